@@ -1,0 +1,23 @@
+package io.zeph.crypto.internal;
+
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+
+/** A 96-bit nonce: a random prefix, and a counter that is never negative. */
+public record Nonce(long prefix, int counter) {
+  public static final int LENGTH = 12;
+
+  public Nonce {
+    if (counter < 0) {
+      throw new IllegalArgumentException("a nonce's counter cannot be negative");
+    }
+  }
+
+  public static Nonce random(SecureRandom random) {
+    return new Nonce(random.nextLong(), random.nextInt() >>> 1);
+  }
+
+  public byte[] toArray() {
+    return ByteBuffer.allocate(LENGTH).putLong(prefix).putInt(counter).array();
+  }
+}
