@@ -1,0 +1,108 @@
+package io.zeph.shared.internal.plan;
+
+import io.zeph.shared.internal.schema.MetadataAttribute;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A test of a stream's id and metadata. As in SQL, a comparison with no value is unknown. */
+public sealed interface Condition
+    permits Condition.Compare, Condition.IsNull, Condition.Not, Condition.All, Condition.Any {
+  Condition ALWAYS = new All(List.of());
+
+  enum Truth {
+    FALSE,
+    UNKNOWN,
+    TRUE
+  }
+
+  enum Operator {
+    EQUAL,
+    NOT_EQUAL,
+    LESS,
+    AT_MOST,
+    GREATER,
+    AT_LEAST
+  }
+
+  Truth evaluate(String stream, Map<String, String> metadata);
+
+  default boolean matches(String stream, Map<String, String> metadata) {
+    return evaluate(stream, metadata) == Truth.TRUE;
+  }
+
+  /** A metadata attribute's value, or the stream's id under its reserved name. */
+  static @Nullable String valueOf(String attribute, String stream, Map<String, String> metadata) {
+    return attribute.equals(MetadataAttribute.STREAM_ID) ? stream : metadata.get(attribute);
+  }
+
+  /** Compares as 64-bit integers if {@code numeric}, and as text otherwise. */
+  record Compare(String attribute, Operator operator, String value, boolean numeric)
+      implements Condition {
+    @Override
+    public Truth evaluate(String stream, Map<String, String> metadata) {
+      String actual = valueOf(attribute, stream, metadata);
+      if (actual == null) {
+        return Truth.UNKNOWN;
+      }
+      int order;
+      try {
+        order =
+            numeric
+                ? Long.compare(Long.parseLong(actual), Long.parseLong(value))
+                : actual.compareTo(value);
+      } catch (NumberFormatException e) {
+        return Truth.UNKNOWN;
+      }
+      boolean holds =
+          switch (operator) {
+            case EQUAL -> order == 0;
+            case NOT_EQUAL -> order != 0;
+            case LESS -> order < 0;
+            case AT_MOST -> order <= 0;
+            case GREATER -> order > 0;
+            case AT_LEAST -> order >= 0;
+          };
+      return holds ? Truth.TRUE : Truth.FALSE;
+    }
+  }
+
+  record IsNull(String attribute) implements Condition {
+    @Override
+    public Truth evaluate(String stream, Map<String, String> metadata) {
+      return valueOf(attribute, stream, metadata) == null ? Truth.TRUE : Truth.FALSE;
+    }
+  }
+
+  record Not(Condition operand) implements Condition {
+    @Override
+    public Truth evaluate(String stream, Map<String, String> metadata) {
+      return switch (operand.evaluate(stream, metadata)) {
+        case TRUE -> Truth.FALSE;
+        case FALSE -> Truth.TRUE;
+        case UNKNOWN -> Truth.UNKNOWN;
+      };
+    }
+  }
+
+  record All(List<Condition> operands) implements Condition {
+    @Override
+    public Truth evaluate(String stream, Map<String, String> metadata) {
+      return operands.stream()
+          .map(operand -> operand.evaluate(stream, metadata))
+          .min(Comparator.naturalOrder())
+          .orElse(Truth.TRUE);
+    }
+  }
+
+  record Any(List<Condition> operands) implements Condition {
+    @Override
+    public Truth evaluate(String stream, Map<String, String> metadata) {
+      return operands.stream()
+          .map(operand -> operand.evaluate(stream, metadata))
+          .max(Comparator.naturalOrder())
+          .orElse(Truth.FALSE);
+    }
+  }
+}

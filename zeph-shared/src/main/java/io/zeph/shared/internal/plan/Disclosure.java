@@ -1,0 +1,50 @@
+package io.zeph.shared.internal.plan;
+
+import java.util.List;
+
+/**
+ * What a query opens in each window, whoever takes part. Its output vector has the rows of all
+ * openings in order, and then one word for each pseudonym.
+ *
+ * @param pseudonyms the fields, or the stream id, that a secret label stands in for
+ * @param rawAttributes the attributes whose single readings are opened
+ * @param epsilonMicros the cost of a window in millionths; 0 for exact results
+ */
+public record Disclosure(
+    String schema,
+    long tickMillis,
+    int maxEventsPerTick,
+    Scope scope,
+    List<Opening> openings,
+    List<String> pseudonyms,
+    List<String> rawAttributes,
+    Windows windows,
+    long epsilonMicros) {
+
+  public enum Scope {
+    /** Only the total of many owners opens. */
+    POPULATION,
+    /** One stream's statistics open. */
+    STREAM,
+    /** One stream's readings open. */
+    EVENTS
+  }
+
+  public Disclosure {
+    openings = List.copyOf(openings);
+    pseudonyms = List.copyOf(pseudonyms);
+    rawAttributes = List.copyOf(rawAttributes);
+  }
+
+  public boolean noisy() {
+    return epsilonMicros != 0;
+  }
+
+  public int rowCount() {
+    return openings.stream().mapToInt(opening -> opening.rows().size()).sum();
+  }
+
+  public int outputWidth() {
+    return rowCount() + pseudonyms.size();
+  }
+}

@@ -1,0 +1,20 @@
+package io.zeph.shared.internal.plan;
+
+import io.zeph.crypto.internal.Bytes;
+import java.util.List;
+
+/** The part of an output map that reads one column: each row adds up some of its elements. */
+public record Opening(Bytes column, List<List<Integer>> rows) {
+  public Opening {
+    rows = rows.stream().map(List::copyOf).toList();
+  }
+
+  /** Adds the rows of the column at {@code values[offset]} to {@code output} from {@code at}. */
+  public void addRows(long[] values, int offset, long[] output, int at) {
+    for (int row = 0; row < rows.size(); row++) {
+      for (int element : rows.get(row)) {
+        output[at + row] += values[offset + element];
+      }
+    }
+  }
+}

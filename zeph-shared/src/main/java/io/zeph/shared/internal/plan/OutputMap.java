@@ -1,0 +1,123 @@
+package io.zeph.shared.internal.plan;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.Term;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A disclosure that is well formed, resolved against one party's own copy of the schema. */
+public final class OutputMap {
+  /** One word of the output: a term of a column, added up over some of its cells. */
+  public record Row(Column column, Term term, List<Integer> cells) {}
+
+  private final Disclosure disclosure;
+  private final List<Column> columns;
+  private final List<Row> rows;
+  private final Set<String> sources = new LinkedHashSet<>();
+
+  private OutputMap(Disclosure disclosure, List<Column> columns, List<Row> rows) {
+    this.disclosure = disclosure;
+    this.columns = List.copyOf(columns);
+    this.rows = List.copyOf(rows);
+    columns.forEach(column -> sources.addAll(column.sources()));
+    sources.addAll(disclosure.rawAttributes());
+  }
+
+  /** Accepts only rows that are disjoint, use no element twice and add up like terms. */
+  public static Checked<OutputMap> resolve(Disclosure disclosure, Schema schema) {
+    if (!disclosure.schema().equals(schema.name())
+        || disclosure.tickMillis() != schema.tickMillis()
+        || disclosure.maxEventsPerTick() != schema.maxEventsPerTick()
+        || disclosure.rawAttributes().stream().anyMatch(raw -> schema.attribute(raw).isEmpty())) {
+      return Checked.refuse(Refusal.SCHEMA_MISMATCH);
+    }
+    if (!fitsScope(disclosure)) {
+      return Checked.refuse(Refusal.INVALID_PLAN);
+    }
+    Map<Bytes, Column> known = new HashMap<>();
+    schema.columns().forEach(column -> known.put(column.id(), column));
+    List<Column> columns = new ArrayList<>();
+    List<Row> rows = new ArrayList<>();
+    for (Opening opening : disclosure.openings()) {
+      Column column = known.get(opening.column());
+      if (column == null) {
+        return Checked.refuse(Refusal.SCHEMA_MISMATCH);
+      }
+      if (columns.contains(column) || !addRows(column, opening, rows)) {
+        return Checked.refuse(Refusal.INVALID_PLAN);
+      }
+      columns.add(column);
+    }
+    return Checked.accept(new OutputMap(disclosure, columns, rows));
+  }
+
+  private static boolean fitsScope(Disclosure disclosure) {
+    boolean statistics = !disclosure.openings().isEmpty() && disclosure.rawAttributes().isEmpty();
+    boolean events = disclosure.openings().isEmpty() && !disclosure.rawAttributes().isEmpty();
+    return switch (disclosure.scope()) {
+      case POPULATION ->
+          statistics && disclosure.pseudonyms().isEmpty() && disclosure.epsilonMicros() >= 0;
+      case STREAM -> statistics && !disclosure.noisy();
+      case EVENTS -> events && !disclosure.noisy();
+    };
+  }
+
+  private static boolean addRows(Column column, Opening opening, List<Row> rows) {
+    BitSet used = new BitSet();
+    for (List<Integer> elements : opening.rows()) {
+      for (int element : elements) {
+        if (element < 0
+            || element >= column.width()
+            || used.get(element)
+            || column.termOf(element) != column.termOf(elements.get(0))) {
+          return false;
+        }
+        used.set(element);
+      }
+      if (elements.isEmpty()) {
+        return false;
+      }
+      List<Integer> cells = elements.stream().map(column::cellOf).sorted().toList();
+      rows.add(new Row(column, column.termOf(elements.get(0)), cells));
+    }
+    return !used.isEmpty();
+  }
+
+  public Disclosure disclosure() {
+    return disclosure;
+  }
+
+  /** The opened columns, in the order of the openings. */
+  public List<Column> columns() {
+    return columns;
+  }
+
+  public List<Row> rows() {
+    return rows;
+  }
+
+  /** Every attribute that the output tells something about. */
+  public Set<String> sources() {
+    return Collections.unmodifiableSet(sources);
+  }
+
+  /** Maps the concatenation of {@link #columns()} and adds the result to {@code output}. */
+  public void addRows(long[] values, long[] output) {
+    int offset = 0;
+    int at = 0;
+    for (int i = 0; i < columns.size(); i++) {
+      Opening opening = disclosure.openings().get(i);
+      opening.addRows(values, offset, output, at);
+      offset += columns.get(i).width();
+      at += opening.rows().size();
+    }
+  }
+}

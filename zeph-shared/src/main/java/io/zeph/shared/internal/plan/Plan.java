@@ -1,0 +1,57 @@
+package io.zeph.shared.internal.plan;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.wire.Format;
+import java.util.List;
+
+/**
+ * One generation of one group of a query: all that a controller agrees to.
+ *
+ * @param route the key under which replies reach this plan's coordinator
+ * @param filter what every stream on the roster satisfies: the query's WHERE and the group's values
+ * @param fromMillis no window of this plan starts earlier
+ * @param untilMillis no window of this plan starts at or after this
+ * @param floor the fewest counted owners with which a window opens
+ * @param colluders how many of the counted owners are assumed to side with the server
+ * @param deltaExponent the masking graphs fail with a probability below ten to the minus this
+ */
+public record Plan(
+    String deployment,
+    String service,
+    String query,
+    String route,
+    long generation,
+    Protocol protocol,
+    Disclosure disclosure,
+    Condition filter,
+    long fromMillis,
+    long untilMillis,
+    int floor,
+    int colluders,
+    int deltaExponent,
+    List<Distortion> distortions,
+    int rosterSize,
+    Bytes rosterRoot) {
+
+  public static final Format<Plan> FORMAT = Format.of("plan", 'p', 1, Plan.class);
+  public static final int DEFAULT_DELTA_EXPONENT = 9;
+  public static final int MAX_ROSTER = 1_000_000;
+
+  public Plan {
+    distortions = List.copyOf(distortions);
+  }
+
+  /** The hash of the whole plan. Callers keep it, since it encodes the plan. */
+  public Bytes id() {
+    return Hashes.sha256("zeph/v1/plan", FORMAT.encode(this));
+  }
+
+  public boolean covers(Window window) {
+    return window.start() >= Math.max(0, fromMillis)
+        && window.start() < untilMillis
+        && disclosure.windows().contains(window)
+        && window.isOnTicks(disclosure.tickMillis());
+  }
+}

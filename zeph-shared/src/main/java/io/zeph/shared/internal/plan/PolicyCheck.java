@@ -1,0 +1,118 @@
+package io.zeph.shared.internal.plan;
+
+import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.policy.Limits;
+import io.zeph.shared.internal.policy.OptionKind;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether a policy allows a disclosure. The planner runs it on annotations to predict the
+ * answer, and each controller runs it on its own copies to give it.
+ */
+public final class PolicyCheck {
+  private PolicyCheck() {}
+
+  public static Checked<Demands> of(
+      OutputMap map, String service, Protocol protocol, Policy policy) {
+    if (policy.service() != null && !policy.service().equals(service)) {
+      return Checked.refuse(Refusal.WRONG_SERVICE);
+    }
+    List<Choice> choices = new ArrayList<>();
+    for (String attribute : map.sources()) {
+      Optional<Choice> choice = policy.choice(attribute);
+      Refusal refusal =
+          choice.isEmpty() ? Refusal.ATTRIBUTE_PRIVATE : check(map, protocol, choice.get());
+      if (refusal != null) {
+        return Checked.refuse(refusal);
+      }
+      choices.add(choice.get());
+    }
+    return Checked.accept(demands(choices));
+  }
+
+  /** The checks that depend on the window, for a policy that {@link #of} accepted. */
+  public static Optional<Refusal> ofWindow(OutputMap map, Policy policy, Window window) {
+    if (window.start() < policy.validFromMillis() || window.end() > policy.validUntilMillis()) {
+      return Optional.of(Refusal.OUTSIDE_VALIDITY);
+    }
+    long length = map.disclosure().windows().nominalLength(window);
+    for (String attribute : map.sources()) {
+      if (length < policy.choice(attribute).map(Choice::windowMillis).orElse(Long.MAX_VALUE)) {
+        return Optional.of(Refusal.WINDOW_TOO_FINE);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static @Nullable Refusal check(OutputMap map, Protocol protocol, Choice choice) {
+    Disclosure disclosure = map.disclosure();
+    if (disclosure.scope() == Disclosure.Scope.EVENTS && choice.kind() != OptionKind.PUBLIC) {
+      return Refusal.NOT_PUBLIC;
+    }
+    if (choice.kind().needsPopulation() && disclosure.scope() != Disclosure.Scope.POPULATION) {
+      return Refusal.NEEDS_POPULATION;
+    }
+    if (choice.kind().needsPopulation() && choice.protocol() != protocol) {
+      return Refusal.WRONG_PROTOCOL;
+    }
+    if (choice.kind() == OptionKind.DP_AGGREGATE) {
+      if (!disclosure.noisy()) {
+        return Refusal.NEEDS_NOISE;
+      }
+      Budget budget = choice.budget();
+      if (budget == null || disclosure.epsilonMicros() > budget.epsilonMicros()) {
+        return Refusal.EPSILON_ABOVE_BUDGET;
+      }
+    }
+    if (choice.windowMillis() <= 0
+        || disclosure.windows().sizeMillis() % choice.windowMillis() != 0) {
+      return Refusal.WINDOW_TOO_FINE;
+    }
+    return LimitsCheck.of(map, choice);
+  }
+
+  private static Demands demands(List<Choice> choices) {
+    int clients = 0;
+    int collusionPpm = 0;
+    int colluders = 0;
+    Set<String> exclusive = new LinkedHashSet<>();
+    Map<String, Budget> budgets = new LinkedHashMap<>();
+    List<Distortion> distortions = new ArrayList<>();
+    for (Choice choice : choices) {
+      if (choice.kind().needsPopulation()) {
+        clients = Math.max(clients, choice.clients());
+        collusionPpm = Math.max(collusionPpm, choice.collusionPpm());
+        colluders = Math.max(colluders, choice.colluders());
+      }
+      if (choice.kind() == OptionKind.DP_AGGREGATE) {
+        budgets.put(choice.attribute(), Objects.requireNonNull(choice.budget()));
+      } else if (choice.kind() != OptionKind.PUBLIC) {
+        exclusive.add(choice.attribute());
+      }
+      Limits limits = choice.limits();
+      if (limits.distorts()) {
+        distortions.add(new Distortion(choice.attribute(), limits.shift(), limits.perturb()));
+      }
+    }
+    return new Demands(
+        choices.stream().anyMatch(choice -> choice.kind().needsPopulation()),
+        choices.stream().noneMatch(choice -> choice.kind() == OptionKind.PUBLIC),
+        clients,
+        collusionPpm,
+        colluders,
+        exclusive,
+        budgets,
+        distortions);
+  }
+}

@@ -1,0 +1,56 @@
+package io.zeph.shared.internal.plan;
+
+import java.util.Locale;
+
+/** Why a stream takes no part. Codes are stable, and new constants go at the end. */
+public enum Refusal {
+  ATTRIBUTE_PRIVATE("an attribute that the query reads is private"),
+  NEEDS_POPULATION("the owner allows only totals over a population"),
+  NEEDS_NOISE("the owner allows only noisy results, so the query needs an EPSILON"),
+  NOT_PUBLIC("single readings need the option public"),
+  WINDOW_TOO_FINE("the window is not a multiple of the owner's finest window"),
+  WRONG_SERVICE("the policy is for another service"),
+  WRONG_PROTOCOL("the owner chose another protocol"),
+  OUTSIDE_VALIDITY("the policy is not valid at that time"),
+  BACKFILL_NOT_ALLOWED("the policy does not cover data from before it was set"),
+  PREDICATE_REQUIRED("the owner allows the attribute only under a predicate"),
+  BUCKETS_TOO_FINE("the owner allows the attribute only in coarser buckets"),
+  DISTORTION_REQUIRED("the owner allows only this stream's own shifted or perturbed sum"),
+  EPSILON_ABOVE_BUDGET("one window costs more than the whole budget"),
+  FLOOR_TOO_LOW("too few owners qualify for the owner's minimum population"),
+  COLLUDERS_TOO_FEW("the plan assumes fewer colluding owners than the policy does"),
+  DELTA_TOO_LARGE("the plan's masking graphs may fail too often"),
+  SCHEMA_MISMATCH("the device's version of the schema lacks something that the query reads"),
+  METADATA_MISMATCH("the stream's metadata does not match the query"),
+  INVALID_PLAN("the plan is not well formed"),
+  COULD_OVERFLOW("a result could pass 2^63"),
+  INVALID_ROSTER("the roster is not made of certified owners as the plan says"),
+  UNKNOWN_PLAN("the controller does not hold the plan"),
+  UNKNOWN_STREAM("the controller does not hold the stream"),
+  ONE_STREAM_PER_OWNER("a noisy query takes one stream from each owner"),
+  REVEALS_EVENT_COUNT("the device sends single events, whose number noise cannot hide"),
+  INVALID_WINDOW("the window is not one of the plan's"),
+  INVALID_SEALS("the seals do not show one chain across the window"),
+  NO_READINGS("the stream took no part in the window"),
+  INTERVAL_SPENT("the time was already released"),
+  BUDGET_EXHAUSTED("the privacy budget is spent"),
+  BEFORE_RESTORE("the window began before the controller was restored from a backup"),
+  ALREADY_ANSWERED("the controller has answered another set for the window"),
+  ATTRIBUTE_IN_USE("another query holds an attribute that this one reads"),
+  ABOVE_UPPER_BOUND("the query's upper bound is reached"),
+  CERTIFICATE_INVALID("the owner's certificate has expired or is revoked");
+
+  private final String explanation;
+
+  Refusal(String explanation) {
+    this.explanation = explanation;
+  }
+
+  public String code() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public String explanation() {
+    return explanation;
+  }
+}

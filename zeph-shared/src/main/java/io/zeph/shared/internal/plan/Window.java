@@ -1,0 +1,12 @@
+package io.zeph.shared.internal.plan;
+
+/** The time from {@code start} up to, but not including, {@code end}, in epoch milliseconds. */
+public record Window(long start, long end) {
+  public long length() {
+    return end - start;
+  }
+
+  public boolean isOnTicks(long tickMillis) {
+    return start % tickMillis == 0 && end % tickMillis == 0;
+  }
+}

@@ -1,0 +1,22 @@
+package io.zeph.shared.internal.policy;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an owner allows for one attribute. It repeats the terms of the chosen option, so that a
+ * later version of the schema cannot change them.
+ *
+ * @param clients the minimum population, or 0 where the kind has none
+ * @param windowMillis the finest window; one tick for {@code public}
+ */
+public record Choice(
+    String attribute,
+    String option,
+    OptionKind kind,
+    int clients,
+    long windowMillis,
+    int collusionPpm,
+    int colluders,
+    Protocol protocol,
+    @Nullable Budget budget,
+    Limits limits) {}

@@ -1,0 +1,41 @@
+package io.zeph.shared.internal.policy;
+
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An owner's choices for one stream. An attribute without a choice is private.
+ *
+ * @param service the only service that may query the stream, if the owner named one
+ * @param validFromMillis windows must start at or after this
+ * @param validUntilMillis windows must end at or before this
+ * @param backfill whether the policy also covers data from before it was set
+ */
+public record Policy(
+    @Nullable String service,
+    long validFromMillis,
+    long validUntilMillis,
+    boolean backfill,
+    List<Choice> choices) {
+
+  public static final Policy ALL_PRIVATE = new Policy(null, 0, Long.MAX_VALUE, false, List.of());
+
+  public Policy {
+    choices = List.copyOf(choices);
+  }
+
+  /** The choice for an attribute, unless it is private. */
+  public Optional<Choice> choice(String attribute) {
+    for (Choice choice : choices) {
+      if (choice.attribute().equals(attribute) && choice.kind() != OptionKind.PRIVATE) {
+        return Optional.of(choice);
+      }
+    }
+    return Optional.empty();
+  }
+
+  public Policy withBackfill() {
+    return new Policy(service, validFromMillis, validUntilMillis, true, choices);
+  }
+}

@@ -1,0 +1,35 @@
+package io.zeph.shared.internal.schema;
+
+import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.policy.Limits;
+import io.zeph.shared.internal.policy.OptionKind;
+import io.zeph.shared.internal.policy.Protocol;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A choice that a schema offers to owners.
+ *
+ * @param clients minimum populations to choose from; empty where the kind has none
+ * @param windowsMillis finest windows to choose from; empty for {@code private} and {@code public}
+ * @param collusionPpm the share of colluding owners to assume, in millionths
+ * @param limits for each attribute that may take this option, what it may reveal
+ */
+public record PolicyOption(
+    String name,
+    OptionKind kind,
+    List<Integer> clients,
+    List<Long> windowsMillis,
+    int collusionPpm,
+    int colluders,
+    Protocol protocol,
+    @Nullable Budget budget,
+    Map<String, Limits> limits) {
+
+  public PolicyOption {
+    clients = List.copyOf(clients);
+    windowsMillis = List.copyOf(windowsMillis);
+    limits = Map.copyOf(limits);
+  }
+}

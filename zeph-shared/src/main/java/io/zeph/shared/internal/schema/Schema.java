@@ -1,0 +1,65 @@
+package io.zeph.shared.internal.schema;
+
+import io.zeph.shared.internal.policy.OptionKind;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A type of stream: its attributes, the columns that follow from them, and the owners' options.
+ *
+ * @param skipTicks the distance between skip borders
+ * @param columns in the order that they have in a record
+ * @param yaml the text that this schema was read from, which is also its stored form
+ */
+public record Schema(
+    String name,
+    long tickMillis,
+    long skipTicks,
+    int maxEventsPerTick,
+    boolean idlePresent,
+    List<MetadataAttribute> metadata,
+    List<Attribute> attributes,
+    List<Predicate> predicates,
+    List<Column> columns,
+    List<PolicyOption> options,
+    String yaml) {
+
+  /** The most elements that a record can have. */
+  public static final int MAX_WIDTH = 16_384;
+
+  /** Every time zone's offset is a multiple of this. */
+  private static final long ZONE_STEP_MILLIS = Duration.ofMinutes(15).toMillis();
+
+  public Schema {
+    metadata = List.copyOf(metadata);
+    attributes = List.copyOf(attributes);
+    predicates = List.copyOf(predicates);
+    columns = List.copyOf(columns);
+    options = List.copyOf(options);
+  }
+
+  public int width() {
+    return columns.stream().mapToInt(Column::width).sum();
+  }
+
+  /** Finds an attribute by its exact name. */
+  public Optional<Attribute> attribute(String name) {
+    return attributes.stream().filter(attribute -> attribute.name().equals(name)).findFirst();
+  }
+
+  /** Every border of a window that some option permits, in any zone, is a multiple of this. */
+  public long borderStepTicks() {
+    BigInteger step = BigInteger.valueOf(ZONE_STEP_MILLIS);
+    for (PolicyOption option : options) {
+      if (option.kind() == OptionKind.PUBLIC) {
+        return 1;
+      }
+      for (long window : option.windowsMillis()) {
+        step = step.gcd(BigInteger.valueOf(window));
+      }
+    }
+    return step.divide(step.gcd(BigInteger.valueOf(tickMillis))).longValueExact();
+  }
+}

@@ -1,0 +1,78 @@
+package io.zeph.shared.internal.wire;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import java.lang.reflect.AnnotatedType;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.avro.Schema;
+
+/** Describes, as an Avro schema, the bytes that {@link Codecs} writes for a type. */
+final class AvroSchemas {
+  private static final String NAMESPACE = "io.zeph";
+  private static final Map<Class<?>, Schema.Type> SCALARS =
+      Map.of(
+          boolean.class, Schema.Type.BOOLEAN,
+          int.class, Schema.Type.INT,
+          long.class, Schema.Type.LONG,
+          String.class, Schema.Type.STRING,
+          Bytes.class, Schema.Type.BYTES,
+          Secret.class, Schema.Type.BYTES,
+          Words.class, Schema.Type.BYTES);
+
+  private final Map<Class<?>, Schema> named = new HashMap<>();
+
+  private AvroSchemas() {}
+
+  static Schema of(Class<?> type) {
+    return new AvroSchemas().describe(type);
+  }
+
+  private Schema describe(AnnotatedType type) {
+    Class<?> raw = Codecs.rawClass(type);
+    Schema schema;
+    if (raw == List.class) {
+      schema = Schema.createArray(describe(Codecs.lastArgument(type)));
+    } else if (raw == Map.class) {
+      schema = Schema.createMap(describe(Codecs.lastArgument(type)));
+    } else {
+      schema = describe(raw);
+    }
+    return Codecs.isNullable(type)
+        ? Schema.createUnion(Schema.create(Schema.Type.NULL), schema)
+        : schema;
+  }
+
+  private Schema describe(Class<?> type) {
+    Schema known = named.get(type);
+    if (known != null) {
+      return known;
+    }
+    if (type.isEnum()) {
+      List<String> symbols = Arrays.stream(type.getEnumConstants()).map(Object::toString).toList();
+      known = Schema.createEnum(type.getSimpleName(), null, NAMESPACE, symbols);
+      named.put(type, known);
+      return known;
+    }
+    if (type.isSealed()) {
+      return Schema.createUnion(
+          Arrays.stream(type.getPermittedSubclasses()).map(this::describe).toList());
+    }
+    if (!type.isRecord()) {
+      return Schema.create(Objects.requireNonNull(SCALARS.get(Codecs.unboxed(type))));
+    }
+    Schema record = Schema.createRecord(type.getSimpleName(), null, NAMESPACE, false);
+    named.put(type, record);
+    List<Schema.Field> fields = new ArrayList<>();
+    for (RecordComponent component : type.getRecordComponents()) {
+      fields.add(new Schema.Field(component.getName(), describe(component.getAnnotatedType())));
+    }
+    record.setFields(fields);
+    return record;
+  }
+}

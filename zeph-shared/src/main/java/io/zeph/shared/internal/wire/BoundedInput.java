@@ -1,0 +1,60 @@
+package io.zeph.shared.internal.wire;
+
+import java.io.IOException;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+
+/** An Avro decoder over untrusted bytes, which believes no length beyond what is left of them. */
+final class BoundedInput {
+  private static final int MAX_DEPTH = 128;
+
+  private final BinaryDecoder decoder;
+  private int depth;
+
+  BoundedInput(byte[] bytes, int offset, int length) {
+    decoder = DecoderFactory.get().binaryDecoder(bytes, offset, length, null);
+  }
+
+  BinaryDecoder avro() {
+    return decoder;
+  }
+
+  /** Reads a count of bytes, or of items that take at least a byte each. */
+  int readLength() throws IOException {
+    long length = decoder.readLong();
+    if (length < 0 || length > decoder.inputStream().available()) {
+      throw new MalformedException("a length runs past the end");
+    }
+    return (int) length;
+  }
+
+  byte[] readBytes() throws IOException {
+    byte[] bytes = new byte[readLength()];
+    decoder.readFixed(bytes);
+    return bytes;
+  }
+
+  int readIndex(int size) throws IOException {
+    int index = decoder.readInt();
+    if (index < 0 || index >= size) {
+      throw new MalformedException("unknown variant");
+    }
+    return index;
+  }
+
+  void enter() {
+    if (++depth > MAX_DEPTH) {
+      throw new MalformedException("nested too deeply");
+    }
+  }
+
+  void leave() {
+    depth--;
+  }
+
+  void expectEnd() throws IOException {
+    if (!decoder.isEnd()) {
+      throw new MalformedException("trailing bytes");
+    }
+  }
+}

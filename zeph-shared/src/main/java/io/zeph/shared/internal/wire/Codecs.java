@@ -1,0 +1,232 @@
+package io.zeph.shared.internal.wire;
+
+import static java.util.Objects.requireNonNull;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import java.io.IOException;
+import java.lang.reflect.AnnotatedParameterizedType;
+import java.lang.reflect.AnnotatedType;
+import java.lang.reflect.ParameterizedType;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.avro.io.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the codec for a Java type. Avro's own readers need mutable generated classes and allocate
+ * whatever a length claims, so immutable records are mapped here instead.
+ */
+final class Codecs {
+  private interface Writer<V> {
+    void write(V value, Encoder out) throws IOException;
+  }
+
+  private interface Reader<V> {
+    V read(BoundedInput in) throws IOException;
+  }
+
+  private static final Map<Class<?>, Codec> SCALARS =
+      Map.of(
+          boolean.class,
+          codec(Boolean.class, (v, out) -> out.writeBoolean(v), in -> in.avro().readBoolean()),
+          int.class,
+          codec(Integer.class, (v, out) -> out.writeInt(v), in -> in.avro().readInt()),
+          long.class,
+          codec(Long.class, (v, out) -> out.writeLong(v), in -> in.avro().readLong()),
+          String.class,
+          codec(String.class, (v, out) -> out.writeString(v), Codecs::readString),
+          Bytes.class,
+          codec(
+              Bytes.class, (v, out) -> out.writeBytes(v.toArray()), in -> Bytes.of(in.readBytes())),
+          Secret.class,
+          codec(Secret.class, (v, out) -> out.writeBytes(v.expose()), Codecs::readSecret),
+          Words.class,
+          codec(Words.class, Codecs::writeWords, Codecs::readWords));
+
+  private static final ClassValue<Codec> BY_CLASS =
+      new ClassValue<>() {
+        @Override
+        protected Codec computeValue(Class<?> type) {
+          if (type.isRecord()) {
+            return new RecordCodec(type);
+          }
+          if (type.isEnum()) {
+            return enumeration(List.of((Object[]) type.getEnumConstants()));
+          }
+          if (type.isSealed()) {
+            return union(List.of(type.getPermittedSubclasses()));
+          }
+          return requireNonNull(SCALARS.get(unboxed(type)), () -> "no codec for " + type);
+        }
+      };
+
+  private Codecs() {}
+
+  static Codec of(Class<?> type) {
+    return BY_CLASS.get(type);
+  }
+
+  static Codec of(AnnotatedType type) {
+    Class<?> raw = rawClass(type);
+    Codec codec;
+    if (raw == List.class) {
+      codec = array(of(lastArgument(type)));
+    } else if (raw == Map.class) {
+      codec = map(of(lastArgument(type)));
+    } else {
+      codec = of(raw);
+    }
+    return isNullable(type) ? nullable(codec) : codec;
+  }
+
+  static Class<?> rawClass(AnnotatedType type) {
+    return (Class<?>)
+        (type.getType() instanceof ParameterizedType generic
+            ? generic.getRawType()
+            : type.getType());
+  }
+
+  static AnnotatedType lastArgument(AnnotatedType type) {
+    AnnotatedType[] arguments =
+        ((AnnotatedParameterizedType) type).getAnnotatedActualTypeArguments();
+    return arguments[arguments.length - 1];
+  }
+
+  static boolean isNullable(AnnotatedType type) {
+    return type.isAnnotationPresent(Nullable.class);
+  }
+
+  static Class<?> unboxed(Class<?> type) {
+    return java.lang.invoke.MethodType.methodType(type).unwrap().returnType();
+  }
+
+  private static <V> Codec codec(Class<V> type, Writer<V> writer, Reader<V> reader) {
+    return new Codec() {
+      @Override
+      public void write(@Nullable Object value, Encoder out) throws IOException {
+        writer.write(type.cast(requireNonNull(value)), out);
+      }
+
+      @Override
+      public Object read(BoundedInput in) throws IOException {
+        return reader.read(in);
+      }
+    };
+  }
+
+  private static Codec nullable(Codec present) {
+    return new Codec() {
+      @Override
+      public void write(@Nullable Object value, Encoder out) throws IOException {
+        out.writeIndex(value == null ? 0 : 1);
+        if (value != null) {
+          present.write(value, out);
+        }
+      }
+
+      @Override
+      public @Nullable Object read(BoundedInput in) throws IOException {
+        return in.readIndex(2) == 0 ? null : present.read(in);
+      }
+    };
+  }
+
+  private static Codec enumeration(List<Object> constants) {
+    return codec(
+        Object.class,
+        (value, out) -> out.writeEnum(constants.indexOf(value)),
+        in -> constants.get(in.readIndex(constants.size())));
+  }
+
+  /** Branches are numbered in the order of the permits clause. */
+  private static Codec union(List<Class<?>> branches) {
+    return codec(
+        Object.class,
+        (value, out) -> {
+          out.writeIndex(branches.indexOf(value.getClass()));
+          of(value.getClass()).write(value, out);
+        },
+        in -> requireNonNull(of(branches.get(in.readIndex(branches.size()))).read(in)));
+  }
+
+  private static Codec array(Codec item) {
+    return codec(
+        Object.class,
+        (value, out) -> {
+          List<?> items = (List<?>) value;
+          out.setItemCount(items.size());
+          for (Object each : items) {
+            item.write(each, out);
+          }
+          out.writeArrayEnd();
+        },
+        in -> {
+          List<Object> items = new ArrayList<>();
+          for (int block = in.readLength(); block > 0; block = in.readLength()) {
+            for (int i = 0; i < block; i++) {
+              items.add(requireNonNull(item.read(in)));
+            }
+          }
+          return List.copyOf(items);
+        });
+  }
+
+  /** Keys are written in order, so that equal maps have equal bytes. */
+  private static Codec map(Codec item) {
+    return codec(
+        Object.class,
+        (value, out) -> {
+          Map<?, ?> entries = new TreeMap<>((Map<?, ?>) value);
+          out.setItemCount(entries.size());
+          for (Map.Entry<?, ?> entry : entries.entrySet()) {
+            out.writeString((String) entry.getKey());
+            item.write(entry.getValue(), out);
+          }
+          out.writeMapEnd();
+        },
+        in -> {
+          Map<String, Object> entries = new TreeMap<>();
+          for (int block = in.readLength(); block > 0; block = in.readLength()) {
+            for (int i = 0; i < block; i++) {
+              entries.put(readString(in), requireNonNull(item.read(in)));
+            }
+          }
+          return Collections.unmodifiableMap(entries);
+        });
+  }
+
+  private static String readString(BoundedInput in) throws IOException {
+    return new String(in.readBytes(), StandardCharsets.UTF_8);
+  }
+
+  private static Secret readSecret(BoundedInput in) throws IOException {
+    try {
+      return Secret.of(in.readBytes());
+    } catch (IllegalArgumentException e) {
+      throw new MalformedException("a secret is too short");
+    }
+  }
+
+  private static void writeWords(Words words, Encoder out) throws IOException {
+    ByteBuffer bytes = ByteBuffer.allocate(words.length() * Long.BYTES);
+    bytes.order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(words.array());
+    out.writeBytes(bytes.array());
+  }
+
+  private static Words readWords(BoundedInput in) throws IOException {
+    byte[] bytes = in.readBytes();
+    if (bytes.length % Long.BYTES != 0) {
+      throw new MalformedException("a vector ends inside a word");
+    }
+    long[] values = new long[bytes.length / Long.BYTES];
+    ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(values);
+    return Words.wrap(values);
+  }
+}

@@ -1,0 +1,117 @@
+package io.zeph.shared.internal.wire;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import org.apache.avro.Schema;
+import org.apache.avro.io.EncoderFactory;
+
+/**
+ * A versioned byte format: a letter that names it, a version byte, and an Avro datum whose schema
+ * follows from a Java record or sealed interface. A tagged value has a MAC over all that behind it.
+ */
+public final class Format<T> {
+  public static final int TAG_LENGTH = 16;
+  private static final int HEADER_LENGTH = 2;
+
+  /** Computes the tag of the first {@code length} bytes. */
+  public interface Tagger {
+    byte[] tag(byte[] bytes, int length);
+  }
+
+  private final String name;
+  private final byte letter;
+  private final int version;
+  private final Class<T> type;
+
+  private Format(String name, char letter, int version, Class<T> type) {
+    this.name = name;
+    this.letter = (byte) letter;
+    this.version = version;
+    this.type = type;
+  }
+
+  public static <T> Format<T> of(String name, char letter, int version, Class<T> type) {
+    return new Format<>(name, letter, version, type);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Schema avroSchema() {
+    return AvroSchemas.of(type);
+  }
+
+  /** Whether the bytes claim to have this format, in any version. */
+  public boolean matches(byte[] bytes) {
+    return bytes.length >= HEADER_LENGTH && bytes[0] == letter;
+  }
+
+  public byte[] encode(T value) {
+    return write(value).toByteArray();
+  }
+
+  public byte[] encodeTagged(T value, Tagger tagger) {
+    ByteArrayOutputStream out = write(value);
+    int length = out.size();
+    out.writeBytes(new byte[TAG_LENGTH]);
+    byte[] bytes = out.toByteArray();
+    System.arraycopy(tagger.tag(bytes, length), 0, bytes, length, TAG_LENGTH);
+    return bytes;
+  }
+
+  /** Reads a value, or throws {@link MalformedException}, whatever the bytes are. */
+  public T decode(byte[] bytes) {
+    return read(bytes, bytes.length);
+  }
+
+  /** Reads a tagged value. The caller must still verify the tag. */
+  public T decodeTagged(byte[] bytes) {
+    return read(bytes, taggedLength(bytes));
+  }
+
+  /** How many leading bytes of a tagged value its tag covers. */
+  public static int taggedLength(byte[] bytes) {
+    return bytes.length - TAG_LENGTH;
+  }
+
+  public static byte[] tagOf(byte[] bytes) {
+    return Arrays.copyOfRange(bytes, taggedLength(bytes), bytes.length);
+  }
+
+  private ByteArrayOutputStream write(T value) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream(256);
+    out.write(letter);
+    out.write(version);
+    try {
+      Codecs.of(type).write(value, EncoderFactory.get().directBinaryEncoder(out, null));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out;
+  }
+
+  private T read(byte[] bytes, int length) {
+    if (length < HEADER_LENGTH || bytes[0] != letter) {
+      throw new MalformedException("not a Zeph " + name);
+    }
+    int found = Byte.toUnsignedInt(bytes[1]);
+    if (found != version) {
+      throw new MalformedException(
+          "%s has format version %d, and this release of Zeph reads version %d"
+              .formatted(name, found, version));
+    }
+    try {
+      BoundedInput in = new BoundedInput(bytes, HEADER_LENGTH, length - HEADER_LENGTH);
+      Object value = Codecs.of(type).read(in);
+      in.expectEnd();
+      return type.cast(value);
+    } catch (MalformedException e) {
+      throw new MalformedException("malformed " + name + ": " + e.getMessage());
+    } catch (IOException | org.apache.avro.AvroRuntimeException e) {
+      throw new MalformedException("malformed " + name + ": it is cut short or not Avro");
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.zeph.shared.internal.wire;
+
+import java.io.IOException;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.avro.io.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/** A Java record as an Avro record. Its constructor's checks also guard what is read. */
+final class RecordCodec implements Codec {
+  private final Constructor<?> constructor;
+  private final List<Method> accessors = new ArrayList<>();
+  private final List<Codec> fields = new ArrayList<>();
+
+  RecordCodec(Class<?> type) {
+    RecordComponent[] components = type.getRecordComponents();
+    for (RecordComponent component : components) {
+      Method accessor = component.getAccessor();
+      accessor.setAccessible(true);
+      accessors.add(accessor);
+      fields.add(Codecs.of(component.getAnnotatedType()));
+    }
+    try {
+      constructor =
+          type.getDeclaredConstructor(
+              Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
+      constructor.setAccessible(true);
+    } catch (NoSuchMethodException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void write(@Nullable Object value, Encoder out) throws IOException {
+    try {
+      for (int i = 0; i < fields.size(); i++) {
+        fields.get(i).write(accessors.get(i).invoke(value), out);
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public Object read(BoundedInput in) throws IOException {
+    in.enter();
+    @Nullable Object[] values = new Object[fields.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = fields.get(i).read(in);
+    }
+    in.leave();
+    try {
+      return constructor.newInstance(values);
+    } catch (InvocationTargetException e) {
+      throw new MalformedException("invalid " + constructor.getDeclaringClass().getSimpleName());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package io.zeph.shared.internal.wire;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A vector mod 2^64. It wraps its array without a copy, so whoever passes it on gives it up. */
+public final class Words {
+  public static final Words EMPTY = new Words(new long[0]);
+
+  private final long[] values;
+
+  private Words(long[] values) {
+    this.values = values;
+  }
+
+  public static Words wrap(long[] values) {
+    return new Words(values);
+  }
+
+  public long[] array() {
+    return values;
+  }
+
+  public int length() {
+    return values.length;
+  }
+
+  /** The sum of two vectors of one length, in which an empty one stands for zero. */
+  public Words plus(Words other) {
+    if (values.length == 0 || other.values.length == 0) {
+      return values.length == 0 ? other : this;
+    }
+    if (values.length != other.values.length) {
+      throw new IllegalArgumentException("vectors differ in length");
+    }
+    long[] sum = new long[values.length];
+    Arrays.setAll(sum, i -> values[i] + other.values[i]);
+    return new Words(sum);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Words that && Arrays.equals(values, that.values);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(values);
+  }
+
+  @Override
+  public String toString() {
+    return "Words[" + values.length + "]";
+  }
+}
