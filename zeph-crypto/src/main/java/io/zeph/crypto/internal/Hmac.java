@@ -1,0 +1,41 @@
+package io.zeph.crypto.internal;
+
+import java.security.GeneralSecurityException;
+import java.util.Arrays;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
+/** HMAC-SHA256, truncated to 16 bytes. Thread-safe, and no larger than its key. */
+public final class Hmac {
+  public static final int TAG_LENGTH = 16;
+
+  private static final String ALGORITHM = "HmacSHA256";
+  // Keying a Mac is cheap, while looking one up is slow and keeping one per key is large.
+  private static final ThreadLocal<Mac> MAC = ThreadLocal.withInitial(Hmac::newMac);
+
+  private final SecretKeySpec key;
+
+  public Hmac(Secret key) {
+    this.key = new SecretKeySpec(key.expose(), ALGORITHM);
+  }
+
+  /** The tag of {@code data[0, length)}. */
+  public byte[] tag(byte[] data, int length) {
+    Mac mac = MAC.get();
+    try {
+      mac.init(key);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("this JDK refuses an HMAC key", e);
+    }
+    mac.update(data, 0, length);
+    return Arrays.copyOf(mac.doFinal(), TAG_LENGTH);
+  }
+
+  private static Mac newMac() {
+    try {
+      return Mac.getInstance(ALGORITHM);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException("this JDK has no HMAC-SHA256", e);
+    }
+  }
+}

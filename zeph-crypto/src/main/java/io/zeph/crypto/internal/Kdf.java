@@ -1,0 +1,28 @@
+package io.zeph.crypto.internal;
+
+import java.util.Arrays;
+import org.bouncycastle.crypto.digests.SHA256Digest;
+import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
+import org.bouncycastle.crypto.params.HKDFParameters;
+
+/** HKDF-SHA256 (RFC 5869) without a salt, whose info is a framed label and context. */
+public final class Kdf {
+  private Kdf() {}
+
+  public static Secret derive(Secret key, String label, int length, byte[]... context) {
+    byte[] input = key.expose();
+    byte[] output = hkdf(input, Hashes.frame(label, context), length);
+    Secret derived = Secret.of(output);
+    Arrays.fill(input, (byte) 0);
+    Arrays.fill(output, (byte) 0);
+    return derived;
+  }
+
+  static byte[] hkdf(byte[] key, byte[] info, int length) {
+    HKDFBytesGenerator generator = new HKDFBytesGenerator(new SHA256Digest());
+    generator.init(new HKDFParameters(key, null, info));
+    byte[] output = new byte[length];
+    generator.generateBytes(output, 0, length);
+    return output;
+  }
+}

@@ -1,0 +1,43 @@
+package io.zeph.crypto.internal.engine;
+
+import io.zeph.crypto.internal.Nonce;
+
+/** The work that exists in both Java and Rust. Callers have checked the protocol's rules. */
+public interface Backend {
+  int AES_KEY_LENGTH = 16;
+  int X25519_LENGTH = 32;
+
+  /** Takes one root key per column, joined. Keeps no reference to the arrays. */
+  Pads pads(byte[] roots, int[] widths);
+
+  /** Takes one pair key per controller, joined. The key at {@code self} is never used. */
+  Masks masks(byte[] pairKeys, int self);
+
+  /** X25519 with each of the joined public keys. A low-order key gives 32 zero bytes. */
+  byte[] agree(byte[] privateKey, byte[] publicKeys);
+
+  Gmac gmac(byte[] key);
+
+  /** The keystreams of one stream's columns. */
+  interface Pads extends AutoCloseable {
+    /** Adds {@code K(to) - K(from)} to the values, or subtracts it. */
+    void apply(PadId from, PadId to, boolean subtract, long[] values);
+
+    @Override
+    void close();
+  }
+
+  /** One controller's edges in one plan. */
+  interface Masks extends AutoCloseable {
+    /** Adds the masks shared with later controllers, and subtracts those with earlier ones. */
+    void add(long round, long window, int bits, byte[] setHash, long[] present, long[] values);
+
+    @Override
+    void close();
+  }
+
+  /** AES-128-GMAC under one key. */
+  interface Gmac {
+    byte[] tag(Nonce nonce, byte[] data, int length);
+  }
+}

@@ -1,0 +1,26 @@
+package io.zeph.crypto.internal.engine;
+
+/** What a key derived from a leaf is for. */
+public enum Purpose {
+  OPEN(0, "zeph/v1/open"),
+  CLOSE(1, "zeph/v1/close"),
+  INNER(2, "zeph/v1/inner"),
+  PAYLOAD(3, "zeph/v1/payload");
+
+  private final int code;
+  private final String label;
+
+  Purpose(int code, String label) {
+    this.code = code;
+    this.label = label;
+  }
+
+  /** The number by which the native library knows it. */
+  int code() {
+    return code;
+  }
+
+  byte[] block() {
+    return Aes.labelBlock(label);
+  }
+}

@@ -1,0 +1,66 @@
+package io.zeph.crypto.internal.identity;
+
+import io.zeph.crypto.internal.Bytes;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import org.bouncycastle.util.encoders.DecoderException;
+import org.bouncycastle.util.io.pem.PemObject;
+import org.bouncycastle.util.io.pem.PemReader;
+import org.bouncycastle.util.io.pem.PemWriter;
+
+/**
+ * Converts between DER and PEM. Decoding takes the first block of the right type, and throws {@link
+ * IllegalArgumentException} if there is none.
+ */
+public final class Pem {
+  static final String REQUEST = "CERTIFICATE REQUEST";
+  static final String PRIVATE_KEY = "PRIVATE KEY";
+
+  private static final String CERTIFICATE = "CERTIFICATE";
+  private static final String CRL = "X509 CRL";
+
+  private Pem() {}
+
+  public static String encodeCertificate(Bytes der) {
+    return encode(CERTIFICATE, der);
+  }
+
+  public static Bytes decodeCertificate(String pem) {
+    return decode(CERTIFICATE, pem);
+  }
+
+  public static String encodeCrl(Bytes der) {
+    return encode(CRL, der);
+  }
+
+  public static Bytes decodeCrl(String pem) {
+    return decode(CRL, pem);
+  }
+
+  static String encode(String type, Bytes der) {
+    StringWriter text = new StringWriter();
+    try (PemWriter writer = new PemWriter(text)) {
+      writer.writeObject(new PemObject(type, der.toArray()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  static Bytes decode(String type, String pem) {
+    try (PemReader reader = new PemReader(new StringReader(pem))) {
+      for (PemObject block = reader.readPemObject();
+          block != null;
+          block = reader.readPemObject()) {
+        if (block.getType().equals(type)) {
+          return Bytes.of(block.getContent());
+        }
+      }
+    } catch (IOException | DecoderException e) {
+      throw new IllegalArgumentException("the PEM text is malformed", e);
+    }
+    throw new IllegalArgumentException("the text has no block -----BEGIN " + type + "-----");
+  }
+}

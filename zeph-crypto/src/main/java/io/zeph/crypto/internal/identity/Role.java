@@ -1,0 +1,15 @@
+package io.zeph.crypto.internal.identity;
+
+import java.util.Locale;
+
+/** What a certificate allows its subject to be. */
+public enum Role {
+  OWNER,
+  SERVICE,
+  TRUSTEE;
+
+  /** The spelling in certificates and messages. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,174 @@
+package io.zeph.crypto.internal.identity;
+
+import io.zeph.crypto.internal.Bytes;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.x509.Extension;
+import org.bouncycastle.asn1.x509.KeyUsage;
+import org.bouncycastle.asn1.x509.TBSCertList;
+import org.bouncycastle.cert.X509CRLHolder;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Accepts the certificates that one pinned issuer signed directly. Signatures are checked once and
+ * remembered; role, expiry and revocation are checked on every call. Immutable and thread-safe.
+ */
+public final class Trust {
+  private static final int CACHED_CERTIFICATES = 32_768;
+  private static final Set<ASN1ObjectIdentifier> UNDERSTOOD_EXTENSIONS =
+      Set.of(Extension.basicConstraints, Extension.keyUsage, Extension.subjectAlternativeName);
+
+  private final PinnedIssuer issuer;
+  private final Map<Bytes, Identity> authentic;
+  private final Set<BigInteger> revoked;
+  private final @Nullable Instant revocationsExpire;
+
+  private Trust(
+      PinnedIssuer issuer,
+      Map<Bytes, Identity> authentic,
+      Set<BigInteger> revoked,
+      @Nullable Instant revocationsExpire) {
+    this.issuer = issuer;
+    this.authentic = authentic;
+    this.revoked = revoked;
+    this.revocationsExpire = revocationsExpire;
+  }
+
+  /** Pins a CA certificate in DER, or throws {@link IllegalArgumentException}. */
+  public static Trust of(Bytes issuerCertificate) {
+    Map<Bytes, Identity> leastRecentlyUsed =
+        new LinkedHashMap<>(16, 0.75f, true) {
+          @Override
+          protected boolean removeEldestEntry(Map.Entry<Bytes, Identity> eldest) {
+            return size() > CACHED_CERTIFICATES;
+          }
+        };
+    return new Trust(
+        new PinnedIssuer(issuerCertificate),
+        Collections.synchronizedMap(leastRecentlyUsed),
+        Set.of(),
+        null);
+  }
+
+  public Bytes issuerCertificate() {
+    return issuer.der();
+  }
+
+  /**
+   * Adds a CRL. Revocations add up, so an old list undoes nothing. Once every list is past its
+   * {@code nextUpdate}, all certificates are refused.
+   *
+   * @throws IllegalArgumentException if the list is malformed or not signed by the issuer
+   */
+  public Trust withRevocations(Bytes crlDer) {
+    String what = "the revocation list";
+    X509CRLHolder list = X509.parsing(what, () -> new X509CRLHolder(crlDer.toArray()));
+    if (!issuer.signed(list)) {
+      throw new IllegalArgumentException(what + " is not signed by the pinned issuer");
+    }
+    Set<BigInteger> serials = new HashSet<>(revoked);
+    for (TBSCertList.CRLEntry entry : list.toASN1Structure().getRevokedCertificates()) {
+      serials.add(entry.getUserCertificate().getValue());
+    }
+    Instant expiry = list.getNextUpdate() == null ? Instant.MAX : list.getNextUpdate().toInstant();
+    if (revocationsExpire != null && revocationsExpire.isAfter(expiry)) {
+      expiry = revocationsExpire;
+    }
+    return new Trust(issuer, authentic, serials, expiry);
+  }
+
+  public Identity verify(Bytes certificate, Role expected, Instant now) throws UntrustedException {
+    Identity identity = authentic.get(certificate);
+    if (identity == null) {
+      identity = authenticate(certificate);
+      authentic.put(certificate, identity);
+    }
+    if (identity.role() != expected) {
+      throw new UntrustedException(
+          "the certificate's role is " + identity.role().label() + ", not " + expected.label());
+    }
+    if (now.isBefore(identity.notBefore())) {
+      throw new UntrustedException("the certificate is not valid before " + identity.notBefore());
+    }
+    if (now.isAfter(identity.notAfter())) {
+      throw new UntrustedException("the certificate expired at " + identity.notAfter());
+    }
+    if (!issuer.isValidAt(now)) {
+      throw new UntrustedException("the issuer's certificate is not valid at " + now);
+    }
+    if (revoked.contains(identity.serial())) {
+      throw new UntrustedException("the certificate is revoked");
+    }
+    if (revocationsExpire != null && now.isAfter(revocationsExpire)) {
+      throw new UntrustedException("the revocation list expired at " + revocationsExpire);
+    }
+    return identity;
+  }
+
+  /** What a certificate claims, <b>unchecked</b>, or an {@link IllegalArgumentException}. */
+  public static Identity parseUnverified(Bytes certificate) {
+    return identity(X509.certificate(certificate), certificate);
+  }
+
+  private Identity authenticate(Bytes der) throws UntrustedException {
+    try {
+      X509CertificateHolder certificate = X509.certificate(der);
+      if (!issuer.signed(certificate)) {
+        throw new UntrustedException(
+            "the certificate is not signed by the pinned issuer with an accepted algorithm");
+      }
+      Identity identity = identity(certificate, der);
+      requireSigningPartyProfile(certificate);
+      return identity;
+    } catch (IllegalArgumentException e) {
+      throw new UntrustedException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private static void requireSigningPartyProfile(X509CertificateHolder certificate)
+      throws UntrustedException {
+    if (PinnedIssuer.isAuthority(certificate)) {
+      throw new UntrustedException("a CA certificate cannot stand for a party");
+    }
+    Set<?> critical = certificate.getCriticalExtensionOIDs();
+    if (!UNDERSTOOD_EXTENSIONS.containsAll(critical)) {
+      throw new UntrustedException("the certificate has an unknown critical extension");
+    }
+    boolean maySign =
+        X509.parsing(
+            "the key usage",
+            () -> {
+              KeyUsage usage = KeyUsage.fromExtensions(certificate.getExtensions());
+              return usage == null || usage.hasUsages(KeyUsage.digitalSignature);
+            });
+    if (!maySign) {
+      throw new UntrustedException("the certificate's key may not sign");
+    }
+  }
+
+  private static Identity identity(X509CertificateHolder certificate, Bytes der) {
+    Subject subject =
+        Subject.read(
+            certificate.getSubject(),
+            certificate.getSubjectPublicKeyInfo(),
+            certificate.getExtensions());
+    return X509.parsing(
+        "the certificate",
+        () ->
+            new Identity(
+                subject.role(),
+                subject.name(),
+                subject.keys(),
+                der,
+                certificate.getSerialNumber(),
+                certificate.getNotBefore().toInstant(),
+                certificate.getNotAfter().toInstant()));
+  }
+}

@@ -1,0 +1,89 @@
+package io.zeph.crypto.internal.identity;
+
+import io.zeph.crypto.internal.Bytes;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import org.bouncycastle.asn1.ASN1Encoding;
+import org.bouncycastle.asn1.ASN1Object;
+import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.DERUTF8String;
+import org.bouncycastle.asn1.x500.X500Name;
+import org.bouncycastle.asn1.x500.X500NameBuilder;
+import org.bouncycastle.asn1.x500.style.BCStyle;
+import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
+import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
+import org.bouncycastle.operator.ContentSigner;
+import org.bouncycastle.operator.OperatorCreationException;
+import org.bouncycastle.operator.bc.BcEdECContentSignerBuilder;
+
+/** The pieces of X.509 that requests, certificates and revocation lists share. */
+final class X509 {
+  static final AlgorithmIdentifier ED25519 =
+      new AlgorithmIdentifier(new ASN1ObjectIdentifier("1.3.101.112"));
+
+  private static final int MAX_NAME_BYTES = 4096;
+  private static final int MAX_CERTIFICATE_BYTES = 16 * 1024;
+
+  private X509() {}
+
+  /** A step that reads or writes ASN.1. */
+  interface Step<T> {
+    T run() throws IOException;
+  }
+
+  /** Bouncy Castle reports bad input with many kinds of exception. This makes them one. */
+  static <T> T parsing(String what, Step<T> step) {
+    try {
+      return step.run();
+    } catch (IOException | RuntimeException e) {
+      throw new IllegalArgumentException(what + " is malformed", e);
+    }
+  }
+
+  /** Accepts strict DER only, so that one certificate has one encoding. */
+  static X509CertificateHolder certificate(Bytes der) {
+    if (der.length() > MAX_CERTIFICATE_BYTES) {
+      throw new IllegalArgumentException("the certificate is larger than 16 KiB");
+    }
+    return parsing(
+        "the certificate",
+        () -> {
+          X509CertificateHolder holder = new X509CertificateHolder(der.toArray());
+          if (!Arrays.equals(
+              holder.toASN1Structure().getEncoded(ASN1Encoding.DER), der.toArray())) {
+            throw new IOException("not DER");
+          }
+          return holder;
+        });
+  }
+
+  static Bytes der(ASN1Object object) {
+    return Bytes.of(parsing("the object", () -> object.getEncoded(ASN1Encoding.DER)));
+  }
+
+  /** The text goes in as a UTF8String, so no character of it has a meaning. */
+  static X500Name commonName(String name) {
+    if (name.isEmpty() || name.getBytes(StandardCharsets.UTF_8).length > MAX_NAME_BYTES) {
+      throw new IllegalArgumentException("a name needs 1 to " + MAX_NAME_BYTES + " bytes");
+    }
+    if (!StandardCharsets.UTF_8.newEncoder().canEncode(name)) {
+      throw new IllegalArgumentException("a name must be valid Unicode");
+    }
+    return new X500NameBuilder().addRDN(BCStyle.CN, new DERUTF8String(name)).build();
+  }
+
+  static SubjectPublicKeyInfo keyInfo(byte[] ed25519Key) {
+    return new SubjectPublicKeyInfo(ED25519, ed25519Key);
+  }
+
+  static ContentSigner signer(Ed25519PrivateKeyParameters key) {
+    try {
+      return new BcEdECContentSignerBuilder(ED25519).build(key);
+    } catch (OperatorCreationException e) {
+      throw new IllegalStateException("Bouncy Castle has no Ed25519", e);
+    }
+  }
+}
