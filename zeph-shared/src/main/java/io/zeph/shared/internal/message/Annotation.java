@@ -1,0 +1,74 @@
+package io.zeph.shared.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.wire.Format;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A controller's public statement about a stream. It travels in the stream's partition of the
+ * records topic, ahead of the records that need it.
+ *
+ * @param version rises with every change
+ * @param policySinceMillis windows that start earlier may be refused for an earlier policy
+ * @param epochs the master secrets so far, oldest first; empty once the stream is erased
+ */
+public record Annotation(
+    String deployment,
+    String stream,
+    long version,
+    Bytes certificate,
+    String schema,
+    long tickMillis,
+    long skipTicks,
+    Map<String, String> metadata,
+    Policy policy,
+    long policySinceMillis,
+    List<Epoch> epochs) {
+
+  public static final Format<Annotation> FORMAT =
+      Format.of("annotation body", 'a', 1, Annotation.class);
+
+  /** The label under which an ingest key is sealed to the service. */
+  public static final String INGEST_KEY_LABEL = "zeph/v1/ingest-key-envelope";
+
+  /** Where a column is in a record follows from the widths of the slots before it. */
+  public record Slot(Bytes column, int width) {}
+
+  /** The time of one master secret, which lasts until the next epoch's first tick. */
+  public record Epoch(
+      int number,
+      long fromTick,
+      List<Slot> slots,
+      List<String> rawAttributes,
+      boolean perEvent,
+      Bytes sealedIngestKey) {
+
+    public int width() {
+      return slots.stream().mapToInt(Slot::width).sum();
+    }
+  }
+
+  public Annotation {
+    if (!Names.isValid(stream) || tickMillis <= 0 || skipTicks <= 0) {
+      throw new IllegalArgumentException("an annotation needs a stream id, a tick and a skip");
+    }
+  }
+
+  /** Binds a sealed ingest key to its stream and epoch, so that nobody can claim another's. */
+  public static Bytes ingestKeyContext(String deployment, String stream, int epoch) {
+    return Bytes.of(
+        Hashes.frame(
+            deployment,
+            stream.getBytes(StandardCharsets.UTF_8),
+            ByteBuffer.allocate(Integer.BYTES).putInt(epoch).array()));
+  }
+
+  public boolean erased() {
+    return epochs.isEmpty();
+  }
+}

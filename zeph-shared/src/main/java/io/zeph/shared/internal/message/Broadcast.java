@@ -1,0 +1,50 @@
+package io.zeph.shared.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Format;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** What the transformer writes once to each partition of the requests topic that needs it. */
+public sealed interface Broadcast
+    permits Broadcast.SignedPlan, Broadcast.RosterChunk, Broadcast.Members, Broadcast.Retire {
+
+  Format<Broadcast> FORMAT = Format.of("broadcast", 'B', 1, Broadcast.class);
+
+  /** An encoded {@code Plan} with the service's signature. Its roster follows in order. */
+  record SignedPlan(Bytes plan, Bytes signature) implements Broadcast {
+    public static final String LABEL = "zeph/v1/plan-signature";
+  }
+
+  /** Entries from the index {@code first} on. The plan's Merkle root vouches for them. */
+  record RosterChunk(Bytes plan, int first, List<RosterEntry> entries) implements Broadcast {}
+
+  /**
+   * The fixed set of a window. An empty set says that no token is wanted, which frees reservations.
+   *
+   * @param set a {@link BitSet} of roster indexes
+   * @param tags for each addressed controller, a MAC over {@link #authenticatedBytes}
+   */
+  record Members(Bytes plan, Window window, Bytes set, List<MemberTag> tags) implements Broadcast {
+    /** Covers the plan and the window too. */
+    public Bytes setHash() {
+      byte[] borders =
+          ByteBuffer.allocate(2 * Long.BYTES).putLong(window.start()).putLong(window.end()).array();
+      return Hashes.sha256("zeph/v1/member-set", plan.toArray(), borders, set.toArray());
+    }
+
+    public static byte[] authenticatedBytes(Bytes setHash) {
+      return Hashes.frame("zeph/v1/members", setHash.toArray());
+    }
+  }
+
+  record MemberTag(Bytes controller, Bytes tag) {}
+
+  /** The service's signature over a plan's id, once the plan has no window left. */
+  record Retire(Bytes plan, Bytes signature) implements Broadcast {
+    public static final String LABEL = "zeph/v1/plan-retired";
+  }
+}

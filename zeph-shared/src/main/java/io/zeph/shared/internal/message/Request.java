@@ -1,0 +1,28 @@
+package io.zeph.shared.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Format;
+import java.util.List;
+
+/**
+ * Shows a controller that one of its streams is complete in a window. It has an HMAC tag.
+ *
+ * @param route repeats the plan's, so that a controller without the plan can say so
+ * @param member the stream's index on the roster
+ * @param marks the window's two borders, with the skip borders between them
+ * @param links every restart of the producer between the first mark and the last, in order
+ */
+public record Request(
+    Bytes plan,
+    String route,
+    Bytes controller,
+    Window window,
+    int member,
+    int epoch,
+    long chain,
+    List<Mark> marks,
+    List<Link> links) {
+
+  public static final Format<Request> FORMAT = Format.of("request", 'Q', 1, Request.class);
+}

@@ -1,0 +1,25 @@
+package io.zeph.shared.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Nonce;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.Words;
+import java.util.List;
+
+/**
+ * A controller's one answer to a window's set, with a GMAC tag under {@code nonce}.
+ *
+ * @param values what, added to the sum of the ciphertexts and the other tokens, gives the output
+ * @param payloadKeys for each raw attribute that the plan opens, the cover of the window's ticks
+ */
+public record Token(
+    Bytes plan,
+    Bytes controller,
+    long windowStart,
+    Bytes setHash,
+    Nonce nonce,
+    Words values,
+    List<List<Bytes>> payloadKeys) {
+
+  public static final Format<Token> FORMAT = Format.of("token", 'T', 1, Token.class);
+}

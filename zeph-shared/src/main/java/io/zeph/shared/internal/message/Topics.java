@@ -1,0 +1,59 @@
+package io.zeph.shared.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.InvalidInputException;
+import java.util.regex.Pattern;
+
+/** The names of a deployment's topics. */
+public record Topics(String deployment) {
+  public static final String DEFAULT_DEPLOYMENT = "zeph";
+
+  /** No message is larger, which leaves room for a key and headers under Kafka's default limit. */
+  public static final int MAX_MESSAGE_BYTES = 900_000;
+
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9-]{0,63}");
+
+  public Topics {
+    if (!NAME.matcher(deployment).matches()) {
+      throw new InvalidInputException(
+          "a deployment's name has 1 to 64 letters, digits and hyphens, and starts with no hyphen");
+    }
+  }
+
+  /** Annotations and ciphertexts, keyed by stream id. */
+  public String records() {
+    return deployment + ".records";
+  }
+
+  /** From the transformer to controllers, in the partition of {@link #requestPartition}. */
+  public String requests() {
+    return deployment + ".requests";
+  }
+
+  /** From controllers to the transformer, keyed by the plan's route. */
+  public String replies() {
+    return deployment + ".replies";
+  }
+
+  /** The policy manager's input, in one partition. */
+  public String commands() {
+    return deployment + ".commands";
+  }
+
+  /** The policy manager's schemas, annotations and queries, compacted. */
+  public String catalog() {
+    return deployment + ".catalog";
+  }
+
+  public String results() {
+    return deployment + ".results";
+  }
+
+  public String rejects() {
+    return deployment + ".rejects";
+  }
+
+  public static int requestPartition(Bytes controller, int partitions) {
+    return Math.floorMod(controller.asBuffer().getInt(), partitions);
+  }
+}
