@@ -1,0 +1,39 @@
+package io.zeph.cli;
+
+import io.zeph.cli.internal.terminal.CommandRunner;
+import io.zeph.cli.internal.terminal.Logging;
+import io.zeph.cli.internal.terminal.Terminal;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+
+/** The {@code zeph} command. */
+public final class Main {
+  private Main() {}
+
+  /** Every subcommand, in the order that the help shows them. */
+  private static List<Object> commands(Terminal terminal) {
+    return List.of();
+  }
+
+  /** Runs a command and exits with its code. */
+  public static void main(String[] args) {
+    Terminal terminal = Terminal.ofProcess();
+    // Only results belong on stdout, whatever a library may print.
+    System.setOut(System.err);
+    Logging.configure(terminal.environment()).forEach(terminal::warn);
+    System.exit(CommandRunner.run(commands(terminal), terminal, args));
+  }
+
+  /**
+   * Runs a command in this process, with an empty environment.
+   *
+   * @param out receives results, in UTF-8
+   * @param err receives progress and errors, in UTF-8
+   * @return 0 if done, 1 for a failure, 2 for bad input or usage, 3 if refused by policy
+   */
+  public static int run(String[] args, OutputStream out, OutputStream err) {
+    Terminal terminal = new Terminal(out, err, /* interactive= */ false, Map.of());
+    return CommandRunner.run(commands(terminal), terminal, args);
+  }
+}
