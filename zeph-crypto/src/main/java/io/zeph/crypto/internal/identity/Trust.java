@@ -94,27 +94,44 @@ public final class Trust {
       throw new UntrustedException(
           "the certificate's role is " + identity.role().label() + ", not " + expected.label());
     }
-    if (now.isBefore(identity.notBefore())) {
-      throw new UntrustedException("the certificate is not valid before " + identity.notBefore());
-    }
-    if (now.isAfter(identity.notAfter())) {
-      throw new UntrustedException("the certificate expired at " + identity.notAfter());
-    }
-    if (!issuer.isValidAt(now)) {
-      throw new UntrustedException("the issuer's certificate is not valid at " + now);
-    }
-    if (revoked.contains(identity.serial())) {
-      throw new UntrustedException("the certificate is revoked");
-    }
-    if (revocationsExpire != null && now.isAfter(revocationsExpire)) {
-      throw new UntrustedException("the revocation list expired at " + revocationsExpire);
+    String lapse = lapse(identity, now);
+    if (lapse != null) {
+      throw new UntrustedException(lapse);
     }
     return identity;
+  }
+
+  /**
+   * Whether an identity that {@link #verify} returned before is still valid and not revoked. It
+   * checks no signature, so it says nothing of an identity from anywhere else.
+   */
+  public boolean isCurrent(Identity identity, Instant now) {
+    return lapse(identity, now) == null;
   }
 
   /** What a certificate claims, <b>unchecked</b>, or an {@link IllegalArgumentException}. */
   public static Identity parseUnverified(Bytes certificate) {
     return identity(X509.certificate(certificate), certificate);
+  }
+
+  /** Why an authentic identity does not hold at this time, or null if it does. */
+  private @Nullable String lapse(Identity identity, Instant now) {
+    if (now.isBefore(identity.notBefore())) {
+      return "the certificate is not valid before " + identity.notBefore();
+    }
+    if (now.isAfter(identity.notAfter())) {
+      return "the certificate expired at " + identity.notAfter();
+    }
+    if (!issuer.isValidAt(now)) {
+      return "the issuer's certificate is not valid at " + now;
+    }
+    if (revoked.contains(identity.serial())) {
+      return "the certificate is revoked";
+    }
+    if (revocationsExpire != null && now.isAfter(revocationsExpire)) {
+      return "the revocation list expired at " + revocationsExpire;
+    }
+    return null;
   }
 
   private Identity authenticate(Bytes der) throws UntrustedException {
