@@ -12,6 +12,12 @@
   <artifactId>zeph-cli</artifactId>
   <description>The zeph command and its daemons.</description>
 
+  <properties>
+    <!-- The launcher at the root asks for a folder instead. -->
+    <dist.format>tar.gz</dist.format>
+    <dist.name>zeph-${project.version}</dist.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
@@ -54,4 +60,32 @@
       <artifactId>slf4j-simple</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/dist/assembly.xml</descriptor>
+              </descriptors>
+              <formats>
+                <format>${dist.format}</format>
+              </formats>
+              <finalName>${dist.name}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
