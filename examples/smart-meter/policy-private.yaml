@@ -1,0 +1,3 @@
+# Nothing is released.
+privacyPolicy:
+  kwh: {option: priv}

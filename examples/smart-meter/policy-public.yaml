@@ -1,0 +1,3 @@
+# Anything, down to single readings.
+privacyPolicy:
+  kwh: {option: open}
