@@ -1,5 +1,10 @@
 package io.zeph.cli;
 
+import io.zeph.cli.internal.daemon.BrokerCommand;
+import io.zeph.cli.internal.http.HealthCommand;
+import io.zeph.cli.internal.http.TokenCommand;
+import io.zeph.cli.internal.identity.IssuerCommand;
+import io.zeph.cli.internal.identity.KeyCommand;
 import io.zeph.cli.internal.terminal.CommandRunner;
 import io.zeph.cli.internal.terminal.Logging;
 import io.zeph.cli.internal.terminal.Terminal;
@@ -13,7 +18,12 @@ public final class Main {
 
   /** Every subcommand, in the order that the help shows them. */
   private static List<Object> commands(Terminal terminal) {
-    return List.of();
+    return List.of(
+        new IssuerCommand(terminal),
+        new KeyCommand(terminal),
+        new TokenCommand(terminal),
+        new HealthCommand(terminal, 8780),
+        new BrokerCommand(terminal));
   }
 
   /** Runs a command and exits with its code. */

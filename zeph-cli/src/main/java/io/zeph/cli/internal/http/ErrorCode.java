@@ -1,0 +1,44 @@
+package io.zeph.cli.internal.http;
+
+import java.util.Locale;
+
+/** Why a request failed. Clients may rely on the codes and their statuses. */
+public enum ErrorCode {
+  MALFORMED_REQUEST(400),
+  INVALID_INPUT(400),
+  UNAUTHENTICATED(401),
+  FORBIDDEN(403),
+  NOT_FOUND(404),
+  METHOD_NOT_ALLOWED(405),
+  CONFLICT(409),
+  REQUEST_TOO_LARGE(413),
+  POLICY_REFUSED(422),
+  INTERNAL_ERROR(500),
+  UNAVAILABLE(503);
+
+  private final int status;
+
+  ErrorCode(int status) {
+    this.status = status;
+  }
+
+  public int status() {
+    return status;
+  }
+
+  public String code() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The code for a status that Jetty or Javalin chose. */
+  static ErrorCode forStatus(int status) {
+    return switch (status) {
+      case 404 -> NOT_FOUND;
+      case 405 -> METHOD_NOT_ALLOWED;
+      case 413, 414, 431 -> REQUEST_TOO_LARGE;
+      case 503 -> UNAVAILABLE;
+      case 500 -> INTERNAL_ERROR;
+      default -> MALFORMED_REQUEST;
+    };
+  }
+}

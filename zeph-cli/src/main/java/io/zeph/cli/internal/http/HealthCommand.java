@@ -1,0 +1,27 @@
+package io.zeph.cli.internal.http;
+
+import io.zeph.cli.internal.terminal.Terminal;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code zeph health}. */
+@Command(name = "health", description = "Exit with 0 if a daemon is ready. Needs no token.")
+public final class HealthCommand implements Runnable {
+  private final Terminal terminal;
+  private final int defaultPort;
+
+  @Mixin Endpoint endpoint = new Endpoint();
+  @Mixin Patience patience = new Patience();
+
+  public HealthCommand(Terminal terminal, int defaultPort) {
+    this.terminal = terminal;
+    this.defaultPort = defaultPort;
+  }
+
+  @Override
+  public void run() {
+    ApiClient daemon = endpoint.client(terminal, defaultPort, null);
+    patience.retry(() -> daemon.get("/health/ready"));
+    terminal.out().println("ready");
+  }
+}

@@ -1,0 +1,22 @@
+package io.zeph.cli.internal.http;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where and how a daemon listens.
+ *
+ * @param port 0 for any free port
+ */
+public record HttpSettings(
+    String host, int port, TokenFile tokens, @Nullable Certified tls, int maxBodyBytes) {
+  public static final String LOOPBACK = "127.0.0.1";
+  public static final int DEFAULT_MAX_BODY_BYTES = 512 << 10;
+
+  /** PEM files: the certificate followed by its chain, and its unencrypted key. */
+  public record Certified(Path certificate, Path key) {}
+
+  public static HttpSettings loopback(int port, TokenFile tokens) {
+    return new HttpSettings(LOOPBACK, port, tokens, null, DEFAULT_MAX_BODY_BYTES);
+  }
+}

@@ -1,0 +1,55 @@
+package io.zeph.cli.internal.http;
+
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.zeph.cli.internal.config.SmallFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The routes that every daemon serves without a token. None shows an owner or a result. */
+public final class StatusRoutes {
+  private StatusRoutes() {}
+
+  /**
+   * Makes the routes.
+   *
+   * @param obstacle says why the daemon cannot do its work now, if it cannot
+   * @param openApi the name of the API's document among this package's resources
+   */
+  public static List<Route> of(
+      Supplier<Optional<String>> obstacle, PrometheusMeterRegistry meters, String openApi) {
+    String document = resource(openApi);
+    return List.of(
+        Route.get("/health/live", Access.OPEN, call -> call.reply(Map.of("status", "live"))),
+        Route.get("/health/ready", Access.OPEN, call -> ready(call, obstacle.get())),
+        Route.get(
+            "/metrics",
+            Access.OPEN,
+            call -> call.replyText("text/plain; version=0.0.4; charset=utf-8", meters.scrape())),
+        Route.get(
+            "/openapi.yaml", Access.OPEN, call -> call.replyText("application/yaml", document)));
+  }
+
+  private static void ready(Call call, Optional<String> obstacle) {
+    if (obstacle.isPresent()) {
+      call.reply(
+          ErrorCode.UNAVAILABLE.status(),
+          Map.of("code", ErrorCode.UNAVAILABLE.code(), "message", obstacle.get()));
+    } else {
+      call.reply(Map.of("status", "ready"));
+    }
+  }
+
+  private static String resource(String name) {
+    try (InputStream in = StatusRoutes.class.getResourceAsStream(name)) {
+      return SmallFiles.read(Objects.requireNonNull(in, name), name);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

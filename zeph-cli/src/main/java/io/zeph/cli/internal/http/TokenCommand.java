@@ -1,0 +1,78 @@
+package io.zeph.cli.internal.http;
+
+import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.shared.InvalidInputException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code zeph token}. */
+@Command(name = "token", description = "Create, list and revoke the tokens of a daemon's HTTP API.")
+public final class TokenCommand {
+  private final Terminal terminal;
+
+  public TokenCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  static final class FileOption {
+    @Option(
+        names = "--file",
+        required = true,
+        paramLabel = "FILE",
+        description = "The daemon's http.tokens.")
+    Path path = Path.of("");
+  }
+
+  static final class Rights {
+    @Option(
+        names = "--role",
+        required = true,
+        split = ",",
+        paramLabel = "ROLE",
+        description = "Any of read, launch and admin. None includes another.")
+    Set<ApiRole> roles = new HashSet<>();
+
+    @Option(
+        names = "--owner",
+        required = true,
+        paramLabel = "OWNER",
+        description = "Admit this owner to their own data on a controller, and to nothing else.")
+    @Nullable String owner;
+  }
+
+  @Command(description = "Print a new token, and store its hash.")
+  void create(
+      @Mixin FileOption file,
+      @Option(names = "--name", required = true, paramLabel = "NAME", description = "Who holds it.")
+          String name,
+      @ArgGroup(multiplicity = "1") Rights rights) {
+    Caller caller = new Caller(name, rights.roles, rights.owner);
+    terminal.out().println(new TokenFile(file.path).create(caller, new SecureRandom()));
+  }
+
+  @Command(description = "List the tokens' names and rights.")
+  void list(@Mixin FileOption file, @Mixin Listing listing) {
+    listing.print(
+        terminal,
+        ApiJson.MAPPER.valueToTree(new TokenFile(file.path).callers()),
+        List.of("name", "roles", "owner"));
+  }
+
+  @Command(description = "Revoke a token. A running daemon refuses it from the next request.")
+  void revoke(
+      @Mixin FileOption file,
+      @Option(names = "--name", required = true, paramLabel = "NAME", description = "Who holds it.")
+          String name) {
+    if (!new TokenFile(file.path).revoke(caller -> caller.name().equals(name))) {
+      throw new InvalidInputException(file.path + ": no token is named " + name);
+    }
+  }
+}

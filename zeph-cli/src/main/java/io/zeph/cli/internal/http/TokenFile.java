@@ -1,0 +1,144 @@
+package io.zeph.cli.internal.http;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Names;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.security.MessageDigest;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The hashes of a daemon's bearer tokens. A change to the file takes effect at the next request.
+ * Tokens have 256 random bits, so a fast hash is enough.
+ */
+public final class TokenFile {
+  private static final int VERSION = 1;
+  private static final int TOKEN_BYTES = 32;
+
+  private record Entry(Caller caller, String hash) {
+    Entry {
+      ApiJson.require("caller", caller);
+      ApiJson.require("hash", hash);
+    }
+  }
+
+  private record Content(int version, List<Entry> tokens) {
+    Content {
+      ApiJson.require("tokens", tokens);
+      tokens = List.copyOf(tokens);
+    }
+  }
+
+  private final Path file;
+  private String loadedStamp = "";
+  private List<Entry> loaded = List.of();
+
+  public TokenFile(Path file) {
+    this.file = file;
+  }
+
+  /** Adds a token and returns it, which is the only time that it can be seen. */
+  public String create(Caller caller, SecureRandom random) {
+    Names.require("token", caller.name());
+    String token =
+        "zeph_"
+            + Base64.getUrlEncoder()
+                .withoutPadding()
+                .encodeToString(Secret.random(TOKEN_BYTES, random).expose());
+    return SmallFiles.locked(
+        lockFile(),
+        () -> {
+          List<Entry> entries = new ArrayList<>(Files.exists(file) ? read() : List.of());
+          if (entries.stream().anyMatch(entry -> entry.caller().name().equals(caller.name()))) {
+            throw new InvalidInputException(
+                file + ": a token is named " + caller.name() + " already");
+          }
+          entries.add(new Entry(caller, hash(token)));
+          write(entries);
+          return token;
+        });
+  }
+
+  /** Removes tokens, and says whether there were any. */
+  public boolean revoke(java.util.function.Predicate<Caller> which) {
+    if (callers().stream().noneMatch(which)) {
+      return false;
+    }
+    return SmallFiles.locked(
+        lockFile(),
+        () -> {
+          write(read().stream().filter(entry -> !which.test(entry.caller())).toList());
+          return true;
+        });
+  }
+
+  public List<Caller> callers() {
+    return current().stream().map(Entry::caller).toList();
+  }
+
+  /** Compares with every hash, each in constant time. */
+  Optional<Caller> authenticate(String token) {
+    byte[] presented = hash(token).getBytes(StandardCharsets.US_ASCII);
+    Caller match = null;
+    for (Entry entry : current()) {
+      if (MessageDigest.isEqual(presented, entry.hash().getBytes(StandardCharsets.US_ASCII))) {
+        match = entry.caller();
+      }
+    }
+    return Optional.ofNullable(match);
+  }
+
+  /** A file that has become unreadable admits nobody: it may have been meant to revoke. */
+  private synchronized List<Entry> current() {
+    try {
+      BasicFileAttributes seen = Files.readAttributes(file, BasicFileAttributes.class);
+      String stamp = seen.fileKey() + " " + seen.lastModifiedTime() + " " + seen.size();
+      if (!stamp.equals(loadedStamp)) {
+        loaded = read();
+        loadedStamp = stamp;
+      }
+      return loaded;
+    } catch (IOException e) {
+      throw new InvalidInputException(
+          file + ": " + SmallFiles.describe(e) + " (zeph token create makes a token file)");
+    }
+  }
+
+  private List<Entry> read() {
+    return SmallFiles.parse(
+        file,
+        json -> {
+          int version = ApiJson.read(json, JsonNode.class).path("version").asInt();
+          if (version != VERSION) {
+            throw new IllegalArgumentException(
+                "the token file has format version %d, and this release of Zeph reads version %d"
+                    .formatted(version, VERSION));
+          }
+          return ApiJson.read(json, Content.class).tokens();
+        });
+  }
+
+  private void write(List<Entry> entries) {
+    JsonNode content = ApiJson.MAPPER.valueToTree(new Content(VERSION, entries));
+    SmallFiles.replace(file, content.toPrettyString() + "\n", SmallFiles.Readers.OWNER);
+  }
+
+  private Path lockFile() {
+    return file.resolveSibling(file.getFileName() + ".lock");
+  }
+
+  private static String hash(String token) {
+    return Hashes.sha256("zeph/v1/api-token", token.getBytes(StandardCharsets.UTF_8)).hex();
+  }
+}

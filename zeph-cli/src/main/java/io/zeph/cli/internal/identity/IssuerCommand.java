@@ -1,0 +1,117 @@
+package io.zeph.cli.internal.identity;
+
+import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.shared.InvalidInputException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code zeph issuer}. */
+@Command(name = "issuer", description = "Run the authority that certifies owners and services.")
+public final class IssuerCommand {
+  private static final int MAX_DAYS = 36_500;
+  private static final int DAYS = 365;
+
+  private final Terminal terminal;
+
+  public IssuerCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  static final class Common {
+    @Option(
+        names = "--dir",
+        required = true,
+        paramLabel = "DIR",
+        description = "The issuer's folder.")
+    Path folder = Path.of("");
+
+    @Option(
+        names = "--days",
+        paramLabel = "N",
+        description = "How long the result is valid. Default: 365, or 3650 for a new issuer.")
+    @Nullable Integer days;
+
+    Duration life(int fallback) {
+      int count = Objects.requireNonNullElse(days, fallback);
+      if (count < 1 || count > MAX_DAYS) {
+        throw new InvalidInputException("--days must be from 1 to " + MAX_DAYS);
+      }
+      return Duration.ofDays(count);
+    }
+
+    IssuerFolder open() {
+      return IssuerFolder.open(folder, Clock.systemUTC(), new SecureRandom());
+    }
+  }
+
+  @Command(description = "Create DIR/issuer.key, and issuer.crt and issuer.crl for others to pin.")
+  void create(
+      @Mixin Common common,
+      @Option(
+              names = "--name",
+              required = true,
+              paramLabel = "NAME",
+              description = "The issuer's name.")
+          String name) {
+    IssuerFolder.create(
+            common.folder, name, common.life(10 * DAYS), Clock.systemUTC(), new SecureRandom())
+        .publishRevocations(Duration.ofDays(DAYS));
+    terminal
+        .progress()
+        .note("Created the issuer. Others pin " + common.folder.resolve("issuer.crt"));
+  }
+
+  @Command(description = "Print the certificate for a request, if it has this role and name.")
+  void issue(
+      @Mixin Common common,
+      @Mixin Party party,
+      @Parameters(paramLabel = "REQUEST", description = "A PKCS#10 request in PEM.") Path request) {
+    IssuerFolder issuer = common.open();
+    print(
+        SmallFiles.parse(
+            request, pem -> issuer.issue(pem, party.role, party.name, common.life(DAYS))));
+  }
+
+  @Command(description = "Print a new certificate for the same name and keys.")
+  void renew(
+      @Mixin Common common,
+      @Parameters(paramLabel = "CERTIFICATE", description = "One that this issuer made.")
+          Path certificate) {
+    IssuerFolder issuer = common.open();
+    print(
+        SmallFiles.parse(
+            certificate,
+            pem -> issuer.renew(IssuerFolder.parseCertificate(pem), common.life(DAYS))));
+  }
+
+  @Command(description = "Revoke all of a party's certificates, and write DIR/issuer.crl anew.")
+  void revoke(@Mixin Common common, @Mixin Party party) {
+    Duration life = common.life(DAYS);
+    IssuerFolder issuer = common.open();
+    int count = issuer.revoke(party.role, party.name);
+    Path list = issuer.publishRevocations(life);
+    terminal
+        .progress()
+        .note("Revoked " + count + " certificate(s). Hand " + list + " to every daemon.");
+  }
+
+  @Command(description = "Write DIR/issuer.crl anew. A daemon trusts nobody once its list expires.")
+  void crl(@Mixin Common common) {
+    terminal.progress().note("Wrote " + common.open().publishRevocations(common.life(DAYS)));
+  }
+
+  private void print(Bytes certificate) {
+    terminal.out().print(Pem.encodeCertificate(certificate));
+  }
+}

@@ -1,0 +1,178 @@
+package io.zeph.cli.internal.identity;
+
+import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Names;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * An issuer and its records. A certificate is filed before anyone sees it, so that it can always be
+ * revoked.
+ */
+final class IssuerFolder {
+  /** Lets a party whose clock is a little behind accept a new certificate. */
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
+
+  private final Path folder;
+  private final Issuer issuer;
+  private final Clock clock;
+
+  private IssuerFolder(Path folder, Issuer issuer, Clock clock) {
+    this.folder = folder;
+    this.issuer = issuer;
+    this.clock = clock;
+  }
+
+  static IssuerFolder create(
+      Path folder, String name, Duration life, Clock clock, SecureRandom random) {
+    Instant now = clock.instant();
+    Issuer issuer =
+        Issuer.create(Names.require("issuer", name), now.minus(CLOCK_SKEW), now.plus(life), random);
+    SmallFiles.requireAbsent(folder.resolve("issuer.crt"));
+    SmallFiles.create(folder.resolve("issuer.key"), issuer.toPem(), SmallFiles.Readers.OWNER);
+    SmallFiles.create(
+        folder.resolve("issuer.crt"),
+        Pem.encodeCertificate(issuer.certificate()),
+        SmallFiles.Readers.EVERYONE);
+    return new IssuerFolder(folder, issuer, clock);
+  }
+
+  static IssuerFolder open(Path folder, Clock clock, SecureRandom random) {
+    Issuer issuer =
+        SmallFiles.parse(folder.resolve("issuer.key"), pem -> Issuer.fromPem(pem, random));
+    return new IssuerFolder(folder, issuer, clock);
+  }
+
+  /**
+   * Answers a request, if it is for the party whom the issuer's operator has checked.
+   *
+   * @throws IllegalArgumentException if it is not
+   */
+  Bytes issue(String request, Role role, String name, Duration life) {
+    Instant now = clock.instant();
+    Identity party =
+        Trust.parseUnverified(issuer.issue(request, role, now.minus(CLOCK_SKEW), now.plus(life)));
+    if (!party.name().equals(Names.require(role.label(), name))) {
+      throw new IllegalArgumentException(
+          "the request is for the name " + party.name() + ", not " + name);
+    }
+    return locked(() -> file(party));
+  }
+
+  /** Certifies the same keys again, even after expiry, unless they are revoked. */
+  Bytes renew(Identity old, Duration life) {
+    Instant now = clock.instant();
+    return locked(
+        () -> {
+          if (list("issued").stream().noneMatch(old::equals)) {
+            throw new IllegalArgumentException(
+                "the issuer in " + folder + " did not issue this certificate");
+          }
+          return file(
+              Trust.parseUnverified(
+                  issuer.issue(
+                      old.role(), old.name(), old.keys(), now.minus(CLOCK_SKEW), now.plus(life))));
+        });
+  }
+
+  /** Revokes every certificate of a party, since a renewal leaves the earlier ones valid. */
+  int revoke(Role role, String name) {
+    return locked(
+        () -> {
+          List<Identity> held = certificatesOf(role, name);
+          if (held.isEmpty()) {
+            throw new InvalidInputException(
+                folder + ": no " + role.label() + " named " + name + " has a certificate");
+          }
+          held.forEach(party -> store("revoked", party));
+          return held.size();
+        });
+  }
+
+  /** Writes the revocation list anew, and returns its place. */
+  Path publishRevocations(Duration life) {
+    Path file = folder.resolve("issuer.crl");
+    return locked(
+        () -> {
+          Instant now = clock.instant();
+          List<BigInteger> serials = list("revoked").stream().map(Identity::serial).toList();
+          Bytes list = issuer.revocationList(serials, now, now.plus(life));
+          SmallFiles.replace(file, Pem.encodeCrl(list), SmallFiles.Readers.EVERYONE);
+          return file;
+        });
+  }
+
+  private Bytes file(Identity party) {
+    List<Identity> revoked = list("revoked");
+    if (revoked.stream().anyMatch(other -> other.keys().equals(party.keys()))) {
+      throw new IllegalArgumentException("these keys are revoked; the party needs new ones");
+    }
+    for (Identity other : list("issued")) {
+      boolean live = !revoked.contains(other) && other.notAfter().isAfter(clock.instant());
+      boolean sameParty = other.role() == party.role() && other.name().equals(party.name());
+      if (live && sameParty && !other.keys().equals(party.keys())) {
+        throw new IllegalArgumentException(
+            party.name() + " has a valid certificate for other keys; revoke that first");
+      }
+    }
+    store("issued", party);
+    return party.certificate();
+  }
+
+  private List<Identity> certificatesOf(Role role, String name) {
+    return list("issued").stream()
+        .filter(party -> party.role() == role && party.name().equals(name))
+        .toList();
+  }
+
+  private void store(String shelf, Identity party) {
+    SmallFiles.replace(
+        folder.resolve(shelf).resolve(party.serial().toString(16) + ".crt"),
+        Pem.encodeCertificate(party.certificate()),
+        SmallFiles.Readers.EVERYONE);
+  }
+
+  private List<Identity> list(String shelf) {
+    Path place = folder.resolve(shelf);
+    if (!Files.exists(place)) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.list(place)) {
+      return files
+          .filter(file -> file.toString().endsWith(".crt"))
+          .map(IssuerFolder::readCertificate)
+          .toList();
+    } catch (IOException e) {
+      throw new ZephException("cannot read " + place + ": " + SmallFiles.describe(e), e);
+    }
+  }
+
+  static Identity readCertificate(Path file) {
+    return SmallFiles.parse(file, IssuerFolder::parseCertificate);
+  }
+
+  static Identity parseCertificate(String pem) {
+    return Trust.parseUnverified(Pem.decodeCertificate(pem));
+  }
+
+  private <T> T locked(Supplier<T> change) {
+    return SmallFiles.locked(folder.resolve("issuer.lock"), change);
+  }
+}
