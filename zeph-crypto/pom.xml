@@ -12,6 +12,17 @@
   <artifactId>zeph-crypto</artifactId>
   <description>Keys, stream cipher, masks, noise and identities.</description>
 
+  <properties>
+    <!-- -Dnative.skip leaves Rust out, and the jar then runs in pure Java. -->
+    <native.skip>false</native.skip>
+    <native.sources>${project.basedir}/native</native.sources>
+    <native.output>${native.sources}/target</native.output>
+    <native.resources>${project.build.outputDirectory}/io/zeph/crypto/native</native.resources>
+    <native.testPhase>integration-test</native.testPhase>
+    <native.os>linux</native.os>
+    <native.library>libzeph_jni.so</native.library>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.bouncycastle</groupId>
@@ -24,11 +35,6 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -54,6 +60,202 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <configuration>
+          <executable>cargo</executable>
+          <workingDirectory>${native.sources}</workingDirectory>
+          <environmentVariables>
+            <CARGO_TARGET_DIR>${native.output}</CARGO_TARGET_DIR>
+          </environmentVariables>
+          <skip>${native.skip}</skip>
+        </configuration>
+        <executions>
+          <execution>
+            <id>cargo-build</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <commandlineArgs>build --quiet --locked --release</commandlineArgs>
+            </configuration>
+          </execution>
+          <execution>
+            <id>cargo-test</id>
+            <phase>${native.testPhase}</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <commandlineArgs>test --quiet --locked --release</commandlineArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>pack-library</id>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <skip>${native.skip}</skip>
+              <outputDirectory>${native.resources}/${native.os}-${os.arch}</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>${native.output}/release</directory>
+                  <includes>
+                    <include>${native.library}</include>
+                  </includes>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <native.skip>${native.skip}</native.skip>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>cargo-target-dir</id>
+      <activation>
+        <property>
+          <name>env.CARGO_TARGET_DIR</name>
+        </property>
+      </activation>
+      <properties>
+        <native.output>${env.CARGO_TARGET_DIR}</native.output>
+      </properties>
+    </profile>
+    <profile>
+      <id>skip-tests</id>
+      <activation>
+        <property>
+          <name>skipTests</name>
+          <value>true</value>
+        </property>
+      </activation>
+      <properties>
+        <native.testPhase>none</native.testPhase>
+      </properties>
+    </profile>
+    <profile>
+      <id>macos</id>
+      <activation>
+        <os>
+          <family>mac</family>
+        </os>
+      </activation>
+      <properties>
+        <native.os>macos</native.os>
+        <native.library>libzeph_jni.dylib</native.library>
+      </properties>
+    </profile>
+    <profile>
+      <id>windows</id>
+      <activation>
+        <os>
+          <family>windows</family>
+        </os>
+      </activation>
+      <properties>
+        <native.os>windows</native.os>
+        <native.library>zeph_jni.dll</native.library>
+      </properties>
+    </profile>
+    <profile>
+      <id>lint</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>rustfmt</id>
+                <phase>validate</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>fmt --check</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>clippy</id>
+                <phase>validate</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <commandlineArgs>clippy --quiet --locked --all-targets -- -D warnings</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Cross-builds for 64-bit ARM Linux, tests under qemu, and packs that library too. -->
+    <profile>
+      <id>aarch64</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>cross-build</id>
+                <phase>generate-resources</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${native.sources}/cross-aarch64</executable>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-resources-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>pack-aarch64-library</id>
+                <phase>process-resources</phase>
+                <goals>
+                  <goal>copy-resources</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${native.resources}/linux-aarch64</outputDirectory>
+                  <resources>
+                    <resource>
+                      <directory>${native.output}/aarch64-unknown-linux-gnu/release</directory>
+                      <includes>
+                        <include>libzeph_jni.so</include>
+                      </includes>
+                    </resource>
+                  </resources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

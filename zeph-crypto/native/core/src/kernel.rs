@@ -1,0 +1,79 @@
+//! Chooses the AES implementation at run time.
+
+use std::sync::LazyLock;
+
+use aes::Aes128Enc;
+use aes::cipher::{BlockCipherEncrypt, KeyInit};
+use zeph_simd::{Block, Nonce};
+pub use zeph_simd::{Effect, Kernel};
+
+/// Every kernel that runs here, fastest first.
+pub fn all() -> Vec<&'static dyn Kernel> {
+    let mut kernels = zeph_simd::available();
+    kernels.push(&Portable);
+    kernels
+}
+
+pub fn fastest() -> &'static dyn Kernel {
+    static FASTEST: LazyLock<&'static dyn Kernel> = LazyLock::new(|| all()[0]);
+    *FASTEST
+}
+
+/// The `aes` crate, which uses ARM's instructions if it finds them and else runs in constant time.
+pub struct Portable;
+
+impl Kernel for Portable {
+    fn name(&self) -> &'static str {
+        #[cfg(target_arch = "aarch64")]
+        if std::arch::is_aarch64_feature_detected!("aes") {
+            return "ARM AES";
+        }
+        "software AES"
+    }
+
+    fn derive(&self, keys: &mut [Block], blocks: &[Block]) {
+        for key in keys {
+            let cipher = Aes128Enc::new((&*key).into());
+            *key = [0; 16];
+            for block in blocks {
+                *key = (u128::from_ne_bytes(*key) ^ u128::from_ne_bytes(*block)).to_ne_bytes();
+                cipher.encrypt_block(key.into());
+            }
+        }
+    }
+
+    fn keystreams(&self, keys: &[Block], nonce: &Nonce, effect: Effect, values: &mut [i64]) {
+        let mut filled = 0;
+        for (i, key) in keys.iter().enumerate() {
+            match effect {
+                Effect::Add => combine(key, nonce, values, i64::wrapping_add),
+                Effect::Subtract => combine(key, nonce, values, i64::wrapping_sub),
+                Effect::Fill(widths) => {
+                    let column = &mut values[filled..][..widths[i]];
+                    combine(key, nonce, column, |_, word| word);
+                    filled += widths[i];
+                }
+            }
+        }
+    }
+}
+
+fn combine(key: &Block, nonce: &Nonce, values: &mut [i64], with: impl Fn(i64, i64) -> i64) {
+    const BATCH: usize = 32;
+    let cipher = Aes128Enc::new(key.into());
+    let mut buffer = [aes::Block::default(); BATCH];
+    let mut counter = 0u32;
+    for values in values.chunks_mut(2 * BATCH) {
+        let blocks = &mut buffer[..values.len().div_ceil(2)];
+        for block in blocks.iter_mut() {
+            block[..12].copy_from_slice(nonce);
+            block[12..].copy_from_slice(&counter.to_be_bytes());
+            counter += 1;
+        }
+        cipher.encrypt_blocks(blocks);
+        let (words, _) = aes::Block::slice_as_flattened(blocks).as_chunks();
+        for (value, word) in values.iter_mut().zip(words) {
+            *value = with(*value, i64::from_le_bytes(*word));
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The hot paths of Zeph's cryptography. `docs/cryptography.md` fixes every byte.
+
+#![forbid(unsafe_code)]
+
+mod error;
+mod graph;
+pub mod kernel;
+mod masks;
+mod pads;
+mod primitives;
+mod tree;
+
+pub use error::Error;
+pub use masks::{Masks, Round};
+pub use pads::{PadId, Pads};
+pub use primitives::{agree, gmac};
+pub use tree::{KeyTrees, Purpose};
+pub use zeph_simd::{Block, Nonce};

@@ -1,0 +1,124 @@
+//! What crosses between Java and Rust: errors, arrays and handles.
+//!
+//! Arrays are copied, never pinned. A pinned array stalls the garbage collector, and with a copy
+//! the caller's array is unchanged after a failure.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use jni::JNIEnv;
+use jni::objects::{JByteArray, JIntArray, JLongArray};
+use jni::sys::{jint, jlong};
+use zeroize::Zeroizing;
+
+pub enum Failure {
+    Argument(&'static str),
+    Jni(jni::errors::Error),
+}
+
+impl From<zeph_core::Error> for Failure {
+    fn from(error: zeph_core::Error) -> Self {
+        Self::Argument(error.0)
+    }
+}
+
+impl From<jni::errors::Error> for Failure {
+    fn from(error: jni::errors::Error) -> Self {
+        Self::Jni(error)
+    }
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+/// Runs the body of a JNI function, and turns an error or a panic into a Java exception.
+pub fn guarded<'j, T: Default>(
+    env: &mut JNIEnv<'j>,
+    body: impl FnOnce(&JNIEnv<'j>) -> Result<T>,
+) -> T {
+    const ARGUMENT: &str = "java/lang/IllegalArgumentException";
+    const STATE: &str = "java/lang/IllegalStateException";
+    let (class, message) = match catch_unwind(AssertUnwindSafe(|| body(env))) {
+        Ok(Ok(value)) => return value,
+        Ok(Err(Failure::Jni(jni::errors::Error::JavaException))) => return T::default(),
+        Ok(Err(Failure::Jni(error))) => (STATE, error.to_string()),
+        Ok(Err(Failure::Argument(message))) => (ARGUMENT, message.into()),
+        Err(_) => (STATE, "the native library panicked".into()),
+    };
+    // Java would take a quiet return for success, and send values that were never encrypted.
+    if env.throw_new(class, message).is_err() && !env.exception_check().unwrap_or(false) {
+        env.fatal_error("Zeph's native library cannot report an error");
+    }
+    T::default()
+}
+
+pub fn unsigned<T: TryFrom<jlong>>(number: impl Into<jlong>) -> Result<T> {
+    T::try_from(number.into()).map_err(|_| Failure::Argument("a number is negative"))
+}
+
+/// The first `length` bytes of an array.
+pub fn prefix(env: &JNIEnv, array: &JByteArray, length: jint) -> Result<Vec<u8>> {
+    if length > env.get_array_length(array)? {
+        return Err(Failure::Argument("a length passes the end of its array"));
+    }
+    let mut bytes = vec![0u8; unsigned(length)?];
+    env.get_byte_array_region(array, 0, signed(&mut bytes))?;
+    Ok(bytes)
+}
+
+/// An array of exactly `N` bytes.
+pub fn exactly<const N: usize>(env: &JNIEnv, array: &JByteArray) -> Result<Zeroizing<[u8; N]>> {
+    if unsigned::<usize>(env.get_array_length(array)?)? != N {
+        return Err(Failure::Argument("a key or hash has the wrong length"));
+    }
+    let mut bytes = Zeroizing::new([0; N]);
+    env.get_byte_array_region(array, 0, signed(&mut *bytes))?;
+    Ok(bytes)
+}
+
+/// An array of joined keys of `N` bytes each.
+pub fn keys<const N: usize>(env: &JNIEnv, array: &JByteArray) -> Result<Zeroizing<Box<[[u8; N]]>>> {
+    let length: usize = unsigned(env.get_array_length(array)?)?;
+    if !length.is_multiple_of(N) {
+        return Err(Failure::Argument("the last key is cut short"));
+    }
+    let mut keys = Zeroizing::new(vec![[0; N]; length / N].into_boxed_slice());
+    env.get_byte_array_region(array, 0, signed(keys.as_flattened_mut()))?;
+    Ok(keys)
+}
+
+pub fn sizes(env: &JNIEnv, array: &JIntArray) -> Result<Vec<usize>> {
+    let mut numbers = vec![0; unsigned(env.get_array_length(array)?)?];
+    env.get_int_array_region(array, 0, &mut numbers)?;
+    numbers.into_iter().map(unsigned).collect()
+}
+
+pub fn words(env: &JNIEnv, array: &JLongArray) -> Result<Vec<i64>> {
+    let mut words = vec![0; unsigned(env.get_array_length(array)?)?];
+    env.get_long_array_region(array, 0, &mut words)?;
+    Ok(words)
+}
+
+fn signed(bytes: &mut [u8]) -> &mut [i8] {
+    // SAFETY: both types have one layout, and every bit pattern is a value of both.
+    unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) }
+}
+
+pub fn into_handle<T: Send>(value: T) -> jlong {
+    Box::into_raw(Box::new(value)) as jlong
+}
+
+/// # Safety
+///
+/// The handle is zero, or came from `into_handle::<T>`, is not freed and is not otherwise in use.
+pub unsafe fn borrow<'a, T>(handle: jlong) -> Result<&'a mut T> {
+    // SAFETY: the caller's promise.
+    unsafe { (handle as *mut T).as_mut() }.ok_or(Failure::Argument("the handle is null"))
+}
+
+/// # Safety
+///
+/// As for [`borrow`], and the handle is never used again.
+pub unsafe fn free<T>(handle: jlong) -> Result<()> {
+    // SAFETY: the caller's promise.
+    drop(unsafe { Box::from_raw(borrow::<T>(handle)?) });
+    Ok(())
+}

@@ -1,0 +1,117 @@
+//! The native methods of `io.zeph.crypto.internal.engine.NativeCalls`.
+//!
+//! The Java class `NativeHandle` keeps the promises that handles need: it holds a lock during each
+//! call, and frees a handle once.
+
+mod boundary;
+
+use boundary::{Failure, Result, borrow, exactly, free, guarded, into_handle, keys, unsigned};
+use jni::JNIEnv;
+use jni::objects::{JByteArray, JClass, JIntArray, JLongArray, JString};
+use jni::sys::{jboolean, jint, jlong};
+use zeph_core::{Masks, Nonce, PadId, Pads, Purpose, Round, kernel};
+
+/// Exports functions under their JNI names, each inside [`guarded`].
+macro_rules! natives {
+    ($(fn $name:ident($env:ident $(, $argument:ident: $type:ty)*) -> $result:ty $body:block)*) => {$(
+        #[unsafe(export_name = concat!(
+            "Java_io_zeph_crypto_internal_engine_NativeCalls_", stringify!($name)
+        ))]
+        #[allow(non_snake_case)]
+        extern "system" fn $name<'j>(
+            mut env: JNIEnv<'j>, _: JClass<'j> $(, $argument: $type)*
+        ) -> $result {
+            guarded(&mut env, |$env| $body)
+        }
+    )*};
+}
+
+natives! {
+    fn aesImplementation(env) -> JString<'j> {
+        Ok(env.new_string(kernel::fastest().name())?)
+    }
+
+    fn padsNew(env, roots: JByteArray, widths: JIntArray) -> jlong {
+        let widths = boundary::sizes(env, &widths)?;
+        Ok(into_handle(Pads::new(kernel::fastest(), &keys(env, &roots)?, &widths)?))
+    }
+
+    fn padsApply(
+        env, handle: jlong,
+        from_leaf: jlong, from_purpose: jint, from_prefix: jlong, from_counter: jint,
+        to_leaf: jlong, to_purpose: jint, to_prefix: jlong, to_counter: jint,
+        subtract: jboolean, array: JLongArray
+    ) -> () {
+        let from = pad_id(from_leaf, from_purpose, nonce(from_prefix, from_counter))?;
+        let to = pad_id(to_leaf, to_purpose, nonce(to_prefix, to_counter))?;
+        let mut values = boundary::words(env, &array)?;
+        // SAFETY: the handle is from `padsNew`, and its lock is held.
+        unsafe { borrow::<Pads>(handle) }?.apply(from, to, subtract != 0, &mut values)?;
+        Ok(env.set_long_array_region(&array, 0, &values)?)
+    }
+
+    fn padsFree(_env, handle: jlong) -> () {
+        // SAFETY: the handle is from `padsNew`, and this is its last use.
+        unsafe { free::<Pads>(handle) }
+    }
+
+    fn masksNew(env, pair_keys: JByteArray, own: jint) -> jlong {
+        Ok(into_handle(Masks::new(kernel::fastest(), &keys(env, &pair_keys)?, unsigned(own)?)?))
+    }
+
+    fn masksAdd(
+        env, handle: jlong, round: jlong, window_start: jlong, bits: jint,
+        set_hash: JByteArray, present: JLongArray, array: JLongArray
+    ) -> () {
+        let round = Round {
+            number: unsigned(round)?,
+            window_start,
+            bits: unsigned(bits)?,
+            set_hash: &*exactly(env, &set_hash)?,
+            present: &boundary::words(env, &present)?,
+        };
+        let mut values = boundary::words(env, &array)?;
+        // SAFETY: the handle is from `masksNew`, and its lock is held.
+        unsafe { borrow::<Masks>(handle) }?.add(&round, &mut values)?;
+        Ok(env.set_long_array_region(&array, 0, &values)?)
+    }
+
+    fn masksFree(_env, handle: jlong) -> () {
+        // SAFETY: the handle is from `masksNew`, and this is its last use.
+        unsafe { free::<Masks>(handle) }
+    }
+
+    fn agree(env, private_key: JByteArray, peers: JByteArray) -> JByteArray<'j> {
+        let secrets = zeph_core::agree(&*exactly(env, &private_key)?, &keys(env, &peers)?);
+        Ok(env.byte_array_from_slice(secrets.as_flattened())?)
+    }
+
+    fn gmac(
+        env, key: JByteArray, prefix: jlong, counter: jint, data: JByteArray, length: jint
+    ) -> JByteArray<'j> {
+        let data = boundary::prefix(env, &data, length)?;
+        let tag = zeph_core::gmac(&*exactly(env, &key)?, &nonce(prefix, counter), &data)?;
+        Ok(env.byte_array_from_slice(&tag)?)
+    }
+}
+
+fn nonce(prefix: jlong, counter: jint) -> Nonce {
+    let mut nonce = [0; 12];
+    nonce[..8].copy_from_slice(&prefix.to_be_bytes());
+    nonce[8..].copy_from_slice(&counter.to_be_bytes());
+    nonce
+}
+
+fn pad_id(leaf: jlong, purpose: jint, nonce: Nonce) -> Result<PadId> {
+    let purpose = match purpose {
+        0 => Purpose::Open,
+        1 => Purpose::Close,
+        2 => Purpose::Inner,
+        _ => return Err(Failure::Argument("no pad has this purpose")),
+    };
+    Ok(PadId {
+        leaf: unsigned(leaf)?,
+        purpose,
+        nonce,
+    })
+}

@@ -1,0 +1,100 @@
+package io.zeph.crypto.internal.noise;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.zeph.crypto.internal.Fixtures;
+import java.math.BigInteger;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Compares samples with the discrete Laplace law by their largest distance in distribution. By the
+ * Dvoretzky–Kiefer–Wolfowitz inequality, a correct sampler fails one comparison for at most one
+ * seed in a billion. The same comparison is shown to reject half the noise.
+ */
+class NoiseTest {
+  private static final int SAMPLES = 30_000;
+  private static final double ERROR_RATE = 1e-9;
+  private static final double TOLERANCE = Math.sqrt(Math.log(2 / ERROR_RATE) / (2 * SAMPLES));
+
+  private final SecureRandom random = Fixtures.seeded(9);
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, 1, 1",
+    "3, 2, 2",
+    "1, 10, 7",
+    "7, 20000, 20",
+    "1, 144115188075855872, 1",
+    "4611686018427387905, 9223372036854775807, 1",
+    "9000000000000000001, 50000000000000000000, 3"
+  })
+  void share_sumOfHonestShares_isDiscreteLaplace(long numerator, BigInteger denominator, int h) {
+    long[] sums = sums(Noise.sampler(numerator, denominator, h, random), h);
+    assertThat(distance(sums, numerator / denominator.doubleValue())).isLessThan(TOLERANCE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 10, 20_000})
+  void comparison_halfTheScale_isRejected(int scale) {
+    long[] sums = sums(Noise.sampler(2, BigInteger.valueOf(scale), 4, random), 4);
+    assertThat(distance(sums, 1.0 / scale)).isGreaterThan(2 * TOLERANCE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 10, 20_000})
+  void comparison_halfTheShares_isRejected(int scale) {
+    long[] sums = sums(Noise.sampler(1, BigInteger.valueOf(scale), 4, random), 2);
+    assertThat(distance(sums, 1.0 / scale)).isGreaterThan(2 * TOLERANCE);
+  }
+
+  @Test
+  void share_moreOwnersThanHonest_hasTheStatedVariance() {
+    long[] sums = sums(Noise.sampler(1, BigInteger.TEN, 5, random), 10);
+    double q = Math.exp(-0.1);
+    double expected = 10.0 / 5 * 2 * q / ((1 - q) * (1 - q));
+    double variance = Arrays.stream(sums).mapToDouble(x -> (double) x * x).sum() / SAMPLES;
+    // The estimate's relative deviation is 1.1%, so a false alarm needs over six of them.
+    assertThat(variance / expected).isBetween(0.93, 1.07);
+  }
+
+  @Test
+  void sampler_badParameters_throws() {
+    assertThatThrownBy(() -> Noise.share(0, BigInteger.ONE, 1, random))
+        .hasMessageContaining("positive");
+    assertThatThrownBy(() -> Noise.share(1, BigInteger.ZERO, 1, random))
+        .hasMessageContaining("positive");
+    assertThatThrownBy(() -> Noise.share(1, BigInteger.ONE, 0, random))
+        .hasMessageContaining("honest");
+    assertThatThrownBy(() -> Noise.share(1, BigInteger.ONE.shiftLeft(59), 1, random))
+        .hasMessageContaining("64 bits");
+  }
+
+  private static long[] sums(Noise.Sampler sampler, int shares) {
+    long[] sums = new long[SAMPLES];
+    for (int i = 0; i < SAMPLES * shares; i++) {
+      sums[i / shares] += sampler.next();
+    }
+    return sums;
+  }
+
+  /** The largest gap between the sample's distribution function and the law's. */
+  private static double distance(long[] sample, double rate) {
+    long[] sorted = Arrays.stream(sample).sorted().toArray();
+    double largest = 0;
+    for (int i = 0; i < sorted.length; i++) {
+      largest = Math.max(largest, (i + 1.0) / sorted.length - atMost(sorted[i], rate));
+      largest = Math.max(largest, atMost(sorted[i] - 1, rate) - (double) i / sorted.length);
+    }
+    return largest;
+  }
+
+  private static double atMost(long k, double rate) {
+    return k < 0 ? Math.exp(rate * (double) k) / (1 + Math.exp(-rate)) : 1 - atMost(-k - 1, rate);
+  }
+}
