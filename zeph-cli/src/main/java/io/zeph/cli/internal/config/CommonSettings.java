@@ -1,0 +1,86 @@
+package io.zeph.cli.internal.config;
+
+import io.zeph.cli.internal.http.HttpSettings;
+import io.zeph.cli.internal.http.TokenFile;
+import io.zeph.cli.internal.identity.TrustFiles;
+import io.zeph.shared.internal.message.Topics;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The keys that every daemon has. */
+public final class CommonSettings {
+  public static final Setting<Path> DATA_DIR = Setting.path("dataDir");
+
+  private static final Setting<Topics> DEPLOYMENT = Setting.text("deployment").map(Topics::new);
+  private static final Setting<Path> ISSUER = Setting.path("issuer.certificate");
+  private static final Setting<Path> REVOCATIONS = Setting.path("issuer.revocations");
+  private static final Setting<String> HOST = Setting.text("http.host");
+  private static final Setting<Integer> PORT = Setting.integer("http.port", 0, 0xffff);
+  private static final Setting<Path> TOKENS = Setting.path("http.tokens");
+  private static final Setting<Path> TLS_CERTIFICATE = Setting.path("http.tls.certificate");
+  private static final Setting<Path> TLS_KEY = Setting.path("http.tls.key");
+  private static final Setting<Boolean> ALLOW_PLAINTEXT = Setting.flag("http.allowPlaintext");
+  private static final Setting<Integer> MAX_BODY_BYTES =
+      Setting.integer("http.maxBodyBytes", 1 << 10, Topics.MAX_MESSAGE_BYTES);
+
+  private CommonSettings() {}
+
+  /** The common keys, and a daemon's own. */
+  public static List<Setting<?>> and(Setting<?>... own) {
+    List<Setting<?>> all =
+        new ArrayList<>(
+            List.of(
+                DEPLOYMENT,
+                DATA_DIR,
+                ISSUER,
+                REVOCATIONS,
+                HOST,
+                PORT,
+                TOKENS,
+                TLS_CERTIFICATE,
+                TLS_KEY,
+                ALLOW_PLAINTEXT,
+                MAX_BODY_BYTES));
+    all.addAll(List.of(own));
+    return List.copyOf(all);
+  }
+
+  public static Topics topics(Settings settings) {
+    return settings.find(DEPLOYMENT).orElse(new Topics(Topics.DEFAULT_DEPLOYMENT));
+  }
+
+  public static TrustFiles trust(Settings settings) {
+    return new TrustFiles(settings.get(ISSUER), settings.find(REVOCATIONS).orElse(null));
+  }
+
+  public static HttpSettings http(Settings settings, int defaultPort) {
+    String host = settings.find(HOST).orElse(HttpSettings.LOOPBACK);
+    boolean tls = settings.find(TLS_CERTIFICATE).isPresent() || settings.find(TLS_KEY).isPresent();
+    if (!tls && !settings.find(ALLOW_PLAINTEXT).orElse(false) && !isLoopback(settings, host)) {
+      throw settings.error(
+          "http.host is not loopback, so tokens would cross a network in the clear; set http.tls,"
+              + " or http.allowPlaintext if a proxy ends TLS");
+    }
+    return new HttpSettings(
+        host,
+        settings.find(PORT).orElse(defaultPort),
+        new TokenFile(settings.get(TOKENS)),
+        tls
+            ? new HttpSettings.Certified(settings.get(TLS_CERTIFICATE), settings.get(TLS_KEY))
+            : null,
+        settings.find(MAX_BODY_BYTES).orElse(HttpSettings.DEFAULT_MAX_BODY_BYTES));
+  }
+
+  private static boolean isLoopback(Settings settings, String host) {
+    try {
+      return !host.isEmpty()
+          && Arrays.stream(InetAddress.getAllByName(host)).allMatch(InetAddress::isLoopbackAddress);
+    } catch (UnknownHostException e) {
+      throw settings.error("http.host names the unknown host " + host);
+    }
+  }
+}
