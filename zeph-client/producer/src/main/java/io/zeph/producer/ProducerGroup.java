@@ -1,0 +1,87 @@
+package io.zeph.producer;
+
+import io.zeph.producer.internal.kafka.KafkaTransport;
+import io.zeph.producer.internal.session.Host;
+import io.zeph.producer.internal.session.Session;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.encoding.ReadingEncoder;
+import io.zeph.shared.internal.message.Credentials;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Many streams in one process. They share one state directory, one outbox whose writes are
+ * committed together, one Kafka client or transport, and three threads. Thread-safe.
+ *
+ * @see ProducerBuilder#openGroup
+ */
+public final class ProducerGroup implements AutoCloseable {
+  private final Host host;
+  private final @Nullable KafkaTransport kafka;
+  private final boolean checkBroker;
+
+  ProducerGroup(Host host, @Nullable KafkaTransport kafka, boolean checkBroker) {
+    this.host = host;
+    this.kafka = kafka;
+    this.checkBroker = checkBroker;
+  }
+
+  /**
+   * Opens a stream. Closing its producer leaves the group and the other streams open.
+   *
+   * @param credentials the line of text that the stream's controller issued
+   * @throws InvalidInputException if the credentials are damaged or were replaced
+   * @throws ZephException if the broker is out of reach, refuses the login or lacks the topic
+   * @throws IllegalStateException if the stream is open already
+   */
+  public ZephProducer open(String credentials) {
+    return open(Credentials.fromText(credentials), false);
+  }
+
+  ZephProducer open(Credentials credentials, boolean closesGroup) {
+    if (kafka != null && checkBroker) {
+      kafka.check(credentials.deployment());
+    }
+    ReadingEncoder encoder = host.layout(credentials.schemaYaml()).encoder();
+    Session session = host.open(credentials);
+    return new ZephProducer(
+        host, session, encoder, closesGroup ? this::close : () -> host.close(session));
+  }
+
+  /** Does {@link ZephProducer#flush} for every stream, waiting for the disk once. */
+  public CompletableFuture<Void> flush() {
+    host.flush();
+    host.outbox().awaitDurable();
+    return host.outbox().whenDelivered().copy();
+  }
+
+  /** The size of the records that have not arrived yet. */
+  public long backlogBytes() {
+    return host.outbox().backlogBytes();
+  }
+
+  /** Why records cannot be stored or sent right now, if that is so. */
+  public Optional<ZephException> failure() {
+    return host.failure();
+  }
+
+  /**
+   * Flushes and closes every stream, and waits for delivery up to the {@linkplain
+   * ProducerBuilder#closeTimeout close timeout}. What has not arrived stays in the outbox.
+   *
+   * @throws ZephException if the last records could not be written to disk
+   */
+  @Override
+  public void close() {
+    close(host.settings().closeTimeout());
+  }
+
+  void close(Duration timeout) {
+    try (kafka) {
+      host.close(timeout);
+    }
+  }
+}

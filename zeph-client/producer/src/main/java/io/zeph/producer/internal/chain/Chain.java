@@ -1,0 +1,239 @@
+package io.zeph.producer.internal.chain;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.shared.internal.encoding.EncodedReading;
+import io.zeph.shared.internal.encoding.ReadingEncoder;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.schema.Schema;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/**
+ * One stream's producer as a state machine, without I/O, clock or threads.
+ *
+ * <pre>
+ * add      advances, then adds a reading to the open tick; in per-event mode, flushes
+ * advance  closes the open tick if the time is past it, and cuts the gap behind it
+ * skipTo   the same after downtime, which is a gap even with `idle: present`
+ * flush    cuts a record inside the open tick
+ * </pre>
+ *
+ * <p>Records go to the sink in order, encoded and tagged. The caller makes {@link #state} durable
+ * before they leave the device; read inside the sink, it is the state just after that record.
+ *
+ * <p>The open tick never goes back: an earlier time counts as part of it. Only a time beyond the
+ * {@link TimeLimits} ends the chain, and starts a new one there. Not thread-safe.
+ */
+public final class Chain implements AutoCloseable {
+  /** What became of a reading. */
+  public enum Result {
+    ADDED,
+    /** The tick has its {@code maxEventsPerTick} readings already. */
+    TICK_FULL,
+    /** The time is before the credentials' first tick, or beyond the key tree. */
+    OUTSIDE_EPOCH
+  }
+
+  private static final long LAST_TICK = (1L << Node.TICK_BITS) - 2;
+
+  private final Schema schema;
+  private final Credentials credentials;
+  private final TimeLimits limits;
+  private final ReadingEncoder encoder;
+  private final GapCuts cuts;
+  private final RawPayloads raw;
+  private final Linker linker;
+  private final long[] sums;
+
+  // The tip is behind the open tick while a gap has reached no cut.
+  private long tick;
+  private int recordedEvents;
+  private int pendingEvents;
+
+  private Chain(
+      Schema schema, Credentials credentials, TimeLimits limits, SecureRandom random, long tick) {
+    this.schema = schema;
+    this.credentials = credentials;
+    this.limits = limits;
+    this.encoder = new ReadingEncoder(schema);
+    this.cuts = new GapCuts(schema, limits.gapMillis());
+    this.raw = new RawPayloads(schema, credentials);
+    this.sums = new long[schema.width()];
+    this.tick = Math.max(tick, credentials.fromTick());
+    this.linker = new Linker(schema, credentials, random, this.tick);
+  }
+
+  /** Starts a new chain at a tick, or at the credentials' first tick if that is later. */
+  public static Chain start(
+      Schema schema, Credentials credentials, TimeLimits limits, SecureRandom random, long tick) {
+    return new Chain(schema, credentials, limits, random, tick);
+  }
+
+  /**
+   * Continues from a saved state; call {@link #skipTo} next. The state of other credentials cannot
+   * be continued, so a new chain then starts at {@code otherwiseTick}.
+   */
+  public static Chain resume(
+      Schema schema,
+      Credentials credentials,
+      TimeLimits limits,
+      SecureRandom random,
+      ChainState state,
+      long otherwiseTick) {
+    Chain chain = new Chain(schema, credentials, limits, random, otherwiseTick);
+    if (state.keyId() == chain.linker.keyId()) {
+      chain.linker.resume(state);
+      chain.tick = state.tip().tick();
+      chain.recordedEvents = state.events();
+    }
+    return chain;
+  }
+
+  /** Where a chain without a past starts: at the last border that a window can have. */
+  public static long firstTick(Schema schema, long timeMillis) {
+    long tick = Math.min(LAST_TICK, Math.max(0, timeMillis / schema.tickMillis()));
+    return new GapCuts(schema, 0).borderAtOrBefore(tick);
+  }
+
+  /** Allocates nothing unless it cuts a record. The reading is not kept. */
+  public Result add(EncodedReading reading, long timeMillis, Consumer<byte[]> sink) {
+    if (!moveTo(timeMillis, schema.idlePresent(), sink)) {
+      return Result.OUTSIDE_EPOCH;
+    }
+    if (recordedEvents + pendingEvents >= schema.maxEventsPerTick()) {
+      return Result.TICK_FULL;
+    }
+    // The vector must be empty for a gap, so the gap ends before the first reading.
+    endGap(sink);
+    encoder.add(reading, sums);
+    raw.add(Math.max(timeMillis, tickStartMillis()), reading);
+    pendingEvents++;
+    if (credentials.perEvent() || raw.isFull()) {
+      flush(sink);
+    }
+    return Result.ADDED;
+  }
+
+  /** Closes every tick that ends by this time, as a producer that was running. */
+  public void advance(long timeMillis, Consumer<byte[]> sink) {
+    moveTo(timeMillis, schema.idlePresent(), sink);
+  }
+
+  /** Closes every tick that ends by this time, as a producer that was not running. */
+  public void skipTo(long timeMillis, Consumer<byte[]> sink) {
+    moveTo(timeMillis, false, sink);
+  }
+
+  /**
+   * Puts the open tick's readings so far into a record. With {@code idle: present} it sends one
+   * even without readings, since its absence would show that there were none.
+   */
+  public void flush(Consumer<byte[]> sink) {
+    if (pendingEvents > 0 || schema.idlePresent()) {
+      endGap(sink);
+      recordedEvents += pendingEvents;
+      emit(tick, true, false, sink);
+    }
+  }
+
+  /** The state as of the last record. Readings that are in no record yet are not part of it. */
+  public ChainState state() {
+    Mark tip = linker.tip();
+    return new ChainState(
+        credentials.epoch(),
+        linker.keyId(),
+        linker.chain(),
+        tip.node(),
+        tip.live(),
+        recordedEvents);
+  }
+
+  public long openTick() {
+    return tick;
+  }
+
+  public long tickStartMillis() {
+    return tick * schema.tickMillis();
+  }
+
+  /** Whether some reading is in no record yet. */
+  public boolean hasPendingReadings() {
+    return pendingEvents > 0;
+  }
+
+  /** Erases the keys, and any readings that were not flushed. */
+  @Override
+  public void close() {
+    linker.close();
+    Arrays.fill(sums, 0);
+  }
+
+  /** Returns false, and changes nothing, for a time that the epoch does not have. */
+  private boolean moveTo(long timeMillis, boolean present, Consumer<byte[]> sink) {
+    long elapsed = timeMillis - tickStartMillis();
+    if (elapsed >= 0 && elapsed < schema.tickMillis()) {
+      return true;
+    }
+    long target = Math.floorDiv(timeMillis, schema.tickMillis());
+    if (target < credentials.fromTick() || target > LAST_TICK) {
+      return false;
+    }
+    if (-elapsed > limits.backMillis() || elapsed - schema.tickMillis() > limits.forwardMillis()) {
+      closeIfUsed(sink);
+      tick = Math.max(credentials.fromTick(), cuts.borderAtOrBefore(target));
+      linker.begin(tick);
+      skip(target, sink);
+    } else if (target > tick) {
+      if (present && tick >= cuts.horizon(target) - 1) {
+        while (tick < target) {
+          closeTick(sink);
+        }
+      } else {
+        closeIfUsed(sink);
+        skip(target, sink);
+      }
+    }
+    return true;
+  }
+
+  private void closeIfUsed(Consumer<byte[]> sink) {
+    if (pendingEvents > 0 || linker.tip().node().inner()) {
+      closeTick(sink);
+    }
+  }
+
+  private void closeTick(Consumer<byte[]> sink) {
+    endGap(sink);
+    recordedEvents = 0;
+    emit(++tick, false, true, sink);
+  }
+
+  private void skip(long target, Consumer<byte[]> sink) {
+    long gapStart = tipTick();
+    for (long cut; (cut = cuts.next(gapStart, tipTick(), target)) <= target; ) {
+      tick = cut;
+      emit(cut, false, false, sink);
+    }
+    tick = target;
+  }
+
+  private void endGap(Consumer<byte[]> sink) {
+    if (tipTick() < tick) {
+      emit(tick, false, false, sink);
+    }
+  }
+
+  private void emit(long headTick, boolean inner, boolean tookPart, Consumer<byte[]> sink) {
+    Node head = new Node(headTick, inner, linker.freshNonce());
+    byte[] record = linker.extend(head, tookPart, sums, raw.seal(tipTick(), head.nonce()));
+    Arrays.fill(sums, 0);
+    pendingEvents = 0;
+    sink.accept(record);
+  }
+
+  private long tipTick() {
+    return linker.tip().node().tick();
+  }
+}

@@ -1,0 +1,22 @@
+package io.zeph.producer.internal.chain;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.shared.internal.wire.Format;
+
+/**
+ * What a producer needs to continue its chain after a restart. It holds no key and no value.
+ *
+ * @param keyId tells the credentials that wrote this state from any others
+ * @param tip the head of the last record
+ * @param events how many readings of the tip's tick are in records already
+ */
+public record ChainState(int epoch, long keyId, long chain, Node tip, long live, int events) {
+  public static final Format<ChainState> FORMAT =
+      Format.of("producer state", 'P', 1, ChainState.class);
+
+  public ChainState {
+    if (live < 0 || events < 0) {
+      throw new IllegalArgumentException("a count cannot be negative");
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package io.zeph.producer.internal.chain;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Nonce;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.stream.ColumnSpec;
+import io.zeph.crypto.internal.stream.StreamAuth;
+import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.schema.Schema;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.List;
+
+/** Owns a chain's keys and its tip, and makes the record from the tip to a new node. */
+final class Linker implements AutoCloseable {
+  private final StreamCipher cipher;
+  private final StreamAuth auth;
+  private final RecordWriter writer;
+  private final SecureRandom random;
+  private final long keyId;
+  private long prefix;
+  private int counter;
+  private long chain;
+  private Mark tip;
+
+  /** Begins a chain at a border. */
+  Linker(Schema schema, Credentials credentials, SecureRandom random, long tick) {
+    List<ColumnSpec> columns =
+        schema.columns().stream()
+            .map(column -> new ColumnSpec(column.definition(), column.width()))
+            .toList();
+    this.cipher =
+        StreamCipher.create(
+            credentials.master(), credentials.stream(), columns, schema.skipTicks());
+    this.auth = StreamAuth.create(credentials.master(), credentials.stream(), credentials.epoch());
+    this.writer =
+        new RecordWriter(credentials.stream(), credentials.epoch(), MacKey.of(auth.ingestKey()));
+    this.keyId = ByteBuffer.wrap(auth.derive("zeph/v1/producer-key-id").expose()).getLong();
+    this.random = random;
+    this.tip = firstMark(tick);
+  }
+
+  void begin(long tick) {
+    tip = firstMark(tick);
+  }
+
+  /** The nonce prefix is new, so the next record carries a link. */
+  void resume(ChainState state) {
+    drawPrefix();
+    chain = state.chain();
+    tip = mark(state.tip(), state.live());
+  }
+
+  long keyId() {
+    return keyId;
+  }
+
+  long chain() {
+    return chain;
+  }
+
+  Mark tip() {
+    return tip;
+  }
+
+  Nonce freshNonce() {
+    if (counter == Integer.MAX_VALUE) {
+      drawPrefix();
+    }
+    return new Nonce(prefix, counter++);
+  }
+
+  /** Encrypts the values in place, and moves the tip to a head with a {@link #freshNonce}. */
+  byte[] extend(Node head, boolean tookPart, long[] values, List<Bytes> payloads) {
+    Mark tail = tip;
+    cipher.encrypt(tail.node(), head, values);
+    long headPrefix = head.nonce().prefix();
+    Bytes link =
+        headPrefix == tail.node().nonce().prefix()
+            ? null
+            : auth.link(chain, headPrefix, tail.node());
+    tip = mark(head, tail.live() + (tookPart ? 1 : 0));
+    return writer.write(chain, tail, tip, link, values, payloads);
+  }
+
+  @Override
+  public void close() {
+    cipher.close();
+  }
+
+  private Mark firstMark(long tick) {
+    chain = random.nextLong();
+    drawPrefix();
+    return mark(new Node(tick, false, freshNonce()), 0);
+  }
+
+  private void drawPrefix() {
+    prefix = random.nextLong();
+    counter = 0;
+  }
+
+  private Mark mark(Node node, long live) {
+    return new Mark(node, live, node.inner() ? Bytes.EMPTY : auth.seal(chain, node, live));
+  }
+}

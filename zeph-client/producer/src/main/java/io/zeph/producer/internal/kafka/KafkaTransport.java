@@ -1,0 +1,93 @@
+package io.zeph.producer.internal.kafka;
+
+import io.zeph.producer.Transport;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Topics;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes records to their deployments' topics through one Kafka client. Thread-safe. */
+public final class KafkaTransport implements Transport, AutoCloseable {
+  private final Map<String, Object> settings;
+  private final Map<String, String> topics = new ConcurrentHashMap<>();
+  private @Nullable KafkaProducer<String, byte[]> client;
+  private boolean closed;
+
+  public KafkaTransport(Map<String, ?> properties) {
+    this.settings = KafkaSettings.of(properties);
+  }
+
+  /** Throws a {@link ZephException} that says why, unless the deployment's topic is in reach. */
+  public void check(String deployment) {
+    try {
+      client().partitionsFor(topic(deployment));
+    } catch (KafkaException e) {
+      throw explain(e, deployment);
+    }
+  }
+
+  @Override
+  public CompletableFuture<Void> send(String deployment, String stream, byte[] record) {
+    CompletableFuture<Void> arrival = new CompletableFuture<>();
+    try {
+      var unused =
+          client()
+              .send(
+                  new ProducerRecord<>(topic(deployment), stream, record),
+                  (metadata, failure) -> {
+                    if (failure == null) {
+                      arrival.complete(null);
+                    } else {
+                      arrival.completeExceptionally(explain(failure, deployment));
+                    }
+                  });
+    } catch (KafkaException | IllegalStateException e) {
+      arrival.completeExceptionally(explain(e, deployment));
+    }
+    return arrival;
+  }
+
+  /** Waits that long for records in flight, and fails the rest. */
+  public void close(Duration timeout) {
+    KafkaProducer<String, byte[]> open;
+    synchronized (this) {
+      closed = true;
+      open = client;
+    }
+    if (open != null) {
+      open.close(timeout);
+    }
+  }
+
+  @Override
+  public void close() {
+    close(Duration.ZERO);
+  }
+
+  /** Made late, because Kafka refuses to make a client while the broker's name does not resolve. */
+  private synchronized KafkaProducer<String, byte[]> client() {
+    if (closed) {
+      throw new IllegalStateException("the Kafka client is closed");
+    }
+    if (client == null) {
+      client = new KafkaProducer<>(settings);
+    }
+    return client;
+  }
+
+  private String topic(String deployment) {
+    return topics.computeIfAbsent(deployment, name -> new Topics(name).records());
+  }
+
+  private ZephException explain(Throwable failure, String deployment) {
+    String servers = String.valueOf(settings.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG));
+    return KafkaFailures.explain(failure, servers, topic(deployment));
+  }
+}

@@ -1,0 +1,108 @@
+package io.zeph.producer.internal.outbox;
+
+import io.zeph.producer.internal.chain.ChainState;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.wire.MalformedException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The durable side of an outbox: entries in order, and each stream's latest state. One thread
+ * writes, and others may read.
+ */
+final class Journal implements AutoCloseable {
+  /** Entries, and the position behind the last of them. */
+  record Batch(List<Entry> entries, long end) {}
+
+  private final StateDirectory directory;
+  private final Segments segments;
+  private final Map<StreamKey, ChainState> states = new ConcurrentHashMap<>();
+  private long checkpointed;
+  private long end;
+
+  private Journal(StateDirectory directory, long segmentBytes) throws IOException {
+    this.directory = directory;
+    Checkpoint checkpoint = directory.readCheckpoint();
+    checkpoint.streams().forEach(saved -> states.put(saved.key(), saved.state()));
+    this.segments = new Segments(directory, segmentBytes);
+    this.end =
+        segments.recover(
+            checkpoint.delivered(),
+            bytes -> {
+              Entry entry = Entry.FORMAT.decode(bytes);
+              states.put(entry.key(), entry.state());
+            });
+    checkpoint(checkpoint.delivered());
+  }
+
+  static Journal open(Path path, long segmentBytes) {
+    try {
+      StateDirectory directory = StateDirectory.lock(path);
+      try {
+        return new Journal(directory, segmentBytes);
+      } catch (IOException | RuntimeException e) {
+        directory.close();
+        throw e;
+      }
+    } catch (MalformedException e) {
+      throw new ZephException("cannot use the state directory " + path + ": " + e.getMessage(), e);
+    } catch (IOException e) {
+      throw new ZephException("cannot use the state directory " + path + ": " + e, e);
+    }
+  }
+
+  Path path() {
+    return directory.path();
+  }
+
+  long end() {
+    return end;
+  }
+
+  long checkpointed() {
+    return checkpointed;
+  }
+
+  @Nullable ChainState state(StreamKey key) {
+    return states.get(key);
+  }
+
+  /** Writes frames with one sync. {@code latest} holds the states that they lead to. */
+  void append(List<byte[]> frames, Map<StreamKey, ChainState> latest) throws IOException {
+    segments.append(end, frames);
+    frames.forEach(frame -> end += frame.length);
+    states.putAll(latest);
+  }
+
+  Batch read(long from, long until, long maxBytes) throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    long reached =
+        segments.read(from, until, maxBytes, bytes -> entries.add(Entry.FORMAT.decode(bytes)));
+    return new Batch(entries, reached);
+  }
+
+  boolean canFreeSpace(long delivered) {
+    return segments.hasFileBefore(delivered);
+  }
+
+  /** Saves the states, and then deletes the files that hold only delivered records. */
+  void checkpoint(long delivered) throws IOException {
+    List<Checkpoint.Saved> saved = new ArrayList<>();
+    states.forEach((key, state) -> saved.add(new Checkpoint.Saved(key, state)));
+    directory.write(new Checkpoint(delivered, saved));
+    checkpointed = delivered;
+    segments.deleteBefore(delivered);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (directory) {
+      segments.close();
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package io.zeph.producer.internal.session;
+
+import io.zeph.producer.Transport;
+import io.zeph.producer.internal.outbox.Outbox;
+import io.zeph.producer.internal.outbox.Sender;
+import io.zeph.producer.internal.outbox.StreamKey;
+import io.zeph.producer.internal.outbox.Threads;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.encoding.ReadingEncoder;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The streams of one state directory, with the outbox, sender and timer that they share. */
+public final class Host {
+  private static final Logger LOG = LoggerFactory.getLogger(Host.class);
+
+  /** The timer wakes at least this often, in case the clock was set. */
+  private static final long LONGEST_SLEEP_MILLIS = 250;
+
+  /** A schema as all of its streams share it. */
+  public record Layout(Schema schema, ReadingEncoder encoder) {}
+
+  private final Settings settings;
+  private final Outbox outbox;
+  private final Sender sender;
+  private final SecureRandom random = new SecureRandom();
+  private final Map<String, Layout> layouts = new ConcurrentHashMap<>();
+  private final Map<StreamKey, Session> sessions = new ConcurrentHashMap<>();
+  private final Thread timer = Threads.daemon("zeph-producer-timer", this::keepTime);
+  private final CountDownLatch closed = new CountDownLatch(1);
+
+  private Host(Settings settings, Transport transport) {
+    this.settings = settings;
+    this.outbox = Outbox.open(settings.stateDirectory(), settings.outboxBytes());
+    this.sender = Sender.start(outbox, transport);
+  }
+
+  public static Host start(Settings settings, Transport transport) {
+    Host host = new Host(settings, transport);
+    host.timer.start();
+    return host;
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Outbox outbox() {
+    return outbox;
+  }
+
+  public Optional<ZephException> failure() {
+    return Optional.ofNullable(outbox.failure()).or(() -> Optional.ofNullable(sender.failure()));
+  }
+
+  public Layout layout(String yaml) {
+    return layouts.computeIfAbsent(
+        yaml,
+        text -> {
+          Schema schema = SchemaParser.parse("the credentials' schema", text);
+          return new Layout(schema, new ReadingEncoder(schema));
+        });
+  }
+
+  public synchronized Session open(Credentials credentials) {
+    if (closed.getCount() == 0) {
+      throw new IllegalStateException("the producer group is closed");
+    }
+    Schema schema = layout(credentials.schemaYaml()).schema();
+    Session session = new Session(schema, credentials, settings, outbox, random);
+    if (sessions.containsKey(session.key())) {
+      throw new IllegalStateException("stream " + credentials.stream() + " is open already");
+    }
+    session.followClock();
+    sessions.put(session.key(), session);
+    return session;
+  }
+
+  public void close(Session session) {
+    session.close();
+    sessions.remove(session.key(), session);
+    outbox.awaitDurable();
+  }
+
+  public void flush() {
+    sessions.values().forEach(Session::flush);
+  }
+
+  public void close(Duration timeout) {
+    synchronized (this) {
+      if (closed.getCount() == 0) {
+        return;
+      }
+      closed.countDown();
+    }
+    try (outbox;
+        sender) {
+      Threads.uninterruptibly(timer::join);
+      sessions.values().forEach(Session::close);
+      if (!sender.isCurrentThread()) {
+        outbox.awaitDelivered(timeout);
+      }
+    }
+  }
+
+  private void keepTime() {
+    Duration interval = settings.flushInterval();
+    long flushed = System.nanoTime();
+    try {
+      while (!closed.await(millisToNextBorder(), TimeUnit.MILLISECONDS)) {
+        long now = System.nanoTime();
+        boolean flush =
+            interval != null && Duration.ofNanos(now - flushed).compareTo(interval) >= 0;
+        flushed = flush ? now : flushed;
+        for (Session session : sessions.values()) {
+          tend(session, flush);
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** One stream's fault must not stop the others' ticks. */
+  private static void tend(Session session, boolean flush) {
+    try {
+      if (flush) {
+        session.flush();
+      } else {
+        session.followClock();
+      }
+    } catch (RuntimeException e) {
+      LOG.error("Cannot close a tick of stream {}", session.key().stream(), e);
+    }
+  }
+
+  private long millisToNextBorder() {
+    long now = settings.clock().millis();
+    long sleep = LONGEST_SLEEP_MILLIS;
+    for (Layout layout : layouts.values()) {
+      long tick = layout.schema().tickMillis();
+      sleep = Math.min(sleep, tick - Math.floorMod(now, tick));
+    }
+    return sleep;
+  }
+}

@@ -1,0 +1,5 @@
+/**
+ * The SDK that devices and applications embed to send encrypted readings. Start at {@link
+ * io.zeph.producer.ZephProducer}.
+ */
+package io.zeph.producer;
