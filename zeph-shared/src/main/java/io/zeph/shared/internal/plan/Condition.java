@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A test of a stream's id and metadata. As in SQL, a comparison with no value is unknown. */
-public sealed interface Condition
+public sealed interface Condition extends StreamFilter
     permits Condition.Compare, Condition.IsNull, Condition.Not, Condition.All, Condition.Any {
   Condition ALWAYS = new All(List.of());
 
@@ -24,12 +24,6 @@ public sealed interface Condition
     AT_MOST,
     GREATER,
     AT_LEAST
-  }
-
-  Truth evaluate(String stream, Map<String, String> metadata);
-
-  default boolean matches(String stream, Map<String, String> metadata) {
-    return evaluate(stream, metadata) == Truth.TRUE;
   }
 
   /** A metadata attribute's value, or the stream's id under its reserved name. */

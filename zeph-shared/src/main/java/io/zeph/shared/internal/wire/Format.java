@@ -4,6 +4,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.Objects;
 import org.apache.avro.Schema;
 import org.apache.avro.io.EncoderFactory;
 
@@ -105,7 +106,7 @@ public final class Format<T> {
     }
     try {
       BoundedInput in = new BoundedInput(bytes, HEADER_LENGTH, length - HEADER_LENGTH);
-      Object value = Codecs.of(type).read(in);
+      Object value = Objects.requireNonNull(Codecs.of(type).read(in));
       in.expectEnd();
       return type.cast(value);
     } catch (MalformedException e) {
