@@ -14,9 +14,26 @@ pub fn all() -> Vec<&'static dyn Kernel> {
     kernels
 }
 
+/// The fastest kernel that passes a self-test, as no build machine has every processor's features.
 pub fn fastest() -> &'static dyn Kernel {
-    static FASTEST: LazyLock<&'static dyn Kernel> = LazyLock::new(|| all()[0]);
+    static FASTEST: LazyLock<&'static dyn Kernel> = LazyLock::new(|| {
+        let expected = sample(&Portable);
+        let mut kernels = zeph_simd::available().into_iter();
+        let sound = kernels.find(|&kernel| sample(kernel) == expected);
+        sound.unwrap_or(&Portable)
+    });
     *FASTEST
+}
+
+/// Words that depend on every lane, batch size and effect of a kernel.
+fn sample(kernel: &dyn Kernel) -> Vec<i64> {
+    let mut keys: Vec<Block> = (0..19).map(u128::to_be_bytes).collect();
+    kernel.derive(&mut keys, &[[1; 16], [2; 16]]);
+    let mut values = vec![0; 19 * 29];
+    kernel.keystreams(&keys, &[3; 12], Effect::Fill(&[29; 19]), &mut values);
+    kernel.keystreams(&keys, &[4; 12], Effect::Add, &mut values);
+    kernel.keystreams(&keys, &[5; 12], Effect::Subtract, &mut values[..111]);
+    values
 }
 
 /// The `aes` crate, which uses ARM's instructions if it finds them and else runs in constant time.

@@ -53,3 +53,8 @@ fn fills_match_and_leave_the_rest_alone() {
         assert_same_keystreams(&keys(count), Effect::Fill(&widths), width);
     }
 }
+
+#[test]
+fn the_self_test_refuses_no_kernel() {
+    assert_eq!(kernel::fastest().name(), kernel::all()[0].name());
+}

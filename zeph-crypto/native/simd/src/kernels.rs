@@ -8,81 +8,76 @@ use crate::{Block, Effect, Nonce};
 
 /// Vectors of keys that expand together, which hides the latency of each step.
 const GROUP: usize = 4;
-const MAX_GROUP_KEYS: usize = 2 * GROUP;
+const MAX_BLOCKS: usize = 4;
 const ROUND_CONSTANTS: [u8; 10] = [1, 2, 4, 8, 16, 32, 64, 128, 0x1b, 0x36];
 const ROTATED_LAST_WORD: Block = [
     13, 14, 15, 12, 13, 14, 15, 12, 13, 14, 15, 12, 13, 14, 15, 12,
 ];
 const SWAPPED_LAST_WORD: Block = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 15, 14, 13, 12];
+/// Each lane's index, as its last 32-bit word.
+const LANE_NUMBERS: [i64; 2 * MAX_BLOCKS] = [0, 0, 0, 1 << 32, 0, 2 << 32, 0, 3 << 32];
 
 /// The round keys of a group, by round and then by key.
-struct Schedules([[Block; MAX_GROUP_KEYS]; 11]);
+#[repr(align(64))]
+struct Schedules<V: Lanes>([[V; GROUP]; 11]);
 
-impl Schedules {
-    const EMPTY: Self = Self([[[0; 16]; MAX_GROUP_KEYS]; 11]);
+impl<V: Lanes> Schedules<V> {
+    #[inline(always)]
+    unsafe fn new() -> Self {
+        Self([[V::splat(&[0; 16]); GROUP]; 11])
+    }
 
     /// Lanes beyond `keys` expand whatever they held before, and nobody reads them.
     #[inline(always)]
-    unsafe fn expand<V: Lanes>(&mut self, keys: &[Block]) {
-        self.0[0][..keys.len()].copy_from_slice(keys);
-        let mut group = [V::splat(&[0; 16]); GROUP];
-        for (i, key) in group.iter_mut().enumerate() {
-            *key = self.vector(0, i);
-        }
+    unsafe fn expand(&mut self, keys: &[Block]) {
+        V::blocks_mut(&mut self.0[0])[..keys.len()].copy_from_slice(keys);
+        let mut group = self.0[0];
         for (round, constant) in ROUND_CONSTANTS.into_iter().enumerate() {
             let constant = 0x1_0000_0001_0000_0001_0000_0001 * u128::from(constant);
             let constant = V::splat(&constant.to_le_bytes());
-            for (i, key) in group.iter_mut().enumerate() {
+            for key in &mut group {
                 // With four equal columns ShiftRows does nothing, which leaves SubWord.
                 let word = key
                     .shuffle(V::splat(&ROTATED_LAST_WORD))
                     .last_round(constant);
                 let pairs = key.xor(key.shift_bytes::<4>());
                 *key = pairs.xor(pairs.shift_bytes::<8>()).xor(word);
-                key.store(&mut self.0[round + 1][i * V::BLOCKS..]);
             }
+            self.0[round + 1] = group;
         }
-    }
-
-    #[inline(always)]
-    unsafe fn vector<V: Lanes>(&self, round: usize, index: usize) -> V {
-        V::load(&self.0[round][index * V::BLOCKS..])
     }
 }
 
-impl Drop for Schedules {
+impl<V: Lanes> Drop for Schedules<V> {
     #[inline(always)]
     fn drop(&mut self) {
         // Far faster than a volatile write for each byte.
-        self.0.fill([[0; 16]; MAX_GROUP_KEYS]);
+        V::blocks_mut(self.0.as_flattened_mut()).fill([0; 16]);
         zeroize::optimization_barrier(&self.0);
     }
 }
 
 #[inline(always)]
 pub unsafe fn derive<V: Lanes>(keys: &mut [Block], blocks: &[Block]) {
-    let mut schedules = Schedules::EMPTY;
+    let mut schedules = Schedules::<V>::new();
     for keys in keys.chunks_mut(GROUP * V::BLOCKS) {
-        schedules.expand::<V>(keys);
+        schedules.expand(keys);
         let mut states = [V::splat(&[0; 16]); GROUP];
         for block in blocks {
             for (i, state) in states.iter_mut().enumerate() {
-                *state = state.xor(V::splat(block)).xor(schedules.vector(0, i));
+                *state = state.xor(V::splat(block)).xor(schedules.0[0][i]);
             }
             for round in 1..10 {
                 for (i, state) in states.iter_mut().enumerate() {
-                    *state = state.round(schedules.vector(round, i));
+                    *state = state.round(schedules.0[round][i]);
                 }
             }
             for (i, state) in states.iter_mut().enumerate() {
-                *state = state.last_round(schedules.vector(10, i));
+                *state = state.last_round(schedules.0[10][i]);
             }
         }
-        let results = &mut schedules.0[0];
-        for (i, state) in states.into_iter().enumerate() {
-            state.store(&mut results[i * V::BLOCKS..]);
-        }
-        keys.copy_from_slice(&results[..keys.len()]);
+        schedules.0[0] = states;
+        keys.copy_from_slice(&V::blocks(&schedules.0[0])[..keys.len()]);
     }
 }
 
@@ -94,15 +89,15 @@ const FILL: u8 = 2;
 pub unsafe fn keystreams<V: Lanes>(keys: &[Block], nonce: &Nonce, effect: Effect, out: &mut [i64]) {
     let mut first = [0; 16];
     first[..12].copy_from_slice(nonce);
-    let first = V::splat(&first).add32(V::lane_numbers());
-    let mut schedules = Schedules::EMPTY;
+    let first = V::splat(&first).add32(V::load(&LANE_NUMBERS));
+    let mut schedules = Schedules::<V>::new();
     let mut filled = 0;
     for (group, keys) in keys.chunks(GROUP * V::BLOCKS).enumerate() {
-        schedules.expand::<V>(keys);
+        schedules.expand(keys);
         for key in 0..keys.len() {
             let mut stream = Keystream {
                 schedules: &schedules,
-                key: key % MAX_GROUP_KEYS,
+                key: key % (GROUP * V::BLOCKS),
                 counter: first,
             };
             match effect {
@@ -118,8 +113,8 @@ pub unsafe fn keystreams<V: Lanes>(keys: &[Block], nonce: &Nonce, effect: Effect
     }
 }
 
-struct Keystream<'a, V> {
-    schedules: &'a Schedules,
+struct Keystream<'a, V: Lanes> {
+    schedules: &'a Schedules<V>,
     key: usize,
     /// The next counter blocks, with the counter still little-endian.
     counter: V,
@@ -132,7 +127,7 @@ impl<V: Lanes> Keystream<'_, V> {
         let values = self.whole_batches::<EFFECT, 4>(values);
         let values = self.whole_batches::<EFFECT, 1>(values);
         if !values.is_empty() {
-            let mut words = [0; 4];
+            let mut words = [0; 2 * MAX_BLOCKS];
             self.next::<1>()[0].store(&mut words);
             for (value, word) in values.iter_mut().zip(words) {
                 *value = match EFFECT {
@@ -187,6 +182,6 @@ impl<V: Lanes> Keystream<'_, V> {
 
     #[inline(always)]
     unsafe fn round_key(&self, round: usize) -> V {
-        V::splat(&self.schedules.0[round][self.key])
+        V::splat(&V::blocks(&self.schedules.0[round])[self.key])
     }
 }

@@ -1,20 +1,23 @@
-//! Vectors of one or two AES blocks, behind one interface.
+//! Vectors of one, two or four AES blocks, behind one interface.
 
 // Each body is a single intrinsic, under the trait's one safety condition.
 #![allow(unsafe_op_in_unsafe_fn)]
 
 use std::arch::x86_64::*;
+use std::slice;
 
 use crate::Block;
 
-/// Every method needs the processor features of its type. Slices are checked.
-pub trait Lanes: Copy {
+/// Every unsafe method needs the processor features of its type. Slices are checked.
+///
+/// # Safety
+///
+/// The type is exactly `BLOCKS` blocks, and every bit pattern is a value of it.
+pub unsafe trait Lanes: Copy {
     const BLOCKS: usize;
     const WORDS: usize = 2 * Self::BLOCKS;
 
     unsafe fn splat(block: &Block) -> Self;
-    /// Each lane's index, as its last 32-bit word.
-    unsafe fn lane_numbers() -> Self;
     unsafe fn xor(self, other: Self) -> Self;
     unsafe fn add32(self, other: Self) -> Self;
     unsafe fn add64(self, other: Self) -> Self;
@@ -25,22 +28,29 @@ pub trait Lanes: Copy {
     unsafe fn last_round(self, key: Self) -> Self;
 
     #[inline(always)]
-    unsafe fn load<T: Plain>(from: &[T]) -> Self {
-        assert!(size_of_val(from) >= size_of::<Self>());
-        from.as_ptr().cast::<Self>().read_unaligned()
+    unsafe fn load(from: &[i64]) -> Self {
+        from[..Self::WORDS].as_ptr().cast::<Self>().read_unaligned()
     }
 
     #[inline(always)]
-    unsafe fn store<T: Plain>(self, to: &mut [T]) {
-        assert!(size_of_val(to) >= size_of::<Self>());
-        to.as_mut_ptr().cast::<Self>().write_unaligned(self);
+    unsafe fn store(self, to: &mut [i64]) {
+        let to = to[..Self::WORDS].as_mut_ptr();
+        to.cast::<Self>().write_unaligned(self);
+    }
+
+    #[inline(always)]
+    fn blocks(vectors: &[Self]) -> &[Block] {
+        // SAFETY: the trait's promise about the layout.
+        unsafe { slice::from_raw_parts(vectors.as_ptr().cast(), vectors.len() * Self::BLOCKS) }
+    }
+
+    #[inline(always)]
+    fn blocks_mut(vectors: &mut [Self]) -> &mut [Block] {
+        let count = vectors.len() * Self::BLOCKS;
+        // SAFETY: the trait's promise about the layout.
+        unsafe { slice::from_raw_parts_mut(vectors.as_mut_ptr().cast(), count) }
     }
 }
-
-/// Types without padding, for which every bit pattern is a value.
-pub trait Plain {}
-impl Plain for i64 {}
-impl Plain for Block {}
 
 macro_rules! binary {
     ($($method:ident => $intrinsic:ident),*) => {$(
@@ -51,7 +61,8 @@ macro_rules! binary {
     )*};
 }
 
-impl Lanes for __m128i {
+// SAFETY: a vector type is plain bytes.
+unsafe impl Lanes for __m128i {
     const BLOCKS: usize = 1;
 
     binary!(
@@ -66,17 +77,13 @@ impl Lanes for __m128i {
     }
 
     #[inline(always)]
-    unsafe fn lane_numbers() -> Self {
-        _mm_setzero_si128()
-    }
-
-    #[inline(always)]
     unsafe fn shift_bytes<const N: i32>(self) -> Self {
         _mm_slli_si128::<N>(self)
     }
 }
 
-impl Lanes for __m256i {
+// SAFETY: a vector type is plain bytes.
+unsafe impl Lanes for __m256i {
     const BLOCKS: usize = 2;
 
     binary!(
@@ -91,12 +98,28 @@ impl Lanes for __m256i {
     }
 
     #[inline(always)]
-    unsafe fn lane_numbers() -> Self {
-        _mm256_set_epi32(1, 0, 0, 0, 0, 0, 0, 0)
+    unsafe fn shift_bytes<const N: i32>(self) -> Self {
+        _mm256_slli_si256::<N>(self)
+    }
+}
+
+// SAFETY: a vector type is plain bytes.
+unsafe impl Lanes for __m512i {
+    const BLOCKS: usize = 4;
+
+    binary!(
+        xor => _mm512_xor_si512, add32 => _mm512_add_epi32, add64 => _mm512_add_epi64,
+        sub64 => _mm512_sub_epi64, shuffle => _mm512_shuffle_epi8,
+        round => _mm512_aesenc_epi128, last_round => _mm512_aesenclast_epi128
+    );
+
+    #[inline(always)]
+    unsafe fn splat(block: &Block) -> Self {
+        _mm512_broadcast_i32x4(__m128i::splat(block))
     }
 
     #[inline(always)]
     unsafe fn shift_bytes<const N: i32>(self) -> Self {
-        _mm256_slli_si256::<N>(self)
+        _mm512_bslli_epi128::<N>(self)
     }
 }

@@ -1,13 +1,15 @@
 //! The kernels for x86-64. Only [`available`] hands them out, after it has asked the processor.
 
-use std::arch::x86_64::{__m128i, __m256i};
+use std::arch::x86_64::{__m128i, __m256i, __m512i};
 
 use crate::{Block, Effect, Kernel, Nonce, kernels};
 
 pub fn available() -> Vec<&'static dyn Kernel> {
     let aes_ni = is_x86_feature_detected!("aes") && is_x86_feature_detected!("ssse3");
     let vaes = aes_ni && is_x86_feature_detected!("vaes") && is_x86_feature_detected!("avx2");
-    let kernels: [(bool, &'static dyn Kernel); 2] = [(vaes, &Vaes), (aes_ni, &AesNi)];
+    let wide = vaes && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw");
+    let kernels: [(bool, &'static dyn Kernel); 3] =
+        [(wide, &Vaes512), (vaes, &Vaes), (aes_ni, &AesNi)];
     kernels
         .into_iter()
         .filter_map(|(supported, kernel)| supported.then_some(kernel))
@@ -46,5 +48,14 @@ macro_rules! kernel {
     };
 }
 
+kernel!(
+    Vaes512,
+    "VAES-512",
+    __m512i,
+    "aes,ssse3,avx2,vaes,avx512f,avx512bw"
+);
 kernel!(Vaes, "VAES", __m256i, "aes,ssse3,avx2,vaes");
 kernel!(AesNi, "AES-NI", __m128i, "aes,ssse3");
+
+#[cfg(test)]
+mod four_lanes;
