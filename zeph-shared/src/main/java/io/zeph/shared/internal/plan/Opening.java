@@ -9,6 +9,17 @@ public record Opening(Bytes column, List<List<Integer>> rows) {
     rows = rows.stream().map(List::copyOf).toList();
   }
 
+  public boolean fitsWidth(int width) {
+    for (List<Integer> row : rows) {
+      for (int element : row) {
+        if (element < 0 || element >= width) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
   /** Adds the rows of the column at {@code values[offset]} to {@code output} from {@code at}. */
   public void addRows(long[] values, int offset, long[] output, int at) {
     for (int row = 0; row < rows.size(); row++) {

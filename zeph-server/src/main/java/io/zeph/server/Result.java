@@ -1,0 +1,61 @@
+package io.zeph.server;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.zeph.server.internal.result.Row;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One row of a query. */
+public final class Result {
+  private static final ObjectMapper JSON =
+      new ObjectMapper()
+          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(DeserializationFeature.USE_LONG_FOR_INTS);
+
+  private final String json;
+  private final Map<String, @Nullable Object> fields;
+
+  private Result(String json, Map<String, @Nullable Object> fields) {
+    this.json = json;
+    this.fields = Collections.unmodifiableMap(fields);
+  }
+
+  static Optional<Result> parse(byte @Nullable [] row) {
+    if (row == null) {
+      return Optional.empty();
+    }
+    String json = new String(row, StandardCharsets.UTF_8);
+    try {
+      Map<String, @Nullable Object> fields = JSON.readValue(json, new TypeReference<>() {});
+      return Optional.ofNullable(fields).map(found -> new Result(json, found));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Whether the window has no values. The field {@code reason} then says why. */
+  public boolean isWithheld() {
+    return "withheld".equals(fields.get(Row.STATUS));
+  }
+
+  /** The fields in order: null, String, Boolean, Long or BigDecimal, or a List or Map of these. */
+  public Map<String, @Nullable Object> fields() {
+    return fields;
+  }
+
+  /** The row as it stands in the results topic. */
+  public String json() {
+    return json;
+  }
+
+  @Override
+  public String toString() {
+    return json;
+  }
+}

@@ -1,0 +1,236 @@
+package io.zeph.server;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.TopicSetup;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.runtime.TrustSource;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.text.KeyText;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.kafka.streams.StreamsConfig;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a transformer. Kafka, an identity and an issuer are required. */
+public final class TransformerConfig {
+  private final Map<String, Object> kafka;
+  private final Topics topics;
+  private final String serviceName;
+  private final PrivateKeys keys;
+  private final TrustSource trust;
+  private final Timing timing;
+  private final int partitions;
+  private final @Nullable String instanceId;
+  private final Clock clock;
+
+  private TransformerConfig(Builder builder) {
+    kafka = Map.copyOf(builder.kafka);
+    if (!kafka.containsKey(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG)) {
+      throw new InvalidInputException("the Kafka property bootstrap.servers is required");
+    }
+    if (builder.key == null || builder.certificate == null || builder.issuer == null) {
+      throw new InvalidInputException("the transformer needs an identity and an issuer");
+    }
+    topics = builder.topics;
+    keys = PrivateKeys.fromSeed(builder.key);
+    trust = new TrustSource(builder.issuer, builder.revocationList);
+    clock = builder.clock;
+    serviceName = certifiedName(builder.certificate);
+    timing =
+        new Timing(
+            builder.readyTimeout,
+            builder.tokenTimeout,
+            builder.backlogTimeout,
+            builder.clockSkew,
+            builder.retention);
+    partitions = builder.partitions;
+    instanceId = builder.instanceId;
+  }
+
+  /** Starts from the defaults. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  Map<String, Object> kafka() {
+    return kafka;
+  }
+
+  Map<String, Object> streamsSettings() {
+    return ClientSettings.streams(kafka, topics.deployment(), instanceId);
+  }
+
+  Clock clock() {
+    return clock;
+  }
+
+  TopicSetup topicSetup() {
+    return new TopicSetup(
+        ClientSettings.admin(kafka),
+        Optional.ofNullable(kafka.get(StreamsConfig.REPLICATION_FACTOR_CONFIG))
+            .map(factor -> Short.valueOf(factor.toString())));
+  }
+
+  Service connect() {
+    try (TopicSetup setup = topicSetup()) {
+      return new Service(
+          topics, setup.ensure(topics, partitions), serviceName, keys, trust, timing);
+    }
+  }
+
+  private String certifiedName(Bytes certificate) {
+    try {
+      Identity identity = trust.get().verify(certificate, Role.SERVICE, clock.instant());
+      if (!identity.keys().equals(keys.publicKeys())) {
+        throw new InvalidInputException("the service's certificate is for another key");
+      }
+      return identity.name();
+    } catch (UntrustedException e) {
+      throw new InvalidInputException("the service's certificate is refused: " + e.getMessage());
+    }
+  }
+
+  /** Collects settings. Each method throws {@link InvalidInputException} for a wrong value. */
+  public static final class Builder {
+    private final Map<String, Object> kafka = new HashMap<>();
+    private Topics topics = new Topics(Topics.DEFAULT_DEPLOYMENT);
+    private @Nullable Secret key;
+    private @Nullable Bytes certificate;
+    private @Nullable Trust issuer;
+    private @Nullable Path revocationList;
+    private @Nullable String instanceId;
+    private int partitions = 4;
+    private Duration readyTimeout = Timing.DEFAULT.readyTimeout();
+    private Duration tokenTimeout = Timing.DEFAULT.tokenTimeout();
+    private Duration backlogTimeout = Timing.DEFAULT.backlogTimeout();
+    private Duration clockSkew = Timing.DEFAULT.clockSkew();
+    private @Nullable Duration retention;
+    private Clock clock = Clock.systemUTC();
+
+    private Builder() {}
+
+    /** Adds properties of Kafka Streams or of its clients. */
+    public Builder kafka(Map<String, ?> properties) {
+      kafka.putAll(properties);
+      return this;
+    }
+
+    /** The prefix of the deployment's topics. The default is {@code zeph}. */
+    public Builder deployment(String name) {
+      topics = new Topics(name);
+      return this;
+    }
+
+    /** The text of the service's key file, and its certificate in PEM. */
+    public Builder identity(String keyText, String certificatePem) {
+      key = KeyText.parse("the service's key", keyText);
+      certificate = parse("the service's certificate", () -> Pem.decodeCertificate(certificatePem));
+      return this;
+    }
+
+    /** The certificate, in PEM, of the issuer that certifies owners and the service. */
+    public Builder issuer(String certificatePem) {
+      issuer =
+          parse("the issuer's certificate", () -> Trust.of(Pem.decodeCertificate(certificatePem)));
+      return this;
+    }
+
+    /** A file with the issuer's revocation list in PEM. It is read again when it changes. */
+    public Builder revocationList(Path file) {
+      revocationList = file;
+      return this;
+    }
+
+    /** Where this instance keeps its stores. They are rebuilt from Kafka if they are lost. */
+    public Builder stateDirectory(Path directory) {
+      kafka.put(StreamsConfig.STATE_DIR_CONFIG, directory.toString());
+      return this;
+    }
+
+    /** A name that is this instance's alone and outlives restarts, which makes them quick. */
+    public Builder instanceId(String id) {
+      instanceId = id;
+      return this;
+    }
+
+    /** The partitions of topics that have to be created. The default is 4. */
+    public Builder partitions(int count) {
+      if (count < 1) {
+        throw new InvalidInputException("the number of partitions must be at least 1");
+      }
+      partitions = count;
+      return this;
+    }
+
+    /** The silence after which a controller is left out of a window. The default is 5 s. */
+    public Builder readyTimeout(Duration timeout) {
+      readyTimeout = bounded("the ready timeout", timeout);
+      return this;
+    }
+
+    /** How long a window waits for a member's token before it is withheld. The default is 5 min. */
+    public Builder tokenTimeout(Duration timeout) {
+      tokenTimeout = bounded("the token timeout", timeout);
+      return this;
+    }
+
+    /** How long uploads of old readings can hold past windows open. The default is 10 min. */
+    public Builder backlogTimeout(Duration timeout) {
+      backlogTimeout = bounded("the backlog timeout", timeout);
+      return this;
+    }
+
+    /** How far ahead of the transformer's clock a record may be. The default is 1 h. */
+    public Builder clockSkew(Duration skew) {
+      clockSkew = bounded("the clock skew", skew);
+      return this;
+    }
+
+    /** How long ciphertexts stay available to later queries. By default they stay for ever. */
+    public Builder retention(Duration time) {
+      retention = bounded("the retention", time);
+      return this;
+    }
+
+    /** The clock that deadlines follow. */
+    public Builder clock(Clock source) {
+      clock = source;
+      return this;
+    }
+
+    /** Checks the settings against each other. */
+    public TransformerConfig build() {
+      return new TransformerConfig(this);
+    }
+
+    private static Duration bounded(String what, Duration time) {
+      if (time.isNegative() || time.isZero() || time.toDays() > 36_600) {
+        throw new InvalidInputException(what + " must be above zero and at most 100 years");
+      }
+      return time;
+    }
+
+    private static <T> T parse(String what, Supplier<T> parser) {
+      try {
+        return parser.get();
+      } catch (IllegalArgumentException e) {
+        throw new InvalidInputException(what + " cannot be read: " + e.getMessage());
+      }
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package io.zeph.server;
+
+import io.zeph.server.internal.kafka.Wiring;
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.Service;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The transformer as part of your own Kafka Streams application.
+ *
+ * <pre>{@code
+ * TransformerTopology zeph = TransformerTopology.addTo(builder, config);
+ * zeph.results().foreach((query, row) -> System.out.println(row));
+ * new KafkaStreams(builder.build(), zeph.streamsProperties()).start();
+ * }</pre>
+ */
+public final class TransformerTopology {
+  private final StreamsBuilder builder;
+  private final TransformerConfig config;
+  private final Service service;
+  private @Nullable KStream<String, Result> results;
+
+  private TransformerTopology(StreamsBuilder builder, TransformerConfig config) {
+    this.builder = builder;
+    this.config = config;
+    this.service = config.connect();
+    Wiring.addTo(builder, service, config.clock());
+  }
+
+  /** Finds or creates the deployment's topics, and adds the transformer to a topology. */
+  public static TransformerTopology addTo(StreamsBuilder builder, TransformerConfig config) {
+    return new TransformerTopology(builder, config);
+  }
+
+  /** The JSON rows of every query that names no topic of its own, keyed by the query's name. */
+  public synchronized KStream<String, Result> results() {
+    if (results == null) {
+      results =
+          builder.stream(service.topics().results(), Wiring.bytes("zeph-results-input"))
+              .flatMap(TransformerTopology::parse, Named.as("zeph-results"));
+    }
+    return results;
+  }
+
+  /** The configured Kafka properties over Zeph's defaults. Exactly-once processing must stay on. */
+  public Properties streamsProperties() {
+    Properties properties = new Properties();
+    properties.putAll(config.streamsSettings());
+    return properties;
+  }
+
+  /**
+   * What this process has counted since it started, by event and then by reason. The events are
+   * {@code records_accepted}, {@code records_duplicate}, {@code records_late}, {@code
+   * records_rejected}, {@code streams_excluded}, {@code controllers_missing}, {@code
+   * windows_released} and {@code windows_withheld}. An event without reasons has the empty one.
+   */
+  public SortedMap<String, SortedMap<String, Long>> counters() {
+    SortedMap<String, SortedMap<String, Long>> counts = new TreeMap<>();
+    for (Counters.Event event : Counters.Event.values()) {
+      counts.put(event.name().toLowerCase(Locale.ROOT), service.counters().byReason(event));
+    }
+    return counts;
+  }
+
+  private static List<KeyValue<String, Result>> parse(byte @Nullable [] key, byte[] row) {
+    String query = key == null ? "" : new String(key, StandardCharsets.UTF_8);
+    return Result.parse(row).map(result -> KeyValue.pair(query, result)).stream().toList();
+  }
+}

@@ -1,0 +1,130 @@
+package io.zeph.server.internal.catalog;
+
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.server.internal.runtime.Lru;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** The schemas, streams and queries of a deployment, in memory. It is not thread-safe. */
+public final class Catalog {
+  private static final int DISTINCT_VALUES = 4096;
+
+  public record Versioned(Schema schema, int version) {}
+
+  private final SortedMap<String, Versioned> schemas = new TreeMap<>();
+  private final Map<String, Listing> streams = new HashMap<>();
+  private final Map<String, SortedMap<String, Listing>> streamsBySchema = new HashMap<>();
+  private final SortedMap<String, Entry.Query> queries = new TreeMap<>();
+
+  // Most streams repeat a few policies and layouts, which are then held once.
+  private final Map<Policy, Policy> policies = Lru.map(DISTINCT_VALUES);
+  private final Map<Listing.Equipment, Listing.Equipment> equipment = Lru.map(DISTINCT_VALUES);
+
+  public void apply(Entry entry) {
+    if (entry instanceof Entry.SchemaText text) {
+      schemas.put(
+          Entry.fold(text.name()),
+          new Versioned(SchemaParser.parse(text.name(), text.yaml()), text.version()));
+    } else if (entry instanceof Entry.Enrolled enrolled) {
+      Annotation annotation = enrolled.signed().annotation();
+      // A shard has verified the certificate, and each controller will again.
+      add(annotation, Trust.parseUnverified(annotation.certificate()));
+    } else if (entry instanceof Entry.Query query) {
+      queries.put(Entry.fold(query.name()), query);
+    }
+  }
+
+  /** Applies a deletion. Only an erased stream is ever deleted. */
+  public void remove(String key) {
+    if (key.startsWith(Entry.Enrolled.PREFIX)) {
+      unlist(key.substring(Entry.Enrolled.PREFIX.length()));
+    }
+  }
+
+  public void add(Annotation annotation, Identity owner) {
+    unlist(annotation.stream());
+    Listing listing =
+        new Listing(
+            annotation.stream(),
+            owner,
+            owner.keys().id(),
+            annotation.schema(),
+            annotation.tickMillis(),
+            annotation.metadata(),
+            policies.computeIfAbsent(annotation.policy(), policy -> policy),
+            annotation.policySinceMillis(),
+            annotation.epochs().stream().map(this::deviceOf).toList());
+    streams.put(listing.stream(), listing);
+    streamsBySchema
+        .computeIfAbsent(listing.schema(), unused -> new TreeMap<>())
+        .put(listing.stream(), listing);
+  }
+
+  public Optional<Versioned> schema(String name) {
+    return Optional.ofNullable(schemas.get(Entry.fold(name)));
+  }
+
+  public List<Schema> schemas() {
+    return schemas.values().stream().map(Versioned::schema).toList();
+  }
+
+  public Optional<Listing> stream(String id) {
+    return Optional.ofNullable(streams.get(id));
+  }
+
+  /** In the order of their ids. */
+  public Collection<Listing> streamsOf(String schema) {
+    return streamsBySchema.getOrDefault(schema, Collections.emptySortedMap()).values();
+  }
+
+  public int streamCount() {
+    return streams.size();
+  }
+
+  public Optional<Entry.Query> query(String name) {
+    return Optional.ofNullable(queries.get(Entry.fold(name)));
+  }
+
+  public Collection<Entry.Query> queries() {
+    return queries.values();
+  }
+
+  /** In the order of their launches. */
+  public List<Entry.Query> running() {
+    return queries.values().stream()
+        .filter(query -> query.state() == Entry.State.RUNNING)
+        .sorted(Comparator.comparingLong(Entry.Query::launch))
+        .toList();
+  }
+
+  private void unlist(String stream) {
+    Listing old = streams.remove(stream);
+    if (old != null) {
+      Objects.requireNonNull(streamsBySchema.get(old.schema())).remove(stream);
+    }
+  }
+
+  private Listing.Device deviceOf(Annotation.Epoch epoch) {
+    Listing.Equipment sent =
+        new Listing.Equipment(
+            epoch.slots().stream().map(Annotation.Slot::column).collect(Collectors.toSet()),
+            Set.copyOf(epoch.rawAttributes()),
+            epoch.perEvent());
+    return new Listing.Device(epoch.fromTick(), equipment.computeIfAbsent(sent, same -> same));
+  }
+}

@@ -1,0 +1,80 @@
+package io.zeph.server.internal.catalog;
+
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.wire.Format;
+import java.util.Locale;
+
+/** A value of the catalog topic, which the policy manager alone writes. */
+public sealed interface Entry permits Entry.SchemaText, Entry.Enrolled, Entry.Query, Entry.Outcome {
+  Format<Entry> FORMAT = Format.of("catalog entry", 'E', 1, Entry.class);
+
+  String key();
+
+  /** Names of schemas and queries ignore letter case. */
+  static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** The latest version of a schema. */
+  record SchemaText(String name, int version, String yaml) implements Entry {
+    @Override
+    public String key() {
+      return "schema/" + fold(name);
+    }
+  }
+
+  /** A stream's latest annotation, as its controller signed it. */
+  record Enrolled(String stream, SignedAnnotation signed) implements Entry {
+    static final String PREFIX = "stream/";
+
+    public static String keyOf(String stream) {
+      return PREFIX + stream;
+    }
+
+    @Override
+    public String key() {
+      return keyOf(stream);
+    }
+  }
+
+  enum State {
+    RUNNING,
+    FINISHED,
+    TERMINATED
+  }
+
+  /**
+   * @param launch the time of the launch, raised where needed to order all launches
+   * @param fromMillis the start of the first window
+   * @param untilMillis no window starts at or after this
+   */
+  record Query(
+      String name, long launch, QuerySource source, long fromMillis, long untilMillis, State state)
+      implements Entry {
+    @Override
+    public String key() {
+      return "query/" + fold(name);
+    }
+
+    public Query with(State next) {
+      return new Query(name, launch, source, fromMillis, untilMillis, next);
+    }
+  }
+
+  enum Verdict {
+    DONE,
+    INVALID,
+    REFUSED
+  }
+
+  /** The answer to a command. Answers share a few keys, so that compaction removes old ones. */
+  record Outcome(String command, Verdict verdict, String message) implements Entry {
+    private static final int SLOTS = 256;
+
+    @Override
+    public String key() {
+      return "outcome/" + Math.floorMod(command.hashCode(), SLOTS);
+    }
+  }
+}

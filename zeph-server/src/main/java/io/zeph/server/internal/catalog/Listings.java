@@ -1,0 +1,114 @@
+package io.zeph.server.internal.catalog;
+
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.MetadataAttribute;
+import io.zeph.shared.internal.schema.PolicyOption;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.Durations;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** The tables that SHOW and DESCRIBE print. */
+public final class Listings {
+  public static final List<String> STREAMS = List.of("name", "version", "tick", "streams");
+  public static final List<String> QUERIES =
+      List.of("name", "state", "schema", "from", "until", "topic", "sql");
+  public static final List<String> SCHEMA = List.of("name", "kind", "type", "detail");
+
+  private Listings() {}
+
+  public static List<List<String>> streams(Catalog catalog) {
+    return catalog.schemas().stream()
+        .map(
+            schema ->
+                List.of(
+                    schema.name(),
+                    String.valueOf(catalog.schema(schema.name()).orElseThrow().version()),
+                    Durations.format(schema.tickMillis()),
+                    String.valueOf(catalog.streamsOf(schema.name()).size())))
+        .toList();
+  }
+
+  public static List<List<String>> queries(Catalog catalog, Service service) {
+    List<List<String>> rows = new ArrayList<>();
+    for (Entry.Query query : catalog.queries()) {
+      BoundQuery bound = service.queries().bind(query.source());
+      rows.add(
+          List.of(
+              query.name(),
+              lower(query.state()),
+              bound.schema().name(),
+              Instant.ofEpochMilli(query.fromMillis()).toString(),
+              query.untilMillis() == Long.MAX_VALUE
+                  ? ""
+                  : Instant.ofEpochMilli(query.untilMillis()).toString(),
+              Post.resultTopic(service.topics(), query.name(), bound),
+              query.source().sql()));
+    }
+    return rows;
+  }
+
+  public static List<List<String>> schema(Schema schema) {
+    List<List<String>> rows = new ArrayList<>();
+    for (MetadataAttribute each : schema.metadata()) {
+      String type = lower(each.type()) + (each.optional() ? ", optional" : "");
+      rows.add(List.of(each.name(), "metadata", type, String.join(", ", each.symbols())));
+    }
+    for (Attribute each : schema.attributes()) {
+      String type = lower(each.type()) + (each.optional() ? ", optional" : "");
+      rows.add(List.of(each.name(), "attribute", type, detail(each)));
+    }
+    schema
+        .predicates()
+        .forEach(
+            each ->
+                rows.add(List.of(each.name(), "predicate", "", "on " + each.attribute().name())));
+    schema
+        .options()
+        .forEach(
+            each -> rows.add(List.of(each.name(), "option", each.kind().spelling(), detail(each))));
+    return rows;
+  }
+
+  private static String detail(Attribute attribute) {
+    if (!attribute.isNumber()) {
+      return String.join(", ", attribute.symbols());
+    }
+    String range =
+        attribute.decode(attribute.min()).toPlainString()
+            + " to "
+            + attribute.decode(attribute.max()).toPlainString();
+    return attribute.bucketCount() == 0
+        ? range
+        : range + ", " + attribute.bucketCount() + " buckets";
+  }
+
+  private static String detail(PolicyOption option) {
+    List<String> parts = new ArrayList<>();
+    if (!option.clients().isEmpty()) {
+      parts.add("clients " + option.clients());
+    }
+    if (!option.windowsMillis().isEmpty()) {
+      parts.add("window " + option.windowsMillis().stream().map(Durations::format).toList());
+    }
+    Budget budget = option.budget();
+    if (budget != null) {
+      String period =
+          budget.periodMillis() == 0
+              ? "for life"
+              : "per " + Durations.format(budget.periodMillis());
+      parts.add("epsilon " + Budget.epsilon(budget.epsilonMicros()).toPlainString() + " " + period);
+    }
+    return String.join(", ", parts);
+  }
+
+  private static String lower(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}

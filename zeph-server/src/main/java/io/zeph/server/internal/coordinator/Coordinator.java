@@ -1,0 +1,205 @@
+package io.zeph.server.internal.coordinator;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.Seats;
+import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.Lru;
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.wire.Format;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The transformer's role for one partition of the replies topic. It takes each window of its plans
+ * through the protocol (see {@link Round}) and writes the window's one row.
+ */
+public final class Coordinator implements Machine {
+  private static final int RUNS_PER_STEP = 200;
+
+  private final Desk desk;
+  private final Map<String, Run> runs = new HashMap<>();
+  private final Agenda agenda = new Agenda();
+  private final Set<Bytes> lostPlans = Collections.newSetFromMap(Lru.map(1024));
+
+  public Coordinator(Service service, Store store, Effects effects, long now) {
+    desk = new Desk(service, store, effects);
+    for (Run.RunState state : desk.runs.all()) {
+      runs.put(state.route(), new Run(desk, state, now));
+      agenda.wake(state.route(), 0);
+    }
+    for (Round.RoundState state : desk.rounds.all()) {
+      LivePlan plan = desk.plans.find(state.plan()).orElseThrow();
+      runOf(plan).track(Round.restore(desk, plan, state), now);
+    }
+  }
+
+  @Override
+  public Optional<Rejection> handle(byte[] message, long now) {
+    if (Ready.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> Ready.FORMAT.decodeTagged(message))
+          .map(ready -> onReady(ready, message, now))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    if (Token.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> Token.FORMAT.decodeTagged(message))
+          .map(token -> onToken(token, message, now))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    return desk.post.channel().open(ToCoordinator.FORMAT, message, own -> onControl(own, now));
+  }
+
+  @Override
+  public void tick(long now) {
+    for (String route : agenda.takeDue(now, RUNS_PER_STEP)) {
+      Run run = runs.get(route);
+      if (run != null) {
+        agenda.wake(route, run.step(now));
+        if (run.isGone()) {
+          runs.remove(route);
+        }
+      }
+    }
+  }
+
+  @Override
+  public long dueAt() {
+    return agenda.firstDue();
+  }
+
+  private Optional<Rejection> onReady(Ready ready, byte[] bytes, long now) {
+    Optional<LivePlan> found = desk.plans.find(ready.plan());
+    if (found.isEmpty()) {
+      return Optional.of(Rejection.UNKNOWN_PLAN);
+    }
+    LivePlan plan = found.get();
+    if (ready.member() < 0 || ready.member() >= plan.seats().size()) {
+      return Optional.of(Rejection.MALFORMED);
+    }
+    Seat seat = plan.seats().get(ready.member());
+    if (!seat.controller().equals(ready.controller())
+        || !plan.channel(seat).verifyHmac(bytes, Format.taggedLength(bytes), Format.tagOf(bytes))) {
+      return Optional.of(Rejection.FORGED);
+    }
+    withRound(
+        plan.id(),
+        ready.windowStart(),
+        now,
+        round -> {
+          if (round.onReady(ready, now)) {
+            onNews(plan, ready, now);
+          }
+        });
+    return Optional.empty();
+  }
+
+  private void onNews(LivePlan plan, Ready ready, long now) {
+    runOf(plan).deadlines().onAnswer(ready.windowStart(), now);
+    Refusal refusal = ready.refusal();
+    if (refusal != null && !ready.deferred()) {
+      desk.service.counters().add(Counters.Event.STREAMS_EXCLUDED, refusal.code(), 1);
+    }
+    if (refusal == Refusal.UNKNOWN_PLAN && lostPlans.add(plan.id())) {
+      desk.post.toManager(new Command.Republish(plan.route(), plan.id()));
+    }
+  }
+
+  private Optional<Rejection> onToken(Token token, byte[] bytes, long now) {
+    Optional<LivePlan> plan = desk.plans.find(token.plan());
+    if (plan.isEmpty()) {
+      return Optional.of(Rejection.UNKNOWN_PLAN);
+    }
+    Optional<Seat> seat = plan.get().firstSeatOf(token.controller());
+    if (seat.isEmpty()
+        || !plan.get()
+            .channel(seat.get())
+            .verifyGmac(token.nonce(), bytes, Format.taggedLength(bytes), Format.tagOf(bytes))) {
+      return Optional.of(Rejection.FORGED);
+    }
+    List<Rejection> rejection = new ArrayList<>(1);
+    withRound(
+        token.plan(),
+        token.windowStart(),
+        now,
+        round -> round.onToken(token, seat.get()).ifPresent(rejection::add));
+    return rejection.stream().findFirst();
+  }
+
+  private void onControl(ToCoordinator message, long now) {
+    if (message instanceof Seats seats) {
+      desk.plans.add(seats);
+    } else if (message instanceof Generation generation) {
+      desk.plans.install(generation).ifPresent(plan -> onGeneration(plan, now));
+    } else if (message instanceof ToCoordinator.Status status) {
+      withRound(status.plan(), status.windowStart(), now, round -> round.onStatus(status, now));
+    } else if (message instanceof ToCoordinator.Partial partial) {
+      withRound(partial.plan(), partial.windowStart(), now, round -> round.onPartial(partial));
+    } else if (message instanceof ToCoordinator.Advance advance) {
+      desk.plans.find(advance.plan()).ifPresent(plan -> runOf(plan).deadlines().onAdvance(now));
+    } else if (message instanceof ToCoordinator.Deadline barrier) {
+      desk.plans.find(barrier.plan()).ifPresent(plan -> onBarrier(plan, barrier, now));
+    } else if (message instanceof ToCoordinator.Pause pause) {
+      withRun(pause.route(), run -> run.pause(pause.fromMillis()));
+    } else if (message instanceof ToCoordinator.Stop stop) {
+      withRun(stop.route(), run -> run.stop(now));
+    }
+  }
+
+  private void onGeneration(LivePlan plan, long now) {
+    runs.computeIfAbsent(
+        plan.route(),
+        route ->
+            new Run(
+                desk,
+                new Run.RunState(route, List.of(), 0, Machine.NEVER, Run.Stage.RUNNING),
+                now));
+    withRun(plan.route(), run -> run.add(plan));
+  }
+
+  private void onBarrier(LivePlan plan, ToCoordinator.Deadline barrier, long now) {
+    withRun(
+        plan.route(),
+        run ->
+            run.round(plan.id(), barrier.windowStart())
+                .ifPresent(round -> run.onBarrier(round, barrier.sentAt(), now)));
+  }
+
+  private void withRun(String route, Consumer<Run> change) {
+    Run run = runs.get(route);
+    if (run != null) {
+      change.accept(run);
+      agenda.wake(route, 0);
+    }
+  }
+
+  private void withRound(Bytes plan, long windowStart, long now, Consumer<Round> step) {
+    Optional<Run> run = desk.plans.find(plan).map(this::runOf);
+    Optional<Round> round = run.flatMap(found -> found.round(plan, windowStart));
+    if (round.isPresent() && run.orElseThrow().apply(round.get(), now, step)) {
+      agenda.wake(run.orElseThrow().route(), 0);
+    }
+  }
+
+  private Run runOf(LivePlan plan) {
+    return Objects.requireNonNull(runs.get(plan.route()));
+  }
+}

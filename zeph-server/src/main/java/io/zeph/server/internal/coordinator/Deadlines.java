@@ -1,0 +1,89 @@
+package io.zeph.server.internal.coordinator;
+
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Timing;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * When the windows of one run stop waiting. Phases and their starts are stored. Signs of progress
+ * are kept in memory only, so a restart gives the other parties their time anew.
+ */
+final class Deadlines {
+  private final Timing timing;
+  private long catchingUpSince = Machine.NEVER;
+  private long lastAdvance;
+  private long lastFix;
+  private final NavigableMap<Long, Long> lastAnswerByWindow = new TreeMap<>();
+  private final long startedAt;
+
+  Deadlines(Timing timing, long now) {
+    this.timing = timing;
+    this.startedAt = now;
+  }
+
+  void onOpen(boolean past, long now) {
+    if (past && catchingUpSince == Machine.NEVER) {
+      catchingUpSince = now;
+    }
+  }
+
+  void onCaughtUp() {
+    catchingUpSince = Machine.NEVER;
+  }
+
+  void onAdvance(long now) {
+    lastAdvance = now;
+  }
+
+  /** Controllers work in window order, so an answer for one window is progress for later ones. */
+  void onAnswer(long windowStart, long now) {
+    lastAnswerByWindow.tailMap(windowStart, false).clear();
+    lastAnswerByWindow.put(windowStart, now);
+  }
+
+  void onFix(long now, long firstUnfixedStart) {
+    lastFix = now;
+    Long needed = lastAnswerByWindow.floorKey(firstUnfixedStart);
+    if (needed != null) {
+      lastAnswerByWindow.headMap(needed, false).clear();
+    }
+  }
+
+  long of(Round round, boolean earlierRoundIsUnfixed) {
+    Round.RoundState state = round.state();
+    if (!round.canTimeOut()) {
+      return Machine.NEVER;
+    }
+    if (state.phase() == Round.Phase.AWAITING_TOKENS) {
+      return Math.max(
+          state.since() + timing.tokenTimeout().toMillis(),
+          startedAt + timing.readyTimeout().toMillis());
+    }
+    if (state.phase() == Round.Phase.COLLECTING) {
+      long grace = round.plan().query().graceMillis();
+      return state.past() ? ofBacklog(grace) : state.window().end() + grace;
+    }
+    long progress = Math.max(state.since(), startedAt);
+    Map.Entry<Long, Long> answer = lastAnswerByWindow.floorEntry(state.window().start());
+    if (answer != null) {
+      progress = Math.max(progress, answer.getValue());
+    }
+    if (round.waitsOnReservations()) {
+      if (earlierRoundIsUnfixed) {
+        return Machine.NEVER;
+      }
+      progress = Math.max(progress, lastFix);
+    }
+    return progress + timing.readyTimeout().toMillis();
+  }
+
+  /** One quiet grace period serves the whole backlog, or a silent device would slow each batch. */
+  private long ofBacklog(long grace) {
+    long since = catchingUpSince == Machine.NEVER ? startedAt : catchingUpSince;
+    return Math.min(
+        Math.max(since, lastAdvance) + grace,
+        since + Math.max(grace, timing.backlogTimeout().toMillis()));
+  }
+}

@@ -1,0 +1,108 @@
+package io.zeph.server.internal.coordinator;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.ToShard;
+import io.zeph.server.internal.message.Withheld;
+import io.zeph.server.internal.result.Release;
+import io.zeph.server.internal.result.Row;
+import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.roster.PlanBook;
+import io.zeph.server.internal.runtime.Chunks;
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Words;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The tables and the outgoing mail that all runs of one coordinator share. */
+final class Desk {
+  /** Keeps a MEMBERS message under Kafka's limit, beside the largest set. */
+  private static final int TAGS_PER_MESSAGE = 10_000;
+
+  record RunningSum(Words words) {}
+
+  final Service service;
+  final Post post;
+  final PlanBook plans;
+  final Table<Run.RunState> runs;
+  final Table<Round.RoundState> rounds;
+  final Table<SeatFlags.FlagPage> flags;
+  final Table<RunningSum> sums;
+
+  Desk(Service service, Store store, Effects effects) {
+    this.service = service;
+    post = new Post(service, effects);
+    plans = new PlanBook(service, store);
+    runs = new Table<>(store, "run", 'u', Run.RunState.class);
+    rounds = new Table<>(store, "round", 'o', Round.RoundState.class);
+    flags = new Table<>(store, "flag page", 'f', SeatFlags.FlagPage.class);
+    sums = new Table<>(store, "running sum", 'v', RunningSum.class);
+  }
+
+  /** Tells the set to every controller that was asked about the window, and returns its hash. */
+  Bytes announce(LivePlan plan, Window window, Bytes set, SeatFlags seats) {
+    Bytes setHash = new Broadcast.Members(plan.id(), window, set, List.of()).setHash();
+    byte[] authenticated = Broadcast.Members.authenticatedBytes(setHash);
+    Map<Integer, List<Broadcast.MemberTag>> byPartition = new TreeMap<>();
+    Set<Bytes> addressed = new HashSet<>();
+    for (Seat seat : plan.seats()) {
+      if (seats.has(seat.index(), SeatFlags.COMPLETE | SeatFlags.READY | SeatFlags.DEFERRED)
+          && addressed.add(seat.controller())) {
+        Bytes tag = Bytes.of(plan.channel(seat).hmac(authenticated, authenticated.length));
+        byPartition
+            .computeIfAbsent(
+                service.partitions().ofController(seat.controller()), unused -> new ArrayList<>())
+            .add(new Broadcast.MemberTag(seat.controller(), tag));
+      }
+    }
+    byPartition.forEach(
+        (partition, tags) ->
+            Chunks.of(tags, TAGS_PER_MESSAGE)
+                .forEach(
+                    chunk ->
+                        post.toControllers(
+                            List.of(partition),
+                            new Broadcast.Members(plan.id(), window, set, chunk))));
+    return setHash;
+  }
+
+  void release(LivePlan plan, Window window, Release release) {
+    Row row = plan.query().projection().released(plan.generation().labels(), window, release);
+    if (post.result(plan.plan().query(), plan.query(), row)) {
+      service.counters().count(Counters.Event.WINDOWS_RELEASED);
+    } else {
+      withhold(plan, window, Withheld.RESULT_TOO_LARGE);
+    }
+    post.hurry();
+  }
+
+  /** A query of single readings has no row for a window, so there it is only counted. */
+  void withhold(LivePlan plan, Window window, Withheld reason) {
+    service.counters().add(Counters.Event.WINDOWS_WITHHELD, reason.code(), 1);
+    if (plan.disclosure().scope() != Disclosure.Scope.EVENTS) {
+      post.result(
+          plan.plan().query(),
+          plan.query(),
+          plan.query().projection().withheld(plan.generation().labels(), window, reason.code()));
+    }
+  }
+
+  void retire(LivePlan plan) {
+    Bytes signature = service.keys().sign(Broadcast.Retire.LABEL, plan.id());
+    post.toControllers(plan.requestPartitions(), new Broadcast.Retire(plan.id(), signature));
+    post.toShards(plan.shards(), new ToShard.Drop(plan.id()));
+    plans.remove(plan);
+  }
+}

@@ -1,0 +1,111 @@
+package io.zeph.server.internal.coordinator;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Table;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/** What is known of each seat in one window. It is stored in pages, so a reply rewrites little. */
+final class SeatFlags {
+  static final int COMPLETE = 1;
+  static final int EXCLUDED = 1 << 1;
+  static final int READY = 1 << 2;
+  static final int REFUSED = 1 << 3;
+  static final int DEFERRED = 1 << 4;
+  static final int OUT_OF_BUDGET = 1 << 5;
+  static final int ALREADY_SPENT = 1 << 6;
+
+  /** On a controller's first seat: its token has been added. */
+  static final int TOKEN = 1 << 7;
+
+  private static final int PAGE_SEATS = 512;
+
+  record FlagPage(Bytes flags) {}
+
+  private final Table<FlagPage> table;
+  private final Key key;
+  private final byte[] flags;
+  private final BitSet dirtyPages = new BitSet();
+  private int unreported;
+  private int unanswered;
+  private int deferred;
+
+  SeatFlags(Table<FlagPage> table, Key key, int seats) {
+    this.table = table;
+    this.key = key;
+    this.flags = new byte[seats];
+    this.unreported = seats;
+  }
+
+  void load() {
+    for (int first = 0; first < flags.length; first += PAGE_SEATS) {
+      byte[] page =
+          table.get(key.and(first)).map(stored -> stored.flags().toArray()).orElse(new byte[0]);
+      for (int i = 0; i < page.length; i++) {
+        set(first + i, Byte.toUnsignedInt(page[i]));
+      }
+    }
+    dirtyPages.clear();
+  }
+
+  /** Flags only ever rise, so that a replayed message undoes nothing. Says whether any did. */
+  boolean set(int seat, int raised) {
+    if ((flags[seat] & raised) == raised) {
+      return false;
+    }
+    count(seat, -1);
+    flags[seat] |= (byte) raised;
+    count(seat, 1);
+    dirtyPages.set(seat / PAGE_SEATS);
+    return true;
+  }
+
+  boolean has(int seat, int anyOf) {
+    return (flags[seat] & anyOf) != 0;
+  }
+
+  boolean isMember(int seat) {
+    return has(seat, COMPLETE) && has(seat, READY) && !has(seat, EXCLUDED | REFUSED);
+  }
+
+  boolean allReported() {
+    return unreported == 0;
+  }
+
+  boolean allAnswered() {
+    return unanswered == 0;
+  }
+
+  boolean anyDeferred() {
+    return deferred > 0;
+  }
+
+  boolean isUnanswered(int seat) {
+    return has(seat, COMPLETE) && !has(seat, EXCLUDED | READY | REFUSED);
+  }
+
+  void save() {
+    dirtyPages.stream()
+        .map(page -> page * PAGE_SEATS)
+        .forEach(
+            first -> {
+              int end = Math.min(flags.length, first + PAGE_SEATS);
+              table.put(
+                  key.and(first), new FlagPage(Bytes.of(Arrays.copyOfRange(flags, first, end))));
+            });
+    dirtyPages.clear();
+  }
+
+  void delete() {
+    for (int first = 0; first < flags.length; first += PAGE_SEATS) {
+      table.delete(key.and(first));
+    }
+  }
+
+  private void count(int seat, int sign) {
+    unreported += has(seat, COMPLETE | EXCLUDED) ? 0 : sign;
+    unanswered += isUnanswered(seat) ? sign : 0;
+    deferred += isUnanswered(seat) && has(seat, DEFERRED) ? sign : 0;
+  }
+}

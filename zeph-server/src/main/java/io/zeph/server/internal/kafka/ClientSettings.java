@@ -1,0 +1,96 @@
+package io.zeph.server.internal.kafka;
+
+import io.zeph.shared.InvalidInputException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.streams.StreamsConfig;
+import org.jspecify.annotations.Nullable;
+
+/** Zeph's defaults for its Kafka clients, under whatever the operator has set. */
+public final class ClientSettings {
+  private ClientSettings() {}
+
+  public static Map<String, Object> streams(
+      Map<String, Object> given, String deployment, @Nullable String instanceId) {
+    Map<String, Object> settings = new HashMap<>();
+    settings.put(StreamsConfig.APPLICATION_ID_CONFIG, applicationId(deployment));
+    settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 100);
+    settings.put(StreamsConfig.POLL_MS_CONFIG, 10);
+    settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20);
+    settings.put(CommonClientConfigs.RECEIVE_BUFFER_CONFIG, -1);
+    settings.put(CommonClientConfigs.SEND_BUFFER_CONFIG, -1);
+    Map<String, Object> clients = new HashMap<>();
+    clients.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 0);
+    clients.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 1 << 18);
+    clients.put(StreamsConfig.consumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG), 6000);
+    clients.put(StreamsConfig.consumerPrefix(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG), 1500);
+    if (instanceId != null) {
+      clients.put(
+          StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);
+    }
+    // A prefixed default would otherwise win over the operator's plain property.
+    clients
+        .keySet()
+        .removeIf(key -> given.keySet().stream().anyMatch(own -> key.endsWith("." + own)));
+    settings.putAll(clients);
+    settings.putAll(given);
+    Object guarantee =
+        settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+    if (guarantee != null && !guarantee.equals(StreamsConfig.EXACTLY_ONCE_V2)) {
+      throw new InvalidInputException(
+          "processing.guarantee must be exactly_once_v2, or a crash could count a record twice");
+    }
+    return settings;
+  }
+
+  public static String applicationId(String deployment) {
+    return deployment + ".transformer";
+  }
+
+  public static Map<String, Object> admin(Map<String, Object> given) {
+    return forClient(given, StreamsConfig.ADMIN_CLIENT_PREFIX, AdminClientConfig.configNames());
+  }
+
+  public static Map<String, Object> producer(Map<String, Object> given) {
+    Map<String, Object> settings =
+        forClient(given, StreamsConfig.PRODUCER_PREFIX, ProducerConfig.configNames());
+    settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+    settings.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, 8000);
+    return settings;
+  }
+
+  /** For a reader outside any group, which never sees what was rolled back. */
+  public static Map<String, Object> reader(Map<String, Object> given) {
+    Map<String, Object> settings =
+        forClient(given, StreamsConfig.CONSUMER_PREFIX, ConsumerConfig.configNames());
+    settings.keySet().removeIf(key -> key.startsWith("group."));
+    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+    settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50);
+    settings.putIfAbsent(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 8000);
+    return settings;
+  }
+
+  /** Keeps unknown properties too, since a login module or a key provider may read them. */
+  private static Map<String, Object> forClient(
+      Map<String, Object> given, String prefix, Set<String> known) {
+    Set<String> ofStreams = StreamsConfig.configDef().names();
+    Map<String, Object> settings = new HashMap<>(given);
+    settings.keySet().removeIf(key -> ofStreams.contains(key) && !known.contains(key));
+    given.forEach(
+        (key, value) -> {
+          if (key.startsWith(prefix)) {
+            settings.put(key.substring(prefix.length()), value);
+          }
+        });
+    settings.remove(CommonClientConfigs.CLIENT_ID_CONFIG);
+    return settings;
+  }
+}

@@ -1,0 +1,158 @@
+package io.zeph.server.internal.kafka;
+
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import java.nio.charset.StandardCharsets;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a {@link Machine} in a Kafka Streams task, and wakes it only when it has work. */
+final class MachineProcessor implements Processor<byte[], byte[], String, Outgoing>, Effects {
+  /** A commit for every waiting party would leave no time for work. */
+  private static final long COMMIT_SPACING_MILLIS = 15;
+
+  /** Bounds the delay when the clock jumps. */
+  private static final long LONGEST_SLEEP_MILLIS = 5000;
+
+  /** A flood of bad messages must not become a flood of notes about them. */
+  private static final int REJECT_NOTES_PER_SECOND = 20;
+
+  interface Factory {
+    Machine create(int partition, Function<String, Store> stores, Effects effects, long now);
+  }
+
+  private record Task(ProcessorContext<String, Outgoing> context, Machine machine) {}
+
+  private final Service service;
+  private final Clock clock;
+  private final Factory factory;
+  private @Nullable Task task;
+  private @Nullable Cancellable alarm;
+  private long alarmAt = Machine.NEVER;
+  private boolean commitWanted;
+  private long lastCommitAt;
+  private long noteSecond;
+  private int notes;
+
+  MachineProcessor(Service service, Clock clock, Factory factory) {
+    this.service = service;
+    this.clock = clock;
+    this.factory = factory;
+  }
+
+  /** Also runs after a transaction is rolled back, which makes memory agree with the stores. */
+  @Override
+  public void init(ProcessorContext<String, Outgoing> context) {
+    long now = clock.millis();
+    Function<String, Store> stores = name -> new KafkaStore(context.getStateStore(name));
+    task = new Task(context, factory.create(context.taskId().partition(), stores, this, now));
+    commitWanted = false;
+    cancelAlarm();
+    setAlarm(now);
+  }
+
+  @Override
+  public void process(Record<byte[], byte[]> record) {
+    long now = clock.millis();
+    byte[] message = Objects.requireNonNullElse(record.value(), new byte[0]);
+    task().machine().handle(message, now).ifPresent(reason -> reject(reason, message.length, now));
+    setAlarm(now);
+  }
+
+  @Override
+  public void close() {
+    cancelAlarm();
+    task = null;
+  }
+
+  @Override
+  public void send(String topic, @Nullable Integer partition, String key, byte @Nullable [] value) {
+    ProcessorContext<String, Outgoing> context = task().context();
+    context.forward(
+        new Record<>(key, new Outgoing(topic, partition, value), context.currentSystemTimeMs()));
+  }
+
+  @Override
+  public void hurry() {
+    commitWanted = true;
+  }
+
+  private void onAlarm() {
+    cancelAlarm();
+    long now = clock.millis();
+    if (task().machine().dueAt() <= now) {
+      task().machine().tick(now);
+    }
+    if (commitWanted && Math.abs(now - lastCommitAt) >= COMMIT_SPACING_MILLIS) {
+      commitWanted = false;
+      lastCommitAt = now;
+      task().context().commit();
+    }
+    setAlarm(clock.millis());
+  }
+
+  private void setAlarm(long now) {
+    long due = task().machine().dueAt();
+    if (commitWanted) {
+      due = Math.min(due, Math.min(lastCommitAt, now) + COMMIT_SPACING_MILLIS);
+    }
+    if (due == Machine.NEVER) {
+      return;
+    }
+    long sleep = Math.max(1, Math.min(LONGEST_SLEEP_MILLIS, due - now));
+    if (now + sleep < alarmAt) {
+      cancelAlarm();
+      alarmAt = now + sleep;
+      alarm =
+          task()
+              .context()
+              .schedule(Duration.ofMillis(sleep), PunctuationType.WALL_CLOCK_TIME, at -> onAlarm());
+    }
+  }
+
+  private void cancelAlarm() {
+    if (alarm != null) {
+      alarm.cancel();
+    }
+    alarm = null;
+    alarmAt = Machine.NEVER;
+  }
+
+  /** Notes where the message is, and nothing of it: a mistaken sender may have sent plain text. */
+  private void reject(Rejection reason, int size, long now) {
+    service.counters().add(Counters.Event.RECORDS_REJECTED, reason.code(), 1);
+    notes = noteSecond == now / 1000 ? notes + 1 : 1;
+    noteSecond = now / 1000;
+    if (notes <= REJECT_NOTES_PER_SECOND) {
+      RecordMetadata place = task().context().recordMetadata().orElseThrow();
+      String note =
+          String.format(
+              Locale.ROOT,
+              "{\"reason\":\"%s\",\"topic\":\"%s\",\"partition\":%d,\"offset\":%d,\"size\":%d}",
+              reason.code(),
+              place.topic(),
+              place.partition(),
+              place.offset(),
+              size);
+      send(service.topics().rejects(), 0, reason.code(), note.getBytes(StandardCharsets.UTF_8));
+    }
+  }
+
+  private Task task() {
+    return Objects.requireNonNull(task);
+  }
+}

@@ -1,0 +1,99 @@
+package io.zeph.server.internal.kafka;
+
+import io.zeph.server.internal.coordinator.Coordinator;
+import io.zeph.server.internal.manager.Manager;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.shard.Shard;
+import io.zeph.shared.internal.message.Topics;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.AutoOffsetReset;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
+import org.apache.kafka.streams.state.Stores;
+
+/**
+ * Adds the three roles to a topology. Each reads one topic, so its input has one order. The names
+ * of the stores are part of the stored format, since their changelogs are named after them.
+ */
+public final class Wiring {
+  private static final String RECORDS = "zeph-records";
+  private static final String SHARD = "zeph-shard";
+  private static final String COORDINATOR = "zeph-coordinator";
+  private static final String MANAGER = "zeph-manager";
+
+  public static final List<String> STORES = List.of(RECORDS, SHARD, COORDINATOR, MANAGER);
+
+  private static final Serde<Outgoing> OUTGOING =
+      Serdes.serdeFrom(
+          (topic, message) -> message.value(), (topic, bytes) -> new Outgoing(topic, null, bytes));
+
+  private final StreamsBuilder builder;
+  private final Service service;
+  private final Clock clock;
+
+  private Wiring(StreamsBuilder builder, Service service, Clock clock) {
+    this.builder = builder;
+    this.service = service;
+    this.clock = clock;
+  }
+
+  public static void addTo(StreamsBuilder builder, Service service, Clock clock) {
+    Wiring wiring = new Wiring(builder, service, clock);
+    Topics topics = service.topics();
+    STORES.forEach(wiring::addStore);
+    wiring.addRole(
+        topics.records(),
+        (partition, stores, effects, now) ->
+            new Shard(service, partition, stores.apply(RECORDS), stores.apply(SHARD), effects),
+        SHARD,
+        RECORDS);
+    wiring.addRole(
+        topics.replies(),
+        (partition, stores, effects, now) ->
+            new Coordinator(service, stores.apply(COORDINATOR), effects, now),
+        COORDINATOR);
+    wiring.addRole(
+        topics.commands(),
+        (partition, stores, effects, now) -> new Manager(service, stores.apply(MANAGER), effects),
+        MANAGER);
+  }
+
+  /** Takes any record at all: neither its bytes nor its timestamp can stop the application. */
+  public static Consumed<byte[], byte[]> bytes(String name) {
+    return Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())
+        .withTimestampExtractor(new WallclockTimestampExtractor())
+        .withOffsetResetPolicy(AutoOffsetReset.earliest())
+        .withName(name);
+  }
+
+  private void addStore(String name) {
+    var store =
+        Stores.keyValueStoreBuilder(
+            Stores.persistentKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray());
+    // A record is written once. All other state is rewritten many times between two commits.
+    builder.addStateStore(name.equals(RECORDS) ? store : store.withCachingEnabled());
+  }
+
+  private void addRole(String topic, MachineProcessor.Factory factory, String... stores) {
+    builder.stream(topic, bytes(stores[0] + "-input"))
+        .process(
+            () -> new MachineProcessor(service, clock, factory),
+            Named.as(stores[0] + "-role"),
+            stores)
+        .to(
+            (key, message, context) -> message.topic(),
+            Produced.with(Serdes.String(), OUTGOING)
+                .withStreamPartitioner(
+                    (name, key, message, partitions) ->
+                        Optional.ofNullable(message.partition()).map(Set::of))
+                .withName(stores[0] + "-output"));
+  }
+}

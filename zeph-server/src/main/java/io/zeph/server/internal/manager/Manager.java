@@ -1,0 +1,217 @@
+package io.zeph.server.internal.manager;
+
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.server.internal.planner.Admission;
+import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.planner.Planner;
+import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaEvolution;
+import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.text.Suggestions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * The policy manager: the transformer's role for the commands topic. It keeps schemas, annotations
+ * and queries, mirrors them to the catalog topic, and gives each running query its plans.
+ */
+public final class Manager implements Machine {
+  private final Service service;
+  private final Post post;
+  private final Catalog catalog = new Catalog();
+  private final Table<Entry> entries;
+  private final Table<RunningQuery.GroupState> groups;
+  private final Table<RunningQuery.Launching> launches;
+  private final Map<String, RunningQuery> running = new LinkedHashMap<>();
+
+  public Manager(Service service, Store store, Effects effects) {
+    this.service = service;
+    post = new Post(service, effects);
+    entries = new Table<>(store, "stored catalog entry", 'e', Entry.class);
+    groups = new Table<>(store, "group", 'p', RunningQuery.GroupState.class);
+    launches = new Table<>(store, "launch", 'n', RunningQuery.Launching.class);
+    entries.forEach(catalog::apply);
+    catalog.running().forEach(this::track);
+    groups.forEach(group -> Objects.requireNonNull(running.get(group.query())).restore(group));
+  }
+
+  @Override
+  public Optional<Rejection> handle(byte[] message, long now) {
+    return post.channel().open(Command.FORMAT, message, command -> onCommand(command, now));
+  }
+
+  @Override
+  public void tick(long now) {
+    List<Planner> shared = new ArrayList<>(1);
+    Supplier<Planner> planner =
+        () -> {
+          if (shared.isEmpty()) {
+            shared.add(planner(now));
+          }
+          return shared.get(0);
+        };
+    for (RunningQuery query : List.copyOf(running.values())) {
+      if (query.dueAt() <= now) {
+        query.step(planner, now);
+        if (query.isFinished(now)) {
+          end(query, Entry.State.FINISHED);
+        }
+      }
+    }
+  }
+
+  @Override
+  public long dueAt() {
+    long first = NEVER;
+    for (RunningQuery query : running.values()) {
+      first = Math.min(first, query.dueAt());
+    }
+    return first;
+  }
+
+  private void onCommand(Command command, long now) {
+    if (command instanceof Command.Annotate annotate) {
+      annotate(annotate.signed());
+    } else if (command instanceof Command.RegisterSchema schema) {
+      answer(schema.id(), () -> register(schema.yaml()));
+    } else if (command instanceof Command.Launch launch) {
+      answer(launch.id(), () -> launch(launch.name(), launch.source(), launch.period(), now));
+    } else if (command instanceof Command.Terminate terminate) {
+      answer(terminate.id(), () -> terminate(terminate.name()));
+    } else if (command instanceof Command.Republish lost) {
+      running.values().forEach(query -> query.onLost(lost.route(), lost.plan()));
+    } else if (command instanceof Command.Finished finished) {
+      running.values().forEach(query -> query.onFinished(finished.route()));
+    }
+  }
+
+  private void answer(String id, Supplier<String> action) {
+    Entry.Outcome outcome;
+    try {
+      outcome = new Entry.Outcome(id, Entry.Verdict.DONE, action.get());
+    } catch (InvalidInputException e) {
+      outcome = new Entry.Outcome(id, Entry.Verdict.INVALID, String.valueOf(e.getMessage()));
+    } catch (PolicyRefusedException e) {
+      outcome = new Entry.Outcome(id, Entry.Verdict.REFUSED, String.valueOf(e.getMessage()));
+    }
+    post.toCatalog(outcome.key(), Entry.FORMAT.encode(outcome));
+    post.hurry();
+  }
+
+  private void annotate(SignedAnnotation signed) {
+    Annotation annotation = signed.annotation();
+    catalog.stream(annotation.stream()).ifPresent(old -> markStale(old.schema()));
+    markStale(annotation.schema());
+    if (annotation.erased()) {
+      String key = Entry.Enrolled.keyOf(annotation.stream());
+      catalog.remove(key);
+      entries.delete(Key.of(key));
+      post.toCatalog(key, null);
+    } else {
+      record(new Entry.Enrolled(annotation.stream(), signed));
+    }
+  }
+
+  private String register(String yaml) {
+    Schema schema = SchemaParser.parse("schema", yaml);
+    Optional<Catalog.Versioned> known = catalog.schema(schema.name());
+    if (known.isPresent() && known.get().schema().yaml().equals(schema.yaml())) {
+      return "Schema %s is unchanged, at version %d."
+          .formatted(schema.name(), known.get().version());
+    }
+    known.ifPresent(old -> SchemaEvolution.check(old.schema(), schema));
+    int version = known.map(Catalog.Versioned::version).orElse(0) + 1;
+    record(new Entry.SchemaText(schema.name(), version, schema.yaml()));
+    return "Registered schema %s, version %d.".formatted(schema.name(), version);
+  }
+
+  private String launch(String name, QuerySource source, Period period, long now) {
+    if (catalog.query(name).filter(old -> old.state() == Entry.State.RUNNING).isPresent()) {
+      throw new InvalidInputException(
+          "a query named " + name + " is running; TERMINATE it, or choose another name");
+    }
+    BoundQuery bound = service.queries().bind(source);
+    long order =
+        Math.max(
+            now, catalog.queries().stream().mapToLong(Entry.Query::launch).max().orElse(0) + 1);
+    Planning planning = planner(now).plan(bound, order, period);
+    Admission.require(bound, planning);
+    Entry.Query query =
+        new Entry.Query(
+            name, order, source, period.fromMillis(), period.untilMillis(), Entry.State.RUNNING);
+    record(query);
+    track(query).launch(planning, now);
+    return "Launched %s from %s: %d of %d matching streams qualify. Rows go to %s."
+        .formatted(
+            name,
+            Instant.ofEpochMilli(period.fromMillis()),
+            planning.qualifying(),
+            planning.matching(),
+            Post.resultTopic(service.topics(), name, bound));
+  }
+
+  private String terminate(String name) {
+    RunningQuery query = catalog.query(name).map(known -> running.get(known.name())).orElse(null);
+    if (query == null) {
+      throw new InvalidInputException(
+          "no query named %s is running.%s"
+              .formatted(name, Suggestions.didYouMean(name, running.keySet())));
+    }
+    end(query, Entry.State.TERMINATED);
+    return "Terminated " + query.query().name() + ".";
+  }
+
+  private void end(RunningQuery query, Entry.State state) {
+    query.stop();
+    running.remove(query.query().name());
+    record(query.query().with(state));
+    // Its attributes are free for the others now.
+    markStale(query.schema());
+    post.hurry();
+  }
+
+  private RunningQuery track(Entry.Query query) {
+    RunningQuery tracked = new RunningQuery(query, service, post, groups, launches);
+    running.put(query.name(), tracked);
+    return tracked;
+  }
+
+  private void markStale(String schema) {
+    running.values().stream()
+        .filter(query -> query.schema().equals(schema))
+        .forEach(RunningQuery::markStale);
+  }
+
+  private void record(Entry entry) {
+    catalog.apply(entry);
+    entries.put(Key.of(entry.key()), entry);
+    post.toCatalog(entry.key(), Entry.FORMAT.encode(entry));
+  }
+
+  private Planner planner(long now) {
+    return new Planner(catalog, service.queries(), service.name(), service.trust(), now);
+  }
+}

@@ -1,0 +1,164 @@
+package io.zeph.server.internal.manager;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.Seats;
+import io.zeph.server.internal.planner.Candidate;
+import io.zeph.server.internal.planner.Group;
+import io.zeph.server.internal.runtime.Chunks;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.policy.Protocol;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Sends a group's plan and roster to the controllers, shards and coordinator that need them. */
+final class Publisher {
+  private static final int SEATS_PER_CHUNK = 1000;
+  private static final int CERTIFICATE_BYTES_PER_CHUNK = 500_000;
+
+  /** A plan that lacks only its place in time. */
+  record Draft(Entry.Query query, BoundQuery bound, String route, Group group) {
+    /** Changes with anything that a party would need a new generation for. */
+    Bytes digest() {
+      List<byte[]> parts = new ArrayList<>();
+      group
+          .labels()
+          .forEach((name, value) -> parts.add(Hashes.frame(name, Bytes.utf8(value).toArray())));
+      parts.add(
+          Bytes.utf8(
+                  "%d %d %s %s"
+                      .formatted(
+                          group.floor(),
+                          group.colluders(),
+                          group.distortions(),
+                          group.emptyReason()))
+              .toArray());
+      for (Candidate member : group.roster()) {
+        parts.add(
+            Hashes.frame(
+                member.listing().stream(),
+                member.listing().owner().serial().toByteArray(),
+                member.listing().controller().toArray(),
+                new byte[] {(byte) (member.demands().counted() ? 1 : 0)}));
+      }
+      return Hashes.sha256("zeph/v1/group-digest", parts.toArray(byte[][]::new));
+    }
+  }
+
+  private final Service service;
+  private final Post post;
+
+  Publisher(Service service, Post post) {
+    this.service = service;
+    this.post = post;
+  }
+
+  /** Returns the plan's id. */
+  Bytes publish(Draft draft, long generation, long fromMillis) {
+    List<RosterEntry> entries = new ArrayList<>();
+    List<Seat> seats = new ArrayList<>();
+    List<Bytes> leaves = new ArrayList<>();
+    for (Candidate member : draft.group().roster()) {
+      Listing listing = member.listing();
+      Identity owner = listing.owner();
+      boolean counted = member.demands().counted();
+      RosterEntry entry = new RosterEntry(listing.stream(), owner.certificate(), counted);
+      entries.add(entry);
+      leaves.add(entry.leaf(owner.name(), listing.controller()));
+      seats.add(
+          new Seat(
+              seats.size(),
+              listing.stream(),
+              owner.name(),
+              listing.controller(),
+              owner.keys(),
+              counted));
+    }
+    Plan plan = planOf(draft, generation, fromMillis, Hashes.merkleRoot(leaves));
+    Generation message =
+        new Generation(
+            plan.id(),
+            plan,
+            draft.query().source(),
+            draft.group().labels(),
+            draft.group().emptyReason());
+    toControllers(message, entries, seats);
+    seats.stream()
+        .collect(
+            Collectors.groupingBy(
+                seat -> service.partitions().ofStream(seat.stream()),
+                TreeMap::new,
+                Collectors.toList()))
+        .forEach(
+            (shard, own) -> {
+              chunks(message, own).forEach(chunk -> post.toShards(List.of(shard), chunk));
+              post.toShards(List.of(shard), message);
+            });
+    chunks(message, seats).forEach(chunk -> post.toCoordinator(plan.route(), chunk));
+    post.toCoordinator(plan.route(), message);
+    return message.id();
+  }
+
+  private Plan planOf(Draft draft, long generation, long fromMillis, Bytes rosterRoot) {
+    Group group = draft.group();
+    return new Plan(
+        service.topics().deployment(),
+        service.name(),
+        draft.query().name(),
+        draft.route(),
+        generation,
+        Protocol.PAIRWISE,
+        draft.bound().disclosure(),
+        group.filter(),
+        fromMillis,
+        draft.query().untilMillis(),
+        group.floor(),
+        group.colluders(),
+        Plan.DEFAULT_DELTA_EXPONENT,
+        group.distortions(),
+        group.roster().size(),
+        rosterRoot);
+  }
+
+  private void toControllers(Generation generation, List<RosterEntry> entries, List<Seat> seats) {
+    if (seats.isEmpty()) {
+      return;
+    }
+    Set<Integer> partitions = new TreeSet<>();
+    seats.forEach(seat -> partitions.add(service.partitions().ofController(seat.controller())));
+    Bytes encoded = Bytes.of(Plan.FORMAT.encode(generation.plan()));
+    post.toControllers(
+        partitions,
+        new Broadcast.SignedPlan(
+            encoded, service.keys().sign(Broadcast.SignedPlan.LABEL, encoded)));
+    for (int first = 0, end = 0; first < entries.size(); first = end) {
+      for (int bytes = 0; end < entries.size() && bytes < CERTIFICATE_BYTES_PER_CHUNK; end++) {
+        bytes += entries.get(end).certificate().length() + 3 * entries.get(end).stream().length();
+      }
+      post.toControllers(
+          partitions,
+          new Broadcast.RosterChunk(generation.id(), first, entries.subList(first, end)));
+    }
+  }
+
+  private static List<Seats> chunks(Generation generation, List<Seat> seats) {
+    List<Seats> chunks = new ArrayList<>();
+    Chunks.of(seats, SEATS_PER_CHUNK)
+        .forEach(chunk -> chunks.add(new Seats(generation.id(), chunks.size(), chunk)));
+    return chunks;
+  }
+}

@@ -1,0 +1,33 @@
+package io.zeph.server.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.planner.Period;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.wire.Format;
+
+/** The policy manager's input. Each {@code id} is answered with an outcome in the catalog. */
+public sealed interface Command
+    permits Command.RegisterSchema,
+        Command.Launch,
+        Command.Terminate,
+        Command.Annotate,
+        Command.Republish,
+        Command.Finished {
+
+  Format<Command> FORMAT = Format.of("command", 'M', 1, Command.class);
+
+  record RegisterSchema(String id, String yaml) implements Command {}
+
+  record Launch(String id, String name, QuerySource source, Period period) implements Command {}
+
+  record Terminate(String id, String name) implements Command {}
+
+  /** An annotation that a shard has verified. */
+  record Annotate(SignedAnnotation signed) implements Command {}
+
+  /** A controller has lost a plan, so its group needs a new generation. */
+  record Republish(String route, Bytes plan) implements Command {}
+
+  /** A group has written the row of its last window. */
+  record Finished(String route) implements Command {}
+}

@@ -1,0 +1,52 @@
+package io.zeph.server.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.Words;
+import java.util.List;
+
+/** What the transformer writes into its own replies topic, keyed by a plan's route. */
+public sealed interface ToCoordinator
+    permits Seats,
+        Generation,
+        ToCoordinator.Status,
+        ToCoordinator.Advance,
+        ToCoordinator.Partial,
+        ToCoordinator.Deadline,
+        ToCoordinator.Pause,
+        ToCoordinator.Stop {
+
+  Format<ToCoordinator> FORMAT = Format.of("coordinator message", 'C', 1, ToCoordinator.class);
+
+  enum Milestone {
+    NONE,
+    /** The shard has looked at everything that it had stored when the window opened. */
+    SWEPT,
+    /** The shard will report no more streams for the window. */
+    DONE
+  }
+
+  /** Seats that a shard has found complete, or has excluded for good. */
+  record Status(
+      Bytes plan,
+      long windowStart,
+      int shard,
+      List<Integer> complete,
+      List<Integer> excluded,
+      Milestone milestone)
+      implements ToCoordinator {}
+
+  /** A stream that is behind has sent more. */
+  record Advance(Bytes plan) implements ToCoordinator {}
+
+  record Partial(Bytes plan, long windowStart, int shard, Words sum) implements ToCoordinator {}
+
+  /** A coordinator's note to itself. Reading it shows that all earlier replies have been read. */
+  record Deadline(Bytes plan, long windowStart, long sentAt) implements ToCoordinator {}
+
+  /** The group has no streams left: open no window from this time until it has a new plan. */
+  record Pause(String route, long fromMillis) implements ToCoordinator {}
+
+  /** The query has ended. */
+  record Stop(String route) implements ToCoordinator {}
+}

@@ -1,0 +1,38 @@
+package io.zeph.server.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.Words;
+import java.util.List;
+
+/**
+ * What the transformer writes into its own records topic. Sharing the partition with the records
+ * makes {@link Close} a barrier: a shard that reads it has read every earlier record.
+ */
+public sealed interface ToShard
+    permits Seats,
+        Generation,
+        ToShard.Open,
+        ToShard.Close,
+        ToShard.Sum,
+        ToShard.Reveal,
+        ToShard.Drop {
+
+  Format<ToShard> FORMAT = Format.of("shard message", 'S', 1, ToShard.class);
+
+  /** Start to check and add up a window. It is {@code past} if its grace period is over. */
+  record Open(Bytes plan, Window window, boolean past) implements ToShard {}
+
+  /** Take no more records for a window. */
+  record Close(Bytes plan, long windowStart) implements ToShard {}
+
+  /** Report the total of the streams in a bit set, if the shard has any, and forget the window. */
+  record Sum(Bytes plan, long windowStart, Bytes set) implements ToShard {}
+
+  /** Write out a public stream's readings, with the keys that its controller released. */
+  record Reveal(Bytes plan, Window window, List<List<Bytes>> payloadKeys, Words pseudonyms)
+      implements ToShard {}
+
+  record Drop(Bytes plan) implements ToShard {}
+}

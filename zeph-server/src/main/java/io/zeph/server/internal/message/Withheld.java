@@ -1,0 +1,18 @@
+package io.zeph.server.internal.message;
+
+import java.util.Locale;
+
+/** Why a window has no values. Codes are stable. */
+public enum Withheld {
+  POPULATION_BELOW_MINIMUM,
+  BUDGET_EXHAUSTED,
+  INTERVAL_SPENT,
+  TOKEN_MISSING,
+  COULD_OVERFLOW,
+  RESULT_TOO_LARGE,
+  QUERY_TERMINATED;
+
+  public String code() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,63 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.server.internal.sql.Overflow;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.wire.Format;
+
+/** Decides whether a query may be launched. */
+public final class Admission {
+  /** Bounds a query's source, and its filter, so that its plan always fits a message. */
+  public static final int MAX_PART_BYTES = 300_000;
+
+  private static final Format<Condition> FILTER = Format.of("filter", 'f', 1, Condition.class);
+
+  private Admission() {}
+
+  /** Returns the period, or throws if it has no window that a device could fill. */
+  public static Period require(BoundQuery query, Period period) {
+    if (period.isEmpty() || period.fromMillis() < 0) {
+      throw new InvalidInputException(
+          "no whole window lies between the query's start (START_TIME, or else now) and its end");
+    }
+    Disclosure disclosure = query.disclosure();
+    if (!disclosure.windows().fitsTicks(disclosure.tickMillis(), period.fromMillis())) {
+      throw new InvalidInputException(
+          "windows in the time zone %s do not begin and end on the schema's ticks of %s"
+              .formatted(disclosure.windows().zone(), Durations.format(disclosure.tickMillis())));
+    }
+    if (FILTER.encode(query.filter()).length > MAX_PART_BYTES) {
+      throw new InvalidInputException("the WHERE clause has too many comparisons");
+    }
+    return period;
+  }
+
+  /** A query with no streams yet, or too few, may wait for more. One that all refuse may not. */
+  public static void require(BoundQuery query, Planning planning) {
+    if (planning.matching() > 0 && planning.allowing() == 0) {
+      throw new PolicyRefusedException(
+          "no owner's policy allows this query: " + String.join("; ", planning.reasons()));
+    }
+    requireNoOverflow(query, planning);
+  }
+
+  public static void requireNoOverflow(BoundQuery query, Planning planning) {
+    boolean overflows = planning.leftOut().containsKey(Refusal.COULD_OVERFLOW);
+    int streams = overflows ? planning.allowing() : planning.largestRoster();
+    Overflow.require(query, Math.max(1, streams));
+  }
+
+  public static void requireResultTopic(Topics topics, String topic) {
+    boolean own =
+        topic.startsWith(topics.deployment() + ".") && !topic.startsWith(topics.results());
+    if (own || topic.startsWith("__")) {
+      throw new InvalidInputException("KAFKA_TOPIC cannot be " + topic + ", which is internal");
+    }
+  }
+}

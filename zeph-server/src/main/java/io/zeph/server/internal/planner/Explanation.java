@@ -1,0 +1,73 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.text.Durations;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Says in words how a query would run. */
+public final class Explanation {
+  private static final int GROUPS_SHOWN = 50;
+
+  private final List<List<String>> lines = new ArrayList<>();
+
+  private Explanation() {}
+
+  /** Pairs of a property and its value. A property can repeat. */
+  public static List<List<String>> of(BoundQuery query, Period period, Planning planning) {
+    Explanation text = new Explanation();
+    Disclosure disclosure = query.disclosure();
+    text.add("schema", query.schema().name());
+    text.add(
+        "window",
+        "%s in %s, grace period %s"
+            .formatted(
+                Durations.format(disclosure.windows().sizeMillis()),
+                disclosure.windows().zone(),
+                Durations.format(query.graceMillis())));
+    text.add("first window", Instant.ofEpochMilli(period.fromMillis()).toString());
+    text.add("reads", String.join(", ", query.outputMap().sources()));
+    text.add("fields", String.join(", ", query.projection().fields()));
+    text.add("streams matching", String.valueOf(planning.matching()));
+    text.add("streams qualifying", String.valueOf(planning.qualifying()));
+    planning.reasons().forEach(reason -> text.add("left out", reason));
+    text.add("groups", String.valueOf(planning.groups().size()));
+    if (disclosure.noisy()) {
+      text.add("epsilon per window", Budget.epsilon(disclosure.epsilonMicros()).toPlainString());
+    }
+    if (disclosure.scope() == Disclosure.Scope.POPULATION) {
+      planning.groups().stream().limit(GROUPS_SHOWN).forEach(group -> text.describe(query, group));
+    }
+    return List.copyOf(text.lines);
+  }
+
+  private void describe(BoundQuery query, Group group) {
+    String where =
+        query.groupBy().stream()
+            .map(name -> name + " = " + group.labels().getOrDefault(name, "NULL"))
+            .collect(Collectors.joining(", "));
+    String prefix = where.isEmpty() ? "" : where + ": ";
+    if (group.roster().isEmpty()) {
+      add(
+          "floor",
+          prefix + "not met, so windows are withheld (" + group.emptyReason().code() + ")");
+      return;
+    }
+    add(
+        "floor",
+        "%s%d of %d counted owners, assuming that %d collude"
+            .formatted(prefix, group.floor(), group.countedOwners(), group.colluders()));
+    query
+        .projection()
+        .describeNoise(group.countedOwners(), group.countedOwners() - group.colluders())
+        .forEach(noise -> add("noise", prefix + noise));
+  }
+
+  private void add(String property, String value) {
+    lines.add(List.of(property, value));
+  }
+}

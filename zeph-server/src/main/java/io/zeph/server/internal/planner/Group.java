@@ -1,0 +1,25 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.server.internal.message.Withheld;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Distortion;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The streams that share a row.
+ *
+ * @param identity tells this group from the query's others, in every generation
+ * @param roster empty if no set of streams can meet its own minimums
+ * @param countedOwners the distinct owners on the roster who help to hide others
+ */
+public record Group(
+    Map<String, String> identity,
+    Map<String, String> labels,
+    Condition filter,
+    List<Candidate> roster,
+    int countedOwners,
+    int floor,
+    int colluders,
+    List<Distortion> distortions,
+    Withheld emptyReason) {}

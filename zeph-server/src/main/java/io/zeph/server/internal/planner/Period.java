@@ -1,0 +1,49 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.plan.Windows;
+
+/** The time in which a query's windows start. */
+public record Period(long fromMillis, long untilMillis) {
+  /** From the query's start time, or else from the window that is running. */
+  public static Period of(BoundQuery query, long now) {
+    Period own = ownLimits(query);
+    return query.startMillis() == null
+        ? own.from(query.disclosure().windows().at(now).start())
+        : own;
+  }
+
+  /** The windows that overlap a time, within the query's own limits. */
+  public static Period covering(BoundQuery query, long fromMillis, long untilMillis) {
+    Windows windows = query.disclosure().windows();
+    return ownLimits(query)
+        .within(new Period(windows.at(fromMillis).start(), windows.firstFrom(untilMillis).start()));
+  }
+
+  public static Period of(Entry.Query query) {
+    return new Period(query.fromMillis(), query.untilMillis());
+  }
+
+  public Period from(long millis) {
+    return new Period(Math.max(fromMillis, millis), untilMillis);
+  }
+
+  public boolean isEmpty() {
+    return fromMillis >= untilMillis;
+  }
+
+  Period within(Period other) {
+    return new Period(
+        Math.max(fromMillis, other.fromMillis), Math.min(untilMillis, other.untilMillis));
+  }
+
+  private static Period ownLimits(BoundQuery query) {
+    Windows windows = query.disclosure().windows();
+    Long start = query.startMillis();
+    Long end = query.endMillis();
+    return new Period(
+        start == null ? Long.MIN_VALUE : windows.firstFrom(start).start(),
+        end == null ? Long.MAX_VALUE : windows.at(end).start());
+  }
+}

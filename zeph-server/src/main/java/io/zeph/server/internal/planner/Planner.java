@@ -1,0 +1,189 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.message.Withheld;
+import io.zeph.server.internal.runtime.QueryCache;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Demands;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.schema.MetadataAttribute;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/**
+ * Plans queries against the catalog as it stands at one moment. An attribute of a stream belongs to
+ * the earliest exact query that has the stream on its roster. The planner only predicts: every
+ * controller decides for itself.
+ */
+public final class Planner {
+  /** A running query, from the time at which it meets a later one. */
+  private record Rival(long launch, Period period) {}
+
+  private final Catalog catalog;
+  private final QueryCache queries;
+  private final String service;
+  private final Trust trust;
+  private final long now;
+  private final Map<Rival, Planning> rivals = new HashMap<>();
+
+  public Planner(Catalog catalog, QueryCache queries, String service, Trust trust, long now) {
+    this.catalog = catalog;
+    this.queries = queries;
+    this.service = service;
+    this.trust = trust;
+    this.now = now;
+  }
+
+  /** Plans a query that was launched, or would be, after all with a lower {@code launch}. */
+  public Planning plan(BoundQuery query, long launch, Period period) {
+    OutputMap map = query.outputMap();
+    Screening screening = new Screening(query, map, period, service, trust, now);
+    Map<String, Set<String>> taken = claims(map, launch, period);
+    SortedMap<Refusal, Integer> leftOut = new TreeMap<>();
+    Consumer<Refusal> leaveOut = refusal -> leftOut.merge(refusal, 1, Integer::sum);
+    boolean population = query.disclosure().scope() == Disclosure.Scope.POPULATION;
+    Map<Map<String, String>, List<Candidate>> members = new LinkedHashMap<>();
+    if (population && query.groupBy().isEmpty()) {
+      members.put(Map.of(), new ArrayList<>());
+    }
+    int matching = 0;
+    int allowing = 0;
+    for (Listing stream : catalog.streamsOf(query.schema().name())) {
+      if (!query.filter().matches(stream.stream(), stream.metadata())) {
+        continue;
+      }
+      matching++;
+      List<Candidate> group =
+          members.computeIfAbsent(identityOf(query, stream), unused -> new ArrayList<>());
+      Checked<Demands> answer = screening.of(stream);
+      if (answer.isRefused()) {
+        leaveOut.accept(answer.refusal());
+      } else if (!Collections.disjoint(
+          answer.value().exclusive(), taken.getOrDefault(stream.stream(), Set.of()))) {
+        leaveOut.accept(Refusal.ATTRIBUTE_IN_USE);
+      } else {
+        allowing++;
+        group.add(new Candidate(stream, answer.value()));
+      }
+    }
+    List<Group> groups = new ArrayList<>();
+    members.forEach(
+        (identity, candidates) -> {
+          if (population || !candidates.isEmpty()) {
+            groups.add(group(query, map, identity, candidates, leaveOut));
+          }
+        });
+    return new Planning(groups, matching, allowing, leftOut, screening.nextValidityStart());
+  }
+
+  private static Group group(
+      BoundQuery query,
+      OutputMap map,
+      Map<String, String> identity,
+      List<Candidate> candidates,
+      Consumer<Refusal> leaveOut) {
+    Selection selection = new Selection(query, leaveOut);
+    List<Candidate> roster = selection.pick(candidates);
+    List<Distortion> distortions =
+        roster.stream().flatMap(each -> each.demands().distortions().stream()).distinct().toList();
+    Withheld emptyReason = Withheld.POPULATION_BELOW_MINIMUM;
+    if (!roster.isEmpty() && Sensitivity.overflow(map, roster.size(), distortions).isPresent()) {
+      roster.forEach(each -> leaveOut.accept(Refusal.COULD_OVERFLOW));
+      roster = List.of();
+      emptyReason = Withheld.COULD_OVERFLOW;
+    }
+    Map<String, String> labels = new TreeMap<>(identity);
+    if (query.disclosure().scope() != Disclosure.Scope.POPULATION) {
+      labels.putAll(candidates.get(0).listing().metadata());
+      labels.putAll(identity);
+    }
+    int counted = Selection.countedOwners(roster);
+    int colluders = Selection.colluders(roster, counted);
+    return new Group(
+        identity,
+        labels,
+        filterOf(query, identity),
+        roster,
+        counted,
+        selection.floor(roster, colluders),
+        colluders,
+        distortions,
+        emptyReason);
+  }
+
+  /** For each stream, the attributes that earlier queries release in some of the period. */
+  private Map<String, Set<String>> claims(OutputMap map, long launch, Period period) {
+    Map<String, Set<String>> taken = new HashMap<>();
+    for (Entry.Query earlier : catalog.running()) {
+      Period shared = Period.of(earlier).within(period);
+      if (earlier.launch() >= launch || shared.isEmpty()) {
+        continue;
+      }
+      BoundQuery query = queries.bind(earlier.source());
+      if (!query.schema().name().equals(map.disclosure().schema())
+          || Collections.disjoint(query.outputMap().sources(), map.sources())) {
+        continue;
+      }
+      for (Group group : planRival(query, new Rival(earlier.launch(), shared)).groups()) {
+        for (Candidate member : group.roster()) {
+          taken
+              .computeIfAbsent(member.listing().stream(), unused -> new HashSet<>())
+              .addAll(member.demands().exclusive());
+        }
+      }
+    }
+    return taken;
+  }
+
+  private Planning planRival(BoundQuery query, Rival rival) {
+    Planning planning = rivals.get(rival);
+    if (planning == null) {
+      planning = plan(query, rival.launch(), rival.period());
+      rivals.put(rival, planning);
+    }
+    return planning;
+  }
+
+  private static Map<String, String> identityOf(BoundQuery query, Listing stream) {
+    if (query.disclosure().scope() != Disclosure.Scope.POPULATION) {
+      return Map.of(MetadataAttribute.STREAM_ID, stream.stream());
+    }
+    Map<String, String> values = new TreeMap<>();
+    for (String attribute : query.groupBy()) {
+      String value = stream.metadata().get(attribute);
+      if (value != null) {
+        values.put(attribute, value);
+      }
+    }
+    return values;
+  }
+
+  private static Condition filterOf(BoundQuery query, Map<String, String> identity) {
+    List<Condition> tests = new ArrayList<>(List.of(query.filter()));
+    identity.forEach(
+        (attribute, value) ->
+            tests.add(new Condition.Compare(attribute, Condition.Operator.EQUAL, value, false)));
+    query.groupBy().stream()
+        .filter(attribute -> !identity.containsKey(attribute))
+        .forEach(attribute -> tests.add(new Condition.IsNull(attribute)));
+    return new Condition.All(tests);
+  }
+}

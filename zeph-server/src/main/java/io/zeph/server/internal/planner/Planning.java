@@ -1,0 +1,45 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.shared.internal.plan.Refusal;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+
+/**
+ * How a query would run from some window on.
+ *
+ * @param matching the streams that its schema and WHERE select
+ * @param allowing those whose policy allows it, given enough others
+ * @param leftOut why matching streams are on no roster
+ * @param nextValidityStart when the next policy that is not valid yet becomes so
+ */
+public record Planning(
+    List<Group> groups,
+    int matching,
+    int allowing,
+    SortedMap<Refusal, Integer> leftOut,
+    long nextValidityStart) {
+
+  public int qualifying() {
+    return groups.stream().mapToInt(group -> group.roster().size()).sum();
+  }
+
+  public int largestRoster() {
+    return groups.stream().mapToInt(group -> group.roster().size()).max().orElse(0);
+  }
+
+  /** One line for each reason to leave streams out, the most common first. */
+  public List<String> reasons() {
+    return leftOut.entrySet().stream()
+        .sorted(Map.Entry.<Refusal, Integer>comparingByValue().reversed())
+        .map(
+            each ->
+                "%d %s: %s (%s)"
+                    .formatted(
+                        each.getValue(),
+                        each.getValue() == 1 ? "stream" : "streams",
+                        each.getKey().explanation(),
+                        each.getKey().code()))
+        .toList();
+  }
+}

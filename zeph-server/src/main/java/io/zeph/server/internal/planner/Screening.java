@@ -1,0 +1,105 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Demands;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.PolicyCheck;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
+import java.time.Instant;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Predicts each controller's answer to one query, from its stream's annotation. */
+final class Screening {
+  private final BoundQuery query;
+  private final OutputMap map;
+  private final String service;
+  private final Trust trust;
+  private final Instant now;
+  private final Period period;
+
+  /** The end of the windows that this planning is for. Later ones are planned again. */
+  private final long horizon;
+
+  private final Map<Policy, Checked<Demands>> byPolicy = new IdentityHashMap<>();
+  private final Map<Listing.Equipment, Optional<Refusal>> byEquipment = new IdentityHashMap<>();
+  private long nextValidityStart = Long.MAX_VALUE;
+
+  Screening(BoundQuery query, OutputMap map, Period period, String service, Trust trust, long now) {
+    this.query = query;
+    this.map = map;
+    this.service = service;
+    this.trust = trust;
+    this.now = Instant.ofEpochMilli(now);
+    this.period = period;
+    long firstEnd = query.disclosure().windows().at(period.fromMillis()).end();
+    this.horizon = Math.max(firstEnd, Math.min(now, period.untilMillis()));
+  }
+
+  Checked<Demands> of(Listing stream) {
+    Checked<Demands> allowed =
+        byPolicy.computeIfAbsent(
+            stream.policy(), policy -> PolicyCheck.of(map, service, Protocol.PAIRWISE, policy));
+    if (allowed.isRefused()) {
+      return allowed;
+    }
+    if (allowed.value().leastRoster() > query.upperBound()) {
+      return Checked.refuse(Refusal.FLOOR_TOO_LOW);
+    }
+    if (!trust.isCurrent(stream.owner(), now)) {
+      return Checked.refuse(Refusal.CERTIFICATE_INVALID);
+    }
+    return ofTime(stream).or(() -> ofDevices(stream)).map(Checked::<Demands>refuse).orElse(allowed);
+  }
+
+  long nextValidityStart() {
+    return nextValidityStart;
+  }
+
+  private Optional<Refusal> ofTime(Listing stream) {
+    Policy policy = stream.policy();
+    if (policy.validFromMillis() >= horizon) {
+      nextValidityStart = Math.min(nextValidityStart, policy.validFromMillis());
+      return Optional.of(Refusal.OUTSIDE_VALIDITY);
+    }
+    if (policy.validUntilMillis() <= period.fromMillis()) {
+      return Optional.of(Refusal.OUTSIDE_VALIDITY);
+    }
+    return !policy.backfill() && period.untilMillis() <= stream.policySinceMillis()
+        ? Optional.of(Refusal.BACKFILL_NOT_ALLOWED)
+        : Optional.empty();
+  }
+
+  /** One device that sends what the query reads, at some time in the period, is enough. */
+  private Optional<Refusal> ofDevices(Listing stream) {
+    Optional<Refusal> refusal = Optional.of(Refusal.SCHEMA_MISMATCH);
+    long tickMillis = query.disclosure().tickMillis();
+    for (int i = stream.devices().size() - 1; i >= 0 && stream.tickMillis() == tickMillis; i--) {
+      Listing.Device device = stream.devices().get(i);
+      refusal = byEquipment.computeIfAbsent(device.equipment(), this::ofEquipment);
+      if (refusal.isEmpty() || device.fromTick() <= period.fromMillis() / tickMillis) {
+        break;
+      }
+    }
+    return refusal;
+  }
+
+  private Optional<Refusal> ofEquipment(Listing.Equipment equipment) {
+    Disclosure disclosure = query.disclosure();
+    if (!equipment.rawAttributes().containsAll(disclosure.rawAttributes())
+        || !disclosure.openings().stream()
+            .allMatch(opening -> equipment.columns().contains(opening.column()))) {
+      return Optional.of(Refusal.SCHEMA_MISMATCH);
+    }
+    return disclosure.noisy() && equipment.perEvent()
+        ? Optional.of(Refusal.REVEALS_EVENT_COUNT)
+        : Optional.empty();
+  }
+}

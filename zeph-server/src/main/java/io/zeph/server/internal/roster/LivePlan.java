@@ -1,0 +1,100 @@
+package io.zeph.server.internal.roster;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Plan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** A generation in memory, with the seats that one machine knows: a shard's own, or all. */
+public final class LivePlan {
+  private final Service service;
+  private final Generation generation;
+  private final List<Seat> seats;
+  private final int chunks;
+  private final Map<Bytes, Seat> firstSeats = new HashMap<>();
+  private final Map<Bytes, MacKey> channels = new HashMap<>();
+  private final Set<Integer> shards = new TreeSet<>();
+  private final Set<Integer> requestPartitions = new TreeSet<>();
+  private final BoundQuery query;
+
+  LivePlan(Service service, Generation generation, List<Seat> seats, int chunks) {
+    this.service = service;
+    this.generation = generation;
+    this.seats = List.copyOf(seats);
+    this.chunks = chunks;
+    this.query = service.queries().bind(generation.source());
+    if (!query.disclosure().equals(generation.plan().disclosure())) {
+      throw new IllegalStateException(
+          "query " + generation.plan().query() + " no longer binds to its stored plan");
+    }
+    for (Seat seat : seats) {
+      firstSeats.putIfAbsent(seat.controller(), seat);
+      shards.add(service.partitions().ofStream(seat.stream()));
+      requestPartitions.add(service.partitions().ofController(seat.controller()));
+    }
+  }
+
+  public Generation generation() {
+    return generation;
+  }
+
+  public Bytes id() {
+    return generation.id();
+  }
+
+  public Plan plan() {
+    return generation.plan();
+  }
+
+  public String route() {
+    return plan().route();
+  }
+
+  public Disclosure disclosure() {
+    return plan().disclosure();
+  }
+
+  public BoundQuery query() {
+    return query;
+  }
+
+  /** In the order of their indexes. */
+  public List<Seat> seats() {
+    return seats;
+  }
+
+  /** The seat that stands for a controller. */
+  public Optional<Seat> firstSeatOf(Bytes controller) {
+    return Optional.ofNullable(firstSeats.get(controller));
+  }
+
+  public Set<Integer> shards() {
+    return shards;
+  }
+
+  public Set<Integer> requestPartitions() {
+    return requestPartitions;
+  }
+
+  /** The key that this plan's messages to and from a seat's controller are tagged with. */
+  public MacKey channel(Seat seat) {
+    return channels.computeIfAbsent(
+        seat.controller(),
+        controller -> MacKey.of(Channel.key(service.agreement(seat.keys()), id(), controller)));
+  }
+
+  int chunks() {
+    return chunks;
+  }
+}

@@ -1,0 +1,18 @@
+package io.zeph.server.internal.runtime;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.message.Topics;
+import java.nio.charset.StandardCharsets;
+import org.apache.kafka.common.utils.Utils;
+
+/** The partition counts that decide where streams and controllers live. They never change. */
+public record Partitions(int records, int requests) {
+  /** Where Kafka's Java producer puts a record keyed by this stream's id. */
+  public int ofStream(String stream) {
+    return Utils.toPositive(Utils.murmur2(stream.getBytes(StandardCharsets.UTF_8))) % records;
+  }
+
+  public int ofController(Bytes controller) {
+    return Topics.requestPartition(controller, requests);
+  }
+}

@@ -1,0 +1,26 @@
+package io.zeph.server.internal.runtime;
+
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.server.internal.sql.Binder;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.server.internal.sql.Sql;
+import io.zeph.server.internal.sql.Statement;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.util.List;
+import java.util.Map;
+
+/** Binds stored queries, each once. */
+public final class QueryCache {
+  private static final int CAPACITY = 1024;
+
+  private final Map<QuerySource, BoundQuery> bound = Lru.synchronizedMap(CAPACITY);
+
+  public BoundQuery bind(QuerySource source) {
+    return bound.computeIfAbsent(
+        source,
+        unused ->
+            Binder.bind(
+                (Statement.Query) Sql.parse("query", source.sql()).get(0),
+                List.of(SchemaParser.parse("schema", source.schemaYaml()))));
+  }
+}

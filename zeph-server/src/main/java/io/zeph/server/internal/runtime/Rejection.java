@@ -1,0 +1,23 @@
+package io.zeph.server.internal.runtime;
+
+import java.util.Locale;
+
+/** Why a message is set aside. */
+public enum Rejection {
+  MALFORMED,
+  TOO_LARGE,
+  WRONG_PARTITION,
+  UNKNOWN_STREAM,
+  UNKNOWN_EPOCH,
+  OUTSIDE_EPOCH,
+  FORGED,
+  UNTRUSTED_CERTIFICATE,
+  STREAM_TAKEN,
+  FROM_THE_FUTURE,
+  UNKNOWN_PLAN,
+  WRONG_SET;
+
+  public String code() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

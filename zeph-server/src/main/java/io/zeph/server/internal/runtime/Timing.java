@@ -1,0 +1,29 @@
+package io.zeph.server.internal.runtime;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How long the transformer waits, and how long it remembers.
+ *
+ * @param readyTimeout the silence after which a controller's streams are left out of a window
+ * @param tokenTimeout how long a fixed window waits for a missing token
+ * @param backlogTimeout how long uploads of old readings can keep a past window open
+ * @param clockSkew how far ahead of the transformer's clock a record may be
+ * @param retention how long ciphertexts are kept, in event time; null keeps them for ever
+ */
+public record Timing(
+    Duration readyTimeout,
+    Duration tokenTimeout,
+    Duration backlogTimeout,
+    Duration clockSkew,
+    @Nullable Duration retention) {
+
+  public static final Timing DEFAULT =
+      new Timing(
+          Duration.ofSeconds(5),
+          Duration.ofMinutes(5),
+          Duration.ofMinutes(10),
+          Duration.ofHours(1),
+          null);
+}

@@ -1,0 +1,209 @@
+package io.zeph.server.internal.shard;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Link;
+import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Opening;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows a stream's stored records from where a tally stopped, one border at a time. The records
+ * between two borders must form one path with none left over.
+ */
+final class ChainWalk {
+  /** Bounds on what one device can make a request carry, and the shard hold in memory. */
+  private static final int MAX_MARKS_AND_LINKS = 10_000;
+
+  private static final int MAX_RECORDS_PER_TICK = 100_000;
+
+  /** A record without its vector. */
+  private record Step(Mark tail, Mark head, @Nullable Link link) {}
+
+  private final Enrolment enrolment;
+  private final Disclosure disclosure;
+  private final long firstTick;
+  private final long lastTick;
+  private final Tally start;
+  private final List<Mark> marks;
+  private final List<Link> links;
+  private final Map<Node, Step> stepsByTail = new HashMap<>();
+
+  private Tally.State state = Tally.State.GROWING;
+  private int epoch;
+  private long chain;
+  private long[] pending = new long[0];
+  private long[] total = new long[0];
+  private int recordsRead;
+
+  ChainWalk(Enrolment enrolment, Disclosure disclosure, Window window, Tally start) {
+    this.enrolment = enrolment;
+    this.disclosure = disclosure;
+    this.firstTick = window.start() / disclosure.tickMillis();
+    this.lastTick = window.end() / disclosure.tickMillis();
+    this.start = start;
+    this.marks = new ArrayList<>(start.marks());
+    this.links = new ArrayList<>(start.links());
+    this.epoch = start.epoch();
+    this.chain = start.chain();
+  }
+
+  Tally run(RecordLog log) {
+    log.read(enrolment.annotation().stream(), reachedTick(), lastTick, this::take);
+    if (state == Tally.State.GROWING && reachedTick() == lastTick) {
+      state = tip().live() > marks.get(0).live() ? Tally.State.COMPLETE : Tally.State.NO_READINGS;
+    }
+    Words sum = start.sum();
+    if (reachedTick() > firstTick && total.length > 0) {
+      Optional<Words> mapped = map(total);
+      if (mapped.isEmpty()) {
+        return start.with(Tally.State.UNUSABLE);
+      }
+      sum = sum.plus(mapped.get());
+    }
+    return new Tally(state, epoch, chain, marks, links, sum);
+  }
+
+  int recordsRead() {
+    return recordsRead;
+  }
+
+  private boolean take(CipherRecord record) {
+    recordsRead++;
+    if (!enrolment.isInEpoch(record)) {
+      return true;
+    }
+    Node head = record.head().node();
+    if (!marks.isEmpty() && head.position() <= tip().node().position()) {
+      return stop(Tally.State.FORKED);
+    }
+    if (marks.isEmpty() && stepsByTail.isEmpty()) {
+      epoch = record.epoch();
+      chain = record.chain();
+    }
+    if (record.epoch() != epoch || record.chain() != chain) {
+      return stop(Tally.State.FORKED);
+    }
+    Step step = new Step(record.tail(), record.head(), record.link().orElse(null));
+    if (stepsByTail.put(record.tail().node(), step) != null) {
+      return stop(Tally.State.FORKED);
+    }
+    if (stepsByTail.size() > MAX_RECORDS_PER_TICK || !addToPending(record.values().array())) {
+      return stop(Tally.State.UNUSABLE);
+    }
+    return head.inner() || reachBorder();
+  }
+
+  private boolean addToPending(long[] values) {
+    if (pending.length == 0) {
+      pending = new long[values.length];
+      total = new long[values.length];
+    }
+    if (values.length != pending.length) {
+      return false;
+    }
+    for (int i = 0; i < values.length; i++) {
+      pending[i] += values[i];
+    }
+    return true;
+  }
+
+  /** Joins the steps since the last border, and moves their sum into the total. */
+  private boolean reachBorder() {
+    Mark from = marks.isEmpty() ? firstBorder() : tip();
+    if (from == null) {
+      return stop(Tally.State.HOLE);
+    }
+    List<Link> restarts = new ArrayList<>();
+    Mark at = from;
+    do {
+      Step step = stepsByTail.remove(at.node());
+      if (step == null) {
+        return stop(Tally.State.HOLE);
+      }
+      if (step.link() != null) {
+        restarts.add(step.link());
+      }
+      at = step.head();
+    } while (at.node().inner());
+    if (!stepsByTail.isEmpty()) {
+      return stop(Tally.State.FORKED);
+    }
+    if (marks.isEmpty()) {
+      marks.add(from);
+    } else if (marks.size() > 1 && from.node().tick() % enrolment.annotation().skipTicks() != 0) {
+      marks.remove(marks.size() - 1);
+    }
+    marks.add(at);
+    links.addAll(restarts);
+    for (int i = 0; i < pending.length; i++) {
+      total[i] += pending[i];
+      pending[i] = 0;
+    }
+    if (marks.size() + links.size() > MAX_MARKS_AND_LINKS) {
+      links.clear();
+      return stop(Tally.State.UNUSABLE);
+    }
+    return true;
+  }
+
+  private @Nullable Mark firstBorder() {
+    return stepsByTail.values().stream()
+        .map(Step::tail)
+        .filter(tail -> tail.node().position() == 2 * firstTick)
+        .findAny()
+        .orElse(null);
+  }
+
+  /** Applies the output map to a vector in the epoch's layout, if that has the plan's columns. */
+  private Optional<Words> map(long[] values) {
+    Optional<Annotation.Epoch> layout = enrolment.epoch(epoch);
+    if (layout.isEmpty() || layout.get().width() != values.length) {
+      return Optional.empty();
+    }
+    long[] output = new long[disclosure.outputWidth()];
+    int at = 0;
+    for (Opening opening : disclosure.openings()) {
+      int offset = offsetOf(opening, layout.get());
+      if (offset < 0) {
+        return Optional.empty();
+      }
+      opening.addRows(values, offset, output, at);
+      at += opening.rows().size();
+    }
+    return Optional.of(Words.wrap(output));
+  }
+
+  private static int offsetOf(Opening opening, Annotation.Epoch layout) {
+    int offset = 0;
+    for (Annotation.Slot slot : layout.slots()) {
+      if (slot.column().equals(opening.column())) {
+        return opening.fitsWidth(slot.width()) ? offset : -1;
+      }
+      offset += slot.width();
+    }
+    return -1;
+  }
+
+  private boolean stop(Tally.State reason) {
+    state = reason;
+    return false;
+  }
+
+  private Mark tip() {
+    return marks.get(marks.size() - 1);
+  }
+
+  private long reachedTick() {
+    return marks.isEmpty() ? firstTick : tip().node().tick();
+  }
+}

@@ -1,0 +1,117 @@
+package io.zeph.server.internal.shard;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Lru;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.schema.Schema;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The streams of one partition. A stream's id belongs to the first owner who annotates it. */
+final class Enrolments {
+  private static final int CACHED_STREAMS = 100_000;
+  private static final int MAX_ANNOTATION_BYTES = 256 * 1024;
+
+  /** Metadata is repeated in plans and rows, which must fit a message. */
+  private static final int MAX_METADATA_LENGTH = 20_000;
+
+  /** An annotation whose signature and certificate were checked when it arrived. */
+  record StoredStream(String owner, Annotation annotation) {}
+
+  private final Service service;
+  private final int partition;
+  private final Table<StoredStream> table;
+  private final Map<String, Enrolment> cache = Lru.map(CACHED_STREAMS);
+
+  Enrolments(Service service, int partition, Store store) {
+    this.service = service;
+    this.partition = partition;
+    this.table = new Table<>(store, "stream", 's', StoredStream.class);
+  }
+
+  Optional<Enrolment> find(String stream) {
+    return Optional.ofNullable(
+        cache.computeIfAbsent(
+            stream,
+            id ->
+                table
+                    .get(Key.of(id))
+                    .map(stored -> new Enrolment(stored.annotation()))
+                    .orElse(null)));
+  }
+
+  /** Verifies and stores an annotation, and passes it on if it is newer than the last. */
+  Optional<Rejection> annotate(SignedAnnotation signed, long now, Consumer<Annotation> changed) {
+    if (signed.body().length() > MAX_ANNOTATION_BYTES) {
+      return Optional.of(Rejection.TOO_LARGE);
+    }
+    Annotation annotation = signed.annotation();
+    if (!annotation.deployment().equals(service.topics().deployment()) || !isSane(annotation)) {
+      return Optional.of(Rejection.MALFORMED);
+    }
+    if (service.partitions().ofStream(annotation.stream()) != partition) {
+      return Optional.of(Rejection.WRONG_PARTITION);
+    }
+    Optional<Identity> owner = certifiedOwner(annotation, now);
+    if (owner.isEmpty()) {
+      return Optional.of(Rejection.UNTRUSTED_CERTIFICATE);
+    }
+    if (!owner.get().keys().verify(SignedAnnotation.LABEL, signed.body(), signed.signature())) {
+      return Optional.of(Rejection.FORGED);
+    }
+    Optional<StoredStream> known = table.get(Key.of(annotation.stream()));
+    if (known.isPresent() && !known.get().owner().equals(owner.get().name())) {
+      return Optional.of(Rejection.STREAM_TAKEN);
+    }
+    if (known.isEmpty() || annotation.version() > known.get().annotation().version()) {
+      table.put(Key.of(annotation.stream()), new StoredStream(owner.get().name(), annotation));
+      cache.remove(annotation.stream());
+      changed.accept(annotation);
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Identity> certifiedOwner(Annotation annotation, long now) {
+    try {
+      Identity owner =
+          service.trust().verify(annotation.certificate(), Role.OWNER, Instant.ofEpochMilli(now));
+      // A key that nobody can agree with would spoil every plan that lists it.
+      service.agreement(owner.keys());
+      return Optional.of(owner);
+    } catch (UntrustedException | WeakKeyException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean isSane(Annotation annotation) {
+    int metadataLength = 0;
+    for (Map.Entry<String, String> each : annotation.metadata().entrySet()) {
+      metadataLength += 1 + each.getKey().length() + each.getValue().length();
+    }
+    if (metadataLength > MAX_METADATA_LENGTH) {
+      return false;
+    }
+    for (Annotation.Epoch epoch : annotation.epochs()) {
+      long width = 0;
+      for (Annotation.Slot slot : epoch.slots()) {
+        width += slot.width() > 0 ? slot.width() : Integer.MAX_VALUE;
+      }
+      if (width > Schema.MAX_WIDTH || epoch.fromTick() >>> Node.TICK_BITS != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

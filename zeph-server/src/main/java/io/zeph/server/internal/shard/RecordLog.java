@@ -1,0 +1,102 @@
+package io.zeph.server.internal.shard;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.message.CipherRecord;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Every accepted record, in the order of its stream and its head node. Windows are added up from
+ * here, so the order of arrival does not matter and a later query can read the past.
+ */
+final class RecordLog {
+  private static final byte PREFIX = 'R';
+  private static final int DELETES_PER_STEP = 2000;
+
+  /** Records of a stream whose heads are before a position are still to be deleted. */
+  record Purge(String stream, long beforePosition) {}
+
+  /** Sees records in order, and returns false to stop. */
+  interface Reader {
+    boolean read(CipherRecord record);
+  }
+
+  private final Store records;
+  private final Table<Purge> purgeTable;
+  private final Map<String, Purge> purges = new LinkedHashMap<>();
+
+  RecordLog(Store records, Store state) {
+    this.records = records;
+    this.purgeTable = new Table<>(state, "purge", 'x', Purge.class);
+    purgeTable.all().forEach(purge -> purges.put(purge.stream(), purge));
+  }
+
+  /** Returns false for a duplicate. */
+  boolean add(CipherRecord record, byte[] bytes) {
+    Node head = record.head().node();
+    byte[] key =
+        Key.of(record.stream())
+            .and(head.position())
+            .and(head.nonce().prefix())
+            .and(head.nonce().counter())
+            .behind(PREFIX);
+    if (records.get(key) != null) {
+      return false;
+    }
+    records.put(key, bytes);
+    return true;
+  }
+
+  /** Reads the records whose heads are after one border, up to and including another. */
+  void read(String stream, long afterTick, long lastTick, Reader reader) {
+    records.scan(
+        before(stream, 2 * afterTick + 1),
+        before(stream, 2 * lastTick + 1),
+        (key, value) -> reader.read(CipherRecord.FORMAT.decodeTagged(value)));
+  }
+
+  /** Schedules the deletion of all that a stream sent up to a border. */
+  void purge(String stream, long lastTick) {
+    Purge purge = new Purge(stream, 2 * lastTick + 1);
+    Purge pending = purges.get(stream);
+    if (lastTick >= 0 && (pending == null || pending.beforePosition() < purge.beforePosition())) {
+      purges.put(stream, purge);
+      purgeTable.put(Key.of(stream), purge);
+    }
+  }
+
+  boolean isPurging() {
+    return !purges.isEmpty();
+  }
+
+  /** Deletes a bounded number of records, so that no transaction grows long. */
+  void purgeStep() {
+    int allowance = DELETES_PER_STEP;
+    for (Iterator<Purge> each = purges.values().iterator(); each.hasNext() && allowance > 0; ) {
+      Purge purge = each.next();
+      List<byte[]> keys = new ArrayList<>();
+      int most = allowance;
+      records.scan(
+          before(purge.stream(), 0),
+          before(purge.stream(), purge.beforePosition()),
+          (key, value) -> keys.add(key) && keys.size() < most);
+      keys.forEach(records::delete);
+      allowance -= keys.size() + 1;
+      if (keys.size() < most) {
+        purgeTable.delete(Key.of(purge.stream()));
+        each.remove();
+      }
+    }
+  }
+
+  /** Sorts after all keys with an earlier position, and before all with this one. */
+  private static byte[] before(String stream, long position) {
+    return Key.of(stream).and(position).behind(PREFIX);
+  }
+}

@@ -1,0 +1,238 @@
+package io.zeph.server.internal.shard;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.Seats;
+import io.zeph.server.internal.message.ToShard;
+import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.roster.PlanBook;
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.Topics;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * The transformer's role for one partition of the records topic. It verifies and stores what
+ * devices and controllers write, and adds up the windows that a coordinator opens.
+ *
+ * <pre>
+ * annotation  verify, store, pass to the policy manager
+ * record      verify, store once, follow the chain in each open window that it falls in
+ * Open        check stored records against the window, in bounded steps
+ * (complete)  REQUEST to the controller, Status to the coordinator
+ * Close       take no more records for the window; Status DONE
+ * Sum         Partial for the fixed set; forget the window
+ * </pre>
+ */
+public final class Shard implements Machine {
+  private static final int SWEEP_ALLOWANCE = 10_000;
+  private static final long ADVANCE_REPORT_MILLIS = 100;
+  private static final int PURGE_EVERY_RECORDS = 64;
+
+  private final Service service;
+  private final int partition;
+  private final Post post;
+  private final Enrolments enrolments;
+  private final RecordLog log;
+  private final PlanBook plans;
+  private final Tallies tallies;
+  private final Table<OpenWindow> windowTable;
+  private final Map<Bytes, ShardWindows> byPlan = new HashMap<>();
+  private final Map<String, List<ShardWindows>> byStream = new HashMap<>();
+  private final Set<ShardWindows> unswept = new LinkedHashSet<>();
+  private final Set<ShardWindows> advanced = new LinkedHashSet<>();
+  private long advanceReportedAt;
+
+  public Shard(Service service, int partition, Store records, Store state, Effects effects) {
+    this.service = service;
+    this.partition = partition;
+    post = new Post(service, effects);
+    enrolments = new Enrolments(service, partition, state);
+    log = new RecordLog(records, state);
+    plans = new PlanBook(service, state);
+    tallies = new Tallies(service, post, enrolments, log, state);
+    windowTable = new Table<>(state, "open window", 'w', OpenWindow.class);
+    plans.all().forEach(this::index);
+    for (OpenWindow open : windowTable.all()) {
+      withPlan(open.plan(), windows -> windows.restore(open));
+      withPlan(open.plan(), unswept::add);
+    }
+  }
+
+  @Override
+  public Optional<Rejection> handle(byte[] message, long now) {
+    if (message.length > Topics.MAX_MESSAGE_BYTES) {
+      return Optional.of(Rejection.TOO_LARGE);
+    }
+    if (CipherRecord.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> CipherRecord.FORMAT.decodeTagged(message))
+          .map(record -> onRecord(record, message, now))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    if (SignedAnnotation.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> SignedAnnotation.FORMAT.decode(message))
+          .filter(signed -> Untrusted.decode(signed::annotation).isPresent())
+          .map(signed -> enrolments.annotate(signed, now, body -> onAnnotation(signed, body, now)))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    return post.channel().open(ToShard.FORMAT, message, this::onControl);
+  }
+
+  @Override
+  public void tick(long now) {
+    int allowance = SWEEP_ALLOWANCE;
+    while (allowance > 0 && !unswept.isEmpty()) {
+      ShardWindows windows = unswept.iterator().next();
+      unswept.remove(windows);
+      allowance -= 1 + windows.sweep(allowance);
+      if (windows.needsSweep()) {
+        unswept.add(windows);
+      }
+    }
+    if (!advanced.isEmpty() && Math.abs(now - advanceReportedAt) >= ADVANCE_REPORT_MILLIS) {
+      advanced.forEach(ShardWindows::reportAdvance);
+      advanced.clear();
+      advanceReportedAt = now;
+    }
+    log.purgeStep();
+  }
+
+  @Override
+  public long dueAt() {
+    if (!unswept.isEmpty() || log.isPurging()) {
+      return 0;
+    }
+    return advanced.isEmpty() ? NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS;
+  }
+
+  private void onAnnotation(SignedAnnotation signed, Annotation annotation, long now) {
+    post.toManager(new Command.Annotate(signed));
+    if (annotation.erased()) {
+      log.purge(annotation.stream(), now / annotation.tickMillis() + 1);
+    }
+  }
+
+  private Optional<Rejection> onRecord(CipherRecord record, byte[] bytes, long now) {
+    if (!Names.isValid(record.stream())) {
+      return Optional.of(Rejection.MALFORMED);
+    }
+    Optional<Enrolment> enrolment = enrolments.find(record.stream());
+    if (enrolment.isEmpty()) {
+      boolean here = service.partitions().ofStream(record.stream()) == partition;
+      return Optional.of(here ? Rejection.UNKNOWN_STREAM : Rejection.WRONG_PARTITION);
+    }
+    Optional<Rejection> rejection = RecordCheck.of(record, bytes, enrolment.get(), service, now);
+    if (rejection.isPresent()) {
+      return rejection;
+    }
+    if (!log.add(record, bytes)) {
+      service.counters().count(Counters.Event.RECORDS_DUPLICATE);
+      return Optional.empty();
+    }
+    service.counters().count(Counters.Event.RECORDS_ACCEPTED);
+    Node head = record.head().node();
+    offerToWindows(record.stream(), head, now);
+    Duration retention = service.timing().retention();
+    if (retention != null && head.nonce().counter() % PURGE_EVERY_RECORDS == 1) {
+      long oldest = now - retention.toMillis();
+      log.purge(record.stream(), oldest / enrolment.get().annotation().tickMillis());
+    }
+    return Optional.empty();
+  }
+
+  /** A record is late if some group has passed its time, in whichever generation. */
+  private void offerToWindows(String stream, Node head, long now) {
+    Set<String> passed = new HashSet<>();
+    Set<String> taken = new HashSet<>();
+    for (ShardWindows windows : byStream.getOrDefault(stream, List.of())) {
+      switch (windows.onRecord(stream, head)) {
+        case IN_TIME -> taken.add(windows.plan().route());
+        case LATE -> passed.add(windows.plan().route());
+        case EARLY -> {}
+      }
+      if (windows.isBehind(head, now)) {
+        advanced.add(windows);
+      }
+    }
+    if (!taken.containsAll(passed)) {
+      service.counters().count(Counters.Event.RECORDS_LATE);
+    }
+  }
+
+  private void onControl(ToShard message) {
+    if (message instanceof Seats seats) {
+      plans.add(seats);
+    } else if (message instanceof Generation generation) {
+      plans.install(generation).ifPresent(this::index);
+    } else if (message instanceof ToShard.Open open) {
+      withPlan(open.plan(), windows -> windows.open(open));
+      withPlan(open.plan(), unswept::add);
+    } else if (message instanceof ToShard.Close close) {
+      withPlan(close.plan(), windows -> windows.close(close.windowStart()));
+    } else if (message instanceof ToShard.Sum sum) {
+      BitSet set = BitSet.valueOf(sum.set().asBuffer());
+      withPlan(sum.plan(), windows -> windows.sum(sum.windowStart(), set));
+    } else if (message instanceof ToShard.Reveal reveal) {
+      withPlan(reveal.plan(), windows -> reveal(windows.plan(), reveal));
+    } else if (message instanceof ToShard.Drop drop) {
+      withPlan(drop.plan(), this::drop);
+    }
+  }
+
+  private void reveal(LivePlan plan, ToShard.Reveal reveal) {
+    enrolments
+        .find(plan.seats().get(0).stream())
+        .ifPresent(enrolment -> EventReveal.write(plan, reveal, enrolment, log, post));
+  }
+
+  private void index(LivePlan plan) {
+    ShardWindows windows = new ShardWindows(plan, partition, post, tallies, windowTable);
+    byPlan.put(plan.id(), windows);
+    for (Seat seat : plan.seats()) {
+      byStream.computeIfAbsent(seat.stream(), unused -> new ArrayList<>()).add(windows);
+    }
+  }
+
+  private void drop(ShardWindows windows) {
+    LivePlan plan = windows.plan();
+    for (Seat seat : plan.seats()) {
+      byStream.computeIfPresent(
+          seat.stream(), (unused, list) -> list.remove(windows) && list.isEmpty() ? null : list);
+    }
+    byPlan.remove(plan.id());
+    unswept.remove(windows);
+    advanced.remove(windows);
+    plans.remove(plan);
+  }
+
+  private void withPlan(Bytes plan, Consumer<ShardWindows> action) {
+    ShardWindows windows = byPlan.get(plan);
+    if (windows != null) {
+      action.accept(windows);
+    }
+  }
+}

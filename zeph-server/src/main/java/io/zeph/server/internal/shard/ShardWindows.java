@@ -1,0 +1,172 @@
+package io.zeph.server.internal.shard;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.message.ToShard;
+import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.runtime.Table;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** The open windows of one plan in one shard. */
+final class ShardWindows {
+  /** Keeps a status message small. */
+  private static final int MAX_SEATS_PER_SWEEP = 20_000;
+
+  enum Arrival {
+    IN_TIME,
+    LATE,
+    EARLY
+  }
+
+  private final LivePlan plan;
+  private final int shard;
+  private final Post post;
+  private final Tallies tallies;
+  private final Table<OpenWindow> table;
+  private final Map<String, Seat> seats = new HashMap<>();
+  private final NavigableMap<Long, OpenWindow> windows = new TreeMap<>();
+  private long openedUntil;
+
+  ShardWindows(LivePlan plan, int shard, Post post, Tallies tallies, Table<OpenWindow> table) {
+    this.plan = plan;
+    this.shard = shard;
+    this.post = post;
+    this.tallies = tallies;
+    this.table = table;
+    plan.seats().forEach(seat -> seats.put(seat.stream(), seat));
+  }
+
+  LivePlan plan() {
+    return plan;
+  }
+
+  void restore(OpenWindow open) {
+    windows.put(open.window().start(), open);
+    openedUntil = Math.max(openedUntil, open.window().end());
+  }
+
+  void open(ToShard.Open message) {
+    if (message.window().start() >= openedUntil) {
+      save(new OpenWindow(plan.id(), message.window(), message.past(), 0, false));
+    }
+  }
+
+  Arrival onRecord(String stream, Node head) {
+    long tickMillis = plan.disclosure().tickMillis();
+    long lastTick = head.inner() ? head.tick() : head.tick() - 1;
+    if (lastTick >= openedUntil / tickMillis) {
+      return Arrival.EARLY;
+    }
+    long time = lastTick * tickMillis;
+    Map.Entry<Long, OpenWindow> entry = windows.floorEntry(time);
+    if (entry == null || time >= entry.getValue().window().end() || entry.getValue().closed()) {
+      return Arrival.LATE;
+    }
+    OpenWindow open = entry.getValue();
+    Tallies.Findings findings = new Tallies.Findings();
+    tallies.onRecord(plan, open, Objects.requireNonNull(seats.get(stream)), head, findings);
+    report(open, findings, ToCoordinator.Milestone.NONE);
+    return Arrival.IN_TIME;
+  }
+
+  /** Checks stored records against the oldest unswept windows. Returns the work that it took. */
+  int sweep(int allowance) {
+    int work = 0;
+    for (OpenWindow open : List.copyOf(windows.values())) {
+      if (work >= allowance) {
+        break;
+      }
+      if (!isSwept(open)) {
+        work += sweep(open, Math.min(allowance - work, MAX_SEATS_PER_SWEEP));
+      }
+    }
+    return work;
+  }
+
+  boolean needsSweep() {
+    return !windows.values().stream().allMatch(this::isSwept);
+  }
+
+  void close(long start) {
+    OpenWindow open = windows.get(start);
+    if (open != null && !open.closed()) {
+      save(open.close());
+      if (isSwept(open)) {
+        report(open, new Tallies.Findings(), ToCoordinator.Milestone.DONE);
+      }
+    }
+  }
+
+  void sum(long start, BitSet set) {
+    OpenWindow open = windows.remove(start);
+    if (open != null) {
+      table.delete(open.key());
+      tallies
+          .drain(plan, open, set)
+          .ifPresent(
+              sum -> {
+                post.toCoordinator(
+                    plan.route(), new ToCoordinator.Partial(plan.id(), start, shard, sum));
+                post.hurry();
+              });
+    }
+  }
+
+  /** Whether a record is part of a backlog, whose upload keeps past windows open. */
+  boolean isBehind(Node head, long now) {
+    return head.tick() < (now - plan.query().graceMillis()) / plan.disclosure().tickMillis();
+  }
+
+  void reportAdvance() {
+    post.toCoordinator(plan.route(), new ToCoordinator.Advance(plan.id()));
+  }
+
+  private int sweep(OpenWindow open, int allowance) {
+    Tallies.Findings findings = new Tallies.Findings();
+    int next = open.swept();
+    while (next < plan.seats().size() && findings.work < allowance) {
+      tallies.sweep(plan, open, plan.seats().get(next++), findings);
+    }
+    OpenWindow after = open.sweptTo(next);
+    save(after);
+    ToCoordinator.Milestone milestone = ToCoordinator.Milestone.NONE;
+    if (isSwept(after) && after.closed()) {
+      milestone = ToCoordinator.Milestone.DONE;
+    } else if (isSwept(after) && after.past()) {
+      milestone = ToCoordinator.Milestone.SWEPT;
+    }
+    report(after, findings, milestone);
+    return findings.work;
+  }
+
+  private void report(OpenWindow open, Tallies.Findings found, ToCoordinator.Milestone milestone) {
+    if (milestone == ToCoordinator.Milestone.DONE) {
+      post.hurry();
+    }
+    if (milestone != ToCoordinator.Milestone.NONE
+        || !found.complete.isEmpty()
+        || !found.excluded.isEmpty()) {
+      post.toCoordinator(
+          plan.route(),
+          new ToCoordinator.Status(
+              plan.id(), open.window().start(), shard, found.complete, found.excluded, milestone));
+    }
+  }
+
+  private boolean isSwept(OpenWindow open) {
+    return open.swept() == plan.seats().size();
+  }
+
+  private void save(OpenWindow open) {
+    restore(open);
+    table.put(open.key(), open);
+  }
+}
