@@ -1,0 +1,39 @@
+package io.zeph.cli.internal.input;
+
+import io.zeph.shared.internal.encoding.EncodedReading;
+import io.zeph.shared.internal.schema.Schema;
+
+/** A reading as longs that sort by time and then by line. Two words stand for each value. */
+final class PackedRow {
+  static final int TIME = 0;
+  static final int LINE = 1;
+  static final int OWNER = 2;
+  private static final int VALUES = 3;
+
+  private PackedRow() {}
+
+  static int width(Schema schema) {
+    return VALUES + 2 * schema.attributes().size();
+  }
+
+  static long[] pack(long timeMillis, long line, int owner, EncodedReading reading) {
+    long[] row = new long[VALUES + 2 * reading.size()];
+    row[TIME] = timeMillis;
+    row[LINE] = line;
+    row[OWNER] = owner;
+    for (int i = 0; i < reading.size(); i++) {
+      row[VALUES + 2 * i] = reading.isPresent(i) ? 1 : 0;
+      row[VALUES + 2 * i + 1] = reading.value(i);
+    }
+    return row;
+  }
+
+  static void unpack(long[] row, EncodedReading reading) {
+    reading.clear();
+    for (int i = 0; i < reading.size(); i++) {
+      if (row[VALUES + 2 * i] != 0) {
+        reading.setEncoded(i, row[VALUES + 2 * i + 1]);
+      }
+    }
+  }
+}

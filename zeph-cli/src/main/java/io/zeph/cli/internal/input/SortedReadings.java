@@ -1,0 +1,72 @@
+package io.zeph.cli.internal.input;
+
+import io.zeph.shared.internal.encoding.EncodedReading;
+import io.zeph.shared.internal.schema.Schema;
+import java.util.List;
+
+/** Valid readings on disk, in time order. */
+public final class SortedReadings {
+  /** When a reading was taken, and where the file has it. */
+  public record Place(long timeMillis, long line) {}
+
+  /** Takes readings one by one. It must not keep {@code reading}, which is reused. */
+  public interface Visitor {
+    void visit(int owner, long timeMillis, EncodedReading reading);
+  }
+
+  private final Schema schema;
+  private final List<Owner> owners;
+  private final SpillFile file;
+  private final Place first;
+  private final Place last;
+  private final long clamped;
+
+  SortedReadings(Schema schema, List<Owner> owners, SpillFile file, long clamped) {
+    this.schema = schema;
+    this.owners = owners;
+    this.file = file;
+    this.first = place(0);
+    this.last = place(file.rows() - 1);
+    this.clamped = clamped;
+  }
+
+  /** A visitor is told an owner's index in this list. */
+  public List<Owner> owners() {
+    return owners;
+  }
+
+  public long count() {
+    return file.rows();
+  }
+
+  public Place first() {
+    return first;
+  }
+
+  public Place last() {
+    return last;
+  }
+
+  /** How many values were moved into their attribute's range. */
+  public long clamped() {
+    return clamped;
+  }
+
+  public void forEach(Visitor visitor) {
+    EncodedReading reading = new EncodedReading(schema);
+    try (SpillFile.Cursor rows = file.open(0)) {
+      while (rows.hasNext()) {
+        long[] row = rows.next();
+        PackedRow.unpack(row, reading);
+        visitor.visit((int) row[PackedRow.OWNER], row[PackedRow.TIME], reading);
+      }
+    }
+  }
+
+  private Place place(long index) {
+    try (SpillFile.Cursor rows = file.open(index)) {
+      long[] row = rows.next();
+      return new Place(row[PackedRow.TIME], row[PackedRow.LINE]);
+    }
+  }
+}

@@ -1,0 +1,285 @@
+package io.zeph.cli.internal.input;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReadingsFileTest {
+  private static final String SCHEMA =
+      """
+      name: Meter
+      tick: 30m
+      maxEventsPerTick: 1
+      metadataAttributes:
+        - {name: tariff, type: [enum, optional], symbols: [Std, ToU]}
+      streamAttributes:
+        - {name: kwh, type: decimal, scale: 3, min: 0, max: 20, optional: true}
+      streamPolicyOptions:
+        - {name: open, option: public}
+      """;
+  private static final String CLEAN =
+      """
+      home,time,kwh
+      b,2013-11-13 00:30,0.25
+      é,2013-11-04 00:00,1.125
+      b,2013-11-04 00:00,
+      """;
+  private static final List<String> CLEAN_ROWS =
+      List.of(
+          "é 2013-11-04T00:00:00Z 1125",
+          "b 2013-11-04T00:00:00Z none",
+          "b 2013-11-13T00:30:00Z 250");
+  private static final Windows HOURS = new Windows(3_600_000, Windows.UTC);
+
+  @TempDir Path dir;
+  private String schema = SCHEMA;
+  private Path metadata;
+  private InvalidRows invalid = new InvalidRows(/* skip= */ false);
+
+  static Stream<Named<UnaryOperator<String>>> waysToSave() {
+    return Stream.of(
+        Named.of("clean", text -> text),
+        Named.of("CRLF", text -> text.replace("\n", "\r\n")),
+        Named.of("CR", text -> text.replace("\n", "\r")),
+        Named.of("no final line end", String::strip),
+        Named.of("tabs", text -> text.replace(',', '\t')),
+        Named.of("semicolons", text -> text.replace(',', ';')),
+        Named.of("decimal commas", text -> text.replace(',', ';').replace('.', ',')),
+        Named.of(
+            "quotes and spaces",
+            text -> text.replace(",", "\" , \"").replaceAll("(?m)^.+$", "\"$0\"")),
+        Named.of("titles", text -> "sep=,\nMy \"report\n# by home; by time\n,,\n" + text),
+        Named.of("blank rows", text -> text.replace("\n", "\n\n  \n,,\n")),
+        Named.of("header's case", text -> text.replace("home,time,kwh", " Home ,TIME,kWh\u00a0")),
+        Named.of("other columns", text -> text.replaceAll("(?m)^.+$", "x,$0,")),
+        Named.of("joined files", text -> text.replace("é", "\ufeffhome,time,kwh\né")),
+        Named.of("separate accents", text -> text.replace("é", "e\u0301")),
+        Named.of("exponents", text -> text.replace("0.25", "2.5E-1").replace("1.125", "1.1250001")),
+        Named.of("NA", text -> text.replace(",\n", ",NA\n")),
+        Named.of("N/A", text -> text.replace(",\n", ",n/a\n")),
+        Named.of("null", text -> text.replace(",\n", ",NULL\n")),
+        Named.of(
+            "day first",
+            text -> text.replace("2013-11-13", "13.11.2013").replace("2013-11-04", "4/11/2013")),
+        Named.of(
+            "month first",
+            text -> text.replace("2013-11-13", "11-13-2013").replace("2013-11-04", "11/04/13")),
+        Named.of("some epoch times", text -> text.replace("2013-11-04 00:00", "1383523200000")));
+  }
+
+  @ParameterizedTest
+  @MethodSource("waysToSave")
+  void sort_fileAsPeopleSaveIt_givesTheCleanRows(UnaryOperator<String> save) throws IOException {
+    assertThat(rows(read(save.apply(CLEAN)))).isEqualTo(CLEAN_ROWS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+  void sort_byteOrderMark_givesTheCleanRows(Charset charset) throws IOException {
+    assertThat(rows(read(("\ufeff" + CLEAN).getBytes(charset)))).isEqualTo(CLEAN_ROWS);
+  }
+
+  @Test
+  void sort_otherEncoding_namesTheLine() {
+    assertThatThrownBy(() -> read(CLEAN.getBytes(StandardCharsets.ISO_8859_1)))
+        .hasMessageContaining("in.csv:3: this is not UTF-8 text");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          c,2013-11-04 00:00,77.7      | kwh is outside its range of 0 to 20
+          c,2013-11-04 00:00,NaN       | kwh is not a number
+          c,2013-11-04 00:00,7,77      | the row has 4 cells and the header 3
+          c,2013-11-04 00:00           | the row ends after 2
+          ,2013-11-04 00:00,7.77       | the id is missing
+          Total,,7.77                  | the time is missing
+          b,2013-11-04 00:29,7.77      | than the schema's maxEventsPerTick of 1
+          """)
+  void sort_invalidRow_stopsOrIsSkipped(String row, String cause) throws IOException {
+    String text = "Title\n" + CLEAN.replace("kwh\n", "kwh\n\n") + row + "\n";
+    assertThatThrownBy(() -> read(text))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContainingAll("in.csv:7: ", cause)
+        .hasMessageNotContaining("7.7");
+
+    invalid = new InvalidRows(/* skip= */ true);
+    SortedReadings readings = read(text);
+    assertThat(rows(readings)).isEqualTo(CLEAN_ROWS);
+    assertThat(readings.owners()).extracting(Owner::id).containsExactly("b", "é");
+    assertThat(invalid.count()).isEqualTo(1);
+  }
+
+  @Test
+  void sort_lineBreaksInsideCells_areCounted() {
+    assertThatThrownBy(
+            () ->
+                read("home,\"a\r\nnote\",time,kwh\r\na,\"x\n\ny\",2013-11-04,1\r\nb,,never,1\r\n"))
+        .hasMessageContaining("in.csv:6: the time");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          ``                                                | in.csv: the file is empty
+          home,time,kwh                                     | no rows below its header
+          home,tim,kwh                                      | in.csv:1: no column is named 'time'. Did you mean tim?
+          home,time,watts                                   | 'kwh', which the query reads. The header has 'home', 'time', 'watts'
+          home,time,KWH,Kwh                                 | more than one column is named 'kwh'
+          home,time,kwh~a,never,1                           | no row is valid
+          home,time,kwh,note~a,2013-11-04,1,"x~b,2013-11-04 | in.csv:2: cannot tell where this row ends
+          home,time,kwh~a,2013-11-13,1~a,4/11/2013,1        | in.csv:3: the date 4/11/2013 is ambiguous
+          home,time,kwh~a,13/4/2013,1~a,4/14/2013,1         | in.csv:3: 4/14/2013 has the month first, but 13/4/2013 on line 2
+          """)
+  void sort_faultOfTheWholeFile_refusedEvenWhenSkipping(String lines, String message) {
+    invalid = new InvalidRows(/* skip= */ true);
+    assertThatThrownBy(() -> read(lines.replace('~', '\n')))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void sort_dayEqualsMonth_isNotAmbiguous() throws IOException {
+    assertThat(rows(read("home,time,kwh\na,5/5/2016,1")))
+        .containsExactly("a 2016-05-05T00:00:00Z 1000");
+  }
+
+  @Test
+  void sort_u13ClampedValue_isCounted() throws IOException {
+    schema = SCHEMA.replace("max: 20", "max: 1, outOfRange: clamp");
+    SortedReadings readings = read(CLEAN);
+    assertThat(rows(readings)).contains("é 2013-11-04T00:00:00Z 1000");
+    assertThat(readings.clamped()).isEqualTo(1);
+  }
+
+  @Test
+  void sort_requiredValueMissing_namesTheLine() {
+    schema = SCHEMA.replace("optional: true", "optional: false");
+    assertThatThrownBy(() -> read(CLEAN)).hasMessageContaining("in.csv:4: kwh has no value");
+  }
+
+  @Test
+  void owners_metadataFile_isMatchedByIdAndName() throws IOException {
+    metadata = Files.writeString(dir.resolve("meta.csv"), "Tariff;HOME\ntou;b\nStd;unused\n");
+    assertThat(read(CLEAN).owners())
+        .containsExactly(new Owner("b", Map.of("tariff", "ToU")), new Owner("é", Map.of()));
+  }
+
+  @Test
+  void owners_metadataBesideTheReadings_mustNotChange() throws IOException {
+    String text = "home,time,kwh,tariff\na,2013-11-04,1,Std\n";
+    assertThat(read(text).owners()).containsExactly(new Owner("a", Map.of("tariff", "Std")));
+    assertThatThrownBy(() -> read(text + "a,2013-11-05,1,ToU"))
+        .hasMessageContaining("in.csv:3: 'a' has other metadata");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          home,tariff~b,Std       | in.csv:3: 'é' has no valid row in
+          home,tariff~b,Night     | meta.csv:2: unknown tariff 'Night'
+          home,tariff~b,          | meta.csv:2: tariff has no value
+          home,tariff~b,Std~b,ToU | meta.csv:3: 'b' has other metadata
+          home,group~b,Std        | meta.csv:1: no column holds the metadata attribute tariff
+          """)
+  void owners_faultInRequiredMetadata_namesItsPlace(String lines, String message)
+      throws IOException {
+    schema = SCHEMA.replace("[enum, optional]", "enum");
+    metadata = Files.writeString(dir.resolve("meta.csv"), lines.replace('~', '\n'));
+    assertThatThrownBy(() -> read(CLEAN)).hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "london-smart-meters, home, time, kwh, 143, 96034, 19685391, 2013-11-04T00:00:00Z",
+    "fitbit-calories, Id, ActivityHour, calories, 33, 22099, 2152150000, 2016-04-12T00:00:00Z"
+  })
+  @EnabledIfEnvironmentVariable(named = "ZEPH_DATASETS", matches = ".+")
+  void sort_realData_hasItsPublishedTotals(
+      String set,
+      String id,
+      String time,
+      String value,
+      int owners,
+      long count,
+      long total,
+      Instant first) {
+    Path file = Path.of(System.getenv("ZEPH_DATASETS"), set, "readings.csv");
+    Schema parsed =
+        SchemaParser.parse("schema", SCHEMA.replace("kwh", value).replace("max: 20", "max: 2000"));
+    SortedReadings readings =
+        new ReadingsFile(
+                new InputOptions(file, id, time, null, ZoneOffset.UTC, null),
+                parsed,
+                Set.of(value),
+                invalid,
+                dir)
+            .sort(HOURS, line -> {});
+
+    AtomicLong sum = new AtomicLong();
+    readings.forEach((owner, millis, reading) -> sum.addAndGet(reading.value(0)));
+    assertThat(readings.owners()).hasSize(owners);
+    assertThat(readings.count()).isEqualTo(count);
+    assertThat(readings.first().timeMillis()).isEqualTo(first.toEpochMilli());
+    assertThat(sum).hasValue(total);
+  }
+
+  private SortedReadings read(String text) throws IOException {
+    return read(text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  private SortedReadings read(byte[] bytes) throws IOException {
+    Path file = Files.write(dir.resolve("in.csv"), bytes);
+    InputOptions options = new InputOptions(file, "home", "time", metadata, ZoneOffset.UTC, null);
+    return new ReadingsFile(
+            options, SchemaParser.parse("schema", schema), Set.of("kwh"), invalid, dir)
+        .sort(HOURS, line -> {});
+  }
+
+  private static List<String> rows(SortedReadings readings) {
+    List<String> rows = new ArrayList<>();
+    readings.forEach(
+        (owner, millis, reading) ->
+            rows.add(
+                readings.owners().get(owner).id()
+                    + " "
+                    + Instant.ofEpochMilli(millis)
+                    + " "
+                    + (reading.isPresent(0) ? Long.toString(reading.value(0)) : "none")));
+    return rows;
+  }
+}
