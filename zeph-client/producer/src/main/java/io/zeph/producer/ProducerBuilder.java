@@ -99,7 +99,8 @@ public final class ProducerBuilder {
 
   /**
    * How far back downtime is filled in, so that the window in which it began is complete. It costs
-   * a record for each border that a window can have. By default a day, or 1,000 borders if less.
+   * a record for each border that a window can have. By default a day, or 1,000 borders if less; in
+   * event time, as many as fill the outbox.
    */
   public ProducerBuilder gapLimit(Duration duration) {
     gapLimit = notNegative("gapLimit", duration);

@@ -54,8 +54,7 @@ public final class ProducerGroup implements AutoCloseable {
   /** Does {@link ZephProducer#flush} for every stream, waiting for the disk once. */
   public CompletableFuture<Void> flush() {
     host.flush();
-    host.outbox().awaitDurable();
-    return host.outbox().whenDelivered().copy();
+    return host.commit();
   }
 
   /** The size of the records that have not arrived yet. */

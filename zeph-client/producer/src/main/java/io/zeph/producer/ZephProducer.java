@@ -135,8 +135,7 @@ public final class ZephProducer implements AutoCloseable {
   public CompletableFuture<Void> flush() {
     session.requireOpen();
     session.flush();
-    host.outbox().awaitDurable();
-    return host.outbox().whenDelivered().copy();
+    return host.commit();
   }
 
   /** The size of the records that have not arrived yet, for all streams of this state directory. */

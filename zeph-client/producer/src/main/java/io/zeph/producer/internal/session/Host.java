@@ -14,6 +14,7 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -94,6 +95,12 @@ public final class Host {
 
   public void flush() {
     sessions.values().forEach(Session::flush);
+  }
+
+  /** Waits until all records so far are on disk, and returns the future of their delivery. */
+  public CompletableFuture<Void> commit() {
+    outbox.awaitDurable();
+    return outbox.whenDelivered().copy();
   }
 
   public void close(Duration timeout) {

@@ -25,10 +25,22 @@ public record Settings(
     @Nullable Duration flushInterval,
     InstantSource clock) {
 
+  /** About what a journal entry takes beside its vector. */
+  private static final int ENTRY_OVERHEAD = 200;
+
   TimeLimits limitsFor(Schema schema) {
-    TimeLimits device = TimeLimits.forDevice(schema);
-    long gapMillis =
-        gapLimit == null ? device.gapMillis() : TimeUnit.MILLISECONDS.convert(gapLimit);
-    return (eventTime ? TimeLimits.NONE : device).withGapMillis(gapMillis);
+    TimeLimits limits =
+        eventTime
+            ? TimeLimits.NONE.withGapMillis(gapThatFillsOutbox(schema))
+            : TimeLimits.forDevice(schema);
+    return gapLimit == null
+        ? limits
+        : limits.withGapMillis(TimeUnit.MILLISECONDS.convert(gapLimit));
+  }
+
+  private long gapThatFillsOutbox(Schema schema) {
+    long records = outboxBytes / (ENTRY_OVERHEAD + (long) schema.width() * Long.BYTES);
+    // A double saturates where a long would wrap.
+    return (long) ((double) records * (double) (schema.borderStepTicks() * schema.tickMillis()));
   }
 }
