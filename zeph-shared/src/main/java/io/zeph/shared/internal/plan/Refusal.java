@@ -38,7 +38,8 @@ public enum Refusal {
   ALREADY_ANSWERED("the controller has answered another set for the window"),
   ATTRIBUTE_IN_USE("another query holds an attribute that this one reads"),
   ABOVE_UPPER_BOUND("the query's upper bound is reached"),
-  CERTIFICATE_INVALID("the owner's certificate has expired or is revoked");
+  CERTIFICATE_INVALID("the owner's certificate has expired or is revoked"),
+  NOT_RESERVED("the controller holds no reservation for the window");
 
   private final String explanation;
 

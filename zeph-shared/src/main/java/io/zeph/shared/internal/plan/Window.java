@@ -6,6 +6,10 @@ public record Window(long start, long end) {
     return end - start;
   }
 
+  public boolean overlaps(Window other) {
+    return start < other.end && other.start < end;
+  }
+
   public boolean isOnTicks(long tickMillis) {
     return start % tickMillis == 0 && end % tickMillis == 0;
   }
