@@ -1,0 +1,181 @@
+package io.zeph.controller;
+
+import io.zeph.controller.internal.HostSettings;
+import io.zeph.controller.internal.Pems;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Plan;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a {@link PrivacyController}. Immutable. */
+public final class ControllerConfig {
+  final Map<String, Object> kafka;
+  final Path dataDirectory;
+  final Clock clock;
+  final Duration brokerTimeout;
+  final HostSettings host;
+
+  private ControllerConfig(Builder builder) {
+    if (!builder.kafka.containsKey(Builder.BOOTSTRAP_SERVERS)) {
+      throw new InvalidInputException("the controller needs " + Builder.BOOTSTRAP_SERVERS);
+    }
+    kafka = Map.copyOf(builder.kafka);
+    dataDirectory = required(builder.dataDirectory, "a data directory");
+    clock = builder.clock;
+    brokerTimeout = builder.brokerTimeout;
+    Bytes issuer = required(builder.issuer, "the issuer's certificate");
+    Trust trust = Pems.reading("the issuer's certificate", () -> Trust.of(issuer));
+    for (Bytes list : builder.revocationLists) {
+      Trust before = trust;
+      trust = Pems.reading("a revocation list", () -> before.withRevocations(list));
+    }
+    host =
+        new HostSettings(
+            builder.topics,
+            trust,
+            required(builder.service, "the service's certificate"),
+            builder.keyStore != null
+                ? builder.keyStore
+                : ControllerKeyStore.keyFile(dataDirectory.resolve("ledger.key")),
+            builder.leastDeltaExponent,
+            builder.tokenRetention,
+            builder.reservationTimeout);
+  }
+
+  /** Starts a config. It needs brokers, a data directory and the two certificates. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  private static <T> T required(@Nullable T value, String what) {
+    if (value == null) {
+      throw new InvalidInputException("the controller needs " + what);
+    }
+    return value;
+  }
+
+  /** Collects settings. A wrong one throws {@link InvalidInputException}. */
+  public static final class Builder {
+    private static final String BOOTSTRAP_SERVERS = "bootstrap.servers";
+
+    private final Map<String, Object> kafka = new HashMap<>();
+    private final List<Bytes> revocationLists = new ArrayList<>();
+    private Topics topics = new Topics(Topics.DEFAULT_DEPLOYMENT);
+    private @Nullable Path dataDirectory;
+    private @Nullable Bytes issuer;
+    private @Nullable Bytes service;
+    private @Nullable ControllerKeyStore keyStore;
+    private Clock clock = Clock.systemUTC();
+    private Duration brokerTimeout = Duration.ofSeconds(10);
+    private Duration tokenRetention = HostSettings.DEFAULT_TOKEN_RETENTION;
+    private Duration reservationTimeout = HostSettings.DEFAULT_RESERVATION_TIMEOUT;
+    private int leastDeltaExponent = Plan.DEFAULT_DELTA_EXPONENT;
+
+    private Builder() {}
+
+    /** Sets Kafka's {@code bootstrap.servers}. */
+    public Builder bootstrapServers(String servers) {
+      return kafkaProperties(Map.of(BOOTSTRAP_SERVERS, servers));
+    }
+
+    /**
+     * Adds Kafka client properties. With the prefix {@code producer.} or {@code consumer.}, one
+     * reaches only that client. Those that the protocol depends on, such as {@code acks} and {@code
+     * isolation.level}, are overridden.
+     */
+    public Builder kafkaProperties(Map<?, ?> properties) {
+      properties.forEach((key, value) -> kafka.put(key.toString(), value));
+      return this;
+    }
+
+    /** The prefix of the topics, {@code zeph} by default. A ledger serves one deployment. */
+    public Builder deployment(String name) {
+      topics = new Topics(name);
+      return this;
+    }
+
+    /** Where the ledger is kept. It must be a local disk that outlives the process. */
+    public Builder dataDirectory(Path directory) {
+      dataDirectory = directory;
+      return this;
+    }
+
+    /** Pins the one issuer whose certificates count, in PEM. */
+    public Builder issuerCertificate(String pem) {
+      issuer = Pems.certificate("the issuer's certificate", pem);
+      return this;
+    }
+
+    /** Adds one of the issuer's revocation lists, in PEM. */
+    public Builder revocationList(String pem) {
+      revocationLists.add(Pems.revocationList(pem));
+      return this;
+    }
+
+    /** Names the one service whose plans are answered, by its certificate in PEM. */
+    public Builder serviceCertificate(String pem) {
+      service = Pems.certificate("the service's certificate", pem);
+      return this;
+    }
+
+    /** What protects secrets at rest; by default the file {@code ledger.key} beside the ledger. */
+    public Builder keyStore(ControllerKeyStore store) {
+      keyStore = store;
+      return this;
+    }
+
+    /** The clock for certificates, policy changes and restores. */
+    public Builder clock(Clock clock) {
+      this.clock = clock;
+      return this;
+    }
+
+    /** How long a call waits for the brokers; 10 seconds by default. */
+    public Builder brokerTimeout(Duration timeout) {
+      brokerTimeout = positive("the broker timeout", timeout);
+      return this;
+    }
+
+    /** How long a sent token is kept for sending again; 5 minutes by default. */
+    public Builder tokenRetention(Duration retention) {
+      tokenRetention = positive("the token retention", retention);
+      return this;
+    }
+
+    /** How long a window may hold time and budget while it has no set; 7 days by default. */
+    public Builder reservationTimeout(Duration timeout) {
+      reservationTimeout = positive("the reservation timeout", timeout);
+      return this;
+    }
+
+    /** Refuses plans whose masks may fail with a probability above 10^-exponent; 9 by default. */
+    public Builder leastDeltaExponent(int exponent) {
+      if (exponent < 1) {
+        throw new InvalidInputException("the least exponent of delta must be at least 1");
+      }
+      leastDeltaExponent = exponent;
+      return this;
+    }
+
+    /** Checks that nothing is lacking. */
+    public ControllerConfig build() {
+      return new ControllerConfig(this);
+    }
+
+    private static Duration positive(String what, Duration duration) {
+      if (duration.toMillis() <= 0) {
+        throw new InvalidInputException(what + " must be at least a millisecond");
+      }
+      return duration;
+    }
+  }
+}

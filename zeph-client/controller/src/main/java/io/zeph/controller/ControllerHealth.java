@@ -1,0 +1,19 @@
+package io.zeph.controller;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a controller can answer, as of its last contact with the brokers.
+ *
+ * @param problem what keeps it from answering, or null if nothing does
+ * @param lag how many offsets of the requests topic it has yet to read
+ * @param openWindows the windows of streams for which it is waiting for a set
+ */
+public record ControllerHealth(
+    @Nullable String problem, long lag, int owners, int streams, int plans, int openWindows) {
+
+  /** Whether it has no problem. */
+  public boolean isReady() {
+    return problem == null;
+  }
+}

@@ -1,0 +1,35 @@
+package io.zeph.controller;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The policy in force for a stream.
+ *
+ * @param yaml the text that it was read from
+ * @param since when it was set
+ * @param service the only service that may query the stream, if it names one
+ * @param choices one for each attribute that is not private
+ */
+public record PolicyInfo(
+    String yaml,
+    Instant since,
+    boolean backfill,
+    @Nullable String service,
+    @Nullable Instant validFrom,
+    @Nullable Instant validUntil,
+    List<AttributeChoice> choices) {
+
+  /**
+   * What the owner allows for one attribute.
+   *
+   * @param option the name that the schema gives the choice
+   * @param kind {@code public}, {@code stream-aggregate}, {@code aggregate} or {@code dp-aggregate}
+   * @param clients the minimum population, or 0 where the kind has none
+   * @param window the finest window
+   */
+  public record AttributeChoice(
+      String attribute, String option, String kind, int clients, Duration window) {}
+}

@@ -1,0 +1,276 @@
+package io.zeph.controller;
+
+import io.zeph.controller.internal.Host;
+import io.zeph.controller.internal.Pems;
+import io.zeph.controller.internal.Reports;
+import io.zeph.controller.internal.kafka.Brokers;
+import io.zeph.controller.internal.kafka.KafkaShell;
+import io.zeph.controller.internal.ledger.Backups;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.controller.internal.owner.Registry;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Acts for one or many owners: holds their keys and policies, checks the transformer's plans, and
+ * issues a token only for what a policy allows. It answers on a thread of its own from {@link
+ * #open} until {@link #close}. Thread-safe.
+ *
+ * <p>A wrong argument throws {@link InvalidInputException} and changes nothing. Any other change is
+ * in force and on disk before its method returns. A change that the transformer must know also
+ * waits for the brokers: if they do not answer, a {@link ZephException} says so, the change stays,
+ * and it is published when they are back.
+ */
+public final class PrivacyController implements AutoCloseable {
+  private final Clock clock;
+  private final Database database;
+  private final Host host;
+  private final KafkaShell shell;
+
+  private PrivacyController(ControllerConfig config, Database database) {
+    this.clock = config.clock;
+    this.database = database;
+    this.host = Host.open(database, config.host, new SecureRandom(), clock.millis());
+    this.shell =
+        KafkaShell.start(
+            host,
+            Brokers.connect(config.kafka, config.host.topics(), config.brokerTimeout),
+            config.clock);
+  }
+
+  /**
+   * Opens or creates the ledger, connects to Kafka and starts answering.
+   *
+   * @throws ZephException if another controller has the ledger, the brokers cannot be reached or
+   *     refuse the login, or the deployment's topics do not exist
+   */
+  public static PrivacyController open(ControllerConfig config) {
+    Database database = Database.open(config.dataDirectory);
+    try {
+      return new PrivacyController(config, database);
+    } catch (RuntimeException e) {
+      database.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Puts a backup into a data directory that has no ledger. It must be opened with the key store
+   * that it was written under. From then on its owners refuse all windows that began earlier, and
+   * their current budget periods count as spent, since the backup cannot know what was released
+   * after it. The controller that wrote the backup must never run again.
+   */
+  public static void restore(Path backup, Path dataDirectory) {
+    Backups.restore(backup, dataDirectory);
+  }
+
+  /** Writes a consistent copy of the ledger to a new file. Its secrets stay encrypted. */
+  public void backUp(Path file) {
+    host.backUp(file);
+  }
+
+  /**
+   * Adds a schema, or a new version that only adds to the latest. A known text changes nothing.
+   *
+   * @param source what error messages call the text, such as its file's name
+   */
+  public SchemaInfo registerSchema(String source, String yaml) {
+    return change(registry -> registry.registerSchema(source, yaml));
+  }
+
+  /** Every version of every schema. */
+  public List<SchemaInfo> schemas() {
+    return inspect(Reports::schemas);
+  }
+
+  /** Makes the keys of a new owner, and returns a certificate request for the issuer, in PEM. */
+  public String createOwner(String owner) {
+    return Objects.requireNonNull(createOwners(List.of(owner)).get(owner));
+  }
+
+  /** As {@link #createOwner} for many, all or none. The requests are by owner. */
+  public Map<String, String> createOwners(List<String> owners) {
+    return change(registry -> registry.createOwners(owners));
+  }
+
+  /** A request for an owner's existing keys, with which to renew the certificate. */
+  public String certificateRequest(String owner) {
+    return inspect(reports -> reports.certificateRequest(owner));
+  }
+
+  /** Installs or renews an owner's certificate, given in PEM. */
+  public void installCertificate(String owner, String pem) {
+    installCertificates(Map.of(owner, pem));
+  }
+
+  /** As {@link #installCertificate} for many, all or none. */
+  public void installCertificates(Map<String, String> pemByOwner) {
+    Map<String, Bytes> certificates = new LinkedHashMap<>();
+    pemByOwner.forEach(
+        (owner, pem) -> certificates.put(owner, Pems.certificate("the certificate", pem)));
+    apply(registry -> registry.installCertificates(certificates));
+  }
+
+  /** Adds a revocation list in PEM, until this controller is closed. */
+  public void addRevocationList(String pem) {
+    host.addRevocations(Pems.revocationList(pem), clock.millis());
+    shell.wake();
+  }
+
+  /** All owners, by name. */
+  public List<OwnerInfo> owners() {
+    return inspect(Reports::owners);
+  }
+
+  /** The owner with this name, if there is one. */
+  public Optional<OwnerInfo> owner(String name) {
+    return inspect(reports -> reports.owner(name));
+  }
+
+  /**
+   * Destroys an owner's keys and all that the ledger knows of the owner, so that nobody but the
+   * owner's devices can open the stored ciphertexts. Released results stay released, and a backup
+   * keeps the keys unless the key store destroys its own.
+   */
+  public void eraseOwner(String owner) {
+    apply(registry -> registry.erase(owner));
+  }
+
+  /**
+   * Enrols a stream of a certified owner.
+   *
+   * @return the device's credentials: one line of text, which opens the stream's whole history
+   */
+  public String enrol(Enrolment enrolment) {
+    return Objects.requireNonNull(enrolAll(List.of(enrolment)).get(enrolment.stream()));
+  }
+
+  /** As {@link #enrol} for many, all or none. The credentials are by stream. */
+  public Map<String, String> enrolAll(List<Enrolment> enrolments) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    change(registry -> registry.enrol(enrolments))
+        .forEach(credentials -> texts.put(credentials.stream(), credentials.toText()));
+    return texts;
+  }
+
+  /**
+   * The newest device's credentials once more, for when a call that made them failed. Two devices
+   * that send with the same credentials exclude the stream.
+   */
+  public String credentials(String stream) {
+    return change(registry -> registry.credentials(stream)).toText();
+  }
+
+  /**
+   * Gives a stream a new master secret and the latest version of its schema. The old device's
+   * records count up to the border and no further, and a window across it goes without the stream.
+   *
+   * @param border a future instant on a tick; null for the next border of the policy's windows
+   * @param device null to keep the old device's mode, with raw readings of what is public now
+   * @return the new device's credentials
+   */
+  public String replaceDevice(
+      String stream, @Nullable Instant border, @Nullable DeviceOptions device) {
+    return change(registry -> registry.replaceDevice(stream, border, device)).toText();
+  }
+
+  /** An owner's streams, by id. */
+  public List<StreamInfo> streams(String owner) {
+    return inspect(reports -> reports.streams(owner));
+  }
+
+  /** The stream with this id, if there is one. */
+  public Optional<StreamInfo> stream(String id) {
+    return inspect(reports -> reports.stream(id));
+  }
+
+  /** The policy in force for a stream. */
+  public PolicyInfo policy(String stream) {
+    return inspect(reports -> reports.policy(stream));
+  }
+
+  /**
+   * Replaces a stream's policy. What it forbids is refused at once, also for windows under way.
+   * What it newly allows holds for later windows only, unless it allows backfill.
+   */
+  public void setPolicy(String stream, PolicyText policy) {
+    apply(registry -> registry.setPolicy(stream, policy));
+  }
+
+  /** Makes every attribute of a stream private, at once. */
+  public void withdrawPolicy(String stream) {
+    setPolicy(stream, PolicyText.PRIVATE);
+  }
+
+  /** Replaces all of a stream's metadata. */
+  public void setMetadata(String stream, Map<String, String> metadata) {
+    apply(registry -> registry.setMetadata(stream, metadata));
+  }
+
+  /** An owner's budgets in the present period. */
+  public List<BudgetInfo> budgets(String owner) {
+    return budgets(owner, clock.instant());
+  }
+
+  /** An owner's budgets in the period that holds an instant of event time. */
+  public List<BudgetInfo> budgets(String owner, Instant at) {
+    return inspect(reports -> reports.budgets(owner, at.toEpochMilli()));
+  }
+
+  /** Every release made for an owner, oldest window first. */
+  public List<ReleaseInfo> releases(String owner) {
+    return inspect(reports -> reports.releases(owner));
+  }
+
+  /** The queries whose plans list a stream. */
+  public List<QueryInfo> queries(String stream) {
+    return inspect(reports -> reports.queries(stream));
+  }
+
+  /** What this controller has done since it was opened. */
+  public ControllerCounters counters() {
+    return host.counters().snapshot();
+  }
+
+  /** Returns at once, even while the controller is busy. */
+  public ControllerHealth health() {
+    return shell.health();
+  }
+
+  /** Stops answering and releases the ledger. Open windows go on when it is opened again. */
+  @Override
+  public void close() {
+    try (database;
+        host) {
+      shell.close();
+    }
+  }
+
+  private <T> T inspect(Function<Reports, T> question) {
+    return host.inspect(clock.millis(), question);
+  }
+
+  private <T> T change(Function<Registry, T> change) {
+    T result = host.change(clock.millis(), change);
+    shell.awaitOutbox();
+    return result;
+  }
+
+  private void apply(Consumer<Registry> change) {
+    host.apply(clock.millis(), change);
+    shell.awaitOutbox();
+  }
+}

@@ -1,0 +1,26 @@
+package io.zeph.controller;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query whose current plan lists a stream.
+ *
+ * @param scope {@code population}, {@code stream} or {@code events}
+ * @param attributes all that its results tell something about
+ * @param epsilon the cost of each window; zero for exact results
+ * @param floor the fewest counted owners with which a window opens
+ * @param refusal the code of the reason why the controller keeps the stream out, if it does
+ */
+public record QueryInfo(
+    String service,
+    String query,
+    String scope,
+    List<String> attributes,
+    Duration window,
+    BigDecimal epsilon,
+    int floor,
+    int rosterSize,
+    @Nullable String refusal) {}

@@ -1,0 +1,91 @@
+package io.zeph.controller.internal;
+
+import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.ledger.Outbox;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.shared.InvalidInputException;
+import java.security.SecureRandom;
+import java.time.Instant;
+
+/** What all parts of one host share, including the time of the call in progress. */
+public final class Context {
+  private final HostSettings settings;
+  private final Ledger ledger;
+  private final Outbox outbox;
+  private final SecureRandom random;
+  private final Identity service;
+  private final Counters counters = new Counters();
+  private Trust trust;
+  private Instant now;
+
+  Context(HostSettings settings, Ledger ledger, SecureRandom random, long now) {
+    this.settings = settings;
+    this.ledger = ledger;
+    this.outbox = new Outbox(ledger);
+    this.random = random;
+    this.trust = settings.trust();
+    this.now = Instant.ofEpochMilli(now);
+    try {
+      this.service = trust.verify(settings.serviceCertificate(), Role.SERVICE, this.now);
+    } catch (UntrustedException e) {
+      throw new InvalidInputException("the service's certificate is refused: " + e.getMessage());
+    }
+  }
+
+  public HostSettings settings() {
+    return settings;
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public Outbox outbox() {
+    return outbox;
+  }
+
+  public SecureRandom random() {
+    return random;
+  }
+
+  public Identity service() {
+    return service;
+  }
+
+  public Counters counters() {
+    return counters;
+  }
+
+  public long now() {
+    return now.toEpochMilli();
+  }
+
+  public Identity verify(Bytes certificate, Role role) throws UntrustedException {
+    return trust.verify(certificate, role, now);
+  }
+
+  public boolean trusts(Bytes certificate, Role role) {
+    try {
+      verify(certificate, role);
+      return true;
+    } catch (UntrustedException e) {
+      return false;
+    }
+  }
+
+  void setTime(long millis) {
+    now = Instant.ofEpochMilli(millis);
+  }
+
+  void addRevocations(Bytes list) {
+    try {
+      trust = trust.withRevocations(list);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException(String.valueOf(e.getMessage()));
+    }
+  }
+}

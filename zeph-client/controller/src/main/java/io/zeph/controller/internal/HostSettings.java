@@ -1,0 +1,42 @@
+package io.zeph.controller.internal;
+
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Plan;
+import java.time.Duration;
+
+/**
+ * What a host is told by its operator.
+ *
+ * @param serviceCertificate the transformer's certificate in DER
+ * @param leastDeltaExponent plans whose masks may fail more often than ten to the minus this are
+ *     refused
+ * @param tokenRetention how long a sent token is kept, in case its set is announced again
+ * @param reservationTimeout how long a window may hold time and budget without a set
+ */
+public record HostSettings(
+    Topics topics,
+    Trust trust,
+    Bytes serviceCertificate,
+    ControllerKeyStore keyStore,
+    int leastDeltaExponent,
+    Duration tokenRetention,
+    Duration reservationTimeout) {
+
+  public static final Duration DEFAULT_TOKEN_RETENTION = Duration.ofMinutes(5);
+  public static final Duration DEFAULT_RESERVATION_TIMEOUT = Duration.ofDays(7);
+
+  public static HostSettings of(
+      Topics topics, Trust trust, Bytes serviceCertificate, ControllerKeyStore keyStore) {
+    return new HostSettings(
+        topics,
+        trust,
+        serviceCertificate,
+        keyStore,
+        Plan.DEFAULT_DELTA_EXPONENT,
+        DEFAULT_TOKEN_RETENTION,
+        DEFAULT_RESERVATION_TIMEOUT);
+  }
+}

@@ -1,0 +1,134 @@
+package io.zeph.controller.internal.kafka;
+
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Topics;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** A controller's two Kafka clients, and words for their failures. */
+public record Brokers(
+    Consumer<byte[], byte[]> consumer,
+    Producer<String, byte[]> producer,
+    String address,
+    String requests,
+    int requestPartitions,
+    Duration timeout)
+    implements AutoCloseable {
+
+  /** Fails within the timeout unless the brokers accept the login and have the topics. */
+  public static Brokers connect(Map<String, Object> properties, Topics topics, Duration timeout) {
+    String address = String.valueOf(properties.get(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG));
+    KafkaConsumer<byte[], byte[]> consumer = null;
+    try {
+      consumer =
+          new KafkaConsumer<>(
+              ClientSettings.consumer(properties),
+              new ByteArrayDeserializer(),
+              new ByteArrayDeserializer());
+      int partitions = countPartitions(consumer, topics.requests(), timeout);
+      countPartitions(consumer, topics.replies(), timeout);
+      countPartitions(consumer, topics.records(), timeout);
+      Producer<String, byte[]> producer =
+          new KafkaProducer<>(
+              ClientSettings.producer(properties, timeout),
+              new StringSerializer(),
+              new ByteArraySerializer());
+      return new Brokers(consumer, producer, address, topics.requests(), partitions, timeout);
+    } catch (RuntimeException e) {
+      if (consumer != null) {
+        consumer.close();
+      }
+      throw explain(address, e);
+    }
+  }
+
+  /** Hands messages to the producer, in order. */
+  List<Future<RecordMetadata>> send(List<Outgoing> messages) {
+    List<Future<RecordMetadata>> receipts = new ArrayList<>(messages.size());
+    for (Outgoing message : messages) {
+      Future<RecordMetadata> receipt =
+          producer.send(
+              new ProducerRecord<>(message.topic(), message.key(), message.value().toArray()));
+      receipts.add(receipt);
+      if (receipt.isDone() && !succeeded(receipt)) {
+        // Each further message would wait for metadata in vain too.
+        break;
+      }
+    }
+    return receipts;
+  }
+
+  ZephException explain(Throwable failure) {
+    return explain(address, failure);
+  }
+
+  @Override
+  public void close() {
+    try (consumer) {
+      producer.close(Duration.ZERO);
+    }
+  }
+
+  private static boolean succeeded(Future<RecordMetadata> done) {
+    try {
+      done.get();
+      return true;
+    } catch (ExecutionException e) {
+      return false;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
+  private static int countPartitions(Consumer<?, ?> consumer, String topic, Duration timeout) {
+    int partitions = consumer.partitionsFor(topic, timeout).size();
+    if (partitions == 0) {
+      throw new ZephException(
+          "the topic " + topic + " does not exist: create it, or start the transformer first");
+    }
+    return partitions;
+  }
+
+  private static ZephException explain(String address, Throwable failure) {
+    Throwable root = failure;
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      root = cause;
+      if (cause instanceof ZephException known) {
+        return known;
+      } else if (cause instanceof ConfigException) {
+        return new InvalidInputException("a Kafka property is wrong: " + cause.getMessage());
+      } else if (cause instanceof AuthenticationException) {
+        return new ZephException(
+            "cannot log in to the broker at " + address + ": " + cause.getMessage(), failure);
+      } else if (cause instanceof AuthorizationException) {
+        return new ZephException(
+            "the broker at " + address + " denies access: " + cause.getMessage(), failure);
+      } else if (cause instanceof org.apache.kafka.common.errors.TimeoutException
+          || cause instanceof TimeoutException) {
+        return new ZephException("cannot reach the broker at " + address, failure);
+      }
+    }
+    return new ZephException("cannot work with the broker at " + address + ": " + root, failure);
+  }
+}

@@ -1,0 +1,225 @@
+package io.zeph.controller.internal.kafka;
+
+import io.zeph.controller.ControllerHealth;
+import io.zeph.controller.internal.Host;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.ledger.Outbox;
+import io.zeph.shared.ZephException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Drives a host from Kafka on one thread: read, commit, send, and only then move on. */
+public final class KafkaShell implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaShell.class);
+  private static final Duration POLL = Duration.ofMillis(500);
+  private static final Duration PROBE_AFTER = Duration.ofSeconds(5);
+  private static final Duration STOP_GRACE = Duration.ofSeconds(2);
+
+  private final Host host;
+  private final Brokers brokers;
+  private final RequestReader reader;
+  private final Clock clock;
+  private final Thread thread = new Thread(this::run, "zeph-controller");
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final Object progress = new Object();
+  private long deliveredThrough;
+  private volatile boolean closing;
+  private volatile @Nullable String problem;
+  private volatile Host.Size size;
+  private volatile long lag;
+
+  private boolean following;
+  private long lastContact = System.nanoTime();
+  private long lastMeasured = System.nanoTime();
+  private final Deque<Outgoing> unsent = new ArrayDeque<>();
+
+  private KafkaShell(Host host, Brokers brokers, Clock clock) {
+    this.host = host;
+    this.brokers = brokers;
+    this.reader = new RequestReader(host, brokers);
+    this.clock = clock;
+    this.size = host.size();
+  }
+
+  /** Takes over the clients, and closes them. */
+  public static KafkaShell start(Host host, Brokers brokers, Clock clock) {
+    KafkaShell shell = new KafkaShell(host, brokers, clock);
+    shell.thread.start();
+    return shell;
+  }
+
+  public void wake() {
+    wakeUps.release();
+    brokers.consumer().wakeup();
+  }
+
+  /** Returns once the brokers have all that is in the outbox now. */
+  public void awaitOutbox() {
+    size = host.size();
+    long wanted = host.newestInOutbox();
+    if (wanted == 0) {
+      return;
+    }
+    wake();
+    long deadline = System.nanoTime() + brokers.timeout().toNanos();
+    synchronized (progress) {
+      while (deliveredThrough < wanted) {
+        // A thread that is only busy, as with the key agreements of a large plan, is waited for.
+        if (closing || !thread.isAlive() || (problem != null && System.nanoTime() - deadline > 0)) {
+          throw new ZephException(
+              "the change is stored and in force, but not yet published: " + health().problem());
+        }
+        try {
+          progress.wait(POLL.toMillis());
+        } catch (InterruptedException e) {
+          Thread.currentThread().interrupt();
+          throw new ZephException("interrupted before the stored change was published", e);
+        }
+      }
+    }
+  }
+
+  public ControllerHealth health() {
+    Host.Size held = size;
+    return new ControllerHealth(
+        closing || !thread.isAlive() ? "the controller has stopped" : problem,
+        lag,
+        held.owners(),
+        held.streams(),
+        held.plans(),
+        held.openWindows());
+  }
+
+  @Override
+  public void close() {
+    closing = true;
+    wake();
+    try {
+      thread.join(STOP_GRACE.toMillis());
+      thread.interrupt();
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void run() {
+    try (brokers) {
+      while (!closing) {
+        try {
+          step();
+        } catch (WakeupException e) {
+          // The next step sees to whatever this was for.
+        } catch (RuntimeException | ExecutionException e) {
+          recover(e);
+        }
+      }
+    } catch (InterruptedException | KafkaException e) {
+      LOG.debug("The controller stopped without waiting for the brokers", e);
+    }
+  }
+
+  private void step() throws InterruptedException, ExecutionException {
+    wakeUps.drainPermits();
+    deliver();
+    RequestReader.Batch batch = RequestReader.Batch.EMPTY;
+    if (reader.isIdle()) {
+      wakeUps.tryAcquire(POLL.toMillis(), TimeUnit.MILLISECONDS);
+    } else {
+      batch = reader.poll(POLL);
+    }
+    unsent.addAll(host.process(batch.messages(), clock.millis()));
+    sendReplies();
+    host.advance(batch.nextOffsets());
+    observe(!batch.messages().isEmpty());
+  }
+
+  /** The outbox goes after earlier replies, since it may take them back. */
+  private void deliver() throws InterruptedException, ExecutionException {
+    sendReplies();
+    List<Outbox.Entry> entries = host.outbox();
+    if (!following || !entries.isEmpty()) {
+      reader.follow();
+      following = true;
+    }
+    if (!entries.isEmpty()) {
+      send(entries.stream().map(Outbox.Entry::message).toList());
+      long last = entries.get(entries.size() - 1).id();
+      host.delivered(last);
+      synchronized (progress) {
+        deliveredThrough = last;
+        progress.notifyAll();
+      }
+    }
+  }
+
+  private void sendReplies() throws InterruptedException, ExecutionException {
+    send(List.copyOf(unsent));
+    unsent.clear();
+  }
+
+  private void send(List<Outgoing> messages) throws InterruptedException, ExecutionException {
+    for (Future<?> receipt : brokers.send(messages)) {
+      while (true) {
+        try {
+          receipt.get(brokers.timeout().toMillis(), TimeUnit.MILLISECONDS);
+          break;
+        } catch (TimeoutException e) {
+          // The producer is still trying, and sending again would only add copies.
+          report(e);
+        }
+      }
+    }
+  }
+
+  private void observe(boolean heardFromBrokers) {
+    long now = System.nanoTime();
+    if (heardFromBrokers) {
+      lastContact = now;
+    } else if (problem != null || now - lastContact > PROBE_AFTER.toNanos()) {
+      reader.probe();
+      lastContact = now;
+    }
+    if (problem != null) {
+      LOG.info("The controller is answering again");
+      problem = null;
+    }
+    if (now - lastMeasured > POLL.toNanos()) {
+      lastMeasured = now;
+      lag = reader.lag();
+      size = host.size();
+    }
+  }
+
+  private void recover(Exception failure) throws InterruptedException {
+    if (!closing) {
+      report(failure);
+      reader.rewind();
+      following = false;
+      Thread.sleep(POLL.toMillis());
+    }
+  }
+
+  private void report(Exception failure) {
+    String now = brokers.explain(failure).getMessage();
+    if (!Objects.equals(now, problem)) {
+      LOG.warn("The controller cannot answer, and keeps trying: {}", now);
+      LOG.debug("The cause", failure);
+    }
+    problem = now;
+  }
+}

@@ -1,0 +1,96 @@
+package io.zeph.controller.internal.kafka;
+
+import io.zeph.controller.internal.Host;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+
+/** Reads the partitions of the requests topic that a host needs, from where its ledger says. */
+final class RequestReader {
+  /** Messages, and the offsets that follow them. */
+  record Batch(List<byte[]> messages, Map<Integer, Long> nextOffsets) {
+    static final Batch EMPTY = new Batch(List.of(), Map.of());
+  }
+
+  private final Host host;
+  private final Brokers brokers;
+  private final Consumer<byte[], byte[]> consumer;
+
+  RequestReader(Host host, Brokers brokers) {
+    this.host = host;
+    this.brokers = brokers;
+    this.consumer = brokers.consumer();
+  }
+
+  /**
+   * Joins the partitions of new owners at their ends. No plan can list a stream before its
+   * annotation is sent, so this comes first.
+   */
+  void follow() {
+    Set<TopicPartition> needed =
+        host.requestPartitions(brokers.requestPartitions()).stream()
+            .map(number -> new TopicPartition(brokers.requests(), number))
+            .collect(Collectors.toSet());
+    Set<TopicPartition> joined = new HashSet<>(needed);
+    joined.removeAll(consumer.assignment());
+    if (joined.isEmpty()) {
+      return;
+    }
+    Map<Integer, Long> positions = host.positions();
+    List<TopicPartition> unread =
+        joined.stream().filter(partition -> !positions.containsKey(partition.partition())).toList();
+    Map<Integer, Long> ends = new HashMap<>();
+    consumer
+        .endOffsets(unread, brokers.timeout())
+        .forEach((partition, end) -> ends.put(partition.partition(), end));
+    host.follow(ends);
+    positions.putAll(ends);
+    consumer.assign(needed);
+    for (TopicPartition partition : joined) {
+      consumer.seek(partition, Objects.requireNonNull(positions.get(partition.partition())));
+    }
+  }
+
+  /** Makes the next {@link #follow} go back to what the host has finished with. */
+  void rewind() {
+    consumer.assign(List.of());
+  }
+
+  boolean isIdle() {
+    return consumer.assignment().isEmpty();
+  }
+
+  Batch poll(Duration wait) {
+    ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
+    List<byte[]> messages = new ArrayList<>(records.count());
+    for (ConsumerRecord<byte[], byte[]> record : records) {
+      messages.add(record.value() == null ? new byte[0] : record.value());
+    }
+    Map<Integer, Long> next = new HashMap<>();
+    records.nextOffsets().forEach((partition, at) -> next.put(partition.partition(), at.offset()));
+    return new Batch(messages, next);
+  }
+
+  /** Throws if the brokers do not answer, which a poll never does. */
+  void probe() {
+    consumer.endOffsets(
+        isIdle() ? Set.of(new TopicPartition(brokers.requests(), 0)) : consumer.assignment(),
+        brokers.timeout());
+  }
+
+  long lag() {
+    return consumer.assignment().stream()
+        .mapToLong(partition -> consumer.currentLag(partition).orElse(0))
+        .sum();
+  }
+}

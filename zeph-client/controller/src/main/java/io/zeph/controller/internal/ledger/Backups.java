@@ -1,0 +1,68 @@
+package io.zeph.controller.internal.ledger;
+
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+
+/** Copies of a ledger. Each is marked, so that no controller can take it for the current one. */
+public final class Backups {
+  /** The setting that marks a copy. The host that opens it applies the rules for a restore. */
+  public static final String MARK = "backup";
+
+  private Backups() {}
+
+  static void write(Database database, Path file) {
+    if (Files.exists(file)) {
+      throw new InvalidInputException("cannot back up to " + file + ": it already exists");
+    }
+    copy(database, file);
+  }
+
+  /** Puts a backup into a directory that has no ledger. */
+  public static void restore(Path backup, Path directory) {
+    if (!Files.isRegularFile(backup)) {
+      throw new InvalidInputException("cannot restore " + backup + ": there is no such file");
+    }
+    PrivateFiles.createDirectory(directory);
+    Path target = directory.resolve(Database.FILE_NAME);
+    Database lock = Database.lock(directory);
+    try (lock;
+        Database source = Database.attach(backup, null)) {
+      if (Files.exists(target) || Files.exists(Path.of(target + "-wal"))) {
+        throw new InvalidInputException(
+            directory + " already holds a ledger: restore into an empty directory");
+      }
+      if (Tables.checkVersion(source)) {
+        throw new InvalidInputException("cannot restore " + backup + ": it is empty");
+      }
+      if (!source.query("PRAGMA quick_check", row -> row.getString(1)).equals(List.of("ok"))) {
+        throw new InvalidInputException("cannot restore " + backup + ": it is damaged");
+      }
+      copy(source, target);
+    }
+  }
+
+  /** The copy gets its name only once it is complete and marked. */
+  private static void copy(Database source, Path file) {
+    try {
+      Path partial = PrivateFiles.temporaryBeside(file);
+      try {
+        source.update("VACUUM INTO ?", partial.toString());
+        try (Database copy = Database.attach(partial, null)) {
+          copy.update(Ledger.PUT_SETTING, MARK, "true");
+        }
+        PrivateFiles.sync(partial);
+        Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+        PrivateFiles.syncFolderOf(file);
+      } finally {
+        Files.deleteIfExists(partial);
+      }
+    } catch (IOException e) {
+      throw new ZephException("cannot write " + file + ": " + e, e);
+    }
+  }
+}

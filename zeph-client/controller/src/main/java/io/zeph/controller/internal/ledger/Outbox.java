@@ -1,0 +1,43 @@
+package io.zeph.controller.internal.ledger;
+
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.crypto.internal.Bytes;
+import java.util.List;
+
+/** Messages that nothing would make a host send again, kept until the broker has them. */
+public final class Outbox {
+  /** A stored message, and the number under which to report its delivery. */
+  public record Entry(long id, Outgoing message) {}
+
+  private final Ledger ledger;
+
+  public Outbox(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  public void add(Outgoing message) {
+    ledger.update(
+        "INSERT INTO outbox (topic, record_key, message) VALUES (?, ?, ?)",
+        message.topic(),
+        message.key(),
+        message.value());
+  }
+
+  public List<Entry> pending() {
+    return ledger.query(
+        "SELECT id, topic, record_key, message FROM outbox ORDER BY id",
+        row ->
+            new Entry(
+                row.getLong(1),
+                new Outgoing(row.getString(2), row.getString(3), Bytes.of(row.getBytes(4)))));
+  }
+
+  /** The id of the newest pending entry, or 0. */
+  public long newest() {
+    return ledger.query("SELECT max(id) FROM outbox", row -> row.getLong(1)).get(0);
+  }
+
+  public void removeThrough(long id) {
+    ledger.update("DELETE FROM outbox WHERE id <= ?", id);
+  }
+}

@@ -1,0 +1,67 @@
+package io.zeph.controller.internal.ledger;
+
+import java.util.List;
+
+/** The layout of a ledger. */
+final class Tables {
+  static final int VERSION = 1;
+
+  /** "Zeph" in ASCII. */
+  private static final int APPLICATION_ID = 0x5a657068;
+
+  private static final List<String> DEFINITIONS =
+      List.of(
+          "setting (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+          "position (partition_number INTEGER PRIMARY KEY, next_offset INTEGER NOT NULL)",
+          "outbox (id INTEGER PRIMARY KEY AUTOINCREMENT, topic TEXT, record_key TEXT, message"
+              + " BLOB)",
+          "schema_version (name TEXT, version INTEGER, yaml TEXT, PRIMARY KEY (name, version))",
+          """
+          owner (name TEXT PRIMARY KEY, key_id TEXT NOT NULL, wrapped_seed BLOB NOT NULL,
+            certificate BLOB, restored_at INTEGER)\
+          """,
+          "doomed_key (key_id TEXT PRIMARY KEY)",
+          "stream (name TEXT PRIMARY KEY, owner TEXT NOT NULL, sealed_state BLOB NOT NULL)",
+          "purpose (id INTEGER PRIMARY KEY, terms BLOB NOT NULL)",
+          """
+          spent (stream TEXT, purpose INTEGER, from_millis INTEGER, until_millis INTEGER,
+            windows INTEGER, least_owners INTEGER, most_owners INTEGER, last_at INTEGER,
+            PRIMARY KEY (stream, purpose, from_millis)) WITHOUT ROWID\
+          """,
+          "plan_part (plan BLOB, part INTEGER, message BLOB, PRIMARY KEY (plan, part))",
+          """
+          claim (plan BLOB, window_start INTEGER, member INTEGER, reserved INTEGER, since INTEGER,
+            request BLOB, PRIMARY KEY (plan, window_start, member)) WITHOUT ROWID\
+          """,
+          "answer (plan BLOB, window_start INTEGER, set_hash BLOB, issued_at INTEGER, tokens"
+              + " BLOB)");
+
+  private Tables() {}
+
+  /** Refuses a file that this release cannot read, and tells whether it is still empty. */
+  static boolean checkVersion(Database database) {
+    if (database.number("SELECT count(*) FROM sqlite_schema") == 0) {
+      return true;
+    }
+    if (database.number("PRAGMA application_id") != APPLICATION_ID) {
+      throw new LedgerException(database.name() + " is not a Zeph ledger", null);
+    }
+    long found = database.number("PRAGMA user_version");
+    if (found != VERSION) {
+      throw new LedgerException(
+          "the ledger %s has format version %d, and this release of Zeph reads version %d"
+              .formatted(database.name(), found, VERSION),
+          null);
+    }
+    return false;
+  }
+
+  static void create(Database database) {
+    database.execute("BEGIN IMMEDIATE");
+    DEFINITIONS.forEach(definition -> database.execute("CREATE TABLE " + definition));
+    database.execute("CREATE INDEX answer_by_window ON answer (plan, window_start)");
+    database.execute("PRAGMA application_id = " + APPLICATION_ID);
+    database.execute("PRAGMA user_version = " + VERSION);
+    database.execute("COMMIT");
+  }
+}

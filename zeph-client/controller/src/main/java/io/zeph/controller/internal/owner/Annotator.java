@@ -1,0 +1,96 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.schema.Schema;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** Signs what the transformer may know of a stream, and puts it in the outbox. */
+final class Annotator {
+  private static final String LAST_VERSION = "annotation version";
+
+  private final Context context;
+  private final SchemaBook schemas;
+
+  Annotator(Context context, SchemaBook schemas) {
+    this.context = context;
+    this.schemas = schemas;
+  }
+
+  void announce(OwnedStream stream) {
+    StreamState state = stream.state();
+    List<Annotation.Epoch> epochs =
+        IntStream.rangeClosed(0, state.lastEpoch()).mapToObj(n -> describe(stream, n)).toList();
+    publish(stream, state.metadata(), state.policy().policy(), epochs);
+  }
+
+  void announceErased(OwnedStream stream) {
+    publish(stream, Map.of(), Policy.ALL_PRIVATE, List.of());
+  }
+
+  private void publish(
+      OwnedStream stream,
+      Map<String, String> metadata,
+      Policy policy,
+      List<Annotation.Epoch> epochs) {
+    Topics topics = context.settings().topics();
+    Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
+    Annotation annotation =
+        new Annotation(
+            topics.deployment(),
+            stream.name(),
+            nextVersion(),
+            Objects.requireNonNull(stream.owner().certificate()),
+            schema.name(),
+            schema.tickMillis(),
+            schema.skipTicks(),
+            metadata,
+            policy,
+            policy.backfill() ? 0 : stream.state().policy().since(),
+            epochs);
+    Bytes body = Bytes.of(Annotation.FORMAT.encode(annotation));
+    SignedAnnotation signed =
+        new SignedAnnotation(body, stream.owner().keys().sign(SignedAnnotation.LABEL, body));
+    context
+        .outbox()
+        .add(
+            new Outgoing(
+                topics.records(), stream.name(), Bytes.of(SignedAnnotation.FORMAT.encode(signed))));
+  }
+
+  /** Follows the clock, so that a restored ledger passes the versions that it has forgotten. */
+  private long nextVersion() {
+    long last = Long.parseLong(context.ledger().setting(LAST_VERSION).orElse("0"));
+    long version = Math.max(last + 1, context.now() * 1000);
+    context.ledger().putSetting(LAST_VERSION, Long.toString(version));
+    return version;
+  }
+
+  private Annotation.Epoch describe(OwnedStream stream, int number) {
+    StreamState.Epoch epoch = stream.state().epochs().get(number);
+    Bytes ingestKey =
+        context
+            .service()
+            .keys()
+            .seal(
+                Annotation.INGEST_KEY_LABEL,
+                Annotation.ingestKeyContext(
+                    context.settings().topics().deployment(), stream.name(), number),
+                stream.auth(number).ingestKey().expose(),
+                context.random());
+    List<Annotation.Slot> slots =
+        schemas.of(stream.state(), number).columns().stream()
+            .map(column -> new Annotation.Slot(column.id(), column.width()))
+            .toList();
+    return new Annotation.Epoch(
+        number, epoch.fromTick(), slots, epoch.rawAttributes(), epoch.perEvent(), ingestKey);
+  }
+}

@@ -1,0 +1,40 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.crypto.internal.stream.StreamAuth;
+import java.util.HashMap;
+import java.util.Map;
+
+/** A stream in memory. */
+public final class OwnedStream {
+  private final String name;
+  private final Owner owner;
+  private final Map<Integer, StreamAuth> auths = new HashMap<>(2);
+  private StreamState state;
+
+  OwnedStream(String name, Owner owner, StreamState state) {
+    this.name = name;
+    this.owner = owner;
+    this.state = state;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Owner owner() {
+    return owner;
+  }
+
+  public StreamState state() {
+    return state;
+  }
+
+  public StreamAuth auth(int epoch) {
+    return auths.computeIfAbsent(
+        epoch, number -> StreamAuth.create(state.epochs().get(number).master(), name, number));
+  }
+
+  void setState(StreamState next) {
+    state = next;
+  }
+}

@@ -1,0 +1,90 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.controller.internal.spend.Account;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.mask.PairSecrets;
+import io.zeph.shared.internal.message.Channel;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One owner's controller: its keys, its streams and what it has released. */
+public final class Owner {
+  private final String name;
+  private final PrivateKeys keys;
+  private final Bytes id;
+  private final Account account;
+  private final PairSecrets pairSecrets;
+  private final Map<String, OwnedStream> streams = new TreeMap<>();
+  private @Nullable Bytes certificate;
+  private @Nullable Secret serviceSecret;
+
+  Owner(String name, PrivateKeys keys, @Nullable Bytes certificate, long restoredAt) {
+    this.name = name;
+    this.keys = keys;
+    this.id = keys.publicKeys().id();
+    this.certificate = certificate;
+    this.account = new Account(restoredAt);
+    this.pairSecrets = new PairSecrets(keys);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** The controller's id. */
+  public Bytes id() {
+    return id;
+  }
+
+  public @Nullable Bytes certificate() {
+    return certificate;
+  }
+
+  public Account account() {
+    return account;
+  }
+
+  public PairSecrets pairSecrets() {
+    return pairSecrets;
+  }
+
+  public @Nullable OwnedStream stream(String stream) {
+    return streams.get(stream);
+  }
+
+  public Collection<OwnedStream> streams() {
+    return Collections.unmodifiableCollection(streams.values());
+  }
+
+  public String certificateRequest() {
+    return keys.certificateRequestPem(Role.OWNER, name);
+  }
+
+  /** The key of one plan's messages to and from the host's one service. */
+  public MacKey channel(Identity service, Bytes plan) {
+    if (serviceSecret == null) {
+      serviceSecret = keys.agree(service.keys());
+    }
+    return MacKey.of(Channel.key(serviceSecret, plan, id));
+  }
+
+  PrivateKeys keys() {
+    return keys;
+  }
+
+  void setCertificate(Bytes der) {
+    certificate = der;
+  }
+
+  void add(OwnedStream stream) {
+    streams.put(stream.name(), stream);
+  }
+}

@@ -1,0 +1,181 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.ledger.LedgerException;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Names;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The owners and streams of a host, in memory and in the ledger. */
+public final class Owners {
+  private record OwnerRow(
+      String name, String keyId, Bytes wrappedSeed, @Nullable Bytes certificate, long restoredAt) {}
+
+  private record StreamRow(String name, String owner, Bytes sealed) {}
+
+  private final Context context;
+  private final Ledger ledger;
+  private final Map<String, Owner> byName = new TreeMap<>();
+  private final Map<Bytes, Owner> byId = new HashMap<>();
+  private final Map<String, OwnedStream> streams = new HashMap<>();
+
+  /** A {@code restored} ledger may hold owners whose keys the key store has destroyed since. */
+  public Owners(Context context, boolean restored) {
+    this.context = context;
+    this.ledger = context.ledger();
+    readOwners().forEach(row -> load(row, restored));
+    ledger
+        .query(
+            "SELECT name, owner, sealed_state FROM stream",
+            row -> new StreamRow(row.getString(1), row.getString(2), Bytes.of(row.getBytes(3))))
+        .forEach(this::load);
+  }
+
+  public Collection<Owner> all() {
+    return Collections.unmodifiableCollection(byName.values());
+  }
+
+  public @Nullable Owner withId(Bytes controller) {
+    return byId.get(controller);
+  }
+
+  public Optional<Owner> find(String name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+
+  public Optional<OwnedStream> findStream(String name) {
+    return Optional.ofNullable(streams.get(name));
+  }
+
+  public Owner owner(String name) {
+    return find(Names.require("owner", name))
+        .orElseThrow(() -> new InvalidInputException("there is no owner '" + name + "'"));
+  }
+
+  public OwnedStream stream(String name) {
+    return findStream(Names.require("stream", name))
+        .orElseThrow(() -> new InvalidInputException("there is no stream '" + name + "'"));
+  }
+
+  public int streamCount() {
+    return streams.size();
+  }
+
+  Owner create(String name) {
+    Owner owner = new Owner(name, PrivateKeys.generate(context.random()), null, Long.MIN_VALUE);
+    String keyId = owner.id().hex();
+    byte[] wrapped = context.settings().keyStore().wrap(keyId, owner.keys().seed().expose());
+    ledger.update("INSERT INTO owner VALUES (?, ?, ?, NULL, NULL)", name, keyId, wrapped);
+    index(owner);
+    return owner;
+  }
+
+  void certify(Owner owner, Bytes certificate) {
+    ledger.update("UPDATE owner SET certificate = ? WHERE name = ?", certificate, owner.name());
+    owner.setCertificate(certificate);
+  }
+
+  OwnedStream put(Owner owner, String name, StreamState state) {
+    byte[] plain = StreamState.FORMAT.encode(state);
+    ledger.update(
+        "INSERT OR REPLACE INTO stream VALUES (?, ?, ?)",
+        name,
+        owner.name(),
+        Envelope.seal(owner.keys().seed(), name, plain, context.random()));
+    Arrays.fill(plain, (byte) 0);
+    return index(owner, name, state);
+  }
+
+  void erase(Owner owner) {
+    deleteRows(owner.name());
+    ledger.update("INSERT OR IGNORE INTO doomed_key VALUES (?)", owner.id().hex());
+    owner.streams().forEach(stream -> streams.remove(stream.name()));
+    byName.remove(owner.name());
+    byId.remove(owner.id());
+  }
+
+  /** Completes committed erasures, also those that a crash or the key store cut short. */
+  public void destroyErasedKeys() {
+    List<String> doomed = ledger.query("SELECT key_id FROM doomed_key", row -> row.getString(1));
+    if (!doomed.isEmpty()) {
+      ledger.scrub();
+      doomed.forEach(context.settings().keyStore()::destroy);
+      ledger.update("DELETE FROM doomed_key");
+    }
+  }
+
+  private void deleteRows(String owner) {
+    ledger.update(
+        "DELETE FROM spent WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
+    ledger.update("DELETE FROM stream WHERE owner = ?", owner);
+    ledger.update("DELETE FROM owner WHERE name = ?", owner);
+  }
+
+  private List<OwnerRow> readOwners() {
+    return ledger.query(
+        "SELECT name, key_id, wrapped_seed, certificate, ifnull(restored_at, ?) FROM owner",
+        row -> {
+          byte[] certificate = row.getBytes(4);
+          return new OwnerRow(
+              row.getString(1),
+              row.getString(2),
+              Bytes.of(row.getBytes(3)),
+              certificate == null ? null : Bytes.of(certificate),
+              row.getLong(5));
+        },
+        Long.MIN_VALUE);
+  }
+
+  private void load(OwnerRow row, boolean restored) {
+    Optional<byte[]> seed =
+        context.settings().keyStore().unwrap(row.keyId(), row.wrappedSeed().toArray());
+    if (seed.isEmpty() && restored) {
+      deleteRows(row.name());
+      return;
+    }
+    PrivateKeys keys =
+        seed.filter(bytes -> bytes.length == PublicKeys.KEY_LENGTH)
+            .map(bytes -> PrivateKeys.fromSeed(Secret.of(bytes)))
+            .filter(found -> found.publicKeys().id().hex().equals(row.keyId()))
+            .orElseThrow(
+                () -> new ZephException("the key store lacks the key of '" + row.name() + "'"));
+    index(new Owner(row.name(), keys, row.certificate(), row.restoredAt()));
+  }
+
+  private void load(StreamRow row) {
+    Owner owner = owner(row.owner());
+    byte[] plain =
+        Envelope.open(owner.keys().seed(), row.name(), row.sealed().toArray())
+            .orElseThrow(
+                () ->
+                    new LedgerException("the stored stream '" + row.name() + "' is damaged", null));
+    index(owner, row.name(), StreamState.FORMAT.decode(plain));
+    Arrays.fill(plain, (byte) 0);
+  }
+
+  private void index(Owner owner) {
+    byName.put(owner.name(), owner);
+    byId.put(owner.id(), owner);
+  }
+
+  private OwnedStream index(Owner owner, String name, StreamState state) {
+    OwnedStream stream = streams.computeIfAbsent(name, id -> new OwnedStream(id, owner, state));
+    stream.setState(state);
+    owner.add(stream);
+    return stream;
+  }
+}

@@ -1,0 +1,179 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.controller.DeviceOptions;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
+import io.zeph.controller.SchemaInfo;
+import io.zeph.controller.internal.Context;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Names;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The changes that owners can make. Each checks all of its input before it changes anything. */
+public final class Registry {
+  private final Context context;
+  private final SchemaBook schemas;
+  private final Owners owners;
+  private final Annotator annotator;
+  private final Consumer<Owner> afterChange;
+  private final Consumer<Owner> beforeErasure;
+
+  public Registry(
+      Context context,
+      SchemaBook schemas,
+      Owners owners,
+      Consumer<Owner> afterChange,
+      Consumer<Owner> beforeErasure) {
+    this.context = context;
+    this.schemas = schemas;
+    this.owners = owners;
+    this.annotator = new Annotator(context, schemas);
+    this.afterChange = afterChange;
+    this.beforeErasure = beforeErasure;
+  }
+
+  public SchemaInfo registerSchema(String source, String yaml) {
+    return schemas.register(source, yaml);
+  }
+
+  /** Returns a certificate request in PEM for each. */
+  public Map<String, String> createOwners(List<String> names) {
+    requireNew("owner", names, owners::find);
+    Map<String, String> requests = new LinkedHashMap<>();
+    names.forEach(name -> requests.put(name, owners.create(name).certificateRequest()));
+    return requests;
+  }
+
+  /** Takes certificates in DER, by owner. */
+  public void installCertificates(Map<String, Bytes> certificates) {
+    certificates.forEach((name, certificate) -> requireCertifies(certificate, owners.owner(name)));
+    certificates.forEach(
+        (name, certificate) -> {
+          Owner owner = owners.owner(name);
+          if (!certificate.equals(owner.certificate())) {
+            owners.certify(owner, certificate);
+            owner.streams().forEach(annotator::announce);
+          }
+        });
+  }
+
+  /** The credentials must not be handed out before the outbox is delivered. */
+  public List<Credentials> enrol(List<Enrolment> enrolments) {
+    requireNew("stream", enrolments.stream().map(Enrolment::stream).toList(), owners::findStream);
+    enrolments.forEach(enrolment -> requireCertified(owners.owner(enrolment.owner())));
+    List<StreamState> states = enrolments.stream().map(editor()::create).toList();
+    List<Credentials> credentials = new ArrayList<>();
+    for (int i = 0; i < states.size(); i++) {
+      Enrolment enrolment = enrolments.get(i);
+      annotator.announce(
+          owners.put(owners.owner(enrolment.owner()), enrolment.stream(), states.get(i)));
+      credentials.add(credentials(enrolment.stream()));
+    }
+    return credentials;
+  }
+
+  /** Those of the newest device. */
+  public Credentials credentials(String stream) {
+    StreamState state = owners.stream(stream).state();
+    StreamState.Epoch epoch = state.epochs().get(state.lastEpoch());
+    return new Credentials(
+        context.settings().topics().deployment(),
+        stream,
+        state.lastEpoch(),
+        epoch.fromTick(),
+        epoch.master(),
+        schemas.of(state, state.lastEpoch()).yaml(),
+        epoch.rawAttributes(),
+        epoch.perEvent());
+  }
+
+  public Credentials replaceDevice(
+      String name, @Nullable Instant border, @Nullable DeviceOptions device) {
+    OwnedStream stream = owners.stream(name);
+    requireCertified(stream.owner());
+    update(stream, editor().withDevice(stream.state(), border, device));
+    return credentials(name);
+  }
+
+  /** It needs no valid certificate, so that an owner can always withdraw. */
+  public void setPolicy(String name, PolicyText text) {
+    OwnedStream stream = owners.stream(name);
+    update(stream, editor().withPolicy(stream, text));
+  }
+
+  public void setMetadata(String name, Map<String, String> metadata) {
+    OwnedStream stream = owners.stream(name);
+    update(stream, editor().withMetadata(stream, metadata));
+  }
+
+  public void erase(String name) {
+    Owner owner = owners.owner(name);
+    beforeErasure.accept(owner);
+    owner.streams().forEach(annotator::announceErased);
+    owners.erase(owner);
+  }
+
+  public void announceAll() {
+    owners.all().forEach(owner -> owner.streams().forEach(annotator::announce));
+  }
+
+  private StreamEditor editor() {
+    return new StreamEditor(context, schemas);
+  }
+
+  private void update(OwnedStream stream, StreamState next) {
+    if (!next.equals(stream.state())) {
+      annotator.announce(owners.put(stream.owner(), stream.name(), next));
+      afterChange.accept(stream.owner());
+    }
+  }
+
+  private void requireCertified(Owner owner) {
+    Bytes certificate = owner.certificate();
+    if (certificate == null) {
+      throw new InvalidInputException("the owner '" + owner.name() + "' has no certificate yet");
+    }
+    verify(certificate, owner);
+  }
+
+  private void requireCertifies(Bytes certificate, Owner owner) {
+    Identity identity = verify(certificate, owner);
+    if (!identity.name().equals(owner.name()) || !identity.keys().id().equals(owner.id())) {
+      throw new InvalidInputException(
+          "the certificate does not have the name and keys of the owner '" + owner.name() + "'");
+    }
+  }
+
+  private Identity verify(Bytes certificate, Owner owner) {
+    try {
+      return context.verify(certificate, Role.OWNER);
+    } catch (UntrustedException e) {
+      throw new InvalidInputException("owner '" + owner.name() + "': " + e.getMessage());
+    }
+  }
+
+  private static void requireNew(
+      String what, List<String> names, Function<String, Optional<?>> find) {
+    Set<String> seen = new HashSet<>();
+    for (String name : names) {
+      if (!seen.add(Names.require(what, name)) || find.apply(name).isPresent()) {
+        throw new InvalidInputException("the " + what + " '" + name + "' already exists");
+      }
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.controller.DeviceOptions;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.plan.Admission;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.policy.OptionKind;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.PolicyDocument;
+import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.Metadata;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.Suggestions;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks an owner's wishes, and works out the state of a stream that follows. It stores nothing.
+ */
+final class StreamEditor {
+  private static final int SECRET_LENGTH = 32;
+
+  private record Parsed(String schema, PolicyText text) {}
+
+  private final Context context;
+  private final SchemaBook schemas;
+  private final Map<Parsed, PolicyDocument> documents = new HashMap<>();
+
+  StreamEditor(Context context, SchemaBook schemas) {
+    this.context = context;
+    this.schemas = schemas;
+  }
+
+  /** The first device may send any history. The policy decides whether it can be used. */
+  StreamState create(Enrolment enrolment) {
+    Schema schema = schemas.latest(enrolment.schema());
+    PolicyDocument document =
+        read(enrolment.policy(), schema, enrolment.owner(), enrolment.stream());
+    Policy policy = policy(enrolment.policy(), document);
+    return new StreamState(
+        schema.name(),
+        Secret.random(SECRET_LENGTH, context.random()),
+        metadata(enrolment.stream(), schema, overlay(document.metadata(), enrolment.metadata())),
+        List.of(new StreamState.DatedPolicy(context.now(), policy, enrolment.policy().yaml())),
+        List.of(epoch(0, schema, policy, enrolment.device())));
+  }
+
+  StreamState withPolicy(OwnedStream stream, PolicyText text) {
+    StreamState state = stream.state();
+    Schema schema = schemas.latest(state.schema());
+    PolicyDocument document = read(text, schema, stream.owner().name(), stream.name());
+    Policy policy = policy(text, document);
+    StreamState next = withMetadata(stream, overlay(state.metadata(), document.metadata()));
+    boolean same =
+        policy.equals(state.policy().policy()) && text.yaml().equals(state.policy().yaml());
+    return same ? next : next.withPolicy(policy, text.yaml(), context.now());
+  }
+
+  StreamState withMetadata(OwnedStream stream, Map<String, String> values) {
+    StreamState state = stream.state();
+    return state.withMetadata(metadata(stream.name(), schemas.latest(state.schema()), values));
+  }
+
+  StreamState withDevice(
+      StreamState state, @Nullable Instant border, @Nullable DeviceOptions device) {
+    Schema schema = schemas.latest(state.schema());
+    StreamState.Epoch old = state.epochs().get(state.lastEpoch());
+    long fromTick =
+        border == null
+            ? Math.max(old.fromTick(), nextWindowTick(state, schema))
+            : tickAt(border, schema);
+    if (fromTick < old.fromTick()) {
+      throw new InvalidInputException(
+          "the border is before the last device's, "
+              + Instant.ofEpochMilli(old.fromTick() * schema.tickMillis()));
+    }
+    DeviceOptions options = device == null ? new DeviceOptions(null, old.perEvent()) : device;
+    return state.withEpoch(epoch(fromTick, schema, state.policy().policy(), options));
+  }
+
+  private long nextWindowTick(StreamState state, Schema schema) {
+    long ticks = 1;
+    for (Choice choice : state.policy().policy().choices()) {
+      ticks = Math.max(ticks, choice.windowMillis() / schema.tickMillis());
+    }
+    return (context.now() / schema.tickMillis() / ticks + 1) * ticks;
+  }
+
+  private long tickAt(Instant border, Schema schema) {
+    if (!border.isAfter(Instant.ofEpochMilli(context.now()))
+        || !border.isBefore(Instant.ofEpochMilli(Admission.END_OF_TIME))) {
+      throw new InvalidInputException("the border must be in the future, before the year 10000");
+    }
+    long tick = border.toEpochMilli() / schema.tickMillis();
+    Instant onTick = Instant.ofEpochMilli(tick * schema.tickMillis());
+    if (!onTick.equals(border)) {
+      throw new InvalidInputException(
+          "the border must be on a tick, such as " + onTick.plusMillis(schema.tickMillis()));
+    }
+    return tick;
+  }
+
+  private StreamState.Epoch epoch(
+      long fromTick, Schema schema, Policy policy, DeviceOptions device) {
+    List<String> known = schema.attributes().stream().map(Attribute::name).toList();
+    List<String> wanted = device.rawAttributes();
+    if (wanted == null) {
+      wanted =
+          policy.choices().stream()
+              .filter(choice -> choice.kind() == OptionKind.PUBLIC)
+              .map(Choice::attribute)
+              .toList();
+    }
+    for (String name : wanted) {
+      if (!known.contains(name)) {
+        throw new InvalidInputException(Suggestions.unknown("attribute", name, known));
+      }
+    }
+    return new StreamState.Epoch(
+        fromTick,
+        Secret.random(SECRET_LENGTH, context.random()),
+        schemas.latestVersion(schema.name()),
+        known.stream().filter(wanted::contains).toList(),
+        device.perEvent());
+  }
+
+  private PolicyDocument read(PolicyText text, Schema schema, String owner, String stream) {
+    PolicyDocument document =
+        documents.computeIfAbsent(
+            new Parsed(schema.name(), text),
+            unused -> PolicyParser.parse(text.source(), text.yaml(), schema));
+    if (!text.template()) {
+      requireSame(text, "stream", document.stream(), stream);
+      requireSame(text, "owner", document.owner(), owner);
+    }
+    return document;
+  }
+
+  private static void requireSame(
+      PolicyText text, String what, @Nullable String named, String actual) {
+    if (named != null && !named.equals(actual)) {
+      throw new InvalidInputException(
+          "%s: the policy is for the %s '%s', not '%s'"
+              .formatted(text.source(), what, named, actual));
+    }
+  }
+
+  private static Policy policy(PolicyText text, PolicyDocument document) {
+    return text.backfill() ? document.policy().withBackfill() : document.policy();
+  }
+
+  private static Map<String, String> metadata(
+      String stream, Schema schema, Map<String, String> values) {
+    try {
+      return Metadata.validate(schema, values);
+    } catch (InvalidInputException e) {
+      throw new InvalidInputException("stream '" + stream + "': " + e.getMessage());
+    }
+  }
+
+  private static Map<String, String> overlay(Map<String, String> below, Map<String, String> above) {
+    Map<String, String> merged = new HashMap<>(below);
+    merged.putAll(above);
+    return merged;
+  }
+}

@@ -1,0 +1,83 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.crypto.internal.Secret;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.wire.Format;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All that a controller keeps of a stream. It is stored encrypted.
+ *
+ * @param salt the root of pseudonyms and shifts, which no device gets and no new device changes
+ * @param policies oldest first, and never empty
+ * @param epochs oldest first, numbered from 0, and never empty
+ */
+public record StreamState(
+    String schema,
+    Secret salt,
+    Map<String, String> metadata,
+    List<DatedPolicy> policies,
+    List<Epoch> epochs) {
+
+  static final Format<StreamState> FORMAT = Format.of("stream state", 's', 1, StreamState.class);
+
+  /** A policy, the text that it was read from, and when it was set. */
+  public record DatedPolicy(long since, Policy policy, String yaml) {}
+
+  /** One device's master secret, and what the device sends. */
+  public record Epoch(
+      long fromTick,
+      Secret master,
+      int schemaVersion,
+      List<String> rawAttributes,
+      boolean perEvent) {}
+
+  public DatedPolicy policy() {
+    return policies.get(policies.size() - 1);
+  }
+
+  public int lastEpoch() {
+    return epochs.size() - 1;
+  }
+
+  /**
+   * The policies that must all allow data from an instant on: the one in force then and every later
+   * one. So tightening applies at once, and loosening only to later data. Empty if the data is
+   * older than all consent.
+   */
+  public List<DatedPolicy> policiesOver(long millis) {
+    for (int i = policies.size() - 1; i >= 0; i--) {
+      if (policies.get(i).since() <= millis || policies.get(i).policy().backfill()) {
+        return policies.subList(i, policies.size());
+      }
+    }
+    return List.of();
+  }
+
+  /** Whether an epoch exists and holds all of the ticks {@code [fromTick, untilTick)}. */
+  public boolean epochHolds(int number, long fromTick, long untilTick) {
+    return number >= 0
+        && number <= lastEpoch()
+        && epochs.get(number).fromTick() <= fromTick
+        && (number == lastEpoch() || untilTick <= epochs.get(number + 1).fromTick());
+  }
+
+  StreamState withPolicy(Policy policy, String yaml, long now) {
+    // Consent to backfill replaces all that came before it.
+    List<DatedPolicy> history = new ArrayList<>(policy.backfill() ? List.of() : policies);
+    history.add(new DatedPolicy(Math.max(now, policy().since()), policy, yaml));
+    return new StreamState(schema, salt, metadata, List.copyOf(history), epochs);
+  }
+
+  StreamState withMetadata(Map<String, String> values) {
+    return new StreamState(schema, salt, Map.copyOf(values), policies, epochs);
+  }
+
+  StreamState withEpoch(Epoch epoch) {
+    List<Epoch> all = new ArrayList<>(epochs);
+    all.add(epoch);
+    return new StreamState(schema, salt, metadata, policies, List.copyOf(all));
+  }
+}

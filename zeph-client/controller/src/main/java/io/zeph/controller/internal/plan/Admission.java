@@ -1,0 +1,227 @@
+package io.zeph.controller.internal.plan;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.SchemaBook;
+import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.controller.internal.spend.Account;
+import io.zeph.controller.internal.spend.Allowance;
+import io.zeph.controller.internal.spend.Purpose;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Demands;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.PolicyCheck;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.schema.Schema;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a plan and one of its windows against a controller's own schema, policies, metadata and
+ * ledger. It runs before a stream is called ready, and again before its token is made.
+ */
+public final class Admission {
+  /** The end of the year 9999, which keeps calendar arithmetic far from overflow. */
+  public static final long END_OF_TIME = 253_402_300_800_000L;
+
+  private final Context context;
+  private final SchemaBook schemas;
+
+  public Admission(Context context, SchemaBook schemas) {
+    this.context = context;
+    this.schemas = schemas;
+  }
+
+  public Checked<Terms> check(Seat seat, int epoch, Window window) {
+    OwnedStream stream = seat.stream();
+    if (stream == null) {
+      return Checked.refuse(Refusal.UNKNOWN_STREAM);
+    }
+    if (epoch < 0 || epoch > stream.state().lastEpoch()) {
+      return Checked.refuse(Refusal.INVALID_SEALS);
+    }
+    List<StreamState.DatedPolicy> policies = stream.state().policiesOver(window.start());
+    Checked<Terms> terms = cachedTerms(seat, stream, epoch, policies);
+    if (terms.isRefused()) {
+      return terms;
+    }
+    Refusal refusal = ofWindow(seat, terms.value(), policies, window);
+    if (refusal == null) {
+      refusal = ofLedger(seat.owner().account(), terms.value(), window);
+    }
+    return refusal == null ? terms : Checked.refuse(refusal);
+  }
+
+  /** Why the stream's present policy, metadata or device keeps it out of a plan, if one does. */
+  public @Nullable Refusal preview(Seat seat, OwnedStream stream) {
+    StreamState state = stream.state();
+    return terms(seat, stream, state.lastEpoch(), List.of(state.policy())).refused();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Any change to a stream makes a new state.
+  private Checked<Terms> cachedTerms(
+      Seat seat, OwnedStream stream, int epoch, List<StreamState.DatedPolicy> policies) {
+    Seat.Verdict verdict = seat.verdict;
+    if (verdict == null
+        || verdict.state() != stream.state()
+        || verdict.epoch() != epoch
+        || verdict.policies() != policies.size()) {
+      verdict =
+          new Seat.Verdict(
+              stream.state(), epoch, policies.size(), terms(seat, stream, epoch, policies));
+      seat.verdict = verdict;
+    }
+    return verdict.terms();
+  }
+
+  private Checked<Terms> terms(
+      Seat seat, OwnedStream stream, int epoch, List<StreamState.DatedPolicy> policies) {
+    Refusal fault = ofSeat(seat, stream, stream.state().epochs().get(epoch));
+    if (fault != null) {
+      return Checked.refuse(fault);
+    }
+    Schema schema = schemas.of(stream.state(), epoch);
+    Checked<OutputMap> map = seat.plan().map(schema);
+    if (map.isRefused()) {
+      return Checked.refuse(map.refusal());
+    }
+    Checked<Demands> present = demands(seat, map.value(), stream.state().policy().policy());
+    if (present.isRefused()) {
+      return Checked.refuse(present.refusal());
+    }
+    List<Checked<Demands>> all =
+        policies.stream().map(dated -> demands(seat, map.value(), dated.policy())).toList();
+    if (all.isEmpty() || all.stream().anyMatch(Checked::isRefused)) {
+      return Checked.refuse(Refusal.BACKFILL_NOT_ALLOWED);
+    }
+    return Checked.accept(
+        strictest(seat, stream, epoch, map.value(), all.stream().map(Checked::value).toList()));
+  }
+
+  private static @Nullable Refusal ofSeat(Seat seat, OwnedStream stream, StreamState.Epoch epoch) {
+    HeldPlan held = seat.plan();
+    Disclosure disclosure = held.plan().disclosure();
+    if (held.fault() != null) {
+      return held.fault();
+    }
+    if (!held.roster().ownerName(seat.member()).equals(seat.owner().name())) {
+      return Refusal.INVALID_ROSTER;
+    }
+    if (!held.plan().filter().matches(stream.name(), stream.state().metadata())) {
+      return Refusal.METADATA_MISMATCH;
+    }
+    if (disclosure.noisy() && held.roster().ownerHasOtherStreams(seat.member())) {
+      return Refusal.ONE_STREAM_PER_OWNER;
+    }
+    if (disclosure.noisy() && epoch.perEvent()) {
+      return Refusal.REVEALS_EVENT_COUNT;
+    }
+    return null;
+  }
+
+  private static Checked<Demands> demands(Seat seat, OutputMap map, Policy policy) {
+    Plan plan = seat.plan().plan();
+    Checked<Demands> demands = PolicyCheck.of(map, plan.service(), plan.protocol(), policy);
+    if (demands.isRefused()) {
+      return demands;
+    }
+    // Peers cannot see this policy, so a public stream must itself refuse to fill their floor.
+    if (seat.entry().counted() && !demands.value().counted()) {
+      return Checked.refuse(Refusal.INVALID_ROSTER);
+    }
+    return demands
+        .value()
+        .check(plan, seat.plan().roster().countedOwners())
+        .map(Checked::<Demands>refuse)
+        .orElse(demands);
+  }
+
+  private Terms strictest(
+      Seat seat, OwnedStream stream, int epoch, OutputMap map, List<Demands> all) {
+    Schema schema = schemas.of(stream.state(), epoch);
+    Set<String> exclusive = new TreeSet<>();
+    Set<Allowance> allowances = new LinkedHashSet<>();
+    Set<Distortion> distortions = new LinkedHashSet<>();
+    for (Demands demands : all) {
+      exclusive.addAll(demands.exclusive());
+      distortions.addAll(demands.distortions());
+      demands
+          .budgets()
+          .forEach((name, budget) -> allowances.add(new Allowance(schema.name(), name, budget)));
+    }
+    Purpose purpose =
+        new Purpose(
+            seat.plan().series(),
+            List.copyOf(exclusive),
+            allowances.stream().map(Allowance::attribute).distinct().sorted().toList(),
+            List.copyOf(map.sources()));
+    return new Terms(
+        stream, epoch, schema, map, purpose, List.copyOf(allowances), List.copyOf(distortions));
+  }
+
+  private @Nullable Refusal ofWindow(
+      Seat seat, Terms terms, List<StreamState.DatedPolicy> policies, Window window) {
+    Plan plan = seat.plan().plan();
+    if (window.start() >= END_OF_TIME || !plan.covers(window)) {
+      return Refusal.INVALID_WINDOW;
+    }
+    long tick = terms.schema().tickMillis();
+    StreamState state = terms.stream().state();
+    if (!state.epochHolds(terms.epoch(), window.start() / tick, window.end() / tick)) {
+      return Refusal.INVALID_SEALS;
+    }
+    StreamState.Epoch epoch = state.epochs().get(terms.epoch());
+    if (!epoch.rawAttributes().containsAll(plan.disclosure().rawAttributes())) {
+      return Refusal.SCHEMA_MISMATCH;
+    }
+    // The size of a raw payload tells the number of events too.
+    if (!terms.allowances().isEmpty() && !epoch.rawAttributes().isEmpty()) {
+      return Refusal.REVEALS_EVENT_COUNT;
+    }
+    for (int i = policies.size() - 1; i >= 0; i--) {
+      Optional<Refusal> refusal =
+          PolicyCheck.ofWindow(terms.map(), policies.get(i).policy(), window);
+      if (refusal.isPresent()) {
+        return refusal.get();
+      }
+    }
+    Bytes certificate = seat.owner().certificate();
+    boolean certified =
+        certificate != null
+            && context.trusts(certificate, Role.OWNER)
+            && context.trusts(context.service().certificate(), Role.SERVICE);
+    return certified ? null : Refusal.CERTIFICATE_INVALID;
+  }
+
+  private static @Nullable Refusal ofLedger(Account account, Terms terms, Window window) {
+    Purpose purpose = terms.purpose();
+    if (window.start() < account.restoredAt()) {
+      return Refusal.BEFORE_RESTORE;
+    }
+    if (account.isSpent(terms.stream().name(), purpose, window)) {
+      return Refusal.INTERVAL_SPENT;
+    }
+    if (account.hasAnswered(terms.stream().name(), purpose.series(), window)) {
+      return Refusal.ALREADY_ANSWERED;
+    }
+    for (Allowance allowance : terms.allowances()) {
+      for (Window period : allowance.periodsOf(window)) {
+        if (account.remaining(allowance, period) < purpose.series().epsilonMicros()) {
+          return Refusal.BUDGET_EXHAUSTED;
+        }
+      }
+    }
+    return null;
+  }
+}

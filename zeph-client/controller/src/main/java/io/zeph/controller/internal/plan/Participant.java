@@ -1,0 +1,67 @@
+package io.zeph.controller.internal.plan;
+
+import io.zeph.controller.internal.owner.Owner;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.mask.Masker;
+import java.util.Collection;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One of the host's controllers in one plan. */
+public final class Participant {
+  private final HeldPlan plan;
+  private final Owner owner;
+  private final MacKey channel;
+  private final Map<Integer, Seat> seats = new TreeMap<>();
+  private @Nullable Masker masker;
+
+  Participant(HeldPlan plan, Owner owner, MacKey channel) {
+    this.plan = plan;
+    this.owner = owner;
+    this.channel = channel;
+  }
+
+  public HeldPlan plan() {
+    return plan;
+  }
+
+  public Owner owner() {
+    return owner;
+  }
+
+  public MacKey channel() {
+    return channel;
+  }
+
+  /** Every entry of the roster that names this controller, whether it has the stream or not. */
+  public Collection<Seat> seats() {
+    return seats.values();
+  }
+
+  public @Nullable Seat seat(int member) {
+    return seats.get(member);
+  }
+
+  public Masker masker() {
+    if (masker == null) {
+      masker = owner.pairSecrets().masker(plan.id(), plan.roster().controllers());
+    }
+    return masker;
+  }
+
+  boolean lacksMasker() {
+    return masker == null;
+  }
+
+  void addSeat(int member) {
+    seats.put(member, new Seat(this, member));
+  }
+
+  void close() {
+    seats.values().forEach(Seat::close);
+    if (masker != null) {
+      masker.close();
+    }
+  }
+}

@@ -1,0 +1,71 @@
+package io.zeph.controller.internal.plan;
+
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.Owner;
+import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.crypto.internal.stream.ColumnSpec;
+import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.RosterEntry;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An entry of a roster that names one of the host's controllers. */
+public final class Seat {
+  /** The outcome of the checks that are the same for most windows, and what it depends on. */
+  record Verdict(StreamState state, int epoch, int policies, Checked<Terms> terms) {}
+
+  private final Participant participant;
+  private final int member;
+  private final Map<Integer, StreamCipher> ciphers = new HashMap<>(2);
+  @Nullable Verdict verdict;
+
+  Seat(Participant participant, int member) {
+    this.participant = participant;
+    this.member = member;
+  }
+
+  public Participant participant() {
+    return participant;
+  }
+
+  public HeldPlan plan() {
+    return participant.plan();
+  }
+
+  public Owner owner() {
+    return participant.owner();
+  }
+
+  public int member() {
+    return member;
+  }
+
+  public RosterEntry entry() {
+    return plan().roster().entry(member);
+  }
+
+  /** The stream, if this controller has it. */
+  public @Nullable OwnedStream stream() {
+    return owner().stream(entry().stream());
+  }
+
+  /** A cipher that has the keys of the opened columns only. */
+  public StreamCipher cipher(Terms terms) {
+    return ciphers.computeIfAbsent(
+        terms.epoch(),
+        unused ->
+            StreamCipher.create(
+                terms.master(),
+                terms.stream().name(),
+                terms.map().columns().stream()
+                    .map(column -> new ColumnSpec(column.definition(), column.width()))
+                    .toList(),
+                terms.schema().skipTicks()));
+  }
+
+  void close() {
+    ciphers.values().forEach(StreamCipher::close);
+  }
+}

@@ -1,0 +1,92 @@
+package io.zeph.controller.internal.round;
+
+import io.zeph.controller.internal.plan.Seat;
+import io.zeph.controller.internal.plan.Terms;
+import io.zeph.controller.internal.spend.Account;
+import io.zeph.controller.internal.spend.Allowance;
+import io.zeph.shared.internal.plan.Window;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The open claims of one owner, which compete for that owner's time and budgets. */
+final class ClaimSet {
+  private final Map<String, List<Claim>> byStream = new LinkedHashMap<>();
+
+  void add(Claim claim) {
+    byStream.computeIfAbsent(claim.seat.entry().stream(), unused -> new ArrayList<>()).add(claim);
+  }
+
+  void remove(Claim claim) {
+    String stream = claim.seat.entry().stream();
+    List<Claim> claims = Objects.requireNonNull(byStream.get(stream));
+    claims.remove(claim);
+    if (claims.isEmpty()) {
+      byStream.remove(stream);
+    }
+  }
+
+  boolean isEmpty() {
+    return byStream.isEmpty();
+  }
+
+  @Nullable Claim find(Seat seat, long windowStart) {
+    for (Claim claim : byStream.getOrDefault(seat.entry().stream(), List.of())) {
+      if (claim.window().start() == windowStart && claim.seat.equals(seat)) {
+        return claim;
+      }
+    }
+    return null;
+  }
+
+  /** A copy, so that the caller may remove claims. */
+  List<Claim> select(java.util.function.Predicate<Claim> wanted) {
+    List<Claim> selected = new ArrayList<>();
+    for (List<Claim> claims : byStream.values()) {
+      for (Claim claim : claims) {
+        if (wanted.test(claim)) {
+          selected.add(claim);
+        }
+      }
+    }
+    return selected;
+  }
+
+  /** Whether a window could be released even if every reserved one is released first. */
+  boolean leavesRoomFor(Terms terms, Window window) {
+    for (Claim other : byStream.getOrDefault(terms.stream().name(), List.of())) {
+      Terms held = other.held;
+      if (held != null
+          && other.window().overlaps(window)
+          && (held.purpose().excludes(terms.purpose())
+              || held.purpose().series().equals(terms.purpose().series()))) {
+        return false;
+      }
+    }
+    Account account = terms.stream().owner().account();
+    for (Allowance allowance : terms.allowances()) {
+      for (Window period : allowance.periodsOf(window)) {
+        long free = account.remaining(allowance, period) - reserved(allowance, period);
+        if (free < terms.purpose().series().epsilonMicros()) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private long reserved(Allowance allowance, Window period) {
+    long total = 0;
+    for (List<Claim> claims : byStream.values()) {
+      for (Claim claim : claims) {
+        if (claim.held != null && claim.window().overlaps(period)) {
+          total += claim.held.purpose().cost(allowance.schema(), allowance.attribute());
+        }
+      }
+    }
+    return total;
+  }
+}

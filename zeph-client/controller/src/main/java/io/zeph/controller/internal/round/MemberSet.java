@@ -1,0 +1,145 @@
+package io.zeph.controller.internal.round;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.Participant;
+import io.zeph.controller.internal.plan.Roster;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.mask.GraphSize;
+import io.zeph.crypto.internal.noise.Noise;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.plan.Window;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A window's set, as this host counts it. Only owners whose certificates hold right now count
+ * towards the floor. The graph must be the same for all controllers whatever they know of
+ * revocations, so it follows from the roster alone, and is refused if it is too sparse for the
+ * owners who count.
+ */
+final class MemberSet {
+  /** The distinct counted owners of some streams, and how many of them each controller holds. */
+  private static final class Census {
+    private final Roster roster;
+    private final BitSet owners = new BitSet();
+    private final Set<Long> seen = new HashSet<>();
+    private final int[] perController;
+
+    Census(Roster roster) {
+      this.roster = roster;
+      this.perController = new int[roster.controllers().size()];
+    }
+
+    /** An owner with several controllers is counted at each, which can only lower g. */
+    void add(int member) {
+      int owner = roster.owner(member);
+      int controller = roster.controller(member);
+      owners.set(owner);
+      if (seen.add((long) owner * perController.length + controller)) {
+        perController[controller]++;
+      }
+    }
+
+    int graphBits(HeldPlan plan) {
+      int honest = owners.cardinality() - plan.plan().colluders();
+      return honest < 2 ? 0 : plan.graphBits(GraphSize.fewestControllers(perController, honest));
+    }
+  }
+
+  private final Window window;
+  private final Bytes hash;
+  private final long[] presentControllers;
+  private final int owners;
+  private final int honestOwners;
+  private final int graphBits;
+  private final @Nullable Refusal refusal;
+  private final Context context;
+  private final List<Noise.Sampler> samplers = new ArrayList<>();
+
+  MemberSet(HeldPlan plan, Window window, BitSet members, Bytes hash, Context context) {
+    this.window = window;
+    this.hash = hash;
+    this.context = context;
+    Roster roster = plan.roster();
+    BitSet present = new BitSet();
+    Census listed = new Census(roster);
+    Census certified = new Census(roster);
+    for (int member : members.get(0, roster.size()).stream().toArray()) {
+      present.set(roster.controller(member));
+      RosterEntry entry = roster.entry(member);
+      if (entry.counted()) {
+        listed.add(member);
+        if (context.trusts(entry.certificate(), Role.OWNER)) {
+          certified.add(member);
+        }
+      }
+    }
+    presentControllers = present.toLongArray();
+    owners = certified.owners.cardinality();
+    honestOwners = owners - plan.plan().colluders();
+    graphBits = listed.graphBits(plan);
+    if (members.length() > roster.size()) {
+      refusal = Refusal.INVALID_ROSTER;
+    } else if (owners < plan.plan().floor()
+        || (plan.plan().disclosure().noisy() && honestOwners < 1)) {
+      refusal = Refusal.FLOOR_TOO_LOW;
+    } else {
+      refusal = graphBits > certified.graphBits(plan) ? Refusal.DELTA_TOO_LARGE : null;
+    }
+  }
+
+  @Nullable Refusal refusal() {
+    return refusal;
+  }
+
+  Window window() {
+    return window;
+  }
+
+  Bytes hash() {
+    return hash;
+  }
+
+  int owners() {
+    return owners;
+  }
+
+  void addMasks(Participant participant, long[] values) {
+    long round = participant.plan().plan().disclosure().windows().round(window);
+    participant
+        .masker()
+        .addMasks(round, window.start(), graphBits, hash, presentControllers, values);
+  }
+
+  /**
+   * Adds one owner's independent share to each row. A column's id covers its bounds, so the scales
+   * are the same under every version of the schema.
+   */
+  void addNoiseShare(OutputMap map, long[] values) {
+    if (samplers.isEmpty()) {
+      Map<Sensitivity.NoiseScale, Noise.Sampler> byScale = new HashMap<>();
+      for (Sensitivity.NoiseScale scale : Sensitivity.noiseScales(map, window.length())) {
+        samplers.add(byScale.computeIfAbsent(scale, this::sampler));
+      }
+    }
+    for (int row = 0; row < samplers.size(); row++) {
+      values[row] += samplers.get(row).next();
+    }
+  }
+
+  private Noise.Sampler sampler(Sensitivity.NoiseScale scale) {
+    return Noise.sampler(
+        scale.epsilonMicros(), scale.denominator(), honestOwners, context.random());
+  }
+}

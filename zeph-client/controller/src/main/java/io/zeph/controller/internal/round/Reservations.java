@@ -1,0 +1,194 @@
+package io.zeph.controller.internal.round;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.Counters;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.owner.Owner;
+import io.zeph.controller.internal.plan.Admission;
+import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.Participant;
+import io.zeph.controller.internal.plan.PlanBook;
+import io.zeph.controller.internal.plan.Seat;
+import io.zeph.controller.internal.plan.Terms;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Refusal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the promise behind a READY: no other window takes the time or budget that it needs. Privacy
+ * does not rest on this, since the ledger is checked again for each token.
+ */
+final class Reservations {
+  private record Row(Request request, boolean reserved, long since) {}
+
+  private final Context context;
+  private final Admission admission;
+  private final Replies replies;
+  private final Map<Owner, ClaimSet> claims = new LinkedHashMap<>();
+  private final Set<Owner> unsettled = new LinkedHashSet<>();
+
+  Reservations(Context context, Admission admission, Replies replies) {
+    this.context = context;
+    this.admission = admission;
+    this.replies = replies;
+  }
+
+  /** Reads the stored claims and repeats their answers, which a crash may have swallowed. */
+  void load(PlanBook plans) {
+    for (Row row :
+        context
+            .ledger()
+            .query(
+                "SELECT request, reserved, since FROM claim",
+                row ->
+                    new Row(
+                        Request.FORMAT.decode(row.getBytes(1)),
+                        row.getBoolean(2),
+                        row.getLong(3)))) {
+      HeldPlan plan = plans.find(row.request().plan());
+      Participant participant = plan == null ? null : plan.participant(row.request().controller());
+      Seat seat = participant == null ? null : participant.seat(row.request().member());
+      if (seat == null) {
+        delete(row.request());
+      } else {
+        Claim.Status status = row.reserved() ? Claim.Status.RESERVED : Claim.Status.DEFERRED;
+        add(new Claim(seat, row.request(), row.since(), status));
+      }
+    }
+    recheckAll();
+    select(claim -> true).forEach(this::repeatAnswer);
+  }
+
+  @Nullable Claim find(Seat seat, long windowStart) {
+    ClaimSet set = claims.get(seat.owner());
+    return set == null ? null : set.find(seat, windowStart);
+  }
+
+  /** The claim is decided by the next {@link #settle}, so that a batch goes in window order. */
+  void add(Claim claim) {
+    claims.computeIfAbsent(claim.seat.owner(), unused -> new ClaimSet()).add(claim);
+    unsettled.add(claim.seat.owner());
+  }
+
+  void repeatAnswer(Claim claim) {
+    if (claim.status != Claim.Status.NEW) {
+      replies.send(
+          replies.ready(claim.seat, claim.window(), claim.status == Claim.Status.DEFERRED));
+    }
+  }
+
+  void free(Claim claim) {
+    Owner owner = claim.seat.owner();
+    ClaimSet set = Objects.requireNonNull(claims.get(owner));
+    set.remove(claim);
+    if (set.isEmpty()) {
+      claims.remove(owner);
+    } else if (claim.held != null) {
+      unsettled.add(owner);
+    }
+    if (claim.status != Claim.Status.NEW) {
+      delete(claim.request);
+    }
+  }
+
+  /** Frees a claim and says why. Taking an answer back must survive a crash. */
+  void refuse(Claim claim, Refusal refusal) {
+    Outgoing message = replies.refusal(claim.seat, claim.window(), refusal);
+    if (claim.status == Claim.Status.NEW) {
+      replies.send(message);
+    } else {
+      context.outbox().add(message);
+    }
+    free(claim);
+  }
+
+  void settleAll() {
+    List.copyOf(unsettled).forEach(this::settle);
+  }
+
+  /** Decides an owner's new and deferred claims, earliest window first. */
+  void settle(Owner owner) {
+    List<Claim> waiting = select(owner, claim -> claim.held == null);
+    waiting.sort(
+        Comparator.<Claim, Boolean>comparing(claim -> claim.status != Claim.Status.RESERVED)
+            .thenComparing(Claim.IN_WINDOW_ORDER));
+    waiting.forEach(this::decide);
+    unsettled.remove(owner);
+  }
+
+  /** Decides all of an owner's claims anew, after a change to what they were checked against. */
+  void recheck(Owner owner) {
+    select(owner, claim -> true).forEach(claim -> claim.held = null);
+    settle(owner);
+  }
+
+  void recheckAll() {
+    List.copyOf(claims.keySet()).forEach(this::recheck);
+  }
+
+  List<Claim> select(java.util.function.Predicate<Claim> wanted) {
+    return claims.values().stream().flatMap(set -> set.select(wanted).stream()).toList();
+  }
+
+  List<Claim> select(Owner owner, java.util.function.Predicate<Claim> wanted) {
+    ClaimSet set = claims.get(owner);
+    return set == null ? new ArrayList<>() : set.select(wanted);
+  }
+
+  private void decide(Claim claim) {
+    Checked<Terms> terms = admission.check(claim.seat, claim.request.epoch(), claim.window());
+    if (terms.isRefused()) {
+      refuse(claim, terms.refusal());
+      return;
+    }
+    ClaimSet set = Objects.requireNonNull(claims.get(claim.seat.owner()));
+    boolean room = set.leavesRoomFor(terms.value(), claim.window());
+    claim.held = room ? terms.value() : null;
+    Claim.Status before = claim.status;
+    claim.status = room ? Claim.Status.RESERVED : Claim.Status.DEFERRED;
+    if (claim.status == before) {
+      return;
+    }
+    store(claim);
+    context.counters().add(room ? Counters.Event.REQUESTS_READY : Counters.Event.REQUESTS_DEFERRED);
+    Outgoing answer = replies.ready(claim.seat, claim.window(), !room);
+    if (before == Claim.Status.RESERVED) {
+      context.outbox().add(answer);
+    } else {
+      replies.send(answer);
+    }
+  }
+
+  private void store(Claim claim) {
+    Request request = claim.request;
+    context
+        .ledger()
+        .update(
+            "INSERT OR REPLACE INTO claim VALUES (?, ?, ?, ?, ?, ?)",
+            request.plan(),
+            request.window().start(),
+            request.member(),
+            claim.status == Claim.Status.RESERVED,
+            claim.since,
+            Request.FORMAT.encode(request));
+  }
+
+  private void delete(Request request) {
+    context
+        .ledger()
+        .update(
+            "DELETE FROM claim WHERE plan = ? AND window_start = ? AND member = ?",
+            request.plan(),
+            request.window().start(),
+            request.member());
+  }
+}

@@ -1,0 +1,172 @@
+package io.zeph.controller.internal.round;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.Counters;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.owner.Owner;
+import io.zeph.controller.internal.owner.Owners;
+import io.zeph.controller.internal.plan.Admission;
+import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.Participant;
+import io.zeph.controller.internal.plan.PlanBook;
+import io.zeph.controller.internal.plan.Seat;
+import io.zeph.controller.internal.plan.Terms;
+import io.zeph.controller.internal.spend.Journal;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.MalformedException;
+import java.util.List;
+
+/** The controllers' side of the protocol for a window. The caller commits what this writes. */
+public final class Rounds {
+  private final Context context;
+  private final Owners owners;
+  private final PlanBook plans;
+  private final Admission admission;
+  private final Replies replies;
+  private final Reservations reservations;
+  private final Answers answers;
+  private final ClosedWindows closed = new ClosedWindows();
+  private final SetAnswerer.Desk desk;
+
+  public Rounds(Context context, Owners owners, PlanBook plans, Admission admission) {
+    this.context = context;
+    this.owners = owners;
+    this.plans = plans;
+    this.admission = admission;
+    this.replies = new Replies(context);
+    this.reservations = new Reservations(context, admission, replies);
+    this.answers = new Answers(context);
+    Journal journal = new Journal(context.ledger(), name -> owners.stream(name).owner().account());
+    this.desk =
+        new SetAnswerer.Desk(context, admission, reservations, journal, answers, replies, closed);
+    reservations.load(plans);
+  }
+
+  /** Takes any bytes from the requests topic. */
+  public void receive(byte[] message) {
+    try {
+      if (Request.FORMAT.matches(message)) {
+        onRequest(message);
+      } else {
+        onBroadcast(Broadcast.FORMAT.decode(message));
+      }
+    } catch (MalformedException e) {
+      context.counters().add(Counters.Event.MESSAGES_MALFORMED);
+    }
+  }
+
+  /** Decides what is waiting, and hands over all replies since the last call. */
+  public List<Outgoing> finishBatch() {
+    reservations.settleAll();
+    return replies.take();
+  }
+
+  /** Drops old tokens, and reservations for which no set ever came. */
+  public void cleanUp() {
+    answers.expire();
+    closed.retain(plans);
+    long before = context.now() - context.settings().reservationTimeout().toMillis();
+    reservations
+        .select(claim -> claim.since < before)
+        .forEach(claim -> reservations.refuse(claim, Refusal.NOT_RESERVED));
+  }
+
+  /** Takes back each READY that no longer holds. */
+  public void recheck(Owner owner) {
+    reservations.recheck(owner);
+  }
+
+  public void recheckAll() {
+    reservations.recheckAll();
+  }
+
+  /** Takes an owner out of all windows and plans, while it still has the keys to say so. */
+  public void withdraw(Owner owner) {
+    reservations
+        .select(owner, claim -> true)
+        .forEach(claim -> reservations.refuse(claim, Refusal.UNKNOWN_STREAM));
+    plans.remove(owner);
+  }
+
+  public int openWindows() {
+    return reservations.select(claim -> true).size();
+  }
+
+  private void onBroadcast(Broadcast broadcast) {
+    if (broadcast instanceof Broadcast.Members members) {
+      HeldPlan plan = plans.find(members.plan());
+      if (plan != null) {
+        new SetAnswerer(desk, plan, members).run();
+      }
+    } else if (broadcast instanceof Broadcast.SignedPlan plan) {
+      plans.onPlan(plan);
+    } else if (broadcast instanceof Broadcast.RosterChunk chunk) {
+      plans.onChunk(chunk);
+    } else if (broadcast instanceof Broadcast.Retire retire && plans.onRetire(retire)) {
+      reservations
+          .select(claim -> claim.request.plan().equals(retire.plan()))
+          .forEach(reservations::free);
+      answers.forget(retire.plan());
+    }
+  }
+
+  private void onRequest(byte[] message) {
+    Request request = Request.FORMAT.decodeTagged(message);
+    Owner owner = owners.withId(request.controller());
+    if (owner == null || plans.isRetired(request.plan())) {
+      return;
+    }
+    HeldPlan plan = plans.find(request.plan());
+    Participant participant = plan == null ? null : plan.participant(owner.id());
+    MacKey channel =
+        participant == null
+            ? owner.channel(context.service(), request.plan())
+            : participant.channel();
+    if (!channel.verifyHmac(message, Format.taggedLength(message), Format.tagOf(message))) {
+      context.counters().add(Counters.Event.MESSAGES_FORGED);
+      return;
+    }
+    Seat seat = participant == null ? null : participant.seat(request.member());
+    if (seat == null) {
+      Refusal refusal = plan == null ? Refusal.UNKNOWN_PLAN : Refusal.UNKNOWN_STREAM;
+      replies.send(replies.refusal(request, channel, refusal));
+    } else if (!closed.isClosed(seat, request.window())) {
+      claim(seat, request);
+    }
+  }
+
+  private void claim(Seat seat, Request request) {
+    Window window = request.window();
+    Claim known = reservations.find(seat, window.start());
+    if (known != null) {
+      if (known.request.equals(request)) {
+        reservations.repeatAnswer(known);
+      } else {
+        reservations.refuse(known, Refusal.INVALID_SEALS);
+      }
+      return;
+    }
+    if (seat.owner().account().hasAnswered(seat.entry().stream(), seat.plan().series(), window)
+        && answers.holds(seat.plan().id(), window)) {
+      // It is being read again after a crash, and its set follows.
+      return;
+    }
+    Checked<Terms> terms = admission.check(seat, request.epoch(), window);
+    Refusal refusal =
+        terms.isRefused()
+            ? terms.refusal()
+            : Seals.check(
+                request, terms.value().stream().auth(request.epoch()), terms.value().schema());
+    if (refusal == null) {
+      reservations.add(new Claim(seat, request, context.now(), Claim.Status.NEW));
+    } else {
+      replies.send(replies.refusal(seat, window, refusal));
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package io.zeph.controller.internal.round;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.Counters;
+import io.zeph.controller.internal.owner.Owner;
+import io.zeph.controller.internal.plan.Admission;
+import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.Participant;
+import io.zeph.controller.internal.plan.Seat;
+import io.zeph.controller.internal.plan.Terms;
+import io.zeph.controller.internal.spend.Journal;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Answers one MEMBERS message for all the controllers of a host that it addresses. */
+final class SetAnswerer {
+  /** The parts of a host that an answer needs. */
+  record Desk(
+      Context context,
+      Admission admission,
+      Reservations reservations,
+      Journal journal,
+      Answers answers,
+      Replies replies,
+      ClosedWindows closed) {}
+
+  private final Desk desk;
+  private final Context context;
+  private final HeldPlan plan;
+  private final Broadcast.Members message;
+  private final Window window;
+  private final BitSet members;
+  private final Bytes setHash;
+  private final List<Answers.Answer> issued = new ArrayList<>();
+  private @Nullable MemberSet counted;
+  private @Nullable Map<Bytes, Bytes> sentBefore;
+
+  SetAnswerer(Desk desk, HeldPlan plan, Broadcast.Members message) {
+    this.desk = desk;
+    this.context = desk.context();
+    this.plan = plan;
+    this.message = message;
+    this.window = message.window();
+    this.members = BitSet.valueOf(message.set().asBuffer());
+    this.setHash = message.setHash();
+  }
+
+  void run() {
+    byte[] authenticated = Broadcast.Members.authenticatedBytes(setHash);
+    Set<Participant> addressed = new LinkedHashSet<>();
+    for (Broadcast.MemberTag tag : message.tags()) {
+      Participant participant = plan.participant(tag.controller());
+      if (participant == null) {
+        continue;
+      }
+      if (participant
+          .channel()
+          .verifyHmac(authenticated, authenticated.length, tag.tag().toArray())) {
+        addressed.add(participant);
+      } else {
+        context.counters().add(Counters.Event.MESSAGES_FORGED);
+      }
+    }
+    addressed.forEach(this::answer);
+    desk.answers().store(plan.id(), window, setHash, issued);
+  }
+
+  private void answer(Participant participant) {
+    List<Seat> inSet = new ArrayList<>(1);
+    boolean answered = false;
+    for (Seat seat : participant.seats()) {
+      if (members.get(seat.member())) {
+        inSet.add(seat);
+      }
+      answered |= seat.owner().account().hasAnswered(seat.entry().stream(), plan.series(), window);
+    }
+    if (!inSet.isEmpty()) {
+      Refusal refusal = answered ? resend(participant) : issue(participant, inSet);
+      if (refusal != null) {
+        inSet.forEach(seat -> desk.replies().send(desk.replies().refusal(seat, window, refusal)));
+      }
+    }
+    for (Seat seat : participant.seats()) {
+      Claim claim = desk.reservations().find(seat, window.start());
+      if (claim != null) {
+        desk.reservations().free(claim);
+      }
+    }
+    desk.closed().close(participant, window);
+  }
+
+  private @Nullable Refusal resend(Participant participant) {
+    if (sentBefore == null) {
+      sentBefore = desk.answers().find(plan.id(), window, setHash);
+    }
+    Bytes token = sentBefore.get(participant.owner().id());
+    if (token == null) {
+      return Refusal.ALREADY_ANSWERED;
+    }
+    context.counters().add(Counters.Event.TOKENS_RESENT);
+    desk.replies().send(desk.replies().token(plan, token));
+    return null;
+  }
+
+  /** Answers for exactly the controller's streams in the set, or not at all. */
+  private @Nullable Refusal issue(Participant participant, List<Seat> inSet) {
+    List<TokenMaker.Part> parts = new ArrayList<>(inSet.size());
+    for (Seat seat : inSet) {
+      Claim claim = reservedClaim(seat);
+      if (claim == null) {
+        return Refusal.NOT_RESERVED;
+      }
+      Checked<Terms> terms = desk.admission().check(seat, claim.request.epoch(), window);
+      if (terms.isRefused()) {
+        return terms.refusal();
+      }
+      parts.add(new TokenMaker.Part(claim, terms.value()));
+    }
+    MemberSet set = counted();
+    if (set.refusal() != null) {
+      return set.refusal();
+    }
+    Bytes token;
+    try {
+      token = new TokenMaker(context.random()).make(participant, parts, set);
+    } catch (WeakKeyException e) {
+      return Refusal.INVALID_ROSTER;
+    }
+    Owner owner = participant.owner();
+    for (TokenMaker.Part part : parts) {
+      Terms terms = part.terms();
+      desk.journal()
+          .record(
+              owner.account(),
+              terms.stream().name(),
+              terms.purpose(),
+              window,
+              set.owners(),
+              context.now());
+    }
+    issued.add(new Answers.Answer(owner.id(), token));
+    context.counters().add(Counters.Event.TOKENS_ISSUED);
+    desk.replies().send(desk.replies().token(plan, token));
+    return null;
+  }
+
+  private @Nullable Claim reservedClaim(Seat seat) {
+    Claim claim = desk.reservations().find(seat, window.start());
+    if (claim != null && claim.held == null) {
+      desk.reservations().settle(seat.owner());
+    }
+    return claim != null && claim.held != null && claim.window().equals(window) ? claim : null;
+  }
+
+  private MemberSet counted() {
+    if (counted == null) {
+      plan.prepareMasks();
+      counted = new MemberSet(plan, window, members, setHash, context);
+    }
+    return counted;
+  }
+}

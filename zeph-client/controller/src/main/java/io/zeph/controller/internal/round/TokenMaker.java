@@ -1,0 +1,148 @@
+package io.zeph.controller.internal.round;
+
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.Participant;
+import io.zeph.controller.internal.plan.Terms;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Kdf;
+import io.zeph.crypto.internal.Nonce;
+import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.crypto.internal.noise.Noise;
+import io.zeph.crypto.internal.stream.PayloadCipher;
+import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.message.RawEvents;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.schema.Term;
+import io.zeph.shared.internal.wire.Words;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Computes a controller's answer to a set. All checks come before it. */
+final class TokenMaker {
+  /** A claim that has passed its last check. */
+  record Part(Claim claim, Terms terms) {}
+
+  private final SecureRandom random;
+
+  TokenMaker(SecureRandom random) {
+    this.random = random;
+  }
+
+  /** Throws {@link WeakKeyException} if a peer in the set could not keep a mask secret. */
+  Bytes make(Participant participant, List<Part> parts, MemberSet set) {
+    HeldPlan plan = participant.plan();
+    Disclosure disclosure = plan.plan().disclosure();
+    long[] values = new long[disclosure.outputWidth()];
+    List<List<Bytes>> payloadKeys = new ArrayList<>();
+    boolean counted = false;
+    for (Part part : parts) {
+      addKeys(part, values);
+      addDistortions(part.terms(), values);
+      addPseudonyms(plan.plan(), part.terms().stream(), values);
+      addPayloadKeys(part.terms(), set.window(), payloadKeys);
+      counted |= part.claim().seat.entry().counted();
+    }
+    if (disclosure.noisy() && counted) {
+      set.addNoiseShare(parts.get(0).terms().map(), values);
+    }
+    if (plan.isMasked()) {
+      set.addMasks(participant, values);
+    }
+    Nonce nonce = Nonce.random(random);
+    Token token =
+        new Token(
+            plan.id(),
+            participant.owner().id(),
+            set.window().start(),
+            set.hash(),
+            nonce,
+            Words.wrap(values),
+            payloadKeys);
+    return Bytes.of(
+        Token.FORMAT.encodeTagged(
+            token, (bytes, length) -> participant.channel().gmac(nonce, bytes, length)));
+  }
+
+  private static void addKeys(Part part, long[] values) {
+    OutputMap map = part.terms().map();
+    if (map.columns().isEmpty()) {
+      return;
+    }
+    StreamCipher cipher = part.claim().seat.cipher(part.terms());
+    long[] keys = new long[cipher.width()];
+    List<Mark> marks = part.claim().request.marks();
+    for (int i = 1; i < marks.size(); i++) {
+      cipher.addToken(marks.get(i - 1).node(), marks.get(i).node(), keys);
+    }
+    map.addRows(keys, values);
+    Arrays.fill(keys, 0);
+  }
+
+  /** Applies the policy's own list: a server that could repeat a shift would learn its size. */
+  private void addDistortions(Terms terms, long[] values) {
+    List<OutputMap.Row> rows = terms.map().rows();
+    for (Distortion distortion : terms.distortions()) {
+      for (int i = 0; i < rows.size(); i++) {
+        OutputMap.Row row = rows.get(i);
+        if (row.term() == Term.X
+            && row.column().operands().get(0).name().equals(distortion.attribute())) {
+          values[i] += shift(terms.stream(), distortion);
+          if (distortion.perturb() != 0) {
+            values[i] += Noise.share(1, BigInteger.valueOf(distortion.perturb()), 1, random);
+          }
+        }
+      }
+    }
+  }
+
+  /** Uniform in {@code [-shift, shift]}, and the same in every window and query. */
+  private static long shift(OwnedStream stream, Distortion distortion) {
+    BigInteger reach = BigInteger.valueOf(distortion.shift()).abs();
+    return new BigInteger(
+            1, derive(stream, "zeph/v1/shift", distortion.attribute(), reach.toString()))
+        .mod(reach.shiftLeft(1).add(BigInteger.ONE))
+        .subtract(reach)
+        .longValueExact();
+  }
+
+  /** A label lasts as long as the value that it stands for, and links no two queries. */
+  private static void addPseudonyms(Plan plan, OwnedStream stream, long[] values) {
+    List<String> fields = plan.disclosure().pseudonyms();
+    for (int i = 0; i < fields.size(); i++) {
+      String field = fields.get(i);
+      String value = Condition.valueOf(field, stream.name(), stream.state().metadata());
+      byte[] label =
+          derive(stream, "zeph/v1/pseudonym", plan.query(), field, value == null ? "" : value);
+      values[values.length - fields.size() + i] += ByteBuffer.wrap(label).getLong();
+    }
+  }
+
+  private static void addPayloadKeys(Terms terms, Window window, List<List<Bytes>> payloadKeys) {
+    long tick = terms.schema().tickMillis();
+    for (String name : terms.map().disclosure().rawAttributes()) {
+      Bytes tree = RawEvents.treeDefinition(terms.schema().attribute(name).orElseThrow());
+      payloadKeys.add(
+          PayloadCipher.create(terms.master(), terms.stream().name(), tree)
+              .cover(window.start() / tick, window.end() / tick));
+    }
+  }
+
+  private static byte[] derive(OwnedStream stream, String label, String... context) {
+    byte[][] parts =
+        Arrays.stream(context).map(p -> p.getBytes(StandardCharsets.UTF_8)).toArray(byte[][]::new);
+    return Kdf.derive(stream.state().salt(), label, 32, parts).expose();
+  }
+}

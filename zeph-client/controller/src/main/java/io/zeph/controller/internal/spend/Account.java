@@ -1,0 +1,101 @@
+package io.zeph.controller.internal.spend;
+
+import io.zeph.shared.internal.plan.Window;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * What one owner has released. Spent time and spent budget both follow from the runs, so they
+ * outlive plans, policies and schema versions, and hold for a budget with any other period too.
+ */
+public final class Account {
+  private static final int CACHED_TOTALS = 256;
+
+  private record Pot(String schema, String attribute, Window period) {}
+
+  private final Map<String, List<Track>> tracks = new TreeMap<>();
+  private final Map<Pot, Long> totals = new HashMap<>();
+  private final long restoredAt;
+
+  /** Takes the time of the last restore from a backup, or {@link Long#MIN_VALUE}. */
+  public Account(long restoredAt) {
+    this.restoredAt = restoredAt;
+  }
+
+  public long restoredAt() {
+    return restoredAt;
+  }
+
+  public List<Track> tracks() {
+    return tracks.values().stream().flatMap(List::stream).toList();
+  }
+
+  public boolean hasAnswered(String stream, Purpose.Series series, Window window) {
+    for (Track track : tracks.getOrDefault(stream, List.of())) {
+      if (track.overlaps(window) && track.purpose().series().equals(series)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public boolean isSpent(String stream, Purpose purpose, Window window) {
+    for (Track track : tracks.getOrDefault(stream, List.of())) {
+      if (track.overlaps(window) && track.purpose().excludes(purpose)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** In millionths. Nothing is left of a period in which a restore may have lost charges. */
+  public long remaining(Allowance allowance, Window period) {
+    return period.start() <= restoredAt
+        ? 0
+        : Math.max(0, allowance.budget().epsilonMicros() - charged(allowance, period));
+  }
+
+  public long charged(Allowance allowance, Window period) {
+    if (totals.size() > CACHED_TOTALS) {
+      totals.clear();
+    }
+    return totals.computeIfAbsent(
+        new Pot(allowance.schema(), allowance.attribute(), period), this::addUp);
+  }
+
+  private long addUp(Pot pot) {
+    long total = 0;
+    for (Track track : tracks()) {
+      long cost = track.purpose().cost(pot.schema(), pot.attribute());
+      if (cost > 0) {
+        total = Math.addExact(total, Math.multiplyExact(cost, track.windowsIn(pot.period())));
+      }
+    }
+    return total;
+  }
+
+  Track track(String stream, long purposeId, Purpose purpose) {
+    List<Track> ofStream = tracks.computeIfAbsent(stream, unused -> new ArrayList<>(1));
+    for (Track track : ofStream) {
+      if (track.purpose().equals(purpose)) {
+        return track;
+      }
+    }
+    Track track = new Track(stream, purposeId, purpose);
+    ofStream.add(track);
+    return track;
+  }
+
+  void charge(Purpose purpose, Window window) {
+    if (!purpose.budgeted().isEmpty()) {
+      totals.replaceAll(
+          (pot, total) ->
+              pot.period().overlaps(window)
+                  ? total + purpose.cost(pot.schema(), pot.attribute())
+                  : total);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.zeph.controller.internal.spend;
+
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Budget;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A budget that a policy sets for an attribute of a schema. */
+public record Allowance(String schema, String attribute, Budget budget) {
+  private static final Window LIFE = new Window(0, Long.MAX_VALUE);
+
+  public Window periodAt(long millis) {
+    long length = budget.periodMillis();
+    if (length <= 0) {
+      return LIFE;
+    }
+    long start = millis - Math.floorMod(millis, length);
+    return new Window(start, start + length);
+  }
+
+  /** Every period that a window overlaps, each of which pays for all of it. */
+  public List<Window> periodsOf(Window window) {
+    List<Window> periods = new ArrayList<>(2);
+    for (long at = window.start(); at < window.end(); at = periodAt(at).end()) {
+      periods.add(periodAt(at));
+    }
+    return periods;
+  }
+}

@@ -1,0 +1,79 @@
+package io.zeph.controller.internal.spend;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.wire.Format;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * What a stream's time was released for. It is the same in all generations of a plan, so that their
+ * windows merge into one {@link Run}.
+ *
+ * @param exclusive the attributes whose time is used up
+ * @param budgeted the attributes whose budgets are charged
+ * @param attributes all that the release tells something about, public ones too
+ */
+public record Purpose(
+    Series series, List<String> exclusive, List<String> budgeted, List<String> attributes) {
+  static final Format<Purpose> FORMAT = Format.of("purpose of a release", 'u', 1, Purpose.class);
+
+  /**
+   * One group of one query, none of whose windows is answered twice.
+   *
+   * @param digest a hash of the group's route and of all that the query opens
+   */
+  public record Series(
+      Bytes digest,
+      String service,
+      String query,
+      String schema,
+      Disclosure.Scope scope,
+      Windows windows,
+      long epsilonMicros) {
+
+    public static Series of(Plan plan) {
+      Disclosure disclosure = plan.disclosure();
+      Plan common =
+          new Plan(
+              plan.deployment(),
+              plan.service(),
+              plan.query(),
+              plan.route(),
+              0,
+              plan.protocol(),
+              disclosure,
+              plan.filter(),
+              0,
+              0,
+              0,
+              0,
+              0,
+              List.of(),
+              0,
+              Bytes.EMPTY);
+      return new Series(
+          common.id(),
+          plan.service(),
+          plan.query(),
+          disclosure.schema(),
+          disclosure.scope(),
+          disclosure.windows(),
+          disclosure.epsilonMicros());
+    }
+  }
+
+  /** Time is released exactly once or charged to a budget, never both. */
+  public boolean excludes(Purpose other) {
+    return !Collections.disjoint(exclusive, other.exclusive)
+        || !Collections.disjoint(exclusive, other.budgeted)
+        || !Collections.disjoint(budgeted, other.exclusive);
+  }
+
+  /** What one window costs an attribute's budget. */
+  public long cost(String schema, String attribute) {
+    return series.schema.equals(schema) && budgeted.contains(attribute) ? series.epsilonMicros : 0;
+  }
+}
