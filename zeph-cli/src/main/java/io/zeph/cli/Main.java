@@ -5,6 +5,7 @@ import io.zeph.cli.internal.http.HealthCommand;
 import io.zeph.cli.internal.http.TokenCommand;
 import io.zeph.cli.internal.identity.IssuerCommand;
 import io.zeph.cli.internal.identity.KeyCommand;
+import io.zeph.cli.internal.produce.ProduceCommand;
 import io.zeph.cli.internal.terminal.CommandRunner;
 import io.zeph.cli.internal.terminal.Logging;
 import io.zeph.cli.internal.terminal.Terminal;
@@ -19,6 +20,7 @@ public final class Main {
   /** Every subcommand, in the order that the help shows them. */
   private static List<Object> commands(Terminal terminal) {
     return List.of(
+        new ProduceCommand(terminal),
         new IssuerCommand(terminal),
         new KeyCommand(terminal),
         new TokenCommand(terminal),

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -123,7 +124,7 @@ public final class Sender implements AutoCloseable {
     try {
       answer.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
       return true;
-    } catch (ExecutionException | TimeoutException | java.util.concurrent.CancellationException e) {
+    } catch (ExecutionException | TimeoutException | CancellationException e) {
       Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
       report(
           cause instanceof ZephException known

@@ -24,7 +24,8 @@ public final class Session {
   /** Stands for the clock's time, read under the lock so that readings keep its order. */
   public static final long NOW = Long.MIN_VALUE;
 
-  private static final long MAX_AHEAD_MILLIS = Duration.ofMinutes(5).toMillis();
+  /** How far an event time may be ahead of the clock. */
+  public static final long MAX_AHEAD_MILLIS = Duration.ofMinutes(5).toMillis();
 
   /** The delivery is that of the record which holds the reading, if it was accepted. */
   public record Tracked(Outcome outcome, CompletableFuture<Void> delivery) {}

@@ -1,0 +1,259 @@
+package io.zeph.cli.internal.produce;
+
+import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.input.FeedOptions;
+import io.zeph.cli.internal.input.InvalidRows;
+import io.zeph.cli.internal.input.ReadingFeed;
+import io.zeph.cli.internal.terminal.Cleanup;
+import io.zeph.cli.internal.terminal.CommandRunner;
+import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.producer.Outcome;
+import io.zeph.producer.ProducerBuilder;
+import io.zeph.producer.ReadingRefusedException;
+import io.zeph.producer.ZephProducer;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.text.Durations;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** {@code zeph produce}. */
+@Command(
+    name = "produce",
+    description = "Encrypt one stream's readings, from CSV or JSON lines, and send them to Kafka.")
+public final class ProduceCommand implements Callable<Integer> {
+  private static final String VARIABLES = "ZEPH_PRODUCE";
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration EXIT_PATIENCE = Duration.ofSeconds(3);
+  private static final Instant END_OF_TIME = Instant.parse("9999-12-31T00:00:00Z");
+
+  @Option(
+      names = "--credentials",
+      required = true,
+      paramLabel = "FILE",
+      description = "What the stream's controller issued.")
+  Path credentialsFile = Path.of("");
+
+  @Option(
+      names = "--state-dir",
+      required = true,
+      paramLabel = "DIR",
+      description = "Keeps the stream's place and unsent records. Use the same one every time.")
+  Path stateDirectory = Path.of("");
+
+  @Option(names = "--input", paramLabel = "FILE", description = "The readings. Default: stdin.")
+  @Nullable Path input;
+
+  @Option(names = "--bootstrap-server", paramLabel = "HOST:PORT", description = "The Kafka broker.")
+  @Nullable String bootstrapServer;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description =
+          "YAML with Kafka client properties under the key kafka. "
+              + VARIABLES
+              + "_KAFKA_* variables win over it.")
+  @Nullable Path config;
+
+  @Option(
+      names = "--time-column",
+      paramLabel = "NAME",
+      description =
+          "Holds each reading's time, in order. Without it, a reading counts when it is read.")
+  @Nullable String timeColumn;
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "Of times that name none. Default: UTC.")
+  ZoneId zone = ZoneOffset.UTC;
+
+  @Option(names = "--time-format", paramLabel = "FORMAT", description = "As for replay.")
+  @Nullable String timeFormat;
+
+  @Option(
+      names = "--from",
+      paramLabel = "TIME",
+      converter = Time.class,
+      description = "With --time-column: start here, so that the first window is whole.")
+  @Nullable Instant from;
+
+  @Option(
+      names = "--until",
+      paramLabel = "TIME",
+      converter = Time.class,
+      description =
+          "With --time-column: close every tick before this time, so that the last window is"
+              + " whole.")
+  @Nullable Instant until;
+
+  @Option(
+      names = "--keep-running",
+      paramLabel = "DURATION",
+      converter = Span.class,
+      description =
+          "Without --time-column: go on closing ticks for this long after the input ends.")
+  Duration keepRunning = Duration.ZERO;
+
+  @Option(names = "--skip-invalid", description = "Count and report invalid rows, and go on.")
+  boolean skipInvalid;
+
+  private final Terminal terminal;
+
+  public ProduceCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    requireConsistentOptions();
+    ProducerBuilder builder = builder();
+    Credentials credentials = readCredentials();
+    Schema schema = SchemaParser.parse(credentialsFile + " (its schema)", credentials.schemaYaml());
+    Path file = Path.of("-").equals(input) ? null : input;
+    ReadingFeed feed = new ReadingFeed(new FeedOptions(file, timeColumn, zone, timeFormat), schema);
+    feed.check(
+        skipInvalid,
+        timeColumn == null
+            ? (time, reading, clamped) -> Optional.empty()
+            : beforeUntil(new Rehearsal(schema, credentials.fromTick(), from)));
+    try (Cleanup cleanup = new Cleanup()) {
+      send(feed, cleanup.open(() -> builder.open(credentials.toText())));
+    }
+    return CommandRunner.DONE;
+  }
+
+  private void send(ReadingFeed feed, ZephProducer producer) throws InterruptedException {
+    InvalidRows invalid = new InvalidRows(skipInvalid);
+    Upload upload = new Upload(producer, timeColumn != null, terminal.progress());
+    terminal.progress().step("Sending readings of " + producer.streamId());
+    advance(producer, "--from", from);
+    try {
+      feed.forEach(invalid, beforeUntil(upload));
+      advance(producer, "--until", until);
+    } catch (ZephException e) {
+      if (upload.accepted() > 0) {
+        terminal.warn("the first " + upload.accepted() + " readings count; do not send them again");
+      }
+      throw e;
+    }
+    Thread.sleep(keepRunning.toMillis());
+    upload.awaitDelivery(PATIENCE);
+    invalid.examples().forEach(example -> terminal.warn("skipped " + example));
+    terminal.progress().clear();
+    terminal
+        .out()
+        .printf(
+            Locale.ROOT,
+            "readings sent: %d, values clamped: %d, rows skipped: %d%n",
+            upload.accepted(),
+            upload.clampedValues(),
+            invalid.count());
+  }
+
+  private ReadingFeed.Visitor beforeUntil(ReadingFeed.Visitor visitor) {
+    long end = until == null ? Long.MAX_VALUE : until.toEpochMilli();
+    return (time, reading, clamped) ->
+        time < end
+            ? visitor.visit(time, reading, clamped)
+            : Optional.of("the reading's time is not before --until");
+  }
+
+  private static void advance(ZephProducer producer, String option, @Nullable Instant time) {
+    try {
+      if (time != null) {
+        producer.advanceTo(time);
+      }
+    } catch (ReadingRefusedException e) {
+      if (e.outcome() == Outcome.OUTBOX_FULL) {
+        throw e;
+      }
+      throw new InvalidInputException(
+          option + " is before the credentials' validity or in the future");
+    }
+  }
+
+  private void requireConsistentOptions() {
+    if (timeColumn == null && (from != null || until != null || timeFormat != null)) {
+      throw new InvalidInputException("--from, --until and --time-format need --time-column");
+    }
+    if (timeColumn != null && !keepRunning.isZero()) {
+      throw new InvalidInputException("with --time-column, use --until instead of --keep-running");
+    }
+    if (until != null && until.isAfter(Instant.now())) {
+      throw new InvalidInputException("--until is in the future, and a closed tick never reopens");
+    }
+  }
+
+  private Credentials readCredentials() {
+    String text = SmallFiles.read(credentialsFile);
+    try {
+      return Credentials.fromText(text);
+    } catch (InvalidInputException e) {
+      throw new InvalidInputException(credentialsFile + ": " + e.getMessage());
+    }
+  }
+
+  private ProducerBuilder builder() {
+    Map<String, String> environment = new HashMap<>(terminal.environment());
+    String serversVariable = VARIABLES + "_KAFKA_BOOTSTRAP_SERVERS";
+    if (bootstrapServer != null) {
+      environment.put(serversVariable, bootstrapServer);
+    } else if (config == null && !environment.containsKey(serversVariable)) {
+      throw new InvalidInputException("name the broker with --bootstrap-server or in --config");
+    }
+    ProducerBuilder builder =
+        ZephProducer.builder(stateDirectory)
+            .kafkaProperties(Settings.load(config, VARIABLES, environment, List.of()).kafka())
+            .maxBlock(PATIENCE)
+            .closeTimeout(EXIT_PATIENCE);
+    return timeColumn == null ? builder : builder.eventTime();
+  }
+
+  private static final class Time implements ITypeConverter<Instant> {
+    @Override
+    public Instant convert(String text) {
+      try {
+        Instant time = Instant.parse(text);
+        if (!time.isBefore(Instant.EPOCH) && time.isBefore(END_OF_TIME)) {
+          return time;
+        }
+      } catch (DateTimeException e) {
+        // Reported below.
+      }
+      throw new TypeConversionException("write a time from 1970 on, such as 2024-03-01T00:00:00Z");
+    }
+  }
+
+  private static final class Span implements ITypeConverter<Duration> {
+    @Override
+    public Duration convert(String text) {
+      return Duration.ofMillis(
+          Durations.parse(text)
+              .orElseThrow(
+                  () ->
+                      new TypeConversionException(
+                          "write a duration such as " + Durations.EXAMPLES)));
+    }
+  }
+}
