@@ -2,8 +2,7 @@ package io.zeph.server.internal.sql;
 
 import io.zeph.server.internal.sql.grammar.ZephSqlLexer;
 import io.zeph.server.internal.sql.grammar.ZephSqlParser.FilterContext;
-import io.zeph.server.internal.sql.grammar.ZephSqlParser.ItemContext;
-import io.zeph.server.internal.sql.grammar.ZephSqlParser.QueryContext;
+import io.zeph.server.internal.sql.grammar.ZephSqlParser.ScriptContext;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -23,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class SyntaxErrors extends BaseErrorListener {
   private static final String ONLY_TUMBLING =
       "only TUMBLING windows exist, because overlapping windows would reveal their differences";
+
+  private static final List<String> CLAUSES =
+      List.of("FROM", "WINDOW", "WHERE", "GROUP", "WITH", "EMIT", "FILTER", "BETWEEN");
 
   /** What other dialects have, and what to do without it. */
   private static final Map<String, String> ADVICE =
@@ -50,31 +52,30 @@ final class SyntaxErrors extends BaseErrorListener {
     Parser parser = (Parser) recognizer;
     Token found = (Token) symbol;
     Token before = parser.getTokenStream().get(Math.max(0, found.getTokenIndex() - 1));
-    for (Token token : List.of(found, before)) {
-      String advice = ADVICE.get(token.getText().toUpperCase(Locale.ROOT));
-      if (advice != null) {
-        throw Errors.at(token, advice);
-      }
+    // DISTINCT reads as a name, so the parser stumbles only after it.
+    Token foreign = before.getText().equalsIgnoreCase("DISTINCT") ? before : found;
+    String advice = ADVICE.get(foreign.getText().toUpperCase(Locale.ROOT));
+    if (advice != null) {
+      throw Errors.at(foreign, advice);
     }
-    IntervalSet expected = cause == null ? parser.getExpectedTokens() : cause.getExpectedTokens();
-    if (parser.getContext() instanceof FilterContext && before.getType() != ZephSqlLexer.FILTER) {
+    if (parser.getContext() instanceof FilterContext) {
       throw Errors.at(found, "write FILTER (WHERE name), with a predicate's name from the schema");
     }
-    if (parser.getContext() instanceof ItemContext || isImplicitAlias(parser, before)) {
-      // A misspelt FROM reads as an alias, so the parser stumbles only after it.
-      String near = Suggestions.didYouMean(before.getText(), List.of("FROM", "WINDOW", "FILTER"));
-      if (!near.isEmpty()) {
-        throw Errors.at(before, "unexpected " + Suggestions.quote(before.getText()) + "." + near);
-      }
+    if (parser.getContext() instanceof ScriptContext && found.getTokenIndex() > 0) {
+      refuseMisspeltClause(found);
+      // After the select list, a misspelt keyword reads as an alias.
+      refuseMisspeltClause(before);
     }
+    IntervalSet expected = cause == null ? parser.getExpectedTokens() : cause.getExpectedTokens();
     throw Errors.at(found, describe(found, expected));
   }
 
-  private static boolean isImplicitAlias(Parser parser, Token token) {
-    return token.getType() == ZephSqlLexer.IDENTIFIER
-        && parser.getContext() instanceof QueryContext query
-        && query.item().stream()
-            .anyMatch(item -> item.alias() != null && token.equals(item.alias().start));
+  /** The parser ends a query at any word that it does not know, and then expects only a ';'. */
+  private static void refuseMisspeltClause(Token token) {
+    String near = Suggestions.didYouMean(token.getText(), CLAUSES);
+    if (token.getType() == ZephSqlLexer.IDENTIFIER && !near.isEmpty()) {
+      throw Errors.at(token, "unexpected " + Suggestions.quote(token.getText()) + "." + near);
+    }
   }
 
   private static String describe(Token found, IntervalSet expected) {
