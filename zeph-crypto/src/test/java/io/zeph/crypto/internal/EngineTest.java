@@ -16,7 +16,8 @@ class EngineTest {
   void choose_noSetting_isRust() {
     Engine engine = Engine.choose("", Engine::rust);
     assertThat(engine.isNative()).isTrue();
-    assertThat(engine.description()).matches("Rust \\((VAES(-512)?|AES-NI|ARM AES|software AES)\\)");
+    assertThat(engine.description())
+        .matches("Rust \\((VAES(-512)?|AES-NI|ARM AES|software AES)\\)");
   }
 
   @Test

@@ -45,6 +45,8 @@ public sealed interface Entry permits Entry.SchemaText, Entry.Enrolled, Entry.Qu
   }
 
   /**
+   * A query that was launched.
+   *
    * @param launch the time of the launch, raised where needed to order all launches
    * @param fromMillis the start of the first window
    * @param untilMillis no window starts at or after this

@@ -82,6 +82,7 @@ public final class Wiring {
     builder.addStateStore(name.equals(RECORDS) ? store : store.withCachingEnabled());
   }
 
+  @SuppressWarnings("removal") // The partitioner's one abstract method is the deprecated one.
   private void addRole(String topic, MachineProcessor.Factory factory, String... stores) {
     builder.stream(topic, bytes(stores[0] + "-input"))
         .process(

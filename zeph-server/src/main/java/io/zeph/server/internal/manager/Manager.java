@@ -49,6 +49,7 @@ public final class Manager implements Machine {
 
   public Manager(Service service, Store store, Effects effects) {
     this.service = service;
+    service.partitions().pin(store);
     post = new Post(service, effects);
     entries = new Table<>(store, "stored catalog entry", 'e', Entry.class);
     groups = new Table<>(store, "group", 'p', RunningQuery.GroupState.class);
