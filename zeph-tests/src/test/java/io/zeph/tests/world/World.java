@@ -1,0 +1,307 @@
+package io.zeph.tests.world;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
+import io.zeph.controller.internal.HostSettings;
+import io.zeph.controller.internal.LocalIssuance;
+import io.zeph.controller.internal.owner.LocalKeyStore;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.coordinator.Coordinator;
+import io.zeph.server.internal.manager.Manager;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.InternalChannel;
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.server.internal.planner.Admission;
+import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.Partitions;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.shard.Shard;
+import io.zeph.server.internal.sql.Binder;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.server.internal.sql.Sql;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Function;
+
+/** A whole deployment of the real state machines, in one thread, on a clock that tests move. */
+public final class World implements AutoCloseable {
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+  private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:00Z");
+  private static final int PARTITIONS = 3;
+  private static final int MOST_PASSES = 100_000;
+
+  private final Topics topics = new Topics("test");
+  private final Logs logs = new Logs(topics, PARTITIONS);
+  private final SecureRandom random;
+  private final Issuer issuer;
+  private final Bytes serviceCertificate;
+  private final Service service;
+  private final String schemaYaml;
+  private final Schema schema;
+  private final List<Task> tasks = new ArrayList<>();
+  private final List<ControllerNode> controllers = new ArrayList<>();
+  private final List<Device> devices = new ArrayList<>();
+  private Trust trust;
+  private long now;
+  private int commands;
+
+  public World(long seed, String schemaYaml, Instant start) {
+    this(seed, schemaYaml, start, Timing.DEFAULT);
+  }
+
+  public World(long seed, String schemaYaml, Instant start, Timing timing) {
+    this.schemaYaml = schemaYaml;
+    schema = SchemaParser.parse("schema", schemaYaml);
+    now = start.toEpochMilli();
+    random = seeded(seed);
+    issuer = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, random);
+    trust = Trust.of(issuer.certificate());
+    PrivateKeys keys = PrivateKeys.generate(random);
+    serviceCertificate =
+        issuer.issue(Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY);
+    service =
+        new Service(
+            topics, new Partitions(PARTITIONS, PARTITIONS), "service", keys, () -> trust, timing);
+    addTask(topics.commands(), 0, (task, time) -> new Manager(service, task.state(), task));
+    for (int i = 0; i < PARTITIONS; i++) {
+      int partition = i;
+      addTask(
+          topics.records(),
+          partition,
+          (task, time) -> new Shard(service, partition, task.records(), task.state(), task));
+      addTask(
+          topics.replies(),
+          partition,
+          (task, time) -> new Coordinator(service, task.state(), task, time));
+    }
+    submit(id -> new Command.RegisterSchema(id, schemaYaml));
+  }
+
+  public long now() {
+    return now;
+  }
+
+  public SecureRandom random() {
+    return random;
+  }
+
+  public Topics topics() {
+    return topics;
+  }
+
+  public int partitions() {
+    return PARTITIONS;
+  }
+
+  public Logs logs() {
+    return logs;
+  }
+
+  public Service service() {
+    return service;
+  }
+
+  public List<Task> tasks() {
+    return tasks;
+  }
+
+  public List<Device> devices() {
+    return devices;
+  }
+
+  public SortedMap<String, Long> counted(Counters.Event event) {
+    return service.counters().byReason(event);
+  }
+
+  public ControllerNode addController() {
+    ControllerNode node =
+        new ControllerNode(
+            this,
+            HostSettings.of(topics, trust, serviceCertificate, LocalKeyStore.inMemory(random)));
+    node.host().apply(now, registry -> registry.registerSchema("schema", schemaYaml));
+    controllers.add(node);
+    return node;
+  }
+
+  /** A stream whose owner has the same name, and allows backfill. */
+  public Enrolment enrolment(String id, String policyYaml) {
+    return Enrolment.of(id, id, schema.name())
+        .withPolicy(PolicyText.of("policy", policyYaml).withBackfill());
+  }
+
+  /** Enrols streams, and starts their devices' chains at the current time. */
+  public List<Device> enrol(ControllerNode node, List<Enrolment> enrolments) {
+    List<Device> added =
+        new LocalIssuance(issuer, Instant.EPOCH, END_OF_VALIDITY)
+            .enrol(node.host(), enrolments, now).stream()
+                .map(credentials -> deviceFor(credentials, node))
+                .toList();
+    node.deliverOutbox();
+    return added;
+  }
+
+  public Device deviceFor(Credentials credentials, ControllerNode node) {
+    Device device = new Device(this, credentials, node, now);
+    devices.add(device);
+    return device;
+  }
+
+  /** Tells the transformer that the issuer has revoked a stream's owner. */
+  public void revoke(String stream) {
+    BigInteger serial = catalog().stream(stream).orElseThrow().owner().serial();
+    trust =
+        trust.withRevocations(
+            issuer.revocationList(List.of(serial), Instant.EPOCH, END_OF_VALIDITY));
+  }
+
+  public Entry.Outcome launch(String sql) {
+    BoundQuery query = bind(sql);
+    Period period = Admission.require(query, Period.of(query, now));
+    QuerySource source = new QuerySource(query.sql(), query.schema().yaml());
+    return submit(id -> new Command.Launch(id, query.name(), source, period));
+  }
+
+  public BoundQuery bind(String sql) {
+    return Binder.bind(Sql.parseQuery("query", sql), catalog().schemas());
+  }
+
+  /** Lets everything in flight arrive, sends a command, and returns its outcome. */
+  public Entry.Outcome submit(Function<String, Command> withId) {
+    settle();
+    String id = "command-" + commands++;
+    logs.append(
+        topics.commands(), "", new InternalChannel(service).seal(Command.FORMAT, withId.apply(id)));
+    settle();
+    return logs.of(topics.catalog()).stream()
+        .filter(message -> message.key().startsWith("outcome/"))
+        .map(message -> (Entry.Outcome) Entry.FORMAT.decode(message.value()))
+        .filter(outcome -> outcome.command().equals(id))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** The catalog as a reader of its topic sees it. */
+  public Catalog catalog() {
+    Catalog catalog = new Catalog();
+    for (Logs.Message message : logs.of(topics.catalog())) {
+      if (message.value() == null) {
+        catalog.remove(message.key());
+      } else {
+        catalog.apply(Entry.FORMAT.decode(message.value()));
+      }
+    }
+    return catalog;
+  }
+
+  /** A query's rows in the order of their writing. */
+  public List<JsonNode> rows(String query) {
+    List<JsonNode> rows = new ArrayList<>();
+    for (Logs.Message message : logs.of(topics.results())) {
+      try {
+        if (message.key().equals(query)) {
+          rows.add(JSON.readTree(message.value()));
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return rows;
+  }
+
+  /** Runs every party until none has anything to do at the current time. */
+  public void settle() {
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+      boolean worked = false;
+      for (Task task : tasks) {
+        while (task.consume(now)) {
+          worked = true;
+        }
+        worked |= task.tick(now);
+        task.commit();
+      }
+      for (ControllerNode node : controllers) {
+        worked |= node.step();
+      }
+      if (!worked) {
+        return;
+      }
+    }
+    throw new AssertionError("the parties keep each other busy without end");
+  }
+
+  /** Moves the clock forward, stopping at every deadline on the way. */
+  public void runUntil(long millis) {
+    settle();
+    while (now < millis) {
+      now = Math.min(millis, tasks.stream().mapToLong(Task::dueAt).min().orElseThrow());
+      settle();
+    }
+  }
+
+  /** Sets the clock without letting anybody run. */
+  public void jumpTo(long millis) {
+    now = millis;
+  }
+
+  /** Crashes every party that is up, and starts it again from what it had made durable. */
+  public void restartAll() {
+    for (Task task : tasks) {
+      task.crash();
+      task.start(now);
+    }
+    for (ControllerNode node : controllers) {
+      if (node.isUp()) {
+        node.crash();
+        node.start();
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    devices.forEach(Device::close);
+    controllers.forEach(ControllerNode::close);
+  }
+
+  private void addTask(String topic, int partition, Task.Factory factory) {
+    Task task = new Task(logs, logs.partition(topic, partition), service.counters(), factory);
+    task.start(now);
+    task.commit();
+    tasks.add(task);
+  }
+
+  private static SecureRandom seeded(long seed) {
+    try {
+      // This generator alone is a function of its seed, if it gets one before its first use.
+      SecureRandom random = SecureRandom.getInstance("SHA1PRNG");
+      random.setSeed(ByteBuffer.allocate(Long.BYTES).putLong(seed).array());
+      return random;
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError(e);
+    }
+  }
+}
