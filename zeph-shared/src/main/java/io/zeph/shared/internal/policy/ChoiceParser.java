@@ -12,7 +12,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -72,8 +71,7 @@ final class ChoiceParser {
     if (limits == null) {
       throw name.error(
           "the option %s is only for %s"
-              .formatted(
-                  option.name(), String.join(", ", new TreeSet<>(option.limits().keySet()))));
+              .formatted(option.name(), String.join(", ", option.limits().keySet())));
     }
     return Optional.of(
         new Choice(

@@ -42,7 +42,8 @@ final class AttributeParser {
     DeclaredType<Attribute.Type> declared = DeclaredType.of(item, Attribute.Type.class);
     Attribute.Type type = declared.type();
     List<String> symbols = Namespace.symbols(item, type == Attribute.Type.ENUM);
-    String description = item.find("description").map(YamlValue::text).orElse("");
+    String description =
+        item.find("description").filter(text -> !text.isNull()).map(YamlValue::text).orElse("");
     int scale = scale(item, type);
     if (type == Attribute.Type.BOOLEAN || type == Attribute.Type.ENUM) {
       Keys.forbid(item, "only a number has it", "min", "max", "outOfRange", "buckets");

@@ -4,8 +4,10 @@ import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Limits;
 import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Protocol;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,6 @@ public record PolicyOption(
   public PolicyOption {
     clients = List.copyOf(clients);
     windowsMillis = List.copyOf(windowsMillis);
-    limits = Map.copyOf(limits);
+    limits = Collections.unmodifiableMap(new TreeMap<>(limits));
   }
 }

@@ -61,15 +61,29 @@ final class YamlReader {
           e.getContextMark()
               .map(at -> " (" + context + " from line " + (at.getLine() + 1) + ")")
               .orElse("");
-      throw place(source, e.getProblemMark()).error("invalid YAML: " + e.getProblem() + since);
+      throw place(source, e.getProblemMark())
+          .error("invalid YAML: " + e.getProblem() + since + hint(text));
     } catch (ReaderException e) {
-      int at = Math.max(0, text.indexOf(e.getCodePoint()));
-      long line = (text.substring(0, at) + " ").lines().count();
+      long line = lineAt(text, Math.max(0, text.indexOf(e.getCodePoint())));
       throw new InvalidInputException(
           source, line, "YAML does not allow the character U+%04X".formatted(e.getCodePoint()));
     } catch (YamlEngineException | IllegalArgumentException e) {
       throw new InvalidInputException(source + ": invalid YAML");
     }
+  }
+
+  /** Text pasted from a web page often has these, and the parser fails some way past them. */
+  private static String hint(String text) {
+    int at = text.indexOf('\u00A0');
+    return at < 0
+        ? ""
+        : "; line "
+            + lineAt(text, at)
+            + " has a no-break space, which YAML does not take for a space";
+  }
+
+  private static long lineAt(String text, int index) {
+    return (text.substring(0, index) + " ").lines().count();
   }
 
   private YamlNode document() {

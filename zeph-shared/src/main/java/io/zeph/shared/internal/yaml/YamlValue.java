@@ -91,7 +91,9 @@ public final class YamlValue {
   }
 
   public YamlValue get(String key) {
-    return find(key).orElseThrow(() -> error(name + " needs the key " + key));
+    return find(key)
+        .orElseThrow(
+            () -> error(name + (isNull() ? " is empty, and" : "") + " needs the key " + key));
   }
 
   /** A list's items. A value left empty has none, and any other value is a list of one. */
