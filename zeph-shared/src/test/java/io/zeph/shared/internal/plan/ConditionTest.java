@@ -1,0 +1,52 @@
+package io.zeph.shared.internal.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.shared.internal.plan.Condition.Operator;
+import io.zeph.shared.internal.plan.Condition.Truth;
+import io.zeph.shared.internal.schema.MetadataAttribute;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConditionTest {
+  private static final Map<String, String> METADATA = Map.of("age", "9");
+
+  private static Truth truth(Condition condition) {
+    return condition.evaluate("s1", METADATA);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "EQUAL, FALSE, TRUE, FALSE", "NOT_EQUAL, TRUE, FALSE, TRUE", "LESS, FALSE, FALSE, TRUE",
+    "AT_MOST, FALSE, TRUE, TRUE", "GREATER, TRUE, FALSE, FALSE", "AT_LEAST, TRUE, TRUE, FALSE"
+  })
+  void compare_numbers(Operator operator, Truth with8, Truth with9, Truth with10) {
+    assertThat(List.of("8", "9", "10"))
+        .map(value -> truth(new Condition.Compare("age", operator, value, true)))
+        .containsExactly(with8, with9, with10);
+  }
+
+  @Test
+  void missingValue_isUnknownAsInSql() {
+    Condition unknown = new Condition.Compare("region", Operator.EQUAL, "x", false);
+    Condition never = new Condition.IsNull("age");
+    assertThat(new Condition.Not(unknown).matches("s1", METADATA)).isFalse();
+    assertThat(truth(new Condition.All(List.of(unknown, Condition.ALWAYS))))
+        .isEqualTo(Truth.UNKNOWN);
+    assertThat(truth(new Condition.All(List.of(unknown, never)))).isEqualTo(Truth.FALSE);
+    assertThat(truth(new Condition.Any(List.of(unknown, never)))).isEqualTo(Truth.UNKNOWN);
+    assertThat(truth(new Condition.Any(List.of(unknown, new Condition.IsNull("region")))))
+        .isEqualTo(Truth.TRUE);
+  }
+
+  @Test
+  void streamId_cannotBeOverriddenByMetadata() {
+    Condition isS1 =
+        new Condition.Compare(MetadataAttribute.STREAM_ID, Operator.EQUAL, "s1", false);
+    assertThat(isS1.matches("s1", Map.of())).isTrue();
+    assertThat(isS1.matches("s2", Map.of(MetadataAttribute.STREAM_ID, "s1"))).isFalse();
+  }
+}
