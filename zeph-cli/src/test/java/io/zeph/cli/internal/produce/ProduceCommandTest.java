@@ -107,12 +107,15 @@ class ProduceCommandTest {
   @Test
   void produce_csvThenJsonLines_continuesOneChainThatDecryptsToTheSum() throws IOException {
     String csv =
-        "Export\r\n\r\n"
-            + "Time;KWH;note\r\n"
-            + "13/03/2024 01:10;1,5;x\r\n"
-            + "13/03/2024 02:00;NA;\r\n"
-            + "13/03/2024 03:00;99;\r\n";
-    assertThat(upload(csv, "--from", FROM).succeeded())
+        """
+        Export
+
+        Time;KWH;note
+        13/03/2024 01:10;1,5;x
+        13/03/2024 02:00;NA;
+        13/03/2024 03:00;99;
+        """;
+    assertThat(upload(csv.replace("\n", "\r\n"), "--from", FROM).succeeded())
         .isEqualTo("readings sent: 3, values clamped: 1, rows skipped: 0\n");
     upload("{\"time\": 1710300600, \"kwh\": 0.125}\n", "--until", UNTIL).succeeded();
 
@@ -198,7 +201,7 @@ class ProduceCommandTest {
     assertThatThrownBy(
             () -> builder.bootstrapServers(broker.bootstrapServers()).open(credentials("other")))
         .hasMessageContaining("has no topic other.records");
-    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getAllByName("127.0.0.1")[0])) {
       String address = "127.0.0.1:" + silent.getLocalPort();
       builder
           .bootstrapServers(address)

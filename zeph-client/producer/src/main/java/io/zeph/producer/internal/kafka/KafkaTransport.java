@@ -1,6 +1,7 @@
 package io.zeph.producer.internal.kafka;
 
 import io.zeph.producer.Transport;
+import io.zeph.producer.internal.outbox.Threads;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes records to their deployments' topics through one Kafka client. Thread-safe. */
 public final class KafkaTransport implements Transport, AutoCloseable {
+  private static final long CLOSE_MARGIN_MILLIS = 500;
+
   private final Map<String, Object> settings;
   private final Map<String, String> topics = new ConcurrentHashMap<>();
   private @Nullable KafkaProducer<String, byte[]> client;
@@ -62,7 +65,10 @@ public final class KafkaTransport implements Transport, AutoCloseable {
       open = client;
     }
     if (open != null) {
-      open.close(timeout);
+      // Kafka overruns the timeout by a whole request's, if a broker connects and never answers.
+      Thread closer = Threads.daemon("zeph-kafka-close", () -> open.close(timeout));
+      closer.start();
+      Threads.uninterruptibly(() -> closer.join(timeout.toMillis() + CLOSE_MARGIN_MILLIS));
     }
   }
 
