@@ -24,6 +24,8 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A controller's two Kafka clients, and words for their failures. */
 public record Brokers(
@@ -34,6 +36,7 @@ public record Brokers(
     int requestPartitions,
     Duration timeout)
     implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Brokers.class);
 
   /** Fails within the timeout unless the brokers accept the login and have the topics. */
   public static Brokers connect(Map<String, Object> properties, Topics topics, Duration timeout) {
@@ -66,6 +69,11 @@ public record Brokers(
   List<Future<RecordMetadata>> send(List<Outgoing> messages) {
     List<Future<RecordMetadata>> receipts = new ArrayList<>(messages.size());
     for (Outgoing message : messages) {
+      if (message.key().length() * 3L + message.value().length() > Topics.MAX_MESSAGE_BYTES) {
+        // It would be refused for ever, and hold up all that comes after it.
+        LOG.warn("A message for {} is too large, and is dropped", message.topic());
+        continue;
+      }
       Future<RecordMetadata> receipt =
           producer.send(
               new ProducerRecord<>(message.topic(), message.key(), message.value().toArray()));

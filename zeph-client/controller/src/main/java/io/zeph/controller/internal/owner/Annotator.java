@@ -3,6 +3,7 @@ package io.zeph.controller.internal.owner;
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
@@ -16,6 +17,9 @@ import java.util.stream.IntStream;
 /** Signs what the transformer may know of a stream, and puts it in the outbox. */
 final class Annotator {
   private static final String LAST_VERSION = "annotation version";
+
+  /** The transformer refuses anything larger. */
+  private static final int MAX_BODY_BYTES = 256 * 1024;
 
   private final Context context;
   private final SchemaBook schemas;
@@ -57,6 +61,12 @@ final class Annotator {
             policy.backfill() ? 0 : stream.state().policy().since(),
             epochs);
     Bytes body = Bytes.of(Annotation.FORMAT.encode(annotation));
+    if (body.length() > MAX_BODY_BYTES) {
+      throw new InvalidInputException(
+          "the stream '"
+              + stream.name()
+              + "' has too many devices and columns to describe: enrol a new one");
+    }
     SignedAnnotation signed =
         new SignedAnnotation(body, stream.owner().keys().sign(SignedAnnotation.LABEL, body));
     context

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ public final class PlanBook {
   private final Map<Bytes, HeldPlan> held = new LinkedHashMap<>();
   private final Map<Bytes, Draft> drafts = new LinkedHashMap<>();
   private final Set<Bytes> retired = new LinkedHashSet<>();
+  private final List<Bytes> unprepared = new ArrayList<>();
   private final boolean loaded;
 
   public PlanBook(Context context, Owners owners) {
@@ -119,10 +121,10 @@ public final class PlanBook {
     }
     drafts.remove(plan.id());
     held.put(plan.id(), plan);
+    unprepared.add(plan.id());
     store(plan.id(), chunk.first(), chunk);
     if (loaded) {
       context.counters().add(Counters.Event.PLANS_ACCEPTED);
-      plan.prepareMasks();
     }
   }
 
@@ -139,6 +141,12 @@ public final class PlanBook {
       retired.remove(retired.iterator().next());
     }
     return true;
+  }
+
+  /** Readies the masks of new plans before their first READY, unless they were retired at once. */
+  public void prepareMasks() {
+    unprepared.stream().map(held::get).filter(Objects::nonNull).forEach(HeldPlan::prepareMasks);
+    unprepared.clear();
   }
 
   public void remove(Owner owner) {

@@ -61,7 +61,8 @@ final class ClaimSet {
       Terms held = other.held;
       if (held != null
           && other.window().overlaps(window)
-          && (held.purpose().excludes(terms.purpose())
+          && (held.purpose().rulesOut(terms.purpose())
+              || terms.purpose().rulesOut(held.purpose())
               || held.purpose().series().equals(terms.purpose().series()))) {
         return false;
       }

@@ -63,6 +63,7 @@ public final class Rounds {
 
   /** Decides what is waiting, and hands over all replies since the last call. */
   public List<Outgoing> finishBatch() {
+    plans.prepareMasks();
     reservations.settleAll();
     return replies.take();
   }

@@ -44,7 +44,7 @@ public final class Account {
 
   public boolean isSpent(String stream, Purpose purpose, Window window) {
     for (Track track : tracks.getOrDefault(stream, List.of())) {
-      if (track.overlaps(window) && track.purpose().excludes(purpose)) {
+      if (track.overlaps(window) && track.purpose().rulesOut(purpose)) {
         return true;
       }
     }

@@ -65,11 +65,17 @@ public record Purpose(
     }
   }
 
-  /** Time is released exactly once or charged to a budget, never both. */
-  public boolean excludes(Purpose other) {
-    return !Collections.disjoint(exclusive, other.exclusive)
-        || !Collections.disjoint(exclusive, other.budgeted)
-        || !Collections.disjoint(budgeted, other.exclusive);
+  /**
+   * Time is released exactly once or charged to a budget, never both. A public release needs no
+   * check, but it spends its time too: what the server knows cannot hide other owners afterwards.
+   */
+  public boolean rulesOut(Purpose later) {
+    return !Collections.disjoint(attributes, later.exclusive)
+        || later.budgeted.stream()
+            .anyMatch(
+                name ->
+                    exclusive.contains(name)
+                        || (attributes.contains(name) && !budgeted.contains(name)));
   }
 
   /** What one window costs an attribute's budget. */

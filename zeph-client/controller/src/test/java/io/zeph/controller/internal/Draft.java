@@ -1,0 +1,142 @@
+package io.zeph.controller.internal;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.plan.Opening;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.Column;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** A plan that is honest until a test changes it: the hourly count and sum of {@code use}. */
+public final class Draft {
+  static final Attribute USE = Deployment.SCHEMA.attribute("use").orElseThrow();
+  static final Attribute HEAT = Deployment.SCHEMA.attribute("heat").orElseThrow();
+
+  private final Deployment deployment;
+  final List<RosterEntry> roster = new ArrayList<>();
+  String deploymentName = "zeph";
+  String service = "analytics";
+  String query = "Hourly";
+  long generation;
+  Disclosure.Scope scope = Disclosure.Scope.POPULATION;
+  Column column = Column.sums(USE, null, null);
+  List<List<Integer>> rows;
+  List<String> pseudonyms = List.of();
+  List<String> raw = List.of();
+  Windows windows = new Windows(Deployment.HOUR, Windows.UTC);
+  long epsilonMicros;
+  Condition filter = Condition.ALWAYS;
+  long until = Long.MAX_VALUE;
+  int floor = 3;
+  int colluders = 1;
+  int deltaExponent = 9;
+  List<Distortion> distortions = List.of();
+
+  Draft(Deployment deployment, List<String> streams) {
+    this.deployment = deployment;
+    streams.forEach(s -> roster.add(new RosterEntry(s, deployment.certificates.get(s), true)));
+  }
+
+  Draft with(Consumer<Draft> change) {
+    change.accept(this);
+    return this;
+  }
+
+  Draft named(String name) {
+    return with(draft -> draft.query = name);
+  }
+
+  Draft noisy(double epsilon) {
+    return with(draft -> draft.epsilonMicros = Math.round(epsilon * 1e6));
+  }
+
+  Draft daily() {
+    return with(draft -> draft.windows = new Windows(Deployment.DAY, Windows.UTC));
+  }
+
+  /** For one stream, without masks. */
+  Draft single() {
+    scope = Disclosure.Scope.STREAM;
+    floor = 0;
+    colluders = 0;
+    return this;
+  }
+
+  Draft uncounted(int... members) {
+    for (int member : members) {
+      RosterEntry entry = roster.get(member);
+      roster.set(member, new RosterEntry(entry.stream(), entry.certificate(), false));
+    }
+    return this;
+  }
+
+  /** Adds a stream whose controller is elsewhere. */
+  Draft peer(String owner, PublicKeys keys, Issuer issuer, Instant notAfter) {
+    Bytes certificate = issuer.issue(Role.OWNER, owner, keys, Deployment.at(-1000), notAfter);
+    roster.add(new RosterEntry("stream" + roster.size(), certificate, true));
+    return this;
+  }
+
+  public Server build() {
+    List<Identity> owners =
+        roster.stream().map(e -> Trust.parseUnverified(e.certificate())).toList();
+    List<Bytes> leaves =
+        IntStream.range(0, roster.size())
+            .mapToObj(i -> roster.get(i).leaf(owners.get(i).name(), owners.get(i).keys().id()))
+            .toList();
+    List<List<Integer>> opened =
+        rows != null ? rows : IntStream.range(0, column.width()).mapToObj(List::of).toList();
+    Disclosure disclosure =
+        new Disclosure(
+            "Meter",
+            Deployment.SCHEMA.tickMillis(),
+            1,
+            scope,
+            raw.isEmpty() ? List.of(new Opening(column.id(), opened)) : List.of(),
+            pseudonyms,
+            raw,
+            windows,
+            epsilonMicros);
+    Plan plan =
+        new Plan(
+            deploymentName,
+            service,
+            query,
+            "route of " + query,
+            generation,
+            Protocol.PAIRWISE,
+            disclosure,
+            filter,
+            0,
+            until,
+            floor,
+            colluders,
+            deltaExponent,
+            distortions,
+            roster.size(),
+            Hashes.merkleRoot(leaves));
+    return new Server(deployment, plan, column, List.copyOf(roster), owners);
+  }
+
+  Server publish() {
+    Server server = build();
+    deployment.send(server.announcement());
+    return server;
+  }
+}

@@ -1,0 +1,174 @@
+package io.zeph.controller.internal;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Link;
+import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.schema.Column;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The transformer's side of one plan, which does whatever a test says. */
+public final class Server {
+  private final Deployment deployment;
+  final Plan plan;
+  final Bytes id;
+  final List<RosterEntry> roster;
+  private final Column column;
+  private final List<Identity> owners;
+  private final List<Bytes> controllers;
+  private final Map<Bytes, MacKey> channels = new HashMap<>();
+
+  Server(
+      Deployment deployment,
+      Plan plan,
+      Column column,
+      List<RosterEntry> roster,
+      List<Identity> owners) {
+    this.deployment = deployment;
+    this.plan = plan;
+    this.id = plan.id();
+    this.column = column;
+    this.roster = roster;
+    this.owners = owners;
+    this.controllers = owners.stream().map(owner -> owner.keys().id()).toList();
+  }
+
+  /** The signed plan, then its roster in chunks of two. */
+  public List<byte[]> announcement() {
+    Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
+    Bytes signature = deployment.service.sign(Broadcast.SignedPlan.LABEL, encoded);
+    List<Broadcast> parts = new ArrayList<>(List.of(new Broadcast.SignedPlan(encoded, signature)));
+    for (int first = 0; first < roster.size(); first += 2) {
+      parts.add(
+          new Broadcast.RosterChunk(
+              id, first, roster.subList(first, Math.min(roster.size(), first + 2))));
+    }
+    return parts.stream().map(Broadcast.FORMAT::encode).toList();
+  }
+
+  byte[] retirement(PrivateKeys signer) {
+    return Broadcast.FORMAT.encode(
+        new Broadcast.Retire(id, signer.sign(Broadcast.Retire.LABEL, id)));
+  }
+
+  Device device(int member) {
+    return deployment.devices.get(roster.get(member).stream());
+  }
+
+  MacKey channel(int member) {
+    return channels.computeIfAbsent(
+        controllers.get(member),
+        controller ->
+            MacKey.of(
+                Channel.key(deployment.service.agree(owners.get(member).keys()), id, controller)));
+  }
+
+  public byte[] request(int member, Window window) {
+    return request(member, window, device(member).marks(window), List.of());
+  }
+
+  byte[] request(int member, Window window, List<Mark> marks, List<Link> links) {
+    int epoch = device(member).credentials.epoch();
+    return Request.FORMAT.encodeTagged(
+        new Request(
+            id,
+            plan.route(),
+            controllers.get(member),
+            window,
+            member,
+            epoch,
+            Device.CHAIN,
+            marks,
+            links),
+        channel(member)::hmac);
+  }
+
+  /** One for each stream that has a device here. */
+  List<byte[]> requests(Window window) {
+    return local().mapToObj(member -> request(member, window)).toList();
+  }
+
+  /** Addressed to all local controllers. */
+  Broadcast.Members set(Window window, int... members) {
+    BitSet set = new BitSet();
+    Arrays.stream(members).forEach(set::set);
+    return set(window, Bytes.of(set.toByteArray()));
+  }
+
+  Broadcast.Members set(Window window, Bytes bits) {
+    byte[] tagged =
+        Broadcast.Members.authenticatedBytes(
+            new Broadcast.Members(id, window, bits, List.of()).setHash());
+    List<Broadcast.MemberTag> tags =
+        local()
+            .mapToObj(
+                m ->
+                    new Broadcast.MemberTag(
+                        controllers.get(m), Bytes.of(channel(m).hmac(tagged, tagged.length))))
+            .toList();
+    return new Broadcast.Members(id, window, bits, tags);
+  }
+
+  byte[] members(Window window, int... members) {
+    return Broadcast.FORMAT.encode(set(window, members));
+  }
+
+  int[] everyone() {
+    return IntStream.range(0, roster.size()).toArray();
+  }
+
+  Sent ask(Window window) {
+    return deployment.send(requests(window));
+  }
+
+  /** What the first stream's controller says to a request. */
+  String verdict(Window window) {
+    return String.join(",", deployment.send(request(0, window)).verdicts());
+  }
+
+  Sent fix(Window window, int... members) {
+    return deployment.send(members(window, members));
+  }
+
+  /** Runs a window for the whole roster. */
+  Sent run(Window window) {
+    ask(window);
+    return fix(window, everyone());
+  }
+
+  /** Adds the tokens to the ciphertexts, when member i has one reading of {@code 10 + i}. */
+  long[] open(Window window, List<Token> tokens, int... members) {
+    long[] output = new long[plan.disclosure().outputWidth()];
+    for (int member : members) {
+      long[] ciphertext = device(member).encrypt(column, window, 1, 10 + member);
+      plan.disclosure().openings().get(0).addRows(ciphertext, 0, output, 0);
+    }
+    for (Token token : tokens) {
+      Arrays.setAll(output, i -> output[i] + token.values().array()[i]);
+    }
+    return output;
+  }
+
+  long[] result(Window window) {
+    return open(window, run(window).tokens(), everyone());
+  }
+
+  private IntStream local() {
+    return Arrays.stream(everyone()).filter(member -> device(member) != null);
+  }
+}

@@ -1,0 +1,174 @@
+package io.zeph.controller.internal.kafka;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.zeph.controller.ControllerConfig;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PrivacyController;
+import io.zeph.controller.internal.Deployment;
+import io.zeph.controller.internal.Server;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.shared.internal.message.Ready;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.MockConsumer;
+import org.apache.kafka.clients.producer.MockProducer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(60)
+class KafkaShellTest {
+  private static final TopicPartition REQUESTS = new TopicPartition("zeph.requests", 0);
+
+  @TempDir Path folder;
+  private final MockConsumer<byte[], byte[]> consumer =
+      new MockConsumer<>("earliest") {
+        @Override
+        public synchronized OptionalLong currentLag(TopicPartition partition) {
+          return OptionalLong.empty();
+        }
+      };
+  private final MockProducer<String, byte[]> producer =
+      new MockProducer<>(true, null, new StringSerializer(), new ByteArraySerializer());
+
+  private KafkaShell start(Deployment zeph) {
+    consumer.updateEndOffsets(Map.of(REQUESTS, 40L));
+    return KafkaShell.start(
+        zeph.host,
+        new Brokers(consumer, producer, "broker:9092", REQUESTS.topic(), 1, Duration.ofMillis(100)),
+        Clock.fixed(Deployment.at(0), ZoneOffset.UTC));
+  }
+
+  private static void enrolAnn(Deployment zeph) {
+    zeph.issuance.enrol(zeph.host, List.of(Enrolment.of("ann", "meter", "Meter")), zeph.now);
+  }
+
+  @Test
+  void awaitOutbox_returnsOnceThePartitionIsJoinedAndTheAnnotationSent() {
+    try (Deployment zeph = new Deployment(folder);
+        KafkaShell shell = start(zeph)) {
+      enrolAnn(zeph);
+      shell.awaitOutbox();
+
+      assertThat(zeph.host.positions()).isEqualTo(Map.of(0, 40L));
+      assertThat(producer.history())
+          .extracting(sent -> sent.topic() + "/" + sent.key())
+          .containsExactly("zeph.records/meter");
+      assertThat(shell.health().streams()).isOne();
+    }
+  }
+
+  @Test
+  void brokerRefusing_isNamedAndTheAnnotationFollowsLater() {
+    producer.sendException = new TopicAuthorizationException(Set.of("zeph.records"));
+    try (Deployment zeph = new Deployment(folder);
+        KafkaShell shell = start(zeph)) {
+      enrolAnn(zeph);
+
+      assertThatThrownBy(shell::awaitOutbox)
+          .hasMessageContaining("not yet published")
+          .hasMessageContaining("broker:9092 denies access");
+      assertThat(shell.health().isReady()).isFalse();
+      producer.sendException = null;
+      await().until(() -> producer.history().size() == 1 && shell.health().isReady());
+    }
+  }
+
+  @Test
+  void requests_areAnsweredBeforeThePositionMoves() {
+    try (Deployment zeph = new Deployment(folder)) {
+      Server server =
+          zeph.plan(zeph.enrol("home", 3, Deployment.policy(Deployment.AGGREGATE))).build();
+      List<byte[]> messages = new ArrayList<>(server.announcement());
+      messages.add(server.request(0, Deployment.hour(0)));
+      zeph.host.follow(Map.of(0, 0L));
+      consumer.schedulePollTask(
+          () -> {
+            for (int offset = 0; offset < messages.size(); offset++) {
+              consumer.addRecord(
+                  new ConsumerRecord<>(REQUESTS.topic(), 0, offset, null, messages.get(offset)));
+            }
+          });
+      producer.sendException = new KafkaException("down");
+      try (KafkaShell shell = start(zeph)) {
+        await().until(() -> !shell.health().isReady());
+        assertThat(zeph.host.positions()).isEqualTo(Map.of(0, 0L));
+        producer.sendException = null;
+
+        await().until(() -> producer.history().size() == 1);
+        assertThat(Ready.FORMAT.decodeTagged(producer.history().get(0).value()).refusal()).isNull();
+      }
+    }
+  }
+
+  @Test
+  void open_silentBroker_isNamedAndTheLedgerIsReleased() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+        Deployment zeph = new Deployment(folder.resolve("other"))) {
+      String address = "127.0.0.1:" + silent.getLocalPort();
+      ControllerConfig config =
+          ControllerConfig.builder()
+              .bootstrapServers(address)
+              .dataDirectory(folder)
+              .issuerCertificate(Pem.encodeCertificate(zeph.issuer.certificate()))
+              .serviceCertificate(Pem.encodeCertificate(zeph.serviceCertificate()))
+              .clock(Clock.fixed(Deployment.at(0), ZoneOffset.UTC))
+              .brokerTimeout(Duration.ofMillis(200))
+              .build();
+
+      assertThatThrownBy(() -> PrivacyController.open(config))
+          .hasMessage("cannot reach the broker at " + address);
+      Database.open(folder).close();
+    }
+  }
+
+  @Test
+  void settings_passThroughButCannotWeakenTheProtocol() {
+    Map<String, Object> given =
+        Map.of(
+            "sasl.mechanism",
+            "PLAIN",
+            "isolation.level",
+            "read_uncommitted",
+            "acks",
+            "0",
+            "consumer.client.id",
+            "reader",
+            "linger.ms",
+            3);
+
+    assertThat(ClientSettings.consumer(given))
+        .containsAllEntriesOf(
+            Map.of(
+                "sasl.mechanism",
+                "PLAIN",
+                "isolation.level",
+                "read_committed",
+                "client.id",
+                "reader"))
+        .doesNotContainKey("acks");
+    assertThat(ClientSettings.producer(given, Duration.ZERO))
+        .containsAllEntriesOf(Map.of("sasl.mechanism", "PLAIN", "acks", "all", "linger.ms", 3))
+        .doesNotContainKey("client.id");
+  }
+}
