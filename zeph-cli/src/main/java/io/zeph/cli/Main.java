@@ -1,11 +1,13 @@
 package io.zeph.cli;
 
 import io.zeph.cli.internal.daemon.BrokerCommand;
+import io.zeph.cli.internal.demo.DemoCommand;
 import io.zeph.cli.internal.http.HealthCommand;
 import io.zeph.cli.internal.http.TokenCommand;
 import io.zeph.cli.internal.identity.IssuerCommand;
 import io.zeph.cli.internal.identity.KeyCommand;
 import io.zeph.cli.internal.produce.ProduceCommand;
+import io.zeph.cli.internal.replay.ReplayCommand;
 import io.zeph.cli.internal.terminal.CommandRunner;
 import io.zeph.cli.internal.terminal.Logging;
 import io.zeph.cli.internal.terminal.Terminal;
@@ -20,6 +22,8 @@ public final class Main {
   /** Every subcommand, in the order that the help shows them. */
   private static List<Object> commands(Terminal terminal) {
     return List.of(
+        new DemoCommand(terminal),
+        new ReplayCommand(terminal),
         new ProduceCommand(terminal),
         new IssuerCommand(terminal),
         new KeyCommand(terminal),

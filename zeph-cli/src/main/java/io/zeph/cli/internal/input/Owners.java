@@ -21,12 +21,19 @@ final class Owners {
   private final Schema schema;
   private final @Nullable MetadataFile file;
   private final MetadataColumns inline;
+  private final Map<String, String> defaults;
   private final Map<String, Integer> numbers = new HashMap<>();
   private final List<Owner> owners = new ArrayList<>();
   private final List<Map<String, String>> inlineValues = new ArrayList<>();
 
   /** {@code queried} names the attributes that need a column even if they are optional. */
-  Owners(Schema schema, CsvHeader header, @Nullable MetadataFile file, Set<String> queried) {
+  Owners(
+      Schema schema,
+      CsvHeader header,
+      @Nullable MetadataFile file,
+      Map<String, String> defaults,
+      Set<String> queried) {
+    this.defaults = defaults;
     this.schema = schema;
     this.file = file;
     List<MetadataAttribute> elsewhere =
@@ -35,7 +42,9 @@ final class Owners {
             .toList();
     this.inline = new MetadataColumns(header, elsewhere);
     for (MetadataAttribute attribute : elsewhere) {
-      if (!inline.has(attribute) && (!attribute.optional() || queried.contains(attribute.name()))) {
+      if (!inline.has(attribute)
+          && !defaults.containsKey(attribute.name())
+          && (!attribute.optional() || queried.contains(attribute.name()))) {
         throw new InvalidInputException(
             file == null ? header.file() : file.name(),
             file == null ? header.line() : file.headerLine(),
@@ -82,7 +91,8 @@ final class Owners {
   }
 
   private Map<String, String> metadata(String id, Map<String, String> values) {
-    Map<String, String> metadata = new HashMap<>(values);
+    Map<String, String> metadata = new HashMap<>(defaults);
+    metadata.putAll(values);
     if (file != null) {
       file.of(id).ifPresent(metadata::putAll);
     }

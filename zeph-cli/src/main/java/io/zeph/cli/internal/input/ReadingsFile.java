@@ -55,7 +55,7 @@ public final class ReadingsFile {
             ? null
             : new MetadataFile(
                 InputFile.of(options.metadata(), scratch), options.idColumn(), schema, invalid);
-    owners = new Owners(schema, table.header(), metadata, queried);
+    owners = new Owners(schema, table.header(), metadata, options.defaultMetadata(), queried);
   }
 
   /**

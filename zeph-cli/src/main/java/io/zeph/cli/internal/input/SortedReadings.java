@@ -3,6 +3,9 @@ package io.zeph.cli.internal.input;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Valid readings on disk, in time order. */
 public final class SortedReadings {
@@ -61,6 +64,16 @@ public final class SortedReadings {
         visitor.visit((int) row[PackedRow.OWNER], row[PackedRow.TIME], reading);
       }
     }
+  }
+
+  /** The times of some owners' readings, in order. The stream must be closed. */
+  public LongStream times(IntPredicate ofOwner) {
+    SpillFile.Cursor rows = file.open(0);
+    return Stream.generate(rows::next)
+        .limit(file.rows())
+        .filter(row -> ofOwner.test((int) row[PackedRow.OWNER]))
+        .mapToLong(row -> row[PackedRow.TIME])
+        .onClose(rows::close);
   }
 
   private Place place(long index) {

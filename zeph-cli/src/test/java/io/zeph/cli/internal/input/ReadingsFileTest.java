@@ -243,7 +243,7 @@ class ReadingsFileTest {
         SchemaParser.parse("schema", SCHEMA.replace("kwh", value).replace("max: 20", "max: 2000"));
     SortedReadings readings =
         new ReadingsFile(
-                new InputOptions(file, id, time, null, ZoneOffset.UTC, null),
+                new InputOptions(file, id, time, null, Map.of(), ZoneOffset.UTC, null),
                 parsed,
                 Set.of(value),
                 invalid,
@@ -264,7 +264,8 @@ class ReadingsFileTest {
 
   private SortedReadings read(byte[] bytes) throws IOException {
     Path file = Files.write(dir.resolve("in.csv"), bytes);
-    InputOptions options = new InputOptions(file, "home", "time", metadata, ZoneOffset.UTC, null);
+    InputOptions options =
+        new InputOptions(file, "home", "time", metadata, Map.of(), ZoneOffset.UTC, null);
     return new ReadingsFile(
             options, SchemaParser.parse("schema", schema), Set.of("kwh"), invalid, dir)
         .sort(HOURS, line -> {});

@@ -1,0 +1,218 @@
+package io.zeph.cli.internal.deployment;
+
+import io.zeph.cli.internal.broker.EmbeddedBroker;
+import io.zeph.controller.ControllerConfig;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PrivacyController;
+import io.zeph.server.Analyst;
+import io.zeph.server.Transformer;
+import io.zeph.server.TransformerConfig;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Topics;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.common.utils.Utils;
+
+/**
+ * A whole deployment in this process: a broker unless one is given, an issuer, the transformer and
+ * one host of controllers. They talk through Kafka alone, as they would on separate machines.
+ */
+public final class LocalDeployment implements AutoCloseable {
+  private static final long POLL_MILLIS = 20;
+
+  /** Keeps each of the ledger's transactions short. */
+  private static final int OWNERS_AT_ONCE = 500;
+
+  private final DeploymentFolder folder;
+  private final Deque<AutoCloseable> parts;
+  private final ForwardClock clock = new ForwardClock();
+  private final Map<String, Object> kafka;
+  private final Transformer transformer;
+  private final Analyst analyst;
+  private final PrivacyController controller;
+
+  private LocalDeployment(
+      DeploymentFolder folder,
+      UnaryOperator<TransformerConfig.Builder> tuning,
+      Deque<AutoCloseable> parts) {
+    this.folder = folder;
+    this.parts = parts;
+    String servers = folder.bootstrapServers();
+    if (servers == null) {
+      servers = own(EmbeddedBroker.start(folder.path().resolve("broker"))).bootstrapServers();
+    }
+    kafka = Map.of("bootstrap.servers", servers);
+    TransformerConfig config =
+        tuning
+            .apply(
+                TransformerConfig.builder()
+                    .kafka(kafka)
+                    .deployment(folder.name())
+                    .identity(folder.serviceKey(), folder.serviceCertificate())
+                    .issuer(folder.issuerCertificate())
+                    .stateDirectory(folder.path().resolve("transformer"))
+                    .instanceId("local")
+                    .clock(clock))
+            .build();
+    transformer = own(Transformer.start(config));
+    analyst = own(Analyst.connect(config));
+    controller = own(PrivacyController.open(controllerConfig("controller").build()));
+  }
+
+  /**
+   * Starts a new deployment, or one that ran before. Nobody is ever left out for being slow, so
+   * results do not depend on the machine's load.
+   */
+  public static LocalDeployment start(DeploymentFolder folder) {
+    Duration day = Duration.ofDays(1);
+    return start(folder, config -> config.readyTimeout(day).tokenTimeout(day).backlogTimeout(day));
+  }
+
+  /** Starts with the transformer's own deadlines, and whatever {@code tuning} changes. */
+  public static LocalDeployment start(
+      DeploymentFolder folder, UnaryOperator<TransformerConfig.Builder> tuning) {
+    Deque<AutoCloseable> parts = new ArrayDeque<>();
+    try {
+      return new LocalDeployment(folder, tuning, parts);
+    } catch (RuntimeException e) {
+      parts.forEach(part -> Utils.closeQuietly(part, "a part of the deployment"));
+      throw e;
+    }
+  }
+
+  public DeploymentFolder folder() {
+    return folder;
+  }
+
+  public Topics topics() {
+    return new Topics(folder.name());
+  }
+
+  /** The properties with which a Kafka client reaches the broker. */
+  public Map<String, Object> kafka() {
+    return kafka;
+  }
+
+  public Transformer transformer() {
+    return transformer;
+  }
+
+  public Analyst analyst() {
+    return analyst;
+  }
+
+  public PrivacyController controller() {
+    return controller;
+  }
+
+  /** The settings for a host of controllers, with its ledger under this name in the folder. */
+  public ControllerConfig.Builder controllerConfig(String host) {
+    return ControllerConfig.builder()
+        .kafkaProperties(kafka)
+        .deployment(folder.name())
+        .dataDirectory(folder.path().resolve(host))
+        .issuerCertificate(folder.issuerCertificate())
+        .serviceCertificate(folder.serviceCertificate())
+        .brokerTimeout(Patience.LIMIT)
+        .clock(clock);
+  }
+
+  /** Puts the clock of the transformer and the controllers forward, if it is behind this time. */
+  public void advanceClockTo(long millis) {
+    clock.advanceTo(millis);
+  }
+
+  /** Registers a schema with the policy manager and this deployment's host. */
+  public void registerSchema(String source, String yaml) {
+    controller.registerSchema(source, yaml);
+    await("the transformer to start", 1, () -> transformer.isReady() ? 1 : 0);
+    analyst.registerSchema(source, yaml);
+  }
+
+  /**
+   * Enrols streams on a host that has their schema, with new keys and a certificate for each new
+   * owner. It returns once the policy manager knows them.
+   *
+   * @return the devices' credentials by stream
+   */
+  public Map<String, String> enrol(PrivacyController host, List<Enrolment> enrolments) {
+    long expected = (long) analyst.streamCount() + enrolments.size();
+    Map<String, String> credentials = new LinkedHashMap<>();
+    for (int from = 0; from < enrolments.size(); from += OWNERS_AT_ONCE) {
+      List<Enrolment> some =
+          enrolments.subList(from, Math.min(enrolments.size(), from + OWNERS_AT_ONCE));
+      List<String> owners =
+          some.stream()
+              .map(Enrolment::owner)
+              .distinct()
+              .filter(owner -> host.owner(owner).isEmpty())
+              .toList();
+      host.installCertificates(folder.certify(host.createOwners(owners)));
+      credentials.putAll(host.enrolAll(some));
+    }
+    await("the transformer to list the streams", expected, analyst::streamCount);
+    return credentials;
+  }
+
+  /** One of {@link Transformer#counters}, over all its reasons. */
+  public long count(String event) {
+    return Objects.requireNonNull(transformer.counters().get(event)).values().stream()
+        .mapToLong(Long::longValue)
+        .sum();
+  }
+
+  /**
+   * Asks for {@code progress} until it reaches {@code goal}.
+   *
+   * @param task completes the words "waiting for"
+   * @throws ZephException if the transformer fails, or nothing has moved for a long time
+   */
+  public void await(String task, long goal, LongSupplier progress) {
+    Patience patience = new Patience(task, System::nanoTime);
+    for (long done = progress.getAsLong(); done < goal; done = progress.getAsLong()) {
+      Optional<ZephException> failure = transformer.failure();
+      if (failure.isPresent()) {
+        throw failure.get();
+      }
+      String problem = controller.health().problem();
+      try {
+        patience.check(done + count("windows_withheld") + count("windows_released"));
+        Thread.sleep(POLL_MILLIS);
+      } catch (ZephException stalled) {
+        throw problem == null
+            ? stalled
+            : new ZephException("the controllers have stopped: " + problem, stalled);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new ZephException("interrupted while waiting for " + task, e);
+      }
+    }
+  }
+
+  /** Stops every part, the broker last, and leaves the folder. */
+  @Override
+  public synchronized void close() {
+    AtomicReference<Throwable> failure = new AtomicReference<>();
+    while (!parts.isEmpty()) {
+      Utils.closeQuietly(parts.pop(), "a part of the deployment", failure);
+    }
+    if (failure.get() != null) {
+      throw new ZephException(
+          "cannot stop the deployment: " + failure.get().getMessage(), failure.get());
+    }
+  }
+
+  private <T extends AutoCloseable> T own(T part) {
+    parts.push(part);
+    return part;
+  }
+}

@@ -1,0 +1,23 @@
+package io.zeph.cli.internal.demo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.cli.internal.daemon.Ran;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class DemoCommandTest {
+  @Test
+  @Timeout(180)
+  void demo_embeddedBroker_showsEachPartysView() {
+    assertThat(Ran.zeph("demo").succeeded())
+        .containsSubsequence(
+            "All readings are generated",
+            "What the server sees",
+            "released",
+            "population_below_minimum",
+            "only 16 homes were online",
+            "All 7 released totals equal the plain sums",
+            "Refused: no owner's policy allows this query");
+  }
+}

@@ -1,0 +1,124 @@
+package io.zeph.cli.internal.replay;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.cli.internal.broker.EmbeddedBroker;
+import io.zeph.cli.internal.daemon.Ran;
+import io.zeph.cli.internal.deployment.DeploymentFolder;
+import io.zeph.cli.internal.deployment.LocalDeployment;
+import io.zeph.controller.OwnerInfo;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(180)
+class ReplayCommandTest {
+  private static EmbeddedBroker broker;
+
+  @TempDir Path dir;
+  private ReplayFiles files;
+
+  @BeforeAll
+  static void startBroker(@TempDir Path brokerDir) {
+    broker = EmbeddedBroker.start(brokerDir);
+  }
+
+  @AfterAll
+  static void stopBroker() {
+    broker.close();
+  }
+
+  @BeforeEach
+  void writeFiles() {
+    files = new ReplayFiles(dir);
+  }
+
+  @Test
+  void replay_embeddedBroker_givesEveryWindowAndKeepsTheDeployment() throws IOException {
+    files.readings += "e,2013-11-05 21:00,many,Std\n";
+    Path kept = dir.resolve("kept");
+
+    Ran ran = files.replay("--format", "jsonl", "--skip-invalid", "--data-dir", kept);
+
+    assertThat(ran.succeeded())
+        .isEqualTo(
+            """
+            {"window_start":"2013-11-05T18:00:00Z","window_end":"2013-11-05T19:00:00Z","status":"released","contributors":3,"total":1.501,"n":3}
+            {"window_start":"2013-11-05T19:00:00Z","window_end":"2013-11-05T20:00:00Z","status":"withheld","reason":"population_below_minimum"}
+            {"window_start":"2013-11-05T20:00:00Z","window_end":"2013-11-05T21:00:00Z","status":"withheld","reason":"population_below_minimum"}
+            {"window_start":"2013-11-05T21:00:00Z","window_end":"2013-11-05T22:00:00Z","status":"released","contributors":3,"total":6.250,"n":3}
+            """);
+    assertThat(ran.err()).contains("r.csv:10: kwh is not a number", "skipped 1 invalid row");
+    try (LocalDeployment again = LocalDeployment.start(DeploymentFolder.open(kept))) {
+      assertThat(again.analyst().streamCount()).isEqualTo(4);
+      assertThat(again.controller().owners())
+          .extracting(OwnerInfo::controllerId)
+          .hasSize(4)
+          .doesNotHaveDuplicates();
+    }
+  }
+
+  @Test
+  void replay_u3GroupsOverLocalDaysInTheFuture_givesRowsInOrder() throws IOException {
+    files.readings =
+        files.readings.replace("2013-11-05", "2099-03-29") + "a,2099-03-30 00:00,1,Std\n";
+    files.query =
+        "CREATE STREAM Daily WITH (TIME_ZONE = 'Europe/London') AS SELECT tariff, SUM(kwh) AS total"
+            + " FROM Meter WINDOW TUMBLING (SIZE 1 DAY) GROUP BY tariff;";
+
+    assertThat(onSharedBroker("--time-zone", "Europe/London"))
+        .containsExactly(
+            "window_start,window_end,status,contributors,reason,tariff,total",
+            "2099-03-29T00:00:00Z,2099-03-29T23:00:00Z,released,3,,Std,10.751",
+            "2099-03-29T00:00:00Z,2099-03-29T23:00:00Z,withheld,,population_below_minimum,ToU,",
+            "2099-03-29T23:00:00Z,2099-03-30T23:00:00Z,withheld,,population_below_minimum,Std,",
+            "2099-03-29T23:00:00Z,2099-03-30T23:00:00Z,withheld,,population_below_minimum,ToU,");
+  }
+
+  @Test
+  void replay_noisyQuery_isWithheldOnceTheBudgetIsSpent() throws IOException {
+    files.policy = files.policy.replace("aggr", "noisy");
+    files.readings += "c,2013-11-05 21:00,1,Std\n";
+    files.query = "CREATE STREAM Noisy WITH (EPSILON = 1) AS " + files.query;
+
+    List<String> rows = onSharedBroker();
+
+    assertThat(rows).hasSize(5);
+    assertThat(rows.get(1)).contains("released,3,");
+    assertThat(rows.get(4)).contains("withheld,,budget_exhausted");
+  }
+
+  @Test
+  void replay_singleReadings_givesThemInTimeOrder() throws IOException {
+    files.policy = "privacyPolicy: {kwh: {option: open}}";
+    files.query = "SELECT STREAM_ID, kwh FROM Meter WHERE tariff = 'Std';";
+
+    assertThat(
+            onSharedBroker().stream().skip(1).map(row -> row.substring(11).replaceAll(",+$", "")))
+        .containsExactly(
+            "18:00:00Z,b,2.000",
+            "18:30:00Z,c",
+            "18:40:00Z,a,0.001",
+            "18:45:00Z,a,-0.500",
+            "19:00:00Z,a,7.000",
+            "21:00:00Z,a,1.000",
+            "21:59:00Z,b,1.250");
+  }
+
+  private List<String> onSharedBroker(Object... more) throws IOException {
+    Stream<Object> fixed =
+        Stream.of("--format", "csv", "--bootstrap-server", broker.bootstrapServers());
+    return files
+        .replay(Stream.concat(fixed, Stream.of(more)).toArray())
+        .succeeded()
+        .lines()
+        .toList();
+  }
+}
