@@ -37,7 +37,7 @@ public final class Logs {
     int partition =
         message.partition() != null
             ? message.partition()
-            : new Partitions(partitions.size(), 1).ofStream(message.key());
+            : Partitions.ofKey(message.key(), partitions.size());
     partitions.get(partition).add(message);
   }
 

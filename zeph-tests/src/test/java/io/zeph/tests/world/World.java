@@ -85,7 +85,12 @@ public final class World implements AutoCloseable {
         issuer.issue(Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY);
     service =
         new Service(
-            topics, new Partitions(PARTITIONS, PARTITIONS), "service", keys, () -> trust, timing);
+            topics,
+            new Partitions(PARTITIONS, PARTITIONS, PARTITIONS),
+            "service",
+            keys,
+            () -> trust,
+            timing);
     addTask(topics.commands(), 0, (task, time) -> new Manager(service, task.state(), task));
     for (int i = 0; i < PARTITIONS; i++) {
       int partition = i;
@@ -96,7 +101,7 @@ public final class World implements AutoCloseable {
       addTask(
           topics.replies(),
           partition,
-          (task, time) -> new Coordinator(service, task.state(), task, time));
+          (task, time) -> new Coordinator(service, partition, task.state(), task, time));
     }
     submit(id -> new Command.RegisterSchema(id, schemaYaml));
   }

@@ -29,6 +29,7 @@ public final class Catalog {
   private final SortedMap<String, Versioned> schemas = new TreeMap<>();
   private final Map<String, Listing> streams = new HashMap<>();
   private final Map<String, SortedMap<String, Listing>> streamsBySchema = new HashMap<>();
+  private final Map<String, Integer> streamsByOwner = new HashMap<>();
   private final SortedMap<String, Entry.Query> queries = new TreeMap<>();
 
   // Most streams repeat a few policies and layouts, which are then held once.
@@ -70,6 +71,7 @@ public final class Catalog {
             annotation.policySinceMillis(),
             annotation.epochs().stream().map(this::deviceOf).toList());
     streams.put(listing.stream(), listing);
+    streamsByOwner.merge(owner.name(), 1, Integer::sum);
     streamsBySchema
         .computeIfAbsent(listing.schema(), unused -> new TreeMap<>())
         .put(listing.stream(), listing);
@@ -96,6 +98,10 @@ public final class Catalog {
     return streams.size();
   }
 
+  public int streamCount(String owner) {
+    return streamsByOwner.getOrDefault(owner, 0);
+  }
+
   public Optional<Entry.Query> query(String name) {
     return Optional.ofNullable(queries.get(Entry.fold(name)));
   }
@@ -116,6 +122,7 @@ public final class Catalog {
     Listing old = streams.remove(stream);
     if (old != null) {
       Objects.requireNonNull(streamsBySchema.get(old.schema())).remove(stream);
+      streamsByOwner.computeIfPresent(old.owner().name(), (name, n) -> n == 1 ? null : n - 1);
     }
   }
 

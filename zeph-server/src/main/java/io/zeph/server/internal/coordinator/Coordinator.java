@@ -17,6 +17,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Untrusted;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.wire.Format;
 import java.util.ArrayList;
@@ -41,8 +42,8 @@ public final class Coordinator implements Machine {
   private final Agenda agenda = new Agenda();
   private final Set<Bytes> lostPlans = Collections.newSetFromMap(Lru.map(1024));
 
-  public Coordinator(Service service, Store store, Effects effects, long now) {
-    desk = new Desk(service, store, effects);
+  public Coordinator(Service service, int partition, Store store, Effects effects, long now) {
+    desk = new Desk(service, partition, store, effects);
     for (Run.RunState state : desk.runs.all()) {
       runs.put(state.route(), new Run(desk, state, now));
       agenda.wake(state.route(), 0);
@@ -55,6 +56,9 @@ public final class Coordinator implements Machine {
 
   @Override
   public Optional<Rejection> handle(byte[] message, long now) {
+    if (message.length > Topics.MAX_MESSAGE_BYTES) {
+      return Optional.of(Rejection.TOO_LARGE);
+    }
     if (Ready.FORMAT.matches(message)) {
       return Untrusted.decode(() -> Ready.FORMAT.decodeTagged(message))
           .map(ready -> onReady(ready, message, now))
@@ -65,7 +69,7 @@ public final class Coordinator implements Machine {
           .map(token -> onToken(token, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
-    return desk.post.channel().open(ToCoordinator.FORMAT, message, own -> onControl(own, now));
+    return desk.post.receive(ToCoordinator.FORMAT, message, own -> onControl(own, now));
   }
 
   @Override

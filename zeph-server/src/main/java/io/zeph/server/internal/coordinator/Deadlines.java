@@ -43,8 +43,12 @@ final class Deadlines {
     lastAnswerByWindow.put(windowStart, now);
   }
 
-  void onFix(long now, long firstUnfixedStart) {
-    lastFix = now;
+  void onFix(Round round, long now, long firstUnfixedStart) {
+    // A controller that defers and never answers must not buy the same time in every window.
+    if (!round.waitsOnReservations()) {
+      lastFix = now;
+    }
+
     Long needed = lastAnswerByWindow.floorKey(firstUnfixedStart);
     if (needed != null) {
       lastAnswerByWindow.headMap(needed, false).clear();
@@ -66,17 +70,20 @@ final class Deadlines {
       return state.past() ? ofBacklog(grace) : state.window().end() + grace;
     }
     long progress = Math.max(state.since(), startedAt);
+    // Answers that keep trickling in extend the wait, but not without end.
+    long latest =
+        progress + Math.max(timing.tokenTimeout().toMillis(), timing.readyTimeout().toMillis());
     Map.Entry<Long, Long> answer = lastAnswerByWindow.floorEntry(state.window().start());
     if (answer != null) {
       progress = Math.max(progress, answer.getValue());
     }
     if (round.waitsOnReservations()) {
       if (earlierRoundIsUnfixed) {
-        return Machine.NEVER;
+        return latest;
       }
       progress = Math.max(progress, lastFix);
     }
-    return progress + timing.readyTimeout().toMillis();
+    return Math.min(latest, progress + timing.readyTimeout().toMillis());
   }
 
   /** One quiet grace period serves the whole backlog, or a silent device would slow each batch. */

@@ -41,9 +41,9 @@ final class Desk {
   final Table<SeatFlags.FlagPage> flags;
   final Table<RunningSum> sums;
 
-  Desk(Service service, Store store, Effects effects) {
+  Desk(Service service, int partition, Store store, Effects effects) {
     this.service = service;
-    post = new Post(service, effects);
+    post = new Post(service, "coordinator", partition, store, effects);
     plans = new PlanBook(service, store);
     runs = new Table<>(store, "run", 'u', Run.RunState.class);
     rounds = new Table<>(store, "round", 'o', Round.RoundState.class);

@@ -1,6 +1,7 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.release.ReleasedPayloadKeys;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
@@ -173,7 +174,8 @@ final class Round {
     }
     Disclosure disclosure = plan.disclosure();
     if (token.values().length() != disclosure.outputWidth()
-        || token.payloadKeys().size() != disclosure.rawAttributes().size()) {
+        || token.payloadKeys().size() != disclosure.rawAttributes().size()
+        || !token.payloadKeys().stream().allMatch(this::coversWindow)) {
       return Optional.of(Rejection.MALFORMED);
     }
     if (!fixed.awaitedControllers().remove(token.controller())) {
@@ -227,6 +229,17 @@ final class Round {
     desk.post.toShards(
         plan.shards(), new ToShard.Sum(plan.id(), state.window().start(), Bytes.EMPTY));
     end(reason);
+  }
+
+  private boolean coversWindow(List<Bytes> keys) {
+    long tickMillis = plan.disclosure().tickMillis();
+    try {
+      ReleasedPayloadKeys.of(
+          state.window().start() / tickMillis, state.window().end() / tickMillis, keys);
+      return true;
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
   }
 
   private static int flagsOf(Ready ready) {

@@ -123,7 +123,7 @@ final class Run {
     step.accept(round);
     long start = round.state().window().start();
     if ((round.isFixed() || round.hasEnded()) && unfixed.remove(start)) {
-      deadlines.onFix(now, unfixed.isEmpty() ? nextStart : unfixed.first());
+      deadlines.onFix(round, now, unfixed.isEmpty() ? nextStart : unfixed.first());
     }
     if (round.hasEnded()) {
       rounds.remove(start);

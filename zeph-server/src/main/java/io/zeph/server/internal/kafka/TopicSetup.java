@@ -80,7 +80,8 @@ public final class TopicSetup implements AutoCloseable {
     }
     return new Partitions(
         Objects.requireNonNull(found.get(topics.records())),
-        Objects.requireNonNull(found.get(topics.requests())));
+        Objects.requireNonNull(found.get(topics.requests())),
+        Objects.requireNonNull(found.get(topics.replies())));
   }
 
   /** A topic that the transformer may not write to would stop it, so that is found out first. */

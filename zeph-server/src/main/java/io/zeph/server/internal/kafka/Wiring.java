@@ -58,7 +58,7 @@ public final class Wiring {
     wiring.addRole(
         topics.replies(),
         (partition, stores, effects, now) ->
-            new Coordinator(service, stores.apply(COORDINATOR), effects, now),
+            new Coordinator(service, partition, stores.apply(COORDINATOR), effects, now),
         COORDINATOR);
     wiring.addRole(
         topics.commands(),

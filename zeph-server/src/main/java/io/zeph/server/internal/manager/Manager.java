@@ -1,5 +1,6 @@
 package io.zeph.server.internal.manager;
 
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.message.Command;
@@ -9,6 +10,7 @@ import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
@@ -39,7 +41,14 @@ import java.util.function.Supplier;
  * and queries, mirrors them to the catalog topic, and gives each running query its plans.
  */
 public final class Manager implements Machine {
+  /** The catalog is held in memory, which one certificate must not be able to fill. */
+  private static final int MAX_STREAMS_PER_OWNER = 10_000;
+
+  /** A command that has run, and must not run again if somebody sends a copy. */
+  record Answered(String command) {}
+
   private final Service service;
+  private final Table<Answered> answered;
   private final Post post;
   private final Catalog catalog = new Catalog();
   private final Table<Entry> entries;
@@ -50,10 +59,11 @@ public final class Manager implements Machine {
   public Manager(Service service, Store store, Effects effects) {
     this.service = service;
     service.partitions().pin(store);
-    post = new Post(service, effects);
+    post = new Post(service, "manager", 0, store, effects);
     entries = new Table<>(store, "stored catalog entry", 'e', Entry.class);
     groups = new Table<>(store, "group", 'p', RunningQuery.GroupState.class);
     launches = new Table<>(store, "launch", 'n', RunningQuery.Launching.class);
+    answered = new Table<>(store, "answered command", 'd', Answered.class);
     entries.forEach(catalog::apply);
     catalog.running().forEach(this::track);
     groups.forEach(group -> Objects.requireNonNull(running.get(group.query())).restore(group));
@@ -61,7 +71,7 @@ public final class Manager implements Machine {
 
   @Override
   public Optional<Rejection> handle(byte[] message, long now) {
-    return post.channel().open(Command.FORMAT, message, command -> onCommand(command, now));
+    return post.receive(Command.FORMAT, message, command -> onCommand(command, now));
   }
 
   @Override
@@ -110,6 +120,11 @@ public final class Manager implements Machine {
   }
 
   private void answer(String id, Supplier<String> action) {
+    if (answered.get(Key.of(id)).isPresent()) {
+      countRejected(Rejection.REPLAYED);
+      return;
+    }
+    answered.put(Key.of(id), new Answered(id));
     Entry.Outcome outcome;
     try {
       outcome = new Entry.Outcome(id, Entry.Verdict.DONE, action.get());
@@ -131,9 +146,17 @@ public final class Manager implements Machine {
       catalog.remove(key);
       entries.delete(Key.of(key));
       post.toCatalog(key, null);
+    } else if (catalog.stream(annotation.stream()).isEmpty()
+        && catalog.streamCount(Trust.parseUnverified(annotation.certificate()).name())
+            >= MAX_STREAMS_PER_OWNER) {
+      countRejected(Rejection.TOO_MANY_STREAMS);
     } else {
       record(new Entry.Enrolled(annotation.stream(), signed));
     }
+  }
+
+  private void countRejected(Rejection reason) {
+    service.counters().add(Counters.Event.RECORDS_REJECTED, reason.code(), 1);
   }
 
   private String register(String yaml) {
@@ -146,6 +169,7 @@ public final class Manager implements Machine {
     known.ifPresent(old -> SchemaEvolution.check(old.schema(), schema));
     int version = known.map(Catalog.Versioned::version).orElse(0) + 1;
     record(new Entry.SchemaText(schema.name(), version, schema.yaml()));
+    markStale(schema.name());
     return "Registered schema %s, version %d.".formatted(schema.name(), version);
   }
 

@@ -7,13 +7,26 @@ import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.shared.internal.wire.Format;
 import java.util.Optional;
-import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Authenticates what the transformer's parts say to each other, since devices and controllers can
  * write to the same topics. It is not thread-safe.
  */
 public final class InternalChannel {
+  /** The sender of an analyst's commands, which have ids in place of an order. */
+  static final String ANALYST = "";
+
+  /**
+   * A message with its place, so that a copy is of no use later or elsewhere.
+   *
+   * @param sequence rises with each message of the sender
+   */
+  public record Envelope(String sender, long sequence, int partition, Bytes message) {
+    public static final Format<Envelope> FORMAT =
+        Format.of("internal message", 'I', 1, Envelope.class);
+  }
+
   private final MacKey key;
 
   public InternalChannel(Service service) {
@@ -26,19 +39,23 @@ public final class InternalChannel {
                 Bytes.utf8(service.topics().deployment()).toArray()));
   }
 
-  public <T> byte[] seal(Format<T> format, T message) {
-    return format.encodeTagged(message, key::hmac);
+  /** Seals an analyst's command. */
+  public byte[] seal(Format<Command> format, Command command) {
+    return seal(new Envelope(ANALYST, 0, 0, Bytes.of(format.encode(command))));
+  }
+
+  byte[] seal(Envelope envelope) {
+    return Envelope.FORMAT.encodeTagged(envelope, key::hmac);
   }
 
   /** Passes a message on if the transformer wrote it. Nothing else is even decoded. */
-  public <T> Optional<Rejection> open(Format<T> format, byte[] bytes, Consumer<T> handler) {
-    if (!format.matches(bytes) || Format.taggedLength(bytes) <= 0) {
+  Optional<Rejection> open(byte[] bytes, Function<Envelope, Optional<Rejection>> handler) {
+    if (!Envelope.FORMAT.matches(bytes) || Format.taggedLength(bytes) <= 0) {
       return Optional.of(Rejection.MALFORMED);
     }
     if (!key.verifyHmac(bytes, Format.taggedLength(bytes), Format.tagOf(bytes))) {
       return Optional.of(Rejection.FORGED);
     }
-    handler.accept(format.decodeTagged(bytes));
-    return Optional.empty();
+    return handler.apply(Envelope.FORMAT.decodeTagged(bytes));
   }
 }

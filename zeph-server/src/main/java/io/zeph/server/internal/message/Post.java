@@ -1,52 +1,86 @@
 package io.zeph.server.internal.message;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.result.Row;
 import io.zeph.server.internal.result.ValueFormat;
 import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.wire.Format;
 import java.util.Collection;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Addresses, encodes and sends one machine's messages. */
+/** Sends one machine's messages, and lets in those that the other machines sent to it. */
 public final class Post {
+  /** The last sequence number that a machine has used, or that this one has seen from it. */
+  record Sequence(String sender, long last) {}
+
+  private static final Key OWN = Key.of("");
+
+  private final Service service;
   private final Topics topics;
   private final Effects effects;
   private final InternalChannel channel;
+  private final String name;
+  private final int partition;
+  private final Table<Sequence> sequences;
+  private long sent;
 
-  public Post(Service service, Effects effects) {
+  public Post(Service service, String role, int partition, Store store, Effects effects) {
+    this.service = service;
     this.topics = service.topics();
     this.effects = effects;
     this.channel = new InternalChannel(service);
+    this.name = role + partition;
+    this.partition = partition;
+    this.sequences = new Table<>(store, "sequence", 'q', Sequence.class);
+    this.sent = sequences.get(OWN).map(Sequence::last).orElse(0L);
   }
 
-  public InternalChannel channel() {
-    return channel;
+  /** Passes on a message that was written for this machine, and only once. */
+  public <T> Optional<Rejection> receive(Format<T> format, byte[] bytes, Consumer<T> handler) {
+    return channel.open(
+        bytes,
+        envelope -> {
+          byte[] message = envelope.message().toArray();
+          if (envelope.partition() != partition || !format.matches(message) || !isNew(envelope)) {
+            return Optional.of(Rejection.REPLAYED);
+          }
+          handler.accept(format.decode(message));
+          return Optional.empty();
+        });
   }
 
   public void toShards(Collection<Integer> shards, ToShard message) {
-    byte[] bytes = channel.seal(ToShard.FORMAT, message);
-    shards.forEach(shard -> effects.send(topics.records(), shard, "", bytes));
+    Bytes bytes = Bytes.of(ToShard.FORMAT.encode(message));
+    shards.forEach(shard -> send(topics.records(), shard, "", bytes));
   }
 
   public void toCoordinator(String route, ToCoordinator message) {
-    effects.send(topics.replies(), null, route, channel.seal(ToCoordinator.FORMAT, message));
+    Bytes bytes = Bytes.of(ToCoordinator.FORMAT.encode(message));
+    send(topics.replies(), service.partitions().ofRoute(route), route, bytes);
   }
 
   public void toManager(Command command) {
-    effects.send(topics.commands(), 0, "", channel.seal(Command.FORMAT, command));
+    send(topics.commands(), 0, "", Bytes.of(Command.FORMAT.encode(command)));
   }
 
   public void toControllers(Collection<Integer> partitions, Broadcast message) {
     byte[] bytes = Broadcast.FORMAT.encode(message);
-    partitions.forEach(partition -> toController(partition, bytes));
+    partitions.forEach(each -> toController(each, bytes));
   }
 
-  public void toController(int partition, byte[] message) {
-    effects.send(topics.requests(), partition, "", message);
+  public void toController(int requestPartition, byte[] message) {
+    effects.send(topics.requests(), requestPartition, "", message);
   }
 
   public void toCatalog(String key, byte @Nullable [] entry) {
@@ -54,12 +88,12 @@ public final class Post {
   }
 
   /** Writes a row, unless it is too large for Kafka. */
-  public boolean result(String name, BoundQuery query, Row row) {
+  public boolean result(String queryName, BoundQuery query, Row row) {
     byte[] encoded = query.projection().encode(row, query.format());
     if (encoded.length > Topics.MAX_MESSAGE_BYTES) {
       return false;
     }
-    effects.send(resultTopic(topics, name, query), null, name, encoded);
+    effects.send(resultTopic(topics, queryName, query), null, queryName, encoded);
     return true;
   }
 
@@ -72,5 +106,23 @@ public final class Post {
 
   public void hurry() {
     effects.hurry();
+  }
+
+  private void send(String topic, int to, String key, Bytes message) {
+    sequences.put(OWN, new Sequence(name, ++sent));
+    effects.send(
+        topic, to, key, channel.seal(new InternalChannel.Envelope(name, sent, to, message)));
+  }
+
+  private boolean isNew(InternalChannel.Envelope envelope) {
+    String sender = envelope.sender();
+    if (sender.equals(InternalChannel.ANALYST)) {
+      return true;
+    }
+    if (envelope.sequence() <= sequences.get(Key.of(sender)).map(Sequence::last).orElse(0L)) {
+      return false;
+    }
+    sequences.put(Key.of(sender), new Sequence(sender, envelope.sequence()));
+    return true;
   }
 }

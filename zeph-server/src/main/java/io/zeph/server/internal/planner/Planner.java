@@ -16,6 +16,7 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.schema.MetadataAttribute;
+import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -55,7 +56,9 @@ public final class Planner {
   /** Plans a query that was launched, or would be, after all with a lower {@code launch}. */
   public Planning plan(BoundQuery query, long launch, Period period) {
     OutputMap map = query.outputMap();
-    Screening screening = new Screening(query, map, period, service, trust, now);
+    Schema latest =
+        catalog.schema(query.schema().name()).map(Catalog.Versioned::schema).orElse(query.schema());
+    Screening screening = new Screening(query, latest, period, service, trust, now);
     Map<String, Set<String>> taken = claims(map, launch, period);
     SortedMap<Refusal, Integer> leftOut = new TreeMap<>();
     Consumer<Refusal> leaveOut = refusal -> leftOut.merge(refusal, 1, Integer::sum);
@@ -101,7 +104,12 @@ public final class Planner {
       List<Candidate> candidates,
       Consumer<Refusal> leaveOut) {
     Selection selection = new Selection(query, leaveOut);
-    List<Candidate> roster = selection.pick(candidates);
+    // Owners with many streams must not be able to take the result from everybody else.
+    boolean onePerOwner =
+        query.disclosure().noisy()
+            || (candidates.size() > 1
+                && Sensitivity.overflow(map, candidates.size(), List.of()).isPresent());
+    List<Candidate> roster = selection.pick(candidates, onePerOwner);
     List<Distortion> distortions =
         roster.stream().flatMap(each -> each.demands().distortions().stream()).distinct().toList();
     Withheld emptyReason = Withheld.POPULATION_BELOW_MINIMUM;

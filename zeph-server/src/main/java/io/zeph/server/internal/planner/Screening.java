@@ -9,17 +9,19 @@ import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Schema;
 import java.time.Instant;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Optional;
 
 /** Predicts each controller's answer to one query, from its stream's annotation. */
 final class Screening {
   private final BoundQuery query;
   private final OutputMap map;
+  private final Schema latest;
   private final String service;
   private final Trust trust;
   private final Instant now;
@@ -28,13 +30,15 @@ final class Screening {
   /** The end of the windows that this planning is for. Later ones are planned again. */
   private final long horizon;
 
-  private final Map<Policy, Checked<Demands>> byPolicy = new IdentityHashMap<>();
-  private final Map<Listing.Equipment, Optional<Refusal>> byEquipment = new IdentityHashMap<>();
+  private final IdentityHashMap<Policy, Checked<Demands>> byPolicy = new IdentityHashMap<>();
+  private final IdentityHashMap<Listing.Equipment, Optional<Refusal>> byEquipment =
+      new IdentityHashMap<>();
   private long nextValidityStart = Long.MAX_VALUE;
 
-  Screening(BoundQuery query, OutputMap map, Period period, String service, Trust trust, long now) {
+  Screening(BoundQuery query, Schema latest, Period period, String service, Trust trust, long now) {
     this.query = query;
-    this.map = map;
+    this.map = query.outputMap();
+    this.latest = latest;
     this.service = service;
     this.trust = trust;
     this.now = Instant.ofEpochMilli(now);
@@ -44,9 +48,7 @@ final class Screening {
   }
 
   Checked<Demands> of(Listing stream) {
-    Checked<Demands> allowed =
-        byPolicy.computeIfAbsent(
-            stream.policy(), policy -> PolicyCheck.of(map, service, Protocol.PAIRWISE, policy));
+    Checked<Demands> allowed = byPolicy.computeIfAbsent(stream.policy(), this::ofPolicy);
     if (allowed.isRefused()) {
       return allowed;
     }
@@ -56,11 +58,35 @@ final class Screening {
     if (!trust.isCurrent(stream.owner(), now)) {
       return Checked.refuse(Refusal.CERTIFICATE_INVALID);
     }
-    return ofTime(stream).or(() -> ofDevices(stream)).map(Checked::<Demands>refuse).orElse(allowed);
+    return ofTime(stream)
+        .or(() -> ofDevices(stream, allowed.value()))
+        .map(Checked::<Demands>refuse)
+        .orElse(allowed);
   }
 
   long nextValidityStart() {
     return nextValidityStart;
+  }
+
+  /** Terms of an owner's own invention could raise the floor or the noise for everybody. */
+  private Checked<Demands> ofPolicy(Policy policy) {
+    for (String attribute : map.sources()) {
+      if (policy.choice(attribute).filter(choice -> !isOffered(choice)).isPresent()) {
+        return Checked.refuse(Refusal.OPTION_NOT_OFFERED);
+      }
+    }
+    return PolicyCheck.of(map, service, Protocol.PAIRWISE, policy);
+  }
+
+  private boolean isOffered(Choice choice) {
+    return latest.options().stream()
+        .anyMatch(
+            option ->
+                option.kind() == choice.kind()
+                    && (!choice.kind().needsPopulation()
+                        || (option.clients().contains(choice.clients())
+                            && option.collusionPpm() == choice.collusionPpm()
+                            && option.colluders() == choice.colluders())));
   }
 
   private Optional<Refusal> ofTime(Listing stream) {
@@ -78,12 +104,17 @@ final class Screening {
   }
 
   /** One device that sends what the query reads, at some time in the period, is enough. */
-  private Optional<Refusal> ofDevices(Listing stream) {
+  private Optional<Refusal> ofDevices(Listing stream, Demands demands) {
     Optional<Refusal> refusal = Optional.of(Refusal.SCHEMA_MISMATCH);
     long tickMillis = query.disclosure().tickMillis();
     for (int i = stream.devices().size() - 1; i >= 0 && stream.tickMillis() == tickMillis; i--) {
       Listing.Device device = stream.devices().get(i);
       refusal = byEquipment.computeIfAbsent(device.equipment(), this::ofEquipment);
+      if (refusal.isEmpty()
+          && !demands.budgets().isEmpty()
+          && !device.equipment().rawAttributes().isEmpty()) {
+        refusal = Optional.of(Refusal.REVEALS_EVENT_COUNT);
+      }
       if (refusal.isEmpty() || device.fromTick() <= period.fromMillis() / tickMillis) {
         break;
       }

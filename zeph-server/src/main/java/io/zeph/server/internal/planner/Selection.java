@@ -25,8 +25,8 @@ final class Selection {
    * A roster that can satisfy one owner satisfies all who ask for less, so the answer is a prefix
    * of the candidates in the order of their needs.
    */
-  List<Candidate> pick(List<Candidate> candidates) {
-    List<Candidate> admitted = admit(candidates);
+  List<Candidate> pick(List<Candidate> candidates, boolean onePerOwner) {
+    List<Candidate> admitted = admit(candidates, onePerOwner);
     Set<String> owners = new HashSet<>();
     Set<String> counted = new HashSet<>();
     int feasible = 0;
@@ -75,14 +75,14 @@ final class Selection {
     return floor;
   }
 
-  private List<Candidate> admit(List<Candidate> candidates) {
+  private List<Candidate> admit(List<Candidate> candidates, boolean onePerOwner) {
     List<Candidate> sorted = new ArrayList<>(candidates);
     sorted.sort(Comparator.comparingLong(this::need));
     List<Candidate> admitted = new ArrayList<>();
     Set<String> owners = new HashSet<>();
     for (Candidate candidate : sorted) {
       boolean known = owners.contains(candidate.owner());
-      if (known && query.disclosure().noisy()) {
+      if (known && onePerOwner) {
         leftOut.accept(Refusal.ONE_STREAM_PER_OWNER);
       } else if ((!known && owners.size() >= query.upperBound())
           || admitted.size() >= Plan.MAX_ROSTER) {

@@ -61,9 +61,10 @@ public final class PlanBook {
   private LivePlan load(Generation generation) {
     List<Seat> seats = new ArrayList<>();
     int count = 0;
-    for (Optional<Seats> chunk;
-        (chunk = chunks.get(Key.of(generation.id()).and(count))).isPresent();
-        count++) {
+    Key key = Key.of(generation.id());
+    for (Optional<Seats> chunk = chunks.get(key.and(0));
+        chunk.isPresent();
+        chunk = chunks.get(key.and(++count))) {
       seats.addAll(chunk.get().seats());
     }
     LivePlan plan = new LivePlan(service, generation, seats, count);

@@ -6,11 +6,23 @@ import io.zeph.shared.internal.message.Topics;
 import java.nio.charset.StandardCharsets;
 import org.apache.kafka.common.utils.Utils;
 
-/** The partition counts that decide where streams and controllers live. They never change. */
-public record Partitions(int records, int requests) {
-  /** Where Kafka's Java producer puts a record keyed by this stream's id. */
+/** The partition counts that place streams, controllers and plans. They never change. */
+public record Partitions(int records, int requests, int replies) {
+  /** Where Kafka's Java producer puts a record with this key. */
+  public static int ofKey(String key, int partitions) {
+    return Utils.toPositive(Utils.murmur2(key.getBytes(StandardCharsets.UTF_8))) % partitions;
+  }
+
   public int ofStream(String stream) {
-    return Utils.toPositive(Utils.murmur2(stream.getBytes(StandardCharsets.UTF_8))) % records;
+    return ofKey(stream, records);
+  }
+
+  public int ofRoute(String route) {
+    return ofKey(route, replies);
+  }
+
+  public int ofController(Bytes controller) {
+    return Topics.requestPartition(controller, requests);
   }
 
   /** Remembers the counts, and refuses state that was stored under others. */
@@ -21,12 +33,8 @@ public record Partitions(int records, int requests) {
       table.put(Key.of(""), this);
     } else if (!stored.equals(this)) {
       throw new ZephException(
-          "the records and requests topics had %d and %d partitions, and must keep them"
-              .formatted(stored.records, stored.requests));
+          "the records, requests and replies topics had %d, %d and %d partitions, and must keep them"
+              .formatted(stored.records, stored.requests, stored.replies));
     }
-  }
-
-  public int ofController(Bytes controller) {
-    return Topics.requestPartition(controller, requests);
   }
 }

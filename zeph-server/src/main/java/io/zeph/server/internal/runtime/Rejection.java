@@ -15,7 +15,9 @@ public enum Rejection {
   STREAM_TAKEN,
   FROM_THE_FUTURE,
   UNKNOWN_PLAN,
-  WRONG_SET;
+  WRONG_SET,
+  REPLAYED,
+  TOO_MANY_STREAMS;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

@@ -26,6 +26,9 @@ final class ChainWalk {
 
   private static final int MAX_RECORDS_PER_TICK = 100_000;
 
+  /** Bounds the work that one device can cause by the order in which it sends. */
+  private static final int MAX_REREAD = 200_000;
+
   /** A record without its vector. */
   private record Step(Mark tail, Mark head, @Nullable Link link) {}
 
@@ -44,6 +47,8 @@ final class ChainWalk {
   private long[] pending = new long[0];
   private long[] total = new long[0];
   private int recordsRead;
+  private int recordsJoined;
+  private long lastPosition;
 
   ChainWalk(Enrolment enrolment, Disclosure disclosure, Window window, Tally start) {
     this.enrolment = enrolment;
@@ -70,7 +75,11 @@ final class ChainWalk {
       }
       sum = sum.plus(mapped.get());
     }
-    return new Tally(state, epoch, chain, marks, links, sum);
+    int reread = start.reread() + recordsRead - recordsJoined;
+    if (!state.isFinal() && reread > MAX_REREAD) {
+      state = Tally.State.UNUSABLE;
+    }
+    return new Tally(state, epoch, chain, marks, links, sum, lastPosition, reread);
   }
 
   int recordsRead() {
@@ -83,6 +92,7 @@ final class ChainWalk {
       return true;
     }
     Node head = record.head().node();
+    lastPosition = head.position();
     if (!marks.isEmpty() && head.position() <= tip().node().position()) {
       return stop(Tally.State.FORKED);
     }
@@ -144,6 +154,7 @@ final class ChainWalk {
       marks.remove(marks.size() - 1);
     }
     marks.add(at);
+    recordsJoined = recordsRead;
     links.addAll(restarts);
     for (int i = 0; i < pending.length; i++) {
       total[i] += pending[i];

@@ -39,13 +39,7 @@ final class RecordLog {
 
   /** Returns false for a duplicate. */
   boolean add(CipherRecord record, byte[] bytes) {
-    Node head = record.head().node();
-    byte[] key =
-        Key.of(record.stream())
-            .and(head.position())
-            .and(head.nonce().prefix())
-            .and(head.nonce().counter())
-            .behind(PREFIX);
+    byte[] key = keyOf(record.stream(), record.head().node()).behind(PREFIX);
     if (records.get(key) != null) {
       return false;
     }
@@ -55,10 +49,16 @@ final class RecordLog {
 
   /** Reads the records whose heads are after one border, up to and including another. */
   void read(String stream, long afterTick, long lastTick, Reader reader) {
-    records.scan(
-        before(stream, 2 * afterTick + 1),
-        before(stream, 2 * lastTick + 1),
-        (key, value) -> reader.read(CipherRecord.FORMAT.decodeTagged(value)));
+    read(before(stream, 2 * afterTick + 1), before(stream, 2 * lastTick + 1), reader);
+  }
+
+  /** Goes on from the record after the one with this head. */
+  void readAfter(String stream, Node head, long lastTick, Reader reader) {
+    read(keyOf(stream, head).and(0).behind(PREFIX), before(stream, 2 * lastTick + 1), reader);
+  }
+
+  private void read(byte[] first, byte[] last, Reader reader) {
+    records.scan(first, last, (key, value) -> reader.read(CipherRecord.FORMAT.decodeTagged(value)));
   }
 
   /** Schedules the deletion of all that a stream sent up to a border. */
@@ -93,6 +93,13 @@ final class RecordLog {
         each.remove();
       }
     }
+  }
+
+  private static Key keyOf(String stream, Node head) {
+    return Key.of(stream)
+        .and(head.position())
+        .and(head.nonce().prefix())
+        .and(head.nonce().counter());
   }
 
   /** Sorts after all keys with an earlier position, and before all with this one. */

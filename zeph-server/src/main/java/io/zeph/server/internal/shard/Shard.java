@@ -60,6 +60,7 @@ public final class Shard implements Machine {
   private final RecordLog log;
   private final PlanBook plans;
   private final Tallies tallies;
+  private final Reveals reveals;
   private final Table<OpenWindow> windowTable;
   private final Map<Bytes, ShardWindows> byPlan = new HashMap<>();
   private final Map<String, List<ShardWindows>> byStream = new HashMap<>();
@@ -70,11 +71,12 @@ public final class Shard implements Machine {
   public Shard(Service service, int partition, Store records, Store state, Effects effects) {
     this.service = service;
     this.partition = partition;
-    post = new Post(service, effects);
+    post = new Post(service, "shard", partition, state, effects);
     enrolments = new Enrolments(service, partition, state);
     log = new RecordLog(records, state);
     plans = new PlanBook(service, state);
     tallies = new Tallies(service, post, enrolments, log, state);
+    reveals = new Reveals(service, post, enrolments, log, state);
     windowTable = new Table<>(state, "open window", 'w', OpenWindow.class);
     plans.all().forEach(this::index);
     for (OpenWindow open : windowTable.all()) {
@@ -99,7 +101,7 @@ public final class Shard implements Machine {
           .map(signed -> enrolments.annotate(signed, now, body -> onAnnotation(signed, body, now)))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
-    return post.channel().open(ToShard.FORMAT, message, this::onControl);
+    return post.receive(ToShard.FORMAT, message, this::onControl);
   }
 
   @Override
@@ -118,12 +120,13 @@ public final class Shard implements Machine {
       advanced.clear();
       advanceReportedAt = now;
     }
+    reveals.step();
     log.purgeStep();
   }
 
   @Override
   public long dueAt() {
-    if (!unswept.isEmpty() || log.isPurging()) {
+    if (!unswept.isEmpty() || reveals.hasWork() || log.isPurging()) {
       return 0;
     }
     return advanced.isEmpty() ? NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS;
@@ -197,16 +200,10 @@ public final class Shard implements Machine {
       BitSet set = BitSet.valueOf(sum.set().asBuffer());
       withPlan(sum.plan(), windows -> windows.sum(sum.windowStart(), set));
     } else if (message instanceof ToShard.Reveal reveal) {
-      withPlan(reveal.plan(), windows -> reveal(windows.plan(), reveal));
+      withPlan(reveal.plan(), windows -> reveals.add(windows.plan(), reveal));
     } else if (message instanceof ToShard.Drop drop) {
       withPlan(drop.plan(), this::drop);
     }
-  }
-
-  private void reveal(LivePlan plan, ToShard.Reveal reveal) {
-    enrolments
-        .find(plan.seats().get(0).stream())
-        .ifPresent(enrolment -> EventReveal.write(plan, reveal, enrolment, log, post));
   }
 
   private void index(LivePlan plan) {

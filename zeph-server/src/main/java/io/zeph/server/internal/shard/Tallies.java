@@ -50,11 +50,16 @@ final class Tallies {
         // The sum stays, in case the set was fixed before the coordinator hears of this.
         settle(plan, open, seat, tally.with(Tally.State.FORKED), findings);
       }
-    } else if (tally.state() == Tally.State.HOLE
-        || head.nonce().counter() % FOLD_EVERY == 0
-        || head.tick() * plan.disclosure().tickMillis() == open.window().end()) {
+    } else if (isWorthFolding(tally, head, open.window().end() / plan.disclosure().tickMillis())) {
       fold(plan, open, seat, tally, findings);
     }
+  }
+
+  private static boolean isWorthFolding(Tally tally, Node head, long lastTick) {
+    if (tally.state() == Tally.State.HOLE) {
+      return head.position() <= tally.holeBefore();
+    }
+    return !head.inner() && (head.tick() == lastTick || head.nonce().counter() % FOLD_EVERY == 0);
   }
 
   /** Reads whatever the log holds of a stream's window. */

@@ -12,9 +12,20 @@ import java.util.Locale;
  *
  * @param marks the window's first border, the skip borders so far, and the border reached
  * @param sum the ciphertexts up to the last mark, through the plan's output map
+ * @param holeBefore the position of the border that the chain does not reach
+ * @param reread the records that were read to no end, since they lay beyond the last mark
  */
-record Tally(State state, int epoch, long chain, List<Mark> marks, List<Link> links, Words sum) {
-  static final Tally EMPTY = new Tally(State.GROWING, 0, 0, List.of(), List.of(), Words.EMPTY);
+record Tally(
+    State state,
+    int epoch,
+    long chain,
+    List<Mark> marks,
+    List<Link> links,
+    Words sum,
+    long holeBefore,
+    int reread) {
+  static final Tally EMPTY =
+      new Tally(State.GROWING, 0, 0, List.of(), List.of(), Words.EMPTY, 0, 0);
 
   enum State {
     GROWING,
@@ -36,7 +47,7 @@ record Tally(State state, int epoch, long chain, List<Mark> marks, List<Link> li
   }
 
   Tally with(State next) {
-    return new Tally(next, epoch, chain, marks, links, sum);
+    return new Tally(next, epoch, chain, marks, links, sum, holeBefore, reread);
   }
 
   /** Whether a node lies in the part of the window that has been added up. */

@@ -27,7 +27,8 @@ public enum Refusal {
   INVALID_ROSTER("the roster is not made of certified owners as the plan says"),
   UNKNOWN_PLAN("the controller does not hold the plan"),
   UNKNOWN_STREAM("the controller does not hold the stream"),
-  ONE_STREAM_PER_OWNER("a noisy query takes one stream from each owner"),
+  ONE_STREAM_PER_OWNER(
+      "a noisy query, or one that could overflow, takes one stream from each owner"),
   REVEALS_EVENT_COUNT("the device sends single events, whose number noise cannot hide"),
   INVALID_WINDOW("the window is not one of the plan's"),
   INVALID_SEALS("the seals do not show one chain across the window"),
@@ -39,7 +40,9 @@ public enum Refusal {
   ATTRIBUTE_IN_USE("another query holds an attribute that this one reads"),
   ABOVE_UPPER_BOUND("the query's upper bound is reached"),
   CERTIFICATE_INVALID("the owner's certificate has expired or is revoked"),
-  NOT_RESERVED("the controller holds no reservation for the window");
+  NOT_RESERVED("the controller holds no reservation for the window"),
+  OPTION_NOT_OFFERED("the policy has terms that the registered schema does not offer"),
+  WINDOW_IN_FUTURE("the window has not ended by the controller's clock");
 
   private final String explanation;
 
