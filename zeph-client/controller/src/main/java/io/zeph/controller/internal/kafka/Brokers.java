@@ -6,6 +6,7 @@ import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
@@ -21,6 +22,7 @@ import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -124,6 +126,13 @@ public record Brokers(
       root = cause;
       if (cause instanceof ZephException known) {
         return known;
+      } else if (isFromJaasParser(cause)) {
+        // The parser quotes what it did not understand, which can be the password.
+        return new InvalidInputException(
+            "the Kafka property sasl.jaas.config is malformed or missing");
+      } else if (cause instanceof SaslAuthenticationException) {
+        return new ZephException(
+            "the broker at " + address + " refused the user name or password", failure);
       } else if (cause instanceof ConfigException) {
         return new InvalidInputException("a Kafka property is wrong: " + cause.getMessage());
       } else if (cause instanceof AuthenticationException) {
@@ -138,5 +147,11 @@ public record Brokers(
       }
     }
     return new ZephException("cannot work with the broker at " + address + ": " + root, failure);
+  }
+
+  private static boolean isFromJaasParser(Throwable failure) {
+    return Arrays.stream(failure.getStackTrace())
+        .anyMatch(
+            frame -> frame.getClassName().startsWith("org.apache.kafka.common.security.Jaas"));
   }
 }
