@@ -194,9 +194,13 @@ public final class Analyst implements AutoCloseable {
     Period whole = Period.of(query.get());
     Period rest = whole.from(bound.disclosure().windows().at(now()).end());
     Answer plan = explain(bound, query.get().launch(), rest.isEmpty() ? whole : rest);
+    List<List<String>> rows = new ArrayList<>(plan.rows());
+    long erased = catalog.erasedStreamsOf(bound.schema().name());
+    if (erased > 0) {
+      rows.add(List.of("streams erased", erased + " of this schema, by their owners"));
+    }
     String state = query.get().state().name().toLowerCase(Locale.ROOT);
-    return new Answer(
-        "Query %s is %s.".formatted(query.get().name(), state), PROPERTIES, plan.rows());
+    return new Answer("Query %s is %s.".formatted(query.get().name(), state), PROPERTIES, rows);
   }
 
   private BoundQuery bind(Statement.Query query) {

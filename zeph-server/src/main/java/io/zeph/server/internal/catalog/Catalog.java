@@ -31,6 +31,7 @@ public final class Catalog {
   private final Map<String, SortedMap<String, Listing>> streamsBySchema = new HashMap<>();
   private final Map<String, Integer> streamsByOwner = new HashMap<>();
   private final SortedMap<String, Entry.Query> queries = new TreeMap<>();
+  private final Map<String, Long> erasures = new HashMap<>();
 
   // Most streams repeat a few policies and layouts, which are then held once.
   private final Map<Policy, Policy> policies = Lru.map(DISTINCT_VALUES);
@@ -47,6 +48,8 @@ public final class Catalog {
       add(annotation, Trust.parseUnverified(annotation.certificate()));
     } else if (entry instanceof Entry.Query query) {
       queries.put(Entry.fold(query.name()), query);
+    } else if (entry instanceof Entry.Erasures erased) {
+      erasures.put(Entry.fold(erased.schema()), erased.streams());
     }
   }
 
@@ -92,6 +95,10 @@ public final class Catalog {
   /** In the order of their ids. */
   public Collection<Listing> streamsOf(String schema) {
     return streamsBySchema.getOrDefault(schema, Collections.emptySortedMap()).values();
+  }
+
+  public long erasedStreamsOf(String schema) {
+    return erasures.getOrDefault(Entry.fold(schema), 0L);
   }
 
   public int streamCount() {

@@ -6,7 +6,8 @@ import io.zeph.shared.internal.wire.Format;
 import java.util.Locale;
 
 /** A value of the catalog topic, which the policy manager alone writes. */
-public sealed interface Entry permits Entry.SchemaText, Entry.Enrolled, Entry.Query, Entry.Outcome {
+public sealed interface Entry
+    permits Entry.SchemaText, Entry.Enrolled, Entry.Query, Entry.Outcome, Entry.Erasures {
   Format<Entry> FORMAT = Format.of("catalog entry", 'E', 1, Entry.class);
 
   String key();
@@ -35,6 +36,14 @@ public sealed interface Entry permits Entry.SchemaText, Entry.Enrolled, Entry.Qu
     @Override
     public String key() {
       return keyOf(stream);
+    }
+  }
+
+  /** How many of a schema's streams were erased, which is all that is kept of them. */
+  record Erasures(String schema, long streams) implements Entry {
+    @Override
+    public String key() {
+      return "erasures/" + fold(schema);
     }
   }
 

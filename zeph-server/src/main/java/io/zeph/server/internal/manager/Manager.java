@@ -142,6 +142,11 @@ public final class Manager implements Machine {
     catalog.stream(annotation.stream()).ifPresent(old -> markStale(old.schema()));
     markStale(annotation.schema());
     if (annotation.erased()) {
+      catalog.stream(annotation.stream())
+          .ifPresent(
+              old ->
+                  record(
+                      new Entry.Erasures(old.schema(), catalog.erasedStreamsOf(old.schema()) + 1)));
       String key = Entry.Enrolled.keyOf(annotation.stream());
       catalog.remove(key);
       entries.delete(Key.of(key));
