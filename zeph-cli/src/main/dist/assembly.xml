@@ -15,6 +15,7 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>deploy/config/**</include>
         <include>docs/**</include>
         <include>examples/**</include>
       </includes>

@@ -1,5 +1,9 @@
 package io.zeph.cli;
 
+import io.zeph.cli.internal.controller.ControllerCommand;
+import io.zeph.cli.internal.controller.OwnerCommand;
+import io.zeph.cli.internal.controller.PolicyCommand;
+import io.zeph.cli.internal.controller.StreamCommand;
 import io.zeph.cli.internal.daemon.BrokerCommand;
 import io.zeph.cli.internal.demo.DemoCommand;
 import io.zeph.cli.internal.http.HealthCommand;
@@ -8,9 +12,13 @@ import io.zeph.cli.internal.identity.IssuerCommand;
 import io.zeph.cli.internal.identity.KeyCommand;
 import io.zeph.cli.internal.produce.ProduceCommand;
 import io.zeph.cli.internal.replay.ReplayCommand;
+import io.zeph.cli.internal.server.ServerCommand;
+import io.zeph.cli.internal.server.ServerSettings;
+import io.zeph.cli.internal.server.SqlCommand;
 import io.zeph.cli.internal.terminal.CommandRunner;
 import io.zeph.cli.internal.terminal.Logging;
 import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.cli.internal.topics.TopicsCommand;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
@@ -25,10 +33,17 @@ public final class Main {
         new DemoCommand(terminal),
         new ReplayCommand(terminal),
         new ProduceCommand(terminal),
+        new ServerCommand(terminal),
+        new SqlCommand(terminal),
+        new ControllerCommand(terminal),
+        new OwnerCommand(terminal),
+        new StreamCommand(terminal),
+        new PolicyCommand(terminal),
+        new TopicsCommand(terminal),
         new IssuerCommand(terminal),
         new KeyCommand(terminal),
         new TokenCommand(terminal),
-        new HealthCommand(terminal, 8780),
+        new HealthCommand(terminal, ServerSettings.DEFAULT_PORT),
         new BrokerCommand(terminal));
   }
 

@@ -2,7 +2,7 @@ package io.zeph.cli.internal.config;
 
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.TokenFile;
-import io.zeph.cli.internal.identity.TrustFiles;
+import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.shared.internal.message.Topics;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -14,10 +14,11 @@ import java.util.List;
 /** The keys that every daemon has. */
 public final class CommonSettings {
   public static final Setting<Path> DATA_DIR = Setting.path("dataDir");
+  public static final Setting<Path> ISSUER = Setting.path("issuer.certificate");
+  public static final Setting<Path> REVOCATIONS = Setting.path("issuer.revocations");
+  public static final Setting<Path> SERVICE = Setting.path("service.certificate");
 
   private static final Setting<Topics> DEPLOYMENT = Setting.text("deployment").map(Topics::new);
-  private static final Setting<Path> ISSUER = Setting.path("issuer.certificate");
-  private static final Setting<Path> REVOCATIONS = Setting.path("issuer.revocations");
   private static final Setting<String> HOST = Setting.text("http.host");
   private static final Setting<Integer> PORT = Setting.integer("http.port", 0, 0xffff);
   private static final Setting<Path> TOKENS = Setting.path("http.tokens");
@@ -38,6 +39,7 @@ public final class CommonSettings {
                 DATA_DIR,
                 ISSUER,
                 REVOCATIONS,
+                SERVICE,
                 HOST,
                 PORT,
                 TOKENS,
@@ -53,8 +55,9 @@ public final class CommonSettings {
     return settings.find(DEPLOYMENT).orElse(new Topics(Topics.DEFAULT_DEPLOYMENT));
   }
 
-  public static TrustFiles trust(Settings settings) {
-    return new TrustFiles(settings.get(ISSUER), settings.find(REVOCATIONS).orElse(null));
+  /** The first certificate in the file that a key names, in PEM. */
+  public static String certificate(Settings settings, Setting<Path> file) {
+    return Pem.encodeCertificate(SmallFiles.parse(settings.get(file), Pem::decodeCertificate));
   }
 
   public static HttpSettings http(Settings settings, int defaultPort) {

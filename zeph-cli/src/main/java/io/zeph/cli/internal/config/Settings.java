@@ -3,6 +3,7 @@ package io.zeph.cli.internal.config;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Suggestions;
+import io.zeph.shared.internal.text.TextFiles;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -46,7 +47,7 @@ public final class Settings {
     Settings settings = new Settings(file == null ? "no --config" : file.toString(), prefix, known);
     if (file != null) {
       Path base = Objects.requireNonNullElse(file.getParent(), Path.of(""));
-      settings.readSection(YamlValue.parse(file.toString(), SmallFiles.read(file)), "", base);
+      settings.readSection(YamlValue.parse(file.toString(), TextFiles.read(file)), "", base);
     }
     new TreeMap<>(environment).forEach(settings::readVariable);
     known.forEach(settings::find);

@@ -6,9 +6,11 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -22,6 +24,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.kafka.common.utils.Utils;
 
 /** Reads and writes keys, certificates and settings. A write is atomic and durable. */
 public final class SmallFiles {
@@ -73,13 +76,17 @@ public final class SmallFiles {
   }
 
   public static void replace(Path file, String text, Readers readers) {
+    replace(file, new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8)), readers);
+  }
+
+  public static void replace(Path file, InputStream content, Readers readers) {
     try {
       Path folder = folderOf(file);
       // A temporary file starts out readable by its owner alone.
       Path draft = Files.createTempFile(folder, ".zeph", ".tmp");
       try {
-        Files.writeString(draft, text);
         try (FileChannel channel = FileChannel.open(draft, WRITE)) {
+          content.transferTo(Channels.newOutputStream(channel));
           channel.force(true);
         }
         PosixFileAttributeView posix =
@@ -88,7 +95,7 @@ public final class SmallFiles {
           posix.setPermissions(PosixFilePermissions.fromString("rw-r--r--"));
         }
         Files.move(draft, file, ATOMIC_MOVE);
-        org.apache.kafka.common.utils.Utils.flushDir(folder);
+        Utils.flushDir(folder);
       } finally {
         Files.deleteIfExists(draft);
       }

@@ -3,6 +3,7 @@ package io.zeph.cli.internal.http;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import java.time.Duration;
+import org.apache.kafka.common.utils.Utils;
 import picocli.CommandLine.Option;
 
 /** The {@code --wait} option, for scripts that have just started what they call. */
@@ -23,7 +24,7 @@ public final class Patience {
         if (e instanceof InvalidInputException || System.nanoTime() - deadline >= 0) {
           throw e;
         }
-        org.apache.kafka.common.utils.Utils.sleep(PAUSE.toMillis());
+        Utils.sleep(PAUSE.toMillis());
       }
     }
   }

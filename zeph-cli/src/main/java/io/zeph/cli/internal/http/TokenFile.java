@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
  * The hashes of a daemon's bearer tokens. A change to the file takes effect at the next request.
@@ -71,7 +72,7 @@ public final class TokenFile {
   }
 
   /** Removes tokens, and says whether there were any. */
-  public boolean revoke(java.util.function.Predicate<Caller> which) {
+  public boolean revoke(Predicate<Caller> which) {
     if (callers().stream().noneMatch(which)) {
       return false;
     }

@@ -1,43 +1,42 @@
 package io.zeph.cli.internal.topics;
 
-import io.zeph.cli.internal.http.Causes;
-import io.zeph.cli.internal.terminal.Cleanup;
-import io.zeph.shared.InvalidInputException;
+import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.KafkaFailures;
 import io.zeph.shared.ZephException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.SaslAuthenticationException;
-import org.apache.kafka.common.errors.SslAuthenticationException;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** An admin connection whose failures name the broker and the cause, within seconds. */
 public final class Cluster implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(6);
+  private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+  private static final int PATIENCE_MILLIS = 6000;
 
-  private final String address;
+  private final Map<String, Object> client;
   private final Admin admin;
-  private volatile @Nullable String fault;
+  private volatile boolean reachable = true;
 
-  private Cluster(String address, Admin admin) {
-    this.address = address;
-    this.admin = admin;
+  private Cluster(Map<String, Object> client) {
+    this.client = client;
+    try {
+      this.admin = Admin.create(client);
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(e, client);
+    }
   }
 
   /** Returns once a broker has answered. Kafka's other clients would retry in silence. */
   public static Cluster connect(Map<String, String> kafka) {
-    String address = String.valueOf(kafka.get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG));
-    Cluster cluster = new Cluster(address, create(address, kafka));
+    Cluster cluster = new Cluster(ClientSettings.admin(Map.copyOf(kafka)));
     try {
       cluster.ping();
       return cluster;
@@ -47,35 +46,25 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
-  public Admin admin() {
-    return admin;
-  }
-
-  /** Asks the brokers again, for {@link #obstacle}. */
-  public void refresh() {
-    try {
-      ping();
-      fault = null;
-    } catch (ZephException e) {
-      if (fault == null && !Cleanup.isExiting()) {
-        LoggerFactory.getLogger(Cluster.class).warn(e.getMessage());
-      }
-      fault = e.getMessage();
-    }
+  /** Connects, and keeps {@link #obstacle} current for as long as the daemon runs. */
+  public static Cluster watch(Daemon daemon, Map<String, String> kafka) {
+    Cluster cluster = daemon.open(() -> connect(kafka));
+    daemon.every(Duration.ofSeconds(3), cluster::refresh);
+    return cluster;
   }
 
   public Optional<String> obstacle() {
-    return Optional.ofNullable(fault);
+    return reachable ? Optional.empty() : Optional.of("Kafka cannot be used; the log says why");
   }
 
-  public <T> T await(KafkaFuture<T> answer) {
+  <T> T ask(Function<Admin, KafkaFuture<T>> question) {
     try {
-      return answer.get();
+      return question.apply(admin).get();
     } catch (ExecutionException e) {
-      throw new ZephException(describe(Objects.requireNonNullElse(e.getCause(), e)), e.getCause());
+      throw KafkaFailures.explain(e, client);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new ZephException("interrupted while waiting for Kafka at " + address, e);
+      throw new ZephException("interrupted while waiting for Kafka", e);
     }
   }
 
@@ -84,51 +73,21 @@ public final class Cluster implements AutoCloseable {
     admin.close(Duration.ZERO);
   }
 
-  private void ping() {
-    await(
-        admin
-            .describeCluster(new DescribeClusterOptions().timeoutMs((int) PATIENCE.toMillis()))
-            .nodes());
-  }
-
-  private String describe(Throwable failure) {
-    String broker = "Kafka at " + address;
-    if (failure instanceof SaslAuthenticationException) {
-      return broker + " refused the user name or password: " + failure.getMessage();
-    }
-    if (failure instanceof SslAuthenticationException) {
-      return "the TLS handshake with " + broker + " failed: " + Causes.innermost(failure);
-    }
-    if (failure instanceof AuthorizationException) {
-      return broker
-          + " denies access: "
-          + failure.getMessage()
-          + " (zeph topics acls lists what is needed)";
-    }
-    if (failure instanceof org.apache.kafka.common.errors.TimeoutException) {
-      return "cannot reach "
-          + broker
-          + ": no broker answered; check bootstrap.servers and security.protocol";
-    }
-    return broker + ": " + Causes.innermost(failure);
-  }
-
-  private static Admin create(String address, Map<String, String> kafka) {
+  private void refresh() {
     try {
-      return Admin.create(new HashMap<String, Object>(kafka));
-    } catch (KafkaException e) {
-      String reason = Causes.innermost(e);
-      if (reason.contains("No resolvable bootstrap")) {
-        throw new ZephException("cannot reach Kafka at " + address + ": the host is unknown");
+      ping();
+      reachable = true;
+    } catch (ZephException e) {
+      if (reachable && !Thread.currentThread().isInterrupted()) {
+        LOG.warn(e.getMessage());
       }
-      // Kafka's JAAS parser quotes the word at which it stopped, which may be the password.
-      boolean mayQuoteSecret =
-          reason.contains("JAAS")
-              || reason.contains("login module")
-              || reason.contains("Login module");
-      throw new InvalidInputException(
-          "the Kafka properties are wrong: "
-              + (mayQuoteSecret ? "sasl.jaas.config is missing or malformed" : reason));
+      reachable = false;
     }
+  }
+
+  private void ping() {
+    ask(
+        kafka ->
+            kafka.describeCluster(new DescribeClusterOptions().timeoutMs(PATIENCE_MILLIS)).nodes());
   }
 }

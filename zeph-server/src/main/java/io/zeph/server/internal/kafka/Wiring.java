@@ -7,8 +7,11 @@ import io.zeph.server.internal.shard.Shard;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Clock;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.AutoOffsetReset;
@@ -64,6 +67,16 @@ public final class Wiring {
         topics.commands(),
         (partition, stores, effects, now) -> new Manager(service, stores.apply(MANAGER), effects),
         MANAGER);
+  }
+
+  /** The topic whose partitions each store's changelog must match. */
+  public static SortedMap<String, String> inputsByStore(Topics topics) {
+    return new TreeMap<>(
+        Map.of(
+            RECORDS, topics.records(),
+            SHARD, topics.records(),
+            COORDINATOR, topics.replies(),
+            MANAGER, topics.commands()));
   }
 
   /** Takes any record at all: neither its bytes nor its timestamp can stop the application. */

@@ -1,0 +1,14 @@
+# zeph controller on one machine. Paths count from this file's folder.
+dataDir: controller/ledger
+keyStore:
+  file: controller/ledger.key
+issuer:
+  certificate: issuer/issuer.crt
+  revocations: issuer/issuer.crl
+service:
+  certificate: service.crt
+http:
+  port: 8790
+  tokens: controller/tokens.json
+kafka:
+  bootstrap.servers: 127.0.0.1:9092

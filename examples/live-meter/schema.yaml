@@ -1,0 +1,16 @@
+# A home's power draw, with ticks short enough to watch a deployment work.
+name: LiveMeter
+tick: 10s
+streamAttributes:
+  - name: watts
+    type: integer
+    min: 0
+    max: 50000
+streamPolicyOptions:
+  - name: aggr
+    option: aggregate
+    clients: [3, 20]
+    window: [10s, 1m]
+    collusion: 0.1
+  - name: priv
+    option: private

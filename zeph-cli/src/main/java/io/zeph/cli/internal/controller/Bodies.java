@@ -1,0 +1,82 @@
+package io.zeph.cli.internal.controller;
+
+import io.zeph.cli.internal.http.ApiJson;
+import io.zeph.controller.DeviceOptions;
+import io.zeph.controller.PolicyText;
+import io.zeph.shared.InvalidInputException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The JSON that the controller's API takes and gives, beside the library's own records. */
+final class Bodies {
+  private Bodies() {}
+
+  record NewOwner(String name) {
+    NewOwner {
+      ApiJson.require("name", name);
+    }
+  }
+
+  /** A certificate, or a request for one. */
+  record Pem(String pem) {
+    Pem {
+      ApiJson.require("pem", pem);
+    }
+  }
+
+  record Policy(@Nullable String source, String yaml, boolean backfill) {
+    Policy {
+      ApiJson.require("yaml", yaml);
+    }
+
+    PolicyText text() {
+      PolicyText text = PolicyText.of(Objects.requireNonNullElse(source, "policy"), yaml);
+      return backfill ? text.withBackfill() : text;
+    }
+  }
+
+  record Metadata(Map<String, String> metadata) {
+    Metadata {
+      ApiJson.require("metadata", metadata);
+      metadata = Map.copyOf(metadata);
+    }
+  }
+
+  record NewStream(
+      String id,
+      String schema,
+      @Nullable Map<String, String> metadata,
+      @Nullable Policy policy,
+      @Nullable DeviceOptions device) {
+    NewStream {
+      ApiJson.require("id", id);
+      ApiJson.require("schema", schema);
+      metadata = metadata == null ? null : Map.copyOf(metadata);
+    }
+  }
+
+  record NewDevice(@Nullable String from, @Nullable DeviceOptions device) {}
+
+  record Credentials(String credentials) {
+    @Override
+    public String toString() {
+      return "Credentials[redacted]";
+    }
+  }
+
+  static Instant time(String text) {
+    try {
+      Instant time = Instant.parse(text);
+      if (!time.isBefore(Instant.EPOCH) && time.atZone(ZoneOffset.UTC).getYear() <= 9999) {
+        return time;
+      }
+    } catch (DateTimeException e) {
+      // Refused below.
+    }
+    throw new InvalidInputException("write a time from 1970 on, such as 2024-03-01T00:00:00Z");
+  }
+}

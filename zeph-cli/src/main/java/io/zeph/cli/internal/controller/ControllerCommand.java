@@ -1,0 +1,83 @@
+package io.zeph.cli.internal.controller;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.cli.internal.config.CommonSettings;
+import io.zeph.cli.internal.config.ConfigOption;
+import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.http.ApiClient;
+import io.zeph.cli.internal.http.Endpoint;
+import io.zeph.cli.internal.http.SchemaBody;
+import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.controller.PrivacyController;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code zeph controller}. */
+@Command(
+    name = "controller",
+    synopsisSubcommandLabel = "[COMMAND]",
+    description = "Run a privacy controller for one or many owners, with an HTTP API.")
+public final class ControllerCommand implements Runnable {
+  private final Terminal terminal;
+
+  @Mixin ConfigOption config = new ConfigOption();
+
+  public ControllerCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void run() {
+    Settings settings = load(config);
+    Daemon.run("controller", terminal, daemon -> ControllerDaemon.start(daemon, settings).url());
+  }
+
+  @Command(description = "Give a running controller its own copy of a schema.")
+  void register(
+      @Parameters(paramLabel = "SCHEMA", description = "A YAML file.") Path file,
+      @Mixin Endpoint endpoint) {
+    JsonNode schema = connect(endpoint).send("POST", OperatorRoutes.SCHEMAS, SchemaBody.read(file));
+    terminal
+        .progress()
+        .note(
+            "Schema " + schema.path("name").asText() + " is at version " + schema.path("version"));
+  }
+
+  @Command(description = "Download a running controller's ledger. Its secrets stay encrypted.")
+  void backup(
+      @Parameters(paramLabel = "FILE", description = "The file to create.") Path file,
+      @Mixin Endpoint endpoint)
+      throws IOException {
+    SmallFiles.requireAbsent(file);
+    try (InputStream ledger = connect(endpoint).open("POST", OperatorRoutes.BACKUPS, null)) {
+      SmallFiles.replace(file, ledger, SmallFiles.Readers.OWNER);
+    }
+  }
+
+  @Command(description = "Put a backup into the empty dataDir of a controller that is not running.")
+  void restore(
+      @Parameters(paramLabel = "FILE", description = "The backup.") Path file,
+      @Mixin ConfigOption target) {
+    PrivacyController.restore(file, load(target).get(CommonSettings.DATA_DIR));
+    terminal
+        .progress()
+        .note(
+            "Restored. From its next start, the controller refuses windows that began earlier, and"
+                + " counts current budget periods as spent. Repeat any withdrawal or erasure made"
+                + " since the backup.");
+  }
+
+  private Settings load(ConfigOption option) {
+    return option.load(terminal, ControllerSettings.PREFIX, ControllerSettings.KEYS);
+  }
+
+  private ApiClient connect(Endpoint endpoint) {
+    return endpoint.connect(terminal, ControllerSettings.DEFAULT_PORT);
+  }
+}

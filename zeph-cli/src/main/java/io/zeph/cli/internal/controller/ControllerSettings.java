@@ -1,0 +1,68 @@
+package io.zeph.cli.internal.controller;
+
+import io.zeph.cli.internal.config.CommonSettings;
+import io.zeph.cli.internal.config.Setting;
+import io.zeph.cli.internal.config.Settings;
+import io.zeph.controller.ControllerConfig;
+import io.zeph.controller.ControllerKeyStore;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** The configuration of {@code zeph controller}. */
+public final class ControllerSettings {
+  public static final int DEFAULT_PORT = 8790;
+  public static final String PREFIX = "ZEPH_CONTROLLER";
+
+  private static final Setting<Path> KEY_FILE = Setting.path("keyStore.file");
+  private static final Setting<String> KEY_STORE_CLASS = Setting.text("keyStore.class");
+  private static final Setting<Duration> BROKER = Setting.duration("brokerTimeout");
+  private static final Setting<Duration> TOKENS = Setting.duration("tokenRetention");
+  private static final Setting<Duration> RESERVATIONS = Setting.duration("reservationTimeout");
+  private static final Setting<Integer> DELTA = Setting.integer("leastDeltaExponent", 1, 30);
+
+  public static final List<Setting<?>> KEYS =
+      CommonSettings.and(KEY_FILE, KEY_STORE_CLASS, BROKER, TOKENS, RESERVATIONS, DELTA);
+
+  private ControllerSettings() {}
+
+  static ControllerConfig.Builder controller(Settings settings) {
+    ControllerConfig.Builder builder =
+        ControllerConfig.builder()
+            .kafkaProperties(settings.kafka())
+            .deployment(CommonSettings.topics(settings).deployment())
+            .dataDirectory(settings.get(CommonSettings.DATA_DIR))
+            .issuerCertificate(CommonSettings.certificate(settings, CommonSettings.ISSUER))
+            .serviceCertificate(CommonSettings.certificate(settings, CommonSettings.SERVICE))
+            .keyStore(keyStore(settings));
+    settings.find(BROKER).ifPresent(builder::brokerTimeout);
+    settings.find(TOKENS).ifPresent(builder::tokenRetention);
+    settings.find(RESERVATIONS).ifPresent(builder::reservationTimeout);
+    settings.find(DELTA).ifPresent(builder::leastDeltaExponent);
+    return builder;
+  }
+
+  /** There is no default: a key that lies beside the ledger would be copied along with it. */
+  private static ControllerKeyStore keyStore(Settings settings) {
+    Optional<String> name = settings.find(KEY_STORE_CLASS);
+    if (name.isEmpty()) {
+      return ControllerKeyStore.keyFile(settings.get(KEY_FILE));
+    }
+    if (settings.find(KEY_FILE).isPresent()) {
+      throw settings.error("set keyStore.file or keyStore.class, not both");
+    }
+    try {
+      return Class.forName(name.get())
+          .asSubclass(ControllerKeyStore.class)
+          .getConstructor()
+          .newInstance();
+    } catch (ReflectiveOperationException | ClassCastException e) {
+      throw settings.error(
+          "keyStore.class must be a ControllerKeyStore in lib/, with a public constructor that"
+              + " takes nothing: "
+              + Objects.requireNonNullElse(e.getCause(), e));
+    }
+  }
+}

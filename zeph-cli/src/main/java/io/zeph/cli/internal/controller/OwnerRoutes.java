@@ -1,0 +1,214 @@
+package io.zeph.cli.internal.controller;
+
+import static io.zeph.cli.internal.http.ApiRole.ADMIN;
+import static io.zeph.cli.internal.http.ApiRole.READ;
+
+import io.zeph.cli.internal.http.Access;
+import io.zeph.cli.internal.http.ApiException;
+import io.zeph.cli.internal.http.Call;
+import io.zeph.cli.internal.http.ErrorCode;
+import io.zeph.cli.internal.http.Route;
+import io.zeph.cli.internal.http.TokenFile;
+import io.zeph.controller.DeviceOptions;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.OwnerInfo;
+import io.zeph.controller.PolicyText;
+import io.zeph.controller.PrivacyController;
+import io.zeph.controller.StreamInfo;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Suggestions;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What concerns one owner. Every path names the owner, which is what a token is checked against,
+ * and a stream is found only under its own owner.
+ */
+final class OwnerRoutes {
+  static final String OWNER = OperatorRoutes.OWNERS + "/{owner}";
+  static final String REQUEST = OWNER + "/certificate-request";
+  static final String CERTIFICATE = OWNER + "/certificate";
+  static final String BUDGETS = OWNER + "/budgets";
+  static final String RELEASES = OWNER + "/releases";
+  static final String STREAMS = OWNER + "/streams";
+  static final String STREAM = STREAMS + "/{stream}";
+  static final String CREDENTIALS = STREAM + "/credentials";
+  static final String DEVICES = STREAM + "/devices";
+  static final String METADATA = STREAM + "/metadata";
+  static final String POLICY = STREAM + "/policy";
+  static final String QUERIES = STREAM + "/queries";
+
+  private static final Logger LOG = LoggerFactory.getLogger(OwnerRoutes.class);
+  private static final Access SEE = Access.to(READ, ADMIN).orOwner();
+  private static final Access CHANGE = Access.to(ADMIN).orOwner();
+
+  private final PrivacyController controller;
+  private final TokenFile tokens;
+
+  /** Only an erasure frees a stream's id, so it must not fall between a check and its action. */
+  private final ReadWriteLock names = new ReentrantReadWriteLock();
+
+  OwnerRoutes(PrivacyController controller, TokenFile tokens) {
+    this.controller = controller;
+    this.tokens = tokens;
+  }
+
+  List<Route> routes() {
+    return List.of(
+        Route.get(OWNER, SEE, onOwner((call, owner) -> owner(call))),
+        Route.delete(
+            OWNER, CHANGE, call -> call.reply(holding(names.writeLock(), () -> erase(call)))),
+        Route.get(
+            REQUEST,
+            SEE,
+            onOwner((call, owner) -> new Bodies.Pem(controller.certificateRequest(owner)))),
+        Route.put(CERTIFICATE, CHANGE, this::certify),
+        Route.get(BUDGETS, SEE, onOwner(this::budgets)),
+        Route.get(RELEASES, SEE, onOwner((call, owner) -> controller.releases(owner))),
+        Route.get(STREAMS, SEE, onOwner((call, owner) -> controller.streams(owner))),
+        Route.post(STREAMS, CHANGE, this::enrol),
+        Route.get(STREAM, SEE, onStream((call, id) -> stream(call))),
+        Route.get(
+            CREDENTIALS,
+            CHANGE,
+            onStream((call, id) -> new Bodies.Credentials(controller.credentials(id)))),
+        Route.post(DEVICES, CHANGE, this::replaceDevice),
+        Route.put(METADATA, CHANGE, this::setMetadata),
+        Route.get(POLICY, SEE, onStream((call, id) -> controller.policy(id))),
+        Route.put(POLICY, CHANGE, call -> setPolicy(call, call.body(Bodies.Policy.class).text())),
+        Route.delete(POLICY, CHANGE, call -> setPolicy(call, PolicyText.PRIVATE)),
+        Route.get(QUERIES, SEE, onStream((call, id) -> controller.queries(id))));
+  }
+
+  private Object budgets(Call call, String owner) {
+    return call.query("at")
+        .map(at -> controller.budgets(owner, Bodies.time(at)))
+        .orElseGet(() -> controller.budgets(owner));
+  }
+
+  private void certify(Call call) {
+    String pem = call.body(Bodies.Pem.class).pem();
+    onOwner(
+            (same, owner) -> {
+              controller.installCertificate(owner, pem);
+              return owner(call);
+            })
+        .accept(call);
+  }
+
+  private void enrol(Call call) {
+    Bodies.NewStream body = call.body(Bodies.NewStream.class);
+    Enrolment enrolment =
+        new Enrolment(
+            call.path("owner"),
+            Names.require("stream", body.id()),
+            body.schema(),
+            Objects.requireNonNullElse(body.metadata(), Map.of()),
+            body.policy() == null ? PolicyText.PRIVATE : body.policy().text(),
+            Objects.requireNonNullElse(body.device(), DeviceOptions.DEFAULT));
+    onOwner(
+            (same, owner) -> {
+              if (controller.stream(body.id()).isPresent()) {
+                throw new ApiException(
+                    ErrorCode.CONFLICT, "the id " + Suggestions.quote(body.id()) + " is taken");
+              }
+              return new Bodies.Credentials(controller.enrol(enrolment));
+            })
+        .accept(call);
+  }
+
+  private void replaceDevice(Call call) {
+    Bodies.NewDevice body = call.body(Bodies.NewDevice.class);
+    Instant border = body.from() == null ? null : Bodies.time(body.from());
+    onStream(
+            (same, id) ->
+                new Bodies.Credentials(controller.replaceDevice(id, border, body.device())))
+        .accept(call);
+  }
+
+  private void setMetadata(Call call) {
+    Map<String, String> metadata = call.body(Bodies.Metadata.class).metadata();
+    onStream(
+            (same, id) -> {
+              controller.setMetadata(id, metadata);
+              return stream(call);
+            })
+        .accept(call);
+  }
+
+  private void setPolicy(Call call, PolicyText policy) {
+    onStream(
+            (same, id) -> {
+              controller.setPolicy(id, policy);
+              return controller.policy(id);
+            })
+        .accept(call);
+  }
+
+  private Object erase(Call call) {
+    String owner = owner(call).name();
+    try {
+      controller.eraseOwner(owner);
+    } finally {
+      // The erasure stands even if Kafka is down.
+      if (controller.owner(owner).isEmpty()) {
+        revokeTokens(owner);
+      }
+    }
+    return Map.of("erased", owner);
+  }
+
+  /** Or they would open a later owner of the same name. */
+  private void revokeTokens(String owner) {
+    try {
+      tokens.revoke(caller -> owner.equals(caller.owner()));
+    } catch (ZephException e) {
+      LOG.warn("Revoke the erased owner's tokens by hand: {}", e.getMessage());
+    }
+  }
+
+  /** An action must not read the body, or a slow client could hold up an erasure. */
+  private Consumer<Call> onOwner(BiFunction<Call, String, Object> action) {
+    return call ->
+        call.reply(holding(names.readLock(), () -> action.apply(call, owner(call).name())));
+  }
+
+  private Consumer<Call> onStream(BiFunction<Call, String, Object> action) {
+    return onOwner((call, owner) -> action.apply(call, stream(call).id()));
+  }
+
+  private OwnerInfo owner(Call call) {
+    return controller.owner(call.path("owner")).orElseThrow(() -> unknown(call, "owner"));
+  }
+
+  private StreamInfo stream(Call call) {
+    return controller.stream(call.path("stream"))
+        .filter(stream -> stream.owner().equals(call.path("owner")))
+        .orElseThrow(() -> unknown(call, "stream"));
+  }
+
+  private static ApiException unknown(Call call, String what) {
+    return new ApiException(
+        ErrorCode.NOT_FOUND, "there is no " + what + " " + Suggestions.quote(call.path(what)));
+  }
+
+  private static Object holding(Lock lock, Supplier<Object> action) {
+    lock.lock();
+    try {
+      return action.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package io.zeph.cli.internal.controller;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.http.Listing;
+import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.controller.DeviceOptions;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code zeph stream}. */
+@Command(
+    name = "stream",
+    description = "Enrol an owner's streams, and hand their devices credentials.")
+public final class StreamCommand {
+  private final Terminal terminal;
+
+  public StreamCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  static final class Handover {
+    @Option(
+        names = "--out",
+        required = true,
+        paramLabel = "FILE",
+        description = "A new file for the device's credentials, which only you can read.")
+    Path file = Path.of("");
+
+    void save(Supplier<JsonNode> call) {
+      SmallFiles.requireAbsent(file);
+      SmallFiles.create(
+          file, call.get().path("credentials").asText() + "\n", SmallFiles.Readers.OWNER);
+    }
+  }
+
+  static final class Device {
+    @Option(
+        names = "--raw",
+        split = ",",
+        paramLabel = "ATTRIBUTE",
+        description =
+            "Also send these attributes' single readings, sealed. Default: the public ones.")
+    @Nullable List<String> raw;
+
+    @Option(names = "--per-event", description = "Send a record for each reading, not each tick.")
+    boolean perEvent;
+
+    @Nullable DeviceOptions options() {
+      return raw == null && !perEvent ? null : new DeviceOptions(raw, perEvent);
+    }
+  }
+
+  static final class Facts {
+    @Option(
+        names = "--metadata",
+        paramLabel = "NAME=VALUE",
+        description = "A public fact about the stream. Repeat it for more.")
+    Map<String, String> values = new LinkedHashMap<>();
+  }
+
+  @Command(aliases = "enroll", description = "Enrol a stream, and save its device's credentials.")
+  void enrol(
+      @Mixin Target.OfStream target,
+      @Option(
+              names = "--schema",
+              required = true,
+              paramLabel = "NAME",
+              description = "A schema that the controller has.")
+          String schema,
+      @Option(
+              names = "--policy",
+              paramLabel = "FILE",
+              description = "Default: everything is private.")
+          @Nullable Path policy,
+      @Mixin Facts facts,
+      @Mixin Device device,
+      @Mixin Handover handover) {
+    Object body =
+        new Bodies.NewStream(
+            target.stream,
+            schema,
+            facts.values,
+            policy == null ? null : PolicyCommand.read(policy, false),
+            device.options());
+    handover.save(() -> target.send(terminal, "POST", OwnerRoutes.STREAMS, body));
+  }
+
+  @Command(description = "List an owner's streams.")
+  void list(@Mixin Target target, @Mixin Listing listing) {
+    listing.print(terminal, target.get(terminal, OwnerRoutes.STREAMS));
+  }
+
+  @Command(
+      description = "Save the newest device's credentials again. Only one device may use them.")
+  void credentials(@Mixin Target.OfStream target, @Mixin Handover handover) {
+    handover.save(() -> target.get(terminal, OwnerRoutes.CREDENTIALS));
+  }
+
+  @Command(
+      name = "replace-device",
+      description = "Give a stream a new master secret, from a border on.")
+  void replaceDevice(
+      @Mixin Target.OfStream target,
+      @Option(
+              names = "--from",
+              paramLabel = "TIME",
+              description =
+                  "A future time on a tick. Default: the next border of the policy's windows.")
+          @Nullable String from,
+      @Mixin Device device,
+      @Mixin Handover handover) {
+    handover.save(
+        () ->
+            target.send(
+                terminal,
+                "POST",
+                OwnerRoutes.DEVICES,
+                new Bodies.NewDevice(from, device.options())));
+  }
+
+  @Command(description = "Replace all of a stream's metadata.")
+  void describe(@Mixin Target.OfStream target, @Mixin Facts facts) {
+    target.send(terminal, "PUT", OwnerRoutes.METADATA, new Bodies.Metadata(facts.values));
+  }
+
+  @Command(description = "List the queries whose plans name a stream.")
+  void queries(@Mixin Target.OfStream target, @Mixin Listing listing) {
+    listing.print(terminal, target.get(terminal, OwnerRoutes.QUERIES));
+  }
+}

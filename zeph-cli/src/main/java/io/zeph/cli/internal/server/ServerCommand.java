@@ -1,0 +1,90 @@
+package io.zeph.cli.internal.server;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.zeph.cli.internal.config.CommonSettings;
+import io.zeph.cli.internal.config.ConfigOption;
+import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.daemon.Totals;
+import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.http.HttpSettings;
+import io.zeph.cli.internal.http.Route;
+import io.zeph.cli.internal.http.StatusRoutes;
+import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.cli.internal.topics.Cluster;
+import io.zeph.server.Analyst;
+import io.zeph.server.Transformer;
+import io.zeph.server.TransformerConfig;
+import io.zeph.shared.ZephException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code zeph server}. */
+@Command(
+    name = "server",
+    description = "Run the transformer and its policy manager, with an HTTP API.")
+public final class ServerCommand implements Runnable {
+  private final Terminal terminal;
+
+  @Mixin ConfigOption config = new ConfigOption();
+
+  public ServerCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void run() {
+    Settings settings = ServerSettings.load(config, terminal);
+    Daemon.run("server", terminal, daemon -> start(daemon, settings).url());
+  }
+
+  /** Starts the server's parts, which stop with the daemon. */
+  public static ApiServer start(Daemon daemon, Settings settings) {
+    HttpSettings http = CommonSettings.http(settings, ServerSettings.DEFAULT_PORT);
+    TransformerConfig config = ServerSettings.transformer(settings);
+    Cluster cluster = Cluster.watch(daemon, settings.kafka());
+    Transformer transformer = daemon.open(() -> Transformer.start(config));
+    Analyst analyst = daemon.open(() -> Analyst.connect(config));
+
+    Gauge.builder("zeph.lag.records", transformer::lag).register(daemon.meters());
+    observe(daemon, transformer);
+    daemon.every(Duration.ofSeconds(1), () -> observe(daemon, transformer));
+
+    Supplier<Optional<String>> obstacle = () -> cluster.obstacle().or(() -> obstacle(transformer));
+    List<Route> routes = routes(analyst, settings.kafka(), obstacle, daemon.meters());
+    return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
+  }
+
+  public static List<Route> routes(
+      Analyst analyst,
+      Map<String, String> kafka,
+      Supplier<Optional<String>> obstacle,
+      PrometheusMeterRegistry meters) {
+    List<Route> routes = new ArrayList<>(StatusRoutes.of(obstacle, meters, "server.openapi.yaml"));
+    routes.addAll(new ServerRoutes(analyst, new RecentResults(kafka)).routes());
+    return routes;
+  }
+
+  private static Optional<String> obstacle(Transformer transformer) {
+    return transformer.isReady()
+        ? Optional.empty()
+        : Optional.of("the transformer is waiting for its partitions, or restoring their state");
+  }
+
+  private static void observe(Daemon daemon, Transformer transformer) {
+    transformer
+        .counters()
+        .forEach((event, totals) -> Totals.publish(daemon.meters(), "zeph." + event, totals));
+    Optional<ZephException> failure = transformer.failure();
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.zeph.cli.internal.server;
+
+import static io.zeph.cli.internal.http.ApiRole.ADMIN;
+import static io.zeph.cli.internal.http.ApiRole.LAUNCH;
+import static io.zeph.cli.internal.http.ApiRole.READ;
+
+import io.zeph.cli.internal.http.Access;
+import io.zeph.cli.internal.http.ApiException;
+import io.zeph.cli.internal.http.ApiJson;
+import io.zeph.cli.internal.http.Call;
+import io.zeph.cli.internal.http.ErrorCode;
+import io.zeph.cli.internal.http.Route;
+import io.zeph.cli.internal.http.SchemaBody;
+import io.zeph.server.Analyst;
+import io.zeph.server.Answer;
+import io.zeph.shared.internal.text.Suggestions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The server's API. {@code server.openapi.yaml} describes it. */
+final class ServerRoutes {
+  static final String SCHEMAS = "/v1/schemas";
+  static final String STATEMENTS = "/v1/statements";
+  static final String QUERIES = "/v1/queries";
+  static final String AVRO_SCHEMA = QUERIES + "/{query}/avro-schema";
+  static final String RESULTS = QUERIES + "/{query}/results";
+  static final int DEFAULT_ROWS = 100;
+  static final int MAX_ROWS = 10_000;
+
+  /** {@code source} is what errors call the text. */
+  record SqlBody(@Nullable String source, String sql) {
+    SqlBody {
+      ApiJson.require("sql", sql);
+    }
+  }
+
+  private final Analyst analyst;
+  private final RecentResults results;
+
+  ServerRoutes(Analyst analyst, RecentResults results) {
+    this.analyst = analyst;
+    this.results = results;
+  }
+
+  List<Route> routes() {
+    return List.of(
+        Route.get(SCHEMAS, Access.to(READ), call -> call.reply(show("STREAMS"))),
+        Route.post(SCHEMAS, Access.to(ADMIN), this::register),
+        Route.post(STATEMENTS, Access.to(READ, LAUNCH), this::execute),
+        Route.get(QUERIES, Access.to(READ), call -> call.reply(show("QUERIES"))),
+        Route.get(
+            AVRO_SCHEMA,
+            Access.to(READ),
+            call -> call.replyText("application/json", avroSchema(call))),
+        Route.get(RESULTS, Access.to(READ), this::results));
+  }
+
+  private void register(Call call) {
+    SchemaBody body = call.body(SchemaBody.class);
+    call.reply(analyst.registerSchema(body.sourceOrDefault(), body.yaml()));
+  }
+
+  private void execute(Call call) {
+    SqlBody body = call.body(SqlBody.class);
+    String source = Objects.requireNonNullElse(body.source(), "sql");
+    if (Analyst.changesQueries(source, body.sql())) {
+      call.caller().require(LAUNCH);
+    }
+    call.reply(analyst.execute(source, body.sql()));
+  }
+
+  private void results(Call call) {
+    int limit = call.count("limit", DEFAULT_ROWS, MAX_ROWS);
+    String typed = call.path("query");
+    // Rows are keyed by the name as it was first spelled.
+    Map<String, String> query =
+        show("QUERIES").stream()
+            .filter(row -> typed.equalsIgnoreCase(row.get("name")))
+            .findFirst()
+            .orElseThrow(() -> unknownQuery(call));
+    call.reply(
+        results.read(
+            Objects.requireNonNull(query.get("topic")),
+            Objects.requireNonNull(query.get("name")),
+            new RowDecoder(avroSchema(call)),
+            limit));
+  }
+
+  private String avroSchema(Call call) {
+    return analyst.avroSchema(call.path("query")).orElseThrow(() -> unknownQuery(call));
+  }
+
+  private List<Map<String, String>> show(String what) {
+    Answer table = analyst.execute("sql", "SHOW " + what + ";").get(0);
+    return named(table);
+  }
+
+  /** A table's rows, with each cell under its heading. */
+  static List<Map<String, String>> named(Answer table) {
+    List<Map<String, String>> rows = new ArrayList<>();
+    for (List<String> cells : table.rows()) {
+      Map<String, String> row = new LinkedHashMap<>();
+      table.columns().forEach(column -> row.put(column, cells.get(row.size())));
+      rows.add(row);
+    }
+    return rows;
+  }
+
+  private static ApiException unknownQuery(Call call) {
+    return new ApiException(
+        ErrorCode.NOT_FOUND, "there is no query " + Suggestions.quote(call.path("query")));
+  }
+}

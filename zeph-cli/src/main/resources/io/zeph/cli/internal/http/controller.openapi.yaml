@@ -1,0 +1,472 @@
+openapi: 3.1.0
+info:
+  title: Zeph controller
+  version: "1"
+  description: >-
+    Owners, their streams and their policies. An operation's security lists the roles that admit a
+    token; any one of them is enough. The role owner stands for the token of the owner in the path.
+    A change is on disk before it is answered. If Kafka is down, the change stands, and the answer
+    is the code unavailable.
+servers:
+  - url: /
+paths:
+  /v1/schemas:
+    get:
+      operationId: listSchemas
+      summary: List every version of every schema.
+      security: [{token: [read]}, {token: [admin]}]
+      responses:
+        "200":
+          description: The schemas.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Schema"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: registerSchema
+      summary: Register a schema, or a version that only adds to the latest.
+      security: [{token: [admin]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewSchema"}}}
+      responses:
+        "200":
+          description: The version that has this text.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Schema"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners:
+    get:
+      operationId: listOwners
+      summary: List the owners.
+      security: [{token: [read]}, {token: [admin]}]
+      responses:
+        "200":
+          description: The owners.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Owner"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: createOwner
+      summary: Make a new owner's keys.
+      security: [{token: [admin]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewOwner"}}}
+      responses:
+        "201":
+          description: A certificate request for the issuer.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Pem"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/backups:
+    post:
+      operationId: backUp
+      summary: Download a consistent copy of the ledger.
+      security: [{token: [admin]}]
+      responses:
+        "200":
+          description: An SQLite file whose secrets are encrypted.
+          content: {application/octet-stream: {}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    get:
+      operationId: getOwner
+      summary: Get an owner.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The owner.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Owner"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: eraseOwner
+      summary: Destroy an owner's keys, records and API tokens.
+      security: [{token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The owner is gone.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Erased"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/certificate-request:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    get:
+      operationId: getCertificateRequest
+      summary: Get a request for the owner's keys.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: A PKCS#10 request.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Pem"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/certificate:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    put:
+      operationId: installCertificate
+      summary: Install the owner's first or renewed certificate.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Pem"}}}
+      responses:
+        "200":
+          description: The owner.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Owner"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/budgets:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    get:
+      operationId: listBudgets
+      summary: Get the owner's budgets in the period that holds a time, by default now.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      parameters: [{name: at, in: query, schema: {$ref: "#/components/schemas/Time"}}]
+      responses:
+        "200":
+          description: One for each noisy attribute.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Budget"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/releases:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    get:
+      operationId: listReleases
+      summary: List every release made for the owner.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: Runs of adjacent windows, oldest first.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Release"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    get:
+      operationId: listStreams
+      summary: List the owner's streams.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The streams.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Stream"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: enrol
+      summary: Enrol a stream.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewStream"}}}
+      responses:
+        "200":
+          description: The device's credentials.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Credentials"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    get:
+      operationId: getStream
+      summary: Get a stream.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The stream.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Stream"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/credentials:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    get:
+      operationId: getCredentials
+      summary: Get the newest device's credentials again.
+      security: [{token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The device's credentials.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Credentials"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/devices:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    post:
+      operationId: replaceDevice
+      summary: Give the stream a new master secret, from a border on.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewDevice"}}}
+      responses:
+        "200":
+          description: The device's credentials.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Credentials"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/metadata:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    put:
+      operationId: setMetadata
+      summary: Replace all of the stream's metadata.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewMetadata"}}}
+      responses:
+        "200":
+          description: The stream.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Stream"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/policy:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    get:
+      operationId: getPolicy
+      summary: Get the policy.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The policy in force.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    put:
+      operationId: setPolicy
+      summary: Replace the policy.
+      description: >-
+        What it forbids is refused at once. What it newly allows holds for later windows, unless
+        it allows backfill.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewPolicy"}}}
+      responses:
+        "200":
+          description: The policy in force.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: withdrawPolicy
+      summary: Make every attribute private, at once.
+      security: [{token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The policy in force.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/queries:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    get:
+      operationId: listQueries
+      summary: List the queries whose plans name the stream.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The queries.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Query"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /health/live:
+    get:
+      operationId: live
+      summary: Tell that the process answers.
+      security: []
+      responses: {"200": {description: It does.}}
+  /health/ready:
+    get:
+      operationId: ready
+      summary: Tell whether the controller can answer the transformer.
+      security: []
+      responses:
+        "200": {description: Ready.}
+        default: {$ref: "#/components/responses/Failure"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Get metrics for Prometheus.
+      security: []
+      responses: {"200": {description: The text format., content: {text/plain: {}}}}
+  /openapi.yaml:
+    get:
+      operationId: openApi
+      summary: Get this document.
+      security: []
+      responses: {"200": {description: This document., content: {application/yaml: {}}}}
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: Made by zeph token create.}
+  parameters:
+    owner: {name: owner, in: path, required: true, schema: {type: string}}
+    stream: {name: stream, in: path, required: true, schema: {type: string}}
+  schemas:
+    Time: {type: string, format: date-time}
+    Duration: {type: string, examples: [10s, 30m, 1d]}
+    Names: {type: array, items: {type: string}}
+    Metadata: {type: object, additionalProperties: {type: string}}
+    Source: {type: string, description: "What errors call the text, such as its file's name."}
+    NewSchema:
+      type: object
+      required: [yaml]
+      additionalProperties: false
+      properties:
+        yaml: {type: string}
+        source: {$ref: "#/components/schemas/Source"}
+    NewOwner:
+      type: object
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+    Pem:
+      type: object
+      required: [pem]
+      additionalProperties: false
+      properties:
+        pem: {type: string}
+    NewPolicy:
+      type: object
+      required: [yaml]
+      additionalProperties: false
+      properties:
+        yaml: {type: string}
+        source: {$ref: "#/components/schemas/Source"}
+        backfill: {type: boolean}
+    NewMetadata:
+      type: object
+      required: [metadata]
+      additionalProperties: false
+      properties:
+        metadata: {$ref: "#/components/schemas/Metadata"}
+    DeviceOptions:
+      type: object
+      additionalProperties: false
+      properties:
+        raw_attributes: {$ref: "#/components/schemas/Names"}
+        per_event: {type: boolean}
+    NewStream:
+      type: object
+      required: [id, schema]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        schema: {type: string}
+        metadata: {$ref: "#/components/schemas/Metadata"}
+        policy: {$ref: "#/components/schemas/NewPolicy"}
+        device: {$ref: "#/components/schemas/DeviceOptions"}
+    NewDevice:
+      type: object
+      additionalProperties: false
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        device: {$ref: "#/components/schemas/DeviceOptions"}
+    Credentials:
+      type: object
+      required: [credentials]
+      properties:
+        credentials: {type: string}
+    Erased:
+      type: object
+      required: [erased]
+      properties:
+        erased: {type: string}
+    Schema:
+      type: object
+      required: [name, version, yaml]
+      properties:
+        name: {type: string}
+        version: {type: integer}
+        yaml: {type: string}
+    Owner:
+      type: object
+      required: [name, controller_id, certified, streams]
+      properties:
+        name: {type: string}
+        controller_id: {type: string}
+        certificate_expires: {$ref: "#/components/schemas/Time"}
+        certified: {type: boolean}
+        restored_at: {$ref: "#/components/schemas/Time"}
+        streams: {$ref: "#/components/schemas/Names"}
+    Stream:
+      type: object
+      required: [id, owner, schema, metadata, devices]
+      properties:
+        id: {type: string}
+        owner: {type: string}
+        schema: {type: string}
+        metadata: {$ref: "#/components/schemas/Metadata"}
+        devices: {type: array, items: {$ref: "#/components/schemas/Device"}}
+    Device:
+      type: object
+      required: [epoch, from, schema_version, raw_attributes, per_event]
+      properties:
+        epoch: {type: integer}
+        from: {$ref: "#/components/schemas/Time"}
+        schema_version: {type: integer}
+        raw_attributes: {$ref: "#/components/schemas/Names"}
+        per_event: {type: boolean}
+    Policy:
+      type: object
+      required: [yaml, since, backfill, choices]
+      properties:
+        yaml: {type: string}
+        since: {$ref: "#/components/schemas/Time"}
+        backfill: {type: boolean}
+        service: {type: string}
+        valid_from: {$ref: "#/components/schemas/Time"}
+        valid_until: {$ref: "#/components/schemas/Time"}
+        choices: {type: array, items: {$ref: "#/components/schemas/Choice"}}
+    Choice:
+      type: object
+      required: [attribute, option, kind, clients, window]
+      properties:
+        attribute: {type: string}
+        option: {type: string}
+        kind: {type: string}
+        clients: {type: integer}
+        window: {$ref: "#/components/schemas/Duration"}
+    Budget:
+      type: object
+      required: [stream, attribute, limit, spent, remaining]
+      properties:
+        stream: {type: string}
+        attribute: {type: string}
+        period_start: {$ref: "#/components/schemas/Time"}
+        period_end: {$ref: "#/components/schemas/Time"}
+        limit: {type: number}
+        spent: {type: number}
+        remaining: {type: number}
+    Release:
+      type: object
+      required: [stream, service, query, scope, attributes, from, until, windows, epsilon,
+        least_owners, most_owners, last_issued]
+      properties:
+        stream: {type: string}
+        service: {type: string}
+        query: {type: string}
+        scope: {type: string}
+        attributes: {$ref: "#/components/schemas/Names"}
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+        windows: {type: integer}
+        epsilon: {type: number}
+        least_owners: {type: integer}
+        most_owners: {type: integer}
+        last_issued: {$ref: "#/components/schemas/Time"}
+    Query:
+      type: object
+      required: [service, query, scope, attributes, window, epsilon, floor, roster_size]
+      properties:
+        service: {type: string}
+        query: {type: string}
+        scope: {type: string}
+        attributes: {$ref: "#/components/schemas/Names"}
+        window: {$ref: "#/components/schemas/Duration"}
+        epsilon: {type: number}
+        floor: {type: integer}
+        roster_size: {type: integer}
+        refusal: {type: string}
+  responses:
+    Failure:
+      description: The code is stable, and the message is for people.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [code, message]
+            properties:
+              message: {type: string}
+              code:
+                enum: [malformed_request, invalid_input, unauthenticated, forbidden, not_found,
+                  method_not_allowed, conflict, request_too_large, policy_refused, internal_error,
+                  unavailable]

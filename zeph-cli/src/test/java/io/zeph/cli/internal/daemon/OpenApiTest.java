@@ -1,0 +1,101 @@
+package io.zeph.cli.internal.daemon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import io.zeph.cli.internal.controller.ControllerDaemon;
+import io.zeph.cli.internal.http.ApiRole;
+import io.zeph.cli.internal.http.ErrorCode;
+import io.zeph.cli.internal.http.Route;
+import io.zeph.cli.internal.server.ServerCommand;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class OpenApiTest {
+  static Stream<Object[]> daemons() {
+    // No handler runs, so none needs what it would call.
+    return Stream.of(
+        new Object[] {"server", ServerCommand.routes(null, Map.of(), Optional::empty, null)},
+        new Object[] {"controller", ControllerDaemon.routes(null, null, null, null)});
+  }
+
+  @ParameterizedTest(name = "{0}")
+  @MethodSource("daemons")
+  void document_hasExactlyTheRoutesAndTheirRoles(String daemon, List<Route> routes)
+      throws IOException {
+    Map<String, List<String>> served = new TreeMap<>();
+    for (Route route : routes) {
+      List<String> roles =
+          new ArrayList<>(route.access().roles().stream().map(ApiRole::toString).toList());
+      if (route.access().owner()) {
+        roles.add("owner");
+      }
+      served.put(route.method().toLowerCase(Locale.ROOT) + " " + route.path(), roles);
+    }
+
+    JsonNode document = document(daemon);
+    Map<String, List<String>> documented = new TreeMap<>();
+    for (Map.Entry<String, JsonNode> path : document.get("paths").properties()) {
+      for (Map.Entry<String, JsonNode> operation : path.getValue().properties()) {
+        if (!operation.getKey().equals("parameters")) {
+          List<JsonNode> scopes = operation.getValue().get("security").findValues("token");
+          documented.put(
+              operation.getKey() + " " + path.getKey(),
+              scopes.stream().map(scope -> scope.get(0).asText()).toList());
+        }
+      }
+    }
+
+    assertThat(documented).isEqualTo(served);
+    assertThat(document.findValuesAsText("$ref"))
+        .allMatch(target -> !document.at(target.substring(1)).isMissingNode());
+    assertThat(document.at("/components/responses/Failure").findValue("enum"))
+        .map(JsonNode::asText)
+        .containsExactlyElementsOf(Arrays.stream(ErrorCode.values()).map(ErrorCode::code).toList());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Owner,OwnerInfo",
+    "Stream,StreamInfo",
+    "Device,StreamInfo$Device",
+    "Policy,PolicyInfo",
+    "Choice,PolicyInfo$AttributeChoice",
+    "Budget,BudgetInfo",
+    "Release,ReleaseInfo",
+    "Query,QueryInfo",
+    "Schema,SchemaInfo",
+    "DeviceOptions,DeviceOptions"
+  })
+  void controllerSchema_hasTheFieldsOfTheLibrarysRecord(String schema, String record)
+      throws Exception {
+    Stream<String> fields =
+        Arrays.stream(Class.forName("io.zeph.controller." + record).getRecordComponents())
+            .map(
+                component ->
+                    component.getName().replaceAll("([A-Z])", "_$1").toLowerCase(Locale.ROOT));
+
+    assertThat(
+            document("controller").at("/components/schemas/" + schema + "/properties").fieldNames())
+        .toIterable()
+        .containsExactlyInAnyOrderElementsOf(fields.toList());
+  }
+
+  static JsonNode document(String daemon) throws IOException {
+    try (InputStream in = Route.class.getResourceAsStream(daemon + ".openapi.yaml")) {
+      return new YAMLMapper().readTree(in);
+    }
+  }
+}

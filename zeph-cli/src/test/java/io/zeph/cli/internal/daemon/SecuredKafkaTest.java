@@ -1,0 +1,207 @@
+package io.zeph.cli.internal.daemon;
+
+import static io.zeph.cli.internal.daemon.Ran.zeph;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.cli.internal.http.ApiJson;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ExtendWith(SharedTrial.class)
+@Timeout(180)
+class SecuredKafkaTest {
+  private final Trial trial;
+
+  SecuredKafkaTest(Trial trial) {
+    this.trial = trial;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"JSON", "AVRO"})
+  void printedAcls_sufficeForAQuery(String format) throws Exception {
+    String name = "Load" + format;
+    Path schema =
+        Files.writeString(
+            trial.file(name + ".yaml"),
+            Files.readString(Trial.EXAMPLE.resolve("schema.yaml"))
+                .replace("LiveMeter", name + "Meter"));
+    trial.on("server", "admin", "sql", "--register", schema).succeeded();
+    trial.on("controller", "admin", "controller", "register", schema).succeeded();
+    Instant start = Instant.parse("2024-03-01T00:00:00Z");
+    for (int home = 1; home <= 3; home++) {
+      upload(name + home, name + "Meter", start, home);
+    }
+    while (!trial
+        .on("server", "read", "sql", "EXPLAIN " + select(name))
+        .succeeded()
+        .matches("(?s).*qualifying +3.*")) {
+      Thread.sleep(100);
+    }
+
+    String properties =
+        "START_TIME='%s', END_TIME='%s', VALUE_FORMAT='%s'"
+            .formatted(start, start.plusSeconds(30), format);
+    trial
+        .on(
+            "server",
+            "launch",
+            "sql",
+            "CREATE STREAM " + name + " WITH (" + properties + ") AS " + select(name))
+        .succeeded();
+
+    while (totals(name, 100).size() < 3) {
+      Thread.sleep(100);
+    }
+    assertThat(totals(name.toLowerCase(Locale.ROOT), 100)).containsExactly(6L, 60L, 600L);
+    assertThat(totals(name, 2)).containsExactly(60L, 600L);
+    assertThat(trial.on("server", "read", "sql", "--avro-schema", name).succeeded())
+        .contains("\"total\"");
+    assertThat(
+            trial
+                .on("controller", name + 1, "owner", "releases", name + 1, "--format", "jsonl")
+                .succeeded())
+        .contains("\"query\":\"" + name + "\"", "\"windows\":3");
+    String topic = format.equals("JSON") ? "zeph.results" : "zeph.results." + name;
+    assertThat(read("consumer", topic)).isPositive();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"producer,zeph.records", "controller,zeph.results", "consumer,zeph.replies"})
+  void printedAcls_allowNoOtherReading(String user, String topic) {
+    assertThatThrownBy(() -> read(user, topic)).hasMessageContaining("Not authorized");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"server", "controller"})
+  void start_wrongPassword_isNamed(String daemon) {
+    Map<String, String> kafka = trial.kafka("controller", "mistyped");
+
+    Ran ran = zeph(daemon, "--config", trial.configWith(daemon, kafka));
+
+    ran.failed(1, "password", kafka.get("bootstrap.servers"));
+    assertThat(ran.err()).doesNotContain("mistyped");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"server", "controller"})
+  void start_malformedLogin_doesNotQuoteIt(String daemon) {
+    Ran ran =
+        zeph(
+            daemon,
+            "--config",
+            trial.configWith(daemon, trial.kafka("controller", "a\" secretword")));
+
+    ran.failed(2, "sasl.jaas.config");
+    assertThat(ran.err()).doesNotContain("secretword");
+  }
+
+  @Test
+  void start_silentBroker_isNamed() throws Exception {
+    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
+      String address = "127.0.0.1:" + silent.getLocalPort();
+      Map<String, String> kafka = Map.of("bootstrap.servers", address);
+
+      zeph("server", "--config", trial.configWith("server", kafka))
+          .failed(1, "cannot reach", address);
+    }
+  }
+
+  @Test
+  void createTopics_again_changesNothingAndChecksPartitions() throws Exception {
+    Path config = trial.file("admin.yaml");
+    assertThat(zeph("topics", "create", "--config", config).succeeded()).isEmpty();
+
+    Path wider =
+        Files.writeString(
+            trial.file("wider.yaml"),
+            Files.readString(config).replace("partitions: 2", "partitions: 3"));
+    zeph("topics", "create", "--config", wider).failed(2, "zeph.records has 2 partitions");
+  }
+
+  private static String select(String name) {
+    return "SELECT SUM(watts) AS total FROM "
+        + name
+        + "Meter WINDOW TUMBLING (SIZE 10 SECONDS, GRACE PERIOD 1 SECONDS);";
+  }
+
+  private void upload(String owner, String schema, Instant start, int watts) throws IOException {
+    trial.addOwner(owner, schema);
+    trial
+        .on(
+            "controller",
+            owner,
+            "policy",
+            "set",
+            owner,
+            owner + "-meter",
+            Trial.EXAMPLE.resolve("policy.yaml"),
+            "--backfill")
+        .succeeded();
+    String csv =
+        "time,watts\n%s,%d\n%s,%d\n%s,%d\n"
+            .formatted(
+                start,
+                watts,
+                start.plusSeconds(10),
+                10 * watts,
+                start.plusSeconds(20),
+                100 * watts);
+    zeph(
+            "produce",
+            "--credentials",
+            trial.file(owner + ".credentials"),
+            "--state-dir",
+            trial.file(owner + ".state"),
+            "--config",
+            Files.writeString(
+                trial.file("producer.yaml"), "kafka: " + ApiJson.write(trial.kafka("producer"))),
+            "--input",
+            Files.writeString(trial.file(owner + ".csv"), csv),
+            "--time-column",
+            "time",
+            "--until",
+            start.plusSeconds(30))
+        .succeeded();
+  }
+
+  private List<Long> totals(String query, int limit) {
+    return trial
+        .on("server", "read", "sql", "--results", query, "--limit", limit, "--format", "jsonl")
+        .succeeded()
+        .lines()
+        .map(row -> ApiJson.read(row, JsonNode.class).path("total").asLong())
+        .toList();
+  }
+
+  private int read(String user, String topic) {
+    try (KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(
+            new HashMap<>(trial.kafka(user)),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer())) {
+      consumer.assign(List.of(new TopicPartition(topic, 0)));
+      consumer.seekToBeginning(consumer.assignment());
+      return consumer.poll(Duration.ofSeconds(30)).count();
+    }
+  }
+}
