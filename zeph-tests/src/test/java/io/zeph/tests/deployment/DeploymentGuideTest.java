@@ -1,0 +1,129 @@
+package io.zeph.tests.deployment;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+@EnabledIfSystemProperty(
+    named = "zeph.archive",
+    matches = ".+",
+    disabledReason = "needs -Pdeployment")
+class DeploymentGuideTest {
+  private static final int WINDOW_SECONDS = 10;
+
+  /** Who counts at first, and after the join, the withdrawal and the erasure. */
+  private static final List<String> POPULATIONS = List.of("abcd", "abcde", "acde", "ade");
+
+  @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+  Path folder;
+
+  private Path trial;
+
+  @Test
+  void guide_ownersJoinWithdrawAndAreErased_matchesThePlaintext_U15() throws Exception {
+    Path archive = Path.of(System.getProperty("zeph.archive"));
+    Files.copy(archive, folder.resolve(archive.getFileName()));
+    trial =
+        folder.resolve(archive.getFileName().toString().replace(".tar.gz", "")).resolve("trial");
+    Guide guide = new Guide(Path.of("../docs/deployment.md"), folder);
+
+    String printed = guide.follow();
+
+    List<JsonNode> rows = new ArrayList<>();
+    for (String line : Files.readAllLines(trial.resolve("results.jsonl"))) {
+      rows.add(new ObjectMapper().readTree(line));
+    }
+    rows.sort(Comparator.comparingLong(DeploymentGuideTest::start));
+    assertThat(rows)
+        .map(DeploymentGuideTest::start)
+        .containsExactlyElementsOf(
+            LongStream.range(0, rows.size())
+                .mapToObj(i -> start(rows.get(0)) + i * WINDOW_SECONDS)
+                .toList());
+
+    List<String> seen = new ArrayList<>();
+    for (JsonNode row : rows) {
+      long end = start(row) + WINDOW_SECONDS;
+      if (row.get("status").asText().equals("withheld")) {
+        assertThat(
+                seen.isEmpty()
+                    || wasUnderWay(end, guide, "policy withdraw")
+                    || wasUnderWay(end, guide, "owner erase"))
+            .as("a reason to withhold %s", row)
+            .isTrue();
+        continue;
+      }
+      String homes = populationOf(row);
+      assertThat(homes.contains("b") && end > guide.after("policy withdraw"))
+          .as("b in %s", row)
+          .isFalse();
+      assertThat(homes.contains("c") && end > guide.after("owner erase"))
+          .as("c in %s", row)
+          .isFalse();
+      if (seen.isEmpty() || !seen.get(seen.size() - 1).equals(homes)) {
+        seen.add(homes);
+      }
+    }
+    // The query may release a window before the fourth home has a whole one.
+    assertThat(seen)
+        .isIn(POPULATIONS, Stream.concat(Stream.of("abc"), POPULATIONS.stream()).toList());
+    assertThat(printed)
+        .containsPattern("left out +1 stream: .*private")
+        .containsPattern("streams erased +1");
+    for (String daemon :
+        List.of("broker", "server-1", "server-2", "controller-1", "controller-2", "controller-3")) {
+      assertThat(Files.readString(trial.resolve("logs").resolve(daemon)))
+          .contains("has stopped")
+          .doesNotContain("ERROR");
+    }
+  }
+
+  /** A change refuses a window whose member set may already be fixed, which withholds it. */
+  private static boolean wasUnderWay(long windowEnd, Guide guide, String change)
+      throws IOException {
+    return guide.after(change) >= windowEnd && guide.before(change) <= windowEnd + WINDOW_SECONDS;
+  }
+
+  /** The homes whose logged readings give exactly this row. */
+  private String populationOf(JsonNode row) throws IOException {
+    for (String homes : Stream.concat(Stream.of("abc"), POPULATIONS.stream()).toList()) {
+      List<Long> readings = new ArrayList<>();
+      for (String home : homes.split("", homes.length())) {
+        readings.addAll(readings(home, start(row)));
+      }
+      if (row.get("contributors").asInt() == homes.length()
+          && row.get("readings").asInt() == readings.size()
+          && row.get("total").asLong() == readings.stream().mapToLong(Long::longValue).sum()) {
+        return homes;
+      }
+    }
+    throw new AssertionError("no population's readings give " + row);
+  }
+
+  private List<Long> readings(String home, long windowStart) throws IOException {
+    return Files.readAllLines(trial.resolve("homes/home-" + home + ".log")).stream()
+        .map(line -> line.split(" ", -1))
+        .filter(
+            fields -> Long.parseLong(fields[0]) / WINDOW_SECONDS == windowStart / WINDOW_SECONDS)
+        .map(fields -> Long.parseLong(fields[1]))
+        .toList();
+  }
+
+  private static long start(JsonNode row) {
+    return Instant.parse(row.get("window_start").asText()).getEpochSecond();
+  }
+}
