@@ -7,12 +7,11 @@ mod graph;
 pub mod kernel;
 mod masks;
 mod pads;
-mod primitives;
+pub mod primitives;
 mod tree;
 
 pub use error::Error;
 pub use masks::{Masks, Round};
 pub use pads::{PadId, Pads};
-pub use primitives::{agree, gmac};
 pub use tree::{KeyTrees, Purpose};
 pub use zeph_simd::{Block, Nonce};

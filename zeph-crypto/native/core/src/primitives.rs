@@ -1,22 +1,36 @@
-//! Primitives that come whole from libraries.
+//! Primitives that come whole from libraries, and the choice between those at run time.
 
-use aes_gcm::{AeadInOut, Aes128Gcm, KeyInit};
-use x25519_dalek::{PublicKey, StaticSecret};
-use zeroize::Zeroizing;
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
-use crate::{Block, Error, Nonce};
+use std::sync::LazyLock;
 
-/// X25519 with each peer. A key of low order gives zeros, which the caller must refuse.
-pub fn agree(private_key: &[u8; 32], peers: &[[u8; 32]]) -> Zeroizing<Vec<[u8; 32]>> {
-    let secret = StaticSecret::from(*private_key);
-    let shared = |peer: &[u8; 32]| secret.diffie_hellman(&PublicKey::from(*peer)).to_bytes();
-    Zeroizing::new(peers.iter().map(shared).collect())
+use crate::{Block, Nonce};
+
+/// An X25519 key or shared secret.
+pub type Point = [u8; 32];
+
+pub trait Library: Sync {
+    fn name(&self) -> &'static str;
+
+    /// A peer's key of low order gives zeros, which the caller must refuse.
+    fn x25519(&self, private_key: &Point, peer: &Point) -> Point;
+
+    /// The AES-128-GCM tag of an empty plaintext, with `data` as associated data.
+    fn gmac(&self, key: &Block, nonce: &Nonce, data: &[u8]) -> Block;
 }
 
-/// The AES-128-GCM tag of an empty plaintext, with `data` as associated data.
-pub fn gmac(key: &Block, nonce: &Nonce, data: &[u8]) -> Result<Block, Error> {
-    Aes128Gcm::new(key.into())
-        .encrypt_inout_detached(nonce.into(), data, (&mut [][..]).into())
-        .map(Block::from)
-        .map_err(|_| Error("the message is too long for GMAC"))
+/// Every library that runs here, fastest first.
+pub fn all() -> Vec<&'static dyn Library> {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(faster) = x86::available() {
+        return vec![faster, &portable::RustCrypto];
+    }
+    vec![&portable::RustCrypto]
+}
+
+pub fn fastest() -> &'static dyn Library {
+    static FASTEST: LazyLock<&'static dyn Library> = LazyLock::new(|| all()[0]);
+    *FASTEST
 }

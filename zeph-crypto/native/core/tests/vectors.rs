@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::str::FromStr;
 
 use zeph_core::kernel::{self, Effect};
-use zeph_core::{Block, Masks, PadId, Pads, Purpose, Round, agree, gmac};
+use zeph_core::{Masks, PadId, Pads, Purpose, Round, primitives};
 
 #[derive(Debug)]
 struct Vector(HashMap<&'static str, &'static str>);
@@ -100,19 +100,24 @@ fn keystream() {
 }
 
 #[test]
-fn gmac_tags() {
-    for v in vectors("gmac") {
-        let data = v.chunks::<1>("data").concat();
-        let tag: Block = gmac(&v.array("key"), &v.array("nonce"), &data).unwrap();
-        assert_eq!(tag == v.array("tag"), v.is_valid(), "{v:?}");
+fn gmac() {
+    for library in primitives::all() {
+        for v in vectors("gmac") {
+            let data = v.chunks::<1>("data").concat();
+            let tag = library.gmac(&v.array("key"), &v.array("nonce"), &data);
+            let matches = tag == v.array("tag");
+            assert_eq!(matches, v.is_valid(), "{} {v:?}", library.name());
+        }
     }
 }
 
 #[test]
 fn x25519() {
-    for v in vectors("x25519") {
-        let shared = agree(&v.array("private"), &[v.array("public")]);
-        assert_eq!(shared[..], [v.array("shared")], "{v:?}");
+    for library in primitives::all() {
+        for v in vectors("x25519") {
+            let shared = library.x25519(&v.array("private"), &v.array("public"));
+            assert_eq!(shared, v.array("shared"), "{} {v:?}", library.name());
+        }
     }
 }
 

@@ -9,7 +9,8 @@ use boundary::{Failure, Result, borrow, exactly, free, guarded, into_handle, key
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JClass, JIntArray, JLongArray, JString};
 use jni::sys::{jboolean, jint, jlong};
-use zeph_core::{Masks, Nonce, PadId, Pads, Purpose, Round, kernel};
+use zeph_core::{Masks, Nonce, PadId, Pads, Purpose, Round, kernel, primitives};
+use zeroize::Zeroizing;
 
 /// Exports functions under their JNI names, each inside [`guarded`].
 macro_rules! natives {
@@ -82,7 +83,9 @@ natives! {
     }
 
     fn agree(env, private_key: JByteArray, peers: JByteArray) -> JByteArray<'j> {
-        let secrets = zeph_core::agree(&*exactly(env, &private_key)?, &keys(env, &peers)?);
+        let (private_key, peers) = (exactly(env, &private_key)?, keys(env, &peers)?);
+        let agree = |peer| primitives::fastest().x25519(&private_key, peer);
+        let secrets = Zeroizing::new(peers.iter().map(agree).collect::<Vec<_>>());
         Ok(env.byte_array_from_slice(secrets.as_flattened())?)
     }
 
@@ -90,7 +93,7 @@ natives! {
         env, key: JByteArray, prefix: jlong, counter: jint, data: JByteArray, length: jint
     ) -> JByteArray<'j> {
         let data = boundary::prefix(env, &data, length)?;
-        let tag = zeph_core::gmac(&*exactly(env, &key)?, &nonce(prefix, counter), &data)?;
+        let tag = primitives::fastest().gmac(&*exactly(env, &key)?, &nonce(prefix, counter), &data);
         Ok(env.byte_array_from_slice(&tag)?)
     }
 }

@@ -14,7 +14,10 @@ public record Nonce(long prefix, int counter) {
   }
 
   public static Nonce random(SecureRandom random) {
-    return new Nonce(random.nextLong(), random.nextInt() >>> 1);
+    // One draw: nextLong and nextInt together make three, and each is a trip through a lock.
+    ByteBuffer bytes = ByteBuffer.allocate(LENGTH);
+    random.nextBytes(bytes.array());
+    return new Nonce(bytes.getLong(), bytes.getInt() >>> 1);
   }
 
   public byte[] toArray() {
