@@ -3,7 +3,6 @@ package io.zeph.producer;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
-import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,13 +16,14 @@ public final class Reading {
   private final ReadingEncoder encoder;
   private final String schemaYaml;
   private final EncodedReading values;
-  private final BitSet clamped;
+  private final boolean[] clamped;
+  private int clampedCount;
 
   Reading(ReadingEncoder encoder, String schemaYaml) {
     this.encoder = encoder;
     this.schemaYaml = schemaYaml;
     this.values = encoder.newReading();
-    this.clamped = new BitSet(values.size());
+    this.clamped = new boolean[values.size()];
   }
 
   /**
@@ -38,13 +38,13 @@ public final class Reading {
   /** Sets an integer or decimal attribute to a whole number, without allocating. */
   public void setLong(int index, long value) {
     clear(index);
-    clamped.set(index, values.setLong(index, value));
+    noteClamped(index, values.setLong(index, value));
   }
 
   /** Sets a number. It allocates only for a value very near a tie in rounding. */
   public void setDouble(int index, double value) {
     clear(index);
-    clamped.set(index, values.setDouble(index, value));
+    noteClamped(index, values.setDouble(index, value));
   }
 
   /**
@@ -53,28 +53,31 @@ public final class Reading {
    */
   public void setEncoded(int index, long encoded) {
     clear(index);
-    clamped.set(index, values.setEncoded(index, encoded));
+    noteClamped(index, values.setEncoded(index, encoded));
   }
 
   /** Sets a number, a boolean, an enum constant or the text of one. Null is a missing value. */
   public void set(int index, @Nullable Object value) {
     clear(index);
-    clamped.set(index, values.set(index, value));
+    noteClamped(index, values.set(index, value));
   }
 
   /** Leaves an attribute without a value. */
   public void clear(int index) {
     values.clear(index);
-    clamped.clear(index);
+    if (clamped[index]) {
+      clamped[index] = false;
+      clampedCount--;
+    }
   }
 
   /** Whether an attribute's value was out of range, and became the nearer bound. */
   public boolean isClamped(int index) {
-    return clamped.get(index);
+    return clamped[index];
   }
 
   boolean hasClampedValue() {
-    return !clamped.isEmpty();
+    return clampedCount > 0;
   }
 
   EncodedReading valuesFor(String producersYaml) {
@@ -83,5 +86,12 @@ public final class Reading {
     }
     values.requireComplete();
     return values;
+  }
+
+  private void noteClamped(int index, boolean wasClamped) {
+    if (wasClamped) {
+      clamped[index] = true;
+      clampedCount++;
+    }
   }
 }

@@ -14,6 +14,10 @@ final class ColumnAdder {
   private final int offset;
   private final Term[] terms;
   private final boolean countAndSum;
+
+  /** A count and a sum without buckets or a filter, which most columns are. */
+  private final boolean plain;
+
   private final int x;
   private final int y;
   private final int by;
@@ -45,9 +49,19 @@ final class ColumnAdder {
     List<Predicate.Range> ranges = filter == null ? List.of() : filter.ranges();
     lows = ranges.stream().mapToLong(Predicate.Range::low).toArray();
     highs = ranges.stream().mapToLong(Predicate.Range::high).toArray();
+    plain = countAndSum && by == NONE && tested == NONE;
   }
 
   void add(EncodedReading reading, long[] vector) {
+    if (!plain) {
+      addToCell(reading, vector);
+    } else if (reading.isPresent(x)) {
+      vector[offset]++;
+      vector[offset + 1] += reading.value(x);
+    }
+  }
+
+  private void addToCell(EncodedReading reading, long[] vector) {
     if (lacks(reading, x) || lacks(reading, y) || lacks(reading, by) || !passes(reading)) {
       return;
     }

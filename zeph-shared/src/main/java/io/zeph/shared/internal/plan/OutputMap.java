@@ -18,9 +18,14 @@ public final class OutputMap {
   /** One word of the output: a term of a column, added up over some of its cells. */
   public record Row(Column column, Term term, List<Integer> cells) {}
 
+  /** Consecutive elements that go to consecutive rows. Most maps are a few of these. */
+  private record Run(int element, int row, int length) {}
+
   private final Disclosure disclosure;
   private final List<Column> columns;
   private final List<Row> rows;
+  private final List<Run> runs;
+  private final boolean identity;
   private final Set<String> sources = new LinkedHashSet<>();
 
   private OutputMap(Disclosure disclosure, List<Column> columns, List<Row> rows) {
@@ -29,6 +34,9 @@ public final class OutputMap {
     this.rows = List.copyOf(rows);
     columns.forEach(column -> sources.addAll(column.sources()));
     sources.addAll(disclosure.rawAttributes());
+    this.runs = findRuns();
+    int width = columns.stream().mapToInt(Column::width).sum();
+    this.identity = disclosure.outputWidth() == width && runs.equals(List.of(new Run(0, 0, width)));
   }
 
   /** Accepts only rows that are disjoint, use no element twice and add up like terms. */
@@ -109,15 +117,39 @@ public final class OutputMap {
     return Collections.unmodifiableSet(sources);
   }
 
+  /** Whether the output is just the concatenation of {@link #columns()}. */
+  public boolean isIdentity() {
+    return identity;
+  }
+
   /** Maps the concatenation of {@link #columns()} and adds the result to {@code output}. */
   public void addRows(long[] values, long[] output) {
-    int offset = 0;
-    int at = 0;
-    for (int i = 0; i < columns.size(); i++) {
-      Opening opening = disclosure.openings().get(i);
-      opening.addRows(values, offset, output, at);
-      offset += columns.get(i).width();
-      at += opening.rows().size();
+    for (Run run : runs) {
+      for (int i = 0; i < run.length; i++) {
+        output[run.row + i] += values[run.element + i];
+      }
     }
+  }
+
+  private List<Run> findRuns() {
+    List<Run> found = new ArrayList<>();
+    Run last = new Run(0, 0, 0);
+    int offset = 0;
+    int row = 0;
+    for (int i = 0; i < columns.size(); i++) {
+      for (List<Integer> elements : disclosure.openings().get(i).rows()) {
+        for (int element : elements) {
+          if (offset + element != last.element + last.length || row != last.row + last.length) {
+            found.add(last);
+            last = new Run(offset + element, row, 0);
+          }
+          last = new Run(last.element, last.row, last.length + 1);
+        }
+        row++;
+      }
+      offset += columns.get(i).width();
+    }
+    found.add(last);
+    return found;
   }
 }

@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Codecs {
   private interface Writer<V> {
-    void write(V value, Encoder out) throws IOException;
+    void write(V value, Output out) throws IOException;
   }
 
   private interface Reader<V> {
@@ -48,7 +47,7 @@ final class Codecs {
           Secret.class,
           codec(Secret.class, (v, out) -> out.writeBytes(v.expose()), Codecs::readSecret),
           Words.class,
-          codec(Words.class, Codecs::writeWords, Codecs::readWords));
+          codec(Words.class, (v, out) -> out.writeWords(v.array()), Codecs::readWords));
 
   private static final ClassValue<Codec> BY_CLASS =
       new ClassValue<>() {
@@ -110,7 +109,7 @@ final class Codecs {
   private static <V> Codec codec(Class<V> type, Writer<V> writer, Reader<V> reader) {
     return new Codec() {
       @Override
-      public void write(@Nullable Object value, Encoder out) throws IOException {
+      public void write(@Nullable Object value, Output out) throws IOException {
         writer.write(type.cast(requireNonNull(value)), out);
       }
 
@@ -124,7 +123,7 @@ final class Codecs {
   private static Codec nullable(Codec present) {
     return new Codec() {
       @Override
-      public void write(@Nullable Object value, Encoder out) throws IOException {
+      public void write(@Nullable Object value, Output out) throws IOException {
         out.writeIndex(value == null ? 0 : 1);
         if (value != null) {
           present.write(value, out);
@@ -212,12 +211,6 @@ final class Codecs {
     } catch (IllegalArgumentException e) {
       throw new MalformedException("a secret is too short");
     }
-  }
-
-  private static void writeWords(Words words, Encoder out) throws IOException {
-    ByteBuffer bytes = ByteBuffer.allocate(words.length() * Long.BYTES);
-    bytes.order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(words.array());
-    out.writeBytes(bytes.array());
   }
 
   private static Words readWords(BoundedInput in) throws IOException {

@@ -1,12 +1,10 @@
 package io.zeph.shared.internal.wire;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.avro.Schema;
-import org.apache.avro.io.EncoderFactory;
 
 /**
  * A versioned byte format: a letter that names it, a version byte, and an Avro datum whose schema
@@ -51,14 +49,12 @@ public final class Format<T> {
   }
 
   public byte[] encode(T value) {
-    return write(value).toByteArray();
+    return write(value, 0);
   }
 
   public byte[] encodeTagged(T value, Tagger tagger) {
-    ByteArrayOutputStream out = write(value);
-    int length = out.size();
-    out.writeBytes(new byte[TAG_LENGTH]);
-    byte[] bytes = out.toByteArray();
+    byte[] bytes = write(value, TAG_LENGTH);
+    int length = taggedLength(bytes);
     System.arraycopy(tagger.tag(bytes, length), 0, bytes, length, TAG_LENGTH);
     return bytes;
   }
@@ -82,16 +78,14 @@ public final class Format<T> {
     return Arrays.copyOfRange(bytes, taggedLength(bytes), bytes.length);
   }
 
-  private ByteArrayOutputStream write(T value) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream(256);
-    out.write(letter);
-    out.write(version);
-    try {
-      Codecs.of(type).write(value, EncoderFactory.get().directBinaryEncoder(out, null));
+  private byte[] write(T value, int spare) {
+    try (Output out = new Output()) {
+      out.writeFixed(new byte[] {letter, (byte) version}, 0, HEADER_LENGTH);
+      Codecs.of(type).write(value, out);
+      return out.toArray(spare);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return out;
   }
 
   private T read(byte[] bytes, int length) {

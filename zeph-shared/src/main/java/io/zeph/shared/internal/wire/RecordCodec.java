@@ -8,7 +8,6 @@ import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
 
 /** A Java record as an Avro record. Its constructor's checks also guard what is read. */
@@ -36,7 +35,7 @@ final class RecordCodec implements Codec {
   }
 
   @Override
-  public void write(@Nullable Object value, Encoder out) throws IOException {
+  public void write(@Nullable Object value, Output out) throws IOException {
     try {
       for (int i = 0; i < fields.size(); i++) {
         fields.get(i).write(accessors.get(i).invoke(value), out);

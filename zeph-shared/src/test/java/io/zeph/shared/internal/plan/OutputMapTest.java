@@ -89,4 +89,16 @@ class OutputMapTest {
     assertThat(output).containsExactly(102, 12, 32);
     assertThat(map.sources()).containsExactly("hrv", "activity");
   }
+
+  @Test
+  void isIdentity_onlyIfEveryElementIsItsOwnRowInOrder() {
+    assertThat(kwhRows(List.of(List.of(0), List.of(1))).isIdentity()).isTrue();
+    assertThat(kwhRows(List.of(List.of(1), List.of(0))).isIdentity()).isFalse();
+    assertThat(kwhRows(List.of(List.of(0))).isIdentity()).isFalse();
+    assertThat(kwhRows(List.of(List.of(1))).isIdentity()).isFalse();
+  }
+
+  private static OutputMap kwhRows(List<List<Integer>> rows) {
+    return map(METER, Scope.POPULATION, HOUR, 0, new Opening(KWH_SUMS.id(), rows));
+  }
 }

@@ -10,8 +10,6 @@ import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.crypto.internal.noise.Noise;
 import io.zeph.crypto.internal.stream.PayloadCipher;
-import io.zeph.crypto.internal.stream.StreamCipher;
-import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.Condition;
@@ -21,7 +19,6 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Term;
-import io.zeph.shared.internal.wire.Words;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -45,11 +42,12 @@ final class TokenMaker {
   Bytes make(Participant participant, List<Part> parts, MemberSet set) {
     HeldPlan plan = participant.plan();
     Disclosure disclosure = plan.plan().disclosure();
-    long[] values = new long[disclosure.outputWidth()];
+    TokenDraft draft = new TokenDraft(disclosure.outputWidth());
+    long[] values = draft.values();
     List<List<Bytes>> payloadKeys = new ArrayList<>();
     boolean counted = false;
     for (Part part : parts) {
-      addKeys(part, values);
+      addKeys(part, draft);
       addDistortions(part.terms(), values);
       addPseudonyms(plan.plan(), part.terms().stream(), values);
       addPayloadKeys(part.terms(), set.window(), payloadKeys);
@@ -61,34 +59,24 @@ final class TokenMaker {
     if (plan.isMasked()) {
       set.addMasks(participant, values);
     }
-    Nonce nonce = Nonce.random(random);
-    Token token =
-        new Token(
-            plan.id(),
-            participant.owner().id(),
-            set.window().start(),
-            set.hash(),
-            nonce,
-            Words.wrap(values),
-            payloadKeys);
-    return Bytes.of(
-        Token.FORMAT.encodeTagged(
-            token, (bytes, length) -> participant.channel().gmac(nonce, bytes, length)));
+    return draft.encode(
+        words ->
+            new Token(
+                plan.id(),
+                participant.owner().id(),
+                set.window().start(),
+                set.hash(),
+                Nonce.random(random),
+                words,
+                payloadKeys),
+        participant.channel());
   }
 
-  private static void addKeys(Part part, long[] values) {
+  private static void addKeys(Part part, TokenDraft draft) {
     OutputMap map = part.terms().map();
-    if (map.columns().isEmpty()) {
-      return;
+    if (!map.columns().isEmpty()) {
+      draft.addKeys(part.claim().seat.cipher(part.terms()), part.claim().request.marks(), map);
     }
-    StreamCipher cipher = part.claim().seat.cipher(part.terms());
-    long[] keys = new long[cipher.width()];
-    List<Mark> marks = part.claim().request.marks();
-    for (int i = 1; i < marks.size(); i++) {
-      cipher.addToken(marks.get(i - 1).node(), marks.get(i).node(), keys);
-    }
-    map.addRows(keys, values);
-    Arrays.fill(keys, 0);
   }
 
   /** Applies the policy's own list: a server that could repeat a shift would learn its size. */

@@ -1,0 +1,52 @@
+package io.zeph.controller.internal.round;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.wire.Words;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+
+/** A token's vector as it is added up, and then its message. It checks no policy. */
+public final class TokenDraft {
+  private final long[] values;
+
+  public TokenDraft(int outputWidth) {
+    values = new long[outputWidth];
+  }
+
+  /** The vector itself, for noise and masks. */
+  long[] values() {
+    return values;
+  }
+
+  /** Adds what opens one stream between its marks. The cipher has the map's columns. */
+  public void addKeys(StreamCipher cipher, List<Mark> marks, OutputMap map) {
+    if (map.isIdentity()) {
+      addSegments(cipher, marks, values);
+      return;
+    }
+    long[] keys = new long[cipher.width()];
+    addSegments(cipher, marks, keys);
+    map.addRows(keys, values);
+    Arrays.fill(keys, 0);
+  }
+
+  /** The message, with its tag under the plan's channel key. */
+  public Bytes encode(Function<Words, Token> message, MacKey channel) {
+    Token token = message.apply(Words.wrap(values));
+    return Bytes.of(
+        Token.FORMAT.encodeTagged(
+            token, (bytes, length) -> channel.gmac(token.nonce(), bytes, length)));
+  }
+
+  private static void addSegments(StreamCipher cipher, List<Mark> marks, long[] keys) {
+    for (int i = 1; i < marks.size(); i++) {
+      cipher.addToken(marks.get(i - 1).node(), marks.get(i).node(), keys);
+    }
+  }
+}
