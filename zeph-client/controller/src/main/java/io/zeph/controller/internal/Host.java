@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * state of a stream's window   on                            next state   sends
  * none                         REQUEST that fails a check    none         READY with a refusal
- * none                         REQUEST, others have reserved deferred *   READY, deferred
+ * none                         REQUEST, reserved or too early deferred *   READY, deferred
  * none, deferred               REQUEST, or room is freed     reserved *   READY
  * deferred, reserved           a change that fails a check   none *       READY with a refusal
  * deferred, reserved           MEMBERS without it, RETIRE    none *

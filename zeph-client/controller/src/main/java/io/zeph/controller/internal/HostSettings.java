@@ -1,6 +1,7 @@
 package io.zeph.controller.internal;
 
 import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.internal.spend.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.message.Topics;
@@ -15,6 +16,7 @@ import java.time.Duration;
  *     refused
  * @param tokenRetention how long a sent token is kept, in case its set is announced again
  * @param reservationTimeout how long a window may hold time and budget without a set
+ * @param clockSkewMillis how long before its end a window may be answered
  */
 public record HostSettings(
     Topics topics,
@@ -23,10 +25,31 @@ public record HostSettings(
     ControllerKeyStore keyStore,
     int leastDeltaExponent,
     Duration tokenRetention,
-    Duration reservationTimeout) {
+    Duration reservationTimeout,
+    long clockSkewMillis) {
 
   public static final Duration DEFAULT_TOKEN_RETENTION = Duration.ofMinutes(5);
   public static final Duration DEFAULT_RESERVATION_TIMEOUT = Duration.ofDays(7);
+
+  /** With the skew that a restore allows for. */
+  public HostSettings(
+      Topics topics,
+      Trust trust,
+      Bytes serviceCertificate,
+      ControllerKeyStore keyStore,
+      int leastDeltaExponent,
+      Duration tokenRetention,
+      Duration reservationTimeout) {
+    this(
+        topics,
+        trust,
+        serviceCertificate,
+        keyStore,
+        leastDeltaExponent,
+        tokenRetention,
+        reservationTimeout,
+        Account.CLOCK_SKEW_MILLIS);
+  }
 
   public static HostSettings of(
       Topics topics, Trust trust, Bytes serviceCertificate, ControllerKeyStore keyStore) {
@@ -38,5 +61,17 @@ public record HostSettings(
         Plan.DEFAULT_DELTA_EXPONENT,
         DEFAULT_TOKEN_RETENTION,
         DEFAULT_RESERVATION_TIMEOUT);
+  }
+
+  public HostSettings withClockSkew(long millis) {
+    return new HostSettings(
+        topics,
+        trust,
+        serviceCertificate,
+        keyStore,
+        leastDeltaExponent,
+        tokenRetention,
+        reservationTimeout,
+        millis);
   }
 }

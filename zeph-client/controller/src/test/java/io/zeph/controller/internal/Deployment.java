@@ -92,6 +92,10 @@ public final class Deployment implements AutoCloseable {
   public PrivateKeys service = PrivateKeys.generate(random);
   public ControllerKeyStore keyStore = LocalKeyStore.inMemory(random);
   public long now = START;
+
+  /** Lets most tests ask about any window without moving the clock. */
+  long clockSkewMillis = 3650 * DAY;
+
   public Path directory;
   Database database;
   public Host host;
@@ -127,7 +131,8 @@ public final class Deployment implements AutoCloseable {
   }
 
   HostSettings settings() {
-    return HostSettings.of(TOPICS, Trust.of(issuer.certificate()), serviceCertificate(), keyStore);
+    return HostSettings.of(TOPICS, Trust.of(issuer.certificate()), serviceCertificate(), keyStore)
+        .withClockSkew(clockSkewMillis);
   }
 
   void open() {

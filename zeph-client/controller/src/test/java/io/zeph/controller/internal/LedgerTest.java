@@ -167,7 +167,8 @@ class LedgerTest extends HostFixture {
     zeph.setPolicy("home3", PolicyText.PRIVATE);
     zeph.send();
     long lastVersion = zeph.annotations.get(4).version();
-    zeph.now += HOUR + 1;
+    // The lost ledger may have answered a window that starts just after this.
+    zeph.now += HOUR - 10_000;
     restore(backup);
 
     assertRefused(zeph.send(), "before_restore");

@@ -27,6 +27,30 @@ import org.junit.jupiter.api.Test;
 
 class WindowTest extends HostFixture {
   @Test
+  void windowThatHasNotEnded_getsNoTokenUntilTheControllersOwnClockAgrees() {
+    zeph.clockSkewMillis = 30_000;
+    zeph.restart();
+    Server server = zeph.plan(homes(3)).publish();
+    assertThat(server.ask(FIRST).verdicts()).containsOnly("deferred");
+    server.ask(SECOND);
+    assertThat(server.fix(SECOND, 0, 1, 2).tokens()).isEmpty();
+
+    zeph.now = FIRST.end();
+    assertThat(zeph.send().verdicts()).containsExactly("ready", "ready", "ready");
+    assertThat(server.fix(FIRST, 0, 1, 2).tokens()).hasSize(3);
+  }
+
+  @Test
+  void budgetLoweredUnderTwoReservations_theLaterYesIsTakenBackByARefusal() {
+    Server server = zeph.plan(homes(3, "lavish")).noisy(2).publish();
+    server.ask(FIRST);
+    server.ask(SECOND);
+    zeph.setPolicy("home0", Deployment.policy("{option: noisy}"));
+
+    assertThat(zeph.send().verdicts()).containsExactly("not_reserved");
+  }
+
+  @Test
   void tokens_wholeSet_openTheTotalAndAreTagged() {
     Server server = zeph.plan(homes(4)).publish();
     Sent answers = server.ask(FIRST);

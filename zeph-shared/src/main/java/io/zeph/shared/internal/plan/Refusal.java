@@ -41,8 +41,7 @@ public enum Refusal {
   ABOVE_UPPER_BOUND("the query's upper bound is reached"),
   CERTIFICATE_INVALID("the owner's certificate has expired or is revoked"),
   NOT_RESERVED("the controller holds no reservation for the window"),
-  OPTION_NOT_OFFERED("the policy has terms that the registered schema does not offer"),
-  WINDOW_IN_FUTURE("the window has not ended by the controller's clock");
+  OPTION_NOT_OFFERED("the policy has terms that the registered schema does not offer");
 
   private final String explanation;
 

@@ -206,7 +206,7 @@ public final class Admission {
 
   private static @Nullable Refusal ofLedger(Account account, Terms terms, Window window) {
     Purpose purpose = terms.purpose();
-    if (window.start() < account.restoredAt()) {
+    if (account.mayHaveForgotten(window)) {
       return Refusal.BEFORE_RESTORE;
     }
     if (account.isSpent(terms.stream().name(), purpose, window)) {

@@ -24,8 +24,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the promise behind a READY: no other window takes the time or budget that it needs. Privacy
- * does not rest on this, since the ledger is checked again for each token.
+ * Keeps the promise behind a READY: no other window takes the time or budget that it needs. The
+ * ledger is checked again for each token. A window that has not ended gets no reservation, and so
+ * no token.
  */
 final class Reservations {
   private record Row(Request request, boolean reserved, long since) {}
@@ -35,6 +36,7 @@ final class Reservations {
   private final Replies replies;
   private final Map<Owner, ClaimSet> claims = new LinkedHashMap<>();
   private final Set<Owner> unsettled = new LinkedHashSet<>();
+  private final Set<Owner> early = new LinkedHashSet<>();
 
   Reservations(Context context, Admission admission, Replies replies) {
     this.context = context;
@@ -111,6 +113,12 @@ final class Reservations {
     free(claim);
   }
 
+  /** Has the next {@link #settleAll} look again at windows that had not ended. */
+  void retryEarly() {
+    unsettled.addAll(early);
+    early.clear();
+  }
+
   void settleAll() {
     List.copyOf(unsettled).forEach(this::settle);
   }
@@ -150,8 +158,18 @@ final class Reservations {
       refuse(claim, terms.refusal());
       return;
     }
+    // Keys for time still to come would outlive a change of policy, and a restore would miss them.
+    boolean tooEarly = claim.window().end() > context.now() + context.settings().clockSkewMillis();
+    if (tooEarly) {
+      early.add(claim.seat.owner());
+    }
     ClaimSet set = Objects.requireNonNull(claims.get(claim.seat.owner()));
-    boolean room = set.leavesRoomFor(terms.value(), claim.window());
+    boolean room = !tooEarly && set.leavesRoomFor(terms.value(), claim.window());
+    if (!room && claim.status == Claim.Status.RESERVED) {
+      // The transformer takes a yes back only for a refusal.
+      refuse(claim, Refusal.NOT_RESERVED);
+      return;
+    }
     claim.held = room ? terms.value() : null;
     Claim.Status before = claim.status;
     claim.status = room ? Claim.Status.RESERVED : Claim.Status.DEFERRED;
@@ -160,12 +178,7 @@ final class Reservations {
     }
     store(claim);
     context.counters().add(room ? Counters.Event.REQUESTS_READY : Counters.Event.REQUESTS_DEFERRED);
-    Outgoing answer = replies.ready(claim.seat, claim.window(), !room);
-    if (before == Claim.Status.RESERVED) {
-      context.outbox().add(answer);
-    } else {
-      replies.send(answer);
-    }
+    replies.send(replies.ready(claim.seat, claim.window(), !room));
   }
 
   private void store(Claim claim) {

@@ -72,6 +72,7 @@ public final class Rounds {
   public void cleanUp() {
     answers.expire();
     closed.retain(plans);
+    reservations.retryEarly();
     long before = context.now() - context.settings().reservationTimeout().toMillis();
     reservations
         .select(claim -> claim.since < before)

@@ -12,6 +12,9 @@ import java.util.TreeMap;
  * outlive plans, policies and schema versions, and hold for a budget with any other period too.
  */
 public final class Account {
+  /** How long before its end a window may be answered, since clocks differ. */
+  public static final long CLOCK_SKEW_MILLIS = 30_000;
+
   private static final int CACHED_TOTALS = 256;
 
   private record Pot(String schema, String attribute, Window period) {}
@@ -27,6 +30,11 @@ public final class Account {
 
   public long restoredAt() {
     return restoredAt;
+  }
+
+  /** Whether a restore may have lost answers, which can be a little ahead of the clock. */
+  public boolean mayHaveForgotten(Window time) {
+    return restoredAt != Long.MIN_VALUE && time.start() <= restoredAt + CLOCK_SKEW_MILLIS;
   }
 
   public List<Track> tracks() {
@@ -53,7 +61,7 @@ public final class Account {
 
   /** In millionths. Nothing is left of a period in which a restore may have lost charges. */
   public long remaining(Allowance allowance, Window period) {
-    return period.start() <= restoredAt
+    return mayHaveForgotten(period)
         ? 0
         : Math.max(0, allowance.budget().epsilonMicros() - charged(allowance, period));
   }
