@@ -14,11 +14,22 @@
     <zeph.version>0.1.0</zeph.version>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.zeph</groupId>
+        <artifactId>zeph-bom</artifactId>
+        <version>${zeph.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
       <artifactId>zeph-producer</artifactId>
-      <version>${zeph.version}</version>
     </dependency>
     <!-- The SDK logs through SLF4J, and leaves the choice of a back end to the application. -->
     <dependency>

@@ -35,8 +35,8 @@ import java.util.function.Supplier;
  * service's key, so it belongs with the transformer's operator. It is thread-safe.
  *
  * <p>Its methods throw {@link InvalidInputException} for a wrong schema or statement, {@link
- * PolicyRefusedException} for a query that no owner allows, and {@link ZephException} if Kafka or
- * the transformer cannot be reached.
+ * io.zeph.shared.PolicyRefusedException} for a query that no owner allows, and {@link
+ * ZephException} if Kafka or the transformer cannot be reached.
  */
 public final class Analyst implements AutoCloseable {
   private static final List<String> PROPERTIES = List.of("property", "value");
