@@ -117,7 +117,7 @@ class SecuredKafkaTest {
 
   @Test
   void start_silentBroker_isNamed() throws Exception {
-    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
+    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
       String address = "127.0.0.1:" + silent.getLocalPort();
       Map<String, String> kafka = Map.of("bootstrap.servers", address);
 

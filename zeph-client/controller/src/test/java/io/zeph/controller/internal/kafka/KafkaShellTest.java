@@ -123,7 +123,7 @@ class KafkaShellTest {
 
   @Test
   void open_silentBroker_isNamedAndTheLedgerIsReleased() throws IOException {
-    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         Deployment zeph = new Deployment(folder.resolve("other"))) {
       String address = "127.0.0.1:" + silent.getLocalPort();
       ControllerConfig config =
