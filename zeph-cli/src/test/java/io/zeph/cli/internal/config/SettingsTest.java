@@ -22,9 +22,11 @@ class SettingsTest {
   void load_variablesWinOverTheFile() {
     Settings settings =
         load(
-            "dataDir: data\n"
-                + "http: {port: 1, tokens: t.json}\n"
-                + "kafka: {bootstrap.servers: [a:1, b:2], acks: 1}",
+            """
+            dataDir: data
+            http: {port: 1, tokens: t.json}
+            kafka: {bootstrap.servers: [a:1, b:2], acks: 1}
+            """,
             Map.of(
                 "ZEPH_X_HTTP_PORT", "2",
                 "ZEPH_X_HTTP_MAX_BODY_BYTES", "2048",

@@ -10,6 +10,8 @@ import io.zeph.cli.internal.controller.ControllerDaemon;
 import io.zeph.cli.internal.controller.ControllerSettings;
 import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.http.Route;
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Credentials;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -195,10 +198,7 @@ class ControllerApiTest {
     zeph("controller", "restore", backup, "--config", config).failed(2, "already holds a ledger");
 
     try (Daemon daemon = new Daemon()) {
-      String url =
-          ControllerDaemon.start(
-                  daemon, Settings.load(config, "UNUSED", Map.of(), ControllerSettings.KEYS))
-              .url();
+      String url = start(daemon, config);
       ApiClient restored =
           new ApiClient(url, Files.readString(trial.file("controller/kept.token")).strip(), null);
       assertThat(restored.get("/v1/owners/kept").has("restored_at")).isTrue();
@@ -209,6 +209,48 @@ class ControllerApiTest {
                   .asText())
           .isEqualTo(Files.readString(trial.file("kept.credentials")).strip());
     }
+  }
+
+  /** Stands in for a KMS that cannot be reached. */
+  public static final class OfflineKeyStore implements ControllerKeyStore {
+    @Override
+    public byte[] wrap(String keyId, byte[] key) {
+      throw new ZephException("the KMS is offline");
+    }
+
+    @Override
+    public Optional<byte[]> unwrap(String keyId, byte[] wrapped) {
+      throw new ZephException("the KMS is offline");
+    }
+  }
+
+  @Test
+  void keyStoreClass_takesThePlaceOfTheKeyFile() throws IOException {
+    Path config = trial.configWith("controller", trial.kafka("controller"));
+    String sample = Files.readString(config);
+    Files.writeString(config, sample.replaceAll("file: .*", "class: java.lang.String"));
+    zeph("controller", "--config", config).failed(2, "keyStore.class");
+
+    Files.writeString(
+        config,
+        sample.replace("file: controller/ledger.key", "class: " + OfflineKeyStore.class.getName()));
+    try (Daemon daemon = new Daemon()) {
+      zeph(
+              "owner",
+              "create",
+              "guarded",
+              "--url",
+              start(daemon, config),
+              "--token-file",
+              trial.file("controller/admin.token"))
+          .failed(1, "the KMS is offline");
+    }
+  }
+
+  private static String start(Daemon daemon, Path config) {
+    return ControllerDaemon.start(
+            daemon, Settings.load(config, "UNUSED", Map.of(), ControllerSettings.KEYS))
+        .url();
   }
 
   private Ran run(String token, Object... args) {
