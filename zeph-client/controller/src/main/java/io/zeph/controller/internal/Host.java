@@ -7,12 +7,15 @@ import io.zeph.controller.internal.ledger.Positions;
 import io.zeph.controller.internal.owner.Registry;
 import io.zeph.controller.internal.round.Rounds;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Topics;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -163,14 +166,24 @@ public final class Host implements AutoCloseable {
 
   public synchronized void backUp(Path file) {
     requireOpen();
-    ledger.backUp(file);
+ledger.backUp(file);
   }
 
   public synchronized Size size() {
     return state().size();
   }
 
-  public Counters counters() {
+  /** Why every request is refused, if the service's certificate or the issuer's word has lapsed. */
+public synchronized Optional<String> distrust() {
+try {
+context.verify(context.service().certificate(), Role.SERVICE);
+return Optional.empty();
+} catch (UntrustedException e) {
+return Optional.of("the service's certificate is refused: " + e.getMessage());
+}
+}
+
+public Counters counters() {
     return context.counters();
   }
 

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -94,9 +95,11 @@ public record Brokers(
 
   @Override
   public void close() {
-    try (consumer) {
-      producer.close(Duration.ZERO);
-    }
+    try {
+producer.close(Duration.ZERO);
+} finally {
+consumer.close(CloseOptions.timeout(Duration.ZERO));
+}
   }
 
   private static boolean succeeded(Future<RecordMetadata> done) {

@@ -39,7 +39,8 @@ public final class KafkaShell implements AutoCloseable {
   private long deliveredThrough;
   private volatile boolean closing;
   private volatile @Nullable String problem;
-  private volatile Host.Size size;
+  private volatile @Nullable String distrust;
+private volatile Host.Size size;
   private volatile long lag;
 
   private boolean following;
@@ -95,8 +96,9 @@ public final class KafkaShell implements AutoCloseable {
 
   public ControllerHealth health() {
     Host.Size held = size;
+String trouble = problem != null ? problem : distrust;
     return new ControllerHealth(
-        closing || !thread.isAlive() ? "the controller has stopped" : problem,
+        closing || !thread.isAlive() ? "the controller has stopped" : trouble,
         lag,
         held.owners(),
         held.streams(),
@@ -201,6 +203,7 @@ public final class KafkaShell implements AutoCloseable {
     if (now - lastMeasured > POLL.toNanos()) {
       lastMeasured = now;
       lag = reader.lag();
+distrust = host.distrust().orElse(null);
       size = host.size();
     }
   }
