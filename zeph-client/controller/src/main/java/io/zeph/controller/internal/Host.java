@@ -166,7 +166,7 @@ public final class Host implements AutoCloseable {
 
   public synchronized void backUp(Path file) {
     requireOpen();
-ledger.backUp(file);
+    ledger.backUp(file);
   }
 
   public synchronized Size size() {
@@ -174,16 +174,16 @@ ledger.backUp(file);
   }
 
   /** Why every request is refused, if the service's certificate or the issuer's word has lapsed. */
-public synchronized Optional<String> distrust() {
-try {
-context.verify(context.service().certificate(), Role.SERVICE);
-return Optional.empty();
-} catch (UntrustedException e) {
-return Optional.of("the service's certificate is refused: " + e.getMessage());
-}
-}
+  public synchronized Optional<String> distrust() {
+    try {
+      context.verify(context.service().certificate(), Role.SERVICE);
+      return Optional.empty();
+    } catch (UntrustedException e) {
+      return Optional.of("the service's certificate is refused: " + e.getMessage());
+    }
+  }
 
-public Counters counters() {
+  public Counters counters() {
     return context.counters();
   }
 

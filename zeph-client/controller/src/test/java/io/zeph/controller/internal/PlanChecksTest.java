@@ -195,6 +195,6 @@ class PlanChecksTest extends HostFixture {
     server.fix(FIRST);
     zeph.now += 366 * DAY;
     assertRefused(server.ask(SECOND), "certificate_invalid");
-assertThat(zeph.host.distrust().orElseThrow()).contains("expired");
+    assertThat(zeph.host.distrust().orElseThrow()).contains("expired");
   }
 }

@@ -110,14 +110,14 @@ class PopulationTest extends HostFixture {
   }
 
   @Test
-void noisyWindow_withNoHonestOwnerToAddNoise_isRefused() {
-Server server = zeph.plan(homes(1, "own")).noisy(1).with(p -> p.floor = 0).publish();
+  void noisyWindow_withNoHonestOwnerToAddNoise_isRefused() {
+    Server server = zeph.plan(homes(1, "own")).noisy(1).with(p -> p.floor = 0).publish();
 
-assertRefused(server.run(FIRST), "floor_too_low");
-}
+    assertRefused(server.run(FIRST), "floor_too_low");
+  }
 
-@Test
-void peerWithWeakKey_inTheSet_isRefused() {
+  @Test
+  void peerWithWeakKey_inTheSet_isRefused() {
     PublicKeys weak = new PublicKeys(freshKeys().signing(), Bytes.of(new byte[32]));
 
     assertRefused(

@@ -74,9 +74,9 @@ class SealsTest extends HostFixture {
     List<Mark> ends = List.of(device.mark(window.start()), device.mark(window.end()));
 
     assertRefused(zeph.send(longer.request(0, window, ends, List.of())), "invalid_seals");
-List<Mark> falling = device.marks(window);
-falling.set(1, device.mark(window.start() + DAY, falling.get(1).node().nonce(), 0));
-assertRefused(zeph.send(longer.request(0, window, falling, List.of())), "invalid_seals");
+    List<Mark> falling = device.marks(window);
+    falling.set(1, device.mark(window.start() + DAY, falling.get(1).node().nonce(), 0));
+    assertRefused(zeph.send(longer.request(0, window, falling, List.of())), "invalid_seals");
   }
 
   @Test

@@ -109,23 +109,24 @@ class SpendingTest extends HostFixture {
     zeph.setPolicy("home0", policy(AGGREGATE).withBackfill());
 
     assertThat(zeph.plan(homes).publish().verdict(FIRST)).isEqualTo("interval_spent");
-zeph.setPolicy("home0", policy("{option: noisy}").withBackfill());
-assertThat(zeph.plan(homes).noisy(1).publish().verdict(FIRST)).isEqualTo("interval_spent");
-}
+    zeph.setPolicy("home0", policy("{option: noisy}").withBackfill());
+    assertThat(zeph.plan(homes).noisy(1).publish().verdict(FIRST)).isEqualTo("interval_spent");
+  }
 
-@Test
-void timeUnderBothAnExactAndANoisyPolicy_isReleasedOnce() {
-List<String> homes = homes(3);
-zeph.now += DAY;
-zeph.setPolicy("home0", policy("{option: noisy}"));
-assertThat(zeph.plan(homes).noisy(1).publish().run(FIRST).tokens()).hasSize(3);
-zeph.setPolicy("home0", policy("{option: noisy}").withBackfill());
+  @Test
+  void timeUnderBothAnExactAndANoisyPolicy_isReleasedOnce() {
+    List<String> homes = homes(3);
+    zeph.now += DAY;
+    zeph.setPolicy("home0", policy("{option: noisy}"));
+    assertThat(zeph.plan(homes).noisy(1).publish().run(FIRST).tokens()).hasSize(3);
+    zeph.setPolicy("home0", policy("{option: noisy}").withBackfill());
 
-assertThat(zeph.plan(homes).named("Again").noisy(1).publish().verdict(FIRST)).isEqualTo("interval_spent");
-}
+    assertThat(zeph.plan(homes).named("Again").noisy(1).publish().verdict(FIRST))
+        .isEqualTo("interval_spent");
+  }
 
-@Test
-void budget_spentAcrossARestart_renewsWithThePeriod() {
+  @Test
+  void budget_spentAcrossARestart_renewsWithThePeriod() {
     Server server = zeph.plan(homes(3, "noisy")).noisy(1).publish();
     server.run(FIRST);
     zeph.restart();

@@ -96,10 +96,10 @@ public record Brokers(
   @Override
   public void close() {
     try {
-producer.close(Duration.ZERO);
-} finally {
-consumer.close(CloseOptions.timeout(Duration.ZERO));
-}
+      producer.close(Duration.ZERO);
+    } finally {
+      consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
   }
 
   private static boolean succeeded(Future<RecordMetadata> done) {

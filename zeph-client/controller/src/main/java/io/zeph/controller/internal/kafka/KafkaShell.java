@@ -40,7 +40,7 @@ public final class KafkaShell implements AutoCloseable {
   private volatile boolean closing;
   private volatile @Nullable String problem;
   private volatile @Nullable String distrust;
-private volatile Host.Size size;
+  private volatile Host.Size size;
   private volatile long lag;
 
   private boolean following;
@@ -96,7 +96,7 @@ private volatile Host.Size size;
 
   public ControllerHealth health() {
     Host.Size held = size;
-String trouble = problem != null ? problem : distrust;
+    String trouble = problem != null ? problem : distrust;
     return new ControllerHealth(
         closing || !thread.isAlive() ? "the controller has stopped" : trouble,
         lag,
@@ -203,7 +203,7 @@ String trouble = problem != null ? problem : distrust;
     if (now - lastMeasured > POLL.toNanos()) {
       lastMeasured = now;
       lag = reader.lag();
-distrust = host.distrust().orElse(null);
+      distrust = host.distrust().orElse(null);
       size = host.size();
     }
   }

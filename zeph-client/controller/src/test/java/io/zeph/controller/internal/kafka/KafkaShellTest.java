@@ -125,7 +125,7 @@ class KafkaShellTest {
   void open_silentBroker_isNamedAndTheLedgerIsReleased() throws IOException {
     try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         Deployment zeph = new Deployment(folder.resolve("other"))) {
-      String address = "127.0.0.1:" + silent.getLocalPort();
+      String address = "localhost:" + silent.getLocalPort();
       ControllerConfig config =
           ControllerConfig.builder()
               .bootstrapServers(address)
