@@ -8,8 +8,9 @@ use aes::cipher::{BlockCipherEncrypt, KeyInit};
 
 /// A multiple of every batch size of the crate, which still fits in the first-level cache.
 const BLOCKS: u32 = 960;
-const CALLS: u32 = 100_000;
-const SAMPLES: u32 = 7;
+/// About a millisecond, so that some samples pass without a switch to another program.
+const CALLS: u32 = 1_000;
+const SAMPLES: u32 = 500;
 
 fn main() {
     let cipher = aes::Aes128Enc::new(&[7; 16].into());
