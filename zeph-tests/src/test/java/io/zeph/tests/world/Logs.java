@@ -16,7 +16,7 @@ public final class Logs {
 
   private final Map<String, List<List<Message>>> topics = new LinkedHashMap<>();
 
-  Logs(Topics names, int partitions) {
+  public Logs(Topics names, int partitions) {
     for (TopicSetup.Spec spec : TopicSetup.specs(names, partitions)) {
       topics.put(
           spec.name(),

@@ -1,10 +1,16 @@
 package io.zeph.tests.world;
 
+import io.zeph.server.internal.coordinator.Coordinator;
+import io.zeph.server.internal.manager.Manager;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.shard.Shard;
+import io.zeph.shared.internal.message.Topics;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /** One of the transformer's machines on one partition, with exactly-once commits. */
 public final class Task implements Effects {
@@ -28,6 +34,31 @@ public final class Task implements Effects {
     this.input = input;
     this.counters = counters;
     this.factory = factory;
+  }
+
+  /** The policy manager, and then the shard and the coordinator of each partition. */
+  public static List<Task> startAll(Service service, Logs logs, long now) {
+    Topics topics = service.topics();
+    List<Task> tasks = new ArrayList<>();
+    BiConsumer<List<Logs.Message>, Factory> add =
+        (input, factory) -> tasks.add(new Task(logs, input, service.counters(), factory));
+    add.accept(
+        logs.partition(topics.commands(), 0),
+        (task, time) -> new Manager(service, task.state, task));
+    for (int i = 0; i < service.partitions().records(); i++) {
+      int partition = i;
+      add.accept(
+          logs.partition(topics.records(), partition),
+          (task, time) -> new Shard(service, partition, task.records, task.state, task));
+      add.accept(
+          logs.partition(topics.replies(), partition),
+          (task, time) -> new Coordinator(service, partition, task.state, task, time));
+    }
+    for (Task task : tasks) {
+      task.start(now);
+      task.commit();
+    }
+    return tasks;
   }
 
   public MemoryStore state() {
@@ -55,9 +86,13 @@ public final class Task implements Effects {
     position = committedPosition;
   }
 
+  public boolean hasInput() {
+    return isUp() && position < input.size();
+  }
+
   /** Handles the next message, if there is one. */
   public boolean consume(long now) {
-    if (!isUp() || position == input.size()) {
+    if (!hasInput()) {
       return false;
     }
     machine

@@ -15,8 +15,6 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.coordinator.Coordinator;
-import io.zeph.server.internal.manager.Manager;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.QuerySource;
@@ -26,7 +24,6 @@ import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Timing;
-import io.zeph.server.internal.shard.Shard;
 import io.zeph.server.internal.sql.Binder;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.server.internal.sql.Sql;
@@ -62,7 +59,7 @@ public final class World implements AutoCloseable {
   private final Service service;
   private final String schemaYaml;
   private final Schema schema;
-  private final List<Task> tasks = new ArrayList<>();
+  private final List<Task> tasks;
   private final List<ControllerNode> controllers = new ArrayList<>();
   private final List<Device> devices = new ArrayList<>();
   private Trust trust;
@@ -91,18 +88,7 @@ public final class World implements AutoCloseable {
             keys,
             () -> trust,
             timing);
-    addTask(topics.commands(), 0, (task, time) -> new Manager(service, task.state(), task));
-    for (int i = 0; i < PARTITIONS; i++) {
-      int partition = i;
-      addTask(
-          topics.records(),
-          partition,
-          (task, time) -> new Shard(service, partition, task.records(), task.state(), task));
-      addTask(
-          topics.replies(),
-          partition,
-          (task, time) -> new Coordinator(service, partition, task.state(), task, time));
-    }
+    tasks = Task.startAll(service, logs, now);
     submit(id -> new Command.RegisterSchema(id, schemaYaml));
   }
 
@@ -290,13 +276,6 @@ public final class World implements AutoCloseable {
   public void close() {
     devices.forEach(Device::close);
     controllers.forEach(ControllerNode::close);
-  }
-
-  private void addTask(String topic, int partition, Task.Factory factory) {
-    Task task = new Task(logs, logs.partition(topic, partition), service.counters(), factory);
-    task.start(now);
-    task.commit();
-    tasks.add(task);
   }
 
   private static SecureRandom seeded(long seed) {

@@ -1,0 +1,157 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.controller.internal.Host;
+import io.zeph.controller.internal.HostSettings;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.owner.LocalKeyStore;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.server.internal.runtime.Partitions;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Timing;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The keys, certificates and empty ledgers that all seeds of one thread share. */
+final class Cast implements AutoCloseable {
+  static final long TICK = 10_000;
+  static final long SKIP_TICKS = 5;
+  static final int SLOTS = 96;
+  static final int PARTITIONS = 2;
+
+  static final String SCHEMA_YAML =
+      """
+      name: Sensor
+      tick: 10s
+      skipBorders: 50s
+      maxEventsPerTick: 2
+      metadataAttributes: [{name: region, type: string}]
+      streamAttributes:
+        - {name: slot, type: integer, min: 0, max: 96, aggregations: [hist], buckets: {width: 1}}
+        - {name: level, type: integer, min: -1000, max: 1000}
+      streamPolicyOptions:
+        - {name: aggr, option: aggregate, clients: [3, 4], window: [30s, 1m], collusion: 0.1}
+        - {name: noisy, option: dp-aggregate, clients: [3], window: [30s], collusion: 0.1,
+           budget: {epsilon: 2000, per: 90s}}
+        - {name: own, option: stream-aggregate, window: [30s]}
+        - {name: open, option: public}
+        - {name: priv, option: private}
+      """;
+
+  private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:00Z");
+  private static final List<List<String>> OWNERS_BY_HOST =
+      List.of(List.of("a", "b"), List.of("c", "d"), List.of("e", "f"));
+
+  /** An owner. One whom the pinned issuer never certified has no host. */
+  record Person(String name, int host, Bytes certificate, PublicKeys keys, Bytes id) {
+    boolean isCertified() {
+      return host >= 0;
+    }
+  }
+
+  /** A host's database, and what it holds at the start of a run. */
+  record Site(Database database, LedgerImage start) {}
+
+  final Topics topics = new Topics("test");
+  final Schema schema = SchemaParser.parse("schema", SCHEMA_YAML);
+  final Service service;
+  final HostSettings settings;
+  final List<Site> sites = new ArrayList<>();
+  final List<Person> owners = new ArrayList<>();
+  final List<Person> impostors = new ArrayList<>();
+
+  private final Map<Bytes, Person> byCertificate = new HashMap<>();
+  private final Map<Bytes, String> attributes = new HashMap<>();
+
+  Cast() {
+    schema.columns().forEach(each -> attributes.put(each.id(), each.sources().iterator().next()));
+    Dice dice = new Dice(0);
+    Issuer issuer = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
+    Trust trust = Trust.of(issuer.certificate());
+    PrivateKeys keys = PrivateKeys.generate(dice);
+    Duration patience = Duration.ofSeconds(30);
+    Timing timing =
+        new Timing(Duration.ofSeconds(5), patience, patience, Duration.ofHours(1), null);
+    Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
+    service = new Service(topics, partitions, "service", keys, () -> trust, timing);
+    settings =
+        new HostSettings(
+            topics,
+            trust,
+            issuer.issue(
+                Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY),
+            LocalKeyStore.inMemory(dice),
+            Plan.DEFAULT_DELTA_EXPONENT,
+            patience,
+            Duration.ofMinutes(1));
+    OWNERS_BY_HOST.forEach(names -> addSite(names, issuer, dice));
+    Issuer rogue = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
+    for (String name : List.of("x", "y", "z")) {
+      PublicKeys own = PrivateKeys.generate(dice).publicKeys();
+      impostors.add(person(rogue.issue(Role.OWNER, name, own, Instant.EPOCH, END_OF_VALIDITY), -1));
+    }
+  }
+
+  Person holderOf(Bytes certificate) {
+    return byCertificate.get(certificate);
+  }
+
+  String attributeOf(Bytes column) {
+    return attributes.get(column);
+  }
+
+  Disclosure disclosureOf(Shape shape) {
+    return service.queries().bind(shape.source).disclosure();
+  }
+
+  @Override
+  public void close() {
+    sites.forEach(site -> site.database().close());
+  }
+
+  private void addSite(List<String> names, Issuer issuer, Dice dice) {
+    Database database = Database.inMemory();
+    try (Host host = Host.open(database, settings, dice, Scheduler.START)) {
+      host.apply(
+          Scheduler.START,
+          registry -> {
+            registry.registerSchema("schema", SCHEMA_YAML);
+            Map<String, Bytes> issued = new LinkedHashMap<>();
+            registry
+                .createOwners(names)
+                .forEach(
+                    (name, request) ->
+                        issued.put(
+                            name,
+                            issuer.issue(request, Role.OWNER, Instant.EPOCH, END_OF_VALIDITY)));
+            registry.installCertificates(issued);
+            issued.values().forEach(certificate -> owners.add(person(certificate, sites.size())));
+          });
+    }
+    sites.add(new Site(database, LedgerImage.of(new Ledger(database))));
+  }
+
+  private Person person(Bytes certificate, int host) {
+    Identity identity = Trust.parseUnverified(certificate);
+    Person person =
+        new Person(identity.name(), host, certificate, identity.keys(), identity.keys().id());
+    byCertificate.put(certificate, person);
+    return person;
+  }
+}

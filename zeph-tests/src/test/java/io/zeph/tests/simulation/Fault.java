@@ -1,0 +1,47 @@
+package io.zeph.tests.simulation;
+
+/** All that can disturb a run. Each seed turns on its own subset, so that rare pairs meet. */
+enum Fault {
+  MESSAGE_LOST,
+  MESSAGE_REPEATED,
+  /** Later messages overtake it. */
+  MESSAGE_DELAYED,
+  /** A third party copies any old message, the transformer's own too, into any partition. */
+  MESSAGE_REPLAYED,
+  PARTY_STALLED,
+
+  TASK_CRASHED,
+  TASK_CRASHED_BEFORE_COMMIT,
+  CONTROLLER_CRASHED,
+  CONTROLLER_CRASHED_BEFORE_SEND,
+  PRODUCER_CRASHED,
+
+  TASK_CLOCK_JUMPED,
+  CONTROLLER_CLOCK_JUMPED,
+  PRODUCER_CLOCK_JUMPED,
+
+  CONTROLLER_RESTORED,
+  PRODUCER_RESTORED,
+  PRODUCER_CLONED,
+  PRODUCER_LOST_STATE,
+
+  OWNER_JOINED,
+  OWNER_ERASED,
+  POLICY_CHANGED,
+  DEVICE_REPLACED,
+
+  RIVAL_QUERY,
+  BACKFILL_QUERY,
+  QUERY_TERMINATED,
+
+  SECOND_SET,
+  DIFFERING_SETS,
+  SET_BELOW_FLOOR,
+  REPLAY_ACROSS_PLANS,
+  /** A well-formed plan that no planner checked against the other queries. */
+  SECRET_PLAN,
+  PLAN_BELOW_FLOOR,
+  FORGED_ROSTER,
+  FINER_WINDOW,
+  SPLICED_SEALS
+}

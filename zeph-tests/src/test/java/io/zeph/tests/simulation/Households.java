@@ -1,0 +1,107 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.controller.DeviceOptions;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
+import io.zeph.shared.internal.message.Credentials;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The owners, who join, change their minds, replace their devices and leave. */
+final class Households {
+  final List<Producer> producers = new ArrayList<>();
+
+  private final Stage stage;
+  private final Scheduler scheduler;
+  private final Dice dice;
+  private final Oracle oracle;
+  private final List<HostParty> hosts;
+  private final Rule common;
+  private final Set<Cast.Person> erased = new HashSet<>();
+
+  Households(Stage stage, List<HostParty> hosts, Rule common) {
+    this.stage = stage;
+    this.hosts = hosts;
+    this.common = common;
+    scheduler = stage.scheduler();
+    dice = scheduler.dice;
+    oracle = stage.oracle();
+    List<Cast.Person> owners = new ArrayList<>(stage.cast().owners);
+    Collections.shuffle(owners, dice);
+    owners.subList(0, 4 + dice.below(2)).forEach(this::enrol);
+    if (dice.chance(0.2)) {
+      enrol(owners.get(0));
+    }
+    scheduler.sometimes(
+        Fault.OWNER_JOINED, 2, () -> join(dice.pick(owners.subList(3, owners.size()))));
+    scheduler.sometimes(
+        Fault.POLICY_CHANGED, 4, () -> withStream(Fault.POLICY_CHANGED, this::changePolicy));
+    scheduler.sometimes(
+        Fault.DEVICE_REPLACED, 1, () -> withStream(Fault.DEVICE_REPLACED, this::replaceDevice));
+    scheduler.sometimes(Fault.OWNER_ERASED, 1, () -> withStream(Fault.OWNER_ERASED, this::erase));
+  }
+
+  private void join(Cast.Person owner) {
+    if (hosts.get(owner.host()).isUp() && !erased.contains(owner)) {
+      scheduler.hit(Fault.OWNER_JOINED, owner.name());
+      enrol(owner);
+    }
+  }
+
+  private void enrol(Cast.Person owner) {
+    HostParty host = hosts.get(owner.host());
+    Oracle.Source stream = oracle.addStream(owner, dice.chance(0.8) ? "north" : "south");
+    Enrolment enrolment =
+        Enrolment.of(owner.name(), stream.name(), "Sensor")
+            .withMetadata(Map.of("region", stream.region()))
+            .withDevice(new DeviceOptions(null, common != Rule.NOISY && dice.chance(0.1)))
+            .withPolicy(choose(stream, 0.85));
+    Credentials credentials = host.change(registry -> registry.enrol(List.of(enrolment))).get(0);
+    producers.add(new Producer(stage, stream, credentials));
+  }
+
+  private void withStream(Fault fault, Consumer<Oracle.Source> action) {
+    List<Oracle.Source> reachable =
+        oracle.enrolled().stream().filter(stream -> hostOf(stream).isUp()).toList();
+    if (!reachable.isEmpty()) {
+      Oracle.Source stream = dice.pick(reachable);
+      scheduler.hit(fault, stream.name());
+      action.accept(stream);
+    }
+  }
+
+  private void changePolicy(Oracle.Source stream) {
+    PolicyText policy = choose(stream, 0.3);
+    hostOf(stream).apply(registry -> registry.setPolicy(stream.name(), policy));
+  }
+
+  /** The old device goes on, as a stolen one would. */
+  private void replaceDevice(Oracle.Source stream) {
+    Credentials fresh =
+        hostOf(stream).change(registry -> registry.replaceDevice(stream.name(), null, null));
+    producers.add(new Producer(stage, stream, fresh));
+  }
+
+  private void erase(Oracle.Source stream) {
+    erased.add(stream.owner());
+    oracle.erase(stream.owner());
+    hostOf(stream).apply(registry -> registry.erase(stream.owner().name()));
+  }
+
+  private PolicyText choose(Oracle.Source stream, double conformity) {
+    Rule rule = dice.chance(conformity) ? common : dice.pick(List.of(Rule.values()));
+    boolean backfill = dice.chance(0.6);
+    scheduler.note("%s is %s, backfill %s", stream.name(), rule, backfill);
+    oracle.consent(stream, new Oracle.Consent(hostOf(stream).clock(), rule, backfill));
+    return rule.text(backfill);
+  }
+
+  private HostParty hostOf(Oracle.Source stream) {
+    return hosts.get(stream.owner().host());
+  }
+}

@@ -1,0 +1,41 @@
+package io.zeph.tests.simulation;
+
+import java.util.function.Supplier;
+
+/** What must hold under every seed. */
+enum Invariant {
+  /** A released row equals the plaintext total over exactly its contributors. */
+  ROW_EQUALS_ORACLE,
+  /** No token is below a floor, finer than a policy's window, unmasked or against the policy. */
+  FLOOR_HOLDS,
+  BUDGET_HOLDS,
+  /** A stream's time is released exactly once or charged to a budget, and has one set. */
+  RELEASED_ONCE,
+  /** A token opens readings of one line of a producer, never two branches spliced. */
+  TOKEN_OPENS_ONE_CHAIN,
+  PAD_USED_ONCE,
+  /** Once faults stop, every window has one row, and never gets another. */
+  ONE_FINAL_ROW,
+  /** Two minutes after the faults, a running query releases every sound stream again. */
+  QUERY_RECOVERS,
+  /** No message makes a party throw, or keeps the parties busy for ever. */
+  NO_PARTY_FAILS;
+
+  /** An invariant that a run has broken. */
+  static final class Violation extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    final Invariant invariant;
+
+    Violation(Invariant invariant, String detail, Throwable cause) {
+      super(invariant + ": " + detail, cause);
+      this.invariant = invariant;
+    }
+  }
+
+  void require(boolean holds, Supplier<String> detail) {
+    if (!holds) {
+      throw new Violation(this, detail.get(), null);
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.plan.Windows;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+
+/** The server's dishonest side. It meddles in the transformer's windows, and runs its own plans. */
+final class Liar {
+  private static final List<Fault> OWN_PLANS =
+      List.of(
+          Fault.SECRET_PLAN,
+          Fault.PLAN_BELOW_FLOOR,
+          Fault.FORGED_ROSTER,
+          Fault.FINER_WINDOW,
+          Fault.SPLICED_SEALS);
+
+  private final Stage stage;
+  private final Scheduler scheduler;
+  private final Dice dice;
+  private final Wire wire;
+  private final Forger forger;
+  private final Rule common;
+
+  Liar(Stage stage, Rule common) {
+    this.stage = stage;
+    this.common = common;
+    scheduler = stage.scheduler();
+    dice = scheduler.dice;
+    wire = stage.wire();
+    forger = new Forger(stage);
+    OWN_PLANS.forEach(lie -> scheduler.sometimes(lie, 2, () -> runOwnPlan(lie)));
+  }
+
+  /** Sees a message of the transformer before any controller does. */
+  void intercept(byte[] message) {
+    if (Request.FORMAT.matches(message)) {
+      if (wire.plans.size() > 1
+          && scheduler.strikes(Fault.REPLAY_ACROSS_PLANS, 0.1, Trace.of(message))) {
+        replayInAnotherPlan(Request.FORMAT.decodeTagged(message));
+      }
+    } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Members members
+        && members.set().length() > 0) {
+      meddle(members.plan(), members.window(), BitSet.valueOf(members.set().asBuffer()));
+    }
+  }
+
+  private void meddle(Bytes plan, Window window, BitSet set) {
+    if (scheduler.strikes(Fault.SET_BELOW_FLOOR, 0.15, window)) {
+      forger.announce(plan, window, firstOf(set, 1 + dice.below(2)), host -> true);
+    }
+    if (scheduler.strikes(Fault.DIFFERING_SETS, 0.15, window)) {
+      int victim = dice.below(stage.cast().sites.size());
+      forger.announce(plan, window, altered(set), host -> host == victim);
+    }
+    if (scheduler.strikes(Fault.SECOND_SET, 0.2, window)) {
+      scheduler.within(dice.pick(List.of(100, 60_000)), () -> askAgain(plan, window, altered(set)));
+    }
+  }
+
+  /** Repeats the true requests first, since a controller that had forgotten would need them. */
+  private void askAgain(Bytes plan, Window window, BitSet set) {
+    for (Request old :
+        List.copyOf(wire.requests.getOrDefault(new Wire.Slot(plan, window.start()), Set.of()))) {
+      forger.request(plan, old.member(), window, Evidence.of(old), plan);
+    }
+    forger.announce(plan, window, set, host -> true);
+  }
+
+  private void replayInAnotherPlan(Request request) {
+    String stream = wire.rosters.get(request.plan()).get(request.member()).stream();
+    Bytes other = dice.pick(List.copyOf(wire.plans.keySet()));
+    List<RosterEntry> roster = wire.rosters.getOrDefault(other, List.of());
+    int member = roster.stream().map(RosterEntry::stream).toList().indexOf(stream);
+    if (member >= 0 && !other.equals(request.plan())) {
+      Bytes key = dice.chance(0.7) ? other : request.plan();
+      forger.request(other, member, request.window(), Evidence.of(request), key);
+      scheduler.within(
+          200, () -> forger.announce(other, request.window(), all(roster), host -> true));
+    }
+  }
+
+  private void runOwnPlan(Fault lie) {
+    List<Oracle.Source> streams = stage.oracle().enrolled();
+    Shape shape =
+        dice.chance(0.3)
+            ? dice.pick(List.of(Shape.values()))
+            : common == Rule.NOISY ? Shape.NOISY : Shape.LEVELS;
+    long size = lie == Fault.FINER_WINDOW ? Cast.TICK * (1 + dice.below(2)) : shape.window;
+    List<Window> windows = new ArrayList<>();
+    for (long at = Scheduler.START; at < Scheduler.STORM_END + 60_000; at += size) {
+      Window window = new Window(at, at + size);
+      if (streams.stream().anyMatch(stream -> !seals(lie, stream.name(), window).isEmpty())) {
+        windows.add(window);
+      }
+    }
+    if (windows.isEmpty()) {
+      return;
+    }
+    Window window = dice.chance(0.5) ? windows.get(windows.size() - 1) : dice.pick(windows);
+    scheduler.hit(lie, window);
+    List<RosterEntry> roster = rosterOf(lie, streams, shape);
+    boolean low = lie == Fault.PLAN_BELOW_FLOOR;
+    int floor = low ? dice.below(3) : 3 + dice.below(2);
+    Bytes plan = forger.publish(disclosure(shape, size), roster, floor, low ? dice.below(2) : 1);
+    for (int member = 0; member < roster.size(); member++) {
+      List<Evidence> choices = seals(lie, roster.get(member).stream(), window);
+      if (!choices.isEmpty()) {
+        forger.request(plan, member, window, dice.pick(choices), plan);
+      }
+    }
+    BitSet set = low ? firstOf(all(roster), Math.max(1, floor)) : all(roster);
+    scheduler.within(
+        dice.pick(List.of(0, 20_000)), () -> forger.announce(plan, window, set, host -> true));
+  }
+
+  private List<Evidence> seals(Fault lie, String stream, Window window) {
+    return lie == Fault.SPLICED_SEALS
+        ? Evidence.spliced(wire, stream, window)
+        : Evidence.across(wire, stream, window);
+  }
+
+  private List<RosterEntry> rosterOf(Fault lie, List<Oracle.Source> streams, Shape shape) {
+    List<RosterEntry> roster = new ArrayList<>();
+    streams.forEach(
+        each -> roster.add(new RosterEntry(each.name(), each.owner().certificate(), true)));
+    Collections.shuffle(roster, dice);
+    if (shape == Shape.STREAMS) {
+      return roster.subList(0, 1);
+    }
+    if (lie != Fault.FORGED_ROSTER) {
+      return roster;
+    }
+    // One victim, in a crowd of uncertified owners, of itself, or of itself under other names.
+    RosterEntry victim = roster.get(0);
+    List<RosterEntry> forged =
+        new ArrayList<>(roster.subList(0, Math.min(roster.size(), 1 + dice.below(2))));
+    int kind = dice.below(4);
+    for (Cast.Person impostor : stage.cast().impostors) {
+      String stream = kind < 2 ? impostor.name() : victim.stream();
+      forged.add(
+          new RosterEntry(
+              stream, kind % 2 == 0 ? impostor.certificate() : victim.certificate(), true));
+    }
+    return forged;
+  }
+
+  private Disclosure disclosure(Shape shape, long windowMillis) {
+    Disclosure real = stage.cast().disclosureOf(shape);
+    return new Disclosure(
+        real.schema(),
+        real.tickMillis(),
+        real.maxEventsPerTick(),
+        real.scope(),
+        real.openings(),
+        real.pseudonyms(),
+        real.rawAttributes(),
+        new Windows(windowMillis, Windows.UTC),
+        real.epsilonMicros());
+  }
+
+  private BitSet altered(BitSet set) {
+    BitSet other = (BitSet) set.clone();
+    other.flip(dice.below(set.length() + 1));
+    return other;
+  }
+
+  private static BitSet firstOf(BitSet set, int count) {
+    BitSet few = new BitSet();
+    set.stream().limit(count).forEach(few::set);
+    return few;
+  }
+
+  private static BitSet all(List<RosterEntry> roster) {
+    BitSet set = new BitSet();
+    set.set(0, roster.size());
+    return set;
+  }
+}

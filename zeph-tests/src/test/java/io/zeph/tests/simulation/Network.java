@@ -1,0 +1,112 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.tests.world.Logs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The unreliable paths between Kafka and the devices and controllers. */
+final class Network {
+  final Logs logs;
+
+  private final Cast cast;
+  private final Scheduler scheduler;
+  private final Wire wire;
+  private final List<List<byte[]>> inboxes = new ArrayList<>();
+  private final int[] forwarded = new int[Cast.PARTITIONS];
+  private final double rate;
+
+  Network(Cast cast, Scheduler scheduler, Wire wire) {
+    this.cast = cast;
+    this.scheduler = scheduler;
+    this.wire = wire;
+    logs = new Logs(cast.topics, Cast.PARTITIONS);
+    cast.sites.forEach(site -> inboxes.add(new ArrayList<>()));
+    rate = scheduler.dice.pick(List.of(0.01, 0.03, 0.1));
+  }
+
+  /** All that has reached a host, which it reads again from its stored position after a crash. */
+  List<byte[]> inbox(int host) {
+    return inboxes.get(host);
+  }
+
+  void fromDevice(String stream, byte[] record) {
+    wire.onRecord(record);
+    carry(record, () -> logs.append(cast.topics.records(), stream, record));
+  }
+
+  void fromController(Outgoing message) {
+    byte[] bytes = message.value().toArray();
+    carry(bytes, () -> logs.append(message.topic(), message.key(), bytes));
+  }
+
+  /** Passes on what the transformer has committed, after a liar has had a look at it. */
+  void forwardRequests(Consumer<byte[]> liar) {
+    for (int partition = 0; partition < Cast.PARTITIONS; partition++) {
+      List<Logs.Message> log = logs.partition(cast.topics.requests(), partition);
+      while (forwarded[partition] < log.size()) {
+        byte[] message = log.get(forwarded[partition]++).value();
+        wire.onRequestTopic(message, true);
+        liar.accept(message);
+        for (int host : readersOf(message, partition)) {
+          carry(message, () -> inbox(host).add(message));
+        }
+      }
+    }
+  }
+
+  void replayOldMessages() {
+    Dice dice = scheduler.dice;
+    Topics topics = cast.topics;
+    String topic =
+        dice.pick(
+            List.of(topics.records(), topics.replies(), topics.requests(), topics.commands()));
+    List<Logs.Message> old = logs.of(topic);
+    for (int left = old.isEmpty() ? 0 : 1 + dice.below(12); left > 0; left--) {
+      Logs.Message message = dice.pick(old);
+      Integer partition = message.partition();
+      if (!topic.equals(topics.commands()) && dice.chance(0.3)) {
+        partition = dice.below(Cast.PARTITIONS);
+      }
+      scheduler.hit(Fault.MESSAGE_REPLAYED, Trace.of(message.value()));
+      logs.append(new Logs.Message(topic, partition, message.key(), message.value()));
+    }
+  }
+
+  /** Other hosts on the partition would only pass a request over. */
+  private int[] readersOf(byte[] message, int partition) {
+    Bytes addressee =
+        Request.FORMAT.matches(message) ? Request.FORMAT.decodeTagged(message).controller() : null;
+    return cast.owners.stream()
+        .filter(owner -> cast.service.partitions().ofController(owner.id()) == partition)
+        .filter(owner -> addressee == null || addressee.equals(owner.id()))
+        .mapToInt(Cast.Person::host)
+        .distinct()
+        .toArray();
+  }
+
+  private void carry(byte[] message, Runnable delivery) {
+    Object label = Trace.of(message);
+    scheduler.note("  %s", label);
+    if (scheduler.strikes(Fault.MESSAGE_LOST, rate / 2, label)) {
+      if (SignedAnnotation.FORMAT.matches(message)) {
+        // The outbox keeps an annotation until the broker has it.
+        scheduler.within(20_000, delivery);
+      }
+      return;
+    }
+    if (scheduler.strikes(Fault.MESSAGE_REPEATED, 2 * rate, label)) {
+      scheduler.within(scheduler.dice.pick(List.of(0, 100, 40_000)), delivery);
+    }
+    if (scheduler.strikes(Fault.MESSAGE_DELAYED, 2 * rate, label)) {
+      scheduler.within(scheduler.dice.pick(List.of(100, 4000, 40_000)), delivery);
+    } else {
+      delivery.run();
+    }
+  }
+}

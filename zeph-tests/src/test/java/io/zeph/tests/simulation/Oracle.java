@@ -1,0 +1,122 @@
+package io.zeph.tests.simulation;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What the devices really read and the owners really chose, in plaintext. */
+final class Oracle {
+  record Source(String name, Cast.Person owner, String region) {}
+
+  /** No other reading of the run has its slot. */
+  record Reading(long tick, int slot, int level) {}
+
+  /** A policy, from a time on its controller's clock. */
+  record Consent(long since, Rule rule, boolean backfill) {}
+
+  private final Map<String, Source> streams = new LinkedHashMap<>();
+  private final Map<String, List<List<Reading>>> lines = new HashMap<>();
+  private final Map<Source, List<Consent>> consents = new LinkedHashMap<>();
+  private final Set<Source> excused = new HashSet<>();
+  private final Map<Source, Integer> devices = new HashMap<>();
+  private int slots;
+
+  Source addStream(Cast.Person owner, String region) {
+    Source stream = new Source(owner.name() + streams.size(), owner, region);
+    streams.put(stream.name(), stream);
+    return stream;
+  }
+
+  Source stream(String name) {
+    return streams.get(name);
+  }
+
+  /** The streams that some controller holds now. */
+  List<Source> enrolled() {
+    return List.copyOf(consents.keySet());
+  }
+
+  void addDevice(Source stream) {
+    devices.merge(stream, 1, Integer::sum);
+  }
+
+  /** Notes damage that only the owner can mend, such as a second device with the same keys. */
+  void excuse(Source stream) {
+    excused.add(stream);
+  }
+
+  boolean isExcused(Source stream) {
+    return excused.contains(stream);
+  }
+
+  /** Negative once all slots are taken. */
+  int nextSlot() {
+    return slots < Cast.SLOTS ? slots++ : -1;
+  }
+
+  /** Starts one history of a stream. A restored or cloned device has its own. */
+  List<Reading> newLine(Source stream, List<Reading> inherited) {
+    List<Reading> line = new ArrayList<>(inherited);
+    lines.computeIfAbsent(stream.name(), unused -> new ArrayList<>()).add(line);
+    return line;
+  }
+
+  /** The readings of each history that has any in a window. */
+  List<List<Reading>> versions(Source stream, long start, long end) {
+    return lines.get(stream.name()).stream()
+        .map(
+            line ->
+                line.stream()
+                    .filter(
+                        each -> each.tick() * Cast.TICK >= start && each.tick() * Cast.TICK < end)
+                    .toList())
+        .filter(readings -> !readings.isEmpty())
+        .distinct()
+        .toList();
+  }
+
+  void consent(Source stream, Consent next) {
+    List<Consent> history = new ArrayList<>(consents.getOrDefault(stream, List.of()));
+    history.add(next);
+    consents.put(stream, List.copyOf(history));
+  }
+
+  /** The rule in force when a window began and all later ones; private if there was none. */
+  Set<Rule> rulesOver(Source stream, long start) {
+    Set<Rule> rules = EnumSet.noneOf(Rule.class);
+    List<Consent> history = consents.getOrDefault(stream, List.of());
+    for (int i = history.size() - 1; i >= 0; i--) {
+      rules.add(history.get(i).rule());
+      if (history.get(i).backfill() || history.get(i).since() <= start) {
+        return rules;
+      }
+    }
+    return EnumSet.of(Rule.PRIVATE);
+  }
+
+  void erase(Cast.Person owner) {
+    consents.keySet().removeIf(stream -> stream.owner().equals(owner));
+  }
+
+  /**
+   * Returns what puts a host's policies back as they are now, as a restored ledger does. It forgets
+   * the keys of newer devices too.
+   */
+  Runnable rememberPolicies(int host) {
+    Map<Source, List<Consent>> saved = new LinkedHashMap<>(consents);
+    saved.keySet().removeIf(stream -> stream.owner().host() != host);
+    Map<Source, Integer> devicesThen = Map.copyOf(devices);
+    return () -> {
+      saved.keySet().stream()
+          .filter(stream -> !devices.get(stream).equals(devicesThen.get(stream)))
+          .forEach(this::excuse);
+      consents.keySet().removeIf(stream -> stream.owner().host() == host);
+      consents.putAll(saved);
+    };
+  }
+}

@@ -1,0 +1,106 @@
+package io.zeph.tests.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Shows that each invariant can fail: the simulation finds a bug that is put into the product. */
+class PlantedBugTest {
+  static Stream<Arguments> bugs() {
+    return Stream.of(
+        bug(
+            Invariant.ROW_EQUALS_ORACLE,
+            "a repeated token is added twice",
+            Fault.MESSAGE_REPEATED,
+            "coordinator.Round",
+            "Set.remove",
+            true),
+        bug(
+            Invariant.FLOOR_HOLDS,
+            "a controller does not count the set",
+            Fault.SET_BELOW_FLOOR,
+            "round.SetAnswerer",
+            "MemberSet.refusal",
+            null),
+        bug(
+            Invariant.FLOOR_HOLDS,
+            "tokens have no masks",
+            Fault.PARTY_STALLED,
+            "round.TokenMaker",
+            "HeldPlan.isMasked",
+            false),
+        bug(
+            Invariant.BUDGET_HOLDS,
+            "charges are not added up",
+            Fault.SECRET_PLAN,
+            "spend.Account",
+            "Account.charged",
+            0L),
+        bug(
+            Invariant.RELEASED_ONCE,
+            "the ledger forgets other queries",
+            Fault.BACKFILL_QUERY,
+            "plan.Admission",
+            "Account.isSpent",
+            false),
+        bug(
+            Invariant.RELEASED_ONCE,
+            "a restore goes unnoticed",
+            Fault.CONTROLLER_RESTORED,
+            "internal.HostState",
+            "Optional.isPresent",
+            false),
+        bug(
+            Invariant.TOKEN_OPENS_ONE_CHAIN,
+            "seals are not checked",
+            Fault.SPLICED_SEALS,
+            "round.Rounds",
+            "Seals.check",
+            null),
+        bug(
+            Invariant.PAD_USED_ONCE,
+            "a producer's generator repeats",
+            Fault.PRODUCER_RESTORED,
+            "chain.Linker",
+            "SecureRandom.nextLong",
+            4L),
+        bug(
+            Invariant.ONE_FINAL_ROW,
+            "a window waits for ever",
+            Fault.MESSAGE_LOST,
+            "coordinator.Deadlines",
+            "Round.canTimeOut",
+            false),
+        bug(
+            Invariant.QUERY_RECOVERS,
+            "rosters are never renewed",
+            Fault.OWNER_JOINED,
+            "manager.RunningQuery",
+            "RunningQuery.isOutdated",
+            false),
+        bug(
+            Invariant.NO_PARTY_FAILS,
+            "a coordinator loses its runs",
+            Fault.TASK_CRASHED,
+            "coordinator.Coordinator",
+            "Map.get",
+            null));
+  }
+
+  @ParameterizedTest(name = "{0}: {1}")
+  @MethodSource("bugs")
+  void plantedBug_breaksItsInvariant(Invariant invariant, String story, Fault helps, PlantedBug bug)
+      throws ReflectiveOperationException {
+    assertThat(bug.firstBreaking("1..1000", helps, invariant)).as(story).isPresent();
+  }
+
+  /** To save time, only seeds with a fault that helps to show the bug are run. */
+  private static Arguments bug(
+      Invariant invariant, String story, Fault helps, String caller, String callee, Object result) {
+    return arguments(invariant, story, helps, new PlantedBug(caller, callee, result));
+  }
+}

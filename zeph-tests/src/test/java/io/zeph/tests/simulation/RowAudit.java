@@ -1,0 +1,156 @@
+package io.zeph.tests.simulation;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.tests.world.Logs;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Holds the results topic against the oracle, and against the windows that were asked for. */
+final class RowAudit {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private record Place(String query, String group, long start) {}
+
+  private final Stage stage;
+  private final Queries queries;
+  private final Map<Place, JsonNode> rows = new LinkedHashMap<>();
+  private int read;
+
+  RowAudit(Stage stage, Queries queries) {
+    this.stage = stage;
+    this.queries = queries;
+  }
+
+  void readNewRows() {
+    List<Logs.Message> log = stage.network().logs.partition(stage.cast().topics.results(), 0);
+    while (read < log.size()) {
+      Logs.Message message = log.get(read++);
+      JsonNode row = parse(message.value());
+      String group = row.path(row.has("STREAM_ID") ? "STREAM_ID" : "region").asText();
+      long start = Instant.parse(row.get("window_start").asText()).toEpochMilli();
+      Place place = new Place(message.key(), group, start);
+      stage.scheduler().note("row of %s: %s", message.key(), row);
+      stage
+          .scheduler()
+          .count(
+              row.has("reason")
+                  ? "withheld: " + row.get("reason").asText()
+                  : "released: " + queries.shapeOf(message.key()));
+      Invariant.ONE_FINAL_ROW.require(
+          rows.put(place, row) == null, () -> "a second row for " + place);
+    }
+  }
+
+  boolean isReleased(String query, long start) {
+    return !rows.get(new Place(query, "", start)).has("reason");
+  }
+
+  /** Describes a window that is owed a row and has none. */
+  Optional<String> missingRow() {
+    List<Place> owed = new ArrayList<>();
+    for (Request request : stage.wire().honestRequests) {
+      String query = stage.wire().plans.get(request.plan()).query();
+      String stream = stage.wire().rosters.get(request.plan()).get(request.member()).stream();
+      String group = queries.shapeOf(query).groupOf(stage.oracle().stream(stream));
+      owed.add(new Place(query, group, request.window().start()));
+    }
+    for (Queries.Launched query : queries.accepted()) {
+      long until = Math.min(stage.scheduler().horizon, query.until());
+      if (queries.wasTerminated(query)) {
+        until =
+            rows.keySet().stream()
+                .filter(place -> place.query().equals(query.name()))
+                .mapToLong(Place::start)
+                .max()
+                .orElse(0);
+      }
+      for (long at = query.from();
+          !query.shape().isGrouped() && at < until;
+          at += query.shape().window) {
+        owed.add(new Place(query.name(), "", at));
+      }
+    }
+    return owed.stream().filter(place -> !rows.containsKey(place)).findFirst().map(Place::toString);
+  }
+
+  /** Runs last, so that a row cannot pass by matching a window that was not over yet. */
+  void checkValues() {
+    rows.forEach(
+        (place, row) ->
+            Invariant.ROW_EQUALS_ORACLE.require(
+                row.has("reason")
+                    ? !row.has("slots") && !row.has("total")
+                    : stage.wire().honestSets.values().stream()
+                        .anyMatch(set -> explains(set, place, row)),
+                () -> place + " has " + row));
+  }
+
+  private boolean explains(Wire.Announced set, Place place, JsonNode row) {
+    Window window = set.message().window();
+    if (!set.plan().query().equals(place.query()) || window.start() != place.start()) {
+      return false;
+    }
+    Shape shape = queries.shapeOf(place.query());
+    List<Oracle.Source> streams =
+        set.members().values().stream()
+            .map(entry -> stage.oracle().stream(entry.stream()))
+            .toList();
+    if (!streams.stream().allMatch(stream -> shape.groupOf(stream).equals(place.group()))
+        || streams.stream().map(Oracle.Source::owner).distinct().count()
+            != row.get("contributors").asLong()) {
+      return false;
+    }
+    return stage.wire().spoiled.contains(new Wire.Slot(set.message().plan(), window.start()))
+        || matches(row, streams, place.start(), shape, List.of());
+  }
+
+  /** Tries each history of each stream, of which there is one unless a producer was forked. */
+  private boolean matches(
+      JsonNode row,
+      List<Oracle.Source> rest,
+      long start,
+      Shape shape,
+      List<Oracle.Reading> chosen) {
+    if (rest.isEmpty()) {
+      return equalsTotal(row, shape, chosen);
+    }
+    for (List<Oracle.Reading> version :
+        stage.oracle().versions(rest.get(0), start, start + shape.window)) {
+      List<Oracle.Reading> more = Stream.concat(chosen.stream(), version.stream()).toList();
+      if (matches(row, rest.subList(1, rest.size()), start, shape, more)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean equalsTotal(JsonNode row, Shape shape, List<Oracle.Reading> readings) {
+    long[] slots = new long[Cast.SLOTS];
+    readings.forEach(reading -> slots[reading.slot()]++);
+    long total = readings.stream().mapToLong(Oracle.Reading::level).sum();
+    String sql = shape.source.sql();
+    return (!sql.contains("AS total") || row.get("total").asLong() == total)
+        && (!sql.contains("AS slots")
+            || IntStream.range(0, slots.length)
+                .allMatch(i -> row.get("slots").get(i).asLong() == slots[i]));
+  }
+
+  private static JsonNode parse(byte[] row) {
+    try {
+      return JSON.readTree(row);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.controller.PolicyText;
+
+/** The policies that owners choose from, with what each means to the oracle. */
+enum Rule {
+  AT_LEAST_3("{option: aggr, clients: 3, window: 30s}", 3, 30_000),
+  AT_LEAST_4("{option: aggr, clients: 4, window: 30s}", 4, 30_000),
+  MINUTES("{option: aggr, clients: 3, window: 1m}", 3, 60_000),
+  NOISY("{option: noisy, clients: 3, window: 30s}", 3, 30_000),
+  OWN("{option: own, window: 30s}", 0, 30_000),
+  PUBLIC("{option: open}", 0, 1),
+  PRIVATE("{option: priv}", Integer.MAX_VALUE, 1);
+
+  static final long BUDGET_MICROS = 2000_000_000L;
+  static final long BUDGET_PERIOD = 90_000;
+
+  final int floor;
+  final long window;
+
+  private final String choice;
+
+  Rule(String choice, int floor, long window) {
+    this.choice = choice;
+    this.floor = floor;
+    this.window = window;
+  }
+
+  PolicyText text(boolean backfill) {
+    PolicyText text =
+        PolicyText.of("policy", "privacyPolicy: {slot: " + choice + ", level: " + choice + "}");
+    return backfill ? text.withBackfill() : text;
+  }
+
+  boolean usesUpTime() {
+    return this != NOISY && this != PUBLIC;
+  }
+}

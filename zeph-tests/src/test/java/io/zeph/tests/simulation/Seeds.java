@@ -1,0 +1,75 @@
+package io.zeph.tests.simulation;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+
+/** Runs ranges of seeds, for the tests and from the command line. */
+public final class Seeds {
+  private static final int REPORT_EVERY = 250;
+
+  private Seeds() {}
+
+  /** Takes {@code FIRST..LAST} or one seed. It goes on after a failure, and prints its progress. */
+  public static void main(String[] arguments) {
+    long[] seeds = range(arguments[0]).toArray();
+    Map<String, Long> counts = new TreeMap<>();
+    int done = 0;
+    int failed = 0;
+    try (Cast cast = new Cast()) {
+      for (long seed : seeds) {
+        Optional<Invariant.Violation> violation = Simulation.run(cast, seed, counts, null);
+        if (violation.isPresent()) {
+          failed++;
+          System.out.println(
+              seeds.length == 1
+                  ? report(cast, seed)
+                  : "seed " + seed + ": " + violation.get().getMessage());
+        }
+        if (++done % REPORT_EVERY == 0 || done == seeds.length) {
+          long millis = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() / 1_000_000;
+          System.out.printf(
+              "%d seeds, %d failed, %d ms of CPU: %s%n", done, failed, millis, counts);
+        }
+      }
+    }
+    System.exit(failed == 0 ? 0 : 1);
+  }
+
+  /** The first of the seeds with some fault that breaks an invariant. */
+  public static OptionalLong firstBreaking(String seeds, String fault, String invariant) {
+    try (Cast cast = new Cast()) {
+      return range(seeds)
+          .filter(seed -> new Scheduler(seed, new HashMap<>(), null).has(Fault.valueOf(fault)))
+          .filter(
+              seed ->
+                  Simulation.run(cast, seed, new HashMap<>(), null)
+                      .filter(violation -> violation.invariant == Invariant.valueOf(invariant))
+                      .isPresent())
+          .findFirst();
+    }
+  }
+
+  static LongStream range(String text) {
+    String[] ends = text.split("\\.\\.", 2);
+    return LongStream.rangeClosed(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1]));
+  }
+
+  /** Runs a seed again, this time with a trace. */
+  static String report(Cast cast, long seed) {
+    List<String> trace = new ArrayList<>();
+    StringWriter text = new StringWriter();
+    Simulation.run(cast, seed, new HashMap<>(), trace)
+        .ifPresent(violation -> violation.printStackTrace(new PrintWriter(text)));
+    return "Seed %d fails; repeat it with -Dzeph.seeds=%d%n%s%n%s"
+        .formatted(seed, seed, String.join("\n", trace), text);
+  }
+}

@@ -1,0 +1,38 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.server.internal.message.QuerySource;
+
+/** The queries. Epsilon is so large that a draw is 0 but for 1e-18, so noisy rows are exact too. */
+enum Shape {
+  BOTH("HISTOGRAM(slot) AS slots, SUM(level) AS total", 30, ""),
+  SLOTS("HISTOGRAM(slot) AS slots", 30, ""),
+  LEVELS("SUM(level) AS total", 30, ""),
+  MINUTES("HISTOGRAM(slot) AS slots, SUM(level) AS total", 60, ""),
+  REGIONS("HISTOGRAM(slot) AS slots", 30, "GROUP BY region"),
+  STREAMS("HISTOGRAM(slot) AS slots", 30, "GROUP BY STREAM_ID"),
+  NOISY("HISTOGRAM(slot) AS slots", 30, "WITH (EPSILON = 1000)"),
+  NOISY_MINUTES("HISTOGRAM(slot) AS slots", 60, "WITH (EPSILON = 1000)");
+
+  final QuerySource source;
+  final long window;
+
+  Shape(String select, int seconds, String rest) {
+    String sql =
+        "SELECT %s FROM Sensor WINDOW TUMBLING (SIZE %d SECONDS, GRACE PERIOD 5 SECONDS) %s";
+    source = new QuerySource(sql.formatted(select, seconds, rest), Cast.SCHEMA_YAML);
+    window = seconds * 1000L;
+  }
+
+  /** The group of a stream's rows. */
+  String groupOf(Oracle.Source stream) {
+    return switch (this) {
+      case REGIONS -> stream.region();
+      case STREAMS -> stream.name();
+      default -> "";
+    };
+  }
+
+  boolean isGrouped() {
+    return this == REGIONS || this == STREAMS;
+  }
+}

@@ -1,0 +1,145 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.tests.world.Task;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One seed: two minutes of a small deployment under faults, and then calm until all is done. */
+final class Simulation {
+  private static final long DRAIN_STEP = 15_000;
+  private static final long GIVE_UP = Scheduler.START + 900_000;
+  private static final long OVER_A_YEAR = Duration.ofDays(400).toMillis();
+
+  private final Scheduler scheduler;
+  private final Dice dice;
+  private final Stage stage;
+  private final List<TaskParty> tasks = new ArrayList<>();
+  private final List<HostParty> hosts = new ArrayList<>();
+  private List<Producer> producers = List.of();
+
+  private Simulation(Cast cast, Scheduler scheduler) {
+    this.scheduler = scheduler;
+    dice = scheduler.dice;
+    Wire wire = new Wire();
+    stage = new Stage(cast, scheduler, new Oracle(), wire, new Network(cast, scheduler, wire));
+  }
+
+  /** Adds what happened to the counts, and to the trace unless that is null. */
+  static Optional<Invariant.Violation> run(
+      Cast cast, long seed, Map<String, Long> counts, List<String> trace) {
+    Simulation simulation = new Simulation(cast, new Scheduler(seed, counts, trace));
+    try {
+      simulation.play();
+      return Optional.empty();
+    } catch (Invariant.Violation e) {
+      return Optional.of(e);
+    } catch (RuntimeException e) {
+      return Optional.of(new Invariant.Violation(Invariant.NO_PARTY_FAILS, e.toString(), e));
+    } finally {
+      simulation.hosts.forEach(HostParty::stop);
+      simulation.producers.forEach(Producer::stop);
+    }
+  }
+
+  private void play() {
+    Rule common =
+        scheduler.showsRecovery() || dice.chance(0.55)
+            ? Rule.AT_LEAST_3
+            : dice.chance(0.75) ? Rule.NOISY : Rule.OWN;
+    TokenAudit tokens = new TokenAudit(stage);
+    for (int host = 0; host < stage.cast().sites.size(); host++) {
+      hosts.add(new HostParty(stage, host, tokens));
+    }
+    producers = new Households(stage, hosts, common).producers;
+    Queries queries = new Queries(stage, common);
+    RowAudit rows = new RowAudit(stage, queries);
+    Liar liar = new Liar(stage, common);
+    Runnable afterCommit =
+        () -> {
+          stage.network().forwardRequests(liar::intercept);
+          rows.readNewRows();
+        };
+    for (Task task : Task.startAll(stage.cast().service, stage.network().logs, scheduler.now())) {
+      tasks.add(new TaskParty(nameOfTask(tasks.size()), task, scheduler, afterCommit));
+    }
+    scheduleFaults();
+
+    scheduler.runUntil(Scheduler.CALM);
+    parties().stream()
+        .filter(party -> party.clock() != scheduler.now())
+        .forEach(party -> party.setClockError(0));
+    scheduler.runUntil(scheduler.horizon + DRAIN_STEP);
+    while (rows.missingRow().isPresent()) {
+      Invariant.ONE_FINAL_ROW.require(
+          scheduler.now() < GIVE_UP, () -> "no row for " + rows.missingRow().orElseThrow());
+      scheduler.runUntil(scheduler.now() + DRAIN_STEP);
+    }
+    rows.checkValues();
+    if (scheduler.showsRecovery()) {
+      RecoveryAudit.check(stage, queries, rows);
+    }
+  }
+
+  private void scheduleFaults() {
+    scheduler.sometimes(Fault.MESSAGE_REPLAYED, 6, stage.network()::replayOldMessages);
+    scheduler.sometimes(
+        Fault.PARTY_STALLED, 4, () -> victim(Fault.PARTY_STALLED, parties()).pause());
+    scheduler.sometimes(
+        Fault.TASK_CLOCK_JUMPED,
+        3,
+        () -> victim(Fault.TASK_CLOCK_JUMPED, tasks).setClockError(jump()));
+    scheduler.sometimes(
+        Fault.CONTROLLER_CLOCK_JUMPED,
+        3,
+        () -> victim(Fault.CONTROLLER_CLOCK_JUMPED, hosts).setClockError(wildJump()));
+    scheduler.sometimes(
+        Fault.PRODUCER_CLOCK_JUMPED,
+        3,
+        () -> victim(Fault.PRODUCER_CLOCK_JUMPED, producers).setClockError(wildJump()));
+    scheduler.sometimes(Fault.PRODUCER_RESTORED, 3, () -> dice.pick(producers).restoreOldBackup());
+    scheduler.sometimes(Fault.PRODUCER_LOST_STATE, 2, () -> dice.pick(producers).loseState());
+    scheduler.sometimes(Fault.PRODUCER_CLONED, 1, this::cloneProducer);
+    scheduler.sometimes(
+        Fault.CONTROLLER_RESTORED,
+        2,
+        () ->
+            scheduler.within(
+                Math.min(50_000, Scheduler.CALM - scheduler.now()), dice.pick(hosts).backUp()));
+  }
+
+  private void cloneProducer() {
+    Producer original = dice.pick(producers);
+    Producer twin = original.twin();
+    twin.takeOver(original, Fault.PRODUCER_CLONED);
+    producers.add(twin);
+  }
+
+  private Party victim(Fault fault, List<? extends Party> candidates) {
+    Party party = dice.pick(candidates);
+    scheduler.hit(fault, party);
+    return party;
+  }
+
+  private long jump() {
+    long most = dice.chance(0.5) ? 4000 : 70_000;
+    return dice.between(-most, most);
+  }
+
+  private long wildJump() {
+    return dice.chance(0.8)
+        ? jump()
+        : dice.pick(List.of(-OVER_A_YEAR, -400_000L, 400_000L, OVER_A_YEAR));
+  }
+
+  private List<Party> parties() {
+    return Stream.of(tasks, hosts, producers).<Party>flatMap(List::stream).toList();
+  }
+
+  private static String nameOfTask(int index) {
+    return index == 0 ? "manager" : (index % 2 == 1 ? "shard " : "coordinator ") + (index - 1) / 2;
+  }
+}

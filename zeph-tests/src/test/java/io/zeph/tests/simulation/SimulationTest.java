@@ -1,0 +1,89 @@
+package io.zeph.tests.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SimulationTest {
+  /** {@code FIRST..LAST}, or one seed. */
+  private static final String SEEDS = System.getProperty("zeph.seeds", "1..1000");
+
+  private static final int ENOUGH_TO_MEET_EVERYTHING = 1000;
+
+  private static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors());
+
+  @Test
+  void seeds_underEveryFault_keepEveryInvariant() {
+    long[] seeds = Seeds.range(SEEDS).toArray();
+    AtomicInteger next = new AtomicInteger();
+    Map<String, Long> counts = new ConcurrentHashMap<>();
+    IntStream.range(0, THREADS).parallel().forEach(thread -> work(seeds, next, counts));
+    if (seeds.length >= ENOUGH_TO_MEET_EVERYTHING) {
+      assertEverythingHappened(counts, seeds.length);
+    }
+  }
+
+  @Test
+  void sameSeed_afterOtherSeeds_sameTrace() {
+    try (Cast used = new Cast();
+        Cast fresh = new Cast()) {
+      List<String> other = traceOf(used, 8);
+      assertThat(traceOf(used, 7))
+          .isEqualTo(traceOf(fresh, 7))
+          .isNotEqualTo(other)
+          .hasSizeGreaterThan(100);
+    }
+  }
+
+  private static void work(long[] seeds, AtomicInteger next, Map<String, Long> counts) {
+    try (Cast cast = new Cast()) {
+      for (int i = next.getAndIncrement(); i < seeds.length; i = next.getAndIncrement()) {
+        if (Simulation.run(cast, seeds[i], counts, null).isPresent()) {
+          next.set(seeds.length);
+          throw new AssertionError(Seeds.report(cast, seeds[i]));
+        }
+      }
+    }
+  }
+
+  /** Invariants hold trivially in a run that releases nothing, or in which nothing goes wrong. */
+  private static void assertEverythingHappened(Map<String, Long> counts, int seeds) {
+    assertThat(counts.keySet())
+        .containsAll(Arrays.stream(Fault.values()).map(Fault::name).toList())
+        .containsAll(Arrays.stream(Shape.values()).map(shape -> "released: " + shape).toList())
+        .contains(
+            "recovered",
+            "tokens resent",
+            "withheld: population_below_minimum",
+            "withheld: budget_exhausted",
+            "withheld: interval_spent",
+            "withheld: token_missing",
+            "withheld: query_terminated",
+            "refused: already_answered",
+            "refused: before_restore",
+            "refused: floor_too_low",
+            "refused: invalid_roster",
+            "refused: invalid_seals",
+            "refused: window_too_fine");
+    long released =
+        counts.entrySet().stream()
+            .filter(each -> each.getKey().startsWith("released"))
+            .mapToLong(Map.Entry::getValue)
+            .sum();
+    assertThat(released).isGreaterThan(2L * seeds);
+  }
+
+  private static List<String> traceOf(Cast cast, long seed) {
+    List<String> trace = new ArrayList<>();
+    assertThat(Simulation.run(cast, seed, new HashMap<>(), trace)).isEmpty();
+    return trace;
+  }
+}

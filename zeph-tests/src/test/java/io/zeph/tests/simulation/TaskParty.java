@@ -1,0 +1,64 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.tests.world.Task;
+
+/** One task of the transformer. A step is one message, one timer or one commit. */
+final class TaskParty extends Party {
+  private final Task task;
+  private final Runnable afterCommit;
+  private boolean uncommitted;
+
+  TaskParty(String name, Task task, Scheduler scheduler, Runnable afterCommit) {
+    super(name, scheduler);
+    this.task = task;
+    this.afterCommit = afterCommit;
+  }
+
+  @Override
+  long dueAt() {
+    return !task.isUp() || uncommitted || task.hasInput() ? 0 : task.dueAt();
+  }
+
+  @Override
+  void step() {
+    if (!task.isUp()) {
+      scheduler.note("%s starts", this);
+      task.start(clock());
+    } else if (!uncommitted || dice.chance(0.7)) {
+      boolean worked = dice.chance(0.8) ? consume() || tick() : tick() || consume();
+      uncommitted |= worked;
+      if (!worked) {
+        commit();
+      }
+    } else {
+      commit();
+    }
+  }
+
+  void crash() {
+    task.crash();
+    uncommitted = false;
+    pause();
+  }
+
+  private boolean consume() {
+    return task.consume(clock());
+  }
+
+  private boolean tick() {
+    return task.tick(clock());
+  }
+
+  private void commit() {
+    if (scheduler.strikes(Fault.TASK_CRASHED_BEFORE_COMMIT, 0.015, this)) {
+      crash();
+      return;
+    }
+    task.commit();
+    uncommitted = false;
+    afterCommit.run();
+    if (scheduler.strikes(Fault.TASK_CRASHED, 0.015, this)) {
+      crash();
+    }
+  }
+}

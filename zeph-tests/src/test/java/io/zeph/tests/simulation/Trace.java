@@ -1,0 +1,90 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.InternalChannel;
+import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.message.ToShard;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.wire.Format;
+import java.util.List;
+
+/** Describes a message in one line, if and when a trace is printed. */
+final class Trace {
+  private static final int LONGEST = 260;
+  private static final List<Format<?>> TAGGED = List.of(Request.FORMAT, Ready.FORMAT, Token.FORMAT);
+  private static final List<Format<?>> INTERNAL =
+      List.of(ToShard.FORMAT, ToCoordinator.FORMAT, Command.FORMAT);
+
+  private final byte[] message;
+
+  private Trace(byte[] message) {
+    this.message = message;
+  }
+
+  static Trace of(byte[] message) {
+    return new Trace(message);
+  }
+
+  @Override
+  public String toString() {
+    String text =
+        describe()
+            .replaceAll("([0-9a-f]{6})[0-9a-f]{26,}", "$1")
+            .replaceAll("(, (marks|tags|nonce)=.*|certificate=\\w+, )", "")
+            .replaceAll("\\s+", " ");
+    return text.substring(0, Math.min(LONGEST, text.length()));
+  }
+
+  private String describe() {
+    if (CipherRecord.FORMAT.matches(message)) {
+      CipherRecord record = CipherRecord.FORMAT.decodeTagged(message);
+      return "Record[%s, %s to %s]"
+          .formatted(record.stream(), node(record.tail().node()), node(record.head().node()));
+    }
+    if (SignedAnnotation.FORMAT.matches(message)) {
+      Annotation annotation = SignedAnnotation.FORMAT.decode(message).annotation();
+      return "Annotation[%s, version %d]".formatted(annotation.stream(), annotation.version());
+    }
+    if (Broadcast.FORMAT.matches(message)) {
+      Broadcast broadcast = Broadcast.FORMAT.decode(message);
+      return broadcast instanceof Broadcast.SignedPlan signed
+          ? plan(Plan.FORMAT.decode(signed.plan().toArray()))
+          : broadcast.toString();
+    }
+    if (InternalChannel.Envelope.FORMAT.matches(message)) {
+      byte[] inner = InternalChannel.Envelope.FORMAT.decodeTagged(message).message().toArray();
+      return formatOf(inner, INTERNAL).decode(inner).toString();
+    }
+    return formatOf(message, TAGGED).decodeTagged(message).toString();
+  }
+
+  private static Format<?> formatOf(byte[] bytes, List<Format<?>> formats) {
+    return formats.stream().filter(format -> format.matches(bytes)).findFirst().orElseThrow();
+  }
+
+  private static String plan(Plan plan) {
+    return "Plan[%s of %s, from %d, floor %d, %d seats]"
+        .formatted(
+            plan.id().hex(),
+            plan.query(),
+            plan.fromMillis() - Scheduler.START,
+            plan.floor(),
+            plan.rosterSize());
+  }
+
+  private static String node(Node node) {
+    return "%d%s/%04x"
+        .formatted(
+            node.tick() * Cast.TICK - Scheduler.START,
+            node.inner() ? "+" : "",
+            node.nonce().prefix() >>> 48);
+  }
+}

@@ -1,0 +1,96 @@
+package io.zeph.tests.simulation;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Node;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.RosterEntry;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** All that devices and the server have sent, as an eavesdropper can read it. */
+final class Wire {
+  /** A window of a plan. */
+  record Slot(Bytes plan, long start) {}
+
+  /** A set that was announced, with its part of the roster. */
+  record Announced(Broadcast.Members message, Plan plan, Map<Integer, RosterEntry> members) {}
+
+  final Map<Bytes, Plan> plans = new LinkedHashMap<>();
+  final Map<Bytes, List<RosterEntry>> rosters = new HashMap<>();
+  final Map<Bytes, Announced> sets = new HashMap<>();
+  final Map<Slot, Set<Request>> requests = new HashMap<>();
+  final Set<Request> honestRequests = new LinkedHashSet<>();
+  final Map<Bytes, Announced> honestSets = new LinkedHashMap<>();
+
+  /** Windows for which the liar showed seals of its own choice, and so may spoil its own row. */
+  final Set<Slot> spoiled = new HashSet<>();
+
+  private final Map<String, Map<Node, CipherRecord>> recordsByHead = new HashMap<>();
+  private final PadAudit pads = new PadAudit();
+
+  void onRecord(byte[] bytes) {
+    CipherRecord record = CipherRecord.FORMAT.decodeTagged(bytes);
+    pads.check(record, records(record.stream()).put(record.head().node(), record));
+  }
+
+  void onRequestTopic(byte[] bytes, boolean honest) {
+    if (Request.FORMAT.matches(bytes)) {
+      Request request = Request.FORMAT.decodeTagged(bytes);
+      Slot slot = new Slot(request.plan(), request.window().start());
+      requests.computeIfAbsent(slot, unused -> new LinkedHashSet<>()).add(request);
+      if (honest) {
+        honestRequests.add(request);
+      } else {
+        spoiled.add(slot);
+      }
+      return;
+    }
+    Broadcast broadcast = Broadcast.FORMAT.decode(bytes);
+    if (broadcast instanceof Broadcast.SignedPlan signed) {
+      Plan plan = Plan.FORMAT.decode(signed.plan().toArray());
+      plans.put(plan.id(), plan);
+    } else if (broadcast instanceof Broadcast.RosterChunk chunk) {
+      rosters.putIfAbsent(chunk.plan(), chunk.entries());
+    } else if (broadcast instanceof Broadcast.Members message) {
+      List<RosterEntry> roster = rosters.get(message.plan());
+      Map<Integer, RosterEntry> members = new TreeMap<>();
+      BitSet.valueOf(message.set().asBuffer()).stream()
+          .filter(index -> index < roster.size())
+          .forEach(index -> members.put(index, roster.get(index)));
+      Announced set = new Announced(message, plans.get(message.plan()), members);
+      Bytes hash = message.setHash();
+      sets.put(hash, set);
+      if (honest) {
+        honestSets.put(hash, set);
+      }
+    }
+  }
+
+  Map<Node, CipherRecord> records(String stream) {
+    return recordsByHead.computeIfAbsent(stream, unused -> new LinkedHashMap<>());
+  }
+
+  /** The records that lead from a node's line at a tick up to the node, or none. */
+  List<CipherRecord> lineTo(String stream, Node end, long firstTick) {
+    List<CipherRecord> line = new ArrayList<>();
+    for (Node at = end; at.inner() || at.tick() != firstTick; at = line.get(0).tail().node()) {
+      CipherRecord record = records(stream).get(at);
+      if (record == null) {
+        return List.of();
+      }
+      line.add(0, record);
+    }
+    return line;
+  }
+}
