@@ -37,7 +37,8 @@ public final class CpuTimeProfiler implements InternalProfiler {
     double nanos = 0;
     for (long thread : threads.getAllThreadIds()) {
       // A thread that has just ended reports -1.
-      nanos += (double) Math.max(0, threads.getThreadCpuTime(thread) - before.getOrDefault(thread, 0L));
+      nanos +=
+          (double) Math.max(0, threads.getThreadCpuTime(thread) - before.getOrDefault(thread, 0L));
     }
     double perOperation = nanos / (double) result.getMetadata().getAllOps();
     return List.of(new ScalarResult(RESULT, perOperation, "ns/op", AggregationPolicy.AVG));

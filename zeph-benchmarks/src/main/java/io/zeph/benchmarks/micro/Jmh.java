@@ -1,12 +1,12 @@
 package io.zeph.benchmarks.micro;
 
-import java.util.Collections;
-import java.util.Comparator;
 import java.lang.management.ManagementFactory;
 import java.lang.management.OperatingSystemMXBean;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.openjdk.jmh.annotations.Mode;
@@ -75,12 +75,15 @@ record Jmh(int passes, int warmUps, int iterations, int iterationMillis) {
   /** How much longer warm-up takes while other programs share the processors, from 1 to 4. */
   static double crowding() {
     OperatingSystemMXBean system = ManagementFactory.getOperatingSystemMXBean();
-    return Math.min(4, Math.max(1, system.getSystemLoadAverage() / system.getAvailableProcessors()));
+    return Math.min(
+        4, Math.max(1, system.getSystemLoadAverage() / system.getAvailableProcessors()));
   }
 
   private static Sample sample(IterationResult iteration) {
     var allocation = iteration.getSecondaryResults().get("gc.alloc.rate.norm");
     return new Sample(
-        Objects.requireNonNull(iteration.getSecondaryResults().get(CpuTimeProfiler.RESULT)).getScore(), allocation == null ? 0 : allocation.getScore());
+        Objects.requireNonNull(iteration.getSecondaryResults().get(CpuTimeProfiler.RESULT))
+            .getScore(),
+        allocation == null ? 0 : allocation.getScore());
   }
 }

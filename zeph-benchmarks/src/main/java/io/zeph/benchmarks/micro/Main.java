@@ -2,10 +2,7 @@ package io.zeph.benchmarks.micro;
 
 import io.zeph.crypto.internal.Engine;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.lang.management.OperatingSystemMXBean;
 import java.util.List;
-import java.util.Locale;
 import org.openjdk.jmh.runner.RunnerException;
 
 /** {@code zeph-benchmarks/run micro [--quick] [--paper]}. */

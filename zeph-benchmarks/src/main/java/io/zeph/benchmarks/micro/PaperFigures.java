@@ -91,7 +91,9 @@ final class PaperFigures {
   private static void row(Object... cells) {
     System.out.println(
         Arrays.stream(cells)
-            .map(cell -> cell instanceof Double x ? String.format(Locale.ROOT, "%.2f", x) : "" + cell)
+            .map(
+                cell ->
+                    cell instanceof Double x ? String.format(Locale.ROOT, "%.2f", x) : "" + cell)
             .collect(Collectors.joining(" | ", "| ", " |")));
   }
 }
