@@ -28,9 +28,18 @@ import org.apache.kafka.common.utils.Utils;
  */
 public final class LocalDeployment implements AutoCloseable {
   private static final long POLL_MILLIS = 20;
+  private static final int POLLS_PER_CHECK = 25;
 
   /** Keeps each of the ledger's transactions short. */
   private static final int OWNERS_AT_ONCE = 500;
+
+  /** Past windows need large batches, not quick answers, and no other instance could take over. */
+  private static final Map<String, Object> FOR_THROUGHPUT =
+      Map.of(
+          "producer.linger.ms", 100,
+          "commit.interval.ms", 500,
+          "producer.transaction.timeout.ms", 60_000,
+          "consumer.session.timeout.ms", 60_000);
 
   private final DeploymentFolder folder;
   private final Deque<AutoCloseable> parts;
@@ -74,7 +83,10 @@ public final class LocalDeployment implements AutoCloseable {
    */
   public static LocalDeployment start(DeploymentFolder folder) {
     Duration day = Duration.ofDays(1);
-    return start(folder, config -> config.readyTimeout(day).tokenTimeout(day).backlogTimeout(day));
+    return start(
+        folder,
+        config ->
+            config.kafka(FOR_THROUGHPUT).readyTimeout(day).tokenTimeout(day).backlogTimeout(day));
   }
 
   /** Starts with the transformer's own deadlines, and whatever {@code tuning} changes. */
@@ -178,19 +190,13 @@ public final class LocalDeployment implements AutoCloseable {
    */
   public void await(String task, long goal, LongSupplier progress) {
     Patience patience = new Patience(task, System::nanoTime);
+    long polls = 0;
     for (long done = progress.getAsLong(); done < goal; done = progress.getAsLong()) {
-      Optional<ZephException> failure = transformer.failure();
-      if (failure.isPresent()) {
-        throw failure.get();
+      if (polls++ % POLLS_PER_CHECK == 0) {
+        requireAlive(patience, done);
       }
-      String problem = controller.health().problem();
       try {
-        patience.check(done + count("windows_withheld") + count("windows_released"));
         Thread.sleep(POLL_MILLIS);
-      } catch (ZephException stalled) {
-        throw problem == null
-            ? stalled
-            : new ZephException("the controllers have stopped: " + problem, stalled);
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
         throw new ZephException("interrupted while waiting for " + task, e);
@@ -208,6 +214,23 @@ public final class LocalDeployment implements AutoCloseable {
     if (failure.get() != null) {
       throw new ZephException(
           "cannot stop the deployment: " + failure.get().getMessage(), failure.get());
+    }
+  }
+
+  /** With many groups the first row takes long, so any party's work counts as progress. */
+  private void requireAlive(Patience patience, long done) {
+    Optional<ZephException> failure = transformer.failure();
+    if (failure.isPresent()) {
+      throw failure.get();
+    }
+    try {
+      patience.check(
+          Objects.hash(done, transformer.counters(), transformer.lag(), controller.counters()));
+    } catch (ZephException stalled) {
+      String problem = controller.health().problem();
+      throw problem == null
+          ? stalled
+          : new ZephException("the controllers have stopped: " + problem, stalled);
     }
   }
 

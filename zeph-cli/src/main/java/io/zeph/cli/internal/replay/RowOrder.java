@@ -44,7 +44,7 @@ final class RowOrder {
     this.due = due;
     this.timeField = timeField;
     this.out = out;
-    Comparator<JsonNode> order = (a, b) -> 0;
+    Comparator<JsonNode> order = (unusedFirst, unusedSecond) -> 0;
     for (String field : labelFields) {
       order = order.thenComparing(row -> row.path(field), LABEL_ORDER);
     }

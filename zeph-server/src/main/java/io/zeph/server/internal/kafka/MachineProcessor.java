@@ -31,6 +31,9 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
   /** A flood of bad messages must not become a flood of notes about them. */
   private static final int REJECT_NOTES_PER_SECOND = 20;
 
+  /** A commit covers all the tasks of its thread. */
+  private static final ThreadLocal<CommitPace> PACE = ThreadLocal.withInitial(CommitPace::new);
+
   interface Factory {
     Machine create(int partition, Function<String, Store> stores, Effects effects, long now);
   }
@@ -68,6 +71,8 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
   @Override
   public void process(Record<byte[], byte[]> record) {
     long now = clock.millis();
+    // The timestamp extractor stamps a record as it reaches the head of its queue.
+    PACE.get().onRecord(record.timestamp(), System.currentTimeMillis());
     byte[] message = Objects.requireNonNullElse(record.value(), new byte[0]);
     task().machine().handle(message, now).ifPresent(reason -> reject(reason, message.length, now));
     setAlarm(now);
@@ -97,9 +102,10 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
     if (task().machine().dueAt() <= now) {
       task().machine().tick(now);
     }
-    if (commitWanted && Math.abs(now - lastCommitAt) >= COMMIT_SPACING_MILLIS) {
+    if (commitWanted && commitDueAt(now) <= now) {
       commitWanted = false;
       lastCommitAt = now;
+      PACE.get().onCommit(System.currentTimeMillis());
       task().context().commit();
     }
     setAlarm(clock.millis());
@@ -108,7 +114,7 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
   private void setAlarm(long now) {
     long due = task().machine().dueAt();
     if (commitWanted) {
-      due = Math.min(due, Math.min(lastCommitAt, now) + COMMIT_SPACING_MILLIS);
+      due = Math.min(due, commitDueAt(now));
     }
     if (due == Machine.NEVER) {
       return;
@@ -122,6 +128,11 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
               .context()
               .schedule(Duration.ofMillis(sleep), PunctuationType.WALL_CLOCK_TIME, at -> onAlarm());
     }
+  }
+
+  private long commitDueAt(long now) {
+    long spacing = lastCommitAt > now ? 0 : lastCommitAt + COMMIT_SPACING_MILLIS - now;
+    return now + Math.max(spacing, PACE.get().delay(System.currentTimeMillis()));
   }
 
   private void cancelAlarm() {

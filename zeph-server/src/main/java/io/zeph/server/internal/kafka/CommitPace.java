@@ -1,0 +1,35 @@
+package io.zeph.server.internal.kafka;
+
+/**
+ * Keeps a stream thread with a backlog at work between commits. After a commit, Kafka Streams takes
+ * as little as one record before it looks at timers again, so commits that outlast their spacing
+ * would otherwise come one for each record. Times are the system's.
+ */
+final class CommitPace {
+  private static final long WORK_PER_COMMIT = 3;
+  private static final long LONGEST_WORK_MILLIS = 300;
+
+  private boolean committing;
+  private long committedAt;
+  private long workUntil;
+
+  void onCommit(long now) {
+    committing = true;
+    committedAt = now;
+  }
+
+  /** A record that was queued before the last commit shows a backlog, and what the commit cost. */
+  void onRecord(long queuedAt, long now) {
+    if (committing && queuedAt <= committedAt) {
+      workUntil = now + Math.min(LONGEST_WORK_MILLIS, WORK_PER_COMMIT * (now - committedAt));
+    }
+    committing = false;
+  }
+
+  /** How long the next commit should wait. */
+  long delay(long now) {
+    long rest = workUntil - now;
+    // More than that is left only if the clock has stepped back.
+    return rest > LONGEST_WORK_MILLIS ? 0 : Math.max(0, rest);
+  }
+}
