@@ -3,6 +3,7 @@ package io.zeph.tests.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
@@ -179,7 +180,6 @@ class LiveDeploymentTest {
               .identity(folder.serviceKey(), folder.serviceCertificate())
               .issuer(folder.issuerCertificate())
               .stateDirectory(temporary.resolve("own"))
-              
               .build();
       List<Object> totals = new CopyOnWriteArrayList<>();
 

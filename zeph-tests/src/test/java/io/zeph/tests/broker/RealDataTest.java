@@ -254,7 +254,8 @@ class RealDataTest {
         new ArrayList<>(
             List.of(
                 java.toString(),
-                "-Xmx1g", "-XX:+UseSerialGC",
+                "-Xmx1g",
+                "-XX:+UseSerialGC",
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName()));

@@ -248,8 +248,10 @@ class PlanningTest extends Fleet {
     String next =
         SCHEMA.replace(
             "streamAttributes:\n",
-            "streamAttributes:\n"
-                + "  - {name: added, type: integer, min: 0, max: 9, optional: true}\n");
+            """
+            streamAttributes:
+              - {name: added, type: integer, min: 0, max: 9, optional: true}
+            """);
     assertThat(world.submit(id -> new Command.RegisterSchema(id, next)).message())
         .contains("version 2");
     host.host().apply(world.now(), registry -> registry.registerSchema("schema", next));
