@@ -1,0 +1,69 @@
+package io.zeph.benchmarks.e2e;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.apache.kafka.common.utils.Utils;
+
+/** The paper's three applications through a real broker, beside plain Kafka Streams jobs. */
+public final class Main {
+  private interface Side {
+    Measurement measure(Workload workload, Path folder) throws IOException, InterruptedException;
+  }
+
+  private Main() {}
+
+  /** Takes {@code --quick}, and the names of applications if not all are wanted. */
+  public static void main(String[] arguments) throws IOException, InterruptedException {
+    List<String> names = new ArrayList<>(List.of(arguments));
+    boolean quick = names.remove("--quick");
+    for (String name : names.isEmpty() ? List.of("fitness", "web", "car") : names) {
+      for (int producers : quick ? List.of(1200) : List.of(300, 1200)) {
+        compare(new Workload(Application.load(name), producers, quick ? 3 : 20));
+      }
+    }
+  }
+
+  private static void compare(Workload workload) throws IOException, InterruptedException {
+    String name = workload.application().name() + "-" + workload.producers();
+    Measurement zeph = run(name + " on Zeph", ZephSide::measure, workload);
+    Measurement plain = run(name + " in plain", PlainSide::latency, workload);
+    System.err.printf(
+        Locale.ROOT,
+        "%s: Zeph median %.0f ms, slowest %d ms; plain median %.0f ms, slowest %d ms%n",
+        name,
+        zeph.median(),
+        zeph.slowest(),
+        plain.median(),
+        plain.slowest());
+    print("latency-" + name + "/plain", zeph.median() / plain.median());
+    if (name.equals("fitness-1200")) {
+      double baseline =
+          run("window sums in plain", PlainSide::ingest, workload).cpuMicrosPerRecord();
+      System.err.printf(
+          Locale.ROOT,
+          "processor time per record: Zeph %.0f us, plain %.0f us%n",
+          zeph.cpuMicrosPerRecord(),
+          baseline);
+      print("ingest-cpu/plain", zeph.cpuMicrosPerRecord() / baseline);
+    }
+  }
+
+  private static Measurement run(String title, Side side, Workload workload)
+      throws IOException, InterruptedException {
+    System.err.println("Running " + title);
+    Path folder = Files.createTempDirectory("zeph-benchmark");
+    try {
+      return side.measure(workload, folder);
+    } finally {
+      Utils.delete(folder.toFile());
+    }
+  }
+
+  private static void print(String name, double ratio) {
+    System.out.printf(Locale.ROOT, "{\"name\": \"%s\", \"ratio\": %.3f}%n", name, ratio);
+  }
+}

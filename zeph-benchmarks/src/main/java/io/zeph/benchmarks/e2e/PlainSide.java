@@ -1,0 +1,188 @@
+package io.zeph.benchmarks.e2e;
+
+import io.zeph.cli.internal.broker.EmbeddedBroker;
+import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.encoding.ReadingEncoder;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.wire.Words;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.Grouped;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.kstream.Suppressed;
+import org.apache.kafka.streams.kstream.TimeWindows;
+import org.jspecify.annotations.Nullable;
+
+/** Kafka Streams DSL jobs over plain events, exactly-once and with the transformer's settings. */
+final class PlainSide {
+  private static final String INPUT = "events";
+  private static final String OUTPUT = "rows";
+  private static final int PARTITIONS = 4;
+  private static final TimeWindows WINDOWS =
+      TimeWindows.ofSizeAndGrace(
+          Duration.ofMillis(Workload.WINDOW_MILLIS), Duration.ofMillis(Workload.GRACE_MILLIS));
+  private static final Serde<long[]> LONGS =
+      Serdes.serdeFrom((topic, values) -> pack(values), (topic, bytes) -> unpack(bytes));
+
+  private interface Job {
+    Measurement run(KafkaProducer<String, long[]> producer, Arrivals arrivals, long start)
+        throws IOException, InterruptedException;
+  }
+
+  private PlainSide() {}
+
+  /** The application's rows, from one event for each reading. It adds no noise. */
+  static Measurement latency(Workload workload, Path folder)
+      throws IOException, InterruptedException {
+    StreamsBuilder builder = new StreamsBuilder();
+    KStream<String, long[]> events = builder.stream(INPUT, Consumed.with(Serdes.String(), LONGS));
+    workload.application().queries().forEach(query -> addQuery(events, query, workload));
+    return run(
+        builder,
+        folder,
+        (producer, arrivals, start) -> {
+          workload.play(
+              start,
+              time -> {
+                for (int i = 0; i < workload.active(); i++) {
+                  send(producer, time, i, workload.reading(i, time));
+                }
+              });
+          arrivals.awaitQuiet();
+          return new Measurement(arrivals.latencies(workload, start, false), Double.NaN);
+        });
+  }
+
+  /** Each stream's window sum of one vector a second, as wide as the schema. */
+  static Measurement ingest(Workload workload, Path folder)
+      throws IOException, InterruptedException {
+    Schema schema = workload.application().schema();
+    ReadingEncoder encoder = new ReadingEncoder(schema);
+    StreamsBuilder builder = new StreamsBuilder();
+    builder.stream(INPUT, Consumed.with(Serdes.String(), LONGS))
+        .groupByKey()
+        .windowedBy(WINDOWS)
+        .reduce((sum, vector) -> Words.wrap(sum).plus(Words.wrap(vector)).array());
+    return run(
+        builder,
+        folder,
+        (producer, arrivals, start) -> {
+          StreamsCpu cpu = new StreamsCpu(workload, start);
+          workload.play(
+              start,
+              time -> {
+                cpu.onTime(time);
+                for (int i = 0; time % 1000 == 0 && i < workload.active(); i++) {
+                  long[] vector = new long[schema.width()];
+                  Workload.add(encoder, workload.reading(i, time), vector);
+                  send(producer, time, i, vector);
+                }
+              });
+          return new Measurement(
+              List.of(),
+              cpu.microsPer(
+                  workload.windows() * Workload.WINDOW_MILLIS / 1000 * workload.active()));
+        });
+  }
+
+  private static void addQuery(
+      KStream<String, long[]> events, BoundQuery query, Workload workload) {
+    ReadingEncoder encoder = new ReadingEncoder(query.schema());
+    PlainRows rows = new PlainRows(query);
+    boolean perStream = Application.isPerStream(query);
+    (perStream
+            ? events.groupByKey()
+            : events.groupBy((id, event) -> "", Grouped.with(Serdes.String(), LONGS)))
+        .windowedBy(WINDOWS)
+        .aggregate(
+            () -> new long[encoder.width()],
+            (key, event, sum) -> {
+              Workload.add(encoder, event, sum);
+              return sum;
+            },
+            Materialized.with(Serdes.String(), LONGS))
+        .suppress(Suppressed.untilWindowCloses(Suppressed.BufferConfig.unbounded()))
+        .toStream()
+        .map(
+            (window, sum) ->
+                KeyValue.pair(
+                    Application.nameOf(query),
+                    rows.json(
+                        window.key(),
+                        window.window().start(),
+                        sum,
+                        perStream ? 1 : workload.active())))
+        .to(OUTPUT, Produced.with(Serdes.String(), Serdes.String()));
+  }
+
+  private static Measurement run(StreamsBuilder builder, Path folder, Job job)
+      throws IOException, InterruptedException {
+    try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("broker"))) {
+      Map<String, Object> kafka = Map.of("bootstrap.servers", broker.bootstrapServers());
+      try (Admin admin = Admin.create(kafka)) {
+        admin.createTopics(
+            List.of(
+                new NewTopic(INPUT, PARTITIONS, (short) 1), new NewTopic(OUTPUT, 1, (short) 1)));
+      }
+      Properties settings = new Properties();
+      settings.putAll(ClientSettings.streams(kafka, "plain", "only"));
+      settings.put(StreamsConfig.STATE_DIR_CONFIG, folder.resolve("state").toString());
+      try (KafkaStreams streams = new KafkaStreams(builder.build(), settings);
+          KafkaProducer<String, long[]> producer =
+              new KafkaProducer<>(kafka, new StringSerializer(), LONGS.serializer());
+          Arrivals arrivals = new Arrivals(kafka, OUTPUT)) {
+        streams.start();
+        while (streams.state() == KafkaStreams.State.REBALANCING) {
+          Thread.sleep(100);
+        }
+        return job.run(producer, arrivals, Workload.nextBorder());
+      }
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A lost event fails the check of the rows.
+  private static void send(
+      KafkaProducer<String, long[]> producer, long time, int device, long[] values) {
+    producer.send(new ProducerRecord<>(INPUT, null, time, Workload.id(device), values));
+  }
+
+  private static byte @Nullable [] pack(long @Nullable [] values) {
+    if (values == null) {
+      return null;
+    }
+    ByteBuffer bytes = ByteBuffer.allocate(values.length * Long.BYTES);
+    bytes.asLongBuffer().put(values);
+    return bytes.array();
+  }
+
+  private static long @Nullable [] unpack(byte @Nullable [] bytes) {
+    if (bytes == null) {
+      return null;
+    }
+    LongBuffer words = ByteBuffer.wrap(bytes).asLongBuffer();
+    long[] values = new long[words.remaining()];
+    words.get(values);
+    return values;
+  }
+}
