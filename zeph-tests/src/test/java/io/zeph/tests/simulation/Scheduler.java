@@ -109,6 +109,7 @@ final class Scheduler {
     return trace != null;
   }
 
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
   void note(String format, Object... arguments) {
     if (isTracing()) {
       trace.add("%8d %s".formatted(now - START, format.formatted(arguments)));

@@ -13,7 +13,9 @@ enum Shape {
   NOISY("HISTOGRAM(slot) AS slots", 30, "WITH (EPSILON = 1000)"),
   NOISY_MINUTES("HISTOGRAM(slot) AS slots", 60, "WITH (EPSILON = 1000)");
 
+  @SuppressWarnings("ImmutableEnumChecker") // A record of two strings.
   final QuerySource source;
+
   final long window;
 
   Shape(String select, int seconds, String rest) {
