@@ -14,6 +14,7 @@ import io.zeph.crypto.internal.mask.GraphSize;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.wire.Format;
@@ -72,6 +73,22 @@ class WindowTest extends HostFixture {
     assertThat(tokens.messages())
         .allMatch(
             sent -> sent.topic().equals("zeph.replies") && sent.key().equals("route of Hourly"));
+  }
+
+  @Test
+  void request_moreOpenWindowsThanTheLimit_isRefusedUntilOneEnds() {
+    Server server = zeph.plan(homes(3)).publish();
+    Window next = Deployment.hour(8192);
+    zeph.now = next.end();
+    Sent answers =
+        zeph.send(
+            IntStream.range(0, 8192).mapToObj(i -> server.request(0, Deployment.hour(i))).toList());
+
+    assertThat(answers.verdicts()).hasSize(8192).containsOnly("ready");
+    assertThat(server.verdict(next)).isEqualTo("too_many_windows");
+    assertThat(zeph.send(server.request(1, next)).verdicts()).containsExactly("ready");
+    server.fix(FIRST);
+    assertThat(server.verdict(next)).isEqualTo("ready");
   }
 
   @Test

@@ -19,6 +19,7 @@ import org.antlr.v4.runtime.Token;
 /** Reads the query language. */
 public final class Sql {
   static final int MAX_SCRIPT_LENGTH = 1_000_000;
+  private static final int MAX_SCRIPT_TOKENS = 100_000;
   static final int MAX_QUERY_LENGTH = 65_536;
 
   /** Bounds the parser's stack, and the depth of the condition that travels in a plan. */
@@ -66,23 +67,33 @@ public final class Sql {
     lexer.setLine(line);
     lexer.setCharPositionInLine(column - 1);
     CommonTokenStream tokens = new CommonTokenStream(lexer);
-    requireShallow(tokens);
+    requireLimits(tokens);
     ZephSqlParser parser = new ZephSqlParser(tokens);
     parser.removeErrorListeners();
     parser.addErrorListener(new SyntaxErrors());
     return parser;
   }
 
-  private static void requireShallow(CommonTokenStream tokens) {
-    tokens.fill();
+  /** Stops at the first excess, since tokens and their tree take far more memory than the text. */
+  private static void requireLimits(CommonTokenStream tokens) {
     int depth = 0;
-    for (Token token : tokens.getTokens()) {
-      if (token.getType() == ZephSqlLexer.OPEN && ++depth > MAX_NESTING) {
+    Token first = tokens.LT(1);
+    for (Token token = first; token.getType() != Token.EOF; token = tokens.LT(1)) {
+      tokens.consume();
+      if (token.getType() == ZephSqlLexer.SEMICOLON) {
+        first = tokens.LT(1);
+      } else if (token.getStopIndex() - first.getStartIndex() >= MAX_QUERY_LENGTH) {
+        throw Errors.at(first, "the query is longer than " + MAX_QUERY_LENGTH + " characters");
+      } else if (token.getType() == ZephSqlLexer.OPEN && ++depth > MAX_NESTING) {
         throw Errors.at(token, "parentheses are nested more than " + MAX_NESTING + " deep");
       } else if (token.getType() == ZephSqlLexer.CLOSE) {
         depth--;
       }
+      if (token.getTokenIndex() >= MAX_SCRIPT_TOKENS) {
+        throw Errors.at(token, "the text has more than " + MAX_SCRIPT_TOKENS + " words and signs");
+      }
     }
+    tokens.seek(0);
   }
 
   private static Statement statement(StatementContext statement) {
@@ -103,9 +114,6 @@ public final class Sql {
 
   private static Statement.Query query(QueryContext query) {
     String sql = Literals.typed(query.start, query.stop);
-    if (sql.length() > MAX_QUERY_LENGTH) {
-      throw Errors.at(query, "the query is longer than " + MAX_QUERY_LENGTH + " characters");
-    }
     String name = query.name() == null ? null : Literals.text(query.name());
     if (name != null && !Names.isValid(name)) {
       throw Errors.at(

@@ -41,7 +41,8 @@ public enum Refusal {
   ABOVE_UPPER_BOUND("the query's upper bound is reached"),
   CERTIFICATE_INVALID("the owner's certificate has expired or is revoked"),
   NOT_RESERVED("the controller holds no reservation for the window"),
-  OPTION_NOT_OFFERED("the policy has terms that the registered schema does not offer");
+  OPTION_NOT_OFFERED("the policy has terms that the registered schema does not offer"),
+  TOO_MANY_WINDOWS("the stream has too many windows open");
 
   private final String explanation;
 

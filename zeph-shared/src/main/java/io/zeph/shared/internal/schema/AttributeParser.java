@@ -22,7 +22,7 @@ final class AttributeParser {
     return new MetadataAttribute(name, declared.type(), declared.optional(), symbols);
   }
 
-  static Attribute stream(YamlValue item, Namespace names) {
+  static Attribute stream(YamlValue item, Namespace names, BucketParser buckets) {
     item.allowKeys(
         "name",
         "type",
@@ -66,9 +66,7 @@ final class AttributeParser {
             .map(value -> value.oneOf("outOfRange", List.of("reject", "clamp")).equals("clamp"))
             .orElse(false);
     List<Long> edges =
-        item.find("buckets")
-            .map(value -> BucketParser.edges(value, scale, min, max))
-            .orElse(List.of());
+        item.find("buckets").map(value -> buckets.edges(value, scale, min, max)).orElse(List.of());
     return new Attribute(
         name, type, scale, min, max, clamp, declared.optional(), symbols, edges, description);
   }

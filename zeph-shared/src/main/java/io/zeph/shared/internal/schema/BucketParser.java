@@ -7,16 +7,25 @@ import java.util.stream.LongStream;
 
 /** Reads {@code buckets} into ascending, encoded edges that cover a number's bounds. */
 final class BucketParser {
-  private BucketParser() {}
+  /** A line of text can make thousands of buckets, long before a record's width is known. */
+  private static final int MAX_BUCKETS_IN_SCHEMA = 16 * Schema.MAX_WIDTH;
 
-  static List<Long> edges(YamlValue buckets, int scale, long min, long max) {
+  private int declared;
+
+  List<Long> edges(YamlValue buckets, int scale, long min, long max) {
     if (buckets.allowKeys("width", "edges").entries().size() != 1) {
       throw buckets.error("buckets needs either width or edges");
     }
-    return buckets
-        .find("width")
-        .map(width -> even(width, scale, min, max))
-        .orElseGet(() -> listed(buckets.get("edges"), scale, min, max));
+    List<Long> edges =
+        buckets
+            .find("width")
+            .map(width -> even(width, scale, min, max))
+            .orElseGet(() -> listed(buckets.get("edges"), scale, min, max));
+    declared += edges.size() - 1;
+    if (declared > MAX_BUCKETS_IN_SCHEMA) {
+      throw buckets.error("a schema has at most " + MAX_BUCKETS_IN_SCHEMA + " buckets in all");
+    }
+    return edges;
   }
 
   private static List<Long> even(YamlValue value, int scale, long min, long max) {

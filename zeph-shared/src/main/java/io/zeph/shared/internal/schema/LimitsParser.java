@@ -12,7 +12,11 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Reads the transformations that an option demands, and refuses those that no query could meet. */
-record LimitsParser(List<Attribute> attributes, List<Predicate> predicates, List<Column> columns) {
+record LimitsParser(
+    List<Attribute> attributes,
+    List<Predicate> predicates,
+    List<Column> columns,
+    BucketParser bucketParser) {
   /** Leaves room below 2^63 for the tail of a perturbation. */
   private static final long MAX_DISTORTION = 1_000_000_000_000_000L;
 
@@ -87,7 +91,7 @@ record LimitsParser(List<Attribute> attributes, List<Predicate> predicates, List
           attribute.name() + " has no buckets to merge; add hist to its aggregations");
     }
     List<Long> edges =
-        BucketParser.edges(buckets, attribute.scale(), attribute.min(), attribute.max());
+        bucketParser.edges(buckets, attribute.scale(), attribute.min(), attribute.max());
     Set<Long> own = Set.copyOf(attribute.edges());
     for (long edge : edges.subList(1, edges.size() - 1)) {
       if (!own.contains(edge)) {

@@ -54,14 +54,15 @@ public final class SchemaParser {
     if (declared.isEmpty()) {
       throw root.get("streamAttributes").keyError("a schema needs at least one stream attribute");
     }
+    BucketParser buckets = new BucketParser();
     List<Attribute> attributes =
-        declared.stream().map(item -> AttributeParser.stream(item, names)).toList();
+        declared.stream().map(item -> AttributeParser.stream(item, names, buckets)).toList();
     List<Predicate> predicates =
         PredicateParser.parse(
             declarations(root, "predicates", MAX_OTHER_DECLARATIONS), attributes, names);
     List<Column> columns = new ColumnParser(attributes, predicates, maxEvents).parse(declared);
     List<PolicyOption> options =
-        options(root, tickMillis, new LimitsParser(attributes, predicates, columns));
+        options(root, tickMillis, new LimitsParser(attributes, predicates, columns, buckets));
     return new Schema(
         name,
         tickMillis,

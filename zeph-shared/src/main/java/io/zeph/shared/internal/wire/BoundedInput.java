@@ -8,19 +8,35 @@ import org.apache.avro.io.DecoderFactory;
 final class BoundedInput {
   private static final int MAX_DEPTH = 128;
 
+  /** An item of one byte takes dozens in memory, so only a longer input may have more items. */
+  private static final int FREE_ITEMS = 1 << 17;
+
+  private static final int BYTES_PER_ITEM = 8;
+
   private final BinaryDecoder decoder;
   private int depth;
+  private int itemsLeft;
 
   BoundedInput(byte[] bytes, int offset, int length) {
     decoder = DecoderFactory.get().binaryDecoder(bytes, offset, length, null);
+    itemsLeft = Math.max(FREE_ITEMS, length / BYTES_PER_ITEM);
   }
 
   BinaryDecoder avro() {
     return decoder;
   }
 
-  /** Reads a count of bytes, or of items that take at least a byte each. */
-  int readLength() throws IOException {
+  /** Reads how many items of a list or map follow. Each takes at least a byte. */
+  int readCount() throws IOException {
+    int count = readLength();
+    itemsLeft -= count;
+    if (itemsLeft < 0) {
+      throw new MalformedException("too many items");
+    }
+    return count;
+  }
+
+  private int readLength() throws IOException {
     long length = decoder.readLong();
     if (length < 0 || length > decoder.inputStream().available()) {
       throw new MalformedException("a length runs past the end");

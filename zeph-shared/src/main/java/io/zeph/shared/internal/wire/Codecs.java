@@ -168,7 +168,7 @@ final class Codecs {
         },
         in -> {
           List<Object> items = new ArrayList<>();
-          for (int block = in.readLength(); block > 0; block = in.readLength()) {
+          for (int block = in.readCount(); block > 0; block = in.readCount()) {
             for (int i = 0; i < block; i++) {
               items.add(requireNonNull(item.read(in)));
             }
@@ -192,7 +192,7 @@ final class Codecs {
         },
         in -> {
           Map<String, Object> entries = new TreeMap<>();
-          for (int block = in.readLength(); block > 0; block = in.readLength()) {
+          for (int block = in.readCount(); block > 0; block = in.readCount()) {
             for (int i = 0; i < block; i++) {
               entries.put(readString(in), requireNonNull(item.read(in)));
             }

@@ -29,6 +29,10 @@ final class ClaimSet {
     }
   }
 
+  int count(String stream) {
+    return byStream.getOrDefault(stream, List.of()).size();
+  }
+
   boolean isEmpty() {
     return byStream.isEmpty();
   }

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * no token.
  */
 final class Reservations {
+  /** Twice what the transformer keeps open for one query. A server cannot fill the ledger. */
+  private static final int MAX_WINDOWS_PER_STREAM = 8192;
+
   private record Row(Request request, boolean reserved, long since) {}
 
   private final Context context;
@@ -73,6 +76,11 @@ final class Reservations {
   @Nullable Claim find(Seat seat, long windowStart) {
     ClaimSet set = claims.get(seat.owner());
     return set == null ? null : set.find(seat, windowStart);
+  }
+
+  boolean isFull(Seat seat) {
+    ClaimSet set = claims.get(seat.owner());
+    return set != null && set.count(seat.entry().stream()) >= MAX_WINDOWS_PER_STREAM;
   }
 
   /** The claim is decided by the next {@link #settle}, so that a batch goes in window order. */

@@ -159,6 +159,10 @@ public final class Rounds {
       // It is being read again after a crash, and its set follows.
       return;
     }
+    if (reservations.isFull(seat)) {
+      replies.send(replies.refusal(seat, window, Refusal.TOO_MANY_WINDOWS));
+      return;
+    }
     Checked<Terms> terms = admission.check(seat, request.epoch(), window);
     Refusal refusal =
         terms.isRefused()
