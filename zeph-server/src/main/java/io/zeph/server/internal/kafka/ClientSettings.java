@@ -22,6 +22,8 @@ public final class ClientSettings {
     settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 100);
     settings.put(StreamsConfig.POLL_MS_CONFIG, 10);
     settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20);
+    settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, StoreMemory.class);
+    settings.put(StoreMemory.BYTES_CONFIG, StoreMemory.bytes(given));
     settings.put(CommonClientConfigs.RECEIVE_BUFFER_CONFIG, -1);
     settings.put(CommonClientConfigs.SEND_BUFFER_CONFIG, -1);
     Map<String, Object> clients = new HashMap<>();

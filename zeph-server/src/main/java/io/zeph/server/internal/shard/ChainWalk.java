@@ -24,7 +24,7 @@ final class ChainWalk {
   /** Bounds on what one device can make a request carry, and the shard hold in memory. */
   private static final int MAX_MARKS_AND_LINKS = 10_000;
 
-  private static final int MAX_RECORDS_PER_TICK = 100_000;
+  static final int MAX_RECORDS_PER_TICK = 100_000;
 
   /** Bounds the work that one device can cause by the order in which it sends. */
   private static final int MAX_REREAD = 200_000;

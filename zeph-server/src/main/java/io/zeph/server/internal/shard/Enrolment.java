@@ -15,6 +15,7 @@ final class Enrolment {
 
   private final Annotation annotation;
   private final Map<Integer, Optional<MacKey>> ingestKeys = new HashMap<>();
+  private final Allowance allowance = new Allowance();
 
   Enrolment(Annotation annotation) {
     this.annotation = annotation;
@@ -22,6 +23,10 @@ final class Enrolment {
 
   Annotation annotation() {
     return annotation;
+  }
+
+  Allowance allowance() {
+    return allowance;
   }
 
   Optional<Annotation.Epoch> epoch(int number) {

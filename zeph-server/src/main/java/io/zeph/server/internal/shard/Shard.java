@@ -148,6 +148,10 @@ public final class Shard implements Machine {
       boolean here = service.partitions().ofStream(record.stream()) == partition;
       return Optional.of(here ? Rejection.UNKNOWN_STREAM : Rejection.WRONG_PARTITION);
     }
+    Node head = record.head().node();
+    if (!enrolment.get().allowance().covers(head, now)) {
+      return Optional.of(Rejection.FLOOD);
+    }
     Optional<Rejection> rejection = RecordCheck.of(record, bytes, enrolment.get(), service, now);
     if (rejection.isPresent()) {
       return rejection;
@@ -157,7 +161,7 @@ public final class Shard implements Machine {
       return Optional.empty();
     }
     service.counters().count(Counters.Event.RECORDS_ACCEPTED);
-    Node head = record.head().node();
+    enrolment.get().allowance().charge(head);
     offerToWindows(record.stream(), head, now);
     Duration retention = service.timing().retention();
     if (retention != null && head.nonce().counter() % PURGE_EVERY_RECORDS == 1) {
