@@ -9,6 +9,8 @@ import io.zeph.controller.internal.HostSettings;
 import io.zeph.controller.internal.LocalIssuance;
 import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
@@ -27,7 +29,9 @@ import io.zeph.server.internal.runtime.Timing;
 import io.zeph.server.internal.sql.Binder;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.server.internal.sql.Sql;
+import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
@@ -100,6 +104,10 @@ public final class World implements AutoCloseable {
     return random;
   }
 
+  public Issuer issuer() {
+    return issuer;
+  }
+
   public Topics topics() {
     return topics;
   }
@@ -159,6 +167,28 @@ public final class World implements AutoCloseable {
     Device device = new Device(this, credentials, node, now);
     devices.add(device);
     return device;
+  }
+
+  /** The key with which a stream's device can tag any record of its first epoch. */
+  public MacKey ingestKey(String stream) {
+    Annotation.Epoch epoch =
+        logs.of(topics.records()).stream()
+            .filter(
+                message ->
+                    message.key().equals(stream)
+                        && SignedAnnotation.FORMAT.matches(message.value()))
+            .map(
+                message ->
+                    SignedAnnotation.FORMAT.decode(message.value()).annotation().epochs().get(0))
+            .findFirst()
+            .orElseThrow();
+    Bytes context = Annotation.ingestKeyContext(topics.deployment(), stream, epoch.number());
+    return MacKey.of(
+        Secret.of(
+            service
+                .keys()
+                .open(Annotation.INGEST_KEY_LABEL, context, epoch.sealedIngestKey())
+                .orElseThrow()));
   }
 
   /** Tells the transformer that the issuer has revoked a stream's owner. */

@@ -1,0 +1,264 @@
+package io.zeph.tests.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.zeph.producer.Outcome;
+import io.zeph.producer.Reading;
+import io.zeph.producer.ZephProducer;
+import io.zeph.server.internal.kafka.ClientSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.quota.ClientQuotaAlteration;
+import org.apache.kafka.common.quota.ClientQuotaEntity;
+import org.apache.kafka.common.utils.Utils;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.TestMethodOrder;
+
+/**
+ * Faults on one running deployment, one at a time. After each, all streams must count again, every
+ * window must have one row, and every released row must match the plaintext.
+ */
+@TestMethodOrder(MethodOrderer.MethodName.class)
+class FaultsDrill {
+  private static final long SEED = Long.getLong("zeph.seed", 1);
+
+  private static final int QUOTA = 256 << 10;
+
+  private static Rig rig;
+
+  private Random random;
+  private long began;
+
+  @BeforeAll
+  static void deploy() throws IOException {
+    Path folder = Path.of("target", "faults").toAbsolutePath();
+    Utils.delete(folder.toFile());
+    rig = new Rig(Files.createDirectories(folder), List.of("-Xmx192m"));
+    rig.start(3, "  " + System.getProperty("zeph.streamsProperty", ""), "");
+  }
+
+  @AfterAll
+  static void stop() {
+    rig.close();
+  }
+
+  @BeforeEach
+  void begin(TestInfo test) {
+    random = new Random(SEED + test.getDisplayName().hashCode());
+    began = System.currentTimeMillis();
+    assertThat(rig.processes().filter(jvm -> !jvm.isAlive()).map(Jvm::name))
+        .as("processes that are down")
+        .containsExactly("server-1");
+  }
+
+  @AfterEach
+  void recoverAndVerify(TestInfo test) {
+    rig.awaitFullWindow();
+    rig.verify();
+    List<Witness.Seen> rows = rig.witness.rowsFrom(began);
+    System.out.printf(
+        "%s: %d windows, %d without some streams, %d withheld, longest delay %.1f s%n",
+        test.getDisplayName(),
+        rows.size(),
+        rows.stream().filter(seen -> seen.isReleased() && !seen.isFull()).count(),
+        rows.stream().filter(seen -> !seen.isReleased()).count(),
+        longestDelay(began) / 1e3);
+  }
+
+  @Test
+  void transformer_killedAndRestarted_losesNoWindow() throws InterruptedException {
+    for (int i = 0; i < 2; i++) {
+      killSoon(server(0));
+      restartTimed(server(0), "kill -9");
+    }
+    assertNoWindowWithheld();
+  }
+
+  @Test
+  void transformer_stateDirectoryWiped_restoresFromKafka() throws Exception {
+    killSoon(server(0));
+    Utils.delete(rig.folder.resolve(server(0).name()).toFile());
+    restartTimed(server(0), "a wiped state directory");
+    assertNoWindowWithheld();
+  }
+
+  @Test
+  void transformer_joinedByAnotherThatIsKilled_tasksMoveBothWays_U6() throws Exception {
+    server(1).start();
+    try (Admin admin = Admin.create(rig.kafka())) {
+      String group = ClientSettings.applicationId(rig.topics().deployment());
+      await("both servers to have tasks")
+          .atMost(Rig.PATIENCE)
+          .pollInterval(Duration.ofMillis(500))
+          .until(
+              () ->
+                  admin
+                          .describeConsumerGroups(List.of(group))
+                          .all()
+                          .get()
+                          .get(group)
+                          .members()
+                          .stream()
+                          .filter(member -> !member.assignment().topicPartitions().isEmpty())
+                          .count()
+                      == 2);
+      rig.awaitFullWindow();
+    } finally {
+      killSoon(server(1));
+    }
+    assertNoWindowWithheld();
+  }
+
+  @Test
+  void transformer_diskFull_stopsWithTheCauseAndResumes() {
+    server(0).fillDisk();
+    await("the server to stop").atMost(Rig.PATIENCE).until(() -> !server(0).isAlive());
+    server(0).kill();
+    restartTimed(server(0), "a full disk");
+    assertThat(server(0).log()).contains("the transformer has stopped", "File too large");
+    assertNoWindowWithheld();
+  }
+
+  @Test
+  void controllersAndProducers_killedAtRandom_rowsStayRight() throws InterruptedException {
+    List<Jvm> victims = new ArrayList<>(rig.controllers);
+    victims.addAll(rig.meters);
+    for (int round = 0; round < 2; round++) {
+      Collections.shuffle(victims, random);
+      for (Jvm victim : victims) {
+        killSoon(victim);
+        victim.start();
+      }
+      rig.awaitFullWindow();
+    }
+  }
+
+  @Test
+  void controllerAndProducer_diskFull_recoverWithoutARestart() throws InterruptedException {
+    for (Jvm victim : List.of(rig.controllers.get(0), rig.meters.get(1))) {
+      pause();
+      long filled = System.currentTimeMillis();
+      victim.fillDisk();
+      try {
+        await("a window without its streams")
+            .atMost(Rig.PATIENCE)
+            .until(() -> rig.witness.rowsFrom(filled).stream().anyMatch(seen -> !seen.isFull()));
+      } finally {
+        victim.freeDisk();
+      }
+      rig.awaitFullWindow();
+    }
+  }
+
+  @Test
+  void producer_stateDirectoryWiped_countsAgainOnANewChain() throws Exception {
+    Jvm meters = rig.meters.get(0);
+    killSoon(meters);
+    Utils.delete(rig.folder.resolve(meters.name()).toFile());
+    meters.start();
+  }
+
+  /** An endless backlog is a flood that the transformer must accept, so the brokers slow it. */
+  @Test
+  void producer_floodsUnderAQuota_othersWindowsStayWhole() throws Exception {
+    try (Admin admin = Admin.create(rig.kafka())) {
+      ClientQuotaEntity client =
+          new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, "flooder"));
+      admin
+          .alterClientQuotas(
+              List.of(
+                  new ClientQuotaAlteration(
+                      client,
+                      List.of(new ClientQuotaAlteration.Op("producer_byte_rate", (double) QUOTA)))))
+          .all()
+          .get();
+    }
+    long accepted = 0;
+    long refused = 0;
+    try (ZephProducer flooder =
+        ZephProducer.builder(rig.folder.resolve("flooder"))
+            .kafkaProperties(rig.kafka())
+            .kafkaProperty("client.id", "flooder")
+            .startOffline()
+            .eventTime()
+            .outboxBytes(4 << 20)
+            .maxBlock(Duration.ofMillis(100))
+            .closeTimeout(Duration.ZERO)
+            .open(rig.privateStream())) {
+      Reading reading = flooder.newReading();
+      reading.setLong(reading.indexOf("level"), 1);
+      long yearAgo = began - Duration.ofDays(365).toMillis();
+      while (System.currentTimeMillis() < began + 8 * Workload.WINDOW_MILLIS) {
+        Outcome outcome = flooder.add(yearAgo + 1000 * accepted, reading);
+        assertThat(outcome).isIn(Outcome.ACCEPTED, Outcome.OUTBOX_FULL);
+        accepted += outcome == Outcome.ACCEPTED ? 1 : 0;
+        refused += outcome == Outcome.ACCEPTED ? 0 : 1;
+      }
+      assertThat(refused).as("times that the quota has filled the flooder's outbox").isPositive();
+    }
+    System.out.printf(
+        "The flooder wrote %d records, and found its outbox full %d times%n", accepted, refused);
+    rig.awaitFullWindow();
+    assertThat(rig.witness.rowsFrom(began)).allMatch(Witness.Seen::isFull);
+  }
+
+  /** Last, since the broker stays down. */
+  @Test
+  void withOneOfThreeBrokersKilled_resultsGoOn() throws InterruptedException {
+    killSoon(rig.brokers.get(random.nextInt(rig.brokers.size())));
+  }
+
+  private static Jvm server(int number) {
+    return rig.servers.get(number);
+  }
+
+  private static long longestDelay(long from) {
+    return rig.witness.rowsFrom(from).stream().mapToLong(Witness.Seen::delay).max().orElseThrow();
+  }
+
+  /** Half of the pauses end just behind a window, while its messages are under way. */
+  private void pause() throws InterruptedException {
+    long untilBorder = Workload.WINDOW_MILLIS - System.currentTimeMillis() % Workload.WINDOW_MILLIS;
+    Thread.sleep(
+        random.nextBoolean()
+            ? untilBorder + random.nextInt(400)
+            : random.nextLong(Workload.WINDOW_MILLIS));
+  }
+
+  private void killSoon(Jvm victim) throws InterruptedException {
+    pause();
+    victim.kill();
+  }
+
+  /**
+   * Counts only a window that ends after the restart, which no earlier process can have written.
+   */
+  private static void restartTimed(Jvm server, String fault) {
+    long restarted = System.currentTimeMillis();
+    server.start();
+    rig.awaitFullWindow();
+    long resumed = rig.witness.rowsFrom(restarted - Workload.WINDOW_MILLIS).get(0).at();
+    System.out.printf(
+        "After %s, results resumed %.1f s after the restart%n", fault, (resumed - restarted) / 1e3);
+  }
+
+  private void assertNoWindowWithheld() {
+    rig.awaitFullWindow();
+    assertThat(rig.witness.rowsFrom(began)).allMatch(Witness.Seen::isReleased);
+  }
+}

@@ -1,0 +1,269 @@
+package io.zeph.tests.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.zeph.cli.Main;
+import io.zeph.cli.internal.deployment.DeploymentFolder;
+import io.zeph.cli.internal.http.ApiRole;
+import io.zeph.cli.internal.http.Caller;
+import io.zeph.cli.internal.http.TokenFile;
+import io.zeph.controller.ControllerConfig;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
+import io.zeph.controller.PrivacyController;
+import io.zeph.server.Analyst;
+import io.zeph.server.TransformerConfig;
+import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.message.Topics;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/**
+ * A deployment of separate processes under the {@link Workload}: brokers, {@code zeph server},
+ * {@code zeph controller} and meters. The second server is not started.
+ */
+final class Rig implements AutoCloseable {
+  static final Duration PATIENCE = Duration.ofMinutes(3);
+  private static final int HOSTS = 2;
+
+  final Witness witness = new Witness();
+  final List<Jvm> brokers = new ArrayList<>();
+  final List<Jvm> servers = new ArrayList<>();
+  final List<Jvm> controllers = new ArrayList<>();
+  final List<Jvm> meters = new ArrayList<>();
+  final Path folder;
+
+  private final Thread reaper = new Thread(() -> processes().forEach(Jvm::kill));
+  private final List<String> daemonOptions;
+  private DeploymentFolder identities;
+  private Map<String, Object> kafka;
+  private String privateStream;
+
+  Rig(Path folder, List<String> daemonOptions) {
+    this.folder = folder;
+    this.daemonOptions = daemonOptions;
+    Runtime.getRuntime().addShutdownHook(reaper);
+  }
+
+  /** Returns once a window has had all streams. The settings are lines of the daemons' YAML. */
+  void start(int brokerCount, String serverSettings, String controllerSettings) throws IOException {
+    Broker.Cluster cluster = Broker.cluster(folder, brokerCount);
+    brokers.addAll(cluster.nodes());
+    brokers.forEach(Jvm::start);
+    kafka = Map.of("bootstrap.servers", cluster.servers());
+    identities =
+        DeploymentFolder.create(folder.resolve("identities"), "service", cluster.servers());
+    new TokenFile(folder.resolve("tokens.json"))
+        .create(new Caller("admin", Set.of(ApiRole.ADMIN), null), new SecureRandom());
+    for (String name : List.of("server-0", "server-1")) {
+      servers.add(
+          daemon(
+              "server",
+              name,
+              ", key: identities/service.key",
+              serverSettings + "\ninstance: " + name));
+    }
+    try (Admin admin = Admin.create(kafka)) {
+      await()
+          .atMost(PATIENCE)
+          .ignoreExceptions()
+          .until(() -> admin.describeCluster().nodes().get().size() == brokerCount);
+      servers.get(0).start();
+      await()
+          .atMost(PATIENCE)
+          .until(() -> admin.listTopics().names().get().contains(topics().rejects()));
+    }
+    for (int host = 0; host < HOSTS; host++) {
+      addHost(host, controllerSettings);
+    }
+    witness.follow(kafka, topics());
+    launch();
+    awaitFullWindow();
+  }
+
+  Topics topics() {
+    return new Topics(identities.name());
+  }
+
+  Map<String, Object> kafka() {
+    return kafka;
+  }
+
+  /** The credentials of an enrolled stream that is in no query and has no meter. */
+  String privateStream() {
+    return privateStream;
+  }
+
+  /**
+   * Waits until a window that starts after this call has had all streams, and all before it a row.
+   */
+  void awaitFullWindow() {
+    long now = System.currentTimeMillis();
+    await("a window with all streams; the logs are in " + folder)
+        .atMost(PATIENCE)
+        .until(
+            () ->
+                witness.rowsFrom(now).stream()
+                    .anyMatch(
+                        seen -> seen.isFull() && witness.isCompleteUntil(seen.windowStart())));
+  }
+
+  /** Holds every row against the plaintext, and looks for a controller that answered twice. */
+  void verify() {
+    witness.verify();
+    Map<List<Object>, Token> tokens = new HashMap<>();
+    read(
+        topics().replies(),
+        record -> {
+          if (Token.FORMAT.matches(record.value())) {
+            Token token = Token.FORMAT.decodeTagged(record.value());
+            assertThat(
+                    tokens.computeIfAbsent(
+                        List.of(token.controller(), token.windowStart()), key -> token))
+                .as("the one token of a window")
+                .isEqualTo(token);
+          }
+        });
+    assertThat(tokens).isNotEmpty();
+  }
+
+  /** Shows all that a topic has committed so far. */
+  void read(String topic, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
+    try (KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(
+            ClientSettings.reader(kafka),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer())) {
+      consumer.assign(
+          consumer.partitionsFor(topic).stream()
+              .map(info -> new TopicPartition(topic, info.partition()))
+              .toList());
+      Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+      while (ends.entrySet().stream()
+          .anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+        consumer.poll(Duration.ofMillis(100)).forEach(visitor);
+      }
+    }
+  }
+
+  Stream<Jvm> processes() {
+    return Stream.of(meters, controllers, servers, brokers).flatMap(List::stream);
+  }
+
+  @Override
+  public void close() {
+    try {
+      witness.close();
+    } finally {
+      processes().forEach(Jvm::kill);
+      Runtime.getRuntime().removeShutdownHook(reaper);
+    }
+  }
+
+  /** Enrols every other stream in a ledger, which a daemon then takes over. */
+  private void addHost(int host, String settings) throws IOException {
+    String name = "controller-" + host;
+    List<String> ids =
+        IntStream.range(0, Workload.STREAMS)
+            .filter(i -> i % HOSTS == host)
+            .mapToObj(Integer::toString)
+            .toList();
+    Path credentials = folder.resolve("meters-" + host + ".credentials");
+    try (PrivacyController controller =
+        PrivacyController.open(
+            ControllerConfig.builder()
+                .kafkaProperties(kafka)
+                .deployment(identities.name())
+                .dataDirectory(folder.resolve(name))
+                .issuerCertificate(identities.issuerCertificate())
+                .serviceCertificate(identities.serviceCertificate())
+                .brokerTimeout(PATIENCE)
+                .build())) {
+      controller.registerSchema("schema", Workload.SCHEMA);
+      controller.installCertificates(identities.certify(controller.createOwners(ids)));
+      privateStream = controller.enrol(Enrolment.of(ids.get(0), "private-" + host, "Meter"));
+      PolicyText policy = PolicyText.of("policy", Workload.POLICY);
+      Files.write(
+          credentials,
+          controller
+              .enrolAll(
+                  ids.stream().map(id -> Enrolment.of(id, id, "Meter").withPolicy(policy)).toList())
+              .values());
+    }
+    controllers.add(
+        daemon(
+            "controller",
+            name,
+            "",
+            settings + "\nbrokerTimeout: 1m\nkeyStore: {file: " + name + "/ledger.key}"));
+    meters.add(
+        new Jvm(
+            "meters-" + host,
+            folder,
+            List.of("-Xmx64m"),
+            witness::hear,
+            Meters.class,
+            identities.bootstrapServers(),
+            folder.resolve("meters-" + host),
+            credentials));
+    controllers.get(host).start();
+    meters.get(host).start();
+  }
+
+  private Jvm daemon(String command, String name, String serviceKey, String settings)
+      throws IOException {
+    String yaml =
+        """
+        deployment: %s
+        dataDir: %s
+        issuer: {certificate: identities/issuer.crt}
+        service: {certificate: identities/service.crt%s}
+        http: {port: 0, tokens: tokens.json}
+        kafka:
+          bootstrap.servers: "%s"
+          request.timeout.ms: 30000 # lets a daemon start on a busy machine
+        %s
+        """
+            .formatted(
+                identities.name(), name, serviceKey, identities.bootstrapServers(), settings);
+    Path config = Files.writeString(folder.resolve(name + ".yaml"), yaml);
+    return new Jvm(
+        name, folder, daemonOptions, line -> {}, Main.class, command, "--config", config);
+  }
+
+  private void launch() {
+    try (Analyst analyst =
+        Analyst.connect(
+            TransformerConfig.builder()
+                .kafka(kafka)
+                .deployment(identities.name())
+                .identity(identities.serviceKey(), identities.serviceCertificate())
+                .issuer(identities.issuerCertificate())
+                .build())) {
+      await()
+          .atMost(PATIENCE)
+          .pollInSameThread()
+          .until(() -> analyst.streamCount() == Workload.STREAMS + HOSTS);
+      analyst.registerSchema("schema", Workload.SCHEMA);
+      analyst.execute("query", Workload.QUERY);
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package io.zeph.tests.fuzz;
+
+import io.zeph.controller.internal.Host;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+
+/**
+ * A server that signs and tags whatever it likes. The input replaces the plan, or one message, of
+ * an honest window, which a new controller then reads from start to end.
+ */
+final class ControllerTarget implements FuzzTarget {
+  private final PrivateKeys service;
+  private final BiFunction<Bytes, Bytes, MacKey> channels;
+  private final List<byte[]> honest = new ArrayList<>();
+  private final Bytes honestPlan;
+
+  ControllerTarget() {
+    try (Scene scene = new Scene().request().finish()) {
+      service = scene.world.service().keys();
+      channels = scene.channels();
+      // Each partition has its own copy of a broadcast, and a host needs one.
+      Map<Bytes, Integer> stages = new LinkedHashMap<>();
+      scene
+          .messages(scene.world.topics().requests())
+          .forEach(bytes -> stages.put(Bytes.of(bytes), stage(bytes)));
+      stages.keySet().stream()
+          .sorted(Comparator.comparing(stages::get))
+          .forEach(bytes -> honest.add(bytes.toArray()));
+      honest.set(
+          0, ((Broadcast.SignedPlan) Broadcast.FORMAT.decode(honest.get(0))).plan().toArray());
+      honestPlan = Plan.FORMAT.decode(honest.get(0)).id();
+    }
+  }
+
+  @Override
+  public List<byte[]> seeds() {
+    return IntStream.range(0, honest.size())
+        .mapToObj(i -> FuzzTarget.withKind(i, honest.get(i)))
+        .toList();
+  }
+
+  @Override
+  public boolean run(byte[] input) {
+    List<byte[]> messages = new ArrayList<>(honest);
+    messages.set(FuzzTarget.kind(input, honest.size()), FuzzTarget.body(input));
+    Bytes plan =
+        Untrusted.decode(() -> Plan.FORMAT.decode(messages.get(0)).id()).orElse(honestPlan);
+    List<Outgoing> replies = new ArrayList<>();
+    try (Scene scene = new Scene()) {
+      Host host = scene.controller.host();
+      for (byte[] message : messages) {
+        byte[] sent = Untrusted.decode(() -> authenticated(message, plan)).orElse(message);
+        replies.addAll(host.process(List.of(sent), Scene.START + Scene.MINUTE));
+      }
+    }
+    return replies.stream().anyMatch(reply -> Token.FORMAT.matches(reply.value().toArray()));
+  }
+
+  private static int stage(byte[] message) {
+    if (Request.FORMAT.matches(message)) {
+      return 2;
+    }
+    Broadcast broadcast = Broadcast.FORMAT.decode(message);
+    if (broadcast instanceof Broadcast.SignedPlan) {
+      return 0;
+    }
+    if (broadcast instanceof Broadcast.RosterChunk) {
+      return 1;
+    }
+    return broadcast instanceof Broadcast.Members ? 3 : 4;
+  }
+
+  private byte[] authenticated(byte[] message, Bytes plan) {
+    if (Plan.FORMAT.matches(message)) {
+      Bytes body = Bytes.of(message);
+      return Broadcast.FORMAT.encode(
+          new Broadcast.SignedPlan(body, service.sign(Broadcast.SignedPlan.LABEL, body)));
+    }
+    if (Request.FORMAT.matches(message)) {
+      Request old = Request.FORMAT.decodeTagged(message);
+      return Request.FORMAT.encodeTagged(
+          new Request(
+              plan,
+              old.route(),
+              old.controller(),
+              old.window(),
+              old.member(),
+              old.epoch(),
+              old.chain(),
+              old.marks(),
+              old.links()),
+          channels.apply(plan, old.controller())::hmac);
+    }
+    Broadcast broadcast = Broadcast.FORMAT.decode(message);
+    if (broadcast instanceof Broadcast.RosterChunk chunk) {
+      return Broadcast.FORMAT.encode(
+          new Broadcast.RosterChunk(plan, chunk.first(), chunk.entries()));
+    }
+    if (broadcast instanceof Broadcast.Members members) {
+      Bytes hash =
+          new Broadcast.Members(plan, members.window(), members.set(), List.of()).setHash();
+      byte[] covered = Broadcast.Members.authenticatedBytes(hash);
+      List<Broadcast.MemberTag> tags =
+          members.tags().stream()
+              .map(Broadcast.MemberTag::controller)
+              .map(
+                  id ->
+                      new Broadcast.MemberTag(
+                          id, Bytes.of(channels.apply(plan, id).hmac(covered, covered.length))))
+              .toList();
+      return Broadcast.FORMAT.encode(
+          new Broadcast.Members(plan, members.window(), members.set(), tags));
+    }
+    return message;
+  }
+}

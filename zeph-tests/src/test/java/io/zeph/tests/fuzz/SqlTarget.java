@@ -1,0 +1,43 @@
+package io.zeph.tests.fuzz;
+
+import io.zeph.server.internal.sql.Binder;
+import io.zeph.server.internal.sql.Sql;
+import io.zeph.server.internal.sql.Statement;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.TextFiles;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Parses a script, and binds each query to the example schemas. */
+final class SqlTarget implements FuzzTarget {
+  private final List<Schema> schemas = Examples.schemas();
+
+  @Override
+  public List<byte[]> seeds() {
+    Stream<String> others =
+        Stream.of(
+            "SHOW STREAMS; SHOW QUERIES; DESCRIBE SmartMeter; TERMINATE `a b`;",
+            "EXPLAIN SELECT STDDEV_POP(kwh), MIN(kwh), MEDIAN(kwh) FROM SmartMeter BETWEEN 20 AND"
+                + " 99 WINDOW TUMBLING (SIZE 1 DAY) WHERE NOT (tariff = 'Std' OR tariff IN"
+                + " ('ToU'));");
+    return Stream.concat(Examples.texts(".*\\.sql").stream(), others).map(Examples::utf8).toList();
+  }
+
+  @Override
+  public boolean run(byte[] input) {
+    try {
+      for (Statement statement : Sql.parse("query", TextFiles.decode("query", input))) {
+        Statement inner =
+            statement instanceof Statement.Explain explain ? explain.query() : statement;
+        if (inner instanceof Statement.Query query) {
+          Binder.bind(query, schemas);
+        }
+      }
+      return true;
+    } catch (InvalidInputException | PolicyRefusedException e) {
+      return false;
+    }
+  }
+}
