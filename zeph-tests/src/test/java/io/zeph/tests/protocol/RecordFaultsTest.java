@@ -85,6 +85,7 @@ class RecordFaultsTest extends Fleet {
     launch(
         "CREATE STREAM q AS SELECT SUM(level) AS total, AVG(level) AS mean, COUNT(level) AS n"
             + MINUTES);
+    world.runUntil(minute(1));
     for (Device device : devices) {
       device.read(minute(0), Map.of("steps", 2));
       device.advance(minute(1)).upload();
