@@ -101,7 +101,8 @@ class SpendingTest extends HostFixture {
 
   @Test
   void publicTime_isReleasedAgainButHidesNobodyLater() {
-    List<String> homes = homes(3, "open");
+    List<String> homes = homes(3, "own");
+    zeph.setPolicy("home0", policy("{option: open}").withBackfill());
     for (String name : List.of("One", "Two")) {
       Server own = zeph.plan(homes.subList(0, 1)).named(name).single().uncounted(0).publish();
       assertThat(own.result(FIRST)).containsExactly(1, 10);
