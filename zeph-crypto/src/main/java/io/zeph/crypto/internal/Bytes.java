@@ -12,6 +12,9 @@ public final class Bytes implements Comparable<Bytes> {
 
   private final byte[] content;
 
+  // Computed on first use. A race only computes it twice.
+  private int hash;
+
   private Bytes(byte[] content) {
     this.content = content;
   }
@@ -60,7 +63,12 @@ public final class Bytes implements Comparable<Bytes> {
 
   @Override
   public int hashCode() {
-    return Arrays.hashCode(content);
+    int known = hash;
+    if (known == 0) {
+      known = Arrays.hashCode(content);
+      hash = known;
+    }
+    return known;
   }
 
   @Override
