@@ -1,0 +1,33 @@
+issuer:
+  hosts:
+    issuer.example.org:
+
+# Leave this group out to use a cluster of your own, named in zeph_kafka.
+brokers:
+  hosts:
+    kafka-1.example.org: {zeph_broker_id: 1}
+    kafka-2.example.org: {zeph_broker_id: 2}
+    kafka-3.example.org: {zeph_broker_id: 3}
+
+servers:
+  hosts:
+    server-1.example.org:
+    server-2.example.org:
+  vars:
+    zeph_server_settings:
+      partitions: 12
+
+controllers:
+  hosts:
+    controller-1.example.org:
+    controller-2.example.org:
+    controller-3.example.org:
+
+benchmark:
+  hosts:
+    bench-1.example.org:
+
+all:
+  vars:
+    zeph_kafka:
+      bootstrap.servers: [kafka-1.example.org:9092, kafka-2.example.org:9092, kafka-3.example.org:9092]

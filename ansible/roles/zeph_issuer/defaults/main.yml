@@ -1,0 +1,1 @@
+zeph_issuer_name: Zeph
