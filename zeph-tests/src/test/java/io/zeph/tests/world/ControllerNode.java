@@ -8,16 +8,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 
-/** A host of controllers on a real SQLite ledger in memory, driven as its Kafka shell drives it. */
+/** A host of controllers on a real SQLite ledger, driven as its Kafka shell drives it. */
 public final class ControllerNode implements AutoCloseable {
   private final World world;
   private final HostSettings settings;
-  private final Database database = Database.inMemory();
+  private final Database database;
   private Host host;
   private Predicate<byte[]> diesBefore = message -> false;
 
-  ControllerNode(World world, HostSettings settings) {
+  ControllerNode(World world, Database database, HostSettings settings) {
     this.world = world;
+    this.database = database;
     this.settings = settings;
     start();
   }

@@ -69,6 +69,15 @@ public final class Task implements Effects {
     return records;
   }
 
+  /** The number of input messages that it has read. */
+  public int position() {
+    return position;
+  }
+
+  public void seek(int next) {
+    position = next;
+  }
+
   public boolean isUp() {
     return machine != null;
   }

@@ -1,19 +1,22 @@
 package io.zeph.tests.world;
 
+import static io.zeph.tests.world.Authority.END_OF_VALIDITY;
+
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.internal.HostSettings;
 import io.zeph.controller.internal.LocalIssuance;
+import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
-import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
@@ -51,7 +54,6 @@ import java.util.function.Function;
 public final class World implements AutoCloseable {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
-  private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:00Z");
   private static final int PARTITIONS = 3;
   private static final int MOST_PASSES = 100_000;
 
@@ -75,15 +77,26 @@ public final class World implements AutoCloseable {
   }
 
   public World(long seed, String schemaYaml, Instant start, Timing timing) {
+    this(seed, schemaYaml, start, timing, Authority::generate);
+    submit(id -> new Command.RegisterSchema(id, schemaYaml));
+  }
+
+  /** A world in which nothing has happened: even the schema is not registered yet. */
+  public World(
+      long seed,
+      String schemaYaml,
+      Instant start,
+      Timing timing,
+      Function<SecureRandom, Authority> identities) {
     this.schemaYaml = schemaYaml;
     schema = SchemaParser.parse("schema", schemaYaml);
     now = start.toEpochMilli();
     random = seeded(seed);
-    issuer = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, random);
+    Authority authority = identities.apply(random);
+    issuer = authority.issuer();
     trust = Trust.of(issuer.certificate());
-    PrivateKeys keys = PrivateKeys.generate(random);
-    serviceCertificate =
-        issuer.issue(Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY);
+    PrivateKeys keys = authority.serviceKeys();
+    serviceCertificate = authority.serviceCertificate();
     service =
         new Service(
             topics,
@@ -93,7 +106,6 @@ public final class World implements AutoCloseable {
             () -> trust,
             timing);
     tasks = Task.startAll(service, logs, now);
-    submit(id -> new Command.RegisterSchema(id, schemaYaml));
   }
 
   public long now() {
@@ -137,11 +149,15 @@ public final class World implements AutoCloseable {
   }
 
   public ControllerNode addController() {
-    ControllerNode node =
-        new ControllerNode(
-            this,
-            HostSettings.of(topics, trust, serviceCertificate, LocalKeyStore.inMemory(random)));
+    ControllerNode node = addController(Database.inMemory(), LocalKeyStore.inMemory(random));
     node.host().apply(now, registry -> registry.registerSchema("schema", schemaYaml));
+    return node;
+  }
+
+  /** A host that knows only what its ledger holds. */
+  public ControllerNode addController(Database ledger, ControllerKeyStore keys) {
+    ControllerNode node =
+        new ControllerNode(this, ledger, HostSettings.of(topics, trust, serviceCertificate, keys));
     controllers.add(node);
     return node;
   }

@@ -1,0 +1,125 @@
+package io.zeph.tests.compatibility;
+
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.MalformedException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.avro.SchemaNormalization;
+
+/** A {@code Format} or {@code Table} in the main sources. Many are private to their class. */
+record Declared(Format<?> format, int version, boolean table) {
+  private static final Pattern USE =
+      Pattern.compile("\\bFormat\\s*\\.of\\(|\\bnew Table<[\\w.]*>\\(");
+  private static final Pattern ARGUMENTS =
+      Pattern.compile(
+          "\\s*(?:\\w+,\\s*)?\"([^\"]+)\",\\s*'(.)',\\s*(?:(\\d+),\\s*)?([\\w.]+)\\.class");
+  private static final String SOURCES = "/src/main/java/";
+
+  static final List<Declared> ALL = scan();
+
+  String name() {
+    return format.name();
+  }
+
+  /** Changes with the layout of the bytes, even in parts that no fixture holds. */
+  String fingerprint() {
+    return "%016x version %d %s"
+        .formatted(SchemaNormalization.parsingFingerprint64(format.avroSchema()), version, name());
+  }
+
+  /** The value, with or without a tag behind it, if the bytes have this format. */
+  Optional<Object> tryRead(byte[] bytes) {
+    if (!format.matches(bytes)) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(format.decode(bytes));
+    } catch (MalformedException untagged) {
+      try {
+        return Optional.of(format.decodeTagged(bytes));
+      } catch (MalformedException tagged) {
+        return Optional.empty();
+      }
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+
+  private static List<Declared> scan() {
+    List<Declared> all = new ArrayList<>();
+    try {
+      for (Path file : mainSources()) {
+        String source = Files.readString(file);
+        for (MatchResult use : USE.matcher(source).results().toList()) {
+          all.add(parse(file, source, use));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    all.sort(Comparator.comparing(Declared::name));
+    return List.copyOf(all);
+  }
+
+  private static List<Path> mainSources() throws IOException {
+    List<Path> sources = new ArrayList<>();
+    for (String module :
+        List.of(
+            "zeph-shared",
+            "zeph-client/producer",
+            "zeph-client/controller",
+            "zeph-server",
+            "zeph-cli")) {
+      try (Stream<Path> files = Files.walk(Path.of("../" + module + SOURCES))) {
+        files
+            .filter(file -> file.toString().endsWith(".java") && !file.endsWith("Table.java"))
+            .forEach(sources::add);
+      }
+    }
+    return sources;
+  }
+
+  private static Declared parse(Path file, String source, MatchResult use) {
+    Matcher arguments = ARGUMENTS.matcher(source).region(use.end(), source.length());
+    if (!arguments.lookingAt()) {
+      throw new AssertionError(file + ": write a format's name, letter and version as literals");
+    }
+    int version = arguments.group(3) == null ? 1 : Integer.parseInt(arguments.group(3));
+    Class<?> type = resolve(file, source, arguments.group(4));
+    return new Declared(
+        Format.of(arguments.group(1), arguments.group(2).charAt(0), version, type),
+        version,
+        use.group().startsWith("new"));
+  }
+
+  private static Class<?> resolve(Path file, String source, String type) {
+    String path = file.toString().replace('\\', '/');
+    String own =
+        path.substring(path.indexOf(SOURCES) + SOURCES.length(), path.lastIndexOf('.'))
+            .replace('/', '.');
+    Matcher imported =
+        Pattern.compile("import ([\\w.]+\\.)" + type.split("\\.", -1)[0] + ";").matcher(source);
+    String home = imported.find() ? imported.group(1) : own.substring(0, own.lastIndexOf('.') + 1);
+    for (String prefix : List.of(own + "$", home)) {
+      try {
+        return Class.forName(prefix + type.replace('.', '$'));
+      } catch (ClassNotFoundException e) {
+        // It may be in the next place.
+      }
+    }
+    throw new AssertionError(file + ": cannot find the class " + type);
+  }
+}

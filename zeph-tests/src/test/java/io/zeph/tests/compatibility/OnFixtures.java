@@ -1,0 +1,54 @@
+package io.zeph.tests.compatibility;
+
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.tests.world.ControllerNode;
+import io.zeph.tests.world.World;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The base of tests that bring a copy of the frozen deployment back to life. */
+abstract class OnFixtures {
+  @TempDir Path scratch;
+  Fixtures fixtures;
+  World world;
+
+  @BeforeEach
+  void copyFixtures() throws IOException {
+    fixtures = Fixtures.COMMITTED.copyTo(scratch.resolve("fixtures"));
+  }
+
+  @AfterEach
+  void closeWorld() {
+    if (world != null) {
+      world.close();
+    }
+  }
+
+  void startTransformer(Snapshot snapshot, UnaryOperator<byte[]> edit) throws IOException {
+    world = fixtures.emptyWorld(2, snapshot.now());
+    snapshot.loadInto(world, edit);
+  }
+
+  /** Returns the controller's data directory. */
+  Path unpackLedger(Snapshot snapshot) throws IOException {
+    Path directory = Files.createDirectories(scratch.resolve("ledger"));
+    Files.write(directory.resolve(Database.FILE_NAME), snapshot.ledger());
+    return directory;
+  }
+
+  ControllerNode startController(Path directory) {
+    return world.addController(
+        Database.open(directory), ControllerKeyStore.keyFile(fixtures.keyFile()));
+  }
+
+  ControllerNode resume(Snapshot snapshot) throws IOException {
+    startTransformer(snapshot, UnaryOperator.identity());
+    return startController(unpackLedger(snapshot));
+  }
+}

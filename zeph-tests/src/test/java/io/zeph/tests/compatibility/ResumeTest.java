@@ -1,0 +1,125 @@
+package io.zeph.tests.compatibility;
+
+import static io.zeph.tests.compatibility.Story.minute;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.zeph.cli.internal.http.Access;
+import io.zeph.cli.internal.http.ApiClient;
+import io.zeph.cli.internal.http.ApiRole;
+import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.http.HttpSettings;
+import io.zeph.cli.internal.http.Route;
+import io.zeph.cli.internal.http.TokenFile;
+import io.zeph.controller.PrivacyController;
+import io.zeph.producer.ZephProducer;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.tests.world.ControllerNode;
+import io.zeph.tests.world.Device;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Today's code opens what was stored when the fixtures were made, and goes on to right results. */
+class ResumeTest extends OnFixtures {
+  static List<Path> snapshots() throws IOException {
+    return Fixtures.COMMITTED.filesIn(Fixtures.COMMITTED.snapshots());
+  }
+
+  @ParameterizedTest
+  @MethodSource("snapshots")
+  void snapshot_resumed_endsEveryWindowOnceAndRight(Path file) throws IOException {
+    resume(Snapshot.read(file));
+
+    world.runUntil(minute(3) - 1);
+
+    assertThat(Story.totals(world, "live")).containsExactly("15", "7");
+    assertThat(Story.totals(world, "past")).containsExactly("10", "6");
+    assertThat(world.rows("doors"))
+        .extracting(row -> row.path("door").asInt())
+        .containsExactlyInAnyOrder(100, 101);
+    assertThat(world.catalog().streamCount()).isEqualTo(5);
+    assertThat(world.counted(Counters.Event.RECORDS_REJECTED).values())
+        .allMatch(count -> count == 0);
+  }
+
+  @Test
+  void ledger_resumed_stillRefusesWhatItHadReleased() throws IOException {
+    resume(fixtures.lastSnapshot());
+    world.runUntil(minute(2) + 20_000);
+    world.submit(id -> new Command.Terminate("stop", "live"));
+
+    Story.requestLaunch(world, "again", "SUM(level) AS total" + Story.MINUTES + Story.FIRST_TWO);
+    world.runUntil(minute(4));
+
+    assertThat(Story.totals(world, "again")).containsExactly("interval_spent", "interval_spent");
+  }
+
+  @Test
+  void producerState_reopened_sendsItsOutboxAndContinuesTheChain() throws IOException {
+    ControllerNode controller = resume(fixtures.lastSnapshot());
+    reportFourthMinute(controller);
+
+    try (ZephProducer producer = OfflineDevice.open(fixtures, OfflineDevice.into(world))) {
+      producer.send(Instant.ofEpochMilli(minute(3) + 45_000), Map.of("level", 16));
+      producer.advanceTo(Instant.ofEpochMilli(minute(4)));
+      producer.flush().join();
+    }
+    world.runUntil(minute(5) - 1);
+
+    assertThat(Story.totals(world, "live")).element(3).isEqualTo("31");
+  }
+
+  @Test
+  void backup_restored_refusesEarlierWindowsAndReleasesLaterOnes() throws IOException {
+    startTransformer(Snapshot.read(snapshots().get(0)), UnaryOperator.identity());
+    PrivacyController.restore(fixtures.backup(), scratch.resolve("restored"));
+
+    reportFourthMinute(startController(scratch.resolve("restored")));
+    world.runUntil(minute(5) - 1);
+
+    assertThat(Story.totals(world, "live"))
+        .containsExactly("15", "population_below_minimum", "population_below_minimum", "7");
+  }
+
+  @Test
+  void tokenFile_opened_admitsItsToken() throws IOException {
+    HttpSettings settings = HttpSettings.loopback(0, new TokenFile(fixtures.tokenFile()));
+    Route guarded =
+        Route.get("/guarded", Access.to(ApiRole.READ), call -> call.reply(Map.of("answer", 42)));
+
+    try (ApiServer server =
+        ApiServer.start(settings, List.of(guarded), new SimpleMeterRegistry())) {
+      ApiClient client =
+          new ApiClient(server.url(), Files.readString(fixtures.token()).strip(), null);
+
+      assertThat(client.get("/guarded").path("answer").asInt()).isEqualTo(42);
+    }
+  }
+
+  /** New devices for s0 to s2, with the master secrets that the ledger holds. */
+  private void reportFourthMinute(ControllerNode controller) {
+    world.runUntil(minute(3));
+    List<Device> devices =
+        Stream.of("s0", "s1", "s2")
+            .map(
+                stream ->
+                    controller.host().change(world.now(), registry -> registry.credentials(stream)))
+            .map(credentials -> world.deviceFor(credentials, controller))
+            .toList();
+    world.runUntil(minute(4));
+    for (int i = 0; i < devices.size(); i++) {
+      devices.get(i).read(minute(3), Map.of("level", 1 << i));
+      devices.get(i).advance(minute(4)).upload();
+    }
+  }
+}

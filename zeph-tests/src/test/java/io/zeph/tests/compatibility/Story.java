@@ -1,0 +1,63 @@
+package io.zeph.tests.compatibility;
+
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.InternalChannel;
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.tests.world.World;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * What happened in the frozen deployment. In each minute, stream {@code sI} reads the level 2^I and
+ * I + 1 steps. Only s3 is a whole producer, and it has been offline since the first minute's end.
+ */
+final class Story {
+  static final String SCHEMA =
+      """
+      name: Sensor
+      tick: 30s
+      maxEventsPerTick: 4
+      streamAttributes:
+        - {name: level, type: integer, min: 0, max: 1000, optional: true}
+        - {name: steps, type: integer, min: 0, max: 10, optional: true}
+        - {name: door, type: integer, min: 0, max: 1000, optional: true}
+      streamPolicyOptions:
+        - {name: aggr, option: aggregate, clients: [3], window: [1m], collusion: 0.1}
+        - {name: open, option: public}
+      """;
+  static final String MINUTES =
+      " FROM Sensor WINDOW TUMBLING (SIZE 1 MINUTE, GRACE PERIOD 5 SECONDS)";
+  static final String FIRST_TWO =
+      " WITH (START_TIME = '2025-03-01 12:00', END_TIME = '2025-03-01 12:02')";
+
+  private Story() {}
+
+  static long minute(int index) {
+    return Instant.parse("2025-03-01T12:00:00Z").toEpochMilli() + index * 60_000L;
+  }
+
+  /** Sends a launch, and lets nobody see it yet. */
+  static void requestLaunch(World world, String name, String select) {
+    BoundQuery query = world.bind("CREATE STREAM " + name + " AS SELECT " + select);
+    QuerySource source = new QuerySource(query.sql(), SCHEMA);
+    Command launch =
+        new Command.Launch("launch-" + name, name, source, Period.of(query, world.now()));
+    world
+        .logs()
+        .append(
+            world.topics().commands(),
+            "",
+            new InternalChannel(world.service()).seal(Command.FORMAT, launch));
+  }
+
+  /** A query's totals in window order, or why they were withheld. */
+  static List<String> totals(World world, String query) {
+    return world.rows(query).stream()
+        .sorted(Comparator.comparing(row -> row.get("window_start").asText()))
+        .map(row -> row.path("total").asText(row.path("reason").asText()))
+        .toList();
+  }
+}
