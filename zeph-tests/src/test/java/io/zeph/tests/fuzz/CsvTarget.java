@@ -38,10 +38,14 @@ final class CsvTarget implements FuzzTarget {
             Examples.utf8(
                 "id,time,level,region\na,2025-03-01T12:00:00Z,3,x\n\"b\",1460419200.0,-1e0,\n"),
             Examples.utf8(
-                "Title\r\n\r\n"
-                    + "ID; Time ;level\r\n"
-                    + "a;31/12/2024 23:00;1,0\r\n"
-                    + "b;1.2.2025 1:00:00 PM;2\r\n"),
+                """
+                Title
+
+                ID; Time ;level
+                a;31/12/2024 23:00;1,0
+                b;1.2.2025 1:00:00 PM;2
+                """
+                    .replace("\n", "\r\n")),
             "id\ttime\tlevel\na\t2025-10-26 02:30:00+01:00\t4\n".getBytes(StandardCharsets.UTF_16));
     List<byte[]> seeds = new ArrayList<>();
     files.forEach(file -> seeds.add(FuzzTarget.withKind(0, file)));

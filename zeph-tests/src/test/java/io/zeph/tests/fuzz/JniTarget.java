@@ -58,7 +58,8 @@ final class JniTarget implements FuzzTarget {
 
   private static long[] pads(Backend backend, ByteBuffer in) {
     // A width is a byte shifted by another, which reaches both small and absurd ones.
-    int[] widths = IntStream.range(0, in.get() & 15).map(i -> in.get() << in.get()).toArray();
+    int[] widths =
+        IntStream.range(0, in.get() & 15).map(i -> shifted(in.get(), in.get())).toArray();
     int rootBytes = size(in);
     long[] values = new long[size(in)];
     try (Backend.Pads pads = backend.pads(bytes(in, rootBytes), widths)) {
@@ -92,9 +93,15 @@ final class JniTarget implements FuzzTarget {
     return gmac.tag(new Nonce(in.getLong(), in.getInt()), data, length);
   }
 
+  private static int shifted(int value, int bits) {
+    return value << bits;
+  }
+
   private static PadId padId(ByteBuffer in) {
     return new PadId(
-        in.getLong(), Purpose.values()[in.get() & 3], new Nonce(in.getLong(), in.getInt()));
+        in.getLong(),
+        List.of(Purpose.values()).get(in.get() & 3),
+        new Nonce(in.getLong(), in.getInt()));
   }
 
   private static int size(ByteBuffer in) {

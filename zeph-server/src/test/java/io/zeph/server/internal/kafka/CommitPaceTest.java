@@ -1,6 +1,7 @@
 package io.zeph.server.internal.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 
 class CommitPaceTest {
