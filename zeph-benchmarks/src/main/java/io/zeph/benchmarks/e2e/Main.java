@@ -10,18 +10,26 @@ import org.apache.kafka.common.utils.Utils;
 
 /** The paper's three applications through a real broker, beside plain Kafka Streams jobs. */
 public final class Main {
+  private static final int SMALLER = 300;
+  private static final int LARGER = 1200;
+
   private interface Side {
     Measurement measure(Workload workload, Path folder) throws IOException, InterruptedException;
   }
 
   private Main() {}
 
-  /** Takes {@code --quick}, and the names of applications if not all are wanted. */
+  /** Takes {@code --quick}, and applications or numbers of producers in place of the usual ones. */
   public static void main(String[] arguments) throws IOException, InterruptedException {
     List<String> names = new ArrayList<>(List.of(arguments));
     boolean quick = names.remove("--quick");
+    List<Integer> sizes = names.stream().filter(Main::isNumber).map(Integer::valueOf).toList();
+    names.removeIf(Main::isNumber);
+    if (sizes.isEmpty()) {
+      sizes = quick ? List.of(LARGER) : List.of(SMALLER, LARGER);
+    }
     for (String name : names.isEmpty() ? List.of("fitness", "web", "car") : names) {
-      for (int producers : quick ? List.of(1200) : List.of(300, 1200)) {
+      for (int producers : sizes) {
         compare(new Workload(Application.load(name), producers, quick ? 3 : 20));
       }
     }
@@ -40,7 +48,7 @@ public final class Main {
         plain.median(),
         plain.slowest());
     print("latency-" + name + "/plain", zeph.median() / plain.median());
-    if (name.equals("fitness-1200")) {
+    if (workload.application().name().equals("fitness") && workload.producers() != SMALLER) {
       double baseline =
           run("window sums in plain", PlainSide::ingest, workload).cpuMicrosPerRecord();
       System.err.printf(
@@ -61,6 +69,10 @@ public final class Main {
     } finally {
       Utils.delete(folder.toFile());
     }
+  }
+
+  private static boolean isNumber(String argument) {
+    return argument.matches("\\d{1,6}");
   }
 
   private static void print(String name, double ratio) {

@@ -12,6 +12,7 @@ import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.schema.Schema;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +30,9 @@ final class ZephSide {
   /** Past windows that are run first, for the key agreements and the compiler. */
   private static final int PAST_WINDOWS = 3;
 
+  /** Holds the past windows, which are sent all at once. */
+  private static final long OUTBOX_BYTES = 1L << 30;
+
   private final Workload workload;
   private final List<ZephProducer> producers = new ArrayList<>();
 
@@ -45,6 +49,8 @@ final class ZephSide {
             ZephProducer.builder(folder.resolve("devices"))
                 .kafkaProperties(zeph.kafka())
                 .eventTime()
+                .outboxBytes(OUTBOX_BYTES)
+                .gapLimit(Duration.ofMillis(Workload.WINDOW_MILLIS))
                 .openGroup();
         Arrivals arrivals = new Arrivals(zeph.kafka(), zeph.topics().results())) {
       ZephSide side = new ZephSide(workload);
