@@ -1,8 +1,8 @@
 package io.zeph.server;
 
-import io.zeph.server.internal.kafka.KafkaFailures;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
@@ -93,11 +93,12 @@ public final class Transformer implements AutoCloseable {
         return StreamThreadExceptionResponse.REPLACE_THREAD;
       }
     }
-    failure =
-        new ZephException(
-            "the transformer has stopped: "
-                + KafkaFailures.explain(thrown, config.kafka()).getMessage(),
-            thrown);
+    String cause =
+        KafkaFailures.of(config.kafka())
+            .recognise(thrown)
+            .map(ZephException::getMessage)
+            .orElseGet(() -> KafkaFailures.root(thrown).toString());
+    failure = new ZephException("the transformer has stopped: " + cause, thrown);
     return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
   }
 }

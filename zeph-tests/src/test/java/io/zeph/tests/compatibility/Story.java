@@ -47,10 +47,7 @@ final class Story {
         new Command.Launch("launch-" + name, name, source, Period.of(query, world.now()));
     world
         .logs()
-        .append(
-            world.topics().commands(),
-            "",
-            new InternalChannel(world.service()).seal(Command.FORMAT, launch));
+        .append(world.topics().commands(), "", new InternalChannel(world.service()).seal(launch));
   }
 
   /** A query's totals in window order, or why they were withheld. */

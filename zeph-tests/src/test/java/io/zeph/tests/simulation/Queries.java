@@ -102,9 +102,6 @@ final class Queries {
   }
 
   private void send(Command command) {
-    stage
-        .network()
-        .logs
-        .append(stage.cast().topics.commands(), "", channel.seal(Command.FORMAT, command));
+    stage.network().logs.append(stage.cast().topics.commands(), "", channel.seal(command));
   }
 }

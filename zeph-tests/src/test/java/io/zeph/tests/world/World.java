@@ -230,8 +230,7 @@ public final class World implements AutoCloseable {
   public Entry.Outcome submit(Function<String, Command> withId) {
     settle();
     String id = "command-" + commands++;
-    logs.append(
-        topics.commands(), "", new InternalChannel(service).seal(Command.FORMAT, withId.apply(id)));
+    logs.append(topics.commands(), "", new InternalChannel(service).seal(withId.apply(id)));
     settle();
     return logs.of(topics.catalog()).stream()
         .filter(message -> message.key().startsWith("outcome/"))

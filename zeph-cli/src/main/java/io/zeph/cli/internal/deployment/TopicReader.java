@@ -1,7 +1,7 @@
 package io.zeph.cli.internal.deployment;
 
 import io.zeph.server.internal.kafka.ClientSettings;
-import io.zeph.server.internal.kafka.KafkaFailures;
+import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,8 +2,8 @@ package io.zeph.cli.internal.server;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.server.internal.kafka.ClientSettings;
-import io.zeph.server.internal.kafka.KafkaFailures;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.zeph.cli.internal.topics;
 
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.server.internal.kafka.ClientSettings;
-import io.zeph.server.internal.kafka.KafkaFailures;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

@@ -9,6 +9,7 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,7 +78,7 @@ public final class CatalogLink implements AutoCloseable {
   /** Sends a command, and returns the policy manager's message or throws its refusal. */
   public String submit(Function<String, Command> withId) {
     String id = UUID.randomUUID().toString();
-    byte[] command = channel.seal(Command.FORMAT, withId.apply(id));
+    byte[] command = channel.seal(withId.apply(id));
     if (command.length > Admission.MAX_PART_BYTES) {
       throw new InvalidInputException(
           "a query and its schema may have " + Admission.MAX_PART_BYTES + " bytes together");

@@ -3,6 +3,7 @@ package io.zeph.server.internal.kafka;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
 import java.util.HashMap;

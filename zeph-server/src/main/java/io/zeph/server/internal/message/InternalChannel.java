@@ -40,8 +40,8 @@ public final class InternalChannel {
   }
 
   /** Seals an analyst's command. */
-  public byte[] seal(Format<Command> format, Command command) {
-    return seal(new Envelope(ANALYST, 0, 0, Bytes.of(format.encode(command))));
+  public byte[] seal(Command command) {
+    return seal(new Envelope(ANALYST, 0, 0, Bytes.of(Command.FORMAT.encode(command))));
   }
 
   byte[] seal(Envelope envelope) {

@@ -1,29 +1,22 @@
 package io.zeph.controller.internal.kafka;
 
 import io.zeph.controller.internal.Outgoing;
-import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.config.ConfigException;
-import org.apache.kafka.common.errors.AuthenticationException;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -34,7 +27,7 @@ import org.slf4j.LoggerFactory;
 public record Brokers(
     Consumer<byte[], byte[]> consumer,
     Producer<String, byte[]> producer,
-    String address,
+    KafkaFailures failures,
     String requests,
     int requestPartitions,
     Duration timeout)
@@ -43,7 +36,7 @@ public record Brokers(
 
   /** Fails within the timeout unless the brokers accept the login and have the topics. */
   public static Brokers connect(Map<String, Object> properties, Topics topics, Duration timeout) {
-    String address = String.valueOf(properties.get(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG));
+    KafkaFailures failures = KafkaFailures.of(properties);
     KafkaConsumer<byte[], byte[]> consumer = null;
     try {
       consumer =
@@ -59,12 +52,12 @@ public record Brokers(
               ClientSettings.producer(properties, timeout),
               new StringSerializer(),
               new ByteArraySerializer());
-      return new Brokers(consumer, producer, address, topics.requests(), partitions, timeout);
+      return new Brokers(consumer, producer, failures, topics.requests(), partitions, timeout);
     } catch (RuntimeException e) {
       if (consumer != null) {
         consumer.close();
       }
-      throw explain(address, e);
+      throw failures.explain(e);
     }
   }
 
@@ -87,10 +80,6 @@ public record Brokers(
       }
     }
     return receipts;
-  }
-
-  ZephException explain(Throwable failure) {
-    return explain(address, failure);
   }
 
   @Override
@@ -121,40 +110,5 @@ public record Brokers(
           "the topic " + topic + " does not exist: create it, or start the transformer first");
     }
     return partitions;
-  }
-
-  private static ZephException explain(String address, Throwable failure) {
-    Throwable root = failure;
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      root = cause;
-      if (cause instanceof ZephException known) {
-        return known;
-      } else if (isFromJaasParser(cause)) {
-        // The parser quotes what it did not understand, which can be the password.
-        return new InvalidInputException(
-            "the Kafka property sasl.jaas.config is malformed or missing");
-      } else if (cause instanceof SaslAuthenticationException) {
-        return new ZephException(
-            "the broker at " + address + " refused the user name or password", failure);
-      } else if (cause instanceof ConfigException) {
-        return new InvalidInputException("a Kafka property is wrong: " + cause.getMessage());
-      } else if (cause instanceof AuthenticationException) {
-        return new ZephException(
-            "cannot log in to the broker at " + address + ": " + cause.getMessage(), failure);
-      } else if (cause instanceof AuthorizationException) {
-        return new ZephException(
-            "the broker at " + address + " denies access: " + cause.getMessage(), failure);
-      } else if (cause instanceof org.apache.kafka.common.errors.TimeoutException
-          || cause instanceof TimeoutException) {
-        return new ZephException("cannot reach the broker at " + address, failure);
-      }
-    }
-    return new ZephException("cannot work with the broker at " + address + ": " + root, failure);
-  }
-
-  private static boolean isFromJaasParser(Throwable failure) {
-    return Arrays.stream(failure.getStackTrace())
-        .anyMatch(
-            frame -> frame.getClassName().startsWith("org.apache.kafka.common.security.Jaas"));
   }
 }

@@ -218,7 +218,7 @@ public final class KafkaShell implements AutoCloseable {
   }
 
   private void report(Exception failure) {
-    String now = brokers.explain(failure).getMessage();
+    String now = brokers.failures().explain(failure).getMessage();
     if (!Objects.equals(now, problem)) {
       LOG.warn("The controller cannot answer, and keeps trying: {}", now);
       LOG.debug("The cause", failure);

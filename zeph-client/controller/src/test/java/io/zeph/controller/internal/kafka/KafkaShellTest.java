@@ -11,6 +11,7 @@ import io.zeph.controller.internal.Deployment;
 import io.zeph.controller.internal.Server;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Ready;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -55,7 +56,13 @@ class KafkaShellTest {
     consumer.updateEndOffsets(Map.of(REQUESTS, 40L));
     return KafkaShell.start(
         zeph.host,
-        new Brokers(consumer, producer, "broker:9092", REQUESTS.topic(), 1, Duration.ofMillis(100)),
+        new Brokers(
+            consumer,
+            producer,
+            KafkaFailures.of(Map.of("bootstrap.servers", "broker:9092")),
+            REQUESTS.topic(),
+            1,
+            Duration.ofMillis(100)),
         Clock.fixed(Deployment.at(0), ZoneOffset.UTC));
   }
 
@@ -137,7 +144,7 @@ class KafkaShellTest {
               .build();
 
       assertThatThrownBy(() -> PrivacyController.open(config))
-          .hasMessage("cannot reach the broker at " + address);
+          .hasMessageStartingWith("cannot reach the Kafka broker at " + address);
       Database.open(folder).close();
     }
   }

@@ -3,13 +3,13 @@ package io.zeph.producer.internal.kafka;
 import io.zeph.producer.Transport;
 import io.zeph.producer.internal.outbox.Threads;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -93,7 +93,6 @@ public final class KafkaTransport implements Transport, AutoCloseable {
   }
 
   private ZephException explain(Throwable failure, String deployment) {
-    String servers = String.valueOf(settings.get(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG));
-    return KafkaFailures.explain(failure, servers, topic(deployment));
+    return KafkaFailures.of(settings).onTopic(topic(deployment)).explain(failure);
   }
 }
