@@ -66,6 +66,9 @@ final class HostParty extends Party {
     }
     replies.forEach(stage.network()::fromController);
     deliverOutbox();
+    if (dice.below(2) == 0) {
+      host.workAhead();
+    }
     if (end > position) {
       host.advance(Map.of(0, (long) end));
       position = end;

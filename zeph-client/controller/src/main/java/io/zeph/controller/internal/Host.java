@@ -96,6 +96,17 @@ public final class Host implements AutoCloseable {
     }
   }
 
+  /** Takes a short step that makes later answers quicker, and says if there are more to take. */
+  public synchronized boolean workAhead() {
+    return state().rounds().workAhead();
+  }
+
+  /** Tidies the ledger's files in a quiet moment, so that no commit has to. */
+  public synchronized void checkpoint() {
+    requireOpen();
+    ledger.checkpoint();
+  }
+
   /** Changes owners, streams or schemas, all or not at all. */
   public synchronized <T> T change(long now, Function<Registry, T> change) {
     context.setTime(now);

@@ -19,6 +19,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TransformationTest extends HostFixture {
   private Draft own(List<String> homes, int index) {
@@ -26,8 +28,9 @@ class TransformationTest extends HostFixture {
   }
 
   /** Each sample variance has a relative error of about 8%, so 30% fails once in 1,000 seeds. */
-  @Test
-  void noise_hasTheVarianceOfNSharesOfShapeOneOverH() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void noise_hasTheVarianceOfNSharesOfShapeOneOverH(boolean drawnAhead) {
     Server server =
         zeph.plan(homes(4, "lavish"))
             .noisy(1)
@@ -36,6 +39,9 @@ class TransformationTest extends HostFixture {
             .publish();
     List<Window> windows = IntStream.range(0, 600).mapToObj(Deployment::hour).toList();
     zeph.send(windows.stream().flatMap(window -> server.requests(window).stream()).toList());
+    for (boolean more = drawnAhead; more; ) {
+      more = zeph.host.workAhead();
+    }
     Map<Long, List<Token>> tokens =
         zeph
             .send(windows.stream().map(window -> server.members(window, 0, 1, 2, 3)).toList())

@@ -2,6 +2,7 @@ package io.zeph.crypto.internal.noise;
 
 import java.math.BigInteger;
 import java.security.SecureRandom;
+import java.util.function.LongConsumer;
 
 /**
  * Shares of discrete Laplace noise, sampled exactly and without floating point.
@@ -52,25 +53,36 @@ public final class Noise {
     }
 
     public long next() {
-      long added = negativeBinomial();
-      return added - negativeBinomial();
+      long[] share = {0};
+      drawPieces(piece -> share[0] += piece);
+      return share[0];
+    }
+
+    int honest() {
+      return honest;
+    }
+
+    /** Passes on the signed pieces that add up to one share. */
+    void drawPieces(LongConsumer pieces) {
+      negativeBinomial(1, pieces);
+      negativeBinomial(-1, pieces);
+    }
+
+    /** Whether a piece stays in the share when there turn out to be more honest parties. */
+    boolean keepsAmong(int moreHonest) {
+      return random.below(moreHonest) < honest;
     }
 
     /** Cuts a geometric draw as a random permutation's cycles do, and keeps 1 in h of them. */
-    private long negativeBinomial() {
+    private void negativeBinomial(int sign, LongConsumer kept) {
       long rest = geometric.next();
-      if (honest == 1) {
-        return rest;
-      }
-      long kept = 0;
       while (rest > 0) {
         long piece = 1 + random.below(rest);
         rest -= piece;
         if (random.oneIn(honest)) {
-          kept += piece;
+          kept.accept(sign * piece);
         }
       }
-      return kept;
     }
   }
 }

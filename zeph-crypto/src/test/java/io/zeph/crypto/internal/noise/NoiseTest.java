@@ -7,6 +7,7 @@ import io.zeph.crypto.internal.Fixtures;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.Collections;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,6 +62,29 @@ class NoiseTest {
     double variance = Arrays.stream(sums).mapToDouble(x -> (double) x * x).sum() / SAMPLES;
     // The estimate's relative deviation is 1.1%, so a false alarm needs over six of them.
     assertThat(variance / expected).isBetween(0.93, 1.07);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1, 1", "10, 1, 5", "10, 3, 7", "20000, 4, 4", "20000, 5, 9"})
+  void earlyShares_thinnedToTheHonestParties_addUpToDiscreteLaplace(int scale, int early, int h) {
+    Noise.Sampler sampler = Noise.sampler(1, BigInteger.valueOf(scale), early, random);
+    long[] sums = new long[SAMPLES];
+    for (int party = 0; party < h; party++) {
+      assertThat(new EarlyShares(Collections.nCopies(SAMPLES, sampler)).addTo(sums, h)).isTrue();
+    }
+    assertThat(distance(sums, 1.0 / scale)).isLessThan(TOLERANCE);
+  }
+
+  @Test
+  void earlyShares_tooFewHonestOrUsedBefore_addNothing() {
+    EarlyShares shares =
+        new EarlyShares(Collections.nCopies(100, Noise.sampler(1, BigInteger.TEN, 3, random)));
+    long[] untouched = new long[100];
+
+    assertThat(shares.addTo(untouched, 2)).isFalse();
+    assertThat(shares.addTo(new long[100], 3)).isTrue();
+    assertThat(shares.addTo(untouched, 3)).isFalse();
+    assertThat(untouched).containsOnly(0);
   }
 
   @Test

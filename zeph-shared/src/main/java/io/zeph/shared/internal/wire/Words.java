@@ -33,9 +33,16 @@ public final class Words {
     if (values.length != other.values.length) {
       throw new IllegalArgumentException("vectors differ in length");
     }
-    long[] sum = new long[values.length];
-    Arrays.setAll(sum, i -> values[i] + other.values[i]);
+    long[] sum = values.clone();
+    other.addTo(sum);
     return new Words(sum);
+  }
+
+  /** Adds this vector to an array that is at least as long. */
+  public void addTo(long[] sum) {
+    for (int i = 0; i < values.length; i++) {
+      sum[i] += values[i];
+    }
   }
 
   @Override

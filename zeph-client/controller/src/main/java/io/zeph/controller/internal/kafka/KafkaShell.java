@@ -44,6 +44,7 @@ public final class KafkaShell implements AutoCloseable {
   private volatile long lag;
 
   private boolean following;
+  private boolean mayWorkAhead;
   private long lastContact = System.nanoTime();
   private long lastMeasured = System.nanoTime();
   private final Deque<Outgoing> unsent = new ArrayDeque<>();
@@ -142,12 +143,17 @@ public final class KafkaShell implements AutoCloseable {
     if (reader.isIdle()) {
       wakeUps.tryAcquire(POLL.toMillis(), TimeUnit.MILLISECONDS);
     } else {
-      batch = reader.poll(POLL);
+      batch = reader.poll(mayWorkAhead ? Duration.ZERO : POLL);
     }
     unsent.addAll(host.process(batch.messages(), clock.millis()));
     sendReplies();
     host.advance(batch.nextOffsets());
-    observe(!batch.messages().isEmpty());
+    boolean heard = !batch.messages().isEmpty();
+    if (!heard && !mayWorkAhead) {
+      host.checkpoint();
+    }
+    mayWorkAhead = heard || host.workAhead();
+    observe(heard);
   }
 
   /** The outbox goes after earlier replies, since it may take them back. */

@@ -89,6 +89,8 @@ public final class Database implements AutoCloseable {
       execute("PRAGMA journal_mode = WAL");
       execute("PRAGMA synchronous = FULL");
       execute("PRAGMA fullfsync = ON");
+      // A host checkpoints when it is idle. This is for one that never is.
+      execute("PRAGMA wal_autocheckpoint = 16384");
       execute("PRAGMA secure_delete = ON");
       execute("PRAGMA temp_store = MEMORY");
       execute("PRAGMA cache_size = -16384");

@@ -88,6 +88,11 @@ public final class Ledger {
     }
   }
 
+  /** Moves the log into the file. */
+  public void checkpoint() {
+    database.number("PRAGMA wal_checkpoint(PASSIVE)");
+  }
+
   public void backUp(Path file) {
     Backups.write(database, file);
   }

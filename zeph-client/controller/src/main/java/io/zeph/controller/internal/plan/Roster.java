@@ -101,7 +101,7 @@ public final class Roster {
     return controllerIds.get(controllerOf[member]);
   }
 
-  int countedOwners() {
+  public int countedOwners() {
     return countedOwners.cardinality();
   }
 

@@ -28,6 +28,8 @@ final class Claim {
   /** What it holds against other claims; null unless it is reserved. */
   @Nullable Terms held;
 
+  HeadStarts.@Nullable HeadStart headStart;
+
   Claim(Seat seat, Request request, long since, Status status) {
     this.seat = seat;
     this.request = request;

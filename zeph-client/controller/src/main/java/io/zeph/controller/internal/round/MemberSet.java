@@ -7,18 +7,16 @@ import io.zeph.controller.internal.plan.Roster;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.mask.GraphSize;
+import io.zeph.crypto.internal.noise.EarlyShares;
 import io.zeph.crypto.internal.noise.Noise;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
-import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -122,24 +120,17 @@ final class MemberSet {
         .addMasks(round, window.start(), graphBits, hash, presentControllers, values);
   }
 
-  /**
-   * Adds one owner's independent share to each row. A column's id covers its bounds, so the scales
-   * are the same under every version of the schema.
-   */
-  void addNoiseShare(OutputMap map, long[] values) {
+  /** Adds one owner's independent share to each row. */
+  void addNoiseShare(OutputMap map, HeadStarts.@Nullable HeadStart headStart, long[] values) {
+    EarlyShares early = headStart == null ? null : headStart.noise();
+    if (early != null && early.addTo(values, honestOwners)) {
+      return;
+    }
     if (samplers.isEmpty()) {
-      Map<Sensitivity.NoiseScale, Noise.Sampler> byScale = new HashMap<>();
-      for (Sensitivity.NoiseScale scale : Sensitivity.noiseScales(map, window.length())) {
-        samplers.add(byScale.computeIfAbsent(scale, this::sampler));
-      }
+      samplers.addAll(NoiseSamplers.of(map, window, honestOwners, context.random()));
     }
     for (int row = 0; row < samplers.size(); row++) {
       values[row] += samplers.get(row).next();
     }
-  }
-
-  private Noise.Sampler sampler(Sensitivity.NoiseScale scale) {
-    return Noise.sampler(
-        scale.epsilonMicros(), scale.denominator(), honestOwners, context.random());
   }
 }

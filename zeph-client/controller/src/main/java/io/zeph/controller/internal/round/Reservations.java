@@ -37,12 +37,14 @@ final class Reservations {
   private final Context context;
   private final Admission admission;
   private final Replies replies;
+  private final HeadStarts headStarts;
   private final Map<Owner, ClaimSet> claims = new LinkedHashMap<>();
   private final Set<Owner> unsettled = new LinkedHashSet<>();
   private final Set<Owner> early = new LinkedHashSet<>();
 
-  Reservations(Context context, Admission admission, Replies replies) {
+  Reservations(Context context, Admission admission, Replies replies, HeadStarts headStarts) {
     this.context = context;
+    this.headStarts = headStarts;
     this.admission = admission;
     this.replies = replies;
   }
@@ -100,6 +102,7 @@ final class Reservations {
     Owner owner = claim.seat.owner();
     ClaimSet set = Objects.requireNonNull(claims.get(owner));
     set.remove(claim);
+    headStarts.remove(claim);
     if (set.isEmpty()) {
       claims.remove(owner);
     } else if (claim.held != null) {
@@ -179,6 +182,9 @@ final class Reservations {
       return;
     }
     claim.held = room ? terms.value() : null;
+    if (room) {
+      headStarts.add(claim);
+    }
     Claim.Status before = claim.status;
     claim.status = room ? Claim.Status.RESERVED : Claim.Status.DEFERRED;
     if (claim.status == before) {

@@ -31,6 +31,7 @@ public final class Rounds {
   private final Replies replies;
   private final Reservations reservations;
   private final Answers answers;
+  private final HeadStarts headStarts;
   private final ClosedWindows closed = new ClosedWindows();
   private final SetAnswerer.Desk desk;
 
@@ -40,7 +41,8 @@ public final class Rounds {
     this.plans = plans;
     this.admission = admission;
     this.replies = new Replies(context);
-    this.reservations = new Reservations(context, admission, replies);
+    this.headStarts = new HeadStarts(context.random());
+    this.reservations = new Reservations(context, admission, replies, headStarts);
     this.answers = new Answers(context);
     Journal journal = new Journal(context.ledger(), name -> owners.stream(name).owner().account());
     this.desk =
@@ -66,6 +68,12 @@ public final class Rounds {
     plans.prepareMasks();
     reservations.settleAll();
     return replies.take();
+  }
+
+  /** Does a little of the work on tokens whose sets are still to come, and says if more is left. */
+  public boolean workAhead() {
+    headStarts.step();
+    return headStarts.hasWork();
   }
 
   /** Drops old tokens, and reservations for which no set ever came. */

@@ -54,7 +54,7 @@ final class TokenMaker {
       counted |= part.claim().seat.entry().counted();
     }
     if (disclosure.noisy() && counted) {
-      set.addNoiseShare(parts.get(0).terms().map(), values);
+      set.addNoiseShare(parts.get(0).terms().map(), parts.get(0).claim().headStart, values);
     }
     if (plan.isMasked()) {
       set.addMasks(participant, values);
@@ -72,10 +72,18 @@ final class TokenMaker {
         participant.channel());
   }
 
+  static void computeKeys(Claim claim, Terms terms, TokenDraft draft) {
+    if (!terms.map().columns().isEmpty()) {
+      draft.addKeys(claim.seat.cipher(terms), claim.request.marks(), terms.map());
+    }
+  }
+
   private static void addKeys(Part part, TokenDraft draft) {
-    OutputMap map = part.terms().map();
-    if (!map.columns().isEmpty()) {
-      draft.addKeys(part.claim().seat.cipher(part.terms()), part.claim().request.marks(), map);
+    HeadStarts.HeadStart headStart = part.claim().headStart;
+    if (headStart == null) {
+      computeKeys(part.claim(), part.terms(), draft);
+    } else {
+      headStart.keys().addTo(draft.values());
     }
   }
 
