@@ -12,8 +12,12 @@ public final class Hashes {
   private Hashes() {}
 
   public static Bytes sha256(String label, byte[]... parts) {
+    return Bytes.of(newSha256().digest(frame(label, parts)));
+  }
+
+  static MessageDigest newSha256() {
     try {
-      return Bytes.of(MessageDigest.getInstance("SHA-256").digest(frame(label, parts)));
+      return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("this JDK has no SHA-256", e);
     }

@@ -1,7 +1,6 @@
 package io.zeph.crypto.internal;
 
 import java.util.Arrays;
-import org.bouncycastle.crypto.digests.SHA256Digest;
 import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
 import org.bouncycastle.crypto.params.HKDFParameters;
 
@@ -19,7 +18,7 @@ public final class Kdf {
   }
 
   static byte[] hkdf(byte[] key, byte[] info, int length) {
-    HKDFBytesGenerator generator = new HKDFBytesGenerator(new SHA256Digest());
+    HKDFBytesGenerator generator = new HKDFBytesGenerator(new JdkSha256());
     generator.init(new HKDFParameters(key, null, info));
     byte[] output = new byte[length];
     generator.generateBytes(output, 0, length);

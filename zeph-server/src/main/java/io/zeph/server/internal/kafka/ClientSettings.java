@@ -21,13 +21,16 @@ public final class ClientSettings {
     settings.put(StreamsConfig.APPLICATION_ID_CONFIG, applicationId(deployment));
     settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 100);
     settings.put(StreamsConfig.POLL_MS_CONFIG, 10);
+    // Without this a crash discards the stores, and all ciphertexts are read again from Kafka.
+    settings.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
     settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20);
     settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, StoreMemory.class);
     settings.put(StoreMemory.BYTES_CONFIG, StoreMemory.bytes(given));
     settings.put(CommonClientConfigs.RECEIVE_BUFFER_CONFIG, -1);
     settings.put(CommonClientConfigs.SEND_BUFFER_CONFIG, -1);
     Map<String, Object> clients = new HashMap<>();
-    clients.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 0);
+    // Nobody can read a message before its commit, which sends at once whatever lingers.
+    clients.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 50);
     clients.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 1 << 18);
     clients.put(StreamsConfig.consumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG), 6000);
     clients.put(StreamsConfig.consumerPrefix(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG), 1500);

@@ -9,12 +9,23 @@ final class CommitPace {
   private static final long WORK_PER_COMMIT = 3;
   private static final long LONGEST_WORK_MILLIS = 300;
 
+  /** A live window takes three commits, and should not wait behind a tick's burst of records. */
+  private static final int FREE_COMMITS = 3;
+
+  private static final long FREE_COMMITS_PERIOD_MILLIS = 2000;
+
+  private long periodStart;
+  private int commitsInPeriod;
   private boolean committing;
   private long committedAt;
   private long workUntil;
 
   void onCommit(long now) {
-    committing = true;
+    if (Math.abs(now - periodStart) > FREE_COMMITS_PERIOD_MILLIS) {
+      periodStart = now;
+      commitsInPeriod = 0;
+    }
+    committing = ++commitsInPeriod > FREE_COMMITS;
     committedAt = now;
   }
 

@@ -25,6 +25,8 @@ public final class StoreMemory implements RocksDBConfigSetter {
   /** Even an idle store holds a block of this size, which counts against the budget. */
   private static final long ARENA_BLOCK_BYTES = 64 << 10;
 
+  private static final long LEAST_BLOB_BYTES = 1024;
+
   private record Budget(Cache cache, WriteBufferManager writeBuffers) {}
 
   /** Never closed, since stores come and go with their tasks. */
@@ -52,6 +54,12 @@ public final class StoreMemory implements RocksDBConfigSetter {
     options.setTableFormatConfig(tables);
     options.setWriteBufferManager(budget.writeBuffers());
     options.setArenaBlockSize(ARENA_BLOCK_BYTES);
+    if (store.equals(Wiring.RECORDS)) {
+      // Ciphertexts never change, so compactions should not copy them again and again.
+      options.setEnableBlobFiles(true);
+      options.setMinBlobSize(LEAST_BLOB_BYTES);
+      options.setEnableBlobGarbageCollection(true);
+    }
   }
 
   @Override

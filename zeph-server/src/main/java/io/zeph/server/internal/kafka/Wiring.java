@@ -27,7 +27,7 @@ import org.apache.kafka.streams.state.Stores;
  * of the stores are part of the stored format, since their changelogs are named after them.
  */
 public final class Wiring {
-  private static final String RECORDS = "zeph-records";
+  static final String RECORDS = "zeph-records";
   private static final String SHARD = "zeph-shard";
   private static final String COORDINATOR = "zeph-coordinator";
   private static final String MANAGER = "zeph-manager";

@@ -29,6 +29,8 @@ final class ChainWalk {
   /** Bounds the work that one device can cause by the order in which it sends. */
   private static final int MAX_REREAD = 200_000;
 
+  private static final int VALUES_PER_STEP = 40;
+
   /** A record without its vector. */
   private record Step(Mark tail, Mark head, @Nullable Link link) {}
 
@@ -64,6 +66,25 @@ final class ChainWalk {
 
   Tally run(RecordLog log) {
     log.read(enrolment.annotation().stream(), reachedTick(), lastTick, this::take);
+    return finish();
+  }
+
+  /** Whether a walk that has taken nothing yet has missed no record up to a position. */
+  boolean isLevelWith(long position) {
+    return start.state() == Tally.State.GROWING && position <= 2 * reachedTick();
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Each new annotation makes a new enrolment.
+  boolean isFor(Enrolment current) {
+    return enrolment == current;
+  }
+
+  /** How many values it holds in memory. */
+  int size() {
+    return pending.length + total.length + VALUES_PER_STEP * stepsByTail.size();
+  }
+
+  Tally finish() {
     if (state == Tally.State.GROWING && reachedTick() == lastTick) {
       state = tip().live() > marks.get(0).live() ? Tally.State.COMPLETE : Tally.State.NO_READINGS;
     }
@@ -86,7 +107,8 @@ final class ChainWalk {
     return recordsRead;
   }
 
-  private boolean take(CipherRecord record) {
+  /** Takes the next record in the order of the log, and returns false if the chain breaks. */
+  boolean take(CipherRecord record) {
     recordsRead++;
     if (!enrolment.isInEpoch(record)) {
       return true;

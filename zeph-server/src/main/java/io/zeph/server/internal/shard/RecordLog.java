@@ -1,11 +1,14 @@
 package io.zeph.server.internal.shard;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.CipherRecord;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +30,12 @@ final class RecordLog {
     boolean read(CipherRecord record);
   }
 
+  private static final int REMEMBERED_STREAMS = 100_000;
+
+  /** A stream's last record, and the position of the one before it, if that is known. */
+  private record Frontier(Bytes key, Node head, long positionBefore) {}
+
+  private final Map<String, Frontier> frontiers = Lru.map(REMEMBERED_STREAMS);
   private final Store records;
   private final Table<Purge> purgeTable;
   private final Map<String, Purge> purges = new LinkedHashMap<>();
@@ -40,16 +49,36 @@ final class RecordLog {
   /** Returns false for a duplicate. */
   boolean add(CipherRecord record, byte[] bytes) {
     byte[] key = keyOf(record.stream(), record.head().node()).behind(PREFIX);
-    if (records.get(key) != null) {
+    Frontier known = frontiers.get(record.stream());
+    if (known == null
+        ? isLast(record.stream(), key)
+        : Arrays.compareUnsigned(key, known.key().toArray()) > 0) {
+      long before = known == null ? Long.MAX_VALUE : known.head().position();
+      frontiers.put(record.stream(), new Frontier(Bytes.of(key), record.head().node(), before));
+    } else if (records.get(key) != null) {
       return false;
     }
     records.put(key, bytes);
     return true;
   }
 
+  /**
+   * For a record that has just been added behind all others of its stream, a position that none of
+   * those is after. Otherwise the largest number.
+   */
+  long positionBefore(CipherRecord record) {
+    Frontier known = frontiers.get(record.stream());
+    return known != null && known.head().equals(record.head().node())
+        ? known.positionBefore()
+        : Long.MAX_VALUE;
+  }
+
   /** Reads the records whose heads are after one border, up to and including another. */
   void read(String stream, long afterTick, long lastTick, Reader reader) {
-    read(before(stream, 2 * afterTick + 1), before(stream, 2 * lastTick + 1), reader);
+    Frontier known = frontiers.get(stream);
+    if (known == null || known.head().position() > 2 * afterTick) {
+      read(before(stream, 2 * afterTick + 1), before(stream, 2 * lastTick + 1), reader);
+    }
   }
 
   /** Goes on from the record after the one with this head. */
@@ -93,6 +122,12 @@ final class RecordLog {
         each.remove();
       }
     }
+  }
+
+  private boolean isLast(String stream, byte[] key) {
+    boolean[] last = {true};
+    records.scan(key, before(stream, Long.MAX_VALUE), (later, value) -> last[0] = false);
+    return last[0];
   }
 
   private static Key keyOf(String stream, Node head) {

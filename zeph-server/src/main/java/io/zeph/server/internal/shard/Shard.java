@@ -162,7 +162,7 @@ public final class Shard implements Machine {
     }
     service.counters().count(Counters.Event.RECORDS_ACCEPTED);
     enrolment.get().allowance().charge(head);
-    offerToWindows(record.stream(), head, now);
+    offerToWindows(record, now);
     Duration retention = service.timing().retention();
     if (retention != null && head.nonce().counter() % PURGE_EVERY_RECORDS == 1) {
       long oldest = now - retention.toMillis();
@@ -172,16 +172,16 @@ public final class Shard implements Machine {
   }
 
   /** A record is late if some group has passed its time, in whichever generation. */
-  private void offerToWindows(String stream, Node head, long now) {
+  private void offerToWindows(CipherRecord record, long now) {
     Set<String> passed = new HashSet<>();
     Set<String> taken = new HashSet<>();
-    for (ShardWindows windows : byStream.getOrDefault(stream, List.of())) {
-      switch (windows.onRecord(stream, head)) {
+    for (ShardWindows windows : byStream.getOrDefault(record.stream(), List.of())) {
+      switch (windows.onRecord(record)) {
         case IN_TIME -> taken.add(windows.plan().route());
         case LATE -> passed.add(windows.plan().route());
         case EARLY -> {}
       }
-      if (windows.isBehind(head, now)) {
+      if (windows.isBehind(record.head().node(), now)) {
         advanced.add(windows);
       }
     }

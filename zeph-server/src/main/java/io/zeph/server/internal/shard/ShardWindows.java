@@ -7,6 +7,7 @@ import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.message.CipherRecord;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -59,7 +60,8 @@ final class ShardWindows {
     }
   }
 
-  Arrival onRecord(String stream, Node head) {
+  Arrival onRecord(CipherRecord record) {
+    Node head = record.head().node();
     long tickMillis = plan.disclosure().tickMillis();
     long lastTick = head.inner() ? head.tick() : head.tick() - 1;
     if (lastTick >= openedUntil / tickMillis) {
@@ -72,7 +74,8 @@ final class ShardWindows {
     }
     OpenWindow open = entry.getValue();
     Tallies.Findings findings = new Tallies.Findings();
-    tallies.onRecord(plan, open, Objects.requireNonNull(seats.get(stream)), head, findings);
+    tallies.onRecord(
+        plan, open, Objects.requireNonNull(seats.get(record.stream())), record, findings);
     report(open, findings, ToCoordinator.Milestone.NONE);
     return Arrival.IN_TIME;
   }

@@ -1,5 +1,6 @@
 package io.zeph.server.internal.shard;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
@@ -9,17 +10,26 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Brings tallies up to date, and tells controllers and coordinators when one is final. */
 final class Tallies {
   /** Long windows are added up in steps of about this many records, not all at their end. */
   private static final int FOLD_EVERY = 64;
+
+  /** Beyond this, streams are read back from the log instead of being followed in memory. */
+  private static final int MAX_VALUES_FOLLOWED = 1 << 21;
+
+  private record WindowId(Bytes plan, long start) {}
 
   /** What has become final in one window since the last report. */
   static final class Findings {
@@ -33,6 +43,8 @@ final class Tallies {
   private final Enrolments enrolments;
   private final RecordLog log;
   private final Table<Tally> table;
+  private final Map<WindowId, TallyCache> caches = new HashMap<>();
+  private int valuesFollowed;
 
   Tallies(Service service, Post post, Enrolments enrolments, RecordLog log, Store state) {
     this.service = service;
@@ -43,41 +55,76 @@ final class Tallies {
   }
 
   /** Takes note of a new record of the window, which is already in the log. */
-  void onRecord(LivePlan plan, OpenWindow open, Seat seat, Node head, Findings findings) {
+  void onRecord(LivePlan plan, OpenWindow open, Seat seat, CipherRecord record, Findings findings) {
+    Node head = record.head().node();
+    long lastTick = open.window().end() / plan.disclosure().tickMillis();
+    ChainWalk walk = walkUpTo(plan, open, seat, record);
+    if (walk != null && walk.take(record)) {
+      if (isFoldingPoint(head, lastTick)) {
+        settle(plan, open, seat, walk.finish(), findings);
+      } else if (valuesFollowed < MAX_VALUES_FOLLOWED) {
+        cacheOf(open).keepWalk(seat.index(), walk);
+        valuesFollowed += walk.size();
+      }
+      return;
+    }
     Tally tally = table.get(key(open, seat)).orElse(Tally.EMPTY);
     if (tally.hasPassed(head)) {
       if (!tally.state().isFinal() || tally.state() == Tally.State.COMPLETE) {
         // The sum stays, in case the set was fixed before the coordinator hears of this.
         settle(plan, open, seat, tally.with(Tally.State.FORKED), findings);
       }
-    } else if (isWorthFolding(tally, head, open.window().end() / plan.disclosure().tickMillis())) {
+    } else if (tally.state() == Tally.State.HOLE
+        ? head.position() <= tally.holeBefore()
+        : isFoldingPoint(head, lastTick)) {
       fold(plan, open, seat, tally, findings);
     }
   }
 
-  private static boolean isWorthFolding(Tally tally, Node head, long lastTick) {
-    if (tally.state() == Tally.State.HOLE) {
-      return head.position() <= tally.holeBefore();
+  /** A walk that has read all that is before a record, if there is one without reading the log. */
+  private @Nullable ChainWalk walkUpTo(
+      LivePlan plan, OpenWindow open, Seat seat, CipherRecord record) {
+    ChainWalk kept = takeWalk(open, seat);
+    long before = log.positionBefore(record);
+    Optional<Enrolment> enrolment = usableEnrolment(plan, open, seat);
+    if (before == Long.MAX_VALUE || enrolment.isEmpty()) {
+      return null;
     }
+    if (kept != null) {
+      return kept.isFor(enrolment.get()) ? kept : null;
+    }
+    Tally tally = table.get(key(open, seat)).orElse(Tally.EMPTY);
+    ChainWalk fresh = new ChainWalk(enrolment.get(), plan.disclosure(), open.window(), tally);
+    return fresh.isLevelWith(before) ? fresh : null;
+  }
+
+  private @Nullable ChainWalk takeWalk(OpenWindow open, Seat seat) {
+    ChainWalk walk = cacheOf(open).takeWalk(seat.index());
+    valuesFollowed -= walk == null ? 0 : walk.size();
+    return walk;
+  }
+
+  private static boolean isFoldingPoint(Node head, long lastTick) {
     return !head.inner() && (head.tick() == lastTick || head.nonce().counter() % FOLD_EVERY == 0);
   }
 
   /** Reads whatever the log holds of a stream's window. */
   void sweep(LivePlan plan, OpenWindow open, Seat seat, Findings findings) {
+    takeWalk(open, seat);
     fold(plan, open, seat, table.get(key(open, seat)).orElse(Tally.EMPTY), findings);
   }
 
   /** Forgets a window's tallies, and returns the total of those in a set if there are any. */
   Optional<Words> drain(LivePlan plan, OpenWindow open, BitSet set) {
-    Words total = null;
+    Optional<Words> total =
+        cacheOf(open)
+            .total(plan.seats(), set, seat -> table.get(open.key().and(seat)).orElseThrow().sum());
     for (Seat seat : plan.seats()) {
-      if (set.get(seat.index())) {
-        Words sum = table.get(key(open, seat)).orElseThrow().sum();
-        total = total == null ? sum : total.plus(sum);
-      }
+      takeWalk(open, seat);
       table.delete(key(open, seat));
     }
-    return Optional.ofNullable(total);
+    caches.remove(new WindowId(open.plan(), open.window().start()));
+    return total;
   }
 
   private void fold(LivePlan plan, OpenWindow open, Seat seat, Tally tally, Findings findings) {
@@ -85,12 +132,8 @@ final class Tallies {
     if (tally.state().isFinal()) {
       return;
     }
-    Optional<Enrolment> enrolment =
-        enrolments
-            .find(seat.stream())
-            .filter(found -> !found.annotation().erased())
-            .filter(found -> found.annotation().tickMillis() == plan.disclosure().tickMillis());
-    if (enrolment.isEmpty() || !open.window().isOnTicks(plan.disclosure().tickMillis())) {
+    Optional<Enrolment> enrolment = usableEnrolment(plan, open, seat);
+    if (enrolment.isEmpty()) {
       settle(plan, open, seat, tally.with(Tally.State.UNUSABLE), findings);
       return;
     }
@@ -102,10 +145,27 @@ final class Tallies {
     }
   }
 
+  private Optional<Enrolment> usableEnrolment(LivePlan plan, OpenWindow open, Seat seat) {
+    long tickMillis = plan.disclosure().tickMillis();
+    return enrolments
+        .find(seat.stream())
+        .filter(
+            found ->
+                !found.annotation().erased()
+                    && found.annotation().tickMillis() == tickMillis
+                    && open.window().isOnTicks(tickMillis));
+  }
+
+  private TallyCache cacheOf(OpenWindow open) {
+    return caches.computeIfAbsent(
+        new WindowId(open.plan(), open.window().start()), unused -> new TallyCache());
+  }
+
   private void settle(LivePlan plan, OpenWindow open, Seat seat, Tally tally, Findings findings) {
     table.put(key(open, seat), tally);
     if (tally.state() == Tally.State.COMPLETE) {
       findings.complete.add(seat.index());
+      cacheOf(open).addComplete(seat.index(), tally.sum());
       Request request =
           new Request(
               plan.id(),

@@ -8,7 +8,16 @@ class CommitPaceTest {
   private final CommitPace pace = new CommitPace();
 
   @Test
+  void delay_fewCommitsOfLate_isNone() {
+    commitThrice();
+    pace.onCommit(4000);
+    pace.onRecord(3990, 4040);
+    assertThat(pace.delay(4040)).isZero();
+  }
+
+  @Test
   void delay_recordWaitedForTheCommit_leavesTimeForWork() {
+    commitThrice();
     pace.onCommit(1000);
     pace.onRecord(990, 1040);
     assertThat(pace.delay(1040)).isEqualTo(120);
@@ -17,8 +26,15 @@ class CommitPaceTest {
 
   @Test
   void delay_recordCameAfterTheCommit_isNone() {
+    commitThrice();
     pace.onCommit(1000);
     pace.onRecord(1030, 1040);
     assertThat(pace.delay(1040)).isZero();
+  }
+
+  private void commitThrice() {
+    for (int i = 0; i < 3; i++) {
+      pace.onCommit(900);
+    }
   }
 }

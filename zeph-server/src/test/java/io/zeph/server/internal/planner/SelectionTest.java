@@ -1,0 +1,36 @@
+package io.zeph.server.internal.planner;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.sql.Queries;
+import io.zeph.shared.internal.plan.Demands;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class SelectionTest {
+  @Test
+  void pick_moreStreamsThanARosterHolds_leavesTheRestOut() {
+    Identity owner = new Identity(Role.OWNER, "owner", null, null, null, null, null);
+    Candidate candidate =
+        new Candidate(
+            new Listing("stream", owner, null, "Sensor", 1, Map.of(), null, 0, List.of()),
+            new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of()));
+    List<Refusal> leftOut = new ArrayList<>();
+
+    List<Candidate> roster =
+        new Selection(Queries.hourly("SUM(pulse)"), leftOut::add)
+            .pick(Collections.nCopies(Plan.MAX_ROSTER + 2, candidate), false);
+
+    assertThat(roster.size()).isEqualTo(1_000_000);
+    assertThat(leftOut).containsExactly(Refusal.ABOVE_UPPER_BOUND, Refusal.ABOVE_UPPER_BOUND);
+  }
+}
