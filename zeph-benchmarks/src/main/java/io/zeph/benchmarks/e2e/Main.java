@@ -1,81 +1,57 @@
 package io.zeph.benchmarks.e2e;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import org.apache.kafka.common.utils.Utils;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** The paper's three applications through a real broker, beside plain Kafka Streams jobs. */
-public final class Main {
+@CommandLine.Command(name = "zeph-benchmarks/run e2e")
+public final class Main implements Callable<Integer> {
   private static final int SMALLER = 300;
   private static final int LARGER = 1200;
 
-  private interface Side {
-    Measurement measure(Workload workload, Path folder) throws IOException, InterruptedException;
-  }
+  @Option(names = "--quick", description = "Only 1,200 producers, for 3 windows.")
+  boolean quick;
+
+  @Option(names = "--growth", description = "Time and memory from 1,200 to 12,000 streams.")
+  boolean growth;
+
+  @Option(names = "--producers", split = ",", description = "Other sizes than the usual ones.")
+  List<Integer> sizes = List.of();
+
+  @Option(names = "--windows", description = "The windows to measure; 10 by default.")
+  int windows = 10;
+
+  @Parameters(paramLabel = "APPLICATION", description = "fitness, web or car; all by default.")
+  List<String> applications = List.of("fitness", "web", "car");
 
   private Main() {}
 
-  /** Takes {@code --quick}, and applications or numbers of producers in place of the usual ones. */
-  public static void main(String[] arguments) throws IOException, InterruptedException {
-    List<String> names = new ArrayList<>(List.of(arguments));
-    boolean quick = names.remove("--quick");
-    List<Integer> sizes = names.stream().filter(Main::isNumber).map(Integer::valueOf).toList();
-    names.removeIf(Main::isNumber);
-    if (sizes.isEmpty()) {
-      sizes = quick ? List.of(LARGER) : List.of(SMALLER, LARGER);
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new Main()).execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if (growth) {
+      Growth.print(sizesOr(List.of(LARGER, 3 * LARGER, 6 * LARGER, 10 * LARGER)));
+      return 0;
     }
-    for (String name : names.isEmpty() ? List.of("fitness", "web", "car") : names) {
-      for (int producers : sizes) {
-        compare(new Workload(Application.load(name), producers, quick ? 3 : 20));
+    for (int producers : sizesOr(quick ? List.of(LARGER) : List.of(LARGER, SMALLER))) {
+      List<Workload> workloads = new ArrayList<>();
+      for (String name : applications) {
+        workloads.add(Workload.live(Application.load(name), producers, quick ? 3 : windows));
       }
+      Comparison.print(workloads, producers != SMALLER);
     }
+    return 0;
   }
 
-  private static void compare(Workload workload) throws IOException, InterruptedException {
-    String name = workload.application().name() + "-" + workload.producers();
-    Measurement zeph = run(name + " on Zeph", ZephSide::measure, workload);
-    Measurement plain = run(name + " in plain", PlainSide::latency, workload);
-    System.err.printf(
-        Locale.ROOT,
-        "%s: Zeph median %.0f ms, slowest %d ms; plain median %.0f ms, slowest %d ms%n",
-        name,
-        zeph.median(),
-        zeph.slowest(),
-        plain.median(),
-        plain.slowest());
-    print("latency-" + name + "/plain", zeph.median() / plain.median());
-    if (workload.application().name().equals("fitness") && workload.producers() != SMALLER) {
-      double baseline =
-          run("window sums in plain", PlainSide::ingest, workload).cpuMicrosPerRecord();
-      System.err.printf(
-          Locale.ROOT,
-          "processor time per record: Zeph %.0f us, plain %.0f us%n",
-          zeph.cpuMicrosPerRecord(),
-          baseline);
-      print("ingest-cpu/plain", zeph.cpuMicrosPerRecord() / baseline);
-    }
-  }
-
-  private static Measurement run(String title, Side side, Workload workload)
-      throws IOException, InterruptedException {
-    System.err.println("Running " + title);
-    Path folder = Files.createTempDirectory("zeph-benchmark");
-    try {
-      return side.measure(workload, folder);
-    } finally {
-      Utils.delete(folder.toFile());
-    }
-  }
-
-  private static boolean isNumber(String argument) {
-    return argument.matches("\\d{1,6}");
-  }
-
-  private static void print(String name, double ratio) {
-    System.out.printf(Locale.ROOT, "{\"name\": \"%s\", \"ratio\": %.3f}%n", name, ratio);
+  private List<Integer> sizesOr(List<Integer> usual) {
+    return sizes.isEmpty() ? usual : sizes;
   }
 }

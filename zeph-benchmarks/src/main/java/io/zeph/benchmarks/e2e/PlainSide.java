@@ -9,11 +9,12 @@ import io.zeph.shared.internal.wire.Words;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
-import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -45,64 +46,76 @@ final class PlainSide {
   private static final Serde<long[]> LONGS =
       Serdes.serdeFrom((topic, values) -> pack(values), (topic, bytes) -> unpack(bytes));
 
-  private interface Job {
-    Measurement run(KafkaProducer<String, long[]> producer, Arrivals arrivals, long start)
+  private interface Job<T> {
+    T run(KafkaProducer<String, long[]> producer, Arrivals arrivals)
         throws IOException, InterruptedException;
   }
 
   private PlainSide() {}
 
   /** The application's rows, from one event for each reading. It adds no noise. */
-  static Measurement latency(Workload workload, Path folder)
-      throws IOException, InterruptedException {
+  static Measurement latency(Workload workload) throws IOException, InterruptedException {
     StreamsBuilder builder = new StreamsBuilder();
     KStream<String, long[]> events = builder.stream(INPUT, Consumed.with(Serdes.String(), LONGS));
     workload.application().queries().forEach(query -> addQuery(events, query, workload));
+    Playback playback = new Playback(workload, System.currentTimeMillis());
     return run(
         builder,
-        folder,
-        (producer, arrivals, start) -> {
-          workload.play(
-              start,
+        (producer, arrivals) -> {
+          playback.play(
+              now -> {},
+              playback.end() + Playback.TAIL_MILLIS,
               time -> {
                 for (int i = 0; i < workload.active(); i++) {
-                  send(producer, time, i, workload.reading(i, time));
+                  send(producer, time, workload.stream(i), workload.reading(i, time));
                 }
               });
-          arrivals.awaitQuiet();
-          return new Measurement(arrivals.latencies(workload, start, false), Double.NaN);
+          RowCheck check = new RowCheck(workload, false);
+          List<Long> times = arrivals.await(playback, workload.rows(workload.active()), check);
+          // In a backlog one partition overtakes another, and the DSL drops those events as late.
+          if (workload.live()) {
+            check.verify(playback);
+          }
+          return Measurement.of(
+              playback, times, Double.NaN, workload.reading(0, 0).length * Long.BYTES);
         });
   }
 
   /** Each stream's window sum of one vector a second, as wide as the schema. */
-  static Measurement ingest(Workload workload, Path folder)
-      throws IOException, InterruptedException {
+  static double ingestMicrosPerRecord(Workload workload) throws IOException, InterruptedException {
     Schema schema = workload.application().schema();
     ReadingEncoder encoder = new ReadingEncoder(schema);
     StreamsBuilder builder = new StreamsBuilder();
+    AtomicLong unread = new AtomicLong();
     builder.stream(INPUT, Consumed.with(Serdes.String(), LONGS))
+        .peek((stream, vector) -> unread.decrementAndGet())
         .groupByKey()
         .windowedBy(WINDOWS)
         .reduce((sum, vector) -> Words.wrap(sum).plus(Words.wrap(vector)).array());
+    Playback playback = new Playback(workload, System.currentTimeMillis());
     return run(
         builder,
-        folder,
-        (producer, arrivals, start) -> {
-          StreamsCpu cpu = new StreamsCpu(workload, start);
-          workload.play(
-              start,
+        (producer, arrivals) -> {
+          StreamsCpu cpu = new StreamsCpu(playback);
+          playback.play(
+              now -> {},
+              playback.end() + Playback.TAIL_MILLIS,
               time -> {
                 cpu.onTime(time);
                 for (int i = 0; time % 1000 == 0 && i < workload.active(); i++) {
                   long[] vector = new long[schema.width()];
                   Workload.add(encoder, workload.reading(i, time), vector);
-                  send(producer, time, i, vector);
+                  unread.incrementAndGet();
+                  send(producer, time, workload.stream(i), vector);
                 }
               });
-          return new Measurement(
-              List.of(),
-              cpu.microsPer(
-                  workload.windows() * Workload.WINDOW_MILLIS / 1000 * workload.active()));
+          for (long before = -1; unread.get() > 0; Thread.sleep(1000)) {
+            if (unread.get() == before) {
+              throw new IllegalStateException("the plain job has stopped");
+            }
+            before = unread.get();
+          }
+          return cpu.microsPerRecord();
         });
   }
 
@@ -136,35 +149,38 @@ final class PlainSide {
         .to(OUTPUT, Produced.with(Serdes.String(), Serdes.String()));
   }
 
-  private static Measurement run(StreamsBuilder builder, Path folder, Job job)
+  private static <T> T run(StreamsBuilder builder, Job<T> job)
       throws IOException, InterruptedException {
-    try (EmbeddedBroker broker = EmbeddedBroker.start(folder.resolve("broker"))) {
+    try (Scratch scratch = Scratch.create();
+        EmbeddedBroker broker = EmbeddedBroker.start(scratch.path().resolve("broker"))) {
       Map<String, Object> kafka = Map.of("bootstrap.servers", broker.bootstrapServers());
       try (Admin admin = Admin.create(kafka)) {
         admin.createTopics(
             List.of(
                 new NewTopic(INPUT, PARTITIONS, (short) 1), new NewTopic(OUTPUT, 1, (short) 1)));
       }
+      Map<String, Object> likeTheSdk = new HashMap<>(kafka);
+      likeTheSdk.put("batch.size", 128 << 10);
       Properties settings = new Properties();
       settings.putAll(ClientSettings.streams(kafka, "plain", "only"));
-      settings.put(StreamsConfig.STATE_DIR_CONFIG, folder.resolve("state").toString());
+      settings.put(StreamsConfig.STATE_DIR_CONFIG, scratch.path().resolve("state").toString());
       try (KafkaStreams streams = new KafkaStreams(builder.build(), settings);
           KafkaProducer<String, long[]> producer =
-              new KafkaProducer<>(kafka, new StringSerializer(), LONGS.serializer());
+              new KafkaProducer<>(likeTheSdk, new StringSerializer(), LONGS.serializer());
           Arrivals arrivals = new Arrivals(kafka, OUTPUT)) {
         streams.start();
         while (streams.state() == KafkaStreams.State.REBALANCING) {
           Thread.sleep(100);
         }
-        return job.run(producer, arrivals, Workload.nextBorder());
+        return job.run(producer, arrivals);
       }
     }
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A lost event fails the check of the rows.
   private static void send(
-      KafkaProducer<String, long[]> producer, long time, int device, long[] values) {
-    producer.send(new ProducerRecord<>(INPUT, null, time, Workload.id(device), values));
+      KafkaProducer<String, long[]> producer, long time, String stream, long[] values) {
+    producer.send(new ProducerRecord<>(INPUT, null, time, stream, values));
   }
 
   private static byte @Nullable [] pack(long @Nullable [] values) {

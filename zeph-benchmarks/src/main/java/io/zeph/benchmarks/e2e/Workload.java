@@ -2,37 +2,88 @@ package io.zeph.benchmarks.e2e;
 
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
+import io.zeph.shared.internal.schema.Attribute;
+import java.util.Arrays;
+import java.util.List;
 import java.util.SplittableRandom;
 
 /**
  * Generated readings, each a function of its producer and its time, so that any side can make them
- * again. One producer in a hundred is silent, so that no window closes early.
+ * again.
+ *
+ * @param owners each has a controller, and an equal share of the producers
+ * @param silent the producers that send nothing, so that no window closes early
+ * @param live whether readings are sent on the clock, or else all at once as a backlog
  */
-record Workload(Application application, int producers, int windows) {
+record Workload(
+    Application application, int producers, int owners, int silent, int windows, boolean live) {
   static final long WINDOW_MILLIS = 10_000;
   static final long GRACE_MILLIS = 5_000;
   static final long READING_EVERY_MILLIS = 500;
 
-  /** Live windows that run before the measured ones. */
-  static final int WARM_WINDOWS = 2;
+  /** The first live windows are checked, but not measured. */
+  static final int UNMEASURED_WINDOWS = 1;
 
-  interface Sender {
-    void sendAll(long millis);
+  private static final int WARM_UP_WINDOWS = 5;
+
+  /** As in section 6.4 of the paper, and with one producer in a hundred silent. */
+  static Workload live(Application application, int producers, int measuredWindows) {
+    return new Workload(
+        application,
+        producers,
+        producers,
+        producers / 100,
+        UNMEASURED_WINDOWS + measuredWindows,
+        true);
+  }
+
+  static Workload backlog(Application application, int producers, int owners, int windows) {
+    return new Workload(application, producers, owners, 0, windows, false);
+  }
+
+  /** A backlog from the same producers, which lets the compiler do its work. */
+  Workload warmUp() {
+    return new Workload(application, producers, owners, silent, WARM_UP_WINDOWS, false);
+  }
+
+  String name() {
+    return application.name() + "-" + producers;
   }
 
   int active() {
-    return producers - producers / 100;
+    return producers - silent;
   }
 
-  static String id(int producer) {
-    return "device-" + producer;
+  int contributors() {
+    return Math.min(owners, active());
+  }
+
+  String stream(int producer) {
+    return application.name() + "-device-" + producer;
+  }
+
+  String owner(int producer) {
+    return "owner-" + producer % owners;
+  }
+
+  long recordsPerWindow() {
+    return active() * WINDOW_MILLIS / application.schema().tickMillis();
+  }
+
+  /** A stream that is {@code reported} has a row of its own in each window of its queries. */
+  long rows(int reported) {
+    return application.queries().stream()
+        .mapToLong(query -> (long) windows * (Application.isPerStream(query) ? reported : 1))
+        .sum();
   }
 
   long[] reading(int producer, long millis) {
     SplittableRandom random = new SplittableRandom(millis * producers + producer);
-    return application.schema().attributes().stream()
-        .mapToLong(attribute -> random.nextLong(attribute.min(), attribute.max() + 1))
-        .toArray();
+    List<Attribute> attributes = application.schema().attributes();
+    long[] values = new long[attributes.size()];
+    Arrays.setAll(
+        values, i -> random.nextLong(attributes.get(i).min(), attributes.get(i).max() + 1));
+    return values;
   }
 
   /** Adds a reading to a vector in the schema's layout. */
@@ -42,21 +93,5 @@ record Workload(Application application, int producers, int windows) {
       reading.setEncoded(i, values[i]);
     }
     encoder.add(reading, vector);
-  }
-
-  static long nextBorder() {
-    return (System.currentTimeMillis() + 2000) / WINDOW_MILLIS * WINDOW_MILLIS + WINDOW_MILLIS;
-  }
-
-  long endOf(long start) {
-    return start + (WARM_WINDOWS + windows) * WINDOW_MILLIS;
-  }
-
-  /** Sends on the wall clock, and on past the last grace period: a plain job needs that. */
-  void play(long start, Sender sender) throws InterruptedException {
-    for (long due = start; due <= endOf(start) + GRACE_MILLIS + 1000; due += READING_EVERY_MILLIS) {
-      Thread.sleep(Math.max(0, due - System.currentTimeMillis()));
-      sender.sendAll(due);
-    }
   }
 }

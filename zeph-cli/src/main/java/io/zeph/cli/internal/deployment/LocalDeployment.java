@@ -9,6 +9,7 @@ import io.zeph.server.Transformer;
 import io.zeph.server.TransformerConfig;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -136,6 +137,10 @@ public final class LocalDeployment implements AutoCloseable {
         .serviceCertificate(folder.serviceCertificate())
         .brokerTimeout(Patience.LIMIT)
         .clock(clock);
+  }
+
+  public Clock clock() {
+    return clock;
   }
 
   /** Puts the clock of the transformer and the controllers forward, if it is behind this time. */
