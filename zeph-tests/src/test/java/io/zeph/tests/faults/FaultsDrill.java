@@ -3,9 +3,6 @@ package io.zeph.tests.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.zeph.producer.Outcome;
-import io.zeph.producer.Reading;
-import io.zeph.producer.ZephProducer;
 import io.zeph.server.internal.kafka.ClientSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +37,7 @@ class FaultsDrill {
   private static final int QUOTA = 256 << 10;
 
   private static Rig rig;
+  private static Flooder flooder;
 
   private Random random;
   private long began;
@@ -50,6 +48,7 @@ class FaultsDrill {
     Utils.delete(folder.toFile());
     rig = new Rig(Files.createDirectories(folder), List.of("-Xmx192m"));
     rig.start(3, "  " + System.getProperty("zeph.streamsProperty", ""), "");
+    flooder = new Flooder(rig);
   }
 
   @AfterAll
@@ -124,10 +123,13 @@ class FaultsDrill {
     assertNoWindowWithheld();
   }
 
+  /** The stores write to memory first, so it takes a flood for the full disk to show. */
   @Test
   void transformer_diskFull_stopsWithTheCauseAndResumes() {
     server(0).fillDisk();
-    await("the server to stop").atMost(Rig.PATIENCE).until(() -> !server(0).isAlive());
+    long giveUp = began + Rig.PATIENCE.toMillis();
+    flooder.floodWhile("free", () -> server(0).isAlive() && System.currentTimeMillis() < giveUp);
+    assertThat(server(0).isAlive()).as("the server runs on with a full disk").isFalse();
     server(0).kill();
     restartTimed(server(0), "a full disk");
     assertThat(server(0).log()).contains("the transformer has stopped", "File too large");
@@ -178,7 +180,7 @@ class FaultsDrill {
   void producer_floodsUnderAQuota_othersWindowsStayWhole() throws Exception {
     try (Admin admin = Admin.create(rig.kafka())) {
       ClientQuotaEntity client =
-          new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, "flooder"));
+          new ClientQuotaEntity(Map.of(ClientQuotaEntity.CLIENT_ID, "throttled"));
       admin
           .alterClientQuotas(
               List.of(
@@ -188,31 +190,11 @@ class FaultsDrill {
           .all()
           .get();
     }
-    long accepted = 0;
-    long refused = 0;
-    try (ZephProducer flooder =
-        ZephProducer.builder(rig.folder.resolve("flooder"))
-            .kafkaProperties(rig.kafka())
-            .kafkaProperty("client.id", "flooder")
-            .startOffline()
-            .eventTime()
-            .outboxBytes(4 << 20)
-            .maxBlock(Duration.ofMillis(100))
-            .closeTimeout(Duration.ZERO)
-            .open(rig.privateStream())) {
-      Reading reading = flooder.newReading();
-      reading.setLong(reading.indexOf("level"), 1);
-      long yearAgo = began - Duration.ofDays(365).toMillis();
-      while (System.currentTimeMillis() < began + 8 * Workload.WINDOW_MILLIS) {
-        Outcome outcome = flooder.add(yearAgo + 1000 * accepted, reading);
-        assertThat(outcome).isIn(Outcome.ACCEPTED, Outcome.OUTBOX_FULL);
-        accepted += outcome == Outcome.ACCEPTED ? 1 : 0;
-        refused += outcome == Outcome.ACCEPTED ? 0 : 1;
-      }
-      assertThat(refused).as("times that the quota has filled the flooder's outbox").isPositive();
-    }
-    System.out.printf(
-        "The flooder wrote %d records, and found its outbox full %d times%n", accepted, refused);
+    Flooder.Flood flood =
+        flooder.floodWhile(
+            "throttled", () -> System.currentTimeMillis() < began + 8 * Workload.WINDOW_MILLIS);
+    assertThat(flood.refused()).as("times that the quota has filled the outbox").isPositive();
+    System.out.println(flood);
     rig.awaitFullWindow();
     assertThat(rig.witness.rowsFrom(began)).allMatch(Witness.Seen::isFull);
   }
