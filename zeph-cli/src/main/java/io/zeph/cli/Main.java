@@ -42,7 +42,7 @@ public final class Main {
         new TopicsCommand(terminal),
         new IssuerCommand(terminal),
         new KeyCommand(terminal),
-        new TokenCommand(terminal),
+        new TokenCommand(terminal, ServerSettings.DEFAULT_PORT),
         new HealthCommand(terminal, ServerSettings.DEFAULT_PORT),
         new BrokerCommand(terminal));
   }

@@ -78,6 +78,16 @@ public final class Analyst implements AutoCloseable {
     return steps.stream().map(Supplier::get).toList();
   }
 
+  /** As EXPLAIN, for a text that must be one query, so that it can launch nothing. */
+  public synchronized Answer explain(String source, String sql) {
+    Statement.Query query = Sql.parseQuery(source, sql);
+    List<List<String>> rows = new ArrayList<>(prepare(new Statement.Explain(query)).get().rows());
+    if (query.name() != null) {
+      rows.add(0, List.of("name", query.name()));
+    }
+    return new Answer("", PROPERTIES, rows);
+  }
+
   /** Whether a script launches or ends a query, which can spend what cannot be refunded. */
   public static boolean changesQueries(String source, String sql) {
     return Sql.parse(source, sql).stream()
@@ -117,6 +127,25 @@ public final class Analyst implements AutoCloseable {
         .map(each -> Post.resultTopic(service.topics(), each.name(), bound(each)));
   }
 
+  /** The text of a schema's latest version. */
+  public synchronized Optional<String> schema(String name) {
+    return link.current().schema(name).map(each -> each.schema().yaml());
+  }
+
+  /** A query's state, and the shape of its rows. */
+  public synchronized Optional<QueryOutline> outline(String query) {
+    return link.current()
+        .query(query)
+        .map(each -> Outlines.of(each, bound(each), resultTopic(query).orElseThrow()));
+  }
+
+  /** The groups that a query would have if it were planned now, which takes as long as EXPLAIN. */
+  public synchronized Optional<List<QueryOutline.Population>> populations(String query) {
+    return link.current()
+        .query(query)
+        .map(each -> Outlines.populations(plan(bound(each), each.launch(), remainder(each))));
+  }
+
   /** The Avro schema of a query's rows, as JSON. */
   public synchronized Optional<String> avroSchema(String query) {
     return link.current()
@@ -145,7 +174,7 @@ public final class Analyst implements AutoCloseable {
     if (statement instanceof Statement.Explain explain) {
       BoundQuery bound = bind(explain.query());
       return () ->
-          explain(bound, Long.MAX_VALUE, Admission.require(bound, Period.of(bound, now())));
+          explanation(bound, Long.MAX_VALUE, Admission.require(bound, Period.of(bound, now())));
     }
     if (statement instanceof Statement.Describe describe) {
       return () -> describe(describe.name());
@@ -169,10 +198,8 @@ public final class Analyst implements AutoCloseable {
     return message(link.submit(id -> new Command.Launch(id, name, source, period)));
   }
 
-  private Answer explain(BoundQuery query, long launch, Period period) {
-    Planner planner =
-        new Planner(link.current(), service.queries(), service.name(), service.trust(), now());
-    Planning planning = planner.plan(query, launch, period);
+  private Answer explanation(BoundQuery query, long launch, Period period) {
+    Planning planning = plan(query, launch, period);
     Admission.requireNoOverflow(query, planning);
     return new Answer("", PROPERTIES, Explanation.of(query, period, planning));
   }
@@ -191,9 +218,7 @@ public final class Analyst implements AutoCloseable {
       throw new InvalidInputException(Suggestions.unknown("schema or query", name, known));
     }
     BoundQuery bound = bound(query.get());
-    Period whole = Period.of(query.get());
-    Period rest = whole.from(bound.disclosure().windows().at(now()).end());
-    Answer plan = explain(bound, query.get().launch(), rest.isEmpty() ? whole : rest);
+    Answer plan = explanation(bound, query.get().launch(), remainder(query.get()));
     List<List<String>> rows = new ArrayList<>(plan.rows());
     long erased = catalog.erasedStreamsOf(bound.schema().name());
     if (erased > 0) {
@@ -201,6 +226,18 @@ public final class Analyst implements AutoCloseable {
     }
     String state = query.get().state().name().toLowerCase(Locale.ROOT);
     return new Answer("Query %s is %s.".formatted(query.get().name(), state), PROPERTIES, rows);
+  }
+
+  private Planning plan(BoundQuery query, long launch, Period period) {
+    return new Planner(link.current(), service.queries(), service.name(), service.trust(), now())
+        .plan(query, launch, period);
+  }
+
+  /** The windows that have not begun, or all if there are none. */
+  private Period remainder(Entry.Query query) {
+    Period whole = Period.of(query);
+    Period rest = whole.from(bound(query).disclosure().windows().at(now()).end());
+    return rest.isEmpty() ? whole : rest;
   }
 
   private BoundQuery bind(Statement.Query query) {

@@ -7,6 +7,7 @@ import io.zeph.shared.InvalidInputException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,25 @@ final class Bodies {
     PolicyText text() {
       PolicyText text = PolicyText.of(Objects.requireNonNullElse(source, "policy"), yaml);
       return backfill ? text.withBackfill() : text;
+    }
+  }
+
+  record Choice(
+      String option, @Nullable Integer clients, @Nullable String window, boolean backfill) {
+    Choice {
+      ApiJson.require("option", option);
+    }
+
+    /** As a policy spells them. */
+    Map<String, Object> terms() {
+      Map<String, Object> terms = new LinkedHashMap<>(Map.of("option", option));
+      if (clients != null) {
+        terms.put("clients", clients);
+      }
+      if (window != null) {
+        terms.put("window", window);
+      }
+      return terms;
     }
   }
 

@@ -9,6 +9,7 @@ import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.daemon.Totals;
 import io.zeph.cli.internal.http.ApiServer;
 import io.zeph.cli.internal.http.HttpSettings;
+import io.zeph.cli.internal.http.PageRoutes;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.StatusRoutes;
 import io.zeph.cli.internal.http.TokenFile;
@@ -41,11 +42,16 @@ public final class ControllerDaemon {
 
     revocations.ifPresent(
         file -> daemon.every(PAUSE, () -> file.refresh(controller::addRevocationList)));
+    return serve(daemon, http, controller, settings.get(CommonSettings.DATA_DIR));
+  }
+
+  /** Serves the API and the privacy page of a controller that is running. */
+  public static ApiServer serve(
+      Daemon daemon, HttpSettings http, PrivacyController controller, Path dataDir) {
     addGauges(daemon.meters(), controller);
     daemon.every(PAUSE, () -> publish(daemon.meters(), controller.counters()));
 
-    List<Route> routes =
-        routes(controller, settings.get(CommonSettings.DATA_DIR), http.tokens(), daemon.meters());
+    List<Route> routes = routes(controller, dataDir, http.tokens(), daemon.meters());
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
   }
 
@@ -57,6 +63,7 @@ public final class ControllerDaemon {
     Supplier<Optional<String>> obstacle = () -> Optional.ofNullable(controller.health().problem());
     List<Route> routes =
         new ArrayList<>(StatusRoutes.of(obstacle, meters, "controller.openapi.yaml"));
+    routes.addAll(PageRoutes.of("privacy"));
     routes.addAll(new OperatorRoutes(controller, dataDir).routes());
     routes.addAll(new OwnerRoutes(controller, tokens).routes());
     return routes;

@@ -8,6 +8,7 @@ import io.zeph.cli.internal.http.ApiException;
 import io.zeph.cli.internal.http.Call;
 import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
+import io.zeph.cli.internal.http.SchemaOutline;
 import io.zeph.cli.internal.http.TokenFile;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
@@ -47,6 +48,8 @@ final class OwnerRoutes {
   static final String DEVICES = STREAM + "/devices";
   static final String METADATA = STREAM + "/metadata";
   static final String POLICY = STREAM + "/policy";
+  static final String CHOICE = POLICY + "/{attribute}";
+  static final String SCHEMA = STREAM + "/schema";
   static final String QUERIES = STREAM + "/queries";
 
   private static final Logger LOG = LoggerFactory.getLogger(OwnerRoutes.class);
@@ -55,6 +58,7 @@ final class OwnerRoutes {
 
   private final PrivacyController controller;
   private final TokenFile tokens;
+  private final PolicyEditor policies;
 
   /** Only an erasure frees a stream's id, so it must not fall between a check and its action. */
   private final ReadWriteLock names = new ReentrantReadWriteLock();
@@ -62,6 +66,7 @@ final class OwnerRoutes {
   OwnerRoutes(PrivacyController controller, TokenFile tokens) {
     this.controller = controller;
     this.tokens = tokens;
+    this.policies = new PolicyEditor(controller);
   }
 
   List<Route> routes() {
@@ -88,6 +93,8 @@ final class OwnerRoutes {
         Route.get(POLICY, SEE, onStream((call, id) -> controller.policy(id))),
         Route.put(POLICY, CHANGE, call -> setPolicy(call, call.body(Bodies.Policy.class).text())),
         Route.delete(POLICY, CHANGE, call -> setPolicy(call, PolicyText.PRIVATE)),
+        Route.put(CHOICE, CHANGE, this::choose),
+        Route.get(SCHEMA, SEE, onStream((call, id) -> SchemaOutline.of(policies.schemaOf(id)))),
         Route.get(QUERIES, SEE, onStream((call, id) -> controller.queries(id))));
   }
 
@@ -148,12 +155,12 @@ final class OwnerRoutes {
   }
 
   private void setPolicy(Call call, PolicyText policy) {
-    onStream(
-            (same, id) -> {
-              controller.setPolicy(id, policy);
-              return controller.policy(id);
-            })
-        .accept(call);
+    onStream((same, id) -> policies.replace(id, policy)).accept(call);
+  }
+
+  private void choose(Call call) {
+    Bodies.Choice choice = call.body(Bodies.Choice.class);
+    onStream((same, id) -> policies.choose(id, call.path("attribute"), choice)).accept(call);
   }
 
   private Object erase(Call call) {
@@ -189,18 +196,13 @@ final class OwnerRoutes {
   }
 
   private OwnerInfo owner(Call call) {
-    return controller.owner(call.path("owner")).orElseThrow(() -> unknown(call, "owner"));
+    return controller.owner(call.path("owner")).orElseThrow(() -> call.notFound("owner"));
   }
 
   private StreamInfo stream(Call call) {
     return controller.stream(call.path("stream"))
         .filter(stream -> stream.owner().equals(call.path("owner")))
-        .orElseThrow(() -> unknown(call, "stream"));
-  }
-
-  private static ApiException unknown(Call call, String what) {
-    return new ApiException(
-        ErrorCode.NOT_FOUND, "there is no " + what + " " + Suggestions.quote(call.path(what)));
+        .orElseThrow(() -> call.notFound("stream"));
   }
 
   private static Object holding(Lock lock, Supplier<Object> action) {

@@ -52,6 +52,11 @@ public final class Daemon implements AutoCloseable {
     return parts.open(start);
   }
 
+  /** What is closed when the daemon stops. */
+  public Cleanup parts() {
+    return parts;
+  }
+
   public PrometheusMeterRegistry meters() {
     return meters;
   }

@@ -8,18 +8,20 @@ import java.util.stream.Collectors;
 /**
  * Who may call a route.
  *
- * @param roles any one of these admits a token; none means that no token is needed
+ * @param roles any one of these admits a token
  * @param owner whether the token of the owner that the path names as {@code {owner}} does too
+ * @param anyToken whether every valid token does
  */
-public record Access(List<ApiRole> roles, boolean owner) {
-  public static final Access OPEN = new Access(List.of(), false);
+public record Access(List<ApiRole> roles, boolean owner, boolean anyToken) {
+  public static final Access OPEN = new Access(List.of(), false, false);
+  static final Access ANY_TOKEN = new Access(List.of(), false, true);
 
   public static Access to(ApiRole... roles) {
-    return new Access(List.of(roles), false);
+    return new Access(List.of(roles), false, false);
   }
 
   public Access orOwner() {
-    return new Access(roles, true);
+    return new Access(roles, true, false);
   }
 
   boolean isOpen() {
@@ -30,7 +32,7 @@ public record Access(List<ApiRole> roles, boolean owner) {
   void check(Caller caller, Map<String, String> pathParameters) {
     boolean isOwner =
         owner && caller.owner() != null && caller.owner().equals(pathParameters.get("owner"));
-    if (!isOwner && Collections.disjoint(roles, caller.roles())) {
+    if (!anyToken && !isOwner && Collections.disjoint(roles, caller.roles())) {
       throw new ApiException(
           ErrorCode.FORBIDDEN,
           "this needs a token with the role "

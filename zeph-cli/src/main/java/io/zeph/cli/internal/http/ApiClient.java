@@ -63,6 +63,10 @@ public final class ApiClient {
     return Pattern.compile("\\{\\w+}").matcher(template).replaceAll(unused -> encode(next.next()));
   }
 
+  String url() {
+    return url;
+  }
+
   public JsonNode get(String path) {
     return send("GET", path, null);
   }

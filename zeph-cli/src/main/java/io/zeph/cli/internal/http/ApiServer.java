@@ -7,12 +7,11 @@ import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.zeph.cli.internal.terminal.SafeText;
-import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import java.security.SecureRandom;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -27,16 +26,17 @@ import org.slf4j.LoggerFactory;
 /** Serves routes, and admits to each only the tokens that its {@link Access} names. */
 public final class ApiServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ApiServer.class);
-  private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+) *");
   private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
 
   private final HttpSettings settings;
   private final MeterRegistry meters;
+  private final Gate gate;
   private final Javalin javalin;
 
   private ApiServer(HttpSettings settings, List<Route> routes, MeterRegistry meters) {
     this.settings = settings;
     this.meters = meters;
+    this.gate = new Gate(settings.tokens(), Clock.systemUTC(), new SecureRandom());
     SslContextFactory.Server tls = tlsFactory(settings.tls());
     this.javalin = Javalin.create(config -> configure(config, routes, tls));
   }
@@ -80,7 +80,7 @@ public final class ApiServer implements AutoCloseable {
           server.setErrorHandler(Failures::answerEarly);
           server.setStopTimeout(STOP_PATIENCE.toMillis());
         });
-    config.routes.before(ApiServer::addHeaders);
+    config.routes.before(SecurityHeaders::add);
     config.routes.exception(HttpResponseException.class, Failures::answer);
     config.routes.exception(Exception.class, Failures::answer);
     config.routes.after(
@@ -95,42 +95,21 @@ public final class ApiServer implements AutoCloseable {
   private void serve(Route route, Context context) {
     Caller caller = Caller.ANONYMOUS;
     if (!route.access().isOpen()) {
-      caller = authenticate(context.header("Authorization"));
+      caller = gate.authenticate(context);
       route.access().check(caller, context.pathParamMap());
     }
-    route.handler().accept(new Call(context, caller, settings.maxBodyBytes()));
+    route.handler().accept(new Call(context, gate, caller, settings.maxBodyBytes()));
     if (!route.method().equals("GET")) {
       LOG.info(
           "{} {} by {}", route.method(), SafeText.of(context.path()), SafeText.of(caller.name()));
     }
   }
 
-  private Caller authenticate(@Nullable String header) {
-    Matcher bearer = BEARER.matcher(header == null ? "" : header);
-    if (!bearer.matches()) {
-      throw new ApiException(
-          ErrorCode.UNAUTHENTICATED, "send a token, as Authorization: Bearer TOKEN");
-    }
-    try {
-      return settings
-          .tokens()
-          .authenticate(bearer.group(1))
-          .orElseThrow(
-              () -> new ApiException(ErrorCode.UNAUTHENTICATED, "the token is unknown or revoked"));
-    } catch (InvalidInputException e) {
-      LOG.error(e.getMessage());
-      throw new ApiException(ErrorCode.UNAVAILABLE, "the daemon cannot read its token file");
-    }
-  }
-
-  private static void addHeaders(Context context) {
-    context.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff");
-  }
-
   private ServerConnector connector(
       Server server, HttpConfiguration http, SslContextFactory.@Nullable Server tls) {
     http.setSendServerVersion(false);
-    // Ids in paths may hold any character. Routes match the raw path, and none maps to a file.
+    // Ids in paths may hold any character. Routes match the raw path, and PageRoutes checks file
+    // names.
     http.setUriCompliance(
         UriCompliance.DEFAULT.with(
             "ids",

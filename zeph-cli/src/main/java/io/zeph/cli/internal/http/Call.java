@@ -1,6 +1,7 @@
 package io.zeph.cli.internal.http;
 
 import io.javalin.http.Context;
+import io.zeph.shared.internal.text.Suggestions;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -11,11 +12,13 @@ import java.util.Optional;
 /** A request that has passed its route's access check, and its response. */
 public final class Call {
   private final Context context;
+  private final Gate gate;
   private final Caller caller;
   private final int maxBodyBytes;
 
-  Call(Context context, Caller caller, int maxBodyBytes) {
+  Call(Context context, Gate gate, Caller caller, int maxBodyBytes) {
     this.context = context;
+    this.gate = gate;
     this.caller = caller;
     this.maxBodyBytes = maxBodyBytes;
   }
@@ -26,6 +29,12 @@ public final class Call {
 
   public String path(String parameter) {
     return context.pathParam(parameter);
+  }
+
+  /** The failure for a path parameter that names nothing. */
+  public ApiException notFound(String parameter) {
+    return new ApiException(
+        ErrorCode.NOT_FOUND, "there is no " + parameter + " " + Suggestions.quote(path(parameter)));
   }
 
   public Optional<String> query(String parameter) {
@@ -51,6 +60,10 @@ public final class Call {
     }
   }
 
+  public void header(String name, String value) {
+    context.header(name, value);
+  }
+
   public void reply(Object value) {
     reply(200, value);
   }
@@ -67,6 +80,14 @@ public final class Call {
   /** Sends and closes the stream once the handler has returned. */
   public void replyStream(String contentType, InputStream content) {
     context.contentType(contentType).result(content);
+  }
+
+  Context context() {
+    return context;
+  }
+
+  Gate gate() {
+    return gate;
   }
 
   /** Counts what arrives, since a chunked body declares no length. */

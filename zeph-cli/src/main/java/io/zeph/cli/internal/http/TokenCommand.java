@@ -17,8 +17,10 @@ import picocli.CommandLine.Option;
 @Command(name = "token", description = "Create, list and revoke the tokens of a daemon's HTTP API.")
 public final class TokenCommand {
   private final Terminal terminal;
+  private final int defaultPort;
 
-  public TokenCommand(Terminal terminal) {
+  public TokenCommand(Terminal terminal, int defaultPort) {
+    this.defaultPort = defaultPort;
     this.terminal = terminal;
   }
 
@@ -56,6 +58,11 @@ public final class TokenCommand {
       @ArgGroup(multiplicity = "1") Rights rights) {
     Caller caller = new Caller(name, rights.roles, rights.owner);
     terminal.out().println(new TokenFile(file.path).create(caller, new SecureRandom()));
+  }
+
+  @Command(description = "Print a link that signs one browser in to a daemon's page, within a day.")
+  void link(@Mixin Endpoint endpoint) {
+    terminal.out().println(PageRoutes.signInLink(endpoint.connect(terminal, defaultPort)));
   }
 
   @Command(description = "List the tokens' names and rights.")

@@ -2,30 +2,23 @@ package io.zeph.cli.internal.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
-import io.zeph.crypto.internal.Hashes;
-import io.zeph.crypto.internal.Secret;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Names;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
  * The hashes of a daemon's bearer tokens. A change to the file takes effect at the next request.
- * Tokens have 256 random bits, so a fast hash is enough.
  */
 public final class TokenFile {
   private static final int VERSION = 1;
-  private static final int TOKEN_BYTES = 32;
 
   private record Entry(Caller caller, String hash) {
     Entry {
@@ -52,11 +45,7 @@ public final class TokenFile {
   /** Adds a token and returns it, which is the only time that it can be seen. */
   public String create(Caller caller, SecureRandom random) {
     Names.require("token", caller.name());
-    String token =
-        "zeph_"
-            + Base64.getUrlEncoder()
-                .withoutPadding()
-                .encodeToString(Secret.random(TOKEN_BYTES, random).expose());
+    String token = Secrets.create("zeph_", random);
     return SmallFiles.locked(
         lockFile(),
         () -> {
@@ -65,7 +54,7 @@ public final class TokenFile {
             throw new InvalidInputException(
                 file + ": a token is named " + caller.name() + " already");
           }
-          entries.add(new Entry(caller, hash(token)));
+          entries.add(new Entry(caller, Secrets.hash(token)));
           write(entries);
           return token;
         });
@@ -89,11 +78,10 @@ public final class TokenFile {
   }
 
   /** Compares with every hash, each in constant time. */
-  Optional<Caller> authenticate(String token) {
-    byte[] presented = hash(token).getBytes(StandardCharsets.US_ASCII);
+  Optional<Caller> holder(String tokenHash) {
     Caller match = null;
     for (Entry entry : current()) {
-      if (MessageDigest.isEqual(presented, entry.hash().getBytes(StandardCharsets.US_ASCII))) {
+      if (Secrets.same(tokenHash, entry.hash())) {
         match = entry.caller();
       }
     }
@@ -137,9 +125,5 @@ public final class TokenFile {
 
   private Path lockFile() {
     return file.resolveSibling(file.getFileName() + ".lock");
-  }
-
-  private static String hash(String token) {
-    return Hashes.sha256("zeph/v1/api-token", token.getBytes(StandardCharsets.UTF_8)).hex();
   }
 }

@@ -8,13 +8,14 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.PartitionInfo;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
@@ -28,21 +29,30 @@ final class RecentResults {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration PATIENCE = Duration.ofSeconds(30);
 
+  /** Rows, oldest first, and where the next ones will be. */
+  record Page(List<JsonNode> rows, Cursor end) {}
+
   private final Map<String, Object> client;
 
   RecentResults(Map<String, String> kafka) {
-    this.client = ClientSettings.reader(Map.copyOf(kafka));
+    this.client = new HashMap<>(ClientSettings.reader(Map.copyOf(kafka)));
+    // Closing a consumer waits for its last fetch, which finds nothing at the topic's end.
+    client.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
   }
 
-  /** Oldest first. One reader runs at a time, which bounds memory. */
-  synchronized List<JsonNode> read(String topic, String query, RowDecoder decoder, int limit) {
+  /** One reader runs at a time, which bounds memory. */
+  synchronized Page read(String topic, String query, RowDecoder decoder, int limit, Cursor after) {
     try (KafkaConsumer<String, byte[]> consumer =
         new KafkaConsumer<>(client, new StringDeserializer(), new ByteArrayDeserializer())) {
       Tail tail = new Tail(consumer, query, limit);
-      for (PartitionInfo partition : consumer.partitionsFor(topic)) {
-        tail.search(new TopicPartition(topic, partition.partition()));
+      List<Long> ends = new ArrayList<>();
+      int partitions = consumer.partitionsFor(topic).size();
+      for (int partition = 0; partition < partitions; partition++) {
+        ends.add(tail.search(new TopicPartition(topic, partition), after.offset(partition)));
       }
-      return tail.rows.stream().map(decoder::decode).flatMap(Optional::stream).toList();
+      return new Page(
+          tail.rows.stream().map(decoder::decode).flatMap(Optional::stream).toList(),
+          new Cursor(ends));
     } catch (KafkaException e) {
       throw KafkaFailures.explain(e, client);
     }
@@ -63,12 +73,14 @@ final class RecentResults {
       this.limit = limit;
     }
 
-    void search(TopicPartition partition) {
+    /** Returns the partition's end. */
+    long search(TopicPartition partition, long unread) {
       consumer.assign(List.of(partition));
       consumer.seekToEnd(List.of(partition));
-      long until = consumer.position(partition);
+      long end = consumer.position(partition);
+      long until = end;
       consumer.seekToBeginning(List.of(partition));
-      long first = Math.max(consumer.position(partition), until - MAX_LOOK_BACK);
+      long first = Math.max(consumer.position(partition), Math.max(unread, end - MAX_LOOK_BACK));
       for (long step = 2L * limit;
           until > first && rows.size() < limit && roomBytes > 0;
           step *= 4) {
@@ -76,6 +88,7 @@ final class RecentResults {
         rows.addAll(0, lastBetween(partition, from, until));
         until = from;
       }
+      return end;
     }
 
     private Deque<byte[]> lastBetween(TopicPartition partition, long from, long until) {

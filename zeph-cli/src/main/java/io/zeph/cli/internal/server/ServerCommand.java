@@ -9,6 +9,7 @@ import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.daemon.Totals;
 import io.zeph.cli.internal.http.ApiServer;
 import io.zeph.cli.internal.http.HttpSettings;
+import io.zeph.cli.internal.http.PageRoutes;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.StatusRoutes;
 import io.zeph.cli.internal.terminal.Terminal;
@@ -53,12 +54,23 @@ public final class ServerCommand implements Runnable {
     Transformer transformer = daemon.open(() -> Transformer.start(config));
     Analyst analyst = daemon.open(() -> Analyst.connect(config));
 
-    Gauge.builder("zeph.lag.records", transformer::lag).register(daemon.meters());
+    return serve(daemon, http, cluster, transformer, analyst, settings.kafka());
+  }
+
+  /** Serves the API and the console of a transformer that is running. */
+  public static ApiServer serve(
+      Daemon daemon,
+      HttpSettings http,
+      Cluster cluster,
+      Transformer transformer,
+      Analyst analyst,
+      Map<String, String> kafka) {
+    Gauge.builder(ServerStatus.LAG, transformer::lag).register(daemon.meters());
     observe(daemon, transformer);
     daemon.every(Duration.ofSeconds(1), () -> observe(daemon, transformer));
 
     Supplier<Optional<String>> obstacle = () -> cluster.obstacle().or(() -> obstacle(transformer));
-    List<Route> routes = routes(analyst, settings.kafka(), obstacle, daemon.meters());
+    List<Route> routes = routes(analyst, kafka, obstacle, daemon.meters());
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
   }
 
@@ -68,7 +80,10 @@ public final class ServerCommand implements Runnable {
       Supplier<Optional<String>> obstacle,
       PrometheusMeterRegistry meters) {
     List<Route> routes = new ArrayList<>(StatusRoutes.of(obstacle, meters, "server.openapi.yaml"));
-    routes.addAll(new ServerRoutes(analyst, new RecentResults(kafka)).routes());
+    routes.addAll(PageRoutes.of("console"));
+    routes.addAll(
+        new ServerRoutes(analyst, () -> ServerStatus.of(obstacle.get(), meters)).routes());
+    routes.addAll(new ResultRoutes(analyst, new RecentResults(kafka)).routes());
     return routes;
   }
 

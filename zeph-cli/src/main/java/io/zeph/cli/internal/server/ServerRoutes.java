@@ -5,20 +5,19 @@ import static io.zeph.cli.internal.http.ApiRole.LAUNCH;
 import static io.zeph.cli.internal.http.ApiRole.READ;
 
 import io.zeph.cli.internal.http.Access;
-import io.zeph.cli.internal.http.ApiException;
 import io.zeph.cli.internal.http.ApiJson;
 import io.zeph.cli.internal.http.Call;
-import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.SchemaBody;
+import io.zeph.cli.internal.http.SchemaOutline;
 import io.zeph.server.Analyst;
 import io.zeph.server.Answer;
-import io.zeph.shared.internal.text.Suggestions;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The server's API. {@code server.openapi.yaml} describes it. */
@@ -36,14 +35,18 @@ final class ServerRoutes {
     SqlBody {
       ApiJson.require("sql", sql);
     }
+
+    String sourceOrDefault() {
+      return Objects.requireNonNullElse(source, "sql");
+    }
   }
 
   private final Analyst analyst;
-  private final RecentResults results;
+  private final Supplier<ServerStatus> status;
 
-  ServerRoutes(Analyst analyst, RecentResults results) {
+  ServerRoutes(Analyst analyst, Supplier<ServerStatus> status) {
     this.analyst = analyst;
-    this.results = results;
+    this.status = status;
   }
 
   List<Route> routes() {
@@ -51,12 +54,16 @@ final class ServerRoutes {
         Route.get(SCHEMAS, Access.to(READ), call -> call.reply(show("STREAMS"))),
         Route.post(SCHEMAS, Access.to(ADMIN), this::register),
         Route.post(STATEMENTS, Access.to(READ, LAUNCH), this::execute),
+        Route.post("/v1/explanations", Access.to(READ, LAUNCH), this::explain),
         Route.get(QUERIES, Access.to(READ), call -> call.reply(show("QUERIES"))),
         Route.get(
             AVRO_SCHEMA,
             Access.to(READ),
             call -> call.replyText("application/json", avroSchema(call))),
-        Route.get(RESULTS, Access.to(READ), this::results));
+        Route.get(SCHEMAS + "/{schema}", Access.to(READ), this::schema),
+        Route.get(QUERIES + "/{query}", Access.to(READ), this::query),
+        Route.get(QUERIES + "/{query}/populations", Access.to(READ), this::populations),
+        Route.get("/v1/status", Access.to(READ), call -> call.reply(status.get())));
   }
 
   private void register(Call call) {
@@ -66,32 +73,33 @@ final class ServerRoutes {
 
   private void execute(Call call) {
     SqlBody body = call.body(SqlBody.class);
-    String source = Objects.requireNonNullElse(body.source(), "sql");
+    String source = body.sourceOrDefault();
     if (Analyst.changesQueries(source, body.sql())) {
       call.caller().require(LAUNCH);
     }
     call.reply(analyst.execute(source, body.sql()));
   }
 
-  private void results(Call call) {
-    int limit = call.count("limit", DEFAULT_ROWS, MAX_ROWS);
-    String typed = call.path("query");
-    // Rows are keyed by the name as it was first spelled.
-    Map<String, String> query =
-        show("QUERIES").stream()
-            .filter(row -> typed.equalsIgnoreCase(row.get("name")))
-            .findFirst()
-            .orElseThrow(() -> unknownQuery(call));
-    call.reply(
-        results.read(
-            Objects.requireNonNull(query.get("topic")),
-            Objects.requireNonNull(query.get("name")),
-            new RowDecoder(avroSchema(call)),
-            limit));
+  private void explain(Call call) {
+    SqlBody body = call.body(SqlBody.class);
+    call.reply(analyst.explain(body.sourceOrDefault(), body.sql()));
+  }
+
+  private void schema(Call call) {
+    String yaml = analyst.schema(call.path("schema")).orElseThrow(() -> call.notFound("schema"));
+    call.reply(SchemaOutline.of(yaml));
+  }
+
+  private void query(Call call) {
+    call.reply(analyst.outline(call.path("query")).orElseThrow(() -> call.notFound("query")));
+  }
+
+  private void populations(Call call) {
+    call.reply(analyst.populations(call.path("query")).orElseThrow(() -> call.notFound("query")));
   }
 
   private String avroSchema(Call call) {
-    return analyst.avroSchema(call.path("query")).orElseThrow(() -> unknownQuery(call));
+    return analyst.avroSchema(call.path("query")).orElseThrow(() -> call.notFound("query"));
   }
 
   private List<Map<String, String>> show(String what) {
@@ -108,10 +116,5 @@ final class ServerRoutes {
       rows.add(row);
     }
     return rows;
-  }
-
-  private static ApiException unknownQuery(Call call) {
-    return new ApiException(
-        ErrorCode.NOT_FOUND, "there is no query " + Suggestions.quote(call.path("query")));
   }
 }

@@ -245,6 +245,35 @@ paths:
           description: The policy in force.
           content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/policy/{attribute}:
+    parameters:
+      - {$ref: "#/components/parameters/owner"}
+      - {$ref: "#/components/parameters/stream"}
+      - {name: attribute, in: path, required: true, schema: {type: string}}
+    put:
+      operationId: choose
+      summary: Change one attribute's choice, and keep the rest of the policy.
+      security: [{token: [admin]}, {token: [owner]}]
+      description: The policy's text is written anew. It allows backfill only if this request does.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewChoice"}}}
+      responses:
+        "200":
+          description: The policy in force.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Policy"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/schema:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    get:
+      operationId: getSchema
+      summary: Get the attributes of the stream's schema, and the options that it offers.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The latest version.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SchemaOutline"}}}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/owners/{owner}/streams/{stream}/queries:
     parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
     get:
@@ -256,6 +285,62 @@ paths:
           description: The queries.
           content:
             application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Query"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /:
+    get:
+      operationId: page
+      summary: Get the web page.
+      security: []
+      responses: {"200": {description: It asks for sign-in., content: {text/html: {}}}}
+  /assets/{folder}/{file}:
+    parameters:
+      - {name: folder, in: path, required: true, schema: {type: string}}
+      - {name: file, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: asset
+      summary: Get a script, style sheet or image of the page.
+      security: []
+      responses:
+        "200":
+          description: The file.
+        default: {$ref: "#/components/responses/Failure"}
+  /session:
+    post:
+      operationId: signIn
+      summary: Start a session of 12 hours for a browser.
+      security: []
+      description: "Takes a token, or a code from /session/codes, as Authorization: Bearer."
+      responses:
+        "200":
+          description: Sets a cookie. With the header Zeph-CSRF, it stands for the token on any route.
+          content: {application/json: {schema: {type: object, properties: {csrf_token: {type: string}}}}}
+        default: {$ref: "#/components/responses/Failure"}
+    get:
+      operationId: getCaller
+      summary: Tell whom a token or session stands for.
+      security: [{token: []}]
+      responses:
+        "200":
+          description: The name and roles of the token, and its owner if it has one.
+          content: {application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: signOut
+      summary: End the session.
+      security: [{token: []}]
+      responses:
+        "200":
+          description: It has ended.
+        default: {$ref: "#/components/responses/Failure"}
+  /session/codes:
+    post:
+      operationId: createCode
+      summary: Make a code that starts one session, within a day. A session cannot.
+      security: [{token: []}]
+      responses:
+        "200":
+          description: "The page signs in with it at /#code=CODE."
+          content: {application/json: {schema: {type: object, properties: {code: {type: string}}}}}
         default: {$ref: "#/components/responses/Failure"}
   /health/live:
     get:
@@ -321,6 +406,15 @@ components:
       properties:
         yaml: {type: string}
         source: {$ref: "#/components/schemas/Source"}
+        backfill: {type: boolean}
+    NewChoice:
+      type: object
+      required: [option]
+      additionalProperties: false
+      properties:
+        option: {type: string, description: "One of the schema's, or private."}
+        clients: {type: integer}
+        window: {$ref: "#/components/schemas/Duration"}
         backfill: {type: boolean}
     NewMetadata:
       type: object
@@ -456,6 +550,23 @@ components:
         floor: {type: integer}
         roster_size: {type: integer}
         refusal: {type: string}
+    SchemaOutline:
+      type: object
+      required: [name, description, tick, metadata, attributes, options]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        tick: {type: string}
+        metadata: {type: array, description: "Each has name, description, type and symbols."}
+        attributes:
+          type: array
+          description: Each has name, description, type, symbols and histogram; a number min and max.
+        options:
+          type: array
+          description: >-
+            Each has name, description, kind, protocol, clients and windows; a noisy one budget and
+            budget_period. Its attributes are those that may take it, each with only_where, edges,
+            shift and perturb.
   responses:
     Failure:
       description: The code is stable, and the message is for people.

@@ -48,20 +48,25 @@ paths:
       security: [{token: [read]}, {token: [launch]}]
       requestBody:
         required: true
-        content:
-          application/json:
-            schema:
-              type: object
-              required: [sql]
-              additionalProperties: false
-              properties:
-                sql: {type: string}
-                source: {$ref: "#/components/schemas/Source"}
+        content: {application/json: {schema: {$ref: "#/components/schemas/Sql"}}}
       responses:
         "200":
           description: One answer for each statement.
           content:
             application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Answer"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/explanations:
+    post:
+      operationId: explain
+      summary: Explain a text that must be exactly one query. It launches nothing.
+      security: [{token: [read]}, {token: [launch]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Sql"}}}
+      responses:
+        "200":
+          description: The properties that EXPLAIN gives, after the query's name if it has one.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/queries:
     get:
@@ -93,11 +98,11 @@ paths:
         Looks at most a million offsets back in the query's topic, and returns at most 32 MiB. Avro
         rows are returned as JSON.
       security: [{token: [read]}]
-      parameters:
-        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 100}}
+      parameters: [{$ref: "#/components/parameters/limit"}, {$ref: "#/components/parameters/after"}]
       responses:
         "200":
           description: Rows in the order in which they were written.
+          headers: {Zeph-Cursor: {description: Where the next rows will be., schema: {type: string}}}
           content:
             application/json:
               schema:
@@ -111,6 +116,118 @@ paths:
                     status: {enum: [released, withheld]}
                     reason: {type: [string, "null"]}
                     contributors: {type: [integer, "null"]}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/queries/{query}/results.csv:
+    parameters: [{$ref: "#/components/parameters/query"}]
+    get:
+      operationId: getResultsAsCsv
+      summary: Get the same rows as CSV, in which no cell is a formula.
+      security: [{token: [read]}]
+      parameters: [{$ref: "#/components/parameters/limit"}, {$ref: "#/components/parameters/after"}]
+      responses:
+        "200":
+          description: A header, and a line for each row.
+          content: {text/csv: {}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/queries/{query}:
+    parameters: [{$ref: "#/components/parameters/query"}]
+    get:
+      operationId: getQuery
+      summary: Get a query's state, and the shape of its rows.
+      security: [{token: [read]}]
+      responses:
+        "200":
+          description: The query.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Query"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/queries/{query}/populations:
+    parameters: [{$ref: "#/components/parameters/query"}]
+    get:
+      operationId: listPopulations
+      summary: Plan the query again, and list its groups with their owners and floors.
+      security: [{token: [read]}]
+      responses:
+        "200":
+          description: The groups. One that cannot meet its floor has no owners.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Population"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/schemas/{schema}:
+    parameters: [{name: schema, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: getSchema
+      summary: Get a schema's attributes and options.
+      security: [{token: [read]}]
+      responses:
+        "200":
+          description: The latest version.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SchemaOutline"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/status:
+    get:
+      operationId: getStatus
+      summary: Get this instance's lag, and its main counters since it started.
+      security: [{token: [read]}]
+      responses:
+        "200":
+          description: The figures, and an obstacle unless the instance is ready.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /:
+    get:
+      operationId: page
+      summary: Get the web page.
+      security: []
+      responses: {"200": {description: It asks for sign-in., content: {text/html: {}}}}
+  /assets/{folder}/{file}:
+    parameters:
+      - {name: folder, in: path, required: true, schema: {type: string}}
+      - {name: file, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: asset
+      summary: Get a script, style sheet or image of the page.
+      security: []
+      responses:
+        "200":
+          description: The file.
+        default: {$ref: "#/components/responses/Failure"}
+  /session:
+    post:
+      operationId: signIn
+      summary: Start a session of 12 hours for a browser.
+      security: []
+      description: "Takes a token, or a code from /session/codes, as Authorization: Bearer."
+      responses:
+        "200":
+          description: Sets a cookie. With the header Zeph-CSRF, it stands for the token on any route.
+          content: {application/json: {schema: {type: object, properties: {csrf_token: {type: string}}}}}
+        default: {$ref: "#/components/responses/Failure"}
+    get:
+      operationId: getCaller
+      summary: Tell whom a token or session stands for.
+      security: [{token: []}]
+      responses:
+        "200":
+          description: The name and roles of the token, and its owner if it has one.
+          content: {application/json: {schema: {type: object}}}
+        default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: signOut
+      summary: End the session.
+      security: [{token: []}]
+      responses:
+        "200":
+          description: It has ended.
+        default: {$ref: "#/components/responses/Failure"}
+  /session/codes:
+    post:
+      operationId: createCode
+      summary: Make a code that starts one session, within a day. A session cannot.
+      security: [{token: []}]
+      responses:
+        "200":
+          description: "The page signs in with it at /#code=CODE."
+          content: {application/json: {schema: {type: object, properties: {code: {type: string}}}}}
         default: {$ref: "#/components/responses/Failure"}
   /health/live:
     get:
@@ -143,6 +260,12 @@ components:
     token: {type: http, scheme: bearer, description: Made by zeph token create.}
   parameters:
     query: {name: query, in: path, required: true, schema: {type: string}}
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 100}}
+    after:
+      name: after
+      in: query
+      description: The Zeph-Cursor of an earlier answer, to get only rows written since.
+      schema: {type: string}
   schemas:
     Source: {type: string, description: "What errors call the text, such as its file's name."}
     Table: {type: array, items: {type: object, additionalProperties: {type: string}}}
@@ -153,6 +276,67 @@ components:
         message: {type: string}
         columns: {type: array, items: {type: string}}
         rows: {type: array, items: {type: array, items: {type: string}}}
+    Sql:
+      type: object
+      required: [sql]
+      additionalProperties: false
+      properties:
+        sql: {type: string}
+        source: {$ref: "#/components/schemas/Source"}
+    Status:
+      type: object
+      properties:
+        obstacle: {type: string}
+        lag_records: {type: integer}
+        records_accepted: {type: integer}
+        controllers_missing: {type: integer}
+        windows_released: {type: integer}
+        windows_withheld: {type: integer}
+    Query:
+      type: object
+      properties:
+        name: {type: string}
+        state: {enum: [running, finished, terminated]}
+        schema: {type: string}
+        sql: {type: string}
+        topic: {type: string}
+        scope: {enum: [population, stream, events]}
+        attributes: {type: array, items: {type: string}}
+        window: {type: string, examples: [10s, 30m, 1d]}
+        from: {type: string, format: date-time}
+        epsilon: {type: number}
+        fields:
+          type: array
+          items:
+            type: object
+            properties:
+              name: {type: string}
+              kind: {enum: [label, value, buckets, fixed]}
+              attribute: {type: string, description: "What a label shows, or what has the buckets."}
+              buckets: {type: array, items: {type: string}}
+    Population:
+      type: object
+      properties:
+        labels: {type: object, additionalProperties: {type: string}}
+        owners: {type: integer}
+        floor: {type: integer}
+    SchemaOutline:
+      type: object
+      required: [name, description, tick, metadata, attributes, options]
+      properties:
+        name: {type: string}
+        description: {type: string}
+        tick: {type: string}
+        metadata: {type: array, description: "Each has name, description, type and symbols."}
+        attributes:
+          type: array
+          description: Each has name, description, type, symbols and histogram; a number min and max.
+        options:
+          type: array
+          description: >-
+            Each has name, description, kind, protocol, clients and windows; a noisy one budget and
+            budget_period. Its attributes are those that may take it, each with only_where, edges,
+            shift and perturb.
   responses:
     Failure:
       description: The code is stable, and the message is for people.

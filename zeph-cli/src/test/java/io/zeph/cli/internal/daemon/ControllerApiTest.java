@@ -266,6 +266,9 @@ class ControllerApiTest {
               ? Map.of("yaml", "privacyPolicy: {}")
               : route.path().endsWith("metadata") ? Map.of("metadata", Map.of()) : Map.of();
     }
-    return client.send(route.method(), ApiClient.path(route.path(), owner, stream), body);
+    if (route.path().endsWith("{attribute}")) {
+      body = Map.of("option", "private");
+    }
+    return client.send(route.method(), ApiClient.path(route.path(), owner, stream, "watts"), body);
   }
 }

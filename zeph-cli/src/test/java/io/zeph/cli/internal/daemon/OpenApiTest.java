@@ -42,6 +42,9 @@ class OpenApiTest {
       if (route.access().owner()) {
         roles.add("owner");
       }
+      if (route.access().anyToken()) {
+        roles.add("any");
+      }
       served.put(route.method().toLowerCase(Locale.ROOT) + " " + route.path(), roles);
     }
 
@@ -53,7 +56,7 @@ class OpenApiTest {
           List<JsonNode> scopes = operation.getValue().get("security").findValues("token");
           documented.put(
               operation.getKey() + " " + path.getKey(),
-              scopes.stream().map(scope -> scope.get(0).asText()).toList());
+              scopes.stream().map(scope -> scope.path(0).asText("any")).toList());
         }
       }
     }

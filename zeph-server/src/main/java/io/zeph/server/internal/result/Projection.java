@@ -103,6 +103,11 @@ public final class Projection {
     return new Row(row);
   }
 
+  /** The fields that come from the query. */
+  public List<Output> outputs() {
+    return outputs;
+  }
+
   /** Every field that a row can have, in order. */
   public List<String> fields() {
     return fields;

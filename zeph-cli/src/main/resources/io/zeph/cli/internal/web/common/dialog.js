@@ -1,0 +1,58 @@
+import { sessionEvents } from "./api.js";
+import { fill, h } from "./dom.js";
+import { sentence } from "./format.js";
+import { notice, whileBusy } from "./widgets.js";
+
+/**
+ * Asks before an action, in a modal form that stays open if the action fails.
+ * @param {object} question
+ * @param {import("./dom.js").Content} question.title
+ * @param {import("./dom.js").Content} question.body
+ * @param {string} question.confirm the button's label
+ * @param {boolean} [question.danger]
+ * @param {() => Promise<unknown>} question.action
+ * @returns {Promise<boolean>} whether the action was done
+ */
+export function ask({ title, body, confirm, danger = false, action }) {
+  const problem = h("div");
+  const submit = h("button", { class: danger ? "danger solid" : "primary" }, confirm);
+  const cancel = h("button", { type: "button", onclick: dismiss }, "Cancel");
+  const form = h(
+    "form",
+    { class: "stack", onsubmit: onSubmit },
+    h("h2", { id: "dialog-title" }, title),
+    body,
+    problem,
+    h("div", { class: "actions" }, cancel, submit),
+  );
+  const dialog = h("dialog", { "aria-labelledby": "dialog-title", oncancel: dismiss }, form);
+  const close = () => dialog.close();
+
+  /** An action under way cannot be cancelled, so the dialog must not suggest it. @param {Event} event */
+  function dismiss(event) {
+    event.preventDefault();
+    if (!submit.hasAttribute("aria-busy")) close();
+  }
+
+  /** @param {Event} event */
+  function onSubmit(event) {
+    event.preventDefault();
+    whileBusy(submit, () =>
+      action().then(
+        () => dialog.close("done"),
+        (error) => fill(problem, notice("bad", sentence(error))),
+      ),
+    );
+  }
+
+  document.body.append(dialog);
+  dialog.showModal();
+  sessionEvents.addEventListener("ended", close);
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      sessionEvents.removeEventListener("ended", close);
+      dialog.remove();
+      resolve(dialog.returnValue === "done");
+    });
+  });
+}

@@ -1,0 +1,92 @@
+// What surrounds a page: who is signed in, and the way in and out.
+
+import { get, hasCode, mayHaveSession, sessionEvents, signIn, signOut } from "./api.js";
+import { fill, h, named } from "./dom.js";
+import { sentence } from "./format.js";
+import { signInForm } from "./sign-in.js";
+import { notice, toast } from "./widgets.js";
+
+/**
+ * @typedef {object} Visit
+ * @property {HTMLElement} main the page's to fill
+ * @property {import("./types.js").Caller} caller
+ * @property {AbortSignal} signal aborts when the visit ends
+ * @property {(farewell: HTMLElement) => void} end
+ */
+
+/**
+ * @param {object} page
+ * @param {string} page.hint how to get in
+ * @param {(caller: import("./types.js").Caller) => string | undefined} page.refusal
+ *   why the page is not for this caller, if it is not
+ * @param {(visit: Visit) => void} page.show
+ */
+export async function startPage({ hint, refusal, show }) {
+  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+  const account = /** @type {HTMLElement} */ (document.getElementById("account"));
+  let visit = new AbortController();
+
+  /** @param {HTMLElement} content */
+  function end(content) {
+    visit.abort();
+    fill(account);
+    fill(main, content);
+    main.focus();
+  }
+
+  /** @param {HTMLElement} [message] */
+  function askForToken(message) {
+    end(signInForm(hint, message, enter));
+    main.querySelector("input")?.focus();
+  }
+
+  async function enter() {
+    const caller = await get("session");
+    const reason = refusal(caller);
+    if (reason) {
+      await signOut();
+      return askForToken(notice("bad", reason));
+    }
+    visit = new AbortController();
+    const name = h("span", { class: "muted" }, named(caller.owner ?? caller.name));
+    fill(account, name, h("button", { class: "quiet", onclick: leave }, "Sign out"));
+    show({ main, caller, signal: visit.signal, end });
+  }
+
+  const leave = () =>
+    signOut().then(
+      () => askForToken(notice("good", "You have signed out.")),
+      (error) => toast("You are still signed in. ", sentence(error)),
+    );
+
+  sessionEvents.addEventListener("ended", () => {
+    if (!visit.signal.aborted) askForToken(notice("warn", "Your session has ended."));
+  });
+  // A link that is pasted into an open tab changes only the fragment.
+  addEventListener("hashchange", () => linkCode() && location.reload());
+
+  try {
+    const stale = await followLink();
+    const warning = "This link has been used already, or has expired. Ask for a new one.";
+    if (mayHaveSession()) await enter();
+    else askForToken(stale ? notice("warn", warning) : undefined);
+  } catch (error) {
+    if (!hasCode(error, "unauthenticated")) askForToken(notice("bad", sentence(error)));
+  }
+}
+
+const linkCode = () => new URLSearchParams(location.hash.slice(1)).get("code");
+
+/** Signs in with the code in the address, if there is one. Returns whether it was refused. */
+async function followLink() {
+  const code = linkCode();
+  if (!code) return false;
+  history.replaceState(null, "", location.pathname);
+  try {
+    await signIn(code);
+    return false;
+  } catch (error) {
+    if (hasCode(error, "unauthenticated")) return true;
+    throw error;
+  }
+}

@@ -1,0 +1,49 @@
+import { get, path, request } from "../common/api.js";
+
+const MAX_ROWS = 5000;
+
+/** Populations cost the server as much as EXPLAIN. */
+const PLAN_MILLIS = 10_000;
+
+/** Follows one query, and fetches only the rows that are new. */
+export class Feed {
+  /** @type {import("./types.js").Query | undefined} */
+  query;
+  /** @type {import("./types.js").Row[]} in the order of their arrival */
+  rows = [];
+  /** @type {import("./types.js").Population[]} */
+  populations = [];
+  #url;
+  #cursor = "0";
+  #plannedAt = 0;
+
+  /** @param {string} name */
+  constructor(name) {
+    this.#url = path`v1/queries/${name}`;
+  }
+
+  async update() {
+    /** @type {import("./types.js").Query} */
+    const query = await get(this.#url);
+    if (query.from !== this.query?.from || query.sql !== this.query.sql) {
+      // The name has passed to a new query.
+      this.rows = [];
+      this.#cursor = "0";
+      this.#plannedAt = 0;
+    }
+    this.query = query;
+    if (query.state !== "running" || query.scope !== "population") {
+      // Today's plan says nothing about the floor that an ended query had.
+      this.populations = [];
+    } else if (Date.now() - this.#plannedAt > PLAN_MILLIS) {
+      this.populations = await get(`${this.#url}/populations`);
+      this.#plannedAt = Date.now();
+    }
+    const response = await request(
+      "GET",
+      this.#url + path`/results?limit=${MAX_ROWS}&after=${this.#cursor}`,
+    );
+    this.rows = this.rows.concat(await response.json()).slice(-MAX_ROWS);
+    this.#cursor = response.headers.get("Zeph-Cursor") ?? "0";
+  }
+}

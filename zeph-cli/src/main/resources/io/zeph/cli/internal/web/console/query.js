@@ -1,0 +1,124 @@
+// The view of one query: what it is, what can be done with it, and its results as they arrive.
+
+import { get, path, request, send } from "../common/api.js";
+import { ask } from "../common/dialog.js";
+import { fill, h, named } from "../common/dom.js";
+import { durationAsAdjective, number, sentence } from "../common/format.js";
+import { live } from "../common/live.js";
+import { actionButton, badge, loadingState, notice, toast } from "../common/widgets.js";
+import { dashboard } from "./dashboard.js";
+import { explanation } from "./explanation.js";
+import { Feed } from "./feed.js";
+import { heading, stateBadge } from "./parts.js";
+import { quote } from "./sql.js";
+
+/** @typedef {import("./types.js").Query} Query */
+
+const CSV_ROWS = 10_000;
+
+/** @param {string} name @param {import("./types.js").Context} context */
+export function queryView(name, { signal, mayLaunch }) {
+  const top = h("div", {}, heading(h("h1", {}, named(name)), "Query"));
+  const feed = new Feed(name);
+  /** @type {ReturnType<typeof dashboard> | undefined} */
+  let board;
+  let outline = "";
+  const body = h("div", { class: "stack" });
+
+  const results = live({
+    async load() {
+      const [status] = await Promise.all([get("v1/status"), feed.update()]);
+      // The time is there to keep "5 seconds ago" true.
+      return { status, query: /** @type {Query} */ (feed.query), now: Date.now() };
+    },
+    render({ status, query }) {
+      if (!board || outline !== JSON.stringify(query)) {
+        outline = JSON.stringify(query);
+        board?.close();
+        board = dashboard(query);
+        fill(top, header(query, board.groupPicker));
+        fill(body, board.element, definition(query));
+      }
+      board.update(feed, status);
+      return body;
+    },
+    every: 2000,
+    signal,
+  });
+
+  /** @param {Query} query @param {HTMLElement} groupPicker */
+  function header(query, groupPicker) {
+    const csv = actionButton("Download CSV", () => download(query), { "data-key": "csv" });
+    const onclick = () => terminate(query).then(results.refresh);
+    return heading(
+      [
+        h("h1", {}, named(query.name)),
+        stateBadge(query.state),
+        query.epsilon > 0 && badge("info", `Noisy, ε = ${number(query.epsilon)}`),
+      ],
+      [
+        named(query.schema),
+        ` · ${durationAsAdjective(query.window)} windows · topic ${query.topic}`,
+      ],
+      [
+        groupPicker,
+        csv,
+        mayLaunch &&
+          query.state === "running" &&
+          h("button", { class: "danger", onclick }, "End query"),
+      ],
+    );
+  }
+
+  signal.addEventListener("abort", () => board?.close());
+  return [top, results.element];
+}
+
+/** @param {Query} query */
+function definition(query) {
+  const plan = h("div", { class: "stack" });
+  async function ontoggle() {
+    if (!details.open || query.state !== "running") return;
+    fill(plan, loadingState());
+    await send("POST", "v1/statements", { sql: `DESCRIBE ${quote(query.name)};` }).then(
+      ([answer]) => fill(plan, explanation(answer.rows)),
+      (error) => fill(plan, notice("bad", sentence(error))),
+    );
+  }
+  const details = h(
+    "details",
+    { class: "card", ontoggle },
+    h("summary", {}, query.state === "running" ? "SQL and current plan" : "SQL"),
+    h("div", { class: "pair" }, h("pre", {}, query.sql), plan),
+  );
+  return details;
+}
+
+/** @param {Query} query */
+async function download({ name }) {
+  try {
+    const response = await request("GET", path`v1/queries/${name}/results.csv?limit=${CSV_ROWS}`);
+    const href = URL.createObjectURL(await response.blob());
+    h("a", { href, download: `${name}.csv` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    toast(`Downloaded the latest rows of all groups, up to ${number(CSV_ROWS)}.`);
+  } catch (error) {
+    toast("The download failed. ", sentence(error));
+  }
+}
+
+/** @param {Query} query */
+async function terminate({ name }) {
+  const done = await ask({
+    title: ["End ", named(name), "?"],
+    body: h(
+      "p",
+      {},
+      "Its open windows are withheld, and its results so far are kept. It cannot be resumed.",
+    ),
+    confirm: "End query",
+    danger: true,
+    action: () => send("POST", "v1/statements", { sql: `TERMINATE ${quote(name)};` }),
+  });
+  if (done) toast(named(name), " has ended.");
+}

@@ -1,0 +1,112 @@
+import { fill, h, named } from "../common/dom.js";
+import { number, time } from "../common/format.js";
+import { badge } from "../common/widgets.js";
+import { scroller, table } from "./parts.js";
+import { isWithheld, reasonOf, startOf } from "./rows.js";
+
+/** @typedef {import("./types.js").Row} Row */
+/** @typedef {import("./types.js").Field} Field */
+
+const PAGE_ROWS = 10;
+const SVG = "http://www.w3.org/2000/svg";
+
+/** A group's rows, newest first. @param {import("./types.js").Query} query */
+export function resultTable(query) {
+  const counted = query.scope === "population";
+  const fields = query.fields.filter(({ kind }) => kind === "value" || kind === "buckets");
+  /** @type {[import("../common/dom.js").Content, string?][]} */
+  const columns = [
+    [query.scope === "events" ? "Time" : "Window start", "unbroken"],
+    ["Status", "unbroken"],
+  ];
+  if (counted) columns.push(["Contributors", "numeric"]);
+  fields.forEach(({ name }) => columns.push([named(name), "numeric"]));
+
+  const area = scroller("Results");
+  const extent = h("span", { class: "muted small" });
+  const more = h("button", { class: "quiet", onclick: showMore }, "Show more");
+  /** @type {Row[]} */
+  let rows = [];
+  let limit = PAGE_ROWS;
+  let shown = "";
+
+  function showMore() {
+    limit += 5 * PAGE_ROWS;
+    draw();
+    if (more.hidden) area.focus();
+  }
+
+  function draw() {
+    const newest = rows.slice(-limit).reverse();
+    fill(extent, `Newest ${number(newest.length)} of ${number(rows.length)}, in your time zone`);
+    more.hidden = rows.length <= limit;
+    // A selection survives as long as nothing is new.
+    if (shown !== (shown = JSON.stringify(newest))) fill(area, table(columns, newest.map(cells)));
+  }
+
+  /** @param {Row} row */
+  function cells(row) {
+    if (isWithheld(row)) {
+      const reason = [reasonOf(row), " ", h("code", { class: "muted optional" }, row.reason)];
+      return [time(startOf(row)), badge("warn", "Withheld"), reason];
+    }
+    const distorted = ["shifted", "perturbed"].filter((how) => row[how] === true);
+    return [
+      time(startOf(row)),
+      badge("good", ["Released", ...distorted].join(", ")),
+      ...(counted ? [number(row.contributors)] : []),
+      ...fields.map((field) => valueCell(row, field)),
+    ];
+  }
+
+  const top = h(
+    "div",
+    { class: "spread" },
+    h("div", { class: "title" }, h("h2", {}, "Results"), extent),
+    more,
+  );
+  return {
+    element: h("section", { id: "results", class: "card flush" }, top, area),
+    /** @param {import("./rows.js").Group} group */
+    update(group) {
+      rows = group.rows;
+      draw();
+    },
+  };
+}
+
+/** @param {Row} row @param {Field} field */
+function valueCell(row, field) {
+  const value = row[field.name];
+  if (field.kind === "buckets" && Array.isArray(value)) return sparkline(value, field.buckets);
+  const interval = row.ci95?.[field.name];
+  return [
+    named(text(value)),
+    interval && h("span", { class: "muted" }, ` (${text(interval[0])} to ${text(interval[1])})`),
+  ];
+}
+
+/** @param {unknown} value @returns {string} */
+function text(value) {
+  if (Array.isArray(value)) return value.map(text).join(", ");
+  return typeof value === "number" ? number(value) : String(value ?? "–");
+}
+
+/** @param {(number | null)[]} values @param {string[]} buckets */
+function sparkline(values, buckets) {
+  const highest = Math.max(0, ...values.map(Number)) || 1;
+  const bars = document.createElementNS(SVG, "path");
+  bars.setAttribute(
+    "d",
+    values
+      .map((value, i) => `M${i} 1h.8v${-Math.max(0.04, Number(value) / highest)}h-.8z`)
+      .join(""),
+  );
+  const image = document.createElementNS(SVG, "svg");
+  image.setAttribute("class", "spark");
+  image.setAttribute("viewBox", `0 0 ${values.length} 1`);
+  image.setAttribute("preserveAspectRatio", "none");
+  image.append(bars);
+  const label = values.map((value, i) => `${buckets[i]}: ${text(value)}`).join("\n");
+  return h("span", { role: "img", "aria-label": label, title: label }, image);
+}

@@ -1,0 +1,61 @@
+// What a query's rows mean: their groups, their order, and why some are withheld.
+
+/** @typedef {import("./types.js").Row} Row */
+/** @typedef {import("./types.js").Query} Query */
+/** @typedef {{name: string, rows: Row[], population?: import("./types.js").Population}} Group */
+
+/** @type {Record<string, string>} */
+const REASONS = {
+  population_below_minimum: "Too few owners took part",
+  budget_exhausted: "Too many owners have spent their privacy budget",
+  interval_spent: "This time was already released to another query",
+  token_missing: "A controller did not send its token",
+  could_overflow: "A total could have overflowed",
+  result_too_large: "The row was too large",
+  query_terminated: "The query was ended",
+};
+
+/** @param {Row} row */
+export const isWithheld = (row) => row.status === "withheld";
+
+/** @param {Row} row */
+export const reasonOf = (row) => REASONS[row.reason] ?? String(row.reason).replaceAll("_", " ");
+
+/** In milliseconds. @param {Row} row */
+export const startOf = (row) => Date.parse(row.window_start ?? row.time);
+
+/**
+ * Splits rows by their labels. Each group's are in time order, and the largest group is first.
+ * @param {Query} query @param {Row[]} rows @param {import("./types.js").Population[]} populations
+ * @returns {Map<string, Group>} by a key that stays the same
+ */
+export function groupsOf(query, rows, populations) {
+  const labels = query.fields.filter((field) => field.kind === "label");
+  /** @type {Map<string, Group>} */
+  const groups = new Map();
+
+  /** @param {unknown[]} values */
+  function groupWith(values) {
+    const texts = values.map((value) =>
+      value === null || value === undefined ? null : String(value),
+    );
+    const key = JSON.stringify(texts);
+    const group = groups.get(key) ?? {
+      name: texts.map((text) => text ?? "(none)").join(", "),
+      rows: [],
+    };
+    groups.set(key, group);
+    return group;
+  }
+
+  for (const population of [...populations].sort((a, b) => b.owners - a.owners)) {
+    groupWith(labels.map((field) => population.labels[field.attribute ?? ""])).population =
+      population;
+  }
+  // An earlier query of this name has left its rows in the same topic.
+  const own = rows.filter((row) => startOf(row) >= Date.parse(query.from));
+  for (const row of own.sort((a, b) => startOf(a) - startOf(b))) {
+    groupWith(labels.map((field) => row[field.name])).rows.push(row);
+  }
+  return groups;
+}

@@ -1,0 +1,99 @@
+// The section in which an owner sees and changes what each attribute may be used for.
+
+import { get } from "../common/api.js";
+import { h, named } from "../common/dom.js";
+import { dateAndTime, list } from "../common/format.js";
+import { badge, emptyState } from "../common/widgets.js";
+import { changeChoice } from "./change-choice.js";
+import { detail, forEachStream, item, items } from "./section.js";
+import { KINDS, PRIVATE, describeChoice, describeLimits, title } from "./wording.js";
+
+/**
+ * @typedef {object} Policy
+ * @property {boolean} backfill
+ * @property {string} [service]
+ * @property {string} [valid_from]
+ * @property {string} [valid_until]
+ * @property {(import("./wording.js").Choice & {attribute: string})[]} choices
+ */
+
+/**
+ * @typedef {object} Device
+ * @property {import("./section.js").Stream} stream
+ * @property {import("../common/types.js").Schema} schema
+ * @property {Policy} policy
+ */
+
+/** @type {import("./section.js").Section<Device[]>} */
+export const choices = {
+  id: "choices",
+  title: "What you share",
+  intro: "Choose, for each thing that your device measures, how it may be used.",
+  load: (owner) =>
+    forEachStream(owner, async (stream) => {
+      const [schema, policy] = await Promise.all([
+        get(`${stream.url}/schema`),
+        get(`${stream.url}/policy`),
+      ]);
+      return { stream, schema, policy };
+    }),
+  render: (devices, owner) =>
+    devices.length === 0
+      ? emptyState("No device yet", "Once a device is set up for you, it appears here.")
+      : devices.map((device) =>
+          items(
+            caption(device),
+            device.schema.attributes.map((each) => row(device, each, owner)),
+          ),
+        ),
+};
+
+/** @param {Device} device */
+function caption({ stream, schema, policy }) {
+  const facts = Object.entries(stream.metadata).map(([name, value]) => `${name} (${value})`);
+  const visible = list([
+    "its name",
+    "when it sends",
+    "your choices",
+    ...facts.map((f) => `its ${f}`),
+  ]);
+  const element = item(
+    [named(schema.description || schema.name), " · ", named(stream.id)],
+    [
+      detail("The service can always see ", named(visible), "."),
+      policy.service && detail("Only ", named(policy.service), " may use it."),
+      policy.valid_from && detail(`Your choices begin on ${dateAndTime(policy.valid_from)}.`),
+      policy.valid_until && detail(`All sharing ends on ${dateAndTime(policy.valid_until)}.`),
+      policy.backfill && detail("Your choices also cover readings from before you made them."),
+    ],
+  );
+  element.classList.add("caption");
+  return element;
+}
+
+/**
+ * @param {Device} device
+ * @param {import("../common/types.js").Attribute} attribute
+ * @param {import("./section.js").Owner} owner
+ */
+function row(device, attribute, owner) {
+  const { name, description } = attribute;
+  const choice = device.policy.choices.find((each) => each.attribute === name) ?? PRIVATE;
+  const option = device.schema.options.find((each) => each.name === choice.option);
+  const limits = describeLimits(option?.attributes.find((each) => each.attribute === name));
+  const { tone, label } = KINDS[choice.kind];
+  const change = {
+    "data-key": JSON.stringify([device.stream.id, name]),
+    "aria-label": `Change ${title(name)}`,
+    onclick: () => changeChoice(device, attribute, choice, owner),
+  };
+  return item(
+    named(title(name)),
+    [
+      description && detail(named(description)),
+      h("p", { class: "choice" }, badge(tone, label), h("span", {}, describeChoice(choice))),
+      limits && detail(limits),
+    ],
+    h("button", change, "Change"),
+  );
+}

@@ -1,0 +1,90 @@
+// The section in which an owner withdraws from everything, or has their data erased.
+
+import { send } from "../common/api.js";
+import { ask } from "../common/dialog.js";
+import { h, named } from "../common/dom.js";
+import { field, toast } from "../common/widgets.js";
+import { detail, forEachStream, item, items } from "./section.js";
+
+/** @typedef {import("./section.js").Owner} Owner */
+
+/** @type {import("./section.js").Section<null>} */
+export const leaving = {
+  id: "leaving",
+  title: "Leaving",
+  intro: "You can stop at any time, and need no reason.",
+  load: async () => null,
+  render: (_, owner) =>
+    items(
+      item(
+        "Withdraw from everything",
+        detail("Makes everything private at once. You can share again later."),
+        h("button", { onclick: () => withdraw(owner) }, "Withdraw"),
+      ),
+      item(
+        "Erase your data",
+        detail("Destroys your keys, so that your stored readings stay locked for good."),
+        h("button", { class: "danger", onclick: () => erase(owner) }, "Erase"),
+      ),
+    ),
+};
+
+/** @param {...string} points */
+const bullets = (...points) =>
+  h(
+    "ul",
+    {},
+    points.map((point) => h("li", {}, point)),
+  );
+
+/** @param {Owner} owner */
+async function withdraw(owner) {
+  const done = await ask({
+    title: "Withdraw from everything?",
+    body: bullets(
+      "Everything becomes private at once, on all your devices.",
+      "Results that were already released stay released.",
+      "Your devices keep sending encrypted readings, which nobody can use.",
+    ),
+    confirm: "Withdraw now",
+    danger: true,
+    action: () => forEachStream(owner, (stream) => send("DELETE", `${stream.url}/policy`)),
+  });
+  if (done) toast("You have withdrawn. Everything is private now.");
+  await owner.refresh();
+}
+
+/** @param {Owner} owner */
+async function erase(owner) {
+  const word = { type: "text", required: true, pattern: " *[Ee][Rr][Aa][Ss][Ee] *" };
+  await ask({
+    title: ["Erase all data of ", named(owner.name), "?"],
+    body: [
+      bullets(
+        "Your keys, your choices and your sign-in are destroyed. This cannot be undone.",
+        "The service is told to delete your encrypted readings.",
+        "Results that were already released stay released.",
+        "Your devices, and any earlier backups, still hold copies of your keys.",
+      ),
+      field(
+        "Type “erase” to confirm",
+        h("input", { ...word, title: "erase", autocomplete: "off" }),
+      ),
+    ],
+    confirm: "Erase for good",
+    danger: true,
+    action: () => send("DELETE", owner.url).then(() => owner.leave(farewell())),
+  });
+}
+
+const farewell = () =>
+  h(
+    "div",
+    { class: "card stack narrow" },
+    h("h1", {}, "Your data is erased"),
+    h(
+      "p",
+      { class: "muted" },
+      "Your keys are destroyed, and you are signed out. Reset your devices too, since they keep a copy.",
+    ),
+  );

@@ -1,0 +1,79 @@
+// What a section of the page is, and the pieces that sections share.
+
+import { get, path } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { live } from "../common/live.js";
+
+/** @typedef {import("../common/dom.js").Content} Content */
+
+/**
+ * @typedef {object} Owner
+ * @property {string} name
+ * @property {string} url the owner's path in the API
+ * @property {() => Promise<unknown>} refresh loads every section again, as after a change
+ * @property {(farewell: HTMLElement) => void} leave ends the visit
+ */
+
+/**
+ * A part of the page. It is loaded every few seconds, and gets its loading and error states for
+ * free. Give each button a `data-key`, so that it keeps the focus when the data changes.
+ * @template Data
+ * @typedef {object} Section
+ * @property {string} id
+ * @property {string} title
+ * @property {string} intro
+ * @property {(owner: Owner) => Promise<Data>} load
+ * @property {(data: Data, owner: Owner) => Content} render
+ */
+
+/**
+ * @typedef {object} Stream
+ * @property {string} id
+ * @property {string} url its path in the API
+ * @property {Record<string, string>} metadata
+ * @property {{raw_attributes: string[]}[]} devices
+ */
+
+const REFRESH_MILLIS = 5000;
+
+/** @param {Section<any>} section @param {Owner} owner @param {AbortSignal} signal */
+export function showSection(section, owner, signal) {
+  const { element, refresh } = live({
+    load: () => section.load(owner),
+    render: (data) => section.render(data, owner),
+    every: REFRESH_MILLIS,
+    signal,
+  });
+  const titleId = `${section.id}-title`;
+  const heading = h(
+    "header",
+    {},
+    h("h2", { id: titleId }, section.title),
+    h("p", { class: "muted" }, section.intro),
+  );
+  const attributes = { id: section.id, class: "stack", "aria-labelledby": titleId };
+  return { element: h("section", attributes, heading, element), refresh };
+}
+
+/**
+ * Loads something for each of the owner's streams.
+ * @template Data
+ * @param {Owner} owner @param {(stream: Stream) => Promise<Data>} load
+ */
+export async function forEachStream(owner, load) {
+  /** @type {Omit<Stream, "url">[]} */
+  const streams = await get(`${owner.url}/streams`);
+  return Promise.all(
+    streams.map((stream) => load({ ...stream, url: owner.url + path`/streams/${stream.id}` })),
+  );
+}
+
+/** @param {...Content} rows made by {@link item} */
+export const items = (...rows) => h("ul", { class: "card items" }, ...rows);
+
+/** @param {Content} title @param {Content} text @param {Content} [aside] a button or a badge */
+export const item = (title, text, aside) =>
+  h("li", { class: "item" }, h("div", {}, h("h3", {}, title), text), aside);
+
+/** @param {...Content} content */
+export const detail = (...content) => h("p", { class: "muted small" }, ...content);

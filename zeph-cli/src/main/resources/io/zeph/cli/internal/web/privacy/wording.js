@@ -1,0 +1,123 @@
+// Policies in plain words. Nothing here may promise more than docs/policies.md does.
+
+import {
+  capitalize,
+  count,
+  duration,
+  durationAsAdjective,
+  list,
+  number,
+} from "../common/format.js";
+
+/** @typedef {import("../common/types.js").Kind} Kind */
+/** @typedef {{option: string, kind: Kind, clients: number, window: string}} Choice */
+
+/** @type {Choice} */
+export const PRIVATE = { option: "private", kind: "private", clients: 0, window: "1s" };
+
+/**
+ * From the most private to the least.
+ * @type {Record<Kind, {label: string, tone: import("../common/widgets.js").Tone, meaning: string}>}
+ */
+export const KINDS = {
+  private: { label: "Private", tone: "plain", meaning: "Nobody can use it for anything." },
+  "dp-aggregate": {
+    label: "Blurred totals",
+    tone: "info",
+    meaning: "Added up with other people's, and blurred with random noise that hides your part.",
+  },
+  aggregate: {
+    label: "Group totals",
+    tone: "good",
+    meaning: "Added up exactly with other people's. Comparing totals can still hint at your part.",
+  },
+  "stream-aggregate": {
+    label: "Your own totals",
+    tone: "warn",
+    meaning: "The service sees your own totals, and knows that they are yours.",
+  },
+  public: {
+    label: "Fully shared",
+    tone: "bad",
+    meaning: "The service can see each reading, and knows that it is yours.",
+  },
+};
+
+/** @param {number} amount */
+export const people = (amount) => count(amount, "person", "people");
+
+/** "heart_rate" becomes "Heart rate". @param {string} name */
+export const title = (name) => capitalize(name.replaceAll("_", " "));
+
+/** @param {Choice} choice */
+export function describeChoice({ kind, clients, window }) {
+  const totals = `${durationAsAdjective(window)} totals`;
+  return {
+    private: "Not used for anything",
+    "dp-aggregate": `Only in blurred ${totals} of at least ${people(clients)}`,
+    aggregate: `Only in ${totals} of at least ${people(clients)}`,
+    "stream-aggregate": `As your own ${totals}`,
+    public: "Every single reading",
+  }[kind];
+}
+
+/** @param {import("../common/types.js").Transformation | undefined} limits */
+export function describeLimits(limits) {
+  if (!limits) return "";
+  const { only_where, edges, shift, perturb } = limits;
+  return [
+    only_where && `Only readings that count as “${only_where}” are used.`,
+    edges.length > 0 && `Only ranges are shown, split at ${list(edges.map(number))}.`,
+    shift > 0 && `Totals are moved by a secret amount of up to ${number(shift)}.`,
+    perturb > 0 && `Each total is off by a random amount, typically ${number(perturb)}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** @param {Choice} from @param {Choice} to @param {boolean} backfill */
+export function describeEffect(from, to, backfill) {
+  const past = "Results that were already released cannot be taken back.";
+  if (allowsNoMore(to, from)) return `This takes effect at once. ${past}`;
+  const opening = backfill
+    ? "also applies to the readings that you have already sent."
+    : "applies from the next period on, and not to your earlier readings.";
+  return allowsNoMore(from, to)
+    ? `This ${opening}`
+    : `What you no longer allow stops at once. What you newly allow ${opening}`;
+}
+
+/** @param {{scope: string, epsilon: number, attributes: string[], window?: string}} use */
+export function describeUse({ scope, epsilon, attributes, window }) {
+  const what = list(attributes.map((name) => name.replaceAll("_", " ")));
+  if (scope === "events") return `Single readings of ${what}`;
+  const manner = scope === "stream" ? "Your own" : epsilon > 0 ? "Blurred" : "Exact";
+  return `${manner} ${window ? `${durationAsAdjective(window)} ` : ""}totals of ${what}`;
+}
+
+/** @param {string} refusal a code of the controller's */
+export function describeRefusal(refusal) {
+  /** @type {Record<string, string>} */
+  const reasons = {
+    attribute_private: "It asks for something that you keep private.",
+    needs_population: "It asks for your own figures, and you allow only group totals.",
+    needs_noise: "It asks for exact totals, and you allow only blurred ones.",
+    not_public: "It asks for single readings, which you do not share.",
+    window_too_fine: "It asks for periods that you do not allow.",
+    floor_too_low: "Its group is smaller than you allow.",
+    budget_exhausted: "Your privacy budget is used up.",
+    outside_validity: "Your choices do not cover this time.",
+    backfill_not_allowed: "It asks for readings from before you made your choice.",
+  };
+  return reasons[refusal] ?? `It does not pass your checks (${refusal}).`;
+}
+
+/** @param {Choice} one @param {Choice} other */
+function allowsNoMore(one, other) {
+  if (one.kind === "private" || other.kind === "public") return true;
+  return (
+    one.option === other.option &&
+    one.clients >= other.clients &&
+    duration(one.window).millis % duration(other.window).millis === 0
+  );
+}

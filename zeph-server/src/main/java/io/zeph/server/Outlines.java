@@ -1,0 +1,84 @@
+package io.zeph.server;
+
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.result.Output;
+import io.zeph.server.internal.result.Series;
+import io.zeph.server.internal.result.Statistic;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Attribute;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Describes queries in the terms of the public API. */
+final class Outlines {
+  private Outlines() {}
+
+  static QueryOutline of(Entry.Query query, BoundQuery bound, String topic) {
+    Map<String, Output> outputs =
+        bound.projection().outputs().stream()
+            .collect(Collectors.toMap(Output::name, output -> output));
+    Disclosure disclosure = bound.disclosure();
+    return new QueryOutline(
+        query.name(),
+        query.state().name().toLowerCase(Locale.ROOT),
+        bound.schema().name(),
+        bound.sql(),
+        topic,
+        disclosure.scope().name().toLowerCase(Locale.ROOT),
+        List.copyOf(bound.outputMap().sources()),
+        Duration.ofMillis(disclosure.windows().sizeMillis()),
+        Instant.ofEpochMilli(query.fromMillis()),
+        Budget.epsilon(disclosure.epsilonMicros()),
+        bound.projection().fields().stream().map(name -> field(name, outputs.get(name))).toList());
+  }
+
+  static List<QueryOutline.Population> populations(Planning planning) {
+    return planning.groups().stream()
+        .map(
+            group ->
+                new QueryOutline.Population(group.labels(), group.countedOwners(), group.floor()))
+        .toList();
+  }
+
+  private static QueryOutline.Field field(String name, @Nullable Output output) {
+    if (output instanceof Output.Label label) {
+      return new QueryOutline.Field(name, "label", label.attribute(), List.of());
+    }
+    if (output instanceof Output.Pseudonym) {
+      return new QueryOutline.Field(name, "label", null, List.of());
+    }
+    if (output instanceof Statistic statistic && statistic.perBucket()) {
+      Series series = statistic.series().get(0);
+      Attribute by = Objects.requireNonNull(series.column().by());
+      List<Integer> borders = series.borders();
+      List<String> buckets =
+          IntStream.range(0, series.size())
+              .mapToObj(i -> bucket(by, borders.get(i), borders.get(i + 1)))
+              .toList();
+      return new QueryOutline.Field(name, "buckets", by.name(), buckets);
+    }
+    return new QueryOutline.Field(name, output == null ? "fixed" : "value", null, List.of());
+  }
+
+  private static String bucket(Attribute attribute, int from, int until) {
+    return switch (attribute.type()) {
+      case ENUM -> attribute.symbols().get(from);
+      case BOOLEAN -> Boolean.toString(from == 1);
+      case INTEGER, DECIMAL -> edge(attribute, from) + " to " + edge(attribute, until);
+    };
+  }
+
+  private static String edge(Attribute attribute, int index) {
+    return attribute.decode(attribute.edges().get(index)).stripTrailingZeros().toPlainString();
+  }
+}

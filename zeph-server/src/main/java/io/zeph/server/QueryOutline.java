@@ -1,0 +1,52 @@
+package io.zeph.server;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query that was launched, and the shape of its rows.
+ *
+ * @param name as it was spelled at the launch, which is the key of its rows
+ * @param state {@code running}, {@code finished} or {@code terminated}
+ * @param scope {@code population}, {@code stream} or {@code events}
+ * @param attributes all that its results tell something about
+ * @param from the start of its first window
+ * @param epsilon the cost of each window; zero for exact results
+ * @param fields every field that a row can have, in order
+ */
+public record QueryOutline(
+    String name,
+    String state,
+    String schema,
+    String sql,
+    String topic,
+    String scope,
+    List<String> attributes,
+    Duration window,
+    Instant from,
+    BigDecimal epsilon,
+    List<Field> fields) {
+
+  /**
+   * A field of the rows.
+   *
+   * @param kind {@code label} tells groups or streams apart; {@code value} is a statistic or a
+   *     reading; {@code buckets} has a statistic for each bucket; {@code fixed} is any other
+   * @param attribute the metadata attribute that a label shows, or the attribute that has the
+   *     buckets
+   * @param buckets the name of each bucket, such as {@code 0 to 250} or a symbol
+   */
+  public record Field(String name, String kind, @Nullable String attribute, List<String> buckets) {}
+
+  /**
+   * How many owners a group has, and how many a window needs.
+   *
+   * @param labels the group's metadata values
+   * @param owners the counted owners on its roster; zero if too few qualify to form one
+   */
+  public record Population(Map<String, String> labels, int owners, int floor) {}
+}
