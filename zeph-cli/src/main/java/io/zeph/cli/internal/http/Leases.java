@@ -1,9 +1,9 @@
 package io.zeph.cli.internal.http;
 
 import java.security.SecureRandom;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +21,13 @@ final class Leases {
 
   private final String prefix;
   private final Duration life;
-  private final Clock clock;
+  private final InstantSource clock;
   private final SecureRandom random;
 
   /** Oldest first. */
   private final Map<String, Lease> leases = new LinkedHashMap<>();
 
-  Leases(String prefix, Duration life, Clock clock, SecureRandom random) {
+  Leases(String prefix, Duration life, InstantSource clock, SecureRandom random) {
     this.prefix = prefix;
     this.life = life;
     this.clock = clock;

@@ -18,6 +18,14 @@ import java.util.List;
 
 /** The routes that read a query's rows. */
 final class ResultRoutes {
+  private record Range(int limit, Cursor after) {
+    static Range of(Call call) {
+      return new Range(
+          call.count("limit", ServerRoutes.DEFAULT_ROWS, ServerRoutes.MAX_ROWS),
+          call.query("after").map(Cursor::parse).orElse(Cursor.START));
+    }
+  }
+
   private final Analyst analyst;
   private final RecentResults results;
 
@@ -33,15 +41,17 @@ final class ResultRoutes {
   }
 
   private void asJson(Call call) {
-    call.reply(rows(call, query(call)));
+    Range range = Range.of(call);
+    call.reply(rows(call, query(call), range));
   }
 
   private void asCsv(Call call) {
+    Range range = Range.of(call);
     QueryOutline query = query(call);
     StringWriter csv = new StringWriter();
     List<String> fields = query.fields().stream().map(QueryOutline.Field::name).toList();
     try (RowPrinter printer = RowPrinter.create(OutputFormat.CSV, fields, new PrintWriter(csv))) {
-      rows(call, query)
+      rows(call, query, range)
           .forEach(row -> printer.print(ApiJson.write(row).getBytes(StandardCharsets.UTF_8)));
     }
     call.replyText("text/csv; charset=utf-8", csv.toString());
@@ -51,14 +61,14 @@ final class ResultRoutes {
     return analyst.outline(call.path("query")).orElseThrow(() -> call.notFound("query"));
   }
 
-  private List<JsonNode> rows(Call call, QueryOutline query) {
+  private List<JsonNode> rows(Call call, QueryOutline query, Range range) {
     RecentResults.Page page =
         results.read(
             query.topic(),
             query.name(),
             new RowDecoder(analyst.avroSchema(query.name()).orElseThrow()),
-            call.count("limit", ServerRoutes.DEFAULT_ROWS, ServerRoutes.MAX_ROWS),
-            call.query("after").map(Cursor::parse).orElse(Cursor.START));
+            range.limit(),
+            range.after());
     call.header("Zeph-Cursor", page.end().toString());
     return page.rows();
   }

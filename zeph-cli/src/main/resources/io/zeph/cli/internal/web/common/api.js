@@ -31,15 +31,14 @@ export const send = async (method, url, body) => (await request(method, url, bod
 
 /** @param {string} method @param {string} url @param {object} [body] */
 export async function request(method, url, body) {
-  const headers = {
-    "Zeph-CSRF": localStorage.getItem(CSRF_KEY) ?? "",
-    "Content-Type": "application/json",
-  };
+  const csrf = localStorage.getItem(CSRF_KEY) ?? "";
+  const headers = { "Zeph-CSRF": csrf, "Content-Type": "application/json" };
   try {
     return await exchange(url, { method, headers, body: JSON.stringify(body) });
   } catch (error) {
     if (hasCode(error, "unauthenticated")) {
-      localStorage.removeItem(CSRF_KEY);
+      // Another tab may have signed in meanwhile.
+      if (localStorage.getItem(CSRF_KEY) === csrf) localStorage.removeItem(CSRF_KEY);
       sessionEvents.dispatchEvent(new Event("ended"));
     }
     throw error;

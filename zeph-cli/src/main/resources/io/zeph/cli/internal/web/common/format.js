@@ -12,6 +12,8 @@ const UNITS = {
 /** @type {Record<string, string>} */
 const ADJECTIVES = { "30m": "half-hourly", "1h": "hourly", "1d": "daily", "7d": "weekly" };
 
+const DATE_AND_TIME = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
 /** Reads a duration as the APIs spell it, such as `30m`. @param {string} text */
 export function duration(text) {
   const amount = parseInt(text);
@@ -51,8 +53,10 @@ export function time(instant) {
 }
 
 /** @param {string} instant */
-export const dateAndTime = (instant) =>
-  new Date(instant).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+export const dateAndTime = (instant) => DATE_AND_TIME.format(new Date(instant));
+
+/** @param {string} from @param {string} until */
+export const period = (from, until) => DATE_AND_TIME.formatRange(new Date(from), new Date(until));
 
 /** "3 minutes ago" @param {string} instant */
 export function ago(instant) {

@@ -68,8 +68,9 @@ export async function startPage({ hint, refusal, show }) {
   try {
     const stale = await followLink();
     const warning = "This link has been used already, or has expired. Ask for a new one.";
-    if (mayHaveSession()) await enter();
-    else askForToken(stale ? notice("warn", warning) : undefined);
+    if (!mayHaveSession()) return askForToken(stale ? notice("warn", warning) : undefined);
+    await enter();
+    if (stale) toast("That link is no longer valid, but this browser was signed in already.");
   } catch (error) {
     if (!hasCode(error, "unauthenticated")) askForToken(notice("bad", sentence(error)));
   }

@@ -26,7 +26,7 @@ export const axis = (own) => ({
 export const valueAxis = (wholeNumbers = false) =>
   axis({
     grid: { stroke: colour("line"), width: 1 },
-    space: 36,
+    space: 28,
     size: (_, values) => 14 + 7 * Math.max(3, ...(values ?? []).map((text) => text.length)),
     values: (_, ticks) =>
       ticks.map((tick) =>
@@ -69,7 +69,7 @@ export function chartCard(title, options, describe) {
         {
           ...options,
           ...size(),
-          padding: [8, 8, 0, 0],
+          padding: [8, 20, 0, 0],
           legend: { show: false },
           cursor: { y: false, drag: { x: false }, points: { show: false } },
           hooks: { ...options.hooks, setCursor: [showReadout] },

@@ -1,7 +1,7 @@
 // The live part of a query's view, for one group at a time.
 
 import { fill, h } from "../common/dom.js";
-import { ago, count, number, time } from "../common/format.js";
+import { ago, number, time } from "../common/format.js";
 import { emptyState } from "../common/widgets.js";
 import { bucketChart } from "./bucket-chart.js";
 import { healthTiles, readiness, tile } from "./parts.js";
@@ -90,7 +90,7 @@ function participation(query, { rows, population }) {
     : tile(
         "Contributors",
         figure,
-        `floor ${number(population.floor)} · ${count(population.owners, "owner")} planned`,
+        `floor ${number(population.floor)} · roster ${number(population.owners)}`,
       );
 }
 

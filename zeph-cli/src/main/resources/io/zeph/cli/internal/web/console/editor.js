@@ -30,7 +30,7 @@ export function editorView(schema, attribute, { signal, mayLaunch }) {
   const plan = h("div", { id: "plan", class: "stack", "aria-live": "polite" }, loadingState());
   const problem = h("div");
   const check = actionButton("Explain", explain);
-const start = actionButton("Launch", launch, { class: "primary", disabled: true });
+  const start = actionButton("Launch", launch, { class: "primary", disabled: true });
   let name = "";
   let timer = 0;
 

@@ -35,7 +35,7 @@ export const healthTiles = (status) => [
   tile(
     "Missing controllers",
     number(status.controllers_missing),
-    "missed answers on this server",
+    "answers missed since the start",
     status.controllers_missing > 0,
   ),
 ];

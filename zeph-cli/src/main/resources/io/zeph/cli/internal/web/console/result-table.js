@@ -17,7 +17,7 @@ export function resultTable(query) {
   /** @type {[import("../common/dom.js").Content, string?][]} */
   const columns = [
     [query.scope === "events" ? "Time" : "Window start", "unbroken"],
-    ["Status", "unbroken"],
+    ["Status", query.scope === "stream" ? "unbroken" : "optional"],
   ];
   if (counted) columns.push(["Contributors", "numeric"]);
   fields.forEach(({ name }) => columns.push([named(name), "numeric"]));
@@ -47,7 +47,11 @@ export function resultTable(query) {
   /** @param {Row} row */
   function cells(row) {
     if (isWithheld(row)) {
-      const reason = [reasonOf(row), " ", h("code", { class: "muted optional" }, row.reason)];
+      const reason = [
+        h("span", { class: "reason" }, reasonOf(row)),
+        " ",
+        h("code", { class: "muted optional" }, row.reason),
+      ];
       return [time(startOf(row)), badge("warn", "Withheld"), reason];
     }
     const distorted = ["shifted", "perturbed"].filter((how) => row[how] === true);
@@ -59,14 +63,9 @@ export function resultTable(query) {
     ];
   }
 
-  const top = h(
-    "div",
-    { class: "spread" },
-    h("div", { class: "title" }, h("h2", {}, "Results"), extent),
-    more,
-  );
+  const top = h("div", { class: "spread" }, h("h2", {}, "Results"), extent);
   return {
-    element: h("section", { id: "results", class: "card flush" }, top, area),
+    element: h("section", { id: "results", class: "card flush" }, top, area, more),
     /** @param {import("./rows.js").Group} group */
     update(group) {
       rows = group.rows;

@@ -66,7 +66,9 @@ function attributes(schema) {
     ),
     badge("info", "Encrypted"),
     type,
-    min === undefined || max === undefined ? symbols.join(", ") : `${min} to ${max}`,
+    min === undefined || max === undefined
+      ? symbols.join(", ")
+      : h("span", { class: "unbroken" }, `${min} to ${max}`),
     description,
   ]);
   const metadata = schema.metadata.map(({ name, type, symbols, description }) => [

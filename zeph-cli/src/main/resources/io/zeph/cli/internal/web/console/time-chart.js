@@ -67,8 +67,8 @@ export function timeChart(title, field, { againstFloor = false } = {}) {
     {
       scales: {
         x: {
-          range: (_, min, max) => [
-            Math.min(min, startOf(rows[0]) / 1000) - reach(rows[0]),
+          range: () => [
+            startOf(rows[0]) / 1000 - reach(rows[0]),
             startOf(rows[rows.length - 1]) / 1000 + reach(rows[0]),
           ],
         },
@@ -87,7 +87,6 @@ export function timeChart(title, field, { againstFloor = false } = {}) {
         {
           stroke: colour("accent"),
           width: 2,
-          paths: againstFloor ? uPlot.paths.stepped?.({ align: 1 }) : undefined,
           points: { size: 5, space: 2, fill: colour("accent") },
         },
         bound,

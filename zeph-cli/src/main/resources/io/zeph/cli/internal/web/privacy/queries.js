@@ -48,7 +48,7 @@ function row(query) {
       detail(
         "Asked by ",
         named(query.service),
-        " of ",
+        ". Device: ",
         named(query.stream),
         ". ",
         query.refusal && describeRefusal(query.refusal),

@@ -2,7 +2,7 @@
 
 import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
-import { count, dateAndTime } from "../common/format.js";
+import { count, period } from "../common/format.js";
 import { badge, emptyState } from "../common/widgets.js";
 import { detail, item, items } from "./section.js";
 import { describeUse, people } from "./wording.js";
@@ -60,12 +60,18 @@ function byQuery(runs) {
 /** @param {Release} release */
 function row(release) {
   const crowd = release.scope === "population" && `, over at least ${people(release.least_owners)}`;
-  const span = ` from ${dateAndTime(release.from)} to ${dateAndTime(release.until)}.`;
+  const span = period(release.from, release.until);
   return item(
     named(release.query),
     [
       h("p", {}, describeUse(release), crowd),
-      detail("Given to ", named(release.service), ". Covers ", named(release.stream), span),
+      detail(
+        "Given to ",
+        named(release.service),
+        ". Device: ",
+        named(release.stream),
+        `. Covers ${span}.`,
+      ),
     ],
     badge("plain", count(release.windows, "result")),
   );

@@ -1,0 +1,34 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import {
+  PRIVATE,
+  describeChoice,
+  describeEffect,
+} from "../../main/resources/io/zeph/cli/internal/web/privacy/wording.js";
+
+const hourly = { option: "aggr", kind: "aggregate", clients: 100, window: "1h" };
+
+test("a choice reads as plain words", () => {
+  assert.equal(describeChoice(hourly), "Only in hourly totals of at least 100 people");
+  assert.equal(
+    describeChoice({ ...hourly, kind: "dp-aggregate", clients: 1000, window: "15m" }),
+    "Only in blurred 15-minute totals of at least 1,000 people",
+  );
+});
+
+test("only a change that allows nothing new is said to take effect at once", () => {
+  const effect = (to) => describeEffect(hourly, { ...hourly, ...to }, false);
+  for (const tighter of [PRIVATE, { clients: 1000 }, { window: "1d" }]) {
+    assert.match(effect(tighter), /^This takes effect at once/);
+  }
+  for (const looser of [{ clients: 10 }, { window: "30m" }, { option: "all", kind: "public" }]) {
+    assert.match(effect(looser), /^This applies from the next period/);
+  }
+  for (const mixed of [{ window: "90m" }, { clients: 10, window: "1d" }, { option: "other" }]) {
+    assert.match(effect(mixed), /stops at once.*from the next period/);
+  }
+});
+
+test("backfill is spelled out", () => {
+  assert.match(describeEffect(PRIVATE, hourly, true), /readings that you have already sent/);
+});

@@ -1,0 +1,196 @@
+package io.zeph.tests.browser;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.logging.LogEntry;
+import org.openqa.selenium.logging.LogType;
+
+/** Headless Chromium, used as a person would: by what a page says. Every step waits for it. */
+final class Browser implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final int MAX_TABS = 40;
+
+  private final ChromeDriver driver;
+  private final Path downloads;
+
+  Browser(Path downloads) {
+    this.downloads = downloads;
+    ChromeOptions options =
+        new ChromeOptions()
+            .setBinary(chromium().orElseThrow())
+            .setExperimentalOption(
+                "prefs", Map.of("download.default_directory", downloads.toString()))
+            .addArguments(
+                "--headless",
+                "--window-size=1280,900",
+                "--disable-gpu",
+                "--disable-dev-shm-usage",
+                "--disable-quic",
+                "--disable-background-networking",
+                "--disable-component-update");
+    if (System.getProperty("user.name").equals("root")) {
+      options.addArguments("--no-sandbox");
+    }
+    driver =
+        new ChromeDriver(
+            new ChromeDriverService.Builder()
+                .usingDriverExecutable(onPath("chromedriver").orElseThrow())
+                .build(),
+            options);
+  }
+
+  static void assumeAvailable() {
+    String obstacle =
+        !Boolean.getBoolean("zeph.browser")
+            ? "they run with -Pbrowser"
+            : chromium().isEmpty() || onPath("chromedriver").isEmpty()
+                ? "they need chromium and chromedriver on the PATH"
+                : null;
+    if (obstacle != null) {
+      System.err.println("Skipping the browser tests: " + obstacle);
+    }
+    assumeTrue(obstacle == null, obstacle);
+  }
+
+  ChromeDriver driver() {
+    return driver;
+  }
+
+  void open(String url) {
+    driver.get("about:blank");
+    driver.get(url);
+  }
+
+  void eventually(ThrowingRunnable assertion) {
+    await()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(200))
+        .atMost(PATIENCE)
+        .ignoreExceptionsInstanceOf(WebDriverException.class)
+        .untilAsserted(assertion);
+  }
+
+  WebElement find(String selector) {
+    return driver.findElement(By.cssSelector(selector));
+  }
+
+  void sees(String selector, String... texts) {
+    eventually(() -> assertThat(find(selector).getText()).contains(texts));
+  }
+
+  /** Clicks the button, link or label that is named so, in the dialog if one is open. */
+  void click(String name) {
+    eventually(
+        () -> {
+          String scope =
+              driver.findElements(By.cssSelector("dialog")).isEmpty() ? "body" : "dialog";
+          Optional<WebElement> control =
+              find(scope).findElements(By.cssSelector("a, button:enabled, label strong")).stream()
+                  .filter(each -> name.equals(nameOf(each)))
+                  .findFirst();
+          assertThat(control).as(name).isPresent();
+          control.orElseThrow().click();
+        });
+  }
+
+  void type(String selector, CharSequence... keys) {
+    eventually(() -> find(selector).sendKeys(Keys.chord(Keys.CONTROL, "a"), Keys.DELETE));
+    find(selector).sendKeys(keys);
+  }
+
+  void press(CharSequence... keys) {
+    new Actions(driver).sendKeys(keys).perform();
+  }
+
+  void tabTo(String name) {
+    for (int i = 0; i < MAX_TABS && !name.equals(focused()); i++) {
+      press(Keys.TAB);
+    }
+    assertThat(focused()).isEqualTo(name);
+  }
+
+  String focused() {
+    return driver.switchTo().activeElement().getAccessibleName();
+  }
+
+  String downloaded(String extension) throws IOException {
+    List<Path> files = new ArrayList<>();
+    eventually(
+        () -> {
+          try (Stream<Path> all = Files.list(downloads)) {
+            all.filter(file -> file.toString().endsWith(extension)).forEach(files::add);
+          }
+          assertThat(files).isNotEmpty();
+        });
+    return Files.readString(files.get(0));
+  }
+
+  /** Makes the daemon look unreachable, or reachable again. */
+  void setOffline(boolean offline) {
+    driver.executeCdpCommand("Network.enable", Map.of());
+    driver.executeCdpCommand(
+        "Network.setBlockedURLs", Map.of("urls", offline ? List.of("*/v1/*") : List.of()));
+  }
+
+  void assertFitsAPhone() {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", 360, "height", 740, "deviceScaleFactor", 1, "mobile", false));
+    eventually(
+        () ->
+            assertThat((Long) driver.executeScript("return document.documentElement.scrollWidth"))
+                .isLessThanOrEqualTo(360));
+    driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+  }
+
+  /** Exceptions and breaches of the content security policy, since the last call. */
+  List<String> errors() {
+    return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+        .map(LogEntry::getMessage)
+        .filter(message -> !message.contains("Failed to load resource"))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    driver.quit();
+  }
+
+  private static String nameOf(WebElement control) {
+    return Objects.requireNonNullElseGet(control.getDomAttribute("aria-label"), control::getText);
+  }
+
+  private static Optional<File> chromium() {
+    return onPath("chromium").or(() -> onPath("chromium-browser"));
+  }
+
+  private static Optional<File> onPath(String program) {
+    return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+        .map(folder -> new File(folder, program))
+        .filter(File::canExecute)
+        .findFirst();
+  }
+}

@@ -1,0 +1,325 @@
+package io.zeph.tests.browser;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.net.httpserver.HttpServer;
+import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.demo.LiveDemo;
+import io.zeph.cli.internal.deployment.DeploymentFolder;
+import io.zeph.cli.internal.deployment.LocalDeployment;
+import io.zeph.cli.internal.http.ApiClient;
+import io.zeph.cli.internal.http.ApiRole;
+import io.zeph.cli.internal.http.Caller;
+import io.zeph.cli.internal.http.PageRoutes;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyInfo;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
+import org.openqa.selenium.WindowType;
+
+/** Both pages in a real browser, on the fleet of {@code zeph demo --serve}. */
+@Timeout(240)
+class PagesTest {
+  private static final String MARKUP = "<img src=x onerror=alert(1)>";
+
+  @TempDir static Path folder;
+  private static Daemon daemon;
+  private static LocalDeployment deployment;
+  private static LiveDemo demo;
+  private static Browser browser;
+
+  @BeforeAll
+  static void start() throws IOException {
+    Browser.assumeAvailable();
+    daemon = new Daemon();
+    DeploymentFolder files = DeploymentFolder.create(folder.resolve("demo"), "demo", null);
+    deployment = daemon.open(() -> LocalDeployment.start(files, UnaryOperator.identity()));
+    demo = LiveDemo.start(daemon, deployment, 0, 0);
+    browser = daemon.parts().add(new Browser(Files.createDirectory(folder.resolve("downloads"))));
+  }
+
+  @AfterEach
+  void pagesRaisedNoError() {
+    assertThat(browser.errors()).isEmpty();
+  }
+
+  @AfterAll
+  static void stop() {
+    if (daemon != null) {
+      daemon.close();
+    }
+  }
+
+  @Test
+  void launchThenWithdraw_contributorsFallByOne() {
+    List<String> links =
+        Pattern.compile("http\\S+#code=\\S+")
+            .matcher(demo.welcome())
+            .results()
+            .map(found -> found.group())
+            .toList();
+    browser.open(links.get(0));
+    browser.click("Schemas");
+    browser.sees(
+        "main",
+        "Home",
+        deployment.controller().stream("monitor-50").isPresent() ? "50 streams" : "49 streams");
+    browser.click("New query");
+    browser.sees("#plan", "can take part");
+    browser.type(
+        "#sql",
+        "CREATE STREAM TownSolar AS SELECT SUM(sola) FROM Home WINDOW TUMBLING (SIZE 5 SECONDS)");
+    browser.sees("#plan", "Did you mean solar?");
+    assertThat(browser.find("button.primary").isEnabled()).isFalse();
+    browser.type(
+        "#sql",
+        "CREATE STREAM TownSolar AS SELECT SUM(solar), HISTOGRAM(solar) FROM Home"
+            + " WINDOW TUMBLING (SIZE 5 SECONDS, GRACE PERIOD 4 SECONDS) WHERE district = 'Town'");
+    browser.sees("#plan", "36 of 36 matching streams can take part");
+    browser.click("Launch");
+    seesContributors("36");
+    browser.sees(".tiles", "floor 10", "Lag", "Missing controllers");
+    assertThat(browser.driver().findElements(By.cssSelector(".chart canvas"))).hasSize(3);
+    browser.assertFitsAPhone();
+
+    String console = browser.driver().getWindowHandle();
+    browser.driver().switchTo().newWindow(WindowType.TAB);
+    browser.open(links.get(1));
+    browser.sees("#choices", "Only in 5-second totals of at least 10 people");
+    browser.sees("#queries", "TownSolar", "Uses your data");
+    browser.sees("#releases", "TownSolar");
+    browser.sees("#budget", "% left");
+    browser.assertFitsAPhone();
+    browser.click("Withdraw");
+    browser.click("Cancel");
+    assertThat(deployment.controller().policy("monitor-1").choices()).isNotEmpty();
+    browser.click("Withdraw");
+    browser.click("Withdraw now");
+    browser.sees("#toast", "You have withdrawn");
+    browser.driver().close();
+
+    browser.driver().switchTo().window(console);
+    seesContributors("35");
+    browser.click("End query");
+    browser.click("End query");
+    browser.sees("main header", "Terminated");
+    assertThat(deployment.analyst().isRunning("TownSolar")).isFalse();
+  }
+
+  @Test
+  void signIn_leavesNoSecretBehindAndEndsWithItsToken() {
+    String token = token(demo.console(), new Caller("reader", Set.of(ApiRole.READ), null));
+    String link = PageRoutes.signInLink(new ApiClient(demo.console().url(), token, null));
+    browser.open(link);
+    browser.sees("main", "PowerByDistrict");
+    assertThat(
+            browser
+                .driver()
+                .executeCdpCommand("Page.getNavigationHistory", Map.of())
+                .get("entries")
+                .toString()
+                .replaceAll("userTypedURL=\\S*", ""))
+        .doesNotContain("code=");
+    browser.click("New query");
+    browser.sees("#plan", "can take part");
+    assertThat(browser.find("button.primary").isEnabled()).isFalse();
+    browser.click("Sign out");
+    browser.sees("main", "You have signed out");
+
+    browser.open(link);
+    browser.sees("main", "This link has been used already");
+    browser.type("input", "zeph_wrong", Keys.ENTER);
+    browser.sees("main", "That token is not valid here");
+    browser.type("input", token, Keys.ENTER);
+    browser.sees("main", "PowerByDistrict");
+    assertThat(
+            browser
+                .driver()
+                .executeScript(
+                    "return JSON.stringify([location, localStorage, sessionStorage,"
+                        + " document.cookie])")
+                .toString())
+        .doesNotContain(token, "zeph-session");
+
+    demo.console().tokens().revoke(caller -> caller.name().equals("reader"));
+    browser.sees("main", "Your session has ended");
+  }
+
+  @Test
+  void keyboardAlone_changesAChoiceAndKeepsItsPlace() {
+    openAsOwner("home-42");
+    browser.sees("#choices", "Not used for anything");
+
+    browser.tabTo("Change Occupied");
+    browser.press(Keys.ENTER);
+    browser.sees("dialog", "This is your present choice");
+    browser.press(Keys.ARROW_DOWN, Keys.ARROW_DOWN);
+    browser.sees("dialog", "Only in hourly totals of at least 100 people", "from the next period");
+    browser.tabTo("Save");
+    browser.press(Keys.ENTER);
+
+    browser.sees("#choices", "Only in hourly totals of at least 100 people");
+    assertThat(browser.focused()).isEqualTo("Change Occupied");
+    assertThat(deployment.controller().policy("monitor-42").choices())
+        .hasSize(4)
+        .contains(
+            new PolicyInfo.AttributeChoice(
+                "occupied", "totals", "aggregate", 100, Duration.ofHours(1)));
+  }
+
+  @Test
+  void hostileNames_stayTextOnBothPagesAndInCsv() throws IOException {
+    String schema = "Odd" + MARKUP;
+    deployment.registerSchema(
+        "schema",
+        """
+        name: "%1$s"
+        tick: 1s
+        metadataAttributes: [{name: site, type: string}]
+        streamAttributes: [{name: "`%2$s", type: boolean, description: "<b>bold</b>"}]
+        streamPolicyOptions: [{name: all, option: aggregate, clients: [10], window: [1s]}]
+        """
+            .formatted(schema, MARKUP));
+    deployment.enrol(
+        deployment.controller(),
+        List.of(
+            Enrolment.of(MARKUP + "/?#", "../" + MARKUP, schema)
+                .withMetadata(Map.of("site", "=" + MARKUP))));
+    openAsOwner(MARKUP + "/?#");
+    browser.sees("#choices", schema, "../" + MARKUP, "=" + MARKUP, "<b>bold</b>");
+    browser.sees("#releases", "Nothing yet");
+    browser.assertFitsAPhone();
+    browser.click("Change `" + MARKUP);
+    browser.click("Group totals");
+    browser.click("Save");
+    browser.sees("#choices", "at least 10 people");
+
+    browser.open(PageRoutes.signInLink(demo.console().visitor()));
+    browser.click("Schemas");
+    browser.sees("main", schema, "<b>bold</b>");
+    browser.click("`" + MARKUP);
+    browser.sees("#plan", "0 of 1 matching stream", "floor_too_low");
+    browser.type(
+        "#sql",
+        "CREATE STREAM `/``%2$s` AS SELECT SUM(```%2$s`) AS `@%2$s` FROM `%1$s` WINDOW TUMBLING (SIZE 1 SECOND) GROUP BY site"
+            .formatted(schema, MARKUP));
+    browser.click("Launch");
+    browser.sees("#results", "Too few owners took part", "@" + MARKUP);
+    browser.sees("main header", "/`" + MARKUP, "=" + MARKUP);
+    assertThat(browser.driver().findElements(By.cssSelector("main img, main b"))).isEmpty();
+    browser.click("Download CSV");
+    assertThat(browser.downloaded(".csv")).contains(",'@" + MARKUP, ",'=" + MARKUP);
+    browser.click("End query");
+    browser.click("End query");
+    browser.sees("main header", "Terminated");
+  }
+
+  @Test
+  void erase_needsTheWordAndEndsTheVisit() {
+    openAsOwner("home-50");
+    browser.click("Erase");
+    browser.click("Erase for good");
+    assertThat(browser.focused()).contains("to confirm");
+    assertThat(deployment.controller().owner("home-50")).isPresent();
+
+    browser.type("dialog input", "erase", Keys.ENTER);
+
+    browser.sees("main", "Your data is erased");
+    assertThat(deployment.controller().owner("home-50")).isEmpty();
+  }
+
+  @Test
+  void outage_isShownAndPasses() {
+    openAsOwner("home-43");
+    browser.sees("#choices", "Power");
+
+    browser.setOffline(true);
+    browser.click("Withdraw");
+    browser.click("Withdraw now");
+    browser.sees("dialog", "cannot be reached");
+    browser.press(Keys.ESCAPE);
+    browser.sees("#choices", "This may be out of date", "Power");
+    browser.setOffline(false);
+
+    browser.eventually(
+        () -> assertThat(browser.find("#choices").getText()).doesNotContain("out of date"));
+  }
+
+  @Test
+  void contentSecurityPolicy_stopsMarkupAndInlineScripts() {
+    browser.open(demo.privacy().url());
+
+    for (String script :
+        List.of("document.body.innerHTML = '<b>'", "document.createElement('script').text = '1'")) {
+      assertThatThrownBy(() -> browser.driver().executeScript(script))
+          .hasMessageContaining("Trusted");
+    }
+    assertThat(browser.errors()).isNotEmpty();
+  }
+
+  /** Another port of the same host is the same site, so the browser does send the cookie. */
+  @Test
+  void csrf_pageOnAnotherPort_cannotActForTheOwner() throws IOException {
+    openAsOwner("home-44");
+    browser.sees("#choices", "Power");
+    HttpServer other =
+        HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+    byte[] page =
+        "<form method=post action='%s/v1/owners/home-44/streams/monitor-44/devices' enctype=text/plain><button>Go</button></form>"
+            .formatted(demo.privacy().url())
+            .getBytes(StandardCharsets.UTF_8);
+    other.createContext(
+        "/",
+        exchange -> {
+          exchange.getResponseHeaders().add("Content-Type", "text/html");
+          exchange.sendResponseHeaders(200, page.length);
+          exchange.getResponseBody().write(page);
+          exchange.close();
+        });
+    other.start();
+    try {
+      browser.open("http://127.0.0.1:" + other.getAddress().getPort());
+      browser.click("Go");
+      browser.sees("body", "only the daemon's own page can use a session");
+    } finally {
+      other.stop(0);
+    }
+  }
+
+  private static void seesContributors(String count) {
+    browser.eventually(
+        () ->
+            assertThat(browser.find("#results tbody tr td:nth-child(3)").getText())
+                .isEqualTo(count));
+    browser.sees(".tiles .figure", count);
+  }
+
+  private static void openAsOwner(String owner) {
+    String token = token(demo.privacy(), new Caller(owner, Set.of(), owner));
+    browser.open(PageRoutes.signInLink(new ApiClient(demo.privacy().url(), token, null)));
+  }
+
+  private static String token(LiveDemo.Site site, Caller caller) {
+    return site.tokens().create(caller, new SecureRandom());
+  }
+}
