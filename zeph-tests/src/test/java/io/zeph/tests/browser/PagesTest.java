@@ -14,6 +14,8 @@ import io.zeph.cli.internal.http.Caller;
 import io.zeph.cli.internal.http.PageRoutes;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyInfo;
+import io.zeph.controller.PolicyText;
+import io.zeph.producer.ZephProducer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -22,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -80,10 +83,8 @@ class PagesTest {
             .toList();
     browser.open(links.get(0));
     browser.click("Schemas");
-    browser.sees(
-        "main",
-        "Home",
-        deployment.controller().stream("monitor-50").isPresent() ? "50 streams" : "49 streams");
+    int homes = deployment.controller().stream("monitor-50").isPresent() ? 50 : 49;
+    browser.sees("main", "Home", homes + " streams");
     browser.click("New query");
     browser.sees("#plan", "can take part");
     browser.type(
@@ -132,6 +133,7 @@ class PagesTest {
     String link = PageRoutes.signInLink(new ApiClient(demo.console().url(), token, null));
     browser.open(link);
     browser.sees("main", "PowerByDistrict");
+    // Chromium still remembers what was typed, which is why the code must work only once.
     assertThat(
             browser
                 .driver()
@@ -232,6 +234,49 @@ class PagesTest {
     browser.click("End query");
     browser.click("End query");
     browser.sees("main header", "Terminated");
+  }
+
+  @Test
+  void queriesOfOneStream_showItsRowsAndReadings() {
+    deployment.registerSchema(
+        "schema",
+        """
+        name: Weather
+        tick: 1h
+        streamAttributes:
+          - {name: rain, type: decimal, scale: 1, min: 0, max: 100}
+          - {name: sky, type: enum, symbols: [clear, overcast], aggregations: [hist]}
+        streamPolicyOptions: [{name: open, option: public}]
+        """);
+    PolicyText open =
+        PolicyText.of("policy", "privacyPolicy: {rain: open, sky: open}").withBackfill();
+    Enrolment station = Enrolment.of("station", "roof", "Weather").withPolicy(open);
+    Instant from = Instant.parse("2024-01-01T00:00:00Z");
+    Instant until = from.plus(Duration.ofHours(1));
+    try (ZephProducer producer =
+        ZephProducer.builder(folder.resolve("station"))
+            .kafkaProperties(deployment.kafka())
+            .eventTime()
+            .open(deployment.enrol(deployment.controller(), List.of(station)).get("roof"))) {
+      producer.send(from, Map.of("rain", "12.5", "sky", "overcast"));
+      producer.send(from.plusSeconds(60), Map.of("rain", "30.2", "sky", "overcast"));
+      producer.advanceTo(until);
+    }
+    String hourly =
+        "SELECT SUM(rain), MODE(sky), HISTOGRAM(sky) FROM Weather WINDOW TUMBLING (SIZE 1 HOUR)"
+            + " GROUP BY STREAM_ID";
+    deployment.analyst().backfill("Hourly", "query", hourly, from, until);
+    deployment.analyst().backfill("Raw", "query", "SELECT * FROM Weather", from, until);
+
+    browser.open(PageRoutes.signInLink(demo.console().visitor()));
+    browser.click("Hourly");
+    browser.sees("#results", "42.7", "overcast");
+    assertThat(browser.find("#results [role=img]").getDomAttribute("aria-label"))
+        .isEqualTo("clear: 0\novercast: 2");
+    browser.click("Queries");
+    browser.click("Raw");
+    browser.sees("#results", "12.5", "30.2", "overcast");
+    browser.sees("main header", "roof");
   }
 
   @Test

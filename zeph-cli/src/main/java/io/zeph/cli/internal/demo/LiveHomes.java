@@ -4,6 +4,7 @@ import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.producer.ProducerGroup;
+import io.zeph.producer.ReadingRefusedException;
 import io.zeph.producer.ZephProducer;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,8 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Made-up homes that send a reading in every tick, through real producers. */
 final class LiveHomes implements AutoCloseable {
@@ -66,6 +69,7 @@ final class LiveHomes implements AutoCloseable {
         solar: {option: totals, clients: 10, window: 5s}
       """;
 
+  private static final Logger LOG = LoggerFactory.getLogger(LiveHomes.class);
   private static final long TICK_MILLIS = 5000;
 
   /** How many of the island's homes are offline, tick by tick. The town's never are. */
@@ -113,7 +117,12 @@ final class LiveHomes implements AutoCloseable {
     lastTick = tick;
     int online = producers.size() - OFFLINE.get(Math.floorMod(tick, OFFLINE.size()));
     for (int home = 0; home < online; home++) {
-      producers.get(home).send(reading(home, tick));
+      try {
+        producers.get(home).send(reading(home, tick));
+      } catch (ReadingRefusedException e) {
+        // After a stall, the last reading can have slipped into this tick and filled it.
+        LOG.debug("a home skips a reading: {}", e.getMessage());
+      }
     }
   }
 

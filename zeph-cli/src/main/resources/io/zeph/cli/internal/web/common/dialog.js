@@ -8,12 +8,13 @@ import { notice, whileBusy } from "./widgets.js";
  * @param {object} question
  * @param {import("./dom.js").Content} question.title
  * @param {import("./dom.js").Content} question.body
+ * @param {HTMLElement} [question.outcome] stays in sight, beside the buttons
  * @param {string} question.confirm the button's label
  * @param {boolean} [question.danger]
  * @param {() => Promise<unknown>} question.action
  * @returns {Promise<boolean>} whether the action was done
  */
-export function ask({ title, body, confirm, danger = false, action }) {
+export function ask({ title, body, outcome, confirm, danger = false, action }) {
   const problem = h("div");
   const submit = h("button", { class: danger ? "danger solid" : "primary" }, confirm);
   const cancel = h("button", { type: "button", onclick: dismiss }, "Cancel");
@@ -22,8 +23,13 @@ export function ask({ title, body, confirm, danger = false, action }) {
     { class: "stack", onsubmit: onSubmit },
     h("h2", { id: "dialog-title" }, title),
     body,
-    problem,
-    h("div", { class: "actions" }, cancel, submit),
+    h(
+      "div",
+      { class: "stack foot" },
+      outcome,
+      problem,
+      h("div", { class: "actions" }, cancel, submit),
+    ),
   );
   const dialog = h("dialog", { "aria-labelledby": "dialog-title", oncancel: dismiss }, form);
   const close = () => dialog.close();

@@ -13,9 +13,10 @@ import { actionButton, loadingState, notice } from "./widgets.js";
  * @param {(data: Data) => import("./dom.js").Content} source.render called when the data changes
  * @param {number} source.every the pause between loads, in milliseconds
  * @param {AbortSignal} source.signal
+ * @param {string} [source.subject] what a failure calls the content
  * @returns {{element: HTMLElement, refresh: () => Promise<void>}}
  */
-export function live({ load, render, every, signal }) {
+export function live({ load, render, every, signal, subject = "This" }) {
   const problem = h("div");
   const content = h("div", { class: "stack" }, loadingState());
   /** @type {string | undefined} */
@@ -56,7 +57,7 @@ export function live({ load, render, every, signal }) {
     if (message === failure) return;
     failure = message;
     const retry = actionButton("Try again", refresh);
-    const title = shown === undefined ? "This could not be loaded." : "This may be out of date.";
+    const title = `${subject} ${shown === undefined ? "could not be loaded" : "may be out of date"}.`;
     fill(problem, notice("bad", h("p", {}, h("strong", {}, title), " ", message), retry));
   }
 

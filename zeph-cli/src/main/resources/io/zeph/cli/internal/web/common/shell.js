@@ -4,7 +4,7 @@ import { get, hasCode, mayHaveSession, sessionEvents, signIn, signOut } from "./
 import { fill, h, named } from "./dom.js";
 import { sentence } from "./format.js";
 import { signInForm } from "./sign-in.js";
-import { notice, toast } from "./widgets.js";
+import { clearToast, notice, toast } from "./widgets.js";
 
 /**
  * @typedef {object} Visit
@@ -29,6 +29,7 @@ export async function startPage({ hint, refusal, show }) {
   /** @param {HTMLElement} content */
   function end(content) {
     visit.abort();
+    clearToast();
     fill(account);
     fill(main, content);
     main.focus();

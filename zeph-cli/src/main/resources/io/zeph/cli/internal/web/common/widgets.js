@@ -35,11 +35,17 @@ export const field = (label, control) =>
 
 /** Says that something has happened, also to screen readers. @param {...Content} content */
 export function toast(...content) {
-  const region = /** @type {HTMLElement} */ (document.getElementById("toast"));
-  fill(region, h("p", {}, ...content));
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => fill(region), TOAST_MILLIS);
+  clearToast();
+  toastRegion().append(h("p", {}, ...content));
+  toastTimer = setTimeout(clearToast, TOAST_MILLIS);
 }
+
+export function clearToast() {
+  clearTimeout(toastTimer);
+  fill(toastRegion());
+}
+
+const toastRegion = () => /** @type {HTMLElement} */ (document.getElementById("toast"));
 
 /**
  * Marks a button as busy while its action runs, and ignores it meanwhile. It is not disabled,

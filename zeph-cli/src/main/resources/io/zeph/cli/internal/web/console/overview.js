@@ -15,8 +15,20 @@ export function overviewView({ signal }) {
       "Statistics over encrypted streams, as their owners allow.",
       newQuery(),
     ),
-    live({ load: () => get("v1/status"), render: health, every: 2000, signal }).element,
-    live({ load: () => get("v1/queries"), render: queryList, every: 3000, signal }).element,
+    live({
+      load: () => get("v1/status"),
+      render: health,
+      subject: "The status",
+      every: 2000,
+      signal,
+    }).element,
+    live({
+      load: () => get("v1/queries"),
+      render: queryList,
+      subject: "The queries",
+      every: 3000,
+      signal,
+    }).element,
   ];
 }
 

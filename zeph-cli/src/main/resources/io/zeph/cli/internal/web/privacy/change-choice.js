@@ -37,7 +37,7 @@ const KEEP_PRIVATE = {
 export async function changeChoice({ stream, schema, policy }, { name }, current, owner) {
   const offered = optionsFor(name, schema.options);
   const terms = h("div", { class: "terms" });
-  const outcome = h("div", { "aria-live": "polite" });
+  const outcome = h("div", { class: "small", "aria-live": "polite" });
   const backfill = h("input", { type: "checkbox", onchange: showOutcome });
   let option = offered.find((each) => each.name === current.option) ?? KEEP_PRIVATE;
   let choice = current;
@@ -114,8 +114,8 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
           backfill,
           "Keep applying my choices to earlier readings too",
         ),
-      outcome,
     ],
+    outcome,
     confirm: "Save",
     action: () =>
       send("PUT", stream.url + path`/policy/${name}`, {
@@ -147,7 +147,10 @@ const strictest = ({ name, kind, clients, windows }) => ({
   window: windows.at(-1) ?? PRIVATE.window,
 });
 
-/** The schema's own description never replaces ours. @param {Option} option @param {string} attribute @param {Option[]} offered */
+/**
+ * The schema's own description never replaces ours.
+ * @param {Option} option @param {string} attribute @param {Option[]} offered
+ */
 function optionText(option, attribute, offered) {
   const { label, meaning } = KINDS[option.kind];
   const hasTwin = offered.some((each) => each !== option && each.kind === option.kind);

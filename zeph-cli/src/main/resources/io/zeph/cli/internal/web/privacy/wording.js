@@ -24,7 +24,7 @@ export const KINDS = {
   "dp-aggregate": {
     label: "Blurred totals",
     tone: "info",
-    meaning: "Added up with other people's, and blurred with random noise that hides your part.",
+    meaning: "Added up with other people's, with random noise that helps to hide your part.",
   },
   aggregate: {
     label: "Group totals",
