@@ -52,6 +52,9 @@
                   <excludes>
                     <exclude>org.apache.kafka</exclude>
                   </excludes>
+                  <includes>
+                    <include>org.apache.kafka:kafka-clients</include>
+                  </includes>
                 </bannedDependencies>
               </rules>
             </configuration>
