@@ -34,7 +34,10 @@ export function ask({ title, body, outcome, confirm, danger = false, action }) {
   const dialog = h("dialog", { "aria-labelledby": "dialog-title", oncancel: dismiss }, form);
   const close = () => dialog.close();
 
-  /** An action under way cannot be cancelled, so the dialog must not suggest it. @param {Event} event */
+  /**
+   * An action under way cannot be cancelled, so the dialog must not suggest it.
+   * @param {Event} event
+   */
   function dismiss(event) {
     event.preventDefault();
     if (!submit.hasAttribute("aria-busy")) close();

@@ -2,11 +2,12 @@
 
 /** @typedef {Node | string | number | false | null | undefined} Child */
 /** @typedef {Child | Child[]} Content */
+/** @typedef {string | number | boolean | undefined | ((event: any) => unknown)} Value */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} [attributes]
+ * @param {Record<string, Value>} [attributes]
  *   a function listens, as in `onclick`; false and undefined are left out
  * @param {...Content} content
  */
@@ -37,7 +38,10 @@ export function fill(parent, ...content) {
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }
 
-/** A name that somebody else chose, kept from reordering the text around it. @param {string} text */
+/**
+ * A name that somebody else chose, kept from reordering the text around it.
+ * @param {string} text
+ */
 export const named = (text) => h("bdi", {}, text);
 
 /** @param {Content[]} content */

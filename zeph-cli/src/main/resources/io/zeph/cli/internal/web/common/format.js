@@ -42,7 +42,10 @@ export const count = (amount, one, many = `${one}s`) =>
 /** @param {string[]} items */
 export const list = (items) => new Intl.ListFormat("en-GB").format(items);
 
-/** In the browser's time zone, without the date if that is today. @param {string | number} instant */
+/**
+ * In the browser's time zone, without the date if that is today.
+ * @param {string | number} instant
+ */
 export function time(instant) {
   const date = new Date(instant);
   const today = date.toDateString() === new Date().toDateString();

@@ -7,7 +7,11 @@ import { fill, h, named } from "../common/dom.js";
 
 const HEIGHT = 190;
 
-/** A colour of the style sheet, as a function, since the scheme can change. @param {string} name @param {string} [alpha] two hex digits */
+/**
+ * A colour of the style sheet, as a function, since the scheme can change.
+ * @param {string} name
+ * @param {string} [alpha] two hex digits
+ */
 export const colour =
   (name, alpha = "") =>
   () =>
@@ -63,7 +67,10 @@ export function chartCard(title, options, describe) {
   return {
     element: h("figure", { class: "card chart" }, caption, area, legend),
 
-    /** @param {uPlot.AlignedData} data @param {Record<string, string | false>} keys labels by style */
+    /**
+     * @param {uPlot.AlignedData} data
+     * @param {Record<string, string | false>} keys labels by style
+     */
     draw(data, keys) {
       plot ??= new uPlot(
         {

@@ -132,7 +132,11 @@ async function firstDraft(schemaName, attributeName) {
   return starterQuery(schema, attribute);
 }
 
-/** An error, with a way to its place in the text. @param {unknown} error @param {HTMLTextAreaElement} editor */
+/**
+ * An error, with a way to its place in the text.
+ * @param {unknown} error
+ * @param {HTMLTextAreaElement} editor
+ */
 function mistake(error, editor) {
   const place =
     hasCode(error, "invalid_input") && /^query:(\d+):(\d+): (.*)/is.exec(sentence(error));

@@ -116,7 +116,13 @@ export function timeChart(title, field, { againstFloor = false } = {}) {
   return { element: card.element, update, close: card.close };
 }
 
-/** @param {uPlot} plot @param {number[]} ticks @param {number} _axis @param {number} _space @param {number} step */
+/**
+ * @param {uPlot} plot
+ * @param {number[]} ticks
+ * @param {number} _axis
+ * @param {number} _space
+ * @param {number} step
+ */
 function timeLabels(plot, ticks, _axis, _space, step) {
   const { min = 0, max = 0 } = plot.scales.x;
   /** @type {Intl.DateTimeFormatOptions} */

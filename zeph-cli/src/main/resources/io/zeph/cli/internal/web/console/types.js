@@ -1,7 +1,14 @@
 // What the server answers, and what views share. Its OpenAPI document explains the fields.
 
 /** @typedef {{signal: AbortSignal, mayLaunch: boolean}} Context */
-/** @typedef {{name: string, state: string, schema: string, from: string, sql: string}} ListedQuery */
+/**
+ * @typedef {object} ListedQuery
+ * @property {string} name
+ * @property {string} state
+ * @property {string} schema
+ * @property {string} from
+ * @property {string} sql
+ */
 /** @typedef {{name: string, version: string, streams: string}} ListedSchema */
 /** @typedef {{name: string, kind: string, attribute?: string, buckets: string[]}} Field */
 /** @typedef {{labels: Record<string, string>, owners: number, floor: number}} Population */

@@ -7,7 +7,14 @@ import { badge, emptyState, meter } from "../common/widgets.js";
 import { detail, item, items } from "./section.js";
 import { title } from "./wording.js";
 
-/** @typedef {{stream: string, attribute: string, period_end?: string, limit: number, remaining: number}} Budget */
+/**
+ * @typedef {object} Budget
+ * @property {string} stream
+ * @property {string} attribute
+ * @property {string} [period_end]
+ * @property {number} limit
+ * @property {number} remaining
+ */
 
 /** @type {import("./section.js").Section<Budget[]>} */
 export const budget = {
