@@ -23,6 +23,11 @@ public final class Bytes implements Comparable<Bytes> {
     return new Bytes(content.clone());
   }
 
+  /** Takes the array itself, which the caller must not change afterwards. */
+  public static Bytes wrap(byte[] content) {
+    return new Bytes(content);
+  }
+
   public static Bytes utf8(String text) {
     return new Bytes(text.getBytes(StandardCharsets.UTF_8));
   }

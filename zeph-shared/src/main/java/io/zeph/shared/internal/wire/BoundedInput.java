@@ -1,6 +1,8 @@
 package io.zeph.shared.internal.wire;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
@@ -14,11 +16,15 @@ final class BoundedInput {
   private static final int BYTES_PER_ITEM = 8;
 
   private final BinaryDecoder decoder;
+  private final byte[] source;
+  private final int end;
   private int depth;
   private int itemsLeft;
 
   BoundedInput(byte[] bytes, int offset, int length) {
     decoder = DecoderFactory.get().binaryDecoder(bytes, offset, length, null);
+    source = bytes;
+    end = offset + length;
     itemsLeft = Math.max(FREE_ITEMS, length / BYTES_PER_ITEM);
   }
 
@@ -48,6 +54,22 @@ final class BoundedInput {
     byte[] bytes = new byte[readLength()];
     decoder.readFixed(bytes);
     return bytes;
+  }
+
+  /** Reads Avro {@code bytes} that hold little-endian words, with one copy. */
+  long[] readWords() throws IOException {
+    int length = readLength();
+    if (length % Long.BYTES != 0) {
+      throw new MalformedException("a vector ends inside a word");
+    }
+    long[] words = new long[length / Long.BYTES];
+    int position = end - decoder.inputStream().available();
+    ByteBuffer.wrap(source, position, length)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asLongBuffer()
+        .get(words);
+    decoder.skipFixed(length);
+    return words;
   }
 
   int readIndex(int size) throws IOException {

@@ -8,8 +8,6 @@ import java.io.IOException;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.ParameterizedType;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -43,11 +41,16 @@ final class Codecs {
           codec(String.class, (v, out) -> out.writeString(v), Codecs::readString),
           Bytes.class,
           codec(
-              Bytes.class, (v, out) -> out.writeBytes(v.toArray()), in -> Bytes.of(in.readBytes())),
+              Bytes.class,
+              (v, out) -> out.writeBytes(v.asBuffer()),
+              in -> Bytes.wrap(in.readBytes())),
           Secret.class,
           codec(Secret.class, (v, out) -> out.writeBytes(v.expose()), Codecs::readSecret),
           Words.class,
-          codec(Words.class, (v, out) -> out.writeWords(v.array()), Codecs::readWords));
+          codec(
+              Words.class,
+              (v, out) -> out.writeWords(v.array()),
+              in -> Words.wrap(in.readWords())));
 
   private static final ClassValue<Codec> BY_CLASS =
       new ClassValue<>() {
@@ -211,15 +214,5 @@ final class Codecs {
     } catch (IllegalArgumentException e) {
       throw new MalformedException("a secret is too short");
     }
-  }
-
-  private static Words readWords(BoundedInput in) throws IOException {
-    byte[] bytes = in.readBytes();
-    if (bytes.length % Long.BYTES != 0) {
-      throw new MalformedException("a vector ends inside a word");
-    }
-    long[] values = new long[bytes.length / Long.BYTES];
-    ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(values);
-    return Words.wrap(values);
   }
 }

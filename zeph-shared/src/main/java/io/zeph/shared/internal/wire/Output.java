@@ -69,6 +69,14 @@ final class Output extends BinaryEncoder implements AutoCloseable {
   }
 
   @Override
+  public void writeFixed(ByteBuffer source) {
+    int count = source.remaining();
+    reserve(count);
+    source.get(source.position(), bytes, length, count);
+    length += count;
+  }
+
+  @Override
   protected void writeZero() {
     writeLong(0);
   }

@@ -10,13 +10,19 @@ import io.zeph.shared.internal.wire.Words;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A token's vector as it is added up, and then its message. It checks no policy. */
 public final class TokenDraft {
+  /** A thread's last vector, all zeros. A new one for each token costs as much as its keys. */
+  private static final ThreadLocal<long @Nullable []> SPARE = new ThreadLocal<>();
+
   private final long[] values;
 
   public TokenDraft(int outputWidth) {
-    values = new long[outputWidth];
+    long[] spare = SPARE.get();
+    SPARE.set(null);
+    values = spare != null && spare.length == outputWidth ? spare : new long[outputWidth];
   }
 
   /** The vector itself, for noise and masks. */
@@ -36,12 +42,15 @@ public final class TokenDraft {
     Arrays.fill(keys, 0);
   }
 
-  /** The message, with its tag under the plan's channel key. */
+  /** The message, with its tag under the plan's channel key. The draft is then used up. */
   public Bytes encode(Function<Words, Token> message, MacKey channel) {
     Token token = message.apply(Words.wrap(values));
-    return Bytes.of(
+    byte[] encoded =
         Token.FORMAT.encodeTagged(
-            token, (bytes, length) -> channel.gmac(token.nonce(), bytes, length)));
+            token, (bytes, length) -> channel.gmac(token.nonce(), bytes, length));
+    Arrays.fill(values, 0);
+    SPARE.set(values);
+    return Bytes.wrap(encoded);
   }
 
   private static void addSegments(StreamCipher cipher, List<Mark> marks, long[] keys) {
