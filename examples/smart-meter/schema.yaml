@@ -30,6 +30,12 @@ streamPolicyOptions:
     window: [30m, 1h, 1d]
     collusion: 0.1
     budget: {epsilon: 48, per: 1d}
+  - name: held
+    option: aggregate
+    clients: [10, 20, medium]
+    window: [30m, 1h, 1d]
+    collusion: 0.1
+    protocol: trustees
   - name: billing
     option: stream-aggregate
     window: [1h, 1d]

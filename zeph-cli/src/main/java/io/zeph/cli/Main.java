@@ -4,6 +4,7 @@ import io.zeph.cli.internal.controller.ControllerCommand;
 import io.zeph.cli.internal.controller.OwnerCommand;
 import io.zeph.cli.internal.controller.PolicyCommand;
 import io.zeph.cli.internal.controller.StreamCommand;
+import io.zeph.cli.internal.controller.TrusteeCommand;
 import io.zeph.cli.internal.daemon.BrokerCommand;
 import io.zeph.cli.internal.demo.DemoCommand;
 import io.zeph.cli.internal.http.HealthCommand;
@@ -11,6 +12,7 @@ import io.zeph.cli.internal.http.TokenCommand;
 import io.zeph.cli.internal.identity.IssuerCommand;
 import io.zeph.cli.internal.identity.KeyCommand;
 import io.zeph.cli.internal.produce.ProduceCommand;
+import io.zeph.cli.internal.recipient.RecipientCommand;
 import io.zeph.cli.internal.replay.ReplayCommand;
 import io.zeph.cli.internal.server.ServerCommand;
 import io.zeph.cli.internal.server.ServerSettings;
@@ -39,6 +41,8 @@ public final class Main {
         new OwnerCommand(terminal),
         new StreamCommand(terminal),
         new PolicyCommand(terminal),
+        new TrusteeCommand(terminal),
+        new RecipientCommand(terminal),
         new TopicsCommand(terminal),
         new IssuerCommand(terminal),
         new KeyCommand(terminal),

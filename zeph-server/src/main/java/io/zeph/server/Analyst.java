@@ -229,8 +229,7 @@ public final class Analyst implements AutoCloseable {
   }
 
   private Planning plan(BoundQuery query, long launch, Period period) {
-    return new Planner(link.current(), service.queries(), service.name(), service.trust(), now())
-        .plan(query, launch, period);
+    return Planner.of(service, link.current(), now()).plan(query, launch, period);
   }
 
   /** The windows that have not begun, or all if there are none. */

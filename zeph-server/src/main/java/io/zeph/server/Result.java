@@ -44,6 +44,11 @@ public final class Result {
     return "withheld".equals(fields.get(Row.STATUS));
   }
 
+  /** Whether the values are closed to all but a {@link Recipient}. */
+  public boolean isSealed() {
+    return Row.SEALED.equals(fields.get(Row.STATUS));
+  }
+
   /** The fields in order: null, String, Boolean, Long or BigDecimal, or a List or Map of these. */
   public Map<String, @Nullable Object> fields() {
     return fields;

@@ -5,9 +5,11 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.server.internal.kafka.ClientSettings;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.runtime.Service;
@@ -15,13 +17,18 @@ import io.zeph.server.internal.runtime.Timing;
 import io.zeph.server.internal.runtime.TrustSource;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.text.KeyText;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +41,7 @@ public final class TransformerConfig {
   private final PrivateKeys keys;
   private final TrustSource trust;
   private final Timing timing;
+  private final List<Bytes> trustees;
   private final int partitions;
   private final @Nullable String instanceId;
   private final Clock clock;
@@ -51,10 +59,13 @@ public final class TransformerConfig {
     trust = new TrustSource(builder.issuer, builder.revocationList);
     clock = builder.clock;
     serviceName = certifiedName(builder.certificate);
+    trustees = List.copyOf(builder.trustees);
+    requireUsableTrustees();
     timing =
         new Timing(
             builder.readyTimeout,
             builder.tokenTimeout,
+            builder.trusteeTimeout,
             builder.backlogTimeout,
             builder.clockSkew,
             builder.retention);
@@ -89,7 +100,13 @@ public final class TransformerConfig {
   Service connect() {
     try (TopicSetup setup = topicSetup()) {
       return new Service(
-          topics, setup.ensure(topics, partitions), serviceName, keys, trust, timing);
+          topics,
+          setup.ensure(topics, partitions),
+          serviceName,
+          keys,
+          trust,
+          timing,
+          () -> trustees);
     }
   }
 
@@ -105,6 +122,27 @@ public final class TransformerConfig {
     }
   }
 
+  private void requireUsableTrustees() {
+    if (trustees.size() > Panel.MAX_TRUSTEES) {
+      throw new InvalidInputException(
+          "a deployment has at most " + Panel.MAX_TRUSTEES + " trustees");
+    }
+    Set<PublicKeys> seen = new HashSet<>();
+    for (Bytes certificate : trustees) {
+      try {
+        Identity trustee = trust.get().verify(certificate, Role.TRUSTEE, clock.instant());
+        keys.agree(trustee.keys());
+        if (!seen.add(trustee.keys())) {
+          throw new InvalidInputException("the trustee " + trustee.name() + " is listed twice");
+        }
+      } catch (UntrustedException | WeakKeyException e) {
+        throw new InvalidInputException(
+            "the certificate of trustee %d is refused: %s"
+                .formatted(seen.size() + 1, e.getMessage()));
+      }
+    }
+  }
+
   /** Collects settings. Each method throws {@link InvalidInputException} for a wrong value. */
   public static final class Builder {
     private final Map<String, Object> kafka = new HashMap<>();
@@ -117,6 +155,8 @@ public final class TransformerConfig {
     private int partitions = 4;
     private Duration readyTimeout = Timing.DEFAULT.readyTimeout();
     private Duration tokenTimeout = Timing.DEFAULT.tokenTimeout();
+    private Duration trusteeTimeout = Timing.DEFAULT.trusteeTimeout();
+    private final List<Bytes> trustees = new ArrayList<>();
     private Duration backlogTimeout = Timing.DEFAULT.backlogTimeout();
     private Duration clockSkew = Timing.DEFAULT.clockSkew();
     private @Nullable Duration retention;
@@ -186,6 +226,18 @@ public final class TransformerConfig {
     /** How long a window waits for a member's token before it is withheld. The default is 5 min. */
     public Builder tokenTimeout(Duration timeout) {
       tokenTimeout = bounded("the token timeout", timeout);
+      return this;
+    }
+
+    /** Adds a trustee, by its certificate in PEM. A plan lists those whom its owners trust. */
+    public Builder trustee(String certificatePem) {
+      trustees.add(parse("a trustee's certificate", () -> Pem.decodeCertificate(certificatePem)));
+      return this;
+    }
+
+    /** How long a window waits for a trustee before it is withheld. The default is 1 day. */
+    public Builder trusteeTimeout(Duration timeout) {
+      trusteeTimeout = bounded("the trustee timeout", timeout);
       return this;
     }
 

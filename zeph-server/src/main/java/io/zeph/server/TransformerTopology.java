@@ -63,7 +63,8 @@ public final class TransformerTopology {
    * What this process has counted since it started, by event and then by reason. The events are
    * {@code records_accepted}, {@code records_duplicate}, {@code records_late}, {@code
    * records_rejected}, {@code streams_excluded}, {@code controllers_missing}, {@code
-   * windows_released} and {@code windows_withheld}. An event without reasons has the empty one.
+   * trustee_refusals}, {@code windows_released} and {@code windows_withheld}. An event without
+   * reasons has the empty one.
    */
   public SortedMap<String, SortedMap<String, Long>> counters() {
     SortedMap<String, SortedMap<String, Long>> counts = new TreeMap<>();

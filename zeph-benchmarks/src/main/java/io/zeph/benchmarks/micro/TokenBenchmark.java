@@ -59,7 +59,8 @@ public class TokenBenchmark {
                 Controllers.SET_HASH,
                 Nonce.random(random),
                 words,
-                List.of()),
+                List.of(),
+                Bytes.EMPTY),
         channel);
   }
 

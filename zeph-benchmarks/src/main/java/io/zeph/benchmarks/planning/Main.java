@@ -79,7 +79,7 @@ public final class Main {
     for (int run = 0; run < RUNS; run++) {
       long start = System.nanoTime();
       qualifying =
-          new Planner(catalog, new QueryCache(), "service", trust, NOW.toEpochMilli())
+          new Planner(catalog, new QueryCache(), "service", trust, List.of(), NOW.toEpochMilli())
               .plan(query, 1, Period.of(query, NOW.toEpochMilli()))
               .qualifying();
       slowest = Math.max(slowest, secondsSince(start));

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * waits for the brokers: if they do not answer, a {@link ZephException} says so, the change stays,
  * and it is published when they are back.
  */
-public final class PrivacyController implements AutoCloseable {
+public final class PrivacyController implements ProtocolParty {
   private final Clock clock;
   private final Database database;
   private final Host host;
@@ -47,7 +47,11 @@ public final class PrivacyController implements AutoCloseable {
     this.shell =
         KafkaShell.start(
             host,
-            Brokers.connect(config.kafka, config.host.topics(), config.brokerTimeout),
+            Brokers.connect(
+                config.kafka,
+                config.host.topics(),
+                config.host.topics().requests(),
+                config.brokerTimeout),
             config.clock);
   }
 
@@ -77,7 +81,7 @@ public final class PrivacyController implements AutoCloseable {
     Backups.restore(backup, dataDirectory);
   }
 
-  /** Writes a consistent copy of the ledger to a new file. Its secrets stay encrypted. */
+  @Override
   public void backUp(Path file) {
     host.backUp(file);
   }
@@ -124,7 +128,7 @@ public final class PrivacyController implements AutoCloseable {
     apply(registry -> registry.installCertificates(certificates));
   }
 
-  /** Adds a revocation list in PEM, until this controller is closed. */
+  @Override
   public void addRevocationList(String pem) {
     host.addRevocations(Pems.revocationList(pem), clock.millis());
     shell.wake();
@@ -240,12 +244,12 @@ public final class PrivacyController implements AutoCloseable {
     return inspect(reports -> reports.queries(stream));
   }
 
-  /** What this controller has done since it was opened. */
+  @Override
   public ControllerCounters counters() {
     return host.counters().snapshot();
   }
 
-  /** Returns at once, even while the controller is busy. */
+  @Override
   public ControllerHealth health() {
     return shell.health();
   }

@@ -58,6 +58,28 @@ class RealDataTest {
   }
 
   @Test
+  void london_underTrustees_givesTheSameRowsAsPairwise() throws Exception {
+    Path query = write("q.sql", everyStatistic("kwh", "SmartMeter"));
+
+    List<JsonNode> held =
+        replay(
+            "--schema",
+            EXAMPLES.resolve("smart-meter/schema.yaml"),
+            "--policy",
+            EXAMPLES.resolve("smart-meter/policy-trustees.yaml"),
+            "--query",
+            query,
+            "--input",
+            Datasets.file("london-smart-meters/readings.csv"),
+            "--id-column",
+            "home",
+            "--time-column",
+            "time");
+
+    assertThat(held).hasSize(336).noneMatch(row -> row.has("reason")).isEqualTo(london(query));
+  }
+
+  @Test
   void londonByAcorn_releasesThreeGroupsAndWithholdsTheOneOfThreeHomes() throws Exception {
     Map<String, String> acorns = Datasets.londonAcorns();
     SortedMap<Instant, Oracle> hours = Oracle.byWindow(Datasets.london(), HOUR);

@@ -56,6 +56,14 @@ record Fixtures(Path root) {
     return root.resolve("controller/backup.db");
   }
 
+  Path trusteeCertificate() {
+    return root.resolve("trustee/trustee.crt");
+  }
+
+  Path recipientKey() {
+    return root.resolve("recipient/recipient.key");
+  }
+
   Path tokenFile() {
     return root.resolve("api/tokens.json");
   }

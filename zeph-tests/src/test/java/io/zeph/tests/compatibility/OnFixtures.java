@@ -2,6 +2,7 @@ package io.zeph.tests.compatibility;
 
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.internal.ledger.Database;
+import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.World;
 import java.io.IOException;
@@ -33,6 +34,12 @@ abstract class OnFixtures {
   void startTransformer(Snapshot snapshot, UnaryOperator<byte[]> edit) throws IOException {
     world = fixtures.emptyWorld(2, snapshot.now());
     snapshot.loadInto(world, edit);
+    world
+        .trusteeCertificates()
+        .add(Pem.decodeCertificate(Files.readString(fixtures.trusteeCertificate())));
+    Path trustee = Files.createTempDirectory(scratch, "trustee");
+    Files.write(trustee.resolve(Database.FILE_NAME), snapshot.trusteeLedger());
+    world.reopenTrustee(Database.open(trustee), ControllerKeyStore.keyFile(fixtures.keyFile()));
   }
 
   /** Returns the controller's data directory. */

@@ -3,18 +3,23 @@ package io.zeph.tests.compatibility;
 import static io.zeph.tests.compatibility.Story.minute;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.http.ApiRole;
 import io.zeph.cli.internal.http.Caller;
 import io.zeph.cli.internal.http.TokenFile;
+import io.zeph.cli.internal.identity.KeyFile;
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.internal.ledger.Database;
+import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.producer.ZephProducer;
+import io.zeph.server.Recipient;
 import io.zeph.server.internal.message.Command;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Task;
+import io.zeph.tests.world.TrusteeNode;
 import io.zeph.tests.world.World;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,7 +45,11 @@ import org.junit.jupiter.api.io.TempDir;
 class RegenerateFixtures {
   private static final String AGGREGATE = "{option: aggr, clients: 3, window: 1m}";
   private static final String SUMS =
-      "privacyPolicy: {level: " + AGGREGATE + ", steps: " + AGGREGATE + "}";
+      "trustees: [notary]\nprivacyPolicy: {pulse: held, level: "
+          + AGGREGATE
+          + ", steps: "
+          + AGGREGATE
+          + "}";
   private static final String OPEN = "privacyPolicy: {door: {option: open}}";
 
   private final Fixtures fixtures = Fixtures.COMMITTED;
@@ -48,6 +57,7 @@ class RegenerateFixtures {
   @TempDir Path scratch;
   private World world;
   private ControllerNode controller;
+  private TrusteeNode trustee;
   private int snapshots;
 
   @Test
@@ -65,6 +75,16 @@ class RegenerateFixtures {
       controller =
           world.addController(
               Database.open(scratch), ControllerKeyStore.keyFile(fixtures.keyFile()));
+      trustee =
+          world.addTrustee(
+              "notary",
+              Database.open(scratch.resolve("trustee")),
+              ControllerKeyStore.keyFile(fixtures.keyFile()));
+      SmallFiles.create(
+          fixtures.trusteeCertificate(),
+          Pem.encodeCertificate(world.trusteeCertificates().get(0)),
+          SmallFiles.Readers.EVERYONE);
+      KeyFile.create(fixtures.recipientKey(), world.random());
       enrol();
       playTwoMinutes();
       queueTheRest();
@@ -125,7 +145,8 @@ class RegenerateFixtures {
     for (Device device : world.devices()) {
       if (device.id().matches("s[012]")) {
         int number = device.id().charAt(1) - '0';
-        device.read(minute(index), Map.of("level", 1 << number, "steps", number + 1));
+        device.read(
+            minute(index), Map.of("level", 1 << number, "steps", number + 1, "pulse", 60 + number));
       } else if (!device.id().equals("s3")) {
         device.read(minute(index), Map.of("door", 100 + index));
       } else {
@@ -140,19 +161,25 @@ class RegenerateFixtures {
     uploadMinute(1);
     Story.requestLaunch(world, "past", "SUM(steps) AS total" + Story.MINUTES + Story.FIRST_TWO);
     Story.requestLaunch(world, "doors", "door" + Story.MINUTES + Story.FIRST_TWO);
+    String recipient = Recipient.ofKeyFile(fixtures.recipientKey()).publicKey();
+    Story.requestLaunch(
+        world,
+        "sealed",
+        "SUM(pulse) AS total"
+            + Story.MINUTES
+            + Story.FIRST_TWO.replace(")", ", RECIPIENT = '" + recipient + "')"));
     world.jumpTo(minute(2) + 5000);
     controller.host().apply(world.now(), registry -> registry.erase("erased"));
   }
 
-  /** The controller is slow, and runs only when the transformer has nothing left to do. */
+  /** The controller is slow, and runs only when the transformer has nothing left to do. The trustee is quick. */
   private void stepAndKeepWhatIsNew() throws Exception {
     keepIfNew();
     for (boolean busy = true; busy; ) {
       busy = false;
       for (Task task : world.tasks()) {
         while (task.consume(world.now()) || task.tick(world.now())) {
-          task.commit();
-          keepIfNew();
+          task.commit(); trustee.step(); keepIfNew();
           busy = true;
         }
       }
@@ -164,16 +191,20 @@ class RegenerateFixtures {
   }
 
   private void keepIfNew() throws Exception {
-    Path ledger = scratch.resolve(Database.FILE_NAME);
-    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + ledger);
-        Statement sql = connection.createStatement()) {
-      sql.execute("PRAGMA wal_checkpoint(TRUNCATE)");
-    }
-    Snapshot snapshot = Snapshot.of(world, Files.readAllBytes(ledger));
+    Snapshot snapshot = Snapshot.of(world, ledgerIn(scratch), ledgerIn(scratch.resolve("trustee")));
     int before = samples.variety();
     samples.add(snapshot, fixtures, scratch);
     if (samples.variety() > before) {
       snapshot.write(fixtures.snapshots().resolve("%02d.json.gz".formatted(++snapshots)));
     }
+  }
+
+  private static byte[] ledgerIn(Path directory) throws Exception {
+    Path ledger = directory.resolve(Database.FILE_NAME);
+    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + ledger);
+        Statement sql = connection.createStatement()) {
+      sql.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+    }
+    return Files.readAllBytes(ledger);
   }
 }

@@ -12,7 +12,9 @@ import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.TokenFile;
 import io.zeph.controller.PrivacyController;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.producer.ZephProducer;
+import io.zeph.server.Recipient;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.tests.world.ControllerNode;
@@ -47,9 +49,19 @@ class ResumeTest extends OnFixtures {
     assertThat(world.rows("doors"))
         .extracting(row -> row.path("door").asInt())
         .containsExactlyInAnyOrder(100, 101);
+    Recipient recipient = Recipient.ofKeyFile(fixtures.recipientKey());
+    assertThat(world.rows("sealed"))
+        .map(
+            row ->
+                recipient
+                    .open(Bytes.utf8(row.toString()).toArray())
+                    .orElseThrow()
+                    .fields()
+                    .get("total"))
+        .containsExactly(183L, 183L);
     assertThat(world.catalog().streamCount()).isEqualTo(5);
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED).values())
-        .allMatch(count -> count == 0);
+    // A restarted controller may send tokens again whose plan has ended.
+    assertThat(world.counted(Counters.Event.RECORDS_REJECTED).keySet()).isSubsetOf("unknown_plan");
   }
 
   @Test

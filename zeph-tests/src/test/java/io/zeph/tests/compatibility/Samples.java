@@ -5,6 +5,7 @@ import io.zeph.controller.internal.owner.Envelope;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import java.lang.reflect.RecordComponent;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -21,9 +22,12 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /** One value of each format that is found in fixtures, even inside another value. */
 final class Samples {
+  private static final Pattern SEALED = Pattern.compile("\"sealed\":\"([^\"]+)");
+
   private final Map<String, byte[]> byFormat = new TreeMap<>();
   private final Set<String> phases = new TreeSet<>();
   private final Set<Bytes> seen = new HashSet<>();
@@ -61,6 +65,12 @@ final class Samples {
         .map(message -> message.value())
         .filter(Objects::nonNull)
         .forEach(this::add);
+    snapshot.messages().stream()
+        .filter(message -> message.topic().endsWith(".results"))
+        .flatMap(
+            message ->
+                SEALED.matcher(new String(message.value(), StandardCharsets.UTF_8)).results())
+        .forEach(match -> add(Base64.getDecoder().decode(match.group(1))));
     Path ledger = Files.write(scratch.resolve("sampled.db"), snapshot.ledger());
     try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + ledger);
         Statement sql = connection.createStatement()) {

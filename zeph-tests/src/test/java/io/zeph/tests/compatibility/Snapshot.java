@@ -15,21 +15,22 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
-/** All that is durable at one instant: Kafka's topics, the transformer's stores and the ledger. */
+/** All that is durable at one instant: Kafka's topics, the transformer's stores and the ledgers. */
 @SuppressWarnings("ArrayRecordComponent") // Bytes on their way to a file, never compared.
-record Snapshot(long now, List<Logs.Message> messages, List<Saved> tasks, byte[] ledger) {
+record Snapshot(
+    long now, List<Logs.Message> messages, List<Saved> tasks, byte[] ledger, byte[] trusteeLedger) {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   record Cell(byte[] key, byte[] value) {}
 
   record Saved(int position, List<Cell> state, List<Cell> records) {}
 
-  static Snapshot of(World world, byte[] ledger) {
+  static Snapshot of(World world, byte[] ledger, byte[] trusteeLedger) {
     List<Saved> tasks =
         world.tasks().stream()
             .map(task -> new Saved(task.position(), cells(task.state()), cells(task.records())))
             .toList();
-    return new Snapshot(world.now(), world.logs().all(), tasks, ledger);
+    return new Snapshot(world.now(), world.logs().all(), tasks, ledger, trusteeLedger);
   }
 
   static Snapshot read(Path file) throws IOException {

@@ -124,7 +124,9 @@ public final class Excesses {
                       plan.deltaExponent(),
                       plan.distortions(),
                       Integer.MAX_VALUE,
-                      plan.rosterRoot())));
+                      plan.rosterRoot(),
+                      null,
+                      null)));
       Bytes signature = world.service().keys().sign(Broadcast.SignedPlan.LABEL, huge);
       node.host()
           .process(

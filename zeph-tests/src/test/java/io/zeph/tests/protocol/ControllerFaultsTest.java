@@ -93,7 +93,8 @@ class ControllerFaultsTest extends Fleet {
             token.setHash(),
             token.nonce(),
             token.values(),
-            List.of());
+            List.of(),
+            Bytes.EMPTY);
     world
         .logs()
         .append(

@@ -34,6 +34,15 @@ abstract class Fleet {
           window: [1m]
           collusion: 0.1
           budget: {epsilon: 2, per: 1h}
+        - {name: held, option: aggregate, clients: [3], window: [1m], collusion: 0.1, protocol: trustees}
+        - name: heldNoisy
+          option: dp-aggregate
+          clients: [3]
+          window: [1m]
+          collusion: 0.1
+          protocol: trustees
+          budget: {epsilon: 2, per: 1h}
+        - {name: plenty, option: dp-aggregate, clients: [3], window: [1m], protocol: trustees, budget: {epsilon: 1000}}
         - {name: own, option: stream-aggregate, window: [1m]}
         - {name: open, option: public}
         - {name: priv, option: private}

@@ -77,7 +77,8 @@ class HostilePartiesTest extends Fleet {
             members.setHash(),
             new Nonce(1, 1),
             Words.EMPTY,
-            List.of(List.of(Bytes.of(new byte[800_000]))));
+            List.of(List.of(Bytes.of(new byte[800_000]))),
+            Bytes.EMPTY);
     MacKey key = channel(members.plan(), "s0");
     reply(
         Token.FORMAT.encodeTagged(

@@ -274,8 +274,7 @@ class PlanningTest extends Fleet {
     world.settle();
     BoundQuery query = world.bind(sql);
     Service service = world.service();
-    return new Planner(
-            world.catalog(), service.queries(), service.name(), service.trust(), world.now())
+    return Planner.of(service, world.catalog(), world.now())
         .plan(query, Long.MAX_VALUE, Period.of(query, world.now()));
   }
 }

@@ -87,9 +87,9 @@ final class Cast implements AutoCloseable {
     PrivateKeys keys = PrivateKeys.generate(dice);
     Duration patience = Duration.ofSeconds(30);
     Timing timing =
-        new Timing(Duration.ofSeconds(5), patience, patience, Duration.ofHours(1), null);
+        new Timing(Duration.ofSeconds(5), patience, patience, patience, Duration.ofHours(1), null);
     Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
-    service = new Service(topics, partitions, "service", keys, () -> trust, timing);
+    service = new Service(topics, partitions, "service", keys, () -> trust, timing, List::of);
     settings =
         new HostSettings(
             topics,

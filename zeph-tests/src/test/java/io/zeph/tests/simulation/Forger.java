@@ -50,7 +50,9 @@ final class Forger {
             Plan.DEFAULT_DELTA_EXPONENT,
             List.of(),
             roster.size(),
-            Hashes.merkleRoot(leaves));
+            Hashes.merkleRoot(leaves),
+            null,
+            null);
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     Bytes signature = service.keys().sign(Broadcast.SignedPlan.LABEL, encoded);
     toAll(Broadcast.FORMAT.encode(new Broadcast.SignedPlan(encoded, signature)));

@@ -16,7 +16,7 @@ class PlantedBugTest {
             Invariant.ROW_EQUALS_ORACLE,
             "a repeated token is added twice",
             Fault.MESSAGE_REPEATED,
-            "coordinator.Round",
+            "coordinator.Answers",
             "Set.remove",
             true),
         bug(
@@ -52,7 +52,7 @@ class PlantedBugTest {
             "a restore goes unnoticed",
             Fault.CONTROLLER_RESTORED,
             "internal.HostState",
-            "Optional.isPresent",
+            "Backups.takeMark",
             false),
         bug(
             Invariant.TOKEN_OPENS_ONE_CHAIN,

@@ -3,90 +3,14 @@ package io.zeph.tests.world;
 import io.zeph.controller.internal.Host;
 import io.zeph.controller.internal.HostSettings;
 import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Outbox;
-import java.util.List;
-import java.util.Map;
-import java.util.function.Predicate;
 
-/** A host of controllers on a real SQLite ledger, driven as its Kafka shell drives it. */
-public final class ControllerNode implements AutoCloseable {
-  private final World world;
-  private final HostSettings settings;
-  private final Database database;
-  private Host host;
-  private Predicate<byte[]> diesBefore = message -> false;
-
+/** A host of controllers. */
+public final class ControllerNode extends StationNode<Host> {
   ControllerNode(World world, Database database, HostSettings settings) {
-    this.world = world;
-    this.database = database;
-    this.settings = settings;
-    start();
-  }
-
-  public Host host() {
-    return host;
-  }
-
-  public boolean isUp() {
-    return host != null;
-  }
-
-  public void start() {
-    diesBefore = message -> false;
-    host = Host.open(database, settings, world.random(), world.now());
-  }
-
-  public void crash() {
-    host.close();
-    host = null;
-  }
-
-  /** Crashes when it is about to read the first message of some kind. */
-  public void crashBefore(Predicate<byte[]> kind) {
-    diesBefore = kind;
-  }
-
-  /** Reads all that is new and sends its answers. Returns whether it did anything. */
-  public boolean step() {
-    boolean worked = isUp() && deliverOutbox();
-    for (int partition = 0; isUp() && partition < world.partitions(); partition++) {
-      List<Logs.Message> log = world.logs().partition(world.topics().requests(), partition);
-      int from = host.positions().getOrDefault(partition, 0L).intValue();
-      List<byte[]> batch =
-          log.subList(from, log.size()).stream()
-              .map(Logs.Message::value)
-              .takeWhile(diesBefore.negate())
-              .toList();
-      if (from < log.size()) {
-        host.process(batch, world.now()).forEach(this::send);
-        host.advance(Map.of(partition, (long) from + batch.size()));
-        worked = true;
-      }
-      if (from + batch.size() < log.size()) {
-        crash();
-      }
-    }
-    return worked;
-  }
-
-  @Override
-  public void close() {
-    if (isUp()) {
-      crash();
-    }
-    database.close();
-  }
-
-  boolean deliverOutbox() {
-    List<Outbox.Entry> entries = host.outbox();
-    entries.forEach(entry -> send(entry.message()));
-    if (!entries.isEmpty()) {
-      host.delivered(entries.get(entries.size() - 1).id());
-    }
-    return !entries.isEmpty();
-  }
-
-  private void send(io.zeph.controller.internal.Outgoing message) {
-    world.logs().append(message.topic(), message.key(), message.value().toArray());
+    super(
+        world,
+        database,
+        world.topics().requests(),
+        () -> Host.open(database, settings, world.random(), world.now()));
   }
 }

@@ -45,6 +45,10 @@ public final class Logs {
     return topics.get(topic).get(partition);
   }
 
+  public int partitions(String topic) {
+    return topics.get(topic).size();
+  }
+
   public List<Message> of(String topic) {
     return topics.get(topic).stream().flatMap(List::stream).toList();
   }

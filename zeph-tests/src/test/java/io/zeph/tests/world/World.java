@@ -17,6 +17,7 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
@@ -66,7 +67,8 @@ public final class World implements AutoCloseable {
   private final String schemaYaml;
   private final Schema schema;
   private final List<Task> tasks;
-  private final List<ControllerNode> controllers = new ArrayList<>();
+  private final List<StationNode<?>> nodes = new ArrayList<>();
+  private final List<Bytes> trusteeCertificates = new ArrayList<>();
   private final List<Device> devices = new ArrayList<>();
   private Trust trust;
   private long now;
@@ -104,7 +106,8 @@ public final class World implements AutoCloseable {
             "service",
             keys,
             () -> trust,
-            timing);
+            timing,
+            () -> trusteeCertificates);
     tasks = Task.startAll(service, logs, now);
   }
 
@@ -158,8 +161,34 @@ public final class World implements AutoCloseable {
   public ControllerNode addController(Database ledger, ControllerKeyStore keys) {
     ControllerNode node =
         new ControllerNode(this, ledger, HostSettings.of(topics, trust, serviceCertificate, keys));
-    controllers.add(node);
+    nodes.add(node);
     return node;
+  }
+
+  /** A certified trustee that the transformer works with. */
+  public TrusteeNode addTrustee(String name) {
+    return addTrustee(name, Database.inMemory(), LocalKeyStore.inMemory(random));
+  }
+
+  public TrusteeNode addTrustee(String name, Database ledger, ControllerKeyStore keys) {
+    TrusteeNode node = reopenTrustee(ledger, keys);
+    trusteeCertificates.add(
+        issuer.issue(
+            node.host().certificateRequest(name), Role.TRUSTEE, Instant.EPOCH, END_OF_VALIDITY));
+    return node;
+  }
+
+  /** A trustee that knows only what its ledger holds. */
+  public TrusteeNode reopenTrustee(Database ledger, ControllerKeyStore keys) {
+    TrusteeNode node =
+        new TrusteeNode(this, ledger, HostSettings.of(topics, trust, serviceCertificate, keys));
+    nodes.add(node);
+    return node;
+  }
+
+  /** What the transformer is configured with, which a test may change. */
+  public List<Bytes> trusteeCertificates() {
+    return trusteeCertificates;
   }
 
   /** A stream whose owner has the same name, and allows backfill. */
@@ -279,7 +308,7 @@ public final class World implements AutoCloseable {
         worked |= task.tick(now);
         task.commit();
       }
-      for (ControllerNode node : controllers) {
+      for (StationNode<?> node : nodes) {
         worked |= node.step();
       }
       if (!worked) {
@@ -309,7 +338,7 @@ public final class World implements AutoCloseable {
       task.crash();
       task.start(now);
     }
-    for (ControllerNode node : controllers) {
+    for (StationNode<?> node : nodes) {
       if (node.isUp()) {
         node.crash();
         node.start();
@@ -320,7 +349,7 @@ public final class World implements AutoCloseable {
   @Override
   public void close() {
     devices.forEach(Device::close);
-    controllers.forEach(ControllerNode::close);
+    nodes.forEach(StationNode::close);
   }
 
   private static SecureRandom seeded(long seed) {

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.ConfigOption;
 import io.zeph.cli.internal.config.Settings;
-import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.http.Endpoint;
@@ -12,7 +11,6 @@ import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.controller.PrivacyController;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -54,10 +52,7 @@ public final class ControllerCommand implements Runnable {
       @Parameters(paramLabel = "FILE", description = "The file to create.") Path file,
       @Mixin Endpoint endpoint)
       throws IOException {
-    SmallFiles.requireAbsent(file);
-    try (InputStream ledger = connect(endpoint).open("POST", OperatorRoutes.BACKUPS, null)) {
-      SmallFiles.replace(file, ledger, SmallFiles.Readers.OWNER);
-    }
+    BackupRoute.download(connect(endpoint), file);
   }
 
   @Command(description = "Put a backup into the empty dataDir of a controller that is not running.")

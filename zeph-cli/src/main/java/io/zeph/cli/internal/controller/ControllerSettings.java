@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** The configuration of {@code zeph controller}. */
+/** The configuration of {@code zeph controller}, most of which a trustee has too. */
 public final class ControllerSettings {
   public static final int DEFAULT_PORT = 8790;
   public static final String PREFIX = "ZEPH_CONTROLLER";
@@ -25,6 +25,9 @@ public final class ControllerSettings {
 
   public static final List<Setting<?>> KEYS =
       CommonSettings.and(KEY_FILE, KEY_STORE_CLASS, BROKER, TOKENS, RESERVATIONS, DELTA);
+
+  public static final List<Setting<?>> TRUSTEE_KEYS =
+      CommonSettings.and(KEY_FILE, KEY_STORE_CLASS, BROKER, TOKENS, RESERVATIONS);
 
   private ControllerSettings() {}
 

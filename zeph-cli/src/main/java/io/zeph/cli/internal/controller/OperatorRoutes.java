@@ -3,7 +3,6 @@ package io.zeph.cli.internal.controller;
 import static io.zeph.cli.internal.http.ApiRole.ADMIN;
 import static io.zeph.cli.internal.http.ApiRole.READ;
 
-import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.http.Access;
 import io.zeph.cli.internal.http.ApiException;
 import io.zeph.cli.internal.http.Call;
@@ -11,21 +10,15 @@ import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.controller.PrivacyController;
-import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.text.Suggestions;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.UUID;
 
 /** What concerns all of a controller's owners, and so is closed to each one's token. */
 final class OperatorRoutes {
   static final String SCHEMAS = "/v1/schemas";
   static final String OWNERS = "/v1/owners";
-  static final String BACKUPS = "/v1/backups";
 
   private final PrivacyController controller;
   private final Path dataDir;
@@ -41,7 +34,7 @@ final class OperatorRoutes {
         Route.post(SCHEMAS, Access.to(ADMIN), this::register),
         Route.get(OWNERS, Access.to(READ, ADMIN), call -> call.reply(controller.owners())),
         Route.post(OWNERS, Access.to(ADMIN), this::createOwner),
-        Route.post(BACKUPS, Access.to(ADMIN), this::backUp));
+        BackupRoute.of(controller, dataDir));
   }
 
   private void register(Call call) {
@@ -56,18 +49,5 @@ final class OperatorRoutes {
           ErrorCode.CONFLICT, "the owner " + Suggestions.quote(name) + " exists already");
     }
     call.reply(201, new Bodies.Pem(controller.createOwner(name)));
-  }
-
-  /** The caller gets the bytes and names no path, so a token cannot write to this machine. */
-  private void backUp(Call call) {
-    Path copy = dataDir.resolve("backup-" + UUID.randomUUID() + ".tmp");
-    controller.backUp(copy);
-    try {
-      call.replyStream(
-          "application/octet-stream",
-          Files.newInputStream(copy, StandardOpenOption.DELETE_ON_CLOSE));
-    } catch (IOException e) {
-      throw new ZephException("cannot read the backup: " + SmallFiles.describe(e), e);
-    }
   }
 }

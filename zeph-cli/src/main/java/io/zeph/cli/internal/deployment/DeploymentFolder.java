@@ -2,6 +2,8 @@ package io.zeph.cli.internal.deployment;
 
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.identity.KeyFile;
+import io.zeph.controller.ControllerConfig;
+import io.zeph.controller.Trustee;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
@@ -20,6 +22,7 @@ import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.Stream;
@@ -34,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 public record DeploymentFolder(Path path, String name, @Nullable String bootstrapServers) {
   private static final String SETTINGS = "deployment.properties";
   private static final String VERSION = "1";
+  private static final String TRUSTEE = "trustee-";
 
   /** Certificates outlast any data, since the clock follows readings into the future. */
   private static final Instant FOR_EVER = Instant.parse("9999-12-31T23:59:59Z");
@@ -112,8 +116,44 @@ public record DeploymentFolder(Path path, String name, @Nullable String bootstra
     return SmallFiles.read(path.resolve("service.key"));
   }
 
+  /** Makes and certifies trustees, which a deployment on this folder then starts. */
+  public DeploymentFolder addTrustees(List<String> names) {
+    for (String trustee : names) {
+      String ledger = TRUSTEE + (trustees().size() + 1);
+      // A request needs no broker.
+      String request =
+          Trustee.certificateRequest(partyConfig(ledger).bootstrapServers("").build(), trustee);
+      certify(Role.TRUSTEE, Map.of(trustee, request))
+          .values()
+          .forEach(pem -> write(ledger + ".crt", pem));
+    }
+    return this;
+  }
+
+  /** Each trustee's certificate in PEM, by the name of its ledger's folder. */
+  public Map<String, String> trustees() {
+    Map<String, String> found = new LinkedHashMap<>();
+    for (int number = 1; Files.exists(path.resolve(TRUSTEE + number + ".crt")); number++) {
+      found.put(TRUSTEE + number, SmallFiles.read(path.resolve(TRUSTEE + number + ".crt")));
+    }
+    return found;
+  }
+
+  /** What the folder settles for a host or a trustee, with its ledger under this name. */
+  ControllerConfig.Builder partyConfig(String ledger) {
+    return ControllerConfig.builder()
+        .deployment(name)
+        .dataDirectory(path.resolve(ledger))
+        .issuerCertificate(issuerCertificate())
+        .serviceCertificate(serviceCertificate());
+  }
+
   /** Answers owners' certificate requests. Both are PEM, by owner. */
   public Map<String, String> certify(Map<String, String> requests) {
+    return certify(Role.OWNER, requests);
+  }
+
+  private Map<String, String> certify(Role role, Map<String, String> requests) {
     Issuer issuer =
         SmallFiles.parse(
             path.resolve("issuer.key"), pem -> Issuer.fromPem(pem, new SecureRandom()));
@@ -122,7 +162,7 @@ public record DeploymentFolder(Path path, String name, @Nullable String bootstra
         (owner, request) ->
             certificates.put(
                 owner,
-                Pem.encodeCertificate(issuer.issue(request, Role.OWNER, Instant.EPOCH, FOR_EVER))));
+                Pem.encodeCertificate(issuer.issue(request, role, Instant.EPOCH, FOR_EVER))));
     return certificates;
   }
 

@@ -4,6 +4,7 @@ import io.zeph.cli.internal.broker.EmbeddedBroker;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PrivacyController;
+import io.zeph.controller.Trustee;
 import io.zeph.server.Analyst;
 import io.zeph.server.Transformer;
 import io.zeph.server.TransformerConfig;
@@ -12,6 +13,7 @@ import io.zeph.shared.internal.message.Topics;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,8 +26,9 @@ import java.util.function.UnaryOperator;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * A whole deployment in this process: a broker unless one is given, an issuer, the transformer and
- * one host of controllers. They talk through Kafka alone, as they would on separate machines.
+ * A whole deployment in this process: a broker unless one is given, an issuer, the transformer, the
+ * folder's trustees and one host of controllers. They talk through Kafka alone, as they would on
+ * separate machines.
  */
 public final class LocalDeployment implements AutoCloseable {
   private static final long POLL_MILLIS = 20;
@@ -48,6 +51,7 @@ public final class LocalDeployment implements AutoCloseable {
   private final Map<String, Object> kafka;
   private final Transformer transformer;
   private final Analyst analyst;
+  private final List<Trustee> trustees = new ArrayList<>();
   private final PrivacyController controller;
 
   private LocalDeployment(
@@ -61,10 +65,12 @@ public final class LocalDeployment implements AutoCloseable {
       servers = own(EmbeddedBroker.start(folder.path().resolve("broker"))).bootstrapServers();
     }
     kafka = Map.of("bootstrap.servers", servers);
+    TransformerConfig.Builder builder = TransformerConfig.builder();
+    folder.trustees().values().forEach(builder::trustee);
     TransformerConfig config =
         tuning
             .apply(
-                TransformerConfig.builder()
+                builder
                     .kafka(kafka)
                     .deployment(folder.name())
                     .identity(folder.serviceKey(), folder.serviceCertificate())
@@ -75,6 +81,10 @@ public final class LocalDeployment implements AutoCloseable {
             .build();
     transformer = own(Transformer.start(config));
     analyst = own(Analyst.connect(config));
+    folder
+        .trustees()
+        .keySet()
+        .forEach(ledger -> trustees.add(own(Trustee.open(controllerConfig(ledger).build()))));
     controller = own(PrivacyController.open(controllerConfig("controller").build()));
   }
 
@@ -129,12 +139,9 @@ public final class LocalDeployment implements AutoCloseable {
 
   /** The settings for a host of controllers, with its ledger under this name in the folder. */
   public ControllerConfig.Builder controllerConfig(String host) {
-    return ControllerConfig.builder()
+    return folder
+        .partyConfig(host)
         .kafkaProperties(kafka)
-        .deployment(folder.name())
-        .dataDirectory(folder.path().resolve(host))
-        .issuerCertificate(folder.issuerCertificate())
-        .serviceCertificate(folder.serviceCertificate())
         .brokerTimeout(Patience.LIMIT)
         .clock(clock);
   }
@@ -230,7 +237,12 @@ public final class LocalDeployment implements AutoCloseable {
     }
     try {
       patience.check(
-          Objects.hash(done, transformer.counters(), transformer.lag(), controller.counters()));
+          Objects.hash(
+              done,
+              transformer.counters(),
+              transformer.lag(),
+              controller.counters(),
+              trustees.stream().map(Trustee::counters).toList()));
     } catch (ZephException stalled) {
       String problem = controller.health().problem();
       throw problem == null

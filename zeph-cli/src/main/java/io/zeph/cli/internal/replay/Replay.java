@@ -99,14 +99,14 @@ final class Replay {
               query.sql(),
               Instant.ofEpochMilli(span.start()),
               Instant.ofEpochMilli(span.end()));
-      RowPrinter printer = RowPrinter.create(format, query.projection().fields(), out);
+      RowPrinter printer = RowPrinter.create(format, job.fields(), out);
       boolean events = query.disclosure().scope() == Disclosure.Scope.EVENTS;
       RowOrder order =
           new RowOrder(
               times.iterator(),
               events ? Row.TIME : Row.WINDOW_START,
               labelFields(),
-              printer::print);
+              row -> printer.print(job.open(row)));
       try (printer) {
         deployment.await(
             "the query's rows",

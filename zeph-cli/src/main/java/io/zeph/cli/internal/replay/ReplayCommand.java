@@ -117,6 +117,13 @@ public final class ReplayCommand implements Runnable {
   private OutputFormat format = OutputFormat.TABLE;
 
   @Option(
+      names = "--recipient-key",
+      paramLabel = "FILE",
+      description =
+          "Open rows for the query's RECIPIENT with this key. Default: print them sealed.")
+  private @Nullable Path recipientKey;
+
+  @Option(
       names = "--data-dir",
       paramLabel = "DIR",
       description = "Keep the deployment, with all its keys, in this new folder.")
@@ -137,7 +144,7 @@ public final class ReplayCommand implements Runnable {
     long started = System.nanoTime();
     ZoneId zone = zone();
     checkPlaces();
-    ReplayJob job = ReplayJob.read(schema, policy, query);
+    ReplayJob job = ReplayJob.read(schema, policy, query, recipientKey);
     InputOptions options =
         new InputOptions(
             input, idColumn, timeColumn, metadata, job.policy().metadata(), zone, timeFormat);
@@ -182,7 +189,8 @@ public final class ReplayCommand implements Runnable {
             cleanup.open(
                 () ->
                     LocalDeployment.start(
-                        DeploymentFolder.create(folder, job.service(), bootstrapServer)));
+                        DeploymentFolder.create(folder, job.service(), bootstrapServer)
+                            .addTrustees(job.trustees())));
     boolean early =
         dataDir == null && bootstrapServer == null && input.toFile().length() > LARGE_FILE_BYTES;
     return early ? CompletableFuture.supplyAsync(start)::join : start;

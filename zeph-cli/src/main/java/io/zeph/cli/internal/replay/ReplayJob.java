@@ -2,8 +2,10 @@ package io.zeph.cli.internal.replay;
 
 import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.controller.PolicyText;
+import io.zeph.server.Recipient;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.result.Row;
 import io.zeph.server.internal.result.ValueFormat;
 import io.zeph.server.internal.sql.Binder;
 import io.zeph.server.internal.sql.BoundQuery;
@@ -11,6 +13,7 @@ import io.zeph.server.internal.sql.Overflow;
 import io.zeph.server.internal.sql.Sql;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Demands;
@@ -21,17 +24,24 @@ import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.PolicyDocument;
 import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.policy.PolicyWriter;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.shared.internal.text.TextFiles;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The schema, policy and query of a replay, checked against each other. The checks only save time:
@@ -42,14 +52,16 @@ record ReplayJob(
     PolicyText policyText,
     PolicyDocument policy,
     String queryFile,
-    BoundQuery query) {
+    BoundQuery query,
+    @Nullable Recipient recipient) {
   private static final String DEFAULT_SERVICE = "replay";
   private static final String DEFAULT_NAME = "Replay";
 
   /** More empty windows than this come from a wrong time, and would take hours. */
   private static final long MAX_EMPTY_WINDOWS = 100_000;
 
-  static ReplayJob read(Path schemaFile, Path policyFile, Path queryFile) {
+  static ReplayJob read(
+      Path schemaFile, Path policyFile, Path queryFile, @Nullable Path recipientKey) {
     Schema schema = SchemaParser.parse(schemaFile.toString(), TextFiles.read(schemaFile));
     PolicyText text = PolicyText.of(policyFile.toString(), TextFiles.read(policyFile));
     PolicyDocument policy = PolicyParser.parse(text.source(), text.yaml(), schema);
@@ -63,10 +75,11 @@ record ReplayJob(
     ReplayJob job =
         new ReplayJob(
             schemaFile.toString(),
-            text.withBackfill().asTemplate(),
+            trusting(text, policy.policy(), schema).withBackfill().asTemplate(),
             policy,
             queryFile.toString(),
-            query);
+            query,
+            recipientKey == null ? null : recipientOf(query, recipientKey));
     job.requireAllowed();
     return job;
   }
@@ -86,6 +99,36 @@ record ReplayJob(
   /** The replay plays the service that the policy is for. */
   String service() {
     return Objects.requireNonNullElse(policy.policy().service(), DEFAULT_SERVICE);
+  }
+
+  List<String> trustees() {
+    return ReplayTrustees.of(policy.policy());
+  }
+
+  /** The fields of the rows that are printed. */
+  List<String> fields() {
+    return query.recipient() == null || recipient != null
+        ? query.projection().fields()
+        : Stream.concat(
+                query
+                    .projection()
+                    .sealed(Map.of(), new Window(0, 0), 0, "")
+                    .values()
+                    .keySet()
+                    .stream(),
+                Stream.of(Row.REASON))
+            .toList();
+  }
+
+  /** A row of the results topic as it is printed. */
+  byte[] open(byte[] row) {
+    return recipient == null
+        ? row
+        : recipient
+            .open(row)
+            .orElseThrow(() -> new ZephException("the results hold a row for another recipient"))
+            .json()
+            .getBytes(StandardCharsets.UTF_8);
   }
 
   /** The stream and metadata attributes on which the rows depend. */
@@ -145,11 +188,35 @@ record ReplayJob(
     }
   }
 
+  private static PolicyText trusting(PolicyText text, Policy policy, Schema schema) {
+    List<String> trustees = ReplayTrustees.of(policy);
+    return trustees.isEmpty()
+        ? text
+        : PolicyText.of(text.source(), PolicyWriter.yaml(policy.withTrustees(trustees), schema));
+  }
+
+  private static Recipient recipientOf(BoundQuery query, Path keyFile) {
+    Recipient recipient = Recipient.ofKeyFile(keyFile);
+    if (!RecipientText.parse(recipient.publicKey()).equals(query.recipient())) {
+      throw new InvalidInputException(keyFile + ": this is not the key of the query's RECIPIENT");
+    }
+    return recipient;
+  }
+
   private void requireAllowed() {
     Checked<Demands> demands =
-        PolicyCheck.of(query.outputMap(), service(), Protocol.PAIRWISE, policy.policy());
+        PolicyCheck.of(
+            query.outputMap(),
+            service(),
+            PolicyCheck.protocolOf(query.outputMap(), policy.policy()).orElse(Protocol.PAIRWISE),
+            policy.policy());
     if (demands.isRefused()) {
       throw refused(demands.refusal());
+    }
+    Optional<Refusal> parties =
+        PolicyCheck.ofParties(policy.policy(), demands.value(), null, query.recipient());
+    if (parties.isPresent()) {
+      throw refused(parties.get());
     }
     if (demands.value().leastRoster() > query.upperBound()) {
       throw refused(Refusal.FLOOR_TOO_LOW);

@@ -44,6 +44,8 @@ final class Layout {
         new Acl("controller", "topic", "literal", topics.requests(), "read"),
         new Acl("controller", "topic", "literal", topics.replies(), "write"),
         new Acl("controller", "topic", "literal", topics.records(), "write"),
+        new Acl("trustee", "topic", "literal", topics.trustees(), "read"),
+        new Acl("trustee", "topic", "literal", topics.replies(), "write"),
         new Acl("producer", "topic", "literal", topics.records(), "write"),
         new Acl("consumer", "topic", "prefixed", topics.results(), "read"));
   }

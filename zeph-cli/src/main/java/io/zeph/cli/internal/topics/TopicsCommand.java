@@ -45,7 +45,8 @@ public final class TopicsCommand {
   }
 
   @Command(
-      description = "Print the ACLs for the transformer, controllers, producers and consumers.")
+      description =
+          "Print the ACLs for the transformer, controllers, trustees, producers and consumers.")
   void acls(@Mixin ConfigOption config, @Mixin Listing listing) {
     Topics topics = CommonSettings.topics(ServerSettings.load(config, terminal));
     listing.print(terminal, ApiJson.MAPPER.valueToTree(Layout.acls(topics)));

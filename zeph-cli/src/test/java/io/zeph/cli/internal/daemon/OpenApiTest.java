@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import io.zeph.cli.internal.controller.ControllerDaemon;
+import io.zeph.cli.internal.controller.TrusteeDaemon;
 import io.zeph.cli.internal.http.ApiRole;
 import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
@@ -27,6 +28,7 @@ class OpenApiTest {
   static Stream<Object[]> daemons() {
     // No handler runs, so none needs what it would call.
     return Stream.of(
+        new Object[] {"trustee", TrusteeDaemon.routes(null, null, null)},
         new Object[] {"server", ServerCommand.routes(null, Map.of(), Optional::empty, null)},
         new Object[] {"controller", ControllerDaemon.routes(null, null, null, null)});
   }

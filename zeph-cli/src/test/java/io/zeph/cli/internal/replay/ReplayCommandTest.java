@@ -66,6 +66,56 @@ class ReplayCommandTest {
   }
 
   @Test
+  void replay_trusteesAndARecipient_startsThreeAndOpensOnlyWithTheKey() throws IOException {
+    List<String> pairwise =
+        files
+            .replay("--format", "jsonl", "--bootstrap-server", broker.bootstrapServers())
+            .succeeded()
+            .lines()
+            .toList();
+    Path key = dir.resolve("recipient.key");
+    Path other = dir.resolve("other.key");
+    Ran.zeph("key", "create", key).succeeded();
+    Ran.zeph("key", "create", other).succeeded();
+    String recipient = Ran.zeph("recipient", "show", key).succeeded().strip();
+    files.schema = files.schema.replace("collusion: 0.1}", "collusion: 0.1, protocol: trustees}");
+    files.policy += "\nrecipient: " + recipient;
+    files.replay().failed(3, "wrong_recipient");
+    files.query = files.query.replace(";", " WITH (RECIPIENT = '" + recipient + "');");
+    files.replay("--recipient-key", other).failed(2, "not the key");
+
+    Path sealed =
+        files
+            .replay(
+                "--format",
+                "jsonl",
+                "--bootstrap-server",
+                broker.bootstrapServers(),
+                "--data-dir",
+                dir.resolve("kept"))
+            .into(dir.resolve("rows.jsonl"));
+
+    assertThat(DeploymentFolder.open(dir.resolve("kept")).trustees()).hasSize(3);
+    assertThat(sealed).content().contains("\"status\":\"sealed\"").doesNotContain("\"total\"");
+    assertThat(Ran.zeph("recipient", "open", key, sealed).succeeded().lines()).isEqualTo(pairwise);
+    Ran.zeph("recipient", "open", other, sealed).failed(2, "rows.jsonl:1: this key does not open");
+    assertThat(Ran.zeph("recipient", "open", other, sealed, "--skip-others").succeeded().lines())
+        .isEqualTo(pairwise.subList(1, 3));
+    assertThat(
+            files
+                .replay(
+                    "--format",
+                    "jsonl",
+                    "--bootstrap-server",
+                    broker.bootstrapServers(),
+                    "--recipient-key",
+                    key)
+                .succeeded()
+                .lines())
+        .isEqualTo(pairwise);
+  }
+
+  @Test
   void replay_u3GroupsOverLocalDaysInTheFuture_givesRowsInOrder() throws IOException {
     files.readings =
         files.readings.replace("2013-11-05", "2099-03-29") + "a,2099-03-30 00:00,1,Std\n";

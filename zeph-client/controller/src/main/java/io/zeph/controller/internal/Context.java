@@ -8,8 +8,12 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
 import java.security.SecureRandom;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** What all parts of one host share, including the time of the call in progress. */
 public final class Context {
@@ -66,6 +70,26 @@ public final class Context {
 
   public Identity verify(Bytes certificate, Role role) throws UntrustedException {
     return trust.verify(certificate, role, now);
+  }
+
+  /** Whether an identity that {@link #verify} returned before still holds. */
+  public boolean isCurrent(Identity identity) {
+    return trust.isCurrent(identity, now);
+  }
+
+  /** Why no part of a plan can be answered, whatever the policies say, or null. */
+  public @Nullable Refusal faultOf(Plan plan) {
+    if (!plan.service().equals(service.name())) {
+      return Refusal.WRONG_SERVICE;
+    }
+    boolean single = plan.disclosure().scope() != Disclosure.Scope.POPULATION;
+    boolean invalid =
+        !plan.deployment().equals(settings.topics().deployment())
+            || plan.floor() < 0
+            || plan.colluders() < 0
+            || (single && (plan.rosterSize() != 1 || plan.panel() != null))
+            || (plan.disclosure().scope() == Disclosure.Scope.EVENTS && plan.recipient() != null);
+    return invalid ? Refusal.INVALID_PLAN : null;
   }
 
   public boolean trusts(Bytes certificate, Role role) {

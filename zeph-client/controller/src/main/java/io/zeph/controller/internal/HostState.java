@@ -8,21 +8,21 @@ import io.zeph.controller.internal.owner.SchemaBook;
 import io.zeph.controller.internal.plan.Admission;
 import io.zeph.controller.internal.plan.PlanBook;
 import io.zeph.controller.internal.round.Rounds;
-import io.zeph.shared.InvalidInputException;
+import java.util.List;
 import java.util.Optional;
 
 /** All that a host holds in memory. It can always be read again from the ledger. */
-record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry, Reports reports) {
-  private static final String DEPLOYMENT = "deployment";
+record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry, Reports reports)
+    implements Station.State {
+
   private static final String SERVICE = "service";
 
   static HostState load(Context context) {
     Ledger ledger = context.ledger();
-    pinDeployment(ledger, context.settings().topics().deployment());
-    boolean restored = ledger.setting(Backups.MARK).isPresent();
+
+    boolean restored = Backups.takeMark(ledger);
     if (restored) {
       ledger.update("UPDATE owner SET restored_at = max(ifnull(restored_at, 0), ?)", context.now());
-      ledger.update("DELETE FROM setting WHERE name = ?", Backups.MARK);
     }
     SchemaBook schemas = new SchemaBook(ledger);
     Owners owners = new Owners(context, restored);
@@ -40,18 +40,34 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
         owners, plans, rounds, registry, new Reports(context, schemas, owners, plans, admission));
   }
 
-  Host.Size size() {
-    return new Host.Size(
-        owners.all().size(), owners.streamCount(), plans.all().size(), rounds.openWindows());
+  @Override
+  public void receive(byte[] message) {
+    rounds.receive(message);
   }
 
-  private static void pinDeployment(Ledger ledger, String deployment) {
-    Optional<String> pinned = ledger.setting(DEPLOYMENT);
-    if (pinned.isEmpty()) {
-      ledger.putSetting(DEPLOYMENT, deployment);
-    } else if (!pinned.get().equals(deployment)) {
-      throw new InvalidInputException(
-          "the ledger belongs to the deployment " + pinned.get() + ", not " + deployment);
-    }
+  @Override
+  public List<Outgoing> finishBatch() {
+    return rounds.finishBatch();
+  }
+
+  @Override
+  public void cleanUp() {
+    rounds.cleanUp();
+  }
+
+  @Override
+  public void recheckAll() {
+    rounds.recheckAll();
+  }
+
+  @Override
+  public void close() {
+    plans.close();
+  }
+
+  @Override
+  public Station.Size size() {
+    return new Station.Size(
+        owners.all().size(), owners.streamCount(), plans.all().size(), rounds.openWindows());
   }
 }

@@ -130,7 +130,9 @@ public final class Draft {
             deltaExponent,
             distortions,
             roster.size(),
-            Hashes.merkleRoot(leaves));
+            Hashes.merkleRoot(leaves),
+            null,
+            null);
     return new Server(deployment, plan, column, List.copyOf(roster), owners);
   }
 

@@ -21,7 +21,7 @@ public final class Aes {
   private final Cipher counter = cipher("AES/CTR/NoPadding");
 
   /** A label in ASCII, filled up to a block with zero bytes. */
-  static byte[] labelBlock(String label) {
+  public static byte[] labelBlock(String label) {
     return Arrays.copyOf(label.getBytes(StandardCharsets.US_ASCII), BLOCK);
   }
 
@@ -38,7 +38,7 @@ public final class Aes {
   }
 
   /** CBC-MAC of whole blocks, which for one block is plain AES. */
-  byte[] derive(byte[] key, byte[] blocks) {
+  public byte[] derive(byte[] key, byte[] blocks) {
     try {
       block.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"));
       byte[] state = new byte[BLOCK];
@@ -55,7 +55,8 @@ public final class Aes {
   }
 
   /** Adds {@code sign} times the keystream's words to {@code values[offset, offset + count)}. */
-  void addKeystream(byte[] key, byte[] nonce, long sign, long[] values, int offset, int count) {
+  public void addKeystream(
+      byte[] key, byte[] nonce, long sign, long[] values, int offset, int count) {
     byte[] stream;
     try {
       counter.init(

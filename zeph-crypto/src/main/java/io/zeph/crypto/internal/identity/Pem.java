@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.bouncycastle.util.encoders.DecoderException;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemReader;
@@ -31,6 +33,11 @@ public final class Pem {
     return decode(CERTIFICATE, pem);
   }
 
+  /** Every certificate in the text, of which there must be one. */
+  public static List<Bytes> decodeCertificates(String pem) {
+    return decode(CERTIFICATE, pem, Integer.MAX_VALUE);
+  }
+
   public static String encodeCrl(Bytes der) {
     return encode(CRL, der);
   }
@@ -50,17 +57,25 @@ public final class Pem {
   }
 
   static Bytes decode(String type, String pem) {
+    return decode(type, pem, 1).get(0);
+  }
+
+  private static List<Bytes> decode(String type, String pem, int most) {
+    List<Bytes> found = new ArrayList<>();
     try (PemReader reader = new PemReader(new StringReader(pem))) {
       for (PemObject block = reader.readPemObject();
           block != null;
-          block = reader.readPemObject()) {
+          block = found.size() < most ? reader.readPemObject() : null) {
         if (block.getType().equals(type)) {
-          return Bytes.of(block.getContent());
+          found.add(Bytes.of(block.getContent()));
         }
       }
     } catch (IOException | DecoderException e) {
       throw new IllegalArgumentException("the PEM text is malformed", e);
     }
-    throw new IllegalArgumentException("the text has no block -----BEGIN " + type + "-----");
+    if (found.isEmpty()) {
+      throw new IllegalArgumentException("the text has no block -----BEGIN " + type + "-----");
+    }
+    return found;
   }
 }

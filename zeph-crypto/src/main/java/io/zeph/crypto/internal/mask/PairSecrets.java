@@ -104,7 +104,7 @@ public final class PairSecrets {
         .expose();
   }
 
-  private static byte[] describe(PublicKeys party) {
+  static byte[] describe(PublicKeys party) {
     return org.bouncycastle.util.Arrays.concatenate(
         party.id().toArray(), party.signing().toArray(), party.agreement().toArray());
   }

@@ -15,9 +15,11 @@ import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.wire.Format;
 import java.util.ArrayList;
@@ -29,6 +31,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The transformer's role for one partition of the replies topic. It takes each window of its plans
@@ -67,6 +71,16 @@ public final class Coordinator implements Machine {
     if (Token.FORMAT.matches(message)) {
       return Untrusted.decode(() -> Token.FORMAT.decodeTagged(message))
           .map(token -> onToken(token, message, now))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    if (MaskedToken.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> MaskedToken.FORMAT.decodeTagged(message))
+          .map(token -> onMaskedToken(token, message, now))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    if (TrusteeAnswer.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> TrusteeAnswer.FORMAT.decodeTagged(message))
+          .map(answer -> onTrusteeAnswer(answer, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     return desk.post.receive(ToCoordinator.FORMAT, message, own -> onControl(own, now));
@@ -122,6 +136,10 @@ public final class Coordinator implements Machine {
     if (refusal != null && !ready.deferred()) {
       desk.service.counters().add(Counters.Event.STREAMS_EXCLUDED, refusal.code(), 1);
     }
+    republishIfLost(plan, refusal);
+  }
+
+  private void republishIfLost(LivePlan plan, @Nullable Refusal refusal) {
     if (refusal == Refusal.UNKNOWN_PLAN && lostPlans.add(plan.id())) {
       desk.post.toManager(new Command.Republish(plan.route(), plan.id()));
     }
@@ -139,12 +157,58 @@ public final class Coordinator implements Machine {
             .verifyGmac(token.nonce(), bytes, Format.taggedLength(bytes), Format.tagOf(bytes))) {
       return Optional.of(Rejection.FORGED);
     }
-    List<Rejection> rejection = new ArrayList<>(1);
+    return offer(token.plan(), token.windowStart(), now, round -> round.onToken(token));
+  }
+
+  private Optional<Rejection> onMaskedToken(MaskedToken token, byte[] bytes, long now) {
+    LivePlan plan = desk.plans.find(token.plan()).orElse(null);
+    if (plan == null) {
+      return Optional.of(Rejection.UNKNOWN_PLAN);
+    }
+    int member = token.descriptor().member();
+    if (!plan.hasTrustees()
+        || member < 0
+        || member >= plan.seats().size()
+        || !token.descriptor().isShapedFor(plan.trusteeIds().size())
+        || token.values().length() != plan.disclosure().outputWidth()) {
+      return Optional.of(Rejection.MALFORMED);
+    }
+    Seat seat = plan.seats().get(member);
+    if (!seat.controller().equals(token.controller())
+        || !plan.channel(seat)
+            .verifyGmac(token.nonce(), bytes, Format.taggedLength(bytes), Format.tagOf(bytes))) {
+      return Optional.of(Rejection.FORGED);
+    }
     withRound(
-        token.plan(),
+        plan.id(),
         token.windowStart(),
         now,
-        round -> round.onToken(token, seat.get()).ifPresent(rejection::add));
+        round -> {
+          if (round.onMaskedToken(token, now)) {
+            runOf(plan).deadlines().onAnswer(token.windowStart(), now);
+          }
+        });
+    return Optional.empty();
+  }
+
+  private Optional<Rejection> onTrusteeAnswer(TrusteeAnswer answer, byte[] bytes, long now) {
+    LivePlan plan = desk.plans.find(answer.plan()).orElse(null);
+    if (plan == null) {
+      return Optional.of(Rejection.UNKNOWN_PLAN);
+    }
+    if (plan.trusteeChannel(answer.trustee())
+        .filter(key -> key.verifyHmac(bytes, Format.taggedLength(bytes), Format.tagOf(bytes)))
+        .isEmpty()) {
+      return Optional.of(Rejection.FORGED);
+    }
+    republishIfLost(plan, answer.refusal());
+    return offer(plan.id(), answer.windowStart(), now, round -> round.onTrusteeAnswer(answer));
+  }
+
+  private Optional<Rejection> offer(
+      Bytes plan, long windowStart, long now, Function<Round, Optional<Rejection>> step) {
+    List<Rejection> rejection = new ArrayList<>(1);
+    withRound(plan, windowStart, now, round -> step.apply(round).ifPresent(rejection::add));
     return rejection.stream().findFirst();
   }
 

@@ -2,6 +2,7 @@ package io.zeph.server.internal.coordinator;
 
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Timing;
+import java.time.Duration;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -61,9 +62,10 @@ final class Deadlines {
       return Machine.NEVER;
     }
     if (state.phase() == Round.Phase.AWAITING_TOKENS) {
+      Duration patience =
+          round.plan().hasTrustees() ? timing.trusteeTimeout() : timing.tokenTimeout();
       return Math.max(
-          state.since() + timing.tokenTimeout().toMillis(),
-          startedAt + timing.readyTimeout().toMillis());
+          state.since() + patience.toMillis(), startedAt + timing.readyTimeout().toMillis());
     }
     if (state.phase() == Round.Phase.COLLECTING) {
       long grace = round.plan().query().graceMillis();

@@ -5,6 +5,7 @@ import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.message.Withheld;
+import io.zeph.server.internal.recipient.SealedRow;
 import io.zeph.server.internal.result.Release;
 import io.zeph.server.internal.result.Row;
 import io.zeph.server.internal.roster.LivePlan;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 
 /** The tables and the outgoing mail that all runs of one coordinator share. */
 final class Desk {
@@ -40,6 +42,8 @@ final class Desk {
   final Table<Round.RoundState> rounds;
   final Table<SeatFlags.FlagPage> flags;
   final Table<RunningSum> sums;
+  final Table<MaskedTokens.HeldToken> tokens;
+  final Table<Answers.Answered> answered;
 
   Desk(Service service, int partition, Store store, Effects effects) {
     this.service = service;
@@ -49,17 +53,18 @@ final class Desk {
     rounds = new Table<>(store, "round", 'o', Round.RoundState.class);
     flags = new Table<>(store, "flag page", 'f', SeatFlags.FlagPage.class);
     sums = new Table<>(store, "running sum", 'v', RunningSum.class);
+    tokens = new Table<>(store, "held token", 'h', MaskedTokens.HeldToken.class);
+    answered = new Table<>(store, "answered party", 'b', Answers.Answered.class);
   }
 
-  /** Tells the set to every controller that was asked about the window, and returns its hash. */
-  Bytes announce(LivePlan plan, Window window, Bytes set, SeatFlags seats) {
+  /** Tells the set to the controllers of some seats, and returns its hash. */
+  Bytes announce(LivePlan plan, Window window, Bytes set, IntPredicate seats) {
     Bytes setHash = new Broadcast.Members(plan.id(), window, set, List.of()).setHash();
     byte[] authenticated = Broadcast.Members.authenticatedBytes(setHash);
     Map<Integer, List<Broadcast.MemberTag>> byPartition = new TreeMap<>();
     Set<Bytes> addressed = new HashSet<>();
     for (Seat seat : plan.seats()) {
-      if (seats.has(seat.index(), SeatFlags.COMPLETE | SeatFlags.READY | SeatFlags.DEFERRED)
-          && addressed.add(seat.controller())) {
+      if (seats.test(seat.index()) && addressed.add(seat.controller())) {
         Bytes tag = Bytes.of(plan.channel(seat).hmac(authenticated, authenticated.length));
         byPartition
             .computeIfAbsent(
@@ -78,8 +83,11 @@ final class Desk {
     return setHash;
   }
 
-  void release(LivePlan plan, Window window, Release release) {
-    Row row = plan.query().projection().released(plan.generation().labels(), window, release);
+  void release(LivePlan plan, Window window, Release release, List<Bytes> sealedPads) {
+    Row row =
+        plan.plan().recipient() == null
+            ? plan.query().projection().released(plan.generation().labels(), window, release)
+            : SealedRow.of(plan.generation(), window, release, sealedPads).toRow(plan.query());
     if (post.result(plan.plan().query(), plan.query(), row)) {
       service.counters().count(Counters.Event.WINDOWS_RELEASED);
     } else {
@@ -101,7 +109,11 @@ final class Desk {
 
   void retire(LivePlan plan) {
     Bytes signature = service.keys().sign(Broadcast.Retire.LABEL, plan.id());
-    post.toControllers(plan.requestPartitions(), new Broadcast.Retire(plan.id(), signature));
+    Broadcast retire = new Broadcast.Retire(plan.id(), signature);
+    post.toControllers(plan.requestPartitions(), retire);
+    if (plan.hasTrustees()) {
+      post.toTrustees(Broadcast.FORMAT.encode(retire));
+    }
     post.toShards(plan.shards(), new ToShard.Drop(plan.id()));
     plans.remove(plan);
   }

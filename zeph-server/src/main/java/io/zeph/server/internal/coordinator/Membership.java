@@ -3,6 +3,7 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.Withheld;
+import io.zeph.server.internal.recipient.SealedRow;
 import io.zeph.server.internal.result.Release;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Partitions;
@@ -37,10 +38,15 @@ final class Membership {
     population = withRefused(0);
   }
 
-  /** Why the set is too small, if it is. A spent budget or interval is named where it decided. */
+  /**
+   * Why the set gives no row, if it does not. A spent budget or interval is named where it decided.
+   */
   Optional<Withheld> shortfall() {
     if (suffices(population)) {
-      return Optional.empty();
+      // A row that cannot be written is found out while it has cost nothing, or the least.
+      int parties = plan.hasTrustees() ? plan.trusteeIds().size() : controllers.size();
+      boolean fits = plan.plan().recipient() == null || SealedRow.fits(plan.generation(), parties);
+      return fits ? Optional.empty() : Optional.of(Withheld.RESULT_TOO_LARGE);
     }
     if (suffices(withRefused(SeatFlags.OUT_OF_BUDGET))) {
       return Optional.of(Withheld.BUDGET_EXHAUSTED);
@@ -68,13 +74,11 @@ final class Membership {
   }
 
   Release release(Words output) {
-    int honest = population.counted() - plan.plan().colluders();
+    // Each trustee adds a whole draw.
+    int shares = plan.hasTrustees() ? plan.trusteeIds().size() : population.counted();
+    int honest = plan.hasTrustees() ? 1 : shares - plan.plan().colluders();
     return new Release(
-        output.array(),
-        population.owners(),
-        population.counted(),
-        honest,
-        plan.plan().distortions());
+        output.array(), population.owners(), shares, honest, plan.plan().distortions());
   }
 
   private boolean suffices(Population candidate) {

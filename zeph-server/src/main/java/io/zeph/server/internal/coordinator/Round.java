@@ -10,15 +10,15 @@ import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,6 +37,9 @@ import org.jspecify.annotations.Nullable;
  * fix              below the floor: withheld; else MEMBERS, and Sum          to AWAITING_TOKENS
  * AWAITING_TOKENS  all tokens and partial sums: released; deadline: withheld
  * </pre>
+ *
+ * <p>With trustees, a masked token stands for READY, the set goes to the trustees in place of
+ * MEMBERS, and their answers are the tokens that the last phase awaits.
  */
 final class Round {
   enum Phase {
@@ -50,6 +53,7 @@ final class Round {
   /**
    * @param since when the phase began
    * @param awaitedShards the shards whose word this phase still needs
+   * @param setHash empty until the set is fixed
    */
   record RoundState(
       Bytes plan,
@@ -57,15 +61,17 @@ final class Round {
       boolean past,
       Phase phase,
       long since,
-      List<Integer> awaitedShards) {}
+      List<Integer> awaitedShards,
+      Bytes setHash) {}
 
   /** What follows from a fixed set. */
-  private record Fixed(Membership members, Bytes setHash, Set<Bytes> awaitedControllers) {}
+  private record Fixed(Membership members, Answers answers) {}
 
   private final Desk desk;
   private final LivePlan plan;
   private final Key key;
   private final SeatFlags flags;
+  private final MaskedTokens masked;
   private RoundState state;
   private @Nullable Fixed fixed;
   private Words sum = Words.EMPTY;
@@ -77,12 +83,16 @@ final class Round {
     this.state = state;
     this.key = Key.of(plan.id()).and(state.window().start());
     this.flags = new SeatFlags(desk.flags, key, plan.seats().size());
+    this.masked = new MaskedTokens(desk, plan, state.window(), key, flags);
   }
 
   static Round open(Desk desk, LivePlan plan, Window window, boolean past, long now) {
     Phase phase = past ? Phase.SWEEPING : Phase.COLLECTING;
     Round round =
-        new Round(desk, plan, new RoundState(plan.id(), window, past, phase, now, List.of()));
+        new Round(
+            desk,
+            plan,
+            new RoundState(plan.id(), window, past, phase, now, List.of(), Bytes.EMPTY));
     round.enter(phase, now, past ? plan.shards() : Set.of());
     desk.post.toShards(plan.shards(), new ToShard.Open(plan.id(), window, past));
     return round;
@@ -93,9 +103,7 @@ final class Round {
     round.flags.load();
     if (state.phase() == Phase.AWAITING_TOKENS) {
       Membership members = new Membership(plan, round.flags, desk.service.partitions());
-      round.expectTokens(
-          members,
-          new Broadcast.Members(plan.id(), state.window(), members.set(), List.of()).setHash());
+      round.expectAnswers(members).load();
       round.sum = desk.sums.get(round.key).map(Desk.RunningSum::words).orElse(Words.EMPTY);
     }
     return round;
@@ -126,7 +134,7 @@ final class Round {
     return switch (state.phase()) {
       case SWEEPING, CLOSING -> false;
       case COLLECTING, AWAITING_READY -> true;
-      case AWAITING_TOKENS -> fixed != null && !fixed.awaitedControllers().isEmpty();
+      case AWAITING_TOKENS -> fixed != null && fixed.answers().missing() > 0;
     };
   }
 
@@ -157,9 +165,13 @@ final class Round {
       if (refusal != null
           && !ready.deferred()
           && fixed.members().contains(ready.member())
-          && fixed.awaitedControllers().contains(ready.controller())) {
+          && fixed.answers().awaits(ready.controller())) {
         end(Withheld.TOKEN_MISSING);
       }
+      return false;
+    }
+    if (plan.hasTrustees() && refusal == null && !ready.deferred()) {
+      // Only a token puts a stream into the set.
       return false;
     }
     boolean news = flags.set(ready.member(), flagsOf(ready));
@@ -168,17 +180,18 @@ final class Round {
     return news;
   }
 
-  Optional<Rejection> onToken(Token token, Seat firstSeat) {
-    if (fixed == null || !fixed.setHash().equals(token.setHash())) {
+  Optional<Rejection> onToken(Token token) {
+    if (fixed == null || plan.hasTrustees() || !state.setHash().equals(token.setHash())) {
       return Optional.of(Rejection.WRONG_SET);
     }
     Disclosure disclosure = plan.disclosure();
     if (token.values().length() != disclosure.outputWidth()
+        || !fixed.answers().fits(token.sealedPad())
         || token.payloadKeys().size() != disclosure.rawAttributes().size()
         || !token.payloadKeys().stream().allMatch(this::coversWindow)) {
       return Optional.of(Rejection.MALFORMED);
     }
-    if (!fixed.awaitedControllers().remove(token.controller())) {
+    if (!fixed.answers().add(token.controller(), token.sealedPad())) {
       return Optional.empty();
     }
     if (disclosure.scope() == Disclosure.Scope.EVENTS) {
@@ -189,9 +202,36 @@ final class Round {
       desk.post.hurry();
       forget();
     } else {
-      flags.set(firstSeat.index(), SeatFlags.TOKEN);
-      flags.save();
+
       add(token.values(), fixed);
+    }
+    return Optional.empty();
+  }
+
+  /** Returns whether the token was news. One that comes after the set stays masked for ever. */
+  boolean onMaskedToken(MaskedToken token, long now) {
+    if (isFixed() || !masked.add(token)) {
+      return false;
+    }
+    fixIfSettled(now);
+    return true;
+  }
+
+  Optional<Rejection> onTrusteeAnswer(TrusteeAnswer answer) {
+    if (fixed == null || !state.setHash().equals(answer.setHash())) {
+      return Optional.of(Rejection.WRONG_SET);
+    }
+    Refusal refusal = answer.refusal();
+    if (refusal != null) {
+      if (fixed.answers().awaits(answer.trustee())) {
+        desk.service.counters().add(Counters.Event.TRUSTEE_REFUSALS, refusal.code(), 1);
+        end(Withheld.TRUSTEE_REFUSED);
+      }
+    } else if (answer.values().length() != plan.disclosure().outputWidth()
+        || !fixed.answers().fits(answer.sealedPad())) {
+      return Optional.of(Rejection.MALFORMED);
+    } else if (fixed.answers().add(answer.trustee(), answer.sealedPad())) {
+      add(answer.values(), fixed);
     }
     return Optional.empty();
   }
@@ -204,8 +244,10 @@ final class Round {
   }
 
   void timeOut(long now) {
-    if (fixed != null) {
-      countMissing("token", fixed.awaitedControllers().size());
+    if (fixed != null && plan.hasTrustees()) {
+      end(Withheld.TRUSTEE_MISSING);
+    } else if (fixed != null) {
+      countMissing("token", fixed.answers().missing());
       end(Withheld.TOKEN_MISSING);
     } else if (state.phase() == Phase.COLLECTING) {
       enter(Phase.CLOSING, now, plan.shards());
@@ -225,7 +267,11 @@ final class Round {
 
   /** Ends a window whose set is not fixed, and frees what controllers have reserved for it. */
   void abandon(Withheld reason) {
-    desk.announce(plan, state.window(), Bytes.EMPTY, flags);
+    if (plan.hasTrustees()) {
+      masked.close();
+    } else {
+      desk.announce(plan, state.window(), Bytes.EMPTY, flags::wasAsked);
+    }
     desk.post.toShards(
         plan.shards(), new ToShard.Sum(plan.id(), state.window().start(), Bytes.EMPTY));
     end(reason);
@@ -268,25 +314,34 @@ final class Round {
       abandon(shortfall.get());
       return;
     }
-    enter(Phase.AWAITING_TOKENS, now, members.shards());
-    expectTokens(members, desk.announce(plan, state.window(), members.set(), flags));
+    enter(Phase.AWAITING_TOKENS, now, members.shards(), announce(members));
+    expectAnswers(members);
     desk.post.toShards(
         plan.shards(), new ToShard.Sum(plan.id(), state.window().start(), members.set()));
     desk.post.hurry();
   }
 
-  private void expectTokens(Membership members, Bytes setHash) {
-    Set<Bytes> awaited = new HashSet<>(members.controllers());
-    awaited.removeIf(
-        controller ->
-            flags.has(plan.firstSeatOf(controller).orElseThrow().index(), SeatFlags.TOKEN));
-    fixed = new Fixed(members, setHash, awaited);
+  /** Shows the set to those who must answer it, and returns its hash. */
+  private Bytes announce(Membership members) {
+    if (!plan.hasTrustees()) {
+      return desk.announce(plan, state.window(), members.set(), flags::wasAsked);
+    }
+    MaskedTokens.Shown shown = masked.showToTrustees(members);
+    masked.close();
+    sum = shown.total();
+    desk.sums.put(key, new Desk.RunningSum(sum));
+    return shown.setHash();
+  }
+
+  private Answers expectAnswers(Membership members) {
+    fixed = new Fixed(members, new Answers(desk, plan, key, flags, members));
+    return fixed.answers();
   }
 
   private void add(Words words, Fixed set) {
     sum = sum.plus(words);
-    if (set.awaitedControllers().isEmpty() && state.awaitedShards().isEmpty()) {
-      desk.release(plan, state.window(), set.members().release(sum));
+    if (set.answers().missing() == 0 && state.awaitedShards().isEmpty()) {
+      desk.release(plan, state.window(), set.members().release(sum), set.answers().sealedPads());
       forget();
     } else {
       desk.sums.put(key, new Desk.RunningSum(sum));
@@ -301,8 +356,13 @@ final class Round {
   }
 
   private void enter(Phase phase, long since, Collection<Integer> shards) {
+    enter(phase, since, shards, state.setHash());
+  }
+
+  private void enter(Phase phase, long since, Collection<Integer> shards, Bytes setHash) {
     state =
-        new RoundState(plan.id(), state.window(), state.past(), phase, since, List.copyOf(shards));
+        new RoundState(
+            plan.id(), state.window(), state.past(), phase, since, List.copyOf(shards), setHash);
     desk.rounds.put(key, state);
   }
 
@@ -321,5 +381,8 @@ final class Round {
     desk.rounds.delete(key);
     desk.sums.delete(key);
     flags.delete();
+    if (fixed != null) {
+      fixed.answers().delete();
+    }
   }
 }

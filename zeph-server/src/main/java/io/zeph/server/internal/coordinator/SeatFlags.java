@@ -69,6 +69,10 @@ final class SeatFlags {
     return has(seat, COMPLETE) && has(seat, READY) && !has(seat, EXCLUDED | REFUSED);
   }
 
+  boolean wasAsked(int seat) {
+    return has(seat, COMPLETE | READY | DEFERRED);
+  }
+
   boolean allReported() {
     return unreported == 0;
   }

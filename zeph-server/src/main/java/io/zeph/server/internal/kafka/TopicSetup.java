@@ -60,6 +60,7 @@ public final class TopicSetup implements AutoCloseable {
         new Spec(topics.requests(), partitions, capped),
         new Spec(topics.replies(), partitions, capped),
         new Spec(topics.commands(), 1, capped),
+        new Spec(topics.trustees(), 1, capped),
         new Spec(
             topics.catalog(),
             1,

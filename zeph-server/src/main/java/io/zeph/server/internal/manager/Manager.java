@@ -242,6 +242,6 @@ public final class Manager implements Machine {
   }
 
   private Planner planner(long now) {
-    return new Planner(catalog, service.queries(), service.name(), service.trust(), now);
+    return Planner.of(service, catalog, now);
   }
 }

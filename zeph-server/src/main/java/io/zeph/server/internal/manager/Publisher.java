@@ -15,19 +15,22 @@ import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** Sends a group's plan and roster to the controllers, shards and coordinator that need them. */
+/** Sends a group's plan and roster to all who need them. */
 final class Publisher {
   private static final int SEATS_PER_CHUNK = 1000;
+  private static final int PLACES_PER_SEATING = 256;
   private static final int CERTIFICATE_BYTES_PER_CHUNK = 500_000;
 
   /** A plan that lacks only its place in time. */
@@ -47,6 +50,7 @@ final class Publisher {
                           group.distortions(),
                           group.emptyReason()))
               .toArray());
+      group.trustees().forEach(trustee -> parts.add(trustee.certificate().toArray()));
       for (Candidate member : group.roster()) {
         parts.add(
             Hashes.frame(
@@ -96,7 +100,7 @@ final class Publisher {
             draft.query().source(),
             draft.group().labels(),
             draft.group().emptyReason());
-    toControllers(message, entries, seats);
+    toParties(message, entries, seats);
     seats.stream()
         .collect(
             Collectors.groupingBy(
@@ -115,13 +119,20 @@ final class Publisher {
 
   private Plan planOf(Draft draft, long generation, long fromMillis, Bytes rosterRoot) {
     Group group = draft.group();
+    Panel panel =
+        group.trustees().isEmpty()
+            ? null
+            : new Panel(
+                group.trustees().stream().map(Identity::certificate).toList(),
+                group.countedOwners(),
+                Sensitivity.reaches(draft.bound().outputMap()));
     return new Plan(
         service.topics().deployment(),
         service.name(),
         draft.query().name(),
         draft.route(),
         generation,
-        Protocol.PAIRWISE,
+        panel == null ? Protocol.PAIRWISE : Protocol.TRUSTEES,
         draft.bound().disclosure(),
         group.filter(),
         fromMillis,
@@ -131,27 +142,55 @@ final class Publisher {
         Plan.DEFAULT_DELTA_EXPONENT,
         group.distortions(),
         group.roster().size(),
-        rosterRoot);
+        rosterRoot,
+        panel,
+        draft.bound().recipient());
   }
 
-  private void toControllers(Generation generation, List<RosterEntry> entries, List<Seat> seats) {
+  private void toParties(Generation generation, List<RosterEntry> entries, List<Seat> seats) {
     if (seats.isEmpty()) {
       return;
     }
-    Set<Integer> partitions = new TreeSet<>();
-    seats.forEach(seat -> partitions.add(service.partitions().ofController(seat.controller())));
-    Bytes encoded = Bytes.of(Plan.FORMAT.encode(generation.plan()));
-    post.toControllers(
-        partitions,
-        new Broadcast.SignedPlan(
-            encoded, service.keys().sign(Broadcast.SignedPlan.LABEL, encoded)));
+    Map<Integer, List<Broadcast.Place>> byPartition = new TreeMap<>();
+    for (Seat seat : seats) {
+      byPartition
+          .computeIfAbsent(
+              service.partitions().ofController(seat.controller()), unused -> new ArrayList<>())
+          .add(new Broadcast.Place(seat.index(), seat.controller(), seat.stream(), seat.counted()));
+    }
+    Bytes plan = Bytes.of(Plan.FORMAT.encode(generation.plan()));
+    if (generation.plan().panel() == null) {
+      sendRoster(
+          generation.id(),
+          plan,
+          entries,
+          message -> post.toControllers(byPartition.keySet(), message));
+      return;
+    }
+    sendRoster(
+        generation.id(),
+        plan,
+        entries,
+        message -> post.toTrustees(Broadcast.FORMAT.encode(message)));
+    byPartition.forEach(
+        (partition, places) ->
+            Chunks.of(places, PLACES_PER_SEATING)
+                .forEach(
+                    some ->
+                        post.toControllers(
+                            List.of(partition),
+                            Broadcast.Seating.signed(plan, some, service.keys()))));
+  }
+
+  private void sendRoster(
+      Bytes id, Bytes plan, List<RosterEntry> entries, Consumer<Broadcast> out) {
+    out.accept(
+        new Broadcast.SignedPlan(plan, service.keys().sign(Broadcast.SignedPlan.LABEL, plan)));
     for (int first = 0, end = 0; first < entries.size(); first = end) {
       for (int bytes = 0; end < entries.size() && bytes < CERTIFICATE_BYTES_PER_CHUNK; end++) {
         bytes += entries.get(end).certificate().length() + 3 * entries.get(end).stream().length();
       }
-      post.toControllers(
-          partitions,
-          new Broadcast.RosterChunk(generation.id(), first, entries.subList(first, end)));
+      out.accept(new Broadcast.RosterChunk(id, first, entries.subList(first, end)));
     }
   }
 

@@ -83,6 +83,10 @@ public final class Post {
     effects.send(topics.requests(), requestPartition, "", message);
   }
 
+  public void toTrustees(byte[] message) {
+    effects.send(topics.trustees(), 0, "", message);
+  }
+
   public void toCatalog(String key, byte @Nullable [] entry) {
     effects.send(topics.catalog(), 0, key, entry);
   }

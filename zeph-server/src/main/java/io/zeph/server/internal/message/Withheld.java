@@ -10,7 +10,9 @@ public enum Withheld {
   TOKEN_MISSING,
   COULD_OVERFLOW,
   RESULT_TOO_LARGE,
-  QUERY_TERMINATED;
+  QUERY_TERMINATED,
+  TRUSTEE_MISSING,
+  TRUSTEE_REFUSED;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

@@ -1,9 +1,12 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,6 +39,10 @@ public final class Explanation {
     text.add("streams qualifying", String.valueOf(planning.qualifying()));
     planning.reasons().forEach(reason -> text.add("left out", reason));
     text.add("groups", String.valueOf(planning.groups().size()));
+    PublicKeys recipient = query.recipient();
+    if (recipient != null) {
+      text.add("recipient", RecipientText.format(recipient));
+    }
     if (disclosure.noisy()) {
       text.add("epsilon per window", Budget.epsilon(disclosure.epsilonMicros()).toPlainString());
     }
@@ -61,10 +68,33 @@ public final class Explanation {
         "floor",
         "%s%d of %d counted owners, assuming that %d collude"
             .formatted(prefix, group.floor(), group.countedOwners(), group.colluders()));
+    boolean pairwise = group.trustees().isEmpty();
+    add("protocol", prefix + (pairwise ? "pairwise" : "trustees"));
+    add("owners trust", prefix + trustOf(group));
+    int shares = pairwise ? group.countedOwners() : group.trustees().size();
     query
         .projection()
-        .describeNoise(group.countedOwners(), group.countedOwners() - group.colluders())
+        .describeNoise(shares, pairwise ? shares - group.colluders() : 1)
         .forEach(noise -> add("noise", prefix + noise));
+  }
+
+  private static String trustOf(Group group) {
+    String others = "at most %d other owners side with the server".formatted(group.colluders());
+    if (group.trustees().isEmpty()) {
+      return "no third party, only that " + others;
+    }
+    List<String> trustees = new ArrayList<>();
+    for (Identity trustee : group.trustees()) {
+      long naming =
+          group.roster().stream()
+              .filter(each -> each.listing().policy().trustees().contains(trustee.name()))
+              .map(Candidate::owner)
+              .distinct()
+              .count();
+      trustees.add("%s (named by %d)".formatted(trustee.name(), naming));
+    }
+    return "that one of the trustees %s is honest, and that %s"
+        .formatted(String.join(", ", trustees), others);
   }
 
   private void add(String property, String value) {

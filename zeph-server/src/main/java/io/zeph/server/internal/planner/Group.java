@@ -1,5 +1,6 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Distortion;
@@ -12,6 +13,7 @@ import java.util.Map;
  * @param identity tells this group from the query's others, in every generation
  * @param roster empty if no set of streams can meet its own minimums
  * @param countedOwners the distinct owners on the roster who help to hide others
+ * @param trustees none under the pairwise protocol
  */
 public record Group(
     Map<String, String> identity,
@@ -22,4 +24,5 @@ public record Group(
     int floor,
     int colluders,
     List<Distortion> distortions,
-    Withheld emptyReason) {}
+    Withheld emptyReason,
+    List<Identity> trustees) {}

@@ -1,11 +1,13 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.runtime.QueryCache;
+import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Condition;
@@ -15,6 +17,7 @@ import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
@@ -42,10 +45,18 @@ public final class Planner {
   private final QueryCache queries;
   private final String service;
   private final Trust trust;
+  private final List<Identity> trustees;
   private final long now;
   private final Map<Rival, Planning> rivals = new HashMap<>();
 
-  public Planner(Catalog catalog, QueryCache queries, String service, Trust trust, long now) {
+  public Planner(
+      Catalog catalog,
+      QueryCache queries,
+      String service,
+      Trust trust,
+      List<Identity> trustees,
+      long now) {
+    this.trustees = trustees;
     this.catalog = catalog;
     this.queries = queries;
     this.service = service;
@@ -53,12 +64,18 @@ public final class Planner {
     this.now = now;
   }
 
+  public static Planner of(Service service, Catalog catalog, long now) {
+    return new Planner(
+        catalog, service.queries(), service.name(), service.trust(), service.trustees(now), now);
+  }
+
   /** Plans a query that was launched, or would be, after all with a lower {@code launch}. */
   public Planning plan(BoundQuery query, long launch, Period period) {
     OutputMap map = query.outputMap();
     Schema latest =
         catalog.schema(query.schema().name()).map(Catalog.Versioned::schema).orElse(query.schema());
-    Screening screening = new Screening(query, latest, period, service, trust, now);
+    Masking masking = new Masking(query, trustees);
+    Screening screening = new Screening(query, masking, latest, period, service, trust, now);
     Map<String, Set<String>> taken = claims(map, launch, period);
     SortedMap<Refusal, Integer> leftOut = new TreeMap<>();
     Consumer<Refusal> leaveOut = refusal -> leftOut.merge(refusal, 1, Integer::sum);
@@ -91,7 +108,7 @@ public final class Planner {
     members.forEach(
         (identity, candidates) -> {
           if (population || !candidates.isEmpty()) {
-            groups.add(group(query, map, identity, candidates, leaveOut));
+            groups.add(group(query, map, masking, identity, candidates, leaveOut));
           }
         });
     return new Planning(groups, matching, allowing, leftOut, screening.nextValidityStart());
@@ -100,6 +117,7 @@ public final class Planner {
   private static Group group(
       BoundQuery query,
       OutputMap map,
+      Masking masking,
       Map<String, String> identity,
       List<Candidate> candidates,
       Consumer<Refusal> leaveOut) {
@@ -109,7 +127,11 @@ public final class Planner {
         query.disclosure().noisy()
             || (candidates.size() > 1
                 && Sensitivity.overflow(map, candidates.size(), List.of()).isPresent());
-    List<Candidate> roster = selection.pick(candidates, onePerOwner);
+    Protocol protocol =
+        masking.choose(
+            candidates, some -> new Selection(query, refusal -> {}).pick(some, onePerOwner));
+    List<Candidate> roster =
+        selection.pick(masking.under(protocol, candidates, leaveOut), onePerOwner);
     List<Distortion> distortions =
         roster.stream().flatMap(each -> each.demands().distortions().stream()).distinct().toList();
     Withheld emptyReason = Withheld.POPULATION_BELOW_MINIMUM;
@@ -134,7 +156,8 @@ public final class Planner {
         selection.floor(roster, colluders),
         colluders,
         distortions,
-        emptyReason);
+        emptyReason,
+        protocol == Protocol.TRUSTEES ? masking.trusteesOf(roster) : List.of());
   }
 
   /** For each stream, the attributes that earlier queries release in some of the period. */

@@ -7,11 +7,9 @@ import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
-import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.time.Instant;
 import java.util.IdentityHashMap;
@@ -21,6 +19,7 @@ import java.util.Optional;
 final class Screening {
   private final BoundQuery query;
   private final OutputMap map;
+  private final Masking masking;
   private final Schema latest;
   private final String service;
   private final Trust trust;
@@ -35,7 +34,15 @@ final class Screening {
       new IdentityHashMap<>();
   private long nextValidityStart = Long.MAX_VALUE;
 
-  Screening(BoundQuery query, Schema latest, Period period, String service, Trust trust, long now) {
+  Screening(
+      BoundQuery query,
+      Masking masking,
+      Schema latest,
+      Period period,
+      String service,
+      Trust trust,
+      long now) {
+    this.masking = masking;
     this.query = query;
     this.map = query.outputMap();
     this.latest = latest;
@@ -75,7 +82,7 @@ final class Screening {
         return Checked.refuse(Refusal.OPTION_NOT_OFFERED);
       }
     }
-    return PolicyCheck.of(map, service, Protocol.PAIRWISE, policy);
+    return masking.screen(policy, service);
   }
 
   private boolean isOffered(Choice choice) {
@@ -86,7 +93,8 @@ final class Screening {
                     && (!choice.kind().needsPopulation()
                         || (option.clients().contains(choice.clients())
                             && option.collusionPpm() == choice.collusionPpm()
-                            && option.colluders() == choice.colluders())));
+                            && option.colluders() == choice.colluders()
+                            && option.protocol() == choice.protocol())));
   }
 
   private Optional<Refusal> ofTime(Listing stream) {

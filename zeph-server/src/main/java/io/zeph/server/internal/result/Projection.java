@@ -76,11 +76,15 @@ public final class Projection {
   public Row withheld(Map<String, String> labels, Window window, String reason) {
     Map<String, @Nullable Object> row = begin(window, "withheld");
     row.put(Row.REASON, reason);
-    for (Output output : outputs) {
-      if (output instanceof Output.Label label) {
-        row.put(label.name(), valueOf(label, labels));
-      }
-    }
+    addLabels(labels, row);
+    return new Row(row);
+  }
+
+  public Row sealed(Map<String, String> labels, Window window, int contributors, String payload) {
+    Map<String, @Nullable Object> row = begin(window, Row.SEALED);
+    row.put(Row.CONTRIBUTORS, (long) contributors);
+    addLabels(labels, row);
+    row.put(Row.SEALED, payload);
     return new Row(row);
   }
 
@@ -174,6 +178,14 @@ public final class Projection {
       }
     }
     return Collections.unmodifiableMap(intervals);
+  }
+
+  private void addLabels(Map<String, String> labels, Map<String, @Nullable Object> row) {
+    for (Output output : outputs) {
+      if (output instanceof Output.Label label) {
+        row.put(label.name(), valueOf(label, labels));
+      }
+    }
   }
 
   private @Nullable Object identity(Output output, Map<String, String> labels, long[] words) {

@@ -22,6 +22,9 @@ public record Row(Map<String, @Nullable Object> values) {
   public static final String SHIFTED = "shifted";
   public static final String PERTURBED = "perturbed";
 
+  /** A status, and the field that then holds the values. */
+  public static final String SEALED = "sealed";
+
   public Row {
     values = Collections.unmodifiableMap(new LinkedHashMap<>(values));
   }

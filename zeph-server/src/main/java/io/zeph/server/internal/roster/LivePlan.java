@@ -2,14 +2,17 @@ package io.zeph.server.internal.roster;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,6 +30,7 @@ public final class LivePlan {
   private final Set<Integer> shards = new TreeSet<>();
   private final Set<Integer> requestPartitions = new TreeSet<>();
   private final BoundQuery query;
+  private final Map<Bytes, PublicKeys> trustees = new LinkedHashMap<>();
 
   LivePlan(Service service, Generation generation, List<Seat> seats, int chunks) {
     this.service = service;
@@ -37,6 +41,10 @@ public final class LivePlan {
     if (!query.disclosure().equals(generation.plan().disclosure())) {
       throw new IllegalStateException(
           "query " + generation.plan().query() + " no longer binds to its stored plan");
+    }
+    Panel panel = generation.plan().panel();
+    if (panel != null) {
+      panel.claimedTrustees().forEach(each -> trustees.put(each.keys().id(), each.keys()));
     }
     for (Seat seat : seats) {
       firstSeats.putIfAbsent(seat.controller(), seat);
@@ -89,12 +97,29 @@ public final class LivePlan {
 
   /** The key that this plan's messages to and from a seat's controller are tagged with. */
   public MacKey channel(Seat seat) {
-    return channels.computeIfAbsent(
-        seat.controller(),
-        controller -> MacKey.of(Channel.key(service.agreement(seat.keys()), id(), controller)));
+    return channel(seat.controller(), seat.keys());
+  }
+
+  public boolean hasTrustees() {
+    return plan().panel() != null;
+  }
+
+  /** In the panel's order. */
+  public List<Bytes> trusteeIds() {
+    return List.copyOf(trustees.keySet());
+  }
+
+  /** The key that a trustee's answers are tagged with, if the plan has that trustee. */
+  public Optional<MacKey> trusteeChannel(Bytes trustee) {
+    return Optional.ofNullable(trustees.get(trustee)).map(keys -> channel(trustee, keys));
   }
 
   int chunks() {
     return chunks;
+  }
+
+  private MacKey channel(Bytes party, PublicKeys keys) {
+    return channels.computeIfAbsent(
+        party, unused -> MacKey.of(Channel.key(service.agreement(keys), id(), party)));
   }
 }

@@ -4,7 +4,6 @@ import io.zeph.server.internal.message.QuerySource;
 import io.zeph.server.internal.sql.Binder;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.server.internal.sql.Sql;
-import io.zeph.server.internal.sql.Statement;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +19,7 @@ public final class QueryCache {
         source,
         unused ->
             Binder.bind(
-                (Statement.Query) Sql.parse("query", source.sql()).get(0),
+                Sql.parseQuery("query", source.sql()),
                 List.of(SchemaParser.parse("schema", source.schemaYaml()))));
   }
 }

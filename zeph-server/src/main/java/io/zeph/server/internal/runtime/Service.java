@@ -1,11 +1,18 @@
 package io.zeph.server.internal.runtime;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.shared.internal.message.Topics;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -19,6 +26,7 @@ public final class Service {
   private final PrivateKeys keys;
   private final Supplier<Trust> trust;
   private final Timing timing;
+  private final Supplier<List<Bytes>> trustees;
   private final Counters counters = new Counters();
   private final QueryCache queries = new QueryCache();
   private final Map<PublicKeys, Secret> agreements = Lru.synchronizedMap(MAX_AGREEMENTS);
@@ -29,7 +37,9 @@ public final class Service {
       String name,
       PrivateKeys keys,
       Supplier<Trust> trust,
-      Timing timing) {
+      Timing timing,
+      Supplier<List<Bytes>> trustees) {
+    this.trustees = trustees;
     this.topics = topics;
     this.partitions = partitions;
     this.name = name;
@@ -58,6 +68,19 @@ public final class Service {
     return trust.get();
   }
 
+  /** The trustees that the operator works with, as far as their certificates hold at a time. */
+  public List<Identity> trustees(long now) {
+    List<Identity> certified = new ArrayList<>();
+    for (Bytes certificate : trustees.get()) {
+      try {
+        certified.add(trust().verify(certificate, Role.TRUSTEE, Instant.ofEpochMilli(now)));
+      } catch (UntrustedException e) {
+        // Owners who trust no other are left out, and EXPLAIN says so.
+      }
+    }
+    return certified;
+  }
+
   public Timing timing() {
     return timing;
   }
@@ -70,8 +93,8 @@ public final class Service {
     return queries;
   }
 
-  /** The X25519 secret with a controller. Throws {@link WeakKeyException} for a useless key. */
-  public Secret agreement(PublicKeys controller) {
-    return agreements.computeIfAbsent(controller, keys::agree);
+  /** The X25519 secret with another party. Throws {@link WeakKeyException} for a useless key. */
+  public Secret agreement(PublicKeys party) {
+    return agreements.computeIfAbsent(party, keys::agree);
   }
 }

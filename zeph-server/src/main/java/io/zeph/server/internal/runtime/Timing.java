@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param readyTimeout the silence after which a controller's streams are left out of a window
  * @param tokenTimeout how long a fixed window waits for a missing token
+ * @param trusteeTimeout how long it waits for a missing trustee
  * @param backlogTimeout how long uploads of old readings can keep a past window open
  * @param clockSkew how far ahead of the transformer's clock a record may be
  * @param retention how long ciphertexts are kept, in event time; null keeps them for ever
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Timing(
     Duration readyTimeout,
     Duration tokenTimeout,
+    Duration trusteeTimeout,
     Duration backlogTimeout,
     Duration clockSkew,
     @Nullable Duration retention) {
@@ -23,6 +25,7 @@ public record Timing(
       new Timing(
           Duration.ofSeconds(5),
           Duration.ofMinutes(5),
+          Duration.ofDays(1),
           Duration.ofMinutes(10),
           Duration.ofHours(1),
           null);

@@ -2,6 +2,8 @@ package io.zeph.server.internal.sql;
 
 import io.zeph.server.internal.result.Layout;
 import io.zeph.server.internal.result.Projection;
+import io.zeph.server.internal.result.Row;
+import io.zeph.server.internal.result.ValueFormat;
 import io.zeph.server.internal.sql.grammar.ZephSqlParser.FromContext;
 import io.zeph.server.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.server.internal.sql.grammar.ZephSqlParser.WhereContext;
@@ -34,6 +36,9 @@ public final class Binder {
     SelectList select = new SelectList(tree, clauses.groupBy(), vocabulary);
     requireFitsScope(select.scope(), clauses, settings);
     select.requireDistinctNames(settings.epsilonMicros() != 0);
+    if (settings.recipient() != null) {
+      requireSealable(select, settings);
+    }
     Timing timing = Timing.of(clauses.window(), settings, schema);
     int lower = from.low == null ? 0 : Literals.positiveInt(from.low, "the lower bound");
     int upper =
@@ -70,6 +75,7 @@ public final class Binder {
         timing.endMillis(),
         settings.topic(),
         settings.format(),
+        settings.recipient(),
         new Projection(
             Objects.requireNonNullElse(query.name(), UNNAMED),
             OutputMap.resolve(disclosure, schema).value(),
@@ -85,6 +91,22 @@ public final class Binder {
       throw settings.error(
           Settings.Key.EPSILON,
           "EPSILON hides an owner in a population, but here each row comes from one stream");
+    }
+  }
+
+  private static void requireSealable(SelectList select, Settings settings) {
+    if (select.scope() == Disclosure.Scope.EVENTS) {
+      throw settings.error(
+          Settings.Key.RECIPIENT,
+          "only statistics can be sealed for a RECIPIENT, not single readings");
+    }
+    if (settings.format() != ValueFormat.JSON) {
+      throw settings.error(Settings.Key.VALUE_FORMAT, "rows for a RECIPIENT are JSON");
+    }
+    if (select.outputs().stream().anyMatch(output -> output.name().equals(Row.SEALED))) {
+      throw settings.error(
+          Settings.Key.RECIPIENT,
+          "rows for a RECIPIENT have a field named sealed; give yours another name with AS");
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.zeph.server.internal.sql;
 
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.result.Projection;
 import io.zeph.server.internal.result.ValueFormat;
 import io.zeph.shared.internal.plan.Condition;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param startMillis no window starts earlier; it need not be a border
  * @param endMillis no window ends later; it need not be a border
  * @param topic where rows go, if the query names a topic
+ * @param recipient the only one who can open the rows, if the query names one
  */
 public record BoundQuery(
     @Nullable String name,
@@ -35,6 +37,7 @@ public record BoundQuery(
     @Nullable Long endMillis,
     @Nullable String topic,
     ValueFormat format,
+    @Nullable PublicKeys recipient,
     Projection projection) {
   public BoundQuery {
     groupBy = List.copyOf(groupBy);

@@ -1,11 +1,13 @@
 package io.zeph.server.internal.sql;
 
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.result.ValueFormat;
 import io.zeph.server.internal.sql.grammar.ZephSqlParser.PropertyContext;
 import io.zeph.server.internal.sql.grammar.ZephSqlParser.ValueContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.shared.internal.text.Suggestions;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -32,7 +34,8 @@ final class Settings {
     END_TIME,
     TIME_ZONE,
     KAFKA_TOPIC,
-    VALUE_FORMAT
+    VALUE_FORMAT,
+    RECIPIENT
   }
 
   private static final long MAX_EPSILON = 1_000_000;
@@ -128,6 +131,19 @@ final class Settings {
     return value == null
         ? ValueFormat.JSON
         : Lookup.require(value, "format", List.of(ValueFormat.values()), ValueFormat::name);
+  }
+
+  @Nullable PublicKeys recipient() {
+    ValueContext value = values.get(Key.RECIPIENT);
+    if (value == null) {
+      return null;
+    }
+    String text = Literals.text(value);
+    try {
+      return RecipientText.parse(text);
+    } catch (InvalidInputException e) {
+      throw Errors.at(value, String.valueOf(e.getMessage()));
+    }
   }
 
   private @Nullable Long time(Key key) {

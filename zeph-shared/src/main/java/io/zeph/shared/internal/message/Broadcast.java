@@ -2,15 +2,21 @@ package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
 import java.nio.ByteBuffer;
+import java.util.BitSet;
 import java.util.List;
 
 /** What the transformer writes once to each partition of the requests topic that needs it. */
 public sealed interface Broadcast
-    permits Broadcast.SignedPlan, Broadcast.RosterChunk, Broadcast.Members, Broadcast.Retire {
+    permits Broadcast.SignedPlan,
+        Broadcast.RosterChunk,
+        Broadcast.Members,
+        Broadcast.Retire,
+        Broadcast.Seating {
 
   Format<Broadcast> FORMAT = Format.of("broadcast", 'B', 1, Broadcast.class);
 
@@ -47,4 +53,26 @@ public sealed interface Broadcast
   record Retire(Bytes plan, Bytes signature) implements Broadcast {
     public static final String LABEL = "zeph/v1/plan-retired";
   }
+
+  /**
+   * A plan with trustees, and a few of its seats. It is all that their controllers see of the
+   * roster.
+   *
+   * @param signature the service's, over {@link #signedBytes}
+   */
+  record Seating(Bytes plan, List<Place> places, Bytes signature) implements Broadcast {
+    public static final String LABEL = "zeph/v1/seating-signature";
+
+    public static Seating signed(Bytes plan, List<Place> places, PrivateKeys service) {
+      return new Seating(
+          plan, places, service.sign(LABEL, new Seating(plan, places, Bytes.EMPTY).signedBytes()));
+    }
+
+    public Bytes signedBytes() {
+      return Bytes.of(FORMAT.encode(new Seating(plan, places, Bytes.EMPTY)));
+    }
+  }
+
+  /** The roster's entry with the index {@code member}. */
+  record Place(int member, Bytes controller, String stream, boolean counted) {}
 }

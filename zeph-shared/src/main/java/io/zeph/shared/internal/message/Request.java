@@ -25,4 +25,11 @@ public record Request(
     List<Link> links) {
 
   public static final Format<Request> FORMAT = Format.of("request", 'Q', 1, Request.class);
+
+  private record Address(Bytes plan, String route, Bytes controller) {}
+
+  /** The controller that an encoded request is for. Most that a host reads are for others. */
+  public static Bytes addressee(byte[] message) {
+    return FORMAT.peek(message, Address.class).controller();
+  }
 }

@@ -11,6 +11,7 @@ import java.util.List;
  *
  * @param values what, added to the sum of the ciphertexts and the other tokens, gives the output
  * @param payloadKeys for each raw attribute that the plan opens, the cover of the window's ticks
+ * @param sealedPad empty unless the plan names a recipient
  */
 public record Token(
     Bytes plan,
@@ -19,7 +20,8 @@ public record Token(
     Bytes setHash,
     Nonce nonce,
     Words values,
-    List<List<Bytes>> payloadKeys) {
+    List<List<Bytes>> payloadKeys,
+    Bytes sealedPad) {
 
   public static final Format<Token> FORMAT = Format.of("token", 'T', 1, Token.class);
 }

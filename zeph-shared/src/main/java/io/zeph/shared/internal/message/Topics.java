@@ -35,6 +35,11 @@ public record Topics(String deployment) {
     return deployment + ".replies";
   }
 
+  /** From the transformer to trustees, in one partition. They answer in {@link #replies}. */
+  public String trustees() {
+    return deployment + ".trustees";
+  }
+
   /** The policy manager's input, in one partition. */
   public String commands() {
     return deployment + ".commands";

@@ -2,9 +2,11 @@ package io.zeph.shared.internal.plan;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.wire.Format;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One generation of one group of a query: all that a controller agrees to.
@@ -16,6 +18,8 @@ import java.util.List;
  * @param floor the fewest counted owners with which a window opens
  * @param colluders how many of the counted owners are assumed to side with the server
  * @param deltaExponent the masking graphs fail with a probability below ten to the minus this
+ * @param panel null unless the protocol has trustees
+ * @param recipient the only one who can open the results, if there is one
  */
 public record Plan(
     String deployment,
@@ -33,13 +37,18 @@ public record Plan(
     int deltaExponent,
     List<Distortion> distortions,
     int rosterSize,
-    Bytes rosterRoot) {
+    Bytes rosterRoot,
+    @Nullable Panel panel,
+    @Nullable PublicKeys recipient) {
 
   public static final Format<Plan> FORMAT = Format.of("plan", 'p', 1, Plan.class);
   public static final int DEFAULT_DELTA_EXPONENT = 9;
   public static final int MAX_ROSTER = 1_000_000;
 
   public Plan {
+    if ((protocol == Protocol.TRUSTEES) != (panel != null)) {
+      throw new IllegalArgumentException("a plan lists trustees exactly if its protocol has them");
+    }
     distortions = List.copyOf(distortions);
   }
 

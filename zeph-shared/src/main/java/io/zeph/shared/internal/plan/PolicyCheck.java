@@ -1,5 +1,6 @@
 package io.zeph.shared.internal.plan;
 
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Limits;
@@ -7,6 +8,8 @@ import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,6 +42,35 @@ public final class PolicyCheck {
       choices.add(choice.get());
     }
     return Checked.accept(demands(choices));
+  }
+
+  /** The protocol that a policy asks of a population that releases this output, if it asks one. */
+  public static Optional<Protocol> protocolOf(OutputMap map, Policy policy) {
+    return map.sources().stream()
+        .flatMap(attribute -> policy.choice(attribute).stream())
+        .filter(choice -> choice.kind().needsPopulation())
+        .map(Choice::protocol)
+        .findFirst();
+  }
+
+  /**
+   * Holds a plan's third parties against a policy. Trustees keep the floor and seal for the
+   * recipient, so an owner who wants either must trust one of them.
+   *
+   * @param trustees the names of the plan's trustees, or null if its protocol has none
+   */
+  public static Optional<Refusal> ofParties(
+      Policy policy,
+      Demands demands,
+      @Nullable Collection<String> trustees,
+      @Nullable PublicKeys recipient) {
+    if (policy.recipient() != null && !policy.recipient().equals(recipient)) {
+      return Optional.of(Refusal.WRONG_RECIPIENT);
+    }
+    boolean reliesOnThem = demands.hidden() || policy.recipient() != null;
+    return trustees != null && reliesOnThem && Collections.disjoint(trustees, policy.trustees())
+        ? Optional.of(Refusal.NO_TRUSTED_TRUSTEE)
+        : Optional.empty();
   }
 
   /** The checks that depend on the window, for a policy that {@link #of} accepted. */

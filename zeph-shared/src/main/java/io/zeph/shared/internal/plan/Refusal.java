@@ -42,7 +42,10 @@ public enum Refusal {
   CERTIFICATE_INVALID("the owner's certificate has expired or is revoked"),
   NOT_RESERVED("the controller holds no reservation for the window"),
   OPTION_NOT_OFFERED("the policy has terms that the registered schema does not offer"),
-  TOO_MANY_WINDOWS("the stream has too many windows open");
+  TOO_MANY_WINDOWS("the stream has too many windows open"),
+  NO_TRUSTED_TRUSTEE("no trustee that the owner trusts takes part"),
+  WRONG_RECIPIENT("the owner allows results only for another recipient"),
+  INVALID_DESCRIPTOR("the set holds a descriptor that its controller did not make");
 
   private final String explanation;
 

@@ -1,14 +1,15 @@
 package io.zeph.shared.internal.plan;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Term;
 import java.math.BigInteger;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /** How far one owner can move each row of an output, from the schema's bounds alone. */
 public final class Sensitivity {
@@ -19,6 +20,21 @@ public final class Sensitivity {
   public record NoiseScale(long epsilonMicros, BigInteger denominator) {
     public double approximately() {
       return denominator.doubleValue() / epsilonMicros;
+    }
+  }
+
+  /**
+   * How far one event can move some neighbouring rows, times the parts that share epsilon.
+   *
+   * @param perEvent an unsigned big-endian integer
+   */
+  public record Reach(int rows, Bytes perEvent) {
+    private static final int MAX_BYTES = 32;
+
+    public Reach {
+      if (rows < 1 || perEvent.length() > MAX_BYTES) {
+        throw new IllegalArgumentException("a reach covers some rows, and has at most 256 bits");
+      }
     }
   }
 
@@ -34,18 +50,40 @@ public final class Sensitivity {
 
   /** The noise for each row of a noisy output, with epsilon split evenly over its parts. */
   public static List<NoiseScale> noiseScales(OutputMap map, long windowMillis) {
-    Map<Part, BigInteger> parts = new HashMap<>();
-    for (OutputMap.Row row : map.rows()) {
-      parts.computeIfAbsent(new Part(row.column(), row.term()), Sensitivity::perEvent);
+    return noiseScales(map.disclosure(), reaches(map), windowMillis);
+  }
+
+  /** The same for a party that has the output's reaches, but not the schema. */
+  public static List<NoiseScale> noiseScales(
+      Disclosure disclosure, List<Reach> reaches, long windowMillis) {
+    BigInteger factor = events(disclosure, windowMillis).multiply(MICROS);
+    List<NoiseScale> scales = new ArrayList<>();
+    for (Reach reach : reaches) {
+      BigInteger denominator = new BigInteger(1, reach.perEvent().toArray()).multiply(factor);
+      scales.addAll(
+          Collections.nCopies(
+              reach.rows(), new NoiseScale(disclosure.epsilonMicros(), denominator)));
     }
-    BigInteger factor =
-        events(map.disclosure(), windowMillis)
-            .multiply(BigInteger.valueOf(parts.size()))
-            .multiply(MICROS);
-    return map.rows().stream()
-        .map(row -> Objects.requireNonNull(parts.get(new Part(row.column(), row.term()))))
-        .map(reach -> new NoiseScale(map.disclosure().epsilonMicros(), reach.multiply(factor)))
-        .toList();
+    return scales;
+  }
+
+  /** The reaches of all rows in order, or none if the output is exact. */
+  public static List<Reach> reaches(OutputMap map) {
+    if (!map.disclosure().noisy()) {
+      return List.of();
+    }
+    List<Part> rows = map.rows().stream().map(row -> new Part(row.column(), row.term())).toList();
+    BigInteger parts = BigInteger.valueOf(Set.copyOf(rows).size());
+    List<Reach> reaches = new ArrayList<>();
+    for (int first = 0, end = 0; first < rows.size(); first = end) {
+      while (end < rows.size() && rows.get(end).equals(rows.get(first))) {
+        end++;
+      }
+      reaches.add(
+          new Reach(
+              end - first, Bytes.of(perEvent(rows.get(first)).multiply(parts).toByteArray())));
+    }
+    return reaches;
   }
 
   /** The first row whose total over so many streams, with any noise, could pass 2^63. */

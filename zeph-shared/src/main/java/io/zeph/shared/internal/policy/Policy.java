@@ -1,5 +1,6 @@
 package io.zeph.shared.internal.policy;
 
+import io.zeph.crypto.internal.identity.PublicKeys;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,18 +12,33 @@ import org.jspecify.annotations.Nullable;
  * @param validFromMillis windows must start at or after this
  * @param validUntilMillis windows must end at or before this
  * @param backfill whether the policy also covers data from before it was set
+ * @param trustees the certified names of those whom the owner trusts, each on its own
+ * @param recipient the only one for whom results may be released, if the owner named one
  */
 public record Policy(
     @Nullable String service,
     long validFromMillis,
     long validUntilMillis,
     boolean backfill,
-    List<Choice> choices) {
+    List<Choice> choices,
+    List<String> trustees,
+    @Nullable PublicKeys recipient) {
 
   public static final Policy ALL_PRIVATE = new Policy(null, 0, Long.MAX_VALUE, false, List.of());
 
   public Policy {
     choices = List.copyOf(choices);
+    trustees = List.copyOf(trustees);
+  }
+
+  /** A policy that names no trustee and no recipient. */
+  public Policy(
+      @Nullable String service,
+      long validFromMillis,
+      long validUntilMillis,
+      boolean backfill,
+      List<Choice> choices) {
+    this(service, validFromMillis, validUntilMillis, backfill, choices, List.of(), null);
   }
 
   /** The choice for an attribute, unless it is private. */
@@ -36,6 +52,17 @@ public record Policy(
   }
 
   public Policy withBackfill() {
-    return new Policy(service, validFromMillis, validUntilMillis, true, choices);
+    return new Policy(
+        service, validFromMillis, validUntilMillis, true, choices, trustees, recipient);
+  }
+
+  public Policy withTrustees(List<String> names) {
+    return new Policy(
+        service, validFromMillis, validUntilMillis, backfill, choices, names, recipient);
+  }
+
+  /** Whether some attribute is released through trustees. */
+  public boolean needsTrustees() {
+    return choices.stream().anyMatch(choice -> choice.protocol() == Protocol.TRUSTEES);
   }
 }

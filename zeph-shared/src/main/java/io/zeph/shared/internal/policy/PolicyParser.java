@@ -1,10 +1,12 @@
 package io.zeph.shared.internal.policy;
 
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.schema.Metadata;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.shared.internal.text.Suggestions;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.time.DateTimeException;
@@ -38,6 +40,8 @@ public final class PolicyParser {
                 "validFrom",
                 "validTo",
                 "backfill",
+                "trustees",
+                "recipient",
                 "metadataAttributes",
                 "id",
                 "ownerID",
@@ -62,7 +66,9 @@ public final class PolicyParser {
             from,
             until,
             root.find("backfill").map(YamlValue::bool).orElse(false),
-            ChoiceParser.parse(choices, schema));
+            ChoiceParser.parse(choices, schema),
+            root.items("trustees").stream().map(value -> id("trustee", value)).distinct().toList(),
+            root.find("recipient").map(PolicyParser::recipient).orElse(null));
     return new PolicyDocument(
         policy,
         either(
@@ -108,6 +114,11 @@ public final class PolicyParser {
   private static String id(String what, YamlValue value) {
     String id = value.text();
     return at(value, () -> Names.require(what, id));
+  }
+
+  private static PublicKeys recipient(YamlValue value) {
+    String text = value.text();
+    return at(value, () -> RecipientText.parse(text));
   }
 
   /** Gives a place in the file to a check that knows of none. */

@@ -3,6 +3,7 @@ package io.zeph.shared.internal.policy;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -29,6 +30,12 @@ public final class PolicyWriter {
     }
     if (policy.backfill()) {
       root.put("backfill", true);
+    }
+    if (!policy.trustees().isEmpty()) {
+      root.put("trustees", policy.trustees());
+    }
+    if (policy.recipient() != null) {
+      root.put("recipient", RecipientText.format(policy.recipient()));
     }
     Map<String, Object> choices = new LinkedHashMap<>();
     for (Attribute attribute : schema.attributes()) {

@@ -61,12 +61,17 @@ public final class Format<T> {
 
   /** Reads a value, or throws {@link MalformedException}, whatever the bytes are. */
   public T decode(byte[] bytes) {
-    return read(bytes, bytes.length);
+    return read(bytes, bytes.length, type);
   }
 
   /** Reads a tagged value. The caller must still verify the tag. */
   public T decodeTagged(byte[] bytes) {
-    return read(bytes, taggedLength(bytes));
+    return read(bytes, taggedLength(bytes), type);
+  }
+
+  /** Reads only the first fields of a value, as a record that has just those. */
+  public <H> H peek(byte[] bytes, Class<H> head) {
+    return read(bytes, bytes.length, head);
   }
 
   /** How many leading bytes of a tagged value its tag covers. */
@@ -88,7 +93,7 @@ public final class Format<T> {
     }
   }
 
-  private T read(byte[] bytes, int length) {
+  private <V> V read(byte[] bytes, int length, Class<V> as) {
     if (length < HEADER_LENGTH || bytes[0] != letter) {
       throw new MalformedException("not a Zeph " + name);
     }
@@ -100,9 +105,11 @@ public final class Format<T> {
     }
     try {
       BoundedInput in = new BoundedInput(bytes, HEADER_LENGTH, length - HEADER_LENGTH);
-      Object value = Objects.requireNonNull(Codecs.of(type).read(in));
-      in.expectEnd();
-      return type.cast(value);
+      Object value = Objects.requireNonNull(Codecs.of(as).read(in));
+      if (as.equals(type)) {
+        in.expectEnd();
+      }
+      return as.cast(value);
     } catch (MalformedException e) {
       throw new MalformedException("malformed " + name + ": " + e.getMessage());
     } catch (IOException | org.apache.avro.AvroRuntimeException e) {

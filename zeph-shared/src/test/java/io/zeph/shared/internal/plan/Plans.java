@@ -63,6 +63,8 @@ public final class Plans {
         9,
         List.of(distortions),
         100,
-        Bytes.utf8("root"));
+        Bytes.utf8("root"),
+        null,
+        null);
   }
 }

@@ -12,12 +12,16 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Plan;
@@ -35,6 +39,7 @@ record Sample<T>(Format<T> format, T value) {
     Nonce nonce = new Nonce(-1, 7);
     Mark mark = new Mark(new Node(5, false, nonce), 3, id);
     Window window = new Window(0, HOUR);
+    Descriptor descriptor = new Descriptor(3, id, List.of(id));
     Words words = Words.wrap(new long[] {1, Long.MIN_VALUE, -1});
     Condition filter =
         new Condition.Any(
@@ -67,6 +72,18 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(
             Broadcast.FORMAT,
             new Broadcast.Members(id, window, id, List.of(new Broadcast.MemberTag(id, id)))),
+        new Sample<>(
+            Broadcast.FORMAT,
+            new Broadcast.Seating(id, List.of(new Broadcast.Place(3, id, "s", true)), id)),
+        new Sample<>(MaskedToken.FORMAT, new MaskedToken(id, id, 0, descriptor, nonce, words)),
+        new Sample<>(
+            SetPart.FORMAT,
+            new SetPart(
+                new SetPart.Header(id, "r", List.of(id), window, List.of(id)),
+                id,
+                0,
+                List.of(descriptor))),
+        new Sample<>(TrusteeAnswer.FORMAT, new TrusteeAnswer(id, id, 0, id, null, words, id)),
         new Sample<>(Broadcast.FORMAT, new Broadcast.Retire(id, id)),
         new Sample<>(
             CipherRecord.FORMAT,
@@ -87,7 +104,9 @@ record Sample<T>(Format<T> format, T value) {
                 9,
                 List.of(mark),
                 List.of(new Link(1, mark.node(), id)))),
-        new Sample<>(Token.FORMAT, new Token(id, id, 0, id, nonce, words, List.of(List.of(id)))));
+        new Sample<>(
+            Token.FORMAT,
+            new Token(id, id, 0, id, nonce, words, List.of(List.of(id)), Bytes.EMPTY)));
   }
 
   byte[] bytes() {

@@ -35,7 +35,8 @@ public record Brokers(
   private static final Logger LOG = LoggerFactory.getLogger(Brokers.class);
 
   /** Fails within the timeout unless the brokers accept the login and have the topics. */
-  public static Brokers connect(Map<String, Object> properties, Topics topics, Duration timeout) {
+  public static Brokers connect(
+      Map<String, Object> properties, Topics topics, String input, Duration timeout) {
     KafkaFailures failures = KafkaFailures.of(properties);
     KafkaConsumer<byte[], byte[]> consumer = null;
     try {
@@ -44,15 +45,18 @@ public record Brokers(
               ClientSettings.consumer(properties),
               new ByteArrayDeserializer(),
               new ByteArrayDeserializer());
-      int partitions = countPartitions(consumer, topics.requests(), timeout);
+      int partitions = countPartitions(consumer, input, timeout);
       countPartitions(consumer, topics.replies(), timeout);
-      countPartitions(consumer, topics.records(), timeout);
+      if (input.equals(topics.requests())) {
+        // Only controllers write there.
+        countPartitions(consumer, topics.records(), timeout);
+      }
       Producer<String, byte[]> producer =
           new KafkaProducer<>(
               ClientSettings.producer(properties, timeout),
               new StringSerializer(),
               new ByteArraySerializer());
-      return new Brokers(consumer, producer, failures, topics.requests(), partitions, timeout);
+      return new Brokers(consumer, producer, failures, input, partitions, timeout);
     } catch (RuntimeException e) {
       if (consumer != null) {
         consumer.close();

@@ -1,8 +1,8 @@
 package io.zeph.controller.internal.kafka;
 
 import io.zeph.controller.ControllerHealth;
-import io.zeph.controller.internal.Host;
 import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.Station;
 import io.zeph.controller.internal.ledger.Outbox;
 import io.zeph.shared.ZephException;
 import java.time.Clock;
@@ -22,25 +22,27 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Drives a host from Kafka on one thread: read, commit, send, and only then move on. */
+/**
+ * Drives a host or a trustee from Kafka on one thread: read, commit, send, and only then move on.
+ */
 public final class KafkaShell implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaShell.class);
   private static final Duration POLL = Duration.ofMillis(500);
   private static final Duration PROBE_AFTER = Duration.ofSeconds(5);
   private static final Duration STOP_GRACE = Duration.ofSeconds(2);
 
-  private final Host host;
+  private final Station<?> host;
   private final Brokers brokers;
   private final RequestReader reader;
   private final Clock clock;
-  private final Thread thread = new Thread(this::run, "zeph-controller");
+  private final Thread thread;
   private final Semaphore wakeUps = new Semaphore(0);
   private final Object progress = new Object();
   private long deliveredThrough;
   private volatile boolean closing;
   private volatile @Nullable String problem;
   private volatile @Nullable String distrust;
-  private volatile Host.Size size;
+  private volatile Station.Size size;
   private volatile long lag;
 
   private boolean following;
@@ -49,16 +51,17 @@ public final class KafkaShell implements AutoCloseable {
   private long lastMeasured = System.nanoTime();
   private final Deque<Outgoing> unsent = new ArrayDeque<>();
 
-  private KafkaShell(Host host, Brokers brokers, Clock clock) {
+  private KafkaShell(Station<?> host, Brokers brokers, Clock clock) {
     this.host = host;
     this.brokers = brokers;
     this.reader = new RequestReader(host, brokers);
     this.clock = clock;
     this.size = host.size();
+    this.thread = new Thread(this::run, "zeph-" + host.role());
   }
 
   /** Takes over the clients, and closes them. */
-  public static KafkaShell start(Host host, Brokers brokers, Clock clock) {
+  public static KafkaShell start(Station<?> host, Brokers brokers, Clock clock) {
     KafkaShell shell = new KafkaShell(host, brokers, clock);
     shell.thread.start();
     return shell;
@@ -96,10 +99,10 @@ public final class KafkaShell implements AutoCloseable {
   }
 
   public ControllerHealth health() {
-    Host.Size held = size;
+    Station.Size held = size;
     String trouble = problem != null ? problem : distrust;
     return new ControllerHealth(
-        closing || !thread.isAlive() ? "the controller has stopped" : trouble,
+        closing || !thread.isAlive() ? "the " + host.role() + " has stopped" : trouble,
         lag,
         held.owners(),
         held.streams(),
@@ -132,7 +135,7 @@ public final class KafkaShell implements AutoCloseable {
         }
       }
     } catch (InterruptedException | KafkaException e) {
-      LOG.debug("The controller stopped without waiting for the brokers", e);
+      LOG.debug("The {} stopped without waiting for the brokers", host.role(), e);
     }
   }
 
@@ -203,7 +206,7 @@ public final class KafkaShell implements AutoCloseable {
       lastContact = now;
     }
     if (problem != null) {
-      LOG.info("The controller is answering again");
+      LOG.info("The {} is answering again", host.role());
       problem = null;
     }
     if (now - lastMeasured > POLL.toNanos()) {
@@ -226,7 +229,7 @@ public final class KafkaShell implements AutoCloseable {
   private void report(Exception failure) {
     String now = brokers.failures().explain(failure).getMessage();
     if (!Objects.equals(now, problem)) {
-      LOG.warn("The controller cannot answer, and keeps trying: {}", now);
+      LOG.warn("The {} cannot answer, and keeps trying: {}", host.role(), now);
       LOG.debug("The cause", failure);
     }
     problem = now;

@@ -1,6 +1,6 @@
 package io.zeph.controller.internal.kafka;
 
-import io.zeph.controller.internal.Host;
+import io.zeph.controller.internal.Station;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,11 +22,11 @@ final class RequestReader {
     static final Batch EMPTY = new Batch(List.of(), Map.of());
   }
 
-  private final Host host;
+  private final Station<?> host;
   private final Brokers brokers;
   private final Consumer<byte[], byte[]> consumer;
 
-  RequestReader(Host host, Brokers brokers) {
+  RequestReader(Station<?> host, Brokers brokers) {
     this.host = host;
     this.brokers = brokers;
     this.consumer = brokers.consumer();

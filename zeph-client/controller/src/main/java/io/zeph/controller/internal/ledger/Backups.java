@@ -15,6 +15,15 @@ public final class Backups {
 
   private Backups() {}
 
+  /** Tells whether a ledger is a copy that nobody has opened yet, and makes it the current one. */
+  public static boolean takeMark(Ledger ledger) {
+    boolean marked = ledger.setting(MARK).isPresent();
+    if (marked) {
+      ledger.update("DELETE FROM setting WHERE name = ?", MARK);
+    }
+    return marked;
+  }
+
   static void write(Database database, Path file) {
     if (Files.exists(file)) {
       throw new InvalidInputException("cannot back up to " + file + ": it already exists");

@@ -2,7 +2,7 @@ package io.zeph.controller.internal.ledger;
 
 import java.util.List;
 
-/** The layout of a ledger. */
+/** The layout of a ledger. A controller and a trustee each leave some tables empty. */
 final class Tables {
   static final int VERSION = 1;
 
@@ -29,6 +29,14 @@ final class Tables {
             PRIMARY KEY (stream, purpose, from_millis)) WITHOUT ROWID\
           """,
           "plan_part (plan BLOB, part INTEGER, message BLOB, PRIMARY KEY (plan, part))",
+          """
+          set_part (set_hash BLOB, part INTEGER, since INTEGER, message BLOB,
+            PRIMARY KEY (set_hash, part))\
+          """,
+          """
+          answered (plan BLOB, from_millis INTEGER, until_millis INTEGER,
+            PRIMARY KEY (plan, from_millis)) WITHOUT ROWID\
+          """,
           """
           claim (plan BLOB, window_start INTEGER, member INTEGER, reserved INTEGER, since INTEGER,
             request BLOB, PRIMARY KEY (plan, window_start, member)) WITHOUT ROWID\

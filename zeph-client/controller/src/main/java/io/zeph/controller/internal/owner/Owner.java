@@ -1,22 +1,31 @@
 package io.zeph.controller.internal.owner;
 
+import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.spend.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.mask.PairSecrets;
+import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.plan.Panel;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** One owner's controller: its keys, its streams and what it has released. */
 public final class Owner {
+  /** The service and a full panel of trustees, twice over. */
+  private static final int MAX_AGREEMENTS = 2 * (1 + Panel.MAX_TRUSTEES);
+
   private final String name;
   private final PrivateKeys keys;
   private final Bytes id;
@@ -24,7 +33,8 @@ public final class Owner {
   private final PairSecrets pairSecrets;
   private final Map<String, OwnedStream> streams = new TreeMap<>();
   private @Nullable Bytes certificate;
-  private @Nullable Secret serviceSecret;
+  private final Map<PublicKeys, Secret> agreements = new HashMap<>(2);
+  private @Nullable Identity verified;
 
   Owner(String name, PrivateKeys keys, @Nullable Bytes certificate, long restoredAt) {
     this.name = name;
@@ -70,10 +80,26 @@ public final class Owner {
 
   /** The key of one plan's messages to and from the host's one service. */
   public MacKey channel(Identity service, Bytes plan) {
-    if (serviceSecret == null) {
-      serviceSecret = keys.agree(service.keys());
+    return MacKey.of(Channel.key(agreement(service.keys()), plan, id));
+  }
+
+  public TrusteeKey trusteeKey(PublicKeys trustee, Bytes plan) {
+    return new TrusteeKey(agreement(trustee), plan, keys.publicKeys(), trustee);
+  }
+
+  /**
+   * Whether its certificate holds now. The signature is checked once, however many owners a host
+   * has.
+   */
+  public boolean isCertified(Context context) {
+    if (verified == null && certificate != null) {
+      try {
+        verified = context.verify(certificate, Role.OWNER);
+      } catch (UntrustedException e) {
+        return false;
+      }
     }
-    return MacKey.of(Channel.key(serviceSecret, plan, id));
+    return verified != null && context.isCurrent(verified);
   }
 
   PrivateKeys keys() {
@@ -82,9 +108,17 @@ public final class Owner {
 
   void setCertificate(Bytes der) {
     certificate = der;
+    verified = null;
   }
 
   void add(OwnedStream stream) {
     streams.put(stream.name(), stream);
+  }
+
+  private Secret agreement(PublicKeys party) {
+    if (agreements.size() > MAX_AGREEMENTS) {
+      agreements.clear();
+    }
+    return agreements.computeIfAbsent(party, keys::agree);
   }
 }

@@ -147,13 +147,16 @@ public final class Owners {
       deleteRows(row.name());
       return;
     }
-    PrivateKeys keys =
-        seed.filter(bytes -> bytes.length == PublicKeys.KEY_LENGTH)
-            .map(bytes -> PrivateKeys.fromSeed(Secret.of(bytes)))
-            .filter(found -> found.publicKeys().id().hex().equals(row.keyId()))
-            .orElseThrow(
-                () -> new ZephException("the key store lacks the key of '" + row.name() + "'"));
+    PrivateKeys keys = keysFrom(seed, row.keyId(), "'" + row.name() + "'");
     index(new Owner(row.name(), keys, row.certificate(), row.restoredAt()));
+  }
+
+  /** The keys with an id, from what a key store has unwrapped. */
+  public static PrivateKeys keysFrom(Optional<byte[]> seed, String keyId, String holder) {
+    return seed.filter(bytes -> bytes.length == PublicKeys.KEY_LENGTH)
+        .map(bytes -> PrivateKeys.fromSeed(Secret.of(bytes)))
+        .filter(found -> found.publicKeys().id().hex().equals(keyId))
+        .orElseThrow(() -> new ZephException("the key store lacks the key of " + holder));
   }
 
   private void load(StreamRow row) {

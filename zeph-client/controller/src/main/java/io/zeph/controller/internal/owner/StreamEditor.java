@@ -137,6 +137,12 @@ final class StreamEditor {
         documents.computeIfAbsent(
             new Parsed(schema.name(), text),
             unused -> PolicyParser.parse(text.source(), text.yaml(), schema));
+    if (document.policy().needsTrustees() && document.policy().trustees().isEmpty()) {
+      throw new InvalidInputException(
+          text.source()
+              + ": a chosen option works through trustees; name those you trust, as in trustees:"
+              + " [NAME]");
+    }
     if (!text.template()) {
       requireSame(text, "stream", document.stream(), stream);
       requireSame(text, "owner", document.owner(), owner);

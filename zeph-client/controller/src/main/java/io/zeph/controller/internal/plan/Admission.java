@@ -7,7 +7,7 @@ import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.controller.internal.spend.Account;
 import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.controller.internal.spend.Purpose;
-import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
@@ -115,13 +115,13 @@ public final class Admission {
     if (held.fault() != null) {
       return held.fault();
     }
-    if (!held.roster().ownerName(seat.member()).equals(seat.owner().name())) {
+    if (!seat.isListedForItsOwner()) {
       return Refusal.INVALID_ROSTER;
     }
     if (!held.plan().filter().matches(stream.name(), stream.state().metadata())) {
       return Refusal.METADATA_MISMATCH;
     }
-    if (disclosure.noisy() && held.roster().ownerHasOtherStreams(seat.member())) {
+    if (disclosure.noisy() && seat.ownerHasOtherStreams()) {
       return Refusal.ONE_STREAM_PER_OWNER;
     }
     if (disclosure.noisy() && epoch.perEvent()) {
@@ -140,9 +140,12 @@ public final class Admission {
     if (seat.entry().counted() && !demands.value().counted()) {
       return Checked.refuse(Refusal.INVALID_ROSTER);
     }
-    return demands
-        .value()
-        .check(plan, seat.plan().roster().countedOwners())
+    List<String> trustees =
+        seat.plan().hasTrustees()
+            ? seat.plan().trustees().stream().map(Identity::name).toList()
+            : null;
+    return PolicyCheck.ofParties(policy, demands.value(), trustees, plan.recipient())
+        .or(() -> demands.value().check(plan, seat.plan().countedOwners()))
         .map(Checked::<Demands>refuse)
         .orElse(demands);
   }
@@ -196,12 +199,20 @@ public final class Admission {
         return refusal.get();
       }
     }
-    Bytes certificate = seat.owner().certificate();
+    if (!trusteesAreCertified(plan)) {
+      return Refusal.NO_TRUSTED_TRUSTEE;
+    }
     boolean certified =
-        certificate != null
-            && context.trusts(certificate, Role.OWNER)
+        seat.owner().isCertified(context)
             && context.trusts(context.service().certificate(), Role.SERVICE);
     return certified ? null : Refusal.CERTIFICATE_INVALID;
+  }
+
+  /** A name counts only while the issuer vouches for it. */
+  private boolean trusteesAreCertified(Plan plan) {
+    return plan.panel() == null
+        || plan.panel().certificates().stream()
+            .allMatch(each -> context.trusts(each, Role.TRUSTEE));
   }
 
   private static @Nullable Refusal ofLedger(Account account, Terms terms, Window window) {

@@ -2,15 +2,16 @@ package io.zeph.controller.internal.plan;
 
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.owner.Owner;
-import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.spend.Purpose;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.mask.GraphSize;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.HashMap;
@@ -18,47 +19,38 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A signed plan with its whole roster, read once for all the controllers of a host. */
+/**
+ * A signed plan, read once for all the controllers of a host. A pairwise one has its whole roster.
+ */
 public final class HeldPlan {
   private final Bytes id;
   private final Plan plan;
-  private final Roster roster;
+  private final Context context;
+  private final @Nullable Roster roster;
+  private final List<Identity> trustees;
   private final Purpose.Series series;
   private final @Nullable Refusal fault;
   private final Map<Bytes, Participant> participants = new LinkedHashMap<>();
   private final IdentityHashMap<Schema, Checked<OutputMap>> maps = new IdentityHashMap<>();
   private final Map<Integer, Integer> graphBits = new HashMap<>();
 
-  HeldPlan(Bytes id, Plan plan, Roster roster, Context context, Owners owners) {
+  HeldPlan(Bytes id, Plan plan, @Nullable Roster roster, Context context) {
     this.id = id;
     this.plan = plan;
+    this.context = context;
     this.roster = roster;
+    this.trustees = plan.panel() == null ? List.of() : plan.panel().claimedTrustees();
     this.series = Purpose.Series.of(plan);
     this.fault = fault(plan, roster, context);
-    for (int member = 0; member < roster.size(); member++) {
-      Owner owner = owners.withId(roster.controllerId(member));
-      if (owner != null) {
-        participants
-            .computeIfAbsent(
-                owner.id(),
-                key -> new Participant(this, owner, owner.channel(context.service(), id)))
-            .addSeat(member);
-      }
-    }
   }
 
-  private static @Nullable Refusal fault(Plan plan, Roster roster, Context context) {
-    if (!plan.service().equals(context.service().name())) {
-      return Refusal.WRONG_SERVICE;
-    }
-    boolean single = plan.disclosure().scope() != Disclosure.Scope.POPULATION;
-    if (!plan.deployment().equals(context.settings().topics().deployment())
-        || plan.floor() < 0
-        || plan.colluders() < 0
-        || (single && roster.size() != 1)) {
-      return Refusal.INVALID_PLAN;
+  private static @Nullable Refusal fault(Plan plan, @Nullable Roster roster, Context context) {
+    Refusal fault = context.faultOf(plan);
+    if (fault != null || roster == null) {
+      return fault;
     }
     if (plan.deltaExponent() < context.settings().leastDeltaExponent()) {
       return Refusal.DELTA_TOO_LARGE;
@@ -75,8 +67,30 @@ public final class HeldPlan {
     return plan;
   }
 
+  /** Of a pairwise plan only. */
   public Roster roster() {
-    return roster;
+    return Objects.requireNonNull(roster);
+  }
+
+  public boolean hasTrustees() {
+    return plan.panel() != null;
+  }
+
+  /** What the trustees' certificates claim. They are verified for each window. */
+  public List<Identity> trustees() {
+    return trustees;
+  }
+
+  int countedOwners() {
+    return plan.panel() == null ? roster().countedOwners() : plan.panel().countedOwners();
+  }
+
+  /** Gives an owner a seat, and tells whether it is a new one. */
+  boolean seat(Owner owner, int member, RosterEntry entry) {
+    return participants
+        .computeIfAbsent(
+            owner.id(), key -> new Participant(this, owner, owner.channel(context.service(), id)))
+        .addSeat(member, entry);
   }
 
   public Purpose.Series series() {
@@ -99,7 +113,7 @@ public final class HeldPlan {
 
   /** Agrees on keys with all peers, which is by far the slowest step, on all processors. */
   public void prepareMasks() {
-    if (isMasked() && fault == null) {
+    if (isMasked() && !hasTrustees() && fault == null) {
       List<Participant> lacking =
           participants.values().stream().filter(Participant::lacksMasker).toList();
       lacking.parallelStream().forEach(Participant::masker);
@@ -133,9 +147,14 @@ public final class HeldPlan {
 
   private Checked<OutputMap> resolve(Schema schema) {
     Checked<OutputMap> map = OutputMap.resolve(plan.disclosure(), schema);
-    boolean overflows =
-        !map.isRefused()
-            && Sensitivity.overflow(map.value(), roster.size(), plan.distortions()).isPresent();
-    return overflows ? Checked.refuse(Refusal.COULD_OVERFLOW) : map;
+    if (map.isRefused()) {
+      return map;
+    }
+    if (plan.panel() != null && !plan.panel().reaches().equals(Sensitivity.reaches(map.value()))) {
+      return Checked.refuse(Refusal.INVALID_PLAN);
+    }
+    return Sensitivity.overflow(map.value(), plan.rosterSize(), plan.distortions()).isPresent()
+        ? Checked.refuse(Refusal.COULD_OVERFLOW)
+        : map;
   }
 }

@@ -2,8 +2,12 @@ package io.zeph.controller.internal.plan;
 
 import io.zeph.controller.internal.owner.Owner;
 import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.crypto.internal.mask.Masker;
+import io.zeph.crypto.internal.mask.TrusteeKey;
+import io.zeph.shared.internal.plan.RosterEntry;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +19,7 @@ public final class Participant {
   private final MacKey channel;
   private final Map<Integer, Seat> seats = new TreeMap<>();
   private @Nullable Masker masker;
+  private @Nullable List<TrusteeKey> trusteeKeys;
 
   Participant(HeldPlan plan, Owner owner, MacKey channel) {
     this.plan = plan;
@@ -50,12 +55,21 @@ public final class Participant {
     return masker;
   }
 
+  /** One for each of the plan's trustees, or a {@link WeakKeyException}. */
+  public List<TrusteeKey> trusteeKeys() {
+    if (trusteeKeys == null) {
+      trusteeKeys =
+          plan.trustees().stream().map(each -> owner.trusteeKey(each.keys(), plan.id())).toList();
+    }
+    return trusteeKeys;
+  }
+
   boolean lacksMasker() {
     return masker == null;
   }
 
-  void addSeat(int member) {
-    seats.put(member, new Seat(this, member));
+  boolean addSeat(int member, RosterEntry entry) {
+    return seats.putIfAbsent(member, new Seat(this, member, entry)) == null;
   }
 
   void close() {

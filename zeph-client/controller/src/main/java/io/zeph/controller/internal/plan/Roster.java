@@ -25,6 +25,7 @@ public final class Roster {
   private final List<String> ownerNames = new ArrayList<>();
   private final List<PublicKeys> controllers = new ArrayList<>();
   private final List<Bytes> controllerIds = new ArrayList<>();
+private final List<Bytes> leaves = new ArrayList<>();
   private final int[] ownerOf;
   private final int[] controllerOf;
   private final BitSet countedOwners = new BitSet();
@@ -32,17 +33,16 @@ public final class Roster {
   private final boolean repeatsStream;
   private final Bytes root;
 
-  /** Throws {@link IllegalArgumentException} if a certificate cannot be read. */
-  Roster(List<RosterEntry> entries, Context context) {
+  Roster(List<RosterEntry> entries, List<Identity> claims) {
     this.entries = List.copyOf(entries);
     ownerOf = new int[entries.size()];
     controllerOf = new int[entries.size()];
     Map<String, Integer> ownerNumbers = new HashMap<>();
     Map<PublicKeys, Integer> controllerNumbers = new HashMap<>();
-    List<Bytes> leaves = new ArrayList<>();
+    
     for (int member = 0; member < entries.size(); member++) {
       RosterEntry entry = entries.get(member);
-      Identity claimed = read(entry.certificate(), context);
+      Identity claimed = claims.get(member);
       if (ownerNumbers.putIfAbsent(claimed.name(), ownerNames.size()) == null) {
         ownerOf[member] = ownerNames.size();
         ownerNames.add(claimed.name());
@@ -64,14 +64,7 @@ public final class Roster {
     repeatsStream = entries.stream().map(RosterEntry::stream).distinct().count() < entries.size();
   }
 
-  /** Verifying is tried first because its result is cached. */
-  private static Identity read(Bytes certificate, Context context) {
-    try {
-      return context.verify(certificate, Role.OWNER);
-    } catch (UntrustedException e) {
-      return Trust.parseUnverified(certificate);
-    }
-  }
+
 
   public int size() {
     return entries.size();
@@ -101,15 +94,17 @@ public final class Roster {
     return controllerIds.get(controllerOf[member]);
   }
 
-  public int countedOwners() {
+  public Bytes leaf(int member) { return leaves.get(member); }
+
+public int countedOwners() {
     return countedOwners.cardinality();
   }
 
-  boolean ownerHasOtherStreams(int member) {
+  public boolean ownerHasOtherStreams(int member) {
     return repeatedOwners.get(ownerOf[member]);
   }
 
-  boolean repeatsStream() {
+  public boolean repeatsStream() {
     return repeatsStream;
   }
 

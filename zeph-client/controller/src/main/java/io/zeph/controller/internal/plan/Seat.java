@@ -18,10 +18,12 @@ public final class Seat {
 
   private final Participant participant;
   private final int member;
+  private final RosterEntry entry;
   private final Map<Integer, StreamCipher> ciphers = new HashMap<>(2);
   @Nullable Verdict verdict;
 
-  Seat(Participant participant, int member) {
+  Seat(Participant participant, int member, RosterEntry entry) {
+    this.entry = entry;
     this.participant = participant;
     this.member = member;
   }
@@ -42,8 +44,21 @@ public final class Seat {
     return member;
   }
 
+  /** It has no certificate in a plan with trustees. */
   public RosterEntry entry() {
-    return plan().roster().entry(member);
+    return entry;
+  }
+
+  /** With trustees, they check this as they verify the descriptor. */
+  boolean isListedForItsOwner() {
+    return plan().hasTrustees() || plan().roster().ownerName(member).equals(owner().name());
+  }
+
+  /** With trustees, they check the rest of the roster. */
+  boolean ownerHasOtherStreams() {
+    return plan().hasTrustees()
+        ? participant.seats().size() > 1
+        : plan().roster().ownerHasOtherStreams(member);
   }
 
   /** The stream, if this controller has it. */

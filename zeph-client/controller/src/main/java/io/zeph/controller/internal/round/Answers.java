@@ -10,11 +10,16 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The bytes of recent tokens. That a window was answered is known for ever, from its run. */
-final class Answers {
+public final class Answers {
   /** Rows of many tokens are faster to write than a row for each. */
   private static final int TOKENS_PER_ROW = 128;
 
-  record Answer(Bytes controller, Bytes token) {}
+  /**
+   * A sent message.
+   *
+   * @param sender a controller's or a trustee's id or, for a masked token, its stream
+   */
+  public record Answer(Bytes sender, Bytes token) {}
 
   record Row(List<Answer> answers) {
     static final Format<Row> FORMAT = Format.of("list of tokens", 'w', 1, Row.class);
@@ -23,12 +28,12 @@ final class Answers {
   private final Context context;
   private final long startedAt;
 
-  Answers(Context context) {
+  public Answers(Context context) {
     this.context = context;
     this.startedAt = context.now();
   }
 
-  void store(Bytes plan, Window window, Bytes setHash, List<Answer> answers) {
+  public void store(Bytes plan, Window window, Bytes setHash, List<Answer> answers) {
     for (int from = 0; from < answers.size(); from += TOKENS_PER_ROW) {
       Row row = new Row(answers.subList(from, Math.min(answers.size(), from + TOKENS_PER_ROW)));
       context
@@ -43,8 +48,8 @@ final class Answers {
     }
   }
 
-  /** The tokens for a set, by controller. */
-  Map<Bytes, Bytes> find(Bytes plan, Window window, Bytes setHash) {
+  /** The tokens for a set, by sender. */
+  public Map<Bytes, Bytes> find(Bytes plan, Window window, Bytes setHash) {
     return context
         .ledger()
         .query(
@@ -55,7 +60,7 @@ final class Answers {
             setHash)
         .stream()
         .flatMap(row -> row.answers().stream())
-        .collect(Collectors.toMap(Answer::controller, Answer::token));
+        .collect(Collectors.toMap(Answer::sender, Answer::token));
   }
 
   boolean holds(Bytes plan, Window window) {
@@ -63,12 +68,12 @@ final class Answers {
     return !context.ledger().query(sql, row -> true, plan, window.start()).isEmpty();
   }
 
-  void forget(Bytes plan) {
+  public void forget(Bytes plan) {
     context.ledger().update("DELETE FROM answer WHERE plan = ?", plan);
   }
 
   /** Downtime does not count, since a token from before a crash may never have been sent. */
-  void expire() {
+  public void expire() {
     long before = context.now() - context.settings().tokenRetention().toMillis();
     Ledger ledger = context.ledger();
     if (startedAt < before

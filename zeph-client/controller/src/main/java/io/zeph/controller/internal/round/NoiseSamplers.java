@@ -10,13 +10,18 @@ import java.util.List;
 import java.util.Map;
 
 /** The noise of each row of an output map. */
-final class NoiseSamplers {
+public final class NoiseSamplers {
   private NoiseSamplers() {}
 
   /** A column's id covers its bounds, so the scales are the same in every version of a schema. */
   static List<Noise.Sampler> of(OutputMap map, Window window, int honest, SecureRandom random) {
+    return of(Sensitivity.noiseScales(map, window.length()), honest, random);
+  }
+
+  public static List<Noise.Sampler> of(
+      List<Sensitivity.NoiseScale> scales, int honest, SecureRandom random) {
     Map<Sensitivity.NoiseScale, Noise.Sampler> byScale = new HashMap<>();
-    return Sensitivity.noiseScales(map, window.length()).stream()
+    return scales.stream()
         .map(
             scale ->
                 byScale.computeIfAbsent(

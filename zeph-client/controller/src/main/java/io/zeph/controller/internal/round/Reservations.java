@@ -41,6 +41,7 @@ final class Reservations {
   private final Map<Owner, ClaimSet> claims = new LinkedHashMap<>();
   private final Set<Owner> unsettled = new LinkedHashSet<>();
   private final Set<Owner> early = new LinkedHashSet<>();
+  private final Set<Claim> due = new LinkedHashSet<>();
 
   Reservations(Context context, Admission admission, Replies replies, HeadStarts headStarts) {
     this.context = context;
@@ -102,6 +103,7 @@ final class Reservations {
     Owner owner = claim.seat.owner();
     ClaimSet set = Objects.requireNonNull(claims.get(owner));
     set.remove(claim);
+    due.remove(claim);
     headStarts.remove(claim);
     if (set.isEmpty()) {
       claims.remove(owner);
@@ -132,6 +134,13 @@ final class Reservations {
 
   void settleAll() {
     List.copyOf(unsettled).forEach(this::settle);
+  }
+
+  /** The claims of plans with trustees that have found room since the last call. */
+  List<Claim> takeDue() {
+    List<Claim> taken = due.stream().filter(claim -> claim.held != null).toList();
+    due.clear();
+    return taken;
   }
 
   /** Decides an owner's new and deferred claims, earliest window first. */
@@ -182,6 +191,11 @@ final class Reservations {
       return;
     }
     claim.held = room ? terms.value() : null;
+    if (room && claim.seat.plan().hasTrustees()) {
+      // It gets its token in this batch, and needs no promise.
+      due.add(claim);
+      return;
+    }
     if (room) {
       headStarts.add(claim);
     }

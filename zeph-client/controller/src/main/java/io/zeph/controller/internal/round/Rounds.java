@@ -34,6 +34,7 @@ public final class Rounds {
   private final HeadStarts headStarts;
   private final ClosedWindows closed = new ClosedWindows();
   private final SetAnswerer.Desk desk;
+  private final RequestAnswerer direct;
 
   public Rounds(Context context, Owners owners, PlanBook plans, Admission admission) {
     this.context = context;
@@ -47,6 +48,7 @@ public final class Rounds {
     Journal journal = new Journal(context.ledger(), name -> owners.stream(name).owner().account());
     this.desk =
         new SetAnswerer.Desk(context, admission, reservations, journal, answers, replies, closed);
+    this.direct = new RequestAnswerer(desk);
     reservations.load(plans);
   }
 
@@ -66,7 +68,7 @@ public final class Rounds {
   /** Decides what is waiting, and hands over all replies since the last call. */
   public List<Outgoing> finishBatch() {
     plans.prepareMasks();
-    reservations.settleAll();
+    direct.answerAll();
     return replies.take();
   }
 
@@ -114,22 +116,23 @@ public final class Rounds {
       if (plan != null) {
         new SetAnswerer(desk, plan, members).run();
       }
-    } else if (broadcast instanceof Broadcast.SignedPlan plan) {
-      plans.onPlan(plan);
-    } else if (broadcast instanceof Broadcast.RosterChunk chunk) {
-      plans.onChunk(chunk);
     } else if (broadcast instanceof Broadcast.Retire retire && plans.onRetire(retire)) {
       reservations
           .select(claim -> claim.request.plan().equals(retire.plan()))
           .forEach(reservations::free);
       answers.forget(retire.plan());
+    } else {
+      plans.receive(broadcast);
     }
   }
 
   private void onRequest(byte[] message) {
+    Owner owner = owners.withId(Request.addressee(message));
+    if (owner == null) {
+      return;
+    }
     Request request = Request.FORMAT.decodeTagged(message);
-    Owner owner = owners.withId(request.controller());
-    if (owner == null || plans.isRetired(request.plan())) {
+    if (plans.isRetired(request.plan())) {
       return;
     }
     HeldPlan plan = plans.find(request.plan());
@@ -163,8 +166,10 @@ public final class Rounds {
       return;
     }
     if (seat.owner().account().hasAnswered(seat.entry().stream(), seat.plan().series(), window)
-        && answers.holds(seat.plan().id(), window)) {
-      // It is being read again after a crash, and its set follows.
+        && (seat.plan().hasTrustees()
+            ? direct.resend(seat, window)
+            : answers.holds(seat.plan().id(), window))) {
+      // It is being read again after a crash. Without trustees, its set follows.
       return;
     }
     if (reservations.isFull(seat)) {

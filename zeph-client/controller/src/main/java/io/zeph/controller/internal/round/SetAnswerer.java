@@ -52,7 +52,8 @@ final class SetAnswerer {
     this.plan = plan;
     this.message = message;
     this.window = message.window();
-    this.members = BitSet.valueOf(message.set().asBuffer());
+    // With trustees no set is ever answered, and the message only says that the window has closed.
+    this.members = plan.hasTrustees() ? new BitSet() : BitSet.valueOf(message.set().asBuffer());
     this.setHash = message.setHash();
   }
 

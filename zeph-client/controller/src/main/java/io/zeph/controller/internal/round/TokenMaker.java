@@ -1,15 +1,23 @@
 package io.zeph.controller.internal.round;
 
 import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.Owner;
 import io.zeph.controller.internal.plan.HeldPlan;
 import io.zeph.controller.internal.plan.Participant;
+import io.zeph.controller.internal.plan.Seat;
 import io.zeph.controller.internal.plan.Terms;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Nonce;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.crypto.internal.noise.Noise;
+import io.zeph.crypto.internal.release.RecipientPad;
 import io.zeph.crypto.internal.stream.PayloadCipher;
+import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.Condition;
@@ -19,6 +27,7 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Term;
+import io.zeph.shared.internal.wire.Words;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -27,7 +36,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Computes a controller's answer to a set. All checks come before it. */
+/** Computes a controller's tokens. All checks come before it. */
 final class TokenMaker {
   /** A claim that has passed its last check. */
   record Part(Claim claim, Terms terms) {}
@@ -38,7 +47,7 @@ final class TokenMaker {
     this.random = random;
   }
 
-  /** Throws {@link WeakKeyException} if a peer in the set could not keep a mask secret. */
+  /** Throws {@link WeakKeyException} if a peer in the set, or the recipient, has a useless key. */
   Bytes make(Participant participant, List<Part> parts, MemberSet set) {
     HeldPlan plan = participant.plan();
     Disclosure disclosure = plan.plan().disclosure();
@@ -47,9 +56,7 @@ final class TokenMaker {
     List<List<Bytes>> payloadKeys = new ArrayList<>();
     boolean counted = false;
     for (Part part : parts) {
-      addKeys(part, draft);
-      addDistortions(part.terms(), values);
-      addPseudonyms(plan.plan(), part.terms().stream(), values);
+      addStream(part, draft);
       addPayloadKeys(part.terms(), set.window(), payloadKeys);
       counted |= part.claim().seat.entry().counted();
     }
@@ -59,6 +66,11 @@ final class TokenMaker {
     if (plan.isMasked()) {
       set.addMasks(participant, values);
     }
+    PublicKeys recipient = plan.plan().recipient();
+    Bytes sealedPad =
+        recipient == null
+            ? Bytes.EMPTY
+            : RecipientPad.add(recipient, plan.id(), set.window().start(), values, random);
     return draft.encode(
         words ->
             new Token(
@@ -68,8 +80,47 @@ final class TokenMaker {
                 set.hash(),
                 Nonce.random(random),
                 words,
-                payloadKeys),
+                payloadKeys,
+                sealedPad),
         participant.channel());
+  }
+
+  /** Throws {@link WeakKeyException} if a trustee could not keep a mask secret. */
+  Bytes makeForTrustees(Part part) {
+    Seat seat = part.claim().seat;
+    HeldPlan plan = seat.plan();
+    Owner owner = seat.owner();
+    Window window = part.claim().window();
+    List<TrusteeKey> keys = seat.participant().trusteeKeys();
+    byte[] drawn = new byte[Descriptor.SALT_LENGTH];
+    random.nextBytes(drawn);
+    Bytes salt = Bytes.of(drawn);
+    Bytes hash =
+        Descriptor.hash(
+            plan.id(), window, seat.member(), seat.entry().leaf(owner.name(), owner.id()), salt);
+    TokenDraft draft = new TokenDraft(plan.plan().disclosure().outputWidth());
+    addStream(part, draft);
+    keys.forEach(key -> key.addMask(hash, draft.values()));
+    Descriptor descriptor =
+        new Descriptor(seat.member(), salt, keys.stream().map(key -> key.tag(hash)).toList());
+    MaskedToken token =
+        new MaskedToken(
+            plan.id(),
+            owner.id(),
+            window.start(),
+            descriptor,
+            Nonce.random(random),
+            Words.wrap(draft.values()));
+    MacKey channel = seat.participant().channel();
+    return Bytes.of(
+        MaskedToken.FORMAT.encodeTagged(
+            token, (bytes, length) -> channel.gmac(token.nonce(), bytes, length)));
+  }
+
+  private void addStream(Part part, TokenDraft draft) {
+    addKeys(part, draft);
+    addDistortions(part.terms(), draft.values());
+    addPseudonyms(part.claim().seat.plan().plan(), part.terms().stream(), draft.values());
   }
 
   static void computeKeys(Claim claim, Terms terms, TokenDraft draft) {

@@ -34,6 +34,11 @@ public final class Account {
 
   /** Whether a restore may have lost answers, which can be a little ahead of the clock. */
   public boolean mayHaveForgotten(Window time) {
+    return mayHaveForgotten(restoredAt, time);
+  }
+
+  /** The same for any ledger, from the time of its last restore. */
+  public static boolean mayHaveForgotten(long restoredAt, Window time) {
     return restoredAt != Long.MIN_VALUE && time.start() <= restoredAt + CLOCK_SKEW_MILLIS;
   }
 

@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.wire.Format;
 import java.util.Collections;
 import java.util.List;
@@ -36,6 +37,7 @@ public record Purpose(
 
     public static Series of(Plan plan) {
       Disclosure disclosure = plan.disclosure();
+      // A window is answered once, under whichever protocol and for whichever recipient.
       Plan common =
           new Plan(
               plan.deployment(),
@@ -43,7 +45,7 @@ public record Purpose(
               plan.query(),
               plan.route(),
               0,
-              plan.protocol(),
+              Protocol.PAIRWISE,
               disclosure,
               plan.filter(),
               0,
@@ -53,7 +55,9 @@ public record Purpose(
               0,
               List.of(),
               0,
-              Bytes.EMPTY);
+              Bytes.EMPTY,
+              null,
+              null);
       return new Series(
           common.id(),
           plan.service(),

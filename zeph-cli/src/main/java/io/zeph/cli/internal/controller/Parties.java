@@ -1,0 +1,53 @@
+package io.zeph.cli.internal.controller;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.zeph.cli.internal.config.CommonSettings;
+import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.daemon.Totals;
+import io.zeph.controller.ControllerConfig;
+import io.zeph.controller.ControllerCounters;
+import io.zeph.controller.ProtocolParty;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Starts a controller or a trustee in a daemon, with its revocations and metrics. */
+final class Parties {
+  private static final Duration PAUSE = Duration.ofSeconds(1);
+
+  private Parties() {}
+
+  static <P extends ProtocolParty> P open(
+      Daemon daemon, Settings settings, Function<ControllerConfig, P> opener) {
+    ControllerConfig.Builder builder = ControllerSettings.controller(settings);
+    Optional<RevocationFile> revocations =
+        settings.find(CommonSettings.REVOCATIONS).map(RevocationFile::new);
+    revocations.ifPresent(file -> file.apply(builder::revocationList));
+    ControllerConfig config = builder.build();
+    P party = daemon.open(() -> opener.apply(config));
+    revocations.ifPresent(
+        file -> daemon.every(PAUSE, () -> file.refresh(party::addRevocationList)));
+
+    return party;
+  }
+
+  static void observe(Daemon daemon, ProtocolParty party) {
+    MeterRegistry meters = daemon.meters();
+    Gauge.builder("zeph.lag.records", () -> party.health().lag()).register(meters);
+    Gauge.builder("zeph.owners", () -> party.health().owners()).register(meters);
+    Gauge.builder("zeph.streams", () -> party.health().streams()).register(meters);
+    Gauge.builder("zeph.plans", () -> party.health().plans()).register(meters);
+    Gauge.builder("zeph.open.windows", () -> party.health().openWindows()).register(meters);
+    daemon.every(PAUSE, () -> publish(meters, party.counters()));
+  }
+
+  private static void publish(MeterRegistry meters, ControllerCounters counters) {
+    counters
+        .events()
+        .forEach((event, total) -> Totals.publish(meters, "zeph." + event, Map.of("", total)));
+    Totals.publish(meters, "zeph.refusals", counters.refusals());
+  }
+}

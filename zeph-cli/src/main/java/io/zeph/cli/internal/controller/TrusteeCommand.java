@@ -1,0 +1,76 @@
+package io.zeph.cli.internal.controller;
+
+import io.zeph.cli.internal.config.CommonSettings;
+import io.zeph.cli.internal.config.ConfigOption;
+import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.http.Endpoint;
+import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.controller.Trustee;
+import java.io.IOException;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code zeph trustee}. */
+@Command(
+    name = "trustee",
+    synopsisSubcommandLabel = "[COMMAND]",
+    description = "Run a trustee, which unmasks one set of owners for each window.")
+public final class TrusteeCommand implements Runnable {
+  private final Terminal terminal;
+
+  @Mixin ConfigOption config = new ConfigOption();
+
+  public TrusteeCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void run() {
+    Settings settings = load(config);
+    Daemon.run("trustee", terminal, daemon -> TrusteeDaemon.start(daemon, settings).url());
+  }
+
+  @Command(
+      description =
+          "Make the keys of a trustee that is not running, unless it has some, and print a"
+              + " certificate request for the issuer.")
+  void request(
+      @Option(
+              names = "--name",
+              required = true,
+              paramLabel = "NAME",
+              description = "What owners call it in their policies.")
+          String name,
+      @Mixin ConfigOption target) {
+    terminal
+        .out()
+        .print(
+            Trustee.certificateRequest(ControllerSettings.controller(load(target)).build(), name));
+  }
+
+  @Command(description = "Download a running trustee's ledger. Its key stays encrypted.")
+  void backup(
+      @Parameters(paramLabel = "FILE", description = "The file to create.") Path file,
+      @Mixin Endpoint endpoint)
+      throws IOException {
+    BackupRoute.download(endpoint.connect(terminal, TrusteeDaemon.DEFAULT_PORT), file);
+  }
+
+  @Command(description = "Put a backup into the empty dataDir of a trustee that is not running.")
+  void restore(
+      @Parameters(paramLabel = "FILE", description = "The backup.") Path file,
+      @Mixin ConfigOption target) {
+    Trustee.restore(file, load(target).get(CommonSettings.DATA_DIR));
+    terminal
+        .progress()
+        .note("Restored. From its next start, the trustee refuses windows that began earlier.");
+  }
+
+  private Settings load(ConfigOption option) {
+    return option.load(terminal, TrusteeDaemon.PREFIX, ControllerSettings.TRUSTEE_KEYS);
+  }
+}

@@ -1,0 +1,43 @@
+package io.zeph.cli.internal.controller;
+
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.zeph.cli.internal.config.CommonSettings;
+import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.http.HttpSettings;
+import io.zeph.cli.internal.http.Route;
+import io.zeph.cli.internal.http.StatusRoutes;
+import io.zeph.controller.Trustee;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Puts a trustee behind health, metrics and backups. */
+public final class TrusteeDaemon {
+  public static final int DEFAULT_PORT = 8795;
+  public static final String PREFIX = "ZEPH_TRUSTEE";
+
+  private TrusteeDaemon() {}
+
+  /** Starts the trustee's parts, which stop with the daemon. */
+  public static ApiServer start(Daemon daemon, Settings settings) {
+    HttpSettings http = CommonSettings.http(settings, DEFAULT_PORT);
+    Trustee trustee = Parties.open(daemon, settings, Trustee::open);
+    Parties.observe(daemon, trustee);
+    List<Route> routes = routes(trustee, settings.get(CommonSettings.DATA_DIR), daemon.meters());
+    return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
+  }
+
+  public static List<Route> routes(Trustee trustee, Path dataDir, PrometheusMeterRegistry meters) {
+    List<Route> routes =
+        new ArrayList<>(
+            StatusRoutes.of(
+                () -> Optional.ofNullable(trustee.health().problem()),
+                meters,
+                "trustee.openapi.yaml"));
+    routes.add(BackupRoute.of(trustee, dataDir));
+    return routes;
+  }
+}

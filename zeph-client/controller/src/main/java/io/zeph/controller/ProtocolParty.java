@@ -1,0 +1,22 @@
+package io.zeph.controller;
+
+import java.nio.file.Path;
+
+/** What an operator needs of a running {@link PrivacyController} or {@link Trustee} alike. */
+public sealed interface ProtocolParty extends AutoCloseable permits PrivacyController, Trustee {
+  /** Writes a consistent copy of the ledger to a new file. Its secrets stay encrypted. */
+  void backUp(Path file);
+
+  /** Adds a revocation list in PEM, until this party is closed. */
+  void addRevocationList(String pem);
+
+  /** What it has done since it was opened. */
+  ControllerCounters counters();
+
+  /** Returns at once, even while it is busy. */
+  ControllerHealth health();
+
+  /** Stops answering and releases the ledger. */
+  @Override
+  void close();
+}

@@ -1,0 +1,120 @@
+package io.zeph.controller;
+
+import io.zeph.controller.internal.Pems;
+import io.zeph.controller.internal.TrusteeHost;
+import io.zeph.controller.internal.kafka.Brokers;
+import io.zeph.controller.internal.kafka.KafkaShell;
+import io.zeph.controller.internal.ledger.Backups;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.message.Topics;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Clock;
+
+/**
+ * Takes its masks off the total of a window, once, and only for a set that meets the plan's floor.
+ * It never sees a reading or a stream's key. It has a controller's settings and a ledger of its
+ * own, and answers on its own thread from {@link #open} until {@link #close}. Thread-safe.
+ */
+public final class Trustee implements ProtocolParty {
+  private final Clock clock;
+  private final Database database;
+  private final TrusteeHost host;
+  private final KafkaShell shell;
+
+  private Trustee(ControllerConfig config, Database database) {
+    Topics topics = config.host.topics();
+    this.clock = config.clock;
+    this.database = database;
+    this.host = openHost(config, database);
+    this.shell =
+        KafkaShell.start(
+            host,
+            Brokers.connect(config.kafka, topics, topics.trustees(), config.brokerTimeout),
+            clock);
+  }
+
+  /**
+   * Makes the ledger and the trustee's keys unless they exist, and returns a request for the
+   * issuer, in PEM. It needs no broker, and the trustee must not be running.
+   *
+   * @param name what owners call this trustee in their policies
+   */
+  public static String certificateRequest(ControllerConfig config, String name) {
+    Names.require("trustee", name);
+    try (Database database = Database.open(config.dataDirectory);
+        TrusteeHost host = openHost(config, database)) {
+      return host.certificateRequest(name);
+    }
+  }
+
+  /**
+   * Opens the ledger, connects to Kafka and starts answering.
+   *
+   * @throws ZephException if there is no ledger or another trustee has it, the brokers cannot be
+   *     reached or refuse the login, or the deployment's topics do not exist
+   */
+  public static Trustee open(ControllerConfig config) {
+    // With new keys it would seem healthy, while every window waits for the old ones.
+    if (!Files.exists(config.dataDirectory.resolve(Database.FILE_NAME))) {
+      throw new InvalidInputException(
+          config.dataDirectory
+              + " holds no trustee: request a certificate first, or restore a backup");
+    }
+    Database database = Database.open(config.dataDirectory);
+    try {
+      return new Trustee(config, database);
+    } catch (RuntimeException e) {
+      database.close();
+      throw e;
+    }
+  }
+
+  /**
+   * Puts a backup into a data directory that has no ledger. From its next start the trustee refuses
+   * all windows that began earlier, since the backup cannot know which of them were answered. The
+   * trustee that wrote the backup must never run again.
+   */
+  public static void restore(Path backup, Path dataDirectory) {
+    Backups.restore(backup, dataDirectory);
+  }
+
+  @Override
+  public void backUp(Path file) {
+    host.backUp(file);
+  }
+
+  @Override
+  public void addRevocationList(String pem) {
+    host.addRevocations(Pems.revocationList(pem), clock.millis());
+  }
+
+  /** What it has done since it was opened. Its answers count as tokens. */
+  @Override
+  public ControllerCounters counters() {
+    return host.counters().snapshot();
+  }
+
+  /** Returns at once. Owners and streams are those on its plans' rosters. */
+  @Override
+  public ControllerHealth health() {
+    return shell.health();
+  }
+
+  /** Stops answering and releases the ledger. Windows wait until it is opened again. */
+  @Override
+  public void close() {
+    try (database;
+        host) {
+      shell.close();
+    }
+  }
+
+  private static TrusteeHost openHost(ControllerConfig config, Database database) {
+    return TrusteeHost.open(database, config.host, new SecureRandom(), config.clock.millis());
+  }
+}

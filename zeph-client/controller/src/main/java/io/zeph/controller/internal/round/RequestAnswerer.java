@@ -1,0 +1,95 @@
+package io.zeph.controller.internal.round;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.Counters;
+import io.zeph.controller.internal.plan.Seat;
+import io.zeph.controller.internal.plan.Terms;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Answers the requests of plans with trustees, for which a token needs no set. */
+final class RequestAnswerer {
+  private record Slot(Bytes plan, Window window) {}
+
+  private final SetAnswerer.Desk desk;
+  private final Context context;
+
+  /** Stored tokens by stream, read once in a batch however many requests are repeated. */
+  private final Map<Slot, Map<Bytes, Bytes>> sentBefore = new HashMap<>();
+
+  RequestAnswerer(SetAnswerer.Desk desk) {
+    this.desk = desk;
+    this.context = desk.context();
+  }
+
+  /** Sends the same bytes again, and tells whether they are still kept. */
+  boolean resend(Seat seat, Window window) {
+    Bytes token =
+        sentBefore
+            .computeIfAbsent(
+                new Slot(seat.plan().id(), window),
+                slot -> desk.answers().find(slot.plan(), window, Bytes.EMPTY))
+            .get(Bytes.utf8(seat.entry().stream()));
+    if (token != null) {
+      context.counters().add(Counters.Event.TOKENS_RESENT);
+      desk.replies().send(desk.replies().token(seat.plan(), token));
+    }
+    return token != null;
+  }
+
+  /** Settles all claims. A token changes what is left for its owner's others, so this repeats. */
+  void answerAll() {
+    Map<Slot, List<Answers.Answer>> issued = new LinkedHashMap<>();
+    List<Claim> due;
+    do {
+      desk.reservations().settleAll();
+      due = desk.reservations().takeDue();
+      due.forEach(claim -> answer(claim, issued));
+    } while (!due.isEmpty());
+    issued.forEach(
+        (slot, tokens) -> desk.answers().store(slot.plan(), slot.window(), Bytes.EMPTY, tokens));
+    sentBefore.clear();
+  }
+
+  private void answer(Claim claim, Map<Slot, List<Answers.Answer>> issued) {
+    Seat seat = claim.seat;
+    Checked<Terms> terms = desk.admission().check(seat, claim.request.epoch(), claim.window());
+    if (terms.isRefused()) {
+      desk.reservations().refuse(claim, terms.refusal());
+      return;
+    }
+    Bytes token;
+    try {
+      token =
+          new TokenMaker(context.random())
+              .makeForTrustees(new TokenMaker.Part(claim, terms.value()));
+    } catch (WeakKeyException e) {
+      desk.reservations().refuse(claim, Refusal.NO_TRUSTED_TRUSTEE);
+      return;
+    }
+    String stream = seat.entry().stream();
+    // The floor is all that a controller knows of the population.
+    desk.journal()
+        .record(
+            seat.owner().account(),
+            stream,
+            terms.value().purpose(),
+            claim.window(),
+            seat.plan().plan().floor(),
+            context.now());
+    issued
+        .computeIfAbsent(new Slot(seat.plan().id(), claim.window()), unused -> new ArrayList<>())
+        .add(new Answers.Answer(Bytes.utf8(stream), token));
+    desk.reservations().free(claim);
+    context.counters().add(Counters.Event.TOKENS_ISSUED);
+    desk.replies().send(desk.replies().token(seat.plan(), token));
+  }
+}

@@ -1,0 +1,87 @@
+package io.zeph.controller.internal.trustee;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.ledger.Backups;
+import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.owner.Owners;
+import io.zeph.controller.internal.spend.Account;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.shared.internal.plan.Window;
+import java.util.Optional;
+
+/**
+ * A trustee's keys, and which windows it has answered with them. Both are in one ledger, so that
+ * whoever loses the record loses the keys too, and cannot answer a second set.
+ */
+final class Logbook {
+  private static final String KEY_ID = "trustee key id";
+  private static final String WRAPPED_SEED = "trustee wrapped seed";
+  private static final String RESTORED_AT = "restored at";
+
+  private final Ledger ledger;
+  private final PrivateKeys keys;
+  private final long restoredAt;
+
+  Logbook(Context context) {
+    ledger = context.ledger();
+    keys = ledger.setting(KEY_ID).map(id -> unwrap(id, context)).orElseGet(() -> generate(context));
+    long known = context.ledger().setting(RESTORED_AT).map(Long::parseLong).orElse(Long.MIN_VALUE);
+    boolean restored = Backups.takeMark(ledger);
+    restoredAt = restored ? Math.max(known, context.now()) : known;
+    if (restored) {
+      ledger.putSetting(RESTORED_AT, Long.toString(restoredAt));
+    }
+  }
+
+  PrivateKeys keys() {
+    return keys;
+  }
+
+  boolean mayHaveForgotten(Window window) {
+    return Account.mayHaveForgotten(restoredAt, window);
+  }
+
+  /** It outlives the plan, which the service could otherwise retire and send again. */
+  boolean hasAnswered(Bytes plan, Window window) {
+    return runBefore(plan, window.end()).filter(run -> run.end() > window.start()).isPresent();
+  }
+
+  /** Windows that follow each other share a row. */
+  void record(Bytes plan, Window window) {
+    long from =
+        runBefore(plan, window.start())
+            .filter(run -> run.end() == window.start())
+            .orElse(window)
+            .start();
+    ledger.update("INSERT OR REPLACE INTO answered VALUES (?, ?, ?)", plan, from, window.end());
+  }
+
+  private Optional<Window> runBefore(Bytes plan, long millis) {
+    return ledger
+        .query(
+            """
+            SELECT from_millis, until_millis FROM answered WHERE plan = ? AND from_millis < ?
+              ORDER BY from_millis DESC LIMIT 1\
+            """,
+            row -> new Window(row.getLong(1), row.getLong(2)),
+            plan,
+            millis)
+        .stream()
+        .findFirst();
+  }
+
+  private static PrivateKeys generate(Context context) {
+    PrivateKeys keys = PrivateKeys.generate(context.random());
+    String id = keys.publicKeys().id().hex();
+    byte[] wrapped = context.settings().keyStore().wrap(id, keys.seed().expose());
+    context.ledger().putSetting(KEY_ID, id);
+    context.ledger().putSetting(WRAPPED_SEED, Bytes.of(wrapped).hex());
+    return keys;
+  }
+
+  private static PrivateKeys unwrap(String id, Context context) {
+    byte[] wrapped = Bytes.fromHex(context.ledger().setting(WRAPPED_SEED).orElse("")).toArray();
+    return Owners.keysFrom(context.settings().keyStore().unwrap(id, wrapped), id, "this trustee");
+  }
+}

@@ -1,0 +1,138 @@
+package io.zeph.controller.internal.trustee;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.plan.Admission;
+import io.zeph.controller.internal.plan.Roster;
+import io.zeph.controller.internal.round.NoiseSamplers;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.mask.TrusteeKey;
+import io.zeph.crypto.internal.noise.Noise;
+import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.plan.Window;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One plan as a trustee holds it. It makes the checks for which controllers lack the roster. */
+final class Mandate {
+  private final Context context;
+  private final Bytes id;
+  private final Plan plan;
+  private final Panel panel;
+  private final Roster roster;
+  private final List<Acquaintance> members;
+  private final List<Optional<TrusteeKey>> keys;
+  private final int position;
+
+  Mandate(
+      Context context,
+      Bytes id,
+      Plan plan,
+      Roster roster,
+      List<Acquaintance> members,
+      PublicKeys self,
+      int position) {
+    this.context = context;
+    this.id = id;
+    this.plan = plan;
+    this.panel = Objects.requireNonNull(plan.panel());
+    this.roster = roster;
+    this.members = members;
+    this.keys = members.parallelStream().map(member -> member.key(id, self)).toList();
+    this.position = position;
+  }
+
+  Plan plan() {
+    return plan;
+  }
+
+  List<Acquaintance> members() {
+    return members;
+  }
+
+  /** Why no set of this window can be answered, or null. */
+  @Nullable Refusal check(Window window) {
+    Refusal fault = context.faultOf(plan);
+    if (fault != null) {
+      return fault;
+    }
+    if (roster.repeatsStream() || roster.countedOwners() != panel.countedOwners()) {
+      return Refusal.INVALID_ROSTER;
+    }
+    if (window.start() >= Admission.END_OF_TIME
+        || plan.disclosure().tickMillis() < 1
+        || !plan.covers(window)) {
+      return Refusal.INVALID_WINDOW;
+    }
+    return context.isCurrent(context.service()) ? null : Refusal.CERTIFICATE_INVALID;
+  }
+
+  /** Checks a set, and gives minus the sum of this trustee's masks over it, with any noise. */
+  Checked<long[]> unmask(Window window, List<Descriptor> set) {
+    long[] values = new long[plan.disclosure().outputWidth()];
+    BitSet owners = new BitSet();
+    int previous = -1;
+    for (Descriptor descriptor : set) {
+      int member = descriptor.member();
+      if (member <= previous
+          || member >= roster.size()
+          || !subtractMask(window, descriptor, values)) {
+        return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
+      }
+      previous = member;
+      if (plan.disclosure().noisy() && roster.ownerHasOtherStreams(member)) {
+        return Checked.refuse(Refusal.ONE_STREAM_PER_OWNER);
+      }
+      if (roster.entry(member).counted() && members.get(member).isCertified(context)) {
+        owners.set(roster.owner(member));
+      }
+    }
+    if (owners.cardinality() < plan.floor()) {
+      return Checked.refuse(Refusal.FLOOR_TOO_LOW);
+    }
+    return !plan.disclosure().noisy() || addNoise(window, values)
+        ? Checked.accept(values)
+        : Checked.refuse(Refusal.INVALID_PLAN);
+  }
+
+  /** Tells whether the member's own controller made the descriptor, for this plan and window. */
+  private boolean subtractMask(Window window, Descriptor descriptor, long[] values) {
+    int member = descriptor.member();
+    TrusteeKey key = keys.get(member).orElse(null);
+    if (key == null || !descriptor.isShapedFor(panel.certificates().size())) {
+      return false;
+    }
+    Bytes hash = Descriptor.hash(id, window, member, roster.leaf(member), descriptor.salt());
+    key.subtractMask(hash, values);
+    return key.verify(hash, descriptor.tags().get(position));
+  }
+
+  /**
+   * Adds a whole draw to each row, since this may be the only honest trustee. Tells whether the
+   * plan has a scale for each that can be drawn from.
+   */
+  private boolean addNoise(Window window, long[] values) {
+    if (panel.reaches().stream().mapToLong(Sensitivity.Reach::rows).sum() != values.length) {
+      return false;
+    }
+    List<Sensitivity.NoiseScale> scales =
+        Sensitivity.noiseScales(plan.disclosure(), panel.reaches(), window.length());
+    try {
+      List<Noise.Sampler> samplers = NoiseSamplers.of(scales, 1, context.random());
+      for (int row = 0; row < values.length; row++) {
+        values[row] += samplers.get(row).next();
+      }
+      return true;
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+  }
+}

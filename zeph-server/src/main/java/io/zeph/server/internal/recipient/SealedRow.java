@@ -1,0 +1,89 @@
+package io.zeph.server.internal.recipient;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.release.RecipientPad;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.server.internal.result.Release;
+import io.zeph.server.internal.result.Row;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.Words;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A released window whose total only its recipient can open. It holds all else that the row is made
+ * from, so the recipient needs nothing but its key.
+ *
+ * @param padded the output, plus the pads whose keys are sealed in {@code sealedPads}
+ */
+public record SealedRow(
+    QuerySource source,
+    Map<String, String> labels,
+    Bytes plan,
+    Window window,
+    Words padded,
+    List<Bytes> sealedPads,
+    int contributors,
+    int noiseShares,
+    int honest,
+    List<Distortion> distortions) {
+  public static final Format<SealedRow> FORMAT = Format.of("sealed row", 'Z', 1, SealedRow.class);
+
+  /** Bounds what a row holds besides its source, labels, words and seals. */
+  private static final int OTHER_BYTES = 4096;
+
+  public static SealedRow of(
+      Generation generation, Window window, Release release, List<Bytes> sealedPads) {
+    return new SealedRow(
+        generation.source(),
+        generation.labels(),
+        generation.id(),
+        window,
+        Words.wrap(release.output()),
+        sealedPads,
+        release.contributors(),
+        release.noiseShares(),
+        release.honest(),
+        release.distortions());
+  }
+
+  /** Whether a row with the seals of so many parties fits a message. */
+  public static boolean fits(Generation generation, int parties) {
+    Release none = new Release(new long[0], 0, 0, 0, generation.plan().distortions());
+    long fixed = FORMAT.encode(of(generation, new Window(0, 0), none, List.of())).length;
+    long bytes =
+        fixed
+            + (long) Long.BYTES * generation.plan().disclosure().outputWidth()
+            + parties * (RecipientPad.SEALED_LENGTH + 2L);
+    return bytes * 4 / 3 + fixed + OTHER_BYTES <= Topics.MAX_MESSAGE_BYTES;
+  }
+
+  /** What the topic holds: the window and the group in the clear, and all of this in Base64. */
+  public Row toRow(BoundQuery query) {
+    return query
+        .projection()
+        .sealed(
+            labels, window, contributors, Base64.getEncoder().encodeToString(FORMAT.encode(this)));
+  }
+
+  /** Empty if a pad was not sealed to this recipient, for this plan and window. */
+  public Optional<Release> open(PrivateKeys recipient) {
+    long[] output = padded.array().clone();
+    for (Bytes sealed : sealedPads) {
+      if (!RecipientPad.remove(recipient, plan, window.start(), sealed, output)) {
+        return Optional.empty();
+      }
+    }
+    return sealedPads.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Release(output, contributors, noiseShares, honest, distortions));
+  }
+}

@@ -1,0 +1,40 @@
+package io.zeph.shared.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Format;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * A controller's word to the trustees that one of its streams took part in a window.
+ *
+ * @param member the stream's index on the roster
+ * @param tags for each of the plan's trustees, a MAC of the {@link #hash}
+ */
+public record Descriptor(int member, Bytes salt, List<Bytes> tags) {
+  public static final int SALT_LENGTH = 16;
+
+  /**
+   * What masks and tags are bound to. The controller computes the leaf from its own knowledge and
+   * the trustee takes it from the roster, so a tag verifies only for a seat that the plan has.
+   */
+  public static Bytes hash(Bytes plan, Window window, int member, Bytes rosterLeaf, Bytes salt) {
+    byte[] place =
+        ByteBuffer.allocate(2 * Long.BYTES + Integer.BYTES)
+            .putLong(window.start())
+            .putLong(window.end())
+            .putInt(member)
+            .array();
+    return Hashes.sha256(
+        "zeph/v1/descriptor", plan.toArray(), place, rosterLeaf.toArray(), salt.toArray());
+  }
+
+  /** Whether it has the size that a set's parts allow for. */
+  public boolean isShapedFor(int trustees) {
+    return salt.length() == SALT_LENGTH
+        && tags.size() == trustees
+        && tags.stream().allMatch(tag -> tag.length() == Format.TAG_LENGTH);
+  }
+}

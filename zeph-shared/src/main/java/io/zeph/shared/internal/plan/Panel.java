@@ -1,0 +1,35 @@
+package io.zeph.shared.internal.plan;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Trust;
+import java.util.List;
+
+/**
+ * A plan's trustees, with what they and the controllers vouch for to each other. A controller has
+ * no roster, and a trustee has no schema.
+ *
+ * @param certificates one for each trustee, in the order of a descriptor's tags
+ * @param countedOwners the roster's N: trustees check it, and controllers hold the floor against it
+ * @param reaches of a noisy output: controllers check them, and trustees scale their noise by them
+ */
+public record Panel(List<Bytes> certificates, int countedOwners, List<Sensitivity.Reach> reaches) {
+  public static final int MAX_TRUSTEES = 16;
+
+  public Panel {
+    if (certificates.isEmpty() || certificates.size() > MAX_TRUSTEES || countedOwners < 0) {
+      throw new IllegalArgumentException("a panel has 1 to " + MAX_TRUSTEES + " trustees");
+    }
+    certificates = List.copyOf(certificates);
+    reaches = List.copyOf(reaches);
+  }
+
+  /** What the certificates claim, <b>unchecked</b>, or none if one cannot be read. */
+  public List<Identity> claimedTrustees() {
+    try {
+      return certificates.stream().map(Trust::parseUnverified).toList();
+    } catch (IllegalArgumentException e) {
+      return List.of();
+    }
+  }
+}

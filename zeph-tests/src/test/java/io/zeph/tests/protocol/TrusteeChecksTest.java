@@ -1,0 +1,448 @@
+package io.zeph.tests.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
+import io.zeph.controller.Trustee;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.MaskedToken;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.message.TrusteeAnswer;
+import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.tests.world.ControllerNode;
+import io.zeph.tests.world.Device;
+import io.zeph.tests.world.TrusteeNode;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What trustees and controllers refuse a dishonest server. */
+class TrusteeChecksTest extends TrusteeFleet {
+  @Test
+  void tokenAfterTheClose_staysUndecodableFromTheWholeLog() {
+    List<Device> devices = new ArrayList<>(enrol(3, HELD));
+    ControllerNode slow = world.addController();
+    devices.addAll(enrol(slow, 1, HELD, Map.of()));
+    launch(TOTALS);
+    slow.crash();
+    report(0, devices);
+    settle(0);
+    slow.start();
+    // The server keeps back that the window has closed.
+    slow.host()
+        .process(sent(world.topics().requests(), Request.FORMAT).toList(), world.now())
+        .forEach(reply -> world.logs().append(reply.topic(), reply.key(), reply.value().toArray()));
+    world.settle();
+    MaskedToken late = tokens().get(3);
+
+    List<Long> log = new ArrayList<>();
+    tokens().subList(0, 3).forEach(token -> log.add(masked(token)));
+    answers().forEach(answer -> log.add(answer.values().array()[0]));
+    assertThat(outcomes()).containsExactly("7/3");
+    assertThat(anyCombinationOpens(masked(late), log)).isFalse();
+    assertThat(ask(0, descriptors()).refusal()).isEqualTo(Refusal.ALREADY_ANSWERED);
+    assertThat(masked(late) + unmasking(0, late) + unmasking(1, late) + unmasking(2, late))
+        .isEqualTo(8);
+  }
+
+  @Test
+  void secondSet_isRefused_afterARestartAndAfterThePlanWasRetiredAndSentAgain() {
+    playFirstWindow(4, HELD, "");
+    List<Descriptor> smaller = descriptors().subList(0, 3);
+    assertThat(ask(0, smaller).refusal()).isEqualTo(Refusal.ALREADY_ANSWERED);
+
+    world.restartAll();
+    assertThat(ask(0, smaller).refusal()).isEqualTo(Refusal.ALREADY_ANSWERED);
+
+    world.submit(id -> new Command.Terminate(id, "q"));
+    world.restartAll();
+    trustees
+        .get(0)
+        .host()
+        .process(sent(world.topics().trustees(), Broadcast.FORMAT).limit(2).toList(), world.now());
+    assertThat(trustees.get(0).host().size().plans()).isEqualTo(1);
+    assertThat(ask(0, smaller).refusal()).isEqualTo(Refusal.ALREADY_ANSWERED);
+  }
+
+  @Test
+  void sameSetAgain_afterARestart_getsTheSameNoise() {
+    playFirstWindow(3, HELD_NOISY, " WITH (EPSILON = 1)");
+    List<SetPart> set =
+        sent(world.topics().trustees(), SetPart.FORMAT).map(SetPart.FORMAT::decode).toList();
+    world.restartAll();
+
+    TrusteeAnswer again = answerTo(set, 0);
+
+    assertThat(again.refusal()).isNull();
+    assertThat(answers()).contains(again);
+  }
+
+  @Test
+  void trusteesShownDifferentSets_yieldNothing() {
+    holdFirstWindow(4, HELD);
+
+    List<Long> answers =
+        Stream.of(ask(0, descriptors()), ask(1, descriptors()), ask(2, descriptors().subList(0, 3)))
+            .map(answer -> answer.values().array()[0])
+            .toList();
+
+    for (MaskedToken token : tokens()) {
+      List<Long> others = new ArrayList<>(answers);
+      tokens().stream()
+          .filter(other -> !other.equals(token))
+          .forEach(other -> others.add(masked(other)));
+      assertThat(anyCombinationOpens(masked(token), others)).isFalse();
+    }
+  }
+
+  @Test
+  void allTrusteesButOneSideWithTheServer_onlyThePermittedTotalOpens() {
+    holdFirstWindow(4, HELD);
+    List<Long> stripped =
+        tokens().stream()
+            .map(token -> masked(token) + unmasking(1, token) + unmasking(2, token))
+            .toList();
+
+    assertThat(ask(0, descriptors().subList(0, 2)).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
+    long answer = ask(0, descriptors()).values().array()[0];
+    assertThat(ask(0, descriptors().subList(0, 3)).refusal()).isEqualTo(Refusal.ALREADY_ANSWERED);
+
+    assertThat(stripped.stream().mapToLong(word -> word).sum() + answer).isEqualTo(15);
+    for (int left = 0; left < stripped.size(); left++) {
+      List<Long> rest = new ArrayList<>(stripped);
+      rest.remove(left);
+      assertThat(anyCombinationOpens(answer, rest)).isFalse();
+      assertThat(anyCombinationOpens(stripped.get(left), rest)).isFalse();
+    }
+  }
+
+  @Test
+  void floorFilledWithCopiesOrInventedDescriptors_isRefused() {
+    holdFirstWindow(4, HELD);
+    Descriptor victim = descriptors().get(0);
+    List<Descriptor> moved =
+        IntStream.range(0, 3)
+            .mapToObj(seat -> new Descriptor(seat, victim.salt(), victim.tags()))
+            .toList();
+    List<Descriptor> beyond = new ArrayList<>(descriptors());
+    beyond.add(new Descriptor(4, victim.salt(), victim.tags()));
+
+    assertThat(
+            List.of(
+                ask(0, List.of(victim, victim, victim)),
+                ask(0, moved),
+                ask(0, beyond),
+                ask(0, List.of(new Descriptor(0, victim.salt(), List.of()))),
+                ask(0, plan(), window(1), descriptors())))
+        .extracting(TrusteeAnswer::refusal)
+        .containsOnly(Refusal.INVALID_DESCRIPTOR);
+    assertThat(ask(0, plan(), new Window(minute(0), minute(2)), descriptors()).refusal())
+        .isEqualTo(Refusal.INVALID_WINDOW);
+    assertThat(ask(0, descriptors()).refusal()).isNull();
+  }
+
+  @Test
+  void floorFilledWithPublicRevokedOrRepeatedOwners_isRefused() {
+    List<Device> devices = new ArrayList<>(enrol(3, HELD));
+    devices.addAll(enrol(1, PUBLIC));
+    devices.addAll(
+        world.enrol(
+            host,
+            List.of(
+                Enrolment.of("s0", "s4", "Sensor")
+                    .withPolicy(PolicyText.of("policy", HELD).withBackfill()))));
+    launch(TOTALS);
+    collectTokens(devices);
+    List<Descriptor> withoutS2 =
+        descriptors().stream()
+            .filter(each -> !roster().get(each.member()).stream().equals("s2"))
+            .toList();
+    BigInteger serial = world.catalog().stream("s2").orElseThrow().owner().serial();
+    trustees
+        .get(1)
+        .host()
+        .addRevocations(
+            world.issuer().revocationList(List.of(serial), START, START.plusSeconds(3600)),
+            world.now());
+
+    assertThat(withoutS2).hasSize(4);
+    assertThat(ask(0, withoutS2).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
+    assertThat(ask(1, descriptors()).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
+    assertThat(ask(0, descriptors()).refusal()).isNull();
+  }
+
+  @Test
+  void setThatTheServiceDidNotSign_doesNotUseUpTheWindow() {
+    holdFirstWindow(4, HELD);
+    SetPart real =
+        sent(world.topics().trustees(), SetPart.FORMAT)
+            .map(SetPart.FORMAT::decode)
+            .findFirst()
+            .orElseThrow();
+    List<Descriptor> smaller = descriptors().subList(0, 3);
+    SetPart resigned =
+        SetPart.of(
+                plan().id(),
+                plan().route(),
+                List.of(idOf(0)),
+                window(0),
+                smaller,
+                trusteeKeys.get(1))
+            .get(0);
+    SetPart swapped = new SetPart(real.header(), real.signature(), 0, smaller);
+
+    assertThat(
+            trustees
+                .get(0)
+                .host()
+                .process(
+                    Stream.of(resigned, swapped).map(SetPart.FORMAT::encode).toList(), world.now()))
+        .isEmpty();
+    world.settle();
+
+    assertThat(outcomes()).containsExactly("15/4");
+  }
+
+  @Test
+  void forgedTokenOrAnswer_changesNothing() {
+    List<Device> devices = enrol(3, HELD);
+    launch(TOTALS);
+    trustees.get(0).crash();
+    report(0, devices);
+    TrusteeAnswer other = answers().get(0);
+    TrusteeAnswer forged =
+        new TrusteeAnswer(
+            other.plan(),
+            idOf(0),
+            other.windowStart(),
+            other.setHash(),
+            null,
+            other.values(),
+            Bytes.EMPTY);
+    world
+        .logs()
+        .append(
+            world.topics().replies(),
+            plan().route(),
+            TrusteeAnswer.FORMAT.encodeTagged(forged, (bytes, length) -> new byte[16]));
+    world
+        .logs()
+        .append(
+            world.topics().replies(),
+            plan().route(),
+            MaskedToken.FORMAT.encodeTagged(tokens().get(0), (bytes, length) -> new byte[16]));
+
+    trustees.get(0).start();
+    world.settle();
+
+    assertThat(outcomes()).containsExactly("7/3");
+    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsEntry("forged", 2L);
+  }
+
+  @Test
+  void planWithoutATrustedTrustee_orWithAnUncertifiedOneOfThatName_isRefused() {
+    holdRequests(3, "trustees: [t0]\n" + policy("held"), "");
+    Issuer rogue = Issuer.create("issuer", Instant.EPOCH, START.plusSeconds(3600), world.random());
+    Bytes impostor =
+        rogue.issue(
+            Role.TRUSTEE,
+            "t0",
+            trusteeKeys.get(1).publicKeys(),
+            Instant.EPOCH,
+            START.plusSeconds(3600));
+    Bytes ownerNamedSo =
+        world
+            .issuer()
+            .issue(
+                Role.OWNER,
+                "t0",
+                trusteeKeys.get(1).publicKeys(),
+                Instant.EPOCH,
+                START.plusSeconds(3600));
+
+    for (List<Bytes> panel :
+        List.of(
+            world.trusteeCertificates().subList(1, 3),
+            List.of(impostor),
+            List.of(ownerNamedSo),
+            List.of(Bytes.utf8("?")))) {
+      assertThat(refusals(offerToHost(withPanel(new Panel(panel, 3, List.of())))))
+          .hasSize(3)
+          .containsOnly(Refusal.NO_TRUSTED_TRUSTEE);
+    }
+    assertThat(offerToHost(withPanel(plan().panel())))
+        .hasSize(3)
+        .allMatch(MaskedToken.FORMAT::matches);
+  }
+
+  @Test
+  void planWithTooLittleNoise_isRefusedByControllers() {
+    holdRequests(3, HELD_NOISY, " WITH (EPSILON = 1)");
+    Panel weak =
+        new Panel(
+            plan().panel().certificates(),
+            3,
+            List.of(new Sensitivity.Reach(1, Bytes.fromHex("01"))));
+
+    assertThat(refusals(offerToHost(withPanel(weak))))
+        .hasSize(3)
+        .containsOnly(Refusal.INVALID_PLAN);
+  }
+
+  @Test
+  void planThatUnderstatesItsRoster_isRefusedByTrustees() {
+    holdRequests(4, HELD, "");
+    Plan plan = withPanel(new Panel(plan().panel().certificates(), 3, List.of()));
+
+    assertThat(askAbout(plan, roster()).refusal()).isEqualTo(Refusal.INVALID_ROSTER);
+  }
+
+  @Test
+  void seatThatTheRosterDoesNotHave_isRefusedByTrustees() {
+    holdRequests(3, HELD, "");
+    List<RosterEntry> roster = new ArrayList<>(roster());
+    roster.set(0, new RosterEntry("another", roster.get(0).certificate(), true));
+    Bytes root =
+        Hashes.merkleRoot(
+            roster.stream()
+                .map(
+                    entry ->
+                        entry.leaf(
+                            Trust.parseUnverified(entry.certificate()).name(),
+                            Trust.parseUnverified(entry.certificate()).keys().id()))
+                .toList());
+
+    assertThat(askAbout(rewritten(plan(), plan().panel(), null, root), roster).refusal())
+        .isEqualTo(Refusal.INVALID_DESCRIPTOR);
+  }
+
+  @Test
+  void restoredTrustee_refusesEarlierWindows_andAnswersLaterOnes(@TempDir Path folder) {
+    List<Device> devices = enrol(4, HELD);
+    launch(TOTALS);
+    trustees.get(0).host().backUp(folder.resolve("backup"));
+    report(0, devices);
+    trustees.get(0).crash();
+    Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
+    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    world.restartAll();
+
+    List<SetPart> second =
+        SetPart.of(
+            plan().id(),
+            plan().route(),
+            List.of(idOf(0)),
+            window(0),
+            descriptors().subList(0, 3),
+            world.service().keys());
+    byte[] reply =
+        restored
+            .host()
+            .process(List.of(SetPart.FORMAT.encode(second.get(0))), world.now())
+            .get(0)
+            .value()
+            .toArray();
+    report(1, devices);
+    report(2, devices);
+
+    assertThat(TrusteeAnswer.FORMAT.decodeTagged(reply).refusal())
+        .isEqualTo(Refusal.BEFORE_RESTORE);
+    assertThat(outcomes()).containsExactly("15/4", "trustee_refused", "15/4");
+    assertThat(world.counted(Counters.Event.TRUSTEE_REFUSALS)).containsEntry("before_restore", 1L);
+  }
+
+  @Test
+  void setAheadOfTheTrusteesClock_waitsThroughARestart() {
+    holdFirstWindow(3, HELD);
+    TrusteeNode slow = trustees.get(0);
+    List<byte[]> set = sent(world.topics().trustees(), SetPart.FORMAT).toList();
+
+    assertThat(slow.host().process(set, minute(-2))).isEmpty();
+    slow.crash();
+    slow.start();
+
+    assertThat(slow.host().process(List.of(), minute(2)))
+        .map(reply -> TrusteeAnswer.FORMAT.decodeTagged(reply.value().toArray()).values().length())
+        .containsExactly(1);
+  }
+
+  @Test
+  void ledgerOfAController_isNotOpenedAsATrustees() {
+    try (Database ledger = Database.inMemory()) {
+      world.addController(ledger, keyStore).crash();
+
+      assertThatThrownBy(() -> world.reopenTrustee(ledger, keyStore))
+          .hasMessage("the ledger belongs to the role controller, not trustee");
+    }
+  }
+
+  private void playFirstWindow(int owners, String policy, String properties) {
+    List<Device> devices = enrol(owners, policy);
+    launch(TOTALS + properties);
+    report(0, devices);
+  }
+
+  private void holdFirstWindow(int owners, String policy) {
+    List<Device> devices = enrol(owners, policy);
+    launch(TOTALS);
+    collectTokens(devices);
+  }
+
+  private void holdRequests(int owners, String policy, String properties) {
+    host.crashBefore(Request.FORMAT::matches);
+    playFirstWindow(owners, policy, properties);
+  }
+
+  private Plan withPanel(Panel panel) {
+    return rewritten(plan(), panel, null, plan().rosterRoot());
+  }
+
+  /**
+   * Has the controllers answer a plan, and shows a trustee that plan with all their descriptors.
+   */
+  private TrusteeAnswer askAbout(Plan plan, List<RosterEntry> roster) {
+    List<Descriptor> set =
+        offerToHost(plan).stream()
+            .map(reply -> MaskedToken.FORMAT.decodeTagged(reply).descriptor())
+            .sorted(Comparator.comparing(Descriptor::member))
+            .toList();
+    Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
+    Broadcast signed =
+        new Broadcast.SignedPlan(
+            encoded, world.service().keys().sign(Broadcast.SignedPlan.LABEL, encoded));
+    trustees
+        .get(0)
+        .host()
+        .process(
+            Stream.of(signed, new Broadcast.RosterChunk(plan.id(), 0, roster))
+                .map(Broadcast.FORMAT::encode)
+                .toList(),
+            world.now());
+    return ask(0, plan, window(0), set);
+  }
+}

@@ -1,0 +1,276 @@
+package io.zeph.tests.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.mask.TrusteeKey;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.MaskedToken;
+import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.message.TrusteeAnswer;
+import io.zeph.shared.internal.plan.Opening;
+import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.tests.world.Device;
+import io.zeph.tests.world.Logs;
+import io.zeph.tests.world.TrusteeNode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/** The base of tests with three trustees, in which the test can act as a dishonest server. */
+abstract class TrusteeFleet extends Fleet {
+  static final String ALL_THREE = "trustees: [t0, t1, t2]\n";
+  static final String HELD = ALL_THREE + policy("held");
+  static final String HELD_NOISY = ALL_THREE + policy("heldNoisy");
+
+  /** The keys of the trustees, for a server that some of them side with. */
+  final List<PrivateKeys> trusteeKeys = new ArrayList<>();
+
+  final ControllerKeyStore keyStore =
+      new ControllerKeyStore() {
+        @Override
+        public byte[] wrap(String keyId, byte[] key) {
+          trusteeKeys.add(PrivateKeys.fromSeed(Secret.of(key)));
+          return key.clone();
+        }
+
+        @Override
+        public Optional<byte[]> unwrap(String keyId, byte[] wrapped) {
+          return Optional.of(wrapped);
+        }
+      };
+
+  final List<TrusteeNode> trustees =
+      IntStream.range(0, 3)
+          .mapToObj(i -> world.addTrustee("t" + i, Database.inMemory(), keyStore))
+          .toList();
+
+  List<MaskedToken> tokens() {
+    return sent(world.topics().replies(), MaskedToken.FORMAT)
+        .map(MaskedToken.FORMAT::decodeTagged)
+        .sorted(Comparator.comparing(token -> token.descriptor().member()))
+        .toList();
+  }
+
+  List<Descriptor> descriptors() {
+    return tokens().stream().map(MaskedToken::descriptor).toList();
+  }
+
+  List<TrusteeAnswer> answers() {
+    return sent(world.topics().replies(), TrusteeAnswer.FORMAT)
+        .map(TrusteeAnswer.FORMAT::decodeTagged)
+        .toList();
+  }
+
+  List<Broadcast> broadcasts(String topic) {
+    return sent(topic, Broadcast.FORMAT).map(Broadcast.FORMAT::decode).toList();
+  }
+
+  /** The first that the trustees were sent. */
+  Plan plan() {
+    return Plan.FORMAT.decode(
+        ((Broadcast.SignedPlan) broadcasts(world.topics().trustees()).get(0)).plan().toArray());
+  }
+
+  List<RosterEntry> roster() {
+    return ((Broadcast.RosterChunk) broadcasts(world.topics().trustees()).get(1)).entries();
+  }
+
+  Stream<byte[]> sent(String topic, Format<?> format) {
+    return world.logs().of(topic).stream().map(Logs.Message::value).filter(format::matches);
+  }
+
+  Bytes idOf(int trustee) {
+    return trusteeKeys.get(trustee).publicKeys().id();
+  }
+
+  static Window window(int minute) {
+    return new Window(minute(minute), minute(minute + 1));
+  }
+
+  /** Shows one trustee a set for the first window, and returns its answer. */
+  TrusteeAnswer ask(int trustee, List<Descriptor> set) {
+    return ask(trustee, plan(), window(0), set);
+  }
+
+  TrusteeAnswer ask(int trustee, Plan plan, Window window, List<Descriptor> set) {
+    return answerTo(
+        SetPart.of(
+            plan.id(), plan.route(), List.of(idOf(trustee)), window, set, world.service().keys()),
+        trustee);
+  }
+
+  TrusteeAnswer answerTo(List<SetPart> parts, int trustee) {
+    List<Outgoing> replies =
+        trustees
+            .get(trustee)
+            .host()
+            .process(parts.stream().map(SetPart.FORMAT::encode).toList(), world.now());
+    assertThat(replies).hasSize(1);
+    return TrusteeAnswer.FORMAT.decodeTagged(replies.get(0).value().toArray());
+  }
+
+  /** Lets devices and controllers play the first window, and keeps its set from the trustees. */
+  void collectTokens(List<Device> devices) {
+    trustees.forEach(trustee -> trustee.crashBefore(SetPart.FORMAT::matches));
+    report(0, devices);
+    trustees.forEach(TrusteeNode::start);
+  }
+
+  /**
+   * What the server gets from one stream's ciphertexts and token: the first output, still masked.
+   */
+  long masked(MaskedToken token) {
+    String stream = roster().get(token.descriptor().member()).stream();
+    Opening opening = plan().disclosure().openings().get(0);
+    int offset =
+        SchemaParser.parse("schema", SCHEMA).columns().stream()
+            .takeWhile(column -> !column.id().equals(opening.column()))
+            .mapToInt(Column::width)
+            .sum();
+    long[] output = token.values().array().clone();
+    sent(world.topics().records(), CipherRecord.FORMAT)
+        .map(CipherRecord.FORMAT::decodeTagged)
+        .filter(record -> record.stream().equals(stream))
+        .forEach(record -> opening.addRows(record.values().array(), offset, output, 0));
+    return output[0];
+  }
+
+  /** What a trustee who sides with the server can take off one token. */
+  long unmasking(int trustee, MaskedToken token) {
+    Descriptor descriptor = token.descriptor();
+    RosterEntry entry = roster().get(descriptor.member());
+    Identity owner = Trust.parseUnverified(entry.certificate());
+    PrivateKeys keys = trusteeKeys.get(trustee);
+    long[] values = new long[token.values().length()];
+    new TrusteeKey(keys.agree(owner.keys()), token.plan(), owner.keys(), keys.publicKeys())
+        .subtractMask(
+            Descriptor.hash(
+                token.plan(),
+                window(0),
+                descriptor.member(),
+                entry.leaf(owner.name(), token.controller()),
+                descriptor.salt()),
+            values);
+    return values[0];
+  }
+
+  /** Whether some of the words, each added or subtracted, give a small number such as a reading. */
+  static boolean anyCombinationOpens(long start, List<Long> words) {
+    if (words.isEmpty()) {
+      return Math.abs(start >> 32) <= 1;
+    }
+    return LongStream.of(-1, 0, 1)
+        .anyMatch(
+            sign ->
+                anyCombinationOpens(start + sign * words.get(0), words.subList(1, words.size())));
+  }
+
+  /** A plan as the server would like it, on the roster and route of a real one. */
+  static Plan rewritten(Plan plan, Panel panel, PublicKeys recipient, Bytes rosterRoot) {
+    return new Plan(
+        plan.deployment(),
+        plan.service(),
+        plan.query(),
+        plan.route(),
+        plan.generation() + 1,
+        plan.protocol(),
+        plan.disclosure(),
+        plan.filter(),
+        plan.fromMillis(),
+        plan.untilMillis(),
+        plan.floor(),
+        plan.colluders(),
+        plan.deltaExponent(),
+        plan.distortions(),
+        plan.rosterSize(),
+        rosterRoot,
+        panel,
+        recipient);
+  }
+
+  /**
+   * Shows the host a plan and the true seals of each stream's first window under it. The host must
+   * have been down since before the real requests, so that nothing is spent.
+   */
+  List<byte[]> offerToHost(Plan plan) {
+    Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
+    PrivateKeys service = world.service().keys();
+    List<byte[]> messages = new ArrayList<>();
+    for (Broadcast real : broadcasts(world.topics().requests())) {
+      if (real instanceof Broadcast.Seating seating) {
+        messages.add(
+            Broadcast.FORMAT.encode(Broadcast.Seating.signed(encoded, seating.places(), service)));
+      } else if (real instanceof Broadcast.RosterChunk chunk) {
+        messages.add(
+            Broadcast.FORMAT.encode(
+                new Broadcast.SignedPlan(
+                    encoded, service.sign(Broadcast.SignedPlan.LABEL, encoded))));
+        messages.add(
+            Broadcast.FORMAT.encode(new Broadcast.RosterChunk(plan.id(), 0, chunk.entries())));
+      }
+    }
+    sent(world.topics().requests(), Request.FORMAT)
+        .map(Request.FORMAT::decodeTagged)
+        .forEach(real -> messages.add(under(plan, real)));
+    if (!host.isUp()) {
+      host.start();
+    }
+    return host.host().process(messages, world.now()).stream()
+        .map(reply -> reply.value().toArray())
+        .toList();
+  }
+
+  static List<Refusal> refusals(List<byte[]> replies) {
+    return replies.stream().map(reply -> Ready.FORMAT.decodeTagged(reply).refusal()).toList();
+  }
+
+  private byte[] under(Plan plan, Request real) {
+    PublicKeys keys =
+        world.catalog().streamsOf("Sensor").stream()
+            .filter(each -> each.controller().equals(real.controller()))
+            .findFirst()
+            .orElseThrow()
+            .owner()
+            .keys();
+    MacKey channel =
+        MacKey.of(Channel.key(world.service().agreement(keys), plan.id(), real.controller()));
+    return Request.FORMAT.encodeTagged(
+        new Request(
+            plan.id(),
+            real.route(),
+            real.controller(),
+            real.window(),
+            real.member(),
+            real.epoch(),
+            real.chain(),
+            real.marks(),
+            real.links()),
+        channel::hmac);
+  }
+}
