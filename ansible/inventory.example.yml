@@ -23,6 +23,12 @@ controllers:
     controller-2.example.org:
     controller-3.example.org:
 
+# Leave this group out unless a schema offers protocol: trustees.
+trustees:
+  hosts:
+    trustee-1.example.org: {zeph_trustee_name: consumer-council}
+    trustee-2.example.org: {zeph_trustee_name: university}
+
 benchmark:
   hosts:
     bench-1.example.org:

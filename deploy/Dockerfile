@@ -16,11 +16,11 @@ FROM eclipse-temurin:17-jre-noble
 # A new volume takes its owner from the folder that it is mounted on.
 WORKDIR /var/lib/zeph
 RUN useradd --uid 10001 --no-create-home --home-dir /var/lib/zeph zeph \
-  && install -d -o zeph -g zeph -m 700 . kafka issuer public operator server \
+  && install -d -o zeph -g zeph -m 700 . kafka issuer public operator server trustee \
     controller-1 controller-2 controller-3 meter-1 meter-2 meter-3
 COPY --from=build /opt/zeph /opt/zeph
 COPY deploy/compose /opt/zeph/deploy/compose
 ENV PATH=/opt/zeph/bin:$PATH
 USER 10001
-EXPOSE 8780 8790
+EXPOSE 8780 8790 8795
 CMD ["zeph", "--help"]

@@ -1,4 +1,4 @@
-"""Runs site.yml for five hosts that are folders on this machine, then starts the units' commands.
+"""Runs site.yml for six hosts that are folders on this machine, then starts the units' commands.
 
 Usage: playbook.py SITE_YML ARCHIVE WORK_DIR
 """
@@ -29,6 +29,7 @@ def inventory(archive, work, kafka_port, quorum_port, api_ports):
         "brokers": {"hosts": {"broker-1": {"zeph_broker_id": 1}}},
         "servers": {"hosts": hosts("server")},
         "controllers": {"hosts": hosts("controller")},
+        "trustees": {"hosts": hosts("trustee")},
         "all": {
             "vars": {
                 "ansible_connection": "local",
@@ -85,14 +86,18 @@ def use_api(host, port):
     (token,) = host.glob("etc/zeph/*.token")
     schema = zeph.parents[1] / "examples/live-meter/schema.yaml"
     url = f"--url=http://127.0.0.1:{port}"
-    register = ["sql", "--register"] if token.stem == "server" else ["controller", "register"]
+    action = {
+        "server": ["sql", "--register", schema],
+        "controller": ["controller", "register", schema],
+        "trustee": ["trustee", "backup", host / "backup.db"],
+    }[token.stem]
     subprocess.run([zeph, "health", url, "--wait=180"], check=True)
-    subprocess.run([zeph, *register, schema, url, "--token-file", token], check=True)
+    subprocess.run([zeph, *action, url, "--token-file", token], check=True)
 
 
 def main(playbook, archive, work):
-    kafka_port, quorum_port, *ports = free_ports(5)
-    api_ports = dict(zip(["server-1", "server-2", "controller-1"], ports))
+    kafka_port, quorum_port, *ports = free_ports(6)
+    api_ports = dict(zip(["server-1", "server-2", "controller-1", "trustee-1"], ports))
     work.mkdir()
     hosts_file = work / "inventory.json"
     hosts_file.write_text(json.dumps(inventory(archive, work, kafka_port, quorum_port, api_ports)))

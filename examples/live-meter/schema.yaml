@@ -12,5 +12,11 @@ streamPolicyOptions:
     clients: [3, 20]
     window: [10s, 1m]
     collusion: 0.1
+  - name: held
+    option: aggregate
+    clients: [3, 20]
+    window: [10s, 1m]
+    collusion: 0.1
+    protocol: trustees
   - name: priv
     option: private

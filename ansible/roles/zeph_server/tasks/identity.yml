@@ -19,33 +19,14 @@
       changed_when: false
       register: zeph_server_request
 
-    - name: Send the request to the issuer
-      ansible.builtin.copy:
-        content: "{{ zeph_server_request.stdout }}\n"
-        dest: "{{ zeph_issuer_dir }}/service.csr"
-        mode: "0644"
-      delegate_to: "{{ groups.issuer | first }}"
-
-    - name: Issue the certificate
-      ansible.builtin.command:
-        argv:
-          - "{{ zeph_command }}"
-          - issuer
-          - issue
-          - --dir={{ zeph_issuer_dir }}
-          - --role=service
-          - --name={{ zeph_service_name }}
-          - "{{ zeph_issuer_dir }}/service.csr"
-      changed_when: true
-      delegate_to: "{{ groups.issuer | first }}"
-      register: zeph_server_answer
-
-    - name: Keep the certificate with the issuer
-      ansible.builtin.copy:
-        content: "{{ zeph_server_answer.stdout }}\n"
-        dest: "{{ zeph_server_certificate }}"
-        mode: "0644"
-      delegate_to: "{{ groups.issuer | first }}"
+    - name: Have the issuer answer
+      ansible.builtin.include_role:
+        name: zeph_daemon
+        tasks_from: certify
+      vars:
+        zeph_daemon_role: service
+        zeph_daemon_party: "{{ zeph_service_name }}"
+        zeph_daemon_request: "{{ zeph_server_request.stdout }}"
 
 - name: Read the service's key
   ansible.builtin.slurp:

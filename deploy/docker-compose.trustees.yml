@@ -1,0 +1,40 @@
+# Add this to docker-compose.yml, and the homes release their totals through a trustee.
+x-trustee-settings: &trustee-settings
+  ZEPH_TRUSTEE_KAFKA_BOOTSTRAP_SERVERS: kafka:19092
+  ZEPH_TRUSTEE_DATA_DIR: trustee/ledger
+  ZEPH_TRUSTEE_KEY_STORE_FILE: trustee/ledger.key
+  ZEPH_TRUSTEE_ISSUER_CERTIFICATE: public/issuer.crt
+  ZEPH_TRUSTEE_ISSUER_REVOCATIONS: public/issuer.crl
+  ZEPH_TRUSTEE_SERVICE_CERTIFICATE: public/service.crt
+  ZEPH_TRUSTEE_HTTP_TOKENS: trustee/tokens.json
+
+services:
+  identities:
+    environment:
+      <<: *trustee-settings
+      TRUSTEE: notary
+    volumes: ["trustee:/var/lib/zeph/trustee"]
+
+  server:
+    environment:
+      ZEPH_SERVER_TRUSTEES_CERTIFICATES: public/trustees.crt
+
+  trustee:
+    extends: {file: docker-compose.yml, service: controller-1}
+    command: [zeph, trustee]
+    environment: !override
+      <<: *trustee-settings
+      ZEPH_TRUSTEE_HTTP_HOST: 0.0.0.0
+      ZEPH_TRUSTEE_HTTP_ALLOW_PLAINTEXT: "true"
+      ZEPH_URL: http://trustee:8795
+      ZEPH_JAVA_OPTS: -Xmx256m
+    volumes: !override
+      - public:/var/lib/zeph/public:ro
+      - trustee:/var/lib/zeph/trustee
+
+  enrol:
+    environment:
+      POLICY: policy-trustees.yaml
+
+volumes:
+  trustee:
