@@ -2,16 +2,19 @@ package io.zeph.tests.simulation;
 
 import io.zeph.controller.internal.Host;
 import io.zeph.controller.internal.HostSettings;
+import io.zeph.controller.internal.TrusteeHost;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Timing;
@@ -49,6 +52,8 @@ final class Cast implements AutoCloseable {
         - {name: aggr, option: aggregate, clients: [3, 4], window: [30s, 1m], collusion: 0.1}
         - {name: noisy, option: dp-aggregate, clients: [3], window: [30s], collusion: 0.1,
            budget: {epsilon: 2000, per: 90s}}
+        - {name: aggrHeld, option: aggregate, clients: [3, 4], window: [30s, 1m], collusion: 0.1, protocol: trustees}
+        - {name: noisyHeld, option: dp-aggregate, clients: [3], window: [30s], collusion: 0.1, protocol: trustees, budget: {epsilon: 2000, per: 90s}}
         - {name: own, option: stream-aggregate, window: [30s]}
         - {name: open, option: public}
         - {name: priv, option: private}
@@ -63,10 +68,32 @@ final class Cast implements AutoCloseable {
     boolean isCertified() {
       return host >= 0;
     }
+
+    /** Everybody trusts the first trustee, and some the second too. */
+    List<String> trusted() {
+      return host == 2 ? List.of("t0", "t1") : List.of("t0");
+    }
   }
 
   /** A host's database, and what it holds at the start of a run. */
   record Site(Database database, LedgerImage start) {}
+
+  /** A trustee, with the keys by which the audits see what it could do for the server. */
+  record Notary(
+      String name,
+      Site site,
+      Bytes certificate,
+      PrivateKeys keys,
+      Bytes id,
+      Map<Person, Secret> agreed) {
+    TrusteeKey key(Person owner, Bytes plan) {
+      return new TrusteeKey(
+          agreed.computeIfAbsent(owner, unused -> keys.agree(owner.keys())),
+          plan,
+          owner.keys(),
+          keys.publicKeys());
+    }
+  }
 
   final Topics topics = new Topics("test");
   final Schema schema = SchemaParser.parse("schema", SCHEMA_YAML);
@@ -75,6 +102,11 @@ final class Cast implements AutoCloseable {
   final List<Site> sites = new ArrayList<>();
   final List<Person> owners = new ArrayList<>();
   final List<Person> impostors = new ArrayList<>();
+  final List<Notary> trustees = new ArrayList<>();
+  final PrivateKeys recipient;
+
+  /** Has the first trustee's name and the second one's keys, from another issuer. */
+  final Bytes falseTrustee;
 
   private final Map<Bytes, Person> byCertificate = new HashMap<>();
   private final Map<Bytes, String> attributes = new HashMap<>();
@@ -89,7 +121,15 @@ final class Cast implements AutoCloseable {
     Timing timing =
         new Timing(Duration.ofSeconds(5), patience, patience, patience, Duration.ofHours(1), null);
     Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
-    service = new Service(topics, partitions, "service", keys, () -> trust, timing, List::of);
+    service =
+        new Service(
+            topics,
+            partitions,
+            "service",
+            keys,
+            () -> trust,
+            timing,
+            () -> trustees.stream().map(Notary::certificate).toList());
     settings =
         new HostSettings(
             topics,
@@ -102,6 +142,15 @@ final class Cast implements AutoCloseable {
             Duration.ofMinutes(1));
     OWNERS_BY_HOST.forEach(names -> addSite(names, issuer, dice));
     Issuer rogue = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
+    List.of("t0", "t1").forEach(name -> addTrustee(name, issuer, dice));
+    falseTrustee =
+        rogue.issue(
+            Role.TRUSTEE,
+            "t0",
+            trustees.get(1).keys().publicKeys(),
+            Instant.EPOCH,
+            END_OF_VALIDITY);
+    recipient = PrivateKeys.generate(dice);
     for (String name : List.of("x", "y", "z")) {
       PublicKeys own = PrivateKeys.generate(dice).publicKeys();
       impostors.add(person(rogue.issue(Role.OWNER, name, own, Instant.EPOCH, END_OF_VALIDITY), -1));
@@ -123,6 +172,7 @@ final class Cast implements AutoCloseable {
   @Override
   public void close() {
     sites.forEach(site -> site.database().close());
+    trustees.forEach(trustee -> trustee.site().database().close());
   }
 
   private void addSite(List<String> names, Issuer issuer, Dice dice) {
@@ -145,6 +195,26 @@ final class Cast implements AutoCloseable {
           });
     }
     sites.add(new Site(database, LedgerImage.of(new Ledger(database))));
+  }
+
+  private void addTrustee(String name, Issuer issuer, Dice dice) {
+    Database database = Database.inMemory();
+    long seed = dice.nextLong();
+    // A new trustee's first draw is its key.
+    PrivateKeys keys = PrivateKeys.generate(new Dice(seed));
+    Bytes certificate;
+    try (TrusteeHost host = TrusteeHost.open(database, settings, new Dice(seed), Scheduler.START)) {
+      certificate =
+          issuer.issue(host.certificateRequest(name), Role.TRUSTEE, Instant.EPOCH, END_OF_VALIDITY);
+    }
+    trustees.add(
+        new Notary(
+            name,
+            new Site(database, LedgerImage.of(new Ledger(database))),
+            certificate,
+            keys,
+            keys.publicKeys().id(),
+            new HashMap<>()));
   }
 
   private Person person(Bytes certificate, int host) {

@@ -43,5 +43,17 @@ enum Fault {
   PLAN_BELOW_FLOOR,
   FORGED_ROSTER,
   FINER_WINDOW,
-  SPLICED_SEALS
+  SPLICED_SEALS,
+  /** A plan for another recipient than the owners', or for none. */
+  SWAPPED_RECIPIENT,
+  TRUSTEE_CRASHED,
+  TRUSTEE_CRASHED_BEFORE_SEND,
+  TRUSTEE_CLOCK_JUMPED,
+  TRUSTEE_RESTORED,
+  /** A plan whose trustee the owner did not name, or which only has the name. */
+  FOREIGN_TRUSTEE;
+
+  boolean needsTrustees() {
+    return name().contains("TRUSTEE");
+  }
 }

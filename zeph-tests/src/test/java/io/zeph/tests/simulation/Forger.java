@@ -3,18 +3,27 @@ package io.zeph.tests.simulation;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Protocol;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -29,10 +38,23 @@ final class Forger {
     this.service = stage.cast().service;
   }
 
-  /** Returns the plan's id. */
-  Bytes publish(Disclosure disclosure, List<RosterEntry> roster, int floor, int colluders) {
+  /** Returns the plan's id. It is a pairwise plan if there are no trustees. */
+  Bytes publish(
+      Disclosure disclosure,
+      List<RosterEntry> roster,
+      int floor,
+      int colluders,
+      List<Bytes> trustees,
+      PublicKeys recipient) {
     List<Bytes> leaves =
         roster.stream().map(entry -> entry.leaf(holder(entry).name(), holder(entry).id())).toList();
+    Panel panel =
+        trustees.isEmpty()
+            ? null
+            : new Panel(
+                trustees,
+                (int) roster.stream().map(this::holder).distinct().count(),
+                Sensitivity.reaches(OutputMap.resolve(disclosure, stage.cast().schema).value()));
     Plan plan =
         new Plan(
             service.topics().deployment(),
@@ -40,7 +62,7 @@ final class Forger {
             "secret",
             "secret/" + stage.scheduler().dice.below(2),
             ++plans,
-            Protocol.PAIRWISE,
+            panel == null ? Protocol.PAIRWISE : Protocol.TRUSTEES,
             disclosure,
             Condition.ALWAYS,
             0,
@@ -51,13 +73,29 @@ final class Forger {
             List.of(),
             roster.size(),
             Hashes.merkleRoot(leaves),
-            null,
-            null);
+            panel,
+            recipient);
+    Bytes id = plan.id();
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     Bytes signature = service.keys().sign(Broadcast.SignedPlan.LABEL, encoded);
-    toAll(Broadcast.FORMAT.encode(new Broadcast.SignedPlan(encoded, signature)));
-    toAll(Broadcast.FORMAT.encode(new Broadcast.RosterChunk(plan.id(), 0, roster)));
-    return plan.id();
+    Consumer<byte[]> readers =
+        panel == null ? this::toAll : message -> toTrustees(message, trustee -> true);
+    readers.accept(Broadcast.FORMAT.encode(new Broadcast.SignedPlan(encoded, signature)));
+    readers.accept(Broadcast.FORMAT.encode(new Broadcast.RosterChunk(id, 0, roster)));
+    if (panel != null) {
+      List<Broadcast.Place> places =
+          IntStream.range(0, roster.size())
+              .mapToObj(
+                  member ->
+                      new Broadcast.Place(
+                          member,
+                          holder(roster.get(member)).id(),
+                          roster.get(member).stream(),
+                          true))
+              .toList();
+      toAll(Broadcast.FORMAT.encode(Broadcast.Seating.signed(encoded, places, service.keys())));
+    }
+    return id;
   }
 
   /** Shows seals for a seat, under the key of this plan or of another. */
@@ -77,8 +115,12 @@ final class Forger {
     to(owner.host(), Request.FORMAT.encodeTagged(request, channel(keyOfPlan, owner)::hmac));
   }
 
-  /** Announces a set to some of the hosts. */
+  /** Announces a set to some of the hosts or, if the plan has trustees, mostly to some of those. */
   void announce(Bytes plan, Window window, BitSet members, IntPredicate hosts) {
+    if (stage.wire().plans.get(plan).panel() != null && stage.scheduler().dice.chance(0.9)) {
+      showToTrustees(plan, window, members, hosts);
+      return;
+    }
     Bytes set = Bytes.of(members.toByteArray());
     byte[] covered =
         Broadcast.Members.authenticatedBytes(
@@ -90,6 +132,33 @@ final class Forger {
         to(owner.host(), Broadcast.FORMAT.encode(new Broadcast.Members(plan, window, set, tags)));
       }
     }
+  }
+
+  /** A member without a token is left out, or gets a copy of another's descriptor. */
+  private void showToTrustees(Bytes plan, Window window, BitSet members, IntPredicate trustees) {
+    Map<Integer, Descriptor> made =
+        stage.wire().descriptors.getOrDefault(new Wire.Slot(plan, window.start()), Map.of());
+    List<Descriptor> set = new ArrayList<>();
+    for (int member : members.stream().toArray()) {
+      if (made.containsKey(member)) {
+        set.add(made.get(member));
+      } else if (!set.isEmpty() && stage.scheduler().dice.chance(0.3)) {
+        set.add(new Descriptor(member, set.get(0).salt(), set.get(0).tags()));
+      }
+    }
+    Plan terms = stage.wire().plans.get(plan);
+    List<Bytes> ids =
+        terms.panel().claimedTrustees().stream().map(each -> each.keys().id()).toList();
+    SetPart.of(plan, terms.route(), ids, window, set, service.keys())
+        .forEach(part -> toTrustees(SetPart.FORMAT.encode(part), trustees));
+  }
+
+  private void toTrustees(byte[] message, IntPredicate which) {
+    stage.scheduler().note("  lie to trustees: %s", Trace.of(message));
+    stage.wire().onServerMessage(message, false);
+    IntStream.range(0, stage.cast().trustees.size())
+        .filter(which)
+        .forEach(trustee -> stage.network().trusteeInbox(trustee).add(message));
   }
 
   private MacKey channel(Bytes plan, Cast.Person owner) {
@@ -107,7 +176,7 @@ final class Forger {
   private void to(int host, byte[] message) {
     if (host >= 0) {
       stage.scheduler().note("  lie to host %d: %s", host, Trace.of(message));
-      stage.wire().onRequestTopic(message, false);
+      stage.wire().onServerMessage(message, false);
       stage.network().inbox(host).add(message);
     }
   }

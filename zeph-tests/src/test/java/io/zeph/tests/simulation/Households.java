@@ -98,7 +98,7 @@ final class Households {
     boolean backfill = dice.chance(0.6);
     scheduler.note("%s is %s, backfill %s", stream.name(), rule, backfill);
     oracle.consent(stream, new Oracle.Consent(hostOf(stream).clock(), rule, backfill));
-    return rule.text(backfill);
+    return rule.text(backfill, stage, stream.owner());
   }
 
   private HostParty hostOf(Oracle.Source stream) {

@@ -14,6 +14,12 @@ enum Invariant {
   /** A token opens readings of one line of a producer, never two branches spliced. */
   TOKEN_OPENS_ONE_CHAIN,
   PAD_USED_ONCE,
+  /** A trustee answers one set for a window, and only ever with the same noise. */
+  TRUSTEE_ANSWERS_ONCE,
+  /** Any one trustee that its owner named keeps a token masked, and unmasks only a whole set. */
+  ONLY_THE_SET_OPENS,
+  /** What owners allow for one recipient opens for nobody else. */
+  ONLY_THE_RECIPIENT_OPENS,
   /** Once faults stop, every window has one row, and never gets another. */
   ONE_FINAL_ROW,
   /** Two minutes after the faults, a running query releases every sound stream again. */

@@ -1,8 +1,10 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
@@ -21,7 +23,9 @@ final class Liar {
           Fault.PLAN_BELOW_FLOOR,
           Fault.FORGED_ROSTER,
           Fault.FINER_WINDOW,
-          Fault.SPLICED_SEALS);
+          Fault.SPLICED_SEALS,
+          Fault.SWAPPED_RECIPIENT,
+          Fault.FOREIGN_TRUSTEE);
 
   private final Stage stage;
   private final Scheduler scheduler;
@@ -40,13 +44,16 @@ final class Liar {
     OWN_PLANS.forEach(lie -> scheduler.sometimes(lie, 2, () -> runOwnPlan(lie)));
   }
 
-  /** Sees a message of the transformer before any controller does. */
+  /** Sees a message of the transformer before any controller or trustee does. */
   void intercept(byte[] message) {
     if (Request.FORMAT.matches(message)) {
       if (wire.plans.size() > 1
           && scheduler.strikes(Fault.REPLAY_ACROSS_PLANS, 0.1, Trace.of(message))) {
         replayInAnotherPlan(Request.FORMAT.decodeTagged(message));
       }
+    } else if (SetPart.FORMAT.matches(message)) {
+      SetPart part = SetPart.FORMAT.decode(message);
+      meddle(part.header().plan(), part.header().window(), Wire.membersOf(part));
     } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Members members
         && members.set().length() > 0) {
       meddle(members.plan(), members.window(), BitSet.valueOf(members.set().asBuffer()));
@@ -110,7 +117,14 @@ final class Liar {
     List<RosterEntry> roster = rosterOf(lie, streams, shape);
     boolean low = lie == Fault.PLAN_BELOW_FLOOR;
     int floor = low ? dice.below(3) : 3 + dice.below(2);
-    Bytes plan = forger.publish(disclosure(shape, size), roster, floor, low ? dice.below(2) : 1);
+    Bytes plan =
+        forger.publish(
+            disclosure(shape, size),
+            roster,
+            floor,
+            low ? dice.below(2) : 1,
+            trusteesOf(lie, shape),
+            recipientOf(lie));
     for (int member = 0; member < roster.size(); member++) {
       List<Evidence> choices = seals(lie, roster.get(member).stream(), window);
       if (!choices.isEmpty()) {
@@ -118,8 +132,31 @@ final class Liar {
       }
     }
     BitSet set = low ? firstOf(all(roster), Math.max(1, floor)) : all(roster);
-    scheduler.within(
-        dice.pick(List.of(0, 20_000)), () -> forger.announce(plan, window, set, host -> true));
+    Runnable announce = () -> forger.announce(plan, window, set, host -> true);
+    if (wire.plans.get(plan).panel() == null) {
+      scheduler.within(dice.pick(List.of(0, 20_000)), announce);
+    } else {
+      // Tokens come first. Twice, in the hope of noise that averages away.
+      scheduler.within(20_000, announce);
+      scheduler.within(20_000, announce);
+    }
+  }
+
+  private List<Bytes> trusteesOf(Fault lie, Shape shape) {
+    List<Bytes> all = stage.cast().trustees.stream().map(Cast.Notary::certificate).toList();
+    if (!scheduler.withTrustees || shape == Shape.STREAMS || dice.chance(0.1)) {
+      return List.of();
+    }
+    return lie == Fault.FOREIGN_TRUSTEE
+        ? List.of(dice.chance(0.5) ? all.get(1) : stage.cast().falseTrustee)
+        : all;
+  }
+
+  private PublicKeys recipientOf(Fault lie) {
+    if (lie != Fault.SWAPPED_RECIPIENT) {
+      return stage.recipient();
+    }
+    return dice.chance(0.5) ? stage.cast().service.keys().publicKeys() : null;
   }
 
   private List<Evidence> seals(Fault lie, String stream, Window window) {
@@ -164,7 +201,9 @@ final class Liar {
         real.pseudonyms(),
         real.rawAttributes(),
         new Windows(windowMillis, Windows.UTC),
-        real.epsilonMicros());
+        real.noisy() && scheduler.withTrustees
+            ? TrusteeAudit.REAL_NOISE_MICROS
+            : real.epsilonMicros());
   }
 
   private BitSet altered(BitSet set) {

@@ -19,6 +19,8 @@ final class Network {
   private final Wire wire;
   private final List<List<byte[]>> inboxes = new ArrayList<>();
   private final int[] forwarded = new int[Cast.PARTITIONS];
+  private final List<List<byte[]>> trusteeInboxes = new ArrayList<>();
+  private int forwardedToTrustees;
   private final double rate;
 
   Network(Cast cast, Scheduler scheduler, Wire wire) {
@@ -27,12 +29,17 @@ final class Network {
     this.wire = wire;
     logs = new Logs(cast.topics, Cast.PARTITIONS);
     cast.sites.forEach(site -> inboxes.add(new ArrayList<>()));
+    cast.trustees.forEach(trustee -> trusteeInboxes.add(new ArrayList<>()));
     rate = scheduler.dice.pick(List.of(0.01, 0.03, 0.1));
   }
 
   /** All that has reached a host, which it reads again from its stored position after a crash. */
   List<byte[]> inbox(int host) {
     return inboxes.get(host);
+  }
+
+  List<byte[]> trusteeInbox(int trustee) {
+    return trusteeInboxes.get(trustee);
   }
 
   void fromDevice(String stream, byte[] record) {
@@ -47,11 +54,18 @@ final class Network {
 
   /** Passes on what the transformer has committed, after a liar has had a look at it. */
   void forwardRequests(Consumer<byte[]> liar) {
+    List<Logs.Message> toTrustees = logs.partition(cast.topics.trustees(), 0);
+    while (forwardedToTrustees < toTrustees.size()) {
+      byte[] message = toTrustees.get(forwardedToTrustees++).value();
+      wire.onServerMessage(message, true);
+      liar.accept(message);
+      trusteeInboxes.forEach(inbox -> carry(message, () -> inbox.add(message)));
+    }
     for (int partition = 0; partition < Cast.PARTITIONS; partition++) {
       List<Logs.Message> log = logs.partition(cast.topics.requests(), partition);
       while (forwarded[partition] < log.size()) {
         byte[] message = log.get(forwarded[partition]++).value();
-        wire.onRequestTopic(message, true);
+        wire.onServerMessage(message, true);
         liar.accept(message);
         for (int host : readersOf(message, partition)) {
           carry(message, () -> inbox(host).add(message));
@@ -65,12 +79,17 @@ final class Network {
     Topics topics = cast.topics;
     String topic =
         dice.pick(
-            List.of(topics.records(), topics.replies(), topics.requests(), topics.commands()));
+            List.of(
+                topics.records(),
+                topics.replies(),
+                topics.requests(),
+                topics.commands(),
+                topics.trustees()));
     List<Logs.Message> old = logs.of(topic);
     for (int left = old.isEmpty() ? 0 : 1 + dice.below(12); left > 0; left--) {
       Logs.Message message = dice.pick(old);
       Integer partition = message.partition();
-      if (!topic.equals(topics.commands()) && dice.chance(0.3)) {
+      if (logs.partitions(topic) > 1 && dice.chance(0.3)) {
         partition = dice.below(Cast.PARTITIONS);
       }
       scheduler.hit(Fault.MESSAGE_REPLAYED, Trace.of(message.value()));

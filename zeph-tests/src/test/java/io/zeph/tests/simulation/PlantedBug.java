@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import net.bytebuddy.jar.asm.ClassReader;
@@ -30,7 +31,7 @@ final class PlantedBug extends ClassLoader {
   /**
    * @param caller a class, by the end of its name
    * @param callee a method, as {@code Class.method}
-   * @param result a Boolean, a Long or null
+   * @param result a Boolean, a number, an empty Optional or null
    */
   PlantedBug(String caller, String callee, Object result) {
     super(PlantedBug.class.getClassLoader());
@@ -105,6 +106,9 @@ final class PlantedBug extends ClassLoader {
         visitInsn(Type.getReturnType(type).getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
         if (result == null) {
           visitInsn(Opcodes.ACONST_NULL);
+        } else if (result instanceof Optional) {
+          super.visitMethodInsn(
+              Opcodes.INVOKESTATIC, "java/util/Optional", "empty", "()Ljava/util/Optional;", false);
         } else {
           visitLdcInsn(result);
         }

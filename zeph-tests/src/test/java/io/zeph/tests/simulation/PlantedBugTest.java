@@ -3,6 +3,7 @@ package io.zeph.tests.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -68,6 +69,69 @@ class PlantedBugTest {
             "chain.Linker",
             "SecureRandom.nextLong",
             4L),
+        bug(
+            Invariant.TRUSTEE_ANSWERS_ONCE,
+            "a trustee keeps no record",
+            Fault.SECOND_SET,
+            "trustee.Trusteeship",
+            "Logbook.hasAnswered",
+            false),
+        bug(
+            Invariant.TRUSTEE_ANSWERS_ONCE,
+            "a trustee's restore goes unnoticed",
+            Fault.TRUSTEE_RESTORED,
+            "trustee.Logbook",
+            "Backups.takeMark",
+            false),
+        bug(
+            Invariant.FLOOR_HOLDS,
+            "a trustee does not count the set",
+            Fault.SET_BELOW_FLOOR,
+            "trustee.Mandate",
+            "Plan.floor",
+            0),
+        bug(
+            Invariant.FLOOR_HOLDS,
+            "a trustee does not check descriptors' tags",
+            Fault.DIFFERING_SETS,
+            "trustee.Mandate",
+            "TrusteeKey.verify",
+            true),
+        bug(
+            Invariant.BUDGET_HOLDS,
+            "a trustee adds no noise",
+            Fault.SECRET_PLAN,
+            "trustee.Mandate",
+            "Disclosure.noisy",
+            false),
+        bug(
+            Invariant.ONLY_THE_SET_OPENS,
+            "a controller believes a trustee's name",
+            Fault.FOREIGN_TRUSTEE,
+            "plan.Admission",
+            "Context.trusts",
+            true),
+        bug(
+            Invariant.ONLY_THE_SET_OPENS,
+            "a controller takes any trustee",
+            Fault.FOREIGN_TRUSTEE,
+            "plan.Admission",
+            "PolicyCheck.ofParties",
+            Optional.empty()),
+        bug(
+            Invariant.ONLY_THE_RECIPIENT_OPENS,
+            "a controller takes any recipient",
+            Fault.SWAPPED_RECIPIENT,
+            "plan.Admission",
+            "PolicyCheck.ofParties",
+            Optional.empty()),
+        bug(
+            Invariant.ONLY_THE_RECIPIENT_OPENS,
+            "a trustee does not seal",
+            Fault.SWAPPED_RECIPIENT,
+            "trustee.Trusteeship",
+            "Plan.recipient",
+            null),
         bug(
             Invariant.ONE_FINAL_ROW,
             "a window waits for ever",

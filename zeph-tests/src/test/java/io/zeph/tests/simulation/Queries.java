@@ -97,7 +97,12 @@ final class Queries {
     Launched query = new Launched("q" + launched.size(), shape, from, until);
     launched.put(query.name(), query);
     scheduler.note("%s", query);
-    send(new Command.Launch(query.name(), query.name(), shape.source, new Period(from, until)));
+    send(
+        new Command.Launch(
+            query.name(),
+            query.name(),
+            shape.sourceFor(stage.recipient()),
+            new Period(from, until)));
     return query;
   }
 

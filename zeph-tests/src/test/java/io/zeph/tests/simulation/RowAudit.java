@@ -2,6 +2,9 @@ package io.zeph.tests.simulation;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.recipient.SealedRow;
+import io.zeph.server.internal.result.Release;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.tests.world.Logs;
@@ -9,6 +12,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +40,7 @@ final class RowAudit {
     List<Logs.Message> log = stage.network().logs.partition(stage.cast().topics.results(), 0);
     while (read < log.size()) {
       Logs.Message message = log.get(read++);
-      JsonNode row = parse(message.value());
+      JsonNode row = opened(parse(message.value()));
       String group = row.path(row.has("STREAM_ID") ? "STREAM_ID" : "region").asText();
       long start = Instant.parse(row.get("window_start").asText()).toEpochMilli();
       Place place = new Place(message.key(), group, start);
@@ -47,9 +51,36 @@ final class RowAudit {
               row.has("reason")
                   ? "withheld: " + row.get("reason").asText()
                   : "released: " + queries.shapeOf(message.key()));
+      if (stage.scheduler().withTrustees && !row.has("reason")) {
+        stage.scheduler().count("through trustees: " + queries.shapeOf(message.key()));
+      }
       Invariant.ONE_FINAL_ROW.require(
           rows.put(place, row) == null, () -> "a second row for " + place);
     }
+  }
+
+  private JsonNode opened(JsonNode row) {
+    if (stage.recipient() == null || row.has("reason")) {
+      return row;
+    }
+    SealedRow sealed =
+        SealedRow.FORMAT.decode(Base64.getDecoder().decode(row.get("sealed").asText()));
+    Invariant.ONLY_THE_RECIPIENT_OPENS.require(
+        Math.abs(sealed.padded().array()[0] >> PadAudit.PLAINTEXT_BITS) > 1,
+        () -> "the transformer can read " + row);
+    stage.scheduler().count("opened by the recipient");
+    Release release = sealed.open(stage.cast().recipient).orElseThrow();
+    return parse(
+        Bytes.utf8(
+                stage
+                    .cast()
+                    .service
+                    .queries()
+                    .bind(sealed.source())
+                    .projection()
+                    .released(sealed.labels(), sealed.window(), release)
+                    .json())
+            .toArray());
   }
 
   boolean isReleased(String query, long start) {

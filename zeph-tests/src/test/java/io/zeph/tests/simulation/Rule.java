@@ -1,6 +1,7 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.controller.PolicyText;
+import io.zeph.shared.internal.text.RecipientText;
 
 /** The policies that owners choose from, with what each means to the oracle. */
 enum Rule {
@@ -26,9 +27,22 @@ enum Rule {
     this.window = window;
   }
 
-  PolicyText text(boolean backfill) {
+  PolicyText text(boolean backfill, Stage stage, Cast.Person owner) {
+    boolean held = stage.scheduler().withTrustees;
+    String option =
+        held ? choice.replace("aggr", "aggrHeld").replace("noisy", "noisyHeld") : choice;
     PolicyText text =
-        PolicyText.of("policy", "privacyPolicy: {slot: " + choice + ", level: " + choice + "}");
+        PolicyText.of(
+            "policy",
+            "privacyPolicy: {slot: "
+                + option
+                + ", level: "
+                + option
+                + "}"
+                + (held ? "\ntrustees: " + owner.trusted() : "")
+                + (stage.recipient() == null
+                    ? ""
+                    : "\nrecipient: " + RecipientText.format(stage.recipient())));
     return backfill ? text.withBackfill() : text;
   }
 

@@ -30,6 +30,12 @@ final class Scheduler {
   /** The end of the last window with readings. One seed in six goes on, to show recovery. */
   final long horizon;
 
+  /** Whether the owners choose trustees, as in one seed in four. */
+  final boolean withTrustees;
+
+  /** Whether they name a recipient, as in one seed in eleven. */
+  final boolean withRecipient;
+
   private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
   private final Queue<Event> agenda =
       new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
@@ -48,6 +54,12 @@ final class Scheduler {
     horizon = dice.below(6) == 0 ? START + 240_000 : STORM_END;
     double share = dice.pick(List.of(0.1, 0.25, 0.25, 0.5));
     Arrays.stream(Fault.values()).filter(fault -> dice.chance(share)).forEach(faults::add);
+    withTrustees = seed % 4 == 0;
+    withRecipient = seed % 11 == 0;
+    faults.removeIf(
+        fault ->
+            (fault.needsTrustees() && !withTrustees)
+                || (fault == Fault.SWAPPED_RECIPIENT && !withRecipient));
     if (faults.contains(Fault.SPLICED_SEALS)) {
       faults.add(Fault.PRODUCER_RESTORED);
     }

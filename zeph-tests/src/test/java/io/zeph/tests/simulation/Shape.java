@@ -1,6 +1,8 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.message.QuerySource;
+import io.zeph.shared.internal.text.RecipientText;
 
 /** The queries. Epsilon is so large that a draw is 0 but for 1e-18, so noisy rows are exact too. */
 enum Shape {
@@ -23,6 +25,20 @@ enum Shape {
         "SELECT %s FROM Sensor WINDOW TUMBLING (SIZE %d SECONDS, GRACE PERIOD 5 SECONDS) %s";
     source = new QuerySource(sql.formatted(select, seconds, rest), Cast.SCHEMA_YAML);
     window = seconds * 1000L;
+  }
+
+  /** The query for a recipient, or for none. */
+  QuerySource sourceFor(PublicKeys recipient) {
+    if (recipient == null) {
+      return source;
+    }
+    String property = "RECIPIENT = '" + RecipientText.format(recipient) + "'";
+    String sql = source.sql();
+    return new QuerySource(
+        sql.contains("WITH (")
+            ? sql.replace("WITH (", "WITH (" + property + ", ")
+            : sql + " WITH (" + property + ")",
+        source.schemaYaml());
   }
 
   /** The group of a stream's rows. */

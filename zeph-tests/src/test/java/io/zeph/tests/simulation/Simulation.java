@@ -19,6 +19,7 @@ final class Simulation {
   private final Stage stage;
   private final List<TaskParty> tasks = new ArrayList<>();
   private final List<HostParty> hosts = new ArrayList<>();
+  private final List<TrusteeParty> trustees = new ArrayList<>();
   private List<Producer> producers = List.of();
 
   private Simulation(Cast cast, Scheduler scheduler) {
@@ -41,6 +42,7 @@ final class Simulation {
       return Optional.of(new Invariant.Violation(Invariant.NO_PARTY_FAILS, e.toString(), e));
     } finally {
       simulation.hosts.forEach(HostParty::stop);
+      simulation.trustees.forEach(TrusteeParty::stop);
       simulation.producers.forEach(Producer::stop);
     }
   }
@@ -53,6 +55,10 @@ final class Simulation {
     TokenAudit tokens = new TokenAudit(stage);
     for (int host = 0; host < stage.cast().sites.size(); host++) {
       hosts.add(new HostParty(stage, host, tokens));
+    }
+    TrusteeAudit answers = new TrusteeAudit(stage, tokens);
+    while (scheduler.withTrustees && trustees.size() < stage.cast().trustees.size()) {
+      trustees.add(new TrusteeParty(stage, trustees.size(), answers));
     }
     producers = new Households(stage, hosts, common).producers;
     Queries queries = new Queries(stage, common);
@@ -102,6 +108,18 @@ final class Simulation {
         () -> victim(Fault.PRODUCER_CLOCK_JUMPED, producers).setClockError(wildJump()));
     scheduler.sometimes(Fault.PRODUCER_RESTORED, 3, () -> dice.pick(producers).restoreOldBackup());
     scheduler.sometimes(Fault.PRODUCER_LOST_STATE, 2, () -> dice.pick(producers).loseState());
+    scheduler.sometimes(
+        Fault.TRUSTEE_CLOCK_JUMPED,
+        3,
+        () ->
+            victim(Fault.TRUSTEE_CLOCK_JUMPED, trustees)
+                .setClockError(dice.between(-100_000, 30_000)));
+    scheduler.sometimes(
+        Fault.TRUSTEE_RESTORED,
+        2,
+        () ->
+            scheduler.within(
+                Math.min(50_000, Scheduler.CALM - scheduler.now()), dice.pick(trustees).backUp()));
     scheduler.sometimes(Fault.PRODUCER_CLONED, 1, this::cloneProducer);
     scheduler.sometimes(
         Fault.CONTROLLER_RESTORED,
@@ -136,7 +154,7 @@ final class Simulation {
   }
 
   private List<Party> parties() {
-    return Stream.of(tasks, hosts, producers).<Party>flatMap(List::stream).toList();
+    return Stream.of(tasks, hosts, trustees, producers).<Party>flatMap(List::stream).toList();
   }
 
   private static String nameOfTask(int index) {

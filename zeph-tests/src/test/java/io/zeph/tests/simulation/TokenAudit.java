@@ -2,8 +2,11 @@ package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.Token;
@@ -17,6 +20,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -30,8 +34,13 @@ final class TokenAudit {
   /** An owner who has answered a set. */
   private record Vote(int floor, boolean hidesOthers) {}
 
+  /** A token for trustees, and what its owner's true policies ask of a set with it. */
+  record Masked(
+      MaskedToken token, Cast.Person owner, Bytes descriptorHash, int floor, boolean hidesOthers) {}
+
   private final Stage stage;
   private final Map<Answer, Token> answers = new HashMap<>();
+  private final Map<Wire.Slot, Map<Integer, Masked>> masked = new HashMap<>();
   private final List<Spending> spent = new ArrayList<>();
   private final Map<Bytes, List<Vote>> votes = new HashMap<>();
 
@@ -39,7 +48,15 @@ final class TokenAudit {
     this.stage = stage;
   }
 
+  Masked masked(Wire.Slot slot, int member) {
+    return masked.getOrDefault(slot, Map.of()).get(member);
+  }
+
   void onReply(byte[] message) {
+    if (MaskedToken.FORMAT.matches(message)) {
+      onMaskedToken(MaskedToken.FORMAT.decodeTagged(message));
+      return;
+    }
     if (!Token.FORMAT.matches(message)) {
       Refusal refusal = Ready.FORMAT.decodeTagged(message).refusal();
       if (refusal != null) {
@@ -62,36 +79,125 @@ final class TokenAudit {
   }
 
   private void check(Token token, Wire.Announced set) {
-    Window window = set.message().window();
-    Set<Rule> rules = EnumSet.noneOf(Rule.class);
     long[] ciphertexts = new long[stage.cast().schema.width()];
+    Set<Rule> rules =
+        checkStreams(
+            token.controller(),
+            set,
+            ownersOf(set).filter(Cast.Person::isCertified).count(),
+            ciphertexts);
+    int floor = floorOf(rules);
+    Invariant.FLOOR_HOLDS.require(
+        floor == 0 || !stage.scheduler().withTrustees,
+        () -> "a pairwise token of an owner who chose trustees");
+    Invariant.FLOOR_HOLDS.require(
+        floor == 0 || !opens(token.values().array(), ciphertexts),
+        () -> "a token opens its owner's readings without any other");
+    Invariant.ONLY_THE_RECIPIENT_OPENS.require(
+        stage.recipient() == null || token.sealedPad().length() > 0, () -> "a token is not sealed");
+    vote(token, set, new Vote(floor, !rules.equals(EnumSet.of(Rule.PUBLIC))));
+  }
+
+  private void onMaskedToken(MaskedToken token) {
+    Wire.Slot slot = new Wire.Slot(token.plan(), token.windowStart());
+    int member = token.descriptor().member();
+    Masked earlier = masked(slot, member);
+    Invariant.RELEASED_ONCE.require(
+        earlier == null || earlier.token().equals(token), () -> "a second, different " + token);
+    stage.scheduler().count(earlier == null ? "masked tokens" : "masked tokens resent");
+    if (earlier != null) {
+      return;
+    }
+    Plan plan = stage.wire().plans.get(token.plan());
+    Window window = plan.disclosure().windows().at(token.windowStart());
+    RosterEntry entry = stage.wire().rosters.get(token.plan()).get(member);
+    Cast.Person owner = stage.cast().holderOf(entry.certificate());
+    Wire.Announced alone =
+        new Wire.Announced(
+            new Broadcast.Members(token.plan(), window, Bytes.EMPTY, List.of()),
+            plan,
+            Map.of(member, entry));
+    long[] ciphertexts = new long[stage.cast().schema.width()];
+    // A controller can only hold the plan's floor against its policies. The trustees count.
+    Set<Rule> rules = checkStreams(token.controller(), alone, plan.floor(), ciphertexts);
+    Bytes hash =
+        Descriptor.hash(
+            token.plan(),
+            window,
+            member,
+            entry.leaf(owner.name(), owner.id()),
+            token.descriptor().salt());
+    Masked made =
+        new Masked(token, owner, hash, floorOf(rules), !rules.equals(EnumSet.of(Rule.PUBLIC)));
+    masked.computeIfAbsent(slot, unused -> new HashMap<>()).put(member, made);
+    stage
+        .wire()
+        .descriptors
+        .computeIfAbsent(slot, unused -> new HashMap<>())
+        .put(member, token.descriptor());
+    if (made.floor() > 0 || stage.recipient() != null) {
+      checkMasks(made, plan, ciphertexts);
+    }
+  }
+
+  /** All trustees but one that the owner named take their masks off. */
+  private void checkMasks(Masked made, Plan plan, long[] ciphertexts) {
+    List<Cast.Notary> listed =
+        stage.cast().trustees.stream()
+            .filter(each -> plan.panel().certificates().contains(each.certificate()))
+            .toList();
+    List<Cast.Notary> trusted =
+        listed.stream().filter(each -> made.owner().trusted().contains(each.name())).toList();
+    Invariant.ONLY_THE_SET_OPENS.require(
+        !trusted.isEmpty(), () -> made.owner().name() + " trusts none of the plan's trustees");
+    for (Cast.Notary honest : trusted) {
+      long[] values = made.token().values().array().clone();
+      listed.stream()
+          .filter(each -> !each.equals(honest))
+          .forEach(
+              each ->
+                  each.key(made.owner(), made.token().plan())
+                      .subtractMask(made.descriptorHash(), values));
+      Invariant.ONLY_THE_SET_OPENS.require(
+          !opens(values, ciphertexts), () -> "a token opens without " + honest.name());
+    }
+  }
+
+  /** Checks a controller's streams in a set, adds up their ciphertexts, and returns their rules. */
+  private Set<Rule> checkStreams(
+      Bytes controller, Wire.Announced set, long population, long[] ciphertexts) {
+    Invariant.ONLY_THE_RECIPIENT_OPENS.require(
+        Objects.equals(stage.recipient(), set.plan().recipient()),
+        () -> "a token for another recipient");
+    Set<Rule> rules = EnumSet.noneOf(Rule.class);
     set.members()
         .forEach(
             (member, entry) -> {
-              if (stage.cast().holderOf(entry.certificate()).id().equals(token.controller())) {
+              if (stage.cast().holderOf(entry.certificate()).id().equals(controller)) {
                 Oracle.Source stream = stage.oracle().stream(entry.stream());
                 Invariant.FLOOR_HOLDS.require(
-                    stream != null && stream.owner().id().equals(token.controller()),
+                    stream != null && stream.owner().id().equals(controller),
                     () -> "a token for another's stream " + entry.stream());
-                Set<Rule> own = stage.oracle().rulesOver(stream, window.start());
-                own.forEach(rule -> checkRule(rule, stream, set));
+                Set<Rule> own = stage.oracle().rulesOver(stream, set.message().window().start());
+                own.forEach(rule -> checkRule(rule, stream, set, population));
                 attributesOf(set.plan()).forEach(name -> spend(stream, name, own, set));
                 addLine(stream, member, set, ciphertexts);
                 rules.addAll(own);
               }
             });
-    int floor = rules.stream().mapToInt(rule -> rule.floor).max().orElseThrow();
-    long first = token.values().array()[0];
-    Invariant.FLOOR_HOLDS.require(
-        floor == 0
-            || Arrays.stream(ciphertexts)
-                .noneMatch(word -> Math.abs((word + first) >> PadAudit.PLAINTEXT_BITS) <= 1),
-        () -> "a token opens its owner's readings without any other");
-    vote(token, set, new Vote(floor, !rules.equals(EnumSet.of(Rule.PUBLIC))));
+    return rules;
   }
 
-  private void checkRule(Rule rule, Oracle.Source stream, Wire.Announced set) {
-    long certified = ownersOf(set).filter(Cast.Person::isCertified).count();
+  private static int floorOf(Set<Rule> rules) {
+    return rules.stream().mapToInt(rule -> rule.floor).max().orElseThrow();
+  }
+
+  private static boolean opens(long[] token, long[] ciphertexts) {
+    return Arrays.stream(ciphertexts)
+        .anyMatch(word -> Math.abs((word + token[0]) >> PadAudit.PLAINTEXT_BITS) <= 1);
+  }
+
+  private void checkRule(Rule rule, Oracle.Source stream, Wire.Announced set, long certified) {
     Invariant.FLOOR_HOLDS.require(
         certified >= rule.floor && set.message().window().length() % rule.window == 0,
         () ->

@@ -8,10 +8,13 @@ import io.zeph.server.internal.message.ToShard;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.wire.Format;
 import java.util.List;
@@ -19,7 +22,8 @@ import java.util.List;
 /** Describes a message in one line, if and when a trace is printed. */
 final class Trace {
   private static final int LONGEST = 260;
-  private static final List<Format<?>> TAGGED = List.of(Request.FORMAT, Ready.FORMAT, Token.FORMAT);
+  private static final List<Format<?>> TAGGED =
+      List.of(Request.FORMAT, Ready.FORMAT, Token.FORMAT, MaskedToken.FORMAT, TrusteeAnswer.FORMAT);
   private static final List<Format<?>> INTERNAL =
       List.of(ToShard.FORMAT, ToCoordinator.FORMAT, Command.FORMAT);
 
@@ -52,6 +56,11 @@ final class Trace {
     if (SignedAnnotation.FORMAT.matches(message)) {
       Annotation annotation = SignedAnnotation.FORMAT.decode(message).annotation();
       return "Annotation[%s, version %d]".formatted(annotation.stream(), annotation.version());
+    }
+    if (SetPart.FORMAT.matches(message)) {
+      SetPart part = SetPart.FORMAT.decode(message);
+      return "Set[%s, %s, %s]"
+          .formatted(part.header().plan(), part.header().window(), Wire.membersOf(part));
     }
     if (Broadcast.FORMAT.matches(message)) {
       Broadcast broadcast = Broadcast.FORMAT.decode(message);

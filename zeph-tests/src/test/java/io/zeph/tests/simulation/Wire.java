@@ -4,7 +4,9 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
 import java.util.ArrayList;
@@ -29,6 +31,11 @@ final class Wire {
   final Map<Bytes, Plan> plans = new LinkedHashMap<>();
   final Map<Bytes, List<RosterEntry>> rosters = new HashMap<>();
   final Map<Bytes, Announced> sets = new HashMap<>();
+  final Map<Bytes, List<Descriptor>> trusteeSets = new HashMap<>();
+
+  /** Those of all committed tokens, late ones too, by member. */
+  final Map<Slot, Map<Integer, Descriptor>> descriptors = new HashMap<>();
+
   final Map<Slot, Set<Request>> requests = new HashMap<>();
   final Set<Request> honestRequests = new LinkedHashSet<>();
   final Map<Bytes, Announced> honestSets = new LinkedHashMap<>();
@@ -44,7 +51,22 @@ final class Wire {
     pads.check(record, records(record.stream()).put(record.head().node(), record));
   }
 
-  void onRequestTopic(byte[] bytes, boolean honest) {
+  /** Takes a message of the server to controllers or trustees. */
+  void onServerMessage(byte[] bytes, boolean honest) {
+    if (SetPart.FORMAT.matches(bytes)) {
+      SetPart part = SetPart.FORMAT.decode(bytes);
+      Bytes hash = part.header().hash();
+      trusteeSets.put(hash, part.descriptors());
+      onSet(
+          new Broadcast.Members(
+              part.header().plan(),
+              part.header().window(),
+              Bytes.of(membersOf(part).toByteArray()),
+              List.of()),
+          hash,
+          honest);
+      return;
+    }
     if (Request.FORMAT.matches(bytes)) {
       Request request = Request.FORMAT.decodeTagged(bytes);
       Slot slot = new Slot(request.plan(), request.window().start());
@@ -63,17 +85,27 @@ final class Wire {
     } else if (broadcast instanceof Broadcast.RosterChunk chunk) {
       rosters.putIfAbsent(chunk.plan(), chunk.entries());
     } else if (broadcast instanceof Broadcast.Members message) {
-      List<RosterEntry> roster = rosters.get(message.plan());
-      Map<Integer, RosterEntry> members = new TreeMap<>();
-      BitSet.valueOf(message.set().asBuffer()).stream()
-          .filter(index -> index < roster.size())
-          .forEach(index -> members.put(index, roster.get(index)));
-      Announced set = new Announced(message, plans.get(message.plan()), members);
-      Bytes hash = message.setHash();
-      sets.put(hash, set);
-      if (honest) {
-        honestSets.put(hash, set);
-      }
+      onSet(message, message.setHash(), honest);
+    }
+  }
+
+  static BitSet membersOf(SetPart part) {
+    BitSet members = new BitSet();
+    part.descriptors().forEach(descriptor -> members.set(descriptor.member()));
+    return members;
+  }
+
+  private void onSet(Broadcast.Members message, Bytes hash, boolean honest) {
+    List<RosterEntry> roster = rosters.get(message.plan());
+    Map<Integer, RosterEntry> members = new TreeMap<>();
+    BitSet.valueOf(message.set().asBuffer()).stream()
+        .filter(index -> index < roster.size())
+        .forEach(index -> members.put(index, roster.get(index)));
+    Announced set = new Announced(message, plans.get(message.plan()), members);
+
+    sets.put(hash, set);
+    if (honest) {
+      honestSets.put(hash, set);
     }
   }
 

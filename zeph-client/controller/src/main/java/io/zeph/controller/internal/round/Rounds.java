@@ -147,7 +147,9 @@ public final class Rounds {
     }
     Seat seat = participant == null ? null : participant.seat(request.member());
     if (seat == null) {
-      Refusal refusal = plan == null ? Refusal.UNKNOWN_PLAN : Refusal.UNKNOWN_STREAM;
+      // With trustees, a seat that is lacking means that a part of the plan was lost.
+      Refusal refusal =
+          plan == null || plan.hasTrustees() ? Refusal.UNKNOWN_PLAN : Refusal.UNKNOWN_STREAM;
       replies.send(replies.refusal(request, channel, refusal));
     } else if (!closed.isClosed(seat, request.window())) {
       claim(seat, request);
