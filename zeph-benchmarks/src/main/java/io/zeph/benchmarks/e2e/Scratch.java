@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import org.apache.kafka.common.utils.Utils;
 
 /** A temporary folder, deleted with all that it holds. */
-record Scratch(Path path) implements AutoCloseable {
-  static Scratch create() throws IOException {
+public record Scratch(Path path) implements AutoCloseable {
+  public static Scratch create() throws IOException {
     return new Scratch(Files.createTempDirectory("zeph-benchmark"));
   }
 

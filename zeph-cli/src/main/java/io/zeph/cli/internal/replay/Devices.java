@@ -115,7 +115,8 @@ public final class Devices implements AutoCloseable {
     transport.close();
   }
 
-  private void passBordersUpTo(long timeMillis) {
+  /** Has every device close the windows that end by this time. */
+  public void passBordersUpTo(long timeMillis) {
     for (; nextBorder <= timeMillis; nextBorder = windows.at(nextBorder).end()) {
       for (Device device : devices) {
         device.chain().skipTo(nextBorder, device.sink());

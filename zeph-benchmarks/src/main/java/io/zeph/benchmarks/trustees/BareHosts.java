@@ -1,0 +1,23 @@
+package io.zeph.benchmarks.trustees;
+
+import io.zeph.cli.internal.deployment.DeploymentFolder;
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.internal.HostSettings;
+import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.message.Topics;
+import java.nio.file.Path;
+
+/** Settings for controllers and trustees that a benchmark drives without their Kafka shells. */
+final class BareHosts {
+  private BareHosts() {}
+
+  /** The key store is the one in a ledger's directory. */
+  static HostSettings settings(DeploymentFolder folder, Path directory) {
+    return HostSettings.of(
+        new Topics(folder.name()),
+        Trust.of(Pem.decodeCertificate(folder.issuerCertificate())),
+        Pem.decodeCertificate(folder.serviceCertificate()),
+        ControllerKeyStore.keyFile(directory.resolve("ledger.key")));
+  }
+}

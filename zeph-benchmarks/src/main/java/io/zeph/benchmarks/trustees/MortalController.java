@@ -1,0 +1,110 @@
+package io.zeph.benchmarks.trustees;
+
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.internal.Host;
+import io.zeph.controller.internal.HostSettings;
+import io.zeph.controller.internal.LocalIssuance;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Request;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One owner's controller on a ledger of its own, which can be killed at any step of a window. */
+final class MortalController implements AutoCloseable {
+  enum Death {
+    BEFORE_THE_REQUEST,
+    BETWEEN_COMMIT_AND_SEND,
+    AFTER_THE_SEND
+  }
+
+  private final Database ledger = Database.inMemory();
+  private final HostSettings settings;
+  private final Consumer<Outgoing> broker;
+  private final LongSupplier clock;
+  private final List<byte[]> inbox = new ArrayList<>();
+  private @Nullable Host host;
+  private @Nullable Death death;
+  private int position;
+
+  MortalController(HostSettings settings, Consumer<Outgoing> broker, LongSupplier clock) {
+    this.settings = settings;
+    this.broker = broker;
+    this.clock = clock;
+  }
+
+  /** Returns the device's credentials. */
+  Credentials enrol(LocalIssuance issuer, Enrolment enrolment) {
+    Host running = start();
+    running.apply(
+        clock.getAsLong(), registry -> registry.registerSchema("schema", Homes.SCHEMA.yaml()));
+    Credentials credentials = issuer.enrol(running, List.of(enrolment), clock.getAsLong()).get(0);
+    running.outbox().forEach(entry -> broker.accept(entry.message()));
+    running.delivered(running.newestInOutbox());
+    return credentials;
+  }
+
+  Bytes id() {
+    return Bytes.fromHex(
+        start().inspect(clock.getAsLong(), reports -> reports.owners().get(0).controllerId()));
+  }
+
+  /** Starts it unless it runs, from where its ledger says. */
+  Host start() {
+    if (host == null) {
+      host = Host.open(ledger, settings, new SecureRandom(), clock.getAsLong());
+      position = host.positions().getOrDefault(0, 0L).intValue();
+    }
+    return host;
+  }
+
+  /** It strikes at the next request. */
+  void doom(Death moment) {
+    death = moment;
+  }
+
+  void deliver(byte[] message) {
+    inbox.add(message);
+  }
+
+  void step() {
+    Host running = host;
+    if (running == null || position == inbox.size()) {
+      return;
+    }
+    List<byte[]> batch = inbox.subList(position, inbox.size());
+    Death now = batch.stream().anyMatch(Request.FORMAT::matches) ? death : null;
+    if (now != Death.BEFORE_THE_REQUEST) {
+      List<Outgoing> replies = running.process(batch, clock.getAsLong());
+      if (now != Death.BETWEEN_COMMIT_AND_SEND) {
+        replies.forEach(broker);
+        position = inbox.size();
+        running.advance(Map.of(0, (long) position));
+      }
+    }
+    if (now != null) {
+      death = null;
+      kill();
+    }
+  }
+
+  @Override
+  public void close() {
+    kill();
+    ledger.close();
+  }
+
+  private void kill() {
+    if (host != null) {
+      host.close();
+      host = null;
+    }
+  }
+}
