@@ -4,6 +4,7 @@ import {
   PRIVATE,
   describeChoice,
   describeEffect,
+  describeTrust,
 } from "../../main/resources/io/zeph/cli/internal/web/privacy/wording.js";
 
 const hourly = { option: "aggr", kind: "aggregate", clients: 100, window: "1h" };
@@ -31,4 +32,13 @@ test("only a change that allows nothing new is said to take effect at once", () 
 
 test("backfill is spelled out", () => {
   assert.match(describeEffect(PRIVATE, hourly, true), /readings that you have already sent/);
+});
+
+test("a choice says whom the owner must trust", () => {
+  const held = { kind: "aggregate", protocol: "trustees" };
+  assert.match(describeTrust(held, ["notary"]), /^You need to trust notary: if it helped/);
+  assert.match(describeTrust(held, ["a", "b"]), /trust each of a and b: if one of them helped/);
+  assert.match(describeTrust(held, []), /needs a trustee/);
+  assert.doesNotMatch(describeTrust({ ...held, protocol: "pairwise" }, ["notary"]), /notary/);
+  assert.equal(describeTrust({ kind: "public", protocol: "pairwise" }, ["notary"]), "");
 });

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param since when it was set
  * @param service the only service that may query the stream, if it names one
  * @param choices one for each attribute that is not private
+ * @param trustees the names of those whom the owner trusts, each on its own
+ * @param recipient the public key of the only one who may get results, if it names one
  */
 public record PolicyInfo(
     String yaml,
@@ -20,7 +22,9 @@ public record PolicyInfo(
     @Nullable String service,
     @Nullable Instant validFrom,
     @Nullable Instant validUntil,
-    List<AttributeChoice> choices) {
+    List<AttributeChoice> choices,
+    List<String> trustees,
+    @Nullable String recipient) {
 
   /**
    * What the owner allows for one attribute.

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param epsilon the cost of each window; zero for exact results
  * @param floor the fewest counted owners with which a window opens
  * @param refusal the code of the reason why the controller keeps the stream out, if it does
+ * @param trustees the names of the plan's trustees; none under the pairwise protocol
+ * @param recipient the public key of the only one who can read the results, if there is one
  */
 public record QueryInfo(
     String service,
@@ -23,4 +25,6 @@ public record QueryInfo(
     BigDecimal epsilon,
     int floor,
     int rosterSize,
-    @Nullable String refusal) {}
+    @Nullable String refusal,
+    List<String> trustees,
+    @Nullable String recipient) {}

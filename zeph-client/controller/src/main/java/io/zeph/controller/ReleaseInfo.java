@@ -11,7 +11,8 @@ import java.util.List;
  * @param scope {@code population}, {@code stream} or {@code events}
  * @param attributes all that the results tell something about
  * @param epsilon the cost of each window; zero for exact results
- * @param leastOwners the fewest counted owners in any of the windows
+ * @param leastOwners the fewest counted owners in any of the windows. With trustees a controller
+ *     knows only the floor, and gives that here and in {@code mostOwners}.
  * @param lastIssued when the latest token was issued
  */
 public record ReleaseInfo(

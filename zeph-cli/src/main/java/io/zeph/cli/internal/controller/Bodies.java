@@ -8,6 +8,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +42,11 @@ final class Bodies {
   }
 
   record Choice(
-      String option, @Nullable Integer clients, @Nullable String window, boolean backfill) {
+      String option,
+      @Nullable Integer clients,
+      @Nullable String window,
+      @Nullable List<String> trustees,
+      boolean backfill) {
     Choice {
       ApiJson.require("option", option);
     }

@@ -65,6 +65,9 @@ final class PolicyEditor {
       choices.put(attribute, choice.terms());
       policy.put("privacyPolicy", choices);
       policy.put("backfill", choice.backfill());
+      if (choice.trustees() != null) {
+        policy.put("trustees", choice.trustees());
+      }
       DumpSettings style =
           DumpSettings.builder()
               .setSchema(new CoreSchema())

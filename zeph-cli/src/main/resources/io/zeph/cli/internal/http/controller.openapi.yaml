@@ -415,6 +415,7 @@ components:
         option: {type: string, description: "One of the schema's, or private."}
         clients: {type: integer}
         window: {$ref: "#/components/schemas/Duration"}
+        trustees: {type: array, items: {type: string}, description: "Replaces the whole policy's."}
         backfill: {type: boolean}
     NewMetadata:
       type: object
@@ -491,7 +492,7 @@ components:
         per_event: {type: boolean}
     Policy:
       type: object
-      required: [yaml, since, backfill, choices]
+      required: [yaml, since, backfill, choices, trustees]
       properties:
         yaml: {type: string}
         since: {$ref: "#/components/schemas/Time"}
@@ -500,6 +501,8 @@ components:
         valid_from: {$ref: "#/components/schemas/Time"}
         valid_until: {$ref: "#/components/schemas/Time"}
         choices: {type: array, items: {$ref: "#/components/schemas/Choice"}}
+        trustees: {$ref: "#/components/schemas/Names"}
+        recipient: {type: string}
     Choice:
       type: object
       required: [attribute, option, kind, clients, window]
@@ -539,7 +542,7 @@ components:
         last_issued: {$ref: "#/components/schemas/Time"}
     Query:
       type: object
-      required: [service, query, scope, attributes, window, epsilon, floor, roster_size]
+      required: [service, query, scope, attributes, window, epsilon, floor, roster_size, trustees]
       properties:
         service: {type: string}
         query: {type: string}
@@ -550,6 +553,8 @@ components:
         floor: {type: integer}
         roster_size: {type: integer}
         refusal: {type: string}
+        trustees: {$ref: "#/components/schemas/Names"}
+        recipient: {type: string}
     SchemaOutline:
       type: object
       required: [name, description, tick, metadata, attributes, options]

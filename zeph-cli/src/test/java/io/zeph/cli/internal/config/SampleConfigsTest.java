@@ -14,10 +14,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SampleConfigsTest {
   @ParameterizedTest
-  @ValueSource(strings = {"server", "server-secure", "controller", "controller-secure"})
+  @ValueSource(strings = {"server", "server-secure", "controller", "controller-secure", "trustee"})
   void sample_loadsAndTheManualHasEveryKey(String sample) throws IOException {
     List<Setting<?>> keys =
-        sample.startsWith("server") ? ServerSettings.KEYS : ControllerSettings.KEYS;
+        sample.startsWith("server")
+            ? ServerSettings.KEYS
+            : sample.equals("trustee") ? ControllerSettings.TRUSTEE_KEYS : ControllerSettings.KEYS;
 
     Settings settings =
         Settings.load(Path.of("../deploy/config", sample + ".yaml"), "UNUSED", Map.of(), keys);

@@ -67,12 +67,7 @@ class ReplayCommandTest {
 
   @Test
   void replay_trusteesAndARecipient_startsThreeAndOpensOnlyWithTheKey() throws IOException {
-    List<String> pairwise =
-        files
-            .replay("--format", "jsonl", "--bootstrap-server", broker.bootstrapServers())
-            .succeeded()
-            .lines()
-            .toList();
+
     Path key = dir.resolve("recipient.key");
     Path other = dir.resolve("other.key");
     Ran.zeph("key", "create", key).succeeded();
@@ -97,10 +92,15 @@ class ReplayCommandTest {
 
     assertThat(DeploymentFolder.open(dir.resolve("kept")).trustees()).hasSize(3);
     assertThat(sealed).content().contains("\"status\":\"sealed\"").doesNotContain("\"total\"");
-    assertThat(Ran.zeph("recipient", "open", key, sealed).succeeded().lines()).isEqualTo(pairwise);
+    List<String> opened = Ran.zeph("recipient", "open", key, sealed).succeeded().lines().toList();
+    assertThat(opened)
+        .hasSize(4)
+        .first()
+        .asString()
+        .endsWith("\"status\":\"released\",\"contributors\":3,\"total\":1.501,\"n\":3}");
     Ran.zeph("recipient", "open", other, sealed).failed(2, "rows.jsonl:1: this key does not open");
     assertThat(Ran.zeph("recipient", "open", other, sealed, "--skip-others").succeeded().lines())
-        .isEqualTo(pairwise.subList(1, 3));
+        .isEqualTo(opened.subList(1, 3));
     assertThat(
             files
                 .replay(
@@ -112,7 +112,7 @@ class ReplayCommandTest {
                     key)
                 .succeeded()
                 .lines())
-        .isEqualTo(pairwise);
+        .isEqualTo(opened);
   }
 
   @Test

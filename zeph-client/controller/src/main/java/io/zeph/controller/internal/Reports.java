@@ -23,6 +23,8 @@ import io.zeph.controller.internal.spend.Purpose;
 import io.zeph.controller.internal.spend.Run;
 import io.zeph.controller.internal.spend.Track;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.plan.Disclosure;
@@ -33,6 +35,7 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.text.RecipientText;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -103,7 +106,9 @@ public final class Reports {
                         choice.kind().spelling(),
                         choice.clients(),
                         Duration.ofMillis(choice.windowMillis())))
-            .toList());
+            .toList(),
+        policy.trustees(),
+        spelling(policy.recipient()));
   }
 
   public List<BudgetInfo> budgets(String owner, long at) {
@@ -225,11 +230,17 @@ public final class Reports {
         Budget.epsilon(disclosure.epsilonMicros()),
         plan.floor(),
         plan.rosterSize(),
-        refusal == null ? null : refusal.code());
+        refusal == null ? null : refusal.code(),
+        seat.plan().trustees().stream().map(Identity::name).toList(),
+        spelling(plan.recipient()));
   }
 
   private static String spelling(Disclosure.Scope scope) {
     return scope.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static @Nullable String spelling(@Nullable PublicKeys recipient) {
+    return recipient == null ? null : RecipientText.format(recipient);
   }
 
   private static @Nullable Instant unless(long never, long millis) {

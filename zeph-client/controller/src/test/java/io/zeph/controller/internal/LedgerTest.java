@@ -89,7 +89,7 @@ class LedgerTest extends HostFixture {
   void p15_secondOpenOfOneLedger_isRefused() {
     for (int attempt = 0; attempt < 2; attempt++) {
       assertThatThrownBy(() -> Database.open(zeph.directory))
-          .hasMessageContaining("another controller is using");
+          .hasMessageContaining("another controller or trustee is using");
     }
   }
 

@@ -10,16 +10,18 @@ const REASONS = {
   budget_exhausted: "Too many owners have spent their privacy budget",
   interval_spent: "This time was already released to another query",
   token_missing: "A controller did not send its token",
+  trustee_missing: "A trustee did not answer",
+  trustee_refused: "A trustee refused the set",
   could_overflow: "A total could have overflowed",
   result_too_large: "The row was too large",
   query_terminated: "The query was ended",
 };
 
-/** @param {Row} row */
-export const isWithheld = (row) => row.status === "withheld";
+/** A sealed row has no values to show either. @param {Row} row */
+export const isWithheld = (row) => row.status === "withheld" || row.status === "sealed";
 
 /** @param {Row} row */
-export const reasonOf = (row) => REASONS[row.reason] ?? String(row.reason).replaceAll("_", " ");
+export const reasonOf = (row) => row.status === "sealed" ? "Sealed for the query's recipient" : REASONS[row.reason] ?? String(row.reason).replaceAll("_", " ");
 
 /** In milliseconds. @param {Row} row */
 export const startOf = (row) => Date.parse(row.window_start ?? row.time);

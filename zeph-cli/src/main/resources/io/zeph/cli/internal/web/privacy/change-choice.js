@@ -9,6 +9,7 @@ import {
   describeChoice,
   describeEffect,
   describeLimits,
+  describeTrust,
   people,
   title,
 } from "./wording.js";
@@ -39,6 +40,10 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
   const terms = h("div", { class: "terms" });
   const outcome = h("div", { class: "small", "aria-live": "polite" });
   const backfill = h("input", { type: "checkbox", onchange: showOutcome });
+  const trustees = h("input", { type: "text", value: policy.trustees.join(", "), oninput: showOutcome });
+  const trusted = () => trustees.value.split(",").map((each) => each.trim()).filter(Boolean);
+  // A name can hold a comma, so an untouched list is never split and sent again.
+  const changesTrustees = () => option.protocol === "trustees" && trustees.value !== policy.trustees.join(", ");
   let option = offered.find((each) => each.name === current.option) ?? KEEP_PRIVATE;
   let choice = current;
 
@@ -62,6 +67,7 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
         durationInWords,
         (value) => (choice.window = value),
       ),
+      next.protocol === "trustees" && field("Trustees whom you trust, with commas between", trustees),
     );
     showOutcome();
   }
@@ -70,11 +76,14 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
     const sendsSingles = stream.devices.at(-1)?.raw_attributes.includes(name);
     const lines = [
       JSON.stringify(choice) === JSON.stringify(current)
-        ? "This is your present choice."
+        ? !changesTrustees() && "This is your present choice."
         : describeEffect(current, choice, backfill.checked),
       choice.kind === "public" &&
         !sendsSingles &&
         " Your device sends single readings only once it has been set up again.",
+      " ",
+      describeTrust(option, changesTrustees() ? trusted() : policy.trustees),
+      changesTrustees() && " These trustees apply to everything from this device.",
     ];
     const summary = h("strong", {}, `${describeChoice(choice)}.`);
     fill(outcome, notice("plain", h("p", {}, summary, h("br"), lines)));
@@ -122,6 +131,7 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
         option: choice.option,
         clients: option.clients.length > 0 ? choice.clients : undefined,
         window: option.windows.length > 0 ? choice.window : undefined,
+        trustees: changesTrustees() ? trusted() : undefined,
         backfill: backfill.checked,
       }),
   });

@@ -6,12 +6,14 @@ import { dateAndTime, list } from "../common/format.js";
 import { badge, emptyState } from "../common/widgets.js";
 import { changeChoice } from "./change-choice.js";
 import { detail, forEachStream, item, items } from "./section.js";
-import { KINDS, PRIVATE, describeChoice, describeLimits, title } from "./wording.js";
+import { KINDS, PRIVATE, describeChoice, describeLimits, describeTrust, shortKey, title } from "./wording.js";
 
 /**
  * @typedef {object} Policy
  * @property {boolean} backfill
  * @property {string} [service]
+ * @property {string[]} trustees
+ * @property {string} [recipient]
  * @property {string} [valid_from]
  * @property {string} [valid_until]
  * @property {(import("./wording.js").Choice & {attribute: string})[]} choices
@@ -62,6 +64,7 @@ function caption({ stream, schema, policy }) {
     [
       detail("The service can always see ", named(visible), "."),
       policy.service && detail("Only ", named(policy.service), " may use it."),
+      policy.recipient && detail(`Results are locked for one recipient, who holds the key ${shortKey(policy.recipient)}. The service cannot read them.`),
       policy.valid_from && detail(`Your choices begin on ${dateAndTime(policy.valid_from)}.`),
       policy.valid_until && detail(`All sharing ends on ${dateAndTime(policy.valid_until)}.`),
       policy.backfill && detail("Your choices also cover readings from before you made them."),
@@ -81,6 +84,7 @@ function row(device, attribute, owner) {
   const choice = device.policy.choices.find((each) => each.attribute === name) ?? PRIVATE;
   const option = device.schema.options.find((each) => each.name === choice.option);
   const limits = describeLimits(option?.attributes.find((each) => each.attribute === name));
+  const trust = describeTrust(option, device.policy.trustees);
   const { tone, label } = KINDS[choice.kind];
   const change = {
     "data-key": JSON.stringify([device.stream.id, name]),
@@ -93,6 +97,7 @@ function row(device, attribute, owner) {
       description && detail(named(description)),
       h("p", { class: "choice" }, badge(tone, label), h("span", {}, describeChoice(choice))),
       limits && detail(limits),
+      trust && detail(trust),
     ],
     h("button", change, "Change"),
   );

@@ -4,7 +4,7 @@ import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
 import { badge, emptyState } from "../common/widgets.js";
 import { detail, forEachStream, item, items } from "./section.js";
-import { describeRefusal, describeUse, people } from "./wording.js";
+import { describeParties, describeRefusal, describeUse, people } from "./wording.js";
 
 /**
  * @typedef {object} Query
@@ -16,6 +16,8 @@ import { describeRefusal, describeUse, people } from "./wording.js";
  * @property {string} window
  * @property {number} epsilon
  * @property {number} floor
+ * @property {string[]} trustees
+ * @property {string} [recipient]
  * @property {string} [refusal]
  */
 
@@ -41,6 +43,7 @@ export const queries = {
 /** @param {Query} query */
 function row(query) {
   const crowd = query.scope === "population" && `, over at least ${people(query.floor)}`;
+  const parties = describeParties(query);
   return item(
     named(query.query),
     [
@@ -53,6 +56,7 @@ function row(query) {
         ". ",
         query.refusal && describeRefusal(query.refusal),
       ),
+      parties && detail(parties),
     ],
     query.refusal ? badge("plain", "Blocked") : badge("good", "Uses your data"),
   );

@@ -75,6 +75,37 @@ export function describeLimits(limits) {
     .join(" ");
 }
 
+/**
+ * Whom an owner must trust with a choice, if it hides the owner among others.
+ * @param {{kind: Kind, protocol: string} | undefined} option @param {string[]} trustees
+ */
+export function describeTrust(option, trustees) {
+  if (option?.kind !== "aggregate" && option?.kind !== "dp-aggregate") return "";
+  const others = "enough of the other people in the group do not help the service";
+  if (option.protocol !== "trustees") return `You need to trust only that ${others}.`;
+  if (trustees.length === 0) return "This needs a trustee: an outside party whom you trust.";
+  const [whom, one] =
+    trustees.length === 1 ? [trustees[0], "it"] : [`each of ${list(trustees)}`, "one of them"];
+  return (
+    `You need to trust ${whom}: if ${one} helped the service, the two could see your own totals. ` +
+    `You also trust that ${others}.`
+  );
+}
+
+/** @param {{trustees: string[], recipient?: string}} query */
+export function describeParties({ trustees, recipient }) {
+  return [
+    trustees.length === 1 && `Its trustee is ${trustees[0]}.`,
+    trustees.length > 1 && `Its trustees are ${list(trustees)}; one honest one protects you.`,
+    recipient && `Only the holder of the key ${shortKey(recipient)} can read its results.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** For recognising a key, not for checking it. @param {string} key */
+export const shortKey = (key) => `…${key.slice(-12)}`;
+
 /** @param {Choice} from @param {Choice} to @param {boolean} backfill */
 export function describeEffect(from, to, backfill) {
   const past = "Results that were already released cannot be taken back.";
@@ -106,6 +137,8 @@ export function describeRefusal(refusal) {
     window_too_fine: "It asks for periods that you do not allow.",
     floor_too_low: "Its group is smaller than you allow.",
     budget_exhausted: "Your privacy budget is used up.",
+    no_trusted_trustee: "It has no trustee whom you trust.",
+    wrong_recipient: "Its results would not go to the recipient you named.",
     outside_validity: "Your choices do not cover this time.",
     backfill_not_allowed: "It asks for readings from before you made your choice.",
   };

@@ -77,7 +77,8 @@ public final class Database implements AutoCloseable {
       lock.close();
       if (e.getCause() instanceof SQLException cause
           && cause.getErrorCode() == SQLiteErrorCode.SQLITE_BUSY.code) {
-        throw new LedgerException("another controller is using the ledger in " + directory, e);
+        throw new LedgerException(
+            "another controller or trustee is using the ledger in " + directory, e);
       }
       throw e;
     }
