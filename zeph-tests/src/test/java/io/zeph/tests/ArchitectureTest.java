@@ -11,6 +11,8 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.shared.internal.message.Credentials;
 import java.time.Clock;
 import org.junit.jupiter.api.Test;
@@ -35,6 +37,18 @@ class ArchitectureTest {
                     "io.zeph.crypto.internal.mask..",
                     "io.zeph.crypto.internal.engine..")
                 .or(belongToAnyOf(Credentials.class)))
+        .check(ZEPH);
+  }
+
+  @Test
+  void trustee_canNameNoStreamKey() {
+    noClasses()
+        .that()
+        .resideInAPackage("..controller.internal.trustee..")
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage("io.zeph.crypto.internal.stream..")
+                .or(belongToAnyOf(Credentials.class, StreamState.class, OwnedStream.class)))
         .check(ZEPH);
   }
 

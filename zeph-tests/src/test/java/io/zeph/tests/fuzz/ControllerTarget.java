@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 
@@ -70,6 +71,22 @@ final class ControllerTarget implements FuzzTarget {
     return replies.stream().anyMatch(reply -> Token.FORMAT.matches(reply.value().toArray()));
   }
 
+  /** Signs a plan, or gives a part of a roster that plan's id. Empty for any other message. */
+  static Optional<byte[]> signedPlanPart(byte[] message, Bytes plan, PrivateKeys service) {
+    if (Plan.FORMAT.matches(message)) {
+      Bytes body = Bytes.of(message);
+      return Optional.of(
+          Broadcast.FORMAT.encode(
+              new Broadcast.SignedPlan(body, service.sign(Broadcast.SignedPlan.LABEL, body))));
+    }
+    return Broadcast.FORMAT.matches(message)
+            && Broadcast.FORMAT.decode(message) instanceof Broadcast.RosterChunk chunk
+        ? Optional.of(
+            Broadcast.FORMAT.encode(
+                new Broadcast.RosterChunk(plan, chunk.first(), chunk.entries())))
+        : Optional.empty();
+  }
+
   private static int stage(byte[] message) {
     if (Request.FORMAT.matches(message)) {
       return 2;
@@ -85,10 +102,9 @@ final class ControllerTarget implements FuzzTarget {
   }
 
   private byte[] authenticated(byte[] message, Bytes plan) {
-    if (Plan.FORMAT.matches(message)) {
-      Bytes body = Bytes.of(message);
-      return Broadcast.FORMAT.encode(
-          new Broadcast.SignedPlan(body, service.sign(Broadcast.SignedPlan.LABEL, body)));
+    Optional<byte[]> planPart = signedPlanPart(message, plan, service);
+    if (planPart.isPresent()) {
+      return planPart.get();
     }
     if (Request.FORMAT.matches(message)) {
       Request old = Request.FORMAT.decodeTagged(message);
@@ -106,10 +122,7 @@ final class ControllerTarget implements FuzzTarget {
           channels.apply(plan, old.controller())::hmac);
     }
     Broadcast broadcast = Broadcast.FORMAT.decode(message);
-    if (broadcast instanceof Broadcast.RosterChunk chunk) {
-      return Broadcast.FORMAT.encode(
-          new Broadcast.RosterChunk(plan, chunk.first(), chunk.entries()));
-    }
+
     if (broadcast instanceof Broadcast.Members members) {
       Bytes hash =
           new Broadcast.Members(plan, members.window(), members.set(), List.of()).setHash();

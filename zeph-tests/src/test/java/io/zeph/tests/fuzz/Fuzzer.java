@@ -14,6 +14,7 @@ public final class Fuzzer {
           "formats", scratch -> new FormatsTarget(),
           "transformer", scratch -> new TransformerTarget(),
           "controller", scratch -> new ControllerTarget(),
+          "trustee", scratch -> new TrusteeTarget(),
           "sql", scratch -> new SqlTarget(),
           "yaml", scratch -> new YamlTarget(),
           "csv", CsvTarget::new,

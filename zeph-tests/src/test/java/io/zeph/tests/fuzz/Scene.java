@@ -34,6 +34,7 @@ final class Scene implements AutoCloseable {
       streamPolicyOptions:
         - {name: aggr, option: aggregate, clients: [3], window: [1m], collusion: 0.1}
         - {name: noisy, option: dp-aggregate, clients: [3], window: [1m], budget: {epsilon: 2}}
+        - {name: held, option: dp-aggregate, clients: [3], window: [1m], budget: {epsilon: 2}, protocol: trustees}
         - {name: open, option: public}
       """;
   static final long START = Instant.parse("2025-03-01T12:00:00Z").toEpochMilli();
@@ -53,10 +54,15 @@ final class Scene implements AutoCloseable {
 
   /** Runs until the requests for the first window are written. The controller has read nothing. */
   Scene request() {
+    return request("");
+  }
+
+  Scene request(String properties) {
     controller.crash();
     world.launch(
         "CREATE STREAM q AS SELECT SUM(level) AS total, HISTOGRAM(level) AS shape FROM Sensor"
-            + " WINDOW TUMBLING (SIZE 1 MINUTE, GRACE PERIOD 5 SECONDS)");
+            + " WINDOW TUMBLING (SIZE 1 MINUTE, GRACE PERIOD 5 SECONDS)"
+            + properties);
     world.runUntil(START + MINUTE);
     fill(0);
     devices.forEach(Device::upload);

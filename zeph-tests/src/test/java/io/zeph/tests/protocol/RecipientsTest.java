@@ -9,9 +9,13 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.Recipient;
 import io.zeph.server.RecipientDeserializer;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.recipient.SealedRow;
+import io.zeph.server.internal.result.Release;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.text.RecipientText;
@@ -23,8 +27,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.SerializationException;
 import org.junit.jupiter.api.BeforeEach;
@@ -96,7 +102,7 @@ class RecipientsTest extends TrusteeFleet {
                 .toArray());
 
     for (PublicKeys other : Arrays.asList(RecipientText.parse(stranger.publicKey()), null)) {
-      assertThat(refusals(offerToHost(rewritten(plan, plan.panel(), other, plan.rosterRoot()))))
+      assertThat(refusals(offerToHost(rewritten(plan, plan.panel(), other))))
           .hasSize(owners)
           .containsOnly(Refusal.WRONG_RECIPIENT);
     }
@@ -144,6 +150,34 @@ class RecipientsTest extends TrusteeFleet {
             .isInstanceOf(SerializationException.class);
       }
     }
+  }
+
+  @Test
+  void rowThatIsSaidToFit_fitsAMessage_withTenThousandSeals() {
+    List<Device> devices = enrol(3, forDoctor("held"));
+    launch(query("", doctor));
+    report(0, devices);
+    SealedRow real = sealedPart(world.rows("q").get(0));
+    Generation generation =
+        new Generation(
+            real.plan(), plan(), real.source(), Map.of(), Withheld.POPULATION_BELOW_MINIMUM);
+    int most =
+        IntStream.iterate(10_000, parties -> parties + 1)
+                .filter(parties -> !SealedRow.fits(generation, parties))
+                .findFirst()
+                .orElseThrow()
+            - 1;
+
+    SealedRow full =
+        SealedRow.of(
+            generation,
+            window(0),
+            new Release(real.padded().array(), most, most, 1, List.of()),
+            Collections.nCopies(most, real.sealedPads().get(0)));
+
+    assertThat(most).isGreaterThan(10_000);
+    assertThat(full.toRow(world.bind(real.source().sql())).json().length())
+        .isBetween(Topics.MAX_MESSAGE_BYTES - 10_000, Topics.MAX_MESSAGE_BYTES);
   }
 
   @Test

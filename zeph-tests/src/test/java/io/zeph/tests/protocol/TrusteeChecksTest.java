@@ -8,15 +8,18 @@ import io.zeph.controller.PolicyText;
 import io.zeph.controller.Trustee;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.MaskedToken;
+import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
@@ -229,6 +232,87 @@ class TrusteeChecksTest extends TrusteeFleet {
   }
 
   @Test
+  void setInTwoParts_isAnsweredOnceWhole_alsoAcrossARestart() {
+    holdFirstWindow(4, HELD);
+    List<List<Descriptor>> halves =
+        List.of(descriptors().subList(0, 2), descriptors().subList(2, 4));
+    List<Bytes> digests =
+        halves.stream()
+            .map(
+                half ->
+                    SetPart.of(plan().id(), "", List.of(), window(0), half, world.service().keys())
+                        .get(0)
+                        .header()
+                        .parts()
+                        .get(0))
+            .toList();
+    SetPart.Header header =
+        new SetPart.Header(plan().id(), plan().route(), List.of(idOf(0)), window(0), digests);
+    Bytes signature = world.service().keys().sign(SetPart.LABEL, header.hash());
+    SetPart first = new SetPart(header, signature, 0, halves.get(0));
+    SetPart second = new SetPart(header, signature, 1, halves.get(1));
+
+    assertThat(
+            trustees
+                .get(0)
+                .host()
+                .process(Stream.of(first, first).map(SetPart.FORMAT::encode).toList(), world.now()))
+        .isEmpty();
+    world.restartAll();
+    TrusteeAnswer answer = answerTo(List.of(second), 0);
+
+    assertThat(answer.values().array())
+        .containsExactly(tokens().stream().mapToLong(token -> unmasking(0, token)).sum());
+    assertThat(answerTo(List.of(first, second), 0)).isEqualTo(answer);
+  }
+
+  @Test
+  void controllerSaysYesWithoutAToken_isLeftOut() {
+    List<Device> devices = new ArrayList<>(enrol(3, HELD));
+    ControllerNode rogue = world.addController();
+    devices.addAll(enrol(rogue, 1, HELD, Map.of()));
+    launch(TOTALS);
+    rogue.crash();
+    report(0, devices);
+    PublicKeys keys = Trust.parseUnverified(roster().get(3).certificate()).keys();
+    MacKey channel =
+        MacKey.of(Channel.key(world.service().agreement(keys), plan().id(), keys.id()));
+
+    world
+        .logs()
+        .append(
+            world.topics().replies(),
+            plan().route(),
+            Ready.FORMAT.encodeTagged(
+                new Ready(plan().id(), keys.id(), minute(0), 3, null, false), channel::hmac));
+    settle(0);
+
+    assertThat(outcomes()).containsExactly("7/3");
+    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEmpty();
+  }
+
+  @Test
+  void noisyRosterWithOneOwnerUnderTwoControllers_isRefusedByTrustees() {
+    holdRequests(3, HELD_NOISY, " WITH (EPSILON = 1)");
+    List<RosterEntry> roster = new ArrayList<>(roster());
+    roster.add(
+        new RosterEntry(
+            "another",
+            world
+                .issuer()
+                .issue(
+                    Role.OWNER,
+                    "s0",
+                    trusteeKeys.get(1).publicKeys(),
+                    Instant.EPOCH,
+                    START.plusSeconds(3600)),
+            true));
+
+    assertThat(askAbout(rewritten(plan(), plan().panel(), null, roster), roster).refusal())
+        .isEqualTo(Refusal.ONE_STREAM_PER_OWNER);
+  }
+
+  @Test
   void forgedTokenOrAnswer_changesNothing() {
     List<Device> devices = enrol(3, HELD);
     launch(TOTALS);
@@ -327,17 +411,8 @@ class TrusteeChecksTest extends TrusteeFleet {
     holdRequests(3, HELD, "");
     List<RosterEntry> roster = new ArrayList<>(roster());
     roster.set(0, new RosterEntry("another", roster.get(0).certificate(), true));
-    Bytes root =
-        Hashes.merkleRoot(
-            roster.stream()
-                .map(
-                    entry ->
-                        entry.leaf(
-                            Trust.parseUnverified(entry.certificate()).name(),
-                            Trust.parseUnverified(entry.certificate()).keys().id()))
-                .toList());
 
-    assertThat(askAbout(rewritten(plan(), plan().panel(), null, root), roster).refusal())
+    assertThat(askAbout(rewritten(plan(), plan().panel(), null, roster), roster).refusal())
         .isEqualTo(Refusal.INVALID_DESCRIPTOR);
   }
 
@@ -419,7 +494,7 @@ class TrusteeChecksTest extends TrusteeFleet {
   }
 
   private Plan withPanel(Panel panel) {
-    return rewritten(plan(), panel, null, plan().rosterRoot());
+    return rewritten(plan(), panel, null);
   }
 
   /**

@@ -6,6 +6,7 @@ import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Identity;
@@ -192,7 +193,21 @@ abstract class TrusteeFleet extends Fleet {
   }
 
   /** A plan as the server would like it, on the roster and route of a real one. */
-  static Plan rewritten(Plan plan, Panel panel, PublicKeys recipient, Bytes rosterRoot) {
+  static Plan rewritten(Plan plan, Panel panel, PublicKeys recipient) {
+    return rewritten(plan, panel, recipient, plan.rosterSize(), plan.rosterRoot());
+  }
+
+  static Plan rewritten(Plan plan, Panel panel, PublicKeys recipient, List<RosterEntry> roster) {
+    List<Bytes> leaves = new ArrayList<>();
+    for (RosterEntry entry : roster) {
+      Identity owner = Trust.parseUnverified(entry.certificate());
+      leaves.add(entry.leaf(owner.name(), owner.keys().id()));
+    }
+    return rewritten(plan, panel, recipient, roster.size(), Hashes.merkleRoot(leaves));
+  }
+
+  private static Plan rewritten(
+      Plan plan, Panel panel, PublicKeys recipient, int rosterSize, Bytes rosterRoot) {
     return new Plan(
         plan.deployment(),
         plan.service(),
@@ -208,7 +223,7 @@ abstract class TrusteeFleet extends Fleet {
         plan.colluders(),
         plan.deltaExponent(),
         plan.distortions(),
-        plan.rosterSize(),
+        rosterSize,
         rosterRoot,
         panel,
         recipient);

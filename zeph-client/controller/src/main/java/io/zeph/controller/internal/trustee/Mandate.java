@@ -20,9 +20,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One plan as a trustee holds it. It makes the checks for which controllers lack the roster. */
 final class Mandate {
+  private static final Logger LOG = LoggerFactory.getLogger(Mandate.class);
+
   private final Context context;
   private final Bytes id;
   private final Plan plan;
@@ -82,9 +86,15 @@ final class Mandate {
     int previous = -1;
     for (Descriptor descriptor : set) {
       int member = descriptor.member();
-      if (member <= previous
-          || member >= roster.size()
-          || !subtractMask(window, descriptor, values)) {
+      if (member <= previous || member >= roster.size()) {
+        return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
+      }
+      if (!subtractMask(window, descriptor, values)) {
+        // The transformer cannot check tags, so only here can a controller that spoils them be
+        // found.
+        LOG.warn(
+            "Refusing a set: a wrong tag for the controller {}",
+            members.get(member).identity().keys().id());
         return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
       }
       previous = member;

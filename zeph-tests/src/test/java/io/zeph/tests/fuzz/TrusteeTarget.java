@@ -1,0 +1,82 @@
+package io.zeph.tests.fuzz;
+
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.TrusteeHost;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.message.TrusteeAnswer;
+import io.zeph.shared.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * A server that signs whatever it likes. The input replaces the plan, or one message, of an honest
+ * noisy window, which a new trustee then reads from start to end.
+ */
+final class TrusteeTarget implements FuzzTarget {
+  private final PrivateKeys service;
+  private final List<byte[]> honest = new ArrayList<>();
+  private final Bytes honestPlan;
+
+  TrusteeTarget() {
+    try (Scene scene = new Scene()) {
+      scene.world.addTrustee("notary");
+      scene.devices.forEach(
+          device ->
+              device.setPolicy(
+                  "{trustees: [notary], backfill: true, privacyPolicy: {level: held}}"));
+      scene.world.settle();
+      scene.request(" WITH (EPSILON = 1)").finish();
+      service = scene.world.service().keys();
+      honest.addAll(scene.messages(scene.world.topics().trustees()));
+      honest.set(
+          0, ((Broadcast.SignedPlan) Broadcast.FORMAT.decode(honest.get(0))).plan().toArray());
+      honestPlan = Plan.FORMAT.decode(honest.get(0)).id();
+    }
+  }
+
+  @Override
+  public List<byte[]> seeds() {
+    return IntStream.range(0, honest.size())
+        .mapToObj(i -> FuzzTarget.withKind(i, honest.get(i)))
+        .toList();
+  }
+
+  @Override
+  public boolean run(byte[] input) {
+    List<byte[]> messages = new ArrayList<>(honest);
+    messages.set(FuzzTarget.kind(input, honest.size()), FuzzTarget.body(input));
+    Bytes plan =
+        Untrusted.decode(() -> Plan.FORMAT.decode(messages.get(0)).id()).orElse(honestPlan);
+    List<Outgoing> replies = new ArrayList<>();
+    try (Scene scene = new Scene()) {
+      TrusteeHost trustee = scene.world.addTrustee("notary").host();
+      for (byte[] message : messages) {
+        replies.addAll(
+            trustee.process(
+                Untrusted.decode(() -> signed(message, plan)).orElse(List.of(message)),
+                Scene.START + Scene.MINUTE));
+      }
+    }
+    return replies.stream()
+        .anyMatch(
+            reply -> TrusteeAnswer.FORMAT.decodeTagged(reply.value().toArray()).refusal() == null);
+  }
+
+  private List<byte[]> signed(byte[] message, Bytes plan) {
+    if (!SetPart.FORMAT.matches(message)) {
+      return List.of(ControllerTarget.signedPlanPart(message, plan, service).orElse(message));
+    }
+    SetPart part = SetPart.FORMAT.decode(message);
+    SetPart.Header header = part.header();
+    return SetPart.of(
+            plan, header.route(), header.trustees(), header.window(), part.descriptors(), service)
+        .stream()
+        .map(SetPart.FORMAT::encode)
+        .toList();
+  }
+}
