@@ -40,12 +40,14 @@ class RealDataTest {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
+  private static List<JsonNode> pairwiseRows;
+
   @TempDir Path folder;
 
   @Test
   void london_all336HoursEqualTheOracleInEveryStatistic() throws Exception {
     SortedMap<Instant, Oracle> hours = Oracle.byWindow(Datasets.london(), HOUR);
-    List<JsonNode> rows = london(write("q.sql", everyStatistic("kwh", "SmartMeter")));
+    List<JsonNode> rows = pairwiseLondon();
 
     assertThat(rows)
         .hasSize(336)
@@ -76,7 +78,7 @@ class RealDataTest {
             "--time-column",
             "time");
 
-    assertThat(held).hasSize(336).noneMatch(row -> row.has("reason")).isEqualTo(london(query));
+    assertThat(held).hasSize(336).noneMatch(row -> row.has("reason")).isEqualTo(pairwiseLondon());
   }
 
   @Test
@@ -257,6 +259,14 @@ class RealDataTest {
 
   private static Instant start(JsonNode row) {
     return Instant.parse(row.get("window_start").asText());
+  }
+
+  /** Two tests need these rows, and a replay takes long. */
+  private List<JsonNode> pairwiseLondon() throws Exception {
+    if (pairwiseRows == null) {
+      pairwiseRows = london(write("q.sql", everyStatistic("kwh", "SmartMeter")));
+    }
+    return pairwiseRows;
   }
 
   private List<JsonNode> london(Path query) throws Exception {
