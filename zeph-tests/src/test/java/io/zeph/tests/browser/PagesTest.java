@@ -328,7 +328,7 @@ class PagesTest {
     openAsOwner("home-44");
     browser.sees("#choices", "Power");
     HttpServer other =
-        HttpServer.create(new InetSocketAddress(InetAddress.getByName("127.0.0.1"), 0), 0);
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     byte[] page =
         "<form method=post action='%s/v1/owners/home-44/streams/monitor-44/devices' enctype=text/plain><button>Go</button></form>"
             .formatted(demo.privacy().url())
