@@ -196,6 +196,11 @@
         <artifactId>jmh-core</artifactId>
         <version>${jmh.version}</version>
       </dependency>
+      <dependency>
+        <groupId>org.jfree</groupId>
+        <artifactId>jfreechart</artifactId>
+        <version>1.5.6</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -120,8 +120,9 @@ final class MemberSet {
         .addMasks(round, window.start(), graphBits, hash, presentControllers, values);
   }
 
-  /** Adds one owner's independent share to each row. */
-  void addNoiseShare(OutputMap map, HeadStarts.@Nullable HeadStart headStart, long[] values) {
+  /** Adds one owner's independent share to each row. Tokens share the samplers. */
+  synchronized void addNoiseShare(
+      OutputMap map, HeadStarts.@Nullable HeadStart headStart, long[] values) {
     EarlyShares early = headStart == null ? null : headStart.noise();
     if (early != null && early.addTo(values, honestOwners)) {
       return;

@@ -20,11 +20,18 @@ import java.util.BitSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Answers one MEMBERS message for all the controllers of a host that it addresses. */
 final class SetAnswerer {
+  /** Fewer tokens are made sooner on one thread. */
+  private static final int LEAST_IN_PARALLEL = 64;
+
+  /** A token that has passed every check. */
+  private record Order(Participant participant, List<TokenMaker.Part> parts) {}
+
   /** The parts of a host that an answer needs. */
   record Desk(
       Context context,
@@ -42,6 +49,7 @@ final class SetAnswerer {
   private final Window window;
   private final BitSet members;
   private final Bytes setHash;
+  private final List<Order> orders = new ArrayList<>();
   private final List<Answers.Answer> issued = new ArrayList<>();
   private @Nullable MemberSet counted;
   private @Nullable Map<Bytes, Bytes> sentBefore;
@@ -74,6 +82,20 @@ final class SetAnswerer {
       }
     }
     addressed.forEach(this::answer);
+    List<Optional<Bytes>> tokens =
+        (orders.size() < LEAST_IN_PARALLEL ? orders.stream() : orders.parallelStream())
+            .map(this::make)
+            .toList();
+    for (int i = 0; i < orders.size(); i++) {
+      Order order = orders.get(i);
+      tokens
+          .get(i)
+          .ifPresentOrElse(
+              token -> issue(order, token),
+              () ->
+                  order.parts().forEach(part -> refuse(part.claim().seat, Refusal.INVALID_ROSTER)));
+    }
+    addressed.forEach(this::close);
     desk.answers().store(plan.id(), window, setHash, issued);
   }
 
@@ -87,11 +109,18 @@ final class SetAnswerer {
       answered |= seat.owner().account().hasAnswered(seat.entry().stream(), plan.series(), window);
     }
     if (!inSet.isEmpty()) {
-      Refusal refusal = answered ? resend(participant) : issue(participant, inSet);
+      Refusal refusal = answered ? resend(participant) : order(participant, inSet);
       if (refusal != null) {
-        inSet.forEach(seat -> desk.replies().send(desk.replies().refusal(seat, window, refusal)));
+        inSet.forEach(seat -> refuse(seat, refusal));
       }
     }
+  }
+
+  private void refuse(Seat seat, Refusal refusal) {
+    desk.replies().send(desk.replies().refusal(seat, window, refusal));
+  }
+
+  private void close(Participant participant) {
     for (Seat seat : participant.seats()) {
       Claim claim = desk.reservations().find(seat, window.start());
       if (claim != null) {
@@ -115,7 +144,7 @@ final class SetAnswerer {
   }
 
   /** Answers for exactly the controller's streams in the set, or not at all. */
-  private @Nullable Refusal issue(Participant participant, List<Seat> inSet) {
+  private @Nullable Refusal order(Participant participant, List<Seat> inSet) {
     List<TokenMaker.Part> parts = new ArrayList<>(inSet.size());
     for (Seat seat : inSet) {
       Claim claim = reservedClaim(seat);
@@ -128,18 +157,26 @@ final class SetAnswerer {
       }
       parts.add(new TokenMaker.Part(claim, terms.value()));
     }
-    MemberSet set = counted();
-    if (set.refusal() != null) {
-      return set.refusal();
+    Refusal refusal = counted().refusal();
+    if (refusal == null) {
+      orders.add(new Order(participant, parts));
     }
-    Bytes token;
+    return refusal;
+  }
+
+  /** Touches nothing of another controller's but the set, and so may run on any thread. */
+  private Optional<Bytes> make(Order order) {
     try {
-      token = new TokenMaker(context.random()).make(participant, parts, set);
+      return Optional.of(
+          new TokenMaker(context.random()).make(order.participant(), order.parts(), counted()));
     } catch (WeakKeyException e) {
-      return Refusal.INVALID_ROSTER;
+      return Optional.empty();
     }
-    Owner owner = participant.owner();
-    for (TokenMaker.Part part : parts) {
+  }
+
+  private void issue(Order order, Bytes token) {
+    Owner owner = order.participant().owner();
+    for (TokenMaker.Part part : order.parts()) {
       Terms terms = part.terms();
       desk.journal()
           .record(
@@ -147,13 +184,12 @@ final class SetAnswerer {
               terms.stream().name(),
               terms.purpose(),
               window,
-              set.owners(),
+              counted().owners(),
               context.now());
     }
     issued.add(new Answers.Answer(owner.id(), token));
     context.counters().add(Counters.Event.TOKENS_ISSUED);
     desk.replies().send(desk.replies().token(plan, token));
-    return null;
   }
 
   private @Nullable Claim reservedClaim(Seat seat) {

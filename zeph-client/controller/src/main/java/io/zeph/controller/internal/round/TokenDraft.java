@@ -1,11 +1,13 @@
 package io.zeph.controller.internal.round;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.Words;
 import java.util.Arrays;
 import java.util.List;
@@ -45,9 +47,12 @@ public final class TokenDraft {
   /** The message, with its tag under the plan's channel key. The draft is then used up. */
   public Bytes encode(Function<Words, Token> message, MacKey channel) {
     Token token = message.apply(Words.wrap(values));
+    return encode(Token.FORMAT, token, token.nonce(), channel);
+  }
+
+  <T> Bytes encode(Format<T> format, T message, Nonce nonce, MacKey channel) {
     byte[] encoded =
-        Token.FORMAT.encodeTagged(
-            token, (bytes, length) -> channel.gmac(token.nonce(), bytes, length));
+        format.encodeTagged(message, (bytes, length) -> channel.gmac(nonce, bytes, length));
     Arrays.fill(values, 0);
     SPARE.set(values);
     return Bytes.wrap(encoded);

@@ -9,7 +9,6 @@ import io.zeph.controller.internal.plan.Terms;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Nonce;
-import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.crypto.internal.mask.TrusteeKey;
@@ -103,18 +102,11 @@ final class TokenMaker {
     keys.forEach(key -> key.addMask(hash, draft.values()));
     Descriptor descriptor =
         new Descriptor(seat.member(), salt, keys.stream().map(key -> key.tag(hash)).toList());
+    Nonce nonce = Nonce.random(random);
     MaskedToken token =
         new MaskedToken(
-            plan.id(),
-            owner.id(),
-            window.start(),
-            descriptor,
-            Nonce.random(random),
-            Words.wrap(draft.values()));
-    MacKey channel = seat.participant().channel();
-    return Bytes.of(
-        MaskedToken.FORMAT.encodeTagged(
-            token, (bytes, length) -> channel.gmac(token.nonce(), bytes, length)));
+            plan.id(), owner.id(), window.start(), descriptor, nonce, Words.wrap(draft.values()));
+    return draft.encode(MaskedToken.FORMAT, token, nonce, seat.participant().channel());
   }
 
   private void addStream(Part part, TokenDraft draft) {
