@@ -134,6 +134,8 @@ class PolicyChangeTest extends HostFixture {
                 BigDecimal.ZERO,
                 3,
                 3,
+                null,
+                List.of(),
                 null));
     zeph.host.apply(zeph.now, registry -> registry.setMetadata("home0", Map.of("region", "north")));
 
