@@ -39,8 +39,8 @@ final class LoneController {
   private static final int CONTROLLERS_PER_PARTITION = 250;
 
   private static final int DEFAULT_PARTITIONS = 4;
-  private static final int WARM_PASSES = 30;
-  private static final int PASSES = 100;
+  private static final int WARM_PASSES = 20;
+  private static final int PASSES = 50;
   private static final int HELD_FOR_HEAP = 50;
 
   private record Inbox(List<byte[]> plan, Collection<List<byte[]>> windows) {}
