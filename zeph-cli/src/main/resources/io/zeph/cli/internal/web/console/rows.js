@@ -21,7 +21,10 @@ const REASONS = {
 export const isWithheld = (row) => row.status === "withheld" || row.status === "sealed";
 
 /** @param {Row} row */
-export const reasonOf = (row) => row.status === "sealed" ? "Sealed for the query's recipient" : REASONS[row.reason] ?? String(row.reason).replaceAll("_", " ");
+export const reasonOf = (row) =>
+  row.status === "sealed"
+    ? "Sealed for the query's recipient"
+    : (REASONS[row.reason] ?? String(row.reason).replaceAll("_", " "));
 
 /** In milliseconds. @param {Row} row */
 export const startOf = (row) => Date.parse(row.window_start ?? row.time);

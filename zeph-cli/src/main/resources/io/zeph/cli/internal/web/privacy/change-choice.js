@@ -40,10 +40,19 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
   const terms = h("div", { class: "terms" });
   const outcome = h("div", { class: "small", "aria-live": "polite" });
   const backfill = h("input", { type: "checkbox", onchange: showOutcome });
-  const trustees = h("input", { type: "text", value: policy.trustees.join(", "), oninput: showOutcome });
-  const trusted = () => trustees.value.split(",").map((each) => each.trim()).filter(Boolean);
+  const trustees = h("input", {
+    type: "text",
+    value: policy.trustees.join(", "),
+    oninput: showOutcome,
+  });
+  const trusted = () =>
+    trustees.value
+      .split(",")
+      .map((each) => each.trim())
+      .filter(Boolean);
   // A name can hold a comma, so an untouched list is never split and sent again.
-  const changesTrustees = () => option.protocol === "trustees" && trustees.value !== policy.trustees.join(", ");
+  const changesTrustees = () =>
+    option.protocol === "trustees" && trustees.value !== policy.trustees.join(", ");
   let option = offered.find((each) => each.name === current.option) ?? KEEP_PRIVATE;
   let choice = current;
 
@@ -67,7 +76,8 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
         durationInWords,
         (value) => (choice.window = value),
       ),
-      next.protocol === "trustees" && field("Trustees whom you trust, with commas between", trustees),
+      next.protocol === "trustees" &&
+        field("Trustees whom you trust, with commas between", trustees),
     );
     showOutcome();
   }

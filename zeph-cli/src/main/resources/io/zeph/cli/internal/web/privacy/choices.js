@@ -6,7 +6,15 @@ import { dateAndTime, list } from "../common/format.js";
 import { badge, emptyState } from "../common/widgets.js";
 import { changeChoice } from "./change-choice.js";
 import { detail, forEachStream, item, items } from "./section.js";
-import { KINDS, PRIVATE, describeChoice, describeLimits, describeTrust, shortKey, title } from "./wording.js";
+import {
+  KINDS,
+  PRIVATE,
+  describeChoice,
+  describeLimits,
+  describeTrust,
+  shortKey,
+  title,
+} from "./wording.js";
 
 /**
  * @typedef {object} Policy
@@ -64,7 +72,10 @@ function caption({ stream, schema, policy }) {
     [
       detail("The service can always see ", named(visible), "."),
       policy.service && detail("Only ", named(policy.service), " may use it."),
-      policy.recipient && detail(`Results are locked for one recipient, who holds the key ${shortKey(policy.recipient)}. The service cannot read them.`),
+      policy.recipient &&
+        detail(
+          `Results are locked for one recipient, who holds the key ${shortKey(policy.recipient)}. The service cannot read them.`,
+        ),
       policy.valid_from && detail(`Your choices begin on ${dateAndTime(policy.valid_from)}.`),
       policy.valid_until && detail(`All sharing ends on ${dateAndTime(policy.valid_until)}.`),
       policy.backfill && detail("Your choices also cover readings from before you made them."),
