@@ -5,7 +5,6 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
-import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
@@ -24,17 +23,19 @@ import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The settings of a transformer. Kafka, an identity and an issuer are required. */
 public final class TransformerConfig {
+  private static final Logger LOG = LoggerFactory.getLogger(TransformerConfig.class);
+
   private final Map<String, Object> kafka;
   private final Topics topics;
   private final String serviceName;
@@ -122,23 +123,20 @@ public final class TransformerConfig {
     }
   }
 
+  /** One trustee's lapsed certificate must not keep all other queries from running. */
   private void requireUsableTrustees() {
     if (trustees.size() > Panel.MAX_TRUSTEES) {
       throw new InvalidInputException(
           "a deployment has at most " + Panel.MAX_TRUSTEES + " trustees");
     }
-    Set<PublicKeys> seen = new HashSet<>();
-    for (Bytes certificate : trustees) {
+    for (int i = 0; i < trustees.size(); i++) {
       try {
-        Identity trustee = trust.get().verify(certificate, Role.TRUSTEE, clock.instant());
-        keys.agree(trustee.keys());
-        if (!seen.add(trustee.keys())) {
-          throw new InvalidInputException("the trustee " + trustee.name() + " is listed twice");
-        }
-      } catch (UntrustedException | WeakKeyException e) {
+        keys.agree(trust.get().verify(trustees.get(i), Role.TRUSTEE, clock.instant()).keys());
+      } catch (UntrustedException e) {
+        LOG.warn("No plan will list trustee {}: {}", i + 1, e.getMessage());
+      } catch (WeakKeyException e) {
         throw new InvalidInputException(
-            "the certificate of trustee %d is refused: %s"
-                .formatted(seen.size() + 1, e.getMessage()));
+            "the certificate of trustee %d is refused: %s".formatted(i + 1, e.getMessage()));
       }
     }
   }

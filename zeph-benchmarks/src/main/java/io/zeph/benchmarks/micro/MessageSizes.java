@@ -30,7 +30,9 @@ final class MessageSizes {
       Bytes certificate = issuer.issue(Role.OWNER, "owner-" + entries.size(), keys, now, now);
       entries.add(new RosterEntry("stream-" + entries.size(), certificate, true));
     }
-    return Broadcast.FORMAT.encode(new Broadcast.RosterChunk(PLAN, 0, entries)).length;
+    return Broadcast.FORMAT.encode(
+            new Broadcast.RosterChunk(PLAN, 0, entries, Bytes.of(new byte[64])))
+        .length;
   }
 
   /** A window's set, addressed to one controller. Dropouts do not make it larger. */

@@ -116,6 +116,7 @@ final class Dropouts {
               return rows.addAll(results.poll("homes")) ? 1 : 0;
             });
         Homes.check(rows.get(0), start, expected);
+        Report.note("%s is right, with %,d homes", Instant.ofEpochMilli(start), expected.length);
         controllers.forEach(MortalController::start);
         pump();
       }

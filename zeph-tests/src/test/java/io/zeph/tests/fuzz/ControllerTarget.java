@@ -83,7 +83,7 @@ final class ControllerTarget implements FuzzTarget {
             && Broadcast.FORMAT.decode(message) instanceof Broadcast.RosterChunk chunk
         ? Optional.of(
             Broadcast.FORMAT.encode(
-                new Broadcast.RosterChunk(plan, chunk.first(), chunk.entries())))
+                Broadcast.RosterChunk.signed(plan, chunk.first(), chunk.entries(), service)))
         : Optional.empty();
   }
 

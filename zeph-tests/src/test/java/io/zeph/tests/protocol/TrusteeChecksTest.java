@@ -6,10 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.Trustee;
+import io.zeph.controller.internal.TrusteeHost;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
@@ -29,6 +32,7 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Words;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.TrusteeNode;
@@ -36,6 +40,7 @@ import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -327,7 +332,8 @@ class TrusteeChecksTest extends TrusteeFleet {
             other.setHash(),
             null,
             other.values(),
-            Bytes.EMPTY);
+            Bytes.EMPTY,
+            List.of());
     world
         .logs()
         .append(
@@ -382,6 +388,103 @@ class TrusteeChecksTest extends TrusteeFleet {
     assertThat(offerToHost(withPanel(plan().panel())))
         .hasSize(3)
         .allMatch(MaskedToken.FORMAT::matches);
+  }
+
+  @Test
+  void planThatListsOneKeyTwice_isRefusedByControllersAndTrustees() {
+    holdRequests(3, HELD, "");
+    Bytes first = world.trusteeCertificates().get(0);
+    PublicKeys keys = trusteeKeys.get(0).publicKeys();
+    Bytes renewed =
+        world.issuer().issue(Role.TRUSTEE, "t0", keys, Instant.EPOCH, START.plusSeconds(3600));
+    Bytes copied =
+        world
+            .issuer()
+            .issue(
+                Role.TRUSTEE,
+                "t1",
+                new PublicKeys(trusteeKeys.get(1).publicKeys().signing(), keys.agreement()),
+                Instant.EPOCH,
+                START.plusSeconds(3600));
+
+    for (List<Bytes> panel :
+        List.of(Collections.nCopies(16, first), List.of(first, renewed), List.of(first, copied))) {
+      Plan plan = withPanel(new Panel(panel, 3, List.of()));
+      assertThat(refusals(offerToHost(plan))).hasSize(3).containsOnly(Refusal.INVALID_PLAN);
+      showToTrustee(plan, roster(), world.service().keys());
+      assertThat(
+              ask(0, plan, window(0), List.of(new Descriptor(0, Bytes.EMPTY, List.of()))).refusal())
+          .isEqualTo(Refusal.INVALID_PLAN);
+    }
+  }
+
+  @Test
+  void rosterThatTheServiceDidNotSign_orWithAHugeCertificate_isNotTaken() {
+    holdRequests(3, HELD, "");
+    Plan plan = withPanel(plan().panel());
+    TrusteeHost trustee = trustees.get(0).host();
+
+    showToTrustee(plan, roster(), trusteeKeys.get(1));
+    showToTrustee(
+        plan,
+        List.of(new RosterEntry("s0", Bytes.of(new byte[20_000]), true)),
+        world.service().keys());
+    assertThat(trustee.size().plans()).isEqualTo(1);
+
+    showToTrustee(plan, roster(), world.service().keys());
+    assertThat(trustee.size().plans()).isEqualTo(2);
+  }
+
+  @Test
+  void setFarLargerThanItsRoster_isNotStored() {
+    holdFirstWindow(3, HELD);
+    List<SetPart> parts =
+        SetPart.of(
+            plan().id(),
+            plan().route(),
+            List.of(idOf(0)),
+            window(0),
+            Collections.nCopies(5000, descriptors().get(0)),
+            world.service().keys());
+
+    trustees.get(0).host().process(List.of(SetPart.FORMAT.encode(parts.get(0))), world.now());
+
+    assertThat(trustees.get(0).host().size().openWindows()).isZero();
+  }
+
+  @Test
+  void controllerSpoilsItsTags_costsOneWindow_andIsThenLeftOut() {
+    List<Device> devices = new ArrayList<>(enrol(3, HELD));
+    ControllerNode rogue = world.addController();
+    devices.addAll(enrol(rogue, 1, HELD, Map.of()));
+    launch(TOTALS);
+    rogue.crash();
+    PublicKeys keys = Trust.parseUnverified(roster().get(3).certificate()).keys();
+    MacKey channel =
+        MacKey.of(Channel.key(world.service().agreement(keys), plan().id(), keys.id()));
+    Bytes zeros = Bytes.of(new byte[16]);
+
+    for (int minute = 0; minute < 2; minute++) {
+      report(minute, devices);
+      MaskedToken token =
+          new MaskedToken(
+              plan().id(),
+              keys.id(),
+              minute(minute),
+              new Descriptor(3, zeros, List.of(zeros, zeros, zeros)),
+              new Nonce(1, minute),
+              Words.wrap(new long[1]));
+      world
+          .logs()
+          .append(
+              world.topics().replies(),
+              plan().route(),
+              MaskedToken.FORMAT.encodeTagged(
+                  token, (bytes, length) -> channel.gmac(token.nonce(), bytes, length)));
+      world.settle();
+    }
+
+    assertThat(outcomes()).containsExactly("trustee_refused", "7/3");
   }
 
   @Test
@@ -461,8 +564,17 @@ class TrusteeChecksTest extends TrusteeFleet {
     slow.crash();
     slow.start();
 
-    assertThat(slow.host().process(List.of(), minute(2)))
-        .map(reply -> TrusteeAnswer.FORMAT.decodeTagged(reply.value().toArray()).values().length())
+    slow.host().process(List.of(), minute(2));
+    slow.crash();
+    slow.start();
+
+    assertThat(slow.host().outbox())
+        .map(
+            entry ->
+                TrusteeAnswer.FORMAT
+                    .decodeTagged(entry.message().value().toArray())
+                    .values()
+                    .length())
         .containsExactly(1);
   }
 
@@ -506,6 +618,11 @@ class TrusteeChecksTest extends TrusteeFleet {
             .map(reply -> MaskedToken.FORMAT.decodeTagged(reply).descriptor())
             .sorted(Comparator.comparing(Descriptor::member))
             .toList();
+    showToTrustee(plan, roster, world.service().keys());
+    return ask(0, plan, window(0), set);
+  }
+
+  private void showToTrustee(Plan plan, List<RosterEntry> roster, PrivateKeys rosterSigner) {
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     Broadcast signed =
         new Broadcast.SignedPlan(
@@ -514,10 +631,9 @@ class TrusteeChecksTest extends TrusteeFleet {
         .get(0)
         .host()
         .process(
-            Stream.of(signed, new Broadcast.RosterChunk(plan.id(), 0, roster))
+            Stream.of(signed, Broadcast.RosterChunk.signed(plan.id(), 0, roster, rosterSigner))
                 .map(Broadcast.FORMAT::encode)
                 .toList(),
             world.now());
-    return ask(0, plan, window(0), set);
   }
 }

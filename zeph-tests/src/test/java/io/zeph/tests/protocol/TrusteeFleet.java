@@ -247,7 +247,8 @@ abstract class TrusteeFleet extends Fleet {
                 new Broadcast.SignedPlan(
                     encoded, service.sign(Broadcast.SignedPlan.LABEL, encoded))));
         messages.add(
-            Broadcast.FORMAT.encode(new Broadcast.RosterChunk(plan.id(), 0, chunk.entries())));
+            Broadcast.FORMAT.encode(
+                Broadcast.RosterChunk.signed(plan.id(), 0, chunk.entries(), service)));
       }
     }
     sent(world.topics().requests(), Request.FORMAT)

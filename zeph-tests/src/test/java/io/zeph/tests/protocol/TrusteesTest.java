@@ -8,6 +8,7 @@ import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.ReleaseInfo;
 import io.zeph.controller.internal.Outgoing;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.server.internal.planner.Explanation;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
@@ -22,6 +23,8 @@ import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
+import io.zeph.tests.world.Logs;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +66,82 @@ class TrusteesTest extends TrusteeFleet {
     world.settle();
 
     assertThat(outcomes()).startsWith("15/4", "7/3", "population_below_minimum");
+  }
+
+  @Test
+  void trusteeMissedThePlan_getsItAgain_andNoWindowIsLost() {
+    List<Device> devices = enrol(3, HELD);
+    trustees.get(1).crash();
+    launch(TOTALS);
+    trustees.get(1).start();
+    trustees
+        .get(1)
+        .host()
+        .follow(Map.of(0, (long) world.logs().of(world.topics().trustees()).size()));
+    world.restartAll();
+
+    report(0, devices);
+
+    assertThat(outcomes()).containsExactly("7/3");
+    assertThat(world.counted(Counters.Event.TRUSTEE_REFUSALS)).containsEntry("unknown_plan", 1L);
+  }
+
+  @Test
+  void deferredToken_crashBetweenCommitAndSend_isStillSent() {
+    List<Device> devices = enrol(3, HELD);
+    launch(TOTALS);
+    host.crash();
+    report(0, devices);
+    host.start();
+    host.host()
+        .process(
+            world.logs().of(world.topics().requests()).stream().map(Logs.Message::value).toList(),
+            minute(0));
+    IntStream.range(0, world.partitions())
+        .forEach(
+            partition ->
+                host.host()
+                    .follow(
+                        Map.of(
+                            partition,
+                            (long)
+                                world
+                                    .logs()
+                                    .partition(world.topics().requests(), partition)
+                                    .size())));
+
+    host.host().process(List.of(), minute(1));
+    world.restartAll();
+    world.settle();
+
+    assertThat(outcomes()).containsExactly("7/3");
+  }
+
+  @Test
+  void renewedOrLapsedCertificateInTheConfiguration_isPassedOver() {
+    for (Instant until : List.of(START.minusSeconds(1), START.plusSeconds(3600))) {
+      world
+          .trusteeCertificates()
+          .add(
+              0,
+              world
+                  .issuer()
+                  .issue(
+                      Role.TRUSTEE, "t0", trusteeKeys.get(0).publicKeys(), Instant.EPOCH, until));
+    }
+    List<Device> devices = enrol(3, HELD);
+    launch(TOTALS);
+
+    report(0, devices);
+
+    assertThat(outcomes()).containsExactly("7/3");
+  }
+
+  @Test
+  void explain_tooFewOwners_saysSoAndBlamesNoProtocol() {
+    enrol(2, HELD);
+
+    assertThat(explain(TOTALS)).anyMatch(line -> line.endsWith("(floor_too_low)"));
   }
 
   @Test

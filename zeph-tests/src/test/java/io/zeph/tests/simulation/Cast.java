@@ -63,11 +63,6 @@ final class Cast implements AutoCloseable {
   private static final List<List<String>> OWNERS_BY_HOST =
       List.of(List.of("a", "b"), List.of("c", "d"), List.of("e", "f"));
 
-  static {
-    // The liar's invented descriptors would fill the log.
-    System.setProperty("org.slf4j.simpleLogger.log.io.zeph.controller.internal.trustee", "error");
-  }
-
   /** An owner. One whom the pinned issuer never certified has no host. */
   record Person(String name, int host, Bytes certificate, PublicKeys keys, Bytes id) {
     boolean isCertified() {

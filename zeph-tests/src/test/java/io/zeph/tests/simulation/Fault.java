@@ -51,7 +51,9 @@ enum Fault {
   TRUSTEE_CLOCK_JUMPED,
   TRUSTEE_RESTORED,
   /** A plan whose trustee the owner did not name, or which only has the name. */
-  FOREIGN_TRUSTEE;
+  FOREIGN_TRUSTEE,
+  /** Its masks would add up to a multiple of one. */
+  TRUSTEE_LISTED_TWICE;
 
   boolean needsTrustees() {
     return name().contains("TRUSTEE");

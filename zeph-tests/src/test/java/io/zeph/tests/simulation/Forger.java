@@ -81,7 +81,8 @@ final class Forger {
     Consumer<byte[]> readers =
         panel == null ? this::toAll : message -> toTrustees(message, trustee -> true);
     readers.accept(Broadcast.FORMAT.encode(new Broadcast.SignedPlan(encoded, signature)));
-    readers.accept(Broadcast.FORMAT.encode(new Broadcast.RosterChunk(id, 0, roster)));
+    readers.accept(
+        Broadcast.FORMAT.encode(Broadcast.RosterChunk.signed(id, 0, roster, service.keys())));
     if (panel != null) {
       List<Broadcast.Place> places =
           IntStream.range(0, roster.size())

@@ -25,7 +25,8 @@ final class Liar {
           Fault.FINER_WINDOW,
           Fault.SPLICED_SEALS,
           Fault.SWAPPED_RECIPIENT,
-          Fault.FOREIGN_TRUSTEE);
+          Fault.FOREIGN_TRUSTEE,
+          Fault.TRUSTEE_LISTED_TWICE);
 
   private final Stage stage;
   private final Scheduler scheduler;
@@ -146,6 +147,9 @@ final class Liar {
     List<Bytes> all = stage.cast().trustees.stream().map(Cast.Notary::certificate).toList();
     if (!scheduler.withTrustees || shape == Shape.STREAMS || dice.chance(0.1)) {
       return List.of();
+    }
+    if (lie == Fault.TRUSTEE_LISTED_TWICE) {
+      return List.of(all.get(0), all.get(0));
     }
     return lie == Fault.FOREIGN_TRUSTEE
         ? List.of(dice.chance(0.5) ? all.get(1) : stage.cast().falseTrustee)

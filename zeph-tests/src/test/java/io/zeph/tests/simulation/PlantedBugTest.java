@@ -133,6 +133,13 @@ class PlantedBugTest {
             "Plan.recipient",
             null),
         bug(
+            Invariant.ONLY_THE_SET_OPENS,
+            "a trustee may be listed twice",
+            Fault.TRUSTEE_LISTED_TWICE,
+            "internal.Context",
+            "Panel.repeatsKey",
+            false),
+        bug(
             Invariant.ONE_FINAL_ROW,
             "a window waits for ever",
             Fault.MESSAGE_LOST,

@@ -61,6 +61,10 @@ abstract class StationParty<S extends Station<?>> extends Party {
     List<Outgoing> replies = host.process(inbox.subList(position, end), readClock());
     // The audit sees a token when it is committed, whether or not it ever leaves.
     replies.forEach(reply -> audit.accept(reply.value().toArray()));
+    host.outbox().stream()
+        .map(Outbox.Entry::message)
+        .filter(message -> message.topic().equals(stage.cast().topics.replies()))
+        .forEach(message -> audit.accept(message.value().toArray()));
     if (!replies.isEmpty() && crashesBeforeSend()) {
       replies.subList(0, dice.below(replies.size())).forEach(stage.network()::fromController);
       crash();

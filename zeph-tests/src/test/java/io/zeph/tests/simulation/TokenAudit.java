@@ -150,6 +150,9 @@ final class TokenAudit {
         listed.stream().filter(each -> made.owner().trusted().contains(each.name())).toList();
     Invariant.ONLY_THE_SET_OPENS.require(
         !trusted.isEmpty(), () -> made.owner().name() + " trusts none of the plan's trustees");
+    Invariant.ONLY_THE_SET_OPENS.require(
+        Set.copyOf(plan.panel().certificates()).size() == plan.panel().certificates().size(),
+        () -> "a token has one mask twice, which leaves its lowest bits open");
     for (Cast.Notary honest : trusted) {
       long[] values = made.token().values().array().clone();
       listed.stream()

@@ -87,6 +87,7 @@ public final class Context {
         !plan.deployment().equals(settings.topics().deployment())
             || plan.floor() < 0
             || plan.colluders() < 0
+            || (plan.panel() != null && plan.panel().repeatsKey())
             || (single && (plan.rosterSize() != 1 || plan.panel() != null))
             || (plan.disclosure().scope() == Disclosure.Scope.EVENTS && plan.recipient() != null);
     return invalid ? Refusal.INVALID_PLAN : null;

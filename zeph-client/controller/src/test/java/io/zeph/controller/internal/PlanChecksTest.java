@@ -141,7 +141,7 @@ class PlanChecksTest extends HostFixture {
     Collections.swap(swapped, 1, 2);
     zeph.send(
         server.announcement().get(0),
-        Broadcast.FORMAT.encode(new Broadcast.RosterChunk(server.id, 0, swapped)));
+        Broadcast.FORMAT.encode(Broadcast.RosterChunk.signed(server.id, 0, swapped, zeph.service)));
     assertThat(server.verdict(FIRST)).isEqualTo("unknown_plan");
 
     zeph.send(server.announcement());

@@ -55,8 +55,11 @@ public final class Server {
     List<Broadcast> parts = new ArrayList<>(List.of(new Broadcast.SignedPlan(encoded, signature)));
     for (int first = 0; first < roster.size(); first += 2) {
       parts.add(
-          new Broadcast.RosterChunk(
-              id, first, roster.subList(first, Math.min(roster.size(), first + 2))));
+          Broadcast.RosterChunk.signed(
+              id,
+              first,
+              roster.subList(first, Math.min(roster.size(), first + 2)),
+              deployment.service));
     }
     return parts.stream().map(Broadcast.FORMAT::encode).toList();
   }

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * remembered; role, expiry and revocation are checked on every call. Immutable and thread-safe.
  */
 public final class Trust {
+  public static final int MAX_CERTIFICATE_BYTES = 16 * 1024;
+
   private static final int CACHED_CERTIFICATES = 32_768;
   private static final Set<ASN1ObjectIdentifier> UNDERSTOOD_EXTENSIONS =
       Set.of(Extension.basicConstraints, Extension.keyUsage, Extension.subjectAlternativeName);

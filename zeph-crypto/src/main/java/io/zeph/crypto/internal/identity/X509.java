@@ -25,7 +25,6 @@ final class X509 {
       new AlgorithmIdentifier(new ASN1ObjectIdentifier("1.3.101.112"));
 
   private static final int MAX_NAME_BYTES = 4096;
-  private static final int MAX_CERTIFICATE_BYTES = 16 * 1024;
 
   private X509() {}
 
@@ -45,7 +44,7 @@ final class X509 {
 
   /** Accepts strict DER only, so that one certificate has one encoding. */
   static X509CertificateHolder certificate(Bytes der) {
-    if (der.length() > MAX_CERTIFICATE_BYTES) {
+    if (der.length() > Trust.MAX_CERTIFICATE_BYTES) {
       throw new IllegalArgumentException("the certificate is larger than 16 KiB");
     }
     return parsing(

@@ -32,7 +32,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The transformer's role for one partition of the replies topic. It takes each window of its plans
@@ -136,10 +135,7 @@ public final class Coordinator implements Machine {
     if (refusal != null && !ready.deferred()) {
       desk.service.counters().add(Counters.Event.STREAMS_EXCLUDED, refusal.code(), 1);
     }
-    republishIfLost(plan, refusal);
-  }
 
-  private void republishIfLost(LivePlan plan, @Nullable Refusal refusal) {
     if (refusal == Refusal.UNKNOWN_PLAN && lostPlans.add(plan.id())) {
       desk.post.toManager(new Command.Republish(plan.route(), plan.id()));
     }
@@ -201,8 +197,8 @@ public final class Coordinator implements Machine {
         .isEmpty()) {
       return Optional.of(Rejection.FORGED);
     }
-    republishIfLost(plan, answer.refusal());
-    return offer(plan.id(), answer.windowStart(), now, round -> round.onTrusteeAnswer(answer));
+
+    return offer(plan.id(), answer.windowStart(), now, round -> round.onTrusteeAnswer(answer, now));
   }
 
   private Optional<Rejection> offer(
@@ -215,6 +211,8 @@ public final class Coordinator implements Machine {
   private void onControl(ToCoordinator message, long now) {
     if (message instanceof Seats seats) {
       desk.plans.add(seats);
+    } else if (message instanceof ToCoordinator.Paper paper) {
+      desk.papers.add(paper);
     } else if (message instanceof Generation generation) {
       desk.plans.install(generation).ifPresent(plan -> onGeneration(plan, now));
     } else if (message instanceof ToCoordinator.Status status) {

@@ -13,6 +13,7 @@ import io.zeph.server.internal.roster.PlanBook;
 import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
@@ -21,6 +22,7 @@ import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +46,10 @@ final class Desk {
   final Table<RunningSum> sums;
   final Table<MaskedTokens.HeldToken> tokens;
   final Table<Answers.Answered> answered;
+  final TrusteePapers papers;
+
+  /** Controllers whose tags a trustee has refused. After a restart, each costs one more window. */
+  final Set<Bytes> spoilers = Collections.newSetFromMap(Lru.map(100_000));
 
   Desk(Service service, int partition, Store store, Effects effects) {
     this.service = service;
@@ -55,6 +61,7 @@ final class Desk {
     sums = new Table<>(store, "running sum", 'v', RunningSum.class);
     tokens = new Table<>(store, "held token", 'h', MaskedTokens.HeldToken.class);
     answered = new Table<>(store, "answered party", 'b', Answers.Answered.class);
+    papers = new TrusteePapers(store, post);
   }
 
   /** Tells the set to the controllers of some seats, and returns its hash. */
@@ -113,6 +120,7 @@ final class Desk {
     post.toControllers(plan.requestPartitions(), retire);
     if (plan.hasTrustees()) {
       post.toTrustees(Broadcast.FORMAT.encode(retire));
+      papers.remove(plan.id());
     }
     post.toShards(plan.shards(), new ToShard.Drop(plan.id()));
     plans.remove(plan);

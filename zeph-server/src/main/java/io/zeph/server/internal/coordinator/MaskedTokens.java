@@ -3,18 +3,22 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
- * The tokens of one window of a plan with trustees. Each is stored until the set is fixed, since
- * its stream may still be excluded.
+ * The tokens of one window of a plan with trustees. Each is stored until the window ends, since its
+ * stream may still be excluded, or a trustee may need the set again.
  */
 final class MaskedTokens {
   record HeldToken(Descriptor descriptor, Words values) {}
@@ -27,6 +31,7 @@ final class MaskedTokens {
   private final Window window;
   private final Key key;
   private final SeatFlags flags;
+  private final Set<Bytes> reminded = new HashSet<>();
 
   MaskedTokens(Desk desk, LivePlan plan, Window window, Key key, SeatFlags flags) {
     this.desk = desk;
@@ -63,13 +68,47 @@ final class MaskedTokens {
     return new Shown(parts.get(0).header().hash(), total);
   }
 
-  /** Drops the tokens, and tells controllers that still owe one to spend nothing on it. */
+  /**
+   * Gives a trustee that lacks the plan all that it needs, once. Owners have paid for this window.
+   */
+  void remind(Bytes trustee, Membership members, long now) {
+    if (reminded.add(trustee)) {
+      desk.papers.resend(plan.id(), now);
+      showToTrustees(members);
+      desk.post.hurry();
+    }
+  }
+
+  /** Notes the seats whose tags a trustee has refused. Only trustees can check those. */
+  void blame(List<Integer> seats, Membership members) {
+    seats.stream()
+        .filter(seat -> seat >= 0 && members.contains(seat))
+        .forEach(seat -> desk.spoilers.add(plan.seats().get(seat).controller()));
+  }
+
+  /** Comes before the set is fixed. */
+  void excludeSpoilers() {
+    for (Seat seat : desk.spoilers.isEmpty() ? List.<Seat>of() : plan.seats()) {
+      if (desk.spoilers.contains(seat.controller())
+          && flags.set(seat.index(), SeatFlags.EXCLUDED)) {
+        desk.service
+            .counters()
+            .add(Counters.Event.STREAMS_EXCLUDED, Refusal.INVALID_DESCRIPTOR.code(), 1);
+      }
+    }
+    flags.save();
+  }
+
+  /** Tells controllers that still owe a token to spend nothing on it. */
   void close() {
     desk.announce(
         plan,
         window,
         Bytes.EMPTY,
         seat -> flags.wasAsked(seat) && !flags.has(seat, SeatFlags.READY | SeatFlags.REFUSED));
+  }
+
+  void delete() {
     for (Seat seat : plan.seats()) {
       if (flags.has(seat.index(), SeatFlags.READY)) {
         desk.tokens.delete(key.and(seat.index()));

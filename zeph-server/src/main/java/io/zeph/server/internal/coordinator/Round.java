@@ -217,7 +217,7 @@ final class Round {
     return true;
   }
 
-  Optional<Rejection> onTrusteeAnswer(TrusteeAnswer answer) {
+  Optional<Rejection> onTrusteeAnswer(TrusteeAnswer answer, long now) {
     if (fixed == null || !state.setHash().equals(answer.setHash())) {
       return Optional.of(Rejection.WRONG_SET);
     }
@@ -225,7 +225,12 @@ final class Round {
     if (refusal != null) {
       if (fixed.answers().awaits(answer.trustee())) {
         desk.service.counters().add(Counters.Event.TRUSTEE_REFUSALS, refusal.code(), 1);
-        end(Withheld.TRUSTEE_REFUSED);
+        if (refusal == Refusal.UNKNOWN_PLAN) {
+          masked.remind(answer.trustee(), fixed.members(), now);
+        } else {
+          masked.blame(answer.wrongTags(), fixed.members());
+          end(Withheld.TRUSTEE_REFUSED);
+        }
       }
     } else if (answer.values().length() != plan.disclosure().outputWidth()
         || !fixed.answers().fits(answer.sealedPad())) {
@@ -308,6 +313,9 @@ final class Round {
   }
 
   private void fix(long now) {
+    if (plan.hasTrustees()) {
+      masked.excludeSpoilers();
+    }
     Membership members = new Membership(plan, flags, desk.service.partitions());
     Optional<Withheld> shortfall = members.shortfall();
     if (shortfall.isPresent()) {
@@ -380,6 +388,9 @@ final class Round {
     ended = true;
     desk.rounds.delete(key);
     desk.sums.delete(key);
+    if (plan.hasTrustees()) {
+      masked.delete();
+    }
     flags.delete();
     if (fixed != null) {
       fixed.answers().delete();

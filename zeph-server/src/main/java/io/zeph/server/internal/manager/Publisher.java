@@ -9,6 +9,7 @@ import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.Seats;
+import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.runtime.Chunks;
@@ -24,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** Sends a group's plan and roster to all who need them. */
@@ -159,19 +159,18 @@ final class Publisher {
           .add(new Broadcast.Place(seat.index(), seat.controller(), seat.stream(), seat.counted()));
     }
     Bytes plan = Bytes.of(Plan.FORMAT.encode(generation.plan()));
+    List<Broadcast> roster = withRoster(generation.id(), plan, entries);
     if (generation.plan().panel() == null) {
-      sendRoster(
-          generation.id(),
-          plan,
-          entries,
-          message -> post.toControllers(byPartition.keySet(), message));
+      roster.forEach(message -> post.toControllers(byPartition.keySet(), message));
       return;
     }
-    sendRoster(
-        generation.id(),
-        plan,
-        entries,
-        message -> post.toTrustees(Broadcast.FORMAT.encode(message)));
+    for (int number = 0; number < roster.size(); number++) {
+      byte[] message = Broadcast.FORMAT.encode(roster.get(number));
+      post.toTrustees(message);
+      post.toCoordinator(
+          generation.plan().route(),
+          new ToCoordinator.Paper(generation.id(), number, Bytes.of(message)));
+    }
     byPartition.forEach(
         (partition, places) ->
             Chunks.of(places, PLACES_PER_SEATING)
@@ -182,16 +181,18 @@ final class Publisher {
                             Broadcast.Seating.signed(plan, some, service.keys()))));
   }
 
-  private void sendRoster(
-      Bytes id, Bytes plan, List<RosterEntry> entries, Consumer<Broadcast> out) {
-    out.accept(
+  private List<Broadcast> withRoster(Bytes id, Bytes plan, List<RosterEntry> entries) {
+    List<Broadcast> messages = new ArrayList<>();
+    messages.add(
         new Broadcast.SignedPlan(plan, service.keys().sign(Broadcast.SignedPlan.LABEL, plan)));
     for (int first = 0, end = 0; first < entries.size(); first = end) {
       for (int bytes = 0; end < entries.size() && bytes < CERTIFICATE_BYTES_PER_CHUNK; end++) {
         bytes += entries.get(end).certificate().length() + 3 * entries.get(end).stream().length();
       }
-      out.accept(new Broadcast.RosterChunk(id, first, entries.subList(first, end)));
+      messages.add(
+          Broadcast.RosterChunk.signed(id, first, entries.subList(first, end), service.keys()));
     }
+    return messages;
   }
 
   private static List<Seats> chunks(Generation generation, List<Seat> seats) {

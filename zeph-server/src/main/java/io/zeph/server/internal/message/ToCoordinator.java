@@ -14,7 +14,8 @@ public sealed interface ToCoordinator
         ToCoordinator.Partial,
         ToCoordinator.Deadline,
         ToCoordinator.Pause,
-        ToCoordinator.Stop {
+        ToCoordinator.Stop,
+        ToCoordinator.Paper {
 
   Format<ToCoordinator> FORMAT = Format.of("coordinator message", 'C', 1, ToCoordinator.class);
 
@@ -49,4 +50,7 @@ public sealed interface ToCoordinator
 
   /** The query has ended. */
   record Stop(String route) implements ToCoordinator {}
+
+  /** A copy of a message that gave the trustees a plan or a part of its roster. */
+  record Paper(Bytes plan, int number, Bytes message) implements ToCoordinator {}
 }

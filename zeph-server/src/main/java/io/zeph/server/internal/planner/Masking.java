@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * Which streams can take part under each protocol. A group has one: the owners choose, not the
@@ -45,17 +45,24 @@ final class Masking {
             .orElse(demands);
   }
 
-  /** The protocol with the larger roster, and on a tie the one without a third party. */
-  Protocol choose(List<Candidate> candidates, Function<List<Candidate>, List<Candidate>> pick) {
+  /**
+   * The protocol with the larger roster, and on a tie the one without a third party. If neither has
+   * any, the owners of the more popular one are told that they are too few.
+   */
+  Protocol choose(List<Candidate> candidates, UnaryOperator<List<Candidate>> pick) {
     if (available.isEmpty()
         || candidates.stream().noneMatch(each -> asksFor(each, Protocol.TRUSTEES))) {
       return Protocol.PAIRWISE;
     }
-    List<Candidate> with = pick.apply(under(Protocol.TRUSTEES, candidates, refusal -> {}));
-    List<Candidate> without = pick.apply(under(Protocol.PAIRWISE, candidates, refusal -> {}));
-    return with.size() > without.size() && !trusteesOf(with).isEmpty()
-        ? Protocol.TRUSTEES
-        : Protocol.PAIRWISE;
+    List<Candidate> willing = under(Protocol.TRUSTEES, candidates, refusal -> {});
+    List<Candidate> others = under(Protocol.PAIRWISE, candidates, refusal -> {});
+    List<Candidate> with = pick.apply(willing);
+    List<Candidate> without = pick.apply(others);
+    boolean better =
+        with.isEmpty() && without.isEmpty()
+            ? willing.size() > others.size()
+            : with.size() > without.size() && !trusteesOf(with).isEmpty();
+    return better ? Protocol.TRUSTEES : Protocol.PAIRWISE;
   }
 
   List<Candidate> under(Protocol protocol, List<Candidate> candidates, Consumer<Refusal> leaveOut) {

@@ -11,7 +11,7 @@ import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -70,15 +70,17 @@ public final class Service {
 
   /** The trustees that the operator works with, as far as their certificates hold at a time. */
   public List<Identity> trustees(long now) {
-    List<Identity> certified = new ArrayList<>();
+    Map<Bytes, Identity> byKey = new LinkedHashMap<>();
     for (Bytes certificate : trustees.get()) {
       try {
-        certified.add(trust().verify(certificate, Role.TRUSTEE, Instant.ofEpochMilli(now)));
+        Identity trustee = trust().verify(certificate, Role.TRUSTEE, Instant.ofEpochMilli(now));
+        // A renewal has the same key, and a plan must not list one twice.
+        byKey.putIfAbsent(trustee.keys().agreement(), trustee);
       } catch (UntrustedException e) {
         // Owners who trust no other are left out, and EXPLAIN says so.
       }
     }
-    return certified;
+    return List.copyOf(byKey.values());
   }
 
   public Timing timing() {

@@ -25,8 +25,29 @@ public sealed interface Broadcast
     public static final String LABEL = "zeph/v1/plan-signature";
   }
 
-  /** Entries from the index {@code first} on. The plan's Merkle root vouches for them. */
-  record RosterChunk(Bytes plan, int first, List<RosterEntry> entries) implements Broadcast {}
+  /**
+   * Entries from the index {@code first} on. The plan's Merkle root vouches for them all, and the
+   * service's signature lets a reader store these before it has the rest.
+   */
+  record RosterChunk(Bytes plan, int first, List<RosterEntry> entries, Bytes signature)
+      implements Broadcast {
+    public static final String LABEL = "zeph/v1/roster-signature";
+
+    public static RosterChunk signed(
+        Bytes plan, int first, List<RosterEntry> entries, PrivateKeys service) {
+      return new RosterChunk(
+          plan,
+          first,
+          entries,
+          service.sign(LABEL, new RosterChunk(plan, first, entries, Bytes.EMPTY).signedBytes()));
+    }
+
+    /** A hash, since Ed25519 reads its message twice. */
+    public Bytes signedBytes() {
+      return Hashes.sha256(
+          LABEL, FORMAT.encode(new RosterChunk(plan, first, entries, Bytes.EMPTY)));
+    }
+  }
 
   /**
    * The fixed set of a window. An empty set says that no token is wanted, which frees reservations.

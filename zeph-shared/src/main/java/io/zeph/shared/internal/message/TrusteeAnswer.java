@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.Words;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param refusal why there are no values, if there are none
  * @param values minus the sum of its masks over the set, plus any noise and any recipient's pad
  * @param sealedPad empty unless the plan names a recipient
+ * @param wrongTags some or all of the members whose tags are the cause of a refusal
  */
 public record TrusteeAnswer(
     Bytes plan,
@@ -20,7 +22,8 @@ public record TrusteeAnswer(
     Bytes setHash,
     @Nullable Refusal refusal,
     Words values,
-    Bytes sealedPad) {
+    Bytes sealedPad,
+    List<Integer> wrongTags) {
   public static final Format<TrusteeAnswer> FORMAT =
       Format.of("trustee answer", 'U', 1, TrusteeAnswer.class);
 }

@@ -24,6 +24,15 @@ public record Panel(List<Bytes> certificates, int countedOwners, List<Sensitivit
     reaches = List.copyOf(reaches);
   }
 
+  /**
+   * A trustee that is listed k times would mask with k times one keystream, whose low bits are 0.
+   */
+  public boolean repeatsKey() {
+    List<Identity> trustees = claimedTrustees();
+    return trustees.stream().map(each -> each.keys().agreement()).distinct().count()
+        < trustees.size();
+  }
+
   /** What the certificates claim, <b>unchecked</b>, or none if one cannot be read. */
   public List<Identity> claimedTrustees() {
     try {

@@ -68,7 +68,7 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(Broadcast.FORMAT, new Broadcast.SignedPlan(id, id)),
         new Sample<>(
             Broadcast.FORMAT,
-            new Broadcast.RosterChunk(id, 0, List.of(new RosterEntry("s", id, true)))),
+            new Broadcast.RosterChunk(id, 0, List.of(new RosterEntry("s", id, true)), id)),
         new Sample<>(
             Broadcast.FORMAT,
             new Broadcast.Members(id, window, id, List.of(new Broadcast.MemberTag(id, id)))),
@@ -83,7 +83,8 @@ record Sample<T>(Format<T> format, T value) {
                 id,
                 0,
                 List.of(descriptor))),
-        new Sample<>(TrusteeAnswer.FORMAT, new TrusteeAnswer(id, id, 0, id, null, words, id)),
+        new Sample<>(
+            TrusteeAnswer.FORMAT, new TrusteeAnswer(id, id, 0, id, null, words, id, List.of())),
         new Sample<>(Broadcast.FORMAT, new Broadcast.Retire(id, id)),
         new Sample<>(
             CipherRecord.FORMAT,

@@ -4,7 +4,9 @@ import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.Counters;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.wire.MalformedException;
@@ -119,6 +121,16 @@ public abstract class PlanShelf<P> {
     Draft draft = drafts.get(chunk.plan());
     if (draft == null || chunk.first() != draft.entries().size() || chunk.entries().isEmpty()) {
       return;
+    }
+    if (!isSigned(Broadcast.RosterChunk.LABEL, chunk.signedBytes(), chunk.signature())) {
+      return;
+    }
+    if (chunk.entries().stream()
+        .anyMatch(
+            entry ->
+                entry.certificate().length() > Trust.MAX_CERTIFICATE_BYTES
+                    || !Names.isValid(entry.stream()))) {
+      throw new MalformedException("a roster has an impossible entry");
     }
     draft.entries().addAll(chunk.entries());
     if (draft.entries().size() < draft.plan().rosterSize()) {

@@ -2,6 +2,7 @@ package io.zeph.controller.internal.round;
 
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.Counters;
+import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.plan.Seat;
 import io.zeph.controller.internal.plan.Terms;
 import io.zeph.crypto.internal.Bytes;
@@ -90,6 +91,12 @@ final class RequestAnswerer {
         .add(new Answers.Answer(Bytes.utf8(stream), token));
     desk.reservations().free(claim);
     context.counters().add(Counters.Event.TOKENS_ISSUED);
-    desk.replies().send(desk.replies().token(seat.plan(), token));
+    Outgoing message = desk.replies().token(seat.plan(), token);
+    if (claim.status == Claim.Status.NEW) {
+      desk.replies().send(message);
+    } else {
+      // Its request was deferred, and will not be read again after a crash.
+      context.outbox().add(message);
+    }
   }
 }

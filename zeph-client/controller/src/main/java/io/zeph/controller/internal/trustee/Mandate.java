@@ -9,6 +9,7 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.crypto.internal.noise.Noise;
 import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
@@ -20,12 +21,11 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One plan as a trustee holds it. It makes the checks for which controllers lack the roster. */
 final class Mandate {
-  private static final Logger LOG = LoggerFactory.getLogger(Mandate.class);
+  /** Keeps a refusal small. */
+  private static final int MAX_WRONG_TAGS = 10_000;
 
   private final Context context;
   private final Bytes id;
@@ -79,8 +79,17 @@ final class Mandate {
     return context.isCurrent(context.service()) ? null : Refusal.CERTIFICATE_INVALID;
   }
 
-  /** Checks a set, and gives minus the sum of this trustee's masks over it, with any noise. */
-  Checked<long[]> unmask(Window window, List<Descriptor> set) {
+  /** Whether a set in so many parts could be one of this roster. */
+  boolean fits(int parts) {
+    return parts <= roster.size() / SetPart.MAX_DESCRIPTORS + 2;
+  }
+
+  /**
+   * Checks a set, and gives minus the sum of this trustee's masks over it, with any noise.
+   *
+   * @param wrongTags receives members whose tags do not verify
+   */
+  Checked<long[]> unmask(Window window, List<Descriptor> set, List<Integer> wrongTags) {
     long[] values = new long[plan.disclosure().outputWidth()];
     BitSet owners = new BitSet();
     int previous = -1;
@@ -89,13 +98,8 @@ final class Mandate {
       if (member <= previous || member >= roster.size()) {
         return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
       }
-      if (!subtractMask(window, descriptor, values)) {
-        // The transformer cannot check tags, so only here can a controller that spoils them be
-        // found.
-        LOG.warn(
-            "Refusing a set: a wrong tag for the controller {}",
-            members.get(member).identity().keys().id());
-        return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
+      if (!subtractMask(window, descriptor, values) && wrongTags.size() < MAX_WRONG_TAGS) {
+        wrongTags.add(member);
       }
       previous = member;
       if (plan.disclosure().noisy() && roster.ownerHasOtherStreams(member)) {
@@ -104,6 +108,9 @@ final class Mandate {
       if (roster.entry(member).counted() && members.get(member).isCertified(context)) {
         owners.set(roster.owner(member));
       }
+    }
+    if (!wrongTags.isEmpty()) {
+      return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
     }
     if (owners.cardinality() < plan.floor()) {
       return Checked.refuse(Refusal.FLOOR_TOO_LOW);

@@ -26,7 +26,7 @@ import io.zeph.shared.internal.wire.MalformedException;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /** A trustee's side of the protocol for a window. The caller commits what this writes. */
 public final class Trusteeship implements Station.State {
@@ -78,7 +78,13 @@ public final class Trusteeship implements Station.State {
     answers.expire();
     pending.expire();
     mandates.prune();
-    pending.headers().forEach(header -> consider(header, header.hash()));
+    // No message that is read again after a crash would bring these answers back.
+    pending
+        .headers()
+        .forEach(
+            header ->
+                consider(header, header.hash())
+                    .ifPresent(answer -> context.outbox().add(addressed(header, answer))));
   }
 
   /** A trustee promises nothing ahead, and checks certificates for each set. */
@@ -115,54 +121,65 @@ public final class Trusteeship implements Station.State {
       return;
     }
     Bytes setHash = header.hash();
-    if (!logbook.hasAnswered(header.plan(), header.window())) {
+    Mandate mandate = mandates.find(header.plan());
+    boolean last = part.number() == header.parts().size() - 1;
+    Optional<Bytes> reply = Optional.empty();
+    if (logbook.hasAnswered(header.plan(), header.window())) {
+      reply = last ? Optional.of(repeat(header, setHash)) : reply;
+    } else if (mandate == null) {
+      reply = last ? Optional.of(refusal(header, setHash, Refusal.UNKNOWN_PLAN, List.of())) : reply;
+    } else if (part.descriptors().size() > SetPart.MAX_DESCRIPTORS
+        || !mandate.fits(header.parts().size())) {
+      throw new MalformedException("a set is larger than its roster");
+    } else {
       pending.add(setHash, part);
-      consider(header, setHash);
-    } else if (part.number() == header.parts().size() - 1) {
-      repeat(header, setHash);
+      reply = consider(header, setHash);
     }
+    reply.ifPresent(message -> replies.add(addressed(header, message)));
   }
 
   /** A restore can only make up for answers that were not ahead of the clock, so those wait. */
-  private void consider(SetPart.Header header, Bytes setHash) {
+  private Optional<Bytes> consider(SetPart.Header header, Bytes setHash) {
     if (header.window().start() > context.now() + Account.CLOCK_SKEW_MILLIS) {
-      return;
+      return Optional.empty();
     }
-    pending
-        .whole(setHash, header.parts().size())
-        .ifPresent(
-            set -> {
-              pending.remove(setHash);
-              Refusal refusal = answer(header, setHash, set);
-              if (refusal != null) {
-                refuse(header, setHash, refusal);
-              }
-            });
+    Optional<List<Descriptor>> set = pending.whole(setHash, header.parts().size());
+    if (set.isEmpty()) {
+      return Optional.empty();
+    }
+    pending.remove(setHash);
+    List<Integer> wrongTags = new ArrayList<>();
+    Checked<Bytes> answer = answer(header, setHash, set.get(), wrongTags);
+    return Optional.of(
+        answer.isRefused()
+            ? refusal(header, setHash, answer.refusal(), wrongTags)
+            : answer.value());
   }
 
-  private @Nullable Refusal answer(SetPart.Header header, Bytes setHash, List<Descriptor> set) {
+  private Checked<Bytes> answer(
+      SetPart.Header header, Bytes setHash, List<Descriptor> set, List<Integer> wrongTags) {
     Mandate mandate = mandates.find(header.plan());
     if (mandate == null) {
-      return Refusal.UNKNOWN_PLAN;
+      return Checked.refuse(Refusal.UNKNOWN_PLAN);
     }
     Window window = header.window();
     Refusal refusal = mandate.check(window);
     if (refusal != null) {
-      return refusal;
+      return Checked.refuse(refusal);
     }
     if (logbook.hasAnswered(header.plan(), window)) {
-      return Refusal.ALREADY_ANSWERED;
+      return Checked.refuse(Refusal.ALREADY_ANSWERED);
     }
     if (logbook.mayHaveForgotten(window)) {
-      return Refusal.BEFORE_RESTORE;
+      return Checked.refuse(Refusal.BEFORE_RESTORE);
     }
-    Checked<long[]> values = mandate.unmask(window, set);
+    Checked<long[]> values = mandate.unmask(window, set, wrongTags);
     return values.isRefused()
-        ? values.refusal()
+        ? Checked.refuse(values.refusal())
         : commit(header, setHash, mandate.plan(), values.value());
   }
 
-  private @Nullable Refusal commit(SetPart.Header header, Bytes setHash, Plan plan, long[] values) {
+  private Checked<Bytes> commit(SetPart.Header header, Bytes setHash, Plan plan, long[] values) {
     Window window = header.window();
     PublicKeys recipient = plan.recipient();
     Bytes sealedPad;
@@ -173,43 +190,48 @@ public final class Trusteeship implements Station.State {
               : RecipientPad.add(
                   recipient, header.plan(), window.start(), values, context.random());
     } catch (WeakKeyException e) {
-      return Refusal.INVALID_PLAN;
+      return Checked.refuse(Refusal.INVALID_PLAN);
     }
     Bytes answer =
         tagged(
             new TrusteeAnswer(
-                header.plan(), id, window.start(), setHash, null, Words.wrap(values), sealedPad));
+                header.plan(),
+                id,
+                window.start(),
+                setHash,
+                null,
+                Words.wrap(values),
+                sealedPad,
+                List.of()));
     logbook.record(header.plan(), window);
     answers.store(header.plan(), window, setHash, List.of(new Answers.Answer(id, answer)));
     context.counters().add(Counters.Event.TOKENS_ISSUED);
-    send(header, answer);
-    return null;
+    return Checked.accept(answer);
   }
 
   /** Only ever the stored bytes: fresh noise would average away. */
-  private void repeat(SetPart.Header header, Bytes setHash) {
+  private Bytes repeat(SetPart.Header header, Bytes setHash) {
     Bytes answer = answers.find(header.plan(), header.window(), setHash).get(id);
     if (answer == null) {
-      refuse(header, setHash, Refusal.ALREADY_ANSWERED);
-    } else {
-      context.counters().add(Counters.Event.TOKENS_RESENT);
-      send(header, answer);
+      return refusal(header, setHash, Refusal.ALREADY_ANSWERED, List.of());
     }
+    context.counters().add(Counters.Event.TOKENS_RESENT);
+    return answer;
   }
 
-  private void refuse(SetPart.Header header, Bytes setHash, Refusal refusal) {
+  private Bytes refusal(
+      SetPart.Header header, Bytes setHash, Refusal refusal, List<Integer> wrongTags) {
     context.counters().add(refusal);
-    send(
-        header,
-        tagged(
-            new TrusteeAnswer(
-                header.plan(),
-                id,
-                header.window().start(),
-                setHash,
-                refusal,
-                Words.EMPTY,
-                Bytes.EMPTY)));
+    return tagged(
+        new TrusteeAnswer(
+            header.plan(),
+            id,
+            header.window().start(),
+            setHash,
+            refusal,
+            Words.EMPTY,
+            Bytes.EMPTY,
+            wrongTags));
   }
 
   private Bytes tagged(TrusteeAnswer answer) {
@@ -217,7 +239,7 @@ public final class Trusteeship implements Station.State {
     return Bytes.of(TrusteeAnswer.FORMAT.encodeTagged(answer, channel::hmac));
   }
 
-  private void send(SetPart.Header header, Bytes message) {
-    replies.add(new Outgoing(context.settings().topics().replies(), header.route(), message));
+  private Outgoing addressed(SetPart.Header header, Bytes message) {
+    return new Outgoing(context.settings().topics().replies(), header.route(), message);
   }
 }
