@@ -19,8 +19,16 @@ final class Oracle {
   /** A policy, from a time on its controller's clock. */
   record Consent(long since, Rule rule, boolean backfill) {}
 
+  private record Line(int epoch, List<Reading> readings) {
+    List<Reading> between(long start, long end) {
+      return readings.stream()
+          .filter(each -> each.tick() * Cast.TICK >= start && each.tick() * Cast.TICK < end)
+          .toList();
+    }
+  }
+
   private final Map<String, Source> streams = new LinkedHashMap<>();
-  private final Map<String, List<List<Reading>>> lines = new HashMap<>();
+  private final Map<String, List<Line>> lines = new HashMap<>();
   private final Map<Source, List<Consent>> consents = new LinkedHashMap<>();
   private final Set<Source> excused = new HashSet<>();
   private final Map<Source, Integer> devices = new HashMap<>();
@@ -60,24 +68,27 @@ final class Oracle {
   }
 
   /** Starts one history of a stream. A restored or cloned device has its own. */
-  List<Reading> newLine(Source stream, List<Reading> inherited) {
+  List<Reading> newLine(Source stream, int epoch, List<Reading> inherited) {
     List<Reading> line = new ArrayList<>(inherited);
-    lines.computeIfAbsent(stream.name(), unused -> new ArrayList<>()).add(line);
+    lines.computeIfAbsent(stream.name(), unused -> new ArrayList<>()).add(new Line(epoch, line));
     return line;
   }
 
   /** The readings of each history that has any in a window. */
   List<List<Reading>> versions(Source stream, long start, long end) {
     return lines.get(stream.name()).stream()
-        .map(
-            line ->
-                line.stream()
-                    .filter(
-                        each -> each.tick() * Cast.TICK >= start && each.tick() * Cast.TICK < end)
-                    .toList())
+        .map(line -> line.between(start, end))
         .filter(readings -> !readings.isEmpty())
         .distinct()
         .toList();
+  }
+
+  /** A replaced device's readings do not count. */
+  boolean hasReadingsOfNewestDevice(Source stream, long start, long end) {
+    List<Line> all = lines.get(stream.name());
+    int newest = all.stream().mapToInt(Line::epoch).max().orElseThrow();
+    return all.stream()
+        .anyMatch(line -> line.epoch() == newest && !line.between(start, end).isEmpty());
   }
 
   void consent(Source stream, Consent next) {

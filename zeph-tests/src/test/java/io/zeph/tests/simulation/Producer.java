@@ -42,7 +42,7 @@ final class Producer extends Party {
     stage.oracle().addDevice(stream);
     schema = stage.cast().schema;
     encoder = new ReadingEncoder(schema);
-    line = stage.oracle().newLine(stream, List.of());
+    line = stage.oracle().newLine(stream, credentials.epoch(), List.of());
   }
 
   /** Wakes at each tick of its own clock, until it has closed the last window. */
@@ -92,7 +92,7 @@ final class Producer extends Party {
       Backup backup = all.get(Math.max(0, all.size() - 1 - dice.below(6)));
       stop();
       durable = backup.state();
-      line = stage.oracle().newLine(stream, backup.readings());
+      line = stage.oracle().newLine(stream, credentials.epoch(), backup.readings());
     }
   }
 
@@ -120,7 +120,7 @@ final class Producer extends Party {
     if (durable == null) {
       openTick = Math.max(credentials.fromTick(), Chain.firstTick(schema, clock()));
       chain = Chain.start(schema, credentials, limits, dice, openTick);
-      line = stage.oracle().newLine(stream, List.of());
+      line = stage.oracle().newLine(stream, credentials.epoch(), List.of());
     } else {
       openTick = durable.tip().tick();
       chain = Chain.resume(schema, credentials, limits, dice, durable, 0);
@@ -139,7 +139,7 @@ final class Producer extends Party {
       openTick = clock() / Cast.TICK;
     }
     if (newChain) {
-      line = stage.oracle().newLine(stream, List.of());
+      line = stage.oracle().newLine(stream, credentials.epoch(), List.of());
     }
   }
 

@@ -28,7 +28,8 @@ final class RecoveryAudit {
             .filter(stream -> oracle.rulesOver(stream, start).equals(EnumSet.of(Rule.AT_LEAST_3)))
             .filter(
                 stream ->
-                    !oracle.isExcused(stream) && !oracle.versions(stream, start, end).isEmpty())
+                    !oracle.isExcused(stream)
+                        && oracle.hasReadingsOfNewestDevice(stream, start, end))
             .toList();
     if (running.size() != 1
         || !PLAIN.contains(running.get(0).shape())
