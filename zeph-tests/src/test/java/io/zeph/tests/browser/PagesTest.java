@@ -33,6 +33,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,6 +60,12 @@ class PagesTest {
     deployment = daemon.open(() -> LocalDeployment.start(files, UnaryOperator.identity()));
     demo = LiveDemo.start(daemon, deployment, 0, 0);
     browser = daemon.parts().add(new Browser(Files.createDirectory(folder.resolve("downloads"))));
+  }
+
+  @BeforeEach
+  void forgetSessions() {
+    browser.driver().get("about:blank");
+    browser.driver().executeCdpCommand("Network.clearBrowserCookies", Map.of());
   }
 
   @AfterEach
@@ -165,6 +172,22 @@ class PagesTest {
 
     demo.console().tokens().revoke(caller -> caller.name().equals("reader"));
     browser.sees("main", "Your session has ended");
+  }
+
+  @Test
+  void link_whileSignedIn_switchesOnlyAfterConsent() {
+    openAsOwner("home-45");
+    browser.sees("#account", "home-45");
+    String another = PageRoutes.signInLink(demo.privacy().visitor());
+
+    browser.open(another);
+    browser.sees("dialog", "You are signed in as home-45");
+    browser.click("Cancel");
+    browser.sees("#account", "home-45");
+
+    browser.open(another);
+    browser.click("Use the link");
+    browser.sees("#account", LiveDemo.OWNER);
   }
 
   @Test

@@ -1,8 +1,9 @@
 // What surrounds a page: who is signed in, and the way in and out.
 
-import { get, hasCode, mayHaveSession, sessionEvents, signIn, signOut } from "./api.js";
+import { get, hasCode, mayHaveSession, sessionEvents, signOut } from "./api.js";
 import { fill, h, named } from "./dom.js";
 import { sentence } from "./format.js";
+import { followLink, linkCode } from "./link.js";
 import { signInForm } from "./sign-in.js";
 import { clearToast, notice, toast } from "./widgets.js";
 
@@ -25,6 +26,7 @@ export async function startPage({ hint, refusal, show }) {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   const account = /** @type {HTMLElement} */ (document.getElementById("account"));
   let visit = new AbortController();
+  visit.abort();
 
   /** @param {HTMLElement} content */
   function end(content) {
@@ -61,7 +63,7 @@ export async function startPage({ hint, refusal, show }) {
     );
 
   sessionEvents.addEventListener("ended", () => {
-    if (!visit.signal.aborted) askForToken(notice("warn", "Your session has ended."));
+    if (!visit.signal.aborted) askForToken(expiry());
   });
   // A link that is pasted into an open tab changes only the fragment.
   addEventListener("hashchange", () => linkCode() && location.reload());
@@ -73,22 +75,8 @@ export async function startPage({ hint, refusal, show }) {
     await enter();
     if (stale) toast("That link is no longer valid, but this browser was signed in already.");
   } catch (error) {
-    if (!hasCode(error, "unauthenticated")) askForToken(notice("bad", sentence(error)));
+    askForToken(hasCode(error, "unauthenticated") ? expiry() : notice("bad", sentence(error)));
   }
 }
 
-const linkCode = () => new URLSearchParams(location.hash.slice(1)).get("code");
-
-/** Signs in with the code in the address, if there is one. Returns whether it was refused. */
-async function followLink() {
-  const code = linkCode();
-  if (!code) return false;
-  history.replaceState(null, "", location.pathname);
-  try {
-    await signIn(code);
-    return false;
-  } catch (error) {
-    if (hasCode(error, "unauthenticated")) return true;
-    throw error;
-  }
-}
+const expiry = () => notice("warn", "Your session has ended.");
