@@ -13,7 +13,7 @@
   become: "{{ zeph_manage_host | default(true) }}"
   tasks:
     - name: Give the service its identity
-      ansible.builtin.include_role:
+      ansible.builtin.import_role:
         name: zeph_server
         tasks_from: identity
 
@@ -22,7 +22,7 @@
   become: "{{ zeph_manage_host | default(true) }}"
   tasks:
     - name: Give the trustee its identity
-      ansible.builtin.include_role:
+      ansible.builtin.import_role:
         name: zeph_trustee
         tasks_from: identity
 
