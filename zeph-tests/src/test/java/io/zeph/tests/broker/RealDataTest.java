@@ -37,8 +37,6 @@ class RealDataTest {
 
   private static final Path EXAMPLES = Path.of("..", "examples");
   private static final Duration HOUR = Duration.ofHours(1);
-  private static final ObjectMapper JSON =
-      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
   private static List<JsonNode> pairwiseRows;
 
@@ -281,31 +279,8 @@ class RealDataTest {
   }
 
   private List<JsonNode> replay(Object... arguments) throws Exception {
-    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                java.toString(),
-                "-Xmx1g",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-    command.addAll(List.of("replay", "--format", "jsonl", "--bootstrap-server", BROKER.servers()));
-    Arrays.stream(arguments).map(Object::toString).forEach(command::add);
-    Path out = folder.resolve("out");
-    Path err = folder.resolve("err");
-    Process process =
-        new ProcessBuilder(command)
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile())
-            .start();
-    try {
-      assertThat(process.waitFor()).as(Files.readString(err)).isZero();
-    } finally {
-      process.destroyForcibly();
-    }
-    return JSON.readerFor(JsonNode.class).<JsonNode>readValues(out.toFile()).readAll();
+    Stream<String> fixed = Stream.of("replay", "--format", "jsonl", "--bootstrap-server", BROKER.servers());
+    return ZephProcess.run(folder, Stream.concat(fixed, Stream.of(arguments))).rows();
   }
 
   private Path write(String name, String text) throws IOException {
