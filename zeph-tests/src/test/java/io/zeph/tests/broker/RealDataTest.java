@@ -3,10 +3,7 @@ package io.zeph.tests.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.zeph.cli.Main;
 import io.zeph.tests.oracle.Datasets;
 import io.zeph.tests.oracle.Oracle;
 import java.io.IOException;
@@ -16,8 +13,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +20,7 @@ import java.util.SortedMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -279,7 +275,8 @@ class RealDataTest {
   }
 
   private List<JsonNode> replay(Object... arguments) throws Exception {
-    Stream<String> fixed = Stream.of("replay", "--format", "jsonl", "--bootstrap-server", BROKER.servers());
+    Stream<String> fixed =
+        Stream.of("replay", "--format", "jsonl", "--bootstrap-server", BROKER.servers());
     return ZephProcess.run(folder, Stream.concat(fixed, Stream.of(arguments))).rows();
   }
 

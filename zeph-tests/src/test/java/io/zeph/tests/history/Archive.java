@@ -3,16 +3,15 @@ package io.zeph.tests.history;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.GrantRequest;
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.controller.internal.owner.Registry;
 import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
+import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Timing;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Reader;
-import io.zeph.tests.world.Task;
 import io.zeph.tests.world.World;
 import java.time.Duration;
 import java.time.Instant;
@@ -76,7 +75,8 @@ abstract class Archive {
   }
 
   Device enrol(String name, String stream) {
-    Enrolment enrolment = Enrolment.of(name, stream, "Watch").withDevice(new DeviceOptions(LEVEL, false));
+    Enrolment enrolment =
+        Enrolment.of(name, stream, "Watch").withDevice(new DeviceOptions(LEVEL, false));
     return world.enrol(host, List.of(enrolment)).get(0);
   }
 
@@ -100,7 +100,8 @@ abstract class Archive {
   }
 
   String pass(String stream, Reader reader) {
-    return host.host().change(world.now(), registry -> registry.sharing().pass(stream, reader.publicKey()));
+    return host.host()
+        .change(world.now(), registry -> registry.sharing().pass(stream, reader.publicKey()));
   }
 
   StreamHistory own() {
@@ -116,17 +117,31 @@ abstract class Archive {
   }
 
   static List<Long> sums(StreamHistory history, long from, long until, Duration window) {
-    return history.totals(LEVEL, at(from), at(until), window).map(each -> each.sum("level").longValueExact()).toList();
+    return history
+        .totals(LEVEL, at(from), at(until), window)
+        .map(each -> each.sum("level").longValueExact())
+        .toList();
   }
 
   GrantRequest request(String view, long from, Long until, Duration resolution) {
     return new GrantRequest(
-        OWNER, view, doctor.publicKey(), List.of(STREAM), LEVEL, at(from), until == null ? null : at(until), resolution, false);
+        OWNER,
+        view,
+        doctor.publicKey(),
+        List.of(STREAM),
+        LEVEL,
+        at(from),
+        until == null ? null : at(until),
+        resolution,
+        false);
   }
 
   void grant(GrantRequest request) {
     control(registry -> registry.sharing().grant(request, true));
-    while (host.host().change(world.now(), registry -> registry.sharing().release(request.owner(), request.view(), world.now()))) {
+    while (host.host()
+        .change(
+            world.now(),
+            registry -> registry.sharing().release(request.owner(), request.view(), world.now()))) {
       world.settle();
     }
   }

@@ -2,6 +2,7 @@ package io.zeph.tests.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
@@ -24,13 +25,11 @@ import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.history.SignedOrder;
-import io.zeph.shared.internal.history.Terms;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
-import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Reader;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -73,7 +72,9 @@ class GrantsTest extends Archive {
             () -> history.events(LEVEL, at(0), at(3600), event -> {}))) {
       assertThatThrownBy(outside::run)
           .isInstanceOf(PolicyRefusedException.class)
-          .hasMessageContaining("'march' has level from 2025-03-01T00:00:00Z until 2025-03-01T02:00:00Z in windows of 1h");
+          .hasMessageContaining(
+              "'march' has level from 2025-03-01T00:00:00Z until 2025-03-01T02:00:00Z in windows of"
+                  + " 1h");
     }
     assertThat(doctor.questions()).isEqualTo(asked);
   }
@@ -84,7 +85,17 @@ class GrantsTest extends Archive {
     List<CipherRecord> records = decode(record(watch, 0, 10_800).outbox());
     watch.upload();
     grant(request("march", 0, 7200L, HOUR));
-    grant(new GrantRequest(OWNER, "other", owner.publicKey(), List.of(STREAM), List.of("level", "steps"), at(0), at(10_800), HOUR, false));
+    grant(
+        new GrantRequest(
+            OWNER,
+            "other",
+            owner.publicKey(),
+            List.of(STREAM),
+            List.of("level", "steps"),
+            at(0),
+            at(10_800),
+            HOUR,
+            false));
     List<BorderKey> keys = derivableKeys();
 
     assertThat(keys).hasSize(2 * 4);
@@ -93,7 +104,9 @@ class GrantsTest extends Archive {
     assertThat(opens(keys, records, level, 60, 3660, expected(60, 3660))).isFalse();
     assertThat(opens(keys, records, level, 7200, 7201, 7201)).isFalse();
     assertThat(opens(keys, records, level, 7200, 10_800, expected(7200, 10_800))).isFalse();
-    assertThat(opens(keys, records, steps, 0, 3600, LongStream.range(0, 3600).map(s -> s % 11).sum())).isFalse();
+    assertThat(
+            opens(keys, records, steps, 0, 3600, LongStream.range(0, 3600).map(s -> s % 11).sum()))
+        .isFalse();
   }
 
   @Test
@@ -103,7 +116,9 @@ class GrantsTest extends Archive {
     grant(request("week", 5, 21L, null));
     List<BorderKey> keys = derivableKeys();
 
-    assertThat(IntStream.range(0, 30).filter(tick -> opens(keys, records, level, tick, tick + 1, tick + 1)))
+    assertThat(
+            IntStream.range(0, 30)
+                .filter(tick -> opens(keys, records, level, tick, tick + 1, tick + 1)))
         .containsExactlyElementsOf(IntStream.range(5, 21).boxed().toList());
   }
 
@@ -111,7 +126,8 @@ class GrantsTest extends Archive {
   void grant_ofTenYearsOfSeconds_hasLogarithmicSize() {
     grant(request("decade", -315_360_001, -1L, null));
 
-    assertThat(keysOf(doctor).epochs().get(0).columns()).allMatch(column -> column.cover().size() <= 2 * 29);
+    assertThat(keysOf(doctor).epochs().get(0).columns())
+        .allMatch(column -> column.cover().size() <= 2 * 29);
   }
 
   @Test
@@ -129,16 +145,24 @@ class GrantsTest extends Archive {
             sumsOf(level, -3600, 3600),
             sumsOf(steps, 0, 3600),
             new Question.Events(LEVEL, new TickRange(FIRST, FIRST + 1), null))) {
-      assertThat(doctor.ask(STREAM, id, null, outside)).isEqualTo(new Reply.Refused(Reply.Why.OUTSIDE_GRANT));
+      assertThat(doctor.ask(STREAM, id, null, outside))
+          .isEqualTo(new Reply.Refused(Reply.Why.OUTSIDE_GRANT));
     }
-    assertThat(new Reader(world).ask(STREAM, id, null, sumsOf(level, 0, 3600))).isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
+    assertThat(new Reader(world).ask(STREAM, id, null, sumsOf(level, 0, 3600)))
+        .isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
   }
 
   @Test
   void question_inAnotherReadersName_isNotAnswered() {
-    SealedQuestion own = owner.seal(STREAM, new Question(world.now(), Bytes.EMPTY, null, new Question.Holdings(null)));
+    SealedQuestion own =
+        owner.seal(
+            STREAM, new Question(world.now(), Bytes.EMPTY, null, new Question.Holdings(null)));
 
-    assertThat(doctor.exchange(SealedQuestion.FORMAT.encode(new SealedQuestion(doctor.keys().publicKeys(), own.id(), STREAM, own.box())))).isEmpty();
+    assertThat(
+            doctor.exchange(
+                SealedQuestion.FORMAT.encode(
+                    new SealedQuestion(doctor.keys().publicKeys(), own.id(), STREAM, own.box()))))
+        .isEmpty();
     assertThat(rejected("forged")).isEqualTo(1);
   }
 
@@ -152,7 +176,13 @@ class GrantsTest extends Archive {
     assertThat(owner.ask(STREAM, Bytes.EMPTY, pass, sums)).isInstanceOf(Reply.Sums.class);
     assertThat(doctor.ask(STREAM, Bytes.EMPTY, pass, sums)).isEqualTo(refused);
     assertThat(owner.ask("other", Bytes.EMPTY, pass, sums)).isEqualTo(refused);
-    assertThat(owner.ask(STREAM, Bytes.EMPTY, SignedOrder.sign(pass.body(), Bytes.EMPTY, owner.keys()), sums)).isEqualTo(refused);
+    assertThat(
+            owner.ask(
+                STREAM,
+                Bytes.EMPTY,
+                SignedOrder.sign(pass.body(), Bytes.EMPTY, owner.keys()),
+                sums))
+        .isEqualTo(refused);
     world.jumpTo(at(12 * 3600).toEpochMilli());
     assertThat(owner.ask(STREAM, Bytes.EMPTY, pass, sums)).isEqualTo(refused);
   }
@@ -162,11 +192,14 @@ class GrantsTest extends Archive {
     upload(0, 10);
     grant(request("week", 0, 10L, null));
 
-    assertThatThrownBy(() -> doctor.builder().owner("bob").build().open(STREAM)).hasMessageContaining("no grant for the stream 'watch' from 'bob'");
+    assertThatThrownBy(() -> doctor.builder().owner("bob").build().open(STREAM))
+        .hasMessageContaining("no grant for the stream 'watch' from 'bob'");
     doctor.beLiedTo(
         reply ->
             reply instanceof Reply.Keys keys
-                ? new Reply.Keys(SignedOrder.sign(keys.grant().body(), keys.grant().sealedKeys(), world.service().keys()))
+                ? new Reply.Keys(
+                    SignedOrder.sign(
+                        keys.grant().body(), keys.grant().sealedKeys(), world.service().keys()))
                 : reply);
     assertThatThrownBy(this::granted).hasMessageContaining("its owner has not signed it");
   }
@@ -176,7 +209,8 @@ class GrantsTest extends Archive {
   void openEndedGrant_growsWithTime_andHoldsNoKeyPastItsStop(long seconds) {
     upload(0, 120);
     grant(request("care", 0, null, Duration.ofSeconds(seconds)));
-    assertThatThrownBy(() -> sums(granted(), 0, 180, MINUTE)).isInstanceOf(PolicyRefusedException.class);
+    assertThatThrownBy(() -> sums(granted(), 0, 180, MINUTE))
+        .isInstanceOf(PolicyRefusedException.class);
     upload(120, 240);
     waitUntil(240);
     assertThat(sums(granted(), 180, 240, MINUTE)).containsExactly(expected(180, 240));
@@ -200,8 +234,11 @@ class GrantsTest extends Archive {
     control(registry -> registry.sharing().end(OWNER, "week"));
     world.logs().append(world.topics().records(), STREAM, SignedOrder.FORMAT.encode(copy));
 
-    assertThatThrownBy(() -> history.totals(LEVEL, at(0), at(10))).isInstanceOf(PolicyRefusedException.class).hasMessageContaining("has ended");
-    assertThat(doctor.ask(STREAM, Bytes.EMPTY, copy, sumsOf(level, 0, 1))).isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
+    assertThatThrownBy(() -> history.totals(LEVEL, at(0), at(10)))
+        .isInstanceOf(PolicyRefusedException.class)
+        .hasMessageContaining("has ended");
+    assertThat(doctor.ask(STREAM, Bytes.EMPTY, copy, sumsOf(level, 0, 1)))
+        .isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
     assertThat(doctor.library().grants()).isEmpty();
     assertThat(states()).containsExactly(GrantInfo.State.ENDED);
   }
@@ -213,31 +250,46 @@ class GrantsTest extends Archive {
     grant(request("after", 3600, 7200L, HOUR));
 
     assertThat(sums(granted(), 0, 120, MINUTE)).containsExactly(expected(0, 60), expected(60, 120));
-    assertThat(granted().totals(LEVEL, at(60), at(7200)).sum("level").longValue()).isEqualTo(expected(60, 7200));
-    assertThatThrownBy(() -> sums(granted(), 3600, 3660, MINUTE)).isInstanceOf(PolicyRefusedException.class);
+    assertThat(granted().totals(LEVEL, at(60), at(7200)).sum("level").longValue())
+        .isEqualTo(expected(60, 7200));
+    assertThatThrownBy(() -> sums(granted(), 3600, 3660, MINUTE))
+        .isInstanceOf(PolicyRefusedException.class);
   }
 
   @Test
   void view_spansStreamsInSeveralPartitions_butNoOtherOwners() {
     List<String> streams = List.of("a", "b", "c", "d", "e");
-    control(registry -> registry.enrol(streams.stream().map(id -> Enrolment.of(OWNER, id, "Watch")).toList()));
+    control(
+        registry ->
+            registry.enrol(streams.stream().map(id -> Enrolment.of(OWNER, id, "Watch")).toList()));
     enrol("bob", "other");
-    Function<List<String>, GrantRequest> of = some -> new GrantRequest(OWNER, "all", doctor.publicKey(), some, LEVEL, at(-60), at(0), MINUTE, false);
+    Function<List<String>, GrantRequest> of =
+        some ->
+            new GrantRequest(
+                OWNER, "all", doctor.publicKey(), some, LEVEL, at(-60), at(0), MINUTE, false);
 
-    assertThatThrownBy(() -> grant(of.apply(List.of("a", "other")))).isInstanceOf(InvalidInputException.class);
+    assertThatThrownBy(() -> grant(of.apply(List.of("a", "other"))))
+        .isInstanceOf(InvalidInputException.class);
     grant(of.apply(streams));
 
     assertThat(doctor.library().grants())
-        .containsExactlyElementsOf(streams.stream().map(id -> new Grant(OWNER, "all", id, LEVEL, at(-60), at(0), MINUTE, false)).toList());
+        .containsExactlyElementsOf(
+            streams.stream()
+                .map(id -> new Grant(OWNER, "all", id, LEVEL, at(-60), at(0), MINUTE, false))
+                .toList());
   }
 
   @Test
   void rawGrant_opensSingleReadingsInItsRange() {
     upload(0, 10);
-    grant(new GrantRequest(OWNER, "raw", doctor.publicKey(), List.of(STREAM), LEVEL, at(2), at(4), null, true));
+    grant(
+        new GrantRequest(
+            OWNER, "raw", doctor.publicKey(), List.of(STREAM), LEVEL, at(2), at(4), null, true));
     List<Object> values = new ArrayList<>();
 
-    assertThat(granted().events(LEVEL, at(2), at(4), event -> values.add(event.values().get("level")))).isEmpty();
+    assertThat(
+            granted().events(LEVEL, at(2), at(4), event -> values.add(event.values().get("level"))))
+        .isEmpty();
     assertThat(values).containsExactly(3L, 4L);
   }
 
@@ -258,16 +310,25 @@ class GrantsTest extends Archive {
     "600, 3600, 60, from 2025-03-01T00:00:00Z until 2025-03-01T00:10:00Z",
     "0, 4800, 2400, in shorter windows than either grant allows"
   })
-  void secondGrant_isRefusedWithAWarning_ifBothRevealMore(long from, long until, long seconds, String warning) {
+  void secondGrant_isRefusedWithAWarning_ifBothRevealMore(
+      long from, long until, long seconds, String warning) {
     world.jumpTo(at(20_000).toEpochMilli());
     grant(request("first", 0, 3600L, HOUR));
     control(registry -> registry.sharing().end(OWNER, "first"));
-    Runnable second = () -> control(registry -> registry.sharing().grant(request("second", from, until, Duration.ofSeconds(seconds)), false));
+    Runnable second =
+        () ->
+            control(
+                registry ->
+                    registry
+                        .sharing()
+                        .grant(request("second", from, until, Duration.ofSeconds(seconds)), false));
 
     if (warning == null) {
       second.run();
     } else {
-      assertThatThrownBy(second::run).isInstanceOf(PolicyRefusedException.class).hasMessageContaining(warning);
+      assertThatThrownBy(second::run)
+          .isInstanceOf(PolicyRefusedException.class)
+          .hasMessageContaining(warning);
     }
     assertThat(states()).hasSize(warning == null ? 2 : 1);
   }
@@ -288,7 +349,9 @@ class GrantsTest extends Archive {
   }
 
   private List<GrantInfo.State> states() {
-    return host.host().change(world.now(), registry -> registry.sharing().list(OWNER)).stream().map(GrantInfo::state).toList();
+    return host.host().change(world.now(), registry -> registry.sharing().list(OWNER)).stream()
+        .map(GrantInfo::state)
+        .toList();
   }
 
   private static Question.Sums sumsOf(Column column, long from, long until) {
@@ -296,7 +359,10 @@ class GrantsTest extends Archive {
   }
 
   private static Bytes grantId(Reader reader) {
-    return ((Reply.Holdings) reader.ask(STREAM, Bytes.EMPTY, null, new Question.Holdings(null))).holdings().get(0).grant();
+    return ((Reply.Holdings) reader.ask(STREAM, Bytes.EMPTY, null, new Question.Holdings(null)))
+        .holdings()
+        .get(0)
+        .grant();
   }
 
   private static SignedOrder signedGrant(Reader reader) {
@@ -304,7 +370,11 @@ class GrantsTest extends Archive {
   }
 
   private static GrantKeys keysOf(Reader reader) {
-    return GrantKeys.FORMAT.decode(reader.keys().open(GrantKeys.LABEL, grantId(reader), signedGrant(reader).sealedKeys()).orElseThrow());
+    return GrantKeys.FORMAT.decode(
+        reader
+            .keys()
+            .open(GrantKeys.LABEL, grantId(reader), signedGrant(reader).sealedKeys())
+            .orElseThrow());
   }
 
   /** All border keys that the doctor's grant yields, as a cover of ticks or of any envelope. */
@@ -314,7 +384,11 @@ class GrantsTest extends Archive {
         world.logs().of(world.topics().records()).stream()
             .filter(message -> SignedOrder.FORMAT.matches(message.value()))
             .map(message -> SignedOrder.FORMAT.decode(message.value()).body().order())
-            .flatMap(order -> order instanceof Order.Envelopes some ? some.envelopes().stream() : Stream.empty())
+            .flatMap(
+                order ->
+                    order instanceof Order.Envelopes some
+                        ? some.envelopes().stream()
+                        : Stream.empty())
             .toList();
     GrantKeys.OfEpoch epoch = keysOf(doctor).epochs().get(0);
     TickRange range = epoch.range();
@@ -322,25 +396,47 @@ class GrantsTest extends Archive {
     for (GrantKeys.OfColumn column : epoch.columns()) {
       List<BorderKeys> sources = new ArrayList<>();
       if (resolution == 1) {
-        sources.add(new RangeKeys(range.from(), range.until(), column.cover(), column.closing(), parsed.skipTicks()));
+        sources.add(
+            new RangeKeys(
+                range.from(), range.until(), column.cover(), column.closing(), parsed.skipTicks()));
       } else {
-        WindowKeys windows = new WindowKeys(range.from(), range.until(), resolution, column.cover());
-        envelopes.forEach(envelope -> sources.add(windows.in(tick -> Optional.of(envelope.sealed()))));
+        WindowKeys windows =
+            new WindowKeys(range.from(), range.until(), resolution, column.cover());
+        envelopes.forEach(
+            envelope -> sources.add(windows.in(tick -> Optional.of(envelope.sealed()))));
       }
       for (BorderKeys source : sources) {
-        for (long tick = range.from() - resolution; tick <= range.until() + resolution; tick += resolution) {
-          keys.add(Stream.concat(source.opening(tick).stream(), source.closing(tick + resolution).stream()).toList());
+        for (long tick = range.from() - resolution;
+            tick <= range.until() + resolution;
+            tick += resolution) {
+          keys.add(
+              Stream.concat(
+                      source.opening(tick).stream(), source.closing(tick + resolution).stream())
+                  .toList());
         }
       }
     }
     return keys.stream().flatMap(List::stream).toList();
   }
 
-  private boolean opens(List<BorderKey> keys, List<CipherRecord> records, Column column, int from, int until, long sum) {
-    int offset = parsed.columns().subList(0, parsed.columns().indexOf(column)).stream().mapToInt(Column::width).sum();
-    long ciphertext = records.subList(from, until).stream().mapToLong(each -> each.values().array()[offset + 1]).sum();
+  private boolean opens(
+      List<BorderKey> keys,
+      List<CipherRecord> records,
+      Column column,
+      int from,
+      int until,
+      long sum) {
+    int offset =
+        parsed.columns().subList(0, parsed.columns().indexOf(column)).stream()
+            .mapToInt(Column::width)
+            .sum();
+    long ciphertext =
+        records.subList(from, until).stream()
+            .mapToLong(each -> each.values().array()[offset + 1])
+            .sum();
     Set<Long> closing = pads(keys, records.get(until - 1).head().node());
-    return pads(keys, records.get(from).tail().node()).stream().anyMatch(pad -> closing.contains(ciphertext + pad - sum));
+    return pads(keys, records.get(from).tail().node()).stream()
+        .anyMatch(pad -> closing.contains(ciphertext + pad - sum));
   }
 
   private static Set<Long> pads(List<BorderKey> keys, Node node) {

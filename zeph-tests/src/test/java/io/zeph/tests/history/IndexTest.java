@@ -1,6 +1,7 @@
 package io.zeph.tests.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.zeph.server.internal.index.Effort;
 import io.zeph.server.internal.index.Index;
 import io.zeph.server.internal.shard.RecordLog;
@@ -9,8 +10,6 @@ import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.SignedAnnotation;
-import io.zeph.shared.internal.schema.Schema;
-import io.zeph.tests.world.Device;
 import io.zeph.tests.world.MemoryStore;
 import java.util.BitSet;
 import java.util.Collections;
@@ -31,13 +30,16 @@ class IndexTest extends Archive {
   private final MemoryStore state = new MemoryStore();
   private final RecordLog log = new RecordLog(records);
   private final Annotation annotation =
-      SignedAnnotation.FORMAT.decode(world.logs().of(world.topics().records()).get(0).value()).annotation();
+      SignedAnnotation.FORMAT
+          .decode(world.logs().of(world.topics().records()).get(0).value())
+          .annotation();
 
   private Index index = restart();
 
   @Override
   String schema() {
-    return "{name: Watch, tick: 1s, skipBorders: 100s, streamAttributes: [{name: level, type: integer, min: 0, max: 1000000}]}";
+    return "{name: Watch, tick: 1s, skipBorders: 100s, streamAttributes: [{name: level, type:"
+               + " integer, min: 0, max: 1000000}]}";
   }
 
   @Test
@@ -81,9 +83,13 @@ class IndexTest extends Archive {
     int most = 0;
     for (int i = 0; i < 300; i++) {
       int from = 64 * random.nextInt(100) + (int) Math.floorMod(1 - FIRST, 64L);
-      int until = i % 2 == 0 ? from + 64 * (1 + random.nextInt(160)) - 2 : from + 1 + random.nextInt(10_000);
+      int until =
+          i % 2 == 0
+              ? from + 64 * (1 + random.nextInt(160)) - 2
+              : from + 1 + random.nextInt(10_000);
       Effort effort = new Effort(Long.MAX_VALUE);
-      assertThat(read(from, until, effort).get(0).stretch().low().array()[1]).isEqualTo(prefix[until] - prefix[from]);
+      assertThat(read(from, until, effort).get(0).stretch().low().array()[1])
+          .isEqualTo(prefix[until] - prefix[from]);
       most = Math.max(most, Collections.max(effort.readsByLevel()));
     }
     assertThat(most).isEqualTo(126);
@@ -139,7 +145,10 @@ class IndexTest extends Archive {
       assertThat(present.get(first, end).cardinality()).isEqualTo(sum ? end - first : 0);
       if (sum) {
         assertThat(piece.stretch().low().array()[1])
-            .isEqualTo(all.subList(first, end).stream().mapToLong(each -> decode(each).values().array()[1]).sum());
+            .isEqualTo(
+                all.subList(first, end).stream()
+                    .mapToLong(each -> decode(each).values().array()[1])
+                    .sum());
       }
     }
     assertThat(at).isEqualTo(FIRST + until);
@@ -172,7 +181,8 @@ class IndexTest extends Archive {
   }
 
   private List<Piece> read(int from, int until, Effort effort) {
-    return index.read(STREAM, new TickRange(FIRST + from, FIRST + until), Integer.MAX_VALUE, effort);
+    return index.read(
+        STREAM, new TickRange(FIRST + from, FIRST + until), Integer.MAX_VALUE, effort);
   }
 
   private static CipherRecord decode(byte[] bytes) {

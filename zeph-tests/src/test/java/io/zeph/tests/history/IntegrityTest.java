@@ -2,6 +2,7 @@ package io.zeph.tests.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.reader.Missing;
@@ -38,7 +39,10 @@ class IntegrityTest extends Archive {
 
     List<Totals> thirds = own().totals(HUGE, at(0), at(9), Duration.ofSeconds(3)).toList();
 
-    assertThat(thirds).allMatch(Totals::isVerified).map(each -> each.sum("huge").longValueExact()).containsExactly(3 * values[0], -15L, 3 * values[2]);
+    assertThat(thirds)
+        .allMatch(Totals::isVerified)
+        .map(each -> each.sum("huge").longValueExact())
+        .containsExactly(3 * values[0], -15L, 3 * values[2]);
   }
 
   @Test
@@ -48,13 +52,28 @@ class IntegrityTest extends Archive {
     }
     watch.advance(at(10).toEpochMilli()).upload();
 
-    assertThatThrownBy(() -> own().totals(HUGE, at(0), at(10)).sum("huge")).hasMessageContaining("could have passed 2^63");
+    assertThatThrownBy(() -> own().totals(HUGE, at(0), at(10)).sum("huge"))
+        .hasMessageContaining("could have passed 2^63");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"honest", "dropped", "repeated", "altered", "modulus", "stripped", "shifted", "other column"})
+  @ValueSource(
+      strings = {
+        "honest",
+        "dropped",
+        "repeated",
+        "altered",
+        "modulus",
+        "stripped",
+        "shifted",
+        "other column"
+      })
   void answer_passesOnlyIfItIsTheSumOfEachRecordOnce(String lie) {
-    List<CipherRecord> records = new ArrayList<>(record(watch, 0, 101).outbox().stream().map(CipherRecord.FORMAT::decodeTagged).toList());
+    List<CipherRecord> records =
+        new ArrayList<>(
+            record(watch, 0, 101).outbox().stream()
+                .map(CipherRecord.FORMAT::decodeTagged)
+                .toList());
     watch.upload();
     List<Node> borders = List.of(records.get(0).tail().node(), records.get(99).head().node());
     records.remove(lie.equals("shifted") ? 0 : 100);
@@ -63,10 +82,14 @@ class IntegrityTest extends Archive {
     } else if (lie.equals("repeated")) {
       records.add(records.get(50));
     }
-    // The columns are level's sums (2 elements) and squares (1), steps' sums (2) and histogram (2), and huge's sums.
+    // The columns are level's sums (2 elements) and squares (1), steps' sums (2) and histogram (2),
+    // and huge's sums.
     int offset = lie.equals("other column") ? 3 : 7;
     int column = lie.equals("other column") ? 2 : 4;
-    BigInteger mac = records.stream().map(each -> new BigInteger(1, each.macs().get(column).toArray())).reduce(BigInteger.ZERO, BigInteger::add);
+    BigInteger mac =
+        records.stream()
+            .map(each -> new BigInteger(1, each.macs().get(column).toArray()))
+            .reduce(BigInteger.ZERO, BigInteger::add);
     long[] low = new long[2];
     long[] high = new long[2];
     for (int i = 0; i < 2; i++) {
@@ -74,26 +97,38 @@ class IntegrityTest extends Archive {
       BigInteger sum =
           records.stream()
               .map(each -> new BigInteger(Long.toUnsignedString(each.values().array()[element])))
-              .reduce(lie.equals("altered") ? BigInteger.valueOf(i) : BigInteger.ZERO, BigInteger::add)
+              .reduce(
+                  lie.equals("altered") ? BigInteger.valueOf(i) : BigInteger.ZERO, BigInteger::add)
               .add(lie.equals("modulus") && i == 1 ? MacField.MODULUS : BigInteger.ZERO);
       low[i] = sum.longValue();
       high[i] = sum.shiftRight(64).longValue();
     }
-    Words macs = lie.equals("stripped") ? Words.EMPTY : Words.wrap(MacField.words(List.of(MacField.bytes(mac))));
-    Piece forged = Piece.sum(new Stretch(0, 0, borders, Words.wrap(low), Words.wrap(high), macs, false));
+    Words macs =
+        lie.equals("stripped")
+            ? Words.EMPTY
+            : Words.wrap(MacField.words(List.of(MacField.bytes(mac))));
+    Piece forged =
+        Piece.sum(new Stretch(0, 0, borders, Words.wrap(low), Words.wrap(high), macs, false));
     owner.beLiedTo(reply -> new Reply.Sums(List.of(forged), List.of()));
 
     Totals totals = own().totals(HUGE, at(0), at(100));
 
     assertThat(totals.isVerified()).isEqualTo(lie.equals("honest"));
-    assertThat(totals.missing()).isEqualTo(lie.equals("honest") ? List.of() : List.of(missing(0, 100, Missing.Reason.VERIFICATION_FAILED)));
+    assertThat(totals.missing())
+        .isEqualTo(
+            lie.equals("honest")
+                ? List.of()
+                : List.of(missing(0, 100, Missing.Reason.VERIFICATION_FAILED)));
   }
 
   @Test
   void validSumOfAShorterRange_isNoAnswer() {
     upload(0, 100);
     Stretch shorter = stretchOf(0, 50);
-    owner.beLiedTo(reply -> new Reply.Sums(List.of(new Piece(FIRST, FIRST + 100, Piece.Kind.SUM, shorter)), List.of()));
+    owner.beLiedTo(
+        reply ->
+            new Reply.Sums(
+                List.of(new Piece(FIRST, FIRST + 100, Piece.Kind.SUM, shorter)), List.of()));
 
     assertThatThrownBy(() -> level(0, 100)).hasMessageContaining("does not fit the question");
   }
@@ -102,12 +137,17 @@ class IntegrityTest extends Archive {
   void readingsPassedOffAsAGap_failOrStayUnverified() {
     upload(0, 100);
     grant(request("part", 10, 20L, null));
-    Reply gap = new Reply.Sums(List.of(new Piece(FIRST + 10, FIRST + 20, Piece.Kind.GAP, stretchOf(0, 100))), List.of());
+    Reply gap =
+        new Reply.Sums(
+            List.of(new Piece(FIRST + 10, FIRST + 20, Piece.Kind.GAP, stretchOf(0, 100))),
+            List.of());
     owner.beLiedTo(reply -> gap);
     doctor.beLiedTo(reply -> reply instanceof Reply.Sums ? gap : reply);
 
-    assertThat(level(10, 20).missing()).containsExactly(missing(10, 20, Missing.Reason.VERIFICATION_FAILED));
-    assertThat(granted().totals(LEVEL, at(10), at(20)).missing()).containsExactly(missing(10, 20, Missing.Reason.UNVERIFIED));
+    assertThat(level(10, 20).missing())
+        .containsExactly(missing(10, 20, Missing.Reason.VERIFICATION_FAILED));
+    assertThat(granted().totals(LEVEL, at(10), at(20)).missing())
+        .containsExactly(missing(10, 20, Missing.Reason.UNVERIFIED));
   }
 
   @ParameterizedTest
@@ -125,33 +165,50 @@ class IntegrityTest extends Archive {
           return new Reply.Events(page, null);
         });
 
-    assertThat(own().events(LEVEL, at(0), at(10), event -> {})).containsExactly(missing(0, 10, Missing.Reason.VERIFICATION_FAILED));
+    assertThat(own().events(LEVEL, at(0), at(10), event -> {}))
+        .containsExactly(missing(0, 10, Missing.Reason.VERIFICATION_FAILED));
   }
 
   @Test
   void macsInWords_addAsIntegersDo() {
     Random random = new Random(1);
-    List<BigInteger> numbers = new ArrayList<>(List.of(BigInteger.ZERO, BigInteger.ONE, BigInteger.ONE.shiftLeft(64), MacField.MODULUS.subtract(BigInteger.ONE)));
+    List<BigInteger> numbers =
+        new ArrayList<>(
+            List.of(
+                BigInteger.ZERO,
+                BigInteger.ONE,
+                BigInteger.ONE.shiftLeft(64),
+                MacField.MODULUS.subtract(BigInteger.ONE)));
     Stream.generate(() -> new BigInteger(127, random)).limit(20).forEach(numbers::add);
     for (BigInteger one : numbers) {
       for (BigInteger other : numbers) {
         long[] sum = MacField.words(List.of(MacField.bytes(one)));
         MacField.add(MacField.words(List.of(MacField.bytes(other))), sum);
         assertThat(sum[1]).isNotNegative();
-        assertThat(MacField.bytes(MacField.number(sum[0], sum[1]))).isEqualTo(MacField.bytes(one.add(other)));
+        assertThat(MacField.bytes(MacField.number(sum[0], sum[1])))
+            .isEqualTo(MacField.bytes(one.add(other)));
       }
     }
   }
 
   @Test
   void schemaVersion_cannotTurnIntegrityOff() {
-    assertThatThrownBy(() -> control(registry -> registry.registerSchema("next", SCHEMA.replace("integrity: true", "integrity: false"))))
+    assertThatThrownBy(
+            () ->
+                control(
+                    registry ->
+                        registry.registerSchema(
+                            "next", SCHEMA.replace("integrity: true", "integrity: false"))))
         .hasMessageContaining("integrity was turned off");
   }
 
   private Stretch stretchOf(long from, long until) {
     List<Reply> seen = new ArrayList<>();
-    owner.beLiedTo(reply -> { seen.add(reply); return reply; });
+    owner.beLiedTo(
+        reply -> {
+          seen.add(reply);
+          return reply;
+        });
     assertThat(level(from, until).isVerified()).isTrue();
     return ((Reply.Sums) seen.get(0)).pieces().get(0).stretch();
   }

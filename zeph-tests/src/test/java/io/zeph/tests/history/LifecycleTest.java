@@ -2,6 +2,7 @@ package io.zeph.tests.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.zeph.controller.Retention;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
@@ -24,7 +25,12 @@ class LifecycleTest extends Archive {
   @Override
   Timing timing() {
     Timing usual = Timing.DEFAULT;
-    return new Timing(usual.readyTimeout(), usual.tokenTimeout(), usual.backlogTimeout(), usual.clockSkew(), DAY.multipliedBy(30));
+    return new Timing(
+        usual.readyTimeout(),
+        usual.tokenTimeout(),
+        usual.backlogTimeout(),
+        usual.clockSkew(),
+        DAY.multipliedBy(30));
   }
 
   @Test
@@ -32,27 +38,33 @@ class LifecycleTest extends Archive {
     List<byte[]> sent = List.copyOf(record(watch, 0, 7300).outbox());
     watch.upload();
     grant(request("march", 0, 7200L, HOUR));
-    host.host().apply(world.now(), registry -> registry.upkeep().rollUp(STREAM, at(0), at(7200), HOUR));
+    host.host()
+        .apply(world.now(), registry -> registry.upkeep().rollUp(STREAM, at(0), at(7200), HOUR));
     host.step();
-    world.tasks().forEach(
-        task -> {
-          task.consume(world.now());
-          task.tick(world.now());
-          task.commit();
-          task.tick(world.now());
-        });
+    world
+        .tasks()
+        .forEach(
+            task -> {
+              task.consume(world.now());
+              task.tick(world.now());
+              task.commit();
+              task.tick(world.now());
+            });
     assertThat(stored('R').size()).isBetween(101, 7299);
     world.restartAll();
     watch.outbox().addAll(sent.subList(0, 10));
     watch.upload();
 
-    assertThat(sums(own(), 0, 7300, HOUR)).containsExactly(6_481_800L, 19_441_800L, expected(7200, 7300));
+    assertThat(sums(own(), 0, 7300, HOUR))
+        .containsExactly(6_481_800L, 19_441_800L, expected(7200, 7300));
     assertThat(sums(granted(), 0, 7200, HOUR)).containsExactly(6_481_800L, 19_441_800L);
     assertThat(level(0, 7300).isVerified()).isTrue();
     assertThat(stored('R')).hasSize(100);
     assertThat(stored('U')).hasSize(2);
-    assertThat(level(60, 7250).missing()).containsExactly(missing(60, 3600, Missing.Reason.ROLLED_UP));
-    assertThat(own().events(LEVEL, at(0), at(3600), event -> {})).containsExactly(missing(0, 3600, Missing.Reason.ROLLED_UP));
+    assertThat(level(60, 7250).missing())
+        .containsExactly(missing(60, 3600, Missing.Reason.ROLLED_UP));
+    assertThat(own().events(LEVEL, at(0), at(3600), event -> {}))
+        .containsExactly(missing(0, 3600, Missing.Reason.ROLLED_UP));
   }
 
   @Test
@@ -67,7 +79,8 @@ class LifecycleTest extends Archive {
     watch.upload();
     control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(240), MINUTE.multipliedBy(2)));
 
-    assertThat(sums(own(), 0, 240, MINUTE.multipliedBy(2))).containsExactly(expected(0, 120), expected(120, 240));
+    assertThat(sums(own(), 0, 240, MINUTE.multipliedBy(2)))
+        .containsExactly(expected(0, 120), expected(120, 240));
     assertThat(stored('U')).hasSize(2);
   }
 
@@ -103,8 +116,20 @@ class LifecycleTest extends Archive {
     enrol("bob", "other");
     grant(request("week", 0, 10L, null));
     SignedOrder.Body bobs = ReaderText.parsePass(pass("other", doctor)).body();
-    SignedOrder.Body delete = new SignedOrder.Body(bobs.deployment(), STREAM, Long.MAX_VALUE, world.now(), bobs.certificate(), new Order.Delete(TickRange.ALL));
-    world.logs().append(world.topics().records(), STREAM, SignedOrder.FORMAT.encode(SignedOrder.sign(delete, Bytes.EMPTY, doctor.keys())));
+    SignedOrder.Body delete =
+        new SignedOrder.Body(
+            bobs.deployment(),
+            STREAM,
+            Long.MAX_VALUE,
+            world.now(),
+            bobs.certificate(),
+            new Order.Delete(TickRange.ALL));
+    world
+        .logs()
+        .append(
+            world.topics().records(),
+            STREAM,
+            SignedOrder.FORMAT.encode(SignedOrder.sign(delete, Bytes.EMPTY, doctor.keys())));
 
     assertThat(level(0, 10).sum("level").longValue()).isEqualTo(55);
     assertThat(rejected("forged")).isEqualTo(1);
@@ -122,7 +147,8 @@ class LifecycleTest extends Archive {
 
   @Test
   void delete_ofTheFuture_isRefused() {
-    assertThatThrownBy(() -> control(registry -> registry.upkeep().delete(STREAM, at(0), at(10)))).hasMessageContaining("must not be in the future");
+    assertThatThrownBy(() -> control(registry -> registry.upkeep().delete(STREAM, at(0), at(10))))
+        .hasMessageContaining("must not be in the future");
   }
 
   @ParameterizedTest
@@ -131,16 +157,19 @@ class LifecycleTest extends Archive {
     upload(0, 300);
     grant(request("week", 0, 300L, MINUTE));
     control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(60), MINUTE));
-    Secret master = host.host().change(world.now(), registry -> registry.credentials(STREAM)).master();
+    Secret master =
+        host.host().change(world.now(), registry -> registry.credentials(STREAM)).master();
 
-    control(wholeOwner ? registry -> registry.erase(OWNER) : registry -> registry.deleteStream(STREAM));
+    control(
+        wholeOwner ? registry -> registry.erase(OWNER) : registry -> registry.deleteStream(STREAM));
     upload(300, 310);
 
     assertThat(world.tasks()).allMatch(task -> task.records().entries().isEmpty());
     assertThat(doctor.library().grants()).isEmpty();
     if (!wholeOwner) {
       assertThat(level(0, 310).missing()).containsExactly(missing(0, 310, Missing.Reason.DELETED));
-      assertThat(host.host().change(world.now(), registry -> registry.credentials(STREAM)).master()).isNotEqualTo(master);
+      assertThat(host.host().change(world.now(), registry -> registry.credentials(STREAM)).master())
+          .isNotEqualTo(master);
     }
   }
 
@@ -154,12 +183,16 @@ class LifecycleTest extends Archive {
 
     waitUntil(86_400 + 7200);
     assertThat(stored('R')).isEmpty();
-    assertThat(sums(own(), 0, 180, MINUTE)).containsExactly(expected(0, 60), expected(60, 120), expected(120, 180));
+    assertThat(sums(own(), 0, 180, MINUTE))
+        .containsExactly(expected(0, 60), expected(60, 120), expected(120, 180));
 
     waitUntil(2 * 86_400 + 7200);
     assertThat(level(0, 180).missing()).containsExactly(missing(0, 180, Missing.Reason.DELETED));
     assertThat(stored('U')).isEmpty();
-    assertThat(host.host().<Retention>change(world.now(), registry -> registry.upkeep().retention(STREAM))).isEqualTo(rule);
+    assertThat(
+            host.host()
+                .<Retention>change(world.now(), registry -> registry.upkeep().retention(STREAM)))
+        .isEqualTo(rule);
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.zeph.tests.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.zeph.producer.internal.chain.ChainState;
 import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
@@ -49,8 +50,10 @@ class QueriesTest extends Archive {
   void windows_areCutToTheRange_andComeInSeveralAnswers() {
     upload(0, 4500);
 
-    assertThat(sums(own(), 30, 130, MINUTE)).containsExactly(expected(30, 60), expected(60, 120), expected(120, 130));
-    assertThat(sums(own(), 0, 4500, Duration.ofSeconds(1))).isEqualTo(LongStream.rangeClosed(1, 4500).boxed().toList());
+    assertThat(sums(own(), 30, 130, MINUTE))
+        .containsExactly(expected(30, 60), expected(60, 120), expected(120, 130));
+    assertThat(sums(own(), 0, 4500, Duration.ofSeconds(1)))
+        .isEqualTo(LongStream.rangeClosed(1, 4500).boxed().toList());
   }
 
   @Test
@@ -75,7 +78,8 @@ class QueriesTest extends Archive {
     Totals broken = level(0, 300);
     assertThat(broken.missing()).containsExactly(missing(100, 170, Missing.Reason.HOLE));
     assertThatThrownBy(() -> broken.sum("level")).hasMessageContaining("is missing: hole");
-    assertThat(broken.partial().sum("level").longValue()).isEqualTo(expected(0, 100) + expected(170, 300));
+    assertThat(broken.partial().sum("level").longValue())
+        .isEqualTo(expected(0, 100) + expected(170, 300));
 
     watch.outbox().addAll(late);
     watch.upload();
@@ -94,7 +98,8 @@ class QueriesTest extends Archive {
     Totals all = level(0, 300);
 
     assertThat(all.missing()).containsExactly(missing(100, 140, Missing.Reason.FORK));
-    assertThat(all.partial().sum("level").longValue()).isEqualTo(expected(0, 100) + expected(140, 300));
+    assertThat(all.partial().sum("level").longValue())
+        .isEqualTo(expected(0, 100) + expected(140, 300));
   }
 
   @Test
@@ -102,7 +107,8 @@ class QueriesTest extends Archive {
     upload(0, 10);
     upload(500, 510);
 
-    assertThat(sums(own(), 0, 510, Duration.ofSeconds(200))).containsExactly(55L, 0L, expected(500, 510));
+    assertThat(sums(own(), 0, 510, Duration.ofSeconds(200)))
+        .containsExactly(55L, 0L, expected(500, 510));
     assertThat(level(200, 400).isVerified()).isTrue();
   }
 
@@ -112,7 +118,8 @@ class QueriesTest extends Archive {
     long later = 5 * 86_400;
     upload(later, later + 10);
 
-    assertThat(level(0, later + 10).sum("level").longValue()).isEqualTo(55 + expected(later, later + 10));
+    assertThat(level(0, later + 10).sum("level").longValue())
+        .isEqualTo(55 + expected(later, later + 10));
     assertThat(sums(own(), 86_400, 2 * 86_400, Duration.ofDays(1))).containsExactly(0L);
   }
 
@@ -121,7 +128,8 @@ class QueriesTest extends Archive {
     record(watch, 0, 300).upload();
     world.jumpTo(at(50).toEpochMilli());
     world.settle();
-    Credentials next = host.host().change(world.now(), registry -> registry.replaceDevice(STREAM, at(100), null));
+    Credentials next =
+        host.host().change(world.now(), registry -> registry.replaceDevice(STREAM, at(100), null));
     world.settle();
     Device replacement = world.deviceFor(next, host);
     replacement.read(at(100).toEpochMilli(), Map.of("level", 7));
@@ -139,10 +147,15 @@ class QueriesTest extends Archive {
     upload(1, 4200);
     List<StreamHistory.Event> events = new ArrayList<>();
 
-    assertThat(own().events(LEVEL, at(0), at(4201), events::add)).containsExactly(missing(4200, 4201, Missing.Reason.HOLE));
+    assertThat(own().events(LEVEL, at(0), at(4201), events::add))
+        .containsExactly(missing(4200, 4201, Missing.Reason.HOLE));
 
-    assertThat(events).hasSize(4202).isSortedAccordingTo(Comparator.comparing(StreamHistory.Event::time));
-    assertThat(events.get(2)).isEqualTo(new StreamHistory.Event(at(0).plusMillis(200), Map.of("level", -2L)));
-    assertThat(own().events(List.of("steps"), at(0), at(5), events::add)).containsExactly(missing(0, 5, Missing.Reason.NOT_ENCODED));
+    assertThat(events)
+        .hasSize(4202)
+        .isSortedAccordingTo(Comparator.comparing(StreamHistory.Event::time));
+    assertThat(events.get(2))
+        .isEqualTo(new StreamHistory.Event(at(0).plusMillis(200), Map.of("level", -2L)));
+    assertThat(own().events(List.of("steps"), at(0), at(5), events::add))
+        .containsExactly(missing(0, 5, Missing.Reason.NOT_ENCODED));
   }
 }

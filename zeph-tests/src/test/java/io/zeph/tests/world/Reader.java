@@ -12,7 +12,6 @@ import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.text.KeyText;
-import io.zeph.tests.world.Logs;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -27,8 +26,12 @@ public final class Reader implements HistoryTransport {
   private int questions;
 
   public Reader(World world) {
+    this(world, PrivateKeys.generate(world.random()));
+  }
+
+  public Reader(World world, PrivateKeys keys) {
     this.world = world;
-    this.keys = PrivateKeys.generate(world.random());
+    this.keys = keys;
   }
 
   public PrivateKeys keys() {
@@ -83,7 +86,9 @@ public final class Reader implements HistoryTransport {
     String stream = sealed.stream();
     for (int partition = 0; partition < world.partitions(); partition++) {
       if (stream.isEmpty() || partition == world.service().partitions().ofStream(stream)) {
-        world.logs().append(new Logs.Message(world.topics().records(), partition, stream, question));
+        world
+            .logs()
+            .append(new Logs.Message(world.topics().records(), partition, stream, question));
       }
     }
     world.settle();

@@ -57,6 +57,7 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
   @Override
   public void cleanUp() {
     rounds.cleanUp();
+    registry.sharing().releaseDue();
   }
 
   @Override

@@ -194,7 +194,7 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
       ledger.commit();
       return result;
     } catch (RuntimeException | Error e) {
-      if (ledger.isWriting() || !(e instanceof InvalidInputException)) {
+      if (ledger.isWriting() || !(e instanceof InvalidInputException || e instanceof PolicyRefusedException)) {
         discardState();
       }
       throw e;

@@ -7,11 +7,7 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.shared.internal.message.CipherRecord;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
