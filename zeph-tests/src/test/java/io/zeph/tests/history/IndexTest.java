@@ -39,7 +39,7 @@ class IndexTest extends Archive {
   @Override
   String schema() {
     return "{name: Watch, tick: 1s, skipBorders: 100s, streamAttributes: [{name: level, type:"
-               + " integer, min: 0, max: 1000000}]}";
+        + " integer, min: 0, max: 1000000}]}";
   }
 
   @Test
