@@ -3,9 +3,12 @@ package io.zeph.tests.history;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
+import io.zeph.controller.PrivacyController;
+import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.engine.Aes;
@@ -30,7 +33,9 @@ import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Reader;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -43,6 +48,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -241,6 +247,28 @@ class GrantsTest extends Archive {
         .isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
     assertThat(doctor.library().grants()).isEmpty();
     assertThat(states()).containsExactly(GrantInfo.State.ENDED);
+  }
+
+  @Test
+  void restoredLedger_releasesNoMoreKeys_sinceTheGrantMayHaveEnded(@TempDir Path folder) {
+    ControllerKeyStore keys = ControllerKeyStore.keyFile(folder.resolve("key"));
+    ControllerNode first = world.addController(Database.open(folder.resolve("first")), keys);
+    first.host().apply(world.now(), registry -> registry.registerSchema("schema", SCHEMA));
+    world.enrol(first, List.of(Enrolment.of("bob", "other", "Watch")));
+    GrantRequest care =
+        new GrantRequest(
+            "bob", "care", doctor.publicKey(), List.of("other"), LEVEL, at(0), null, null, false);
+    first.host().apply(world.now(), registry -> registry.sharing().grant(care, false));
+    world.settle();
+    first.host().backUp(folder.resolve("backup"));
+    first.crash();
+
+    PrivacyController.restore(folder.resolve("backup"), folder.resolve("second"));
+    ControllerNode second = world.addController(Database.open(folder.resolve("second")), keys);
+    world.jumpTo(at(600).toEpochMilli());
+    second.host().process(List.of(), world.now());
+
+    assertThat(doctor.library().grants()).map(Grant::until).containsExactly(at(0));
   }
 
   @Test

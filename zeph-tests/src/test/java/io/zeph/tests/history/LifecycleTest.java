@@ -28,6 +28,7 @@ class LifecycleTest extends Archive {
     return new Timing(
         usual.readyTimeout(),
         usual.tokenTimeout(),
+        usual.trusteeTimeout(),
         usual.backlogTimeout(),
         usual.clockSkew(),
         DAY.multipliedBy(30));

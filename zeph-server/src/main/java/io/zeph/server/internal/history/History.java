@@ -15,6 +15,7 @@ import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.Terms;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Topics;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -32,6 +33,9 @@ import java.util.function.Function;
  * </pre>
  */
 public final class History {
+  /** The largest record fits, with its seal. */
+  private static final int MAX_ANSWER_BYTES = Topics.MAX_MESSAGE_BYTES + 1000;
+
   private final Service service;
   private final int partition;
   private final Effects effects;
@@ -113,11 +117,12 @@ public final class History {
       return Optional.of(opened.isEmpty() ? Rejection.MALFORMED : Rejection.FORGED);
     }
     Reply reply = answer(sealed, opened.get().get(), now);
-    effects.send(
-        service.topics().answers(),
-        partition,
-        sealed.id().hex(),
-        sealed.sealAnswer(reply, agreed, service.topics()));
+    byte[] answer = sealed.sealAnswer(reply, agreed, service.topics());
+    if (answer.length > MAX_ANSWER_BYTES) {
+      // Only an owner who lies about its stream gets here, and Kafka's refusal would be fatal.
+      return Optional.of(Rejection.TOO_LARGE);
+    }
+    effects.send(service.topics().answers(), partition, sealed.id().hex(), answer);
     effects.hurry();
     return Optional.empty();
   }
