@@ -37,11 +37,6 @@
       </dependency>
       <dependency>
         <groupId>io.zeph</groupId>
-        <artifactId>zeph-reader</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.zeph</groupId>
         <artifactId>zeph-server</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -29,10 +29,6 @@
     </dependency>
     <dependency>
       <groupId>io.zeph</groupId>
-      <artifactId>zeph-reader</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.zeph</groupId>
       <artifactId>zeph-server</artifactId>
     </dependency>
     <dependency>

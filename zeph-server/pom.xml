@@ -51,7 +51,6 @@
                   <excludes>
                     <exclude>io.zeph:zeph-producer</exclude>
                     <exclude>io.zeph:zeph-controller</exclude>
-                    <exclude>io.zeph:zeph-reader</exclude>
                   </excludes>
                 </bannedDependencies>
               </rules>

@@ -13,7 +13,6 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.StreamState;
-import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.message.Credentials;
 import java.time.Clock;
 import org.junit.jupiter.api.Test;
@@ -37,7 +36,7 @@ class ArchitectureTest {
                     "io.zeph.crypto.internal.stream..",
                     "io.zeph.crypto.internal.mask..",
                     "io.zeph.crypto.internal.engine..")
-                .or(belongToAnyOf(Credentials.class, GrantKeys.class)))
+                .or(belongToAnyOf(Credentials.class)))
         .check(ZEPH);
   }
 
@@ -54,13 +53,7 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "io.zeph.producer..",
-        "io.zeph.controller..",
-        "io.zeph.reader..",
-        "io.zeph.server.."
-      })
+  @ValueSource(strings = {"io.zeph.producer..", "io.zeph.controller..", "io.zeph.server.."})
   void role_importsNoOtherRole(String role) {
     noClasses()
         .that()
@@ -70,7 +63,6 @@ class ArchitectureTest {
             resideInAnyPackage(
                     "io.zeph.producer..",
                     "io.zeph.controller..",
-                    "io.zeph.reader..",
                     "io.zeph.server..",
                     "io.zeph.cli..")
                 .and(not(resideInAnyPackage(role))))
@@ -83,8 +75,6 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage(
             "..server.internal.shard..",
-            "..server.internal.index..",
-            "..server.internal.history..",
             "..server.internal.coordinator..",
             "..server.internal.manager..",
             "..server.internal.planner..")

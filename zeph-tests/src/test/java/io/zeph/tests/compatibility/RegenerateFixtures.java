@@ -58,7 +58,6 @@ class RegenerateFixtures {
   private World world;
   private ControllerNode controller;
   private TrusteeNode trustee;
-  private Device diary;
   private int snapshots;
 
   @Test
@@ -87,7 +86,6 @@ class RegenerateFixtures {
           SmallFiles.Readers.EVERYONE);
       KeyFile.create(fixtures.recipientKey(), world.random());
       enrol();
-      diary = Diary.play(world, controller);
       playTwoMinutes();
       queueTheRest();
       stepAndKeepWhatIsNew();
@@ -149,7 +147,7 @@ class RegenerateFixtures {
         int number = device.id().charAt(1) - '0';
         device.read(
             minute(index), Map.of("level", 1 << number, "steps", number + 1, "pulse", 60 + number));
-      } else if (!device.id().matches("s3|diary")) {
+      } else if (!device.id().equals("s3")) {
         device.read(minute(index), Map.of("door", 100 + index));
       } else {
         continue;
@@ -161,7 +159,6 @@ class RegenerateFixtures {
   /** Nothing comes from outside after this, so every snapshot leads to the same rows. */
   private void queueTheRest() {
     uploadMinute(1);
-    diary.upload();
     Story.requestLaunch(world, "past", "SUM(steps) AS total" + Story.MINUTES + Story.FIRST_TWO);
     Story.requestLaunch(world, "doors", "door" + Story.MINUTES + Story.FIRST_TWO);
     String recipient = Recipient.ofKeyFile(fixtures.recipientKey()).publicKey();
@@ -175,19 +172,14 @@ class RegenerateFixtures {
     controller.host().apply(world.now(), registry -> registry.erase("erased"));
   }
 
-  /**
-   * The controller is slow, and runs only when the transformer has nothing left to do. The trustee
-   * is quick.
-   */
+  /** The controller is slow, and runs only when the transformer has nothing left to do. The trustee is quick. */
   private void stepAndKeepWhatIsNew() throws Exception {
     keepIfNew();
     for (boolean busy = true; busy; ) {
       busy = false;
       for (Task task : world.tasks()) {
         while (task.consume(world.now()) || task.tick(world.now())) {
-          task.commit();
-          trustee.step();
-          keepIfNew();
+          task.commit(); trustee.step(); keepIfNew();
           busy = true;
         }
       }

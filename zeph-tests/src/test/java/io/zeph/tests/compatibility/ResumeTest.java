@@ -59,8 +59,7 @@ class ResumeTest extends OnFixtures {
                     .fields()
                     .get("total"))
         .containsExactly(183L, 183L);
-    assertThat(world.catalog().streamCount()).isEqualTo(6);
-    assertThat(Diary.total(world)).isEqualTo(240);
+    assertThat(world.catalog().streamCount()).isEqualTo(5);
     // A restarted controller may send tokens again whose plan has ended.
     assertThat(world.counted(Counters.Event.RECORDS_REJECTED).keySet()).isSubsetOf("unknown_plan");
   }

@@ -123,10 +123,6 @@ public final class World implements AutoCloseable {
     return issuer;
   }
 
-  public Bytes serviceCertificate() {
-    return serviceCertificate;
-  }
-
   public Topics topics() {
     return topics;
   }

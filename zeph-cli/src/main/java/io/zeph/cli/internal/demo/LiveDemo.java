@@ -84,8 +84,7 @@ public record LiveDemo(Site console, Site privacy) {
                     Cluster.watch(daemon, kafka),
                     deployment.transformer(),
                     deployment.analyst(),
-                    kafka,
-                    deployment.topics()));
+                    kafka));
     return new LiveDemo(console, privacy);
   }
 

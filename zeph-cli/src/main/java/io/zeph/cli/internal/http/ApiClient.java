@@ -47,11 +47,6 @@ public final class ApiClient {
     }
     this.url = checked(url).replaceAll("/+$", "");
     this.token = token;
-    this.http = http(authorities);
-  }
-
-  /** A client that trusts these PEM certificates, or else the JDK's. */
-  public static HttpClient http(@Nullable Path authorities) {
     HttpClient.Builder builder =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -59,7 +54,7 @@ public final class ApiClient {
     if (authorities != null) {
       builder.sslContext(Tls.client(authorities));
     }
-    return builder.build();
+    this.http = builder.build();
   }
 
   /** Puts values in place of a template's braces, in order, so that each stays one segment. */
@@ -158,7 +153,7 @@ public final class ApiClient {
     return URLEncoder.encode(value, StandardCharsets.UTF_8).replace("+", "%20").replace(".", "%2E");
   }
 
-  public static String checked(String url) {
+  private static String checked(String url) {
     try {
       URI parsed = new URI(url);
       if (("http".equals(parsed.getScheme()) || "https".equals(parsed.getScheme()))

@@ -7,7 +7,6 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.PolicyRefusedException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -195,8 +194,7 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
       ledger.commit();
       return result;
     } catch (RuntimeException | Error e) {
-      if (ledger.isWriting()
-          || !(e instanceof InvalidInputException || e instanceof PolicyRefusedException)) {
+      if (ledger.isWriting() || !(e instanceof InvalidInputException)) {
         discardState();
       }
       throw e;

@@ -36,7 +36,7 @@ public final class KeyTree {
     return onPath(levels);
   }
 
-  public void erase() {
+  void erase() {
     Arrays.fill(path, (byte) 0);
   }
 

@@ -20,7 +20,14 @@ public record Series(Column column, Term term, List<Integer> borders) {
 
   /** The decimal places that the encoded totals have. */
   int scale() {
-    return column.scale(term);
+    return switch (term) {
+      case COUNT -> 0;
+      case X -> scaleOf(0);
+      case Y -> scaleOf(1);
+      case XX -> 2 * scaleOf(0);
+      case YY -> 2 * scaleOf(1);
+      case XY -> scaleOf(0) + scaleOf(1);
+    };
   }
 
   /** What is added up, in words. */
@@ -33,6 +40,10 @@ public record Series(Column column, Term term, List<Integer> borders) {
       case YY -> "the sum of squares of " + nameOf(column, 1);
       case XY -> "the sum of " + nameOf(column, 0) + " times " + nameOf(column, 1);
     };
+  }
+
+  private int scaleOf(int operand) {
+    return column.operands().get(operand).scale();
   }
 
   private static String nameOf(Column column, int operand) {

@@ -4,7 +4,6 @@ import { send } from "../common/api.js";
 import { ask } from "../common/dialog.js";
 import { h, named } from "../common/dom.js";
 import { field, toast } from "../common/widgets.js";
-import { endAllGrants } from "./grants.js";
 import { detail, forEachStream, item, items } from "./section.js";
 
 /** @typedef {import("./section.js").Owner} Owner */
@@ -44,17 +43,12 @@ async function withdraw(owner) {
     title: "Withdraw from everything?",
     body: bullets(
       "Everything becomes private at once, on all your devices.",
-      "Nobody with whom you have shared your history is answered any more.",
       "Results that were already released stay released.",
       "Your devices keep sending encrypted readings, which nobody can use.",
     ),
     confirm: "Withdraw now",
     danger: true,
-    action: () =>
-      Promise.all([
-        forEachStream(owner, (stream) => send("DELETE", `${stream.url}/policy`)),
-        endAllGrants(owner),
-      ]),
+    action: () => forEachStream(owner, (stream) => send("DELETE", `${stream.url}/policy`)),
   });
   if (done) toast("You have withdrawn. Everything is private now.");
   await owner.refresh();

@@ -36,6 +36,5 @@ public final class OwnedStream {
 
   void setState(StreamState next) {
     state = next;
-    auths.clear();
   }
 }

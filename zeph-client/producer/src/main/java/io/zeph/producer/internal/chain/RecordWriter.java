@@ -43,13 +43,7 @@ final class RecordWriter {
   }
 
   byte[] write(
-      long chain,
-      Mark tail,
-      Mark head,
-      @Nullable Bytes link,
-      long[] values,
-      List<Bytes> payloads,
-      List<Bytes> macs) {
+      long chain, Mark tail, Mark head, @Nullable Bytes link, long[] values, List<Bytes> payloads) {
     at = fixedLength;
     putLong(chain);
     putMark(tail);
@@ -61,8 +55,8 @@ final class RecordWriter {
     int vectorLength = values.length * Long.BYTES;
     putLong(vectorLength);
     int before = at;
-    putList(payloads);
-    putList(macs);
+    putPayloads(payloads);
+    putLong(0); // No homomorphic MACs.
 
     int length = at + vectorLength;
     byte[] record = new byte[length + Format.TAG_LENGTH];
@@ -77,17 +71,17 @@ final class RecordWriter {
     return record;
   }
 
-  private void putList(List<Bytes> items) {
-    if (!items.isEmpty()) {
+  private void putPayloads(List<Bytes> payloads) {
+    if (!payloads.isEmpty()) {
       int needed = at + 3 * MAX_VARINT;
-      for (Bytes item : items) {
-        needed += MAX_VARINT + item.length();
+      for (Bytes payload : payloads) {
+        needed += MAX_VARINT + payload.length();
       }
       if (needed > scratch.length) {
         scratch = Arrays.copyOf(scratch, needed);
       }
-      putLong(items.size());
-      items.forEach(item -> putBytes(item.toArray()));
+      putLong(payloads.size());
+      payloads.forEach(payload -> putBytes(payload.toArray()));
     }
     putLong(0);
   }
