@@ -172,14 +172,19 @@ class RegenerateFixtures {
     controller.host().apply(world.now(), registry -> registry.erase("erased"));
   }
 
-  /** The controller is slow, and runs only when the transformer has nothing left to do. The trustee is quick. */
+  /**
+   * The controller is slow, and runs only when the transformer has nothing left to do. The trustee
+   * is quick.
+   */
   private void stepAndKeepWhatIsNew() throws Exception {
     keepIfNew();
     for (boolean busy = true; busy; ) {
       busy = false;
       for (Task task : world.tasks()) {
         while (task.consume(world.now()) || task.tick(world.now())) {
-          task.commit(); trustee.step(); keepIfNew();
+          task.commit();
+          trustee.step();
+          keepIfNew();
           busy = true;
         }
       }

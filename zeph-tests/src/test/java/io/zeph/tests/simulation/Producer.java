@@ -32,6 +32,10 @@ final class Producer extends Party {
   private ChainState durable;
   private byte[] lastRecord;
   private long openTick;
+
+  /** The line of the durable state. A new chain has none until its first record. */
+  private List<Oracle.Reading> durableLine = List.of();
+
   private long steppedAt = Scheduler.START - 1;
 
   Producer(Stage stage, Oracle.Source stream, Credentials credentials) {
@@ -72,7 +76,7 @@ final class Producer extends Party {
       read();
     }
     if (durable != null) {
-      backups.add(new Backup(durable, List.copyOf(line)));
+      backups.add(new Backup(durable, List.copyOf(durableLine)));
     }
     if (scheduler.strikes(Fault.PRODUCER_CRASHED, 0.04, this)) {
       stop();
@@ -93,6 +97,7 @@ final class Producer extends Party {
       stop();
       durable = backup.state();
       line = stage.oracle().newLine(stream, credentials.epoch(), backup.readings());
+      durableLine = line;
     }
   }
 
@@ -123,6 +128,7 @@ final class Producer extends Party {
       line = stage.oracle().newLine(stream, credentials.epoch(), List.of());
     } else {
       openTick = durable.tip().tick();
+      line = durableLine;
       chain = Chain.resume(schema, credentials, limits, dice, durable, 0);
     }
     if (lastRecord != null) {
@@ -176,6 +182,7 @@ final class Producer extends Party {
 
   private void send(byte[] record) {
     durable = chain.state();
+    durableLine = line;
     lastRecord = record;
     stage.network().fromDevice(stream.name(), record);
   }

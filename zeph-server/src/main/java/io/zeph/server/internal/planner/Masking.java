@@ -59,9 +59,9 @@ final class Masking {
     List<Candidate> with = pick.apply(willing);
     List<Candidate> without = pick.apply(others);
     boolean better =
-        with.isEmpty() && without.isEmpty()
+        (with.isEmpty() && without.isEmpty())
             ? willing.size() > others.size()
-            : with.size() > without.size() && !trusteesOf(with).isEmpty();
+            : (with.size() > without.size() && !trusteesOf(with).isEmpty());
     return better ? Protocol.TRUSTEES : Protocol.PAIRWISE;
   }
 

@@ -1,13 +1,9 @@
 package io.zeph.controller.internal.plan;
 
-import io.zeph.controller.internal.Context;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.crypto.internal.identity.Role;
-import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.shared.internal.plan.RosterEntry;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -25,7 +21,7 @@ public final class Roster {
   private final List<String> ownerNames = new ArrayList<>();
   private final List<PublicKeys> controllers = new ArrayList<>();
   private final List<Bytes> controllerIds = new ArrayList<>();
-private final List<Bytes> leaves = new ArrayList<>();
+  private final List<Bytes> leaves = new ArrayList<>();
   private final int[] ownerOf;
   private final int[] controllerOf;
   private final BitSet countedOwners = new BitSet();
@@ -39,7 +35,7 @@ private final List<Bytes> leaves = new ArrayList<>();
     controllerOf = new int[entries.size()];
     Map<String, Integer> ownerNumbers = new HashMap<>();
     Map<PublicKeys, Integer> controllerNumbers = new HashMap<>();
-    
+
     for (int member = 0; member < entries.size(); member++) {
       RosterEntry entry = entries.get(member);
       Identity claimed = claims.get(member);
@@ -63,8 +59,6 @@ private final List<Bytes> leaves = new ArrayList<>();
     root = Hashes.merkleRoot(leaves);
     repeatsStream = entries.stream().map(RosterEntry::stream).distinct().count() < entries.size();
   }
-
-
 
   public int size() {
     return entries.size();
@@ -94,9 +88,11 @@ private final List<Bytes> leaves = new ArrayList<>();
     return controllerIds.get(controllerOf[member]);
   }
 
-  public Bytes leaf(int member) { return leaves.get(member); }
+  public Bytes leaf(int member) {
+    return leaves.get(member);
+  }
 
-public int countedOwners() {
+  public int countedOwners() {
     return countedOwners.cardinality();
   }
 
