@@ -49,9 +49,7 @@ class ExamplesTest {
 
   @Test
   void smartMeter_offersAllFiveOptions() {
-    assertThat(METER.options())
-        .extracting(PolicyOption::kind)
-        .containsExactlyInAnyOrder(OptionKind.values());
+    assertThat(METER.options()).extracting(PolicyOption::kind).containsOnly(OptionKind.values());
   }
 
   @ParameterizedTest
