@@ -23,6 +23,7 @@
     <module>zeph-shared</module>
     <module>zeph-client/producer</module>
     <module>zeph-client/controller</module>
+    <module>zeph-client/reader</module>
     <module>zeph-server</module>
     <module>zeph-cli</module>
     <module>zeph-tests</module>
@@ -79,6 +80,11 @@
       <dependency>
         <groupId>io.zeph</groupId>
         <artifactId>zeph-controller</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
+        <artifactId>zeph-reader</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

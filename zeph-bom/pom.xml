@@ -37,6 +37,11 @@
       </dependency>
       <dependency>
         <groupId>io.zeph</groupId>
+        <artifactId>zeph-reader</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
         <artifactId>zeph-server</artifactId>
         <version>${project.version}</version>
       </dependency>

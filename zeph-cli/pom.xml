@@ -29,6 +29,10 @@
     </dependency>
     <dependency>
       <groupId>io.zeph</groupId>
+      <artifactId>zeph-reader</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.zeph</groupId>
       <artifactId>zeph-server</artifactId>
     </dependency>
     <dependency>

@@ -51,6 +51,7 @@
                   <excludes>
                     <exclude>io.zeph:zeph-producer</exclude>
                     <exclude>io.zeph:zeph-controller</exclude>
+                    <exclude>io.zeph:zeph-reader</exclude>
                   </excludes>
                 </bannedDependencies>
               </rules>

@@ -96,6 +96,35 @@ def streams():
          gmac=ref.gmac(ref.kdf(key, "zeph/v1/gmac", 16), head, data))
 
 
+def history():
+    master, stream, definition = sample("master", 32), "meter-7", b"sum"
+    context = (stream.encode(), definition)
+    root = ref.kdf(master, "zeph/v1/column-tree", 16, *context)
+    identity = {"master": master, "stream": stream, "definition": definition, "skip_ticks": 48}
+    tail, head, ciphertext = nonce("tail"), nonce("the head"), [2**64 - 5, 7]
+    multipliers = ref.numbers(ref.kdf(master, "zeph/v1/mac-multipliers", 16, *context), bytes(12), 2)
+    weighed = sum(z * c for z, c in zip(multipliers, ciphertext, strict=True))
+    [opening] = ref.numbers(ref.leaf_key(root, 95, "m-open"), tail, 1)
+    for tick, inner, purpose in [(96, 0, "m-close"), (95, 1, "m-inner")]:
+        [closing] = ref.numbers(ref.leaf_key(root, 95, purpose), head, 1)
+        emit("homomorphic-mac", **identity, tail_tick=95, tail_nonce=tail, head_tick=tick, inner=inner,
+             head_nonce=head, ciphertext=words(ciphertext),
+             mac=((closing - opening + weighed) % (2**127 - 1)).to_bytes(16, "big"))
+
+    windows = ref.kdf(master, "zeph/v1/window-tree", 16, *context, struct.pack(">q", 2))
+    for tick, leaf, side in [(92, 94, "open"), (94, 95, "close")]:
+        keys = [(tick, "open"), (tick, "m-open"), (leaf, side), (leaf, "m-" + side)]
+        sealed = ref.AESGCM(ref.leaf_key(windows, tick // 2, "envelope")).encrypt(
+            bytes(12), b"".join(ref.leaf_key(root, *key) for key in keys), None)
+        emit("envelope", **identity, resolution=2, tick=tick, envelope=sealed)
+
+    secret, message = sample("box", 32), b"a question"
+    tag = ref.mac(ref.kdf(secret, "zeph/v1/box-nonce", 32), message)
+    box_nonce = tag[:8] + (int.from_bytes(tag[8:12], "big") >> 1).to_bytes(4, "big")
+    sealed = ref.AESGCM(ref.kdf(secret, "zeph/v1/box-key", 16)).encrypt(box_nonce, message, None)
+    emit("box", secret=secret, plaintext=message, box=box_nonce + sealed)
+
+
 def parties():
     seeds = [sample(f"seed {i}", 32) for i in range(3)]
     first, middle, last = map(ref.Party, seeds)
@@ -116,5 +145,6 @@ with redirect_stdout(io.StringIO()) as generated:
     pads()
     masks()
     streams()
+    history()
     parties()
 path.write_text(path.read_text().split(MARKER)[0] + MARKER + generated.getvalue())

@@ -41,6 +41,11 @@ def keystream(key, nonce, count):
     return list(struct.unpack(f"<{count}Q", cipher.update(bytes(8 * count))))
 
 
+def numbers(key, nonce, count):
+    words = keystream(key, nonce, 2 * count)
+    return [low + (high << 64) for low, high in zip(words[::2], words[1::2], strict=True)]
+
+
 def add(left, right, sign=1):
     return [(a + sign * b) % 2**64 for a, b in zip(left, right, strict=True)]
 

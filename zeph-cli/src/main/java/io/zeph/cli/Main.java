@@ -7,6 +7,9 @@ import io.zeph.cli.internal.controller.StreamCommand;
 import io.zeph.cli.internal.controller.TrusteeCommand;
 import io.zeph.cli.internal.daemon.BrokerCommand;
 import io.zeph.cli.internal.demo.DemoCommand;
+import io.zeph.cli.internal.history.GrantCommand;
+import io.zeph.cli.internal.history.HistoryCommand;
+import io.zeph.cli.internal.history.RetentionCommand;
 import io.zeph.cli.internal.http.HealthCommand;
 import io.zeph.cli.internal.http.TokenCommand;
 import io.zeph.cli.internal.identity.IssuerCommand;
@@ -43,6 +46,9 @@ public final class Main {
         new PolicyCommand(terminal),
         new TrusteeCommand(terminal),
         new RecipientCommand(terminal),
+        new HistoryCommand(terminal),
+        new GrantCommand(terminal),
+        new RetentionCommand(terminal),
         new TopicsCommand(terminal),
         new IssuerCommand(terminal),
         new KeyCommand(terminal),

@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.message.Credentials;
 import java.time.Clock;
 import org.junit.jupiter.api.Test;
@@ -36,7 +37,7 @@ class ArchitectureTest {
                     "io.zeph.crypto.internal.stream..",
                     "io.zeph.crypto.internal.mask..",
                     "io.zeph.crypto.internal.engine..")
-                .or(belongToAnyOf(Credentials.class)))
+                .or(belongToAnyOf(Credentials.class, GrantKeys.class)))
         .check(ZEPH);
   }
 
@@ -53,7 +54,13 @@ class ArchitectureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"io.zeph.producer..", "io.zeph.controller..", "io.zeph.server.."})
+  @ValueSource(
+      strings = {
+        "io.zeph.producer..",
+        "io.zeph.controller..",
+        "io.zeph.reader..",
+        "io.zeph.server.."
+      })
   void role_importsNoOtherRole(String role) {
     noClasses()
         .that()
@@ -63,6 +70,7 @@ class ArchitectureTest {
             resideInAnyPackage(
                     "io.zeph.producer..",
                     "io.zeph.controller..",
+                    "io.zeph.reader..",
                     "io.zeph.server..",
                     "io.zeph.cli..")
                 .and(not(resideInAnyPackage(role))))
@@ -75,6 +83,8 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage(
             "..server.internal.shard..",
+            "..server.internal.index..",
+            "..server.internal.history..",
             "..server.internal.coordinator..",
             "..server.internal.manager..",
             "..server.internal.planner..")

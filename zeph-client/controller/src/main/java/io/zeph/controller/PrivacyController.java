@@ -244,6 +244,11 @@ public final class PrivacyController implements ProtocolParty {
     return inspect(reports -> reports.queries(stream));
   }
 
+  /** Grants, passes, retention and deletion: what owners do with their streams' past. */
+  public HistoryControl history() {
+    return new HistoryControl(host, shell, clock);
+  }
+
   @Override
   public ControllerCounters counters() {
     return host.counters().snapshot();

@@ -3,10 +3,7 @@ package io.zeph.tests.broker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.zeph.cli.Main;
 import io.zeph.tests.oracle.Datasets;
 import io.zeph.tests.oracle.Oracle;
 import java.io.IOException;
@@ -16,8 +13,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +20,7 @@ import java.util.SortedMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -37,8 +33,6 @@ class RealDataTest {
 
   private static final Path EXAMPLES = Path.of("..", "examples");
   private static final Duration HOUR = Duration.ofHours(1);
-  private static final ObjectMapper JSON =
-      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
   private static List<JsonNode> pairwiseRows;
 
@@ -281,31 +275,9 @@ class RealDataTest {
   }
 
   private List<JsonNode> replay(Object... arguments) throws Exception {
-    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                java.toString(),
-                "-Xmx1g",
-                "-XX:+UseSerialGC",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-    command.addAll(List.of("replay", "--format", "jsonl", "--bootstrap-server", BROKER.servers()));
-    Arrays.stream(arguments).map(Object::toString).forEach(command::add);
-    Path out = folder.resolve("out");
-    Path err = folder.resolve("err");
-    Process process =
-        new ProcessBuilder(command)
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile())
-            .start();
-    try {
-      assertThat(process.waitFor()).as(Files.readString(err)).isZero();
-    } finally {
-      process.destroyForcibly();
-    }
-    return JSON.readerFor(JsonNode.class).<JsonNode>readValues(out.toFile()).readAll();
+    Stream<String> fixed =
+        Stream.of("replay", "--format", "jsonl", "--bootstrap-server", BROKER.servers());
+    return ZephProcess.run(folder, Stream.concat(fixed, Stream.of(arguments))).rows();
   }
 
   private Path write(String name, String text) throws IOException {

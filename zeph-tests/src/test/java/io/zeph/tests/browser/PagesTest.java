@@ -13,9 +13,13 @@ import io.zeph.cli.internal.http.ApiRole;
 import io.zeph.cli.internal.http.Caller;
 import io.zeph.cli.internal.http.PageRoutes;
 import io.zeph.controller.Enrolment;
+import io.zeph.controller.GrantInfo;
+import io.zeph.controller.GrantRequest;
+import io.zeph.controller.HistoryControl;
 import io.zeph.controller.PolicyInfo;
 import io.zeph.controller.PolicyText;
 import io.zeph.producer.ZephProducer;
+import io.zeph.reader.HistoryReader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -25,6 +29,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -300,6 +305,59 @@ class PagesTest {
     browser.click("Raw");
     browser.sees("#results", "12.5", "30.2", "overcast");
     browser.sees("main header", "roof");
+  }
+
+  @Test
+  void grant_isMadeWarnedOfStoppedAndEnded() {
+    String key = HistoryReader.publicKey(HistoryReader.newKey());
+    Instant today = Instant.now().truncatedTo(ChronoUnit.DAYS);
+    HistoryControl history = deployment.controller().history();
+    history.grant(
+        new GrantRequest(
+            "home-44",
+            "Morning",
+            key,
+            List.of("monitor-44"),
+            List.of("power"),
+            today.minusSeconds(7200),
+            today.minusSeconds(3600),
+            null,
+            false),
+        false);
+    openAsOwner("home-44");
+    browser.sees("#grants", "Morning", "Can read");
+
+    browser.click("Share history");
+    browser.type("dialog input", MARKUP, Keys.TAB, key);
+    browser.click("Power");
+    browser
+        .driver()
+        .executeScript(
+            "arguments[0].value = arguments[1]",
+            browser.find("input[type=date]"),
+            today.minusSeconds(1).toString().substring(0, 10));
+    browser.click("Share");
+    browser.sees("dialog", "With the view 'Morning', this grantee could work out");
+    assertThat(history.grants("home-44")).hasSize(1);
+    browser.click("Accept the warnings");
+    browser.click("Share");
+    browser.sees("#grants", MARKUP, "in daily totals", "until you stop it");
+    browser.assertFitsAPhone();
+
+    browser.click("Stop " + MARKUP);
+    browser.click("Stop now");
+    browser.sees("#toast", "Stopped");
+    browser.click("End Morning");
+    browser.click("End now");
+    browser.sees("#grants", "Ended");
+    assertThat(history.grants("home-44"))
+        .map(GrantInfo::state)
+        .containsExactly(GrantInfo.State.STOPPED, GrantInfo.State.ENDED);
+
+    browser.click("Withdraw");
+    browser.click("Withdraw now");
+    browser.sees("#toast", "You have withdrawn");
+    assertThat(history.grants("home-44")).map(GrantInfo::state).containsOnly(GrantInfo.State.ENDED);
   }
 
   @Test

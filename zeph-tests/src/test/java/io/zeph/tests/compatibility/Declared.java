@@ -81,6 +81,7 @@ record Declared(Format<?> format, int version, boolean table) {
             "zeph-shared",
             "zeph-client/producer",
             "zeph-client/controller",
+            "zeph-client/reader",
             "zeph-server",
             "zeph-cli")) {
       try (Stream<Path> files = Files.walk(Path.of("../" + module + SOURCES))) {

@@ -50,7 +50,9 @@ class NewerVersionTest extends OnFixtures {
           startController(unpackLedger(snapshot));
           // A command's id is looked up only when it comes again.
           Story.requestLaunch(world, "live", "SUM(level)" + Story.MINUTES);
+          Diary.repeatAnOrder(world);
           world.runUntil(Story.minute(3));
+          Diary.total(world);
         });
   }
 

@@ -58,6 +58,7 @@ class RegenerateFixtures {
   private World world;
   private ControllerNode controller;
   private TrusteeNode trustee;
+  private Device diary;
   private int snapshots;
 
   @Test
@@ -86,6 +87,7 @@ class RegenerateFixtures {
           SmallFiles.Readers.EVERYONE);
       KeyFile.create(fixtures.recipientKey(), world.random());
       enrol();
+      diary = Diary.play(world, controller);
       playTwoMinutes();
       queueTheRest();
       stepAndKeepWhatIsNew();
@@ -147,7 +149,7 @@ class RegenerateFixtures {
         int number = device.id().charAt(1) - '0';
         device.read(
             minute(index), Map.of("level", 1 << number, "steps", number + 1, "pulse", 60 + number));
-      } else if (!device.id().equals("s3")) {
+      } else if (!device.id().matches("s3|diary")) {
         device.read(minute(index), Map.of("door", 100 + index));
       } else {
         continue;
@@ -159,6 +161,7 @@ class RegenerateFixtures {
   /** Nothing comes from outside after this, so every snapshot leads to the same rows. */
   private void queueTheRest() {
     uploadMinute(1);
+    diary.upload();
     Story.requestLaunch(world, "past", "SUM(steps) AS total" + Story.MINUTES + Story.FIRST_TWO);
     Story.requestLaunch(world, "doors", "door" + Story.MINUTES + Story.FIRST_TWO);
     String recipient = Recipient.ofKeyFile(fixtures.recipientKey()).publicKey();

@@ -59,7 +59,8 @@ class ResumeTest extends OnFixtures {
                     .fields()
                     .get("total"))
         .containsExactly(183L, 183L);
-    assertThat(world.catalog().streamCount()).isEqualTo(5);
+    assertThat(world.catalog().streamCount()).isEqualTo(6);
+    assertThat(Diary.total(world)).isEqualTo(240);
     // A restarted controller may send tokens again whose plan has ended.
     assertThat(world.counted(Counters.Event.RECORDS_REJECTED).keySet()).isSubsetOf("unknown_plan");
   }

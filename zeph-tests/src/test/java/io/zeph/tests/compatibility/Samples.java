@@ -61,6 +61,7 @@ final class Samples {
 
   void add(Snapshot snapshot, Fixtures fixtures, Path scratch) throws Exception {
     snapshot.storedValues().forEach(this::add);
+    Diary.unsealed(snapshot.messages(), fixtures).forEach(this::add);
     snapshot.messages().stream()
         .map(message -> message.value())
         .filter(Objects::nonNull)

@@ -238,7 +238,7 @@ class PlanningTest extends Fleet {
 
     assertThat(world.tasks().stream().flatMap(task -> task.state().entries().keySet().stream()))
         .map(key -> (char) key[0])
-        .containsOnly('d', 'e', 'l', 'q', 's');
+        .containsOnly('d', 'e', 'F', 'l', 'q', 's');
     assertThat(host.host().size().plans()).isZero();
   }
 

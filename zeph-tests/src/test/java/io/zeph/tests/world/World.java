@@ -123,6 +123,10 @@ public final class World implements AutoCloseable {
     return issuer;
   }
 
+  public Bytes serviceCertificate() {
+    return serviceCertificate;
+  }
+
   public Topics topics() {
     return topics;
   }

@@ -3,6 +3,7 @@ package io.zeph.cli.internal.controller;
 import static io.zeph.cli.internal.http.ApiRole.ADMIN;
 import static io.zeph.cli.internal.http.ApiRole.READ;
 
+import io.zeph.cli.internal.history.Operation;
 import io.zeph.cli.internal.http.Access;
 import io.zeph.cli.internal.http.ApiException;
 import io.zeph.cli.internal.http.Call;
@@ -29,6 +30,7 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,6 +72,11 @@ final class OwnerRoutes {
   }
 
   List<Route> routes() {
+    return Stream.concat(ownRoutes().stream(), Operation.ALL.stream().map(this::historyRoute))
+        .toList();
+  }
+
+  private List<Route> ownRoutes() {
     return List.of(
         Route.get(OWNER, SEE, onOwner((call, owner) -> owner(call))),
         Route.delete(
@@ -96,6 +103,24 @@ final class OwnerRoutes {
         Route.put(CHOICE, CHANGE, this::choose),
         Route.get(SCHEMA, SEE, onStream((call, id) -> SchemaOutline.of(policies.schemaOf(id)))),
         Route.get(QUERIES, SEE, onStream((call, id) -> controller.queries(id))));
+  }
+
+  private Route historyRoute(Operation<?> operation) {
+    return new Route(
+        operation.method(),
+        operation.path(),
+        operation.method().equals("GET") ? SEE : CHANGE,
+        call -> {
+          BiFunction<String, String, Object> work = operation.prepare(controller.history(), call);
+          onOwner((same, owner) -> work.apply(owner, subject(operation, call))).accept(call);
+        });
+  }
+
+  private String subject(Operation<?> operation, Call call) {
+    if (operation.isOnStream()) {
+      return stream(call).id();
+    }
+    return operation.isOnView() ? call.path("view") : "";
   }
 
   private Object budgets(Call call, String owner) {

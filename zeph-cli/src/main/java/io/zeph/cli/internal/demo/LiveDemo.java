@@ -84,7 +84,8 @@ public record LiveDemo(Site console, Site privacy) {
                     Cluster.watch(daemon, kafka),
                     deployment.transformer(),
                     deployment.analyst(),
-                    kafka));
+                    kafka,
+                    deployment.topics()));
     return new LiveDemo(console, privacy);
   }
 

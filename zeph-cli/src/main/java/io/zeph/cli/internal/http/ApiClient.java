@@ -47,6 +47,11 @@ public final class ApiClient {
     }
     this.url = checked(url).replaceAll("/+$", "");
     this.token = token;
+    this.http = http(authorities);
+  }
+
+  /** A client that trusts these PEM certificates, or else the JDK's. */
+  public static HttpClient http(@Nullable Path authorities) {
     HttpClient.Builder builder =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -54,7 +59,7 @@ public final class ApiClient {
     if (authorities != null) {
       builder.sslContext(Tls.client(authorities));
     }
-    this.http = builder.build();
+    return builder.build();
   }
 
   /** Puts values in place of a template's braces, in order, so that each stays one segment. */
@@ -153,7 +158,7 @@ public final class ApiClient {
     return URLEncoder.encode(value, StandardCharsets.UTF_8).replace("+", "%20").replace(".", "%2E");
   }
 
-  private static String checked(String url) {
+  public static String checked(String url) {
     try {
       URI parsed = new URI(url);
       if (("http".equals(parsed.getScheme()) || "https".equals(parsed.getScheme()))

@@ -9,7 +9,9 @@ public enum ApiRole {
   /** Starts and stops queries, which spend what cannot be refunded. */
   LAUNCH,
   /** Registers schemas, and manages a controller's owners. */
-  ADMIN;
+  ADMIN,
+  /** Passes sealed questions about history through a server. What they open is up to grants. */
+  HISTORY;
 
   @Override
   public String toString() {

@@ -91,7 +91,7 @@ public final class Call {
   }
 
   /** Counts what arrives, since a chunked body declares no length. */
-  private String bodyText() {
+  public String bodyText() {
     try {
       if (context.req().getContentLengthLong() <= maxBodyBytes) {
         byte[] body = context.req().getInputStream().readNBytes(maxBodyBytes + 1);

@@ -43,10 +43,15 @@ public final class Endpoint {
   ApiClient client(Terminal terminal, int defaultPort, @Nullable String token) {
     Map<String, String> environment = terminal.environment();
     String fallback = "http://" + HttpSettings.LOOPBACK + ":" + defaultPort;
-    String trusted = environment.get("ZEPH_CA_FILE");
     return new ApiClient(
         url == null ? environment.getOrDefault("ZEPH_URL", fallback) : url,
         token,
-        authorities == null && trusted != null ? Path.of(trusted) : authorities);
+        authorities(terminal));
+  }
+
+  /** The certificates to trust in place of the JDK's, if any are named. */
+  public @Nullable Path authorities(Terminal terminal) {
+    String trusted = terminal.environment().get("ZEPH_CA_FILE");
+    return authorities == null && trusted != null ? Path.of(trusted) : authorities;
   }
 }

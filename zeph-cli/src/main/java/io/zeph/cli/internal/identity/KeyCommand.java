@@ -2,6 +2,7 @@ package io.zeph.cli.internal.identity;
 
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.message.Names;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -10,7 +11,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code zeph key}. */
-@Command(name = "key", description = "Create a daemon's key, and request a certificate for it.")
+@Command(
+    name = "key",
+    description = "Create a daemon's or a reader's key, and show others its public part.")
 public final class KeyCommand {
   private final Terminal terminal;
 
@@ -30,5 +33,12 @@ public final class KeyCommand {
     terminal
         .out()
         .print(PrivateKeys.fromSeed(KeyFile.read(key)).certificateRequestPem(party.role, name));
+  }
+
+  @Command(name = "public", description = "Print the line to which owners grant their history.")
+  void publicKey(@Parameters(paramLabel = "KEY", description = "The key file.") Path key) {
+    terminal
+        .out()
+        .println(ReaderText.formatKey(PrivateKeys.fromSeed(KeyFile.read(key)).publicKeys()));
   }
 }

@@ -18,6 +18,7 @@ import io.zeph.server.Analyst;
 import io.zeph.server.Transformer;
 import io.zeph.server.TransformerConfig;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +55,14 @@ public final class ServerCommand implements Runnable {
     Transformer transformer = daemon.open(() -> Transformer.start(config));
     Analyst analyst = daemon.open(() -> Analyst.connect(config));
 
-    return serve(daemon, http, cluster, transformer, analyst, settings.kafka());
+    return serve(
+        daemon,
+        http,
+        cluster,
+        transformer,
+        analyst,
+        settings.kafka(),
+        CommonSettings.topics(settings));
   }
 
   /** Serves the API and the console of a transformer that is running. */
@@ -64,19 +72,22 @@ public final class ServerCommand implements Runnable {
       Cluster cluster,
       Transformer transformer,
       Analyst analyst,
-      Map<String, String> kafka) {
+      Map<String, String> kafka,
+      Topics topics) {
     Gauge.builder(ServerStatus.LAG, transformer::lag).register(daemon.meters());
     observe(daemon, transformer);
     daemon.every(Duration.ofSeconds(1), () -> observe(daemon, transformer));
 
     Supplier<Optional<String>> obstacle = () -> cluster.obstacle().or(() -> obstacle(transformer));
-    List<Route> routes = routes(analyst, kafka, obstacle, daemon.meters());
+    HistoryRelay relay = daemon.open(() -> new HistoryRelay(kafka, topics));
+    List<Route> routes = routes(analyst, kafka, relay, obstacle, daemon.meters());
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
   }
 
   public static List<Route> routes(
       Analyst analyst,
       Map<String, String> kafka,
+      HistoryRelay relay,
       Supplier<Optional<String>> obstacle,
       PrometheusMeterRegistry meters) {
     List<Route> routes = new ArrayList<>(StatusRoutes.of(obstacle, meters, "server.openapi.yaml"));
@@ -84,6 +95,7 @@ public final class ServerCommand implements Runnable {
     routes.addAll(
         new ServerRoutes(analyst, () -> ServerStatus.of(obstacle.get(), meters)).routes());
     routes.addAll(new ResultRoutes(analyst, new RecentResults(kafka)).routes());
+    routes.add(relay.route());
     return routes;
   }
 

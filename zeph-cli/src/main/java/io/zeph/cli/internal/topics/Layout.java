@@ -47,6 +47,8 @@ final class Layout {
         new Acl("trustee", "topic", "literal", topics.trustees(), "read"),
         new Acl("trustee", "topic", "literal", topics.replies(), "write"),
         new Acl("producer", "topic", "literal", topics.records(), "write"),
+        new Acl("reader", "topic", "literal", topics.records(), "write"),
+        new Acl("reader", "topic", "literal", topics.answers(), "read"),
         new Acl("consumer", "topic", "prefixed", topics.results(), "read"));
   }
 

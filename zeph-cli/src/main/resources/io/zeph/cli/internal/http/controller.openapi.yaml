@@ -171,6 +171,125 @@ paths:
           description: The stream.
           content: {application/json: {schema: {$ref: "#/components/schemas/Stream"}}}
         default: {$ref: "#/components/responses/Failure"}
+    delete:
+      operationId: deleteStream
+      summary: Delete all of a stream's history, end its grants and destroy its keys.
+      security: [{token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The stream is deleted.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Deleted"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/passes:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    post:
+      operationId: createPass
+      summary: Let a reader's key read all of the stream for twelve hours.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Reader"}}}
+      responses:
+        "200":
+          description: The pass.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Pass"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/retention:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    get:
+      operationId: getRetention
+      summary: Get how the stream's history ages.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The rule.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    put:
+      operationId: setRetention
+      summary: Replace the rule. It applies at once to all that is old enough.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}
+      responses:
+        "200":
+          description: The rule.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Retention"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/roll-ups:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    post:
+      operationId: rollUp
+      summary: Keep only the sums of a resolution's windows in a range of the past.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/RollUp"}}}
+      responses:
+        "200":
+          description: The transformer has the order.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RollUp"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/deletions:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    post:
+      operationId: deleteRange
+      summary: Delete a range of the past.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Range"}}}
+      responses:
+        "200":
+          description: The transformer has the order.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Range"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/grants:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    get:
+      operationId: listGrants
+      summary: List the owner's grants, one for each view and stream.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The grants.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Grants"}}}
+        default: {$ref: "#/components/responses/Failure"}
+    post:
+      operationId: createGrant
+      summary: Grant a view. With warnings that are not accepted, the code is policy_refused.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewGrant"}}}
+      responses:
+        "200":
+          description: The view's grants.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Granted"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/grants/{view}:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/view"}]
+    delete:
+      operationId: endGrant
+      summary: Release no more keys, and have the server answer the grantee no more.
+      security: [{token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The view's grants.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Grants"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/grants/{view}/stop:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/view"}]
+    post:
+      operationId: stopGrant
+      summary: Release no more keys. The grantee can still read the time up to now.
+      security: [{token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The view's grants.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Grants"}}}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/owners/{owner}/streams/{stream}/credentials:
     parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
     get:
@@ -374,6 +493,7 @@ components:
   parameters:
     owner: {name: owner, in: path, required: true, schema: {type: string}}
     stream: {name: stream, in: path, required: true, schema: {type: string}}
+    view: {name: view, in: path, required: true, schema: {type: string}}
   schemas:
     Time: {type: string, format: date-time}
     Duration: {type: string, examples: [10s, 30m, 1d]}
@@ -450,6 +570,79 @@ components:
       required: [credentials]
       properties:
         credentials: {type: string}
+    NewGrant:
+      type: object
+      required: [view, grantee, streams, attributes, from]
+      additionalProperties: false
+      properties:
+        view: {type: string}
+        grantee: {type: string, description: A line from zeph key public.}
+        streams: {$ref: "#/components/schemas/Names"}
+        attributes: {$ref: "#/components/schemas/Names"}
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+        resolution: {$ref: "#/components/schemas/Duration"}
+        raw: {type: boolean}
+        accept_warnings: {type: boolean}
+    Grant:
+      type: object
+      required: [view, stream, grantee, attributes, from, resolution, raw, released_until, state]
+      properties:
+        view: {type: string}
+        stream: {type: string}
+        grantee: {type: string}
+        attributes: {$ref: "#/components/schemas/Names"}
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+        resolution: {$ref: "#/components/schemas/Duration"}
+        raw: {type: boolean}
+        released_until: {$ref: "#/components/schemas/Time"}
+        state: {enum: [running, complete, stopped, ended]}
+    Grants: {type: array, items: {$ref: "#/components/schemas/Grant"}}
+    Granted:
+      type: object
+      required: [grants, warnings]
+      properties:
+        grants: {$ref: "#/components/schemas/Grants"}
+        warnings: {$ref: "#/components/schemas/Names"}
+    Reader:
+      type: object
+      required: [key]
+      additionalProperties: false
+      properties:
+        key: {type: string, description: A line from zeph key public.}
+    Pass:
+      type: object
+      required: [pass]
+      properties:
+        pass: {type: string}
+    Retention:
+      type: object
+      additionalProperties: false
+      properties:
+        roll_up_after: {$ref: "#/components/schemas/Duration"}
+        resolution: {$ref: "#/components/schemas/Duration"}
+        delete_after: {$ref: "#/components/schemas/Duration"}
+    Range:
+      type: object
+      required: [from, until]
+      additionalProperties: false
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+    RollUp:
+      type: object
+      required: [from, until, resolution]
+      additionalProperties: false
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+        resolution: {$ref: "#/components/schemas/Duration"}
+    Deleted:
+      type: object
+      required: [deleted]
+      properties:
+        deleted: {type: string}
     Erased:
       type: object
       required: [erased]

@@ -229,6 +229,22 @@ paths:
           description: "The page signs in with it at /#code=CODE."
           content: {application/json: {schema: {type: object, properties: {code: {type: string}}}}}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/history:
+    post:
+      operationId: askHistory
+      summary: Pass a reader's sealed question to the instance that holds its stream.
+      description: >-
+        The reader library writes the question and opens the answers. The token only admits to this
+        route; what a question may ask depends on the grants of the key that sealed it.
+      security: [{token: [history]}]
+      requestBody:
+        required: true
+        content: {text/plain: {schema: {type: string, contentEncoding: base64}}}
+      responses:
+        "200":
+          description: A line of Base64 for each sealed answer.
+          content: {text/plain: {schema: {type: string}}}
+        default: {$ref: "#/components/responses/Failure"}
   /health/live:
     get:
       operationId: live

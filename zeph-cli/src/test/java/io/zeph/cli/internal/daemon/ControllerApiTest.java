@@ -269,6 +269,14 @@ class ControllerApiTest {
     if (route.path().endsWith("{attribute}")) {
       body = Map.of("option", "private");
     }
+    body =
+        switch (route.path().substring(route.path().lastIndexOf('/') + 1)) {
+          case "passes" -> Map.of("key", "any");
+          case "deletions" -> Map.of("from", "2024-01-01", "until", "2024-01-02");
+          case "roll-ups" ->
+              Map.of("from", "2024-01-01", "until", "2024-01-02", "resolution", "1h");
+          default -> body;
+        };
     return client.send(route.method(), ApiClient.path(route.path(), owner, stream, "watts"), body);
   }
 }

@@ -9,7 +9,9 @@ import io.zeph.cli.internal.controller.TrusteeDaemon;
 import io.zeph.cli.internal.http.ApiRole;
 import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
+import io.zeph.cli.internal.server.HistoryRelay;
 import io.zeph.cli.internal.server.ServerCommand;
+import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -29,7 +31,11 @@ class OpenApiTest {
     // No handler runs, so none needs what it would call.
     return Stream.of(
         new Object[] {"trustee", TrusteeDaemon.routes(null, null, null)},
-        new Object[] {"server", ServerCommand.routes(null, Map.of(), Optional::empty, null)},
+        new Object[] {
+          "server",
+          ServerCommand.routes(
+              null, Map.of(), new HistoryRelay(Map.of(), new Topics("zeph")), Optional::empty, null)
+        },
         new Object[] {"controller", ControllerDaemon.routes(null, null, null, null)});
   }
 
@@ -82,6 +88,8 @@ class OpenApiTest {
     "Release,ReleaseInfo",
     "Query,QueryInfo",
     "Schema,SchemaInfo",
+    "Grant,GrantInfo",
+    "Retention,Retention",
     "DeviceOptions,DeviceOptions"
   })
   void controllerSchema_hasTheFieldsOfTheLibrarysRecord(String schema, String record)

@@ -41,7 +41,7 @@ import org.apache.kafka.common.resource.ResourceType;
 final class Trial implements AutoCloseable {
   static final Path EXAMPLE = Path.of("../examples/live-meter");
   private static final List<String> USERS =
-      List.of("transformer", "controller", "trustee", "producer", "consumer");
+      List.of("transformer", "controller", "trustee", "producer", "reader", "consumer");
 
   private final Path folder;
   private final Daemon parts = new Daemon();

@@ -30,6 +30,10 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
     Admission admission = new Admission(context, schemas);
     Rounds rounds = new Rounds(context, owners, plans, admission);
     Registry registry = new Registry(context, schemas, owners, rounds::recheck, rounds::withdraw);
+    if (restored) {
+      // The backup cannot know which grants were ended after it.
+      registry.sharing().haltAll();
+    }
     String service = context.service().keys().id().hex();
     if (restored || !ledger.setting(SERVICE).equals(Optional.of(service))) {
       // The transformer's view is no longer this ledger's, or it cannot open the ingest keys.
@@ -53,6 +57,7 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
   @Override
   public void cleanUp() {
     rounds.cleanUp();
+    registry.sharing().releaseDue();
   }
 
   @Override

@@ -7,6 +7,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -194,7 +195,8 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
       ledger.commit();
       return result;
     } catch (RuntimeException | Error e) {
-      if (ledger.isWriting() || !(e instanceof InvalidInputException)) {
+      if (ledger.isWriting()
+          || !(e instanceof InvalidInputException || e instanceof PolicyRefusedException)) {
         discardState();
       }
       throw e;

@@ -36,7 +36,7 @@ public final class KeyTree {
     return onPath(levels);
   }
 
-  void erase() {
+  public void erase() {
     Arrays.fill(path, (byte) 0);
   }
 

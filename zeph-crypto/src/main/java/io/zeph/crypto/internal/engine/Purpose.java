@@ -5,7 +5,11 @@ public enum Purpose {
   OPEN(0, "zeph/v1/open"),
   CLOSE(1, "zeph/v1/close"),
   INNER(2, "zeph/v1/inner"),
-  PAYLOAD(3, "zeph/v1/payload");
+  PAYLOAD(3, "zeph/v1/payload"),
+  MAC_OPEN(4, "zeph/v1/m-open"),
+  MAC_CLOSE(5, "zeph/v1/m-close"),
+  MAC_INNER(6, "zeph/v1/m-inner"),
+  ENVELOPE(7, "zeph/v1/envelope");
 
   private final int code;
   private final String label;

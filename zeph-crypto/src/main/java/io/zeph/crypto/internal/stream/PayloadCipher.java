@@ -9,10 +9,10 @@ import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Aes;
 import io.zeph.crypto.internal.engine.Backend;
+import io.zeph.crypto.internal.engine.Cover;
 import io.zeph.crypto.internal.engine.Gcm;
 import io.zeph.crypto.internal.engine.KeyTree;
 import io.zeph.crypto.internal.engine.Purpose;
-import io.zeph.crypto.internal.engine.Subtree;
 import java.util.List;
 
 /** Encrypts raw payloads under one key per tick, from a tree of their own. Not thread-safe. */
@@ -44,8 +44,8 @@ public final class PayloadCipher {
 
   /** The keys that open exactly the ticks {@code [fromTick, untilTick)}, for their release. */
   public List<Bytes> cover(long fromTick, long untilTick) {
-    return Subtree.cover(fromTick, untilTick).stream()
-        .map(subtree -> Bytes.of(tree.ancestor(subtree.first(), subtree.height())))
+    return Cover.roots(tree, fromTick, untilTick).stream()
+        .map(key -> Bytes.of(key.expose()))
         .toList();
   }
 }

@@ -50,19 +50,21 @@ public final class StreamCipher implements AutoCloseable {
     }
     ByteBuffer roots = ByteBuffer.allocate(columns.size() * Backend.AES_KEY_LENGTH);
     for (ColumnSpec column : columns) {
-      roots.put(
-          Kdf.derive(
-                  master,
-                  "zeph/v1/column-tree",
-                  Backend.AES_KEY_LENGTH,
-                  streamId.getBytes(UTF_8),
-                  column.definition().toArray())
-              .expose());
+      roots.put(root(master, streamId, column).expose());
     }
     int[] widths = columns.stream().mapToInt(ColumnSpec::width).toArray();
     Backend.Pads pads = engine.backend().pads(roots.array(), widths);
     Arrays.fill(roots.array(), (byte) 0);
     return new StreamCipher(pads, (int) width, skipTicks);
+  }
+
+  static Secret root(Secret master, String streamId, ColumnSpec column) {
+    return Kdf.derive(
+        master,
+        "zeph/v1/column-tree",
+        Backend.AES_KEY_LENGTH,
+        streamId.getBytes(UTF_8),
+        column.definition().toArray());
   }
 
   /** The number of elements in all columns together. */

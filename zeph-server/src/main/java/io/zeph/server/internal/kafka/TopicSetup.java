@@ -31,6 +31,10 @@ public final class TopicSetup implements AutoCloseable {
   private static final String FOR_EVER = "-1";
   private static final String LARGEST_BATCH = String.valueOf(1 << 20);
 
+  /** A reader waits for its answer, and nobody else can open it. */
+  private static final Map<String, String> ANSWERS =
+      Map.of(TopicConfig.RETENTION_MS_CONFIG, "600000", TopicConfig.SEGMENT_MS_CONFIG, "600000");
+
   /** A topic as Zeph would create it. */
   public record Spec(String name, int partitions, Map<String, String> config) {}
 
@@ -66,6 +70,7 @@ public final class TopicSetup implements AutoCloseable {
             1,
             Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT)),
         resultSpec(topics.results()),
+        new Spec(topics.answers(), partitions, ANSWERS),
         new Spec(topics.rejects(), 1, Map.of()));
   }
 
@@ -79,6 +84,11 @@ public final class TopicSetup implements AutoCloseable {
     if (!Objects.equals(found.get(topics.commands()), 1)) {
       throw new InvalidInputException(
           "the topic " + topics.commands() + " must have one partition");
+    }
+    if (!Objects.equals(found.get(topics.answers()), found.get(topics.records()))) {
+      throw new InvalidInputException(
+          "the topics %s and %s must have as many partitions as each other"
+              .formatted(topics.answers(), topics.records()));
     }
     return new Partitions(
         Objects.requireNonNull(found.get(topics.records())),

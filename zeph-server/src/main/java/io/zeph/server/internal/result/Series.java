@@ -20,14 +20,7 @@ public record Series(Column column, Term term, List<Integer> borders) {
 
   /** The decimal places that the encoded totals have. */
   int scale() {
-    return switch (term) {
-      case COUNT -> 0;
-      case X -> scaleOf(0);
-      case Y -> scaleOf(1);
-      case XX -> 2 * scaleOf(0);
-      case YY -> 2 * scaleOf(1);
-      case XY -> scaleOf(0) + scaleOf(1);
-    };
+    return column.scale(term);
   }
 
   /** What is added up, in words. */
@@ -40,10 +33,6 @@ public record Series(Column column, Term term, List<Integer> borders) {
       case YY -> "the sum of squares of " + nameOf(column, 1);
       case XY -> "the sum of " + nameOf(column, 0) + " times " + nameOf(column, 1);
     };
-  }
-
-  private int scaleOf(int operand) {
-    return column.operands().get(operand).scale();
   }
 
   private static String nameOf(Column column, int operand) {

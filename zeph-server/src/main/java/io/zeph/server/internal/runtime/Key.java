@@ -28,6 +28,11 @@ public final class Key {
         ByteBuffer.allocate(bytes.length + Long.BYTES).put(bytes).putLong(number).array());
   }
 
+  public Key and(Bytes id) {
+    byte[] part = of(id).bytes;
+    return new Key(ByteBuffer.allocate(bytes.length + part.length).put(bytes).put(part).array());
+  }
+
   public byte[] behind(byte prefix) {
     return ByteBuffer.allocate(1 + bytes.length).put(prefix).put(bytes).array();
   }

@@ -8,6 +8,11 @@ import java.util.function.Consumer;
 
 /** The values of one format in a store, under keys that start with one letter. */
 public final class Table<T> {
+  /** Sees values in key order, and returns false to stop. It must not write to the store. */
+  public interface Visitor<V> {
+    boolean visit(V value);
+  }
+
   private final Store store;
   private final byte prefix;
   private final Format<T> format;
@@ -39,12 +44,31 @@ public final class Table<T> {
 
   /** Visits every value in key order. The visitor must not write to the store. */
   public void forEach(Consumer<T> visitor) {
-    store.scan(
+    scan(
         new byte[] {prefix},
-        new byte[] {(byte) (prefix + 1)},
-        (key, value) -> {
-          visitor.accept(format.decode(value));
+        end(),
+        value -> {
+          visitor.accept(value);
           return true;
         });
+  }
+
+  /** Visits the keys from {@code first} to {@code last}, and says whether it saw them all. */
+  public boolean scan(Key first, Key last, Visitor<T> visitor) {
+    return scan(first.behind(prefix), last.behind(prefix), visitor);
+  }
+
+  public boolean scanFrom(Key first, Visitor<T> visitor) {
+    return scan(first.behind(prefix), end(), visitor);
+  }
+
+  private boolean scan(byte[] first, byte[] last, Visitor<T> visitor) {
+    boolean[] going = {true};
+    store.scan(first, last, (key, value) -> going[0] = visitor.visit(format.decode(value)));
+    return going[0];
+  }
+
+  private byte[] end() {
+    return new byte[] {(byte) (prefix + 1)};
   }
 }

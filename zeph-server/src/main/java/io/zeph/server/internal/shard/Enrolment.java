@@ -30,21 +30,11 @@ final class Enrolment {
   }
 
   Optional<Annotation.Epoch> epoch(int number) {
-    return annotation.epochs().stream().filter(epoch -> epoch.number() == number).findFirst();
+    return annotation.epoch(number);
   }
 
-  /** Whether a record lies in its epoch's time. A stolen device goes on past the end. */
   boolean isInEpoch(CipherRecord record) {
-    boolean started = false;
-    for (Annotation.Epoch epoch : annotation.epochs()) {
-      if (epoch.number() == record.epoch()) {
-        started = record.tail().node().tick() >= epoch.fromTick();
-      } else if (epoch.number() > record.epoch()
-          && record.head().node().position() > 2 * epoch.fromTick()) {
-        return false;
-      }
-    }
-    return started;
+    return annotation.isInEpoch(record.epoch(), record.tail().node(), record.head().node());
   }
 
   Optional<MacKey> ingestKey(Annotation.Epoch epoch, PrivateKeys service) {

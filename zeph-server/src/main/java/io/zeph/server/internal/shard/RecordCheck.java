@@ -2,6 +2,7 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
@@ -49,6 +50,9 @@ final class RecordCheck {
         && record.values().length() == epoch.width()
         && isSeal(record.tail().seal())
         && isSeal(record.head().seal())
+        && (record.macs().isEmpty()
+            || (record.macs().size() == epoch.slots().size()
+                && record.macs().stream().allMatch(MacField::isMac)))
         && (link == null || isSeal(link))
         && (record.payloads().isEmpty()
             || record.payloads().size() == epoch.rawAttributes().size());

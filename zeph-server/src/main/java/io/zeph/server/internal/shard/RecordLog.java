@@ -2,33 +2,20 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.index.Leaves;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Store;
-import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.CipherRecord;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 
 /**
  * Every accepted record, in the order of its stream and its head node. Windows are added up from
  * here, so the order of arrival does not matter and a later query can read the past.
  */
-final class RecordLog {
+public final class RecordLog implements Leaves {
   private static final byte PREFIX = 'R';
-  private static final int DELETES_PER_STEP = 2000;
-
-  /** Records of a stream whose heads are before a position are still to be deleted. */
-  record Purge(String stream, long beforePosition) {}
-
-  /** Sees records in order, and returns false to stop. */
-  interface Reader {
-    boolean read(CipherRecord record);
-  }
 
   private static final int REMEMBERED_STREAMS = 100_000;
 
@@ -37,17 +24,13 @@ final class RecordLog {
 
   private final Map<String, Frontier> frontiers = Lru.map(REMEMBERED_STREAMS);
   private final Store records;
-  private final Table<Purge> purgeTable;
-  private final Map<String, Purge> purges = new LinkedHashMap<>();
 
-  RecordLog(Store records, Store state) {
+  public RecordLog(Store records) {
     this.records = records;
-    this.purgeTable = new Table<>(state, "purge", 'x', Purge.class);
-    purgeTable.all().forEach(purge -> purges.put(purge.stream(), purge));
   }
 
   /** Returns false for a duplicate. */
-  boolean add(CipherRecord record, byte[] bytes) {
+  public boolean add(CipherRecord record, byte[] bytes) {
     byte[] key = keyOf(record.stream(), record.head().node()).behind(PREFIX);
     Frontier known = frontiers.get(record.stream());
     if (known == null
@@ -73,16 +56,16 @@ final class RecordLog {
         : Long.MAX_VALUE;
   }
 
-  /** Reads the records whose heads are after one border, up to and including another. */
-  void read(String stream, long afterTick, long lastTick, Reader reader) {
+  @Override
+  public void read(String stream, long afterTick, long lastTick, Reader reader) {
     Frontier known = frontiers.get(stream);
     if (known == null || known.head().position() > 2 * afterTick) {
       read(before(stream, 2 * afterTick + 1), before(stream, 2 * lastTick + 1), reader);
     }
   }
 
-  /** Goes on from the record after the one with this head. */
-  void readAfter(String stream, Node head, long lastTick, Reader reader) {
+  @Override
+  public void readAfter(String stream, Node head, long lastTick, Reader reader) {
     read(keyOf(stream, head).and(0).behind(PREFIX), before(stream, 2 * lastTick + 1), reader);
   }
 
@@ -90,38 +73,9 @@ final class RecordLog {
     records.scan(first, last, (key, value) -> reader.read(CipherRecord.FORMAT.decodeTagged(value)));
   }
 
-  /** Schedules the deletion of all that a stream sent up to a border. */
-  void purge(String stream, long lastTick) {
-    Purge purge = new Purge(stream, 2 * lastTick + 1);
-    Purge pending = purges.get(stream);
-    if (lastTick >= 0 && (pending == null || pending.beforePosition() < purge.beforePosition())) {
-      purges.put(stream, purge);
-      purgeTable.put(Key.of(stream), purge);
-    }
-  }
-
-  boolean isPurging() {
-    return !purges.isEmpty();
-  }
-
-  /** Deletes a bounded number of records, so that no transaction grows long. */
-  void purgeStep() {
-    int allowance = DELETES_PER_STEP;
-    for (Iterator<Purge> each = purges.values().iterator(); each.hasNext() && allowance > 0; ) {
-      Purge purge = each.next();
-      List<byte[]> keys = new ArrayList<>();
-      int most = allowance;
-      records.scan(
-          before(purge.stream(), 0),
-          before(purge.stream(), purge.beforePosition()),
-          (key, value) -> keys.add(key) && keys.size() < most);
-      keys.forEach(records::delete);
-      allowance -= keys.size() + 1;
-      if (keys.size() < most) {
-        purgeTable.delete(Key.of(purge.stream()));
-        each.remove();
-      }
-    }
+  @Override
+  public void delete(String stream, Node head) {
+    records.delete(keyOf(stream, head).behind(PREFIX));
   }
 
   private boolean isLast(String stream, byte[] key) {

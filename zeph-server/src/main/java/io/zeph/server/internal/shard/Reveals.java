@@ -2,6 +2,7 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.release.ReleasedPayloadKeys;
+import io.zeph.server.internal.index.Leaves;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
@@ -98,7 +99,7 @@ final class Reveals {
             .map(cover -> ReleasedPayloadKeys.of(firstTick, lastTick, cover))
             .toList();
     List<Node> stoppedAt = new ArrayList<>(1);
-    RecordLog.Reader reader =
+    Leaves.Reader reader =
         record -> {
           allowance -= 1 + writeRows(reveal, open(record, disclosure, enrolment, keys));
           if (allowance <= 0) {

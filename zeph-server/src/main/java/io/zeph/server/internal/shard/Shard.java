@@ -2,6 +2,7 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.history.History;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Post;
@@ -23,7 +24,6 @@ import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -42,6 +42,7 @@ import java.util.function.Consumer;
  * <pre>
  * annotation  verify, store, pass to the policy manager
  * record      verify, store once, follow the chain in each open window that it falls in
+ * history     orders and questions, which {@link History} takes
  * Open        check stored records against the window, in bounded steps
  * (complete)  REQUEST to the controller, Status to the coordinator
  * Close       take no more records for the window; Status DONE
@@ -51,13 +52,13 @@ import java.util.function.Consumer;
 public final class Shard implements Machine {
   private static final int SWEEP_ALLOWANCE = 10_000;
   private static final long ADVANCE_REPORT_MILLIS = 100;
-  private static final int PURGE_EVERY_RECORDS = 64;
 
   private final Service service;
   private final int partition;
   private final Post post;
   private final Enrolments enrolments;
   private final RecordLog log;
+  private final History history;
   private final PlanBook plans;
   private final Tallies tallies;
   private final Reveals reveals;
@@ -73,7 +74,16 @@ public final class Shard implements Machine {
     this.partition = partition;
     post = new Post(service, "shard", partition, state, effects);
     enrolments = new Enrolments(service, partition, state);
-    log = new RecordLog(records, state);
+    log = new RecordLog(records);
+    history =
+        new History(
+            service,
+            partition,
+            records,
+            state,
+            effects,
+            log,
+            stream -> enrolments.find(stream).map(Enrolment::annotation));
     plans = new PlanBook(service, state);
     tallies = new Tallies(service, post, enrolments, log, state);
     reveals = new Reveals(service, post, enrolments, log, state);
@@ -98,8 +108,11 @@ public final class Shard implements Machine {
     if (SignedAnnotation.FORMAT.matches(message)) {
       return Untrusted.decode(() -> SignedAnnotation.FORMAT.decode(message))
           .filter(signed -> Untrusted.decode(signed::annotation).isPresent())
-          .map(signed -> enrolments.annotate(signed, now, body -> onAnnotation(signed, body, now)))
+          .map(signed -> enrolments.annotate(signed, now, body -> onAnnotation(signed, body)))
           .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    if (History.takes(message)) {
+      return history.handle(message, now);
     }
     return post.receive(ToShard.FORMAT, message, this::onControl);
   }
@@ -121,21 +134,22 @@ public final class Shard implements Machine {
       advanceReportedAt = now;
     }
     reveals.step();
-    log.purgeStep();
+    history.tick(now);
   }
 
   @Override
   public long dueAt() {
-    if (!unswept.isEmpty() || reveals.hasWork() || log.isPurging()) {
+    if (!unswept.isEmpty() || reveals.hasWork()) {
       return 0;
     }
-    return advanced.isEmpty() ? NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS;
+    return Math.min(
+        history.dueAt(), advanced.isEmpty() ? NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS);
   }
 
-  private void onAnnotation(SignedAnnotation signed, Annotation annotation, long now) {
+  private void onAnnotation(SignedAnnotation signed, Annotation annotation) {
     post.toManager(new Command.Annotate(signed));
     if (annotation.erased()) {
-      log.purge(annotation.stream(), now / annotation.tickMillis() + 1);
+      history.erase(annotation.stream());
     }
   }
 
@@ -156,18 +170,14 @@ public final class Shard implements Machine {
     if (rejection.isPresent()) {
       return rejection;
     }
-    if (!log.add(record, bytes)) {
+    if (!history.index().admits(record) || !log.add(record, bytes)) {
       service.counters().count(Counters.Event.RECORDS_DUPLICATE);
       return Optional.empty();
     }
     service.counters().count(Counters.Event.RECORDS_ACCEPTED);
     enrolment.get().allowance().charge(head);
+    history.index().add(record, enrolment.get().annotation());
     offerToWindows(record, now);
-    Duration retention = service.timing().retention();
-    if (retention != null && head.nonce().counter() % PURGE_EVERY_RECORDS == 1) {
-      long oldest = now - retention.toMillis();
-      log.purge(record.stream(), oldest / enrolment.get().annotation().tickMillis());
-    }
     return Optional.empty();
   }
 

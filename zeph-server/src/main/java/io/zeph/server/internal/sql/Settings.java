@@ -9,18 +9,13 @@ import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.shared.internal.text.Suggestions;
+import io.zeph.shared.internal.text.Times;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
-import java.time.temporal.ChronoField;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -43,19 +38,6 @@ final class Settings {
 
   /** Kafka's rule, without the names that begin as its internal topics do. */
   private static final Pattern TOPIC = Pattern.compile("(?!__|\\.\\.?$)[a-zA-Z0-9._-]{1,249}");
-
-  private static final DateTimeFormatter TIME =
-      new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .append(DateTimeFormatter.ISO_LOCAL_DATE)
-          .optionalStart()
-          .appendLiteral('T')
-          .append(DateTimeFormatter.ISO_LOCAL_TIME)
-          .appendPattern("[XXX][X]")
-          .optionalEnd()
-          .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(ResolverStyle.STRICT);
 
   private final Map<Key, ValueContext> values = new EnumMap<>(Key.class);
 
@@ -151,13 +133,13 @@ final class Settings {
     if (value == null) {
       return null;
     }
-    String text = Literals.text(value).strip().replaceFirst(" ", "T");
-    Instant time;
-    try {
-      time = TIME.withZone(ZoneId.of(zone())).parse(text, ZonedDateTime::from).toInstant();
-    } catch (DateTimeException e) {
-      throw Errors.at(value, key + " must be a time like '2013-11-05' or '2013-11-05T18:00:00Z'");
-    }
+    Instant time =
+        Times.parse(Literals.text(value), ZoneId.of(zone()))
+            .orElseThrow(
+                () ->
+                    Errors.at(
+                        value,
+                        key + " must be a time like '2013-11-05' or '2013-11-05T18:00:00Z'"));
     if (time.isBefore(Instant.EPOCH) || time.isAfter(LATEST)) {
       throw Errors.at(value, key + " must lie between the years 1970 and 9999");
     }

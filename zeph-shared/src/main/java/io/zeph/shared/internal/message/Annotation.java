@@ -2,12 +2,14 @@ package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.wire.Format;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * A controller's public statement about a stream. It travels in the stream's partition of the
@@ -70,5 +72,27 @@ public record Annotation(
 
   public boolean erased() {
     return epochs.isEmpty();
+  }
+
+  public Optional<Epoch> epoch(int number) {
+    for (Epoch epoch : epochs) {
+      if (epoch.number() == number) {
+        return Optional.of(epoch);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Whether a chain lies in its epoch's time. A stolen device goes on past the end. */
+  public boolean isInEpoch(int number, Node tail, Node head) {
+    boolean started = false;
+    for (Epoch epoch : epochs) {
+      if (epoch.number() == number) {
+        started = tail.tick() >= epoch.fromTick();
+      } else if (epoch.number() > number && head.position() > 2 * epoch.fromTick()) {
+        return false;
+      }
+    }
+    return started;
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param linkSeal the seal of a {@link Link} from the tail, if the head has another nonce prefix
  * @param values the epoch's columns, concatenated
  * @param payloads empty, or one sealed {@link RawEvents} for each raw attribute of the epoch
- * @param macs room for one homomorphic MAC for each column
+ * @param macs empty, or one homomorphic MAC for each column
  */
 public record CipherRecord(
     String stream,

@@ -54,6 +54,11 @@ public record Topics(String deployment) {
     return deployment + ".results";
   }
 
+  /** Sealed answers to readers of history, in the partition of their question. */
+  public String answers() {
+    return deployment + ".answers";
+  }
+
   public String rejects() {
     return deployment + ".rejects";
   }

@@ -38,6 +38,11 @@ public record Column(
     return new Column(List.of(x), List.of(Term.COUNT), by, filter);
   }
 
+  /** What every attribute has: its count and, unless it is an enum, its sum. */
+  public static Column totals(Attribute x) {
+    return x.type() == Attribute.Type.ENUM ? count(x, null, null) : sums(x, null, null);
+  }
+
   public static Column histogram(Attribute of, @Nullable Predicate filter) {
     return new Column(List.of(), List.of(Term.COUNT), of, filter);
   }
@@ -65,6 +70,18 @@ public record Column(
 
   public Term termOf(int element) {
     return terms.get(element % terms.size());
+  }
+
+  /** The decimal places that a term's encoded totals have. */
+  public int scale(Term term) {
+    return switch (term) {
+      case COUNT -> 0;
+      case X -> operands.get(0).scale();
+      case Y -> operands.get(1).scale();
+      case XX -> 2 * scale(Term.X);
+      case YY -> 2 * scale(Term.Y);
+      case XY -> scale(Term.X) + scale(Term.Y);
+    };
   }
 
   /** The attributes that this column tells something about. */

@@ -3,13 +3,16 @@ package io.zeph.shared.internal.schema;
 import io.zeph.shared.internal.policy.OptionKind;
 import java.math.BigInteger;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A type of stream: its attributes, the columns that follow from them, and the owners' options.
  *
  * @param skipTicks the distance between skip borders
+ * @param integrity whether records carry homomorphic MACs
  * @param columns in the order that they have in a record
  * @param yaml the text that this schema was read from, which is also its stored form
  */
@@ -19,6 +22,7 @@ public record Schema(
     long skipTicks,
     int maxEventsPerTick,
     boolean idlePresent,
+    boolean integrity,
     List<MetadataAttribute> metadata,
     List<Attribute> attributes,
     List<Predicate> predicates,
@@ -47,6 +51,12 @@ public record Schema(
   /** Finds an attribute by its exact name. */
   public Optional<Attribute> attribute(String name) {
     return attributes.stream().filter(attribute -> attribute.name().equals(name)).findFirst();
+  }
+
+  /** The columns that tell of nothing but these attributes. */
+  public List<Column> columnsOf(Collection<String> names) {
+    Set<String> allowed = Set.copyOf(names);
+    return columns.stream().filter(column -> allowed.containsAll(column.sources())).toList();
   }
 
   /** Every border of a window that some option permits, in any zone, is a multiple of this. */

@@ -27,6 +27,7 @@ public final class SchemaEvolution {
         "skipBorders changed");
     addIf(faults, old.maxEventsPerTick() != next.maxEventsPerTick(), "maxEventsPerTick changed");
     addIf(faults, old.idlePresent() != next.idlePresent(), "idle changed");
+    addIf(faults, old.integrity() && !next.integrity(), "integrity was turned off");
     checkAttributes(old, next, faults);
     checkMetadata(old, next, faults);
     // Policies name predicates, so a name must keep its meaning.

@@ -4,6 +4,7 @@ import { send } from "../common/api.js";
 import { ask } from "../common/dialog.js";
 import { h, named } from "../common/dom.js";
 import { field, toast } from "../common/widgets.js";
+import { endAllGrants } from "./grants.js";
 import { detail, forEachStream, item, items } from "./section.js";
 
 /** @typedef {import("./section.js").Owner} Owner */
@@ -43,12 +44,17 @@ async function withdraw(owner) {
     title: "Withdraw from everything?",
     body: bullets(
       "Everything becomes private at once, on all your devices.",
+      "Nobody with whom you have shared your history is answered any more.",
       "Results that were already released stay released.",
       "Your devices keep sending encrypted readings, which nobody can use.",
     ),
     confirm: "Withdraw now",
     danger: true,
-    action: () => forEachStream(owner, (stream) => send("DELETE", `${stream.url}/policy`)),
+    action: () =>
+      Promise.all([
+        forEachStream(owner, (stream) => send("DELETE", `${stream.url}/policy`)),
+        endAllGrants(owner),
+      ]),
   });
   if (done) toast("You have withdrawn. Everything is private now.");
   await owner.refresh();

@@ -5,12 +5,13 @@ import { fill, h } from "../common/dom.js";
 import { startPage } from "../common/shell.js";
 import { budget } from "./budget.js";
 import { choices } from "./choices.js";
+import { grants } from "./grants.js";
 import { leaving } from "./leaving.js";
 import { queries } from "./queries.js";
 import { releases } from "./releases.js";
 import { showSection } from "./section.js";
 
-const SECTIONS = [choices, queries, releases, budget, leaving];
+const SECTIONS = [choices, grants, queries, releases, budget, leaving];
 
 startPage({
   hint: "Open the sign-in link that you were sent, or enter your access token.",

@@ -22,6 +22,12 @@ final class Tables {
           """,
           "doomed_key (key_id TEXT PRIMARY KEY)",
           "stream (name TEXT PRIMARY KEY, owner TEXT NOT NULL, sealed_state BLOB NOT NULL)",
+          """
+          share (owner TEXT, view_name TEXT, stream TEXT, due_at INTEGER, terms BLOB NOT NULL,
+            PRIMARY KEY (owner, view_name, stream))\
+          """,
+          "retention (stream TEXT PRIMARY KEY, roll_up_after INTEGER, resolution INTEGER,"
+              + " delete_after INTEGER)",
           "purpose (id INTEGER PRIMARY KEY, terms BLOB NOT NULL)",
           """
           spent (stream TEXT, purpose INTEGER, from_millis INTEGER, until_millis INTEGER,
@@ -68,6 +74,7 @@ final class Tables {
     database.execute("BEGIN IMMEDIATE");
     DEFINITIONS.forEach(definition -> database.execute("CREATE TABLE " + definition));
     database.execute("CREATE INDEX answer_by_window ON answer (plan, window_start)");
+    database.execute("CREATE INDEX share_by_due ON share (due_at)");
     database.execute("PRAGMA application_id = " + APPLICATION_ID);
     database.execute("PRAGMA user_version = " + VERSION);
     database.execute("COMMIT");

@@ -77,7 +77,7 @@ final class Annotator {
   }
 
   /** Follows the clock, so that a restored ledger passes the versions that it has forgotten. */
-  private long nextVersion() {
+  long nextVersion() {
     long last = Long.parseLong(context.ledger().setting(LAST_VERSION).orElse("0"));
     long version = Math.max(last + 1, context.now() * 1000);
     context.ledger().putSetting(LAST_VERSION, Long.toString(version));

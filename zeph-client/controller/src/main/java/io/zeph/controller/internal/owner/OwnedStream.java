@@ -36,5 +36,6 @@ public final class OwnedStream {
 
   void setState(StreamState next) {
     state = next;
+    auths.clear();
   }
 }

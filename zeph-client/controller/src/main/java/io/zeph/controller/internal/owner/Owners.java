@@ -121,6 +121,9 @@ public final class Owners {
   private void deleteRows(String owner) {
     ledger.update(
         "DELETE FROM spent WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
+    ledger.update(
+        "DELETE FROM retention WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
+    ledger.update("DELETE FROM share WHERE owner = ?", owner);
     ledger.update("DELETE FROM stream WHERE owner = ?", owner);
     ledger.update("DELETE FROM owner WHERE name = ?", owner);
   }

@@ -5,6 +5,8 @@ import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.SchemaInfo;
 import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.share.Sharing;
+import io.zeph.controller.internal.share.Upkeep;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
@@ -128,8 +130,28 @@ public final class Registry {
     owners.erase(owner);
   }
 
+  public Sharing sharing() {
+    return new Sharing(context, schemas, owners, orders());
+  }
+
+  public Upkeep upkeep() {
+    return new Upkeep(context, schemas, owners, orders());
+  }
+
+  /** Its id stays taken, and what it has spent stays spent. */
+  public void deleteStream(String name) {
+    OwnedStream stream = owners.stream(name);
+    upkeep().deleteForGood(name);
+    sharing().endAll(stream);
+    update(stream, editor().shredded(stream.state()));
+  }
+
   public void announceAll() {
     owners.all().forEach(owner -> owner.streams().forEach(annotator::announce));
+  }
+
+  private Orders orders() {
+    return new Orders(context, annotator, this::requireCertified);
   }
 
   private StreamEditor editor() {

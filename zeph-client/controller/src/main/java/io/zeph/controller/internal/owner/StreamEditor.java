@@ -86,6 +86,29 @@ final class StreamEditor {
     return state.withEpoch(epoch(fromTick, schema, state.policy().policy(), options));
   }
 
+  /** The stream without its metadata, its policy, or any key that opens what it has sent. */
+  StreamState shredded(StreamState state) {
+    List<StreamState.Epoch> epochs =
+        state.epochs().stream()
+            .map(
+                old ->
+                    new StreamState.Epoch(
+                        old.fromTick(),
+                        Secret.random(SECRET_LENGTH, context.random()),
+                        old.schemaVersion(),
+                        List.of(),
+                        old.perEvent()))
+            .toList();
+    return new StreamState(
+        state.schema(),
+        Secret.random(SECRET_LENGTH, context.random()),
+        Map.of(),
+        List.of(
+            new StreamState.DatedPolicy(
+                context.now(), Policy.ALL_PRIVATE, PolicyText.PRIVATE.yaml())),
+        epochs);
+  }
+
   private long nextWindowTick(StreamState state, Schema schema) {
     long ticks = 1;
     for (Choice choice : state.policy().policy().choices()) {

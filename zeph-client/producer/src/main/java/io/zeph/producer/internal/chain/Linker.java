@@ -7,16 +7,19 @@ import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.stream.ColumnSpec;
 import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.crypto.internal.stream.StreamMacs;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.schema.Schema;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Owns a chain's keys and its tip, and makes the record from the tip to a new node. */
 final class Linker implements AutoCloseable {
   private final StreamCipher cipher;
+  private final @Nullable StreamMacs macs;
   private final StreamAuth auth;
   private final RecordWriter writer;
   private final SecureRandom random;
@@ -35,6 +38,11 @@ final class Linker implements AutoCloseable {
     this.cipher =
         StreamCipher.create(
             credentials.master(), credentials.stream(), columns, schema.skipTicks());
+    this.macs =
+        schema.integrity()
+            ? new StreamMacs(
+                credentials.master(), credentials.stream(), columns, schema.skipTicks())
+            : null;
     this.auth = StreamAuth.create(credentials.master(), credentials.stream(), credentials.epoch());
     this.writer =
         new RecordWriter(credentials.stream(), credentials.epoch(), MacKey.of(auth.ingestKey()));
@@ -83,12 +91,16 @@ final class Linker implements AutoCloseable {
             ? null
             : auth.link(chain, headPrefix, tail.node());
     tip = mark(head, tail.live() + (tookPart ? 1 : 0));
-    return writer.write(chain, tail, tip, link, values, payloads);
+    List<Bytes> tags = macs == null ? List.of() : macs.of(tail.node(), head, values);
+    return writer.write(chain, tail, tip, link, values, payloads, tags);
   }
 
   @Override
   public void close() {
     cipher.close();
+    if (macs != null) {
+      macs.close();
+    }
   }
 
   private Mark firstMark(long tick) {

@@ -2,6 +2,7 @@ package io.zeph.producer.internal.chain;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
+import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.stream.PayloadCipher;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.encoding.EncodedReading;
@@ -54,7 +55,8 @@ final class RawPayloads {
               credentials.master(), credentials.stream(), RawEvents.treeDefinition(attribute));
       buffers[i] = ByteBuffer.allocate(RawEvents.EVENT_BYTES);
     }
-    int room = Topics.MAX_MESSAGE_BYTES - RECORD_OVERHEAD - schema.width() * Long.BYTES;
+    int macBytes = schema.integrity() ? schema.columns().size() * (1 + MacField.BYTES) : 0;
+    int room = Topics.MAX_MESSAGE_BYTES - RECORD_OVERHEAD - schema.width() * Long.BYTES - macBytes;
     eventsPerRecord =
         count == 0
             ? Integer.MAX_VALUE

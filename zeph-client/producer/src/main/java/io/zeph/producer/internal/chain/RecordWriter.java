@@ -43,7 +43,13 @@ final class RecordWriter {
   }
 
   byte[] write(
-      long chain, Mark tail, Mark head, @Nullable Bytes link, long[] values, List<Bytes> payloads) {
+      long chain,
+      Mark tail,
+      Mark head,
+      @Nullable Bytes link,
+      long[] values,
+      List<Bytes> payloads,
+      List<Bytes> macs) {
     at = fixedLength;
     putLong(chain);
     putMark(tail);
@@ -55,8 +61,8 @@ final class RecordWriter {
     int vectorLength = values.length * Long.BYTES;
     putLong(vectorLength);
     int before = at;
-    putPayloads(payloads);
-    putLong(0); // No homomorphic MACs.
+    putList(payloads);
+    putList(macs);
 
     int length = at + vectorLength;
     byte[] record = new byte[length + Format.TAG_LENGTH];
@@ -71,17 +77,17 @@ final class RecordWriter {
     return record;
   }
 
-  private void putPayloads(List<Bytes> payloads) {
-    if (!payloads.isEmpty()) {
+  private void putList(List<Bytes> items) {
+    if (!items.isEmpty()) {
       int needed = at + 3 * MAX_VARINT;
-      for (Bytes payload : payloads) {
-        needed += MAX_VARINT + payload.length();
+      for (Bytes item : items) {
+        needed += MAX_VARINT + item.length();
       }
       if (needed > scratch.length) {
         scratch = Arrays.copyOf(scratch, needed);
       }
-      putLong(payloads.size());
-      payloads.forEach(payload -> putBytes(payload.toArray()));
+      putLong(items.size());
+      items.forEach(item -> putBytes(item.toArray()));
     }
     putLong(0);
   }

@@ -1,0 +1,73 @@
+package io.zeph.cli.internal.history;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.cli.internal.controller.ControllerSettings;
+import io.zeph.cli.internal.deployment.DeploymentFolder;
+import io.zeph.cli.internal.deployment.LocalDeployment;
+import io.zeph.cli.internal.http.ApiClient;
+import io.zeph.cli.internal.http.ApiJson;
+import io.zeph.cli.internal.http.Endpoint;
+import io.zeph.cli.internal.terminal.Cleanup;
+import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.text.Suggestions;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** The options that say where an owner's controller is: behind its API, or in a replay's folder. */
+final class Site {
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      order = 99,
+      description = "Start the deployment that zeph replay kept here, and call no daemon.")
+  @Nullable Path dataDir;
+
+  @Mixin Endpoint controller = new Endpoint();
+
+  /** Starts the folder's deployment, if one is named. */
+  Optional<LocalDeployment> start(Terminal terminal, Cleanup cleanup) {
+    if (dataDir == null) {
+      return Optional.empty();
+    }
+    DeploymentFolder folder = DeploymentFolder.open(dataDir);
+    terminal.progress().step("Starting the deployment");
+    LocalDeployment deployment = cleanup.open(() -> LocalDeployment.start(folder));
+    deployment.await(
+        "the transformer to start", 1, () -> deployment.transformer().isReady() ? 1 : 0);
+    terminal.progress().clear();
+    return Optional.of(deployment);
+  }
+
+  <B> JsonNode run(
+      Terminal terminal, Operation<B> operation, String owner, String name, @Nullable B body) {
+    try (Cleanup cleanup = new Cleanup()) {
+      return start(terminal, cleanup)
+          .map(local -> runLocally(local, operation, owner, name, body))
+          .orElseGet(() -> call(terminal, operation, owner, name, body));
+    }
+  }
+
+  <B> JsonNode call(
+      Terminal terminal, Operation<B> operation, String owner, String name, @Nullable B body) {
+    return controller
+        .connect(terminal, ControllerSettings.DEFAULT_PORT)
+        .send(operation.method(), ApiClient.path(operation.path(), owner, name), body);
+  }
+
+  private static <B> JsonNode runLocally(
+      LocalDeployment local, Operation<B> operation, String owner, String name, @Nullable B body) {
+    if (operation.isOnStream()
+        && local.controller().streams(owner).stream().noneMatch(each -> each.id().equals(name))) {
+      throw new InvalidInputException("there is no stream " + Suggestions.quote(name));
+    }
+    return ApiJson.MAPPER.valueToTree(
+        operation
+            .action()
+            .apply(local.controller().history(), owner, name, () -> Objects.requireNonNull(body)));
+  }
+}

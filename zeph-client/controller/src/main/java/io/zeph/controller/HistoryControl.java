@@ -1,0 +1,129 @@
+package io.zeph.controller;
+
+import io.zeph.controller.internal.Host;
+import io.zeph.controller.internal.kafka.KafkaShell;
+import io.zeph.controller.internal.owner.Registry;
+import io.zeph.shared.PolicyRefusedException;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * What owners do with their streams' past. Its methods fail and wait as those of {@link
+ * PrivacyController} do, and it is thread-safe.
+ *
+ * <p>A grant is the owner's own decision: the policy and the ledger, which bind the service's
+ * queries, do not apply to it. Keys that a grantee has received cannot be recalled.
+ */
+public final class HistoryControl {
+  private final Host host;
+  private final KafkaShell shell;
+  private final Clock clock;
+
+  HistoryControl(Host host, KafkaShell shell, Clock clock) {
+    this.host = host;
+    this.shell = shell;
+    this.clock = clock;
+  }
+
+  /**
+   * Checks a request, and says what it would reveal beyond its terms together with earlier grants.
+   */
+  public List<String> warnings(GrantRequest request) {
+    return host.change(clock.millis(), registry -> registry.sharing().warnings(request));
+  }
+
+  /**
+   * Makes a grant, and returns once the brokers have its keys for all time that is past.
+   *
+   * @param despiteWarnings whether to make it even if it has {@link #warnings}
+   * @throws PolicyRefusedException with the warnings, unless they are accepted
+   */
+  public List<GrantInfo> grant(GrantRequest request, boolean despiteWarnings) {
+    publish(registry -> registry.sharing().grant(request, despiteWarnings));
+    catchUp(request.owner(), request.view());
+    return grants(request.owner(), request.view());
+  }
+
+  /** An owner's grants, those that have ended included. */
+  public List<GrantInfo> grants(String owner) {
+    return host.change(clock.millis(), registry -> registry.sharing().list(owner));
+  }
+
+  /** Releases no more keys. The grantee can still read the time up to now. */
+  public List<GrantInfo> stop(String owner, String view) {
+    catchUp(owner, view);
+    publish(registry -> registry.sharing().stop(owner, view));
+    return grants(owner, view);
+  }
+
+  /** Releases no more keys, and tells the transformer to answer the grantee no more. */
+  public List<GrantInfo> end(String owner, String view) {
+    publish(registry -> registry.sharing().end(owner, view));
+    return grants(owner, view);
+  }
+
+  /**
+   * Lets the owner's own reader ask about a stream for twelve hours. Nothing is stored.
+   *
+   * @param readerKey a public key, whose holder gets every key of the stream's present devices
+   * @return one line of text, which is of no use without the reader's private key
+   */
+  public String pass(String stream, String readerKey) {
+    return host.change(clock.millis(), registry -> registry.sharing().pass(stream, readerKey));
+  }
+
+  /**
+   * Deletes a range of the past from the transformer, which takes no more records for it.
+   *
+   * @param until exclusive
+   */
+  public void delete(String stream, Instant from, Instant until) {
+    publish(registry -> registry.upkeep().delete(stream, from, until));
+  }
+
+  /**
+   * Deletes all of a stream's history, ends its grants, withdraws its policy and destroys the
+   * controller's copies of its master secrets. The id cannot be used again.
+   */
+  public void deleteStream(String stream) {
+    publish(registry -> registry.deleteStream(stream));
+  }
+
+  /**
+   * Keeps only the sums of a resolution's windows in a range of the past. Finer queries, single
+   * readings and the service's queries find nothing there afterwards.
+   */
+  public void rollUp(String stream, Instant from, Instant until, Duration resolution) {
+    publish(registry -> registry.upkeep().rollUp(stream, from, until, resolution));
+  }
+
+  /** How a stream's history ages. */
+  public Retention retention(String stream) {
+    return host.change(clock.millis(), registry -> registry.upkeep().retention(stream));
+  }
+
+  /** Replaces the rule, which applies at once to all that is old enough. */
+  public void setRetention(String stream, Retention retention) {
+    publish(registry -> registry.upkeep().setRetention(stream, retention));
+  }
+
+  private List<GrantInfo> grants(String owner, String view) {
+    return grants(owner).stream().filter(each -> each.view().equals(view)).toList();
+  }
+
+  /** In steps, between which the host goes on answering windows. */
+  private void catchUp(String owner, String view) {
+    long now = clock.millis();
+    while (host.change(clock.millis(), registry -> registry.sharing().release(owner, view, now))) {
+      shell.awaitOutbox();
+    }
+  }
+
+  private void publish(Consumer<Registry> change) {
+    host.apply(clock.millis(), change);
+    shell.awaitOutbox();
+  }
+}

@@ -1,0 +1,53 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.SignedOrder;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** Signs what an owner tells the transformer about a stream's history. */
+public final class Orders {
+  private final Context context;
+  private final Annotator annotator;
+  private final Consumer<Owner> requireCertified;
+
+  Orders(Context context, Annotator annotator, Consumer<Owner> requireCertified) {
+    this.context = context;
+    this.annotator = annotator;
+    this.requireCertified = requireCertified;
+  }
+
+  /** Refuses an owner whose orders the transformer would set aside. */
+  public void requireHeard(OwnedStream stream) {
+    requireCertified.accept(stream.owner());
+  }
+
+  public boolean isHeard(OwnedStream stream) {
+    return context.trusts(Objects.requireNonNull(stream.owner().certificate()), Role.OWNER);
+  }
+
+  public SignedOrder sign(OwnedStream stream, Order order, Bytes sealedKeys) {
+    SignedOrder.Body body =
+        new SignedOrder.Body(
+            context.settings().topics().deployment(),
+            stream.name(),
+            annotator.nextVersion(),
+            context.now(),
+            Objects.requireNonNull(stream.owner().certificate()),
+            order);
+    return SignedOrder.sign(body, sealedKeys, stream.owner().keys());
+  }
+
+  public void send(OwnedStream stream, Order order) {
+    send(stream, order, Bytes.EMPTY);
+  }
+
+  public void send(OwnedStream stream, Order order, Bytes sealedKeys) {
+    Bytes bytes = Bytes.of(SignedOrder.FORMAT.encode(sign(stream, order, sealedKeys)));
+    context.outbox().add(new Outgoing(context.settings().topics().records(), stream.name(), bytes));
+  }
+}

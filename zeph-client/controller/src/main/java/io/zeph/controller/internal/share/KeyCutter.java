@@ -1,0 +1,141 @@
+package io.zeph.controller.internal.share;
+
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.SchemaBook;
+import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.stream.ColumnSecrets;
+import io.zeph.crypto.internal.stream.ColumnSpec;
+import io.zeph.crypto.internal.stream.PayloadCipher;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.history.Envelope;
+import io.zeph.shared.internal.history.GrantKeys;
+import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.message.RawEvents;
+import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Schema;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Cuts, from a stream's master secrets, the keys that one share opens and no others. */
+final class KeyCutter {
+  /** The transformer refuses a grant that is much larger. */
+  private static final int MAX_BYTES = 500_000;
+
+  /** A grant's terms, and its keys as they are sealed to the grantee. */
+  record Cut(Terms terms, Bytes sealedKeys) {}
+
+  private final OwnedStream stream;
+  private final SchemaBook schemas;
+  private final Share share;
+
+  KeyCutter(OwnedStream stream, SchemaBook schemas, Share share) {
+    this.stream = stream;
+    this.schemas = schemas;
+    this.share = share;
+  }
+
+  /** The keys of the share's ticks up to one. */
+  Cut cut(long untilTick, SecureRandom random) {
+    TickRange range = new TickRange(share.range().from(), untilTick);
+    List<GrantKeys.OfEpoch> epochs = new ArrayList<>();
+    for (int epoch = 0; epoch <= stream.state().lastEpoch(); epoch++) {
+      TickRange part = partIn(epoch, range);
+      if (!part.isEmpty()) {
+        epochs.add(keysOf(epoch, part));
+      }
+    }
+    Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
+    byte[] plain =
+        GrantKeys.FORMAT.encode(new GrantKeys(schema.yaml(), stream.state().metadata(), epochs));
+    if (plain.length > MAX_BYTES) {
+      throw new InvalidInputException(
+          "the keys for '" + stream.name() + "' are too many for a message: name fewer attributes");
+    }
+    Bytes sealed = share.grantee().seal(GrantKeys.LABEL, share.id(), plain, random);
+    Arrays.fill(plain, (byte) 0);
+    Terms terms =
+        new Terms(
+            share.id(),
+            share.view(),
+            share.grantee(),
+            schema.columnsOf(share.attributes()).stream().map(Column::id).toList(),
+            share.raw() ? share.attributes() : List.of(),
+            range,
+            share.resolution(),
+            Terms.hash(sealed));
+    return new Cut(terms, sealed);
+  }
+
+  /** The envelopes of the share's windows in a range. */
+  List<Envelope> envelopes(TickRange range) {
+    List<Envelope> envelopes = new ArrayList<>();
+    for (int epoch = 0; epoch <= stream.state().lastEpoch(); epoch++) {
+      TickRange part = partIn(epoch, range);
+      for (Column column : part.isEmpty() ? List.<Column>of() : columnsOf(epoch)) {
+        ColumnSecrets secrets = secrets(epoch, column);
+        Bytes id = column.id();
+        for (long tick = part.from(); tick < part.until(); tick += share.resolution()) {
+          envelopes.add(new Envelope(epoch, id, tick, secrets.envelope(share.resolution(), tick)));
+        }
+      }
+    }
+    return envelopes;
+  }
+
+  /** A window across a change of devices is left out: its two parts would be finer than granted. */
+  private TickRange partIn(int epoch, TickRange range) {
+    List<StreamState.Epoch> all = stream.state().epochs();
+    long end = epoch + 1 < all.size() ? all.get(epoch + 1).fromTick() : TickRange.END;
+    return new TickRange(all.get(epoch).fromTick(), end)
+        .within(range)
+        .wholeWindows(share.resolution());
+  }
+
+  private GrantKeys.OfEpoch keysOf(int epoch, TickRange part) {
+    Schema schema = schemas.of(stream.state(), epoch);
+    boolean byTick = share.resolution() == 1;
+    List<GrantKeys.OfColumn> columns = new ArrayList<>();
+    for (Column column : columnsOf(epoch)) {
+      ColumnSecrets secrets = secrets(epoch, column);
+      columns.add(
+          new GrantKeys.OfColumn(
+              column.id(),
+              byTick
+                  ? secrets.cover(part.from(), part.until())
+                  : secrets.windowCover(share.resolution(), part.from(), part.until()),
+              byTick ? secrets.closing(part.until()) : null,
+              schema.integrity() ? secrets.multiplierKey() : null));
+    }
+    Map<String, List<Secret>> payloads = new TreeMap<>();
+    StreamState.Epoch device = stream.state().epochs().get(epoch);
+    for (String name : device.rawAttributes()) {
+      if (share.raw() && share.attributes().contains(name)) {
+        Bytes definition = RawEvents.treeDefinition(schema.attribute(name).orElseThrow());
+        List<Bytes> cover =
+            PayloadCipher.create(device.master(), stream.name(), definition)
+                .cover(part.from(), part.until());
+        payloads.put(name, cover.stream().map(key -> Secret.of(key.toArray())).toList());
+      }
+    }
+    return new GrantKeys.OfEpoch(epoch, part, schema.integrity(), columns, payloads);
+  }
+
+  private List<Column> columnsOf(int epoch) {
+    return schemas.of(stream.state(), epoch).columnsOf(share.attributes());
+  }
+
+  private ColumnSecrets secrets(int epoch, Column column) {
+    return new ColumnSecrets(
+        stream.state().epochs().get(epoch).master(),
+        stream.name(),
+        new ColumnSpec(column.definition(), column.width()),
+        schemas.of(stream.state(), epoch).skipTicks());
+  }
+}

@@ -1,0 +1,54 @@
+package io.zeph.controller.internal.share;
+
+import io.zeph.controller.GrantInfo;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.internal.history.ReaderText;
+import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.wire.Format;
+import java.util.List;
+
+/**
+ * One stream's part in a view, as the ledger keeps it. It holds no key.
+ *
+ * @param range as the owner wants it; it ends at {@link TickRange#END} if it has no end
+ * @param released the tick up to which keys are out
+ */
+record Share(
+    Bytes id,
+    String owner,
+    String view,
+    String stream,
+    PublicKeys grantee,
+    List<String> attributes,
+    TickRange range,
+    long resolution,
+    boolean raw,
+    long released,
+    GrantInfo.State state) {
+  static final Format<Share> FORMAT = Format.of("share", 'z', 1, Share.class);
+
+  Share with(long releasedUntil, GrantInfo.State next) {
+    return new Share(
+        id, owner, view, stream, grantee, attributes, range, resolution, raw, releasedUntil, next);
+  }
+
+  /** The ticks whose keys the grantee has, or will get. */
+  TickRange reach() {
+    return state == GrantInfo.State.RUNNING ? range : new TickRange(range.from(), released);
+  }
+
+  GrantInfo info(Ticks ticks) {
+    return new GrantInfo(
+        view,
+        stream,
+        ReaderText.formatKey(grantee),
+        attributes,
+        ticks.time(range.from()),
+        range.until() == TickRange.END ? null : ticks.time(range.until()),
+        ticks.length(resolution),
+        raw,
+        ticks.time(released),
+        state);
+  }
+}

@@ -1,0 +1,241 @@
+package io.zeph.controller.internal.share;
+
+import io.zeph.controller.GrantInfo;
+import io.zeph.controller.GrantRequest;
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.owner.Orders;
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.Owners;
+import io.zeph.controller.internal.owner.SchemaBook;
+import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.internal.history.Envelope;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.ReaderText;
+import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.Suggestions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * Makes and ends grants. A key is released only once its time is past, in a wider version of the
+ * same grant each time. So a grant that is stopped opens nothing later, even with the server's
+ * help.
+ *
+ * <pre>
+ * RUNNING   time passes       RUNNING, or COMPLETE at its end   envelopes, then the grant
+ * RUNNING   stop, a restore   STOPPED
+ * any       end               ENDED                             a revocation
+ * </pre>
+ */
+public final class Sharing {
+  private static final long LEAST_STEP_MILLIS = Duration.ofMinutes(1).toMillis();
+  private static final long PASS_MILLIS = Duration.ofHours(12).toMillis();
+
+  /** Keep an order inside a message, and a transaction short. */
+  private static final int ENVELOPES_PER_STEP = 4000;
+
+  private static final int SHARES_PER_STEP = 200;
+
+  private final Context context;
+  private final SchemaBook schemas;
+  private final Owners owners;
+  private final Orders orders;
+  private final Shares shares;
+
+  public Sharing(Context context, SchemaBook schemas, Owners owners, Orders orders) {
+    this.context = context;
+    this.schemas = schemas;
+    this.owners = owners;
+    this.orders = orders;
+    this.shares = new Shares(context.ledger());
+  }
+
+  public List<String> warnings(GrantRequest request) {
+    return warnings(request.owner(), drafts(request));
+  }
+
+  /** Stores a view. {@link #release} sends its keys. */
+  public void grant(GrantRequest request, boolean despiteWarnings) {
+    List<Share> drafts = drafts(request);
+    List<String> warnings = warnings(request.owner(), drafts);
+    if (!warnings.isEmpty() && !despiteWarnings) {
+      throw new PolicyRefusedException(
+          String.join(" ", warnings) + " Accept the warnings to make the grant anyway.");
+    }
+    for (Share share : drafts) {
+      OwnedStream stream = owners.stream(share.stream());
+      // Finds keys that are too many for a message, before anything is stored.
+      new KeyCutter(stream, schemas, share).cut(share.range().until(), context.random());
+    }
+    for (Share share : drafts) {
+      send(share, share.released(), List.of());
+      shares.put(share, OptionalLong.of(context.now()));
+    }
+  }
+
+  /** Sends some of a view's keys for the time before an instant. False if none was left. */
+  public boolean release(String owner, String view, long beforeMillis) {
+    return view(owner, view).stream().anyMatch(share -> release(share, beforeMillis) > 0);
+  }
+
+  /** Sends a bounded part of the keys whose time has passed. */
+  public void releaseDue() {
+    int work = 0;
+    for (Share share : shares.due(context.now(), SHARES_PER_STEP)) {
+      if (work < ENVELOPES_PER_STEP) {
+        work += release(share, context.now());
+      }
+    }
+  }
+
+  public List<GrantInfo> list(String owner) {
+    return shares.ofOwner(owners.owner(owner).name()).stream()
+        .map(share -> share.info(ticksOf(share)))
+        .toList();
+  }
+
+  public void stop(String owner, String view) {
+    view(owner, view).forEach(this::halt);
+  }
+
+  public void haltAll() {
+    shares.due(Long.MAX_VALUE, Integer.MAX_VALUE).forEach(this::halt);
+  }
+
+  /** It needs no valid certificate, so that an owner can always take access away. */
+  public void end(String owner, String view) {
+    view(owner, view).forEach(this::revoke);
+  }
+
+  public void endAll(OwnedStream stream) {
+    shares.ofOwner(stream.owner().name()).stream()
+        .filter(share -> share.stream().equals(stream.name()))
+        .forEach(this::revoke);
+  }
+
+  public String pass(String name, String readerKey) {
+    OwnedStream stream = owners.stream(name);
+    orders.requireHeard(stream);
+    Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
+    Share all =
+        new Share(
+            Drafts.newId(context.random()),
+            stream.owner().name(),
+            "pass",
+            name,
+            Drafts.usableKey(readerKey, context.random()),
+            schema.attributes().stream().map(Attribute::name).toList(),
+            TickRange.ALL,
+            1,
+            true,
+            0,
+            GrantInfo.State.COMPLETE);
+    KeyCutter.Cut cut = new KeyCutter(stream, schemas, all).cut(TickRange.END, context.random());
+    Order order = new Order.Pass(cut.terms(), context.now() + PASS_MILLIS);
+    return ReaderText.formatPass(orders.sign(stream, order, cut.sealedKeys()));
+  }
+
+  /** Returns how much work it was, and 0 if there was none. */
+  private int release(Share share, long beforeMillis) {
+    if (share.state() != GrantInfo.State.RUNNING) {
+      return 0;
+    }
+    OwnedStream stream = owners.stream(share.stream());
+    Schema schema = ticksOf(share).schema();
+    long resolution = share.resolution();
+    long past = beforeMillis / schema.tickMillis() / resolution * resolution;
+    long until = Math.max(share.released(), Math.min(share.range().until(), past));
+    if (until == share.released() || !orders.isHeard(stream)) {
+      schedule(share, false);
+      return 0;
+    }
+    List<Envelope> envelopes = List.of();
+    long reached = until;
+    if (resolution > 1) {
+      long windows = ENVELOPES_PER_STEP / schema.columnsOf(share.attributes()).size();
+      reached = Math.min(until, share.released() + Math.max(1, windows) * resolution);
+      envelopes =
+          new KeyCutter(stream, schemas, share).envelopes(new TickRange(share.released(), reached));
+    }
+    try {
+      send(share, reached, envelopes);
+    } catch (InvalidInputException tooManyKeys) {
+      // New devices have made it outgrow a message, which must not stop the host.
+      halt(share);
+      return 0;
+    }
+    boolean done = reached == share.range().until();
+    schedule(share.with(reached, done ? GrantInfo.State.COMPLETE : share.state()), reached < until);
+    return 1 + envelopes.size();
+  }
+
+  private void schedule(Share share, boolean behind) {
+    long nextWindowEnds = ticksOf(share).time(share.released() + share.resolution()).toEpochMilli();
+    long dueAt =
+        behind ? context.now() : Math.max(nextWindowEnds, context.now() + LEAST_STEP_MILLIS);
+    shares.put(
+        share,
+        share.state() == GrantInfo.State.RUNNING ? OptionalLong.of(dueAt) : OptionalLong.empty());
+  }
+
+  private void send(Share share, long untilTick, List<Envelope> envelopes) {
+    OwnedStream stream = owners.stream(share.stream());
+    KeyCutter.Cut cut = new KeyCutter(stream, schemas, share).cut(untilTick, context.random());
+    if (!envelopes.isEmpty()) {
+      orders.send(stream, new Order.Envelopes(share.resolution(), envelopes));
+    }
+    orders.send(stream, new Order.Grant(cut.terms()), cut.sealedKeys());
+  }
+
+  private void halt(Share share) {
+    if (share.state() == GrantInfo.State.RUNNING) {
+      shares.put(share.with(share.released(), GrantInfo.State.STOPPED), OptionalLong.empty());
+    }
+  }
+
+  private void revoke(Share share) {
+    orders.send(owners.stream(share.stream()), new Order.Revoke(share.grantee(), share.id()));
+    shares.put(share.with(share.released(), GrantInfo.State.ENDED), OptionalLong.empty());
+  }
+
+  private List<Share> drafts(GrantRequest request) {
+    List<Share> drafts = Drafts.of(request, owners, schemas, context);
+    if (!shares.ofView(request.owner(), request.view()).isEmpty()) {
+      throw new InvalidInputException(
+          "there is a view " + Suggestions.quote(request.view()) + " already; choose another name");
+    }
+    orders.requireHeard(owners.stream(drafts.get(0).stream()));
+    return drafts;
+  }
+
+  /** Ended grants count too, since their grantees still have the keys. */
+  private List<String> warnings(String owner, List<Share> drafts) {
+    List<String> warnings = new ArrayList<>();
+    for (Share earlier : shares.ofOwner(owner)) {
+      drafts.stream()
+          .filter(next -> next.stream().equals(earlier.stream()))
+          .forEach(next -> Exposure.of(next, earlier, ticksOf(next)).ifPresent(warnings::add));
+    }
+    return warnings;
+  }
+
+  private List<Share> view(String owner, String view) {
+    List<Share> found = shares.ofView(owners.owner(owner).name(), view);
+    if (found.isEmpty()) {
+      List<String> known = shares.ofOwner(owner).stream().map(Share::view).distinct().toList();
+      throw new InvalidInputException(Suggestions.unknown("view", view, known));
+    }
+    return found;
+  }
+
+  private Ticks ticksOf(Share share) {
+    StreamState state = owners.stream(share.stream()).state();
+    return new Ticks(schemas.of(state, state.lastEpoch()));
+  }
+}

@@ -1,0 +1,103 @@
+package io.zeph.controller.internal.share;
+
+import io.zeph.controller.Retention;
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.owner.Orders;
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.Owners;
+import io.zeph.controller.internal.owner.SchemaBook;
+import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.TickRange;
+import java.time.Duration;
+import java.time.Instant;
+
+/** Checks what an owner wants deleted or rolled up, and orders the transformer to do it. */
+public final class Upkeep {
+  private final Context context;
+  private final SchemaBook schemas;
+  private final Owners owners;
+  private final Orders orders;
+
+  public Upkeep(Context context, SchemaBook schemas, Owners owners, Orders orders) {
+    this.context = context;
+    this.schemas = schemas;
+    this.owners = owners;
+    this.orders = orders;
+  }
+
+  public void delete(String stream, Instant from, Instant until) {
+    send(stream, new Order.Delete(past(stream, from, until, 1)));
+  }
+
+  public void deleteForGood(String stream) {
+    send(stream, new Order.Delete(TickRange.ALL));
+  }
+
+  public void rollUp(String stream, Instant from, Instant until, Duration length) {
+    long resolution = ticksOf(stream).resolution(length);
+    send(stream, new Order.RollUp(past(stream, from, until, resolution), resolution));
+  }
+
+  public Retention retention(String stream) {
+    Ticks ticks = ticksOf(stream);
+    return context
+        .ledger()
+        .query(
+            "SELECT roll_up_after, resolution, delete_after FROM retention WHERE stream = ?",
+            row ->
+                new Retention(
+                    row.getLong(1) == 0 ? null : ticks.length(row.getLong(1)),
+                    row.getLong(1) == 0 ? null : ticks.length(row.getLong(2)),
+                    row.getLong(3) == 0 ? null : ticks.length(row.getLong(3))),
+            stream)
+        .stream()
+        .findAny()
+        .orElse(Retention.FOR_EVER);
+  }
+
+  public void setRetention(String stream, Retention retention) {
+    Ticks ticks = ticksOf(stream);
+    Duration rollUp = retention.rollUpAfter();
+    Duration resolution = retention.resolution();
+    Duration delete = retention.deleteAfter();
+    if ((rollUp == null) != (resolution == null)) {
+      throw new InvalidInputException("a roll-up needs both an age and a resolution");
+    }
+    Order.Keep keep =
+        new Order.Keep(
+            rollUp == null ? 0 : ticks.count("the age for roll-up", rollUp),
+            resolution == null ? 1 : ticks.resolution(resolution),
+            delete == null ? 0 : ticks.count("the age for deletion", delete));
+    send(stream, keep);
+    context
+        .ledger()
+        .update(
+            "INSERT OR REPLACE INTO retention VALUES (?, ?, ?, ?)",
+            stream,
+            keep.rollUpAfter(),
+            keep.resolution(),
+            keep.deleteAfter());
+  }
+
+  /** A slip in the year must not make the transformer drop what the device has yet to send. */
+  private TickRange past(String stream, Instant from, Instant until, long resolution) {
+    TickRange range = ticksOf(stream).range(from, until, resolution);
+    if (until.toEpochMilli() > context.now()) {
+      throw new InvalidInputException("until must not be in the future");
+    }
+    return range;
+  }
+
+  private void send(String name, Order order) {
+    OwnedStream stream = owners.stream(name);
+    orders.requireHeard(stream);
+    orders.send(stream, order);
+  }
+
+  private Ticks ticksOf(String stream) {
+    StreamState state = owners.stream(stream).state();
+    return new Ticks(schemas.of(state, state.lastEpoch()));
+  }
+}

@@ -1,0 +1,120 @@
+package io.zeph.reader.internal;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.reader.Grant;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.history.GrantKeys;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.text.Suggestions;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A grant or a pass that a certified owner has signed for this reader, with its keys opened.
+ *
+ * @param pass what to show with each question; null for a grant that the transformer stores
+ */
+public record HeldGrant(
+    String owner,
+    String stream,
+    long issuedAt,
+    Terms terms,
+    GrantKeys keys,
+    Schema schema,
+    @Nullable SignedOrder pass) {
+
+  /** Without this, the server could make up a grant, and then any history that it likes. */
+  static HeldGrant check(SignedOrder signed, Session.Settings reader) {
+    SignedOrder.Body body = signed.body();
+    Identity owner;
+    try {
+      owner =
+          reader
+              .issuer()
+              .verify(body.certificate(), Role.OWNER, Instant.ofEpochMilli(body.issuedAt()));
+    } catch (UntrustedException e) {
+      throw refused(body, "its owner's certificate is refused: " + e.getMessage());
+    }
+    Terms terms =
+        body.order() instanceof Order.Grant grant
+            ? grant.terms()
+            : body.order() instanceof Order.Pass pass ? pass.terms() : null;
+    if (terms == null
+        || !signed.isSignedBy(owner.keys())
+        || !Terms.hash(signed.sealedKeys()).equals(terms.keysHash())) {
+      throw refused(body, "its owner has not signed it");
+    }
+    if (!body.deployment().equals(reader.topics().deployment())) {
+      throw refused(body, "it is for another deployment");
+    }
+    GrantKeys keys =
+        reader
+            .keys()
+            .open(GrantKeys.LABEL, terms.id(), signed.sealedKeys())
+            .map(GrantKeys.FORMAT::decode)
+            .orElseThrow(() -> refused(body, "it is for another key"));
+    return new HeldGrant(
+        owner.name(),
+        body.stream(),
+        body.issuedAt(),
+        terms,
+        keys,
+        SchemaParser.parse("the grant's schema", keys.schemaYaml()),
+        body.order() instanceof Order.Pass ? signed.withoutKeys() : null);
+  }
+
+  /** The attributes that it tells something about. */
+  private List<String> attributes() {
+    Set<Bytes> granted = Set.copyOf(terms.columns());
+    return schema.columns().stream()
+        .filter(column -> granted.contains(column.id()))
+        .flatMap(column -> column.sources().stream())
+        .distinct()
+        .toList();
+  }
+
+  Instant time(long tick) {
+    return Instant.ofEpochMilli(
+        Math.min(tick, Long.MAX_VALUE / schema.tickMillis()) * schema.tickMillis());
+  }
+
+  Grant outline() {
+    return new Grant(
+        owner,
+        terms.view(),
+        stream,
+        attributes(),
+        time(terms.range().from()),
+        time(terms.range().until()),
+        Duration.ofMillis(terms.resolution() * schema.tickMillis()),
+        !terms.rawAttributes().isEmpty());
+  }
+
+  /** For a refusal. */
+  String describe() {
+    return "%s has %s from %s until %s in windows of %s%s"
+        .formatted(
+            Suggestions.quote(terms.view()),
+            String.join(", ", attributes()),
+            time(terms.range().from()),
+            time(terms.range().until()),
+            Durations.format(terms.resolution() * schema.tickMillis()),
+            terms.rawAttributes().isEmpty() ? "" : ", with single readings");
+  }
+
+  private static ZephException refused(SignedOrder.Body body, String cause) {
+    return new ZephException(
+        "cannot use a grant for " + Suggestions.quote(body.stream()) + ": " + cause);
+  }
+}

@@ -1,0 +1,145 @@
+package io.zeph.reader.internal;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.reader.HistoryTransport;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.history.SealedQuestion;
+import io.zeph.shared.internal.kafka.KafkaFailures;
+import io.zeph.shared.internal.message.Topics;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.internals.BuiltInPartitioner;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.utils.Utils;
+
+/**
+ * Writes a question to the records topic, and waits for its answer in the same partition's number.
+ */
+public final class KafkaExchange implements HistoryTransport {
+  private static final Duration POLL = Duration.ofMillis(200);
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final int CONNECT_MILLIS = 8000;
+
+  private final Map<String, Object> properties;
+  private final Topics topics;
+  private final KafkaConsumer<String, byte[]> consumer;
+  private final KafkaProducer<String, byte[]> producer;
+
+  public KafkaExchange(Map<String, ?> given, Topics topics) {
+    this.properties = Map.copyOf(given);
+    this.topics = topics;
+    if (!given.containsKey(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG)) {
+      throw new InvalidInputException("the Kafka property bootstrap.servers is missing");
+    }
+    KafkaConsumer<String, byte[]> opened = null;
+    try {
+      opened =
+          new KafkaConsumer<>(
+              consumerSettings(), new StringDeserializer(), new ByteArrayDeserializer());
+      consumer = opened;
+      producer =
+          new KafkaProducer<>(
+              producerSettings(), new StringSerializer(), new ByteArraySerializer());
+    } catch (KafkaException e) {
+      Utils.closeQuietly(opened, "the consumer of answers");
+      throw KafkaFailures.explain(e, properties);
+    }
+  }
+
+  @Override
+  public synchronized List<byte[]> exchange(byte[] question) {
+    SealedQuestion sealed = SealedQuestion.FORMAT.decode(question);
+    try {
+      List<TopicPartition> partitions = partitionsOf(sealed.stream());
+      consumer.assign(partitions);
+      consumer.endOffsets(partitions).forEach(consumer::seek);
+      for (TopicPartition each : partitions) {
+        producer
+            .send(
+                new ProducerRecord<>(topics.records(), each.partition(), sealed.stream(), question))
+            .get();
+      }
+      return await(sealed.id().hex(), partitions.size());
+    } catch (KafkaException | ExecutionException e) {
+      throw KafkaFailures.explain(e, properties);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ZephException("interrupted while waiting for Kafka", e);
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    try {
+      producer.close(Duration.ZERO);
+    } finally {
+      consumer.close(CloseOptions.timeout(Duration.ZERO));
+    }
+  }
+
+  private List<TopicPartition> partitionsOf(String stream) {
+    int count = consumer.partitionsFor(topics.answers()).size();
+    if (count == 0) {
+      throw new ZephException(
+          "the topic " + topics.answers() + " does not exist: check the deployment's name");
+    }
+    IntStream numbers =
+        stream.isEmpty()
+            ? IntStream.range(0, count)
+            : IntStream.of(BuiltInPartitioner.partitionForKey(Bytes.utf8(stream).toArray(), count));
+    return numbers.mapToObj(number -> new TopicPartition(topics.answers(), number)).toList();
+  }
+
+  private List<byte[]> await(String id, int expected) {
+    Map<Integer, byte[]> answers = new TreeMap<>();
+    for (long start = System.nanoTime(); answers.size() < expected; ) {
+      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        throw new ZephException(
+            "no transformer has answered: it is down or far behind, or has another certificate");
+      }
+      for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
+        if (id.equals(record.key()) && record.value() != null) {
+          answers.putIfAbsent(record.partition(), record.value());
+        }
+      }
+    }
+    return List.copyOf(answers.values());
+  }
+
+  private Map<String, Object> consumerSettings() {
+    Map<String, Object> settings = new HashMap<>(properties);
+    settings.keySet().removeIf(key -> key.startsWith("group."));
+    settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
+    settings.putIfAbsent(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, CONNECT_MILLIS);
+    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+    settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+    settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+    return settings;
+  }
+
+  private Map<String, Object> producerSettings() {
+    Map<String, Object> settings = new HashMap<>(properties);
+    settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+    settings.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 0);
+    settings.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, CONNECT_MILLIS);
+    return settings;
+  }
+}

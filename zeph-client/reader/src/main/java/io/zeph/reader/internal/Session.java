@@ -1,0 +1,207 @@
+package io.zeph.reader.internal;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.reader.Grant;
+import io.zeph.reader.HistoryTransport;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.history.Holding;
+import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.ReaderText;
+import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.SealedQuestion;
+import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.text.Suggestions;
+import java.security.SecureRandom;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A reader's side of its talk with one deployment's transformer. */
+public final class Session {
+  /**
+   * Who the reader is, and whom it believes.
+   *
+   * @param owner if not null, grants of any other owner are ignored
+   */
+  public record Settings(
+      Topics topics,
+      PrivateKeys keys,
+      Trust issuer,
+      Bytes serviceCertificate,
+      @Nullable String owner,
+      Clock clock) {}
+
+  private final Settings settings;
+  private final HistoryTransport transport;
+  private final SecureRandom random = new SecureRandom();
+  private final Secret agreed;
+
+  public Session(Settings settings, HistoryTransport transport) {
+    this.settings = settings;
+    this.transport = transport;
+    try {
+      Identity service =
+          settings
+              .issuer()
+              .verify(settings.serviceCertificate(), Role.SERVICE, settings.clock().instant());
+      agreed = settings.keys().agree(service.keys());
+    } catch (UntrustedException | WeakKeyException e) {
+      throw new InvalidInputException("the service's certificate is refused: " + e.getMessage());
+    }
+  }
+
+  /** The reader's grants on one stream or, for the empty one, on all. They are not yet checked. */
+  public List<Holding> holdings(String stream) {
+    Set<Holding> all = new LinkedHashSet<>();
+    Map<Integer, Holding> unfinished = new TreeMap<>();
+    for (Reply.Holdings page : pages(stream, null)) {
+      take(page, all, unfinished);
+    }
+    while (!unfinished.isEmpty()) {
+      int shard = unfinished.keySet().iterator().next();
+      for (Reply.Holdings page : pages(stream, unfinished.remove(shard))) {
+        if (page.shard() == shard) {
+          take(page, all, unfinished);
+        }
+      }
+    }
+    return all.stream()
+        .sorted(Comparator.comparing(Holding::stream).thenComparing(Holding::view))
+        .toList();
+  }
+
+  /** Fetches and checks grants, and leaves out those of an owner that the reader does not want. */
+  public List<HeldGrant> fetch(List<Holding> holdings) {
+    List<HeldGrant> grants = new ArrayList<>();
+    for (Holding holding : holdings) {
+      Question question = new Question(now(), holding.grant(), null, new Question.Keys());
+      Reply.Keys reply = only(holding.stream(), question, Reply.Keys.class);
+      HeldGrant grant = HeldGrant.check(reply.grant(), settings);
+      if (!grant.stream().equals(holding.stream()) || !grant.terms().id().equals(holding.grant())) {
+        throw nonsense();
+      }
+      if (settings.owner() == null || grant.owner().equals(settings.owner())) {
+        grants.add(grant);
+      }
+    }
+    return grants;
+  }
+
+  public List<Grant> grants() {
+    return fetch(holdings("")).stream().map(HeldGrant::outline).toList();
+  }
+
+  /** A stream under the reader's grants, or only those of a view. */
+  public StreamReader open(String stream, @Nullable String view) {
+    List<HeldGrant> grants =
+        fetch(
+            holdings(Names.require("stream", stream)).stream()
+                .filter(each -> view == null || each.view().equals(view))
+                .toList());
+    if (grants.isEmpty()) {
+      throw new PolicyRefusedException(
+          "this key has no grant for the stream %s%s"
+              .formatted(
+                  Suggestions.quote(stream),
+                  settings.owner() == null ? "" : " from " + Suggestions.quote(settings.owner())));
+    }
+    return new StreamReader(this, grants);
+  }
+
+  public StreamReader openWithPass(String pass) {
+    return new StreamReader(this, List.of(HeldGrant.check(ReaderText.parsePass(pass), settings)));
+  }
+
+  <T extends Reply> T ask(HeldGrant grant, Question.Subject subject, Class<T> expected) {
+    return only(
+        grant.stream(), new Question(now(), grant.terms().id(), grant.pass(), subject), expected);
+  }
+
+  static ZephException nonsense() {
+    return new ZephException("the transformer's answer does not fit the question");
+  }
+
+  private static void take(
+      Reply.Holdings page, Set<Holding> all, Map<Integer, Holding> unfinished) {
+    if (all.addAll(page.holdings()) && page.more()) {
+      unfinished.put(page.shard(), page.holdings().get(page.holdings().size() - 1));
+    }
+  }
+
+  private List<Reply.Holdings> pages(String stream, @Nullable Holding after) {
+    Question question = new Question(now(), Bytes.EMPTY, null, new Question.Holdings(after));
+    List<Reply.Holdings> pages = exchange(stream, question, Reply.Holdings.class);
+    long shards = pages.stream().map(Reply.Holdings::shard).distinct().count();
+    if (pages.isEmpty() || (stream.isEmpty() && shards != pages.get(0).shards())) {
+      throw nonsense();
+    }
+    return pages;
+  }
+
+  private <T extends Reply> T only(String stream, Question question, Class<T> expected) {
+    List<T> replies = exchange(stream, question, expected);
+    if (replies.size() != 1) {
+      throw nonsense();
+    }
+    return replies.get(0);
+  }
+
+  private <T extends Reply> List<T> exchange(String stream, Question question, Class<T> expected) {
+    byte[] id = new byte[SealedQuestion.ID_LENGTH];
+    random.nextBytes(id);
+    SealedQuestion sealed =
+        SealedQuestion.of(
+            question,
+            settings.keys().publicKeys(),
+            Bytes.of(id),
+            stream,
+            agreed,
+            settings.topics());
+    List<T> replies = new ArrayList<>();
+    for (byte[] answer : transport.exchange(SealedQuestion.FORMAT.encode(sealed))) {
+      Reply reply =
+          sealed
+              .openAnswer(answer, agreed, settings.topics())
+              .orElseThrow(() -> new ZephException("an answer is not from the service"));
+      if (reply instanceof Reply.Refused refused) {
+        throw refusal(refused.why(), stream);
+      }
+      if (!expected.isInstance(reply)) {
+        throw nonsense();
+      }
+      replies.add(expected.cast(reply));
+    }
+    return replies;
+  }
+
+  private static ZephException refusal(Reply.Why why, String stream) {
+    return switch (why) {
+      case NO_GRANT ->
+          new PolicyRefusedException(
+              "the grant or pass for " + Suggestions.quote(stream) + " has ended, or is not known");
+      case OUTSIDE_GRANT ->
+          new PolicyRefusedException("this is outside the grant for " + Suggestions.quote(stream));
+      case STALE -> new ZephException("this machine's clock is far from the transformer's");
+    };
+  }
+
+  private long now() {
+    return settings.clock().millis();
+  }
+}

@@ -1,0 +1,55 @@
+package io.zeph.crypto.internal.auth;
+
+import io.zeph.crypto.internal.Bytes;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.bouncycastle.util.BigIntegers;
+
+/**
+ * The integers mod 2^127 - 1, in which homomorphic MACs lie. In a vector, a MAC is its low word and
+ * then its high one. As bytes, it is big-endian.
+ */
+public final class MacField {
+  public static final int BYTES = 16;
+  public static final int WORDS = 2;
+  public static final BigInteger MODULUS = BigInteger.ONE.shiftLeft(127).subtract(BigInteger.ONE);
+
+  private MacField() {}
+
+  /** Whether these are the bytes of a number below 2^127. */
+  public static boolean isMac(Bytes mac) {
+    return mac.length() == BYTES && mac.asBuffer().get() >= 0;
+  }
+
+  public static long[] words(List<Bytes> macs) {
+    long[] words = new long[WORDS * macs.size()];
+    for (int i = 0; i < macs.size(); i++) {
+      ByteBuffer mac = macs.get(i).asBuffer();
+      words[WORDS * i + 1] = mac.getLong();
+      words[WORDS * i] = mac.getLong();
+    }
+    return words;
+  }
+
+  /** Adds MACs below 2^127 to as many others. The sums stay below 2^127. */
+  public static void add(long[] macs, long[] sums) {
+    for (int i = 0; i < sums.length; i += WORDS) {
+      long low = sums[i] + macs[i];
+      long high = sums[i + 1] + macs[i + 1] + (Long.compareUnsigned(low, macs[i]) < 0 ? 1 : 0);
+      // 2^127 is 1 in this field.
+      long wrapped = high >>> 63;
+      sums[i] = low + wrapped;
+      sums[i + 1] = (high & Long.MAX_VALUE) + (wrapped == 1 && sums[i] == 0 ? 1 : 0);
+    }
+  }
+
+  /** The unsigned number of two words, not reduced. */
+  public static BigInteger number(long low, long high) {
+    return new BigInteger(1, ByteBuffer.allocate(BYTES).putLong(high).putLong(low).array());
+  }
+
+  public static Bytes bytes(BigInteger number) {
+    return Bytes.of(BigIntegers.asUnsignedByteArray(BYTES, number.mod(MODULUS)));
+  }
+}

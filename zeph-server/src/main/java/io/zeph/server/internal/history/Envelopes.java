@@ -1,0 +1,53 @@
+package io.zeph.server.internal.history;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.history.Envelope;
+import io.zeph.shared.internal.history.TickRange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** The sealed border keys that owners have published for their resolutions. */
+final class Envelopes {
+  record StoredEnvelope(long resolution, Envelope envelope) {}
+
+  private final Table<StoredEnvelope> table;
+
+  Envelopes(Store records) {
+    table = new Table<>(records, "envelope", 'V', StoredEnvelope.class);
+  }
+
+  void put(String stream, long resolution, Envelope envelope) {
+    table.put(key(stream, resolution, envelope), new StoredEnvelope(resolution, envelope));
+  }
+
+  Optional<Envelope> find(String stream, long resolution, int epoch, Bytes column, long tick) {
+    return table
+        .get(key(stream, resolution, new Envelope(epoch, column, tick, Bytes.EMPTY)))
+        .map(StoredEnvelope::envelope);
+  }
+
+  /** Deletes up to so many whose windows start in a range, and says whether that was all. */
+  boolean delete(String stream, TickRange range, int most) {
+    List<Key> keys = new ArrayList<>();
+    boolean all =
+        table.scan(
+            Key.of(stream).and(range.from()),
+            Key.of(stream).and(range.until()),
+            each ->
+                keys.add(key(stream, each.resolution(), each.envelope())) && keys.size() < most);
+    keys.forEach(table::delete);
+    return all;
+  }
+
+  private static Key key(String stream, long resolution, Envelope envelope) {
+    return Key.of(stream)
+        .and(envelope.tick())
+        .and(resolution)
+        .and(envelope.epoch())
+        .and(envelope.column());
+  }
+}

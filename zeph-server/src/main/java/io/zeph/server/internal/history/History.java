@@ -1,0 +1,175 @@
+package io.zeph.server.internal.history;
+
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.server.internal.index.Index;
+import io.zeph.server.internal.index.Leaves;
+import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.SealedQuestion;
+import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Topics;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * A shard's part in history. Orders and questions come through the stream's partition of the
+ * records topic, so whichever instance holds the stream answers, and it has read all that was sent
+ * before.
+ *
+ * <pre>
+ * record    add to the index
+ * order     verify that the stream's owner signed it; store a grant, delete, or roll up
+ * question  verify who asks, and that a grant or a pass covers it; answer, sealed to the reader
+ * </pre>
+ */
+public final class History {
+  /** The largest record fits, with its seal. */
+  private static final int MAX_ANSWER_BYTES = Topics.MAX_MESSAGE_BYTES + 1000;
+
+  private final Service service;
+  private final int partition;
+  private final Effects effects;
+  private final Leaves leaves;
+  private final Function<String, Optional<Annotation>> streams;
+  private final Index index;
+  private final Grants grants;
+  private final Envelopes envelopes;
+  private final Lifecycle lifecycle;
+  private final Orders orders;
+
+  public History(
+      Service service,
+      int partition,
+      Store records,
+      Store state,
+      Effects effects,
+      Leaves leaves,
+      Function<String, Optional<Annotation>> streams) {
+    this.service = service;
+    this.partition = partition;
+    this.effects = effects;
+    this.leaves = leaves;
+    this.streams = streams;
+    index = new Index(leaves, records, state, streams);
+    grants = new Grants(state);
+    envelopes = new Envelopes(records);
+    lifecycle = new Lifecycle(index, envelopes, state, streams, service.timing().retention());
+    orders = new Orders(service, streams, grants, envelopes, lifecycle, state);
+  }
+
+  public Index index() {
+    return index;
+  }
+
+  /** Whether the bytes claim to be an order or a question. */
+  public static boolean takes(byte[] message) {
+    return SignedOrder.FORMAT.matches(message) || SealedQuestion.FORMAT.matches(message);
+  }
+
+  public Optional<Rejection> handle(byte[] message, long now) {
+    if (SignedOrder.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> SignedOrder.FORMAT.decode(message))
+          .flatMap(
+              signed -> Untrusted.decode(signed::body).map(body -> orders.obey(signed, body, now)))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    return Untrusted.decode(() -> SealedQuestion.FORMAT.decode(message))
+        .map(question -> onQuestion(question, now))
+        .orElse(Optional.of(Rejection.MALFORMED));
+  }
+
+  /** Forgets a stream's grants at once, and its records in the background. */
+  public void erase(String stream) {
+    grants.removeAll(stream);
+    lifecycle.erase(stream);
+  }
+
+  public long dueAt() {
+    return index.hasWork() ? 0 : lifecycle.dueAt();
+  }
+
+  public void tick(long now) {
+    lifecycle.step(now);
+    index.step();
+  }
+
+  private Optional<Rejection> onQuestion(SealedQuestion sealed, long now) {
+    Secret agreed;
+    try {
+      // Anybody can ask, so the service's cache of agreements is left to controllers.
+      agreed = service.keys().agree(sealed.reader());
+    } catch (WeakKeyException e) {
+      return Optional.of(Rejection.FORGED);
+    }
+    Optional<Optional<Question>> opened =
+        Untrusted.decode(() -> sealed.open(agreed, service.topics()));
+    if (opened.isEmpty() || opened.get().isEmpty()) {
+      return Optional.of(opened.isEmpty() ? Rejection.MALFORMED : Rejection.FORGED);
+    }
+    Reply reply = answer(sealed, opened.get().get(), now);
+    byte[] answer = sealed.sealAnswer(reply, agreed, service.topics());
+    if (answer.length > MAX_ANSWER_BYTES) {
+      // Only an owner who lies about its stream gets here, and Kafka's refusal would be fatal.
+      return Optional.of(Rejection.TOO_LARGE);
+    }
+    effects.send(service.topics().answers(), partition, sealed.id().hex(), answer);
+    effects.hurry();
+    return Optional.empty();
+  }
+
+  private Reply answer(SealedQuestion sealed, Question question, long now) {
+    long skew = service.timing().clockSkew().toMillis();
+    if (question.sentAt() < now - skew || question.sentAt() > now + skew) {
+      return new Reply.Refused(Reply.Why.STALE);
+    }
+    Question.Subject subject = question.subject();
+    if (subject instanceof Question.Holdings list) {
+      int shards = service.partitions().records();
+      return grants.holdings(sealed.reader(), sealed.stream(), list.after(), partition, shards);
+    }
+    Optional<Grants.StoredGrant> stored =
+        grants.find(sealed.stream(), sealed.reader(), question.grant());
+    SignedOrder pass = question.pass();
+    Optional<Terms> terms =
+        pass == null
+            ? stored.map(Grants.StoredGrant::terms)
+            : orders.honour(pass, sealed.stream(), sealed.reader(), now);
+    if (terms.isEmpty()) {
+      return new Reply.Refused(Reply.Why.NO_GRANT);
+    }
+    Annotation stream = streams.apply(sealed.stream()).orElseThrow();
+    if (subject instanceof Question.Keys && stored.isPresent()) {
+      return new Reply.Keys(stored.get().signed());
+    }
+    if (subject instanceof Question.Sums sums && covers(terms.get(), sums)) {
+      return SumsAnswer.of(sums, terms.get().resolution(), stream, index, envelopes);
+    }
+    if (subject instanceof Question.Events events && covers(terms.get(), events)) {
+      return EventsAnswer.of(events, stream, index, leaves);
+    }
+    return new Reply.Refused(Reply.Why.OUTSIDE_GRANT);
+  }
+
+  /** The first border can lie anywhere, since a long answer can end anywhere. */
+  private static boolean covers(Terms terms, Question.Sums sums) {
+    List<Long> borders = sums.borders();
+    return terms.range().holds(borders.get(0), borders.get(borders.size() - 1))
+        && borders.stream().skip(1).allMatch(border -> border % terms.resolution() == 0)
+        && Set.copyOf(terms.columns()).containsAll(sums.columns());
+  }
+
+  private static boolean covers(Terms terms, Question.Events events) {
+    return terms.range().holds(events.range().from(), events.range().until())
+        && terms.rawAttributes().containsAll(events.attributes());
+  }
+}

@@ -1,0 +1,199 @@
+package io.zeph.server.internal.history;
+
+import io.zeph.server.internal.index.Effort;
+import io.zeph.server.internal.index.Index;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.message.Annotation;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Deletes and rolls up, in bounded steps: what an owner orders, what an owner's rule or the
+ * operator's retention finds too old, and all that an erased owner leaves.
+ */
+final class Lifecycle {
+  private static final int UNITS_PER_STEP = 2000;
+  private static final int UNITS_PER_PURGE = 100;
+  private static final int STREAMS_PER_STEP = 200;
+  private static final long LONGEST_SWEEP_MILLIS = Duration.ofHours(1).toMillis();
+  private static final long SHORTEST_SWEEP_MILLIS = Duration.ofSeconds(10).toMillis();
+
+  enum Job {
+    DELETE,
+    /** Deletes, and then frees the stream's id for new records. */
+    ERASE,
+    ROLL_UP
+  }
+
+  /** What is left to do of a job. */
+  record Chore(long number, Job job, String stream, TickRange rest, long resolution) {
+    Key key() {
+      return Key.of("").and(number);
+    }
+  }
+
+  /** An owner's rule, and the tick up to which it has ordered roll-ups. */
+  record Rule(Order.Keep keep, long rolledUntil) {}
+
+  private final Index index;
+  private final Envelopes envelopes;
+  private final Function<String, Optional<Annotation>> streams;
+  private final @Nullable Duration retention;
+  private final Table<Chore> choreTable;
+  private final Table<Rule> rules;
+  private final Deque<Chore> chores = new ArrayDeque<>();
+  private long lastNumber;
+  private long sweepAt;
+  private String sweptStream = "";
+
+  Lifecycle(
+      Index index,
+      Envelopes envelopes,
+      Store state,
+      Function<String, Optional<Annotation>> streams,
+      @Nullable Duration retention) {
+    this.index = index;
+    this.envelopes = envelopes;
+    this.streams = streams;
+    this.retention = retention;
+    choreTable = new Table<>(state, "chore", 'c', Chore.class);
+    rules = new Table<>(state, "retention rule", 'm', Rule.class);
+    choreTable.forEach(chores::add);
+    lastNumber = chores.isEmpty() ? 0 : chores.getLast().number();
+    boolean noRules = rules.scanFrom(Key.of(""), rule -> false);
+    sweepAt = retention == null && noRules ? Machine.NEVER : 0;
+  }
+
+  /** A rolled-up sum that the range touches goes whole. False if there are too many ranges. */
+  boolean delete(String stream, TickRange range) {
+    return range.isEmpty()
+        || schedule(
+            Job.DELETE,
+            stream,
+            new TickRange(
+                index.indivisibleAt(stream, range.from()).from(),
+                index.indivisibleAt(stream, range.until()).until()));
+  }
+
+  void erase(String stream) {
+    rules.delete(Key.of(stream));
+    schedule(Job.ERASE, stream, TickRange.ALL);
+  }
+
+  void rollUp(String stream, TickRange range, long resolution) {
+    TickRange whole = range.wholeWindows(resolution);
+    if (!whole.isEmpty()) {
+      add(new Chore(++lastNumber, Job.ROLL_UP, stream, whole, resolution));
+    }
+  }
+
+  void keep(Annotation stream, Order.Keep keep, long now) {
+    if (keep.rollUpAfter() == 0 && keep.deleteAfter() == 0) {
+      rules.delete(Key.of(stream.stream()));
+    } else {
+      rules.put(Key.of(stream.stream()), new Rule(keep, 0));
+      expire(stream, now);
+      sweepAt = Math.min(sweepAt, now + sweepMillis());
+    }
+  }
+
+  long dueAt() {
+    return chores.isEmpty() ? sweepAt : 0;
+  }
+
+  void step(long now) {
+    Effort effort = new Effort(UNITS_PER_STEP);
+    while (!chores.isEmpty() && !effort.isSpent()) {
+      Chore chore = chores.remove();
+      TickRange rest = new TickRange(work(chore, effort), chore.rest().until());
+      if (!rest.isEmpty()) {
+        add(new Chore(chore.number(), chore.job(), chore.stream(), rest, chore.resolution()));
+      } else {
+        choreTable.delete(chore.key());
+        if (chore.job() == Job.ERASE) {
+          finishErasure(chore.stream());
+        }
+      }
+    }
+    if (sweepAt <= now && !effort.isSpent()) {
+      List<String> some = index.streamsAfter(sweptStream, STREAMS_PER_STEP);
+      some.forEach(stream -> streams.apply(stream).ifPresent(found -> expire(found, now)));
+      sweptStream = some.isEmpty() ? "" : some.get(some.size() - 1);
+      sweepAt = some.isEmpty() ? now + sweepMillis() : sweepAt;
+    }
+  }
+
+  /** Returns the tick from which to go on. */
+  private long work(Chore chore, Effort effort) {
+    TickRange rest = chore.rest();
+    if (chore.job() == Job.ROLL_UP) {
+      effort.spend(1);
+      return index.rollUpStep(chore.stream(), rest, chore.resolution(), effort);
+    }
+    long reached =
+        envelopes.delete(chore.stream(), rest, UNITS_PER_STEP)
+            ? index.purgeStep(chore.stream(), rest)
+            : rest.from();
+    effort.spend(reached < rest.until() ? UNITS_PER_STEP : UNITS_PER_PURGE);
+    return reached;
+  }
+
+  /** Other chores of the stream would otherwise meet the records of its next life. */
+  private void finishErasure(String stream) {
+    chores.stream()
+        .filter(other -> other.stream().equals(stream))
+        .forEach(other -> choreTable.delete(other.key()));
+    chores.removeIf(other -> other.stream().equals(stream));
+    index.forget(stream);
+  }
+
+  private void expire(Annotation stream, long now) {
+    String id = stream.stream();
+    long tick = now / stream.tickMillis();
+    long oldest = retention == null ? 0 : (now - retention.toMillis()) / stream.tickMillis();
+    Rule rule = rules.get(Key.of(id)).orElse(null);
+    if (rule != null) {
+      Order.Keep keep = rule.keep();
+      oldest = keep.deleteAfter() == 0 ? oldest : Math.max(oldest, tick - keep.deleteAfter());
+      long old = tick - keep.rollUpAfter();
+      long border = old - old % keep.resolution();
+      if (keep.rollUpAfter() > 0 && border > rule.rolledUntil()) {
+        rollUp(id, new TickRange(rule.rolledUntil(), border), keep.resolution());
+        rules.put(Key.of(id), new Rule(keep, border));
+      }
+    }
+    long kept = index.firstKept(id);
+    long until = oldest > kept ? index.indivisibleAt(id, oldest).from() : kept;
+    if (until > kept) {
+      schedule(Job.DELETE, id, new TickRange(kept, until));
+    }
+  }
+
+  private boolean schedule(Job job, String stream, TickRange range) {
+    if (!index.markDeleted(stream, range)) {
+      return false;
+    }
+    add(new Chore(++lastNumber, job, stream, range, 1));
+    return true;
+  }
+
+  private void add(Chore chore) {
+    chores.add(chore);
+    choreTable.put(chore.key(), chore);
+  }
+
+  private long sweepMillis() {
+    long wanted = retention == null ? LONGEST_SWEEP_MILLIS : retention.toMillis() / 8;
+    return Math.max(SHORTEST_SWEEP_MILLIS, Math.min(LONGEST_SWEEP_MILLIS, wanted));
+  }
+}

@@ -1,0 +1,230 @@
+package io.zeph.server.internal.index;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.shared.internal.history.Piece;
+import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.CipherRecord;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * A 64-ary tree of encrypted sums over each stream of one partition. Its leaves are the records
+ * that the shard stores anyway. It adds, and holds no key.
+ */
+public final class Index {
+  private static final int ENTRIES_PER_STEP = 2000;
+
+  /** Keeps a stream's extent well inside a message. */
+  private static final int MAX_DELETED_RANGES = 10_000;
+
+  private final Leaves leaves;
+  private final Function<String, Optional<Annotation>> streams;
+  private final Nodes nodes;
+  private final Extents extents;
+  private final Builder builder;
+
+  /** Sums go to {@code records}, whose values are written once, and all else to {@code state}. */
+  public Index(
+      Leaves leaves, Store records, Store state, Function<String, Optional<Annotation>> streams) {
+    this.leaves = leaves;
+    this.streams = streams;
+    nodes = new Nodes(records);
+    extents = new Extents(state);
+    builder = new Builder(nodes, extents, state, this::walk);
+  }
+
+  /** False for a record whose time was deleted or rolled up. Storing it would undo that. */
+  public boolean admits(CipherRecord record) {
+    Extents.Extent extent = extents.of(record.stream());
+    long tick = Levels.tickOf(record.head().node());
+    return !extent.isDeletedIn(tick, tick + 1)
+        && (tick >= extent.rolledUntil() || nodes.rolledUpAt(record.stream(), tick).isEmpty());
+  }
+
+  /** Takes note of a new record, which is already among the leaves. */
+  public void add(CipherRecord record, Annotation stream) {
+    builder.add(record, stream.skipTicks());
+  }
+
+  public boolean hasWork() {
+    return builder.hasWork();
+  }
+
+  /** Builds a bounded number of digests. */
+  public void step() {
+    builder.step();
+  }
+
+  /**
+   * Tiles a range, or as much of its start as the effort allows.
+   *
+   * @param maxBorders a sum with more skip borders than this comes in several pieces
+   */
+  public List<Piece> read(String stream, TickRange range, int maxBorders, Effort effort) {
+    return read(stream, range, Levels.TOP, Math.min(maxBorders, Nodes.MAX_BORDERS), effort);
+  }
+
+  /** Up to so many of the streams that have records, in a fixed order, after one of them or "". */
+  public List<String> streamsAfter(String stream, int most) {
+    return builder.streamsAfter(stream, most);
+  }
+
+  /**
+   * The borders of the rolled-up sum that a border lies inside of, or else an empty range at it.
+   */
+  public TickRange indivisibleAt(String stream, long border) {
+    return nodes
+        .rolledUpAt(stream, border)
+        .filter(sum -> sum.fromTick() < border)
+        .map(sum -> new TickRange(sum.fromTick(), sum.untilTick()))
+        .orElse(new TickRange(border, border));
+  }
+
+  /** The first tick from which nothing has been deleted yet. */
+  public long firstKept(String stream) {
+    List<TickRange> deleted = extents.of(stream).deleted();
+    return deleted.isEmpty() || deleted.get(0).from() > 0 ? 0 : deleted.get(0).until();
+  }
+
+  /**
+   * Hides a range at once, for {@link #purgeStep} to remove. It must split no rolled-up sum.
+   *
+   * @return false, with nothing changed, if the stream has too many deleted ranges
+   */
+  public boolean markDeleted(String stream, TickRange range) {
+    Extents.Extent extent = extents.of(stream);
+    List<TickRange> all =
+        TickRange.merge(Stream.concat(extent.deleted().stream(), Stream.of(range)).toList());
+    if (all.size() > MAX_DELETED_RANGES && range.from() > 0) {
+      return false;
+    }
+    extents.put(stream, new Extents.Extent(all, extent.rolledUntil()));
+    return true;
+  }
+
+  /** Lets a stream of which nothing is left start anew. */
+  public void forget(String stream) {
+    extents.put(stream, Extents.Extent.WHOLE);
+    builder.forget(stream);
+  }
+
+  /** Removes the start of a deleted range, and returns the tick up to which nothing is left. */
+  public long purgeStep(String stream, TickRange range) {
+    Extents.Extent extent = extents.of(stream);
+    List<Node> heads = new ArrayList<>();
+    leaves.read(
+        stream,
+        range.from(),
+        range.until(),
+        record -> {
+          // A gap that starts in time that is kept has no readings, and saves that from a hole.
+          long first = record.tail().node().tick();
+          return !extent.isDeletedIn(first, first + 1)
+              || (heads.add(record.head().node()) && heads.size() < ENTRIES_PER_STEP);
+        });
+    heads.forEach(head -> leaves.delete(stream, head));
+    long end =
+        heads.size() < ENTRIES_PER_STEP
+            ? range.until()
+            : Levels.tickOf(heads.get(heads.size() - 1));
+    TickRange slice = new TickRange(range.from(), end);
+    return nodes.deleteDigests(stream, slice, ENTRIES_PER_STEP)
+            && nodes.deleteRolledUp(stream, slice, ENTRIES_PER_STEP)
+        ? end
+        : range.from();
+  }
+
+  /**
+   * Replaces the chains in the first window of a range that has records by their sums, and returns
+   * the tick from which to go on. Holes, forks and gaps across a border stay as they are.
+   */
+  public long rollUpStep(String stream, TickRange range, long resolution, Effort effort) {
+    long first = firstTickWithLeaf(stream, range);
+    if (first >= range.until()) {
+      return range.until();
+    }
+    long window = first - first % resolution;
+    TickRange rest =
+        new TickRange(window, Math.min(TickRange.END, window + resolution)).within(range);
+    Effort folding = new Effort(ENTRIES_PER_STEP);
+    List<Piece> pieces = read(stream, rest, 0, Nodes.MAX_BORDERS, folding);
+    effort.spend(pieces.size() + folding.readsByLevel().get(0));
+    for (Piece piece : pieces) {
+      if (piece.kind() == Piece.Kind.SUM) {
+        replace(stream, Objects.requireNonNull(piece.stretch()));
+      }
+    }
+    // A chain that the step has cut short goes on from its sum so far.
+    Piece last = pieces.get(pieces.size() - 1);
+    boolean cutShort = last.untilTick() < rest.until() && last.kind() == Piece.Kind.SUM;
+    return cutShort ? last.fromTick() : last.untilTick();
+  }
+
+  private void replace(String stream, Stretch sum) {
+    TickRange range = new TickRange(sum.fromTick(), sum.untilTick());
+    List<Node> heads = new ArrayList<>();
+    leaves.read(stream, range.from(), range.until(), record -> heads.add(record.head().node()));
+    heads.forEach(head -> leaves.delete(stream, head));
+    nodes.deleteRolledUp(stream, range, Integer.MAX_VALUE);
+    nodes.deleteDigests(stream, range, Integer.MAX_VALUE);
+    nodes.putRolledUp(
+        stream,
+        new Stretch(
+            sum.epoch(), sum.chain(), sum.borders(), sum.low(), sum.high(), sum.macs(), true));
+    Extents.Extent extent = extents.of(stream);
+    if (range.until() > extent.rolledUntil()) {
+      extents.put(stream, new Extents.Extent(extent.deleted(), range.until()));
+    }
+    builder.rebuild(stream, range);
+  }
+
+  private long firstTickWithLeaf(String stream, TickRange range) {
+    List<Long> ticks = new ArrayList<>(List.of(range.until()));
+    leaves.read(
+        stream, range.from(), range.until(), each -> !ticks.add(Levels.tickOf(each.head().node())));
+    nodes.scanRolledUp(stream, range.from(), range.until(), sum -> !ticks.add(sum.untilTick() - 1));
+    return Collections.min(ticks);
+  }
+
+  private List<Piece> read(
+      String stream, TickRange range, int level, int maxBorders, Effort effort) {
+    Walk walk = walk(stream, effort).orElse(null);
+    if (walk == null) {
+      return List.of(Piece.without(range.from(), range.until(), Piece.Kind.DELETED));
+    }
+    List<Piece> pieces = new ArrayList<>();
+    long at = range.from();
+    for (TickRange deleted : extents.of(stream).deleted()) {
+      TickRange inside = deleted.within(range);
+      if (!inside.isEmpty()) {
+        if (at < inside.from()) {
+          pieces.addAll(Fold.of(walk, at, inside.from(), level, maxBorders));
+          if (effort.isSpent()) {
+            return pieces;
+          }
+        }
+        pieces.add(Piece.without(inside.from(), inside.until(), Piece.Kind.DELETED));
+        at = inside.until();
+      }
+    }
+    if (at < range.until()) {
+      pieces.addAll(Fold.of(walk, at, range.until(), level, maxBorders));
+    }
+    return pieces;
+  }
+
+  private Optional<Walk> walk(String stream, Effort effort) {
+    return streams
+        .apply(stream)
+        .filter(annotation -> !annotation.erased())
+        .map(found -> new Walk(leaves, nodes, found, extents.of(stream).rolledUntil(), effort));
+  }
+}

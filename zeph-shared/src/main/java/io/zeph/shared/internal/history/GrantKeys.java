@@ -1,0 +1,39 @@
+package io.zeph.shared.internal.history;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.stream.BorderKey;
+import io.zeph.shared.internal.wire.Format;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is sealed to a grantee: the keys of each epoch in the grant's range, and what it takes to
+ * make sense of the values.
+ */
+public record GrantKeys(String schemaYaml, Map<String, String> metadata, List<OfEpoch> epochs) {
+  public static final Format<GrantKeys> FORMAT = Format.of("grant keys", 'G', 1, GrantKeys.class);
+  public static final String LABEL = "zeph/v1/grant-keys";
+
+  /** The keys of one master secret, for the part of the range in which it counts. */
+  public record OfEpoch(
+      int number,
+      TickRange range,
+      boolean integrity,
+      List<OfColumn> columns,
+      Map<String, List<Secret>> payloadCovers) {}
+
+  /**
+   * One column's keys.
+   *
+   * @param cover of the range's ticks or, at a coarser resolution, of its windows' envelopes
+   * @param closing the range's last border; null at a coarser resolution
+   * @param multipliers null without integrity
+   */
+  public record OfColumn(
+      Bytes column,
+      List<Secret> cover,
+      @Nullable BorderKey closing,
+      @Nullable Secret multipliers) {}
+}

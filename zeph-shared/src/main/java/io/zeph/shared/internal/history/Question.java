@@ -1,0 +1,55 @@
+package io.zeph.shared.internal.history;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Node;
+import io.zeph.shared.internal.wire.Format;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a reader asks the transformer, inside a {@link SealedQuestion}.
+ *
+ * @param grant the id of the stored grant that allows it; empty with a pass, or for a list
+ */
+public record Question(long sentAt, Bytes grant, @Nullable SignedOrder pass, Subject subject) {
+  public static final Format<Question> FORMAT = Format.of("question", 'h', 1, Question.class);
+
+  public static final int MAX_COLUMNS = 1000;
+  public static final int MAX_BORDERS = 2000;
+
+  public sealed interface Subject permits Holdings, Keys, Sums, Events {}
+
+  /** The reader's grants that sort after one, or from the first. */
+  public record Holdings(@Nullable Holding after) implements Subject {}
+
+  /** The grant itself, with its sealed keys. */
+  public record Keys() implements Subject {}
+
+  /** The sums of some columns between each two neighbours of a rising list of ticks. */
+  public record Sums(List<Bytes> columns, List<Long> borders) implements Subject {
+    public Sums {
+      boolean rising =
+          IntStream.range(1, borders.size()).allMatch(i -> borders.get(i - 1) < borders.get(i));
+      if (columns.isEmpty()
+          || columns.size() > MAX_COLUMNS
+          || Set.copyOf(columns).size() != columns.size()
+          || borders.size() < 2
+          || borders.size() > MAX_BORDERS
+          || !rising) {
+        throw new IllegalArgumentException("sums need distinct columns, and rising borders");
+      }
+    }
+  }
+
+  /** The raw payloads of a range, from the record after the one with this head, or the first. */
+  public record Events(List<String> attributes, TickRange range, @Nullable Node after)
+      implements Subject {
+    public Events {
+      if (attributes.isEmpty() || Set.copyOf(attributes).size() != attributes.size()) {
+        throw new IllegalArgumentException("events need distinct attributes");
+      }
+    }
+  }
+}

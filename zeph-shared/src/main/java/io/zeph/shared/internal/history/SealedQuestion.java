@@ -1,0 +1,73 @@
+package io.zeph.shared.internal.history;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Kdf;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.auth.Box;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.MalformedException;
+import java.util.Optional;
+
+/**
+ * A {@link Question} on its way to a stream's partition of the records topic. Only the reader and
+ * the service can derive its keys, so the box proves who asks, and the answer's box who answers.
+ *
+ * @param id random, and the answer's key in its topic
+ * @param stream empty for a list of grants, which goes to every partition
+ */
+public record SealedQuestion(PublicKeys reader, Bytes id, String stream, Bytes box) {
+  public static final Format<SealedQuestion> FORMAT =
+      Format.of("sealed question", 'H', 1, SealedQuestion.class);
+  public static final int ID_LENGTH = 16;
+
+  public SealedQuestion {
+    if (id.length() != ID_LENGTH || !(stream.isEmpty() || Names.isValid(stream))) {
+      throw new IllegalArgumentException("a question has an id, and a stream or none");
+    }
+  }
+
+  /** A {@link Reply} on its way back. */
+  public record Answer(Bytes box) {
+    public static final Format<Answer> FORMAT = Format.of("sealed answer", 'N', 1, Answer.class);
+  }
+
+  /** Seals a question under the X25519 secret between its reader and the service. */
+  public static SealedQuestion of(
+      Question question, PublicKeys reader, Bytes id, String stream, Secret agreed, Topics topics) {
+    Box box =
+        new SealedQuestion(reader, id, stream, Bytes.EMPTY).box("zeph/v1/question", agreed, topics);
+    return new SealedQuestion(reader, id, stream, box.seal(Question.FORMAT.encode(question)));
+  }
+
+  /** Empty unless the reader wrote it. Throws {@link MalformedException} if it wrote nonsense. */
+  public Optional<Question> open(Secret agreed, Topics topics) {
+    return box("zeph/v1/question", agreed, topics).open(box).map(Question.FORMAT::decode);
+  }
+
+  public byte[] sealAnswer(Reply reply, Secret agreed, Topics topics) {
+    return Answer.FORMAT.encode(
+        new Answer(box("zeph/v1/answer", agreed, topics).seal(Reply.FORMAT.encode(reply))));
+  }
+
+  /** Empty unless the service wrote it, for this question. */
+  public Optional<Reply> openAnswer(byte[] answer, Secret agreed, Topics topics) {
+    return box("zeph/v1/answer", agreed, topics)
+        .open(Answer.FORMAT.decode(answer).box())
+        .map(Reply.FORMAT::decode);
+  }
+
+  private Box box(String label, Secret agreed, Topics topics) {
+    return new Box(
+        Kdf.derive(
+            agreed,
+            label,
+            32,
+            Bytes.utf8(topics.deployment()).toArray(),
+            reader.id().toArray(),
+            id.toArray(),
+            Bytes.utf8(stream).toArray()));
+  }
+}

@@ -1,0 +1,53 @@
+package io.zeph.shared.internal.history;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.wire.Format;
+
+/**
+ * An encoded {@link Body} and its owner's signature. It travels in the stream's partition of the
+ * records topic.
+ *
+ * @param sealedKeys the {@link GrantKeys} of a grant or a pass, and else empty
+ */
+public record SignedOrder(Bytes encoded, Bytes signature, Bytes sealedKeys) {
+  public static final Format<SignedOrder> FORMAT = Format.of("order", 'O', 1, SignedOrder.class);
+
+  private static final String LABEL = "zeph/v1/order";
+
+  /** An order with its place. Its {@code version} rises with each order, so a copy does nothing. */
+  public record Body(
+      String deployment,
+      String stream,
+      long version,
+      long issuedAt,
+      Bytes certificate,
+      Order order) {
+    public static final Format<Body> FORMAT = Format.of("order body", 'b', 1, Body.class);
+
+    public Body {
+      if (!Names.isValid(stream)) {
+        throw new IllegalArgumentException("an order needs a stream id");
+      }
+    }
+  }
+
+  public static SignedOrder sign(Body body, Bytes sealedKeys, PrivateKeys owner) {
+    Bytes encoded = Bytes.of(Body.FORMAT.encode(body));
+    return new SignedOrder(encoded, owner.sign(LABEL, encoded), sealedKeys);
+  }
+
+  public Body body() {
+    return Body.FORMAT.decode(encoded.toArray());
+  }
+
+  public boolean isSignedBy(PublicKeys owner) {
+    return owner.verify(LABEL, encoded, signature);
+  }
+
+  public SignedOrder withoutKeys() {
+    return new SignedOrder(encoded, signature, Bytes.EMPTY);
+  }
+}

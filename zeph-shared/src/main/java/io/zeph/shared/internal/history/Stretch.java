@@ -1,0 +1,64 @@
+package io.zeph.shared.internal.history;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.auth.MacField;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.wire.Words;
+import java.util.List;
+
+/**
+ * The sum of an unbroken chain of records, still encrypted.
+ *
+ * @param borders the chain's first and last node, and the skip borders between them
+ * @param low the sums mod 2^64
+ * @param high what the sums as integers have above that; empty without MACs, or if all are zero
+ * @param macs the sum of each column's homomorphic MACs, or empty
+ * @param rolledUp whether some of the records are gone, and only their sum is left
+ */
+public record Stretch(
+    int epoch,
+    long chain,
+    List<Node> borders,
+    Words low,
+    Words high,
+    Words macs,
+    boolean rolledUp) {
+  public Stretch {
+    if (borders.size() < 2 || (high.length() != 0 && high.length() != low.length())) {
+      throw new IllegalArgumentException("a stretch has two ends, and sums of one length");
+    }
+  }
+
+  /** Shares the record's vector. */
+  public static Stretch of(CipherRecord record) {
+    return new Stretch(
+        record.epoch(),
+        record.chain(),
+        List.of(record.tail().node(), record.head().node()),
+        record.values(),
+        Words.EMPTY,
+        record.macs().isEmpty() ? Words.EMPTY : Words.wrap(MacField.words(record.macs())),
+        false);
+  }
+
+  public Node first() {
+    return borders.get(0);
+  }
+
+  public Node last() {
+    return borders.get(borders.size() - 1);
+  }
+
+  public long fromTick() {
+    return first().tick();
+  }
+
+  /** The tick after the last one that it holds something of. */
+  public long untilTick() {
+    return last().tick() + (last().inner() ? 1 : 0);
+  }
+
+  public boolean isBetweenBorders() {
+    return !first().inner() && !last().inner();
+  }
+}

@@ -1,0 +1,96 @@
+package io.zeph.shared.internal.history;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.auth.MacField;
+import io.zeph.shared.internal.wire.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Adds up stretches of one chain. */
+public final class StretchSum {
+  private final int epoch;
+  private final long chain;
+  private final long skipTicks;
+  private final List<Node> borders;
+  private final long[] low;
+  private final long[] high;
+  private final long[] macs;
+  private boolean rolledUp;
+
+  public StretchSum(Stretch first, long skipTicks) {
+    this.epoch = first.epoch();
+    this.chain = first.chain();
+    this.skipTicks = skipTicks;
+    this.borders = new ArrayList<>(first.borders());
+    this.low = first.low().array().clone();
+    this.macs = first.macs().array().clone();
+    this.high = Arrays.copyOf(first.high().array(), macs.length == 0 ? 0 : low.length);
+    this.rolledUp = first.rolledUp();
+  }
+
+  /** Adds a stretch if it starts at the very node where this one ends. */
+  public boolean append(Stretch next) {
+    Node joint = borders.get(borders.size() - 1);
+    if (!joint.equals(next.first()) || !addAnywhere(next)) {
+      return false;
+    }
+    if (joint.inner() || joint.tick() % skipTicks != 0) {
+      borders.remove(borders.size() - 1);
+    }
+    for (int i = 1; i < next.borders().size(); i++) {
+      borders.add(next.borders().get(i));
+    }
+    return true;
+  }
+
+  /** Adds a stretch of the same chain and shape, and leaves it to the caller to find its place. */
+  public boolean addAnywhere(Stretch other) {
+    long[] values = other.low().array();
+    if (other.epoch() != epoch
+        || other.chain() != chain
+        || values.length != low.length
+        || other.macs().length() != macs.length) {
+      return false;
+    }
+    for (int i = 0; i < low.length; i++) {
+      low[i] += values[i];
+    }
+    if (macs.length > 0) {
+      long[] above = other.high().array();
+      for (int i = 0; i < high.length; i++) {
+        int carry = Long.compareUnsigned(low[i], values[i]) < 0 ? 1 : 0;
+        high[i] += carry + (above.length == 0 ? 0 : above[i]);
+      }
+      MacField.add(other.macs().array(), macs);
+    }
+    rolledUp |= other.rolledUp();
+    return true;
+  }
+
+  public int borderCount() {
+    return borders.size();
+  }
+
+  /** The memory that it takes. */
+  public int words() {
+    return low.length + high.length + macs.length;
+  }
+
+  /** The result, which takes over the vectors. */
+  public Stretch finish() {
+    return finish(borders);
+  }
+
+  /** The result of stretches that were added out of order, and join these borders. */
+  public Stretch finish(List<Node> ends) {
+    return new Stretch(
+        epoch,
+        chain,
+        List.copyOf(ends),
+        Words.wrap(low),
+        Words.wrap(high),
+        Words.wrap(macs),
+        rolledUp);
+  }
+}

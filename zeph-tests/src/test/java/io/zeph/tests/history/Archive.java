@@ -1,0 +1,167 @@
+package io.zeph.tests.history;
+
+import io.zeph.controller.DeviceOptions;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.GrantRequest;
+import io.zeph.controller.internal.owner.Registry;
+import io.zeph.reader.Missing;
+import io.zeph.reader.StreamHistory;
+import io.zeph.reader.Totals;
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.Timing;
+import io.zeph.tests.world.ControllerNode;
+import io.zeph.tests.world.Device;
+import io.zeph.tests.world.Reader;
+import io.zeph.tests.world.World;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+
+/** The base of tests in which one owner's watch reads once a second, and somebody reads it back. */
+abstract class Archive {
+  static final String SCHEMA =
+      """
+      name: Watch
+      tick: 1s
+      skipBorders: 4h
+      integrity: true
+      maxEventsPerTick: 4
+      streamAttributes:
+        - {name: level, type: integer, min: -1000000, max: 1000000, optional: true, aggregations: [var]}
+        - {name: steps, type: integer, min: 0, max: 10, optional: true, aggregations: [hist], buckets: {width: 5}}
+        - {name: huge, type: integer, min: -1000000000000000000, max: 1000000000000000000, optional: true}
+      """;
+
+  static final Instant START = Instant.parse("2025-03-01T00:00:00Z");
+  static final Duration MINUTE = Duration.ofMinutes(1);
+  static final Duration HOUR = Duration.ofHours(1);
+  static final List<String> LEVEL = List.of("level");
+  static final String OWNER = "ada";
+  static final String STREAM = "watch";
+
+  final World world = new World(1, schema(), START, timing());
+  final ControllerNode host = world.addController();
+  final Device watch = enrol(OWNER, STREAM);
+  final Reader doctor = new Reader(world);
+  final Reader owner = new Reader(world);
+
+  @AfterEach
+  void closeWorld() {
+    world.close();
+  }
+
+  String schema() {
+    return SCHEMA;
+  }
+
+  Timing timing() {
+    return Timing.DEFAULT;
+  }
+
+  static Instant at(long second) {
+    return START.plusSeconds(second);
+  }
+
+  /** The sum of the readings of {@link #record} in these seconds, by Gauss's formula. */
+  static long expected(long from, long until) {
+    return (until * (until + 1) - from * (from + 1)) / 2;
+  }
+
+  static Missing missing(long from, long until, Missing.Reason reason) {
+    return new Missing(at(from), at(until), reason);
+  }
+
+  Device enrol(String name, String stream) {
+    Enrolment enrolment =
+        Enrolment.of(name, stream, "Watch").withDevice(new DeviceOptions(LEVEL, false));
+    return world.enrol(host, List.of(enrolment)).get(0);
+  }
+
+  /** In second s, the level is s + 1. The records stay in the device's outbox. */
+  Device record(Device device, long from, long until) {
+    for (long second = from; second < until; second++) {
+      device.read(at(second).toEpochMilli(), Map.of("level", second + 1, "steps", second % 11));
+    }
+    world.jumpTo(Math.max(world.now(), at(until).toEpochMilli()));
+    return device.advance(at(until).toEpochMilli());
+  }
+
+  void upload(long from, long until) {
+    record(watch, from, until).upload();
+    world.settle();
+  }
+
+  void control(Consumer<Registry> change) {
+    host.host().apply(world.now(), change);
+    world.settle();
+  }
+
+  String pass(String stream, Reader reader) {
+    return host.host()
+        .change(world.now(), registry -> registry.sharing().pass(stream, reader.publicKey()));
+  }
+
+  StreamHistory own() {
+    return owner.library().openWithPass(pass(STREAM, owner));
+  }
+
+  StreamHistory granted() {
+    return doctor.library().open(STREAM);
+  }
+
+  Totals level(long from, long until) {
+    return own().totals(LEVEL, at(from), at(until));
+  }
+
+  static List<Long> sums(StreamHistory history, long from, long until, Duration window) {
+    return history
+        .totals(LEVEL, at(from), at(until), window)
+        .map(each -> each.sum("level").longValueExact())
+        .toList();
+  }
+
+  GrantRequest request(String view, long from, Long until, Duration resolution) {
+    return new GrantRequest(
+        OWNER,
+        view,
+        doctor.publicKey(),
+        List.of(STREAM),
+        LEVEL,
+        at(from),
+        until == null ? null : at(until),
+        resolution,
+        false);
+  }
+
+  void grant(GrantRequest request) {
+    control(registry -> registry.sharing().grant(request, true));
+    while (host.host()
+        .change(
+            world.now(),
+            registry -> registry.sharing().release(request.owner(), request.view(), world.now()))) {
+      world.settle();
+    }
+  }
+
+  /** Lets time pass, and the controller see that it has. */
+  void waitUntil(long second) {
+    world.runUntil(at(second).toEpochMilli());
+    host.host().process(List.of(), world.now());
+    world.settle();
+  }
+
+  /** What the transformer stores beside its bookkeeping, by the letter of its format. */
+  List<byte[]> stored(char letter) {
+    return world.tasks().stream()
+        .flatMap(task -> task.records().entries().values().stream())
+        .filter(value -> value[0] == letter)
+        .toList();
+  }
+
+  long rejected(String reason) {
+    return world.counted(Counters.Event.RECORDS_REJECTED).getOrDefault(reason, 0L);
+  }
+}

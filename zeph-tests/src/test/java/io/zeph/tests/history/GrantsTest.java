@@ -1,0 +1,483 @@
+package io.zeph.tests.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.GrantInfo;
+import io.zeph.controller.GrantRequest;
+import io.zeph.controller.PrivacyController;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.engine.Aes;
+import io.zeph.crypto.internal.stream.BorderKey;
+import io.zeph.crypto.internal.stream.BorderKeys;
+import io.zeph.crypto.internal.stream.RangeKeys;
+import io.zeph.crypto.internal.stream.WindowKeys;
+import io.zeph.reader.Grant;
+import io.zeph.reader.StreamHistory;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.internal.history.Envelope;
+import io.zeph.shared.internal.history.GrantKeys;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.ReaderText;
+import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.SealedQuestion;
+import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.tests.world.ControllerNode;
+import io.zeph.tests.world.Reader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class GrantsTest extends Archive {
+  private static final long FIRST = START.getEpochSecond();
+
+  private final Schema parsed = SchemaParser.parse("schema", SCHEMA);
+  private final Column level = parsed.columns().get(0);
+  private final Column steps = Column.totals(parsed.attribute("steps").orElseThrow());
+
+  @Test
+  void hourlyGrantee_readsHoursAndLonger_andIsRefusedAllElse() {
+    upload(0, 7201);
+    grant(request("march", 0, 7200L, HOUR));
+
+    assertThat(sums(granted(), 0, 7200, HOUR)).containsExactly(6_481_800L, 19_441_800L);
+    assertThat(granted().totals(LEVEL, at(0), at(7200)).isVerified()).isTrue();
+    StreamHistory history = granted();
+    int asked = doctor.questions();
+    for (Runnable outside :
+        List.<Runnable>of(
+            () -> sums(history, 0, 3600, MINUTE),
+            () -> history.totals(LEVEL, at(1), at(3601)),
+            () -> sums(history, 0, 7201, HOUR),
+            () -> history.totals(List.of("steps"), at(0), at(3600)),
+            () -> history.events(LEVEL, at(0), at(3600), event -> {}))) {
+      assertThatThrownBy(outside::run)
+          .isInstanceOf(PolicyRefusedException.class)
+          .hasMessageContaining(
+              "'march' has level from 2025-03-01T00:00:00Z until 2025-03-01T02:00:00Z in windows of"
+                  + " 1h");
+    }
+    assertThat(doctor.questions()).isEqualTo(asked);
+  }
+
+  /** The grantee has every ciphertext and every envelope, and tries each key that it can derive. */
+  @Test
+  void hourlyGranteeWithEveryCiphertext_opensNoMinuteShiftedHourLaterTickOrOtherAttribute() {
+    List<CipherRecord> records = decode(record(watch, 0, 10_800).outbox());
+    watch.upload();
+    grant(request("march", 0, 7200L, HOUR));
+    grant(
+        new GrantRequest(
+            OWNER,
+            "other",
+            owner.publicKey(),
+            List.of(STREAM),
+            List.of("level", "steps"),
+            at(0),
+            at(10_800),
+            HOUR,
+            false));
+    List<BorderKey> keys = derivableKeys();
+
+    assertThat(keys).hasSize(2 * 4);
+    assertThat(opens(keys, records, level, 0, 3600, expected(0, 3600))).isTrue();
+    assertThat(opens(keys, records, level, 0, 60, expected(0, 60))).isFalse();
+    assertThat(opens(keys, records, level, 60, 3660, expected(60, 3660))).isFalse();
+    assertThat(opens(keys, records, level, 7200, 7201, 7201)).isFalse();
+    assertThat(opens(keys, records, level, 7200, 10_800, expected(7200, 10_800))).isFalse();
+    assertThat(
+            opens(keys, records, steps, 0, 3600, LongStream.range(0, 3600).map(s -> s % 11).sum()))
+        .isFalse();
+  }
+
+  @Test
+  void rangeGranteeWithEveryCiphertext_opensItsOwnTicksAndNeitherNeighbour() {
+    List<CipherRecord> records = decode(record(watch, 0, 30).outbox());
+    watch.upload();
+    grant(request("week", 5, 21L, null));
+    List<BorderKey> keys = derivableKeys();
+
+    assertThat(
+            IntStream.range(0, 30)
+                .filter(tick -> opens(keys, records, level, tick, tick + 1, tick + 1)))
+        .containsExactlyElementsOf(IntStream.range(5, 21).boxed().toList());
+  }
+
+  @Test
+  void grant_ofTenYearsOfSeconds_hasLogarithmicSize() {
+    grant(request("decade", -315_360_001, -1L, null));
+
+    assertThat(keysOf(doctor).epochs().get(0).columns())
+        .allMatch(column -> column.cover().size() <= 2 * 29);
+  }
+
+  @Test
+  void server_refusesWhatTheLibraryWouldNotAsk() {
+    upload(0, 10);
+    world.jumpTo(at(10_800).toEpochMilli());
+    grant(request("march", 0, 7200L, HOUR));
+    Bytes id = grantId(doctor);
+
+    assertThat(doctor.ask(STREAM, id, null, sumsOf(level, 0, 3600))).isInstanceOf(Reply.Sums.class);
+    for (Question.Subject outside :
+        List.of(
+            sumsOf(level, 0, 60),
+            sumsOf(level, 3600, 10_800),
+            sumsOf(level, -3600, 3600),
+            sumsOf(steps, 0, 3600),
+            new Question.Events(LEVEL, new TickRange(FIRST, FIRST + 1), null))) {
+      assertThat(doctor.ask(STREAM, id, null, outside))
+          .isEqualTo(new Reply.Refused(Reply.Why.OUTSIDE_GRANT));
+    }
+    assertThat(new Reader(world).ask(STREAM, id, null, sumsOf(level, 0, 3600)))
+        .isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
+  }
+
+  @Test
+  void question_inAnotherReadersName_isNotAnswered() {
+    SealedQuestion own =
+        owner.seal(
+            STREAM, new Question(world.now(), Bytes.EMPTY, null, new Question.Holdings(null)));
+
+    assertThat(
+            doctor.exchange(
+                SealedQuestion.FORMAT.encode(
+                    new SealedQuestion(doctor.keys().publicKeys(), own.id(), STREAM, own.box()))))
+        .isEmpty();
+    assertThat(rejected("forged")).isEqualTo(1);
+  }
+
+  @Test
+  void pass_servesOnlyItsReaderItsStreamAndTwelveHours() {
+    enrol("bob", "other");
+    SignedOrder pass = ReaderText.parsePass(pass(STREAM, owner)).withoutKeys();
+    Reply refused = new Reply.Refused(Reply.Why.NO_GRANT);
+    Question.Sums sums = sumsOf(level, 0, 1);
+
+    assertThat(owner.ask(STREAM, Bytes.EMPTY, pass, sums)).isInstanceOf(Reply.Sums.class);
+    assertThat(doctor.ask(STREAM, Bytes.EMPTY, pass, sums)).isEqualTo(refused);
+    assertThat(owner.ask("other", Bytes.EMPTY, pass, sums)).isEqualTo(refused);
+    assertThat(
+            owner.ask(
+                STREAM,
+                Bytes.EMPTY,
+                SignedOrder.sign(pass.body(), Bytes.EMPTY, owner.keys()),
+                sums))
+        .isEqualTo(refused);
+    world.jumpTo(at(12 * 3600).toEpochMilli());
+    assertThat(owner.ask(STREAM, Bytes.EMPTY, pass, sums)).isEqualTo(refused);
+  }
+
+  @Test
+  void grantThatItsOwnerDidNotSign_isRefusedByTheReader() {
+    upload(0, 10);
+    grant(request("week", 0, 10L, null));
+
+    assertThatThrownBy(() -> doctor.builder().owner("bob").build().open(STREAM))
+        .hasMessageContaining("no grant for the stream 'watch' from 'bob'");
+    doctor.beLiedTo(
+        reply ->
+            reply instanceof Reply.Keys keys
+                ? new Reply.Keys(
+                    SignedOrder.sign(
+                        keys.grant().body(), keys.grant().sealedKeys(), world.service().keys()))
+                : reply);
+    assertThatThrownBy(this::granted).hasMessageContaining("its owner has not signed it");
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 60})
+  void openEndedGrant_growsWithTime_andHoldsNoKeyPastItsStop(long seconds) {
+    upload(0, 120);
+    grant(request("care", 0, null, Duration.ofSeconds(seconds)));
+    assertThatThrownBy(() -> sums(granted(), 0, 180, MINUTE))
+        .isInstanceOf(PolicyRefusedException.class);
+    upload(120, 240);
+    waitUntil(240);
+    assertThat(sums(granted(), 180, 240, MINUTE)).containsExactly(expected(180, 240));
+
+    control(registry -> registry.sharing().stop(OWNER, "care"));
+    upload(240, 600);
+    waitUntil(600);
+
+    assertThat(sums(granted(), 0, 240, MINUTE)).hasSize(4);
+    assertThat(keysOf(doctor).epochs().get(0).range()).isEqualTo(new TickRange(FIRST, FIRST + 240));
+    assertThat(states()).containsExactly(GrantInfo.State.STOPPED);
+  }
+
+  @Test
+  void endedGrant_isAnsweredNoMore_evenIfItIsSentAgainOrShownAsAPass() {
+    upload(0, 10);
+    grant(request("week", 0, 10L, null));
+    StreamHistory history = granted();
+    SignedOrder copy = signedGrant(doctor);
+
+    control(registry -> registry.sharing().end(OWNER, "week"));
+    world.logs().append(world.topics().records(), STREAM, SignedOrder.FORMAT.encode(copy));
+
+    assertThatThrownBy(() -> history.totals(LEVEL, at(0), at(10)))
+        .isInstanceOf(PolicyRefusedException.class)
+        .hasMessageContaining("has ended");
+    assertThat(doctor.ask(STREAM, Bytes.EMPTY, copy, sumsOf(level, 0, 1)))
+        .isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
+    assertThat(doctor.library().grants()).isEmpty();
+    assertThat(states()).containsExactly(GrantInfo.State.ENDED);
+  }
+
+  @Test
+  void restoredLedger_releasesNoMoreKeys_sinceTheGrantMayHaveEnded(@TempDir Path folder) {
+    ControllerKeyStore keys = ControllerKeyStore.keyFile(folder.resolve("key"));
+    ControllerNode first = world.addController(Database.open(folder.resolve("first")), keys);
+    first.host().apply(world.now(), registry -> registry.registerSchema("schema", SCHEMA));
+    world.enrol(first, List.of(Enrolment.of("bob", "other", "Watch")));
+    GrantRequest care =
+        new GrantRequest(
+            "bob", "care", doctor.publicKey(), List.of("other"), LEVEL, at(0), null, null, false);
+    first.host().apply(world.now(), registry -> registry.sharing().grant(care, false));
+    world.settle();
+    first.host().backUp(folder.resolve("backup"));
+    first.crash();
+
+    PrivacyController.restore(folder.resolve("backup"), folder.resolve("second"));
+    ControllerNode second = world.addController(Database.open(folder.resolve("second")), keys);
+    world.jumpTo(at(600).toEpochMilli());
+    second.host().process(List.of(), world.now());
+
+    assertThat(doctor.library().grants()).map(Grant::until).containsExactly(at(0));
+  }
+
+  @Test
+  void resolutionAddedLater_joinsTheEarlierGrant() {
+    upload(0, 7200);
+    grant(request("therapy", 0, 3600L, MINUTE));
+    grant(request("after", 3600, 7200L, HOUR));
+
+    assertThat(sums(granted(), 0, 120, MINUTE)).containsExactly(expected(0, 60), expected(60, 120));
+    assertThat(granted().totals(LEVEL, at(60), at(7200)).sum("level").longValue())
+        .isEqualTo(expected(60, 7200));
+    assertThatThrownBy(() -> sums(granted(), 3600, 3660, MINUTE))
+        .isInstanceOf(PolicyRefusedException.class);
+  }
+
+  @Test
+  void view_spansStreamsInSeveralPartitions_butNoOtherOwners() {
+    List<String> streams = List.of("a", "b", "c", "d", "e");
+    control(
+        registry ->
+            registry.enrol(streams.stream().map(id -> Enrolment.of(OWNER, id, "Watch")).toList()));
+    enrol("bob", "other");
+    Function<List<String>, GrantRequest> of =
+        some ->
+            new GrantRequest(
+                OWNER, "all", doctor.publicKey(), some, LEVEL, at(-60), at(0), MINUTE, false);
+
+    assertThatThrownBy(() -> grant(of.apply(List.of("a", "other"))))
+        .isInstanceOf(InvalidInputException.class);
+    grant(of.apply(streams));
+
+    assertThat(doctor.library().grants())
+        .containsExactlyElementsOf(
+            streams.stream()
+                .map(id -> new Grant(OWNER, "all", id, LEVEL, at(-60), at(0), MINUTE, false))
+                .toList());
+  }
+
+  @Test
+  void rawGrant_opensSingleReadingsInItsRange() {
+    upload(0, 10);
+    grant(
+        new GrantRequest(
+            OWNER, "raw", doctor.publicKey(), List.of(STREAM), LEVEL, at(2), at(4), null, true));
+    List<Object> values = new ArrayList<>();
+
+    assertThat(
+            granted().events(LEVEL, at(2), at(4), event -> values.add(event.values().get("level"))))
+        .isEmpty();
+    assertThat(values).containsExactly(3L, 4L);
+  }
+
+  @Test
+  void grantWithoutRaw_holdsNoPayloadKey() {
+    upload(0, 10);
+    grant(request("week", 0, 10L, null));
+
+    assertThat(keysOf(doctor).epochs().get(0).payloadCovers()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "7200, 10800, 1, from 2025-03-01T01:00:00Z until 2025-03-01T02:00:00Z",
+    "3600, 7200, 1,",
+    "14400, 18000, 1,",
+    "0, 3600, 60,",
+    "600, 3600, 60, from 2025-03-01T00:00:00Z until 2025-03-01T00:10:00Z",
+    "0, 4800, 2400, in shorter windows than either grant allows"
+  })
+  void secondGrant_isRefusedWithAWarning_ifBothRevealMore(
+      long from, long until, long seconds, String warning) {
+    world.jumpTo(at(20_000).toEpochMilli());
+    grant(request("first", 0, 3600L, HOUR));
+    control(registry -> registry.sharing().end(OWNER, "first"));
+    Runnable second =
+        () ->
+            control(
+                registry ->
+                    registry
+                        .sharing()
+                        .grant(request("second", from, until, Duration.ofSeconds(seconds)), false));
+
+    if (warning == null) {
+      second.run();
+    } else {
+      assertThatThrownBy(second::run)
+          .isInstanceOf(PolicyRefusedException.class)
+          .hasMessageContaining(warning);
+    }
+    assertThat(states()).hasSize(warning == null ? 2 : 1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, 3600, 3600, from must be on a border of 1h",
+    "0, 3601, 3600, until must be on a border of 1h",
+    "3600, 3600, 3600, until must be later than from",
+    "0, 7000, 7000, must divide the schema's skipBorders of 4h",
+    "0, 3600, 0, must be a multiple of the tick",
+    "-999999960, 0, 60, windows in the past"
+  })
+  void grant_withWrongTimes_saysWhy(long from, long until, long seconds, String message) {
+    assertThatThrownBy(() -> grant(request("v", from, until, Duration.ofSeconds(seconds))))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining(message);
+  }
+
+  private List<GrantInfo.State> states() {
+    return host.host().change(world.now(), registry -> registry.sharing().list(OWNER)).stream()
+        .map(GrantInfo::state)
+        .toList();
+  }
+
+  private static Question.Sums sumsOf(Column column, long from, long until) {
+    return new Question.Sums(List.of(column.id()), List.of(FIRST + from, FIRST + until));
+  }
+
+  private static Bytes grantId(Reader reader) {
+    return ((Reply.Holdings) reader.ask(STREAM, Bytes.EMPTY, null, new Question.Holdings(null)))
+        .holdings()
+        .get(0)
+        .grant();
+  }
+
+  private static SignedOrder signedGrant(Reader reader) {
+    return ((Reply.Keys) reader.ask(STREAM, grantId(reader), null, new Question.Keys())).grant();
+  }
+
+  private static GrantKeys keysOf(Reader reader) {
+    return GrantKeys.FORMAT.decode(
+        reader
+            .keys()
+            .open(GrantKeys.LABEL, grantId(reader), signedGrant(reader).sealedKeys())
+            .orElseThrow());
+  }
+
+  /** All border keys that the doctor's grant yields, as a cover of ticks or of any envelope. */
+  private List<BorderKey> derivableKeys() {
+    long resolution = ((Order.Grant) signedGrant(doctor).body().order()).terms().resolution();
+    List<Envelope> envelopes =
+        world.logs().of(world.topics().records()).stream()
+            .filter(message -> SignedOrder.FORMAT.matches(message.value()))
+            .map(message -> SignedOrder.FORMAT.decode(message.value()).body().order())
+            .flatMap(
+                order ->
+                    order instanceof Order.Envelopes some
+                        ? some.envelopes().stream()
+                        : Stream.empty())
+            .toList();
+    GrantKeys.OfEpoch epoch = keysOf(doctor).epochs().get(0);
+    TickRange range = epoch.range();
+    Set<List<BorderKey>> keys = new LinkedHashSet<>();
+    for (GrantKeys.OfColumn column : epoch.columns()) {
+      List<BorderKeys> sources = new ArrayList<>();
+      if (resolution == 1) {
+        sources.add(
+            new RangeKeys(
+                range.from(), range.until(), column.cover(), column.closing(), parsed.skipTicks()));
+      } else {
+        WindowKeys windows =
+            new WindowKeys(range.from(), range.until(), resolution, column.cover());
+        envelopes.forEach(
+            envelope -> sources.add(windows.in(tick -> Optional.of(envelope.sealed()))));
+      }
+      for (BorderKeys source : sources) {
+        for (long tick = range.from() - resolution;
+            tick <= range.until() + resolution;
+            tick += resolution) {
+          keys.add(
+              Stream.concat(
+                      source.opening(tick).stream(), source.closing(tick + resolution).stream())
+                  .toList());
+        }
+      }
+    }
+    return keys.stream().flatMap(List::stream).toList();
+  }
+
+  private boolean opens(
+      List<BorderKey> keys,
+      List<CipherRecord> records,
+      Column column,
+      int from,
+      int until,
+      long sum) {
+    int offset =
+        parsed.columns().subList(0, parsed.columns().indexOf(column)).stream()
+            .mapToInt(Column::width)
+            .sum();
+    long ciphertext =
+        records.subList(from, until).stream()
+            .mapToLong(each -> each.values().array()[offset + 1])
+            .sum();
+    Set<Long> closing = pads(keys, records.get(until - 1).head().node());
+    return pads(keys, records.get(from).tail().node()).stream()
+        .anyMatch(pad -> closing.contains(ciphertext + pad - sum));
+  }
+
+  private static Set<Long> pads(List<BorderKey> keys, Node node) {
+    Set<Long> pads = new HashSet<>();
+    for (BorderKey key : keys) {
+      long[] pad = new long[2];
+      new Aes().addKeystream(key.pad().expose(), node.nonce().toArray(), 1, pad, 0, 2);
+      pads.add(pad[1]);
+    }
+    return pads;
+  }
+
+  private static List<CipherRecord> decode(List<byte[]> records) {
+    return records.stream().map(CipherRecord.FORMAT::decodeTagged).toList();
+  }
+}

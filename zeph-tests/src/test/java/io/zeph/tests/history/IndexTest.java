@@ -1,0 +1,191 @@
+package io.zeph.tests.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.server.internal.index.Effort;
+import io.zeph.server.internal.index.Index;
+import io.zeph.server.internal.shard.RecordLog;
+import io.zeph.shared.internal.history.Piece;
+import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.tests.world.MemoryStore;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The index alone, against sums of single records. */
+class IndexTest extends Archive {
+  private static final long FIRST = START.getEpochSecond();
+
+  private final MemoryStore records = new MemoryStore();
+  private final MemoryStore state = new MemoryStore();
+  private final RecordLog log = new RecordLog(records);
+  private final Annotation annotation =
+      SignedAnnotation.FORMAT
+          .decode(world.logs().of(world.topics().records()).get(0).value())
+          .annotation();
+
+  private Index index = restart();
+
+  @Override
+  String schema() {
+    return "{name: Watch, tick: 1s, skipBorders: 100s, streamAttributes: [{name: level, type:"
+        + " integer, min: 0, max: 1000000}]}";
+  }
+
+  @Test
+  void everyRangeOfASmallTree_isTheSumOfItsRecords() {
+    List<byte[]> all = chain(200);
+    all.forEach(this::add);
+    build();
+
+    for (int from = 0; from < 200; from++) {
+      long sum = 0;
+      for (int until = from + 1; until <= 200; until++) {
+        sum += decode(all.get(until - 1)).values().array()[1];
+        List<Piece> pieces = read(from, until, new Effort(Long.MAX_VALUE));
+        assertThat(pieces).hasSize(1);
+        assertThat(pieces.get(0).stretch().low().array()[1]).isEqualTo(sum);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void query_readsAtMost126EntriesALevel_inWhateverOrderRecordsCame(boolean shuffled) {
+    List<byte[]> all = chain(17_000);
+    long[] prefix = new long[all.size() + 1];
+    for (int i = 0; i < all.size(); i++) {
+      prefix[i + 1] = prefix[i] + decode(all.get(i)).values().array()[1];
+    }
+    Random random = new Random(1);
+    if (shuffled) {
+      Collections.shuffle(all, random);
+    }
+    for (byte[] record : all) {
+      add(record);
+      if (random.nextInt(500) == 0) {
+        index = random.nextBoolean() ? restart() : index;
+        index.step();
+      }
+    }
+    build();
+
+    int most = 0;
+    for (int i = 0; i < 300; i++) {
+      int from = 64 * random.nextInt(100) + (int) Math.floorMod(1 - FIRST, 64L);
+      int until =
+          i % 2 == 0
+              ? from + 64 * (1 + random.nextInt(160)) - 2
+              : from + 1 + random.nextInt(10_000);
+      Effort effort = new Effort(Long.MAX_VALUE);
+      assertThat(read(from, until, effort).get(0).stretch().low().array()[1])
+          .isEqualTo(prefix[until] - prefix[from]);
+      most = Math.max(most, Collections.max(effort.readsByLevel()));
+    }
+    assertThat(most).isEqualTo(126);
+  }
+
+  @Test
+  void recordsInOrder_costOneDigestFor64() {
+    chain(6400).forEach(this::add);
+    build();
+
+    assertThat(records.entries().size() - 6400).isBetween(100, 103);
+  }
+
+  /** A bit for each tick says what must be there, whatever was lost, came late or was replaced. */
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5})
+  void lossesRollUpsAndDeletions_leaveExactlyTheRest(long seed) {
+    Random random = new Random(seed);
+    List<byte[]> all = chain(9000);
+    BitSet present = new BitSet();
+    for (int round = 0; round < 25; round++) {
+      int from = random.nextInt(9000);
+      int until = Math.min(9000, from + 1 + random.nextInt(round % 5 == 4 ? 400 : 4000));
+      TickRange range = new TickRange(FIRST + from, FIRST + until).wholeWindows(50);
+      if (round % 5 == 4 && index.markDeleted(STREAM, range)) {
+        present.clear((int) (range.from() - FIRST), (int) (range.until() - FIRST));
+        for (long at = range.from(); at < range.until(); ) {
+          at = index.purgeStep(STREAM, new TickRange(at, range.until()));
+        }
+      } else if (round % 5 == 3) {
+        for (long at = range.from(); at < range.until(); ) {
+          at = index.rollUpStep(STREAM, new TickRange(at, range.until()), 50, new Effort(1));
+        }
+      } else {
+        IntStream.range(from, until).filter(tick -> add(all.get(tick))).forEach(present::set);
+      }
+      if (random.nextBoolean()) {
+        build();
+      }
+      index = random.nextInt(4) == 0 ? restart() : index;
+      check(all, present, 50 * random.nextInt(40), 9000 - 50 * random.nextInt(40));
+    }
+  }
+
+  private void check(List<byte[]> all, BitSet present, int from, int until) {
+    long at = FIRST + from;
+    for (Piece piece : read(from, until, new Effort(Long.MAX_VALUE))) {
+      assertThat(piece.fromTick()).isEqualTo(at);
+      at = piece.untilTick();
+      int first = (int) (piece.fromTick() - FIRST);
+      int end = (int) (at - FIRST);
+      boolean sum = piece.kind() == Piece.Kind.SUM;
+      assertThat(present.get(first, end).cardinality()).isEqualTo(sum ? end - first : 0);
+      if (sum) {
+        assertThat(piece.stretch().low().array()[1])
+            .isEqualTo(
+                all.subList(first, end).stream()
+                    .mapToLong(each -> decode(each).values().array()[1])
+                    .sum());
+      }
+    }
+    assertThat(at).isEqualTo(FIRST + until);
+  }
+
+  private Index restart() {
+    return new Index(log, records, state, stream -> Optional.of(annotation));
+  }
+
+  private List<byte[]> chain(int ticks) {
+    for (int second = 0; second < ticks; second++) {
+      watch.read(at(second).toEpochMilli(), Map.of("level", second));
+    }
+    return watch.advance(at(ticks).toEpochMilli()).outbox();
+  }
+
+  private boolean add(byte[] bytes) {
+    CipherRecord record = decode(bytes);
+    boolean added = index.admits(record) && log.add(record, bytes);
+    if (added) {
+      index.add(record, annotation);
+    }
+    return added;
+  }
+
+  private void build() {
+    while (index.hasWork()) {
+      index.step();
+    }
+  }
+
+  private List<Piece> read(int from, int until, Effort effort) {
+    return index.read(
+        STREAM, new TickRange(FIRST + from, FIRST + until), Integer.MAX_VALUE, effort);
+  }
+
+  private static CipherRecord decode(byte[] bytes) {
+    return CipherRecord.FORMAT.decodeTagged(bytes);
+  }
+}

@@ -1,0 +1,215 @@
+package io.zeph.tests.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.auth.MacField;
+import io.zeph.reader.Missing;
+import io.zeph.reader.Totals;
+import io.zeph.shared.internal.history.Piece;
+import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.wire.Words;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The service lies in its answers, with every ciphertext and MAC at hand. */
+class IntegrityTest extends Archive {
+  private static final List<String> HUGE = List.of("huge");
+  private static final long FIRST = START.getEpochSecond();
+
+  @Test
+  void honestNegativeAndLargeSums_pass() {
+    long[] values = {-1_000_000_000_000_000_000L, -5, 1_000_000_000_000_000_000L};
+    for (int second = 0; second < 9; second++) {
+      watch.read(at(second).toEpochMilli(), Map.of("huge", values[second / 3]));
+    }
+    watch.advance(at(9).toEpochMilli()).upload();
+
+    List<Totals> thirds = own().totals(HUGE, at(0), at(9), Duration.ofSeconds(3)).toList();
+
+    assertThat(thirds)
+        .allMatch(Totals::isVerified)
+        .map(each -> each.sum("huge").longValueExact())
+        .containsExactly(3 * values[0], -15L, 3 * values[2]);
+  }
+
+  @Test
+  void sumThatCouldHaveWrapped_isNotGiven() {
+    for (int second = 0; second < 10; second++) {
+      watch.read(at(second).toEpochMilli(), Map.of("huge", 1_000_000_000_000_000_000L));
+    }
+    watch.advance(at(10).toEpochMilli()).upload();
+
+    assertThatThrownBy(() -> own().totals(HUGE, at(0), at(10)).sum("huge"))
+        .hasMessageContaining("could have passed 2^63");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "honest",
+        "dropped",
+        "repeated",
+        "altered",
+        "modulus",
+        "stripped",
+        "shifted",
+        "other column"
+      })
+  void answer_passesOnlyIfItIsTheSumOfEachRecordOnce(String lie) {
+    List<CipherRecord> records =
+        new ArrayList<>(
+            record(watch, 0, 101).outbox().stream()
+                .map(CipherRecord.FORMAT::decodeTagged)
+                .toList());
+    watch.upload();
+    List<Node> borders = List.of(records.get(0).tail().node(), records.get(99).head().node());
+    records.remove(lie.equals("shifted") ? 0 : 100);
+    if (lie.equals("dropped")) {
+      records.remove(50);
+    } else if (lie.equals("repeated")) {
+      records.add(records.get(50));
+    }
+    // The columns are level's sums (2 elements) and squares (1), steps' sums (2) and histogram (2),
+    // and huge's sums.
+    int offset = lie.equals("other column") ? 3 : 7;
+    int column = lie.equals("other column") ? 2 : 4;
+    BigInteger mac =
+        records.stream()
+            .map(each -> new BigInteger(1, each.macs().get(column).toArray()))
+            .reduce(BigInteger.ZERO, BigInteger::add);
+    long[] low = new long[2];
+    long[] high = new long[2];
+    for (int i = 0; i < 2; i++) {
+      int element = offset + i;
+      BigInteger sum =
+          records.stream()
+              .map(each -> new BigInteger(Long.toUnsignedString(each.values().array()[element])))
+              .reduce(
+                  lie.equals("altered") ? BigInteger.valueOf(i) : BigInteger.ZERO, BigInteger::add)
+              .add(lie.equals("modulus") && i == 1 ? MacField.MODULUS : BigInteger.ZERO);
+      low[i] = sum.longValue();
+      high[i] = sum.shiftRight(64).longValue();
+    }
+    Words macs =
+        lie.equals("stripped")
+            ? Words.EMPTY
+            : Words.wrap(MacField.words(List.of(MacField.bytes(mac))));
+    Piece forged =
+        Piece.sum(new Stretch(0, 0, borders, Words.wrap(low), Words.wrap(high), macs, false));
+    owner.beLiedTo(reply -> new Reply.Sums(List.of(forged), List.of()));
+
+    Totals totals = own().totals(HUGE, at(0), at(100));
+
+    assertThat(totals.isVerified()).isEqualTo(lie.equals("honest"));
+    assertThat(totals.missing())
+        .isEqualTo(
+            lie.equals("honest")
+                ? List.of()
+                : List.of(missing(0, 100, Missing.Reason.VERIFICATION_FAILED)));
+  }
+
+  @Test
+  void validSumOfAShorterRange_isNoAnswer() {
+    upload(0, 100);
+    Stretch shorter = stretchOf(0, 50);
+    owner.beLiedTo(
+        reply ->
+            new Reply.Sums(
+                List.of(new Piece(FIRST, FIRST + 100, Piece.Kind.SUM, shorter)), List.of()));
+
+    assertThatThrownBy(() -> level(0, 100)).hasMessageContaining("does not fit the question");
+  }
+
+  @Test
+  void readingsPassedOffAsAGap_failOrStayUnverified() {
+    upload(0, 100);
+    grant(request("part", 10, 20L, null));
+    Reply gap =
+        new Reply.Sums(
+            List.of(new Piece(FIRST + 10, FIRST + 20, Piece.Kind.GAP, stretchOf(0, 100))),
+            List.of());
+    owner.beLiedTo(reply -> gap);
+    doctor.beLiedTo(reply -> reply instanceof Reply.Sums ? gap : reply);
+
+    assertThat(level(10, 20).missing())
+        .containsExactly(missing(10, 20, Missing.Reason.VERIFICATION_FAILED));
+    assertThat(granted().totals(LEVEL, at(10), at(20)).missing())
+        .containsExactly(missing(10, 20, Missing.Reason.UNVERIFIED));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void singleReadingDroppedOrRepeated_fails(boolean repeated) {
+    upload(0, 10);
+    owner.beLiedTo(
+        reply -> {
+          if (!(reply instanceof Reply.Events events)) {
+            return reply;
+          }
+          List<Reply.Payloads> page = new ArrayList<>(events.records());
+          Reply.Payloads fifth = page.remove(5);
+          page.addAll(5, Collections.nCopies(repeated ? 2 : 0, fifth));
+          return new Reply.Events(page, null);
+        });
+
+    assertThat(own().events(LEVEL, at(0), at(10), event -> {}))
+        .containsExactly(missing(0, 10, Missing.Reason.VERIFICATION_FAILED));
+  }
+
+  @Test
+  void macsInWords_addAsIntegersDo() {
+    Random random = new Random(1);
+    List<BigInteger> numbers =
+        new ArrayList<>(
+            List.of(
+                BigInteger.ZERO,
+                BigInteger.ONE,
+                BigInteger.ONE.shiftLeft(64),
+                MacField.MODULUS.subtract(BigInteger.ONE)));
+    Stream.generate(() -> new BigInteger(127, random)).limit(20).forEach(numbers::add);
+    for (BigInteger one : numbers) {
+      for (BigInteger other : numbers) {
+        long[] sum = MacField.words(List.of(MacField.bytes(one)));
+        MacField.add(MacField.words(List.of(MacField.bytes(other))), sum);
+        assertThat(sum[1]).isNotNegative();
+        assertThat(MacField.bytes(MacField.number(sum[0], sum[1])))
+            .isEqualTo(MacField.bytes(one.add(other)));
+      }
+    }
+  }
+
+  @Test
+  void schemaVersion_cannotTurnIntegrityOff() {
+    assertThatThrownBy(
+            () ->
+                control(
+                    registry ->
+                        registry.registerSchema(
+                            "next", SCHEMA.replace("integrity: true", "integrity: false"))))
+        .hasMessageContaining("integrity was turned off");
+  }
+
+  private Stretch stretchOf(long from, long until) {
+    List<Reply> seen = new ArrayList<>();
+    owner.beLiedTo(
+        reply -> {
+          seen.add(reply);
+          return reply;
+        });
+    assertThat(level(from, until).isVerified()).isTrue();
+    return ((Reply.Sums) seen.get(0)).pieces().get(0).stretch();
+  }
+}

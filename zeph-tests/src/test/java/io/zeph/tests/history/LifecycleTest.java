@@ -1,0 +1,209 @@
+package io.zeph.tests.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.zeph.controller.Retention;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.reader.Missing;
+import io.zeph.reader.Totals;
+import io.zeph.server.internal.runtime.Timing;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.ReaderText;
+import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.TickRange;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LifecycleTest extends Archive {
+  private static final Duration DAY = Duration.ofDays(1);
+
+  @Override
+  Timing timing() {
+    Timing usual = Timing.DEFAULT;
+    return new Timing(
+        usual.readyTimeout(),
+        usual.tokenTimeout(),
+        usual.trusteeTimeout(),
+        usual.backlogTimeout(),
+        usual.clockSkew(),
+        DAY.multipliedBy(30));
+  }
+
+  @Test
+  void rollUpAndARestoreInItsMidst_keepTheAnswers_andDropTheRecords() {
+    List<byte[]> sent = List.copyOf(record(watch, 0, 7300).outbox());
+    watch.upload();
+    grant(request("march", 0, 7200L, HOUR));
+    host.host()
+        .apply(world.now(), registry -> registry.upkeep().rollUp(STREAM, at(0), at(7200), HOUR));
+    host.step();
+    world
+        .tasks()
+        .forEach(
+            task -> {
+              task.consume(world.now());
+              task.tick(world.now());
+              task.commit();
+              task.tick(world.now());
+            });
+    assertThat(stored('R').size()).isBetween(101, 7299);
+    world.restartAll();
+    watch.outbox().addAll(sent.subList(0, 10));
+    watch.upload();
+
+    assertThat(sums(own(), 0, 7300, HOUR))
+        .containsExactly(6_481_800L, 19_441_800L, expected(7200, 7300));
+    assertThat(sums(granted(), 0, 7200, HOUR)).containsExactly(6_481_800L, 19_441_800L);
+    assertThat(level(0, 7300).isVerified()).isTrue();
+    assertThat(stored('R')).hasSize(100);
+    assertThat(stored('U')).hasSize(2);
+    assertThat(level(60, 7250).missing())
+        .containsExactly(missing(60, 3600, Missing.Reason.ROLLED_UP));
+    assertThat(own().events(LEVEL, at(0), at(3600), event -> {}))
+        .containsExactly(missing(0, 3600, Missing.Reason.ROLLED_UP));
+  }
+
+  @Test
+  void rollUp_leavesAHoleOpenForItsBacklog_andCanBeMadeCoarser() {
+    record(watch, 0, 240);
+    byte[] late = watch.outbox().remove(70);
+    watch.upload();
+    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(240), MINUTE));
+    assertThat(level(0, 240).missing()).containsExactly(missing(70, 71, Missing.Reason.HOLE));
+
+    watch.outbox().add(late);
+    watch.upload();
+    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(240), MINUTE.multipliedBy(2)));
+
+    assertThat(sums(own(), 0, 240, MINUTE.multipliedBy(2)))
+        .containsExactly(expected(0, 120), expected(120, 240));
+    assertThat(stored('U')).hasSize(2);
+  }
+
+  @Test
+  void deletedRange_isGoneWithItsDigests_andStaysGone() {
+    List<byte[]> sent = List.copyOf(record(watch, 0, 5000).outbox());
+    watch.upload();
+    control(registry -> registry.upkeep().delete(STREAM, at(10), at(4990)));
+    watch.outbox().addAll(sent.subList(0, 200));
+    watch.upload();
+
+    Totals all = level(0, 5000);
+
+    assertThat(all.missing()).containsExactly(missing(10, 4990, Missing.Reason.DELETED));
+    assertThat(all.partial().sum("level").longValue()).isEqualTo(55 + expected(4990, 5000));
+    assertThat(stored('R')).hasSize(20);
+    assertThat(stored('D')).isEmpty();
+  }
+
+  @Test
+  void deletingPartOfARolledUpWindow_deletesAllOfIt() {
+    upload(0, 180);
+    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(180), MINUTE));
+    control(registry -> registry.upkeep().delete(STREAM, at(70), at(80)));
+
+    assertThat(level(0, 180).missing()).containsExactly(missing(60, 120, Missing.Reason.DELETED));
+    assertThat(stored('U')).hasSize(2);
+  }
+
+  @Test
+  void delete_byAGranteeOrAnotherOwner_doesNothing() {
+    upload(0, 10);
+    enrol("bob", "other");
+    grant(request("week", 0, 10L, null));
+    SignedOrder.Body bobs = ReaderText.parsePass(pass("other", doctor)).body();
+    SignedOrder.Body delete =
+        new SignedOrder.Body(
+            bobs.deployment(),
+            STREAM,
+            Long.MAX_VALUE,
+            world.now(),
+            bobs.certificate(),
+            new Order.Delete(TickRange.ALL));
+    world
+        .logs()
+        .append(
+            world.topics().records(),
+            STREAM,
+            SignedOrder.FORMAT.encode(SignedOrder.sign(delete, Bytes.EMPTY, doctor.keys())));
+
+    assertThat(level(0, 10).sum("level").longValue()).isEqualTo(55);
+    assertThat(rejected("forged")).isEqualTo(1);
+  }
+
+  @Test
+  void delete_byARevokedOwner_doesNothing() {
+    upload(0, 10);
+    world.revoke(STREAM);
+    control(registry -> registry.upkeep().delete(STREAM, at(0), at(10)));
+
+    assertThat(stored('R')).hasSize(10);
+    assertThat(rejected("untrusted_certificate")).isEqualTo(1);
+  }
+
+  @Test
+  void delete_ofTheFuture_isRefused() {
+    assertThatThrownBy(() -> control(registry -> registry.upkeep().delete(STREAM, at(0), at(10))))
+        .hasMessageContaining("must not be in the future");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void deletedStreamOrErasedOwner_leavesNothingToRead(boolean wholeOwner) {
+    upload(0, 300);
+    grant(request("week", 0, 300L, MINUTE));
+    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(60), MINUTE));
+    Secret master =
+        host.host().change(world.now(), registry -> registry.credentials(STREAM)).master();
+
+    control(
+        wholeOwner ? registry -> registry.erase(OWNER) : registry -> registry.deleteStream(STREAM));
+    upload(300, 310);
+
+    assertThat(world.tasks()).allMatch(task -> task.records().entries().isEmpty());
+    assertThat(doctor.library().grants()).isEmpty();
+    if (!wholeOwner) {
+      assertThat(level(0, 310).missing()).containsExactly(missing(0, 310, Missing.Reason.DELETED));
+      assertThat(host.host().change(world.now(), registry -> registry.credentials(STREAM)).master())
+          .isNotEqualTo(master);
+    }
+  }
+
+  @Test
+  void ownersRule_rollsUpAndThenDeletes_thoughTheDeviceHasGoneSilent() {
+    upload(0, 180);
+    Retention rule = new Retention(DAY, MINUTE, DAY.multipliedBy(2));
+    control(registry -> registry.upkeep().setRetention(STREAM, rule));
+    assertThat(stored('R')).hasSize(180);
+    world.restartAll();
+
+    waitUntil(86_400 + 7200);
+    assertThat(stored('R')).isEmpty();
+    assertThat(sums(own(), 0, 180, MINUTE))
+        .containsExactly(expected(0, 60), expected(60, 120), expected(120, 180));
+
+    waitUntil(2 * 86_400 + 7200);
+    assertThat(level(0, 180).missing()).containsExactly(missing(0, 180, Missing.Reason.DELETED));
+    assertThat(stored('U')).isEmpty();
+    assertThat(
+            host.host()
+                .<Retention>change(world.now(), registry -> registry.upkeep().retention(STREAM)))
+        .isEqualTo(rule);
+  }
+
+  @Test
+  void operatorsRetention_appliesWithoutARule() {
+    upload(0, 180);
+
+    waitUntil(29 * 86_400);
+    assertThat(level(0, 180).isComplete()).isTrue();
+    waitUntil(31 * 86_400);
+    assertThat(level(0, 180).missing()).containsExactly(missing(0, 180, Missing.Reason.DELETED));
+    assertThat(world.tasks()).allMatch(task -> task.records().entries().isEmpty());
+  }
+}

@@ -1,0 +1,107 @@
+package io.zeph.tests.world;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.reader.HistoryReader;
+import io.zeph.reader.HistoryTransport;
+import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.ReaderText;
+import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.SealedQuestion;
+import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.text.KeyText;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** A reader of history with a key of its own, whose questions go through a world's topics. */
+public final class Reader implements HistoryTransport {
+  private final World world;
+  private final PrivateKeys keys;
+  private UnaryOperator<Reply> lie = UnaryOperator.identity();
+  private int questions;
+
+  public Reader(World world) {
+    this(world, PrivateKeys.generate(world.random()));
+  }
+
+  public Reader(World world, PrivateKeys keys) {
+    this.world = world;
+    this.keys = keys;
+  }
+
+  public PrivateKeys keys() {
+    return keys;
+  }
+
+  public String publicKey() {
+    return ReaderText.formatKey(keys.publicKeys());
+  }
+
+  public int questions() {
+    return questions;
+  }
+
+  /** Makes the service change its answers before it seals them. */
+  public void beLiedTo(UnaryOperator<Reply> change) {
+    lie = change;
+  }
+
+  /** The library, as of the world's present time. */
+  public HistoryReader library() {
+    return builder().build();
+  }
+
+  public HistoryReader.Builder builder() {
+    return HistoryReader.builder()
+        .transport(this)
+        .deployment(world.topics().deployment())
+        .key(KeyText.format(keys.seed()))
+        .issuerCertificate(Pem.encodeCertificate(world.issuer().certificate()))
+        .serviceCertificate(Pem.encodeCertificate(world.serviceCertificate()))
+        .clock(Clock.fixed(Instant.ofEpochMilli(world.now()), ZoneOffset.UTC));
+  }
+
+  /** Asks without any of the library's checks. */
+  public Reply ask(String stream, Bytes grant, SignedOrder pass, Question.Subject subject) {
+    SealedQuestion sealed = seal(stream, new Question(world.now(), grant, pass, subject));
+    byte[] answer = exchange(SealedQuestion.FORMAT.encode(sealed)).get(0);
+    return sealed.openAnswer(answer, agreed(), world.topics()).orElseThrow();
+  }
+
+  public SealedQuestion seal(String stream, Question question) {
+    Bytes id = Bytes.of(Secret.random(SealedQuestion.ID_LENGTH, world.random()).expose());
+    return SealedQuestion.of(question, keys.publicKeys(), id, stream, agreed(), world.topics());
+  }
+
+  @Override
+  public List<byte[]> exchange(byte[] question) {
+    questions++;
+    world.settle();
+    SealedQuestion sealed = SealedQuestion.FORMAT.decode(question);
+    String stream = sealed.stream();
+    for (int partition = 0; partition < world.partitions(); partition++) {
+      if (stream.isEmpty() || partition == world.service().partitions().ofStream(stream)) {
+        world
+            .logs()
+            .append(new Logs.Message(world.topics().records(), partition, stream, question));
+      }
+    }
+    world.settle();
+    Secret agreed = agreed();
+    String id = sealed.id().hex();
+    return world.logs().of(world.topics().answers()).stream()
+        .filter(message -> message.key().equals(id))
+        .map(message -> sealed.openAnswer(message.value(), agreed, world.topics()).orElseThrow())
+        .map(reply -> sealed.sealAnswer(lie.apply(reply), agreed, world.topics()))
+        .toList();
+  }
+
+  private Secret agreed() {
+    return keys.agree(world.service().keys().publicKeys());
+  }
+}
