@@ -141,7 +141,7 @@ class QueriesTest extends Archive {
   @Test
   void events_comeInTimeOrder_alsoFromRecordsInsideATick() {
     for (int i = 0; i < 3; i++) {
-      watch.read(at(0).toEpochMilli() + 100 * i, Map.of("level", -i));
+      watch.read(at(0).toEpochMilli() + 100L * i, Map.of("level", -i));
       watch.flush();
     }
     upload(1, 4200);

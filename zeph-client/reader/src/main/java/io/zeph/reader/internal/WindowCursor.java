@@ -10,7 +10,7 @@ import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +41,7 @@ final class WindowCursor implements Iterator<Opened> {
   private final int width;
   private final long tickMillis;
   private final Iterator<TickRange> windows;
-  private final Map<HeldGrant, Opener> openers = new IdentityHashMap<>();
+  private final Map<Bytes, Opener> openers = new HashMap<>();
   private final Deque<Slot> ready = new ArrayDeque<>();
 
   WindowCursor(
@@ -104,10 +104,10 @@ final class WindowCursor implements Iterator<Opened> {
     HeldGrant grant = asks.get(0).part().grant();
     Opener opener =
         openers.computeIfAbsent(
-            grant,
-            each ->
+            grant.terms().id(),
+            id ->
                 new Opener(
-                    each.keys(), each.terms().resolution(), each.schema().skipTicks(), columns));
+                    grant.keys(), grant.terms().resolution(), grant.schema().skipTicks(), columns));
     List<Long> borders = new ArrayList<>(List.of(asks.get(0).part().fromTick()));
     asks.forEach(each -> borders.add(each.part().untilTick()));
     Pieces.fetch(

@@ -78,10 +78,11 @@ public final class History {
 
   public Optional<Rejection> handle(byte[] message, long now) {
     if (SignedOrder.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> SignedOrder.FORMAT.decode(message))
-          .flatMap(
-              signed -> Untrusted.decode(signed::body).map(body -> orders.obey(signed, body, now)))
-          .orElse(Optional.of(Rejection.MALFORMED));
+      SignedOrder signed = Untrusted.decode(() -> SignedOrder.FORMAT.decode(message)).orElse(null);
+      SignedOrder.Body body = signed == null ? null : Untrusted.decode(signed::body).orElse(null);
+      return signed == null || body == null
+          ? Optional.of(Rejection.MALFORMED)
+          : orders.obey(signed, body, now);
     }
     return Untrusted.decode(() -> SealedQuestion.FORMAT.decode(message))
         .map(question -> onQuestion(question, now))

@@ -57,7 +57,7 @@ final class TickJoin {
     while (at != null && at.inner()) {
       at = heads.remove(at);
     }
-    return at != null && heads.isEmpty()
+    return (at != null && heads.isEmpty())
         ? visitor.stretch(sum.finish(List.of(starts.get(0), at)))
         : visitor.broken(fromTick, untilTick(), at != null);
   }

@@ -1,5 +1,6 @@
 package io.zeph.shared.internal.history;
 
+
 import io.zeph.crypto.internal.Node;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -45,7 +45,12 @@ export const grants = {
   load: (owner) => get(`${owner.url}/grants`),
   render: (all, owner) =>
     items(
-      views(all).map((view) => row(all.filter((grant) => grant.view === view), owner)),
+      views(all).map((view) =>
+        row(
+          all.filter((grant) => grant.view === view),
+          owner,
+        ),
+      ),
       item(
         all.length === 0 ? "Only you" : "Someone else",
         detail("To share, you need the other person's public key."),
@@ -87,11 +92,16 @@ function row(parts, owner) {
     named(view),
     [
       h("p", { class: "choice" }, badge(...STATES[state])),
-      parts.map((part) => h("p", {}, describe(part))),
+      ...parts.map((part) => h("p", {}, describe(part))),
       detail(`For the key that ends in ${grantee.slice(-KEY_DIGITS)}.`),
     ],
     state !== "ended" &&
-      h("span", { class: "actions" }, state === "running" && button("Stop", stop), button("End", end)),
+      h(
+        "span",
+        { class: "actions" },
+        state === "running" && button("Stop", stop),
+        button("End", end),
+      ),
   );
 }
 

@@ -19,7 +19,9 @@ export const leaving = {
     items(
       item(
         "Withdraw from everything",
-        detail("Makes everything private at once. You can share again later."),
+        detail(
+          "Makes everything private and ends all sharing of your history. You can share again later.",
+        ),
         h("button", { onclick: () => withdraw(owner) }, "Withdraw"),
       ),
       item(
@@ -44,9 +46,9 @@ async function withdraw(owner) {
     title: "Withdraw from everything?",
     body: bullets(
       "Everything becomes private at once, on all your devices.",
-      "Nobody with whom you have shared your history is answered any more.",
+      "All sharing of your history ends. What those people have read, and their keys, stay with them.",
       "Results that were already released stay released.",
-      "Your devices keep sending encrypted readings, which nobody can use.",
+      "Your devices keep sending encrypted readings, which only you can read.",
     ),
     confirm: "Withdraw now",
     danger: true,
@@ -68,7 +70,7 @@ async function erase(owner) {
     body: [
       bullets(
         "Your keys, your choices and your sign-in are destroyed. This cannot be undone.",
-        "The service is told to delete your encrypted readings.",
+        "The service is told to delete your encrypted readings, and all sharing of your history ends.",
         "Results that were already released stay released.",
         "Your devices, and any earlier backups, still hold copies of your keys.",
       ),

@@ -37,11 +37,20 @@ export async function newGrant(owner) {
   const grantee = input("text", { required: true, placeholder: "zeph-reader-v1:…" });
   const from = input("date", { required: true });
   const until = input("date");
-  const streams = choose("Devices", devices.map((each) => each.id), (id) => id, devices.length === 1);
+  const streams = choose(
+    "Devices",
+    devices.map((each) => each.id),
+    (id) => id,
+    devices.length === 1,
+  );
   const names = [...new Set(devices.flatMap((each) => each.attributes))];
   const attributes = choose("What they can read", names, title, false);
   const level = /** @type {HTMLSelectElement} */ (
-    h("select", {}, DETAILS.map((each) => h("option", {}, each.label)))
+    h(
+      "select",
+      {},
+      DETAILS.map((each) => h("option", {}, each.label)),
+    )
   );
   const anyway = input("checkbox");
   const consent = h("div");
@@ -57,8 +66,17 @@ export async function newGrant(owner) {
     field("Their public key", grantee),
     streams.element,
     attributes.element,
-    h("div", { class: "terms" }, field("First day", from), field("Last day, if any", until), field("Detail", level)),
-    detail("Days run from midnight to midnight in UTC. What you have shared cannot be taken back."),
+    h(
+      "div",
+      { class: "terms" },
+      field("First day", from),
+      field("Last day, if any", until),
+      field("Detail", level),
+    ),
+    detail(
+      "They also see your name, each device's details and the kinds of readings that it takes. " +
+        "Days run from midnight to midnight in UTC. What you have shared cannot be taken back.",
+    ),
   );
 
   const request = () => ({
@@ -75,7 +93,10 @@ export async function newGrant(owner) {
   /** @param {unknown} error */
   function offerConsent(error) {
     if (hasCode(error, "policy_refused"))
-      fill(consent, h("label", { class: "option" }, anyway, h("strong", {}, "Accept the warnings")));
+      fill(
+        consent,
+        h("label", { class: "option" }, anyway, h("strong", {}, "Accept the warnings")),
+      );
     throw error;
   }
 

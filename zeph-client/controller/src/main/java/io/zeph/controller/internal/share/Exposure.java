@@ -36,7 +36,9 @@ final class Exposure {
     TickRange theirs = other.reach();
     if (own.until() < theirs.from()) {
       boolean separated = own.until() % skip == 0 || own.until() / skip != theirs.from() / skip;
-      return separated ? Optional.empty() : Optional.of(between(own.until(), theirs.from(), ticks));
+      return separated
+          ? Optional.empty()
+          : Optional.of(between(/* from= */ own.until(), /* until= */ theirs.from(), ticks));
     }
     if (!own.overlaps(theirs.from(), theirs.until())) {
       return Optional.empty();
