@@ -50,7 +50,7 @@ class HistoryApiTest {
     trial.on("controller", "admin", "controller", "register", schema).succeeded();
     trial.addOwner("keeper", "Logged");
     upload("keeper", tick -> tick + 1);
-    for (String stream : List.of("second", "doomed")) {
+    for (String stream : List.of("annex", "doomed")) {
       owner(
               "stream",
               "enrol",
@@ -94,7 +94,7 @@ class HistoryApiTest {
 
   @Test
   void owner_addsGroupsAndFitsStreams_andReadsSingleReadings() throws IOException {
-    Object[] both = {"--stream", METER, "--stream", "second", "--format", "jsonl"};
+    Object[] both = {"--stream", METER, "--stream", "annex", "--format", "jsonl"};
 
     assertThat(values(own(TOTALS, 0, 120, both), "total")).containsExactly("621", "657");
     assertThat(values(own(TOTALS + " GROUP BY STREAM_ID", 0, 120, both), "total"))
@@ -106,7 +106,7 @@ class HistoryApiTest {
         .containsExactly(String.valueOf(36 * 1440));
     assertThat(
             values(
-                own("SELECT watts FROM Logged", 0, 20, "--stream", "second", "--format", "jsonl"),
+                own("SELECT watts FROM Logged", 0, 20, "--stream", "annex", "--format", "jsonl"),
                 "watts"))
         .containsExactly("100", "100");
   }
@@ -124,7 +124,7 @@ class HistoryApiTest {
     assertThat(values(read(TOTALS, 0, 60, view), "total")).containsExactly("621");
     read(TOTALS, 0, 120, view).failed(3, "no grant opens watts");
     assertThat(values(read(TOTALS, 0, 60, "--key", key, "--list", "--format", "jsonl"), "stream"))
-        .containsExactly(METER, "second");
+        .containsExactly("annex", METER);
     try (HistoryReader reader =
         HistoryReader.builder()
             .transport(HistoryTransport.kafka(trial.kafka("reader"), "zeph"))
@@ -235,7 +235,7 @@ class HistoryApiTest {
         "--stream",
         METER,
         "--stream",
-        "second",
+        "annex",
         "--attribute",
         "watts",
         "--resolution",

@@ -1,6 +1,5 @@
 package io.zeph.shared.internal.history;
 
-
 import io.zeph.crypto.internal.Node;
 import java.util.ArrayList;
 import java.util.Collection;
