@@ -12,6 +12,6 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-pub(crate) fn require(condition: bool, otherwise: &'static str) -> Result<(), Error> {
+pub fn require(condition: bool, otherwise: &'static str) -> Result<(), Error> {
     condition.then_some(()).ok_or(Error(otherwise))
 }

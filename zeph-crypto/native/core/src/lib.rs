@@ -10,7 +10,7 @@ mod pads;
 pub mod primitives;
 mod tree;
 
-pub use error::Error;
+pub use error::{Error, require};
 pub use masks::{Masks, Round};
 pub use pads::{PadId, Pads};
 pub use tree::{KeyTrees, Purpose};

@@ -6,7 +6,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use jni::JNIEnv;
-use jni::objects::{JByteArray, JIntArray, JLongArray};
+use jni::objects::{JByteArray, JIntArray, JLongArray, JObjectArray};
 use jni::sys::{jint, jlong};
 use zeroize::Zeroizing;
 
@@ -32,7 +32,7 @@ pub type Result<T> = std::result::Result<T, Failure>;
 /// Runs the body of a JNI function, and turns an error or a panic into a Java exception.
 pub fn guarded<'j, T: Default>(
     env: &mut JNIEnv<'j>,
-    body: impl FnOnce(&JNIEnv<'j>) -> Result<T>,
+    body: impl FnOnce(&mut JNIEnv<'j>) -> Result<T>,
 ) -> T {
     const ARGUMENT: &str = "java/lang/IllegalArgumentException";
     const STATE: &str = "java/lang/IllegalStateException";
@@ -49,6 +49,25 @@ pub fn guarded<'j, T: Default>(
     }
     T::default()
 }
+
+/// Exports a class's functions under their JNI names, each inside [`guarded`].
+macro_rules! natives {
+    (
+        $class:literal:
+        $(fn $name:ident($env:ident $(, $argument:ident: $type:ty)*) -> $result:ty $body:block)*
+    ) => {$(
+        #[unsafe(export_name = concat!(
+            "Java_io_zeph_crypto_internal_", $class, "_", stringify!($name)
+        ))]
+        #[allow(non_snake_case)]
+        extern "system" fn $name<'j>(
+            mut env: jni::JNIEnv<'j>, _: jni::objects::JClass<'j> $(, $argument: $type)*
+        ) -> $result {
+            $crate::boundary::guarded(&mut env, |$env| $body)
+        }
+    )*};
+}
+pub(crate) use natives;
 
 pub fn unsigned<T: TryFrom<jlong>>(number: impl Into<jlong>) -> Result<T> {
     T::try_from(number.into()).map_err(|_| Failure::Argument("a number is negative"))
@@ -83,6 +102,18 @@ pub fn keys<const N: usize>(env: &JNIEnv, array: &JByteArray) -> Result<Zeroizin
     let mut keys = Zeroizing::new(vec![[0; N]; length / N].into_boxed_slice());
     env.get_byte_array_region(array, 0, signed(keys.as_flattened_mut()))?;
     Ok(keys)
+}
+
+/// An array of byte arrays.
+pub fn arrays(env: &mut JNIEnv, array: &JObjectArray) -> Result<Vec<Vec<u8>>> {
+    let length = env.get_array_length(array)?;
+    let copy = |index| {
+        let element = JByteArray::from(env.get_object_array_element(array, index)?);
+        let bytes = env.convert_byte_array(&element)?;
+        env.delete_local_ref(element)?;
+        Ok(bytes)
+    };
+    (0..length).map(copy).collect()
 }
 
 pub fn sizes(env: &JNIEnv, array: &JIntArray) -> Result<Vec<usize>> {

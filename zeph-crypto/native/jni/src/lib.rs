@@ -4,30 +4,18 @@
 //! call, and frees a handle once.
 
 mod boundary;
+mod reports;
+mod statements;
 
-use boundary::{Failure, Result, borrow, exactly, free, guarded, into_handle, keys, unsigned};
-use jni::JNIEnv;
-use jni::objects::{JByteArray, JClass, JIntArray, JLongArray, JString};
+use boundary::{Failure, Result, borrow, exactly, free, into_handle, keys, natives, unsigned};
+use jni::objects::{JByteArray, JIntArray, JLongArray, JString};
 use jni::sys::{jboolean, jint, jlong};
 use zeph_core::{Masks, Nonce, PadId, Pads, Purpose, Round, kernel, primitives};
 use zeroize::Zeroizing;
 
-/// Exports functions under their JNI names, each inside [`guarded`].
-macro_rules! natives {
-    ($(fn $name:ident($env:ident $(, $argument:ident: $type:ty)*) -> $result:ty $body:block)*) => {$(
-        #[unsafe(export_name = concat!(
-            "Java_io_zeph_crypto_internal_engine_NativeCalls_", stringify!($name)
-        ))]
-        #[allow(non_snake_case)]
-        extern "system" fn $name<'j>(
-            mut env: JNIEnv<'j>, _: JClass<'j> $(, $argument: $type)*
-        ) -> $result {
-            guarded(&mut env, |$env| $body)
-        }
-    )*};
-}
-
 natives! {
+    "engine_NativeCalls":
+
     fn aesImplementation(env) -> JString<'j> {
         Ok(env.new_string(kernel::fastest().name())?)
     }

@@ -9,18 +9,18 @@ import java.util.function.LongConsumer;
  * <p>Subclasses use the address only in synchronized methods. The lock keeps out other calls and
  * {@link #close}, and keeps this object reachable until the call returns (JLS 12.6.1).
  */
-abstract class NativeHandle {
+public abstract class NativeHandle {
   private static final Cleaner CLEANER = Cleaner.create();
 
   private final Cleaner.Cleanable cleanable;
   private long address;
 
-  NativeHandle(long address, LongConsumer free) {
+  protected NativeHandle(long address, LongConsumer free) {
     this.address = address;
     this.cleanable = CLEANER.register(this, () -> free.accept(address));
   }
 
-  final long address() {
+  protected final long address() {
     if (address == 0) {
       throw new IllegalStateException("these keys are closed");
     }

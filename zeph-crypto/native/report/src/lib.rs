@@ -1,0 +1,24 @@
+//! The two-server protocol's cryptography: aggregation-only encryption on Ristretto, and proofs
+//! that a report is valid. `docs/cryptography.md` fixes every byte, and argues for the proof.
+
+#![forbid(unsafe_code)]
+
+mod baby_steps;
+mod device;
+pub mod group;
+mod isolate;
+mod light;
+mod logarithm;
+mod prover;
+mod range;
+mod report;
+mod secret_point;
+mod statement;
+mod verifier;
+mod witness;
+
+pub use device::DeviceKey;
+pub use light::{Id, LightKeys, Roster, answer};
+pub use logarithm::open;
+pub use statement::{Constraint, Linear, Statement, Variable};
+pub use verifier::{Submission, Verdict, verify};
