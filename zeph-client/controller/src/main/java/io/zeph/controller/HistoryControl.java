@@ -52,10 +52,13 @@ public final class HistoryControl {
     return host.change(clock.millis(), registry -> registry.sharing().list(owner));
   }
 
-  /** Releases no more keys. The grantee can still read the time up to now. */
+  /**
+   * Releases no keys for later time, even if the brokers are down. The time up to now stays
+   * readable.
+   */
   public List<GrantInfo> stop(String owner, String view) {
-    catchUp(owner, view);
     publish(registry -> registry.sharing().stop(owner, view));
+    catchUp(owner, view);
     return grants(owner, view);
   }
 

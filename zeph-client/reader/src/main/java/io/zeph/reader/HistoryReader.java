@@ -60,10 +60,10 @@ public final class HistoryReader implements AutoCloseable {
 
   /**
    * Every grant that the transformer holds for this key, each checked against its owner's
-   * signature.
+   * signature. One that fails is left out, and {@link #open} says why.
    */
   public List<Grant> grants() {
-    return session.grants();
+    return session.grants(unusable -> {});
   }
 
   /**

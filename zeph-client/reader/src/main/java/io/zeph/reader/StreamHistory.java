@@ -93,9 +93,10 @@ public final class StreamHistory {
   }
 
   /**
-   * Passes on single readings in time order. Each is authentic.
+   * Passes on single readings in time order. None is passed on before it has added up, with its
+   * neighbours, to the sums of its time.
    *
-   * @return the time for which they are missing, or not all there
+   * @return the time for which none was passed on, and why
    */
   public List<Missing> events(
       List<String> attributes, Instant from, Instant until, Consumer<Event> sink) {

@@ -14,6 +14,11 @@ public record Node(long tick, boolean inner, Nonce nonce) {
     }
   }
 
+  /** Only a chain's first node has the counter 0. */
+  public boolean startsChain() {
+    return nonce.counter() == 0;
+  }
+
   /** Orders nodes in time. The inner nodes of one tick share a position. */
   public long position() {
     return 2 * tick + (inner ? 1 : 0);

@@ -9,6 +9,8 @@ import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Timing;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Reader;
@@ -159,6 +161,13 @@ abstract class Archive {
         .flatMap(task -> task.records().entries().values().stream())
         .filter(value -> value[0] == letter)
         .toList();
+  }
+
+  /** The watch's first. */
+  Annotation annotation() {
+    return SignedAnnotation.FORMAT
+        .decode(world.logs().of(world.topics().records()).get(0).value())
+        .annotation();
   }
 
   long rejected(String reason) {

@@ -12,6 +12,8 @@ import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.engine.Aes;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.stream.BorderKey;
 import io.zeph.crypto.internal.stream.BorderKeys;
 import io.zeph.crypto.internal.stream.RangeKeys;
@@ -28,8 +30,11 @@ import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.Terms;
 import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
@@ -37,10 +42,12 @@ import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Reader;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -221,12 +228,13 @@ class GrantsTest extends Archive {
     waitUntil(240);
     assertThat(sums(granted(), 180, 240, MINUTE)).containsExactly(expected(180, 240));
 
+    upload(240, 300);
     control(registry -> registry.sharing().stop(OWNER, "care"));
-    upload(240, 600);
+    upload(300, 600);
     waitUntil(600);
 
-    assertThat(sums(granted(), 0, 240, MINUTE)).hasSize(4);
-    assertThat(keysOf(doctor).epochs().get(0).range()).isEqualTo(new TickRange(FIRST, FIRST + 240));
+    assertThat(sums(granted(), 0, 300, MINUTE)).hasSize(5);
+    assertThat(keysOf(doctor).epochs().get(0).range()).isEqualTo(new TickRange(FIRST, FIRST + 300));
     assertThat(states()).containsExactly(GrantInfo.State.STOPPED);
   }
 
@@ -250,7 +258,7 @@ class GrantsTest extends Archive {
   }
 
   @Test
-  void restoredLedger_releasesNoMoreKeys_sinceTheGrantMayHaveEnded(@TempDir Path folder) {
+  void restoredLedger_releasesNoMoreKeys_andEndsTheGrantsThatItDoesNotKnow(@TempDir Path folder) {
     ControllerKeyStore keys = ControllerKeyStore.keyFile(folder.resolve("key"));
     ControllerNode first = world.addController(Database.open(folder.resolve("first")), keys);
     first.host().apply(world.now(), registry -> registry.registerSchema("schema", SCHEMA));
@@ -261,7 +269,13 @@ class GrantsTest extends Archive {
     first.host().apply(world.now(), registry -> registry.sharing().grant(care, false));
     world.settle();
     first.host().backUp(folder.resolve("backup"));
+    GrantRequest later =
+        new GrantRequest(
+            "bob", "later", owner.publicKey(), List.of("other"), LEVEL, at(0), null, null, false);
+    first.host().apply(world.now(), registry -> registry.sharing().grant(later, true));
+    assertThat(owner.library().grants()).hasSize(1);
     first.crash();
+    world.jumpTo(at(1).toEpochMilli());
 
     PrivacyController.restore(folder.resolve("backup"), folder.resolve("second"));
     ControllerNode second = world.addController(Database.open(folder.resolve("second")), keys);
@@ -269,6 +283,68 @@ class GrantsTest extends Archive {
     second.host().process(List.of(), world.now());
 
     assertThat(doctor.library().grants()).map(Grant::until).containsExactly(at(0));
+    assertThat(owner.library().grants()).isEmpty();
+  }
+
+  @Test
+  void strangersDamagedGrant_spoilsNoOther() {
+    upload(0, 10);
+    grant(request("week", 0, 10L, null));
+    PrivateKeys stranger = PrivateKeys.generate(world.random());
+    Bytes certificate =
+        world.issuer().issue(Role.OWNER, "eve", stranger.publicKeys(), Instant.EPOCH, at(3600));
+    String deployment = world.topics().deployment();
+    Annotation own = annotation();
+    Bytes annotation =
+        Bytes.of(
+            Annotation.FORMAT.encode(
+                new Annotation(
+                    deployment,
+                    "junk",
+                    1,
+                    certificate,
+                    own.schema(),
+                    1000,
+                    own.skipTicks(),
+                    Map.of(),
+                    own.policy(),
+                    0,
+                    own.epochs())));
+    world
+        .logs()
+        .append(
+            world.topics().records(),
+            "junk",
+            SignedAnnotation.FORMAT.encode(
+                new SignedAnnotation(
+                    annotation, stranger.sign(SignedAnnotation.LABEL, annotation))));
+    Bytes id = Bytes.of(new byte[Terms.ID_LENGTH]);
+    Bytes keys =
+        doctor.keys().publicKeys().seal(GrantKeys.LABEL, id, new byte[] {1, 2, 3}, world.random());
+    Order order =
+        new Order.Grant(
+            new Terms(
+                id,
+                "week",
+                doctor.keys().publicKeys(),
+                List.of(),
+                List.of(),
+                TickRange.ALL,
+                1,
+                Terms.hash(keys)));
+    world
+        .logs()
+        .append(
+            world.topics().records(),
+            "junk",
+            SignedOrder.FORMAT.encode(
+                SignedOrder.sign(
+                    new SignedOrder.Body(deployment, "junk", 1, world.now(), certificate, order),
+                    keys,
+                    stranger)));
+
+    assertThat(doctor.library().grants()).map(Grant::stream).containsExactly(STREAM);
+    assertThatThrownBy(() -> doctor.library().open("junk")).hasMessageContaining("is damaged");
   }
 
   @Test

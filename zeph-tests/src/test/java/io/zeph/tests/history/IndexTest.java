@@ -1,15 +1,21 @@
 package io.zeph.tests.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Nonce;
 import io.zeph.server.internal.index.Effort;
 import io.zeph.server.internal.index.Index;
+import io.zeph.server.internal.index.Leaves;
 import io.zeph.server.internal.shard.RecordLog;
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
-import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.wire.Format;
 import io.zeph.tests.world.MemoryStore;
 import java.util.BitSet;
 import java.util.Collections;
@@ -17,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,10 +36,7 @@ class IndexTest extends Archive {
   private final MemoryStore records = new MemoryStore();
   private final MemoryStore state = new MemoryStore();
   private final RecordLog log = new RecordLog(records);
-  private final Annotation annotation =
-      SignedAnnotation.FORMAT
-          .decode(world.logs().of(world.topics().records()).get(0).value())
-          .annotation();
+  private final Annotation annotation = annotation();
 
   private Index index = restart();
 
@@ -93,6 +97,109 @@ class IndexTest extends Archive {
       most = Math.max(most, Collections.max(effort.readsByLevel()));
     }
     assertThat(most).isEqualTo(126);
+  }
+
+  @Test
+  void query_readsAtMost126EntriesALevel_alsoFromAndIntoGaps() {
+    // Gaps cross the borders of blocks, and one holds all of a block of level 2.
+    int shift = (int) Math.floorMod(-FIRST, 4096L);
+    IntPredicate silent = tick -> (tick + 1) % 4096 < 2 || (tick + 1) % 640 < 2 || tick / 4096 == 4;
+    List<CipherRecord> all =
+        chain(shift + 6 * 4096, second -> second < shift || !silent.test(second - shift)).stream()
+            .filter(this::add)
+            .map(IndexTest::decode)
+            .toList();
+    build();
+
+    for (int from : List.of(0, 1, 640, 641, 4095, 4096, 4097)) {
+      for (int until : List.of(8191, 8192, 8959, 8960, 12_287, 12_288, 20_479, 24_575)) {
+        Effort effort = new Effort(Long.MAX_VALUE);
+        List<Piece> pieces = read(shift + from, shift + until, effort);
+
+        TickRange range = new TickRange(FIRST + shift + from, FIRST + shift + until);
+        assertThat(pieces)
+            .map(Piece::kind)
+            .containsOnlyOnce(Piece.Kind.SUM)
+            .isSubsetOf(Piece.Kind.SUM, Piece.Kind.GAP);
+        assertThat(
+                pieces.stream()
+                    .filter(each -> each.kind() == Piece.Kind.SUM)
+                    .mapToLong(each -> each.stretch().low().array()[1])
+                    .sum())
+            .isEqualTo(
+                all.stream()
+                    .filter(
+                        each -> range.holds(each.tail().node().tick(), each.head().node().tick()))
+                    .mapToLong(each -> each.values().array()[1])
+                    .sum());
+        assertThat(Collections.max(effort.readsByLevel())).isLessThanOrEqualTo(126);
+      }
+    }
+  }
+
+  @Test
+  void forkedTick_isSkipped_howeverManyRecordsClaimIt() {
+    List<byte[]> all = chain(10);
+    all.forEach(this::add);
+    CipherRecord fifth = decode(all.get(5));
+    for (int branch = 0; branch < 5000; branch++) {
+      add(copy(fifth, new Node(FIRST + 6, false, new Nonce(branch, 1)), List.of()));
+    }
+    Effort effort = new Effort(Long.MAX_VALUE);
+
+    assertThat(read(0, 10, effort))
+        .extracting(Piece::kind, Piece::untilTick)
+        .containsExactly(
+            tuple(Piece.Kind.SUM, FIRST + 5),
+            tuple(Piece.Kind.FORK, FIRST + 6),
+            tuple(Piece.Kind.SUM, FIRST + 10));
+    assertThat(effort.readsByLevel().get(0)).isLessThan(100);
+  }
+
+  @Test
+  void effort_isChargedForPayloadsToo() {
+    List<Bytes> payload = List.of(Bytes.of(new byte[100 * 1024]));
+    chain(50).stream()
+        .map(IndexTest::decode)
+        .forEach(each -> add(copy(each, each.head().node(), payload)));
+    Effort effort = new Effort(1000);
+
+    assertThat(read(0, 50, effort)).map(Piece::untilTick).containsExactly(FIRST + 9);
+    assertThat(index.purgeStep(STREAM, deleted(0, 50))).isEqualTo(FIRST + 19);
+  }
+
+  @Test
+  void recordsOutsideTheirEpoch_areNotReadWithoutEnd() {
+    List<Bytes> payload = List.of(Bytes.of(new byte[900 * 1024]));
+    CipherRecord first = decode(chain(1).get(0));
+    CipherRecord foreign =
+        new CipherRecord(
+            STREAM, 7, 0, first.tail(), first.head(), null, first.values(), payload, List.of());
+    int[] reads = {0};
+    Leaves endless =
+        new Leaves() {
+          @Override
+          public void read(String stream, long afterTick, long lastTick, Leaves.Reader reader) {
+            while (reads[0] < 10_000 && reader.read(foreign)) {
+              reads[0]++;
+            }
+          }
+
+          @Override
+          public void readAfter(String stream, Node head, long lastTick, Leaves.Reader reader) {
+            throw new AssertionError();
+          }
+
+          @Override
+          public void delete(String stream, Node head) {
+            throw new AssertionError();
+          }
+        };
+    index = new Index(endless, records, state, stream -> Optional.of(annotation));
+
+    assertThat(read(0, 100, new Effort(1000)))
+        .containsExactly(Piece.without(FIRST, FIRST + 1, Piece.Kind.HOLE));
+    assertThat(reads[0]).isLessThan(300);
   }
 
   @Test
@@ -158,10 +265,35 @@ class IndexTest extends Archive {
     return new Index(log, records, state, stream -> Optional.of(annotation));
   }
 
+  private TickRange deleted(int from, int until) {
+    TickRange range = new TickRange(FIRST + from, FIRST + until);
+    index.markDeleted(STREAM, range);
+    return range;
+  }
+
+  private static byte[] copy(CipherRecord record, Node head, List<Bytes> payloads) {
+    return CipherRecord.FORMAT.encodeTagged(
+        new CipherRecord(
+            STREAM,
+            0,
+            record.chain(),
+            record.tail(),
+            new Mark(head, 0, Bytes.EMPTY),
+            null,
+            record.values(),
+            payloads,
+            List.of()),
+        (bytes, length) -> new byte[Format.TAG_LENGTH]);
+  }
+
   private List<byte[]> chain(int ticks) {
-    for (int second = 0; second < ticks; second++) {
-      watch.read(at(second).toEpochMilli(), Map.of("level", second));
-    }
+    return chain(ticks, second -> true);
+  }
+
+  private List<byte[]> chain(int ticks, IntPredicate hasReading) {
+    IntStream.range(0, ticks)
+        .filter(hasReading)
+        .forEach(second -> watch.read(at(second).toEpochMilli(), Map.of("level", second)));
     return watch.advance(at(ticks).toEpochMilli()).outbox();
   }
 

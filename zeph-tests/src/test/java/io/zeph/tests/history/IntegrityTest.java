@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.auth.MacField;
+import io.zeph.producer.internal.chain.ChainState;
 import io.zeph.reader.Missing;
+import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.Reply;
@@ -15,6 +17,7 @@ import io.zeph.shared.internal.wire.Words;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -152,7 +155,7 @@ class IntegrityTest extends Archive {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void singleReadingDroppedOrRepeated_fails(boolean repeated) {
+  void singleReadingDroppedOrRepeated_fails_andNoneIsShown(boolean repeated) {
     upload(0, 10);
     owner.beLiedTo(
         reply -> {
@@ -165,8 +168,69 @@ class IntegrityTest extends Archive {
           return new Reply.Events(page, null);
         });
 
-    assertThat(own().events(LEVEL, at(0), at(10), event -> {}))
+    List<StreamHistory.Event> shown = new ArrayList<>();
+    assertThat(own().events(LEVEL, at(0), at(10), shown::add))
         .containsExactly(missing(0, 10, Missing.Reason.VERIFICATION_FAILED));
+    assertThat(shown).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void secondDevice_isAddedToTheFirst_onlyIfItStartedANewChain(boolean cloned) {
+    upload(0, 10);
+    ChainState backup = watch.chain().state();
+    upload(10, 20);
+    Stretch first = stretchOf(0, 20);
+    if (cloned) {
+      watch.resume(backup);
+      record(watch, 19, 20).outbox().clear();
+    } else {
+      watch.startNewChain(at(20).toEpochMilli());
+    }
+    upload(20, 30);
+    Stretch second = stretchOf(20, 30);
+    // No MAC covers a chain's id, so the server claims another.
+    Stretch relabelled =
+        new Stretch(
+            0,
+            first.chain() + 1,
+            second.borders(),
+            second.low(),
+            second.high(),
+            second.macs(),
+            false);
+    owner.beLiedTo(
+        reply -> new Reply.Sums(List.of(Piece.sum(first), Piece.sum(relabelled)), List.of()));
+
+    assertThat(level(0, 30).missing())
+        .isEqualTo(cloned ? List.of(missing(20, 30, Missing.Reason.FORK)) : List.of());
+  }
+
+  @Test
+  void gapOfAClone_hidesNoReadingsOfTheOriginal() {
+    upload(0, 10);
+    ChainState backup = watch.chain().state();
+    upload(10, 30);
+    Stretch first = stretchOf(0, 20);
+    watch.resume(backup);
+    Stretch whole =
+        Stretch.of(CipherRecord.FORMAT.decodeTagged(record(watch, 30, 31).outbox().get(0)));
+    Stretch gap =
+        new Stretch(
+            0,
+            whole.chain(),
+            whole.borders(),
+            Words.wrap(Arrays.copyOf(whole.low().array(), 3)),
+            Words.EMPTY,
+            Words.wrap(Arrays.copyOf(whole.macs().array(), 4)),
+            false);
+    owner.beLiedTo(
+        reply ->
+            new Reply.Sums(
+                List.of(Piece.sum(first), new Piece(FIRST + 20, FIRST + 30, Piece.Kind.GAP, gap)),
+                List.of()));
+
+    assertThat(level(0, 30).missing()).containsExactly(missing(20, 30, Missing.Reason.FORK));
   }
 
   @Test

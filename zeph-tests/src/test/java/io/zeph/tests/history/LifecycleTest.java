@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.controller.Retention;
+import io.zeph.controller.internal.owner.Registry;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.reader.Missing;
@@ -13,8 +14,13 @@ import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.SignedAnnotation;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -144,6 +150,92 @@ class LifecycleTest extends Archive {
 
     assertThat(stored('R')).hasSize(10);
     assertThat(rejected("untrusted_certificate")).isEqualTo(1);
+  }
+
+  @Test
+  void erasure_ofAnOwnerWhoseCertificateHasLapsed_leavesNoRecordOrGrant() {
+    upload(0, 10);
+    grant(request("week", 0, 10L, null));
+    world.revoke(STREAM);
+
+    control(registry -> registry.erase(OWNER));
+
+    assertThat(stored('R')).isEmpty();
+    assertThat(doctor.library().grants()).isEmpty();
+    assertThat(world.catalog().stream(STREAM)).isEmpty();
+  }
+
+  @Test
+  void lapsedCertificate_erasesOnlyUnderTheStoredKey_andChangesNothingElse() {
+    upload(0, 10);
+    world.revoke(STREAM);
+    Annotation last = annotation();
+    Bytes body =
+        Bytes.of(
+            Annotation.FORMAT.encode(
+                new Annotation(
+                    last.deployment(),
+                    STREAM,
+                    last.version() + 1,
+                    last.certificate(),
+                    last.schema(),
+                    last.tickMillis(),
+                    last.skipTicks(),
+                    Map.of(),
+                    last.policy(),
+                    0,
+                    List.of())));
+
+    world
+        .logs()
+        .append(
+            world.topics().records(),
+            STREAM,
+            SignedAnnotation.FORMAT.encode(
+                new SignedAnnotation(body, doctor.keys().sign(SignedAnnotation.LABEL, body))));
+    control(Registry::announceAll);
+
+    assertThat(stored('R')).hasSize(10);
+    assertThat(rejected("forged")).isEqualTo(1);
+    assertThat(rejected("untrusted_certificate")).isEqualTo(1);
+  }
+
+  @Test
+  void ownersRule_rollsUpABacklogForTimeThatItHasPassed() {
+    record(watch, 0, 180);
+    List<byte[]> late = List.copyOf(watch.outbox().subList(70, 130));
+    watch.outbox().subList(70, 130).clear();
+    watch.upload();
+    control(registry -> registry.upkeep().setRetention(STREAM, new Retention(HOUR, MINUTE, null)));
+    waitUntil(3 * 3600);
+
+    watch.outbox().addAll(late);
+    watch.upload();
+    world.settle();
+    world.restartAll();
+    waitUntil(5 * 3600);
+
+    assertThat(stored('R')).isEmpty();
+    assertThat(stored('U')).hasSize(3);
+    assertThat(level(0, 180).sum("level").longValue()).isEqualTo(expected(0, 180));
+  }
+
+  @Test
+  void singleReadings_areGivenAroundRolledUpTime() {
+    upload(0, 300);
+    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(60), MINUTE));
+    control(registry -> registry.upkeep().rollUp(STREAM, at(120), at(240), MINUTE));
+    List<Object> levels = new ArrayList<>();
+
+    assertThat(
+            own().events(LEVEL, at(0), at(300), event -> levels.add(event.values().get("level"))))
+        .containsExactly(
+            missing(0, 60, Missing.Reason.ROLLED_UP), missing(120, 240, Missing.Reason.ROLLED_UP));
+    assertThat(levels)
+        .isEqualTo(
+            LongStream.concat(LongStream.rangeClosed(61, 120), LongStream.rangeClosed(241, 300))
+                .boxed()
+                .toList());
   }
 
   @Test

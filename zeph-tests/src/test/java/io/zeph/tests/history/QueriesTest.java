@@ -113,6 +113,15 @@ class QueriesTest extends Archive {
   }
 
   @Test
+  void rangeThatStartsInAGap_verifiesFromADigestWithoutThatGap() {
+    upload(0, 10);
+    upload(100, 400);
+
+    assertThat(level(30, 400).isVerified()).isTrue();
+    assertThat(level(30, 400).sum("level").longValue()).isEqualTo(expected(100, 400));
+  }
+
+  @Test
   void downtimeOfDays_isAddedUpAcrossItsSkipBorders() {
     upload(0, 10);
     long later = 5 * 86_400;

@@ -148,7 +148,7 @@ public final class HistoryCommand implements Runnable {
     }
     List<Holding> named =
         open.session().holdings("").stream().filter(each -> each.view().equals(view)).toList();
-    List<HeldGrant> grants = open.session().fetch(named);
+    List<HeldGrant> grants = open.session().fetch(named, this::warn);
     if (grants.isEmpty()) {
       throw new PolicyRefusedException(
           "this key has no grant of that name; --list shows what it has");
@@ -186,11 +186,15 @@ public final class HistoryCommand implements Runnable {
     }
   }
 
+  private void warn(ZephException unusable) {
+    terminal.warn(String.valueOf(unusable.getMessage()));
+  }
+
   private void printGrants(Connection.Open open) {
     List<String> fields =
         List.of("owner", "view", "stream", "attributes", "from", "until", "resolution", "raw");
     try (RowPrinter printer = RowPrinter.create(format, fields, terminal.out())) {
-      for (Grant grant : open.session().grants()) {
+      for (Grant grant : open.session().grants(this::warn)) {
         printer.print(ApiJson.write(grant).getBytes(StandardCharsets.UTF_8));
       }
     }

@@ -31,8 +31,7 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
     Rounds rounds = new Rounds(context, owners, plans, admission);
     Registry registry = new Registry(context, schemas, owners, rounds::recheck, rounds::withdraw);
     if (restored) {
-      // The backup cannot know which grants were ended after it.
-      registry.sharing().haltAll();
+      registry.sharing().afterRestore();
     }
     String service = context.service().keys().id().hex();
     if (restored || !ledger.setting(SERVICE).equals(Optional.of(service))) {

@@ -210,14 +210,14 @@ public final class Deployment implements AutoCloseable {
     List<Outgoing> replies = new ArrayList<>();
     List<Outbox.Entry> entries = host.outbox();
     for (Outbox.Entry entry : entries) {
-      if (entry.message().topic().equals(TOPICS.records())) {
+      if (SignedAnnotation.FORMAT.matches(entry.message().value().toArray())) {
         SignedAnnotation signed = SignedAnnotation.FORMAT.decode(entry.message().value().toArray());
         Annotation annotation = signed.annotation();
         PublicKeys keys = Trust.parseUnverified(annotation.certificate()).keys();
         assertThat(keys.verify(SignedAnnotation.LABEL, signed.body(), signed.signature())).isTrue();
         annotations.add(annotation);
         certificates.put(annotation.stream(), annotation.certificate());
-      } else {
+      } else if (!entry.message().topic().equals(TOPICS.records())) {
         replies.add(entry.message());
       }
     }

@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
@@ -56,9 +57,12 @@ class LedgerTest extends HostFixture {
     }
   }
 
+  private Connection connect() throws SQLException {
+    return DriverManager.getConnection("jdbc:sqlite:" + zeph.directory.resolve("ledger.db"));
+  }
+
   private void sql(String statement) throws SQLException {
-    try (Connection connection =
-            DriverManager.getConnection("jdbc:sqlite:" + zeph.directory.resolve("ledger.db"));
+    try (Connection connection = connect();
         Statement run = connection.createStatement()) {
       run.execute(statement);
     }
@@ -228,6 +232,22 @@ class LedgerTest extends HostFixture {
     zeph.open();
     Credentials kept = zeph.host.change(zeph.now, registry -> registry.credentials("home0"));
     assertThat(kept).isEqualTo(zeph.devices.get("home0").credentials);
+  }
+
+  @Test
+  void deleteStream_leavesItsSealedSecretsInNoFile() throws IOException, SQLException {
+    homes(2);
+    String sealed;
+    try (Connection connection = connect();
+        Statement run = connection.createStatement();
+        ResultSet row = run.executeQuery("SELECT sealed_state FROM stream WHERE name = 'home0'")) {
+      sealed = new String(row.getBytes(1), 0, 64, ISO_8859_1);
+    }
+    assertThat(allFiles().contains(sealed)).isTrue();
+
+    zeph.host.apply(zeph.now, registry -> registry.deleteStream("home0"));
+
+    assertThat(allFiles().contains(sealed)).isFalse();
   }
 
   @Test

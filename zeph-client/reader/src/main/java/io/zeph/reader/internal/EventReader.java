@@ -10,7 +10,6 @@ import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.Question;
 import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.Stretch;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.schema.Attribute;
@@ -26,18 +25,24 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads single readings under one grant. Each payload authenticates itself, and the decrypted count
- * of the same time shows whether the server has left any out.
+ * Reads single readings under one grant. Each payload authenticates itself, but only the decrypted
+ * sums of the same time show that none is left out or from another branch. So readings wait, a page
+ * at a time, until they have added up to those sums.
  */
 final class EventReader {
+  private record Reading(long tick, long timeMillis, List<@Nullable Long> values) {}
+
   private final Session session;
   private final HeldGrant grant;
-  private final List<Attribute> attributes;
   private final List<String> names;
   private final List<Column> counts;
+  private final Opener opener;
+  private final Seams seams = new Seams();
   private final StreamReader.EventSink sink;
   private final Omissions missing;
 
@@ -49,15 +54,19 @@ final class EventReader {
       Omissions missing) {
     this.session = session;
     this.grant = grant;
-    this.attributes = attributes;
     this.names = attributes.stream().map(Attribute::name).toList();
     this.counts = attributes.stream().map(Column::totals).toList();
+    this.opener = new Opener(grant.keys(), 1, grant.schema().skipTicks(), counts);
     this.sink = sink;
     this.missing = missing;
   }
 
   void read(long fromTick, long untilTick) {
-    Opener opener = new Opener(grant.keys(), 1, grant.schema().skipTicks(), counts);
+    forEachChain(fromTick, untilTick, this::readChain);
+  }
+
+  /** Passes on each chain that opens, with its totals, and notes why other time is missing. */
+  private void forEachChain(long fromTick, long untilTick, BiConsumer<Piece, long[]> action) {
     Pieces.fetch(
         session,
         grant,
@@ -66,48 +75,55 @@ final class EventReader {
         (interval, pieces, envelopes) -> {
           for (Piece piece : pieces) {
             long[] totals = new long[counts.stream().mapToInt(Column::width).sum()];
-            opener
-                .add(piece, envelopes, totals)
-                .or(
-                    () ->
-                        piece.kind() == Piece.Kind.SUM
-                            ? readChain(piece, totals)
-                            : Optional.empty())
-                .ifPresent(reason -> missing.add(piece.fromTick(), piece.untilTick(), reason));
+            Optional<Missing.Reason> reason = opener.add(piece, envelopes, totals);
+            if (reason.isPresent()) {
+              omit(piece.fromTick(), piece.untilTick(), reason.get());
+            } else if (piece.kind() == Piece.Kind.SUM) {
+              action.accept(piece, totals);
+            } else {
+              continues(piece);
+            }
           }
         });
   }
 
-  private Optional<Missing.Reason> readChain(Piece piece, long[] totals) {
-    Stretch chain = Objects.requireNonNull(piece.stretch());
+  private void readChain(Piece piece, long[] totals) {
+    int number = Objects.requireNonNull(piece.stretch()).epoch();
     GrantKeys.OfEpoch epoch =
         grant.keys().epochs().stream()
-            .filter(each -> each.number() == chain.epoch())
+            .filter(each -> each.number() == number)
             .findAny()
             .orElseThrow();
+    TickRange range = new TickRange(piece.fromTick(), piece.untilTick());
     if (!epoch.payloadCovers().keySet().containsAll(names)) {
-      return Optional.of(Missing.Reason.NOT_ENCODED);
+      omit(range.from(), range.until(), Missing.Reason.NOT_ENCODED);
+      return;
     }
     List<ReleasedPayloadKeys> keys = names.stream().map(name -> keysOf(epoch, name)).toList();
-    TickRange range = new TickRange(piece.fromTick(), piece.untilTick());
     Set<Nonce> seenInTick = new HashSet<>();
-    List<Reading> ofTick = new ArrayList<>();
+    List<Reading> waiting = new ArrayList<>();
+    long settled = range.from();
     long tick = range.from();
     Node after = null;
     do {
+      if (tick > settled) {
+        settle(settled, tick, waiting);
+        settled = tick;
+        waiting = within(waiting, tick, range.until());
+      }
       Reply.Events page =
           session.ask(grant, new Question.Events(names, range, after), Reply.Events.class);
       for (Reply.Payloads record : page.records()) {
         if (record.tick() > tick) {
-          emit(ofTick, totals);
           seenInTick.clear();
           tick = record.tick();
         }
         if (record.tick() < tick
             || tick >= range.until()
             || !seenInTick.add(record.nonce())
-            || !open(record, keys, ofTick)) {
-          return Optional.of(Missing.Reason.VERIFICATION_FAILED);
+            || !open(record, keys, waiting)) {
+          omit(settled, range.until(), Missing.Reason.VERIFICATION_FAILED);
+          return;
         }
       }
       if (after != null && after.equals(page.more())) {
@@ -115,14 +131,65 @@ final class EventReader {
       }
       after = page.more();
     } while (after != null);
-    emit(ofTick, totals);
-    return Arrays.stream(totals).allMatch(rest -> rest == 0)
-        ? Optional.empty()
-        : Optional.of(
-            chain.rolledUp() ? Missing.Reason.ROLLED_UP : Missing.Reason.VERIFICATION_FAILED);
+    if (settled == range.from()) {
+      judge(piece, totals, waiting);
+    } else {
+      settle(settled, range.until(), waiting);
+    }
   }
 
-  private record Reading(long timeMillis, List<@Nullable Long> values) {}
+  private void settle(long fromTick, long untilTick, List<Reading> readings) {
+    forEachChain(
+        fromTick,
+        untilTick,
+        (piece, totals) ->
+            judge(piece, totals, within(readings, piece.fromTick(), piece.untilTick())));
+  }
+
+  private void judge(Piece piece, long[] totals, List<Reading> readings) {
+    boolean rolledUp = Objects.requireNonNull(piece.stretch()).rolledUp();
+    if (Arrays.equals(totals, totalsOf(readings))) {
+      if (continues(piece)) {
+        emit(readings);
+      }
+    } else if (rolledUp && readings.isEmpty()) {
+      omit(piece.fromTick(), piece.untilTick(), Missing.Reason.ROLLED_UP);
+    } else if (rolledUp && piece.untilTick() - piece.fromTick() > 1) {
+      long border = borderIn(piece, readings);
+      settle(piece.fromTick(), border, readings);
+      settle(border, piece.untilTick(), readings);
+    } else {
+      omit(piece.fromTick(), piece.untilTick(), Missing.Reason.VERIFICATION_FAILED);
+    }
+  }
+
+  /**
+   * Narrows down which part of a chain is rolled up. A tick with readings has a node at each end.
+   */
+  private static long borderIn(Piece piece, List<Reading> readings) {
+    long first = readings.get(0).tick();
+    long last = readings.get(readings.size() - 1).tick();
+    if (first > piece.fromTick()) {
+      return first;
+    }
+    if (last + 1 < piece.untilTick()) {
+      return last + 1;
+    }
+    return Math.max(first + 1, readings.get(readings.size() / 2).tick());
+  }
+
+  private boolean continues(Piece piece) {
+    boolean spliced = seams.check(piece).kind() == Piece.Kind.FORK;
+    if (spliced) {
+      omit(piece.fromTick(), piece.untilTick(), Missing.Reason.FORK);
+    }
+    return !spliced;
+  }
+
+  private void omit(long fromTick, long untilTick, Missing.Reason reason) {
+    seams.check(Piece.without(fromTick, untilTick, Piece.Kind.HOLE));
+    missing.add(fromTick, untilTick, reason);
+  }
 
   private boolean open(Reply.Payloads record, List<ReleasedPayloadKeys> keys, List<Reading> into) {
     List<List<RawEvents.Event>> columns = new ArrayList<>();
@@ -141,27 +208,40 @@ final class EventReader {
       for (List<RawEvents.Event> column : columns) {
         values.add(column.get(event).value());
       }
-      into.add(new Reading(columns.get(0).get(event).timeMillis(), values));
+      into.add(new Reading(record.tick(), columns.get(0).get(event).timeMillis(), values));
     }
     return true;
   }
 
-  /** Passes on one tick's readings in time order, and takes them off the totals. */
-  private void emit(List<Reading> readings, long[] totals) {
-    readings.sort(Comparator.comparing(Reading::timeMillis));
+  private long[] totalsOf(List<Reading> readings) {
+    long[] totals = new long[counts.stream().mapToInt(Column::width).sum()];
     for (Reading reading : readings) {
-      Map<String, @Nullable Long> values = new LinkedHashMap<>();
       int offset = 0;
-      for (int i = 0; i < attributes.size(); i++) {
+      for (int i = 0; i < counts.size(); i++) {
         Long value = reading.values().get(i);
-        values.put(names.get(i), value);
         for (Term term : counts.get(i).terms()) {
-          totals[offset++] -= value == null ? 0 : term.of(value, 0);
+          totals[offset++] += value == null ? 0 : term.of(value, 0);
         }
+      }
+    }
+    return totals;
+  }
+
+  private void emit(List<Reading> readings) {
+    for (Reading reading :
+        readings.stream().sorted(Comparator.comparing(Reading::timeMillis)).toList()) {
+      Map<String, @Nullable Long> values = new LinkedHashMap<>();
+      for (int i = 0; i < names.size(); i++) {
+        values.put(names.get(i), reading.values().get(i));
       }
       sink.accept(reading.timeMillis(), values);
     }
-    readings.clear();
+  }
+
+  private static List<Reading> within(List<Reading> readings, long fromTick, long untilTick) {
+    return readings.stream()
+        .filter(each -> each.tick() >= fromTick && each.tick() < untilTick)
+        .collect(Collectors.toCollection(ArrayList::new));
   }
 
   private static ReleasedPayloadKeys keysOf(GrantKeys.OfEpoch epoch, String attribute) {

@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.reader.Grant;
+import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.Order;
@@ -14,6 +15,7 @@ import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.Suggestions;
+import io.zeph.shared.internal.wire.MalformedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -58,19 +60,30 @@ public record HeldGrant(
     if (!body.deployment().equals(reader.topics().deployment())) {
       throw refused(body, "it is for another deployment");
     }
-    GrantKeys keys =
-        reader
-            .keys()
-            .open(GrantKeys.LABEL, terms.id(), signed.sealedKeys())
-            .map(GrantKeys.FORMAT::decode)
-            .orElseThrow(() -> refused(body, "it is for another key"));
+    GrantKeys keys;
+    Schema schema;
+    try {
+      keys =
+          reader
+              .keys()
+              .open(GrantKeys.LABEL, terms.id(), signed.sealedKeys())
+              .map(GrantKeys.FORMAT::decode)
+              .orElseThrow(() -> refused(body, "it is for another key"));
+      schema = SchemaParser.parse("the grant's schema", keys.schemaYaml());
+    } catch (MalformedException | InvalidInputException e) {
+      // The cause would quote a stranger's text.
+      throw refused(body, "it is damaged, or from a newer release of Zeph");
+    }
+    if (schema.skipTicks() % terms.resolution() != 0) {
+      throw refused(body, "its resolution does not fit its schema");
+    }
     return new HeldGrant(
         owner.name(),
         body.stream(),
         body.issuedAt(),
         terms,
         keys,
-        SchemaParser.parse("the grant's schema", keys.schemaYaml()),
+        schema,
         body.order() instanceof Order.Pass ? signed.withoutKeys() : null);
   }
 

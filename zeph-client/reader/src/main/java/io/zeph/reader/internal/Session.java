@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A reader's side of its talk with one deployment's transformer. */
@@ -86,13 +87,29 @@ public final class Session {
         .toList();
   }
 
-  /** Fetches and checks grants, and leaves out those of an owner that the reader does not want. */
-  public List<HeldGrant> fetch(List<Holding> holdings) {
+  /**
+   * Fetches and checks grants, and leaves out those of an owner that the reader does not want.
+   *
+   * @param unusable told why a grant is left out. Any owner can make one for any key, which must
+   *     not keep a reader from the others.
+   */
+  public List<HeldGrant> fetch(List<Holding> holdings, Consumer<ZephException> unusable) {
     List<HeldGrant> grants = new ArrayList<>();
     for (Holding holding : holdings) {
       Question question = new Question(now(), holding.grant(), null, new Question.Keys());
-      Reply.Keys reply = only(holding.stream(), question, Reply.Keys.class);
-      HeldGrant grant = HeldGrant.check(reply.grant(), settings);
+      Reply.Keys reply;
+      try {
+        reply = only(holding.stream(), question, Reply.Keys.class);
+      } catch (PolicyRefusedException endedMeanwhile) {
+        continue;
+      }
+      HeldGrant grant;
+      try {
+        grant = HeldGrant.check(reply.grant(), settings);
+      } catch (ZephException e) {
+        unusable.accept(e);
+        continue;
+      }
       if (!grant.stream().equals(holding.stream()) || !grant.terms().id().equals(holding.grant())) {
         throw nonsense();
       }
@@ -103,17 +120,22 @@ public final class Session {
     return grants;
   }
 
-  public List<Grant> grants() {
-    return fetch(holdings("")).stream().map(HeldGrant::outline).toList();
+  public List<Grant> grants(Consumer<ZephException> unusable) {
+    return fetch(holdings(""), unusable).stream().map(HeldGrant::outline).toList();
   }
 
   /** A stream under the reader's grants, or only those of a view. */
   public StreamReader open(String stream, @Nullable String view) {
+    List<ZephException> unusable = new ArrayList<>();
     List<HeldGrant> grants =
         fetch(
             holdings(Names.require("stream", stream)).stream()
                 .filter(each -> view == null || each.view().equals(view))
-                .toList());
+                .toList(),
+            unusable::add);
+    if (grants.isEmpty() && !unusable.isEmpty()) {
+      throw unusable.get(0);
+    }
     if (grants.isEmpty()) {
       throw new PolicyRefusedException(
           "this key has no grant for the stream %s%s"

@@ -25,6 +25,7 @@ final class WindowCursor implements Iterator<Opened> {
     final TickRange range;
     final long[] values = new long[width];
     final Omissions missing = new Omissions(tickMillis);
+    final Seams seams = new Seams();
     boolean verified = true;
 
     Slot(TickRange range) {
@@ -120,7 +121,7 @@ final class WindowCursor implements Iterator<Opened> {
           slot.verified &= opener.verifies(borders.get(interval), borders.get(interval + 1));
           for (Piece piece : pieces) {
             opener
-                .add(piece, envelopes, slot.values)
+                .add(slot.seams.check(piece), envelopes, slot.values)
                 .ifPresent(reason -> slot.missing.add(piece.fromTick(), piece.untilTick(), reason));
           }
         });

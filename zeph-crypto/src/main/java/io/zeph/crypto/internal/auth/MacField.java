@@ -3,6 +3,7 @@ package io.zeph.crypto.internal.auth;
 import io.zeph.crypto.internal.Bytes;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import org.bouncycastle.util.BigIntegers;
 
@@ -42,6 +43,13 @@ public final class MacField {
       sums[i] = low + wrapped;
       sums[i + 1] = (high & Long.MAX_VALUE) + (wrapped == 1 && sums[i] == 0 ? 1 : 0);
     }
+  }
+
+  /** The modulus is all ones, so this flips each MAC's 127 bits. */
+  public static long[] negated(long[] macs) {
+    long[] negated = new long[macs.length];
+    Arrays.setAll(negated, i -> i % WORDS == 0 ? ~macs[i] : ~macs[i] & Long.MAX_VALUE);
+    return negated;
   }
 
   /** The unsigned number of two words, not reduced. */

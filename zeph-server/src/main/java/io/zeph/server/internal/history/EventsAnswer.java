@@ -2,6 +2,7 @@ package io.zeph.server.internal.history;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.index.Effort;
 import io.zeph.server.internal.index.Index;
 import io.zeph.server.internal.index.Leaves;
 import io.zeph.shared.internal.history.Question;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers one page of sealed raw readings. */
 final class EventsAnswer implements Leaves.Reader {
-  private static final int MAX_RECORDS = 4000;
+  private static final int UNITS = 4000;
   private static final int MAX_BYTES = 600_000;
   private static final int RECORD_BYTES = 40;
 
@@ -23,9 +24,10 @@ final class EventsAnswer implements Leaves.Reader {
   private final Question.Events asked;
   private final Index index;
   private final List<Reply.Payloads> page = new ArrayList<>();
+  private final Effort effort = new Effort(UNITS);
   private @Nullable Node last;
   private boolean full;
-  private int records;
+
   private long bytes;
 
   private EventsAnswer(Annotation stream, Question.Events asked, Index index) {
@@ -50,7 +52,8 @@ final class EventsAnswer implements Leaves.Reader {
   public boolean read(CipherRecord record) {
     List<Bytes> sealed = payloadsOf(record);
     bytes += RECORD_BYTES + sealed.stream().mapToLong(each -> each.length() + Integer.BYTES).sum();
-    full = last != null && (++records >= MAX_RECORDS || bytes > MAX_BYTES);
+    effort.spend(Effort.of(record));
+    full = last != null && (effort.isSpent() || bytes > MAX_BYTES);
     if (!full) {
       last = record.head().node();
       if (!sealed.isEmpty()) {

@@ -12,6 +12,7 @@ import io.zeph.shared.internal.history.Terms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The grants of one partition's streams, found by stream and by grantee. */
@@ -51,9 +52,12 @@ final class Grants {
     }
   }
 
-  void removeAll(String stream) {
+  void removeIf(String stream, Predicate<StoredGrant> unwanted) {
     List<Terms> all = new ArrayList<>();
-    byStream.scan(Key.of(stream), Key.of(stream).and(-1), each -> all.add(each.terms()));
+    byStream.scan(
+        Key.of(stream),
+        Key.of(stream).and(-1),
+        each -> !unwanted.test(each) || all.add(each.terms()));
     all.forEach(terms -> remove(stream, terms.grantee(), terms.id()));
   }
 

@@ -15,6 +15,7 @@ import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.Terms;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Topics;
 import java.util.List;
 import java.util.Optional;
@@ -67,8 +68,15 @@ public final class History {
     orders = new Orders(service, streams, grants, envelopes, lifecycle, state);
   }
 
-  public Index index() {
-    return index;
+  /** False for a record whose time was deleted or rolled up. */
+  public boolean admits(CipherRecord record) {
+    return index.admits(record);
+  }
+
+  /** Takes note of a new record, which is already among the leaves. */
+  public void add(CipherRecord record, Annotation stream) {
+    index.add(record, stream);
+    lifecycle.onRecord(record);
   }
 
   /** Whether the bytes claim to be an order or a question. */
@@ -91,7 +99,7 @@ public final class History {
 
   /** Forgets a stream's grants at once, and its records in the background. */
   public void erase(String stream) {
-    grants.removeAll(stream);
+    grants.removeIf(stream, each -> true);
     lifecycle.erase(stream);
   }
 

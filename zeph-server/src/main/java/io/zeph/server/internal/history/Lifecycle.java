@@ -3,16 +3,19 @@ package io.zeph.server.internal.history;
 import io.zeph.server.internal.index.Effort;
 import io.zeph.server.internal.index.Index;
 import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.CipherRecord;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,7 @@ final class Lifecycle {
   private static final int UNITS_PER_STEP = 2000;
   private static final int UNITS_PER_PURGE = 100;
   private static final int STREAMS_PER_STEP = 200;
+  private static final int CACHED_RULES = 100_000;
   private static final long LONGEST_SWEEP_MILLIS = Duration.ofHours(1).toMillis();
   private static final long SHORTEST_SWEEP_MILLIS = Duration.ofSeconds(10).toMillis();
 
@@ -51,6 +55,7 @@ final class Lifecycle {
   private final @Nullable Duration retention;
   private final Table<Chore> choreTable;
   private final Table<Rule> rules;
+  private final Map<String, Optional<Rule>> cachedRules = Lru.map(CACHED_RULES);
   private final Deque<Chore> chores = new ArrayDeque<>();
   private long lastNumber;
   private long sweepAt;
@@ -85,8 +90,18 @@ final class Lifecycle {
                 index.indivisibleAt(stream, range.until()).until()));
   }
 
+  /** A backlog sets its stream's rule back, so that the next sweep rolls it up too. */
+  void onRecord(CipherRecord record) {
+    // Without any rule, no sweep is ever due.
+    Rule rule = sweepAt == Machine.NEVER ? null : ruleOf(record.stream());
+    long tick = record.tail().node().tick();
+    if (rule != null && tick < rule.rolledUntil()) {
+      setRule(record.stream(), new Rule(rule.keep(), tick - tick % rule.keep().resolution()));
+    }
+  }
+
   void erase(String stream) {
-    rules.delete(Key.of(stream));
+    setRule(stream, null);
     schedule(Job.ERASE, stream, TickRange.ALL);
   }
 
@@ -99,9 +114,9 @@ final class Lifecycle {
 
   void keep(Annotation stream, Order.Keep keep, long now) {
     if (keep.rollUpAfter() == 0 && keep.deleteAfter() == 0) {
-      rules.delete(Key.of(stream.stream()));
+      setRule(stream.stream(), null);
     } else {
-      rules.put(Key.of(stream.stream()), new Rule(keep, 0));
+      setRule(stream.stream(), new Rule(keep, 0));
       expire(stream, now);
       sweepAt = Math.min(sweepAt, now + sweepMillis());
     }
@@ -161,7 +176,7 @@ final class Lifecycle {
     String id = stream.stream();
     long tick = now / stream.tickMillis();
     long oldest = retention == null ? 0 : (now - retention.toMillis()) / stream.tickMillis();
-    Rule rule = rules.get(Key.of(id)).orElse(null);
+    Rule rule = ruleOf(id);
     if (rule != null) {
       Order.Keep keep = rule.keep();
       oldest = keep.deleteAfter() == 0 ? oldest : Math.max(oldest, tick - keep.deleteAfter());
@@ -169,13 +184,26 @@ final class Lifecycle {
       long border = old - old % keep.resolution();
       if (keep.rollUpAfter() > 0 && border > rule.rolledUntil()) {
         rollUp(id, new TickRange(rule.rolledUntil(), border), keep.resolution());
-        rules.put(Key.of(id), new Rule(keep, border));
+        setRule(id, new Rule(keep, border));
       }
     }
     long kept = index.firstKept(id);
     long until = oldest > kept ? index.indivisibleAt(id, oldest).from() : kept;
     if (until > kept) {
       schedule(Job.DELETE, id, new TickRange(kept, until));
+    }
+  }
+
+  private @Nullable Rule ruleOf(String stream) {
+    return cachedRules.computeIfAbsent(stream, id -> rules.get(Key.of(id))).orElse(null);
+  }
+
+  private void setRule(String stream, @Nullable Rule rule) {
+    cachedRules.put(stream, Optional.ofNullable(rule));
+    if (rule == null) {
+      rules.delete(Key.of(stream));
+    } else {
+      rules.put(Key.of(stream), rule);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.zeph.server.internal.history;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
@@ -18,6 +19,7 @@ import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Carries out what a stream's owner has signed, each order once. */
@@ -27,14 +29,12 @@ final class Orders {
 
   private static final int MAX_ENVELOPE_BYTES = 128;
 
-  record LastOrder(long version) {}
-
   private final Service service;
   private final Function<String, Optional<Annotation>> streams;
   private final Grants grants;
   private final Envelopes envelopes;
   private final Lifecycle lifecycle;
-  private final Table<LastOrder> last;
+  private final Table<Obeyed> obeyed;
 
   Orders(
       Service service,
@@ -48,7 +48,7 @@ final class Orders {
     this.grants = grants;
     this.envelopes = envelopes;
     this.lifecycle = lifecycle;
-    this.last = new Table<>(state, "last order", 'i', LastOrder.class);
+    this.obeyed = new Table<>(state, "obeyed orders", 'i', Obeyed.class);
   }
 
   Optional<Rejection> obey(SignedOrder signed, SignedOrder.Body body, long now) {
@@ -56,13 +56,16 @@ final class Orders {
     if (rejection.isPresent()) {
       return rejection;
     }
-    Key key = Key.of(body.stream());
-    if (body.version() <= last.get(key).map(LastOrder::version).orElse(0L)) {
+    Annotation stream = streams.apply(body.stream()).orElseThrow();
+    // Whatever versions a stolen key has used up, its owner can start again with another.
+    Key key = Key.of(body.stream()).and(Trust.parseUnverified(stream.certificate()).keys().id());
+    Obeyed earlier = obeyed.get(key).orElse(Obeyed.NOTHING);
+    if (earlier.outdates(body)) {
       return Optional.of(Rejection.REPLAYED);
     }
-    rejection = apply(signed, streams.apply(body.stream()).orElseThrow(), body.order(), now);
+    rejection = apply(signed, stream, body.order(), now);
     if (rejection.isEmpty()) {
-      last.put(key, new LastOrder(body.version()));
+      obeyed.put(key, earlier.with(body));
     }
     return rejection;
   }
@@ -91,7 +94,7 @@ final class Orders {
     try {
       // An owner can always take access away, even with a certificate that has lapsed since.
       Identity owner =
-          body.order() instanceof Order.Revoke
+          (body.order() instanceof Order.Revoke || body.order() instanceof Order.RevokeOthers)
               ? Trust.parseUnverified(stream.certificate())
               : service.trust().verify(stream.certificate(), Role.OWNER, Instant.ofEpochMilli(now));
       return signed.isSignedBy(owner.keys()) ? Optional.empty() : Optional.of(Rejection.FORGED);
@@ -110,8 +113,14 @@ final class Orders {
         return Optional.of(Rejection.TOO_LARGE);
       }
       grants.put(id, grant.terms(), signed);
-    } else if (order instanceof Order.Revoke revoke) {
+    } else if (order instanceof Order.Revoke revoke && revoke.id().length() == Terms.ID_LENGTH) {
       grants.remove(id, revoke.grantee(), revoke.id());
+    } else if (order instanceof Order.RevokeOthers others) {
+      Set<Bytes> kept = Set.copyOf(others.kept());
+      long version = signed.body().version();
+      grants.removeIf(
+          id,
+          each -> !kept.contains(each.terms().id()) && each.signed().body().version() < version);
     } else if (order instanceof Order.Envelopes some && isSane(some)) {
       some.envelopes().forEach(envelope -> envelopes.put(id, some.resolution(), envelope));
     } else if (order instanceof Order.Delete delete) {

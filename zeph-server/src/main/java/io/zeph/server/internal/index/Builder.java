@@ -147,8 +147,8 @@ final class Builder {
     }
   }
 
-  /** Returns the number of entries that it read. */
-  private int build(Unbuilt block) {
+  /** Returns the units that it spent. */
+  private long build(Unbuilt block) {
     Effort effort = new Effort(UNITS_PER_DIGEST);
     walks
         .apply(block.stream(), effort)
@@ -161,12 +161,11 @@ final class Builder {
                       Levels.start(block.level(), block.block() + 1),
                       block.level() - 1,
                       children);
-              // A digest of one child would only repeat it.
-              if (unbroken && children.sum != null && children.count > 1) {
+              if (unbroken && children.sum != null) {
                 store(block, children.sum.finish());
               }
             });
-    return effort.readsByLevel().stream().mapToInt(Integer::intValue).sum();
+    return effort.used();
   }
 
   private void store(Unbuilt block, Stretch sum) {
@@ -253,7 +252,6 @@ final class Builder {
   private static final class Children implements Walk.Visitor {
     private final Walk walk;
     @Nullable StretchSum sum;
-    int count;
 
     Children(Walk walk) {
       this.walk = walk;
@@ -265,8 +263,13 @@ final class Builder {
     }
 
     @Override
+    public boolean splits(Stretch digest) {
+      return false;
+    }
+
+    @Override
     public boolean stretch(Stretch child) {
-      count++;
+
       if (sum == null) {
         sum = new StretchSum(child, walk.skipTicks());
         return true;

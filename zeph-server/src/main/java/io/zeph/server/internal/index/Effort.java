@@ -1,23 +1,50 @@
 package io.zeph.server.internal.index;
 
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.message.CipherRecord;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Counts what one step reads, so that no step holds up the live path for long. */
 public final class Effort {
-  /** A wide entry counts as several. */
-  private static final int WORDS_PER_UNIT = 128;
+  /** An entry costs one unit, and one more for each of these that it holds. */
+  private static final int BYTES_PER_UNIT = 1024;
 
   private final int[] reads = new int[Levels.TOP + 1];
-  private long left;
+  private final long allowed;
+  private final @Nullable Effort first;
+  private long used;
 
   public Effort(long units) {
-    left = units;
+    this(units, null);
+  }
+
+  private Effort(long allowed, @Nullable Effort first) {
+    this.allowed = allowed;
+    this.first = first;
+  }
+
+  /** What it costs to read a record, with the payloads that no sum needs. */
+  public static int of(CipherRecord record) {
+    long bytes =
+        (long) Long.BYTES * record.values().length() + (long) MacField.BYTES * record.macs().size();
+    for (Bytes payload : record.payloads()) {
+      bytes += payload.length();
+    }
+    return 1 + (int) (bytes / BYTES_PER_UNIT);
+  }
+
+  static int of(Stretch sum) {
+    int words =
+        sum.low().length() + sum.high().length() + sum.macs().length() + 3 * sum.borders().size();
+    return 1 + Long.BYTES * words / BYTES_PER_UNIT;
   }
 
   public boolean isSpent() {
-    return left <= 0;
+    return used >= allowed;
   }
 
   /** The entries read so far at each level, from the leaves up. */
@@ -25,12 +52,24 @@ public final class Effort {
     return Arrays.stream(reads).boxed().toList();
   }
 
-  public void spend(int units) {
-    left -= units;
+  public void spend(long units) {
+    used += units;
+    if (first != null) {
+      first.spend(units);
+    }
   }
 
-  void read(int level, Stretch entry) {
+  long used() {
+    return used;
+  }
+
+  void read(int level, int units) {
     reads[level]++;
-    spend(1 + entry.low().length() / WORDS_PER_UNIT);
+    spend(units);
+  }
+
+  /** As much again, for going over the same time a second time. It counts here too. */
+  Effort renewed() {
+    return first == null ? new Effort(allowed, this) : this;
   }
 }

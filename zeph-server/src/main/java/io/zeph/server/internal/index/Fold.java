@@ -18,19 +18,19 @@ final class Fold implements Walk.Visitor {
   private final long until;
   private final int level;
   private final int maxBorders;
-  private final boolean mayStop;
+
   private final List<Piece> pieces = new ArrayList<>();
   private final List<TickRange> forks = new ArrayList<>();
   private @Nullable StretchSum run;
   private long reached;
 
-  private Fold(Walk walk, long from, long until, int level, int maxBorders, boolean mayStop) {
+  private Fold(Walk walk, long from, long until, int level, int maxBorders) {
     this.walk = walk;
     this.from = from;
     this.until = until;
     this.level = level;
     this.maxBorders = maxBorders;
-    this.mayStop = mayStop;
+
     this.reached = from;
   }
 
@@ -38,12 +38,12 @@ final class Fold implements Walk.Visitor {
    * The pieces end before the range does if the walk's effort is spent, but there is always one.
    */
   static List<Piece> of(Walk walk, long from, long until, int level, int maxBorders) {
-    return new Fold(walk, from, until, level, maxBorders, true).run();
+    return new Fold(walk, from, until, level, maxBorders).run();
   }
 
   private List<Piece> run() {
     if (walk.over(from, until, level, this) && reached < until) {
-      walk.over(until, TickRange.END, 0, new Beyond());
+      walk.leafAfter(until).filter(leaf -> leaf.fromTick() < until).ifPresent(this::endInside);
       advanceTo(until);
     }
     endRun();
@@ -52,7 +52,12 @@ final class Fold implements Walk.Visitor {
 
   @Override
   public boolean wants(Stretch digest) {
-    return digest.fromTick() >= from && digest.borders().size() <= maxBorders;
+    return digest.borders().size() <= maxBorders;
+  }
+
+  @Override
+  public boolean splits(Stretch digest) {
+    return digest.fromTick() < from;
   }
 
   @Override
@@ -83,7 +88,16 @@ final class Fold implements Walk.Visitor {
   }
 
   private boolean mayGoOn() {
-    return !mayStop || !walk.effort().isSpent();
+    return !walk.effort().isSpent();
+  }
+
+  /** Takes the first leaf after the range, which starts inside it. */
+  private void endInside(Stretch leaf) {
+    if (!overlaps(leaf.fromTick())) {
+      advanceTo(leaf.fromTick());
+      pieces.add(partOf(leaf, reached, until));
+    }
+    reached = until;
   }
 
   /** Notes a fork if something starts in time that is already accounted for. */
@@ -113,19 +127,25 @@ final class Fold implements Walk.Visitor {
 
   /** A sum cannot be taken apart, so the time beside the forks is added up anew. */
   private List<Piece> aroundForks() {
+    Walk again = walk.renewed();
     List<Piece> all = new ArrayList<>();
     long at = from;
     for (TickRange fork : TickRange.merge(forks)) {
-      all.addAll(again(at, fork.from()));
+      if (!addAnew(again, at, fork.from(), all)) {
+        return all;
+      }
       all.add(Piece.without(fork.from(), fork.until(), Piece.Kind.FORK));
       at = fork.until();
     }
-    all.addAll(again(at, reached));
+    addAnew(again, at, reached, all);
     return all;
   }
 
-  private List<Piece> again(long first, long end) {
-    return first < end ? new Fold(walk, first, end, level, maxBorders, false).run() : List.of();
+  /** Says whether the effort lasted to the end. */
+  private boolean addAnew(Walk again, long first, long end, List<Piece> all) {
+    return first >= end
+        || (all.addAll(of(again, first, end, level, maxBorders))
+            && all.get(all.size() - 1).untilTick() == end);
   }
 
   /** Only a gap or a rolled-up sum covers several ticks. */
@@ -133,33 +153,5 @@ final class Fold implements Walk.Visitor {
     return leaf.rolledUp()
         ? Piece.without(first, end, Piece.Kind.ROLLED_UP)
         : new Piece(first, end, Piece.Kind.GAP, leaf);
-  }
-
-  /** Looks at the first leaf after the range, which may start inside it. */
-  private final class Beyond implements Walk.Visitor {
-    @Override
-    public boolean wants(Stretch digest) {
-      return false;
-    }
-
-    @Override
-    public boolean stretch(Stretch leaf) {
-      if (leaf.fromTick() < until) {
-        if (!overlaps(leaf.fromTick())) {
-          advanceTo(leaf.fromTick());
-          pieces.add(partOf(leaf, reached, until));
-        }
-        reached = until;
-      }
-      return false;
-    }
-
-    @Override
-    public boolean broken(long fromTick, long untilTick, boolean fork) {
-      if (fork && fromTick < until) {
-        forks.add(new TickRange(Math.max(from, fromTick), until));
-      }
-      return false;
-    }
   }
 }

@@ -120,6 +120,7 @@ public final class Index {
   public long purgeStep(String stream, TickRange range) {
     Extents.Extent extent = extents.of(stream);
     List<Node> heads = new ArrayList<>();
+    Effort effort = new Effort(ENTRIES_PER_STEP);
     leaves.read(
         stream,
         range.from(),
@@ -127,12 +128,15 @@ public final class Index {
         record -> {
           // A gap that starts in time that is kept has no readings, and saves that from a hole.
           long first = record.tail().node().tick();
-          return !extent.isDeletedIn(first, first + 1)
-              || (heads.add(record.head().node()) && heads.size() < ENTRIES_PER_STEP);
+          if (extent.isDeletedIn(first, first + 1) || effort.isSpent()) {
+            heads.add(record.head().node());
+          }
+          effort.spend(Effort.of(record));
+          return heads.isEmpty() || !effort.isSpent();
         });
     heads.forEach(head -> leaves.delete(stream, head));
     long end =
-        heads.size() < ENTRIES_PER_STEP
+        heads.isEmpty() || !effort.isSpent()
             ? range.until()
             : Levels.tickOf(heads.get(heads.size() - 1));
     TickRange slice = new TickRange(range.from(), end);
@@ -156,7 +160,7 @@ public final class Index {
         new TickRange(window, Math.min(TickRange.END, window + resolution)).within(range);
     Effort folding = new Effort(ENTRIES_PER_STEP);
     List<Piece> pieces = read(stream, rest, 0, Nodes.MAX_BORDERS, folding);
-    effort.spend(pieces.size() + folding.readsByLevel().get(0));
+    effort.spend(pieces.size() + folding.used());
     for (Piece piece : pieces) {
       if (piece.kind() == Piece.Kind.SUM) {
         replace(stream, Objects.requireNonNull(piece.stretch()));
@@ -172,6 +176,13 @@ public final class Index {
     TickRange range = new TickRange(sum.fromTick(), sum.untilTick());
     List<Node> heads = new ArrayList<>();
     leaves.read(stream, range.from(), range.until(), record -> heads.add(record.head().node()));
+    if (heads.isEmpty()
+        && nodes
+            .rolledUpAt(stream, range.from())
+            .map(Stretch::borders)
+            .equals(Optional.of(sum.borders()))) {
+      return;
+    }
     heads.forEach(head -> leaves.delete(stream, head));
     nodes.deleteRolledUp(stream, range, Integer.MAX_VALUE);
     nodes.deleteDigests(stream, range, Integer.MAX_VALUE);

@@ -10,16 +10,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Joins the records that belong to one tick, which come in no particular order. */
 final class TickJoin {
-  /** Bounds the memory that one device can take. */
-  private static final int MAX_RECORDS = 100_000;
 
   private final Stretch first;
   private final Map<Node, Node> heads = new HashMap<>();
   private @Nullable StretchSum sum;
   private long fromTick;
   private boolean forked;
+  private int starts;
+  private int ends;
 
   TickJoin(Stretch first) {
+    countBorders(first);
     this.first = first;
     this.fromTick = first.fromTick();
   }
@@ -28,17 +29,22 @@ final class TickJoin {
     return first.untilTick();
   }
 
+  long fromTick() {
+    return fromTick;
+  }
+
+  boolean isForked() {
+    return forked || starts > 1 || ends > 1;
+  }
+
   void add(Stretch record) {
+    countBorders(record);
     if (sum == null) {
       sum = new StretchSum(first, 1);
       heads.put(first.first(), first.last());
     }
     fromTick = Math.min(fromTick, record.fromTick());
-    forked =
-        forked
-            || heads.size() >= MAX_RECORDS
-            || heads.put(record.first(), record.last()) != null
-            || !sum.addAnywhere(record);
+    forked = forked || heads.put(record.first(), record.last()) != null || !sum.addAnywhere(record);
   }
 
   /** Passes on their sum if they are one path from border to border, with none left over. */
@@ -48,17 +54,22 @@ final class TickJoin {
           ? visitor.stretch(first)
           : visitor.broken(fromTick, untilTick(), false);
     }
-    List<Node> starts = heads.keySet().stream().filter(tail -> !tail.inner()).toList();
-    long ends = heads.values().stream().filter(head -> !head.inner()).count();
-    if (forked || starts.size() > 1 || ends > 1) {
+    if (isForked()) {
       return visitor.broken(fromTick, untilTick(), true);
     }
-    Node at = starts.isEmpty() ? null : heads.remove(starts.get(0));
+    Node start = heads.keySet().stream().filter(tail -> !tail.inner()).findAny().orElse(null);
+    Node at = start == null ? null : heads.remove(start);
     while (at != null && at.inner()) {
       at = heads.remove(at);
     }
-    return (at != null && heads.isEmpty())
-        ? visitor.stretch(sum.finish(List.of(starts.get(0), at)))
-        : visitor.broken(fromTick, untilTick(), at != null);
+    if (start == null || at == null || !heads.isEmpty()) {
+      return visitor.broken(fromTick, untilTick(), at != null);
+    }
+    return visitor.stretch(sum.finish(List.of(start, at)));
+  }
+
+  private void countBorders(Stretch record) {
+    starts += record.first().inner() ? 0 : 1;
+    ends += record.last().inner() ? 0 : 1;
   }
 }

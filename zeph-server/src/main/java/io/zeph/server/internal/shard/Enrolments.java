@@ -3,6 +3,7 @@ package io.zeph.server.internal.shard;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.server.internal.runtime.Key;
@@ -64,14 +65,21 @@ final class Enrolments {
     if (service.partitions().ofStream(annotation.stream()) != partition) {
       return Optional.of(Rejection.WRONG_PARTITION);
     }
-    Optional<Identity> owner = certifiedOwner(annotation, now);
+    Optional<StoredStream> known = table.get(Key.of(annotation.stream()));
+    // An owner can always leave, even with a certificate that has lapsed since.
+    Optional<Identity> owner =
+        certifiedOwner(annotation, now)
+            .or(
+                () ->
+                    known
+                        .filter(last -> annotation.erased() && !last.annotation().erased())
+                        .map(last -> Trust.parseUnverified(last.annotation().certificate())));
     if (owner.isEmpty()) {
       return Optional.of(Rejection.UNTRUSTED_CERTIFICATE);
     }
     if (!owner.get().keys().verify(SignedAnnotation.LABEL, signed.body(), signed.signature())) {
       return Optional.of(Rejection.FORGED);
     }
-    Optional<StoredStream> known = table.get(Key.of(annotation.stream()));
     if (known.isPresent() && !known.get().owner().equals(owner.get().name())) {
       return Optional.of(Rejection.STREAM_TAKEN);
     }

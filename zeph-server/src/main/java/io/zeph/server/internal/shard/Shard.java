@@ -170,13 +170,13 @@ public final class Shard implements Machine {
     if (rejection.isPresent()) {
       return rejection;
     }
-    if (!history.index().admits(record) || !log.add(record, bytes)) {
+    if (!history.admits(record) || !log.add(record, bytes)) {
       service.counters().count(Counters.Event.RECORDS_DUPLICATE);
       return Optional.empty();
     }
     service.counters().count(Counters.Event.RECORDS_ACCEPTED);
     enrolment.get().allowance().charge(head);
-    history.index().add(record, enrolment.get().annotation());
+    history.add(record, enrolment.get().annotation());
     offerToWindows(record, now);
     return Optional.empty();
   }

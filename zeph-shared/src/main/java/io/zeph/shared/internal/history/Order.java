@@ -12,7 +12,8 @@ public sealed interface Order
         Order.Envelopes,
         Order.Delete,
         Order.RollUp,
-        Order.Keep {
+        Order.Keep,
+        Order.RevokeOthers {
 
   /** Store a grant, or a wider version of one, and answer its grantee. */
   record Grant(Terms terms) implements Order {}
@@ -21,6 +22,9 @@ public sealed interface Order
   record Pass(Terms terms, long expiresAt) implements Order {}
 
   record Revoke(PublicKeys grantee, Bytes id) implements Order {}
+
+  /** Revoke every earlier grant but these. A restored ledger does not know the others. */
+  record RevokeOthers(List<Bytes> kept) implements Order {}
 
   record Envelopes(long resolution, List<Envelope> envelopes) implements Order {}
 

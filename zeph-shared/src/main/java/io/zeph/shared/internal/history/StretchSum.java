@@ -6,6 +6,8 @@ import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Adds up stretches of one chain. */
 public final class StretchSum {
@@ -27,6 +29,40 @@ public final class StretchSum {
     this.macs = first.macs().array().clone();
     this.high = Arrays.copyOf(first.high().array(), macs.length == 0 ? 0 : low.length);
     this.rolledUp = first.rolledUp();
+  }
+
+  /** What is left of a stretch without the one that it starts with, if it does and any is left. */
+  public static Optional<Stretch> after(Stretch start, Stretch whole) {
+    Node joint = start.last();
+    StretchSum rest = new StretchSum(whole, 1);
+    if (!start.first().equals(whole.first())
+        || joint.tick() >= whole.last().tick()
+        || !rest.addAnywhere(negated(start))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        rest.finish(
+            Stream.concat(
+                    Stream.of(joint),
+                    whole.borders().stream().filter(each -> each.tick() > joint.tick()))
+                .toList()));
+  }
+
+  private static Stretch negated(Stretch stretch) {
+    long[] low = stretch.low().array().clone();
+    long[] high = Arrays.copyOf(stretch.high().array(), low.length);
+    for (int i = 0; i < low.length; i++) {
+      high[i] = ~high[i] + (low[i] == 0 ? 1 : 0);
+      low[i] = -low[i];
+    }
+    return new Stretch(
+        stretch.epoch(),
+        stretch.chain(),
+        stretch.borders(),
+        Words.wrap(low),
+        Words.wrap(high),
+        Words.wrap(MacField.negated(stretch.macs().array())),
+        stretch.rolledUp());
   }
 
   /** Adds a stretch if it starts at the very node where this one ends. */

@@ -102,7 +102,8 @@ export async function newGrant(owner) {
 
   const done = await ask({
     title: "Share your history",
-    body: [terms, consent],
+    body: terms,
+    outcome: consent,
     confirm: "Share",
     action: () => send("POST", `${owner.url}/grants`, request()).catch(offerConsent),
   });

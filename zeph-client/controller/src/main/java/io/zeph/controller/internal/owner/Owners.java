@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The owners and streams of a host, in memory and in the ledger. */
 public final class Owners {
+  /** A setting that exists while the ledger's log may hold secrets that were deleted. */
+  private static final String SCRUB = "scrub";
+
   private record OwnerRow(
       String name, String keyId, Bytes wrappedSeed, @Nullable Bytes certificate, long restoredAt) {}
 
@@ -108,13 +111,18 @@ public final class Owners {
     byId.remove(owner.id());
   }
 
+  void scrubAfterCommit() {
+    ledger.putSetting(SCRUB, "due");
+  }
+
   /** Completes committed erasures, also those that a crash or the key store cut short. */
   public void destroyErasedKeys() {
     List<String> doomed = ledger.query("SELECT key_id FROM doomed_key", row -> row.getString(1));
-    if (!doomed.isEmpty()) {
+    if (!doomed.isEmpty() || ledger.setting(SCRUB).isPresent()) {
       ledger.scrub();
       doomed.forEach(context.settings().keyStore()::destroy);
       ledger.update("DELETE FROM doomed_key");
+      ledger.update("DELETE FROM setting WHERE name = ?", SCRUB);
     }
   }
 

@@ -144,6 +144,7 @@ public final class Registry {
     upkeep().deleteForGood(name);
     sharing().endAll(stream);
     update(stream, editor().shredded(stream.state()));
+    owners.scrubAfterCommit();
   }
 
   public void announceAll() {

@@ -33,9 +33,31 @@ record Share(
         id, owner, view, stream, grantee, attributes, range, resolution, raw, releasedUntil, next);
   }
 
+  /** Gives no keys beyond a tick, or beyond those that are out already. */
+  Share stoppedAt(long tick) {
+    TickRange shorter =
+        new TickRange(range.from(), Math.max(released, Math.min(range.until(), tick)));
+    return new Share(
+        id,
+        owner,
+        view,
+        stream,
+        grantee,
+        attributes,
+        shorter,
+        resolution,
+        raw,
+        released,
+        GrantInfo.State.STOPPED);
+  }
+
+  boolean hasKeysToCome() {
+    return state != GrantInfo.State.ENDED && released < range.until();
+  }
+
   /** The ticks whose keys the grantee has, or will get. */
   TickRange reach() {
-    return state == GrantInfo.State.RUNNING ? range : new TickRange(range.from(), released);
+    return hasKeysToCome() ? range : new TickRange(range.from(), released);
   }
 
   GrantInfo info(Ticks ticks) {

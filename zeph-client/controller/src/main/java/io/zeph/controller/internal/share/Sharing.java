@@ -5,9 +5,11 @@ import io.zeph.controller.GrantRequest;
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.owner.Orders;
 import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.Owner;
 import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.owner.SchemaBook;
 import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.history.Envelope;
@@ -20,7 +22,9 @@ import io.zeph.shared.internal.text.Suggestions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.stream.Collectors;
 
 /**
  * Makes and ends grants. A key is released only once its time is past, in a wider version of the
@@ -29,7 +33,8 @@ import java.util.OptionalLong;
  *
  * <pre>
  * RUNNING   time passes       RUNNING, or COMPLETE at its end   envelopes, then the grant
- * RUNNING   stop, a restore   STOPPED
+ * RUNNING   stop              STOPPED                           the keys up to then
+ * RUNNING   a restore         STOPPED
  * any       end               ENDED                             a revocation
  * </pre>
  */
@@ -100,12 +105,29 @@ public final class Sharing {
         .toList();
   }
 
+  /** Sends nothing, and so holds in an outage. {@link #release} sends the keys up to now. */
   public void stop(String owner, String view) {
-    view(owner, view).forEach(this::halt);
+    for (Share share : view(owner, view)) {
+      if (share.state() == GrantInfo.State.RUNNING) {
+        schedule(share.stoppedAt(lastBorder(share, context.now())), true);
+      }
+    }
   }
 
-  public void haltAll() {
+  /** A backup knows neither which grants were ended after it, nor which were made. */
+  public void afterRestore() {
     shares.due(Long.MAX_VALUE, Integer.MAX_VALUE).forEach(this::halt);
+    for (Owner owner : owners.all()) {
+      Map<String, List<Bytes>> known =
+          shares.ofOwner(owner.name()).stream()
+              .filter(share -> share.state() != GrantInfo.State.ENDED)
+              .collect(
+                  Collectors.groupingBy(
+                      Share::stream, Collectors.mapping(Share::id, Collectors.toList())));
+      for (OwnedStream stream : owner.streams()) {
+        orders.send(stream, new Order.RevokeOthers(known.getOrDefault(stream.name(), List.of())));
+      }
+    }
   }
 
   /** It needs no valid certificate, so that an owner can always take access away. */
@@ -143,13 +165,13 @@ public final class Sharing {
 
   /** Returns how much work it was, and 0 if there was none. */
   private int release(Share share, long beforeMillis) {
-    if (share.state() != GrantInfo.State.RUNNING) {
+    if (!share.hasKeysToCome()) {
       return 0;
     }
     OwnedStream stream = owners.stream(share.stream());
     Schema schema = ticksOf(share).schema();
     long resolution = share.resolution();
-    long past = beforeMillis / schema.tickMillis() / resolution * resolution;
+    long past = lastBorder(share, beforeMillis);
     long until = Math.max(share.released(), Math.min(share.range().until(), past));
     if (until == share.released() || !orders.isHeard(stream)) {
       schedule(share, false);
@@ -170,18 +192,20 @@ public final class Sharing {
       halt(share);
       return 0;
     }
-    boolean done = reached == share.range().until();
+    boolean done = reached == share.range().until() && share.state() == GrantInfo.State.RUNNING;
     schedule(share.with(reached, done ? GrantInfo.State.COMPLETE : share.state()), reached < until);
     return 1 + envelopes.size();
+  }
+
+  private long lastBorder(Share share, long millis) {
+    return millis / ticksOf(share).schema().tickMillis() / share.resolution() * share.resolution();
   }
 
   private void schedule(Share share, boolean behind) {
     long nextWindowEnds = ticksOf(share).time(share.released() + share.resolution()).toEpochMilli();
     long dueAt =
         behind ? context.now() : Math.max(nextWindowEnds, context.now() + LEAST_STEP_MILLIS);
-    shares.put(
-        share,
-        share.state() == GrantInfo.State.RUNNING ? OptionalLong.of(dueAt) : OptionalLong.empty());
+    shares.put(share, share.hasKeysToCome() ? OptionalLong.of(dueAt) : OptionalLong.empty());
   }
 
   private void send(Share share, long untilTick, List<Envelope> envelopes) {
@@ -194,9 +218,7 @@ public final class Sharing {
   }
 
   private void halt(Share share) {
-    if (share.state() == GrantInfo.State.RUNNING) {
-      shares.put(share.with(share.released(), GrantInfo.State.STOPPED), OptionalLong.empty());
-    }
+    shares.put(share.stoppedAt(share.released()), OptionalLong.empty());
   }
 
   private void revoke(Share share) {

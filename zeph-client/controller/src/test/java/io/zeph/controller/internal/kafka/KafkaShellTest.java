@@ -5,70 +5,30 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.zeph.controller.ControllerConfig;
-import io.zeph.controller.Enrolment;
 import io.zeph.controller.PrivacyController;
 import io.zeph.controller.internal.Deployment;
 import io.zeph.controller.internal.Server;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.identity.Pem;
-import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Ready;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.MockConsumer;
-import org.apache.kafka.clients.producer.MockProducer;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(60)
-class KafkaShellTest {
-  private static final TopicPartition REQUESTS = new TopicPartition("zeph.requests", 0);
-
-  @TempDir Path folder;
-  private final MockConsumer<byte[], byte[]> consumer =
-      new MockConsumer<>("earliest") {
-        @Override
-        public synchronized OptionalLong currentLag(TopicPartition partition) {
-          return OptionalLong.empty();
-        }
-      };
-  private final MockProducer<String, byte[]> producer =
-      new MockProducer<>(true, null, new StringSerializer(), new ByteArraySerializer());
-
-  private KafkaShell start(Deployment zeph) {
-    consumer.updateEndOffsets(Map.of(REQUESTS, 40L));
-    return KafkaShell.start(
-        zeph.host,
-        new Brokers(
-            consumer,
-            producer,
-            KafkaFailures.of(Map.of("bootstrap.servers", "broker:9092")),
-            REQUESTS.topic(),
-            1,
-            Duration.ofMillis(100)),
-        Clock.fixed(Deployment.at(0), ZoneOffset.UTC));
-  }
-
-  private static void enrolAnn(Deployment zeph) {
-    zeph.issuance.enrol(zeph.host, List.of(Enrolment.of("ann", "meter", "Meter")), zeph.now);
-  }
+class KafkaShellTest extends ShellFixture {
 
   @Test
   void awaitOutbox_returnsOnceThePartitionIsJoinedAndTheAnnotationSent() {

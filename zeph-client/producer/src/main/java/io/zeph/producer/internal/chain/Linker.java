@@ -106,12 +106,13 @@ final class Linker implements AutoCloseable {
   private Mark firstMark(long tick) {
     chain = random.nextLong();
     drawPrefix();
-    return mark(new Node(tick, false, freshNonce()), 0);
+    return mark(new Node(tick, false, new Nonce(prefix, 0)), 0);
   }
 
   private void drawPrefix() {
     prefix = random.nextLong();
-    counter = 0;
+    // Readers of history know a chain's first node by the counter 0.
+    counter = 1;
   }
 
   private Mark mark(Node node, long live) {

@@ -1,0 +1,68 @@
+package io.zeph.server.internal.history;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.SignedOrder;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * The latest orders that were carried out for one stream. Kafka can reorder those that are sent
+ * again after a failure, so a lower version alone does not make an order a copy.
+ *
+ * @param floor no order up to this version is remembered
+ * @param recent by rising version
+ */
+record Obeyed(long floor, List<Obeyed.Entry> recent) {
+  static final Obeyed NOTHING = new Obeyed(0, List.of());
+
+  private static final int REMEMBERED = 64;
+  private static final Bytes RULE = Bytes.utf8("rule");
+
+  /** An order's version, and the grant or rule that it settles; empty for other orders. */
+  record Entry(long version, Bytes subject) {
+    boolean sharesSubjectWith(Entry other) {
+      return subject.length() > 0 && subject.equals(other.subject);
+    }
+  }
+
+  /** Whether an order is a copy, may be one, or has been overtaken by one on the same subject. */
+  boolean outdates(SignedOrder.Body body) {
+    Entry next = entryOf(body);
+    // These only take away, and do nothing the second time. To lose one would fail open.
+    if (body.order() instanceof Order.Revoke || body.order() instanceof Order.Delete) {
+      return recent.contains(next);
+    }
+    return next.version <= floor
+        || recent.stream()
+            .anyMatch(
+                each ->
+                    each.equals(next)
+                        || (each.sharesSubjectWith(next) && each.version >= next.version));
+  }
+
+  Obeyed with(SignedOrder.Body body) {
+    Entry next = entryOf(body);
+    List<Entry> all = new ArrayList<>(recent);
+    all.removeIf(each -> each.sharesSubjectWith(next) && each.version <= next.version);
+    all.add(next);
+    all.sort(Comparator.comparing(Entry::version));
+    long forgotten = all.size() > REMEMBERED ? all.remove(0).version : 0;
+    // What a restored ledger has disowned must not come back.
+    long disowned = body.order() instanceof Order.RevokeOthers ? body.version() : 0;
+    return new Obeyed(Math.max(floor, Math.max(forgotten, disowned)), all);
+  }
+
+  private static Entry entryOf(SignedOrder.Body body) {
+    Bytes subject = Bytes.EMPTY;
+    if (body.order() instanceof Order.Grant grant) {
+      subject = grant.terms().id();
+    } else if (body.order() instanceof Order.Revoke revoke) {
+      subject = revoke.id();
+    } else if (body.order() instanceof Order.Keep) {
+      subject = RULE;
+    }
+    return new Entry(body.version(), subject);
+  }
+}

@@ -1,0 +1,92 @@
+package io.zeph.tests.history;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.controller.Retention;
+import io.zeph.controller.internal.owner.Registry;
+import io.zeph.reader.Missing;
+import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.tests.world.Logs;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** Kafka delivers an owner's orders twice, or in another order than they were given in. */
+class OrdersTest extends Archive {
+  @Test
+  void deletionAndGrant_thatALaterOrderOvertook_areCarriedOutOnce() {
+    upload(0, 120);
+    List<byte[]> orders =
+        withheld(
+            registry -> {
+              registry.upkeep().delete(STREAM, at(0), at(10));
+              registry.sharing().grant(request("week", 0, 120L, MINUTE), false);
+              registry.sharing().release(OWNER, "week", world.now());
+            });
+    Collections.reverse(orders);
+
+    deliver(orders);
+    assertThat(rejected("replayed")).as("the grant's first, narrower version").isEqualTo(1);
+    deliver(orders);
+
+    assertThat(rejected("replayed")).isEqualTo(1 + orders.size());
+    assertThat(level(0, 120).missing()).containsExactly(missing(0, 10, Missing.Reason.DELETED));
+    assertThat(sums(granted(), 60, 120, MINUTE)).containsExactly(expected(60, 120));
+  }
+
+  @Test
+  void grantOrRule_doesNotUndoTheLaterOrderThatOvertookIt() {
+    upload(0, 120);
+    List<byte[]> orders =
+        withheld(
+            registry -> {
+              registry.sharing().grant(request("week", 0, 120L, null), false);
+              registry.sharing().end(OWNER, "week");
+              registry.upkeep().setRetention(STREAM, new Retention(null, null, MINUTE));
+              registry.upkeep().setRetention(STREAM, Retention.FOR_EVER);
+            });
+    Collections.reverse(orders);
+
+    deliver(orders);
+
+    assertThat(doctor.library().grants()).isEmpty();
+    assertThat(level(0, 120).isComplete()).isTrue();
+  }
+
+  @Test
+  void afterManyLaterOrders_aRevocationStillCounts_andAGrantNoLonger() {
+    upload(0, 120);
+    grant(request("week", 0, 120L, null));
+    List<byte[]> revocation = withheld(registry -> registry.sharing().end(OWNER, "week"));
+    List<byte[]> grants =
+        world.logs().of(world.topics().records()).stream()
+            .map(Logs.Message::value)
+            .filter(SignedOrder.FORMAT::matches)
+            .toList();
+    control(
+        registry ->
+            IntStream.range(0, 100)
+                .forEach(i -> registry.upkeep().rollUp(STREAM, at(0), at(60), MINUTE)));
+
+    deliver(revocation);
+    deliver(grants);
+
+    assertThat(doctor.library().grants()).isEmpty();
+  }
+
+  private List<byte[]> withheld(Consumer<Registry> change) {
+    host.host().apply(world.now(), change);
+    List<byte[]> orders = new ArrayList<>();
+    host.host().outbox().forEach(entry -> orders.add(entry.message().value().toArray()));
+    host.host().delivered(host.host().newestInOutbox());
+    return orders;
+  }
+
+  private void deliver(List<byte[]> orders) {
+    orders.forEach(order -> world.logs().append(world.topics().records(), STREAM, order));
+    world.settle();
+  }
+}
