@@ -1,4 +1,4 @@
-"""Rewrites Zeph's own part of vectors.txt. Needs the `cryptography` package."""
+"""Rewrites Zeph's own part of vectors.txt. Needs the `cryptography` package and libsodium."""
 
 import hashlib
 import io
@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 import reference as ref
+import two_server
 
 
 def sample(name, length):
@@ -139,6 +140,17 @@ def parties():
         emit("merkle", leaves=leaves, root=ref.merkle_root(leaves))
 
 
+def reports():
+    device, light, device_id = sample("device", 32), sample("light", 32), sample("id", 16)
+    key, share = two_server.device_key(device), two_server.light_share(light, device_id)
+    for label, value, noise in [(b"count", 1, 0), (b"sum", -5, -3)]:
+        base = two_server.mask_base(b"round", label)
+        emit("report", device=device, light=light, id=device_id, round=b"round", label=label,
+             value=value, noise=noise, commitment=two_server.key_commitment(key),
+             offset=two_server.scalar(key - share), ciphertext=two_server.mask(value, key, base),
+             answer=two_server.mask(-noise, share, base))
+
+
 MARKER = "# From here on, generate.py writes this file.\n"
 path = Path(__file__).with_name("vectors.txt")
 with redirect_stdout(io.StringIO()) as generated:
@@ -147,4 +159,5 @@ with redirect_stdout(io.StringIO()) as generated:
     streams()
     history()
     parties()
+    reports()
 path.write_text(path.read_text().split(MARKER)[0] + MARKER + generated.getvalue())

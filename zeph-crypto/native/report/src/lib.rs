@@ -4,6 +4,8 @@
 #![forbid(unsafe_code)]
 
 mod baby_steps;
+#[cfg(test)]
+mod cheaters;
 mod device;
 pub mod group;
 mod isolate;

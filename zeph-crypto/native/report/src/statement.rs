@@ -19,6 +19,13 @@ pub struct Linear {
 }
 
 impl Linear {
+    pub fn variable(index: usize) -> Self {
+        Self {
+            terms: vec![(index, 1)],
+            constant: 0,
+        }
+    }
+
     /// The value, with the constant multiplied by `unit`.
     pub(crate) fn at(&self, variables: &[Scalar], unit: &Scalar) -> Scalar {
         let times = |value: &Scalar, factor| match factor {
@@ -88,10 +95,7 @@ impl Statement {
                     transcript.append_message(b"hidden", &[]);
                     x.bind(index, &mut transcript)?;
                     y.bind(index, &mut transcript)?;
-                    let itself = Linear {
-                        terms: vec![(index, 1)],
-                        constant: 0,
-                    };
+                    let itself = Linear::variable(index);
                     constraints.push(Constraint::Product(x.clone(), y.clone(), itself));
                 }
             }

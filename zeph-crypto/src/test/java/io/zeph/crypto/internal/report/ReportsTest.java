@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Fixtures;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.Vector;
 import io.zeph.crypto.internal.report.LightKeys.Roster;
 import io.zeph.crypto.internal.report.Reports.Submission;
 import io.zeph.crypto.internal.report.Reports.Verdict;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -142,6 +144,28 @@ class ReportsTest {
     assertThat(verdict.valid().stream()).containsExactly(0, 7);
     assertThat(open(List.of(X), verdict.sums().get(0), verdict.valid(), 0)).hasValue(130);
     assertThat(Reports.verify(statement, ROUND, List.of()).sums()).containsExactly(Reports.ZERO);
+  }
+
+  @Test
+  void encryption_vectorsFromLibsodium_match() throws IOException {
+    for (Vector vector : Vector.of("report")) {
+      DeviceKey key = DeviceKey.of(vector.secret("device"));
+      LightKeys server = LightKeys.of(vector.secret("light"));
+      Bytes round = vector.bytes("round");
+      Statement.Builder builder = Statement.builder();
+      builder.slot(vector.bytes("label"));
+      Statement statement = builder.build();
+      Bytes report = key.report(statement, round, X, new long[] {vector.number("value")});
+      long[] noise = {vector.number("noise")};
+
+      assertThat(key.commitment()).isEqualTo(vector.bytes("commitment"));
+      assertThat(server.offset(vector.bytes("id"), key)).isEqualTo(vector.bytes("offset"));
+      assertThat(report.hex()).startsWith("01" + vector.text("ciphertext"));
+      try (Roster roster = server.roster(vector.array("id"))) {
+        assertThat(roster.answer(round, List.of(statement.labels()), new BitSet(), noise))
+            .containsExactly(vector.bytes("answer"));
+      }
+    }
   }
 
   @Test
