@@ -128,7 +128,7 @@ pub fn words(env: &JNIEnv, array: &JLongArray) -> Result<Vec<i64>> {
     Ok(words)
 }
 
-fn signed(bytes: &mut [u8]) -> &mut [i8] {
+pub fn signed(bytes: &mut [u8]) -> &mut [i8] {
     // SAFETY: both types have one layout, and every bit pattern is a value of both.
     unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) }
 }

@@ -5,11 +5,12 @@ use jni::objects::{JByteArray, JIntArray, JLongArray, JObjectArray};
 use jni::sys::{jboolean, jlong};
 use zeph_core::require;
 use zeph_report::group::{self, Point, Scalar, encode};
-use zeph_report::{DeviceKey, LightKeys, Roster, Submission};
+use zeph_report::{DeviceKey, Ids, LightKeys, Roster, Submission};
 use zeroize::Zeroizing;
 
 use crate::boundary::{
-    Failure, Result, arrays, borrow, exactly, free, into_handle, keys, natives, sizes, words,
+    Failure, Result, arrays, borrow, exactly, free, into_handle, keys, natives, signed, sizes,
+    unsigned, words,
 };
 use crate::statements::statement;
 
@@ -89,8 +90,9 @@ natives! {
         Ok(env.byte_array_from_slice(offset.as_bytes())?)
     }
 
-    fn rosterNew(env, secret: JByteArray, ids: JByteArray) -> jlong {
-        let ids = std::mem::take(&mut *keys(env, &ids)?).into_vec();
+    fn rosterNew(env, secret: JByteArray, joined: JByteArray) -> jlong {
+        let mut ids = Ids::zeroed(unsigned::<usize>(env.get_array_length(&joined)?)? / 16)?;
+        env.get_byte_array_region(&joined, 0, signed(ids.as_mut_slice().as_flattened_mut()))?;
         Ok(into_handle(Roster::new(LightKeys::new(&*exactly(env, &secret)?), ids)))
     }
 

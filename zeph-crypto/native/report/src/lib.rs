@@ -14,13 +14,15 @@ mod logarithm;
 mod prover;
 mod range;
 mod report;
+mod roster;
 mod secret_point;
 mod statement;
 mod verifier;
 mod witness;
 
 pub use device::DeviceKey;
-pub use light::{Id, LightKeys, Roster, answer};
+pub use light::{Id, LightKeys, answer};
 pub use logarithm::open;
+pub use roster::{Ids, Roster};
 pub use statement::{Constraint, Linear, Statement, Variable};
 pub use verifier::{Submission, Verdict, verify};

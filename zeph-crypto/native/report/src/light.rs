@@ -2,7 +2,6 @@
 
 use aes::Aes128Enc;
 use aes::cipher::{BlockCipherEncrypt, KeyInit};
-use zeph_core::{Error, require};
 use zeroize::Zeroizing;
 
 use crate::device::DeviceKey;
@@ -11,7 +10,7 @@ use crate::group::{Point, Scalar, hash, row_base, signed, sum_scalars};
 pub type Id = [u8; 16];
 
 /// So many ids and their blocks stay in the first-level cache.
-const BATCH: usize = 512;
+pub(crate) const BATCH: usize = 256;
 
 /// The ciphers that give a share's low 128 and high 124 bits.
 pub struct LightKeys([Aes128Enc; 2]);
@@ -42,7 +41,7 @@ impl LightKeys {
 }
 
 /// Adds shares as integers, so that a million of them need one reduction.
-struct ShareSum<'a> {
+pub(crate) struct ShareSum<'a> {
     keys: &'a LightKeys,
     /// The sum of each 64-bit word of the shares, from the lowest.
     words: Zeroizing<[[u128; 2]; 2]>,
@@ -50,7 +49,7 @@ struct ShareSum<'a> {
 }
 
 impl<'a> ShareSum<'a> {
-    fn new(keys: &'a LightKeys) -> Self {
+    pub fn new(keys: &'a LightKeys) -> Self {
         Self {
             keys,
             words: Zeroizing::default(),
@@ -58,7 +57,7 @@ impl<'a> ShareSum<'a> {
         }
     }
 
-    fn add(&mut self, ids: &[Id]) {
+    pub fn add(&mut self, ids: &[Id]) {
         for ids in ids.chunks(BATCH) {
             let blocks = &mut self.blocks[..ids.len()];
             for (half, mask) in [u64::MAX, u64::MAX >> 4].into_iter().enumerate() {
@@ -78,51 +77,12 @@ impl<'a> ShareSum<'a> {
         }
     }
 
-    fn reduce(&self) -> Zeroizing<Scalar> {
+    pub fn reduce(&self) -> Zeroizing<Scalar> {
         let radix = Scalar::from(1u128 << 64);
         let words = self.words.as_flattened().iter().rev();
         words
             .fold(Scalar::ZERO, |sum, &word| sum * radix + Scalar::from(word))
             .into()
-    }
-}
-
-/// A list of devices, with the sum of their shares.
-pub struct Roster {
-    keys: LightKeys,
-    ids: Vec<Id>,
-    sum: Zeroizing<Scalar>,
-}
-
-impl Roster {
-    pub fn new(keys: LightKeys, ids: Vec<Id>) -> Self {
-        Self {
-            sum: keys.sum(&ids),
-            keys,
-            ids,
-        }
-    }
-
-    /// The sum of the shares, without those whose position's bit is set in `dropouts`.
-    pub fn sum_without(&self, dropouts: &[i64]) -> Result<Zeroizing<Scalar>, Error> {
-        let mut absent = ShareSum::new(&self.keys);
-        let (mut positions, mut ids) = (Vec::new(), Vec::new());
-        for (index, &word) in dropouts.iter().enumerate() {
-            let mut word = word as u64;
-            while word != 0 {
-                positions.push(index * 64 + word.trailing_zeros() as usize);
-                word &= word - 1;
-            }
-            if positions.len() >= BATCH || index + 1 == dropouts.len() {
-                let known = positions.last().is_none_or(|&last| last < self.ids.len());
-                require(known, "a dropout is past the end of the roster")?;
-                // In a loop of their own, these cache misses overlap.
-                ids.extend(positions.drain(..).map(|position| self.ids[position]));
-                absent.add(&ids);
-                ids.clear();
-            }
-        }
-        Ok((*self.sum - *absent.reduce()).into())
     }
 }
 

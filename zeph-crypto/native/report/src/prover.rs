@@ -28,7 +28,7 @@ impl Prover<'_> {
         let Self {
             statement, witness, ..
         } = self;
-        let random = &mut challenges.randomness(self.key);
+        let random = &mut challenges.randomness(self.key, &witness.variables);
         let limb_blindings = draw(statement.limbs, random);
         // Each variable has a nonce of its own: a shared one would reveal their differences.
         let nonces = draw(statement.variables.len(), random);

@@ -79,12 +79,13 @@ impl Challenges {
         Self(transcript)
     }
 
-    /// The prover's randomness: the system's, mixed with the key and the transcript.
-    pub fn randomness(&self, key: &Scalar) -> impl CryptoRng + use<> {
-        let keyed = self
-            .0
-            .build_rng()
-            .rekey_with_witness_bytes(b"key", key.as_bytes());
+    /// The prover's randomness. It takes in the secrets too, so that nonces do not repeat with other
+    /// values even if the system's randomness does, as in a cloned machine.
+    pub fn randomness(&self, key: &Scalar, variables: &[Scalar]) -> impl CryptoRng + use<> {
+        let secrets = variables.iter().chain([key]);
+        let keyed = secrets.fold(self.0.build_rng(), |builder, secret| {
+            builder.rekey_with_witness_bytes(b"secret", secret.as_bytes())
+        });
         keyed.finalize(&mut UnwrapErr(SysRng))
     }
 

@@ -2,8 +2,8 @@
 
 use zeph_report::group::{Point, Scalar, signed, sum_scalars};
 use zeph_report::{
-    Constraint, DeviceKey, Id, LightKeys, Linear, Roster, Statement, Submission, Variable, answer,
-    open, verify,
+    Constraint, DeviceKey, Id, Ids, LightKeys, Linear, Roster, Statement, Submission, Variable,
+    answer, open, verify,
 };
 
 const ROUND: &[u8] = b"round";
@@ -67,7 +67,9 @@ fn weights_apply_to_ciphertexts_shares_and_offsets() {
 #[test]
 fn a_roster_leaves_out_exactly_its_dropouts() {
     let (light, ids) = (light(), ids(2000));
-    let roster = Roster::new(self::light(), ids.clone());
+    let mut copy = Ids::zeroed(ids.len()).unwrap();
+    copy.as_mut_slice().copy_from_slice(&ids);
+    let roster = Roster::new(self::light(), copy);
     for dropped in [|_| false, |_| true, |i| i % 3 > 0, |i| i == 1999] as [fn(usize) -> bool; 4] {
         let (mut dropouts, mut expected) = ([0; 40], Scalar::ZERO);
         for (position, id) in ids.iter().enumerate() {

@@ -52,3 +52,16 @@ pub fn available() -> Vec<&'static dyn Kernel> {
     #[cfg(not(target_arch = "x86_64"))]
     Vec::new()
 }
+
+/// Starts to load a value into the cache, where the processor has an instruction for that.
+#[inline]
+pub fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch changes no memory.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(value).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}
