@@ -7,11 +7,13 @@ mod graph;
 pub mod kernel;
 mod masks;
 mod pads;
+mod path;
 pub mod primitives;
 mod tree;
 
 pub use error::{Error, require};
 pub use masks::{Masks, Round};
 pub use pads::{PadId, Pads};
+pub use path::fill_path;
 pub use tree::{KeyTrees, Purpose};
 pub use zeph_simd::{Block, Nonce};

@@ -9,7 +9,7 @@ use crate::{Block, Error};
 const DEPTH: usize = 48;
 /// Only the lowest levels of a path are kept. The rest change once in 4,096 ticks.
 const CACHED_LEVELS: usize = 12;
-const CHILDREN: [Block; 2] = [label("zeph/v1/left"), label("zeph/v1/right")];
+pub(crate) const CHILDREN: [Block; 2] = [label("zeph/v1/left"), label("zeph/v1/right")];
 
 const fn label(text: &str) -> Block {
     let mut block = [0; 16];

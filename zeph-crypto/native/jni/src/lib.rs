@@ -3,6 +3,7 @@
 //! The Java class `NativeHandle` keeps the promises that handles need: it holds a lock during each
 //! call, and frees a handle once.
 
+mod blocks;
 mod boundary;
 mod reports;
 mod statements;

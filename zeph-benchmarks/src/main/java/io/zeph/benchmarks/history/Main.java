@@ -1,11 +1,15 @@
 package io.zeph.benchmarks.history;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Engine;
+import io.zeph.shared.internal.message.Annotation;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -20,6 +24,9 @@ public final class Main {
 
   /** Ticks of 30 seconds. */
   private static final int DAY = 2880;
+
+  private static final int MANY = 1200;
+  private static final int TICKS_OF_MANY = 128;
 
   private final int turns;
 
@@ -36,8 +43,41 @@ public final class Main {
     System.err.println(Engine.current() + ", Java " + Runtime.version());
     Main suite = new Main(options.isEmpty() ? 200 : 40);
     suite.ratios();
+    if (System.getProperty("r") != null) return;
     suite.year();
     suite.growth();
+    costOfIndexing(2);
+    costOfIndexing(683);
+  }
+
+  /** What the index adds to the storing of a record, over two blocks of many streams. */
+  private static void costOfIndexing(int width) throws IOException {
+    Annotation.Slot column = new Annotation.Slot(Bytes.EMPTY, width);
+    long[] values = new Random(1).longs(width).toArray();
+    long[] nanos = new long[2];
+    try (Shelf bare = new Shelf(column, DAY);
+        Shelf indexed = new Shelf(column, DAY)) {
+      List<Consumer<byte[]>> sides = List.of(bare::store, indexed::storeAndIndex);
+      for (int tick = 0; tick < TICKS_OF_MANY; tick++) {
+        List<byte[]> batch = new ArrayList<>();
+        for (int stream = 0; stream < MANY; stream++) {
+          batch.add(
+              Shelf.record(
+                  "stream-" + stream,
+                  Shelf.border(tick),
+                  Shelf.border(tick + 1),
+                  values,
+                  List.of()));
+        }
+        for (int place = 0; place < sides.size(); place++) {
+          int side = (tick + place) % sides.size();
+          nanos[side] += cpuNanos(() -> batch.forEach(sides.get(side)));
+        }
+      }
+    }
+    note(
+        "a record of %d values, µs: %.2f stored, %.2f stored and indexed",
+        width, nanos[0] / 1000.0 / MANY / TICKS_OF_MANY, nanos[1] / 1000.0 / MANY / TICKS_OF_MANY);
   }
 
   private void ratios() throws IOException {
@@ -115,15 +155,19 @@ public final class Main {
     for (int i = 0; i < turns; i++) {
       for (int place = 0; place < trees.size(); place++) {
         int tree = (i + place) % trees.size();
-        long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
-        turn.accept(trees.get(tree));
-        nanos[tree][i] = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start;
+        nanos[tree][i] = cpuNanos(() -> turn.accept(trees.get(tree)));
       }
     }
     return Arrays.stream(nanos)
         .mapToDouble(
             each -> Arrays.stream(each).sorted().toArray()[turns / 2] / 1000.0 / operations)
         .toArray();
+  }
+
+  private static long cpuNanos(Runnable work) {
+    long start = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    work.run();
+    return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - start;
   }
 
   private static void ratio(String name, double value) {

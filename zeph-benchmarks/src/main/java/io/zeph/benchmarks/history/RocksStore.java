@@ -1,25 +1,26 @@
 package io.zeph.benchmarks.history;
 
+import io.zeph.server.internal.kafka.StoreMemory;
 import io.zeph.server.internal.runtime.Store;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
-import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.WriteOptions;
 
-/** RocksDB in a temporary folder, with the defaults of Kafka Streams and no changelog. */
+/** RocksDB in a temporary folder, set up as the transformer's is, but without a changelog. */
 final class RocksStore implements Store, AutoCloseable {
   private interface Change {
     void run() throws RocksDBException;
@@ -29,7 +30,6 @@ final class RocksStore implements Store, AutoCloseable {
     RocksDB.loadLibrary();
   }
 
-  private final LRUCache cache = new LRUCache(50 << 20);
   private final BloomFilter filter = new BloomFilter();
   private final Options options =
       new Options()
@@ -38,13 +38,13 @@ final class RocksStore implements Store, AutoCloseable {
           .setMaxWriteBufferNumber(3)
           .setCompressionType(CompressionType.NO_COMPRESSION)
           .setCompactionStyle(CompactionStyle.UNIVERSAL)
-          .setTableFormatConfig(
-              new BlockBasedTableConfig().setBlockCache(cache).setFilterPolicy(filter));
+          .setTableFormatConfig(new BlockBasedTableConfig().setFilterPolicy(filter));
   private final WriteOptions writes = new WriteOptions().setDisableWAL(true);
   private final Path folder;
   private final RocksDB db;
 
-  RocksStore() throws IOException {
+  RocksStore(String name) throws IOException {
+    new StoreMemory().setConfig(name, options, Map.of());
     folder = Files.createTempDirectory("zeph-history-benchmark");
     try {
       db = RocksDB.open(options, folder.toString());
@@ -92,7 +92,7 @@ final class RocksStore implements Store, AutoCloseable {
   @Override
   public void close() throws IOException {
     db.close();
-    List.of(writes, options, filter, cache).forEach(each -> each.close());
+    List.of(writes, options, filter).forEach(each -> each.close());
     Utils.delete(folder.toFile());
   }
 

@@ -2,7 +2,6 @@ package io.zeph.benchmarks.history;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
-import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.stream.ColumnSecrets;
 import io.zeph.crypto.internal.stream.ColumnSpec;
@@ -10,26 +9,19 @@ import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.crypto.internal.stream.StreamMacs;
 import io.zeph.reader.internal.Opener;
 import io.zeph.server.internal.index.Effort;
-import io.zeph.server.internal.index.Index;
-import io.zeph.server.internal.shard.RecordLog;
 import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
-import io.zeph.shared.internal.message.CipherRecord;
-import io.zeph.shared.internal.message.Mark;
-import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
-import io.zeph.shared.internal.wire.Format;
-import io.zeph.shared.internal.wire.Words;
 import java.io.IOException;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 
 /** One stream of counts and sums in the transformer's own index, in plaintext or encrypted. */
 final class Tree implements AutoCloseable {
@@ -39,23 +31,15 @@ final class Tree implements AutoCloseable {
     VERIFIED
   }
 
-  /** A border of every level that these trees have, and of their skip periods. */
-  private static final long FIRST_TICK = 45L << 25;
-
   private static final String STREAM = "stream";
-  private static final byte[] NO_TAG = new byte[Format.TAG_LENGTH];
 
   private final Mode mode;
   private final Schema schema;
-  private final RocksStore records = new RocksStore();
-  private final RocksStore state = new RocksStore();
-  private final RecordLog log = new RecordLog(records);
-  private final Annotation annotation;
-  private final Index index;
+  private final Shelf shelf;
   private final StreamCipher cipher;
   private final StreamMacs macs;
   private final GrantKeys keys;
-  private Mark tip = mark(0);
+  private Node tip = Shelf.border(0);
   private int ticks;
 
   /** The skip period divides 45 · 2^25. */
@@ -72,66 +56,36 @@ final class Tree implements AutoCloseable {
     cipher = StreamCipher.create(master, STREAM, List.of(spec), skipTicks);
     macs = new StreamMacs(master, STREAM, List.of(spec), skipTicks);
     keys = ownersKeys(column, new ColumnSecrets(master, STREAM, spec, skipTicks));
-    Annotation.Epoch epoch =
-        new Annotation.Epoch(
-            0,
-            0,
-            List.of(new Annotation.Slot(column.id(), column.width())),
-            List.of(),
-            false,
-            Bytes.EMPTY);
-    annotation =
-        new Annotation(
-            "zeph",
-            STREAM,
-            1,
-            Bytes.EMPTY,
-            "S",
-            1000,
-            skipTicks,
-            Map.of(),
-            Policy.ALL_PRIVATE,
-            0,
-            List.of(epoch));
-    index = new Index(log, records, state, stream -> Optional.of(annotation));
+    shelf = new Shelf(new Annotation.Slot(column.id(), column.width()), skipTicks);
   }
 
-  /** Encodes, encrypts, stores and indexes more ticks. Tick i has the value i. */
+  /**
+   * The device encrypts and encodes more ticks, and the transformer then decodes, stores and
+   * indexes them. Tick i has the value i.
+   */
   void add(int count) {
+    List<byte[]> batch = new ArrayList<>(count);
     for (int i = 0; i < count; i++) {
       long[] values = {1, ticks};
-      Mark tail = tip;
-      tip = mark(++ticks);
+      Node tail = tip;
+      tip = Shelf.border(++ticks);
       if (mode != Mode.PLAIN) {
-        cipher.encrypt(tail.node(), tip.node(), values);
+        cipher.encrypt(tail, tip, values);
       }
-      List<Bytes> tags =
-          mode == Mode.VERIFIED ? macs.of(tail.node(), tip.node(), values) : List.of();
-      CipherRecord record =
-          new CipherRecord(STREAM, 0, 0, tail, tip, null, Words.wrap(values), List.of(), tags);
-      if (index.admits(record)
-          && log.add(record, CipherRecord.FORMAT.encodeTagged(record, (bytes, length) -> NO_TAG))) {
-        index.add(record, annotation);
-      }
-      while (index.hasWork()) {
-        index.step();
-      }
+      List<Bytes> tags = mode == Mode.VERIFIED ? macs.of(tail, tip, values) : List.of();
+      batch.add(Shelf.record(STREAM, tail, tip, values, tags));
     }
+    batch.forEach(shelf::storeAndIndex);
   }
 
   void compact() {
-    records.compact();
+    shelf.compact();
   }
 
   /** Adds up and opens a range, as a reader that has derived no key yet, and checks the result. */
   Effort query(long from, long until) {
     Effort effort = new Effort(Long.MAX_VALUE);
-    List<Piece> pieces =
-        index.read(
-            STREAM,
-            new TickRange(FIRST_TICK + from, FIRST_TICK + until),
-            Integer.MAX_VALUE,
-            effort);
+    List<Piece> pieces = shelf.read(STREAM, from, until, effort);
     long[] totals = new long[2];
     if (mode == Mode.PLAIN) {
       totals = Objects.requireNonNull(pieces.get(0).stretch()).low().array();
@@ -151,8 +105,7 @@ final class Tree implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (records;
-        state;
+    try (shelf;
         cipher) {
       macs.close();
     }
@@ -170,9 +123,5 @@ final class Tree implements AutoCloseable {
         schema.yaml(),
         Map.of(),
         List.of(new GrantKeys.OfEpoch(0, TickRange.ALL, verified, List.of(all), Map.of())));
-  }
-
-  private static Mark mark(int tick) {
-    return new Mark(new Node(FIRST_TICK + tick, false, new Nonce(1, tick)), tick, Bytes.EMPTY);
   }
 }

@@ -11,8 +11,11 @@ import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /** AES-128 from the JDK, as a key derivation and as a keystream. Not thread-safe. */
-public final class Aes {
+public final class Aes implements Backend.Blocks {
   static final int BLOCK = 16;
+
+  private static final byte[] LEFT = labelBlock("zeph/v1/left");
+  private static final byte[] RIGHT = labelBlock("zeph/v1/right");
 
   private static final VarHandle WORDS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -37,7 +40,7 @@ public final class Aes {
     }
   }
 
-  /** CBC-MAC of whole blocks, which for one block is plain AES. */
+  @Override
   public byte[] derive(byte[] key, byte[] blocks) {
     try {
       block.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"));
@@ -54,7 +57,16 @@ public final class Aes {
     }
   }
 
-  /** Adds {@code sign} times the keystream's words to {@code values[offset, offset + count)}. */
+  @Override
+  public void descend(byte[] path, int height, long leaf) {
+    for (int h = height - 1; h >= 0; h--) {
+      byte[] parent = Arrays.copyOfRange(path, (h + 1) * BLOCK, (h + 2) * BLOCK);
+      System.arraycopy(
+          derive(parent, ((leaf >>> h) & 1) == 0 ? LEFT : RIGHT), 0, path, h * BLOCK, BLOCK);
+    }
+  }
+
+  @Override
   public void addKeystream(
       byte[] key, byte[] nonce, long sign, long[] values, int offset, int count) {
     byte[] stream;

@@ -18,6 +18,20 @@ public interface Backend {
 
   Gmac gmac(byte[] key);
 
+  Blocks blocks();
+
+  /** AES-128 under a new key each time, as a key derivation and as a keystream. Not thread-safe. */
+  interface Blocks {
+    /** CBC-MAC of whole blocks, which for one block is plain AES. */
+    byte[] derive(byte[] key, byte[] blocks);
+
+    /** Derives a path's keys below a height, on the way to a leaf. Height h starts at byte 16 h. */
+    void descend(byte[] path, int height, long leaf);
+
+    /** Adds {@code sign} times the keystream's words to {@code values[offset, offset + count)}. */
+    void addKeystream(byte[] key, byte[] nonce, long sign, long[] values, int offset, int count);
+  }
+
   /** The keystreams of one stream's columns. */
   interface Pads extends AutoCloseable {
     /** Adds {@code K(to) - K(from)} to the values, or subtracts it. */

@@ -1,5 +1,6 @@
 package io.zeph.crypto.internal.engine;
 
+import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Secret;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,7 @@ public final class Cover {
       throw new IllegalArgumentException(
           "this range needs " + shape.size() + " keys, not " + roots.size());
     }
-    Aes aes = new Aes();
+    Backend.Blocks aes = Engine.current().backend().blocks();
     for (int i = 0; i < shape.size(); i++) {
       if (roots.get(i).length != Backend.AES_KEY_LENGTH) {
         throw new IllegalArgumentException("key " + i + " of the cover is not 16 bytes long");

@@ -27,4 +27,9 @@ public final class JavaBackend implements Backend {
   public Gmac gmac(byte[] key) {
     return new JavaGmac(key);
   }
+
+  @Override
+  public Blocks blocks() {
+    return new Aes();
+  }
 }

@@ -4,17 +4,14 @@ import java.util.Arrays;
 
 /** A GGM tree, or a subtree of one, that remembers the path to its last leaf. Not thread-safe. */
 public final class KeyTree {
-  private static final byte[] LEFT = Aes.labelBlock("zeph/v1/left");
-  private static final byte[] RIGHT = Aes.labelBlock("zeph/v1/right");
-
-  private final Aes aes;
+  private final Backend.Blocks aes;
   private final int height;
   // The key at height h starts at byte 16 h, so the root comes last.
   private final byte[] path;
   private long leaf = -1;
 
   /** Only the low {@code height} bits of a leaf's number count. */
-  public KeyTree(Aes aes, byte[] root, int height) {
+  public KeyTree(Backend.Blocks aes, byte[] root, int height) {
     this.aes = aes;
     this.height = height;
     this.path = new byte[(height + 1) * Aes.BLOCK];
@@ -28,9 +25,8 @@ public final class KeyTree {
   /** The node that stands {@code levels} above a leaf. */
   public byte[] ancestor(long target, int levels) {
     int stale = Math.min(height, Long.SIZE - Long.numberOfLeadingZeros(leaf ^ target));
-    for (int h = stale - 1; h >= 0; h--) {
-      byte[] child = aes.derive(onPath(h + 1), ((target >>> h) & 1) == 0 ? LEFT : RIGHT);
-      System.arraycopy(child, 0, path, h * Aes.BLOCK, Aes.BLOCK);
+    if (stale > 0) {
+      aes.descend(path, stale, target);
     }
     leaf = target;
     return onPath(levels);

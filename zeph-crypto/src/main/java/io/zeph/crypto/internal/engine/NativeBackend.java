@@ -37,6 +37,11 @@ public final class NativeBackend implements Backend {
         NativeCalls.gmac(copy, nonce.prefix(), nonce.counter(), data, length);
   }
 
+  @Override
+  public Blocks blocks() {
+    return new NativeBlocks();
+  }
+
   private static final class NativePads extends NativeHandle implements Pads {
     NativePads(long address) {
       super(address, NativeCalls::padsFree);

@@ -1,9 +1,10 @@
 package io.zeph.crypto.internal.stream;
 
+import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacField;
-import io.zeph.crypto.internal.engine.Aes;
+import io.zeph.crypto.internal.engine.Backend;
 import java.math.BigInteger;
 import java.security.MessageDigest;
 import java.util.ArrayList;
@@ -15,7 +16,8 @@ public final class ChainKeys {
   /** The part of the chain between two skip borders. */
   private record Segment(BorderKey opening, Nonce from, BorderKey closing, Nonce to) {}
 
-  private static final ThreadLocal<Aes> AES = ThreadLocal.withInitial(Aes::new);
+  private static final ThreadLocal<Backend.Blocks> AES =
+      ThreadLocal.withInitial(() -> Engine.current().backend().blocks());
 
   private final List<Segment> segments;
 
@@ -45,7 +47,7 @@ public final class ChainKeys {
 
   /** Takes the pads off the column's sums, which lie at an offset. */
   public void decrypt(long[] sums, int offset, int width) {
-    Aes aes = AES.get();
+    Backend.Blocks aes = AES.get();
     for (Segment each : segments) {
       aes.addKeystream(
           each.opening().pad().expose(), each.from().toArray(), 1, sums, offset, width);

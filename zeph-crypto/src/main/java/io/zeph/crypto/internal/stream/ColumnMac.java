@@ -1,9 +1,10 @@
 package io.zeph.crypto.internal.stream;
 
+import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacField;
-import io.zeph.crypto.internal.engine.Aes;
+import io.zeph.crypto.internal.engine.Backend;
 import java.math.BigInteger;
 import java.util.Arrays;
 
@@ -13,7 +14,7 @@ import java.util.Arrays;
  * thread-safe.
  */
 public final class ColumnMac {
-  private final Aes aes = new Aes();
+  private final Backend.Blocks aes = Engine.current().backend().blocks();
   private final BigInteger[] multipliers;
 
   public ColumnMac(Secret multiplierKey, int width) {

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.bouncycastle.util.Pack.longToBigEndian;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Secret;
-import io.zeph.crypto.internal.engine.Aes;
 import io.zeph.crypto.internal.engine.Backend;
 import io.zeph.crypto.internal.engine.Cover;
 import io.zeph.crypto.internal.engine.KeyTree;
@@ -18,7 +18,7 @@ import java.util.Map;
 
 /** All keys of one column under one master secret, from which grants are cut. Not thread-safe. */
 public final class ColumnSecrets {
-  private final Aes aes = new Aes();
+  private final Backend.Blocks aes = Engine.current().backend().blocks();
   private final Secret master;
   private final byte[] stream;
   private final byte[] definition;

@@ -3,11 +3,11 @@ package io.zeph.crypto.internal.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
-import io.zeph.crypto.internal.engine.Aes;
 import io.zeph.crypto.internal.engine.Backend;
 import io.zeph.crypto.internal.engine.Cover;
 import io.zeph.crypto.internal.engine.Gcm;
@@ -31,7 +31,8 @@ public final class PayloadCipher {
             Backend.AES_KEY_LENGTH,
             streamId.getBytes(UTF_8),
             definition.toArray());
-    return new PayloadCipher(new KeyTree(new Aes(), root.expose(), Node.TICK_BITS));
+    return new PayloadCipher(
+        new KeyTree(Engine.current().backend().blocks(), root.expose(), Node.TICK_BITS));
   }
 
   /** The result is 16 bytes longer. A nonce must not serve two payloads of one tick. */

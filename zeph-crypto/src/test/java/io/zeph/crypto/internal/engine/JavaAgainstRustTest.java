@@ -88,6 +88,29 @@ class JavaAgainstRustTest {
     }
   }
 
+  @Test
+  void blocks_seededKeys_agree() {
+    for (int height = 0; height <= Node.TICK_BITS; height++) {
+      byte[] inJava = Fixtures.bytes(random, 16 * (Node.TICK_BITS + 1));
+      byte[] inRust = inJava.clone();
+      long leaf = random.nextLong() >>> 16;
+      java.blocks().descend(inJava, height, leaf);
+      rust.blocks().descend(inRust, height, leaf);
+      assertThat(inRust).isEqualTo(inJava);
+
+      byte[] key = Fixtures.bytes(random, 16);
+      byte[] label = Fixtures.bytes(random, 16 * (1 + height % 3));
+      assertThat(rust.blocks().derive(key, label)).isEqualTo(java.blocks().derive(key, label));
+
+      byte[] nonce = Fixtures.bytes(random, Nonce.LENGTH);
+      long[] expected = random.longs(height + 2).toArray();
+      long[] actual = expected.clone();
+      java.blocks().addKeystream(key, nonce, -1, expected, 1, height);
+      rust.blocks().addKeystream(key, nonce, -1, actual, 1, height);
+      assertThat(actual).isEqualTo(expected);
+    }
+  }
+
   private PadId padNear(long leaf) {
     long jump = random.nextBoolean() ? 1 : random.nextLong() >> random.nextInt(Long.SIZE);
     List<Purpose> purposes = List.of(Purpose.OPEN, Purpose.CLOSE, Purpose.INNER);
