@@ -29,8 +29,10 @@ pub fn fastest() -> &'static dyn Kernel {
 fn sample(kernel: &dyn Kernel) -> Vec<i64> {
     let mut keys: Vec<Block> = (0..19).map(u128::to_be_bytes).collect();
     kernel.derive(&mut keys, &[[1; 16], [2; 16]]);
+    kernel.derive(&mut keys[..2], &[[6; 16]]);
     let mut values = vec![0; 19 * 29];
     kernel.keystreams(&keys, &[3; 12], Effect::Fill(&[29; 19]), &mut values);
+    kernel.keystreams(&keys[..1], &[7; 12], Effect::Fill(&[3]), &mut values[..3]);
     kernel.keystreams(&keys, &[4; 12], Effect::Add, &mut values);
     kernel.keystreams(&keys, &[5; 12], Effect::Subtract, &mut values[..111]);
     values

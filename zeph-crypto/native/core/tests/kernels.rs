@@ -55,6 +55,14 @@ fn fills_match_and_leave_the_rest_alone() {
 }
 
 #[test]
+fn fills_match_for_a_few_narrow_columns() {
+    for (count, width) in (1..6).flat_map(|count| (1..10).map(move |width| (count, width))) {
+        let widths = vec![width; count];
+        assert_same_keystreams(&keys(count), Effect::Fill(&widths), count * width + 1);
+    }
+}
+
+#[test]
 fn the_self_test_refuses_no_kernel() {
     assert_eq!(kernel::fastest().name(), kernel::all()[0].name());
 }

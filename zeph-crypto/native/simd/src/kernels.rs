@@ -9,7 +9,7 @@ use crate::{Block, Effect, Nonce};
 /// Vectors of keys that expand together, which hides the latency of each step.
 const GROUP: usize = 4;
 const MAX_BLOCKS: usize = 4;
-const ROUND_CONSTANTS: [u8; 10] = [1, 2, 4, 8, 16, 32, 64, 128, 0x1b, 0x36];
+pub const ROUND_CONSTANTS: [u8; 10] = [1, 2, 4, 8, 16, 32, 64, 128, 0x1b, 0x36];
 const ROTATED_LAST_WORD: Block = [
     13, 14, 15, 12, 13, 14, 15, 12, 13, 14, 15, 12, 13, 14, 15, 12,
 ];
@@ -33,19 +33,23 @@ impl<V: Lanes> Schedules<V> {
         V::blocks_mut(&mut self.0[0])[..keys.len()].copy_from_slice(keys);
         let mut group = self.0[0];
         for (round, constant) in ROUND_CONSTANTS.into_iter().enumerate() {
-            let constant = 0x1_0000_0001_0000_0001_0000_0001 * u128::from(constant);
-            let constant = V::splat(&constant.to_le_bytes());
             for key in &mut group {
-                // With four equal columns ShiftRows does nothing, which leaves SubWord.
-                let word = key
-                    .shuffle(V::splat(&ROTATED_LAST_WORD))
-                    .last_round(constant);
-                let pairs = key.xor(key.shift_bytes::<4>());
-                *key = pairs.xor(pairs.shift_bytes::<8>()).xor(word);
+                *key = next_round_key(*key, constant);
             }
             self.0[round + 1] = group;
         }
     }
+}
+
+#[inline(always)]
+pub unsafe fn next_round_key<V: Lanes>(key: V, constant: u8) -> V {
+    let constant = 0x1_0000_0001_0000_0001_0000_0001 * u128::from(constant);
+    // With four equal columns ShiftRows does nothing, which leaves SubWord.
+    let word = key
+        .shuffle(V::splat(&ROTATED_LAST_WORD))
+        .last_round(V::splat(&constant.to_le_bytes()));
+    let pairs = key.xor(key.shift_bytes::<4>());
+    pairs.xor(pairs.shift_bytes::<8>()).xor(word)
 }
 
 impl<V: Lanes> Drop for Schedules<V> {

@@ -1,5 +1,7 @@
 //! The kernels for x86-64. Only [`available`] hands them out, after it has asked the processor.
 
+mod few;
+
 use std::arch::x86_64::{__m128i, __m256i, __m512i};
 
 use crate::{Block, Effect, Kernel, Nonce, kernels};
@@ -32,7 +34,11 @@ macro_rules! kernel {
                     unsafe { kernels::derive::<$vector>(keys, blocks) }
                 }
                 // SAFETY: `available` found the features before it gave out `self`.
-                unsafe { run(keys, blocks) }
+                unsafe {
+                    if !few::derive(keys, blocks) {
+                        run(keys, blocks)
+                    }
+                }
             }
 
             fn keystreams(&self, keys: &[Block], nonce: &Nonce, effect: Effect, out: &mut [i64]) {
@@ -42,7 +48,11 @@ macro_rules! kernel {
                     unsafe { kernels::keystreams::<$vector>(keys, nonce, effect, out) }
                 }
                 // SAFETY: `available` found the features before it gave out `self`.
-                unsafe { run(keys, nonce, effect, out) }
+                unsafe {
+                    if !few::keystreams(keys, nonce, effect, out) {
+                        run(keys, nonce, effect, out)
+                    }
+                }
             }
         }
     };
