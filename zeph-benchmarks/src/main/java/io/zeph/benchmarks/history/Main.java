@@ -43,7 +43,6 @@ public final class Main {
     System.err.println(Engine.current() + ", Java " + Runtime.version());
     Main suite = new Main(options.isEmpty() ? 200 : 40);
     suite.ratios();
-    if (System.getProperty("r") != null) return;
     suite.year();
     suite.growth();
     costOfIndexing(2);
