@@ -19,5 +19,10 @@ streamPolicyOptions:
     clients: [20]
     window: [1h, 1d]
     budget: {epsilon: 24, per: 1d}
+  - name: proved
+    option: aggregate
+    clients: [20]
+    window: [1h, 1d]
+    protocol: two-server
   - name: priv
     option: private

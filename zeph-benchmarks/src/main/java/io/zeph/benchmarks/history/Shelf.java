@@ -38,7 +38,7 @@ final class Shelf implements AutoCloseable {
   private final long skipTicks;
 
   Shelf(Annotation.Slot column, long skipTicks) throws IOException {
-    this.epoch = new Annotation.Epoch(0, 0, List.of(column), List.of(), false, Bytes.EMPTY);
+    this.epoch = new Annotation.Epoch(0, 0, List.of(column), List.of(), false, Bytes.EMPTY, null);
     this.skipTicks = skipTicks;
   }
 

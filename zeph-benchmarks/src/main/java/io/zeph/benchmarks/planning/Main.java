@@ -104,7 +104,7 @@ public final class Main {
         schema.columns().stream()
             .map(column -> new Annotation.Slot(column.id(), column.width()))
             .toList();
-    Annotation.Epoch epoch = new Annotation.Epoch(0, 0, slots, List.of(), false, Bytes.EMPTY);
+    Annotation.Epoch epoch = new Annotation.Epoch(0, 0, slots, List.of(), false, Bytes.EMPTY, null);
     return IntStream.range(0, STREAMS)
         .parallel()
         .mapToObj(i -> entry(i, policies.get(i % policies.size()), epoch))

@@ -2,6 +2,7 @@ package io.zeph.controller;
 
 import io.zeph.controller.internal.HostSettings;
 import io.zeph.controller.internal.Pems;
+import io.zeph.controller.internal.spend.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.InvalidInputException;
@@ -43,12 +44,14 @@ public final class ControllerConfig {
             builder.topics,
             trust,
             required(builder.service, "the service's certificate"),
+            List.copyOf(builder.trustees),
             builder.keyStore != null
                 ? builder.keyStore
                 : ControllerKeyStore.keyFile(dataDirectory.resolve("ledger.key")),
             builder.leastDeltaExponent,
             builder.tokenRetention,
-            builder.reservationTimeout);
+            builder.reservationTimeout,
+            Account.CLOCK_SKEW_MILLIS);
   }
 
   /** Starts a config. It needs brokers, a data directory and the two certificates. */
@@ -69,6 +72,7 @@ public final class ControllerConfig {
 
     private final Map<String, Object> kafka = new HashMap<>();
     private final List<Bytes> revocationLists = new ArrayList<>();
+    private final List<Bytes> trustees = new ArrayList<>();
     private Topics topics = new Topics(Topics.DEFAULT_DEPLOYMENT);
     private @Nullable Path dataDirectory;
     private @Nullable Bytes issuer;
@@ -124,6 +128,18 @@ public final class ControllerConfig {
     /** Names the one service whose plans are answered, by its certificate in PEM. */
     public Builder serviceCertificate(String pem) {
       service = Pems.certificate("the service's certificate", pem);
+      return this;
+    }
+
+    /**
+     * Adds a trustee that owners may name as their light server under two-server, by its
+     * certificate in PEM.
+     */
+    public Builder trusteeCertificate(String pem) {
+      Bytes certificate = Pems.certificate("a trustee's certificate", pem);
+      trustees.add(
+          Pems.reading("a trustee's certificate", () -> Trust.parseUnverified(certificate))
+              .certificate());
       return this;
     }
 

@@ -5,6 +5,7 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.time.Duration;
@@ -58,7 +59,11 @@ public final class KafkaGateway implements AutoCloseable {
       throw new InvalidInputException("a record has at most " + MAX_RECORD_BYTES + " bytes");
     }
     try {
-      return Names.require("stream", CipherRecord.FORMAT.decodeTagged(record).stream());
+      return Names.require(
+          "stream",
+          Report.FORMAT.matches(record)
+              ? Report.FORMAT.decodeTagged(record).stream()
+              : CipherRecord.FORMAT.decodeTagged(record).stream());
     } catch (MalformedException e) {
       throw new InvalidInputException(String.valueOf(e.getMessage()));
     }

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -118,6 +119,39 @@ class RealDataTest {
         checkShape(row, hour, new BigDecimal(25), 40);
       }
     }
+  }
+
+  @Test
+  void fitbitForTwoDays_underTwoServer_givesTheSameRowsAsPairwise() throws Exception {
+    List<String> lines = Files.readAllLines(Datasets.file("fitbit-calories/readings.csv"));
+    Path twoDays =
+        Files.write(
+            folder.resolve("two-days.csv"),
+            lines.stream().filter(line -> line.matches("Id,.*|\\d+,4/1[23]/2016 .*")).toList());
+    Path query = write("q.sql", everyStatistic("calories", "Fitbit"));
+    List<List<JsonNode>> results = new ArrayList<>();
+    for (String policy : List.of("policy.yaml", "policy-two-server.yaml")) {
+      results.add(
+          replay(
+              "--schema",
+              EXAMPLES.resolve("fitbit/schema.yaml"),
+              "--policy",
+              EXAMPLES.resolve("fitbit").resolve(policy),
+              "--query",
+              query,
+              "--input",
+              twoDays,
+              "--id-column",
+              "Id",
+              "--time-column",
+              "ActivityHour"));
+    }
+
+    SortedMap<Instant, Oracle> hours = Oracle.byWindow(Datasets.fitbit(), HOUR);
+    assertThat(results.get(1))
+        .hasSize(48)
+        .isEqualTo(results.get(0))
+        .allSatisfy(row -> checkMoments(row, hours.get(start(row))));
   }
 
   @Test

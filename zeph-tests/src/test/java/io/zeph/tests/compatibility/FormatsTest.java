@@ -20,7 +20,7 @@ class FormatsTest {
   static final String PHASE = "io.zeph.server.internal.coordinator.Round$Phase";
 
   /** Their values are stored only inside other formats. */
-  private static final Set<String> NEVER_ALONE = Set.of("filter", "producer state");
+  private static final Set<String> NEVER_ALONE = Set.of("filter", "producer state", "report terms");
 
   private static Samples samples;
 

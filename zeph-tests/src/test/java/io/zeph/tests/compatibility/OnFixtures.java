@@ -1,8 +1,11 @@
 package io.zeph.tests.compatibility;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.report.Reports;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.World;
 import java.io.IOException;
@@ -21,6 +24,7 @@ abstract class OnFixtures {
 
   @BeforeEach
   void copyFixtures() throws IOException {
+    assumeTrue(Reports.isAvailable(), "the deployment has a two-server query");
     fixtures = Fixtures.COMMITTED.copyTo(scratch.resolve("fixtures"));
   }
 

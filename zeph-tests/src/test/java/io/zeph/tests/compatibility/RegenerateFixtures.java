@@ -45,7 +45,7 @@ import org.junit.jupiter.api.io.TempDir;
 class RegenerateFixtures {
   private static final String AGGREGATE = "{option: aggr, clients: 3, window: 1m}";
   private static final String SUMS =
-      "trustees: [notary]\nprivacyPolicy: {pulse: held, level: "
+      "trustees: [notary]\nprivacyPolicy: {pulse: held, tilt: proved, level: "
           + AGGREGATE
           + ", steps: "
           + AGGREGATE
@@ -139,7 +139,7 @@ class RegenerateFixtures {
         OfflineDevice.open(
             fixtures,
             (name, stream, record) -> CompletableFuture.failedFuture(new IOException("offline")))) {
-      offline.send(Instant.ofEpochMilli(minute(3)), Map.of("level", 8, "steps", 4));
+      offline.send(Instant.ofEpochMilli(minute(3)), Map.of("level", 8, "steps", 4, "tilt", 8));
     }
   }
 
@@ -148,7 +148,16 @@ class RegenerateFixtures {
       if (device.id().matches("s[012]")) {
         int number = device.id().charAt(1) - '0';
         device.read(
-            minute(index), Map.of("level", 1 << number, "steps", number + 1, "pulse", 60 + number));
+            minute(index),
+            Map.of(
+                "level",
+                1 << number,
+                "steps",
+                number + 1,
+                "pulse",
+                60 + number,
+                "tilt",
+                1 << number));
       } else if (!device.id().matches("s3|diary")) {
         device.read(minute(index), Map.of("door", 100 + index));
       } else {
@@ -164,6 +173,7 @@ class RegenerateFixtures {
     diary.upload();
     Story.requestLaunch(world, "past", "SUM(steps) AS total" + Story.MINUTES + Story.FIRST_TWO);
     Story.requestLaunch(world, "doors", "door" + Story.MINUTES + Story.FIRST_TWO);
+    Story.requestLaunch(world, "proved", "SUM(tilt) AS total" + Story.MINUTES + Story.FIRST_TWO);
     String recipient = Recipient.ofKeyFile(fixtures.recipientKey()).publicKey();
     Story.requestLaunch(
         world,

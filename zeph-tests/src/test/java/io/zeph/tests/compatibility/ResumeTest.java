@@ -46,6 +46,7 @@ class ResumeTest extends OnFixtures {
 
     assertThat(Story.totals(world, "live")).containsExactly("15", "7");
     assertThat(Story.totals(world, "past")).containsExactly("10", "6");
+    assertThat(Story.totals(world, "proved")).containsExactly("7", "7");
     assertThat(world.rows("doors"))
         .extracting(row -> row.path("door").asInt())
         .containsExactlyInAnyOrder(100, 101);
@@ -80,6 +81,10 @@ class ResumeTest extends OnFixtures {
   @Test
   void producerState_reopened_sendsItsOutboxAndContinuesTheChain() throws IOException {
     ControllerNode controller = resume(fixtures.lastSnapshot());
+    Story.requestLaunch(
+        world,
+        "tilts",
+        "SUM(tilt) AS total" + Story.MINUTES + " WITH (START_TIME = '2025-03-01 12:03')");
     reportFourthMinute(controller);
 
     try (ZephProducer producer = OfflineDevice.open(fixtures, OfflineDevice.into(world))) {
@@ -90,6 +95,7 @@ class ResumeTest extends OnFixtures {
     world.runUntil(minute(5) - 1);
 
     assertThat(Story.totals(world, "live")).element(3).isEqualTo("31");
+    assertThat(Story.totals(world, "tilts")).containsExactly("8");
   }
 
   @Test

@@ -66,8 +66,17 @@ abstract class Fleet {
   /** Past a window's grace period, and the wait for silent controllers. */
   static final long SETTLED = 15_000;
 
-  final World world = new World(1, SCHEMA, START);
-  final ControllerNode host = world.addController();
+  final World world;
+  final ControllerNode host;
+
+  Fleet() {
+    this(SCHEMA);
+  }
+
+  Fleet(String schema) {
+    world = new World(1, schema, START);
+    host = world.addController();
+  }
 
   @AfterEach
   void closeWorld() {

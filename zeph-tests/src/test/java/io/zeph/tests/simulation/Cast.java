@@ -6,6 +6,7 @@ import io.zeph.controller.internal.TrusteeHost;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.owner.LocalKeyStore;
+import io.zeph.controller.internal.spend.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
@@ -136,10 +137,12 @@ final class Cast implements AutoCloseable {
             trust,
             issuer.issue(
                 Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY),
+            List.of(),
             LocalKeyStore.inMemory(dice),
             Plan.DEFAULT_DELTA_EXPONENT,
             patience,
-            Duration.ofMinutes(1));
+            Duration.ofMinutes(1),
+            Account.CLOCK_SKEW_MILLIS);
     OWNERS_BY_HOST.forEach(names -> addSite(names, issuer, dice));
     Issuer rogue = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
     List.of("t0", "t1").forEach(name -> addTrustee(name, issuer, dice));

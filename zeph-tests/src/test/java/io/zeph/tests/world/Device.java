@@ -36,6 +36,10 @@ public final class Device implements AutoCloseable {
     return credentials.stream();
   }
 
+  public Credentials credentials() {
+    return credentials;
+  }
+
   public ControllerNode controller() {
     return controller;
   }

@@ -164,7 +164,10 @@ public final class World implements AutoCloseable {
   /** A host that knows only what its ledger holds. */
   public ControllerNode addController(Database ledger, ControllerKeyStore keys) {
     ControllerNode node =
-        new ControllerNode(this, ledger, HostSettings.of(topics, trust, serviceCertificate, keys));
+        new ControllerNode(
+            this,
+            ledger,
+            HostSettings.of(topics, trust, serviceCertificate, trusteeCertificates, keys));
     nodes.add(node);
     return node;
   }
@@ -242,10 +245,12 @@ public final class World implements AutoCloseable {
 
   /** Tells the transformer that the issuer has revoked a stream's owner. */
   public void revoke(String stream) {
+    trust = trust.withRevocations(revocationOf(stream));
+  }
+
+  public Bytes revocationOf(String stream) {
     BigInteger serial = catalog().stream(stream).orElseThrow().owner().serial();
-    trust =
-        trust.withRevocations(
-            issuer.revocationList(List.of(serial), Instant.EPOCH, END_OF_VALIDITY));
+    return issuer.revocationList(List.of(serial), Instant.EPOCH, END_OF_VALIDITY);
   }
 
   public Entry.Outcome launch(String sql) {

@@ -18,6 +18,9 @@ public final class CommonSettings {
   public static final Setting<Path> REVOCATIONS = Setting.path("issuer.revocations");
   public static final Setting<Path> SERVICE = Setting.path("service.certificate");
 
+  /** Of a server and a controller, but not of a trustee. */
+  public static final Setting<Path> TRUSTEES = Setting.path("trustees.certificates");
+
   private static final Setting<Topics> DEPLOYMENT = Setting.text("deployment").map(Topics::new);
   private static final Setting<String> HOST = Setting.text("http.host");
   private static final Setting<Integer> PORT = Setting.integer("http.port", 0, 0xffff);
@@ -58,6 +61,14 @@ public final class CommonSettings {
   /** The first certificate in the file that a key names, in PEM. */
   public static String certificate(Settings settings, Setting<Path> file) {
     return Pem.encodeCertificate(SmallFiles.parse(settings.get(file), Pem::decodeCertificate));
+  }
+
+  /** Each in PEM. */
+  public static List<String> trusteeCertificates(Settings settings) {
+    return settings.find(TRUSTEES).stream()
+        .flatMap(file -> SmallFiles.parse(file, Pem::decodeCertificates).stream())
+        .map(Pem::encodeCertificate)
+        .toList();
   }
 
   public static HttpSettings http(Settings settings, int defaultPort) {

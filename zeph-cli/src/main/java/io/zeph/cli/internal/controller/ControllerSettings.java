@@ -24,7 +24,8 @@ public final class ControllerSettings {
   private static final Setting<Integer> DELTA = Setting.integer("leastDeltaExponent", 1, 30);
 
   public static final List<Setting<?>> KEYS =
-      CommonSettings.and(KEY_FILE, KEY_STORE_CLASS, BROKER, TOKENS, RESERVATIONS, DELTA);
+      CommonSettings.and(
+          KEY_FILE, KEY_STORE_CLASS, BROKER, TOKENS, RESERVATIONS, DELTA, CommonSettings.TRUSTEES);
 
   public static final List<Setting<?>> TRUSTEE_KEYS =
       CommonSettings.and(KEY_FILE, KEY_STORE_CLASS, BROKER, TOKENS, RESERVATIONS);
@@ -43,6 +44,7 @@ public final class ControllerSettings {
     settings.find(BROKER).ifPresent(builder::brokerTimeout);
     settings.find(TOKENS).ifPresent(builder::tokenRetention);
     settings.find(RESERVATIONS).ifPresent(builder::reservationTimeout);
+    CommonSettings.trusteeCertificates(settings).forEach(builder::trusteeCertificate);
     settings.find(DELTA).ifPresent(builder::leastDeltaExponent);
     return builder;
   }

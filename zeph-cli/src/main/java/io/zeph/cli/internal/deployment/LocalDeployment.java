@@ -9,6 +9,7 @@ import io.zeph.server.Analyst;
 import io.zeph.server.Transformer;
 import io.zeph.server.TransformerConfig;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Clock;
 import java.time.Duration;
@@ -139,11 +140,9 @@ public final class LocalDeployment implements AutoCloseable {
 
   /** The settings for a host of controllers, with its ledger under this name in the folder. */
   public ControllerConfig.Builder controllerConfig(String host) {
-    return folder
-        .partyConfig(host)
-        .kafkaProperties(kafka)
-        .brokerTimeout(Patience.LIMIT)
-        .clock(clock);
+    ControllerConfig.Builder config = folder.partyConfig(host);
+    folder.trustees().values().forEach(config::trusteeCertificate);
+    return config.kafkaProperties(kafka).brokerTimeout(Patience.LIMIT).clock(clock);
   }
 
   public Clock clock() {
@@ -164,12 +163,14 @@ public final class LocalDeployment implements AutoCloseable {
 
   /**
    * Enrols streams on a host that has their schema, with new keys and a certificate for each new
-   * owner. It returns once the policy manager knows them.
+   * owner. It returns once the policy manager knows them, and light servers have registered those
+   * that report.
    *
    * @return the devices' credentials by stream
    */
   public Map<String, String> enrol(PrivacyController host, List<Enrolment> enrolments) {
     long expected = (long) analyst.streamCount() + enrolments.size();
+    long registered = count("devices_registered");
     Map<String, String> credentials = new LinkedHashMap<>();
     for (int from = 0; from < enrolments.size(); from += OWNERS_AT_ONCE) {
       List<Enrolment> some =
@@ -184,6 +185,14 @@ public final class LocalDeployment implements AutoCloseable {
       credentials.putAll(host.enrolAll(some));
     }
     await("the transformer to list the streams", expected, analyst::streamCount);
+    long reporting =
+        credentials.values().stream()
+            .filter(text -> Credentials.fromText(text).reporting() != null)
+            .count();
+    await(
+        "the light server to register the devices",
+        registered + reporting,
+        () -> count("devices_registered"));
     return credentials;
   }
 

@@ -2,6 +2,7 @@ package io.zeph.cli.internal.replay;
 
 import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.controller.PolicyText;
+import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.Recipient;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
@@ -26,6 +27,7 @@ import io.zeph.shared.internal.policy.PolicyDocument;
 import io.zeph.shared.internal.policy.PolicyParser;
 import io.zeph.shared.internal.policy.PolicyWriter;
 import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.RecipientText;
@@ -182,7 +184,11 @@ record ReplayJob(
   /** Refuses a query whose totals could wrap around in a group of so many owners. */
   void requireNoOverflow(int owners) {
     try {
-      Overflow.require(query, Math.min(owners, query.upperBound()));
+      int streams = Math.min(owners, query.upperBound());
+      if (protocol() == Protocol.TWO_SERVER) {
+        Overflow.requireDecodable(query, streams);
+      }
+      Overflow.require(query, streams);
     } catch (InvalidInputException e) {
       throw new InvalidInputException(queryFile + ": " + e.getMessage());
     }
@@ -203,15 +209,29 @@ record ReplayJob(
     return recipient;
   }
 
+  private Protocol protocol() {
+    return PolicyCheck.protocolOf(query.outputMap(), policy.policy()).orElse(Protocol.PAIRWISE);
+  }
+
   private void requireAllowed() {
     Checked<Demands> demands =
-        PolicyCheck.of(
-            query.outputMap(),
-            service(),
-            PolicyCheck.protocolOf(query.outputMap(), policy.policy()).orElse(Protocol.PAIRWISE),
-            policy.policy());
+        PolicyCheck.of(query.outputMap(), service(), protocol(), policy.policy());
     if (demands.isRefused()) {
       throw refused(demands.refusal());
+    }
+    Optional<ReportTerms> reports = ReportTerms.of(schema(), policy.policy(), service());
+    if (reports.isPresent() && !Reports.isAvailable()) {
+      throw new ZephException(
+          "two-server needs Zeph's native library, which this build lacks for this platform");
+    }
+    if (protocol() == Protocol.TWO_SERVER) {
+      Refusal refusal =
+          query.recipient() != null
+              ? Refusal.RECIPIENT_UNSUPPORTED
+              : reports.orElseThrow().allow(query.outputMap(), service()).refused();
+      if (refusal != null) {
+        throw refused(refusal);
+      }
     }
     Optional<Refusal> parties =
         PolicyCheck.ofParties(policy.policy(), demands.value(), null, query.recipient());

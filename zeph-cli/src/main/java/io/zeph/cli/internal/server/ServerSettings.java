@@ -7,7 +7,6 @@ import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.identity.KeyFile;
 import io.zeph.cli.internal.terminal.Terminal;
-import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.server.TransformerConfig;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,7 +23,7 @@ public final class ServerSettings {
   private static final Setting<Integer> PARTITIONS = Setting.integer("partitions", 1, 10_000);
   private static final Setting<Duration> READY = Setting.duration("readyTimeout");
   private static final Setting<Duration> TOKEN = Setting.duration("tokenTimeout");
-  private static final Setting<Path> TRUSTEES = Setting.path("trustees.certificates");
+
   private static final Setting<Duration> TRUSTEE = Setting.duration("trustees.timeout");
   private static final Setting<Duration> BACKLOG = Setting.duration("backlogTimeout");
   private static final Setting<Duration> SKEW = Setting.duration("clockSkew");
@@ -32,7 +31,16 @@ public final class ServerSettings {
 
   public static final List<Setting<?>> KEYS =
       CommonSettings.and(
-          KEY, INSTANCE, PARTITIONS, READY, TOKEN, TRUSTEES, TRUSTEE, BACKLOG, SKEW, RETENTION);
+          KEY,
+          INSTANCE,
+          PARTITIONS,
+          READY,
+          TOKEN,
+          CommonSettings.TRUSTEES,
+          TRUSTEE,
+          BACKLOG,
+          SKEW,
+          RETENTION);
 
   private ServerSettings() {}
 
@@ -61,11 +69,7 @@ public final class ServerSettings {
     settings.find(INSTANCE).ifPresent(builder::instanceId);
     settings.find(READY).ifPresent(builder::readyTimeout);
     settings.find(TOKEN).ifPresent(builder::tokenTimeout);
-    settings
-        .find(TRUSTEES)
-        .map(file -> SmallFiles.parse(file, Pem::decodeCertificates))
-        .orElse(List.of())
-        .forEach(certificate -> builder.trustee(Pem.encodeCertificate(certificate)));
+    CommonSettings.trusteeCertificates(settings).forEach(builder::trustee);
     settings.find(TRUSTEE).ifPresent(builder::trusteeTimeout);
     settings.find(BACKLOG).ifPresent(builder::backlogTimeout);
     settings.find(SKEW).ifPresent(builder::clockSkew);

@@ -26,7 +26,7 @@ public final class Context {
   private Trust trust;
   private Instant now;
 
-  Context(HostSettings settings, Ledger ledger, SecureRandom random, long now) {
+  public Context(HostSettings settings, Ledger ledger, SecureRandom random, long now) {
     this.settings = settings;
     this.ledger = ledger;
     this.outbox = new Outbox(ledger);

@@ -7,11 +7,13 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * What a host is told by its operator.
  *
  * @param serviceCertificate the transformer's certificate in DER
+ * @param trusteeCertificates in DER, of those that owners may name as their light server
  * @param leastDeltaExponent plans whose masks may fail more often than ten to the minus this are
  *     refused
  * @param tokenRetention how long a sent token is kept, in case its set is announced again
@@ -22,6 +24,7 @@ public record HostSettings(
     Topics topics,
     Trust trust,
     Bytes serviceCertificate,
+    List<Bytes> trusteeCertificates,
     ControllerKeyStore keyStore,
     int leastDeltaExponent,
     Duration tokenRetention,
@@ -31,47 +34,27 @@ public record HostSettings(
   public static final Duration DEFAULT_TOKEN_RETENTION = Duration.ofMinutes(5);
   public static final Duration DEFAULT_RESERVATION_TIMEOUT = Duration.ofDays(7);
 
-  /** With the skew that a restore allows for. */
-  public HostSettings(
-      Topics topics,
-      Trust trust,
-      Bytes serviceCertificate,
-      ControllerKeyStore keyStore,
-      int leastDeltaExponent,
-      Duration tokenRetention,
-      Duration reservationTimeout) {
-    this(
-        topics,
-        trust,
-        serviceCertificate,
-        keyStore,
-        leastDeltaExponent,
-        tokenRetention,
-        reservationTimeout,
-        Account.CLOCK_SKEW_MILLIS);
+  /** With the defaults, and no trustee. */
+  public static HostSettings of(
+      Topics topics, Trust trust, Bytes serviceCertificate, ControllerKeyStore keyStore) {
+    return of(topics, trust, serviceCertificate, List.of(), keyStore);
   }
 
   public static HostSettings of(
-      Topics topics, Trust trust, Bytes serviceCertificate, ControllerKeyStore keyStore) {
+      Topics topics,
+      Trust trust,
+      Bytes serviceCertificate,
+      List<Bytes> trustees,
+      ControllerKeyStore keyStore) {
     return new HostSettings(
         topics,
         trust,
         serviceCertificate,
+        trustees,
         keyStore,
         Plan.DEFAULT_DELTA_EXPONENT,
         DEFAULT_TOKEN_RETENTION,
-        DEFAULT_RESERVATION_TIMEOUT);
-  }
-
-  public HostSettings withClockSkew(long millis) {
-    return new HostSettings(
-        topics,
-        trust,
-        serviceCertificate,
-        keyStore,
-        leastDeltaExponent,
-        tokenRetention,
-        reservationTimeout,
-        millis);
+        DEFAULT_RESERVATION_TIMEOUT,
+        Account.CLOCK_SKEW_MILLIS);
   }
 }

@@ -21,6 +21,9 @@ import java.util.Set;
  * answered                   another set                  answered     a refusal
  *                                                         (* durable)
  * </pre>
+ *
+ * <p>As the light server of a two-server plan it does the same, with a round's dropouts for a set.
+ * It also answers registrations, which change no state.
  */
 public final class TrusteeHost extends Station<Trusteeship> {
   private TrusteeHost(Context context) {

@@ -18,6 +18,7 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
@@ -131,8 +132,16 @@ public final class Deployment implements AutoCloseable {
   }
 
   HostSettings settings() {
-    return HostSettings.of(TOPICS, Trust.of(issuer.certificate()), serviceCertificate(), keyStore)
-        .withClockSkew(clockSkewMillis);
+    return new HostSettings(
+        TOPICS,
+        Trust.of(issuer.certificate()),
+        serviceCertificate(),
+        List.of(),
+        keyStore,
+        Plan.DEFAULT_DELTA_EXPONENT,
+        HostSettings.DEFAULT_TOKEN_RETENTION,
+        HostSettings.DEFAULT_RESERVATION_TIMEOUT,
+        clockSkewMillis);
   }
 
   void open() {

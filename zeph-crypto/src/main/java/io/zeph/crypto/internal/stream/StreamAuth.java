@@ -64,6 +64,11 @@ public final class StreamAuth {
     return subkey("zeph/v1/ingest");
   }
 
+  /** The secret of a two-server device's key. Its light server learns it, and no other. */
+  public Secret reportSecret() {
+    return subkey("zeph/v1/report-secret");
+  }
+
   /** A further 32-byte secret of this stream and epoch. No label yields a key of this class. */
   public Secret derive(String label, byte[]... context) {
     return Kdf.derive(subkey("zeph/v1/stream-derived"), label, KEY_LENGTH, context);

@@ -4,7 +4,11 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.runtime.Lru;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.KeyReceipt;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.util.Collection;
@@ -33,9 +37,13 @@ public final class Catalog {
   private final SortedMap<String, Entry.Query> queries = new TreeMap<>();
   private final Map<String, Long> erasures = new HashMap<>();
 
+  private final Map<String, List<KeyReceipt>> receipts = new HashMap<>();
+
   // Most streams repeat a few policies and layouts, which are then held once.
   private final Map<Policy, Policy> policies = Lru.map(DISTINCT_VALUES);
   private final Map<Listing.Equipment, Listing.Equipment> equipment = Lru.map(DISTINCT_VALUES);
+
+  private final Map<ReportTerms, ReportTerms> terms = Lru.map(DISTINCT_VALUES);
 
   public void apply(Entry entry) {
     if (entry instanceof Entry.SchemaText text) {
@@ -50,6 +58,8 @@ public final class Catalog {
       queries.put(Entry.fold(query.name()), query);
     } else if (entry instanceof Entry.Erasures erased) {
       erasures.put(Entry.fold(erased.schema()), erased.streams());
+    } else if (entry instanceof Entry.Receipts answered) {
+      receipts.put(answered.stream(), answered.receipts());
     }
   }
 
@@ -57,6 +67,8 @@ public final class Catalog {
   public void remove(String key) {
     if (key.startsWith(Entry.Enrolled.PREFIX)) {
       unlist(key.substring(Entry.Enrolled.PREFIX.length()));
+    } else if (key.startsWith(Entry.Receipts.PREFIX)) {
+      receipts.remove(key.substring(Entry.Receipts.PREFIX.length()));
     }
   }
 
@@ -72,7 +84,7 @@ public final class Catalog {
             annotation.metadata(),
             policies.computeIfAbsent(annotation.policy(), policy -> policy),
             annotation.policySinceMillis(),
-            annotation.epochs().stream().map(this::deviceOf).toList());
+            annotation.epochs().stream().map(epoch -> deviceOf(annotation, owner, epoch)).toList());
     streams.put(listing.stream(), listing);
     streamsByOwner.merge(owner.name(), 1, Integer::sum);
     streamsBySchema
@@ -95,6 +107,16 @@ public final class Catalog {
   /** In the order of their ids. */
   public Collection<Listing> streamsOf(String schema) {
     return streamsBySchema.getOrDefault(schema, Collections.emptySortedMap()).values();
+  }
+
+  public Optional<KeyReceipt> receipt(String stream, Listing.Registered registered) {
+    return receipts.getOrDefault(stream, List.of()).stream()
+        .filter(registered::isAnsweredBy)
+        .findFirst();
+  }
+
+  public boolean hasReceipts(String stream) {
+    return receipts.containsKey(stream);
   }
 
   public long erasedStreamsOf(String schema) {
@@ -133,12 +155,30 @@ public final class Catalog {
     }
   }
 
-  private Listing.Device deviceOf(Annotation.Epoch epoch) {
+  private Listing.Device deviceOf(Annotation annotation, Identity owner, Annotation.Epoch epoch) {
     Listing.Equipment sent =
         new Listing.Equipment(
             epoch.slots().stream().map(Annotation.Slot::column).collect(Collectors.toSet()),
             Set.copyOf(epoch.rawAttributes()),
             epoch.perEvent());
-    return new Listing.Device(epoch.fromTick(), equipment.computeIfAbsent(sent, same -> same));
+    Registration registration = epoch.registration();
+    Listing.Registered registered = null;
+    if (registration != null) {
+      Registrant device =
+          new Registrant(
+              terms.computeIfAbsent(registration.device().terms(), same -> same),
+              registration.device().keyId());
+      registered =
+          new Listing.Registered(
+              Registration.context(
+                  annotation.deployment(), owner.name(), annotation.stream(), device),
+              device,
+              registration.lightServer());
+    }
+    return new Listing.Device(
+        epoch.number(),
+        epoch.fromTick(),
+        equipment.computeIfAbsent(sent, same -> same),
+        registered);
   }
 }

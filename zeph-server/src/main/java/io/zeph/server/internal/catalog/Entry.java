@@ -1,13 +1,20 @@
 package io.zeph.server.internal.catalog;
 
 import io.zeph.server.internal.message.QuerySource;
+import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.wire.Format;
+import java.util.List;
 import java.util.Locale;
 
 /** A value of the catalog topic, which the policy manager alone writes. */
 public sealed interface Entry
-    permits Entry.SchemaText, Entry.Enrolled, Entry.Query, Entry.Outcome, Entry.Erasures {
+    permits Entry.SchemaText,
+        Entry.Enrolled,
+        Entry.Query,
+        Entry.Outcome,
+        Entry.Erasures,
+        Entry.Receipts {
   Format<Entry> FORMAT = Format.of("catalog entry", 'E', 1, Entry.class);
 
   String key();
@@ -28,6 +35,20 @@ public sealed interface Entry
   /** A stream's latest annotation, as its controller signed it. */
   record Enrolled(String stream, SignedAnnotation signed) implements Entry {
     static final String PREFIX = "stream/";
+
+    public static String keyOf(String stream) {
+      return PREFIX + stream;
+    }
+
+    @Override
+    public String key() {
+      return keyOf(stream);
+    }
+  }
+
+  /** What light servers have answered for a stream's two-server devices. */
+  record Receipts(String stream, List<KeyReceipt> receipts) implements Entry {
+    static final String PREFIX = "receipts/";
 
     public static String keyOf(String stream) {
       return PREFIX + stream;

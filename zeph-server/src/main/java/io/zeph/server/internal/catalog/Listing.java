@@ -2,10 +2,14 @@ package io.zeph.server.internal.catalog;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.shared.internal.message.KeyReceipt;
+import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.policy.Policy;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the planner needs to know of a stream.
@@ -26,6 +30,22 @@ public record Listing(
   /** What the device of one epoch sends. */
   public record Equipment(Set<Bytes> columns, Set<String> rawAttributes, boolean perEvent) {}
 
-  /** An epoch, which lasts until the next one begins. */
-  public record Device(long fromTick, Equipment equipment) {}
+  /**
+   * An epoch, which lasts until the next one begins.
+   *
+   * @param registered null unless the device sends two-server reports
+   */
+  public record Device(
+      int epoch, long fromTick, Equipment equipment, @Nullable Registered registered) {}
+
+  /** A registration without its sealed key. Its id is what that was sealed for. */
+  public record Registered(Bytes id, Registrant device, Bytes lightServer) {
+    public boolean isAnsweredBy(KeyReceipt receipt) {
+      return id.equals(receipt.registration()) && lightServer.equals(receipt.lightServer());
+    }
+  }
+
+  public List<Registered> registrations() {
+    return devices.stream().flatMap(device -> Stream.ofNullable(device.registered())).toList();
+  }
 }

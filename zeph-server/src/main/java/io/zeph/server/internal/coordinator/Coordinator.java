@@ -1,6 +1,9 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Seat;
@@ -15,12 +18,15 @@ import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.shared.internal.message.KeyReceipt;
+import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.wire.Format;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -82,6 +88,16 @@ public final class Coordinator implements Machine {
           .map(answer -> onTrusteeAnswer(answer, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
+    if (LightAnswer.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> LightAnswer.FORMAT.decodeTagged(message))
+          .map(answer -> onLightAnswer(answer, message, now))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    if (KeyReceipt.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> KeyReceipt.FORMAT.decodeTagged(message))
+          .map(receipt -> onReceipt(receipt, message, now))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
     return desk.post.receive(ToCoordinator.FORMAT, message, own -> onControl(own, now));
   }
 
@@ -109,12 +125,11 @@ public final class Coordinator implements Machine {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
     LivePlan plan = found.get();
-    if (ready.member() < 0 || ready.member() >= plan.seats().size()) {
+    if (plan.isTwoServer() || ready.member() < 0 || ready.member() >= plan.seats().size()) {
       return Optional.of(Rejection.MALFORMED);
     }
     Seat seat = plan.seats().get(ready.member());
-    if (!seat.controller().equals(ready.controller())
-        || !plan.channel(seat).verifyHmac(bytes, Format.taggedLength(bytes), Format.tagOf(bytes))) {
+    if (!seat.controller().equals(ready.controller()) || !isTagged(plan.channel(seat), bytes)) {
       return Optional.of(Rejection.FORGED);
     }
     withRound(
@@ -162,7 +177,7 @@ public final class Coordinator implements Machine {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
     int member = token.descriptor().member();
-    if (!plan.hasTrustees()
+    if (plan.plan().protocol() != Protocol.TRUSTEES
         || member < 0
         || member >= plan.seats().size()
         || !token.descriptor().isShapedFor(plan.trusteeIds().size())
@@ -188,17 +203,66 @@ public final class Coordinator implements Machine {
   }
 
   private Optional<Rejection> onTrusteeAnswer(TrusteeAnswer answer, byte[] bytes, long now) {
-    LivePlan plan = desk.plans.find(answer.plan()).orElse(null);
+    return checkTrustee(answer.plan(), Protocol.TRUSTEES, answer.trustee(), bytes)
+        .or(
+            () ->
+                offer(
+                    answer.plan(),
+                    answer.windowStart(),
+                    now,
+                    round -> round.onTrusteeAnswer(answer, now)));
+  }
+
+  private Optional<Rejection> onLightAnswer(LightAnswer answer, byte[] bytes, long now) {
+    return checkTrustee(answer.plan(), Protocol.TWO_SERVER, answer.lightServer(), bytes)
+        .or(
+            () ->
+                offer(
+                    answer.plan(),
+                    answer.windowStart(),
+                    now,
+                    round -> round.onLightAnswer(answer, now)));
+  }
+
+  private Optional<Rejection> checkTrustee(
+      Bytes planId, Protocol protocol, Bytes trustee, byte[] bytes) {
+    LivePlan plan =
+        desk.plans.find(planId).filter(found -> found.plan().protocol() == protocol).orElse(null);
     if (plan == null) {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
-    if (plan.trusteeChannel(answer.trustee())
-        .filter(key -> key.verifyHmac(bytes, Format.taggedLength(bytes), Format.tagOf(bytes)))
-        .isEmpty()) {
+    return plan.trusteeChannel(trustee).filter(key -> isTagged(key, bytes)).isEmpty()
+        ? Optional.of(Rejection.FORGED)
+        : Optional.empty();
+  }
+
+  /**
+   * A light server writes to this topic alone, so its receipts reach the policy manager from here.
+   */
+  private Optional<Rejection> onReceipt(KeyReceipt receipt, byte[] bytes, long now) {
+    boolean authentic =
+        desk.service.trustees(now).stream()
+            .map(Identity::keys)
+            .filter(keys -> keys.id().equals(receipt.lightServer()))
+            .anyMatch(
+                keys ->
+                    isTagged(
+                        KeyReceipt.channel(desk.service.agreement(keys), receipt.lightServer()),
+                        bytes));
+    if (!authentic) {
       return Optional.of(Rejection.FORGED);
     }
+    if (!Reports.isAvailable()
+        || !Reports.isPoint(receipt.commitment())
+        || !Reports.isScalar(receipt.offset())) {
+      return Optional.of(Rejection.MALFORMED);
+    }
+    desk.post.toManager(new Command.Register(receipt));
+    return Optional.empty();
+  }
 
-    return offer(plan.id(), answer.windowStart(), now, round -> round.onTrusteeAnswer(answer, now));
+  private static boolean isTagged(MacKey key, byte[] bytes) {
+    return key.verifyHmac(bytes, Format.taggedLength(bytes), Format.tagOf(bytes));
   }
 
   private Optional<Rejection> offer(
@@ -219,6 +283,8 @@ public final class Coordinator implements Machine {
       withRound(status.plan(), status.windowStart(), now, round -> round.onStatus(status, now));
     } else if (message instanceof ToCoordinator.Partial partial) {
       withRound(partial.plan(), partial.windowStart(), now, round -> round.onPartial(partial));
+    } else if (message instanceof ToCoordinator.ReportTotals totals) {
+      withRound(totals.plan(), totals.windowStart(), now, round -> round.onReportTotals(totals));
     } else if (message instanceof ToCoordinator.Advance advance) {
       desk.plans.find(advance.plan()).ifPresent(plan -> runOf(plan).deadlines().onAdvance(now));
     } else if (message instanceof ToCoordinator.Deadline barrier) {

@@ -46,6 +46,7 @@ final class Desk {
   final Table<RunningSum> sums;
   final Table<MaskedTokens.HeldToken> tokens;
   final Table<Answers.Answered> answered;
+  final Table<ReportTotals.Pending> reportTotals;
   final TrusteePapers papers;
 
   /** Controllers whose tags a trustee has refused. After a restart, each costs one more window. */
@@ -61,6 +62,7 @@ final class Desk {
     sums = new Table<>(store, "running sum", 'v', RunningSum.class);
     tokens = new Table<>(store, "held token", 'h', MaskedTokens.HeldToken.class);
     answered = new Table<>(store, "answered party", 'b', Answers.Answered.class);
+    reportTotals = new Table<>(store, "total of reports", '7', ReportTotals.Pending.class);
     papers = new TrusteePapers(store, post);
   }
 

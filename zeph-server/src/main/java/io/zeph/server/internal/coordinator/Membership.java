@@ -75,7 +75,10 @@ final class Membership {
 
   Release release(Words output) {
     // Each trustee adds a whole draw.
-    int shares = plan.hasTrustees() ? plan.trusteeIds().size() : population.counted();
+    int shares =
+        plan.hasTrustees()
+            ? plan.plan().protocol().wholeDraws(plan.trusteeIds().size())
+            : population.counted();
     int honest = plan.hasTrustees() ? 1 : shares - plan.plan().colluders();
     return new Release(
         output.array(), population.owners(), shares, honest, plan.plan().distortions());

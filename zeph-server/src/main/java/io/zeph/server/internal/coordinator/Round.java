@@ -10,6 +10,7 @@ import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Token;
@@ -17,6 +18,7 @@ import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.wire.Words;
 import java.util.Collection;
 import java.util.List;
@@ -39,7 +41,8 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>With trustees, a masked token stands for READY, the set goes to the trustees in place of
- * MEMBERS, and their answers are the tokens that the last phase awaits.
+ * MEMBERS, and their answers are the tokens that the last phase awaits. Under two-server a valid
+ * report stands for READY, and the light server's answer is the one token.
  */
 final class Round {
   enum Phase {
@@ -72,6 +75,7 @@ final class Round {
   private final Key key;
   private final SeatFlags flags;
   private final MaskedTokens masked;
+  private final ReportTotals reports;
   private RoundState state;
   private @Nullable Fixed fixed;
   private Words sum = Words.EMPTY;
@@ -84,6 +88,7 @@ final class Round {
     this.key = Key.of(plan.id()).and(state.window().start());
     this.flags = new SeatFlags(desk.flags, key, plan.seats().size());
     this.masked = new MaskedTokens(desk, plan, state.window(), key, flags);
+    this.reports = new ReportTotals(desk, plan, state.window(), key);
   }
 
   static Round open(Desk desk, LivePlan plan, Window window, boolean past, long now) {
@@ -142,7 +147,8 @@ final class Round {
     if (isFixed()) {
       return;
     }
-    status.complete().forEach(seat -> flags.set(seat, SeatFlags.COMPLETE));
+    int complete = SeatFlags.COMPLETE | (plan.isTwoServer() ? SeatFlags.READY : 0);
+    status.complete().forEach(seat -> flags.set(seat, complete));
     status.excluded().forEach(seat -> flags.set(seat, SeatFlags.EXCLUDED));
     flags.save();
     if (state.phase() == Phase.SWEEPING && status.milestone() == ToCoordinator.Milestone.SWEPT) {
@@ -241,6 +247,37 @@ final class Round {
     return Optional.empty();
   }
 
+  Optional<Rejection> onLightAnswer(LightAnswer answer, long now) {
+    if (fixed == null || !state.setHash().equals(answer.setHash())) {
+      return Optional.of(Rejection.WRONG_SET);
+    }
+    Refusal refusal = answer.refusal();
+    if (refusal == null && answer.pads().size() != plan.disclosure().outputWidth()) {
+      return Optional.of(Rejection.MALFORMED);
+    }
+    if (refusal == null && fixed.answers().add(answer.lightServer(), Bytes.EMPTY)) {
+      reports.setPads(answer.pads());
+      openIfWhole(fixed);
+    } else if (refusal != null && fixed.answers().awaits(answer.lightServer())) {
+      desk.service.counters().add(Counters.Event.TRUSTEE_REFUSALS, refusal.code(), 1);
+      switch (refusal) {
+        case UNKNOWN_PLAN -> reports.remind(fixed.members(), now);
+        case BUDGET_EXHAUSTED -> end(Withheld.BUDGET_EXHAUSTED);
+        case INTERVAL_SPENT -> end(Withheld.INTERVAL_SPENT);
+        default -> end(Withheld.TRUSTEE_REFUSED);
+      }
+    }
+    return Optional.empty();
+  }
+
+  void onReportTotals(ToCoordinator.ReportTotals part) {
+    if (fixed != null && state.awaitedShards().contains(part.shard())) {
+      heardFrom(part.shard());
+      reports.addTotals(part.totals());
+      openIfWhole(fixed);
+    }
+  }
+
   void onPartial(ToCoordinator.Partial partial) {
     if (fixed != null && state.awaitedShards().contains(partial.shard())) {
       heardFrom(partial.shard());
@@ -272,9 +309,9 @@ final class Round {
 
   /** Ends a window whose set is not fixed, and frees what controllers have reserved for it. */
   void abandon(Withheld reason) {
-    if (plan.hasTrustees()) {
+    if (isMasked()) {
       masked.close();
-    } else {
+    } else if (!plan.isTwoServer()) {
       desk.announce(plan, state.window(), Bytes.EMPTY, flags::wasAsked);
     }
     desk.post.toShards(
@@ -313,7 +350,7 @@ final class Round {
   }
 
   private void fix(long now) {
-    if (plan.hasTrustees()) {
+    if (isMasked()) {
       masked.excludeSpoilers();
     }
     Membership members = new Membership(plan, flags, desk.service.partitions());
@@ -334,6 +371,9 @@ final class Round {
     if (!plan.hasTrustees()) {
       return desk.announce(plan, state.window(), members.set(), flags::wasAsked);
     }
+    if (plan.isTwoServer()) {
+      return reports.begin(members);
+    }
     MaskedTokens.Shown shown = masked.showToTrustees(members);
     masked.close();
     sum = shown.total();
@@ -348,12 +388,32 @@ final class Round {
 
   private void add(Words words, Fixed set) {
     sum = sum.plus(words);
-    if (set.answers().missing() == 0 && state.awaitedShards().isEmpty()) {
-      desk.release(plan, state.window(), set.members().release(sum), set.answers().sealedPads());
-      forget();
+    if (isWhole(set)) {
+      release(sum, set);
     } else {
       desk.sums.put(key, new Desk.RunningSum(sum));
     }
+  }
+
+  private void openIfWhole(Fixed set) {
+    if (isWhole(set)) {
+      reports
+          .open(set.members())
+          .ifPresentOrElse(output -> release(output, set), () -> end(Withheld.UNDECODABLE));
+    }
+  }
+
+  private boolean isWhole(Fixed set) {
+    return set.answers().missing() == 0 && state.awaitedShards().isEmpty();
+  }
+
+  private void release(Words output, Fixed set) {
+    desk.release(plan, state.window(), set.members().release(output), set.answers().sealedPads());
+    forget();
+  }
+
+  private boolean isMasked() {
+    return plan.plan().protocol() == Protocol.TRUSTEES;
   }
 
   /** Returns whether that was the last shard. */
@@ -388,8 +448,10 @@ final class Round {
     ended = true;
     desk.rounds.delete(key);
     desk.sums.delete(key);
-    if (plan.hasTrustees()) {
+    if (isMasked()) {
       masked.delete();
+    } else if (plan.isTwoServer()) {
+      reports.delete();
     }
     flags.delete();
     if (fixed != null) {

@@ -9,6 +9,7 @@ import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.server.internal.shard.ReportLog;
 import io.zeph.shared.internal.history.Question;
 import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SealedQuestion;
@@ -55,6 +56,7 @@ public final class History {
       Store state,
       Effects effects,
       Leaves leaves,
+      ReportLog reports,
       Function<String, Optional<Annotation>> streams) {
     this.service = service;
     this.partition = partition;
@@ -64,7 +66,8 @@ public final class History {
     index = new Index(leaves, records, state, streams);
     grants = new Grants(state);
     envelopes = new Envelopes(records);
-    lifecycle = new Lifecycle(index, envelopes, state, streams, service.timing().retention());
+    lifecycle =
+        new Lifecycle(index, envelopes, reports, state, streams, service.timing().retention());
     orders = new Orders(service, streams, grants, envelopes, lifecycle, state);
   }
 
@@ -77,6 +80,10 @@ public final class History {
   public void add(CipherRecord record, Annotation stream) {
     index.add(record, stream);
     lifecycle.onRecord(record);
+  }
+
+  public boolean isDeleted(String stream, long tick) {
+    return index.isDeleted(stream, tick);
   }
 
   /** Whether the bytes claim to be an order or a question. */

@@ -7,6 +7,7 @@ import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.server.internal.shard.ReportLog;
 import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
@@ -51,6 +52,7 @@ final class Lifecycle {
 
   private final Index index;
   private final Envelopes envelopes;
+  private final ReportLog reports;
   private final Function<String, Optional<Annotation>> streams;
   private final @Nullable Duration retention;
   private final Table<Chore> choreTable;
@@ -64,11 +66,13 @@ final class Lifecycle {
   Lifecycle(
       Index index,
       Envelopes envelopes,
+      ReportLog reports,
       Store state,
       Function<String, Optional<Annotation>> streams,
       @Nullable Duration retention) {
     this.index = index;
     this.envelopes = envelopes;
+    this.reports = reports;
     this.streams = streams;
     this.retention = retention;
     choreTable = new Table<>(state, "chore", 'c', Chore.class);
@@ -157,6 +161,7 @@ final class Lifecycle {
     }
     long reached =
         envelopes.delete(chore.stream(), rest, UNITS_PER_STEP)
+                && reports.delete(chore.stream(), rest, UNITS_PER_STEP)
             ? index.purgeStep(chore.stream(), rest)
             : rest.from();
     effort.spend(reached < rest.until() ? UNITS_PER_STEP : UNITS_PER_PURGE);

@@ -49,6 +49,10 @@ public final class Index {
         && (tick >= extent.rolledUntil() || nodes.rolledUpAt(record.stream(), tick).isEmpty());
   }
 
+  public boolean isDeleted(String stream, long tick) {
+    return extents.of(stream).isDeletedIn(tick, tick + 1);
+  }
+
   /** Takes note of a new record, which is already among the leaves. */
   public void add(CipherRecord record, Annotation stream) {
     builder.add(record, stream.skipTicks());

@@ -54,6 +54,7 @@ public final class Manager implements Machine {
   private final Table<Entry> entries;
   private final Table<RunningQuery.GroupState> groups;
   private final Table<RunningQuery.Launching> launches;
+  private final Registrar registrar;
   private final Map<String, RunningQuery> running = new LinkedHashMap<>();
 
   public Manager(Service service, Store store, Effects effects) {
@@ -65,6 +66,7 @@ public final class Manager implements Machine {
     launches = new Table<>(store, "launch", 'n', RunningQuery.Launching.class);
     answered = new Table<>(store, "answered command", 'd', Answered.class);
     entries.forEach(catalog::apply);
+    registrar = new Registrar(post, catalog, entries);
     catalog.running().forEach(this::track);
     groups.forEach(group -> Objects.requireNonNull(running.get(group.query())).restore(group));
   }
@@ -76,6 +78,7 @@ public final class Manager implements Machine {
 
   @Override
   public void tick(long now) {
+    registrar.tick(now);
     List<Planner> shared = new ArrayList<>(1);
     Supplier<Planner> planner =
         () -> {
@@ -96,7 +99,7 @@ public final class Manager implements Machine {
 
   @Override
   public long dueAt() {
-    long first = NEVER;
+    long first = registrar.dueAt();
     for (RunningQuery query : running.values()) {
       first = Math.min(first, query.dueAt());
     }
@@ -105,7 +108,9 @@ public final class Manager implements Machine {
 
   private void onCommand(Command command, long now) {
     if (command instanceof Command.Annotate annotate) {
-      annotate(annotate.signed());
+      annotate(annotate.signed(), now);
+    } else if (command instanceof Command.Register register) {
+      registrar.accept(register.receipt()).ifPresent(this::onReceipts);
     } else if (command instanceof Command.RegisterSchema schema) {
       answer(schema.id(), () -> register(schema.yaml()));
     } else if (command instanceof Command.Launch launch) {
@@ -137,7 +142,7 @@ public final class Manager implements Machine {
     post.hurry();
   }
 
-  private void annotate(SignedAnnotation signed) {
+  private void annotate(SignedAnnotation signed, long now) {
     Annotation annotation = signed.annotation();
     catalog.stream(annotation.stream()).ifPresent(old -> markStale(old.schema()));
     markStale(annotation.schema());
@@ -147,17 +152,30 @@ public final class Manager implements Machine {
               old ->
                   record(
                       new Entry.Erasures(old.schema(), catalog.erasedStreamsOf(old.schema()) + 1)));
-      String key = Entry.Enrolled.keyOf(annotation.stream());
-      catalog.remove(key);
-      entries.delete(Key.of(key));
-      post.toCatalog(key, null);
+      remove(Entry.Enrolled.keyOf(annotation.stream()));
+      if (catalog.hasReceipts(annotation.stream())) {
+        remove(Entry.Receipts.keyOf(annotation.stream()));
+      }
     } else if (catalog.stream(annotation.stream()).isEmpty()
         && catalog.streamCount(Trust.parseUnverified(annotation.certificate()).name())
             >= MAX_STREAMS_PER_OWNER) {
       countRejected(Rejection.TOO_MANY_STREAMS);
     } else {
       record(new Entry.Enrolled(annotation.stream(), signed));
+      registrar.onAnnotation(annotation.stream(), now);
     }
+  }
+
+  private void onReceipts(Entry.Receipts receipts) {
+    record(receipts);
+    markStale(catalog.stream(receipts.stream()).orElseThrow().schema());
+    service.counters().count(Counters.Event.DEVICES_REGISTERED);
+  }
+
+  private void remove(String key) {
+    catalog.remove(key);
+    entries.delete(Key.of(key));
+    post.toCatalog(key, null);
   }
 
   private void countRejected(Rejection reason) {

@@ -7,6 +7,7 @@ import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.Reporter;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.Seats;
 import io.zeph.server.internal.message.ToCoordinator;
@@ -16,6 +17,7 @@ import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
@@ -34,7 +36,7 @@ final class Publisher {
   private static final int CERTIFICATE_BYTES_PER_CHUNK = 500_000;
 
   /** A plan that lacks only its place in time. */
-  record Draft(Entry.Query query, BoundQuery bound, String route, Group group) {
+  record Draft(Entry.Query query, BoundQuery bound, String route, Group group, String schemaYaml) {
     /** Changes with anything that a party would need a new generation for. */
     Bytes digest() {
       List<byte[]> parts = new ArrayList<>();
@@ -43,8 +45,9 @@ final class Publisher {
           .forEach((name, value) -> parts.add(Hashes.frame(name, Bytes.utf8(value).toArray())));
       parts.add(
           Bytes.utf8(
-                  "%d %d %s %s"
+                  "%s %d %d %s %s"
                       .formatted(
+                          group.protocol(),
                           group.floor(),
                           group.colluders(),
                           group.distortions(),
@@ -52,6 +55,10 @@ final class Publisher {
               .toArray());
       group.trustees().forEach(trustee -> parts.add(trustee.certificate().toArray()));
       for (Candidate member : group.roster()) {
+        Candidate.Reporter reporter = member.reporter();
+        if (reporter != null) {
+          parts.add(reporter.receipt().registration().toArray());
+        }
         parts.add(
             Hashes.frame(
                 member.listing().stream(),
@@ -80,7 +87,13 @@ final class Publisher {
       Listing listing = member.listing();
       Identity owner = listing.owner();
       boolean counted = member.demands().counted();
-      RosterEntry entry = new RosterEntry(listing.stream(), owner.certificate(), counted);
+      Candidate.Reporter reporter = member.reporter();
+      RosterEntry entry =
+          new RosterEntry(
+              listing.stream(),
+              owner.certificate(),
+              counted,
+              reporter == null ? null : reporter.device());
       entries.add(entry);
       leaves.add(entry.leaf(owner.name(), listing.controller()));
       seats.add(
@@ -90,7 +103,13 @@ final class Publisher {
               owner.name(),
               listing.controller(),
               owner.keys(),
-              counted));
+              counted,
+              reporter == null
+                  ? null
+                  : new Reporter(
+                      reporter.epoch(),
+                      reporter.receipt().commitment(),
+                      reporter.receipt().offset())));
     }
     Plan plan = planOf(draft, generation, fromMillis, Hashes.merkleRoot(leaves));
     Generation message =
@@ -125,14 +144,15 @@ final class Publisher {
             : new Panel(
                 group.trustees().stream().map(Identity::certificate).toList(),
                 group.countedOwners(),
-                Sensitivity.reaches(draft.bound().outputMap()));
+                Sensitivity.reaches(draft.bound().outputMap()),
+                group.protocol() == Protocol.TWO_SERVER ? draft.schemaYaml() : "");
     return new Plan(
         service.topics().deployment(),
         service.name(),
         draft.query().name(),
         draft.route(),
         generation,
-        panel == null ? Protocol.PAIRWISE : Protocol.TRUSTEES,
+        group.protocol(),
         draft.bound().disclosure(),
         group.filter(),
         fromMillis,
@@ -171,6 +191,9 @@ final class Publisher {
           generation.plan().route(),
           new ToCoordinator.Paper(generation.id(), number, Bytes.of(message)));
     }
+    if (generation.plan().protocol() == Protocol.TWO_SERVER) {
+      return;
+    }
     byPartition.forEach(
         (partition, places) ->
             Chunks.of(places, PLACES_PER_SEATING)
@@ -187,7 +210,12 @@ final class Publisher {
         new Broadcast.SignedPlan(plan, service.keys().sign(Broadcast.SignedPlan.LABEL, plan)));
     for (int first = 0, end = 0; first < entries.size(); first = end) {
       for (int bytes = 0; end < entries.size() && bytes < CERTIFICATE_BYTES_PER_CHUNK; end++) {
-        bytes += entries.get(end).certificate().length() + 3 * entries.get(end).stream().length();
+        RosterEntry entry = entries.get(end);
+        Registrant device = entry.device();
+        bytes +=
+            entry.certificate().length()
+                + 3 * entry.stream().length()
+                + (device == null ? 0 : device.terms().encodedLength());
       }
       messages.add(
           Broadcast.RosterChunk.signed(id, first, entries.subList(first, end), service.keys()));

@@ -192,7 +192,8 @@ final class RunningQuery {
     dueAt = now;
     Set<String> vanished = new LinkedHashSet<>(groups.keySet());
     for (Group group : planning.groups()) {
-      Publisher.Draft draft = new Publisher.Draft(query, bound, routeOf(group), group);
+      Publisher.Draft draft =
+          new Publisher.Draft(query, bound, routeOf(group), group, planning.schemaYaml());
       GroupState known = groups.get(draft.route());
       vanished.remove(draft.route());
       if (known == null || !known.digest().equals(draft.digest())) {

@@ -2,6 +2,7 @@ package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.planner.Period;
+import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.wire.Format;
 
@@ -12,7 +13,8 @@ public sealed interface Command
         Command.Terminate,
         Command.Annotate,
         Command.Republish,
-        Command.Finished {
+        Command.Finished,
+        Command.Register {
 
   Format<Command> FORMAT = Format.of("command", 'M', 1, Command.class);
 
@@ -30,4 +32,7 @@ public sealed interface Command
 
   /** A group has written the row of its last window. */
   record Finished(String route) implements Command {}
+
+  /** A light server's receipt that a coordinator has verified. */
+  record Register(KeyReceipt receipt) implements Command {}
 }

@@ -15,7 +15,8 @@ public sealed interface ToCoordinator
         ToCoordinator.Deadline,
         ToCoordinator.Pause,
         ToCoordinator.Stop,
-        ToCoordinator.Paper {
+        ToCoordinator.Paper,
+        ToCoordinator.ReportTotals {
 
   Format<ToCoordinator> FORMAT = Format.of("coordinator message", 'C', 1, ToCoordinator.class);
 
@@ -41,6 +42,10 @@ public sealed interface ToCoordinator
   record Advance(Bytes plan) implements ToCoordinator {}
 
   record Partial(Bytes plan, long windowStart, int shard, Words sum) implements ToCoordinator {}
+
+  /** A {@link Partial} under two-server, with a point for each row. */
+  record ReportTotals(Bytes plan, long windowStart, int shard, List<Bytes> totals)
+      implements ToCoordinator {}
 
   /** A coordinator's note to itself. Reading it shows that all earlier replies have been read. */
   record Deadline(Bytes plan, long windowStart, long sentAt) implements ToCoordinator {}

@@ -12,7 +12,8 @@ public enum Withheld {
   RESULT_TOO_LARGE,
   QUERY_TERMINATED,
   TRUSTEE_MISSING,
-  TRUSTEE_REFUSED;
+  TRUSTEE_REFUSED,
+  UNDECODABLE;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

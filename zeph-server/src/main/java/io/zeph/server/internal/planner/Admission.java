@@ -48,6 +48,9 @@ public final class Admission {
   }
 
   public static void requireNoOverflow(BoundQuery query, Planning planning) {
+    if (planning.leftOut().containsKey(Refusal.TOO_LARGE_TO_DECODE)) {
+      Overflow.requireDecodable(query, planning.allowing());
+    }
     boolean overflows = planning.leftOut().containsKey(Refusal.COULD_OVERFLOW);
     int streams = overflows ? planning.allowing() : planning.largestRoster();
     Overflow.require(query, Math.max(1, streams));

@@ -1,10 +1,33 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.server.internal.catalog.Listing;
+import io.zeph.shared.internal.message.KeyReceipt;
+import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.plan.Demands;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** A stream whose policy allows a query, with what it demands in return. */
-public record Candidate(Listing listing, Demands demands) {
+/**
+ * A stream whose policy allows a query, with what it demands in return.
+ *
+ * @param reporter null unless its owner chose two-server
+ */
+public record Candidate(Listing listing, Demands demands, @Nullable Reporter reporter) {
+  /** The registered device whose reports would count. */
+  public record Reporter(int epoch, Registrant device, Identity lightServer, KeyReceipt receipt) {}
+
+  /** What no other query may release at the same time. A round opens once, with noise too. */
+  Set<String> exclusive() {
+    if (reporter == null) {
+      return demands.exclusive();
+    }
+    Set<String> all = new HashSet<>(demands.exclusive());
+    all.addAll(demands.budgets().keySet());
+    return all;
+  }
+
   String owner() {
     return listing.owner().name();
   }

@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
@@ -68,10 +69,18 @@ public final class Explanation {
         "floor",
         "%s%d of %d counted owners, assuming that %d collude"
             .formatted(prefix, group.floor(), group.countedOwners(), group.colluders()));
-    boolean pairwise = group.trustees().isEmpty();
-    add("protocol", prefix + (pairwise ? "pairwise" : "trustees"));
+    boolean pairwise = group.protocol() == Protocol.PAIRWISE;
+    add("protocol", prefix + group.protocol().spelling());
     add("owners trust", prefix + trustOf(group));
-    int shares = pairwise ? group.countedOwners() : group.trustees().size();
+    if (group.protocol() == Protocol.TWO_SERVER) {
+      add(
+          "fixed window",
+          prefix
+              + "each device fixed the window of %s when it encrypted, so no query can have another"
+                  .formatted(Durations.format(query.disclosure().windows().sizeMillis())));
+    }
+    int shares =
+        pairwise ? group.countedOwners() : group.protocol().wholeDraws(group.trustees().size());
     query
         .projection()
         .describeNoise(shares, pairwise ? shares - group.colluders() : 1)
@@ -82,6 +91,10 @@ public final class Explanation {
     String others = "at most %d other owners side with the server".formatted(group.colluders());
     if (group.trustees().isEmpty()) {
       return "no third party, only that " + others;
+    }
+    if (group.protocol() == Protocol.TWO_SERVER) {
+      return "that this server and the light server %s stay apart, since the two together could read everything, and that %s"
+          .formatted(group.trustees().get(0).name(), others);
     }
     List<String> trustees = new ArrayList<>();
     for (Identity trustee : group.trustees()) {

@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.policy.Protocol;
 import java.util.List;
 import java.util.Map;
 
@@ -13,7 +14,7 @@ import java.util.Map;
  * @param identity tells this group from the query's others, in every generation
  * @param roster empty if no set of streams can meet its own minimums
  * @param countedOwners the distinct owners on the roster who help to hide others
- * @param trustees none under the pairwise protocol
+ * @param trustees none under the pairwise protocol, and the light server under two-server
  */
 public record Group(
     Map<String, String> identity,
@@ -25,4 +26,5 @@ public record Group(
     int colluders,
     List<Distortion> distortions,
     Withheld emptyReason,
+    Protocol protocol,
     List<Identity> trustees) {}

@@ -11,11 +11,14 @@ import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which streams can take part under each protocol. A group has one: the owners choose, not the
@@ -45,43 +48,74 @@ final class Masking {
             .orElse(demands);
   }
 
-  /**
-   * The protocol with the larger roster, and on a tie the one without a third party. If neither has
-   * any, the owners of the more popular one are told that they are too few.
-   */
-  Protocol choose(List<Candidate> candidates, UnaryOperator<List<Candidate>> pick) {
-    if (available.isEmpty()
-        || candidates.stream().noneMatch(each -> asksFor(each, Protocol.TRUSTEES))) {
-      return Protocol.PAIRWISE;
-    }
-    List<Candidate> willing = under(Protocol.TRUSTEES, candidates, refusal -> {});
-    List<Candidate> others = under(Protocol.PAIRWISE, candidates, refusal -> {});
-    List<Candidate> with = pick.apply(willing);
-    List<Candidate> without = pick.apply(others);
-    boolean better =
-        (with.isEmpty() && without.isEmpty())
-            ? willing.size() > others.size()
-            : (with.size() > without.size() && !trusteesOf(with).isEmpty());
-    return better ? Protocol.TRUSTEES : Protocol.PAIRWISE;
+  /** A protocol, and under two-server its one light server. */
+  record Way(Protocol protocol, @Nullable Identity lightServer) {
+    static final Way PAIRWISE = new Way(Protocol.PAIRWISE, null);
   }
 
-  List<Candidate> under(Protocol protocol, List<Candidate> candidates, Consumer<Refusal> leaveOut) {
+  /**
+   * The way with the largest roster, and on a tie the one with fewer third parties. If none has
+   * any, the owners of the most popular one are told that they are too few.
+   */
+  Way choose(List<Candidate> candidates, UnaryOperator<List<Candidate>> pick) {
+    Set<Way> others = new LinkedHashSet<>();
+    if (!available.isEmpty()
+        && candidates.stream().anyMatch(each -> asksFor(each, Protocol.TRUSTEES))) {
+      others.add(new Way(Protocol.TRUSTEES, null));
+    }
+    candidates.stream()
+        .flatMap(each -> Stream.ofNullable(each.reporter()))
+        .forEach(each -> others.add(new Way(Protocol.TWO_SERVER, each.lightServer())));
+    Way best = Way.PAIRWISE;
+    if (others.isEmpty()) {
+      return best;
+    }
+    List<Candidate> bestWilling = under(best, candidates, refusal -> {});
+    int bestRoster = pick.apply(bestWilling).size();
+    for (Way way : others) {
+      List<Candidate> willing = under(way, candidates, refusal -> {});
+      List<Candidate> roster = pick.apply(willing);
+      boolean nobodyHasARoster = roster.isEmpty() && bestRoster == 0;
+      if (nobodyHasARoster
+          ? willing.size() > bestWilling.size()
+          : (roster.size() > bestRoster && !trusteesOf(way, roster).isEmpty())) {
+        best = way;
+        bestWilling = willing;
+        bestRoster = roster.size();
+      }
+    }
+    return best;
+  }
+
+  List<Candidate> under(Way way, List<Candidate> candidates, Consumer<Refusal> leaveOut) {
     List<Candidate> fitting = new ArrayList<>();
     for (Candidate each : candidates) {
-      Optional<Refusal> refusal =
-          each.demands().hidden() && !asksFor(each, protocol)
-              ? Optional.of(Refusal.WRONG_PROTOCOL)
-              : ofParties(protocol, each.listing().policy(), each.demands());
-      refusal.ifPresentOrElse(leaveOut, () -> fitting.add(each));
+      refusalUnder(way, each).ifPresentOrElse(leaveOut, () -> fitting.add(each));
     }
     return fitting;
   }
 
   /** Those whom some owner trusts. Any other would only add noise, and a way to be late. */
-  List<Identity> trusteesOf(List<Candidate> roster) {
+  List<Identity> trusteesOf(Way way, List<Candidate> roster) {
+    if (way.protocol() != Protocol.TRUSTEES) {
+      return Stream.ofNullable(roster.isEmpty() ? null : way.lightServer()).toList();
+    }
     Set<String> trusted = new HashSet<>();
     roster.forEach(each -> trusted.addAll(each.listing().policy().trustees()));
     return available.stream().filter(trustee -> trusted.contains(trustee.name())).toList();
+  }
+
+  /** Only a device that sends reports can take part under two-server, however little it asks. */
+  private Optional<Refusal> refusalUnder(Way way, Candidate candidate) {
+    Protocol protocol = way.protocol();
+    if ((candidate.demands().hidden() || protocol == Protocol.TWO_SERVER)
+        && !asksFor(candidate, protocol)) {
+      return Optional.of(Refusal.WRONG_PROTOCOL);
+    }
+    Candidate.Reporter reporter = candidate.reporter();
+    return reporter != null && !reporter.lightServer().equals(way.lightServer())
+        ? Optional.of(Refusal.NO_TRUSTED_TRUSTEE)
+        : ofParties(protocol, candidate.listing().policy(), candidate.demands());
   }
 
   private boolean asksFor(Candidate candidate, Protocol protocol) {
@@ -90,6 +124,6 @@ final class Masking {
 
   private Optional<Refusal> ofParties(Protocol protocol, Policy policy, Demands demands) {
     return PolicyCheck.ofParties(
-        policy, demands, protocol == Protocol.TRUSTEES ? names : null, query.recipient());
+        policy, demands, protocol == Protocol.PAIRWISE ? null : names, query.recipient());
   }
 }

@@ -11,13 +11,13 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Condition;
-import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
@@ -27,6 +27,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -75,8 +76,19 @@ public final class Planner {
     Schema latest =
         catalog.schema(query.schema().name()).map(Catalog.Versioned::schema).orElse(query.schema());
     Masking masking = new Masking(query, trustees);
-    Screening screening = new Screening(query, masking, latest, period, service, trust, now);
-    Map<String, Set<String>> taken = claims(map, launch, period);
+    Screening screening =
+        new Screening(
+            query,
+            masking,
+            new Reporters(query, latest, catalog, service, trustees),
+            latest,
+            period,
+            service,
+            trust,
+            now);
+    Claims taken = claims(map, launch, period);
+    boolean noisy = query.disclosure().noisy();
+    Set<String> reportingOwners = new HashSet<>();
     SortedMap<Refusal, Integer> leftOut = new TreeMap<>();
     Consumer<Refusal> leaveOut = refusal -> leftOut.merge(refusal, 1, Integer::sum);
     boolean population = query.disclosure().scope() == Disclosure.Scope.POPULATION;
@@ -93,15 +105,21 @@ public final class Planner {
       matching++;
       List<Candidate> group =
           members.computeIfAbsent(identityOf(query, stream), unused -> new ArrayList<>());
-      Checked<Demands> answer = screening.of(stream);
+      Checked<Candidate> answer = screening.of(stream);
       if (answer.isRefused()) {
+        // A query may wait for receipts, as it may for more streams.
+        allowing += answer.refusal() == Refusal.NOT_REGISTERED ? 1 : 0;
         leaveOut.accept(answer.refusal());
-      } else if (!Collections.disjoint(
-          answer.value().exclusive(), taken.getOrDefault(stream.stream(), Set.of()))) {
+      } else if (taken.holdAny(answer.value(), noisy)) {
         leaveOut.accept(Refusal.ATTRIBUTE_IN_USE);
+      } else if (noisy
+          && answer.value().reporter() != null
+          && !reportingOwners.add(stream.owner().name())) {
+        // A light server lets an owner pay for one stream at a time, in whichever group.
+        leaveOut.accept(Refusal.ONE_STREAM_PER_OWNER);
       } else {
         allowing++;
-        group.add(new Candidate(stream, answer.value()));
+        group.add(answer.value());
       }
     }
     List<Group> groups = new ArrayList<>();
@@ -111,7 +129,8 @@ public final class Planner {
             groups.add(group(query, map, masking, identity, candidates, leaveOut));
           }
         });
-    return new Planning(groups, matching, allowing, leftOut, screening.nextValidityStart());
+    return new Planning(
+        groups, matching, allowing, leftOut, screening.nextValidityStart(), latest.yaml());
   }
 
   private static Group group(
@@ -123,20 +142,24 @@ public final class Planner {
       Consumer<Refusal> leaveOut) {
     Selection selection = new Selection(query, leaveOut);
     // Owners with many streams must not be able to take the result from everybody else.
+    boolean reports = candidates.stream().anyMatch(each -> each.reporter() != null);
     boolean onePerOwner =
         query.disclosure().noisy()
             || (candidates.size() > 1
-                && Sensitivity.overflow(map, candidates.size(), List.of()).isPresent());
-    Protocol protocol =
+                && tooLarge(map, candidates.size(), List.of(), reports).isPresent());
+    Masking.Way way =
         masking.choose(
             candidates, some -> new Selection(query, refusal -> {}).pick(some, onePerOwner));
-    List<Candidate> roster =
-        selection.pick(masking.under(protocol, candidates, leaveOut), onePerOwner);
+    List<Candidate> roster = selection.pick(masking.under(way, candidates, leaveOut), onePerOwner);
     List<Distortion> distortions =
         roster.stream().flatMap(each -> each.demands().distortions().stream()).distinct().toList();
     Withheld emptyReason = Withheld.POPULATION_BELOW_MINIMUM;
-    if (!roster.isEmpty() && Sensitivity.overflow(map, roster.size(), distortions).isPresent()) {
-      roster.forEach(each -> leaveOut.accept(Refusal.COULD_OVERFLOW));
+    Optional<Refusal> tooLarge =
+        roster.isEmpty()
+            ? Optional.empty()
+            : tooLarge(map, roster.size(), distortions, way.protocol() == Protocol.TWO_SERVER);
+    if (tooLarge.isPresent()) {
+      roster.forEach(each -> leaveOut.accept(tooLarge.get()));
       roster = List.of();
       emptyReason = Withheld.COULD_OVERFLOW;
     }
@@ -147,6 +170,7 @@ public final class Planner {
     }
     int counted = Selection.countedOwners(roster);
     int colluders = Selection.colluders(roster, counted);
+    List<Identity> trustees = masking.trusteesOf(way, roster);
     return new Group(
         identity,
         labels,
@@ -157,12 +181,21 @@ public final class Planner {
         colluders,
         distortions,
         emptyReason,
-        protocol == Protocol.TRUSTEES ? masking.trusteesOf(roster) : List.of());
+        trustees.isEmpty() ? Protocol.PAIRWISE : way.protocol(),
+        trustees);
   }
 
-  /** For each stream, the attributes that earlier queries release in some of the period. */
-  private Map<String, Set<String>> claims(OutputMap map, long launch, Period period) {
-    Map<String, Set<String>> taken = new HashMap<>();
+  private static Optional<Refusal> tooLarge(
+      OutputMap map, int streams, List<Distortion> distortions, boolean decoded) {
+    if (decoded && new RoundOutput(map).undecodable(streams).isPresent()) {
+      return Optional.of(Refusal.TOO_LARGE_TO_DECODE);
+    }
+    return Sensitivity.overflow(map, streams, distortions).map(row -> Refusal.COULD_OVERFLOW);
+  }
+
+  /** What earlier queries release in some of the period. */
+  private Claims claims(OutputMap map, long launch, Period period) {
+    Claims taken = new Claims();
     for (Entry.Query earlier : catalog.running()) {
       Period shared = Period.of(earlier).within(period);
       if (earlier.launch() >= launch || shared.isEmpty()) {
@@ -174,11 +207,7 @@ public final class Planner {
         continue;
       }
       for (Group group : planRival(query, new Rival(earlier.launch(), shared)).groups()) {
-        for (Candidate member : group.roster()) {
-          taken
-              .computeIfAbsent(member.listing().stream(), unused -> new HashSet<>())
-              .addAll(member.demands().exclusive());
-        }
+        group.roster().forEach(member -> taken.add(member, query.disclosure().noisy()));
       }
     }
     return taken;

@@ -11,14 +11,17 @@ import java.util.SortedMap;
  * @param matching the streams that its schema and WHERE select
  * @param allowing those whose policy allows it, given enough others
  * @param leftOut why matching streams are on no roster
- * @param nextValidityStart when the next policy that is not valid yet becomes so
+ * @param nextValidityStart when the next policy that is not valid yet becomes so, or the next
+ *     two-server device begins
+ * @param schemaYaml the schema's latest version, which has every column that a device reports
  */
 public record Planning(
     List<Group> groups,
     int matching,
     int allowing,
     SortedMap<Refusal, Integer> leftOut,
-    long nextValidityStart) {
+    long nextValidityStart,
+    String schemaYaml) {
 
   public int qualifying() {
     return groups.stream().mapToInt(group -> group.roster().size()).sum();

@@ -7,12 +7,16 @@ import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Predicts each controller's answer to one query, from its stream's annotation. */
@@ -20,6 +24,7 @@ final class Screening {
   private final BoundQuery query;
   private final OutputMap map;
   private final Masking masking;
+  private final Reporters reporters;
   private final Schema latest;
   private final String service;
   private final Trust trust;
@@ -37,12 +42,14 @@ final class Screening {
   Screening(
       BoundQuery query,
       Masking masking,
+      Reporters reporters,
       Schema latest,
       Period period,
       String service,
       Trust trust,
       long now) {
     this.masking = masking;
+    this.reporters = reporters;
     this.query = query;
     this.map = query.outputMap();
     this.latest = latest;
@@ -54,10 +61,10 @@ final class Screening {
     this.horizon = Math.max(firstEnd, Math.min(now, period.untilMillis()));
   }
 
-  Checked<Demands> of(Listing stream) {
+  Checked<Candidate> of(Listing stream) {
     Checked<Demands> allowed = byPolicy.computeIfAbsent(stream.policy(), this::ofPolicy);
     if (allowed.isRefused()) {
-      return allowed;
+      return Checked.refuse(allowed.refusal());
     }
     if (allowed.value().leastRoster() > query.upperBound()) {
       return Checked.refuse(Refusal.FLOOR_TOO_LOW);
@@ -65,14 +72,40 @@ final class Screening {
     if (!trust.isCurrent(stream.owner(), now)) {
       return Checked.refuse(Refusal.CERTIFICATE_INVALID);
     }
-    return ofTime(stream)
-        .or(() -> ofDevices(stream, allowed.value()))
-        .map(Checked::<Demands>refuse)
-        .orElse(allowed);
+    Optional<Refusal> refusal = ofTime(stream).or(() -> ofDevices(stream, allowed.value()));
+    if (refusal.isPresent()) {
+      return Checked.refuse(refusal.get());
+    }
+    Listing.Device device = deviceAtHorizon(stream);
+    if (PolicyCheck.protocolOf(map, stream.policy()).equals(Optional.of(Protocol.TWO_SERVER))) {
+      Checked<Candidate.Reporter> reporter = reporters.of(stream, device);
+      return reporter.isRefused()
+          ? Checked.refuse(reporter.refusal())
+          : Checked.accept(new Candidate(stream, allowed.value(), reporter.value()));
+    }
+    Listing.Registered registered = device.registered();
+    return registered != null
+            && !Collections.disjoint(registered.device().terms().attributes(), map.sources())
+        ? Checked.refuse(Refusal.REPORTED_BY_DEVICE)
+        : Checked.accept(new Candidate(stream, allowed.value(), null));
   }
 
   long nextValidityStart() {
     return nextValidityStart;
+  }
+
+  /** A two-server plan has one device for each stream, so a later one needs a later plan. */
+  private Listing.Device deviceAtHorizon(Listing stream) {
+    Listing.Device current = stream.devices().get(0);
+    for (Listing.Device device : stream.devices()) {
+      long from = device.fromTick() * stream.tickMillis();
+      if (from < horizon) {
+        current = device;
+      } else if (device.registered() != null || current.registered() != null) {
+        nextValidityStart = Math.min(nextValidityStart, from);
+      }
+    }
+    return current;
   }
 
   /** Terms of an owner's own invention could raise the floor or the noise for everybody. */
@@ -94,7 +127,9 @@ final class Screening {
                         || (option.clients().contains(choice.clients())
                             && option.collusionPpm() == choice.collusionPpm()
                             && option.colluders() == choice.colluders()
-                            && option.protocol() == choice.protocol())));
+                            && option.protocol() == choice.protocol()
+                            && (choice.protocol() != Protocol.TWO_SERVER
+                                || Objects.equals(option.budget(), choice.budget())))));
   }
 
   private Optional<Refusal> ofTime(Listing stream) {

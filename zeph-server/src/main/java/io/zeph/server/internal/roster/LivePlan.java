@@ -2,6 +2,7 @@ package io.zeph.server.internal.roster;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Seat;
@@ -11,6 +12,8 @@ import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.policy.Protocol;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,18 +27,20 @@ public final class LivePlan {
   private final Service service;
   private final Generation generation;
   private final List<Seat> seats;
+  private final int[] indexes;
   private final int chunks;
   private final Map<Bytes, Seat> firstSeats = new HashMap<>();
   private final Map<Bytes, MacKey> channels = new HashMap<>();
   private final Set<Integer> shards = new TreeSet<>();
   private final Set<Integer> requestPartitions = new TreeSet<>();
   private final BoundQuery query;
-  private final Map<Bytes, PublicKeys> trustees = new LinkedHashMap<>();
+  private final Map<Bytes, Identity> trustees = new LinkedHashMap<>();
 
   LivePlan(Service service, Generation generation, List<Seat> seats, int chunks) {
     this.service = service;
     this.generation = generation;
     this.seats = List.copyOf(seats);
+    this.indexes = seats.stream().mapToInt(Seat::index).toArray();
     this.chunks = chunks;
     this.query = service.queries().bind(generation.source());
     if (!query.disclosure().equals(generation.plan().disclosure())) {
@@ -44,12 +49,14 @@ public final class LivePlan {
     }
     Panel panel = generation.plan().panel();
     if (panel != null) {
-      panel.claimedTrustees().forEach(each -> trustees.put(each.keys().id(), each.keys()));
+      panel.claimedTrustees().forEach(each -> trustees.put(each.keys().id(), each));
     }
     for (Seat seat : seats) {
       firstSeats.putIfAbsent(seat.controller(), seat);
       shards.add(service.partitions().ofStream(seat.stream()));
-      requestPartitions.add(service.partitions().ofController(seat.controller()));
+      if (!isTwoServer()) {
+        requestPartitions.add(service.partitions().ofController(seat.controller()));
+      }
     }
   }
 
@@ -82,6 +89,11 @@ public final class LivePlan {
     return seats;
   }
 
+  /** The seat with an index on the whole roster, which this machine must know. */
+  public Seat seat(int index) {
+    return seats.get(Arrays.binarySearch(indexes, index));
+  }
+
   /** The seat that stands for a controller. */
   public Optional<Seat> firstSeatOf(Bytes controller) {
     return Optional.ofNullable(firstSeats.get(controller));
@@ -100,6 +112,11 @@ public final class LivePlan {
     return channel(seat.controller(), seat.keys());
   }
 
+  public boolean isTwoServer() {
+    return generation.plan().protocol() == Protocol.TWO_SERVER;
+  }
+
+  /** Under two-server too, whose light server is one. */
   public boolean hasTrustees() {
     return plan().panel() != null;
   }
@@ -109,9 +126,13 @@ public final class LivePlan {
     return List.copyOf(trustees.keySet());
   }
 
+  public List<String> trusteeNames() {
+    return trustees.values().stream().map(Identity::name).toList();
+  }
+
   /** The key that a trustee's answers are tagged with, if the plan has that trustee. */
   public Optional<MacKey> trusteeChannel(Bytes trustee) {
-    return Optional.ofNullable(trustees.get(trustee)).map(keys -> channel(trustee, keys));
+    return Optional.ofNullable(trustees.get(trustee)).map(found -> channel(trustee, found.keys()));
   }
 
   int chunks() {

@@ -13,6 +13,8 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.schema.Schema;
 import java.time.Instant;
@@ -43,6 +45,9 @@ final class Enrolments {
   }
 
   Optional<Enrolment> find(String stream) {
+    if (!Names.isValid(stream)) {
+      return Optional.empty();
+    }
     return Optional.ofNullable(
         cache.computeIfAbsent(
             stream,
@@ -115,6 +120,12 @@ final class Enrolments {
       long width = 0;
       for (Annotation.Slot slot : epoch.slots()) {
         width += slot.width() > 0 ? slot.width() : Integer.MAX_VALUE;
+      }
+      Registration registration = epoch.registration();
+      if (registration != null
+          && (epoch.number() < 0
+              || registration.device().terms().tickMillis() != annotation.tickMillis())) {
+        return false;
       }
       if (width > Schema.MAX_WIDTH || epoch.fromTick() >>> Node.TICK_BITS != 0) {
         return false;

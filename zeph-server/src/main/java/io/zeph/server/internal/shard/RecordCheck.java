@@ -8,10 +8,16 @@ import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.wire.Format;
 import java.util.Optional;
 
-/** Decides whether a record is its stream's own, and has a shape that sums can rely on. */
+/**
+ * Decides whether a record or a report is its stream's own, and has a shape that sums can rely on.
+ */
 final class RecordCheck {
   private RecordCheck() {}
 
@@ -38,6 +44,39 @@ final class RecordCheck {
       return Optional.of(Rejection.FROM_THE_FUTURE);
     }
     return Optional.empty();
+  }
+
+  /** Its proofs are left to {@link ReportTallies}, which verifies many at once. */
+  static Optional<Rejection> of(
+      Report report, byte[] bytes, Enrolment enrolment, Service service, long now) {
+    Optional<Annotation.Epoch> epoch = enrolment.epoch(report.epoch());
+    Optional<MacKey> key = epoch.flatMap(found -> enrolment.ingestKey(found, service.keys()));
+    Registration registration = epoch.map(Annotation.Epoch::registration).orElse(null);
+    if (key.isEmpty() || registration == null) {
+      return Optional.of(Rejection.UNKNOWN_EPOCH);
+    }
+    if (!key.get().verifyHmac(bytes, Format.taggedLength(bytes), Format.tagOf(bytes))) {
+      return Optional.of(Rejection.FORGED);
+    }
+    Window round = report.round();
+    ReportTerms terms = registration.device().terms();
+    if (round.start() < 0
+        || round.end() < round.start()
+        || round.length() != terms.roundMillis()
+        || round.start() % terms.roundMillis() != 0) {
+      return Optional.of(Rejection.MALFORMED);
+    }
+    if (round.end() > now + service.timing().clockSkew().toMillis() + terms.tickMillis()) {
+      return Optional.of(Rejection.FROM_THE_FUTURE);
+    }
+    return enrolment
+            .annotation()
+            .isInEpoch(
+                report.epoch(),
+                round.start() / terms.tickMillis(),
+                2 * (round.end() / terms.tickMillis()))
+        ? Optional.empty()
+        : Optional.of(Rejection.OUTSIDE_EPOCH);
   }
 
   private static boolean hasShape(CipherRecord record, Annotation.Epoch epoch) {

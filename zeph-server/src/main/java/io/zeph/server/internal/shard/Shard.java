@@ -22,6 +22,7 @@ import io.zeph.server.internal.runtime.Untrusted;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import java.util.ArrayList;
@@ -34,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The transformer's role for one partition of the records topic. It verifies and stores what
@@ -42,6 +44,7 @@ import java.util.function.Consumer;
  * <pre>
  * annotation  verify, store, pass to the policy manager
  * record      verify, store once, follow the chain in each open window that it falls in
+ * report      check, store once, and verify it in a batch for each open window that it is for
  * history     orders and questions, which {@link History} takes
  * Open        check stored records against the window, in bounded steps
  * (complete)  REQUEST to the controller, Status to the coordinator
@@ -61,6 +64,8 @@ public final class Shard implements Machine {
   private final History history;
   private final PlanBook plans;
   private final Tallies tallies;
+  private final ReportLog reportLog;
+  private final ReportTallies reportTallies;
   private final Reveals reveals;
   private final Table<OpenWindow> windowTable;
   private final Map<Bytes, ShardWindows> byPlan = new HashMap<>();
@@ -75,6 +80,7 @@ public final class Shard implements Machine {
     post = new Post(service, "shard", partition, state, effects);
     enrolments = new Enrolments(service, partition, state);
     log = new RecordLog(records);
+    reportLog = new ReportLog(records);
     history =
         new History(
             service,
@@ -83,9 +89,11 @@ public final class Shard implements Machine {
             state,
             effects,
             log,
+            reportLog,
             stream -> enrolments.find(stream).map(Enrolment::annotation));
     plans = new PlanBook(service, state);
     tallies = new Tallies(service, post, enrolments, log, state);
+    reportTallies = new ReportTallies(service, enrolments, reportLog, state);
     reveals = new Reveals(service, post, enrolments, log, state);
     windowTable = new Table<>(state, "open window", 'w', OpenWindow.class);
     plans.all().forEach(this::index);
@@ -105,6 +113,11 @@ public final class Shard implements Machine {
           .map(record -> onRecord(record, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
+    if (Report.FORMAT.matches(message)) {
+      return Untrusted.decode(() -> Report.FORMAT.decodeTagged(message))
+          .map(report -> onReport(report, message, now))
+          .orElse(Optional.of(Rejection.MALFORMED));
+    }
     if (SignedAnnotation.FORMAT.matches(message)) {
       return Untrusted.decode(() -> SignedAnnotation.FORMAT.decode(message))
           .filter(signed -> Untrusted.decode(signed::annotation).isPresent())
@@ -119,6 +132,7 @@ public final class Shard implements Machine {
 
   @Override
   public void tick(long now) {
+    reportTallies.setTime(now);
     int allowance = SWEEP_ALLOWANCE;
     while (allowance > 0 && !unswept.isEmpty()) {
       ShardWindows windows = unswept.iterator().next();
@@ -154,13 +168,9 @@ public final class Shard implements Machine {
   }
 
   private Optional<Rejection> onRecord(CipherRecord record, byte[] bytes, long now) {
-    if (!Names.isValid(record.stream())) {
-      return Optional.of(Rejection.MALFORMED);
-    }
     Optional<Enrolment> enrolment = enrolments.find(record.stream());
     if (enrolment.isEmpty()) {
-      boolean here = service.partitions().ofStream(record.stream()) == partition;
-      return Optional.of(here ? Rejection.UNKNOWN_STREAM : Rejection.WRONG_PARTITION);
+      return Optional.of(whyUnknown(record.stream()));
     }
     Node head = record.head().node();
     if (!enrolment.get().allowance().covers(head, now)) {
@@ -181,18 +191,75 @@ public final class Shard implements Machine {
     return Optional.empty();
   }
 
-  /** A record is late if some group has passed its time, in whichever generation. */
+  private Optional<Rejection> onReport(Report report, byte[] bytes, long now) {
+    Enrolment enrolment = enrolments.find(report.stream()).orElse(null);
+    if (enrolment == null) {
+      return Optional.of(whyUnknown(report.stream()));
+    }
+    Optional<Rejection> rejection = RecordCheck.of(report, bytes, enrolment, service, now);
+    if (rejection.isPresent()) {
+      return rejection;
+    }
+    long tick = report.round().start() / enrolment.annotation().tickMillis();
+    if (history.isDeleted(report.stream(), tick) || !reportLog.add(report, tick)) {
+      service.counters().count(Counters.Event.RECORDS_DUPLICATE);
+      return Optional.empty();
+    }
+    service.counters().count(Counters.Event.RECORDS_ACCEPTED);
+    offer(
+        report.stream(),
+        true,
+        windows -> {
+          unswept.add(windows);
+          return windows.offer(
+              report.stream(),
+              tick,
+              (open, seat, findings) -> reportTallies.onReport(windows.plan(), open, seat));
+        });
+    return Optional.empty();
+  }
+
+  private Rejection whyUnknown(String stream) {
+    if (!Names.isValid(stream)) {
+      return Rejection.MALFORMED;
+    }
+    return service.partitions().ofStream(stream) == partition
+        ? Rejection.UNKNOWN_STREAM
+        : Rejection.WRONG_PARTITION;
+  }
+
+  /** A two-server device's backlog shows in its records too. */
   private void offerToWindows(CipherRecord record, long now) {
+    Node head = record.head().node();
+    long lastTick = head.inner() ? head.tick() : head.tick() - 1;
+    offer(
+        record.stream(),
+        false,
+        windows ->
+            windows.offer(
+                record.stream(),
+                lastTick,
+                (open, seat, findings) ->
+                    tallies.onRecord(windows.plan(), open, seat, record, findings)));
+    for (ShardWindows windows : byStream.getOrDefault(record.stream(), List.of())) {
+      if (windows.isBehind(head, now)) {
+        advanced.add(windows);
+      }
+    }
+  }
+
+  /** A record or report is late if some group has passed its time, in whichever generation. */
+  private void offer(
+      String stream, boolean report, Function<ShardWindows, ShardWindows.Arrival> offer) {
     Set<String> passed = new HashSet<>();
     Set<String> taken = new HashSet<>();
-    for (ShardWindows windows : byStream.getOrDefault(record.stream(), List.of())) {
-      switch (windows.onRecord(record)) {
-        case IN_TIME -> taken.add(windows.plan().route());
-        case LATE -> passed.add(windows.plan().route());
-        case EARLY -> {}
-      }
-      if (windows.isBehind(record.head().node(), now)) {
-        advanced.add(windows);
+    for (ShardWindows windows : byStream.getOrDefault(stream, List.of())) {
+      if (windows.plan().isTwoServer() == report) {
+        switch (offer.apply(windows)) {
+          case IN_TIME -> taken.add(windows.plan().route());
+          case LATE -> passed.add(windows.plan().route());
+          case EARLY -> {}
+        }
       }
     }
     if (!taken.containsAll(passed)) {
@@ -221,7 +288,9 @@ public final class Shard implements Machine {
   }
 
   private void index(LivePlan plan) {
-    ShardWindows windows = new ShardWindows(plan, partition, post, tallies, windowTable);
+    ShardWindows windows =
+        new ShardWindows(
+            plan, partition, post, plan.isTwoServer() ? reportTallies : tallies, windowTable);
     byPlan.put(plan.id(), windows);
     for (Seat seat : plan.seats()) {
       byStream.computeIfAbsent(seat.stream(), unused -> new ArrayList<>()).add(windows);

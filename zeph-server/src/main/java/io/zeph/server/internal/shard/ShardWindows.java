@@ -7,7 +7,6 @@ import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.shared.internal.message.CipherRecord;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -30,17 +29,17 @@ final class ShardWindows {
   private final LivePlan plan;
   private final int shard;
   private final Post post;
-  private final Tallies tallies;
+  private final Tallier tallier;
   private final Table<OpenWindow> table;
   private final Map<String, Seat> seats = new HashMap<>();
   private final NavigableMap<Long, OpenWindow> windows = new TreeMap<>();
   private long openedUntil;
 
-  ShardWindows(LivePlan plan, int shard, Post post, Tallies tallies, Table<OpenWindow> table) {
+  ShardWindows(LivePlan plan, int shard, Post post, Tallier tallier, Table<OpenWindow> table) {
     this.plan = plan;
     this.shard = shard;
     this.post = post;
-    this.tallies = tallies;
+    this.tallier = tallier;
     this.table = table;
     plan.seats().forEach(seat -> seats.put(seat.stream(), seat));
   }
@@ -60,10 +59,14 @@ final class ShardWindows {
     }
   }
 
-  Arrival onRecord(CipherRecord record) {
-    Node head = record.head().node();
+  /** What a new record or report does to its stream's place in an open window. */
+  interface Step {
+    void take(OpenWindow open, Seat seat, Findings findings);
+  }
+
+  /** Takes a step in the window of a tick, if that is open. */
+  Arrival offer(String stream, long lastTick, Step step) {
     long tickMillis = plan.disclosure().tickMillis();
-    long lastTick = head.inner() ? head.tick() : head.tick() - 1;
     if (lastTick >= openedUntil / tickMillis) {
       return Arrival.EARLY;
     }
@@ -73,9 +76,8 @@ final class ShardWindows {
       return Arrival.LATE;
     }
     OpenWindow open = entry.getValue();
-    Tallies.Findings findings = new Tallies.Findings();
-    tallies.onRecord(
-        plan, open, Objects.requireNonNull(seats.get(record.stream())), record, findings);
+    Findings findings = new Findings();
+    step.take(open, Objects.requireNonNull(seats.get(stream)), findings);
     report(open, findings, ToCoordinator.Milestone.NONE);
     return Arrival.IN_TIME;
   }
@@ -103,7 +105,7 @@ final class ShardWindows {
     if (open != null && !open.closed()) {
       save(open.close());
       if (isSwept(open)) {
-        report(open, new Tallies.Findings(), ToCoordinator.Milestone.DONE);
+        report(open, new Findings(), ToCoordinator.Milestone.DONE);
       }
     }
   }
@@ -112,12 +114,11 @@ final class ShardWindows {
     OpenWindow open = windows.remove(start);
     if (open != null) {
       table.delete(open.key());
-      tallies
-          .drain(plan, open, set)
+      tallier
+          .drain(plan, open, shard, set)
           .ifPresent(
-              sum -> {
-                post.toCoordinator(
-                    plan.route(), new ToCoordinator.Partial(plan.id(), start, shard, sum));
+              part -> {
+                post.toCoordinator(plan.route(), part);
                 post.hurry();
               });
     }
@@ -133,11 +134,12 @@ final class ShardWindows {
   }
 
   private int sweep(OpenWindow open, int allowance) {
-    Tallies.Findings findings = new Tallies.Findings();
+    Findings findings = new Findings();
     int next = open.swept();
     while (next < plan.seats().size() && findings.work < allowance) {
-      tallies.sweep(plan, open, plan.seats().get(next++), findings);
+      tallier.sweep(plan, open, plan.seats().get(next++), findings);
     }
+    tallier.workOff(plan, open, allowance, findings);
     OpenWindow after = open.sweptTo(next);
     save(after);
     ToCoordinator.Milestone milestone = ToCoordinator.Milestone.NONE;
@@ -150,7 +152,7 @@ final class ShardWindows {
     return findings.work;
   }
 
-  private void report(OpenWindow open, Tallies.Findings found, ToCoordinator.Milestone milestone) {
+  private void report(OpenWindow open, Findings found, ToCoordinator.Milestone milestone) {
     if (milestone == ToCoordinator.Milestone.DONE) {
       post.hurry();
     }
@@ -165,7 +167,7 @@ final class ShardWindows {
   }
 
   private boolean isSwept(OpenWindow open) {
-    return open.swept() == plan.seats().size();
+    return open.swept() == plan.seats().size() && !tallier.hasBacklog(open);
   }
 
   private void save(OpenWindow open) {

@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Key;
@@ -13,16 +14,14 @@ import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.wire.Words;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Brings tallies up to date, and tells controllers and coordinators when one is final. */
-final class Tallies {
+final class Tallies implements Tallier {
   /** Long windows are added up in steps of about this many records, not all at their end. */
   private static final int FOLD_EVERY = 64;
 
@@ -30,13 +29,6 @@ final class Tallies {
   private static final int MAX_VALUES_FOLLOWED = 1 << 21;
 
   private record WindowId(Bytes plan, long start) {}
-
-  /** What has become final in one window since the last report. */
-  static final class Findings {
-    final List<Integer> complete = new ArrayList<>();
-    final List<Integer> excluded = new ArrayList<>();
-    int work;
-  }
 
   private final Service service;
   private final Post post;
@@ -108,14 +100,23 @@ final class Tallies {
     return !head.inner() && (head.tick() == lastTick || head.nonce().counter() % FOLD_EVERY == 0);
   }
 
-  /** Reads whatever the log holds of a stream's window. */
-  void sweep(LivePlan plan, OpenWindow open, Seat seat, Findings findings) {
+  @Override
+  public void sweep(LivePlan plan, OpenWindow open, Seat seat, Findings findings) {
     takeWalk(open, seat);
     fold(plan, open, seat, table.get(key(open, seat)).orElse(Tally.EMPTY), findings);
   }
 
-  /** Forgets a window's tallies, and returns the total of those in a set if there are any. */
-  Optional<Words> drain(LivePlan plan, OpenWindow open, BitSet set) {
+  /** A record is followed as it comes. */
+  @Override
+  public boolean hasBacklog(OpenWindow open) {
+    return false;
+  }
+
+  @Override
+  public void workOff(LivePlan plan, OpenWindow open, int allowance, Findings findings) {}
+
+  @Override
+  public Optional<ToCoordinator> drain(LivePlan plan, OpenWindow open, int shard, BitSet set) {
     Optional<Words> total =
         cacheOf(open)
             .total(plan.seats(), set, seat -> table.get(open.key().and(seat)).orElseThrow().sum());
@@ -124,7 +125,8 @@ final class Tallies {
       table.delete(key(open, seat));
     }
     caches.remove(new WindowId(open.plan(), open.window().start()));
-    return total;
+    return total.map(
+        sum -> new ToCoordinator.Partial(plan.id(), open.window().start(), shard, sum));
   }
 
   private void fold(LivePlan plan, OpenWindow open, Seat seat, Tally tally, Findings findings) {

@@ -1,16 +1,19 @@
 package io.zeph.server.internal.sql;
 
+import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.internal.result.Series;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Term;
 import io.zeph.shared.internal.text.Durations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 
 /** Refuses a query whose totals could wrap around. */
 public final class Overflow {
@@ -23,8 +26,25 @@ public final class Overflow {
    */
   public static void require(BoundQuery query, int streams) {
     OutputMap map = query.outputMap();
+    require(query, streams, "could pass 2^63", some -> Sensitivity.overflow(map, some, List.of()));
+  }
+
+  /** The same for the narrower range in which a heavy server can decode a total. */
+  public static void requireDecodable(BoundQuery query, int streams) {
+    require(
+        query,
+        streams,
+        "could be too large to decode under two-server (2^"
+            + Long.numberOfTrailingZeros(Long.highestOneBit(Reports.MAX_SPAN))
+            + ")",
+        new RoundOutput(query.outputMap())::undecodable);
+  }
+
+  private static void require(
+      BoundQuery query, int streams, String fault, IntFunction<Optional<OutputMap.Row>> tooLarge) {
+    OutputMap map = query.outputMap();
     int added = map.disclosure().scope() == Disclosure.Scope.POPULATION ? Math.max(1, streams) : 1;
-    Optional<OutputMap.Row> overflow = Sensitivity.overflow(map, added, List.of());
+    Optional<OutputMap.Row> overflow = tooLarge.apply(added);
     if (overflow.isEmpty()) {
       return;
     }
@@ -41,26 +61,27 @@ public final class Overflow {
     if (size > query.schema().tickMillis()) {
       remedies.add("the window's size (now " + Durations.format(size) + ")");
     }
-    int fitting = mostStreams(map, added);
+    int fitting = mostStreams(tooLarge, added);
     if (fitting > 0) {
       remedies.add("the number of streams (BETWEEN 1 AND " + fitting + " fits)");
     }
     String lower = remedies.isEmpty() ? "" : "; lower " + Errors.anyOf(remedies);
     throw new InvalidInputException(
-        "%s could pass 2^63 in a window of %s%s%s"
+        "%s %s in a window of %s%s%s"
             .formatted(
                 Series.describe(row.column(), row.term()),
+                fault,
                 added == 1 ? "one stream" : added + " streams",
                 lower,
                 map.disclosure().noisy() ? "; a higher EPSILON also helps" : ""));
   }
 
-  private static int mostStreams(OutputMap map, int tooMany) {
+  private static int mostStreams(IntFunction<Optional<OutputMap.Row>> tooLarge, int tooMany) {
     int fits = 0;
     int fails = tooMany;
     while (fails - fits > 1) {
       int middle = (fits + fails) >>> 1;
-      if (Sensitivity.overflow(map, middle, List.of()).isEmpty()) {
+      if (tooLarge.apply(middle).isEmpty()) {
         fits = middle;
       } else {
         fails = middle;

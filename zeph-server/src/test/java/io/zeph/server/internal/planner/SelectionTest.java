@@ -23,7 +23,8 @@ class SelectionTest {
     Candidate candidate =
         new Candidate(
             new Listing("stream", owner, null, "Sensor", 1, Map.of(), null, 0, List.of()),
-            new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of()));
+            new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of()),
+            null);
     List<Refusal> leftOut = new ArrayList<>();
 
     List<Candidate> roster =

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * make sense of the values.
  */
 public record GrantKeys(String schemaYaml, Map<String, String> metadata, List<OfEpoch> epochs) {
-  public static final Format<GrantKeys> FORMAT = Format.of("grant keys", 'G', 1, GrantKeys.class);
+  public static final Format<GrantKeys> FORMAT = Format.of("grant keys", 'g', 1, GrantKeys.class);
   public static final String LABEL = "zeph/v1/grant-keys";
 
   /** The keys of one master secret, for the part of the range in which it counts. */

@@ -10,6 +10,8 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A controller's public statement about a stream. It travels in the stream's partition of the
@@ -41,14 +43,19 @@ public record Annotation(
   /** Where a column is in a record follows from the widths of the slots before it. */
   public record Slot(Bytes column, int width) {}
 
-  /** The time of one master secret, which lasts until the next epoch's first tick. */
+  /**
+   * The time of one master secret, which lasts until the next epoch's first tick.
+   *
+   * @param registration null unless the device sends two-server reports
+   */
   public record Epoch(
       int number,
       long fromTick,
       List<Slot> slots,
       List<String> rawAttributes,
       boolean perEvent,
-      Bytes sealedIngestKey) {
+      Bytes sealedIngestKey,
+      @Nullable Registration registration) {
 
     public int width() {
       return slots.stream().mapToInt(Slot::width).sum();
@@ -74,6 +81,10 @@ public record Annotation(
     return epochs.isEmpty();
   }
 
+  public List<Registration> registrations() {
+    return epochs.stream().flatMap(epoch -> Stream.ofNullable(epoch.registration())).toList();
+  }
+
   public Optional<Epoch> epoch(int number) {
     for (Epoch epoch : epochs) {
       if (epoch.number() == number) {
@@ -85,11 +96,16 @@ public record Annotation(
 
   /** Whether a chain lies in its epoch's time. A stolen device goes on past the end. */
   public boolean isInEpoch(int number, Node tail, Node head) {
+    return isInEpoch(number, tail.tick(), head.position());
+  }
+
+  /** The same from a tick to a {@link Node#position}. */
+  public boolean isInEpoch(int number, long fromTick, long untilPosition) {
     boolean started = false;
     for (Epoch epoch : epochs) {
       if (epoch.number() == number) {
-        started = tail.tick() >= epoch.fromTick();
-      } else if (epoch.number() > number && head.position() > 2 * epoch.fromTick()) {
+        started = fromTick >= epoch.fromTick();
+      } else if (epoch.number() > number && untilPosition > 2 * epoch.fromTick()) {
         return false;
       }
     }

@@ -6,7 +6,6 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
-import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.List;
 
@@ -58,9 +57,7 @@ public sealed interface Broadcast
   record Members(Bytes plan, Window window, Bytes set, List<MemberTag> tags) implements Broadcast {
     /** Covers the plan and the window too. */
     public Bytes setHash() {
-      byte[] borders =
-          ByteBuffer.allocate(2 * Long.BYTES).putLong(window.start()).putLong(window.end()).array();
-      return Hashes.sha256("zeph/v1/member-set", plan.toArray(), borders, set.toArray());
+      return Hashes.sha256("zeph/v1/member-set", plan.toArray(), window.toArray(), set.toArray());
     }
 
     public static byte[] authenticatedBytes(Bytes setHash) {

@@ -1,11 +1,14 @@
 package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.util.Base64;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a controller hands to a device: all that it needs to encrypt one epoch of one stream.
@@ -13,6 +16,7 @@ import java.util.List;
  * @param fromTick the epoch has no earlier tick
  * @param rawAttributes the attributes whose single readings the device also sends, sealed
  * @param perEvent whether the device sends a record for each reading
+ * @param reporting null unless the device sends two-server reports
  */
 public record Credentials(
     String deployment,
@@ -22,12 +26,34 @@ public record Credentials(
     Secret master,
     String schemaYaml,
     List<String> rawAttributes,
-    boolean perEvent) {
+    boolean perEvent,
+    @Nullable Reporting reporting) {
 
   public static final Format<Credentials> FORMAT =
       Format.of("credential", 'K', 1, Credentials.class);
 
   private static final String PREFIX = "zeph-credentials:";
+
+  /**
+   * What a two-server device reports, and for which rounds: those that lie within the two times.
+   *
+   * @param service the heavy server, to which it seals its reports
+   */
+  public record Reporting(
+      ReportTerms terms, PublicKeys service, long fromMillis, long untilMillis) {}
+
+  /** For a device that sends no reports. */
+  public Credentials(
+      String deployment,
+      String stream,
+      int epoch,
+      long fromTick,
+      Secret master,
+      String schemaYaml,
+      List<String> rawAttributes,
+      boolean perEvent) {
+    this(deployment, stream, epoch, fromTick, master, schemaYaml, rawAttributes, perEvent, null);
+  }
 
   /** One line of text, which is as secret as the master secret in it. */
   public String toText() {

@@ -12,8 +12,14 @@ import java.util.List;
  * @param certificates one for each trustee, in the order of a descriptor's tags
  * @param countedOwners the roster's N: trustees check it, and controllers hold the floor against it
  * @param reaches of a noisy output: controllers check them, and trustees scale their noise by them
+ * @param schemaYaml under two-server, a version of the schema with every reported column; else
+ *     empty. A column's id is the hash of its definition, so the text need not be trusted.
  */
-public record Panel(List<Bytes> certificates, int countedOwners, List<Sensitivity.Reach> reaches) {
+public record Panel(
+    List<Bytes> certificates,
+    int countedOwners,
+    List<Sensitivity.Reach> reaches,
+    String schemaYaml) {
   public static final int MAX_TRUSTEES = 16;
 
   public Panel {
@@ -22,6 +28,10 @@ public record Panel(List<Bytes> certificates, int countedOwners, List<Sensitivit
     }
     certificates = List.copyOf(certificates);
     reaches = List.copyOf(reaches);
+  }
+
+  public Panel(List<Bytes> certificates, int countedOwners, List<Sensitivity.Reach> reaches) {
+    this(certificates, countedOwners, reaches, "");
   }
 
   /**

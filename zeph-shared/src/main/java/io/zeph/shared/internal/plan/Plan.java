@@ -46,7 +46,7 @@ public record Plan(
   public static final int MAX_ROSTER = 1_000_000;
 
   public Plan {
-    if ((protocol == Protocol.TRUSTEES) != (panel != null)) {
+    if ((protocol == Protocol.PAIRWISE) != (panel == null)) {
       throw new IllegalArgumentException("a plan lists trustees exactly if its protocol has them");
     }
     distortions = List.copyOf(distortions);

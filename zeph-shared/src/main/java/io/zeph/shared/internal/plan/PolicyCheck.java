@@ -107,11 +107,18 @@ public final class PolicyCheck {
         return Refusal.EPSILON_ABOVE_BUDGET;
       }
     }
+    if (choice.protocol() == Protocol.TWO_SERVER && !isRound(disclosure.windows(), choice)) {
+      return Refusal.WINDOW_FIXED;
+    }
     if (choice.windowMillis() <= 0
         || disclosure.windows().sizeMillis() % choice.windowMillis() != 0) {
       return Refusal.WINDOW_TOO_FINE;
     }
     return LimitsCheck.of(map, choice);
+  }
+
+  private static boolean isRound(Windows windows, Choice choice) {
+    return windows.sizeMillis() == choice.windowMillis() && windows.isAlignedToEpoch();
   }
 
   private static Demands demands(List<Choice> choices) {

@@ -45,7 +45,17 @@ public enum Refusal {
   TOO_MANY_WINDOWS("the stream has too many windows open"),
   NO_TRUSTED_TRUSTEE("no trustee that the owner trusts takes part"),
   WRONG_RECIPIENT("the owner allows results only for another recipient"),
-  INVALID_DESCRIPTOR("the set holds a descriptor that its controller did not make");
+  INVALID_DESCRIPTOR("the set holds a descriptor that its controller did not make"),
+  WINDOW_FIXED(
+      "under two-server the window is fixed when the device encrypts, and the query has another"),
+  NEEDS_NEW_CREDENTIALS(
+      "the device's credentials were made for other two-server terms than the policy has"),
+  NOT_REGISTERED("the light server has not answered the device's registration yet"),
+  TOO_LARGE_TO_DECODE("a total could be too large to decode under two-server"),
+  RECIPIENT_UNSUPPORTED(
+      "under two-server the service decodes the result, so a query cannot name a recipient"),
+  REPORTED_BY_DEVICE(
+      "the device reports the attribute under two-server, so no controller releases it");
 
   private final String explanation;
 

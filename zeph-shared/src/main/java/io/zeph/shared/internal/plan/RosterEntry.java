@@ -2,15 +2,23 @@ package io.zeph.shared.internal.plan;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import io.zeph.shared.internal.message.Registrant;
 import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stream on a plan's roster.
  *
  * @param certificate names the stream's owner and the keys of its controller
  * @param counted false if the owner made something public that the plan reads, and so hides nobody
+ * @param device null unless the plan is under two-server
  */
-public record RosterEntry(String stream, Bytes certificate, boolean counted) {
+public record RosterEntry(
+    String stream, Bytes certificate, boolean counted, @Nullable Registrant device) {
+  public RosterEntry(String stream, Bytes certificate, boolean counted) {
+    this(stream, certificate, counted, null);
+  }
+
   /** This entry's leaf of the roster's Merkle tree. */
   public Bytes leaf(String owner, Bytes controller) {
     return Hashes.sha256(
@@ -18,6 +26,7 @@ public record RosterEntry(String stream, Bytes certificate, boolean counted) {
         stream.getBytes(StandardCharsets.UTF_8),
         owner.getBytes(StandardCharsets.UTF_8),
         controller.toArray(),
-        new byte[] {(byte) (counted ? 1 : 0)});
+        new byte[] {(byte) (counted ? 1 : 0)},
+        device == null ? new byte[0] : device.name(owner, stream));
   }
 }

@@ -18,6 +18,12 @@ public final class Sensitivity {
    * denominator)}.
    */
   public record NoiseScale(long epsilonMicros, BigInteger denominator) {
+    private BigInteger times(long factor) {
+      return denominator
+          .multiply(BigInteger.valueOf(factor))
+          .divide(BigInteger.valueOf(epsilonMicros));
+    }
+
     public double approximately() {
       return denominator.doubleValue() / epsilonMicros;
     }
@@ -104,19 +110,31 @@ public final class Sensitivity {
       BigInteger reach =
           row.term().range(row.column().operands()).magnitude().multiply(events).add(distortion);
       if (disclosure.noisy()) {
-        reach =
-            reach.add(
-                scales
-                    .get(i)
-                    .denominator()
-                    .multiply(BigInteger.valueOf((long) streams + TAIL_SCALES))
-                    .divide(BigInteger.valueOf(disclosure.epsilonMicros())));
+        reach = reach.add(scales.get(i).times((long) streams + TAIL_SCALES));
       }
       if (reach.bitLength() >= Long.SIZE) {
         return Optional.of(row);
       }
     }
     return Optional.empty();
+  }
+
+  /** Where each row's total over so many streams lies, with one whole draw of any noise. */
+  public static List<Term.Range> ranges(OutputMap map, int streams) {
+    Disclosure disclosure = map.disclosure();
+    long longest = disclosure.windows().sizeMillis();
+    BigInteger events = events(disclosure, longest).multiply(BigInteger.valueOf(streams));
+    List<NoiseScale> scales = noiseScales(map, longest);
+    List<Term.Range> ranges = new ArrayList<>();
+    for (OutputMap.Row row : map.rows()) {
+      Term.Range each = row.term().range(row.column().operands());
+      BigInteger tail =
+          scales.isEmpty() ? BigInteger.ZERO : scales.get(ranges.size()).times(TAIL_SCALES);
+      ranges.add(
+          new Term.Range(
+              each.low().multiply(events).subtract(tail), each.high().multiply(events).add(tail)));
+    }
+    return ranges;
   }
 
   /** A reading that changes its cell leaves one row and enters another, hence the factor of two. */

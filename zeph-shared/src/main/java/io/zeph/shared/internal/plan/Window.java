@@ -1,5 +1,7 @@
 package io.zeph.shared.internal.plan;
 
+import java.nio.ByteBuffer;
+
 /** The time from {@code start} up to, but not including, {@code end}, in epoch milliseconds. */
 public record Window(long start, long end) {
   public long length() {
@@ -8,6 +10,11 @@ public record Window(long start, long end) {
 
   public boolean overlaps(Window other) {
     return start < other.end && other.start < end;
+  }
+
+  /** Both borders, big-endian. */
+  public byte[] toArray() {
+    return ByteBuffer.allocate(2 * Long.BYTES).putLong(start).putLong(end).array();
   }
 
   public boolean isOnTicks(long tickMillis) {

@@ -22,6 +22,8 @@ public record Windows(long sizeMillis, String zone) {
   private static final long LARGEST_CLOCK_CHANGE = Duration.ofHours(2).toMillis();
   private static final long DAY = Duration.ofDays(1).toMillis();
 
+  private static final long YEARS_TO_COME = Instant.parse("2100-01-01T00:00:00Z").toEpochMilli();
+
   public Windows {
     if (sizeMillis <= 0 || sizeMillis > MAX_SIZE_MILLIS) {
       throw new IllegalArgumentException("a window's size must be between 1 ms and 3660 days");
@@ -63,6 +65,13 @@ public record Windows(long sizeMillis, String zone) {
   /** The length that counts against a policy: a local day is a day, even with 23 hours. */
   public long nominalLength(Window window) {
     return sizeMillis % DAY == 0 ? sizeMillis : window.length();
+  }
+
+  /**
+   * Whether these are the windows that UTC has, judged by the zone's rules for the years to come.
+   */
+  public boolean isAlignedToEpoch() {
+    return fitsTicks(sizeMillis, YEARS_TO_COME);
   }
 
   /**

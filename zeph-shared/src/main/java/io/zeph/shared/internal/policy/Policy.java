@@ -63,6 +63,6 @@ public record Policy(
 
   /** Whether some attribute is released through trustees. */
   public boolean needsTrustees() {
-    return choices.stream().anyMatch(choice -> choice.protocol() == Protocol.TRUSTEES);
+    return choices.stream().anyMatch(choice -> choice.protocol() != Protocol.PAIRWISE);
   }
 }

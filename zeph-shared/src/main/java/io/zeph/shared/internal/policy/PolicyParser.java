@@ -3,6 +3,7 @@ package io.zeph.shared.internal.policy;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.schema.Metadata;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Schema;
@@ -69,6 +70,8 @@ public final class PolicyParser {
             ChoiceParser.parse(choices, schema),
             root.items("trustees").stream().map(value -> id("trustee", value)).distinct().toList(),
             root.find("recipient").map(PolicyParser::recipient).orElse(null));
+    // No device could be enrolled with terms that it cannot prove.
+    var unused = at(choices, () -> ReportTerms.of(schema, policy, ""));
     return new PolicyDocument(
         policy,
         either(

@@ -8,15 +8,30 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.internal.history.GrantKeys;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.SealedQuestion;
+import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.Dropouts;
+import io.zeph.shared.internal.message.KeyReceipt;
+import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -29,6 +44,11 @@ import io.zeph.shared.internal.plan.Plans;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.policy.Limits;
+import io.zeph.shared.internal.policy.OptionKind;
+import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.report.ReportTerms;
 import java.util.List;
 import java.util.Map;
 
@@ -46,9 +66,53 @@ record Sample<T>(Format<T> format, T value) {
             List.of(
                 new Condition.Not(new Condition.IsNull("é")),
                 new Condition.Compare("a", Condition.Operator.LESS, "1", true)));
+    Choice proved =
+        new Choice(
+            "kwh",
+            "proved",
+            OptionKind.AGGREGATE,
+            3,
+            HOUR,
+            0,
+            0,
+            Protocol.TWO_SERVER,
+            null,
+            Limits.NONE);
+    ReportTerms terms = new ReportTerms("service", "S", 1, 1, List.of(id), List.of(proved));
+    Registrant device = new Registrant(terms, Bytes.of(new byte[Registrant.KEY_ID_LENGTH]));
     Annotation.Epoch epoch =
-        new Annotation.Epoch(0, 1, List.of(new Annotation.Slot(id, 2)), List.of("kwh"), true, id);
+        new Annotation.Epoch(
+            0,
+            1,
+            List.of(new Annotation.Slot(id, 2)),
+            List.of("kwh"),
+            true,
+            id,
+            new Registration(device, id, id));
+    TickRange ticks = new TickRange(0, 9);
+    SignedOrder order = new SignedOrder(id, id, id);
+    GrantKeys.OfColumn cover =
+        new GrantKeys.OfColumn(id, List.of(Secret.of(new byte[16])), null, null);
+    PublicKeys reader = PrivateKeys.fromSeed(Secret.of(new byte[32])).publicKeys();
     return List.of(
+        new Sample<>(SignedOrder.FORMAT, order),
+        new Sample<>(
+            SignedOrder.Body.FORMAT,
+            new SignedOrder.Body("zeph", "s", 1, 2, id, new Order.Delete(ticks))),
+        new Sample<>(
+            GrantKeys.FORMAT,
+            new GrantKeys(
+                "y",
+                Map.of(),
+                List.of(new GrantKeys.OfEpoch(0, ticks, false, List.of(cover), Map.of())))),
+        new Sample<>(
+            Question.FORMAT,
+            new Question(1, id, order, new Question.Sums(List.of(id), List.of(0L, 9L)))),
+        new Sample<>(Reply.FORMAT, new Reply.Refused(Reply.Why.STALE)),
+        new Sample<>(
+            SealedQuestion.FORMAT,
+            new SealedQuestion(reader, Bytes.of(new byte[SealedQuestion.ID_LENGTH]), "s", id)),
+        new Sample<>(SealedQuestion.Answer.FORMAT, new SealedQuestion.Answer(id)),
         new Sample<>(Plan.FORMAT, Plans.plan(filter, 10, 3, new Distortion("kwh", 1, 2))),
         new Sample<>(
             Annotation.FORMAT,
@@ -86,6 +150,11 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(
             TrusteeAnswer.FORMAT, new TrusteeAnswer(id, id, 0, id, null, words, id, List.of())),
         new Sample<>(Broadcast.FORMAT, new Broadcast.Retire(id, id)),
+        new Sample<>(ReportTerms.FORMAT, terms),
+        new Sample<>(Report.FORMAT, new Report("s", 0, window, id)),
+        new Sample<>(KeyReceipt.FORMAT, new KeyReceipt(id, "s", id, id, id)),
+        new Sample<>(Dropouts.FORMAT, new Dropouts(id, "r", id, window, id, id)),
+        new Sample<>(LightAnswer.FORMAT, new LightAnswer(id, id, 0, id, null, List.of(id))),
         new Sample<>(
             CipherRecord.FORMAT,
             new CipherRecord("s", 0, 9, mark, mark, null, words, List.of(id), List.of())),

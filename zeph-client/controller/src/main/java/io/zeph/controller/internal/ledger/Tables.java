@@ -43,6 +43,12 @@ final class Tables {
           answered (plan BLOB, from_millis INTEGER, until_millis INTEGER,
             PRIMARY KEY (plan, from_millis)) WITHOUT ROWID\
           """,
+          "cohort (plan BLOB PRIMARY KEY, ended_at INTEGER, streams BLOB, owners BLOB)",
+          """
+          round (schema_name TEXT, attribute TEXT, until_millis INTEGER, plan BLOB,
+            from_millis INTEGER, round_millis INTEGER, epsilon INTEGER,
+            PRIMARY KEY (schema_name, attribute, until_millis, plan)) WITHOUT ROWID\
+          """,
           """
           claim (plan BLOB, window_start INTEGER, member INTEGER, reserved INTEGER, since INTEGER,
             request BLOB, PRIMARY KEY (plan, window_start, member)) WITHOUT ROWID\
@@ -75,6 +81,7 @@ final class Tables {
     DEFINITIONS.forEach(definition -> database.execute("CREATE TABLE " + definition));
     database.execute("CREATE INDEX answer_by_window ON answer (plan, window_start)");
     database.execute("CREATE INDEX share_by_due ON share (due_at)");
+    database.execute("CREATE INDEX round_by_plan ON round (plan)");
     database.execute("PRAGMA application_id = " + APPLICATION_ID);
     database.execute("PRAGMA user_version = " + VERSION);
     database.execute("COMMIT");

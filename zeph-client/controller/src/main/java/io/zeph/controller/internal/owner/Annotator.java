@@ -3,8 +3,11 @@ package io.zeph.controller.internal.owner;
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.policy.Policy;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Signs what the transformer may know of a stream, and puts it in the outbox. */
 final class Annotator {
@@ -101,6 +105,33 @@ final class Annotator {
             .map(column -> new Annotation.Slot(column.id(), column.width()))
             .toList();
     return new Annotation.Epoch(
-        number, epoch.fromTick(), slots, epoch.rawAttributes(), epoch.perEvent(), ingestKey);
+        number,
+        epoch.fromTick(),
+        slots,
+        epoch.rawAttributes(),
+        epoch.perEvent(),
+        ingestKey,
+        registration(stream, number));
+  }
+
+  /** Without one, the heavy server keeps none of the reports that a device still sends. */
+  private @Nullable Registration registration(OwnedStream stream, int number) {
+    StreamState.Reporting reporting = stream.state().epochs().get(number).reporting();
+    if (reporting == null
+        || reporting.terms().choices().stream()
+            .noneMatch(stream.state().policy().policy().choices()::contains)) {
+      return null;
+    }
+    Secret secret = stream.auth(number).reportSecret();
+    Registrant device = new Registrant(reporting.terms(), Registrant.keyIdOf(secret));
+    Bytes sealedFor =
+        Registration.context(
+            context.settings().topics().deployment(), stream.owner().name(), stream.name(), device);
+    return new Registration(
+        device,
+        reporting.lightServer().id(),
+        reporting
+            .lightServer()
+            .seal(Registration.LABEL, sealedFor, secret.expose(), context.random()));
   }
 }

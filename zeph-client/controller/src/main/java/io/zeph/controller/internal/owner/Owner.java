@@ -2,6 +2,7 @@ package io.zeph.controller.internal.owner;
 
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.spend.Account;
+import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
@@ -14,6 +15,7 @@ import io.zeph.crypto.internal.mask.PairSecrets;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Window;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -72,6 +74,13 @@ public final class Owner {
 
   public Collection<OwnedStream> streams() {
     return Collections.unmodifiableCollection(streams.values());
+  }
+
+  /** Whether a light server keeps this budget in some of a period, and may have spent all of it. */
+  public boolean hasLeased(Allowance allowance, Window period) {
+    return streams.values().stream()
+        .flatMap(each -> each.state().leasesOf(allowance).stream())
+        .anyMatch(lease -> lease.time().overlaps(period));
   }
 
   public String certificateRequest() {

@@ -78,7 +78,10 @@ public final class Registry {
   public List<Credentials> enrol(List<Enrolment> enrolments) {
     requireNew("stream", enrolments.stream().map(Enrolment::stream).toList(), owners::findStream);
     enrolments.forEach(enrolment -> requireCertified(owners.owner(enrolment.owner())));
-    List<StreamState> states = enrolments.stream().map(editor()::create).toList();
+    StreamEditor editor = editor();
+    List<StreamState> states =
+        enrolments.stream().map(each -> editor.create(owners.owner(each.owner()), each)).toList();
+    ReportingEditor.requireOneKeeper(enrolments, states);
     List<Credentials> credentials = new ArrayList<>();
     for (int i = 0; i < states.size(); i++) {
       Enrolment enrolment = enrolments.get(i);
@@ -93,6 +96,7 @@ public final class Registry {
   public Credentials credentials(String stream) {
     StreamState state = owners.stream(stream).state();
     StreamState.Epoch epoch = state.epochs().get(state.lastEpoch());
+    StreamState.Reporting reporting = epoch.reporting();
     return new Credentials(
         context.settings().topics().deployment(),
         stream,
@@ -101,14 +105,21 @@ public final class Registry {
         epoch.master(),
         schemas.of(state, state.lastEpoch()).yaml(),
         epoch.rawAttributes(),
-        epoch.perEvent());
+        epoch.perEvent(),
+        reporting == null
+            ? null
+            : new Credentials.Reporting(
+                reporting.terms(),
+                context.service().keys(),
+                reporting.fromMillis(),
+                reporting.untilMillis()));
   }
 
   public Credentials replaceDevice(
       String name, @Nullable Instant border, @Nullable DeviceOptions device) {
     OwnedStream stream = owners.stream(name);
     requireCertified(stream.owner());
-    update(stream, editor().withDevice(stream.state(), border, device));
+    update(stream, editor().withDevice(stream, border, device));
     return credentials(name);
   }
 

@@ -40,7 +40,7 @@ final class StreamEditor {
   }
 
   /** The first device may send any history. The policy decides whether it can be used. */
-  StreamState create(Enrolment enrolment) {
+  StreamState create(Owner owner, Enrolment enrolment) {
     Schema schema = schemas.latest(enrolment.schema());
     PolicyDocument document =
         read(enrolment.policy(), schema, enrolment.owner(), enrolment.stream());
@@ -50,7 +50,7 @@ final class StreamEditor {
         Secret.random(SECRET_LENGTH, context.random()),
         metadata(enrolment.stream(), schema, overlay(document.metadata(), enrolment.metadata())),
         List.of(new StreamState.DatedPolicy(context.now(), policy, enrolment.policy().yaml())),
-        List.of(epoch(0, schema, policy, enrolment.device())));
+        List.of(epoch(owner, enrolment.stream(), 0, schema, policy, enrolment.device())));
   }
 
   StreamState withPolicy(OwnedStream stream, PolicyText text) {
@@ -70,7 +70,8 @@ final class StreamEditor {
   }
 
   StreamState withDevice(
-      StreamState state, @Nullable Instant border, @Nullable DeviceOptions device) {
+      OwnedStream stream, @Nullable Instant border, @Nullable DeviceOptions device) {
+    StreamState state = stream.state();
     Schema schema = schemas.latest(state.schema());
     StreamState.Epoch old = state.epochs().get(state.lastEpoch());
     long fromTick =
@@ -83,7 +84,8 @@ final class StreamEditor {
               + Instant.ofEpochMilli(old.fromTick() * schema.tickMillis()));
     }
     DeviceOptions options = device == null ? new DeviceOptions(null, old.perEvent()) : device;
-    return state.withEpoch(epoch(fromTick, schema, state.policy().policy(), options));
+    return state.withEpoch(
+        epoch(stream.owner(), stream.name(), fromTick, schema, state.policy().policy(), options));
   }
 
   /** The stream without its metadata, its policy, or any key that opens what it has sent. */
@@ -97,7 +99,8 @@ final class StreamEditor {
                         Secret.random(SECRET_LENGTH, context.random()),
                         old.schemaVersion(),
                         List.of(),
-                        old.perEvent()))
+                        old.perEvent(),
+                        old.reporting()))
             .toList();
     return new StreamState(
         state.schema(),
@@ -132,7 +135,12 @@ final class StreamEditor {
   }
 
   private StreamState.Epoch epoch(
-      long fromTick, Schema schema, Policy policy, DeviceOptions device) {
+      Owner owner,
+      String stream,
+      long fromTick,
+      Schema schema,
+      Policy policy,
+      DeviceOptions device) {
     List<String> known = schema.attributes().stream().map(Attribute::name).toList();
     List<String> wanted = device.rawAttributes();
     if (wanted == null) {
@@ -147,12 +155,15 @@ final class StreamEditor {
         throw new InvalidInputException(Suggestions.unknown("attribute", name, known));
       }
     }
+    long consent = Math.max(fromTick * schema.tickMillis(), policy.backfill() ? 0 : context.now());
     return new StreamState.Epoch(
         fromTick,
         Secret.random(SECRET_LENGTH, context.random()),
         schemas.latestVersion(schema.name()),
         known.stream().filter(wanted::contains).toList(),
-        device.perEvent());
+        device.perEvent(),
+        new ReportingEditor(context, owner, schema)
+            .of(stream, policy, consent, device.perEvent() || !wanted.isEmpty()));
   }
 
   private PolicyDocument read(PolicyText text, Schema schema, String owner, String stream) {

@@ -1,11 +1,16 @@
 package io.zeph.controller.internal.owner;
 
+import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.wire.Format;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a controller keeps of a stream. It is stored encrypted.
@@ -26,13 +31,29 @@ public record StreamState(
   /** A policy, the text that it was read from, and when it was set. */
   public record DatedPolicy(long since, Policy policy, String yaml) {}
 
-  /** One device's master secret, and what the device sends. */
+  /**
+   * One device's master secret, and what the device sends.
+   *
+   * @param reporting null unless it sends two-server reports
+   */
   public record Epoch(
       long fromTick,
       Secret master,
       int schemaVersion,
       List<String> rawAttributes,
-      boolean perEvent) {}
+      boolean perEvent,
+      @Nullable Reporting reporting) {}
+
+  /** What a device reports, in the rounds between the two times, and who opens their totals. */
+  public record Reporting(
+      ReportTerms terms,
+      String lightServerName,
+      PublicKeys lightServer,
+      long fromMillis,
+      long untilMillis) {}
+
+  /** A time in which a light server keeps a budget. */
+  public record Lease(PublicKeys lightServer, Window time) {}
 
   public DatedPolicy policy() {
     return policies.get(policies.size() - 1);
@@ -62,6 +83,29 @@ public record StreamState(
         && number <= lastEpoch()
         && epochs.get(number).fromTick() <= fromTick
         && (number == lastEpoch() || untilTick <= epochs.get(number + 1).fromTick());
+  }
+
+  public List<Lease> leasesOf(Allowance allowance) {
+    List<Lease> leases = new ArrayList<>();
+    for (int number = 0; number <= lastEpoch() && schema.equals(allowance.schema()); number++) {
+      Reporting reporting = epochs.get(number).reporting();
+      if (reporting != null
+          && reporting
+              .terms()
+              .choice(allowance.attribute())
+              .filter(choice -> choice.budget() != null)
+              .isPresent()) {
+        long replacedAt =
+            number == lastEpoch()
+                ? Long.MAX_VALUE
+                : epochs.get(number + 1).fromTick() * reporting.terms().tickMillis();
+        leases.add(
+            new Lease(
+                reporting.lightServer(),
+                new Window(reporting.fromMillis(), Math.min(replacedAt, reporting.untilMillis()))));
+      }
+    }
+    return leases;
   }
 
   StreamState withPolicy(Policy policy, String yaml, long now) {

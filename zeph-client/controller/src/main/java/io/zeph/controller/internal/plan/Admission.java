@@ -2,6 +2,7 @@ package io.zeph.controller.internal.plan;
 
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.Owner;
 import io.zeph.controller.internal.owner.SchemaBook;
 import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.controller.internal.spend.Account;
@@ -19,7 +20,9 @@ import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Schema;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +61,7 @@ public final class Admission {
     }
     Refusal refusal = ofWindow(seat, terms.value(), policies, window);
     if (refusal == null) {
-      refusal = ofLedger(seat.owner().account(), terms.value(), window);
+      refusal = ofLedger(seat.owner(), terms.value(), window);
     }
     return refusal == null ? terms : Checked.refuse(refusal);
   }
@@ -96,6 +99,11 @@ public final class Admission {
     if (map.isRefused()) {
       return Checked.refuse(map.refusal());
     }
+    StreamState.Reporting reporting = stream.state().epochs().get(epoch).reporting();
+    if (reporting != null
+        && !Collections.disjoint(reporting.terms().attributes(), map.value().sources())) {
+      return Checked.refuse(Refusal.REPORTED_BY_DEVICE);
+    }
     Checked<Demands> present = demands(seat, map.value(), stream.state().policy().policy());
     if (present.isRefused()) {
       return Checked.refuse(present.refusal());
@@ -114,6 +122,9 @@ public final class Admission {
     Disclosure disclosure = held.plan().disclosure();
     if (held.fault() != null) {
       return held.fault();
+    }
+    if (held.plan().protocol() == Protocol.TWO_SERVER) {
+      return Refusal.INVALID_PLAN;
     }
     if (!seat.isListedForItsOwner()) {
       return Refusal.INVALID_ROSTER;
@@ -215,7 +226,8 @@ public final class Admission {
             .allMatch(each -> context.trusts(each, Role.TRUSTEE));
   }
 
-  private static @Nullable Refusal ofLedger(Account account, Terms terms, Window window) {
+  private static @Nullable Refusal ofLedger(Owner owner, Terms terms, Window window) {
+    Account account = owner.account();
     Purpose purpose = terms.purpose();
     if (account.mayHaveForgotten(window)) {
       return Refusal.BEFORE_RESTORE;
@@ -228,7 +240,8 @@ public final class Admission {
     }
     for (Allowance allowance : terms.allowances()) {
       for (Window period : allowance.periodsOf(window)) {
-        if (account.remaining(allowance, period) < purpose.series().epsilonMicros()) {
+        if (account.remaining(allowance, period) < purpose.series().epsilonMicros()
+            || owner.hasLeased(allowance, period)) {
           return Refusal.BUDGET_EXHAUSTED;
         }
       }

@@ -5,6 +5,7 @@ import io.zeph.controller.internal.plan.Terms;
 import io.zeph.crypto.internal.noise.EarlyShares;
 import io.zeph.crypto.internal.noise.Noise;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.NoiseSamplers;
 import io.zeph.shared.internal.wire.Words;
 import java.security.SecureRandom;
 import java.util.Arrays;

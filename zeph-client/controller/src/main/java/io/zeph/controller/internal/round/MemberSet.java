@@ -9,6 +9,7 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.mask.GraphSize;
 import io.zeph.crypto.internal.noise.EarlyShares;
 import io.zeph.crypto.internal.noise.Noise;
+import io.zeph.shared.internal.plan.NoiseSamplers;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;

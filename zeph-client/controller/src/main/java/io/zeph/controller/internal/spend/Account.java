@@ -79,6 +79,15 @@ public final class Account {
         new Pot(allowance.schema(), allowance.attribute(), period), this::addUp);
   }
 
+  /** The end of the last window that was charged to a budget, or may have been, or else 0. */
+  public long chargedUntil(Allowance allowance) {
+    return tracks().stream()
+        .filter(track -> track.purpose().cost(allowance.schema(), allowance.attribute()) > 0)
+        .flatMap(track -> track.runs().stream())
+        .mapToLong(Run::until)
+        .reduce(Math.max(0, restoredAt + CLOCK_SKEW_MILLIS), Math::max);
+  }
+
   private long addUp(Pot pot) {
     long total = 0;
     for (Track track : tracks()) {

@@ -14,7 +14,7 @@ import java.util.Optional;
  * A trustee's keys, and which windows it has answered with them. Both are in one ledger, so that
  * whoever loses the record loses the keys too, and cannot answer a second set.
  */
-final class Logbook {
+public final class Logbook {
   private static final String KEY_ID = "trustee key id";
   private static final String WRAPPED_SEED = "trustee wrapped seed";
   private static final String RESTORED_AT = "restored at";
@@ -23,7 +23,7 @@ final class Logbook {
   private final PrivateKeys keys;
   private final long restoredAt;
 
-  Logbook(Context context) {
+  public Logbook(Context context) {
     ledger = context.ledger();
     keys = ledger.setting(KEY_ID).map(id -> unwrap(id, context)).orElseGet(() -> generate(context));
     long known = context.ledger().setting(RESTORED_AT).map(Long::parseLong).orElse(Long.MIN_VALUE);
@@ -34,7 +34,7 @@ final class Logbook {
     }
   }
 
-  PrivateKeys keys() {
+  public PrivateKeys keys() {
     return keys;
   }
 

@@ -3,19 +3,19 @@ package io.zeph.controller.internal.trustee;
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.plan.Admission;
 import io.zeph.controller.internal.plan.Roster;
-import io.zeph.controller.internal.round.NoiseSamplers;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.mask.TrusteeKey;
-import io.zeph.crypto.internal.noise.Noise;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.NoiseSamplers;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Words;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -23,7 +23,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One plan as a trustee holds it. It makes the checks for which controllers lack the roster. */
-final class Mandate {
+final class Mandate implements Duty {
   /** Keeps a refusal small. */
   private static final int MAX_WRONG_TAGS = 10_000;
 
@@ -42,7 +42,7 @@ final class Mandate {
       Plan plan,
       Roster roster,
       List<Acquaintance> members,
-      PublicKeys self,
+      PrivateKeys self,
       int position) {
     this.context = context;
     this.id = id;
@@ -58,8 +58,9 @@ final class Mandate {
     return plan;
   }
 
-  List<Acquaintance> members() {
-    return members;
+  @Override
+  public int size() {
+    return members.size();
   }
 
   /** Why no set of this window can be answered, or null. */
@@ -143,10 +144,7 @@ final class Mandate {
     List<Sensitivity.NoiseScale> scales =
         Sensitivity.noiseScales(plan.disclosure(), panel.reaches(), window.length());
     try {
-      List<Noise.Sampler> samplers = NoiseSamplers.of(scales, 1, context.random());
-      for (int row = 0; row < values.length; row++) {
-        values[row] += samplers.get(row).next();
-      }
+      Words.wrap(NoiseSamplers.draw(scales, context.random())).addTo(values);
       return true;
     } catch (IllegalArgumentException e) {
       return false;

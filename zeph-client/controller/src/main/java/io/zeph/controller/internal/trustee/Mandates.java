@@ -6,23 +6,30 @@ import io.zeph.controller.internal.plan.Roster;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.report.Reports;
+import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
-import java.util.HashSet;
+import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.report.ReportTerms;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The plans that list this trustee. */
-final class Mandates extends PlanShelf<Mandate> {
+final class Mandates extends PlanShelf<Duty> {
   private final PrivateKeys keys;
+  private final LightServer light;
   private final Map<Bytes, Acquaintance> known = new ConcurrentHashMap<>();
 
-  Mandates(Context context, PrivateKeys keys) {
+  Mandates(Context context, PrivateKeys keys, LightServer light) {
     super(context);
+    this.light = light;
     this.keys = keys;
     load();
   }
@@ -32,17 +39,14 @@ final class Mandates extends PlanShelf<Mandate> {
   }
 
   int seats() {
-    return all().stream().mapToInt(mandate -> mandate.members().size()).sum();
+    return all().stream().mapToInt(Duty::size).sum();
   }
 
-  /** Forgets the controllers that no plan lists any more, once they are the majority. */
+  /** Forgets the controllers once most are on no plan. Each plan keeps its own. */
   void prune() {
-    if (known.size() <= 2 * seats()) {
-      return;
+    if (known.size() > 2 * seats()) {
+      known.clear();
     }
-    Set<Acquaintance> listed = new HashSet<>();
-    all().forEach(mandate -> listed.addAll(mandate.members()));
-    known.values().retainAll(listed);
   }
 
   @Override
@@ -50,26 +54,56 @@ final class Mandates extends PlanShelf<Mandate> {
     return positionIn(plan) >= 0;
   }
 
-  /** A new controller costs a signature check and a key agreement, so all processors help. */
+  /** A new controller costs a signature check, so all processors help. */
   @Override
   protected List<Identity> identify(List<RosterEntry> entries) {
     return entries.parallelStream().map(entry -> acquaintance(entry).identity()).toList();
   }
 
   @Override
-  protected Mandate adopt(Bytes id, Plan plan, Roster roster) {
+  protected @Nullable Duty adopt(Bytes id, Plan plan, Roster roster) {
+    if (plan.protocol() == Protocol.TWO_SERVER) {
+      return adoptAsLightServer(id, plan, roster);
+    }
     List<Acquaintance> members =
         IntStream.range(0, roster.size())
             .mapToObj(member -> acquaintance(roster.entry(member)))
             .toList();
-    return new Mandate(context, id, plan, roster, members, keys.publicKeys(), positionIn(plan));
+    return new Mandate(context, id, plan, roster, members, keys, positionIn(plan));
   }
 
   @Override
-  protected void release(Mandate plan) {}
+  protected void release(Duty plan) {
+    plan.close();
+  }
+
+  /** Null unless the roster lists two-server devices, each of them once. */
+  private @Nullable Cohort adoptAsLightServer(Bytes id, Plan plan, Roster roster) {
+    List<Cohort.Member> members = new ArrayList<>();
+    Map<ReportTerms, ReportTerms> distinctTerms = new HashMap<>();
+    for (int member = 0; member < roster.size(); member++) {
+      RosterEntry entry = roster.entry(member);
+      Registrant device = entry.device();
+      if (device == null) {
+        return null;
+      }
+      Acquaintance certificate = acquaintance(entry);
+      Registrant compact =
+          new Registrant(
+              distinctTerms.computeIfAbsent(device.terms(), same -> same), device.keyId());
+      members.add(
+          new Cohort.Member(
+              entry.stream(),
+              roster.owner(member),
+              certificate.identity().name(),
+              certificate,
+              compact));
+    }
+    return roster.repeatsStream() || !Reports.isAvailable() ? null : light.adopt(id, plan, members);
+  }
 
   private Acquaintance acquaintance(RosterEntry entry) {
-    return known.computeIfAbsent(entry.certificate(), der -> new Acquaintance(der, keys, context));
+    return known.computeIfAbsent(entry.certificate(), der -> new Acquaintance(der, context));
   }
 
   private int positionIn(Plan plan) {

@@ -16,7 +16,9 @@ import io.zeph.crypto.internal.release.RecipientPad;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Plan;
@@ -27,6 +29,7 @@ import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A trustee's side of the protocol for a window. The caller commits what this writes. */
 public final class Trusteeship implements Station.State {
@@ -34,6 +37,7 @@ public final class Trusteeship implements Station.State {
   private final Logbook logbook;
   private final Bytes id;
   private final Secret serviceSecret;
+  private final LightServer light;
   private final Mandates mandates;
   private final PendingSets pending;
   private final Answers answers;
@@ -44,7 +48,8 @@ public final class Trusteeship implements Station.State {
     logbook = new Logbook(context);
     id = logbook.keys().publicKeys().id();
     serviceSecret = logbook.keys().agree(context.service().keys());
-    mandates = new Mandates(context, logbook.keys());
+    light = new LightServer(context, logbook);
+    mandates = new Mandates(context, logbook.keys(), light);
     pending = new PendingSets(context);
     answers = new Answers(context);
   }
@@ -58,6 +63,10 @@ public final class Trusteeship implements Station.State {
     try {
       if (SetPart.FORMAT.matches(message)) {
         onPart(SetPart.FORMAT.decode(message));
+      } else if (Dropouts.FORMAT.matches(message)) {
+        onDropouts(Dropouts.FORMAT.decode(message));
+      } else if (SignedAnnotation.FORMAT.matches(message)) {
+        replies.addAll(light.register(SignedAnnotation.FORMAT.decode(message)));
       } else {
         onBroadcast(Broadcast.FORMAT.decode(message));
       }
@@ -78,6 +87,7 @@ public final class Trusteeship implements Station.State {
     answers.expire();
     pending.expire();
     mandates.prune();
+    light.cleanUp();
     // No message that is read again after a crash would bring these answers back.
     pending
         .headers()
@@ -87,9 +97,15 @@ public final class Trusteeship implements Station.State {
                     .ifPresent(answer -> context.outbox().add(addressed(header, answer))));
   }
 
-  /** A trustee promises nothing ahead, and checks certificates for each set. */
+  /** A trustee promises nothing ahead, and only a light server remembers who is certified. */
   @Override
-  public void recheckAll() {}
+  public void recheckAll() {
+    for (Duty duty : mandates.all()) {
+      if (duty instanceof Cohort cohort) {
+        cohort.recheckCertificates();
+      }
+    }
+  }
 
   @Override
   public Station.Size size() {
@@ -108,7 +124,20 @@ public final class Trusteeship implements Station.State {
       mandates.receive(broadcast);
     } else if (mandates.onRetire(retire)) {
       answers.forget(retire.plan());
+      light.end(retire.plan());
     }
+  }
+
+  private void onDropouts(Dropouts question) {
+    if (!mandates.isRetired(question.plan())) {
+      light
+          .answer(question, mandates.find(question.plan()) instanceof Cohort cohort ? cohort : null)
+          .ifPresent(replies::add);
+    }
+  }
+
+  private @Nullable Mandate mandateOf(SetPart.Header header) {
+    return mandates.find(header.plan()) instanceof Mandate mandate ? mandate : null;
   }
 
   private void onPart(SetPart part) {
@@ -121,7 +150,7 @@ public final class Trusteeship implements Station.State {
       return;
     }
     Bytes setHash = header.hash();
-    Mandate mandate = mandates.find(header.plan());
+    Mandate mandate = mandateOf(header);
     boolean last = part.number() == header.parts().size() - 1;
     Optional<Bytes> reply = Optional.empty();
     if (logbook.hasAnswered(header.plan(), header.window())) {
@@ -158,7 +187,7 @@ public final class Trusteeship implements Station.State {
 
   private Checked<Bytes> answer(
       SetPart.Header header, Bytes setHash, List<Descriptor> set, List<Integer> wrongTags) {
-    Mandate mandate = mandates.find(header.plan());
+    Mandate mandate = mandateOf(header);
     if (mandate == null) {
       return Checked.refuse(Refusal.UNKNOWN_PLAN);
     }

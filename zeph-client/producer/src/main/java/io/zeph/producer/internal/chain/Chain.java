@@ -9,6 +9,7 @@ import io.zeph.shared.internal.schema.Schema;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One stream's producer as a state machine, without I/O, clock or threads.
@@ -22,6 +23,8 @@ import java.util.function.Consumer;
  *
  * <p>Records go to the sink in order, encoded and tagged. The caller makes {@link #state} durable
  * before they leave the device; read inside the sink, it is the state just after that record.
+ *
+ * <p>A two-server device's report goes to the sink too, behind the last record of its round.
  *
  * <p>The open tick never goes back: an earlier time counts as part of it. Only a time beyond the
  * {@link TimeLimits} ends the chain, and starts a new one there. Not thread-safe.
@@ -45,6 +48,7 @@ public final class Chain implements AutoCloseable {
   private final GapCuts cuts;
   private final RawPayloads raw;
   private final Linker linker;
+  private final @Nullable Reporter reporter;
   private final long[] sums;
 
   // The tip is behind the open tick while a gap has reached no cut.
@@ -61,6 +65,8 @@ public final class Chain implements AutoCloseable {
     this.cuts = new GapCuts(schema, limits.gapMillis());
     this.raw = new RawPayloads(schema, credentials);
     this.sums = new long[schema.width()];
+    Credentials.Reporting reporting = credentials.reporting();
+    this.reporter = reporting == null ? null : new Reporter(schema, credentials, reporting, random);
     this.tick = Math.max(tick, credentials.fromTick());
     this.linker = new Linker(schema, credentials, random, this.tick);
   }
@@ -87,6 +93,9 @@ public final class Chain implements AutoCloseable {
       chain.linker.resume(state);
       chain.tick = state.tip().tick();
       chain.recordedEvents = state.events();
+      if (chain.reporter != null && state.reports() != null) {
+        chain.reporter.resume(state.reports());
+      }
     }
     return chain;
   }
@@ -147,7 +156,8 @@ public final class Chain implements AutoCloseable {
         linker.chain(),
         tip.node(),
         tip.live(),
-        recordedEvents);
+        recordedEvents,
+        reporter == null ? null : reporter.state());
   }
 
   public long openTick() {
@@ -168,10 +178,15 @@ public final class Chain implements AutoCloseable {
   public void close() {
     linker.close();
     Arrays.fill(sums, 0);
+    if (reporter != null) {
+      reporter.erase();
+    }
   }
 
   /** Returns false, and changes nothing, for a time that the epoch does not have. */
   private boolean moveTo(long timeMillis, boolean present, Consumer<byte[]> sink) {
+    // A crash can come between a round's last record and its report.
+    reportRoundBefore(tick, sink);
     long elapsed = timeMillis - tickStartMillis();
     if (elapsed >= 0 && elapsed < schema.tickMillis()) {
       return true;
@@ -195,6 +210,7 @@ public final class Chain implements AutoCloseable {
         skip(target, sink);
       }
     }
+    reportRoundBefore(tick, sink);
     return true;
   }
 
@@ -226,11 +242,21 @@ public final class Chain implements AutoCloseable {
   }
 
   private void emit(long headTick, boolean inner, boolean tookPart, Consumer<byte[]> sink) {
+    if (reporter != null && (inner || tookPart)) {
+      reporter.add(tipTick(), sums, pendingEvents);
+    }
     Node head = new Node(headTick, inner, linker.freshNonce());
     byte[] record = linker.extend(head, tookPart, sums, raw.seal(tipTick(), head.nonce()));
     Arrays.fill(sums, 0);
     pendingEvents = 0;
     sink.accept(record);
+    reportRoundBefore(headTick, sink);
+  }
+
+  private void reportRoundBefore(long openTick, Consumer<byte[]> sink) {
+    if (reporter != null) {
+      reporter.moveTo(openTick, sink);
+    }
   }
 
   private long tipTick() {

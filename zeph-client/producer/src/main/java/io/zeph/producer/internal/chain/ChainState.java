@@ -2,6 +2,7 @@ package io.zeph.producer.internal.chain;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.wire.Format;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a producer needs to continue its chain after a restart. It holds no key and no value.
@@ -9,8 +10,16 @@ import io.zeph.shared.internal.wire.Format;
  * @param keyId tells the credentials that wrote this state from any others
  * @param tip the head of the last record
  * @param events how many readings of the tip's tick are in records already
+ * @param reports null unless the device sends two-server reports
  */
-public record ChainState(int epoch, long keyId, long chain, Node tip, long live, int events) {
+public record ChainState(
+    int epoch,
+    long keyId,
+    long chain,
+    Node tip,
+    long live,
+    int events,
+    @Nullable ReportState reports) {
   public static final Format<ChainState> FORMAT =
       Format.of("producer state", 'P', 1, ChainState.class);
 

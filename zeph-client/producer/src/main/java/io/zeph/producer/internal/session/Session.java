@@ -1,6 +1,7 @@
 package io.zeph.producer.internal.session;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.report.Reports;
 import io.zeph.producer.Outcome;
 import io.zeph.producer.internal.chain.Chain;
 import io.zeph.producer.internal.chain.ChainState;
@@ -9,6 +10,7 @@ import io.zeph.producer.internal.outbox.Entry;
 import io.zeph.producer.internal.outbox.Outbox;
 import io.zeph.producer.internal.outbox.StreamKey;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.schema.Schema;
@@ -56,6 +58,12 @@ public final class Session {
     this.settings = settings;
     this.outbox = outbox;
     this.random = random;
+    if (credentials.reporting() != null && !Reports.isAvailable()) {
+      throw new ZephException(
+          "stream "
+              + key.stream()
+              + " reports under two-server, which needs Zeph's native library for this platform");
+    }
     ChainState saved = outbox.state(key);
     if (saved != null && saved.epoch() > credentials.epoch()) {
       throw new InvalidInputException(

@@ -1,0 +1,175 @@
+package io.zeph.controller.internal.trustee;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.spend.Account;
+import io.zeph.controller.internal.spend.Allowance;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.report.LightKeys;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Demands;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.report.RoundOutput;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A two-server plan as its light server holds it. All work on the roster is done once, here, and a
+ * round costs only its rows and its dropouts.
+ *
+ * <p>Nothing here shows that a member's terms, stream and owner are the registered ones. They need
+ * no proof: the member's key is derived from them, so with any lie the answer opens nothing.
+ */
+public final class Cohort implements Duty {
+  /**
+   * An entry of the roster.
+   *
+   * @param owner numbers the distinct names in the certificates
+   */
+  public record Member(
+      String stream, int owner, String ownerName, Acquaintance certificate, Registrant device) {}
+
+  /** What all members' terms permit. */
+  private record Permit(RoundOutput output, Set<String> attributes, Set<Allowance> allowances) {}
+
+  private final Context context;
+  private final Plan plan;
+  private final int size;
+  private final Census census;
+  private final Checked<Permit> permit;
+  private final LightKeys.Roster keys;
+  private final RoundBook.Account account;
+
+  Cohort(Context context, Bytes id, Plan plan, List<Member> members, KeyRing ring, RoundBook book) {
+    this.context = context;
+    this.plan = plan;
+    this.size = members.size();
+    this.census = new Census(context, members);
+    Map<ReportTerms, Bytes> termsHashes = new HashMap<>();
+    ByteBuffer ids = ByteBuffer.allocate(size * LightKeys.ID_LENGTH);
+    int owners = 0;
+    for (Member member : members) {
+      Bytes terms = termsHashes.computeIfAbsent(member.device().terms(), ReportTerms::hash);
+      ids.put(
+          ring.idOf(member.device().name(member.ownerName(), member.stream(), terms)).asBuffer());
+      owners = Math.max(owners, member.owner() + 1);
+    }
+    this.keys = ring.keys().roster(ids.array());
+    this.permit = permit(termsHashes.keySet(), owners);
+    this.account =
+        book.open(
+            id,
+            plan.disclosure(),
+            new Footprint(
+                ring.fingerprints(members, Member::stream),
+                ring.fingerprints(members, Member::ownerName)));
+  }
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  @Override
+  public void close() {
+    keys.close();
+  }
+
+  void recheckCertificates() {
+    census.expire();
+  }
+
+  /**
+   * Checks a round and its dropouts, notes in the ledger that it is spent, and gives each row's
+   * pad.
+   */
+  Checked<List<Bytes>> open(Window round, BitSet dropouts) {
+    Refusal refusal = permit.isRefused() ? permit.refusal() : check(round, dropouts);
+    if (refusal != null) {
+      return Checked.refuse(refusal);
+    }
+    RoundOutput output = permit.value().output();
+    long[] noise = output.drawNoise(round, context.random());
+    account.spend(permit.value().attributes(), round);
+    return Checked.accept(
+        keys.answer(RoundOutput.nameOf(plan.deployment(), round), output.rows(), dropouts, noise));
+  }
+
+  private @Nullable Refusal check(Window round, BitSet dropouts) {
+    // A restore can only make up for answers that were not ahead of the clock.
+    if (round.start() > context.now() + Account.CLOCK_SKEW_MILLIS
+        || !plan.covers(round)
+        || round.length() != plan.disclosure().windows().sizeMillis()) {
+      return Refusal.INVALID_WINDOW;
+    }
+    if (!context.isCurrent(context.service())) {
+      return Refusal.CERTIFICATE_INVALID;
+    }
+    if (dropouts.length() > size) {
+      return Refusal.INVALID_ROSTER;
+    }
+    if (census.ownersWithout(dropouts) < plan.floor()) {
+      return Refusal.FLOOR_TOO_LOW;
+    }
+    return account.check(permit.value().attributes(), permit.value().allowances(), round);
+  }
+
+  private Checked<Permit> permit(Set<ReportTerms> allTerms, int owners) {
+    Checked<OutputMap> map = resolve();
+    if (map.isRefused()) {
+      return Checked.refuse(map.refusal());
+    }
+    Set<Allowance> allowances = new HashSet<>();
+    for (ReportTerms terms : allTerms) {
+      Checked<Demands> demands = terms.allow(map.value(), plan.service());
+      Refusal refusal =
+          demands.isRefused()
+              ? demands.refusal()
+              : demands.value().check(plan, owners).orElse(null);
+      if (refusal != null) {
+        return Checked.refuse(refusal);
+      }
+      demands
+          .value()
+          .budgets()
+          .forEach((name, budget) -> allowances.add(new Allowance(terms.schema(), name, budget)));
+    }
+    RoundOutput output = new RoundOutput(map.value());
+    return output.undecodable(size).isPresent()
+        ? Checked.refuse(Refusal.TOO_LARGE_TO_DECODE)
+        : Checked.accept(new Permit(output, map.value().sources(), allowances));
+  }
+
+  private Checked<OutputMap> resolve() {
+    Refusal fault = context.faultOf(plan);
+    if (fault != null) {
+      return Checked.refuse(fault);
+    }
+    if (plan.recipient() != null) {
+      return Checked.refuse(Refusal.RECIPIENT_UNSUPPORTED);
+    }
+    if (plan.disclosure().noisy() && census.repeatsOwner()) {
+      return Checked.refuse(Refusal.ONE_STREAM_PER_OWNER);
+    }
+    try {
+      return OutputMap.resolve(
+          plan.disclosure(),
+          SchemaParser.parse("schema", Objects.requireNonNull(plan.panel()).schemaYaml()));
+    } catch (InvalidInputException e) {
+      return Checked.refuse(Refusal.INVALID_PLAN);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.zeph.controller.internal.trustee;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Kdf;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.report.LightKeys;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** All that a light server derives from its one secret. It keeps nothing for any device. */
+final class KeyRing {
+  private static final int SECRET_LENGTH = 32;
+
+  private final Secret seed;
+  private final MacKey ids;
+  private final MacKey fingerprints;
+  private @Nullable LightKeys keys;
+
+  KeyRing(Secret seed) {
+    this.seed = seed;
+    this.ids = MacKey.of(Kdf.derive(seed, "zeph/v1/light-ids", SECRET_LENGTH));
+    this.fingerprints = MacKey.of(Kdf.derive(seed, "zeph/v1/light-fingerprints", SECRET_LENGTH));
+  }
+
+  /**
+   * Made at first need, since a trustee without the native library can still serve its own
+   * protocol.
+   */
+  LightKeys keys() {
+    if (keys == null) {
+      keys = LightKeys.of(Kdf.derive(seed, "zeph/v1/light-keys", SECRET_LENGTH));
+    }
+    return keys;
+  }
+
+  /**
+   * From a {@link Registrant#name}. It is keyed, so that nobody can search for two with one key.
+   */
+  Bytes idOf(byte[] name) {
+    return Bytes.wrap(ids.hmac(name, name.length));
+  }
+
+  <T> Bytes fingerprints(List<T> items, Function<T, String> nameOf) {
+    return Footprint.pack(
+        items.stream()
+            .map(item -> nameOf.apply(item).getBytes(StandardCharsets.UTF_8))
+            .mapToLong(name -> ByteBuffer.wrap(fingerprints.hmac(name, name.length)).getLong())
+            .toArray());
+  }
+}

@@ -1,0 +1,176 @@
+package io.zeph.controller.internal.trustee;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.Counters;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.round.Answers;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.crypto.internal.report.DeviceKey;
+import io.zeph.crypto.internal.report.Reports;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Dropouts;
+import io.zeph.shared.internal.message.KeyReceipt;
+import io.zeph.shared.internal.message.LightAnswer;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A trustee's side of the two-server protocol. The caller commits what this writes, and then sends
+ * its replies.
+ */
+public final class LightServer {
+  private static final int DEVICE_SECRET_LENGTH = 32;
+
+  private final Context context;
+  private final PrivateKeys keys;
+  private final Bytes id;
+  private final Secret serviceSecret;
+  private final KeyRing ring;
+  private final RoundBook book;
+  private final Answers answers;
+
+  public LightServer(Context context, Logbook logbook) {
+    this.context = context;
+    keys = logbook.keys();
+    id = keys.publicKeys().id();
+    serviceSecret = keys.agree(context.service().keys());
+    ring = new KeyRing(keys.seed());
+    book = new RoundBook(context, logbook);
+    answers = new Answers(context);
+  }
+
+  /** Takes on a plan. Members have distinct streams, and their owners are numbered from 0. */
+  public Cohort adopt(Bytes planId, Plan plan, List<Cohort.Member> members) {
+    return new Cohort(context, planId, plan, members, ring, book);
+  }
+
+  /**
+   * Answers a question, unless it is forged or for another. The cohort is null if the plan is
+   * unknown.
+   */
+  public Optional<Outgoing> answer(Dropouts question, @Nullable Cohort cohort) {
+    if (!question.lightServer().equals(id)) {
+      return Optional.empty();
+    }
+    Bytes setHash = question.setHash();
+    MacKey channel = MacKey.of(Channel.key(serviceSecret, question.plan(), id));
+    if (!channel.verifyHmac(setHash.toArray(), setHash.length(), question.tag().toArray())) {
+      context.counters().add(Counters.Event.MESSAGES_FORGED);
+      return Optional.empty();
+    }
+    // Only ever the stored bytes: fresh noise would average away.
+    Bytes answer = answers.find(question.plan(), question.round(), setHash).get(id);
+    if (answer != null) {
+      context.counters().add(Counters.Event.TOKENS_RESENT);
+    } else {
+      answer = answerAnew(question, cohort, setHash, channel);
+    }
+    return Optional.of(reply(question.route(), answer));
+  }
+
+  /** Gives a receipt for each device of a stream that has this light server. It stores nothing. */
+  List<Outgoing> register(SignedAnnotation signed) {
+    Annotation annotation = signed.annotation();
+    List<Registration> own =
+        annotation.registrations().stream().filter(each -> each.lightServer().equals(id)).toList();
+    if (own.isEmpty() || !Reports.isAvailable()) {
+      return List.of();
+    }
+    Identity owner;
+    try {
+      owner = context.verify(annotation.certificate(), Role.OWNER);
+    } catch (UntrustedException e) {
+      context.counters().add(Refusal.CERTIFICATE_INVALID);
+      return List.of();
+    }
+    if (!owner.keys().verify(SignedAnnotation.LABEL, signed.body(), signed.signature())) {
+      context.counters().add(Counters.Event.MESSAGES_FORGED);
+      return List.of();
+    }
+    return own.stream()
+        .flatMap(each -> receipt(owner.name(), annotation.stream(), each).stream())
+        .toList();
+  }
+
+  void end(Bytes plan) {
+    book.end(plan);
+  }
+
+  void cleanUp() {
+    book.expire();
+  }
+
+  private Bytes answerAnew(
+      Dropouts question, @Nullable Cohort cohort, Bytes setHash, MacKey channel) {
+    Window round = question.round();
+    Checked<List<Bytes>> pads =
+        cohort == null
+            ? Checked.refuse(Refusal.UNKNOWN_PLAN)
+            : cohort.open(round, BitSet.valueOf(question.members().asBuffer()));
+    Bytes answer =
+        Bytes.wrap(
+            LightAnswer.FORMAT.encodeTagged(
+                new LightAnswer(
+                    question.plan(),
+                    id,
+                    round.start(),
+                    setHash,
+                    pads.refused(),
+                    pads.isRefused() ? List.of() : pads.value()),
+                channel::hmac));
+    if (pads.isRefused()) {
+      context.counters().add(pads.refusal());
+    } else {
+      answers.store(question.plan(), round, setHash, List.of(new Answers.Answer(id, answer)));
+      context.counters().add(Counters.Event.TOKENS_ISSUED);
+    }
+    return answer;
+  }
+
+  /**
+   * Two keys under one name would show their difference, so the key must be the one that is named.
+   */
+  private Optional<Outgoing> receipt(String owner, String stream, Registration registration) {
+    Registrant device = registration.device();
+    Bytes sealedFor =
+        Registration.context(context.settings().topics().deployment(), owner, stream, device);
+    Optional<DeviceKey> key =
+        keys.open(Registration.LABEL, sealedFor, registration.sealedKey())
+            .filter(secret -> secret.length == DEVICE_SECRET_LENGTH)
+            .map(Secret::of)
+            .filter(secret -> Registrant.keyIdOf(secret).equals(device.keyId()))
+            .map(DeviceKey::of);
+    if (key.isEmpty()) {
+      context.counters().add(Counters.Event.MESSAGES_FORGED);
+      return Optional.empty();
+    }
+    Bytes offset = ring.keys().offset(ring.idOf(device.name(owner, stream)), key.get());
+    KeyReceipt receipt = new KeyReceipt(id, stream, sealedFor, key.get().commitment(), offset);
+    return Optional.of(
+        reply(
+            stream,
+            Bytes.wrap(
+                KeyReceipt.FORMAT.encodeTagged(
+                    receipt, KeyReceipt.channel(serviceSecret, id)::hmac))));
+  }
+
+  private Outgoing reply(String key, Bytes message) {
+    return new Outgoing(context.settings().topics().replies(), key, message);
+  }
+}

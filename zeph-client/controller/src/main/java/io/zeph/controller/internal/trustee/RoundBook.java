@@ -1,0 +1,196 @@
+package io.zeph.controller.internal.trustee;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.spend.Allowance;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rounds that a light server has opened. An attribute of a stream opens once for any time,
+ * whichever plan asks. The book tells that from the plans' rosters, not from their sets, so a
+ * device that dropped out of a round has spent it too.
+ */
+final class RoundBook {
+  /** After this, an ended plan's roster is forgotten, and is taken to have listed everybody. */
+  private static final Duration ROSTER_RETENTION = Duration.ofDays(7);
+
+  /** Rounds of one plan that follow each other. */
+  private record Run(Bytes plan, Window time, long roundMillis, long epsilonMicros) {}
+
+  private final Context context;
+  private final Ledger ledger;
+  private final Logbook logbook;
+
+  RoundBook(Context context, Logbook logbook) {
+    this.context = context;
+    this.ledger = context.ledger();
+    this.logbook = logbook;
+  }
+
+  Account open(Bytes plan, Disclosure disclosure, Footprint footprint) {
+    if (ledger
+        .query("SELECT 1 FROM cohort WHERE plan = ? AND ended_at IS NULL", row -> true, plan)
+        .isEmpty()) {
+      ledger.update(
+          "INSERT OR REPLACE INTO cohort VALUES (?, NULL, ?, ?)",
+          plan,
+          footprint.streams(),
+          footprint.owners());
+    }
+    return new Account(plan, disclosure, footprint);
+  }
+
+  void end(Bytes plan) {
+    ledger.update("UPDATE cohort SET ended_at = ? WHERE plan = ?", context.now(), plan);
+    ledger.update(
+        "DELETE FROM cohort WHERE plan = ? AND NOT EXISTS (SELECT 1 FROM round WHERE plan = ?)",
+        plan,
+        plan);
+  }
+
+  void expire() {
+    long before = context.now() - ROSTER_RETENTION.toMillis();
+    if (!ledger
+        .query("SELECT 1 FROM cohort WHERE ended_at < ? LIMIT 1", row -> true, before)
+        .isEmpty()) {
+      ledger.update("DELETE FROM cohort WHERE ended_at < ?", before);
+    }
+  }
+
+  /** The book as one plan sees it. */
+  final class Account {
+    private final Bytes plan;
+    private final Disclosure disclosure;
+    private final Footprint footprint;
+    private final Map<Bytes, Footprint.Overlap> overlaps = new HashMap<>();
+
+    private Account(Bytes plan, Disclosure disclosure, Footprint footprint) {
+      this.plan = plan;
+      this.disclosure = disclosure;
+      this.footprint = footprint;
+    }
+
+    /** Why the round cannot be opened, or null. */
+    @Nullable Refusal check(Set<String> attributes, Set<Allowance> allowances, Window round) {
+      if (logbook.mayHaveForgotten(round)) {
+        return Refusal.BEFORE_RESTORE;
+      }
+      for (String attribute : attributes) {
+        for (Run run : runs(attribute, round)) {
+          if (run.plan().equals(plan)) {
+            return Refusal.ALREADY_ANSWERED;
+          }
+          // An owner pays for one stream at a time, which lets the budget be counted by time.
+          if (overlapWith(run).stream() || (disclosure.noisy() && chargesSomeOwner(run))) {
+            return Refusal.INTERVAL_SPENT;
+          }
+        }
+      }
+      boolean affordable =
+          allowances.stream()
+              .allMatch(
+                  each -> each.periodsOf(round).stream().allMatch(period -> hasRoom(each, period)));
+      return affordable ? null : Refusal.BUDGET_EXHAUSTED;
+    }
+
+    void spend(Set<String> attributes, Window round) {
+      for (String attribute : attributes) {
+        if (runs(attribute, new Window(round.start() - 1, round.start())).stream()
+            .anyMatch(run -> run.plan().equals(plan))) {
+          ledger.update(
+              "UPDATE round SET until_millis = ? WHERE schema_name = ? AND attribute = ? AND"
+                  + " until_millis = ? AND plan = ?",
+              round.end(),
+              disclosure.schema(),
+              attribute,
+              round.start(),
+              plan);
+        } else {
+          ledger.update(
+              "INSERT INTO round VALUES (?, ?, ?, ?, ?, ?, ?)",
+              disclosure.schema(),
+              attribute,
+              round.end(),
+              plan,
+              round.start(),
+              round.length(),
+              disclosure.epsilonMicros());
+        }
+      }
+    }
+
+    /**
+     * No owner here has paid more than the dearest round at each time, among the plans that list
+     * one.
+     */
+    private boolean hasRoom(Allowance allowance, Window period) {
+      Map<Long, Long> dearest = new HashMap<>();
+      for (Run run : runs(allowance.attribute(), period)) {
+        if (chargesSomeOwner(run)) {
+          long from =
+              Math.max(
+                  run.time().start(),
+                  period.start()
+                      - Math.floorMod(period.start() - run.time().start(), run.roundMillis()));
+          for (long start = from;
+              start < Math.min(run.time().end(), period.end());
+              start += run.roundMillis()) {
+            dearest.merge(start, run.epsilonMicros(), Math::max);
+          }
+        }
+      }
+      long left = allowance.budget().epsilonMicros() - disclosure.epsilonMicros();
+      for (long charge : dearest.values()) {
+        left = Math.max(-1, left - charge);
+      }
+      return left >= 0 && !logbook.mayHaveForgotten(period);
+    }
+
+    private boolean chargesSomeOwner(Run run) {
+      return run.epsilonMicros() > 0 && (run.plan().equals(plan) || overlapWith(run).owner());
+    }
+
+    private Footprint.Overlap overlapWith(Run run) {
+      return overlaps.computeIfAbsent(
+          run.plan(),
+          other ->
+              ledger
+                  .query(
+                      "SELECT streams, owners FROM cohort WHERE plan = ?",
+                      row ->
+                          new Footprint(Bytes.wrap(row.getBytes(1)), Bytes.wrap(row.getBytes(2))),
+                      other)
+                  .stream()
+                  .findFirst()
+                  .map(footprint::overlap)
+                  .orElse(Footprint.Overlap.ASSUMED));
+    }
+
+    private List<Run> runs(String attribute, Window time) {
+      return ledger.query(
+          """
+          SELECT plan, from_millis, until_millis, round_millis, epsilon FROM round
+          WHERE schema_name = ? AND attribute = ? AND until_millis > ? AND from_millis < ?\
+          """,
+          row ->
+              new Run(
+                  Bytes.wrap(row.getBytes(1)),
+                  new Window(row.getLong(2), row.getLong(3)),
+                  row.getLong(4),
+                  row.getLong(5)),
+          disclosure.schema(),
+          attribute,
+          time.start(),
+          time.end());
+    }
+  }
+}

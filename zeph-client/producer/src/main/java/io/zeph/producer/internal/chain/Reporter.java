@@ -1,0 +1,135 @@
+package io.zeph.producer.internal.chain;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Kdf;
+import io.zeph.crypto.internal.Nonce;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.engine.Gcm;
+import io.zeph.crypto.internal.report.DeviceKey;
+import io.zeph.crypto.internal.stream.StreamAuth;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.report.ReportLayout;
+import io.zeph.shared.internal.report.RoundOutput;
+import io.zeph.shared.internal.schema.Schema;
+import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/** A two-server device's rounds. It adds up the records of each, and reports it once it is over. */
+final class Reporter {
+  private static final int AES_KEY_LENGTH = 16;
+
+  private final Credentials credentials;
+  private final Credentials.Reporting reporting;
+  private final ReportLayout layout;
+  private final DeviceKey key;
+  private final MacKey ingestKey;
+  private final Secret stateKey;
+  private final SecureRandom random;
+  private final long[] totals;
+  private ReportState state = ReportState.NONE;
+
+  Reporter(
+      Schema schema,
+      Credentials credentials,
+      Credentials.Reporting reporting,
+      SecureRandom random) {
+    StreamAuth auth =
+        StreamAuth.create(credentials.master(), credentials.stream(), credentials.epoch());
+    this.credentials = credentials;
+    this.reporting = reporting;
+    this.layout = ReportLayout.of(reporting.terms(), schema);
+    this.key = DeviceKey.of(auth.reportSecret());
+    this.ingestKey = MacKey.of(auth.ingestKey());
+    this.stateKey =
+        Kdf.derive(auth.derive("zeph/v1/open-round"), "zeph/v1/open-round", AES_KEY_LENGTH);
+    this.random = random;
+    this.totals = new long[layout.slots()];
+  }
+
+  ReportState state() {
+    return state;
+  }
+
+  void resume(ReportState saved) {
+    state = saved;
+    ReportState.OpenRound open = saved.open();
+    if (open != null) {
+      byte[] plain =
+          Gcm.open(stateKey.expose(), open.nonce(), open.sealedTotals().toArray())
+              .filter(bytes -> bytes.length == totals.length * Long.BYTES)
+              .orElseThrow(
+                  () ->
+                      new InvalidInputException(
+                          "the saved round of stream " + credentials.stream() + " is damaged"));
+      ByteBuffer.wrap(plain).asLongBuffer().get(totals);
+    }
+  }
+
+  /**
+   * Takes the plain vector of a record in which the stream took part. Call {@link #moveTo} its tick
+   * first.
+   */
+  void add(long tick, long[] vector, int events) {
+    Window round = roundOf(tick);
+    ReportState.OpenRound open = state.open();
+    long sum = events + (open == null ? 0 : open.events());
+    // A clock that was put back can bring a round again, or more readings than one can prove.
+    if (round.start() < reporting.fromMillis()
+        || round.end() > reporting.untilMillis()
+        || state.hasReported(round)
+        || sum > layout.mostEvents()) {
+      return;
+    }
+    layout.add(vector, totals);
+    ByteBuffer plain = ByteBuffer.allocate(totals.length * Long.BYTES);
+    plain.asLongBuffer().put(totals);
+    Nonce nonce = Nonce.random(random);
+    state =
+        state.with(
+            new ReportState.OpenRound(
+                round, sum, nonce, Bytes.wrap(Gcm.seal(stateKey.expose(), nonce, plain.array()))));
+  }
+
+  /**
+   * Reports the open round if a tick is past it. One that is ahead came from a wrong clock, and is
+   * dropped.
+   */
+  void moveTo(long tick, Consumer<byte[]> sink) {
+    ReportState.OpenRound open = state.open();
+    if (open == null || open.round().equals(roundOf(tick))) {
+      return;
+    }
+    byte[] report = open.round().start() < roundOf(tick).start() ? write(open.round()) : null;
+    state = report == null ? state.with(null) : state.afterReporting(open.round());
+    erase();
+    if (report != null) {
+      sink.accept(report);
+    }
+  }
+
+  void erase() {
+    Arrays.fill(totals, 0);
+  }
+
+  private Window roundOf(long tick) {
+    long length = reporting.terms().roundMillis();
+    long start = tick * reporting.terms().tickMillis() / length * length;
+    return new Window(start, start + length);
+  }
+
+  private byte[] write(Window round) {
+    String deployment = credentials.deployment();
+    Bytes context = Report.context(deployment, credentials.stream(), credentials.epoch(), round);
+    Bytes proved =
+        key.report(layout.statement(), RoundOutput.nameOf(deployment, round), context, totals);
+    Bytes sealed = reporting.service().seal(Report.LABEL, context, proved.toArray(), random);
+    return Report.FORMAT.encodeTagged(
+        new Report(credentials.stream(), credentials.epoch(), round, sealed), ingestKey::hmac);
+  }
+}

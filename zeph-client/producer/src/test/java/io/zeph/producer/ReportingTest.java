@@ -1,0 +1,215 @@
+package io.zeph.producer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.report.DeviceKey;
+import io.zeph.crypto.internal.report.LightKeys;
+import io.zeph.crypto.internal.report.Reports;
+import io.zeph.crypto.internal.report.Statement;
+import io.zeph.crypto.internal.stream.StreamAuth;
+import io.zeph.producer.internal.chain.Chain;
+import io.zeph.producer.internal.chain.ChainState;
+import io.zeph.producer.internal.chain.TimeLimits;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.report.ReportLayout;
+import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.report.RoundOutput;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A two-server device sends one report a round, whatever happens to it. */
+class ReportingTest {
+  private static final String YAML =
+      """
+      name: Sensor
+      tick: 1s
+      maxEventsPerTick: 1
+      streamAttributes:
+        - {name: level, type: integer, min: 0, max: 1000000}
+      streamPolicyOptions:
+        - {name: proved, option: aggregate, clients: [3], window: [10m], protocol: two-server}
+      """;
+  private static final long ROUND = 600;
+
+  private final SecureRandom random = new SecureRandom();
+  private final Schema schema = SchemaParser.parse("schema", YAML);
+  private final PrivateKeys service = PrivateKeys.generate(random);
+  private final Secret master = Secret.random(32, random);
+  private final ReportTerms terms =
+      ReportTerms.of(
+              schema,
+              PolicyParser.parse("policy", "privacyPolicy: {level: proved}", schema).policy(),
+              "service")
+          .orElseThrow();
+  private final TestStream stream =
+      new TestStream(
+          schema,
+          new Credentials(
+              "zeph",
+              "meter",
+              0,
+              0,
+              master,
+              YAML,
+              List.of(),
+              false,
+              new Credentials.Reporting(terms, service.publicKeys(), 0, Long.MAX_VALUE)));
+  private final Device device = new Device();
+
+  @TempDir Path state;
+
+  @BeforeAll
+  static void needsRust() {
+    assumeTrue(Reports.isAvailable());
+  }
+
+  @Test
+  void restarts_insideAndAcrossARound_loseNoReadingAndStoreNoneInTheClear() throws IOException {
+    readAt(1, 777_001);
+    readAt(2, 20);
+    for (Path file : Device.files(state)) {
+      assertThat(HexFormat.of().formatHex(Files.readAllBytes(file)))
+          .doesNotContain(HexFormat.of().toHexDigits(777_021L));
+    }
+
+    readAt(3 * ROUND, 300);
+    readAt(4 * ROUND, 0);
+
+    assertThat(totals(device.arrived())).containsExactly("0: 777021", "3: 300");
+  }
+
+  @Test
+  void reportThatDidNotArrive_isSentAgainAsTheSameBytes() {
+    readAt(1, 5);
+    device.online.set(false);
+    readAt(ROUND, 6);
+
+    device.online.set(true);
+    readAt(ROUND + 1, 7);
+
+    assertThat(device.attempts.stream().filter(Report.FORMAT::matches).map(Bytes::of).distinct())
+        .hasSize(1);
+    assertThat(totals(device.arrived())).first().isEqualTo("0: 5");
+    assertThat(device.arrived()).allMatch(record -> KafkaGateway.streamOf(record).equals("meter"));
+  }
+
+  @Test
+  void clockThatIsPutBack_bringsNoRoundAgain_andOneThatWasAheadCostsNone() {
+    readAt(1, 5);
+    readAt(100_000 * ROUND, 6);
+    readAt(100_001 * ROUND, 7);
+
+    readAt(2, 8);
+    readAt(ROUND, 9);
+    readAt(2 * ROUND, 0);
+
+    assertThat(totals(device.arrived())).containsExactly("0: 5", "100000: 6", "1: 9");
+  }
+
+  @Test
+  void manyLeaps_keepTheStateSmallAndForgetNoRound() {
+    List<byte[]> sent = new ArrayList<>();
+    try (Chain chain = start()) {
+      for (int pass = 0; pass < 2; pass++) {
+        for (int round = 0; round < 24; round += 2) {
+          chain.add(stream.reading(round), millis(round * ROUND), sent::add);
+        }
+        chain.advance(millis(30 * ROUND), sent::add);
+      }
+
+      assertThat(chain.state().reports().reported()).hasSize(8);
+    }
+    assertThat(totals(sent)).hasSize(12).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void crashBetweenARoundsLastRecordAndItsReport_stillReportsItAlone() {
+    List<ChainState> states = new ArrayList<>();
+    try (Chain chain = start()) {
+      chain.add(stream.reading(5), millis(ROUND - 1), record -> {});
+      chain.advance(millis(ROUND), record -> states.add(chain.state()));
+    }
+
+    List<byte[]> sent = new ArrayList<>();
+    try (Chain chain =
+        Chain.resume(
+            schema, stream.credentials(), TimeLimits.forDevice(schema), random, states.get(0), 0)) {
+      chain.add(stream.reading(6), millis(ROUND), sent::add);
+      chain.advance(millis(2 * ROUND), sent::add);
+    }
+
+    assertThat(totals(sent)).containsExactly("0: 5", "1: 6");
+  }
+
+  private Chain start() {
+    return Chain.start(
+        schema, stream.credentials(), TimeLimits.forDevice(schema), random, TestStream.FIRST_TICK);
+  }
+
+  private static long millis(long tick) {
+    return TestStream.START + tick * TestStream.TICK;
+  }
+
+  /** One life of the producer. */
+  private void readAt(long tick, int level) {
+    device.atTick(tick);
+    try (ZephProducer producer =
+        device
+            .builder(state)
+            .closeTimeout(Duration.ofSeconds(device.online.get() ? 10 : 0))
+            .open(stream.text())) {
+      producer.send(Map.of("level", level));
+    }
+  }
+
+  /** Each report's round and sum, as the two servers together could read them. */
+  private List<String> totals(List<byte[]> sent) {
+    DeviceKey key = DeviceKey.of(StreamAuth.create(master, "meter", 0).reportSecret());
+    Statement statement = ReportLayout.of(terms, schema).statement();
+    List<Bytes> sum = statement.labels().subList(1, 2);
+    LightKeys light = LightKeys.of(master);
+    byte[] id = new byte[LightKeys.ID_LENGTH];
+    List<String> totals = new ArrayList<>();
+    for (Report report :
+        sent.stream().filter(Report.FORMAT::matches).map(Report.FORMAT::decodeTagged).toList()) {
+      Bytes round = RoundOutput.nameOf("zeph", report.round());
+      Bytes context = Report.context("zeph", "meter", 0, report.round());
+      Bytes opened = Bytes.of(service.open(Report.LABEL, context, report.sealed()).orElseThrow());
+      Bytes total =
+          Reports.verify(
+                  statement,
+                  round,
+                  List.of(new Reports.Submission(context, key.commitment(), opened)))
+              .sums()
+              .get(1);
+      try (LightKeys.Roster roster = light.roster(id)) {
+        Bytes pad = roster.answer(round, List.of(sum), new BitSet(), new long[1]).get(0);
+        totals.add(
+            (report.round().start() - TestStream.START) / terms.roundMillis()
+                + ": "
+                + Reports.open(round, sum, total, light.offset(Bytes.of(id), key), pad, 0, 1 << 20)
+                    .orElseThrow());
+      }
+    }
+    return totals;
+  }
+}

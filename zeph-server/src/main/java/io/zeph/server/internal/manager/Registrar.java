@@ -1,0 +1,112 @@
+package io.zeph.server.internal.manager;
+
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.message.KeyReceipt;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+
+/** Shows two-server devices to their light servers, until each has a receipt. */
+final class Registrar {
+  private static final long FIRST_RETRY_MILLIS = Duration.ofMinutes(1).toMillis();
+  private static final long LONGEST_RETRY_MILLIS = Duration.ofHours(6).toMillis();
+  private static final int STREAMS_PER_STEP = 1000;
+
+  private record Retry(long at, long pause, String stream) {}
+
+  private final Post post;
+  private final Catalog catalog;
+  private final Table<Entry> entries;
+  private final PriorityQueue<Retry> retries =
+      new PriorityQueue<>(Comparator.comparingLong(Retry::at));
+  private final Set<String> waiting = new HashSet<>();
+
+  Registrar(Post post, Catalog catalog, Table<Entry> entries) {
+    this.post = post;
+    this.catalog = catalog;
+    this.entries = entries;
+    // A restart may have brought the light server's certificate.
+    catalog
+        .schemas()
+        .forEach(
+            schema ->
+                catalog.streamsOf(schema.name()).stream()
+                    .map(Listing::stream)
+                    .filter(this::lacksReceipt)
+                    .forEach(stream -> retry(stream, 0, FIRST_RETRY_MILLIS / 2)));
+  }
+
+  void onAnnotation(String stream, long now) {
+    if (ask(stream)) {
+      retry(stream, now + FIRST_RETRY_MILLIS, FIRST_RETRY_MILLIS);
+    }
+  }
+
+  /** The stream's receipts with this one, unless no device of the stream awaits it. */
+  Optional<Entry.Receipts> accept(KeyReceipt receipt) {
+    Listing stream = catalog.stream(receipt.stream()).orElse(null);
+    if (stream == null
+        || stream.registrations().stream()
+            .noneMatch(
+                each ->
+                    each.isAnsweredBy(receipt)
+                        && catalog.receipt(stream.stream(), each).isEmpty())) {
+      return Optional.empty();
+    }
+    List<KeyReceipt> receipts = new ArrayList<>(List.of(receipt));
+    stream
+        .registrations()
+        .forEach(each -> catalog.receipt(stream.stream(), each).ifPresent(receipts::add));
+    return Optional.of(new Entry.Receipts(stream.stream(), receipts));
+  }
+
+  long dueAt() {
+    return retries.isEmpty() ? Machine.NEVER : retries.element().at();
+  }
+
+  void tick(long now) {
+    for (int asked = 0; asked < STREAMS_PER_STEP && dueAt() <= now; asked++) {
+      Retry due = retries.remove();
+      waiting.remove(due.stream());
+      if (ask(due.stream())) {
+        long pause = Math.min(LONGEST_RETRY_MILLIS, 2 * due.pause());
+        retry(due.stream(), now + pause, pause);
+      }
+    }
+  }
+
+  private void retry(String stream, long at, long pause) {
+    if (waiting.add(stream)) {
+      retries.add(new Retry(at, pause, stream));
+    }
+  }
+
+  /** Returns whether there was anything to ask. */
+  private boolean ask(String stream) {
+    boolean lacking = lacksReceipt(stream);
+    if (lacking
+        && entries.get(Key.of(Entry.Enrolled.keyOf(stream))).orElseThrow()
+            instanceof Entry.Enrolled enrolled) {
+      post.toTrustees(SignedAnnotation.FORMAT.encode(enrolled.signed()));
+    }
+    return lacking;
+  }
+
+  private boolean lacksReceipt(String stream) {
+    return catalog.stream(stream).stream()
+        .flatMap(found -> found.registrations().stream())
+        .anyMatch(each -> catalog.receipt(stream, each).isEmpty());
+  }
+}

@@ -1,0 +1,11 @@
+package io.zeph.server.internal.shard;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** What has become final in one window since the last report. */
+final class Findings {
+  final List<Integer> complete = new ArrayList<>();
+  final List<Integer> excluded = new ArrayList<>();
+  int work;
+}

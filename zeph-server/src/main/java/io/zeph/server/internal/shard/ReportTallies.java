@@ -1,0 +1,250 @@
+package io.zeph.server.internal.shard;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.server.internal.message.Reporter;
+import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.Lru;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Demands;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.PolicyCheck;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.report.ReportLayout;
+import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.report.RoundOutput;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Verifies the reports of two-server plans in batches, and adds up the valid ones. */
+final class ReportTallies implements Tallier {
+  /** What a report costs beside its slots, and each slot, in records read. */
+  private static final int WORK_PER_REPORT = 10;
+
+  private static final int CACHED_LAYOUTS = 256;
+
+  private static final String INVALID_REPORT = "invalid_report";
+
+  /**
+   * A window so far, with bit sets of the seats' indexes.
+   *
+   * @param totals for each row, over the valid reports
+   */
+  record StoredProgress(Bytes waiting, Bytes decided, List<Bytes> totals) {}
+
+  private static final class Progress {
+    final BitSet waiting;
+    final BitSet decided;
+    List<Bytes> totals;
+
+    Progress(StoredProgress stored) {
+      waiting = BitSet.valueOf(stored.waiting().asBuffer());
+      decided = BitSet.valueOf(stored.decided().asBuffer());
+      totals = stored.totals();
+    }
+  }
+
+  private record WindowId(Bytes plan, long start) {}
+
+  private record Shape(String schemaYaml, ReportTerms terms) {}
+
+  private final Service service;
+  private final Enrolments enrolments;
+  private final ReportLog log;
+  private final Table<StoredProgress> table;
+  private final Map<WindowId, Progress> windows = new HashMap<>();
+  private final Map<Shape, Optional<ReportLayout>> layouts = Lru.map(CACHED_LAYOUTS);
+  private Instant now = Instant.EPOCH;
+
+  ReportTallies(Service service, Enrolments enrolments, ReportLog log, Store state) {
+    this.service = service;
+    this.enrolments = enrolments;
+    this.log = log;
+    this.table = new Table<>(state, "verified reports", '6', StoredProgress.class);
+  }
+
+  /** The time at which certificates must hold. */
+  void setTime(long millis) {
+    now = Instant.ofEpochMilli(millis);
+  }
+
+  /** Takes note of a new report of the window, which is already in the log. */
+  void onReport(LivePlan plan, OpenWindow open, Seat seat) {
+    sweep(plan, open, seat, new Findings());
+    save(open);
+  }
+
+  /** {@link #workOff} must follow in the same step. */
+  @Override
+  public void sweep(LivePlan plan, OpenWindow open, Seat seat, Findings findings) {
+    findings.work++;
+    Progress progress = progressOf(open);
+    if (!progress.decided.get(seat.index()) && sealedReport(plan, open, seat).isPresent()) {
+      progress.waiting.set(seat.index());
+    }
+  }
+
+  @Override
+  public boolean hasBacklog(OpenWindow open) {
+    return !progressOf(open).waiting.isEmpty();
+  }
+
+  @Override
+  public void workOff(LivePlan plan, OpenWindow open, int allowance, Findings findings) {
+    if (!hasBacklog(open)) {
+      return;
+    }
+    Progress progress = progressOf(open);
+    OutputMap map = plan.query().outputMap();
+    Map<ReportLayout, ReportBatch> batches = new LinkedHashMap<>();
+    for (int index = progress.waiting.nextSetBit(0);
+        index >= 0 && findings.work < allowance;
+        index = progress.waiting.nextSetBit(index)) {
+      progress.waiting.clear(index);
+      progress.decided.set(index);
+      findings.work += WORK_PER_REPORT;
+      Seat seat = plan.seat(index);
+      Reporter reporter = Objects.requireNonNull(seat.reporter());
+      Checked<ReportLayout> layout = layoutOf(plan, map, open.window(), seat);
+      Optional<Bytes> sealed = sealedReport(plan, open, seat);
+      if (layout.isRefused() || sealed.isEmpty()) {
+        exclude(
+            index, (layout.isRefused() ? layout.refusal() : Refusal.NO_READINGS).code(), findings);
+      } else {
+        findings.work += layout.value().slots();
+        batches
+            .computeIfAbsent(
+                layout.value(),
+                own ->
+                    new ReportBatch(
+                        service.keys(),
+                        service.topics().deployment(),
+                        open.window(),
+                        own.statement()))
+            .add(index, seat.stream(), reporter, sealed.get());
+      }
+    }
+    for (ReportBatch batch : batches.values()) {
+      ReportBatch.Outcome outcome = batch.verify(new RoundOutput(map).rows());
+      findings.complete.addAll(outcome.valid());
+      outcome.invalid().forEach(index -> exclude(index, INVALID_REPORT, findings));
+      progress.totals = RoundOutput.plus(progress.totals, outcome.totals());
+    }
+    save(open);
+  }
+
+  /** A set has every valid report that a shard has told of, unless it is empty. */
+  @Override
+  public Optional<ToCoordinator> drain(LivePlan plan, OpenWindow open, int shard, BitSet set) {
+    Progress progress = progressOf(open);
+    windows.remove(idOf(open));
+    table.delete(open.key());
+    return progress.decided.intersects(set)
+        ? Optional.of(
+            new ToCoordinator.ReportTotals(
+                plan.id(), open.window().start(), shard, progress.totals))
+        : Optional.empty();
+  }
+
+  /** With no controller to ask, it is here that a withdrawal or a revocation applies at once. */
+  private Checked<ReportLayout> layoutOf(LivePlan plan, OutputMap map, Window round, Seat seat) {
+    int epoch = Objects.requireNonNull(seat.reporter()).epoch();
+    Annotation annotation = enrolments.find(seat.stream()).orElseThrow().annotation();
+    Registration registration =
+        annotation.epoch(epoch).map(Annotation.Epoch::registration).orElse(null);
+    if (registration == null
+        || !registration.device().terms().agreeWith(annotation.policy(), map.sources())) {
+      return Checked.refuse(Refusal.ATTRIBUTE_PRIVATE);
+    }
+    ReportTerms terms = registration.device().terms();
+    Policy policy = annotation.policy();
+    Checked<Demands> demands = PolicyCheck.of(map, service.name(), Protocol.TWO_SERVER, policy);
+    Optional<Refusal> refusal =
+        Optional.ofNullable(demands.refused())
+            .or(() -> PolicyCheck.ofParties(policy, demands.value(), plan.trusteeNames(), null))
+            .or(() -> PolicyCheck.ofWindow(map, policy, round))
+            .or(() -> Optional.ofNullable(terms.allow(map, service.name()).refused()));
+    if (refusal.isPresent()) {
+      return Checked.refuse(refusal.get());
+    }
+    if (!plan.plan().filter().matches(seat.stream(), annotation.metadata())) {
+      return Checked.refuse(Refusal.METADATA_MISMATCH);
+    }
+    try {
+      service.trust().verify(annotation.certificate(), Role.OWNER, now);
+    } catch (UntrustedException e) {
+      return Checked.refuse(Refusal.CERTIFICATE_INVALID);
+    }
+    return layouts
+        .computeIfAbsent(
+            new Shape(Objects.requireNonNull(plan.plan().panel()).schemaYaml(), terms),
+            ReportTallies::resolve)
+        .map(Checked::accept)
+        .orElse(Checked.refuse(Refusal.SCHEMA_MISMATCH));
+  }
+
+  private static Optional<ReportLayout> resolve(Shape shape) {
+    try {
+      return Optional.of(
+          ReportLayout.of(shape.terms(), SchemaParser.parse("schema", shape.schemaYaml())));
+    } catch (InvalidInputException e) {
+      return Optional.empty();
+    }
+  }
+
+  private Optional<Bytes> sealedReport(LivePlan plan, OpenWindow open, Seat seat) {
+    return log.find(
+        seat.stream(),
+        Objects.requireNonNull(seat.reporter()).epoch(),
+        open.window().start() / plan.disclosure().tickMillis());
+  }
+
+  private void exclude(int seat, String reason, Findings findings) {
+    findings.excluded.add(seat);
+    service.counters().add(Counters.Event.STREAMS_EXCLUDED, reason, 1);
+  }
+
+  private Progress progressOf(OpenWindow open) {
+    return windows.computeIfAbsent(
+        idOf(open),
+        unused ->
+            new Progress(
+                table
+                    .get(open.key())
+                    .orElse(new StoredProgress(Bytes.EMPTY, Bytes.EMPTY, List.of()))));
+  }
+
+  private void save(OpenWindow open) {
+    Progress progress = progressOf(open);
+    table.put(
+        open.key(),
+        new StoredProgress(
+            Bytes.wrap(progress.waiting.toByteArray()),
+            Bytes.wrap(progress.decided.toByteArray()),
+            progress.totals));
+  }
+
+  private static WindowId idOf(OpenWindow open) {
+    return new WindowId(open.plan(), open.window().start());
+  }
+}

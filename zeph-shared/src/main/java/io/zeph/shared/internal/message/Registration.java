@@ -1,0 +1,19 @@
+package io.zeph.shared.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+
+/**
+ * Gives a two-server device's key to its light server. It is part of an annotation, so the owner's
+ * certificate vouches for it.
+ *
+ * @param lightServer the id of the one trustee that can open {@code sealedKey}
+ */
+public record Registration(Registrant device, Bytes lightServer, Bytes sealedKey) {
+  public static final String LABEL = "zeph/v1/report-key-envelope";
+
+  /** Binds a sealed key, so that nobody can register it again as another's or on other terms. */
+  public static Bytes context(String deployment, String owner, String stream, Registrant device) {
+    return Hashes.sha256(LABEL, Bytes.utf8(deployment).toArray(), device.name(owner, stream));
+  }
+}

@@ -1,0 +1,99 @@
+package io.zeph.shared.internal.report;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.report.Statement;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Schema;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** The slots of a device's reports, and what it proves of them. */
+public final class ReportLayout {
+  private final Statement statement;
+  private final int[] elements;
+  private final long mostEvents;
+
+  private ReportLayout(Statement statement, int[] elements, long mostEvents) {
+    this.statement = statement;
+    this.elements = elements;
+    this.mostEvents = mostEvents;
+  }
+
+  /**
+   * Resolves terms against the device's version of the schema, or any later one.
+   *
+   * @throws InvalidInputException if the schema lacks a column, or the reports would be too large
+   */
+  public static ReportLayout of(ReportTerms terms, Schema schema) {
+    Map<Bytes, Column> known = new HashMap<>();
+    Map<Bytes, Integer> offsets = new HashMap<>();
+    int offset = 0;
+    for (Column column : schema.columns()) {
+      Bytes id = column.id();
+      known.put(id, column);
+      offsets.put(id, offset);
+      offset += column.width();
+    }
+    List<Column> columns = new ArrayList<>();
+    IntStream.Builder elements = IntStream.builder();
+    for (Bytes id : terms.columns()) {
+      Column column = known.remove(id);
+      if (column == null) {
+        throw new InvalidInputException("the schema lacks a column that the device reports");
+      }
+      columns.add(column);
+      int first = Objects.requireNonNull(offsets.get(id));
+      IntStream.range(first, first + column.width()).forEach(elements);
+    }
+    int[] places = elements.build().toArray();
+    if (places.length > Statement.MAX_SLOTS) {
+      throw new InvalidInputException(
+          "a two-server report would have %d values, and can have %d; use wider buckets or fewer statistics"
+              .formatted(places.length, Statement.MAX_SLOTS));
+    }
+    try {
+      long events =
+          Math.multiplyExact(terms.roundMillis() / terms.tickMillis(), terms.maxEventsPerTick());
+      return new ReportLayout(Validity.of(columns, events), places, events);
+    } catch (ArithmeticException | IllegalArgumentException e) {
+      throw new InvalidInputException(
+          "the totals of %s in a window are too large to prove under two-server; lower the bounds, the scale, maxEventsPerTick or the window"
+              .formatted(String.join(", ", terms.attributes())));
+    }
+  }
+
+  /** Names a slot in the same way for all devices, whatever else they report. */
+  static Bytes label(Bytes column, int element) {
+    return Bytes.wrap(
+        ByteBuffer.allocate(column.length() + Integer.BYTES)
+            .put(column.asBuffer())
+            .putInt(element)
+            .array());
+  }
+
+  public Statement statement() {
+    return statement;
+  }
+
+  public int slots() {
+    return elements.length;
+  }
+
+  /** The readings that a round can have. */
+  public long mostEvents() {
+    return mostEvents;
+  }
+
+  /** Adds the reported part of a vector of all the schema's columns to a round's totals. */
+  public void add(long[] vector, long[] totals) {
+    for (int slot = 0; slot < elements.length; slot++) {
+      totals[slot] += vector[elements[slot]];
+    }
+  }
+}

@@ -1,0 +1,402 @@
+package io.zeph.tests.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
+import io.zeph.controller.Trustee;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Dropouts;
+import io.zeph.shared.internal.message.KeyReceipt;
+import io.zeph.shared.internal.message.LightAnswer;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.tests.world.Device;
+import io.zeph.tests.world.TrusteeNode;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a light server does for a heavy server that lies. */
+class LightServerTest extends TwoServerFleet {
+  private List<Device> devices;
+
+  private void start(int count, String policy, String sql) {
+    devices = enrol(count, policy);
+    launch(sql);
+    collectReports(devices);
+  }
+
+  @Test
+  void answer_opensTheSetsTotal_andNoPartOfIt() {
+    start(4, PROVED, TOTALS);
+
+    LightAnswer answer = ask(plan(), round(0), 0);
+
+    assertThat(answer.pads()).hasSize(1);
+    assertThat(open(answer, devices.subList(1, 4))).hasValue(14);
+    assertThat(open(answer, devices.subList(1, 2))).isEmpty();
+    assertThat(open(answer, devices)).isEmpty();
+  }
+
+  @Test
+  void secondSet_isRefused_alsoAfterACrashOrUnderTheSamePlanSentAgain() {
+    start(4, PROVED, TOTALS);
+    ask(plan(), round(0));
+
+    assertThat(ask(plan(), round(0), 0).refusal()).isEqualTo(Refusal.ALREADY_ANSWERED);
+    retire(plan());
+    world.restartAll();
+    papers().forEach(this::tell);
+
+    assertThat(ask(plan(), round(0), 0).refusal()).isEqualTo(Refusal.ALREADY_ANSWERED);
+  }
+
+  @Test
+  void sameSet_afterACrash_getsTheSameNoise() {
+    start(3, PROVED_NOISY, NOISY_TOTALS);
+    LightAnswer first = ask(plan(), round(0));
+
+    world.restartAll();
+
+    assertThat(first.refusal()).isNull();
+    assertThat(ask(plan(), round(0))).isEqualTo(first);
+  }
+
+  @Test
+  void otherPlan_opensTheRoundOnlyIfItListsNoneOfTheSameStreams() {
+    start(7, PROVED, TOTALS);
+    assertThat(ask(show(roster().subList(0, 4)), round(0)).refusal()).isNull();
+    world.restartAll();
+
+    assertThat(ask(show(roster().subList(3, 7)), round(0)).refusal())
+        .isEqualTo(Refusal.INTERVAL_SPENT);
+    assertThat(open(ask(show(roster().subList(4, 7)), round(0)), devices.subList(4, 7)))
+        .hasValue(112);
+  }
+
+  @Test
+  void rosterThatIsForgotten_countsAsListingEverybody() {
+    start(6, PROVED, TOTALS);
+    Plan first = show(roster().subList(0, 3));
+    ask(first, round(0));
+    retire(first);
+
+    world.jumpTo(world.now() + Duration.ofDays(8).toMillis());
+
+    assertThat(ask(show(roster().subList(3, 6)), round(0)).refusal())
+        .isEqualTo(Refusal.INTERVAL_SPENT);
+    assertThat(ask(show(roster().subList(3, 6)), round(1)).refusal()).isNull();
+  }
+
+  @Test
+  void dropouts_thatAreTooManyOrUnknown_areRefusedAndSpendNothing() {
+    start(4, PROVED, TOTALS);
+
+    assertThat(ask(plan(), round(0), 0, 1).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
+    assertThat(ask(plan(), round(0), 4).refusal()).isEqualTo(Refusal.INVALID_ROSTER);
+    assertThat(ask(plan(), round(0), 3).refusal()).isNull();
+  }
+
+  @Test
+  void floor_countsDistinctOwners() {
+    enrol(3, PROVED);
+    PolicyText policy = PolicyText.of("policy", PROVED);
+    world.enrol(
+        host,
+        Stream.of("s3", "s4")
+            .map(id -> Enrolment.of("s0", id, "Sensor").withPolicy(policy))
+            .toList());
+    launch(TOTALS);
+    collectReports(world.devices());
+
+    assertThat(ask(plan(), round(0), 1).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
+    assertThat(ask(plan(), round(0), 0, 3, 4).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
+    assertThat(ask(plan(), round(0), 0, 3).refusal()).isNull();
+  }
+
+  @Test
+  void floor_countsNoRevokedOwner() {
+    start(3, PROVED, TOTALS);
+    assertThat(ask(plan(), round(1)).refusal()).isNull();
+
+    light.host().addRevocations(world.revocationOf("s1"), world.now());
+
+    assertThat(ask(plan(), round(0)).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
+  }
+
+  @Test
+  void floor_countsNoOwnerWhoseCertificateIsFalseOrHasExpired() {
+    start(3, PROVED, TOTALS);
+    PublicKeys keys = PrivateKeys.generate(world.random()).publicKeys();
+    Instant soon = Instant.ofEpochMilli(minute(2));
+    Plan forged =
+        show(
+            withCertificate(
+                Issuer.create("issuer", Instant.EPOCH, soon, world.random())
+                    .issue(Role.OWNER, "s0", keys, Instant.EPOCH, soon)));
+    Plan expiring =
+        show(withCertificate(world.issuer().issue(Role.OWNER, "s0", keys, Instant.EPOCH, soon)));
+    assertThat(ask(forged, round(0)).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
+    assertThat(ask(expiring, round(0)).refusal()).isNull();
+
+    world.jumpTo(minute(3));
+
+    assertThat(ask(expiring, round(1)).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
+  }
+
+  @Test
+  void plan_againstTheRegisteredTerms_isRefused() {
+    start(3, PROVED_NOISY, NOISY_TOTALS);
+    Disclosure noisy = plan().disclosure();
+    Disclosure understated =
+        new Disclosure(
+            noisy.schema(),
+            noisy.tickMillis() / 2,
+            1,
+            noisy.scope(),
+            noisy.openings(),
+            List.of(),
+            List.of(),
+            noisy.windows(),
+            noisy.epsilonMicros());
+
+    assertThat(refusalOf(2, noisy)).isEqualTo(Refusal.FLOOR_TOO_LOW);
+    assertThat(refusalOf(3, understated)).isEqualTo(Refusal.SCHEMA_MISMATCH);
+    assertThat(refusalOf(3, world.bind(TOTALS).disclosure())).isEqualTo(Refusal.NEEDS_NOISE);
+    assertThat(refusalOf(3, world.bind(NOISY_TOTALS.replace("0.001", "1")).disclosure()))
+        .isEqualTo(Refusal.EPSILON_ABOVE_BUDGET);
+    assertThat(refusalOf(3, world.bind(NOISY_TOTALS.replace("level", "lit")).disclosure()))
+        .isEqualTo(Refusal.ATTRIBUTE_PRIVATE);
+    assertThat(refusalOf(3, noisy)).isNull();
+  }
+
+  @Test
+  void roster_thatRepeatsAStreamOrInANoisyPlanAnOwner_isRefused() {
+    start(3, PROVED_NOISY, NOISY_TOTALS);
+    RosterEntry first = roster().get(0);
+    RosterEntry twin = new RosterEntry("twin", first.certificate(), true, first.device());
+
+    assertThat(
+            ask(show(Stream.concat(roster().stream(), Stream.of(first)).toList()), round(0))
+                .refusal())
+        .isEqualTo(Refusal.UNKNOWN_PLAN);
+    assertThat(
+            ask(show(Stream.concat(roster().stream(), Stream.of(twin)).toList()), round(0))
+                .refusal())
+        .isEqualTo(Refusal.ONE_STREAM_PER_OWNER);
+  }
+
+  @Test
+  void lieAboutTermsOrStreams_getsAnAnswerThatOpensNothing() {
+    start(3, PROVED_NOISY, NOISY_TOTALS);
+    ReportTerms exact =
+        ReportTerms.of(schema(), PolicyParser.parse("policy", PROVED, schema()).policy(), "service")
+            .orElseThrow();
+    List<RosterEntry> relaxed =
+        roster().stream()
+            .map(
+                each ->
+                    new RosterEntry(
+                        each.stream(),
+                        each.certificate(),
+                        true,
+                        new Registrant(exact, each.device().keyId())))
+            .toList();
+    List<RosterEntry> renamed =
+        roster().stream()
+            .map(
+                each ->
+                    new RosterEntry(each.stream() + "'", each.certificate(), true, each.device()))
+            .toList();
+
+    assertThat(open(ask(show(relaxed, 3, world.bind(TOTALS).disclosure()), round(0)), devices))
+        .isEmpty();
+    assertThat(open(ask(show(renamed), round(0)), devices)).isEmpty();
+  }
+
+  @Test
+  void budget_addsUpOverPlansAndStreamsOfAnOwner_andRenewsWithItsPeriod() {
+    start(3, PROVED_NOISY, NOISY_TOTALS);
+    List<RosterEntry> otherStreams =
+        roster().stream()
+            .map(
+                each ->
+                    new RosterEntry(each.stream() + "'", each.certificate(), true, each.device()))
+            .toList();
+    world.jumpTo(minute(61));
+
+    assertThat(ask(plan(), round(0)).refusal()).isNull();
+    assertThat(ask(show(otherStreams), round(0)).refusal()).isEqualTo(Refusal.INTERVAL_SPENT);
+    assertThat(ask(show(otherStreams), round(59)).refusal()).isNull();
+    assertThat(ask(plan(), round(1)).refusal()).isEqualTo(Refusal.BUDGET_EXHAUSTED);
+    assertThat(ask(plan(), round(60)).refusal()).isNull();
+  }
+
+  @Test
+  void round_thatIsAheadOrNoneOfThePlans_isRefused() {
+    start(3, PROVED, TOTALS);
+
+    assertThat(ask(plan(), round(2)).refusal()).isEqualTo(Refusal.INVALID_WINDOW);
+    assertThat(ask(plan(), new Window(minute(0), minute(2))).refusal())
+        .isEqualTo(Refusal.INVALID_WINDOW);
+  }
+
+  @Test
+  void question_withAnotherSetsTag_getsNoAnswer() {
+    start(4, PROVED, TOTALS);
+    Dropouts real = question(plan(), round(0));
+    Dropouts forged =
+        new Dropouts(
+            real.plan(),
+            real.route(),
+            real.lightServer(),
+            real.round(),
+            Bytes.fromHex("01"),
+            real.tag());
+
+    assertThat(light.host().process(List.of(Dropouts.FORMAT.encode(forged)), world.now()))
+        .isEmpty();
+    assertThat(ask(plan(), round(0)).refusal()).isNull();
+  }
+
+  @Test
+  void restoredLedger_refusesEarlierRoundsAndTheirBudgetsPeriod(@TempDir Path folder) {
+    start(3, PROVED_NOISY, NOISY_TOTALS);
+    light.host().backUp(folder.resolve("backup"));
+    Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
+    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    List<byte[]> questions =
+        Stream.of(0, 5, 60)
+            .map(minute -> Dropouts.FORMAT.encode(question(plan(), round(minute))))
+            .toList();
+
+    assertThat(restored.host().process(questions, minute(61)))
+        .map(reply -> LightAnswer.FORMAT.decodeTagged(reply.value().toArray()).refusal())
+        .containsExactly(Refusal.BEFORE_RESTORE, Refusal.BUDGET_EXHAUSTED, null);
+  }
+
+  @Test
+  void registration_storesNothing_andGivesTheSameReceiptAgain() {
+    enrol(1, PROVED);
+    world.settle();
+    byte[] annotation =
+        sent(world.topics().trustees(), SignedAnnotation.FORMAT).findFirst().orElseThrow();
+    // With another writer on its ledger, any write would throw.
+    var unused = new Ledger(ledger);
+
+    List<Outgoing> again = light.host().process(List.of(annotation), world.now());
+
+    assertThat(again)
+        .map(reply -> reply.value().toArray())
+        .containsExactlyElementsOf(sent(world.topics().replies(), KeyReceipt.FORMAT).toList());
+  }
+
+  @Test
+  void registration_needsACertifiedOwnersSignatureAndItsOwnKey() {
+    Credentials victim = enrol(1, PROVED).get(0).credentials();
+    world.settle();
+    Registration real =
+        SignedAnnotation.FORMAT
+            .decode(
+                sent(world.topics().trustees(), SignedAnnotation.FORMAT).findFirst().orElseThrow())
+            .annotation()
+            .registrations()
+            .get(0);
+    PrivateKeys keys = PrivateKeys.generate(world.random());
+    Instant end = Instant.ofEpochMilli(minute(9));
+    Bytes certificate =
+        world.issuer().issue(Role.OWNER, "accomplice", keys.publicKeys(), Instant.EPOCH, end);
+    Bytes uncertified =
+        Issuer.create("issuer", Instant.EPOCH, end, world.random())
+            .issue(Role.OWNER, "accomplice", keys.publicKeys(), Instant.EPOCH, end);
+    Secret own = victim.master();
+    Registrant device = new Registrant(real.device().terms(), Registrant.keyIdOf(own));
+
+    assertThat(register(certificate, keys, sealed(device, own))).hasSize(1);
+    assertThat(register(uncertified, keys, sealed(device, own))).isEmpty();
+    assertThat(register(certificate, world.service().keys(), sealed(device, own))).isEmpty();
+    assertThat(register(certificate, keys, sealed(real.device(), own)))
+        .as("another key under one name")
+        .isEmpty();
+    assertThat(register(certificate, keys, real)).as("the victim's sealed key").isEmpty();
+  }
+
+  private Registration sealed(Registrant device, Secret secret) {
+    Bytes context = Registration.context(world.topics().deployment(), "accomplice", "s0", device);
+    return new Registration(
+        device,
+        lightKeys().id(),
+        lightKeys().seal(Registration.LABEL, context, secret.expose(), world.random()));
+  }
+
+  private List<Outgoing> register(
+      Bytes certificate, PrivateKeys signer, Registration registration) {
+    Annotation.Epoch epoch =
+        new Annotation.Epoch(0, 0, List.of(), List.of(), false, Bytes.EMPTY, registration);
+    Bytes body =
+        Bytes.of(
+            Annotation.FORMAT.encode(
+                new Annotation(
+                    world.topics().deployment(),
+                    "s0",
+                    1,
+                    certificate,
+                    "Sensor",
+                    MINUTE,
+                    1,
+                    Map.of(),
+                    Policy.ALL_PRIVATE,
+                    0,
+                    List.of(epoch))));
+    return light
+        .host()
+        .process(
+            List.of(
+                SignedAnnotation.FORMAT.encode(
+                    new SignedAnnotation(body, signer.sign(SignedAnnotation.LABEL, body)))),
+            world.now());
+  }
+
+  private Refusal refusalOf(int floor, Disclosure disclosure) {
+    return ask(show(roster(), floor, disclosure), round(0)).refusal();
+  }
+
+  private List<RosterEntry> withCertificate(Bytes certificate) {
+    List<RosterEntry> roster = new ArrayList<>(roster());
+    roster.set(0, new RosterEntry("s0", certificate, true, roster.get(0).device()));
+    return roster;
+  }
+
+  private void retire(Plan plan) {
+    tell(
+        new Broadcast.Retire(
+            plan.id(), world.service().keys().sign(Broadcast.Retire.LABEL, plan.id())));
+  }
+}
