@@ -128,6 +128,39 @@ pub fn words(env: &JNIEnv, array: &JLongArray) -> Result<Vec<i64>> {
     Ok(words)
 }
 
+/// Changes a copy of an array, and writes it back unless that fails.
+///
+/// A narrow record is encrypted in less time than an allocation and two checks for an exception
+/// take, so this has neither.
+pub fn change_words(
+    env: &JNIEnv,
+    array: &JLongArray,
+    change: impl FnOnce(&mut [i64]) -> std::result::Result<(), zeph_core::Error>,
+) -> Result<()> {
+    let length = env.get_array_length(array)?;
+    let (mut narrow, mut wide) = ([0; 16], Vec::new());
+    let words = match narrow.get_mut(..unsigned(length)?) {
+        Some(words) => words,
+        None => {
+            wide.resize(unsigned(length)?, 0);
+            &mut wide[..]
+        }
+    };
+    let (raw, array) = (env.get_raw(), array.as_raw());
+    // SAFETY: `env` is this thread's, and so points to the JVM's table of functions.
+    let (Some(read), Some(write)) =
+        (unsafe { ((**raw).GetLongArrayRegion, (**raw).SetLongArrayRegion) })
+    else {
+        return Err(jni::errors::Error::JNIEnvMethodNotFound("LongArrayRegion").into());
+    };
+    // SAFETY: the array is not null, and `words` has its length. So nothing can be thrown either.
+    unsafe { read(raw, array, 0, length, words.as_mut_ptr()) };
+    change(words)?;
+    // SAFETY: the same.
+    unsafe { write(raw, array, 0, length, words.as_ptr()) };
+    Ok(())
+}
+
 pub fn signed(bytes: &mut [u8]) -> &mut [i8] {
     // SAFETY: both types have one layout, and every bit pattern is a value of both.
     unsafe { std::slice::from_raw_parts_mut(bytes.as_mut_ptr().cast(), bytes.len()) }

@@ -34,10 +34,9 @@ natives! {
     ) -> () {
         let from = pad_id(from_leaf, from_purpose, nonce(from_prefix, from_counter))?;
         let to = pad_id(to_leaf, to_purpose, nonce(to_prefix, to_counter))?;
-        let mut values = boundary::words(env, &array)?;
         // SAFETY: the handle is from `padsNew`, and its lock is held.
-        unsafe { borrow::<Pads>(handle) }?.apply(from, to, subtract != 0, &mut values)?;
-        Ok(env.set_long_array_region(&array, 0, &values)?)
+        let pads = unsafe { borrow::<Pads>(handle) }?;
+        boundary::change_words(env, &array, |values| pads.apply(from, to, subtract != 0, values))
     }
 
     fn padsFree(_env, handle: jlong) -> () {

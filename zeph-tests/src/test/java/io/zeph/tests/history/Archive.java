@@ -4,12 +4,18 @@ import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.internal.owner.Registry;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Timing;
+import io.zeph.shared.internal.history.GrantKeys;
+import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
@@ -153,6 +159,49 @@ abstract class Archive {
     world.runUntil(at(second).toEpochMilli());
     host.host().process(List.of(), world.now());
     world.settle();
+  }
+
+  /** The doctor's first grant on the watch, as the transformer hands it out. */
+  SignedOrder signedGrant() {
+    return ((Reply.Keys) doctor.ask(STREAM, grantId(), null, new Question.Keys())).grant();
+  }
+
+  Bytes grantId() {
+    return ((Reply.Holdings) doctor.ask(STREAM, Bytes.EMPTY, null, new Question.Holdings(null)))
+        .holdings()
+        .get(0)
+        .grant();
+  }
+
+  /** Its keys. */
+  GrantKeys grantedKeys() {
+    return GrantKeys.FORMAT.decode(
+        doctor.keys().open(GrantKeys.LABEL, grantId(), signedGrant().sealedKeys()).orElseThrow());
+  }
+
+  void grantReadings(List<String> attributes, long from, long until) {
+    grant(
+        new GrantRequest(
+            OWNER,
+            "raw",
+            doctor.publicKey(),
+            List.of(STREAM),
+            attributes,
+            at(from),
+            at(until),
+            null,
+            true));
+  }
+
+  /** A new device takes over at a second, though the watch has sent later time already. */
+  Device replaceWatch(long second) {
+    world.jumpTo(at(second / 2).toEpochMilli());
+    world.settle();
+    Credentials next =
+        host.host()
+            .change(world.now(), registry -> registry.replaceDevice(STREAM, at(second), null));
+    world.settle();
+    return world.deviceFor(next, host);
   }
 
   /** What the transformer stores beside its bookkeeping, by the letter of its format. */

@@ -12,29 +12,28 @@ import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.engine.Aes;
-import io.zeph.crypto.internal.identity.PrivateKeys;
-import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.stream.BorderKey;
 import io.zeph.crypto.internal.stream.BorderKeys;
 import io.zeph.crypto.internal.stream.RangeKeys;
 import io.zeph.crypto.internal.stream.WindowKeys;
 import io.zeph.reader.Grant;
+import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
+import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.history.Envelope;
 import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.Question;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.history.SignedOrder;
-import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.Stretch;
 import io.zeph.shared.internal.history.TickRange;
-import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
-import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
@@ -42,12 +41,10 @@ import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Reader;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -139,7 +136,7 @@ class GrantsTest extends Archive {
   void grant_ofTenYearsOfSeconds_hasLogarithmicSize() {
     grant(request("decade", -315_360_001, -1L, null));
 
-    assertThat(keysOf(doctor).epochs().get(0).columns())
+    assertThat(grantedKeys().epochs().get(0).columns())
         .allMatch(column -> column.cover().size() <= 2 * 29);
   }
 
@@ -148,7 +145,7 @@ class GrantsTest extends Archive {
     upload(0, 10);
     world.jumpTo(at(10_800).toEpochMilli());
     grant(request("march", 0, 7200L, HOUR));
-    Bytes id = grantId(doctor);
+    Bytes id = grantId();
 
     assertThat(doctor.ask(STREAM, id, null, sumsOf(level, 0, 3600))).isInstanceOf(Reply.Sums.class);
     for (Question.Subject outside :
@@ -181,14 +178,21 @@ class GrantsTest extends Archive {
 
   @Test
   void pass_servesOnlyItsReaderItsStreamAndTwelveHours() {
-    enrol("bob", "other");
+    Partitions partitions = world.service().partitions();
+    String neighbour =
+        IntStream.range(0, 100)
+            .mapToObj(i -> "other-" + i)
+            .filter(id -> partitions.ofStream(id) == partitions.ofStream(STREAM))
+            .findFirst()
+            .orElseThrow();
+    enrol("bob", neighbour);
     SignedOrder pass = ReaderText.parsePass(pass(STREAM, owner)).withoutKeys();
     Reply refused = new Reply.Refused(Reply.Why.NO_GRANT);
     Question.Sums sums = sumsOf(level, 0, 1);
 
     assertThat(owner.ask(STREAM, Bytes.EMPTY, pass, sums)).isInstanceOf(Reply.Sums.class);
     assertThat(doctor.ask(STREAM, Bytes.EMPTY, pass, sums)).isEqualTo(refused);
-    assertThat(owner.ask("other", Bytes.EMPTY, pass, sums)).isEqualTo(refused);
+    assertThat(owner.ask(neighbour, Bytes.EMPTY, pass, sums)).isEqualTo(refused);
     assertThat(
             owner.ask(
                 STREAM,
@@ -234,7 +238,7 @@ class GrantsTest extends Archive {
     waitUntil(600);
 
     assertThat(sums(granted(), 0, 300, MINUTE)).hasSize(5);
-    assertThat(keysOf(doctor).epochs().get(0).range()).isEqualTo(new TickRange(FIRST, FIRST + 300));
+    assertThat(grantedKeys().epochs().get(0).range()).isEqualTo(new TickRange(FIRST, FIRST + 300));
     assertThat(states()).containsExactly(GrantInfo.State.STOPPED);
   }
 
@@ -243,7 +247,7 @@ class GrantsTest extends Archive {
     upload(0, 10);
     grant(request("week", 0, 10L, null));
     StreamHistory history = granted();
-    SignedOrder copy = signedGrant(doctor);
+    SignedOrder copy = signedGrant();
 
     control(registry -> registry.sharing().end(OWNER, "week"));
     world.logs().append(world.topics().records(), STREAM, SignedOrder.FORMAT.encode(copy));
@@ -290,58 +294,9 @@ class GrantsTest extends Archive {
   void strangersDamagedGrant_spoilsNoOther() {
     upload(0, 10);
     grant(request("week", 0, 10L, null));
-    PrivateKeys stranger = PrivateKeys.generate(world.random());
-    Bytes certificate =
-        world.issuer().issue(Role.OWNER, "eve", stranger.publicKeys(), Instant.EPOCH, at(3600));
-    String deployment = world.topics().deployment();
-    Annotation own = annotation();
-    Bytes annotation =
-        Bytes.of(
-            Annotation.FORMAT.encode(
-                new Annotation(
-                    deployment,
-                    "junk",
-                    1,
-                    certificate,
-                    own.schema(),
-                    1000,
-                    own.skipTicks(),
-                    Map.of(),
-                    own.policy(),
-                    0,
-                    own.epochs())));
-    world
-        .logs()
-        .append(
-            world.topics().records(),
-            "junk",
-            SignedAnnotation.FORMAT.encode(
-                new SignedAnnotation(
-                    annotation, stranger.sign(SignedAnnotation.LABEL, annotation))));
-    Bytes id = Bytes.of(new byte[Terms.ID_LENGTH]);
-    Bytes keys =
-        doctor.keys().publicKeys().seal(GrantKeys.LABEL, id, new byte[] {1, 2, 3}, world.random());
-    Order order =
-        new Order.Grant(
-            new Terms(
-                id,
-                "week",
-                doctor.keys().publicKeys(),
-                List.of(),
-                List.of(),
-                TickRange.ALL,
-                1,
-                Terms.hash(keys)));
-    world
-        .logs()
-        .append(
-            world.topics().records(),
-            "junk",
-            SignedOrder.FORMAT.encode(
-                SignedOrder.sign(
-                    new SignedOrder.Body(deployment, "junk", 1, world.now(), certificate, order),
-                    keys,
-                    stranger)));
+    Stranger eve = new Stranger(world);
+    eve.announce(annotation());
+    eve.send(eve.grant(doctor, 1));
 
     assertThat(doctor.library().grants()).map(Grant::stream).containsExactly(STREAM);
     assertThatThrownBy(() -> doctor.library().open("junk")).hasMessageContaining("is damaged");
@@ -386,9 +341,7 @@ class GrantsTest extends Archive {
   @Test
   void rawGrant_opensSingleReadingsInItsRange() {
     upload(0, 10);
-    grant(
-        new GrantRequest(
-            OWNER, "raw", doctor.publicKey(), List.of(STREAM), LEVEL, at(2), at(4), null, true));
+    grantReadings(LEVEL, 2, 4);
     List<Object> values = new ArrayList<>();
 
     assertThat(
@@ -398,11 +351,76 @@ class GrantsTest extends Archive {
   }
 
   @Test
+  void rawGrant_holdsNoPayloadKeyOfAnotherAttribute_andHasNoResolution() {
+    upload(0, 60);
+    grantReadings(List.of("steps"), 0, 60);
+
+    assertThat(grantedKeys().epochs().get(0).payloadCovers()).isEmpty();
+    assertThatThrownBy(
+            () ->
+                grant(
+                    new GrantRequest(
+                        OWNER,
+                        "both",
+                        doctor.publicKey(),
+                        List.of(STREAM),
+                        LEVEL,
+                        at(0),
+                        at(60),
+                        MINUTE,
+                        true)))
+        .hasMessageContaining("finer than any resolution");
+  }
+
+  @Test
+  void coarseGrant_hasNoKeyInTheWindowOfANewDevice_andTakesNoGapForIt() {
+    record(watch, 0, 300).upload();
+    record(replaceWatch(100), 100, 300).upload();
+    grant(request("week", 0, 180L, MINUTE));
+    Stretch any =
+        ((Reply.Sums) doctor.ask(STREAM, grantId(), null, sumsOf(level, 0, 60)))
+            .pieces()
+            .get(0)
+            .stretch();
+    Stretch across =
+        new Stretch(
+            0,
+            0,
+            List.of(any.first(), new Node(FIRST + 180, false, any.last().nonce())),
+            any.low(),
+            any.high(),
+            any.macs(),
+            false);
+    Reply gap =
+        new Reply.Sums(
+            List.of(new Piece(FIRST + 60, FIRST + 120, Piece.Kind.GAP, across)), List.of());
+    doctor.beLiedTo(reply -> reply instanceof Reply.Sums ? gap : reply);
+
+    assertThat(grantedKeys().epochs())
+        .map(GrantKeys.OfEpoch::range)
+        .containsExactly(new TickRange(FIRST, FIRST + 60), new TickRange(FIRST + 120, FIRST + 180));
+    assertThat(granted().totals(LEVEL, at(60), at(120)).missing())
+        .containsExactly(missing(60, 120, Missing.Reason.FINER_THAN_GRANT));
+  }
+
+  @Test
+  void endedGrant_withoutAnEnd_getsNoMoreKeys() {
+    upload(0, 10);
+    grant(request("care", 0, null, null));
+    control(registry -> registry.sharing().end(OWNER, "care"));
+    upload(10, 200);
+
+    control(registry -> registry.sharing().release(OWNER, "care", world.now()));
+
+    assertThat(doctor.library().grants()).isEmpty();
+  }
+
+  @Test
   void grantWithoutRaw_holdsNoPayloadKey() {
     upload(0, 10);
     grant(request("week", 0, 10L, null));
 
-    assertThat(keysOf(doctor).epochs().get(0).payloadCovers()).isEmpty();
+    assertThat(grantedKeys().epochs().get(0).payloadCovers()).isEmpty();
   }
 
   @ParameterizedTest
@@ -412,6 +430,7 @@ class GrantsTest extends Archive {
     "14400, 18000, 1,",
     "0, 3600, 60,",
     "600, 3600, 60, from 2025-03-01T00:00:00Z until 2025-03-01T00:10:00Z",
+    "0, 600, 60, from 2025-03-01T00:10:00Z until 2025-03-01T01:00:00Z",
     "0, 4800, 2400, in shorter windows than either grant allows"
   })
   void secondGrant_isRefusedWithAWarning_ifBothRevealMore(
@@ -462,28 +481,9 @@ class GrantsTest extends Archive {
     return new Question.Sums(List.of(column.id()), List.of(FIRST + from, FIRST + until));
   }
 
-  private static Bytes grantId(Reader reader) {
-    return ((Reply.Holdings) reader.ask(STREAM, Bytes.EMPTY, null, new Question.Holdings(null)))
-        .holdings()
-        .get(0)
-        .grant();
-  }
-
-  private static SignedOrder signedGrant(Reader reader) {
-    return ((Reply.Keys) reader.ask(STREAM, grantId(reader), null, new Question.Keys())).grant();
-  }
-
-  private static GrantKeys keysOf(Reader reader) {
-    return GrantKeys.FORMAT.decode(
-        reader
-            .keys()
-            .open(GrantKeys.LABEL, grantId(reader), signedGrant(reader).sealedKeys())
-            .orElseThrow());
-  }
-
   /** All border keys that the doctor's grant yields, as a cover of ticks or of any envelope. */
   private List<BorderKey> derivableKeys() {
-    long resolution = ((Order.Grant) signedGrant(doctor).body().order()).terms().resolution();
+    long resolution = ((Order.Grant) signedGrant().body().order()).terms().resolution();
     List<Envelope> envelopes =
         world.logs().of(world.topics().records()).stream()
             .filter(message -> SignedOrder.FORMAT.matches(message.value()))
@@ -494,7 +494,7 @@ class GrantsTest extends Archive {
                         ? some.envelopes().stream()
                         : Stream.empty())
             .toList();
-    GrantKeys.OfEpoch epoch = keysOf(doctor).epochs().get(0);
+    GrantKeys.OfEpoch epoch = grantedKeys().epochs().get(0);
     TickRange range = epoch.range();
     Set<List<BorderKey>> keys = new LinkedHashSet<>();
     for (GrantKeys.OfColumn column : epoch.columns()) {

@@ -3,6 +3,7 @@ package io.zeph.tests.history;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.producer.internal.chain.ChainState;
@@ -10,8 +11,11 @@ import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
 import io.zeph.shared.internal.history.Piece;
+import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.wire.Words;
 import java.math.BigInteger;
@@ -25,6 +29,7 @@ import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The service lies in its answers, with every ciphertext and MAC at hand. */
@@ -124,16 +129,53 @@ class IntegrityTest extends Archive {
                 : List.of(missing(0, 100, Missing.Reason.VERIFICATION_FAILED)));
   }
 
-  @Test
-  void validSumOfAShorterRange_isNoAnswer() {
-    upload(0, 100);
-    Stretch shorter = stretchOf(0, 50);
-    owner.beLiedTo(
-        reply ->
-            new Reply.Sums(
-                List.of(new Piece(FIRST, FIRST + 100, Piece.Kind.SUM, shorter)), List.of()));
+  @ParameterizedTest
+  @ValueSource(strings = {"shorter", "later", "longer", "inner end", "loop", "gap elsewhere"})
+  void validSumOfOtherTime_isNoAnswer(String lie) {
+    upload(0, 101);
+    Stretch most = stretchOf(0, 99);
+    Stretch all = stretchOf(0, 100);
+    Piece piece =
+        switch (lie) {
+          case "shorter" -> new Piece(FIRST, FIRST + 100, Piece.Kind.SUM, most);
+          case "later" -> Piece.sum(stretchOf(1, 100));
+          case "longer" -> Piece.sum(stretchOf(0, 101));
+          case "inner end" ->
+              Piece.sum(
+                  between(most, most.first(), new Node(FIRST + 99, true, most.last().nonce())));
+          case "loop" -> Piece.sum(between(all, all.first(), all.last(), all.first(), all.last()));
+          default -> new Piece(FIRST, FIRST + 100, Piece.Kind.GAP, most);
+        };
+    owner.beLiedTo(reply -> new Reply.Sums(List.of(piece), List.of()));
 
     assertThatThrownBy(() -> level(0, 100)).hasMessageContaining("does not fit the question");
+  }
+
+  /** All readings are equal, so the page still adds up. */
+  @ParameterizedTest
+  @CsvSource({"1, 0", "3, 0", "3, 4"})
+  void singleReadingSwappedForACopyOrALaterOne_fails(int place, int substitute) {
+    for (long millis : new long[] {0, 500, 1000, 2000, 3000}) {
+      watch.read(START.toEpochMilli() + millis, Map.of("level", 7));
+      watch.flush();
+    }
+    watch.advance(at(4).toEpochMilli()).upload();
+    Question.Events all = new Question.Events(LEVEL, new TickRange(FIRST, FIRST + 4), null);
+    List<Reply.Payloads> records =
+        ((Reply.Events)
+                owner.ask(
+                    STREAM,
+                    Bytes.EMPTY,
+                    ReaderText.parsePass(pass(STREAM, owner)).withoutKeys(),
+                    all))
+            .records();
+    assertThat(records).hasSize(5);
+    List<Reply.Payloads> page = new ArrayList<>(records.subList(0, 4));
+    page.set(place, records.get(substitute));
+    owner.beLiedTo(reply -> reply instanceof Reply.Events ? new Reply.Events(page, null) : reply);
+
+    assertThat(own().events(LEVEL, at(0), at(3), event -> {}))
+        .containsExactly(missing(0, 3, Missing.Reason.VERIFICATION_FAILED));
   }
 
   @Test
@@ -202,28 +244,34 @@ class IntegrityTest extends Archive {
     owner.beLiedTo(
         reply -> new Reply.Sums(List.of(Piece.sum(first), Piece.sum(relabelled)), List.of()));
 
-    assertThat(level(0, 30).missing())
-        .isEqualTo(cloned ? List.of(missing(20, 30, Missing.Reason.FORK)) : List.of());
+    List<Missing> expected = cloned ? List.of(missing(20, 30, Missing.Reason.FORK)) : List.of();
+    assertThat(level(0, 30).missing()).isEqualTo(expected);
+    Reply counts =
+        new Reply.Sums(
+            List.of(
+                Piece.sum(firstColumns(first, 2, 1)), Piece.sum(firstColumns(relabelled, 2, 1))),
+            List.of());
+    owner.beLiedTo(reply -> reply instanceof Reply.Sums ? counts : reply);
+    assertThat(own().events(LEVEL, at(0), at(30), event -> {})).isEqualTo(expected);
   }
 
-  @Test
-  void gapOfAClone_hidesNoReadingsOfTheOriginal() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void gapOfAClone_hidesNoReadingsOfTheOriginal(boolean onANewChain) {
     upload(0, 10);
     ChainState backup = watch.chain().state();
     upload(10, 30);
     Stretch first = stretchOf(0, 20);
-    watch.resume(backup);
-    Stretch whole =
-        Stretch.of(CipherRecord.FORMAT.decodeTagged(record(watch, 30, 31).outbox().get(0)));
+    if (onANewChain) {
+      watch.startNewChain(at(10).toEpochMilli());
+    } else {
+      watch.resume(backup);
+    }
     Stretch gap =
-        new Stretch(
-            0,
-            whole.chain(),
-            whole.borders(),
-            Words.wrap(Arrays.copyOf(whole.low().array(), 3)),
-            Words.EMPTY,
-            Words.wrap(Arrays.copyOf(whole.macs().array(), 4)),
-            false);
+        firstColumns(
+            Stretch.of(CipherRecord.FORMAT.decodeTagged(record(watch, 30, 31).outbox().get(0))),
+            3,
+            2);
     owner.beLiedTo(
         reply ->
             new Reply.Sums(
@@ -264,6 +312,21 @@ class IntegrityTest extends Archive {
                         registry.registerSchema(
                             "next", SCHEMA.replace("integrity: true", "integrity: false"))))
         .hasMessageContaining("integrity was turned off");
+  }
+
+  private static Stretch between(Stretch sum, Node... borders) {
+    return new Stretch(0, sum.chain(), List.of(borders), sum.low(), sum.high(), sum.macs(), false);
+  }
+
+  private static Stretch firstColumns(Stretch whole, int width, int columns) {
+    return new Stretch(
+        0,
+        whole.chain(),
+        whole.borders(),
+        Words.wrap(Arrays.copyOf(whole.low().array(), width)),
+        Words.wrap(Arrays.copyOf(whole.high().array(), width)),
+        Words.wrap(Arrays.copyOf(whole.macs().array(), MacField.WORDS * columns)),
+        false);
   }
 
   private Stretch stretchOf(long from, long until) {

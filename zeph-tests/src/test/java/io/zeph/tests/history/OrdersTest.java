@@ -4,7 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.Retention;
 import io.zeph.controller.internal.owner.Registry;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.reader.Missing;
+import io.zeph.shared.internal.history.Holding;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.tests.world.Logs;
 import java.util.ArrayList;
@@ -75,6 +80,60 @@ class OrdersTest extends Archive {
     deliver(grants);
 
     assertThat(doctor.library().grants()).isEmpty();
+  }
+
+  @Test
+  void grant_withOtherKeysThanItsOwnerSigned_doesNotDisplaceTheRealOne() {
+    upload(0, 10);
+    List<byte[]> orders =
+        withheld(registry -> registry.sharing().grant(request("week", 0, 10L, null), false));
+
+    deliver(
+        List.of(SignedOrder.FORMAT.encode(SignedOrder.FORMAT.decode(orders.get(0)).withoutKeys())));
+    deliver(orders);
+
+    assertThat(rejected("forged")).isEqualTo(1);
+    assertThat(doctor.library().grants()).hasSize(1);
+  }
+
+  @Test
+  void order_forAnotherDeployment_doesNothing() {
+    Stranger eve = new Stranger(world);
+    eve.announce(annotation());
+
+    eve.send(eve.signAgain(eve.grant(doctor, 1), "elsewhere", Stranger.STREAM));
+
+    assertThat(strangersGrants()).isEmpty();
+    eve.send(eve.grant(doctor, 1));
+    assertThat(strangersGrants()).hasSize(1);
+  }
+
+  @Test
+  void grant_thatARestoredLedgerHasDisowned_staysOutWhenItComesLate() {
+    Stranger eve = new Stranger(world);
+    eve.announce(annotation());
+
+    eve.send(eve.sign(new Order.RevokeOthers(List.of()), 2, Bytes.EMPTY));
+    eve.send(eve.grant(doctor, 1));
+
+    assertThat(strangersGrants()).isEmpty();
+  }
+
+  @Test
+  void restoredLedger_repeatsARevocationThatWasLost() {
+    upload(0, 10);
+    grant(request("week", 0, 10L, null));
+    withheld(registry -> registry.sharing().end(OWNER, "week"));
+
+    control(registry -> registry.sharing().afterRestore());
+
+    assertThat(doctor.library().grants()).isEmpty();
+  }
+
+  private List<Holding> strangersGrants() {
+    return ((Reply.Holdings)
+            doctor.ask(Stranger.STREAM, Bytes.EMPTY, null, new Question.Holdings(null)))
+        .holdings();
   }
 
   private List<byte[]> withheld(Consumer<Registry> change) {

@@ -9,7 +9,6 @@ import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
 import io.zeph.reader.Trend;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.message.Credentials;
 import io.zeph.tests.world.Device;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -135,12 +134,7 @@ class QueriesTest extends Archive {
   @Test
   void newDevice_isAddedToTheOld_whoseRecordsPastTheBorderDoNotCount() {
     record(watch, 0, 300).upload();
-    world.jumpTo(at(50).toEpochMilli());
-    world.settle();
-    Credentials next =
-        host.host().change(world.now(), registry -> registry.replaceDevice(STREAM, at(100), null));
-    world.settle();
-    Device replacement = world.deviceFor(next, host);
+    Device replacement = replaceWatch(100);
     replacement.read(at(100).toEpochMilli(), Map.of("level", 7));
     replacement.advance(at(900).toEpochMilli()).upload();
 

@@ -84,11 +84,10 @@ final class Trial implements AutoCloseable {
         token(daemon, role.toString(), "--role", role);
       }
     }
-    serverUrl =
-        ServerCommand.start(parts.open(Daemon::new), settings("server", "transformer")).url();
+    serverUrl = addServer();
     controllerUrl =
         ControllerDaemon.start(parts.open(Daemon::new), settings("controller", "controller")).url();
-    zeph("health", "--url", serverUrl, "--wait", 120).succeeded();
+
     on("server", "admin", "sql", "--register", EXAMPLE.resolve("schema.yaml")).succeeded();
     on("controller", "admin", "controller", "register", EXAMPLE.resolve("schema.yaml")).succeeded();
   }
@@ -170,6 +169,14 @@ final class Trial implements AutoCloseable {
         sample.replaceAll("(?s)kafka:.*", "") + "kafka: " + ApiJson.write(kafka),
         SmallFiles.Readers.OWNER);
     return config;
+  }
+
+  /** Starts one more instance of the server, and returns its URL once it is ready. */
+  String addServer() {
+    String url =
+        ServerCommand.start(parts.open(Daemon::new), settings("server", "transformer")).url();
+    zeph("health", "--url", url, "--wait", 120).succeeded();
+    return url;
   }
 
   @Override
