@@ -425,7 +425,7 @@
               </oldVersion>
               <parameter>
                 <includeModules>
-                  <includeModule>zeph-(shared|producer|controller|server)</includeModule>
+                  <includeModule>zeph-(shared|producer|controller|reader|server)</includeModule>
                 </includeModules>
                 <excludes>
                   <exclude>*.internal</exclude>

@@ -2,6 +2,7 @@ package io.zeph.reader;
 
 import io.zeph.reader.internal.Opened;
 import io.zeph.reader.internal.StreamReader;
+import io.zeph.reader.internal.TrendFit;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.encoding.ValueCodec;
 import io.zeph.shared.internal.plan.Windows;
@@ -83,7 +84,7 @@ public final class StreamHistory {
 
   /** The least-squares line through an attribute's means in the complete windows of a range. */
   public Optional<Trend> trend(String attribute, Instant from, Instant until, Duration window) {
-    Trend.Fit fit = new Trend.Fit(from);
+    TrendFit fit = new TrendFit(from);
     totals(List.of(attribute), from, until, window)
         .filter(Totals::isComplete)
         .forEach(

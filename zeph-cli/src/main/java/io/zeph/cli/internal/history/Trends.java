@@ -1,6 +1,7 @@
 package io.zeph.cli.internal.history;
 
 import io.zeph.reader.Trend;
+import io.zeph.reader.internal.TrendFit;
 import io.zeph.server.internal.result.Row;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -16,7 +17,7 @@ final class Trends implements HistoryQuery.Sink {
       List.of("field", "windows", "slope_per_day", "intercept", "r2");
 
   private final Instant from;
-  private final Map<Map<String, @Nullable Object>, Map<String, Trend.Fit>> fits =
+  private final Map<Map<String, @Nullable Object>, Map<String, TrendFit>> fits =
       new LinkedHashMap<>();
 
   Trends(Instant from) {
@@ -33,7 +34,7 @@ final class Trends implements HistoryQuery.Sink {
               (field, value) -> {
                 if (value instanceof Number number && !group.containsKey(field)) {
                   fits.computeIfAbsent(group, unused -> new LinkedHashMap<>())
-                      .computeIfAbsent(field, unused -> new Trend.Fit(from))
+                      .computeIfAbsent(field, unused -> new TrendFit(from))
                       .add(start, end, new BigDecimal(number.toString()));
                 }
               });
