@@ -29,7 +29,7 @@ record MaskMemory(long javaHeap, long rustHeap) {
   }
 
   static MaskMemory measure(int controllers, int bits) throws IOException, InterruptedException {
-    double rustHeap = RustExample.run("mask_memory", "" + controllers, "" + bits)[0];
+    double rustHeap = RustProgram.example("mask_memory", "" + controllers, "" + bits)[0];
     return new MaskMemory(retained(Engine.rust(), controllers, bits), (long) rustHeap);
   }
 

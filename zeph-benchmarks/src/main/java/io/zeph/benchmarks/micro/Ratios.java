@@ -55,7 +55,7 @@ final class Ratios {
 
   private void measureAll() throws RunnerException, IOException, InterruptedException {
     samples("gcm").addAll(jmh.run(Case.of(GcmBenchmark.class, "encrypt"), "native"));
-    for (double nanosPerBlock : RustExample.run("aes_bulk")) {
+    for (double nanosPerBlock : RustProgram.example("aes_bulk")) {
       samples("aes").add(new Sample(nanosPerBlock * MASK_BLOCKS, 0));
     }
     for (Ratio ratio : RATIOS) {

@@ -5,33 +5,33 @@ import java.util.List;
 import java.util.Locale;
 
 /** Measures and prints. Ratios go to stdout, and all else to stderr. */
-final class Report {
+public final class Report {
   private Report() {}
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
-  static void note(String format, Object... arguments) {
+  public static void note(String format, Object... arguments) {
     System.err.println(String.format(Locale.ROOT, format, arguments));
   }
 
-  static void ratio(String name, double ratio) {
-    System.out.printf(Locale.ROOT, "{\"name\": \"%s\", \"ratio\": %.3f}%n", name, ratio);
+  public static void ratio(String name, double ratio) {
+    System.out.printf(Locale.ROOT, "{\"name\": \"%s\", \"ratio\": %.4g}%n", name, ratio);
   }
 
   static String size(int owners) {
     return owners % 1000 == 0 ? owners / 1000 + "k" : Integer.toString(owners);
   }
 
-  static double secondsSince(long nanos) {
+  public static double secondsSince(long nanos) {
     return (System.nanoTime() - nanos) / 1e9;
   }
 
-  static double median(List<Double> values) {
+  public static double median(List<Double> values) {
     List<Double> sorted = values.stream().sorted().toList();
     return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
   }
 
   /** The bytes in use after a full collection. */
-  static long heap() {
+  public static long heap() {
     System.gc();
     return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }

@@ -12,7 +12,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** All that a light server derives from its one secret. It keeps nothing for any device. */
-final class KeyRing {
+public final class KeyRing {
   private static final int SECRET_LENGTH = 32;
 
   private final Secret seed;
@@ -20,7 +20,7 @@ final class KeyRing {
   private final MacKey fingerprints;
   private @Nullable LightKeys keys;
 
-  KeyRing(Secret seed) {
+  public KeyRing(Secret seed) {
     this.seed = seed;
     this.ids = MacKey.of(Kdf.derive(seed, "zeph/v1/light-ids", SECRET_LENGTH));
     this.fingerprints = MacKey.of(Kdf.derive(seed, "zeph/v1/light-fingerprints", SECRET_LENGTH));
@@ -30,7 +30,7 @@ final class KeyRing {
    * Made at first need, since a trustee without the native library can still serve its own
    * protocol.
    */
-  LightKeys keys() {
+  public LightKeys keys() {
     if (keys == null) {
       keys = LightKeys.of(Kdf.derive(seed, "zeph/v1/light-keys", SECRET_LENGTH));
     }
@@ -40,7 +40,7 @@ final class KeyRing {
   /**
    * From a {@link Registrant#name}. It is keyed, so that nobody can search for two with one key.
    */
-  Bytes idOf(byte[] name) {
+  public Bytes idOf(byte[] name) {
     return Bytes.wrap(ids.hmac(name, name.length));
   }
 
