@@ -23,7 +23,7 @@ controllers:
     controller-2.example.org:
     controller-3.example.org:
 
-# Leave this group out unless a schema offers protocol: trustees.
+# Leave this group out unless a schema offers protocol: trustees or two-server.
 trustees:
   hosts:
     trustee-1.example.org: {zeph_trustee_name: consumer-council}

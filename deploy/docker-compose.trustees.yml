@@ -1,4 +1,5 @@
 # Add this to docker-compose.yml, and the homes release their totals through a trustee.
+# With ZEPH_POLICY=policy-two-server.yaml, the trustee is their light server instead.
 x-trustee-settings: &trustee-settings
   ZEPH_TRUSTEE_KAFKA_BOOTSTRAP_SERVERS: kafka:19092
   ZEPH_TRUSTEE_DATA_DIR: trustee/ledger
@@ -7,6 +8,10 @@ x-trustee-settings: &trustee-settings
   ZEPH_TRUSTEE_ISSUER_REVOCATIONS: public/issuer.crl
   ZEPH_TRUSTEE_SERVICE_CERTIFICATE: public/service.crt
   ZEPH_TRUSTEE_HTTP_TOKENS: trustee/tokens.json
+
+x-controller: &controller
+  environment:
+    ZEPH_CONTROLLER_TRUSTEES_CERTIFICATES: public/trustees.crt
 
 services:
   identities:
@@ -18,6 +23,10 @@ services:
   server:
     environment:
       ZEPH_SERVER_TRUSTEES_CERTIFICATES: public/trustees.crt
+
+  controller-1: *controller
+  controller-2: *controller
+  controller-3: *controller
 
   trustee:
     extends: {file: docker-compose.yml, service: controller-1}
@@ -34,7 +43,7 @@ services:
 
   enrol:
     environment:
-      POLICY: policy-trustees.yaml
+      POLICY: ${ZEPH_POLICY:-policy-trustees.yaml}
 
 volumes:
   trustee:

@@ -102,6 +102,9 @@ def main(playbook, archive, work):
     hosts_file = work / "inventory.json"
     hosts_file.write_text(json.dumps(inventory(archive, work, kafka_port, quorum_port, api_ports)))
     play_twice(playbook, hosts_file)
+    for settings in ("server-1/etc/zeph/server.yaml", "controller-1/etc/zeph/controller.yaml"):
+        if "certificates: trustees.crt" not in (work / settings).read_text():
+            raise CheckFailed(f"{settings} does not list the trustees")
 
     with Daemons(work / "logs") as daemons:
         for name, port in {"broker-1": kafka_port, **api_ports}.items():

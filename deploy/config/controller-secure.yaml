@@ -7,6 +7,7 @@ issuer:
   revocations: /etc/zeph/issuer.crl
 service:
   certificate: /etc/zeph/service.crt
+# trustees: {certificates: /etc/zeph/trustees.crt}   # if owners choose two-server
 http:
   host: 0.0.0.0
   tokens: /var/lib/zeph/tokens.json

@@ -7,6 +7,7 @@ issuer:
   revocations: issuer/issuer.crl
 service:
   certificate: service.crt
+# trustees: {certificates: trustees.crt}   # if owners choose two-server
 http:
   port: 8790
   tokens: controller/tokens.json

@@ -8,6 +8,7 @@ issuer:
 service:
   key: /etc/zeph/service.key
   certificate: /etc/zeph/service.crt
+# trustees: {certificates: /etc/zeph/trustees.crt}   # if owners choose trustees or two-server
 http:
   host: 0.0.0.0
   tokens: /var/lib/zeph/tokens.json

@@ -7,6 +7,7 @@ issuer:
 service:
   key: server/service.key
   certificate: service.crt
+# trustees: {certificates: trustees.crt}   # if owners choose trustees or two-server
 http:
   port: 8780
   tokens: server/tokens.json

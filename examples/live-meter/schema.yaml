@@ -18,5 +18,11 @@ streamPolicyOptions:
     window: [10s, 1m]
     collusion: 0.1
     protocol: trustees
+  - name: proved
+    option: aggregate
+    clients: [3, 20]
+    window: [10s, 1m]
+    collusion: 0.1
+    protocol: two-server
   - name: priv
     option: private

@@ -15,6 +15,10 @@
 - name: Pin the issuer and the service
   ansible.builtin.import_tasks: certificates.yml
 
+- name: List the trustees
+  ansible.builtin.import_tasks: trustees.yml
+  when: zeph_daemon_lists_trustees
+
 - name: Give the operator a token
   ansible.builtin.import_tasks: token.yml
 

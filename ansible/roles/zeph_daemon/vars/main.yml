@@ -11,4 +11,7 @@ zeph_daemon_common:
     port: "{{ zeph_daemon_port | int }}"
     tokens: "{{ zeph_daemon_dir }}/tokens.json"
   kafka: "{{ zeph_kafka }}"
-zeph_daemon_config: "{{ zeph_daemon_common | combine(zeph_daemon_settings, recursive=true) }}"
+# A server asks the trustees, and a controller seals two-server devices' keys to them.
+zeph_daemon_lists_trustees: "{{ zeph_daemon_name != 'trustee' and groups.trustees | default([]) | length > 0 }}"
+zeph_daemon_with_trustees: "{{ {'trustees': {'certificates': 'trustees.crt'}} if zeph_daemon_lists_trustees else {} }}"
+zeph_daemon_config: "{{ zeph_daemon_common | combine(zeph_daemon_with_trustees, zeph_daemon_settings, recursive=true) }}"

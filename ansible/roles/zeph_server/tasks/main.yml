@@ -1,10 +1,6 @@
 - name: Give the service its identity
   ansible.builtin.import_tasks: identity.yml
 
-- name: List the trustees
-  ansible.builtin.import_tasks: trustees.yml
-  when: zeph_server_has_trustees
-
 - name: Run the transformer
   ansible.builtin.include_role:
     name: zeph_daemon
@@ -12,5 +8,4 @@
     zeph_daemon_name: server
     zeph_daemon_port: "{{ zeph_server_port }}"
     zeph_daemon_java_options: "{{ zeph_server_java_options }}"
-    zeph_daemon_settings: "{{ zeph_server_own | combine(zeph_server_with_trustees, zeph_server_settings, recursive=true) }}"
-    zeph_daemon_stale: "{{ zeph_server_panel is changed }}"
+    zeph_daemon_settings: "{{ zeph_server_own | combine(zeph_server_settings, recursive=true) }}"

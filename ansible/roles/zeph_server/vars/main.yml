@@ -4,5 +4,3 @@ zeph_server_own:
   instance: "{{ inventory_hostname }}"
   service:
     key: "{{ zeph_server_key }}"
-zeph_server_has_trustees: "{{ groups.trustees | default([]) | length > 0 }}"
-zeph_server_with_trustees: "{{ {'trustees': {'certificates': 'trustees.crt'}} if zeph_server_has_trustees else {} }}"

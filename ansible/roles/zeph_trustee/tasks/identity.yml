@@ -1,4 +1,4 @@
-# Servers need a trustee's certificate before they start, and a trustee needs their topics.
+# Servers and controllers need a trustee's certificate before they start, and a trustee needs their topics.
 - name: Configure the trustee
   ansible.builtin.include_role:
     name: zeph_daemon

@@ -3,11 +3,11 @@
     src: "{{ zeph_issuer_dir }}/{{ hostvars[item].zeph_trustee_name | default(item) }}.trustee.crt"
   loop: "{{ groups.trustees }}"
   delegate_to: "{{ groups.issuer | first }}"
-  register: zeph_server_trustees
+  register: zeph_daemon_trustees
 
 - name: Install them
   ansible.builtin.copy:
-    content: "{{ zeph_server_trustees.results | map(attribute='content') | map('b64decode') | join }}"
+    content: "{{ zeph_daemon_trustees.results | map(attribute='content') | map('b64decode') | join }}"
     dest: "{{ zeph_config_dir }}/trustees.crt"
     mode: "0644"
-  register: zeph_server_panel
+  register: zeph_daemon_panel
