@@ -67,11 +67,11 @@ natives! {
     }
 
     fn open(
-        env, round: JByteArray, labels: JObjectArray,
-        total: JByteArray, offsets: JByteArray, answer: JByteArray, low: jlong, high: jlong
+        env, round: JByteArray, labels: JObjectArray, total: JByteArray, offsets: JByteArray,
+        answer: JByteArray, noise: jlong, low: jlong, high: jlong
     ) -> JLongArray<'j> {
         let (round, labels) = (env.convert_byte_array(round)?, arrays(env, &labels)?);
-        let total = point(&env.convert_byte_array(total)?)?;
+        let total = point(&env.convert_byte_array(total)?)? + Point::mul_base(&group::signed(noise));
         let offsets = scalar(&env.convert_byte_array(offsets)?)?;
         let value = match group::point(&env.convert_byte_array(answer)?) {
             Some(answer) => {

@@ -31,9 +31,15 @@ public record PolicyInfo(
    *
    * @param option the name that the schema gives the choice
    * @param kind {@code public}, {@code stream-aggregate}, {@code aggregate} or {@code dp-aggregate}
+   * @param protocol {@code pairwise}, {@code trustees} or {@code two-server}
    * @param clients the minimum population, or 0 where the kind has none
-   * @param window the finest window
+   * @param window the finest window; under two-server the only one
    */
   public record AttributeChoice(
-      String attribute, String option, String kind, int clients, Duration window) {}
+      String attribute,
+      String option,
+      String kind,
+      String protocol,
+      int clients,
+      Duration window) {}
 }

@@ -3,20 +3,48 @@ package io.zeph.controller;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An enrolled stream.
  *
  * @param devices every device that it has had, oldest first
+ * @param needsNewCredentials whether the policy's two-server terms differ from the newest device's,
+ *     which only {@link PrivacyController#replaceDevice} changes
  */
 public record StreamInfo(
-    String id, String owner, String schema, Map<String, String> metadata, List<Device> devices) {
+    String id,
+    String owner,
+    String schema,
+    Map<String, String> metadata,
+    List<Device> devices,
+    boolean needsNewCredentials) {
 
   /**
    * The holder of one master secret.
    *
    * @param from its readings count from this border until the next device's
+   * @param reporting null unless it reports under two-server
    */
   public record Device(
-      int epoch, Instant from, int schemaVersion, List<String> rawAttributes, boolean perEvent) {}
+      int epoch,
+      Instant from,
+      int schemaVersion,
+      List<String> rawAttributes,
+      boolean perEvent,
+      @Nullable Reporting reporting) {}
+
+  /**
+   * The two-server terms in a device's credentials. It reports on them for as long as it holds
+   * those, whatever the policy becomes, and no controller sees what is released or charged.
+   *
+   * @param lightServer the name of the trustee that, with the service, could read every report
+   * @param from it reports the windows between this time and {@code until}
+   * @param until null if it never stops
+   */
+  public record Reporting(
+      String lightServer,
+      List<PolicyInfo.AttributeChoice> choices,
+      Instant from,
+      @Nullable Instant until) {}
 }

@@ -91,10 +91,10 @@ class ReportingTest {
           .doesNotContain(HexFormat.of().toHexDigits(777_021L));
     }
 
-    readAt(3 * ROUND, 300);
-    readAt(4 * ROUND, 0);
+    readAt(2 * ROUND - 1, 300);
+    readAt(2 * ROUND, 0);
 
-    assertThat(totals(device.arrived())).containsExactly("0: 777021", "3: 300");
+    assertThat(totals(device.arrived())).containsExactly("0: 777021", "1: 300");
   }
 
   @Test
@@ -115,14 +115,30 @@ class ReportingTest {
   @Test
   void clockThatIsPutBack_bringsNoRoundAgain_andOneThatWasAheadCostsNone() {
     readAt(1, 5);
+    readAt(ROUND, 1);
     readAt(100_000 * ROUND, 6);
     readAt(100_001 * ROUND, 7);
-
     readAt(2, 8);
-    readAt(ROUND, 9);
-    readAt(2 * ROUND, 0);
+    readAt(2 * ROUND, 9);
+    readAt(3 * ROUND, 0);
 
-    assertThat(totals(device.arrived())).containsExactly("0: 5", "100000: 6", "1: 9");
+    assertThat(totals(device.arrived())).containsExactly("0: 5", "100000: 6", "2: 9");
+  }
+
+  @Test
+  void restoredBackup_reportsItsOldRoundNoSecondTime(@TempDir Path backup) throws IOException {
+    readAt(1, 5);
+    for (Path file : Device.files(state)) {
+      Files.copy(file, backup.resolve(file.getFileName()));
+    }
+    readAt(2, 20);
+    readAt(ROUND, 0);
+
+    state = backup;
+    readAt(2 * ROUND, 6);
+    readAt(3 * ROUND, 0);
+
+    assertThat(totals(device.arrived())).containsExactly("0: 25", "2: 6");
   }
 
   @Test
@@ -206,7 +222,8 @@ class ReportingTest {
         totals.add(
             (report.round().start() - TestStream.START) / terms.roundMillis()
                 + ": "
-                + Reports.open(round, sum, total, light.offset(Bytes.of(id), key), pad, 0, 1 << 20)
+                + Reports.open(
+                        round, sum, total, light.offset(Bytes.of(id), key), pad, 0, 0, 1 << 20)
                     .orElseThrow());
       }
     }

@@ -214,7 +214,7 @@ class PagesTest {
         .hasSize(4)
         .contains(
             new PolicyInfo.AttributeChoice(
-                "occupied", "totals", "aggregate", 100, Duration.ofHours(1)));
+                "occupied", "totals", "aggregate", "pairwise", 100, Duration.ofHours(1)));
   }
 
   @Test

@@ -353,7 +353,8 @@ class LightServerTest extends TwoServerFleet {
     return new Registration(
         device,
         lightKeys().id(),
-        lightKeys().seal(Registration.LABEL, context, secret.expose(), world.random()));
+        lightKeys().seal(Registration.LABEL, context, secret.expose(), world.random()),
+        0);
   }
 
   private List<Outgoing> register(

@@ -69,6 +69,7 @@ abstract class TwoServerFleet extends Fleet {
           collusion: 0.1
           protocol: two-server
           budget: {epsilon: 0.002, per: 1h}
+        - {name: provedAmple, option: dp-aggregate, clients: [3], window: [1m], collusion: 0.1, protocol: two-server, budget: {epsilon: 1}}
         - {name: aggr, option: aggregate, clients: [3], window: [1m], collusion: 0.1}
         - {name: noisy, option: dp-aggregate, clients: [3], window: [1m], collusion: 0.1, budget: {epsilon: 0.002, per: 1h}}
         - {name: open, option: public}
@@ -190,12 +191,16 @@ abstract class TwoServerFleet extends Fleet {
    * row.
    */
   OptionalLong open(LightAnswer answer, List<Device> devices) {
+    return open(answer, devices, 0);
+  }
+
+  OptionalLong open(LightAnswer answer, List<Device> devices, int minute) {
     RoundOutput output = new RoundOutput(OutputMap.resolve(plan().disclosure(), schema()).value());
     ReportBatch batch =
         new ReportBatch(
             world.service().keys(),
             world.topics().deployment(),
-            round(0),
+            round(minute),
             layoutOf(devices.get(0)).statement());
     List<Bytes> offsets = new ArrayList<>();
     for (Device device : devices) {
@@ -209,18 +214,19 @@ abstract class TwoServerFleet extends Fleet {
           offsets.size(),
           device.id(),
           new Reporter(0, receipt.commitment(), receipt.offset()),
-          reportsOf(device).get(0).sealed());
+          reportsOf(device).get(minute).sealed());
       offsets.add(receipt.offset());
     }
     ReportBatch.Outcome outcome = batch.verify(output.rows());
     assertThat(outcome.invalid()).isEmpty();
     long reach = 1 << 26;
     return Reports.open(
-        RoundOutput.nameOf(world.topics().deployment(), round(0)),
+        RoundOutput.nameOf(world.topics().deployment(), round(minute)),
         output.rows().get(0),
         outcome.totals().get(0),
         Reports.addScalars(offsets),
         answer.pads().get(0),
+        0,
         -reach,
         reach);
   }

@@ -6,10 +6,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.runtime.Counters;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.tests.world.Device;
 import java.math.BigInteger;
@@ -47,6 +62,94 @@ class TwoServerOwnersTest extends TwoServerFleet {
         .containsExactly("population_below_minimum", "population_below_minimum", "7/3");
     assertThat(world.counted(Counters.Event.STREAMS_EXCLUDED))
         .containsEntry("reported_by_device", 3L);
+  }
+
+  @Test
+  void controller_thatIsSeatedInATwoServerPlan_givesNoToken() {
+    Device unreported = enrol(3, PAIRWISE).get(0);
+    world.settle();
+    host.crash();
+    launch(TOTALS);
+    report(0, world.devices());
+    Request real =
+        sent(world.topics().requests(), Request.FORMAT)
+            .map(Request.FORMAT::decodeTagged)
+            .filter(each -> each.member() == 0)
+            .findFirst()
+            .orElseThrow();
+
+    host.start();
+    host.host()
+        .apply(
+            world.now(),
+            registry ->
+                registry.setPolicy(
+                    unreported.id(), PolicyText.of("policy", PROVED).withBackfill()));
+    Plan plan = twoServerPlan(world.bind(TOTALS).disclosure(), real.route());
+    PrivateKeys service = world.service().keys();
+    PublicKeys owner =
+        world.catalog().streamsOf("Sensor").stream()
+            .filter(each -> each.controller().equals(real.controller()))
+            .findFirst()
+            .orElseThrow()
+            .owner()
+            .keys();
+    Broadcast seating =
+        Broadcast.Seating.signed(
+            Bytes.of(Plan.FORMAT.encode(plan)),
+            List.of(new Broadcast.Place(0, real.controller(), unreported.id(), true)),
+            service);
+    byte[] request =
+        Request.FORMAT.encodeTagged(
+            new Request(
+                plan.id(),
+                real.route(),
+                real.controller(),
+                real.window(),
+                0,
+                real.epoch(),
+                real.chain(),
+                real.marks(),
+                real.links()),
+            MacKey.of(Channel.key(service.agree(owner), plan.id(), real.controller()))::hmac);
+
+    assertThat(host.host().process(List.of(Broadcast.FORMAT.encode(seating), request), world.now()))
+        .map(reply -> Ready.FORMAT.decodeTagged(reply.value().toArray()).refusal())
+        .containsExactly(Refusal.INVALID_PLAN);
+  }
+
+  @Test
+  void timeInWhichTheOwnerHadWithdrawn_staysShut_whenTheOldPolicyReturns() {
+    List<Device> devices = enrol(4, PROVED);
+    report(0, devices);
+    devices.get(3).setPolicy(PRIVATE);
+    report(1, devices);
+    devices.get(3).setPolicy(PROVED);
+    report(2, devices);
+    report(3, devices);
+
+    launch(TOTALS.replace(" q ", " q WITH (START_TIME = '2025-03-01 12:01') "));
+    settle(3);
+
+    assertThat(outcomes()).startsWith("7/3").endsWith("15/4");
+  }
+
+  @Test
+  void stream_withManyDevices_registersOnlyTheLast() {
+    Device device = enrol(1, PROVED).get(0);
+    IntStream.rangeClosed(1, Registration.MAX_PER_STREAM)
+        .forEach(minute -> replace(device, minute));
+
+    Annotation last =
+        sent(world.topics().trustees(), SignedAnnotation.FORMAT)
+            .reduce((earlier, later) -> later)
+            .map(SignedAnnotation.FORMAT::decode)
+            .orElseThrow()
+            .annotation();
+
+    assertThat(last.epochs()).hasSize(Registration.MAX_PER_STREAM + 1);
+    assertThat(last.epochs().get(0).registration()).isNull();
+    assertThat(last.registrations()).hasSize(Registration.MAX_PER_STREAM);
   }
 
   @Test
@@ -147,6 +250,28 @@ class TwoServerOwnersTest extends TwoServerFleet {
             world.now());
 
     assertThatThrownBy(() -> enrol(1, PROVED)).hasMessageContaining("is revoked");
+  }
+
+  private Plan twoServerPlan(Disclosure disclosure, String route) {
+    return new Plan(
+        world.topics().deployment(),
+        "service",
+        "q",
+        route,
+        9,
+        Protocol.TWO_SERVER,
+        disclosure,
+        world.bind(TOTALS).filter(),
+        0,
+        Long.MAX_VALUE,
+        3,
+        1,
+        Plan.DEFAULT_DELTA_EXPONENT,
+        List.of(),
+        3,
+        Bytes.EMPTY,
+        new Panel(world.trusteeCertificates(), 3, List.of(), SENSOR),
+        null);
   }
 
   private static Enrolment second(String owner, String policy) {

@@ -7,9 +7,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.report.DeviceKey;
+import io.zeph.crypto.internal.report.LightKeys;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.crypto.internal.report.Statement;
 import io.zeph.crypto.internal.stream.StreamAuth;
@@ -31,6 +33,7 @@ import io.zeph.shared.internal.wire.Format;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Task;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -312,6 +315,63 @@ class TwoServerTest extends TwoServerFleet {
   }
 
   @Test
+  void ownerWithASmallerBudget_isLeftOut_andStopsNobodyElse() {
+    enrol(3, LIGHT + policy("provedAmple"));
+    enrol(1, PROVED_NOISY);
+    assertThat(explain(NOISY_TOTALS))
+        .contains("1 stream: under two-server a group shares one budget");
+    launch(NOISY_TOTALS);
+
+    IntStream.range(0, 3).forEach(minute -> report(minute, world.devices()));
+
+    assertThat(outcomes()).hasSize(3).allMatch(outcome -> outcome.endsWith("/3"));
+  }
+
+  /** By moving a total to the edge of the search, it could otherwise learn it from the outcome. */
+  @Test
+  void lyingLightServer_learnsOnlyOfTheTotalWithTheHeavyServersNoise() {
+    List<Device> devices = enrol(3, LIGHT + policy("provedAmple"));
+    launch(NOISY_TOTALS);
+    RoundOutput output = new RoundOutput(world.bind(NOISY_TOTALS).outputMap());
+    long edge = output.ranges(3).get(0).high().longValueExact();
+    MacKey channel =
+        MacKey.of(
+            Channel.key(world.service().agreement(lightKeys()), plan().id(), lightKeys().id()));
+
+    int rounds = 20;
+    for (int minute = 0; minute < rounds; minute++) {
+      light.crashBefore(Dropouts.FORMAT::matches);
+      report(minute, devices);
+      light.start();
+      LightAnswer honest = ask(plan(), round(minute));
+      light.crash();
+      Bytes shift = padOf(edge - open(honest, devices, minute).orElseThrow());
+      LightAnswer lie =
+          new LightAnswer(
+              honest.plan(),
+              honest.lightServer(),
+              minute(minute),
+              honest.setHash(),
+              null,
+              List.of(Reports.addPoints(List.of(honest.pads().get(0), shift))));
+      world
+          .logs()
+          .append(
+              world.topics().replies(),
+              plan().route(),
+              LightAnswer.FORMAT.encodeTagged(lie, channel::hmac));
+      world.settle();
+      light.start();
+      world.settle();
+    }
+
+    assertThat(outcomes())
+        .hasSize(rounds)
+        .contains("undecodable")
+        .anyMatch(outcome -> outcome.endsWith("/3"));
+  }
+
+  @Test
   void lightServer_thatIsDownOrHasLostThePlan_givesTheSameResultLate() {
     List<Device> devices = enrol(3, PROVED);
     world.settle();
@@ -391,21 +451,39 @@ class TwoServerTest extends TwoServerFleet {
   void explain_saysWhomOwnersTrustAndThatTheWindowIsFixed() {
     enrol(3, PROVED);
     enrol(1, PUBLIC);
-    world.settle();
-    BoundQuery query = world.bind(TOTALS);
-    Period period = Period.of(query, world.now());
 
-    Planning planning =
-        Planner.of(world.service(), world.catalog(), world.now())
-            .plan(query, Long.MAX_VALUE, period);
-
-    assertThat(Explanation.of(query, period, planning).toString())
+    assertThat(explain(TOTALS))
         .contains(
             "[protocol, two-server]",
             "the light server light",
             "the two together could read everything",
             "fixed the window of 1m when it encrypted",
             "1 stream: the owner chose another protocol");
+  }
+
+  @Test
+  void explain_saysThatAReplacedDeviceEndsThePastOfItsStream() {
+    replace(enrol(3, PROVED).get(0), 2);
+    world.runUntil(minute(3));
+
+    assertThat(explain(TOTALS)).doesNotContain("replaced devices");
+    assertThat(explain(TOTALS.replace(" q ", " q WITH (START_TIME = '2025-03-01 12:00') ")))
+        .contains("1 of the streams got new devices, the first at 2025-03-01T12:02:00Z");
+  }
+
+  @Test
+  void rows_thatEachDecodeInTime_areRefusedIfTogetherTheyWouldNot() {
+    RoundOutput one =
+        new RoundOutput(world.bind("SELECT VAR_POP(level) AS a" + MINUTES).outputMap());
+    RoundOutput two =
+        new RoundOutput(
+            world.bind("SELECT VAR_POP(level) AS a, SUM(vast) AS b" + MINUTES).outputMap());
+    RoundOutput other = new RoundOutput(world.bind("SELECT SUM(vast) AS b" + MINUTES).outputMap());
+    int reports = (int) (RoundOutput.MAX_SPANS / 1_000_000_000);
+
+    assertThat(one.undecodable(reports)).isEmpty();
+    assertThat(other.undecodable(reports)).isEmpty();
+    assertThat(two.undecodable(reports)).isPresent();
   }
 
   @Test
@@ -423,6 +501,26 @@ class TwoServerTest extends TwoServerFleet {
         .contains("recipient_unsupported");
     assertThat(world.launch(total.replace("SUM", "VAR_POP")).message())
         .contains("could be too large to decode", "lower the bounds or scale of vast");
+  }
+
+  private String explain(String sql) {
+    world.settle();
+    BoundQuery query = world.bind(sql);
+    Period period = Period.of(query, world.now());
+    Planning planning =
+        Planner.of(world.service(), world.catalog(), world.now())
+            .plan(query, Long.MAX_VALUE, period);
+    return Explanation.of(query, period, planning).toString();
+  }
+
+  /** Added to an answer, this raises the total. */
+  private static Bytes padOf(long amount) {
+    try (LightKeys.Roster roster =
+        LightKeys.of(Secret.of(new byte[32])).roster(new byte[LightKeys.ID_LENGTH])) {
+      return roster
+          .answer(Bytes.EMPTY, List.of(List.of()), new BitSet(), new long[] {amount})
+          .get(0);
+    }
   }
 
   /** An honest report's proofs, around ciphertexts of the cheat's own. */

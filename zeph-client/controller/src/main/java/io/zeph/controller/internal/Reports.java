@@ -35,6 +35,7 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Duration;
 import java.time.Instant;
@@ -97,16 +98,7 @@ public final class Reports {
         policy.service(),
         unless(0, policy.validFromMillis()),
         unless(Long.MAX_VALUE, policy.validUntilMillis()),
-        policy.choices().stream()
-            .map(
-                choice ->
-                    new PolicyInfo.AttributeChoice(
-                        choice.attribute(),
-                        choice.option(),
-                        choice.kind().spelling(),
-                        choice.clients(),
-                        Duration.ofMillis(choice.windowMillis())))
-            .toList(),
+        describe(policy.choices()),
         policy.trustees(),
         spelling(policy.recipient()));
   }
@@ -116,7 +108,7 @@ public final class Reports {
     for (OwnedStream stream : owners.owner(owner).streams()) {
       for (Choice choice : stream.state().policy().policy().choices()) {
         Budget budget = choice.budget();
-        if (budget != null) {
+        if (budget != null && choice.protocol() != Protocol.TWO_SERVER) {
           budgets.add(
               describe(
                   stream, new Allowance(stream.state().schema(), choice.attribute(), budget), at));
@@ -174,14 +166,41 @@ public final class Reports {
               Instant.ofEpochMilli(from),
               epoch.schemaVersion(),
               epoch.rawAttributes(),
-              epoch.perEvent()));
+              epoch.perEvent(),
+              describe(epoch.reporting())));
     }
     return new StreamInfo(
         stream.name(),
         stream.owner().name(),
         state.schema(),
         state.metadata(),
-        List.copyOf(devices));
+        List.copyOf(devices),
+        state.needsNewCredentials());
+  }
+
+  private static StreamInfo.@Nullable Reporting describe(
+      StreamState.@Nullable Reporting reporting) {
+    return reporting == null
+        ? null
+        : new StreamInfo.Reporting(
+            reporting.lightServerName(),
+            describe(reporting.terms().choices()),
+            Instant.ofEpochMilli(reporting.fromMillis()),
+            unless(Long.MAX_VALUE, reporting.untilMillis()));
+  }
+
+  private static List<PolicyInfo.AttributeChoice> describe(List<Choice> choices) {
+    return choices.stream()
+        .map(
+            choice ->
+                new PolicyInfo.AttributeChoice(
+                    choice.attribute(),
+                    choice.option(),
+                    choice.kind().spelling(),
+                    choice.protocol().spelling(),
+                    choice.clients(),
+                    Duration.ofMillis(choice.windowMillis())))
+        .toList();
   }
 
   private static BudgetInfo describe(OwnedStream stream, Allowance allowance, long at) {

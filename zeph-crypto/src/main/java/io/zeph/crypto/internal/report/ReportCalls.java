@@ -94,6 +94,7 @@ final class ReportCalls {
       byte[] total,
       byte[] offsets,
       byte[] answer,
+      long noise,
       long low,
       long high);
 

@@ -80,6 +80,8 @@ public final class Reports {
    * @param total the sum of the row's slots, over a set of devices
    * @param offsets the sum of that set's offsets
    * @param answer the light server's, for that set and row
+   * @param noise the heavy server's. It is added before the search, whose outcome and time would
+   *     otherwise tell a lying light server of the total without it.
    */
   public static OptionalLong open(
       Bytes round,
@@ -87,6 +89,7 @@ public final class Reports {
       Bytes total,
       Bytes offsets,
       Bytes answer,
+      long noise,
       long low,
       long high) {
     ReportCalls.requireLoaded();
@@ -97,6 +100,7 @@ public final class Reports {
             total.toArray(),
             offsets.toArray(),
             answer.toArray(),
+            noise,
             low,
             high);
     return Arrays.stream(found).findFirst();

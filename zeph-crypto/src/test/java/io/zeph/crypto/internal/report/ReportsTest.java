@@ -71,6 +71,14 @@ class ReportsTest {
   }
 
   @Test
+  void open_addsTheNoiseBeforeItHoldsTheTotalAgainstTheBounds() {
+    Bytes zero = Reports.ZERO;
+
+    assertThat(Reports.open(ROUND, List.of(X), zero, zero, zero, -7, -7, -1)).hasValue(-7);
+    assertThat(Reports.open(ROUND, List.of(X), zero, zero, zero, 8, 0, 7)).isEmpty();
+  }
+
+  @Test
   void open_oneReportAsTheTotalOrAnAnswerThatIsNoPoint_findsNothing() {
     Statement statement = single((builder, x) -> builder.requireWithin(x, 1));
     Submission first = submit(statement, 0, 1);
@@ -79,9 +87,9 @@ class ReportsTest {
 
     assertThat(open(List.of(X), both.sums().get(0), both.valid(), 0)).hasValue(2);
     assertThat(open(List.of(X), alone, both.valid(), 0)).isEmpty();
-    assertThat(Reports.open(ROUND, List.of(X), Reports.ZERO, Reports.ZERO, Reports.ZERO, 0, 0))
+    assertThat(Reports.open(ROUND, List.of(X), Reports.ZERO, Reports.ZERO, Reports.ZERO, 0, 0, 0))
         .hasValue(0);
-    assertThat(Reports.open(ROUND, List.of(X), Reports.ZERO, Reports.ZERO, X, 0, 0)).isEmpty();
+    assertThat(Reports.open(ROUND, List.of(X), Reports.ZERO, Reports.ZERO, X, 0, 0, 0)).isEmpty();
   }
 
   @ParameterizedTest
@@ -178,16 +186,17 @@ class ReportsTest {
             () -> Reports.addPoints(List.of(neither)),
             () -> Reports.addScalars(List.of(neither)),
             () -> Reports.addScalars(List.of(zero.prefix(31))),
-            () -> Reports.open(ROUND, List.of(X), neither, zero, zero, 0, 1),
-            () -> Reports.open(ROUND, List.of(X), zero, zero, zero, 1, 0),
-            () -> Reports.open(ROUND, List.of(X), zero, zero, zero, -1, Reports.MAX_SPAN),
+            () -> Reports.open(ROUND, List.of(X), neither, zero, zero, 0, 0, 1),
+            () -> Reports.open(ROUND, List.of(X), zero, zero, zero, 0, 1, 0),
+            () -> Reports.open(ROUND, List.of(X), zero, zero, zero, 0, -1, Reports.MAX_SPAN),
             () -> DeviceKey.of(Secret.random(16, random)),
             () -> submit(statement, 0, 1, 2),
             () -> light.offset(X, key(0)),
             () -> light.roster(new byte[17]));
 
     calls.forEach(call -> assertThatIllegalArgumentException().isThrownBy(call::run));
-    assertThat(Reports.open(ROUND, List.of(X), zero, zero, zero, 0, Reports.MAX_SPAN)).hasValue(0);
+    assertThat(Reports.open(ROUND, List.of(X), zero, zero, zero, 0, 0, Reports.MAX_SPAN))
+        .hasValue(0);
     assertThat(List.of(zero, neither, X)).filteredOn(Reports::isPoint).containsExactly(zero);
     assertThat(List.of(zero, neither, X)).filteredOn(Reports::isScalar).containsExactly(zero);
   }
@@ -246,7 +255,7 @@ class ReportsTest {
     try (Roster roster = roster(keys.size())) {
       Bytes answer =
           roster.answer(ROUND, List.of(List.of(Y), row), dropouts, new long[] {5, noise}).get(1);
-      return Reports.open(ROUND, row, total, offsets, answer, -1_000_000, 1_000_000);
+      return Reports.open(ROUND, row, total, offsets, answer, 0, -1_000_000, 1_000_000);
     }
   }
 

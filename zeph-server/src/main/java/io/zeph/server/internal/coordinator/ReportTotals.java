@@ -83,7 +83,8 @@ final class ReportTotals {
     Bytes name = RoundOutput.nameOf(plan.plan().deployment(), round);
     RoundOutput output = output();
     List<Term.Range> ranges = output.ranges(offsets.size());
-    long[] values = pending.noise().array().clone();
+    long[] noise = pending.noise().array();
+    long[] values = new long[noise.length];
     for (int row = 0; row < values.length; row++) {
       OptionalLong total =
           Reports.open(
@@ -92,12 +93,13 @@ final class ReportTotals {
               pending.totals().get(row),
               offset,
               pending.pads().get(row),
+              noise[row],
               ranges.get(row).low().longValueExact(),
               ranges.get(row).high().longValueExact());
       if (total.isEmpty()) {
         return Optional.empty();
       }
-      values[row] += total.getAsLong();
+      values[row] = total.getAsLong();
     }
     return Optional.of(Words.wrap(values));
   }

@@ -28,6 +28,18 @@ public record Candidate(Listing listing, Demands demands, @Nullable Reporter rep
     return all;
   }
 
+  /** When the reporting device took over from another that reported, or 0. */
+  long reportsFromMillis() {
+    boolean reportedBefore = false;
+    for (Listing.Device device : listing.devices()) {
+      if (reportedBefore && reporter != null && device.epoch() == reporter.epoch()) {
+        return device.fromTick() * listing.tickMillis();
+      }
+      reportedBefore |= device.registered() != null;
+    }
+    return 0;
+  }
+
   String owner() {
     return listing.owner().name();
   }

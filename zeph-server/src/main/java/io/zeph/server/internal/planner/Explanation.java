@@ -11,6 +11,7 @@ import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.stream.Collectors;
 
 /** Says in words how a query would run. */
@@ -48,12 +49,14 @@ public final class Explanation {
       text.add("epsilon per window", Budget.epsilon(disclosure.epsilonMicros()).toPlainString());
     }
     if (disclosure.scope() == Disclosure.Scope.POPULATION) {
-      planning.groups().stream().limit(GROUPS_SHOWN).forEach(group -> text.describe(query, group));
+      planning.groups().stream()
+          .limit(GROUPS_SHOWN)
+          .forEach(group -> text.describe(query, period, group));
     }
     return List.copyOf(text.lines);
   }
 
-  private void describe(BoundQuery query, Group group) {
+  private void describe(BoundQuery query, Period period, Group group) {
     String where =
         query.groupBy().stream()
             .map(name -> name + " = " + group.labels().getOrDefault(name, "NULL"))
@@ -78,6 +81,7 @@ public final class Explanation {
           prefix
               + "each device fixed the window of %s when it encrypted, so no query can have another"
                   .formatted(Durations.format(query.disclosure().windows().sizeMillis())));
+      describeReplacedDevices(prefix, period, group);
     }
     int shares =
         pairwise ? group.countedOwners() : group.protocol().wholeDraws(group.trustees().size());
@@ -85,6 +89,21 @@ public final class Explanation {
         .projection()
         .describeNoise(shares, pairwise ? shares - group.colluders() : 1)
         .forEach(noise -> add("noise", prefix + noise));
+  }
+
+  /** A roster has one device for each stream, and all past windows share a roster. */
+  private void describeReplacedDevices(String prefix, Period period, Group group) {
+    LongSummaryStatistics borders =
+        group.roster().stream()
+            .mapToLong(Candidate::reportsFromMillis)
+            .filter(from -> from > period.fromMillis())
+            .summaryStatistics();
+    if (borders.getCount() > 0) {
+      add(
+          "replaced devices",
+          "%s%d of the streams got new devices, the first at %s, and count only from then on. Their earlier windows need a query that ends there"
+              .formatted(prefix, borders.getCount(), Instant.ofEpochMilli(borders.getMin())));
+    }
   }
 
   private static String trustOf(Group group) {

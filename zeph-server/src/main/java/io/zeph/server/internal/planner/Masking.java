@@ -7,12 +7,14 @@ import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -48,9 +50,12 @@ final class Masking {
             .orElse(demands);
   }
 
-  /** A protocol, and under two-server its one light server. */
-  record Way(Protocol protocol, @Nullable Identity lightServer) {
-    static final Way PAIRWISE = new Way(Protocol.PAIRWISE, null);
+  /**
+   * A protocol, and under two-server its one light server and budgets. That server refuses a round
+   * for all or for none, so one small budget would stop everybody else.
+   */
+  record Way(Protocol protocol, @Nullable Identity lightServer, Map<String, Budget> budgets) {
+    static final Way PAIRWISE = new Way(Protocol.PAIRWISE, null, Map.of());
   }
 
   /**
@@ -61,11 +66,14 @@ final class Masking {
     Set<Way> others = new LinkedHashSet<>();
     if (!available.isEmpty()
         && candidates.stream().anyMatch(each -> asksFor(each, Protocol.TRUSTEES))) {
-      others.add(new Way(Protocol.TRUSTEES, null));
+      others.add(new Way(Protocol.TRUSTEES, null, Map.of()));
     }
-    candidates.stream()
-        .flatMap(each -> Stream.ofNullable(each.reporter()))
-        .forEach(each -> others.add(new Way(Protocol.TWO_SERVER, each.lightServer())));
+    for (Candidate each : candidates) {
+      Candidate.Reporter reporter = each.reporter();
+      if (reporter != null) {
+        others.add(new Way(Protocol.TWO_SERVER, reporter.lightServer(), each.demands().budgets()));
+      }
+    }
     Way best = Way.PAIRWISE;
     if (others.isEmpty()) {
       return best;
@@ -113,9 +121,14 @@ final class Masking {
       return Optional.of(Refusal.WRONG_PROTOCOL);
     }
     Candidate.Reporter reporter = candidate.reporter();
-    return reporter != null && !reporter.lightServer().equals(way.lightServer())
-        ? Optional.of(Refusal.NO_TRUSTED_TRUSTEE)
-        : ofParties(protocol, candidate.listing().policy(), candidate.demands());
+    if (reporter != null && !reporter.lightServer().equals(way.lightServer())) {
+      return Optional.of(Refusal.NO_TRUSTED_TRUSTEE);
+    }
+    if (reporter != null
+        && !way.budgets().entrySet().containsAll(candidate.demands().budgets().entrySet())) {
+      return Optional.of(Refusal.OTHER_BUDGET);
+    }
+    return ofParties(protocol, candidate.listing().policy(), candidate.demands());
   }
 
   private boolean asksFor(Candidate candidate, Protocol protocol) {

@@ -76,7 +76,7 @@ public record Regression(String name, Function function, Column column, boolean 
     }
     BigDecimal whole = xx.multiply(yy);
     BigDecimal xy = xy(totals);
-    // Only noise can make the explained part larger than the whole.
+    // Only noise or a lying device can make the explained part larger than the whole.
     BigDecimal explained = xy.pow(2).min(whole);
     if (function == Function.CORR) {
       return Numbers.rootOfRatio(xy.signum() < 0 ? explained.negate() : explained, whole);

@@ -113,7 +113,8 @@ final class Enrolments {
     for (Map.Entry<String, String> each : annotation.metadata().entrySet()) {
       metadataLength += 1 + each.getKey().length() + each.getValue().length();
     }
-    if (metadataLength > MAX_METADATA_LENGTH) {
+    if (metadataLength > MAX_METADATA_LENGTH
+        || annotation.registrations().size() > Registration.MAX_PER_STREAM) {
       return false;
     }
     for (Annotation.Epoch epoch : annotation.epochs()) {

@@ -176,6 +176,9 @@ final class ReportTallies implements Tallier {
         || !registration.device().terms().agreeWith(annotation.policy(), map.sources())) {
       return Checked.refuse(Refusal.ATTRIBUTE_PRIVATE);
     }
+    if (round.start() < registration.consentFromMillis()) {
+      return Checked.refuse(Refusal.BACKFILL_NOT_ALLOWED);
+    }
     ReportTerms terms = registration.device().terms();
     Policy policy = annotation.policy();
     Checked<Demands> demands = PolicyCheck.of(map, service.name(), Protocol.TWO_SERVER, policy);

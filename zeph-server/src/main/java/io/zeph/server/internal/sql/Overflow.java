@@ -1,6 +1,5 @@
 package io.zeph.server.internal.sql;
 
-import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.internal.result.Series;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Disclosure;
@@ -35,7 +34,7 @@ public final class Overflow {
         query,
         streams,
         "could be too large to decode under two-server (2^"
-            + Long.numberOfTrailingZeros(Long.highestOneBit(Reports.MAX_SPAN))
+            + Long.numberOfTrailingZeros(RoundOutput.MAX_SPANS)
             + ")",
         new RoundOutput(query.outputMap())::undecodable);
   }

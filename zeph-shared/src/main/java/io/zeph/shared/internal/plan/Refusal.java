@@ -55,7 +55,8 @@ public enum Refusal {
   RECIPIENT_UNSUPPORTED(
       "under two-server the service decodes the result, so a query cannot name a recipient"),
   REPORTED_BY_DEVICE(
-      "the device reports the attribute under two-server, so no controller releases it");
+      "the device reports the attribute under two-server, so no controller releases it"),
+  OTHER_BUDGET("under two-server a group shares one budget, and the owner chose another");
 
   private final String explanation;
 

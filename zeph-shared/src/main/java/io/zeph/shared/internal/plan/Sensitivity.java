@@ -119,7 +119,7 @@ public final class Sensitivity {
     return Optional.empty();
   }
 
-  /** Where each row's total over so many streams lies, with one whole draw of any noise. */
+  /** Where each row's total over so many streams lies, with two whole draws of any noise. */
   public static List<Term.Range> ranges(OutputMap map, int streams) {
     Disclosure disclosure = map.disclosure();
     long longest = disclosure.windows().sizeMillis();
@@ -129,7 +129,7 @@ public final class Sensitivity {
     for (OutputMap.Row row : map.rows()) {
       Term.Range each = row.term().range(row.column().operands());
       BigInteger tail =
-          scales.isEmpty() ? BigInteger.ZERO : scales.get(ranges.size()).times(TAIL_SCALES);
+          scales.isEmpty() ? BigInteger.ZERO : scales.get(ranges.size()).times(2 + TAIL_SCALES);
       ranges.add(
           new Term.Range(
               each.low().multiply(events).subtract(tail), each.high().multiply(events).add(tail)));

@@ -19,6 +19,11 @@ import java.util.stream.IntStream;
 
 /** What the two servers open in each round of a plan. */
 public final class RoundOutput {
+  /**
+   * Over all rows. A round is decoded in one step, well inside a Kafka transaction's ten seconds.
+   */
+  public static final long MAX_SPANS = 1L << 42;
+
   private final OutputMap map;
   private final List<List<Bytes>> rows = new ArrayList<>();
 
@@ -60,20 +65,18 @@ public final class RoundOutput {
         : new long[rows.size()];
   }
 
-  /** Where each row's total over so many proved reports lies, with the light server's noise. */
+  /** Where each row's total over so many proved reports lies, with both servers' noise. */
   public List<Term.Range> ranges(int reports) {
     return Sensitivity.ranges(map, reports);
   }
 
-  /** The first row whose total over so many reports would take too long to decode. */
+  /** The widest row, if the totals over so many reports would together take too long to decode. */
   public Optional<OutputMap.Row> undecodable(int reports) {
-    List<Term.Range> ranges = ranges(reports);
-    for (int row = 0; row < ranges.size(); row++) {
-      Term.Range range = ranges.get(row);
-      if (range.high().subtract(range.low()).compareTo(BigInteger.valueOf(Reports.MAX_SPAN)) > 0) {
-        return Optional.of(map.rows().get(row));
-      }
-    }
-    return Optional.empty();
+    List<BigInteger> spans =
+        ranges(reports).stream().map(range -> range.high().subtract(range.low())).toList();
+    BigInteger all = spans.stream().reduce(BigInteger.ZERO, BigInteger::add);
+    return all.compareTo(BigInteger.valueOf(MAX_SPANS)) > 0
+        ? Optional.of(map.rows().get(spans.indexOf(Collections.max(spans))))
+        : Optional.empty();
   }
 }

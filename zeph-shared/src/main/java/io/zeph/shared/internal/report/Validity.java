@@ -5,34 +5,41 @@ import io.zeph.crypto.internal.report.Linear;
 import io.zeph.crypto.internal.report.Statement;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Term;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
  * Turns columns into what a report must prove: that its totals could come from a round's readings.
  *
- * <p>With room for one reading, that is exact: a value within its bounds, its true square or
- * product, and one hot bucket, which holds the value. With room for more, the totals must obey the
- * inequalities that all real readings obey, so a liar gets no further than extreme readings would.
+ * <p>With room for one reading, each column is exact: a value within its bounds, its true square or
+ * product, and one hot bucket, which holds the value. With room for more, totals obey inequalities
+ * that keep them within what extreme readings would give. Two columns need not show the same
+ * reading.
  */
 final class Validity {
-  /** The total of an operand over some readings, and their count. */
-  private record Sum(Attribute of, Linear count, Linear total) {
+  /** The total of an operand over some readings within two bounds, and their count. */
+  private record Sum(long min, long max, Linear count, Linear total) {
     Linear aboveMin() {
-      return total.minus(count.times(of.min()));
+      return total.minus(count.times(min));
     }
 
     Linear belowMax() {
-      return count.times(of.max()).minus(total);
+      return count.times(max).minus(total);
     }
 
     long span() {
-      return Math.subtractExact(of.max(), of.min());
+      return Math.subtractExact(max, min);
     }
   }
+
+  /** Stands in for the bounds of a cell that no value can reach. */
+  private static final Predicate.Range NO_VALUES = new Predicate.Range(0, 0);
 
   private final Statement.Builder proof = Statement.builder();
   private final Map<Column, List<Linear>> slots = new LinkedHashMap<>();
@@ -85,7 +92,7 @@ final class Validity {
       Linear count = slot(column, cell, Term.COUNT);
       all = all.plus(count);
       if (by != null) {
-        proof.requireNotNegative(count, events);
+        proof.requireNotNegative(count, valuesIn(column, cell, by).isEmpty() ? 0 : events);
       }
     }
     if (by == null || !column.operands().isEmpty()) {
@@ -102,7 +109,7 @@ final class Validity {
   /** A histogram of the same readings bounds their sum more tightly than their count does. */
   private void constrainSum(Column column, int cell) {
     Sum sum = sum(column, cell, Term.X);
-    Attribute x = sum.of();
+    Attribute x = column.operands().get(0);
     Column histogram = Column.histogram(x, column.filter());
     if (column.by() != null || !slots.containsKey(histogram)) {
       requireBounds(sum);
@@ -112,11 +119,9 @@ final class Validity {
     Linear most = Linear.constant(0);
     long widest = 0;
     for (int bucket = 0; bucket < x.bucketCount(); bucket++) {
-      long low = bucket == 0 ? x.min() : Math.max(x.min(), x.edges().get(bucket));
-      long high =
-          bucket == x.bucketCount() - 1
-              ? x.max()
-              : Math.min(x.max(), x.edges().get(bucket + 1) - 1);
+      Predicate.Range values = valuesIn(histogram, bucket, x).orElse(NO_VALUES);
+      long low = values.low();
+      long high = values.high();
       Linear count = slot(histogram, bucket, Term.COUNT);
       least = least.plus(count.times(low));
       most = most.plus(count.times(high));
@@ -139,10 +144,10 @@ final class Validity {
       return;
     }
     long most = perRound(Math.multiplyExact(x.span(), y.span()));
-    proof.requireNotNegative(about(x, x.of().min(), y, y.of().min(), products), most);
-    proof.requireNotNegative(about(x, x.of().max(), y, y.of().max(), products), most);
-    proof.requireNotNegative(about(x, x.of().min(), y, y.of().max(), products).times(-1), most);
-    proof.requireNotNegative(about(x, x.of().max(), y, y.of().min(), products).times(-1), most);
+    proof.requireNotNegative(about(x, x.min(), y, y.min(), products), most);
+    proof.requireNotNegative(about(x, x.max(), y, y.max(), products), most);
+    proof.requireNotNegative(about(x, x.min(), y, y.max(), products).times(-1), most);
+    proof.requireNotNegative(about(x, x.max(), y, y.min(), products).times(-1), most);
   }
 
   private void requireBounds(Sum sum) {
@@ -155,14 +160,13 @@ final class Validity {
       proof.requireProduct(sum.total(), sum.total(), squares);
       return;
     }
-    Attribute x = sum.of();
     long widest = perRound(Math.multiplyExact(sum.span(), sum.span())) / 4 + 1;
-    long largest = Math.max(Math.absExact(x.min()), Math.absExact(x.max()));
+    long largest = Math.max(Math.absExact(sum.min()), Math.absExact(sum.max()));
     // The variance is not negative, and no larger than if all readings lay on the bounds.
     proof.requireNotNegative(
         proof.product(sum.count(), squares).minus(proof.product(sum.total(), sum.total())),
         perRound(widest));
-    proof.requireNotNegative(about(sum, x.min(), sum, x.max(), squares).times(-1), widest);
+    proof.requireNotNegative(about(sum, sum.min(), sum, sum.max(), squares).times(-1), widest);
     // Without any reading, neither of those rules out a negative total.
     proof.requireNotNegative(squares, perRound(Math.multiplyExact(largest, largest)));
   }
@@ -180,10 +184,35 @@ final class Validity {
   }
 
   private Sum sum(Column column, int cell, Term term) {
+    Predicate.Range values =
+        valuesIn(column, cell, column.operands().get(term == Term.X ? 0 : 1)).orElse(NO_VALUES);
     return new Sum(
-        column.operands().get(term == Term.X ? 0 : 1),
-        slot(column, cell, Term.COUNT),
-        slot(column, cell, term));
+        values.low(), values.high(), slot(column, cell, Term.COUNT), slot(column, cell, term));
+  }
+
+  /**
+   * The least and greatest value in a cell, whose bucket or filter may be of that attribute too.
+   */
+  private static Optional<Predicate.Range> valuesIn(Column column, int cell, Attribute attribute) {
+    long low = attribute.min();
+    long high = attribute.max();
+    if (attribute.equals(column.by())) {
+      low = cell == 0 ? low : Math.max(low, attribute.edges().get(cell));
+      high =
+          cell == column.cells() - 1 ? high : Math.min(high, attribute.edges().get(cell + 1) - 1);
+    }
+    Predicate filter = column.filter();
+    List<Predicate.Range> passing =
+        filter != null && filter.attribute().equals(attribute)
+            ? filter.ranges()
+            : List.of(new Predicate.Range(low, high));
+    List<Predicate.Range> both = new ArrayList<>();
+    for (Predicate.Range each : passing) {
+      both.add(new Predicate.Range(Math.max(low, each.low()), Math.min(high, each.high())));
+    }
+    return both.stream()
+        .filter(each -> each.low() <= each.high())
+        .reduce((first, last) -> new Predicate.Range(first.low(), last.high()));
   }
 
   private Linear slot(Column column, int cell, Term term) {

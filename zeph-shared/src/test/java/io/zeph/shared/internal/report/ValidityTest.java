@@ -131,6 +131,28 @@ class ValidityTest {
         .isEqualTo(valid);
   }
 
+  /** The slots are the count, the sum and three buckets, of all readings and then of high ones. */
+  @ParameterizedTest
+  @CsvSource({
+    "1 9 0 1 0 1 9 0 1 0, true",
+    "1 9 0 1 0 1 7 0 1 0, false",
+    "1 9 0 1 0 1 0 1 0 0, false",
+    "1 0 0 0 1 0 0 0 0 0, false"
+  })
+  void totals_outsideTheirOwnFilterOrInABucketBeyondTheBounds_areNotProved(
+      String totals, boolean valid) {
+    Schema schema =
+        SchemaParser.parse(
+            "schema",
+            SCHEMA
+                .formatted(1, "")
+                .replace(
+                    "max: 9,",
+                    "max: 9, aggregations: [hist], buckets: {edges: [3, 6, 10, 20]}, where: [high],"));
+
+    assertThat(proves(layout(schema, "y: proved"), numbers(totals))).isEqualTo(valid);
+  }
+
   @Test
   void attributeThatIsAllowedOnlyUnderAPredicate_isReportedOnlyThere() {
     Schema schema =

@@ -88,7 +88,7 @@ record Sample<T>(Format<T> format, T value) {
             List.of("kwh"),
             true,
             id,
-            new Registration(device, id, id));
+            new Registration(device, id, id, 0));
     TickRange ticks = new TickRange(0, 9);
     SignedOrder order = new SignedOrder(id, id, id);
     GrantKeys.OfColumn cover =

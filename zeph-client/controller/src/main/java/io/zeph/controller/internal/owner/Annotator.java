@@ -118,6 +118,7 @@ final class Annotator {
   private @Nullable Registration registration(OwnedStream stream, int number) {
     StreamState.Reporting reporting = stream.state().epochs().get(number).reporting();
     if (reporting == null
+        || number <= stream.state().lastEpoch() - Registration.MAX_PER_STREAM
         || reporting.terms().choices().stream()
             .noneMatch(stream.state().policy().policy().choices()::contains)) {
       return null;
@@ -132,6 +133,7 @@ final class Annotator {
         reporting.lightServer().id(),
         reporting
             .lightServer()
-            .seal(Registration.LABEL, sealedFor, secret.expose(), context.random()));
+            .seal(Registration.LABEL, sealedFor, secret.expose(), context.random()),
+        stream.state().consentFrom(reporting));
   }
 }

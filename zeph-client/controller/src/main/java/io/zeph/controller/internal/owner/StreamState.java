@@ -4,12 +4,15 @@ import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.wire.Format;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,12 +80,46 @@ public record StreamState(
     return List.of();
   }
 
+  /** Since when every policy has allowed as much of a device's reports as the current one does. */
+  long consentFrom(Reporting reporting) {
+    Policy current = policy().policy();
+    List<Choice> kept =
+        reporting.terms().choices().stream().filter(current.choices()::contains).toList();
+    long from = policy().since();
+    for (int i = policies.size() - 1; i >= 0; i--) {
+      Policy then = policies.get(i).policy();
+      if (!then.choices().containsAll(kept)
+          || !then.trustees().contains(reporting.lightServerName())
+          || (then.service() != null && !then.service().equals(reporting.terms().service()))
+          || then.validFromMillis() > current.validFromMillis()
+          || then.validUntilMillis() < current.validUntilMillis()) {
+        break;
+      }
+      from = then.backfill() ? 0 : policies.get(i).since();
+    }
+    return from;
+  }
+
   /** Whether an epoch exists and holds all of the ticks {@code [fromTick, untilTick)}. */
   public boolean epochHolds(int number, long fromTick, long untilTick) {
     return number >= 0
         && number <= lastEpoch()
         && epochs.get(number).fromTick() <= fromTick
         && (number == lastEpoch() || untilTick <= epochs.get(number + 1).fromTick());
+  }
+
+  /** Whether the newest device reports on other two-server terms than the policy has. */
+  public boolean needsNewCredentials() {
+    Policy policy = policy().policy();
+    List<Choice> wanted =
+        policy.choices().stream().filter(each -> each.protocol() == Protocol.TWO_SERVER).toList();
+    Reporting reporting = epochs.get(lastEpoch()).reporting();
+    if (reporting == null) {
+      return !wanted.isEmpty();
+    }
+    return !Set.copyOf(wanted).equals(Set.copyOf(reporting.terms().choices()))
+        || !policy.trustees().get(0).equals(reporting.lightServerName())
+        || policy.validUntilMillis() != reporting.untilMillis();
   }
 
   public List<Lease> leasesOf(Allowance allowance) {

@@ -185,6 +185,9 @@ public final class Chain implements AutoCloseable {
 
   /** Returns false, and changes nothing, for a time that the epoch does not have. */
   private boolean moveTo(long timeMillis, boolean present, Consumer<byte[]> sink) {
+    if (reporter != null) {
+      reporter.dropIfStale(timeMillis);
+    }
     // A crash can come between a round's last record and its report.
     reportRoundBefore(tick, sink);
     long elapsed = timeMillis - tickStartMillis();

@@ -17,11 +17,15 @@ import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.Schema;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A two-server device's rounds. It adds up the records of each, and reports it once it is over. */
 final class Reporter {
+  private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
   private static final int AES_KEY_LENGTH = 16;
 
   private final Credentials credentials;
@@ -33,6 +37,7 @@ final class Reporter {
   private final SecureRandom random;
   private final long[] totals;
   private ReportState state = ReportState.NONE;
+  private boolean resumed;
 
   Reporter(
       Schema schema,
@@ -58,6 +63,7 @@ final class Reporter {
 
   void resume(ReportState saved) {
     state = saved;
+    resumed = true;
     ReportState.OpenRound open = saved.open();
     if (open != null) {
       byte[] plain =
@@ -68,6 +74,23 @@ final class Reporter {
                       new InvalidInputException(
                           "the saved round of stream " + credentials.stream() + " is damaged"));
       ByteBuffer.wrap(plain).asLongBuffer().get(totals);
+    }
+  }
+
+  /**
+   * Takes the time, which is first known after {@link #resume}. A saved round that is long over may
+   * come from a backup, and have been reported since with other totals under the same pads.
+   */
+  void dropIfStale(long timeMillis) {
+    ReportState.OpenRound open = resumed ? state.open() : null;
+    resumed = false;
+    if (open != null && timeMillis >= open.round().end() + open.round().length()) {
+      LOG.warn(
+          "Stream {} sends no report for the round from {}, since it stood still for all of the next",
+          credentials.stream(),
+          Instant.ofEpochMilli(open.round().start()));
+      state = state.afterReporting(open.round());
+      erase();
     }
   }
 
