@@ -4,6 +4,7 @@ import {
   PRIVATE,
   describeChoice,
   describeEffect,
+  describeReporting,
   describeTrust,
 } from "../../main/resources/io/zeph/cli/internal/web/privacy/wording.js";
 
@@ -28,6 +29,20 @@ test("only a change that allows nothing new is said to take effect at once", () 
   for (const mixed of [{ window: "90m" }, { clients: 10, window: "1d" }, { option: "other" }]) {
     assert.match(effect(mixed), /stops at once.*from the next period/);
   }
+});
+
+test("two servers can read everything together, and a device must learn of each change", () => {
+  const proved = { ...hourly, protocol: "two-server" };
+  const reporting = { light_server: "notary", choices: [{ attribute: "heart_rate" }] };
+  assert.match(
+    describeTrust(proved, ["notary", "other"]),
+    /trust notary: it and the service together could read everything.*period is fixed/,
+  );
+  assert.match(describeEffect(proved, PRIVATE, false), /set up again.*only the service's honesty/);
+  assert.match(describeEffect(hourly, proved, true), /set up again.*stops at once/);
+  assert.match(describeEffect(PRIVATE, proved, true), /set up again\.$/);
+  assert.match(describeReporting(reporting, true), /keeps reporting heart rate.*notary/);
+  assert.equal(describeReporting(reporting, false), "");
 });
 
 test("backfill is spelled out", () => {

@@ -2,6 +2,7 @@ package io.zeph.tests.browser;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.net.httpserver.HttpServer;
 import io.zeph.cli.internal.daemon.Daemon;
@@ -18,6 +19,7 @@ import io.zeph.controller.GrantRequest;
 import io.zeph.controller.HistoryControl;
 import io.zeph.controller.PolicyInfo;
 import io.zeph.controller.PolicyText;
+import io.zeph.crypto.internal.report.Reports;
 import io.zeph.producer.ZephProducer;
 import io.zeph.reader.HistoryReader;
 import java.io.IOException;
@@ -61,7 +63,9 @@ class PagesTest {
   static void start() throws IOException {
     Browser.assumeAvailable();
     daemon = new Daemon();
-    DeploymentFolder files = DeploymentFolder.create(folder.resolve("demo"), "demo", null);
+    DeploymentFolder files =
+        DeploymentFolder.create(folder.resolve("demo"), "demo", null)
+            .addTrustees(List.of("notary"));
     deployment = daemon.open(() -> LocalDeployment.start(files, UnaryOperator.identity()));
     demo = LiveDemo.start(daemon, deployment, 0, 0);
     browser = daemon.parts().add(new Browser(Files.createDirectory(folder.resolve("downloads"))));
@@ -308,6 +312,47 @@ class PagesTest {
   }
 
   @Test
+  void twoServer_pageSaysWhoCouldReadAndWhenTheDeviceMustBeSetUpAgain() {
+    assumeTrue(Reports.isAvailable());
+    deployment.registerSchema(
+        "schema",
+        """
+        name: Scale
+        tick: 1h
+        streamAttributes: [{name: weight, type: integer, min: 0, max: 300}]
+        streamPolicyOptions:
+          - {name: proved, option: aggregate, clients: [10], window: [1h], protocol: two-server}
+        """);
+    deployment.enrol(deployment.controller(), List.of(Enrolment.of("flat", "bathroom", "Scale")));
+    openAsOwner("flat");
+    browser.sees("#releases", "Nothing yet");
+
+    browser.click("Change Weight");
+    browser.click("Group totals");
+    browser.type("dialog input[type=text]", "notary");
+    browser.sees(
+        "dialog",
+        "it and the service together could read everything",
+        "fixed when your device encrypts");
+    browser.click("Save");
+    browser.sees("#choices", "Set this device up again", "trust notary");
+
+    deployment.controller().replaceDevice("bathroom", null, null);
+    browser.sees("#releases", "bathroom reports weight straight to the service");
+    browser.sees("#queries", "Not listed here");
+    browser.eventually(
+        () ->
+            assertThat(browser.find("#choices").getText())
+                .doesNotContain("Set this device up again"));
+    browser.driver().navigate().refresh();
+    browser.click("Withdraw");
+    browser.sees("dialog", "can still be opened by them");
+    browser.click("Withdraw now");
+    browser.sees("#choices", "keeps reporting weight on its old terms");
+    browser.assertFitsAPhone();
+  }
+
+  @Test
   void grant_isMadeWarnedOfStoppedAndEnded() {
     String key = HistoryReader.publicKey(HistoryReader.newKey());
     Instant today = Instant.now().truncatedTo(ChronoUnit.DAYS);
@@ -406,12 +451,12 @@ class PagesTest {
   /** Another port of the same host is the same site, so the browser does send the cookie. */
   @Test
   void csrf_pageOnAnotherPort_cannotActForTheOwner() throws IOException {
-    openAsOwner("home-44");
+    openAsOwner("home-41");
     browser.sees("#choices", "Power");
     HttpServer other =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     byte[] page =
-        "<form method=post action='%s/v1/owners/home-44/streams/monitor-44/devices' enctype=text/plain><button>Go</button></form>"
+        "<form method=post action='%s/v1/owners/home-41/streams/monitor-41/devices' enctype=text/plain><button>Go</button></form>"
             .formatted(demo.privacy().url())
             .getBytes(StandardCharsets.UTF_8);
     other.createContext(

@@ -667,13 +667,16 @@ components:
         streams: {$ref: "#/components/schemas/Names"}
     Stream:
       type: object
-      required: [id, owner, schema, metadata, devices]
+      required: [id, owner, schema, metadata, devices, needs_new_credentials]
       properties:
         id: {type: string}
         owner: {type: string}
         schema: {type: string}
         metadata: {$ref: "#/components/schemas/Metadata"}
         devices: {type: array, items: {$ref: "#/components/schemas/Device"}}
+        needs_new_credentials:
+          type: boolean
+          description: The policy's two-server terms differ from those of the newest device.
     Device:
       type: object
       required: [epoch, from, schema_version, raw_attributes, per_event]
@@ -683,6 +686,16 @@ components:
         schema_version: {type: integer}
         raw_attributes: {$ref: "#/components/schemas/Names"}
         per_event: {type: boolean}
+        reporting: {$ref: "#/components/schemas/Reporting"}
+    Reporting:
+      type: object
+      description: The two-server terms in a device's credentials.
+      required: [light_server, choices, from]
+      properties:
+        light_server: {type: string}
+        choices: {type: array, items: {$ref: "#/components/schemas/Choice"}}
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
     Policy:
       type: object
       required: [yaml, since, backfill, choices, trustees]
@@ -698,11 +711,12 @@ components:
         recipient: {type: string}
     Choice:
       type: object
-      required: [attribute, option, kind, clients, window]
+      required: [attribute, option, kind, protocol, clients, window]
       properties:
         attribute: {type: string}
         option: {type: string}
         kind: {type: string}
+        protocol: {type: string}
         clients: {type: integer}
         window: {$ref: "#/components/schemas/Duration"}
     Budget:

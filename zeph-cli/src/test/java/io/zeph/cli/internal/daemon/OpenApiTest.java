@@ -82,6 +82,7 @@ class OpenApiTest {
     "Owner,OwnerInfo",
     "Stream,StreamInfo",
     "Device,StreamInfo$Device",
+    "Reporting,StreamInfo$Reporting",
     "Policy,PolicyInfo",
     "Choice,PolicyInfo$AttributeChoice",
     "Budget,BudgetInfo",

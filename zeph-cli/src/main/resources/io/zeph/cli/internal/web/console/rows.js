@@ -12,6 +12,7 @@ const REASONS = {
   token_missing: "A controller did not send its token",
   trustee_missing: "A trustee did not answer",
   trustee_refused: "A trustee refused the set",
+  undecodable: "The two servers' shares did not give a total",
   could_overflow: "A total could have overflowed",
   result_too_large: "The row was too large",
   query_terminated: "The query was ended",

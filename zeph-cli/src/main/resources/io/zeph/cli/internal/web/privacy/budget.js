@@ -4,6 +4,7 @@ import { get } from "../common/api.js";
 import { named } from "../common/dom.js";
 import { dateAndTime, number } from "../common/format.js";
 import { badge, emptyState, meter } from "../common/widgets.js";
+import { loadReported, unlisted } from "./reports.js";
 import { detail, item, items } from "./section.js";
 import { title } from "./wording.js";
 
@@ -16,19 +17,29 @@ import { title } from "./wording.js";
  * @property {number} remaining
  */
 
-/** @type {import("./section.js").Section<Budget[]>} */
+/** @type {import("./section.js").Section<[Budget[], import("./reports.js").Reported[]]>} */
 export const budget = {
   id: "budget",
   title: "Your privacy budget",
   intro:
     "Each blurred total reveals a little, and uses up some of a budget. " +
     "When that runs out, your data is left out.",
-  load: (owner) => get(`${owner.url}/budgets`),
-  render: (budgets) =>
-    budgets.length === 0
+  load: (owner) =>
+    Promise.all([get(`${owner.url}/budgets`), loadReported(owner).then(onlyBlurred)]),
+  render: ([budgets, reported]) =>
+    budgets.length + reported.length === 0
       ? emptyState("No budget needed", "A budget applies only where you choose blurred totals.")
-      : items(budgets.map(row)),
+      : items(budgets.map(row), unlisted(reported, "how much of its budget is left")),
 };
+
+/** @param {import("./reports.js").Reported[]} all */
+const onlyBlurred = (all) =>
+  all
+    .map(({ stream, choices }) => ({
+      stream,
+      choices: choices.filter((each) => each.kind === "dp-aggregate"),
+    }))
+    .filter((each) => each.choices.length > 0);
 
 /** @param {Budget} budget */
 function row({ stream, attribute, period_end, limit, remaining }) {

@@ -10,6 +10,7 @@ import {
   describeEffect,
   describeLimits,
   describeTrust,
+  needsTrustee,
   people,
   title,
 } from "./wording.js";
@@ -52,7 +53,7 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
       .filter(Boolean);
   // A name can hold a comma, so an untouched list is never split and sent again.
   const changesTrustees = () =>
-    option.protocol === "trustees" && trustees.value !== policy.trustees.join(", ");
+    needsTrustee(option) && trustees.value !== policy.trustees.join(", ");
   let option = offered.find((each) => each.name === current.option) ?? KEEP_PRIVATE;
   let choice = current;
 
@@ -70,14 +71,13 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
         (value) => (choice.clients = value),
       ),
       select(
-        "Shortest period",
+        next.protocol === "two-server" ? "Period" : "Shortest period",
         next.windows,
         choice.window,
         durationInWords,
         (value) => (choice.window = value),
       ),
-      next.protocol === "trustees" &&
-        field("Trustees whom you trust, with commas between", trustees),
+      needsTrustee(next) && field("Trustees whom you trust, with commas between", trustees),
     );
     showOutcome();
   }
@@ -160,9 +160,10 @@ function optionsFor(attribute, options) {
 }
 
 /** @param {Option} option @returns {Choice} */
-const strictest = ({ name, kind, clients, windows }) => ({
+const strictest = ({ name, kind, protocol, clients, windows }) => ({
   option: name,
   kind,
+  protocol,
   clients: clients.at(-1) ?? 0,
   window: windows.at(-1) ?? PRIVATE.window,
 });

@@ -3,7 +3,7 @@
 import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
 import { dateAndTime, list } from "../common/format.js";
-import { badge, emptyState } from "../common/widgets.js";
+import { badge, emptyState, notice } from "../common/widgets.js";
 import { changeChoice } from "./change-choice.js";
 import { detail, forEachStream, item, items } from "./section.js";
 import {
@@ -11,6 +11,7 @@ import {
   PRIVATE,
   describeChoice,
   describeLimits,
+  describeReporting,
   describeTrust,
   shortKey,
   title,
@@ -67,6 +68,10 @@ function caption({ stream, schema, policy }) {
     "your choices",
     ...facts.map((f) => `its ${f}`),
   ]);
+  const outdated = describeReporting(
+    stream.devices.at(-1)?.reporting,
+    stream.needs_new_credentials,
+  );
   const element = item(
     [named(schema.description || schema.name), " · ", named(stream.id)],
     [
@@ -79,6 +84,7 @@ function caption({ stream, schema, policy }) {
       policy.valid_from && detail(`Your choices begin on ${dateAndTime(policy.valid_from)}.`),
       policy.valid_until && detail(`All sharing ends on ${dateAndTime(policy.valid_until)}.`),
       policy.backfill && detail("Your choices also cover readings from before you made them."),
+      outdated && notice("warn", h("p", {}, named(outdated))),
     ],
   );
   element.classList.add("caption");

@@ -5,29 +5,41 @@ import { ask } from "../common/dialog.js";
 import { h, named } from "../common/dom.js";
 import { field, toast } from "../common/widgets.js";
 import { endAllGrants } from "./grants.js";
+import { loadReported } from "./reports.js";
 import { detail, forEachStream, item, items } from "./section.js";
 
 /** @typedef {import("./section.js").Owner} Owner */
 
-/** @type {import("./section.js").Section<null>} */
+const STILL_REPORTING =
+  "One exception: what a device reports to two servers can still be opened by them. The service is told to stop. Set the device up again, or turn it off, to end its reports.";
+
+/** @type {import("./section.js").Section<boolean>} */
 export const leaving = {
   id: "leaving",
   title: "Leaving",
   intro: "You can stop at any time, and need no reason.",
-  load: async () => null,
-  render: (_, owner) =>
+  load: async (owner) => (await loadReported(owner)).length > 0,
+  render: (reports, owner) =>
     items(
       item(
         "Withdraw from everything",
         detail(
           "Makes everything private and ends all sharing of your history. You can share again later.",
         ),
-        h("button", { onclick: () => withdraw(owner) }, "Withdraw"),
+        h(
+          "button",
+          { onclick: () => withdraw(owner, reports ? [STILL_REPORTING] : []) },
+          "Withdraw",
+        ),
       ),
       item(
         "Erase your data",
         detail("Destroys your keys, so that your stored readings stay locked for good."),
-        h("button", { class: "danger", onclick: () => erase(owner) }, "Erase"),
+        h(
+          "button",
+          { class: "danger", onclick: () => erase(owner, reports ? [STILL_REPORTING] : []) },
+          "Erase",
+        ),
       ),
     ),
 };
@@ -40,8 +52,8 @@ const bullets = (...points) =>
     points.map((point) => h("li", {}, point)),
   );
 
-/** @param {Owner} owner */
-async function withdraw(owner) {
+/** @param {Owner} owner @param {string[]} caveats */
+async function withdraw(owner, caveats) {
   const done = await ask({
     title: "Withdraw from everything?",
     body: bullets(
@@ -49,6 +61,7 @@ async function withdraw(owner) {
       "All sharing of your history ends. What those people have read, and their keys, stay with them.",
       "Results that were already released stay released.",
       "Your devices keep sending encrypted readings, which only you can read.",
+      ...caveats,
     ),
     confirm: "Withdraw now",
     danger: true,
@@ -62,8 +75,8 @@ async function withdraw(owner) {
   await owner.refresh();
 }
 
-/** @param {Owner} owner */
-async function erase(owner) {
+/** @param {Owner} owner @param {string[]} caveats */
+async function erase(owner, caveats) {
   const word = { type: "text", required: true, pattern: " *[Ee][Rr][Aa][Ss][Ee] *" };
   await ask({
     title: ["Erase all data of ", named(owner.name), "?"],
@@ -73,6 +86,7 @@ async function erase(owner) {
         "The service is told to delete your encrypted readings, and all sharing of your history ends.",
         "Results that were already released stay released.",
         "Your devices, and any earlier backups, still hold copies of your keys.",
+        ...caveats,
       ),
       field(
         "Type “erase” to confirm",

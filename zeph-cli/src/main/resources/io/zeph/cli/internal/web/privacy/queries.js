@@ -3,6 +3,7 @@
 import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
 import { badge, emptyState } from "../common/widgets.js";
+import { loadReported, unlisted } from "./reports.js";
 import { detail, forEachStream, item, items } from "./section.js";
 import { describeParties, describeRefusal, describeUse, people } from "./wording.js";
 
@@ -21,7 +22,7 @@ import { describeParties, describeRefusal, describeUse, people } from "./wording
  * @property {string} [refusal]
  */
 
-/** @type {import("./section.js").Section<Query[]>} */
+/** @type {import("./section.js").Section<[Query[], import("./reports.js").Reported[]]>} */
 export const queries = {
   id: "queries",
   title: "Who uses your data",
@@ -32,12 +33,12 @@ export const queries = {
       const found = await get(`${stream.url}/queries`);
       return found.map((query) => ({ ...query, stream: stream.id }));
     });
-    return byStream.flat();
+    return [byStream.flat(), await loadReported(owner)];
   },
-  render: (all) =>
-    all.length === 0
+  render: ([all, reported]) =>
+    all.length + reported.length === 0
       ? emptyState("Nobody at the moment", "When a question uses your data, it appears here.")
-      : items(all.map(row)),
+      : items(all.map(row), unlisted(reported, "which questions use that")),
 };
 
 /** @param {Query} query */

@@ -4,6 +4,7 @@ import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
 import { count, period } from "../common/format.js";
 import { badge, emptyState } from "../common/widgets.js";
+import { loadReported, unlisted } from "./reports.js";
 import { detail, item, items } from "./section.js";
 import { describeUse, people } from "./wording.js";
 
@@ -21,16 +22,16 @@ import { describeUse, people } from "./wording.js";
  * @property {number} least_owners
  */
 
-/** @type {import("./section.js").Section<Release[]>} */
+/** @type {import("./section.js").Section<[Release[], import("./reports.js").Reported[]]>} */
 export const releases = {
   id: "releases",
   title: "What has been released",
   intro: "Every result for which your data was unlocked. These cannot be taken back.",
-  load: async (owner) => byQuery(await get(`${owner.url}/releases`)),
-  render: (all) =>
-    all.length === 0
+  load: (owner) => Promise.all([get(`${owner.url}/releases`).then(byQuery), loadReported(owner)]),
+  render: ([all, reported]) =>
+    all.length + reported.length === 0
       ? emptyState("Nothing yet", "None of your readings has been part of a result.")
-      : items(all.map(row)),
+      : items(all.map(row), unlisted(reported, "which results it was part of")),
 };
 
 /** Merges runs that only gaps separate. @param {Release[]} runs oldest first */

@@ -31,7 +31,14 @@ import { live } from "../common/live.js";
  * @property {string} id
  * @property {string} url its path in the API
  * @property {Record<string, string>} metadata
- * @property {{raw_attributes: string[]}[]} devices
+ * @property {{raw_attributes: string[], reporting?: Reporting}[]} devices
+ * @property {boolean} needs_new_credentials
+ */
+
+/**
+ * @typedef {object} Reporting
+ * @property {string} light_server
+ * @property {{attribute: string, kind: string}[]} choices
  */
 
 const REFRESH_MILLIS = 5000;

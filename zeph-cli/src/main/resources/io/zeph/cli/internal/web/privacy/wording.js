@@ -10,7 +10,7 @@ import {
 } from "../common/format.js";
 
 /** @typedef {import("../common/types.js").Kind} Kind */
-/** @typedef {{option: string, kind: Kind, clients: number, window: string}} Choice */
+/** @typedef {{option: string, kind: Kind, protocol?: string, clients: number, window: string}} Choice */
 
 /** @type {Choice} */
 export const PRIVATE = { option: "private", kind: "private", clients: 0, window: "1s" };
@@ -49,6 +49,13 @@ export const people = (amount) => count(amount, "person", "people");
 /** "heart_rate" becomes "Heart rate". @param {string} name */
 export const title = (name) => capitalize(name.replaceAll("_", " "));
 
+/** @param {string[]} attributes */
+export const namesOf = (attributes) =>
+  list([...new Set(attributes)].map((name) => name.replaceAll("_", " ")));
+
+/** @param {{protocol: string}} option */
+export const needsTrustee = ({ protocol }) => protocol === "trustees" || protocol === "two-server";
+
 /** @param {Choice} choice */
 export function describeChoice({ kind, clients, window }) {
   const totals = `${durationAsAdjective(window)} totals`;
@@ -82,14 +89,29 @@ export function describeLimits(limits) {
 export function describeTrust(option, trustees) {
   if (option?.kind !== "aggregate" && option?.kind !== "dp-aggregate") return "";
   const others = "enough of the other people in the group do not help the service";
-  if (option.protocol !== "trustees") return `You need to trust only that ${others}.`;
+  if (!needsTrustee(option)) return `You need to trust only that ${others}.`;
   if (trustees.length === 0) return "This needs a trustee: an outside party whom you trust.";
+  if (option.protocol === "two-server") {
+    return `You need to trust ${trustees[0]}: it and the service together could read everything that your device reports. You also trust that ${others}. The period is fixed when your device encrypts, so no result can have another.`;
+  }
   const [whom, one] =
     trustees.length === 1 ? [trustees[0], "it"] : [`each of ${list(trustees)}`, "one of them"];
   return (
     `You need to trust ${whom}: if ${one} helped the service, the two could see your own totals. ` +
     `You also trust that ${others}.`
   );
+}
+
+/**
+ * A device knows only the terms that it was set up with.
+ * @param {import("./section.js").Reporting | undefined} reporting @param {boolean} outdated
+ */
+export function describeReporting(reporting, outdated) {
+  if (!outdated) return "";
+  const until = "Set this device up again to apply your choices.";
+  if (!reporting) return `${until} Until then, it reports nothing to a trustee.`;
+  const what = namesOf(reporting.choices.map((choice) => choice.attribute));
+  return `${until} Until then, it keeps reporting ${what} on its old terms. The service is told to ignore what you no longer allow, but ${reporting.light_server} would still help it to open those totals.`;
 }
 
 /** @param {{trustees: string[], recipient?: string}} query */
@@ -109,6 +131,13 @@ export const shortKey = (key) => `…${key.slice(-12)}`;
 /** @param {Choice} from @param {Choice} to @param {boolean} backfill */
 export function describeEffect(from, to, backfill) {
   const past = "Results that were already released cannot be taken back.";
+  if (from.protocol === "two-server" || to.protocol === "two-server") {
+    const meanwhile =
+      from.protocol === "two-server"
+        ? ` Until then, only the service's honesty stops what you allowed before. ${past}`
+        : " What you allowed before stops at once.";
+    return `This is complete only once your device has been set up again.${from.kind === "private" ? "" : meanwhile}`;
+  }
   if (allowsNoMore(to, from)) return `This takes effect at once. ${past}`;
   const opening = backfill
     ? "also applies to the readings that you have already sent."
@@ -120,7 +149,7 @@ export function describeEffect(from, to, backfill) {
 
 /** @param {{scope: string, epsilon: number, attributes: string[], window?: string}} use */
 export function describeUse({ scope, epsilon, attributes, window }) {
-  const what = list(attributes.map((name) => name.replaceAll("_", " ")));
+  const what = namesOf(attributes);
   if (scope === "events") return `Single readings of ${what}`;
   const manner = scope === "stream" ? "Your own" : epsilon > 0 ? "Blurred" : "Exact";
   return `${manner} ${window ? `${durationAsAdjective(window)} ` : ""}totals of ${what}`;
