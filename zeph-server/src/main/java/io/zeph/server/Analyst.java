@@ -88,12 +88,6 @@ public final class Analyst implements AutoCloseable {
     return new Answer("", PROPERTIES, rows);
   }
 
-  /** Whether a script launches or ends a query, which can spend what cannot be refunded. */
-  public static boolean changesQueries(String source, String sql) {
-    return Sql.parse(source, sql).stream()
-        .anyMatch(each -> each instanceof Statement.Query || each instanceof Statement.Terminate);
-  }
-
   /**
    * Launches one query under a name, for the windows that overlap a time and that its own
    * START_TIME and END_TIME allow.

@@ -39,7 +39,7 @@ public final class Result {
     }
   }
 
-  /** Whether the window has no values. The field {@code reason} then says why. */
+  /** Whether nobody gets the window's values. The field {@code reason} then says why. */
   public boolean isWithheld() {
     return "withheld".equals(fields.get(Row.STATUS));
   }
@@ -54,7 +54,7 @@ public final class Result {
     return fields;
   }
 
-  /** The row as it stands in the results topic. */
+  /** The row as one JSON object. */
   public String json() {
     return json;
   }

@@ -162,9 +162,14 @@ public final class TransformerConfig {
 
     private Builder() {}
 
+    /** The brokers, as {@code HOST:PORT} with commas between. */
+    public Builder bootstrapServers(String servers) {
+      return kafkaProperties(Map.of(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, servers));
+    }
+
     /** Adds properties of Kafka Streams or of its clients. */
-    public Builder kafka(Map<String, ?> properties) {
-      kafka.putAll(properties);
+    public Builder kafkaProperties(Map<?, ?> properties) {
+      properties.forEach((name, value) -> kafka.put(name.toString(), value));
       return this;
     }
 
@@ -182,14 +187,14 @@ public final class TransformerConfig {
     }
 
     /** The certificate, in PEM, of the issuer that certifies owners and the service. */
-    public Builder issuer(String certificatePem) {
+    public Builder issuerCertificate(String certificatePem) {
       issuer =
           parse("the issuer's certificate", () -> Trust.of(Pem.decodeCertificate(certificatePem)));
       return this;
     }
 
     /** A file with the issuer's revocation list in PEM. It is read again when it changes. */
-    public Builder revocationList(Path file) {
+    public Builder revocationListFile(Path file) {
       revocationList = file;
       return this;
     }
@@ -228,7 +233,7 @@ public final class TransformerConfig {
     }
 
     /** Adds a trustee, by its certificate in PEM. A plan lists those whom its owners trust. */
-    public Builder trustee(String certificatePem) {
+    public Builder trusteeCertificate(String certificatePem) {
       trustees.add(parse("a trustee's certificate", () -> Pem.decodeCertificate(certificatePem)));
       return this;
     }

@@ -58,7 +58,7 @@ final class Homes {
             config ->
                 config
                     .readyTimeout(readyTimeout)
-                    .kafka(
+                    .kafkaProperties(
                         Map.of(
                             "producer.transaction.timeout.ms",
                             120_000,

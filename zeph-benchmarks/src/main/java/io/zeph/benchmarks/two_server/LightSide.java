@@ -59,6 +59,7 @@ final class LightSide implements AutoCloseable {
   private final MacKey channel;
   private final List<DeviceKey> deviceKeys = new ArrayList<>();
   private final List<Registrant> registrants = new ArrayList<>();
+  private final Acquaintance certificate;
   private final Cohort cohort;
   private final SplittableRandom random = new SplittableRandom(1);
   private int rounds;
@@ -83,7 +84,7 @@ final class LightSide implements AutoCloseable {
       deviceKeys.add(DeviceKey.of(secret));
       registrants.add(new Registrant(survey.terms, Registrant.keyIdOf(secret)));
     }
-    Acquaintance certificate =
+    certificate =
         new Acquaintance(
             survey.certify(Role.OWNER, "owner", PrivateKeys.generate(survey.random).publicKeys()),
             context);
@@ -196,7 +197,9 @@ final class LightSide implements AutoCloseable {
                     offsets.add(
                         ring.keys()
                             .offset(
-                                ring.idOf(registrants.get(kind).name(name, name, terms)),
+                                ring.idOf(
+                                    certificate.keysId(),
+                                    registrants.get(kind).name(name, name, terms)),
                                 deviceKeys.get(kind)));
                   }
                   return Reports.addScalars(offsets);

@@ -19,4 +19,14 @@ public record DeviceOptions(@Nullable List<String> rawAttributes, boolean perEve
   public DeviceOptions {
     rawAttributes = rawAttributes == null ? null : List.copyOf(rawAttributes);
   }
+
+  /** These options, with single readings of exactly some attributes. */
+  public DeviceOptions withRawAttributes(List<String> attributes) {
+    return new DeviceOptions(attributes, perEvent);
+  }
+
+  /** These options, with a record for each reading. */
+  public DeviceOptions withPerEvent() {
+    return new DeviceOptions(rawAttributes, true);
+  }
 }

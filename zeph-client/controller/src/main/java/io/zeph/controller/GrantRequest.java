@@ -31,4 +31,31 @@ public record GrantRequest(
     streams = List.copyOf(streams);
     attributes = List.copyOf(attributes);
   }
+
+  /** A request for every tick's statistics, without an end and without single readings. */
+  public static GrantRequest of(
+      String owner,
+      String view,
+      String grantee,
+      List<String> streams,
+      List<String> attributes,
+      Instant from) {
+    return new GrantRequest(owner, view, grantee, streams, attributes, from, null, null, false);
+  }
+
+  /** This request, up to but not including an instant. */
+  public GrantRequest withUntil(Instant end) {
+    return new GrantRequest(owner, view, grantee, streams, attributes, from, end, resolution, raw);
+  }
+
+  /** This request, for whole windows of a length only. */
+  public GrantRequest withResolution(Duration length) {
+    return new GrantRequest(owner, view, grantee, streams, attributes, from, until, length, raw);
+  }
+
+  /** This request, for single readings too. */
+  public GrantRequest withRaw() {
+    return new GrantRequest(
+        owner, view, grantee, streams, attributes, from, until, resolution, true);
+  }
 }

@@ -38,11 +38,11 @@ public final class HistoryControl {
   /**
    * Makes a grant, and returns once the brokers have its keys for all time that is past.
    *
-   * @param despiteWarnings whether to make it even if it has {@link #warnings}
+   * @param acceptWarnings whether to make it even if it has {@link #warnings}
    * @throws PolicyRefusedException with the warnings, unless they are accepted
    */
-  public List<GrantInfo> grant(GrantRequest request, boolean despiteWarnings) {
-    publish(registry -> registry.sharing().grant(request, despiteWarnings));
+  public List<GrantInfo> grant(GrantRequest request, boolean acceptWarnings) {
+    publish(registry -> registry.sharing().grant(request, acceptWarnings));
     catchUp(request.owner(), request.view());
     return grants(request.owner(), request.view());
   }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param yaml the text that it was read from
  * @param since when it was set
+ * @param backfill whether it covers data from before that too
  * @param service the only service that may query the stream, if it names one
  * @param choices one for each attribute that is not private
  * @param trustees the names of those whom the owner trusts, each on its own

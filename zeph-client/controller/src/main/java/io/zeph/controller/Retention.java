@@ -14,4 +14,14 @@ public record Retention(
     @Nullable Duration rollUpAfter, @Nullable Duration resolution, @Nullable Duration deleteAfter) {
   /** The default. */
   public static final Retention FOR_EVER = new Retention(null, null, null);
+
+  /** This rule, with a roll-up to windows of a length from an age. */
+  public Retention withRollUp(Duration age, Duration length) {
+    return new Retention(age, length, deleteAfter);
+  }
+
+  /** This rule, with deletion from an age. */
+  public Retention withDeletion(Duration age) {
+    return new Retention(rollUpAfter, resolution, age);
+  }
 }

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * An enrolled stream.
  *
  * @param devices every device that it has had, oldest first
- * @param needsNewCredentials whether the policy's two-server terms differ from the newest device's,
- *     which only {@link PrivacyController#replaceDevice} changes
+ * @param needsNewCredentials whether the policy's two-server terms or light server differ from the
+ *     newest device's, which only {@link PrivacyController#replaceDevice} changes
  */
 public record StreamInfo(
     String id,
@@ -23,6 +23,7 @@ public record StreamInfo(
   /**
    * The holder of one master secret.
    *
+   * @param epoch its number in the stream, from 0
    * @param from its readings count from this border until the next device's
    * @param reporting null unless it reports under two-server
    */

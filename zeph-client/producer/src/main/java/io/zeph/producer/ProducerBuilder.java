@@ -73,7 +73,7 @@ public final class ProducerBuilder {
    */
   public ProducerBuilder outboxBytes(long bytes) {
     if (bytes <= 0) {
-      throw new IllegalArgumentException("outboxBytes must be positive");
+      throw new InvalidInputException("outboxBytes must be positive");
     }
     outboxBytes = bytes;
     return this;
@@ -148,7 +148,7 @@ public final class ProducerBuilder {
    */
   public ProducerGroup openGroup() {
     if ((transport == null) == kafkaProperties.isEmpty()) {
-      throw new IllegalStateException("a producer needs either bootstrapServers or a transport");
+      throw new InvalidInputException("a producer needs either bootstrapServers or a transport");
     }
     Settings settings =
         new Settings(
@@ -169,7 +169,7 @@ public final class ProducerBuilder {
 
   private static Duration notNegative(String name, Duration duration) {
     if (duration.isNegative()) {
-      throw new IllegalArgumentException(name + " cannot be negative");
+      throw new InvalidInputException(name + " cannot be negative");
     }
     return duration;
   }

@@ -32,9 +32,12 @@ import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A two-server device sends one report a round, whatever happens to it. */
 class ReportingTest {
@@ -123,6 +126,29 @@ class ReportingTest {
     readAt(3 * ROUND, 0);
 
     assertThat(totals(device.arrived())).containsExactly("0: 5", "100000: 6", "2: 9");
+  }
+
+  /** A restored image starts at its saved time, until its clock is set. */
+  @ParameterizedTest
+  @CsvSource({"1, 0", "600, 1"})
+  void savedRound_afterTheClockJumps_isReportedOnlyIfItWasFull(int readings, int reports) {
+    ChainState saved;
+    try (Chain chain = start()) {
+      LongStream.range(0, readings)
+          .forEach(tick -> chain.add(stream.reading(1), millis(tick), record -> {}));
+      chain.flush(record -> {});
+      saved = chain.state();
+    }
+
+    List<byte[]> sent = new ArrayList<>();
+    try (Chain chain =
+        Chain.resume(
+            schema, stream.credentials(), TimeLimits.forDevice(schema), random, saved, 0)) {
+      chain.advance(millis(readings - 1), sent::add);
+      chain.advance(millis(3 * ROUND), sent::add);
+    }
+
+    assertThat(totals(sent)).hasSize(reports);
   }
 
   @Test

@@ -66,6 +66,7 @@ class ZephProducerTest {
       Reading reading = producer.newReading();
       reading.setLong(reading.indexOf("level"), 2);
       reading.setDouble(reading.indexOf("kwh"), -1);
+      assertThat(List.of(reading.isClamped(0), reading.isClamped(1))).containsExactly(false, true);
       assertThat(producer.add(reading)).isEqualTo(Outcome.CLAMPED);
       assertThatThrownBy(() -> reading.setLong(0, Long.MAX_VALUE))
           .isInstanceOf(InvalidInputException.class);

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * try (HistoryReader reader = HistoryReader.builder()
- *     .transport(HistoryTransport.kafka(Map.of("bootstrap.servers", "localhost:9092"), "zeph"))
+ *     .transport(HistoryTransport.kafka("zeph", Map.of("bootstrap.servers", "localhost:9092")))
  *     .key(keyText).issuerCertificate(issuerPem).serviceCertificate(servicePem).build()) {
  *   reader.open("watch").totals(List.of("heartrate"), from, until, Duration.ofHours(1))
  *       .forEach(hour -> System.out.println(hour.isComplete() ? hour.mean("heartrate") : hour.missing()));

@@ -18,9 +18,10 @@ public interface HistoryTransport extends AutoCloseable {
    * Talks to the brokers. It needs the rights to write to the records topic and to read the answers
    * topic.
    *
+   * @param deployment the same name as the reader's
    * @param properties those of a Kafka client, with {@code bootstrap.servers}
    */
-  static HistoryTransport kafka(Map<String, ?> properties, String deployment) {
+  static HistoryTransport kafka(String deployment, Map<String, ?> properties) {
     return new KafkaExchange(properties, new Topics(deployment));
   }
 

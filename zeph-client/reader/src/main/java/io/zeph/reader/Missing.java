@@ -9,7 +9,7 @@ import java.util.Locale;
  * @param until exclusive
  */
 public record Missing(Instant from, Instant until, Reason reason) {
-  /** Why, from the least to the most serious. Its text is a stable code. */
+  /** Why. Its text is a stable code, and later releases may add others. */
   public enum Reason {
     /** No record has arrived, or not all of a tick's. A backlog can still fill it. */
     HOLE,

@@ -84,7 +84,9 @@ public final class Totals {
     return only(Term.COUNT, attribute, "count").longValueExact();
   }
 
-  /** Exact. */
+  /**
+   * Exact. It throws for an attribute that was not asked for, or if the sum could have overflowed.
+   */
   public BigDecimal sum(String attribute) {
     return only(Term.X, attribute, "sum");
   }

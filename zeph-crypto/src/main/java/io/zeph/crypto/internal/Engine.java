@@ -43,10 +43,6 @@ public final class Engine {
     return new Engine(backend, "Rust (" + backend.aesImplementation() + ")");
   }
 
-  public boolean isNative() {
-    return backend instanceof NativeBackend;
-  }
-
   /** For people, such as "Rust (VAES)". Pure Java says why it is in use. */
   public String description() {
     return description;

@@ -15,7 +15,6 @@ class EngineTest {
   @DisabledIfSystemProperty(named = "native.skip", matches = "true")
   void choose_noSetting_isRust() {
     Engine engine = Engine.choose("", Engine::rust);
-    assertThat(engine.isNative()).isTrue();
     assertThat(engine.description())
         .matches("Rust \\((VAES(-512)?|AES-NI|ARM AES|software AES)\\)");
   }
@@ -23,7 +22,6 @@ class EngineTest {
   @Test
   void choose_noLibrary_fallsBackAndSaysWhy() {
     Engine engine = Engine.choose("", EngineTest::missing);
-    assertThat(engine.isNative()).isFalse();
     assertThat(engine.description()).startsWith("pure Java").contains("plan9-mips");
   }
 

@@ -88,7 +88,7 @@ class HistoryRestoreTest {
         HistoryReader.builder()
             .transport(
                 HistoryTransport.kafka(
-                    Map.of("bootstrap.servers", BROKER.servers()), folder.name()))
+                    folder.name(), Map.of("bootstrap.servers", BROKER.servers())))
             .deployment(folder.name())
             .key(KEY)
             .issuerCertificate(folder.issuerCertificate())

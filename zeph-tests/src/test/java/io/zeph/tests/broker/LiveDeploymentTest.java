@@ -175,10 +175,10 @@ class LiveDeploymentTest {
       zeph.transformer().close();
       TransformerConfig config =
           TransformerConfig.builder()
-              .kafka(zeph.kafka())
+              .kafkaProperties(zeph.kafka())
               .deployment(folder.name())
               .identity(folder.serviceKey(), folder.serviceCertificate())
-              .issuer(folder.issuerCertificate())
+              .issuerCertificate(folder.issuerCertificate())
               .stateDirectory(temporary.resolve("own"))
               .build();
       List<Object> totals = new CopyOnWriteArrayList<>();

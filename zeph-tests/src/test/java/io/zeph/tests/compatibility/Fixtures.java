@@ -18,7 +18,11 @@ import java.util.stream.Stream;
 
 /** Where the files of one small, frozen deployment lie. */
 record Fixtures(Path root) {
-  static final Fixtures COMMITTED = new Fixtures(Path.of("src/test/fixtures"));
+  static final Fixtures COMMITTED = of("0.1.0");
+
+  static Fixtures of(String release) {
+    return new Fixtures(Path.of("src/test/fixtures", release));
+  }
 
   /** Opening a file may change it, so tests work on a copy. */
   Fixtures copyTo(Path folder) throws IOException {

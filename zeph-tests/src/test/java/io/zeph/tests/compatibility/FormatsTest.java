@@ -36,7 +36,7 @@ class FormatsTest {
   @Test
   void everyFormatAndTable_hasAFixture() {
     assertThat(samples.byFormat().keySet())
-        .as("A new format must occur in RegenerateFixtures' story. See docs/compatibility.md")
+        .as("A new format must occur in WriteFixtures' story. See docs/compatibility.md")
         .containsExactlyInAnyOrderElementsOf(stored().stream().map(Declared::name).toList());
   }
 

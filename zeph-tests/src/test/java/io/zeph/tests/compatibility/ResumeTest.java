@@ -47,6 +47,7 @@ class ResumeTest extends OnFixtures {
     assertThat(Story.totals(world, "live")).containsExactly("15", "7");
     assertThat(Story.totals(world, "past")).containsExactly("10", "6");
     assertThat(Story.totals(world, "proved")).containsExactly("7", "7");
+    assertThat(Story.totals(world, "noisy")).containsExactly("3", "budget_exhausted");
     assertThat(world.rows("doors"))
         .extracting(row -> row.path("door").asInt())
         .containsExactlyInAnyOrder(100, 101);

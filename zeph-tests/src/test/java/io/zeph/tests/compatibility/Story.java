@@ -13,8 +13,9 @@ import java.util.List;
 /**
  * What happened in the frozen deployment. In each minute, stream {@code sI} reads the level 2^I and
  * I + 1 steps, and s0 to s2 read a pulse of 60 + I, which a trustee releases to a recipient. They
- * also prove a tilt of 2^I under two-server. Only s3 is a whole producer, and it has been offline
- * since the first minute's end.
+ * also prove a tilt of 2^I under two-server, and a sway of I, with a budget for one minute and too
+ * little noise to show. Only s3 is a whole producer, and it has been offline since the first
+ * minute's end.
  */
 final class Story {
   static final String SCHEMA =
@@ -28,10 +29,12 @@ final class Story {
         - {name: door, type: integer, min: 0, max: 1000, optional: true}
         - {name: pulse, type: integer, min: 0, max: 1000, optional: true}
         - {name: tilt, type: integer, min: 0, max: 8, optional: true}
+        - {name: sway, type: integer, min: 0, max: 2, optional: true}
       streamPolicyOptions:
         - {name: aggr, option: aggregate, clients: [3], window: [1m], collusion: 0.1}
         - {name: held, option: aggregate, clients: [3], window: [1m], collusion: 0.1, protocol: trustees}
         - {name: proved, option: aggregate, clients: [3], window: [1m], collusion: 0.1, protocol: two-server}
+        - {name: noisy, option: dp-aggregate, clients: [3], window: [1m], collusion: 0.1, protocol: two-server, budget: {epsilon: 1000}}
         - {name: open, option: public}
       """;
   static final String MINUTES =

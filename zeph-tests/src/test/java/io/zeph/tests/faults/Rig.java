@@ -253,10 +253,10 @@ final class Rig implements AutoCloseable {
     try (Analyst analyst =
         Analyst.connect(
             TransformerConfig.builder()
-                .kafka(kafka)
+                .kafkaProperties(kafka)
                 .deployment(identities.name())
                 .identity(identities.serviceKey(), identities.serviceCertificate())
-                .issuer(identities.issuerCertificate())
+                .issuerCertificate(identities.issuerCertificate())
                 .build())) {
       await()
           .atMost(PATIENCE)

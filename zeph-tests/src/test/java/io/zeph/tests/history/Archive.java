@@ -84,7 +84,8 @@ abstract class Archive {
 
   Device enrol(String name, String stream) {
     Enrolment enrolment =
-        Enrolment.of(name, stream, "Watch").withDevice(new DeviceOptions(LEVEL, false));
+        Enrolment.of(name, stream, "Watch")
+            .withDevice(DeviceOptions.DEFAULT.withRawAttributes(LEVEL));
     return world.enrol(host, List.of(enrolment)).get(0);
   }
 
@@ -132,16 +133,10 @@ abstract class Archive {
   }
 
   GrantRequest request(String view, long from, Long until, Duration resolution) {
-    return new GrantRequest(
-        OWNER,
-        view,
-        doctor.publicKey(),
-        List.of(STREAM),
-        LEVEL,
-        at(from),
-        until == null ? null : at(until),
-        resolution,
-        false);
+    GrantRequest open =
+        GrantRequest.of(OWNER, view, doctor.publicKey(), List.of(STREAM), LEVEL, at(from));
+    GrantRequest bounded = until == null ? open : open.withUntil(at(until));
+    return resolution == null ? bounded : bounded.withResolution(resolution);
   }
 
   void grant(GrantRequest request) {
@@ -181,16 +176,9 @@ abstract class Archive {
 
   void grantReadings(List<String> attributes, long from, long until) {
     grant(
-        new GrantRequest(
-            OWNER,
-            "raw",
-            doctor.publicKey(),
-            List.of(STREAM),
-            attributes,
-            at(from),
-            at(until),
-            null,
-            true));
+        GrantRequest.of(OWNER, "raw", doctor.publicKey(), List.of(STREAM), attributes, at(from))
+            .withUntil(at(until))
+            .withRaw());
   }
 
   /** A new device takes over at a second, though the watch has sent later time already. */

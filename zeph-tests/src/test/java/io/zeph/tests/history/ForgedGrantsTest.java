@@ -1,5 +1,6 @@
 package io.zeph.tests.history;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.crypto.internal.Bytes;
@@ -7,6 +8,7 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.reader.HistoryReader;
 import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.history.SignedOrder;
 import java.util.ArrayList;
 import java.util.List;
@@ -101,6 +103,23 @@ class ForgedGrantsTest extends Archive {
             .build();
 
     assertThatThrownBy(() -> reader.open(STREAM)).hasMessageContaining("not from the service");
+  }
+
+  @Test
+  void question_thatTheServiceCannotOpen_isAnsweredAtOnce() {
+    SealedQuestion question =
+        new SealedQuestion(
+            doctor.keys().publicKeys(),
+            Bytes.of(new byte[SealedQuestion.ID_LENGTH]),
+            STREAM,
+            Bytes.of(new byte[64]));
+
+    world.logs().append(world.topics().records(), STREAM, SealedQuestion.FORMAT.encode(question));
+    world.settle();
+
+    assertThat(world.logs().of(world.topics().answers()))
+        .map(answer -> SealedQuestion.Answer.FORMAT.decode(answer.value()).box())
+        .containsExactly(Bytes.EMPTY);
   }
 
   private void assertRefused(SignedOrder forged, String cause) {

@@ -32,6 +32,7 @@ import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.Terms;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.schema.Column;
@@ -288,6 +289,58 @@ class GrantsTest extends Archive {
 
     assertThat(doctor.library().grants()).map(Grant::until).containsExactly(at(0));
     assertThat(owner.library().grants()).isEmpty();
+    assertThat(
+            second
+                .host()
+                .<List<GrantInfo>>change(world.now(), registry -> registry.sharing().list("bob")))
+        .as("the most that the lost ledger can have released")
+        .map(GrantInfo::releasedUntil)
+        .containsExactly(at(1));
+  }
+
+  @Test
+  void fineGrant_handsOverOnABorderOfACoarseOneThatReachesFurther() {
+    upload(0, 240);
+    grant(request("fine", 0, 90L, null));
+    grant(request("coarse", 60, 240L, MINUTE));
+
+    assertThat(sums(granted(), 0, 240, MINUTE.multipliedBy(4))).containsExactly(expected(0, 240));
+  }
+
+  @Test
+  void grants_ofOneStream_areBoundedAtTheControllerAndTheServer() {
+    Stranger eve = new Stranger(world);
+    eve.announce(annotation());
+    for (int i = 1; i <= Terms.MAX_PER_STREAM + 1; i++) {
+      eve.send(eve.grant(new Reader(world), i));
+    }
+    host.host()
+        .apply(
+            world.now(),
+            registry ->
+                IntStream.range(0, Terms.MAX_PER_STREAM)
+                    .forEach(i -> registry.sharing().grant(request("v" + i, -2, -1L, null), true)));
+    world.settle();
+
+    assertThat(rejected("flood")).isEqualTo(1);
+    assertThatThrownBy(() -> grant(request("more", -2, -1L, null)))
+        .hasMessageContaining("has 500 grants already");
+  }
+
+  @Test
+  void grant_ofEveryRangeOfSixteenTicks_readsEachOfThem() {
+    upload(0, 16);
+    for (int from = 0; from < 16; from++) {
+      for (long until = from + 1L; until <= 16; until++) {
+        String view = from + "-" + until;
+        grant(request(view, from, until, null));
+        assertThat(sums(granted(), from, until, Duration.ofSeconds(1)))
+            .isEqualTo(LongStream.rangeClosed(from + 1, until).boxed().toList());
+        assertThat(grantedKeys().epochs().get(0).range())
+            .isEqualTo(new TickRange(FIRST + from, FIRST + until));
+        control(registry -> registry.sharing().end(OWNER, view));
+      }
+    }
   }
 
   @Test

@@ -36,7 +36,7 @@ class IndexTest extends Archive {
   private final MemoryStore records = new MemoryStore();
   private final MemoryStore state = new MemoryStore();
   private final RecordLog log = new RecordLog(records);
-  private final Annotation annotation = annotation();
+  private Annotation annotation = annotation();
 
   private Index index = restart();
 
@@ -166,6 +166,34 @@ class IndexTest extends Archive {
 
     assertThat(read(0, 50, effort)).map(Piece::untilTick).containsExactly(FIRST + 9);
     assertThat(index.purgeStep(STREAM, deleted(0, 50))).isEqualTo(FIRST + 19);
+  }
+
+  @Test
+  void digestsOutsideTheirEpoch_areNotReadWithoutEnd() {
+    chain(250_000).forEach(this::add);
+    build();
+    Annotation.Epoch first = annotation.epochs().get(0);
+    Annotation.Epoch usurper =
+        new Annotation.Epoch(1, 0, first.slots(), List.of(), false, Bytes.EMPTY, null);
+    annotation =
+        new Annotation(
+            annotation.deployment(),
+            STREAM,
+            2,
+            annotation.certificate(),
+            annotation.schema(),
+            annotation.tickMillis(),
+            annotation.skipTicks(),
+            Map.of(),
+            annotation.policy(),
+            0,
+            List.of(first, usurper));
+    Effort effort = new Effort(1000);
+
+    List<Piece> pieces = read(0, 250_000, effort);
+
+    assertThat(pieces).allMatch(piece -> piece.kind() == Piece.Kind.HOLE);
+    assertThat(effort.readsByLevel().get(0).intValue()).isLessThan(220_000);
   }
 
   @Test

@@ -7,6 +7,8 @@ import io.zeph.controller.Retention;
 import io.zeph.controller.internal.owner.Registry;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.reader.Missing;
 import io.zeph.reader.Totals;
 import io.zeph.server.internal.runtime.Timing;
@@ -16,10 +18,12 @@ import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.tests.world.Task;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -153,10 +157,22 @@ class LifecycleTest extends Archive {
   }
 
   @Test
-  void erasure_ofAnOwnerWhoseCertificateHasLapsed_leavesNoRecordOrGrant() {
+  void erasure_underARevokedCertificate_endsTheGrantsButDeletesNothing() {
     upload(0, 10);
     grant(request("week", 0, 10L, null));
     world.revoke(STREAM);
+
+    control(registry -> registry.erase(OWNER));
+
+    assertThat(stored('R')).hasSize(10);
+    assertThat(doctor.library().grants()).isEmpty();
+  }
+
+  @Test
+  void erasure_ofAnOwnerWhoseCertificateHasExpired_leavesNoRecordOrGrant() {
+    upload(0, 10);
+    grant(request("week", 0, 10L, null));
+    letCertificateExpire();
 
     control(registry -> registry.erase(OWNER));
 
@@ -168,15 +184,15 @@ class LifecycleTest extends Archive {
   @Test
   void lapsedCertificate_erasesOnlyUnderTheStoredKey_andChangesNothingElse() {
     upload(0, 10);
-    world.revoke(STREAM);
     Annotation last = annotation();
+    letCertificateExpire();
     Bytes body =
         Bytes.of(
             Annotation.FORMAT.encode(
                 new Annotation(
                     last.deployment(),
                     STREAM,
-                    last.version() + 1,
+                    Long.MAX_VALUE,
                     last.certificate(),
                     last.schema(),
                     last.tickMillis(),
@@ -198,6 +214,25 @@ class LifecycleTest extends Archive {
     assertThat(stored('R')).hasSize(10);
     assertThat(rejected("forged")).isEqualTo(1);
     assertThat(rejected("untrusted_certificate")).isEqualTo(1);
+  }
+
+  @Test
+  void rollUps_waitOnlyInBoundedNumber() {
+    upload(0, 60);
+    host.host()
+        .apply(
+            world.now(),
+            registry ->
+                IntStream.range(0, 103)
+                    .forEach(i -> registry.upkeep().rollUp(STREAM, at(0), at(60), MINUTE)));
+    host.step();
+    for (Task task : world.tasks()) {
+      while (task.consume(world.now())) {
+        task.commit();
+      }
+    }
+
+    assertThat(rejected("flood")).isEqualTo(3);
   }
 
   @Test
@@ -269,7 +304,7 @@ class LifecycleTest extends Archive {
   @Test
   void ownersRule_rollsUpAndThenDeletes_thoughTheDeviceHasGoneSilent() {
     upload(0, 180);
-    Retention rule = new Retention(DAY, MINUTE, DAY.multipliedBy(2));
+    Retention rule = Retention.FOR_EVER.withRollUp(DAY, MINUTE).withDeletion(DAY.multipliedBy(2));
     control(registry -> registry.upkeep().setRetention(STREAM, rule));
     assertThat(stored('R')).hasSize(180);
     world.restartAll();
@@ -297,5 +332,19 @@ class LifecycleTest extends Archive {
     waitUntil(31 * 86_400);
     assertThat(level(0, 180).missing()).containsExactly(missing(0, 180, Missing.Reason.DELETED));
     assertThat(world.tasks()).allMatch(task -> task.records().entries().isEmpty());
+  }
+
+  private void letCertificateExpire() {
+    Bytes brief =
+        world
+            .issuer()
+            .issue(
+                Role.OWNER,
+                OWNER,
+                Trust.parseUnverified(annotation().certificate()).keys(),
+                START,
+                at(20));
+    control(registry -> registry.installCertificates(Map.of(OWNER, brief)));
+    waitUntil(30);
   }
 }

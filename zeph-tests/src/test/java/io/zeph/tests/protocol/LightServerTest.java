@@ -14,6 +14,9 @@ import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.server.internal.sql.Binder;
+import io.zeph.server.internal.sql.Sql;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Credentials;
@@ -24,6 +27,7 @@ import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
@@ -31,8 +35,11 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.PolicyParser;
 import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.TrusteeNode;
+import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,6 +49,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a light server does for a heavy server that lies. */
 class LightServerTest extends TwoServerFleet {
@@ -197,6 +206,95 @@ class LightServerTest extends TwoServerFleet {
     assertThat(refusalOf(3, noisy)).isNull();
   }
 
+  /** Another name would be another page of the light server's book, and fewer events less noise. */
+  @ParameterizedTest
+  @CsvSource({
+    "name: Sensor, name: Other",
+    "tick: 1m, tick: 30s",
+    "maxEventsPerTick: 1, maxEventsPerTick: 2",
+    "max: 300, max: 3"
+  })
+  void planWithAForgedSchema_isRefused(String real, String forged) {
+    start(3, PROVED_NOISY, NOISY_TOTALS);
+    Schema schema = SchemaParser.parse("schema", SENSOR.replace(real, forged));
+    Disclosure disclosure =
+        Binder.bind(
+                Sql.parseQuery("query", NOISY_TOTALS.replace("Sensor", schema.name())),
+                List.of(schema))
+            .disclosure();
+    Panel panel = plan().panel();
+    Panel lie = new Panel(panel.certificates(), panel.countedOwners(), List.of(), schema.yaml());
+
+    assertThat(ask(show(roster(), 3, disclosure, Map.of("panel", lie)), round(0)).refusal())
+        .isEqualTo(Refusal.SCHEMA_MISMATCH);
+  }
+
+  @Test
+  void plan_forOtherPartiesOrTooFewColluders_isRefused() {
+    start(3, PROVED, TOTALS);
+
+    assertThat(
+            Stream.<Map<String, Object>>of(
+                Map.of("colluders", 0),
+                Map.of("service", "other"),
+                Map.of("deployment", "other"),
+                Map.of("recipient", lightKeys()),
+                Map.of()))
+        .map(lie -> ask(show(roster(), 3, plan().disclosure(), lie), round(0)).refusal())
+        .containsExactly(
+            Refusal.COLLUDERS_TOO_FEW,
+            Refusal.WRONG_SERVICE,
+            Refusal.INVALID_PLAN,
+            Refusal.RECIPIENT_UNSUPPORTED,
+            null);
+  }
+
+  @Test
+  void plan_withFinerBucketsThanTheTerms_isRefused() {
+    start(
+        3,
+        LIGHT
+            + "privacyPolicy: {level: {option: proved, clients: 3, window: 1m}, steps:"
+            + " provedCoarse}",
+        TOTALS);
+
+    assertThat(
+            refusalOf(3, world.bind(TOTALS.replace("SUM(level)", "HISTOGRAM(steps)")).disclosure()))
+        .isEqualTo(Refusal.BUCKETS_TOO_FINE);
+  }
+
+  @Test
+  void service_thatIsRevoked_getsNoAnswer() {
+    start(3, PROVED, TOTALS);
+    BigInteger serial = Trust.parseUnverified(world.serviceCertificate()).serial();
+
+    light
+        .host()
+        .addRevocations(
+            world
+                .issuer()
+                .revocationList(List.of(serial), Instant.EPOCH, Instant.ofEpochMilli(minute(9))),
+            world.now());
+
+    assertThat(ask(plan(), round(0)).refusal()).isEqualTo(Refusal.CERTIFICATE_INVALID);
+  }
+
+  @Test
+  void registration_underAnOwnersNewKeys_opensNothing() {
+    start(3, PROVED, TOTALS);
+    Bytes renewed =
+        world
+            .issuer()
+            .issue(
+                Role.OWNER,
+                "s0",
+                PrivateKeys.generate(world.random()).publicKeys(),
+                Instant.EPOCH,
+                Instant.ofEpochMilli(minute(9)));
+
+    assertThat(open(ask(show(withCertificate(renewed)), round(0)), devices)).isEmpty();
+  }
+
   @Test
   void roster_thatRepeatsAStreamOrInANoisyPlanAnOwner_isRefused() {
     start(3, PROVED_NOISY, NOISY_TOTALS);
@@ -264,6 +362,8 @@ class LightServerTest extends TwoServerFleet {
     start(3, PROVED, TOTALS);
 
     assertThat(ask(plan(), round(2)).refusal()).isEqualTo(Refusal.INVALID_WINDOW);
+    assertThat(ask(plan(), new Window(minute(0) + 1, minute(1) + 1)).refusal())
+        .isEqualTo(Refusal.INVALID_WINDOW);
     assertThat(ask(plan(), new Window(minute(0), minute(2))).refusal())
         .isEqualTo(Refusal.INVALID_WINDOW);
   }

@@ -26,6 +26,7 @@ import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
@@ -42,6 +43,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -70,6 +72,13 @@ abstract class TwoServerFleet extends Fleet {
           protocol: two-server
           budget: {epsilon: 0.002, per: 1h}
         - {name: provedAmple, option: dp-aggregate, clients: [3], window: [1m], collusion: 0.1, protocol: two-server, budget: {epsilon: 1}}
+        - name: provedCoarse
+          option: aggregate
+          clients: [3]
+          window: [1m]
+          collusion: 0.1
+          protocol: two-server
+          limits: {steps: {buckets: {edges: [0, 10]}}}
         - {name: aggr, option: aggregate, clients: [3], window: [1m], collusion: 0.1}
         - {name: noisy, option: dp-aggregate, clients: [3], window: [1m], collusion: 0.1, budget: {epsilon: 0.002, per: 1h}}
         - {name: open, option: public}
@@ -128,6 +137,11 @@ abstract class TwoServerFleet extends Fleet {
 
   /** Shows the light server a plan as the heavy server would like it. */
   Plan show(List<RosterEntry> roster, int floor, Disclosure disclosure) {
+    return show(roster, floor, disclosure, Map.of());
+  }
+
+  /** The same, with other values for any of the plan's components. */
+  Plan show(List<RosterEntry> roster, int floor, Disclosure disclosure, Map<String, Object> lies) {
     Plan real = plan();
     List<Bytes> leaves = new ArrayList<>();
     for (RosterEntry entry : roster) {
@@ -136,8 +150,8 @@ abstract class TwoServerFleet extends Fleet {
     }
     Plan plan =
         new Plan(
-            real.deployment(),
-            real.service(),
+            (String) lies.getOrDefault("deployment", real.deployment()),
+            (String) lies.getOrDefault("service", real.service()),
             real.query(),
             real.route(),
             world.random().nextLong(),
@@ -147,13 +161,13 @@ abstract class TwoServerFleet extends Fleet {
             0,
             Long.MAX_VALUE,
             floor,
-            1,
+            (int) lies.getOrDefault("colluders", 1),
             real.deltaExponent(),
             List.of(),
             roster.size(),
             Hashes.merkleRoot(leaves),
-            real.panel(),
-            null);
+            (Panel) lies.getOrDefault("panel", real.panel()),
+            (PublicKeys) lies.get("recipient"));
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     PrivateKeys service = world.service().keys();
     tell(new Broadcast.SignedPlan(encoded, service.sign(Broadcast.SignedPlan.LABEL, encoded)));

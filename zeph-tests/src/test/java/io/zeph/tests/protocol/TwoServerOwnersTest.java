@@ -32,6 +32,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * What a controller does so that nothing under two-server is released under another protocol too.
@@ -118,11 +120,12 @@ class TwoServerOwnersTest extends TwoServerFleet {
         .containsExactly(Refusal.INVALID_PLAN);
   }
 
-  @Test
-  void timeInWhichTheOwnerHadWithdrawn_staysShut_whenTheOldPolicyReturns() {
+  @ParameterizedTest
+  @MethodSource("io.zeph.tests.protocol.TwoServerTest#tighterPolicies")
+  void timeInWhichTheOwnerHadWithdrawn_staysShut_whenTheOldPolicyReturns(String meanwhile) {
     List<Device> devices = enrol(4, PROVED);
     report(0, devices);
-    devices.get(3).setPolicy(PRIVATE);
+    devices.get(3).setPolicy(meanwhile);
     report(1, devices);
     devices.get(3).setPolicy(PROVED);
     report(2, devices);
@@ -157,6 +160,7 @@ class TwoServerOwnersTest extends TwoServerFleet {
     List<Device> devices = enrol(3, PAIRWISE);
     devices.forEach(each -> each.setPolicy(PROVED));
     assertThat(world.launch(TOTALS).message()).contains("needs_new_credentials");
+    assertThat(needsNewCredentials()).isTrue();
 
     List<Device> successors = devices.stream().map(each -> replace(each, 1)).toList();
     world.runUntil(minute(1));
@@ -164,6 +168,17 @@ class TwoServerOwnersTest extends TwoServerFleet {
     report(1, successors);
 
     assertThat(outcomes()).containsExactly("7/3");
+    assertThat(needsNewCredentials()).isFalse();
+  }
+
+  @Test
+  void lightServer_withNewKeys_needsNewCredentials() {
+    enrol(1, PROVED);
+    world.trusteeCertificates().clear();
+    world.addTrustee("light");
+    world.restartAll();
+
+    assertThat(needsNewCredentials()).isTrue();
   }
 
   @Test
@@ -220,7 +235,7 @@ class TwoServerOwnersTest extends TwoServerFleet {
   @Test
   void enrolment_thatCannotWork_saysWhy() {
     Enrolment perEvent =
-        world.enrolment("s0", PROVED_NOISY).withDevice(new DeviceOptions(null, true));
+        world.enrolment("s0", PROVED_NOISY).withDevice(DeviceOptions.DEFAULT.withPerEvent());
     String recipient =
         "recipient: "
             + RecipientText.format(PrivateKeys.generate(world.random()).publicKeys())
@@ -250,6 +265,13 @@ class TwoServerOwnersTest extends TwoServerFleet {
             world.now());
 
     assertThatThrownBy(() -> enrol(1, PROVED)).hasMessageContaining("is revoked");
+  }
+
+  private boolean needsNewCredentials() {
+    return host.host()
+        .inspect(world.now(), reports -> reports.stream("s0"))
+        .orElseThrow()
+        .needsNewCredentials();
   }
 
   private Plan twoServerPlan(Disclosure disclosure, String route) {

@@ -10,6 +10,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.LightKeys;
 import io.zeph.crypto.internal.report.Reports;
@@ -21,17 +22,25 @@ import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.LightAnswer;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Task;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -41,6 +50,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -224,7 +234,168 @@ class TwoServerTest extends TwoServerFleet {
         PROVED.replaceFirst("clients: 3", "clients: 4"),
         PROVED.replace("[light]", "[other]"),
         "serviceID: other\n" + PROVED,
+        "validFrom: 2025-03-02\n" + PROVED,
         "validTo: 2025-03-01\n" + PROVED);
+  }
+
+  @Test
+  void metadata_thatLeavesTheGroup_appliesAtOnce() {
+    List<Device> devices = enrol(host, 4, PROVED, Map.of("region", "north"));
+    launch(TOTALS + " WHERE region = 'north'");
+
+    host.host()
+        .apply(world.now(), registry -> registry.setMetadata("s3", Map.of("region", "south")));
+    report(0, devices);
+
+    assertThat(outcomes()).containsExactly("7/3");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 60001, malformed", "0, 120000, malformed", "7200000, 7260000, from_the_future"})
+  void report_forNoRoundOrAFutureOne_isNotStored(long start, long end, String reason) {
+    Credentials own = enrol(1, PROVED).get(0).credentials();
+    Report report =
+        new Report("s0", 0, new Window(minute(0) + start, minute(0) + end), Bytes.EMPTY);
+
+    world
+        .logs()
+        .append(
+            world.topics().records(),
+            "s0",
+            Report.FORMAT.encodeTagged(
+                report, MacKey.of(StreamAuth.create(own.master(), "s0", 0).ingestKey())::hmac));
+    world.settle();
+
+    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsOnlyKeys(reason);
+  }
+
+  @Test
+  void deletingPartOfARound_deletesItsReport_andNoOther() {
+    List<Device> devices = enrol(3, PROVED.replace("1m", "2m"));
+    IntStream.range(0, 6).forEach(minute -> report(minute, devices));
+
+    host.host()
+        .apply(
+            world.now(),
+            registry ->
+                registry
+                    .upkeep()
+                    .delete(
+                        "s0", Instant.ofEpochMilli(minute(3)), Instant.ofEpochMilli(minute(4))));
+    world.settle();
+    world
+        .logs()
+        .append(
+            world.topics().records(),
+            "s0",
+            sent(world.topics().records(), Report.FORMAT).toList().get(3));
+    launch(
+        TOTALS
+            .replace(
+                " q ", " q WITH (START_TIME = '2025-03-01 12:00', END_TIME = '2025-03-01 12:06') ")
+            .replace("1 MINUTE", "2 MINUTES"));
+    settle(6);
+
+    assertThat(outcomes()).containsExactly("14/3", "population_below_minimum", "14/3");
+  }
+
+  @Test
+  void ownerWithManyPublicStreams_takesNoGroupFromTheOthers() {
+    List<Device> devices = enrol(3, PROVED);
+    world.enrol(
+        host,
+        IntStream.range(3, 9)
+            .mapToObj(
+                i ->
+                    Enrolment.of("hoarder", "s" + i, "Sensor")
+                        .withPolicy(PolicyText.of("policy", PUBLIC)))
+            .toList());
+    launch(TOTALS);
+
+    report(0, devices);
+
+    assertThat(outcomes()).containsExactly("7/3");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1, true", "1, 70000, false", "17, 1, false"})
+  void annotation_withHugeTermsOrTooManyDevices_isRejected(
+      int devices, int optionLength, boolean taken) {
+    enrol(1, PROVED);
+    world.settle();
+    Annotation real =
+        SignedAnnotation.FORMAT
+            .decode(
+                sent(world.topics().records(), SignedAnnotation.FORMAT).findFirst().orElseThrow())
+            .annotation();
+    Annotation.Epoch epoch = real.epochs().get(0);
+    ReportTerms terms = epoch.registration().device().terms();
+    Choice own = terms.choices().get(0);
+    Choice padded =
+        new Choice(
+            own.attribute(),
+            "x".repeat(optionLength),
+            own.kind(),
+            3,
+            MINUTE,
+            0,
+            0,
+            own.protocol(),
+            null,
+            own.limits());
+    Registration registration =
+        new Registration(
+            new Registrant(
+                new ReportTerms("service", "Sensor", MINUTE, 1, terms.columns(), List.of(padded)),
+                epoch.registration().device().keyId()),
+            Bytes.EMPTY,
+            Bytes.EMPTY,
+            0);
+    PrivateKeys keys = PrivateKeys.generate(world.random());
+    Bytes body =
+        Bytes.of(
+            Annotation.FORMAT.encode(
+                new Annotation(
+                    real.deployment(),
+                    "odd",
+                    1,
+                    world
+                        .issuer()
+                        .issue(
+                            Role.OWNER,
+                            "odd",
+                            keys.publicKeys(),
+                            Instant.EPOCH,
+                            Instant.ofEpochMilli(minute(9))),
+                    "Sensor",
+                    MINUTE,
+                    real.skipTicks(),
+                    Map.of(),
+                    real.policy(),
+                    0,
+                    IntStream.range(0, devices)
+                        .mapToObj(
+                            i ->
+                                new Annotation.Epoch(
+                                    i,
+                                    i,
+                                    epoch.slots(),
+                                    List.of(),
+                                    false,
+                                    Bytes.EMPTY,
+                                    registration))
+                        .toList())));
+
+    world
+        .logs()
+        .append(
+            world.topics().records(),
+            "odd",
+            SignedAnnotation.FORMAT.encode(
+                new SignedAnnotation(body, keys.sign(SignedAnnotation.LABEL, body))));
+    world.settle();
+
+    assertThat(world.catalog().stream("odd").isPresent()).isEqualTo(taken);
   }
 
   @Test
@@ -293,8 +464,15 @@ class TwoServerTest extends TwoServerFleet {
         .isNotEqualTo(world.rows("q").get(0).get("total").asLong());
     assertThat(outcomes()).element(1).asString().endsWith("/3");
     assertThat(outcomes()).element(2).isEqualTo("budget_exhausted");
+    assertThat(sent(world.topics().trustees(), Dropouts.FORMAT))
+        .as("the heavy server does not leave the budget to the light one")
+        .hasSize(2);
     assertThat(world.launch(NOISY_TOTALS.replace(" q ", " again ")).message())
         .contains("attribute_in_use");
+
+    report(60, devices);
+    settle(60);
+    assertThat(outcomes()).last().asString().endsWith("/3");
   }
 
   @Test

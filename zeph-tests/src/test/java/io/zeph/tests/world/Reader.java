@@ -96,7 +96,7 @@ public final class Reader implements HistoryTransport {
     String id = sealed.id().hex();
     return world.logs().of(world.topics().answers()).stream()
         .filter(message -> message.key().equals(id))
-        .map(message -> sealed.openAnswer(message.value(), agreed, world.topics()).orElseThrow())
+        .flatMap(message -> sealed.openAnswer(message.value(), agreed, world.topics()).stream())
         .map(reply -> sealed.sealAnswer(lie.apply(reply), agreed, world.topics()))
         .toList();
   }

@@ -126,8 +126,8 @@ public final class StreamCommand {
                 new Bodies.NewDevice(from, device.options())));
   }
 
-  @Command(description = "Replace all of a stream's metadata.")
-  void describe(@Mixin Target.OfStream target, @Mixin Facts facts) {
+  @Command(name = "set-metadata", description = "Replace all of a stream's metadata.")
+  void setMetadata(@Mixin Target.OfStream target, @Mixin Facts facts) {
     target.send(terminal, "PUT", OwnerRoutes.METADATA, new Bodies.Metadata(facts.values));
   }
 

@@ -67,15 +67,15 @@ public final class LocalDeployment implements AutoCloseable {
     }
     kafka = Map.of("bootstrap.servers", servers);
     TransformerConfig.Builder builder = TransformerConfig.builder();
-    folder.trustees().values().forEach(builder::trustee);
+    folder.trustees().values().forEach(builder::trusteeCertificate);
     TransformerConfig config =
         tuning
             .apply(
                 builder
-                    .kafka(kafka)
+                    .kafkaProperties(kafka)
                     .deployment(folder.name())
                     .identity(folder.serviceKey(), folder.serviceCertificate())
-                    .issuer(folder.issuerCertificate())
+                    .issuerCertificate(folder.issuerCertificate())
                     .stateDirectory(folder.path().resolve("transformer"))
                     .instanceId("local")
                     .clock(clock))
@@ -98,7 +98,11 @@ public final class LocalDeployment implements AutoCloseable {
     return start(
         folder,
         config ->
-            config.kafka(FOR_THROUGHPUT).readyTimeout(day).tokenTimeout(day).backlogTimeout(day));
+            config
+                .kafkaProperties(FOR_THROUGHPUT)
+                .readyTimeout(day)
+                .tokenTimeout(day)
+                .backlogTimeout(day));
   }
 
   /** Starts with the transformer's own deadlines, and whatever {@code tuning} changes. */

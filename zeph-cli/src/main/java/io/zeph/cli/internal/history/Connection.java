@@ -116,7 +116,7 @@ final class Connection {
             keys,
             Trust.of(Pem.decodeCertificate(folder.issuerCertificate())),
             Pem.decodeCertificate(folder.serviceCertificate())),
-        cleanup.add(HistoryTransport.kafka(local.kafka(), folder.name())));
+        cleanup.add(HistoryTransport.kafka(folder.name(), local.kafka())));
   }
 
   private Session remotely(Terminal terminal, PrivateKeys keys) {

@@ -39,7 +39,7 @@ public final class HistoryRelay implements AutoCloseable {
 
   public HistoryRelay(Map<String, String> kafka, Topics topics) {
     Map<String, Object> client = ClientSettings.admin(Map.copyOf(kafka));
-    transports = () -> HistoryTransport.kafka(client, topics.deployment());
+    transports = () -> HistoryTransport.kafka(topics.deployment(), client);
   }
 
   Route route() {

@@ -12,6 +12,7 @@ import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.cli.internal.http.SchemaOutline;
 import io.zeph.server.Analyst;
 import io.zeph.server.Answer;
+import io.zeph.server.internal.sql.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,6 +42,8 @@ final class ServerRoutes {
     }
   }
 
+  record ListedSchema(String name, int version, String tick, int streams) {}
+
   private final Analyst analyst;
   private final Supplier<ServerStatus> status;
 
@@ -51,11 +54,11 @@ final class ServerRoutes {
 
   List<Route> routes() {
     return List.of(
-        Route.get(SCHEMAS, Access.to(READ), call -> call.reply(show("STREAMS"))),
+        Route.get(SCHEMAS, Access.to(READ), call -> call.reply(schemas())),
         Route.post(SCHEMAS, Access.to(ADMIN), this::register),
         Route.post(STATEMENTS, Access.to(READ, LAUNCH), this::execute),
         Route.post("/v1/explanations", Access.to(READ, LAUNCH), this::explain),
-        Route.get(QUERIES, Access.to(READ), call -> call.reply(show("QUERIES"))),
+        Route.get(QUERIES, Access.to(READ), call -> call.reply(queries())),
         Route.get(
             AVRO_SCHEMA,
             Access.to(READ),
@@ -74,7 +77,7 @@ final class ServerRoutes {
   private void execute(Call call) {
     SqlBody body = call.body(SqlBody.class);
     String source = body.sourceOrDefault();
-    if (Analyst.changesQueries(source, body.sql())) {
+    if (Sql.changesQueries(source, body.sql())) {
       call.caller().require(LAUNCH);
     }
     call.reply(analyst.execute(source, body.sql()));
@@ -102,9 +105,22 @@ final class ServerRoutes {
     return analyst.avroSchema(call.path("query")).orElseThrow(() -> call.notFound("query"));
   }
 
-  private List<Map<String, String>> show(String what) {
-    Answer table = analyst.execute("sql", "SHOW " + what + ";").get(0);
-    return named(table);
+  private List<ListedSchema> schemas() {
+    return analyst.execute("sql", "SHOW STREAMS;").get(0).rows().stream()
+        .map(
+            row ->
+                new ListedSchema(
+                    row.get(0),
+                    Integer.parseInt(row.get(1)),
+                    row.get(2),
+                    Integer.parseInt(row.get(3))))
+        .toList();
+  }
+
+  private List<Map<String, String>> queries() {
+    List<Map<String, String>> rows = named(analyst.execute("sql", "SHOW QUERIES;").get(0));
+    rows.forEach(row -> row.remove("until", ""));
+    return rows;
   }
 
   /** A table's rows, with each cell under its heading. */

@@ -57,19 +57,19 @@ public final class ServerSettings {
     KeyFile.read(settings.get(KEY));
     TransformerConfig.Builder builder =
         TransformerConfig.builder()
-            .kafka(settings.kafka())
+            .kafkaProperties(settings.kafka())
             .deployment(CommonSettings.topics(settings).deployment())
             .stateDirectory(settings.get(CommonSettings.DATA_DIR))
             .partitions(partitions(settings))
-            .issuer(CommonSettings.certificate(settings, CommonSettings.ISSUER))
+            .issuerCertificate(CommonSettings.certificate(settings, CommonSettings.ISSUER))
             .identity(
                 SmallFiles.read(settings.get(KEY)),
                 CommonSettings.certificate(settings, CommonSettings.SERVICE));
-    settings.find(CommonSettings.REVOCATIONS).ifPresent(builder::revocationList);
+    settings.find(CommonSettings.REVOCATIONS).ifPresent(builder::revocationListFile);
     settings.find(INSTANCE).ifPresent(builder::instanceId);
     settings.find(READY).ifPresent(builder::readyTimeout);
     settings.find(TOKEN).ifPresent(builder::tokenTimeout);
-    CommonSettings.trusteeCertificates(settings).forEach(builder::trustee);
+    CommonSettings.trusteeCertificates(settings).forEach(builder::trusteeCertificate);
     settings.find(TRUSTEE).ifPresent(builder::trusteeTimeout);
     settings.find(BACKLOG).ifPresent(builder::backlogTimeout);
     settings.find(SKEW).ifPresent(builder::clockSkew);

@@ -15,8 +15,19 @@ paths:
       security: [{token: [read]}]
       responses:
         "200":
-          description: For each schema its name, version, tick and streams.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Table"}}}
+          description: The latest version of each, and its number of streams.
+          content:
+            application/json:
+              schema:
+                type: array
+                items:
+                  type: object
+                  required: [name, version, tick, streams]
+                  properties:
+                    name: {type: string}
+                    version: {type: integer}
+                    tick: {type: string}
+                    streams: {type: integer}
         default: {$ref: "#/components/responses/Failure"}
     post:
       operationId: registerSchema
@@ -75,7 +86,7 @@ paths:
       security: [{token: [read]}]
       responses:
         "200":
-          description: For each query its name, state, schema, from, until, topic and sql.
+          description: For each query its name, state, schema, from, topic and sql, and until if it has an end.
           content: {application/json: {schema: {$ref: "#/components/schemas/Table"}}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/queries/{query}/avro-schema:

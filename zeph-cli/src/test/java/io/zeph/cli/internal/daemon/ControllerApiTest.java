@@ -112,7 +112,7 @@ class ControllerApiTest {
     trial.addOwner("noisy", "SmartMeter");
     run("noisy", "policy", "set", "noisy", "noisy-meter", example.resolve("policy-noisy.yaml"))
         .succeeded();
-    run("noisy", "stream", "describe", "noisy", "noisy-meter", "--metadata", "tariff=ToU")
+    run("noisy", "stream", "set-metadata", "noisy", "noisy-meter", "--metadata", "tariff=ToU")
         .succeeded();
 
     assertThat(

@@ -127,7 +127,7 @@ class HistoryApiTest {
         .containsExactly("annex", METER);
     try (HistoryReader reader =
         HistoryReader.builder()
-            .transport(HistoryTransport.kafka(trial.kafka("reader"), "zeph"))
+            .transport(HistoryTransport.kafka("zeph", trial.kafka("reader")))
             .key(Files.readString(key))
             .issuerCertificate(Files.readString(trial.file("issuer/issuer.crt")))
             .serviceCertificate(Files.readString(trial.file("service.crt")))
@@ -140,6 +140,10 @@ class HistoryApiTest {
           .isEqualByComparingTo("21");
     }
 
+    assertThat(values(owner("grant", "list", "keeper", "--format", "jsonl"), "view"))
+        .containsExactly("early", "early");
+    assertThat(values(owner("grant", "stop", "keeper", "early", "--format", "jsonl"), "state"))
+        .containsOnly("complete");
     assertThat(values(owner("grant", "end", "keeper", "early", "--format", "jsonl"), "state"))
         .containsExactly("ended", "ended");
     read(TOTALS, 0, 60, view).failed(3, "no grant");
@@ -170,6 +174,21 @@ class HistoryApiTest {
             "--yes")
         .succeeded();
     assertThat(values(own(TOTALS, 0, 120, doomed), "reason")).containsExactly("deleted", "");
+
+    owner(
+            "retention",
+            "roll-up",
+            "keeper",
+            "doomed",
+            "--from",
+            START.plusSeconds(60),
+            "--until",
+            START.plusSeconds(120),
+            "--resolution",
+            "1m",
+            "--yes")
+        .succeeded();
+    assertThat(values(own(TOTALS, 60, 90, doomed), "reason")).containsExactly("rolled_up");
 
     owner(
             "retention",

@@ -2,6 +2,7 @@ package io.zeph.cli.internal.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.http.ApiClient;
 import java.io.IOException;
@@ -48,6 +49,8 @@ class ServerApiTest {
     trial.on("server", "launch", "sql", "--results", "Any").failed(1, "forbidden");
     assertThat(trial.client("server", "read").get("/v1/schemas").findValuesAsText("name"))
         .contains("LiveMeter");
+    assertThat(trial.client("server", "read").get("/v1/schemas").findValues("version"))
+        .allMatch(JsonNode::isInt);
   }
 
   @Test

@@ -17,7 +17,7 @@ import java.util.function.Function;
 
 /**
  * Enrols streams together with their owners, whom an issuer in this process certifies. It is for
- * replays, demos and simulations, in which one party plays all roles.
+ * tests and benchmarks, in which one party plays all roles.
  */
 public record LocalIssuance(Issuer issuer, Instant notBefore, Instant notAfter) {
 

@@ -175,7 +175,10 @@ public final class Reports {
         state.schema(),
         state.metadata(),
         List.copyOf(devices),
-        state.needsNewCredentials());
+        state.needsNewCredentials(
+            context.settings().trusteeCertificates().stream()
+                .map(Trust::parseUnverified)
+                .toList()));
   }
 
   private static StreamInfo.@Nullable Reporting describe(

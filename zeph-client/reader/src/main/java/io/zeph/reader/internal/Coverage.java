@@ -4,8 +4,13 @@ import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Finds the grants under which a reader can ask for some time. */
@@ -28,23 +33,45 @@ final class Coverage {
   /** Throws {@link PolicyRefusedException} unless the grants tile the range. */
   List<Part> of(TickRange range) {
     List<Part> parts = new ArrayList<>(1);
-    for (long at = range.from(); at < range.until(); at = parts.get(parts.size() - 1).untilTick()) {
-      Part best = null;
-      for (HeldGrant grant : fitting) {
-        TickRange open =
-            new TickRange(at, range.until())
-                .within(grant.terms().range())
-                .wholeWindows(grant.terms().resolution());
-        if (open.from() == at && open.until() > (best == null ? at : best.untilTick())) {
-          best = new Part(grant, at, open.until());
-        }
-      }
-      if (best == null) {
-        throw refusal(range);
-      }
-      parts.add(best);
+    if (!tile(range, parts, new HashSet<>())) {
+      throw refusal(range);
     }
     return parts;
+  }
+
+  /** Long parts come first, but one may have to end early, on a border of the next grant. */
+  private boolean tile(TickRange rest, List<Part> parts, Set<Long> tried) {
+    if (rest.isEmpty()) {
+      return true;
+    }
+    if (!tried.add(rest.from())) {
+      return false;
+    }
+    for (Part part : startsOf(rest)) {
+      parts.add(part);
+      if (tile(new TickRange(part.untilTick(), rest.until()), parts, tried)) {
+        return true;
+      }
+      parts.remove(parts.size() - 1);
+    }
+    return false;
+  }
+
+  private Collection<Part> startsOf(TickRange range) {
+    Map<Long, Part> byEnd = new TreeMap<>(Comparator.reverseOrder());
+    for (HeldGrant grant : fitting) {
+      long resolution = grant.terms().resolution();
+      TickRange open = range.within(grant.terms().range()).wholeWindows(resolution);
+      if (open.from() == range.from()) {
+        for (HeldGrant next : fitting) {
+          long end = open.until() - open.until() % next.terms().resolution();
+          if (end > open.from() && end % resolution == 0) {
+            byEnd.putIfAbsent(end, new Part(grant, open.from(), end));
+          }
+        }
+      }
+    }
+    return byEnd.values();
   }
 
   private PolicyRefusedException refusal(TickRange range) {

@@ -112,8 +112,7 @@ public final class KafkaExchange implements HistoryTransport {
     Map<Integer, byte[]> answers = new TreeMap<>();
     for (long start = System.nanoTime(); answers.size() < expected; ) {
       if (System.nanoTime() - start > PATIENCE.toNanos()) {
-        throw new ZephException(
-            "no transformer has answered: it is down or far behind, or has another certificate");
+        throw new ZephException("no transformer has answered: it is down or far behind");
       }
       for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
         if (id.equals(record.key()) && record.value() != null) {

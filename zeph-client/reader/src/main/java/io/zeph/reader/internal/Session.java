@@ -200,7 +200,11 @@ public final class Session {
       Reply reply =
           sealed
               .openAnswer(answer, agreed, settings.topics())
-              .orElseThrow(() -> new ZephException("an answer is not from the service"));
+              .orElseThrow(
+                  () ->
+                      new ZephException(
+                          "an answer is not from the service: check its certificate and the"
+                              + " deployment's name"));
       if (reply instanceof Reply.Refused refused) {
         throw refusal(refused.why(), stream);
       }

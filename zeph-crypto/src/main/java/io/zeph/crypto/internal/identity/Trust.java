@@ -111,6 +111,10 @@ public final class Trust {
     return lapse(identity, now) == null;
   }
 
+  public boolean isRevoked(Identity identity) {
+    return revoked.contains(identity.serial());
+  }
+
   /** What a certificate claims, <b>unchecked</b>, or an {@link IllegalArgumentException}. */
   public static Identity parseUnverified(Bytes certificate) {
     return identity(X509.certificate(certificate), certificate);
@@ -127,7 +131,7 @@ public final class Trust {
     if (!issuer.isValidAt(now)) {
       return "the issuer's certificate is not valid at " + now;
     }
-    if (revoked.contains(identity.serial())) {
+    if (isRevoked(identity)) {
       return "the certificate is revoked";
     }
     if (revocationsExpire != null && now.isAfter(revocationsExpire)) {

@@ -150,6 +150,7 @@ final class Round {
     int complete = SeatFlags.COMPLETE | (plan.isTwoServer() ? SeatFlags.READY : 0);
     status.complete().forEach(seat -> flags.set(seat, complete));
     status.excluded().forEach(seat -> flags.set(seat, SeatFlags.EXCLUDED));
+    status.outOfBudget().forEach(seat -> flags.set(seat, SeatFlags.OUT_OF_BUDGET));
     flags.save();
     if (state.phase() == Phase.SWEEPING && status.milestone() == ToCoordinator.Milestone.SWEPT) {
       if (heardFrom(status.shard())) {

@@ -11,6 +11,7 @@ import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.Terms;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 /** The grants of one partition's streams, found by stream and by grantee. */
 final class Grants {
   private static final int HOLDINGS_PER_ANSWER = 1000;
+
+  /** Some orders read all of a stream's grants in one step. */
+  private static final long MAX_BYTES_PER_STREAM = 32 << 20;
 
   record StoredGrant(Terms terms, SignedOrder signed) {}
 
@@ -31,12 +35,17 @@ final class Grants {
     byGrantee = new Table<>(state, "held grant", 'L', HeldGrant.class);
   }
 
-  void put(String stream, Terms terms, SignedOrder signed) {
+  /** Returns false if the stream has too many others. */
+  boolean put(String stream, Terms terms, SignedOrder signed) {
+    if (!hasRoom(stream, terms)) {
+      return false;
+    }
     Bytes grantee = terms.grantee().id();
     byStream.put(key(stream, grantee, terms.id()), new StoredGrant(terms, signed));
     byGrantee.put(
         heldKey(grantee, stream, terms.id()),
         new HeldGrant(grantee, new Holding(stream, terms.id(), terms.view())));
+    return true;
   }
 
   Optional<StoredGrant> find(String stream, PublicKeys grantee, Bytes id) {
@@ -72,6 +81,22 @@ final class Grants {
             prefix.and(-1),
             each -> page.add(each.holding()) && page.size() < HOLDINGS_PER_ANSWER);
     return new Reply.Holdings(shard, shards, page, !all);
+  }
+
+  private boolean hasRoom(String stream, Terms wanted) {
+    LongSummaryStatistics others = new LongSummaryStatistics();
+    byStream.scan(
+        Key.of(stream),
+        Key.of(stream).and(-1),
+        each -> {
+          if (!each.terms().id().equals(wanted.id())
+              || !each.terms().grantee().equals(wanted.grantee())) {
+            others.accept(
+                (long) each.signed().encoded().length() + each.signed().sealedKeys().length());
+          }
+          return others.getSum() < MAX_BYTES_PER_STREAM;
+        });
+    return others.getCount() < Terms.MAX_PER_STREAM && others.getSum() < MAX_BYTES_PER_STREAM;
   }
 
   private static Key key(String stream, Bytes grantee, Bytes id) {

@@ -1,5 +1,6 @@
 package io.zeph.server.internal.history;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.server.internal.index.Index;
@@ -15,6 +16,7 @@ import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Topics;
@@ -82,8 +84,8 @@ public final class History {
     lifecycle.onRecord(record);
   }
 
-  public boolean isDeleted(String stream, long tick) {
-    return index.isDeleted(stream, tick);
+  public boolean isDeletedIn(String stream, TickRange range) {
+    return index.isDeletedIn(stream, range);
   }
 
   /** Whether the bytes claim to be an order or a question. */
@@ -130,6 +132,8 @@ public final class History {
     Optional<Optional<Question>> opened =
         Untrusted.decode(() -> sealed.open(agreed, service.topics()));
     if (opened.isEmpty() || opened.get().isEmpty()) {
+      // A reader with the wrong certificate would otherwise wait in vain, and hold a relay's slot.
+      send(sealed, SealedQuestion.Answer.FORMAT.encode(new SealedQuestion.Answer(Bytes.EMPTY)));
       return Optional.of(opened.isEmpty() ? Rejection.MALFORMED : Rejection.FORGED);
     }
     Reply reply = answer(sealed, opened.get().get(), now);
@@ -138,9 +142,13 @@ public final class History {
       // Only an owner who lies about its stream gets here, and Kafka's refusal would be fatal.
       return Optional.of(Rejection.TOO_LARGE);
     }
-    effects.send(service.topics().answers(), partition, sealed.id().hex(), answer);
-    effects.hurry();
+    send(sealed, answer);
     return Optional.empty();
+  }
+
+  private void send(SealedQuestion question, byte[] answer) {
+    effects.send(service.topics().answers(), partition, question.id().hex(), answer);
+    effects.hurry();
   }
 
   private Reply answer(SealedQuestion sealed, Question question, long now) {

@@ -29,6 +29,7 @@ final class Lifecycle {
   private static final int UNITS_PER_STEP = 2000;
   private static final int UNITS_PER_PURGE = 100;
   private static final int STREAMS_PER_STEP = 200;
+  private static final int MAX_CHORES_PER_STREAM = 100;
   private static final int CACHED_RULES = 100_000;
   private static final long LONGEST_SWEEP_MILLIS = Duration.ofHours(1).toMillis();
   private static final long SHORTEST_SWEEP_MILLIS = Duration.ofSeconds(10).toMillis();
@@ -109,6 +110,12 @@ final class Lifecycle {
     schedule(Job.ERASE, stream, TickRange.ALL);
   }
 
+  /** Whether a stream may order more roll-ups, or has too many waiting. */
+  boolean hasRoom(String stream) {
+    return chores.stream().filter(each -> each.stream().equals(stream)).count()
+        < MAX_CHORES_PER_STREAM;
+  }
+
   void rollUp(String stream, TickRange range, long resolution) {
     TickRange whole = range.wholeWindows(resolution);
     if (!whole.isEmpty()) {
@@ -144,7 +151,7 @@ final class Lifecycle {
         }
       }
     }
-    if (sweepAt <= now && !effort.isSpent()) {
+    if (sweepAt <= now) {
       List<String> some = index.streamsAfter(sweptStream, STREAMS_PER_STEP);
       some.forEach(stream -> streams.apply(stream).ifPresent(found -> expire(found, now)));
       sweptStream = some.isEmpty() ? "" : some.get(some.size() - 1);

@@ -112,7 +112,9 @@ final class Orders {
       if (2 * signed.encoded().length() + signed.sealedKeys().length() > MAX_GRANT_BYTES) {
         return Optional.of(Rejection.TOO_LARGE);
       }
-      grants.put(id, grant.terms(), signed);
+      return grants.put(id, grant.terms(), signed)
+          ? Optional.empty()
+          : Optional.of(Rejection.FLOOD);
     } else if (order instanceof Order.Revoke revoke && revoke.id().length() == Terms.ID_LENGTH) {
       grants.remove(id, revoke.grantee(), revoke.id());
     } else if (order instanceof Order.RevokeOthers others) {
@@ -126,6 +128,9 @@ final class Orders {
     } else if (order instanceof Order.Delete delete) {
       return lifecycle.delete(id, delete.range()) ? Optional.empty() : Optional.of(Rejection.FLOOD);
     } else if (order instanceof Order.RollUp roll && stream.skipTicks() % roll.resolution() == 0) {
+      if (!lifecycle.hasRoom(id)) {
+        return Optional.of(Rejection.FLOOD);
+      }
       lifecycle.rollUp(id, roll.range(), roll.resolution());
     } else if (order instanceof Order.Keep keep && stream.skipTicks() % keep.resolution() == 0) {
       lifecycle.keep(stream, keep, now);

@@ -49,8 +49,8 @@ public final class Index {
         && (tick >= extent.rolledUntil() || nodes.rolledUpAt(record.stream(), tick).isEmpty());
   }
 
-  public boolean isDeleted(String stream, long tick) {
-    return extents.of(stream).isDeletedIn(tick, tick + 1);
+  public boolean isDeletedIn(String stream, TickRange range) {
+    return extents.of(stream).isDeletedIn(range.from(), range.until());
   }
 
   /** Takes note of a new record, which is already among the leaves. */

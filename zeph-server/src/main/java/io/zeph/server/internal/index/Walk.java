@@ -39,6 +39,9 @@ final class Walk {
   private final long rolledUntil;
   private final Effort effort;
 
+  /** Read since the last tick that gave a result, in however many blocks. */
+  private long fruitless;
+
   Walk(Leaves leaves, Nodes nodes, Annotation stream, long rolledUntil, Effort effort) {
     this.leaves = leaves;
     this.nodes = nodes;
@@ -166,7 +169,6 @@ final class Walk {
     private final Visitor visitor;
     private @Nullable TickJoin open;
     private boolean going = true;
-    private long fruitless;
     long reached;
 
     Ticks(Visitor visitor, long until) {
@@ -197,6 +199,7 @@ final class Walk {
       reached = leaf.untilTick();
       going = visitor.broken(open == null ? reached - 1 : open.fromTick(), reached, open != null);
       open = null;
+      fruitless = 0;
       return false;
     }
 

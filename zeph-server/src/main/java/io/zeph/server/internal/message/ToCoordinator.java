@@ -35,6 +35,7 @@ public sealed interface ToCoordinator
       int shard,
       List<Integer> complete,
       List<Integer> excluded,
+      List<Integer> outOfBudget,
       Milestone milestone)
       implements ToCoordinator {}
 

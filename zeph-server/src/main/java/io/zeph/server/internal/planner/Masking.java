@@ -59,8 +59,8 @@ final class Masking {
   }
 
   /**
-   * The way with the largest roster, and on a tie the one with fewer third parties. If none has
-   * any, the owners of the most popular one are told that they are too few.
+   * The way whose roster has the most owners, and on a tie the one with fewer third parties. If
+   * none has any, the owners of the most popular one are told that they are too few.
    */
   Way choose(List<Candidate> candidates, UnaryOperator<List<Candidate>> pick) {
     Set<Way> others = new LinkedHashSet<>();
@@ -79,17 +79,17 @@ final class Masking {
       return best;
     }
     List<Candidate> bestWilling = under(best, candidates, refusal -> {});
-    int bestRoster = pick.apply(bestWilling).size();
+    long bestRoster = ownersOf(pick.apply(bestWilling));
     for (Way way : others) {
       List<Candidate> willing = under(way, candidates, refusal -> {});
       List<Candidate> roster = pick.apply(willing);
       boolean nobodyHasARoster = roster.isEmpty() && bestRoster == 0;
       if (nobodyHasARoster
           ? willing.size() > bestWilling.size()
-          : (roster.size() > bestRoster && !trusteesOf(way, roster).isEmpty())) {
+          : (ownersOf(roster) > bestRoster && !trusteesOf(way, roster).isEmpty())) {
         best = way;
         bestWilling = willing;
-        bestRoster = roster.size();
+        bestRoster = ownersOf(roster);
       }
     }
     return best;
@@ -129,6 +129,10 @@ final class Masking {
       return Optional.of(Refusal.OTHER_BUDGET);
     }
     return ofParties(protocol, candidate.listing().policy(), candidate.demands());
+  }
+
+  private static long ownersOf(List<Candidate> roster) {
+    return roster.stream().map(Candidate::owner).distinct().count();
   }
 
   private boolean asksFor(Candidate candidate, Protocol protocol) {

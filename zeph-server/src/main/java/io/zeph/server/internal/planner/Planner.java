@@ -141,16 +141,12 @@ public final class Planner {
       List<Candidate> candidates,
       Consumer<Refusal> leaveOut) {
     Selection selection = new Selection(query, leaveOut);
-    // Owners with many streams must not be able to take the result from everybody else.
-    boolean reports = candidates.stream().anyMatch(each -> each.reporter() != null);
-    boolean onePerOwner =
-        query.disclosure().noisy()
-            || (candidates.size() > 1
-                && tooLarge(map, candidates.size(), List.of(), reports).isPresent());
     Masking.Way way =
         masking.choose(
-            candidates, some -> new Selection(query, refusal -> {}).pick(some, onePerOwner));
-    List<Candidate> roster = selection.pick(masking.under(way, candidates, leaveOut), onePerOwner);
+            candidates,
+            some -> new Selection(query, refusal -> {}).pick(some, takesOnePerOwner(map, some)));
+    List<Candidate> willing = masking.under(way, candidates, leaveOut);
+    List<Candidate> roster = selection.pick(willing, takesOnePerOwner(map, willing));
     List<Distortion> distortions =
         roster.stream().flatMap(each -> each.demands().distortions().stream()).distinct().toList();
     Withheld emptyReason = Withheld.POPULATION_BELOW_MINIMUM;
@@ -183,6 +179,14 @@ public final class Planner {
         emptyReason,
         trustees.isEmpty() ? Protocol.PAIRWISE : way.protocol(),
         trustees);
+  }
+
+  /** Owners with many streams must not be able to take the result from everybody else. */
+  private static boolean takesOnePerOwner(OutputMap map, List<Candidate> candidates) {
+    boolean decoded = candidates.stream().anyMatch(each -> each.reporter() != null);
+    return map.disclosure().noisy()
+        || (candidates.size() > 1
+            && tooLarge(map, candidates.size(), List.of(), decoded).isPresent());
   }
 
   private static Optional<Refusal> tooLarge(

@@ -71,14 +71,15 @@ final class Enrolments {
       return Optional.of(Rejection.WRONG_PARTITION);
     }
     Optional<StoredStream> known = table.get(Key.of(annotation.stream()));
-    // An owner can always leave, even with a certificate that has lapsed since.
+    // An owner can leave with a certificate that has expired. A revoked one may be a thief's.
     Optional<Identity> owner =
         certifiedOwner(annotation, now)
             .or(
                 () ->
                     known
                         .filter(last -> annotation.erased() && !last.annotation().erased())
-                        .map(last -> Trust.parseUnverified(last.annotation().certificate())));
+                        .map(last -> Trust.parseUnverified(last.annotation().certificate()))
+                        .filter(last -> !service.trust().isRevoked(last)));
     if (owner.isEmpty()) {
       return Optional.of(Rejection.UNTRUSTED_CERTIFICATE);
     }
@@ -114,6 +115,7 @@ final class Enrolments {
       metadataLength += 1 + each.getKey().length() + each.getValue().length();
     }
     if (metadataLength > MAX_METADATA_LENGTH
+        || annotation.epochs().size() > Annotation.MAX_EPOCHS
         || annotation.registrations().size() > Registration.MAX_PER_STREAM) {
       return false;
     }
@@ -125,6 +127,7 @@ final class Enrolments {
       Registration registration = epoch.registration();
       if (registration != null
           && (epoch.number() < 0
+              || !registration.device().terms().isModest()
               || registration.device().terms().tickMillis() != annotation.tickMillis())) {
         return false;
       }

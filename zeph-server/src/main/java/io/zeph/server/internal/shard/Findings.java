@@ -7,5 +7,9 @@ import java.util.List;
 final class Findings {
   final List<Integer> complete = new ArrayList<>();
   final List<Integer> excluded = new ArrayList<>();
+
+  /** Those of the excluded that lack only a budget. */
+  final List<Integer> outOfBudget = new ArrayList<>();
+
   int work;
 }

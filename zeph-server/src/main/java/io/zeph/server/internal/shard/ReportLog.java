@@ -16,7 +16,7 @@ import java.util.Optional;
  */
 public final class ReportLog {
   /** Its proofs are verified when a plan needs it. */
-  record StoredReport(long tick, int epoch, Bytes sealed) {}
+  record StoredReport(TickRange round, int epoch, Bytes sealed) {}
 
   private final Table<StoredReport> table;
 
@@ -24,35 +24,36 @@ public final class ReportLog {
     table = new Table<>(records, "stored report", '5', StoredReport.class);
   }
 
-  /** Returns false if the device has reported the round that starts at a tick before. */
-  boolean add(Report report, long tick) {
-    boolean first = find(report.stream(), report.epoch(), tick).isEmpty();
+  /** Returns false if the device has reported that round before. */
+  boolean add(Report report, TickRange round) {
+    boolean first = find(report.stream(), report.epoch(), round.until()).isEmpty();
     if (first) {
       table.put(
-          keyOf(report.stream(), tick, report.epoch()),
-          new StoredReport(tick, report.epoch(), report.sealed()));
+          keyOf(report.stream(), round.until(), report.epoch()),
+          new StoredReport(round, report.epoch(), report.sealed()));
     }
     return first;
   }
 
-  Optional<Bytes> find(String stream, int epoch, long tick) {
-    return table.get(keyOf(stream, tick, epoch)).map(StoredReport::sealed);
+  Optional<Bytes> find(String stream, int epoch, long untilTick) {
+    return table.get(keyOf(stream, untilTick, epoch)).map(StoredReport::sealed);
   }
 
-  /** Deletes some of the reports whose rounds start in a range, and says whether that was all. */
+  /** Deletes some of the reports whose rounds touch a range, and says whether that was all. */
   public boolean delete(String stream, TickRange range, int most) {
     List<Key> doomed = new ArrayList<>();
-    boolean all =
-        table.scan(
-            Key.of(stream).and(range.from()),
-            Key.of(stream).and(range.until()),
-            report ->
-                doomed.add(keyOf(stream, report.tick(), report.epoch())) && doomed.size() < most);
+    table.scan(
+        Key.of(stream).and(range.from() + 1),
+        Key.of(stream).and(Long.MAX_VALUE),
+        report ->
+            report.round().from() < range.until()
+                && doomed.add(keyOf(stream, report.round().until(), report.epoch()))
+                && doomed.size() < most);
     doomed.forEach(table::delete);
-    return all;
+    return doomed.size() < most;
   }
 
-  private static Key keyOf(String stream, long tick, int epoch) {
-    return Key.of(stream).and(tick).and(epoch);
+  private static Key keyOf(String stream, long untilTick, int epoch) {
+    return Key.of(stream).and(untilTick).and(epoch);
   }
 }

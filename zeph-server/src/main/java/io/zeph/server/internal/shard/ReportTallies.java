@@ -21,6 +21,7 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportLayout;
@@ -66,11 +67,14 @@ final class ReportTallies implements Tallier {
 
   private record WindowId(Bytes plan, long start) {}
 
+  private record Admitted(ReportLayout layout, Map<String, Budget> budgets) {}
+
   private record Shape(String schemaYaml, ReportTerms terms) {}
 
   private final Service service;
   private final Enrolments enrolments;
   private final ReportLog log;
+  private final ReportBudgets budgets;
   private final Table<StoredProgress> table;
   private final Map<WindowId, Progress> windows = new HashMap<>();
   private final Map<Shape, Optional<ReportLayout>> layouts = Lru.map(CACHED_LAYOUTS);
@@ -80,6 +84,7 @@ final class ReportTallies implements Tallier {
     this.service = service;
     this.enrolments = enrolments;
     this.log = log;
+    this.budgets = new ReportBudgets(state);
     this.table = new Table<>(state, "verified reports", '6', StoredProgress.class);
   }
 
@@ -125,16 +130,25 @@ final class ReportTallies implements Tallier {
       findings.work += WORK_PER_REPORT;
       Seat seat = plan.seat(index);
       Reporter reporter = Objects.requireNonNull(seat.reporter());
-      Checked<ReportLayout> layout = layoutOf(plan, map, open.window(), seat);
+      Checked<Admitted> admitted = admit(plan, map, open.window(), seat);
       Optional<Bytes> sealed = sealedReport(plan, open, seat);
-      if (layout.isRefused() || sealed.isEmpty()) {
+      if (admitted.isRefused() || sealed.isEmpty()) {
         exclude(
-            index, (layout.isRefused() ? layout.refusal() : Refusal.NO_READINGS).code(), findings);
+            index,
+            (admitted.isRefused() ? admitted.refusal() : Refusal.NO_READINGS).code(),
+            findings);
+      } else if (!budgets.charge(
+          seat.stream(),
+          admitted.value().budgets(),
+          map.disclosure().epsilonMicros(),
+          open.window())) {
+        exclude(index, Refusal.BUDGET_EXHAUSTED.code(), findings);
+        findings.outOfBudget.add(index);
       } else {
-        findings.work += layout.value().slots();
+        findings.work += admitted.value().layout().slots();
         batches
             .computeIfAbsent(
-                layout.value(),
+                admitted.value().layout(),
                 own ->
                     new ReportBatch(
                         service.keys(),
@@ -166,8 +180,8 @@ final class ReportTallies implements Tallier {
         : Optional.empty();
   }
 
-  /** With no controller to ask, it is here that a withdrawal or a revocation applies at once. */
-  private Checked<ReportLayout> layoutOf(LivePlan plan, OutputMap map, Window round, Seat seat) {
+  /** With no controller to ask, a withdrawal or a revocation holds if it has come by now. */
+  private Checked<Admitted> admit(LivePlan plan, OutputMap map, Window round, Seat seat) {
     int epoch = Objects.requireNonNull(seat.reporter()).epoch();
     Annotation annotation = enrolments.find(seat.stream()).orElseThrow().annotation();
     Registration registration =
@@ -202,7 +216,7 @@ final class ReportTallies implements Tallier {
         .computeIfAbsent(
             new Shape(Objects.requireNonNull(plan.plan().panel()).schemaYaml(), terms),
             ReportTallies::resolve)
-        .map(Checked::accept)
+        .map(layout -> Checked.accept(new Admitted(layout, demands.value().budgets())))
         .orElse(Checked.refuse(Refusal.SCHEMA_MISMATCH));
   }
 
@@ -219,7 +233,7 @@ final class ReportTallies implements Tallier {
     return log.find(
         seat.stream(),
         Objects.requireNonNull(seat.reporter()).epoch(),
-        open.window().start() / plan.disclosure().tickMillis());
+        open.window().end() / plan.disclosure().tickMillis());
   }
 
   private void exclude(int seat, String reason, Findings findings) {

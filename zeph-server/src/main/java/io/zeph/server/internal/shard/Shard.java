@@ -19,6 +19,7 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Names;
@@ -200,8 +201,10 @@ public final class Shard implements Machine {
     if (rejection.isPresent()) {
       return rejection;
     }
-    long tick = report.round().start() / enrolment.annotation().tickMillis();
-    if (history.isDeleted(report.stream(), tick) || !reportLog.add(report, tick)) {
+    long tickMillis = enrolment.annotation().tickMillis();
+    TickRange round =
+        new TickRange(report.round().start() / tickMillis, report.round().end() / tickMillis);
+    if (history.isDeletedIn(report.stream(), round) || !reportLog.add(report, round)) {
       service.counters().count(Counters.Event.RECORDS_DUPLICATE);
       return Optional.empty();
     }
@@ -213,7 +216,7 @@ public final class Shard implements Machine {
           unswept.add(windows);
           return windows.offer(
               report.stream(),
-              tick,
+              round.from(),
               (open, seat, findings) -> reportTallies.onReport(windows.plan(), open, seat));
         });
     return Optional.empty();

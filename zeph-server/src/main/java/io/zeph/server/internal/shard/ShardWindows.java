@@ -162,7 +162,13 @@ final class ShardWindows {
       post.toCoordinator(
           plan.route(),
           new ToCoordinator.Status(
-              plan.id(), open.window().start(), shard, found.complete, found.excluded, milestone));
+              plan.id(),
+              open.window().start(),
+              shard,
+              found.complete,
+              found.excluded,
+              found.outOfBudget,
+              milestone));
     }
   }
 

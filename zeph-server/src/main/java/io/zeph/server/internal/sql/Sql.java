@@ -27,6 +27,12 @@ public final class Sql {
 
   private Sql() {}
 
+  /** Whether a script launches or ends a query, which can spend what cannot be refunded. */
+  public static boolean changesQueries(String source, String sql) {
+    return parse(source, sql).stream()
+        .anyMatch(each -> each instanceof Statement.Query || each instanceof Statement.Terminate);
+  }
+
   /**
    * Splits a text into its statements.
    *

@@ -21,8 +21,12 @@ public final class ReaderText {
 
   /** Both public keys and the start of their id, which shows a slip in copying. */
   public static String formatKey(PublicKeys keys) {
-    return "zeph-reader-v%d:%s%s%s"
-        .formatted(VERSION, keys.signing(), keys.agreement(), keys.id().prefix(CHECK_BYTES));
+    return "zeph-reader-v"
+        + VERSION
+        + ":"
+        + keys.signing()
+        + keys.agreement()
+        + keys.id().prefix(CHECK_BYTES);
   }
 
   public static PublicKeys parseKey(String text) {

@@ -23,6 +23,7 @@ public record Terms(
     TickRange range,
     long resolution,
     Bytes keysHash) {
+  public static final int MAX_PER_STREAM = 500;
   public static final int ID_LENGTH = 16;
 
   public Terms {

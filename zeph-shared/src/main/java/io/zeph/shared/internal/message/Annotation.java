@@ -37,6 +37,9 @@ public record Annotation(
   public static final Format<Annotation> FORMAT =
       Format.of("annotation body", 'a', 1, Annotation.class);
 
+  /** Each record is held against all of them. */
+  public static final int MAX_EPOCHS = 1000;
+
   /** The label under which an ingest key is sealed to the service. */
   public static final String INGEST_KEY_LABEL = "zeph/v1/ingest-key-envelope";
 

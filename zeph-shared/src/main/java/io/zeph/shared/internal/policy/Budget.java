@@ -11,6 +11,10 @@ public record Budget(long epsilonMicros, long periodMillis) {
   /** The number of decimals in an epsilon. */
   public static final int SCALE = 6;
 
+  public long periodStart(long millis) {
+    return periodMillis <= 0 ? 0 : millis - Math.floorMod(millis, periodMillis);
+  }
+
   public static BigDecimal epsilon(long micros) {
     return new BigDecimal(BigDecimal.valueOf(micros, SCALE).stripTrailingZeros().toPlainString());
   }

@@ -20,6 +20,7 @@ import io.zeph.shared.internal.wire.Format;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * What a two-server device reports, and what its owner allows to be done with that. The light
@@ -37,6 +38,9 @@ public record ReportTerms(
     List<Choice> choices) {
   public static final Format<ReportTerms> FORMAT =
       Format.of("report terms", '0', 1, ReportTerms.class);
+
+  private static final int MAX_BYTES = 64 * 1024;
+  private static final int MAX_PERIODS_PER_ROUND = 10_000;
 
   public ReportTerms {
     columns = List.copyOf(columns);
@@ -96,6 +100,11 @@ public record ReportTerms(
             columns,
             choices);
     ReportLayout.of(terms, schema);
+    if (!terms.isModest()) {
+      throw new InvalidInputException(
+          "under two-server a device's choices must fit 64 KiB, and its window at most 10,000"
+              + " periods of a budget");
+    }
     return Optional.of(terms);
   }
 
@@ -116,6 +125,17 @@ public record ReportTerms(
   public boolean agreeWith(Policy policy, Set<String> attributes) {
     return attributes.stream()
         .allMatch(name -> choice(name).isPresent() && choice(name).equals(policy.choice(name)));
+  }
+
+  /** Whether a roster can carry them, and a light server check them in little time. */
+  public boolean isModest() {
+    return encodedLength() <= MAX_BYTES
+        && choices.stream()
+            .flatMap(each -> Stream.ofNullable(each.budget()))
+            .allMatch(
+                budget ->
+                    budget.periodMillis() <= 0
+                        || roundMillis() / budget.periodMillis() <= MAX_PERIODS_PER_ROUND);
   }
 
   public int encodedLength() {

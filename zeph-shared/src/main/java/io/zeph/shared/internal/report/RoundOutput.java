@@ -19,9 +19,7 @@ import java.util.stream.IntStream;
 
 /** What the two servers open in each round of a plan. */
 public final class RoundOutput {
-  /**
-   * Over all rows. A round is decoded in one step, well inside a Kafka transaction's ten seconds.
-   */
+  /** Over all rows. A round is decoded in one step, which should end inside a Kafka transaction. */
   public static final long MAX_SPANS = 1L << 42;
 
   private final OutputMap map;

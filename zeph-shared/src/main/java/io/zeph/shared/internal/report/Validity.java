@@ -17,10 +17,10 @@ import java.util.stream.IntStream;
 /**
  * Turns columns into what a report must prove: that its totals could come from a round's readings.
  *
- * <p>With room for one reading, each column is exact: a value within its bounds, its true square or
- * product, and one hot bucket, which holds the value. With room for more, totals obey inequalities
- * that keep them within what extreme readings would give. Two columns need not show the same
- * reading.
+ * <p>With room for one reading, each column is exact: a value within its bounds or its filter's,
+ * its true square or product, and one hot bucket, which holds the value. With room for more, totals
+ * obey inequalities that keep them within what extreme readings would give. Two columns need not
+ * show the same reading.
  */
 final class Validity {
   /** The total of an operand over some readings within two bounds, and their count. */

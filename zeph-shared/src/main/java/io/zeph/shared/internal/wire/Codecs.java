@@ -10,6 +10,7 @@ import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.ParameterizedType;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -205,7 +206,14 @@ final class Codecs {
   }
 
   private static String readString(BoundedInput in) throws IOException {
-    return new String(in.readBytes(), StandardCharsets.UTF_8);
+    byte[] bytes = in.readBytes();
+    String text = new String(bytes, StandardCharsets.UTF_8);
+    // Replaced bytes would be three times as long when they are written again.
+    if (text.indexOf('\uFFFD') >= 0
+        && !Arrays.equals(text.getBytes(StandardCharsets.UTF_8), bytes)) {
+      throw new MalformedException("a text is not in UTF-8");
+    }
+    return text;
   }
 
   private static Secret readSecret(BoundedInput in) throws IOException {

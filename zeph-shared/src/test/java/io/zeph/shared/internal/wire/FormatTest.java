@@ -59,6 +59,19 @@ class FormatTest {
     assertMalformed(sample.format(), bytes, sample.format().name() + " has format version 200");
   }
 
+  record Text(String value) {}
+
+  @Test
+  void decode_textThatIsNoUtf8_throws_butARealReplacementCharacterPasses() {
+    Format<Text> format = Format.of("text", 't', 1, Text.class);
+    byte[] bytes = format.encode(new Text("\uFFFD"));
+    assertThat(format.decode(bytes).value()).isEqualTo("\uFFFD");
+
+    bytes[bytes.length - 1] = (byte) 0xFF;
+
+    assertMalformed(format, bytes, "UTF-8");
+  }
+
   @ParameterizedTest
   @MethodSource(SAMPLES)
   <T> void decode_mutatedBytes_isMalformedOrAProperValue(Sample<T> sample) {

@@ -45,7 +45,7 @@ function card(schema) {
       "div",
       { class: "spread" },
       h("div", {}, h("h2", {}, named(name)), h("p", { class: "muted small" }, ...about)),
-      badge("good", count(Number(streams), "stream")),
+      badge("good", count(streams, "stream")),
     ),
     scroller(`Attributes of ${name}`, attributes(schema)),
     schema.options.length > 0 && scroller(`Options of ${name}`, options(schema)),

@@ -9,7 +9,7 @@
  * @property {string} from
  * @property {string} sql
  */
-/** @typedef {{name: string, version: string, streams: string}} ListedSchema */
+/** @typedef {{name: string, version: number, streams: number}} ListedSchema */
 /** @typedef {{name: string, kind: string, attribute?: string, buckets: string[]}} Field */
 /** @typedef {{labels: Record<string, string>, owners: number, floor: number}} Population */
 /** @typedef {Record<string, any>} Row */

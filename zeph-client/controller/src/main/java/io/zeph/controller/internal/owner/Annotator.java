@@ -65,7 +65,7 @@ final class Annotator {
             policy.backfill() ? 0 : stream.state().policy().since(),
             epochs);
     Bytes body = Bytes.of(Annotation.FORMAT.encode(annotation));
-    if (body.length() > MAX_BODY_BYTES) {
+    if (body.length() > MAX_BODY_BYTES || epochs.size() > Annotation.MAX_EPOCHS) {
       throw new InvalidInputException(
           "the stream '"
               + stream.name()

@@ -137,6 +137,8 @@ public final class Registry {
   public void erase(String name) {
     Owner owner = owners.owner(name);
     beforeErasure.accept(owner);
+    // These count even under a revoked certificate, which cannot have records deleted.
+    owner.streams().forEach(sharing()::endAll);
     owner.streams().forEach(annotator::announceErased);
     owners.erase(owner);
   }

@@ -2,6 +2,7 @@ package io.zeph.controller.internal.owner;
 
 import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Choice;
@@ -109,7 +110,7 @@ public record StreamState(
   }
 
   /** Whether the newest device reports on other two-server terms than the policy has. */
-  public boolean needsNewCredentials() {
+  public boolean needsNewCredentials(List<Identity> trustees) {
     Policy policy = policy().policy();
     List<Choice> wanted =
         policy.choices().stream().filter(each -> each.protocol() == Protocol.TWO_SERVER).toList();
@@ -119,6 +120,7 @@ public record StreamState(
     }
     return !Set.copyOf(wanted).equals(Set.copyOf(reporting.terms().choices()))
         || !policy.trustees().get(0).equals(reporting.lightServerName())
+        || trustees.stream().noneMatch(each -> each.keys().equals(reporting.lightServer()))
         || policy.validUntilMillis() != reporting.untilMillis();
   }
 

@@ -15,12 +15,14 @@ import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.history.Envelope;
 import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.ReaderText;
+import io.zeph.shared.internal.history.Terms;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Suggestions;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -66,10 +68,10 @@ public final class Sharing {
   }
 
   /** Stores a view. {@link #release} sends its keys. */
-  public void grant(GrantRequest request, boolean despiteWarnings) {
+  public void grant(GrantRequest request, boolean acceptWarnings) {
     List<Share> drafts = drafts(request);
     List<String> warnings = warnings(request.owner(), drafts);
-    if (!warnings.isEmpty() && !despiteWarnings) {
+    if (!warnings.isEmpty() && !acceptWarnings) {
       throw new PolicyRefusedException(
           String.join(" ", warnings) + " Accept the warnings to make the grant anyway.");
     }
@@ -116,7 +118,11 @@ public final class Sharing {
 
   /** A backup knows neither which grants were ended after it, nor which were made. */
   public void afterRestore() {
-    shares.due(Long.MAX_VALUE, Integer.MAX_VALUE).forEach(this::halt);
+    for (Share share : shares.due(Long.MAX_VALUE, Integer.MAX_VALUE)) {
+      // The lost ledger may have released keys up to now.
+      long reach = Math.min(share.range().until(), lastBorder(share, context.now()));
+      halt(share.with(Math.max(share.released(), reach), share.state()));
+    }
     for (Owner owner : owners.all()) {
       Map<String, List<Bytes>> known =
           shares.ofOwner(owner.name()).stream()
@@ -231,6 +237,18 @@ public final class Sharing {
     if (!shares.ofView(request.owner(), request.view()).isEmpty()) {
       throw new InvalidInputException(
           "there is a view " + Suggestions.quote(request.view()) + " already; choose another name");
+    }
+    List<String> held =
+        shares.ofOwner(request.owner()).stream()
+            .filter(share -> share.state() != GrantInfo.State.ENDED)
+            .map(Share::stream)
+            .toList();
+    for (Share draft : drafts) {
+      if (Collections.frequency(held, draft.stream()) >= Terms.MAX_PER_STREAM) {
+        throw new InvalidInputException(
+            "the stream %s has %d grants already; end one first"
+                .formatted(Suggestions.quote(draft.stream()), Terms.MAX_PER_STREAM));
+      }
     }
     orders.requireHeard(owners.stream(drafts.get(0).stream()));
     return drafts;

@@ -10,12 +10,8 @@ public record Allowance(String schema, String attribute, Budget budget) {
   private static final Window LIFE = new Window(0, Long.MAX_VALUE);
 
   public Window periodAt(long millis) {
-    long length = budget.periodMillis();
-    if (length <= 0) {
-      return LIFE;
-    }
-    long start = millis - Math.floorMod(millis, length);
-    return new Window(start, start + length);
+    long start = budget.periodStart(millis);
+    return budget.periodMillis() <= 0 ? LIFE : new Window(start, start + budget.periodMillis());
   }
 
   /** Every period that a window overlaps, each of which pays for all of it. */

@@ -15,6 +15,7 @@ import java.util.Optional;
 /** A controller as a trustee knows it from one certificate. It is kept from plan to plan. */
 public final class Acquaintance {
   private final Identity identity;
+  private final Bytes keysId;
   private Optional<Secret> agreed = Optional.empty();
   private boolean authentic;
 
@@ -28,6 +29,11 @@ public final class Acquaintance {
       known = Trust.parseUnverified(certificate);
     }
     identity = known;
+    keysId = known.keys().id();
+  }
+
+  public Bytes keysId() {
+    return keysId;
   }
 
   /** What the certificate claims. */

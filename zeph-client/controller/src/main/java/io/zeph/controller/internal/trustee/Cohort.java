@@ -64,7 +64,10 @@ public final class Cohort implements Duty {
     for (Member member : members) {
       Bytes terms = termsHashes.computeIfAbsent(member.device().terms(), ReportTerms::hash);
       ids.put(
-          ring.idOf(member.device().name(member.ownerName(), member.stream(), terms)).asBuffer());
+          ring.idOf(
+                  member.certificate().keysId(),
+                  member.device().name(member.ownerName(), member.stream(), terms))
+              .asBuffer());
       owners = Math.max(owners, member.owner() + 1);
     }
     this.keys = ring.keys().roster(ids.array());

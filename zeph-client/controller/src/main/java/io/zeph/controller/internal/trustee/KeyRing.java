@@ -1,6 +1,7 @@
 package io.zeph.controller.internal.trustee;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
@@ -38,10 +39,12 @@ public final class KeyRing {
   }
 
   /**
-   * From a {@link Registrant#name}. It is keyed, so that nobody can search for two with one key.
+   * From a {@link Registrant#name}, and the owner's keys, so that a registration ends with those.
+   * It is keyed, so that nobody can search for two with one key.
    */
-  public Bytes idOf(byte[] name) {
-    return Bytes.wrap(ids.hmac(name, name.length));
+  public Bytes idOf(Bytes ownerKeysId, byte[] name) {
+    byte[] both = Hashes.frame("zeph/v1/light-id", ownerKeysId.toArray(), name);
+    return Bytes.wrap(ids.hmac(both, both.length));
   }
 
   <T> Bytes fingerprints(List<T> items, Function<T, String> nameOf) {

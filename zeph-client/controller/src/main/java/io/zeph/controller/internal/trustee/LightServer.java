@@ -104,7 +104,7 @@ public final class LightServer {
       return List.of();
     }
     return own.stream()
-        .flatMap(each -> receipt(owner.name(), annotation.stream(), each).stream())
+        .flatMap(each -> receipt(owner, annotation.stream(), each).stream())
         .toList();
   }
 
@@ -146,10 +146,11 @@ public final class LightServer {
   /**
    * Two keys under one name would show their difference, so the key must be the one that is named.
    */
-  private Optional<Outgoing> receipt(String owner, String stream, Registration registration) {
+  private Optional<Outgoing> receipt(Identity owner, String stream, Registration registration) {
     Registrant device = registration.device();
     Bytes sealedFor =
-        Registration.context(context.settings().topics().deployment(), owner, stream, device);
+        Registration.context(
+            context.settings().topics().deployment(), owner.name(), stream, device);
     Optional<DeviceKey> key =
         keys.open(Registration.LABEL, sealedFor, registration.sealedKey())
             .filter(secret -> secret.length == DEVICE_SECRET_LENGTH)
@@ -160,7 +161,9 @@ public final class LightServer {
       context.counters().add(Counters.Event.MESSAGES_FORGED);
       return Optional.empty();
     }
-    Bytes offset = ring.keys().offset(ring.idOf(device.name(owner, stream)), key.get());
+    Bytes offset =
+        ring.keys()
+            .offset(ring.idOf(owner.keys().id(), device.name(owner.name(), stream)), key.get());
     KeyReceipt receipt = new KeyReceipt(id, stream, sealedFor, key.get().commitment(), offset);
     return Optional.of(
         reply(

@@ -4,14 +4,18 @@ import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +68,17 @@ final class RoundBook {
         .isEmpty()) {
       ledger.update("DELETE FROM cohort WHERE ended_at < ?", before);
     }
+  }
+
+  /** The distinct rounds that overlap a period, among runs with one length of round. */
+  private static long countRounds(List<Run> runs, Window period) {
+    List<TickRange> numbers = new ArrayList<>();
+    for (Run run : runs) {
+      long first = Math.max(run.time().start(), period.start()) / run.roundMillis();
+      long last = (Math.min(run.time().end(), period.end()) - 1) / run.roundMillis();
+      numbers.add(new TickRange(first, last + 1));
+    }
+    return TickRange.merge(numbers).stream().mapToLong(each -> each.until() - each.from()).sum();
   }
 
   /** The book as one plan sees it. */
@@ -133,24 +148,28 @@ final class RoundBook {
      * one.
      */
     private boolean hasRoom(Allowance allowance, Window period) {
-      Map<Long, Long> dearest = new HashMap<>();
-      for (Run run : runs(allowance.attribute(), period)) {
-        if (chargesSomeOwner(run)) {
-          long from =
-              Math.max(
-                  run.time().start(),
-                  period.start()
-                      - Math.floorMod(period.start() - run.time().start(), run.roundMillis()));
-          for (long start = from;
-              start < Math.min(run.time().end(), period.end());
-              start += run.roundMillis()) {
-            dearest.merge(start, run.epsilonMicros(), Math::max);
-          }
-        }
-      }
+      Map<Long, List<Run>> byLength =
+          runs(allowance.attribute(), period).stream()
+              .filter(this::chargesSomeOwner)
+              .collect(Collectors.groupingBy(Run::roundMillis));
       long left = allowance.budget().epsilonMicros() - disclosure.epsilonMicros();
-      for (long charge : dearest.values()) {
-        left = Math.max(-1, left - charge);
+      for (List<Run> alike : byLength.values()) {
+        long paidRounds = 0;
+        for (long charge :
+            alike.stream()
+                .map(Run::epsilonMicros)
+                .distinct()
+                .sorted(Comparator.reverseOrder())
+                .toList()) {
+          long rounds =
+              countRounds(
+                  alike.stream().filter(run -> run.epsilonMicros() >= charge).toList(), period);
+          left =
+              left < 0 || rounds - paidRounds > left / charge
+                  ? -1
+                  : left - (rounds - paidRounds) * charge;
+          paidRounds = rounds;
+        }
       }
       return left >= 0 && !logbook.mayHaveForgotten(period);
     }

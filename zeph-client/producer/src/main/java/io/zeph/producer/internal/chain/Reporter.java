@@ -63,7 +63,7 @@ final class Reporter {
 
   void resume(ReportState saved) {
     state = saved;
-    resumed = true;
+    resumed = saved.open() != null;
     ReportState.OpenRound open = saved.open();
     if (open != null) {
       byte[] plain =
@@ -79,14 +79,17 @@ final class Reporter {
 
   /**
    * Takes the time, which is first known after {@link #resume}. A saved round that is long over may
-   * come from a backup, and have been reported since with other totals under the same pads.
+   * come from a backup, and have been reported since with other totals under the same pads. A full
+   * one cannot have had others.
    */
   void dropIfStale(long timeMillis) {
     ReportState.OpenRound open = resumed ? state.open() : null;
-    resumed = false;
-    if (open != null && timeMillis >= open.round().end() + open.round().length()) {
+    if (open != null
+        && open.events() < layout.mostEvents()
+        && timeMillis >= open.round().end() + open.round().length()) {
       LOG.warn(
-          "Stream {} sends no report for the round from {}, since it stood still for all of the next",
+          "Stream {} sends no report for the round from {}, since it stood still for all of the"
+              + " next",
           credentials.stream(),
           Instant.ofEpochMilli(open.round().start()));
       state = state.afterReporting(open.round());
@@ -137,6 +140,7 @@ final class Reporter {
   }
 
   void erase() {
+    resumed = false;
     Arrays.fill(totals, 0);
   }
 
