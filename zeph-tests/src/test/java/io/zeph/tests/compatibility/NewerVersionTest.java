@@ -52,6 +52,9 @@ class NewerVersionTest extends OnFixtures {
           Story.requestLaunch(world, "live", "SUM(level)" + Story.MINUTES);
           Diary.repeatAnOrder(world);
           world.runUntil(Story.minute(3));
+          // A budget is looked up only for another round.
+          Story.requestLaunch(world, "again", Story.NOISY);
+          world.settle();
           Diary.total(world);
         });
   }

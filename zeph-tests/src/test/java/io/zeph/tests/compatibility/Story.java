@@ -42,6 +42,9 @@ final class Story {
   static final String FIRST_TWO =
       " WITH (START_TIME = '2025-03-01 12:00', END_TIME = '2025-03-01 12:02')";
 
+  static final String NOISY =
+      "SUM(sway) AS total" + MINUTES + FIRST_TWO.replace(")", ", EPSILON = 1000)");
+
   private Story() {}
 
   static long minute(int index) {

@@ -175,10 +175,7 @@ class WriteFixtures {
     Story.requestLaunch(world, "past", "SUM(steps) AS total" + Story.MINUTES + Story.FIRST_TWO);
     Story.requestLaunch(world, "doors", "door" + Story.MINUTES + Story.FIRST_TWO);
     Story.requestLaunch(world, "proved", "SUM(tilt) AS total" + Story.MINUTES + Story.FIRST_TWO);
-    Story.requestLaunch(
-        world,
-        "noisy",
-        "SUM(sway) AS total" + Story.MINUTES + Story.FIRST_TWO.replace(")", ", EPSILON = 1000)"));
+    Story.requestLaunch(world, "noisy", Story.NOISY);
     String recipient = Recipient.ofKeyFile(fixtures.recipientKey()).publicKey();
     Story.requestLaunch(
         world,

@@ -20,7 +20,7 @@ class FuzzSeedsTest {
   @ParameterizedTest
   @MethodSource("targets")
   void run_eachSeed_isAccepted(String name, @TempDir Path scratch) throws IOException {
-    assumeFalse(name.equals("jni") && Boolean.getBoolean("native.skip"));
+    assumeFalse(name.matches("jni|.*-server") && Boolean.getBoolean("native.skip"));
     FuzzTarget target = Fuzzer.TARGETS.get(name).apply(scratch);
     List<byte[]> seeds = target.seeds();
     assertThat(seeds).hasSizeGreaterThan(3);

@@ -10,17 +10,19 @@ import java.util.function.Function;
 /** Jazzer's entry point, which {@code zeph-tests/fuzz} starts once for each target. */
 public final class Fuzzer {
   static final Map<String, Function<Path, FuzzTarget>> TARGETS =
-      Map.of(
-          "formats", scratch -> new FormatsTarget(),
-          "transformer", scratch -> new TransformerTarget(),
-          "controller", scratch -> new ControllerTarget(),
-          "trustee", scratch -> new TrusteeTarget(),
-          "sql", scratch -> new SqlTarget(),
-          "yaml", scratch -> new YamlTarget(),
-          "csv", CsvTarget::new,
-          "certificates", scratch -> new CertificatesTarget(),
-          "journal", JournalTarget::new,
-          "jni", scratch -> new JniTarget());
+      Map.ofEntries(
+          Map.entry("formats", scratch -> new FormatsTarget()),
+          Map.entry("transformer", scratch -> new TransformerTarget()),
+          Map.entry("controller", scratch -> new ControllerTarget()),
+          Map.entry("trustee", scratch -> new TrusteeTarget(Scene.HELD, " WITH (EPSILON = 1)")),
+          Map.entry("heavy-server", scratch -> new HeavyServerTarget()),
+          Map.entry("light-server", scratch -> new TrusteeTarget(Scene.PROVED, "")),
+          Map.entry("sql", scratch -> new SqlTarget()),
+          Map.entry("yaml", scratch -> new YamlTarget()),
+          Map.entry("csv", CsvTarget::new),
+          Map.entry("certificates", scratch -> new CertificatesTarget()),
+          Map.entry("journal", JournalTarget::new),
+          Map.entry("jni", scratch -> new JniTarget()));
 
   private static FuzzTarget target;
 

@@ -12,6 +12,7 @@ import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
+import io.zeph.tests.world.TrusteeNode;
 import io.zeph.tests.world.World;
 import java.time.Instant;
 import java.util.HashMap;
@@ -35,22 +36,34 @@ final class Scene implements AutoCloseable {
         - {name: aggr, option: aggregate, clients: [3], window: [1m], collusion: 0.1}
         - {name: noisy, option: dp-aggregate, clients: [3], window: [1m], budget: {epsilon: 2}}
         - {name: held, option: dp-aggregate, clients: [3], window: [1m], budget: {epsilon: 2}, protocol: trustees}
+        - {name: proved, option: aggregate, clients: [3], window: [1m], collusion: 0.1, protocol: two-server}
         - {name: open, option: public}
       """;
   static final long START = Instant.parse("2025-03-01T12:00:00Z").toEpochMilli();
   static final long MINUTE = 60_000;
 
+  static final String PAIRWISE = "privacyPolicy: {level: {option: aggr, clients: 3, window: 1m}}";
+  static final String HELD = "{trustees: [notary], privacyPolicy: {level: held}}";
+  static final String PROVED = "{trustees: [notary], privacyPolicy: {level: proved}}";
+
   final World world = new World(1, SCHEMA, Instant.ofEpochMilli(START));
+  final TrusteeNode trustee = world.addTrustee("notary");
   final ControllerNode controller = world.addController();
-  final List<Device> devices =
-      world.enrol(
-          controller,
-          Stream.of("a", "b", "c")
-              .map(
-                  id ->
-                      world.enrolment(
-                          id, "privacyPolicy: {level: {option: aggr, clients: 3, window: 1m}}"))
-              .toList());
+  final List<Device> devices;
+
+  Scene() {
+    this(PAIRWISE);
+  }
+
+  Scene(String policy) {
+    devices =
+        world.enrol(
+            controller, Stream.of("a", "b", "c").map(id -> world.enrolment(id, policy)).toList());
+  }
+
+  PublicKeys trusteeKeys() {
+    return Trust.parseUnverified(world.trusteeCertificates().get(0)).keys();
+  }
 
   /** Runs until the requests for the first window are written. The controller has read nothing. */
   Scene request() {

@@ -4,12 +4,6 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
-import io.zeph.server.internal.coordinator.Coordinator;
-import io.zeph.server.internal.manager.Manager;
-import io.zeph.server.internal.runtime.Effects;
-import io.zeph.server.internal.runtime.Machine;
-import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.shard.Shard;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -19,15 +13,10 @@ import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.wire.MalformedException;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
-import io.zeph.tests.world.Task;
 import io.zeph.tests.world.World;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -36,16 +25,14 @@ import java.util.function.BiFunction;
  * A device or a controller that holds real keys, and tags or signs whatever it likes. Its message
  * goes through the shards, coordinators and manager until every deadline has passed.
  */
-final class TransformerTarget implements FuzzTarget, Effects {
-  private static final int MOST_STEPS = 10_000;
+final class TransformerTarget implements FuzzTarget {
 
   private final Scene scene = new Scene().request();
   private final World world = scene.world;
   private final BiFunction<Bytes, Bytes, MacKey> channels = scene.channels();
   private final Map<String, MacKey> ingestKeys = new HashMap<>();
   private final PrivateKeys owner = PrivateKeys.generate(world.random());
-  private final Map<String, Machine> machines = new LinkedHashMap<>();
-  private final Deque<Logs.Message> inFlight = new ArrayDeque<>();
+  private final Machines machines = new Machines(world);
   private final List<byte[]> seeds = new ArrayList<>();
 
   /** Leaves the first window waiting for tokens, and the second for one of its records. */
@@ -81,30 +68,8 @@ final class TransformerTarget implements FuzzTarget, Effects {
 
   @Override
   public boolean run(byte[] input) {
-    long now = world.now();
-    startMachines(now);
-    try {
-      Logs.Message message = authenticated(input);
-      boolean accepted = machineOf(message).handle(message.value(), now).isEmpty();
-      runUntilQuiet(now);
-      runUntilQuiet(now + Scene.MINUTE + 10_000);
-      runUntilQuiet(now + Scene.MINUTE + 20_000);
-      return accepted;
-    } finally {
-      inFlight.clear();
-      world.tasks().forEach(Task::crash);
-    }
+    return machines.play(authenticated(input));
   }
-
-  @Override
-  public void send(String topic, Integer partition, String key, byte[] value) {
-    if (machines.containsKey(topic + partition)) {
-      inFlight.add(new Logs.Message(topic, partition, key, value));
-    }
-  }
-
-  @Override
-  public void hurry() {}
 
   private Annotation newcomer(Annotation like) {
     Bytes certificate =
@@ -130,35 +95,19 @@ final class TransformerTarget implements FuzzTarget, Effects {
         like.epochs());
   }
 
-  /** On the world's stores, which roll back after each input. */
-  private void startMachines(long now) {
-    Service service = world.service();
-    Iterator<Task> tasks = world.tasks().iterator();
-    machines.put(world.topics().commands() + 0, new Manager(service, tasks.next().state(), this));
-    for (int i = 0; i < world.partitions(); i++) {
-      Task shard = tasks.next();
-      machines.put(
-          world.topics().records() + i,
-          new Shard(service, i, shard.records(), shard.state(), this));
-      machines.put(
-          world.topics().replies() + i,
-          new Coordinator(service, i, tasks.next().state(), this, now));
-    }
-  }
-
   private Logs.Message authenticated(byte[] input) {
     try {
       if (CipherRecord.FORMAT.matches(input)) {
         CipherRecord record = CipherRecord.FORMAT.decodeTagged(input);
         MacKey key = ingestKeys.getOrDefault(record.stream(), ingestKeys.get("a"));
-        return toShard(
+        return machines.toShard(
             record.stream(),
             CipherRecord.FORMAT.encodeTagged(
                 record, (bytes, length) -> key.gmac(record.head().node().nonce(), bytes, length)));
       }
       if (Annotation.FORMAT.matches(input)) {
         Bytes body = Bytes.of(input);
-        return toShard(
+        return machines.toShard(
             Annotation.FORMAT.decode(input).stream(),
             SignedAnnotation.FORMAT.encode(
                 new SignedAnnotation(body, owner.sign(SignedAnnotation.LABEL, body))));
@@ -175,38 +124,11 @@ final class TransformerTarget implements FuzzTarget, Effects {
           Token.FORMAT.encodeTagged(
               token, (bytes, length) -> key.gmac(token.nonce(), bytes, length)));
     } catch (MalformedException e) {
-      return input.length % 2 == 0 ? toShard("a", input) : toCoordinator(input);
+      return input.length % 2 == 0 ? machines.toShard("a", input) : toCoordinator(input);
     }
-  }
-
-  private Logs.Message toShard(String stream, byte[] value) {
-    return new Logs.Message(
-        world.topics().records(), world.service().partitions().ofStream(stream), stream, value);
   }
 
   private Logs.Message toCoordinator(byte[] value) {
-    String route = world.logs().of(world.topics().replies()).get(0).key();
-    return new Logs.Message(
-        world.topics().replies(), world.service().partitions().ofRoute(route), route, value);
-  }
-
-  private Machine machineOf(Logs.Message message) {
-    return machines.get(message.topic() + message.partition());
-  }
-
-  private void runUntilQuiet(long now) {
-    for (int step = 0; step < MOST_STEPS; step++) {
-      Logs.Message message = inFlight.poll();
-      if (message != null) {
-        machineOf(message).handle(message.value(), now);
-        continue;
-      }
-      List<Machine> due = machines.values().stream().filter(each -> each.dueAt() <= now).toList();
-      if (due.isEmpty()) {
-        return;
-      }
-      due.forEach(machine -> machine.tick(now));
-    }
-    throw new AssertionError("one message keeps the transformer busy without end");
+    return machines.toCoordinator(world.logs().of(world.topics().replies()).get(0).key(), value);
   }
 }

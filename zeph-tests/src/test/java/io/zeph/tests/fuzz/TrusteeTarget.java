@@ -3,36 +3,41 @@ package io.zeph.tests.fuzz;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.TrusteeHost;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.runtime.Untrusted;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Dropouts;
+import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Plan;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
  * A server that signs whatever it likes. The input replaces the plan, or one message, of an honest
- * noisy window, which a new trustee then reads from start to end.
+ * window, which a new trustee or light server then reads from start to end.
  */
 final class TrusteeTarget implements FuzzTarget {
   private final PrivateKeys service;
   private final List<byte[]> honest = new ArrayList<>();
   private final Bytes honestPlan;
+  private final PublicKeys trusteeKeys;
 
-  TrusteeTarget() {
-    try (Scene scene = new Scene()) {
-      scene.world.addTrustee("notary");
-      scene.devices.forEach(
-          device ->
-              device.setPolicy(
-                  "{trustees: [notary], backfill: true, privacyPolicy: {level: held}}"));
-      scene.world.settle();
-      scene.request(" WITH (EPSILON = 1)").finish();
+  TrusteeTarget(String policy, String properties) {
+    try (Scene scene = new Scene(policy)) {
+      scene.request(properties).finish();
       service = scene.world.service().keys();
-      honest.addAll(scene.messages(scene.world.topics().trustees()));
+      trusteeKeys = scene.trusteeKeys();
+      scene.messages(scene.world.topics().trustees()).stream()
+          .filter(message -> !SignedAnnotation.FORMAT.matches(message))
+          .forEach(honest::add);
       honest.set(
           0, ((Broadcast.SignedPlan) Broadcast.FORMAT.decode(honest.get(0))).plan().toArray());
       honestPlan = Plan.FORMAT.decode(honest.get(0)).id();
@@ -54,7 +59,7 @@ final class TrusteeTarget implements FuzzTarget {
         Untrusted.decode(() -> Plan.FORMAT.decode(messages.get(0)).id()).orElse(honestPlan);
     List<Outgoing> replies = new ArrayList<>();
     try (Scene scene = new Scene()) {
-      TrusteeHost trustee = scene.world.addTrustee("notary").host();
+      TrusteeHost trustee = scene.trustee.host();
       for (byte[] message : messages) {
         replies.addAll(
             trustee.process(
@@ -63,11 +68,29 @@ final class TrusteeTarget implements FuzzTarget {
       }
     }
     return replies.stream()
+        .map(reply -> reply.value().toArray())
         .anyMatch(
-            reply -> TrusteeAnswer.FORMAT.decodeTagged(reply.value().toArray()).refusal() == null);
+            reply ->
+                (LightAnswer.FORMAT.matches(reply)
+                        ? LightAnswer.FORMAT.decodeTagged(reply).refusal()
+                        : TrusteeAnswer.FORMAT.decodeTagged(reply).refusal())
+                    == null);
   }
 
   private List<byte[]> signed(byte[] message, Bytes plan) {
+    if (Dropouts.FORMAT.matches(message)) {
+      Dropouts old = Dropouts.FORMAT.decode(message);
+      MacKey channel = MacKey.of(Channel.key(service.agree(trusteeKeys), plan, trusteeKeys.id()));
+      return List.of(
+          Dropouts.FORMAT.encode(
+              Dropouts.tagged(
+                  plan,
+                  old.route(),
+                  old.lightServer(),
+                  old.round(),
+                  BitSet.valueOf(old.members().asBuffer()),
+                  channel)));
+    }
     if (!SetPart.FORMAT.matches(message)) {
       return List.of(ControllerTarget.signedPlanPart(message, plan, service).orElse(message));
     }
