@@ -99,7 +99,7 @@ impl<'a> Server<'a> {
 
 fn values(device: usize) -> Vec<u128> {
     (0..VALUES)
-        .map(|slot| u128::from(device % (slot + 2) == 0))
+        .map(|slot| u128::from(device.is_multiple_of(slot + 2)))
         .collect()
 }
 
