@@ -148,7 +148,8 @@ class ValidityTest {
                 .formatted(1, "")
                 .replace(
                     "max: 9,",
-                    "max: 9, aggregations: [hist], buckets: {edges: [3, 6, 10, 20]}, where: [high],"));
+                    "max: 9, aggregations: [hist], buckets: {edges: [3, 6, 10, 20]}, where:"
+                        + " [high],"));
 
     assertThat(proves(layout(schema, "y: proved"), numbers(totals))).isEqualTo(valid);
   }
