@@ -141,14 +141,75 @@ class ReportingTest {
     }
 
     List<byte[]> sent = new ArrayList<>();
-    try (Chain chain =
-        Chain.resume(
-            schema, stream.credentials(), TimeLimits.forDevice(schema), random, saved, 0)) {
+    try (Chain chain = resume(schema, saved, TimeLimits.forDevice(schema))) {
       chain.advance(millis(readings - 1), sent::add);
       chain.advance(millis(3 * ROUND), sent::add);
     }
 
     assertThat(totals(sent)).hasSize(reports);
+  }
+
+  /** The backup holds no round, or one that the readings after the restore fill. */
+  @ParameterizedTest
+  @CsvSource({"0, 0, 1", "0, 0, 2", "599, 599, 1", "1, 1200, 2"})
+  void readingsOnARestoredImagesOldClock_areNotReportedOnceItIsSet(
+      int before, long oldClock, int after) {
+    ChainState saved;
+    try (Chain chain = start()) {
+      LongStream.range(0, before)
+          .forEach(tick -> chain.add(stream.reading(1), millis(tick), record -> {}));
+      chain.advance(millis(before), record -> {});
+      saved = chain.state();
+    }
+
+    List<byte[]> sent = new ArrayList<>();
+    try (Chain chain = resume(schema, saved, TimeLimits.forDevice(schema))) {
+      chain.skipTo(millis(oldClock), sent::add);
+      LongStream.range(oldClock, oldClock + after)
+          .forEach(tick -> chain.add(stream.reading(1), millis(tick), sent::add));
+      chain.flush(sent::add);
+      chain.add(stream.reading(7), millis(5 * ROUND), sent::add);
+      chain.advance(millis(6 * ROUND), sent::add);
+    }
+
+    assertThat(totals(sent)).containsExactly("5: 7");
+  }
+
+  /** Less a report of zeros, the one that was really sent would be in the clear. */
+  @Test
+  void restoredImage_thatIsPresentWhenIdle_sendsNoZerosForTheRoundsThatItsClockLeaps() {
+    Schema present = SchemaParser.parse("schema", YAML + "idle: present\n");
+    ChainState saved;
+    try (Chain chain = start()) {
+      saved = chain.state();
+    }
+
+    List<byte[]> sent = new ArrayList<>();
+    try (Chain chain = resume(present, saved, TimeLimits.forDevice(present))) {
+      chain.skipTo(millis(0), sent::add);
+      chain.advance(millis(3 * ROUND), sent::add);
+      chain.advance(millis(4 * ROUND), sent::add);
+    }
+
+    assertThat(totals(sent)).containsExactly("3: 0");
+  }
+
+  @Test
+  void sparseEventTimes_afterARestart_loseOnlyTheSavedRound() {
+    ChainState saved;
+    try (Chain chain = start()) {
+      chain.add(stream.reading(5), millis(0), record -> {});
+      chain.flush(record -> {});
+      saved = chain.state();
+    }
+
+    List<byte[]> sent = new ArrayList<>();
+    try (Chain chain = resume(schema, saved, TimeLimits.NONE)) {
+      chain.add(stream.reading(6), millis(3 * ROUND), sent::add);
+      chain.advance(millis(9 * ROUND), sent::add);
+    }
+
+    assertThat(totals(sent)).containsExactly("3: 6");
   }
 
   @Test
@@ -192,9 +253,7 @@ class ReportingTest {
     }
 
     List<byte[]> sent = new ArrayList<>();
-    try (Chain chain =
-        Chain.resume(
-            schema, stream.credentials(), TimeLimits.forDevice(schema), random, states.get(0), 0)) {
+    try (Chain chain = resume(schema, states.get(0), TimeLimits.forDevice(schema))) {
       chain.add(stream.reading(6), millis(ROUND), sent::add);
       chain.advance(millis(2 * ROUND), sent::add);
     }
@@ -205,6 +264,10 @@ class ReportingTest {
   private Chain start() {
     return Chain.start(
         schema, stream.credentials(), TimeLimits.forDevice(schema), random, TestStream.FIRST_TICK);
+  }
+
+  private Chain resume(Schema version, ChainState saved, TimeLimits limits) {
+    return Chain.resume(version, stream.credentials(), limits, random, saved, 0);
   }
 
   private static long millis(long tick) {

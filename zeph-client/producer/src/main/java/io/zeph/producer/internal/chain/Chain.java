@@ -94,7 +94,7 @@ public final class Chain implements AutoCloseable {
       chain.tick = state.tip().tick();
       chain.recordedEvents = state.events();
       if (chain.reporter != null && state.reports() != null) {
-        chain.reporter.resume(state.reports());
+        chain.reporter.resume(state.reports(), limits);
       }
     }
     return chain;
@@ -186,7 +186,7 @@ public final class Chain implements AutoCloseable {
   /** Returns false, and changes nothing, for a time that the epoch does not have. */
   private boolean moveTo(long timeMillis, boolean present, Consumer<byte[]> sink) {
     if (reporter != null) {
-      reporter.dropIfStale(timeMillis);
+      reporter.beforeMove(tick, timeMillis);
     }
     // A crash can come between a round's last record and its report.
     reportRoundBefore(tick, sink);

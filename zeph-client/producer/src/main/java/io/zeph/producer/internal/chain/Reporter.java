@@ -20,6 +20,7 @@ import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,6 +28,9 @@ import org.slf4j.LoggerFactory;
 final class Reporter {
   private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
   private static final int AES_KEY_LENGTH = 16;
+
+  /** A restored image can leap to its clock's old time, and again when that clock is set. */
+  private static final int LEAPS_OF_A_RESTORED_CLOCK = 2;
 
   private final Credentials credentials;
   private final Credentials.Reporting reporting;
@@ -37,7 +41,10 @@ final class Reporter {
   private final SecureRandom random;
   private final long[] totals;
   private ReportState state = ReportState.NONE;
-  private boolean resumed;
+  private ReportState.@Nullable OpenRound savedRound;
+  private boolean timesAreRight;
+  private int doubtedLeaps;
+  private long silentUntilMillis;
 
   Reporter(
       Schema schema,
@@ -61,10 +68,12 @@ final class Reporter {
     return state;
   }
 
-  void resume(ReportState saved) {
-    state = saved;
-    resumed = saved.open() != null;
+  void resume(ReportState saved, TimeLimits limits) {
     ReportState.OpenRound open = saved.open();
+    state = saved;
+    savedRound = open;
+    timesAreRight = limits.trustsTimes();
+    doubtedLeaps = !timesAreRight ? LEAPS_OF_A_RESTORED_CLOCK : open == null ? 0 : 1;
     if (open != null) {
       byte[] plain =
           Gcm.open(stateKey.expose(), open.nonce(), open.sealedTotals().toArray())
@@ -78,15 +87,26 @@ final class Reporter {
   }
 
   /**
-   * Takes the time, which is first known after {@link #resume}. A saved round that is long over may
-   * come from a backup, and have been reported since with other totals under the same pads. A full
-   * one cannot have had others.
+   * Takes the time that the chain is about to move to. Soon after {@link #resume}, a leap over a
+   * whole round may mean that the state is a backup's. The rounds before that time may then have
+   * been reported, with other totals under the same pads. One that was saved full cannot have had
+   * others.
    */
-  void dropIfStale(long timeMillis) {
-    ReportState.OpenRound open = resumed ? state.open() : null;
-    if (open != null
-        && open.events() < layout.mostEvents()
-        && timeMillis >= open.round().end() + open.round().length()) {
+  void beforeMove(long openTick, long timeMillis) {
+    silentUntilMillis = 0;
+    if (doubtedLeaps == 0) {
+      return;
+    }
+    ReportState.OpenRound open = state.open();
+    Window last = open == null ? roundOf(openTick) : open.round();
+    if (timeMillis < last.end() + last.length()) {
+      return;
+    }
+    doubtedLeaps--;
+    // This is not stored, or a clock that leapt ahead by mistake would silence the device.
+    silentUntilMillis = timeMillis - timeMillis % last.length();
+    boolean savedFull = savedRound != null && savedRound.events() >= layout.mostEvents();
+    if (open != null && !(savedFull && isSaved(last))) {
       LOG.warn(
           "Stream {} sends no report for the round from {}, since it stood still for all of the"
               + " next",
@@ -106,7 +126,7 @@ final class Reporter {
     ReportState.OpenRound open = state.open();
     long sum = events + (open == null ? 0 : open.events());
     // A clock that was put back can bring a round again, or more readings than one can prove.
-    if (round.start() < reporting.fromMillis()
+    if (round.start() < Math.max(reporting.fromMillis(), silentUntilMillis)
         || round.end() > reporting.untilMillis()
         || state.hasReported(round)
         || sum > layout.mostEvents()) {
@@ -135,13 +155,19 @@ final class Reporter {
     state = report == null ? state.with(null) : state.afterReporting(open.round());
     erase();
     if (report != null) {
+      if (timesAreRight || !isSaved(open.round())) {
+        doubtedLeaps = 0;
+      }
       sink.accept(report);
     }
   }
 
   void erase() {
-    resumed = false;
     Arrays.fill(totals, 0);
+  }
+
+  private boolean isSaved(Window round) {
+    return savedRound != null && savedRound.round().equals(round);
   }
 
   private Window roundOf(long tick) {

@@ -35,6 +35,10 @@ public record TimeLimits(long gapMillis, long backMillis, long forwardMillis) {
         DEVICE_FORWARD_MILLIS);
   }
 
+  boolean trustsTimes() {
+    return forwardMillis == Long.MAX_VALUE;
+  }
+
   public TimeLimits withGapMillis(long millis) {
     return new TimeLimits(millis, backMillis, forwardMillis);
   }
