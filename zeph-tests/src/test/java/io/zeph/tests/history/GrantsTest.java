@@ -308,6 +308,15 @@ class GrantsTest extends Archive {
   }
 
   @Test
+  void grants_ofUnrelatedResolutions_handOverOnABorderOfBoth() {
+    upload(0, 240);
+    grant(request("twenties", 0, 100L, Duration.ofSeconds(20)));
+    grant(request("thirties", 60, 240L, Duration.ofSeconds(30)));
+
+    assertThat(sums(granted(), 0, 240, MINUTE.multipliedBy(4))).containsExactly(expected(0, 240));
+  }
+
+  @Test
   void grants_ofOneStream_areBoundedAtTheControllerAndTheServer() {
     Stranger eve = new Stranger(world);
     eve.announce(annotation());

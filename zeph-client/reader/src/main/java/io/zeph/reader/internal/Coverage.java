@@ -3,6 +3,7 @@ package io.zeph.reader.internal;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.text.Suggestions;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -64,14 +65,20 @@ final class Coverage {
       TickRange open = range.within(grant.terms().range()).wholeWindows(resolution);
       if (open.from() == range.from()) {
         for (HeldGrant next : fitting) {
-          long end = open.until() - open.until() % next.terms().resolution();
-          if (end > open.from() && end % resolution == 0) {
+          long shared = leastCommonMultiple(resolution, next.terms().resolution());
+          long end = open.until() - open.until() % shared;
+          if (end > open.from()) {
             byEnd.putIfAbsent(end, new Part(grant, open.from(), end));
           }
         }
       }
     }
     return byEnd.values();
+  }
+
+  /** Both divide the skip period, so it is no longer than that. */
+  private static long leastCommonMultiple(long a, long b) {
+    return a / BigInteger.valueOf(a).gcd(BigInteger.valueOf(b)).longValueExact() * b;
   }
 
   private PolicyRefusedException refusal(TickRange range) {
