@@ -439,17 +439,22 @@ class LightServerTest extends TwoServerFleet {
     Secret own = victim.master();
     Registrant device = new Registrant(real.device().terms(), Registrant.keyIdOf(own));
 
-    assertThat(register(certificate, keys, sealed(device, own))).hasSize(1);
-    assertThat(register(uncertified, keys, sealed(device, own))).isEmpty();
-    assertThat(register(certificate, world.service().keys(), sealed(device, own))).isEmpty();
-    assertThat(register(certificate, keys, sealed(real.device(), own)))
+    assertThat(register(certificate, keys, sealed(keys, device, own))).hasSize(1);
+    assertThat(register(uncertified, keys, sealed(keys, device, own))).isEmpty();
+    assertThat(register(certificate, world.service().keys(), sealed(keys, device, own))).isEmpty();
+    assertThat(register(certificate, keys, sealed(keys, real.device(), own)))
         .as("another key under one name")
+        .isEmpty();
+    assertThat(register(certificate, keys, sealed(world.service().keys(), device, own)))
+        .as("sealed under the owner's other keys, whose receipt the heavy server may hold")
         .isEmpty();
     assertThat(register(certificate, keys, real)).as("the victim's sealed key").isEmpty();
   }
 
-  private Registration sealed(Registrant device, Secret secret) {
-    Bytes context = Registration.context(world.topics().deployment(), "accomplice", "s0", device);
+  private Registration sealed(PrivateKeys owner, Registrant device, Secret secret) {
+    Bytes context =
+        Registration.context(
+            world.topics().deployment(), "accomplice", owner.publicKeys().id(), "s0", device);
     return new Registration(
         device,
         lightKeys().id(),

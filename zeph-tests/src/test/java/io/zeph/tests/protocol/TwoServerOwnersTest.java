@@ -138,6 +138,18 @@ class TwoServerOwnersTest extends TwoServerFleet {
   }
 
   @Test
+  void policyThatIsRenewedBeforeItsEnd_shutsNoRound() {
+    List<Device> devices = enrol(3, "validTo: 2025-04-01\n" + PROVED);
+    launch(TOTALS);
+    world.runUntil(minute(0) + 30_000);
+
+    devices.forEach(each -> each.setPolicy("validTo: 2025-05-01\n" + PROVED));
+    report(0, devices);
+
+    assertThat(outcomes()).containsExactly("7/3");
+  }
+
+  @Test
   void stream_withManyDevices_registersOnlyTheLast() {
     Device device = enrol(1, PROVED).get(0);
     IntStream.rangeClosed(1, Registration.MAX_PER_STREAM)

@@ -476,6 +476,23 @@ class TwoServerTest extends TwoServerFleet {
   }
 
   @Test
+  void roundsBelowTheFloor_costNoBudget() {
+    List<Device> devices = enrol(3, PROVED_NOISY);
+    launch(NOISY_TOTALS);
+
+    for (int minute = 0; minute < 6; minute++) {
+      report(minute, minute == 0 || minute > 3 ? devices : devices.subList(0, 2));
+      settle(minute);
+      world.restartAll();
+    }
+
+    assertThat(outcomes().subList(1, 4)).containsOnly("population_below_minimum");
+    assertThat(outcomes().get(4)).endsWith("/3");
+    assertThat(outcomes().get(5)).isEqualTo("budget_exhausted");
+    assertThat(sent(world.topics().trustees(), Dropouts.FORMAT)).hasSize(2);
+  }
+
+  @Test
   void noisyQuery_takesOneStreamOfAnOwner_overAllItsGroups() {
     enrol(host, 3, PROVED_NOISY, Map.of("region", "north"));
     enrol(host, 3, PROVED_NOISY, Map.of("region", "south"));

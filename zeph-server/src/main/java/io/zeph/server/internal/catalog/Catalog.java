@@ -171,7 +171,11 @@ public final class Catalog {
       registered =
           new Listing.Registered(
               Registration.context(
-                  annotation.deployment(), owner.name(), annotation.stream(), device),
+                  annotation.deployment(),
+                  owner.name(),
+                  owner.keys().id(),
+                  annotation.stream(),
+                  device),
               device,
               registration.lightServer());
     }

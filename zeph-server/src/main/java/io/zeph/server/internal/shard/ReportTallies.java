@@ -51,16 +51,18 @@ final class ReportTallies implements Tallier {
    *
    * @param totals for each row, over the valid reports
    */
-  record StoredProgress(Bytes waiting, Bytes decided, List<Bytes> totals) {}
+  record StoredProgress(Bytes waiting, Bytes decided, Bytes charged, List<Bytes> totals) {}
 
   private static final class Progress {
     final BitSet waiting;
     final BitSet decided;
+    final BitSet charged;
     List<Bytes> totals;
 
     Progress(StoredProgress stored) {
       waiting = BitSet.valueOf(stored.waiting().asBuffer());
       decided = BitSet.valueOf(stored.decided().asBuffer());
+      charged = BitSet.valueOf(stored.charged().asBuffer());
       totals = stored.totals();
     }
   }
@@ -137,11 +139,16 @@ final class ReportTallies implements Tallier {
             index,
             (admitted.isRefused() ? admitted.refusal() : Refusal.NO_READINGS).code(),
             findings);
-      } else if (!budgets.charge(
-          seat.stream(),
-          admitted.value().budgets(),
-          map.disclosure().epsilonMicros(),
-          open.window())) {
+        continue;
+      }
+      ReportBudgets.Charge charge =
+          budgets.charge(
+              seat.stream(),
+              admitted.value().budgets(),
+              map.disclosure().epsilonMicros(),
+              open.window());
+      progress.charged.set(index, charge == ReportBudgets.Charge.MADE);
+      if (charge == ReportBudgets.Charge.REFUSED) {
         exclude(index, Refusal.BUDGET_EXHAUSTED.code(), findings);
         findings.outOfBudget.add(index);
       } else {
@@ -173,6 +180,17 @@ final class ReportTallies implements Tallier {
     Progress progress = progressOf(open);
     windows.remove(idOf(open));
     table.delete(open.key());
+    if (set.isEmpty()) {
+      OutputMap map = plan.query().outputMap();
+      progress.charged.stream()
+          .forEach(
+              index ->
+                  budgets.refund(
+                      plan.seat(index).stream(),
+                      map.sources(),
+                      map.disclosure().epsilonMicros(),
+                      open.window()));
+    }
     return progress.decided.intersects(set)
         ? Optional.of(
             new ToCoordinator.ReportTotals(
@@ -248,7 +266,7 @@ final class ReportTallies implements Tallier {
             new Progress(
                 table
                     .get(open.key())
-                    .orElse(new StoredProgress(Bytes.EMPTY, Bytes.EMPTY, List.of()))));
+                    .orElse(new StoredProgress(Bytes.EMPTY, Bytes.EMPTY, Bytes.EMPTY, List.of()))));
   }
 
   private void save(OpenWindow open) {
@@ -258,6 +276,7 @@ final class ReportTallies implements Tallier {
         new StoredProgress(
             Bytes.wrap(progress.waiting.toByteArray()),
             Bytes.wrap(progress.decided.toByteArray()),
+            Bytes.wrap(progress.charged.toByteArray()),
             progress.totals));
   }
 

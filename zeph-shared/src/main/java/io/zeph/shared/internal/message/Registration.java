@@ -18,8 +18,13 @@ public record Registration(
 
   public static final String LABEL = "zeph/v1/report-key-envelope";
 
-  /** Binds a sealed key, so that nobody can register it again as another's or on other terms. */
-  public static Bytes context(String deployment, String owner, String stream, Registrant device) {
-    return Hashes.sha256(LABEL, Bytes.utf8(deployment).toArray(), device.name(owner, stream));
+  /**
+   * Binds a sealed key, so that nobody can register it again as another's or on other terms. It
+   * holds all that the light server's key depends on, so it also tells whether a receipt is stale.
+   */
+  public static Bytes context(
+      String deployment, String owner, Bytes ownerKeysId, String stream, Registrant device) {
+    return Hashes.sha256(
+        LABEL, Bytes.utf8(deployment).toArray(), ownerKeysId.toArray(), device.name(owner, stream));
   }
 }

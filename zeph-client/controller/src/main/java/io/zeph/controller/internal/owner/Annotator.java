@@ -127,7 +127,11 @@ final class Annotator {
     Registrant device = new Registrant(reporting.terms(), Registrant.keyIdOf(secret));
     Bytes sealedFor =
         Registration.context(
-            context.settings().topics().deployment(), stream.owner().name(), stream.name(), device);
+            context.settings().topics().deployment(),
+            stream.owner().name(),
+            stream.owner().id(),
+            stream.name(),
+            device);
     return new Registration(
         device,
         reporting.lightServer().id(),

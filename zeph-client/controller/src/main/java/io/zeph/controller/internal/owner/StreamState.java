@@ -87,16 +87,20 @@ public record StreamState(
     List<Choice> kept =
         reporting.terms().choices().stream().filter(current.choices()::contains).toList();
     long from = policy().since();
+    long neededUntil = current.validUntilMillis();
     for (int i = policies.size() - 1; i >= 0; i--) {
       Policy then = policies.get(i).policy();
       if (!then.choices().containsAll(kept)
           || !then.trustees().contains(reporting.lightServerName())
           || (then.service() != null && !then.service().equals(reporting.terms().service()))
           || then.validFromMillis() > current.validFromMillis()
-          || then.validUntilMillis() < current.validUntilMillis()) {
+          || then.validUntilMillis() < neededUntil) {
         break;
       }
       from = then.backfill() ? 0 : policies.get(i).since();
+      // The policy before has its say on every round that began under it, and on no later one.
+      neededUntil =
+          Math.min(neededUntil, policies.get(i).since() + reporting.terms().roundMillis());
     }
     return from;
   }

@@ -150,7 +150,11 @@ public final class LightServer {
     Registrant device = registration.device();
     Bytes sealedFor =
         Registration.context(
-            context.settings().topics().deployment(), owner.name(), stream, device);
+            context.settings().topics().deployment(),
+            owner.name(),
+            owner.keys().id(),
+            stream,
+            device);
     Optional<DeviceKey> key =
         keys.open(Registration.LABEL, sealedFor, registration.sealedKey())
             .filter(secret -> secret.length == DEVICE_SECRET_LENGTH)
