@@ -7,7 +7,9 @@
     zeph_unit_command: ["{{ zeph_command }}", "{{ zeph_daemon_name }}", --config, "{{ zeph_daemon_file }}"]
     zeph_unit_environment:
       ZEPH_JAVA_OPTS: "{{ zeph_daemon_java_options }}"
-    zeph_unit_stale: "{{ zeph_daemon_stale | default(false) or zeph_daemon_written is changed or zeph_daemon_pinned is changed or zeph_daemon_panel is changed }}"
+    zeph_unit_stale: >-
+      {{ zeph_daemon_stale | default(false) or zeph_daemon_written is changed
+      or zeph_daemon_pinned is changed or zeph_daemon_panel is changed }}
 
 - name: Wait until the daemon listens
   ansible.builtin.wait_for:
