@@ -44,6 +44,7 @@ public final class TransformerConfig {
   private final Timing timing;
   private final List<Bytes> trustees;
   private final int partitions;
+  private final int requestPartitions;
   private final @Nullable String instanceId;
   private final Clock clock;
 
@@ -71,6 +72,7 @@ public final class TransformerConfig {
             builder.clockSkew,
             builder.retention);
     partitions = builder.partitions;
+    requestPartitions = builder.requestPartitions == null ? partitions : builder.requestPartitions;
     instanceId = builder.instanceId;
   }
 
@@ -102,7 +104,7 @@ public final class TransformerConfig {
     try (TopicSetup setup = topicSetup()) {
       return new Service(
           topics,
-          setup.ensure(topics, partitions),
+          setup.ensure(topics, partitions, requestPartitions),
           serviceName,
           keys,
           trust,
@@ -151,6 +153,7 @@ public final class TransformerConfig {
     private @Nullable Path revocationList;
     private @Nullable String instanceId;
     private int partitions = 4;
+    private @Nullable Integer requestPartitions;
     private Duration readyTimeout = Timing.DEFAULT.readyTimeout();
     private Duration tokenTimeout = Timing.DEFAULT.tokenTimeout();
     private Duration trusteeTimeout = Timing.DEFAULT.trusteeTimeout();
@@ -213,10 +216,16 @@ public final class TransformerConfig {
 
     /** The partitions of topics that have to be created. The default is 4. */
     public Builder partitions(int count) {
-      if (count < 1) {
-        throw new InvalidInputException("the number of partitions must be at least 1");
-      }
-      partitions = count;
+      partitions = partitionCount(count);
+      return this;
+    }
+
+    /**
+     * The partitions of the topic that controllers read, if it has to be created. A controller
+     * passes over the requests of all who share its partition. The default is {@link #partitions}.
+     */
+    public Builder requestPartitions(int count) {
+      requestPartitions = partitionCount(count);
       return this;
     }
 
@@ -271,6 +280,13 @@ public final class TransformerConfig {
     /** Checks the settings against each other. */
     public TransformerConfig build() {
       return new TransformerConfig(this);
+    }
+
+    private static int partitionCount(int count) {
+      if (count < 1) {
+        throw new InvalidInputException("the number of partitions must be at least 1");
+      }
+      return count;
     }
 
     private static Duration bounded(String what, Duration time) {

@@ -126,6 +126,29 @@ class LiveDeploymentTest {
   }
 
   @Test
+  void moreRequestPartitionsThanOthers_everyControllerIsReached() throws Exception {
+    try (LocalDeployment zeph =
+            LocalDeployment.start(folder, config -> config.partitions(2).requestPartitions(11));
+        Admin admin = Admin.create(zeph.kafka())) {
+      upload(enrol(zeph, EXACT), PAST, 3);
+      zeph.analyst().backfill("past", "query", SELECT, PAST, PAST.plusSeconds(3));
+
+      assertThat(rows(zeph, zeph.topics().results(), "past", 3))
+          .map(row -> row.get("total").asInt())
+          .containsExactlyInAnyOrder(0, 4, 8);
+      String requests = zeph.topics().requests();
+      assertThat(
+              admin
+                  .describeTopics(List.of(requests))
+                  .topicNameValues()
+                  .get(requests)
+                  .get()
+                  .partitions())
+          .hasSize(11);
+    }
+  }
+
+  @Test
   void statements_launchListDescribeAndTerminate() {
     try (LocalDeployment zeph = LocalDeployment.start(folder, UnaryOperator.identity())) {
       enrol(zeph, EXACT);

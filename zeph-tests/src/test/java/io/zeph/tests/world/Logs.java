@@ -17,7 +17,7 @@ public final class Logs {
   private final Map<String, List<List<Message>>> topics = new LinkedHashMap<>();
 
   public Logs(Topics names, int partitions) {
-    for (TopicSetup.Spec spec : TopicSetup.specs(names, partitions)) {
+    for (TopicSetup.Spec spec : TopicSetup.specs(names, partitions, partitions)) {
       topics.put(
           spec.name(),
           Stream.<List<Message>>generate(ArrayList::new).limit(spec.partitions()).toList());

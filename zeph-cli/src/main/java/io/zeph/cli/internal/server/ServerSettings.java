@@ -21,6 +21,8 @@ public final class ServerSettings {
   private static final Setting<Path> KEY = Setting.path("service.key");
   private static final Setting<String> INSTANCE = Setting.text("instance");
   private static final Setting<Integer> PARTITIONS = Setting.integer("partitions", 1, 10_000);
+  private static final Setting<Integer> REQUEST_PARTITIONS =
+      Setting.integer("requestPartitions", 1, 10_000);
   private static final Setting<Duration> READY = Setting.duration("readyTimeout");
   private static final Setting<Duration> TOKEN = Setting.duration("tokenTimeout");
 
@@ -34,6 +36,7 @@ public final class ServerSettings {
           KEY,
           INSTANCE,
           PARTITIONS,
+          REQUEST_PARTITIONS,
           READY,
           TOKEN,
           CommonSettings.TRUSTEES,
@@ -52,6 +55,10 @@ public final class ServerSettings {
     return settings.find(PARTITIONS).orElse(DEFAULT_PARTITIONS);
   }
 
+  public static int requestPartitions(Settings settings) {
+    return settings.find(REQUEST_PARTITIONS).orElse(partitions(settings));
+  }
+
   static TransformerConfig transformer(Settings settings) {
     // Read here first, so that an error names the file.
     KeyFile.read(settings.get(KEY));
@@ -61,6 +68,7 @@ public final class ServerSettings {
             .deployment(CommonSettings.topics(settings).deployment())
             .stateDirectory(settings.get(CommonSettings.DATA_DIR))
             .partitions(partitions(settings))
+            .requestPartitions(requestPartitions(settings))
             .issuerCertificate(CommonSettings.certificate(settings, CommonSettings.ISSUER))
             .identity(
                 SmallFiles.read(settings.get(KEY)),

@@ -18,8 +18,9 @@ final class Layout {
   private Layout() {}
 
   /** With the changelogs, which Kafka Streams would otherwise need the right to create. */
-  static List<TopicSetup.Spec> topics(Topics topics, int partitions) {
-    List<TopicSetup.Spec> specs = new ArrayList<>(TopicSetup.specs(topics, partitions));
+  static List<TopicSetup.Spec> topics(Topics topics, int partitions, int requestPartitions) {
+    List<TopicSetup.Spec> specs =
+        new ArrayList<>(TopicSetup.specs(topics, partitions, requestPartitions));
     Map<String, Integer> counts = new HashMap<>();
     specs.forEach(spec -> counts.put(spec.name(), spec.partitions()));
     Wiring.inputsByStore(topics)

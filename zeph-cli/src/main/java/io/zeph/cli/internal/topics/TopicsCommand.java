@@ -93,6 +93,9 @@ public final class TopicsCommand {
   }
 
   private static List<TopicSetup.Spec> specs(Settings settings) {
-    return Layout.topics(CommonSettings.topics(settings), ServerSettings.partitions(settings));
+    return Layout.topics(
+        CommonSettings.topics(settings),
+        ServerSettings.partitions(settings),
+        ServerSettings.requestPartitions(settings));
   }
 }

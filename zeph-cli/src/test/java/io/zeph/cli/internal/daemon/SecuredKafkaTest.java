@@ -136,6 +136,9 @@ class SecuredKafkaTest {
             trial.file("wider.yaml"),
             Files.readString(config).replace("partitions: 2", "partitions: 3"));
     zeph("topics", "create", "--config", wider).failed(2, "zeph.records has 2 partitions");
+
+    Files.writeString(wider, Files.readString(config).replace("requestPartitions: 7", ""));
+    zeph("topics", "create", "--config", wider).failed(2, "zeph.requests has 7 partitions");
   }
 
   private static String select(String name) {

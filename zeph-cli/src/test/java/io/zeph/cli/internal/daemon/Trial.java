@@ -61,7 +61,9 @@ final class Trial implements AutoCloseable {
     }
     Files.writeString(
         file("admin.yaml"),
-        "partitions: 2\nkafka: {bootstrap.servers: '" + broker.bootstrapServers() + "'}");
+        "partitions: 2\nrequestPartitions: 7\nkafka: {bootstrap.servers: '"
+            + broker.bootstrapServers()
+            + "'}");
     zeph("topics", "create", "--config", file("admin.yaml")).succeeded();
     grantPrintedAcls();
 

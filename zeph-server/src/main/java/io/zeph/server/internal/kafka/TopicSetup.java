@@ -57,11 +57,11 @@ public final class TopicSetup implements AutoCloseable {
     }
   }
 
-  public static List<Spec> specs(Topics topics, int partitions) {
+  public static List<Spec> specs(Topics topics, int partitions, int requestPartitions) {
     Map<String, String> capped = Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, LARGEST_BATCH);
     return List.of(
         new Spec(topics.records(), partitions, capped),
-        new Spec(topics.requests(), partitions, capped),
+        new Spec(topics.requests(), requestPartitions, capped),
         new Spec(topics.replies(), partitions, capped),
         new Spec(topics.commands(), 1, capped),
         new Spec(topics.trustees(), 1, capped),
@@ -79,8 +79,8 @@ public final class TopicSetup implements AutoCloseable {
     return new Spec(topic, 1, Map.of(TopicConfig.RETENTION_MS_CONFIG, FOR_EVER));
   }
 
-  public Partitions ensure(Topics topics, int partitions) {
-    Map<String, Integer> found = ensure(specs(topics, partitions));
+  public Partitions ensure(Topics topics, int partitions, int requestPartitions) {
+    Map<String, Integer> found = ensure(specs(topics, partitions, requestPartitions));
     if (!Objects.equals(found.get(topics.commands()), 1)) {
       throw new InvalidInputException(
           "the topic " + topics.commands() + " must have one partition");
