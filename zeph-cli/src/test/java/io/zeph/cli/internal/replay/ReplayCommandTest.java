@@ -7,10 +7,15 @@ import io.zeph.cli.internal.daemon.Ran;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.controller.OwnerInfo;
+import io.zeph.server.Result;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -90,7 +95,8 @@ class ReplayCommandTest {
                 dir.resolve("kept"))
             .into(dir.resolve("rows.jsonl"));
 
-    assertThat(DeploymentFolder.open(dir.resolve("kept")).trustees()).hasSize(3);
+    DeploymentFolder kept = DeploymentFolder.open(dir.resolve("kept"));
+    assertThat(kept.trustees()).hasSize(3);
     assertThat(sealed).content().contains("\"status\":\"sealed\"").doesNotContain("\"total\"");
     List<String> opened = Ran.zeph("recipient", "open", key, sealed).succeeded().lines().toList();
     assertThat(opened)
@@ -98,6 +104,8 @@ class ReplayCommandTest {
         .first()
         .asString()
         .endsWith("\"status\":\"released\",\"contributors\":3,\"total\":1.501,\"n\":3}");
+    assertThat(consumeAsRecipient(kept.name() + ".results", key, 4))
+        .containsExactlyInAnyOrderElementsOf(opened);
     Ran.zeph("recipient", "open", other, sealed).failed(2, "rows.jsonl:1: this key does not open");
     assertThat(Ran.zeph("recipient", "open", other, sealed, "--skip-others").succeeded().lines())
         .isEqualTo(opened.subList(1, 3));
@@ -170,5 +178,25 @@ class ReplayCommandTest {
         .succeeded()
         .lines()
         .toList();
+  }
+
+  private static List<String> consumeAsRecipient(String topic, Path key, int count) {
+    Map<String, Object> config =
+        Map.of(
+            "bootstrap.servers", broker.bootstrapServers(),
+            "group.id", "recipient",
+            "auto.offset.reset", "earliest",
+            "isolation.level", "read_committed",
+            "key.deserializer", "org.apache.kafka.common.serialization.StringDeserializer",
+            "value.deserializer", "io.zeph.server.RecipientDeserializer",
+            "zeph.recipient.key.file", key.toString());
+    List<String> rows = new ArrayList<>();
+    try (KafkaConsumer<String, Result> consumer = new KafkaConsumer<>(config)) {
+      consumer.subscribe(List.of(topic));
+      while (rows.size() < count) {
+        consumer.poll(Duration.ofMillis(200)).forEach(row -> rows.add(row.value().json()));
+      }
+    }
+    return rows;
   }
 }
