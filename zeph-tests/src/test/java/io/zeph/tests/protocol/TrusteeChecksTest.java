@@ -579,6 +579,62 @@ class TrusteeChecksTest extends TrusteeFleet {
   }
 
   @Test
+  void twoSetsThatWaitForTheTrusteesClock_onlyTheFirstIsAnswered() {
+    holdFirstWindow(4, HELD);
+    TrusteeHost slow = trustees.get(0).host();
+    assertThat(slow.process(setFor(0, descriptors()), minute(-2))).isEmpty();
+    assertThat(slow.process(setFor(0, descriptors().subList(0, 3)), minute(-2))).isEmpty();
+
+    slow.process(List.of(), minute(2));
+
+    assertThat(slow.outbox())
+        .map(
+            entry -> TrusteeAnswer.FORMAT.decodeTagged(entry.message().value().toArray()).refusal())
+        .containsExactly(null, Refusal.ALREADY_ANSWERED);
+  }
+
+  @Test
+  void setForAnotherTrustee_doesNotUseUpTheWindow() {
+    holdFirstWindow(4, HELD);
+
+    assertThat(trustees.get(0).host().process(setFor(1, descriptors().subList(0, 3)), world.now()))
+        .isEmpty();
+    assertThat(ask(0, descriptors()).refusal()).isNull();
+  }
+
+  @Test
+  void serviceThatIsRevoked_getsNoAnswer() {
+    holdFirstWindow(3, HELD);
+    BigInteger serial = Trust.parseUnverified(world.serviceCertificate()).serial();
+
+    trustees
+        .get(0)
+        .host()
+        .addRevocations(
+            world.issuer().revocationList(List.of(serial), START, START.plusSeconds(3600)),
+            world.now());
+
+    assertThat(ask(0, descriptors()).refusal()).isEqualTo(Refusal.CERTIFICATE_INVALID);
+    assertThat(ask(1, descriptors()).refusal()).isNull();
+  }
+
+  @Test
+  void planOrRetirementThatTheServiceDidNotSign_changesNothing() {
+    holdFirstWindow(3, HELD);
+    Plan other = withPanel(plan().panel());
+    Bytes encoded = Bytes.of(Plan.FORMAT.encode(other));
+    PrivateKeys forger = trusteeKeys.get(1);
+
+    tell(
+        new Broadcast.SignedPlan(encoded, forger.sign(Broadcast.SignedPlan.LABEL, encoded)),
+        Broadcast.RosterChunk.signed(other.id(), 0, roster(), world.service().keys()),
+        new Broadcast.Retire(plan().id(), forger.sign(Broadcast.Retire.LABEL, plan().id())));
+
+    assertThat(ask(0, other, window(0), descriptors()).refusal()).isEqualTo(Refusal.UNKNOWN_PLAN);
+    assertThat(ask(0, descriptors()).refusal()).isNull();
+  }
+
+  @Test
   void ledgerOfAController_isNotOpenedAsATrustees() {
     try (Database ledger = Database.inMemory()) {
       world.addController(ledger, keyStore).crash();
@@ -624,16 +680,29 @@ class TrusteeChecksTest extends TrusteeFleet {
 
   private void showToTrustee(Plan plan, List<RosterEntry> roster, PrivateKeys rosterSigner) {
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
-    Broadcast signed =
+    tell(
         new Broadcast.SignedPlan(
-            encoded, world.service().keys().sign(Broadcast.SignedPlan.LABEL, encoded));
+            encoded, world.service().keys().sign(Broadcast.SignedPlan.LABEL, encoded)),
+        Broadcast.RosterChunk.signed(plan.id(), 0, roster, rosterSigner));
+  }
+
+  private void tell(Broadcast... messages) {
     trustees
         .get(0)
         .host()
-        .process(
-            Stream.of(signed, Broadcast.RosterChunk.signed(plan.id(), 0, roster, rosterSigner))
-                .map(Broadcast.FORMAT::encode)
-                .toList(),
-            world.now());
+        .process(Stream.of(messages).map(Broadcast.FORMAT::encode).toList(), world.now());
+  }
+
+  private List<byte[]> setFor(int trustee, List<Descriptor> set) {
+    return SetPart.of(
+            plan().id(),
+            plan().route(),
+            List.of(idOf(trustee)),
+            window(0),
+            set,
+            world.service().keys())
+        .stream()
+        .map(SetPart.FORMAT::encode)
+        .toList();
   }
 }

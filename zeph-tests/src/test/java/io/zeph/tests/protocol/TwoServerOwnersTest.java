@@ -29,6 +29,7 @@ import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.tests.world.Device;
 import java.math.BigInteger;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -181,6 +182,28 @@ class TwoServerOwnersTest extends TwoServerFleet {
 
     assertThat(outcomes()).containsExactly("7/3");
     assertThat(needsNewCredentials()).isFalse();
+  }
+
+  @Test
+  void deviceOfAnotherLightServer_isLeftOut_thoughItsOwnerTrustsBoth() {
+    world.addTrustee("other");
+    List<Device> devices = new ArrayList<>(enrol(3, PROVED));
+    devices.addAll(enrol(1, PROVED.replace("light", "other, light")));
+    launch(TOTALS);
+
+    report(0, devices);
+
+    assertThat(outcomes()).containsExactly("7/3");
+  }
+
+  @Test
+  void policyThatNoLongerNamesItsLightServer_isLeftOut() {
+    world.addTrustee("other");
+    List<Device> devices = enrol(3, PROVED);
+
+    devices.forEach(each -> each.setPolicy(PROVED.replace("light", "other")));
+
+    assertThat(world.launch(TOTALS).message()).contains("no_trusted_trustee");
   }
 
   @Test
