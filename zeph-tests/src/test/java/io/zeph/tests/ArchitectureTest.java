@@ -15,6 +15,8 @@ import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.plan.Plan;
 import java.time.Clock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +95,18 @@ class ArchitectureTest {
             resideInAnyPackage("org.apache.kafka..").or(belongToAnyOf(Clock.class)))
         .orShould()
         .callMethod(System.class, "currentTimeMillis")
+        .check(ZEPH);
+  }
+
+  @Test
+  void parties_hashOnlyWhatTheyReceived() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.zeph.controller..")
+        .should()
+        .callMethod(Plan.class, "id")
+        .orShould()
+        .callMethod(SetPart.Header.class, "hash")
         .check(ZEPH);
   }
 

@@ -1,6 +1,7 @@
 package io.zeph.tests.compatibility;
 
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,24 +18,33 @@ import java.util.stream.Stream;
 import org.apache.avro.SchemaNormalization;
 
 /** A {@code Format} or {@code Table} in the main sources. Many are private to their class. */
-record Declared(Format<?> format, int version, boolean table) {
+record Declared(Format<?> format, boolean table) {
   private static final Pattern USE =
       Pattern.compile("\\bFormat\\s*\\.of\\(|\\bnew Table<[\\w.]*>\\(");
   private static final Pattern ARGUMENTS =
-      Pattern.compile(
-          "\\s*(?:\\w+,\\s*)?\"([^\"]+)\",\\s*'(.)',\\s*(?:(\\d+),\\s*)?([\\w.]+)\\.class");
+      Pattern.compile("\\s*(?:\\w+,\\s*)?FormatId\\.(\\w+),\\s*([\\w.]+)\\.class");
   private static final String SOURCES = "/src/main/java/";
 
   static final List<Declared> ALL = scan();
+
+  /** Those that a release had. */
+  static List<Declared> releasedIn(Fixtures release) throws IOException {
+    List<String> names =
+        Files.readAllLines(release.fingerprints()).stream()
+            .map(line -> line.split(" ", 4)[3])
+            .toList();
+    return ALL.stream().filter(each -> names.contains(each.name())).toList();
+  }
 
   String name() {
     return format.name();
   }
 
   /** Changes with the layout of the bytes, even in parts that no fixture holds. */
-  String fingerprint() {
+  String fingerprint(int version) {
     return "%016x version %d %s"
-        .formatted(SchemaNormalization.parsingFingerprint64(format.avroSchema()), version, name());
+        .formatted(
+            SchemaNormalization.parsingFingerprint64(format.avroSchema(version)), version, name());
   }
 
   /** The value, with or without a tag behind it, if the bytes have this format. */
@@ -96,14 +106,11 @@ record Declared(Format<?> format, int version, boolean table) {
   private static Declared parse(Path file, String source, MatchResult use) {
     Matcher arguments = ARGUMENTS.matcher(source).region(use.end(), source.length());
     if (!arguments.lookingAt()) {
-      throw new AssertionError(file + ": write a format's name, letter and version as literals");
+      throw new AssertionError(file + ": write a format's id and class as literals");
     }
-    int version = arguments.group(3) == null ? 1 : Integer.parseInt(arguments.group(3));
-    Class<?> type = resolve(file, source, arguments.group(4));
+    Class<?> type = resolve(file, source, arguments.group(2));
     return new Declared(
-        Format.of(arguments.group(1), arguments.group(2).charAt(0), version, type),
-        version,
-        use.group().startsWith("new"));
+        Format.of(FormatId.valueOf(arguments.group(1)), type), use.group().startsWith("new"));
   }
 
   private static Class<?> resolve(Path file, String source, String type) {

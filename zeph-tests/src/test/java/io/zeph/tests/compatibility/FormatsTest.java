@@ -3,6 +3,8 @@ package io.zeph.tests.compatibility;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,15 +31,16 @@ class FormatsTest {
     samples = Samples.in(Fixtures.COMMITTED, scratch);
   }
 
-  static List<Declared> stored() {
-    return Declared.ALL.stream().filter(each -> !NEVER_ALONE.contains(each.name())).toList();
+  static List<Declared> stored() throws IOException {
+    return Declared.releasedIn(Fixtures.COMMITTED).stream()
+        .filter(each -> !NEVER_ALONE.contains(each.name()))
+        .toList();
   }
 
   @Test
-  void everyFormatAndTable_hasAFixture() {
+  void everyReleasedFormatAndTable_readsItsFixture() throws IOException {
     assertThat(samples.byFormat().keySet())
-        .as("A new format must occur in WriteFixtures' story. See docs/compatibility.md")
-        .containsExactlyInAnyOrderElementsOf(stored().stream().map(Declared::name).toList());
+        .containsAll(stored().stream().map(Declared::name).toList());
   }
 
   @Test
@@ -48,10 +51,22 @@ class FormatsTest {
   }
 
   @Test
-  void layouts_areThoseOfTheFixtures() throws IOException {
-    assertThat(Declared.ALL.stream().map(Declared::fingerprint))
-        .as("A stored format has changed. See docs/compatibility.md")
-        .containsExactlyInAnyOrderElementsOf(Files.readAllLines(Fixtures.COMMITTED.fingerprints()));
+  void releasedLayouts_areUnchanged() throws IOException {
+    assertThat(Declared.ALL.stream().map(each -> each.fingerprint(1)))
+        .as("A stored format has changed without @Changed or @Since. See docs/compatibility.md")
+        .containsAll(Files.readAllLines(Fixtures.COMMITTED.fingerprints()));
+  }
+
+  @Test
+  void versions_riseOnceBetweenReleases() {
+    assertThat(Declared.ALL).allMatch(each -> each.format().version() <= Format.NEWEST_VERSION);
+  }
+
+  @Test
+  void everyId_namesAFormat() {
+    assertThat(Declared.ALL.stream().map(Declared::name).distinct())
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(FormatId.values()).map(FormatId::title).toList());
   }
 
   @ParameterizedTest
@@ -61,6 +76,6 @@ class FormatsTest {
 
     assertThatThrownBy(() -> declared.format().decode(newer))
         .hasMessageStartingWith(
-            "%s has format version %d,", declared.name(), declared.version() + 1);
+            "%s has format version %d,", declared.name(), NewerVersionTest.NEWER);
   }
 }

@@ -9,6 +9,7 @@ import io.zeph.cli.internal.identity.KeyFile;
 import io.zeph.controller.PrivacyController;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.wire.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,14 +28,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Each party, given one thing that a later release wrote, stops and names it. */
 class NewerVersionTest extends OnFixtures {
+  static final int NEWER = Format.NEWEST_VERSION + 1;
+
   static byte[] raised(byte[] value) {
     byte[] newer = value.clone();
-    newer[1]++;
+    newer[1] = NEWER;
     return newer;
   }
 
-  static List<Declared> tables() {
-    return Declared.ALL.stream().filter(Declared::table).toList();
+  static List<Declared> tables() throws IOException {
+    return Declared.releasedIn(Fixtures.COMMITTED).stream().filter(Declared::table).toList();
   }
 
   @ParameterizedTest
@@ -63,7 +66,7 @@ class NewerVersionTest extends OnFixtures {
   void controller_newerLedger_refusesAndLeavesIt() throws Exception {
     Path directory = unpackLedger(fixtures.lastSnapshot());
     Path file = directory.resolve(Database.FILE_NAME);
-    execute(file, "PRAGMA user_version = 2");
+    execute(file, "PRAGMA user_version = " + NEWER);
     byte[] before = Files.readAllBytes(file);
 
     assertRefused("the ledger " + file, () -> Database.open(directory));
@@ -72,7 +75,7 @@ class NewerVersionTest extends OnFixtures {
 
   @Test
   void restore_newerBackup_refuses() throws SQLException {
-    execute(fixtures.backup(), "PRAGMA user_version = 2");
+    execute(fixtures.backup(), "PRAGMA user_version = " + NEWER);
 
     assertRefused(
         fixtures.backup().toString(),
@@ -84,7 +87,7 @@ class NewerVersionTest extends OnFixtures {
     Path directory = unpackLedger(fixtures.lastSnapshot());
     execute(
         directory.resolve(Database.FILE_NAME),
-        "UPDATE owner SET wrapped_seed = unhex('02' || substr(hex(wrapped_seed), 3))");
+        "UPDATE owner SET wrapped_seed = unhex('03' || substr(hex(wrapped_seed), 3))");
     world = fixtures.emptyWorld(2, Story.minute(3));
 
     assertRefused("a stored secret", () -> startController(directory));
@@ -122,21 +125,22 @@ class NewerVersionTest extends OnFixtures {
 
   @Test
   void server_newerServiceKey_refuses() throws IOException {
-    Path file = replace(fixtures.deployment().resolve("service.key"), "-v1:", "-v2:");
+    Path file = replace(fixtures.deployment().resolve("service.key"), "-v1:", "-v" + NEWER + ":");
 
     assertRefused(file + ": the key", () -> KeyFile.read(file));
   }
 
   @Test
   void daemon_newerTokenFile_refuses() throws IOException {
-    Path file = replace(fixtures.tokenFile(), "\"version\" : 1", "\"version\" : 2");
+    Path file = replace(fixtures.tokenFile(), "\"version\" : 1", "\"version\" : " + NEWER);
 
     assertRefused("the token file", () -> new TokenFile(file).callers());
   }
 
   @Test
   void replay_newerDataDirectory_refuses() throws IOException {
-    replace(fixtures.deployment().resolve("deployment.properties"), "version=1", "version=2");
+    replace(
+        fixtures.deployment().resolve("deployment.properties"), "version=1", "version=" + NEWER);
 
     assertRefused("the deployment", () -> DeploymentFolder.open(fixtures.deployment()));
   }
@@ -144,7 +148,7 @@ class NewerVersionTest extends OnFixtures {
   private static void assertRefused(String name, ThrowingCallable opening) {
     assertThatThrownBy(opening)
         .hasMessageContaining(
-            name + " has format version 2, and this release of Zeph reads version 1");
+            name + " has format version " + NEWER + ", and this release of Zeph reads version");
   }
 
   private static Snapshot firstWith(Declared table) throws IOException {

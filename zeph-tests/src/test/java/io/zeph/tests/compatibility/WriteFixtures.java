@@ -16,6 +16,7 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.producer.ZephProducer;
 import io.zeph.server.Recipient;
 import io.zeph.server.internal.message.Command;
+import io.zeph.shared.internal.wire.Format;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Task;
@@ -68,7 +69,9 @@ class WriteFixtures {
         new TokenFile(fixtures.tokenFile())
             .create(new Caller("reader", Set.of(ApiRole.READ), null), new SecureRandom());
     Files.writeString(fixtures.token(), token + "\n");
-    Files.write(fixtures.fingerprints(), Declared.ALL.stream().map(Declared::fingerprint).toList());
+    Files.write(
+        fixtures.fingerprints(),
+        Declared.ALL.stream().map(each -> each.fingerprint(Format.NEWEST_VERSION)).toList());
 
     try (World opened = fixtures.emptyWorld(1, minute(0))) {
       world = opened;

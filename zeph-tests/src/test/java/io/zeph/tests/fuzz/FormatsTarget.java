@@ -9,6 +9,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.MalformedException;
 import io.zeph.tests.world.Logs;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ import java.util.stream.Stream;
 
 /** Every sent or stored format. What decodes must encode, and decode again to the same value. */
 final class FormatsTarget implements FuzzTarget {
-  private static final char LETTER = 'z';
+  private static final FormatId ID = FormatId.SHARE;
 
   private final List<Format<?>> formats = new ArrayList<>();
 
@@ -49,7 +50,7 @@ final class FormatsTarget implements FuzzTarget {
     types.values().stream()
         .map(JavaClass::reflect)
         .filter(type -> type.isRecord() || type.isSealed())
-        .forEach(type -> formats.add(Format.of(type.getSimpleName(), LETTER, 1, type)));
+        .forEach(type -> formats.add(Format.of(ID, type)));
   }
 
   /** Offers all that a real window sends or stores to each format, and keeps a few that fit. */
@@ -77,8 +78,16 @@ final class FormatsTarget implements FuzzTarget {
 
   @Override
   public boolean run(byte[] input) {
-    byte[] bytes = FuzzTarget.withKind(LETTER, FuzzTarget.withKind(1, FuzzTarget.body(input)));
-    return roundTrip(formats.get(FuzzTarget.kind(input, formats.size())), bytes);
+    Format<?> format = formats.get(FuzzTarget.kind(input, formats.size()));
+    boolean read = false;
+    for (int version = 1; version <= format.version(); version++) {
+      read |=
+          roundTrip(
+              format,
+              FuzzTarget.withKind(
+                  ID.letter(), FuzzTarget.withKind(version, FuzzTarget.body(input))));
+    }
+    return read;
   }
 
   private static Stream<byte[]> bodies(byte[] value) {

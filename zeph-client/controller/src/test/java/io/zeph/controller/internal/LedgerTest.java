@@ -133,9 +133,9 @@ class LedgerTest extends HostFixture {
 
   @Test
   void open_newerVersion_isRefusedByName() throws SQLException {
-    sql("PRAGMA user_version = 2");
+    sql("PRAGMA user_version = 3");
 
-    assertThatThrownBy(zeph::restart).hasMessageContaining("has format version 2");
+    assertThatThrownBy(zeph::restart).hasMessageContaining("has format version 3");
   }
 
   @Test

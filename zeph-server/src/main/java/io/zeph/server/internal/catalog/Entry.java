@@ -4,6 +4,7 @@ import io.zeph.server.internal.message.QuerySource;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 import java.util.Locale;
 
@@ -15,7 +16,7 @@ public sealed interface Entry
         Entry.Outcome,
         Entry.Erasures,
         Entry.Receipts {
-  Format<Entry> FORMAT = Format.of("catalog entry", 'E', 1, Entry.class);
+  Format<Entry> FORMAT = Format.of(FormatId.CATALOG_ENTRY, Entry.class);
 
   String key();
 

@@ -20,6 +20,7 @@ import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -56,13 +57,13 @@ final class Desk {
     this.service = service;
     post = new Post(service, "coordinator", partition, store, effects);
     plans = new PlanBook(service, store);
-    runs = new Table<>(store, "run", 'u', Run.RunState.class);
-    rounds = new Table<>(store, "round", 'o', Round.RoundState.class);
-    flags = new Table<>(store, "flag page", 'f', SeatFlags.FlagPage.class);
-    sums = new Table<>(store, "running sum", 'v', RunningSum.class);
-    tokens = new Table<>(store, "held token", 'h', MaskedTokens.HeldToken.class);
-    answered = new Table<>(store, "answered party", 'b', Answers.Answered.class);
-    reportTotals = new Table<>(store, "total of reports", '7', ReportTotals.Pending.class);
+    runs = new Table<>(store, FormatId.RUN, Run.RunState.class);
+    rounds = new Table<>(store, FormatId.ROUND, Round.RoundState.class);
+    flags = new Table<>(store, FormatId.FLAG_PAGE, SeatFlags.FlagPage.class);
+    sums = new Table<>(store, FormatId.RUNNING_SUM, RunningSum.class);
+    tokens = new Table<>(store, FormatId.HELD_TOKEN, MaskedTokens.HeldToken.class);
+    answered = new Table<>(store, FormatId.ANSWERED_PARTY, Answers.Answered.class);
+    reportTotals = new Table<>(store, FormatId.TOTAL_OF_REPORTS, ReportTotals.Pending.class);
     papers = new TrusteePapers(store, post);
   }
 

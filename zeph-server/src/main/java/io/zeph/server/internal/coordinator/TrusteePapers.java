@@ -6,6 +6,7 @@ import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +22,7 @@ final class TrusteePapers {
   private final Map<Bytes, Long> resentAt = new HashMap<>();
 
   TrusteePapers(Store store, Post post) {
-    this.table = new Table<>(store, "trustees' paper", 'k', ToCoordinator.Paper.class);
+    this.table = new Table<>(store, FormatId.TRUSTEES_PAPER, ToCoordinator.Paper.class);
     this.post = post;
   }
 

@@ -6,6 +6,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.Envelope;
 import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +18,7 @@ final class Envelopes {
   private final Table<StoredEnvelope> table;
 
   Envelopes(Store records) {
-    table = new Table<>(records, "envelope", 'V', StoredEnvelope.class);
+    table = new Table<>(records, FormatId.ENVELOPE, StoredEnvelope.class);
   }
 
   void put(String stream, long resolution, Envelope envelope) {

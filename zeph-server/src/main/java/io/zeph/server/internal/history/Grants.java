@@ -9,6 +9,7 @@ import io.zeph.shared.internal.history.Holding;
 import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -31,8 +32,8 @@ final class Grants {
   private final Table<HeldGrant> byGrantee;
 
   Grants(Store state) {
-    byStream = new Table<>(state, "stored grant", 'Z', StoredGrant.class);
-    byGrantee = new Table<>(state, "held grant", 'L', HeldGrant.class);
+    byStream = new Table<>(state, FormatId.STORED_GRANT, StoredGrant.class);
+    byGrantee = new Table<>(state, FormatId.HELD_GRANT, HeldGrant.class);
   }
 
   /** Returns false if the stream has too many others. */

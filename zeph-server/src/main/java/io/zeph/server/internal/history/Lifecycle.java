@@ -12,6 +12,7 @@ import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.wire.FormatId;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -76,8 +77,8 @@ final class Lifecycle {
     this.reports = reports;
     this.streams = streams;
     this.retention = retention;
-    choreTable = new Table<>(state, "chore", 'c', Chore.class);
-    rules = new Table<>(state, "retention rule", 'm', Rule.class);
+    choreTable = new Table<>(state, FormatId.CHORE, Chore.class);
+    rules = new Table<>(state, FormatId.RETENTION_RULE, Rule.class);
     choreTable.forEach(chores::add);
     lastNumber = chores.isEmpty() ? 0 : chores.getLast().number();
     boolean noRules = rules.scanFrom(Key.of(""), rule -> false);

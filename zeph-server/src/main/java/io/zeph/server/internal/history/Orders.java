@@ -17,6 +17,7 @@ import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.Terms;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.Set;
@@ -48,7 +49,7 @@ final class Orders {
     this.grants = grants;
     this.envelopes = envelopes;
     this.lifecycle = lifecycle;
-    this.obeyed = new Table<>(state, "obeyed orders", 'i', Obeyed.class);
+    this.obeyed = new Table<>(state, FormatId.OBEYED_ORDERS, Obeyed.class);
   }
 
   Optional<Rejection> obey(SignedOrder signed, SignedOrder.Body body, long now) {

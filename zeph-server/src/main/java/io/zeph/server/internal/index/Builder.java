@@ -8,6 +8,7 @@ import io.zeph.shared.internal.history.Stretch;
 import io.zeph.shared.internal.history.StretchSum;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -69,8 +70,8 @@ final class Builder {
     this.nodes = nodes;
     this.extents = extents;
     this.walks = walks;
-    frontiers = new Table<>(state, "index frontier", 'F', Frontier.class);
-    unbuiltTable = new Table<>(state, "unbuilt digest", 'W', Unbuilt.class);
+    frontiers = new Table<>(state, FormatId.INDEX_FRONTIER, Frontier.class);
+    unbuiltTable = new Table<>(state, FormatId.UNBUILT_DIGEST, Unbuilt.class);
     unbuiltTable.forEach(unbuilt::add);
   }
 

@@ -5,6 +5,7 @@ import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 import java.util.Map;
 
@@ -35,7 +36,7 @@ final class Extents {
   private final Map<String, Extent> cache = Lru.map(CACHED_STREAMS);
 
   Extents(Store state) {
-    table = new Table<>(state, "extent", 'X', Extent.class);
+    table = new Table<>(state, FormatId.EXTENT, Extent.class);
   }
 
   Extent of(String stream) {

@@ -5,6 +5,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.Stretch;
 import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,8 +25,8 @@ final class Nodes {
   private final Table<RolledUp> rolled;
 
   Nodes(Store store) {
-    digests = new Table<>(store, "digest", 'D', Digest.class);
-    rolled = new Table<>(store, "rolled-up sum", 'U', RolledUp.class);
+    digests = new Table<>(store, FormatId.DIGEST, Digest.class);
+    rolled = new Table<>(store, FormatId.ROLLED_UP_SUM, RolledUp.class);
   }
 
   void put(String stream, int level, Digest digest) {

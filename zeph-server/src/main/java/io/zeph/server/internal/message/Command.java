@@ -5,6 +5,7 @@ import io.zeph.server.internal.planner.Period;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 
 /** The policy manager's input. Each {@code id} is answered with an outcome in the catalog. */
 public sealed interface Command
@@ -16,7 +17,7 @@ public sealed interface Command
         Command.Finished,
         Command.Register {
 
-  Format<Command> FORMAT = Format.of("command", 'M', 1, Command.class);
+  Format<Command> FORMAT = Format.of(FormatId.COMMAND, Command.class);
 
   record RegisterSchema(String id, String yaml) implements Command {}
 

@@ -6,6 +6,7 @@ import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -24,7 +25,7 @@ public final class InternalChannel {
    */
   public record Envelope(String sender, long sequence, int partition, Bytes message) {
     public static final Format<Envelope> FORMAT =
-        Format.of("internal message", 'I', 1, Envelope.class);
+        Format.of(FormatId.INTERNAL_MESSAGE, Envelope.class);
   }
 
   private final MacKey key;

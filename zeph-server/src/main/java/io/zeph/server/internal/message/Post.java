@@ -13,6 +13,7 @@ import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.Collection;
 import java.util.Objects;
 import java.util.Optional;
@@ -42,7 +43,7 @@ public final class Post {
     this.channel = new InternalChannel(service);
     this.name = role + partition;
     this.partition = partition;
-    this.sequences = new Table<>(store, "sequence", 'q', Sequence.class);
+    this.sequences = new Table<>(store, FormatId.SEQUENCE, Sequence.class);
     this.sent = sequences.get(OWN).map(Sequence::last).orElse(0L);
   }
 

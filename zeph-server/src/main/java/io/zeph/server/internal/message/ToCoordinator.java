@@ -2,6 +2,7 @@ package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
@@ -18,7 +19,7 @@ public sealed interface ToCoordinator
         ToCoordinator.Paper,
         ToCoordinator.ReportTotals {
 
-  Format<ToCoordinator> FORMAT = Format.of("coordinator message", 'C', 1, ToCoordinator.class);
+  Format<ToCoordinator> FORMAT = Format.of(FormatId.COORDINATOR_MESSAGE, ToCoordinator.class);
 
   enum Milestone {
     NONE,

@@ -3,6 +3,7 @@ package io.zeph.server.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
@@ -19,7 +20,7 @@ public sealed interface ToShard
         ToShard.Reveal,
         ToShard.Drop {
 
-  Format<ToShard> FORMAT = Format.of("shard message", 'S', 1, ToShard.class);
+  Format<ToShard> FORMAT = Format.of(FormatId.SHARD_MESSAGE, ToShard.class);
 
   /** Start to check and add up a window. It is {@code past} if its grace period is over. */
   record Open(Bytes plan, Window window, boolean past) implements ToShard {}

@@ -1,5 +1,7 @@
 package io.zeph.server.internal.message;
 
+import io.zeph.shared.internal.wire.Since;
+import io.zeph.shared.internal.wire.Unknown;
 import java.util.Locale;
 
 /** Why a window has no values. Codes are stable. */
@@ -13,7 +15,11 @@ public enum Withheld {
   QUERY_TERMINATED,
   TRUSTEE_MISSING,
   TRUSTEE_REFUSED,
-  UNDECODABLE;
+  UNDECODABLE,
+  /** A reason that only a later release knows. */
+  @Since(2)
+  @Unknown
+  UNKNOWN;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

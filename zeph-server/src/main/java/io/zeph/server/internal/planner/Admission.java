@@ -10,13 +10,14 @@ import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 
 /** Decides whether a query may be launched. */
 public final class Admission {
   /** Bounds a query's source, and its filter, so that its plan always fits a message. */
   public static final int MAX_PART_BYTES = 300_000;
 
-  private static final Format<Condition> FILTER = Format.of("filter", 'f', 1, Condition.class);
+  private static final Format<Condition> FILTER = Format.of(FormatId.FILTER, Condition.class);
 
   private Admission() {}
 

@@ -12,6 +12,7 @@ import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.Base64;
 import java.util.List;
@@ -35,7 +36,7 @@ public record SealedRow(
     int noiseShares,
     int honest,
     List<Distortion> distortions) {
-  public static final Format<SealedRow> FORMAT = Format.of("sealed row", 'Z', 1, SealedRow.class);
+  public static final Format<SealedRow> FORMAT = Format.of(FormatId.SEALED_ROW, SealedRow.class);
 
   /** Bounds what a row holds besides its source, labels, words and seals. */
   private static final int OTHER_BYTES = 4096;

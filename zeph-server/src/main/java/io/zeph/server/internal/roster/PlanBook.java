@@ -8,6 +8,7 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -24,8 +25,8 @@ public final class PlanBook {
 
   public PlanBook(Service service, Store store) {
     this.service = service;
-    generations = new Table<>(store, "generation", 'g', Generation.class);
-    chunks = new Table<>(store, "roster chunk", 'r', Seats.class);
+    generations = new Table<>(store, FormatId.GENERATION, Generation.class);
+    chunks = new Table<>(store, FormatId.ROSTER_CHUNK, Seats.class);
     generations.all().forEach(this::load);
   }
 

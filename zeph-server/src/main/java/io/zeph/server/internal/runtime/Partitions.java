@@ -3,6 +3,7 @@ package io.zeph.server.internal.runtime;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.wire.FormatId;
 import java.nio.charset.StandardCharsets;
 import org.apache.kafka.common.utils.Utils;
 
@@ -27,7 +28,7 @@ public record Partitions(int records, int requests, int replies) {
 
   /** Remembers the counts, and refuses state that was stored under others. */
   public void pin(Store store) {
-    Table<Partitions> table = new Table<>(store, "partition counts", 'l', Partitions.class);
+    Table<Partitions> table = new Table<>(store, FormatId.PARTITION_COUNTS, Partitions.class);
     Partitions stored = table.get(Key.of("")).orElse(null);
     if (stored == null) {
       table.put(Key.of(""), this);

@@ -1,6 +1,7 @@
 package io.zeph.server.internal.runtime;
 
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,10 +18,10 @@ public final class Table<T> {
   private final byte prefix;
   private final Format<T> format;
 
-  public Table(Store store, String name, char letter, Class<T> type) {
+  public Table(Store store, FormatId id, Class<T> type) {
     this.store = store;
-    this.prefix = (byte) letter;
-    this.format = Format.of(name, letter, 1, type);
+    this.prefix = id.letter();
+    this.format = Format.of(id, type);
   }
 
   public Optional<T> get(Key key) {

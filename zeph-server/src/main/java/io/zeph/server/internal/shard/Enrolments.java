@@ -17,6 +17,7 @@ import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +42,7 @@ final class Enrolments {
   Enrolments(Service service, int partition, Store store) {
     this.service = service;
     this.partition = partition;
-    this.table = new Table<>(store, "stream", 's', StoredStream.class);
+    this.table = new Table<>(store, FormatId.STREAM, StoredStream.class);
   }
 
   Optional<Enrolment> find(String stream) {

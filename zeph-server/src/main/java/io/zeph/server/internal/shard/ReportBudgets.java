@@ -6,6 +6,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,7 +31,7 @@ final class ReportBudgets {
   private final Table<Paid> table;
 
   ReportBudgets(Store state) {
-    table = new Table<>(state, "paid budget", '8', Paid.class);
+    table = new Table<>(state, FormatId.PAID_BUDGET, Paid.class);
   }
 
   /** Charges all of the budgets, or none if one has too little left. */

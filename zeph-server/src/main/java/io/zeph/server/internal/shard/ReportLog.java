@@ -6,6 +6,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +22,7 @@ public final class ReportLog {
   private final Table<StoredReport> table;
 
   public ReportLog(Store records) {
-    table = new Table<>(records, "stored report", '5', StoredReport.class);
+    table = new Table<>(records, FormatId.STORED_REPORT, StoredReport.class);
   }
 
   /** Returns false if the device has reported that round before. */

@@ -28,6 +28,7 @@ import io.zeph.shared.internal.report.ReportLayout;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -87,7 +88,7 @@ final class ReportTallies implements Tallier {
     this.enrolments = enrolments;
     this.log = log;
     this.budgets = new ReportBudgets(state);
-    this.table = new Table<>(state, "verified reports", '6', StoredProgress.class);
+    this.table = new Table<>(state, FormatId.VERIFIED_REPORTS, StoredProgress.class);
   }
 
   /** The time at which certificates must hold. */

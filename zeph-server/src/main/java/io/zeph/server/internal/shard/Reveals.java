@@ -17,6 +17,7 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -55,7 +56,7 @@ final class Reveals {
     this.post = post;
     this.enrolments = enrolments;
     this.log = log;
-    table = new Table<>(state, "pending reveal", 'v', PendingReveal.class);
+    table = new Table<>(state, FormatId.PENDING_REVEAL, PendingReveal.class);
     table.forEach(pending::add);
   }
 

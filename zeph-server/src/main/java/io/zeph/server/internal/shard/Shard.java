@@ -26,6 +26,7 @@ import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -96,7 +97,7 @@ public final class Shard implements Machine {
     tallies = new Tallies(service, post, enrolments, log, state);
     reportTallies = new ReportTallies(service, enrolments, reportLog, state);
     reveals = new Reveals(service, post, enrolments, log, state);
-    windowTable = new Table<>(state, "open window", 'w', OpenWindow.class);
+    windowTable = new Table<>(state, FormatId.OPEN_WINDOW, OpenWindow.class);
     plans.all().forEach(this::index);
     for (OpenWindow open : windowTable.all()) {
       withPlan(open.plan(), windows -> windows.restore(open));

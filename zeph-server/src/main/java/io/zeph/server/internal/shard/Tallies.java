@@ -13,6 +13,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -43,7 +44,7 @@ final class Tallies implements Tallier {
     this.post = post;
     this.enrolments = enrolments;
     this.log = log;
-    this.table = new Table<>(state, "tally", 't', Tally.class);
+    this.table = new Table<>(state, FormatId.TALLY, Tally.class);
   }
 
   /** Takes note of a new record of the window, which is already in the log. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -126,7 +127,7 @@ class SqlTest {
   @Test
   void bind_longestAndDeepestConditions_fitInAPlan() {
     record Carrier(Condition condition) {}
-    Format<Carrier> format = Format.of("carrier", 'c', 1, Carrier.class);
+    Format<Carrier> format = Format.of(FormatId.FILTER, Carrier.class);
     String deep =
         "age = 1 OR age = 2 AND NOT (".repeat(Sql.MAX_NESTING)
             + "age = 1 OR age = 2 AND NOT age NOT BETWEEN 1 AND 2"

@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.stream.BorderKey;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * make sense of the values.
  */
 public record GrantKeys(String schemaYaml, Map<String, String> metadata, List<OfEpoch> epochs) {
-  public static final Format<GrantKeys> FORMAT = Format.of("grant keys", 'g', 1, GrantKeys.class);
+  public static final Format<GrantKeys> FORMAT = Format.of(FormatId.GRANT_KEYS, GrantKeys.class);
   public static final String LABEL = "zeph/v1/grant-keys";
 
   /** The keys of one master secret, for the part of the range in which it counts. */

@@ -3,6 +3,7 @@ package io.zeph.shared.internal.history;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param grant the id of the stored grant that allows it; empty with a pass, or for a list
  */
 public record Question(long sentAt, Bytes grant, @Nullable SignedOrder pass, Subject subject) {
-  public static final Format<Question> FORMAT = Format.of("question", 'h', 1, Question.class);
+  public static final Format<Question> FORMAT = Format.of(FormatId.QUESTION, Question.class);
 
   public static final int MAX_COLUMNS = 1000;
   public static final int MAX_BORDERS = 2000;

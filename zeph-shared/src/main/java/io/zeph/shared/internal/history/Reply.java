@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed interface Reply
     permits Reply.Refused, Reply.Holdings, Reply.Keys, Reply.Sums, Reply.Events {
-  Format<Reply> FORMAT = Format.of("answer", 'j', 1, Reply.class);
+  Format<Reply> FORMAT = Format.of(FormatId.ANSWER, Reply.class);
 
   enum Why {
     /** The reader has no such grant, or its pass is not the owner's or has expired. */

@@ -8,6 +8,7 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.util.Optional;
 
@@ -20,7 +21,7 @@ import java.util.Optional;
  */
 public record SealedQuestion(PublicKeys reader, Bytes id, String stream, Bytes box) {
   public static final Format<SealedQuestion> FORMAT =
-      Format.of("sealed question", 'H', 1, SealedQuestion.class);
+      Format.of(FormatId.SEALED_QUESTION, SealedQuestion.class);
   public static final int ID_LENGTH = 16;
 
   public SealedQuestion {
@@ -31,7 +32,7 @@ public record SealedQuestion(PublicKeys reader, Bytes id, String stream, Bytes b
 
   /** A {@link Reply} on its way back. */
   public record Answer(Bytes box) {
-    public static final Format<Answer> FORMAT = Format.of("sealed answer", 'N', 1, Answer.class);
+    public static final Format<Answer> FORMAT = Format.of(FormatId.SEALED_ANSWER, Answer.class);
   }
 
   /** Seals a question under the X25519 secret between its reader and the service. */

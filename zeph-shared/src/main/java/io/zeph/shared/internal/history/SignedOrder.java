@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 
 /**
  * An encoded {@link Body} and its owner's signature. It travels in the stream's partition of the
@@ -13,7 +14,7 @@ import io.zeph.shared.internal.wire.Format;
  * @param sealedKeys the {@link GrantKeys} of a grant or a pass, and else empty
  */
 public record SignedOrder(Bytes encoded, Bytes signature, Bytes sealedKeys) {
-  public static final Format<SignedOrder> FORMAT = Format.of("order", 'O', 1, SignedOrder.class);
+  public static final Format<SignedOrder> FORMAT = Format.of(FormatId.ORDER, SignedOrder.class);
 
   private static final String LABEL = "zeph/v1/order";
 
@@ -25,7 +26,7 @@ public record SignedOrder(Bytes encoded, Bytes signature, Bytes sealedKeys) {
       long issuedAt,
       Bytes certificate,
       Order order) {
-    public static final Format<Body> FORMAT = Format.of("order body", 'b', 1, Body.class);
+    public static final Format<Body> FORMAT = Format.of(FormatId.ORDER_BODY, Body.class);
 
     public Body {
       if (!Names.isValid(stream)) {

@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -35,7 +36,7 @@ public record Annotation(
     List<Epoch> epochs) {
 
   public static final Format<Annotation> FORMAT =
-      Format.of("annotation body", 'a', 1, Annotation.class);
+      Format.of(FormatId.ANNOTATION_BODY, Annotation.class);
 
   /** Each record is held against all of them. */
   public static final int MAX_EPOCHS = 1000;

@@ -6,6 +6,8 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 
@@ -17,7 +19,16 @@ public sealed interface Broadcast
         Broadcast.Retire,
         Broadcast.Seating {
 
-  Format<Broadcast> FORMAT = Format.of("broadcast", 'B', 1, Broadcast.class);
+  Format<Broadcast> FORMAT = Format.of(FormatId.BROADCAST, Broadcast.class);
+
+  /** A message whose last field is a signature, as it was before that was filled in. */
+  private static byte[] withoutSignature(byte[] message, Bytes signature) {
+    // Avro gives the length of an Ed25519 signature in two bytes, and of an empty one as a zero.
+    int start = message.length - signature.length() - (signature.length() == 0 ? 1 : 2);
+    byte[] unsigned = Arrays.copyOf(message, start + 1);
+    unsigned[start] = 0;
+    return unsigned;
+  }
 
   /** An encoded {@code Plan} with the service's signature. Its roster follows in order. */
   record SignedPlan(Bytes plan, Bytes signature) implements Broadcast {
@@ -34,17 +45,14 @@ public sealed interface Broadcast
 
     public static RosterChunk signed(
         Bytes plan, int first, List<RosterEntry> entries, PrivateKeys service) {
+      RosterChunk unsigned = new RosterChunk(plan, first, entries, Bytes.EMPTY);
       return new RosterChunk(
-          plan,
-          first,
-          entries,
-          service.sign(LABEL, new RosterChunk(plan, first, entries, Bytes.EMPTY).signedBytes()));
+          plan, first, entries, service.sign(LABEL, unsigned.signedBytes(FORMAT.encode(unsigned))));
     }
 
-    /** A hash, since Ed25519 reads its message twice. */
-    public Bytes signedBytes() {
-      return Hashes.sha256(
-          LABEL, FORMAT.encode(new RosterChunk(plan, first, entries, Bytes.EMPTY)));
+    /** A hash of the message that this was read from, since Ed25519 reads its input twice. */
+    public Bytes signedBytes(byte[] message) {
+      return Hashes.sha256(LABEL, withoutSignature(message, signature));
     }
   }
 
@@ -82,12 +90,14 @@ public sealed interface Broadcast
     public static final String LABEL = "zeph/v1/seating-signature";
 
     public static Seating signed(Bytes plan, List<Place> places, PrivateKeys service) {
+      Seating unsigned = new Seating(plan, places, Bytes.EMPTY);
       return new Seating(
-          plan, places, service.sign(LABEL, new Seating(plan, places, Bytes.EMPTY).signedBytes()));
+          plan, places, service.sign(LABEL, unsigned.signedBytes(FORMAT.encode(unsigned))));
     }
 
-    public Bytes signedBytes() {
-      return Bytes.of(FORMAT.encode(new Seating(plan, places, Bytes.EMPTY)));
+    /** Takes the message that this was read from. */
+    public Bytes signedBytes(byte[] message) {
+      return Bytes.wrap(withoutSignature(message, signature));
     }
   }
 

@@ -2,6 +2,7 @@ package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +28,7 @@ public record CipherRecord(
     List<Bytes> payloads,
     List<Bytes> macs) {
 
-  public static final Format<CipherRecord> FORMAT = Format.of("record", 'R', 1, CipherRecord.class);
+  public static final Format<CipherRecord> FORMAT = Format.of(FormatId.RECORD, CipherRecord.class);
 
   public Optional<Link> link() {
     return Optional.ofNullable(linkSeal)

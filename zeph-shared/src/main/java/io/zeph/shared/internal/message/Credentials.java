@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.util.Base64;
 import java.util.List;
@@ -30,7 +31,7 @@ public record Credentials(
     @Nullable Reporting reporting) {
 
   public static final Format<Credentials> FORMAT =
-      Format.of("credential", 'K', 1, Credentials.class);
+      Format.of(FormatId.CREDENTIAL, Credentials.class);
 
   private static final String PREFIX = "zeph-credentials:";
 

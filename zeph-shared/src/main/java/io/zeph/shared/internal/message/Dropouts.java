@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.BitSet;
 
 /**
@@ -17,7 +18,7 @@ import java.util.BitSet;
 public record Dropouts(
     Bytes plan, String route, Bytes lightServer, Window round, Bytes members, Bytes tag) {
   public static final Format<Dropouts> FORMAT =
-      Format.of("list of dropouts", '3', 1, Dropouts.class);
+      Format.of(FormatId.LIST_OF_DROPOUTS, Dropouts.class);
 
   public static Dropouts tagged(
       Bytes plan, String route, Bytes lightServer, Window round, BitSet members, MacKey channel) {

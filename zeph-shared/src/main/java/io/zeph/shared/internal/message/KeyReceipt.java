@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 
 /**
  * A light server's answer to a registration, with an HMAC tag. Neither value opens anything.
@@ -14,8 +15,7 @@ import io.zeph.shared.internal.wire.Format;
  */
 public record KeyReceipt(
     Bytes lightServer, String stream, Bytes registration, Bytes commitment, Bytes offset) {
-  public static final Format<KeyReceipt> FORMAT =
-      Format.of("key receipt", '2', 1, KeyReceipt.class);
+  public static final Format<KeyReceipt> FORMAT = Format.of(FormatId.KEY_RECEIPT, KeyReceipt.class);
 
   /** The key of the tag, from the X25519 secret between the light server and the service. */
   public static MacKey channel(Secret agreed, Bytes lightServer) {

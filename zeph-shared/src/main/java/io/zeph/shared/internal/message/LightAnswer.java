@@ -3,6 +3,7 @@ package io.zeph.shared.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,5 +21,5 @@ public record LightAnswer(
     @Nullable Refusal refusal,
     List<Bytes> pads) {
   public static final Format<LightAnswer> FORMAT =
-      Format.of("light answer", '4', 1, LightAnswer.class);
+      Format.of(FormatId.LIGHT_ANSWER, LightAnswer.class);
 }

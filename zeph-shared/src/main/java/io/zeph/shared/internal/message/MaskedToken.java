@@ -3,6 +3,7 @@ package io.zeph.shared.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 
 /**
@@ -19,5 +20,5 @@ public record MaskedToken(
     Nonce nonce,
     Words values) {
   public static final Format<MaskedToken> FORMAT =
-      Format.of("masked token", 'D', 1, MaskedToken.class);
+      Format.of(FormatId.MASKED_TOKEN, MaskedToken.class);
 }

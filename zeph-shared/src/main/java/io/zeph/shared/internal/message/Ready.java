@@ -3,6 +3,7 @@ package io.zeph.shared.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,5 +20,5 @@ public record Ready(
     @Nullable Refusal refusal,
     boolean deferred) {
 
-  public static final Format<Ready> FORMAT = Format.of("ready message", 'Y', 1, Ready.class);
+  public static final Format<Ready> FORMAT = Format.of(FormatId.READY_MESSAGE, Ready.class);
 }

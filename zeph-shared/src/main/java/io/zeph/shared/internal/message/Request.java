@@ -3,6 +3,7 @@ package io.zeph.shared.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 
 /**
@@ -24,7 +25,7 @@ public record Request(
     List<Mark> marks,
     List<Link> links) {
 
-  public static final Format<Request> FORMAT = Format.of("request", 'Q', 1, Request.class);
+  public static final Format<Request> FORMAT = Format.of(FormatId.REQUEST, Request.class);
 
   private record Address(Bytes plan, String route, Bytes controller) {}
 

@@ -6,6 +6,8 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -17,7 +19,7 @@ import java.util.stream.IntStream;
  * @param descriptors in the order of their members, through all parts
  */
 public record SetPart(Header header, Bytes signature, int number, List<Descriptor> descriptors) {
-  public static final Format<SetPart> FORMAT = Format.of("part of a set", 'G', 1, SetPart.class);
+  public static final Format<SetPart> FORMAT = Format.of(FormatId.SET_PART, SetPart.class);
   public static final String LABEL = "zeph/v1/set-signature";
 
   /** Keeps a part under Kafka's limit with the most trustees. */
@@ -32,11 +34,30 @@ public record SetPart(Header header, Bytes signature, int number, List<Descripto
    */
   public record Header(
       Bytes plan, String route, List<Bytes> trustees, Window window, List<Bytes> parts) {
+    /** The hash that a new set gets. A reader takes it from {@link Received}. */
     public Bytes hash() {
-      return Hashes.sha256(
-          "zeph/v1/trustee-set", FORMAT.encode(new SetPart(this, Bytes.EMPTY, 0, List.of())));
+      return headerHash(FORMAT.encode(new SetPart(this, Bytes.EMPTY, 0, List.of())));
     }
   }
+
+  /** A part with its bytes. Hashes are of those, so they stay the same when the format changes. */
+  public record Received(SetPart part, Bytes message, Bytes setHash) {
+    public static Received of(byte[] message) {
+      return new Received(FORMAT.decode(message), Bytes.of(message), headerHash(message));
+    }
+
+    /** Whether the service signed the header, and the header lists these descriptors here. */
+    public boolean isSignedBy(PublicKeys service) {
+      return part.number >= 0
+          && part.number < part.header.parts().size()
+          && part.header.parts().get(part.number).equals(descriptorsHash(message.toArray()))
+          && service.verify(LABEL, setHash, part.signature);
+    }
+  }
+
+  private record UpToHeader(Header header) {}
+
+  private record UpToNumber(Header header, Bytes signature, int number) {}
 
   /** Cuts a set into signed parts. */
   public static List<SetPart> of(
@@ -58,17 +79,30 @@ public record SetPart(Header header, Bytes signature, int number, List<Descripto
         .toList();
   }
 
-  /** Whether the service signed the header, and the header lists these descriptors here. */
-  public boolean isSignedBy(PublicKeys service) {
-    return number >= 0
-        && number < header.parts().size()
-        && header.parts().get(number).equals(digest(descriptors))
-        && service.verify(LABEL, header.hash(), signature);
+  private static Bytes digest(List<Descriptor> descriptors) {
+    Header any = new Header(Bytes.EMPTY, "", List.of(), new Window(0, 0), List.of());
+    return descriptorsHash(FORMAT.encode(new SetPart(any, Bytes.EMPTY, 0, descriptors)));
   }
 
-  private static Bytes digest(List<Descriptor> descriptors) {
-    Header blank = new Header(Bytes.EMPTY, "", List.of(), new Window(0, 0), List.of());
+  /** Over a message up to the end of its header, and a zero for each later field. */
+  private static Bytes headerHash(byte[] message) {
+    int length = FORMAT.lengthOf(message, UpToHeader.class);
     return Hashes.sha256(
-        "zeph/v1/set-part", FORMAT.encode(new SetPart(blank, Bytes.EMPTY, 0, descriptors)));
+        "zeph/v1/trustee-set", ByteBuffer.allocate(length + 3).put(message, 0, length).array());
+  }
+
+  /**
+   * Over a message's letter and version, eight zeros for the fields between, and its descriptors.
+   */
+  private static Bytes descriptorsHash(byte[] message) {
+    int start = FORMAT.lengthOf(message, UpToNumber.class);
+    int length = message.length - start;
+    return Hashes.sha256(
+        "zeph/v1/set-part",
+        ByteBuffer.allocate(10 + length)
+            .put(message, 0, 2)
+            .putLong(0)
+            .put(message, start, length)
+            .array());
   }
 }

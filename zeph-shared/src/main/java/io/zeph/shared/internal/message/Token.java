@@ -3,6 +3,7 @@ package io.zeph.shared.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
@@ -23,5 +24,5 @@ public record Token(
     List<List<Bytes>> payloadKeys,
     Bytes sealedPad) {
 
-  public static final Format<Token> FORMAT = Format.of("token", 'T', 1, Token.class);
+  public static final Format<Token> FORMAT = Format.of(FormatId.TOKEN, Token.class);
 }

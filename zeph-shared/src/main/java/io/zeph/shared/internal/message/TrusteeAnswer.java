@@ -3,6 +3,7 @@ package io.zeph.shared.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,5 +26,5 @@ public record TrusteeAnswer(
     Bytes sealedPad,
     List<Integer> wrongTags) {
   public static final Format<TrusteeAnswer> FORMAT =
-      Format.of("trustee answer", 'U', 1, TrusteeAnswer.class);
+      Format.of(FormatId.TRUSTEE_ANSWER, TrusteeAnswer.class);
 }

@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,7 @@ public record Plan(
     @Nullable Panel panel,
     @Nullable PublicKeys recipient) {
 
-  public static final Format<Plan> FORMAT = Format.of("plan", 'p', 1, Plan.class);
+  public static final Format<Plan> FORMAT = Format.of(FormatId.PLAN, Plan.class);
   public static final int DEFAULT_DELTA_EXPONENT = 9;
   public static final int MAX_ROSTER = 1_000_000;
 
@@ -52,9 +53,14 @@ public record Plan(
     distortions = List.copyOf(distortions);
   }
 
-  /** The hash of the whole plan. Callers keep it, since it encodes the plan. */
+  /** The id of a plan that was received: the hash of those bytes, in whatever version they are. */
+  public static Bytes idOf(Bytes encoded) {
+    return Hashes.sha256("zeph/v1/plan", encoded.toArray());
+  }
+
+  /** The id that a new plan gets. Only its author may ask, since versions encode it differently. */
   public Bytes id() {
-    return Hashes.sha256("zeph/v1/plan", FORMAT.encode(this));
+    return idOf(Bytes.wrap(FORMAT.encode(this)));
   }
 
   public boolean covers(Window window) {

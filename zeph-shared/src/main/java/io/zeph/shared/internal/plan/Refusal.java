@@ -1,5 +1,7 @@
 package io.zeph.shared.internal.plan;
 
+import io.zeph.shared.internal.wire.Since;
+import io.zeph.shared.internal.wire.Unknown;
 import java.util.Locale;
 
 /** Why a stream takes no part. Codes are stable, and new constants go at the end. */
@@ -56,7 +58,10 @@ public enum Refusal {
       "under two-server the service decodes the result, so a query cannot name a recipient"),
   REPORTED_BY_DEVICE(
       "the device reports the attribute under two-server, so no controller releases it"),
-  OTHER_BUDGET("under two-server a group shares one budget, and the owner chose another");
+  OTHER_BUDGET("under two-server a group shares one budget, and the owner chose another"),
+  @Since(2)
+  @Unknown
+  UNKNOWN("a reason that only a later release of Zeph knows");
 
   private final String explanation;
 

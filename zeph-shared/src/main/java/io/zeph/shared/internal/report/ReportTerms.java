@@ -1,7 +1,6 @@
 package io.zeph.shared.internal.report;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Hashes;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
@@ -17,6 +16,7 @@ import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -37,7 +37,7 @@ public record ReportTerms(
     List<Bytes> columns,
     List<Choice> choices) {
   public static final Format<ReportTerms> FORMAT =
-      Format.of("report terms", '0', 1, ReportTerms.class);
+      Format.of(FormatId.REPORT_TERMS, ReportTerms.class);
 
   private static final int MAX_BYTES = 64 * 1024;
   private static final int MAX_PERIODS_PER_ROUND = 10_000;
@@ -143,7 +143,7 @@ public record ReportTerms(
   }
 
   public Bytes hash() {
-    return Hashes.sha256("zeph/v1/report-terms", FORMAT.encode(this));
+    return TermsDigest.of(this);
   }
 
   /** Whether an output may be opened from such reports, and on what demands. */

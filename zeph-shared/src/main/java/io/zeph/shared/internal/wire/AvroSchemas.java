@@ -5,7 +5,6 @@ import io.zeph.crypto.internal.Secret;
 import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,10 +26,14 @@ final class AvroSchemas {
 
   private final Map<Class<?>, Schema> named = new HashMap<>();
 
-  private AvroSchemas() {}
+  private final int version;
 
-  static Schema of(Class<?> type) {
-    return new AvroSchemas().describe(type);
+  private AvroSchemas(int version) {
+    this.version = version;
+  }
+
+  static Schema of(Class<?> type, int version) {
+    return new AvroSchemas(version).describe(type);
   }
 
   private Schema describe(AnnotatedType type) {
@@ -54,14 +57,17 @@ final class AvroSchemas {
       return known;
     }
     if (type.isEnum()) {
-      List<String> symbols = Arrays.stream(type.getEnumConstants()).map(Object::toString).toList();
-      known = Schema.createEnum(type.getSimpleName(), null, NAMESPACE, symbols);
+      List<String> symbols =
+          Layouts.constants(type, version).stream().map(Object::toString).toList();
+      String fallback =
+          Layouts.unknown(type).map(Object::toString).filter(symbols::contains).orElse(null);
+      known = Schema.createEnum(type.getSimpleName(), null, NAMESPACE, symbols, fallback);
       named.put(type, known);
       return known;
     }
     if (type.isSealed()) {
       return Schema.createUnion(
-          Arrays.stream(type.getPermittedSubclasses()).map(this::describe).toList());
+          Layouts.variants(type, version).stream().map(this::describe).toList());
     }
     if (!type.isRecord()) {
       return Schema.create(Objects.requireNonNull(SCALARS.get(Codecs.unboxed(type))));
@@ -69,7 +75,7 @@ final class AvroSchemas {
     Schema record = Schema.createRecord(type.getSimpleName(), null, NAMESPACE, false);
     named.put(type, record);
     List<Schema.Field> fields = new ArrayList<>();
-    for (RecordComponent component : type.getRecordComponents()) {
+    for (RecordComponent component : Layouts.record(type, version).getRecordComponents()) {
       fields.add(new Schema.Field(component.getName(), describe(component.getAnnotatedType())));
     }
     record.setFields(fields);

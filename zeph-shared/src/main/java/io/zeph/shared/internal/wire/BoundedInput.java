@@ -63,8 +63,7 @@ final class BoundedInput {
       throw new MalformedException("a vector ends inside a word");
     }
     long[] words = new long[length / Long.BYTES];
-    int position = end - decoder.inputStream().available();
-    ByteBuffer.wrap(source, position, length)
+    ByteBuffer.wrap(source, position(), length)
         .order(ByteOrder.LITTLE_ENDIAN)
         .asLongBuffer()
         .get(words);
@@ -78,6 +77,11 @@ final class BoundedInput {
       throw new MalformedException("unknown variant");
     }
     return index;
+  }
+
+  /** Where in the source the next byte is. */
+  int position() throws IOException {
+    return end - decoder.inputStream().available();
   }
 
   void enter() {

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,30 +54,41 @@ final class Codecs {
               (v, out) -> out.writeWords(v.array()),
               in -> Words.wrap(in.readWords())));
 
-  private static final ClassValue<Codec> BY_CLASS =
+  private static final Map<Integer, Codecs> BY_VERSION = new ConcurrentHashMap<>();
+
+  private final int version;
+  private final ClassValue<Codec> byClass =
       new ClassValue<>() {
         @Override
         protected Codec computeValue(Class<?> type) {
           if (type.isRecord()) {
-            return new RecordCodec(type);
+            Class<?> layout = Layouts.record(type, version);
+            Codec codec = new RecordCodec(layout, Codecs.this);
+            return layout == type ? codec : upgrading(type, codec);
           }
           if (type.isEnum()) {
-            return enumeration(List.of((Object[]) type.getEnumConstants()));
+            return enumeration(type);
           }
           if (type.isSealed()) {
-            return union(List.of(type.getPermittedSubclasses()));
+            return union(Layouts.variants(type, version));
           }
           return requireNonNull(SCALARS.get(unboxed(type)), () -> "no codec for " + type);
         }
       };
 
-  private Codecs() {}
-
-  static Codec of(Class<?> type) {
-    return BY_CLASS.get(type);
+  private Codecs(int version) {
+    this.version = version;
   }
 
-  static Codec of(AnnotatedType type) {
+  static Codecs ofVersion(int version) {
+    return BY_VERSION.computeIfAbsent(version, Codecs::new);
+  }
+
+  Codec of(Class<?> type) {
+    return byClass.get(type);
+  }
+
+  Codec of(AnnotatedType type) {
     Class<?> raw = rawClass(type);
     Codec codec;
     if (raw == List.class) {
@@ -141,15 +153,38 @@ final class Codecs {
     };
   }
 
-  private static Codec enumeration(List<Object> constants) {
+  private static Codec upgrading(Class<?> type, Codec frozen) {
     return codec(
         Object.class,
-        (value, out) -> out.writeEnum(constants.indexOf(value)),
-        in -> constants.get(in.readIndex(constants.size())));
+        (value, out) -> {
+          throw new IllegalStateException("an earlier layout is never written: " + type);
+        },
+        in -> {
+          Frozen<?> stored = (Frozen<?>) requireNonNull(frozen.read(in));
+          try {
+            return stored.upgrade();
+          } catch (IllegalArgumentException e) {
+            throw new MalformedException("invalid " + type.getSimpleName());
+          }
+        });
+  }
+
+  @SuppressWarnings("EnumOrdinal") // Avro numbers an enum's symbols by position.
+  private Codec enumeration(Class<?> type) {
+    Enum<?> unknown = Layouts.unknown(type).orElse(null);
+    List<Enum<?>> constants =
+        unknown == null ? Layouts.constants(type, version) : Layouts.constants(type);
+    return codec(
+        Object.class,
+        (value, out) -> out.writeEnum(((Enum<?>) value).ordinal()),
+        in -> {
+          int code = in.readIndex(unknown == null ? constants.size() : Integer.MAX_VALUE);
+          return code < constants.size() ? constants.get(code) : requireNonNull(unknown);
+        });
   }
 
   /** Branches are numbered in the order of the permits clause. */
-  private static Codec union(List<Class<?>> branches) {
+  private Codec union(List<Class<?>> branches) {
     return codec(
         Object.class,
         (value, out) -> {

@@ -9,10 +9,22 @@ import org.apache.avro.Schema;
 /**
  * A versioned byte format: a letter that names it, a version byte, and an Avro datum whose schema
  * follows from a Java record or sealed interface. A tagged value has a MAC over all that behind it.
+ * It writes the latest version, and reads every version up to that.
  */
 public final class Format<T> {
   public static final int TAG_LENGTH = 16;
+
+  /** The version of every format that has changed since the last release. */
+  public static final int NEWEST_VERSION = 2;
+
   private static final int HEADER_LENGTH = 2;
+  private static final ClassValue<Integer> VERSIONS =
+      new ClassValue<>() {
+        @Override
+        protected Integer computeValue(Class<?> type) {
+          return Layouts.latestVersion(type);
+        }
+      };
 
   /** Computes the tag of the first {@code length} bytes. */
   public interface Tagger {
@@ -23,24 +35,32 @@ public final class Format<T> {
   private final byte letter;
   private final int version;
   private final Class<T> type;
+  private final Codecs codecs;
 
-  private Format(String name, char letter, int version, Class<T> type) {
-    this.name = name;
-    this.letter = (byte) letter;
-    this.version = version;
+  private Format(FormatId id, Class<T> type) {
+    this.name = id.title();
+    this.letter = id.letter();
+    this.version = VERSIONS.get(type);
     this.type = type;
+    this.codecs = Codecs.ofVersion(version);
   }
 
-  public static <T> Format<T> of(String name, char letter, int version, Class<T> type) {
-    return new Format<>(name, letter, version, type);
+  public static <T> Format<T> of(FormatId id, Class<T> type) {
+    return new Format<>(id, type);
   }
 
   public String name() {
     return name;
   }
 
-  public Schema avroSchema() {
-    return AvroSchemas.of(type);
+  /** The version that is written. It follows from {@link Changed} and {@link Since}. */
+  public int version() {
+    return version;
+  }
+
+  /** The layout of a version, which may be a later one than the format needs. */
+  public Schema avroSchema(int version) {
+    return AvroSchemas.of(type, version);
   }
 
   /** Whether the bytes claim to have this format, in any version. */
@@ -74,6 +94,17 @@ public final class Format<T> {
     return read(bytes, bytes.length, head);
   }
 
+  /** How many leading bytes {@link #peek} would read, for a hash of them as they were received. */
+  public int lengthOf(byte[] bytes, Class<?> head) {
+    return read(bytes, bytes.length, head, (value, in) -> in.position());
+  }
+
+  /** The message for something whose version is not one from 1 to {@code latest}. */
+  public static String unreadable(String name, long found, int latest) {
+    return "%s has format version %d, and this release of Zeph reads %s"
+        .formatted(name, found, latest == 1 ? "version 1" : "versions 1 to " + latest);
+  }
+
   /** How many leading bytes of a tagged value its tag covers. */
   public static int taggedLength(byte[] bytes) {
     return bytes.length - TAG_LENGTH;
@@ -86,7 +117,7 @@ public final class Format<T> {
   private byte[] write(T value, int spare) {
     try (Output out = new Output()) {
       out.writeFixed(new byte[] {letter, (byte) version}, 0, HEADER_LENGTH);
-      Codecs.of(type).write(value, out);
+      codecs.of(type).write(value, out);
       return out.toArray(spare);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -94,26 +125,38 @@ public final class Format<T> {
   }
 
   private <V> V read(byte[] bytes, int length, Class<V> as) {
+    return read(
+        bytes,
+        length,
+        as,
+        (value, in) -> {
+          if (as.equals(type)) {
+            in.expectEnd();
+          }
+          return value;
+        });
+  }
+
+  private <V, R> R read(byte[] bytes, int length, Class<V> as, Finisher<V, R> finisher) {
     if (length < HEADER_LENGTH || bytes[0] != letter) {
       throw new MalformedException("not a Zeph " + name);
     }
     int found = Byte.toUnsignedInt(bytes[1]);
-    if (found != version) {
-      throw new MalformedException(
-          "%s has format version %d, and this release of Zeph reads version %d"
-              .formatted(name, found, version));
+    if (found < 1 || found > version) {
+      throw new MalformedException(unreadable(name, found, version));
     }
     try {
       BoundedInput in = new BoundedInput(bytes, HEADER_LENGTH, length - HEADER_LENGTH);
-      Object value = Objects.requireNonNull(Codecs.of(as).read(in));
-      if (as.equals(type)) {
-        in.expectEnd();
-      }
-      return as.cast(value);
+      Codec codec = (found == version ? codecs : Codecs.ofVersion(found)).of(as);
+      return finisher.finish(as.cast(Objects.requireNonNull(codec.read(in))), in);
     } catch (MalformedException e) {
       throw new MalformedException("malformed " + name + ": " + e.getMessage());
     } catch (IOException | org.apache.avro.AvroRuntimeException e) {
       throw new MalformedException("malformed " + name + ": it is cut short or not Avro");
     }
+  }
+
+  private interface Finisher<V, R> {
+    R finish(V value, BoundedInput rest) throws IOException;
   }
 }

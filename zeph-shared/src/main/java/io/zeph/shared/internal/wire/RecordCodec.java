@@ -16,13 +16,13 @@ final class RecordCodec implements Codec {
   private final List<Method> accessors = new ArrayList<>();
   private final List<Codec> fields = new ArrayList<>();
 
-  RecordCodec(Class<?> type) {
+  RecordCodec(Class<?> type, Codecs codecs) {
     RecordComponent[] components = type.getRecordComponents();
     for (RecordComponent component : components) {
       Method accessor = component.getAccessor();
       accessor.setAccessible(true);
       accessors.add(accessor);
-      fields.add(Codecs.of(component.getAnnotatedType()));
+      fields.add(codecs.of(component.getAnnotatedType()));
     }
     try {
       constructor =

@@ -23,7 +23,8 @@ class AvroFilesTest {
   void avroSchemas_equalTheCommittedFiles() throws IOException {
     for (Format<?> format : formats()) {
       Path file = FOLDER.resolve(format.name().replace(' ', '-') + ".avsc");
-      String schema = SchemaFormatter.format("json/pretty", format.avroSchema());
+      String schema =
+          SchemaFormatter.format("json/pretty", format.avroSchema(Format.NEWEST_VERSION));
       if (Boolean.getBoolean("zeph.writeAvro")) {
         Files.writeString(file, schema + "\n");
       }

@@ -36,7 +36,7 @@ class FormatTest {
     byte[] bytes = sample.bytes();
     assertThat(sample.format().decode(bytes)).isEqualTo(sample.value());
 
-    org.apache.avro.Schema schema = sample.format().avroSchema();
+    org.apache.avro.Schema schema = sample.format().avroSchema(Format.NEWEST_VERSION);
     Object datum =
         new GenericDatumReader<>(schema)
             .read(null, DecoderFactory.get().binaryDecoder(bytes, 2, bytes.length - 2, null));
@@ -63,7 +63,7 @@ class FormatTest {
 
   @Test
   void decode_textThatIsNoUtf8_throws_butARealReplacementCharacterPasses() {
-    Format<Text> format = Format.of("text", 't', 1, Text.class);
+    Format<Text> format = Format.of(FormatId.FILTER, Text.class);
     byte[] bytes = format.encode(new Text("\uFFFD"));
     assertThat(format.decode(bytes).value()).isEqualTo("\uFFFD");
 

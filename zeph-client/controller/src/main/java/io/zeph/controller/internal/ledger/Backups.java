@@ -45,7 +45,7 @@ public final class Backups {
         throw new InvalidInputException(
             directory + " already holds a ledger: restore into an empty directory");
       }
-      if (Tables.checkVersion(source)) {
+      if (Tables.checkVersion(source) == 0) {
         throw new InvalidInputException("cannot restore " + backup + ": it is empty");
       }
       if (!source.query("PRAGMA quick_check", row -> row.getString(1)).equals(List.of("ok"))) {

@@ -86,7 +86,7 @@ public final class Database implements AutoCloseable {
 
   private Database prepare() {
     try {
-      boolean empty = Tables.checkVersion(this);
+      int version = Tables.checkVersion(this);
       execute("PRAGMA journal_mode = WAL");
       execute("PRAGMA synchronous = FULL");
       execute("PRAGMA fullfsync = ON");
@@ -96,9 +96,7 @@ public final class Database implements AutoCloseable {
       execute("PRAGMA temp_store = MEMORY");
       execute("PRAGMA cache_size = -16384");
       execute("PRAGMA busy_timeout = 2000");
-      if (empty) {
-        Tables.create(this);
-      }
+      Tables.migrate(this, version);
       return this;
     } catch (RuntimeException e) {
       close();

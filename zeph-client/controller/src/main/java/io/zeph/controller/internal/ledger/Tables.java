@@ -1,15 +1,18 @@
 package io.zeph.controller.internal.ledger;
 
+import io.zeph.shared.internal.wire.Format;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** The layout of a ledger. A controller and a trustee each leave some tables empty. */
+/**
+ * The layout of a ledger, as the steps that lead to it. A controller and a trustee each leave some
+ * tables empty.
+ */
 final class Tables {
-  static final int VERSION = 1;
-
   /** "Zeph" in ASCII. */
   private static final int APPLICATION_ID = 0x5a657068;
 
-  private static final List<String> DEFINITIONS =
+  private static final List<String> FIRST_TABLES =
       List.of(
           "setting (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
           "position (partition_number INTEGER PRIMARY KEY, next_offset INTEGER NOT NULL)",
@@ -56,34 +59,48 @@ final class Tables {
           "answer (plan BLOB, window_start INTEGER, set_hash BLOB, issued_at INTEGER, tokens"
               + " BLOB)");
 
+  private static final List<String> VERSION_1 =
+      Stream.concat(
+              FIRST_TABLES.stream().map(definition -> "CREATE TABLE " + definition),
+              Stream.of(
+                  "CREATE INDEX answer_by_window ON answer (plan, window_start)",
+                  "CREATE INDEX share_by_due ON share (due_at)",
+                  "CREATE INDEX round_by_plan ON round (plan)",
+                  "PRAGMA application_id = " + APPLICATION_ID))
+          .toList();
+
+  private static final List<String> VERSION_2 = List.of();
+
+  /** Each takes a ledger to the next version, a new one too. A released step never changes. */
+  private static final List<List<String>> MIGRATIONS = List.of(VERSION_1, VERSION_2);
+
   private Tables() {}
 
-  /** Refuses a file that this release cannot read, and tells whether it is still empty. */
-  static boolean checkVersion(Database database) {
+  /**
+   * Refuses a file that this release cannot read, and gives its version: 0 if it is still empty.
+   */
+  static int checkVersion(Database database) {
     if (database.number("SELECT count(*) FROM sqlite_schema") == 0) {
-      return true;
+      return 0;
     }
     if (database.number("PRAGMA application_id") != APPLICATION_ID) {
       throw new LedgerException(database.name() + " is not a Zeph ledger", null);
     }
     long found = database.number("PRAGMA user_version");
-    if (found != VERSION) {
+    if (found < 1 || found > MIGRATIONS.size()) {
       throw new LedgerException(
-          "the ledger %s has format version %d, and this release of Zeph reads version %d"
-              .formatted(database.name(), found, VERSION),
-          null);
+          Format.unreadable("the ledger " + database.name(), found, MIGRATIONS.size()), null);
     }
-    return false;
+    return (int) found;
   }
 
-  static void create(Database database) {
-    database.execute("BEGIN IMMEDIATE");
-    DEFINITIONS.forEach(definition -> database.execute("CREATE TABLE " + definition));
-    database.execute("CREATE INDEX answer_by_window ON answer (plan, window_start)");
-    database.execute("CREATE INDEX share_by_due ON share (due_at)");
-    database.execute("CREATE INDEX round_by_plan ON round (plan)");
-    database.execute("PRAGMA application_id = " + APPLICATION_ID);
-    database.execute("PRAGMA user_version = " + VERSION);
-    database.execute("COMMIT");
+  /** Runs the steps after a version in one transaction, so that a crash leaves the old ledger. */
+  static void migrate(Database database, int from) {
+    if (from < MIGRATIONS.size()) {
+      database.execute("BEGIN IMMEDIATE");
+      MIGRATIONS.subList(from, MIGRATIONS.size()).forEach(step -> step.forEach(database::execute));
+      database.execute("PRAGMA user_version = " + MIGRATIONS.size());
+      database.execute("COMMIT");
+    }
   }
 }

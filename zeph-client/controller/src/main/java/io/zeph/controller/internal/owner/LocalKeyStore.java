@@ -5,6 +5,7 @@ import io.zeph.controller.internal.ledger.PrivateFiles;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +20,7 @@ public final class LocalKeyStore implements ControllerKeyStore {
   private static final int KEY_LENGTH = 32;
 
   record KeyFile(Secret key) {
-    static final Format<KeyFile> FORMAT = Format.of("key file", 'k', 1, KeyFile.class);
+    static final Format<KeyFile> FORMAT = Format.of(FormatId.KEY_FILE, KeyFile.class);
   }
 
   private final String name;

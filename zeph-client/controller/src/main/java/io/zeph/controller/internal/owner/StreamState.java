@@ -10,6 +10,7 @@ import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +31,7 @@ public record StreamState(
     List<DatedPolicy> policies,
     List<Epoch> epochs) {
 
-  static final Format<StreamState> FORMAT = Format.of("stream state", 's', 1, StreamState.class);
+  static final Format<StreamState> FORMAT = Format.of(FormatId.STREAM_STATE, StreamState.class);
 
   /** A policy, the text that it was read from, and when it was set. */
   public record DatedPolicy(long since, Policy policy, String yaml) {}

@@ -28,11 +28,11 @@ public final class PlanBook extends PlanShelf<HeldPlan> {
   }
 
   @Override
-  public void receive(Broadcast message) {
+  public void receive(Broadcast message, byte[] received) {
     if (message instanceof Broadcast.Seating seating) {
-      onSeating(seating);
+      onSeating(seating, received);
     } else {
-      super.receive(message);
+      super.receive(message, received);
     }
   }
 
@@ -83,13 +83,13 @@ public final class PlanBook extends PlanShelf<HeldPlan> {
   }
 
   /** The seats are only the service's word. The trustees hold each against the roster. */
-  private void onSeating(Broadcast.Seating seating) {
+  private void onSeating(Broadcast.Seating seating, byte[] received) {
     if (seating.places().stream().allMatch(place -> owners.withId(place.controller()) == null)
-        || !isSigned(Broadcast.Seating.LABEL, seating.signedBytes(), seating.signature())) {
+        || !isSigned(Broadcast.Seating.LABEL, seating.signedBytes(received), seating.signature())) {
       return;
     }
     Plan plan = Plan.FORMAT.decode(seating.plan().toArray());
-    Bytes id = plan.id();
+    Bytes id = Plan.idOf(seating.plan());
     if (needsRoster(plan) || isRetired(id)) {
       return;
     }
@@ -108,7 +108,7 @@ public final class PlanBook extends PlanShelf<HeldPlan> {
       }
     }
     if (added) {
-      keep(id, held, seating.places().get(0).member(), seating);
+      keep(id, held, seating.places().get(0).member(), received);
     }
   }
 

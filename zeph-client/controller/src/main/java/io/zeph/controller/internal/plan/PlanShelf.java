@@ -57,16 +57,14 @@ public abstract class PlanShelf<P> {
   /** Reads the stored plans. It ends a subclass's constructor. */
   protected final void load() {
     Set<Bytes> stored = new HashSet<>();
-    for (Map.Entry<Bytes, Broadcast> part :
+    for (Map.Entry<Bytes, byte[]> part :
         context
             .ledger()
             .query(
                 "SELECT plan, message FROM plan_part ORDER BY plan, part",
-                row ->
-                    Map.entry(
-                        Bytes.of(row.getBytes(1)), Broadcast.FORMAT.decode(row.getBytes(2))))) {
+                row -> Map.entry(Bytes.of(row.getBytes(1)), row.getBytes(2)))) {
       stored.add(part.getKey());
-      receive(part.getValue());
+      receive(Broadcast.FORMAT.decode(part.getValue()), part.getValue());
     }
     // Plans that a service signed with an earlier key are no longer good.
     stored.stream()
@@ -75,12 +73,15 @@ public abstract class PlanShelf<P> {
     loaded = true;
   }
 
-  /** Takes the messages that plans are made of, and passes over others. */
-  public void receive(Broadcast message) {
+  /**
+   * Takes the messages that plans are made of, and passes over others. Signatures and ids are over
+   * the {@code received} bytes, so those are what is checked and stored.
+   */
+  public void receive(Broadcast message, byte[] received) {
     if (message instanceof Broadcast.SignedPlan plan) {
-      onPlan(plan);
+      onPlan(plan, received);
     } else if (message instanceof Broadcast.RosterChunk chunk) {
-      onChunk(chunk);
+      onChunk(chunk, received);
     }
   }
 
@@ -96,9 +97,9 @@ public abstract class PlanShelf<P> {
     return retired.contains(id);
   }
 
-  private void onPlan(Broadcast.SignedPlan signed) {
+  private void onPlan(Broadcast.SignedPlan signed, byte[] received) {
     Plan plan = Plan.FORMAT.decode(signed.plan().toArray());
-    Bytes id = plan.id();
+    Bytes id = Plan.idOf(signed.plan());
     if (!needsRoster(plan)
         || held.containsKey(id)
         || drafts.containsKey(id)
@@ -113,16 +114,16 @@ public abstract class PlanShelf<P> {
       forget(drafts.keySet().iterator().next());
     }
     drafts.put(id, new Draft(plan, new ArrayList<>()));
-    store(id, -1, signed);
+    store(id, -1, received);
   }
 
   /** Each partition carries its own copy of the chunks, so all but the next one are passed over. */
-  private void onChunk(Broadcast.RosterChunk chunk) {
+  private void onChunk(Broadcast.RosterChunk chunk, byte[] received) {
     Draft draft = drafts.get(chunk.plan());
     if (draft == null || chunk.first() != draft.entries().size() || chunk.entries().isEmpty()) {
       return;
     }
-    if (!isSigned(Broadcast.RosterChunk.LABEL, chunk.signedBytes(), chunk.signature())) {
+    if (!isSigned(Broadcast.RosterChunk.LABEL, chunk.signedBytes(received), chunk.signature())) {
       return;
     }
     if (chunk.entries().stream()
@@ -134,7 +135,7 @@ public abstract class PlanShelf<P> {
     }
     draft.entries().addAll(chunk.entries());
     if (draft.entries().size() < draft.plan().rosterSize()) {
-      store(chunk.plan(), chunk.first(), chunk);
+      store(chunk.plan(), chunk.first(), received);
       return;
     }
     Roster roster = authentic(draft);
@@ -148,12 +149,12 @@ public abstract class PlanShelf<P> {
     if (plan == null) {
       forget(chunk.plan());
     } else {
-      keep(chunk.plan(), plan, chunk.first(), chunk);
+      keep(chunk.plan(), plan, chunk.first(), received);
     }
   }
 
   /** Holds a plan, and stores the message that completed it or added to it. */
-  final void keep(Bytes id, P plan, int part, Broadcast message) {
+  final void keep(Bytes id, P plan, int part, byte[] message) {
     drafts.remove(id);
     if (held.put(id, plan) == null && loaded) {
       context.counters().add(Counters.Event.PLANS_ACCEPTED);
@@ -202,15 +203,11 @@ public abstract class PlanShelf<P> {
     return signed;
   }
 
-  private void store(Bytes id, int part, Broadcast message) {
+  private void store(Bytes id, int part, byte[] message) {
     if (loaded) {
       context
           .ledger()
-          .update(
-              "INSERT OR REPLACE INTO plan_part VALUES (?, ?, ?)",
-              id,
-              part,
-              Broadcast.FORMAT.encode(message));
+          .update("INSERT OR REPLACE INTO plan_part VALUES (?, ?, ?)", id, part, message);
     }
   }
 

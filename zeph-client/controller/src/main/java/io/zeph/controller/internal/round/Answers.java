@@ -5,6 +5,7 @@ import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -22,7 +23,7 @@ public final class Answers {
   public record Answer(Bytes sender, Bytes token) {}
 
   record Row(List<Answer> answers) {
-    static final Format<Row> FORMAT = Format.of("list of tokens", 'w', 1, Row.class);
+    static final Format<Row> FORMAT = Format.of(FormatId.LIST_OF_TOKENS, Row.class);
   }
 
   private final Context context;

@@ -58,7 +58,7 @@ public final class Rounds {
       if (Request.FORMAT.matches(message)) {
         onRequest(message);
       } else {
-        onBroadcast(Broadcast.FORMAT.decode(message));
+        onBroadcast(message);
       }
     } catch (MalformedException e) {
       context.counters().add(Counters.Event.MESSAGES_MALFORMED);
@@ -110,7 +110,8 @@ public final class Rounds {
     return reservations.select(claim -> true).size();
   }
 
-  private void onBroadcast(Broadcast broadcast) {
+  private void onBroadcast(byte[] message) {
+    Broadcast broadcast = Broadcast.FORMAT.decode(message);
     if (broadcast instanceof Broadcast.Members members) {
       HeldPlan plan = plans.find(members.plan());
       if (plan != null) {
@@ -122,7 +123,7 @@ public final class Rounds {
           .forEach(reservations::free);
       answers.forget(retire.plan());
     } else {
-      plans.receive(broadcast);
+      plans.receive(broadcast, message);
     }
   }
 

@@ -6,6 +6,7 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 
 /**
@@ -26,7 +27,7 @@ record Share(
     boolean raw,
     long released,
     GrantInfo.State state) {
-  static final Format<Share> FORMAT = Format.of("share", 'z', 1, Share.class);
+  static final Format<Share> FORMAT = Format.of(FormatId.SHARE, Share.class);
 
   Share with(long releasedUntil, GrantInfo.State next) {
     return new Share(

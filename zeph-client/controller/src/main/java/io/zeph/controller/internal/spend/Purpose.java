@@ -3,9 +3,10 @@ package io.zeph.controller.internal.spend;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.SeriesDigest;
 import io.zeph.shared.internal.plan.Windows;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.Collections;
 import java.util.List;
 
@@ -19,7 +20,7 @@ import java.util.List;
  */
 public record Purpose(
     Series series, List<String> exclusive, List<String> budgeted, List<String> attributes) {
-  static final Format<Purpose> FORMAT = Format.of("purpose of a release", 'u', 1, Purpose.class);
+  static final Format<Purpose> FORMAT = Format.of(FormatId.PURPOSE, Purpose.class);
 
   /**
    * One group of one query, none of whose windows is answered twice.
@@ -37,29 +38,8 @@ public record Purpose(
 
     public static Series of(Plan plan) {
       Disclosure disclosure = plan.disclosure();
-      // A window is answered once, under whichever protocol and for whichever recipient.
-      Plan common =
-          new Plan(
-              plan.deployment(),
-              plan.service(),
-              plan.query(),
-              plan.route(),
-              0,
-              Protocol.PAIRWISE,
-              disclosure,
-              plan.filter(),
-              0,
-              0,
-              0,
-              0,
-              0,
-              List.of(),
-              0,
-              Bytes.EMPTY,
-              null,
-              null);
       return new Series(
-          common.id(),
+          SeriesDigest.of(plan),
           plan.service(),
           plan.query(),
           disclosure.schema(),

@@ -5,7 +5,9 @@ import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.SetPart;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Signed sets that lack a part, or whose window has not begun. */
@@ -21,13 +23,13 @@ final class PendingSets {
     this.ledger = context.ledger();
   }
 
-  void add(Bytes setHash, SetPart part) {
+  void add(SetPart.Received received) {
     ledger.update(
         "INSERT OR IGNORE INTO set_part VALUES (?, ?, ?, ?)",
-        setHash,
-        part.number(),
+        received.setHash(),
+        received.part().number(),
         context.now(),
-        SetPart.FORMAT.encode(part));
+        received.message());
     ledger.update(
         "DELETE FROM set_part WHERE rowid <= (SELECT max(rowid) FROM set_part) - ?", MAX_PARTS);
   }
@@ -52,10 +54,14 @@ final class PendingSets {
             .toList());
   }
 
-  List<SetPart.Header> headers() {
-    return ledger.query(
-        "SELECT message FROM set_part WHERE part = 0 ORDER BY rowid",
-        row -> SetPart.FORMAT.decode(row.getBytes(1)).header());
+  Map<Bytes, SetPart.Header> headers() {
+    Map<Bytes, SetPart.Header> headers = new LinkedHashMap<>();
+    ledger
+        .query(
+            "SELECT set_hash, message FROM set_part WHERE part = 0 ORDER BY rowid",
+            row -> Map.entry(Bytes.of(row.getBytes(1)), SetPart.FORMAT.decode(row.getBytes(2))))
+        .forEach(first -> headers.put(first.getKey(), first.getValue().header()));
+    return headers;
   }
 
   int count() {

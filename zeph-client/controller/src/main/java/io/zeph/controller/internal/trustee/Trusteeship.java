@@ -62,13 +62,13 @@ public final class Trusteeship implements Station.State {
   public void receive(byte[] message) {
     try {
       if (SetPart.FORMAT.matches(message)) {
-        onPart(SetPart.FORMAT.decode(message));
+        onPart(SetPart.Received.of(message));
       } else if (Dropouts.FORMAT.matches(message)) {
         onDropouts(Dropouts.FORMAT.decode(message));
       } else if (SignedAnnotation.FORMAT.matches(message)) {
         replies.addAll(light.register(SignedAnnotation.FORMAT.decode(message)));
       } else {
-        onBroadcast(Broadcast.FORMAT.decode(message));
+        onBroadcast(message);
       }
     } catch (MalformedException e) {
       context.counters().add(Counters.Event.MESSAGES_MALFORMED);
@@ -92,8 +92,8 @@ public final class Trusteeship implements Station.State {
     pending
         .headers()
         .forEach(
-            header ->
-                consider(header, header.hash())
+            (setHash, header) ->
+                consider(header, setHash)
                     .ifPresent(answer -> context.outbox().add(addressed(header, answer))));
   }
 
@@ -119,9 +119,10 @@ public final class Trusteeship implements Station.State {
     mandates.close();
   }
 
-  private void onBroadcast(Broadcast broadcast) {
+  private void onBroadcast(byte[] message) {
+    Broadcast broadcast = Broadcast.FORMAT.decode(message);
     if (!(broadcast instanceof Broadcast.Retire retire)) {
-      mandates.receive(broadcast);
+      mandates.receive(broadcast, message);
     } else if (mandates.onRetire(retire)) {
       answers.forget(retire.plan());
       light.end(retire.plan());
@@ -140,16 +141,17 @@ public final class Trusteeship implements Station.State {
     return mandates.find(header.plan()) instanceof Mandate mandate ? mandate : null;
   }
 
-  private void onPart(SetPart part) {
+  private void onPart(SetPart.Received received) {
+    SetPart part = received.part();
     SetPart.Header header = part.header();
     if (!header.trustees().contains(id) || mandates.isRetired(header.plan())) {
       return;
     }
-    if (!part.isSignedBy(context.service().keys())) {
+    if (!received.isSignedBy(context.service().keys())) {
       context.counters().add(Counters.Event.MESSAGES_FORGED);
       return;
     }
-    Bytes setHash = header.hash();
+    Bytes setHash = received.setHash();
     Mandate mandate = mandateOf(header);
     boolean last = part.number() == header.parts().size() - 1;
     Optional<Bytes> reply = Optional.empty();
@@ -161,7 +163,7 @@ public final class Trusteeship implements Station.State {
         || !mandate.fits(header.parts().size())) {
       throw new MalformedException("a set is larger than its roster");
     } else {
-      pending.add(setHash, part);
+      pending.add(received);
       reply = consider(header, setHash);
     }
     reply.ifPresent(message -> replies.add(addressed(header, message)));

@@ -2,6 +2,7 @@ package io.zeph.producer.internal.chain;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +22,7 @@ public record ChainState(
     int events,
     @Nullable ReportState reports) {
   public static final Format<ChainState> FORMAT =
-      Format.of("producer state", 'P', 1, ChainState.class);
+      Format.of(FormatId.PRODUCER_STATE, ChainState.class);
 
   public ChainState {
     if (live < 0 || events < 0) {

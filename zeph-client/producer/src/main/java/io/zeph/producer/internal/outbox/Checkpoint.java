@@ -2,6 +2,7 @@ package io.zeph.producer.internal.outbox;
 
 import io.zeph.producer.internal.chain.ChainState;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
 
 /**
@@ -11,7 +12,7 @@ import java.util.List;
  */
 record Checkpoint(long delivered, List<Saved> streams) {
   static final Format<Checkpoint> FORMAT =
-      Format.of("producer state directory", 'C', 1, Checkpoint.class);
+      Format.of(FormatId.PRODUCER_STATE_DIRECTORY, Checkpoint.class);
 
   record Saved(StreamKey key, ChainState state) {}
 }

@@ -1,0 +1,44 @@
+package io.zeph.shared.internal.report;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.wire.DigestInput;
+import io.zeph.shared.internal.wire.FormatId;
+
+/**
+ * The frozen hash of a device's terms. Its keys derive from it, so terms that a release could
+ * express keep their hash: a new field is written behind the rest, and only when it is not at its
+ * default.
+ */
+final class TermsDigest {
+  private TermsDigest() {}
+
+  static Bytes of(ReportTerms terms) {
+    DigestInput in = new DigestInput(FormatId.REPORT_TERMS);
+    return in.text(terms.service())
+        .text(terms.schema())
+        .number(terms.tickMillis())
+        .number(terms.maxEventsPerTick())
+        .list(terms.columns(), in::bytes)
+        .list(terms.choices(), choice -> write(choice, in))
+        .sha256("zeph/v1/report-terms");
+  }
+
+  private static void write(Choice choice, DigestInput in) {
+    in.text(choice.attribute())
+        .text(choice.option())
+        .constant(choice.kind())
+        .number(choice.clients())
+        .number(choice.windowMillis())
+        .number(choice.collusionPpm())
+        .number(choice.colluders())
+        .constant(choice.protocol())
+        .optional(
+            choice.budget(),
+            budget -> in.number(budget.epsilonMicros()).number(budget.periodMillis()))
+        .optional(choice.limits().onlyWhere(), in::text)
+        .list(choice.limits().edges(), edge -> in.number(edge))
+        .number(choice.limits().shift())
+        .number(choice.limits().perturb());
+  }
+}

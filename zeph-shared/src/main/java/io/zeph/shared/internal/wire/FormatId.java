@@ -1,0 +1,124 @@
+package io.zeph.shared.internal.wire;
+
+/**
+ * The registry of formats: the letter that starts each one's bytes, and its name in messages. A
+ * letter is used once in each home, and is never changed or used again.
+ */
+public enum FormatId {
+  ANNOTATION(Home.MESSAGE, 'A', "annotation"),
+  ANNOTATION_BODY(Home.MESSAGE, 'a', "annotation body"),
+  ANSWER(Home.MESSAGE, 'j', "answer"),
+  BROADCAST(Home.MESSAGE, 'B', "broadcast"),
+  CATALOG_ENTRY(Home.MESSAGE, 'E', "catalog entry"),
+  COMMAND(Home.MESSAGE, 'M', "command"),
+  COORDINATOR_MESSAGE(Home.MESSAGE, 'C', "coordinator message"),
+  CREDENTIAL(Home.MESSAGE, 'K', "credential"),
+  FILTER(Home.MESSAGE, 'f', "filter"),
+  GRANT_KEYS(Home.MESSAGE, 'g', "grant keys"),
+  INTERNAL_MESSAGE(Home.MESSAGE, 'I', "internal message"),
+  KEY_RECEIPT(Home.MESSAGE, '2', "key receipt"),
+  LIGHT_ANSWER(Home.MESSAGE, '4', "light answer"),
+  LIST_OF_DROPOUTS(Home.MESSAGE, '3', "list of dropouts"),
+  MASKED_TOKEN(Home.MESSAGE, 'D', "masked token"),
+  ORDER(Home.MESSAGE, 'O', "order"),
+  ORDER_BODY(Home.MESSAGE, 'b', "order body"),
+  PLAN(Home.MESSAGE, 'p', "plan"),
+  QUESTION(Home.MESSAGE, 'h', "question"),
+  READY_MESSAGE(Home.MESSAGE, 'Y', "ready message"),
+  RECORD(Home.MESSAGE, 'R', "record"),
+  REPORT(Home.MESSAGE, '1', "report"),
+  REPORT_TERMS(Home.MESSAGE, '0', "report terms"),
+  REQUEST(Home.MESSAGE, 'Q', "request"),
+  SEALED_ANSWER(Home.MESSAGE, 'N', "sealed answer"),
+  SEALED_QUESTION(Home.MESSAGE, 'H', "sealed question"),
+  SEALED_ROW(Home.MESSAGE, 'Z', "sealed row"),
+  SET_PART(Home.MESSAGE, 'G', "part of a set"),
+  SHARD_MESSAGE(Home.MESSAGE, 'S', "shard message"),
+  TOKEN(Home.MESSAGE, 'T', "token"),
+  TRUSTEE_ANSWER(Home.MESSAGE, 'U', "trustee answer"),
+
+  GENERATION(Home.TRANSFORMER, 'g', "generation"),
+  PARTITION_COUNTS(Home.TRANSFORMER, 'l', "partition counts"),
+  ROSTER_CHUNK(Home.TRANSFORMER, 'r', "roster chunk"),
+  SEQUENCE(Home.TRANSFORMER, 'q', "sequence"),
+
+  CHORE(Home.SHARD, 'c', "chore"),
+  DIGEST(Home.SHARD, 'D', "digest"),
+  ENVELOPE(Home.SHARD, 'V', "envelope"),
+  EXTENT(Home.SHARD, 'X', "extent"),
+  HELD_GRANT(Home.SHARD, 'L', "held grant"),
+  INDEX_FRONTIER(Home.SHARD, 'F', "index frontier"),
+  OBEYED_ORDERS(Home.SHARD, 'i', "obeyed orders"),
+  OPEN_WINDOW(Home.SHARD, 'w', "open window"),
+  PAID_BUDGET(Home.SHARD, '8', "paid budget"),
+  PENDING_REVEAL(Home.SHARD, 'v', "pending reveal"),
+  RETENTION_RULE(Home.SHARD, 'm', "retention rule"),
+  ROLLED_UP_SUM(Home.SHARD, 'U', "rolled-up sum"),
+  STORED_GRANT(Home.SHARD, 'Z', "stored grant"),
+  STORED_REPORT(Home.SHARD, '5', "stored report"),
+  STREAM(Home.SHARD, 's', "stream"),
+  TALLY(Home.SHARD, 't', "tally"),
+  UNBUILT_DIGEST(Home.SHARD, 'W', "unbuilt digest"),
+  VERIFIED_REPORTS(Home.SHARD, '6', "verified reports"),
+
+  ANSWERED_PARTY(Home.COORDINATOR, 'b', "answered party"),
+  FLAG_PAGE(Home.COORDINATOR, 'f', "flag page"),
+  HELD_TOKEN(Home.COORDINATOR, 'h', "held token"),
+  ROUND(Home.COORDINATOR, 'o', "round"),
+  RUN(Home.COORDINATOR, 'u', "run"),
+  RUNNING_SUM(Home.COORDINATOR, 'v', "running sum"),
+  TOTAL_OF_REPORTS(Home.COORDINATOR, '7', "total of reports"),
+  TRUSTEES_PAPER(Home.COORDINATOR, 'k', "trustees' paper"),
+
+  ANSWERED_COMMAND(Home.MANAGER, 'd', "answered command"),
+  GROUP(Home.MANAGER, 'p', "group"),
+  LAUNCH(Home.MANAGER, 'n', "launch"),
+  STORED_CATALOG_ENTRY(Home.MANAGER, 'e', "stored catalog entry"),
+
+  KEY_FILE(Home.LEDGER, 'k', "key file"),
+  LIST_OF_TOKENS(Home.LEDGER, 'w', "list of tokens"),
+  PURPOSE(Home.LEDGER, 'u', "purpose of a release"),
+  SHARE(Home.LEDGER, 'z', "share"),
+  STREAM_STATE(Home.LEDGER, 's', "stream state"),
+
+  PRODUCER_JOURNAL_ENTRY(Home.PRODUCER, 'J', "producer journal entry"),
+  PRODUCER_STATE(Home.PRODUCER, 'P', "producer state"),
+  PRODUCER_STATE_DIRECTORY(Home.PRODUCER, 'C', "producer state directory");
+
+  /** Where values lie side by side, and so are told apart by their letter. */
+  enum Home {
+    /** Whatever passes between parties, also inside another message. */
+    MESSAGE,
+    /** The stores of more than one of the transformer's roles. */
+    TRANSFORMER,
+    SHARD,
+    COORDINATOR,
+    MANAGER,
+    /** A controller's or a trustee's own files. */
+    LEDGER,
+    /** A producer's state directory. */
+    PRODUCER
+  }
+
+  private final Home home;
+  private final byte letter;
+  private final String title;
+
+  FormatId(Home home, char letter, String title) {
+    this.home = home;
+    this.letter = (byte) letter;
+    this.title = title;
+  }
+
+  Home home() {
+    return home;
+  }
+
+  public byte letter() {
+    return letter;
+  }
+
+  public String title() {
+    return title;
+  }
+}
