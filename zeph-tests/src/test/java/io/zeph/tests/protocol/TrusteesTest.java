@@ -30,6 +30,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The protocol with trustees, under an honest server. */
 class TrusteesTest extends TrusteeFleet {
@@ -84,6 +86,28 @@ class TrusteesTest extends TrusteeFleet {
 
     assertThat(outcomes()).containsExactly("7/3");
     assertThat(world.counted(Counters.Event.TRUSTEE_REFUSALS)).containsEntry("unknown_plan", 1L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void controllerMissedThePlan_getsItAgain_andIsBackInTheNextWindow(boolean withTrustees) {
+    String policy = withTrustees ? HELD : AT_LEAST_3;
+    ControllerNode absent = world.addController();
+    enrol(3, policy);
+    enrol(absent, 1, policy, Map.of());
+    absent.crash();
+    launch(TOTALS);
+    absent.start();
+    for (int partition = 0; partition < world.partitions(); partition++) {
+      long end = world.logs().partition(world.topics().requests(), partition).size();
+      absent.host().follow(Map.of(partition, end));
+    }
+    world.restartAll();
+
+    report(0, world.devices());
+    report(1, world.devices());
+
+    assertThat(outcomes()).containsExactly("7/3", "15/4");
   }
 
   @Test

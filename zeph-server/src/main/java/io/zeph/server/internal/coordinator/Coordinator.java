@@ -151,8 +151,12 @@ public final class Coordinator implements Machine {
       desk.service.counters().add(Counters.Event.STREAMS_EXCLUDED, refusal.code(), 1);
     }
 
-    if (refusal == Refusal.UNKNOWN_PLAN && lostPlans.add(plan.id())) {
-      desk.post.toManager(new Command.Republish(plan.route(), plan.id()));
+    if (refusal == Refusal.UNKNOWN_PLAN) {
+      desk.papers.resend(plan, ready.controller(), now);
+      // The copy is no help if the service has changed its key since.
+      if (lostPlans.add(plan.id())) {
+        desk.post.toManager(new Command.Republish(plan.route(), plan.id()));
+      }
     }
   }
 

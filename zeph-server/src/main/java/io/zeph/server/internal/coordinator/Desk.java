@@ -48,7 +48,7 @@ final class Desk {
   final Table<MaskedTokens.HeldToken> tokens;
   final Table<Answers.Answered> answered;
   final Table<ReportTotals.Pending> reportTotals;
-  final TrusteePapers papers;
+  final Papers papers;
 
   /** Controllers whose tags a trustee has refused. After a restart, each costs one more window. */
   final Set<Bytes> spoilers = Collections.newSetFromMap(Lru.map(100_000));
@@ -64,7 +64,7 @@ final class Desk {
     tokens = new Table<>(store, FormatId.HELD_TOKEN, MaskedTokens.HeldToken.class);
     answered = new Table<>(store, FormatId.ANSWERED_PARTY, Answers.Answered.class);
     reportTotals = new Table<>(store, FormatId.TOTAL_OF_REPORTS, ReportTotals.Pending.class);
-    papers = new TrusteePapers(store, post);
+    papers = new Papers(store, post, service.partitions());
   }
 
   /** Tells the set to the controllers of some seats, and returns its hash. */
@@ -123,8 +123,8 @@ final class Desk {
     post.toControllers(plan.requestPartitions(), retire);
     if (plan.hasTrustees()) {
       post.toTrustees(Broadcast.FORMAT.encode(retire));
-      papers.remove(plan.id());
     }
+    papers.remove(plan.id());
     post.toShards(plan.shards(), new ToShard.Drop(plan.id()));
     plans.remove(plan);
   }

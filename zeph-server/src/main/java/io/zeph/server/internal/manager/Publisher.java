@@ -25,14 +25,14 @@ import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** Sends a group's plan and roster to all who need them. */
 final class Publisher {
   private static final int SEATS_PER_CHUNK = 1000;
-  private static final int PLACES_PER_SEATING = 256;
   private static final int CERTIFICATE_BYTES_PER_CHUNK = 500_000;
 
   /** A plan that lacks only its place in time. */
@@ -171,37 +171,24 @@ final class Publisher {
     if (seats.isEmpty()) {
       return;
     }
-    Map<Integer, List<Broadcast.Place>> byPartition = new TreeMap<>();
-    for (Seat seat : seats) {
-      byPartition
-          .computeIfAbsent(
-              service.partitions().ofController(seat.controller()), unused -> new ArrayList<>())
-          .add(new Broadcast.Place(seat.index(), seat.controller(), seat.stream(), seat.counted()));
-    }
     Bytes plan = Bytes.of(Plan.FORMAT.encode(generation.plan()));
     List<Broadcast> roster = withRoster(generation.id(), plan, entries);
-    if (generation.plan().panel() == null) {
-      roster.forEach(message -> post.toControllers(byPartition.keySet(), message));
-      return;
-    }
+    Set<Integer> partitions = new TreeSet<>();
+    seats.forEach(seat -> partitions.add(service.partitions().ofController(seat.controller())));
     for (int number = 0; number < roster.size(); number++) {
       byte[] message = Broadcast.FORMAT.encode(roster.get(number));
-      post.toTrustees(message);
+      if (generation.plan().panel() == null) {
+        partitions.forEach(partition -> post.toController(partition, message));
+      } else {
+        post.toTrustees(message);
+      }
       post.toCoordinator(
           generation.plan().route(),
           new ToCoordinator.Paper(generation.id(), number, Bytes.of(message)));
     }
-    if (generation.plan().protocol() == Protocol.TWO_SERVER) {
-      return;
+    if (generation.plan().protocol() == Protocol.TRUSTEES) {
+      post.seat(plan, seats);
     }
-    byPartition.forEach(
-        (partition, places) ->
-            Chunks.of(places, PLACES_PER_SEATING)
-                .forEach(
-                    some ->
-                        post.toControllers(
-                            List.of(partition),
-                            Broadcast.Seating.signed(plan, some, service.keys()))));
   }
 
   private List<Broadcast> withRoster(Bytes id, Bytes plan, List<RosterEntry> entries) {

@@ -3,6 +3,7 @@ package io.zeph.server.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.result.Row;
 import io.zeph.server.internal.result.ValueFormat;
+import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Rejection;
@@ -14,9 +15,13 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +31,7 @@ public final class Post {
   record Sequence(String sender, long last) {}
 
   private static final Key OWN = Key.of("");
+  private static final int PLACES_PER_SEATING = 256;
 
   private final Service service;
   private final Topics topics;
@@ -82,6 +88,24 @@ public final class Post {
 
   public void toController(int requestPartition, byte[] message) {
     effects.send(topics.requests(), requestPartition, "", message);
+  }
+
+  /** Gives controllers a plan with trustees and their own seats in it, but no roster. */
+  public void seat(Bytes plan, List<Seat> seats) {
+    Map<Integer, List<Broadcast.Place>> byPartition = new TreeMap<>();
+    for (Seat seat : seats) {
+      byPartition
+          .computeIfAbsent(
+              service.partitions().ofController(seat.controller()), unused -> new ArrayList<>())
+          .add(new Broadcast.Place(seat.index(), seat.controller(), seat.stream(), seat.counted()));
+    }
+    byPartition.forEach(
+        (to, places) ->
+            Chunks.of(places, PLACES_PER_SEATING)
+                .forEach(
+                    some ->
+                        toControllers(
+                            List.of(to), Broadcast.Seating.signed(plan, some, service.keys()))));
   }
 
   public void toTrustees(byte[] message) {

@@ -58,6 +58,6 @@ public sealed interface ToCoordinator
   /** The query has ended. */
   record Stop(String route) implements ToCoordinator {}
 
-  /** A copy of a message that gave the trustees a plan or a part of its roster. */
+  /** A copy of a message that published a plan or a part of its roster. */
   record Paper(Bytes plan, int number, Bytes message) implements ToCoordinator {}
 }
