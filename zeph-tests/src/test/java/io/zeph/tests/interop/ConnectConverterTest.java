@@ -29,7 +29,7 @@ class ConnectConverterTest {
     List<Object> rows =
         convertedRows(
             "aggr",
-            "AS SELECT tariff, SUM(kwh) AS total, AVG(kwh), HISTOGRAM(kwh) AS shape"
+            "AS SELECT tariff, SUM(kwh) AS total, AVG(kwh), VAR_POP(kwh), HISTOGRAM(kwh) AS shape"
                 + HOURLY
                 + " GROUP BY tariff");
 
@@ -41,6 +41,7 @@ class ConnectConverterTest {
         .containsEntry("tariff", null)
         .containsEntry("total", 6.02)
         .containsEntry("AVG(kwh)", 0.301)
+        .containsEntry("VAR_POP(kwh)", 0.0)
         .extractingByKey("shape", LIST)
         .startsWith(0L, 20L, 0L);
     assertThat(rows.get(1))

@@ -2,6 +2,7 @@ package io.zeph.cli.internal.history;
 
 import io.zeph.reader.Trend;
 import io.zeph.reader.internal.TrendFit;
+import io.zeph.server.internal.result.Numbers;
 import io.zeph.server.internal.result.Row;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -55,7 +56,12 @@ final class Trends implements HistoryQuery.Sink {
   private static Row row(Map<String, @Nullable Object> group, String field, Trend trend) {
     Map<String, @Nullable Object> row = new LinkedHashMap<>(group);
     List<Object> values =
-        List.of(field, trend.windows(), trend.slopePerDay(), trend.intercept(), trend.r2());
+        List.of(
+            field,
+            trend.windows(),
+            Numbers.real(trend.slopePerDay()),
+            Numbers.real(trend.intercept()),
+            Numbers.real(trend.r2()));
     for (int i = 0; i < FIELDS.size(); i++) {
       row.put(FIELDS.get(i), values.get(i));
     }

@@ -20,6 +20,7 @@ import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Durations;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -34,6 +35,7 @@ public final class ApiJson {
           .defaultPropertyInclusion(
               JsonInclude.Value.construct(JsonInclude.Include.NON_NULL, JsonInclude.Include.ALWAYS))
           .addModule(times())
+          .addModule(decimals())
           .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
           .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
@@ -84,6 +86,20 @@ public final class ApiJson {
               public void serialize(Duration time, JsonGenerator out, SerializerProvider unused)
                   throws IOException {
                 out.writeString(Durations.format(time.toMillis()));
+              }
+            });
+  }
+
+  /** A budget of 1 has the type of a budget of 0.5. */
+  private static SimpleModule decimals() {
+    return new SimpleModule("decimals")
+        .addSerializer(
+            BigDecimal.class,
+            new JsonSerializer<>() {
+              @Override
+              public void serialize(BigDecimal number, JsonGenerator out, SerializerProvider unused)
+                  throws IOException {
+                out.writeNumber(number.setScale(Math.max(1, number.scale())));
               }
             });
   }

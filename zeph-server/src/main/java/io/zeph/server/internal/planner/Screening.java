@@ -110,8 +110,8 @@ final class Screening {
 
   /** Terms of an owner's own invention could raise the floor or the noise for everybody. */
   private Checked<Demands> ofPolicy(Policy policy) {
-    for (String attribute : map.sources()) {
-      if (policy.choice(attribute).filter(choice -> !isOffered(choice)).isPresent()) {
+    for (Choice choice : policy.choicesByAttribute().values()) {
+      if (map.sources().contains(choice.attribute()) && !isOffered(choice)) {
         return Checked.refuse(Refusal.OPTION_NOT_OFFERED);
       }
     }

@@ -7,6 +7,7 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,13 +36,14 @@ final class AvroRows {
   /** A record in which every field is optional. Names that Avro accepts stay as they are. */
   static Schema recordOf(String name, Map<String, Schema> types) {
     Set<String> taken = new HashSet<>(types.keySet());
+    Map<String, Integer> repeats = new HashMap<>();
     List<Schema.Field> fields = new ArrayList<>();
     types.forEach(
         (original, type) -> {
           String base = safe(original);
           String unique = base;
-          for (int n = 2; !base.equals(original) && !taken.add(unique); n++) {
-            unique = base + "_" + n;
+          while (!base.equals(original) && !taken.add(unique)) {
+            unique = base + "_" + (1 + repeats.merge(base, 1, Integer::sum));
           }
           Schema.Field field =
               new Schema.Field(unique, AvroTypes.optional(type), null, JsonProperties.NULL_VALUE);

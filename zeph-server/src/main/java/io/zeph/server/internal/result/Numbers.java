@@ -6,7 +6,7 @@ import java.math.MathContext;
 import org.jspecify.annotations.Nullable;
 
 /** Turns exact intermediate results into the values of rows. Rounding happens here, and last. */
-final class Numbers {
+public final class Numbers {
   /** Any number of this many digits survives a reader that parses it as a double. */
   private static final MathContext SHOWN = new MathContext(15);
 
@@ -14,7 +14,7 @@ final class Numbers {
 
   /** The quotient, or null unless the denominator is positive. */
   static @Nullable BigDecimal ratio(BigDecimal numerator, BigDecimal denominator) {
-    return denominator.signum() <= 0 ? null : trim(numerator.divide(denominator, SHOWN));
+    return denominator.signum() <= 0 ? null : real(numerator.divide(denominator, SHOWN));
   }
 
   /** The square root of the quotient, with the numerator's sign. */
@@ -23,7 +23,7 @@ final class Numbers {
       return null;
     }
     BigDecimal square = numerator.abs().divide(denominator, MathContext.DECIMAL128);
-    BigDecimal root = trim(square.sqrt(SHOWN));
+    BigDecimal root = real(square.sqrt(SHOWN));
     return numerator.signum() < 0 ? root.negate() : root;
   }
 
@@ -37,9 +37,13 @@ final class Numbers {
     return n.max(BigDecimal.ZERO).multiply(sample ? n.subtract(BigDecimal.ONE) : n);
   }
 
-  static BigDecimal trim(BigDecimal number) {
+  /**
+   * A value of a field that can have a fraction, with one decimal at least. Readers of JSON take 2
+   * for an integer, so the field would change its type from row to row.
+   */
+  public static BigDecimal real(BigDecimal number) {
     BigDecimal trimmed = number.stripTrailingZeros();
-    return trimmed.scale() < 0 ? trimmed.setScale(0) : trimmed;
+    return trimmed.setScale(Math.max(1, trimmed.scale()));
   }
 
   /** An encoded value as a row shows it; null for a symbol that does not exist. */

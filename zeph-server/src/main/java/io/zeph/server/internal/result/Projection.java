@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * all its metadata. A missing value is absent.
  */
 public final class Projection {
+  private final OutputMap map;
   private final Disclosure disclosure;
   private final List<Output> outputs;
   private final List<Statistic> statistics;
@@ -35,6 +36,7 @@ public final class Projection {
 
   /** The map must have the openings of the outputs' {@link Layout}. */
   public Projection(String query, OutputMap map, List<Output> outputs) {
+    this.map = map;
     this.disclosure = map.disclosure();
     this.outputs = List.copyOf(outputs);
     this.statistics =
@@ -61,7 +63,7 @@ public final class Projection {
     }
     if (disclosure.noisy()) {
       row.put(
-          Row.EPSILON, Numbers.trim(BigDecimal.valueOf(disclosure.epsilonMicros(), Budget.SCALE)));
+          Row.EPSILON, Numbers.real(BigDecimal.valueOf(disclosure.epsilonMicros(), Budget.SCALE)));
       row.put(Row.CI95, intervals(totals));
     }
     if (release.distortions().stream().anyMatch(each -> each.shift() != 0)) {
@@ -105,6 +107,10 @@ public final class Projection {
       }
     }
     return new Row(row);
+  }
+
+  public OutputMap outputMap() {
+    return map;
   }
 
   /** The fields that come from the query. */

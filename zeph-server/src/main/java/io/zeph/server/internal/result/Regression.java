@@ -81,7 +81,7 @@ public record Regression(String name, Function function, Column column, boolean 
     if (function == Function.CORR) {
       return Numbers.rootOfRatio(xy.signum() < 0 ? explained.negate() : explained, whole);
     }
-    return yy.signum() == 0 ? BigDecimal.ONE : Numbers.ratio(explained, whole);
+    return yy.signum() == 0 ? Numbers.real(BigDecimal.ONE) : Numbers.ratio(explained, whole);
   }
 
   private BigDecimal xx(Totals totals) {

@@ -45,6 +45,6 @@ public record BoundQuery(
 
   /** The disclosure, resolved against the query's schema. */
   public OutputMap outputMap() {
-    return OutputMap.resolve(disclosure, schema).value();
+    return projection.outputMap();
   }
 }

@@ -9,9 +9,12 @@ import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.Term;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +23,26 @@ import org.jspecify.annotations.Nullable;
  * reading has. It never widens the set of attributes whose policies a query must meet.
  */
 final class ReadingCount {
-  private ReadingCount() {}
+  private final Schema schema;
+  private final Set<Series> others;
+  private final Map<Optional<Predicate>, Series> byFilter = new HashMap<>();
 
-  static Statistic bind(
-      String name, Call call, @Nullable Predicate filter, Schema schema, List<Series> others) {
+  /** For a query whose other items read these series. */
+  ReadingCount(Schema schema, List<Series> others) {
+    this.schema = schema;
+    this.others = new HashSet<>(others);
+  }
+
+  Statistic bind(String name, Call call, @Nullable Predicate filter) {
     call.requireArguments("*");
     call.refuseBy();
     call.refuseBuckets();
+    Series count =
+        byFilter.computeIfAbsent(Optional.ofNullable(filter), unused -> choose(call, filter));
+    return new Moment(name, Moment.Function.COUNT, List.of(count));
+  }
+
+  private Series choose(Call call, @Nullable Predicate filter) {
     Set<String> read = new HashSet<>();
     others.forEach(series -> read.addAll(series.column().sources()));
     if (filter != null) {
@@ -49,7 +65,7 @@ final class ReadingCount {
                         .filter(only -> others.isEmpty() && complete.size() == 1)
                         .findAny())
             .orElseThrow(() -> call.error(advice(counts, read)));
-    return new Moment(name, Moment.Function.COUNT, List.of(countOf(column)));
+    return countOf(column);
   }
 
   private static Series countOf(Column column) {

@@ -11,7 +11,6 @@ import io.zeph.server.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.MetadataAttribute;
-import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -113,10 +112,10 @@ final class SelectList {
     }
     // COUNT(*) comes last, because it depends on what the other items read.
     List<Series> read = outputs().stream().flatMap(output -> output.series().stream()).toList();
+    ReadingCount counts = new ReadingCount(vocabulary.schema(), read);
     readingCounts.forEach(
         (i, call) -> {
-          Predicate filter = statistics.filter(call);
-          Output count = ReadingCount.bind(names.get(i), call, filter, vocabulary.schema(), read);
+          Output count = counts.bind(names.get(i), call, statistics.filter(call));
           entries.add(i, new Entry(count, items.get(i)));
         });
   }

@@ -12,8 +12,9 @@ import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Term;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,12 +24,30 @@ import org.jspecify.annotations.Nullable;
 final class Statistics {
   static final List<Integer> ONE_CELL = List.of(0, 1);
 
+  /** What a query asks of a column, by the schema's names. */
+  private record Wanted(
+      List<String> operands, Term term, @Nullable String by, @Nullable String filter) {
+    static Wanted of(
+        List<Attribute> operands, Term term, @Nullable Attribute by, @Nullable Predicate filter) {
+      return new Wanted(
+          operands.stream().map(Attribute::name).toList(),
+          term,
+          by == null ? null : by.name(),
+          filter == null ? null : filter.name());
+    }
+  }
+
   private final Vocabulary vocabulary;
-  private final List<Column> columns;
+  private final Map<Wanted, Column> columns = new HashMap<>();
 
   Statistics(Vocabulary vocabulary) {
     this.vocabulary = vocabulary;
-    this.columns = vocabulary.schema().columns();
+    for (Column column : vocabulary.schema().columns()) {
+      for (Term term : column.terms()) {
+        columns.putIfAbsent(
+            Wanted.of(column.operands(), term, column.by(), column.filter()), column);
+      }
+    }
   }
 
   Statistic bind(String name, Call call) {
@@ -123,11 +142,7 @@ final class Statistics {
 
   private Optional<Column> column(
       List<Attribute> operands, Term term, @Nullable Attribute by, @Nullable Predicate filter) {
-    return columns.stream()
-        .filter(column -> column.operands().equals(operands) && column.terms().contains(term))
-        .filter(
-            column -> Objects.equals(column.by(), by) && Objects.equals(column.filter(), filter))
-        .findFirst();
+    return Optional.ofNullable(columns.get(Wanted.of(operands, term, by, filter)));
   }
 
   private static List<String> functions() {

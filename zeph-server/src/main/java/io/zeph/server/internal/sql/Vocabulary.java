@@ -6,9 +6,12 @@ import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Schema;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** The names that a schema gives to a query. */
@@ -19,10 +22,15 @@ final class Vocabulary {
 
   private final Schema schema;
   private final List<MetadataAttribute> labels;
+  private final Map<String, List<Attribute>> attributes =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   Vocabulary(Schema schema) {
     this.schema = schema;
     this.labels = Stream.concat(schema.metadata().stream(), Stream.of(STREAM_ID)).toList();
+    for (Attribute each : schema.attributes()) {
+      attributes.computeIfAbsent(each.name(), unused -> new ArrayList<>()).add(each);
+    }
   }
 
   Schema schema() {
@@ -35,7 +43,8 @@ final class Vocabulary {
   }
 
   Optional<Attribute> findAttribute(NameContext name) {
-    return Lookup.find(name, schema.attributes(), Attribute::name);
+    return Lookup.find(
+        name, attributes.getOrDefault(Literals.text(name), List.of()), Attribute::name);
   }
 
   /** The label that a clause names; {@code otherwise} says what to do about an encrypted one. */
@@ -56,7 +65,11 @@ final class Vocabulary {
           "statistics take stream attributes, but %s is metadata; use it in WHERE or GROUP BY"
               .formatted(Literals.text(name)));
     }
-    return Lookup.require(name, "attribute", schema.attributes(), Attribute::name);
+    return findAttribute(name)
+        .orElseThrow(
+            () ->
+                Lookup.unknown(
+                    name, "attribute", schema.attributes().stream().map(Attribute::name).toList()));
   }
 
   Predicate predicate(NameContext name) {

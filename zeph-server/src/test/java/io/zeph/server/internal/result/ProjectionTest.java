@@ -44,6 +44,23 @@ class ProjectionTest {
   }
 
   @Test
+  void json_wholeStatisticsOfFieldsThatCanHaveFractions_keepADecimal() {
+    BoundQuery query =
+        Queries.hourly(
+            "AVG(pulse) a, VAR_POP(pulse) v, STDDEV_POP(pulse) d, REGR_R2(`skin-temp`, pulse) r,"
+                + " SUM(pulse) s");
+
+    Row row =
+        Queries.row(
+            query,
+            List.of(
+                Map.of("pulse", 1, "worn", true, "skin-temp", 3),
+                Map.of("pulse", 3, "worn", true, "skin-temp", 3)));
+
+    assertThat(row.json()).endsWith("\"a\":2.0,\"v\":1.0,\"d\":1.0,\"r\":1.0,\"s\":4}");
+  }
+
+  @Test
   void withheld_group_hasItsLabelsAndNoStatistic() {
     BoundQuery query =
         Queries.bind("SELECT SUM(pulse) FROM Sensor GROUP BY age, plan" + Queries.HOURLY);

@@ -8,6 +8,7 @@ import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Term;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Holds an output map against the transformations that a choice demands. */
@@ -22,17 +23,15 @@ final class LimitsCheck {
     if (map.disclosure().scope() == Disclosure.Scope.EVENTS) {
       return Refusal.NOT_PUBLIC;
     }
-    for (OutputMap.Row row : map.rows()) {
+    Set<Long> edges = Set.copyOf(limits.edges());
+    for (OutputMap.Row row : map.rowsOf(choice.attribute())) {
       Column column = row.column();
-      if (!column.sources().contains(choice.attribute())) {
-        continue;
-      }
       Predicate filter = column.filter();
       if (limits.onlyWhere() != null
           && (filter == null || !filter.name().equals(limits.onlyWhere()))) {
         return Refusal.PREDICATE_REQUIRED;
       }
-      if (!limits.edges().isEmpty() && !isCoarse(row, choice)) {
+      if (!edges.isEmpty() && !isCoarse(row, choice, edges)) {
         return Refusal.BUCKETS_TOO_FINE;
       }
       if (limits.distorts() && !isOwnSum(map, column, limits)) {
@@ -43,7 +42,7 @@ final class LimitsCheck {
   }
 
   /** Whether a row sees the attribute only through whole buckets of the allowed size. */
-  private static boolean isCoarse(OutputMap.Row row, Choice choice) {
+  private static boolean isCoarse(OutputMap.Row row, Choice choice, Set<Long> edges) {
     Column column = row.column();
     String attribute = choice.attribute();
     Predicate filter = column.filter();
@@ -60,13 +59,11 @@ final class LimitsCheck {
       return true;
     }
     Set<Integer> cells = Set.copyOf(row.cells());
-    for (int border = 1; border < by.bucketCount(); border++) {
-      boolean separates = cells.contains(border - 1) != cells.contains(border);
-      if (separates && !choice.limits().edges().contains(by.edges().get(border))) {
-        return false;
-      }
-    }
-    return true;
+    return cells.stream()
+        .flatMap(cell -> Stream.of(cell, cell + 1))
+        .filter(border -> border > 0 && border < by.bucketCount())
+        .filter(border -> cells.contains(border - 1) != cells.contains(border))
+        .allMatch(border -> edges.contains(by.edges().get(border)));
   }
 
   /** Squares, buckets or a second sum would undo a shift or a perturbation. */

@@ -1,6 +1,7 @@
 package io.zeph.shared.internal.plan;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.Term;
@@ -8,10 +9,12 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** A disclosure that is well formed, resolved against one party's own copy of the schema. */
 public final class OutputMap {
@@ -27,6 +30,7 @@ public final class OutputMap {
   private final List<Run> runs;
   private final boolean identity;
   private final Set<String> sources = new LinkedHashSet<>();
+  private final Map<String, List<Row>> rowsBySource = new HashMap<>();
 
   private OutputMap(Disclosure disclosure, List<Column> columns, List<Row> rows) {
     this.disclosure = disclosure;
@@ -34,6 +38,11 @@ public final class OutputMap {
     this.rows = List.copyOf(rows);
     columns.forEach(column -> sources.addAll(column.sources()));
     sources.addAll(disclosure.rawAttributes());
+    for (Row row : rows) {
+      for (String source : row.column().sources()) {
+        rowsBySource.computeIfAbsent(source, unused -> new ArrayList<>()).add(row);
+      }
+    }
     this.runs = findRuns();
     int width = columns.stream().mapToInt(Column::width).sum();
     this.identity = disclosure.outputWidth() == width && runs.equals(List.of(new Run(0, 0, width)));
@@ -44,7 +53,7 @@ public final class OutputMap {
     if (!disclosure.schema().equals(schema.name())
         || disclosure.tickMillis() != schema.tickMillis()
         || disclosure.maxEventsPerTick() != schema.maxEventsPerTick()
-        || disclosure.rawAttributes().stream().anyMatch(raw -> schema.attribute(raw).isEmpty())) {
+        || !namesOf(schema).containsAll(disclosure.rawAttributes())) {
       return Checked.refuse(Refusal.SCHEMA_MISMATCH);
     }
     if (!fitsScope(disclosure)) {
@@ -53,18 +62,23 @@ public final class OutputMap {
     Map<Bytes, Column> known = new HashMap<>();
     schema.columns().forEach(column -> known.put(column.id(), column));
     List<Column> columns = new ArrayList<>();
+    Set<Bytes> opened = new HashSet<>();
     List<Row> rows = new ArrayList<>();
     for (Opening opening : disclosure.openings()) {
       Column column = known.get(opening.column());
       if (column == null) {
         return Checked.refuse(Refusal.SCHEMA_MISMATCH);
       }
-      if (columns.contains(column) || !addRows(column, opening, rows)) {
+      if (!opened.add(opening.column()) || !addRows(column, opening, rows)) {
         return Checked.refuse(Refusal.INVALID_PLAN);
       }
       columns.add(column);
     }
     return Checked.accept(new OutputMap(disclosure, columns, rows));
+  }
+
+  private static Set<String> namesOf(Schema schema) {
+    return schema.attributes().stream().map(Attribute::name).collect(Collectors.toSet());
   }
 
   private static boolean fitsScope(Disclosure disclosure) {
@@ -110,6 +124,11 @@ public final class OutputMap {
 
   public List<Row> rows() {
     return rows;
+  }
+
+  /** The rows that tell something about an attribute. */
+  public List<Row> rowsOf(String attribute) {
+    return Collections.unmodifiableList(rowsBySource.getOrDefault(attribute, List.of()));
   }
 
   /** Every attribute that the output tells something about. */

@@ -31,9 +31,10 @@ public final class PolicyCheck {
     if (policy.service() != null && !policy.service().equals(service)) {
       return Checked.refuse(Refusal.WRONG_SERVICE);
     }
+    Map<String, Choice> chosen = policy.choicesByAttribute();
     List<Choice> choices = new ArrayList<>();
     for (String attribute : map.sources()) {
-      Optional<Choice> choice = policy.choice(attribute);
+      Optional<Choice> choice = Optional.ofNullable(chosen.get(attribute));
       Refusal refusal =
           choice.isEmpty() ? Refusal.ATTRIBUTE_PRIVATE : check(map, protocol, choice.get());
       if (refusal != null) {
@@ -46,9 +47,9 @@ public final class PolicyCheck {
 
   /** The protocol that a policy asks of a population that releases this output, if it asks one. */
   public static Optional<Protocol> protocolOf(OutputMap map, Policy policy) {
-    return map.sources().stream()
-        .flatMap(attribute -> policy.choice(attribute).stream())
+    return policy.choices().stream()
         .filter(choice -> choice.kind().needsPopulation())
+        .filter(choice -> map.sources().contains(choice.attribute()))
         .map(Choice::protocol)
         .findFirst();
   }
@@ -79,8 +80,10 @@ public final class PolicyCheck {
       return Optional.of(Refusal.OUTSIDE_VALIDITY);
     }
     long length = map.disclosure().windows().nominalLength(window);
+    Map<String, Choice> chosen = policy.choicesByAttribute();
     for (String attribute : map.sources()) {
-      if (length < policy.choice(attribute).map(Choice::windowMillis).orElse(Long.MAX_VALUE)) {
+      Choice choice = chosen.get(attribute);
+      if (choice == null || length < choice.windowMillis()) {
         return Optional.of(Refusal.WINDOW_TOO_FINE);
       }
     }

@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.IntStream;
 
 /** How far one owner can move each row of an output, from the schema's bounds alone. */
 public final class Sensitivity {
@@ -79,7 +79,14 @@ public final class Sensitivity {
       return List.of();
     }
     List<Part> rows = map.rows().stream().map(row -> new Part(row.column(), row.term())).toList();
-    BigInteger parts = BigInteger.valueOf(Set.copyOf(rows).size());
+    // Hashing a column reads all its bucket edges, so that is done once for a run of rows.
+    BigInteger parts =
+        BigInteger.valueOf(
+            IntStream.range(0, rows.size())
+                .filter(i -> i == 0 || !rows.get(i).equals(rows.get(i - 1)))
+                .mapToObj(rows::get)
+                .distinct()
+                .count());
     List<Reach> reaches = new ArrayList<>();
     for (int first = 0, end = 0; first < rows.size(); first = end) {
       while (end < rows.size() && rows.get(end).equals(rows.get(first))) {

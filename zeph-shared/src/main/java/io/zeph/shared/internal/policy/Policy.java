@@ -2,7 +2,9 @@ package io.zeph.shared.internal.policy;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +51,13 @@ public record Policy(
       }
     }
     return Optional.empty();
+  }
+
+  /** Every {@link #choice} by its attribute, for a caller that looks up many. */
+  public Map<String, Choice> choicesByAttribute() {
+    return choices.stream()
+        .filter(choice -> choice.kind() != OptionKind.PRIVATE)
+        .collect(Collectors.toMap(Choice::attribute, choice -> choice, (first, later) -> first));
   }
 
   public Policy withBackfill() {

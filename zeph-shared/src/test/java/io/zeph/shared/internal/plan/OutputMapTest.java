@@ -12,12 +12,20 @@ import static io.zeph.shared.internal.plan.Plans.whole;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.shared.internal.plan.Disclosure.Scope;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.policy.Limits;
+import io.zeph.shared.internal.policy.OptionKind;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Schema;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -70,6 +78,68 @@ class OutputMapTest {
     Disclosure disclosure = disclosure(METER, Scope.POPULATION, HOUR, 0, whole(KWH_SUMS));
     assertThat(OutputMap.resolve(disclosure, edited(METER, from, to)).refusal())
         .isEqualTo(Refusal.SCHEMA_MISMATCH);
+  }
+
+  /** So wide that a step which compares columns or choices in pairs would never end. */
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void resolveAndCheck_veryWideQuery_takeOnePass() {
+
+    List<Attribute> attributes =
+        IntStream.range(0, 200_000)
+            .mapToObj(
+                i ->
+                    new Attribute(
+                        "a" + i,
+                        Attribute.Type.INTEGER,
+                        0,
+                        0,
+                        9,
+                        false,
+                        false,
+                        List.of(),
+                        List.of(),
+                        ""))
+            .toList();
+    List<Column> columns = attributes.stream().map(Column::totals).toList();
+    Schema wide =
+        new Schema(
+            "Wide",
+            HOUR,
+            1,
+            1,
+            true,
+            true,
+            List.of(),
+            attributes,
+            List.of(),
+            columns,
+            List.of(),
+            "");
+    Opening[] sums = columns.stream().map(Plans::whole).toArray(Opening[]::new);
+    List<Choice> choices =
+        attributes.stream()
+            .map(
+                each ->
+                    new Choice(
+                        each.name(),
+                        "open",
+                        OptionKind.PUBLIC,
+                        0,
+                        HOUR,
+                        0,
+                        0,
+                        Protocol.PAIRWISE,
+                        null,
+                        Limits.NONE))
+            .toList();
+
+    OutputMap map =
+        OutputMap.resolve(disclosure(wide, Scope.POPULATION, HOUR, 0, sums), wide).value();
+
+    assertThat(map.sources()).hasSameSizeAs(attributes);
+    Policy policy = new Policy(null, 0, Long.MAX_VALUE, false, choices);
+    assertThat(PolicyCheck.of(map, "service", Protocol.PAIRWISE, policy).isRefused()).isFalse();
   }
 
   @Test
