@@ -30,6 +30,9 @@ import org.apache.kafka.common.utils.Utils;
 public final class SmallFiles {
   private static final int MAX_BYTES = 32 << 20;
 
+  /** Release 0.1.0 could write a token file that passes the limit by one token. */
+  private static final int MAX_READ_BYTES = MAX_BYTES + 4096;
+
   /** Who may read a new file. */
   public enum Readers {
     OWNER,
@@ -47,8 +50,8 @@ public final class SmallFiles {
   }
 
   public static String read(InputStream in, String source) throws IOException {
-    byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-    if (bytes.length > MAX_BYTES) {
+    byte[] bytes = in.readNBytes(MAX_READ_BYTES + 1);
+    if (bytes.length > MAX_READ_BYTES) {
       throw new InvalidInputException(source + ": the file is larger than 32 MiB");
     }
     return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
@@ -75,8 +78,14 @@ public final class SmallFiles {
     replace(file, text, readers);
   }
 
+  /** Refuses a text that {@link #read} would not take back. */
   public static void replace(Path file, String text, Readers readers) {
-    replace(file, new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8)), readers);
+    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+    if (bytes.length > MAX_BYTES) {
+      throw new InvalidInputException(
+          file + ": the file would grow past 32 MiB, the most that Zeph reads, so it is unchanged");
+    }
+    replace(file, new ByteArrayInputStream(bytes), readers);
   }
 
   public static void replace(Path file, InputStream content, Readers readers) {

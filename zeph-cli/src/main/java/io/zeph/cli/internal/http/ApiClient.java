@@ -9,7 +9,6 @@ import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
@@ -65,7 +64,9 @@ public final class ApiClient {
   /** Puts values in place of a template's braces, in order, so that each stays one segment. */
   public static String path(String template, String... values) {
     Iterator<String> next = List.of(values).iterator();
-    return Pattern.compile("\\{\\w+}").matcher(template).replaceAll(unused -> encode(next.next()));
+    return Pattern.compile("\\{\\w+}")
+        .matcher(template)
+        .replaceAll(unused -> PathSegments.of(next.next()));
   }
 
   String url() {
@@ -149,13 +150,6 @@ public final class ApiClient {
     } catch (IllegalArgumentException e) {
       return Optional.empty();
     }
-  }
-
-  private static String encode(String value) {
-    if (value.isEmpty()) {
-      throw new InvalidInputException("a name cannot be empty");
-    }
-    return URLEncoder.encode(value, StandardCharsets.UTF_8).replace("+", "%20").replace(".", "%2E");
   }
 
   public static String checked(String url) {

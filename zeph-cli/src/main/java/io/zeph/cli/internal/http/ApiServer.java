@@ -11,7 +11,9 @@ import io.zeph.shared.ZephException;
 import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -74,6 +76,8 @@ public final class ApiServer implements AutoCloseable {
     config.startup.showOldJavalinVersionWarning = false;
     config.startup.startupWatcherEnabled = false;
     config.http.prefer405over404 = true;
+    // A client that resolves owners/ID/grants/.. asks for owners/ID/, which must not be the owner.
+    config.router.ignoreTrailingSlashes = false;
     config.jetty.addConnector((server, http) -> connector(server, http, tls));
     config.jetty.modifyServer(
         server -> {
@@ -96,7 +100,9 @@ public final class ApiServer implements AutoCloseable {
     Caller caller = Caller.ANONYMOUS;
     if (!route.access().isOpen()) {
       caller = gate.authenticate(context);
-      route.access().check(caller, context.pathParamMap());
+      Map<String, String> names = new HashMap<>(context.pathParamMap());
+      names.replaceAll((parameter, segment) -> PathSegments.nameIn(segment));
+      route.access().check(caller, names);
     }
     route.handler().accept(new Call(context, gate, caller, settings.maxBodyBytes()));
     if (!route.method().equals("GET")) {

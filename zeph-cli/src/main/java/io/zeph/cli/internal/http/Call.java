@@ -28,7 +28,7 @@ public final class Call {
   }
 
   public String path(String parameter) {
-    return context.pathParam(parameter);
+    return PathSegments.nameIn(context.pathParam(parameter));
   }
 
   /** The failure for a path parameter that names nothing. */

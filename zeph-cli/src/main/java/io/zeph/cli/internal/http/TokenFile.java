@@ -10,7 +10,9 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -36,7 +38,7 @@ public final class TokenFile {
 
   private final Path file;
   private String loadedStamp = "";
-  private List<Entry> loaded = List.of();
+  private Map<String, Caller> loaded = Map.of();
 
   public TokenFile(Path file) {
     this.file = file;
@@ -74,27 +76,23 @@ public final class TokenFile {
   }
 
   public List<Caller> callers() {
-    return current().stream().map(Entry::caller).toList();
+    return List.copyOf(current().values());
   }
 
-  /** Compares with every hash, each in constant time. */
+  /** The time of a look-up can tell only of hashes, from which no token follows. */
   Optional<Caller> holder(String tokenHash) {
-    Caller match = null;
-    for (Entry entry : current()) {
-      if (Secrets.same(tokenHash, entry.hash())) {
-        match = entry.caller();
-      }
-    }
-    return Optional.ofNullable(match);
+    return Optional.ofNullable(current().get(tokenHash));
   }
 
   /** A file that has become unreadable admits nobody: it may have been meant to revoke. */
-  private synchronized List<Entry> current() {
+  private synchronized Map<String, Caller> current() {
     try {
       BasicFileAttributes seen = Files.readAttributes(file, BasicFileAttributes.class);
       String stamp = seen.fileKey() + " " + seen.lastModifiedTime() + " " + seen.size();
       if (!stamp.equals(loadedStamp)) {
-        loaded = read();
+        Map<String, Caller> byHash = new LinkedHashMap<>();
+        read().forEach(entry -> byHash.put(entry.hash(), entry.caller()));
+        loaded = byHash;
         loadedStamp = stamp;
       }
       return loaded;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.ByteArrayInputStream;
 import java.net.URI;
@@ -16,6 +17,7 @@ import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
@@ -87,15 +89,54 @@ class ApiServerTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"a/b", "..", "50% + $1", "a%2Fb", "Zoë;x?y#z", "a\\b"})
+  @ValueSource(
+      strings = {"a/b", ".", "..", "~..", "~", "%2E%2E", "50% + $1", "a%2Fb", "Zoë;x?y#z", "a\\b"})
   void ownerToken_anyId_opensThatOwnerAlone(String owner) {
     ApiClient client = new ApiClient(server.url(), token("mine", "--owner", owner), null);
 
-    assertThat(client.get(ApiClient.path("/owners/{owner}", owner)).get("text").asText())
-        .isEqualTo(owner);
+    // As a browser or a proxy would pass it on.
+    String path =
+        URI.create(ApiClient.path("/owners/{owner}", owner).replace("%2E", "."))
+            .normalize()
+            .toString();
+
+    assertThat(client.get(path).get("text").asText()).isEqualTo(owner);
     assertThatThrownBy(() -> client.get("/owners/a")).hasMessageContaining("forbidden");
     assertThatThrownBy(() -> client.send("POST", "/notes", new Note("")))
         .hasMessageContaining("forbidden");
+  }
+
+  @Test
+  void path_withTrailingSlash_matchesNoRoute() throws Exception {
+    String mine = token("mine", "--owner", "ann");
+
+    assertThat(send("GET", "/owners/ann", mine, "").statusCode()).isEqualTo(200);
+    assertFails(send("GET", "/owners/ann/", mine, ""), 404, "not_found");
+  }
+
+  @Test
+  void tokenFile_full_refusesAnotherTokenAndStillAdmits() throws Exception {
+    ObjectNode content = (ObjectNode) ApiJson.MAPPER.readTree(tokenFile.toFile());
+    ObjectNode filler = content.withArray("tokens").addObject();
+    filler.putObject("caller").put("name", "first").putArray("roles").add("read");
+    filler.put("hash", "a".repeat(16 << 20));
+    ObjectNode last = filler.deepCopy().put("hash", "");
+    last.withObject("caller").put("name", "last");
+    content.withArray("tokens").add(last);
+    last.put("hash", "b".repeat((32 << 20) - 10 - content.toPrettyString().length()));
+    Files.writeString(tokenFile, content.toPrettyString());
+    long size = Files.size(tokenFile);
+
+    zeph("token", "create", "--file", tokenFile, "--name", "more", "--role", "read")
+        .failed(2, "would grow past 32 MiB");
+
+    assertThat(tokenFile).hasSize(size);
+    assertThat(send("POST", "/notes", launcher, "{\"text\":\"\"}").statusCode()).isEqualTo(200);
+
+    // Release 0.1.0 did write that token.
+    Files.writeString(tokenFile, " ".repeat(200), StandardOpenOption.APPEND);
+    assertThat(send("POST", "/notes", launcher, "{\"text\":\"\"}").statusCode()).isEqualTo(200);
+    zeph("token", "revoke", "--file", tokenFile, "--name", "last").succeeded();
   }
 
   @Test

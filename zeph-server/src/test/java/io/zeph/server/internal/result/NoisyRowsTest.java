@@ -62,7 +62,7 @@ class NoisyRowsTest {
               assertThat((BigDecimal) row.get("d")).isNotNegative();
               assertThat(row.text(Row.EPSILON)).isEqualTo("0.05");
             })
-        .anyMatch(row -> row.text("v").equals("0"));
+        .anyMatch(row -> row.text("v").equals("0.0"));
   }
 
   @Test

@@ -18,10 +18,20 @@ export class ApiError extends Error {
 export const hasCode = (error, code) => error instanceof ApiError && error.code === code;
 
 /**
+ * Browsers resolve "." and ".." even when they are percent-encoded, so the API takes them, after
+ * any number of tildes, with one more tilde.
+ * @param {string | number} name
+ */
+const segment = (name) => encodeURIComponent(name).replace(/^~*\.\.?$/, "~$&");
+
+/** The name that `path` put in a segment. @param {string} text */
+export const nameIn = (text) => decodeURIComponent(text).replace(/^~(~*\.\.?)$/, "$1");
+
+/**
  * A template tag that keeps each value inside one segment or parameter.
  * @param {TemplateStringsArray} parts @param {...(string | number)} values
  */
-export const path = (parts, ...values) => String.raw(parts, ...values.map(encodeURIComponent));
+export const path = (parts, ...values) => String.raw(parts, ...values.map(segment));
 
 /** @param {string} url @returns {Promise<any>} */
 export const get = (url) => send("GET", url);

@@ -1,5 +1,6 @@
 // The console. The address's fragment picks a view, so links and the back button work.
 
+import { nameIn } from "../common/api.js";
 import { fill, h } from "../common/dom.js";
 import { startPage } from "../common/shell.js";
 import { editorView } from "./editor.js";
@@ -56,7 +57,7 @@ function viewOf(tab, names, context) {
 function address() {
   try {
     if (location.hash.startsWith("#/"))
-      return location.hash.slice(2).split("/").map(decodeURIComponent);
+      return location.hash.slice(2).split("/").map(nameIn);
   } catch {
     // A damaged address leads to the overview.
   }
