@@ -1,6 +1,7 @@
 # A home's power draw, with ticks short enough to watch a deployment work.
 name: LiveMeter
 tick: 10s
+idle: absent # A meter reads on a schedule, so a gap shows only that it was down.
 streamAttributes:
   - name: watts
     type: integer

@@ -21,6 +21,7 @@ import io.zeph.server.internal.sql.Statement;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.Suggestions;
 import java.time.Instant;
@@ -62,7 +63,9 @@ public final class Analyst implements AutoCloseable {
    * @param source what errors call the text, such as its file's name
    */
   public synchronized Answer registerSchema(String source, String yaml) {
-    SchemaParser.parse(source, yaml);
+    // The transformer checks it again, but could not name the file.
+    Schema written = SchemaParser.parse(source, yaml);
+    link.current().defaultsFor(written.name()).apply(source, written);
     return message(link.submit(id -> new Command.RegisterSchema(id, yaml)));
   }
 

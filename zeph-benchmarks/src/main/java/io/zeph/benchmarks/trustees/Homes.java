@@ -93,7 +93,7 @@ final class Homes {
   }
 
   static Devices devices(LocalDeployment zeph, List<String> credentials, Window span) {
-    return new Devices(zeph, SCHEMA, credentials, new Windows(WINDOW_MILLIS, Windows.UTC), span);
+    return new Devices(zeph, credentials, new Windows(WINDOW_MILLIS, Windows.UTC), span);
   }
 
   /** Has each device encrypt and send its reading of one window. */

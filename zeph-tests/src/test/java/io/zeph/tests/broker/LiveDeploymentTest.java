@@ -59,6 +59,7 @@ class LiveDeploymentTest {
       """
       name: Pulse
       tick: 1s
+      idle: absent
       maxEventsPerTick: 1
       streamAttributes:
         - {name: beats, type: integer, min: 0, max: 1000}

@@ -21,6 +21,7 @@ final class Workload {
       """
       name: Meter
       tick: 1s
+      idle: absent
       maxEventsPerTick: 10
       streamPolicyOptions:
         - {name: aggr, option: aggregate, clients: [%d], window: [2s], collusion: 0.1}

@@ -34,6 +34,7 @@ abstract class Archive {
       """
       name: Watch
       tick: 1s
+      idle: absent
       skipBorders: 4h
       integrity: true
       maxEventsPerTick: 4

@@ -20,6 +20,7 @@ abstract class Fleet {
       """
       name: Sensor
       tick: 10s
+      idle: absent
       maxEventsPerTick: 4
       metadataAttributes:
         - {name: region, type: [string, optional]}

@@ -43,6 +43,8 @@ final class Cast implements AutoCloseable {
       """
       name: Sensor
       tick: 10s
+      idle: absent
+      integrity: true
       skipBorders: 50s
       maxEventsPerTick: 2
       metadataAttributes: [{name: region, type: string}]

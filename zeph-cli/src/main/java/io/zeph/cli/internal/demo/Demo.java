@@ -115,7 +115,7 @@ final class Demo {
     Window span = new Window(from.toEpochMilli(), until.toEpochMilli());
     EncodedReading encoded = new EncodedReading(schema);
     try (Devices devices =
-        new Devices(deployment, schema, credentials, query.disclosure().windows(), span)) {
+        new Devices(deployment, credentials, query.disclosure().windows(), span)) {
       for (Reading reading : readings) {
         encoded.set(0, reading.kwh());
         devices.add(reading.home(), reading.time().toEpochMilli(), encoded);

@@ -11,6 +11,7 @@ import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -52,13 +53,13 @@ public final class Devices implements AutoCloseable {
 
   /** The chains will cover {@code span}, which starts and ends on borders of the windows. */
   public Devices(
-      LocalDeployment deployment,
-      Schema schema,
-      Collection<String> credentials,
-      Windows windows,
-      Window span) {
+      LocalDeployment deployment, Collection<String> credentials, Windows windows, Window span) {
     this.deployment = deployment;
     this.windows = windows;
+    // The registered text, which has its defaults written out.
+    Schema schema =
+        SchemaParser.parse(
+            "schema", Credentials.fromText(credentials.iterator().next()).schemaYaml());
     Map<String, Object> settings = new HashMap<>(PATIENT_SENDER);
     settings.putAll(deployment.kafka());
     transport = new KafkaTransport(settings);

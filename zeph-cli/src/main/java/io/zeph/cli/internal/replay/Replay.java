@@ -73,8 +73,7 @@ final class Replay {
 
   private void send(LocalDeployment deployment, List<String> credentials) {
     progress.step("Encrypting readings");
-    try (Devices devices =
-        new Devices(deployment, job.schema(), credentials, job.windows(), span)) {
+    try (Devices devices = new Devices(deployment, credentials, job.windows(), span)) {
       readings.forEach(
           (owner, time, reading) -> {
             devices.add(owner, time, reading);

@@ -59,6 +59,7 @@ class ProduceCommandTest {
       """
       name: Meter
       tick: 1h
+      idle: absent
       maxEventsPerTick: 2
       streamAttributes:
         - {name: kwh, type: decimal, scale: 3, min: 0, max: 20, outOfRange: clamp, optional: true}

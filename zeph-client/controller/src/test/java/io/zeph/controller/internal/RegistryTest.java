@@ -175,7 +175,7 @@ class RegistryTest extends HostFixture {
     zeph.equip(zeph.host.change(zeph.now, registry -> registry.replaceDevice("home0", null, null)));
     zeph.restart();
 
-    assertThat(zeph.devices.get("home0").credentials.schemaYaml()).isEqualTo(wider);
+    assertThat(zeph.devices.get("home0").credentials.schemaYaml()).endsWith(wider);
     assertThat(
             zeph.plan(homes)
                 .with(p -> p.column = Column.squares(Draft.HEAT, null, null))

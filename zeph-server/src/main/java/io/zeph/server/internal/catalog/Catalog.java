@@ -10,6 +10,7 @@ import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaDefaults;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.util.Collection;
 import java.util.Collections;
@@ -90,6 +91,12 @@ public final class Catalog {
     streamsBySchema
         .computeIfAbsent(listing.schema(), unused -> new TreeMap<>())
         .put(listing.stream(), listing);
+  }
+
+  public SchemaDefaults defaultsFor(String name) {
+    return schema(name)
+        .map(known -> SchemaDefaults.after(known.schema()))
+        .orElse(SchemaDefaults.SAFE);
   }
 
   public Optional<Versioned> schema(String name) {

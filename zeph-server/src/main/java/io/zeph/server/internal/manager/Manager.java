@@ -24,6 +24,7 @@ import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaDefaults;
 import io.zeph.shared.internal.schema.SchemaEvolution;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.Suggestions;
@@ -184,12 +185,13 @@ public final class Manager implements Machine {
   }
 
   private String register(String yaml) {
-    Schema schema = SchemaParser.parse("schema", yaml);
-    Optional<Catalog.Versioned> known = catalog.schema(schema.name());
-    if (known.isPresent() && known.get().schema().yaml().equals(schema.yaml())) {
+    Schema written = SchemaParser.parse("schema", yaml);
+    Optional<Catalog.Versioned> known = catalog.schema(written.name());
+    if (known.isPresent() && SchemaDefaults.isSame(written, known.get().schema())) {
       return "Schema %s is unchanged, at version %d."
-          .formatted(schema.name(), known.get().version());
+          .formatted(written.name(), known.get().version());
     }
+    Schema schema = catalog.defaultsFor(written.name()).apply("schema", written);
     known.ifPresent(old -> SchemaEvolution.check(old.schema(), schema));
     int version = known.map(Catalog.Versioned::version).orElse(0) + 1;
     record(new Entry.SchemaText(schema.name(), version, schema.yaml()));

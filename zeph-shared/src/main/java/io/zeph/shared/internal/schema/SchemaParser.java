@@ -15,7 +15,8 @@ public final class SchemaParser {
   private SchemaParser() {}
 
   /**
-   * Reads and checks a schema, and derives its columns.
+   * Reads and checks a schema, and derives its columns. Unstated keys have the meaning of a stored
+   * text; registration applies {@link SchemaDefaults} first.
    *
    * @param source what messages call the text, such as its file's name
    * @throws InvalidInputException with the line and the cause of the first fault

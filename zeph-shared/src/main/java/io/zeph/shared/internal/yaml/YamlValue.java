@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A value in a YAML file. The getter that is called decides its type, so {@code NO} and {@code 007}
@@ -19,6 +21,8 @@ import java.util.function.Function;
  * and column. Only {@link #oneOf} quotes a value.
  */
 public final class YamlValue {
+  private static final Pattern LINE_END = Pattern.compile("\\r\\n|\\r|\\n");
+
   private final String name;
   private final Place key;
   private final YamlNode node;
@@ -70,6 +74,27 @@ public final class YamlValue {
     Map<String, YamlValue> entries = new LinkedHashMap<>();
     rawEntries().forEach((key, entry) -> entries.put(key, child(key, entry)));
     return entries;
+  }
+
+  /** The text that this map was read from, with more entries in front of its first. */
+  public String withEntries(String yaml, Map<String, String> more) {
+    Place first = rawEntries().values().iterator().next().key();
+    int lineStart = 0;
+    Matcher lineEnd = LINE_END.matcher(yaml);
+    for (int line = 1; line < first.line() && lineEnd.find(); line++) {
+      lineStart = lineEnd.end();
+    }
+    lineStart += lineStart == 0 && yaml.startsWith("\uFEFF") ? 1 : 0;
+    int at = yaml.offsetByCodePoints(lineStart, first.column() - 1);
+    boolean braces = !first.equals(node.place());
+    StringBuilder text = new StringBuilder(yaml.substring(0, at));
+    more.forEach(
+        (key, value) ->
+            text.append(
+                braces
+                    ? "\"%s\": \"%s\", ".formatted(key, value)
+                    : key + ": " + value + "\n" + " ".repeat(first.column() - 1)));
+    return text.append(yaml, at, yaml.length()).toString();
   }
 
   /** Refuses any other key in this map, and returns the map. */

@@ -4,6 +4,7 @@ import io.zeph.controller.SchemaInfo;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaDefaults;
 import io.zeph.shared.internal.schema.SchemaEvolution;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.Suggestions;
@@ -49,18 +50,25 @@ public final class SchemaBook {
   }
 
   SchemaInfo register(String source, String yaml) {
-    Schema schema = SchemaParser.parse(source, yaml);
-    List<Schema> known = versions.getOrDefault(schema.name(), List.of());
-    int version = known.stream().map(Schema::yaml).toList().indexOf(schema.yaml()) + 1;
-    if (version == 0) {
-      if (!known.isEmpty()) {
-        SchemaEvolution.check(latest(schema.name()), schema);
+    Schema written = SchemaParser.parse(source, yaml);
+    List<Schema> known = versions.getOrDefault(written.name(), List.of());
+    for (int i = 0; i < known.size(); i++) {
+      if (SchemaDefaults.isSame(written, known.get(i))) {
+        return new SchemaInfo(written.name(), i + 1, known.get(i).yaml());
       }
-      version = known.size() + 1;
-      ledger.update(
-          "INSERT INTO schema_version VALUES (?, ?, ?)", schema.name(), version, schema.yaml());
-      add(schema);
     }
+    Schema schema;
+    if (known.isEmpty()) {
+      schema = SchemaDefaults.SAFE.apply(source, written);
+    } else {
+      Schema latest = latest(written.name());
+      schema = SchemaDefaults.after(latest).apply(source, written);
+      SchemaEvolution.check(latest, schema);
+    }
+    int version = known.size() + 1;
+    ledger.update(
+        "INSERT INTO schema_version VALUES (?, ?, ?)", schema.name(), version, schema.yaml());
+    add(schema);
     return new SchemaInfo(schema.name(), version, schema.yaml());
   }
 
