@@ -6,7 +6,7 @@
   <parent>
     <groupId>io.zeph</groupId>
     <artifactId>zeph-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>zeph-crypto</artifactId>

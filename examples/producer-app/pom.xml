@@ -11,7 +11,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <zeph.version>0.1.0</zeph.version>
+    <zeph.version>0.2.0</zeph.version>
   </properties>
 
   <dependencyManagement>

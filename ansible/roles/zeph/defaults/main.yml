@@ -1,4 +1,4 @@
-zeph_version: 0.1.0
+zeph_version: 0.2.0
 zeph_archive: "{{ playbook_dir }}/../zeph-cli/target/zeph-{{ zeph_version }}.tar.gz"
 
 # With false, no package, user or running service is touched, and root is not needed.

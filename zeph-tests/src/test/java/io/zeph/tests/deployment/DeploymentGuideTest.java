@@ -3,15 +3,12 @@ package io.zeph.tests.deployment;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -23,7 +20,6 @@ import org.junit.jupiter.api.io.TempDir;
     matches = ".+",
     disabledReason = "needs -Pdeployment")
 class DeploymentGuideTest {
-  private static final int WINDOW_SECONDS = 10;
 
   /** Who counts at first, and after the join, the withdrawal and the erasure. */
   private static final List<String> POPULATIONS = List.of("abcd", "abcde", "acde", "ade");
@@ -41,23 +37,13 @@ class DeploymentGuideTest {
         folder.resolve(archive.getFileName().toString().replace(".tar.gz", "")).resolve("trial");
     Guide guide = new Guide(Path.of("../docs/deployment.md"), folder);
 
-    String printed = guide.follow();
+    String printed = guide.follow(Map.of());
 
-    List<JsonNode> rows = new ArrayList<>();
-    for (String line : Files.readAllLines(trial.resolve("results.jsonl"))) {
-      rows.add(new ObjectMapper().readTree(line));
-    }
-    rows.sort(Comparator.comparingLong(DeploymentGuideTest::start));
-    assertThat(rows)
-        .map(DeploymentGuideTest::start)
-        .containsExactlyElementsOf(
-            LongStream.range(0, rows.size())
-                .mapToObj(i -> start(rows.get(0)) + i * WINDOW_SECONDS)
-                .toList());
-
+    MeterLogs logs = new MeterLogs(trial);
+    List<JsonNode> rows = logs.oneRowForEachWindow();
     List<String> seen = new ArrayList<>();
     for (JsonNode row : rows) {
-      long end = start(row) + WINDOW_SECONDS;
+      long end = MeterLogs.start(row) + MeterLogs.WINDOW_SECONDS;
       if (row.get("status").asText().equals("withheld")) {
         assertThat(
                 seen.isEmpty()
@@ -67,7 +53,8 @@ class DeploymentGuideTest {
             .isTrue();
         continue;
       }
-      String homes = populationOf(row);
+      String homes =
+          logs.populationOf(row, Stream.concat(Stream.of("abc"), POPULATIONS.stream()).toList());
       assertThat(homes.contains("b") && end > guide.after("policy withdraw"))
           .as("b in %s", row)
           .isFalse();
@@ -95,35 +82,7 @@ class DeploymentGuideTest {
   /** A change refuses a window whose member set may already be fixed, which withholds it. */
   private static boolean wasUnderWay(long windowEnd, Guide guide, String change)
       throws IOException {
-    return guide.after(change) >= windowEnd && guide.before(change) <= windowEnd + WINDOW_SECONDS;
-  }
-
-  /** The homes whose logged readings give exactly this row. */
-  private String populationOf(JsonNode row) throws IOException {
-    for (String homes : Stream.concat(Stream.of("abc"), POPULATIONS.stream()).toList()) {
-      List<Long> readings = new ArrayList<>();
-      for (String home : homes.split("", homes.length())) {
-        readings.addAll(readings(home, start(row)));
-      }
-      if (row.get("contributors").asInt() == homes.length()
-          && row.get("readings").asInt() == readings.size()
-          && row.get("total").asLong() == readings.stream().mapToLong(Long::longValue).sum()) {
-        return homes;
-      }
-    }
-    throw new AssertionError("no population's readings give " + row);
-  }
-
-  private List<Long> readings(String home, long windowStart) throws IOException {
-    return Files.readAllLines(trial.resolve("homes/home-" + home + ".log")).stream()
-        .map(line -> line.split(" ", -1))
-        .filter(
-            fields -> Long.parseLong(fields[0]) / WINDOW_SECONDS == windowStart / WINDOW_SECONDS)
-        .map(fields -> Long.parseLong(fields[1]))
-        .toList();
-  }
-
-  private static long start(JsonNode row) {
-    return Instant.parse(row.get("window_start").asText()).getEpochSecond();
+    return guide.after(change) >= windowEnd
+        && guide.before(change) <= windowEnd + MeterLogs.WINDOW_SECONDS;
   }
 }

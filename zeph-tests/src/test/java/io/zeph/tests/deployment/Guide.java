@@ -11,13 +11,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Runs the bash blocks of the deployment guide in one shell, as a reader would. */
+/** Runs the bash blocks of a guide in one shell, as a reader would. */
 final class Guide {
   private static final Pattern BLOCK = Pattern.compile("(?ms)^```bash\n(.*?)^```$");
   private static final Duration PATIENCE = Duration.ofMinutes(12);
@@ -33,7 +34,7 @@ final class Guide {
   }
 
   /** Returns what the shell printed, and leaves no process behind. */
-  String follow() throws IOException, InterruptedException {
+  String follow(Map<String, String> variables) throws IOException, InterruptedException {
     StringBuilder script = new StringBuilder("marks=$PWD\n");
     for (int i = 0; i < blocks.size(); i++) {
       script.append("date +%s >\"$marks/" + i + ".began\"\n").append(blocks.get(i));
@@ -46,6 +47,7 @@ final class Guide {
             .redirectErrorStream(true)
             .redirectOutput(output.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("ZEPH_"));
+    builder.environment().putAll(variables);
     builder.environment().put("PORT", Integer.toString(freePorts()));
     builder.environment().put("TMPDIR", folder.toString());
     Process shell = builder.start();
