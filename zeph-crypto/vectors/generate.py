@@ -126,6 +126,24 @@ def history():
     emit("box", secret=secret, plaintext=message, box=box_nonce + sealed)
 
 
+def counts():
+    master, stream, epoch = sample("master", 32), "meter-7", 3
+    auth = ref.kdf(master, "zeph/v1/stream-auth", 32, stream.encode(), struct.pack(">I", epoch))
+    keys = ref.kdf(ref.kdf(auth, "zeph/v1/stream-derived", 32), "zeph/v1/count-mac", 32)
+    tail, head, ciphertext = nonce("tail"), nonce("the head"), [2**64 - 5, 7, 2**63]
+    weighed = sum(z * c for z, c in zip(ref.numbers(keys[16:], bytes(12), 3), ciphertext, strict=True))
+
+    def pad(tick, inner, its_nonce):
+        node = struct.pack(">QB", tick, inner) + its_nonce
+        blocks = b"zeph/v1/c-pad".ljust(16, b"\0") + node.ljust(32, b"\0")
+        return int.from_bytes(ref.aes(keys[:16], blocks), "little")
+
+    for tick, inner in [(96, 0), (95, 1)]:
+        mac = (pad(tick, inner, head) - pad(95, 0, tail) + weighed) % (2**127 - 1)
+        emit("count-mac", master=master, stream=stream, epoch=epoch, tail_tick=95, tail_nonce=tail,
+             head_tick=tick, inner=inner, head_nonce=head, counts=words(ciphertext), mac=mac.to_bytes(16, "big"))
+
+
 def parties():
     seeds = [sample(f"seed {i}", 32) for i in range(3)]
     first, middle, last = map(ref.Party, seeds)
@@ -158,6 +176,7 @@ with redirect_stdout(io.StringIO()) as generated:
     masks()
     streams()
     history()
+    counts()
     parties()
     reports()
 path.write_text(path.read_text().split(MARKER)[0] + MARKER + generated.getvalue())

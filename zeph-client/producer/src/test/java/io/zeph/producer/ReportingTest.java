@@ -75,7 +75,8 @@ class ReportingTest {
               YAML,
               List.of(),
               false,
-              new Credentials.Reporting(terms, service.publicKeys(), 0, Long.MAX_VALUE)));
+              new Credentials.Reporting(terms, service.publicKeys(), 0, Long.MAX_VALUE),
+              true));
   private final Device device = new Device();
 
   @TempDir Path state;

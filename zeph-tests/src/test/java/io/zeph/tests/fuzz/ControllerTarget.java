@@ -118,7 +118,8 @@ final class ControllerTarget implements FuzzTarget {
               old.epoch(),
               old.chain(),
               old.marks(),
-              old.links()),
+              old.links(),
+              old.counts()),
           channels.apply(plan, old.controller())::hmac);
     }
     Broadcast broadcast = Broadcast.FORMAT.decode(message);

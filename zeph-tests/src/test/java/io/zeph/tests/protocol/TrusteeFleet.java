@@ -286,7 +286,8 @@ abstract class TrusteeFleet extends Fleet {
             real.epoch(),
             real.chain(),
             real.marks(),
-            real.links()),
+            real.links(),
+            real.counts()),
         channel::hmac);
   }
 }

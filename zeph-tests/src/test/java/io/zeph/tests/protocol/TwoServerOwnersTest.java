@@ -113,7 +113,8 @@ class TwoServerOwnersTest extends TwoServerFleet {
                 real.epoch(),
                 real.chain(),
                 real.marks(),
-                real.links()),
+                real.links(),
+                real.counts()),
             MacKey.of(Channel.key(service.agree(owner), plan.id(), real.controller()))::hmac);
 
     assertThat(host.host().process(List.of(Broadcast.FORMAT.encode(seating), request), world.now()))

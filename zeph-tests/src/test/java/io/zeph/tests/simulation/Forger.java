@@ -112,7 +112,8 @@ final class Forger {
             seals.epoch(),
             seals.chain(),
             seals.marks(),
-            seals.links());
+            seals.links(),
+            null);
     to(owner.host(), Request.FORMAT.encodeTagged(request, channel(keyOfPlan, owner)::hmac));
   }
 

@@ -53,8 +53,15 @@ public final class StreamCommand {
     @Option(names = "--per-event", description = "Send a record for each reading, not each tick.")
     boolean perEvent;
 
+    @Option(
+        names = "--legacy-sdk",
+        description = "The device runs the 0.1.0 SDK, which cannot prove its counts.")
+    boolean legacySdk;
+
     @Nullable DeviceOptions options() {
-      return raw == null && !perEvent ? null : new DeviceOptions(raw, perEvent);
+      return raw == null && !perEvent && !legacySdk
+          ? null
+          : new DeviceOptions(raw, perEvent, legacySdk);
     }
   }
 

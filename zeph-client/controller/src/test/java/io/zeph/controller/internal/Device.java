@@ -3,13 +3,19 @@ package io.zeph.controller.internal;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.stream.ColumnSpec;
+import io.zeph.crypto.internal.stream.CountMac;
 import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.shared.internal.message.CountLayout;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -66,5 +72,27 @@ final class Device {
       }
     }
     return values;
+  }
+
+  /**
+   * The window's proved counts, when one column's plaintexts add up to these and no other has any.
+   */
+  SummedCounts counts(Column column, Window window, long... plain) {
+    Schema schema = SchemaParser.parse("credentials", credentials.schemaYaml());
+    long[] values =
+        schema.columns().stream()
+            .flatMapToLong(
+                each ->
+                    Arrays.stream(encrypt(each, window, each.equals(column) ? plain : new long[0])))
+            .toArray();
+    CountLayout layout = CountLayout.of(schema);
+    long[] counts = new long[layout.size()];
+    layout.pick(values, counts);
+    try (CountMac mac = new CountMac(auth, counts.length)) {
+      return new SummedCounts(
+          Words.wrap(counts),
+          Words.wrap(new long[counts.length]),
+          mac.of(mark(window.start()).node(), mark(window.end()).node(), counts));
+    }
   }
 }

@@ -9,6 +9,7 @@ import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The transformer's side of one plan, which does whatever a test says. */
 public final class Server {
@@ -86,6 +88,22 @@ public final class Server {
   }
 
   byte[] request(int member, Window window, List<Mark> marks, List<Link> links) {
+    return request(member, window, marks, links, counts(member, window));
+  }
+
+  /** What an honest shard sends, when the device has the one reading that {@link #open} assumes. */
+  @Nullable SummedCounts counts(int member, Window window) {
+    return SummedCounts.areNeeded(plan) && device(member).credentials.provesCounts()
+        ? device(member).counts(column, window, 1, 10 + member)
+        : null;
+  }
+
+  byte[] request(
+      int member,
+      Window window,
+      List<Mark> marks,
+      List<Link> links,
+      @Nullable SummedCounts counts) {
     int epoch = device(member).credentials.epoch();
     return Request.FORMAT.encodeTagged(
         new Request(
@@ -97,7 +115,8 @@ public final class Server {
             epoch,
             Device.CHAIN,
             marks,
-            links),
+            links,
+            counts),
         channel(member)::hmac);
   }
 

@@ -45,6 +45,17 @@ public final class MacField {
     }
   }
 
+  /**
+   * Adds an unsigned word times {@code 2^exponent} to one MAC. In this field that is a rotation.
+   */
+  public static void addShifted(long word, int exponent, long[] sum) {
+    int by = exponent % 127;
+    long low = by < Long.SIZE ? word << by : 0;
+    long high = by < Long.SIZE ? word >>> 1 >>> (63 - by) : word << (by - Long.SIZE);
+    long wrapped = by < Long.SIZE ? 0 : word >>> (127 - by);
+    add(new long[] {low | wrapped, high & Long.MAX_VALUE}, sum);
+  }
+
   /** The modulus is all ones, so this flips each MAC's 127 bits. */
   public static long[] negated(long[] macs) {
     long[] negated = new long[macs.length];
@@ -55,6 +66,13 @@ public final class MacField {
   /** The unsigned number of two words, not reduced. */
   public static BigInteger number(long low, long high) {
     return new BigInteger(1, ByteBuffer.allocate(BYTES).putLong(high).putLong(low).array());
+  }
+
+  /** The bytes of one MAC below 2^127. The modulus itself is written as zero. */
+  public static Bytes bytes(long[] mac) {
+    long keep = (~mac[0] | (mac[1] ^ Long.MAX_VALUE)) == 0 ? 0 : -1;
+    return Bytes.wrap(
+        ByteBuffer.allocate(BYTES).putLong(mac[1] & keep).putLong(mac[0] & keep).array());
   }
 
   public static Bytes bytes(BigInteger number) {

@@ -57,12 +57,10 @@ public final class ChainKeys {
 
   /** Whether the column's ciphertext sums, as low and high words, are those of this chain. */
   public boolean verify(ColumnMac mac, long[] low, long[] high, int offset, BigInteger claimed) {
-    BigInteger expected = mac.weigh(low, high, offset);
+    long[] expected = mac.weigh(low, high, offset);
     for (Segment each : segments) {
-      expected =
-          expected
-              .subtract(mac.pad(each.opening().mac().expose(), each.from()))
-              .add(mac.pad(each.closing().mac().expose(), each.to()));
+      MacField.add(MacField.negated(mac.pad(each.opening().mac().expose(), each.from())), expected);
+      MacField.add(mac.pad(each.closing().mac().expose(), each.to()), expected);
     }
     return mac.isBelowModulus(low, high, offset)
         && MessageDigest.isEqual(

@@ -4,7 +4,6 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacField;
-import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -29,11 +28,11 @@ public final class StreamMacs implements AutoCloseable {
     int offset = 0;
     for (Keyed column : columns) {
       ColumnMac mac = column.mac();
-      BigInteger tailPad = mac.pad(column.secrets().macKey(tail, false), tail.nonce());
-      BigInteger headPad = mac.pad(column.secrets().macKey(head, true), head.nonce());
-      macs.add(
-          MacField.bytes(
-              headPad.subtract(tailPad).add(mac.weigh(ciphertext, NO_HIGH_WORDS, offset))));
+      long[] sum = mac.weigh(ciphertext, NO_HIGH_WORDS, offset);
+      MacField.add(
+          MacField.negated(mac.pad(column.secrets().macKey(tail, false), tail.nonce())), sum);
+      MacField.add(mac.pad(column.secrets().macKey(head, true), head.nonce()), sum);
+      macs.add(MacField.bytes(sum));
       offset += column.width();
     }
     return macs;

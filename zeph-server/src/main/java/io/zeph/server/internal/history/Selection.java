@@ -40,9 +40,10 @@ final class Selection {
 
   /** Empty if the stretch has another layout, as after its owner has described the epoch anew. */
   Optional<Stretch> from(Stretch whole) {
-    boolean hasMacs = whole.macs().length() > 0;
-    if (whole.low().length() != epoch.width()
-        || (hasMacs && whole.macs().length() != MacField.WORDS * epoch.slots().size())) {
+    // The MAC over the counts is for the controller alone.
+    int columnMacs = epoch.columnMacsAmong(whole.macs().length() / MacField.WORDS);
+    boolean hasMacs = columnMacs > 0;
+    if (whole.low().length() != epoch.width() || (hasMacs && columnMacs != epoch.slots().size())) {
       return Optional.empty();
     }
     long[] macs = new long[hasMacs ? MacField.WORDS * places.size() : 0];
@@ -56,7 +57,7 @@ final class Selection {
             whole.chain(),
             whole.borders(),
             pick(whole.low()),
-            pick(whole.high()),
+            hasMacs ? pick(whole.high()) : Words.EMPTY,
             Words.wrap(macs),
             whole.rolledUp()));
   }

@@ -5,8 +5,10 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Opening;
+import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
@@ -36,6 +38,7 @@ final class ChainWalk {
 
   private final Enrolment enrolment;
   private final Disclosure disclosure;
+  private final boolean needsCounts;
   private final long firstTick;
   private final long lastTick;
   private final Tally start;
@@ -48,13 +51,15 @@ final class ChainWalk {
   private long chain;
   private long[] pending = new long[0];
   private long[] total = new long[0];
+  private @Nullable WalkedCounts counts;
   private int recordsRead;
   private int recordsJoined;
   private long lastPosition;
 
-  ChainWalk(Enrolment enrolment, Disclosure disclosure, Window window, Tally start) {
+  ChainWalk(Enrolment enrolment, Plan plan, Window window, Tally start) {
     this.enrolment = enrolment;
-    this.disclosure = disclosure;
+    this.disclosure = plan.disclosure();
+    this.needsCounts = SummedCounts.areNeeded(plan);
     this.firstTick = window.start() / disclosure.tickMillis();
     this.lastTick = window.end() / disclosure.tickMillis();
     this.start = start;
@@ -81,7 +86,10 @@ final class ChainWalk {
 
   /** How many values it holds in memory. */
   int size() {
-    return pending.length + total.length + VALUES_PER_STEP * stepsByTail.size();
+    return pending.length
+        + total.length
+        + VALUES_PER_STEP * stepsByTail.size()
+        + (counts == null ? 0 : counts.size());
   }
 
   Tally finish() {
@@ -100,7 +108,8 @@ final class ChainWalk {
     if (!state.isFinal() && reread > MAX_REREAD) {
       state = Tally.State.UNUSABLE;
     }
-    return new Tally(state, epoch, chain, marks, links, sum, lastPosition, reread);
+    SummedCounts proved = counts == null ? start.counts() : counts.upToBorder();
+    return new Tally(state, epoch, chain, marks, links, sum, lastPosition, reread, proved);
   }
 
   int recordsRead() {
@@ -129,7 +138,9 @@ final class ChainWalk {
     if (stepsByTail.put(record.tail().node(), step) != null) {
       return stop(Tally.State.FORKED);
     }
-    if (stepsByTail.size() > MAX_RECORDS_PER_TICK || !addToPending(record.values().array())) {
+    if (stepsByTail.size() > MAX_RECORDS_PER_TICK
+        || !addToPending(record.values().array())
+        || !addCounts(record)) {
       return stop(Tally.State.UNUSABLE);
     }
     return head.inner() || reachBorder();
@@ -147,6 +158,18 @@ final class ChainWalk {
       pending[i] += values[i];
     }
     return true;
+  }
+
+  private boolean addCounts(CipherRecord record) {
+    if (needsCounts && counts == null) {
+      counts =
+          enrolment
+              .epoch(epoch)
+              .filter(Annotation.Epoch::provesCounts)
+              .map(layout -> new WalkedCounts(layout, marks.isEmpty() ? null : start.counts()))
+              .orElse(null);
+    }
+    return counts == null || counts.add(record);
   }
 
   /** Joins the steps since the last border, and moves their sum into the total. */
@@ -181,6 +204,9 @@ final class ChainWalk {
     for (int i = 0; i < pending.length; i++) {
       total[i] += pending[i];
       pending[i] = 0;
+    }
+    if (counts != null) {
+      counts.reachBorder();
     }
     if (marks.size() + links.size() > MAX_MARKS_AND_LINKS) {
       links.clear();

@@ -84,14 +84,14 @@ final class RecordCheck {
     Node head = record.head().node();
     boolean forward = head.inner() ? head.tick() == tail.tick() : head.tick() > tail.tick();
     Bytes link = record.linkSeal();
+    int columnMacs = epoch.columnMacsAmong(record.macs().size());
     return forward
         && !head.nonce().equals(tail.nonce())
         && record.values().length() == epoch.width()
         && isSeal(record.tail().seal())
         && isSeal(record.head().seal())
-        && (record.macs().isEmpty()
-            || (record.macs().size() == epoch.slots().size()
-                && record.macs().stream().allMatch(MacField::isMac)))
+        && (columnMacs == 0 || columnMacs == epoch.slots().size())
+        && record.macs().stream().allMatch(MacField::isMac)
         && (link == null || isSeal(link))
         && (record.payloads().isEmpty()
             || record.payloads().size() == epoch.rawAttributes().size());

@@ -3,9 +3,13 @@ package io.zeph.server.internal.shard;
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.message.SummedCounts;
+import io.zeph.shared.internal.wire.Changed;
+import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far one stream's chain has been followed through one window.
@@ -14,7 +18,9 @@ import java.util.Locale;
  * @param sum the ciphertexts up to the last mark, through the plan's output map
  * @param holeBefore the position of the border that the chain does not reach
  * @param reread the records that were read to no end, since they lay beyond the last mark
+ * @param counts those up to the last mark, while a request is still to carry them
  */
+@Changed(in = 2, was = Tally.TallyV1.class)
 record Tally(
     State state,
     int epoch,
@@ -23,9 +29,26 @@ record Tally(
     List<Link> links,
     Words sum,
     long holeBefore,
-    int reread) {
+    int reread,
+    @Nullable SummedCounts counts) {
   static final Tally EMPTY =
-      new Tally(State.GROWING, 0, 0, List.of(), List.of(), Words.EMPTY, 0, 0);
+      new Tally(State.GROWING, 0, 0, List.of(), List.of(), Words.EMPTY, 0, 0, null);
+
+  record TallyV1(
+      State state,
+      int epoch,
+      long chain,
+      List<Mark> marks,
+      List<Link> links,
+      Words sum,
+      long holeBefore,
+      int reread)
+      implements Frozen<Tally> {
+    @Override
+    public Tally upgrade() {
+      return new Tally(state, epoch, chain, marks, links, sum, holeBefore, reread, null);
+    }
+  }
 
   enum State {
     GROWING,
@@ -47,7 +70,11 @@ record Tally(
   }
 
   Tally with(State next) {
-    return new Tally(next, epoch, chain, marks, links, sum, holeBefore, reread);
+    return new Tally(next, epoch, chain, marks, links, sum, holeBefore, reread, counts);
+  }
+
+  Tally withoutCounts() {
+    return new Tally(state, epoch, chain, marks, links, sum, holeBefore, reread, null);
   }
 
   /** Whether a node lies in the part of the window that has been added up. */

@@ -4,8 +4,10 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -51,7 +53,10 @@ public record Annotation(
    * The time of one master secret, which lasts until the next epoch's first tick.
    *
    * @param registration null unless the device sends two-server reports
+   * @param countStrides for each slot the distance between its counts, or 0 if it has none; empty
+   *     unless the device proves counts
    */
+  @Changed(in = 2, was = EpochV1.class)
   public record Epoch(
       int number,
       long fromTick,
@@ -59,10 +64,68 @@ public record Annotation(
       List<String> rawAttributes,
       boolean perEvent,
       Bytes sealedIngestKey,
-      @Nullable Registration registration) {
+      @Nullable Registration registration,
+      List<Integer> countStrides) {
+    public Epoch {
+      if (!countStrides.isEmpty() && countStrides.size() != slots.size()) {
+        throw new IllegalArgumentException("each slot has a stride, or none has");
+      }
+      for (int i = 0; i < countStrides.size(); i++) {
+        int stride = countStrides.get(i);
+        if (stride < 0 || (stride > 0 && slots.get(i).width() % stride != 0)) {
+          throw new IllegalArgumentException("a slot is made of whole cells");
+        }
+      }
+    }
+
+    /** For a device that proves no counts. */
+    public Epoch(
+        int number,
+        long fromTick,
+        List<Slot> slots,
+        List<String> rawAttributes,
+        boolean perEvent,
+        Bytes sealedIngestKey,
+        @Nullable Registration registration) {
+      this(
+          number,
+          fromTick,
+          slots,
+          rawAttributes,
+          perEvent,
+          sealedIngestKey,
+          registration,
+          List.of());
+    }
 
     public int width() {
       return slots.stream().mapToInt(Slot::width).sum();
+    }
+
+    /** Whether each record has a MAC over its counts, which the controller can verify. */
+    public boolean provesCounts() {
+      return !countStrides.isEmpty();
+    }
+
+    /** How many of a record's homomorphic MACs belong to columns, if it has so many in all. */
+    public int columnMacsAmong(int macs) {
+      return provesCounts() ? macs - 1 : macs;
+    }
+  }
+
+  record EpochV1(
+      int number,
+      long fromTick,
+      List<Slot> slots,
+      List<String> rawAttributes,
+      boolean perEvent,
+      Bytes sealedIngestKey,
+      @Nullable Registration registration)
+      implements Frozen<Epoch> {
+    @Override
+    public Epoch upgrade() {
+      return new Epoch(
+          number, fromTick, slots, rawAttributes, perEvent, sealedIngestKey, registration);
     }
   }
 

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param linkSeal the seal of a {@link Link} from the tail, if the head has another nonce prefix
  * @param values the epoch's columns, concatenated
  * @param payloads empty, or one sealed {@link RawEvents} for each raw attribute of the epoch
- * @param macs empty, or one homomorphic MAC for each column
+ * @param macs the homomorphic MACs: one for each column if the schema has integrity, and then one
+ *     over all counts if the device proves them
  */
 public record CipherRecord(
     String stream,
@@ -29,6 +30,11 @@ public record CipherRecord(
     List<Bytes> macs) {
 
   public static final Format<CipherRecord> FORMAT = Format.of(FormatId.RECORD, CipherRecord.class);
+
+  /** Only for an epoch whose device proves counts. */
+  public Bytes countMac() {
+    return macs.get(macs.size() - 1);
+  }
 
   public Optional<Link> link() {
     return Optional.ofNullable(linkSeal)

@@ -4,8 +4,10 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.util.Base64;
 import java.util.List;
@@ -18,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param rawAttributes the attributes whose single readings the device also sends, sealed
  * @param perEvent whether the device sends a record for each reading
  * @param reporting null unless the device sends two-server reports
+ * @param provesCounts whether the device authenticates its counts, which the 0.1.0 SDK cannot
  */
+@Changed(in = 2, was = Credentials.CredentialsV1.class)
 public record Credentials(
     String deployment,
     String stream,
@@ -28,7 +32,8 @@ public record Credentials(
     String schemaYaml,
     List<String> rawAttributes,
     boolean perEvent,
-    @Nullable Reporting reporting) {
+    @Nullable Reporting reporting,
+    boolean provesCounts) {
 
   public static final Format<Credentials> FORMAT =
       Format.of(FormatId.CREDENTIAL, Credentials.class);
@@ -43,7 +48,35 @@ public record Credentials(
   public record Reporting(
       ReportTerms terms, PublicKeys service, long fromMillis, long untilMillis) {}
 
-  /** For a device that sends no reports. */
+  /** Still written, for devices on the 0.1.0 SDK. So nothing inside it can change either. */
+  record CredentialsV1(
+      String deployment,
+      String stream,
+      int epoch,
+      long fromTick,
+      Secret master,
+      String schemaYaml,
+      List<String> rawAttributes,
+      boolean perEvent,
+      @Nullable Reporting reporting)
+      implements Frozen<Credentials> {
+    @Override
+    public Credentials upgrade() {
+      return new Credentials(
+          deployment,
+          stream,
+          epoch,
+          fromTick,
+          master,
+          schemaYaml,
+          rawAttributes,
+          perEvent,
+          reporting,
+          false);
+    }
+  }
+
+  /** For a device that proves its counts and sends no reports. */
   public Credentials(
       String deployment,
       String stream,
@@ -53,12 +86,36 @@ public record Credentials(
       String schemaYaml,
       List<String> rawAttributes,
       boolean perEvent) {
-    this(deployment, stream, epoch, fromTick, master, schemaYaml, rawAttributes, perEvent, null);
+    this(
+        deployment,
+        stream,
+        epoch,
+        fromTick,
+        master,
+        schemaYaml,
+        rawAttributes,
+        perEvent,
+        null,
+        true);
   }
 
   /** One line of text, which is as secret as the master secret in it. */
   public String toText() {
-    return PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(FORMAT.encode(this));
+    byte[] encoded =
+        provesCounts
+            ? FORMAT.encode(this)
+            : FORMAT.encodeFirstVersion(
+                new CredentialsV1(
+                    deployment,
+                    stream,
+                    epoch,
+                    fromTick,
+                    master,
+                    schemaYaml,
+                    rawAttributes,
+                    perEvent,
+                    reporting));
+    return PREFIX + Base64.getUrlEncoder().withoutPadding().encodeToString(encoded);
   }
 
   public static Credentials fromText(String text) {

@@ -2,9 +2,12 @@ package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shows a controller that one of its streams is complete in a window. It has an HMAC tag.
@@ -13,7 +16,9 @@ import java.util.List;
  * @param member the stream's index on the roster
  * @param marks the window's two borders, with the skip borders between them
  * @param links every restart of the producer between the first mark and the last, in order
+ * @param counts null unless the plan needs them and the device proves them
  */
+@Changed(in = 2, was = Request.RequestV1.class)
 public record Request(
     Bytes plan,
     String route,
@@ -23,9 +28,27 @@ public record Request(
     int epoch,
     long chain,
     List<Mark> marks,
-    List<Link> links) {
+    List<Link> links,
+    @Nullable SummedCounts counts) {
 
   public static final Format<Request> FORMAT = Format.of(FormatId.REQUEST, Request.class);
+
+  record RequestV1(
+      Bytes plan,
+      String route,
+      Bytes controller,
+      Window window,
+      int member,
+      int epoch,
+      long chain,
+      List<Mark> marks,
+      List<Link> links)
+      implements Frozen<Request> {
+    @Override
+    public Request upgrade() {
+      return new Request(plan, route, controller, window, member, epoch, chain, marks, links, null);
+    }
+  }
 
   private record Address(Bytes plan, String route, Bytes controller) {}
 

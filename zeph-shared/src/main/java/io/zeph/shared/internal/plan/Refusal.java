@@ -61,7 +61,11 @@ public enum Refusal {
   OTHER_BUDGET("under two-server a group shares one budget, and the owner chose another"),
   @Since(2)
   @Unknown
-  UNKNOWN("a reason that only a later release of Zeph knows");
+  UNKNOWN("a reason that only a later release of Zeph knows"),
+  @Since(2)
+  INVALID_COUNTS("the stream's counts are missing, or are not those that its device proved"),
+  @Since(2)
+  COUNTS_UNPROVED("a shifted sum needs proved counts, so the device needs new credentials");
 
   private final String explanation;
 

@@ -69,11 +69,16 @@ public final class Format<T> {
   }
 
   public byte[] encode(T value) {
-    return write(value, 0);
+    return write(value, version, type, 0);
+  }
+
+  /** Writes version 1, for a party that cannot be upgraded with the others. */
+  public byte[] encodeFirstVersion(Frozen<T> value) {
+    return write(value, 1, Layouts.record(type, 1), 0);
   }
 
   public byte[] encodeTagged(T value, Tagger tagger) {
-    byte[] bytes = write(value, TAG_LENGTH);
+    byte[] bytes = write(value, version, type, TAG_LENGTH);
     int length = taggedLength(bytes);
     System.arraycopy(tagger.tag(bytes, length), 0, bytes, length, TAG_LENGTH);
     return bytes;
@@ -114,10 +119,10 @@ public final class Format<T> {
     return Arrays.copyOfRange(bytes, taggedLength(bytes), bytes.length);
   }
 
-  private byte[] write(T value, int spare) {
+  private byte[] write(Object value, int in, Class<?> as, int spare) {
     try (Output out = new Output()) {
-      out.writeFixed(new byte[] {letter, (byte) version}, 0, HEADER_LENGTH);
-      codecs.of(type).write(value, out);
+      out.writeFixed(new byte[] {letter, (byte) in}, 0, HEADER_LENGTH);
+      (in == version ? codecs : Codecs.ofVersion(in)).of(as).write(value, out);
       return out.toArray(spare);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

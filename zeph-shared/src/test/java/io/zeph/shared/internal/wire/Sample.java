@@ -35,6 +35,7 @@ import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Condition;
@@ -173,7 +174,8 @@ record Sample<T>(Format<T> format, T value) {
                 0,
                 9,
                 List.of(mark),
-                List.of(new Link(1, mark.node(), id)))),
+                List.of(new Link(1, mark.node(), id)),
+                new SummedCounts(Words.wrap(new long[] {1}), Words.wrap(new long[] {2}), id))),
         new Sample<>(
             Token.FORMAT,
             new Token(id, id, 0, id, nonce, words, List.of(List.of(id)), Bytes.EMPTY)));

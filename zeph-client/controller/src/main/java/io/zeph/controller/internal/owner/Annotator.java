@@ -6,6 +6,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.CountLayout;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -100,8 +101,9 @@ final class Annotator {
                     context.settings().topics().deployment(), stream.name(), number),
                 stream.auth(number).ingestKey().expose(),
                 context.random());
+    Schema schema = schemas.of(stream.state(), number);
     List<Annotation.Slot> slots =
-        schemas.of(stream.state(), number).columns().stream()
+        schema.columns().stream()
             .map(column -> new Annotation.Slot(column.id(), column.width()))
             .toList();
     return new Annotation.Epoch(
@@ -111,7 +113,8 @@ final class Annotator {
         epoch.rawAttributes(),
         epoch.perEvent(),
         ingestKey,
-        registration(stream, number));
+        registration(stream, number),
+        epoch.provesCounts() ? CountLayout.strides(schema) : List.of());
   }
 
   /** Without one, the heavy server keeps none of the reports that a device still sends. */

@@ -112,7 +112,8 @@ public final class Registry {
                 reporting.terms(),
                 context.service().keys(),
                 reporting.fromMillis(),
-                reporting.untilMillis()));
+                reporting.untilMillis()),
+        epoch.provesCounts());
   }
 
   public Credentials replaceDevice(

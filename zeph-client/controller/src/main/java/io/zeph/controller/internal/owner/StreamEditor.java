@@ -100,7 +100,8 @@ final class StreamEditor {
                         old.schemaVersion(),
                         List.of(),
                         old.perEvent(),
-                        old.reporting()))
+                        old.reporting(),
+                        old.provesCounts()))
             .toList();
     return new StreamState(
         state.schema(),
@@ -163,7 +164,8 @@ final class StreamEditor {
         known.stream().filter(wanted::contains).toList(),
         device.perEvent(),
         new ReportingEditor(context, owner, schema)
-            .of(stream, policy, consent, device.perEvent() || !wanted.isEmpty()));
+            .of(stream, policy, consent, device.perEvent() || !wanted.isEmpty()),
+        !device.legacySdk());
   }
 
   private PolicyDocument read(PolicyText text, Schema schema, String owner, String stream) {

@@ -9,8 +9,10 @@ import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,14 +42,31 @@ public record StreamState(
    * One device's master secret, and what the device sends.
    *
    * @param reporting null unless it sends two-server reports
+   * @param provesCounts whether it authenticates its counts, which the 0.1.0 SDK cannot
    */
+  @Changed(in = 2, was = EpochV1.class)
   public record Epoch(
       long fromTick,
       Secret master,
       int schemaVersion,
       List<String> rawAttributes,
       boolean perEvent,
-      @Nullable Reporting reporting) {}
+      @Nullable Reporting reporting,
+      boolean provesCounts) {}
+
+  record EpochV1(
+      long fromTick,
+      Secret master,
+      int schemaVersion,
+      List<String> rawAttributes,
+      boolean perEvent,
+      @Nullable Reporting reporting)
+      implements Frozen<Epoch> {
+    @Override
+    public Epoch upgrade() {
+      return new Epoch(fromTick, master, schemaVersion, rawAttributes, perEvent, reporting, false);
+    }
+  }
 
   /** What a device reports, in the rounds between the two times, and who opens their totals. */
   public record Reporting(
@@ -114,9 +133,13 @@ public record StreamState(
         && (number == lastEpoch() || untilTick <= epochs.get(number + 1).fromTick());
   }
 
-  /** Whether the newest device reports on other two-server terms than the policy has. */
+  /** Whether the policy has a shift or two-server terms that the newest device cannot serve. */
   public boolean needsNewCredentials(List<Identity> trustees) {
     Policy policy = policy().policy();
+    if (!epochs.get(lastEpoch()).provesCounts()
+        && policy.choices().stream().anyMatch(each -> each.limits().shift() != 0)) {
+      return true;
+    }
     List<Choice> wanted =
         policy.choices().stream().filter(each -> each.protocol() == Protocol.TWO_SERVER).toList();
     Reporting reporting = epochs.get(lastEpoch()).reporting();

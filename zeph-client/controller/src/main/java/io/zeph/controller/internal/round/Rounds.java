@@ -21,6 +21,7 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The controllers' side of the protocol for a window. The caller commits what this writes. */
 public final class Rounds {
@@ -181,14 +182,16 @@ public final class Rounds {
     }
     Checked<Terms> terms = admission.check(seat, request.epoch(), window);
     Refusal refusal =
-        terms.isRefused()
-            ? terms.refusal()
-            : Seals.check(
-                request, terms.value().stream().auth(request.epoch()), terms.value().schema());
+        terms.isRefused() ? terms.refusal() : checkEvidence(seat, request, terms.value());
     if (refusal == null) {
       reservations.add(new Claim(seat, request, context.now(), Claim.Status.NEW));
     } else {
       replies.send(replies.refusal(seat, window, refusal));
     }
+  }
+
+  private static @Nullable Refusal checkEvidence(Seat seat, Request request, Terms terms) {
+    Refusal refusal = Seals.check(request, terms.stream().auth(request.epoch()), terms.schema());
+    return refusal == null ? ProvedCounts.check(request, seat.plan().plan(), terms) : refusal;
   }
 }

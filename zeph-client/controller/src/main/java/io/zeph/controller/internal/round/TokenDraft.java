@@ -58,7 +58,7 @@ public final class TokenDraft {
     return Bytes.wrap(encoded);
   }
 
-  private static void addSegments(StreamCipher cipher, List<Mark> marks, long[] keys) {
+  static void addSegments(StreamCipher cipher, List<Mark> marks, long[] keys) {
     for (int i = 1; i < marks.size(); i++) {
       cipher.addToken(marks.get(i - 1).node(), marks.get(i).node(), keys);
     }

@@ -25,7 +25,6 @@ import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.schema.Term;
 import io.zeph.shared.internal.wire.Words;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -34,11 +33,19 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /** Computes a controller's tokens. All checks come before it. */
 final class TokenMaker {
   /** A claim that has passed its last check. */
-  record Part(Claim claim, Terms terms) {}
+  record Part(Claim claim, Terms terms) {
+    /** Empty unless the plan needs counts and the device proves them. */
+    Optional<ProvedCounts> counts() {
+      return claim.request.counts() == null
+          ? Optional.empty()
+          : Optional.of(new ProvedCounts(claim.request, terms));
+    }
+  }
 
   private final SecureRandom random;
 
@@ -111,7 +118,7 @@ final class TokenMaker {
 
   private void addStream(Part part, TokenDraft draft) {
     addKeys(part, draft);
-    addDistortions(part.terms(), draft.values());
+    addDistortions(part, draft.values());
     addPseudonyms(part.claim().seat.plan().plan(), part.terms().stream(), draft.values());
   }
 
@@ -131,14 +138,16 @@ final class TokenMaker {
   }
 
   /** Applies the policy's own list: a server that could repeat a shift would learn its size. */
-  private void addDistortions(Terms terms, long[] values) {
+  private void addDistortions(Part part, long[] values) {
+    Terms terms = part.terms();
     List<OutputMap.Row> rows = terms.map().rows();
     for (Distortion distortion : terms.distortions()) {
       for (int i = 0; i < rows.size(); i++) {
         OutputMap.Row row = rows.get(i);
-        if (row.term() == Term.X
-            && row.column().operands().get(0).name().equals(distortion.attribute())) {
-          values[i] += shift(terms.stream(), distortion);
+        if (distortion.appliesTo(row)) {
+          if (distortion.shift() != 0) {
+            values[i] += shift(terms.stream(), distortion) * part.counts().orElseThrow().of(row);
+          }
           if (distortion.perturb() != 0) {
             values[i] += Noise.share(1, BigInteger.valueOf(distortion.perturb()), 1, random);
           }
@@ -147,11 +156,14 @@ final class TokenMaker {
     }
   }
 
-  /** Uniform in {@code [-shift, shift]}, and the same in every window and query. */
+  /**
+   * Uniform in {@code [-shift, shift]}, and the same in every window, query and device. Its label
+   * is not that of 0.1.0, whose constant an empty window has shown.
+   */
   private static long shift(OwnedStream stream, Distortion distortion) {
     BigInteger reach = BigInteger.valueOf(distortion.shift()).abs();
     return new BigInteger(
-            1, derive(stream, "zeph/v1/shift", distortion.attribute(), reach.toString()))
+            1, derive(stream, "zeph/v2/shift", distortion.attribute(), reach.toString()))
         .mod(reach.shiftLeft(1).add(BigInteger.ONE))
         .subtract(reach)
         .longValueExact();

@@ -5,14 +5,17 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.stream.ColumnSpec;
+import io.zeph.crypto.internal.stream.CountMac;
 import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.crypto.internal.stream.StreamMacs;
+import io.zeph.shared.internal.message.CountLayout;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.schema.Schema;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 final class Linker implements AutoCloseable {
   private final StreamCipher cipher;
   private final @Nullable StreamMacs macs;
+  private final @Nullable CountMac countMac;
+  private final CountLayout countLayout;
+  private final long[] counts;
   private final StreamAuth auth;
   private final RecordWriter writer;
   private final SecureRandom random;
@@ -44,6 +50,9 @@ final class Linker implements AutoCloseable {
                 credentials.master(), credentials.stream(), columns, schema.skipTicks())
             : null;
     this.auth = StreamAuth.create(credentials.master(), credentials.stream(), credentials.epoch());
+    this.countLayout = CountLayout.of(schema);
+    this.counts = new long[countLayout.size()];
+    this.countMac = credentials.provesCounts() ? new CountMac(auth, counts.length) : null;
     this.writer =
         new RecordWriter(credentials.stream(), credentials.epoch(), MacKey.of(auth.ingestKey()));
     this.keyId = ByteBuffer.wrap(auth.derive("zeph/v1/producer-key-id").expose()).getLong();
@@ -91,7 +100,12 @@ final class Linker implements AutoCloseable {
             ? null
             : auth.link(chain, headPrefix, tail.node());
     tip = mark(head, tail.live() + (tookPart ? 1 : 0));
-    List<Bytes> tags = macs == null ? List.of() : macs.of(tail.node(), head, values);
+    List<Bytes> tags =
+        new ArrayList<>(macs == null ? List.of() : macs.of(tail.node(), head, values));
+    if (countMac != null) {
+      countLayout.pick(values, counts);
+      tags.add(countMac.of(tail.node(), head, counts));
+    }
     return writer.write(chain, tail, tip, link, values, payloads, tags);
   }
 
@@ -100,6 +114,9 @@ final class Linker implements AutoCloseable {
     cipher.close();
     if (macs != null) {
       macs.close();
+    }
+    if (countMac != null) {
+      countMac.close();
     }
   }
 

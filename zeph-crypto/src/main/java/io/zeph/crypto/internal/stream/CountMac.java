@@ -1,0 +1,88 @@
+package io.zeph.crypto.internal.stream;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Engine;
+import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.auth.MacField;
+import io.zeph.crypto.internal.engine.Aes;
+import io.zeph.crypto.internal.engine.Backend;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The homomorphic MAC over all of a record's encrypted counts: {@code S(head) - S(tail) + Σ z_i
+ * c_i} mod 2^127 - 1. Its keys lie outside the trees from which grants are cut, so only a device
+ * and its controller have them. Not thread-safe.
+ */
+public final class CountMac implements AutoCloseable {
+  private static final byte[] PAD_LABEL = Aes.labelBlock("zeph/v1/c-pad");
+  private static final ThreadLocal<Backend.Blocks> AES =
+      ThreadLocal.withInitial(() -> Engine.current().backend().blocks());
+
+  private final byte[] padKey;
+  private final Multipliers multipliers;
+
+  // One record's head is the next one's tail.
+  private @Nullable Node padded;
+  private long[] pad = new long[MacField.WORDS];
+
+  public CountMac(StreamAuth auth, int counts) {
+    byte[] keys = auth.derive("zeph/v1/count-mac").expose();
+    padKey = Arrays.copyOf(keys, Backend.AES_KEY_LENGTH);
+    multipliers =
+        new Multipliers(AES.get(), Arrays.copyOfRange(keys, padKey.length, keys.length), counts);
+  }
+
+  /** The MAC of one record's count ciphertexts. */
+  public Bytes of(Node tail, Node head, long[] counts) {
+    return MacField.bytes(tag(tail, head, counts));
+  }
+
+  /** Whether these are the sums, as integers, of the records from one node to another. */
+  public boolean verify(Node first, Node last, long[] low, long[] high, Bytes mac) {
+    // A sum plus the modulus has the same MAC, and other low bits. No true sum is nearly as large.
+    if (low.length != multipliers.count()
+        || high.length != low.length
+        || Arrays.stream(high).anyMatch(word -> word >>> 62 != 0)) {
+      return false;
+    }
+    long[] expected = tag(first, last, low);
+    multipliers.addWeighted(high, 0, Long.SIZE, expected);
+    return MessageDigest.isEqual(MacField.bytes(expected).toArray(), mac.toArray());
+  }
+
+  /** Erases the keys. */
+  @Override
+  public void close() {
+    Arrays.fill(padKey, (byte) 0);
+    Arrays.fill(pad, 0);
+    multipliers.erase();
+  }
+
+  private long[] tag(Node tail, Node head, long[] counts) {
+    long[] mac = MacField.negated(pad(tail));
+    MacField.add(pad(head), mac);
+    multipliers.addWeighted(counts, 0, 0, mac);
+    return mac;
+  }
+
+  private long[] pad(Node node) {
+    if (!node.equals(padded)) {
+      ByteBuffer blocks =
+          ByteBuffer.allocate(3 * PAD_LABEL.length)
+              .put(PAD_LABEL)
+              .putLong(node.tick())
+              .put((byte) (node.inner() ? 1 : 0))
+              .put(node.nonce().toArray());
+      ByteBuffer number =
+          ByteBuffer.wrap(AES.get().derive(padKey, blocks.array())).order(ByteOrder.LITTLE_ENDIAN);
+      pad = new long[] {number.getLong(), 0};
+      MacField.addShifted(number.getLong(), Long.SIZE, pad);
+      padded = node;
+    }
+    return pad;
+  }
+}
