@@ -20,6 +20,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SpendingTest extends HostFixture {
   private static final Column HEAT = Column.sums(Draft.HEAT, null, null);
@@ -112,6 +114,60 @@ class SpendingTest extends HostFixture {
     assertThat(zeph.plan(homes).publish().verdict(FIRST)).isEqualTo("interval_spent");
     zeph.setPolicy("home0", policy("{option: noisy}").withBackfill());
     assertThat(zeph.plan(homes).noisy(1).publish().verdict(FIRST)).isEqualTo("interval_spent");
+  }
+
+  @Test
+  void timeThatHidOthers_opensNeitherAloneNorAmongPublicStreams() {
+    List<String> homes = homes(4);
+    zeph.plan(homes).publish().run(FIRST);
+    List<String> three = homes.subList(0, 3);
+    three.forEach(home -> zeph.setPolicy(home, policy("{option: open}").withBackfill()));
+    zeph.restart();
+
+    Server alone = zeph.plan(homes.subList(0, 1)).named("Alone").single().uncounted(0).publish();
+    Server together =
+        zeph.plan(three).named("Three").uncounted(0, 1, 2).with(p -> p.floor = 0).publish();
+
+    assertRefused(alone.ask(FIRST), "interval_spent");
+    assertRefused(together.ask(FIRST), "interval_spent");
+    assertThat(alone.result(SECOND)).hasSize(2);
+  }
+
+  @Test
+  void timeThatHidOthers_underAsLittleNoiseAsTheServerLikes_staysHidden() {
+    List<String> homes = homes(3);
+    assertThat(zeph.plan(homes).noisy(1000).publish().run(FIRST).tokens()).hasSize(3);
+
+    assertThat(goPublic().verdict(FIRST)).isEqualTo("interval_spent");
+  }
+
+  @Test
+  void timeThatIsOpenedWhileItIsReserved_hidesNobody() {
+    Server total = zeph.plan(homes(3)).publish();
+    total.ask(FIRST);
+
+    assertThat(goPublic().result(FIRST)).containsExactly(1, 10);
+    assertThat(total.fix(FIRST, 0, 1, 2).tokens()).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"alone", "no floor", "budget"})
+  void timeThatHidNobody_opensOnceItIsPublic(String how) {
+    List<String> homes = homes(3, how.equals("budget") ? "noisy" : "own");
+    Draft first =
+        switch (how) {
+          case "alone" -> zeph.plan(homes.subList(0, 1)).single();
+          case "no floor" -> zeph.plan(homes).with(p -> p.floor = 0);
+          default -> zeph.plan(homes).noisy(1);
+        };
+    assertThat(first.publish().run(FIRST).tokens()).isNotEmpty();
+
+    assertThat(goPublic().result(FIRST)).containsExactly(1, 10);
+  }
+
+  private Server goPublic() {
+    zeph.setPolicy("home0", policy("{option: open}").withBackfill());
+    return zeph.plan(List.of("home0")).named("Public").single().uncounted(0).publish();
   }
 
   @Test

@@ -179,7 +179,8 @@ public final class Admission {
             seat.plan().series(),
             List.copyOf(exclusive),
             allowances.stream().map(Allowance::attribute).distinct().sorted().toList(),
-            List.copyOf(map.sources()));
+            List.copyOf(map.sources()),
+            seat.plan().isMasked() && seat.entry().counted() && seat.plan().plan().floor() > 0);
     return new Terms(
         stream, epoch, schema, map, purpose, List.copyOf(allowances), List.copyOf(distortions));
   }

@@ -5,8 +5,10 @@ import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.SeriesDigest;
 import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
 import java.util.Collections;
 import java.util.List;
 
@@ -17,10 +19,31 @@ import java.util.List;
  * @param exclusive the attributes whose time is used up
  * @param budgeted the attributes whose budgets are charged
  * @param attributes all that the release tells something about, public ones too
+ * @param fillsFloor whether the stream counted towards a floor, so that other owners hide behind
+ *     its {@code exclusive} attributes
  */
+@Changed(in = 2, was = Purpose.PurposeV1.class)
 public record Purpose(
-    Series series, List<String> exclusive, List<String> budgeted, List<String> attributes) {
+    Series series,
+    List<String> exclusive,
+    List<String> budgeted,
+    List<String> attributes,
+    boolean fillsFloor) {
   static final Format<Purpose> FORMAT = Format.of(FormatId.PURPOSE, Purpose.class);
+
+  /** Any population in which no attribute was public may have counted the stream. */
+  record PurposeV1(
+      Series series, List<String> exclusive, List<String> budgeted, List<String> attributes)
+      implements Frozen<Purpose> {
+    @Override
+    public Purpose upgrade() {
+      boolean counted =
+          series.scope() == Disclosure.Scope.POPULATION
+              && attributes.stream()
+                  .allMatch(name -> exclusive.contains(name) || budgeted.contains(name));
+      return new Purpose(series, exclusive, budgeted, attributes, counted);
+    }
+  }
 
   /**
    * One group of one query, none of whose windows is answered twice.
@@ -50,11 +73,13 @@ public record Purpose(
   }
 
   /**
-   * Time is released exactly once or charged to a budget, never both. A public release needs no
-   * check, but it spends its time too: what the server knows cannot hide other owners afterwards.
+   * Time is released exactly once or charged to a budget, never both. A public release spends its
+   * time too: what the server knows cannot hide other owners afterwards. Nor may it open time in
+   * which the stream has hidden others, since it could be subtracted from their total.
    */
   public boolean rulesOut(Purpose later) {
     return !Collections.disjoint(attributes, later.exclusive)
+        || (fillsFloor && !Collections.disjoint(exclusive, later.attributes))
         || later.budgeted.stream()
             .anyMatch(
                 name ->
