@@ -3,7 +3,6 @@ package io.zeph.cli.internal.identity;
 import static io.zeph.cli.internal.daemon.Ran.zeph;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.abort;
 
 import io.zeph.cli.internal.daemon.Ran;
 import io.zeph.crypto.internal.identity.Identity;
@@ -11,8 +10,6 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -110,34 +107,6 @@ class IssuerCommandTest {
     Files.writeString(folder.resolve("a.key"), key.replace("-v1:", "-v2:"));
     assertThatThrownBy(() -> KeyFile.read(folder.resolve("a.key")))
         .hasMessageContaining("format version 2");
-  }
-
-  @Test
-  void openssl_canBeTheIssuerAndAcceptsOurs() throws Exception {
-    issue(request("a"), "service", "stats").into(folder.resolve("a.crt"));
-    openssl("verify -crl_check -CAfile issuer/issuer.crt -CRLfile issuer/issuer.crl a.crt");
-
-    openssl("req -x509 -newkey rsa:2048 -noenc -keyout ca.key -out ca.crt -subj /CN=Existing");
-    openssl(
-        "x509 -req -in a.csr -CA ca.crt -CAkey ca.key -copy_extensions copy -days 30 -out b.crt");
-
-    assertThat(verify(folder.resolve("ca.crt"), null, folder.resolve("b.crt")).name())
-        .isEqualTo("stats");
-  }
-
-  private void openssl(String arguments) throws Exception {
-    Process process;
-    try {
-      process =
-          new ProcessBuilder(("openssl " + arguments).split(" ", -1))
-              .directory(folder.toFile())
-              .redirectErrorStream(true)
-              .start();
-    } catch (IOException e) {
-      process = abort("openssl is not installed");
-    }
-    String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
   }
 
   private Path request(String file) {

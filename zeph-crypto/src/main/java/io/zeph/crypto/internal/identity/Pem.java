@@ -46,6 +46,11 @@ public final class Pem {
     return decode(CRL, pem);
   }
 
+  /** Every CRL in the text, of which there must be one. */
+  public static List<Bytes> decodeCrls(String pem) {
+    return decode(CRL, pem, Integer.MAX_VALUE);
+  }
+
   static String encode(String type, Bytes der) {
     StringWriter text = new StringWriter();
     try (PemWriter writer = new PemWriter(text)) {

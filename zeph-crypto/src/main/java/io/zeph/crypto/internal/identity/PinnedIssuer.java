@@ -1,17 +1,25 @@
 package io.zeph.crypto.internal.identity;
 
 import io.zeph.crypto.internal.Bytes;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.security.AlgorithmParameters;
+import java.security.GeneralSecurityException;
+import java.security.Signature;
 import java.security.cert.CertificateException;
+import java.security.spec.PSSParameterSpec;
 import java.time.Instant;
 import java.util.Set;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
+import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
+import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
-import org.bouncycastle.cert.CertException;
-import org.bouncycastle.cert.X509CRLHolder;
 import org.bouncycastle.cert.X509CertificateHolder;
+import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
+import org.bouncycastle.operator.ContentVerifier;
 import org.bouncycastle.operator.ContentVerifierProvider;
 import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.bc.BcEdDSAContentVerifierProviderBuilder;
@@ -29,6 +37,9 @@ final class PinnedIssuer {
           PKCSObjectIdentifiers.sha256WithRSAEncryption,
           PKCSObjectIdentifiers.sha384WithRSAEncryption,
           PKCSObjectIdentifiers.sha512WithRSAEncryption);
+
+  private static final String PSS = "RSASSA-PSS";
+  private static final Set<String> PSS_HASHES = Set.of("SHA-256", "SHA-384", "SHA-512");
 
   private final Bytes der;
   private final X509CertificateHolder certificate;
@@ -65,28 +76,50 @@ final class PinnedIssuer {
     return !now.isBefore(notBefore) && !now.isAfter(notAfter);
   }
 
-  boolean signed(X509CertificateHolder issued) {
+  boolean hasName(X500Name name) {
+    return name.equals(certificate.getSubject());
+  }
+
+  boolean maySignLists() {
+    return X509.allows(certificate, KeyUsage.cRLSign);
+  }
+
+  boolean signed(Signed object) {
+    AlgorithmIdentifier algorithm = object.algorithm();
     try {
-      return issued.getIssuer().equals(certificate.getSubject())
-          && isStrong(issued.getSignatureAlgorithm())
-          && issued.isSignatureValid(verifiers);
-    } catch (CertException | RuntimeException e) {
+      if (algorithm.getAlgorithm().equals(PKCSObjectIdentifiers.id_RSASSA_PSS)) {
+        return signedWithPss(object);
+      }
+      if (!ALGORITHMS.contains(algorithm.getAlgorithm())) {
+        return false;
+      }
+      ContentVerifier verifier = verifiers.get(algorithm);
+      try (OutputStream out = verifier.getOutputStream()) {
+        out.write(object.content());
+      }
+      return verifier.verify(object.signature());
+    } catch (GeneralSecurityException
+        | OperatorCreationException
+        | IOException
+        | RuntimeException e) {
       return false;
     }
   }
 
-  boolean signed(X509CRLHolder list) {
-    try {
-      return list.getIssuer().equals(certificate.getSubject())
-          && isStrong(list.toASN1Structure().getSignatureAlgorithm())
-          && list.isSignatureValid(verifiers);
-    } catch (CertException | RuntimeException e) {
+  /** RSA-PSS names its hash in parameters, whose default is SHA-1 (RFC 4055, 3.1). */
+  private boolean signedWithPss(Signed object) throws GeneralSecurityException, IOException {
+    AlgorithmParameters encoded = AlgorithmParameters.getInstance(PSS);
+    encoded.init(object.algorithm().getParameters().toASN1Primitive().getEncoded());
+    PSSParameterSpec parameters = encoded.getParameterSpec(PSSParameterSpec.class);
+    if (!PSS_HASHES.contains(parameters.getDigestAlgorithm())) {
       return false;
     }
-  }
-
-  private static boolean isStrong(AlgorithmIdentifier algorithm) {
-    return ALGORITHMS.contains(algorithm.getAlgorithm());
+    Signature verifier = Signature.getInstance(PSS);
+    verifier.setParameter(parameters);
+    verifier.initVerify(
+        new JcaX509CertificateConverter().getCertificate(certificate).getPublicKey());
+    verifier.update(object.content());
+    return verifier.verify(object.signature());
   }
 
   private static ContentVerifierProvider verifiers(X509CertificateHolder certificate) {

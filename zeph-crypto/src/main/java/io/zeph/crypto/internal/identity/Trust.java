@@ -1,18 +1,14 @@
 package io.zeph.crypto.internal.identity;
 
 import io.zeph.crypto.internal.Bytes;
-import java.math.BigInteger;
 import java.time.Instant;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.KeyUsage;
-import org.bouncycastle.asn1.x509.TBSCertList;
-import org.bouncycastle.cert.X509CRLHolder;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.jspecify.annotations.Nullable;
 
@@ -29,18 +25,18 @@ public final class Trust {
 
   private final PinnedIssuer issuer;
   private final Map<Bytes, Identity> authentic;
-  private final Set<BigInteger> revoked;
+  private final Revocations revocations;
   private final @Nullable Instant revocationsExpire;
 
   private Trust(
       PinnedIssuer issuer,
       Map<Bytes, Identity> authentic,
-      Set<BigInteger> revoked,
-      @Nullable Instant revocationsExpire) {
+      Revocations revocations,
+      boolean expires) {
     this.issuer = issuer;
     this.authentic = authentic;
-    this.revoked = revoked;
-    this.revocationsExpire = revocationsExpire;
+    this.revocations = revocations;
+    this.revocationsExpire = expires ? revocations.expiry() : null;
   }
 
   /** Pins a CA certificate in DER, or throws {@link IllegalArgumentException}. */
@@ -55,8 +51,8 @@ public final class Trust {
     return new Trust(
         new PinnedIssuer(issuerCertificate),
         Collections.synchronizedMap(leastRecentlyUsed),
-        Set.of(),
-        null);
+        Revocations.NONE,
+        false);
   }
 
   public Bytes issuerCertificate() {
@@ -64,26 +60,37 @@ public final class Trust {
   }
 
   /**
-   * Adds a CRL. Revocations add up, so an old list undoes nothing. Once every list is past its
-   * {@code nextUpdate}, all certificates are refused.
+   * Checks a CRL in DER.
    *
-   * @throws IllegalArgumentException if the list is malformed or not signed by the issuer
+   * @throws IllegalArgumentException if it is malformed, incomplete or not signed by the issuer
+   */
+  public RevocationList read(Bytes crlDer) {
+    return RevocationList.read(crlDer, issuer);
+  }
+
+  /**
+   * Adds a CRL that the holder's operator gave, who thereby asks for a current one: once every list
+   * is past its {@code nextUpdate}, all certificates are refused. Throws as {@link #read} does.
    */
   public Trust withRevocations(Bytes crlDer) {
-    String what = "the revocation list";
-    X509CRLHolder list = X509.parsing(what, () -> new X509CRLHolder(crlDer.toArray()));
-    if (!issuer.signed(list)) {
-      throw new IllegalArgumentException(what + " is not signed by the pinned issuer");
-    }
-    Set<BigInteger> serials = new HashSet<>(revoked);
-    for (TBSCertList.CRLEntry entry : list.toASN1Structure().getRevokedCertificates()) {
-      serials.add(entry.getUserCertificate().getValue());
-    }
-    Instant expiry = list.getNextUpdate() == null ? Instant.MAX : list.getNextUpdate().toInstant();
-    if (revocationsExpire != null && revocationsExpire.isAfter(expiry)) {
-      expiry = revocationsExpire;
-    }
-    return new Trust(issuer, authentic, serials, expiry);
+    return new Trust(issuer, authentic, revocations.with(read(crlDer)), true);
+  }
+
+  /**
+   * Adds a list that came from anybody else. It can put off an expiry, but sets none: otherwise any
+   * old list would stop a deployment whose issuer never meant to send another.
+   */
+  public Trust with(RevocationList list) {
+    return new Trust(issuer, authentic, revocations.with(list), revocationsExpire != null);
+  }
+
+  /** The same revocations, however old the lists are. */
+  public Trust withoutExpiry() {
+    return new Trust(issuer, authentic, revocations, false);
+  }
+
+  public Revocations revocations() {
+    return revocations;
   }
 
   public Identity verify(Bytes certificate, Role expected, Instant now) throws UntrustedException {
@@ -112,7 +119,7 @@ public final class Trust {
   }
 
   public boolean isRevoked(Identity identity) {
-    return revoked.contains(identity.serial());
+    return revocations.names(identity.serial());
   }
 
   /** What a certificate claims, <b>unchecked</b>, or an {@link IllegalArgumentException}. */
@@ -143,7 +150,13 @@ public final class Trust {
   private Identity authenticate(Bytes der) throws UntrustedException {
     try {
       X509CertificateHolder certificate = X509.certificate(der);
-      if (!issuer.signed(certificate)) {
+      if (!issuer.hasName(certificate.getIssuer())
+          || !certificate
+              .toASN1Structure()
+              .getTBSCertificate()
+              .getSignature()
+              .equals(certificate.getSignatureAlgorithm())
+          || !issuer.signed(X509.parsing("the certificate", () -> Signed.split(der)))) {
         throw new UntrustedException(
             "the certificate is not signed by the pinned issuer with an accepted algorithm");
       }
@@ -164,14 +177,7 @@ public final class Trust {
     if (!UNDERSTOOD_EXTENSIONS.containsAll(critical)) {
       throw new UntrustedException("the certificate has an unknown critical extension");
     }
-    boolean maySign =
-        X509.parsing(
-            "the key usage",
-            () -> {
-              KeyUsage usage = KeyUsage.fromExtensions(certificate.getExtensions());
-              return usage == null || usage.hasUsages(KeyUsage.digitalSignature);
-            });
-    if (!maySign) {
+    if (!X509.allows(certificate, KeyUsage.digitalSignature)) {
       throw new UntrustedException("the certificate's key may not sign");
     }
   }

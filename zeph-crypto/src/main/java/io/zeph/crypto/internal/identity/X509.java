@@ -12,6 +12,7 @@ import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x500.X500NameBuilder;
 import org.bouncycastle.asn1.x500.style.BCStyle;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
+import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
@@ -56,6 +57,16 @@ final class X509 {
             throw new IOException("not DER");
           }
           return holder;
+        });
+  }
+
+  /** A certificate that states no key usage allows them all. */
+  static boolean allows(X509CertificateHolder certificate, int keyUsage) {
+    return parsing(
+        "the key usage",
+        () -> {
+          KeyUsage usage = KeyUsage.fromExtensions(certificate.getExtensions());
+          return usage == null || usage.hasUsages(keyUsage);
         });
   }
 

@@ -19,7 +19,9 @@ public enum Withheld {
   /** A reason that only a later release knows. */
   @Since(2)
   @Unknown
-  UNKNOWN;
+  UNKNOWN,
+  @Since(2)
+  CERTIFICATES_INVALID;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

@@ -2,8 +2,10 @@ package io.zeph.shared.internal.history;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Since;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -20,7 +22,7 @@ public record Question(long sentAt, Bytes grant, @Nullable SignedOrder pass, Sub
   public static final int MAX_COLUMNS = 1000;
   public static final int MAX_BORDERS = 2000;
 
-  public sealed interface Subject permits Holdings, Keys, Sums, Events {}
+  public sealed interface Subject permits Holdings, Keys, Sums, Events, Revocations, Offer {}
 
   /** The reader's grants that sort after one, or from the first. */
   public record Holdings(@Nullable Holding after) implements Subject {}
@@ -53,4 +55,12 @@ public record Question(long sentAt, Bytes grant, @Nullable SignedOrder pass, Sub
       }
     }
   }
+
+  /** A part of the first of the issuer's revocation lists that the reader has not seen. */
+  @Since(2)
+  public record Revocations(List<Bytes> seen, int part) implements Subject {}
+
+  /** A part of a revocation list that the transformer lacks. */
+  @Since(2)
+  public record Offer(Notice.Part part) implements Subject {}
 }

@@ -20,11 +20,16 @@ public final class TextFiles {
 
   /** Reads UTF-8, or UTF-16 behind a byte order mark. Every line of the result ends in LF. */
   public static String read(Path file) {
+    return read(file, MAX_BYTES >> 20);
+  }
+
+  /** As {@link #read(Path)}, for a file that a program wrote and that may be longer. */
+  public static String read(Path file, int maxMebibytes) {
     if (Files.isDirectory(file)) {
       throw new InvalidInputException(file + ": this is a folder, not a file");
     }
     try (InputStream in = Files.newInputStream(file)) {
-      return decode(file.toString(), in.readNBytes(MAX_BYTES + 1));
+      return decode(file.toString(), in.readNBytes((maxMebibytes << 20) + 1), maxMebibytes);
     } catch (NoSuchFileException e) {
       throw new InvalidInputException(file + ": no such file");
     } catch (AccessDeniedException e) {
@@ -36,8 +41,13 @@ public final class TextFiles {
 
   /** As {@link #read}, for bytes that came another way. */
   public static String decode(String source, byte[] bytes) {
-    if (bytes.length > MAX_BYTES) {
-      throw new InvalidInputException(source + ": the file is larger than 1 MiB");
+    return decode(source, bytes, MAX_BYTES >> 20);
+  }
+
+  private static String decode(String source, byte[] bytes, int maxMebibytes) {
+    if (bytes.length > maxMebibytes << 20) {
+      throw new InvalidInputException(
+          source + ": the file is larger than " + maxMebibytes + " MiB");
     }
     Charset charset = hasUtf16Mark(bytes) ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
     ByteBuffer in = ByteBuffer.wrap(bytes);

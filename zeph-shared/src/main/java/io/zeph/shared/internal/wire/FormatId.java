@@ -36,6 +36,7 @@ public enum FormatId {
   SHARD_MESSAGE(Home.MESSAGE, 'S', "shard message"),
   TOKEN(Home.MESSAGE, 'T', "token"),
   TRUSTEE_ANSWER(Home.MESSAGE, 'U', "trustee answer"),
+  REVOCATION_NOTICE(Home.MESSAGE, 'V', "revocation notice"),
 
   GENERATION(Home.TRANSFORMER, 'g', "generation"),
   PARTITION_COUNTS(Home.TRANSFORMER, 'l', "partition counts"),

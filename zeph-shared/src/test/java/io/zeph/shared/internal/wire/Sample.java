@@ -50,6 +50,7 @@ import io.zeph.shared.internal.policy.Limits;
 import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.revocation.Notice;
 import java.util.List;
 import java.util.Map;
 
@@ -113,6 +114,7 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(
             SealedQuestion.FORMAT,
             new SealedQuestion(reader, Bytes.of(new byte[SealedQuestion.ID_LENGTH]), "s", id)),
+        new Sample<>(Notice.FORMAT, new Notice.Summary(3, List.of(id), id)),
         new Sample<>(SealedQuestion.Answer.FORMAT, new SealedQuestion.Answer(id)),
         new Sample<>(Plan.FORMAT, Plans.plan(filter, 10, 3, new Distortion("kwh", 1, 2))),
         new Sample<>(
