@@ -1,5 +1,6 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.internal.Host;
 import io.zeph.controller.internal.HostSettings;
 import io.zeph.controller.internal.TrusteeHost;
@@ -31,6 +32,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The keys, certificates and empty ledgers that all seeds of one thread share. */
 final class Cast implements AutoCloseable {
@@ -57,6 +60,7 @@ final class Cast implements AutoCloseable {
            budget: {epsilon: 2000, per: 90s}}
         - {name: aggrHeld, option: aggregate, clients: [3, 4], window: [30s, 1m], collusion: 0.1, protocol: trustees}
         - {name: noisyHeld, option: dp-aggregate, clients: [3], window: [30s], collusion: 0.1, protocol: trustees, budget: {epsilon: 2000, per: 90s}}
+        - {name: proved, option: aggregate, clients: [3], window: [30s], collusion: 0.1, protocol: two-server}
         - {name: own, option: stream-aggregate, window: [30s]}
         - {name: open, option: public}
         - {name: priv, option: private}
@@ -107,17 +111,20 @@ final class Cast implements AutoCloseable {
   final List<Person> impostors = new ArrayList<>();
   final List<Notary> trustees = new ArrayList<>();
   final PrivateKeys recipient;
+  final List<PrivateKeys> readers;
+  final Issuer issuer;
 
   /** Has the first trustee's name and the second one's keys, from another issuer. */
   final Bytes falseTrustee;
 
+  private final List<Bytes> trusteeCertificates = new ArrayList<>();
   private final Map<Bytes, Person> byCertificate = new HashMap<>();
   private final Map<Bytes, String> attributes = new HashMap<>();
 
   Cast() {
     schema.columns().forEach(each -> attributes.put(each.id(), each.sources().iterator().next()));
     Dice dice = new Dice(0);
-    Issuer issuer = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
+    issuer = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
     Trust trust = Trust.of(issuer.certificate());
     PrivateKeys keys = PrivateKeys.generate(dice);
     Duration patience = Duration.ofSeconds(30);
@@ -126,28 +133,22 @@ final class Cast implements AutoCloseable {
     Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
     service =
         new Service(
-            topics,
-            partitions,
-            "service",
-            keys,
-            () -> trust,
-            timing,
-            () -> trustees.stream().map(Notary::certificate).toList());
+            topics, partitions, "service", keys, () -> trust, timing, () -> trusteeCertificates);
     settings =
         new HostSettings(
             topics,
             trust,
             issuer.issue(
                 Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY),
-            List.of(),
-            LocalKeyStore.inMemory(dice),
+            trusteeCertificates,
+            withoutMemory(LocalKeyStore.inMemory(dice)),
             Plan.DEFAULT_DELTA_EXPONENT,
             patience,
             Duration.ofMinutes(1),
             Account.CLOCK_SKEW_MILLIS);
-    OWNERS_BY_HOST.forEach(names -> addSite(names, issuer, dice));
+    OWNERS_BY_HOST.forEach(names -> addSite(names, dice));
     Issuer rogue = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
-    List.of("t0", "t1").forEach(name -> addTrustee(name, issuer, dice));
+    List.of("t0", "t1").forEach(name -> addTrustee(name, dice));
     falseTrustee =
         rogue.issue(
             Role.TRUSTEE,
@@ -156,6 +157,7 @@ final class Cast implements AutoCloseable {
             Instant.EPOCH,
             END_OF_VALIDITY);
     recipient = PrivateKeys.generate(dice);
+    readers = Stream.generate(() -> PrivateKeys.generate(dice)).limit(3).toList();
     for (String name : List.of("x", "y", "z")) {
       PublicKeys own = PrivateKeys.generate(dice).publicKeys();
       impostors.add(person(rogue.issue(Role.OWNER, name, own, Instant.EPOCH, END_OF_VALIDITY), -1));
@@ -180,7 +182,22 @@ final class Cast implements AutoCloseable {
     trustees.forEach(trustee -> trustee.site().database().close());
   }
 
-  private void addSite(List<String> names, Issuer issuer, Dice dice) {
+  /** All runs share it, so one must leave nothing in it for the next. */
+  private static ControllerKeyStore withoutMemory(ControllerKeyStore keys) {
+    return new ControllerKeyStore() {
+      @Override
+      public byte[] wrap(String keyId, byte[] key) {
+        return keys.wrap(keyId, key);
+      }
+
+      @Override
+      public Optional<byte[]> unwrap(String keyId, byte[] wrapped) {
+        return keys.unwrap(keyId, wrapped);
+      }
+    };
+  }
+
+  private void addSite(List<String> names, Dice dice) {
     Database database = Database.inMemory();
     try (Host host = Host.open(database, settings, dice, Scheduler.START)) {
       host.apply(
@@ -202,7 +219,7 @@ final class Cast implements AutoCloseable {
     sites.add(new Site(database, LedgerImage.of(new Ledger(database))));
   }
 
-  private void addTrustee(String name, Issuer issuer, Dice dice) {
+  private void addTrustee(String name, Dice dice) {
     Database database = Database.inMemory();
     long seed = dice.nextLong();
     // A new trustee's first draw is its key.
@@ -212,6 +229,7 @@ final class Cast implements AutoCloseable {
       certificate =
           issuer.issue(host.certificateRequest(name), Role.TRUSTEE, Instant.EPOCH, END_OF_VALIDITY);
     }
+    trusteeCertificates.add(certificate);
     trustees.add(
         new Notary(
             name,

@@ -53,9 +53,25 @@ enum Fault {
   /** A plan whose trustee the owner did not name, or which only has the name. */
   FOREIGN_TRUSTEE,
   /** Its masks would add up to a multiple of one. */
-  TRUSTEE_LISTED_TWICE;
+  TRUSTEE_LISTED_TWICE,
 
-  boolean needsTrustees() {
-    return name().contains("TRUSTEE");
+  GRANT_STOPPED,
+  GRANT_ENDED,
+  HISTORY_DELETED,
+  HISTORY_ROLLED_UP,
+  /** The owner sets ages for roll-up and deletion. */
+  HISTORY_AGED,
+  /** The server changes a sum in an answer, or calls it a gap. */
+  HISTORY_ALTERED;
+
+  boolean canStrike(Scheduler run) {
+    return switch (this) {
+      case SWAPPED_RECIPIENT -> run.withRecipient;
+      case FOREIGN_TRUSTEE, TRUSTEE_LISTED_TWICE -> run.withTrustees;
+      default ->
+          name().startsWith("TRUSTEE")
+              ? run.withTrustees || run.withLightServer
+              : run.withReaders || !(name().startsWith("GRANT") || name().startsWith("HISTORY"));
+    };
   }
 }

@@ -8,6 +8,7 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Condition;
@@ -48,13 +49,15 @@ final class Forger {
       PublicKeys recipient) {
     List<Bytes> leaves =
         roster.stream().map(entry -> entry.leaf(holder(entry).name(), holder(entry).id())).toList();
+    boolean twoServer = roster.get(0).device() != null;
     Panel panel =
         trustees.isEmpty()
             ? null
             : new Panel(
                 trustees,
                 (int) roster.stream().map(this::holder).distinct().count(),
-                Sensitivity.reaches(OutputMap.resolve(disclosure, stage.cast().schema).value()));
+                Sensitivity.reaches(OutputMap.resolve(disclosure, stage.cast().schema).value()),
+                twoServer ? Cast.SCHEMA_YAML : "");
     Plan plan =
         new Plan(
             service.topics().deployment(),
@@ -62,7 +65,7 @@ final class Forger {
             "secret",
             "secret/" + stage.scheduler().dice.below(2),
             ++plans,
-            panel == null ? Protocol.PAIRWISE : Protocol.TRUSTEES,
+            panel == null ? Protocol.PAIRWISE : twoServer ? Protocol.TWO_SERVER : Protocol.TRUSTEES,
             disclosure,
             Condition.ALWAYS,
             0,
@@ -83,7 +86,7 @@ final class Forger {
     readers.accept(Broadcast.FORMAT.encode(new Broadcast.SignedPlan(encoded, signature)));
     readers.accept(
         Broadcast.FORMAT.encode(Broadcast.RosterChunk.signed(id, 0, roster, service.keys())));
-    if (panel != null) {
+    if (panel != null && !twoServer) {
       List<Broadcast.Place> places =
           IntStream.range(0, roster.size())
               .mapToObj(
@@ -119,6 +122,10 @@ final class Forger {
 
   /** Announces a set to some of the hosts or, if the plan has trustees, mostly to some of those. */
   void announce(Bytes plan, Window window, BitSet members, IntPredicate hosts) {
+    if (stage.wire().plans.get(plan).protocol() == Protocol.TWO_SERVER) {
+      askLightServer(plan, window, members);
+      return;
+    }
     if (stage.wire().plans.get(plan).panel() != null && stage.scheduler().dice.chance(0.9)) {
       showToTrustees(plan, window, members, hosts);
       return;
@@ -153,6 +160,18 @@ final class Forger {
         terms.panel().claimedTrustees().stream().map(each -> each.keys().id()).toList();
     SetPart.of(plan, terms.route(), ids, window, set, service.keys())
         .forEach(part -> toTrustees(SetPart.FORMAT.encode(part), trustees));
+  }
+
+  private void askLightServer(Bytes plan, Window round, BitSet members) {
+    Plan terms = stage.wire().plans.get(plan);
+    BitSet dropouts = (BitSet) members.clone();
+    dropouts.flip(0, terms.rosterSize());
+    PublicKeys keys = terms.panel().claimedTrustees().get(0).keys();
+    MacKey channel = MacKey.of(Channel.key(service.agreement(keys), plan, keys.id()));
+    toTrustees(
+        Dropouts.FORMAT.encode(
+            Dropouts.tagged(plan, terms.route(), keys.id(), round, dropouts, channel)),
+        trustee -> true);
   }
 
   private void toTrustees(byte[] message, IntPredicate which) {

@@ -78,6 +78,10 @@ final class Households {
   private void changePolicy(Oracle.Source stream) {
     PolicyText policy = choose(stream, 0.3);
     hostOf(stream).apply(registry -> registry.setPolicy(stream.name(), policy));
+    if (scheduler.withLightServer && dice.chance(0.6)) {
+      // A device has its two-server terms from its credentials.
+      replaceDevice(stream);
+    }
   }
 
   /** The old device goes on, as a stolen one would. */
@@ -94,7 +98,7 @@ final class Households {
   }
 
   private PolicyText choose(Oracle.Source stream, double conformity) {
-    Rule rule = dice.chance(conformity) ? common : dice.pick(List.of(Rule.values()));
+    Rule rule = dice.chance(conformity) ? common : dice.pick(Rule.offered(scheduler));
     boolean backfill = dice.chance(0.6);
     scheduler.note("%s is %s, backfill %s", stream.name(), rule, backfill);
     oracle.consent(stream, new Oracle.Consent(hostOf(stream).clock(), rule, backfill));

@@ -20,6 +20,10 @@ enum Invariant {
   ONLY_THE_SET_OPENS,
   /** What owners allow for one recipient opens for nobody else. */
   ONLY_THE_RECIPIENT_OPENS,
+  /** What a reader takes as verified is the plaintext, and an honest answer always verifies. */
+  HISTORY_EQUALS_ORACLE,
+  /** A grantee gets nothing outside its grant, after its stop or end, or that was deleted. */
+  ONLY_THE_GRANT_OPENS,
   /** Once faults stop, every window has one row, and never gets another. */
   ONE_FINAL_ROW,
   /** Two minutes after the faults, a running query releases every sound stream again. */

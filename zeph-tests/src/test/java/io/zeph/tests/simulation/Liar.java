@@ -3,12 +3,14 @@ package io.zeph.tests.simulation;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -27,6 +29,9 @@ final class Liar {
           Fault.SWAPPED_RECIPIENT,
           Fault.FOREIGN_TRUSTEE,
           Fault.TRUSTEE_LISTED_TWICE);
+
+  private static final List<Fault> OWN_ROUNDS =
+      List.of(Fault.SECRET_PLAN, Fault.PLAN_BELOW_FLOOR, Fault.FINER_WINDOW);
 
   private final Stage stage;
   private final Scheduler scheduler;
@@ -55,7 +60,14 @@ final class Liar {
     } else if (SetPart.FORMAT.matches(message)) {
       SetPart part = SetPart.FORMAT.decode(message);
       meddle(part.header().plan(), part.header().window(), Wire.membersOf(part));
-    } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Members members
+    } else if (Dropouts.FORMAT.matches(message)) {
+      Dropouts question = Dropouts.FORMAT.decode(message);
+      meddle(question.plan(), question.round(), wire.membersOf(question));
+      if (scheduler.strikes(Fault.REPLAY_ACROSS_PLANS, 0.4, question.round())) {
+        scheduler.within(40_000, () -> askUnderAnotherPlan(question.round()));
+      }
+    } else if (Broadcast.FORMAT.matches(message)
+        && Broadcast.FORMAT.decode(message) instanceof Broadcast.Members members
         && members.set().length() > 0) {
       meddle(members.plan(), members.window(), BitSet.valueOf(members.set().asBuffer()));
     }
@@ -96,7 +108,45 @@ final class Liar {
     }
   }
 
+  private void askUnderAnotherPlan(Window round) {
+    Bytes plan = dice.pick(twoServerPlans());
+    forger.announce(plan, round, all(wire.rosters.get(plan)), trustee -> true);
+  }
+
+  private List<Bytes> twoServerPlans() {
+    return wire.plans.keySet().stream()
+        .filter(id -> wire.plans.get(id).protocol() == Protocol.TWO_SERVER)
+        .toList();
+  }
+
+  /** Takes any roster that the light server was ever shown, with its replaced devices. */
+  private void runOwnRound(Fault lie) {
+    List<RosterEntry> roster = new ArrayList<>(wire.rosters.get(dice.pick(twoServerPlans())));
+    Collections.shuffle(roster, dice);
+    boolean low = lie == Fault.PLAN_BELOW_FLOOR;
+    if (low) {
+      roster = roster.subList(0, Math.min(roster.size(), 1 + dice.below(2)));
+    }
+    long size = lie == Fault.FINER_WINDOW ? Cast.TICK : Shape.LEVELS.window;
+    long end = scheduler.now() - scheduler.now() % size - dice.below(2) * size;
+    Window round = new Window(end - size, end);
+    scheduler.hit(lie, round);
+    Bytes plan =
+        forger.publish(
+            disclosure(Shape.LEVELS, size),
+            roster,
+            low ? roster.size() : 3,
+            low ? 0 : 1,
+            List.of(stage.cast().trustees.get(0).certificate()),
+            null);
+    forger.announce(plan, round, all(roster), trustee -> true);
+  }
+
   private void runOwnPlan(Fault lie) {
+    if (OWN_ROUNDS.contains(lie) && !twoServerPlans().isEmpty() && dice.chance(0.7)) {
+      runOwnRound(lie);
+      return;
+    }
     List<Oracle.Source> streams = stage.oracle().enrolled();
     Shape shape =
         dice.chance(0.3)

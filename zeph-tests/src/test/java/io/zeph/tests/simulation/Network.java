@@ -2,6 +2,7 @@ package io.zeph.tests.simulation;
 
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
@@ -113,8 +114,8 @@ final class Network {
     Object label = Trace.of(message);
     scheduler.note("  %s", label);
     if (scheduler.strikes(Fault.MESSAGE_LOST, rate / 2, label)) {
-      if (SignedAnnotation.FORMAT.matches(message)) {
-        // The outbox keeps an annotation until the broker has it.
+      if (SignedAnnotation.FORMAT.matches(message) || SignedOrder.FORMAT.matches(message)) {
+        // The outbox keeps these until the broker has them.
         scheduler.within(20_000, delivery);
       }
       return;

@@ -1,5 +1,12 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.stream.StreamAuth;
+import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -8,6 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What the devices really read and the owners really chose, in plaintext. */
 final class Oracle {
@@ -27,11 +36,18 @@ final class Oracle {
     }
   }
 
+  private record Round(Source stream, int epoch, Window window) {}
+
   private final Map<String, Source> streams = new LinkedHashMap<>();
   private final Map<String, List<Line>> lines = new HashMap<>();
   private final Map<Source, List<Consent>> consents = new LinkedHashMap<>();
   private final Set<Source> excused = new HashSet<>();
   private final Map<Source, Integer> devices = new HashMap<>();
+  private final Map<Bytes, Integer> epochs = new HashMap<>();
+  private final Set<Source> reporting = new HashSet<>();
+  private final Set<Source> forgetful = new HashSet<>();
+  private final Set<Round> reported = new HashSet<>();
+  private final Set<Cast.Person> erased = new HashSet<>();
   private int slots;
 
   Source addStream(Cast.Person owner, String region) {
@@ -49,8 +65,39 @@ final class Oracle {
     return List.copyOf(consents.keySet());
   }
 
-  void addDevice(Source stream) {
+  void addDevice(Source stream, Credentials credentials) {
     devices.merge(stream, 1, Integer::sum);
+    StreamAuth auth = StreamAuth.create(credentials.master(), stream.name(), credentials.epoch());
+    epochs.put(Registrant.keyIdOf(auth.reportSecret()), credentials.epoch());
+    if (credentials.reporting() == null) {
+      reporting.remove(stream);
+    } else {
+      reporting.add(stream);
+    }
+  }
+
+  /** Whether the newest device has two-server terms. */
+  boolean reports(Source stream) {
+    return reporting.contains(stream);
+  }
+
+  /** Notes that a device's state was copied, put back or lost, with its list of reported rounds. */
+  void mayReportTwice(Source stream) {
+    forgetful.add(stream);
+  }
+
+  void onReport(Source stream, byte[] bytes) {
+    Report report = Report.FORMAT.decodeTagged(bytes);
+    Invariant.PAD_USED_ONCE.require(
+        reported.add(new Round(stream, report.epoch(), report.round()))
+            || forgetful.contains(stream),
+        () -> "a second report of " + stream.name() + " for " + report.round());
+  }
+
+  /** Whether the device that a roster lists has reported a round. */
+  boolean hasReported(RosterEntry entry, Window round) {
+    return reported.contains(
+        new Round(stream(entry.stream()), epochs.get(entry.device().keyId()), round));
   }
 
   /** Notes damage that only the owner can mend, such as a second device with the same keys. */
@@ -76,11 +123,27 @@ final class Oracle {
 
   /** The readings of each history that has any in a window. */
   List<List<Reading>> versions(Source stream, long start, long end) {
+    return allVersions(stream, start, end).stream().filter(each -> !each.isEmpty()).toList();
+  }
+
+  List<List<Reading>> allVersions(Source stream, long start, long end) {
     return lines.get(stream.name()).stream()
         .map(line -> line.between(start, end))
-        .filter(readings -> !readings.isEmpty())
         .distinct()
         .toList();
+  }
+
+  /** Whether one version of each part adds up to readings that pass a test. */
+  static boolean anyChoice(List<List<List<Reading>>> parts, Predicate<List<Reading>> test) {
+    if (parts.isEmpty()) {
+      return test.test(List.of());
+    }
+    return parts.get(0).stream()
+        .anyMatch(
+            version ->
+                anyChoice(
+                    parts.subList(1, parts.size()),
+                    rest -> test.test(Stream.concat(version.stream(), rest.stream()).toList())));
   }
 
   /** A replaced device's readings do not count. */
@@ -110,7 +173,12 @@ final class Oracle {
     return EnumSet.of(Rule.PRIVATE);
   }
 
+  boolean wasErased(Source stream) {
+    return erased.contains(stream.owner()) && !consents.containsKey(stream);
+  }
+
   void erase(Cast.Person owner) {
+    erased.add(owner);
     consents.keySet().removeIf(stream -> stream.owner().equals(owner));
   }
 

@@ -21,7 +21,7 @@ import net.bytebuddy.jar.asm.Type;
 final class PlantedBug extends ClassLoader {
   /** The cryptography stays with the parent, since a native library binds to one loader. */
   private static final Pattern RELOADED =
-      Pattern.compile("io\\.zeph\\.(controller|producer|server|tests)\\..*");
+      Pattern.compile("io\\.zeph\\.(controller|producer|reader|server|tests)\\..*");
 
   private final String caller;
   private final String callee;
@@ -41,11 +41,11 @@ final class PlantedBug extends ClassLoader {
   }
 
   /** As {@link Seeds#firstBreaking}. Names cross the border, since the loaders share no enum. */
-  OptionalLong firstBreaking(String seeds, Fault fault, Invariant invariant)
+  OptionalLong firstBreaking(long[] seeds, Fault fault, Invariant invariant)
       throws ReflectiveOperationException {
     Object seed =
         loadClass(Seeds.class.getName())
-            .getMethod("firstBreaking", String.class, String.class, String.class)
+            .getMethod("firstBreaking", long[].class, String.class, String.class)
             .invoke(null, seeds, fault.name(), invariant.name());
     assertThat(planted).as("%s calls %s", caller, callee).isTrue();
     return (OptionalLong) seed;

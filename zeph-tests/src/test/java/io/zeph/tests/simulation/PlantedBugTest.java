@@ -1,8 +1,10 @@
 package io.zeph.tests.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.zeph.crypto.internal.report.Reports;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -140,6 +142,27 @@ class PlantedBugTest {
             "Panel.repeatsKey",
             false),
         bug(
+            Invariant.HISTORY_EQUALS_ORACLE,
+            "a reader does not check MACs",
+            Fault.HISTORY_ALTERED,
+            "internal.Opener",
+            "ChainKeys.verify",
+            true),
+        bug(
+            Invariant.ONLY_THE_GRANT_OPENS,
+            "keys are released before their time",
+            Fault.GRANT_STOPPED,
+            "share.Sharing",
+            "Sharing.lastBorder",
+            Long.MAX_VALUE),
+        bug(
+            Invariant.ONLY_THE_GRANT_OPENS,
+            "an old order brings an ended grant back",
+            Fault.GRANT_ENDED,
+            "history.Orders",
+            "Obeyed.outdates",
+            false),
+        bug(
             Invariant.ONE_FINAL_ROW,
             "a window waits for ever",
             Fault.MESSAGE_LOST,
@@ -166,7 +189,37 @@ class PlantedBugTest {
   @MethodSource("bugs")
   void plantedBug_breaksItsInvariant(Invariant invariant, String story, Fault helps, PlantedBug bug)
       throws ReflectiveOperationException {
-    assertThat(bug.firstBreaking("1..1000", helps, invariant)).as(story).isPresent();
+    assertThat(bug.firstBreaking(Seeds.range("1..2000").toArray(), helps, invariant))
+        .as(story)
+        .isPresent();
+  }
+
+  static Stream<Arguments> twoServerBugs() {
+    return Stream.of(
+        bug(
+            Invariant.FLOOR_HOLDS,
+            "a light server does not count the dropouts",
+            Fault.SET_BELOW_FLOOR,
+            "trustee.Cohort",
+            "Census.ownersWithout",
+            100),
+        bug(
+            Invariant.RELEASED_ONCE,
+            "a light server opens a round under each plan",
+            Fault.REPLAY_ACROSS_PLANS,
+            "trustee.Cohort",
+            "Account.check",
+            null));
+  }
+
+  @ParameterizedTest(name = "{0}: {1}")
+  @MethodSource("twoServerBugs")
+  void plantedBugUnderTwoServer_breaksItsInvariant(
+      Invariant invariant, String story, Fault helps, PlantedBug bug)
+      throws ReflectiveOperationException {
+    assumeTrue(Reports.isAvailable());
+    long[] seeds = Seeds.range("2..8000/16").toArray();
+    assertThat(bug.firstBreaking(seeds, helps, invariant)).as(story).isPresent();
   }
 
   /** To save time, only seeds with a fault that helps to show the bug are run. */

@@ -6,6 +6,7 @@ import io.zeph.producer.internal.chain.TimeLimits;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.schema.Schema;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,7 +44,7 @@ final class Producer extends Party {
     this.stage = stage;
     this.stream = stream;
     this.credentials = credentials;
-    stage.oracle().addDevice(stream);
+    stage.oracle().addDevice(stream, credentials);
     schema = stage.cast().schema;
     encoder = new ReadingEncoder(schema);
     line = stage.oracle().newLine(stream, credentials.epoch(), List.of());
@@ -93,6 +94,7 @@ final class Producer extends Party {
     List<Backup> all = original.backups;
     if (!all.isEmpty()) {
       scheduler.hit(fault, this);
+      stage.oracle().mayReportTwice(stream);
       Backup backup = all.get(Math.max(0, all.size() - 1 - dice.below(6)));
       stop();
       durable = backup.state();
@@ -103,11 +105,13 @@ final class Producer extends Party {
 
   Producer twin() {
     stage.oracle().excuse(stream);
+    stage.oracle().mayReportTwice(stream);
     return new Producer(stage, stream, credentials);
   }
 
   void loseState() {
     scheduler.hit(Fault.PRODUCER_LOST_STATE, this);
+    stage.oracle().mayReportTwice(stream);
     stop();
     durable = null;
   }
@@ -184,6 +188,9 @@ final class Producer extends Party {
     durable = chain.state();
     durableLine = line;
     lastRecord = record;
+    if (Report.FORMAT.matches(record)) {
+      stage.oracle().onReport(stream, record);
+    }
     stage.network().fromDevice(stream.name(), record);
   }
 }

@@ -60,6 +60,7 @@ final class Queries {
     return switch (rule) {
       case NOISY -> dice.chance(0.8) ? Shape.NOISY : Shape.NOISY_MINUTES;
       case OWN -> Shape.STREAMS;
+      case PROVED -> Shape.LEVELS;
       default ->
           dice.pick(
               List.of(

@@ -15,7 +15,7 @@ final class RecoveryAudit {
   private RecoveryAudit() {}
 
   /** Checks the last window, if one exact query has it to itself. */
-  static void check(Stage stage, Queries queries, RowAudit rows) {
+  static void check(Stage stage, Queries queries, RowAudit rows, Rule common) {
     long end = stage.scheduler().horizon;
     long start = end - Rule.AT_LEAST_3.window;
     List<Queries.Launched> running =
@@ -25,14 +25,15 @@ final class RecoveryAudit {
     Oracle oracle = stage.oracle();
     List<Oracle.Source> sound =
         oracle.enrolled().stream()
-            .filter(stream -> oracle.rulesOver(stream, start).equals(EnumSet.of(Rule.AT_LEAST_3)))
+            .filter(stream -> oracle.rulesOver(stream, start).equals(EnumSet.of(common)))
+            .filter(stream -> oracle.reports(stream) == (common == Rule.PROVED))
             .filter(
                 stream ->
                     !oracle.isExcused(stream)
                         && oracle.hasReadingsOfNewestDevice(stream, start, end))
             .toList();
     if (running.size() != 1
-        || !PLAIN.contains(running.get(0).shape())
+        || !(common == Rule.PROVED ? Set.of(Shape.LEVELS) : PLAIN).contains(running.get(0).shape())
         || sound.stream().map(Oracle.Source::owner).distinct().count() < ENOUGH_OWNERS) {
       return;
     }

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Holds the results topic against the oracle, and against the windows that were asked for. */
 final class RowAudit {
@@ -53,6 +52,9 @@ final class RowAudit {
                   : "released: " + queries.shapeOf(message.key()));
       if (stage.scheduler().withTrustees && !row.has("reason")) {
         stage.scheduler().count("through trustees: " + queries.shapeOf(message.key()));
+      }
+      if (stage.scheduler().withLightServer && !row.has("reason")) {
+        stage.scheduler().count("with a light server: " + queries.shapeOf(message.key()));
       }
       Invariant.ONE_FINAL_ROW.require(
           rows.put(place, row) == null, () -> "a second row for " + place);
@@ -143,27 +145,11 @@ final class RowAudit {
       return false;
     }
     return stage.wire().spoiled.contains(new Wire.Slot(set.message().plan(), window.start()))
-        || matches(row, streams, place.start(), shape, List.of());
-  }
-
-  /** Tries each history of each stream, of which there is one unless a producer was forked. */
-  private boolean matches(
-      JsonNode row,
-      List<Oracle.Source> rest,
-      long start,
-      Shape shape,
-      List<Oracle.Reading> chosen) {
-    if (rest.isEmpty()) {
-      return equalsTotal(row, shape, chosen);
-    }
-    for (List<Oracle.Reading> version :
-        stage.oracle().versions(rest.get(0), start, start + shape.window)) {
-      List<Oracle.Reading> more = Stream.concat(chosen.stream(), version.stream()).toList();
-      if (matches(row, rest.subList(1, rest.size()), start, shape, more)) {
-        return true;
-      }
-    }
-    return false;
+        || Oracle.anyChoice(
+            streams.stream()
+                .map(each -> stage.oracle().versions(each, window.start(), window.end()))
+                .toList(),
+            readings -> equalsTotal(row, shape, readings));
   }
 
   private static boolean equalsTotal(JsonNode row, Shape shape, List<Oracle.Reading> readings) {

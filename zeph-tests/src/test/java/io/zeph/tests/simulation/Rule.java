@@ -2,6 +2,8 @@ package io.zeph.tests.simulation;
 
 import io.zeph.controller.PolicyText;
 import io.zeph.shared.internal.text.RecipientText;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The policies that owners choose from, with what each means to the oracle. */
 enum Rule {
@@ -11,7 +13,9 @@ enum Rule {
   NOISY("{option: noisy, clients: 3, window: 30s}", 3, 30_000),
   OWN("{option: own, window: 30s}", 0, 30_000),
   PUBLIC("{option: open}", 0, 1),
-  PRIVATE("{option: priv}", Integer.MAX_VALUE, 1);
+  PRIVATE("{option: priv}", Integer.MAX_VALUE, 1),
+  /** For the level alone, since a proof for each of the slots would take long. */
+  PROVED("{option: proved}", 3, 30_000);
 
   static final long BUDGET_MICROS = 2000_000_000L;
   static final long BUDGET_PERIOD = 90_000;
@@ -27,6 +31,10 @@ enum Rule {
     this.window = window;
   }
 
+  static List<Rule> offered(Scheduler run) {
+    return Stream.of(values()).filter(rule -> rule != PROVED || run.withLightServer).toList();
+  }
+
   PolicyText text(boolean backfill, Stage stage, Cast.Person owner) {
     boolean held = stage.scheduler().withTrustees;
     String option =
@@ -35,11 +43,11 @@ enum Rule {
         PolicyText.of(
             "policy",
             "privacyPolicy: {slot: "
-                + option
+                + (this == PROVED ? PRIVATE.choice : option)
                 + ", level: "
                 + option
                 + "}"
-                + (held ? "\ntrustees: " + owner.trusted() : "")
+                + (held || this == PROVED ? "\ntrustees: " + owner.trusted() : "")
                 + (stage.recipient() == null
                     ? ""
                     : "\nrecipient: " + RecipientText.format(stage.recipient())));

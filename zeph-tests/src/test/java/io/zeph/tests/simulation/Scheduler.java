@@ -1,5 +1,6 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.crypto.internal.report.Reports;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,6 +37,12 @@ final class Scheduler {
   /** Whether they name a recipient, as in one seed in eleven. */
   final boolean withRecipient;
 
+  /** Whether they choose two-server, as in one seed in sixteen. It needs the Rust core. */
+  final boolean withLightServer;
+
+  /** Whether they share their history with readers, as in one seed in five. */
+  final boolean withReaders;
+
   private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
   private final Queue<Event> agenda =
       new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
@@ -55,11 +62,10 @@ final class Scheduler {
     double share = dice.pick(List.of(0.1, 0.25, 0.25, 0.5));
     Arrays.stream(Fault.values()).filter(fault -> dice.chance(share)).forEach(faults::add);
     withTrustees = seed % 4 == 0;
-    withRecipient = seed % 11 == 0;
-    faults.removeIf(
-        fault ->
-            (fault.needsTrustees() && !withTrustees)
-                || (fault == Fault.SWAPPED_RECIPIENT && !withRecipient));
+    withLightServer = seed % 16 == 2 && Reports.isAvailable();
+    withRecipient = seed % 11 == 0 && !withLightServer;
+    withReaders = seed % 5 == 1;
+    faults.removeIf(fault -> !fault.canStrike(this));
     if (faults.contains(Fault.SPLICED_SEALS)) {
       faults.add(Fault.PRODUCER_RESTORED);
     }

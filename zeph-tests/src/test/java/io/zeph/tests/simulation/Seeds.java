@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Runs ranges of seeds, for the tests and from the command line. */
 public final class Seeds {
@@ -18,7 +19,7 @@ public final class Seeds {
 
   private Seeds() {}
 
-  /** Takes {@code FIRST..LAST} or one seed. It goes on after a failure, and prints its progress. */
+  /** Takes a {@link #range}. It goes on after a failure, and prints its progress. */
   public static void main(String[] arguments) {
     long[] seeds = range(arguments[0]).toArray();
     Map<String, Long> counts = new TreeMap<>();
@@ -45,9 +46,9 @@ public final class Seeds {
   }
 
   /** The first of the seeds with some fault that breaks an invariant. */
-  public static OptionalLong firstBreaking(String seeds, String fault, String invariant) {
+  public static OptionalLong firstBreaking(long[] seeds, String fault, String invariant) {
     try (Cast cast = new Cast()) {
-      return range(seeds)
+      return LongStream.of(seeds)
           .filter(seed -> new Scheduler(seed, new HashMap<>(), null).has(Fault.valueOf(fault)))
           .filter(
               seed ->
@@ -58,9 +59,12 @@ public final class Seeds {
     }
   }
 
+  /** Reads {@code FIRST..LAST}, {@code FIRST..LAST/STEP} or one seed. */
   static LongStream range(String text) {
-    String[] ends = text.split("\\.\\.", 2);
-    return LongStream.rangeClosed(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1]));
+    long[] parts = Stream.of(text.split("\\.\\.|/", 3)).mapToLong(Long::parseLong).toArray();
+    long last = parts[Math.min(1, parts.length - 1)];
+    long step = parts.length == 3 ? parts[2] : 1;
+    return LongStream.iterate(parts[0], seed -> seed <= last, seed -> seed + step);
   }
 
   /** Runs a seed again, this time with a trace. */

@@ -48,21 +48,22 @@ final class Simulation {
   }
 
   private void play() {
-    Rule common =
-        scheduler.showsRecovery() || dice.chance(0.55)
-            ? Rule.AT_LEAST_3
-            : dice.chance(0.75) ? Rule.NOISY : Rule.OWN;
+    Rule common = commonRule();
     TokenAudit tokens = new TokenAudit(stage);
     for (int host = 0; host < stage.cast().sites.size(); host++) {
       hosts.add(new HostParty(stage, host, tokens));
     }
     TrusteeAudit answers = new TrusteeAudit(stage, tokens);
     while (scheduler.withTrustees && trustees.size() < stage.cast().trustees.size()) {
-      trustees.add(new TrusteeParty(stage, trustees.size(), answers));
+      trustees.add(new TrusteeParty(stage, trustees.size(), answers::onAnswer));
+    }
+    if (scheduler.withLightServer) {
+      trustees.add(new TrusteeParty(stage, 0, new RoundAudit(stage, tokens)::onAnswer));
     }
     producers = new Households(stage, hosts, common).producers;
     Queries queries = new Queries(stage, common);
     RowAudit rows = new RowAudit(stage, queries);
+    Readers readers = new Readers(stage, hosts);
     Liar liar = new Liar(stage, common);
     Runnable afterCommit =
         () -> {
@@ -85,9 +86,19 @@ final class Simulation {
       scheduler.runUntil(scheduler.now() + DRAIN_STEP);
     }
     rows.checkValues();
+    readers.readAll();
     if (scheduler.showsRecovery()) {
-      RecoveryAudit.check(stage, queries, rows);
+      RecoveryAudit.check(stage, queries, rows, common);
     }
+  }
+
+  private Rule commonRule() {
+    if (scheduler.withLightServer) {
+      return Rule.PROVED;
+    }
+    return scheduler.showsRecovery() || dice.chance(0.55)
+        ? Rule.AT_LEAST_3
+        : dice.chance(0.75) ? Rule.NOISY : Rule.OWN;
   }
 
   private void scheduleFaults() {

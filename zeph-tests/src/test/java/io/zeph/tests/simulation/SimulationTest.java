@@ -2,6 +2,7 @@ package io.zeph.tests.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.crypto.internal.report.Reports;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -61,6 +62,12 @@ class SimulationTest {
         .containsAll(Arrays.stream(Shape.values()).map(shape -> "released: " + shape).toList())
         .contains(
             "recovered",
+            "history of a tick",
+            "history of a window",
+            "history missing: deleted",
+            "history missing: rolled_up",
+            "history missing: fork",
+            "history missing: verification_failed",
             "tokens resent",
             "masked tokens resent",
             "trustee answers resent",
@@ -88,6 +95,14 @@ class SimulationTest {
             "refused: invalid_roster",
             "refused: invalid_seals",
             "refused: window_too_fine");
+    if (Reports.isAvailable()) {
+      assertThat(counts.keySet())
+          .contains(
+              "with a light server: LEVELS",
+              "rounds resent",
+              "light server refused: floor_too_low",
+              "light server refused: interval_spent");
+    }
     long released =
         counts.entrySet().stream()
             .filter(each -> each.getKey().startsWith("released"))

@@ -119,6 +119,11 @@ abstract class StationParty<S extends Station<?>> extends Party {
     position = host.positions().getOrDefault(0, 0L).intValue();
   }
 
+  /** The latest time that it has ever acted on. */
+  final long latestClock() {
+    return latestClock;
+  }
+
   final long readClock() {
     latestClock = Math.max(latestClock, clock());
     return clock();

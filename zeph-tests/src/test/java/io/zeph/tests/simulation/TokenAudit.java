@@ -57,11 +57,14 @@ final class TokenAudit {
       onMaskedToken(MaskedToken.FORMAT.decodeTagged(message));
       return;
     }
-    if (!Token.FORMAT.matches(message)) {
+    if (Ready.FORMAT.matches(message)) {
       Refusal refusal = Ready.FORMAT.decodeTagged(message).refusal();
       if (refusal != null) {
         stage.scheduler().count("refused: " + refusal.code());
       }
+      return;
+    }
+    if (!Token.FORMAT.matches(message)) {
       return;
     }
     Token token = Token.FORMAT.decodeTagged(message);
@@ -202,7 +205,9 @@ final class TokenAudit {
 
   private void checkRule(Rule rule, Oracle.Source stream, Wire.Announced set, long certified) {
     Invariant.FLOOR_HOLDS.require(
-        certified >= rule.floor && set.message().window().length() % rule.window == 0,
+        rule != Rule.PROVED
+            && certified >= rule.floor
+            && set.message().window().length() % rule.window == 0,
         () ->
             "%s is %s, and answered %s with %d owners"
                 .formatted(stream.name(), rule, set.message().window(), certified));
@@ -222,7 +227,7 @@ final class TokenAudit {
         () -> "public streams fill the floor of " + set.message());
   }
 
-  private void spend(Oracle.Source stream, String attribute, Set<Rule> rules, Wire.Announced set) {
+  void spend(Oracle.Source stream, String attribute, Set<Rule> rules, Wire.Announced set) {
     Window window = set.message().window();
     boolean exact = rules.stream().anyMatch(Rule::usesUpTime);
     long epsilon = rules.contains(Rule.NOISY) ? set.plan().disclosure().epsilonMicros() : 0;

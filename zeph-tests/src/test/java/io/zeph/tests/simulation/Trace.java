@@ -5,11 +5,16 @@ import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
+import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Dropouts;
+import io.zeph.shared.internal.message.KeyReceipt;
+import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -18,12 +23,20 @@ import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.wire.Format;
 import java.util.List;
+import java.util.Optional;
 
 /** Describes a message in one line, if and when a trace is printed. */
 final class Trace {
   private static final int LONGEST = 260;
   private static final List<Format<?>> TAGGED =
-      List.of(Request.FORMAT, Ready.FORMAT, Token.FORMAT, MaskedToken.FORMAT, TrusteeAnswer.FORMAT);
+      List.of(
+          Request.FORMAT,
+          Ready.FORMAT,
+          Token.FORMAT,
+          MaskedToken.FORMAT,
+          TrusteeAnswer.FORMAT,
+          LightAnswer.FORMAT,
+          KeyReceipt.FORMAT);
   private static final List<Format<?>> INTERNAL =
       List.of(ToShard.FORMAT, ToCoordinator.FORMAT, Command.FORMAT);
 
@@ -57,6 +70,17 @@ final class Trace {
       Annotation annotation = SignedAnnotation.FORMAT.decode(message).annotation();
       return "Annotation[%s, version %d]".formatted(annotation.stream(), annotation.version());
     }
+    if (Report.FORMAT.matches(message)) {
+      Report report = Report.FORMAT.decodeTagged(message);
+      return "Report[%s, device %d, %s]".formatted(report.stream(), report.epoch(), report.round());
+    }
+    if (Dropouts.FORMAT.matches(message)) {
+      return Dropouts.FORMAT.decode(message).toString();
+    }
+    if (SignedOrder.FORMAT.matches(message)) {
+      SignedOrder.Body body = SignedOrder.FORMAT.decode(message).body();
+      return "%s of %s".formatted(body.order().getClass().getSimpleName(), body.stream());
+    }
     if (SetPart.FORMAT.matches(message)) {
       SetPart part = SetPart.FORMAT.decode(message);
       return "Set[%s, %s, %s]"
@@ -70,13 +94,15 @@ final class Trace {
     }
     if (InternalChannel.Envelope.FORMAT.matches(message)) {
       byte[] inner = InternalChannel.Envelope.FORMAT.decodeTagged(message).message().toArray();
-      return formatOf(inner, INTERNAL).decode(inner).toString();
+      return formatOf(inner, INTERNAL).orElseThrow().decode(inner).toString();
     }
-    return formatOf(message, TAGGED).decodeTagged(message).toString();
+    return formatOf(message, TAGGED)
+        .map(format -> format.decodeTagged(message).toString())
+        .orElse("a message with the tag " + message[0]);
   }
 
-  private static Format<?> formatOf(byte[] bytes, List<Format<?>> formats) {
-    return formats.stream().filter(format -> format.matches(bytes)).findFirst().orElseThrow();
+  private static Optional<Format<?>> formatOf(byte[] bytes, List<Format<?>> formats) {
+    return formats.stream().filter(format -> format.matches(bytes)).findFirst();
   }
 
   private static String plan(Plan plan) {

@@ -2,16 +2,17 @@ package io.zeph.tests.simulation;
 
 import io.zeph.controller.internal.TrusteeHost;
 import io.zeph.controller.internal.ledger.Database;
+import java.util.function.Consumer;
 
 /** A trustee on a real ledger. */
 final class TrusteeParty extends StationParty<TrusteeHost> {
-  TrusteeParty(Stage stage, int number, TrusteeAudit audit) {
+  TrusteeParty(Stage stage, int number, Consumer<byte[]> audit) {
     super(
         "trustee " + number,
         stage,
         stage.cast().trustees.get(number).site(),
         stage.network().trusteeInbox(number),
-        audit::onAnswer);
+        audit);
   }
 
   /** Takes a backup, and returns what restores it. */

@@ -5,6 +5,8 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.Dropouts;
+import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Plan;
@@ -47,6 +49,9 @@ final class Wire {
   private final PadAudit pads = new PadAudit();
 
   void onRecord(byte[] bytes) {
+    if (Report.FORMAT.matches(bytes)) {
+      return;
+    }
     CipherRecord record = CipherRecord.FORMAT.decodeTagged(bytes);
     pads.check(record, records(record.stream()).put(record.head().node(), record));
   }
@@ -67,6 +72,15 @@ final class Wire {
           honest);
       return;
     }
+    if (Dropouts.FORMAT.matches(bytes)) {
+      Dropouts question = Dropouts.FORMAT.decode(bytes);
+      Bytes set = Bytes.of(membersOf(question).toByteArray());
+      onSet(
+          new Broadcast.Members(question.plan(), question.round(), set, List.of()),
+          question.setHash(),
+          honest);
+      return;
+    }
     if (Request.FORMAT.matches(bytes)) {
       Request request = Request.FORMAT.decodeTagged(bytes);
       Slot slot = new Slot(request.plan(), request.window().start());
@@ -78,7 +92,7 @@ final class Wire {
       }
       return;
     }
-    Broadcast broadcast = Broadcast.FORMAT.decode(bytes);
+    Broadcast broadcast = Broadcast.FORMAT.matches(bytes) ? Broadcast.FORMAT.decode(bytes) : null;
     if (broadcast instanceof Broadcast.SignedPlan signed) {
       Plan plan = Plan.FORMAT.decode(signed.plan().toArray());
       plans.put(plan.id(), plan);
@@ -92,6 +106,12 @@ final class Wire {
   static BitSet membersOf(SetPart part) {
     BitSet members = new BitSet();
     part.descriptors().forEach(descriptor -> members.set(descriptor.member()));
+    return members;
+  }
+
+  BitSet membersOf(Dropouts question) {
+    BitSet members = BitSet.valueOf(question.members().asBuffer());
+    members.flip(0, plans.get(question.plan()).rosterSize());
     return members;
   }
 
