@@ -2,7 +2,9 @@ package io.zeph.tests.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -138,6 +140,22 @@ class ControllerFaultsTest extends Fleet {
     settle(0);
 
     assertThat(outcomes()).containsExactly("415/4");
+  }
+
+  @Test
+  void policySetOnAClockFarAhead_theStreamStaysInAQueryThatEndsBeforeThatTime() {
+    world.submit(id -> new Command.Terminate(id, "q"));
+    fragile
+        .host()
+        .apply(
+            minute(100_000),
+            registry -> registry.setPolicy("s3", PolicyText.of("policy", AT_LEAST_3)));
+    world.settle();
+    launch(TOTALS.replace(" q ", " soon WITH (END_TIME = '2025-03-01 13:00') "));
+
+    report(0, world.devices());
+
+    assertThat(outcomes("soon")).containsExactly("15/4");
   }
 
   @Test

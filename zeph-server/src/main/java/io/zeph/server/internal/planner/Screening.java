@@ -141,7 +141,9 @@ final class Screening {
     if (policy.validUntilMillis() <= period.fromMillis()) {
       return Optional.of(Refusal.OUTSIDE_VALIDITY);
     }
-    return !policy.backfill() && period.untilMillis() <= stream.policySinceMillis()
+    // A date in the future is from a wrong clock, so it tells nothing and the controller decides.
+    long since = stream.policySinceMillis();
+    return !policy.backfill() && period.untilMillis() <= since && since <= now.toEpochMilli()
         ? Optional.of(Refusal.BACKFILL_NOT_ALLOWED)
         : Optional.empty();
   }
