@@ -29,11 +29,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 
 /**
  * Registers schemas and runs statements against a deployment's policy manager. It holds the
- * service's key, so it belongs with the transformer's operator. It is thread-safe.
+ * service's key, so it belongs with the transformer's operator. It is thread-safe, and one thread's
+ * statement does not hold up another's.
  *
  * <p>Its methods throw {@link InvalidInputException} for a wrong schema or statement, {@link
  * io.zeph.shared.PolicyRefusedException} for a query that no owner allows, and {@link
@@ -42,6 +44,10 @@ import java.util.function.Supplier;
 public final class Analyst implements AutoCloseable {
   private static final List<String> PROPERTIES = List.of("property", "value");
 
+  /** A plan has an entry for each stream, so their number at one time bounds the memory. */
+  private static final int MAX_PLANNINGS = 16;
+
+  private final Semaphore plannings = new Semaphore(MAX_PLANNINGS, true);
   private final TransformerConfig config;
   private final Service service;
   private final CatalogLink link;
@@ -62,10 +68,10 @@ public final class Analyst implements AutoCloseable {
    *
    * @param source what errors call the text, such as its file's name
    */
-  public synchronized Answer registerSchema(String source, String yaml) {
+  public Answer registerSchema(String source, String yaml) {
     // The transformer checks it again, but could not name the file.
     Schema written = SchemaParser.parse(source, yaml);
-    link.current().defaultsFor(written.name()).apply(source, written);
+    link.read(catalog -> catalog.defaultsFor(written.name())).apply(source, written);
     return message(link.submit(id -> new Command.RegisterSchema(id, yaml)));
   }
 
@@ -75,14 +81,14 @@ public final class Analyst implements AutoCloseable {
    *
    * @param source what errors call the text, such as its file's name
    */
-  public synchronized List<Answer> execute(String source, String sql) {
+  public List<Answer> execute(String source, String sql) {
     List<Statement> statements = Sql.parse(source, sql);
     List<Supplier<Answer>> steps = statements.stream().map(this::prepare).toList();
     return steps.stream().map(Supplier::get).toList();
   }
 
   /** As EXPLAIN, for a text that must be one query, so that it can launch nothing. */
-  public synchronized Answer explain(String source, String sql) {
+  public Answer explain(String source, String sql) {
     Statement.Query query = Sql.parseQuery(source, sql);
     List<List<String>> rows = new ArrayList<>(prepare(new Statement.Explain(query)).get().rows());
     if (query.name() != null) {
@@ -97,61 +103,69 @@ public final class Analyst implements AutoCloseable {
    *
    * @param until exclusive
    */
-  public synchronized Answer backfill(
-      String name, String source, String sql, Instant from, Instant until) {
+  public Answer backfill(String name, String source, String sql, Instant from, Instant until) {
     BoundQuery query = bind(Sql.parseQuery(source, sql));
     Period wanted = Period.covering(query, from.toEpochMilli(), until.toEpochMilli());
     return launch(Names.require("query", name), query, wanted);
   }
 
   /** The number of streams that the policy manager knows, over all schemas. */
-  public synchronized int streamCount() {
-    return link.current().streamCount();
+  public int streamCount() {
+    return link.read(Catalog::streamCount);
   }
 
   /** Whether a query has windows still to write. */
-  public synchronized boolean isRunning(String query) {
-    return link.current()
-        .query(query)
-        .filter(each -> each.state() == Entry.State.RUNNING)
-        .isPresent();
+  public boolean isRunning(String query) {
+    return latest(query).filter(each -> each.state() == Entry.State.RUNNING).isPresent();
   }
 
   /** The topic that a query's rows go to, keyed by the query's name. */
-  public synchronized Optional<String> resultTopic(String query) {
-    return link.current()
-        .query(query)
-        .map(each -> Post.resultTopic(service.topics(), each.name(), bound(each)));
+  public Optional<String> resultTopic(String query) {
+    return latest(query).map(this::topicOf);
   }
 
   /** The text of a schema's latest version. */
-  public synchronized Optional<String> schema(String name) {
-    return link.current().schema(name).map(each -> each.schema().yaml());
+  public Optional<String> schema(String name) {
+    return link.read(catalog -> catalog.schema(name)).map(each -> each.schema().yaml());
+  }
+
+  /** The launches of queries under a name, the latest first. Other methods mean the latest. */
+  public List<QueryOutline.Launch> launches(String query) {
+    return link.read(
+        catalog ->
+            catalog.launches(query).stream()
+                .map(each -> Outlines.launch(each, catalog.endOf(each)))
+                .toList());
   }
 
   /** A query's state, and the shape of its rows. */
-  public synchronized Optional<QueryOutline> outline(String query) {
-    return link.current()
-        .query(query)
-        .map(each -> Outlines.of(each, bound(each), resultTopic(query).orElseThrow()));
+  public Optional<QueryOutline> outline(String query) {
+    return latest(query).map(this::outline);
+  }
+
+  /** The same for one of the {@link #launches}. */
+  public Optional<QueryOutline> outline(String query, long launch) {
+    return find(query, launch).map(this::outline);
   }
 
   /** The groups that a query would have if it were planned now, which takes as long as EXPLAIN. */
-  public synchronized Optional<List<QueryOutline.Population>> populations(String query) {
-    return link.current()
-        .query(query)
+  public Optional<List<QueryOutline.Population>> populations(String query) {
+    return latest(query)
         .map(each -> Outlines.populations(plan(bound(each), each.launch(), remainder(each))));
   }
 
   /** The Avro schema of a query's rows, as JSON. */
-  public synchronized Optional<String> avroSchema(String query) {
-    return link.current()
-        .query(query)
-        .map(each -> bound(each).projection().avroSchema().toString());
+  public Optional<String> avroSchema(String query) {
+    return latest(query).map(this::avroSchema);
+  }
+
+  /** The same for one of the {@link #launches}. */
+  public Optional<String> avroSchema(String query, long launch) {
+    return find(query, launch).map(this::avroSchema);
   }
 
   @Override
-  public synchronized void close() {
+  public void close() {
     link.close();
   }
 
@@ -170,8 +184,7 @@ public final class Analyst implements AutoCloseable {
     }
     if (statement instanceof Statement.Explain explain) {
       BoundQuery bound = bind(explain.query());
-      return () ->
-          explanation(bound, Long.MAX_VALUE, Admission.require(bound, Period.of(bound, now())));
+      return () -> explanation(bound, Long.MAX_VALUE, admitted(bound, Period.of(bound, now())));
     }
     if (statement instanceof Statement.Describe describe) {
       return () -> describe(describe.name());
@@ -180,12 +193,14 @@ public final class Analyst implements AutoCloseable {
       return () -> message(link.submit(id -> new Command.Terminate(id, terminate.name())));
     }
     return statement instanceof Statement.ShowStreams
-        ? () -> new Answer("", Listings.STREAMS, Listings.streams(link.current()))
-        : () -> new Answer("", Listings.QUERIES, Listings.queries(link.current(), service));
+        ? () -> new Answer("", Listings.STREAMS, link.read(Listings::streams))
+        : () ->
+            new Answer(
+                "", Listings.QUERIES, Listings.queries(link.read(Catalog::launches), service));
   }
 
   private Answer launch(String name, BoundQuery query, Period period) {
-    Admission.require(query, period);
+    admitted(query, period);
     String topic = Post.resultTopic(service.topics(), name, query);
     Admission.requireResultTopic(service.topics(), topic);
     try (TopicSetup setup = config.topicSetup()) {
@@ -195,6 +210,12 @@ public final class Analyst implements AutoCloseable {
     return message(link.submit(id -> new Command.Launch(id, name, source, period)));
   }
 
+  private Period admitted(BoundQuery query, Period period) {
+    Admission.require(query, period);
+    Admission.requireFewPastWindows(query, period, now());
+    return period;
+  }
+
   private Answer explanation(BoundQuery query, long launch, Period period) {
     Planning planning = plan(query, launch, period);
     Admission.requireNoOverflow(query, planning);
@@ -202,7 +223,7 @@ public final class Analyst implements AutoCloseable {
   }
 
   private Answer describe(String name) {
-    Catalog catalog = link.current();
+    Catalog catalog = link.snapshot();
     Optional<Catalog.Versioned> schema = catalog.schema(name);
     if (schema.isPresent()) {
       return new Answer("", Listings.SCHEMA, Listings.schema(schema.get().schema()));
@@ -226,7 +247,12 @@ public final class Analyst implements AutoCloseable {
   }
 
   private Planning plan(BoundQuery query, long launch, Period period) {
-    return Planner.of(service, link.current(), now()).plan(query, launch, period);
+    plannings.acquireUninterruptibly();
+    try {
+      return Planner.of(service, link.snapshot(), now()).plan(query, launch, period);
+    } finally {
+      plannings.release();
+    }
   }
 
   /** The windows that have not begun, or all if there are none. */
@@ -237,7 +263,29 @@ public final class Analyst implements AutoCloseable {
   }
 
   private BoundQuery bind(Statement.Query query) {
-    return Binder.bind(query, link.current().schemas());
+    return Binder.bind(query, link.read(Catalog::schemas));
+  }
+
+  private Optional<Entry.Query> latest(String name) {
+    return link.read(catalog -> catalog.query(name));
+  }
+
+  private Optional<Entry.Query> find(String name, long launch) {
+    return link.read(catalog -> catalog.launches(name)).stream()
+        .filter(each -> each.launch() == launch)
+        .findFirst();
+  }
+
+  private QueryOutline outline(Entry.Query query) {
+    return Outlines.of(query, bound(query), topicOf(query));
+  }
+
+  private String avroSchema(Entry.Query query) {
+    return bound(query).projection().avroSchema().toString();
+  }
+
+  private String topicOf(Entry.Query query) {
+    return Post.resultTopic(service.topics(), query.name(), bound(query));
   }
 
   private BoundQuery bound(Entry.Query query) {

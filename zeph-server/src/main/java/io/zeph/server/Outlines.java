@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,11 @@ final class Outlines {
         Instant.ofEpochMilli(query.fromMillis()),
         Budget.epsilon(disclosure.epsilonMicros()),
         bound.projection().fields().stream().map(name -> field(name, outputs.get(name))).toList());
+  }
+
+  static QueryOutline.Launch launch(Entry.Query query, Optional<Entry.Ended> end) {
+    return new QueryOutline.Launch(
+        query.launch(), end.map(each -> Instant.ofEpochMilli(each.atMillis())).orElse(null));
   }
 
   static List<QueryOutline.Population> populations(Planning planning) {

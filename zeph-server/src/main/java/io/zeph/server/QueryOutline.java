@@ -43,6 +43,15 @@ public record QueryOutline(
   public record Field(String name, String kind, @Nullable String attribute, List<String> buckets) {}
 
   /**
+   * One use of a query's name.
+   *
+   * @param id its time in milliseconds since 1970, which its rows have in the header {@code
+   *     zeph.launch}
+   * @param endedBy a time by which the query had ended, if one is known
+   */
+  public record Launch(long id, @Nullable Instant endedBy) {}
+
+  /**
    * How many owners a group has, and how many a window needs.
    *
    * @param labels the group's metadata values

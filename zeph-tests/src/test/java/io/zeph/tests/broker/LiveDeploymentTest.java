@@ -23,13 +23,19 @@ import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -146,6 +152,40 @@ class LiveDeploymentTest {
                   .get()
                   .partitions())
           .hasSize(11);
+    }
+  }
+
+  @Test
+  void explain_whileItRuns_holdsUpNoOtherStatement() {
+    AtomicReference<Runnable> meanwhile = new AtomicReference<>(() -> {});
+    Thread explaining = Thread.currentThread();
+    // Planning reads the clock, which gives the test a place inside it.
+    Clock clock =
+        ((InstantSource)
+                () -> {
+                  if (Thread.currentThread() == explaining) {
+                    meanwhile.get().run();
+                  }
+                  return Instant.now();
+                })
+            .withZone(ZoneOffset.UTC);
+    try (LocalDeployment zeph = LocalDeployment.start(folder, config -> config.clock(clock))) {
+      enrol(zeph, EXACT);
+      String script =
+          "EXPLAIN%1$s; CREATE STREAM q AS%1$s; SHOW QUERIES; TERMINATE q".formatted(SELECT);
+      List<Answer> others = new ArrayList<>();
+      meanwhile.set(
+          () ->
+              others.addAll(
+                  CompletableFuture.supplyAsync(() -> zeph.analyst().execute("other", script))
+                      .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                      .join()));
+
+      Answer answer = zeph.analyst().explain("slow", SELECT);
+      meanwhile.set(() -> {});
+
+      assertThat(answer.rows()).contains(List.of("streams qualifying", "4"));
+      assertThat(others).map(Answer::message).contains("Terminated q.");
     }
   }
 

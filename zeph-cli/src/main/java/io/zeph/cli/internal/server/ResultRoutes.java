@@ -14,7 +14,11 @@ import io.zeph.server.QueryOutline;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The routes that read a query's rows. */
 final class ResultRoutes {
@@ -25,6 +29,8 @@ final class ResultRoutes {
           call.query("after").map(Cursor::parse).orElse(Cursor.START));
     }
   }
+
+  private record Table(List<String> fields, List<JsonNode> rows) {}
 
   private final Analyst analyst;
   private final RecentResults results;
@@ -41,35 +47,46 @@ final class ResultRoutes {
   }
 
   private void asJson(Call call) {
-    Range range = Range.of(call);
-    call.reply(rows(call, query(call), range));
+    call.reply(read(call).rows());
   }
 
   private void asCsv(Call call) {
-    Range range = Range.of(call);
-    QueryOutline query = query(call);
+    Table table = read(call);
     StringWriter csv = new StringWriter();
-    List<String> fields = query.fields().stream().map(QueryOutline.Field::name).toList();
-    try (RowPrinter printer = RowPrinter.create(OutputFormat.CSV, fields, new PrintWriter(csv))) {
-      rows(call, query, range)
+    try (RowPrinter printer =
+        RowPrinter.create(OutputFormat.CSV, table.fields(), new PrintWriter(csv))) {
+      table
+          .rows()
           .forEach(row -> printer.print(ApiJson.write(row).getBytes(StandardCharsets.UTF_8)));
     }
     call.replyText("text/csv; charset=utf-8", csv.toString());
   }
 
-  private QueryOutline query(Call call) {
-    return analyst.outline(call.path("query")).orElseThrow(() -> call.notFound("query"));
-  }
-
-  private List<JsonNode> rows(Call call, QueryOutline query, Range range) {
-    RecentResults.Page page =
-        results.read(
-            query.topic(),
-            query.name(),
-            new RowDecoder(analyst.avroSchema(query.name()).orElseThrow()),
-            range.limit(),
-            range.after());
+  private Table read(Call call) {
+    Range range = Range.of(call);
+    boolean forgotten = call.query("launch").filter(ChosenLaunch.FORGOTTEN::equals).isPresent();
+    ChosenLaunch chosen =
+        forgotten ? ChosenLaunch.oldest(call, analyst) : ChosenLaunch.of(call, analyst);
+    QueryOutline query = chosen.query();
+    RowDecoder decoder = new RowDecoder(chosen.avroSchema());
+    LaunchRows launch = new LaunchRows(chosen, decoder);
+    RecentResults.Wanted wanted =
+        forgotten
+            ? new RecentResults.Wanted(
+                query.topic(),
+                query.name(),
+                launch::isForgotten,
+                Instant.ofEpochMilli(chosen.launch().id()))
+            : new RecentResults.Wanted(
+                query.topic(), query.name(), launch::isOwn, chosen.launch().endedBy());
+    RecentResults.Page page = results.read(wanted, range.limit(), range.after());
     call.header("Zeph-Cursor", page.end().toString());
-    return page.rows();
+    List<JsonNode> rows =
+        page.rows().stream().map(decoder::decode).flatMap(Optional::stream).toList();
+    Stream<String> fields =
+        forgotten
+            ? rows.stream().flatMap(JsonNode::propertyStream).map(Map.Entry::getKey).distinct()
+            : query.fields().stream().map(QueryOutline.Field::name);
+    return new Table(fields.toList(), rows);
   }
 }

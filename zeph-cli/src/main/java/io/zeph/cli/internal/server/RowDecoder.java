@@ -1,12 +1,14 @@
 package io.zeph.cli.internal.server;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zeph.cli.internal.http.ApiJson;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Conversions;
@@ -19,38 +21,70 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a row of a result topic as JSON, whether it was written as JSON or as Avro. */
 final class RowDecoder {
+  private static final String NAME = "zeph.name";
+
   private final BinaryMessageDecoder<GenericRecord> avro;
+
+  private final Schema schema;
 
   RowDecoder(String avroSchema) {
     GenericData model = new GenericData();
     model.addLogicalTypeConversion(new Conversions.DecimalConversion());
     model.addLogicalTypeConversion(new TimeConversions.TimestampMillisConversion());
-    this.avro = new BinaryMessageDecoder<>(model, new Schema.Parser().parse(avroSchema));
+    this.schema = new Schema.Parser().parse(avroSchema);
+    this.avro = new BinaryMessageDecoder<>(model, schema);
   }
 
-  /** Empty for what is no row of this query, such as one of an earlier query of its name. */
+  /** Empty for what is no JSON, and no Avro row of this query's shape. */
   Optional<JsonNode> decode(byte[] row) {
     try {
-      return Optional.of(
+      JsonNode json =
           row.length > 0 && row[0] == '{'
               ? ApiJson.read(new String(row, StandardCharsets.UTF_8), JsonNode.class)
-              : ApiJson.MAPPER.valueToTree(plain(avro.decode(row))));
+              : tree(avro.decode(row));
+      return Optional.of(typed(json, schema));
     } catch (IOException | AvroRuntimeException | IllegalArgumentException e) {
       return Optional.empty();
     }
   }
 
-  private static @Nullable Object plain(@Nullable Object datum) {
+  private static JsonNode tree(@Nullable Object datum) {
     if (datum instanceof GenericRecord record) {
-      Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+      ObjectNode fields = ApiJson.MAPPER.createObjectNode();
       for (Schema.Field field : record.getSchema().getFields()) {
-        fields.put(field.getProp("zeph.name"), plain(record.get(field.pos())));
+        fields.set(field.getProp(NAME), tree(record.get(field.pos())));
       }
       return fields;
     }
     if (datum instanceof List<?> items) {
-      return items.stream().map(RowDecoder::plain).toList();
+      return ApiJson.MAPPER.createArrayNode().addAll(items.stream().map(RowDecoder::tree).toList());
     }
-    return datum instanceof CharSequence text ? text.toString() : datum;
+    if (datum instanceof BigDecimal exact) {
+      return DecimalNode.valueOf(exact);
+    }
+    return ApiJson.MAPPER.valueToTree(datum instanceof CharSequence text ? text.toString() : datum);
+  }
+
+  /** Gives each double a fraction, which release 0.1.0 left off whole ones. */
+  private static JsonNode typed(JsonNode value, Schema type) {
+    if (type.isUnion()) {
+      return typed(value, type.getTypes().get(1));
+    }
+    if (type.getType() == Schema.Type.RECORD && value instanceof ObjectNode fields) {
+      for (Schema.Field field : type.getFields()) {
+        String name = field.getProp(NAME);
+        if (fields.has(name)) {
+          fields.set(name, typed(fields.get(name), field.schema()));
+        }
+      }
+    } else if (type.getType() == Schema.Type.ARRAY && value instanceof ArrayNode items) {
+      for (int i = 0; i < items.size(); i++) {
+        items.set(i, typed(items.get(i), type.getElementType()));
+      }
+    } else if (type.getType() == Schema.Type.DOUBLE && value.isNumber()) {
+      BigDecimal number = value.decimalValue();
+      return DecimalNode.valueOf(number.setScale(Math.max(1, number.scale())));
+    }
+    return value;
   }
 }

@@ -4,6 +4,7 @@ import static io.zeph.cli.internal.http.ApiRole.ADMIN;
 import static io.zeph.cli.internal.http.ApiRole.LAUNCH;
 import static io.zeph.cli.internal.http.ApiRole.READ;
 
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.zeph.cli.internal.http.Access;
 import io.zeph.cli.internal.http.ApiJson;
 import io.zeph.cli.internal.http.Call;
@@ -12,6 +13,7 @@ import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.cli.internal.http.SchemaOutline;
 import io.zeph.server.Analyst;
 import io.zeph.server.Answer;
+import io.zeph.server.QueryOutline;
 import io.zeph.server.internal.sql.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -41,6 +43,8 @@ final class ServerRoutes {
       return Objects.requireNonNullElse(source, "sql");
     }
   }
+
+  record LaunchedQuery(@JsonUnwrapped QueryOutline query, String launch) {}
 
   record ListedSchema(String name, int version, String tick, int streams) {}
 
@@ -94,7 +98,8 @@ final class ServerRoutes {
   }
 
   private void query(Call call) {
-    call.reply(analyst.outline(call.path("query")).orElseThrow(() -> call.notFound("query")));
+    ChosenLaunch chosen = ChosenLaunch.of(call, analyst);
+    call.reply(new LaunchedQuery(chosen.query(), chosen.id()));
   }
 
   private void populations(Call call) {
@@ -102,7 +107,7 @@ final class ServerRoutes {
   }
 
   private String avroSchema(Call call) {
-    return analyst.avroSchema(call.path("query")).orElseThrow(() -> call.notFound("query"));
+    return ChosenLaunch.of(call, analyst).avroSchema();
   }
 
   private List<ListedSchema> schemas() {

@@ -56,6 +56,14 @@ public final class SqlCommand implements Runnable {
       description = "The most rows for --results. Default: 100.")
   int limit = ServerRoutes.DEFAULT_ROWS;
 
+  @Option(
+      names = "--launch",
+      paramLabel = "ID",
+      description =
+          "For --results and --avro-schema: an earlier query of that name, as SHOW QUERIES lists"
+              + " it. Default: the latest.")
+  @Nullable Long launch;
+
   @Mixin Listing listing = new Listing();
   @Mixin Endpoint endpoint = new Endpoint();
 
@@ -73,17 +81,19 @@ public final class SqlCommand implements Runnable {
     } else if (task.schema != null) {
       print(server.send("POST", ServerRoutes.SCHEMAS, SchemaBody.read(task.schema)));
     } else if (task.results != null) {
-      listing.print(
-          terminal,
-          server.get(ApiClient.path(ServerRoutes.RESULTS, task.results) + "?limit=" + limit));
+      listing.print(terminal, server.get(pathOf(ServerRoutes.RESULTS, task.results)));
     } else if (task.avroSchema != null) {
       terminal
           .out()
-          .println(
-              server
-                  .get(ApiClient.path(ServerRoutes.AVRO_SCHEMA, task.avroSchema))
-                  .toPrettyString());
+          .println(server.get(pathOf(ServerRoutes.AVRO_SCHEMA, task.avroSchema)).toPrettyString());
     }
+  }
+
+  private String pathOf(String route, String query) {
+    return ApiClient.path(route, query)
+        + "?limit="
+        + limit
+        + (launch == null ? "" : "&launch=" + launch);
   }
 
   private void execute(ApiClient server, String source, String sql) {

@@ -82,15 +82,15 @@ paths:
   /v1/queries:
     get:
       operationId: listQueries
-      summary: List the queries.
+      summary: List every launch, by name and then the latest first.
       security: [{token: [read]}]
       responses:
         "200":
-          description: For each query its name, state, schema, from, topic and sql, and until if it has an end.
+          description: For each query its name, launch, state, schema, from, topic and sql, and until if it has an end.
           content: {application/json: {schema: {$ref: "#/components/schemas/Table"}}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/queries/{query}/avro-schema:
-    parameters: [{$ref: "#/components/parameters/query"}]
+    parameters: [{$ref: "#/components/parameters/query"}, {$ref: "#/components/parameters/launch"}]
     get:
       operationId: getAvroSchema
       summary: Get the Avro schema of a query's rows.
@@ -101,13 +101,13 @@ paths:
           content: {application/json: {schema: {type: object}}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/queries/{query}/results:
-    parameters: [{$ref: "#/components/parameters/query"}]
+    parameters: [{$ref: "#/components/parameters/query"}, {$ref: "#/components/parameters/launch"}]
     get:
       operationId: getResults
       summary: Get the rows that a query wrote last.
       description: >-
-        Looks at most a million offsets back in the query's topic, and returns at most 32 MiB. Avro
-        rows are returned as JSON.
+        Looks at most a million offsets back in the query's topic, and as many back from the query's
+        end. Returns at most 32 MiB, and Avro rows as JSON.
       security: [{token: [read]}]
       parameters: [{$ref: "#/components/parameters/limit"}, {$ref: "#/components/parameters/after"}]
       responses:
@@ -129,7 +129,7 @@ paths:
                     contributors: {type: [integer, "null"]}
         default: {$ref: "#/components/responses/Failure"}
   /v1/queries/{query}/results.csv:
-    parameters: [{$ref: "#/components/parameters/query"}]
+    parameters: [{$ref: "#/components/parameters/query"}, {$ref: "#/components/parameters/launch"}]
     get:
       operationId: getResultsAsCsv
       summary: Get the same rows as CSV, in which no cell is a formula.
@@ -141,7 +141,7 @@ paths:
           content: {text/csv: {}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/queries/{query}:
-    parameters: [{$ref: "#/components/parameters/query"}]
+    parameters: [{$ref: "#/components/parameters/query"}, {$ref: "#/components/parameters/launch"}]
     get:
       operationId: getQuery
       summary: Get a query's state, and the shape of its rows.
@@ -286,7 +286,19 @@ components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: Made by zeph token create.}
   parameters:
-    query: {name: query, in: path, required: true, schema: {type: string}}
+    query:
+      name: query
+      in: path
+      required: true
+      description: A name that is . or .., after any number of tildes, takes one more tilde in front.
+      schema: {type: string}
+    launch:
+      name: launch
+      in: query
+      description: >-
+        One of the queries that have had this name. The default is the latest. For results, 0 gives
+        the rows of queries whose name release 0.1.0 gave to another.
+      schema: {type: string}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 100}}
     after:
       name: after
@@ -323,6 +335,7 @@ components:
       type: object
       properties:
         name: {type: string}
+        launch: {type: string}
         state: {enum: [running, finished, terminated]}
         schema: {type: string}
         sql: {type: string}

@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -36,6 +37,7 @@ public final class Catalog {
   private final Map<String, SortedMap<String, Listing>> streamsBySchema = new HashMap<>();
   private final Map<String, Integer> streamsByOwner = new HashMap<>();
   private final SortedMap<String, Entry.Query> queries = new TreeMap<>();
+  private final Map<String, NavigableMap<Long, Entry.Ended>> ended = new HashMap<>();
   private final Map<String, Long> erasures = new HashMap<>();
 
   private final Map<String, List<KeyReceipt>> receipts = new HashMap<>();
@@ -45,6 +47,20 @@ public final class Catalog {
   private final Map<Listing.Equipment, Listing.Equipment> equipment = Lru.map(DISTINCT_VALUES);
 
   private final Map<ReportTerms, ReportTerms> terms = Lru.map(DISTINCT_VALUES);
+
+  /** A copy that later entries do not change, so that many threads can read it. */
+  public Catalog snapshot() {
+    Catalog copy = new Catalog();
+    copy.schemas.putAll(schemas);
+    copy.streams.putAll(streams);
+    streamsBySchema.forEach((name, some) -> copy.streamsBySchema.put(name, new TreeMap<>(some)));
+    copy.streamsByOwner.putAll(streamsByOwner);
+    copy.queries.putAll(queries);
+    ended.forEach((name, some) -> copy.ended.put(name, new TreeMap<>(some)));
+    copy.erasures.putAll(erasures);
+    copy.receipts.putAll(receipts);
+    return copy;
+  }
 
   public void apply(Entry entry) {
     if (entry instanceof Entry.SchemaText text) {
@@ -57,6 +73,10 @@ public final class Catalog {
       add(annotation, Trust.parseUnverified(annotation.certificate()));
     } else if (entry instanceof Entry.Query query) {
       queries.put(Entry.fold(query.name()), query);
+    } else if (entry instanceof Entry.Ended over) {
+      ended
+          .computeIfAbsent(Entry.fold(over.query().name()), unused -> new TreeMap<>())
+          .put(over.query().launch(), over);
     } else if (entry instanceof Entry.Erasures erased) {
       erasures.put(Entry.fold(erased.schema()), erased.streams());
     } else if (entry instanceof Entry.Receipts answered) {
@@ -142,6 +162,25 @@ public final class Catalog {
     return Optional.ofNullable(queries.get(Entry.fold(name)));
   }
 
+  /** Every query that has had a name, the latest first. */
+  public List<Entry.Query> launches(String name) {
+    NavigableMap<Long, Entry.Query> all = new TreeMap<>();
+    endedUnder(name).forEach((launch, over) -> all.put(launch, over.query()));
+    query(name).ifPresent(latest -> all.put(latest.launch(), latest));
+    return List.copyOf(all.descendingMap().values());
+  }
+
+  /** Every query there has been, by name and then the latest first. */
+  public List<Entry.Query> launches() {
+    return queries.keySet().stream().flatMap(name -> launches(name).stream()).toList();
+  }
+
+  /** Empty while a query runs, and for one that ended under release 0.1.0. */
+  public Optional<Entry.Ended> endOf(Entry.Query query) {
+    return Optional.ofNullable(endedUnder(query.name()).get(query.launch()));
+  }
+
+  /** The latest query of each name. */
   public Collection<Entry.Query> queries() {
     return queries.values();
   }
@@ -152,6 +191,10 @@ public final class Catalog {
         .filter(query -> query.state() == Entry.State.RUNNING)
         .sorted(Comparator.comparingLong(Entry.Query::launch))
         .toList();
+  }
+
+  private Map<Long, Entry.Ended> endedUnder(String name) {
+    return ended.getOrDefault(Entry.fold(name), Collections.emptyNavigableMap());
   }
 
   private void unlist(String stream) {

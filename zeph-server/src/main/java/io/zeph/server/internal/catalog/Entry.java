@@ -5,6 +5,7 @@ import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Since;
 import java.util.List;
 import java.util.Locale;
 
@@ -15,7 +16,8 @@ public sealed interface Entry
         Entry.Query,
         Entry.Outcome,
         Entry.Erasures,
-        Entry.Receipts {
+        Entry.Receipts,
+        Entry.Ended {
   Format<Entry> FORMAT = Format.of(FormatId.CATALOG_ENTRY, Entry.class);
 
   String key();
@@ -92,6 +94,15 @@ public sealed interface Entry
 
     public Query with(State next) {
       return new Query(name, launch, source, fromMillis, untilMillis, next);
+    }
+  }
+
+  /** A launch that has ended. It outlives the passing of its name to another query. */
+  @Since(2)
+  record Ended(Query query, long atMillis) implements Entry {
+    @Override
+    public String key() {
+      return "ended/" + query.launch();
     }
   }
 

@@ -18,7 +18,7 @@ import java.util.Locale;
 public final class Listings {
   public static final List<String> STREAMS = List.of("name", "version", "tick", "streams");
   public static final List<String> QUERIES =
-      List.of("name", "state", "schema", "from", "until", "topic", "sql");
+      List.of("name", "state", "schema", "from", "until", "topic", "sql", "launch");
   public static final List<String> SCHEMA = List.of("name", "kind", "type", "detail");
 
   private Listings() {}
@@ -35,9 +35,9 @@ public final class Listings {
         .toList();
   }
 
-  public static List<List<String>> queries(Catalog catalog, Service service) {
+  public static List<List<String>> queries(List<Entry.Query> launches, Service service) {
     List<List<String>> rows = new ArrayList<>();
-    for (Entry.Query query : catalog.queries()) {
+    for (Entry.Query query : launches) {
       BoundQuery bound = service.queries().bind(query.source());
       rows.add(
           List.of(
@@ -49,7 +49,8 @@ public final class Listings {
                   ? ""
                   : Instant.ofEpochMilli(query.untilMillis()).toString(),
               Post.resultTopic(service.topics(), query.name(), bound),
-              query.source().sql()));
+              query.source().sql(),
+              String.valueOf(query.launch())));
     }
     return rows;
   }

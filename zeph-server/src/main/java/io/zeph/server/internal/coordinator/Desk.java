@@ -98,7 +98,7 @@ final class Desk {
         plan.plan().recipient() == null
             ? plan.query().projection().released(plan.generation().labels(), window, release)
             : SealedRow.of(plan.generation(), window, release, sealedPads).toRow(plan.query());
-    if (post.result(plan.plan().query(), plan.query(), row)) {
+    if (post.result(plan.plan(), plan.query(), row)) {
       service.counters().count(Counters.Event.WINDOWS_RELEASED);
     } else {
       withhold(plan, window, Withheld.RESULT_TOO_LARGE);
@@ -111,7 +111,7 @@ final class Desk {
     service.counters().add(Counters.Event.WINDOWS_WITHHELD, reason.code(), 1);
     if (plan.disclosure().scope() != Disclosure.Scope.EVENTS) {
       post.result(
-          plan.plan().query(),
+          plan.plan(),
           plan.query(),
           plan.query().projection().withheld(plan.generation().labels(), window, reason.code()));
     }

@@ -12,14 +12,20 @@ import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -29,8 +35,12 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.jspecify.annotations.Nullable;
 
-/** Follows the catalog topic and sends commands to the policy manager. It is not thread-safe. */
+/**
+ * Follows the catalog topic and sends commands to the policy manager. It is thread-safe, and no
+ * caller holds up the others for longer than a look-up or a poll.
+ */
 public final class CatalogLink implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -42,6 +52,14 @@ public final class CatalogLink implements AutoCloseable {
   private final Catalog catalog = new Catalog();
   private final KafkaConsumer<String, byte[]> consumer;
   private final KafkaProducer<String, byte[]> producer;
+
+  /**
+   * Guards the consumer and the catalog. It is fair, since a waiting command asks for it in a loop.
+   */
+  private final Lock lock = new ReentrantLock(true);
+
+  private final Map<String, CompletableFuture<Entry.Outcome>> awaited = new ConcurrentHashMap<>();
+  private @Nullable Catalog snapshot;
 
   public CatalogLink(Map<String, Object> kafka, Service service) {
     this.kafka = kafka;
@@ -57,13 +75,31 @@ public final class CatalogLink implements AutoCloseable {
     consumer.assign(List.of(partition));
   }
 
-  /** The catalog, with everything that was committed before this call. */
-  public Catalog current() {
+  /**
+   * Looks something up in the catalog, with everything that was committed before this call. The
+   * look-up must be quick, and keep no view of the catalog.
+   */
+  public <T> T read(Function<Catalog, T> lookUp) {
+    return locked(() -> lookUp.apply(current()));
+  }
+
+  /** The same catalog for long work. Callers share one copy until the catalog changes. */
+  public Catalog snapshot() {
+    return read(
+        current -> {
+          if (snapshot == null) {
+            snapshot = current.snapshot();
+          }
+          return snapshot;
+        });
+  }
+
+  private Catalog current() {
     try {
       long end = Objects.requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
       long deadline = System.nanoTime() + PATIENCE.toNanos();
       while (consumer.position(partition) < end) {
-        if (!poll().isEmpty()) {
+        if (poll()) {
           deadline = System.nanoTime() + PATIENCE.toNanos();
         } else if (System.nanoTime() - deadline > 0) {
           throw new ZephException("cannot read the topic " + topics.catalog() + " to its end");
@@ -83,13 +119,13 @@ public final class CatalogLink implements AutoCloseable {
       throw new InvalidInputException(
           "a query and its schema may have " + Admission.MAX_PART_BYTES + " bytes together");
     }
+    CompletableFuture<Entry.Outcome> outcome = new CompletableFuture<>();
+    awaited.put(id, outcome);
     try {
       producer.send(new ProducerRecord<>(topics.commands(), 0, "", command)).get();
       for (long start = System.nanoTime(); System.nanoTime() - start < PATIENCE.toNanos(); ) {
-        for (Entry entry : poll()) {
-          if (entry instanceof Entry.Outcome outcome && outcome.command().equals(id)) {
-            return messageOf(outcome);
-          }
+        if (locked(() -> outcome.isDone() || (poll() && outcome.isDone()))) {
+          return messageOf(outcome.get());
         }
       }
     } catch (KafkaException | ExecutionException e) {
@@ -97,6 +133,8 @@ public final class CatalogLink implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new ZephException("interrupted while waiting for Kafka", e);
+    } finally {
+      awaited.remove(id);
     }
     throw new ZephException(
         "no transformer has answered; the command stays queued, and runs when one is up");
@@ -105,7 +143,12 @@ public final class CatalogLink implements AutoCloseable {
   @Override
   public void close() {
     producer.close(Duration.ZERO);
-    consumer.close();
+    lock.lock();
+    try {
+      consumer.close();
+    } finally {
+      lock.unlock();
+    }
   }
 
   private static String messageOf(Entry.Outcome outcome) {
@@ -116,17 +159,33 @@ public final class CatalogLink implements AutoCloseable {
     };
   }
 
-  private List<Entry> poll() {
-    List<Entry> entries = new ArrayList<>();
-    for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {
+  private <T> T locked(Supplier<T> action) {
+    lock.lock();
+    try {
+      return action.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns whether anything arrived. */
+  private boolean poll() {
+    ConsumerRecords<String, byte[]> records = consumer.poll(POLL);
+    for (ConsumerRecord<String, byte[]> record : records) {
+      snapshot = null;
       if (record.value() == null) {
         catalog.remove(String.valueOf(record.key()));
       } else {
-        Entry entry = Entry.FORMAT.decode(record.value());
-        catalog.apply(entry);
-        entries.add(entry);
+        accept(Entry.FORMAT.decode(record.value()));
       }
     }
-    return entries;
+    return !records.isEmpty();
+  }
+
+  private void accept(Entry entry) {
+    catalog.apply(entry);
+    if (entry instanceof Entry.Outcome outcome) {
+      Optional.ofNullable(awaited.get(outcome.command())).ifPresent(each -> each.complete(outcome));
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.zeph.server.internal.kafka;
 
+import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Machine;
@@ -12,6 +13,8 @@ import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -89,6 +92,16 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
     ProcessorContext<String, Outgoing> context = task().context();
     context.forward(
         new Record<>(key, new Outgoing(topic, partition, value), context.currentSystemTimeMs()));
+  }
+
+  @Override
+  public void sendRow(String topic, String query, String launch, byte[] row) {
+    ProcessorContext<String, Outgoing> context = task().context();
+    Headers headers =
+        new RecordHeaders().add(Post.LAUNCH_HEADER, launch.getBytes(StandardCharsets.UTF_8));
+    context.forward(
+        new Record<>(
+            query, new Outgoing(topic, null, row), context.currentSystemTimeMs(), headers));
   }
 
   @Override

@@ -93,7 +93,7 @@ public final class Manager implements Machine {
       if (query.dueAt() <= now) {
         query.step(planner, now);
         if (query.isFinished(now)) {
-          end(query, Entry.State.FINISHED);
+          end(query, Entry.State.FINISHED, now);
         }
       }
     }
@@ -118,7 +118,7 @@ public final class Manager implements Machine {
     } else if (command instanceof Command.Launch launch) {
       answer(launch.id(), () -> launch(launch.name(), launch.source(), launch.period(), now));
     } else if (command instanceof Command.Terminate terminate) {
-      answer(terminate.id(), () -> terminate(terminate.name()));
+      answer(terminate.id(), () -> terminate(terminate.name(), now));
     } else if (command instanceof Command.Republish lost) {
       running.values().forEach(query -> query.onLost(lost.route(), lost.plan()));
     } else if (command instanceof Command.Finished finished) {
@@ -205,11 +205,17 @@ public final class Manager implements Machine {
           "a query named " + name + " is running; TERMINATE it, or choose another name");
     }
     BoundQuery bound = service.queries().bind(source);
+    Admission.requireFewPastWindows(bound, period, now);
     long order =
         Math.max(
             now, catalog.queries().stream().mapToLong(Entry.Query::launch).max().orElse(0) + 1);
     Planning planning = planner(now).plan(bound, order, period);
     Admission.require(bound, planning);
+    // Release 0.1.0 kept an ended query only under its name.
+    catalog
+        .query(name)
+        .filter(old -> catalog.endOf(old).isEmpty())
+        .ifPresent(old -> record(new Entry.Ended(old, now)));
     Entry.Query query =
         new Entry.Query(
             name, order, source, period.fromMillis(), period.untilMillis(), Entry.State.RUNNING);
@@ -224,21 +230,23 @@ public final class Manager implements Machine {
             Post.resultTopic(service.topics(), name, bound));
   }
 
-  private String terminate(String name) {
+  private String terminate(String name, long now) {
     RunningQuery query = catalog.query(name).map(known -> running.get(known.name())).orElse(null);
     if (query == null) {
       throw new InvalidInputException(
           "no query named %s is running.%s"
               .formatted(name, Suggestions.didYouMean(name, running.keySet())));
     }
-    end(query, Entry.State.TERMINATED);
+    end(query, Entry.State.TERMINATED, now);
     return "Terminated " + query.query().name() + ".";
   }
 
-  private void end(RunningQuery query, Entry.State state) {
+  private void end(RunningQuery query, Entry.State state, long now) {
     query.stop();
     running.remove(query.query().name());
-    record(query.query().with(state));
+    Entry.Query ended = query.query().with(state);
+    record(ended);
+    record(new Entry.Ended(ended, now));
     // Its attributes are free for the others now.
     markStale(query.schema());
     post.hurry();

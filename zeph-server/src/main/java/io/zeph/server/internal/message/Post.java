@@ -13,6 +13,7 @@ import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
@@ -27,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends one machine's messages, and lets in those that the other machines sent to it. */
 public final class Post {
+  /** The header that tells the rows of queries with one name apart. */
+  public static final String LAUNCH_HEADER = "zeph.launch";
+
   /** The last sequence number that a machine has used, or that this one has seen from it. */
   record Sequence(String sender, long last) {}
 
@@ -117,12 +121,14 @@ public final class Post {
   }
 
   /** Writes a row, unless it is too large for Kafka. */
-  public boolean result(String queryName, BoundQuery query, Row row) {
+  public boolean result(Plan plan, BoundQuery query, Row row) {
     byte[] encoded = query.projection().encode(row, query.format());
     if (encoded.length > Topics.MAX_MESSAGE_BYTES) {
       return false;
     }
-    effects.send(resultTopic(topics, queryName, query), null, queryName, encoded);
+    // A route is the launch, a slash and the group.
+    String launch = plan.route().split("/", 2)[0];
+    effects.sendRow(resultTopic(topics, plan.query(), query), plan.query(), launch, encoded);
     return true;
   }
 

@@ -11,11 +11,16 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import java.time.Instant;
+import java.util.Locale;
 
 /** Decides whether a query may be launched. */
 public final class Admission {
   /** Bounds a query's source, and its filter, so that its plan always fits a message. */
   public static final int MAX_PART_BYTES = 300_000;
+
+  /** Each past window is run and gets a row in every group, whether or not it has readings. */
+  private static final long MAX_PAST_WINDOWS = 1_000_000;
 
   private static final Format<Condition> FILTER = Format.of(FormatId.FILTER, Condition.class);
 
@@ -37,6 +42,22 @@ public final class Admission {
       throw new InvalidInputException("the WHERE clause has too many comparisons");
     }
     return period;
+  }
+
+  public static void requireFewPastWindows(BoundQuery query, Period period, long now) {
+    long size = query.disclosure().windows().sizeMillis();
+    long past = period.pastWindows(size, now);
+    if (past > MAX_PAST_WINDOWS) {
+      throw new InvalidInputException(
+          String.format(
+              Locale.ROOT,
+              "from %s the query has %,d past windows of %s, and may have at most %,d; set a later"
+                  + " START_TIME, take longer windows, or split the time with END_TIME",
+              Instant.ofEpochMilli(period.fromMillis()),
+              past,
+              Durations.format(size),
+              MAX_PAST_WINDOWS));
+    }
   }
 
   /** A query with no streams yet, or too few, may wait for more. One that all refuse may not. */

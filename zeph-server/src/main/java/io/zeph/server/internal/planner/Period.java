@@ -29,6 +29,11 @@ public record Period(long fromMillis, long untilMillis) {
     return new Period(Math.max(fromMillis, millis), untilMillis);
   }
 
+  /** How many windows of a size have ended. */
+  long pastWindows(long sizeMillis, long now) {
+    return Math.max(0, Math.min(now, untilMillis) - fromMillis) / sizeMillis;
+  }
+
   public boolean isEmpty() {
     return fromMillis >= untilMillis;
   }

@@ -131,7 +131,7 @@ final class Reveals {
       long time = columns.get(0).get(i).timeMillis();
       long[] pseudonyms = reveal.keys().pseudonyms().array();
       post.result(
-          generation.plan().query(),
+          generation.plan(),
           query,
           query.projection().event(generation.labels(), time, values, pseudonyms));
     }

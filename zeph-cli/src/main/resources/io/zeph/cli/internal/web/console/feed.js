@@ -17,15 +17,18 @@ export class Feed {
   #cursor = "0";
   #plannedAt = 0;
 
-  /** @param {string} name */
-  constructor(name) {
+  #choice;
+
+  /** @param {string} name @param {string} [launch] without one, whichever is the latest */
+  constructor(name, launch) {
     this.#url = path`v1/queries/${name}`;
+    this.#choice = launch ? path`?launch=${launch}` : "";
   }
 
   async update() {
     /** @type {import("./types.js").Query} */
-    const query = await get(this.#url);
-    if (query.from !== this.query?.from || query.sql !== this.query.sql) {
+    const query = await get(this.#url + this.#choice);
+    if (query.launch !== this.query?.launch) {
       // The name has passed to a new query.
       this.rows = [];
       this.#cursor = "0";
@@ -41,7 +44,7 @@ export class Feed {
     }
     const response = await request(
       "GET",
-      this.#url + path`/results?limit=${MAX_ROWS}&after=${this.#cursor}`,
+      this.#url + path`/results?launch=${query.launch}&limit=${MAX_ROWS}&after=${this.#cursor}`,
     );
     this.rows = this.rows.concat(await response.json()).slice(-MAX_ROWS);
     this.#cursor = response.headers.get("Zeph-Cursor") ?? "0";

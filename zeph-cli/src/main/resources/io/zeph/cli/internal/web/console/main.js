@@ -51,13 +51,12 @@ startPage({
 function viewOf(tab, names, context) {
   if (tab === "new") return editorView(names[0], names[1], context);
   if (tab === "schemas") return schemasView(context);
-  return names[0] ? queryView(names[0], context) : overviewView(context);
+  return names[0] ? queryView(names[0], names[1], context) : overviewView(context);
 }
 
 function address() {
   try {
-    if (location.hash.startsWith("#/"))
-      return location.hash.slice(2).split("/").map(nameIn);
+    if (location.hash.startsWith("#/")) return location.hash.slice(2).split("/").map(nameIn);
   } catch {
     // A damaged address leads to the overview.
   }

@@ -5,7 +5,16 @@ import { h, named } from "../common/dom.js";
 import { dateAndTime, number } from "../common/format.js";
 import { live } from "../common/live.js";
 import { emptyState } from "../common/widgets.js";
-import { heading, healthTiles, readiness, scroller, stateBadge, table, tile } from "./parts.js";
+import {
+  heading,
+  healthTiles,
+  launchedAt,
+  readiness,
+  scroller,
+  stateBadge,
+  table,
+  tile,
+} from "./parts.js";
 
 /** @param {import("./types.js").Context} context */
 export function overviewView({ signal }) {
@@ -59,10 +68,25 @@ function queryList(queries) {
       newQuery(),
     );
   }
-  const rows = [...queries]
+  const rows = queries
+    .map((query, i) => ({
+      ...query,
+      // The server lists the queries of one name together, the latest first.
+      replaced: queries[i - 1]?.name.toLowerCase() === query.name.toLowerCase(),
+    }))
     .sort((a, b) => Number(b.state === "running") - Number(a.state === "running"))
-    .map(({ name, state, schema, from, sql }) => [
-      h("a", { href: path`#/queries/${name}`, "data-key": `query ${name}` }, named(name)),
+    .map(({ name, launch, replaced, state, schema, from, sql }) => [
+      [
+        h(
+          "a",
+          {
+            href: replaced ? path`#/queries/${name}/${launch}` : path`#/queries/${name}`,
+            "data-key": `query ${replaced ? launch : name}`,
+          },
+          named(name),
+        ),
+        replaced && h("div", { class: "muted small" }, `launched ${launchedAt({ launch })}`),
+      ],
       stateBadge(state),
       named(schema),
       dateAndTime(from),

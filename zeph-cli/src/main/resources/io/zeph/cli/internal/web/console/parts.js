@@ -1,7 +1,7 @@
 // Pieces that the console's views share.
 
 import { h } from "../common/dom.js";
-import { capitalize, number, sentence } from "../common/format.js";
+import { capitalize, dateAndTime, number, sentence } from "../common/format.js";
 import { badge, notice } from "../common/widgets.js";
 
 /** @typedef {import("../common/dom.js").Content} Content */
@@ -14,6 +14,9 @@ export const heading = (title, subtitle, actions) =>
     h("div", {}, h("div", { class: "title" }, title), h("p", { class: "muted" }, subtitle)),
     h("div", { class: "actions" }, actions),
   );
+
+/** @param {{launch: string}} query */
+export const launchedAt = ({ launch }) => dateAndTime(new Date(Number(launch)).toISOString());
 
 /** @param {string} state */
 export const stateBadge = (state) =>

@@ -9,17 +9,21 @@ import { actionButton, badge, loadingState, notice, toast } from "../common/widg
 import { dashboard } from "./dashboard.js";
 import { explanation } from "./explanation.js";
 import { Feed } from "./feed.js";
-import { heading, stateBadge } from "./parts.js";
+import { heading, launchedAt, stateBadge } from "./parts.js";
 import { quote } from "./sql.js";
 
 /** @typedef {import("./types.js").Query} Query */
 
 const CSV_ROWS = 10_000;
 
-/** @param {string} name @param {import("./types.js").Context} context */
-export function queryView(name, { signal, mayLaunch }) {
+/**
+ * @param {string} name
+ * @param {string | undefined} launch without one, the latest query of this name
+ * @param {import("./types.js").Context} context
+ */
+export function queryView(name, launch, { signal, mayLaunch }) {
   const top = h("div", {}, heading(h("h1", {}, named(name)), "Query"));
-  const feed = new Feed(name);
+  const feed = new Feed(name, launch);
   /** @type {ReturnType<typeof dashboard> | undefined} */
   let board;
   let outline = "";
@@ -59,6 +63,7 @@ export function queryView(name, { signal, mayLaunch }) {
       [
         named(query.schema),
         ` · ${durationAsAdjective(query.window)} windows · topic ${query.topic}`,
+        ` · launched ${launchedAt(query)}`,
       ],
       [
         groupPicker,
@@ -95,9 +100,12 @@ function definition(query) {
 }
 
 /** @param {Query} query */
-async function download({ name }) {
+async function download({ name, launch }) {
   try {
-    const response = await request("GET", path`v1/queries/${name}/results.csv?limit=${CSV_ROWS}`);
+    const response = await request(
+      "GET",
+      path`v1/queries/${name}/results.csv?launch=${launch}&limit=${CSV_ROWS}`,
+    );
     const href = URL.createObjectURL(await response.blob());
     h("a", { href, download: `${name}.csv` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);

@@ -58,9 +58,7 @@ export function groupsOf(query, rows, populations) {
     groupWith(labels.map((field) => population.labels[field.attribute ?? ""])).population =
       population;
   }
-  // An earlier query of this name has left its rows in the same topic.
-  const own = rows.filter((row) => startOf(row) >= Date.parse(query.from));
-  for (const row of own.sort((a, b) => startOf(a) - startOf(b))) {
+  for (const row of [...rows].sort((a, b) => startOf(a) - startOf(b))) {
     groupWith(labels.map((field) => row[field.name])).rows.push(row);
   }
   return groups;

@@ -4,6 +4,7 @@
 /**
  * @typedef {object} ListedQuery
  * @property {string} name
+ * @property {string} launch
  * @property {string} state
  * @property {string} schema
  * @property {string} from
@@ -17,6 +18,7 @@
 /**
  * @typedef {object} Query
  * @property {string} name
+ * @property {string} launch
  * @property {string} state
  * @property {string} schema
  * @property {string} sql

@@ -1,0 +1,146 @@
+package io.zeph.cli.internal.daemon;
+
+import org.apache.kafka.clients.producer.RecordMetadata;
+import java.util.concurrent.Future;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.http.ApiClient;
+import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Queries that follow each other under one name. Their schema has no streams, so all is withheld.
+ */
+@ExtendWith(SharedTrial.class)
+@Timeout(180)
+class LaunchesApiTest {
+  private static final String SCHEMA =
+      """
+      name: Empty
+      tick: 1h
+      streamAttributes:
+        - {name: x, type: integer, min: 0, max: 9}
+      streamPolicyOptions:
+        - {name: open, option: public}
+      """;
+  private static final String TWO_HOURS =
+      "START_TIME = '2024-01-01', END_TIME = '2024-01-01 02:00'";
+
+  private final Trial trial;
+  private final ApiClient reader;
+
+  LaunchesApiTest(Trial trial) {
+    this.trial = trial;
+    this.reader = trial.client("server", "read");
+    trial.client("server", "admin").send("POST", "/v1/schemas", Map.of("yaml", SCHEMA));
+  }
+
+  @Test
+  void sameName_eachLaunchKeepsItsOwnRows() throws Exception {
+    String first = run("..", TWO_HOURS, "SUM(x) AS total");
+    String second = run("..", TWO_HOURS.replace("02:00", "03:00"), "COUNT(x) AS n");
+
+    assertThat(results("..")).hasSize(3);
+    assertThat(results("..", "--launch", second)).hasSize(3);
+    assertThat(results("..", "--launch", first)).hasSize(2);
+    try (InputStream csv =
+        reader.open("GET", "/v1/queries/~../results.csv?launch=" + first, null)) {
+      assertThat(SmallFiles.read(csv, "csv").lines().toList())
+          .hasSize(3)
+          .startsWith("window_start,window_end,status,contributors,reason,total");
+    }
+    assertThat(reader.get("/v1/queries"))
+        .filteredOn(each -> each.get("name").asText().equals(".."))
+        .map(each -> each.get("launch").asText())
+        .containsExactly(second, first);
+    trial.on("server", "read", "sql", "--results", "..", "--launch", 7).failed(2, "no launch '7'");
+  }
+
+  @Test
+  void rowsOfRelease010_belongToTheLaunchBeforeThem() throws Exception {
+    String first = run("Old", TWO_HOURS, "AVG(x) AS mean");
+    long launched = Long.parseLong(first);
+    String row = "{\"window_start\":\"2024-01-01T00:00:00Z\",\"status\":\"released\",%s}";
+    try (KafkaProducer<String, String> old = producer()) {
+      String topic = "zeph.results";
+      old.send(new ProducerRecord<>(topic, null, launched - 1, "Old", row.formatted("\"mean\":1.5"))).get();
+      old.send(new ProducerRecord<>(topic, null, launched + 1, "Old", row.formatted("\"total\":7"))).get();
+      old.send(new ProducerRecord<>(topic, null, launched + 1, "Old", row.formatted("\"mean\":2"))).get();
+    }
+    run("Old", TWO_HOURS, "AVG(x) AS mean");
+
+    assertThat(results("Old")).hasSize(2).allMatch(each -> each.contains("withheld"));
+    assertThat(results("Old", "--launch", first))
+        .hasSize(3)
+        .endsWith(row.formatted("\"mean\":2.0"));
+    assertThat(results("Old", "--launch", 0))
+        .containsExactly(row.formatted("\"mean\":1.5"), row.formatted("\"total\":7"));
+  }
+
+  @Test
+  void endedQuery_behindAMillionLaterRows_isStillReached() throws Exception {
+    String topic = "zeph.results.busy";
+    run("Buried", TWO_HOURS + ", KAFKA_TOPIC = '" + topic + "'", "SUM(x)");
+    long later = Instant.now().plus(Duration.ofMinutes(30)).toEpochMilli();
+    try (KafkaProducer<String, String> others = producer()) {
+      Future<RecordMetadata> last = null;
+      for (int i = 0; i < 1_000_000; i++) {
+        last = others.send(new ProducerRecord<>(topic, 0, later, "other", "{}"));
+      }
+      assertThat(last.get().offset()).isGreaterThan(1_000_000);
+    }
+
+    assertThat(results("Buried")).hasSize(2);
+  }
+
+  @Test
+  void startTime_withTooManyPastWindows_isRefusedWithTheirCount() {
+    String query =
+        " WITH (START_TIME = '2014-01-01', END_TIME = '2024-01-01') AS SELECT SUM(watts) FROM"
+            + " LiveMeter WINDOW TUMBLING (SIZE 10 SECONDS);";
+
+    for (String verb : List.of("CREATE STREAM Decade", "EXPLAIN CREATE STREAM Decade")) {
+      trial.on("server", "launch", "sql", verb + query).failed(2, "31,553,280 past windows of 10s");
+    }
+  }
+
+  /** Returns the launch, once the query has finished. */
+  private String run(String name, String properties, String item) throws InterruptedException {
+    String sql =
+        "CREATE STREAM `%s` WITH (%s) AS SELECT %s FROM Empty WINDOW TUMBLING (SIZE 1 HOUR);";
+    trial.on("server", "launch", "sql", sql.formatted(name, properties, item)).succeeded();
+    while (true) {
+      JsonNode query = reader.get(ApiClient.path("/v1/queries/{query}", name));
+      if (query.get("state").asText().equals("finished")) {
+        return query.get("launch").asText();
+      }
+      Thread.sleep(100);
+    }
+  }
+
+  private List<String> results(String name, Object... options) {
+    Object[] args =
+        Stream.concat(Stream.of("sql", "--format", "jsonl", "--results", name), Stream.of(options))
+            .toArray();
+    return trial.on("server", "read", args).succeeded().lines().toList();
+  }
+
+  private KafkaProducer<String, String> producer() {
+    Map<String, Object> settings = new HashMap<>(trial.kafka("transformer"));
+    settings.put("batch.size", 500_000);
+    return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+  }
+}
