@@ -1,7 +1,5 @@
 package io.zeph.cli.internal.daemon;
 
-import org.apache.kafka.clients.producer.RecordMetadata;
-import java.util.concurrent.Future;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -13,9 +11,11 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -76,9 +76,13 @@ class LaunchesApiTest {
     String row = "{\"window_start\":\"2024-01-01T00:00:00Z\",\"status\":\"released\",%s}";
     try (KafkaProducer<String, String> old = producer()) {
       String topic = "zeph.results";
-      old.send(new ProducerRecord<>(topic, null, launched - 1, "Old", row.formatted("\"mean\":1.5"))).get();
-      old.send(new ProducerRecord<>(topic, null, launched + 1, "Old", row.formatted("\"total\":7"))).get();
-      old.send(new ProducerRecord<>(topic, null, launched + 1, "Old", row.formatted("\"mean\":2"))).get();
+      old.send(
+              new ProducerRecord<>(topic, null, launched - 1, "Old", row.formatted("\"mean\":1.5")))
+          .get();
+      old.send(new ProducerRecord<>(topic, null, launched + 1, "Old", row.formatted("\"total\":7")))
+          .get();
+      old.send(new ProducerRecord<>(topic, null, launched + 1, "Old", row.formatted("\"mean\":2")))
+          .get();
     }
     run("Old", TWO_HOURS, "AVG(x) AS mean");
 
