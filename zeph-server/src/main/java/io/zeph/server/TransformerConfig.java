@@ -11,10 +11,12 @@ import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.server.internal.kafka.ClientSettings;
 import io.zeph.server.internal.kafka.TopicSetup;
+import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Timing;
 import io.zeph.server.internal.runtime.TrustSource;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.kafka.UnsafeSettings;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.text.KeyText;
@@ -25,7 +27,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,7 @@ public final class TransformerConfig {
     if (!kafka.containsKey(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG)) {
       throw new InvalidInputException("the Kafka property bootstrap.servers is required");
     }
+    UnsafeSettings.refuse(kafka);
     if (builder.key == null || builder.certificate == null || builder.issuer == null) {
       throw new InvalidInputException("the transformer needs an identity and an issuer");
     }
@@ -94,17 +96,14 @@ public final class TransformerConfig {
   }
 
   TopicSetup topicSetup() {
-    return new TopicSetup(
-        ClientSettings.admin(kafka),
-        Optional.ofNullable(kafka.get(StreamsConfig.REPLICATION_FACTOR_CONFIG))
-            .map(factor -> Short.valueOf(factor.toString())));
+    return new TopicSetup(topics, kafka);
   }
 
   Service connect() {
     try (TopicSetup setup = topicSetup()) {
       return new Service(
           topics,
-          setup.ensure(topics, partitions, requestPartitions),
+          setup.ensure(new Partitions(partitions, requestPartitions, partitions)),
           serviceName,
           keys,
           trust,

@@ -1,6 +1,7 @@
 package io.zeph.tests.world;
 
-import io.zeph.server.internal.kafka.TopicSetup;
+import io.zeph.server.internal.kafka.TopicLayout;
+import io.zeph.server.internal.kafka.TopicSpec;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.internal.message.Topics;
 import java.util.ArrayList;
@@ -17,7 +18,8 @@ public final class Logs {
   private final Map<String, List<List<Message>>> topics = new LinkedHashMap<>();
 
   public Logs(Topics names, int partitions) {
-    for (TopicSetup.Spec spec : TopicSetup.specs(names, partitions, partitions)) {
+    Partitions counts = new Partitions(partitions, partitions, partitions);
+    for (TopicSpec spec : new TopicLayout(names, Map.of()).specs(counts)) {
       topics.put(
           spec.name(),
           Stream.<List<Message>>generate(ArrayList::new).limit(spec.partitions()).toList());

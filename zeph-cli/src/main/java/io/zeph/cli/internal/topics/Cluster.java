@@ -1,42 +1,30 @@
 package io.zeph.cli.internal.topics;
 
 import io.zeph.cli.internal.daemon.Daemon;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.AdminLink;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import java.util.function.Function;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** An admin connection whose failures name the broker and the cause, within seconds. */
+/** Knows whether Kafka can be reached, and says within seconds why not. */
 public final class Cluster implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
   private static final int PATIENCE_MILLIS = 6000;
 
-  private final Map<String, Object> client;
-  private final Admin admin;
+  private final AdminLink kafka;
   private volatile boolean reachable = true;
 
-  private Cluster(Map<String, Object> client) {
-    this.client = client;
-    try {
-      this.admin = Admin.create(client);
-    } catch (KafkaException e) {
-      throw KafkaFailures.explain(e, client);
-    }
+  private Cluster(AdminLink kafka) {
+    this.kafka = kafka;
   }
 
   /** Returns once a broker has answered. Kafka's other clients would retry in silence. */
   public static Cluster connect(Map<String, String> kafka) {
-    Cluster cluster = new Cluster(ClientSettings.admin(Map.copyOf(kafka)));
+    Cluster cluster = new Cluster(new AdminLink(Map.copyOf(kafka)));
     try {
       cluster.ping();
       return cluster;
@@ -57,20 +45,9 @@ public final class Cluster implements AutoCloseable {
     return reachable ? Optional.empty() : Optional.of("Kafka cannot be used; the log says why");
   }
 
-  <T> T ask(Function<Admin, KafkaFuture<T>> question) {
-    try {
-      return question.apply(admin).get();
-    } catch (ExecutionException e) {
-      throw KafkaFailures.explain(e, client);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ZephException("interrupted while waiting for Kafka", e);
-    }
-  }
-
   @Override
   public void close() {
-    admin.close(Duration.ZERO);
+    kafka.close();
   }
 
   private void refresh() {
@@ -86,8 +63,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   private void ping() {
-    ask(
-        kafka ->
-            kafka.describeCluster(new DescribeClusterOptions().timeoutMs(PATIENCE_MILLIS)).nodes());
+    DescribeClusterOptions options = new DescribeClusterOptions().timeoutMs(PATIENCE_MILLIS);
+    kafka.await(kafka.admin().describeCluster(options).nodes());
   }
 }

@@ -8,16 +8,18 @@ import io.zeph.cli.internal.http.Listing;
 import io.zeph.cli.internal.http.Patience;
 import io.zeph.cli.internal.server.ServerSettings;
 import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.TopicLayout;
+import io.zeph.server.internal.kafka.TopicRepair;
 import io.zeph.server.internal.kafka.TopicSetup;
+import io.zeph.server.internal.kafka.TopicSpec;
+import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.ZephException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import org.apache.kafka.clients.admin.NewTopic;
+import java.util.Map;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.streams.StreamsConfig;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -26,6 +28,8 @@ import picocli.CommandLine.Mixin;
     name = "topics",
     description = "Print or create a deployment's topics, and print the ACLs that each role needs.")
 public final class TopicsCommand {
+  record Listed(String name, int partitions, Map<String, String> config) {}
+
   private final Terminal terminal;
 
   public TopicsCommand(Terminal terminal) {
@@ -34,68 +38,78 @@ public final class TopicsCommand {
 
   @Command(description = "Print the topics for the server's configuration.")
   void list(@Mixin ConfigOption config, @Mixin Listing listing) {
-    listing.print(
-        terminal, ApiJson.MAPPER.valueToTree(specs(ServerSettings.load(config, terminal))));
+    List<Listed> topics =
+        specs(ServerSettings.load(config, terminal)).stream()
+            .map(spec -> new Listed(spec.name(), spec.partitions(), spec.config()))
+            .toList();
+    listing.print(terminal, ApiJson.MAPPER.valueToTree(topics));
   }
 
-  @Command(description = "Create the topics that are missing, and print their names.")
+  @Command(
+      description =
+          "Create the topics that are missing, and print their names. Give the others the"
+              + " properties that they lack.")
   void create(@Mixin ConfigOption config, @Mixin Patience patience) {
     Settings settings = ServerSettings.load(config, terminal);
-    patience.retry(() -> createMissing(settings));
+    patience.retry(() -> setUp(settings));
   }
 
   @Command(
       description =
           "Print the ACLs for the transformer, controllers, trustees, producers and consumers.")
   void acls(@Mixin ConfigOption config, @Mixin Listing listing) {
-    Topics topics = CommonSettings.topics(ServerSettings.load(config, terminal));
-    listing.print(terminal, ApiJson.MAPPER.valueToTree(Layout.acls(topics)));
+    Settings settings = ServerSettings.load(config, terminal);
+    listing.print(
+        terminal, ApiJson.MAPPER.valueToTree(layout(settings).acls(applicationId(settings))));
   }
 
-  private void createMissing(Settings settings) {
-    Optional<Short> replication = replication(settings);
-    try (Cluster cluster = Cluster.connect(settings.kafka())) {
-      Set<String> present = cluster.ask(admin -> admin.listTopics().names());
-      List<NewTopic> missing = new ArrayList<>();
-      for (TopicSetup.Spec spec : specs(settings)) {
-        if (present.contains(spec.name())) {
-          requireSamePartitions(cluster, spec);
-        } else {
-          missing.add(
-              new NewTopic(spec.name(), Optional.of(spec.partitions()), replication)
-                  .configs(spec.config()));
+  private void setUp(Settings settings) {
+    List<TopicSpec> specs = specs(settings);
+    try (TopicSetup setup =
+        new TopicSetup(CommonSettings.topics(settings), Map.copyOf(settings.kafka()))) {
+      Map<String, TopicDescription> present = setup.describe(specs);
+      List<TopicSpec> missing = new ArrayList<>();
+      for (TopicSpec spec : specs) {
+        TopicDescription found = present.get(spec.name());
+        if (found == null) {
+          missing.add(spec);
+        } else if (found.partitions().size() != spec.partitions()) {
+          // A changelog that differs from its input would stop the transformer.
+          throw new InvalidInputException(
+              "the topic %s has %d partitions, but the configuration needs %d"
+                  .formatted(spec.name(), found.partitions().size(), spec.partitions()));
         }
       }
-      cluster.ask(admin -> admin.createTopics(missing).all());
+      setup.create(missing);
       missing.forEach(topic -> terminal.out().println(topic.name()));
-    }
-  }
-
-  /** A changelog that differs from its input would stop the transformer. */
-  private static void requireSamePartitions(Cluster cluster, TopicSetup.Spec spec) {
-    for (TopicDescription found :
-        cluster.ask(admin -> admin.describeTopics(List.of(spec.name())).allTopicNames()).values()) {
-      if (found.partitions().size() != spec.partitions()) {
-        throw new InvalidInputException(
-            "the topic %s has %d partitions, but the configuration needs %d"
-                .formatted(spec.name(), found.partitions().size(), spec.partitions()));
+      TopicRepair.Outcome repair =
+          new TopicRepair(setup).run(applicationId(settings), partitions(settings));
+      repair.changes().forEach(terminal.progress()::note);
+      if (!repair.faults().isEmpty()) {
+        throw new ZephException(String.join("; ", repair.faults()));
       }
     }
   }
 
-  private static Optional<Short> replication(Settings settings) {
-    try {
-      return Optional.ofNullable(settings.kafka().get(StreamsConfig.REPLICATION_FACTOR_CONFIG))
-          .map(Short::valueOf);
-    } catch (NumberFormatException e) {
-      throw settings.error("replication.factor must be a whole number");
-    }
+  /** With the changelogs, which Kafka Streams would otherwise need the right to create. */
+  private static List<TopicSpec> specs(Settings settings) {
+    TopicLayout layout = layout(settings);
+    List<TopicSpec> specs = new ArrayList<>(layout.specs(partitions(settings)));
+    specs.addAll(layout.changelogs(applicationId(settings), partitions(settings)));
+    return specs;
   }
 
-  private static List<TopicSetup.Spec> specs(Settings settings) {
-    return Layout.topics(
-        CommonSettings.topics(settings),
-        ServerSettings.partitions(settings),
-        ServerSettings.requestPartitions(settings));
+  private static TopicLayout layout(Settings settings) {
+    return new TopicLayout(CommonSettings.topics(settings), settings.kafka());
+  }
+
+  private static String applicationId(Settings settings) {
+    return ClientSettings.applicationId(
+        CommonSettings.topics(settings).deployment(), settings.kafka());
+  }
+
+  private static Partitions partitions(Settings settings) {
+    int count = ServerSettings.partitions(settings);
+    return new Partitions(count, ServerSettings.requestPartitions(settings), count);
   }
 }

@@ -1,8 +1,8 @@
 package io.zeph.server.internal.kafka;
 
-import io.zeph.shared.InvalidInputException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -13,6 +13,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Zeph's defaults for its Kafka clients, under whatever the operator has set. */
 public final class ClientSettings {
+  /** The longest step that can commit. A crashed instance's transaction blocks others as long. */
+  private static final int TRANSACTION_MILLIS = 60_000;
+
+  /** A first call also loads classes and shakes hands, which a busy machine does slowly. */
+  private static final int CALL_MILLIS = 30_000;
+
   private ClientSettings() {}
 
   public static Map<String, Object> streams(
@@ -32,7 +38,15 @@ public final class ClientSettings {
     // Nobody can read a message before its commit, which sends at once whatever lingers.
     clients.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 50);
     clients.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 1 << 18);
-    clients.put(StreamsConfig.consumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG), 6000);
+    clients.put(
+        StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG),
+        TRANSACTION_MILLIS);
+    if (given.keySet().stream().noneMatch(ClientSettings::boundsDelivery)) {
+      // Streams would wait without end for a write, even once its transaction is aborted.
+      clients.put(
+          StreamsConfig.producerPrefix(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG),
+          TRANSACTION_MILLIS);
+    }
     clients.put(StreamsConfig.consumerPrefix(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG), 1500);
     if (instanceId != null) {
       clients.put(
@@ -44,12 +58,8 @@ public final class ClientSettings {
         .removeIf(key -> given.keySet().stream().anyMatch(own -> key.endsWith("." + own)));
     settings.putAll(clients);
     settings.putAll(given);
-    Object guarantee =
-        settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-    if (guarantee != null && !guarantee.equals(StreamsConfig.EXACTLY_ONCE_V2)) {
-      throw new InvalidInputException(
-          "processing.guarantee must be exactly_once_v2, or a crash could count a record twice");
-    }
+    settings.entrySet().removeIf(each -> TopicLayout.isOwnSyntax(each.getKey(), each.getValue()));
+    settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     return settings;
   }
 
@@ -57,15 +67,26 @@ public final class ClientSettings {
     return deployment + ".transformer";
   }
 
+  /** The id that these properties choose, or else the deployment's own. */
+  public static String applicationId(String deployment, Map<String, ?> given) {
+    return Objects.toString(
+        given.get(StreamsConfig.APPLICATION_ID_CONFIG), applicationId(deployment));
+  }
+
   public static Map<String, Object> admin(Map<String, Object> given) {
-    return forClient(given, StreamsConfig.ADMIN_CLIENT_PREFIX, AdminClientConfig.configNames());
+    Map<String, Object> settings =
+        forClient(given, StreamsConfig.ADMIN_CLIENT_PREFIX, AdminClientConfig.configNames());
+    settings.putIfAbsent(
+        AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+        settings.getOrDefault(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, CALL_MILLIS));
+    return settings;
   }
 
   public static Map<String, Object> producer(Map<String, Object> given) {
     Map<String, Object> settings =
         forClient(given, StreamsConfig.PRODUCER_PREFIX, ProducerConfig.configNames());
     settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
-    settings.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, 8000);
+    settings.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, CALL_MILLIS);
     return settings;
   }
 
@@ -79,8 +100,14 @@ public final class ClientSettings {
     settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
     settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
     settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50);
-    settings.putIfAbsent(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, 8000);
+    settings.putIfAbsent(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, CALL_MILLIS);
     return settings;
+  }
+
+  /** Kafka checks the delivery timeout against these. */
+  private static boolean boundsDelivery(String key) {
+    return key.endsWith(ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG)
+        || key.endsWith(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
   }
 
   /** Keeps unknown properties too, since a login module or a key provider may read them. */

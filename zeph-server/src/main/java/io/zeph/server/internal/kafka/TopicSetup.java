@@ -5,156 +5,185 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Topics;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.streams.StreamsConfig;
 
 /** Finds a deployment's topics, and creates those that nobody made ahead of time. */
 public final class TopicSetup implements AutoCloseable {
-  private static final int TIMEOUT_MILLIS = 8000;
-  private static final String FOR_EVER = "-1";
-  private static final String LARGEST_BATCH = String.valueOf(1 << 20);
-
-  /** A reader waits for its answer, and nobody else can open it. */
-  private static final Map<String, String> ANSWERS =
-      Map.of(TopicConfig.RETENTION_MS_CONFIG, "600000", TopicConfig.SEGMENT_MS_CONFIG, "600000");
-
-  /** A topic as Zeph would create it. */
-  public record Spec(String name, int partitions, Map<String, String> config) {}
-
-  private final Map<String, Object> client;
+  private final TopicLayout layout;
   private final Optional<Short> replication;
-  private final Admin admin;
+  private final AdminLink kafka;
 
-  public TopicSetup(Map<String, Object> client, Optional<Short> replication) {
-    this.client = client;
-    this.replication = replication;
-    Map<String, Object> settings = new HashMap<>(client);
-    settings.putIfAbsent(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG, TIMEOUT_MILLIS);
-    settings.putIfAbsent(
-        AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
-        Objects.requireNonNull(settings.get(AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG)));
-    try {
-      admin = Admin.create(settings);
-    } catch (KafkaException e) {
-      throw KafkaFailures.explain(e, client);
-    }
+  /** Takes the operator's Kafka properties. */
+  public TopicSetup(Topics topics, Map<String, Object> properties) {
+    layout = new TopicLayout(topics, properties);
+    replication = replication(properties);
+    kafka = new AdminLink(properties);
   }
 
-  public static List<Spec> specs(Topics topics, int partitions, int requestPartitions) {
-    Map<String, String> capped = Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, LARGEST_BATCH);
-    return List.of(
-        new Spec(topics.records(), partitions, capped),
-        new Spec(topics.requests(), requestPartitions, capped),
-        new Spec(topics.replies(), partitions, capped),
-        new Spec(topics.commands(), 1, capped),
-        new Spec(topics.trustees(), 1, capped),
-        new Spec(
-            topics.catalog(),
-            1,
-            Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT)),
-        resultSpec(topics.results()),
-        new Spec(topics.answers(), partitions, ANSWERS),
-        new Spec(topics.rejects(), 1, Map.of()));
+  public TopicLayout layout() {
+    return layout;
   }
 
-  /** A released window cannot be released again, so rows are kept until an operator says not. */
-  private static Spec resultSpec(String topic) {
-    return new Spec(topic, 1, Map.of(TopicConfig.RETENTION_MS_CONFIG, FOR_EVER));
+  public AdminLink kafka() {
+    return kafka;
   }
 
-  public Partitions ensure(Topics topics, int partitions, int requestPartitions) {
-    Map<String, Integer> found = ensure(specs(topics, partitions, requestPartitions));
-    if (!Objects.equals(found.get(topics.commands()), 1)) {
+  /** Returns the counts that the topics have. Those given are for a new deployment. */
+  public Partitions ensure(Partitions wanted) {
+    Topics topics = layout.topics();
+    Map<String, Integer> found = new HashMap<>();
+    describe(layout.specs(wanted)).forEach((name, it) -> found.put(name, it.partitions().size()));
+    int records = found.getOrDefault(topics.records(), wanted.records());
+    if (found.getOrDefault(topics.commands(), 1) != 1) {
       throw new InvalidInputException(
           "the topic " + topics.commands() + " must have one partition");
     }
-    if (!Objects.equals(found.get(topics.answers()), found.get(topics.records()))) {
+    if (found.getOrDefault(topics.answers(), records) != records) {
       throw new InvalidInputException(
           "the topics %s and %s must have as many partitions as each other"
               .formatted(topics.answers(), topics.records()));
     }
-    return new Partitions(
-        Objects.requireNonNull(found.get(topics.records())),
-        Objects.requireNonNull(found.get(topics.requests())),
-        Objects.requireNonNull(found.get(topics.replies())));
+    Partitions counts =
+        new Partitions(
+            records,
+            found.getOrDefault(topics.requests(), wanted.requests()),
+            found.getOrDefault(topics.replies(), wanted.replies()));
+    create(layout.specs(counts).stream().filter(spec -> !found.containsKey(spec.name())).toList());
+    return counts;
   }
 
-  /** A topic that the transformer may not write to would stop it, so that is found out first. */
-  public void ensureResultTopic(String topic) {
-    ensure(List.of(resultSpec(topic)));
-    DescribeTopicsOptions withRights =
-        new DescribeTopicsOptions().includeAuthorizedOperations(true);
-    Set<AclOperation> rights =
-        await(
-                admin.describeTopics(List.of(topic), withRights).allTopicNames(),
-                UnknownTopicOrPartitionException.class)
-            .map(found -> found.get(topic))
-            .map(TopicDescription::authorizedOperations)
-            .orElse(Set.of(AclOperation.WRITE));
-    if (!rights.contains(AclOperation.WRITE) && !rights.contains(AclOperation.ALL)) {
+  /**
+   * A topic that the transformer may not write to would stop it, so that is found out first.
+   *
+   * @return whether it had to be created
+   */
+  public boolean ensureResultTopic(String topic) {
+    List<TopicSpec> spec = List.of(layout.rows(topic));
+    TopicDescription found = describe(spec).get(topic);
+    boolean missing = found == null;
+    if (missing) {
+      create(spec);
+      found = describe(spec).get(topic);
+    }
+    Set<AclOperation> rights = found == null ? null : found.authorizedOperations();
+    if (rights != null
+        && !rights.contains(AclOperation.WRITE)
+        && !rights.contains(AclOperation.ALL)) {
       throw new InvalidInputException("the transformer may not write to the topic " + topic);
+    }
+    return missing;
+  }
+
+  /** Those that exist, by name. */
+  public Map<String, TopicDescription> describe(List<TopicSpec> specs) {
+    DescribeTopicsOptions options = new DescribeTopicsOptions().includeAuthorizedOperations(true);
+    Map<String, TopicDescription> found = new HashMap<>();
+    kafka
+        .admin()
+        .describeTopics(specs.stream().map(TopicSpec::name).toList(), options)
+        .topicNameValues()
+        .forEach(
+            (name, answer) ->
+                kafka
+                    .await(answer, UnknownTopicOrPartitionException.class)
+                    .ifPresent(topic -> found.put(name, topic)));
+    return found;
+  }
+
+  /** One that another process has just created counts as created. */
+  public void create(List<TopicSpec> specs) {
+    if (specs.isEmpty()) {
+      return;
+    }
+    try {
+      kafka
+          .admin()
+          .createTopics(fitted(specs))
+          .values()
+          .forEach((name, answer) -> kafka.await(answer, TopicExistsException.class));
+    } catch (ZephException e) {
+      throw explain(e, specs);
     }
   }
 
   @Override
   public void close() {
-    admin.close(Duration.ZERO);
+    kafka.close();
   }
 
-  private Map<String, Integer> ensure(List<Spec> specs) {
-    Map<String, Integer> partitions = new HashMap<>();
-    admin
-        .describeTopics(specs.stream().map(Spec::name).toList())
-        .topicNameValues()
-        .forEach(
-            (name, answer) ->
-                await(answer, UnknownTopicOrPartitionException.class)
-                    .ifPresent(found -> partitions.put(name, found.partitions().size())));
-    List<Spec> missing =
-        specs.stream().filter(spec -> !partitions.containsKey(spec.name())).toList();
-    if (!missing.isEmpty()) {
-      admin
-          .createTopics(missing.stream().map(this::newTopic).toList())
-          .values()
-          .forEach((name, answer) -> await(answer, TopicExistsException.class));
-      missing.forEach(spec -> partitions.put(spec.name(), spec.partitions()));
-    }
-    return partitions;
-  }
-
-  private NewTopic newTopic(Spec spec) {
-    return new NewTopic(spec.name(), Optional.of(spec.partitions()), replication)
-        .configs(spec.config());
-  }
-
-  private <T> Optional<T> await(KafkaFuture<T> answer, Class<? extends KafkaException> expected) {
+  /** A trial run shows the cluster's own defaults, which need no setting where they are safe. */
+  private List<NewTopic> fitted(List<TopicSpec> specs) {
+    String name = specs.get(0).name();
+    CreateTopicsResult trial =
+        kafka
+            .admin()
+            .createTopics(
+                List.of(
+                    new NewTopic(name, Optional.of(1), replication).configs(specs.get(0).config())),
+                new CreateTopicsOptions().validateOnly(true));
+    int byDefault = 0;
+    Config defaults = new Config(List.of());
     try {
-      return Optional.ofNullable(answer.get());
-    } catch (ExecutionException e) {
-      if (expected.isInstance(e.getCause())) {
-        return Optional.empty();
+      byDefault = kafka.await(trial.replicationFactor(name));
+      defaults = kafka.await(trial.config(name));
+    } catch (ZephException e) {
+      // It takes the right to describe configs. Any other fault shows again in the real run.
+      if (KafkaFailures.isPassing(e)) {
+        throw e;
       }
-      throw KafkaFailures.explain(e, client);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new ZephException("interrupted while waiting for Kafka", e);
+    }
+    int brokers = kafka.await(kafka.admin().describeCluster().nodes()).size();
+    short safe = (short) Math.max(byDefault, Math.min(TopicSpec.SAFE_REPLICAS, brokers));
+    short replicas = replication.orElse(safe);
+    List<NewTopic> topics = new ArrayList<>();
+    for (TopicSpec spec : specs) {
+      Map<String, String> config = spec.config();
+      config.putAll(spec.inSyncChange(defaults, replicas));
+      topics.add(new NewTopic(spec.name(), spec.partitions(), replicas).configs(config));
+    }
+    return topics;
+  }
+
+  private static ZephException explain(ZephException failure, List<TopicSpec> specs) {
+    String advice = "";
+    if (KafkaFailures.isCausedBy(failure, AuthorizationException.class)) {
+      advice = "; run `zeph topics create` as a Kafka administrator";
+    } else if (KafkaFailures.isCausedBy(failure, PolicyViolationException.class)
+        || KafkaFailures.isCausedBy(failure, InvalidConfigurationException.class)) {
+      advice = "; set the Kafka property topic.KEY to another value, or to '' to leave KEY out";
+    }
+    List<String> names = specs.stream().map(TopicSpec::name).toList();
+    return new ZephException(
+        "cannot create " + String.join(", ", names) + ": " + failure.getMessage() + advice,
+        failure);
+  }
+
+  /** Kafka Streams takes -1 for no choice. */
+  private static Optional<Short> replication(Map<String, Object> properties) {
+    try {
+      return Optional.ofNullable(properties.get(StreamsConfig.REPLICATION_FACTOR_CONFIG))
+          .map(factor -> Short.valueOf(factor.toString()))
+          .filter(factor -> factor != -1);
+    } catch (NumberFormatException e) {
+      throw new InvalidInputException("replication.factor must be a whole number");
     }
   }
 }

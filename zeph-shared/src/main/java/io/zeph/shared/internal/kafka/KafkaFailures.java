@@ -9,6 +9,8 @@ import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.NetworkException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -62,6 +64,17 @@ public final class KafkaFailures {
     return timedOut ? Optional.of(new ZephException(unreachable, failure)) : Optional.empty();
   }
 
+  /** Whether waiting can help: no broker answers or resolves yet, or a topic is still to come. */
+  public static boolean isPassing(Throwable failure) {
+    return isCausedBy(failure, RetriableException.class)
+        || isCausedBy(failure, java.util.concurrent.TimeoutException.class);
+  }
+
+  public static boolean isCausedBy(Throwable failure, Class<? extends Throwable> type) {
+    Throwable cause = failure.getCause();
+    return type.isInstance(failure) || (cause != null && isCausedBy(cause, type));
+  }
+
   public static Throwable root(Throwable failure) {
     return failure.getCause() == null ? failure : root(failure.getCause());
   }
@@ -74,6 +87,12 @@ public final class KafkaFailures {
       // The parser quotes what it did not understand, which can be the password.
       return new InvalidInputException(
           "the Kafka property sasl.jaas.config is malformed or missing");
+    }
+    if (cause instanceof ConfigException
+        && String.valueOf(cause.getMessage()).startsWith("No resolvable bootstrap urls")) {
+      // A broker's name often resolves only once it is up.
+      return new ZephException(
+          "cannot reach " + broker + ": its name does not resolve", new NetworkException(cause));
     }
     if (cause instanceof ConfigException) {
       return new InvalidInputException("a Kafka property is wrong: " + cause.getMessage());

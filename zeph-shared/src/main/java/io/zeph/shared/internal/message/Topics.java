@@ -2,6 +2,7 @@ package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.InvalidInputException;
+import java.time.Duration;
 import java.util.regex.Pattern;
 
 /** The names of a deployment's topics. */
@@ -10,6 +11,9 @@ public record Topics(String deployment) {
 
   /** No message is larger, which leaves room for a key and headers under Kafka's default limit. */
   public static final int MAX_MESSAGE_BYTES = 900_000;
+
+  /** How long {@link #journal} keeps an entry. */
+  public static final Duration JOURNAL_RETENTION = Duration.ofDays(30);
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9-]{0,63}");
 
@@ -57,6 +61,11 @@ public record Topics(String deployment) {
   /** Sealed answers to readers of history, in the partition of their question. */
   public String answers() {
     return deployment + ".answers";
+  }
+
+  /** The encrypted changes of controllers' and trustees' ledgers, from which these catch up. */
+  public String journal() {
+    return deployment + ".journal";
   }
 
   public String rejects() {
