@@ -40,6 +40,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * What a controller does so that nothing under two-server is released under another protocol too.
  */
 class TwoServerOwnersTest extends TwoServerFleet {
+  private static final int WEEK = 7 * 24 * 60;
   private static final String PAIRWISE = policy("aggr");
   private static final String PAIRWISE_NOISY = policy("noisy");
 
@@ -61,10 +62,62 @@ class TwoServerOwnersTest extends TwoServerFleet {
     launch(TOTALS.replace(" q ", " q WITH (START_TIME = '2025-03-01 12:00') "));
     report(2, successors);
 
-    assertThat(outcomes())
-        .containsExactly("population_below_minimum", "population_below_minimum", "7/3");
+    assertThat(outcomes()).hasSize(3).containsOnly("population_below_minimum");
     assertThat(world.counted(Counters.Event.STREAMS_EXCLUDED))
-        .containsEntry("reported_by_device", 3L);
+        .as("the old devices' time, and the time in which they could go on")
+        .containsEntry("reported_by_device", 6L);
+  }
+
+  @Test
+  void newDevice_isReleasedByItsController_onceTheOldOnesConsentHasExpired() {
+    List<Device> devices = enrol(3, PROVED);
+    devices.forEach(each -> each.setPolicy(PAIRWISE));
+    world.jumpTo(minute(WEEK));
+
+    List<Device> successors = devices.stream().map(each -> replace(each, WEEK + 1)).toList();
+    world.runUntil(minute(WEEK + 1));
+    launch(TOTALS);
+    report(WEEK + 1, successors);
+
+    assertThat(outcomes()).containsExactly("7/3");
+  }
+
+  @Test
+  void newDevice_reportsNoTimeThatItsControllerHasReleased() {
+    List<Device> devices = enrol(3, PAIRWISE);
+    launch(TOTALS.replace("1 MINUTE", "2 MINUTES"));
+    report(0, devices);
+    report(1, devices);
+
+    // The border is in the future only by a clock that was set back.
+    world.jumpTo(minute(1) - 1);
+    devices.get(0).setPolicy(PROVED);
+
+    assertThat(replace(devices.get(0), 1).credentials().reporting().fromMillis())
+        .isEqualTo(minute(2));
+  }
+
+  @Test
+  void otherLightServer_takesOver_onceTheOldConsentHasExpired() {
+    world.addTrustee("other");
+    Device device = enrol(1, PROVED).get(0);
+    assertThat(replace(device, 1).credentials().reporting().fromMillis()).isEqualTo(minute(1));
+
+    device.setPolicy(PROVED.replace("light", "other"));
+
+    assertThat(replace(device, 2).credentials().reporting().fromMillis()).isEqualTo(firstExpiry());
+  }
+
+  private long firstExpiry() {
+    return sent(world.topics().records(), SignedAnnotation.FORMAT)
+        .map(bytes -> SignedAnnotation.FORMAT.decode(bytes).annotation())
+        .findFirst()
+        .orElseThrow()
+        .registrations()
+        .get(0)
+        .consent()
+        .span()
+        .expiresMillis();
   }
 
   @Test
@@ -265,7 +318,8 @@ class TwoServerOwnersTest extends TwoServerFleet {
                     host, List.of(world.enrolment("s1", PROVED_NOISY), second("s1", elsewhere))))
         .hasMessageContaining("cannot be shared");
     first.setPolicy(elsewhere);
-    assertThat(replace(first, 1).credentials().reporting().fromMillis()).isEqualTo(minute(60));
+    assertThat(replace(first, 1).credentials().reporting().fromMillis())
+        .isEqualTo((firstExpiry() / (60 * MINUTE) + 1) * 60 * MINUTE);
   }
 
   @Test

@@ -8,6 +8,7 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
@@ -81,6 +82,9 @@ public final class Context {
   public @Nullable Refusal faultOf(Plan plan) {
     if (!plan.service().equals(service.name())) {
       return Refusal.WRONG_SERVICE;
+    }
+    if (Condition.choosesExactTotalById(plan.disclosure(), plan.filter())) {
+      return Refusal.CHOSEN_BY_ID;
     }
     boolean single = plan.disclosure().scope() != Disclosure.Scope.POPULATION;
     boolean invalid =

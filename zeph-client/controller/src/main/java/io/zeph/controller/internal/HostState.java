@@ -39,6 +39,7 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
       ledger.putSetting(SERVICE, service);
       registry.announceAll();
     }
+    registry.renewConsents();
     return new HostState(
         owners, plans, rounds, registry, new Reports(context, schemas, owners, plans, admission));
   }
@@ -57,6 +58,7 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
   public void cleanUp() {
     rounds.cleanUp();
     registry.sharing().releaseDue();
+    registry.renewConsents();
   }
 
   @Override

@@ -35,6 +35,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class PlanChecksTest extends HostFixture {
   private static final Attribute HUGE = Deployment.SCHEMA.attribute("huge").orElseThrow();
 
+  private static final Condition BUT_ONE =
+      new Condition.Compare("STREAM_ID", Condition.Operator.NOT_EQUAL, "home9", false);
+
   static Stream<Arguments> lies() {
     return Stream.of(
         lie("invalid_plan", plan -> plan.rows = List.of(List.of(1, 1))),
@@ -58,6 +61,17 @@ class PlanChecksTest extends HostFixture {
         lie(
             "metadata_mismatch",
             plan -> plan.filter = new Condition.Not(new Condition.IsNull("region"))),
+        lie("chosen_by_id", plan -> plan.filter = BUT_ONE),
+        lie(
+            "chosen_by_id",
+            plan -> plan.filter = new Condition.Not(new Condition.IsNull("STREAM_ID"))),
+        lie(
+            "chosen_by_id",
+            plan ->
+                plan.filter =
+                    new Condition.All(
+                        List.of(new Condition.Any(List.of(Condition.ALWAYS, BUT_ONE))))),
+        lie("chosen_by_id", plan -> plan.noisy(1000).filter = BUT_ONE),
         lie("needs_population", plan -> plan.single().roster.subList(1, 5).clear()));
   }
 
@@ -74,6 +88,16 @@ class PlanChecksTest extends HostFixture {
 
     assertRefused(server.ask(window), code);
     assertThat(server.fix(window, server.everyone()).tokens()).isEmpty();
+  }
+
+  @Test
+  void choiceById_isLeftToNoisyPlansUnderABudget_andToSingleStreams() {
+    Draft noisy = zeph.plan(homes(3, "noisy")).noisy(1);
+    List<String> alone = zeph.enrol("flat", 3, policy("{option: own}"));
+
+    assertThat(Stream.of(noisy, zeph.plan(alone.subList(0, 1)).single(), zeph.plan(alone)))
+        .map(draft -> draft.with(p -> p.filter = BUT_ONE).publish().verdict(FIRST))
+        .containsExactly("ready", "ready", "chosen_by_id");
   }
 
   @Test

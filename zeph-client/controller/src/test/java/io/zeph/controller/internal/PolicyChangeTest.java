@@ -5,6 +5,8 @@ import static io.zeph.controller.internal.Deployment.HOUR;
 import static io.zeph.controller.internal.Deployment.hour;
 import static io.zeph.controller.internal.Deployment.policy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.QueryInfo;
@@ -12,11 +14,13 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.plan.Condition;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class PolicyChangeTest extends HostFixture {
@@ -119,7 +123,7 @@ class PolicyChangeTest extends HostFixture {
   }
 
   @Test
-  void metadataChange_takesTheStreamOutOfItsGroup() {
+  void metadataChange_movesTheStreamInWindowsThatStartLater() {
     Condition unplaced = new Condition.IsNull("region");
     Server server = zeph.plan(homes(3)).with(p -> p.filter = unplaced).publish();
     server.ask(FIRST);
@@ -137,9 +141,41 @@ class PolicyChangeTest extends HostFixture {
                 null,
                 List.of(),
                 null));
-    zeph.host.apply(zeph.now, registry -> registry.setMetadata("home0", Map.of("region", "north")));
+    zeph.host.apply(
+        SECOND.start() + 1, registry -> registry.setMetadata("home0", Map.of("region", "north")));
+    zeph.now += Deployment.DAY;
+    zeph.restart();
+    Condition placed = new Condition.Not(unplaced);
+    Server north =
+        zeph.plan(List.of("home0", "home1", "home2"))
+            .named("North")
+            .with(p -> p.filter = placed)
+            .publish();
 
-    assertRefused(zeph.send(), "metadata_mismatch");
-    assertThat(zeph.reports().queries("home0").get(0).refusal()).isEqualTo("metadata_mismatch");
+    assertThat(server.fix(FIRST, 0, 1, 2).tokens()).hasSize(3);
+    assertThat(Stream.of(SECOND, THIRD))
+        .map(north::verdict)
+        .containsExactly("metadata_mismatch", "ready");
+    assertThat(Stream.of(SECOND, THIRD))
+        .map(server::verdict)
+        .containsExactly("ready", "metadata_mismatch");
+    assertThat(zeph.reports().queries("home0"))
+        .extracting(QueryInfo::refusal)
+        .containsExactlyInAnyOrder("metadata_mismatch", null);
+  }
+
+  @Test
+  void metadata_thatChangesTooOften_isRefused_butAWithdrawalIsNot() {
+    homes(1);
+
+    assertThatThrownBy(
+            () -> {
+              for (int i = 0; i <= FormerMetadata.MAX_PER_STREAM; i++) {
+                Map<String, String> values = Map.of("region", "x".repeat(250) + i);
+                zeph.host.apply(++zeph.now, registry -> registry.setMetadata("home0", values));
+              }
+            })
+        .hasMessageContaining("has changed too often");
+    assertThatNoException().isThrownBy(() -> zeph.setPolicy("home0", PolicyText.PRIVATE));
   }
 }

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param version rises with every change
  * @param policySinceMillis windows that start earlier may be refused for an earlier policy
  * @param epochs the master secrets so far, oldest first; empty once the stream is erased
+ * @param formerMetadata oldest first
  */
+@Changed(in = 2, was = Annotation.AnnotationV1.class)
 public record Annotation(
     String deployment,
     String stream,
@@ -35,7 +37,8 @@ public record Annotation(
     Map<String, String> metadata,
     Policy policy,
     long policySinceMillis,
-    List<Epoch> epochs) {
+    List<Epoch> epochs,
+    List<FormerMetadata> formerMetadata) {
 
   public static final Format<Annotation> FORMAT =
       Format.of(FormatId.ANNOTATION_BODY, Annotation.class);
@@ -129,6 +132,64 @@ public record Annotation(
     }
   }
 
+  record AnnotationV1(
+      String deployment,
+      String stream,
+      long version,
+      Bytes certificate,
+      String schema,
+      long tickMillis,
+      long skipTicks,
+      Map<String, String> metadata,
+      Policy policy,
+      long policySinceMillis,
+      List<Epoch> epochs)
+      implements Frozen<Annotation> {
+    @Override
+    public Annotation upgrade() {
+      return new Annotation(
+          deployment,
+          stream,
+          version,
+          certificate,
+          schema,
+          tickMillis,
+          skipTicks,
+          metadata,
+          policy,
+          policySinceMillis,
+          epochs);
+    }
+  }
+
+  /** For a stream whose metadata has never changed. */
+  public Annotation(
+      String deployment,
+      String stream,
+      long version,
+      Bytes certificate,
+      String schema,
+      long tickMillis,
+      long skipTicks,
+      Map<String, String> metadata,
+      Policy policy,
+      long policySinceMillis,
+      List<Epoch> epochs) {
+    this(
+        deployment,
+        stream,
+        version,
+        certificate,
+        schema,
+        tickMillis,
+        skipTicks,
+        metadata,
+        policy,
+        policySinceMillis,
+        epochs,
+        List.of());
+  }
+
   public Annotation {
     if (!Names.isValid(stream) || tickMillis <= 0 || skipTicks <= 0) {
       throw new IllegalArgumentException("an annotation needs a stream id, a tick and a skip");
@@ -142,6 +203,10 @@ public record Annotation(
             deployment,
             stream.getBytes(StandardCharsets.UTF_8),
             ByteBuffer.allocate(Integer.BYTES).putInt(epoch).array()));
+  }
+
+  public Map<String, String> metadataAt(long millis) {
+    return FormerMetadata.inForce(formerMetadata, metadata, millis);
   }
 
   public boolean erased() {

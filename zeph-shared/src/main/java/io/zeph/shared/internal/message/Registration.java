@@ -2,6 +2,9 @@ package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import io.zeph.shared.internal.wire.Changed;
+import io.zeph.shared.internal.wire.Frozen;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a two-server device's key to its light server. It is part of an annotation, so the owner's
@@ -10,13 +13,34 @@ import io.zeph.crypto.internal.Hashes;
  * @param lightServer the id of the one trustee that can open {@code sealedKey}
  * @param consentFromMillis since when the owner has allowed, without a break, what the policy
  *     allows of these reports now. The device knows nothing of a break.
+ * @param consent null if the light server may open no round
  */
+@Changed(in = 2, was = Registration.RegistrationV1.class)
 public record Registration(
-    Registrant device, Bytes lightServer, Bytes sealedKey, long consentFromMillis) {
+    Registrant device,
+    Bytes lightServer,
+    Bytes sealedKey,
+    long consentFromMillis,
+    @Nullable Consent consent) {
   /** Only a stream's last devices are registered, which bounds what it costs the servers. */
   public static final int MAX_PER_STREAM = 16;
 
   public static final String LABEL = "zeph/v1/report-key-envelope";
+
+  record RegistrationV1(
+      Registrant device, Bytes lightServer, Bytes sealedKey, long consentFromMillis)
+      implements Frozen<Registration> {
+    @Override
+    public Registration upgrade() {
+      return new Registration(device, lightServer, sealedKey, consentFromMillis);
+    }
+  }
+
+  /** Without consent. */
+  public Registration(
+      Registrant device, Bytes lightServer, Bytes sealedKey, long consentFromMillis) {
+    this(device, lightServer, sealedKey, consentFromMillis, null);
+  }
 
   /**
    * Binds a sealed key, so that nobody can register it again as another's or on other terms. It

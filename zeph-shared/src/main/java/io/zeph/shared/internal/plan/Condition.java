@@ -31,6 +31,29 @@ public sealed interface Condition extends StreamFilter
     return attribute.equals(MetadataAttribute.STREAM_ID) ? stream : metadata.get(attribute);
   }
 
+  /** Exact totals with and without a named stream would differ by that stream's value. */
+  static boolean choosesExactTotalById(Disclosure disclosure, Condition filter) {
+    return disclosure.scope() == Disclosure.Scope.POPULATION
+        && !disclosure.noisy()
+        && readsStreamId(filter);
+  }
+
+  /** Whether any test in a condition, however deep, is of the stream's id. */
+  static boolean readsStreamId(Condition condition) {
+    if (condition instanceof Compare compare) {
+      return compare.attribute().equals(MetadataAttribute.STREAM_ID);
+    }
+    if (condition instanceof IsNull isNull) {
+      return isNull.attribute().equals(MetadataAttribute.STREAM_ID);
+    }
+    if (condition instanceof Not not) {
+      return readsStreamId(not.operand());
+    }
+    List<Condition> operands =
+        condition instanceof All all ? all.operands() : ((Any) condition).operands();
+    return operands.stream().anyMatch(Condition::readsStreamId);
+  }
+
   /** Compares as 64-bit integers if {@code numeric}, and as text otherwise. */
   record Compare(String attribute, Operator operator, String value, boolean numeric)
       implements Condition {

@@ -44,8 +44,16 @@ public record Demands(
     return Math.max(Math.max(clients, forShare), (long) colluders + LEAST_HONEST);
   }
 
+  /** Without a budget, the server can make a plan's noise as small as it likes. */
+  public boolean forbid(Condition filter) {
+    return hidden && !exclusive.isEmpty() && Condition.readsStreamId(filter);
+  }
+
   /** Holds a plan's own numbers against these demands. */
   public Optional<Refusal> check(Plan plan, int countedOwners) {
+    if (forbid(plan.filter())) {
+      return Optional.of(Refusal.CHOSEN_BY_ID);
+    }
     if (!plan.distortions().containsAll(distortions)) {
       return Optional.of(Refusal.DISTORTION_REQUIRED);
     }

@@ -57,7 +57,7 @@ public enum Refusal {
   RECIPIENT_UNSUPPORTED(
       "under two-server the service decodes the result, so a query cannot name a recipient"),
   REPORTED_BY_DEVICE(
-      "the device reports the attribute under two-server, so no controller releases it"),
+      "a light server may open the attribute at that time, so no controller releases it"),
   OTHER_BUDGET("under two-server a group shares one budget, and the owner chose another"),
   @Since(2)
   @Unknown
@@ -65,7 +65,11 @@ public enum Refusal {
   @Since(2)
   INVALID_COUNTS("the stream's counts are missing, or are not those that its device proved"),
   @Since(2)
-  COUNTS_UNPROVED("a shifted sum needs proved counts, so the device needs new credentials");
+  COUNTS_UNPROVED("a shifted sum needs proved counts, so the device needs new credentials"),
+  @Since(2)
+  CHOSEN_BY_ID("a total that only a floor protects cannot choose its streams by STREAM_ID"),
+  @Since(2)
+  CONSENT_MISSING("the owner's controller has not renewed its two-server consent for the round");
 
   private final String explanation;
 

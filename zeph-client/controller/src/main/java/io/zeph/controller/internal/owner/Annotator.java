@@ -7,6 +7,7 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CountLayout;
+import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -38,16 +39,17 @@ final class Annotator {
     StreamState state = stream.state();
     List<Annotation.Epoch> epochs =
         IntStream.rangeClosed(0, state.lastEpoch()).mapToObj(n -> describe(stream, n)).toList();
-    publish(stream, state.metadata(), state.policy().policy(), epochs);
+    publish(stream, state.metadata(), state.formerMetadata(), state.policy().policy(), epochs);
   }
 
   void announceErased(OwnedStream stream) {
-    publish(stream, Map.of(), Policy.ALL_PRIVATE, List.of());
+    publish(stream, Map.of(), List.of(), Policy.ALL_PRIVATE, List.of());
   }
 
   private void publish(
       OwnedStream stream,
       Map<String, String> metadata,
+      List<FormerMetadata> formerMetadata,
       Policy policy,
       List<Annotation.Epoch> epochs) {
     Topics topics = context.settings().topics();
@@ -64,7 +66,8 @@ final class Annotator {
             metadata,
             policy,
             policy.backfill() ? 0 : stream.state().policy().since(),
-            epochs);
+            epochs,
+            formerMetadata);
     Bytes body = Bytes.of(Annotation.FORMAT.encode(annotation));
     if (body.length() > MAX_BODY_BYTES || epochs.size() > Annotation.MAX_EPOCHS) {
       throw new InvalidInputException(
@@ -141,6 +144,7 @@ final class Annotator {
         reporting
             .lightServer()
             .seal(Registration.LABEL, sealedFor, secret.expose(), context.random()),
-        stream.state().consentFrom(reporting));
+        stream.state().consentFrom(reporting),
+        Consents.sign(stream, number, reporting, sealedFor, context.now()));
   }
 }

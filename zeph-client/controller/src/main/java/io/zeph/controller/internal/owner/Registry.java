@@ -32,6 +32,7 @@ public final class Registry {
   private final SchemaBook schemas;
   private final Owners owners;
   private final Annotator annotator;
+  private final Renewals renewals;
   private final Consumer<Owner> afterChange;
   private final Consumer<Owner> beforeErasure;
 
@@ -45,6 +46,7 @@ public final class Registry {
     this.schemas = schemas;
     this.owners = owners;
     this.annotator = new Annotator(context, schemas);
+    this.renewals = new Renewals(context, owners, annotator);
     this.afterChange = afterChange;
     this.beforeErasure = beforeErasure;
   }
@@ -163,6 +165,10 @@ public final class Registry {
 
   public void announceAll() {
     owners.all().forEach(owner -> owner.streams().forEach(annotator::announce));
+  }
+
+  public void renewConsents() {
+    renewals.renewDue();
   }
 
   private Orders orders() {

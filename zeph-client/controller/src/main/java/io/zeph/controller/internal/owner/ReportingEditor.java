@@ -17,6 +17,7 @@ import io.zeph.shared.internal.schema.Schema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out what a new device reports under two-server, from when, and to which light server. */
@@ -34,11 +35,16 @@ final class ReportingEditor {
   /**
    * Null unless the policy has an attribute under two-server.
    *
+   * @param earlier the stream's devices so far
    * @param fromMillis the earliest time that both the device and the owner's consent cover
    * @param countsShow whether the server can tell how many readings the device takes
    */
   StreamState.@Nullable Reporting of(
-      String stream, Policy policy, long fromMillis, boolean countsShow) {
+      String stream,
+      List<StreamState.Epoch> earlier,
+      Policy policy,
+      long fromMillis,
+      boolean countsShow) {
     String service = context.service().name();
     ReportTerms terms = ReportTerms.of(schema, policy, service).orElse(null);
     if (terms == null) {
@@ -50,7 +56,8 @@ final class ReportingEditor {
               .formatted(policy.service(), service));
     }
     PublicKeys lightServer = lightServer(policy.trustees().get(0));
-    long from = Math.max(fromMillis, policy.validFromMillis());
+    long handOver = Math.max(fromMillis, openedByOthersUntil(stream, earlier, terms, lightServer));
+    long from = Math.max(handOver, policy.validFromMillis());
     for (Choice choice : terms.choices()) {
       Budget budget = choice.budget();
       if (budget != null && countsShow) {
@@ -68,11 +75,24 @@ final class ReportingEditor {
                     new Allowance(schema.name(), choice.attribute(), budget),
                     stream,
                     lightServer,
-                    fromMillis));
+                    handOver));
       }
     }
     return new StreamState.Reporting(
-        terms, policy.trustees().get(0), lightServer, from, policy.validUntilMillis());
+        terms, policy.trustees().get(0), lightServer, from, policy.validUntilMillis(), 0);
+  }
+
+  /**
+   * An old device can send the same readings as the new one, so a light server gets no time that
+   * this controller has opened, or that another light server still can.
+   */
+  private long openedByOthersUntil(
+      String stream, List<StreamState.Epoch> earlier, ReportTerms terms, PublicKeys lightServer) {
+    return earlier.stream()
+        .flatMap(epoch -> Stream.ofNullable(epoch.reporting()))
+        .filter(reporting -> !reporting.lightServer().equals(lightServer))
+        .mapToLong(reporting -> reporting.lingersUntil(terms.attributes()))
+        .reduce(owner.account().releasedUntil(stream, terms.attributes()), Math::max);
   }
 
   /** Streams that are enrolled together have not seen each other's light servers. */

@@ -5,8 +5,10 @@ import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.plan.Admission;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Policy;
@@ -27,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class StreamEditor {
   private static final int SECRET_LENGTH = 32;
+
+  /** Leaves an annotation room for the rest, so that a withdrawal always fits. */
+  private static final int MAX_FORMER_METADATA_BYTES = 96 * 1024;
 
   private record Parsed(String schema, PolicyText text) {}
 
@@ -50,7 +55,8 @@ final class StreamEditor {
         Secret.random(SECRET_LENGTH, context.random()),
         metadata(enrolment.stream(), schema, overlay(document.metadata(), enrolment.metadata())),
         List.of(new StreamState.DatedPolicy(context.now(), policy, enrolment.policy().yaml())),
-        List.of(epoch(owner, enrolment.stream(), 0, schema, policy, enrolment.device())));
+        List.of(epoch(owner, enrolment.stream(), List.of(), 0, schema, policy, enrolment.device())),
+        List.of());
   }
 
   StreamState withPolicy(OwnedStream stream, PolicyText text) {
@@ -66,7 +72,21 @@ final class StreamEditor {
 
   StreamState withMetadata(OwnedStream stream, Map<String, String> values) {
     StreamState state = stream.state();
-    return state.withMetadata(metadata(stream.name(), schemas.latest(state.schema()), values));
+    StreamState next =
+        state.withMetadata(
+            metadata(stream.name(), schemas.latest(state.schema()), values), context.now());
+    long bytes =
+        next.formerMetadata().stream()
+            .flatMap(former -> former.values().entrySet().stream())
+            .mapToLong(each -> 4 + Bytes.utf8(each.getKey() + each.getValue()).length())
+            .sum();
+    if (next.formerMetadata().size() > FormerMetadata.MAX_PER_STREAM
+        || bytes > MAX_FORMER_METADATA_BYTES) {
+      throw new InvalidInputException(
+          "the metadata of the stream '%s' has changed too often to describe: enrol a new one"
+              .formatted(stream.name()));
+    }
+    return next;
   }
 
   StreamState withDevice(
@@ -84,8 +104,21 @@ final class StreamEditor {
               + Instant.ofEpochMilli(old.fromTick() * schema.tickMillis()));
     }
     DeviceOptions options = device == null ? new DeviceOptions(null, old.perEvent()) : device;
-    return state.withEpoch(
-        epoch(stream.owner(), stream.name(), fromTick, schema, state.policy().policy(), options));
+    StreamState.Reporting replaced = old.reporting();
+    StreamState ended =
+        replaced == null
+            ? state
+            : state.withLastReporting(
+                replaced.lapsingAt(Consents.lastExpiry(stream, replaced, context.now())));
+    return ended.withEpoch(
+        epoch(
+            stream.owner(),
+            stream.name(),
+            ended.epochs(),
+            fromTick,
+            schema,
+            state.policy().policy(),
+            options));
   }
 
   /** The stream without its metadata, its policy, or any key that opens what it has sent. */
@@ -110,7 +143,8 @@ final class StreamEditor {
         List.of(
             new StreamState.DatedPolicy(
                 context.now(), Policy.ALL_PRIVATE, PolicyText.PRIVATE.yaml())),
-        epochs);
+        epochs,
+        List.of());
   }
 
   private long nextWindowTick(StreamState state, Schema schema) {
@@ -138,6 +172,7 @@ final class StreamEditor {
   private StreamState.Epoch epoch(
       Owner owner,
       String stream,
+      List<StreamState.Epoch> earlier,
       long fromTick,
       Schema schema,
       Policy policy,
@@ -164,7 +199,7 @@ final class StreamEditor {
         known.stream().filter(wanted::contains).toList(),
         device.perEvent(),
         new ReportingEditor(context, owner, schema)
-            .of(stream, policy, consent, device.perEvent() || !wanted.isEmpty()),
+            .of(stream, earlier, policy, consent, device.perEvent() || !wanted.isEmpty()),
         !device.legacySdk());
   }
 

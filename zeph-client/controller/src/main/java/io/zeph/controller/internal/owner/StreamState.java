@@ -4,6 +4,7 @@ import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
@@ -14,6 +15,8 @@ import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Frozen;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,15 +28,31 @@ import org.jspecify.annotations.Nullable;
  * @param salt the root of pseudonyms and shifts, which no device gets and no new device changes
  * @param policies oldest first, and never empty
  * @param epochs oldest first, numbered from 0, and never empty
+ * @param formerMetadata oldest first
  */
+@Changed(in = 2, was = StreamState.StreamStateV1.class)
 public record StreamState(
     String schema,
     Secret salt,
     Map<String, String> metadata,
     List<DatedPolicy> policies,
-    List<Epoch> epochs) {
+    List<Epoch> epochs,
+    List<FormerMetadata> formerMetadata) {
 
   static final Format<StreamState> FORMAT = Format.of(FormatId.STREAM_STATE, StreamState.class);
+
+  record StreamStateV1(
+      String schema,
+      Secret salt,
+      Map<String, String> metadata,
+      List<DatedPolicy> policies,
+      List<Epoch> epochs)
+      implements Frozen<StreamState> {
+    @Override
+    public StreamState upgrade() {
+      return new StreamState(schema, salt, metadata, policies, epochs, List.of());
+    }
+  }
 
   /** A policy, the text that it was read from, and when it was set. */
   public record DatedPolicy(long since, Policy policy, String yaml) {}
@@ -52,7 +71,12 @@ public record StreamState(
       List<String> rawAttributes,
       boolean perEvent,
       @Nullable Reporting reporting,
-      boolean provesCounts) {}
+      boolean provesCounts) {
+    Epoch with(Reporting next) {
+      return new Epoch(
+          fromTick, master, schemaVersion, rawAttributes, perEvent, next, provesCounts);
+    }
+  }
 
   record EpochV1(
       long fromTick,
@@ -68,19 +92,79 @@ public record StreamState(
     }
   }
 
-  /** What a device reports, in the rounds between the two times, and who opens their totals. */
+  /**
+   * What a device reports, in the rounds between the two times, and who opens their totals.
+   *
+   * @param lapsesAtMillis of a replaced device, when the last consent expires that was signed
+   *     without its border; else 0. The device may go on, and its rounds open until then.
+   */
+  @Changed(in = 2, was = ReportingV1.class)
   public record Reporting(
       ReportTerms terms,
       String lightServerName,
       PublicKeys lightServer,
       long fromMillis,
-      long untilMillis) {}
+      long untilMillis,
+      long lapsesAtMillis) {
+    /** The choices of the terms that a policy makes too, if it accepts the two servers. */
+    List<Choice> allowedBy(Policy policy) {
+      boolean accepted =
+          policy.trustees().contains(lightServerName)
+              && policy.recipient() == null
+              && (policy.service() == null || policy.service().equals(terms.service()));
+      return accepted
+          ? terms.choices().stream().filter(policy.choices()::contains).toList()
+          : List.of();
+    }
+
+    /** The time until which a replaced device's reports of some attribute can be opened. */
+    long lingersUntil(Collection<String> attributes) {
+      return Collections.disjoint(terms.attributes(), attributes) ? 0 : lapsesAtMillis;
+    }
+
+    Reporting lapsingAt(long millis) {
+      return new Reporting(
+          terms,
+          lightServerName,
+          lightServer,
+          fromMillis,
+          untilMillis,
+          Math.min(millis, untilMillis));
+    }
+  }
+
+  record ReportingV1(
+      ReportTerms terms,
+      String lightServerName,
+      PublicKeys lightServer,
+      long fromMillis,
+      long untilMillis)
+      implements Frozen<Reporting> {
+    @Override
+    public Reporting upgrade() {
+      return new Reporting(terms, lightServerName, lightServer, fromMillis, untilMillis, 0);
+    }
+  }
 
   /** A time in which a light server keeps a budget. */
   public record Lease(PublicKeys lightServer, Window time) {}
 
   public DatedPolicy policy() {
     return policies.get(policies.size() - 1);
+  }
+
+  public Map<String, String> metadataAt(long millis) {
+    return FormerMetadata.inForce(formerMetadata, metadata, millis);
+  }
+
+  /** Until when a light server may open some attribute from a device before an epoch's, or 0. */
+  public long reportedBeforeUntil(int epoch, Collection<String> attributes) {
+    long until = 0;
+    for (Epoch earlier : epochs.subList(0, epoch)) {
+      Reporting reporting = earlier.reporting();
+      until = reporting == null ? until : Math.max(until, reporting.lingersUntil(attributes));
+    }
+    return until;
   }
 
   public int lastEpoch() {
@@ -110,9 +194,7 @@ public record StreamState(
     long neededUntil = current.validUntilMillis();
     for (int i = policies.size() - 1; i >= 0; i--) {
       Policy then = policies.get(i).policy();
-      if (!then.choices().containsAll(kept)
-          || !then.trustees().contains(reporting.lightServerName())
-          || (then.service() != null && !then.service().equals(reporting.terms().service()))
+      if (!reporting.allowedBy(then).containsAll(kept)
           || then.validFromMillis() > current.validFromMillis()
           || then.validUntilMillis() < neededUntil) {
         break;
@@ -165,7 +247,9 @@ public record StreamState(
         long replacedAt =
             number == lastEpoch()
                 ? Long.MAX_VALUE
-                : epochs.get(number + 1).fromTick() * reporting.terms().tickMillis();
+                : Math.max(
+                    reporting.lapsesAtMillis(),
+                    epochs.get(number + 1).fromTick() * reporting.terms().tickMillis());
         leases.add(
             new Lease(
                 reporting.lightServer(),
@@ -179,16 +263,30 @@ public record StreamState(
     // Consent to backfill replaces all that came before it.
     List<DatedPolicy> history = new ArrayList<>(policy.backfill() ? List.of() : policies);
     history.add(new DatedPolicy(Math.max(now, policy().since()), policy, yaml));
-    return new StreamState(schema, salt, metadata, List.copyOf(history), epochs);
+    return new StreamState(schema, salt, metadata, List.copyOf(history), epochs, formerMetadata);
   }
 
-  StreamState withMetadata(Map<String, String> values) {
-    return new StreamState(schema, salt, Map.copyOf(values), policies, epochs);
+  StreamState withMetadata(Map<String, String> values, long now) {
+    if (values.equals(metadata)) {
+      return this;
+    }
+    List<FormerMetadata> former = new ArrayList<>(formerMetadata);
+    // Values that were never in force leave no trace.
+    if (former.isEmpty() || former.get(former.size() - 1).untilMillis() < now) {
+      former.add(new FormerMetadata(now, metadata));
+    }
+    return new StreamState(schema, salt, Map.copyOf(values), policies, epochs, List.copyOf(former));
   }
 
   StreamState withEpoch(Epoch epoch) {
     List<Epoch> all = new ArrayList<>(epochs);
     all.add(epoch);
-    return new StreamState(schema, salt, metadata, policies, List.copyOf(all));
+    return new StreamState(schema, salt, metadata, policies, List.copyOf(all), formerMetadata);
+  }
+
+  StreamState withLastReporting(Reporting reporting) {
+    List<Epoch> all = new ArrayList<>(epochs);
+    all.set(lastEpoch(), epochs.get(lastEpoch()).with(reporting));
+    return new StreamState(schema, salt, metadata, policies, List.copyOf(all), formerMetadata);
   }
 }

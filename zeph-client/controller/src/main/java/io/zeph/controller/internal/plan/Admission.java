@@ -25,6 +25,7 @@ import io.zeph.shared.internal.schema.Schema;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -55,7 +56,8 @@ public final class Admission {
       return Checked.refuse(Refusal.INVALID_SEALS);
     }
     List<StreamState.DatedPolicy> policies = stream.state().policiesOver(window.start());
-    Checked<Terms> terms = cachedTerms(seat, stream, epoch, policies);
+    Checked<Terms> terms =
+        cachedTerms(seat, stream, epoch, policies, stream.state().metadataAt(window.start()));
     if (terms.isRefused()) {
       return terms;
     }
@@ -69,28 +71,51 @@ public final class Admission {
   /** Why the stream's present policy, metadata or device keeps it out of a plan, if one does. */
   public @Nullable Refusal preview(Seat seat, OwnedStream stream) {
     StreamState state = stream.state();
-    return terms(seat, stream, state.lastEpoch(), List.of(state.policy())).refused();
+    Checked<Terms> terms =
+        terms(seat, stream, state.lastEpoch(), List.of(state.policy()), state.metadata());
+    return !terms.isRefused() && isStillReported(terms.value(), context.now())
+        ? Refusal.REPORTED_BY_DEVICE
+        : terms.refused();
+  }
+
+  /** A replaced two-server device may send the same readings, for as long as they can open. */
+  private static boolean isStillReported(Terms terms, long millis) {
+    return millis
+        < terms.stream().state().reportedBeforeUntil(terms.epoch(), terms.map().sources());
   }
 
   @SuppressWarnings("ReferenceEquality") // Any change to a stream makes a new state.
   private Checked<Terms> cachedTerms(
-      Seat seat, OwnedStream stream, int epoch, List<StreamState.DatedPolicy> policies) {
+      Seat seat,
+      OwnedStream stream,
+      int epoch,
+      List<StreamState.DatedPolicy> policies,
+      Map<String, String> metadata) {
     Seat.Verdict verdict = seat.verdict;
     if (verdict == null
         || verdict.state() != stream.state()
         || verdict.epoch() != epoch
-        || verdict.policies() != policies.size()) {
+        || verdict.policies() != policies.size()
+        || verdict.metadata() != metadata) {
       verdict =
           new Seat.Verdict(
-              stream.state(), epoch, policies.size(), terms(seat, stream, epoch, policies));
+              stream.state(),
+              epoch,
+              policies.size(),
+              metadata,
+              terms(seat, stream, epoch, policies, metadata));
       seat.verdict = verdict;
     }
     return verdict.terms();
   }
 
   private Checked<Terms> terms(
-      Seat seat, OwnedStream stream, int epoch, List<StreamState.DatedPolicy> policies) {
-    Refusal fault = ofSeat(seat, stream, stream.state().epochs().get(epoch));
+      Seat seat,
+      OwnedStream stream,
+      int epoch,
+      List<StreamState.DatedPolicy> policies,
+      Map<String, String> metadata) {
+    Refusal fault = ofSeat(seat, stream, stream.state().epochs().get(epoch), metadata);
     if (fault != null) {
       return Checked.refuse(fault);
     }
@@ -117,7 +142,8 @@ public final class Admission {
         strictest(seat, stream, epoch, map.value(), all.stream().map(Checked::value).toList()));
   }
 
-  private static @Nullable Refusal ofSeat(Seat seat, OwnedStream stream, StreamState.Epoch epoch) {
+  private static @Nullable Refusal ofSeat(
+      Seat seat, OwnedStream stream, StreamState.Epoch epoch, Map<String, String> metadata) {
     HeldPlan held = seat.plan();
     Disclosure disclosure = held.plan().disclosure();
     if (held.fault() != null) {
@@ -129,7 +155,7 @@ public final class Admission {
     if (!seat.isListedForItsOwner()) {
       return Refusal.INVALID_ROSTER;
     }
-    if (!held.plan().filter().matches(stream.name(), stream.state().metadata())) {
+    if (!held.plan().filter().matches(stream.name(), metadata)) {
       return Refusal.METADATA_MISMATCH;
     }
     if (disclosure.noisy() && seat.ownerHasOtherStreams()) {
@@ -195,6 +221,9 @@ public final class Admission {
     StreamState state = terms.stream().state();
     if (!state.epochHolds(terms.epoch(), window.start() / tick, window.end() / tick)) {
       return Refusal.INVALID_SEALS;
+    }
+    if (isStillReported(terms, window.start())) {
+      return Refusal.REPORTED_BY_DEVICE;
     }
     StreamState.Epoch epoch = state.epochs().get(terms.epoch());
     if (!epoch.rawAttributes().containsAll(plan.disclosure().rawAttributes())) {

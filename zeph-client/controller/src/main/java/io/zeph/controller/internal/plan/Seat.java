@@ -14,7 +14,12 @@ import org.jspecify.annotations.Nullable;
 /** An entry of a roster that names one of the host's controllers. */
 public final class Seat {
   /** The outcome of the checks that are the same for most windows, and what it depends on. */
-  record Verdict(StreamState state, int epoch, int policies, Checked<Terms> terms) {}
+  record Verdict(
+      StreamState state,
+      int epoch,
+      int policies,
+      Map<String, String> metadata,
+      Checked<Terms> terms) {}
 
   private final Participant participant;
   private final int member;

@@ -119,7 +119,11 @@ final class TokenMaker {
   private void addStream(Part part, TokenDraft draft) {
     addKeys(part, draft);
     addDistortions(part, draft.values());
-    addPseudonyms(part.claim().seat.plan().plan(), part.terms().stream(), draft.values());
+    addPseudonyms(
+        part.claim().seat.plan().plan(),
+        part.terms().stream(),
+        part.claim().window(),
+        draft.values());
   }
 
   static void computeKeys(Claim claim, Terms terms, TokenDraft draft) {
@@ -170,11 +174,12 @@ final class TokenMaker {
   }
 
   /** A label lasts as long as the value that it stands for, and links no two queries. */
-  private static void addPseudonyms(Plan plan, OwnedStream stream, long[] values) {
+  private static void addPseudonyms(Plan plan, OwnedStream stream, Window window, long[] values) {
     List<String> fields = plan.disclosure().pseudonyms();
     for (int i = 0; i < fields.size(); i++) {
       String field = fields.get(i);
-      String value = Condition.valueOf(field, stream.name(), stream.state().metadata());
+      String value =
+          Condition.valueOf(field, stream.name(), stream.state().metadataAt(window.start()));
       byte[] label =
           derive(stream, "zeph/v1/pseudonym", plan.query(), field, value == null ? "" : value);
       values[values.length - fields.size() + i] += ByteBuffer.wrap(label).getLong();

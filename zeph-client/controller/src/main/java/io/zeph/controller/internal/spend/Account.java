@@ -2,6 +2,8 @@ package io.zeph.controller.internal.spend;
 
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,6 +88,15 @@ public final class Account {
         .flatMap(track -> track.runs().stream())
         .mapToLong(Run::until)
         .reduce(Math.max(0, restoredAt + CLOCK_SKEW_MILLIS), Math::max);
+  }
+
+  /** The end of the last window in which a stream released one of some attributes, or else 0. */
+  public long releasedUntil(String stream, Collection<String> attributes) {
+    return tracks.getOrDefault(stream, List.of()).stream()
+        .filter(track -> !Collections.disjoint(track.purpose().attributes(), attributes))
+        .flatMap(track -> track.runs().stream())
+        .mapToLong(Run::until)
+        .reduce(0, Math::max);
   }
 
   private long addUp(Pot pot) {

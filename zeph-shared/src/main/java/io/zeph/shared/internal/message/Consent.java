@@ -1,0 +1,59 @@
+package io.zeph.shared.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.shared.internal.plan.Window;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * An owner's signed word to a light server that it may open one device's reports. The heavy server
+ * could keep a withdrawal from the light server, so consent expires unless it is renewed.
+ *
+ * @param attributes those of the device's terms that the policy still allows
+ * @param signature the owner's, over {@link #signedBytes}
+ */
+public record Consent(List<String> attributes, Span span, Bytes signature) {
+  public static final String LABEL = "zeph/v1/report-consent";
+  public static final long LONGEST_MILLIS = Duration.ofDays(7).toMillis();
+
+  /**
+   * Which rounds may be opened, and when.
+   *
+   * @param fromMillis no round starts earlier, and none ends after {@code untilMillis}. Both lie
+   *     within the device's epoch.
+   * @param expiresMillis from then on no round opens, not even an earlier one
+   */
+  public record Span(long fromMillis, long untilMillis, long expiresMillis) {
+    public boolean holdsAt(long now) {
+      return now < expiresMillis && expiresMillis <= now + LONGEST_MILLIS;
+    }
+
+    public boolean covers(Window round, long now) {
+      return holdsAt(now)
+          && fromMillis <= round.start()
+          && round.end() <= Math.min(untilMillis, expiresMillis);
+    }
+  }
+
+  public Consent {
+    attributes = List.copyOf(attributes);
+  }
+
+  /** Takes the device's {@link Registration#context}, and the id of its light server. */
+  public Bytes signedBytes(Bytes registration, Bytes lightServer) {
+    return Hashes.sha256(
+        LABEL,
+        registration.toArray(),
+        lightServer.toArray(),
+        Hashes.frame(
+            "attributes",
+            attributes.stream().map(name -> Bytes.utf8(name).toArray()).toArray(byte[][]::new)),
+        ByteBuffer.allocate(3 * Long.BYTES)
+            .putLong(span.fromMillis())
+            .putLong(span.untilMillis())
+            .putLong(span.expiresMillis())
+            .array());
+  }
+}
