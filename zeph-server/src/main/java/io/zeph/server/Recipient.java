@@ -79,8 +79,9 @@ public final class Recipient {
     BoundQuery query = queries.bind(sealed.source());
     Disclosure disclosure = query.disclosure();
     Window window = sealed.window();
+    int words = release.output().length;
     if (query.recipient() == null
-        || release.output().length != disclosure.outputWidth()
+        || (words != disclosure.outputWidth() && words != query.projection().cells().outputWidth())
         || window.length() < 1
         || window.length() > disclosure.windows().longestMillis()) {
       throw new InvalidInputException("the row's sealed part does not fit its own query");

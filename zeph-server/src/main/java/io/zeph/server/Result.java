@@ -7,6 +7,7 @@ import io.zeph.server.internal.result.Row;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,16 @@ public final class Result {
   /** Whether the values are closed to all but a {@link Recipient}. */
   public boolean isSealed() {
     return Row.SEALED.equals(fields.get(Row.STATUS));
+  }
+
+  /**
+   * The names of the fields that are null, or hold a null, because too few owners had such a value.
+   * It is empty for most rows.
+   */
+  public List<String> suppressed() {
+    return fields.get(Row.SUPPRESSED) instanceof List<?> names
+        ? names.stream().filter(String.class::isInstance).map(String.class::cast).toList()
+        : List.of();
   }
 
   /** The fields in order: null, String, Boolean, Long or BigDecimal, or a List or Map of these. */

@@ -197,7 +197,8 @@ class RecipientsTest extends TrusteeFleet {
             3,
             3,
             1,
-            List.of());
+            List.of(),
+            row.threshold());
 
     assertThat(
             doctor.open(Bytes.utf8(moved.toRow(world.bind(row.source().sql())).json()).toArray()))

@@ -5,26 +5,32 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.release.RecipientPad;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.QuerySource;
+import io.zeph.server.internal.result.CellThreshold;
 import io.zeph.server.internal.result.Release;
 import io.zeph.server.internal.result.Row;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.Words;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A released window whose total only its recipient can open. It holds all else that the row is made
  * from, so the recipient needs nothing but its key.
  *
  * @param padded the output, plus the pads whose keys are sealed in {@code sealedPads}
+ * @param threshold null if no cell is suppressed
  */
+@Changed(in = 2, was = SealedRow.SealedRowV1.class)
 public record SealedRow(
     QuerySource source,
     Map<String, String> labels,
@@ -35,11 +41,41 @@ public record SealedRow(
     int contributors,
     int noiseShares,
     int honest,
-    List<Distortion> distortions) {
+    List<Distortion> distortions,
+    @Nullable CellThreshold threshold) {
   public static final Format<SealedRow> FORMAT = Format.of(FormatId.SEALED_ROW, SealedRow.class);
 
   /** Bounds what a row holds besides its source, labels, words and seals. */
   private static final int OTHER_BYTES = 4096;
+
+  record SealedRowV1(
+      QuerySource source,
+      Map<String, String> labels,
+      Bytes plan,
+      Window window,
+      Words padded,
+      List<Bytes> sealedPads,
+      int contributors,
+      int noiseShares,
+      int honest,
+      List<Distortion> distortions)
+      implements Frozen<SealedRow> {
+    @Override
+    public SealedRow upgrade() {
+      return new SealedRow(
+          source,
+          labels,
+          plan,
+          window,
+          padded,
+          sealedPads,
+          contributors,
+          noiseShares,
+          honest,
+          distortions,
+          null);
+    }
+  }
 
   public static SealedRow of(
       Generation generation, Window window, Release release, List<Bytes> sealedPads) {
@@ -53,7 +89,8 @@ public record SealedRow(
         release.contributors(),
         release.noiseShares(),
         release.honest(),
-        release.distortions());
+        release.distortions(),
+        release.threshold());
   }
 
   /** Whether a row with the seals of so many parties fits a message. */
@@ -62,7 +99,7 @@ public record SealedRow(
     long fixed = FORMAT.encode(of(generation, new Window(0, 0), none, List.of())).length;
     long bytes =
         fixed
-            + (long) Long.BYTES * generation.plan().disclosure().outputWidth()
+            + (long) Long.BYTES * generation.plan().outputWidth()
             + parties * (RecipientPad.SEALED_LENGTH + 2L);
     return bytes * 4 / 3 + fixed + OTHER_BYTES <= Topics.MAX_MESSAGE_BYTES;
   }
@@ -85,6 +122,7 @@ public record SealedRow(
     }
     return sealedPads.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Release(output, contributors, noiseShares, honest, distortions));
+        : Optional.of(
+            new Release(output, contributors, noiseShares, honest, distortions, threshold));
   }
 }

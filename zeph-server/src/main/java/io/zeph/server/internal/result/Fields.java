@@ -38,6 +38,18 @@ public final class Fields {
     return types;
   }
 
+  /** Makes room for the nulls of small cells, and for the field that names them. */
+  static void allowSuppression(Map<String, Schema> types, List<Statistic> statistics) {
+    for (Statistic statistic : statistics) {
+      if (statistic instanceof Moment sum
+          && sum.function() == Moment.Function.SUM
+          && sum.perBucket()) {
+        types.put(sum.name(), Schema.createArray(AvroTypes.optional(sum.type().getElementType())));
+      }
+    }
+    types.putIfAbsent(Row.SUPPRESSED, Schema.createArray(Schema.create(Schema.Type.STRING)));
+  }
+
   private static void addWindow(Map<String, Schema> types, boolean counted) {
     types.put(Row.WINDOW_START, AvroTypes.timestamp());
     types.put(Row.WINDOW_END, AvroTypes.timestamp());

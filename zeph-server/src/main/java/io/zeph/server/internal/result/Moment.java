@@ -70,6 +70,11 @@ public record Moment(String name, Function function, List<Series> series) implem
   }
 
   @Override
+  public boolean isCount() {
+    return function == Function.COUNT;
+  }
+
+  @Override
   public boolean hasInterval() {
     return isTotal() || function == Function.AVG;
   }

@@ -1,5 +1,6 @@
 package io.zeph.server.internal.result;
 
+import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Window;
@@ -7,6 +8,8 @@ import io.zeph.shared.internal.policy.Budget;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -31,11 +34,16 @@ public final class Projection {
   private final List<Statistic> statistics;
   private final Layout layout;
   private final NoiseMargins noise;
+  private final Cells cells;
+
+  /** Null if no cell can be small. */
+  private final @Nullable SmallCells smallCells;
+
   private final List<String> fields;
   private final AvroRows avro;
 
   /** The map must have the openings of the outputs' {@link Layout}. */
-  public Projection(String query, OutputMap map, List<Output> outputs) {
+  public Projection(String query, OutputMap map, Cells cells, List<Output> outputs) {
     this.map = map;
     this.disclosure = map.disclosure();
     this.outputs = List.copyOf(outputs);
@@ -45,6 +53,11 @@ public final class Projection {
     this.noise = new NoiseMargins(map);
     Map<String, Schema> types =
         Fields.types(query, disclosure.scope(), disclosure.noisy(), outputs);
+    this.cells = cells;
+    this.smallCells = cells.bits().isEmpty() ? null : new SmallCells(cells, statistics);
+    if (smallCells != null) {
+      Fields.allowSuppression(types, statistics);
+    }
     this.fields = List.copyOf(types.keySet());
     this.avro = new AvroRows(AvroRows.recordOf(query + "Row", types));
   }
@@ -60,6 +73,10 @@ public final class Projection {
           output instanceof Statistic statistic
               ? statistic.value(totals)
               : identity(output, labels, release.output()));
+    }
+    CellThreshold threshold = release.threshold();
+    if (smallCells != null && threshold != null) {
+      suppress(row, smallCells, smallCells.suppressed(release.output(), threshold));
     }
     if (disclosure.noisy()) {
       row.put(
@@ -113,6 +130,10 @@ public final class Projection {
     return map;
   }
 
+  public Cells cells() {
+    return cells;
+  }
+
   /** The fields that come from the query. */
   public List<Output> outputs() {
     return outputs;
@@ -154,6 +175,20 @@ public final class Projection {
   @Override
   public int hashCode() {
     return Objects.hash(disclosure, fields);
+  }
+
+  private void suppress(Map<String, @Nullable Object> row, SmallCells small, BitSet suppressed) {
+    List<String> names = new ArrayList<>();
+    for (Statistic statistic : statistics) {
+      if (small.affects(statistic, suppressed)) {
+        names.add(statistic.name());
+        row.put(statistic.name(), small.without(statistic, row.get(statistic.name()), suppressed));
+      }
+    }
+    // A query that 0.1.0 launched can have a field of that name.
+    if (!names.isEmpty() && !row.containsKey(Row.SUPPRESSED)) {
+      row.put(Row.SUPPRESSED, List.copyOf(names));
+    }
   }
 
   private static String noiseOf(Statistic statistic, Totals totals) {

@@ -68,6 +68,11 @@ public record Regression(String name, Function function, Column column, boolean 
     return function == Function.REGR_COUNT;
   }
 
+  @Override
+  public boolean isCount() {
+    return isTotal();
+  }
+
   private @Nullable BigDecimal fit(Totals totals) {
     BigDecimal xx = xx(totals);
     BigDecimal yy = centred(totals, Term.YY, Term.Y, Term.Y);

@@ -22,6 +22,9 @@ public record Row(Map<String, @Nullable Object> values) {
   public static final String SHIFTED = "shifted";
   public static final String PERTURBED = "perturbed";
 
+  /** The names of the fields that are null, or hold a null, since too few owners had a value. */
+  public static final String SUPPRESSED = "suppressed";
+
   /** A status, and the field that then holds the values. */
   public static final String SEALED = "sealed";
 

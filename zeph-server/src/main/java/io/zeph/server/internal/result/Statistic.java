@@ -18,6 +18,11 @@ public sealed interface Statistic extends Output permits Moment, Distribution, R
   /** Whether the value is a total itself, so that it has the noise of its only series. */
   boolean isTotal();
 
+  /** Whether the value says only how many values there are, so that it is never suppressed. */
+  default boolean isCount() {
+    return false;
+  }
+
   default boolean hasInterval() {
     return isTotal();
   }

@@ -8,6 +8,7 @@ import io.zeph.server.internal.sql.grammar.ZephSqlParser.FromContext;
 import io.zeph.server.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.server.internal.sql.grammar.ZephSqlParser.WhereContext;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -61,6 +62,7 @@ public final class Binder {
             select.rawAttributes(),
             timing.windows(),
             settings.epsilonMicros());
+    OutputMap map = OutputMap.resolve(disclosure, schema).value();
     return new BoundQuery(
         query.name(),
         query.sql(),
@@ -78,7 +80,8 @@ public final class Binder {
         settings.recipient(),
         new Projection(
             Objects.requireNonNullElse(query.name(), UNNAMED),
-            OutputMap.resolve(disclosure, schema).value(),
+            map,
+            Cells.of(map, schema),
             select.outputs()));
   }
 

@@ -54,7 +54,7 @@ class BinderTest {
         .containsExactly(0, Integer.MAX_VALUE);
     assertThat(query.graceMillis()).isEqualTo(30_000);
     assertThat(query.format()).isEqualTo(ValueFormat.JSON);
-    assertThat(query.projection().fields()).endsWith("avg(pulse BY mood)");
+    assertThat(query.projection().fields()).endsWith("avg(pulse BY mood)", "suppressed");
   }
 
   @Test

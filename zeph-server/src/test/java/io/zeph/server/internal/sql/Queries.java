@@ -72,6 +72,19 @@ public final class Queries {
 
   /** The words that the query's output map opens for these readings. */
   public static long[] opened(BoundQuery query, List<? extends Map<String, ?>> readings) {
+    return opened(query.outputMap(), totals(query, readings));
+  }
+
+  public static long[] opened(OutputMap map, Map<Column, long[]> totals) {
+    long[] output = new long[map.disclosure().outputWidth()];
+    map.addRows(
+        map.columns().stream().map(totals::get).flatMapToLong(LongStream::of).toArray(), output);
+    return output;
+  }
+
+  /** The elements of each column of the query's schema. */
+  public static Map<Column, long[]> totals(
+      BoundQuery query, List<? extends Map<String, ?>> readings) {
     ReadingEncoder encoder = new ReadingEncoder(query.schema());
     EncodedReading encoded = encoder.newReading();
     long[] vector = new long[encoder.width()];
@@ -85,11 +98,7 @@ public final class Queries {
       byColumn.put(column, Arrays.copyOfRange(vector, offset, offset + column.width()));
       offset += column.width();
     }
-    OutputMap map = query.outputMap();
-    long[] output = new long[query.disclosure().outputWidth()];
-    map.addRows(
-        map.columns().stream().map(byColumn::get).flatMapToLong(LongStream::of).toArray(), output);
-    return output;
+    return byColumn;
   }
 
   public static Row row(BoundQuery query, List<? extends Map<String, ?>> readings) {

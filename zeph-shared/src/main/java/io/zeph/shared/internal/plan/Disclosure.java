@@ -40,6 +40,24 @@ public record Disclosure(
     return epsilonMicros != 0;
   }
 
+  /** Whether only the number of owners protects each of them. */
+  public boolean isExactPopulation() {
+    return scope == Scope.POPULATION && !noisy();
+  }
+
+  Disclosure with(List<Opening> others) {
+    return new Disclosure(
+        schema,
+        tickMillis,
+        maxEventsPerTick,
+        scope,
+        others,
+        pseudonyms,
+        rawAttributes,
+        windows,
+        epsilonMicros);
+  }
+
   public int rowCount() {
     return openings.stream().mapToInt(opening -> opening.rows().size()).sum();
   }

@@ -113,6 +113,29 @@ public final class OutputMap {
     return !used.isEmpty();
   }
 
+  /**
+   * This map with a row behind for each cell's count. Those may read elements again, so the result
+   * stays with the party that made it.
+   */
+  OutputMap plus(List<Cell> counted) {
+    if (counted.isEmpty()) {
+      return this;
+    }
+    List<Opening> openings = new ArrayList<>(disclosure.openings());
+    List<Column> read = new ArrayList<>(columns);
+    List<Row> all = new ArrayList<>(rows);
+    Set<Bytes> known = new HashSet<>();
+    openings.forEach(opening -> known.add(opening.column()));
+    for (Cell cell : counted) {
+      openings.add(new Opening(cell.columnId(), List.of(cell.countElements())));
+      all.add(new Row(cell.column(), Term.COUNT, cell.buckets()));
+      if (known.add(cell.columnId())) {
+        read.add(cell.column());
+      }
+    }
+    return new OutputMap(disclosure.with(openings), read, all);
+  }
+
   public Disclosure disclosure() {
     return disclosure;
   }
@@ -153,10 +176,15 @@ public final class OutputMap {
   private List<Run> findRuns() {
     List<Run> found = new ArrayList<>();
     Run last = new Run(0, 0, 0);
-    int offset = 0;
+    Map<Bytes, Integer> offsets = new HashMap<>();
+    int width = 0;
     int row = 0;
-    for (int i = 0; i < columns.size(); i++) {
-      for (List<Integer> elements : disclosure.openings().get(i).rows()) {
+    for (Opening opening : disclosure.openings()) {
+      int offset = offsets.getOrDefault(opening.column(), width);
+      if (offsets.putIfAbsent(opening.column(), offset) == null) {
+        width += columns.get(offsets.size() - 1).width();
+      }
+      for (List<Integer> elements : opening.rows()) {
         for (int element : elements) {
           if (offset + element != last.element + last.length || row != last.row + last.length) {
             found.add(last);
@@ -166,7 +194,6 @@ public final class OutputMap {
         }
         row++;
       }
-      offset += columns.get(i).width();
     }
     found.add(last);
     return found;

@@ -4,8 +4,10 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  * @param deltaExponent the masking graphs fail with a probability below ten to the minus this
  * @param panel null unless the protocol has trustees
  * @param recipient the only one who can open the results, if there is one
+ * @param cells null if no cell can be small, and in a plan that 0.1.0 made
  */
+@Changed(in = 2, was = Plan.PlanV1.class)
 public record Plan(
     String deployment,
     String service,
@@ -40,7 +44,8 @@ public record Plan(
     int rosterSize,
     Bytes rosterRoot,
     @Nullable Panel panel,
-    @Nullable PublicKeys recipient) {
+    @Nullable PublicKeys recipient,
+    @Nullable CellWords cells) {
 
   public static final Format<Plan> FORMAT = Format.of(FormatId.PLAN, Plan.class);
   public static final int DEFAULT_DELTA_EXPONENT = 9;
@@ -50,7 +55,106 @@ public record Plan(
     if ((protocol == Protocol.PAIRWISE) != (panel == null)) {
       throw new IllegalArgumentException("a plan lists trustees exactly if its protocol has them");
     }
+    if (cells != null && !disclosure.isExactPopulation()) {
+      throw new IllegalArgumentException("only exact totals of a population have cells");
+    }
     distortions = List.copyOf(distortions);
+  }
+
+  /** A plan without words for cells. */
+  public Plan(
+      String deployment,
+      String service,
+      String query,
+      String route,
+      long generation,
+      Protocol protocol,
+      Disclosure disclosure,
+      Condition filter,
+      long fromMillis,
+      long untilMillis,
+      int floor,
+      int colluders,
+      int deltaExponent,
+      List<Distortion> distortions,
+      int rosterSize,
+      Bytes rosterRoot,
+      @Nullable Panel panel,
+      @Nullable PublicKeys recipient) {
+    this(
+        deployment,
+        service,
+        query,
+        route,
+        generation,
+        protocol,
+        disclosure,
+        filter,
+        fromMillis,
+        untilMillis,
+        floor,
+        colluders,
+        deltaExponent,
+        distortions,
+        rosterSize,
+        rosterRoot,
+        panel,
+        recipient,
+        null);
+  }
+
+  record PlanV1(
+      String deployment,
+      String service,
+      String query,
+      String route,
+      long generation,
+      Protocol protocol,
+      Disclosure disclosure,
+      Condition filter,
+      long fromMillis,
+      long untilMillis,
+      int floor,
+      int colluders,
+      int deltaExponent,
+      List<Distortion> distortions,
+      int rosterSize,
+      Bytes rosterRoot,
+      @Nullable Panel panel,
+      @Nullable PublicKeys recipient)
+      implements Frozen<Plan> {
+    @Override
+    public Plan upgrade() {
+      return new Plan(
+          deployment,
+          service,
+          query,
+          route,
+          generation,
+          protocol,
+          disclosure,
+          filter,
+          fromMillis,
+          untilMillis,
+          floor,
+          colluders,
+          deltaExponent,
+          distortions,
+          rosterSize,
+          rosterRoot,
+          panel,
+          recipient);
+    }
+  }
+
+  /** The words of a token: the disclosure's, and then those for cells. */
+  public int outputWidth() {
+    return disclosure.outputWidth() + (cells == null ? 0 : cells.counts() + cells.bits());
+  }
+
+  /** The words at the end of a token that hold {@link HolderBit}s. */
+  public int holderBits() {
+    return cells == null ? 0 : cells.bits();
   }
 
   /** The id of a plan that was received: the hash of those bytes, in whatever version they are. */

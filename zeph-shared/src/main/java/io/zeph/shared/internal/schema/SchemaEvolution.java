@@ -63,6 +63,9 @@ public final class SchemaEvolution {
         faults.add(
             before.name()
                 + (now == null ? " was removed" : " changed its type, scale, bounds or symbols"));
+      } else if (now.optional() != before.optional()) {
+        // COUNT(*), and the cells that every contributor holds, rest on this.
+        faults.add(before.name() + " changed whether it is optional");
       }
     }
     Set<Bytes> kept = next.columns().stream().map(Column::id).collect(Collectors.toSet());

@@ -39,6 +39,7 @@ class SchemaEvolutionTest {
           tick: 1m | tick: 1m~idle: present | idle changed
           maxEventsPerTick: 60 | maxEventsPerTick: 61 | maxEventsPerTick changed
           max: 300 | max: 301 | hrv changed
+          max: 230 | max: 230~    optional: true | heartrate changed whether it is optional
           {width: 10} | {width: 5} | a statistic of heartrate
           in: [sleep, rest] | in: [sleep, rest, walk] | the predicate resting
           [integer, optional] | integer | the metadata attribute age

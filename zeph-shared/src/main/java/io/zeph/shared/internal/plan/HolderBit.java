@@ -1,0 +1,40 @@
+package io.zeph.shared.internal.plan;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** Whether an owner has a value in some cells, outside some parts of them. */
+public record HolderBit(List<Cell> whole, List<Cell> parts) {
+  public HolderBit {
+    whole = List.copyOf(whole);
+    parts = List.copyOf(parts);
+  }
+
+  /** The bit of one stream, from its count in each cell. */
+  public long of(ToLongFunction<Cell> counts) {
+    return whole.stream().mapToLong(counts).sum() > parts.stream().mapToLong(counts).sum() ? 1 : 0;
+  }
+
+  /** The same for the same values, however a query has merged their buckets. */
+  public Bytes label() {
+    return Hashes.sha256("zeph/v1/holder-bit", digest(whole), digest(parts));
+  }
+
+  private static byte[] digest(List<Cell> cells) {
+    return Hashes.sha256(
+            "zeph/v1/holder-bit-buckets",
+            cells.stream()
+                .flatMap(HolderBit::names)
+                .sorted()
+                .map(name -> Bytes.utf8(name).toArray())
+                .toArray(byte[][]::new))
+        .toArray();
+  }
+
+  private static Stream<String> names(Cell cell) {
+    return cell.buckets().stream().map(bucket -> cell.columnId().hex() + "/" + bucket);
+  }
+}
