@@ -69,13 +69,18 @@ public final class HistoryControl {
   }
 
   /**
-   * Lets the owner's own reader ask about a stream for twelve hours. Nothing is stored.
+   * Lets the owner's own reader ask about a stream's time up to now, for twelve hours.
    *
-   * @param readerKey a public key, whose holder gets every key of the stream's present devices
+   * @param readerKey a public key, whose holder gets the keys of all of that time
    * @return one line of text, which is of no use without the reader's private key
    */
   public String pass(String stream, String readerKey) {
     return host.change(clock.millis(), registry -> registry.sharing().pass(stream, readerKey));
+  }
+
+  /** The newest pass of each reader that has had one for a stream, newest first. */
+  public List<PassInfo> passes(String stream) {
+    return host.change(clock.millis(), registry -> registry.sharing().passes(stream));
   }
 
   /**

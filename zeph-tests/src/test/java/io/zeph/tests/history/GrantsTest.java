@@ -187,6 +187,7 @@ class GrantsTest extends Archive {
             .findFirst()
             .orElseThrow();
     enrol("bob", neighbour);
+    waitUntil(1);
     SignedOrder pass = ReaderText.parsePass(pass(STREAM, owner)).withoutKeys();
     Reply refused = new Reply.Refused(Reply.Why.NO_GRANT);
     Question.Sums sums = sumsOf(level, 0, 1);
@@ -201,7 +202,7 @@ class GrantsTest extends Archive {
                 SignedOrder.sign(pass.body(), Bytes.EMPTY, owner.keys()),
                 sums))
         .isEqualTo(refused);
-    world.jumpTo(at(12 * 3600).toEpochMilli());
+    world.jumpTo(at(1 + 12 * 3600).toEpochMilli());
     assertThat(owner.ask(STREAM, Bytes.EMPTY, pass, sums)).isEqualTo(refused);
   }
 

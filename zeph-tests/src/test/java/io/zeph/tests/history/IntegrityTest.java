@@ -44,6 +44,7 @@ class IntegrityTest extends Archive {
       watch.read(at(second).toEpochMilli(), Map.of("huge", values[second / 3]));
     }
     watch.advance(at(9).toEpochMilli()).upload();
+    waitUntil(9);
 
     List<Totals> thirds = own().totals(HUGE, at(0), at(9), Duration.ofSeconds(3)).toList();
 
@@ -59,6 +60,7 @@ class IntegrityTest extends Archive {
       watch.read(at(second).toEpochMilli(), Map.of("huge", 1_000_000_000_000_000_000L));
     }
     watch.advance(at(10).toEpochMilli()).upload();
+    waitUntil(10);
 
     assertThatThrownBy(() -> own().totals(HUGE, at(0), at(10)).sum("huge"))
         .hasMessageContaining("could have passed 2^63");
@@ -160,6 +162,7 @@ class IntegrityTest extends Archive {
       watch.flush();
     }
     watch.advance(at(4).toEpochMilli()).upload();
+    waitUntil(4);
     Question.Events all = new Question.Events(LEVEL, new TickRange(FIRST, FIRST + 4), null);
     List<Reply.Payloads> records =
         ((Reply.Events)

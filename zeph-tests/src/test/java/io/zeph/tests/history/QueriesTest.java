@@ -138,6 +138,8 @@ class QueriesTest extends Archive {
     replacement.read(at(100).toEpochMilli(), Map.of("level", 7));
     replacement.advance(at(900).toEpochMilli()).upload();
 
+    waitUntil(900);
+
     assertThat(level(0, 300).sum("level").longValue()).isEqualTo(expected(0, 100) + 7);
   }
 

@@ -53,6 +53,7 @@ class QuestionsTest extends Archive {
   void readings_ofAReplacedDevice_endAtItsBorder() {
     record(watch, 0, 300).upload();
     replaceWatch(100);
+    waitUntil(300);
 
     assertThat(seconds(owner.ask(STREAM, Bytes.EMPTY, ownersPass(), events(98, 102, null))))
         .containsExactly(98L, 99L);

@@ -5,12 +5,12 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.PrivateFolders;
 import java.io.IOException;
 import java.net.BindException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.FileSystemException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -63,7 +63,8 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
     FileChannel lock = null;
     try {
-      Files.createDirectories(logDir);
+      // It holds the users' SCRAM credentials, and every topic.
+      PrivateFolders.create(logDir);
       lock = FileChannel.open(dataDir.resolve("broker.lock"), CREATE, WRITE);
       acquire(lock);
       KafkaNode.format(logDir, scramUsers);

@@ -22,7 +22,8 @@ final class BackupRoute {
   private BackupRoute() {}
 
   static Route of(ProtocolParty party, Path dataDir) {
-    return Route.post(PATH, Access.to(ApiRole.ADMIN), call -> backUp(call, party, dataDir));
+    return Route.post(
+        PATH, Access.to(ApiRole.ADMIN).byTokenOnly(), call -> backUp(call, party, dataDir));
   }
 
   static void download(ApiClient daemon, Path file) throws IOException {

@@ -57,6 +57,7 @@ final class OwnerRoutes {
   private static final Logger LOG = LoggerFactory.getLogger(OwnerRoutes.class);
   private static final Access SEE = Access.to(READ, ADMIN).orOwner();
   private static final Access CHANGE = Access.to(ADMIN).orOwner();
+  private static final Access SECRETS = CHANGE.byTokenOnly();
 
   private final PrivacyController controller;
   private final TokenFile tokens;
@@ -89,13 +90,13 @@ final class OwnerRoutes {
         Route.get(BUDGETS, SEE, onOwner(this::budgets)),
         Route.get(RELEASES, SEE, onOwner((call, owner) -> controller.releases(owner))),
         Route.get(STREAMS, SEE, onOwner((call, owner) -> controller.streams(owner))),
-        Route.post(STREAMS, CHANGE, this::enrol),
+        Route.post(STREAMS, SECRETS, this::enrol),
         Route.get(STREAM, SEE, onStream((call, id) -> stream(call))),
         Route.get(
             CREDENTIALS,
-            CHANGE,
+            SECRETS,
             onStream((call, id) -> new Bodies.Credentials(controller.credentials(id)))),
-        Route.post(DEVICES, CHANGE, this::replaceDevice),
+        Route.post(DEVICES, SECRETS, this::replaceDevice),
         Route.put(METADATA, CHANGE, this::setMetadata),
         Route.get(POLICY, SEE, onStream((call, id) -> controller.policy(id))),
         Route.put(POLICY, CHANGE, call -> setPolicy(call, call.body(Bodies.Policy.class).text())),
@@ -109,11 +110,18 @@ final class OwnerRoutes {
     return new Route(
         operation.method(),
         operation.path(),
-        operation.method().equals("GET") ? SEE : CHANGE,
+        accessTo(operation),
         call -> {
           BiFunction<String, String, Object> work = operation.prepare(controller.history(), call);
           onOwner((same, owner) -> work.apply(owner, subject(operation, call))).accept(call);
         });
+  }
+
+  private static Access accessTo(Operation<?> operation) {
+    if (operation.equals(Operation.PASS)) {
+      return SECRETS;
+    }
+    return operation.method().equals("GET") ? SEE : CHANGE;
   }
 
   private String subject(Operation<?> operation, Call call) {

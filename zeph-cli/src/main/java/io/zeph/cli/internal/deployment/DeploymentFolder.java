@@ -9,6 +9,8 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.PrivateFolders;
 import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
 import java.io.StringReader;
@@ -16,8 +18,6 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFileAttributeView;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.HexFormat;
@@ -89,6 +89,7 @@ public record DeploymentFolder(Path path, String name, @Nullable String bootstra
       throw new InvalidInputException(
           path + ": this is not a folder that zeph replay --data-dir kept");
     }
+    makePrivate(path);
     Properties settings = new Properties();
     try {
       settings.load(new StringReader(SmallFiles.read(file)));
@@ -188,16 +189,9 @@ public record DeploymentFolder(Path path, String name, @Nullable String bootstra
 
   private static void makePrivate(Path path) {
     try {
-      if (!Files.isDirectory(path)) {
-        Files.createDirectories(path);
-        PosixFileAttributeView posix =
-            Files.getFileAttributeView(path, PosixFileAttributeView.class);
-        if (posix != null) {
-          posix.setPermissions(PosixFilePermissions.fromString("rwx------"));
-        }
-      }
-    } catch (IOException e) {
-      throw new InvalidInputException("cannot create " + path + ": " + SmallFiles.describe(e));
+      PrivateFolders.create(path);
+    } catch (ZephException e) {
+      throw new InvalidInputException(String.valueOf(e.getMessage()));
     }
   }
 }

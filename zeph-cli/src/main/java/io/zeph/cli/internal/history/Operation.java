@@ -51,7 +51,14 @@ public record Operation<B>(String method, String path, Class<B> body, Action<B> 
           Void.class,
           (history, owner, view, body) -> history.end(owner, view));
 
-  static final Operation<HistoryBodies.Reader> PASS =
+  static final Operation<Void> PASSES =
+      new Operation<>(
+          "GET",
+          STREAM + "/passes",
+          Void.class,
+          (history, owner, stream, body) -> history.passes(stream));
+
+  public static final Operation<HistoryBodies.Reader> PASS =
       new Operation<>(
           "POST",
           STREAM + "/passes",
@@ -114,7 +121,17 @@ public record Operation<B>(String method, String path, Class<B> body, Action<B> 
 
   public static final List<Operation<?>> ALL =
       List.of(
-          LIST, GRANT, STOP, END, PASS, RETENTION, SET_RETENTION, ROLL_UP, DELETE, DELETE_STREAM);
+          LIST,
+          GRANT,
+          STOP,
+          END,
+          PASSES,
+          PASS,
+          RETENTION,
+          SET_RETENTION,
+          ROLL_UP,
+          DELETE,
+          DELETE_STREAM);
 
   public boolean isOnStream() {
     return path.contains("{stream}");

@@ -11,17 +11,23 @@ import java.util.stream.Collectors;
  * @param roles any one of these admits a token
  * @param owner whether the token of the owner that the path names as {@code {owner}} does too
  * @param anyToken whether every valid token does
+ * @param session whether a browser's session stands for its token
  */
-public record Access(List<ApiRole> roles, boolean owner, boolean anyToken) {
-  public static final Access OPEN = new Access(List.of(), false, false);
-  static final Access ANY_TOKEN = new Access(List.of(), false, true);
+public record Access(List<ApiRole> roles, boolean owner, boolean anyToken, boolean session) {
+  public static final Access OPEN = new Access(List.of(), false, false, true);
+  static final Access ANY_TOKEN = new Access(List.of(), false, true, true);
 
   public static Access to(ApiRole... roles) {
-    return new Access(List.of(roles), false, false);
+    return new Access(List.of(roles), false, false, true);
   }
 
   public Access orOwner() {
-    return new Access(roles, true, false);
+    return new Access(roles, true, false, session);
+  }
+
+  /** For a route that hands out secrets, which a stray link or a script in a page must not get. */
+  public Access byTokenOnly() {
+    return new Access(roles, owner, anyToken, false);
   }
 
   boolean isOpen() {

@@ -99,7 +99,7 @@ public final class ApiServer implements AutoCloseable {
   private void serve(Route route, Context context) {
     Caller caller = Caller.ANONYMOUS;
     if (!route.access().isOpen()) {
-      caller = gate.authenticate(context);
+      caller = gate.authenticate(context, route.access());
       Map<String, String> names = new HashMap<>(context.pathParamMap());
       names.replaceAll((parameter, segment) -> PathSegments.nameIn(segment));
       route.access().check(caller, names);

@@ -18,7 +18,8 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A session needs both its cookie, which scripts cannot read, and a header, which other sites
  * cannot send. So neither a forged request nor another port of the same host, which gets the cookie
- * too, can use it. A session has the rights of its token, for as long as the token file lists that.
+ * too, can use it. A session has the rights of its token, for as long as the token file lists that,
+ * except on routes that hand out secrets.
  */
 final class Gate {
   static final String CSRF_HEADER = "Zeph-CSRF";
@@ -39,12 +40,18 @@ final class Gate {
     this.codes = new Leases(CODE_PREFIX, CODE_LIFE, clock, random);
   }
 
-  Caller authenticate(Context context) {
+  Caller authenticate(Context context, Access access) {
     if (context.header("Authorization") != null || context.cookie(cookieName(context)) == null) {
       return holder(Secrets.hash(bearer(context)));
     }
-    return holder(
-        sessions.find(session(context)).orElseThrow(() -> refused("the session has ended")));
+    Caller caller =
+        holder(sessions.find(session(context)).orElseThrow(() -> refused("the session has ended")));
+    if (!access.session()) {
+      throw new ApiException(
+          ErrorCode.FORBIDDEN,
+          "a session gets no secrets: send the token, as Authorization: Bearer TOKEN");
+    }
+    return caller;
   }
 
   /** A code that starts one session. It takes the token, or a session could renew itself. */

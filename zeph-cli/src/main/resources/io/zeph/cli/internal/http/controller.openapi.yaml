@@ -60,6 +60,7 @@ paths:
     post:
       operationId: backUp
       summary: Download a consistent copy of the ledger.
+      description: It needs the token itself. A browser's session is refused.
       security: [{token: [admin]}]
       responses:
         "200":
@@ -151,6 +152,7 @@ paths:
     post:
       operationId: enrol
       summary: Enrol a stream.
+      description: It needs the token itself. A browser's session is refused.
       security: [{token: [admin]}, {token: [owner]}]
       requestBody:
         required: true
@@ -182,9 +184,21 @@ paths:
         default: {$ref: "#/components/responses/Failure"}
   /v1/owners/{owner}/streams/{stream}/passes:
     parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    get:
+      operationId: listPasses
+      summary: List the newest pass of each reader, newest first.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The passes.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: "#/components/schemas/PassInfo"}}
+        default: {$ref: "#/components/responses/Failure"}
     post:
       operationId: createPass
-      summary: Let a reader's key read all of the stream for twelve hours.
+      summary: Let a reader's key read the stream's time up to now, for twelve hours.
+      description: It needs the token itself. A browser's session is refused.
       security: [{token: [admin]}, {token: [owner]}]
       requestBody:
         required: true
@@ -295,6 +309,7 @@ paths:
     get:
       operationId: getCredentials
       summary: Get the newest device's credentials again.
+      description: It needs the token itself. A browser's session is refused.
       security: [{token: [admin]}, {token: [owner]}]
       responses:
         "200":
@@ -306,6 +321,7 @@ paths:
     post:
       operationId: replaceDevice
       summary: Give the stream a new master secret, from a border on.
+      description: It needs the token itself. A browser's session is refused.
       security: [{token: [admin]}, {token: [owner]}]
       requestBody:
         required: true
@@ -616,6 +632,14 @@ components:
       required: [pass]
       properties:
         pass: {type: string}
+    PassInfo:
+      type: object
+      required: [stream, reader, until, expires_at]
+      properties:
+        stream: {type: string}
+        reader: {type: string, description: The public key that can use the pass.}
+        until: {type: string, format: date-time, description: It opens all time before this.}
+        expires_at: {type: string, format: date-time}
     Retention:
       type: object
       additionalProperties: false

@@ -9,11 +9,17 @@ import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.controller.ControllerDaemon;
 import io.zeph.cli.internal.controller.ControllerSettings;
 import io.zeph.cli.internal.http.ApiClient;
+import io.zeph.cli.internal.http.ApiJson;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.controller.ControllerKeyStore;
+import io.zeph.reader.HistoryReader;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Credentials;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -69,6 +75,46 @@ class ControllerApiTest {
         .failed(2, "is taken");
     assertThat(run("second", "policy", "show", "second", "second-meter").succeeded())
         .contains("aggr");
+  }
+
+  @Test
+  void sessionFromALink_getsNoCredentialsDeviceOrPass_butSeesThePasses() throws Exception {
+    trial.addOwner("linked", "LiveMeter");
+    ApiClient token = trial.client("controller", "linked");
+    String stream = "/v1/owners/linked/streams/linked-meter";
+    String key = HistoryReader.publicKey(HistoryReader.newKey());
+    token.send("POST", stream + "/passes", Map.of("key", key));
+    String code = token.send("POST", "/session/codes", null).path("code").asText();
+    HttpResponse<String> signedIn = browse("POST /session", "Authorization", "Bearer " + code);
+    String[] session = {
+      "Cookie",
+      signedIn.headers().firstValue("Set-Cookie").orElseThrow().split(";", -1)[0],
+      "Zeph-CSRF",
+      ApiJson.read(signedIn.body(), JsonNode.class).path("csrf_token").asText()
+    };
+
+    for (String secret :
+        List.of(
+            "GET " + stream + "/credentials",
+            "POST " + stream + "/devices",
+            "POST " + stream + "/passes",
+            "POST /v1/owners/linked/streams",
+            "POST /v1/backups")) {
+      HttpResponse<String> response = browse(secret, session);
+      assertThat(response.statusCode()).as(secret).isEqualTo(403);
+      assertThat(response.body()).contains("a session gets no secrets");
+    }
+    assertThat(browse("GET " + stream + "/passes", session).body()).contains(key, "expires_at");
+  }
+
+  private HttpResponse<String> browse(String methodAndPath, String... headers) throws Exception {
+    String[] parts = methodAndPath.split(" ", -1);
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create(trial.url("controller") + parts[1]))
+            .method(parts[0], HttpRequest.BodyPublishers.noBody())
+            .headers(headers)
+            .build();
+    return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
   }
 
   @Test

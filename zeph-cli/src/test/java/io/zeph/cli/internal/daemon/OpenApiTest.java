@@ -90,6 +90,7 @@ class OpenApiTest {
     "Query,QueryInfo",
     "Schema,SchemaInfo",
     "Grant,GrantInfo",
+    "PassInfo,PassInfo",
     "Retention,Retention",
     "DeviceOptions,DeviceOptions"
   })

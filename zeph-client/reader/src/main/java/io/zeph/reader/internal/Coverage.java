@@ -1,5 +1,6 @@
 package io.zeph.reader.internal;
 
+import io.zeph.reader.Missing;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.text.Suggestions;
@@ -31,13 +32,32 @@ final class Coverage {
     this.wanted = wanted;
   }
 
-  /** Throws {@link PolicyRefusedException} unless the grants tile the range. */
-  List<Part> of(TickRange range) {
+  /**
+   * Throws {@link PolicyRefusedException} unless the grants tile all but the range's {@link
+   * #future}.
+   */
+  List<Part> of(TickRange whole) {
+    TickRange range = new TickRange(whole.from(), future(whole).from());
     List<Part> parts = new ArrayList<>(1);
     if (!tile(range, parts, new HashSet<>())) {
       throw refusal(range);
     }
     return parts;
+  }
+
+  /** The end of a range that was still to come when a pass was made. It is missing, not refused. */
+  TickRange future(TickRange range) {
+    HeldGrant any = all.get(0);
+    long present = any.pass() == null ? range.until() : any.terms().range().until();
+    return new TickRange(Math.max(range.from(), Math.min(range.until(), present)), range.until());
+  }
+
+  /** Notes the {@link #future} of a range, after all that is missing before it. */
+  void omitFuture(TickRange range, Omissions missing) {
+    TickRange future = future(range);
+    if (!future.isEmpty()) {
+      missing.add(future.from(), future.until(), Missing.Reason.HOLE);
+    }
   }
 
   /** Long parts come first, but one may have to end early, on a border of the next grant. */

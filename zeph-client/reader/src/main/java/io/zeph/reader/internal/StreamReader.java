@@ -101,20 +101,22 @@ public final class StreamReader {
   public Function<EventSink, List<Missing>> events(
       List<Attribute> attributes, Instant from, Instant until) {
     List<String> names = attributes.stream().map(Attribute::name).toList();
-    List<Coverage.Part> parts =
+    TickRange range = ticks(from, until);
+    Coverage coverage =
         new Coverage(
-                grants,
-                grants.stream()
-                    .filter(each -> each.terms().rawAttributes().containsAll(names))
-                    .toList(),
-                "single readings of " + String.join(", ", names))
-            .of(ticks(from, until));
+            grants,
+            grants.stream()
+                .filter(each -> each.terms().rawAttributes().containsAll(names))
+                .toList(),
+            "single readings of " + String.join(", ", names));
+    List<Coverage.Part> parts = coverage.of(range);
     return sink -> {
       Omissions missing = new Omissions(tickMillis());
       for (Coverage.Part part : parts) {
         new EventReader(session, part.grant(), attributes, sink, missing)
             .read(part.fromTick(), part.untilTick());
       }
+      coverage.omitFuture(range, missing);
       return missing.list();
     };
   }

@@ -71,6 +71,7 @@ final class WindowCursor implements Iterator<Opened> {
       readBatch();
     }
     Slot slot = ready.remove();
+    coverage.omitFuture(slot.range, slot.missing);
     return new Opened(
         new Window(slot.range.from() * tickMillis, slot.range.until() * tickMillis),
         Words.wrap(slot.values),

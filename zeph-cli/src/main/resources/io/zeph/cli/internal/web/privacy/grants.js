@@ -37,6 +37,9 @@ const STATES = {
 /** A key ends in its check digits, which are enough to compare by eye. */
 const KEY_DIGITS = 8;
 
+/** @param {string} key */
+export const keyEnding = (key) => `For the key that ends in ${key.slice(-KEY_DIGITS)}.`;
+
 /** @type {import("./section.js").Section<Grant[]>} */
 export const grants = {
   id: "grants",
@@ -93,7 +96,7 @@ function row(parts, owner) {
     [
       h("p", { class: "choice" }, badge(...STATES[state])),
       ...parts.map((part) => h("p", {}, describe(part))),
-      detail(`For the key that ends in ${grantee.slice(-KEY_DIGITS)}.`),
+      detail(keyEnding(grantee)),
     ],
     state !== "ended" &&
       h(

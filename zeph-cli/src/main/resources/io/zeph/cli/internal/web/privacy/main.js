@@ -7,11 +7,12 @@ import { budget } from "./budget.js";
 import { choices } from "./choices.js";
 import { grants } from "./grants.js";
 import { leaving } from "./leaving.js";
+import { passes } from "./passes.js";
 import { queries } from "./queries.js";
 import { releases } from "./releases.js";
 import { showSection } from "./section.js";
 
-const SECTIONS = [choices, grants, queries, releases, budget, leaving];
+const SECTIONS = [choices, grants, passes, queries, releases, budget, leaving];
 
 startPage({
   hint: "Open the sign-in link that you were sent, or enter your access token.",

@@ -1,6 +1,7 @@
 package io.zeph.controller.internal.ledger;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.files.PrivateFolders;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -48,7 +49,7 @@ public final class Database implements AutoCloseable {
 
   /** Opens or creates the ledger in a directory, and keeps all other processes out of it. */
   public static Database open(Path directory) {
-    PrivateFiles.createDirectory(directory);
+    PrivateFolders.create(directory);
     Database lock = lock(directory);
     try {
       return attach(PrivateFiles.touch(directory.resolve(FILE_NAME)), lock).prepare();

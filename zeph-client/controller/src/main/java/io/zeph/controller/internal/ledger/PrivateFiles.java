@@ -1,6 +1,7 @@
 package io.zeph.controller.internal.ledger;
 
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.PrivateFolders;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -14,13 +15,10 @@ import java.util.Objects;
 public final class PrivateFiles {
   private PrivateFiles() {}
 
+  /** Leaves a folder that exists as it is, since others may need their files in it. */
   public static void createDirectory(Path directory) {
-    try {
-      if (!Files.isDirectory(directory)) {
-        Files.createDirectories(directory, permissions(directory, "rwx------"));
-      }
-    } catch (IOException e) {
-      throw new ZephException("cannot create the directory " + directory + ": " + e, e);
+    if (!Files.isDirectory(directory)) {
+      PrivateFolders.create(directory);
     }
   }
 

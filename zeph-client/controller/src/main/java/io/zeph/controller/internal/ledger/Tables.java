@@ -69,7 +69,10 @@ final class Tables {
                   "PRAGMA application_id = " + APPLICATION_ID))
           .toList();
 
-  private static final List<String> VERSION_2 = List.of();
+  private static final List<String> VERSION_2 =
+      List.of(
+          "CREATE TABLE pass (stream TEXT, reader TEXT, until_millis INTEGER NOT NULL, expires_at"
+              + " INTEGER NOT NULL, PRIMARY KEY (stream, reader))");
 
   /** Each takes a ledger to the next version, a new one too. A released step never changes. */
   private static final List<List<String>> MIGRATIONS = List.of(VERSION_1, VERSION_2);

@@ -131,6 +131,8 @@ public final class Owners {
         "DELETE FROM spent WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
     ledger.update(
         "DELETE FROM retention WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
+    ledger.update(
+        "DELETE FROM pass WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
     ledger.update("DELETE FROM share WHERE owner = ?", owner);
     ledger.update("DELETE FROM stream WHERE owner = ?", owner);
     ledger.update("DELETE FROM owner WHERE name = ?", owner);

@@ -2,6 +2,7 @@ package io.zeph.controller.internal.share;
 
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
+import io.zeph.controller.PassInfo;
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.owner.Orders;
 import io.zeph.controller.internal.owner.OwnedStream;
@@ -21,6 +22,7 @@ import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Suggestions;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -147,6 +149,11 @@ public final class Sharing {
         .forEach(this::revoke);
   }
 
+  public List<PassInfo> passes(String stream) {
+    return new Passes(context.ledger()).ofStream(owners.stream(stream).name());
+  }
+
+  /** Like a grant, it holds no key for time that is still to come. */
   public String pass(String name, String readerKey) {
     OwnedStream stream = owners.stream(name);
     orders.requireHeard(stream);
@@ -164,8 +171,17 @@ public final class Sharing {
             true,
             0,
             GrantInfo.State.COMPLETE);
-    KeyCutter.Cut cut = new KeyCutter(stream, schemas, all).cut(TickRange.END, context.random());
-    Order order = new Order.Pass(cut.terms(), context.now() + PASS_MILLIS);
+    long present = lastBorder(all, context.now());
+    KeyCutter.Cut cut = new KeyCutter(stream, schemas, all).cut(present, context.random());
+    long expiresAt = context.now() + PASS_MILLIS;
+    new Passes(context.ledger())
+        .put(
+            new PassInfo(
+                name,
+                ReaderText.formatKey(all.grantee()),
+                ticksOf(all).time(present),
+                Instant.ofEpochMilli(expiresAt)));
+    Order order = new Order.Pass(cut.terms(), expiresAt);
     return ReaderText.formatPass(orders.sign(stream, order, cut.sealedKeys()));
   }
 

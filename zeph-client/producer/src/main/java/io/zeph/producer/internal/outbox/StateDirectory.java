@@ -1,6 +1,7 @@
 package io.zeph.producer.internal.outbox;
 
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.PrivateFolders;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -11,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,12 +33,7 @@ final class StateDirectory implements AutoCloseable {
 
   static StateDirectory lock(Path directory) throws IOException {
     boolean posix = directory.getFileSystem().supportedFileAttributeViews().contains("posix");
-    if (!Files.isDirectory(directory)) {
-      Files.createDirectories(directory);
-      if (posix) {
-        Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
-      }
-    }
+    PrivateFolders.create(directory);
     Path path = directory.toRealPath();
     if (!HELD.add(path)) {
       throw inUse(directory);
