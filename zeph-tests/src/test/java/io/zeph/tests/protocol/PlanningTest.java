@@ -161,6 +161,22 @@ class PlanningTest extends Fleet {
   }
 
   @Test
+  void tooFewCertifiedOwners_isNamedOnlyIfTheOthersWouldDo() {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    launch(TOTALS);
+    world.revoke("s0");
+    report(0, devices);
+    report(1, devices);
+    report(2, devices);
+    devices.get(1).setPolicy(PRIVATE);
+    report(3, devices);
+    report(4, devices);
+
+    assertThat(outcomes().get(2)).isEqualTo("certificates_invalid");
+    assertThat(outcomes().get(4)).isEqualTo("population_below_minimum");
+  }
+
+  @Test
   void policyWithServiceAndValidity_countsOnlyThereAndThen() {
     enrol(3, AT_LEAST_3);
     enrol(1, "serviceID: elsewhere\n" + AT_LEAST_3);

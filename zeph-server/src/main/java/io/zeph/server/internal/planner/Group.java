@@ -27,4 +27,19 @@ public record Group(
     List<Distortion> distortions,
     Withheld emptyReason,
     Protocol protocol,
-    List<Identity> trustees) {}
+    List<Identity> trustees) {
+  Group emptyFor(Withheld reason) {
+    return new Group(
+        identity,
+        labels,
+        filter,
+        roster,
+        countedOwners,
+        floor,
+        colluders,
+        distortions,
+        reason,
+        protocol,
+        trustees);
+  }
+}

@@ -93,6 +93,7 @@ public final class Planner {
     Consumer<Refusal> leaveOut = refusal -> leftOut.merge(refusal, 1, Integer::sum);
     boolean population = query.disclosure().scope() == Disclosure.Scope.POPULATION;
     Map<Map<String, String>, List<Candidate>> members = new LinkedHashMap<>();
+    Map<Map<String, String>, List<Listing>> uncertified = new HashMap<>();
     if (population && query.groupBy().isEmpty()) {
       members.put(Map.of(), new ArrayList<>());
     }
@@ -110,6 +111,11 @@ public final class Planner {
         // A query may wait for receipts, as it may for more streams.
         allowing += answer.refusal() == Refusal.NOT_REGISTERED ? 1 : 0;
         leaveOut.accept(answer.refusal());
+        if (answer.refusal() == Refusal.CERTIFICATE_INVALID) {
+          uncertified
+              .computeIfAbsent(identityOf(query, stream), unused -> new ArrayList<>())
+              .add(stream);
+        }
       } else if (taken.holdAny(answer.value(), noisy)) {
         leaveOut.accept(Refusal.ATTRIBUTE_IN_USE);
       } else if (noisy
@@ -126,7 +132,18 @@ public final class Planner {
     members.forEach(
         (identity, candidates) -> {
           if (population || !candidates.isEmpty()) {
-            groups.add(group(query, map, masking, identity, candidates, leaveOut));
+            Group group = group(query, map, masking, identity, candidates, leaveOut);
+            if (group.roster().isEmpty() && uncertified.containsKey(identity)) {
+              List<Candidate> all = new ArrayList<>(candidates);
+              uncertified.get(identity).stream()
+                  .map(stream -> screening.of(stream, true))
+                  .filter(answer -> !answer.isRefused() && !taken.holdAny(answer.value(), noisy))
+                  .forEach(answer -> all.add(answer.value()));
+              boolean wouldDo =
+                  !group(query, map, masking, identity, all, refusal -> {}).roster().isEmpty();
+              group = wouldDo ? group.emptyFor(Withheld.CERTIFICATES_INVALID) : group;
+            }
+            groups.add(group);
           }
         });
     return new Planning(

@@ -62,6 +62,11 @@ final class Screening {
   }
 
   Checked<Candidate> of(Listing stream) {
+    return of(stream, trust.isCurrent(stream.owner(), now));
+  }
+
+  /** The answer if the owner's certificate did or did not hold. */
+  Checked<Candidate> of(Listing stream, boolean certified) {
     Checked<Demands> allowed = byPolicy.computeIfAbsent(stream.policy(), this::ofPolicy);
     if (allowed.isRefused()) {
       return Checked.refuse(allowed.refusal());
@@ -69,7 +74,7 @@ final class Screening {
     if (allowed.value().leastRoster() > query.upperBound()) {
       return Checked.refuse(Refusal.FLOOR_TOO_LOW);
     }
-    if (!trust.isCurrent(stream.owner(), now)) {
+    if (!certified) {
       return Checked.refuse(Refusal.CERTIFICATE_INVALID);
     }
     Optional<Refusal> refusal = ofTime(stream).or(() -> ofDevices(stream, allowed.value()));

@@ -9,6 +9,7 @@ const REASONS = {
   population_below_minimum: "Too few owners took part",
   budget_exhausted: "Too many owners have spent their privacy budget",
   interval_spent: "This time was already released to another query",
+  certificates_invalid: "Certificates have expired or are revoked",
   token_missing: "A controller did not send its token",
   trustee_missing: "A trustee did not answer",
   trustee_refused: "A trustee refused the set",
