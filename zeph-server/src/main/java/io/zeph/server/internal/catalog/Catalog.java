@@ -103,6 +103,7 @@ public final class Catalog {
             annotation.schema(),
             annotation.tickMillis(),
             annotation.metadata(),
+            annotation.formerMetadata(),
             policies.computeIfAbsent(annotation.policy(), policy -> policy),
             annotation.policySinceMillis(),
             annotation.epochs().stream().map(epoch -> deviceOf(annotation, owner, epoch)).toList());

@@ -2,6 +2,7 @@ package io.zeph.server.internal.catalog;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.policy.Policy;
@@ -23,6 +24,7 @@ public record Listing(
     String schema,
     long tickMillis,
     Map<String, String> metadata,
+    List<FormerMetadata> formerMetadata,
     Policy policy,
     long policySinceMillis,
     List<Device> devices) {
@@ -43,6 +45,10 @@ public record Listing(
     public boolean isAnsweredBy(KeyReceipt receipt) {
       return id.equals(receipt.registration()) && lightServer.equals(receipt.lightServer());
     }
+  }
+
+  public Map<String, String> metadataAt(long millis) {
+    return FormerMetadata.inForce(formerMetadata, metadata, millis);
   }
 
   public List<Registered> registrations() {

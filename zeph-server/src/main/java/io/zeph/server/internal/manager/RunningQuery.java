@@ -16,15 +16,21 @@ import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.wire.Changed;
+import io.zeph.shared.internal.wire.Frozen;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Objects;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the plans of one query's groups in step with the catalog. */
 final class RunningQuery {
@@ -42,7 +48,10 @@ final class RunningQuery {
   /**
    * @param digest of the latest plan; empty if the group needs a new one whatever it would say
    * @param active false while the group has no streams, and so no rows
+   * @param regroupsAt the past window with which a change of metadata ends the latest plan, or
+   *     never. The next plan is made when this one has finished, so that plans do not pile up.
    */
+  @Changed(in = 2, was = GroupStateV1.class)
   record GroupState(
       String query,
       String route,
@@ -50,17 +59,45 @@ final class RunningQuery {
       Bytes plan,
       Bytes digest,
       boolean active,
-      boolean finished) {
-    GroupState dropped() {
-      return new GroupState(query, route, generation, plan, Bytes.EMPTY, false, finished);
+      boolean finished,
+      long regroupsAt) {
+    GroupState dropped(long resumesAt) {
+      boolean idle = finished || resumesAt != Machine.NEVER;
+      return new GroupState(query, route, generation, plan, Bytes.EMPTY, false, idle, resumesAt);
     }
 
     GroupState lost() {
-      return new GroupState(query, route, generation, plan, Bytes.EMPTY, active, finished);
+      return new GroupState(
+          query, route, generation, plan, Bytes.EMPTY, active, finished, regroupsAt);
     }
 
     GroupState finish() {
-      return new GroupState(query, route, generation, plan, digest, active, true);
+      return new GroupState(query, route, generation, plan, digest, active, true, regroupsAt);
+    }
+
+    /** Whether it still has to be planned for past windows, and so not yet for coming ones. */
+    boolean isBehind() {
+      return regroupsAt != Machine.NEVER;
+    }
+
+    boolean isDone() {
+      return finished && !isBehind();
+    }
+  }
+
+  record GroupStateV1(
+      String query,
+      String route,
+      long generation,
+      Bytes plan,
+      Bytes digest,
+      boolean active,
+      boolean finished)
+      implements Frozen<GroupState> {
+    @Override
+    public GroupState upgrade() {
+      return new GroupState(
+          query, route, generation, plan, digest, active, finished, Machine.NEVER);
     }
   }
 
@@ -75,6 +112,12 @@ final class RunningQuery {
   private final Table<Launching> launchTable;
   private final Map<String, GroupState> groups = new LinkedHashMap<>();
   private final Deque<Publisher.Draft> unpublished = new ArrayDeque<>();
+
+  /** The groups that wait for their next plan of past windows. */
+  private final NavigableSet<GroupState> waiting =
+      new TreeSet<>(
+          Comparator.comparingLong(GroupState::regroupsAt).thenComparing(GroupState::route));
+
   private int unfinished;
   private boolean launching;
   private boolean stale = true;
@@ -118,7 +161,13 @@ final class RunningQuery {
 
   void restore(GroupState group) {
     GroupState old = groups.put(group.route(), group);
-    unfinished += (group.finished() ? 0 : 1) - (old == null || old.finished() ? 0 : 1);
+    unfinished += (group.isDone() ? 0 : 1) - (old == null || old.isDone() ? 0 : 1);
+    if (old != null) {
+      waiting.remove(old);
+    }
+    if (group.finished() && group.isBehind()) {
+      waiting.add(group);
+    }
   }
 
   void markStale() {
@@ -145,7 +194,7 @@ final class RunningQuery {
     return unfinished == 0
         && !launching
         && unpublished.isEmpty()
-        && (now >= query.untilMillis() || !groups.isEmpty());
+        && (now >= query.untilMillis() || groups.values().stream().anyMatch(GroupState::active));
   }
 
   void step(Supplier<Planner> planner, long now) {
@@ -161,9 +210,13 @@ final class RunningQuery {
         && isOutdated(next, now)) {
       Period period = Period.of(query).from(next.start());
       adopt(planner.get().plan(bound, query.launch(), period), next.start(), now);
+    } else if (unpublished.isEmpty() && !launching && !waiting.isEmpty()) {
+      regroup(planner.get(), waiting.first().regroupsAt());
     }
     publishSome();
-    if (!unpublished.isEmpty()) {
+    if (!unpublished.isEmpty()
+        || !waiting.isEmpty()
+        || (ahead && stale && now >= next.start() - lead)) {
       dueAt = now;
     } else if (ahead) {
       dueAt = now < next.start() - lead ? next.start() - lead : next.start();
@@ -187,25 +240,69 @@ final class RunningQuery {
   private void adopt(Planning planning, long fromMillis, long now) {
     stale = false;
     plannedAt = now;
-    plannedFrom = fromMillis;
     nextValidityStart = planning.nextValidityStart();
     dueAt = now;
-    Set<String> vanished = new LinkedHashSet<>(groups.keySet());
+    draft(planning, fromMillis, known -> known == null || !known.isBehind());
+  }
+
+  private void regroup(Planner planner, long fromMillis) {
+    Planning planning = planner.plan(bound, query.launch(), Period.of(query).from(fromMillis));
+    draft(
+        planning,
+        fromMillis,
+        known -> known != null && known.finished() && known.regroupsAt() == fromMillis);
+    // These groups may have caught up, and have been left out of the planning of coming windows.
+    stale = true;
+  }
+
+  /** Applies a planning to some of the groups. One that has no state yet is tested as null. */
+  private void draft(Planning planning, long fromMillis, Predicate<@Nullable GroupState> chosen) {
+    plannedFrom = fromMillis;
+    Map<String, Long> ends = new TreeMap<>();
+    planning.regroupings().forEach((identity, start) -> ends.put(routeOf(identity), start));
+    Set<String> absent = new LinkedHashSet<>(groups.keySet());
+    absent.addAll(ends.keySet());
     for (Group group : planning.groups()) {
-      Publisher.Draft draft =
-          new Publisher.Draft(query, bound, routeOf(group), group, planning.schemaYaml());
-      GroupState known = groups.get(draft.route());
-      vanished.remove(draft.route());
-      if (known == null || !known.digest().equals(draft.digest())) {
-        unpublished.add(draft);
+      String route = routeOf(group.identity());
+      absent.remove(route);
+      GroupState known = groups.get(route);
+      if (chosen.test(known)) {
+        Entry.Query part =
+            new Entry.Query(
+                query.name(),
+                query.launch(),
+                query.source(),
+                fromMillis,
+                ends.getOrDefault(route, query.untilMillis()),
+                query.state());
+        Publisher.Draft draft =
+            new Publisher.Draft(part, bound, route, group, planning.schemaYaml());
+        if (known == null
+            || known.isBehind()
+            || ends.containsKey(route)
+            || !known.digest().equals(draft.digest())) {
+          unpublished.add(draft);
+        }
       }
     }
-    for (String route : vanished) {
-      GroupState group = Objects.requireNonNull(groups.get(route));
-      if (group.active()) {
-        post.toCoordinator(route, new ToCoordinator.Pause(route, fromMillis));
-        save(group.dropped());
+    for (String route : absent) {
+      if (chosen.test(groups.get(route))) {
+        pause(route, fromMillis, ends.getOrDefault(route, Machine.NEVER));
       }
+    }
+  }
+
+  private void pause(String route, long fromMillis, long resumesAt) {
+    GroupState group =
+        groups.getOrDefault(
+            route,
+            new GroupState(
+                query.name(), route, 0, Bytes.EMPTY, Bytes.EMPTY, false, true, Machine.NEVER));
+    if (group.active()) {
+      post.toCoordinator(route, new ToCoordinator.Pause(route, fromMillis));
+    }
+    if (group.active() || group.regroupsAt() != resumesAt) {
+      save(group.dropped(resumesAt));
     }
   }
 
@@ -215,9 +312,18 @@ final class RunningQuery {
       GroupState known = groups.get(draft.route());
       long generation = known == null ? 1 : known.generation() + 1;
       Bytes plan = publisher.publish(draft, generation, plannedFrom);
+      long until = draft.query().untilMillis();
+      long regroupsAt = until < query.untilMillis() ? until : Machine.NEVER;
       save(
           new GroupState(
-              query.name(), draft.route(), generation, plan, draft.digest(), true, false));
+              query.name(),
+              draft.route(),
+              generation,
+              plan,
+              draft.digest(),
+              true,
+              false,
+              regroupsAt));
       seats += SEATS_PER_PLAN + draft.group().roster().size();
       post.hurry();
     }
@@ -227,9 +333,9 @@ final class RunningQuery {
     }
   }
 
-  private String routeOf(Group group) {
+  private String routeOf(Map<String, String> identity) {
     byte[][] values =
-        new TreeMap<>(group.identity())
+        new TreeMap<>(identity)
             .entrySet().stream()
                 .map(each -> Hashes.frame(each.getKey(), Bytes.utf8(each.getValue()).toArray()))
                 .toArray(byte[][]::new);

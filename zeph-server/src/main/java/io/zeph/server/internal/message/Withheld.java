@@ -21,7 +21,9 @@ public enum Withheld {
   @Unknown
   UNKNOWN,
   @Since(2)
-  CERTIFICATES_INVALID;
+  CERTIFICATES_INVALID,
+  @Since(2)
+  CHOSEN_BY_ID;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

@@ -62,6 +62,13 @@ public final class Admission {
 
   /** A query with no streams yet, or too few, may wait for more. One that all refuse may not. */
   public static void require(BoundQuery query, Planning planning) {
+    if (Condition.choosesExactTotalById(query.disclosure(), query.filter())) {
+      throw new PolicyRefusedException(
+          "no owner's policy allows this query: an exact total cannot choose its streams by"
+              + " STREAM_ID, since leaving one out would show its value. Choose them by metadata,"
+              + " or add GROUP BY STREAM_ID for a row from each stream (%s)"
+                  .formatted(Refusal.CHOSEN_BY_ID.code()));
+    }
     if (planning.matching() > 0 && planning.allowing() == 0) {
       throw new PolicyRefusedException(
           "no owner's policy allows this query: " + String.join("; ", planning.reasons()));

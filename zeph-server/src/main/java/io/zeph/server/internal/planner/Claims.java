@@ -1,8 +1,11 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.shared.internal.plan.Condition;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -12,6 +15,9 @@ final class Claims {
 
   /** A light server lets an owner pay for one stream at a time. */
   private final Map<String, Set<String>> noisyByOwner = new HashMap<>();
+
+  /** The WHERE clauses of those queries. */
+  final List<Condition> filters = new ArrayList<>();
 
   void add(Candidate member, boolean noisy) {
     byStream

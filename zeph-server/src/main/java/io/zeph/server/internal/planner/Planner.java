@@ -18,7 +18,6 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.RoundOutput;
-import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -97,15 +96,21 @@ public final class Planner {
     if (population && query.groupBy().isEmpty()) {
       members.put(Map.of(), new ArrayList<>());
     }
+    Grouping grouping = new Grouping(query);
+    Moves moves = new Moves(query, grouping, taken.filters, period, now);
     int matching = 0;
     int allowing = 0;
     for (Listing stream : catalog.streamsOf(query.schema().name())) {
-      if (!query.filter().matches(stream.stream(), stream.metadata())) {
+      boolean joinsLater = moves.follow(stream);
+      Map<String, String> metadata = stream.metadataAt(period.fromMillis());
+      if (!query.filter().matches(stream.stream(), metadata)) {
+        allowing += joinsLater && !screening.of(stream).isRefused() ? 1 : 0;
         continue;
       }
       matching++;
       List<Candidate> group =
-          members.computeIfAbsent(identityOf(query, stream), unused -> new ArrayList<>());
+          members.computeIfAbsent(
+              grouping.identityOf(stream.stream(), metadata), unused -> new ArrayList<>());
       Checked<Candidate> answer = screening.of(stream);
       if (answer.isRefused()) {
         // A query may wait for receipts, as it may for more streams.
@@ -113,7 +118,8 @@ public final class Planner {
         leaveOut.accept(answer.refusal());
         if (answer.refusal() == Refusal.CERTIFICATE_INVALID) {
           uncertified
-              .computeIfAbsent(identityOf(query, stream), unused -> new ArrayList<>())
+              .computeIfAbsent(
+                  grouping.identityOf(stream.stream(), metadata), unused -> new ArrayList<>())
               .add(stream);
         }
       } else if (taken.holdAny(answer.value(), noisy)) {
@@ -132,7 +138,8 @@ public final class Planner {
     members.forEach(
         (identity, candidates) -> {
           if (population || !candidates.isEmpty()) {
-            Group group = group(query, map, masking, identity, candidates, leaveOut);
+            Group group =
+                group(query, map, masking, grouping, period, identity, candidates, leaveOut);
             if (group.roster().isEmpty() && uncertified.containsKey(identity)) {
               List<Candidate> all = new ArrayList<>(candidates);
               uncertified.get(identity).stream()
@@ -140,20 +147,30 @@ public final class Planner {
                   .filter(answer -> !answer.isRefused() && !taken.holdAny(answer.value(), noisy))
                   .forEach(answer -> all.add(answer.value()));
               boolean wouldDo =
-                  !group(query, map, masking, identity, all, refusal -> {}).roster().isEmpty();
+                  !group(query, map, masking, grouping, period, identity, all, refusal -> {})
+                      .roster()
+                      .isEmpty();
               group = wouldDo ? group.emptyFor(Withheld.CERTIFICATES_INVALID) : group;
             }
             groups.add(group);
           }
         });
     return new Planning(
-        groups, matching, allowing, leftOut, screening.nextValidityStart(), latest.yaml());
+        groups,
+        matching,
+        allowing,
+        leftOut,
+        Math.min(screening.nextValidityStart(), moves.coming()),
+        moves.past(),
+        latest.yaml());
   }
 
   private static Group group(
       BoundQuery query,
       OutputMap map,
       Masking masking,
+      Grouping grouping,
+      Period period,
       Map<String, String> identity,
       List<Candidate> candidates,
       Consumer<Refusal> leaveOut) {
@@ -176,9 +193,12 @@ public final class Planner {
       roster = List.of();
       emptyReason = Withheld.COULD_OVERFLOW;
     }
+    if (Condition.choosesExactTotalById(query.disclosure(), query.filter())) {
+      emptyReason = Withheld.CHOSEN_BY_ID;
+    }
     Map<String, String> labels = new TreeMap<>(identity);
     if (query.disclosure().scope() != Disclosure.Scope.POPULATION) {
-      labels.putAll(candidates.get(0).listing().metadata());
+      labels.putAll(candidates.get(0).listing().metadataAt(period.fromMillis()));
       labels.putAll(identity);
     }
     int counted = Selection.countedOwners(roster);
@@ -187,7 +207,7 @@ public final class Planner {
     return new Group(
         identity,
         labels,
-        filterOf(query, identity),
+        grouping.filterOf(identity, labels),
         roster,
         counted,
         selection.floor(roster, colluders),
@@ -227,6 +247,7 @@ public final class Planner {
           || Collections.disjoint(query.outputMap().sources(), map.sources())) {
         continue;
       }
+      taken.filters.add(query.filter());
       for (Group group : planRival(query, new Rival(earlier.launch(), shared)).groups()) {
         group.roster().forEach(member -> taken.add(member, query.disclosure().noisy()));
       }
@@ -241,30 +262,5 @@ public final class Planner {
       rivals.put(rival, planning);
     }
     return planning;
-  }
-
-  private static Map<String, String> identityOf(BoundQuery query, Listing stream) {
-    if (query.disclosure().scope() != Disclosure.Scope.POPULATION) {
-      return Map.of(MetadataAttribute.STREAM_ID, stream.stream());
-    }
-    Map<String, String> values = new TreeMap<>();
-    for (String attribute : query.groupBy()) {
-      String value = stream.metadata().get(attribute);
-      if (value != null) {
-        values.put(attribute, value);
-      }
-    }
-    return values;
-  }
-
-  private static Condition filterOf(BoundQuery query, Map<String, String> identity) {
-    List<Condition> tests = new ArrayList<>(List.of(query.filter()));
-    identity.forEach(
-        (attribute, value) ->
-            tests.add(new Condition.Compare(attribute, Condition.Operator.EQUAL, value, false)));
-    query.groupBy().stream()
-        .filter(attribute -> !identity.containsKey(attribute))
-        .forEach(attribute -> tests.add(new Condition.IsNull(attribute)));
-    return new Condition.All(tests);
   }
 }

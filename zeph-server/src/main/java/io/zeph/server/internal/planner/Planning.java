@@ -11,8 +11,10 @@ import java.util.SortedMap;
  * @param matching the streams that its schema and WHERE select
  * @param allowing those whose policy allows it, given enough others
  * @param leftOut why matching streams are on no roster
- * @param nextValidityStart when the next policy that is not valid yet becomes so, or the next
- *     two-server device begins
+ * @param nextValidityStart when the next policy that is not valid yet becomes so, the next
+ *     two-server device begins, or the next change of metadata holds
+ * @param regroupings for each group that past changes of metadata alter, the start of the first
+ *     window that this planning does not hold for. Such a group may have no streams until then.
  * @param schemaYaml the schema's latest version, which has every column that a device reports
  */
 public record Planning(
@@ -21,6 +23,7 @@ public record Planning(
     int allowing,
     SortedMap<Refusal, Integer> leftOut,
     long nextValidityStart,
+    Map<Map<String, String>, Long> regroupings,
     String schemaYaml) {
 
   public int qualifying() {

@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -120,7 +121,11 @@ final class Screening {
         return Checked.refuse(Refusal.OPTION_NOT_OFFERED);
       }
     }
-    return masking.screen(policy, service);
+    Checked<Demands> demands = masking.screen(policy, service);
+    boolean named =
+        Condition.choosesExactTotalById(query.disclosure(), query.filter())
+            || (!demands.isRefused() && demands.value().forbid(query.filter()));
+    return named ? Checked.refuse(Refusal.CHOSEN_BY_ID) : demands;
   }
 
   private boolean isOffered(Choice choice) {

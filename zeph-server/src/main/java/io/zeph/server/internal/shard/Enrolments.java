@@ -13,6 +13,7 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -110,12 +111,24 @@ final class Enrolments {
     }
   }
 
-  private static boolean isSane(Annotation annotation) {
-    int metadataLength = 0;
-    for (Map.Entry<String, String> each : annotation.metadata().entrySet()) {
-      metadataLength += 1 + each.getKey().length() + each.getValue().length();
+  private static boolean fits(Map<String, String> metadata) {
+    int length = 0;
+    for (Map.Entry<String, String> each : metadata.entrySet()) {
+      length += 1 + each.getKey().length() + each.getValue().length();
     }
-    if (metadataLength > MAX_METADATA_LENGTH
+    return length <= MAX_METADATA_LENGTH;
+  }
+
+  private static boolean isSane(Annotation annotation) {
+    long changedAt = Long.MIN_VALUE;
+    for (FormerMetadata former : annotation.formerMetadata()) {
+      if (former.untilMillis() <= changedAt || !fits(former.values())) {
+        return false;
+      }
+      changedAt = former.untilMillis();
+    }
+    if (!fits(annotation.metadata())
+        || annotation.formerMetadata().size() > FormerMetadata.MAX_PER_STREAM
         || annotation.epochs().size() > Annotation.MAX_EPOCHS
         || annotation.registrations().size() > Registration.MAX_PER_STREAM) {
       return false;

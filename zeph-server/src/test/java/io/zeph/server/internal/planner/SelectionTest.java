@@ -22,7 +22,8 @@ class SelectionTest {
     Identity owner = new Identity(Role.OWNER, "owner", null, null, null, null, null);
     Candidate candidate =
         new Candidate(
-            new Listing("stream", owner, null, "Sensor", 1, Map.of(), null, 0, List.of()),
+            new Listing(
+                "stream", owner, null, "Sensor", 1, Map.of(), List.of(), null, 0, List.of()),
             new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of()),
             null);
     List<Refusal> leftOut = new ArrayList<>();

@@ -1,0 +1,90 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.message.FormerMetadata;
+import io.zeph.shared.internal.plan.Condition;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds the windows of a period with which changes of metadata alter a query's groups. */
+final class Moves {
+  /**
+   * All that metadata decides of a stream's part in the query.
+   *
+   * @param rivals whether each earlier query that reads the same attributes selects it
+   */
+  private record Place(Map<String, String> group, Condition filter, List<Boolean> rivals) {}
+
+  private final BoundQuery query;
+  private final Grouping grouping;
+  private final Collection<Condition> rivals;
+  private final Period period;
+  private final long now;
+  private final Map<Map<String, String>, Long> past = new HashMap<>();
+  private long coming = Long.MAX_VALUE;
+
+  Moves(
+      BoundQuery query, Grouping grouping, Collection<Condition> rivals, Period period, long now) {
+    this.query = query;
+    this.grouping = grouping;
+    this.rivals = rivals;
+    this.period = period;
+    this.now = now;
+  }
+
+  /** Notes a stream's moves, and tells whether one takes it into a group. */
+  boolean follow(Listing stream) {
+    boolean joins = false;
+    long from = period.fromMillis();
+    for (FormerMetadata former : stream.formerMetadata()) {
+      if (former.untilMillis() <= from) {
+        continue;
+      }
+      long start =
+          former.untilMillis() > now
+              ? former.untilMillis()
+              : query.disclosure().windows().firstFrom(former.untilMillis()).start();
+      if (start >= period.untilMillis()) {
+        break;
+      }
+      Optional<Place> before = placeAt(stream, from);
+      Optional<Place> after = placeAt(stream, start);
+      joins |= after.isPresent();
+      if (start > now) {
+        coming = Math.min(coming, start);
+      } else if (!before.equals(after)) {
+        before.ifPresent(place -> past.merge(place.group(), start, Math::min));
+        after.ifPresent(place -> past.merge(place.group(), start, Math::min));
+      }
+      from = start;
+    }
+    return joins;
+  }
+
+  /** For each group that has changed since the period's first window, the first that differs. */
+  Map<Map<String, String>, Long> past() {
+    return past;
+  }
+
+  /** The next change in a window that has not begun. */
+  long coming() {
+    return coming;
+  }
+
+  private Optional<Place> placeAt(Listing stream, long millis) {
+    Map<String, String> metadata = stream.metadataAt(millis);
+    if (!query.filter().matches(stream.stream(), metadata)) {
+      return Optional.empty();
+    }
+    Map<String, String> group = grouping.identityOf(stream.stream(), metadata);
+    return Optional.of(
+        new Place(
+            group,
+            grouping.filterOf(group, metadata),
+            rivals.stream().map(rival -> rival.matches(stream.stream(), metadata)).toList()));
+  }
+}
