@@ -3,6 +3,7 @@ package io.zeph.benchmarks.two_server;
 import io.zeph.benchmarks.trustees.Report;
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.journal.Start;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.trustee.Acquaintance;
@@ -71,7 +72,7 @@ final class LightSide implements AutoCloseable {
     database = Database.open(folder);
     ledger = new Ledger(database);
     Context context = new Context(survey.settings(folder), ledger, survey.random, Survey.NOW);
-    Logbook logbook = new Logbook(context);
+    Logbook logbook = new Logbook(context, Start.CURRENT);
     keys = logbook.keys();
     server = new LightServer(context, logbook);
     Plan plan = survey.plan(devices, keys.publicKeys());

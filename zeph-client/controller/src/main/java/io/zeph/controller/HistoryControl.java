@@ -75,7 +75,10 @@ public final class HistoryControl {
    * @return one line of text, which is of no use without the reader's private key
    */
   public String pass(String stream, String readerKey) {
-    return host.change(clock.millis(), registry -> registry.sharing().pass(stream, readerKey));
+    String pass =
+        host.change(clock.millis(), registry -> registry.sharing().pass(stream, readerKey));
+    shell.awaitOutbox();
+    return pass;
   }
 
   /** The newest pass of each reader that has had one for a stream, newest first. */

@@ -3,7 +3,7 @@ package io.zeph.controller;
 import io.zeph.controller.internal.Host;
 import io.zeph.controller.internal.Pems;
 import io.zeph.controller.internal.Reports;
-import io.zeph.controller.internal.kafka.Brokers;
+import io.zeph.controller.internal.kafka.Connection;
 import io.zeph.controller.internal.kafka.KafkaShell;
 import io.zeph.controller.internal.ledger.Backups;
 import io.zeph.controller.internal.ledger.Database;
@@ -11,6 +11,7 @@ import io.zeph.controller.internal.owner.Registry;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Topics;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Clock;
@@ -30,52 +31,51 @@ import org.jspecify.annotations.Nullable;
  * #open} until {@link #close}. Thread-safe.
  *
  * <p>A wrong argument throws {@link InvalidInputException} and changes nothing. Any other change is
- * in force and on disk before its method returns. A change that the transformer must know also
- * waits for the brokers: if they do not answer, a {@link ZephException} says so, the change stays,
- * and it is published when they are back.
+ * in force and on disk before its method returns. It also waits for the brokers: if they do not
+ * answer, a {@link ZephException} says so, the change stays, and it is published when they are
+ * back.
  */
 public final class PrivacyController implements ProtocolParty {
   private final Clock clock;
   private final Database database;
+  private final Connection connection;
   private final Host host;
   private final KafkaShell shell;
 
-  private PrivacyController(ControllerConfig config, Database database) {
+  private PrivacyController(ControllerConfig config, Database database, Connection connection) {
     this.clock = config.clock;
     this.database = database;
-    this.host = Host.open(database, config.host, new SecureRandom(), clock.millis());
-    this.shell =
-        KafkaShell.start(
-            host,
-            Brokers.connect(
-                config.kafka,
-                config.host.topics(),
-                config.host.topics().requests(),
-                config.brokerTimeout),
-            config.clock);
+    this.connection = connection;
+    this.host = Host.open(database, config.host, connection, new SecureRandom(), clock.millis());
+    this.shell = KafkaShell.start(host, connection.brokers(), clock);
   }
 
   /**
-   * Opens or creates the ledger, connects to Kafka and starts answering.
+   * Opens or creates the ledger, catches up from the journal if it is behind, and starts answering.
    *
    * @throws ZephException if another controller has the ledger, the brokers cannot be reached or
    *     refuse the login, or the deployment's topics do not exist
    */
   public static PrivacyController open(ControllerConfig config) {
     Database database = Database.open(config.dataDirectory);
+    Topics topics = config.host.topics();
+    Connection connection =
+        new Connection(config.kafka, topics, topics.requests(), config.brokerTimeout);
     try {
-      return new PrivacyController(config, database);
+      return new PrivacyController(config, database, connection);
     } catch (RuntimeException e) {
-      database.close();
-      throw e;
+      try (database;
+          connection) {
+        throw e;
+      }
     }
   }
 
   /**
    * Puts a backup into a data directory that has no ledger. It must be opened with the key store
-   * that it was written under. From then on its owners refuse all windows that began earlier, and
-   * their current budget periods count as spent, since the backup cannot know what was released
-   * after it. The controller that wrote the backup must never run again.
+   * that it was written under. It then catches up from the journal, and loses nothing. If it
+   * cannot, all streams are suspended until they are {@linkplain #confirm confirmed}, windows that
+   * began earlier are refused, and current budget periods count as spent.
    */
   public static void restore(Path backup, Path dataDirectory) {
     Backups.restore(backup, dataDirectory);
@@ -84,6 +84,23 @@ public final class PrivacyController implements ProtocolParty {
   @Override
   public void backUp(Path file) {
     host.backUp(file);
+  }
+
+  /**
+   * Ends a stream's suspension, on its owner's word that the policy and the device which this
+   * controller has for it are the right ones. Change them first if they are not.
+   */
+  public void confirm(String stream) {
+    apply(registry -> registry.confirm(stream));
+  }
+
+  /**
+   * Ends the suspension of all streams without their owners. Any withdrawal, erasure or new device
+   * that the ledger has lost must be repeated first.
+   */
+  public void confirmAll() {
+    host.confirmAll(clock.millis());
+    shell.awaitOutbox();
   }
 
   /**
@@ -146,8 +163,8 @@ public final class PrivacyController implements ProtocolParty {
 
   /**
    * Destroys an owner's keys and all that the ledger knows of the owner, so that nobody but the
-   * owner's devices can open the stored ciphertexts. Released results stay released, and a backup
-   * keeps the keys unless the key store destroys its own.
+   * owner's devices can open the stored ciphertexts. Released results stay released. The journal
+   * and backups no longer open for the owner, if the key store destroys keys as the key file does.
    */
   public void eraseOwner(String owner) {
     apply(registry -> registry.erase(owner));
@@ -263,6 +280,7 @@ public final class PrivacyController implements ProtocolParty {
   @Override
   public void close() {
     try (database;
+        connection;
         host) {
       shell.close();
     }

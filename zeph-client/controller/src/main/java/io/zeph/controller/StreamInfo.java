@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param devices every device that it has had, oldest first
  * @param needsNewCredentials whether the policy's two-server terms or light server differ from the
  *     newest device's, which only {@link PrivacyController#replaceDevice} changes
+ * @param suspended whether it waits for {@link PrivacyController#confirm} after a restore
  */
 public record StreamInfo(
     String id,
@@ -18,7 +19,18 @@ public record StreamInfo(
     String schema,
     Map<String, String> metadata,
     List<Device> devices,
-    boolean needsNewCredentials) {
+    boolean needsNewCredentials,
+    boolean suspended) {
+  /** One that is not suspended. */
+  public StreamInfo(
+      String id,
+      String owner,
+      String schema,
+      Map<String, String> metadata,
+      List<Device> devices,
+      boolean needsNewCredentials) {
+    this(id, owner, schema, metadata, devices, needsNewCredentials, false);
+  }
 
   /**
    * The holder of one master secret.

@@ -2,7 +2,7 @@ package io.zeph.controller;
 
 import io.zeph.controller.internal.Pems;
 import io.zeph.controller.internal.TrusteeHost;
-import io.zeph.controller.internal.kafka.Brokers;
+import io.zeph.controller.internal.kafka.Connection;
 import io.zeph.controller.internal.kafka.KafkaShell;
 import io.zeph.controller.internal.ledger.Backups;
 import io.zeph.controller.internal.ledger.Database;
@@ -23,19 +23,17 @@ import java.time.Clock;
 public final class Trustee implements ProtocolParty {
   private final Clock clock;
   private final Database database;
+  private final Connection connection;
   private final TrusteeHost host;
   private final KafkaShell shell;
 
-  private Trustee(ControllerConfig config, Database database) {
-    Topics topics = config.host.topics();
+  private Trustee(ControllerConfig config, Database database, Connection connection) {
     this.clock = config.clock;
     this.database = database;
-    this.host = openHost(config, database);
-    this.shell =
-        KafkaShell.start(
-            host,
-            Brokers.connect(config.kafka, topics, topics.trustees(), config.brokerTimeout),
-            clock);
+    this.connection = connection;
+    this.host =
+        TrusteeHost.open(database, config.host, connection, new SecureRandom(), clock.millis());
+    this.shell = KafkaShell.start(host, connection.brokers(), clock);
   }
 
   /**
@@ -46,9 +44,9 @@ public final class Trustee implements ProtocolParty {
    */
   public static String certificateRequest(ControllerConfig config, String name) {
     Names.require("trustee", name);
-    try (Database database = Database.open(config.dataDirectory);
-        TrusteeHost host = openHost(config, database)) {
-      return host.certificateRequest(name);
+    try (Database database = Database.open(config.dataDirectory)) {
+      return TrusteeHost.certificateRequest(
+          database, config.host, new SecureRandom(), config.clock.millis(), name);
     }
   }
 
@@ -66,21 +64,32 @@ public final class Trustee implements ProtocolParty {
               + " holds no trustee: request a certificate first, or restore a backup");
     }
     Database database = Database.open(config.dataDirectory);
+    Topics topics = config.host.topics();
+    Connection connection =
+        new Connection(config.kafka, topics, topics.trustees(), config.brokerTimeout);
     try {
-      return new Trustee(config, database);
+      return new Trustee(config, database, connection);
     } catch (RuntimeException e) {
-      database.close();
-      throw e;
+      try (database;
+          connection) {
+        throw e;
+      }
     }
   }
 
   /**
-   * Puts a backup into a data directory that has no ledger. From its next start the trustee refuses
-   * all windows that began earlier, since the backup cannot know which of them were answered. The
-   * trustee that wrote the backup must never run again.
+   * Puts a backup into a data directory that has no ledger. At its next start the trustee catches
+   * up from the journal. If it cannot, it is suspended until it is {@linkplain #confirm confirmed},
+   * and refuses all windows that began earlier.
    */
   public static void restore(Path backup, Path dataDirectory) {
     Backups.restore(backup, dataDirectory);
+  }
+
+  /** Ends a suspension. Any revocation list that the ledger has lost must be added first. */
+  public void confirm() {
+    host.confirmAll(clock.millis());
+    shell.awaitOutbox();
   }
 
   @Override
@@ -109,12 +118,9 @@ public final class Trustee implements ProtocolParty {
   @Override
   public void close() {
     try (database;
+        connection;
         host) {
       shell.close();
     }
-  }
-
-  private static TrusteeHost openHost(ControllerConfig config, Database database) {
-    return TrusteeHost.open(database, config.host, new SecureRandom(), config.clock.millis());
   }
 }

@@ -17,9 +17,26 @@ public final class Kdf {
     return derived;
   }
 
+  /** The first half of {@link #derive}. The key cannot be found from it. */
+  public static Secret extract(Secret key) {
+    return Secret.of(new HKDFBytesGenerator(new JdkSha256()).extractPRK(null, key.expose()));
+  }
+
+  /** The second half of {@link #derive}. */
+  public static Secret expand(Secret extracted, String label, int length, byte[]... context) {
+    return Secret.of(
+        hkdf(
+            HKDFParameters.skipExtractParameters(extracted.expose(), Hashes.frame(label, context)),
+            length));
+  }
+
   static byte[] hkdf(byte[] key, byte[] info, int length) {
+    return hkdf(new HKDFParameters(key, null, info), length);
+  }
+
+  private static byte[] hkdf(HKDFParameters parameters, int length) {
     HKDFBytesGenerator generator = new HKDFBytesGenerator(new JdkSha256());
-    generator.init(new HKDFParameters(key, null, info));
+    generator.init(parameters);
     byte[] output = new byte[length];
     generator.generateBytes(output, 0, length);
     return output;

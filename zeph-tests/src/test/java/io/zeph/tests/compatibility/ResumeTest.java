@@ -104,7 +104,10 @@ class ResumeTest extends OnFixtures {
     startTransformer(Snapshot.read(snapshots().get(0)), UnaryOperator.identity());
     PrivacyController.restore(fixtures.backup(), scratch.resolve("restored"));
 
-    reportFourthMinute(startController(scratch.resolve("restored")));
+    ControllerNode restored = startController(scratch.resolve("restored"));
+    assertThat(restored.host().suspension()).isPresent();
+    restored.host().confirmAll(world.now());
+    reportFourthMinute(restored);
     world.runUntil(minute(5) - 1);
 
     assertThat(Story.totals(world, "live"))

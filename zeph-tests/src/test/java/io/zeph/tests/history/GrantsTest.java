@@ -283,6 +283,7 @@ class GrantsTest extends Archive {
     first.crash();
     world.jumpTo(at(1).toEpochMilli());
 
+    world.loseJournal();
     PrivacyController.restore(folder.resolve("backup"), folder.resolve("second"));
     ControllerNode second = world.addController(Database.open(folder.resolve("second")), keys);
     world.jumpTo(at(600).toEpochMilli());

@@ -526,8 +526,10 @@ class TrusteeChecksTest extends TrusteeFleet {
     trustees.get(0).host().backUp(folder.resolve("backup"));
     report(0, devices);
     trustees.get(0).crash();
+    world.loseJournal();
     Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
     TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    restored.host().confirmAll(world.now());
     world.restartAll();
 
     List<SetPart> second =

@@ -98,6 +98,7 @@ abstract class StationParty<S extends Station<?>> extends Party {
       setClockError(Math.max(clock(), latestClock) - scheduler.now());
       meanwhile.run();
       start();
+      host.confirmAll(readClock());
     };
   }
 

@@ -11,6 +11,6 @@ public final class ControllerNode extends StationNode<Host> {
         world,
         database,
         world.topics().requests(),
-        () -> Host.open(database, settings, world.random(), world.now()));
+        () -> Host.open(database, settings, world.journal(), world.random(), world.now()));
   }
 }

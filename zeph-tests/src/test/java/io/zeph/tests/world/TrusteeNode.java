@@ -11,6 +11,6 @@ public final class TrusteeNode extends StationNode<TrusteeHost> {
         world,
         database,
         world.topics().trustees(),
-        () -> TrusteeHost.open(database, settings, world.random(), world.now()));
+        () -> TrusteeHost.open(database, settings, world.journal(), world.random(), world.now()));
   }
 }

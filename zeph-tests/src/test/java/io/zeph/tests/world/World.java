@@ -10,6 +10,7 @@ import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.internal.HostSettings;
 import io.zeph.controller.internal.LocalIssuance;
+import io.zeph.controller.internal.journal.MemoryJournal;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
@@ -60,6 +61,7 @@ public final class World implements AutoCloseable {
 
   private final Topics topics = new Topics("test");
   private final Logs logs = new Logs(topics, PARTITIONS);
+  private final MemoryJournal journal = new MemoryJournal();
   private final SecureRandom random;
   private final Issuer issuer;
   private final Bytes serviceCertificate;
@@ -137,6 +139,16 @@ public final class World implements AutoCloseable {
 
   public Logs logs() {
     return logs;
+  }
+
+  /** The topic of all ledgers' journals. */
+  public MemoryJournal journal() {
+    return journal;
+  }
+
+  /** Lets all that the journals hold expire, so that no backup can catch up. */
+  public void loseJournal() {
+    journal.drop(0, journal.end());
   }
 
   public Service service() {

@@ -1,7 +1,11 @@
 package io.zeph.controller.internal;
 
+import io.zeph.controller.internal.journal.JournalLog;
+import io.zeph.controller.internal.journal.MemoryJournal;
+import io.zeph.controller.internal.journal.Start;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.owner.Registry;
 import io.zeph.shared.internal.message.Topics;
 import java.security.SecureRandom;
@@ -32,18 +36,27 @@ import java.util.stream.Collectors;
  * token.
  */
 public final class Host extends Station<HostState> {
-  private Host(Context context) {
-    super(context, "controller");
+  private Host(Context context, JournalLog journal) {
+    super(context, "controller", journal, () -> Owners.oldestSeed(context));
   }
 
   @Override
-  HostState load() {
-    return HostState.load(context);
+  HostState load(Start how) {
+    return HostState.load(context, how);
   }
 
-  /** Reads the ledger and fences off any earlier host on it. The caller closes the database. */
+  /** With a journal that keeps nothing, for tests and benchmarks that restore nothing. */
   public static Host open(Database database, HostSettings settings, SecureRandom random, long now) {
-    Host host = new Host(new Context(settings, new Ledger(database), random, now));
+    return open(database, settings, MemoryJournal.forgetful(), random, now);
+  }
+
+  /**
+   * Reads the ledger, catches up, and fences off any earlier host on it. The caller closes the
+   * database.
+   */
+  public static Host open(
+      Database database, HostSettings settings, JournalLog journal, SecureRandom random, long now) {
+    Host host = new Host(new Context(settings, new Ledger(database), random, now), journal);
     host.apply(now, registry -> {});
     return host;
   }

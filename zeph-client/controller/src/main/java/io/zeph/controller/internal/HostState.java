@@ -1,13 +1,15 @@
 package io.zeph.controller.internal;
 
-import io.zeph.controller.internal.ledger.Backups;
+import io.zeph.controller.internal.journal.Start;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.owner.Registry;
 import io.zeph.controller.internal.owner.SchemaBook;
+import io.zeph.controller.internal.owner.Suspensions;
 import io.zeph.controller.internal.plan.Admission;
 import io.zeph.controller.internal.plan.PlanBook;
 import io.zeph.controller.internal.round.Rounds;
+import io.zeph.crypto.internal.Secret;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,25 +19,25 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
 
   private static final String SERVICE = "service";
 
-  static HostState load(Context context) {
+  static HostState load(Context context, Start how) {
     Ledger ledger = context.ledger();
 
-    boolean restored = Backups.takeMark(ledger);
-    if (restored) {
-      ledger.update("UPDATE owner SET restored_at = max(ifnull(restored_at, 0), ?)", context.now());
+    String loss = how.loss();
+    if (loss != null) {
+      Suspensions.suspendAll(context, loss);
     }
     SchemaBook schemas = new SchemaBook(ledger);
-    Owners owners = new Owners(context, restored);
+    Owners owners = new Owners(context, how.restored());
     PlanBook plans = new PlanBook(context, owners);
     Admission admission = new Admission(context, schemas);
     Rounds rounds = new Rounds(context, owners, plans, admission);
     Registry registry = new Registry(context, schemas, owners, rounds::recheck, rounds::withdraw);
-    if (restored) {
+    if (loss != null) {
       registry.sharing().afterRestore();
     }
     String service = context.service().keys().id().hex();
-    if (restored || !ledger.setting(SERVICE).equals(Optional.of(service))) {
-      // The transformer's view is no longer this ledger's, or it cannot open the ingest keys.
+    if (!ledger.setting(SERVICE).equals(Optional.of(service))) {
+      // A service with another key cannot open the ingest keys.
       ledger.putSetting(SERVICE, service);
       registry.announceAll();
     }
@@ -64,6 +66,21 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
   @Override
   public void recheckAll() {
     rounds.recheckAll();
+  }
+
+  @Override
+  public Optional<Station.Suspension> suspension() {
+    return owners.suspensions().describe();
+  }
+
+  @Override
+  public void confirmAll() {
+    registry.confirmAll();
+  }
+
+  @Override
+  public Secret seedOf(String keyId) {
+    return owners.seedOf(keyId);
   }
 
   @Override

@@ -176,9 +176,8 @@ public final class Reports {
         state.metadata(),
         List.copyOf(devices),
         state.needsNewCredentials(
-            context.settings().trusteeCertificates().stream()
-                .map(Trust::parseUnverified)
-                .toList()));
+            context.settings().trusteeCertificates().stream().map(Trust::parseUnverified).toList()),
+        stream.isSuspended());
   }
 
   private static StreamInfo.@Nullable Reporting describe(

@@ -1,9 +1,13 @@
 package io.zeph.controller.internal;
 
+import io.zeph.controller.internal.journal.Chain;
+import io.zeph.controller.internal.journal.JournalLog;
+import io.zeph.controller.internal.journal.Start;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.ledger.Outbox;
 import io.zeph.controller.internal.ledger.Positions;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.shared.InvalidInputException;
@@ -11,6 +15,7 @@ import io.zeph.shared.PolicyRefusedException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -18,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a host of controllers and a trustee have in common: they answer the transformer from one
- * ledger. Each call is one transaction, which is on disk before the call returns anything to send.
- * Thread-safe.
+ * ledger. Each call is one transaction, which is on disk, witnessed and in the journal before the
+ * station hands out anything to send. Thread-safe.
  *
  * <p>Whoever drives it sends what {@link #process} returns and then the {@link #outbox}, and only
  * then calls {@link #advance} and {@link #delivered}. After a crash or an exception, it feeds the
@@ -30,6 +35,13 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
 
   /** How much it holds. */
   public record Size(int owners, int streams, int plans, int openWindows) {}
+
+  /**
+   * What waits to be confirmed, since the ledger may have lost commits.
+   *
+   * @param streams 0 for a trustee, which is suspended as a whole
+   */
+  public record Suspension(int streams, String cause) {}
 
   /** All that is held in memory. It can always be read again from the ledger. */
   public interface State {
@@ -47,6 +59,14 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
 
     Size size();
 
+    Optional<Suspension> suspension();
+
+    /** Ends the suspension, on an administrator's word. */
+    void confirmAll();
+
+    /** The seed of the owner with a key id. */
+    Secret seedOf(String keyId);
+
     void close();
   }
 
@@ -54,20 +74,38 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
   private final String role;
   private final Ledger ledger;
   private final Positions positions;
+  private final Chain chain;
+  private Start start;
   private @Nullable S state;
   private long cleanedAt;
   private boolean closed;
 
-  Station(Context context, String role) {
+  /** The first {@link #state} commits what the ledger has caught up on. */
+  Station(Context context, String role, JournalLog journal, Supplier<Optional<Secret>> oldestSeed) {
     this.context = context;
     this.role = role;
     this.ledger = context.ledger();
     this.positions = new Positions(ledger);
     this.cleanedAt = context.now();
+    try {
+      pin(context, role);
+      chain =
+          new Chain(
+              ledger,
+              context.settings().keyStore(),
+              journal,
+              oldestSeed,
+              context.random(),
+              context.now());
+    } catch (RuntimeException | Error e) {
+      ledger.rollback();
+      throw e;
+    }
+    start = chain.start();
   }
 
   /** Runs inside a transaction. */
-  abstract S load();
+  abstract S load(Start how);
 
   /** The partitions of its topic that it must read. */
   public abstract Set<Integer> requestPartitions(int partitions);
@@ -78,9 +116,32 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
   }
 
   /** Takes messages of its topic, perhaps none, and returns the replies to send. */
-  public synchronized List<Outgoing> process(List<byte[]> messages, long now) {
+  public List<Outgoing> process(List<byte[]> messages, long now) {
+    List<Outgoing> replies = decide(messages, now);
+    publish();
+    return replies;
+  }
+
+  /** Returns once the witness and the journal have all commits so far. Other calls go on. */
+  public void publish() {
+    chain.publish(this);
+  }
+
+  /** The number of the newest commit. */
+  public synchronized long committed() {
+    return chain.committed();
+  }
+
+  /** The number up to which the journal has all commits. Returns at once. */
+  public long published() {
+    return chain.published();
+  }
+
+  /** The first half of {@link #process}. Its replies must wait for a {@link #publish}. */
+  public synchronized List<Outgoing> decide(List<byte[]> messages, long now) {
     context.setTime(now);
     try {
+      requireOpen();
       S current = state();
       messages.forEach(current::receive);
       boolean due = Math.abs(now - cleanedAt) >= CLEAN_UP_EVERY_MILLIS;
@@ -91,8 +152,9 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
       List<Outgoing> replies = current.finishBatch();
       if (due || ledger.isWriting()) {
         positions.save();
+        chain.tidy();
       }
-      ledger.commit();
+      chain.commit(this::seedOf);
       return replies;
     } catch (RuntimeException | Error e) {
       discardState();
@@ -119,8 +181,13 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
   }
 
   /** Annotations, and answers that take back an earlier one, in the order in which to send them. */
-  public synchronized List<Outbox.Entry> outbox() {
-    return context.outbox().pending();
+  public List<Outbox.Entry> outbox() {
+    List<Outbox.Entry> entries;
+    synchronized (this) {
+      entries = context.outbox().pending();
+    }
+    publish();
+    return entries;
   }
 
   /** The id of the newest entry in the outbox, or 0 if it is empty. */
@@ -150,8 +217,18 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
   }
 
   public synchronized void backUp(Path file) {
-    requireOpen();
-    ledger.backUp(file);
+    write(chain::tidy);
+    ledger.backUp(file, context.now());
+  }
+
+  public synchronized Optional<Suspension> suspension() {
+    return state().suspension();
+  }
+
+  /** Ends the suspension, on an administrator's word. */
+  public synchronized void confirmAll(long now) {
+    context.setTime(now);
+    write(() -> state().confirmAll());
   }
 
   public synchronized Size size() {
@@ -192,7 +269,7 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
     requireOpen();
     try {
       T result = work.get();
-      ledger.commit();
+      chain.commit(this::seedOf);
       return result;
     } catch (RuntimeException | Error e) {
       if (ledger.isWriting()
@@ -204,16 +281,16 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
   }
 
   final S state() {
-    if (state == null) {
-      state =
-          transact(
-              () -> {
-                pin("deployment", context.settings().topics().deployment());
-                pin("role", role);
-                return load();
-              });
+    if (state != null) {
+      return state;
     }
-    return state;
+    S loaded = transact(() -> state = load(start));
+    start = Start.CURRENT;
+    return loaded;
+  }
+
+  private Secret seedOf(String keyId) {
+    return Objects.requireNonNull(state).seedOf(keyId);
   }
 
   /** Memory may be ahead of a transaction that failed, so the next call reads the ledger anew. */
@@ -229,9 +306,16 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
     if (closed) {
       throw new IllegalStateException("the " + role + " is closed");
     }
+    chain.requireRunning();
   }
 
-  private void pin(String setting, String value) {
+  /** A ledger serves one deployment in one role. */
+  static void pin(Context context, String role) {
+    pin(context.ledger(), "deployment", context.settings().topics().deployment());
+    pin(context.ledger(), "role", role);
+  }
+
+  private static void pin(Ledger ledger, String setting, String value) {
     Optional<String> pinned = ledger.setting(setting);
     if (pinned.isEmpty()) {
       ledger.putSetting(setting, value);

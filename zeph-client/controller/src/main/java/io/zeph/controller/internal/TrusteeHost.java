@@ -1,11 +1,17 @@
 package io.zeph.controller.internal;
 
+import io.zeph.controller.internal.journal.JournalLog;
+import io.zeph.controller.internal.journal.MemoryJournal;
+import io.zeph.controller.internal.journal.Start;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.trustee.Logbook;
 import io.zeph.controller.internal.trustee.Trusteeship;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.shared.internal.message.Names;
 import java.security.SecureRandom;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -26,19 +32,41 @@ import java.util.Set;
  * It also answers registrations, which change no state.
  */
 public final class TrusteeHost extends Station<Trusteeship> {
-  private TrusteeHost(Context context) {
-    super(context, "trustee");
+  private static final String ROLE = "trustee";
+
+  private TrusteeHost(Context context, JournalLog journal) {
+    super(context, ROLE, journal, () -> Optional.of(Logbook.keysOf(context).seed()));
+  }
+
+  /** With a journal that keeps nothing, for tests and benchmarks that restore nothing. */
+  public static TrusteeHost open(
+      Database database, HostSettings settings, SecureRandom random, long now) {
+    return open(database, settings, MemoryJournal.forgetful(), random, now);
   }
 
   /**
-   * Reads the ledger, or makes new keys in an empty one, and fences off any earlier trustee on it.
-   * The caller closes the database.
+   * Reads the ledger and catches up, or makes new keys in an empty one, and fences off any earlier
+   * trustee on it. The caller closes the database.
    */
   public static TrusteeHost open(
-      Database database, HostSettings settings, SecureRandom random, long now) {
-    TrusteeHost host = new TrusteeHost(new Context(settings, new Ledger(database), random, now));
+      Database database, HostSettings settings, JournalLog journal, SecureRandom random, long now) {
+    TrusteeHost host =
+        new TrusteeHost(new Context(settings, new Ledger(database), random, now), journal);
     host.write(host::state);
     return host;
+  }
+
+  /**
+   * A request in PEM without opening the trustee, which needs its journal. It makes the keys if
+   * there are none.
+   */
+  public static String certificateRequest(
+      Database database, HostSettings settings, SecureRandom random, long now, String name) {
+    Context context = new Context(settings, new Ledger(database), random, now);
+    pin(context, ROLE);
+    String request = Logbook.keysOf(context).certificateRequestPem(Role.TRUSTEE, name);
+    context.ledger().commit();
+    return request;
   }
 
   /** A request in PEM for the issuer. */
@@ -62,7 +90,7 @@ public final class TrusteeHost extends Station<Trusteeship> {
   }
 
   @Override
-  Trusteeship load() {
-    return new Trusteeship(context);
+  Trusteeship load(Start how) {
+    return new Trusteeship(context, how);
   }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
+import io.zeph.controller.internal.journal.JournalLog;
+import io.zeph.controller.internal.journal.MemoryJournal;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.ledger.Outbox;
 import io.zeph.controller.internal.owner.LocalKeyStore;
@@ -93,6 +95,7 @@ public final class Deployment implements AutoCloseable {
   public PrivateKeys service = PrivateKeys.generate(random);
   public ControllerKeyStore keyStore = LocalKeyStore.inMemory(random);
   public long now = START;
+  JournalLog journal = new MemoryJournal();
 
   /** Lets most tests ask about any window without moving the clock. */
   long clockSkewMillis = 3650 * DAY;
@@ -147,11 +150,19 @@ public final class Deployment implements AutoCloseable {
   void open() {
     database = Database.open(directory);
     try {
-      host = Host.open(database, settings(), random, now);
+      host = Host.open(database, settings(), journal, random, now);
     } catch (RuntimeException e) {
       database.close();
       throw e;
     }
+  }
+
+  /** Goes on with an empty ledger under another key store. */
+  void startAnew(Path empty, ControllerKeyStore keys) {
+    directory = empty;
+    keyStore = keys;
+    restart();
+    host.apply(now, registry -> registry.registerSchema("meter.yaml", YAML));
   }
 
   void restart() {

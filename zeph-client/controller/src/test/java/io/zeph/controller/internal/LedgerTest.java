@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.PolicyText;
+import io.zeph.controller.internal.journal.MemoryJournal;
 import io.zeph.controller.internal.ledger.Backups;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.ledger.LedgerException;
@@ -82,9 +83,10 @@ class LedgerTest extends HostFixture {
     return file;
   }
 
-  private void restore(Path backup) {
+  private void restoreWithoutJournal(Path backup) {
     zeph.close();
     zeph.directory = folder.resolve("restored");
+    zeph.journal = new MemoryJournal();
     Backups.restore(backup, zeph.directory);
     zeph.open();
   }
@@ -163,7 +165,7 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
-  void p16_restoredLedger_refusesAllWindowsThatBeganEarlier() {
+  void p16_restoreWithoutJournal_refusesAllWindowsThatBeganEarlier() {
     Server server = zeph.plan(homes(4)).publish();
     server.ask(FIRST);
     Path backup = backUp();
@@ -173,9 +175,11 @@ class LedgerTest extends HostFixture {
     long lastVersion = zeph.annotations.get(4).version();
     // The lost ledger may have answered a window that starts just after this.
     zeph.now += HOUR - 10_000;
-    restore(backup);
+    restoreWithoutJournal(backup);
 
-    assertRefused(zeph.send(), "before_restore");
+    assertRefused(zeph.send(), "suspended");
+    zeph.host.confirmAll(zeph.now);
+    assertRefused(server.ask(FIRST), "before_restore");
     assertThat(server.fix(FIRST, 0, 1, 2).tokens()).isEmpty();
     assertThat(zeph.annotations.subList(5, 9))
         .allMatch(annotation -> annotation.version() > lastVersion);
@@ -186,13 +190,15 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
-  void p16_backupCopiedIntoPlaceByHand_losesThePeriodsBudget() throws IOException {
+  void p16_backupCopiedIntoPlaceWithoutJournal_losesThePeriodsBudget() throws IOException {
     Server server = zeph.plan(homes(3, "noisy")).noisy(1).publish();
     Path backup = backUp();
     zeph.close();
     zeph.directory = Files.createDirectory(folder.resolve("copied"));
     Files.copy(backup, zeph.directory.resolve("ledger.db"));
+    zeph.journal = new MemoryJournal();
     zeph.open();
+    zeph.host.confirmAll(zeph.now);
 
     assertRefused(server.ask(THIRD), "budget_exhausted");
     assertThat(server.run(hour(24)).tokens()).hasSize(3);
@@ -217,8 +223,7 @@ class LedgerTest extends HostFixture {
   @Test
   void secrets_areEncryptedUnderTheKeyFile() throws IOException {
     Path keyFile = folder.resolve("keys/ledger.key");
-    zeph.keyStore = ControllerKeyStore.keyFile(keyFile);
-    zeph.restart();
+    zeph.startAnew(folder.resolve("other"), ControllerKeyStore.keyFile(keyFile));
     homes(1);
     String master = new String(zeph.devices.get("home0").credentials.master().expose(), ISO_8859_1);
 
@@ -253,10 +258,11 @@ class LedgerTest extends HostFixture {
   @Test
   void erase_leavesNoKeyInTheFilesTheKeyStoreOrARestoredBackup() throws IOException {
     Vault vault = new Vault();
-    zeph.keyStore = vault;
-    zeph.restart();
+    zeph.startAnew(folder.resolve("other"), vault);
     homes(2);
-    String handle = "handle of " + zeph.reports().owner("home0").orElseThrow().controllerId();
+    String erased = zeph.reports().owner("home0").orElseThrow().controllerId();
+    String kept = zeph.reports().owner("home1").orElseThrow().controllerId();
+    String handle = "handle of " + erased;
     Path backup = backUp();
     assertThat(allFiles().contains(handle)).isTrue();
 
@@ -266,11 +272,11 @@ class LedgerTest extends HostFixture {
     assertThat(allFiles().contains(handle)).isFalse();
     vault.down = false;
     zeph.restart();
-    assertThat(vault.keys).hasSize(1);
+    assertThat(vault.keys).doesNotContainKey(erased);
 
-    restore(backup);
+    restoreWithoutJournal(backup);
     assertThat(zeph.reports().owners()).extracting(OwnerInfo::name).containsExactly("home1");
-    vault.keys.clear();
+    vault.keys.remove(kept);
     assertThatThrownBy(zeph::restart).hasMessageContaining("lacks the key of 'home1'");
   }
 }

@@ -69,7 +69,9 @@ public enum Refusal {
   @Since(2)
   CHOSEN_BY_ID("a total that only a floor protects cannot choose its streams by STREAM_ID"),
   @Since(2)
-  CONSENT_MISSING("the owner's controller has not renewed its two-server consent for the round");
+  CONSENT_MISSING("the owner's controller has not renewed its two-server consent for the round"),
+  @Since(2)
+  SUSPENDED("the stream is suspended after a restore, until its policy and device are confirmed");
 
   private final String explanation;
 

@@ -76,6 +76,11 @@ public enum FormatId {
   LAUNCH(Home.MANAGER, 'n', "launch"),
   STORED_CATALOG_ENTRY(Home.MANAGER, 'e', "stored catalog entry"),
 
+  JOURNAL_COMMIT(Home.LEDGER, 'C', "journalled commit"),
+  JOURNAL_HEADER(Home.LEDGER, 'H', "journal header"),
+  JOURNAL_RECORD(Home.LEDGER, 'L', "journal record"),
+  JOURNAL_ROWS(Home.LEDGER, 'R', "journalled rows"),
+  WITNESS(Home.LEDGER, 'W', "witness"),
   KEY_FILE(Home.LEDGER, 'k', "key file"),
   LIST_OF_TOKENS(Home.LEDGER, 'w', "list of tokens"),
   PURPOSE(Home.LEDGER, 'u', "purpose of a release"),
@@ -95,7 +100,7 @@ public enum FormatId {
     SHARD,
     COORDINATOR,
     MANAGER,
-    /** A controller's or a trustee's own files. */
+    /** A controller's or a trustee's own files, and its journal. */
     LEDGER,
     /** A producer's state directory. */
     PRODUCER

@@ -107,7 +107,7 @@ public record Brokers(
     }
   }
 
-  private static int countPartitions(Consumer<?, ?> consumer, String topic, Duration timeout) {
+  static int countPartitions(Consumer<?, ?> consumer, String topic, Duration timeout) {
     int partitions = consumer.partitionsFor(topic, timeout).size();
     if (partitions == 0) {
       throw new ZephException(

@@ -3,6 +3,7 @@ package io.zeph.controller.internal.kafka;
 import io.zeph.controller.ControllerHealth;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.Station;
+import io.zeph.controller.internal.journal.SupersededException;
 import io.zeph.controller.internal.ledger.Outbox;
 import io.zeph.shared.ZephException;
 import java.time.Clock;
@@ -11,6 +12,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
@@ -23,7 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Drives a host or a trustee from Kafka on one thread: read, commit, send, and only then move on.
+ * Drives a host or a trustee from Kafka on one thread: read, commit, write the journal, send, and
+ * only then move on.
  */
 public final class KafkaShell implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaShell.class);
@@ -43,6 +46,8 @@ public final class KafkaShell implements AutoCloseable {
   private volatile @Nullable String problem;
   private volatile @Nullable String distrust;
   private volatile Station.Size size;
+  private volatile Optional<Station.Suspension> suspension;
+  private volatile @Nullable String superseded;
   private volatile long lag;
 
   private boolean following;
@@ -57,12 +62,14 @@ public final class KafkaShell implements AutoCloseable {
     this.reader = new RequestReader(host, brokers);
     this.clock = clock;
     this.size = host.size();
+    this.suspension = host.suspension();
     this.thread = new Thread(this::run, "zeph-" + host.role());
   }
 
   /** Takes over the clients, and closes them. */
   public static KafkaShell start(Station<?> host, Brokers brokers, Clock clock) {
     KafkaShell shell = new KafkaShell(host, brokers, clock);
+    shell.describeSuspension().ifPresent(LOG::warn);
     shell.thread.start();
     return shell;
   }
@@ -72,17 +79,22 @@ public final class KafkaShell implements AutoCloseable {
     brokers.consumer().wakeup();
   }
 
-  /** Returns once the brokers have all that is in the outbox now. */
+  /** Returns once the brokers have all commits so far, and all that is in the outbox now. */
   public void awaitOutbox() {
     size = host.size();
+    suspension = host.suspension();
+    long commit = host.committed();
     long wanted = host.newestInOutbox();
-    if (wanted == 0) {
+    if (wanted == 0 && host.published() >= commit) {
       return;
     }
     wake();
     long deadline = System.nanoTime() + brokers.timeout().toNanos();
     synchronized (progress) {
-      while (deliveredThrough < wanted) {
+      while (deliveredThrough < wanted || host.published() < commit) {
+        if (superseded != null) {
+          throw new ZephException("the change is void: " + superseded);
+        }
         // A thread that is only busy, as with the key agreements of a large plan, is waited for.
         if (closing || !thread.isAlive() || (problem != null && System.nanoTime() - deadline > 0)) {
           throw new ZephException(
@@ -101,13 +113,27 @@ public final class KafkaShell implements AutoCloseable {
   public ControllerHealth health() {
     Station.Size held = size;
     String trouble = problem != null ? problem : distrust;
+    String stopped = "the " + host.role() + " has stopped";
     return new ControllerHealth(
-        closing || !thread.isAlive() ? "the " + host.role() + " has stopped" : trouble,
+        superseded != null
+            ? stopped + ": " + superseded
+            : closing || !thread.isAlive() ? stopped : trouble,
         lag,
         held.owners(),
         held.streams(),
         held.plans(),
-        held.openWindows());
+        held.openWindows(),
+        describeSuspension().orElse(null));
+  }
+
+  private Optional<String> describeSuspension() {
+    return suspension.map(
+        held ->
+            held.streams() == 0
+                ? "the %s is suspended until an administrator confirms it: %s"
+                    .formatted(host.role(), held.cause())
+                : "%d of %d streams are suspended until their owners or an administrator confirm them: %s"
+                    .formatted(held.streams(), size.streams(), held.cause()));
   }
 
   @Override
@@ -130,6 +156,10 @@ public final class KafkaShell implements AutoCloseable {
           step();
         } catch (WakeupException e) {
           // The next step sees to whatever this was for.
+        } catch (SupersededException e) {
+          LOG.error("The {} has stopped: {}", host.role(), e.getMessage());
+          superseded = e.getMessage();
+          return;
         } catch (RuntimeException | ExecutionException e) {
           recover(e);
         }
@@ -148,7 +178,7 @@ public final class KafkaShell implements AutoCloseable {
     } else {
       batch = reader.poll(mayWorkAhead ? Duration.ZERO : POLL);
     }
-    unsent.addAll(host.process(batch.messages(), clock.millis()));
+    unsent.addAll(host.decide(batch.messages(), clock.millis()));
     sendReplies();
     host.advance(batch.nextOffsets());
     boolean heard = !batch.messages().isEmpty();
@@ -173,12 +203,15 @@ public final class KafkaShell implements AutoCloseable {
       host.delivered(last);
       synchronized (progress) {
         deliveredThrough = last;
-        progress.notifyAll();
       }
+    }
+    synchronized (progress) {
+      progress.notifyAll();
     }
   }
 
   private void sendReplies() throws InterruptedException, ExecutionException {
+    host.publish();
     send(List.copyOf(unsent));
     unsent.clear();
   }

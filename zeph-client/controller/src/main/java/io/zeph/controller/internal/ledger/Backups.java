@@ -7,11 +7,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** Copies of a ledger. Each is marked, so that no controller can take it for the current one. */
 public final class Backups {
-  /** The setting that marks a copy. The host that opens it applies the rules for a restore. */
+  /** The setting that marks a copy. It may be behind, whatever its witness says. */
   public static final String MARK = "backup";
+
+  static final String TIME = "backup made at";
 
   private Backups() {}
 
@@ -24,11 +28,18 @@ public final class Backups {
     return marked;
   }
 
-  static void write(Database database, Path file) {
+  /** When a copy that nobody has opened yet was made, if it says so. */
+  public static Optional<Long> takeTime(Ledger ledger) {
+    Optional<Long> time = ledger.setting(TIME).map(Long::parseLong);
+    ledger.update("DELETE FROM setting WHERE name = ?", TIME);
+    return time;
+  }
+
+  static void write(Database database, Path file, long now) {
     if (Files.exists(file)) {
       throw new InvalidInputException("cannot back up to " + file + ": it already exists");
     }
-    copy(database, file);
+    copy(database, file, Map.of(MARK, "true", TIME, Long.toString(now)));
   }
 
   /** Puts a backup into a directory that has no ledger. */
@@ -51,18 +62,18 @@ public final class Backups {
       if (!source.query("PRAGMA quick_check", row -> row.getString(1)).equals(List.of("ok"))) {
         throw new InvalidInputException("cannot restore " + backup + ": it is damaged");
       }
-      copy(source, target);
+      copy(source, target, Map.of(MARK, "true"));
     }
   }
 
   /** The copy gets its name only once it is complete and marked. */
-  private static void copy(Database source, Path file) {
+  private static void copy(Database source, Path file, Map<String, String> settings) {
     try {
       Path partial = PrivateFiles.temporaryBeside(file);
       try {
         source.update("VACUUM INTO ?", partial.toString());
         try (Database copy = Database.attach(partial, null)) {
-          copy.update(Ledger.PUT_SETTING, MARK, "true");
+          settings.forEach((name, value) -> copy.update(Ledger.PUT_SETTING, name, value));
         }
         PrivateFiles.sync(partial);
         Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);

@@ -2,19 +2,25 @@ package io.zeph.controller.internal.ledger;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One writer's hold on a database. The first write begins a transaction, and fails if a later
  * writer has taken over, since this one's view of what is spent would then be stale.
  */
 public final class Ledger {
-  private static final String WRITER = "writer";
+  /** A setting that exists while the ledger's log may hold secrets that were deleted. */
+  public static final String SCRUB = "scrub";
+
+  static final String WRITER = "writer";
   static final String PUT_SETTING = "INSERT OR REPLACE INTO setting VALUES (?, ?)";
 
   private final Database database;
   private final String writer;
   private boolean writing;
+  private @Nullable Map<String, LedgerTable> tables;
 
   /** Fences off every earlier writer. */
   public Ledger(Database database) {
@@ -56,6 +62,14 @@ public final class Ledger {
     update(PUT_SETTING, name, value);
   }
 
+  /** The journalled tables, by name. */
+  public Map<String, LedgerTable> tables() {
+    if (tables == null) {
+      tables = LedgerTable.allIn(database);
+    }
+    return tables;
+  }
+
   public boolean isWriting() {
     return writing;
   }
@@ -93,7 +107,7 @@ public final class Ledger {
     database.number("PRAGMA wal_checkpoint(PASSIVE)");
   }
 
-  public void backUp(Path file) {
-    Backups.write(database, file);
+  public void backUp(Path file, long now) {
+    Backups.write(database, file, now);
   }
 }

@@ -6,6 +6,8 @@ import java.util.List;
 
 /** Messages that nothing would make a host send again, kept until the broker has them. */
 public final class Outbox {
+  public static final String TABLE = "outbox";
+
   /** A stored message, and the number under which to report its delivery. */
   public record Entry(long id, Outgoing message) {}
 
@@ -35,6 +37,18 @@ public final class Outbox {
   /** The id of the newest pending entry, or 0. */
   public long newest() {
     return ledger.query("SELECT max(id) FROM outbox", row -> row.getLong(1)).get(0);
+  }
+
+  /** The id of the oldest pending entry, or the largest number. */
+  public long oldest() {
+    return ledger
+        .query("SELECT ifnull(min(id), ?) FROM outbox", row -> row.getLong(1), Long.MAX_VALUE)
+        .get(0);
+  }
+
+  /** Drops what is pending for the ledger's streams. What remains tells of erasures. */
+  public void removeForStreams() {
+    ledger.update("DELETE FROM outbox WHERE record_key IN (SELECT name FROM stream)");
   }
 
   public void removeThrough(long id) {

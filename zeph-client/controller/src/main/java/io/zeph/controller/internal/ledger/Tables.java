@@ -2,6 +2,7 @@ package io.zeph.controller.internal.ledger;
 
 import io.zeph.shared.internal.wire.Format;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -71,8 +72,32 @@ final class Tables {
 
   private static final List<String> VERSION_2 =
       List.of(
+          "CREATE TABLE chain (id TEXT, wrapped_key BLOB, number INTEGER, hash BLOB, next_offset"
+              + " INTEGER, superseded INTEGER)",
+          "CREATE TABLE unsent_entry (number INTEGER, part INTEGER, record BLOB, PRIMARY KEY"
+              + " (number, part))",
+          "CREATE TABLE suspended (stream TEXT PRIMARY KEY)",
           "CREATE TABLE pass (stream TEXT, reader TEXT, until_millis INTEGER NOT NULL, expires_at"
               + " INTEGER NOT NULL, PRIMARY KEY (stream, reader))");
+
+  /**
+   * The tables that a restore may lose, since the transformer sends their content again or can do
+   * without an answer. Every other table is a {@link LedgerTable}.
+   */
+  static final Set<String> LOCAL =
+      Set.of(
+          "answer",
+          "chain",
+          "claim",
+          "doomed_key",
+          "plan_part",
+          "position",
+          "set_part",
+          "unsent_entry");
+
+  /** The settings that describe one copy of a ledger. */
+  static final List<String> LOCAL_SETTINGS =
+      List.of(Ledger.WRITER, Ledger.SCRUB, Backups.MARK, Backups.TIME);
 
   /** Each takes a ledger to the next version, a new one too. A released step never changes. */
   private static final List<List<String>> MIGRATIONS = List.of(VERSION_1, VERSION_2);

@@ -36,6 +36,10 @@ final class Annotator {
   }
 
   void announce(OwnedStream stream) {
+    if (stream.isSuspended()) {
+      // The transformer may hold a later word of the owner than this ledger does.
+      return;
+    }
     StreamState state = stream.state();
     List<Annotation.Epoch> epochs =
         IntStream.rangeClosed(0, state.lastEpoch()).mapToObj(n -> describe(stream, n)).toList();

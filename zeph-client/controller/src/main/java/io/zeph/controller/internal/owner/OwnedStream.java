@@ -9,12 +9,14 @@ public final class OwnedStream {
   private final String name;
   private final Owner owner;
   private final Map<Integer, StreamAuth> auths = new HashMap<>(2);
+  private final Suspensions suspensions;
   private StreamState state;
 
-  OwnedStream(String name, Owner owner, StreamState state) {
+  OwnedStream(String name, Owner owner, StreamState state, Suspensions suspensions) {
     this.name = name;
     this.owner = owner;
     this.state = state;
+    this.suspensions = suspensions;
   }
 
   public String name() {
@@ -27,6 +29,10 @@ public final class OwnedStream {
 
   public StreamState state() {
     return state;
+  }
+
+  public boolean isSuspended() {
+    return suspensions.holds(name);
   }
 
   public StreamAuth auth(int epoch) {

@@ -3,6 +3,7 @@ package io.zeph.controller.internal.owner;
 import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.ledger.LedgerException;
+import io.zeph.controller.internal.ledger.LedgerTable;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.PrivateKeys;
@@ -16,14 +17,13 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The owners and streams of a host, in memory and in the ledger. */
 public final class Owners {
-  /** A setting that exists while the ledger's log may hold secrets that were deleted. */
-  private static final String SCRUB = "scrub";
 
   private record OwnerRow(
       String name, String keyId, Bytes wrappedSeed, @Nullable Bytes certificate, long restoredAt) {}
@@ -32,6 +32,7 @@ public final class Owners {
 
   private final Context context;
   private final Ledger ledger;
+  private final Suspensions suspensions;
   private final Map<String, Owner> byName = new TreeMap<>();
   private final Map<Bytes, Owner> byId = new HashMap<>();
   private final Map<String, OwnedStream> streams = new HashMap<>();
@@ -40,12 +41,33 @@ public final class Owners {
   public Owners(Context context, boolean restored) {
     this.context = context;
     this.ledger = context.ledger();
-    readOwners().forEach(row -> load(row, restored));
+    readOwners(ledger).forEach(row -> load(row, restored));
+    suspensions = new Suspensions(ledger);
     ledger
         .query(
             "SELECT name, owner, sealed_state FROM stream",
             row -> new StreamRow(row.getString(1), row.getString(2), Bytes.of(row.getBytes(3))))
         .forEach(this::load);
+  }
+
+  /** The seed of the earliest owner whose key is not destroyed. */
+  public static Optional<Secret> oldestSeed(Context context) {
+    for (OwnerRow row : readOwners(context.ledger())) {
+      Optional<byte[]> seed =
+          context.settings().keyStore().unwrap(row.keyId(), row.wrappedSeed().toArray());
+      if (seed.isPresent()) {
+        return Optional.of(keysFrom(seed, row.keyId(), "'" + row.name() + "'").seed());
+      }
+    }
+    return Optional.empty();
+  }
+
+  public Secret seedOf(String keyId) {
+    return Objects.requireNonNull(withId(Bytes.fromHex(keyId))).keys().seed();
+  }
+
+  public Suspensions suspensions() {
+    return suspensions;
   }
 
   public Collection<Owner> all() {
@@ -104,7 +126,8 @@ public final class Owners {
   }
 
   void erase(Owner owner) {
-    deleteRows(owner.name());
+    LedgerTable.erase(ledger, owner.name());
+    owner.streams().forEach(stream -> suspensions.lift(stream.name()));
     ledger.update("INSERT OR IGNORE INTO doomed_key VALUES (?)", owner.id().hex());
     owner.streams().forEach(stream -> streams.remove(stream.name()));
     byName.remove(owner.name());
@@ -112,35 +135,24 @@ public final class Owners {
   }
 
   void scrubAfterCommit() {
-    ledger.putSetting(SCRUB, "due");
+    ledger.putSetting(Ledger.SCRUB, "due");
   }
 
   /** Completes committed erasures, also those that a crash or the key store cut short. */
   public void destroyErasedKeys() {
     List<String> doomed = ledger.query("SELECT key_id FROM doomed_key", row -> row.getString(1));
-    if (!doomed.isEmpty() || ledger.setting(SCRUB).isPresent()) {
+    if (!doomed.isEmpty() || ledger.setting(Ledger.SCRUB).isPresent()) {
       ledger.scrub();
       doomed.forEach(context.settings().keyStore()::destroy);
       ledger.update("DELETE FROM doomed_key");
-      ledger.update("DELETE FROM setting WHERE name = ?", SCRUB);
+      ledger.update("DELETE FROM setting WHERE name = ?", Ledger.SCRUB);
     }
   }
 
-  private void deleteRows(String owner) {
-    ledger.update(
-        "DELETE FROM spent WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
-    ledger.update(
-        "DELETE FROM retention WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
-    ledger.update(
-        "DELETE FROM pass WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
-    ledger.update("DELETE FROM share WHERE owner = ?", owner);
-    ledger.update("DELETE FROM stream WHERE owner = ?", owner);
-    ledger.update("DELETE FROM owner WHERE name = ?", owner);
-  }
-
-  private List<OwnerRow> readOwners() {
+  private static List<OwnerRow> readOwners(Ledger ledger) {
     return ledger.query(
-        "SELECT name, key_id, wrapped_seed, certificate, ifnull(restored_at, ?) FROM owner",
+        "SELECT name, key_id, wrapped_seed, certificate, ifnull(restored_at, ?) FROM owner ORDER BY"
+            + " rowid",
         row -> {
           byte[] certificate = row.getBytes(4);
           return new OwnerRow(
@@ -157,10 +169,18 @@ public final class Owners {
     Optional<byte[]> seed =
         context.settings().keyStore().unwrap(row.keyId(), row.wrappedSeed().toArray());
     if (seed.isEmpty() && restored) {
-      deleteRows(row.name());
+      LedgerTable.erase(ledger, row.name());
       return;
     }
     PrivateKeys keys = keysFrom(seed, row.keyId(), "'" + row.name() + "'");
+    LocalKeyStore.rewrap(
+            context.settings().keyStore(), row.keyId(), row.wrappedSeed().toArray(), keys.seed())
+        .ifPresent(
+            wrapped -> {
+              ledger.update(
+                  "UPDATE owner SET wrapped_seed = ? WHERE name = ?", wrapped, row.name());
+              scrubAfterCommit();
+            });
     index(new Owner(row.name(), keys, row.certificate(), row.restoredAt()));
   }
 
@@ -189,7 +209,8 @@ public final class Owners {
   }
 
   private OwnedStream index(Owner owner, String name, StreamState state) {
-    OwnedStream stream = streams.computeIfAbsent(name, id -> new OwnedStream(id, owner, state));
+    OwnedStream stream =
+        streams.computeIfAbsent(name, id -> new OwnedStream(id, owner, state, suspensions));
     stream.setState(state);
     owner.add(stream);
     return stream;

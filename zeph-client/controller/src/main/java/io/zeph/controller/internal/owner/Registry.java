@@ -163,6 +163,18 @@ public final class Registry {
     owners.scrubAfterCommit();
   }
 
+  /** Ends a stream's suspension, if it is suspended. */
+  public void confirm(String name) {
+    OwnedStream stream = owners.stream(name);
+    if (owners.suspensions().lift(name)) {
+      annotator.announce(stream);
+    }
+  }
+
+  public void confirmAll() {
+    owners.all().forEach(owner -> owner.streams().forEach(stream -> confirm(stream.name())));
+  }
+
   public void announceAll() {
     owners.all().forEach(owner -> owner.streams().forEach(annotator::announce));
   }

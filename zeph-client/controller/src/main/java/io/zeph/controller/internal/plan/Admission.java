@@ -52,6 +52,9 @@ public final class Admission {
     if (stream == null) {
       return Checked.refuse(Refusal.UNKNOWN_STREAM);
     }
+    if (stream.isSuspended()) {
+      return Checked.refuse(Refusal.SUSPENDED);
+    }
     if (epoch < 0 || epoch > stream.state().lastEpoch()) {
       return Checked.refuse(Refusal.INVALID_SEALS);
     }
@@ -70,6 +73,9 @@ public final class Admission {
 
   /** Why the stream's present policy, metadata or device keeps it out of a plan, if one does. */
   public @Nullable Refusal preview(Seat seat, OwnedStream stream) {
+    if (stream.isSuspended()) {
+      return Refusal.SUSPENDED;
+    }
     StreamState state = stream.state();
     Checked<Terms> terms =
         terms(seat, stream, state.lastEpoch(), List.of(state.policy()), state.metadata());

@@ -156,6 +156,7 @@ public final class Sharing {
   /** Like a grant, it holds no key for time that is still to come. */
   public String pass(String name, String readerKey) {
     OwnedStream stream = owners.stream(name);
+    requireConfirmed(stream);
     orders.requireHeard(stream);
     Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
     Share all =
@@ -266,8 +267,17 @@ public final class Sharing {
                 .formatted(Suggestions.quote(draft.stream()), Terms.MAX_PER_STREAM));
       }
     }
+    drafts.forEach(draft -> requireConfirmed(owners.stream(draft.stream())));
     orders.requireHeard(owners.stream(drafts.get(0).stream()));
     return drafts;
+  }
+
+  private static void requireConfirmed(OwnedStream stream) {
+    if (stream.isSuspended()) {
+      throw new PolicyRefusedException(
+          "the stream %s is suspended after a restore: confirm its policy and device first"
+              .formatted(Suggestions.quote(stream.name())));
+    }
   }
 
   /** Ended grants count too, since their grantees still have the keys. */

@@ -1,7 +1,7 @@
 package io.zeph.controller.internal.trustee;
 
 import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.ledger.Backups;
+import io.zeph.controller.internal.journal.Start;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.spend.Account;
@@ -9,6 +9,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.plan.Window;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A trustee's keys, and which windows it has answered with them. Both are in one ledger, so that
@@ -22,24 +23,47 @@ public final class Logbook {
   private final Ledger ledger;
   private final PrivateKeys keys;
   private final long restoredAt;
+  private @Nullable String suspension;
 
-  public Logbook(Context context) {
+  public Logbook(Context context, Start how) {
     ledger = context.ledger();
-    keys = ledger.setting(KEY_ID).map(id -> unwrap(id, context)).orElseGet(() -> generate(context));
-    long known = context.ledger().setting(RESTORED_AT).map(Long::parseLong).orElse(Long.MIN_VALUE);
-    boolean restored = Backups.takeMark(ledger);
-    restoredAt = restored ? Math.max(known, context.now()) : known;
-    if (restored) {
+    keys = keysOf(context);
+    long known = ledger.setting(RESTORED_AT).map(Long::parseLong).orElse(Long.MIN_VALUE);
+    String loss = how.loss();
+    restoredAt = loss == null ? known : Math.max(known, context.now());
+    if (loss != null) {
       ledger.putSetting(RESTORED_AT, Long.toString(restoredAt));
+      ledger.putSetting(Start.SUSPENSION, loss);
     }
+    suspension = ledger.setting(Start.SUSPENSION).orElse(null);
+  }
+
+  /** It makes them if the ledger has none. */
+  public static PrivateKeys keysOf(Context context) {
+    return context
+        .ledger()
+        .setting(KEY_ID)
+        .map(id -> unwrap(id, context))
+        .orElseGet(() -> generate(context));
+  }
+
+  /** Why the trustee is suspended, if it is. */
+  Optional<String> suspension() {
+    return Optional.ofNullable(suspension);
+  }
+
+  void confirm() {
+    ledger.update("DELETE FROM setting WHERE name = ?", Start.SUSPENSION);
+    suspension = null;
   }
 
   public PrivateKeys keys() {
     return keys;
   }
 
+  /** A suspended trustee vouches for no time at all. */
   boolean mayHaveForgotten(Window window) {
-    return Account.mayHaveForgotten(restoredAt, window);
+    return suspension != null || Account.mayHaveForgotten(restoredAt, window);
   }
 
   /** It outlives the plan, which the service could otherwise retire and send again. */

@@ -4,6 +4,7 @@ import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.Counters;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.Station;
+import io.zeph.controller.internal.journal.Start;
 import io.zeph.controller.internal.round.Answers;
 import io.zeph.controller.internal.spend.Account;
 import io.zeph.crypto.internal.Bytes;
@@ -43,9 +44,9 @@ public final class Trusteeship implements Station.State {
   private final Answers answers;
   private List<Outgoing> replies = new ArrayList<>();
 
-  public Trusteeship(Context context) {
+  public Trusteeship(Context context, Start how) {
     this.context = context;
-    logbook = new Logbook(context);
+    logbook = new Logbook(context, how);
     id = logbook.keys().publicKeys().id();
     serviceSecret = logbook.keys().agree(context.service().keys());
     light = new LightServer(context, logbook);
@@ -112,6 +113,21 @@ public final class Trusteeship implements Station.State {
 
     return new Station.Size(
         mandates.acquaintances(), mandates.seats(), mandates.all().size(), pending.count());
+  }
+
+  @Override
+  public Optional<Station.Suspension> suspension() {
+    return logbook.suspension().map(cause -> new Station.Suspension(0, cause));
+  }
+
+  @Override
+  public void confirmAll() {
+    logbook.confirm();
+  }
+
+  @Override
+  public Secret seedOf(String keyId) {
+    throw new IllegalStateException("a trustee holds no owner's key");
   }
 
   @Override

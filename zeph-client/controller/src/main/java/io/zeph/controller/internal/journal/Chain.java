@@ -1,0 +1,316 @@
+package io.zeph.controller.internal.journal;
+
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.internal.ledger.Backups;
+import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.ledger.LedgerTable;
+import io.zeph.controller.internal.ledger.Outbox;
+import io.zeph.controller.internal.owner.Envelope;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Kdf;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.shared.ZephException;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Numbers the commits that a restore must not lose. Each is stored with its journal entry, then
+ * moves the witness, and then goes to the journal. Only after that may anything be sent that
+ * follows from it. Not thread-safe, but for {@link #publish}.
+ */
+public final class Chain {
+  private static final int ID_LENGTH = 16;
+  private static final int KEY_LENGTH = 32;
+
+  private static final String SUPERSEDED =
+      "another copy of this ledger has gone on, so this one must not run. If the other is gone for"
+          + " good, restore its backup, or this ledger.db, into an empty directory";
+
+  private record Stored(String id, Bytes wrappedKey, Head head, long offset, boolean superseded) {}
+
+  private final Ledger ledger;
+  private final SecureRandom random;
+  private final Changes changes;
+  private final Entries entries;
+  private final Publisher publisher;
+  private final Start start;
+  private final ControllerKeyStore.@Nullable Witness witness;
+  private final Map<String, Secret> sectionKeys = new HashMap<>();
+  private final Object publishing = new Object();
+
+  /** The newest commit, which is not on disk before the first {@link #commit}. */
+  private Head head;
+
+  private boolean durable;
+  private long highest;
+  private boolean entryOwed;
+  private @Nullable Head witnessed;
+  private Publisher.@Nullable Progress saved;
+  private volatile @Nullable String stopped;
+
+  /**
+   * Catches up, in a transaction that the first {@link #commit} ends.
+   *
+   * @param oldestSeed of the keys that the ledger holds, for one that has no chain yet
+   */
+  public Chain(
+      Ledger ledger,
+      ControllerKeyStore keyStore,
+      JournalLog log,
+      Supplier<Optional<Secret>> oldestSeed,
+      SecureRandom random,
+      long now) {
+    this.ledger = ledger;
+    this.random = random;
+    changes = new Changes(ledger);
+    witness = keyStore.witness().orElse(null);
+    Stored stored = read().orElseGet(() -> begin(keyStore, oldestSeed.get()));
+    if (stored.superseded() && ledger.setting(Backups.MARK).isEmpty()) {
+      throw new SupersededException(SUPERSEDED);
+    }
+    entries =
+        new Entries(
+            stored.id(),
+            Secret.of(
+                keyStore
+                    .unwrap(stored.id(), stored.wrappedKey().toArray())
+                    .orElseThrow(
+                        () ->
+                            new ZephException(
+                                "the key store lacks the key of the ledger's journal"))));
+    witnessed = readWitness();
+    CatchUp.Outcome outcome =
+        new CatchUp(ledger, changes, entries, log, keyStore)
+            .run(stored.head(), witnessed, unsent(), stored.offset(), now);
+    start = outcome.start();
+    head = outcome.head();
+    highest = outcome.highest();
+    entryOwed = start.loss() != null || head.number() == 0;
+    publisher = new Publisher(log, entries, outcome.progress());
+    ledger.update(
+        "UPDATE chain SET number = ?, hash = ?, superseded = FALSE", head.number(), head.hash());
+  }
+
+  public Start start() {
+    return start;
+  }
+
+  /** The number of the newest commit. */
+  public long committed() {
+    return head.number();
+  }
+
+  /** The number up to which the journal has all commits. Thread-safe. */
+  public long published() {
+    return publisher.progress().number();
+  }
+
+  public void requireRunning() {
+    String reason = stopped;
+    if (reason != null) {
+      throw new SupersededException(reason);
+    }
+  }
+
+  /**
+   * Commits the ledger's transaction, and moves the witness.
+   *
+   * @param seeds gives the seed of the owner with a key id
+   */
+  public void commit(Function<String, Secret> seeds) {
+    if (!ledger.isWriting()) {
+      return;
+    }
+    Head next = head;
+    if (entryOwed || changes.any()) {
+      // A copy that ran two commits ahead could no longer tell that it has lost the witness.
+      advanceWitness();
+      next = store(entries.seal(highest + 1, head, seal(changes.take(), seeds), random));
+    }
+    Publisher.Progress progress = forgetPublished();
+    ledger.commit();
+    saved = progress;
+    head = next;
+    highest = next.number();
+    durable = true;
+    entryOwed = false;
+    advanceWitness();
+  }
+
+  /** Drops the entries that the journal has. Until then, a start finds them there. */
+  public void tidy() {
+    forgetPublished();
+  }
+
+  /**
+   * Returns once the journal has all commits so far. It holds the lock that guards this chain only
+   * while it does not wait for the brokers.
+   */
+  public void publish(Object guard) {
+    synchronized (publishing) {
+      long wanted;
+      synchronized (guard) {
+        requireRunning();
+        advanceWitness();
+        wanted = head.number();
+      }
+      while (published() < wanted) {
+        Entries.Entry entry;
+        synchronized (guard) {
+          entry = entryAfter(published());
+        }
+        if (!publisher.write(entry)) {
+          synchronized (guard) {
+            throw supersede();
+          }
+        }
+      }
+    }
+  }
+
+  private Commit seal(Changes.Taken taken, Function<String, Secret> seeds) {
+    taken.erased().forEach(sectionKeys::remove);
+    int seedColumn =
+        Objects.requireNonNull(ledger.tables().get(LedgerTable.OWNER))
+            .columns()
+            .indexOf("wrapped_seed");
+    List<Commit.Section> sections = new ArrayList<>(taken.owned().size());
+    taken
+        .owned()
+        .forEach(
+            (keyId, rows) -> {
+              Bytes wrappedSeed = Bytes.EMPTY;
+              for (Row row : rows) {
+                if (row.table().equals(LedgerTable.OWNER)
+                    && row.cells().get(seedColumn) instanceof Row.Blob seed) {
+                  wrappedSeed = seed.bytes();
+                }
+              }
+              Secret key = sectionKeys.computeIfAbsent(keyId, seeds.andThen(Commit::sectionKey));
+              byte[] sealed =
+                  Envelope.sealUnder(key, Row.Batch.FORMAT.encode(new Row.Batch(rows)), random);
+              sections.add(
+                  new Commit.Section(Bytes.fromHex(keyId), wrappedSeed, Bytes.wrap(sealed)));
+            });
+    return new Commit(taken.erased(), taken.common(), sections, new Outbox(ledger).oldest());
+  }
+
+  private Head store(Entries.Entry entry) {
+    for (int part = 0; part < entry.records().size(); part++) {
+      ledger.update(
+          "INSERT INTO unsent_entry VALUES (?, ?, ?)",
+          entry.number(),
+          part,
+          entry.records().get(part));
+    }
+    Head next = entry.head();
+    ledger.update("UPDATE chain SET number = ?, hash = ?", next.number(), next.hash());
+    return next;
+  }
+
+  private Publisher.Progress forgetPublished() {
+    Publisher.Progress progress = publisher.progress();
+    if (!progress.equals(saved)) {
+      ledger.update("DELETE FROM unsent_entry WHERE number <= ?", progress.number());
+      ledger.update("UPDATE chain SET next_offset = ?", progress.offset());
+    }
+    return progress;
+  }
+
+  private Entries.Entry entryAfter(long number) {
+    long next =
+        ledger
+            .query(
+                "SELECT min(number) FROM unsent_entry WHERE number > ?",
+                row -> row.getLong(1),
+                number)
+            .get(0);
+    return new Entries.Entry(
+        next,
+        ledger.query(
+            "SELECT record FROM unsent_entry WHERE number = ? ORDER BY part",
+            row -> Bytes.wrap(row.getBytes(1)),
+            next));
+  }
+
+  private List<Head> unsent() {
+    return ledger.query(
+        "SELECT number, record, max(part) FROM unsent_entry GROUP BY number ORDER BY number",
+        row -> new Head(row.getLong(1), Entries.hash(row.getBytes(2))));
+  }
+
+  private void advanceWitness() {
+    if (witness == null || !durable || head.equals(witnessed)) {
+      return;
+    }
+    byte[] expected = witnessed == null ? null : Head.FORMAT.encode(witnessed);
+    if (!witness.compareAndSet(entries.ledger(), expected, Head.FORMAT.encode(head))) {
+      // An earlier try may have got through, although it threw.
+      Head found = readWitness();
+      if (found == null || (witnessed != null && found.number() < witnessed.number())) {
+        stopped = "the witness in the key store has gone back since the ledger was opened";
+        throw new SupersededException(stopped);
+      }
+      if (!found.equals(head)) {
+        throw supersede();
+      }
+    }
+    witnessed = head;
+  }
+
+  private @Nullable Head readWitness() {
+    return witness == null
+        ? null
+        : witness.read(entries.ledger()).map(Head.FORMAT::decode).orElse(null);
+  }
+
+  /** It lasts, or a restart would take the ledger back from the copy that runs, and suspend it. */
+  private SupersededException supersede() {
+    stopped = SUPERSEDED;
+    ledger.rollback();
+    ledger.update("UPDATE chain SET superseded = TRUE");
+    ledger.commit();
+    return new SupersededException(SUPERSEDED);
+  }
+
+  private Optional<Stored> read() {
+    return ledger
+        .query(
+            "SELECT id, wrapped_key, number, hash, next_offset, superseded FROM chain",
+            row ->
+                new Stored(
+                    row.getString(1),
+                    Bytes.wrap(row.getBytes(2)),
+                    new Head(row.getLong(3), Bytes.wrap(row.getBytes(4))),
+                    row.getLong(5),
+                    row.getBoolean(6)))
+        .stream()
+        .findFirst();
+  }
+
+  /**
+   * Copies from before a ledger had a chain must find that chain, so its id and key follow from a
+   * key that they share. Only a copy in the very same state can join it.
+   */
+  private Stored begin(ControllerKeyStore keyStore, Optional<Secret> seed) {
+    Secret key =
+        seed.map(known -> Kdf.derive(known, "zeph/v1/journal-key", KEY_LENGTH))
+            .orElseGet(() -> Secret.random(KEY_LENGTH, random));
+    String id = Bytes.wrap(Kdf.derive(key, "zeph/v1/ledger-id", ID_LENGTH).expose()).hex();
+    ledger.update(
+        "INSERT INTO chain VALUES (?, ?, 0, ?, 0, FALSE)",
+        id,
+        keyStore.wrap(id, key.expose()),
+        changes.digest());
+    changes.clear();
+    return read().orElseThrow();
+  }
+}

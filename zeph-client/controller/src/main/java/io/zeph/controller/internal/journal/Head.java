@@ -1,0 +1,10 @@
+package io.zeph.controller.internal.journal;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
+
+/** How far a ledger has come: the number of a commit, and the hash of its journal entry. */
+record Head(long number, Bytes hash) {
+  static final Format<Head> FORMAT = Format.of(FormatId.WITNESS, Head.class);
+}
