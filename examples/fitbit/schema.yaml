@@ -18,7 +18,7 @@ streamPolicyOptions:
     option: dp-aggregate
     clients: [20]
     window: [1h, 1d]
-    budget: {epsilon: 24, per: 1d}
+    budget: {epsilon: 1, per: 1d}
   - name: proved
     option: aggregate
     clients: [20]

@@ -1,6 +1,7 @@
--- For policy-noisy.yaml. Each hour costs 2 of the 48 that an owner allows per day.
-CREATE STREAM NoisyUse WITH (EPSILON = 2) AS
-SELECT SUM(kwh) AS total
+-- For policy-noisy.yaml: how many half hours of low, middling and high use all homes had in a day.
+-- Each day costs the whole budget. Its noise does not grow with the number of homes.
+CREATE STREAM NoisyUse WITH (EPSILON = 1) AS
+SELECT HISTOGRAM(kwh BUCKETS (0, 0.25, 0.5, 20)) AS half_hours
 FROM SmartMeter
-WINDOW TUMBLING (SIZE 1 HOUR, GRACE PERIOD 5 SECONDS)
+WINDOW TUMBLING (SIZE 1 DAY, GRACE PERIOD 5 SECONDS)
 EMIT FINAL;

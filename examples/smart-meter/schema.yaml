@@ -29,7 +29,7 @@ streamPolicyOptions:
     clients: [20, medium]
     window: [30m, 1h, 1d]
     collusion: 0.1
-    budget: {epsilon: 48, per: 1d}
+    budget: {epsilon: 1, per: 1d}   # docs/threat-model.md shows what a larger one gives away
   - name: held
     option: aggregate
     clients: [10, 20, medium]

@@ -51,9 +51,18 @@ test("backfill is spelled out", () => {
 
 test("a choice says whom the owner must trust", () => {
   const held = { kind: "aggregate", protocol: "trustees" };
-  assert.match(describeTrust(held, ["notary"]), /^You need to trust notary: if it helped/);
+  assert.match(describeTrust(held, ["notary"]), /You need to trust notary: if it helped/);
   assert.match(describeTrust(held, ["a", "b"]), /trust each of a and b: if one of them helped/);
   assert.match(describeTrust(held, []), /needs a trustee/);
   assert.doesNotMatch(describeTrust({ ...held, protocol: "pairwise" }, ["notary"]), /notary/);
   assert.equal(describeTrust({ kind: "public", protocol: "pairwise" }, ["notary"]), "");
+});
+
+test("exact totals trust the service under every protocol, and blurred ones do not", () => {
+  for (const protocol of ["pairwise", "trustees", "two-server"]) {
+    const trust = (kind) => describeTrust({ kind, protocol }, ["notary"]);
+    assert.match(trust("aggregate"), /^You need to trust the service.*work out your average/);
+    assert.doesNotMatch(trust("aggregate"), /only/);
+    assert.doesNotMatch(trust("dp-aggregate"), /trust the service/);
+  }
 });

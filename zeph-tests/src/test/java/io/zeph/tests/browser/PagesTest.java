@@ -406,6 +406,79 @@ class PagesTest {
   }
 
   @Test
+  void grantsNamedWithDots_areEndedAndTheOwnerStays() {
+    HistoryControl history = deployment.controller().history();
+    Instant today = Instant.now().truncatedTo(ChronoUnit.DAYS);
+    for (String name : List.of(".", "..")) {
+      history.grant(
+          new GrantRequest(
+              "home-46",
+              name,
+              HistoryReader.publicKey(HistoryReader.newKey()),
+              List.of("monitor-46"),
+              List.of("power"),
+              today.minusSeconds(7200),
+              today.minusSeconds(3600),
+              null,
+              false),
+          true);
+    }
+    openAsOwner("home-46");
+
+    for (String name : List.of(".", "..")) {
+      browser.click("End " + name);
+      browser.click("End now");
+      browser.eventually(
+          () -> assertThat(browser.driver().findElements(By.tagName("dialog"))).isEmpty());
+    }
+
+    assertThat(deployment.controller().owner("home-46")).isPresent();
+    assertThat(history.grants("home-46"))
+        .map(GrantInfo::state)
+        .containsExactly(GrantInfo.State.ENDED, GrantInfo.State.ENDED);
+  }
+
+  @Test
+  void queriesThatShareTheNameDots_eachOpenWithTheirOwnRows() {
+    Instant from = Instant.parse("2024-01-01T00:00:00Z");
+    String sql =
+        "SELECT SUM(solar) AS %s FROM Home WHERE district IS NULL WINDOW TUMBLING (SIZE 1 HOUR)";
+    for (int hours : List.of(2, 3)) {
+      Instant until = from.plus(Duration.ofHours(hours));
+      deployment.analyst().backfill("..", "query", sql.formatted("over" + hours), from, until);
+      browser.eventually(() -> assertThat(deployment.analyst().isRunning("..")).isFalse());
+    }
+    browser.open(PageRoutes.signInLink(demo.console().visitor()));
+
+    browser.click("..");
+    browser.sees("#results", "over3");
+    assertThat(browser.driver().findElements(By.cssSelector("#results tbody tr"))).hasSize(3);
+
+    browser.click("Queries");
+    browser.eventually(() -> browser.find("a[href*='/~../']").click());
+    browser.sees("#results", "over2");
+    assertThat(browser.driver().findElements(By.cssSelector("#results tbody tr"))).hasSize(2);
+  }
+
+  @Test
+  void bothPages_leadWithNoiseAndSayWhomExactTotalsTrust() {
+    browser.open(PageRoutes.signInLink(demo.console().visitor()));
+    browser.sees("main tbody tr", "RoomTemperature", "Noisy");
+    browser.click("PowerByDistrict");
+    browser.sees("main", "Exact", "trust this server not to regroup them");
+    browser.click("New query");
+    browser.sees("#plan", "Epsilon per window");
+    assertThat(browser.find("#plan").getText()).doesNotContain("regroup");
+    browser.type(
+        "#sql",
+        "SELECT SUM(solar) FROM Home WHERE district = 'Island' WINDOW TUMBLING (SIZE 1 HOUR)");
+    browser.sees("#plan", "this server, not to regroup them");
+
+    openAsOwner("home-47");
+    browser.sees("#choices", "You need to trust the service", "work out your average");
+  }
+
+  @Test
   void erase_needsTheWordAndEndsTheVisit() {
     openAsOwner("home-50");
     browser.click("Erase");

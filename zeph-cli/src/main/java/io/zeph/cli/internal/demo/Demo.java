@@ -42,31 +42,6 @@ import java.util.stream.IntStream;
 
 /** Runs the main job on generated readings, and tells what each party gets to see. */
 final class Demo {
-  private static final int MINIMUM_HOMES = 20;
-  private static final String SCHEMA =
-      """
-      name: SmartMeter
-      tick: 30m
-      maxEventsPerTick: 1
-      streamAttributes:
-        - {name: kwh, type: decimal, scale: 3, min: 0, max: 20, aggregations: [var]}
-      streamPolicyOptions:
-        - {name: aggr, option: aggregate, clients: [%d], window: [1h], collusion: 0.1}
-      """
-          .formatted(MINIMUM_HOMES);
-  private static final String POLICY =
-      "privacyPolicy: {kwh: {option: aggr, clients: " + MINIMUM_HOMES + ", window: 1h}}";
-  private static final String ALLOWED =
-      """
-      SELECT SUM(kwh) AS total, AVG(kwh) AS mean, VAR_POP(kwh) AS spread
-      FROM SmartMeter WINDOW TUMBLING (SIZE 1 HOUR);\
-      """;
-  private static final String FORBIDDEN =
-      """
-      SELECT STREAM_ID, SUM(kwh) AS total
-      FROM SmartMeter WINDOW TUMBLING (SIZE 1 HOUR) GROUP BY STREAM_ID;\
-      """;
-  private static final String QUERY_NAME = "HourlyUse";
   private static final int SAMPLES = 3;
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
@@ -74,8 +49,9 @@ final class Demo {
   private final LocalDeployment deployment;
   private final Terminal terminal;
   private final List<Reading> readings;
-  private final Schema schema = SchemaParser.parse("schema", SCHEMA);
-  private final BoundQuery query = Binder.bind(Sql.parseQuery("query", ALLOWED), List.of(schema));
+  private final Schema schema = SchemaParser.parse("schema", DemoScript.SCHEMA);
+  private final BoundQuery query =
+      Binder.bind(Sql.parseQuery("query", DemoScript.EXACT), List.of(schema));
   private final Instant from;
   private final Instant until;
 
@@ -90,24 +66,29 @@ final class Demo {
   void run() {
     send(enrol());
     showServerView();
-    showResults();
+    showNoisyResult();
+    showExactResults();
     showRefusal();
     say("%nNext: run your own file with `zeph replay`; docs/replay.md shows how.");
   }
 
   private List<String> enrol() {
-    deployment.registerSchema("schema", SCHEMA);
+    deployment.registerSchema("schema", DemoScript.SCHEMA);
     terminal.progress().step("Enrolling owners");
-    PolicyText policy = PolicyText.of("policy", POLICY).withBackfill();
-    List<String> ids =
-        IntStream.range(0, GeneratedHomes.COUNT).mapToObj(GeneratedHomes::id).toList();
-    Map<String, String> credentials =
-        deployment.enrol(
-            deployment.controller(),
-            ids.stream()
-                .map(id -> Enrolment.of(id, id, schema.name()).withPolicy(policy))
-                .toList());
-    return ids.stream().map(id -> Objects.requireNonNull(credentials.get(id))).toList();
+    List<Enrolment> homes =
+        IntStream.range(0, GeneratedHomes.COUNT).mapToObj(this::enrolment).toList();
+    Map<String, String> credentials = deployment.enrol(deployment.controller(), homes);
+    return homes.stream()
+        .map(home -> Objects.requireNonNull(credentials.get(home.stream())))
+        .toList();
+  }
+
+  private Enrolment enrolment(int home) {
+    boolean exact = home < GeneratedHomes.EXACT;
+    String policy = exact ? DemoScript.EXACT_POLICY : DemoScript.NOISY_POLICY;
+    return Enrolment.of(GeneratedHomes.id(home), GeneratedHomes.id(home), schema.name())
+        .withMetadata(Map.of("area", exact ? "South" : "North"))
+        .withPolicy(PolicyText.of("policy", policy).withBackfill());
   }
 
   private void send(List<String> credentials) {
@@ -129,16 +110,22 @@ final class Demo {
 
         1. What owners allow
 
-        %d homes sent %d half-hourly readings. Each has its own keys and controller,
-        and allows only hourly totals over at least %d homes:
+        %d homes sent %d half-hourly readings. Each has its own keys and controller.
+        The %d in the North allow only noisy totals, within a budget of epsilon = 1 a day:
+
+          %s
+
+        The %d in the South allow exact hourly totals over at least 20 homes:
 
           %s\
         """,
         Engine.current().description(),
         GeneratedHomes.COUNT,
         readings.size(),
-        MINIMUM_HOMES,
-        POLICY);
+        GeneratedHomes.COUNT - GeneratedHomes.EXACT,
+        DemoScript.NOISY_POLICY,
+        GeneratedHomes.EXACT,
+        DemoScript.EXACT_POLICY);
   }
 
   private void showServerView() {
@@ -166,28 +153,61 @@ final class Demo {
     for (int i = 0; i < SAMPLES; i++) {
       String words =
           Arrays.stream(records.get(i).values().array())
+              .limit(3)
               .mapToObj(HexFormat.of()::toHexDigits)
               .collect(Collectors.joining(" "));
       say("  %-20s  %-11s  %s", own.get(i).time(), own.get(i).kwh() + " kWh", words);
     }
   }
 
-  private void showResults() {
+  private void showNoisyResult() {
+    JsonNode row = parse(release("EveningUse", DemoScript.NOISY, 1).get(0));
+    if (row.has(Row.REASON)) {
+      throw new ZephException("the noisy row was withheld: " + row.path(Row.REASON).asText());
+    }
+    say("%n3. What analysts get: noisy totals%n%n%s", DemoScript.NOISY.indent(2));
+    String line = "  %-12s  %8s  %-14s  %s";
+    say(line, "kWh", "released", "95% interval", "exact (only this demo knows)");
+    for (int i = 0; i + 1 < DemoScript.EDGES.size(); i++) {
+      BigDecimal low = DemoScript.EDGES.get(i);
+      BigDecimal high = DemoScript.EDGES.get(i + 1);
+      JsonNode interval = row.path(Row.CI95).path("half_hours").path(i);
+      say(
+          line,
+          low + " to " + high,
+          row.path("half_hours").path(i),
+          interval.path(0) + " to " + interval.path(1),
+          readings.stream()
+              .filter(each -> !each.isExact())
+              .filter(each -> each.kwh().compareTo(low) >= 0 && each.kwh().compareTo(high) < 0)
+              .count());
+    }
+    say("%nThe homes add the noise themselves. However the server groups them, it learns little");
+    say("about any one, and with more homes the noise stays the same.");
+  }
+
+  /** Runs a query, and returns its rows in time order. */
+  private List<byte[]> release(String name, String sql, int windows) {
     terminal.progress().step("Releasing rows");
     List<byte[]> rows = new ArrayList<>();
-    deployment.analyst().backfill(QUERY_NAME, "query", ALLOWED, from, until);
+    deployment.analyst().backfill(name, "query", sql, from, until);
     try (TopicReader results =
         TopicReader.fromStart(deployment.kafka(), deployment.topics().results())) {
       deployment.await(
           "the query's rows",
-          GeneratedHomes.HOURS,
+          windows,
           () -> {
-            rows.addAll(results.poll(QUERY_NAME));
+            rows.addAll(results.poll(name));
             return rows.size();
           });
     }
     rows.sort(Comparator.comparing(row -> startOf(parse(row))));
-    say("%n3. What analysts get%n%n%s", ALLOWED.indent(2));
+    return rows;
+  }
+
+  private void showExactResults() {
+    List<byte[]> rows = release("HourlyUse", DemoScript.EXACT, GeneratedHomes.HOURS);
+    say("%n4. What analysts get: exact totals%n%n%s", DemoScript.EXACT.indent(2));
     List<String> fields =
         query.projection().fields().stream()
             .filter(field -> !field.equals(Row.WINDOW_END))
@@ -205,6 +225,7 @@ final class Demo {
       Instant start = startOf(row);
       List<Reading> hour =
           readings.stream()
+              .filter(Reading::isExact)
               .filter(
                   reading ->
                       Duration.between(start, reading.time()).toHours() == 0
@@ -224,15 +245,17 @@ final class Demo {
       }
     }
     say("All %d released totals equal the plain sums of the generated readings.", released);
+    say("%nThese homes trust the server not to regroup them from hour to hour: within days, exact");
+    say("totals of changing sets would give away each home's average. Only noise prevents that.");
   }
 
   private void showRefusal() {
     try {
-      deployment.analyst().backfill("EachHome", "query", FORBIDDEN, from, until);
+      deployment.analyst().backfill("EachHome", "query", DemoScript.FORBIDDEN, from, until);
     } catch (PolicyRefusedException refusal) {
       say(
-          "%n4. What analysts do not get%n%n%s%nRefused: %s",
-          FORBIDDEN.indent(2), String.valueOf(refusal.getMessage()));
+          "%n5. What analysts do not get%n%n%s%nRefused: %s",
+          DemoScript.FORBIDDEN.indent(2), String.valueOf(refusal.getMessage()));
       return;
     }
     throw new ZephException("a query of single homes was not refused");

@@ -12,17 +12,24 @@ import java.util.Random;
 
 /** Made-up electricity use: a daily curve with noise, and homes that go offline in the evening. */
 final class GeneratedHomes {
-  static final int COUNT = 30;
+  /** The first homes allow exact totals, and the others only noisy ones. */
+  static final int EXACT = 30;
+
+  static final int COUNT = 150;
   static final int HOURS = 8;
 
-  /** How many homes are still online in each hour. */
+  /** How many of the first homes are still online in each hour. The others always are. */
   private static final List<Integer> ONLINE = List.of(30, 30, 30, 27, 22, 16, 24, 30);
 
-  private static final int FIRST_HOUR = 15;
+  private static final int FIRST_HOUR = 16;
   private static final int PEAK_HOUR = 19;
   private static final Duration INTERVAL = Duration.ofMinutes(30);
 
-  record Reading(int home, Instant time, BigDecimal kwh) {}
+  record Reading(int home, Instant time, BigDecimal kwh) {
+    boolean isExact() {
+      return home < EXACT;
+    }
+  }
 
   private GeneratedHomes() {}
 
@@ -37,7 +44,10 @@ final class GeneratedHomes {
     for (int step = 0; step < 2 * HOURS; step++) {
       double fromPeak = FIRST_HOUR + step / 2.0 - PEAK_HOUR;
       double typical = 0.15 + 0.45 * Math.exp(-fromPeak * fromPeak / 6);
-      for (int home = 0; home < ONLINE.get(step / 2); home++) {
+      for (int home = 0; home < COUNT; home++) {
+        if (home >= ONLINE.get(step / 2) && home < EXACT) {
+          continue;
+        }
         long wattHours = Math.round(1000 * typical * (0.3 + 1.4 * random.nextDouble()));
         readings.add(
             new Reading(

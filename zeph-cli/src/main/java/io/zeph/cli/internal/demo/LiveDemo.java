@@ -32,15 +32,16 @@ public record LiveDemo(Site console, Site privacy) {
 
   private static final String QUERIES =
       """
+      CREATE STREAM RoomTemperature WITH (EPSILON = 2.5) AS
+      SELECT AVG(temperature) AS mean_celsius, HISTOGRAM(temperature) AS homes_by_celsius
+      FROM Home
+      WINDOW TUMBLING (SIZE 5 SECONDS, GRACE PERIOD 3 SECONDS);
+
       CREATE STREAM PowerByDistrict AS
       SELECT district, AVG(power) AS mean_watts, HISTOGRAM(power) AS homes_by_watts
       FROM Home
       WINDOW TUMBLING (SIZE 5 SECONDS, GRACE PERIOD 3 SECONDS)
       GROUP BY district;
-      CREATE STREAM RoomTemperature WITH (EPSILON = 2.5) AS
-      SELECT AVG(temperature) AS mean_celsius, HISTOGRAM(temperature) AS homes_by_celsius
-      FROM Home
-      WINDOW TUMBLING (SIZE 5 SECONDS, GRACE PERIOD 3 SECONDS);
       """;
 
   /**
@@ -94,6 +95,10 @@ public record LiveDemo(Site console, Site privacy) {
     return """
     Zeph is running with %d generated homes. Their readings are made up; Kafka, the
     transformer, the controllers and the cryptography are the real ones.
+
+    RoomTemperature is noisy, which limits what the server can learn of any one home. Its budget
+    is far larger than a real one, to give a row every 5 seconds. PowerByDistrict is exact, so its
+    homes trust the server not to regroup them until it can work out each one's average.
 
     Console, for analysts:
       %s

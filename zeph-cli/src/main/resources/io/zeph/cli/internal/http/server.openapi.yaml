@@ -86,7 +86,7 @@ paths:
       security: [{token: [read]}]
       responses:
         "200":
-          description: For each query its name, launch, state, schema, from, topic and sql, and until if it has an end.
+          description: For each query its name, launch, state, schema, from, topic, sql and epsilon, and until if it has an end.
           content: {application/json: {schema: {$ref: "#/components/schemas/Table"}}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/queries/{query}/avro-schema:

@@ -172,7 +172,7 @@ class ControllerApiTest {
                     "--format",
                     "jsonl")
                 .succeeded())
-        .contains("\"period_start\":\"2024-03-01T00:00:00Z\"", "\"remaining\":48");
+        .contains("\"period_start\":\"2024-03-01T00:00:00Z\"", "\"remaining\":1.0");
     assertThat(run("noisy", "stream", "list", "noisy").succeeded()).contains("ToU");
     run("noisy", "owner", "budget", "noisy", "--at", "noon").failed(2, "write a time");
   }

@@ -14,10 +14,14 @@ class DemoCommandTest {
         .containsSubsequence(
             "All readings are generated",
             "What the server sees",
+            "What analysts get: noisy totals",
+            "0.25 to 0.5",
+            "What analysts get: exact totals",
             "released",
             "population_below_minimum",
             "only 16 homes were online",
             "All 7 released totals equal the plain sums",
+            "These homes trust the server not to regroup them",
             "Refused: no owner's policy allows this query");
   }
 }

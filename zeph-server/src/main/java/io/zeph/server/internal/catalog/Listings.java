@@ -18,7 +18,7 @@ import java.util.Locale;
 public final class Listings {
   public static final List<String> STREAMS = List.of("name", "version", "tick", "streams");
   public static final List<String> QUERIES =
-      List.of("name", "state", "schema", "from", "until", "topic", "sql", "launch");
+      List.of("name", "state", "schema", "from", "until", "topic", "sql", "launch", "epsilon");
   public static final List<String> SCHEMA = List.of("name", "kind", "type", "detail");
 
   private Listings() {}
@@ -50,7 +50,8 @@ public final class Listings {
                   : Instant.ofEpochMilli(query.untilMillis()).toString(),
               Post.resultTopic(service.topics(), query.name(), bound),
               query.source().sql(),
-              String.valueOf(query.launch())));
+              String.valueOf(query.launch()),
+              Budget.epsilon(bound.disclosure().epsilonMicros()).toPlainString()));
     }
     return rows;
   }

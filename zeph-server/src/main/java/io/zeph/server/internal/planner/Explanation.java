@@ -18,6 +18,10 @@ import java.util.stream.Collectors;
 public final class Explanation {
   private static final int GROUPS_SHOWN = 50;
 
+  private static final String EXACT_TRUST =
+      "this server, not to regroup them from window to window: exact totals of changing sets"
+          + " give away each owner's average. Only noise (EPSILON) prevents that";
+
   private final List<List<String>> lines = new ArrayList<>();
 
   private Explanation() {}
@@ -74,6 +78,9 @@ public final class Explanation {
             .formatted(prefix, group.floor(), group.countedOwners(), group.colluders()));
     boolean pairwise = group.protocol() == Protocol.PAIRWISE;
     add("protocol", prefix + group.protocol().spelling());
+    if (!query.disclosure().noisy() && group.countedOwners() > 0) {
+      add("owners trust", prefix + EXACT_TRUST);
+    }
     add("owners trust", prefix + trustOf(group));
     if (group.protocol() == Protocol.TWO_SERVER) {
       add(
@@ -109,7 +116,7 @@ public final class Explanation {
   private static String trustOf(Group group) {
     String others = "at most %d other owners side with the server".formatted(group.colluders());
     if (group.trustees().isEmpty()) {
-      return "no third party, only that " + others;
+      return "no third party, and that " + others;
     }
     if (group.protocol() == Protocol.TWO_SERVER) {
       return "that this server and the light server %s stay apart, since the two together could read everything, and that %s"

@@ -42,9 +42,9 @@ class PolicyCheckTest {
     "billing, STREAM, 24, 0,",
     "billing, EVENTS, 24, 0, NOT_PUBLIC",
     "open, EVENTS, 1, 0,",
-    "noisy, POPULATION, 24, 48000000,",
+    "noisy, POPULATION, 24, 1000000,",
     "noisy, POPULATION, 24, 0, NEEDS_NOISE",
-    "noisy, POPULATION, 24, 48000001, EPSILON_ABOVE_BUDGET",
+    "noisy, POPULATION, 24, 1000001, EPSILON_ABOVE_BUDGET",
     "noisy, STREAM, 24, 0, NEEDS_POPULATION"
   })
   void of_P18_allowsOnlyWhatWasChosen(
@@ -98,7 +98,7 @@ class PolicyCheckTest {
     Demands demands =
         check(map(METER, Scope.POPULATION, DAY, 1, whole(KWH_SUMS)), policy(METER, "kwh: noisy"))
             .value();
-    assertThat(demands.budgets()).isEqualTo(Map.of("kwh", new Budget(48_000_000, DAY)));
+    assertThat(demands.budgets()).isEqualTo(Map.of("kwh", new Budget(1_000_000, DAY)));
     assertThat(demands.exclusive()).isEmpty();
   }
 

@@ -76,7 +76,7 @@ class PolicyParserTest {
     Choice choice = policy(METER, "kwh: noisy").choice("kwh").orElseThrow();
     assertThat(choice.clients()).isEqualTo(100);
     assertThat(choice.windowMillis()).isEqualTo(DAY);
-    assertThat(choice.budget()).isEqualTo(new Budget(48_000_000, DAY));
+    assertThat(choice.budget()).isEqualTo(new Budget(1_000_000, DAY));
   }
 
   @Test

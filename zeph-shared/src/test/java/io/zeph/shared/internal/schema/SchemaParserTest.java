@@ -188,8 +188,8 @@ class SchemaParserTest {
   @ParameterizedTest
   @CsvSource({
     "collusion: 0.1, collusion: 1",
-    "epsilon: 48, epsilon: 0",
-    "epsilon: 48, epsilon: 0.0000001"
+    "epsilon: 1, epsilon: 0",
+    "epsilon: 1, epsilon: 0.0000001"
   })
   void parse_privacyNumberOutOfRange_throws(String from, String to) {
     assertInvalid(() -> edited(METER, from, to)).hasMessageContaining("must be a number from");

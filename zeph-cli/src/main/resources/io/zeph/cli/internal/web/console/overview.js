@@ -9,6 +9,7 @@ import {
   heading,
   healthTiles,
   launchedAt,
+  noiseBadge,
   readiness,
   scroller,
   stateBadge,
@@ -59,6 +60,9 @@ const health = (status) => [
   ),
 ];
 
+/** Running before ended, and then noisy before exact. @param {import("./types.js").ListedQuery} query */
+const rank = ({ state, epsilon }) => (state === "running" ? 0 : 2) + (Number(epsilon) > 0 ? 0 : 1);
+
 /** @param {import("./types.js").ListedQuery[]} queries */
 function queryList(queries) {
   if (queries.length === 0) {
@@ -74,8 +78,8 @@ function queryList(queries) {
       // The server lists the queries of one name together, the latest first.
       replaced: queries[i - 1]?.name.toLowerCase() === query.name.toLowerCase(),
     }))
-    .sort((a, b) => Number(b.state === "running") - Number(a.state === "running"))
-    .map(({ name, launch, replaced, state, schema, from, sql }) => [
+    .sort((a, b) => rank(a) - rank(b))
+    .map(({ name, launch, replaced, state, epsilon, schema, from, sql }) => [
       [
         h(
           "a",
@@ -88,6 +92,7 @@ function queryList(queries) {
         replaced && h("div", { class: "muted small" }, `launched ${launchedAt({ launch })}`),
       ],
       stateBadge(state),
+      noiseBadge(Number(epsilon)),
       named(schema),
       dateAndTime(from),
       h("code", { class: "one-line" }, sql.slice(Math.max(0, sql.search(/\bSELECT\b/i)))),
@@ -96,6 +101,7 @@ function queryList(queries) {
     [
       ["Name"],
       ["State"],
+      ["Results", "optional"],
       ["Schema", "optional"],
       ["From", "unbroken optional"],
       ["SQL", "optional"],

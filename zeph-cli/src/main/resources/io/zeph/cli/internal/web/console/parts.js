@@ -22,6 +22,10 @@ export const launchedAt = ({ launch }) => dateAndTime(new Date(Number(launch)).t
 export const stateBadge = (state) =>
   badge(state === "running" ? "good" : "plain", capitalize(state));
 
+/** @param {number} epsilon */
+export const noiseBadge = (epsilon) =>
+  epsilon > 0 ? badge("info", `Noisy, ε = ${number(epsilon)}`) : badge("warn", "Exact");
+
 /** @param {string} label @param {string} figure @param {string} note @param {boolean} [alarming] */
 export const tile = (label, figure, note, alarming) =>
   h(

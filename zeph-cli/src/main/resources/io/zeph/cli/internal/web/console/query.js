@@ -5,11 +5,11 @@ import { ask } from "../common/dialog.js";
 import { fill, h, named } from "../common/dom.js";
 import { durationAsAdjective, number, sentence } from "../common/format.js";
 import { live } from "../common/live.js";
-import { actionButton, badge, loadingState, notice, toast } from "../common/widgets.js";
+import { actionButton, loadingState, notice, toast } from "../common/widgets.js";
 import { dashboard } from "./dashboard.js";
 import { explanation } from "./explanation.js";
 import { Feed } from "./feed.js";
-import { heading, launchedAt, stateBadge } from "./parts.js";
+import { heading, launchedAt, noiseBadge, stateBadge } from "./parts.js";
 import { quote } from "./sql.js";
 
 /** @typedef {import("./types.js").Query} Query */
@@ -41,7 +41,7 @@ export function queryView(name, launch, { signal, mayLaunch }) {
         board?.close();
         board = dashboard(query);
         fill(top, header(query, board.groupPicker));
-        fill(body, board.element, definition(query));
+        fill(body, exactTrust(query), board.element, definition(query));
       }
       board.update(feed, status);
       return body;
@@ -55,11 +55,7 @@ export function queryView(name, launch, { signal, mayLaunch }) {
     const csv = actionButton("Download CSV", () => download(query), { "data-key": "csv" });
     const onclick = () => terminate(query).then(results.refresh);
     return heading(
-      [
-        h("h1", {}, named(query.name)),
-        stateBadge(query.state),
-        query.epsilon > 0 && badge("info", `Noisy, ε = ${number(query.epsilon)}`),
-      ],
+      [h("h1", {}, named(query.name)), stateBadge(query.state), noiseBadge(query.epsilon)],
       [
         named(query.schema),
         ` · ${durationAsAdjective(query.window)} windows · topic ${query.topic}`,
@@ -78,6 +74,15 @@ export function queryView(name, launch, { signal, mayLaunch }) {
   signal.addEventListener("abort", () => board?.close());
   return [top, results.element];
 }
+
+/** @param {Query} query */
+const exactTrust = ({ scope, epsilon }) =>
+  scope === "population" &&
+  epsilon === 0 &&
+  notice(
+    "plain",
+    "These totals are exact, so their owners trust this server not to regroup them from window to window, which would give away each one's average. Only noise prevents that.",
+  );
 
 /** @param {Query} query */
 function definition(query) {

@@ -9,6 +9,7 @@
  * @property {string} schema
  * @property {string} from
  * @property {string} sql
+ * @property {string} epsilon
  */
 /** @typedef {{name: string, version: number, streams: number}} ListedSchema */
 /** @typedef {{name: string, kind: string, attribute?: string, buckets: string[]}} Field */

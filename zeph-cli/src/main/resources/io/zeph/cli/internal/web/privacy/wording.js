@@ -23,13 +23,14 @@ export const KINDS = {
   private: { label: "Private", tone: "plain", meaning: "Nobody can use it for anything." },
   "dp-aggregate": {
     label: "Blurred totals",
-    tone: "info",
+    tone: "good",
     meaning: "Added up with other people's, with random noise that helps to hide your part.",
   },
   aggregate: {
     label: "Group totals",
-    tone: "good",
-    meaning: "Added up exactly with other people's. Comparing totals can still hint at your part.",
+    tone: "info",
+    meaning:
+      "Added up exactly with other people's. A dishonest service could still work out your average.",
   },
   "stream-aggregate": {
     label: "Your own totals",
@@ -87,9 +88,17 @@ export function describeLimits(limits) {
  * @param {{kind: Kind, protocol: string} | undefined} option @param {string[]} trustees
  */
 export function describeTrust(option, trustees) {
-  if (option?.kind !== "aggregate" && option?.kind !== "dp-aggregate") return "";
+  if (option?.kind === "dp-aggregate") return describeOthers(option, trustees);
+  if (option?.kind !== "aggregate") return "";
+  return `You need to trust the service: if it kept changing who is in your group, it could work out your average from the totals. ${describeOthers(option, trustees)}`;
+}
+
+/** @param {{kind: Kind, protocol: string}} option @param {string[]} trustees */
+function describeOthers(option, trustees) {
   const others = "enough of the other people in the group do not help the service";
-  if (!needsTrustee(option)) return `You need to trust only that ${others}.`;
+  if (!needsTrustee(option)) {
+    return `You ${option.kind === "aggregate" ? "also trust" : "need to trust only"} that ${others}.`;
+  }
   if (trustees.length === 0) return "This needs a trustee: an outside party whom you trust.";
   if (option.protocol === "two-server") {
     return `You need to trust ${trustees[0]}: it and the service together could read everything that your device reports. You also trust that ${others}. The period is fixed when your device encrypts, so no result can have another.`;
