@@ -6,17 +6,22 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
+import io.zeph.crypto.internal.auth.MacField;
+import io.zeph.crypto.internal.stream.CountMac;
+import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.server.internal.index.Effort;
 import io.zeph.server.internal.index.Index;
 import io.zeph.server.internal.index.Leaves;
 import io.zeph.server.internal.shard.RecordLog;
 import io.zeph.shared.internal.history.Piece;
+import io.zeph.shared.internal.history.Stretch;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.tests.world.MemoryStore;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
@@ -44,6 +49,29 @@ class IndexTest extends Archive {
   String schema() {
     return "{name: Watch, tick: 1s, skipBorders: 100s, streamAttributes: [{name: level, type:"
         + " integer, min: 0, max: 1000000}]}";
+  }
+
+  @Test
+  void sums_ofDigestsAndOfRolledUpTime_stillProveTheirCounts() {
+    chain(200).forEach(this::add);
+    build();
+    index.rollUpStep(STREAM, new TickRange(FIRST, FIRST + 50), 50, new Effort(Long.MAX_VALUE));
+    Stretch sum = read(0, 200, new Effort(Long.MAX_VALUE)).get(0).stretch();
+    long[] macs = sum.macs().array();
+
+    try (CountMac mac =
+        new CountMac(StreamAuth.create(watch.credentials().master(), STREAM, 0), 1)) {
+      assertThat(sum.rolledUp()).isTrue();
+      assertThat(
+              mac.verify(
+                  sum.first(),
+                  sum.last(),
+                  Arrays.copyOf(sum.low().array(), 1),
+                  Arrays.copyOf(sum.high().array(), 1),
+                  MacField.bytes(
+                      Arrays.copyOfRange(macs, macs.length - MacField.WORDS, macs.length))))
+          .isTrue();
+    }
   }
 
   @Test

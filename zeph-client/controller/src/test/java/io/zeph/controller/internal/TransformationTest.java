@@ -3,16 +3,22 @@ package io.zeph.controller.internal;
 import static io.zeph.controller.internal.Deployment.hour;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.controller.DeviceOptions;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.release.ReleasedPayloadKeys;
 import io.zeph.crypto.internal.stream.PayloadCipher;
 import io.zeph.shared.internal.message.RawEvents;
+import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.wire.Words;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -93,6 +99,65 @@ class TransformationTest extends HostFixture {
     assertThat(first[0]).isOne();
     assertThat(first[1] - 10).isNotZero().isBetween(-1_000_000L, 1_000_000L);
     assertThat(second).isEqualTo(first);
+  }
+
+  @Test
+  void counts_missingOrAltered_areRefusedBeforeAnythingIsReserved() {
+    Server server = shifted(homes(1, "shifted"));
+    SummedCounts proved = server.counts(0, FIRST);
+    long[] low = proved.low().array().clone();
+    low[low.length - 1]++;
+    List<SummedCounts> lies =
+        Arrays.asList(
+            null,
+            new SummedCounts(Words.wrap(low), proved.high(), proved.mac()),
+            new SummedCounts(proved.low(), proved.high(), Bytes.EMPTY),
+            new SummedCounts(Words.EMPTY, Words.EMPTY, proved.mac()),
+            server.counts(0, SECOND));
+
+    for (SummedCounts lie : lies) {
+      byte[] request = server.request(0, FIRST, server.device(0).marks(FIRST), List.of(), lie);
+      assertThat(zeph.send(request).verdicts()).containsExactly("invalid_counts");
+      assertThat(server.fix(FIRST, 0).tokens()).isEmpty();
+      zeph.restart();
+    }
+    assertThat(server.run(FIRST).tokens()).hasSize(1);
+  }
+
+  @Test
+  void counts_ofAReservedWindow_outliveARestart() {
+    Server server = shifted(homes(1, "shifted"));
+    server.ask(FIRST);
+    zeph.restart();
+
+    assertThat(server.open(FIRST, server.fix(FIRST, 0).tokens(), 0))
+        .isEqualTo(server.result(SECOND));
+  }
+
+  @Test
+  void shift_onADeviceThatProvesNoCounts_opensItsCountButNoSum() {
+    PolicyText policy = PolicyText.of("policy", "privacyPolicy: {use: shifted}");
+    List<String> homes =
+        zeph.enrol(
+            List.of(
+                Enrolment.of("old", "old", "Meter")
+                    .withPolicy(policy)
+                    .withDevice(DeviceOptions.DEFAULT.withLegacySdk())));
+    Server counting =
+        own(homes, 0)
+            .named("Count")
+            .with(p -> p.distortions = List.of(new Distortion("use", 1_000_000, 0)))
+            .with(p -> p.rows = List.of(List.of(0)))
+            .publish();
+
+    assertThat(shifted(homes).verdict(FIRST)).isEqualTo("counts_unproved");
+    assertThat(counting.result(FIRST)).containsExactly(1);
+  }
+
+  private Server shifted(List<String> homes) {
+    return own(homes, 0)
+        .with(p -> p.distortions = List.of(new Distortion("use", 1_000_000, 0)))
+        .publish();
   }
 
   @Test

@@ -144,8 +144,12 @@ public final class Admission {
     if (all.isEmpty() || all.stream().anyMatch(Checked::isRefused)) {
       return Checked.refuse(Refusal.BACKFILL_NOT_ALLOWED);
     }
-    return Checked.accept(
-        strictest(seat, stream, epoch, map.value(), all.stream().map(Checked::value).toList()));
+    Terms terms =
+        strictest(seat, stream, epoch, map.value(), all.stream().map(Checked::value).toList());
+    boolean shifted = terms.distortions().stream().anyMatch(each -> each.shifts(map.value()));
+    return shifted && !stream.state().epochs().get(epoch).provesCounts()
+        ? Checked.refuse(Refusal.COUNTS_UNPROVED)
+        : Checked.accept(terms);
   }
 
   private static @Nullable Refusal ofSeat(
