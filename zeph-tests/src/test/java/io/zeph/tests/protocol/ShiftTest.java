@@ -144,7 +144,8 @@ class ShiftTest extends Fleet {
   private static void read(Device device, int minute, int values) {
     for (int tick = 0; tick < 6; tick++) {
       device.read(
-          minute(minute) + tick * 10_000L, tick < values ? Map.of("level", 70) : Map.of("steps", 1));
+          minute(minute) + tick * 10_000L,
+          tick < values ? Map.of("level", 70) : Map.of("steps", 1));
     }
     device.advance(minute(minute + 1));
   }
