@@ -6,11 +6,18 @@ import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.server.internal.runtime.QueryCache;
+import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.World;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,6 +28,12 @@ abstract class OnFixtures {
   @TempDir Path scratch;
   Fixtures fixtures;
   World world;
+
+  /**
+   * The frozen devices read too seldom to open a cell by its count. Unless this is set, the
+   * transformer takes every attribute for one that all hold, so that totals can be checked.
+   */
+  boolean suppresses;
 
   @BeforeEach
   void copyFixtures() throws IOException {
@@ -37,6 +50,9 @@ abstract class OnFixtures {
 
   void startTransformer(Snapshot snapshot, UnaryOperator<byte[]> edit) throws IOException {
     world = fixtures.emptyWorld(2, snapshot.now());
+    if (!suppresses) {
+      bindAsIfNothingWereOptional(world.service().queries());
+    }
     snapshot.loadInto(world, edit);
     world
         .trusteeCertificates()
@@ -44,6 +60,26 @@ abstract class OnFixtures {
     Path trustee = Files.createTempDirectory(scratch, "trustee");
     Files.write(trustee.resolve(Database.FILE_NAME), snapshot.trusteeLedger());
     world.reopenTrustee(Database.open(trustee), ControllerKeyStore.keyFile(fixtures.keyFile()));
+  }
+
+  private static void bindAsIfNothingWereOptional(QueryCache cache) {
+    QueryCache plain = new QueryCache();
+    Map<QuerySource, BoundQuery> bound =
+        new HashMap<>() {
+          @Override
+          public BoundQuery computeIfAbsent(
+              QuerySource source, Function<? super QuerySource, ? extends BoundQuery> unused) {
+            String schema = source.schemaYaml().replace(", optional: true", "");
+            return plain.bind(new QuerySource(source.sql(), schema));
+          }
+        };
+    try {
+      Field field = QueryCache.class.getDeclaredField("bound");
+      field.setAccessible(true);
+      field.set(cache, bound);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("QueryCache has changed", e);
+    }
   }
 
   /** Returns the controller's data directory. */

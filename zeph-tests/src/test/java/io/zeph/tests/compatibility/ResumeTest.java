@@ -3,6 +3,7 @@ package io.zeph.tests.compatibility;
 import static io.zeph.tests.compatibility.Story.minute;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.zeph.cli.internal.http.Access;
 import io.zeph.cli.internal.http.ApiClient;
@@ -65,6 +66,26 @@ class ResumeTest extends OnFixtures {
     assertThat(Diary.total(world)).isEqualTo(240);
     // A restarted controller may send tokens again whose plan has ended.
     assertThat(world.counted(Counters.Event.RECORDS_REJECTED).keySet()).isSubsetOf("unknown_plan");
+  }
+
+  @ParameterizedTest
+  @MethodSource("snapshots")
+  void runningQuery_resumed_suppressesSmallCells_andCountsTheRest(Path file) throws IOException {
+    suppresses = true;
+    ControllerNode controller = resume(Snapshot.read(file));
+    int before = world.rows("live").size();
+
+    List<Device> devices = reportFourthMinute(controller);
+    world.runUntil(minute(4) + 20_000);
+    List<JsonNode> released =
+        world.rows("live").stream().skip(before).filter(row -> !row.has("reason")).toList();
+    assertThat(released)
+        .isNotEmpty()
+        .allMatch(row -> row.get("total").isNull() && row.has("suppressed"));
+
+    report(devices, 4, 8);
+    world.runUntil(minute(6) - 1);
+    assertThat(Story.totals(world, "live")).element(4).isEqualTo("56");
   }
 
   @Test
@@ -130,7 +151,7 @@ class ResumeTest extends OnFixtures {
   }
 
   /** New devices for s0 to s2, with the master secrets that the ledger holds. */
-  private void reportFourthMinute(ControllerNode controller) {
+  private List<Device> reportFourthMinute(ControllerNode controller) {
     world.runUntil(minute(3));
     List<Device> devices =
         Stream.of("s0", "s1", "s2")
@@ -139,10 +160,18 @@ class ResumeTest extends OnFixtures {
                     controller.host().change(world.now(), registry -> registry.credentials(stream)))
             .map(credentials -> world.deviceFor(credentials, controller))
             .toList();
-    world.runUntil(minute(4));
+    report(devices, 3, 1);
+    return devices;
+  }
+
+  /** A tick has room for four readings, and a minute has two ticks. */
+  private void report(List<Device> devices, int minute, int readings) {
+    world.runUntil(minute(minute + 1));
     for (int i = 0; i < devices.size(); i++) {
-      devices.get(i).read(minute(3), Map.of("level", 1 << i));
-      devices.get(i).advance(minute(4)).upload();
+      for (int reading = 0; reading < readings; reading++) {
+        devices.get(i).read(minute(minute) + reading / 4 * 30_000L, Map.of("level", 1 << i));
+      }
+      devices.get(i).advance(minute(minute + 1)).upload();
     }
   }
 }

@@ -68,7 +68,7 @@ class LightServerTest extends TwoServerFleet {
 
     LightAnswer answer = ask(plan(), round(0), 0);
 
-    assertThat(answer.pads()).hasSize(1);
+    assertThat(answer.pads()).as("the sum, and its cell's count").hasSize(2);
     assertThat(open(answer, devices.subList(1, 4))).hasValue(14);
     assertThat(open(answer, devices.subList(1, 2))).isEmpty();
     assertThat(open(answer, devices)).isEmpty();
@@ -379,6 +379,7 @@ class LightServerTest extends TwoServerFleet {
             real.lightServer(),
             real.round(),
             Bytes.fromHex("01"),
+            null,
             real.tag());
 
     assertThat(light.host().process(List.of(Dropouts.FORMAT.encode(forged)), world.now()))
@@ -390,8 +391,10 @@ class LightServerTest extends TwoServerFleet {
   void restoredLedger_refusesEarlierRoundsAndTheirBudgetsPeriod(@TempDir Path folder) {
     start(3, PROVED_NOISY, NOISY_TOTALS);
     light.host().backUp(folder.resolve("backup"));
+    world.loseJournal();
     Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
     TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    restored.host().confirmAll(world.now());
     List<byte[]> questions =
         Stream.of(0, 5, 60)
             .map(minute -> Dropouts.FORMAT.encode(question(plan(), round(minute))))

@@ -267,7 +267,7 @@ class TrusteeChecksTest extends TrusteeFleet {
     TrusteeAnswer answer = answerTo(List.of(second), 0);
 
     assertThat(answer.values().array())
-        .containsExactly(tokens().stream().mapToLong(token -> unmasking(0, token)).sum());
+        .startsWith(tokens().stream().mapToLong(token -> unmasking(0, token)).sum());
     assertThat(answerTo(List.of(first, second), 0)).isEqualTo(answer);
   }
 
@@ -473,7 +473,7 @@ class TrusteeChecksTest extends TrusteeFleet {
               minute(minute),
               new Descriptor(3, zeros, List.of(zeros, zeros, zeros)),
               new Nonce(1, minute),
-              Words.wrap(new long[1]));
+              Words.wrap(new long[plan().outputWidth()]));
       world
           .logs()
           .append(
@@ -577,7 +577,7 @@ class TrusteeChecksTest extends TrusteeFleet {
                     .decodeTagged(entry.message().value().toArray())
                     .values()
                     .length())
-        .containsExactly(1);
+        .containsExactly(plan().outputWidth());
   }
 
   @Test

@@ -56,7 +56,11 @@ abstract class TrusteeFleet extends Fleet {
       new ControllerKeyStore() {
         @Override
         public byte[] wrap(String keyId, byte[] key) {
-          trusteeKeys.add(PrivateKeys.fromSeed(Secret.of(key)));
+          PrivateKeys keys = PrivateKeys.fromSeed(Secret.of(key));
+          // The journal's key comes here too.
+          if (keys.publicKeys().id().hex().equals(keyId)) {
+            trusteeKeys.add(keys);
+          }
           return key.clone();
         }
 
@@ -176,7 +180,8 @@ abstract class TrusteeFleet extends Fleet {
                 window(0),
                 descriptor.member(),
                 entry.leaf(owner.name(), token.controller()),
-                descriptor.salt()),
+                descriptor.salt(),
+                descriptor.proves()),
             values);
     return values[0];
   }
@@ -226,7 +231,8 @@ abstract class TrusteeFleet extends Fleet {
         rosterSize,
         rosterRoot,
         panel,
-        recipient);
+        recipient,
+        plan.cells());
   }
 
   /**

@@ -620,7 +620,7 @@ class TwoServerTest extends TwoServerFleet {
             minute(0),
             question(plan(), round(0)).setHash(),
             null,
-            List.of(Reports.ZERO));
+            List.of(Reports.ZERO, Reports.ZERO));
 
     world.logs().append(world.topics().replies(), "s0", receipt);
     world

@@ -129,7 +129,8 @@ final class TokenAudit {
             window,
             member,
             entry.leaf(owner.name(), owner.id()),
-            token.descriptor().salt());
+            token.descriptor().salt(),
+            token.descriptor().proves());
     Masked made =
         new Masked(token, owner, hash, floorOf(rules), !rules.equals(EnumSet.of(Rule.PUBLIC)));
     masked.computeIfAbsent(slot, unused -> new HashMap<>()).put(member, made);

@@ -185,7 +185,7 @@ public final class Coordinator implements Machine {
         || member < 0
         || member >= plan.seats().size()
         || !token.descriptor().isShapedFor(plan.trusteeIds().size())
-        || token.values().length() != plan.disclosure().outputWidth()) {
+        || token.values().length() != plan.plan().outputWidth()) {
       return Optional.of(Rejection.MALFORMED);
     }
     Seat seat = plan.seats().get(member);

@@ -67,9 +67,14 @@ final class Desk {
     papers = new Papers(store, post, service.partitions());
   }
 
+  /** Tells the controllers of some seats that no token is wanted. */
+  void callOff(LivePlan plan, Window window, IntPredicate seats) {
+    announce(plan, window, Bytes.EMPTY, Bytes.EMPTY, seats);
+  }
+
   /** Tells the set to the controllers of some seats, and returns its hash. */
-  Bytes announce(LivePlan plan, Window window, Bytes set, IntPredicate seats) {
-    Bytes setHash = new Broadcast.Members(plan.id(), window, set, List.of()).setHash();
+  Bytes announce(LivePlan plan, Window window, Bytes set, Bytes provers, IntPredicate seats) {
+    Bytes setHash = new Broadcast.Members(plan.id(), window, set, List.of(), provers).setHash();
     byte[] authenticated = Broadcast.Members.authenticatedBytes(setHash);
     Map<Integer, List<Broadcast.MemberTag>> byPartition = new TreeMap<>();
     Set<Bytes> addressed = new HashSet<>();
@@ -89,7 +94,7 @@ final class Desk {
                     chunk ->
                         post.toControllers(
                             List.of(partition),
-                            new Broadcast.Members(plan.id(), window, set, chunk))));
+                            new Broadcast.Members(plan.id(), window, set, chunk, provers))));
     return setHash;
   }
 

@@ -101,10 +101,9 @@ final class MaskedTokens {
 
   /** Tells controllers that still owe a token to spend nothing on it. */
   void close() {
-    desk.announce(
+    desk.callOff(
         plan,
         window,
-        Bytes.EMPTY,
         seat -> flags.wasAsked(seat) && !flags.has(seat, SeatFlags.READY | SeatFlags.REFUSED));
   }
 

@@ -4,21 +4,32 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.recipient.SealedRow;
+import io.zeph.server.internal.result.CellThreshold;
 import io.zeph.server.internal.result.Release;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Partitions;
+import io.zeph.shared.internal.plan.CellWords;
+import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
+import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** The set of a window, as it follows from the seats' flags. */
 final class Membership {
   private final LivePlan plan;
   private final SeatFlags flags;
   private final BitSet seats = new BitSet();
+  private final BitSet provers = new BitSet();
   private final Set<Integer> shards = new TreeSet<>();
   private final Set<Bytes> controllers = new HashSet<>();
   private final Population population;
@@ -31,6 +42,7 @@ final class Membership {
     for (Seat seat : plan.seats()) {
       if (flags.isMember(seat.index())) {
         seats.set(seat.index());
+        provers.set(seat.index(), flags.isProving(seat.index()));
         shards.add(partitions.ofStream(seat.stream()));
         controllers.add(seat.controller());
       }
@@ -61,6 +73,15 @@ final class Membership {
     return Bytes.of(seats.toByteArray());
   }
 
+  /** The members that can give holder bits. */
+  Bytes provers() {
+    return Bytes.of(provers.toByteArray());
+  }
+
+  boolean isProver(int seat) {
+    return provers.get(seat);
+  }
+
   boolean contains(int seat) {
     return seats.get(seat);
   }
@@ -73,7 +94,7 @@ final class Membership {
     return controllers;
   }
 
-  Release release(Words output) {
+  Release release(Window window, Words output) {
     // Each trustee adds a whole draw.
     int shares =
         plan.hasTrustees()
@@ -81,7 +102,45 @@ final class Membership {
             : population.counted();
     int honest = plan.hasTrustees() ? 1 : shares - plan.plan().colluders();
     return new Release(
-        output.array(), population.owners(), shares, honest, plan.plan().distortions());
+        output.array(),
+        population.owners(),
+        shares,
+        honest,
+        plan.plan().distortions(),
+        threshold(window));
+  }
+
+  /** Null if nothing can be suppressed. A plan of 0.1.0 has only its floor to go by. */
+  private @Nullable CellThreshold threshold(Window window) {
+    CellWords words = plan.plan().cells();
+    int holders =
+        words == null ? Math.min(CellWords.THRESHOLD, plan.plan().floor()) : words.threshold();
+    if (holders < 1 || plan.query().projection().cells().bits().isEmpty()) {
+      return null;
+    }
+    Map<String, List<Seat>> byOwner = new HashMap<>();
+    int publicStreams = 0;
+    for (Seat seat : plan.seats()) {
+      if (contains(seat.index()) && seat.counted()) {
+        byOwner.computeIfAbsent(seat.owner(), unused -> new ArrayList<>(1)).add(seat);
+      } else if (contains(seat.index())) {
+        publicStreams++;
+      }
+    }
+    return CellThreshold.of(
+        holders,
+        byOwner.values().stream().map(this::holder).toList(),
+        publicStreams,
+        Sensitivity.events(plan.disclosure(), window.length())
+            .min(BigInteger.valueOf(Long.MAX_VALUE))
+            .longValue());
+  }
+
+  /** Only under pairwise masks do streams share a token. */
+  private CellThreshold.Holder holder(List<Seat> own) {
+    long controllers = own.stream().map(Seat::controller).distinct().count();
+    return new CellThreshold.Holder(
+        own.size(), plan.hasTrustees() ? own.size() : (int) controllers);
   }
 
   private boolean suffices(Population candidate) {

@@ -1,20 +1,26 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.report.RoundBits;
 import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.Term;
 import io.zeph.shared.internal.wire.Words;
+import java.math.BigInteger;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.IntPredicate;
 
 /**
  * One window of a two-server plan once its set is fixed: the shards' totals, and the light server's
@@ -71,28 +77,64 @@ final class ReportTotals {
     desk.reportTotals.put(key, new Pending(old.noise(), old.totals(), pads));
   }
 
+  /** A light server leaves out the pads of holder bits that too few owners have given. */
+  boolean fits(List<Bytes> pads) {
+    int rows = plan.opened().rows().size();
+    return pads.size() == rows || pads.size() == rows + plan.roundBits().labels().size();
+  }
+
   /** The output, unless the light server's pads leave a total that the proofs rule out. */
   Optional<Words> open(Membership members) {
     Pending pending = pending();
-    List<Bytes> offsets =
-        plan.seats().stream()
-            .filter(seat -> members.contains(seat.index()))
-            .map(seat -> Objects.requireNonNull(seat.reporter()).offset())
-            .toList();
+    RoundOutput output = output();
+    List<Bytes> offsets = offsets(members::contains);
+    Optional<long[]> rows =
+        open(
+            pending,
+            0,
+            output.rows(),
+            offsets,
+            pending.noise().array(),
+            output.ranges(offsets.size()));
+    if (rows.isEmpty()) {
+      return Optional.empty();
+    }
+    long[] values = Arrays.copyOf(rows.get(), plan.plan().outputWidth());
+    if (pending.pads().size() > output.rows().size()) {
+      RoundBits bits = plan.roundBits();
+      int size = bits.labels().size();
+      List<Bytes> provers = offsets(members::isProver);
+      Term.Range range = new Term.Range(BigInteger.ZERO, BigInteger.valueOf(provers.size()));
+      open(
+              pending,
+              output.rows().size(),
+              bits.rows(),
+              provers,
+              new long[size],
+              Collections.nCopies(size, range))
+          .ifPresent(totals -> bits.write(totals, values));
+    }
+    return Optional.of(Words.wrap(values));
+  }
+
+  private Optional<long[]> open(
+      Pending pending,
+      int first,
+      List<List<Bytes>> rows,
+      List<Bytes> offsets,
+      long[] noise,
+      List<Term.Range> ranges) {
     Bytes offset = Reports.addScalars(offsets);
     Bytes name = RoundOutput.nameOf(plan.plan().deployment(), round);
-    RoundOutput output = output();
-    List<Term.Range> ranges = output.ranges(offsets.size());
-    long[] noise = pending.noise().array();
-    long[] values = new long[noise.length];
+    long[] values = new long[rows.size()];
     for (int row = 0; row < values.length; row++) {
       OptionalLong total =
           Reports.open(
               name,
-              output.rows().get(row),
-              pending.totals().get(row),
+              rows.get(row),
+              pending.totals().get(first + row),
               offset,
-              pending.pads().get(row),
+              pending.pads().get(first + row),
               noise[row],
               ranges.get(row).low().longValueExact(),
               ranges.get(row).high().longValueExact());
@@ -101,7 +143,14 @@ final class ReportTotals {
       }
       values[row] = total.getAsLong();
     }
-    return Optional.of(Words.wrap(values));
+    return Optional.of(values);
+  }
+
+  private List<Bytes> offsets(IntPredicate seats) {
+    return plan.seats().stream()
+        .filter(seat -> seats.test(seat.index()))
+        .map(seat -> Objects.requireNonNull(seat.reporter()).offset())
+        .toList();
   }
 
   void delete() {
@@ -112,14 +161,14 @@ final class ReportTotals {
     BitSet dropouts = BitSet.valueOf(members.set().asBuffer());
     dropouts.flip(0, plan.seats().size());
     Bytes lightServer = plan.trusteeIds().get(0);
+    MacKey channel = plan.trusteeChannel(lightServer).orElseThrow();
     Dropouts question =
-        Dropouts.tagged(
-            plan.id(),
-            plan.route(),
-            lightServer,
-            round,
-            dropouts,
-            plan.trusteeChannel(lightServer).orElseThrow());
+        Dropouts.tagged(plan.id(), plan.route(), lightServer, round, dropouts, channel);
+    BitSet withoutBits = BitSet.valueOf(members.provers().asBuffer());
+    if (!withoutBits.isEmpty()) {
+      withoutBits.flip(0, plan.seats().size());
+      question = question.withBitsExcept(withoutBits, channel);
+    }
     desk.post.toTrustees(Dropouts.FORMAT.encode(question));
     return question.setHash();
   }
@@ -129,6 +178,6 @@ final class ReportTotals {
   }
 
   private RoundOutput output() {
-    return new RoundOutput(plan.query().outputMap());
+    return new RoundOutput(plan.opened());
   }
 }

@@ -20,6 +20,7 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.wire.Words;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -149,6 +150,7 @@ final class Round {
     }
     int complete = SeatFlags.COMPLETE | (plan.isTwoServer() ? SeatFlags.READY : 0);
     status.complete().forEach(seat -> flags.set(seat, complete));
+    status.proving().forEach(flags::setProving);
     status.excluded().forEach(seat -> flags.set(seat, SeatFlags.EXCLUDED));
     status.outOfBudget().forEach(seat -> flags.set(seat, SeatFlags.OUT_OF_BUDGET));
     flags.save();
@@ -192,7 +194,7 @@ final class Round {
       return Optional.of(Rejection.WRONG_SET);
     }
     Disclosure disclosure = plan.disclosure();
-    if (token.values().length() != disclosure.outputWidth()
+    if (token.values().length() != plan.plan().outputWidth()
         || !fixed.answers().fits(token.sealedPad())
         || token.payloadKeys().size() != disclosure.rawAttributes().size()
         || !token.payloadKeys().stream().allMatch(this::coversWindow)) {
@@ -239,7 +241,7 @@ final class Round {
           end(Withheld.TRUSTEE_REFUSED);
         }
       }
-    } else if (answer.values().length() != plan.disclosure().outputWidth()
+    } else if (answer.values().length() != plan.plan().outputWidth()
         || !fixed.answers().fits(answer.sealedPad())) {
       return Optional.of(Rejection.MALFORMED);
     } else if (fixed.answers().add(answer.trustee(), answer.sealedPad())) {
@@ -253,7 +255,7 @@ final class Round {
       return Optional.of(Rejection.WRONG_SET);
     }
     Refusal refusal = answer.refusal();
-    if (refusal == null && answer.pads().size() != plan.disclosure().outputWidth()) {
+    if (refusal == null && !reports.fits(answer.pads())) {
       return Optional.of(Rejection.MALFORMED);
     }
     if (refusal == null && fixed.answers().add(answer.lightServer(), Bytes.EMPTY)) {
@@ -282,7 +284,8 @@ final class Round {
   void onPartial(ToCoordinator.Partial partial) {
     if (fixed != null && state.awaitedShards().contains(partial.shard())) {
       heardFrom(partial.shard());
-      add(partial.sum(), fixed);
+      // Holder bits have no ciphertexts.
+      add(Words.wrap(Arrays.copyOf(partial.sum().array(), plan.plan().outputWidth())), fixed);
     }
   }
 
@@ -313,7 +316,7 @@ final class Round {
     if (isMasked()) {
       masked.close();
     } else if (!plan.isTwoServer()) {
-      desk.announce(plan, state.window(), Bytes.EMPTY, flags::wasAsked);
+      desk.callOff(plan, state.window(), flags::wasAsked);
     }
     desk.post.toShards(
         plan.shards(), new ToShard.Sum(plan.id(), state.window().start(), Bytes.EMPTY));
@@ -370,7 +373,7 @@ final class Round {
   /** Shows the set to those who must answer it, and returns its hash. */
   private Bytes announce(Membership members) {
     if (!plan.hasTrustees()) {
-      return desk.announce(plan, state.window(), members.set(), flags::wasAsked);
+      return desk.announce(plan, state.window(), members.set(), members.provers(), flags::wasAsked);
     }
     if (plan.isTwoServer()) {
       return reports.begin(members);
@@ -409,7 +412,11 @@ final class Round {
   }
 
   private void release(Words output, Fixed set) {
-    desk.release(plan, state.window(), set.members().release(output), set.answers().sealedPads());
+    desk.release(
+        plan,
+        state.window(),
+        set.members().release(state.window(), output),
+        set.answers().sealedPads());
     forget();
   }
 

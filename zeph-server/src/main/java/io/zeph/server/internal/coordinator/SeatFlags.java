@@ -3,6 +3,8 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.wire.Changed;
+import io.zeph.shared.internal.wire.Frozen;
 import java.util.Arrays;
 import java.util.BitSet;
 
@@ -21,11 +23,21 @@ final class SeatFlags {
 
   private static final int PAGE_SEATS = 512;
 
-  record FlagPage(Bytes flags) {}
+  /** Has a bit set of its seats that can give holder bits. */
+  @Changed(in = 2, was = FlagPageV1.class)
+  record FlagPage(Bytes flags, Bytes proving) {}
+
+  record FlagPageV1(Bytes flags) implements Frozen<FlagPage> {
+    @Override
+    public FlagPage upgrade() {
+      return new FlagPage(flags, Bytes.EMPTY);
+    }
+  }
 
   private final Table<FlagPage> table;
   private final Key key;
   private final byte[] flags;
+  private final BitSet proving = new BitSet();
   private final BitSet dirtyPages = new BitSet();
   private int unreported;
   private int unanswered;
@@ -40,10 +52,12 @@ final class SeatFlags {
 
   void load() {
     for (int first = 0; first < flags.length; first += PAGE_SEATS) {
-      byte[] page =
-          table.get(key.and(first)).map(stored -> stored.flags().toArray()).orElse(new byte[0]);
+      FlagPage stored = table.get(key.and(first)).orElse(new FlagPage(Bytes.EMPTY, Bytes.EMPTY));
+      byte[] page = stored.flags().toArray();
+      BitSet provers = BitSet.valueOf(stored.proving().asBuffer());
       for (int i = 0; i < page.length; i++) {
         set(first + i, Byte.toUnsignedInt(page[i]));
+        proving.set(first + i, provers.get(i));
       }
     }
     dirtyPages.clear();
@@ -59,6 +73,15 @@ final class SeatFlags {
     count(seat, 1);
     dirtyPages.set(seat / PAGE_SEATS);
     return true;
+  }
+
+  void setProving(int seat) {
+    proving.set(seat);
+    dirtyPages.set(seat / PAGE_SEATS);
+  }
+
+  boolean isProving(int seat) {
+    return proving.get(seat);
   }
 
   boolean has(int seat, int anyOf) {
@@ -96,7 +119,10 @@ final class SeatFlags {
             first -> {
               int end = Math.min(flags.length, first + PAGE_SEATS);
               table.put(
-                  key.and(first), new FlagPage(Bytes.of(Arrays.copyOfRange(flags, first, end))));
+                  key.and(first),
+                  new FlagPage(
+                      Bytes.of(Arrays.copyOfRange(flags, first, end)),
+                      Bytes.wrap(proving.get(first, end).toByteArray())));
             });
     dirtyPages.clear();
   }

@@ -1,8 +1,10 @@
 package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
@@ -30,6 +32,7 @@ public sealed interface ToCoordinator
   }
 
   /** Seats that a shard has found complete, or has excluded for good. */
+  @Changed(in = 2, was = StatusV1.class)
   record Status(
       Bytes plan,
       long windowStart,
@@ -37,8 +40,25 @@ public sealed interface ToCoordinator
       List<Integer> complete,
       List<Integer> excluded,
       List<Integer> outOfBudget,
-      Milestone milestone)
+      Milestone milestone,
+      List<Integer> proving)
       implements ToCoordinator {}
+
+  record StatusV1(
+      Bytes plan,
+      long windowStart,
+      int shard,
+      List<Integer> complete,
+      List<Integer> excluded,
+      List<Integer> outOfBudget,
+      Milestone milestone)
+      implements Frozen<Status> {
+    @Override
+    public Status upgrade() {
+      return new Status(
+          plan, windowStart, shard, complete, excluded, outOfBudget, milestone, List.of());
+    }
+  }
 
   /** A stream that is behind has sent more. */
   record Advance(Bytes plan) implements ToCoordinator {}

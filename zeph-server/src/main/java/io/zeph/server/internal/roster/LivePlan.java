@@ -10,9 +10,11 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.report.RoundBits;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** A generation in memory, with the seats that one machine knows: a shard's own, or all. */
 public final class LivePlan {
@@ -35,6 +38,7 @@ public final class LivePlan {
   private final Set<Integer> requestPartitions = new TreeSet<>();
   private final BoundQuery query;
   private final Map<Bytes, Identity> trustees = new LinkedHashMap<>();
+  private @Nullable RoundBits roundBits;
 
   LivePlan(Service service, Generation generation, List<Seat> seats, int chunks) {
     this.service = service;
@@ -82,6 +86,20 @@ public final class LivePlan {
 
   public BoundQuery query() {
     return query;
+  }
+
+  /** What opens from the streams' ciphertexts: the query's rows, and the counts of its cells. */
+  public OutputMap opened() {
+    return plan().cells() == null ? query.outputMap() : query.projection().cells().counted();
+  }
+
+  /** Of a two-server plan only. */
+  public RoundBits roundBits() {
+    if (roundBits == null) {
+      roundBits =
+          plan().cells() == null ? RoundBits.NONE : RoundBits.of(query.projection().cells());
+    }
+    return roundBits;
   }
 
   /** In the order of their indexes. */

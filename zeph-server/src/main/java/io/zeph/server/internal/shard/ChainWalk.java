@@ -1,6 +1,7 @@
 package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Link;
@@ -8,7 +9,6 @@ import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Opening;
-import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
@@ -56,10 +56,10 @@ final class ChainWalk {
   private int recordsJoined;
   private long lastPosition;
 
-  ChainWalk(Enrolment enrolment, Plan plan, Window window, Tally start) {
+  ChainWalk(Enrolment enrolment, LivePlan plan, Window window, Tally start) {
     this.enrolment = enrolment;
-    this.disclosure = plan.disclosure();
-    this.needsCounts = SummedCounts.areNeeded(plan);
+    this.disclosure = plan.opened().disclosure();
+    this.needsCounts = SummedCounts.areNeeded(plan.plan());
     this.firstTick = window.start() / disclosure.tickMillis();
     this.lastTick = window.end() / disclosure.tickMillis();
     this.start = start;

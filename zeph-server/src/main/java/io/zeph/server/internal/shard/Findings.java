@@ -6,6 +6,10 @@ import java.util.List;
 /** What has become final in one window since the last report. */
 final class Findings {
   final List<Integer> complete = new ArrayList<>();
+
+  /** Those of the complete ones that can give holder bits. */
+  final List<Integer> proving = new ArrayList<>();
+
   final List<Integer> excluded = new ArrayList<>();
 
   /** Those of the excluded that lack only a budget. */

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** Reports of one round and one layout, which are opened, verified and added up together. */
 public final class ReportBatch {
@@ -38,6 +39,10 @@ public final class ReportBatch {
     Bytes report = service.open(Report.LABEL, context, sealed).map(Bytes::wrap).orElse(Bytes.EMPTY);
     seats.add(seat);
     submissions.add(new Reports.Submission(context, reporter.commitment(), report));
+  }
+
+  boolean reports(List<Bytes> labels) {
+    return Set.copyOf(statement.labels()).containsAll(labels);
   }
 
   /** Each row lists labels of the statement. */

@@ -26,11 +26,14 @@ import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportLayout;
 import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.report.RoundBits;
 import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -72,7 +75,7 @@ final class ReportTallies implements Tallier {
 
   private record Admitted(ReportLayout layout, Map<String, Budget> budgets) {}
 
-  private record Shape(String schemaYaml, ReportTerms terms) {}
+  private record Shape(String schemaYaml, ReportTerms terms, boolean provesCounts) {}
 
   private final Service service;
   private final Enrolments enrolments;
@@ -167,7 +170,14 @@ final class ReportTallies implements Tallier {
       }
     }
     for (ReportBatch batch : batches.values()) {
-      ReportBatch.Outcome outcome = batch.verify(new RoundOutput(map).rows());
+      RoundBits bits = plan.roundBits();
+      boolean proving = !bits.labels().isEmpty() && batch.reports(bits.labels());
+      List<List<Bytes>> rows = new ArrayList<>(new RoundOutput(plan.opened()).rows());
+      rows.addAll(proving ? bits.rows() : Collections.nCopies(bits.labels().size(), List.of()));
+      ReportBatch.Outcome outcome = batch.verify(rows);
+      if (proving) {
+        findings.proving.addAll(outcome.valid());
+      }
       findings.complete.addAll(outcome.valid());
       outcome.invalid().forEach(index -> exclude(index, INVALID_REPORT, findings));
       progress.totals = RoundOutput.plus(progress.totals, outcome.totals());
@@ -233,7 +243,10 @@ final class ReportTallies implements Tallier {
     }
     return layouts
         .computeIfAbsent(
-            new Shape(Objects.requireNonNull(plan.plan().panel()).schemaYaml(), terms),
+            new Shape(
+                Objects.requireNonNull(plan.plan().panel()).schemaYaml(),
+                terms,
+                annotation.epoch(epoch).orElseThrow().provesCounts()),
             ReportTallies::resolve)
         .map(layout -> Checked.accept(new Admitted(layout, demands.value().budgets())))
         .orElse(Checked.refuse(Refusal.SCHEMA_MISMATCH));
@@ -242,7 +255,10 @@ final class ReportTallies implements Tallier {
   private static Optional<ReportLayout> resolve(Shape shape) {
     try {
       return Optional.of(
-          ReportLayout.of(shape.terms(), SchemaParser.parse("schema", shape.schemaYaml())));
+          ReportLayout.of(
+              shape.terms(),
+              SchemaParser.parse("schema", shape.schemaYaml()),
+              shape.provesCounts()));
     } catch (InvalidInputException e) {
       return Optional.empty();
     }

@@ -168,7 +168,8 @@ final class ShardWindows {
               found.complete,
               found.excluded,
               found.outOfBudget,
-              milestone));
+              milestone,
+              found.proving));
     }
   }
 

@@ -87,7 +87,7 @@ final class Tallies implements Tallier {
       return kept.isFor(enrolment.get()) ? kept : null;
     }
     Tally tally = table.get(key(open, seat)).orElse(Tally.EMPTY);
-    ChainWalk fresh = new ChainWalk(enrolment.get(), plan.plan(), open.window(), tally);
+    ChainWalk fresh = new ChainWalk(enrolment.get(), plan, open.window(), tally);
     return fresh.isLevelWith(before) ? fresh : null;
   }
 
@@ -140,7 +140,7 @@ final class Tallies implements Tallier {
       settle(plan, open, seat, tally.with(Tally.State.UNUSABLE), findings);
       return;
     }
-    ChainWalk walk = new ChainWalk(enrolment.get(), plan.plan(), open.window(), tally);
+    ChainWalk walk = new ChainWalk(enrolment.get(), plan, open.window(), tally);
     Tally next = walk.run(log);
     findings.work += walk.recordsRead();
     if (walk.recordsRead() > 0) {
@@ -168,6 +168,9 @@ final class Tallies implements Tallier {
     table.put(key(open, seat), tally.state().isFinal() ? tally.withoutCounts() : tally);
     if (tally.state() == Tally.State.COMPLETE) {
       findings.complete.add(seat.index());
+      if (plan.plan().holderBits() > 0 && tally.counts() != null) {
+        findings.proving.add(seat.index());
+      }
       cacheOf(open).addComplete(seat.index(), tally.sum());
       Request request =
           new Request(

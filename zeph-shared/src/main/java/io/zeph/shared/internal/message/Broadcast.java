@@ -5,8 +5,10 @@ import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -61,15 +63,34 @@ public sealed interface Broadcast
    *
    * @param set a {@link BitSet} of roster indexes
    * @param tags for each addressed controller, a MAC over {@link #authenticatedBytes}
+   * @param provers the members whose devices prove their counts, if the plan has holder bits
    */
-  record Members(Bytes plan, Window window, Bytes set, List<MemberTag> tags) implements Broadcast {
+  @Changed(in = 2, was = MembersV1.class)
+  record Members(Bytes plan, Window window, Bytes set, List<MemberTag> tags, Bytes provers)
+      implements Broadcast {
+    public Members(Bytes plan, Window window, Bytes set, List<MemberTag> tags) {
+      this(plan, window, set, tags, Bytes.EMPTY);
+    }
+
     /** Covers the plan and the window too. */
     public Bytes setHash() {
-      return Hashes.sha256("zeph/v1/member-set", plan.toArray(), window.toArray(), set.toArray());
+      Bytes hash =
+          Hashes.sha256("zeph/v1/member-set", plan.toArray(), window.toArray(), set.toArray());
+      return provers.length() == 0
+          ? hash
+          : Hashes.sha256("zeph/v1/member-set-provers", hash.toArray(), provers.toArray());
     }
 
     public static byte[] authenticatedBytes(Bytes setHash) {
       return Hashes.frame("zeph/v1/members", setHash.toArray());
+    }
+  }
+
+  record MembersV1(Bytes plan, Window window, Bytes set, List<MemberTag> tags)
+      implements Frozen<Members> {
+    @Override
+    public Members upgrade() {
+      return new Members(plan, window, set, tags);
     }
   }
 

@@ -3,7 +3,9 @@ package io.zeph.shared.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.Frozen;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -12,15 +14,29 @@ import java.util.List;
  *
  * @param member the stream's index on the roster
  * @param tags for each of the plan's trustees, a MAC of the {@link #hash}
+ * @param proves whether the token has the stream's holder bits, and not just zeros in their place
  */
-public record Descriptor(int member, Bytes salt, List<Bytes> tags) {
+@Changed(in = 2, was = Descriptor.DescriptorV1.class)
+public record Descriptor(int member, Bytes salt, List<Bytes> tags, boolean proves) {
   public static final int SALT_LENGTH = 16;
+
+  public Descriptor(int member, Bytes salt, List<Bytes> tags) {
+    this(member, salt, tags, false);
+  }
+
+  record DescriptorV1(int member, Bytes salt, List<Bytes> tags) implements Frozen<Descriptor> {
+    @Override
+    public Descriptor upgrade() {
+      return new Descriptor(member, salt, tags);
+    }
+  }
 
   /**
    * What masks and tags are bound to. The controller computes the leaf from its own knowledge and
    * the trustee takes it from the roster, so a tag verifies only for a seat that the plan has.
    */
-  public static Bytes hash(Bytes plan, Window window, int member, Bytes rosterLeaf, Bytes salt) {
+  public static Bytes hash(
+      Bytes plan, Window window, int member, Bytes rosterLeaf, Bytes salt, boolean proves) {
     byte[] place =
         ByteBuffer.allocate(2 * Long.BYTES + Integer.BYTES)
             .putLong(window.start())
@@ -28,7 +44,11 @@ public record Descriptor(int member, Bytes salt, List<Bytes> tags) {
             .putInt(member)
             .array();
     return Hashes.sha256(
-        "zeph/v1/descriptor", plan.toArray(), place, rosterLeaf.toArray(), salt.toArray());
+        proves ? "zeph/v1/proving-descriptor" : "zeph/v1/descriptor",
+        plan.toArray(),
+        place,
+        rosterLeaf.toArray(),
+        salt.toArray());
   }
 
   /** Whether it has the size that a set's parts allow for. */

@@ -14,6 +14,7 @@ import io.zeph.shared.internal.wire.Words;
 public record SummedCounts(Words low, Words high, Bytes mac) {
   /** Whether a plan's tokens depend on counts, so that its requests carry all proved ones. */
   public static boolean areNeeded(Plan plan) {
-    return plan.distortions().stream().anyMatch(distortion -> distortion.shift() != 0);
+    return plan.holderBits() > 0
+        || plan.distortions().stream().anyMatch(distortion -> distortion.shift() != 0);
   }
 }

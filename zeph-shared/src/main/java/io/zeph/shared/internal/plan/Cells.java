@@ -76,27 +76,26 @@ public final class Cells {
       return Checked.refuse(Refusal.SCHEMA_MISMATCH);
     }
     Cells own = new Cells(map, words.heldByAll());
-    return own.words(words.threshold()).equals(Optional.of(words))
-        ? Checked.accept(own)
-        : Checked.refuse(Refusal.INVALID_PLAN);
+    return own.fit(words) ? Checked.accept(own) : Checked.refuse(Refusal.INVALID_PLAN);
   }
 
   /**
    * By their labels, the bits that a party can give before it knows the query: those of each whole
    * column and single bucket, and of what one column leaves of another.
    */
-  public static Map<Bytes, HolderBit> foreseenBits(Collection<Column> columns, Schema schema) {
+  public static Map<Bytes, HolderBit> foreseenBits(
+      Collection<Column> columns, List<String> heldByAll) {
     Map<Column, List<List<Integer>>> opened = new LinkedHashMap<>();
-    Set<String> sources = new LinkedHashSet<>();
+
     for (Column column : columns) {
-      sources.addAll(column.sources());
+
       if (column.operands().isEmpty() || !column.terms().equals(List.of(Term.COUNT))) {
         Column counting = CellFinder.counting(column);
         opened.put(counting, IntStream.range(0, counting.cells()).mapToObj(List::of).toList());
       }
     }
     CellFinder finder = new CellFinder(opened);
-    Set<String> held = Set.copyOf(heldByAll(sources, schema));
+    Set<String> held = Set.copyOf(heldByAll);
     List<HolderBit> bits = new ArrayList<>();
     finder.cells().stream()
         .filter(cell -> !isAlwaysHeld(cell, held))
@@ -113,6 +112,10 @@ public final class Cells {
     return bits.isEmpty() || threshold < 1
         ? Optional.empty()
         : Optional.of(new CellWords(threshold, heldByAll, counts.addedRows().size(), bits.size()));
+  }
+
+  public boolean fit(CellWords words) {
+    return words(words.threshold()).equals(Optional.of(words));
   }
 
   public List<Cell> cells() {
@@ -185,8 +188,8 @@ public final class Cells {
     return column.by() == null && column.filter() == null && held.containsAll(column.sources());
   }
 
-  /** With {@code idle: present}, a stream takes part without any reading. */
-  private static List<String> heldByAll(Set<String> sources, Schema schema) {
+  /** With {@code idle: present} there are none, since a stream takes part without any reading. */
+  public static List<String> heldByAll(Set<String> sources, Schema schema) {
     return schema.attributes().stream()
         .filter(attribute -> !schema.idlePresent() && !attribute.optional())
         .map(Attribute::name)

@@ -154,7 +154,8 @@ public final class Sensitivity {
     return reach.max(BigInteger.ONE);
   }
 
-  private static BigInteger events(Disclosure disclosure, long windowMillis) {
+  /** The most readings that one stream can have in a window. */
+  public static BigInteger events(Disclosure disclosure, long windowMillis) {
     long ticks = (windowMillis + disclosure.tickMillis() - 1) / disclosure.tickMillis();
     return BigInteger.valueOf(ticks).multiply(BigInteger.valueOf(disclosure.maxEventsPerTick()));
   }

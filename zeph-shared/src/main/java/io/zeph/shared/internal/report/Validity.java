@@ -3,11 +3,14 @@ package io.zeph.shared.internal.report;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.report.Linear;
 import io.zeph.crypto.internal.report.Statement;
+import io.zeph.shared.internal.plan.Cell;
+import io.zeph.shared.internal.plan.HolderBit;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Term;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,10 +56,13 @@ final class Validity {
    * Throws {@link ArithmeticException} or {@link IllegalArgumentException} if that cannot be
    * proved.
    */
-  static Statement of(List<Column> columns, long events) {
+  static Statement of(List<Column> columns, Map<Bytes, HolderBit> bits, long events) {
     Validity validity = new Validity(events);
     columns.forEach(validity::declare);
+    List<Linear> bitSlots = bits.keySet().stream().map(validity.proof::slot).toList();
     columns.forEach(validity::constrain);
+    Iterator<Linear> next = bitSlots.iterator();
+    bits.values().forEach(bit -> validity.constrainBit(bit, next.next()));
     return validity.proof.build();
   }
 
@@ -83,6 +89,24 @@ final class Validity {
         constrainSum(column, cell);
       }
     }
+  }
+
+  /** The bit is 1 exactly if the count is not 0. */
+  private void constrainBit(HolderBit bit, Linear slot) {
+    Linear count = countIn(bit.whole()).minus(countIn(bit.parts()));
+    proof.requireProduct(slot, slot, slot);
+    proof.requireProduct(slot, count, count);
+    proof.requireNotNegative(count.minus(slot), events);
+  }
+
+  private Linear countIn(List<Cell> cells) {
+    Linear all = Linear.constant(0);
+    for (Cell cell : cells) {
+      for (int bucket : cell.buckets()) {
+        all = all.plus(slot(cell.column(), bucket, Term.COUNT));
+      }
+    }
+    return all;
   }
 
   private void constrainCounts(Column column) {

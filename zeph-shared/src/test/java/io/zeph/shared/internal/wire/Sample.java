@@ -156,7 +156,7 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(ReportTerms.FORMAT, terms),
         new Sample<>(Report.FORMAT, new Report("s", 0, window, id)),
         new Sample<>(KeyReceipt.FORMAT, new KeyReceipt(id, "s", id, id, id)),
-        new Sample<>(Dropouts.FORMAT, new Dropouts(id, "r", id, window, id, id)),
+        new Sample<>(Dropouts.FORMAT, new Dropouts(id, "r", id, window, id, id, id)),
         new Sample<>(LightAnswer.FORMAT, new LightAnswer(id, id, 0, id, null, List.of(id))),
         new Sample<>(
             CipherRecord.FORMAT,

@@ -6,8 +6,11 @@ import io.zeph.controller.internal.spend.Purpose;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.mask.GraphSize;
+import io.zeph.shared.internal.plan.CellWords;
+import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.HolderBit;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
@@ -35,6 +38,7 @@ public final class HeldPlan {
   private final @Nullable Refusal fault;
   private final Map<Bytes, Participant> participants = new LinkedHashMap<>();
   private final IdentityHashMap<Schema, Checked<OutputMap>> maps = new IdentityHashMap<>();
+  private final IdentityHashMap<Schema, List<HolderBit>> holderBits = new IdentityHashMap<>();
   private final Map<Integer, Integer> graphBits = new HashMap<>();
 
   HeldPlan(Bytes id, Plan plan, @Nullable Roster roster, Context context) {
@@ -125,7 +129,12 @@ public final class HeldPlan {
     return fault;
   }
 
-  /** The output map as one version of a schema reads it. */
+  /** As a version of the schema has them, once {@link #map} has accepted that. */
+  public List<HolderBit> holderBits(Schema schema) {
+    return holderBits.getOrDefault(schema, List.of());
+  }
+
+  /** The output map as one version of a schema reads it, with the counts of its cells. */
   Checked<OutputMap> map(Schema schema) {
     return maps.computeIfAbsent(schema, this::resolve);
   }
@@ -149,6 +158,15 @@ public final class HeldPlan {
     Checked<OutputMap> map = OutputMap.resolve(plan.disclosure(), schema);
     if (map.isRefused()) {
       return map;
+    }
+    CellWords words = plan.cells();
+    if (words != null) {
+      Checked<Cells> cells = Cells.resolve(map.value(), schema, words);
+      if (cells.isRefused()) {
+        return Checked.refuse(cells.refusal());
+      }
+      holderBits.put(schema, cells.value().bits());
+      map = Checked.accept(cells.value().counted());
     }
     if (plan.panel() != null && !plan.panel().reaches().equals(Sensitivity.reaches(map.value()))) {
       return Checked.refuse(Refusal.INVALID_PLAN);

@@ -82,7 +82,7 @@ final class HeadStarts {
   private HeadStart prepare(Claim claim, Terms terms) {
     HeldPlan plan = claim.seat.plan();
     Disclosure disclosure = plan.plan().disclosure();
-    TokenDraft draft = new TokenDraft(disclosure.outputWidth());
+    TokenDraft draft = new TokenDraft(terms.map().disclosure().outputWidth());
     TokenMaker.computeKeys(claim, terms, draft);
     EarlyShares noise = null;
     if (disclosure.noisy() && claim.seat.entry().counted()) {

@@ -59,6 +59,7 @@ final class MemberSet {
   private final Window window;
   private final Bytes hash;
   private final long[] presentControllers;
+  private final BitSet withBits;
   private final int owners;
   private final int honestOwners;
   private final int graphBits;
@@ -66,7 +67,8 @@ final class MemberSet {
   private final Context context;
   private final List<Noise.Sampler> samplers = new ArrayList<>();
 
-  MemberSet(HeldPlan plan, Window window, BitSet members, Bytes hash, Context context) {
+  MemberSet(
+      HeldPlan plan, Window window, BitSet members, BitSet provers, Bytes hash, Context context) {
     this.window = window;
     this.hash = hash;
     this.context = context;
@@ -74,13 +76,21 @@ final class MemberSet {
     BitSet present = new BitSet();
     Census listed = new Census(roster);
     Census certified = new Census(roster);
+    BitSet proving = new BitSet();
+    BitSet certifiedProving = new BitSet();
     for (int member : members.get(0, roster.size()).stream().toArray()) {
       present.set(roster.controller(member));
       RosterEntry entry = roster.entry(member);
       if (entry.counted()) {
         listed.add(member);
+        if (provers.get(member)) {
+          proving.set(roster.owner(member));
+        }
         if (context.trusts(entry.certificate(), Role.OWNER)) {
           certified.add(member);
+          if (provers.get(member)) {
+            certifiedProving.set(roster.owner(member));
+          }
         }
       }
     }
@@ -88,9 +98,13 @@ final class MemberSet {
     owners = certified.owners.cardinality();
     honestOwners = owners - plan.plan().colluders();
     graphBits = listed.graphBits(plan);
+    // As with the graph, all must decide alike: one that alone sent its bits would show them.
+    boolean opensBits = proving.cardinality() >= plan.plan().floor();
+    withBits = opensBits ? provers : new BitSet();
     if (members.length() > roster.size()) {
       refusal = Refusal.INVALID_ROSTER;
     } else if (owners < plan.plan().floor()
+        || (opensBits && certifiedProving.cardinality() < plan.plan().floor())
         || (plan.plan().disclosure().noisy() && honestOwners < 1)) {
       refusal = Refusal.FLOOR_TOO_LOW;
     } else {
@@ -112,6 +126,11 @@ final class MemberSet {
 
   int owners() {
     return owners;
+  }
+
+  /** Whether a member is a prover, and the provers alone meet the floor. */
+  boolean opensBitsOf(int member) {
+    return withBits.get(member);
   }
 
   void addMasks(Participant participant, long[] values) {

@@ -48,6 +48,7 @@ final class SetAnswerer {
   private final Broadcast.Members message;
   private final Window window;
   private final BitSet members;
+  private final BitSet provers;
   private final Bytes setHash;
   private final List<Order> orders = new ArrayList<>();
   private final List<Answers.Answer> issued = new ArrayList<>();
@@ -62,6 +63,7 @@ final class SetAnswerer {
     this.window = message.window();
     // With trustees no set is ever answered, and the message only says that the window has closed.
     this.members = plan.hasTrustees() ? new BitSet() : BitSet.valueOf(message.set().asBuffer());
+    this.provers = BitSet.valueOf(message.provers().asBuffer());
     this.setHash = message.setHash();
   }
 
@@ -151,6 +153,10 @@ final class SetAnswerer {
       if (claim == null) {
         return Refusal.NOT_RESERVED;
       }
+      // Its zeros would pass for bits among which others hide.
+      if (provers.get(seat.member()) && claim.request.counts() == null) {
+        return Refusal.INVALID_COUNTS;
+      }
       Checked<Terms> terms = desk.admission().check(seat, claim.request.epoch(), window);
       if (terms.isRefused()) {
         return terms.refusal();
@@ -203,7 +209,7 @@ final class SetAnswerer {
   private MemberSet counted() {
     if (counted == null) {
       plan.prepareMasks();
-      counted = new MemberSet(plan, window, members, setHash, context);
+      counted = new MemberSet(plan, window, members, provers, setHash, context);
     }
     return counted;
   }

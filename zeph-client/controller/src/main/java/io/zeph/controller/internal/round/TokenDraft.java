@@ -34,7 +34,7 @@ public final class TokenDraft {
 
   /** Adds what opens one stream between its marks. The cipher has the map's columns. */
   public void addKeys(StreamCipher cipher, List<Mark> marks, OutputMap map) {
-    if (map.isIdentity()) {
+    if (map.isIdentity() && values.length == cipher.width()) {
       addSegments(cipher, marks, values);
       return;
     }

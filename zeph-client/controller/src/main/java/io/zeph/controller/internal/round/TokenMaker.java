@@ -19,9 +19,11 @@ import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.plan.Cell;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.plan.HolderBit;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
@@ -34,6 +36,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 
 /** Computes a controller's tokens. All checks come before it. */
 final class TokenMaker {
@@ -57,7 +60,7 @@ final class TokenMaker {
   Bytes make(Participant participant, List<Part> parts, MemberSet set) {
     HeldPlan plan = participant.plan();
     Disclosure disclosure = plan.plan().disclosure();
-    TokenDraft draft = new TokenDraft(disclosure.outputWidth());
+    TokenDraft draft = new TokenDraft(plan.plan().outputWidth());
     long[] values = draft.values();
     List<List<Bytes>> payloadKeys = new ArrayList<>();
     boolean counted = false;
@@ -65,6 +68,9 @@ final class TokenMaker {
       addStream(part, draft);
       addPayloadKeys(part.terms(), set.window(), payloadKeys);
       counted |= part.claim().seat.entry().counted();
+      if (set.opensBitsOf(part.claim().seat.member()) && givesBits(part)) {
+        setHolderBits(part, values);
+      }
     }
     if (disclosure.noisy() && counted) {
       set.addNoiseShare(parts.get(0).terms().map(), parts.get(0).claim().headStart, values);
@@ -101,14 +107,24 @@ final class TokenMaker {
     byte[] drawn = new byte[Descriptor.SALT_LENGTH];
     random.nextBytes(drawn);
     Bytes salt = Bytes.of(drawn);
+    boolean proves = givesBits(part);
     Bytes hash =
         Descriptor.hash(
-            plan.id(), window, seat.member(), seat.entry().leaf(owner.name(), owner.id()), salt);
-    TokenDraft draft = new TokenDraft(plan.plan().disclosure().outputWidth());
+            plan.id(),
+            window,
+            seat.member(),
+            seat.entry().leaf(owner.name(), owner.id()),
+            salt,
+            proves);
+    TokenDraft draft = new TokenDraft(plan.plan().outputWidth());
     addStream(part, draft);
+    if (proves) {
+      setHolderBits(part, draft.values());
+    }
     keys.forEach(key -> key.addMask(hash, draft.values()));
     Descriptor descriptor =
-        new Descriptor(seat.member(), salt, keys.stream().map(key -> key.tag(hash)).toList());
+        new Descriptor(
+            seat.member(), salt, keys.stream().map(key -> key.tag(hash)).toList(), proves);
     Nonce nonce = Nonce.random(random);
     MaskedToken token =
         new MaskedToken(
@@ -124,6 +140,25 @@ final class TokenMaker {
         part.terms().stream(),
         part.claim().window(),
         draft.values());
+  }
+
+  /** Only an owner who counts towards the floor is a holder. */
+  private static boolean givesBits(Part part) {
+    Seat seat = part.claim().seat;
+    return seat.plan().plan().holderBits() > 0
+        && seat.entry().counted()
+        && part.counts().isPresent();
+  }
+
+  /** A token has one bit for a cell, however many of its streams hold it. Masks come later. */
+  private static void setHolderBits(Part part, long[] values) {
+    ProvedCounts counts = part.counts().orElseThrow();
+    ToLongFunction<Cell> inCell =
+        cell -> cell.buckets().stream().mapToLong(bucket -> counts.of(cell.column(), bucket)).sum();
+    List<HolderBit> bits = part.claim().seat.plan().holderBits(part.terms().schema());
+    for (int bit = 0; bit < bits.size(); bit++) {
+      values[values.length - bits.size() + bit] |= bits.get(bit).of(inCell);
+    }
   }
 
   static void computeKeys(Claim claim, Terms terms, TokenDraft draft) {

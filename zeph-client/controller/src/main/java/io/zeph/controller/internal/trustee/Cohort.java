@@ -7,6 +7,8 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.report.LightKeys;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.plan.CellWords;
+import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -14,9 +16,11 @@ import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.report.RoundBits;
 import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -43,7 +47,8 @@ public final class Cohort implements Duty {
       String stream, int owner, String ownerName, Acquaintance certificate, Registrant device) {}
 
   /** What all members' terms permit. */
-  private record Permit(RoundOutput output, Set<String> attributes, Set<Allowance> allowances) {}
+  private record Permit(
+      RoundOutput output, RoundBits bits, Set<String> attributes, Set<Allowance> allowances) {}
 
   private final Context context;
   private final Plan plan;
@@ -99,7 +104,7 @@ public final class Cohort implements Duty {
    * Checks a round and its dropouts, notes in the ledger that it is spent, and gives each row's
    * pad.
    */
-  Checked<List<Bytes>> open(Window round, BitSet dropouts) {
+  Checked<List<Bytes>> open(Window round, BitSet dropouts, @Nullable BitSet withoutBits) {
     Refusal refusal = permit.isRefused() ? permit.refusal() : check(round, dropouts);
     if (refusal != null) {
       return Checked.refuse(refusal);
@@ -107,8 +112,22 @@ public final class Cohort implements Duty {
     RoundOutput output = permit.value().output();
     long[] noise = output.drawNoise(round, context.random());
     account.spend(permit.value().attributes(), round);
-    return Checked.accept(
-        keys.answer(RoundOutput.nameOf(plan.deployment(), round), output.rows(), dropouts, noise));
+    Bytes name = RoundOutput.nameOf(plan.deployment(), round);
+    List<Bytes> pads = new ArrayList<>(keys.answer(name, output.rows(), dropouts, noise));
+    if (withoutBits != null) {
+      pads.addAll(padsOfBits(name, dropouts, withoutBits));
+    }
+    return Checked.accept(pads);
+  }
+
+  /** None unless the members who give holder bits alone meet the floor. */
+  private List<Bytes> padsOfBits(Bytes round, BitSet dropouts, BitSet withoutBits) {
+    BitSet leftOut = withoutBits.get(0, size);
+    leftOut.or(dropouts);
+    List<List<Bytes>> rows = permit.value().bits().rows();
+    return rows.isEmpty() || census.ownersWithout(leftOut) < plan.floor()
+        ? List.of()
+        : keys.answer(round, rows, leftOut, new long[rows.size()]);
   }
 
   private @Nullable Refusal check(Window round, BitSet dropouts) {
@@ -131,13 +150,24 @@ public final class Cohort implements Duty {
   }
 
   private Checked<Permit> permit(Set<ReportTerms> allTerms, int owners) {
-    Checked<OutputMap> map = resolve();
-    if (map.isRefused()) {
-      return Checked.refuse(map.refusal());
+    Checked<OutputMap> asked = resolve();
+    if (asked.isRefused()) {
+      return Checked.refuse(asked.refusal());
+    }
+    OutputMap map = asked.value();
+    RoundBits bits = RoundBits.NONE;
+    CellWords words = plan.cells();
+    if (words != null) {
+      Cells cells = new Cells(map, words.heldByAll());
+      if (!cells.fit(words)) {
+        return Checked.refuse(Refusal.INVALID_PLAN);
+      }
+      map = cells.counted();
+      bits = RoundBits.of(cells);
     }
     Set<Allowance> allowances = new HashSet<>();
     for (ReportTerms terms : allTerms) {
-      Checked<Demands> demands = terms.allow(map.value(), plan.service());
+      Checked<Demands> demands = terms.allow(map, plan.service());
       Refusal refusal =
           demands.isRefused()
               ? demands.refusal()
@@ -150,10 +180,9 @@ public final class Cohort implements Duty {
           .budgets()
           .forEach((name, budget) -> allowances.add(new Allowance(terms.schema(), name, budget)));
     }
-    RoundOutput output = new RoundOutput(map.value());
-    return output.undecodable(size).isPresent()
+    return new RoundOutput(asked.value()).undecodable(size).isPresent()
         ? Checked.refuse(Refusal.TOO_LARGE_TO_DECODE)
-        : Checked.accept(new Permit(output, map.value().sources(), allowances));
+        : Checked.accept(new Permit(new RoundOutput(map), bits, map.sources(), allowances));
   }
 
   private Checked<OutputMap> resolve() {

@@ -119,10 +119,14 @@ public final class LightServer {
   private Bytes answerAnew(
       Dropouts question, @Nullable Cohort cohort, Bytes setHash, MacKey channel) {
     Window round = question.round();
+    Bytes withoutBits = question.withoutBits();
     Checked<List<Bytes>> pads =
         cohort == null
             ? Checked.refuse(Refusal.UNKNOWN_PLAN)
-            : cohort.open(round, BitSet.valueOf(question.members().asBuffer()));
+            : cohort.open(
+                round,
+                BitSet.valueOf(question.members().asBuffer()),
+                withoutBits == null ? null : BitSet.valueOf(withoutBits.asBuffer()));
     Bytes answer =
         Bytes.wrap(
             LightAnswer.FORMAT.encodeTagged(

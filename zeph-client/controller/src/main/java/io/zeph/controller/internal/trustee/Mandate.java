@@ -16,6 +16,7 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
@@ -91,7 +92,8 @@ final class Mandate implements Duty {
    * @param wrongTags receives members whose tags do not verify
    */
   Checked<long[]> unmask(Window window, List<Descriptor> set, List<Integer> wrongTags) {
-    long[] values = new long[plan.disclosure().outputWidth()];
+    long[] values = new long[plan.outputWidth()];
+    BitSet proving = new BitSet();
     BitSet owners = new BitSet();
     int previous = -1;
     for (Descriptor descriptor : set) {
@@ -108,6 +110,9 @@ final class Mandate implements Duty {
       }
       if (roster.entry(member).counted() && members.get(member).isCertified(context)) {
         owners.set(roster.owner(member));
+        if (descriptor.proves()) {
+          proving.set(roster.owner(member));
+        }
       }
     }
     if (!wrongTags.isEmpty()) {
@@ -115,6 +120,10 @@ final class Mandate implements Duty {
     }
     if (owners.cardinality() < plan.floor()) {
       return Checked.refuse(Refusal.FLOOR_TOO_LOW);
+    }
+    if (proving.cardinality() < plan.floor()) {
+      // The holder bits of too few owners stay masked.
+      Arrays.fill(values, values.length - plan.holderBits(), values.length, 0);
     }
     return !plan.disclosure().noisy() || addNoise(window, values)
         ? Checked.accept(values)
@@ -128,7 +137,9 @@ final class Mandate implements Duty {
     if (key == null || !descriptor.isShapedFor(panel.certificates().size())) {
       return false;
     }
-    Bytes hash = Descriptor.hash(id, window, member, roster.leaf(member), descriptor.salt());
+    Bytes hash =
+        Descriptor.hash(
+            id, window, member, roster.leaf(member), descriptor.salt(), descriptor.proves());
     key.subtractMask(hash, values);
     return key.verify(hash, descriptor.tags().get(position));
   }

@@ -55,7 +55,7 @@ final class Reporter {
         StreamAuth.create(credentials.master(), credentials.stream(), credentials.epoch());
     this.credentials = credentials;
     this.reporting = reporting;
-    this.layout = ReportLayout.of(reporting.terms(), schema);
+    this.layout = ReportLayout.of(reporting.terms(), schema, credentials.provesCounts());
     this.key = DeviceKey.of(auth.reportSecret());
     this.ingestKey = MacKey.of(auth.ingestKey());
     this.stateKey =
@@ -180,7 +180,11 @@ final class Reporter {
     String deployment = credentials.deployment();
     Bytes context = Report.context(deployment, credentials.stream(), credentials.epoch(), round);
     Bytes proved =
-        key.report(layout.statement(), RoundOutput.nameOf(deployment, round), context, totals);
+        key.report(
+            layout.statement(),
+            RoundOutput.nameOf(deployment, round),
+            context,
+            layout.values(totals));
     Bytes sealed = reporting.service().seal(Report.LABEL, context, proved.toArray(), random);
     return Report.FORMAT.encodeTagged(
         new Report(credentials.stream(), credentials.epoch(), round, sealed), ingestKey::hmac);

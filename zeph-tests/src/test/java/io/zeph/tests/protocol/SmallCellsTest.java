@@ -1,0 +1,397 @@
+package io.zeph.tests.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.controller.DeviceOptions;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.report.Reports;
+import io.zeph.server.internal.recipient.SealedRow;
+import io.zeph.server.internal.result.Row;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.LightAnswer;
+import io.zeph.shared.internal.message.MaskedToken;
+import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.message.TrusteeAnswer;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.text.RecipientText;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.Words;
+import io.zeph.tests.world.Device;
+import io.zeph.tests.world.Logs;
+import io.zeph.tests.world.TrusteeNode;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** An option's name is that of its protocol, and asks for ten owners or for three. */
+class SmallCellsTest extends Fleet {
+  private static final String MEDICAL =
+      """
+      name: Sensor
+      tick: 10s
+      idle: absent
+      maxEventsPerTick: 1
+      streamAttributes:
+        - {name: heartrate, type: integer, min: 30, max: 230, by: [altitude], pairedWith: [hrv]}
+        - {name: hrv, type: integer, min: 0, max: 300, optional: true}
+        - {name: altitude, type: integer, min: 0, max: 9000, optional: true, buckets: {edges: [0, 500, 2500, 9000]}}
+      streamPolicyOptions:
+        - {name: pairwise, option: aggregate, clients: [3, 10], window: [1m], collusion: 0}
+        - {name: trustees, option: aggregate, clients: [3, 10], window: [1m], collusion: 0, protocol: trustees}
+        - {name: two-server, option: aggregate, clients: [3, 10], window: [1m], collusion: 0, protocol: two-server}
+        - {name: open, option: public}
+      """;
+  private static final String RESEARCH =
+      "SELECT AVG(heartrate) AS rate, AVG(heartrate BY altitude) AS rates, AVG(hrv) AS hrv,"
+          + " COUNT(hrv) AS n"
+          + MINUTES;
+  private static final String HRV = "CREATE STREAM q AS SELECT SUM(hrv) AS total" + MINUTES;
+  private static final DeviceOptions OLD = DeviceOptions.DEFAULT.withLegacySdk();
+
+  private final TrusteeNode trustee = world.addTrustee("t");
+  private final Map<Device, List<Map<String, Integer>>> readings = new HashMap<>();
+  private final List<Device> devices = new ArrayList<>();
+
+  SmallCellsTest() {
+    super(MEDICAL);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees", "two-server"})
+  void oneOwnerOfEleven_aloneWithHrvAndAtAltitude_isInNoValue(String protocol) {
+    eleven(protocol);
+
+    JsonNode row = run("CREATE STREAM q AS " + RESEARCH);
+
+    assertThat(row.get("rate").asDouble()).isEqualTo(70);
+    assertThat(row.toString())
+        .endsWith(
+            """
+            "rates":[null,null,null],"hrv":null,"n":1,\
+            "suppressed":["rates","hrv"]}\
+            """);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees"})
+  void recipient_getsTheSameSuppression(String protocol) {
+    PrivateKeys doctor = PrivateKeys.generate(world.random());
+    eleven(protocol);
+    String with = "WITH (RECIPIENT = '" + RecipientText.format(doctor.publicKeys()) + "')";
+
+    JsonNode row =
+        run("CREATE STREAM q " + with + " AS " + RESEARCH.replace("AVG(heartrate) AS rate,", ""));
+    SealedRow sealed =
+        SealedRow.FORMAT.decode(Base64.getDecoder().decode(row.get("sealed").asText()));
+
+    assertThat(row.has(Row.SUPPRESSED)).isFalse();
+    assertThat(
+            world
+                .bind(sealed.source().sql())
+                .projection()
+                .released(Map.of(), sealed.window(), sealed.open(doctor).orElseThrow())
+                .json())
+        .endsWith(
+            "\"rates\":[60.0,null,null],\"hrv\":null,\"n\":1,\"suppressed\":[\"rates\",\"hrv\"]}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees", "two-server"})
+  void holders_areOwnersAndNotReadings(String protocol) {
+    add(2, protocol, DeviceOptions.DEFAULT, 6);
+    add(1, protocol, DeviceOptions.DEFAULT, 0);
+    add(1, protocol, OLD, 0);
+    assertThat(total(run(HRV))).isEqualTo("suppressed");
+
+    readings.put(devices.get(2), hrv(1));
+    world.restartAll();
+    assertThat(total(play(1))).isEqualTo("13");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees", "two-server"})
+  void devicesWithoutProofs_openACellByItsCount(String protocol) {
+    add(2, protocol, OLD, 6);
+    add(1, protocol, OLD, 5);
+    assertThat(total(run(HRV))).isEqualTo("suppressed");
+
+    readings.put(devices.get(2), hrv(6));
+    assertThat(total(play(1))).isEqualTo("18");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees", "two-server"})
+  void streamsOfOneOwner_areOneHolder(String protocol) {
+    add(2, protocol, DeviceOptions.DEFAULT, 0);
+    for (String stream : List.of("a", "b", "c")) {
+      add(
+          Enrolment.of("many", stream, "Sensor")
+              .withPolicy(PolicyText.of("policy", policy(protocol, 3))),
+          hrv(6));
+    }
+
+    assertThat(total(run(HRV))).isEqualTo("suppressed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees"})
+  void publicOwners_areNoHolders(String protocol) {
+    add(1, protocol, DeviceOptions.DEFAULT, 1);
+    add(2, protocol, DeviceOptions.DEFAULT, 0);
+    add(4, "open", DeviceOptions.DEFAULT, 6);
+
+    assertThat(total(run(HRV))).isEqualTo("suppressed");
+    assertThat(totalOfBits()).isEqualTo(1);
+  }
+
+  @Test
+  void planOfPublicOwnersAlone_suppressesNothing() {
+    add(1, "open", DeviceOptions.DEFAULT, 1);
+    add(2, "open", DeviceOptions.DEFAULT, 0);
+
+    assertThat(total(run(HRV))).isEqualTo("1");
+  }
+
+  @Test
+  void pairwise_proversBelowTheFloor_sendZeros() {
+    add(2, "pairwise", DeviceOptions.DEFAULT, 1);
+    add(2, "pairwise", OLD, 1);
+
+    assertThat(total(run(HRV))).isEqualTo("suppressed");
+    assertThat(totalOfBits()).isZero();
+  }
+
+  @Test
+  void pairwise_oldDeviceNamedAsAProver_getsNoToken() {
+    add(1, "pairwise", DeviceOptions.DEFAULT, 1);
+    add(2, "pairwise", OLD, 0);
+
+    List<byte[]> replies = answersTo(0b111, () -> {});
+
+    assertThat(replies.stream().filter(Token.FORMAT::matches)).hasSize(1);
+    assertThat(refusals(replies)).containsExactly(Refusal.INVALID_COUNTS, Refusal.INVALID_COUNTS);
+  }
+
+  @Test
+  void pairwise_proversWhoMeetTheFloorOnlyWithARevokedOne_getNoToken() {
+    add(3, "pairwise", DeviceOptions.DEFAULT, 1);
+    add(2, "pairwise", OLD, 0);
+
+    List<byte[]> replies =
+        answersTo(0b00111, () -> host.host().addRevocations(world.revocationOf("s0"), world.now()));
+
+    assertThat(replies.stream().filter(Token.FORMAT::matches)).isEmpty();
+    assertThat(refusals(replies)).contains(Refusal.FLOOR_TOO_LOW);
+  }
+
+  @Test
+  void trustees_proversBelowTheFloor_stayMasked() {
+    add(2, "trustees", DeviceOptions.DEFAULT, 1);
+    add(2, "trustees", OLD, 1);
+
+    assertThat(total(run(HRV))).isEqualTo("suppressed");
+    assertThat(Math.abs(totalOfBits())).isGreaterThan(1 << 20);
+  }
+
+  @Test
+  void trustees_oldDeviceNamedAsAProver_spoilsTheSet() {
+    add(1, "trustees", DeviceOptions.DEFAULT, 1);
+    add(2, "trustees", OLD, 0);
+    launch(HRV);
+    trustee.crashBefore(SetPart.FORMAT::matches);
+    upload(0);
+    trustee.start();
+    SetPart real = SetPart.FORMAT.decode(sent(world.topics().trustees(), SetPart.FORMAT).get(0));
+    SetPart.Header header = real.header();
+    List<Descriptor> lie =
+        real.descriptors().stream()
+            .map(each -> new Descriptor(each.member(), each.salt(), each.tags(), true))
+            .toList();
+    SetPart part =
+        SetPart.of(
+                header.plan(),
+                header.route(),
+                header.trustees(),
+                header.window(),
+                lie,
+                world.service().keys())
+            .get(0);
+
+    Outgoing answer =
+        trustee.host().process(List.of(SetPart.FORMAT.encode(part)), world.now()).get(0);
+
+    assertThat(TrusteeAnswer.FORMAT.decodeTagged(answer.value().toArray()).refusal())
+        .isEqualTo(Refusal.INVALID_DESCRIPTOR);
+  }
+
+  @Test
+  void twoServer_proversBelowTheFloor_getNoPadForTheirBits() {
+    add(2, "two-server", DeviceOptions.DEFAULT, 1);
+    add(2, "two-server", OLD, 1);
+
+    assertThat(total(run(HRV))).isEqualTo("suppressed");
+    byte[] answer = sent(world.topics().replies(), LightAnswer.FORMAT).get(0);
+    assertThat(LightAnswer.FORMAT.decodeTagged(answer).pads()).as("a sum and a count").hasSize(2);
+  }
+
+  private void eleven(String protocol) {
+    for (int i = 0; i < 11; i++) {
+      add(
+          world.enrolment("s" + i, policy(protocol, 10)),
+          List.of(
+              i < 10
+                  ? Map.of("heartrate", 60, "altitude", 100)
+                  : Map.of("heartrate", 170, "altitude", 3000, "hrv", 42)));
+    }
+  }
+
+  private void add(int owners, String option, DeviceOptions device, int readingsOfHrv) {
+    for (int i = 0; i < owners; i++) {
+      add(
+          world.enrolment("s" + devices.size(), policy(option, 3)).withDevice(device),
+          hrv(readingsOfHrv));
+    }
+  }
+
+  private void add(Enrolment enrolment, List<Map<String, Integer>> own) {
+    Device device = world.enrol(host, List.of(enrolment)).get(0);
+    devices.add(device);
+    readings.put(device, own);
+  }
+
+  private static String policy(String option, int clients) {
+    assumeTrue(!option.equals("two-server") || Reports.isAvailable());
+    String choice =
+        option.equals("open")
+            ? "{option: open}"
+            : "{option: %s, clients: %d}".formatted(option, clients);
+    return "trustees: [t]\nprivacyPolicy: {heartrate: X, hrv: X, altitude: X}\n"
+        .replace("X", choice);
+  }
+
+  /** A reading in each of the window's six ticks, of which some have an hrv of 1. */
+  private static List<Map<String, Integer>> hrv(int count) {
+    return Stream.iterate(0, i -> i + 1)
+        .limit(6)
+        .map(i -> i < count ? Map.of("heartrate", 60, "hrv", 1) : Map.of("heartrate", 60))
+        .toList();
+  }
+
+  private JsonNode run(String sql) {
+    launch(sql);
+    return play(0);
+  }
+
+  private JsonNode play(int minute) {
+    upload(minute);
+    settle(minute);
+    return world.rows("q").get(minute);
+  }
+
+  private void upload(int minute) {
+    world.runUntil(minute(minute + 1));
+    for (Device device : devices) {
+      List<Map<String, Integer>> own = readings.get(device);
+      for (int tick = 0; tick < own.size(); tick++) {
+        device.read(minute(minute) + tick * 10_000L, own.get(tick));
+      }
+      device.advance(minute(minute + 1)).upload();
+    }
+    world.settle();
+  }
+
+  private static String total(JsonNode row) {
+    assertThat(row.get("status").asText()).as("%s", row).isEqualTo("released");
+    assertThat(row.get("total").isNull()).isEqualTo(row.has(Row.SUPPRESSED));
+    return row.has(Row.SUPPRESSED) ? Row.SUPPRESSED : row.get("total").asText();
+  }
+
+  /** What the server learns from the last word of all tokens and answers. */
+  private long totalOfBits() {
+    String replies = world.topics().replies();
+    return Stream.of(
+            sent(replies, Token.FORMAT).stream()
+                .map(each -> Token.FORMAT.decodeTagged(each).values()),
+            sent(replies, MaskedToken.FORMAT).stream()
+                .map(each -> MaskedToken.FORMAT.decodeTagged(each).values()),
+            sent(replies, TrusteeAnswer.FORMAT).stream()
+                .map(each -> TrusteeAnswer.FORMAT.decodeTagged(each).values()))
+        .flatMap(each -> each)
+        .map(Words::array)
+        .mapToLong(words -> words[words.length - 1])
+        .sum();
+  }
+
+  /** Keeps the true set from the controllers, and shows them one with other provers. */
+  private List<byte[]> answersTo(int provers, Runnable meanwhile) {
+    launch(HRV);
+    host.crashBefore(
+        message ->
+            Broadcast.FORMAT.matches(message)
+                && Broadcast.FORMAT.decode(message) instanceof Broadcast.Members);
+    upload(0);
+    host.start();
+    meanwhile.run();
+    Broadcast.Members real =
+        sent(world.topics().requests(), Broadcast.FORMAT).stream()
+            .map(Broadcast.FORMAT::decode)
+            .filter(Broadcast.Members.class::isInstance)
+            .map(Broadcast.Members.class::cast)
+            .findFirst()
+            .orElseThrow();
+    Bytes named = Bytes.of(new byte[] {(byte) provers});
+    byte[] covered =
+        Broadcast.Members.authenticatedBytes(
+            new Broadcast.Members(real.plan(), real.window(), real.set(), List.of(), named)
+                .setHash());
+    List<Broadcast.MemberTag> tags = new ArrayList<>();
+    for (var listing : world.catalog().streamsOf("Sensor")) {
+      MacKey channel =
+          MacKey.of(
+              Channel.key(
+                  world.service().agreement(listing.owner().keys()),
+                  real.plan(),
+                  listing.controller()));
+      tags.add(
+          new Broadcast.MemberTag(
+              listing.controller(), Bytes.of(channel.hmac(covered, covered.length))));
+    }
+    Broadcast lie = new Broadcast.Members(real.plan(), real.window(), real.set(), tags, named);
+    return host.host().process(List.of(Broadcast.FORMAT.encode(lie)), world.now()).stream()
+        .map(reply -> reply.value().toArray())
+        .toList();
+  }
+
+  private static List<Refusal> refusals(List<byte[]> replies) {
+    return replies.stream()
+        .filter(Ready.FORMAT::matches)
+        .map(reply -> Ready.FORMAT.decodeTagged(reply).refusal())
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  private List<byte[]> sent(String topic, Format<?> format) {
+    return world.logs().of(topic).stream()
+        .map(Logs.Message::value)
+        .filter(format::matches)
+        .toList();
+  }
+}
