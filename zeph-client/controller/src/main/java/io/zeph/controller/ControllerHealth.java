@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param problem what keeps it from answering, or null if nothing does
  * @param lag how many offsets of the requests topic it has yet to read
  * @param openWindows the windows of streams for which it is waiting for a set
- * @param suspension what is suspended after a restore and why, or null if nothing is. The party
- *     stays ready, so that it can be reached to confirm.
+ * @param suspension what is suspended after a restore and why, or null if nothing is. A controller
+ *     stays ready, so that owners can reach it to confirm.
  */
 public record ControllerHealth(
     @Nullable String problem,

@@ -165,6 +165,11 @@ public final class Deployment implements AutoCloseable {
     host.apply(now, registry -> registry.registerSchema("meter.yaml", YAML));
   }
 
+  public void restartWith(JournalLog other) {
+    journal = other;
+    restart();
+  }
+
   void restart() {
     close();
     open();

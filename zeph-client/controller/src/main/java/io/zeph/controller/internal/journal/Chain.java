@@ -97,6 +97,11 @@ public final class Chain {
     publisher = new Publisher(log, entries, outcome.progress());
     ledger.update(
         "UPDATE chain SET number = ?, hash = ?, superseded = FALSE", head.number(), head.hash());
+    if (start.loss() != null) {
+      // They may stem from commits that lost against another copy's, and were never sent.
+      ledger.update("DELETE FROM answer");
+      new Outbox(ledger).keepOnlyErasures();
+    }
   }
 
   public Start start() {

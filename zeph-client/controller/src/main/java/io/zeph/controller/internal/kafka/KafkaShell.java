@@ -113,6 +113,9 @@ public final class KafkaShell implements AutoCloseable {
   public ControllerHealth health() {
     Station.Size held = size;
     String trouble = problem != null ? problem : distrust;
+    if (trouble == null && suspension.filter(whole -> whole.streams() == 0).isPresent()) {
+      trouble = describeSuspension().orElse(null);
+    }
     String stopped = "the " + host.role() + " has stopped";
     return new ControllerHealth(
         superseded != null

@@ -46,9 +46,11 @@ public final class Outbox {
         .get(0);
   }
 
-  /** Drops what is pending for the ledger's streams. What remains tells of erasures. */
-  public void removeForStreams() {
-    ledger.update("DELETE FROM outbox WHERE record_key IN (SELECT name FROM stream)");
+  /** Drops all replies, and what is pending for the streams that the ledger still has. */
+  public void keepOnlyErasures() {
+    ledger.update(
+        "DELETE FROM outbox WHERE topic LIKE '%.replies' OR record_key IN (SELECT name FROM"
+            + " stream)");
   }
 
   public void removeThrough(long id) {

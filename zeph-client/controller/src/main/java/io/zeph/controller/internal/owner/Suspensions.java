@@ -28,7 +28,6 @@ public final class Suspensions {
     ledger.update("UPDATE owner SET restored_at = max(ifnull(restored_at, 0), ?)", context.now());
     ledger.update("INSERT OR IGNORE INTO suspended SELECT name FROM stream");
     ledger.putSetting(Start.SUSPENSION, cause);
-    context.outbox().removeForStreams();
   }
 
   public Optional<Station.Suspension> describe() {

@@ -8,8 +8,11 @@ import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.PrivacyController;
 import io.zeph.controller.internal.Deployment;
 import io.zeph.controller.internal.Server;
+import io.zeph.controller.internal.journal.JournalLog;
 import io.zeph.controller.internal.ledger.Database;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Ready;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -21,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -58,6 +62,43 @@ class KafkaShellTest extends ShellFixture {
       assertThat(shell.health().isReady()).isFalse();
       producer.sendException = null;
       await().until(() -> producer.history().size() == 1 && shell.health().isReady());
+    }
+  }
+
+  @Test
+  void journalDown_holdsBackTheReplyToAChange_andItsAnnotation() {
+    AtomicBoolean down = new AtomicBoolean(true);
+    try (Deployment zeph = new Deployment(folder)) {
+      zeph.restartWith(
+          new JournalLog() {
+            private long end;
+
+            @Override
+            public long append(String ledger, List<Bytes> records) {
+              if (down.get()) {
+                throw new ZephException("the journal is down");
+              }
+              return end++;
+            }
+
+            @Override
+            public long end(String ledger) {
+              return end;
+            }
+
+            @Override
+            public void read(String ledger, long from, long until, Reader reader) {}
+          });
+      try (KafkaShell shell = start(zeph)) {
+        assertThatThrownBy(shell::awaitOutbox).hasMessageContaining("the journal is down");
+        enrolAnn(zeph);
+        assertThatThrownBy(shell::awaitOutbox).hasMessageContaining("the journal is down");
+        assertThat(producer.history()).isEmpty();
+
+        down.set(false);
+
+        await().until(() -> producer.history().size() == 1 && shell.health().isReady());
+      }
     }
   }
 

@@ -1,0 +1,110 @@
+package io.zeph.controller.internal;
+
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.internal.journal.MemoryJournal;
+import io.zeph.controller.internal.ledger.Backups;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The base of tests that copy, roll back and restore a ledger. */
+abstract class CopiesFixture extends HostFixture {
+  /** Where a ledger's witness is. */
+  enum Keys {
+    /** The default, which a copy of the folder takes along. */
+    IN_THE_FOLDER,
+    APART,
+    /** A key store that only wraps, unwraps and destroys. */
+    WITHOUT_WITNESS
+  }
+
+  final MemoryJournal journal = new MemoryJournal();
+  private Keys keys = Keys.APART;
+  private int folders;
+
+  void startWith(Keys where) {
+    keys = where;
+    zeph.journal = journal;
+    Path directory = newFolder();
+    zeph.startAnew(directory, keyStoreFor(directory));
+  }
+
+  ControllerKeyStore keyStoreFor(Path directory) {
+    ControllerKeyStore file =
+        ControllerKeyStore.keyFile(
+            (keys == Keys.IN_THE_FOLDER ? directory : folder).resolve("ledger.key"));
+    return keys == Keys.WITHOUT_WITNESS ? withWitness(file, Optional.empty()) : file;
+  }
+
+  static ControllerKeyStore withWitness(
+      ControllerKeyStore store, Optional<ControllerKeyStore.Witness> witness) {
+    return new ControllerKeyStore() {
+      @Override
+      public byte[] wrap(String keyId, byte[] key) {
+        return store.wrap(keyId, key);
+      }
+
+      @Override
+      public Optional<byte[]> unwrap(String keyId, byte[] wrapped) {
+        return store.unwrap(keyId, wrapped);
+      }
+
+      @Override
+      public void destroy(String keyId) {
+        store.destroy(keyId);
+      }
+
+      @Override
+      public Optional<Witness> witness() {
+        return witness;
+      }
+    };
+  }
+
+  /** Stops the host, copies its folder, and starts it again. */
+  Path copyFolder() {
+    zeph.close();
+    Path copy = newFolder();
+    try (Stream<Path> files = Files.list(zeph.directory)) {
+      Files.createDirectory(copy);
+      for (Path file : files.toList()) {
+        Files.copy(file, copy.resolve(file.getFileName()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    zeph.open();
+    return copy;
+  }
+
+  void switchTo(Path directory) {
+    zeph.directory = directory;
+    zeph.keyStore = keyStoreFor(directory);
+    zeph.restart();
+  }
+
+  Path backUp() {
+    zeph.send();
+    Path file = newFolder();
+    zeph.host.backUp(file);
+    return file;
+  }
+
+  void restore(Path backup) {
+    Path directory = newFolder();
+    Backups.restore(backup, directory);
+    switchTo(directory);
+  }
+
+  /** Why the host is suspended, or nothing. */
+  String suspension() {
+    return zeph.host.suspension().map(Station.Suspension::cause).orElse("");
+  }
+
+  private Path newFolder() {
+    return folder.resolve("ledger-" + folders++);
+  }
+}
