@@ -1,6 +1,5 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.internal.Host;
 import io.zeph.controller.internal.HostSettings;
 import io.zeph.controller.internal.TrusteeHost;
@@ -32,7 +31,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The keys, certificates and empty ledgers that all seeds of one thread share. */
@@ -66,6 +64,7 @@ final class Cast implements AutoCloseable {
         - {name: priv, option: private}
       """;
 
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
   private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:00Z");
   private static final List<List<String>> OWNERS_BY_HOST =
       List.of(List.of("a", "b"), List.of("c", "d"), List.of("e", "f"));
@@ -105,7 +104,7 @@ final class Cast implements AutoCloseable {
   final Topics topics = new Topics("test");
   final Schema schema = SchemaParser.parse("schema", SCHEMA_YAML);
   final Service service;
-  final HostSettings settings;
+  final Bytes serviceCertificate;
   final List<Site> sites = new ArrayList<>();
   final List<Person> owners = new ArrayList<>();
   final List<Person> impostors = new ArrayList<>();
@@ -117,6 +116,8 @@ final class Cast implements AutoCloseable {
   /** Has the first trustee's name and the second one's keys, from another issuer. */
   final Bytes falseTrustee;
 
+  private final LocalKeyStore keyStore;
+  private final Trust trust;
   private final List<Bytes> trusteeCertificates = new ArrayList<>();
   private final Map<Bytes, Person> byCertificate = new HashMap<>();
   private final Map<Bytes, String> attributes = new HashMap<>();
@@ -125,27 +126,18 @@ final class Cast implements AutoCloseable {
     schema.columns().forEach(each -> attributes.put(each.id(), each.sources().iterator().next()));
     Dice dice = new Dice(0);
     issuer = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
-    Trust trust = Trust.of(issuer.certificate());
+    trust = Trust.of(issuer.certificate());
     PrivateKeys keys = PrivateKeys.generate(dice);
-    Duration patience = Duration.ofSeconds(30);
+
     Timing timing =
-        new Timing(Duration.ofSeconds(5), patience, patience, patience, Duration.ofHours(1), null);
+        new Timing(Duration.ofSeconds(5), PATIENCE, PATIENCE, PATIENCE, Duration.ofHours(1), null);
     Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
     service =
         new Service(
             topics, partitions, "service", keys, () -> trust, timing, () -> trusteeCertificates);
-    settings =
-        new HostSettings(
-            topics,
-            trust,
-            issuer.issue(
-                Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY),
-            trusteeCertificates,
-            withoutMemory(LocalKeyStore.inMemory(dice)),
-            Plan.DEFAULT_DELTA_EXPONENT,
-            patience,
-            Duration.ofMinutes(1),
-            Account.CLOCK_SKEW_MILLIS);
+    serviceCertificate =
+        issuer.issue(Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY);
+    keyStore = LocalKeyStore.inMemory(dice);
     OWNERS_BY_HOST.forEach(names -> addSite(names, dice));
     Issuer rogue = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
     List.of("t0", "t1").forEach(name -> addTrustee(name, dice));
@@ -162,6 +154,24 @@ final class Cast implements AutoCloseable {
       PublicKeys own = PrivateKeys.generate(dice).publicKeys();
       impostors.add(person(rogue.issue(Role.OWNER, name, own, Instant.EPOCH, END_OF_VALIDITY), -1));
     }
+  }
+
+  /** One that opens every ledger, and has no witness yet. */
+  LocalKeyStore newKeyStore() {
+    return keyStore.copy();
+  }
+
+  HostSettings settingsWith(LocalKeyStore keys) {
+    return new HostSettings(
+        topics,
+        trust,
+        serviceCertificate,
+        trusteeCertificates,
+        keys,
+        Plan.DEFAULT_DELTA_EXPONENT,
+        PATIENCE,
+        Duration.ofMinutes(1),
+        Account.CLOCK_SKEW_MILLIS);
   }
 
   Person holderOf(Bytes certificate) {
@@ -182,24 +192,9 @@ final class Cast implements AutoCloseable {
     trustees.forEach(trustee -> trustee.site().database().close());
   }
 
-  /** All runs share it, so one must leave nothing in it for the next. */
-  private static ControllerKeyStore withoutMemory(ControllerKeyStore keys) {
-    return new ControllerKeyStore() {
-      @Override
-      public byte[] wrap(String keyId, byte[] key) {
-        return keys.wrap(keyId, key);
-      }
-
-      @Override
-      public Optional<byte[]> unwrap(String keyId, byte[] wrapped) {
-        return keys.unwrap(keyId, wrapped);
-      }
-    };
-  }
-
   private void addSite(List<String> names, Dice dice) {
     Database database = Database.inMemory();
-    try (Host host = Host.open(database, settings, dice, Scheduler.START)) {
+    try (Host host = Host.open(database, settingsWith(newKeyStore()), dice, Scheduler.START)) {
       host.apply(
           Scheduler.START,
           registry -> {
@@ -225,7 +220,8 @@ final class Cast implements AutoCloseable {
     // A new trustee's first draw is its key.
     PrivateKeys keys = PrivateKeys.generate(new Dice(seed));
     Bytes certificate;
-    try (TrusteeHost host = TrusteeHost.open(database, settings, new Dice(seed), Scheduler.START)) {
+    try (TrusteeHost host =
+        TrusteeHost.open(database, settingsWith(newKeyStore()), new Dice(seed), Scheduler.START)) {
       certificate =
           issuer.issue(host.certificateRequest(name), Role.TRUSTEE, Instant.EPOCH, END_OF_VALIDITY);
     }

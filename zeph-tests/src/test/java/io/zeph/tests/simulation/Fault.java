@@ -20,7 +20,13 @@ enum Fault {
   CONTROLLER_CLOCK_JUMPED,
   PRODUCER_CLOCK_JUMPED,
 
+  /** A copy is put back, in one of the ways of {@link Storage.Rollback}. */
   CONTROLLER_RESTORED,
+  /** A controller or trustee dies between its ledger, its witness and its journal. */
+  CRASHED_IN_COMMIT,
+  /** The server hides entries from a ledger that was put back. */
+  JOURNAL_CUT,
+  JOURNAL_EXPIRED,
   PRODUCER_RESTORED,
   PRODUCER_CLONED,
   PRODUCER_LOST_STATE,

@@ -1,8 +1,10 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.controller.PolicyText;
+import io.zeph.controller.StreamInfo;
 import io.zeph.controller.internal.Host;
-import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.owner.Registry;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -21,8 +23,8 @@ final class HostParty extends StationParty<Host> {
   }
 
   @Override
-  Host open(Database database, long now) {
-    return Host.open(database, stage.cast().settings, dice, now);
+  Host open(long now) {
+    return Host.open(storage.database, storage.settings(), storage.journal, dice, now);
   }
 
   @Override
@@ -35,21 +37,50 @@ final class HostParty extends StationParty<Host> {
     return scheduler.strikes(Fault.CONTROLLER_CRASHED, 0.03, this);
   }
 
-  /** Takes a backup, and returns what restores it. */
-  Runnable backUp() {
-    Runnable resetPolicies = stage.oracle().rememberPolicies(number);
-    return backUp(
-        Fault.CONTROLLER_RESTORED,
-        () -> {
-          resetPolicies.run();
-          if (clock() > scheduler.now() + Rule.AT_LEAST_3.window) {
-            stage.oracle().enrolled().stream()
-                .filter(stream -> stream.owner().host() == number)
-                .forEach(stage.oracle()::excuse);
-          }
-        });
+  /** A ledger without streams has none to suspend. */
+  @Override
+  boolean reportsLoss() {
+    return super.reportsLoss() || (host.size().streams() == 0 && !storage.isWhole());
   }
 
+  @Override
+  void checkCaughtUp() {
+    Oracle oracle = stage.oracle();
+    for (Oracle.Source stream : oracle.streamsAt(number)) {
+      Optional<StreamInfo> held = find(stream);
+      Invariant.RESTORE_KEEPS_CONSENT.require(
+          oracle.enrolled().contains(stream)
+              ? held.isPresent()
+                  && policyOf(stream).equals(textOf(stream).yaml())
+                  && (oracle.isExcused(stream) || isUpToDate(stream, held.get()))
+              : held.isEmpty() || !oracle.wasErased(stream),
+          () -> "%s has caught up, and holds %s as %s".formatted(this, stream.name(), held));
+    }
+  }
+
+  /** The owners say again what they want, as far as the ledger still knows their streams. */
+  @Override
+  void reconcile() {
+    Oracle oracle = stage.oracle();
+    for (Oracle.Source stream : oracle.streamsAt(number)) {
+      Optional<StreamInfo> held = find(stream);
+      if (held.isEmpty()) {
+        oracle.forget(stream);
+      } else if (oracle.wasErased(stream)) {
+        host.apply(readClock(), registry -> registry.erase(stream.owner().name()));
+      } else {
+        oracle.consent(stream, new Oracle.Consent(clock(), oracle.ruleOf(stream), true));
+        PolicyText policy = textOf(stream).withBackfill();
+        host.apply(readClock(), registry -> registry.setPolicy(stream.name(), policy));
+        if (!isUpToDate(stream, held.get())
+            || latestClock() > scheduler.now() + Rule.AT_LEAST_3.window) {
+          oracle.excuse(stream);
+        }
+      }
+    }
+  }
+
+  /** Returns once the journal has the change and its messages are sent, as an owner's call does. */
   <T> T change(Function<Registry, T> change) {
     T result = host.change(readClock(), change);
     deliverOutbox();
@@ -58,5 +89,22 @@ final class HostParty extends StationParty<Host> {
 
   void apply(Consumer<Registry> change) {
     host.apply(readClock(), change);
+    deliverOutbox();
+  }
+
+  private boolean isUpToDate(Oracle.Source stream, StreamInfo held) {
+    return held.devices().size() == stage.oracle().devicesOf(stream);
+  }
+
+  private Optional<StreamInfo> find(Oracle.Source stream) {
+    return host.inspect(readClock(), reports -> reports.stream(stream.name()));
+  }
+
+  private String policyOf(Oracle.Source stream) {
+    return host.inspect(readClock(), reports -> reports.policy(stream.name())).yaml();
+  }
+
+  private PolicyText textOf(Oracle.Source stream) {
+    return stage.oracle().ruleOf(stream).text(false, stage, stream.owner());
   }
 }

@@ -47,7 +47,7 @@ final class Households {
   }
 
   private void join(Cast.Person owner) {
-    if (hosts.get(owner.host()).isUp() && !erased.contains(owner)) {
+    if (hosts.get(owner.host()).isReachable() && !erased.contains(owner)) {
       scheduler.hit(Fault.OWNER_JOINED, owner.name());
       enrol(owner);
     }
@@ -67,7 +67,7 @@ final class Households {
 
   private void withStream(Fault fault, Consumer<Oracle.Source> action) {
     List<Oracle.Source> reachable =
-        oracle.enrolled().stream().filter(stream -> hostOf(stream).isUp()).toList();
+        oracle.enrolled().stream().filter(stream -> hostOf(stream).isReachable()).toList();
     if (!reachable.isEmpty()) {
       Oracle.Source stream = dice.pick(reachable);
       scheduler.hit(fault, stream.name());

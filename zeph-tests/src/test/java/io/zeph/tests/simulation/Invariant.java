@@ -20,6 +20,10 @@ enum Invariant {
   ONLY_THE_SET_OPENS,
   /** What owners allow for one recipient opens for nobody else. */
   ONLY_THE_RECIPIENT_OPENS,
+  /** A ledger that was put back has every commit that anything was sent from, or is suspended. */
+  ROLLBACK_IS_NOTICED,
+  /** With a whole chain a restore loses and suspends nothing. A suspended party is silent. */
+  RESTORE_KEEPS_CONSENT,
   /** What a reader takes as verified is the plaintext, and an honest answer always verifies. */
   HISTORY_EQUALS_ORACLE,
   /** A grantee gets nothing outside its grant, after its stop or end, or that was deleted. */

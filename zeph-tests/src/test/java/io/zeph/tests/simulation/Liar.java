@@ -86,6 +86,17 @@ final class Liar {
     }
   }
 
+  /** A ledger that was put back may have forgotten one of the last windows. */
+  void tryAnOldWindowAgain() {
+    List<Wire.Announced> sets =
+        wire.honestSets.values().stream().filter(set -> !set.members().isEmpty()).toList();
+    if (!sets.isEmpty()) {
+      Broadcast.Members old = sets.get(Math.max(0, sets.size() - 1 - dice.below(2))).message();
+      BitSet set = BitSet.valueOf(old.set().asBuffer());
+      askAgain(old.plan(), old.window(), dice.chance(0.5) ? set : altered(set));
+    }
+  }
+
   /** Repeats the true requests first, since a controller that had forgotten would need them. */
   private void askAgain(Bytes plan, Window window, BitSet set) {
     for (Request old :

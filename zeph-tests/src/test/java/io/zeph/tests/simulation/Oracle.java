@@ -47,7 +47,8 @@ final class Oracle {
   private final Set<Source> reporting = new HashSet<>();
   private final Set<Source> forgetful = new HashSet<>();
   private final Set<Round> reported = new HashSet<>();
-  private final Set<Cast.Person> erased = new HashSet<>();
+  private final Map<Source, Rule> rules = new HashMap<>();
+  private final Set<Source> erased = new HashSet<>();
   private int slots;
 
   Source addStream(Cast.Person owner, String region) {
@@ -66,7 +67,7 @@ final class Oracle {
   }
 
   void addDevice(Source stream, Credentials credentials) {
-    devices.merge(stream, 1, Integer::sum);
+    devices.merge(stream, credentials.epoch() + 1, Math::max);
     StreamAuth auth = StreamAuth.create(credentials.master(), stream.name(), credentials.epoch());
     epochs.put(Registrant.keyIdOf(auth.reportSecret()), credentials.epoch());
     if (credentials.reporting() == null) {
@@ -74,6 +75,15 @@ final class Oracle {
     } else {
       reporting.add(stream);
     }
+  }
+
+  int devicesOf(Source stream) {
+    return devices.get(stream);
+  }
+
+  /** All that were ever enrolled at a host. */
+  List<Source> streamsAt(int host) {
+    return streams.values().stream().filter(stream -> stream.owner().host() == host).toList();
   }
 
   /** Whether the newest device has two-server terms. */
@@ -157,45 +167,40 @@ final class Oracle {
   void consent(Source stream, Consent next) {
     List<Consent> history = new ArrayList<>(consents.getOrDefault(stream, List.of()));
     history.add(next);
+    rules.put(stream, next.rule());
     consents.put(stream, List.copyOf(history));
   }
 
   /** The rule in force when a window began and all later ones; private if there was none. */
   Set<Rule> rulesOver(Source stream, long start) {
-    Set<Rule> rules = EnumSet.noneOf(Rule.class);
+    Set<Rule> over = EnumSet.noneOf(Rule.class);
     List<Consent> history = consents.getOrDefault(stream, List.of());
     for (int i = history.size() - 1; i >= 0; i--) {
-      rules.add(history.get(i).rule());
+      over.add(history.get(i).rule());
       if (history.get(i).backfill() || history.get(i).since() <= start) {
-        return rules;
+        return over;
       }
     }
     return EnumSet.of(Rule.PRIVATE);
   }
 
+  /** The rule that the owner chose last. */
+  Rule ruleOf(Source stream) {
+    return rules.get(stream);
+  }
+
   boolean wasErased(Source stream) {
-    return erased.contains(stream.owner()) && !consents.containsKey(stream);
+    return erased.contains(stream);
   }
 
   void erase(Cast.Person owner) {
-    erased.add(owner);
-    consents.keySet().removeIf(stream -> stream.owner().equals(owner));
+    enrolled().stream().filter(stream -> stream.owner().equals(owner)).forEach(erased::add);
+    consents.keySet().removeAll(erased);
   }
 
-  /**
-   * Returns what puts a host's policies back as they are now, as a restored ledger does. It forgets
-   * the keys of newer devices too.
-   */
-  Runnable rememberPolicies(int host) {
-    Map<Source, List<Consent>> saved = new LinkedHashMap<>(consents);
-    saved.keySet().removeIf(stream -> stream.owner().host() != host);
-    Map<Source, Integer> devicesThen = Map.copyOf(devices);
-    return () -> {
-      saved.keySet().stream()
-          .filter(stream -> !devices.get(stream).equals(devicesThen.get(stream)))
-          .forEach(this::excuse);
-      consents.keySet().removeIf(stream -> stream.owner().host() == host);
-      consents.putAll(saved);
-    };
+  /** Notes that a ledger has lost a stream's enrolment. */
+  void forget(Source stream) {
+    consents.remove(stream);
+    excuse(stream);
   }
 }

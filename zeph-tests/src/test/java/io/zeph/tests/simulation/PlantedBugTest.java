@@ -52,10 +52,31 @@ class PlantedBugTest {
             false),
         bug(
             Invariant.RELEASED_ONCE,
-            "a restore goes unnoticed",
+            "a broken chain closes no window",
             Fault.CONTROLLER_RESTORED,
-            "internal.HostState",
-            "Backups.takeMark",
+            "plan.Admission",
+            "Account.mayHaveForgotten",
+            false),
+        bug(
+            Invariant.ROLLBACK_IS_NOTICED,
+            "a start does not read the journal's end",
+            Fault.CONTROLLER_RESTORED,
+            "journal.CatchUp",
+            "Scan.newest",
+            Optional.empty()),
+        bug(
+            Invariant.RESTORE_KEEPS_CONSENT,
+            "owners' rows are not replayed",
+            Fault.CONTROLLER_RESTORED,
+            "journal.Replay",
+            "Replay.keyOf",
+            Optional.empty()),
+        bug(
+            Invariant.RESTORE_KEEPS_CONSENT,
+            "a suspended stream answers",
+            Fault.CONTROLLER_RESTORED,
+            "plan.Admission",
+            "OwnedStream.isSuspended",
             false),
         bug(
             Invariant.TOKEN_OPENS_ONE_CHAIN,
@@ -80,10 +101,10 @@ class PlantedBugTest {
             false),
         bug(
             Invariant.TRUSTEE_ANSWERS_ONCE,
-            "a trustee's restore goes unnoticed",
+            "a trustee's broken chain closes no window",
             Fault.TRUSTEE_RESTORED,
             "trustee.Logbook",
-            "Backups.takeMark",
+            "Account.mayHaveForgotten",
             false),
         bug(
             Invariant.FLOOR_HOLDS,
@@ -208,7 +229,7 @@ class PlantedBugTest {
             "a light server opens a round under each plan",
             Fault.REPLAY_ACROSS_PLANS,
             "trustee.Cohort",
-            "Account.check",
+            "RoundBook$Account.check",
             null));
   }
 

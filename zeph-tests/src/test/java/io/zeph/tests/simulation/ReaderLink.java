@@ -46,7 +46,7 @@ final class ReaderLink implements HistoryTransport {
         .deployment(topics.deployment())
         .key(KeyText.format(keys.seed()))
         .issuerCertificate(Pem.encodeCertificate(cast.issuer.certificate()))
-        .serviceCertificate(Pem.encodeCertificate(cast.settings.serviceCertificate()))
+        .serviceCertificate(Pem.encodeCertificate(cast.serviceCertificate))
         .owner(owner)
         .clock(Clock.fixed(Instant.ofEpochMilli(scheduler.now()), ZoneOffset.UTC))
         .build();

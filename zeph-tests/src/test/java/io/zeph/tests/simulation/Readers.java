@@ -152,12 +152,12 @@ final class Readers {
 
   /** Returns false if the controller is down, or says no, as to a time ahead of its clock. */
   private boolean order(Oracle.Source stream, Consumer<Registry> order) {
-    if (!hostOf(stream).isUp()) {
+    if (!hostOf(stream).isReachable()) {
       return false;
     }
     try {
       hostOf(stream).apply(order);
-      hostOf(stream).deliverOutbox();
+
       return true;
     } catch (InvalidInputException e) {
       scheduler.note("%s is refused: %s", stream.name(), e.getMessage());

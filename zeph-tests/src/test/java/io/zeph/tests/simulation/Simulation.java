@@ -73,7 +73,7 @@ final class Simulation {
     for (Task task : Task.startAll(stage.cast().service, stage.network().logs, scheduler.now())) {
       tasks.add(new TaskParty(nameOfTask(tasks.size()), task, scheduler, afterCommit));
     }
-    scheduleFaults();
+    scheduleFaults(liar);
 
     scheduler.runUntil(Scheduler.CALM);
     parties().stream()
@@ -101,7 +101,7 @@ final class Simulation {
         : dice.chance(0.75) ? Rule.NOISY : Rule.OWN;
   }
 
-  private void scheduleFaults() {
+  private void scheduleFaults(Liar liar) {
     scheduler.sometimes(Fault.MESSAGE_REPLAYED, 6, stage.network()::replayOldMessages);
     scheduler.sometimes(
         Fault.PARTY_STALLED, 4, () -> victim(Fault.PARTY_STALLED, parties()).pause());
@@ -125,19 +125,30 @@ final class Simulation {
         () ->
             victim(Fault.TRUSTEE_CLOCK_JUMPED, trustees)
                 .setClockError(dice.between(-100_000, 30_000)));
-    scheduler.sometimes(
-        Fault.TRUSTEE_RESTORED,
-        2,
-        () ->
-            scheduler.within(
-                Math.min(50_000, Scheduler.CALM - scheduler.now()), dice.pick(trustees).backUp()));
+
     scheduler.sometimes(Fault.PRODUCER_CLONED, 1, this::cloneProducer);
+    scheduleRollbacks(Fault.CONTROLLER_RESTORED, hosts, liar);
+    scheduleRollbacks(Fault.TRUSTEE_RESTORED, trustees, liar);
+    scheduler.sometimes(Fault.JOURNAL_EXPIRED, 3, () -> dice.pick(stations()).expireJournal());
+  }
+
+  private void scheduleRollbacks(Fault fault, List<? extends StationParty<?>> parties, Liar liar) {
     scheduler.sometimes(
-        Fault.CONTROLLER_RESTORED,
+        fault,
         2,
-        () ->
-            scheduler.within(
-                Math.min(50_000, Scheduler.CALM - scheduler.now()), dice.pick(hosts).backUp()));
+        () -> {
+          Runnable rollback = dice.pick(parties).backUp(fault);
+          scheduler.within(
+              Math.min(50_000, Scheduler.CALM - scheduler.now()),
+              () -> {
+                rollback.run();
+                scheduler.within(30_000, liar::tryAnOldWindowAgain);
+              });
+        });
+  }
+
+  private List<StationParty<?>> stations() {
+    return Stream.<StationParty<?>>concat(hosts.stream(), trustees.stream()).toList();
   }
 
   private void cloneProducer() {

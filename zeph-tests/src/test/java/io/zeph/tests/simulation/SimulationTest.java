@@ -62,6 +62,13 @@ class SimulationTest {
         .containsAll(Arrays.stream(Shape.values()).map(shape -> "released: " + shape).toList())
         .contains(
             "recovered",
+            "BACKUP catches up",
+            "BACKUP suspends",
+            "BACKUP_WITHOUT_WITNESS suspends",
+            "LEDGER catches up",
+            "LEDGER suspends",
+            "FOLDER catches up",
+            "FOLDER suspends",
             "history of a tick",
             "history of a window",
             "history missing: deleted",

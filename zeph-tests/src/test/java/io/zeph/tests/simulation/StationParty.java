@@ -2,26 +2,28 @@ package io.zeph.tests.simulation;
 
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.Station;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.ledger.Outbox;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A host of controllers or a trustee. A step is one batch, driven as its Kafka shell does. */
 abstract class StationParty<S extends Station<?>> extends Party {
   private static final long POLL_MILLIS = 5000;
+  private static final long CONFIRM_WITHIN_MILLIS = 15_000;
 
   final Stage stage;
+  final Storage storage;
   S host;
-  private final Database database;
   private final List<byte[]> inbox;
   private final Consumer<byte[]> audit;
-  private Ledger reader;
   private int position;
   private long polledAt;
   private long latestClock;
+  private long publishedCommits;
+  private boolean suspended;
+  private Runnable lastRollback;
 
   StationParty(
       String name, Stage stage, Cast.Site site, List<byte[]> inbox, Consumer<byte[]> audit) {
@@ -29,19 +31,34 @@ abstract class StationParty<S extends Station<?>> extends Party {
     this.stage = stage;
     this.inbox = inbox;
     this.audit = audit;
-    database = site.database();
-    reader = site.start().writeTo(database, false);
+    storage = new Storage(stage.cast(), site);
     start();
   }
 
-  abstract S open(Database database, long now);
+  abstract S open(long now);
 
   abstract boolean crashesBeforeSend();
 
   abstract boolean crashesAfterBatch();
 
+  /** Whether the ledger that was just put back has found that it lost commits. */
+  boolean reportsLoss() {
+    return host.suspension().isPresent();
+  }
+
+  /** Runs once a ledger that was put back claims to be whole. */
+  void checkCaughtUp() {}
+
+  /** Runs before a suspension is lifted. */
+  void reconcile() {}
+
   boolean isUp() {
     return host != null;
+  }
+
+  /** Whether owners can have anything done but confirm their streams. */
+  boolean isReachable() {
+    return isUp() && !suspended;
   }
 
   @Override
@@ -58,13 +75,16 @@ abstract class StationParty<S extends Station<?>> extends Party {
     }
     polledAt = scheduler.now();
     int end = Math.min(inbox.size(), position + 1 + dice.below(8));
-    List<Outgoing> replies = host.process(inbox.subList(position, end), readClock());
-    // The audit sees a token when it is committed, whether or not it ever leaves.
-    replies.forEach(reply -> audit.accept(reply.value().toArray()));
-    host.outbox().stream()
-        .map(Outbox.Entry::message)
-        .filter(message -> message.topic().equals(stage.cast().topics.replies()))
-        .forEach(message -> audit.accept(message.value().toArray()));
+    Runnable resetWitness =
+        scheduler.has(Fault.CRASHED_IN_COMMIT) ? storage.rememberWitness() : null;
+    List<Outgoing> replies = host.decide(inbox.subList(position, end), readClock());
+    if (host.committed() > publishedCommits
+        && scheduler.strikes(Fault.CRASHED_IN_COMMIT, 0.25, this)) {
+      crashInCommit(replies, resetWitness);
+      return;
+    }
+    publish();
+    inspect(replies);
     if (!replies.isEmpty() && crashesBeforeSend()) {
       replies.subList(0, dice.below(replies.size())).forEach(stage.network()::fromController);
       crash();
@@ -84,22 +104,18 @@ abstract class StationParty<S extends Station<?>> extends Party {
     }
   }
 
-  /**
-   * Takes a backup, and returns what restores it. {@code meanwhile} runs before it starts again.
-   */
-  final Runnable backUp(Fault fault, Runnable meanwhile) {
-    scheduler.note("%s is backed up", this);
-    LedgerImage image = LedgerImage.of(reader);
-    return () -> {
-      scheduler.hit(fault, this);
-      stop();
-      reader = image.writeTo(database, true);
-      // The restore rule rests on the clock: it must not be behind a time that it has shown.
-      setClockError(Math.max(clock(), latestClock) - scheduler.now());
-      meanwhile.run();
-      start();
-      host.confirmAll(readClock());
-    };
+  /** Takes a copy, and returns what puts it back. */
+  final Runnable backUp(Fault fault) {
+    scheduler.note("%s is copied", this);
+    Storage.Copy copy = storage.copy();
+    lastRollback = () -> putBack(copy, fault);
+    return lastRollback;
+  }
+
+  /** Kafka's retention takes the oldest entries. */
+  final void expireJournal() {
+    scheduler.hit(Fault.JOURNAL_EXPIRED, this);
+    storage.hide(0, dice.between(0, storage.journal.end()));
   }
 
   void stop() {
@@ -109,14 +125,10 @@ abstract class StationParty<S extends Station<?>> extends Party {
     }
   }
 
-  private void crash() {
-    stop();
-    pause();
-  }
-
   final void start() {
     scheduler.note("%s starts", this);
-    host = open(database, readClock());
+    host = open(readClock());
+    publish();
     position = host.positions().getOrDefault(0, 0L).intValue();
   }
 
@@ -131,10 +143,97 @@ abstract class StationParty<S extends Station<?>> extends Party {
   }
 
   final void deliverOutbox() {
+    publish();
     List<Outbox.Entry> entries = host.outbox();
+    entries.forEach(entry -> checkSilence(entry.message()));
     entries.forEach(entry -> stage.network().fromController(entry.message()));
     if (!entries.isEmpty()) {
       host.delivered(entries.get(entries.size() - 1).id());
     }
+  }
+
+  private void publish() {
+    host.publish();
+    publishedCommits = host.committed();
+  }
+
+  /** The audit sees a token when it is committed, whether or not it ever leaves. */
+  private void inspect(List<Outgoing> replies) {
+    Stream.concat(replies.stream(), host.outbox().stream().map(Outbox.Entry::message))
+        .filter(message -> message.topic().equals(stage.cast().topics.replies()))
+        .forEach(
+            message -> {
+              checkSilence(message);
+              audit.accept(message.value().toArray());
+            });
+  }
+
+  private void checkSilence(Outgoing message) {
+    byte[] bytes = message.value().toArray();
+    Invariant.RESTORE_KEEPS_CONSENT.require(
+        !suspended || !Wire.givesAway(bytes),
+        () -> "%s is suspended, and sends %s".formatted(this, Trace.of(bytes)));
+  }
+
+  /** It falls before or after the witness, and before the journal. */
+  private void crashInCommit(List<Outgoing> replies, Runnable resetWitness) {
+    stop();
+    if (dice.chance(0.5)) {
+      resetWitness.run();
+    }
+    if (lastRollback != null && dice.chance(0.5)) {
+      storage.loseUnsent();
+      lastRollback.run();
+    } else {
+      start();
+      Invariant.RESTORE_KEEPS_CONSENT.require(
+          suspended || host.suspension().isEmpty(), () -> "a crash has suspended " + this);
+      inspect(replies);
+    }
+  }
+
+  private void putBack(Storage.Copy copy, Fault fault) {
+    Storage.Rollback kind = dice.pick(storage.detectable());
+    scheduler.hit(fault, this + ": " + kind);
+    stop();
+    storage.putBack(copy, kind);
+    if (kind != Storage.Rollback.FOLDER && scheduler.strikes(Fault.JOURNAL_CUT, 0.7, this)) {
+      long end = storage.journal.end();
+      long from = Math.max(0, end - 1 - dice.below(4));
+      storage.hide(from, dice.chance(0.5) ? end : from + 1);
+    }
+    // The rule for a broken chain rests on the clock: it must not be behind a time it has shown.
+    setClockError(Math.max(clock(), latestClock) - scheduler.now());
+    long needed = publishedCommits;
+    start();
+    boolean loss = reportsLoss();
+    scheduler.count("%s %s".formatted(kind, loss ? "suspends" : "catches up"));
+    Invariant.ROLLBACK_IS_NOTICED.require(
+        loss || host.committed() >= needed,
+        () -> "%s goes on from commit %d of %d".formatted(this, host.committed(), needed));
+    Invariant.RESTORE_KEEPS_CONSENT.require(
+        !loss || !storage.isWhole(), () -> this + " could catch up, and is suspended");
+    if (loss && !suspended) {
+      suspended = true;
+      scheduler.within(CONFIRM_WITHIN_MILLIS, this::confirm);
+    } else if (!suspended) {
+      checkCaughtUp();
+    }
+  }
+
+  private void confirm() {
+    if (!isUp()) {
+      start();
+    }
+    scheduler.note("%s is confirmed", this);
+    suspended = false;
+    reconcile();
+    host.confirmAll(readClock());
+    deliverOutbox();
+  }
+
+  private void crash() {
+    stop();
+    pause();
   }
 }

@@ -1,7 +1,6 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.controller.internal.TrusteeHost;
-import io.zeph.controller.internal.ledger.Database;
 import java.util.function.Consumer;
 
 /** A trustee on a real ledger. */
@@ -15,14 +14,9 @@ final class TrusteeParty extends StationParty<TrusteeHost> {
         audit);
   }
 
-  /** Takes a backup, and returns what restores it. */
-  Runnable backUp() {
-    return backUp(Fault.TRUSTEE_RESTORED, () -> {});
-  }
-
   @Override
-  TrusteeHost open(Database database, long now) {
-    return TrusteeHost.open(database, stage.cast().settings, dice, now);
+  TrusteeHost open(long now) {
+    return TrusteeHost.open(storage.database, storage.settings(), storage.journal, dice, now);
   }
 
   @Override

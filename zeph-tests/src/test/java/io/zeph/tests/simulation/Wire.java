@@ -2,13 +2,20 @@ package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Dropouts;
+import io.zeph.shared.internal.message.LightAnswer;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
 import java.util.ArrayList;
@@ -101,6 +108,23 @@ final class Wire {
     } else if (broadcast instanceof Broadcast.Members message) {
       onSet(message, message.setHash(), honest);
     }
+  }
+
+  /** Whether a party's message releases, announces or grants anything. */
+  static boolean givesAway(byte[] message) {
+    if (TrusteeAnswer.FORMAT.matches(message)) {
+      return TrusteeAnswer.FORMAT.decodeTagged(message).refusal() == null;
+    }
+    if (LightAnswer.FORMAT.matches(message)) {
+      return LightAnswer.FORMAT.decodeTagged(message).refusal() == null;
+    }
+    if (SignedAnnotation.FORMAT.matches(message)) {
+      return !SignedAnnotation.FORMAT.decode(message).annotation().erased();
+    }
+    if (SignedOrder.FORMAT.matches(message)) {
+      return SignedOrder.FORMAT.decode(message).body().order() instanceof Order.Grant;
+    }
+    return Token.FORMAT.matches(message) || MaskedToken.FORMAT.matches(message);
   }
 
   static BitSet membersOf(SetPart part) {
