@@ -9,8 +9,9 @@ import org.jspecify.annotations.Nullable;
  * An enrolled stream.
  *
  * @param devices every device that it has had, oldest first
- * @param needsNewCredentials whether the policy's two-server terms or light server differ from the
- *     newest device's, which only {@link PrivacyController#replaceDevice} changes
+ * @param needsNewCredentials whether the policy has a shift, two-server terms or a light server
+ *     that the newest device cannot serve, which only {@link PrivacyController#replaceDevice}
+ *     changes
  * @param suspended whether it waits for {@link PrivacyController#confirm} after a restore
  */
 public record StreamInfo(

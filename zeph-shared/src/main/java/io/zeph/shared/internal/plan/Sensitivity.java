@@ -109,7 +109,8 @@ public final class Sensitivity {
     for (Distortion each : distortions) {
       BigInteger tail =
           BigInteger.valueOf(each.perturb()).multiply(BigInteger.valueOf(TAIL_SCALES));
-      distortion = distortion.add(tail.abs()).add(BigInteger.valueOf(each.shift()).abs());
+      distortion =
+          distortion.add(tail.abs()).add(BigInteger.valueOf(each.shift()).abs().multiply(events));
     }
     List<NoiseScale> scales = disclosure.noisy() ? noiseScales(map, longest) : List.of();
     for (int i = 0; i < map.rows().size(); i++) {

@@ -72,5 +72,10 @@ class SensitivityTest {
             Sensitivity.overflow(
                 all(schema, HOUR, 0), 1, List.of(new Distortion("x", 0, 1L << 56))))
         .isPresent();
+    assertThat(
+            Sensitivity.overflow(
+                all(schema, HOUR, 0), 1, List.of(new Distortion("x", 1L << 62, 0))))
+        .as("each reading is shifted")
+        .isPresent();
   }
 }

@@ -118,7 +118,7 @@ function describeOthers(option, trustees) {
 export function describeReporting(reporting, outdated) {
   if (!outdated) return "";
   const until = "Set this device up again to apply your choices.";
-  if (!reporting) return `${until} Until then, it reports nothing to a trustee.`;
+  if (!reporting) return `${until} Until then, some of them share nothing.`;
   const what = namesOf(reporting.choices.map((choice) => choice.attribute));
   return `${until} Until then, it keeps reporting ${what} on its old terms. The service is told to ignore what you no longer allow, but ${reporting.light_server} would still help it to open those totals.`;
 }
