@@ -119,9 +119,11 @@ public final class ControllerConfig {
       return this;
     }
 
-    /** Adds one of the issuer's revocation lists, in PEM. */
+    /**
+     * Adds the issuer's revocation list, in PEM, as {@link ProtocolParty#addRevocationList} does.
+     */
     public Builder revocationList(String pem) {
-      revocationLists.add(Pems.revocationList(pem));
+      revocationLists.addAll(Pems.revocationLists(pem));
       return this;
     }
 

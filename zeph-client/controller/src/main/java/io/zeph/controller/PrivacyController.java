@@ -147,8 +147,8 @@ public final class PrivacyController implements ProtocolParty {
 
   @Override
   public void addRevocationList(String pem) {
-    host.addRevocations(Pems.revocationList(pem), clock.millis());
-    shell.wake();
+    Pems.revocationLists(pem).forEach(list -> host.addRevocations(list, clock.millis()));
+    shell.awaitOutbox();
   }
 
   /** All owners, by name. */

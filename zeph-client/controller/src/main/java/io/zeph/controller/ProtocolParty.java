@@ -7,7 +7,11 @@ public sealed interface ProtocolParty extends AutoCloseable permits PrivacyContr
   /** Writes a consistent copy of the ledger to a new file. Its secrets stay encrypted. */
   void backUp(Path file);
 
-  /** Adds a revocation list in PEM, until this party is closed. */
+  /**
+   * Adds the issuer's revocation list in PEM. Its revocations are stored for good, and reach every
+   * party and reader of the deployment. Until it is closed, this party trusts nobody once all lists
+   * that it knows have expired.
+   */
   void addRevocationList(String pem);
 
   /** What it has done since it was opened. */

@@ -99,7 +99,8 @@ public final class Trustee implements ProtocolParty {
 
   @Override
   public void addRevocationList(String pem) {
-    host.addRevocations(Pems.revocationList(pem), clock.millis());
+    Pems.revocationLists(pem).forEach(list -> host.addRevocations(list, clock.millis()));
+    shell.awaitOutbox();
   }
 
   /** What it has done since it was opened. Its answers count as tokens. */

@@ -4,6 +4,8 @@ import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.ledger.Outbox;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.RevocationList;
+import io.zeph.crypto.internal.identity.Revocations;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
@@ -14,6 +16,7 @@ import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What all parts of one host share, including the time of the call in progress. */
@@ -24,6 +27,7 @@ public final class Context {
   private final SecureRandom random;
   private final Identity service;
   private final Counters counters = new Counters();
+  private final RevocationBook revocationBook;
   private Trust trust;
   private Instant now;
 
@@ -32,10 +36,13 @@ public final class Context {
     this.ledger = ledger;
     this.outbox = new Outbox(ledger);
     this.random = random;
+    this.revocationBook = new RevocationBook(this, ledger);
     this.trust = settings.trust();
     this.now = Instant.ofEpochMilli(now);
     try {
-      this.service = trust.verify(settings.serviceCertificate(), Role.SERVICE, this.now);
+      // A later list may be waiting in the ledger or the topic.
+      this.service =
+          trust.withoutExpiry().verify(settings.serviceCertificate(), Role.SERVICE, this.now);
     } catch (UntrustedException e) {
       throw new InvalidInputException("the service's certificate is refused: " + e.getMessage());
     }
@@ -108,6 +115,25 @@ public final class Context {
 
   void setTime(long millis) {
     now = Instant.ofEpochMilli(millis);
+  }
+
+  public RevocationBook revocationBook() {
+    return revocationBook;
+  }
+
+  Revocations revocations() {
+    return trust.revocations();
+  }
+
+  /** Takes a list that came from anybody. Returns its id, unless it cannot be used. */
+  Optional<Bytes> learn(Bytes der) {
+    try {
+      RevocationList list = trust.read(der);
+      trust = trust.with(list);
+      return Optional.of(list.id());
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
   }
 
   void addRevocations(Bytes list) {

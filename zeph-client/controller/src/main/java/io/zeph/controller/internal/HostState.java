@@ -10,17 +10,25 @@ import io.zeph.controller.internal.plan.Admission;
 import io.zeph.controller.internal.plan.PlanBook;
 import io.zeph.controller.internal.round.Rounds;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.shared.internal.revocation.Notice;
 import java.util.List;
 import java.util.Optional;
 
 /** All that a host holds in memory. It can always be read again from the ledger. */
-record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry, Reports reports)
+record HostState(
+    RevocationBook revocations,
+    Owners owners,
+    PlanBook plans,
+    Rounds rounds,
+    Registry registry,
+    Reports reports)
     implements Station.State {
 
   private static final String SERVICE = "service";
 
   static HostState load(Context context, Start how) {
     Ledger ledger = context.ledger();
+    context.revocationBook().load();
 
     String loss = how.loss();
     if (loss != null) {
@@ -43,12 +51,21 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
     }
     registry.renewConsents();
     return new HostState(
-        owners, plans, rounds, registry, new Reports(context, schemas, owners, plans, admission));
+        context.revocationBook(),
+        owners,
+        plans,
+        rounds,
+        registry,
+        new Reports(context, schemas, owners, plans, admission));
   }
 
   @Override
   public void receive(byte[] message) {
-    rounds.receive(message);
+    if (!Notice.FORMAT.matches(message)) {
+      rounds.receive(message);
+    } else if (revocations.receive(message)) {
+      rounds.recheckAll();
+    }
   }
 
   @Override
@@ -58,6 +75,7 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
 
   @Override
   public void cleanUp() {
+    revocations.offerDue();
     rounds.cleanUp();
     registry.sharing().releaseDue();
     registry.renewConsents();
@@ -65,6 +83,7 @@ record HostState(Owners owners, PlanBook plans, Rounds rounds, Registry registry
 
   @Override
   public void recheckAll() {
+    revocations.save();
     rounds.recheckAll();
   }
 

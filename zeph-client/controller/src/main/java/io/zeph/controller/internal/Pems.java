@@ -3,6 +3,7 @@ package io.zeph.controller.internal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.shared.InvalidInputException;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** Reads PEM text that an operator gave, and reports its faults as bad input. */
@@ -13,8 +14,8 @@ public final class Pems {
     return reading(what, () -> Pem.decodeCertificate(pem));
   }
 
-  public static Bytes revocationList(String pem) {
-    return reading("a revocation list", () -> Pem.decodeCrl(pem));
+  public static List<Bytes> revocationLists(String pem) {
+    return reading("a revocation list", () -> Pem.decodeCrls(pem));
   }
 
   public static <T> T reading(String what, Supplier<T> step) {

@@ -173,7 +173,7 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
     return false;
   }
 
-  /** Adds a revocation list in DER. It is not stored. */
+  /** Stores a revocation list in DER, and offers it to the transformer. */
   public synchronized void addRevocations(Bytes list, long now) {
     context.setTime(now);
     context.addRevocations(list);

@@ -78,7 +78,9 @@ final class Tables {
               + " (number, part))",
           "CREATE TABLE suspended (stream TEXT PRIMARY KEY)",
           "CREATE TABLE pass (stream TEXT, reader TEXT, until_millis INTEGER NOT NULL, expires_at"
-              + " INTEGER NOT NULL, PRIMARY KEY (stream, reader))");
+              + " INTEGER NOT NULL, PRIMARY KEY (stream, reader))",
+          "CREATE TABLE revocation_list (id BLOB PRIMARY KEY, der BLOB NOT NULL, published INTEGER"
+              + " NOT NULL)");
 
   /**
    * The tables that a restore may lose, since the transformer sends their content again or can do

@@ -25,6 +25,7 @@ import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.MalformedException;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
@@ -46,6 +47,7 @@ public final class Trusteeship implements Station.State {
 
   public Trusteeship(Context context, Start how) {
     this.context = context;
+    context.revocationBook().load();
     logbook = new Logbook(context, how);
     id = logbook.keys().publicKeys().id();
     serviceSecret = logbook.keys().agree(context.service().keys());
@@ -68,8 +70,10 @@ public final class Trusteeship implements Station.State {
         onDropouts(Dropouts.FORMAT.decode(message));
       } else if (SignedAnnotation.FORMAT.matches(message)) {
         replies.addAll(light.register(SignedAnnotation.FORMAT.decode(message)));
-      } else {
+      } else if (!Notice.FORMAT.matches(message)) {
         onBroadcast(message);
+      } else if (context.revocationBook().receive(message)) {
+        recheckAll();
       }
     } catch (MalformedException e) {
       context.counters().add(Counters.Event.MESSAGES_MALFORMED);
@@ -85,6 +89,7 @@ public final class Trusteeship implements Station.State {
 
   @Override
   public void cleanUp() {
+    context.revocationBook().offerDue();
     answers.expire();
     pending.expire();
     mandates.prune();
@@ -101,6 +106,7 @@ public final class Trusteeship implements Station.State {
   /** A trustee promises nothing ahead, and only a light server remembers who is certified. */
   @Override
   public void recheckAll() {
+    context.revocationBook().save();
     for (Duty duty : mandates.all()) {
       if (duty instanceof Cohort cohort) {
         cohort.recheckCertificates();
