@@ -74,7 +74,7 @@ class SensitivityTest {
         .isPresent();
     assertThat(
             Sensitivity.overflow(
-                all(schema, HOUR, 0), 1, List.of(new Distortion("x", 1L << 62, 0))))
+                all(schema, 2 * HOUR, 0), 1, List.of(new Distortion("x", 1L << 62, 0))))
         .as("each reading is shifted")
         .isPresent();
   }
