@@ -4,6 +4,7 @@ import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listings;
 import io.zeph.server.internal.kafka.CatalogLink;
+import io.zeph.server.internal.kafka.TopicRepair;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Post;
@@ -49,13 +50,20 @@ public final class Analyst implements AutoCloseable {
 
   private final Semaphore plannings = new Semaphore(MAX_PLANNINGS, true);
   private final TransformerConfig config;
+  private final TopicSetup setup;
   private final Service service;
   private final CatalogLink link;
 
   private Analyst(TransformerConfig config) {
     this.config = config;
-    this.service = config.connect();
-    this.link = new CatalogLink(config.kafka(), service);
+    this.setup = config.topicSetup();
+    try {
+      this.service = config.connect(setup);
+      this.link = new CatalogLink(config.kafka(), service, new TopicRepair(setup));
+    } catch (RuntimeException e) {
+      setup.close();
+      throw e;
+    }
   }
 
   /** Connects to Kafka. The transformer may run in another process. */
@@ -166,6 +174,7 @@ public final class Analyst implements AutoCloseable {
 
   @Override
   public void close() {
+    setup.close();
     link.close();
   }
 
@@ -203,9 +212,7 @@ public final class Analyst implements AutoCloseable {
     admitted(query, period);
     String topic = Post.resultTopic(service.topics(), name, query);
     Admission.requireResultTopic(service.topics(), topic);
-    try (TopicSetup setup = config.topicSetup()) {
-      setup.ensureResultTopic(topic);
-    }
+    setup.ensureResultTopic(topic);
     QuerySource source = new QuerySource(query.sql(), query.schema().yaml());
     return message(link.submit(id -> new Command.Launch(id, name, source, period)));
   }

@@ -1,14 +1,17 @@
 package io.zeph.server;
 
+import io.zeph.server.internal.kafka.InstanceName;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.SortedMap;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
@@ -29,12 +32,14 @@ public final class Transformer implements AutoCloseable {
 
   private Transformer(TransformerConfig config) {
     this.config = config;
-    StreamsBuilder builder = new StreamsBuilder();
-    topology = TransformerTopology.addTo(builder, config);
-    Properties properties = topology.streamsProperties();
-    if (!properties.containsKey(StreamsConfig.STATE_DIR_CONFIG)) {
+    Object stateDirectory = config.kafka().get(StreamsConfig.STATE_DIR_CONFIG);
+    if (stateDirectory == null) {
       throw new InvalidInputException("the transformer needs a state directory");
     }
+    StreamsBuilder builder = new StreamsBuilder();
+    topology = TransformerTopology.claim(builder, config);
+    Properties properties = topology.streamsProperties();
+    InstanceName.addTo(properties, Path.of(stateDirectory.toString()));
     try {
       streams = new KafkaStreams(builder.build(), properties);
     } catch (KafkaException e) {
@@ -45,18 +50,31 @@ public final class Transformer implements AutoCloseable {
   /**
    * Finds or creates the deployment's topics and starts in the background.
    *
-   * @throws ZephException within seconds if Kafka cannot be reached or refuses the credentials
+   * @throws ZephException if Kafka refuses the credentials or does not answer for 30 seconds, or if
+   *     the deployment belongs to another {@code application.id}
    */
   public static Transformer start(TransformerConfig config) {
     Transformer transformer = new Transformer(config);
     transformer.streams.setUncaughtExceptionHandler(transformer::onFailure);
-    transformer.streams.start();
+    try {
+      transformer.streams.start();
+    } catch (RuntimeException e) {
+      transformer.close();
+      throw KafkaFailures.explain(e, config.kafka());
+    }
     return transformer;
   }
 
-  /** Whether it has its partitions, has restored their state and is processing. */
+  /** Whether it has its partitions, has restored their state and is committing its work. */
   public boolean isReady() {
-    return streams.state() == KafkaStreams.State.RUNNING;
+    return obstacle().isEmpty();
+  }
+
+  /** Why it is not ready, if so. */
+  public Optional<String> obstacle() {
+    return streams.state() == KafkaStreams.State.RUNNING
+        ? topology.obstacle()
+        : Optional.of("the transformer is waiting for its partitions, or restoring their state");
   }
 
   /** Why it has stopped by itself, if it has. */
@@ -80,10 +98,12 @@ public final class Transformer implements AutoCloseable {
         .sum();
   }
 
-  /** Commits what is done and stops. */
+  /** Commits what is done and stops. Other instances take its partitions at once. */
   @Override
   public void close() {
-    streams.close(CLOSE_TIMEOUT);
+    streams.close(
+        CloseOptions.timeout(CLOSE_TIMEOUT)
+            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
   }
 
   /** An outage passes, and a new thread resumes from the last commit. A fault would only repeat. */

@@ -16,6 +16,7 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Timing;
 import io.zeph.server.internal.runtime.TrustSource;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.kafka.KafkaJars;
 import io.zeph.shared.internal.kafka.UnsafeSettings;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Panel;
@@ -99,17 +100,19 @@ public final class TransformerConfig {
     return new TopicSetup(topics, kafka);
   }
 
-  Service connect() {
-    try (TopicSetup setup = topicSetup()) {
-      return new Service(
-          topics,
-          setup.ensure(new Partitions(partitions, requestPartitions, partitions)),
-          serviceName,
-          keys,
-          trust,
-          timing,
-          () -> trustees);
-    }
+  String applicationId() {
+    return ClientSettings.applicationId(topics.deployment(), kafka);
+  }
+
+  Service connect(TopicSetup setup) {
+    return new Service(
+        topics,
+        setup.ensure(new Partitions(partitions, requestPartitions, partitions)),
+        serviceName,
+        keys,
+        trust,
+        timing,
+        () -> trustees);
   }
 
   private String certifiedName(Bytes certificate) {
@@ -278,6 +281,7 @@ public final class TransformerConfig {
 
     /** Checks the settings against each other. */
     public TransformerConfig build() {
+      KafkaJars.requireStreams("the transformer", 4, 4);
       return new TransformerConfig(this);
     }
 

@@ -1,16 +1,21 @@
 package io.zeph.server;
 
+import io.zeph.server.internal.kafka.Startup;
+import io.zeph.server.internal.kafka.TopicSetup;
+import io.zeph.server.internal.kafka.Watchdog;
 import io.zeph.server.internal.kafka.Wiring;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Service;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.jspecify.annotations.Nullable;
@@ -28,18 +33,47 @@ public final class TransformerTopology {
   private final StreamsBuilder builder;
   private final TransformerConfig config;
   private final Service service;
+  private final Startup startup;
+  private final Watchdog watchdog;
+  private final Optional<Integer> replicas;
   private @Nullable KStream<String, Result> results;
 
   private TransformerTopology(StreamsBuilder builder, TransformerConfig config) {
     this.builder = builder;
     this.config = config;
-    this.service = config.connect();
-    Wiring.addTo(builder, service, config.clock());
+    try (TopicSetup setup = config.topicSetup()) {
+      service = config.connect(setup);
+      replicas = setup.replicas(service.partitions());
+      startup = new Startup(service, config.kafka());
+      watchdog = new Watchdog(service, config.kafka());
+      Wiring.addTo(builder, service, config.clock(), setup.layout(), startup, watchdog);
+    }
   }
 
-  /** Finds or creates the deployment's topics, and adds the transformer to a topology. */
+  /**
+   * Finds or creates the deployment's topics, and adds the transformer to a topology. A deployment
+   * belongs to the {@code application.id} that first runs it. Another is refused: here if it is
+   * among the Kafka properties, and otherwise when the application starts.
+   */
   public static TransformerTopology addTo(StreamsBuilder builder, TransformerConfig config) {
-    return new TransformerTopology(builder, config);
+    TransformerTopology topology = new TransformerTopology(builder, config);
+    Object id = config.kafka().get(StreamsConfig.APPLICATION_ID_CONFIG);
+    if (id != null) {
+      topology.startup.verify(id.toString());
+    }
+    return topology;
+  }
+
+  /** For a transformer that runs alone, whose application id is final. */
+  static TransformerTopology claim(StreamsBuilder builder, TransformerConfig config) {
+    TransformerTopology topology = new TransformerTopology(builder, config);
+    topology.startup.claim(config.applicationId());
+    return topology;
+  }
+
+  /** Why the transformer commits nothing, if so, although Kafka Streams may call it running. */
+  public Optional<String> obstacle() {
+    return watchdog.obstacle();
   }
 
   /** The JSON rows of every query that names no topic of its own, keyed by the query's name. */
@@ -55,6 +89,7 @@ public final class TransformerTopology {
   /** The configured Kafka properties over Zeph's defaults. Exactly-once processing must stay on. */
   public Properties streamsProperties() {
     Properties properties = new Properties();
+    replicas.ifPresent(count -> properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, count));
     properties.putAll(config.streamsSettings());
     return properties;
   }
@@ -62,9 +97,9 @@ public final class TransformerTopology {
   /**
    * What this process has counted since it started, by event and then by reason. The events are
    * {@code records_accepted}, {@code records_duplicate}, {@code records_late}, {@code
-   * records_rejected}, {@code streams_excluded}, {@code controllers_missing}, {@code
-   * trustee_refusals}, {@code windows_released} and {@code windows_withheld}. An event without
-   * reasons has the empty one.
+   * records_rejected}, {@code messages_lost}, {@code rows_delayed}, {@code streams_excluded},
+   * {@code controllers_missing}, {@code trustee_refusals}, {@code windows_released} and {@code
+   * windows_withheld}. An event without reasons has the empty one.
    */
   public SortedMap<String, SortedMap<String, Long>> counters() {
     SortedMap<String, SortedMap<String, Long>> counts = new TreeMap<>();

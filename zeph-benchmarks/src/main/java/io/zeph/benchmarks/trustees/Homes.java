@@ -47,23 +47,13 @@ final class Homes {
 
   private Homes() {}
 
-  /**
-   * With three trustees. One slow step must not end a transaction, or the only instance's lease.
-   */
+  /** With three trustees. */
   static LocalDeployment deploy(Path folder, Duration readyTimeout) {
     LocalDeployment zeph =
         LocalDeployment.start(
             DeploymentFolder.create(folder.resolve("zeph"), "benchmark", null)
                 .addTrustees(TRUSTEES),
-            config ->
-                config
-                    .readyTimeout(readyTimeout)
-                    .kafkaProperties(
-                        Map.of(
-                            "producer.transaction.timeout.ms",
-                            120_000,
-                            "consumer.session.timeout.ms",
-                            60_000)));
+            config -> config.readyTimeout(readyTimeout));
     zeph.registerSchema("schema", SCHEMA_YAML);
     return zeph;
   }

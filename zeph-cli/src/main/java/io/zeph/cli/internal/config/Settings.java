@@ -71,6 +71,11 @@ public final class Settings {
       throw error(
           "set bootstrap.servers under the key kafka, or " + prefix + "_KAFKA_BOOTSTRAP_SERVERS");
     }
+    return offlineKafka();
+  }
+
+  /** For a command that connects to no broker. */
+  public Map<String, String> offlineKafka() {
     return Map.copyOf(kafka);
   }
 

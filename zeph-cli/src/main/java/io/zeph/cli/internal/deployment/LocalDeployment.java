@@ -38,13 +38,9 @@ public final class LocalDeployment implements AutoCloseable {
   /** Keeps each of the ledger's transactions short. */
   private static final int OWNERS_AT_ONCE = 500;
 
-  /** Past windows need large batches, not quick answers, and no other instance could take over. */
+  /** Past windows need large batches, not quick answers. */
   private static final Map<String, Object> FOR_THROUGHPUT =
-      Map.of(
-          "producer.linger.ms", 100,
-          "commit.interval.ms", 500,
-          "producer.transaction.timeout.ms", 60_000,
-          "consumer.session.timeout.ms", 60_000);
+      Map.of("producer.linger.ms", 100, "commit.interval.ms", 500);
 
   private final DeploymentFolder folder;
   private final Deque<AutoCloseable> parts;

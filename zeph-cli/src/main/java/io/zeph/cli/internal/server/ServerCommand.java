@@ -78,7 +78,7 @@ public final class ServerCommand implements Runnable {
     observe(daemon, transformer);
     daemon.every(Duration.ofSeconds(1), () -> observe(daemon, transformer));
 
-    Supplier<Optional<String>> obstacle = () -> cluster.obstacle().or(() -> obstacle(transformer));
+    Supplier<Optional<String>> obstacle = () -> cluster.obstacle().or(transformer::obstacle);
     HistoryRelay relay = daemon.open(() -> new HistoryRelay(kafka, topics));
     List<Route> routes = routes(analyst, kafka, relay, obstacle, daemon.meters());
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
@@ -97,12 +97,6 @@ public final class ServerCommand implements Runnable {
     routes.addAll(new ResultRoutes(analyst, new RecentResults(kafka)).routes());
     routes.add(relay.route());
     return routes;
-  }
-
-  private static Optional<String> obstacle(Transformer transformer) {
-    return transformer.isReady()
-        ? Optional.empty()
-        : Optional.of("the transformer is waiting for its partitions, or restoring their state");
   }
 
   private static void observe(Daemon daemon, Transformer transformer) {

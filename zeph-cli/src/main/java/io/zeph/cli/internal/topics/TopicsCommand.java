@@ -100,12 +100,12 @@ public final class TopicsCommand {
   }
 
   private static TopicLayout layout(Settings settings) {
-    return new TopicLayout(CommonSettings.topics(settings), settings.kafka());
+    return new TopicLayout(CommonSettings.topics(settings), settings.offlineKafka());
   }
 
   private static String applicationId(Settings settings) {
     return ClientSettings.applicationId(
-        CommonSettings.topics(settings).deployment(), settings.kafka());
+        CommonSettings.topics(settings).deployment(), settings.offlineKafka());
   }
 
   private static Partitions partitions(Settings settings) {

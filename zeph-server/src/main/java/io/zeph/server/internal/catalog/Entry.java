@@ -9,7 +9,7 @@ import io.zeph.shared.internal.wire.Since;
 import java.util.List;
 import java.util.Locale;
 
-/** A value of the catalog topic, which the policy manager alone writes. */
+/** A value of the catalog topic, which the transformer alone writes. */
 public sealed interface Entry
     permits Entry.SchemaText,
         Entry.Enrolled,
@@ -17,7 +17,8 @@ public sealed interface Entry
         Entry.Outcome,
         Entry.Erasures,
         Entry.Receipts,
-        Entry.Ended {
+        Entry.Ended,
+        Entry.Application {
   Format<Entry> FORMAT = Format.of(FormatId.CATALOG_ENTRY, Entry.class);
 
   String key();
@@ -119,6 +120,22 @@ public sealed interface Entry
     @Override
     public String key() {
       return "outcome/" + Math.floorMod(command.hashCode(), SLOTS);
+    }
+  }
+
+  /**
+   * A Kafka Streams application's claim to the deployment, of which the first holds. A transformer
+   * writes it before its first step.
+   *
+   * @param nonce keeps compaction from changing which is first
+   */
+  @Since(2)
+  record Application(String id, String nonce) implements Entry {
+    public static final String PREFIX = "application/";
+
+    @Override
+    public String key() {
+      return PREFIX + nonce;
     }
   }
 }

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
@@ -29,7 +30,7 @@ public final class AdminLink implements AutoCloseable {
     return admin;
   }
 
-  public <T> T await(KafkaFuture<T> answer) {
+  public <T> T await(Future<T> answer) {
     try {
       return answer.get();
     } catch (ExecutionException e) {

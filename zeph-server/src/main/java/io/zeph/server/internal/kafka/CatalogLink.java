@@ -6,6 +6,7 @@ import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Stamp;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
@@ -45,11 +46,14 @@ public final class CatalogLink implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
+  /** Spares a reader in steady use from asking for the real one. */
+  private static final Duration SHORTEST_TOMBSTONE_LIFE = Duration.ofSeconds(1);
+
   private final Map<String, Object> kafka;
   private final Topics topics;
   private final InternalChannel channel;
   private final TopicPartition partition;
-  private final Catalog catalog = new Catalog();
+  private final TopicRepair properties;
   private final KafkaConsumer<String, byte[]> consumer;
   private final KafkaProducer<String, byte[]> producer;
 
@@ -59,10 +63,13 @@ public final class CatalogLink implements AutoCloseable {
   private final Lock lock = new ReentrantLock(true);
 
   private final Map<String, CompletableFuture<Entry.Outcome>> awaited = new ConcurrentHashMap<>();
+  private Catalog catalog = new Catalog();
+  private long currentAt = System.currentTimeMillis();
   private @Nullable Catalog snapshot;
 
-  public CatalogLink(Map<String, Object> kafka, Service service) {
+  public CatalogLink(Map<String, Object> kafka, Service service, TopicRepair properties) {
     this.kafka = kafka;
+    this.properties = properties;
     topics = service.topics();
     channel = new InternalChannel(service);
     partition = new TopicPartition(topics.catalog(), 0);
@@ -95,8 +102,15 @@ public final class CatalogLink implements AutoCloseable {
   }
 
   private Catalog current() {
+    long now = System.currentTimeMillis();
     try {
       long end = Objects.requireNonNull(consumer.endOffsets(List.of(partition)).get(partition));
+      if (consumer.position(partition) < end && mayHaveMissedDeletions(now)) {
+        catalog = new Catalog();
+        snapshot = null;
+        currentAt = now;
+        consumer.seekToBeginning(List.of(partition));
+      }
       long deadline = System.nanoTime() + PATIENCE.toNanos();
       while (consumer.position(partition) < end) {
         if (poll()) {
@@ -105,10 +119,16 @@ public final class CatalogLink implements AutoCloseable {
           throw new ZephException("cannot read the topic " + topics.catalog() + " to its end");
         }
       }
+      currentAt = now;
       return catalog;
     } catch (KafkaException e) {
       throw KafkaFailures.explain(e, kafka);
     }
+  }
+
+  private boolean mayHaveMissedDeletions(long now) {
+    return Stamp.isTooOld(currentAt, now, SHORTEST_TOMBSTONE_LIFE)
+        && Stamp.isTooOld(currentAt, now, properties.tombstoneLife(List.of(topics.catalog())));
   }
 
   /** Sends a command, and returns the policy manager's message or throws its refusal. */
@@ -119,6 +139,7 @@ public final class CatalogLink implements AutoCloseable {
       throw new InvalidInputException(
           "a query and its schema may have " + Admission.MAX_PART_BYTES + " bytes together");
     }
+    locked(this::current);
     CompletableFuture<Entry.Outcome> outcome = new CompletableFuture<>();
     awaited.put(id, outcome);
     try {

@@ -10,9 +10,11 @@ import io.zeph.server.internal.runtime.Store;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Function;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.Cancellable;
@@ -41,23 +43,33 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
     Machine create(int partition, Function<String, Store> stores, Effects effects, long now);
   }
 
-  private record Task(ProcessorContext<String, Outgoing> context, Machine machine) {}
+  /** What a task reads, its stores, and the machine that works on them. */
+  record Role(String input, List<String> stores, Factory factory) {}
+
+  private record Task(
+      ProcessorContext<String, Outgoing> context,
+      Machine machine,
+      TaskUpkeep upkeep,
+      RowQueue rows) {}
 
   private final Service service;
   private final Clock clock;
-  private final Factory factory;
+  private final Role role;
+  private final Watchdog watchdog;
   private @Nullable Task task;
   private @Nullable Cancellable alarm;
   private long alarmAt = Machine.NEVER;
   private boolean commitWanted;
+  private boolean hasPulsed;
   private long lastCommitAt;
   private long noteSecond;
   private int notes;
 
-  MachineProcessor(Service service, Clock clock, Factory factory) {
+  MachineProcessor(Service service, Clock clock, Role role, Watchdog watchdog) {
     this.service = service;
     this.clock = clock;
-    this.factory = factory;
+    this.role = role;
+    this.watchdog = watchdog;
   }
 
   /** Also runs after a transaction is rolled back, which makes memory agree with the stores. */
@@ -65,7 +77,23 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
   public void init(ProcessorContext<String, Outgoing> context) {
     long now = clock.millis();
     Function<String, Store> stores = name -> new KafkaStore(context.getStateStore(name));
-    task = new Task(context, factory.create(context.taskId().partition(), stores, this, now));
+    int partition = context.taskId().partition();
+    Machine machine = role.factory().create(partition, stores, this, now);
+    List<Store> own = role.stores().stream().map(stores).toList();
+    Watchdog.Session session = watchdog.onOpen(context.taskId());
+    TaskUpkeep upkeep =
+        new TaskUpkeep(
+            service,
+            session.setup().kafka(),
+            context.applicationId(),
+            new TopicPartition(role.input(), partition),
+            own,
+            this);
+    RowQueue rows =
+        new RowQueue(own.get(0), session.results()::takesRows, this::writeRow, service.counters());
+    task = new Task(context, machine, upkeep, rows);
+    hasPulsed = false;
+    context.schedule(Watchdog.PULSE, PunctuationType.WALL_CLOCK_TIME, at -> onPulse());
     commitWanted = false;
     cancelAlarm();
     setAlarm(now);
@@ -73,6 +101,7 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
 
   @Override
   public void process(Record<byte[], byte[]> record) {
+    startUpkeep();
     long now = clock.millis();
     // The timestamp extractor stamps a record as it reaches the head of its queue.
     PACE.get().onRecord(record.timestamp(), System.currentTimeMillis());
@@ -84,6 +113,9 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
   @Override
   public void close() {
     cancelAlarm();
+    if (task != null) {
+      watchdog.onClose(task.context().taskId());
+    }
     task = null;
   }
 
@@ -96,6 +128,10 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
 
   @Override
   public void sendRow(String topic, String query, String launch, byte[] row) {
+    task().rows().send(topic, query, launch, row);
+  }
+
+  private void writeRow(String topic, String query, String launch, byte[] row) {
     ProcessorContext<String, Outgoing> context = task().context();
     Headers headers =
         new RecordHeaders().add(Post.LAUNCH_HEADER, launch.getBytes(StandardCharsets.UTF_8));
@@ -109,8 +145,32 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
     commitWanted = true;
   }
 
+  /** A pulse brings on a commit, and a task whose commit fails is closed before the next. */
+  private void onPulse() {
+    if (hasPulsed) {
+      watchdog.onCommit(task().context().taskId());
+    }
+    hasPulsed = true;
+    runUpkeep();
+    task().rows().drain();
+    setAlarm(clock.millis());
+  }
+
+  private void startUpkeep() {
+    if (!task().upkeep().hasStarted()) {
+      runUpkeep();
+    }
+  }
+
+  private void runUpkeep() {
+    if (task().upkeep().run()) {
+      task().machine().onLoss(clock.millis());
+    }
+  }
+
   private void onAlarm() {
     cancelAlarm();
+    startUpkeep();
     long now = clock.millis();
     if (task().machine().dueAt() <= now) {
       task().machine().tick(now);

@@ -17,6 +17,7 @@ import org.apache.kafka.clients.admin.CreateTopicsResult;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
@@ -27,6 +28,9 @@ import org.apache.kafka.streams.StreamsConfig;
 
 /** Finds a deployment's topics, and creates those that nobody made ahead of time. */
 public final class TopicSetup implements AutoCloseable {
+  /** The id is zero while the brokers have yet to hear of a new topic. */
+  public record ResultTopic(Uuid id, boolean created) {}
+
   private final TopicLayout layout;
   private final Optional<Short> replication;
   private final AdminLink kafka;
@@ -70,17 +74,12 @@ public final class TopicSetup implements AutoCloseable {
     return counts;
   }
 
-  /**
-   * A topic that the transformer may not write to would stop it, so that is found out first.
-   *
-   * @return whether it had to be created
-   */
-  public boolean ensureResultTopic(String topic) {
+  /** A topic that the transformer may not write to would stop it, so that is found out first. */
+  public ResultTopic ensureResultTopic(String topic) {
     List<TopicSpec> spec = List.of(layout.rows(topic));
     TopicDescription found = describe(spec).get(topic);
-    boolean missing = found == null;
-    if (missing) {
-      create(spec);
+    boolean created = found == null && !create(spec).isEmpty();
+    if (found == null) {
       found = describe(spec).get(topic);
     }
     Set<AclOperation> rights = found == null ? null : found.authorizedOperations();
@@ -89,7 +88,7 @@ public final class TopicSetup implements AutoCloseable {
         && !rights.contains(AclOperation.ALL)) {
       throw new InvalidInputException("the transformer may not write to the topic " + topic);
     }
-    return missing;
+    return new ResultTopic(found == null ? Uuid.ZERO_UUID : found.topicId(), created);
   }
 
   /** Those that exist, by name. */
@@ -108,20 +107,33 @@ public final class TopicSetup implements AutoCloseable {
     return found;
   }
 
-  /** One that another process has just created counts as created. */
-  public void create(List<TopicSpec> specs) {
+  /** Returns the names of those that no other process has created meanwhile. */
+  public List<String> create(List<TopicSpec> specs) {
     if (specs.isEmpty()) {
-      return;
+      return List.of();
     }
     try {
+      List<String> created = new ArrayList<>();
       kafka
           .admin()
           .createTopics(fitted(specs))
           .values()
-          .forEach((name, answer) -> kafka.await(answer, TopicExistsException.class));
+          .forEach(
+              (name, answer) ->
+                  kafka
+                      .await(answer.thenApply(done -> name), TopicExistsException.class)
+                      .ifPresent(created::add));
+      return created;
     } catch (ZephException e) {
       throw explain(e, specs);
     }
+  }
+
+  /** How many copies the deployment keeps of its input, if that topic is known yet. */
+  public Optional<Integer> replicas(Partitions partitions) {
+    return describe(layout.specs(partitions).subList(0, 1)).values().stream()
+        .map(topic -> topic.partitions().get(0).replicas().size())
+        .findAny();
   }
 
   @Override

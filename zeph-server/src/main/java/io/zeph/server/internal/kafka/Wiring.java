@@ -30,7 +30,7 @@ public final class Wiring {
   static final String RECORDS = "zeph-records";
   private static final String SHARD = "zeph-shard";
   private static final String COORDINATOR = "zeph-coordinator";
-  private static final String MANAGER = "zeph-manager";
+  static final String MANAGER = "zeph-manager";
 
   public static final List<String> STORES = List.of(RECORDS, SHARD, COORDINATOR, MANAGER);
 
@@ -41,17 +41,25 @@ public final class Wiring {
   private final StreamsBuilder builder;
   private final Service service;
   private final Clock clock;
+  private final Watchdog watchdog;
 
-  private Wiring(StreamsBuilder builder, Service service, Clock clock) {
+  private Wiring(StreamsBuilder builder, Service service, Clock clock, Watchdog watchdog) {
+    this.watchdog = watchdog;
     this.builder = builder;
     this.service = service;
     this.clock = clock;
   }
 
-  public static void addTo(StreamsBuilder builder, Service service, Clock clock) {
-    Wiring wiring = new Wiring(builder, service, clock);
+  public static void addTo(
+      StreamsBuilder builder,
+      Service service,
+      Clock clock,
+      TopicLayout layout,
+      Startup startup,
+      Watchdog watchdog) {
+    Wiring wiring = new Wiring(builder, service, clock, watchdog);
     Topics topics = service.topics();
-    STORES.forEach(wiring::addStore);
+    STORES.forEach(name -> wiring.addStore(name, layout, startup));
     wiring.addRole(
         topics.records(),
         (partition, stores, effects, now) ->
@@ -87,19 +95,21 @@ public final class Wiring {
         .withName(name);
   }
 
-  private void addStore(String name) {
+  private void addStore(String name, TopicLayout layout, Startup startup) {
     var store =
         Stores.keyValueStoreBuilder(
-            Stores.persistentKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray());
+                new StampedStore.Supplier(name, startup), Serdes.Bytes(), Serdes.ByteArray())
+            .withLoggingEnabled(layout.changelogConfig());
     // A record is written once. All other state is rewritten many times between two commits.
     builder.addStateStore(name.equals(RECORDS) ? store : store.withCachingEnabled());
   }
 
   @SuppressWarnings("removal") // The partitioner's one abstract method is the deprecated one.
   private void addRole(String topic, MachineProcessor.Factory factory, String... stores) {
+    MachineProcessor.Role role = new MachineProcessor.Role(topic, List.of(stores), factory);
     builder.stream(topic, bytes(stores[0] + "-input"))
         .process(
-            () -> new MachineProcessor(service, clock, factory),
+            () -> new MachineProcessor(service, clock, role, watchdog),
             Named.as(stores[0] + "-role"),
             stores)
         .to(

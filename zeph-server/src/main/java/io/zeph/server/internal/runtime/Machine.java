@@ -17,4 +17,7 @@ public interface Machine {
 
   /** When {@link #tick} next has work, which may be in the past or {@link #NEVER}. */
   long dueAt();
+
+  /** Says that Kafka deleted some of its input before it was read. */
+  default void onLoss(long now) {}
 }

@@ -42,6 +42,8 @@ public enum FormatId {
   PARTITION_COUNTS(Home.TRANSFORMER, 'l', "partition counts"),
   ROSTER_CHUNK(Home.TRANSFORMER, 'r', "roster chunk"),
   SEQUENCE(Home.TRANSFORMER, 'q', "sequence"),
+  STAMP(Home.TRANSFORMER, 'Q', "stamp"),
+  WAITING_ROW(Home.TRANSFORMER, 'Y', "waiting row"),
 
   CHORE(Home.SHARD, 'c', "chore"),
   DIGEST(Home.SHARD, 'D', "digest"),
