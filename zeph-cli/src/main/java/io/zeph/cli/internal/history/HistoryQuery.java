@@ -47,8 +47,7 @@ final class HistoryQuery {
     void accept(Map<String, @Nullable Object> group, Row row);
   }
 
-  private record Group(
-      Map<String, String> labels, List<String> streams, List<Iterator<Opened>> windows) {}
+  private record Group(Map<String, String> labels, List<String> streams, List<Opened> parts) {}
 
   private final BoundQuery query;
   private final OutputMap map;
@@ -58,7 +57,7 @@ final class HistoryQuery {
   private final boolean partial;
   private boolean forged;
 
-  /** Leaves out the streams of other schemas, and those that the WHERE clause does not match. */
+  /** Leaves out the streams of other schemas, and those that the WHERE clause never matches. */
   HistoryQuery(
       Statement.Query statement,
       List<StreamReader> opened,
@@ -73,15 +72,15 @@ final class HistoryQuery {
                 .sorted(Comparator.comparing(Schema::width).reversed())
                 .toList());
     this.map = query.outputMap();
-    this.streams =
-        opened.stream()
-            .filter(each -> each.schema().name().equals(query.schema().name()))
-            .filter(each -> query.filter().matches(each.id(), each.metadata()))
-            .toList();
     Long start = query.startMillis();
     Long end = query.endMillis();
     this.from = start == null ? from : Collections.max(List.of(from, Instant.ofEpochMilli(start)));
     this.until = end == null ? until : Collections.min(List.of(until, Instant.ofEpochMilli(end)));
+    this.streams =
+        opened.stream()
+            .filter(each -> each.schema().name().equals(query.schema().name()))
+            .filter(this::isEverSelected)
+            .toList();
     this.partial = partial;
     requireSuitable(statement.source());
   }
@@ -126,16 +125,19 @@ final class HistoryQuery {
       List<Consumer<Sink>> each = streams.stream().map(this::prepareEvents).toList();
       return sink -> each.forEach(stream -> stream.accept(sink));
     }
-    Collection<Group> groups = groups();
+    List<Iterator<Opened>> windows =
+        streams.stream()
+            .map(stream -> stream.windows(map.columns(), query.disclosure().windows(), from, until))
+            .toList();
     return sink -> {
-      while (groups.stream().anyMatch(group -> group.windows().get(0).hasNext())) {
-        groups.forEach(group -> sink.accept(group(group.labels()), nextRow(group)));
+      while (windows.stream().anyMatch(Iterator::hasNext)) {
+        groups(windows.stream().map(Iterator::next).toList())
+            .forEach(group -> sink.accept(group(group.labels()), rowOf(group)));
       }
     };
   }
 
   private Consumer<Sink> prepareEvents(StreamReader stream) {
-    Map<String, String> labels = labelsOf(stream);
     List<Attribute> attributes =
         query.disclosure().rawAttributes().stream()
             .map(name -> query.schema().attribute(name).orElseThrow())
@@ -145,35 +147,45 @@ final class HistoryQuery {
       List<Missing> missing =
           events.apply(
               (time, values) ->
-                  sink.accept(
-                      Map.of(), query.projection().event(labels, time, values, new long[0])));
+                  labelsOf(stream, time)
+                      .ifPresent(
+                          labels ->
+                              sink.accept(
+                                  Map.of(),
+                                  query.projection().event(labels, time, values, new long[0]))));
       for (Missing each : missing) {
         forged |= each.reason() == Missing.Reason.VERIFICATION_FAILED;
         Window window = new Window(each.from().toEpochMilli(), each.until().toEpochMilli());
+        Map<String, String> labels = labelsAt(stream, window.start());
         sink.accept(
             Map.of(), query.projection().withheld(labels, window, each.reason().toString()));
       }
     };
   }
 
-  private Collection<Group> groups() {
+  /** Sorts one window of each stream into that window's groups. */
+  private Collection<Group> groups(List<Opened> parts) {
     Map<Map<String, String>, Group> groups = new LinkedHashMap<>();
-    for (StreamReader stream : streams) {
-      Map<String, String> labels = labelsOf(stream);
+    for (int i = 0; i < parts.size(); i++) {
+      Map<String, String> labels =
+          labelsOf(streams.get(i), parts.get(i).window().start()).orElse(null);
+      if (labels == null) {
+        continue;
+      }
       if (query.disclosure().scope() == Disclosure.Scope.POPULATION) {
         labels.keySet().retainAll(query.groupBy());
       }
       Group group =
           groups.computeIfAbsent(
               labels, same -> new Group(same, new ArrayList<>(), new ArrayList<>()));
-      group.streams().add(stream.id());
-      group.windows().add(stream.windows(map.columns(), query.disclosure().windows(), from, until));
+      group.streams().add(streams.get(i).id());
+      group.parts().add(parts.get(i));
     }
     return groups.values();
   }
 
-  private Row nextRow(Group group) {
-    List<Opened> parts = group.windows().stream().map(Iterator::next).toList();
+  private Row rowOf(Group group) {
+    List<Opened> parts = group.parts();
     Window window = parts.get(0).window();
     long[] output = new long[query.disclosure().outputWidth()];
     parts.forEach(part -> map.addRows(part.values().array(), output));
@@ -224,8 +236,20 @@ final class HistoryQuery {
     return all;
   }
 
-  private static Map<String, String> labelsOf(StreamReader stream) {
-    Map<String, String> labels = new HashMap<>(stream.metadata());
+  private boolean isEverSelected(StreamReader stream) {
+    return stream
+        .metadataIn(from.toEpochMilli(), until.toEpochMilli())
+        .anyMatch(metadata -> query.filter().matches(stream.id(), metadata));
+  }
+
+  /** Empty if the WHERE clause leaves the stream out at that time. */
+  private Optional<Map<String, String>> labelsOf(StreamReader stream, long millis) {
+    return Optional.of(labelsAt(stream, millis))
+        .filter(labels -> query.filter().matches(stream.id(), labels));
+  }
+
+  private static Map<String, String> labelsAt(StreamReader stream, long millis) {
+    Map<String, String> labels = new HashMap<>(stream.metadataAt(millis));
     labels.put(MetadataAttribute.STREAM_ID, stream.id());
     return labels;
   }

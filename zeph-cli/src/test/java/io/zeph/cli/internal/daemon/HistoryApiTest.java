@@ -46,7 +46,8 @@ class HistoryApiTest {
         Files.writeString(
             trial.file("logged.yaml"),
             "{name: Logged, tick: 10s, integrity: true, streamAttributes: [{name: watts, type:"
-                + " integer, min: 0, max: 100}]}");
+                + " integer, min: 0, max: 100}], metadataAttributes: [{name: region, type: [string,"
+                + " optional]}]}");
     trial.on("controller", "admin", "controller", "register", schema).succeeded();
     trial.addOwner("keeper", "Logged");
     upload("keeper", tick -> tick + 1);
@@ -109,6 +110,17 @@ class HistoryApiTest {
                 own("SELECT watts FROM Logged", 0, 20, "--stream", "annex", "--format", "jsonl"),
                 "watts"))
         .containsExactly("100", "100");
+  }
+
+  @Test
+  void pastWindows_haveTheMetadataOfTheirTime() throws IOException {
+    owner("stream", "set-metadata", "keeper", "annex", "--metadata", "region=south").succeeded();
+    Object[] both = {"--stream", METER, "--stream", "annex", "--format", "jsonl"};
+
+    assertThat(values(own(TOTALS + " GROUP BY region", 0, 60, both), "total"))
+        .containsExactly("621");
+    assertThat(values(own(TOTALS + " WHERE region IS NULL", 0, 60, both), "total"))
+        .containsExactly("621");
   }
 
   @Test

@@ -5,8 +5,10 @@ import io.zeph.reader.Missing;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.Question;
 import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
@@ -61,8 +63,28 @@ public final class StreamReader {
     return newest.schema();
   }
 
-  public Map<String, String> metadata() {
-    return newest.keys().metadata();
+  /** The metadata in force at an instant, as the newest grant that reaches so far back has it. */
+  public Map<String, String> metadataAt(long millis) {
+    GrantKeys keys =
+        grants.stream()
+            .filter(each -> each.terms().range().from() <= millis / tickMillis())
+            .max(Comparator.comparing(HeldGrant::issuedAt))
+            .orElse(newest)
+            .keys();
+    return FormerMetadata.inForce(keys.formerMetadata(), keys.metadata(), millis);
+  }
+
+  /** Each metadata that the grants show in force at some instant of a time. */
+  public Stream<Map<String, String>> metadataIn(long fromMillis, long untilMillis) {
+    Stream<Long> changes =
+        grants.stream()
+            .flatMap(
+                each ->
+                    Stream.concat(
+                        Stream.of(each.time(each.terms().range().from()).toEpochMilli()),
+                        each.keys().formerMetadata().stream().map(FormerMetadata::untilMillis)))
+            .filter(millis -> fromMillis < millis && millis < untilMillis);
+    return Stream.concat(Stream.of(fromMillis), changes).map(this::metadataAt);
   }
 
   /**

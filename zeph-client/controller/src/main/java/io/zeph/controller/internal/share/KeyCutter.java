@@ -13,6 +13,7 @@ import io.zeph.shared.internal.history.Envelope;
 import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.Terms;
 import io.zeph.shared.internal.history.TickRange;
+import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
@@ -52,8 +53,13 @@ final class KeyCutter {
       }
     }
     Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
+    List<FormerMetadata> former =
+        stream.state().formerMetadata().stream()
+            .filter(each -> each.untilMillis() > range.from() * schema.tickMillis())
+            .toList();
     byte[] plain =
-        GrantKeys.FORMAT.encode(new GrantKeys(schema.yaml(), stream.state().metadata(), epochs));
+        GrantKeys.FORMAT.encode(
+            new GrantKeys(schema.yaml(), stream.state().metadata(), epochs, former));
     if (plain.length > MAX_BYTES) {
       throw new InvalidInputException(
           "the keys for '" + stream.name() + "' are too many for a message: name fewer attributes");
