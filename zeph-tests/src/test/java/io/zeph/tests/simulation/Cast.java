@@ -51,7 +51,7 @@ final class Cast implements AutoCloseable {
       metadataAttributes: [{name: region, type: string}]
       streamAttributes:
         - {name: slot, type: integer, min: 0, max: 96, aggregations: [hist], buckets: {width: 1}}
-        - {name: level, type: integer, min: -1000, max: 1000}
+        - {name: level, type: integer, min: -1000, max: 1000, optional: true}
       streamPolicyOptions:
         - {name: aggr, option: aggregate, clients: [3, 4], window: [30s, 1m], collusion: 0.1}
         - {name: noisy, option: dp-aggregate, clients: [3], window: [30s], collusion: 0.1,
@@ -60,6 +60,7 @@ final class Cast implements AutoCloseable {
         - {name: noisyHeld, option: dp-aggregate, clients: [3], window: [30s], collusion: 0.1, protocol: trustees, budget: {epsilon: 2000, per: 90s}}
         - {name: proved, option: aggregate, clients: [3], window: [30s], collusion: 0.1, protocol: two-server}
         - {name: own, option: stream-aggregate, window: [30s]}
+        - {name: moved, option: stream-aggregate, window: [30s], limits: {level: {shift: 1000000}}}
         - {name: open, option: public}
         - {name: priv, option: private}
       """;

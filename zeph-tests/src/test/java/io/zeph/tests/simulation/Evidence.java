@@ -2,19 +2,27 @@ package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.CountLayout;
+import io.zeph.shared.internal.message.CountSum;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** The seals and links that a request shows, which the liar takes from records on the wire. */
-record Evidence(int epoch, long chain, List<Mark> marks, List<Link> links) {
+/**
+ * The seals, links and counts that a request shows, which the liar takes from records on the wire.
+ */
+record Evidence(int epoch, long chain, List<Mark> marks, List<Link> links, SummedCounts counts) {
   static Evidence of(Request request) {
-    return new Evidence(request.epoch(), request.chain(), request.marks(), request.links());
+    return new Evidence(
+        request.epoch(), request.chain(), request.marks(), request.links(), request.counts());
   }
 
   /** One for each line of the stream that crosses the whole window. */
@@ -22,7 +30,7 @@ record Evidence(int epoch, long chain, List<Mark> marks, List<Link> links) {
     return bordersAt(wire, stream, window.end())
         .map(end -> wire.lineTo(stream, end.node(), window.start() / Cast.TICK))
         .filter(line -> !line.isEmpty())
-        .map(Evidence::ofLine)
+        .map(line -> ofLine(line, wire.countLayout))
         .toList();
   }
 
@@ -37,6 +45,13 @@ record Evidence(int epoch, long chain, List<Mark> marks, List<Link> links) {
     return all;
   }
 
+  /** With one more reading in each count, which would turn an owner's bit from 0 to 1. */
+  Evidence withAlteredCounts() {
+    long[] low = Arrays.stream(counts.low().array()).map(word -> word + 1).toArray();
+    return new Evidence(
+        epoch, chain, marks, links, new SummedCounts(Words.wrap(low), counts.high(), counts.mac()));
+  }
+
   private Evidence startingAt(Mark first, Map<Node, CipherRecord> records) {
     List<Link> earlier = new ArrayList<>(links);
     CipherRecord record = records.get(marks.get(0).node());
@@ -47,7 +62,7 @@ record Evidence(int epoch, long chain, List<Mark> marks, List<Link> links) {
     }
     List<Mark> swapped = new ArrayList<>(marks);
     swapped.set(0, first);
-    return new Evidence(epoch, chain, swapped, earlier);
+    return new Evidence(epoch, chain, swapped, earlier, counts);
   }
 
   private static Stream<Mark> bordersAt(Wire wire, String stream, long millis) {
@@ -56,7 +71,7 @@ record Evidence(int epoch, long chain, List<Mark> marks, List<Link> links) {
         .filter(mark -> !mark.node().inner() && mark.node().tick() * Cast.TICK == millis);
   }
 
-  private static Evidence ofLine(List<CipherRecord> line) {
+  private static Evidence ofLine(List<CipherRecord> line, CountLayout layout) {
     CipherRecord last = line.get(line.size() - 1);
     List<Mark> marks = new ArrayList<>();
     for (CipherRecord record : line) {
@@ -67,6 +82,12 @@ record Evidence(int epoch, long chain, List<Mark> marks, List<Link> links) {
     }
     marks.add(last.head());
     List<Link> links = line.stream().flatMap(record -> record.link().stream()).toList();
-    return new Evidence(last.epoch(), last.chain(), marks, links);
+    SummedCounts counts = null;
+    if (last.countMac().length() > 0) {
+      CountSum sum = new CountSum(layout);
+      line.forEach(sum::add);
+      counts = sum.toSummed();
+    }
+    return new Evidence(last.epoch(), last.chain(), marks, links, counts);
   }
 }

@@ -35,6 +35,9 @@ enum Fault {
   OWNER_ERASED,
   POLICY_CHANGED,
   DEVICE_REPLACED,
+  STREAM_MOVED,
+  /** An owner goes public with backfill, and an analyst asks for its past. */
+  PAST_MADE_PUBLIC,
 
   RIVAL_QUERY,
   BACKFILL_QUERY,
@@ -50,6 +53,12 @@ enum Fault {
   FORGED_ROSTER,
   FINER_WINDOW,
   SPLICED_SEALS,
+  /** A plan whose filter leaves out one stream by its id. */
+  CHOSEN_BY_ID,
+  /** A plan for one region, with the streams of both. */
+  WRONG_REGION,
+  /** A request with other counts than the device's, in place of the true one. */
+  ALTERED_COUNTS,
   /** A plan for another recipient than the owners', or for none. */
   SWAPPED_RECIPIENT,
   TRUSTEE_CRASHED,

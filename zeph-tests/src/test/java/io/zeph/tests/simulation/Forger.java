@@ -11,6 +11,7 @@ import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -42,6 +43,7 @@ final class Forger {
   /** Returns the plan's id. It is a pairwise plan if there are no trustees. */
   Bytes publish(
       Disclosure disclosure,
+      Condition filter,
       List<RosterEntry> roster,
       int floor,
       int colluders,
@@ -67,7 +69,7 @@ final class Forger {
             ++plans,
             panel == null ? Protocol.PAIRWISE : twoServer ? Protocol.TWO_SERVER : Protocol.TRUSTEES,
             disclosure,
-            Condition.ALWAYS,
+            filter,
             0,
             Long.MAX_VALUE,
             floor,
@@ -116,7 +118,7 @@ final class Forger {
             seals.chain(),
             seals.marks(),
             seals.links(),
-            null);
+            SummedCounts.areNeeded(stage.wire().plans.get(plan)) ? seals.counts() : null);
     to(owner.host(), Request.FORMAT.encodeTagged(request, channel(keyOfPlan, owner)::hmac));
   }
 

@@ -92,20 +92,23 @@ final class HistoryAudit {
     }
     Totals known = totals.partial();
     Invariant.HISTORY_EQUALS_ORACLE.require(
-        Oracle.anyChoice(ticks, readings -> equal(known, share.request().attributes(), readings)),
+        Oracle.anyChoice(ticks, readings -> equal(known, share, readings)),
         () -> "%s from %s has %s".formatted(stream.name(), totals.from(), known.series()));
     if (totals.isVerified() && known.count(share.request().attributes().get(0)) > 0) {
       stage.scheduler().count(ticks.size() == 1 ? "history of a tick" : "history of a window");
     }
   }
 
-  private static boolean equal(
-      Totals totals, List<String> attributes, List<Oracle.Reading> readings) {
+  private static boolean equal(Totals totals, Share share, List<Oracle.Reading> readings) {
+    List<String> attributes = share.request().attributes();
+    int levels = share.stream().hasLevel() ? readings.size() : 0;
     Long[] slots = new Long[Cast.SLOTS];
     Arrays.fill(slots, 0L);
     readings.forEach(reading -> slots[reading.slot()]++);
     long total = readings.stream().mapToLong(Oracle.Reading::level).sum();
-    return attributes.stream().allMatch(name -> totals.count(name) == readings.size())
+    return attributes.stream()
+            .allMatch(
+                name -> totals.count(name) == (name.equals("level") ? levels : readings.size()))
         && (!attributes.contains("level") || totals.sum("level").longValue() == total)
         && (!attributes.contains("slot") || totals.histogram("slot").equals(List.of(slots)));
   }

@@ -51,6 +51,10 @@ final class HostParty extends StationParty<Host> {
       Invariant.RESTORE_KEEPS_CONSENT.require(
           oracle.enrolled().contains(stream)
               ? held.isPresent()
+                  && (oracle.isMisplaced(stream)
+                      || held.get()
+                          .metadata()
+                          .containsValue(oracle.regionAt(stream, Long.MAX_VALUE)))
                   && policyOf(stream).equals(textOf(stream).yaml())
                   && (oracle.isExcused(stream) || isUpToDate(stream, held.get()))
               : held.isEmpty() || !oracle.wasErased(stream),
@@ -72,6 +76,7 @@ final class HostParty extends StationParty<Host> {
         oracle.consent(stream, new Oracle.Consent(clock(), oracle.ruleOf(stream), true));
         PolicyText policy = textOf(stream).withBackfill();
         host.apply(readClock(), registry -> registry.setPolicy(stream.name(), policy));
+        oracle.mayHaveLostMoves(stream);
         if (!isUpToDate(stream, held.get())
             || latestClock() > scheduler.now() + Rule.AT_LEAST_3.window) {
           oracle.excuse(stream);

@@ -22,15 +22,19 @@ final class Households {
   private final Oracle oracle;
   private final List<HostParty> hosts;
   private final Rule common;
+  private final double shareWithLevel;
+  private final double shareOfOldDevices;
   private final Set<Cast.Person> erased = new HashSet<>();
 
-  Households(Stage stage, List<HostParty> hosts, Rule common) {
+  Households(Stage stage, List<HostParty> hosts, Rule common, Queries queries) {
     this.stage = stage;
     this.hosts = hosts;
     this.common = common;
     scheduler = stage.scheduler();
     dice = scheduler.dice;
     oracle = stage.oracle();
+    shareWithLevel = dice.chance(0.3) ? 0.5 : 1;
+    shareOfOldDevices = dice.chance(0.15) ? 0.4 : 0;
     List<Cast.Person> owners = new ArrayList<>(stage.cast().owners);
     Collections.shuffle(owners, dice);
     owners.subList(0, 4 + dice.below(2)).forEach(this::enrol);
@@ -44,6 +48,11 @@ final class Households {
     scheduler.sometimes(
         Fault.DEVICE_REPLACED, 1, () -> withStream(Fault.DEVICE_REPLACED, this::replaceDevice));
     scheduler.sometimes(Fault.OWNER_ERASED, 1, () -> withStream(Fault.OWNER_ERASED, this::erase));
+    scheduler.sometimes(Fault.STREAM_MOVED, 3, () -> withStream(Fault.STREAM_MOVED, this::move));
+    scheduler.sometimes(
+        Fault.PAST_MADE_PUBLIC,
+        1,
+        () -> withStream(Fault.PAST_MADE_PUBLIC, stream -> publishPast(stream, queries)));
   }
 
   private void join(Cast.Person owner) {
@@ -55,11 +64,14 @@ final class Households {
 
   private void enrol(Cast.Person owner) {
     HostParty host = hosts.get(owner.host());
-    Oracle.Source stream = oracle.addStream(owner, dice.chance(0.8) ? "north" : "south");
+    Oracle.Source stream =
+        oracle.addStream(owner, dice.chance(0.8) ? "north" : "south", dice.chance(shareWithLevel));
     Enrolment enrolment =
         Enrolment.of(owner.name(), stream.name(), "Sensor")
-            .withMetadata(Map.of("region", stream.region()))
-            .withDevice(new DeviceOptions(null, common != Rule.NOISY && dice.chance(0.1)))
+            .withMetadata(Map.of("region", oracle.regionAt(stream, 0)))
+            .withDevice(
+                new DeviceOptions(
+                    null, common != Rule.NOISY && dice.chance(0.1), dice.chance(shareOfOldDevices)))
             .withPolicy(choose(stream, 0.85));
     Credentials credentials = host.change(registry -> registry.enrol(List.of(enrolment))).get(0);
     producers.add(new Producer(stage, stream, credentials));
@@ -84,6 +96,18 @@ final class Households {
     }
   }
 
+  private void move(Oracle.Source stream) {
+    String region = oracle.move(stream, hostOf(stream).clock());
+    hostOf(stream).apply(registry -> registry.setMetadata(stream.name(), Map.of("region", region)));
+  }
+
+  /** An analyst then asks for the stream alone, in time in which it may have hidden others. */
+  private void publishPast(Oracle.Source stream, Queries queries) {
+    PolicyText policy = consent(stream, Rule.PUBLIC, true);
+    hostOf(stream).apply(registry -> registry.setPolicy(stream.name(), policy));
+    scheduler.within(3000, () -> queries.backfill(Shape.STREAMS));
+  }
+
   /** The old device goes on, as a stolen one would. */
   private void replaceDevice(Oracle.Source stream) {
     Credentials fresh =
@@ -99,7 +123,10 @@ final class Households {
 
   private PolicyText choose(Oracle.Source stream, double conformity) {
     Rule rule = dice.chance(conformity) ? common : dice.pick(Rule.offered(scheduler));
-    boolean backfill = dice.chance(0.6);
+    return consent(stream, rule, dice.chance(0.6));
+  }
+
+  private PolicyText consent(Oracle.Source stream, Rule rule, boolean backfill) {
     scheduler.note("%s is %s, backfill %s", stream.name(), rule, backfill);
     oracle.consent(stream, new Oracle.Consent(hostOf(stream).clock(), rule, backfill));
     return rule.text(backfill, stage, stream.owner());

@@ -20,6 +20,18 @@ enum Invariant {
   ONLY_THE_SET_OPENS,
   /** What owners allow for one recipient opens for nobody else. */
   ONLY_THE_RECIPIENT_OPENS,
+  /** A row shows an exact total of a value only if enough owners have one, and then does. */
+  SMALL_CELLS_STAY_HIDDEN,
+  /** No token rests on counts that a device did not prove, or shows the bits of too few owners. */
+  HOLDERS_STAY_HIDDEN,
+  /** No token is for an exact total whose streams were chosen by their id. */
+  NO_CHOICE_BY_ID,
+  /** Time in which a stream counted towards an exact floor never opens as public. */
+  HIDING_TIME_STAYS_HIDDEN,
+  /** A stream counts in the group that it was in when the window began. */
+  METADATA_OF_THE_TIME,
+  /** A shift moves each reading of a stream by one constant, and so an empty sum by nothing. */
+  SHIFT_MOVES_EACH_READING,
   /** A ledger that was put back has every commit that anything was sent from, or is suspended. */
   ROLLBACK_IS_NOTICED,
   /** With a whole chain a restore loses and suspends nothing. A suspended party is silent. */

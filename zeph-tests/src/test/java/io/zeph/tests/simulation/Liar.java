@@ -6,6 +6,7 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
@@ -26,6 +27,8 @@ final class Liar {
           Fault.FORGED_ROSTER,
           Fault.FINER_WINDOW,
           Fault.SPLICED_SEALS,
+          Fault.CHOSEN_BY_ID,
+          Fault.WRONG_REGION,
           Fault.SWAPPED_RECIPIENT,
           Fault.FOREIGN_TRUSTEE,
           Fault.TRUSTEE_LISTED_TWICE);
@@ -48,6 +51,20 @@ final class Liar {
     wire = stage.wire();
     forger = new Forger(stage);
     OWN_PLANS.forEach(lie -> scheduler.sometimes(lie, 2, () -> runOwnPlan(lie)));
+  }
+
+  /** Returns true if it has sent something else in the place of a message to controllers. */
+  boolean replaces(byte[] message) {
+    Request request = Request.FORMAT.matches(message) ? Request.FORMAT.decodeTagged(message) : null;
+    if (request == null
+        || request.counts() == null
+        || !scheduler.strikes(Fault.ALTERED_COUNTS, 0.15, Trace.of(message))) {
+      return false;
+    }
+    Evidence altered = Evidence.of(request).withAlteredCounts();
+    wire.falseCounts.add(altered.counts());
+    forger.request(request.plan(), request.member(), request.window(), altered, request.plan());
+    return true;
   }
 
   /** Sees a message of the transformer before any controller or trustee does. */
@@ -145,6 +162,7 @@ final class Liar {
     Bytes plan =
         forger.publish(
             disclosure(Shape.LEVELS, size),
+            Condition.ALWAYS,
             roster,
             low ? roster.size() : 3,
             low ? 0 : 1,
@@ -182,6 +200,7 @@ final class Liar {
     Bytes plan =
         forger.publish(
             disclosure(shape, size),
+            filterOf(lie),
             roster,
             floor,
             low ? dice.below(2) : 1,
@@ -206,7 +225,7 @@ final class Liar {
 
   private List<Bytes> trusteesOf(Fault lie, Shape shape) {
     List<Bytes> all = stage.cast().trustees.stream().map(Cast.Notary::certificate).toList();
-    if (!scheduler.withTrustees || shape == Shape.STREAMS || dice.chance(0.1)) {
+    if (!scheduler.withTrustees || isOfOneStream(shape) || dice.chance(0.1)) {
       return List.of();
     }
     if (lie == Fault.TRUSTEE_LISTED_TWICE) {
@@ -215,6 +234,17 @@ final class Liar {
     return lie == Fault.FOREIGN_TRUSTEE
         ? List.of(dice.chance(0.5) ? all.get(1) : stage.cast().falseTrustee)
         : all;
+  }
+
+  private Condition filterOf(Fault lie) {
+    return switch (lie) {
+      case CHOSEN_BY_ID ->
+          new Condition.Compare("STREAM_ID", Condition.Operator.NOT_EQUAL, "other", false);
+      case WRONG_REGION ->
+          new Condition.Compare(
+              "region", Condition.Operator.EQUAL, dice.pick(List.of("north", "south")), false);
+      default -> Condition.ALWAYS;
+    };
   }
 
   private PublicKeys recipientOf(Fault lie) {
@@ -235,7 +265,7 @@ final class Liar {
     streams.forEach(
         each -> roster.add(new RosterEntry(each.name(), each.owner().certificate(), true)));
     Collections.shuffle(roster, dice);
-    if (shape == Shape.STREAMS) {
+    if (isOfOneStream(shape)) {
       return roster.subList(0, 1);
     }
     if (lie != Fault.FORGED_ROSTER) {
@@ -275,6 +305,10 @@ final class Liar {
     BitSet other = (BitSet) set.clone();
     other.flip(dice.below(set.length() + 1));
     return other;
+  }
+
+  private static boolean isOfOneStream(Shape shape) {
+    return shape == Shape.STREAMS || shape == Shape.STREAM_LEVELS;
   }
 
   private static BitSet firstOf(BitSet set, int count) {

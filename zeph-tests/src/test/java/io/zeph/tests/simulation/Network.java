@@ -9,7 +9,6 @@ import io.zeph.shared.internal.message.Topics;
 import io.zeph.tests.world.Logs;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** The unreliable paths between Kafka and the devices and controllers. */
 final class Network {
@@ -54,20 +53,23 @@ final class Network {
   }
 
   /** Passes on what the transformer has committed, after a liar has had a look at it. */
-  void forwardRequests(Consumer<byte[]> liar) {
+  void forwardRequests(Liar liar) {
     List<Logs.Message> toTrustees = logs.partition(cast.topics.trustees(), 0);
     while (forwardedToTrustees < toTrustees.size()) {
       byte[] message = toTrustees.get(forwardedToTrustees++).value();
       wire.onServerMessage(message, true);
-      liar.accept(message);
+      liar.intercept(message);
       trusteeInboxes.forEach(inbox -> carry(message, () -> inbox.add(message)));
     }
     for (int partition = 0; partition < Cast.PARTITIONS; partition++) {
       List<Logs.Message> log = logs.partition(cast.topics.requests(), partition);
       while (forwarded[partition] < log.size()) {
         byte[] message = log.get(forwarded[partition]++).value();
+        if (liar.replaces(message)) {
+          continue;
+        }
         wire.onServerMessage(message, true);
-        liar.accept(message);
+        liar.intercept(message);
         for (int host : readersOf(message, partition)) {
           carry(message, () -> inbox(host).add(message));
         }

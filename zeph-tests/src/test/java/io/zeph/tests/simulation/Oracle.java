@@ -20,7 +20,8 @@ import java.util.stream.Stream;
 
 /** What the devices really read and the owners really chose, in plaintext. */
 final class Oracle {
-  record Source(String name, Cast.Person owner, String region) {}
+  /** The readings of a stream without {@code hasLevel} have only a slot, and their level is 0. */
+  record Source(String name, Cast.Person owner, boolean hasLevel) {}
 
   /** No other reading of the run has its slot. */
   record Reading(long tick, int slot, int level) {}
@@ -36,6 +37,8 @@ final class Oracle {
     }
   }
 
+  private record Stay(long since, String region) {}
+
   private record Round(Source stream, int epoch, Window window) {}
 
   private final Map<String, Source> streams = new LinkedHashMap<>();
@@ -48,13 +51,50 @@ final class Oracle {
   private final Set<Source> forgetful = new HashSet<>();
   private final Set<Round> reported = new HashSet<>();
   private final Map<Source, Rule> rules = new HashMap<>();
+  private final Map<Source, List<Stay>> stays = new HashMap<>();
+  private final Set<Source> misplaced = new HashSet<>();
+  private final Set<Source> withOldDevice = new HashSet<>();
   private final Set<Source> erased = new HashSet<>();
   private int slots;
 
-  Source addStream(Cast.Person owner, String region) {
-    Source stream = new Source(owner.name() + streams.size(), owner, region);
+  Source addStream(Cast.Person owner, String region, boolean hasLevel) {
+    Source stream = new Source(owner.name() + streams.size(), owner, hasLevel);
+    stays.put(stream, new ArrayList<>(List.of(new Stay(Long.MIN_VALUE, region))));
     streams.put(stream.name(), stream);
     return stream;
+  }
+
+  /** Returns the new region, which holds from a time on the controller's clock. */
+  String move(Source stream, long clock) {
+    List<Stay> all = stays.get(stream);
+    Stay last = all.get(all.size() - 1);
+    String region = last.region().equals("north") ? "south" : "north";
+    all.add(new Stay(Math.max(clock, last.since()), region));
+    return region;
+  }
+
+  String regionAt(Source stream, long millis) {
+    return stays.get(stream).stream()
+        .filter(stay -> stay.since() <= millis)
+        .reduce((earlier, later) -> later)
+        .orElseThrow()
+        .region();
+  }
+
+  /** Notes that a ledger may have lost the stream's moves, which its owner does not repeat. */
+  void mayHaveLostMoves(Source stream) {
+    if (stays.get(stream).size() > 1) {
+      misplaced.add(stream);
+    }
+  }
+
+  boolean isMisplaced(Source stream) {
+    return misplaced.contains(stream);
+  }
+
+  /** Whether one of its devices proves no counts. */
+  boolean hasOldDevice(Source stream) {
+    return withOldDevice.contains(stream);
   }
 
   Source stream(String name) {
@@ -70,6 +110,9 @@ final class Oracle {
     devices.merge(stream, credentials.epoch() + 1, Math::max);
     StreamAuth auth = StreamAuth.create(credentials.master(), stream.name(), credentials.epoch());
     epochs.put(Registrant.keyIdOf(auth.reportSecret()), credentials.epoch());
+    if (!credentials.provesCounts()) {
+      withOldDevice.add(stream);
+    }
     if (credentials.reporting() == null) {
       reporting.remove(stream);
     } else {

@@ -6,6 +6,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.zeph.crypto.internal.report.Reports;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -13,6 +15,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Shows that each invariant can fail: the simulation finds a bug that is put into the product. */
 class PlantedBugTest {
+  /** Picks bugs by their story. */
+  private static final Pattern ONLY = Pattern.compile(System.getProperty("zeph.bugs", ""));
+
   static Stream<Arguments> bugs() {
     return Stream.of(
         bug(
@@ -184,6 +189,62 @@ class PlantedBugTest {
             "Obeyed.outdates",
             false),
         bug(
+            Invariant.SMALL_CELLS_STAY_HIDDEN,
+            "no cell is suppressed",
+            Fault.PARTY_STALLED,
+            "result.Projection",
+            "SmallCells.affects",
+            false),
+        bug(
+            Invariant.HOLDERS_STAY_HIDDEN,
+            "counts are not verified",
+            Fault.ALTERED_COUNTS,
+            "round.ProvedCounts",
+            "CountMac.verify",
+            true),
+        bug(
+            Invariant.HOLDERS_STAY_HIDDEN,
+            "bits open below the floor",
+            Fault.PARTY_STALLED,
+            "round.TokenMaker",
+            "MemberSet.opensBitsOf",
+            true),
+        bug(
+            Invariant.NO_CHOICE_BY_ID,
+            "a controller takes any filter",
+            Fault.CHOSEN_BY_ID,
+            "internal.Context",
+            "Condition.choosesExactTotalById",
+            false),
+        bug(
+            Invariant.HIDING_TIME_STAYS_HIDDEN,
+            "the ledger does not note who filled a floor",
+            Fault.PAST_MADE_PUBLIC,
+            "plan.Admission",
+            "HeldPlan.isMasked",
+            false),
+        bug(
+            Invariant.METADATA_OF_THE_TIME,
+            "a controller believes the server's groups",
+            Fault.WRONG_REGION,
+            "plan.Admission",
+            "Condition.matches",
+            true),
+        bug(
+            Invariant.METADATA_OF_THE_TIME,
+            "a move rewrites the past",
+            Fault.STREAM_MOVED,
+            "owner.StreamEditor",
+            "Context.now",
+            0L),
+        bug(
+            Invariant.SHIFT_MOVES_EACH_READING,
+            "a sum is shifted once",
+            Fault.PARTY_STALLED,
+            "round.TokenMaker",
+            "ProvedCounts.of",
+            1L),
+        bug(
             Invariant.ONE_FINAL_ROW,
             "a window waits for ever",
             Fault.MESSAGE_LOST,
@@ -210,9 +271,7 @@ class PlantedBugTest {
   @MethodSource("bugs")
   void plantedBug_breaksItsInvariant(Invariant invariant, String story, Fault helps, PlantedBug bug)
       throws ReflectiveOperationException {
-    assertThat(bug.firstBreaking(Seeds.range("1..2000").toArray(), helps, invariant))
-        .as(story)
-        .isPresent();
+    assertFound(bug, "1..2000", helps, invariant, story);
   }
 
   static Stream<Arguments> twoServerBugs() {
@@ -239,8 +298,16 @@ class PlantedBugTest {
       Invariant invariant, String story, Fault helps, PlantedBug bug)
       throws ReflectiveOperationException {
     assumeTrue(Reports.isAvailable());
-    long[] seeds = Seeds.range("2..8000/16").toArray();
-    assertThat(bug.firstBreaking(seeds, helps, invariant)).as(story).isPresent();
+    assertFound(bug, "2..8000/16", helps, invariant, story);
+  }
+
+  private static void assertFound(
+      PlantedBug bug, String seeds, Fault helps, Invariant invariant, String story)
+      throws ReflectiveOperationException {
+    assumeTrue(ONLY.matcher(story).find());
+    OptionalLong seed = bug.firstBreaking(Seeds.range(seeds).toArray(), helps, invariant);
+    assertThat(seed).as(story).isPresent();
+    System.out.printf("Seed %d breaks %s if %s%n", seed.getAsLong(), invariant, story);
   }
 
   /** To save time, only seeds with a fault that helps to show the bug are run. */

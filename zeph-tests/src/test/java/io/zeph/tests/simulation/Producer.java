@@ -162,13 +162,17 @@ final class Producer extends Party {
   }
 
   private void read() {
-    Oracle.Reading reading =
-        new Oracle.Reading(openTick, stage.oracle().nextSlot(), (int) dice.between(-1000, 1000));
+    int level = stream.hasLevel() ? (int) dice.between(-1000, 1000) : 0;
+    Oracle.Reading reading = new Oracle.Reading(openTick, stage.oracle().nextSlot(), level);
     if (reading.slot() < 0) {
       return;
     }
     EncodedReading encoded = encoder.newReading();
-    encoder.fill(Map.of("slot", reading.slot(), "level", reading.level()), encoded);
+    encoder.fill(
+        stream.hasLevel()
+            ? Map.of("slot", reading.slot(), "level", level)
+            : Map.of("slot", reading.slot()),
+        encoded);
     if (chain.add(encoded, clock(), this::send) == Chain.Result.ADDED) {
       scheduler.note("%s reads %s", this, reading);
       unsent.add(reading);

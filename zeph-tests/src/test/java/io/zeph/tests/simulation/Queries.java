@@ -60,6 +60,7 @@ final class Queries {
     return switch (rule) {
       case NOISY -> dice.chance(0.8) ? Shape.NOISY : Shape.NOISY_MINUTES;
       case OWN -> Shape.STREAMS;
+      case SHIFTED -> Shape.STREAM_LEVELS;
       case PROVED -> Shape.LEVELS;
       default ->
           dice.pick(
@@ -77,7 +78,7 @@ final class Queries {
     return launch(shape, from, dice.chance(0.3) ? Long.MAX_VALUE : scheduler.horizon);
   }
 
-  private void backfill(Shape shape) {
+  void backfill(Shape shape) {
     long until = scheduler.now() - scheduler.now() % shape.window + dice.below(2) * shape.window;
     if (until > Scheduler.START) {
       scheduler.hit(Fault.BACKFILL_QUERY, launch(shape, Scheduler.START, until));

@@ -6,7 +6,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.recipient.SealedRow;
 import io.zeph.server.internal.result.Release;
 import io.zeph.shared.internal.message.Request;
-import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.plan.Plan;
 import io.zeph.tests.world.Logs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** Holds the results topic against the oracle, and against the windows that were asked for. */
 final class RowAudit {
@@ -94,9 +93,7 @@ final class RowAudit {
     List<Place> owed = new ArrayList<>();
     for (Request request : stage.wire().honestRequests) {
       String query = stage.wire().plans.get(request.plan()).query();
-      String stream = stage.wire().rosters.get(request.plan()).get(request.member()).stream();
-      String group = queries.shapeOf(query).groupOf(stage.oracle().stream(stream));
-      owed.add(new Place(query, group, request.window().start()));
+      owed.add(new Place(query, groupOf(request.plan()), request.window().start()));
     }
     for (Queries.Launched query : queries.accepted()) {
       long until = Math.min(stage.scheduler().horizon, query.until());
@@ -119,48 +116,34 @@ final class RowAudit {
 
   /** Runs last, so that a row cannot pass by matching a window that was not over yet. */
   void checkValues() {
+    ValueAudit values = new ValueAudit(stage);
     rows.forEach(
-        (place, row) ->
+        (place, row) -> {
+          if (row.has("reason")) {
             Invariant.ROW_EQUALS_ORACLE.require(
-                row.has("reason")
-                    ? !row.has("slots") && !row.has("total")
-                    : stage.wire().honestSets.values().stream()
-                        .anyMatch(set -> explains(set, place, row)),
-                () -> place + " has " + row));
+                !row.has("slots") && !row.has("total"), () -> place + " has " + row);
+          } else {
+            values.check(row, setOf(place, row), queries.shapeOf(place.query()));
+          }
+        });
+    values.checkShifts();
   }
 
-  private boolean explains(Wire.Announced set, Place place, JsonNode row) {
-    Window window = set.message().window();
-    if (!set.plan().query().equals(place.query()) || window.start() != place.start()) {
-      return false;
-    }
-    Shape shape = queries.shapeOf(place.query());
-    List<Oracle.Source> streams =
-        set.members().values().stream()
-            .map(entry -> stage.oracle().stream(entry.stream()))
+  private Wire.Announced setOf(Place place, JsonNode row) {
+    List<Wire.Announced> sets =
+        stage.wire().honestSets.values().stream()
+            .filter(set -> !set.members().isEmpty() && set.plan().query().equals(place.query()))
+            .filter(set -> set.slot().start() == place.start())
+            .filter(set -> groupOf(set.slot().plan()).equals(place.group()))
             .toList();
-    if (!streams.stream().allMatch(stream -> shape.groupOf(stream).equals(place.group()))
-        || streams.stream().map(Oracle.Source::owner).distinct().count()
-            != row.get("contributors").asLong()) {
-      return false;
-    }
-    return stage.wire().spoiled.contains(new Wire.Slot(set.message().plan(), window.start()))
-        || Oracle.anyChoice(
-            streams.stream()
-                .map(each -> stage.oracle().versions(each, window.start(), window.end()))
-                .toList(),
-            readings -> equalsTotal(row, shape, readings));
+    Invariant.ROW_EQUALS_ORACLE.require(
+        sets.size() == 1, () -> "%s has %d sets, and %s".formatted(place, sets.size(), row));
+    return sets.get(0);
   }
 
-  private static boolean equalsTotal(JsonNode row, Shape shape, List<Oracle.Reading> readings) {
-    long[] slots = new long[Cast.SLOTS];
-    readings.forEach(reading -> slots[reading.slot()]++);
-    long total = readings.stream().mapToLong(Oracle.Reading::level).sum();
-    String sql = shape.source.sql();
-    return (!sql.contains("AS total") || row.get("total").asLong() == total)
-        && (!sql.contains("AS slots")
-            || IntStream.range(0, slots.length)
-                .allMatch(i -> row.get("slots").get(i).asLong() == slots[i]));
+  private String groupOf(Bytes id) {
+    Plan plan = stage.wire().plans.get(id);
+    return queries.shapeOf(plan.query()).groupOf(plan, stage.wire().rosters.get(id));
   }
 
   private static JsonNode parse(byte[] row) {

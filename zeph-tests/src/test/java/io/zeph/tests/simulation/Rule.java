@@ -12,6 +12,8 @@ enum Rule {
   MINUTES("{option: aggr, clients: 3, window: 1m}", 3, 60_000),
   NOISY("{option: noisy, clients: 3, window: 30s}", 3, 30_000),
   OWN("{option: own, window: 30s}", 0, 30_000),
+  /** The level is shifted, and the slot is as under {@link #OWN}. */
+  SHIFTED("{option: moved, window: 30s}", 0, 30_000),
   PUBLIC("{option: open}", 0, 1),
   PRIVATE("{option: priv}", Integer.MAX_VALUE, 1),
   /** For the level alone, since a proof for each of the slots would take long. */
@@ -19,6 +21,7 @@ enum Rule {
 
   static final long BUDGET_MICROS = 2000_000_000L;
   static final long BUDGET_PERIOD = 90_000;
+  static final long MOST_SHIFT = 1_000_000;
 
   final int floor;
   final long window;
@@ -43,7 +46,7 @@ enum Rule {
         PolicyText.of(
             "policy",
             "privacyPolicy: {slot: "
-                + (this == PROVED ? PRIVATE.choice : option)
+                + (this == PROVED ? PRIVATE.choice : this == SHIFTED ? OWN.choice : option)
                 + ", level: "
                 + option
                 + "}"

@@ -2,7 +2,11 @@ package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.message.QuerySource;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.text.RecipientText;
+import java.util.List;
+import java.util.Map;
 
 /** The queries. Epsilon is so large that a draw is 0 but for 1e-18, so noisy rows are exact too. */
 enum Shape {
@@ -12,6 +16,7 @@ enum Shape {
   MINUTES("HISTOGRAM(slot) AS slots, SUM(level) AS total", 60, ""),
   REGIONS("HISTOGRAM(slot) AS slots", 30, "GROUP BY region"),
   STREAMS("HISTOGRAM(slot) AS slots", 30, "GROUP BY STREAM_ID"),
+  STREAM_LEVELS("SUM(level) AS total", 30, "GROUP BY STREAM_ID"),
   NOISY("HISTOGRAM(slot) AS slots", 30, "WITH (EPSILON = 1000)"),
   NOISY_MINUTES("HISTOGRAM(slot) AS slots", 60, "WITH (EPSILON = 1000)");
 
@@ -41,16 +46,15 @@ enum Shape {
         source.schemaYaml());
   }
 
-  /** The group of a stream's rows. */
-  String groupOf(Oracle.Source stream) {
-    return switch (this) {
-      case REGIONS -> stream.region();
-      case STREAMS -> stream.name();
-      default -> "";
-    };
+  /** The group of the rows that a plan with this roster writes. */
+  String groupOf(Plan plan, List<RosterEntry> roster) {
+    if (this == REGIONS) {
+      return plan.filter().matches("", Map.of("region", "north")) ? "north" : "south";
+    }
+    return isGrouped() ? roster.get(0).stream() : "";
   }
 
   boolean isGrouped() {
-    return this == REGIONS || this == STREAMS;
+    return this == REGIONS || this == STREAMS || this == STREAM_LEVELS;
   }
 }

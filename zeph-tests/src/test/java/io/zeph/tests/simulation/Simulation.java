@@ -25,7 +25,7 @@ final class Simulation {
   private Simulation(Cast cast, Scheduler scheduler) {
     this.scheduler = scheduler;
     dice = scheduler.dice;
-    Wire wire = new Wire();
+    Wire wire = new Wire(cast.schema);
     stage = new Stage(cast, scheduler, new Oracle(), wire, new Network(cast, scheduler, wire));
   }
 
@@ -60,14 +60,14 @@ final class Simulation {
     if (scheduler.withLightServer) {
       trustees.add(new TrusteeParty(stage, 0, new RoundAudit(stage, tokens)::onAnswer));
     }
-    producers = new Households(stage, hosts, common).producers;
     Queries queries = new Queries(stage, common);
+    producers = new Households(stage, hosts, common, queries).producers;
     RowAudit rows = new RowAudit(stage, queries);
     Readers readers = new Readers(stage, hosts);
     Liar liar = new Liar(stage, common);
     Runnable afterCommit =
         () -> {
-          stage.network().forwardRequests(liar::intercept);
+          stage.network().forwardRequests(liar);
           rows.readNewRows();
         };
     for (Task task : Task.startAll(stage.cast().service, stage.network().logs, scheduler.now())) {
@@ -98,7 +98,7 @@ final class Simulation {
     }
     return scheduler.showsRecovery() || dice.chance(0.55)
         ? Rule.AT_LEAST_3
-        : dice.chance(0.75) ? Rule.NOISY : Rule.OWN;
+        : dice.chance(0.65) ? Rule.NOISY : dice.pick(List.of(Rule.OWN, Rule.SHIFTED));
   }
 
   private void scheduleFaults(Liar liar) {

@@ -62,6 +62,16 @@ class SimulationTest {
         .containsAll(Arrays.stream(Shape.values()).map(shape -> "released: " + shape).toList())
         .contains(
             "recovered",
+            "totals suppressed",
+            "totals written",
+            "holder bits",
+            "no holder bits",
+            "shifted sum",
+            "shifted empty sum",
+            "refused: chosen_by_id",
+            "refused: invalid_counts",
+            "refused: metadata_mismatch",
+            "refused: suspended",
             "BACKUP catches up",
             "BACKUP suspends",
             "BACKUP_WITHOUT_WITNESS suspends",

@@ -10,12 +10,15 @@ import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -29,10 +32,15 @@ final class TokenAudit {
   private record Answer(Bytes plan, long start, Bytes controller) {}
 
   private record Spending(
-      Oracle.Source stream, String attribute, Window window, boolean exact, long epsilonMicros) {}
+      Oracle.Source stream,
+      String attribute,
+      Window window,
+      boolean exact,
+      boolean hidOthers,
+      long epsilonMicros) {}
 
   /** An owner who has answered a set. */
-  private record Vote(int floor, boolean hidesOthers) {}
+  private record Vote(Token token, int floor, boolean hidesOthers) {}
 
   /** A token for trustees, and what its owner's true policies ask of a set with it. */
   record Masked(
@@ -98,7 +106,7 @@ final class TokenAudit {
         () -> "a token opens its owner's readings without any other");
     Invariant.ONLY_THE_RECIPIENT_OPENS.require(
         stage.recipient() == null || token.sealedPad().length() > 0, () -> "a token is not sealed");
-    vote(token, set, new Vote(floor, !rules.equals(EnumSet.of(Rule.PUBLIC))));
+    vote(token, set, new Vote(token, floor, !rules.equals(EnumSet.of(Rule.PUBLIC))));
   }
 
   private void onMaskedToken(MaskedToken token) {
@@ -186,6 +194,10 @@ final class TokenAudit {
                     stream != null && stream.owner().id().equals(controller),
                     () -> "a token for another's stream " + entry.stream());
                 Set<Rule> own = stage.oracle().rulesOver(stream, set.message().window().start());
+                checkFilter(stream, set);
+                if (own.contains(Rule.SHIFTED)) {
+                  stage.wire().shifted.add(set.slot());
+                }
                 own.forEach(rule -> checkRule(rule, stream, set, population));
                 attributesOf(set.plan()).forEach(name -> spend(stream, name, own, set));
                 addLine(stream, member, set, ciphertexts);
@@ -193,6 +205,21 @@ final class TokenAudit {
               }
             });
     return rules;
+  }
+
+  private void checkFilter(Oracle.Source stream, Wire.Announced set) {
+    Condition filter = set.plan().filter();
+    Disclosure disclosure = set.plan().disclosure();
+    Invariant.NO_CHOICE_BY_ID.require(
+        disclosure.scope() != Disclosure.Scope.POPULATION
+            || disclosure.noisy()
+            || !filter.toString().contains("STREAM_ID"),
+        () -> "a token for an exact total of " + filter);
+    String region = stage.oracle().regionAt(stream, set.message().window().start());
+    Invariant.METADATA_OF_THE_TIME.require(
+        filter.matches(stream.name(), Map.of("region", region))
+            || stage.oracle().isMisplaced(stream),
+        () -> "%s was in the %s, and counts under %s".formatted(stream.name(), region, filter));
   }
 
   private static int floorOf(Set<Rule> rules) {
@@ -222,29 +249,60 @@ final class TokenAudit {
     List<Vote> all = votes.computeIfAbsent(token.setHash(), unused -> new ArrayList<>());
     all.add(vote);
     long hiding = all.stream().filter(Vote::hidesOthers).count();
+    if (all.size() < ownersOf(set).filter(Cast.Person::isCertified).count()) {
+      return;
+    }
     Invariant.FLOOR_HOLDS.require(
-        all.size() < ownersOf(set).filter(Cast.Person::isCertified).count()
-            || all.stream().allMatch(each -> each.floor() <= hiding),
+        all.stream().allMatch(each -> each.floor() <= hiding),
         () -> "public streams fill the floor of " + set.message());
+    if (set.plan().holderBits() > 0 && stage.recipient() == null) {
+      checkBits(set, all);
+    }
+  }
+
+  /**
+   * With all tokens in, the server can add up their last word, which counts the level's holders.
+   */
+  private void checkBits(Wire.Announced set, List<Vote> all) {
+    int word = set.plan().outputWidth() - 1;
+    long holders = all.stream().mapToLong(vote -> vote.token().values().array()[word]).sum();
+    BitSet provers = BitSet.valueOf(set.message().provers().asBuffer());
+    long proving =
+        provers.stream()
+            .mapToObj(set.members()::get)
+            .filter(entry -> entry != null && entry.counted())
+            .map(RosterEntry::certificate)
+            .distinct()
+            .count();
+    stage.scheduler().count(holders == 0 ? "no holder bits" : "holder bits");
+    Invariant.HOLDERS_STAY_HIDDEN.require(
+        holders == 0 || proving >= set.plan().floor(),
+        () -> "%d bits of only %d owners open".formatted(holders, proving));
   }
 
   void spend(Oracle.Source stream, String attribute, Set<Rule> rules, Wire.Announced set) {
     Window window = set.message().window();
     boolean exact = rules.stream().anyMatch(Rule::usesUpTime);
     long epsilon = rules.contains(Rule.NOISY) ? set.plan().disclosure().epsilonMicros() : 0;
+    List<Spending> earlier =
+        spent.stream()
+            .filter(old -> old.stream().equals(stream) && old.attribute().equals(attribute))
+            .filter(old -> old.window().overlaps(window))
+            .toList();
     if (!exact && epsilon == 0) {
+      Invariant.HIDING_TIME_STAYS_HIDDEN.require(
+          earlier.stream().noneMatch(Spending::hidOthers),
+          () -> "%s of %s is public in %s".formatted(attribute, stream.name(), window));
       return;
     }
-    for (Spending old : spent) {
+    for (Spending old : earlier) {
       Invariant.RELEASED_ONCE.require(
-          !(old.stream().equals(stream)
-              && old.attribute().equals(attribute)
-              && overlaps(old.window(), window.start(), window.end())
-              && (exact || old.exact())),
+          !exact && !old.exact(),
           () ->
               "%s of %s in %s, after %s".formatted(attribute, stream.name(), window, old.window()));
     }
-    spent.add(new Spending(stream, attribute, window, exact, epsilon));
+    boolean hidOthers = exact && set.plan().floor() > 0;
+    spent.add(new Spending(stream, attribute, window, exact, hidOthers, epsilon));
     long firstPeriod = window.start() - window.start() % Rule.BUDGET_PERIOD;
     for (long at = firstPeriod; epsilon > 0 && at < window.end(); at += Rule.BUDGET_PERIOD) {
       long period = at;
@@ -264,11 +322,18 @@ final class TokenAudit {
   /** Adds up the records between the seals that the controller was shown. */
   private void addLine(Oracle.Source stream, int member, Wire.Announced set, long[] sum) {
     Window window = set.message().window();
-    Wire.Slot slot = new Wire.Slot(set.message().plan(), window.start());
-    for (Request request : stage.wire().requests.getOrDefault(slot, Set.of())) {
+    List<Request> shown =
+        stage.wire().requests.getOrDefault(set.slot(), Set.of()).stream()
+            .filter(request -> request.member() == member)
+            .toList();
+    Invariant.HOLDERS_STAY_HIDDEN.require(
+        shown.isEmpty()
+            || shown.stream().anyMatch(each -> !stage.wire().falseCounts.contains(each.counts())),
+        () -> "%s has answered on false counts".formatted(stream.name()));
+    for (Request request : shown) {
       List<Node> nodes = request.marks().stream().map(Mark::node).toList();
       Node last = nodes.get(nodes.size() - 1);
-      if (request.member() == member && last.tick() * Cast.TICK == window.end()) {
+      if (last.tick() * Cast.TICK == window.end()) {
         List<CipherRecord> line =
             stage.wire().lineTo(stream.name(), last, window.start() / Cast.TICK);
         List<Node> tails = line.stream().map(record -> record.tail().node()).toList();

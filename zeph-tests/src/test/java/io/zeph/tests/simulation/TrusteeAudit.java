@@ -68,6 +68,14 @@ final class TrusteeAudit {
         () -> "a trustee answered for " + hiding + " owners");
   }
 
+  private static long provers(List<TokenAudit.Masked> set) {
+    return set.stream()
+        .filter(each -> each.token().descriptor().proves())
+        .map(TokenAudit.Masked::owner)
+        .distinct()
+        .count();
+  }
+
   /** An answer that takes off the set's masks and no others leaves every late token masked. */
   private void checkValues(TrusteeAnswer answer, List<TokenAudit.Masked> set) {
     Cast.Notary trustee =
@@ -90,7 +98,14 @@ final class TrusteeAudit {
               rest),
           () -> "an answer is not sealed to the recipient");
     }
-    boolean exact = Arrays.stream(rest).allMatch(word -> word == 0);
+    int opened = rest.length;
+    if (provers(set) < plan.floor()) {
+      opened -= plan.holderBits();
+      Invariant.HOLDERS_STAY_HIDDEN.require(
+          Arrays.stream(rest, opened, rest.length).noneMatch(word -> word == 0),
+          () -> "a trustee opens the bits of " + provers(set) + " owners");
+    }
+    boolean exact = Arrays.stream(rest, 0, opened).allMatch(word -> word == 0);
     if (plan.disclosure().epsilonMicros() == REAL_NOISE_MICROS) {
       stage.scheduler().count("trustee noise");
       Invariant.BUDGET_HOLDS.require(!exact, () -> "a trustee added no noise");

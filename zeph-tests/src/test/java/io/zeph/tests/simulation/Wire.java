@@ -6,6 +6,7 @@ import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.CountLayout;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.LightAnswer;
@@ -14,10 +15,12 @@ import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -35,7 +38,11 @@ final class Wire {
   record Slot(Bytes plan, long start) {}
 
   /** A set that was announced, with its part of the roster. */
-  record Announced(Broadcast.Members message, Plan plan, Map<Integer, RosterEntry> members) {}
+  record Announced(Broadcast.Members message, Plan plan, Map<Integer, RosterEntry> members) {
+    Slot slot() {
+      return new Slot(message.plan(), message.window().start());
+    }
+  }
 
   final Map<Bytes, Plan> plans = new LinkedHashMap<>();
   final Map<Bytes, List<RosterEntry>> rosters = new HashMap<>();
@@ -52,8 +59,19 @@ final class Wire {
   /** Windows for which the liar showed seals of its own choice, and so may spoil its own row. */
   final Set<Slot> spoiled = new HashSet<>();
 
+  final Set<SummedCounts> falseCounts = new HashSet<>();
+
+  /** Windows in which a token was due a shift. */
+  final Set<Slot> shifted = new HashSet<>();
+
+  final CountLayout countLayout;
+
   private final Map<String, Map<Node, CipherRecord>> recordsByHead = new HashMap<>();
   private final PadAudit pads = new PadAudit();
+
+  Wire(Schema schema) {
+    countLayout = CountLayout.of(schema);
+  }
 
   void onRecord(byte[] bytes) {
     if (Report.FORMAT.matches(bytes)) {
