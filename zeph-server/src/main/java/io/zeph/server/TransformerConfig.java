@@ -117,7 +117,9 @@ public final class TransformerConfig {
 
   private String certifiedName(Bytes certificate) {
     try {
-      Identity identity = trust.get().verify(certificate, Role.SERVICE, clock.instant());
+      // A later list may be waiting in the deployment.
+      Identity identity =
+          trust.get().withoutExpiry().verify(certificate, Role.SERVICE, clock.instant());
       if (!identity.keys().equals(keys.publicKeys())) {
         throw new InvalidInputException("the service's certificate is for another key");
       }
@@ -135,7 +137,12 @@ public final class TransformerConfig {
     }
     for (int i = 0; i < trustees.size(); i++) {
       try {
-        keys.agree(trust.get().verify(trustees.get(i), Role.TRUSTEE, clock.instant()).keys());
+        keys.agree(
+            trust
+                .get()
+                .withoutExpiry()
+                .verify(trustees.get(i), Role.TRUSTEE, clock.instant())
+                .keys());
       } catch (UntrustedException e) {
         LOG.warn("No plan will list trustee {}: {}", i + 1, e.getMessage());
       } catch (WeakKeyException e) {
@@ -198,7 +205,11 @@ public final class TransformerConfig {
       return this;
     }
 
-    /** A file with the issuer's revocation list in PEM. It is read again when it changes. */
+    /**
+     * A file with the issuer's revocation list in PEM. It is read again when it changes, and
+     * reaches every party. With it, the transformer trusts nobody once all lists that it knows have
+     * expired.
+     */
     public Builder revocationListFile(Path file) {
       revocationList = file;
       return this;

@@ -3,6 +3,8 @@ package io.zeph.tests.history;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.PolicyText;
 import io.zeph.controller.Retention;
 import io.zeph.controller.internal.owner.Registry;
 import io.zeph.crypto.internal.Bytes;
@@ -30,6 +32,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LifecycleTest extends Archive {
+  private static final long FORTNIGHT = Duration.ofDays(14).toSeconds();
+
   private static final Duration DAY = Duration.ofDays(1);
 
   @Override
@@ -157,15 +161,42 @@ class LifecycleTest extends Archive {
   }
 
   @Test
-  void erasure_underARevokedCertificate_endsTheGrantsButDeletesNothing() {
+  void erasure_underARevokedCertificate_endsTheGrants_andDeletesAfterTwoWeeks() {
     upload(0, 10);
     grant(request("week", 0, 10L, null));
     world.revoke(STREAM);
 
     control(registry -> registry.erase(OWNER));
 
-    assertThat(stored('R')).hasSize(10);
     assertThat(doctor.library().grants()).isEmpty();
+    world.restartAll();
+    waitUntil(10 + FORTNIGHT - 1);
+    assertThat(stored('R')).hasSize(10);
+
+    waitUntil(10 + FORTNIGHT);
+    assertThat(stored('R')).isEmpty();
+    assertThat(world.catalog().stream(STREAM)).isEmpty();
+  }
+
+  @Test
+  void erasure_byAThief_isCalledOffByTheOwnersNewKey_whateverVersionsTheThiefUsed() {
+    upload(0, 10);
+    long now = world.now();
+    // Versions follow the clock.
+    host.host()
+        .apply(
+            now + Duration.ofDays(900).toMillis(),
+            registry ->
+                registry.setPolicy(
+                    STREAM, PolicyText.of("policy", "privacyPolicy: {}").withBackfill()));
+    world.revoke(STREAM);
+    control(registry -> registry.erase(OWNER));
+
+    world.enrol(world.addController(), List.of(Enrolment.of(OWNER, STREAM, "Watch")));
+    waitUntil(2 * FORTNIGHT);
+
+    assertThat(stored('R')).hasSize(10);
+    assertThat(world.catalog().stream(STREAM)).isPresent();
   }
 
   @Test

@@ -257,7 +257,12 @@ public final class World implements AutoCloseable {
 
   /** Tells the transformer that the issuer has revoked a stream's owner. */
   public void revoke(String stream) {
-    trust = trust.withRevocations(revocationOf(stream));
+    revoke(revocationOf(stream));
+  }
+
+  /** Hands the transformer a list, which reaches the others once they run. */
+  public void revoke(Bytes list) {
+    trust = trust.withRevocations(list);
   }
 
   public Bytes revocationOf(String stream) {

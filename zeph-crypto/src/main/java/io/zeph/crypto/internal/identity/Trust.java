@@ -76,6 +76,15 @@ public final class Trust {
     return new Trust(issuer, authentic, revocations.with(read(crlDer)), true);
   }
 
+  /** The same for every CRL in a PEM text. */
+  public Trust withRevocations(String pem) {
+    Trust all = this;
+    for (Bytes list : Pem.decodeCrls(pem)) {
+      all = all.withRevocations(list);
+    }
+    return all;
+  }
+
   /**
    * Adds a list that came from anybody else. It can put off an expiry, but sets none: otherwise any
    * old list would stop a deployment whose issuer never meant to send another.

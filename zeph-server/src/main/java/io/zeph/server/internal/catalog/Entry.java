@@ -3,6 +3,7 @@ package io.zeph.server.internal.catalog;
 import io.zeph.server.internal.message.QuerySource;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Since;
@@ -18,7 +19,8 @@ public sealed interface Entry
         Entry.Erasures,
         Entry.Receipts,
         Entry.Ended,
-        Entry.Application {
+        Entry.Application,
+        Entry.Revocations {
   Format<Entry> FORMAT = Format.of(FormatId.CATALOG_ENTRY, Entry.class);
 
   String key();
@@ -136,6 +138,15 @@ public sealed interface Entry
     @Override
     public String key() {
       return PREFIX + nonce;
+    }
+  }
+
+  /** A part of one of the issuer's revocation lists. */
+  @Since(2)
+  record Revocations(Notice.Part part) implements Entry {
+    @Override
+    public String key() {
+      return "revocations/" + part.whole().hex() + "/" + part.number();
     }
   }
 }

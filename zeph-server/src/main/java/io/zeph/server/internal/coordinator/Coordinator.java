@@ -9,6 +9,7 @@ import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.Seats;
 import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.revocation.RevocationInbox;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
@@ -27,6 +28,7 @@ import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.Format;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,12 +49,14 @@ public final class Coordinator implements Machine {
   private static final int RUNS_PER_STEP = 200;
 
   private final Desk desk;
+  private final RevocationInbox revocations;
   private final Map<String, Run> runs = new HashMap<>();
   private final Agenda agenda = new Agenda();
   private final Set<Bytes> lostPlans = Collections.newSetFromMap(Lru.map(1024));
 
   public Coordinator(Service service, int partition, Store store, Effects effects, long now) {
     desk = new Desk(service, partition, store, effects);
+    revocations = new RevocationInbox(service, desk.post);
     for (Run.RunState state : desk.runs.all()) {
       runs.put(state.route(), new Run(desk, state, now));
       agenda.wake(state.route(), 0);
@@ -98,11 +102,15 @@ public final class Coordinator implements Machine {
           .map(receipt -> onReceipt(receipt, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
+    if (Notice.FORMAT.matches(message)) {
+      return revocations.handle(message);
+    }
     return desk.post.receive(ToCoordinator.FORMAT, message, own -> onControl(own, now));
   }
 
   @Override
   public void tick(long now) {
+    revocations.step();
     for (String route : agenda.takeDue(now, RUNS_PER_STEP)) {
       Run run = runs.get(route);
       if (run != null) {
@@ -116,7 +124,7 @@ public final class Coordinator implements Machine {
 
   @Override
   public long dueAt() {
-    return agenda.firstDue();
+    return revocations.hasWork() ? 0 : agenda.firstDue();
   }
 
   private Optional<Rejection> onReady(Ready ready, byte[] bytes, long now) {

@@ -5,6 +5,8 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.server.internal.index.Index;
 import io.zeph.server.internal.index.Leaves;
+import io.zeph.server.internal.revocation.RevocationInbox;
+import io.zeph.server.internal.revocation.RevocationStore;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
@@ -50,6 +52,8 @@ public final class History {
   private final Envelopes envelopes;
   private final Lifecycle lifecycle;
   private final Orders orders;
+  private final RevocationStore revocations;
+  private final RevocationInbox offered;
 
   public History(
       Service service,
@@ -59,11 +63,15 @@ public final class History {
       Effects effects,
       Leaves leaves,
       ReportLog reports,
+      RevocationStore revocations,
+      RevocationInbox offered,
       Function<String, Optional<Annotation>> streams) {
     this.service = service;
     this.partition = partition;
     this.effects = effects;
     this.leaves = leaves;
+    this.revocations = revocations;
+    this.offered = offered;
     this.streams = streams;
     index = new Index(leaves, records, state, streams);
     grants = new Grants(state);
@@ -157,6 +165,13 @@ public final class History {
       return new Reply.Refused(Reply.Why.STALE);
     }
     Question.Subject subject = question.subject();
+    if (subject instanceof Question.Revocations wanted) {
+      return revocations.answer(wanted);
+    }
+    if (subject instanceof Question.Offer offer) {
+      offered.offer(offer.part());
+      return new Reply.Revocations(revocations.held().ids(), null);
+    }
     if (subject instanceof Question.Holdings list) {
       int shards = service.partitions().records();
       return grants.holdings(sealed.reader(), sealed.stream(), list.after(), partition, shards);
@@ -174,6 +189,10 @@ public final class History {
     Annotation stream = streams.apply(sealed.stream()).orElseThrow();
     if (subject instanceof Question.Keys && stored.isPresent()) {
       return new Reply.Keys(stored.get().signed());
+    }
+    if (pass == null && !orders.stillHolds(stored.orElseThrow().signed())) {
+      // Whoever stole the owner's key may have made it out to a reader of their own.
+      return new Reply.Refused(Reply.Why.NO_GRANT);
     }
     if (subject instanceof Question.Sums sums && covers(terms.get(), sums)) {
       return SumsAnswer.of(sums, terms.get().resolution(), stream, index, envelopes);

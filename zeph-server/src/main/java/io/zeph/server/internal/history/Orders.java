@@ -84,6 +84,21 @@ final class Orders {
         : Optional.empty();
   }
 
+  /** Whether a stored grant's certificate was good when it was made, and has not been revoked. */
+  boolean stillHolds(SignedOrder grant) {
+    SignedOrder.Body body = grant.body();
+    try {
+      return grant.isSignedBy(
+          service
+              .trust()
+              .withoutExpiry()
+              .verify(body.certificate(), Role.OWNER, Instant.ofEpochMilli(body.issuedAt()))
+              .keys());
+    } catch (UntrustedException e) {
+      return false;
+    }
+  }
+
   private Optional<Rejection> check(SignedOrder signed, SignedOrder.Body body, long now) {
     if (!body.deployment().equals(service.topics().deployment())) {
       return Optional.of(Rejection.MALFORMED);

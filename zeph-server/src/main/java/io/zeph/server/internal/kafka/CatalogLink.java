@@ -12,6 +12,7 @@ import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.revocation.Assembly;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,8 @@ public final class CatalogLink implements AutoCloseable {
   private static final Duration SHORTEST_TOMBSTONE_LIFE = Duration.ofSeconds(1);
 
   private final Map<String, Object> kafka;
+  private final Service service;
+  private final Assembly revocations = new Assembly();
   private final Topics topics;
   private final InternalChannel channel;
   private final TopicPartition partition;
@@ -70,6 +73,7 @@ public final class CatalogLink implements AutoCloseable {
   public CatalogLink(Map<String, Object> kafka, Service service, TopicRepair properties) {
     this.kafka = kafka;
     this.properties = properties;
+    this.service = service;
     topics = service.topics();
     channel = new InternalChannel(service);
     partition = new TopicPartition(topics.catalog(), 0);
@@ -205,6 +209,9 @@ public final class CatalogLink implements AutoCloseable {
 
   private void accept(Entry entry) {
     catalog.apply(entry);
+    if (entry instanceof Entry.Revocations list) {
+      revocations.add(list.part()).flatMap(service::readRevocationList).ifPresent(service::learn);
+    }
     if (entry instanceof Entry.Outcome outcome) {
       Optional.ofNullable(awaited.get(outcome.command())).ifPresent(each -> each.complete(outcome));
     }

@@ -30,7 +30,7 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
   /** A commit for every waiting party would leave no time for work. */
   private static final long COMMIT_SPACING_MILLIS = 15;
 
-  /** Bounds the delay when the clock jumps. */
+  /** Bounds the delay when the clock jumps, or the file of revocation lists changes. */
   private static final long LONGEST_SLEEP_MILLIS = 5000;
 
   /** A flood of bad messages must not become a flood of notes about them. */
@@ -189,9 +189,7 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
     if (commitWanted) {
       due = Math.min(due, commitDueAt(now));
     }
-    if (due == Machine.NEVER) {
-      return;
-    }
+
     long sleep = Math.max(1, Math.min(LONGEST_SLEEP_MILLIS, due - now));
     if (now + sleep < alarmAt) {
       cancelAlarm();

@@ -3,6 +3,7 @@ package io.zeph.server.internal.manager;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.QuerySource;
@@ -10,6 +11,7 @@ import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.revocation.RevocationPublisher;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Key;
@@ -57,6 +59,7 @@ public final class Manager implements Machine {
   private final Table<RunningQuery.GroupState> groups;
   private final Table<RunningQuery.Launching> launches;
   private final Registrar registrar;
+  private final RevocationPublisher revocations;
   private final Map<String, RunningQuery> running = new LinkedHashMap<>();
 
   public Manager(Service service, Store store, Effects effects) {
@@ -68,6 +71,7 @@ public final class Manager implements Machine {
     launches = new Table<>(store, FormatId.LAUNCH, RunningQuery.Launching.class);
     answered = new Table<>(store, FormatId.ANSWERED_COMMAND, Answered.class);
     entries.forEach(catalog::apply);
+    revocations = new RevocationPublisher(service, post, store);
     registrar = new Registrar(post, catalog, entries);
     catalog.running().forEach(this::track);
     groups.forEach(group -> Objects.requireNonNull(running.get(group.query())).restore(group));
@@ -80,6 +84,7 @@ public final class Manager implements Machine {
 
   @Override
   public void tick(long now) {
+    revocations.tick(now);
     registrar.tick(now);
     List<Planner> shared = new ArrayList<>(1);
     Supplier<Planner> planner =
@@ -101,7 +106,7 @@ public final class Manager implements Machine {
 
   @Override
   public long dueAt() {
-    long first = registrar.dueAt();
+    long first = Math.min(registrar.dueAt(), revocations.dueAt());
     for (RunningQuery query : running.values()) {
       first = Math.min(first, query.dueAt());
     }
@@ -121,6 +126,10 @@ public final class Manager implements Machine {
       answer(terminate.id(), () -> terminate(terminate.name(), now));
     } else if (command instanceof Command.Republish lost) {
       running.values().forEach(query -> query.onLost(lost.route(), lost.plan()));
+    } else if (command instanceof Command.Revocations news) {
+      if (revocations.receive(news.notice())) {
+        running.values().forEach(RunningQuery::markStale);
+      }
     } else if (command instanceof Command.Finished finished) {
       running.values().forEach(query -> query.onFinished(finished.route()));
     }
@@ -165,6 +174,7 @@ public final class Manager implements Machine {
     } else {
       record(new Entry.Enrolled(annotation.stream(), signed));
       registrar.onAnnotation(annotation.stream(), now);
+      catalog.stream(annotation.stream()).map(Listing::controller).ifPresent(revocations::greet);
     }
   }
 

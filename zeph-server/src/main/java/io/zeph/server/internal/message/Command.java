@@ -4,8 +4,10 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Since;
 
 /** The policy manager's input. Each {@code id} is answered with an outcome in the catalog. */
 public sealed interface Command
@@ -15,7 +17,8 @@ public sealed interface Command
         Command.Annotate,
         Command.Republish,
         Command.Finished,
-        Command.Register {
+        Command.Register,
+        Command.Revocations {
 
   Format<Command> FORMAT = Format.of(FormatId.COMMAND, Command.class);
 
@@ -36,4 +39,8 @@ public sealed interface Command
 
   /** A light server's receipt that a coordinator has verified. */
   record Register(KeyReceipt receipt) implements Command {}
+
+  /** A part of a revocation list that another machine has verified, or a party's wish for all. */
+  @Since(2)
+  record Revocations(Notice notice) implements Command {}
 }

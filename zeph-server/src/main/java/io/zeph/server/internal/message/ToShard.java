@@ -2,8 +2,10 @@ package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Since;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
@@ -18,7 +20,8 @@ public sealed interface ToShard
         ToShard.Close,
         ToShard.Sum,
         ToShard.Reveal,
-        ToShard.Drop {
+        ToShard.Drop,
+        ToShard.Revocations {
 
   Format<ToShard> FORMAT = Format.of(FormatId.SHARD_MESSAGE, ToShard.class);
 
@@ -36,4 +39,8 @@ public sealed interface ToShard
       implements ToShard {}
 
   record Drop(Bytes plan) implements ToShard {}
+
+  /** A part of a new revocation list. */
+  @Since(2)
+  record Revocations(Notice.Part part) implements ToShard {}
 }

@@ -5,6 +5,8 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.RevocationList;
+import io.zeph.crypto.internal.identity.Revocations;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
@@ -14,6 +16,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** What all the machines of one transformer process share. It is thread-safe. */
@@ -24,7 +27,7 @@ public final class Service {
   private final Partitions partitions;
   private final String name;
   private final PrivateKeys keys;
-  private final Supplier<Trust> trust;
+  private final ProcessTrust trust;
   private final Timing timing;
   private final Supplier<List<Bytes>> trustees;
   private final Counters counters = new Counters();
@@ -44,7 +47,7 @@ public final class Service {
     this.partitions = partitions;
     this.name = name;
     this.keys = keys;
-    this.trust = trust;
+    this.trust = new ProcessTrust(trust);
     this.timing = timing;
   }
 
@@ -66,6 +69,30 @@ public final class Service {
 
   public Trust trust() {
     return trust.get();
+  }
+
+  /** The lists that this instance's operator gave. */
+  public Revocations configuredRevocations() {
+    return trust.configured();
+  }
+
+  /** The lists that the deployment has stored, as far as this process has seen them. */
+  public Revocations storedRevocations() {
+    return trust.stored();
+  }
+
+  /** Empty unless the bytes are a complete list that the issuer signed. */
+  public Optional<RevocationList> readRevocationList(Bytes der) {
+    try {
+      return Optional.of(trust().read(der));
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Puts a stored list in force, and returns the one copy of it that all machines share. */
+  public RevocationList learn(RevocationList list) {
+    return trust.learn(list);
   }
 
   /** The trustees that the operator works with, as far as their certificates hold at a time. */

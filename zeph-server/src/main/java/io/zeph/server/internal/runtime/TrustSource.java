@@ -1,9 +1,7 @@
 package io.zeph.server.internal.runtime;
 
-import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.text.TextFiles;
+import io.zeph.shared.internal.revocation.RevocationFile;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -16,46 +14,32 @@ public final class TrustSource implements Supplier<Trust> {
   private static final Logger LOG = LoggerFactory.getLogger(TrustSource.class);
   private static final long CHECK_NANOS = Duration.ofSeconds(1).toNanos();
 
-  private final @Nullable Path list;
-  private Trust trust;
-  private String listText = "";
-  private long checkedAt = System.nanoTime();
-  private boolean warned;
+  private final @Nullable RevocationFile file;
+  private volatile Trust trust;
+  private volatile long checkedAt = System.nanoTime();
 
   public TrustSource(Trust pinned, @Nullable Path list) {
     this.trust = pinned;
-    this.list = list;
-    if (list != null) {
-      read(list);
+    this.file = list == null ? null : new RevocationFile(list);
+    if (file != null) {
+      file.apply(this::add);
     }
   }
 
   @Override
-  public synchronized Trust get() {
-    if (list != null && System.nanoTime() - checkedAt >= CHECK_NANOS) {
-      checkedAt = System.nanoTime();
-      try {
-        read(list);
-        warned = false;
-      } catch (InvalidInputException e) {
-        if (!warned) {
-          LOG.warn("Keeping the revocations read so far: {}", e.getMessage());
-        }
-        warned = true;
-      }
+  public Trust get() {
+    if (file != null && System.nanoTime() - checkedAt >= CHECK_NANOS) {
+      refresh(file);
     }
     return trust;
   }
 
-  private void read(Path file) {
-    String text = TextFiles.read(file);
-    if (listText.isEmpty() || !text.equals(listText)) {
-      try {
-        trust = trust.withRevocations(Pem.decodeCrl(text));
-      } catch (IllegalArgumentException e) {
-        throw new InvalidInputException(file + ": " + e.getMessage());
-      }
-      listText = text;
-    }
+  private synchronized void refresh(RevocationFile changed) {
+    checkedAt = System.nanoTime();
+    changed.refresh(this::add).ifPresent(LOG::warn);
+  }
+
+  private synchronized void add(String pem) {
+    trust = trust.withRevocations(pem);
   }
 }

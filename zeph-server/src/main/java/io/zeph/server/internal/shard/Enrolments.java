@@ -38,12 +38,14 @@ final class Enrolments {
   private final Service service;
   private final int partition;
   private final Table<StoredStream> table;
+  private final HeldErasures held;
   private final Map<String, Enrolment> cache = Lru.map(CACHED_STREAMS);
 
   Enrolments(Service service, int partition, Store store) {
     this.service = service;
     this.partition = partition;
     this.table = new Table<>(store, FormatId.STREAM, StoredStream.class);
+    this.held = new HeldErasures(store);
   }
 
   Optional<Enrolment> find(String stream) {
@@ -73,15 +75,14 @@ final class Enrolments {
       return Optional.of(Rejection.WRONG_PARTITION);
     }
     Optional<StoredStream> known = table.get(Key.of(annotation.stream()));
-    // An owner can leave with a certificate that has expired. A revoked one may be a thief's.
+    // An owner can leave with a certificate that has lapsed.
     Optional<Identity> owner =
         certifiedOwner(annotation, now)
             .or(
                 () ->
                     known
                         .filter(last -> annotation.erased() && !last.annotation().erased())
-                        .map(last -> Trust.parseUnverified(last.annotation().certificate()))
-                        .filter(last -> !service.trust().isRevoked(last)));
+                        .map(last -> Trust.parseUnverified(last.annotation().certificate())));
     if (owner.isEmpty()) {
       return Optional.of(Rejection.UNTRUSTED_CERTIFICATE);
     }
@@ -91,12 +92,41 @@ final class Enrolments {
     if (known.isPresent() && !known.get().owner().equals(owner.get().name())) {
       return Optional.of(Rejection.STREAM_TAKEN);
     }
-    if (known.isEmpty() || annotation.version() > known.get().annotation().version()) {
-      table.put(Key.of(annotation.stream()), new StoredStream(owner.get().name(), annotation));
-      cache.remove(annotation.stream());
+    if (service.trust().isRevoked(owner.get())) {
+      held.hold(annotation.stream(), signed, now);
+    } else if (known.isEmpty() || replaces(annotation, owner.get(), known.get().annotation())) {
+      store(owner.get().name(), annotation);
       changed.accept(annotation);
     }
     return Optional.empty();
+  }
+
+  long dueAt() {
+    return held.dueAt();
+  }
+
+  /** Stores an erasure whose wait is over, if there is one, and returns it. */
+  Optional<SignedAnnotation> eraseDue(long now) {
+    Optional<SignedAnnotation> due = held.due(now);
+    due.map(SignedAnnotation::annotation)
+        .ifPresent(
+            erasure -> store(table.get(Key.of(erasure.stream())).orElseThrow().owner(), erasure));
+    return due;
+  }
+
+  private void store(String owner, Annotation annotation) {
+    table.put(Key.of(annotation.stream()), new StoredStream(owner, annotation));
+    cache.remove(annotation.stream());
+    held.remove(annotation.stream());
+  }
+
+  /** Whatever versions a stolen key has used up, its owner can start again with another. */
+  private boolean replaces(Annotation next, Identity signer, Annotation last) {
+    if (next.version() > last.version()) {
+      return true;
+    }
+    Identity earlier = Trust.parseUnverified(last.certificate());
+    return service.trust().isRevoked(earlier) && !earlier.keys().equals(signer.keys());
   }
 
   private Optional<Identity> certifiedOwner(Annotation annotation, long now) {

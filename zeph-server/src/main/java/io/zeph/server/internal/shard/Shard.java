@@ -9,6 +9,8 @@ import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.Seats;
 import io.zeph.server.internal.message.ToShard;
+import io.zeph.server.internal.revocation.RevocationInbox;
+import io.zeph.server.internal.revocation.RevocationStore;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.roster.PlanBook;
 import io.zeph.server.internal.runtime.Counters;
@@ -64,6 +66,8 @@ public final class Shard implements Machine {
   private final Enrolments enrolments;
   private final RecordLog log;
   private final History history;
+  private final RevocationStore revocations;
+  private final RevocationInbox offered;
   private final PlanBook plans;
   private final Tallies tallies;
   private final ReportLog reportLog;
@@ -81,6 +85,8 @@ public final class Shard implements Machine {
     this.partition = partition;
     post = new Post(service, "shard", partition, state, effects);
     enrolments = new Enrolments(service, partition, state);
+    revocations = new RevocationStore(service, state);
+    offered = new RevocationInbox(service, post);
     log = new RecordLog(records);
     reportLog = new ReportLog(records);
     history =
@@ -92,6 +98,8 @@ public final class Shard implements Machine {
             effects,
             log,
             reportLog,
+            revocations,
+            offered,
             stream -> enrolments.find(stream).map(Enrolment::annotation));
     plans = new PlanBook(service, state);
     tallies = new Tallies(service, post, enrolments, log, state);
@@ -149,17 +157,20 @@ public final class Shard implements Machine {
       advanced.clear();
       advanceReportedAt = now;
     }
+    offered.step();
+    enrolments.eraseDue(now).ifPresent(signed -> onAnnotation(signed, signed.annotation()));
     reveals.step();
     history.tick(now);
   }
 
   @Override
   public long dueAt() {
-    if (!unswept.isEmpty() || reveals.hasWork()) {
+    if (!unswept.isEmpty() || reveals.hasWork() || offered.hasWork()) {
       return 0;
     }
     return Math.min(
-        history.dueAt(), advanced.isEmpty() ? NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS);
+        Math.min(history.dueAt(), enrolments.dueAt()),
+        advanced.isEmpty() ? NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS);
   }
 
   private void onAnnotation(SignedAnnotation signed, Annotation annotation) {
@@ -286,6 +297,8 @@ public final class Shard implements Machine {
       withPlan(sum.plan(), windows -> windows.sum(sum.windowStart(), set));
     } else if (message instanceof ToShard.Reveal reveal) {
       withPlan(reveal.plan(), windows -> reveals.add(windows.plan(), reveal));
+    } else if (message instanceof ToShard.Revocations news) {
+      revocations.add(news.part());
     } else if (message instanceof ToShard.Drop drop) {
       withPlan(drop.plan(), this::drop);
     }

@@ -40,6 +40,7 @@ public enum FormatId {
 
   GENERATION(Home.TRANSFORMER, 'g', "generation"),
   PARTITION_COUNTS(Home.TRANSFORMER, 'l', "partition counts"),
+  REVOCATION_PART(Home.TRANSFORMER, 'R', "revocation part"),
   ROSTER_CHUNK(Home.TRANSFORMER, 'r', "roster chunk"),
   SEQUENCE(Home.TRANSFORMER, 'q', "sequence"),
   STAMP(Home.TRANSFORMER, 'Q', "stamp"),
@@ -49,6 +50,7 @@ public enum FormatId {
   DIGEST(Home.SHARD, 'D', "digest"),
   ENVELOPE(Home.SHARD, 'V', "envelope"),
   EXTENT(Home.SHARD, 'X', "extent"),
+  HELD_ERASURE(Home.SHARD, 'E', "held erasure"),
   HELD_GRANT(Home.SHARD, 'L', "held grant"),
   INDEX_FRONTIER(Home.SHARD, 'F', "index frontier"),
   OBEYED_ORDERS(Home.SHARD, 'i', "obeyed orders"),

@@ -1,0 +1,142 @@
+package io.zeph.server.internal.revocation;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.RevocationList;
+import io.zeph.crypto.internal.identity.Revocations;
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ToShard;
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.shared.internal.revocation.Notice;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The policy manager's part in revocation. It sends each new list to the shards, the catalog and
+ * all parties. A party that was not reading then finds a summary of the lists, and asks for them.
+ */
+public final class RevocationPublisher {
+  /** So that a party finds one in its topic, however long it was away. */
+  private static final long SUMMARY_EVERY_MILLIS = Duration.ofHours(1).toMillis();
+
+  private static final long SUMMARY_SPACING_MILLIS = 1000;
+
+  /** Any party can ask, and a list can be long. */
+  private static final long RESEND_SPACING_MILLIS = 10_000;
+
+  /** A partition of the requests topic or, as the last, the trustees' topic. */
+  private static final class Audience {
+    long summaryDue;
+    long listsDue = Machine.NEVER;
+    long nextSummaryAllowed;
+    long nextResendAllowed;
+
+    long dueAt() {
+      return Math.min(summaryDue, listsDue);
+    }
+  }
+
+  private final Service service;
+  private final Post post;
+  private final RevocationStore store;
+  private final RevocationInbox inbox;
+  private final List<Audience> audiences;
+  private long dueAt;
+
+  public RevocationPublisher(Service service, Post post, Store state) {
+    this.service = service;
+    this.post = post;
+    this.store = new RevocationStore(service, state);
+    this.inbox = new RevocationInbox(service, post);
+    this.audiences =
+        Stream.generate(Audience::new).limit(service.partitions().requests() + 1L).toList();
+  }
+
+  /** Returns whether there is a new list. */
+  public boolean receive(Notice notice) {
+    if (notice instanceof Notice.Wanted wanted
+        && wanted.audience() >= 0
+        && wanted.audience() < audiences.size()) {
+      Audience audience = audiences.get(wanted.audience());
+      audience.listsDue = Math.min(audience.listsDue, audience.nextResendAllowed);
+      dueAt = Math.min(dueAt, audience.listsDue);
+    }
+    Revocations before = store.held();
+    Optional<RevocationList> news =
+        notice instanceof Notice.Part part ? store.add(part) : Optional.empty();
+    news.ifPresent(list -> spread(list, before));
+    return news.isPresent();
+  }
+
+  /** A controller reads its partition before it announces a stream, and may be new. */
+  public void greet(Bytes controller) {
+    Audience audience = audiences.get(service.partitions().ofController(controller));
+    audience.summaryDue = Math.min(audience.summaryDue, audience.nextSummaryAllowed);
+    dueAt = Math.min(dueAt, audience.summaryDue);
+  }
+
+  public long dueAt() {
+    if (inbox.hasWork()) {
+      return 0;
+    }
+    return store.held().lists().isEmpty() ? Machine.NEVER : dueAt;
+  }
+
+  /** Serves one audience in a step. */
+  public void tick(long now) {
+    inbox.step();
+    if (dueAt() <= now) {
+      IntStream.range(0, audiences.size())
+          .filter(number -> audiences.get(number).dueAt() <= now)
+          .findFirst()
+          .ifPresent(number -> serve(number, now));
+      dueAt = audiences.stream().mapToLong(Audience::dueAt).min().orElseThrow();
+    }
+  }
+
+  private void spread(RevocationList list, Revocations before) {
+    List<Integer> shards = IntStream.range(0, service.partitions().records()).boxed().toList();
+    for (Notice.Part part : Notice.Part.of(list)) {
+      post.toShards(shards, new ToShard.Revocations(part));
+      Entry entry = new Entry.Revocations(part);
+      post.toCatalog(entry.key(), Entry.FORMAT.encode(entry));
+    }
+    before.lists().stream()
+        .filter(old -> !store.held().holds(old.id()))
+        .flatMap(old -> Notice.Part.of(old).stream())
+        .forEach(part -> post.toCatalog(new Entry.Revocations(part).key(), null));
+    audiences.forEach(audience -> audience.listsDue = 0);
+    dueAt = 0;
+  }
+
+  private void serve(int number, long now) {
+    Audience audience = audiences.get(number);
+    if (audience.listsDue <= now) {
+      store
+          .held()
+          .lists()
+          .forEach(list -> Notice.Part.of(list).forEach(part -> send(number, part)));
+      audience.listsDue = Machine.NEVER;
+      audience.nextResendAllowed = now + RESEND_SPACING_MILLIS;
+    }
+    send(
+        number,
+        Notice.Summary.signed(service.topics(), number, store.held().ids(), service.keys()));
+    audience.summaryDue = now + SUMMARY_EVERY_MILLIS;
+    audience.nextSummaryAllowed = now + SUMMARY_SPACING_MILLIS;
+    post.hurry();
+  }
+
+  private void send(int audience, Notice notice) {
+    if (audience < service.partitions().requests()) {
+      post.toController(audience, Notice.FORMAT.encode(notice));
+    } else {
+      post.toTrustees(Notice.FORMAT.encode(notice));
+    }
+  }
+}

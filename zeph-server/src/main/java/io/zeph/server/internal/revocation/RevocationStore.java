@@ -1,0 +1,90 @@
+package io.zeph.server.internal.revocation;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.RevocationList;
+import io.zeph.crypto.internal.identity.Revocations;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.revocation.Assembly;
+import io.zeph.shared.internal.revocation.Notice;
+import io.zeph.shared.internal.wire.FormatId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * One machine's lasting copy of the issuer's revocation lists. Each part is stored as it comes,
+ * since a commit can fall between two of them.
+ */
+public final class RevocationStore {
+  record StoredPart(Notice.Part part) {}
+
+  private final Service service;
+  private final Table<StoredPart> table;
+  private final Assembly assembly = new Assembly();
+  private final Map<Bytes, Place> places = new HashMap<>();
+  private Revocations held = Revocations.NONE;
+
+  private record Place(Bytes whole, int parts) {
+    Key key(int number) {
+      return Key.of(whole).and(number);
+    }
+  }
+
+  public RevocationStore(Service service, Store store) {
+    this.service = service;
+    this.table = new Table<>(store, FormatId.REVOCATION_PART, StoredPart.class);
+    table.all().forEach(stored -> assemble(stored.part()));
+  }
+
+  /** Takes a part from another of the transformer's machines. Returns the list if it is news. */
+  public Optional<RevocationList> add(Notice.Part part) {
+    table.put(Key.of(part.whole()).and(part.number()), new StoredPart(part));
+    return assemble(part);
+  }
+
+  public Revocations held() {
+    return held;
+  }
+
+  public Reply answer(Question.Revocations question) {
+    Optional<Notice.Part> part =
+        held.ids().stream()
+            .filter(id -> !question.seen().contains(id))
+            .findFirst()
+            .map(places::get)
+            .flatMap(place -> table.get(place.key(question.part())))
+            .map(StoredPart::part);
+    return new Reply.Revocations(held.ids(), part.orElse(null));
+  }
+
+  private Optional<RevocationList> assemble(Notice.Part last) {
+    RevocationList list = assembly.add(last).flatMap(service::readRevocationList).orElse(null);
+    if (list == null) {
+      return Optional.empty();
+    }
+    boolean news = held.lacks(list);
+    Place place = new Place(last.whole(), last.hashes().size());
+    if (!place.equals(places.computeIfAbsent(list.id(), id -> place))) {
+      delete(place);
+    }
+    held = held.with(service.learn(list));
+    for (Bytes id : List.copyOf(places.keySet())) {
+      if (!held.holds(id)) {
+        delete(Objects.requireNonNull(places.remove(id)));
+      }
+    }
+    return news ? Optional.of(list) : Optional.empty();
+  }
+
+  private void delete(Place place) {
+    IntStream.range(0, place.parts()).forEach(number -> table.delete(place.key(number)));
+  }
+}
