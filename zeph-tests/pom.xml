@@ -12,6 +12,12 @@
   <artifactId>zeph-tests</artifactId>
   <description>The simulator, the plaintext oracle and tests on real brokers.</description>
 
+  <properties>
+    <!-- The jars that Spring Boot 3 brings, beside which the client libraries must work. -->
+    <old-kafka.version>3.9.1</old-kafka.version>
+    <old-kafka.directory>${project.build.directory}/old-kafka</old-kafka.directory>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
@@ -55,8 +61,37 @@
         <configuration>
           <systemPropertyVariables>
             <native.skip>${native.skip}</native.skip>
+            <zeph.oldKafka>${old-kafka.directory}</zeph.oldKafka>
           </systemPropertyVariables>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>old-kafka</id>
+            <phase>generate-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-clients</artifactId>
+                  <version>${old-kafka.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.kafka</groupId>
+                  <artifactId>kafka-streams</artifactId>
+                  <version>${old-kafka.version}</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${old-kafka.directory}</outputDirectory>
+              <stripVersion>true</stripVersion>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

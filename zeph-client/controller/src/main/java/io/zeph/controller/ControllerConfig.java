@@ -6,6 +6,8 @@ import io.zeph.controller.internal.spend.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.kafka.KafkaJars;
+import io.zeph.shared.internal.kafka.UnsafeSettings;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
 import java.nio.file.Path;
@@ -29,7 +31,9 @@ public final class ControllerConfig {
     if (!builder.kafka.containsKey(Builder.BOOTSTRAP_SERVERS)) {
       throw new InvalidInputException("the controller needs " + Builder.BOOTSTRAP_SERVERS);
     }
+    KafkaJars.requireClients("a controller or trustee", 3, 0);
     kafka = Map.copyOf(builder.kafka);
+    UnsafeSettings.refuse(kafka);
     dataDirectory = required(builder.dataDirectory, "a data directory");
     clock = builder.clock;
     brokerTimeout = builder.brokerTimeout;
@@ -93,8 +97,8 @@ public final class ControllerConfig {
 
     /**
      * Adds Kafka client properties. With the prefix {@code producer.} or {@code consumer.}, one
-     * reaches only that client. Those that the protocol depends on, such as {@code acks} and {@code
-     * isolation.level}, are overridden.
+     * reaches only that client. One that could lose or double a message, such as {@code acks=0}, is
+     * refused.
      */
     public Builder kafkaProperties(Map<?, ?> properties) {
       properties.forEach((key, value) -> kafka.put(key.toString(), value));

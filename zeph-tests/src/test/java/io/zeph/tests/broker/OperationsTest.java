@@ -48,6 +48,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What months on a real cluster bring: retention, compaction, outages and operators' slips. */
@@ -281,6 +282,40 @@ class OperationsTest {
         .containsExactly(60_000L, 60_000L);
   }
 
+  @Test
+  @EnabledIfSystemProperty(named = OldKafka.PROPERTY, matches = ".+")
+  void besideOldKafkaJars_producerAndControllerWork_andTheTransformerSaysWhyNot() throws Exception {
+    site.transformer();
+    Analyst analyst = site.analyst();
+    analyst.registerSchema("schema", Site.SCHEMA);
+    Path out = scratch.resolve("out");
+    Process application = OldKafka.start(site, out);
+    try {
+      until(() -> analyst.streamCount() == 3 || !application.isAlive());
+      until(
+          () ->
+              site.read(site.changelog("records")).stream()
+                      .anyMatch(each -> keyOf(each).matches("(?s)R.*home-c.*"))
+                  || !application.isAlive());
+      analyst.backfill("q", "query", select("beats"), PAST, PAST.plusSeconds(2));
+      until(() -> site.read(site.topics.results()).size() == 2 || !application.isAlive());
+      application.getOutputStream().close();
+      assertThat(application.waitFor()).as(Files.readString(out)).isZero();
+    } finally {
+      application.destroyForcibly();
+    }
+
+    assertThat(site.read(site.topics.results()))
+        .allMatch(row -> new String(row.value(), ISO_8859_1).contains("\"total\":3"));
+    assertThat(Files.readString(out))
+        .contains("the transformer needs kafka-clients 4.4 or later, but the class path has 3.9")
+        .doesNotContain("Error");
+  }
+
+  private static String keyOf(ConsumerRecord<byte[], byte[]> record) {
+    return new String(record.key(), ISO_8859_1);
+  }
+
   private PrivacyController populate(Analyst analyst) {
     analyst.registerSchema("schema", Site.SCHEMA);
     PrivacyController controller = site.controller();
@@ -311,8 +346,7 @@ class OperationsTest {
 
   private boolean mentions(String topic, String text, boolean evenInATombstone) {
     for (ConsumerRecord<byte[], byte[]> record : site.read(topic)) {
-      if ((evenInATombstone || record.value() != null)
-          && new String(record.key(), ISO_8859_1).contains(text)) {
+      if ((evenInATombstone || record.value() != null) && keyOf(record).contains(text)) {
         return true;
       }
     }

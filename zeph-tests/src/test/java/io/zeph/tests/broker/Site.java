@@ -58,9 +58,13 @@ final class Site implements AutoCloseable {
   private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
   Site(Path path, String servers) {
-    folder = DeploymentFolder.create(path, "service", servers);
+    this(DeploymentFolder.create(path, "service", servers));
+  }
+
+  Site(DeploymentFolder folder) {
+    this.folder = folder;
     topics = new Topics(folder.name());
-    kafka.put("bootstrap.servers", servers);
+    kafka.put("bootstrap.servers", folder.bootstrapServers());
   }
 
   static String select(String attribute) {
@@ -107,19 +111,19 @@ final class Site implements AutoCloseable {
   }
 
   PrivacyController controller() {
-    PrivacyController controller =
-        own(
-            PrivacyController.open(
-                ControllerConfig.builder()
-                    .bootstrapServers(folder.bootstrapServers())
-                    .deployment(folder.name())
-                    .dataDirectory(folder.path().resolve("controller"))
-                    .issuerCertificate(folder.issuerCertificate())
-                    .serviceCertificate(folder.serviceCertificate())
-                    .brokerTimeout(Duration.ofMinutes(1))
-                    .build()));
+    PrivacyController controller = own(PrivacyController.open(controllerConfig().build()));
     controller.registerSchema("schema", SCHEMA);
     return controller;
+  }
+
+  ControllerConfig.Builder controllerConfig() {
+    return ControllerConfig.builder()
+        .kafkaProperties(kafka)
+        .deployment(folder.name())
+        .dataDirectory(folder.path().resolve("controller"))
+        .issuerCertificate(folder.issuerCertificate())
+        .serviceCertificate(folder.serviceCertificate())
+        .brokerTimeout(Duration.ofMinutes(1));
   }
 
   /** Each owner has one stream of the same name, which reads 1 in the first two seconds. */

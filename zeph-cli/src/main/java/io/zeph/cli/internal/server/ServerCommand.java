@@ -6,6 +6,7 @@ import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.ConfigOption;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.daemon.KafkaWait;
 import io.zeph.cli.internal.daemon.Totals;
 import io.zeph.cli.internal.http.ApiServer;
 import io.zeph.cli.internal.http.HttpSettings;
@@ -33,6 +34,8 @@ import picocli.CommandLine.Mixin;
     name = "server",
     description = "Run the transformer and its policy manager, with an HTTP API.")
 public final class ServerCommand implements Runnable {
+  private static final String OPEN_API = "server.openapi.yaml";
+
   private final Terminal terminal;
 
   @Mixin ConfigOption config = new ConfigOption();
@@ -51,9 +54,14 @@ public final class ServerCommand implements Runnable {
   public static ApiServer start(Daemon daemon, Settings settings) {
     HttpSettings http = CommonSettings.http(settings, ServerSettings.DEFAULT_PORT);
     TransformerConfig config = ServerSettings.transformer(settings);
-    Cluster cluster = Cluster.watch(daemon, settings.kafka());
-    Transformer transformer = daemon.open(() -> Transformer.start(config));
-    Analyst analyst = daemon.open(() -> Analyst.connect(config));
+    Cluster cluster;
+    Transformer transformer;
+    Analyst analyst;
+    try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
+      cluster = wait.until(() -> Cluster.watch(daemon, settings.kafka()));
+      transformer = wait.until(() -> daemon.open(() -> Transformer.start(config)));
+      analyst = wait.until(() -> daemon.open(() -> Analyst.connect(config)));
+    }
 
     return serve(
         daemon,
@@ -90,7 +98,7 @@ public final class ServerCommand implements Runnable {
       HistoryRelay relay,
       Supplier<Optional<String>> obstacle,
       PrometheusMeterRegistry meters) {
-    List<Route> routes = new ArrayList<>(StatusRoutes.of(obstacle, meters, "server.openapi.yaml"));
+    List<Route> routes = new ArrayList<>(StatusRoutes.of(obstacle, meters, OPEN_API));
     routes.addAll(PageRoutes.of("console"));
     routes.addAll(
         new ServerRoutes(analyst, () -> ServerStatus.of(obstacle.get(), meters)).routes());

@@ -5,10 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.controller.ControllerDaemon;
+import io.zeph.cli.internal.controller.ControllerSettings;
 import io.zeph.cli.internal.http.ApiJson;
+import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.server.ServerCommand;
+import io.zeph.cli.internal.server.ServerSettings;
+import io.zeph.server.internal.kafka.TopicRepair;
+import io.zeph.server.internal.kafka.TopicSetup;
+import io.zeph.server.internal.runtime.Partitions;
+import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -115,14 +124,63 @@ class SecuredKafkaTest {
     assertThat(ran.err()).doesNotContain("secretword");
   }
 
-  @Test
-  void start_silentBroker_isNamed() throws Exception {
-    try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
-      String address = "127.0.0.1:" + silent.getLocalPort();
-      Map<String, String> kafka = Map.of("bootstrap.servers", address);
+  @ParameterizedTest
+  @CsvSource({"server,transformer"})
+  void start_beforeItsBrokerAnswers_waitsAndSaysSo(String role, String user) throws Exception {
+    Map<String, String> kafka = new HashMap<>(trial.kafka(user));
+    try (LateBroker late = new LateBroker(kafka.get("bootstrap.servers"));
+        Daemon daemon = new Daemon()) {
+      kafka.put("bootstrap.servers", late.address());
+      int port = LateBroker.freePort();
+      Settings settings =
+          Settings.load(
+              trial.configWith(role, kafka),
+              "LATE",
+              Map.of("LATE_HTTP_PORT", Integer.toString(port)),
+              role.equals("server") ? ServerSettings.KEYS : ControllerSettings.KEYS);
+      CompletableFuture<ApiServer> started =
+          CompletableFuture.supplyAsync(
+              () ->
+                  role.equals("server")
+                      ? ServerCommand.start(daemon, settings)
+                      : ControllerDaemon.start(daemon, settings));
+      String url = "http://127.0.0.1:" + port;
 
-      zeph("server", "--config", trial.configWith("server", kafka))
-          .failed(1, "cannot reach", address);
+      while (!started.isDone()
+          && !zeph("health", "--url", url).err().contains("waiting for Kafka: cannot reach")) {
+        Thread.sleep(200);
+      }
+      assertThat(started).isNotDone();
+      late.open();
+
+      assertThat(started.get().url()).isEqualTo(url);
+      zeph("health", "--url", url, "--wait", 120).succeeded();
+    }
+  }
+
+  @Test
+  void topicProperties_thatTheAclsKeepAServerFromSetting_areNamedAndSetByTopicsCreate()
+      throws Exception {
+    Map<String, Object> kafka = new HashMap<>(trial.kafka("transformer"));
+    kafka.put("topic.rejects.retention.ms", "3600000");
+    try (TopicSetup setup = new TopicSetup(new Topics("zeph"), kafka)) {
+      TopicRepair repair = new TopicRepair(setup);
+      Partitions counts = new Partitions(2, 7, 2);
+      assertThat(repair.run("zeph.transformer", counts).faults())
+          .singleElement()
+          .asString()
+          .contains("retention.ms=3600000", "zeph.rejects", "denies access");
+
+      Path config =
+          Files.writeString(
+              trial.file("short.yaml"),
+              Files.readString(trial.file("admin.yaml"))
+                  .replace("kafka: {", "kafka: {topic.rejects.retention.ms: 3600000, "));
+      zeph("topics", "create", "--config", config).succeeded();
+
+      while (!repair.run("zeph.transformer", counts).faults().isEmpty()) {
+        Thread.sleep(100);
+      }
     }
   }
 

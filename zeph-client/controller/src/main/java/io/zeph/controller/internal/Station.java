@@ -173,6 +173,9 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
     return false;
   }
 
+  /** Says that Kafka deleted some messages of its topic before they were read. */
+  public void onLoss() {}
+
   /** Stores a revocation list in DER, and offers it to the transformer. */
   public synchronized void addRevocations(Bytes list, long now) {
     context.setTime(now);

@@ -6,6 +6,7 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.history.SealedQuestion;
 import io.zeph.shared.internal.kafka.KafkaFailures;
+import io.zeph.shared.internal.kafka.UnsafeSettings;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
 import java.util.HashMap;
@@ -14,7 +15,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -49,6 +49,7 @@ public final class KafkaExchange implements HistoryTransport {
     if (!given.containsKey(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG)) {
       throw new InvalidInputException("the Kafka property bootstrap.servers is missing");
     }
+    UnsafeSettings.refuse(given);
     KafkaConsumer<String, byte[]> opened = null;
     try {
       opened =
@@ -87,25 +88,33 @@ public final class KafkaExchange implements HistoryTransport {
   }
 
   @Override
+  @SuppressWarnings("deprecation") // Kafka 3.9 has no other way.
   public synchronized void close() {
     try {
       producer.close(Duration.ZERO);
     } finally {
-      consumer.close(CloseOptions.timeout(Duration.ZERO));
+      consumer.close(Duration.ZERO);
     }
   }
 
   private List<TopicPartition> partitionsOf(String stream) {
-    int count = consumer.partitionsFor(topics.answers()).size();
-    if (count == 0) {
-      throw new ZephException(
-          "the topic " + topics.answers() + " does not exist: check the deployment's name");
-    }
+    int count = countPartitions(topics.answers());
+    // The producer would have a broker create the topic.
+    countPartitions(topics.records());
     IntStream numbers =
         stream.isEmpty()
             ? IntStream.range(0, count)
             : IntStream.of(BuiltInPartitioner.partitionForKey(Bytes.utf8(stream).toArray(), count));
     return numbers.mapToObj(number -> new TopicPartition(topics.answers(), number)).toList();
+  }
+
+  private int countPartitions(String topic) {
+    int count = consumer.partitionsFor(topic).size();
+    if (count == 0) {
+      throw new ZephException(
+          "the topic " + topic + " does not exist: check the deployment's name");
+    }
+    return count;
   }
 
   private List<byte[]> await(String id, int expected) {

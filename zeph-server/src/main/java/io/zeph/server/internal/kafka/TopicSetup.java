@@ -21,6 +21,7 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidConfigurationException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -157,8 +158,9 @@ public final class TopicSetup implements AutoCloseable {
       byDefault = kafka.await(trial.replicationFactor(name));
       defaults = kafka.await(trial.config(name));
     } catch (ZephException e) {
-      // It takes the right to describe configs. Any other fault shows again in the real run.
-      if (KafkaFailures.isPassing(e)) {
+      // Without the right to describe configs, it goes on. With too few brokers up, it must not.
+      if (KafkaFailures.isPassing(e)
+          || KafkaFailures.isCausedBy(e, InvalidReplicationFactorException.class)) {
         throw e;
       }
     }

@@ -10,13 +10,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
-import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -38,13 +39,13 @@ public record Brokers(
   public static Brokers connect(
       Map<String, Object> properties, Topics topics, String input, Duration timeout) {
     KafkaFailures failures = KafkaFailures.of(properties);
+    Map<String, Object> settings = ClientSettings.consumer(properties);
+    // Requests that expired unread must not pass unnoticed.
+    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     KafkaConsumer<byte[], byte[]> consumer = null;
     try {
       consumer =
-          new KafkaConsumer<>(
-              ClientSettings.consumer(properties),
-              new ByteArrayDeserializer(),
-              new ByteArrayDeserializer());
+          new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
       int partitions = countPartitions(consumer, input, timeout);
       countPartitions(consumer, topics.replies(), timeout);
       if (input.equals(topics.requests())) {
@@ -87,11 +88,12 @@ public record Brokers(
   }
 
   @Override
+  @SuppressWarnings("deprecation") // Kafka 3.9 has no other way.
   public void close() {
     try {
       producer.close(Duration.ZERO);
     } finally {
-      consumer.close(CloseOptions.timeout(Duration.ZERO));
+      consumer.close(Duration.ZERO);
     }
   }
 
@@ -111,7 +113,8 @@ public record Brokers(
     int partitions = consumer.partitionsFor(topic, timeout).size();
     if (partitions == 0) {
       throw new ZephException(
-          "the topic " + topic + " does not exist: create it, or start the transformer first");
+          "the topic " + topic + " does not exist: create it, or start the transformer first",
+          new UnknownTopicOrPartitionException());
     }
     return partitions;
   }

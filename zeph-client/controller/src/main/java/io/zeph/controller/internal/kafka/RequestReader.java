@@ -13,7 +13,12 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads the partitions of the requests topic that a host needs, from where its ledger says. */
 final class RequestReader {
@@ -22,6 +27,9 @@ final class RequestReader {
     static final Batch EMPTY = new Batch(List.of(), Map.of());
   }
 
+  private static final Logger LOG = LoggerFactory.getLogger(RequestReader.class);
+
+  private final Map<TopicPartition, Long> reported = new HashMap<>();
   private final Station<?> host;
   private final Brokers brokers;
   private final Consumer<byte[], byte[]> consumer;
@@ -64,6 +72,7 @@ final class RequestReader {
   /** Makes the next {@link #follow} go back to what the host has finished with. */
   void rewind() {
     consumer.assign(List.of());
+    reported.clear();
   }
 
   boolean isIdle() {
@@ -71,14 +80,39 @@ final class RequestReader {
   }
 
   Batch poll(Duration wait) {
-    ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
+    ConsumerRecords<byte[], byte[]> records;
+    try {
+      records = consumer.poll(wait);
+    } catch (OffsetOutOfRangeException gap) {
+      LOG.warn(
+          "Kafka has deleted requests before the {} read them, from {} on",
+          host.role(),
+          gap.offsetOutOfRangePartitions());
+      host.onLoss();
+      consumer.seekToBeginning(gap.partitions());
+      return Batch.EMPTY;
+    }
+    Map<Integer, Long> next = new HashMap<>();
     List<byte[]> messages = new ArrayList<>(records.count());
     for (ConsumerRecord<byte[], byte[]> record : records) {
       messages.add(record.value() == null ? new byte[0] : record.value());
+      next.put(record.partition(), record.offset() + 1);
     }
-    Map<Integer, Long> next = new HashMap<>();
-    records.nextOffsets().forEach((partition, at) -> next.put(partition.partition(), at.offset()));
+    consumer.assignment().forEach(partition -> addPosition(partition, next));
     return new Batch(messages, next);
+  }
+
+  /** It lies beyond the last message by the markers of transactions, which expire like messages. */
+  private void addPosition(TopicPartition partition, Map<Integer, Long> next) {
+    try {
+      Long position = consumer.position(partition, Duration.ZERO);
+      if (!position.equals(reported.put(partition, position))) {
+        next.put(partition.partition(), position);
+      }
+    } catch (TimeoutException | WakeupException e) {
+      // The consumer is looking it up, and the messages in hand must not be lost over that.
+      LOG.debug("No position in {} yet", partition, e);
+    }
   }
 
   /** Throws if the brokers do not answer, which a poll never does. */

@@ -1,0 +1,78 @@
+package io.zeph.cli.internal.daemon;
+
+import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.http.HttpSettings;
+import io.zeph.cli.internal.http.StatusRoutes;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.kafka.KafkaFailures;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets a daemon that starts before its brokers or topics, or on a busy machine, wait for them.
+ * Meanwhile it answers on its port that it is live, and why it is not ready.
+ */
+public final class KafkaWait implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaWait.class);
+  private static final Duration PAUSE = Duration.ofSeconds(1);
+
+  private final Daemon daemon;
+  private final HttpSettings http;
+  private final String openApi;
+  private volatile String obstacle = "";
+  private @Nullable ApiServer status;
+
+  public KafkaWait(Daemon daemon, HttpSettings http, String openApi) {
+    this.daemon = daemon;
+    this.http = http;
+    this.openApi = openApi;
+  }
+
+  /** Repeats a step until it succeeds, or fails for a reason that waiting cannot mend. */
+  public <T> T until(Supplier<T> step) {
+    while (true) {
+      try {
+        return step.get();
+      } catch (ZephException e) {
+        if (!KafkaFailures.isPassing(e)) {
+          throw e;
+        }
+        announce("waiting for Kafka: " + e.getMessage());
+      }
+      try {
+        Thread.sleep(PAUSE.toMillis());
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new ZephException("interrupted while " + obstacle, e);
+      }
+    }
+  }
+
+  /** Frees the port for the daemon's own API. */
+  @Override
+  public void close() {
+    if (status != null) {
+      status.close();
+    }
+  }
+
+  private void announce(String reason) {
+    if (!reason.equals(obstacle)) {
+      LOG.warn("Not ready yet, and {}", reason);
+      obstacle = reason;
+    }
+    if (status == null) {
+      status =
+          daemon.open(
+              () ->
+                  ApiServer.start(
+                      http,
+                      StatusRoutes.of(() -> Optional.of(obstacle), daemon.meters(), openApi),
+                      daemon.meters()));
+    }
+  }
+}
