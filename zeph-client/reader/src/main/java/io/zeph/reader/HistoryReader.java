@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.reader.internal.Memory;
 import io.zeph.reader.internal.Session;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
@@ -12,9 +13,12 @@ import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.text.KeyText;
+import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * try (HistoryReader reader = HistoryReader.builder()
  *     .transport(HistoryTransport.kafka("zeph", Map.of("bootstrap.servers", "localhost:9092")))
  *     .key(keyText).issuerCertificate(issuerPem).serviceCertificate(servicePem).build()) {
- *   reader.open("watch").totals(List.of("heartrate"), from, until, Duration.ofHours(1))
+ *   reader.open("watch", "ada").totals(List.of("heartrate"), from, until, Duration.ofHours(1))
  *       .forEach(hour -> System.out.println(hour.isComplete() ? hour.mean("heartrate") : hour.missing()));
  * }
  * }</pre>
@@ -68,9 +72,15 @@ public final class HistoryReader implements AutoCloseable {
 
   /**
    * A stream under all of its grants as they are now. Open it again to get a running grant's news.
+   * Its totals are verified only if the owner is {@link Builder#owner named} or was pinned.
    */
   public StreamHistory open(String stream) {
     return new StreamHistory(session.open(stream, null));
+  }
+
+  /** A stream under the grants of this owner alone, who is thereby pinned for it. */
+  public StreamHistory open(String stream, String owner) {
+    return new StreamHistory(session.open(stream, null, Objects.requireNonNull(owner)));
   }
 
   /** A stream as its owner sees it, with a pass that the owner's controller made for this key. */
@@ -96,6 +106,8 @@ public final class HistoryReader implements AutoCloseable {
     private @Nullable Trust issuer;
     private @Nullable Bytes service;
     private @Nullable String owner;
+    private @Nullable Path stateDirectory;
+    private final List<String> revocationLists = new ArrayList<>();
     private Clock clock = Clock.systemUTC();
 
     private Builder() {}
@@ -130,7 +142,24 @@ public final class HistoryReader implements AutoCloseable {
       return this;
     }
 
-    /** Believes only this owner's grants. Without it, check {@link StreamHistory#owner}. */
+    /**
+     * Adds the issuer's revocation list in PEM, beside those that come from the transformer. The
+     * reader then trusts nobody once all lists that it knows have expired.
+     */
+    public Builder revocationList(String pem) {
+      revocationLists.add(pem);
+      return this;
+    }
+
+    /**
+     * Where revocations and pinned owners are kept. Without it, they last until the reader closes.
+     */
+    public Builder stateDirectory(Path directory) {
+      stateDirectory = directory;
+      return this;
+    }
+
+    /** Believes only this owner's grants, and pins that owner for each stream that it opens. */
     public Builder owner(String name) {
       owner = name;
       return this;
@@ -148,7 +177,21 @@ public final class HistoryReader implements AutoCloseable {
         throw new InvalidInputException("a reader needs a transport, a key and both certificates");
       }
       return new HistoryReader(
-          new Session.Settings(topics, keys, issuer, service, owner, clock), transport);
+          new Session.Settings(
+              topics, keys, withLists(issuer), service, owner, clock, new Memory(stateDirectory)),
+          transport);
+    }
+
+    private Trust withLists(Trust pinned) {
+      try {
+        Trust trust = pinned;
+        for (String pem : revocationLists) {
+          trust = trust.withRevocations(pem);
+        }
+        return trust;
+      } catch (IllegalArgumentException e) {
+        throw new InvalidInputException("cannot use a revocation list: " + e.getMessage());
+      }
     }
 
     private static <T> T parse(String whose, String pem, Function<Bytes, T> parser) {

@@ -119,7 +119,7 @@ abstract class Archive {
   }
 
   StreamHistory granted() {
-    return doctor.library().open(STREAM);
+    return doctor.library().open(STREAM, OWNER);
   }
 
   Totals level(long from, long until) {

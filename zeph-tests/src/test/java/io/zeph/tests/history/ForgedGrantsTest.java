@@ -78,7 +78,8 @@ class ForgedGrantsTest extends Archive {
                 ? new Reply.Keys(eve.signAgain(keys.grant(), deployment, STREAM))
                 : reply);
 
-    assertThatThrownBy(this::granted).hasMessageContaining("several owners claim");
+    assertThatThrownBy(() -> doctor.library().open(STREAM))
+        .hasMessageContaining("several owners claim");
   }
 
   @Test

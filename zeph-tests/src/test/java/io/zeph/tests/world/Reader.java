@@ -23,6 +23,7 @@ public final class Reader implements HistoryTransport {
   private final World world;
   private final PrivateKeys keys;
   private UnaryOperator<Reply> lie = UnaryOperator.identity();
+  private boolean listsHidden;
   private int questions;
 
   public Reader(World world) {
@@ -46,9 +47,14 @@ public final class Reader implements HistoryTransport {
     return questions;
   }
 
-  /** Makes the service change its answers before it seals them. */
+  /** Makes the service change its answers about history before it seals them. */
   public void beLiedTo(UnaryOperator<Reply> change) {
     lie = change;
+  }
+
+  /** Makes the service deny that there are revocation lists. */
+  public void hideLists() {
+    listsHidden = true;
   }
 
   /** The library, as of the world's present time. */
@@ -97,8 +103,15 @@ public final class Reader implements HistoryTransport {
     return world.logs().of(world.topics().answers()).stream()
         .filter(message -> message.key().equals(id))
         .flatMap(message -> sealed.openAnswer(message.value(), agreed, world.topics()).stream())
-        .map(reply -> sealed.sealAnswer(lie.apply(reply), agreed, world.topics()))
+        .map(reply -> sealed.sealAnswer(told(reply), agreed, world.topics()))
         .toList();
+  }
+
+  private Reply told(Reply truth) {
+    if (truth instanceof Reply.Revocations) {
+      return listsHidden ? new Reply.Revocations(List.of(), null) : truth;
+    }
+    return lie.apply(truth);
   }
 
   private Secret agreed() {

@@ -1,26 +1,27 @@
 package io.zeph.cli.internal.history;
 
-import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.deployment.LocalDeployment;
-import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.identity.KeyFile;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.Terminal;
-import io.zeph.crypto.internal.Bytes;
+import io.zeph.controller.StreamInfo;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.reader.HistoryTransport;
+import io.zeph.reader.internal.Memory;
 import io.zeph.reader.internal.Session;
 import io.zeph.reader.internal.StreamReader;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.message.Topics;
-import java.net.URI;
+import io.zeph.shared.internal.revocation.RevocationFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Clock;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
@@ -30,6 +31,8 @@ import picocli.CommandLine.Option;
 
 /** The options that say who reads, and from which deployment. */
 final class Connection {
+  private static final String COMMAND = "history";
+
   @Option(
       names = "--key",
       paramLabel = "FILE",
@@ -41,39 +44,18 @@ final class Connection {
       names = "--owner",
       paramLabel = "ID",
       order = 91,
-      description = "With --key, believe only this owner's grants. Without, the owner at --url.")
+      description =
+          "With --key, the owner to verify against, and to pin. Without, the owner at --url.")
   @Nullable String owner;
 
   @Option(
-      names = "--server",
-      paramLabel = "URL",
-      order = 110,
-      description = "Any instance of the server.")
-  @Nullable String server;
-
-  @Option(
-      names = "--server-token-file",
+      names = "--revocations",
       paramLabel = "FILE",
-      order = 111,
-      description = "A file that holds a token of the server with the role history.")
-  @Nullable Path serverToken;
+      order = 115,
+      description = "The issuer's revocation list, beside those that the server sends.")
+  @Nullable Path revocations;
 
-  @Option(
-      names = "--issuer",
-      paramLabel = "FILE",
-      order = 112,
-      description = "The issuer's certificate.")
-  @Nullable Path issuer;
-
-  @Option(
-      names = "--service",
-      paramLabel = "FILE",
-      order = 113,
-      description = "The service's certificate.")
-  @Nullable Path service;
-
-  @Option(names = "--deployment", paramLabel = "NAME", order = 114, description = "Default: zeph.")
-  String deployment = Topics.DEFAULT_DEPLOYMENT;
+  @Mixin ServerOptions server = new ServerOptions();
 
   @Mixin Site site = new Site();
 
@@ -88,10 +70,24 @@ final class Connection {
             : PrivateKeys.fromSeed(KeyFile.read(key));
     HistoryBodies.Reader reader = new HistoryBodies.Reader(ReaderText.formatKey(keys.publicKeys()));
     Optional<LocalDeployment> local = site.start(terminal, cleanup);
+    ServerOptions.Settings settings =
+        (topics, issuer, service) ->
+            new Session.Settings(
+                topics,
+                keys,
+                withList(issuer),
+                service,
+                owner,
+                Clock.systemUTC(),
+                memory(terminal));
     Session session =
-        local.map(found -> locally(found, keys, cleanup)).orElseGet(() -> remotely(terminal, keys));
+        local
+            .map(found -> locally(found, settings, cleanup))
+            .orElseGet(() -> remotely(terminal, settings));
     if (key != null) {
-      return new Open(session, (stream, view) -> session.open(stream, view.orElse(null)));
+      return new Open(
+          session,
+          (stream, view) -> session.open(stream, view.orElse(null), ownerOf(stream, local)));
     }
     UnaryOperator<String> passes =
         stream ->
@@ -100,7 +96,7 @@ final class Connection {
                 : site.call(
                         terminal,
                         Operation.PASS,
-                        required("--owner or --key", owner),
+                        ServerOptions.required(COMMAND, "--owner or --key", owner),
                         stream,
                         reader)
                     .path("pass")
@@ -108,42 +104,52 @@ final class Connection {
     return new Open(session, (stream, view) -> session.openWithPass(passes.apply(stream)));
   }
 
-  private Session locally(LocalDeployment local, PrivateKeys keys, Cleanup cleanup) {
+  private Session locally(LocalDeployment local, ServerOptions.Settings reader, Cleanup cleanup) {
     DeploymentFolder folder = local.folder();
     return new Session(
-        settings(
-            folder.name(),
-            keys,
+        reader.of(
+            new Topics(folder.name()),
             Trust.of(Pem.decodeCertificate(folder.issuerCertificate())),
             Pem.decodeCertificate(folder.serviceCertificate())),
         cleanup.add(HistoryTransport.kafka(folder.name(), local.kafka())));
   }
 
-  private Session remotely(Terminal terminal, PrivateKeys keys) {
-    URI url = URI.create(ApiClient.checked(required("--data-dir or --server", server)));
-    return new Session(
-        settings(
-            deployment,
-            keys,
-            SmallFiles.parse(
-                required("--issuer", issuer), pem -> Trust.of(Pem.decodeCertificate(pem))),
-            SmallFiles.parse(required("--service", service), Pem::decodeCertificate)),
-        HistoryTransport.http(
-            ApiClient.http(site.controller.authorities(terminal)),
-            url,
-            SmallFiles.read(required("--server-token-file", serverToken)).strip()));
+  private Session remotely(Terminal terminal, ServerOptions.Settings reader) {
+    ServerOptions.required(COMMAND, "--data-dir or --server", server.server);
+    return server.connect(COMMAND, site.controller.authorities(terminal), reader);
   }
 
-  private Session.Settings settings(
-      String name, PrivateKeys keys, Trust pinned, Bytes certificate) {
-    return new Session.Settings(
-        new Topics(name), keys, pinned, certificate, owner, Clock.systemUTC());
+  /** In a replay's folder, the controller itself says who owns a stream. */
+  private @Nullable String ownerOf(String stream, Optional<LocalDeployment> local) {
+    return owner != null
+        ? owner
+        : local
+            .flatMap(found -> found.controller().stream(stream))
+            .map(StreamInfo::owner)
+            .orElse(null);
   }
 
-  private static <T> T required(String option, @Nullable T value) {
-    if (value == null) {
-      throw new InvalidInputException("this needs " + option + " (see zeph history --help)");
+  /** A grantee's lies beside its key. An owner's controller remembers for the owner. */
+  private Memory memory(Terminal terminal) {
+    if (key == null || site.dataDir != null) {
+      return new Memory(null);
     }
-    return value;
+    Path folder = Path.of(key + ".trust");
+    if (Files.exists(folder)
+        || Files.isWritable(Objects.requireNonNull(key.toAbsolutePath().getParent()))) {
+      return new Memory(folder);
+    }
+    terminal.warn("cannot create " + folder + ", so owners and revocations are not remembered");
+    return new Memory(null);
+  }
+
+  private Trust withList(Trust pinned) {
+    try {
+      return revocations == null
+          ? pinned
+          : pinned.withRevocations(RevocationFile.read(revocations));
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException(revocations + ": " + e.getMessage());
+    }
   }
 }

@@ -138,6 +138,11 @@ public final class HistoryCommand implements Runnable {
       List<String> owners =
           opened.stream().map(StreamReader::owner).distinct().map(Suggestions::quote).toList();
       terminal.progress().note("Granted by " + String.join(", ", owners) + ".");
+      if (!opened.stream().allMatch(StreamReader::hasExpectedOwner)) {
+        terminal.warn(
+            "nothing is verified, since any owner can claim a stream: name yours once with"
+                + " --owner");
+      }
     }
     return bound;
   }

@@ -51,6 +51,11 @@ public final class Endpoint {
 
   /** The certificates to trust in place of the JDK's, if any are named. */
   public @Nullable Path authorities(Terminal terminal) {
+    return authorities(terminal, authorities);
+  }
+
+  /** The same for a command with an option of its own. */
+  public static @Nullable Path authorities(Terminal terminal, @Nullable Path authorities) {
     String trusted = terminal.environment().get("ZEPH_CA_FILE");
     return authorities == null && trusted != null ? Path.of(trusted) : authorities;
   }

@@ -1,6 +1,8 @@
 package io.zeph.cli.internal.identity;
 
 import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.history.ServerOptions;
+import io.zeph.cli.internal.http.Endpoint;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
@@ -103,12 +105,30 @@ public final class IssuerCommand {
     Path list = issuer.publishRevocations(life);
     terminal
         .progress()
-        .note("Revoked " + count + " certificate(s). Hand " + list + " to every daemon.");
+        .note(
+            "Revoked %d certificate(s). Publish %s, or hand it to any one daemon."
+                .formatted(count, list));
   }
 
-  @Command(description = "Write DIR/issuer.crl anew. A daemon trusts nobody once its list expires.")
+  @Command(
+      description = "Write DIR/issuer.crl anew. A daemon that is given a list needs a current one.")
   void crl(@Mixin Common common) {
     terminal.progress().note("Wrote " + common.open().publishRevocations(common.life(DAYS)));
+  }
+
+  @Command(description = "Send a revocation list to every party and reader of a deployment.")
+  void publish(
+      @Mixin ServerOptions server,
+      @Option(
+              names = "--ca-file",
+              paramLabel = "FILE",
+              order = 120,
+              description =
+                  "PEM certificates to trust for TLS. Default: ZEPH_CA_FILE, or the JDK's.")
+          @Nullable Path authorities,
+      @Parameters(paramLabel = "LIST", description = "In PEM, such as DIR/issuer.crl.") Path file) {
+    new Publication(server, Endpoint.authorities(terminal, authorities)).send(file);
+    terminal.progress().note("The deployment has stored the list.");
   }
 
   private void print(Bytes certificate) {

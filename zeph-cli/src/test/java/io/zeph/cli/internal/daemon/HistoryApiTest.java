@@ -6,13 +6,21 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.http.ApiJson;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.producer.ZephProducer;
 import io.zeph.reader.HistoryReader;
 import io.zeph.reader.HistoryTransport;
+import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.SecureRandom;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -134,6 +142,9 @@ class HistoryApiTest {
 
     Object[] view = {"--key", key, "--view", "early", "--format", "jsonl"};
     assertThat(values(read(TOTALS, 0, 60, view), "total")).containsExactly("621");
+    assertThat(values(read(TOTALS, 0, 60, view), "verified")).containsExactly("false");
+    read(TOTALS, 0, 60, "--key", key, "--view", "early", "--owner", "keeper").succeeded();
+    assertThat(values(read(TOTALS, 0, 60, view), "verified")).containsExactly("true");
     read(TOTALS, 0, 120, view).failed(3, "no grant opens watts");
     assertThat(values(read(TOTALS, 0, 60, "--key", key, "--list", "--format", "jsonl"), "stream"))
         .containsExactly("annex", METER);
@@ -275,6 +286,61 @@ class HistoryApiTest {
         START.plusSeconds(from),
         "--until",
         START.plusSeconds(until));
+  }
+
+  @Test
+  void publish_takesALongListToTheControllerAndReaders_underThePrintedAcls() throws Exception {
+    trial.addOwner("stolen", "Logged");
+    Path key = trial.file("thief.key");
+    zeph("key", "create", key).succeeded();
+    trial
+        .on(
+            "controller",
+            "stolen",
+            "grant",
+            "create",
+            "stolen",
+            "loot",
+            "--to",
+            zeph("key", "public", key).into(trial.file("thief.pub")),
+            "--stream",
+            "stolen-meter",
+            "--attribute",
+            "watts",
+            "--from",
+            START)
+        .succeeded();
+    List<BigInteger> serials = new ArrayList<>();
+    IntStream.range(0, 30_000)
+        .forEach(i -> serials.add(BigInteger.ONE.shiftLeft(126).add(BigInteger.valueOf(i))));
+    serials.add(
+        Trust.parseUnverified(Pem.decodeCertificate(Files.readString(trial.file("stolen.crt"))))
+            .serial());
+    Issuer issuer =
+        Issuer.fromPem(Files.readString(trial.file("issuer/issuer.key")), new SecureRandom());
+    Bytes list = issuer.revocationList(serials, Instant.now(), Instant.now().plusSeconds(3600));
+
+    zeph(
+            "issuer",
+            "publish",
+            "--server",
+            trial.url("server"),
+            "--server-token-file",
+            trial.file("server/history.token"),
+            "--issuer",
+            trial.file("issuer/issuer.crt"),
+            "--service",
+            trial.file("service.crt"),
+            Files.writeString(trial.file("long.crl"), Pem.encodeCrl(list)))
+        .succeeded();
+
+    assertThat(list.length()).isGreaterThan(Topics.MAX_MESSAGE_BYTES);
+    read(TOTALS, 0, 60, "--key", key, "--stream", "stolen-meter").failed(1, "is revoked");
+    Object[] certify = {"owner", "certify", "stolen", trial.file("stolen.crt")};
+    while (trial.on("controller", "stolen", certify).code() == 0) {
+      Thread.sleep(100);
+    }
+    trial.on("controller", "stolen", certify).failed(2, "is revoked");
   }
 
   private Ran own(String sql, long from, long until, Object... more) throws IOException {

@@ -3,6 +3,7 @@ package io.zeph.reader.internal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.reader.Grant;
 import io.zeph.shared.InvalidInputException;
@@ -25,10 +26,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A grant or a pass that a certified owner has signed for this reader, with its keys opened.
  *
+ * @param expected whether the reader asked for this owner. Any owner can claim any stream.
  * @param pass what to show with each question; null for a grant that the transformer stores
  */
 public record HeldGrant(
-    String owner,
+    Identity signer,
+    boolean expected,
     String stream,
     long issuedAt,
     Terms terms,
@@ -37,13 +40,15 @@ public record HeldGrant(
     @Nullable SignedOrder pass) {
 
   /** Without this, the server could make up a grant, and then any history that it likes. */
-  static HeldGrant check(SignedOrder signed, Session.Settings reader) {
+  static HeldGrant check(
+      SignedOrder signed, Session.Settings reader, Trust issuer, boolean expected) {
     SignedOrder.Body body = signed.body();
     Identity owner;
     try {
+      // The signer chose the date, so a revocation counts whatever it says.
       owner =
-          reader
-              .issuer()
+          issuer
+              .withoutExpiry()
               .verify(body.certificate(), Role.OWNER, Instant.ofEpochMilli(body.issuedAt()));
     } catch (UntrustedException e) {
       throw refused(body, "its owner's certificate is refused: " + e.getMessage());
@@ -78,13 +83,27 @@ public record HeldGrant(
       throw refused(body, "its resolution does not fit its schema");
     }
     return new HeldGrant(
-        owner.name(),
+        owner,
+        expected,
         body.stream(),
         body.issuedAt(),
         terms,
         keys,
         schema,
         body.order() instanceof Order.Pass ? signed.withoutKeys() : null);
+  }
+
+  public String owner() {
+    return signer.name();
+  }
+
+  void requireUnrevoked(Trust issuer) {
+    if (issuer.isRevoked(signer)) {
+      throw new ZephException(
+          "cannot use a grant for "
+              + Suggestions.quote(stream)
+              + ": its owner's certificate is revoked");
+    }
   }
 
   /** The attributes that it tells something about. */
@@ -104,7 +123,7 @@ public record HeldGrant(
 
   Grant outline() {
     return new Grant(
-        owner,
+        owner(),
         terms.view(),
         stream,
         attributes(),

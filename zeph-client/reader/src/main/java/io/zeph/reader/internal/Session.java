@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
@@ -18,6 +19,7 @@ import io.zeph.shared.internal.history.Question;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SealedQuestion;
+import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.text.Suggestions;
@@ -35,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A reader's side of its talk with one deployment's transformer. */
 public final class Session {
+  /** Any shard knows the lists, and this name picks one. */
+  private static final String ANY_STREAM = "revocations";
+
   /**
    * Who the reader is, and whom it believes.
    *
@@ -46,20 +51,24 @@ public final class Session {
       Trust issuer,
       Bytes serviceCertificate,
       @Nullable String owner,
-      Clock clock) {}
+      Clock clock,
+      Memory memory) {}
 
   private final Settings settings;
   private final HistoryTransport transport;
   private final SecureRandom random = new SecureRandom();
   private final Secret agreed;
+  private final RevocationSync revocations;
 
   public Session(Settings settings, HistoryTransport transport) {
     this.settings = settings;
     this.transport = transport;
+    this.revocations = new RevocationSync(settings.issuer(), settings.memory());
     try {
       Identity service =
-          settings
-              .issuer()
+          revocations
+              .trust()
+              .withoutExpiry()
               .verify(settings.serviceCertificate(), Role.SERVICE, settings.clock().instant());
       agreed = settings.keys().agree(service.keys());
     } catch (UntrustedException | WeakKeyException e) {
@@ -94,6 +103,14 @@ public final class Session {
    *     not keep a reader from the others.
    */
   public List<HeldGrant> fetch(List<Holding> holdings, Consumer<ZephException> unusable) {
+    return fetch(holdings, settings.owner(), unusable);
+  }
+
+  private List<HeldGrant> fetch(
+      List<Holding> holdings, @Nullable String owner, Consumer<ZephException> unusable) {
+    if (!holdings.isEmpty()) {
+      updateTrust(holdings.get(0).stream());
+    }
     List<HeldGrant> grants = new ArrayList<>();
     for (Holding holding : holdings) {
       Question question = new Question(now(), holding.grant(), null, new Question.Keys());
@@ -105,7 +122,7 @@ public final class Session {
       }
       HeldGrant grant;
       try {
-        grant = HeldGrant.check(reply.grant(), settings);
+        grant = HeldGrant.check(reply.grant(), settings, revocations.trust(), owner != null);
       } catch (ZephException e) {
         unusable.accept(e);
         continue;
@@ -113,7 +130,7 @@ public final class Session {
       if (!grant.stream().equals(holding.stream()) || !grant.terms().id().equals(holding.grant())) {
         throw nonsense();
       }
-      if (settings.owner() == null || grant.owner().equals(settings.owner())) {
+      if (owner == null || grant.owner().equals(owner)) {
         grants.add(grant);
       }
     }
@@ -126,12 +143,22 @@ public final class Session {
 
   /** A stream under the reader's grants, or only those of a view. */
   public StreamReader open(String stream, @Nullable String view) {
+    return open(stream, view, settings.owner());
+  }
+
+  /**
+   * The same under one owner's grants, which pins that owner; or without one, the pinned owner's.
+   */
+  public StreamReader open(String stream, @Nullable String view, @Nullable String named) {
+    String owner =
+        named != null ? named : settings.memory().owner(settings.topics(), stream).orElse(null);
     List<ZephException> unusable = new ArrayList<>();
     List<HeldGrant> grants =
         fetch(
             holdings(Names.require("stream", stream)).stream()
                 .filter(each -> view == null || each.view().equals(view))
                 .toList(),
+            owner,
             unusable::add);
     if (grants.isEmpty() && !unusable.isEmpty()) {
       throw unusable.get(0);
@@ -141,22 +168,57 @@ public final class Session {
           "this key has no grant for the stream %s%s"
               .formatted(
                   Suggestions.quote(stream),
-                  settings.owner() == null ? "" : " from " + Suggestions.quote(settings.owner())));
+                  owner == null ? "" : " from " + Suggestions.quote(owner)));
+    }
+    if (named != null) {
+      settings.memory().pin(settings.topics(), stream, named);
     }
     return new StreamReader(this, grants);
   }
 
+  /** A pass comes from the owner's controller and not through the server, so it names the owner. */
   public StreamReader openWithPass(String pass) {
-    return new StreamReader(this, List.of(HeldGrant.check(ReaderText.parsePass(pass), settings)));
+    SignedOrder signed = ReaderText.parsePass(pass);
+    updateTrust(signed.body().stream());
+    HeldGrant grant = HeldGrant.check(signed, settings, revocations.trust(), true);
+    String owner = settings.owner();
+    if (owner != null && !owner.equals(grant.owner())) {
+      throw new PolicyRefusedException("the pass is not from " + Suggestions.quote(owner));
+    }
+    return new StreamReader(this, List.of(grant));
+  }
+
+  /** Offers a list to the deployment, and says whether it has that one, or later ones, by now. */
+  public boolean publish(RevocationList list) {
+    revocations.add(list);
+    return exchangeLists(ANY_STREAM);
   }
 
   <T extends Reply> T ask(HeldGrant grant, Question.Subject subject, Class<T> expected) {
+    grant.requireUnrevoked(revocations.trust());
     return only(
         grant.stream(), new Question(now(), grant.terms().id(), grant.pass(), subject), expected);
   }
 
   static ZephException nonsense() {
     return new ZephException("the transformer's answer does not fit the question");
+  }
+
+  private void updateTrust(String stream) {
+    exchangeLists(stream);
+    try {
+      revocations
+          .trust()
+          .verify(settings.serviceCertificate(), Role.SERVICE, settings.clock().instant());
+    } catch (UntrustedException e) {
+      throw new ZephException("the service's certificate is refused: " + e.getMessage());
+    }
+  }
+
+  private boolean exchangeLists(String stream) {
+    return revocations.run(
+        subject ->
+            only(stream, new Question(now(), Bytes.EMPTY, null, subject), Reply.Revocations.class));
   }
 
   private static void take(

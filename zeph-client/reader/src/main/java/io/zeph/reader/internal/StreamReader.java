@@ -59,6 +59,11 @@ public final class StreamReader {
     return newest.owner();
   }
 
+  /** Whether the reader named or had pinned the owner. Nothing is verified otherwise. */
+  public boolean hasExpectedOwner() {
+    return newest.expected();
+  }
+
   public Schema schema() {
     return newest.schema();
   }

@@ -119,7 +119,8 @@ final class WindowCursor implements Iterator<Opened> {
         borders,
         (interval, pieces, envelopes) -> {
           Slot slot = asks.get(interval).slot();
-          slot.verified &= opener.verifies(borders.get(interval), borders.get(interval + 1));
+          slot.verified &=
+              grant.expected() && opener.verifies(borders.get(interval), borders.get(interval + 1));
           for (Piece piece : pieces) {
             opener
                 .add(slot.seams.check(piece), envelopes, slot.values)

@@ -1,0 +1,114 @@
+package io.zeph.reader.internal;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.identity.RevocationList;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.PrivateFolders;
+import io.zeph.shared.internal.message.Topics;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a reader has learned, and a server must not be able to take back: revocation lists, and the
+ * owner of each stream. In a folder, each is a file of its own, so that readers can share it.
+ */
+public final class Memory {
+  private static final String LIST = ".crl";
+
+  private final @Nullable Path folder;
+  private final Map<String, String> owners = new ConcurrentHashMap<>();
+
+  /** Without a folder, it lasts as long as this object. */
+  public Memory(@Nullable Path folder) {
+    this.folder = folder;
+  }
+
+  Optional<String> owner(Topics topics, String stream) {
+    return Optional.ofNullable(
+        owners.computeIfAbsent(
+            ownerFile(topics, stream),
+            name ->
+                folder == null || !Files.exists(folder.resolve(name))
+                    ? null
+                    : new String(read(folder.resolve(name)), StandardCharsets.UTF_8)));
+  }
+
+  void pin(Topics topics, String stream, String owner) {
+    if (!owner(topics, stream).equals(Optional.of(owner))) {
+      write(ownerFile(topics, stream), Bytes.utf8(owner));
+      owners.put(ownerFile(topics, stream), owner);
+    }
+  }
+
+  /** In DER, and unchecked. */
+  List<Bytes> lists() {
+    if (folder == null || !Files.exists(folder)) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.list(folder)) {
+      return files
+          .filter(file -> file.toString().endsWith(LIST))
+          .map(file -> Bytes.wrap(read(file)))
+          .toList();
+    } catch (IOException | UncheckedIOException e) {
+      throw new ZephException("cannot read " + folder + ": " + e, e);
+    }
+  }
+
+  void keep(RevocationList list) {
+    write(list.id().hex() + LIST, list.der());
+  }
+
+  void forget(Bytes list) {
+    try {
+      if (folder != null) {
+        Files.deleteIfExists(folder.resolve(list.hex() + LIST));
+      }
+    } catch (IOException e) {
+      throw new ZephException("cannot write to " + folder + ": " + e, e);
+    }
+  }
+
+  private static String ownerFile(Topics topics, String stream) {
+    return Hashes.sha256(
+                "zeph/v1/pinned-owner",
+                Bytes.utf8(topics.deployment()).toArray(),
+                Bytes.utf8(stream).toArray())
+            .hex()
+        + ".owner";
+  }
+
+  private static byte[] read(Path file) {
+    try {
+      return Files.readAllBytes(file);
+    } catch (IOException e) {
+      throw new ZephException("cannot read " + file + ": " + e, e);
+    }
+  }
+
+  private void write(String name, Bytes content) {
+    if (folder == null) {
+      return;
+    }
+    PrivateFolders.create(folder);
+    try {
+      Path draft = Files.createTempFile(folder, ".zeph", ".tmp");
+      Files.write(draft, content.toArray(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
+      Files.move(draft, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw new ZephException("cannot write to " + folder + ": " + e, e);
+    }
+  }
+}
