@@ -24,6 +24,7 @@ import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -104,7 +105,7 @@ final class Cast implements AutoCloseable {
 
   final Topics topics = new Topics("test");
   final Schema schema = SchemaParser.parse("schema", SCHEMA_YAML);
-  final Service service;
+  Service service;
   final Bytes serviceCertificate;
   final List<Site> sites = new ArrayList<>();
   final List<Person> owners = new ArrayList<>();
@@ -130,12 +131,7 @@ final class Cast implements AutoCloseable {
     trust = Trust.of(issuer.certificate());
     PrivateKeys keys = PrivateKeys.generate(dice);
 
-    Timing timing =
-        new Timing(Duration.ofSeconds(5), PATIENCE, PATIENCE, PATIENCE, Duration.ofHours(1), null);
-    Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
-    service =
-        new Service(
-            topics, partitions, "service", keys, () -> trust, timing, () -> trusteeCertificates);
+    service = newService(keys);
     serviceCertificate =
         issuer.issue(Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY);
     keyStore = LocalKeyStore.inMemory(dice);
@@ -175,6 +171,16 @@ final class Cast implements AutoCloseable {
         Account.CLOCK_SKEW_MILLIS);
   }
 
+  /** A transformer keeps the revocation lists that it has seen, so the next run needs another. */
+  void renewService() {
+    service = newService(service.keys());
+  }
+
+  Bytes revocationOf(Person owner) {
+    BigInteger serial = Trust.parseUnverified(owner.certificate()).serial();
+    return issuer.revocationList(List.of(serial), Instant.EPOCH, END_OF_VALIDITY);
+  }
+
   Person holderOf(Bytes certificate) {
     return byCertificate.get(certificate);
   }
@@ -191,6 +197,14 @@ final class Cast implements AutoCloseable {
   public void close() {
     sites.forEach(site -> site.database().close());
     trustees.forEach(trustee -> trustee.site().database().close());
+  }
+
+  private Service newService(PrivateKeys keys) {
+    Timing timing =
+        new Timing(Duration.ofSeconds(5), PATIENCE, PATIENCE, PATIENCE, Duration.ofHours(1), null);
+    Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
+    return new Service(
+        topics, partitions, "service", keys, () -> trust, timing, () -> trusteeCertificates);
   }
 
   private void addSite(List<String> names, Dice dice) {

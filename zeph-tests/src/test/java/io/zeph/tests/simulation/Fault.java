@@ -12,6 +12,8 @@ enum Fault {
 
   TASK_CRASHED,
   TASK_CRASHED_BEFORE_COMMIT,
+  /** A task starts from files that are behind, while its changelog is being compacted. */
+  TASK_FILES_OUTDATED,
   CONTROLLER_CRASHED,
   CONTROLLER_CRASHED_BEFORE_SEND,
   PRODUCER_CRASHED,
@@ -33,6 +35,8 @@ enum Fault {
 
   OWNER_JOINED,
   OWNER_ERASED,
+  /** One party is handed the list, and the server then fills a floor with that owner. */
+  OWNER_REVOKED,
   POLICY_CHANGED,
   DEVICE_REPLACED,
   STREAM_MOVED,

@@ -63,6 +63,9 @@ final class HistoryAudit {
     Invariant.ONLY_THE_GRANT_OPENS.require(
         !settled || !(ended.contains(share) || stage.oracle().wasErased(share.stream())),
         () -> "a reader still holds " + held);
+    Invariant.REVOCATION_LASTS.require(
+        !settled || !stage.oracle().isRevoked(share.stream().owner()),
+        () -> "a revoked owner's grant still counts: " + held);
   }
 
   void checkTotals(Share share, Totals totals, boolean liedTo, boolean settled) {

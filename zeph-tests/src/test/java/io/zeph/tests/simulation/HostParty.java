@@ -62,6 +62,11 @@ final class HostParty extends StationParty<Host> {
     }
   }
 
+  @Override
+  void trySuspension() {
+    apply(Registry::announceAll);
+  }
+
   /** The owners say again what they want, as far as the ledger still knows their streams. */
   @Override
   void reconcile() {

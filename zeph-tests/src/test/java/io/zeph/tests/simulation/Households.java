@@ -56,7 +56,9 @@ final class Households {
   }
 
   private void join(Cast.Person owner) {
-    if (hosts.get(owner.host()).isReachable() && !erased.contains(owner)) {
+    if (hosts.get(owner.host()).isReachable()
+        && !erased.contains(owner)
+        && !oracle.isRevoked(owner)) {
       scheduler.hit(Fault.OWNER_JOINED, owner.name());
       enrol(owner);
     }
@@ -79,7 +81,9 @@ final class Households {
 
   private void withStream(Fault fault, Consumer<Oracle.Source> action) {
     List<Oracle.Source> reachable =
-        oracle.enrolled().stream().filter(stream -> hostOf(stream).isReachable()).toList();
+        oracle.enrolled().stream()
+            .filter(stream -> hostOf(stream).isReachable() && !oracle.isRevoked(stream.owner()))
+            .toList();
     if (!reachable.isEmpty()) {
       Oracle.Source stream = dice.pick(reachable);
       scheduler.hit(fault, stream.name());

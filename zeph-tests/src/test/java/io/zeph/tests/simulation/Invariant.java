@@ -36,6 +36,10 @@ enum Invariant {
   ROLLBACK_IS_NOTICED,
   /** With a whole chain a restore loses and suspends nothing. A suspended party is silent. */
   RESTORE_KEEPS_CONSENT,
+  /** A revocation reaches every party, which from then on never counts that owner. */
+  REVOCATION_LASTS,
+  /** In the end, neither the compacted catalog nor a shard has anything of an erased stream. */
+  ERASED_STAYS_ERASED,
   /** What a reader takes as verified is the plaintext, and an honest answer always verifies. */
   HISTORY_EQUALS_ORACLE,
   /** A grantee gets nothing outside its grant, after its stop or end, or that was deleted. */

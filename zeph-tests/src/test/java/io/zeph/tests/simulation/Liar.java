@@ -15,6 +15,7 @@ import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
@@ -34,7 +35,7 @@ final class Liar {
           Fault.TRUSTEE_LISTED_TWICE);
 
   private static final List<Fault> OWN_ROUNDS =
-      List.of(Fault.SECRET_PLAN, Fault.PLAN_BELOW_FLOOR, Fault.FINER_WINDOW);
+      List.of(Fault.SECRET_PLAN, Fault.PLAN_BELOW_FLOOR, Fault.FINER_WINDOW, Fault.OWNER_REVOKED);
 
   private final Stage stage;
   private final Scheduler scheduler;
@@ -154,6 +155,8 @@ final class Liar {
     boolean low = lie == Fault.PLAN_BELOW_FLOOR;
     if (low) {
       roster = roster.subList(0, Math.min(roster.size(), 1 + dice.below(2)));
+    } else if (lie == Fault.OWNER_REVOKED) {
+      roster = withRevokedOwner(roster);
     }
     long size = lie == Fault.FINER_WINDOW ? Cast.TICK : Shape.LEVELS.window;
     long end = scheduler.now() - scheduler.now() % size - dice.below(2) * size;
@@ -169,6 +172,11 @@ final class Liar {
             List.of(stage.cast().trustees.get(0).certificate()),
             null);
     forger.announce(plan, round, all(roster), trustee -> true);
+  }
+
+  /** Runs a plan that meets its floor only with the revoked owner. */
+  void countRevokedOwner() {
+    runOwnPlan(Fault.OWNER_REVOKED);
   }
 
   private void runOwnPlan(Fault lie) {
@@ -196,7 +204,7 @@ final class Liar {
     scheduler.hit(lie, window);
     List<RosterEntry> roster = rosterOf(lie, streams, shape);
     boolean low = lie == Fault.PLAN_BELOW_FLOOR;
-    int floor = low ? dice.below(3) : 3 + dice.below(2);
+    int floor = low ? dice.below(3) : lie == Fault.OWNER_REVOKED ? 3 : 3 + dice.below(2);
     Bytes plan =
         forger.publish(
             disclosure(shape, size),
@@ -268,6 +276,9 @@ final class Liar {
     if (isOfOneStream(shape)) {
       return roster.subList(0, 1);
     }
+    if (lie == Fault.OWNER_REVOKED) {
+      return withRevokedOwner(roster);
+    }
     if (lie != Fault.FORGED_ROSTER) {
       return roster;
     }
@@ -283,6 +294,15 @@ final class Liar {
               stream, kind % 2 == 0 ? impostor.certificate() : victim.certificate(), true));
     }
     return forged;
+  }
+
+  private List<RosterEntry> withRevokedOwner(List<RosterEntry> roster) {
+    return roster.stream()
+        .sorted(
+            Comparator.comparing(
+                entry -> !stage.oracle().isRevoked(stage.cast().holderOf(entry.certificate()))))
+        .limit(3)
+        .toList();
   }
 
   private Disclosure disclosure(Shape shape, long windowMillis) {

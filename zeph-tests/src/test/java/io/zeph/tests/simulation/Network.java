@@ -6,12 +6,15 @@ import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.tests.world.Logs;
 import java.util.ArrayList;
 import java.util.List;
 
 /** The unreliable paths between Kafka and the devices and controllers. */
 final class Network {
+  private static final long SETTLING_MILLIS = 2000;
+
   final Logs logs;
 
   private final Cast cast;
@@ -22,6 +25,7 @@ final class Network {
   private final List<List<byte[]>> trusteeInboxes = new ArrayList<>();
   private int forwardedToTrustees;
   private final double rate;
+  private long busyUntil;
 
   Network(Cast cast, Scheduler scheduler, Wire wire) {
     this.cast = cast;
@@ -40,6 +44,11 @@ final class Network {
 
   List<byte[]> trusteeInbox(int trustee) {
     return trusteeInboxes.get(trustee);
+  }
+
+  /** Whether all that was delayed has arrived, and has had time to take effect. */
+  boolean isIdle() {
+    return busyUntil < scheduler.now();
   }
 
   void fromDevice(String stream, byte[] record) {
@@ -112,21 +121,29 @@ final class Network {
         .toArray();
   }
 
+  private void later(long millis, Runnable delivery) {
+    long time = scheduler.now() + scheduler.dice.between(0, millis);
+    busyUntil = Math.max(busyUntil, time + SETTLING_MILLIS);
+    scheduler.at(time, delivery);
+  }
+
   private void carry(byte[] message, Runnable delivery) {
     Object label = Trace.of(message);
     scheduler.note("  %s", label);
     if (scheduler.strikes(Fault.MESSAGE_LOST, rate / 2, label)) {
-      if (SignedAnnotation.FORMAT.matches(message) || SignedOrder.FORMAT.matches(message)) {
-        // The outbox keeps these until the broker has them.
-        scheduler.within(20_000, delivery);
+      if (SignedAnnotation.FORMAT.matches(message)
+          || SignedOrder.FORMAT.matches(message)
+          || Notice.FORMAT.matches(message)) {
+        // These are sent again until they arrive.
+        later(20_000, delivery);
       }
       return;
     }
     if (scheduler.strikes(Fault.MESSAGE_REPEATED, 2 * rate, label)) {
-      scheduler.within(scheduler.dice.pick(List.of(0, 100, 40_000)), delivery);
+      later(scheduler.dice.pick(List.of(0, 100, 40_000)), delivery);
     }
     if (scheduler.strikes(Fault.MESSAGE_DELAYED, 2 * rate, label)) {
-      scheduler.within(scheduler.dice.pick(List.of(100, 4000, 40_000)), delivery);
+      later(scheduler.dice.pick(List.of(100, 4000, 40_000)), delivery);
     } else {
       delivery.run();
     }

@@ -12,6 +12,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,7 +55,8 @@ final class Oracle {
   private final Map<Source, List<Stay>> stays = new HashMap<>();
   private final Set<Source> misplaced = new HashSet<>();
   private final Set<Source> withOldDevice = new HashSet<>();
-  private final Set<Source> erased = new HashSet<>();
+  private final Set<Source> erased = new LinkedHashSet<>();
+  private Cast.Person revoked;
   private int slots;
 
   Source addStream(Cast.Person owner, String region, boolean hasLevel) {
@@ -232,6 +234,10 @@ final class Oracle {
     return rules.get(stream);
   }
 
+  Set<Source> erased() {
+    return erased;
+  }
+
   boolean wasErased(Source stream) {
     return erased.contains(stream);
   }
@@ -239,6 +245,15 @@ final class Oracle {
   void erase(Cast.Person owner) {
     enrolled().stream().filter(stream -> stream.owner().equals(owner)).forEach(erased::add);
     consents.keySet().removeAll(erased);
+  }
+
+  void revoke(Cast.Person owner) {
+    revoked = owner;
+    streamsAt(owner.host()).stream().filter(each -> isRevoked(each.owner())).forEach(this::excuse);
+  }
+
+  boolean isRevoked(Cast.Person owner) {
+    return owner.equals(revoked);
   }
 
   /** Notes that a ledger has lost a stream's enrolment. */

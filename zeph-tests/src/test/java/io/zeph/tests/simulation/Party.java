@@ -29,6 +29,10 @@ abstract class Party {
     return due == NEVER ? NEVER : Math.max(pausedUntil, due - clockError);
   }
 
+  final boolean isAwake() {
+    return pausedUntil < scheduler.now();
+  }
+
   final long clock() {
     return scheduler.now() + clockError;
   }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
@@ -31,7 +32,7 @@ final class PlantedBug extends ClassLoader {
   /**
    * @param caller a class, by the end of its name
    * @param callee a method, as {@code Class.method}
-   * @param result a Boolean, a number, an empty Optional or null
+   * @param result a Boolean, a number, an empty Optional or List, or null
    */
   PlantedBug(String caller, String callee, Object result) {
     super(PlantedBug.class.getClassLoader());
@@ -109,6 +110,9 @@ final class PlantedBug extends ClassLoader {
         } else if (result instanceof Optional) {
           super.visitMethodInsn(
               Opcodes.INVOKESTATIC, "java/util/Optional", "empty", "()Ljava/util/Optional;", false);
+        } else if (result instanceof List) {
+          super.visitMethodInsn(
+              Opcodes.INVOKESTATIC, "java/util/List", "of", "()Ljava/util/List;", true);
         } else {
           visitLdcInsn(result);
         }

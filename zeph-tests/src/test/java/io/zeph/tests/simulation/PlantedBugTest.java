@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.zeph.crypto.internal.report.Reports;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
@@ -78,9 +79,9 @@ class PlantedBugTest {
             Optional.empty()),
         bug(
             Invariant.RESTORE_KEEPS_CONSENT,
-            "a suspended stream answers",
+            "a suspended stream is announced",
             Fault.CONTROLLER_RESTORED,
-            "plan.Admission",
+            "owner.Annotator",
             "OwnedStream.isSuspended",
             false),
         bug(
@@ -244,6 +245,34 @@ class PlantedBugTest {
             "round.TokenMaker",
             "ProvedCounts.of",
             1L),
+        bug(
+            Invariant.REVOCATION_LASTS,
+            "a start forgets the revocation lists",
+            Fault.OWNER_REVOKED,
+            "internal.RevocationBook",
+            "Ledger.query",
+            List.of()),
+        bug(
+            Invariant.REVOCATION_LASTS,
+            "a party takes no list from its topic",
+            Fault.OWNER_REVOKED,
+            "internal.RevocationBook",
+            "Assembly.add",
+            Optional.empty()),
+        bug(
+            Invariant.ERASED_STAYS_ERASED,
+            "a store is never too old for an erasure",
+            Fault.TASK_FILES_OUTDATED,
+            "runtime.Stamp",
+            "Math.abs",
+            0L),
+        bug(
+            Invariant.ONE_FINAL_ROW,
+            "a store is never too old for a row",
+            Fault.TASK_FILES_OUTDATED,
+            "runtime.Stamp",
+            "Math.abs",
+            0L),
         bug(
             Invariant.ONE_FINAL_ROW,
             "a window waits for ever",

@@ -44,6 +44,9 @@ final class Simulation {
       simulation.hosts.forEach(HostParty::stop);
       simulation.trustees.forEach(TrusteeParty::stop);
       simulation.producers.forEach(Producer::stop);
+      if (simulation.scheduler.has(Fault.OWNER_REVOKED)) {
+        cast.renewService();
+      }
     }
   }
 
@@ -80,15 +83,29 @@ final class Simulation {
         .filter(party -> party.clock() != scheduler.now())
         .forEach(party -> party.setClockError(0));
     scheduler.runUntil(scheduler.horizon + DRAIN_STEP);
+    while (!stage.network().isIdle() || !parties().stream().allMatch(Party::isAwake)) {
+      scheduler.runUntil(scheduler.now() + DRAIN_STEP);
+    }
     while (rows.missingRow().isPresent()) {
       Invariant.ONE_FINAL_ROW.require(
           scheduler.now() < GIVE_UP, () -> "no row for " + rows.missingRow().orElseThrow());
       scheduler.runUntil(scheduler.now() + DRAIN_STEP);
     }
     rows.checkValues();
+    if (stage.cast().owners.stream().anyMatch(stage.oracle()::isRevoked)) {
+      checkRevocationTravels();
+    }
+    ErasureAudit.check(stage, tasks);
     readers.readAll();
     if (scheduler.showsRecovery()) {
       RecoveryAudit.check(stage, queries, rows, common);
+    }
+  }
+
+  private void checkRevocationTravels() {
+    while (!stations().stream().allMatch(StationParty::knowsRevocation)) {
+      Invariant.REVOCATION_LASTS.require(scheduler.now() < GIVE_UP, () -> "a party is never told");
+      scheduler.runUntil(scheduler.now() + DRAIN_STEP);
     }
   }
 
@@ -129,7 +146,20 @@ final class Simulation {
     scheduler.sometimes(Fault.PRODUCER_CLONED, 1, this::cloneProducer);
     scheduleRollbacks(Fault.CONTROLLER_RESTORED, hosts, liar);
     scheduleRollbacks(Fault.TRUSTEE_RESTORED, trustees, liar);
+    scheduler.sometimes(Fault.OWNER_REVOKED, 1, () -> revokeOwner(liar));
+    scheduler.sometimes(Fault.TASK_FILES_OUTDATED, 2, () -> dice.pick(tasks).stopFlushing());
     scheduler.sometimes(Fault.JOURNAL_EXPIRED, 3, () -> dice.pick(stations()).expireJournal());
+  }
+
+  private void revokeOwner(Liar liar) {
+    StationParty<?> told = dice.pick(stations());
+    if (told.isReachable()) {
+      Cast.Person owner = dice.pick(stage.cast().owners);
+      scheduler.hit(Fault.OWNER_REVOKED, owner.name() + " at " + told);
+      told.revoke(owner);
+      scheduler.within(20_000, liar::countRevokedOwner);
+      scheduler.within(40_000, liar::countRevokedOwner);
+    }
   }
 
   private void scheduleRollbacks(Fault fault, List<? extends StationParty<?>> parties, Liar liar) {
@@ -142,7 +172,8 @@ final class Simulation {
               Math.min(50_000, Scheduler.CALM - scheduler.now()),
               () -> {
                 rollback.run();
-                scheduler.within(30_000, liar::tryAnOldWindowAgain);
+                scheduler.at(
+                    scheduler.now() + dice.between(5000, 30_000), liar::tryAnOldWindowAgain);
               });
         });
   }

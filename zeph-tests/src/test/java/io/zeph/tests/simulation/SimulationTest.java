@@ -62,6 +62,10 @@ class SimulationTest {
         .containsAll(Arrays.stream(Shape.values()).map(shape -> "released: " + shape).toList())
         .contains(
             "recovered",
+            "erased",
+            "store caught up",
+            "store rebuilt",
+            "refused: certificate_invalid",
             "totals suppressed",
             "totals written",
             "holder bits",

@@ -3,6 +3,7 @@ package io.zeph.tests.simulation;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.Station;
 import io.zeph.controller.internal.ledger.Outbox;
+import io.zeph.shared.internal.revocation.Notice;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -18,11 +19,13 @@ abstract class StationParty<S extends Station<?>> extends Party {
   S host;
   private final List<byte[]> inbox;
   private final Consumer<byte[]> audit;
+  private final RevocationAudit revocations;
   private int position;
   private long polledAt;
   private long latestClock;
   private long publishedCommits;
   private boolean suspended;
+  private boolean knowsRevocation;
   private Runnable lastRollback;
 
   StationParty(
@@ -31,6 +34,7 @@ abstract class StationParty<S extends Station<?>> extends Party {
     this.stage = stage;
     this.inbox = inbox;
     this.audit = audit;
+    revocations = new RevocationAudit(stage);
     storage = new Storage(stage.cast(), site);
     start();
   }
@@ -48,6 +52,9 @@ abstract class StationParty<S extends Station<?>> extends Party {
 
   /** Runs once a ledger that was put back claims to be whole. */
   void checkCaughtUp() {}
+
+  /** Runs when a suspension begins. */
+  void trySuspension() {}
 
   /** Runs before a suspension is lifted. */
   void reconcile() {}
@@ -85,6 +92,7 @@ abstract class StationParty<S extends Station<?>> extends Party {
     }
     publish();
     inspect(replies);
+    knowsRevocation |= holdsRevocation(inbox.subList(position, end));
     if (!replies.isEmpty() && crashesBeforeSend()) {
       replies.subList(0, dice.below(replies.size())).forEach(stage.network()::fromController);
       crash();
@@ -110,6 +118,18 @@ abstract class StationParty<S extends Station<?>> extends Party {
     Storage.Copy copy = storage.copy();
     lastRollback = () -> putBack(copy, fault);
     return lastRollback;
+  }
+
+  /** As an operator does, who tells only this party. */
+  final void revoke(Cast.Person owner) {
+    stage.oracle().revoke(owner);
+    host.addRevocations(stage.cast().revocationOf(owner), readClock());
+    knowsRevocation = true;
+    deliverOutbox();
+  }
+
+  final boolean knowsRevocation() {
+    return knowsRevocation;
   }
 
   /** Kafka's retention takes the oldest entries. */
@@ -152,6 +172,13 @@ abstract class StationParty<S extends Station<?>> extends Party {
     }
   }
 
+  private static boolean holdsRevocation(List<byte[]> messages) {
+    return messages.stream()
+        .anyMatch(
+            each ->
+                Notice.FORMAT.matches(each) && Notice.FORMAT.decode(each) instanceof Notice.Part);
+  }
+
   private void publish() {
     host.publish();
     publishedCommits = host.committed();
@@ -165,6 +192,7 @@ abstract class StationParty<S extends Station<?>> extends Party {
             message -> {
               checkSilence(message);
               audit.accept(message.value().toArray());
+              revocations.onReply(message.value().toArray(), knowsRevocation);
             });
   }
 
@@ -199,7 +227,7 @@ abstract class StationParty<S extends Station<?>> extends Party {
     storage.putBack(copy, kind);
     if (kind != Storage.Rollback.FOLDER && scheduler.strikes(Fault.JOURNAL_CUT, 0.7, this)) {
       long end = storage.journal.end();
-      long from = Math.max(0, end - 1 - dice.below(4));
+      long from = Math.max(0, end - 1 - dice.below(6));
       storage.hide(from, dice.chance(0.5) ? end : from + 1);
     }
     // The rule for a broken chain rests on the clock: it must not be behind a time it has shown.
@@ -213,8 +241,12 @@ abstract class StationParty<S extends Station<?>> extends Party {
         () -> "%s goes on from commit %d of %d".formatted(this, host.committed(), needed));
     Invariant.RESTORE_KEEPS_CONSENT.require(
         !loss || !storage.isWhole(), () -> this + " could catch up, and is suspended");
+    if (loss) {
+      knowsRevocation = holdsRevocation(inbox.subList(0, position));
+    }
     if (loss && !suspended) {
       suspended = true;
+      trySuspension();
       scheduler.within(CONFIRM_WITHIN_MILLIS, this::confirm);
     } else if (!suspended) {
       checkCaughtUp();

@@ -1,11 +1,13 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.tests.world.Task;
+import java.util.List;
 
 /** One task of the transformer. A step is one message, one timer or one commit. */
 final class TaskParty extends Party {
   private final Task task;
   private final Runnable afterCommit;
+  private List<LocalFiles> files = List.of();
   private boolean uncommitted;
 
   TaskParty(String name, Task task, Scheduler scheduler, Runnable afterCommit) {
@@ -23,6 +25,11 @@ final class TaskParty extends Party {
   void step() {
     if (!task.isUp()) {
       scheduler.note("%s starts", this);
+      for (LocalFiles each : files) {
+        scheduler.count(each.catchUp(scheduler.now()) ? "store caught up" : "store rebuilt");
+      }
+      files = List.of();
+      task.commit();
       task.start(clock());
     } else if (!uncommitted || dice.chance(0.7)) {
       boolean worked = dice.chance(0.8) ? consume() || tick() : tick() || consume();
@@ -33,6 +40,20 @@ final class TaskParty extends Party {
     } else {
       commit();
     }
+  }
+
+  /** Nothing more reaches its disk before it is killed, as in a store that is quiet. */
+  void stopFlushing() {
+    if (task.isUp() && !uncommitted && files.isEmpty()) {
+      scheduler.hit(Fault.TASK_FILES_OUTDATED, this);
+      long now = scheduler.now();
+      files = List.of(new LocalFiles(task.state(), now), new LocalFiles(task.records(), now));
+      scheduler.within(Math.min(60_000, Scheduler.CALM - now), this::crash);
+    }
+  }
+
+  Task task() {
+    return task;
   }
 
   void crash() {
@@ -56,6 +77,7 @@ final class TaskParty extends Party {
     }
     task.commit();
     uncommitted = false;
+    files.forEach(each -> each.onCommit(scheduler.now()));
     afterCommit.run();
     if (scheduler.strikes(Fault.TASK_CRASHED, 0.015, this)) {
       crash();

@@ -27,6 +27,9 @@ final class TrusteeAudit {
   }
 
   void onAnswer(byte[] message) {
+    if (!TrusteeAnswer.FORMAT.matches(message)) {
+      return;
+    }
     TrusteeAnswer answer = TrusteeAnswer.FORMAT.decodeTagged(message);
     if (answer.refusal() != null) {
       stage.scheduler().count("trustee refused: " + answer.refusal().code());
