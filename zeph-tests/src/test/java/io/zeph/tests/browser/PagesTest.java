@@ -371,6 +371,10 @@ class PagesTest {
         false);
     openAsOwner("home-44");
     browser.sees("#grants", "Morning", "Can read");
+    String program = HistoryReader.publicKey(HistoryReader.newKey());
+    history.pass("monitor-44", program);
+    browser.sees(
+        "#passes", "monitor-44", "All readings before", program.substring(program.length() - 8));
 
     browser.click("Share history");
     browser.type("dialog input", MARKUP, Keys.TAB, key);

@@ -130,6 +130,20 @@ class RevocationTest extends Fleet {
   }
 
   @Test
+  void shardWhoseInputWasLost_catchesUp() {
+    Task shard = world.tasks().get(1);
+    shard.crash();
+    host.host().addRevocations(world.revocationOf("s3"), world.now());
+    world.settle();
+    shard.start(world.now());
+    shard.seek(world.logs().partition(world.topics().records(), 0).size());
+
+    world.runUntil(world.now() + 61 * MINUTE);
+
+    assertThat(new RevocationStore(world.service(), shard.state()).held().lists()).hasSize(1);
+  }
+
+  @Test
   void offerThatWasLost_isMadeAgain() {
     host.host().addRevocations(serviceRevoked(0), world.now());
     host.host().delivered(host.host().newestInOutbox());

@@ -40,7 +40,7 @@ public sealed interface ToShard
 
   record Drop(Bytes plan) implements ToShard {}
 
-  /** A part of a new revocation list. */
+  /** A part of a revocation list, or a summary of them all. */
   @Since(2)
-  record Revocations(Notice.Part part) implements ToShard {}
+  record Revocations(Notice notice) implements ToShard {}
 }

@@ -63,7 +63,7 @@ public final class RevocationInbox {
     }
   }
 
-  private void send(Notice notice) {
+  public void send(Notice notice) {
     post.toManager(new Command.Revocations(notice));
     post.hurry();
   }

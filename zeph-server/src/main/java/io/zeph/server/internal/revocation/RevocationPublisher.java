@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /**
  * The policy manager's part in revocation. It sends each new list to the shards, the catalog and
- * all parties. A party that was not reading then finds a summary of the lists, and asks for them.
+ * all parties. Whoever was not reading then finds a summary of the lists, and asks for them.
  */
 public final class RevocationPublisher {
   /** So that a party finds one in its topic, however long it was away. */
@@ -29,7 +29,7 @@ public final class RevocationPublisher {
   /** Any party can ask, and a list can be long. */
   private static final long RESEND_SPACING_MILLIS = 10_000;
 
-  /** A partition of the requests topic or, as the last, the trustees' topic. */
+  /** In this order: each partition of the requests topic, the trustees' topic, and each shard. */
   private static final class Audience {
     long summaryDue;
     long listsDue = Machine.NEVER;
@@ -54,7 +54,9 @@ public final class RevocationPublisher {
     this.store = new RevocationStore(service, state);
     this.inbox = new RevocationInbox(service, post);
     this.audiences =
-        Stream.generate(Audience::new).limit(service.partitions().requests() + 1L).toList();
+        Stream.generate(Audience::new)
+            .limit(service.partitions().requests() + 1L + service.partitions().records())
+            .toList();
   }
 
   /** Returns whether there is a new list. */
@@ -100,9 +102,9 @@ public final class RevocationPublisher {
   }
 
   private void spread(RevocationList list, Revocations before) {
-    List<Integer> shards = IntStream.range(0, service.partitions().records()).boxed().toList();
+
     for (Notice.Part part : Notice.Part.of(list)) {
-      post.toShards(shards, new ToShard.Revocations(part));
+
       Entry entry = new Entry.Revocations(part);
       post.toCatalog(entry.key(), Entry.FORMAT.encode(entry));
     }
@@ -133,10 +135,13 @@ public final class RevocationPublisher {
   }
 
   private void send(int audience, Notice notice) {
-    if (audience < service.partitions().requests()) {
+    int trustees = service.partitions().requests();
+    if (audience < trustees) {
       post.toController(audience, Notice.FORMAT.encode(notice));
-    } else {
+    } else if (audience == trustees) {
       post.toTrustees(Notice.FORMAT.encode(notice));
+    } else {
+      post.toShards(List.of(audience - trustees - 1), new ToShard.Revocations(notice));
     }
   }
 }

@@ -50,6 +50,16 @@ public final class RevocationStore {
     return assemble(part);
   }
 
+  /** Takes what the policy manager sent to a shard. Returns what to ask for, if a list was lost. */
+  public Optional<Notice> receive(Notice notice) {
+    if (notice instanceof Notice.Part part) {
+      add(part);
+    }
+    return notice instanceof Notice.Summary summary && !held.ids().containsAll(summary.lists())
+        ? Optional.of(new Notice.Wanted(summary.audience()))
+        : Optional.empty();
+  }
+
   public Revocations held() {
     return held;
   }

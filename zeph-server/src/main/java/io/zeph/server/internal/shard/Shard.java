@@ -298,7 +298,7 @@ public final class Shard implements Machine {
     } else if (message instanceof ToShard.Reveal reveal) {
       withPlan(reveal.plan(), windows -> reveals.add(windows.plan(), reveal));
     } else if (message instanceof ToShard.Revocations news) {
-      revocations.add(news.part());
+      revocations.receive(news.notice()).ifPresent(offered::send);
     } else if (message instanceof ToShard.Drop drop) {
       withPlan(drop.plan(), this::drop);
     }

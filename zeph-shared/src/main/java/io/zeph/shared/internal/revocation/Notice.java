@@ -65,7 +65,7 @@ public sealed interface Notice permits Notice.Part, Notice.Summary, Notice.Wante
   /**
    * The ids of the lists that the transformer holds, under the service's signature.
    *
-   * @param audience the partition of the requests topic, or their count for the trustees
+   * @param audience the transformer's number for where it sent this
    */
   record Summary(int audience, List<Bytes> lists, Bytes signature) implements Notice {
     private static final String LABEL = "zeph/v1/revocation-summary";
