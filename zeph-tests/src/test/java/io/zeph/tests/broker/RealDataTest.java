@@ -222,8 +222,14 @@ class RealDataTest {
       checkClose(
           row.get("r"),
           day.covariance(hour) / Math.sqrt(day.variance(false) * clock.variance(false)));
-      assertThat(row.get("halves").get(1).decimalValue())
-          .isEqualByComparingTo(day.where(each -> hour.applyAsLong(each) >= 12).sum());
+      Oracle afternoon = day.where(each -> hour.applyAsLong(each) >= 12);
+      if (afternoon.count() > 0 && afternoon.owners() < 10) {
+        // The morning goes too, since the line gives the whole day's sum.
+        assertThat(row.get("halves")).hasToString("[null,null]");
+        assertThat(row.get("suppressed")).hasToString("[\"halves\"]");
+      } else {
+        assertThat(row.get("halves").get(1).decimalValue()).isEqualByComparingTo(afternoon.sum());
+      }
       assertThat(row.get("asleep").decimalValue())
           .isEqualByComparingTo(day.where(each -> hour.applyAsLong(each) < 6).sum());
     }

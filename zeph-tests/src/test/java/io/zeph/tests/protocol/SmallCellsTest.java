@@ -1,6 +1,7 @@
 package io.zeph.tests.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,8 +13,13 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.server.internal.planner.Explanation;
+import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.planner.Planner;
+import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.recipient.SealedRow;
 import io.zeph.server.internal.result.Row;
+import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
@@ -168,6 +174,38 @@ class SmallCellsTest extends Fleet {
     add(2, "open", DeviceOptions.DEFAULT, 0);
 
     assertThat(total(run(HRV))).isEqualTo("1");
+  }
+
+  @Test
+  void noiseTooWeakToHideACell_isRefusedForExactOptions() {
+    eleven("pairwise");
+    String weak = "CREATE STREAM q WITH (EPSILON = 10.5) AS SELECT SUM(%s) AS total" + MINUTES;
+
+    assertThat(world.launch(weak.formatted("hrv")).message()).contains("noise_too_weak");
+    launch(weak.formatted("heartrate"));
+    launch(HRV.replace(" q ", " r WITH (EPSILON = 10) "));
+  }
+
+  @Test
+  void fieldNamedSuppressed_isRefusedAtLaunch_andStillBinds() {
+    String sql = HRV.replace("total", "suppressed");
+
+    assertThat(world.bind(sql).projection().fields()).containsOnlyOnce(Row.SUPPRESSED);
+    assertThatThrownBy(() -> world.launch(sql)).hasMessageContaining("AS another name");
+  }
+
+  @Test
+  void explain_namesTheThreshold_andTheDevicesWithoutProofs() {
+    add(2, "pairwise", DeviceOptions.DEFAULT, 0);
+    add(1, "pairwise", OLD, 0);
+    world.settle();
+    BoundQuery query = world.bind(HRV);
+    Period period = Period.of(query, world.now());
+    Planning planning =
+        Planner.of(world.service(), world.catalog(), world.now()).plan(query, 1, period);
+
+    assertThat(Explanation.of(query, period, planning).toString())
+        .contains("fewer than 3 owners had are null", "1 of the devices cannot show");
   }
 
   @Test

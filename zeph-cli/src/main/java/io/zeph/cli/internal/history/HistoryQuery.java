@@ -105,6 +105,11 @@ final class HistoryQuery {
   List<String> fields() {
     List<String> fields = new ArrayList<>(query.projection().fields());
     fields.removeAll(List.of(Row.CONTRIBUTORS, Row.SHIFTED, Row.PERTURBED));
+    // A reader holds the keys of each stream, so nothing is suppressed.
+    if (query.projection().outputs().stream()
+        .noneMatch(each -> each.name().equals(Row.SUPPRESSED))) {
+      fields.remove(Row.SUPPRESSED);
+    }
     if (!isOfEvents()) {
       fields.addAll(query.schema().integrity() ? List.of(VERIFIED, MISSING) : List.of(MISSING));
     }

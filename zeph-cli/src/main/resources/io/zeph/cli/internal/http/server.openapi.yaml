@@ -127,6 +127,10 @@ paths:
                     status: {enum: [released, withheld]}
                     reason: {type: [string, "null"]}
                     contributors: {type: [integer, "null"]}
+                    suppressed:
+                      description: The fields that are null, or hold a null, because too few owners had such a value.
+                      type: [array, "null"]
+                      items: {type: string}
         default: {$ref: "#/components/responses/Failure"}
   /v1/queries/{query}/results.csv:
     parameters: [{$ref: "#/components/parameters/query"}, {$ref: "#/components/parameters/launch"}]

@@ -211,7 +211,8 @@ public final class Catalog {
         new Listing.Equipment(
             epoch.slots().stream().map(Annotation.Slot::column).collect(Collectors.toSet()),
             Set.copyOf(epoch.rawAttributes()),
-            epoch.perEvent());
+            epoch.perEvent(),
+            epoch.provesCounts());
     Registration registration = epoch.registration();
     Listing.Registered registered = null;
     if (registration != null) {

@@ -30,7 +30,8 @@ public record Listing(
     List<Device> devices) {
 
   /** What the device of one epoch sends. */
-  public record Equipment(Set<Bytes> columns, Set<String> rawAttributes, boolean perEvent) {}
+  public record Equipment(
+      Set<Bytes> columns, Set<String> rawAttributes, boolean perEvent, boolean provesCounts) {}
 
   /**
    * An epoch, which lasts until the next one begins.

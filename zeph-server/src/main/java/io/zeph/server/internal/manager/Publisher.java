@@ -18,7 +18,6 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Registrant;
-import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
@@ -26,7 +25,6 @@ import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -39,11 +37,6 @@ final class Publisher {
 
   /** A plan that lacks only its place in time. */
   record Draft(Entry.Query query, BoundQuery bound, String route, Group group, String schemaYaml) {
-    Optional<CellWords> cells() {
-      int clients =
-          group.roster().stream().mapToInt(each -> each.demands().clients()).max().orElse(0);
-      return bound.projection().cells().words(clients);
-    }
 
     /** Changes with anything that a party would need a new generation for. */
     Bytes digest() {
@@ -62,7 +55,9 @@ final class Publisher {
                           group.emptyReason()))
               .toArray());
       // Plans of 0.1.0 have no words for cells, so this also replaces those that need some.
-      cells().ifPresent(words -> parts.add(Bytes.utf8("cells " + words.threshold()).toArray()));
+      group
+          .cells(bound)
+          .ifPresent(words -> parts.add(Bytes.utf8("cells " + words.threshold()).toArray()));
       group.trustees().forEach(trustee -> parts.add(trustee.certificate().toArray()));
       for (Candidate member : group.roster()) {
         Candidate.Reporter reporter = member.reporter();
@@ -175,7 +170,7 @@ final class Publisher {
         rosterRoot,
         panel,
         draft.bound().recipient(),
-        draft.cells().orElse(null));
+        group.cells(draft.bound()).orElse(null));
   }
 
   private void toParties(Generation generation, List<RosterEntry> entries, List<Seat> seats) {

@@ -1,5 +1,6 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.server.internal.result.Row;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.server.internal.sql.Overflow;
 import io.zeph.shared.InvalidInputException;
@@ -40,6 +41,13 @@ public final class Admission {
     }
     if (FILTER.encode(query.filter()).length > MAX_PART_BYTES) {
       throw new InvalidInputException("the WHERE clause has too many comparisons");
+    }
+    // Not when binding, since a query that 0.1.0 stored may have this name.
+    if (!query.projection().cells().bits().isEmpty()
+        && query.projection().outputs().stream()
+            .anyMatch(output -> output.name().equalsIgnoreCase(Row.SUPPRESSED))) {
+      throw new InvalidInputException(
+          "rows already have a field 'suppressed'; select this one AS another name");
     }
     return period;
   }

@@ -82,6 +82,7 @@ public final class Explanation {
       add("owners trust", prefix + EXACT_TRUST);
     }
     add("owners trust", prefix + trustOf(group));
+    group.cells(query).ifPresent(cells -> describeCells(prefix, cells.threshold(), group));
     if (group.protocol() == Protocol.TWO_SERVER) {
       add(
           "fixed window",
@@ -96,6 +97,25 @@ public final class Explanation {
         .projection()
         .describeNoise(shares, pairwise ? shares - group.colluders() : 1)
         .forEach(noise -> add("noise", prefix + noise));
+  }
+
+  private void describeCells(String prefix, int threshold, Group group) {
+    add(
+        "small cells",
+        "%sstatistics of values that fewer than %d owners had are null"
+            .formatted(prefix, threshold));
+    long unproved =
+        group.roster().stream()
+            .filter(each -> each.demands().counted())
+            .map(each -> each.listing().devices())
+            .filter(devices -> !devices.get(devices.size() - 1).equipment().provesCounts())
+            .count();
+    if (unproved > 0) {
+      add(
+          "small cells",
+          "%s%d of the devices cannot show that they had a value, so more may be null until they get new credentials"
+              .formatted(prefix, unproved));
+    }
   }
 
   /** A roster has one device for each stream, and all past windows share a roster. */

@@ -2,11 +2,14 @@ package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.server.internal.message.Withheld;
+import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.policy.Protocol;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The streams that share a row.
@@ -28,6 +31,12 @@ public record Group(
     Withheld emptyReason,
     Protocol protocol,
     List<Identity> trustees) {
+  /** Empty if the query's rows for this group are never suppressed. */
+  public Optional<CellWords> cells(BoundQuery query) {
+    int clients = roster.stream().mapToInt(each -> each.demands().clients()).max().orElse(0);
+    return query.projection().cells().words(clients);
+  }
+
   Group emptyFor(Withheld reason) {
     return new Group(
         identity,

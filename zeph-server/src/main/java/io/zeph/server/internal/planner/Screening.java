@@ -3,6 +3,7 @@ package io.zeph.server.internal.planner;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Demands;
@@ -11,6 +12,7 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Schema;
@@ -22,8 +24,12 @@ import java.util.Optional;
 
 /** Predicts each controller's answer to one query, from its stream's annotation. */
 final class Screening {
+  /** Noisy rows are never suppressed, and an exact option has no budget to bound their epsilon. */
+  private static final long MAX_EPSILON_MICROS_WITHOUT_BUDGET = 10_000_000;
+
   private final BoundQuery query;
   private final OutputMap map;
+  private final boolean showsSmallCells;
   private final Masking masking;
   private final Reporters reporters;
   private final Schema latest;
@@ -53,6 +59,10 @@ final class Screening {
     this.reporters = reporters;
     this.query = query;
     this.map = query.outputMap();
+    this.showsSmallCells =
+        query.disclosure().epsilonMicros() > MAX_EPSILON_MICROS_WITHOUT_BUDGET
+            && !Cells.foreseenBits(map.columns(), Cells.heldByAll(map.sources(), query.schema()))
+                .isEmpty();
     this.latest = latest;
     this.service = service;
     this.trust = trust;
@@ -119,6 +129,11 @@ final class Screening {
     for (Choice choice : policy.choicesByAttribute().values()) {
       if (map.sources().contains(choice.attribute()) && !isOffered(choice)) {
         return Checked.refuse(Refusal.OPTION_NOT_OFFERED);
+      }
+      if (showsSmallCells
+          && choice.kind() == OptionKind.AGGREGATE
+          && map.sources().contains(choice.attribute())) {
+        return Checked.refuse(Refusal.NOISE_TOO_WEAK);
       }
     }
     Checked<Demands> demands = masking.screen(policy, service);

@@ -14,6 +14,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.message.BinaryMessageDecoder;
@@ -195,6 +199,87 @@ class SmallCellsTest {
     owners(1, "height=15");
     assertThat(row(halves + ", SUM(pulse BY height) AS b").json())
         .contains("\"halves\":[280,null],\"b\":[null,null,null,null]");
+  }
+
+  /** Tries every linear combination of what is written, with none of the product's code. */
+  @Test
+  void randomCrossTables_giveNoTotalOfTooFewOwners() {
+    Random random = new Random(1);
+    List<String> items =
+        List.of(
+            "SUM(pulse) AS t",
+            "SUM(pulse) FILTER (WHERE calm) AS tc",
+            "SUM(pulse BY height) AS b",
+            "SUM(pulse BY height) FILTER (WHERE calm) AS bc");
+    int written = 0;
+    for (int round = 0; round < 400; round++) {
+      owners.clear();
+      // An atom is a height's bucket, or 3 for none, and whether the reading is calm.
+      List<Integer> atoms = new ArrayList<>();
+      int[] holders = new int[8];
+      for (int atom = 0; atom < holders.length; atom++) {
+        holders[atom] = atom == 0 ? 3 : List.of(0, 1, 1, 3, 3, 4).get(random.nextInt(6));
+        String height = atom / 2 == 3 ? "" : " height=" + atom / 2 * 10;
+        owners(holders[atom], (atom % 2 == 0 ? "mood=calm" : "mood=sad") + height);
+        if (holders[atom] > 0) {
+          atoms.add(atom);
+        }
+      }
+      int chosen = 1 + random.nextInt(15);
+      Row row =
+          row(
+              IntStream.range(0, 4)
+                  .filter(item -> (chosen >> item & 1) == 1)
+                  .mapToObj(items::get)
+                  .collect(
+                      Collectors.joining(
+                          ", ", "COUNT(pulse BY height) FILTER (WHERE calm), ", "")));
+      List<IntPredicate> known = writtenSums(row);
+      written += known.size();
+      for (int one : atoms) {
+        for (int other : atoms) {
+          if (holders[one] + (one == other ? 0 : holders[other]) < 3) {
+            List<Integer> rest = atoms.stream().filter(at -> at != one && at != other).toList();
+            assertThat(rank(known, rest))
+                .as("atoms %d and %d of %s in %s", one, other, Arrays.toString(holders), row.json())
+                .isEqualTo(rank(known, atoms));
+          }
+        }
+      }
+    }
+    assertThat(written).isGreaterThan(800);
+  }
+
+  private static List<IntPredicate> writtenSums(Row row) {
+    List<IntPredicate> known = new ArrayList<>();
+    for (String filter : List.of("", "c")) {
+      IntPredicate passes = atom -> filter.isEmpty() || atom % 2 == 0;
+      if (row.get("t" + filter) != null) {
+        known.add(passes);
+      }
+      if (row.get("b" + filter) instanceof List<?> buckets) {
+        IntStream.range(0, 3)
+            .filter(bucket -> buckets.get(bucket) != null)
+            .forEach(bucket -> known.add(passes.and(atom -> atom / 2 == bucket)));
+      }
+    }
+    return known;
+  }
+
+  private static int rank(List<IntPredicate> sums, List<Integer> atoms) {
+    List<long[]> basis = new ArrayList<>();
+    for (IntPredicate sum : sums) {
+      long[] left = atoms.stream().mapToLong(atom -> sum.test(atom) ? 1 : 0).toArray();
+      for (long[] known : basis) {
+        int pivot = IntStream.range(0, known.length).filter(i -> known[i] != 0).min().orElseThrow();
+        long factor = left[pivot];
+        Arrays.setAll(left, i -> left[i] * known[pivot] - known[i] * factor);
+      }
+      if (Arrays.stream(left).anyMatch(each -> each != 0)) {
+        basis.add(left);
+      }
+    }
+    return basis.size();
   }
 
   @Test

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +65,7 @@ final class CellFinder {
           for (CellTable whole : own) {
             own.stream()
                 .filter(part -> !part.equals(whole))
-                .forEach(part -> remainders.addAll(whole.minus(List.of(part), x.name())));
+                .forEach(part -> subtract(x, whole, List.of(part), remainders));
           }
         });
     return remainders;
@@ -78,10 +79,49 @@ final class CellFinder {
           for (List<CellTable> parts : disjointSets(own)) {
             own.stream()
                 .filter(whole -> !parts.contains(whole))
-                .forEach(whole -> remainders.addAll(whole.minus(parts, x.name())));
+                .forEach(whole -> subtract(x, whole, parts, remainders));
           }
         });
     return remainders;
+  }
+
+  private void subtract(
+      Attribute x, CellTable whole, List<CellTable> parts, List<Remainder> found) {
+    List<Remainder> left = whole.minus(parts, x.name());
+    found.addAll(left);
+    if (whole.column().by() == null && !left.isEmpty()) {
+      Objects.requireNonNull(tablesByOperand.get(x)).stream()
+          .flatMap(table -> Stream.ofNullable(table.column().by()))
+          .distinct()
+          .forEach(by -> outsideBuckets(left.get(0), by).ifPresent(found::add));
+    }
+  }
+
+  /**
+   * The part of a remainder that lacks an attribute. It follows from the rest if all the
+   * remainder's cells are opened by that attribute's buckets too.
+   */
+  private Optional<Remainder> outsideBuckets(Remainder remainder, Attribute by) {
+    List<Integer> whole = new ArrayList<>(remainder.whole());
+    List<Integer> parts = new ArrayList<>(remainder.parts());
+    return addBuckets(remainder.whole(), by, parts) && addBuckets(remainder.parts(), by, whole)
+        ? Optional.of(new Remainder(remainder.attribute(), whole, parts))
+        : Optional.empty();
+  }
+
+  private boolean addBuckets(List<Integer> totals, Attribute by, List<Integer> to) {
+    for (int total : totals) {
+      Column column = cells.get(total).column();
+      CellTable table =
+          column.by() == null
+              ? tables.get(new Column(column.operands(), column.terms(), by, column.filter()))
+              : null;
+      if (table == null) {
+        return false;
+      }
+      to.addAll(table.cells());
+    }
+    return true;
   }
 
   /** For each table, a set with it to which no other can be added. */

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
@@ -40,6 +41,10 @@ final class CellTable {
 
   Column column() {
     return column;
+  }
+
+  Set<Integer> cells() {
+    return regions.keySet();
   }
 
   int cellOf(int bucket) {

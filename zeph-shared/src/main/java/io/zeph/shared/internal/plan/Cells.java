@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -197,25 +199,44 @@ public final class Cells {
         .toList();
   }
 
-  /** A count shows no value, unless it is a histogram's. */
+  /**
+   * A count shows no value, unless it is a histogram's. But counts by bucket under a filter show
+   * which buckets lie within the filter, and so what else can be subtracted.
+   */
   private static Map<Column, List<List<Integer>>> valuesOpenedBy(OutputMap map) {
-    Map<Column, List<List<Integer>>> opened = new LinkedHashMap<>();
     if (!map.disclosure().isExactPopulation()) {
-      return opened;
+      return Map.of();
     }
+    Map<Column, List<List<Integer>>> opened =
+        bucketsOf(map, row -> row.term() != Term.COUNT || row.column().operands().isEmpty());
+    Set<Attribute> operands = new HashSet<>();
+    opened.keySet().forEach(column -> operands.addAll(column.operands()));
+    bucketsOf(map, row -> row.column().by() != null && row.column().filter() != null)
+        .forEach(
+            (column, buckets) -> {
+              if (operands.containsAll(column.operands())) {
+                opened.putIfAbsent(column, buckets);
+              }
+            });
+    return opened;
+  }
+
+  private static Map<Column, List<List<Integer>>> bucketsOf(
+      OutputMap map, Predicate<OutputMap.Row> test) {
+    Map<Column, List<List<Integer>>> buckets = new LinkedHashMap<>();
+    // A column's hash covers all its edges, which is too much to take for each row.
     IdentityHashMap<Column, List<List<Integer>>> sameList = new IdentityHashMap<>();
     for (OutputMap.Row row : map.rows()) {
-      boolean histogram = row.column().operands().isEmpty();
-      if (histogram || row.term() != Term.COUNT) {
+      if (test.test(row)) {
         sameList
             .computeIfAbsent(
                 row.column(),
                 column ->
-                    opened.computeIfAbsent(
+                    buckets.computeIfAbsent(
                         CellFinder.counting(column), unused -> new ArrayList<>()))
-            .add(histogram ? List.of(0) : row.cells());
+            .add(row.column().operands().isEmpty() ? List.of(0) : row.cells());
       }
     }
-    return opened;
+    return buckets;
   }
 }

@@ -71,7 +71,10 @@ public enum Refusal {
   @Since(2)
   CONSENT_MISSING("the owner's controller has not renewed its two-server consent for the round"),
   @Since(2)
-  SUSPENDED("the stream is suspended after a restore, until its policy and device are confirmed");
+  SUSPENDED("the stream is suspended after a restore, until its policy and device are confirmed"),
+  @Since(2)
+  NOISE_TOO_WEAK(
+      "an EPSILON above 10 would show values that too few owners have; lower it, or leave it out");
 
   private final String explanation;
 

@@ -4,7 +4,7 @@ import java.util.List;
 
 /**
  * What is left of some cells when others within them are subtracted. Cells are given by their
- * indexes, and those of each list are disjoint.
+ * indexes. What two parts both take away is in the whole twice.
  *
  * @param attribute whose values the subtraction would give
  */

@@ -16,6 +16,7 @@ import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -194,6 +195,33 @@ class ValidityTest {
     assertThatThrownBy(() -> terms(wide, "x: proved")).hasMessageContaining("use wider buckets");
   }
 
+  @Test
+  void holderBits_canBeProvedOnlyAsTheyAre() {
+    Schema schema = SchemaParser.parse("schema", SCHEMA.formatted(3, "by: [kind], where: [high]"));
+    ReportLayout layout =
+        ReportLayout.of(terms(schema, "x: proved, y: proved, kind: proved"), schema, true);
+    ReadingEncoder encoder = new ReadingEncoder(schema);
+    long[] vector = new long[schema.width()];
+    for (Map<String, ?> fields : List.of(Map.of("x", 1, "kind", "a"), Map.of("x", 1, "y", 9))) {
+      EncodedReading reading = encoder.newReading();
+      encoder.fill(fields, reading);
+      encoder.add(reading, vector);
+    }
+    long[] totals = new long[layout.slots()];
+    layout.add(vector, totals);
+    long[] values = layout.values(totals);
+
+    assertThat(Arrays.copyOfRange(values, totals.length, values.length)).containsOnly(0, 1);
+    assertThat(proves(layout, values)).isTrue();
+    for (int bit = totals.length; bit < values.length; bit++) {
+      for (long lie : new long[] {1 - values[bit], 2}) {
+        long[] forged = values.clone();
+        forged[bit] = lie;
+        assertThat(proves(layout, forged)).as("bit %d as %d", bit, lie).isFalse();
+      }
+    }
+  }
+
   private static ReportTerms terms(Schema schema, String choices) {
     return ReportTerms.of(
             schema,
@@ -211,7 +239,7 @@ class ValidityTest {
   }
 
   private static boolean proves(ReportLayout layout, long[] totals) {
-    assertThat(totals).hasSize(layout.slots());
+    assertThat(totals).hasSameSizeAs(layout.statement().labels());
     DeviceKey key = DeviceKey.of(Secret.of(new byte[32]));
     Bytes report;
     try {

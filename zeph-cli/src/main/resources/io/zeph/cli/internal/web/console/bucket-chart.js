@@ -3,6 +3,7 @@ import { h, named } from "../common/dom.js";
 import { number, time } from "../common/format.js";
 import { axis, chartCard, colour, valueAxis } from "./chart.js";
 import { startOf } from "./rows.js";
+import { SUPPRESSED_BUCKET, isSuppressed } from "./suppression.js";
 
 const LONGEST_LABEL = 16;
 
@@ -30,10 +31,11 @@ export function bucketChart({ name, buckets }) {
     if (bucket === undefined) return `Window from ${time(startOf(row))}`;
     const value = valueAt(bucket);
     const interval = intervalAt(bucket)?.map(number).join(" to ");
+    const missing = isSuppressed(row, name) ? SUPPRESSED_BUCKET : "none";
     return [
       named(buckets[bucket]),
       ": ",
-      h("strong", {}, value === null ? "none" : number(value)),
+      h("strong", {}, value === null ? missing : number(value)),
       interval && ` (${interval})`,
     ];
   }

@@ -3,6 +3,7 @@ import { number, time } from "../common/format.js";
 import { badge } from "../common/widgets.js";
 import { scroller, table } from "./parts.js";
 import { isWithheld, reasonOf, startOf } from "./rows.js";
+import { SUPPRESSED, SUPPRESSED_BUCKET, isSuppressed } from "./suppression.js";
 
 /** @typedef {import("./types.js").Row} Row */
 /** @typedef {import("./types.js").Field} Field */
@@ -55,6 +56,7 @@ export function resultTable(query) {
       return [time(startOf(row)), badge("warn", "Withheld"), reason];
     }
     const distorted = ["shifted", "perturbed"].filter((how) => row[how] === true);
+    if (fields.some(({ name }) => isSuppressed(row, name))) distorted.push("in part");
     return [
       time(startOf(row)),
       badge("good", ["Released", ...distorted].join(", ")),
@@ -77,7 +79,11 @@ export function resultTable(query) {
 /** @param {Row} row @param {Field} field */
 function valueCell(row, field) {
   const value = row[field.name];
-  if (field.kind === "buckets" && Array.isArray(value)) return sparkline(value, field.buckets);
+  const few = isSuppressed(row, field.name);
+  if (field.kind === "buckets" && Array.isArray(value)) {
+    return sparkline(value, field.buckets, few ? SUPPRESSED_BUCKET : "–");
+  }
+  if (few) return h("span", { class: "muted", title: SUPPRESSED }, "Suppressed");
   const interval = row.ci95?.[field.name];
   return [
     named(text(value)),
@@ -91,8 +97,8 @@ function text(value) {
   return typeof value === "number" ? number(value) : String(value ?? "–");
 }
 
-/** @param {(number | null)[]} values @param {string[]} buckets */
-function sparkline(values, buckets) {
+/** @param {(number | null)[]} values @param {string[]} buckets @param {string} missing */
+function sparkline(values, buckets, missing) {
   const highest = Math.max(0, ...values.map(Number)) || 1;
   const bars = document.createElementNS(SVG, "path");
   bars.setAttribute(
@@ -106,6 +112,6 @@ function sparkline(values, buckets) {
   image.setAttribute("viewBox", `0 0 ${values.length} 1`);
   image.setAttribute("preserveAspectRatio", "none");
   image.append(bars);
-  const label = values.map((value, i) => `${buckets[i]}: ${text(value)}`).join("\n");
+  const label = values.map((value, i) => `${buckets[i]}: ${text(value ?? missing)}`).join("\n");
   return h("span", { role: "img", "aria-label": label, title: label }, image);
 }

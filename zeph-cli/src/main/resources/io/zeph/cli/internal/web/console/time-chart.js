@@ -3,6 +3,7 @@ import { h } from "../common/dom.js";
 import { number, time } from "../common/format.js";
 import { axis, chartCard, colour, valueAxis } from "./chart.js";
 import { isWithheld, reasonOf, startOf } from "./rows.js";
+import { SUPPRESSED, isSuppressed } from "./suppression.js";
 
 /** @typedef {import("./types.js").Row} Row */
 
@@ -33,7 +34,8 @@ export function timeChart(title, field, { againstFloor = false } = {}) {
     const value = valueOf(row);
     const interval =
       boundOf(row, 0) !== null && ` (${number(boundOf(row, 0))} to ${number(boundOf(row, 1))})`;
-    const text = isWithheld(row) ? reasonOf(row) : value === null ? "No value" : number(value);
+    const missing = isSuppressed(row, field) ? SUPPRESSED : "No value";
+    const text = isWithheld(row) ? reasonOf(row) : value === null ? missing : number(value);
     return [h("strong", {}, text), interval, ` · ${time(startOf(row))}`];
   }
 
