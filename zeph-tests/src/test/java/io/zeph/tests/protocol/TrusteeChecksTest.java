@@ -552,7 +552,7 @@ class TrusteeChecksTest extends TrusteeFleet {
 
     assertThat(TrusteeAnswer.FORMAT.decodeTagged(reply).refusal())
         .isEqualTo(Refusal.BEFORE_RESTORE);
-    assertThat(outcomes()).containsExactly("15/4", "trustee_refused", "15/4");
+    assertThat(outcomes()).containsExactly("15/4", "before_restore", "15/4");
     assertThat(world.counted(Counters.Event.TRUSTEE_REFUSALS)).containsEntry("before_restore", 1L);
   }
 

@@ -63,9 +63,17 @@ public final class ControllerCommand implements Runnable {
     terminal
         .progress()
         .note(
-            "Restored. From its next start, the controller refuses windows that began earlier, and"
-                + " counts current budget periods as spent. Repeat any withdrawal or erasure made"
-                + " since the backup.");
+            "Restored. At its next start the controller catches up from its journal. If it cannot,"
+                + " its streams are suspended, and zeph health says why.");
+  }
+
+  @Command(
+      name = "confirm-all",
+      description =
+          "End the suspension of all streams after a restore, without their owners. First repeat"
+              + " each withdrawal, erasure and new device since the backup.")
+  void confirmAll(@Mixin Endpoint endpoint) {
+    ConfirmationRoute.send(connect(endpoint));
   }
 
   private Settings load(ConfigOption option) {

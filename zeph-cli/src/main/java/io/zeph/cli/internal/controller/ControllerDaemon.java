@@ -45,7 +45,12 @@ public final class ControllerDaemon {
       PrometheusMeterRegistry meters) {
     Supplier<Optional<String>> obstacle = () -> Optional.ofNullable(controller.health().problem());
     List<Route> routes =
-        new ArrayList<>(StatusRoutes.of(obstacle, meters, "controller.openapi.yaml"));
+        new ArrayList<>(
+            StatusRoutes.of(
+                obstacle,
+                () -> Optional.ofNullable(controller.health().suspension()),
+                meters,
+                "controller.openapi.yaml"));
     routes.addAll(PageRoutes.of("privacy"));
     routes.addAll(new OperatorRoutes(controller, dataDir).routes());
     routes.addAll(new OwnerRoutes(controller, tokens).routes());

@@ -34,6 +34,7 @@ final class OperatorRoutes {
         Route.post(SCHEMAS, Access.to(ADMIN), this::register),
         Route.get(OWNERS, Access.to(READ, ADMIN), call -> call.reply(controller.owners())),
         Route.post(OWNERS, Access.to(ADMIN), this::createOwner),
+        ConfirmationRoute.of(() -> controller.confirmAll()),
         BackupRoute.of(controller, dataDir));
   }
 

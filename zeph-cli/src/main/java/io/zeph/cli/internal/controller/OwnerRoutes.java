@@ -48,6 +48,7 @@ final class OwnerRoutes {
   static final String STREAM = STREAMS + "/{stream}";
   static final String CREDENTIALS = STREAM + "/credentials";
   static final String DEVICES = STREAM + "/devices";
+  static final String CONFIRMATION = STREAM + "/confirmation";
   static final String METADATA = STREAM + "/metadata";
   static final String POLICY = STREAM + "/policy";
   static final String CHOICE = POLICY + "/{attribute}";
@@ -97,6 +98,7 @@ final class OwnerRoutes {
             SECRETS,
             onStream((call, id) -> new Bodies.Credentials(controller.credentials(id)))),
         Route.post(DEVICES, SECRETS, this::replaceDevice),
+        Route.post(CONFIRMATION, CHANGE, onStream(this::confirm)),
         Route.put(METADATA, CHANGE, this::setMetadata),
         Route.get(POLICY, SEE, onStream((call, id) -> controller.policy(id))),
         Route.put(POLICY, CHANGE, call -> setPolicy(call, call.body(Bodies.Policy.class).text())),
@@ -175,6 +177,11 @@ final class OwnerRoutes {
             (same, id) ->
                 new Bodies.Credentials(controller.replaceDevice(id, border, body.device())))
         .accept(call);
+  }
+
+  private Object confirm(Call call, String id) {
+    controller.confirm(id);
+    return stream(call);
   }
 
   private void setMetadata(Call call) {

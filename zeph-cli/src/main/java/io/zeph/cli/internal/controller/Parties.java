@@ -39,6 +39,8 @@ final class Parties {
     Gauge.builder("zeph.lag.records", () -> party.health().lag()).register(meters);
     Gauge.builder("zeph.owners", () -> party.health().owners()).register(meters);
     Gauge.builder("zeph.streams", () -> party.health().streams()).register(meters);
+    Gauge.builder("zeph.suspended", () -> party.health().suspension() == null ? 0 : 1)
+        .register(meters);
     Gauge.builder("zeph.plans", () -> party.health().plans()).register(meters);
     Gauge.builder("zeph.open.windows", () -> party.health().openWindows()).register(meters);
     daemon.every(PAUSE, () -> publish(meters, party.counters()));

@@ -133,6 +133,13 @@ public final class StreamCommand {
                 new Bodies.NewDevice(from, device.options())));
   }
 
+  @Command(
+      description =
+          "End a stream's suspension after a restore. Check its policy and its device first.")
+  void confirm(@Mixin Target.OfStream target) {
+    target.send(terminal, "POST", OwnerRoutes.CONFIRMATION, null);
+  }
+
   @Command(name = "set-metadata", description = "Replace all of a stream's metadata.")
   void setMetadata(@Mixin Target.OfStream target, @Mixin Facts facts) {
     target.send(terminal, "PUT", OwnerRoutes.METADATA, new Bodies.Metadata(facts.values));

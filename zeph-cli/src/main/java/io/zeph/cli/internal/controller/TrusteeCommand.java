@@ -67,7 +67,17 @@ public final class TrusteeCommand implements Runnable {
     Trustee.restore(file, load(target).get(CommonSettings.DATA_DIR));
     terminal
         .progress()
-        .note("Restored. From its next start, the trustee refuses windows that began earlier.");
+        .note(
+            "Restored. At its next start the trustee catches up from its journal. If it cannot, it"
+                + " is suspended, and zeph health says why.");
+  }
+
+  @Command(
+      description =
+          "End a trustee's suspension after a restore. First give it the issuer's latest revocation"
+              + " list.")
+  void confirm(@Mixin Endpoint endpoint) {
+    ConfirmationRoute.send(endpoint.connect(terminal, TrusteeDaemon.DEFAULT_PORT));
   }
 
   private Settings load(ConfigOption option) {

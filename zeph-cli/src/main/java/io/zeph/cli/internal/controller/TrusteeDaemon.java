@@ -37,6 +37,7 @@ public final class TrusteeDaemon {
                 () -> Optional.ofNullable(trustee.health().problem()),
                 meters,
                 "trustee.openapi.yaml"));
+    routes.add(ConfirmationRoute.of(() -> trustee.confirm()));
     routes.add(BackupRoute.of(trustee, dataDir));
     return routes;
   }

@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.http;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.terminal.Terminal;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,7 +22,13 @@ public final class HealthCommand implements Runnable {
   @Override
   public void run() {
     ApiClient daemon = endpoint.client(terminal, defaultPort, null);
-    patience.retry(() -> daemon.get("/health/ready"));
+    patience.retry(
+        () -> {
+          JsonNode health = daemon.get("/health/ready");
+          if (health.has("warning")) {
+            terminal.progress().note(health.path("warning").asText());
+          }
+        });
     terminal.out().println("ready");
   }
 }

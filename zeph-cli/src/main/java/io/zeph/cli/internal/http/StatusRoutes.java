@@ -23,10 +23,19 @@ public final class StatusRoutes {
    */
   public static List<Route> of(
       Supplier<Optional<String>> obstacle, PrometheusMeterRegistry meters, String openApi) {
+    return of(obstacle, Optional::empty, meters, openApi);
+  }
+
+  /** The same, with a {@code warning} that needs an operator although the daemon is ready. */
+  public static List<Route> of(
+      Supplier<Optional<String>> obstacle,
+      Supplier<Optional<String>> warning,
+      PrometheusMeterRegistry meters,
+      String openApi) {
     String document = resource(openApi);
     return List.of(
         Route.get("/health/live", Access.OPEN, call -> call.reply(Map.of("status", "live"))),
-        Route.get("/health/ready", Access.OPEN, call -> ready(call, obstacle.get())),
+        Route.get("/health/ready", Access.OPEN, call -> ready(call, obstacle.get(), warning.get())),
         Route.get(
             "/metrics",
             Access.OPEN,
@@ -35,13 +44,16 @@ public final class StatusRoutes {
             "/openapi.yaml", Access.OPEN, call -> call.replyText("application/yaml", document)));
   }
 
-  private static void ready(Call call, Optional<String> obstacle) {
+  private static void ready(Call call, Optional<String> obstacle, Optional<String> warning) {
     if (obstacle.isPresent()) {
       call.reply(
           ErrorCode.UNAVAILABLE.status(),
           Map.of("code", ErrorCode.UNAVAILABLE.code(), "message", obstacle.get()));
     } else {
-      call.reply(Map.of("status", "ready"));
+      call.reply(
+          warning
+              .map(text -> Map.of("status", "ready", "warning", text))
+              .orElse(Map.of("status", "ready")));
     }
   }
 

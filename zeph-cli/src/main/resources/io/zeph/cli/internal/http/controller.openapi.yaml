@@ -56,6 +56,17 @@ paths:
           description: A certificate request for the issuer.
           content: {application/json: {schema: {$ref: "#/components/schemas/Pem"}}}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/confirmation:
+    post:
+      operationId: confirmAll
+      summary: End the suspension of all streams after a restore, without their owners.
+      description: It needs the token itself. A browser's session is refused.
+      security: [{token: [admin]}]
+      responses:
+        "200":
+          description: Nothing is suspended now.
+          content: {application/json: {}}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/backups:
     post:
       operationId: backUp
@@ -331,6 +342,17 @@ paths:
           description: The device's credentials.
           content: {application/json: {schema: {$ref: "#/components/schemas/Credentials"}}}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/streams/{stream}/confirmation:
+    parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
+    post:
+      operationId: confirmStream
+      summary: Confirm the stream's policy and device, which ends its suspension after a restore.
+      security: [{token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The stream.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Stream"}}}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/owners/{owner}/streams/{stream}/metadata:
     parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
     put:
@@ -489,7 +511,7 @@ paths:
       summary: Tell whether the controller can answer the transformer.
       security: []
       responses:
-        "200": {description: Ready.}
+        "200": {description: Ready. The field warning says why if streams are suspended.}
         default: {$ref: "#/components/responses/Failure"}
   /metrics:
     get:
@@ -565,6 +587,7 @@ components:
       properties:
         raw_attributes: {$ref: "#/components/schemas/Names"}
         per_event: {type: boolean}
+        legacy_sdk: {type: boolean}
     NewStream:
       type: object
       required: [id, schema]
@@ -691,7 +714,7 @@ components:
         streams: {$ref: "#/components/schemas/Names"}
     Stream:
       type: object
-      required: [id, owner, schema, metadata, devices, needs_new_credentials]
+      required: [id, owner, schema, metadata, devices, needs_new_credentials, suspended]
       properties:
         id: {type: string}
         owner: {type: string}
@@ -701,6 +724,9 @@ components:
         needs_new_credentials:
           type: boolean
           description: The policy's two-server terms differ from those of the newest device.
+        suspended:
+          type: boolean
+          description: After a restore, it announces, releases and grants nothing until it is confirmed.
     Device:
       type: object
       required: [epoch, from, schema_version, raw_attributes, per_event]

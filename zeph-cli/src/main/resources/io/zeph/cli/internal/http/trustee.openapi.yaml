@@ -6,6 +6,17 @@ info:
 servers:
   - url: /
 paths:
+  /v1/confirmation:
+    post:
+      operationId: confirmAll
+      summary: End the trustee's suspension after a restore.
+      description: It needs the token itself. A browser's session is refused.
+      security: [{token: [admin]}]
+      responses:
+        "200":
+          description: Nothing is suspended now.
+          content: {application/json: {}}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/backups:
     post:
       operationId: backUp

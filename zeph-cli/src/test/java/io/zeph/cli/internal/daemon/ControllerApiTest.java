@@ -233,30 +233,6 @@ class ControllerApiTest {
         .failed(2, "revoked");
   }
 
-  @Test
-  void backupAndRestore_keepTheSecretsAndMarkTheOwners() throws IOException {
-    trial.addOwner("kept", "LiveMeter");
-    Path backup = trial.file("ledger.backup");
-    Path config = trial.configWith("controller", trial.kafka("controller"));
-
-    run("admin", "controller", "backup", backup).succeeded();
-    zeph("controller", "restore", backup, "--config", config).succeeded();
-    zeph("controller", "restore", backup, "--config", config).failed(2, "already holds a ledger");
-
-    try (Daemon daemon = new Daemon()) {
-      String url = start(daemon, config);
-      ApiClient restored =
-          new ApiClient(url, Files.readString(trial.file("controller/kept.token")).strip(), null);
-      assertThat(restored.get("/v1/owners/kept").has("restored_at")).isTrue();
-      assertThat(
-              restored
-                  .get("/v1/owners/kept/streams/kept-meter/credentials")
-                  .get("credentials")
-                  .asText())
-          .isEqualTo(Files.readString(trial.file("kept.credentials")).strip());
-    }
-  }
-
   /** Stands in for a KMS that cannot be reached. */
   public static final class OfflineKeyStore implements ControllerKeyStore {
     @Override

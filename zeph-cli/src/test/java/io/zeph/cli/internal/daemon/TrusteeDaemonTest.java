@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -36,6 +37,7 @@ class TrusteeDaemonTest {
             .into(trial.file("trustee.token"));
     zeph("trustee", "--config", config).failed(2, "holds no trustee: request a certificate first");
     String request = zeph("trustee", "request", "--name", "notary", "--config", config).succeeded();
+    Files.copy(trial.file("trustee/ledger.key"), trial.file("trustee-early.key"));
 
     try (Daemon daemon = new Daemon()) {
       String url =
@@ -57,5 +59,21 @@ class TrusteeDaemonTest {
     zeph("trustee", "restore", trial.file("trustee.db"), "--config", elsewhere).succeeded();
     assertThat(zeph("trustee", "request", "--name", "notary", "--config", elsewhere).succeeded())
         .isEqualTo(request);
+
+    // As if the key file had been copied only once, before the trustee's first start.
+    Files.copy(
+        trial.file("trustee-early.key"),
+        trial.file("trustee/ledger.key"),
+        StandardCopyOption.REPLACE_EXISTING);
+    try (Daemon daemon = new Daemon()) {
+      String url =
+          TrusteeDaemon.start(
+                  daemon,
+                  Settings.load(elsewhere, "UNUSED", Map.of(), ControllerSettings.TRUSTEE_KEYS))
+              .url();
+      zeph("health", "--url", url).failed(1, "the trustee is suspended", "no witness");
+      zeph("trustee", "confirm", "--url", url, "--token-file", token).succeeded();
+      zeph("health", "--url", url).succeeded();
+    }
   }
 }

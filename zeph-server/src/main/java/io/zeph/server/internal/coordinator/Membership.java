@@ -51,7 +51,8 @@ final class Membership {
   }
 
   /**
-   * Why the set gives no row, if it does not. A spent budget or interval is named where it decided.
+   * Why the set gives no row, if it does not. A spent budget or interval, or a restore, is named
+   * where it decided.
    */
   Optional<Withheld> shortfall() {
     if (suffices(population)) {
@@ -63,9 +64,12 @@ final class Membership {
     if (suffices(withRefused(SeatFlags.OUT_OF_BUDGET))) {
       return Optional.of(Withheld.BUDGET_EXHAUSTED);
     }
+    if (suffices(withRefused(SeatFlags.ALREADY_SPENT))) {
+      return Optional.of(Withheld.INTERVAL_SPENT);
+    }
     return Optional.of(
-        suffices(withRefused(SeatFlags.OUT_OF_BUDGET | SeatFlags.ALREADY_SPENT))
-            ? Withheld.INTERVAL_SPENT
+        suffices(withRefused(SeatFlags.RESTORED))
+            ? Withheld.BEFORE_RESTORE
             : Withheld.POPULATION_BELOW_MINIMUM);
   }
 
@@ -148,11 +152,11 @@ final class Membership {
         && candidate.owners() >= Math.max(1, plan.query().lowerBound());
   }
 
-  private Population withRefused(int refusals) {
+  private Population withRefused(int cause) {
     Set<String> owners = new HashSet<>();
     Set<String> counted = new HashSet<>();
     for (Seat seat : plan.seats()) {
-      if (seats.get(seat.index()) || flags.has(seat.index(), refusals)) {
+      if (seats.get(seat.index()) || flags.wasRefusedUpTo(seat.index(), cause)) {
         owners.add(seat.owner());
         if (seat.counted()) {
           counted.add(seat.owner());

@@ -238,7 +238,10 @@ final class Round {
           masked.remind(answer.trustee(), fixed.members(), now);
         } else {
           masked.blame(answer.wrongTags(), fixed.members());
-          end(Withheld.TRUSTEE_REFUSED);
+          end(
+              refusal == Refusal.BEFORE_RESTORE
+                  ? Withheld.BEFORE_RESTORE
+                  : Withheld.TRUSTEE_REFUSED);
         }
       }
     } else if (answer.values().length() != plan.plan().outputWidth()
@@ -267,6 +270,7 @@ final class Round {
         case UNKNOWN_PLAN -> reports.remind(fixed.members(), now);
         case BUDGET_EXHAUSTED -> end(Withheld.BUDGET_EXHAUSTED);
         case INTERVAL_SPENT -> end(Withheld.INTERVAL_SPENT);
+        case BEFORE_RESTORE -> end(Withheld.BEFORE_RESTORE);
         default -> end(Withheld.TRUSTEE_REFUSED);
       }
     }
@@ -343,8 +347,12 @@ final class Round {
       return SeatFlags.READY;
     }
     return SeatFlags.REFUSED
-        | (refusal == Refusal.BUDGET_EXHAUSTED ? SeatFlags.OUT_OF_BUDGET : 0)
-        | (refusal == Refusal.INTERVAL_SPENT ? SeatFlags.ALREADY_SPENT : 0);
+        | switch (refusal) {
+          case BUDGET_EXHAUSTED -> SeatFlags.OUT_OF_BUDGET;
+          case INTERVAL_SPENT -> SeatFlags.ALREADY_SPENT;
+          case BEFORE_RESTORE, SUSPENDED -> SeatFlags.RESTORED;
+          default -> 0;
+        };
   }
 
   private void fixIfSettled(long now) {

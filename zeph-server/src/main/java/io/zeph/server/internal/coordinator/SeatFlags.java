@@ -18,6 +18,9 @@ final class SeatFlags {
   static final int OUT_OF_BUDGET = 1 << 5;
   static final int ALREADY_SPENT = 1 << 6;
 
+  /** The two bits before make a number for the cause of a refusal, and this is the third. */
+  static final int RESTORED = OUT_OF_BUDGET | ALREADY_SPENT;
+
   /** On a controller's first seat: its token has been added. */
   static final int TOKEN = 1 << 7;
 
@@ -86,6 +89,12 @@ final class SeatFlags {
 
   boolean has(int seat, int anyOf) {
     return (flags[seat] & anyOf) != 0;
+  }
+
+  /** Whether it was refused for a cause, or for one that comes before it. */
+  boolean wasRefusedUpTo(int seat, int cause) {
+    int found = flags[seat] & RESTORED;
+    return found != 0 && found <= cause;
   }
 
   boolean isMember(int seat) {

@@ -23,7 +23,9 @@ public enum Withheld {
   @Since(2)
   CERTIFICATES_INVALID,
   @Since(2)
-  CHOSEN_BY_ID;
+  CHOSEN_BY_ID,
+  @Since(2)
+  BEFORE_RESTORE;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

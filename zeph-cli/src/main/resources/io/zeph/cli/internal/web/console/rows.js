@@ -10,6 +10,7 @@ const REASONS = {
   budget_exhausted: "Too many owners have spent their privacy budget",
   interval_spent: "This time was already released to another query",
   certificates_invalid: "Certificates have expired or are revoked",
+  before_restore: "A controller or trustee was restored, and cannot vouch for this time",
   token_missing: "A controller did not send its token",
   trustee_missing: "A trustee did not answer",
   trustee_refused: "A trustee refused the set",

@@ -85,7 +85,7 @@ async function erase(owner, caveats) {
         "Your keys, your choices and your sign-in are destroyed. This cannot be undone.",
         "The service is told to delete your encrypted readings, and all sharing of your history ends.",
         "Results that were already released stay released.",
-        "Your devices, and any earlier backups, still hold copies of your keys.",
+        "Your devices still hold copies of your keys, and old backups may too.",
         ...caveats,
       ),
       field(

@@ -11,8 +11,9 @@ import { passes } from "./passes.js";
 import { queries } from "./queries.js";
 import { releases } from "./releases.js";
 import { showSection } from "./section.js";
+import { suspension } from "./suspension.js";
 
-const SECTIONS = [choices, grants, passes, queries, releases, budget, leaving];
+const SECTIONS = [suspension, choices, grants, passes, queries, releases, budget, leaving];
 
 startPage({
   hint: "Open the sign-in link that you were sent, or enter your access token.",

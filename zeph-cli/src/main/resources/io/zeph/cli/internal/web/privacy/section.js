@@ -24,6 +24,7 @@ import { live } from "../common/live.js";
  * @property {string} intro
  * @property {(owner: Owner) => Promise<Data>} load
  * @property {(data: Data, owner: Owner) => Content} render
+ * @property {(data: Data) => boolean} [appears] for a section that is hidden otherwise
  */
 
 /**
@@ -31,8 +32,9 @@ import { live } from "../common/live.js";
  * @property {string} id
  * @property {string} url its path in the API
  * @property {Record<string, string>} metadata
- * @property {{raw_attributes: string[], reporting?: Reporting}[]} devices
+ * @property {{from: string, raw_attributes: string[], reporting?: Reporting}[]} devices
  * @property {boolean} needs_new_credentials
+ * @property {boolean} suspended
  */
 
 /**
@@ -47,7 +49,10 @@ const REFRESH_MILLIS = 5000;
 export function showSection(section, owner, signal) {
   const { element, refresh } = live({
     load: () => section.load(owner),
-    render: (data) => section.render(data, owner),
+    render(data) {
+      whole.hidden = section.appears?.(data) === false;
+      return section.render(data, owner);
+    },
     every: REFRESH_MILLIS,
     signal,
   });
@@ -59,7 +64,9 @@ export function showSection(section, owner, signal) {
     h("p", { class: "muted" }, section.intro),
   );
   const attributes = { id: section.id, class: "stack", "aria-labelledby": titleId };
-  return { element: h("section", attributes, heading, element), refresh };
+  const whole = h("section", attributes, heading, element);
+  whole.hidden = section.appears !== undefined;
+  return { element: whole, refresh };
 }
 
 /**

@@ -7,9 +7,7 @@ import io.zeph.controller.internal.ledger.LedgerTable;
 import io.zeph.controller.internal.ledger.Outbox;
 import io.zeph.controller.internal.owner.Envelope;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Secret;
-import io.zeph.shared.ZephException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,18 +25,17 @@ import org.jspecify.annotations.Nullable;
  * follows from it. Not thread-safe, but for {@link #publish}.
  */
 public final class Chain {
-  private static final int ID_LENGTH = 16;
-  private static final int KEY_LENGTH = 32;
 
   private static final String SUPERSEDED =
       "another copy of this ledger has gone on, so this one must not run. If the other is gone for"
           + " good, restore its backup, or this ledger.db, into an empty directory";
 
-  private record Stored(String id, Bytes wrappedKey, Head head, long offset, boolean superseded) {}
+  private record Stored(Head head, long offset, boolean superseded) {}
 
   private final Ledger ledger;
   private final SecureRandom random;
   private final Changes changes;
+  private final JournalKey key;
   private final Entries entries;
   private final Publisher publisher;
   private final Start start;
@@ -72,20 +69,12 @@ public final class Chain {
     this.random = random;
     changes = new Changes(ledger);
     witness = keyStore.witness().orElse(null);
-    Stored stored = read().orElseGet(() -> begin(keyStore, oldestSeed.get()));
+    key = JournalKey.open(ledger, keyStore, changes, oldestSeed, random);
+    Stored stored = read();
     if (stored.superseded() && ledger.setting(Backups.MARK).isEmpty()) {
       throw new SupersededException(SUPERSEDED);
     }
-    entries =
-        new Entries(
-            stored.id(),
-            Secret.of(
-                keyStore
-                    .unwrap(stored.id(), stored.wrappedKey().toArray())
-                    .orElseThrow(
-                        () ->
-                            new ZephException(
-                                "the key store lacks the key of the ledger's journal"))));
+    entries = key.entries();
     witnessed = readWitness();
     CatchUp.Outcome outcome =
         new CatchUp(ledger, changes, entries, log, keyStore)
@@ -183,6 +172,9 @@ public final class Chain {
 
   private Commit seal(Changes.Taken taken, Function<String, Secret> seeds) {
     taken.erased().forEach(sectionKeys::remove);
+    if (!taken.owned().isEmpty()) {
+      key.store();
+    }
     int seedColumn =
         Objects.requireNonNull(ledger.tables().get(LedgerTable.OWNER))
             .columns()
@@ -286,36 +278,15 @@ public final class Chain {
     return new SupersededException(SUPERSEDED);
   }
 
-  private Optional<Stored> read() {
+  private Stored read() {
     return ledger
         .query(
-            "SELECT id, wrapped_key, number, hash, next_offset, superseded FROM chain",
+            "SELECT number, hash, next_offset, superseded FROM chain",
             row ->
                 new Stored(
-                    row.getString(1),
-                    Bytes.wrap(row.getBytes(2)),
-                    new Head(row.getLong(3), Bytes.wrap(row.getBytes(4))),
-                    row.getLong(5),
-                    row.getBoolean(6)))
-        .stream()
-        .findFirst();
-  }
-
-  /**
-   * Copies from before a ledger had a chain must find that chain, so its id and key follow from a
-   * key that they share. Only a copy in the very same state can join it.
-   */
-  private Stored begin(ControllerKeyStore keyStore, Optional<Secret> seed) {
-    Secret key =
-        seed.map(known -> Kdf.derive(known, "zeph/v1/journal-key", KEY_LENGTH))
-            .orElseGet(() -> Secret.random(KEY_LENGTH, random));
-    String id = Bytes.wrap(Kdf.derive(key, "zeph/v1/ledger-id", ID_LENGTH).expose()).hex();
-    ledger.update(
-        "INSERT INTO chain VALUES (?, ?, 0, ?, 0, FALSE)",
-        id,
-        keyStore.wrap(id, key.expose()),
-        changes.digest());
-    changes.clear();
-    return read().orElseThrow();
+                    new Head(row.getLong(1), Bytes.wrap(row.getBytes(2))),
+                    row.getLong(3),
+                    row.getBoolean(4)))
+        .get(0);
   }
 }
