@@ -5,24 +5,16 @@ import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
-import java.util.HashSet;
-import java.util.Set;
 
 /** Holds one party's answers against the revocation, once that party has been told of it. */
 final class RevocationAudit {
   private final Stage stage;
 
-  /** An answer from before may be sent again. */
-  private final Set<Bytes> seen = new HashSet<>();
-
   RevocationAudit(Stage stage) {
     this.stage = stage;
   }
 
-  void onReply(byte[] message, boolean told) {
-    if (!Wire.givesAway(message) || !seen.add(Bytes.of(message)) || !told) {
-      return;
-    }
+  void onNewAnswer(byte[] message) {
     if (MaskedToken.FORMAT.matches(message)) {
       checkSender(MaskedToken.FORMAT.decodeTagged(message).controller());
     } else if (Token.FORMAT.matches(message)) {

@@ -3,9 +3,12 @@ package io.zeph.tests.simulation;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.Station;
 import io.zeph.controller.internal.ledger.Outbox;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.revocation.Notice;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -20,11 +23,13 @@ abstract class StationParty<S extends Station<?>> extends Party {
   private final List<byte[]> inbox;
   private final Consumer<byte[]> audit;
   private final RevocationAudit revocations;
+  private final Set<Bytes> answers = new HashSet<>();
   private int position;
   private long polledAt;
   private long latestClock;
   private long publishedCommits;
   private boolean suspended;
+  private boolean mayRepeat;
   private boolean knowsRevocation;
   private Runnable lastRollback;
 
@@ -191,15 +196,18 @@ abstract class StationParty<S extends Station<?>> extends Party {
         .forEach(
             message -> {
               checkSilence(message);
-              audit.accept(message.value().toArray());
-              revocations.onReply(message.value().toArray(), knowsRevocation);
+              byte[] bytes = message.value().toArray();
+              audit.accept(bytes);
+              if (Wire.givesAway(bytes) && answers.add(message.value()) && knowsRevocation) {
+                revocations.onNewAnswer(bytes);
+              }
             });
   }
 
   private void checkSilence(Outgoing message) {
     byte[] bytes = message.value().toArray();
     Invariant.RESTORE_KEEPS_CONSENT.require(
-        !suspended || !Wire.givesAway(bytes),
+        !suspended || !Wire.givesAway(bytes) || (mayRepeat && answers.contains(message.value())),
         () -> "%s is suspended, and sends %s".formatted(this, Trace.of(bytes)));
   }
 
@@ -244,6 +252,8 @@ abstract class StationParty<S extends Station<?>> extends Party {
     if (loss) {
       knowsRevocation = holdsRevocation(inbox.subList(0, position));
     }
+    // A copy that catches up with a suspension still holds answers of the line that led to it.
+    mayRepeat = suspended;
     if (loss && !suspended) {
       suspended = true;
       trySuspension();
