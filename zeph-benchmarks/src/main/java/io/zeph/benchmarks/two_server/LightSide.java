@@ -22,6 +22,7 @@ import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.internal.message.Reporter;
 import io.zeph.server.internal.shard.ReportBatch;
 import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.Registrant;
@@ -40,7 +41,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A light server with a ledger on disk and one plan. The roster is handed to it directly, since a
- * signed plan is limited to {@link Plan#MAX_ROSTER}, and all its owners show one certificate.
+ * signed plan is limited to {@link Plan#MAX_ROSTER}, and all its owners show one certificate and
+ * one consent, whose signature is not checked.
  */
 final class LightSide implements AutoCloseable {
   /** Devices that are equal modulo this share a key and answers, so a few reports stand for all. */
@@ -90,12 +92,18 @@ final class LightSide implements AutoCloseable {
             survey.certify(Role.OWNER, "owner", PrivateKeys.generate(survey.random).publicKeys()),
             context);
 
+    Consent consent =
+        new Consent(
+            survey.terms.attributes(),
+            new Consent.Span(0, Long.MAX_VALUE, Survey.NOW + Consent.LONGEST_MILLIS),
+            Bytes.EMPTY);
     long heap = Report.heap();
     List<Cohort.Member> members = new ArrayList<>(devices);
     for (int device = 0; device < devices; device++) {
       String name = Survey.stream(device);
       members.add(
-          new Cohort.Member(name, device, name, certificate, registrants.get(device % KINDS)));
+          new Cohort.Member(
+              name, device, name, certificate, registrants.get(device % KINDS), consent));
     }
     long started = System.nanoTime();
     cohort = server.adopt(planId, plan, members);

@@ -3,8 +3,14 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.tests.world.Device;
+import io.zeph.tests.world.Task;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +47,57 @@ class ChoiceByIdTest extends Fleet {
 
     assertThat(outcome.message()).contains("3 of 4 matching streams qualify");
     assertThat(outcomes()).singleElement().asString().endsWith("/3");
+  }
+
+  @Test
+  void storedQuery_ofAnEarlierRelease_isWithheld_holdsNoAttribute_andStopsNothing() {
+    List<Device> devices = enrol(4, AT_LEAST_3);
+    launch(TOTALS);
+    // Its first window is under way, with a plan that the controllers have accepted.
+    rewrite(world.tasks().get(0), FormatId.STORED_CATALOG_ENTRY, Entry.class, ChoiceByIdTest::byId);
+    for (Task task : world.tasks()) {
+      rewrite(
+          task,
+          FormatId.GENERATION,
+          Generation.class,
+          old ->
+              new Generation(
+                  old.id(), old.plan(), byId(old.source()), old.labels(), old.emptyReason()));
+      task.commit();
+    }
+    world.restartAll();
+
+    report(0, devices);
+    launch(TOTALS.replace(" q ", " mended "));
+    report(1, devices);
+
+    assertThat(outcomes()).containsExactly("chosen_by_id", "chosen_by_id");
+    assertThat(outcomes("mended")).containsExactly("15/4");
+  }
+
+  private static <T> void rewrite(Task task, FormatId id, Class<T> type, UnaryOperator<T> change) {
+    Format<T> format = Format.of(id, type);
+    for (byte[] key : List.copyOf(task.state().entries().keySet())) {
+      if (key[0] == id.letter()) {
+        task.state().put(key, format.encode(change.apply(format.decode(task.state().get(key)))));
+      }
+    }
+  }
+
+  private static Entry byId(Entry entry) {
+    return entry instanceof Entry.Query old
+        ? new Entry.Query(
+            old.name(),
+            old.launch(),
+            byId(old.source()),
+            old.fromMillis(),
+            old.untilMillis(),
+            old.state())
+        : entry;
+  }
+
+  private static QuerySource byId(QuerySource source) {
+    return new QuerySource(source.sql() + BUT_ONE, source.schemaYaml());
   }
 
   @Test

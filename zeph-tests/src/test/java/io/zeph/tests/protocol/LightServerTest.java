@@ -12,7 +12,6 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
-import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.sql.Binder;
@@ -119,9 +118,9 @@ class LightServerTest extends TwoServerFleet {
 
     world.jumpTo(world.now() + Duration.ofDays(8).toMillis());
 
-    assertThat(ask(show(roster().subList(3, 6)), round(0)).refusal())
-        .isEqualTo(Refusal.INTERVAL_SPENT);
-    assertThat(ask(show(roster().subList(3, 6)), round(1)).refusal()).isNull();
+    List<RosterEntry> others = rosterSignedAnew("").subList(3, 6);
+    assertThat(ask(show(others), round(0)).refusal()).isEqualTo(Refusal.INTERVAL_SPENT);
+    assertThat(ask(show(others), round(1)).refusal()).isNull();
   }
 
   @Test
@@ -163,15 +162,19 @@ class LightServerTest extends TwoServerFleet {
   @Test
   void floor_countsNoOwnerWhoseCertificateIsFalseOrHasExpired() {
     start(3, PROVED, TOTALS);
-    PublicKeys keys = PrivateKeys.generate(world.random()).publicKeys();
+    PrivateKeys keys = PrivateKeys.generate(world.random());
     Instant soon = Instant.ofEpochMilli(minute(2));
     Plan forged =
         show(
             withCertificate(
                 Issuer.create("issuer", Instant.EPOCH, soon, world.random())
-                    .issue(Role.OWNER, "s0", keys, Instant.EPOCH, soon)));
+                    .issue(Role.OWNER, "s0", keys.publicKeys(), Instant.EPOCH, soon),
+                keys));
     Plan expiring =
-        show(withCertificate(world.issuer().issue(Role.OWNER, "s0", keys, Instant.EPOCH, soon)));
+        show(
+            withCertificate(
+                world.issuer().issue(Role.OWNER, "s0", keys.publicKeys(), Instant.EPOCH, soon),
+                keys));
     assertThat(ask(forged, round(0)).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
     assertThat(ask(expiring, round(0)).refusal()).isNull();
 
@@ -250,6 +253,16 @@ class LightServerTest extends TwoServerFleet {
   }
 
   @Test
+  void plan_thatChoosesById_isRefused() {
+    start(3, PROVED, TOTALS);
+    Map<String, Object> lie =
+        Map.of("filter", world.bind(TOTALS + " WHERE STREAM_ID <> 's9'").filter());
+
+    assertThat(ask(show(roster(), 3, plan().disclosure(), lie), round(0)).refusal())
+        .isEqualTo(Refusal.CHOSEN_BY_ID);
+  }
+
+  @Test
   void plan_withFinerBucketsThanTheTerms_isRefused() {
     start(
         3,
@@ -282,24 +295,17 @@ class LightServerTest extends TwoServerFleet {
   @Test
   void registration_underAnOwnersNewKeys_opensNothing() {
     start(3, PROVED, TOTALS);
-    Bytes renewed =
-        world
-            .issuer()
-            .issue(
-                Role.OWNER,
-                "s0",
-                PrivateKeys.generate(world.random()).publicKeys(),
-                Instant.EPOCH,
-                Instant.ofEpochMilli(minute(9)));
+    PrivateKeys keys = PrivateKeys.generate(world.random());
 
-    assertThat(open(ask(show(withCertificate(renewed)), round(0)), devices)).isEmpty();
+    assertThat(open(ask(show(withCertificate(certify("s0", keys), keys)), round(0)), devices))
+        .isEmpty();
   }
 
   @Test
   void roster_thatRepeatsAStreamOrInANoisyPlanAnOwner_isRefused() {
     start(3, PROVED_NOISY, NOISY_TOTALS);
     RosterEntry first = roster().get(0);
-    RosterEntry twin = new RosterEntry("twin", first.certificate(), true, first.device());
+    RosterEntry twin = new RosterEntry("twin", first.certificate(), true, first.device(), null);
 
     assertThat(
             ask(show(Stream.concat(roster().stream(), Stream.of(first)).toList()), round(0))
@@ -312,7 +318,7 @@ class LightServerTest extends TwoServerFleet {
   }
 
   @Test
-  void lieAboutTermsOrStreams_getsAnAnswerThatOpensNothing() {
+  void lieAboutTermsOrStreams_hasNoConsent() {
     start(3, PROVED_NOISY, NOISY_TOTALS);
     ReportTerms exact =
         ReportTerms.of(schema(), PolicyParser.parse("policy", PROVED, schema()).policy(), "service")
@@ -325,29 +331,30 @@ class LightServerTest extends TwoServerFleet {
                         each.stream(),
                         each.certificate(),
                         true,
-                        new Registrant(exact, each.device().keyId())))
+                        new Registrant(exact, each.device().keyId()),
+                        each.consent()))
             .toList();
     List<RosterEntry> renamed =
         roster().stream()
             .map(
                 each ->
-                    new RosterEntry(each.stream() + "'", each.certificate(), true, each.device()))
+                    new RosterEntry(
+                        each.stream() + "'",
+                        each.certificate(),
+                        true,
+                        each.device(),
+                        each.consent()))
             .toList();
 
-    assertThat(open(ask(show(relaxed, 3, world.bind(TOTALS).disclosure()), round(0)), devices))
-        .isEmpty();
-    assertThat(open(ask(show(renamed), round(0)), devices)).isEmpty();
+    assertThat(ask(show(relaxed, 3, world.bind(TOTALS).disclosure()), round(0)).refusal())
+        .isEqualTo(Refusal.CONSENT_MISSING);
+    assertThat(ask(show(renamed), round(0)).refusal()).isEqualTo(Refusal.CONSENT_MISSING);
   }
 
   @Test
   void budget_addsUpOverPlansAndStreamsOfAnOwner_andRenewsWithItsPeriod() {
     start(3, PROVED_NOISY, NOISY_TOTALS);
-    List<RosterEntry> otherStreams =
-        roster().stream()
-            .map(
-                each ->
-                    new RosterEntry(each.stream() + "'", each.certificate(), true, each.device()))
-            .toList();
+    List<RosterEntry> otherStreams = rosterSignedAnew("'");
     world.jumpTo(minute(61));
 
     assertThat(ask(plan(), round(0)).refusal()).isNull();
@@ -497,9 +504,9 @@ class LightServerTest extends TwoServerFleet {
     return ask(show(roster(), floor, disclosure), round(0)).refusal();
   }
 
-  private List<RosterEntry> withCertificate(Bytes certificate) {
+  private List<RosterEntry> withCertificate(Bytes certificate, PrivateKeys keys) {
     List<RosterEntry> roster = new ArrayList<>(roster());
-    roster.set(0, new RosterEntry("s0", certificate, true, roster.get(0).device()));
+    roster.set(0, signed("s0", roster.get(0).device(), certificate, keys));
     return roster;
   }
 

@@ -13,17 +13,22 @@ import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.internal.message.Reporter;
 import io.zeph.server.internal.shard.ReportBatch;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.LightAnswer;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Panel;
@@ -38,6 +43,7 @@ import io.zeph.shared.internal.wire.Format;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
 import io.zeph.tests.world.TrusteeNode;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -157,7 +163,7 @@ abstract class TwoServerFleet extends Fleet {
             world.random().nextLong(),
             real.protocol(),
             disclosure,
-            real.filter(),
+            (Condition) lies.getOrDefault("filter", real.filter()),
             0,
             Long.MAX_VALUE,
             floor,
@@ -177,6 +183,46 @@ abstract class TwoServerFleet extends Fleet {
 
   Plan show(List<RosterEntry> roster) {
     return show(roster, 3, plan().disclosure());
+  }
+
+  /** An entry under keys that the test holds, with the longest consent that they can give now. */
+  RosterEntry signed(String stream, Registrant device, Bytes certificate, PrivateKeys keys) {
+    Consent.Span span = new Consent.Span(0, Long.MAX_VALUE, world.now() + Consent.LONGEST_MILLIS);
+    return signed(stream, device, certificate, keys, span);
+  }
+
+  RosterEntry signed(
+      String stream, Registrant device, Bytes certificate, PrivateKeys keys, Consent.Span span) {
+    Identity owner = Trust.parseUnverified(certificate);
+    Bytes registration =
+        Registration.context(
+            world.topics().deployment(), owner.name(), owner.keys().id(), stream, device);
+    List<String> attributes = device.terms().attributes();
+    Bytes signed =
+        new Consent(attributes, span, Bytes.EMPTY).signedBytes(registration, lightKeys().id());
+    return new RosterEntry(
+        stream,
+        certificate,
+        true,
+        device,
+        new Consent(attributes, span, keys.sign(Consent.LABEL, signed)));
+  }
+
+  Bytes certify(String owner, PrivateKeys keys) {
+    return world
+        .issuer()
+        .issue(
+            Role.OWNER, owner, keys.publicKeys(), Instant.EPOCH, START.plus(Duration.ofDays(30)));
+  }
+
+  /** The first roster's owners with new keys and fresh consents, and a suffix to their streams. */
+  List<RosterEntry> rosterSignedAnew(String suffix) {
+    PrivateKeys keys = PrivateKeys.generate(world.random());
+    return roster().stream()
+        .map(
+            each ->
+                signed(each.stream() + suffix, each.device(), certify(each.stream(), keys), keys))
+        .toList();
   }
 
   void tell(Broadcast message) {

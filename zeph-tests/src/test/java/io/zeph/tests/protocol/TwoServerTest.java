@@ -239,7 +239,22 @@ class TwoServerTest extends TwoServerFleet {
   }
 
   @Test
-  void metadata_thatLeavesTheGroup_appliesAtOnce() {
+  void pastRounds_areGroupedByTheMetadataOfTheirTime() {
+    List<Device> devices = new ArrayList<>(enrol(host, 4, PROVED, Map.of("region", "north")));
+    devices.addAll(enrol(host, 3, PROVED, Map.of("region", "south")));
+    world.runUntil(minute(0) + 30_000);
+    host.host()
+        .apply(world.now(), registry -> registry.setMetadata("s3", Map.of("region", "south")));
+    report(0, devices);
+    report(1, devices);
+
+    launch(TOTALS + " GROUP BY region WITH (START_TIME = '2025-03-01 12:00')");
+
+    assertThat(outcomes()).containsExactlyInAnyOrder("15/4", "112/3", "7/3", "120/4");
+  }
+
+  @Test
+  void metadata_thatLeavesTheGroupAsARoundStarts_appliesToIt() {
     List<Device> devices = enrol(host, 4, PROVED, Map.of("region", "north"));
     launch(TOTALS + " WHERE region = 'north'");
 

@@ -229,7 +229,8 @@ public final class Catalog {
                   annotation.stream(),
                   device),
               device,
-              registration.lightServer());
+              registration.lightServer(),
+              registration.consent());
     }
     return new Listing.Device(
         epoch.number(),

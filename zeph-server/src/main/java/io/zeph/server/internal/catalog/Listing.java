@@ -2,6 +2,7 @@ package io.zeph.server.internal.catalog;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
@@ -42,7 +43,8 @@ public record Listing(
       int epoch, long fromTick, Equipment equipment, @Nullable Registered registered) {}
 
   /** A registration without its sealed key. Its id is what that was sealed for. */
-  public record Registered(Bytes id, Registrant device, Bytes lightServer) {
+  public record Registered(
+      Bytes id, Registrant device, Bytes lightServer, @Nullable Consent consent) {
     public boolean isAnsweredBy(KeyReceipt receipt) {
       return id.equals(receipt.registration()) && lightServer.equals(receipt.lightServer());
     }

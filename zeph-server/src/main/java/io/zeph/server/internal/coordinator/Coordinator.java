@@ -289,6 +289,8 @@ public final class Coordinator implements Machine {
       desk.plans.add(seats);
     } else if (message instanceof ToCoordinator.Paper paper) {
       desk.papers.add(paper);
+    } else if (message instanceof ToCoordinator.Renewed renewed) {
+      desk.plans.find(renewed.plan()).ifPresent(plan -> desk.consents.add(renewed));
     } else if (message instanceof Generation generation) {
       desk.plans.install(generation).ifPresent(plan -> onGeneration(plan, now));
     } else if (message instanceof ToCoordinator.Status status) {

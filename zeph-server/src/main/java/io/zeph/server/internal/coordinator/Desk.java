@@ -18,6 +18,7 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.FormatId;
@@ -49,6 +50,7 @@ final class Desk {
   final Table<Answers.Answered> answered;
   final Table<ReportTotals.Pending> reportTotals;
   final Papers papers;
+  final RenewedConsents consents;
 
   /** Controllers whose tags a trustee has refused. After a restart, each costs one more window. */
   final Set<Bytes> spoilers = Collections.newSetFromMap(Lru.map(100_000));
@@ -64,6 +66,7 @@ final class Desk {
     tokens = new Table<>(store, FormatId.HELD_TOKEN, MaskedTokens.HeldToken.class);
     answered = new Table<>(store, FormatId.ANSWERED_PARTY, Answers.Answered.class);
     reportTotals = new Table<>(store, FormatId.TOTAL_OF_REPORTS, ReportTotals.Pending.class);
+    consents = new RenewedConsents(store, post);
     papers = new Papers(store, post, service.partitions());
   }
 
@@ -99,6 +102,10 @@ final class Desk {
   }
 
   void release(LivePlan plan, Window window, Release release, List<Bytes> sealedPads) {
+    if (choosesById(plan)) {
+      withhold(plan, window, Withheld.CHOSEN_BY_ID);
+      return;
+    }
     Row row =
         plan.plan().recipient() == null
             ? plan.query().projection().released(plan.generation().labels(), window, release)
@@ -112,7 +119,8 @@ final class Desk {
   }
 
   /** A query of single readings has no row for a window, so there it is only counted. */
-  void withhold(LivePlan plan, Window window, Withheld reason) {
+  void withhold(LivePlan plan, Window window, Withheld cause) {
+    Withheld reason = choosesById(plan) ? Withheld.CHOSEN_BY_ID : cause;
     service.counters().add(Counters.Event.WINDOWS_WITHHELD, reason.code(), 1);
     if (plan.disclosure().scope() != Disclosure.Scope.EVENTS) {
       post.result(
@@ -120,6 +128,11 @@ final class Desk {
           plan.query(),
           plan.query().projection().withheld(plan.generation().labels(), window, reason.code()));
     }
+  }
+
+  /** Release 0.1.0 made such plans, and controllers may have answered them before the upgrade. */
+  private static boolean choosesById(LivePlan plan) {
+    return Condition.choosesExactTotalById(plan.disclosure(), plan.query().filter());
   }
 
   void retire(LivePlan plan) {
@@ -130,6 +143,9 @@ final class Desk {
       post.toTrustees(Broadcast.FORMAT.encode(retire));
     }
     papers.remove(plan.id());
+    if (plan.isTwoServer()) {
+      consents.remove(plan.id());
+    }
     post.toShards(plan.shards(), new ToShard.Drop(plan.id()));
     plans.remove(plan);
   }

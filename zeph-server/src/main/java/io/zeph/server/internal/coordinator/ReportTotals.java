@@ -21,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One window of a two-server plan once its set is fixed: the shards' totals, and the light server's
@@ -41,6 +42,9 @@ final class ReportTotals {
   private final Window round;
   private final Key key;
   private boolean reminded;
+  private boolean consentsResent;
+  private long renewalsWhenAsked;
+  private @Nullable Runnable onRenewal;
 
   ReportTotals(Desk desk, LivePlan plan, Window round, Key key) {
     this.desk = desk;
@@ -64,6 +68,28 @@ final class ReportTotals {
       ask(members);
       desk.post.hurry();
     }
+  }
+
+  /** Asks again once the light server has the consents that it lost, or a new one. */
+  void supplyConsent(Membership members, long now) {
+    if (!consentsResent) {
+      consentsResent = true;
+      desk.consents.resend(plan.id(), now);
+      ask(members);
+      desk.post.hurry();
+    } else if (onRenewal == null) {
+      Runnable askAgain =
+          () -> {
+            onRenewal = null;
+            ask(members);
+          };
+      onRenewal = askAgain;
+      desk.consents.after(plan.id(), renewalsWhenAsked, askAgain);
+    }
+  }
+
+  boolean awaitsConsent() {
+    return onRenewal != null;
   }
 
   void addTotals(List<Bytes> totals) {
@@ -155,9 +181,13 @@ final class ReportTotals {
 
   void delete() {
     desk.reportTotals.delete(key);
+    if (onRenewal != null) {
+      desk.consents.forget(plan.id(), onRenewal);
+    }
   }
 
   private Bytes ask(Membership members) {
+    renewalsWhenAsked = desk.consents.count(plan.id());
     BitSet dropouts = BitSet.valueOf(members.set().asBuffer());
     dropouts.flip(0, plan.seats().size());
     Bytes lightServer = plan.trusteeIds().get(0);

@@ -268,6 +268,7 @@ final class Round {
       desk.service.counters().add(Counters.Event.TRUSTEE_REFUSALS, refusal.code(), 1);
       switch (refusal) {
         case UNKNOWN_PLAN -> reports.remind(fixed.members(), now);
+        case CONSENT_MISSING -> reports.supplyConsent(fixed.members(), now);
         case BUDGET_EXHAUSTED -> end(Withheld.BUDGET_EXHAUSTED);
         case INTERVAL_SPENT -> end(Withheld.INTERVAL_SPENT);
         case BEFORE_RESTORE -> end(Withheld.BEFORE_RESTORE);
@@ -295,7 +296,7 @@ final class Round {
 
   void timeOut(long now) {
     if (fixed != null && plan.hasTrustees()) {
-      end(Withheld.TRUSTEE_MISSING);
+      end(reports.awaitsConsent() ? Withheld.TRUSTEE_REFUSED : Withheld.TRUSTEE_MISSING);
     } else if (fixed != null) {
       countMissing("token", fixed.answers().missing());
       end(Withheld.TOKEN_MISSING);

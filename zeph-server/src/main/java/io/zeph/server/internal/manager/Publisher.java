@@ -17,6 +17,8 @@ import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Consent;
+import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
@@ -98,7 +100,8 @@ final class Publisher {
               listing.stream(),
               owner.certificate(),
               counted,
-              reporter == null ? null : reporter.device());
+              reporter == null ? null : reporter.device(),
+              reporter == null ? null : reporter.consent());
       entries.add(entry);
       leaves.add(entry.leaf(owner.name(), listing.controller()));
       seats.add(
@@ -109,12 +112,7 @@ final class Publisher {
               listing.controller(),
               owner.keys(),
               counted,
-              reporter == null
-                  ? null
-                  : new Reporter(
-                      reporter.epoch(),
-                      reporter.receipt().commitment(),
-                      reporter.receipt().offset())));
+              reporter == null ? null : seated(reporter)));
     }
     Plan plan = planOf(draft, generation, fromMillis, Hashes.merkleRoot(leaves));
     Generation message =
@@ -139,6 +137,17 @@ final class Publisher {
     chunks(message, seats).forEach(chunk -> post.toCoordinator(plan.route(), chunk));
     post.toCoordinator(plan.route(), message);
     return message.id();
+  }
+
+  private static Reporter seated(Candidate.Reporter reporter) {
+    KeyReceipt receipt = reporter.receipt();
+    Consent consent = reporter.consent();
+    return new Reporter(
+        reporter.epoch(),
+        receipt.commitment(),
+        receipt.offset(),
+        receipt.registration(),
+        consent == null ? Bytes.EMPTY : consent.id(receipt.registration(), receipt.lightServer()));
   }
 
   private Plan planOf(Draft draft, long generation, long fromMillis, Bytes rosterRoot) {
@@ -205,10 +214,12 @@ final class Publisher {
       for (int bytes = 0; end < entries.size() && bytes < CERTIFICATE_BYTES_PER_CHUNK; end++) {
         RosterEntry entry = entries.get(end);
         Registrant device = entry.device();
+        Consent consent = entry.consent();
         bytes +=
             entry.certificate().length()
                 + 3 * entry.stream().length()
-                + (device == null ? 0 : device.terms().encodedLength());
+                + (device == null ? 0 : device.terms().encodedLength())
+                + (consent == null ? 0 : consent.size());
       }
       messages.add(
           Broadcast.RosterChunk.signed(id, first, entries.subList(first, end), service.keys()));

@@ -1,10 +1,12 @@
 package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Frozen;
+import io.zeph.shared.internal.wire.Since;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
@@ -19,7 +21,8 @@ public sealed interface ToCoordinator
         ToCoordinator.Pause,
         ToCoordinator.Stop,
         ToCoordinator.Paper,
-        ToCoordinator.ReportTotals {
+        ToCoordinator.ReportTotals,
+        ToCoordinator.Renewed {
 
   Format<ToCoordinator> FORMAT = Format.of(FormatId.COORDINATOR_MESSAGE, ToCoordinator.class);
 
@@ -80,4 +83,8 @@ public sealed interface ToCoordinator
 
   /** A copy of a message that published a plan or a part of its roster. */
   record Paper(Bytes plan, int number, Bytes message) implements ToCoordinator {}
+
+  /** A seat's owner has given a consent that the light server needs. */
+  @Since(2)
+  record Renewed(Bytes plan, Broadcast.Renewal renewal) implements ToCoordinator {}
 }

@@ -2,6 +2,7 @@ package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.server.internal.catalog.Listing;
+import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.plan.Demands;
@@ -16,7 +17,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Candidate(Listing listing, Demands demands, @Nullable Reporter reporter) {
   /** The registered device whose reports would count. */
-  public record Reporter(int epoch, Registrant device, Identity lightServer, KeyReceipt receipt) {}
+  public record Reporter(
+      int epoch,
+      Registrant device,
+      Identity lightServer,
+      KeyReceipt receipt,
+      @Nullable Consent consent) {}
 
   /** What no other query may release at the same time. A round opens once, with noise too. */
   Set<String> exclusive() {

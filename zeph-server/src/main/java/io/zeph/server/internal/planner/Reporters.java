@@ -62,7 +62,11 @@ final class Reporters {
             receipt ->
                 Checked.accept(
                     new Candidate.Reporter(
-                        device.epoch(), registered.device(), lightServer, receipt)))
+                        device.epoch(),
+                        registered.device(),
+                        lightServer,
+                        receipt,
+                        registered.consent())))
         .orElse(Checked.refuse(Refusal.NOT_REGISTERED));
   }
 

@@ -171,7 +171,7 @@ final class Enrolments {
       Registration registration = epoch.registration();
       if (registration != null
           && (epoch.number() < 0
-              || !registration.device().terms().isModest()
+              || !registration.isModest()
               || registration.device().terms().tickMillis() != annotation.tickMillis())) {
         return false;
       }

@@ -3,6 +3,7 @@ package io.zeph.server.internal.shard;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Reporter;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.ToCoordinator;
@@ -14,6 +15,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
@@ -33,6 +35,7 @@ import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -40,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Verifies the reports of two-server plans in batches, and adds up the valid ones. */
 final class ReportTallies implements Tallier {
@@ -63,6 +67,11 @@ final class ReportTallies implements Tallier {
     final BitSet charged;
     List<Bytes> totals;
 
+    /** Since this shard started: the reports that count, and those that wait for a consent. */
+    final BitSet counted = new BitSet();
+
+    final BitSet unconsented = new BitSet();
+
     Progress(StoredProgress stored) {
       waiting = BitSet.valueOf(stored.waiting().asBuffer());
       decided = BitSet.valueOf(stored.decided().asBuffer());
@@ -80,16 +89,18 @@ final class ReportTallies implements Tallier {
   private final Service service;
   private final Enrolments enrolments;
   private final ReportLog log;
+  private final ConsentRelay consents;
   private final ReportBudgets budgets;
   private final Table<StoredProgress> table;
   private final Map<WindowId, Progress> windows = new HashMap<>();
   private final Map<Shape, Optional<ReportLayout>> layouts = Lru.map(CACHED_LAYOUTS);
   private Instant now = Instant.EPOCH;
 
-  ReportTallies(Service service, Enrolments enrolments, ReportLog log, Store state) {
+  ReportTallies(Service service, Post post, Enrolments enrolments, ReportLog log, Store state) {
     this.service = service;
     this.enrolments = enrolments;
     this.log = log;
+    this.consents = new ConsentRelay(post);
     this.budgets = new ReportBudgets(state);
     this.table = new Table<>(state, FormatId.VERIFIED_REPORTS, StoredProgress.class);
   }
@@ -103,6 +114,17 @@ final class ReportTallies implements Tallier {
   void onReport(LivePlan plan, OpenWindow open, Seat seat) {
     sweep(plan, open, seat, new Findings());
     save(open);
+  }
+
+  /** Passes on a stream's new consent, and looks again at reports that lacked it. */
+  void onAnnotation(
+      LivePlan plan, Collection<OpenWindow> opened, Seat seat, Annotation annotation) {
+    if (consentOf(plan, plan.query().outputMap(), seat, annotation).isPresent()) {
+      opened.stream()
+          .filter(open -> !open.closed() && !progressOf(open).decided.get(seat.index()))
+          .filter(open -> sealedReport(plan, open, seat).isPresent())
+          .forEach(open -> onReport(plan, open, seat));
+    }
   }
 
   /** {@link #workOff} must follow in the same step. */
@@ -132,11 +154,16 @@ final class ReportTallies implements Tallier {
         index >= 0 && findings.work < allowance;
         index = progress.waiting.nextSetBit(index)) {
       progress.waiting.clear(index);
-      progress.decided.set(index);
       findings.work += WORK_PER_REPORT;
       Seat seat = plan.seat(index);
       Reporter reporter = Objects.requireNonNull(seat.reporter());
       Checked<Admitted> admitted = admit(plan, map, open.window(), seat);
+      // A controller that is just starting may still renew in time.
+      progress.unconsented.set(index, admitted.refused() == Refusal.CONSENT_MISSING);
+      if (progress.unconsented.get(index)) {
+        continue;
+      }
+      progress.decided.set(index);
       Optional<Bytes> sealed = sealedReport(plan, open, seat);
       if (admitted.isRefused() || sealed.isEmpty()) {
         exclude(
@@ -179,6 +206,7 @@ final class ReportTallies implements Tallier {
         findings.proving.addAll(outcome.valid());
       }
       findings.complete.addAll(outcome.valid());
+      outcome.valid().forEach(progress.counted::set);
       outcome.invalid().forEach(index -> exclude(index, INVALID_REPORT, findings));
       progress.totals = RoundOutput.plus(progress.totals, outcome.totals());
     }
@@ -191,6 +219,14 @@ final class ReportTallies implements Tallier {
     Progress progress = progressOf(open);
     windows.remove(idOf(open));
     table.delete(open.key());
+    if (!progress.unconsented.isEmpty()) {
+      service
+          .counters()
+          .add(
+              Counters.Event.STREAMS_EXCLUDED,
+              Refusal.CONSENT_MISSING.code(),
+              progress.unconsented.cardinality());
+    }
     if (set.isEmpty()) {
       OutputMap map = plan.query().outputMap();
       progress.charged.stream()
@@ -233,13 +269,18 @@ final class ReportTallies implements Tallier {
     if (refusal.isPresent()) {
       return Checked.refuse(refusal.get());
     }
-    if (!plan.plan().filter().matches(seat.stream(), annotation.metadata())) {
+    if (!plan.plan().filter().matches(seat.stream(), annotation.metadataAt(round.start()))) {
       return Checked.refuse(Refusal.METADATA_MISMATCH);
     }
     try {
       service.trust().verify(annotation.certificate(), Role.OWNER, now);
     } catch (UntrustedException e) {
       return Checked.refuse(Refusal.CERTIFICATE_INVALID);
+    }
+    if (consentOf(plan, map, seat, annotation)
+        .filter(span -> span.covers(round, now.toEpochMilli()))
+        .isEmpty()) {
+      return Checked.refuse(Refusal.CONSENT_MISSING);
     }
     return layouts
         .computeIfAbsent(
@@ -262,6 +303,18 @@ final class ReportTallies implements Tallier {
     } catch (InvalidInputException e) {
       return Optional.empty();
     }
+  }
+
+  private Optional<Consent.Span> consentOf(
+      LivePlan plan, OutputMap map, Seat seat, Annotation annotation) {
+    Stream<Window> counted =
+        windows.entrySet().stream()
+            .filter(
+                each ->
+                    each.getValue().counted.get(seat.index())
+                        && each.getKey().plan().equals(plan.id()))
+            .map(each -> plan.disclosure().windows().at(each.getKey().start()));
+    return consents.relay(plan, map.sources(), seat, annotation, counted, now.toEpochMilli());
   }
 
   private Optional<Bytes> sealedReport(LivePlan plan, OpenWindow open, Seat seat) {

@@ -103,7 +103,7 @@ public final class Shard implements Machine {
             stream -> enrolments.find(stream).map(Enrolment::annotation));
     plans = new PlanBook(service, state);
     tallies = new Tallies(service, post, enrolments, log, state);
-    reportTallies = new ReportTallies(service, enrolments, reportLog, state);
+    reportTallies = new ReportTallies(service, post, enrolments, reportLog, state);
     reveals = new Reveals(service, post, enrolments, log, state);
     windowTable = new Table<>(state, FormatId.OPEN_WINDOW, OpenWindow.class);
     plans.all().forEach(this::index);
@@ -131,7 +131,7 @@ public final class Shard implements Machine {
     if (SignedAnnotation.FORMAT.matches(message)) {
       return Untrusted.decode(() -> SignedAnnotation.FORMAT.decode(message))
           .filter(signed -> Untrusted.decode(signed::annotation).isPresent())
-          .map(signed -> enrolments.annotate(signed, now, body -> onAnnotation(signed, body)))
+          .map(signed -> enrolments.annotate(signed, now, body -> onAnnotation(signed, body, now)))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (History.takes(message)) {
@@ -158,7 +158,7 @@ public final class Shard implements Machine {
       advanceReportedAt = now;
     }
     offered.step();
-    enrolments.eraseDue(now).ifPresent(signed -> onAnnotation(signed, signed.annotation()));
+    enrolments.eraseDue(now).ifPresent(signed -> onAnnotation(signed, signed.annotation(), now));
     reveals.step();
     history.tick(now);
   }
@@ -173,10 +173,18 @@ public final class Shard implements Machine {
         advanced.isEmpty() ? NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS);
   }
 
-  private void onAnnotation(SignedAnnotation signed, Annotation annotation) {
+  private void onAnnotation(SignedAnnotation signed, Annotation annotation, long now) {
     post.toManager(new Command.Annotate(signed));
     if (annotation.erased()) {
       history.erase(annotation.stream());
+    }
+    reportTallies.setTime(now);
+    for (ShardWindows windows : byStream.getOrDefault(annotation.stream(), List.of())) {
+      if (windows.plan().isTwoServer()) {
+        reportTallies.onAnnotation(
+            windows.plan(), windows.opened(), windows.seatOf(annotation.stream()), annotation);
+        unswept.add(windows);
+      }
     }
   }
 

@@ -8,6 +8,7 @@ import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Table;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +49,14 @@ final class ShardWindows {
     return plan;
   }
 
+  Collection<OpenWindow> opened() {
+    return List.copyOf(windows.values());
+  }
+
+  Seat seatOf(String stream) {
+    return Objects.requireNonNull(seats.get(stream));
+  }
+
   void restore(OpenWindow open) {
     windows.put(open.window().start(), open);
     openedUntil = Math.max(openedUntil, open.window().end());
@@ -77,7 +86,7 @@ final class ShardWindows {
     }
     OpenWindow open = entry.getValue();
     Findings findings = new Findings();
-    step.take(open, Objects.requireNonNull(seats.get(stream)), findings);
+    step.take(open, seatOf(stream), findings);
     report(open, findings, ToCoordinator.Milestone.NONE);
     return Arrival.IN_TIME;
   }

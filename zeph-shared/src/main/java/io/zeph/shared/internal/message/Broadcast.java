@@ -9,6 +9,7 @@ import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Frozen;
+import io.zeph.shared.internal.wire.Since;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -19,7 +20,8 @@ public sealed interface Broadcast
         Broadcast.RosterChunk,
         Broadcast.Members,
         Broadcast.Retire,
-        Broadcast.Seating {
+        Broadcast.Seating,
+        Broadcast.Renewals {
 
   Format<Broadcast> FORMAT = Format.of(FormatId.BROADCAST, Broadcast.class);
 
@@ -124,4 +126,12 @@ public sealed interface Broadcast
 
   /** The roster's entry with the index {@code member}. */
   record Place(int member, Bytes controller, String stream, boolean counted) {}
+
+  /**
+   * Consents that replace those on a two-server roster. Their owners' signatures vouch for them.
+   */
+  @Since(2)
+  record Renewals(Bytes plan, List<Renewal> renewals) implements Broadcast {}
+
+  record Renewal(int member, Consent consent) {}
 }

@@ -2,6 +2,7 @@ package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.plan.Window;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -17,6 +18,8 @@ import java.util.List;
 public record Consent(List<String> attributes, Span span, Bytes signature) {
   public static final String LABEL = "zeph/v1/report-consent";
   public static final long LONGEST_MILLIS = Duration.ofDays(7).toMillis();
+
+  private static final int SIGNATURE_LENGTH = 64;
 
   /**
    * Which rounds may be opened, and when.
@@ -39,6 +42,27 @@ public record Consent(List<String> attributes, Span span, Bytes signature) {
 
   public Consent {
     attributes = List.copyOf(attributes);
+    if (signature.length() > SIGNATURE_LENGTH) {
+      throw new IllegalArgumentException("a signature has " + SIGNATURE_LENGTH + " bytes");
+    }
+  }
+
+  /** Stands for all of it, signature included, for one device and light server. */
+  public Bytes id(Bytes registration, Bytes lightServer) {
+    return Hashes.sha256(
+        "zeph/v1/report-consent-id",
+        signedBytes(registration, lightServer).toArray(),
+        signature.toArray());
+  }
+
+  public boolean isSignedBy(PublicKeys owner, Bytes registration, Bytes lightServer) {
+    return owner.verify(LABEL, signedBytes(registration, lightServer), signature);
+  }
+
+  /** No less than it takes in a message. */
+  public int size() {
+    return 2 * SIGNATURE_LENGTH
+        + attributes.stream().mapToInt(name -> 3 * (1 + name.length())).sum();
   }
 
   /** Takes the device's {@link Registration#context}, and the id of its light server. */

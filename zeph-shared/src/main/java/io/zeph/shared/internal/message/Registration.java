@@ -4,6 +4,8 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Frozen;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,15 @@ public record Registration(
   public Registration(
       Registrant device, Bytes lightServer, Bytes sealedKey, long consentFromMillis) {
     this(device, lightServer, sealedKey, consentFromMillis, null);
+  }
+
+  /** Whether a roster can carry it. */
+  public boolean isModest() {
+    List<String> reported = device.terms().attributes();
+    return device.terms().isModest()
+        && (consent == null
+            || (consent.attributes().stream().distinct().count() == consent.attributes().size()
+                && Set.copyOf(reported).containsAll(consent.attributes())));
   }
 
   /**

@@ -2,7 +2,10 @@ package io.zeph.shared.internal.plan;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.wire.Changed;
+import io.zeph.shared.internal.wire.Frozen;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +15,27 @@ import org.jspecify.annotations.Nullable;
  * @param certificate names the stream's owner and the keys of its controller
  * @param counted false if the owner made something public that the plan reads, and so hides nobody
  * @param device null unless the plan is under two-server
+ * @param consent of a two-server device's owner. It is no part of the leaf, so that its renewal
+ *     needs no new plan.
  */
+@Changed(in = 2, was = RosterEntry.RosterEntryV1.class)
 public record RosterEntry(
-    String stream, Bytes certificate, boolean counted, @Nullable Registrant device) {
+    String stream,
+    Bytes certificate,
+    boolean counted,
+    @Nullable Registrant device,
+    @Nullable Consent consent) {
+  record RosterEntryV1(
+      String stream, Bytes certificate, boolean counted, @Nullable Registrant device)
+      implements Frozen<RosterEntry> {
+    @Override
+    public RosterEntry upgrade() {
+      return new RosterEntry(stream, certificate, counted, device, null);
+    }
+  }
+
   public RosterEntry(String stream, Bytes certificate, boolean counted) {
-    this(stream, certificate, counted, null);
+    this(stream, certificate, counted, null, null);
   }
 
   /** This entry's leaf of the roster's Merkle tree. */

@@ -9,7 +9,10 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.mask.TrusteeKey;
+import io.zeph.shared.internal.message.Consent;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A controller as a trustee knows it from one certificate. It is kept from plan to plan. */
@@ -18,6 +21,9 @@ public final class Acquaintance {
   private final Bytes keysId;
   private Optional<Secret> agreed = Optional.empty();
   private boolean authentic;
+
+  /** The id of the last good consent for each stream. */
+  private final Map<String, Bytes> consents = new HashMap<>(2);
 
   /** Throws {@link IllegalArgumentException} if the certificate cannot be read. */
   public Acquaintance(Bytes certificate, Context context) {
@@ -48,6 +54,18 @@ public final class Acquaintance {
     }
     return agreed.map(
         secret -> new TrusteeKey(secret, plan, identity.keys(), trustee.publicKeys()));
+  }
+
+  synchronized boolean hasSigned(
+      String stream, Consent consent, Bytes registration, Bytes lightServer) {
+    Bytes id = consent.id(registration, lightServer);
+    boolean signed =
+        id.equals(consents.get(stream))
+            || consent.isSignedBy(identity.keys(), registration, lightServer);
+    if (signed) {
+      consents.put(stream, id);
+    }
+    return signed;
   }
 
   boolean isCertified(Context context) {

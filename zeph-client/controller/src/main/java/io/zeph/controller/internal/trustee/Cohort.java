@@ -6,6 +6,8 @@ import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.report.LightKeys;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Cells;
@@ -42,9 +44,19 @@ public final class Cohort implements Duty {
    * An entry of the roster.
    *
    * @param owner numbers the distinct names in the certificates
+   * @param consent the roster's, unless it has expired or is not the owner's
    */
   public record Member(
-      String stream, int owner, String ownerName, Acquaintance certificate, Registrant device) {}
+      String stream,
+      int owner,
+      String ownerName,
+      Acquaintance certificate,
+      Registrant device,
+      @Nullable Consent consent) {
+    Member withoutConsent() {
+      return new Member(stream, owner, ownerName, certificate, device, null);
+    }
+  }
 
   /** What all members' terms permit. */
   private record Permit(
@@ -53,7 +65,9 @@ public final class Cohort implements Duty {
   private final Context context;
   private final Plan plan;
   private final int size;
+  private final List<Member> members;
   private final Census census;
+  private final CohortConsent consent;
   private final Checked<Permit> permit;
   private final LightKeys.Roster keys;
   private final RoundBook.Account account;
@@ -62,6 +76,7 @@ public final class Cohort implements Duty {
     this.context = context;
     this.plan = plan;
     this.size = members.size();
+    this.members = members;
     this.census = new Census(context, members);
     Map<ReportTerms, Bytes> termsHashes = new HashMap<>();
     ByteBuffer ids = ByteBuffer.allocate(size * LightKeys.ID_LENGTH);
@@ -77,6 +92,8 @@ public final class Cohort implements Duty {
     }
     this.keys = ring.keys().roster(ids.array());
     this.permit = permit(termsHashes.keySet(), owners);
+    this.consent =
+        new CohortConsent(members, permit.isRefused() ? Set.of() : permit.value().attributes());
     this.account =
         book.open(
             id,
@@ -94,6 +111,15 @@ public final class Cohort implements Duty {
   @Override
   public void close() {
     keys.close();
+  }
+
+  Member member(int index) {
+    return members.get(index);
+  }
+
+  /** Takes a consent whose signature is good. */
+  void renew(Broadcast.Renewal renewal) {
+    consent.renew(renewal.member(), renewal.consent());
   }
 
   void recheckCertificates() {
@@ -145,6 +171,9 @@ public final class Cohort implements Duty {
     }
     if (census.ownersWithout(dropouts) < plan.floor()) {
       return Refusal.FLOOR_TOO_LOW;
+    }
+    if (!consent.coversAllBut(dropouts, round, context.now())) {
+      return Refusal.CONSENT_MISSING;
     }
     return account.check(permit.value().attributes(), permit.value().allowances(), round);
   }

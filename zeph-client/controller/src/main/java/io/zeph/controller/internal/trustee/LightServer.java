@@ -14,7 +14,9 @@ import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.LightAnswer;
@@ -106,6 +108,35 @@ public final class LightServer {
     return own.stream()
         .flatMap(each -> receipt(owner, annotation.stream(), each).stream())
         .toList();
+  }
+
+  /** A signature is checked once, however many plans list it, and all processors help. */
+  List<Cohort.Member> withCheckedConsent(List<Cohort.Member> members) {
+    return members.parallelStream()
+        .map(member -> isGiven(member, member.consent()) ? member : member.withoutConsent())
+        .toList();
+  }
+
+  void renew(Cohort cohort, List<Broadcast.Renewal> renewals) {
+    renewals.parallelStream()
+        .filter(each -> each.member() >= 0 && each.member() < cohort.size())
+        .filter(each -> isGiven(cohort.member(each.member()), each.consent()))
+        .toList()
+        .forEach(cohort::renew);
+  }
+
+  private boolean isGiven(Cohort.Member member, @Nullable Consent consent) {
+    if (consent == null || consent.span().expiresMillis() <= context.now()) {
+      return false;
+    }
+    Bytes registration =
+        Registration.context(
+            context.settings().topics().deployment(),
+            member.ownerName(),
+            member.certificate().keysId(),
+            member.stream(),
+            member.device());
+    return member.certificate().hasSigned(member.stream(), consent, registration, id);
   }
 
   void end(Bytes plan) {

@@ -97,9 +97,12 @@ final class Mandates extends PlanShelf<Duty> {
               roster.owner(member),
               certificate.identity().name(),
               certificate,
-              compact));
+              compact,
+              entry.consent()));
     }
-    return roster.repeatsStream() || !Reports.isAvailable() ? null : light.adopt(id, plan, members);
+    return roster.repeatsStream() || !Reports.isAvailable()
+        ? null
+        : light.adopt(id, plan, light.withCheckedConsent(members));
   }
 
   private Acquaintance acquaintance(RosterEntry entry) {

@@ -143,7 +143,11 @@ public final class Trusteeship implements Station.State {
 
   private void onBroadcast(byte[] message) {
     Broadcast broadcast = Broadcast.FORMAT.decode(message);
-    if (!(broadcast instanceof Broadcast.Retire retire)) {
+    if (broadcast instanceof Broadcast.Renewals renewed) {
+      if (mandates.find(renewed.plan()) instanceof Cohort cohort) {
+        light.renew(cohort, renewed.renewals());
+      }
+    } else if (!(broadcast instanceof Broadcast.Retire retire)) {
       mandates.receive(broadcast, message);
     } else if (mandates.onRetire(retire)) {
       answers.forget(retire.plan());

@@ -1,0 +1,97 @@
+package io.zeph.server.internal.shard;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.Reporter;
+import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.runtime.Lru;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Consent;
+import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.plan.Window;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Passes owners' consents on to a plan's light server, ahead of the rounds that need them. That
+ * server refuses a whole round for one member's consent, so each is checked here as it will be
+ * there.
+ */
+final class ConsentRelay {
+  private static final int REMEMBERED = 100_000;
+
+  /** For clocks that differ, and the time until a round's question is answered. */
+  private static final long MARGIN_MILLIS = Duration.ofMinutes(30).toMillis();
+
+  private static final long LONGEST_WAIT_MILLIS = Duration.ofDays(1).toMillis();
+
+  private record Place(Bytes plan, int seat) {}
+
+  private final Post post;
+  private final Map<Bytes, Boolean> signatures = Lru.map(REMEMBERED);
+  private final Map<Place, Bytes> passedOn = Lru.map(REMEMBERED);
+
+  ConsentRelay(Post post) {
+    this.post = post;
+  }
+
+  /**
+   * Sees to it that the light server has the annotation's consent, and gives what that covers.
+   *
+   * @param counted the open rounds that have the seat's report, which a consent must keep covered
+   * @return empty if it would be of no use there
+   */
+  Optional<Consent.Span> relay(
+      LivePlan plan,
+      Set<String> attributes,
+      Seat seat,
+      Annotation annotation,
+      Stream<Window> counted,
+      long now) {
+    Reporter reporter = Objects.requireNonNull(seat.reporter());
+    Registration registration =
+        annotation.epoch(reporter.epoch()).map(Annotation.Epoch::registration).orElse(null);
+    Consent consent = registration == null ? null : registration.consent();
+    long wait = Math.min(plan.query().graceMillis(), LONGEST_WAIT_MILLIS);
+    if (registration == null
+        || consent == null
+        || !consent.attributes().containsAll(attributes)
+        || !consent.span().holdsAt(now - MARGIN_MILLIS)
+        || !consent.span().holdsAt(now + wait + MARGIN_MILLIS)) {
+      return Optional.empty();
+    }
+    Bytes device =
+        reporter.registration().length() > 0
+            ? reporter.registration()
+            : Registration.context(
+                annotation.deployment(),
+                seat.owner(),
+                seat.controller(),
+                seat.stream(),
+                registration.device());
+    Bytes lightServer = plan.trusteeIds().get(0);
+    Bytes id = consent.id(device, lightServer);
+    if (!signatures.computeIfAbsent(
+        id, unused -> consent.isSignedBy(seat.keys(), device, lightServer))) {
+      return Optional.empty();
+    }
+    Place place = new Place(plan.id(), seat.index());
+    if (!id.equals(reporter.consent()) && !id.equals(passedOn.get(place))) {
+      if (!counted.allMatch(round -> consent.span().covers(round, now))) {
+        return Optional.empty();
+      }
+      passedOn.put(place, id);
+      post.toCoordinator(
+          plan.route(),
+          new ToCoordinator.Renewed(plan.id(), new Broadcast.Renewal(seat.index(), consent)));
+    }
+    return Optional.of(consent.span());
+  }
+}
