@@ -190,7 +190,7 @@ class RevocationTest extends Fleet {
     trustee.host().addRevocations(list(List.of(), START.plusSeconds(60), LATER), world.now());
     report(1, devices);
 
-    assertThat(outcomes()).doesNotHaveDuplicates().endsWith("15/4");
+    assertThat(outcomes()).containsExactly("certificates_invalid", "15/4");
   }
 
   @Test

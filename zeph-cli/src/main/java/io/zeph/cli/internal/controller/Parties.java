@@ -9,13 +9,17 @@ import io.zeph.cli.internal.daemon.Totals;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.ControllerCounters;
 import io.zeph.controller.ProtocolParty;
+import io.zeph.shared.internal.revocation.RevocationFile;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Starts a controller or a trustee in a daemon, with its revocations and metrics. */
 final class Parties {
+  private static final Logger LOG = LoggerFactory.getLogger(Parties.class);
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
   private Parties() {}
@@ -29,7 +33,8 @@ final class Parties {
     ControllerConfig config = builder.build();
     P party = daemon.open(() -> opener.apply(config));
     revocations.ifPresent(
-        file -> daemon.every(PAUSE, () -> file.refresh(party::addRevocationList)));
+        file ->
+            daemon.every(PAUSE, () -> file.refresh(party::addRevocationList).ifPresent(LOG::warn)));
 
     return party;
   }

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The set of a window, as it follows from the seats' flags. */
@@ -67,9 +68,16 @@ final class Membership {
     if (suffices(withRefused(SeatFlags.ALREADY_SPENT))) {
       return Optional.of(Withheld.INTERVAL_SPENT);
     }
+    if (suffices(withRefused(SeatFlags.RESTORED))) {
+      return Optional.of(Withheld.BEFORE_RESTORE);
+    }
     return Optional.of(
-        suffices(withRefused(SeatFlags.RESTORED))
-            ? Withheld.BEFORE_RESTORE
+        suffices(
+                with(
+                    seat ->
+                        flags.isUncertified(seat)
+                            || flags.wasRefusedUpTo(seat, SeatFlags.RESTORED)))
+            ? Withheld.CERTIFICATES_INVALID
             : Withheld.POPULATION_BELOW_MINIMUM);
   }
 
@@ -153,10 +161,14 @@ final class Membership {
   }
 
   private Population withRefused(int cause) {
+    return with(seat -> flags.wasRefusedUpTo(seat, cause));
+  }
+
+  private Population with(IntPredicate also) {
     Set<String> owners = new HashSet<>();
     Set<String> counted = new HashSet<>();
     for (Seat seat : plan.seats()) {
-      if (seats.get(seat.index()) || flags.wasRefusedUpTo(seat.index(), cause)) {
+      if (seats.get(seat.index()) || also.test(seat.index())) {
         owners.add(seat.owner());
         if (seat.counted()) {
           counted.add(seat.owner());

@@ -183,6 +183,9 @@ final class Round {
       // Only a token puts a stream into the set.
       return false;
     }
+    if (refusal == Refusal.CERTIFICATE_INVALID && !ready.deferred()) {
+      flags.setUncertified(ready.member());
+    }
     boolean news = flags.set(ready.member(), flagsOf(ready));
     flags.save();
     fixIfSettled(now);
@@ -238,10 +241,7 @@ final class Round {
           masked.remind(answer.trustee(), fixed.members(), now);
         } else {
           masked.blame(answer.wrongTags(), fixed.members());
-          end(
-              refusal == Refusal.BEFORE_RESTORE
-                  ? Withheld.BEFORE_RESTORE
-                  : Withheld.TRUSTEE_REFUSED);
+          end(reasonFor(refusal));
         }
       }
     } else if (answer.values().length() != plan.plan().outputWidth()
@@ -271,8 +271,7 @@ final class Round {
         case CONSENT_MISSING -> reports.supplyConsent(fixed.members(), now);
         case BUDGET_EXHAUSTED -> end(Withheld.BUDGET_EXHAUSTED);
         case INTERVAL_SPENT -> end(Withheld.INTERVAL_SPENT);
-        case BEFORE_RESTORE -> end(Withheld.BEFORE_RESTORE);
-        default -> end(Withheld.TRUSTEE_REFUSED);
+        default -> end(reasonFor(refusal));
       }
     }
     return Optional.empty();
@@ -337,6 +336,14 @@ final class Round {
     } catch (IllegalArgumentException e) {
       return false;
     }
+  }
+
+  private static Withheld reasonFor(Refusal ofTrustee) {
+    return switch (ofTrustee) {
+      case BEFORE_RESTORE -> Withheld.BEFORE_RESTORE;
+      case CERTIFICATE_INVALID -> Withheld.CERTIFICATES_INVALID;
+      default -> Withheld.TRUSTEE_REFUSED;
+    };
   }
 
   private static int flagsOf(Ready ready) {

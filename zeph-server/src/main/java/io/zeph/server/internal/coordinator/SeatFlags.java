@@ -26,14 +26,14 @@ final class SeatFlags {
 
   private static final int PAGE_SEATS = 512;
 
-  /** Has a bit set of its seats that can give holder bits. */
+  /** Has bit sets of its seats that can give holder bits, and that a certificate kept out. */
   @Changed(in = 2, was = FlagPageV1.class)
-  record FlagPage(Bytes flags, Bytes proving) {}
+  record FlagPage(Bytes flags, Bytes proving, Bytes uncertified) {}
 
   record FlagPageV1(Bytes flags) implements Frozen<FlagPage> {
     @Override
     public FlagPage upgrade() {
-      return new FlagPage(flags, Bytes.EMPTY);
+      return new FlagPage(flags, Bytes.EMPTY, Bytes.EMPTY);
     }
   }
 
@@ -41,6 +41,7 @@ final class SeatFlags {
   private final Key key;
   private final byte[] flags;
   private final BitSet proving = new BitSet();
+  private final BitSet uncertified = new BitSet();
   private final BitSet dirtyPages = new BitSet();
   private int unreported;
   private int unanswered;
@@ -55,12 +56,15 @@ final class SeatFlags {
 
   void load() {
     for (int first = 0; first < flags.length; first += PAGE_SEATS) {
-      FlagPage stored = table.get(key.and(first)).orElse(new FlagPage(Bytes.EMPTY, Bytes.EMPTY));
+      FlagPage stored =
+          table.get(key.and(first)).orElse(new FlagPage(Bytes.EMPTY, Bytes.EMPTY, Bytes.EMPTY));
       byte[] page = stored.flags().toArray();
       BitSet provers = BitSet.valueOf(stored.proving().asBuffer());
+      BitSet lapsed = BitSet.valueOf(stored.uncertified().asBuffer());
       for (int i = 0; i < page.length; i++) {
         set(first + i, Byte.toUnsignedInt(page[i]));
         proving.set(first + i, provers.get(i));
+        uncertified.set(first + i, lapsed.get(i));
       }
     }
     dirtyPages.clear();
@@ -76,6 +80,15 @@ final class SeatFlags {
     count(seat, 1);
     dirtyPages.set(seat / PAGE_SEATS);
     return true;
+  }
+
+  void setUncertified(int seat) {
+    uncertified.set(seat);
+    dirtyPages.set(seat / PAGE_SEATS);
+  }
+
+  boolean isUncertified(int seat) {
+    return uncertified.get(seat);
   }
 
   void setProving(int seat) {
@@ -131,7 +144,8 @@ final class SeatFlags {
                   key.and(first),
                   new FlagPage(
                       Bytes.of(Arrays.copyOfRange(flags, first, end)),
-                      Bytes.wrap(proving.get(first, end).toByteArray())));
+                      Bytes.wrap(proving.get(first, end).toByteArray()),
+                      Bytes.wrap(uncertified.get(first, end).toByteArray())));
             });
     dirtyPages.clear();
   }
