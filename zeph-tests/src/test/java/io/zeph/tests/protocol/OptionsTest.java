@@ -3,6 +3,7 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.controller.DeviceOptions;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.World;
 import java.time.Instant;
@@ -10,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OptionsTest extends Fleet {
   private static final String NOISY_STEPS =
@@ -38,6 +41,36 @@ class OptionsTest extends Fleet {
     assertThat(world.rows("q"))
         .map(JsonNode::toString)
         .containsExactly("{\"time\":\"2025-03-01T12:00:25Z\",\"stream_id\":\"s0\",\"level\":1}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"aggr", "held"})
+  void timeThatHidOthers_staysClosed_whenItsStreamGoesPublic(String option) {
+    world.addTrustee("council");
+    String hidden = "trustees: [council]\n" + policy("{option: " + option + ", clients: 3}");
+    DeviceOptions raw = DeviceOptions.DEFAULT.withRawAttributes(List.of("level"));
+    List<Device> devices =
+        world.enrol(
+            host,
+            Stream.of("s0", "s1", "s2", "s3")
+                .map(id -> world.enrolment(id, hidden).withDevice(raw))
+                .toList());
+    launch(TOTALS + " WITH (END_TIME = '2025-03-01 12:01')");
+    report(0, devices);
+    report(1, devices);
+
+    devices.subList(0, 3).forEach(device -> device.setPolicy("backfill: true\n" + PUBLIC));
+    String past = " WITH (START_TIME = '2025-03-01 12:00', END_TIME = '2025-03-01 12:02')";
+    launch(TOTALS.replace(" q ", " together ") + past);
+    launch(TOTALS.replace(" q ", " alone ") + " WHERE STREAM_ID = 's0' GROUP BY STREAM_ID" + past);
+    launch("CREATE STREAM events AS SELECT level" + MINUTES + past);
+
+    assertThat(outcomes()).containsExactly("15/4");
+    assertThat(outcomes("together")).containsExactly("interval_spent", "7/3");
+    assertThat(outcomes("alone")).containsExactly("interval_spent", "1/1");
+    assertThat(world.rows("events"))
+        .hasSize(3)
+        .allMatch(row -> row.get("time").asText().contains("12:01:25"));
   }
 
   @Test

@@ -3,10 +3,17 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.internal.runtime.Counters;
+import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Dropouts;
+import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
@@ -104,6 +111,22 @@ class RenewalTest extends Fleet {
   }
 
   @Test
+  void ownerWhoseConsentIsBadlySigned_stopsNobody() {
+    enrolFor(host, 3, 1);
+    ControllerNode other = world.addController();
+    enrolFor(other, 1, 1);
+    launchFor(1, 5);
+    other.crash();
+    IntStream.range(0, 9).forEach(this::playDay);
+
+    announceWithLaterExpiry("s3");
+    world.runUntil(world.now() + 10_000);
+
+    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEmpty();
+    assertThat(outcomes()).hasSize(9).endsWith("7/3");
+  }
+
+  @Test
   void narrowerConsent_takesNothingFromARoundThatHasCountedItsOwner() {
     List<Device> devices = enrolFor(host, 4, 1);
     launchFor(1, 3600);
@@ -122,6 +145,51 @@ class RenewalTest extends Fleet {
     world.settle();
 
     assertThat(outcomes()).hasSize(9).endsWith("15/4");
+  }
+
+  /** As an owner with a new certificate, which keeps the old consent's signature. */
+  private void announceWithLaterExpiry(String stream) {
+    Annotation real =
+        world.logs().of(world.topics().records()).stream()
+            .filter(message -> message.key().equals(stream))
+            .map(message -> SignedAnnotation.FORMAT.decode(message.value()).annotation())
+            .findFirst()
+            .orElseThrow();
+    Annotation.Epoch epoch = real.epochs().get(0);
+    Registration old = epoch.registration();
+    Consent later =
+        new Consent(
+            old.consent().attributes(),
+            new Consent.Span(0, Long.MAX_VALUE, world.now() + 3 * DAY),
+            old.consent().signature());
+    PrivateKeys keys = PrivateKeys.generate(world.random());
+    Annotation lie =
+        new Annotation(
+            real.deployment(),
+            stream,
+            real.version() + 1,
+            world
+                .issuer()
+                .issue(
+                    Role.OWNER, stream, keys.publicKeys(), START, START.plus(Duration.ofDays(99))),
+            real.schema(),
+            real.tickMillis(),
+            real.skipTicks(),
+            real.metadata(),
+            real.policy(),
+            0,
+            List.of(
+                new Annotation.Epoch(
+                    0,
+                    0,
+                    epoch.slots(),
+                    List.of(),
+                    false,
+                    epoch.sealedIngestKey(),
+                    new Registration(old.device(), old.lightServer(), old.sealedKey(), 0, later))));
+    Bytes body = Bytes.of(Annotation.FORMAT.encode(lie));
+    SignedAnnotation signed = new SignedAnnotation(body, keys.sign(SignedAnnotation.LABEL, body));
+    world.logs().append(world.topics().records(), stream, SignedAnnotation.FORMAT.encode(signed));
   }
 
   private List<Device> enrolFor(ControllerNode node, int count, int days) {

@@ -23,6 +23,7 @@ import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
+import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Opening;
 import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
@@ -199,7 +200,11 @@ abstract class TrusteeFleet extends Fleet {
 
   /** A plan as the server would like it, on the roster and route of a real one. */
   static Plan rewritten(Plan plan, Panel panel, PublicKeys recipient) {
-    return rewritten(plan, panel, recipient, plan.rosterSize(), plan.rosterRoot());
+    return rewritten(plan, plan.filter(), panel, recipient, plan.rosterSize(), plan.rosterRoot());
+  }
+
+  static Plan rewritten(Plan plan, Condition filter) {
+    return rewritten(plan, filter, plan.panel(), null, plan.rosterSize(), plan.rosterRoot());
   }
 
   static Plan rewritten(Plan plan, Panel panel, PublicKeys recipient, List<RosterEntry> roster) {
@@ -208,11 +213,17 @@ abstract class TrusteeFleet extends Fleet {
       Identity owner = Trust.parseUnverified(entry.certificate());
       leaves.add(entry.leaf(owner.name(), owner.keys().id()));
     }
-    return rewritten(plan, panel, recipient, roster.size(), Hashes.merkleRoot(leaves));
+    return rewritten(
+        plan, plan.filter(), panel, recipient, roster.size(), Hashes.merkleRoot(leaves));
   }
 
   private static Plan rewritten(
-      Plan plan, Panel panel, PublicKeys recipient, int rosterSize, Bytes rosterRoot) {
+      Plan plan,
+      Condition filter,
+      Panel panel,
+      PublicKeys recipient,
+      int rosterSize,
+      Bytes rosterRoot) {
     return new Plan(
         plan.deployment(),
         plan.service(),
@@ -221,7 +232,7 @@ abstract class TrusteeFleet extends Fleet {
         plan.generation() + 1,
         plan.protocol(),
         plan.disclosure(),
-        plan.filter(),
+        filter,
         plan.fromMillis(),
         plan.untilMillis(),
         plan.floor(),

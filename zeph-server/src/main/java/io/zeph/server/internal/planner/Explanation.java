@@ -45,6 +45,14 @@ public final class Explanation {
     text.add("streams qualifying", String.valueOf(planning.qualifying()));
     planning.reasons().forEach(reason -> text.add("left out", reason));
     text.add("groups", String.valueOf(planning.groups().size()));
+    planning.regroupings().values().stream()
+        .min(Long::compare)
+        .ifPresent(
+            first ->
+                text.add(
+                    "moves",
+                    "changes of metadata alter some groups from %s on; these figures are for the first window"
+                        .formatted(Instant.ofEpochMilli(first))));
     PublicKeys recipient = query.recipient();
     if (recipient != null) {
       text.add("recipient", RecipientText.format(recipient));

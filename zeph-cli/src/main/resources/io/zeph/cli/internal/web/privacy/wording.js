@@ -120,7 +120,7 @@ export function describeReporting(reporting, outdated) {
   const until = "Set this device up again to apply your choices.";
   if (!reporting) return `${until} Until then, some of them share nothing.`;
   const what = namesOf(reporting.choices.map((choice) => choice.attribute));
-  return `${until} Until then, it keeps reporting ${what} on its old terms. The service is told to ignore what you no longer allow, but ${reporting.light_server} would still help it to open those totals.`;
+  return `${until} Until then, it keeps reporting ${what} on its old terms. The service is told to ignore what you no longer allow, but ${reporting.light_server} could help it to open those totals for up to seven days after your change.`;
 }
 
 /** @param {{trustees: string[], recipient?: string}} query */
@@ -143,7 +143,7 @@ export function describeEffect(from, to, backfill) {
   if (from.protocol === "two-server" || to.protocol === "two-server") {
     const meanwhile =
       from.protocol === "two-server"
-        ? ` Until then, only the service's honesty stops what you allowed before. ${past}`
+        ? ` For up to seven days, only the service's honesty stops what you allowed before, and another way of sharing may have to wait as long. ${past}`
         : " What you allowed before stops at once.";
     return `This is complete only once your device has been set up again.${from.kind === "private" ? "" : meanwhile}`;
   }
