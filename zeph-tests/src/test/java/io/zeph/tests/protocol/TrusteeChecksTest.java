@@ -511,12 +511,12 @@ class TrusteeChecksTest extends TrusteeFleet {
 
   @Test
   void planThatChoosesById_isRefusedByTrustees() {
-    holdRequests(3, HELD, "");
+    holdFirstWindow(3, HELD);
     Plan plan = rewritten(plan(), world.bind(TOTALS + " WHERE STREAM_ID <> 's9'").filter());
 
     showToTrustee(plan, roster(), world.service().keys());
 
-    assertThat(ask(0, plan, new Window(minute(0), minute(1)), List.of()).refusal())
+    assertThat(ask(0, plan, new Window(minute(0), minute(1)), descriptors()).refusal())
         .isEqualTo(Refusal.CHOSEN_BY_ID);
   }
 
