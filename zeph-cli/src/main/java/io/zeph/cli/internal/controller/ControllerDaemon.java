@@ -4,6 +4,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.daemon.KafkaWait;
 import io.zeph.cli.internal.http.ApiServer;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.PageRoutes;
@@ -20,12 +21,17 @@ import java.util.function.Supplier;
 /** Puts a privacy controller behind its HTTP API. */
 public final class ControllerDaemon {
 
+  private static final String OPEN_API = "controller.openapi.yaml";
+
   private ControllerDaemon() {}
 
   /** Starts the controller's parts, which stop with the daemon. */
   public static ApiServer start(Daemon daemon, Settings settings) {
     HttpSettings http = CommonSettings.http(settings, ControllerSettings.DEFAULT_PORT);
-    PrivacyController controller = Parties.open(daemon, settings, PrivacyController::open);
+    PrivacyController controller;
+    try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
+      controller = wait.until(() -> Parties.open(daemon, settings, PrivacyController::open));
+    }
     return serve(daemon, http, controller, settings.get(CommonSettings.DATA_DIR));
   }
 
@@ -50,7 +56,7 @@ public final class ControllerDaemon {
                 obstacle,
                 () -> Optional.ofNullable(controller.health().suspension()),
                 meters,
-                "controller.openapi.yaml"));
+                OPEN_API));
     routes.addAll(PageRoutes.of("privacy"));
     routes.addAll(new OperatorRoutes(controller, dataDir).routes());
     routes.addAll(new OwnerRoutes(controller, tokens).routes());

@@ -4,6 +4,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.daemon.KafkaWait;
 import io.zeph.cli.internal.http.ApiServer;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.Route;
@@ -19,12 +20,17 @@ public final class TrusteeDaemon {
   public static final int DEFAULT_PORT = 8795;
   public static final String PREFIX = "ZEPH_TRUSTEE";
 
+  private static final String OPEN_API = "trustee.openapi.yaml";
+
   private TrusteeDaemon() {}
 
   /** Starts the trustee's parts, which stop with the daemon. */
   public static ApiServer start(Daemon daemon, Settings settings) {
     HttpSettings http = CommonSettings.http(settings, DEFAULT_PORT);
-    Trustee trustee = Parties.open(daemon, settings, Trustee::open);
+    Trustee trustee;
+    try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
+      trustee = wait.until(() -> Parties.open(daemon, settings, Trustee::open));
+    }
     Parties.observe(daemon, trustee);
     List<Route> routes = routes(trustee, settings.get(CommonSettings.DATA_DIR), daemon.meters());
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
@@ -34,9 +40,7 @@ public final class TrusteeDaemon {
     List<Route> routes =
         new ArrayList<>(
             StatusRoutes.of(
-                () -> Optional.ofNullable(trustee.health().problem()),
-                meters,
-                "trustee.openapi.yaml"));
+                () -> Optional.ofNullable(trustee.health().problem()), meters, OPEN_API));
     routes.add(ConfirmationRoute.of(() -> trustee.confirm()));
     routes.add(BackupRoute.of(trustee, dataDir));
     return routes;

@@ -125,7 +125,7 @@ class SecuredKafkaTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"server,transformer"})
+  @CsvSource({"server,transformer", "controller,controller"})
   void start_beforeItsBrokerAnswers_waitsAndSaysSo(String role, String user) throws Exception {
     Map<String, String> kafka = new HashMap<>(trial.kafka(user));
     try (LateBroker late = new LateBroker(kafka.get("bootstrap.servers"));
