@@ -10,6 +10,8 @@ import java.nio.file.Path;
 
 /** Settings for controllers and trustees that a benchmark drives without their Kafka shells. */
 final class BareHosts {
+  static final String KEY_FILE = "ledger.key";
+
   private BareHosts() {}
 
   /** The key store is the one in a ledger's directory. */
@@ -18,6 +20,6 @@ final class BareHosts {
         new Topics(folder.name()),
         Trust.of(Pem.decodeCertificate(folder.issuerCertificate())),
         Pem.decodeCertificate(folder.serviceCertificate()),
-        ControllerKeyStore.keyFile(directory.resolve("ledger.key")));
+        ControllerKeyStore.keyFile(directory.resolve(KEY_FILE)));
   }
 }

@@ -23,9 +23,11 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /**
@@ -52,14 +54,15 @@ final class LoneController {
   }
 
   private final Path folder;
-  private final HostSettings settings;
+  private final DeploymentFolder deployment;
+  private final Map<Database, HostSettings> settings = new HashMap<>();
   private final SecureRandom random = new SecureRandom();
   private final Bytes id;
   private int copies;
 
   LoneController(DeploymentFolder deployment, Path folder) throws IOException {
     this.folder = folder;
-    this.settings = BareHosts.settings(deployment, deployment.path().resolve("controller"));
+    this.deployment = deployment;
     try (Database ledger = copy();
         Host host = open(ledger)) {
       id =
@@ -197,11 +200,13 @@ final class LoneController {
     return seconds;
   }
 
-  /** Without a backup's mark, under which it would refuse these windows. */
+  /** Without a backup's mark and with a witness of its own, or it would refuse these windows. */
   private Database copy() throws IOException {
     Path directory = Files.createDirectories(folder.resolve("copy-" + copies++));
     Files.copy(folder.resolve(TEMPLATE), directory.resolve(Database.FILE_NAME));
+    Files.copy(folder.resolve(BareHosts.KEY_FILE), directory.resolve(BareHosts.KEY_FILE));
     Database database = Database.open(directory);
+    settings.put(database, BareHosts.settings(deployment, directory));
     Ledger ledger = new Ledger(database);
     Backups.takeMark(ledger);
     ledger.commit();
@@ -209,6 +214,10 @@ final class LoneController {
   }
 
   private Host open(Database ledger) {
-    return Host.open(ledger, settings, random, System.currentTimeMillis());
+    return Host.open(
+        ledger,
+        Objects.requireNonNull(settings.remove(ledger)),
+        random,
+        System.currentTimeMillis());
   }
 }

@@ -10,6 +10,7 @@ import io.zeph.controller.internal.TrusteeHost;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.shared.internal.plan.Window;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
@@ -78,6 +79,9 @@ final class Scale {
   /** Returns the heap in use while the host runs. */
   private long runQueries(LocalDeployment zeph, int owners) throws IOException {
     credentials.addAll(zeph.enrol(zeph.controller(), List.of(Homes.enrolment(0))).values());
+    Files.copy(
+        zeph.folder().path().resolve("controller").resolve(BareHosts.KEY_FILE),
+        folder.resolve(BareHosts.KEY_FILE));
     zeph.controller().backUp(folder.resolve(LoneController.TEMPLATE));
     try (PrivacyController host = PrivacyController.open(zeph.controllerConfig("host").build())) {
       host.registerSchema("schema", Homes.SCHEMA.yaml());

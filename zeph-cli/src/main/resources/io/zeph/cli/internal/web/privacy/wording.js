@@ -175,6 +175,7 @@ export function describeRefusal(refusal) {
     window_too_fine: "It asks for periods that you do not allow.",
     floor_too_low: "Its group is smaller than you allow.",
     budget_exhausted: "Your privacy budget is used up.",
+    suspended: "It waits for you to confirm your choices.",
     no_trusted_trustee: "It has no trustee whom you trust.",
     wrong_recipient: "Its results would not go to the recipient you named.",
     outside_validity: "Your choices do not cover this time.",
