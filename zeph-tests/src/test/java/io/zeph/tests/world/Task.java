@@ -110,6 +110,12 @@ public final class Task implements Effects {
     return true;
   }
 
+  /** Skips all that waits in its input, as when that has expired, and finds the gap. */
+  public void loseInput(long now) {
+    position = input.size();
+    machine.onLoss(now);
+  }
+
   /** Does a step of the work that is due, if there is any. */
   public boolean tick(long now) {
     if (dueAt() > now) {

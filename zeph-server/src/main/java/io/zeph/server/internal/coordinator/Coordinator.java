@@ -127,6 +127,11 @@ public final class Coordinator implements Machine {
     return revocations.hasWork() ? 0 : agenda.firstDue();
   }
 
+  @Override
+  public void onLoss(long now) {
+    desk.post.reportLoss();
+  }
+
   private Optional<Rejection> onReady(Ready ready, byte[] bytes, long now) {
     Optional<LivePlan> found = desk.plans.find(ready.plan());
     if (found.isEmpty()) {
@@ -305,6 +310,10 @@ public final class Coordinator implements Machine {
       desk.plans.find(barrier.plan()).ifPresent(plan -> onBarrier(plan, barrier, now));
     } else if (message instanceof ToCoordinator.Pause pause) {
       withRun(pause.route(), run -> run.pause(pause.fromMillis()));
+    } else if (message instanceof ToCoordinator.Resume resume) {
+      withRun(resume.route(), Run::resume);
+    } else if (message instanceof ToCoordinator.SumLost lost) {
+      withRound(lost.plan(), lost.windowStart(), now, round -> round.onSumLost(lost.shard()));
     } else if (message instanceof ToCoordinator.Stop stop) {
       withRun(stop.route(), run -> run.stop(now));
     }

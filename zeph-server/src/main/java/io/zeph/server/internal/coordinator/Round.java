@@ -293,6 +293,29 @@ final class Round {
     }
   }
 
+  /** Asks the shards again, after messages were lost. */
+  void resume() {
+    if (fixed != null) {
+      desk.post.toShards(
+          state.awaitedShards(),
+          new ToShard.SumAgain(plan.id(), state.window().start(), fixed.members().set()));
+    } else if (state.phase() != Phase.AWAITING_READY) {
+      desk.post.toShards(
+          plan.shards(),
+          new ToShard.Reopen(
+              plan.id(), state.window(), state.past(), state.phase() == Phase.CLOSING));
+    }
+  }
+
+  /** Single readings need no total. */
+  void onSumLost(int shard) {
+    if (fixed != null
+        && state.awaitedShards().contains(shard)
+        && plan.disclosure().scope() != Disclosure.Scope.EVENTS) {
+      end(Withheld.RECORDS_MISSING);
+    }
+  }
+
   void timeOut(long now) {
     if (fixed != null && plan.hasTrustees()) {
       end(reports.awaitsConsent() ? Withheld.TRUSTEE_REFUSED : Withheld.TRUSTEE_MISSING);

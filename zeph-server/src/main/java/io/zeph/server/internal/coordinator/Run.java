@@ -94,6 +94,16 @@ final class Run {
     save();
   }
 
+  /** Repeats whatever a window could otherwise wait for without end. */
+  void resume() {
+    generations.forEach(plan -> desk.post.toShards(plan.generation(), plan.seats()));
+    rounds.values().forEach(Round::resume);
+    barriersInFlight.clear();
+    if (stage == Stage.FINISHED) {
+      desk.post.toManager(new Command.Finished(route));
+    }
+  }
+
   void pause(long fromMillis) {
     pausedFrom = fromMillis;
     save();

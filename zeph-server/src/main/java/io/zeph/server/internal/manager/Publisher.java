@@ -13,7 +13,6 @@ import io.zeph.server.internal.message.Seats;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
-import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
@@ -28,13 +27,10 @@ import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /** Sends a group's plan and roster to all who need them. */
 final class Publisher {
-  private static final int SEATS_PER_CHUNK = 1000;
   private static final int CERTIFICATE_BYTES_PER_CHUNK = 500_000;
 
   /** A plan that lacks only its place in time. */
@@ -123,18 +119,8 @@ final class Publisher {
             draft.group().labels(),
             draft.group().emptyReason());
     toParties(message, entries, seats);
-    seats.stream()
-        .collect(
-            Collectors.groupingBy(
-                seat -> service.partitions().ofStream(seat.stream()),
-                TreeMap::new,
-                Collectors.toList()))
-        .forEach(
-            (shard, own) -> {
-              chunks(message, own).forEach(chunk -> post.toShards(List.of(shard), chunk));
-              post.toShards(List.of(shard), message);
-            });
-    chunks(message, seats).forEach(chunk -> post.toCoordinator(plan.route(), chunk));
+    post.toShards(message, seats);
+    Seats.chunks(message, seats).forEach(chunk -> post.toCoordinator(plan.route(), chunk));
     post.toCoordinator(plan.route(), message);
     return message.id();
   }
@@ -225,12 +211,5 @@ final class Publisher {
           Broadcast.RosterChunk.signed(id, first, entries.subList(first, end), service.keys()));
     }
     return messages;
-  }
-
-  private static List<Seats> chunks(Generation generation, List<Seat> seats) {
-    List<Seats> chunks = new ArrayList<>();
-    Chunks.of(seats, SEATS_PER_CHUNK)
-        .forEach(chunk -> chunks.add(new Seats(generation.id(), chunks.size(), chunk)));
-    return chunks;
   }
 }

@@ -23,6 +23,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -179,6 +180,14 @@ final class RunningQuery {
     if (group != null && group.plan().equals(plan)) {
       save(group.lost());
       stale = true;
+    }
+  }
+
+  /** A coordinator may have missed a group's latest plan, and a shard any message. */
+  void resume() {
+    for (GroupState group : List.copyOf(groups.values())) {
+      post.toCoordinator(group.route(), new ToCoordinator.Resume(group.route()));
+      onLost(group.route(), group.plan());
     }
   }
 

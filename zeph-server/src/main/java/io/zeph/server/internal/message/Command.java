@@ -18,7 +18,8 @@ public sealed interface Command
         Command.Republish,
         Command.Finished,
         Command.Register,
-        Command.Revocations {
+        Command.Revocations,
+        Command.Lost {
 
   Format<Command> FORMAT = Format.of(FormatId.COMMAND, Command.class);
 
@@ -43,4 +44,8 @@ public sealed interface Command
   /** A part of a revocation list that another machine has verified, or a party's wish for all. */
   @Since(2)
   record Revocations(Notice notice) implements Command {}
+
+  /** Kafka deleted some of a machine's input before it was read. */
+  @Since(2)
+  record Lost(int partition) implements Command {}
 }

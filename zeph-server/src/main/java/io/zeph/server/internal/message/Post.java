@@ -76,9 +76,34 @@ public final class Post {
     shards.forEach(shard -> send(topics.records(), shard, "", bytes));
   }
 
+  /** Sends a plan to each shard that has some of its seats, with those seats. */
+  public void toShards(Generation generation, List<Seat> seats) {
+    Map<Integer, List<Seat>> byShard = new TreeMap<>();
+    for (Seat seat : seats) {
+      byShard
+          .computeIfAbsent(
+              service.partitions().ofStream(seat.stream()), unused -> new ArrayList<>())
+          .add(seat);
+    }
+    byShard.forEach(
+        (shard, own) -> {
+          Seats.chunks(generation, own).forEach(chunk -> toShards(List.of(shard), chunk));
+          toShards(List.of(shard), generation);
+        });
+  }
+
+  /** Hands a controller's message to the shard of its stream, which checks it like any other. */
+  public void toStream(String stream, byte[] message) {
+    effects.send(topics.records(), service.partitions().ofStream(stream), stream, message);
+  }
+
   public void toCoordinator(String route, ToCoordinator message) {
     Bytes bytes = Bytes.of(ToCoordinator.FORMAT.encode(message));
     send(topics.replies(), service.partitions().ofRoute(route), route, bytes);
+  }
+
+  public void reportLoss() {
+    toManager(new Command.Lost(partition));
   }
 
   public void toManager(Command command) {

@@ -22,7 +22,9 @@ public sealed interface ToCoordinator
         ToCoordinator.Stop,
         ToCoordinator.Paper,
         ToCoordinator.ReportTotals,
-        ToCoordinator.Renewed {
+        ToCoordinator.Renewed,
+        ToCoordinator.Resume,
+        ToCoordinator.SumLost {
 
   Format<ToCoordinator> FORMAT = Format.of(FormatId.COORDINATOR_MESSAGE, ToCoordinator.class);
 
@@ -87,4 +89,12 @@ public sealed interface ToCoordinator
   /** A seat's owner has given a consent that the light server needs. */
   @Since(2)
   record Renewed(Bytes plan, Broadcast.Renewal renewal) implements ToCoordinator {}
+
+  /** Messages between the roles may be lost, so ask the shards again for what is outstanding. */
+  @Since(2)
+  record Resume(String route) implements ToCoordinator {}
+
+  /** A shard no longer has a window. Unless its total has come by now, that is lost. */
+  @Since(2)
+  record SumLost(Bytes plan, long windowStart, int shard) implements ToCoordinator {}
 }

@@ -21,7 +21,9 @@ public sealed interface ToShard
         ToShard.Sum,
         ToShard.Reveal,
         ToShard.Drop,
-        ToShard.Revocations {
+        ToShard.Revocations,
+        ToShard.Reopen,
+        ToShard.SumAgain {
 
   Format<ToShard> FORMAT = Format.of(FormatId.SHARD_MESSAGE, ToShard.class);
 
@@ -43,4 +45,12 @@ public sealed interface ToShard
   /** A part of a revocation list, or a summary of them all. */
   @Since(2)
   record Revocations(Notice notice) implements ToShard {}
+
+  /** Stands for an {@link Open} and a {@link Close} that may be lost, or whose answer may be. */
+  @Since(2)
+  record Reopen(Bytes plan, Window window, boolean past, boolean closed) implements ToShard {}
+
+  /** The same for a {@link Sum}. */
+  @Since(2)
+  record SumAgain(Bytes plan, long windowStart, Bytes set) implements ToShard {}
 }

@@ -25,7 +25,9 @@ public enum Withheld {
   @Since(2)
   CHOSEN_BY_ID,
   @Since(2)
-  BEFORE_RESTORE;
+  BEFORE_RESTORE,
+  @Since(2)
+  RECORDS_MISSING;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

@@ -97,6 +97,9 @@ final class Enrolments {
     } else if (known.isEmpty() || replaces(annotation, owner.get(), known.get().annotation())) {
       store(owner.get().name(), annotation);
       changed.accept(annotation);
+    } else if (annotation.erased() && annotation.equals(known.get().annotation())) {
+      // It is sent again after a loss, which may have been the policy manager's.
+      changed.accept(annotation);
     }
     return Optional.empty();
   }

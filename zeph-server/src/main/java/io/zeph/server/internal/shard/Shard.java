@@ -173,6 +173,11 @@ public final class Shard implements Machine {
         advanced.isEmpty() ? NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS);
   }
 
+  @Override
+  public void onLoss(long now) {
+    post.reportLoss();
+  }
+
   private void onAnnotation(SignedAnnotation signed, Annotation annotation, long now) {
     post.toManager(new Command.Annotate(signed));
     if (annotation.erased()) {
@@ -303,6 +308,12 @@ public final class Shard implements Machine {
     } else if (message instanceof ToShard.Sum sum) {
       BitSet set = BitSet.valueOf(sum.set().asBuffer());
       withPlan(sum.plan(), windows -> windows.sum(sum.windowStart(), set));
+    } else if (message instanceof ToShard.Reopen reopen) {
+      withPlan(reopen.plan(), windows -> windows.reopen(reopen));
+      withPlan(reopen.plan(), unswept::add);
+    } else if (message instanceof ToShard.SumAgain sum) {
+      BitSet set = BitSet.valueOf(sum.set().asBuffer());
+      withPlan(sum.plan(), windows -> windows.sumAgain(sum.windowStart(), set));
     } else if (message instanceof ToShard.Reveal reveal) {
       withPlan(reveal.plan(), windows -> reveals.add(windows.plan(), reveal));
     } else if (message instanceof ToShard.Revocations news) {

@@ -109,6 +109,23 @@ final class ShardWindows {
     return !windows.values().stream().allMatch(this::isSwept);
   }
 
+  /** Catches up with the coordinator, and tells it again how far the window is. */
+  void reopen(ToShard.Reopen message) {
+    OpenWindow open =
+        windows.getOrDefault(
+            message.window().start(),
+            new OpenWindow(plan.id(), message.window(), message.past(), 0, false));
+    sweep(message.closed() ? open.close() : open, 0);
+  }
+
+  void sumAgain(long start, BitSet set) {
+    if (windows.containsKey(start)) {
+      sum(start, set);
+    } else {
+      post.toCoordinator(plan.route(), new ToCoordinator.SumLost(plan.id(), start, shard));
+    }
+  }
+
   void close(long start) {
     OpenWindow open = windows.get(start);
     if (open != null && !open.closed()) {

@@ -12,6 +12,7 @@ const REASONS = {
     chosen_by_id: "An exact total cannot name its streams",
   certificates_invalid: "Certificates have expired or are revoked",
   before_restore: "A controller or trustee was restored, and cannot vouch for this time",
+  records_missing: "Kafka deleted a part of the sum before it was read",
   token_missing: "A controller did not send its token",
   trustee_missing: "A trustee did not answer",
   trustee_refused: "A trustee refused the set",
