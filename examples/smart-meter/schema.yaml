@@ -2,6 +2,7 @@
 name: SmartMeter
 tick: 30m
 maxEventsPerTick: 1
+idle: absent                    # a meter reads on a schedule, so a gap shows only that it was down
 metadataAttributes:
   - name: tariff
     type: [enum, optional]

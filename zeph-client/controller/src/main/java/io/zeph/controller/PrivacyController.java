@@ -5,6 +5,7 @@ import io.zeph.controller.internal.Pems;
 import io.zeph.controller.internal.Reports;
 import io.zeph.controller.internal.kafka.Connection;
 import io.zeph.controller.internal.kafka.KafkaShell;
+import io.zeph.controller.internal.kafka.OldSchemaSearch;
 import io.zeph.controller.internal.ledger.Backups;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.owner.Registry;
@@ -12,6 +13,9 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaDefaults;
+import io.zeph.shared.internal.schema.SchemaParser;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Clock;
@@ -41,10 +45,12 @@ public final class PrivacyController implements ProtocolParty {
   private final Connection connection;
   private final Host host;
   private final KafkaShell shell;
+  private final OldSchemaSearch oldSchemas;
 
   private PrivacyController(ControllerConfig config, Database database, Connection connection) {
     this.clock = config.clock;
     this.database = database;
+    this.oldSchemas = new OldSchemaSearch(config.host, config.kafka, config.brokerTimeout);
     this.connection = connection;
     this.host = Host.open(database, config.host, connection, new SecureRandom(), clock.millis());
     this.shell = KafkaShell.start(host, connection.brokers(), clock);
@@ -104,12 +110,21 @@ public final class PrivacyController implements ProtocolParty {
   }
 
   /**
-   * Adds a schema, or a new version that only adds to the latest. A known text changes nothing.
+   * Adds a schema, or a new version that only adds to the latest. A known text changes nothing. The
+   * text is stored with its defaults written out.
    *
    * @param source what error messages call the text, such as its file's name
    */
   public SchemaInfo registerSchema(String source, String yaml) {
-    return change(registry -> registry.registerSchema(source, yaml));
+    Schema written = SchemaParser.parse(source, yaml);
+    boolean old =
+        SchemaDefaults.matterTo(written)
+            && schemas().stream().noneMatch(known -> known.name().equals(written.name()))
+            && oldSchemas.isOld(written.name());
+    return change(
+        registry ->
+            registry.registerSchema(
+                source, yaml, old ? SchemaDefaults.STORED : SchemaDefaults.SAFE));
   }
 
   /** Every version of every schema. */

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Date;
 import org.bouncycastle.asn1.ASN1Object;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
+import org.bouncycastle.asn1.DERNull;
 import org.bouncycastle.asn1.DEROctetString;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x500.X500Name;
@@ -52,6 +53,7 @@ public final class Issuer {
             builder,
             key,
             extension(Extension.basicConstraints, true, new BasicConstraints(0)),
+            extension(X509.SAFE_SCHEMA_DEFAULTS, false, DERNull.INSTANCE),
             extension(
                 Extension.keyUsage, true, new KeyUsage(KeyUsage.keyCertSign | KeyUsage.cRLSign)),
             extension(

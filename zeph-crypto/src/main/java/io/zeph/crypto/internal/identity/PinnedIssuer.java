@@ -72,6 +72,10 @@ final class PinnedIssuer {
     return der;
   }
 
+  boolean has(ASN1ObjectIdentifier extension) {
+    return certificate.getExtension(extension) != null;
+  }
+
   boolean isValidAt(Instant now) {
     return !now.isBefore(notBefore) && !now.isAfter(notAfter);
   }

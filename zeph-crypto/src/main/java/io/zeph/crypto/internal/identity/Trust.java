@@ -59,6 +59,11 @@ public final class Trust {
     return issuer.der();
   }
 
+  /** False if the issuer itself shows that its deployments began after 0.1.0. */
+  public boolean mayHaveOldSchemas() {
+    return !issuer.has(X509.SAFE_SCHEMA_DEFAULTS);
+  }
+
   /**
    * Checks a CRL in DER.
    *

@@ -27,6 +27,13 @@ final class X509 {
 
   private static final int MAX_NAME_BYTES = 4096;
 
+  /**
+   * An extension of the issuer's own certificate, in the arc for UUIDs. It says that the issuer was
+   * made after 0.1.0, so that no server can claim that release's defaults for a schema.
+   */
+  static final ASN1ObjectIdentifier SAFE_SCHEMA_DEFAULTS =
+      new ASN1ObjectIdentifier("2.25.337176551762783953498916072757133825181");
+
   private X509() {}
 
   /** A step that reads or writes ASN.1. */

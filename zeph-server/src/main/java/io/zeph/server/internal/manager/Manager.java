@@ -59,6 +59,7 @@ public final class Manager implements Machine {
   private final Table<RunningQuery.GroupState> groups;
   private final Table<RunningQuery.Launching> launches;
   private final Registrar registrar;
+  private final OldSchemaNotes oldSchemas;
   private final RevocationPublisher revocations;
   private final Map<String, RunningQuery> running = new LinkedHashMap<>();
 
@@ -73,6 +74,7 @@ public final class Manager implements Machine {
     entries.forEach(catalog::apply);
     revocations = new RevocationPublisher(service, post, store);
     registrar = new Registrar(post, catalog, entries);
+    oldSchemas = new OldSchemaNotes(service, post, catalog);
     catalog.running().forEach(this::track);
     groups.forEach(group -> Objects.requireNonNull(running.get(group.query())).restore(group));
   }
@@ -86,6 +88,7 @@ public final class Manager implements Machine {
   public void tick(long now) {
     revocations.tick(now);
     registrar.tick(now);
+    oldSchemas.tick(now);
     List<Planner> shared = new ArrayList<>(1);
     Supplier<Planner> planner =
         () -> {
@@ -107,6 +110,7 @@ public final class Manager implements Machine {
   @Override
   public long dueAt() {
     long first = Math.min(registrar.dueAt(), revocations.dueAt());
+    first = Math.min(first, oldSchemas.dueAt());
     for (RunningQuery query : running.values()) {
       first = Math.min(first, query.dueAt());
     }

@@ -20,6 +20,7 @@ public enum FormatId {
   LIGHT_ANSWER(Home.MESSAGE, '4', "light answer"),
   LIST_OF_DROPOUTS(Home.MESSAGE, '3', "list of dropouts"),
   MASKED_TOKEN(Home.MESSAGE, 'D', "masked token"),
+  OLD_SCHEMAS(Home.MESSAGE, '9', "list of old schemas"),
   ORDER(Home.MESSAGE, 'O', "order"),
   ORDER_BODY(Home.MESSAGE, 'b', "order body"),
   PLAN(Home.MESSAGE, 'p', "plan"),

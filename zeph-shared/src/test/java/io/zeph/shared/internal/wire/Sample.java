@@ -28,6 +28,7 @@ import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.MaskedToken;
+import io.zeph.shared.internal.message.OldSchemas;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
@@ -155,6 +156,7 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(Broadcast.FORMAT, new Broadcast.Retire(id, id)),
         new Sample<>(ReportTerms.FORMAT, terms),
         new Sample<>(Report.FORMAT, new Report("s", 0, window, id)),
+        new Sample<>(OldSchemas.FORMAT, new OldSchemas(List.of("Meter"), id)),
         new Sample<>(KeyReceipt.FORMAT, new KeyReceipt(id, "s", id, id, id)),
         new Sample<>(Dropouts.FORMAT, new Dropouts(id, "r", id, window, id, id, id)),
         new Sample<>(LightAnswer.FORMAT, new LightAnswer(id, id, 0, id, null, List.of(id))),

@@ -14,6 +14,7 @@ import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.schema.SchemaDefaults;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -52,7 +53,12 @@ public final class Registry {
   }
 
   public SchemaInfo registerSchema(String source, String yaml) {
-    return schemas.register(source, yaml);
+    return registerSchema(source, yaml, SchemaDefaults.SAFE);
+  }
+
+  /** The defaults apply only if the ledger has no version of the schema. */
+  public SchemaInfo registerSchema(String source, String yaml, SchemaDefaults defaults) {
+    return schemas.register(source, yaml, defaults);
   }
 
   /** Returns a certificate request in PEM for each. */

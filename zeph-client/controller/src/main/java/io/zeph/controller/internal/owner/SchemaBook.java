@@ -49,7 +49,7 @@ public final class SchemaBook {
     return versionsOf(name).size();
   }
 
-  SchemaInfo register(String source, String yaml) {
+  SchemaInfo register(String source, String yaml, SchemaDefaults forFirst) {
     Schema written = SchemaParser.parse(source, yaml);
     List<Schema> known = versions.getOrDefault(written.name(), List.of());
     for (int i = 0; i < known.size(); i++) {
@@ -59,7 +59,7 @@ public final class SchemaBook {
     }
     Schema schema;
     if (known.isEmpty()) {
-      schema = SchemaDefaults.SAFE.apply(source, written);
+      schema = forFirst.apply(source, written);
     } else {
       Schema latest = latest(written.name());
       schema = SchemaDefaults.after(latest).apply(source, written);

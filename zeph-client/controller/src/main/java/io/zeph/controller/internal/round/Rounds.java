@@ -14,6 +14,7 @@ import io.zeph.controller.internal.plan.Terms;
 import io.zeph.controller.internal.spend.Journal;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.OldSchemas;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
@@ -58,7 +59,7 @@ public final class Rounds {
     try {
       if (Request.FORMAT.matches(message)) {
         onRequest(message);
-      } else {
+      } else if (!OldSchemas.FORMAT.matches(message)) {
         onBroadcast(message);
       }
     } catch (MalformedException e) {

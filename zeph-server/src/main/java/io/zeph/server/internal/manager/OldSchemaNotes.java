@@ -1,0 +1,44 @@
+package io.zeph.server.internal.manager;
+
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.shared.internal.message.OldSchemas;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaDefaults;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Keeps a recent {@link OldSchemas} in the requests topic, even an empty one, which ends a search.
+ */
+final class OldSchemaNotes {
+  private static final long PERIOD_MILLIS = Duration.ofHours(1).toMillis();
+
+  private final Service service;
+  private final Post post;
+  private final Catalog catalog;
+  private long dueAt;
+
+  OldSchemaNotes(Service service, Post post, Catalog catalog) {
+    this.service = service;
+    this.post = post;
+    this.catalog = catalog;
+    this.dueAt = service.trust().mayHaveOldSchemas() ? 0 : Long.MAX_VALUE;
+  }
+
+  long dueAt() {
+    return dueAt;
+  }
+
+  void tick(long now) {
+    if (now >= dueAt) {
+      List<String> names =
+          catalog.schemas().stream().filter(SchemaDefaults::matterTo).map(Schema::name).toList();
+      post.toController(
+          OldSchemas.PARTITION,
+          OldSchemas.FORMAT.encode(OldSchemas.signed(service.topics(), names, service.keys())));
+      dueAt = now + PERIOD_MILLIS;
+    }
+  }
+}
