@@ -48,7 +48,7 @@ class FloodTest extends Fleet {
               null,
               real.values(),
               List.of(),
-              List.of());
+              real.macs());
       flooder
           .outbox()
           .add(

@@ -84,6 +84,7 @@ class ShiftTest extends Fleet {
                         .enrolment("s0", SHIFTED)
                         .withDevice(DeviceOptions.DEFAULT.withLegacySdk())))
             .get(0);
+    assertThat(world.launch(QUERY).message()).contains("counts_unproved");
     assertThat(needsNewCredentials()).isTrue();
 
     Device second = replaceFrom(1);

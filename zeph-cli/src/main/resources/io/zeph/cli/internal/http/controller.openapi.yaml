@@ -723,7 +723,7 @@ components:
         devices: {type: array, items: {$ref: "#/components/schemas/Device"}}
         needs_new_credentials:
           type: boolean
-          description: The policy's two-server terms differ from those of the newest device.
+          description: The policy has two-server terms or a shift that the newest device cannot serve.
         suspended:
           type: boolean
           description: After a restore, it announces, releases and grants nothing until it is confirmed.

@@ -185,6 +185,11 @@ final class Screening {
           && !device.equipment().rawAttributes().isEmpty()) {
         refusal = Optional.of(Refusal.REVEALS_EVENT_COUNT);
       }
+      if (refusal.isEmpty()
+          && !device.equipment().provesCounts()
+          && demands.distortions().stream().anyMatch(each -> each.shifts(map))) {
+        refusal = Optional.of(Refusal.COUNTS_UNPROVED);
+      }
       if (refusal.isEmpty() || device.fromTick() <= period.fromMillis() / tickMillis) {
         break;
       }
