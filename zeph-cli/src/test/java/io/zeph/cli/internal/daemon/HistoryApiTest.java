@@ -112,7 +112,7 @@ class HistoryApiTest {
             values(
                 own(TOTALS, 0, 180, "--stream", METER, "--trend", "--format", "jsonl"),
                 "slope_per_day"))
-        .containsExactly(String.valueOf(36 * 1440));
+        .containsExactly(36 * 1440 + ".0");
     assertThat(
             values(
                 own("SELECT watts FROM Logged", 0, 20, "--stream", "annex", "--format", "jsonl"),

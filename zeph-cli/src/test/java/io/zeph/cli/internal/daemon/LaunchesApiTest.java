@@ -1,6 +1,7 @@
 package io.zeph.cli.internal.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
@@ -60,6 +61,7 @@ class LaunchesApiTest {
         reader.open("GET", "/v1/queries/~../results.csv?launch=" + first, null)) {
       assertThat(SmallFiles.read(csv, "csv").lines().toList())
           .hasSize(3)
+          .first(STRING)
           .startsWith("window_start,window_end,status,contributors,reason,total");
     }
     assertThat(reader.get("/v1/queries"))
