@@ -19,12 +19,15 @@ final class RowCheck {
   private static final int NOISE_WIDTHS = 4;
 
   private final Workload workload;
-  private final boolean addsNoise;
+
+  /** Whether rows have their noise and their suppression, as those of Zeph do. */
+  private final boolean protects;
+
   private final Map<String, String> released = new HashMap<>();
 
-  RowCheck(Workload workload, boolean addsNoise) {
+  RowCheck(Workload workload, boolean protects) {
     this.workload = workload;
-    this.addsNoise = addsNoise;
+    this.protects = protects;
   }
 
   /** Returns the start of the row's window. */
@@ -49,11 +52,13 @@ final class RowCheck {
     ReadingEncoder encoder = new ReadingEncoder(schema);
     long[][] own = new long[workload.active()][schema.width()];
     Words total = Words.EMPTY;
+    Map<String, Words> byOwner = new HashMap<>();
     for (int producer = 0; producer < own.length; producer++) {
       for (long time = 0; time < Workload.WINDOW_MILLIS; time += Workload.READING_EVERY_MILLIS) {
         Workload.add(encoder, workload.reading(producer, window + time), own[producer]);
       }
       total = total.plus(Words.wrap(own[producer]));
+      byOwner.merge(workload.owner(producer), Words.wrap(own[producer]), Words::plus);
     }
     for (BoundQuery query : workload.application().queries()) {
       PlainRows plain = new PlainRows(query);
@@ -64,8 +69,11 @@ final class RowCheck {
           compare(plain.json(id, window, own[producer], 1), key + id, false);
         }
       } else {
-        String expected = plain.json("", window, total.array(), workload.contributors());
-        compare(expected, key, addsNoise && query.disclosure().noisy());
+        String expected =
+            protects
+                ? plain.suppressedJson(window, total.array(), byOwner.values())
+                : plain.json("", window, total.array(), workload.contributors());
+        compare(expected, key, protects && query.disclosure().noisy());
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.zeph.tests.faults;
 
+import java.util.HashMap;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
@@ -29,7 +30,7 @@ final class Workload {
         - {name: level, type: integer, min: -1000000, max: 1000000}
       """
               .formatted(FLOOR)
-          + each("  - {name: bits%d, type: integer, min: 0, max: 1048576, optional: true}\n");
+          + each("  - {name: bits%d, type: integer, min: 0, max: 1048576}\n");
 
   static final String POLICY =
       "privacyPolicy:\n  level: &all {option: aggr, clients: %d, window: 2s}\n".formatted(FLOOR)
@@ -51,7 +52,12 @@ final class Workload {
   }
 
   static Map<String, Long> reading(int stream, long slot) {
-    return Map.of("level", level(stream, slot), "bits" + stream, bit(slot));
+    Map<String, Long> reading = new HashMap<>(Map.of("level", level(stream, slot)));
+    // An attribute that one stream alone filled in would be suppressed.
+    for (int each = 0; each < STREAMS; each++) {
+      reading.put("bits" + each, each == stream ? bit(slot) : 0);
+    }
+    return reading;
   }
 
   private static String each(String pattern) {

@@ -55,7 +55,7 @@ class ReplayCommandTest {
     assertThat(ran.succeeded())
         .isEqualTo(
             """
-            {"window_start":"2013-11-05T18:00:00Z","window_end":"2013-11-05T19:00:00Z","status":"released","contributors":3,"total":1.501,"n":3}
+            {"window_start":"2013-11-05T18:00:00Z","window_end":"2013-11-05T19:00:00Z","status":"released","contributors":3,"total":null,"n":3,"suppressed":["total"]}
             {"window_start":"2013-11-05T19:00:00Z","window_end":"2013-11-05T20:00:00Z","status":"withheld","reason":"population_below_minimum"}
             {"window_start":"2013-11-05T20:00:00Z","window_end":"2013-11-05T21:00:00Z","status":"withheld","reason":"population_below_minimum"}
             {"window_start":"2013-11-05T21:00:00Z","window_end":"2013-11-05T22:00:00Z","status":"released","contributors":3,"total":6.250,"n":3}
@@ -99,11 +99,10 @@ class ReplayCommandTest {
     assertThat(kept.trustees()).hasSize(3);
     assertThat(sealed).content().contains("\"status\":\"sealed\"").doesNotContain("\"total\"");
     List<String> opened = Ran.zeph("recipient", "open", key, sealed).succeeded().lines().toList();
-    assertThat(opened)
-        .hasSize(4)
-        .first()
-        .asString()
-        .endsWith("\"status\":\"released\",\"contributors\":3,\"total\":1.501,\"n\":3}");
+    assertThat(opened).hasSize(4);
+    assertThat(opened.get(0)).endsWith("\"total\":null,\"n\":3,\"suppressed\":[\"total\"]}");
+    assertThat(opened.get(3))
+        .endsWith("\"status\":\"released\",\"contributors\":3,\"total\":6.250,\"n\":3}");
     assertThat(consumeAsRecipient(kept.name() + ".results", key, 4))
         .containsExactlyInAnyOrderElementsOf(opened);
     Ran.zeph("recipient", "open", other, sealed).failed(2, "rows.jsonl:1: this key does not open");
@@ -126,18 +125,19 @@ class ReplayCommandTest {
   @Test
   void replay_u3GroupsOverLocalDaysInTheFuture_givesRowsInOrder() throws IOException {
     files.readings =
-        files.readings.replace("2013-11-05", "2099-03-29") + "a,2099-03-30 00:00,1,Std\n";
+        files.readings.replace("2013-11-05", "2099-03-29")
+            + "a,2099-03-30 00:00,1,Std\nc,2099-03-29 10:00,0,Std\n";
     files.query =
         "CREATE STREAM Daily WITH (TIME_ZONE = 'Europe/London') AS SELECT tariff, SUM(kwh) AS total"
             + " FROM Meter WINDOW TUMBLING (SIZE 1 DAY) GROUP BY tariff;";
 
     assertThat(onSharedBroker("--time-zone", "Europe/London"))
         .containsExactly(
-            "window_start,window_end,status,contributors,reason,tariff,total",
-            "2099-03-29T00:00:00Z,2099-03-29T23:00:00Z,released,3,,Std,10.751",
-            "2099-03-29T00:00:00Z,2099-03-29T23:00:00Z,withheld,,population_below_minimum,ToU,",
-            "2099-03-29T23:00:00Z,2099-03-30T23:00:00Z,withheld,,population_below_minimum,Std,",
-            "2099-03-29T23:00:00Z,2099-03-30T23:00:00Z,withheld,,population_below_minimum,ToU,");
+            "window_start,window_end,status,contributors,reason,tariff,total,suppressed",
+            "2099-03-29T00:00:00Z,2099-03-29T23:00:00Z,released,3,,Std,10.751,",
+            "2099-03-29T00:00:00Z,2099-03-29T23:00:00Z,withheld,,population_below_minimum,ToU,,",
+            "2099-03-29T23:00:00Z,2099-03-30T23:00:00Z,withheld,,population_below_minimum,Std,,",
+            "2099-03-29T23:00:00Z,2099-03-30T23:00:00Z,withheld,,population_below_minimum,ToU,,");
   }
 
   @Test
