@@ -16,6 +16,7 @@ import io.zeph.server.TransformerTopology;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.kafka.ClientSettings;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Resend;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,6 +51,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What months on a real cluster bring: retention, compaction, outages and operators' slips. */
 @Timeout(240)
@@ -147,6 +150,43 @@ class OperationsTest {
 
     assertThat(marker).exists();
     assertThat(second.counters().get("messages_lost")).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void outageBeyondRetention_isReported_andEnrolmentsAndErasuresArriveAfterAll(
+      boolean controllerToo) throws Exception {
+    Transformer first = site.transformer();
+    Analyst analyst = site.analyst();
+    PrivacyController controller = populate(analyst);
+    first.close();
+    controller.eraseOwner("home-a");
+    site.enrol(controller, "home-e", "home-f");
+    expire(site.topics.records());
+    if (controllerToo) {
+      controller.close();
+      // An outage that long outlasts the group's offsets too.
+      admin
+          .deleteConsumerGroups(List.of(ClientSettings.applicationId(site.folder.name())))
+          .all()
+          .get();
+    }
+
+    Transformer second = site.transformer();
+    if (controllerToo) {
+      until(
+          () ->
+              site.read(site.topics.requests()).stream()
+                  .anyMatch(each -> Resend.FORMAT.matches(each.value())));
+      expire(site.topics.requests());
+      site.controller();
+    }
+
+    until(() -> mentions(site.topics.catalog(), "erasures/", false) && analyst.streamCount() == 5);
+    assertThat(second.counters().get("messages_lost")).containsOnlyKeys(site.topics.records());
+    assertThat(site.read(site.topics.rejects()))
+        .map(OperationsTest::keyOf)
+        .containsOnlyOnce("lost");
   }
 
   @Test

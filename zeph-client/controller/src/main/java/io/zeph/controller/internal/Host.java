@@ -7,13 +7,13 @@ import io.zeph.controller.internal.ledger.Database;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.owner.Retractions;
 import io.zeph.shared.internal.message.Topics;
 import java.security.SecureRandom;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /**
  * The privacy controllers of many owners, as one state machine without Kafka.
@@ -92,8 +92,17 @@ public final class Host extends Station<HostState> {
   /** The partitions of the requests topic in which this host's controllers are addressed. */
   @Override
   public synchronized Set<Integer> requestPartitions(int partitions) {
-    return state().owners().all().stream()
-        .map(owner -> Topics.requestPartition(owner.id(), partitions))
-        .collect(Collectors.toCollection(TreeSet::new));
+    Set<Integer> needed = new TreeSet<>(new Retractions(context).requestPartitions(partitions));
+    state()
+        .owners()
+        .all()
+        .forEach(owner -> needed.add(Topics.requestPartition(owner.id(), partitions)));
+    return needed;
+  }
+
+  /** Among the lost requests may be one to announce again. */
+  @Override
+  public synchronized void onLoss() {
+    write(() -> state().resender().schedule());
   }
 }

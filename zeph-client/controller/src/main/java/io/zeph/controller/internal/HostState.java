@@ -4,12 +4,14 @@ import io.zeph.controller.internal.journal.Start;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.owner.Resender;
 import io.zeph.controller.internal.owner.SchemaBook;
 import io.zeph.controller.internal.owner.Suspensions;
 import io.zeph.controller.internal.plan.Admission;
 import io.zeph.controller.internal.plan.PlanBook;
 import io.zeph.controller.internal.round.Rounds;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.revocation.Notice;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +23,8 @@ record HostState(
     PlanBook plans,
     Rounds rounds,
     Registry registry,
-    Reports reports)
+    Reports reports,
+    Resender resender)
     implements Station.State {
 
   private static final String SERVICE = "service";
@@ -56,12 +59,15 @@ record HostState(
         plans,
         rounds,
         registry,
-        new Reports(context, schemas, owners, plans, admission));
+        new Reports(context, schemas, owners, plans, admission),
+        new Resender(context, registry));
   }
 
   @Override
   public void receive(byte[] message) {
-    if (!Notice.FORMAT.matches(message)) {
+    if (Resend.FORMAT.matches(message)) {
+      resender.receive(message);
+    } else if (!Notice.FORMAT.matches(message)) {
       rounds.receive(message);
     } else if (revocations.receive(message)) {
       rounds.recheckAll();
@@ -77,6 +83,7 @@ record HostState(
   public void cleanUp() {
     revocations.offerDue();
     rounds.cleanUp();
+    resender.resendIfDue();
     registry.sharing().releaseDue();
     registry.renewConsents();
   }

@@ -24,6 +24,7 @@ import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaDefaults;
@@ -117,6 +118,18 @@ public final class Manager implements Machine {
     return first;
   }
 
+  /** Any role's loss ends here, since nothing says whose messages were in it. */
+  @Override
+  public void onLoss(long now) {
+    byte[] wanted =
+        Resend.FORMAT.encode(Resend.Wanted.signed(service.topics(), now, service.keys()));
+    for (int partition = 0; partition < service.partitions().requests(); partition++) {
+      post.toController(partition, wanted);
+    }
+    running.values().forEach(RunningQuery::resume);
+    post.hurry();
+  }
+
   private void onCommand(Command command, long now) {
     if (command instanceof Command.Annotate annotate) {
       annotate(annotate.signed(), now);
@@ -134,6 +147,8 @@ public final class Manager implements Machine {
       if (revocations.receive(news.notice())) {
         running.values().forEach(RunningQuery::markStale);
       }
+    } else if (command instanceof Command.Lost) {
+      onLoss(now);
     } else if (command instanceof Command.Finished finished) {
       running.values().forEach(query -> query.onFinished(finished.route()));
     }

@@ -26,6 +26,7 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.FormatId;
@@ -133,6 +134,9 @@ public final class Shard implements Machine {
           .filter(signed -> Untrusted.decode(signed::annotation).isPresent())
           .map(signed -> enrolments.annotate(signed, now, body -> onAnnotation(signed, body, now)))
           .orElse(Optional.of(Rejection.MALFORMED));
+    }
+    if (Resend.FORMAT.matches(message)) {
+      return Copies.passOn(message, service, post);
     }
     if (History.takes(message)) {
       return history.handle(message, now);

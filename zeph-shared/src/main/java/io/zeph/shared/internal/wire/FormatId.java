@@ -30,6 +30,7 @@ public enum FormatId {
   REPORT(Home.MESSAGE, '1', "report"),
   REPORT_TERMS(Home.MESSAGE, '0', "report terms"),
   REQUEST(Home.MESSAGE, 'Q', "request"),
+  RESEND(Home.MESSAGE, 'x', "resend"),
   SEALED_ANSWER(Home.MESSAGE, 'N', "sealed answer"),
   SEALED_QUESTION(Home.MESSAGE, 'H', "sealed question"),
   SEALED_ROW(Home.MESSAGE, 'Z', "sealed row"),

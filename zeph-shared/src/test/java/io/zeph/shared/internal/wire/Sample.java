@@ -34,6 +34,7 @@ import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.SummedCounts;
@@ -154,6 +155,8 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(
             TrusteeAnswer.FORMAT, new TrusteeAnswer(id, id, 0, id, null, words, id, List.of())),
         new Sample<>(Broadcast.FORMAT, new Broadcast.Retire(id, id)),
+        new Sample<>(Resend.FORMAT, new Resend.Wanted(3, id)),
+        new Sample<>(Resend.FORMAT, new Resend.Copy(id)),
         new Sample<>(ReportTerms.FORMAT, terms),
         new Sample<>(Report.FORMAT, new Report("s", 0, window, id)),
         new Sample<>(OldSchemas.FORMAT, new OldSchemas(List.of("Meter"), id)),

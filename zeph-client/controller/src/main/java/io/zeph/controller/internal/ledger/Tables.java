@@ -80,7 +80,9 @@ final class Tables {
           "CREATE TABLE pass (stream TEXT, reader TEXT, until_millis INTEGER NOT NULL, expires_at"
               + " INTEGER NOT NULL, PRIMARY KEY (stream, reader))",
           "CREATE TABLE revocation_list (id BLOB PRIMARY KEY, der BLOB NOT NULL, published INTEGER"
-              + " NOT NULL)");
+              + " NOT NULL)",
+          "CREATE TABLE retraction (id INTEGER PRIMARY KEY, address BLOB NOT NULL, message BLOB NOT"
+              + " NULL)");
 
   /**
    * The tables that a restore may lose, since the transformer sends their content again or can do

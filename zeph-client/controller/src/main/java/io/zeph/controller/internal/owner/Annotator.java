@@ -81,11 +81,11 @@ final class Annotator {
     }
     SignedAnnotation signed =
         new SignedAnnotation(body, stream.owner().keys().sign(SignedAnnotation.LABEL, body));
-    context
-        .outbox()
-        .add(
-            new Outgoing(
-                topics.records(), stream.name(), Bytes.of(SignedAnnotation.FORMAT.encode(signed))));
+    byte[] message = SignedAnnotation.FORMAT.encode(signed);
+    context.outbox().add(new Outgoing(topics.records(), stream.name(), Bytes.of(message)));
+    if (annotation.erased()) {
+      new Retractions(context).keep(stream.owner(), message);
+    }
   }
 
   /** Follows the clock, so that a restored ledger passes the versions that it has forgotten. */

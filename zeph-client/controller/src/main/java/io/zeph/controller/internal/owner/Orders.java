@@ -49,5 +49,8 @@ public final class Orders {
   public void send(OwnedStream stream, Order order, Bytes sealedKeys) {
     Bytes bytes = Bytes.of(SignedOrder.FORMAT.encode(sign(stream, order, sealedKeys)));
     context.outbox().add(new Outgoing(context.settings().topics().records(), stream.name(), bytes));
+    if (!(order instanceof Order.Grant || order instanceof Order.Envelopes)) {
+      new Retractions(context).keep(stream.owner(), bytes.toArray());
+    }
   }
 }

@@ -1,0 +1,50 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.Outgoing;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.message.Resend;
+import io.zeph.shared.internal.message.Topics;
+import java.util.List;
+
+/**
+ * Keeps a copy of each erasure, and of each order that takes something away. If Kafka deletes one
+ * unread, nothing else could make it again: an erased owner's key is gone.
+ */
+public final class Retractions {
+  private final Context context;
+
+  public Retractions(Context context) {
+    this.context = context;
+  }
+
+  void keep(Owner owner, byte[] message) {
+    Resend copy =
+        Resend.Copy.of(
+            message, context.settings().topics(), context.service().keys(), context.random());
+    context
+        .ledger()
+        .update(
+            "INSERT INTO retraction (address, message) VALUES (?, ?)",
+            owner.id().prefix(Integer.BYTES),
+            Bytes.of(Resend.FORMAT.encode(copy)));
+  }
+
+  /** Where the transformer asks for them, also once their owners are gone. */
+  public List<Integer> requestPartitions(int partitions) {
+    return context
+        .ledger()
+        .query(
+            "SELECT DISTINCT address FROM retraction",
+            row -> Topics.requestPartition(Bytes.of(row.getBytes(1)), partitions));
+  }
+
+  /** They share a key, so that they keep their order. */
+  void resend() {
+    String records = context.settings().topics().records();
+    context
+        .ledger()
+        .query("SELECT message FROM retraction ORDER BY id", row -> Bytes.of(row.getBytes(1)))
+        .forEach(copy -> context.outbox().add(new Outgoing(records, "", copy)));
+  }
+}
