@@ -55,6 +55,15 @@ final class Households {
         () -> withStream(Fault.PAST_MADE_PUBLIC, stream -> publishPast(stream, queries)));
   }
 
+  void withdrawOne() {
+    withStream(
+        Fault.POLICY_CHANGED,
+        stream -> {
+          PolicyText policy = consent(stream, Rule.PRIVATE, false);
+          hostOf(stream).apply(registry -> registry.setPolicy(stream.name(), policy));
+        });
+  }
+
   private void join(Cast.Person owner) {
     if (hosts.get(owner.host()).isReachable()
         && !erased.contains(owner)

@@ -40,6 +40,8 @@ enum Invariant {
   REVOCATION_LASTS,
   /** In the end, neither the compacted catalog nor a shard has anything of an erased stream. */
   ERASED_STAYS_ERASED,
+  /** Eight days on, a light server opens rounds for exactly the owners who still consent. */
+  CONSENT_EXPIRES,
   /** What a reader takes as verified is the plaintext, and an honest answer always verifies. */
   HISTORY_EQUALS_ORACLE,
   /** A grantee gets nothing outside its grant, after its stop or end, or that was deleted. */

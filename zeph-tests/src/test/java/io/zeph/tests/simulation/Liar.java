@@ -41,7 +41,7 @@ final class Liar {
   private final Scheduler scheduler;
   private final Dice dice;
   private final Wire wire;
-  private final Forger forger;
+  final Forger forger;
   private final Rule common;
 
   Liar(Stage stage, Rule common) {

@@ -149,6 +149,10 @@ final class Oracle {
         () -> "a second report of " + stream.name() + " for " + report.round());
   }
 
+  boolean isNewestDevice(RosterEntry entry) {
+    return epochs.get(entry.device().keyId()) + 1 == devicesOf(stream(entry.stream()));
+  }
+
   /** Whether the device that a roster lists has reported a round. */
   boolean hasReported(RosterEntry entry, Window round) {
     return reported.contains(

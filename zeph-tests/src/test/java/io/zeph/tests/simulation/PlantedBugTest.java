@@ -306,6 +306,13 @@ class PlantedBugTest {
   static Stream<Arguments> twoServerBugs() {
     return Stream.of(
         bug(
+            Invariant.CONSENT_EXPIRES,
+            "a light server ignores a consent's dates",
+            Fault.POLICY_CHANGED,
+            "trustee.CohortConsent",
+            "Consent$Span.covers",
+            true),
+        bug(
             Invariant.FLOOR_HOLDS,
             "a light server does not count the dropouts",
             Fault.SET_BELOW_FLOOR,

@@ -42,6 +42,10 @@ final class RoundAudit {
     }
   }
 
+  boolean hasOpened(Bytes plan) {
+    return answers.keySet().stream().anyMatch(place -> place.slot().plan().equals(plan));
+  }
+
   private void check(Wire.Announced set) {
     Window round = set.message().window();
     Collection<RosterEntry> members = set.members().values();

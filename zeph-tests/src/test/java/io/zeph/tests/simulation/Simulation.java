@@ -60,11 +60,13 @@ final class Simulation {
     while (scheduler.withTrustees && trustees.size() < stage.cast().trustees.size()) {
       trustees.add(new TrusteeParty(stage, trustees.size(), answers::onAnswer));
     }
+    RoundAudit rounds = new RoundAudit(stage, tokens);
     if (scheduler.withLightServer) {
-      trustees.add(new TrusteeParty(stage, 0, new RoundAudit(stage, tokens)::onAnswer));
+      trustees.add(new TrusteeParty(stage, 0, rounds::onAnswer));
     }
     Queries queries = new Queries(stage, common);
-    producers = new Households(stage, hosts, common, queries).producers;
+    Households households = new Households(stage, hosts, common, queries);
+    producers = households.producers;
     RowAudit rows = new RowAudit(stage, queries);
     Readers readers = new Readers(stage, hosts);
     Liar liar = new Liar(stage, common);
@@ -99,6 +101,9 @@ final class Simulation {
     readers.readAll();
     if (scheduler.showsRecovery()) {
       RecoveryAudit.check(stage, queries, rows, common);
+    }
+    if (scheduler.withLightServer) {
+      new WeekLater(stage, liar.forger, rounds).play(households, stations());
     }
   }
 

@@ -121,6 +121,8 @@ class SimulationTest {
           .contains(
               "with a light server: LEVELS",
               "rounds resent",
+              "consent renewed",
+              "light server refused: consent_missing",
               "light server refused: floor_too_low",
               "light server refused: interval_spent");
     }
