@@ -17,6 +17,7 @@ import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Plan;
+import java.io.FileDescriptor;
 import java.time.Clock;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,6 +97,12 @@ class ArchitectureTest {
         .orShould()
         .callMethod(System.class, "currentTimeMillis")
         .check(ZEPH);
+  }
+
+  /** On macOS it leaves the bytes in the drive's cache, unlike {@code FileChannel.force}. */
+  @Test
+  void nothing_reliesOnFileDescriptorSync() {
+    noClasses().should().callMethod(FileDescriptor.class, "sync").check(ZEPH);
   }
 
   @Test

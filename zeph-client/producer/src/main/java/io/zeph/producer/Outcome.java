@@ -13,8 +13,13 @@ public enum Outcome {
   /** Refused: the credentials do not cover the time. Often the device's clock is not yet set. */
   OUTSIDE_CREDENTIALS(
       "the reading's time is outside the credentials' validity; is the clock right?"),
-  /** Refused, in event time only: a later time has closed the reading's tick. */
-  LATE("the reading's tick is closed already; readings must come in order of time"),
+  /**
+   * Refused, in event time only: a later time has closed the reading's tick, or readings up to its
+   * time were saved before a crash.
+   */
+  LATE(
+      "the reading's tick is closed already, or its time was saved before a crash; readings must"
+          + " come in order of time"),
   /** Refused, in event time only: the time is over five minutes ahead of the clock. */
   FUTURE("the reading's time is in the future");
 

@@ -43,7 +43,10 @@ public final class ProducerBuilder {
     return kafkaProperty("bootstrap.servers", servers);
   }
 
-  /** Sets any property of a Kafka producer, but for serializers, partitioner and transactions. */
+  /**
+   * Sets any property of a Kafka producer, but for serializers, partitioner, transactions and a
+   * weaker {@code acks}.
+   */
   public ProducerBuilder kafkaProperty(String name, Object value) {
     kafkaProperties.put(name, Objects.requireNonNull(value, name));
     return this;
@@ -91,7 +94,10 @@ public final class ProducerBuilder {
     return this;
   }
 
-  /** Flushes about this often, at most four times a second, to bound what a crash can lose. */
+  /**
+   * Flushes about this often, at most four times a second, so that readings leave before their tick
+   * closes.
+   */
   public ProducerBuilder flushEvery(Duration interval) {
     flushInterval = notNegative("flushEvery", interval);
     return this;

@@ -62,9 +62,9 @@ public final class ProducerGroup implements AutoCloseable {
     return host.outbox().backlogBytes();
   }
 
-  /** Why records cannot be stored or sent right now, if that is so. */
+  /** Why records or two-server reports cannot be stored or sent right now, if that is so. */
   public Optional<ZephException> failure() {
-    return host.failure();
+    return host.failure().or(host::reportingStopped);
   }
 
   /**

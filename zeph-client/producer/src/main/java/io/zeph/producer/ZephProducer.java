@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Readings are added up in memory until their tick closes, and then leave as one record through
- * an outbox on disk. A crash loses only the readings that had not reached the outbox: those of the
- * open tick since the last {@link #flush}, and of a tick whose disk write was under way.
+ * an outbox on disk. The open tick is saved too, encrypted, so a crash loses at most the readings
+ * of the last second since the last {@link #flush}.
  */
 public final class ZephProducer implements AutoCloseable {
   private final Host host;
@@ -143,9 +143,9 @@ public final class ZephProducer implements AutoCloseable {
     return host.outbox().backlogBytes();
   }
 
-  /** Why records cannot be stored or sent right now, if that is so. */
+  /** Why records or two-server reports cannot be stored or sent right now, if that is so. */
   public Optional<ZephException> failure() {
-    return host.failure();
+    return host.failure().or(session::reportingStopped);
   }
 
   /**
@@ -167,7 +167,7 @@ public final class ZephProducer implements AutoCloseable {
   private void requireAccepted(Outcome outcome) {
     if (!outcome.isAccepted()) {
       throw new ReadingRefusedException(
-          outcome, outcome == Outcome.OUTBOX_FULL ? failure().orElse(null) : null);
+          outcome, outcome == Outcome.OUTBOX_FULL ? host.failure().orElse(null) : null);
     }
   }
 

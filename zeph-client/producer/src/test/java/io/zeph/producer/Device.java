@@ -46,6 +46,15 @@ final class Device {
     return stream.decrypt(arrived(), TestStream.FIRST_TICK + from, TestStream.FIRST_TICK + until);
   }
 
+  /** Copies a state directory's files over those of another folder, as {@code cp} does. */
+  static Path copy(Path from, Path to) throws IOException {
+    Files.createDirectories(to);
+    for (Path file : files(from)) {
+      Files.write(to.resolve(file.getFileName()), Files.readAllBytes(file));
+    }
+    return to;
+  }
+
   static List<Path> files(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       return files.sorted().toList();

@@ -30,25 +30,6 @@ class DurabilityTest {
   @TempDir Path copies;
 
   @Test
-  void crash_afterFlush_losesOnlyLaterReadings() throws IOException {
-    device.online.set(false);
-    Path crashed;
-    try (ZephProducer producer = offline().open(stream.text())) {
-      producer.send(Map.of("level", 1));
-      assertThat(producer.flush()).isNotDone();
-      producer.send(Map.of("level", 2));
-      crashed = copyOfState("crashed");
-    }
-    device.online.set(true);
-    try (ZephProducer producer = device.builder(crashed).open(stream.text())) {
-      producer.send(Map.of("level", 4));
-      device.atTick(10);
-    }
-
-    assertThat(device.sum(stream, 0, 10)).isEqualTo(stream.vector(1, 4));
-  }
-
-  @Test
   void crash_theMomentARecordLeaves_findsItsStateOnDisk() {
     CompletableFuture<Path> crashed = new CompletableFuture<>();
     List<byte[]> sent = new CopyOnWriteArrayList<>();
@@ -233,10 +214,6 @@ class DurabilityTest {
 
   /** What a process that died now would leave behind. */
   private Path copyOfState(String name) throws IOException {
-    Path copy = Files.createDirectory(copies.resolve(name));
-    for (Path file : Device.files(state)) {
-      Files.copy(file, copy.resolve(file.getFileName()));
-    }
-    return copy;
+    return Device.copy(state, copies.resolve(name));
   }
 }

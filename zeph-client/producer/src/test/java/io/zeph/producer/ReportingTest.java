@@ -29,6 +29,7 @@ import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A two-server device sends one report a round, whatever happens to it. */
 class ReportingTest {
@@ -192,7 +194,7 @@ class ReportingTest {
       chain.advance(millis(4 * ROUND), sent::add);
     }
 
-    assertThat(totals(sent)).containsExactly("3: 0");
+    assertThat(totals(sent, present)).containsExactly("3: 0");
   }
 
   @Test
@@ -213,20 +215,120 @@ class ReportingTest {
     assertThat(totals(sent)).containsExactly("3: 6");
   }
 
-  @Test
-  void restoredBackup_reportsItsOldRoundNoSecondTime(@TempDir Path backup) throws IOException {
+  @ParameterizedTest
+  @ValueSource(strings = {"elsewhere", "over the files", "into the emptied folder"})
+  void restoredBackup_sendsRecordsButNoMoreReports(String where, @TempDir Path backup)
+      throws IOException {
     readAt(1, 5);
-    for (Path file : Device.files(state)) {
-      Files.copy(file, backup.resolve(file.getFileName()));
-    }
+    Device.copy(state, backup);
     readAt(2, 20);
     readAt(ROUND, 0);
+    if (where.equals("into the emptied folder")) {
+      for (Path file : Device.files(state)) {
+        Files.delete(file);
+      }
+    }
+    state = where.equals("elsewhere") ? backup : Device.copy(backup, state);
+    int before = device.arrived().size();
 
-    state = backup;
-    readAt(2 * ROUND, 6);
+    readAt(ROUND + 1, 6);
+    readAt(2 * ROUND, 7);
     readAt(3 * ROUND, 0);
 
-    assertThat(totals(device.arrived())).containsExactly("0: 25", "2: 6");
+    assertThat(totals(device.arrived())).containsOnly("0: 25");
+    assertThat(device.arrived()).hasSizeGreaterThan(before);
+    try (ZephProducer producer = device.builder(state).open(stream.text())) {
+      assertThat(producer.failure().orElseThrow()).hasMessageContaining("is a copy");
+    }
+  }
+
+  @Test
+  void backupOfARunningDevice_restoredInPlaceAfterItsNextReport_isNoticed(@TempDir Path backup)
+      throws IOException {
+    try (ZephProducer producer = device.builder(state).open(stream.text())) {
+      producer.send(Map.of("level", 5));
+      producer.flush().join();
+      Device.copy(state, backup);
+      device.atTick(1);
+      producer.send(Map.of("level", 20));
+      device.atTick(ROUND);
+    }
+    for (Path file : Device.files(state)) {
+      if (!Files.exists(backup.resolve(file.getFileName()))) {
+        Files.delete(file);
+      }
+    }
+    for (Path file : Device.files(backup)) {
+      // As rsync does, this leaves alone what has not changed.
+      Path target = state.resolve(file.getFileName());
+      if (!Files.exists(target) || Files.mismatch(file, target) >= 0) {
+        Files.write(target, Files.readAllBytes(file));
+      }
+    }
+
+    readAt(ROUND + 1, 6);
+
+    assertThat(totals(device.arrived())).containsExactly("0: 25");
+  }
+
+  @Test
+  void copiedDirectory_reportsAgainUnderNewCredentials(@TempDir Path copy) throws IOException {
+    readAt(1, 5);
+    Credentials old = stream.credentials();
+    Credentials renewed =
+        new Credentials(
+            "zeph",
+            "meter",
+            1,
+            0,
+            Secret.random(32, random),
+            YAML,
+            List.of(),
+            false,
+            old.reporting(),
+            true);
+
+    try (ZephProducer producer = device.builder(Device.copy(state, copy)).open(renewed.toText())) {
+      producer.send(Map.of("level", 1));
+      device.atTick(ROUND);
+      assertThat(producer.failure()).isEmpty();
+    }
+
+    assertThat(device.arrived().stream().filter(Report.FORMAT::matches)).hasSize(1);
+  }
+
+  @Test
+  void renamedDirectory_isNoCopy(@TempDir Path parent) throws IOException {
+    state = parent.resolve("old");
+    readAt(1, 5);
+    state = Files.move(state, parent.resolve("new"));
+    readAt(ROUND, 0);
+
+    assertThat(totals(device.arrived())).containsExactly("0: 5");
+  }
+
+  /**
+   * After a stop of over a round the state could be a backup's, unless no reading can be missing.
+   */
+  @ParameterizedTest
+  @CsvSource({"1, 1, 1", "2, 1, 1", "1, 3, 0", "2, 3, 0", "600, 3, 1"})
+  void killedInsideATick_reportsTheSavedReadingWithItsRound(
+      int readings, int backInRound, int reports) {
+    ChainState saved;
+    Bytes sealed;
+    try (Chain chain = start()) {
+      LongStream.range(0, readings)
+          .forEach(tick -> chain.add(stream.reading(1), millis(tick), record -> {}));
+      sealed = chain.save(record -> {});
+      saved = chain.state();
+    }
+    List<byte[]> sent = new ArrayList<>();
+    try (Chain chain = resume(schema, saved, TimeLimits.NONE)) {
+      chain.restore(sealed);
+      chain.skipTo(millis(backInRound * ROUND), sent::add);
+    }
+
+    assertThat(totals(sent)).isEqualTo(Collections.nCopies(reports, "0: " + readings));
   }
 
   @Test
@@ -287,10 +389,14 @@ class ReportingTest {
     }
   }
 
-  /** Each report's round and sum, as the two servers together could read them. */
   private List<String> totals(List<byte[]> sent) {
+    return totals(sent, schema);
+  }
+
+  /** Each report's round and sum, as the two servers together could read them. */
+  private List<String> totals(List<byte[]> sent, Schema version) {
     DeviceKey key = DeviceKey.of(StreamAuth.create(master, "meter", 0).reportSecret());
-    Statement statement = ReportLayout.of(terms, schema).statement();
+    Statement statement = ReportLayout.of(terms, version, true).statement();
     List<Bytes> sum = statement.labels().subList(1, 2);
     LightKeys light = LightKeys.of(master);
     byte[] id = new byte[LightKeys.ID_LENGTH];

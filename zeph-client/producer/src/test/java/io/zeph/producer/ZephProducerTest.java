@@ -32,6 +32,8 @@ import org.apache.avro.generic.GenericRecordBuilder;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Timeout(60)
 class ZephProducerTest {
@@ -310,7 +312,23 @@ class ZephProducerTest {
         .hasMessageContaining("linger.ms");
     assertThatThrownBy(
             () -> builder.kafkaProperty("partitioner.ignore.keys", true).open(stream.text()))
-        .hasMessageContaining("partitioner.ignore.keys cannot be set");
+        .hasMessageContaining("partitioner.ignore.keys must be false");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"0", "1"})
+  void open_acksThatCouldLoseARecord_isRefused(String acks) {
+    Map<String, String> kafka = Map.of("bootstrap.servers", "broker-without-port", "acks", acks);
+
+    assertThatThrownBy(
+            () ->
+                ZephProducer.builder(state)
+                    .kafkaProperties(kafka)
+                    .startOffline()
+                    .open(stream.text()))
+        .hasMessageContaining("acks must be all");
+    assertThatThrownBy(() -> KafkaGateway.open("zeph", kafka))
+        .hasMessageContaining("acks must be all");
   }
 
   @Test

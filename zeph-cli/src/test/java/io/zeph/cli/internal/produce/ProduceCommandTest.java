@@ -13,6 +13,7 @@ import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.producer.KafkaGateway;
 import io.zeph.producer.ProducerBuilder;
 import io.zeph.producer.ZephProducer;
+import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Topics;
@@ -85,9 +86,14 @@ class ProduceCommandTest {
         EmbeddedBroker.start(
             data,
             Map.of(
-                "listeners", "SASL_PLAINTEXT://127.0.0.1:0",
-                "sasl.enabled.mechanisms", "SCRAM-SHA-256",
-                "listener.name.sasl_plaintext.scram-sha-256.sasl.jaas.config", SCRAM + ";"),
+                "listeners",
+                "SASL_PLAINTEXT://127.0.0.1:0",
+                "auto.create.topics.enable",
+                "true",
+                "sasl.enabled.mechanisms",
+                "SCRAM-SHA-256",
+                "listener.name.sasl_plaintext.scram-sha-256.sasl.jaas.config",
+                SCRAM + ";"),
             Map.of("device", "right-secret"));
     try (Admin admin = Admin.create(plainClient())) {
       admin.createTopics(List.of(new NewTopic(TOPIC, 2, (short) 1))).all().get();
@@ -217,6 +223,32 @@ class ProduceCommandTest {
     upload("", "--until", UNTIL).succeeded();
 
     assertThat(countAndSum(FROM, UNTIL)).containsExactly(1, 5_000);
+  }
+
+  @Test
+  void deviceThatStartsBeforeTheServer_createsNoTopic_andDeliversOnceItIsThere() throws Exception {
+    String topic = new Topics("early").records();
+    ProducerBuilder builder =
+        ZephProducer.builder(folder.resolve("state"))
+            .bootstrapServers(broker.bootstrapServers())
+            .kafkaProperty("max.block.ms", 1_000)
+            .eventTime();
+    assertThatThrownBy(() -> builder.open(credentials("early"))).isInstanceOf(ZephException.class);
+
+    try (Admin admin = Admin.create(plainClient());
+        ZephProducer device = builder.startOffline().open(credentials("early"))) {
+      device.send(Instant.parse(FROM), Map.of("kwh", 5));
+      CompletableFuture<Void> delivery = device.flush();
+      while (device.failure().isEmpty()) {
+        Thread.sleep(20);
+      }
+      assertThat(device.failure().orElseThrow()).hasMessageContaining("has no topic " + topic);
+      assertThat(admin.listTopics().names().get()).doesNotContain(topic);
+
+      admin.createTopics(List.of(new NewTopic(topic, 3, (short) 1))).all().get();
+
+      delivery.get();
+    }
   }
 
   @Test

@@ -99,6 +99,21 @@ public record Credentials(
         true);
   }
 
+  /** The same for a device that must send no more reports. */
+  public Credentials withoutReporting() {
+    return new Credentials(
+        deployment,
+        stream,
+        epoch,
+        fromTick,
+        master,
+        schemaYaml,
+        rawAttributes,
+        perEvent,
+        null,
+        provesCounts);
+  }
+
   /** One line of text, which is as secret as the master secret in it. */
   public String toText() {
     byte[] encoded =

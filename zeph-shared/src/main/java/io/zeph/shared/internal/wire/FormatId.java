@@ -94,6 +94,8 @@ public enum FormatId {
   STREAM_STATE(Home.LEDGER, 's', "stream state"),
 
   PRODUCER_JOURNAL_ENTRY(Home.PRODUCER, 'J', "producer journal entry"),
+  PRODUCER_OPEN_TICK(Home.PRODUCER, 'T', "producer's open tick"),
+  PRODUCER_ORIGIN(Home.PRODUCER, 'O', "origin of a state directory"),
   PRODUCER_STATE(Home.PRODUCER, 'P', "producer state"),
   PRODUCER_STATE_DIRECTORY(Home.PRODUCER, 'C', "producer state directory");
 

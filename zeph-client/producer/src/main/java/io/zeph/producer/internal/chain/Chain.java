@@ -1,11 +1,15 @@
 package io.zeph.producer.internal.chain;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Nonce;
+import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.schema.Schema;
+import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -19,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * advance  closes the open tick if the time is past it, and cuts the gap behind it
  * skipTo   the same after downtime, which is a gap even with `idle: present`
  * flush    cuts a record inside the open tick
+ * save     seals the open tick for the device's own disk; `restore` takes it back
  * </pre>
  *
  * <p>Records go to the sink in order, encoded and tagged. The caller makes {@link #state} durable
@@ -41,6 +46,8 @@ public final class Chain implements AutoCloseable {
 
   private static final long LAST_TICK = (1L << Node.TICK_BITS) - 2;
 
+  private static final long NEVER = Long.MIN_VALUE;
+
   private final Schema schema;
   private final Credentials credentials;
   private final TimeLimits limits;
@@ -55,6 +62,12 @@ public final class Chain implements AutoCloseable {
   private long tick;
   private int recordedEvents;
   private int pendingEvents;
+  private long lastReadingMillis = NEVER;
+
+  private long savedTick = NEVER;
+  private boolean unsaved;
+  private boolean restored;
+  private long restoredUntilMillis = NEVER;
 
   private Chain(
       Schema schema, Credentials credentials, TimeLimits limits, SecureRandom random, long tick) {
@@ -119,6 +132,8 @@ public final class Chain implements AutoCloseable {
     encoder.add(reading, sums);
     raw.add(Math.max(timeMillis, tickStartMillis()), reading);
     pendingEvents++;
+    lastReadingMillis = timeMillis;
+    unsaved = true;
     if (credentials.perEvent() || raw.isFull()) {
       flush(sink);
     }
@@ -145,6 +160,66 @@ public final class Chain implements AutoCloseable {
       recordedEvents += pendingEvents;
       emit(tick, true, false, sink);
     }
+  }
+
+  /**
+   * Seals the open tick's readings for {@link #restore}, or returns null if the last record or save
+   * has them all. They go with the {@link #state} after this call. A record would show the server
+   * when there are readings.
+   */
+  public @Nullable Bytes save(Consumer<byte[]> sink) {
+    // Saving only ticks with readings would show the server, after a crash, whether one had any.
+    boolean begun = schema.idlePresent() && savedTick != tick && !linker.tip().node().inner();
+    if (!unsaved && !begun) {
+      return null;
+    }
+    endGap(sink);
+    unsaved = false;
+    savedTick = tick;
+    ByteBuffer plain =
+        ByteBuffer.allocate(
+            Nonce.LENGTH + Integer.BYTES + (1 + sums.length) * Long.BYTES + raw.savedLength());
+    plain
+        .put(linker.tip().node().nonce().toArray())
+        .putInt(pendingEvents)
+        .putLong(lastReadingMillis);
+    for (long sum : sums) {
+      plain.putLong(sum);
+    }
+    raw.save(plain);
+    Bytes sealed = linker.openTickBox().seal(plain.array());
+    Arrays.fill(plain.array(), (byte) 0);
+    return sealed;
+  }
+
+  /** Takes back what was saved with the state from which this chain has just resumed. */
+  public void restore(Bytes sealed) {
+    byte[] tip = linker.tip().node().nonce().toArray();
+    ByteBuffer plain =
+        linker
+            .openTickBox()
+            .open(sealed)
+            .filter(bytes -> Arrays.equals(bytes, 0, tip.length, tip, 0, tip.length))
+            .map(bytes -> ByteBuffer.wrap(bytes).position(tip.length))
+            .orElseThrow(
+                () ->
+                    new InvalidInputException(
+                        "the saved tick of stream " + credentials.stream() + " is damaged"));
+    pendingEvents = plain.getInt();
+    lastReadingMillis = plain.getLong();
+    Arrays.setAll(sums, i -> plain.getLong());
+    raw.restore(plain, pendingEvents);
+    Arrays.fill(plain.array(), (byte) 0);
+    restored = true;
+    restoredUntilMillis = pendingEvents > 0 ? lastReadingMillis : NEVER;
+    if (reporter != null) {
+      reporter.restore(tick, pendingEvents);
+    }
+  }
+
+  /** Whether readings up to this time were restored, so that one at this time may be a repeat. */
+  public boolean hasRestored(long timeMillis) {
+    return timeMillis <= restoredUntilMillis;
   }
 
   /** The state as of the last record. Readings that are in no record yet are not part of it. */
@@ -218,7 +293,7 @@ public final class Chain implements AutoCloseable {
   }
 
   private void closeIfUsed(Consumer<byte[]> sink) {
-    if (pendingEvents > 0 || linker.tip().node().inner()) {
+    if (pendingEvents > 0 || restored || linker.tip().node().inner()) {
       closeTick(sink);
     }
   }
@@ -252,6 +327,8 @@ public final class Chain implements AutoCloseable {
     byte[] record = linker.extend(head, tookPart, sums, raw.seal(tipTick(), head.nonce()));
     Arrays.fill(sums, 0);
     pendingEvents = 0;
+    unsaved = false;
+    restored = false;
     sink.accept(record);
     reportRoundBefore(headTick, sink);
   }

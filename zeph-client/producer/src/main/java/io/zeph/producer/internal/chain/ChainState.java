@@ -1,8 +1,10 @@
 package io.zeph.producer.internal.chain;
 
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,5 +30,10 @@ public record ChainState(
     if (live < 0 || events < 0) {
       throw new IllegalArgumentException("a count cannot be negative");
     }
+  }
+
+  /** The {@link #keyId} of the credentials with this authenticator. */
+  public static long keyIdOf(StreamAuth auth) {
+    return ByteBuffer.wrap(auth.derive("zeph/v1/producer-key-id").expose()).getLong();
   }
 }

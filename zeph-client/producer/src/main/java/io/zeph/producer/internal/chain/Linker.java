@@ -3,6 +3,7 @@ package io.zeph.producer.internal.chain;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
+import io.zeph.crypto.internal.auth.Box;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.stream.ColumnSpec;
 import io.zeph.crypto.internal.stream.CountMac;
@@ -13,7 +14,6 @@ import io.zeph.shared.internal.message.CountLayout;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.schema.Schema;
-import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +30,7 @@ final class Linker implements AutoCloseable {
   private final RecordWriter writer;
   private final SecureRandom random;
   private final long keyId;
+  private @Nullable Box openTickBox;
   private long prefix;
   private int counter;
   private long chain;
@@ -55,7 +56,7 @@ final class Linker implements AutoCloseable {
     this.countMac = credentials.provesCounts() ? new CountMac(auth, counts.length) : null;
     this.writer =
         new RecordWriter(credentials.stream(), credentials.epoch(), MacKey.of(auth.ingestKey()));
-    this.keyId = ByteBuffer.wrap(auth.derive("zeph/v1/producer-key-id").expose()).getLong();
+    this.keyId = ChainState.keyIdOf(auth);
     this.random = random;
     this.tip = firstMark(tick);
   }
@@ -73,6 +74,14 @@ final class Linker implements AutoCloseable {
 
   long keyId() {
     return keyId;
+  }
+
+  /** Encrypts what stays on the device. */
+  Box openTickBox() {
+    if (openTickBox == null) {
+      openTickBox = new Box(auth.derive("zeph/v1/open-tick"));
+    }
+    return openTickBox;
   }
 
   long chain() {

@@ -80,6 +80,27 @@ final class RawPayloads {
     return events >= eventsPerRecord;
   }
 
+  /** How many bytes {@link #save} writes. */
+  int savedLength() {
+    return Arrays.stream(buffers).mapToInt(ByteBuffer::position).sum();
+  }
+
+  void save(ByteBuffer out) {
+    for (ByteBuffer buffer : buffers) {
+      out.put(buffer.duplicate().flip());
+    }
+  }
+
+  /** Takes back what {@link #save} wrote of so many readings. */
+  void restore(ByteBuffer in, int readings) {
+    events = readings;
+    for (int i = 0; i < buffers.length && readings > 0; i++) {
+      byte[] saved = new byte[readings * RawEvents.EVENT_BYTES];
+in.get(saved);
+buffers[i] = ByteBuffer.wrap(saved).position(saved.length);
+    }
+  }
+
   /** Seals the readings, and forgets them. */
   List<Bytes> seal(long tick, Nonce nonce) {
     if (events == 0 || buffers.length == 0) {

@@ -41,7 +41,8 @@ final class Reporter {
   private final SecureRandom random;
   private final long[] totals;
   private ReportState state = ReportState.NONE;
-  private ReportState.@Nullable OpenRound savedRound;
+  private @Nullable Window savedRound;
+  private long savedEvents;
   private boolean timesAreRight;
   private int doubtedLeaps;
   private long silentUntilMillis;
@@ -71,7 +72,8 @@ final class Reporter {
   void resume(ReportState saved, TimeLimits limits) {
     ReportState.OpenRound open = saved.open();
     state = saved;
-    savedRound = open;
+    savedRound = open == null ? null : open.round();
+    savedEvents = open == null ? 0 : open.events();
     timesAreRight = limits.trustsTimes();
     doubtedLeaps = !timesAreRight ? LEAPS_OF_A_RESTORED_CLOCK : open == null ? 0 : 1;
     if (open != null) {
@@ -84,6 +86,13 @@ final class Reporter {
                           "the saved round of stream " + credentials.stream() + " is damaged"));
       ByteBuffer.wrap(plain).asLongBuffer().get(totals);
     }
+  }
+
+  /** After {@link #resume}, counts a restored tick's readings as saved. A record will add them. */
+  void restore(long tick, int events) {
+    savedEvents = events + (isSaved(roundOf(tick)) ? savedEvents : 0);
+    savedRound = roundOf(tick);
+    doubtedLeaps = Math.max(1, doubtedLeaps);
   }
 
   /**
@@ -105,8 +114,7 @@ final class Reporter {
     doubtedLeaps--;
     // This is not stored, or a clock that leapt ahead by mistake would silence the device.
     silentUntilMillis = timeMillis - timeMillis % last.length();
-    boolean savedFull = savedRound != null && savedRound.events() >= layout.mostEvents();
-    if (open != null && !(savedFull && isSaved(last))) {
+    if (open != null && !isSavedFull(last)) {
       LOG.warn(
           "Stream {} sends no report for the round from {}, since it stood still for all of the"
               + " next",
@@ -126,7 +134,8 @@ final class Reporter {
     ReportState.OpenRound open = state.open();
     long sum = events + (open == null ? 0 : open.events());
     // A clock that was put back can bring a round again, or more readings than one can prove.
-    if (round.start() < Math.max(reporting.fromMillis(), silentUntilMillis)
+    if (round.start() < reporting.fromMillis()
+        || (round.start() < silentUntilMillis && !isSavedFull(round))
         || round.end() > reporting.untilMillis()
         || state.hasReported(round)
         || sum > layout.mostEvents()) {
@@ -167,7 +176,11 @@ final class Reporter {
   }
 
   private boolean isSaved(Window round) {
-    return savedRound != null && savedRound.round().equals(round);
+    return round.equals(savedRound);
+  }
+
+  private boolean isSavedFull(Window round) {
+    return isSaved(round) && savedEvents >= layout.mostEvents();
   }
 
   private Window roundOf(long tick) {

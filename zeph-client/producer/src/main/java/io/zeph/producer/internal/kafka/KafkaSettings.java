@@ -1,6 +1,7 @@
 package io.zeph.producer.internal.kafka;
 
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.kafka.UnsafeSettings;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,12 +12,11 @@ import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A user's Kafka properties over the SDK's defaults. */
 final class KafkaSettings {
-  private static final String KEYED = "records must reach the partition of their stream's id";
+
   private static final Map<String, String> FIXED =
       Map.of(
-          ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, KEYED,
-          ProducerConfig.PARTITIONER_CLASS_CONFIG, KEYED,
-          ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, KEYED,
+          ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG,
+              "records must reach the partition of their stream's id",
           ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, "records are bytes already",
           ProducerConfig.TRANSACTIONAL_ID_CONFIG, "records are sent without transactions");
 
@@ -40,6 +40,7 @@ final class KafkaSettings {
                 "the Kafka property " + name + " cannot be set: " + reason);
           }
         });
+    UnsafeSettings.refuse(given);
     Map<String, Object> settings = new HashMap<>();
     settings.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, StringSerializer.class);
     settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);

@@ -7,6 +7,7 @@ import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -19,18 +20,21 @@ public final class KafkaTransport implements Transport, AutoCloseable {
   private static final long CLOSE_MARGIN_MILLIS = 500;
 
   private final Map<String, Object> settings;
+  private final TopicGuard guard;
   private final Map<String, String> topics = new ConcurrentHashMap<>();
+  private final Set<String> used = ConcurrentHashMap.newKeySet();
   private @Nullable KafkaProducer<String, byte[]> client;
   private boolean closed;
 
   public KafkaTransport(Map<String, ?> properties) {
     this.settings = KafkaSettings.of(properties);
+    this.guard = new TopicGuard(settings);
   }
 
   /** Throws a {@link ZephException} that says why, unless the deployment's topic is in reach. */
   public void check(String deployment) {
     try {
-      client().partitionsFor(topic(deployment));
+      clientFor(topic(deployment)).partitionsFor(topic(deployment));
     } catch (KafkaException e) {
       throw explain(e, deployment);
     }
@@ -39,15 +43,18 @@ public final class KafkaTransport implements Transport, AutoCloseable {
   @Override
   public CompletableFuture<Void> send(String deployment, String stream, byte[] record) {
     CompletableFuture<Void> arrival = new CompletableFuture<>();
+    String topic = topic(deployment);
     try {
       var unused =
-          client()
+          clientFor(topic)
               .send(
-                  new ProducerRecord<>(topic(deployment), stream, record),
+                  new ProducerRecord<>(topic, stream, record),
                   (metadata, failure) -> {
                     if (failure == null) {
+                      guard.confirm(topic);
                       arrival.complete(null);
                     } else {
+                      guard.doubt(topic);
                       arrival.completeExceptionally(explain(failure, deployment));
                     }
                   });
@@ -59,11 +66,18 @@ public final class KafkaTransport implements Transport, AutoCloseable {
 
   /** Waits that long for records in flight, and fails the rest. */
   public void close(Duration timeout) {
-    KafkaProducer<String, byte[]> open;
     synchronized (this) {
       closed = true;
-      open = client;
     }
+    close(takeClient(), timeout);
+  }
+
+  @Override
+  public void close() {
+    close(Duration.ZERO);
+  }
+
+  private static void close(@Nullable KafkaProducer<String, byte[]> open, Duration timeout) {
     if (open != null) {
       // Kafka overruns the timeout by a whole request's, if a broker connects and never answers.
       Thread closer = Threads.daemon("zeph-kafka-close", () -> open.close(timeout));
@@ -72,16 +86,36 @@ public final class KafkaTransport implements Transport, AutoCloseable {
     }
   }
 
-  @Override
-  public void close() {
-    close(Duration.ZERO);
+  private KafkaProducer<String, byte[]> clientFor(String topic) {
+    requireOpen();
+    try {
+      guard.require(topic);
+    } catch (KafkaException e) {
+      if (used.remove(topic)) {
+        // It would go on asking for the topic by itself.
+        close(takeClient(), Duration.ZERO);
+      }
+      throw e;
+    }
+    used.add(topic);
+    return client();
+  }
+
+  private synchronized @Nullable KafkaProducer<String, byte[]> takeClient() {
+    KafkaProducer<String, byte[]> open = client;
+    client = null;
+    return open;
+  }
+
+  private synchronized void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("the Kafka client is closed");
+    }
   }
 
   /** Made late, because Kafka refuses to make a client while the broker's name does not resolve. */
   private synchronized KafkaProducer<String, byte[]> client() {
-    if (closed) {
-      throw new IllegalStateException("the Kafka client is closed");
-    }
+    requireOpen();
     if (client == null) {
       client = new KafkaProducer<>(settings);
     }

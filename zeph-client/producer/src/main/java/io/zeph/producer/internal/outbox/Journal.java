@@ -9,11 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The durable side of an outbox: entries in order, and each stream's latest state. One thread
- * writes, and others may read.
+ * The durable side of an outbox: entries in order, and each stream's latest state and open tick.
+ * One thread writes, and others may read.
  */
 final class Journal implements AutoCloseable {
   /** Entries, and the position behind the last of them. */
@@ -22,6 +23,8 @@ final class Journal implements AutoCloseable {
   private final StateDirectory directory;
   private final Segments segments;
   private final Map<StreamKey, ChainState> states = new ConcurrentHashMap<>();
+  private final OpenTicks openTicks;
+  private final CopyCheck copyCheck;
   private long checkpointed;
   private long end;
 
@@ -37,6 +40,11 @@ final class Journal implements AutoCloseable {
               Entry entry = Entry.FORMAT.decode(bytes);
               states.put(entry.key(), entry.state());
             });
+    this.openTicks = new OpenTicks(directory, states);
+    this.copyCheck =
+        new CopyCheck(
+            directory,
+            Stream.concat(states.values().stream(), openTicks.all().stream().map(OpenTick::state)));
     checkpoint(checkpoint.delivered());
   }
 
@@ -72,9 +80,27 @@ final class Journal implements AutoCloseable {
     return states.get(key);
   }
 
-  /** Writes frames with one sync. {@code latest} holds the states that they lead to. */
-  void append(List<byte[]> frames, Map<StreamKey, ChainState> latest) throws IOException {
+  OpenTicks openTicks() {
+    return openTicks;
+  }
+
+  boolean wasCopied(long keyId) {
+    return copyCheck.wasCopied(keyId);
+  }
+
+  /**
+   * Writes frames with one sync.
+   *
+   * @param latest the states that they lead to
+   * @param reports whether a two-server report is among them
+   */
+  void append(List<byte[]> frames, Map<StreamKey, ChainState> latest, boolean reports)
+      throws IOException {
     segments.append(end, frames);
+    if (reports) {
+      copyCheck.renew();
+    }
+    latest.keySet().forEach(openTicks::forget);
     frames.forEach(frame -> end += frame.length);
     states.putAll(latest);
   }
@@ -101,8 +127,9 @@ final class Journal implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
-    try (directory) {
-      segments.close();
+    try (directory;
+        segments) {
+      openTicks.tidy();
     }
   }
 }

@@ -1,7 +1,9 @@
 package io.zeph.producer.internal.outbox;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.producer.internal.chain.ChainState;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.wire.FormatId;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,11 +39,13 @@ public final class Outbox implements AutoCloseable {
   private final Map<StreamKey, ChainState> latest = new ConcurrentHashMap<>();
   private final List<byte[]> pending = new ArrayList<>();
   private final Map<StreamKey, ChainState> pendingStates = new HashMap<>();
+  private final Map<StreamKey, OpenTick> pendingTicks = new HashMap<>();
   private final NavigableMap<Long, CompletableFuture<Void>> waiters = new TreeMap<>();
   private volatile long appended;
   private volatile long delivered;
   private volatile @Nullable ZephException failure;
   private long durable;
+  private long lastReportEnd;
   private boolean closing;
 
   private Outbox(Journal journal, long capacity) {
@@ -64,6 +69,25 @@ public final class Outbox implements AutoCloseable {
     return state != null ? state : journal.state(key);
   }
 
+  /** The saved readings that a stream's last entry does not hold. */
+  public @Nullable OpenTick openTick(StreamKey key) {
+    OpenTick saved = journal.openTicks().of(key);
+    return saved != null && Objects.equals(saved.follows(), state(key)) ? saved : null;
+  }
+
+  /** Whether a two-server device had this key id in the directory of which this is a copy. */
+  public boolean wasCopied(long keyId) {
+    return journal.wasCopied(keyId);
+  }
+
+  /** Stores an open tick soon, behind the entries so far. It takes none of the capacity. */
+  public synchronized void saveOpenTick(StreamKey key, ChainState state, Bytes sealed) {
+    pendingTicks.put(key, new OpenTick(key, state(key), state, sealed));
+    if (pendingTicks.size() == 1) {
+      notifyAll();
+    }
+  }
+
   /**
    * Takes an entry even when full: callers ask for room before they accept a reading.
    *
@@ -71,11 +95,14 @@ public final class Outbox implements AutoCloseable {
    */
   public void append(Entry entry, @Nullable CompletableFuture<Void> arrival) {
     byte[] frame = Frames.wrap(Entry.FORMAT.encode(entry));
+    boolean report = entry.record().asBuffer().get() == FormatId.REPORT.letter();
     synchronized (this) {
       pending.add(frame);
+      pendingTicks.remove(entry.key());
       pendingStates.put(entry.key(), entry.state());
       latest.put(entry.key(), entry.state());
       appended = appended + frame.length;
+      lastReportEnd = report ? appended : lastReportEnd;
       if (arrival != null) {
         waiters.put(appended, arrival);
       }
@@ -222,7 +249,11 @@ public final class Outbox implements AutoCloseable {
     if (failure != null) {
       await(() -> false, Duration.ofMillis(RETRY_MILLIS));
     }
-    while (failure == null && !closing && pending.isEmpty() && !journal.canFreeSpace(delivered)) {
+    while (failure == null
+        && !closing
+        && pending.isEmpty()
+        && pendingTicks.isEmpty()
+        && !journal.canFreeSpace(delivered)) {
       wait();
     }
     return closing;
@@ -231,19 +262,29 @@ public final class Outbox implements AutoCloseable {
   private void commit() throws IOException {
     List<byte[]> frames;
     Map<StreamKey, ChainState> states;
+    Map<StreamKey, OpenTick> ticks;
+    boolean reports;
     synchronized (this) {
       frames = List.copyOf(pending);
       states = Map.copyOf(pendingStates);
+      ticks = Map.copyOf(pendingTicks);
+      reports = lastReportEnd > durable;
     }
-    if (frames.isEmpty()) {
-      return;
+    if (!frames.isEmpty()) {
+      journal.append(frames, states, reports);
+      synchronized (this) {
+        pending.subList(0, frames.size()).clear();
+        states.forEach(pendingStates::remove);
+        durable = journal.end();
+        notifyAll();
+      }
     }
-    journal.append(frames, states);
-    synchronized (this) {
-      pending.subList(0, frames.size()).clear();
-      states.forEach(pendingStates::remove);
-      durable = journal.end();
-      notifyAll();
+    // Second, since each counts only if the entry that it follows is on disk.
+    if (!ticks.isEmpty()) {
+      journal.openTicks().save(ticks.values());
+      synchronized (this) {
+        ticks.forEach(pendingTicks::remove);
+      }
     }
   }
 

@@ -59,7 +59,7 @@ final class Segments implements AutoCloseable {
         if (intact < file.length()) {
           file.setLength(intact);
         }
-        file.getFD().sync();
+        file.getChannel().force(true);
         end = Math.max(end, start + intact);
       }
     }
@@ -85,7 +85,7 @@ final class Segments implements AutoCloseable {
       }
     }
     last.write(chunk.toByteArray());
-    last.getFD().sync();
+    last.getChannel().force(true);
   }
 
   /** Shows about {@code maxBytes} of the frames in a range, and returns where to go on. */

@@ -3,20 +3,24 @@ package io.zeph.producer.internal.outbox;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.files.PrivateFolders;
 import io.zeph.shared.internal.wire.MalformedException;
+import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
-/** The folder of one running producer or group: its lock and its checkpoint. */
+/** The folder of one running producer or group: its lock, and durable writes of its files. */
 final class StateDirectory implements AutoCloseable {
   // On POSIX, closing a second channel to the lock file would release this process's lock.
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
@@ -61,28 +65,53 @@ final class StateDirectory implements AutoCloseable {
   }
 
   Checkpoint readCheckpoint() throws IOException {
-    Path file = path.resolve("checkpoint");
+    byte[] content = read("checkpoint", "delete that file to go on, if need be with new chains");
+    return content == null ? new Checkpoint(0, List.of()) : Checkpoint.FORMAT.decode(content);
+  }
+
+  void write(Checkpoint checkpoint) throws IOException {
+    replace("checkpoint", List.of(Frames.wrap(Checkpoint.FORMAT.encode(checkpoint))));
+  }
+
+  /** The content of a file of one frame, or null if there is no such file. */
+  byte @Nullable [] read(String name, String ifDamaged) throws IOException {
+    Path file = path.resolve(name);
     if (!Files.exists(file)) {
-      return new Checkpoint(0, List.of());
+      return null;
     }
     byte[] bytes = Files.readAllBytes(file);
     byte[] content =
         Frames.read(new DataInputStream(new ByteArrayInputStream(bytes)), bytes.length);
     if (content == null) {
-      throw new MalformedException(
-          "its checkpoint is damaged; delete that file to go on, if need be with new chains");
+      throw new MalformedException("its " + name + " is damaged; " + ifDamaged);
     }
-    return Checkpoint.FORMAT.decode(content);
+    return content;
   }
 
-  void write(Checkpoint checkpoint) throws IOException {
-    Path draft = path.resolve("checkpoint.new");
-    try (FileOutputStream out = new FileOutputStream(draft.toFile())) {
-      out.write(Frames.wrap(Checkpoint.FORMAT.encode(checkpoint)));
-      out.getFD().sync();
-    }
-    Files.move(draft, path.resolve("checkpoint"), StandardCopyOption.ATOMIC_MOVE);
+  /** Replaces a file durably, and at one stroke. */
+  void replace(String name, Collection<byte[]> frames) throws IOException {
+    Path draft = path.resolve(name + ".new");
+    write(draft, false, frames);
+    Files.move(draft, path.resolve(name), StandardCopyOption.ATOMIC_MOVE);
     syncNames();
+  }
+
+  /** Appends durably to a file that {@link #replace} has made. */
+  void append(String name, Collection<byte[]> frames) throws IOException {
+    write(path.resolve(name), true, frames);
+  }
+
+  private static void write(Path file, boolean append, Collection<byte[]> frames)
+      throws IOException {
+    try (FileOutputStream out = new FileOutputStream(file.toFile(), append)) {
+      OutputStream buffered = new BufferedOutputStream(out);
+      for (byte[] frame : frames) {
+        buffered.write(frame);
+      }
+      buffered.flush();
+      // On macOS only this empties the drive's cache, and FileDescriptor.sync does not.
+      out.getChannel().force(true);
+    }
   }
 
   /** Makes new and renamed files durable. Windows cannot open a folder for that. */

@@ -28,6 +28,9 @@ public final class Host {
   /** The timer wakes at least this often, in case the clock was set. */
   private static final long LONGEST_SLEEP_MILLIS = 250;
 
+  /** With the timer's sleep, this leaves the disk a third of a second. */
+  private static final long SAVE_EVERY_NANOS = Duration.ofMillis(400).toNanos();
+
   /** A schema as all of its streams share it. */
   public record Layout(Schema schema, ReadingEncoder encoder) {}
 
@@ -64,6 +67,11 @@ public final class Host {
     return Optional.ofNullable(outbox.failure()).or(() -> Optional.ofNullable(sender.failure()));
   }
 
+  /** Why some two-server device sends no reports, if one does not. */
+  public Optional<ZephException> reportingStopped() {
+    return sessions.values().stream().flatMap(each -> each.reportingStopped().stream()).findAny();
+  }
+
   public Layout layout(String yaml) {
     return layouts.computeIfAbsent(
         yaml,
@@ -84,6 +92,7 @@ public final class Host {
     }
     session.followClock();
     sessions.put(session.key(), session);
+    session.reportingStopped().ifPresent(cause -> LOG.error("{}", cause.getMessage()));
     return session;
   }
 
@@ -123,14 +132,17 @@ public final class Host {
   private void keepTime() {
     Duration interval = settings.flushInterval();
     long flushed = System.nanoTime();
+    long saved = flushed;
     try {
       while (!closed.await(millisToNextBorder(), TimeUnit.MILLISECONDS)) {
         long now = System.nanoTime();
         boolean flush =
             interval != null && Duration.ofNanos(now - flushed).compareTo(interval) >= 0;
         flushed = flush ? now : flushed;
+        boolean save = now - saved >= SAVE_EVERY_NANOS;
+        saved = save ? now : saved;
         for (Session session : sessions.values()) {
-          tend(session, flush);
+          tend(session, flush, save);
         }
       }
     } catch (InterruptedException e) {
@@ -139,12 +151,15 @@ public final class Host {
   }
 
   /** One stream's fault must not stop the others' ticks. */
-  private static void tend(Session session, boolean flush) {
+  private static void tend(Session session, boolean flush, boolean save) {
     try {
       if (flush) {
         session.flush();
       } else {
         session.followClock();
+      }
+      if (save) {
+        session.saveOpenTick();
       }
     } catch (RuntimeException e) {
       LOG.error("Cannot close a tick of stream {}", session.key().stream(), e);

@@ -2,11 +2,13 @@ package io.zeph.producer.internal.session;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.producer.Outcome;
 import io.zeph.producer.internal.chain.Chain;
 import io.zeph.producer.internal.chain.ChainState;
 import io.zeph.producer.internal.chain.TimeLimits;
 import io.zeph.producer.internal.outbox.Entry;
+import io.zeph.producer.internal.outbox.OpenTick;
 import io.zeph.producer.internal.outbox.Outbox;
 import io.zeph.producer.internal.outbox.StreamKey;
 import io.zeph.shared.InvalidInputException;
@@ -17,6 +19,7 @@ import io.zeph.shared.internal.schema.Schema;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +41,8 @@ public final class Session {
   private final Settings settings;
   private final Outbox outbox;
   private final SecureRandom random;
+  private final long keyId;
+  private final @Nullable ZephException reportingStopped;
   private final Consumer<byte[]> sink = this::store;
 
   // Made at the first time that the credentials cover, which is where a new chain starts.
@@ -53,7 +58,17 @@ public final class Session {
       Outbox outbox,
       SecureRandom random) {
     this.schema = schema;
-    this.credentials = credentials;
+    this.keyId =
+        ChainState.keyIdOf(
+            StreamAuth.create(credentials.master(), credentials.stream(), credentials.epoch()));
+    boolean copied = outbox.wasCopied(keyId);
+    this.credentials = copied ? credentials.withoutReporting() : credentials;
+    this.reportingStopped =
+        copied
+            ? new ZephException(
+                "stream %s sends no two-server reports until it has new credentials, since its state directory %s is a copy: a second report for a round would show its readings"
+                    .formatted(credentials.stream(), settings.stateDirectory()))
+            : null;
     this.key = new StreamKey(credentials.deployment(), credentials.stream());
     this.settings = settings;
     this.outbox = outbox;
@@ -64,7 +79,8 @@ public final class Session {
               + key.stream()
               + " reports under two-server, which needs Zeph's native library for this platform");
     }
-    ChainState saved = outbox.state(key);
+    OpenTick open = outbox.openTick(key);
+    ChainState saved = open == null ? outbox.state(key) : open.state();
     if (saved != null && saved.epoch() > credentials.epoch()) {
       throw new InvalidInputException(
           "these credentials of stream %s are of epoch %d, and were replaced by those of epoch %d"
@@ -78,6 +94,11 @@ public final class Session {
 
   public Schema schema() {
     return schema;
+  }
+
+  /** Why a two-server device sends only its records, if it does. */
+  public Optional<ZephException> reportingStopped() {
+    return Optional.ofNullable(reportingStopped);
   }
 
   public Outcome add(EncodedReading reading, long timeMillis) {
@@ -140,10 +161,18 @@ public final class Session {
 
   public synchronized void flush() {
     followClock();
-    if (!closed
-        && chain != null
-        && (chain.hasPendingReadings() || (!wasDown && outbox.hasRoom()))) {
+    if (!closed && chain != null && takesPart(chain)) {
       chain.flush(sink);
+    }
+  }
+
+  /** Has the open tick's readings written to disk, without a record. */
+  synchronized void saveOpenTick() {
+    if (!closed && chain != null && takesPart(chain)) {
+      Bytes sealed = chain.save(sink);
+      if (sealed != null) {
+        outbox.saveOpenTick(key, chain.state(), sealed);
+      }
     }
   }
 
@@ -161,6 +190,10 @@ public final class Session {
     }
   }
 
+  private boolean takesPart(Chain current) {
+    return current.hasPendingReadings() || (!wasDown && outbox.hasRoom());
+  }
+
   private boolean awaitRoom() {
     return outbox.hasRoom() || outbox.awaitRoom(settings.maxBlock());
   }
@@ -174,7 +207,7 @@ public final class Session {
     if (current == null) {
       return Outcome.OUTSIDE_CREDENTIALS;
     }
-    if (settings.eventTime() && time < current.tickStartMillis()) {
+    if (settings.eventTime() && (time < current.tickStartMillis() || current.hasRestored(time))) {
       return Outcome.LATE;
     }
     return switch (current.add(reading, time, sink)) {
@@ -206,8 +239,14 @@ public final class Session {
   }
 
   private Chain openChain(long firstTick) {
-    ChainState saved = outbox.state(key);
     TimeLimits limits = settings.limitsFor(schema);
+    OpenTick open = outbox.openTick(key);
+    if (open != null && open.state().keyId() == keyId) {
+      Chain resumed = Chain.resume(schema, credentials, limits, random, open.state(), firstTick);
+      resumed.restore(open.sealed());
+      return resumed;
+    }
+    ChainState saved = outbox.state(key);
     return saved == null
         ? Chain.start(schema, credentials, limits, random, firstTick)
         : Chain.resume(schema, credentials, limits, random, saved, firstTick);
