@@ -96,8 +96,8 @@ final class RawPayloads {
     events = readings;
     for (int i = 0; i < buffers.length && readings > 0; i++) {
       byte[] saved = new byte[readings * RawEvents.EVENT_BYTES];
-in.get(saved);
-buffers[i] = ByteBuffer.wrap(saved).position(saved.length);
+      in.get(saved);
+      buffers[i] = ByteBuffer.wrap(saved).position(saved.length);
     }
   }
 

@@ -40,8 +40,8 @@ record FileIdentity(long inode, long bornNanos, long changedNanos) {
 
   boolean isSameFileAs(FileIdentity other) {
     boolean bornKnown = bornNanos != 0 && other.bornNanos != 0;
-return inode == other.inode && (bornKnown ? bornNanos == other.bornNanos
-            : changedNanos == other.changedNanos);
+    return inode == other.inode
+        && (bornKnown ? bornNanos == other.bornNanos : changedNanos == other.changedNanos);
   }
 
   private static long nanos(FileTime time) {
