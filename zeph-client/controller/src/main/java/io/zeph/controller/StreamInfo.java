@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  *     that the newest device cannot serve, which only {@link PrivacyController#replaceDevice}
  *     changes
  * @param suspended whether it waits for {@link PrivacyController#confirm} after a restore
+ * @param rejections what the server has lately set aside
  */
 public record StreamInfo(
     String id,
@@ -21,7 +22,8 @@ public record StreamInfo(
     Map<String, String> metadata,
     List<Device> devices,
     boolean needsNewCredentials,
-    boolean suspended) {
+    boolean suspended,
+    List<Rejection> rejections) {
   /** One that is not suspended. */
   public StreamInfo(
       String id,
@@ -30,8 +32,17 @@ public record StreamInfo(
       Map<String, String> metadata,
       List<Device> devices,
       boolean needsNewCredentials) {
-    this(id, owner, schema, metadata, devices, needsNewCredentials, false);
+    this(id, owner, schema, metadata, devices, needsNewCredentials, false, List.of());
   }
+
+  /**
+   * The last message of a kind that the server set aside.
+   *
+   * @param subject {@code annotation} if the server lacks the stream's latest enrolment, policy,
+   *     metadata or device; {@code record} for something that a device sent in the last week
+   * @param reason a stable code, such as {@code stream_taken}
+   */
+  public record Rejection(String subject, String reason, Instant at) {}
 
   /**
    * The holder of one master secret.

@@ -727,6 +727,17 @@ components:
         suspended:
           type: boolean
           description: After a restore, it announces, releases and grants nothing until it is confirmed.
+        rejections:
+          type: array
+          description: >-
+            What the server set aside: the stream's latest annotation, or a device's record in the
+            last week.
+          items:
+            type: object
+            properties:
+              subject: {enum: [annotation, record]}
+              reason: {type: string, examples: [stream_taken, from_the_future]}
+              at: {$ref: "#/components/schemas/Time"}
     Device:
       type: object
       required: [epoch, from, schema_version, raw_attributes, per_event]

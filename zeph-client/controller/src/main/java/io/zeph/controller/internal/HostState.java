@@ -4,6 +4,7 @@ import io.zeph.controller.internal.journal.Start;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.owner.Rejections;
 import io.zeph.controller.internal.owner.Resender;
 import io.zeph.controller.internal.owner.SchemaBook;
 import io.zeph.controller.internal.owner.Suspensions;
@@ -11,6 +12,7 @@ import io.zeph.controller.internal.plan.Admission;
 import io.zeph.controller.internal.plan.PlanBook;
 import io.zeph.controller.internal.round.Rounds;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.shared.internal.message.RejectionNotice;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.revocation.Notice;
 import java.util.List;
@@ -18,6 +20,7 @@ import java.util.Optional;
 
 /** All that a host holds in memory. It can always be read again from the ledger. */
 record HostState(
+    Context context,
     RevocationBook revocations,
     Owners owners,
     PlanBook plans,
@@ -54,6 +57,7 @@ record HostState(
     }
     registry.renewConsents();
     return new HostState(
+        context,
         context.revocationBook(),
         owners,
         plans,
@@ -67,6 +71,8 @@ record HostState(
   public void receive(byte[] message) {
     if (Resend.FORMAT.matches(message)) {
       resender.receive(message);
+    } else if (RejectionNotice.FORMAT.matches(message)) {
+      Rejections.receive(context, owners, message);
     } else if (!Notice.FORMAT.matches(message)) {
       rounds.receive(message);
     } else if (revocations.receive(message)) {

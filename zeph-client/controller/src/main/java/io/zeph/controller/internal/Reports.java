@@ -10,6 +10,7 @@ import io.zeph.controller.StreamInfo;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.Owner;
 import io.zeph.controller.internal.owner.Owners;
+import io.zeph.controller.internal.owner.Rejections;
 import io.zeph.controller.internal.owner.SchemaBook;
 import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.controller.internal.plan.Admission;
@@ -177,7 +178,8 @@ public final class Reports {
         List.copyOf(devices),
         state.needsNewCredentials(
             context.settings().trusteeCertificates().stream().map(Trust::parseUnverified).toList()),
-        stream.isSuspended());
+        stream.isSuspended(),
+        Rejections.of(context, stream));
   }
 
   private static StreamInfo.@Nullable Reporting describe(

@@ -5,6 +5,7 @@ import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Notices;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.QuerySource;
 import io.zeph.server.internal.planner.Admission;
@@ -24,6 +25,7 @@ import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.schema.Schema;
@@ -46,9 +48,6 @@ import java.util.function.Supplier;
  * and queries, mirrors them to the catalog topic, and gives each running query its plans.
  */
 public final class Manager implements Machine {
-  /** The catalog is held in memory, which one certificate must not be able to fill. */
-  private static final int MAX_STREAMS_PER_OWNER = 10_000;
-
   /** A command that has run, and must not run again if somebody sends a copy. */
   record Answered(String command) {}
 
@@ -188,8 +187,9 @@ public final class Manager implements Machine {
       }
     } else if (catalog.stream(annotation.stream()).isEmpty()
         && catalog.streamCount(Trust.parseUnverified(annotation.certificate()).name())
-            >= MAX_STREAMS_PER_OWNER) {
+            >= AnnotationLimits.MAX_STREAMS_PER_OWNER) {
       countRejected(Rejection.TOO_MANY_STREAMS);
+      new Notices(service, post).ofAnnotation(annotation, Rejection.TOO_MANY_STREAMS, now);
     } else {
       record(new Entry.Enrolled(annotation.stream(), signed));
       registrar.onAnnotation(annotation.stream(), now);

@@ -13,9 +13,13 @@ import java.util.Optional;
 final class Enrolment {
   private static final int INGEST_KEY_MIN_BYTES = 16;
 
+  private static final long NOTICE_SPACING_MILLIS = 60_000;
+
   private final Annotation annotation;
   private final Map<Integer, Optional<MacKey>> ingestKeys = new HashMap<>();
   private final Allowance allowance = new Allowance();
+
+  private long nextNoticeAt = Long.MIN_VALUE;
 
   Enrolment(Annotation annotation) {
     this.annotation = annotation;
@@ -23,6 +27,15 @@ final class Enrolment {
 
   Annotation annotation() {
     return annotation;
+  }
+
+  /** A flood of bad records must not become a flood of notices about them. */
+  boolean takeNotice(long now) {
+    if (annotation.erased() || now < nextNoticeAt) {
+      return false;
+    }
+    nextNoticeAt = now + NOTICE_SPACING_MILLIS;
+    return true;
   }
 
   Allowance allowance() {

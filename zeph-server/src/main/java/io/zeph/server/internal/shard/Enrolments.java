@@ -13,6 +13,7 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Registration;
@@ -27,10 +28,6 @@ import java.util.function.Consumer;
 /** The streams of one partition. A stream's id belongs to the first owner who annotates it. */
 final class Enrolments {
   private static final int CACHED_STREAMS = 100_000;
-  private static final int MAX_ANNOTATION_BYTES = 256 * 1024;
-
-  /** Metadata is repeated in plans and rows, which must fit a message. */
-  private static final int MAX_METADATA_LENGTH = 20_000;
 
   /** An annotation whose signature and certificate were checked when it arrived. */
   record StoredStream(String owner, Annotation annotation) {}
@@ -64,10 +61,10 @@ final class Enrolments {
 
   /** Verifies and stores an annotation, and passes it on if it is newer than the last. */
   Optional<Rejection> annotate(SignedAnnotation signed, long now, Consumer<Annotation> changed) {
-    if (signed.body().length() > MAX_ANNOTATION_BYTES) {
+    Annotation annotation = signed.annotation();
+    if (AnnotationLimits.excess(annotation, signed.body().length()).isPresent()) {
       return Optional.of(Rejection.TOO_LARGE);
     }
-    Annotation annotation = signed.annotation();
     if (!annotation.deployment().equals(service.topics().deployment()) || !isSane(annotation)) {
       return Optional.of(Rejection.MALFORMED);
     }
@@ -132,6 +129,27 @@ final class Enrolments {
     return service.trust().isRevoked(earlier) && !earlier.keys().equals(signer.keys());
   }
 
+  /**
+   * Whether a rejected annotation is its sender's latest word, so that no forgery and no copy of an
+   * old one makes a controller hear of a rejection.
+   */
+  boolean isSendersLatest(SignedAnnotation signed) {
+    Annotation annotation = signed.annotation();
+    Identity claimed;
+    try {
+      claimed = Trust.parseUnverified(annotation.certificate());
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+    return annotation.deployment().equals(service.topics().deployment())
+        && table
+            .get(Key.of(annotation.stream()))
+            .filter(known -> known.owner().equals(claimed.name()))
+            .filter(known -> known.annotation().version() >= annotation.version())
+            .isEmpty()
+        && claimed.keys().verify(SignedAnnotation.LABEL, signed.body(), signed.signature());
+  }
+
   private Optional<Identity> certifiedOwner(Annotation annotation, long now) {
     try {
       Identity owner =
@@ -144,27 +162,13 @@ final class Enrolments {
     }
   }
 
-  private static boolean fits(Map<String, String> metadata) {
-    int length = 0;
-    for (Map.Entry<String, String> each : metadata.entrySet()) {
-      length += 1 + each.getKey().length() + each.getValue().length();
-    }
-    return length <= MAX_METADATA_LENGTH;
-  }
-
   private static boolean isSane(Annotation annotation) {
     long changedAt = Long.MIN_VALUE;
     for (FormerMetadata former : annotation.formerMetadata()) {
-      if (former.untilMillis() <= changedAt || !fits(former.values())) {
+      if (former.untilMillis() <= changedAt) {
         return false;
       }
       changedAt = former.untilMillis();
-    }
-    if (!fits(annotation.metadata())
-        || annotation.formerMetadata().size() > FormerMetadata.MAX_PER_STREAM
-        || annotation.epochs().size() > Annotation.MAX_EPOCHS
-        || annotation.registrations().size() > Registration.MAX_PER_STREAM) {
-      return false;
     }
     for (Annotation.Epoch epoch : annotation.epochs()) {
       long width = 0;

@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.history.History;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.Notices;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.Seats;
@@ -64,6 +65,7 @@ public final class Shard implements Machine {
   private final Service service;
   private final int partition;
   private final Post post;
+  private final Notices notices;
   private final Enrolments enrolments;
   private final RecordLog log;
   private final History history;
@@ -85,6 +87,7 @@ public final class Shard implements Machine {
     this.service = service;
     this.partition = partition;
     post = new Post(service, "shard", partition, state, effects);
+    notices = new Notices(service, post);
     enrolments = new Enrolments(service, partition, state);
     revocations = new RevocationStore(service, state);
     offered = new RevocationInbox(service, post);
@@ -121,18 +124,18 @@ public final class Shard implements Machine {
     }
     if (CipherRecord.FORMAT.matches(message)) {
       return Untrusted.decode(() -> CipherRecord.FORMAT.decodeTagged(message))
-          .map(record -> onRecord(record, message, now))
+          .map(record -> noticed(record.stream(), onRecord(record, message, now), now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (Report.FORMAT.matches(message)) {
       return Untrusted.decode(() -> Report.FORMAT.decodeTagged(message))
-          .map(report -> onReport(report, message, now))
+          .map(report -> noticed(report.stream(), onReport(report, message, now), now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (SignedAnnotation.FORMAT.matches(message)) {
       return Untrusted.decode(() -> SignedAnnotation.FORMAT.decode(message))
           .filter(signed -> Untrusted.decode(signed::annotation).isPresent())
-          .map(signed -> enrolments.annotate(signed, now, body -> onAnnotation(signed, body, now)))
+          .map(signed -> annotate(signed, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (Resend.FORMAT.matches(message)) {
@@ -180,6 +183,25 @@ public final class Shard implements Machine {
   @Override
   public void onLoss(long now) {
     post.reportLoss();
+  }
+
+  private Optional<Rejection> annotate(SignedAnnotation signed, long now) {
+    Optional<Rejection> rejection =
+        enrolments.annotate(signed, now, body -> onAnnotation(signed, body, now));
+    if (rejection.isPresent() && enrolments.isSendersLatest(signed)) {
+      notices.ofAnnotation(signed.annotation(), rejection.get(), now);
+    }
+    return rejection;
+  }
+
+  private Optional<Rejection> noticed(String stream, Optional<Rejection> rejection, long now) {
+    if (rejection.isPresent()) {
+      enrolments
+          .find(stream)
+          .filter(enrolment -> enrolment.takeNotice(now))
+          .ifPresent(enrolment -> notices.ofRecord(enrolment.annotation(), rejection.get(), now));
+    }
+    return rejection;
   }
 
   private void onAnnotation(SignedAnnotation signed, Annotation annotation, long now) {

@@ -38,6 +38,7 @@ public enum FormatId {
   SHARD_MESSAGE(Home.MESSAGE, 'S', "shard message"),
   TOKEN(Home.MESSAGE, 'T', "token"),
   TRUSTEE_ANSWER(Home.MESSAGE, 'U', "trustee answer"),
+  REJECTION_NOTICE(Home.MESSAGE, 'X', "rejection notice"),
   REVOCATION_NOTICE(Home.MESSAGE, 'V', "revocation notice"),
 
   GENERATION(Home.TRANSFORMER, 'g', "generation"),

@@ -32,6 +32,7 @@ import io.zeph.shared.internal.message.OldSchemas;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.message.RejectionNotice;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.Resend;
@@ -157,6 +158,7 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(Broadcast.FORMAT, new Broadcast.Retire(id, id)),
         new Sample<>(Resend.FORMAT, new Resend.Wanted(3, id)),
         new Sample<>(Resend.FORMAT, new Resend.Copy(id)),
+        new Sample<>(RejectionNotice.FORMAT, new RejectionNotice(id, "s", 1, "flood", 2, id)),
         new Sample<>(ReportTerms.FORMAT, terms),
         new Sample<>(Report.FORMAT, new Report("s", 0, window, id)),
         new Sample<>(OldSchemas.FORMAT, new OldSchemas(List.of("Meter"), id)),

@@ -9,7 +9,7 @@ const REASONS = {
   population_below_minimum: "Too few owners took part",
   budget_exhausted: "Too many owners have spent their privacy budget",
   interval_spent: "This time was already released to another query",
-    chosen_by_id: "An exact total cannot name its streams",
+  chosen_by_id: "An exact total cannot name its streams",
   certificates_invalid: "Certificates have expired or are revoked",
   before_restore: "A controller or trustee was restored, and cannot vouch for this time",
   records_missing: "Kafka deleted a part of the sum before it was read",

@@ -11,6 +11,7 @@ import {
   PRIVATE,
   describeChoice,
   describeLimits,
+  describeRejection,
   describeReporting,
   describeTrust,
   shortKey,
@@ -85,6 +86,7 @@ function caption({ stream, schema, policy }) {
       policy.valid_until && detail(`All sharing ends on ${dateAndTime(policy.valid_until)}.`),
       policy.backfill && detail("Your choices also cover readings from before you made them."),
       outdated && notice("warn", h("p", {}, named(outdated))),
+      ...stream.rejections.map((each) => notice("warn", h("p", {}, describeRejection(each)))),
     ],
   );
   element.classList.add("caption");

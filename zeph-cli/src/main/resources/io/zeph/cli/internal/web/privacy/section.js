@@ -34,6 +34,7 @@ import { live } from "../common/live.js";
  * @property {Record<string, string>} metadata
  * @property {{from: string, raw_attributes: string[], reporting?: Reporting}[]} devices
  * @property {boolean} needs_new_credentials
+ * @property {{subject: string, reason: string, at: string}[]} rejections
  * @property {boolean} suspended
  */
 

@@ -3,6 +3,7 @@
 import {
   capitalize,
   count,
+  dateAndTime,
   duration,
   durationAsAdjective,
   list,
@@ -162,6 +163,23 @@ export function describeUse({ scope, epsilon, attributes, window }) {
   if (scope === "events") return `Single readings of ${what}`;
   const manner = scope === "stream" ? "Your own" : epsilon > 0 ? "Blurred" : "Exact";
   return `${manner} ${window ? `${durationAsAdjective(window)} ` : ""}totals of ${what}`;
+}
+
+/** @param {{subject: string, reason: string, at: string}} rejection */
+export function describeRejection({ subject, reason, at }) {
+  /** @type {Record<string, string>} */
+  const reasons = {
+    too_large: "it is too large",
+    stream_taken: "somebody else's device has this name",
+    untrusted_certificate: "your certificate is not valid",
+    too_many_streams: "you have too many devices",
+    from_the_future: "the device's clock is ahead",
+    outside_epoch: "it came from a device that has been replaced",
+    flood: "the device sends too much",
+  };
+  const what =
+    subject === "record" ? "a reading from this device" : "this device's latest settings";
+  return `On ${dateAndTime(at)} the service did not accept ${what}: ${reasons[reason] ?? reason}.`;
 }
 
 /** @param {string} refusal a code of the controller's */

@@ -66,6 +66,8 @@ public record LedgerTable(String name, List<String> columns, List<Integer> key) 
             owner);
       }
     }
+    ledger.update(
+        "DELETE FROM rejection WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
     ledger.update("DELETE FROM stream WHERE owner = ?", owner);
     ledger.update("DELETE FROM owner WHERE name = ?", owner);
   }

@@ -82,7 +82,9 @@ final class Tables {
           "CREATE TABLE revocation_list (id BLOB PRIMARY KEY, der BLOB NOT NULL, published INTEGER"
               + " NOT NULL)",
           "CREATE TABLE retraction (id INTEGER PRIMARY KEY, address BLOB NOT NULL, message BLOB NOT"
-              + " NULL)");
+              + " NULL)",
+          "CREATE TABLE rejection (stream TEXT, subject TEXT, reason TEXT NOT NULL, at_millis"
+              + " INTEGER NOT NULL, PRIMARY KEY (stream, subject))");
 
   /**
    * The tables that a restore may lose, since the transformer sends their content again or can do
@@ -96,6 +98,7 @@ final class Tables {
           "doomed_key",
           "plan_part",
           "position",
+          "rejection",
           "set_part",
           "unsent_entry");
 

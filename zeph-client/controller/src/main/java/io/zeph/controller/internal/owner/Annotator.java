@@ -6,6 +6,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.CountLayout;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.Registrant;
@@ -17,15 +18,13 @@ import io.zeph.shared.internal.schema.Schema;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Signs what the transformer may know of a stream, and puts it in the outbox. */
 final class Annotator {
   private static final String LAST_VERSION = "annotation version";
-
-  /** The transformer refuses anything larger. */
-  private static final int MAX_BODY_BYTES = 256 * 1024;
 
   private final Context context;
   private final SchemaBook schemas;
@@ -36,21 +35,66 @@ final class Annotator {
   }
 
   void announce(OwnedStream stream) {
-    if (stream.isSuspended()) {
-      // The transformer may hold a later word of the owner than this ledger does.
-      return;
+    // The transformer may hold a later word of a suspended stream's owner than this ledger does.
+    if (!stream.isSuspended()) {
+      publish(stream, annotationOf(stream));
     }
-    StreamState state = stream.state();
-    List<Annotation.Epoch> epochs =
-        IntStream.rangeClosed(0, state.lastEpoch()).mapToObj(n -> describe(stream, n)).toList();
-    publish(stream, state.metadata(), state.formerMetadata(), state.policy().policy(), epochs);
+  }
+
+  /**
+   * Announces a change, or refuses one that the transformer would set aside. An owner can always
+   * withdraw, and can change a stream that was already past a limit.
+   *
+   * @param before null for a new stream
+   */
+  void announceChange(OwnedStream stream, @Nullable StreamState before) {
+    Annotation annotation = annotationOf(stream);
+    Optional<String> excess = excessOf(annotation);
+    if (excess.isPresent()
+        && (before == null
+            || !(withdraws(before, stream.state())
+                || excessOf(annotationOf(stream.in(before))).isPresent()))) {
+      throw tooLarge(stream.name(), excess.get());
+    }
+    if (!stream.isSuspended()) {
+      publish(stream, annotation);
+    }
   }
 
   void announceErased(OwnedStream stream) {
-    publish(stream, Map.of(), List.of(), Policy.ALL_PRIVATE, List.of());
+    publish(stream, annotation(stream, Map.of(), List.of(), Policy.ALL_PRIVATE, List.of()));
   }
 
-  private void publish(
+  static InvalidInputException tooLarge(String stream, String excess) {
+    return new InvalidInputException("the stream '" + stream + "' would have " + excess);
+  }
+
+  private static boolean withdraws(StreamState before, StreamState after) {
+    return after.policy().policy().choicesByAttribute().isEmpty()
+        && !before.policy().policy().choicesByAttribute().isEmpty();
+  }
+
+  private static Optional<String> excessOf(Annotation annotation) {
+    return AnnotationLimits.excess(annotation, Annotation.FORMAT.encode(annotation).length);
+  }
+
+  private Annotation annotationOf(OwnedStream stream) {
+    StreamState state = stream.state();
+    List<Annotation.Epoch> epochs =
+        IntStream.rangeClosed(0, state.lastEpoch()).mapToObj(n -> describe(stream, n)).toList();
+    // Release 0.1.0 took more metadata than its transformer did. That must not outlast a change.
+    List<FormerMetadata> former =
+        state.formerMetadata().stream()
+            .map(
+                each ->
+                    AnnotationLimits.excess(each.values()).isEmpty()
+                        ? each
+                        : new FormerMetadata(each.untilMillis(), Map.of()))
+            .toList();
+    return annotation(stream, state.metadata(), former, state.policy().policy(), epochs);
+  }
+
+  private Annotation annotation(
       OwnedStream stream,
       Map<String, String> metadata,
       List<FormerMetadata> formerMetadata,
@@ -58,31 +102,30 @@ final class Annotator {
       List<Annotation.Epoch> epochs) {
     Topics topics = context.settings().topics();
     Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
-    Annotation annotation =
-        new Annotation(
-            topics.deployment(),
-            stream.name(),
-            nextVersion(),
-            Objects.requireNonNull(stream.owner().certificate()),
-            schema.name(),
-            schema.tickMillis(),
-            schema.skipTicks(),
-            metadata,
-            policy,
-            policy.backfill() ? 0 : stream.state().policy().since(),
-            epochs,
-            formerMetadata);
+    return new Annotation(
+        topics.deployment(),
+        stream.name(),
+        nextVersion(),
+        Objects.requireNonNull(stream.owner().certificate()),
+        schema.name(),
+        schema.tickMillis(),
+        schema.skipTicks(),
+        metadata,
+        policy,
+        policy.backfill() ? 0 : stream.state().policy().since(),
+        epochs,
+        formerMetadata);
+  }
+
+  private void publish(OwnedStream stream, Annotation annotation) {
+    Rejections.onAnnounced(context, stream, annotation.version());
     Bytes body = Bytes.of(Annotation.FORMAT.encode(annotation));
-    if (body.length() > MAX_BODY_BYTES || epochs.size() > Annotation.MAX_EPOCHS) {
-      throw new InvalidInputException(
-          "the stream '"
-              + stream.name()
-              + "' has too many devices and columns to describe: enrol a new one");
-    }
     SignedAnnotation signed =
         new SignedAnnotation(body, stream.owner().keys().sign(SignedAnnotation.LABEL, body));
     byte[] message = SignedAnnotation.FORMAT.encode(signed);
-    context.outbox().add(new Outgoing(topics.records(), stream.name(), Bytes.of(message)));
+    context
+        .outbox()
+        .add(new Outgoing(context.settings().topics().records(), stream.name(), Bytes.of(message)));
     if (annotation.erased()) {
       new Retractions(context).keep(stream.owner(), message);
     }

@@ -12,6 +12,9 @@ public final class OwnedStream {
   private final Suspensions suspensions;
   private StreamState state;
 
+  /** Of its last annotation, if that was made since the ledger was read. */
+  long announcedVersion;
+
   OwnedStream(String name, Owner owner, StreamState state, Suspensions suspensions) {
     this.name = name;
     this.owner = owner;
@@ -38,6 +41,11 @@ public final class OwnedStream {
   public StreamAuth auth(int epoch) {
     return auths.computeIfAbsent(
         epoch, number -> StreamAuth.create(state.epochs().get(number).master(), name, number));
+  }
+
+  /** The stream as it would be in another state. */
+  OwnedStream in(StreamState other) {
+    return new OwnedStream(name, owner, other, suspensions);
   }
 
   void setState(StreamState next) {

@@ -12,6 +12,7 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.schema.SchemaDefaults;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The changes that owners can make. Each checks all of its input before it changes anything. */
@@ -86,6 +88,7 @@ public final class Registry {
   public List<Credentials> enrol(List<Enrolment> enrolments) {
     requireNew("stream", enrolments.stream().map(Enrolment::stream).toList(), owners::findStream);
     enrolments.forEach(enrolment -> requireCertified(owners.owner(enrolment.owner())));
+    requireRoom(enrolments);
     StreamEditor editor = editor();
     List<StreamState> states =
         enrolments.stream().map(each -> editor.create(owners.owner(each.owner()), each)).toList();
@@ -93,8 +96,8 @@ public final class Registry {
     List<Credentials> credentials = new ArrayList<>();
     for (int i = 0; i < states.size(); i++) {
       Enrolment enrolment = enrolments.get(i);
-      annotator.announce(
-          owners.put(owners.owner(enrolment.owner()), enrolment.stream(), states.get(i)));
+      annotator.announceChange(
+          owners.put(owners.owner(enrolment.owner()), enrolment.stream(), states.get(i)), null);
       credentials.add(credentials(enrolment.stream()));
     }
     return credentials;
@@ -199,9 +202,24 @@ public final class Registry {
 
   private void update(OwnedStream stream, StreamState next) {
     if (!next.equals(stream.state())) {
-      annotator.announce(owners.put(stream.owner(), stream.name(), next));
+      StreamState before = stream.state();
+      annotator.announceChange(owners.put(stream.owner(), stream.name(), next), before);
       afterChange.accept(stream.owner());
     }
+  }
+
+  private void requireRoom(List<Enrolment> enrolments) {
+    enrolments.stream()
+        .collect(Collectors.groupingBy(Enrolment::owner, Collectors.counting()))
+        .forEach(
+            (owner, more) -> {
+              if (owners.owner(owner).streams().size() + more
+                  > AnnotationLimits.MAX_STREAMS_PER_OWNER) {
+                throw new InvalidInputException(
+                    "the owner '%s' can have at most %s streams"
+                        .formatted(owner, AnnotationLimits.MAX_STREAMS_PER_OWNER));
+              }
+            });
   }
 
   private void requireCertified(Owner owner) {

@@ -1,16 +1,13 @@
 package io.zeph.controller.internal.owner;
 
 import io.zeph.controller.internal.Context;
-import io.zeph.shared.InvalidInputException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Announces a two-server stream again whenever it can have a later consent. */
 final class Renewals {
-  private static final Logger LOG = LoggerFactory.getLogger(Renewals.class);
+
   private static final String RENEWED_AT = "consent renewed at";
   private static final long EVERY_MILLIS = Duration.ofMinutes(1).toMillis();
 
@@ -38,7 +35,7 @@ final class Renewals {
             .flatMap(owner -> owner.streams().stream())
             .filter(stream -> Consents.areGiven(stream.state()) && isDue(stream, now))
             .toList();
-    due.forEach(this::announce);
+    due.forEach(annotator::announce);
     if (!due.isEmpty()) {
       context.ledger().putSetting(RENEWED_AT, Long.toString(now));
     }
@@ -49,14 +46,5 @@ final class Renewals {
     return renewedAt
         .filter(last -> Consents.expiry(stream, last) == Consents.expiry(stream, now))
         .isEmpty();
-  }
-
-  /** One stream that has grown too large to describe must not cost the others their consent. */
-  private void announce(OwnedStream stream) {
-    try {
-      annotator.announce(stream);
-    } catch (InvalidInputException e) {
-      LOG.warn("Cannot renew a two-server consent: {}", e.getMessage());
-    }
   }
 }

@@ -8,6 +8,7 @@ import io.zeph.controller.internal.plan.Admission;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.OptionKind;
@@ -22,6 +23,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +55,11 @@ final class StreamEditor {
     return new StreamState(
         schema.name(),
         Secret.random(SECRET_LENGTH, context.random()),
-        metadata(enrolment.stream(), schema, overlay(document.metadata(), enrolment.metadata())),
+        metadata(
+            enrolment.stream(),
+            schema,
+            overlay(document.metadata(), enrolment.metadata()),
+            Map.of()),
         List.of(new StreamState.DatedPolicy(context.now(), policy, enrolment.policy().yaml())),
         List.of(epoch(owner, enrolment.stream(), List.of(), 0, schema, policy, enrolment.device())),
         List.of());
@@ -74,7 +80,8 @@ final class StreamEditor {
     StreamState state = stream.state();
     StreamState next =
         state.withMetadata(
-            metadata(stream.name(), schemas.latest(state.schema()), values), context.now());
+            metadata(stream.name(), schemas.latest(state.schema()), values, state.metadata()),
+            context.now());
     long bytes =
         next.formerMetadata().stream()
             .flatMap(former -> former.values().entrySet().stream())
@@ -234,13 +241,20 @@ final class StreamEditor {
     return text.backfill() ? document.policy().withBackfill() : document.policy();
   }
 
+  /** The present values may stay even if they are too long, as release 0.1.0 let them be. */
   private static Map<String, String> metadata(
-      String stream, Schema schema, Map<String, String> values) {
+      String stream, Schema schema, Map<String, String> values, Map<String, String> present) {
+    Map<String, String> canonical;
     try {
-      return Metadata.validate(schema, values);
+      canonical = Metadata.validate(schema, values);
     } catch (InvalidInputException e) {
       throw new InvalidInputException("stream '" + stream + "': " + e.getMessage());
     }
+    Optional<String> excess = AnnotationLimits.excess(canonical);
+    if (excess.isPresent() && !canonical.equals(present)) {
+      throw Annotator.tooLarge(stream, excess.get());
+    }
+    return canonical;
   }
 
   private static Map<String, String> overlay(Map<String, String> below, Map<String, String> above) {

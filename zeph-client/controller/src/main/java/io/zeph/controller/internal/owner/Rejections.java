@@ -1,0 +1,82 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.controller.StreamInfo;
+import io.zeph.controller.internal.Context;
+import io.zeph.shared.internal.message.RejectionNotice;
+import io.zeph.shared.internal.wire.MalformedException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the transformer says it has set aside. This is only shown, and decides nothing. */
+public final class Rejections {
+  private static final Logger LOG = LoggerFactory.getLogger(Rejections.class);
+  private static final String ANNOTATION = "annotation";
+  private static final String RECORD = "record";
+
+  /** Nothing says that a device has mended its ways, so that notice lapses. */
+  private static final Duration RECORD_SHOWN = Duration.ofDays(7);
+
+  private Rejections() {}
+
+  /** Takes any bytes that start as a {@link RejectionNotice} does. */
+  public static void receive(Context context, Owners owners, byte[] message) {
+    RejectionNotice notice;
+    try {
+      notice = RejectionNotice.FORMAT.decode(message);
+    } catch (MalformedException e) {
+      return;
+    }
+    OwnedStream stream = owners.findStream(notice.stream()).orElse(null);
+    boolean ofRecord = notice.version() == RejectionNotice.RECORD;
+    if (stream == null
+        || !stream.owner().id().equals(notice.controller())
+        || (!ofRecord && notice.version() < stream.announcedVersion)
+        || !notice.reason().matches("[a-z_]{1,64}")
+        || !context
+            .service()
+            .keys()
+            .verify(
+                RejectionNotice.LABEL,
+                notice.signedBytes(context.settings().topics().deployment()),
+                notice.signature())) {
+      return;
+    }
+    String subject = ofRecord ? RECORD : ANNOTATION;
+    LOG.warn(
+        "The server set aside the latest {} of {}: {}", subject, stream.name(), notice.reason());
+    context
+        .ledger()
+        .update(
+            "INSERT OR REPLACE INTO rejection VALUES (?, ?, ?, ?)",
+            stream.name(),
+            subject,
+            notice.reason(),
+            notice.atMillis());
+  }
+
+  public static List<StreamInfo.Rejection> of(Context context, OwnedStream stream) {
+    return context
+        .ledger()
+        .query(
+            "SELECT subject, reason, at_millis FROM rejection WHERE stream = ? AND (subject = ? OR"
+                + " at_millis > ?) ORDER BY subject",
+            row ->
+                new StreamInfo.Rejection(
+                    row.getString(1), row.getString(2), Instant.ofEpochMilli(row.getLong(3))),
+            stream.name(),
+            ANNOTATION,
+            context.now() - RECORD_SHOWN.toMillis());
+  }
+
+  /** A new annotation takes the place of one that was set aside. */
+  static void onAnnounced(Context context, OwnedStream stream, long version) {
+    stream.announcedVersion = version;
+    context
+        .ledger()
+        .update(
+            "DELETE FROM rejection WHERE stream = ? AND subject = ?", stream.name(), ANNOTATION);
+  }
+}

@@ -1,0 +1,38 @@
+package io.zeph.server.internal.message;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.RejectionNotice;
+
+/** Tells a stream's controller what was set aside. A device cannot read, so its owner is told. */
+public final class Notices {
+  private final Service service;
+  private final Post post;
+
+  public Notices(Service service, Post post) {
+    this.service = service;
+    this.post = post;
+  }
+
+  /** For an annotation that the key in its certificate has signed. */
+  public void ofAnnotation(Annotation rejected, Rejection reason, long now) {
+    send(rejected, rejected.version(), reason, now);
+  }
+
+  public void ofRecord(Annotation stream, Rejection reason, long now) {
+    send(stream, RejectionNotice.RECORD, reason, now);
+  }
+
+  private void send(Annotation annotation, long version, Rejection reason, long now) {
+    Bytes controller = Trust.parseUnverified(annotation.certificate()).keys().id();
+    RejectionNotice notice =
+        new RejectionNotice(
+                controller, annotation.stream(), version, reason.code(), now, Bytes.EMPTY)
+            .signed(service.topics().deployment(), service.keys());
+    post.toController(
+        service.partitions().ofController(controller), RejectionNotice.FORMAT.encode(notice));
+  }
+}
