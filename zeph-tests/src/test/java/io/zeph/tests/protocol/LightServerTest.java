@@ -413,6 +413,39 @@ class LightServerTest extends TwoServerFleet {
   }
 
   @Test
+  void restoredLedger_withItsJournal_refusesOnlyTheRoundsThatItHadOpened(@TempDir Path folder) {
+    start(3, PROVED_NOISY, NOISY_TOTALS);
+    light.host().backUp(folder.resolve("backup"));
+    assertThat(ask(plan(), round(0)).refusal()).isNull();
+    Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
+    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    List<byte[]> questions =
+        Stream.of(0, 60)
+            .map(minute -> Dropouts.FORMAT.encode(question(plan(), round(minute))))
+            .toList();
+
+    assertThat(restored.host().process(questions, minute(61)))
+        .map(reply -> LightAnswer.FORMAT.decodeTagged(reply.value().toArray()).refusal())
+        .containsExactly(Refusal.ALREADY_ANSWERED, null);
+  }
+
+  @Test
+  void suspendedLightServer_opensNoLaterRoundUntilItIsConfirmed(@TempDir Path folder) {
+    start(3, PROVED_NOISY, NOISY_TOTALS);
+    light.host().backUp(folder.resolve("backup"));
+    world.loseJournal();
+    Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
+    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+
+    assertThat(
+            restored
+                .host()
+                .process(List.of(Dropouts.FORMAT.encode(question(plan(), round(60)))), minute(61)))
+        .map(reply -> LightAnswer.FORMAT.decodeTagged(reply.value().toArray()).refusal())
+        .containsExactly(Refusal.BEFORE_RESTORE);
+  }
+
+  @Test
   void registration_storesNothing_andGivesTheSameReceiptAgain() {
     enrol(1, PROVED);
     world.settle();

@@ -568,6 +568,32 @@ class TrusteeChecksTest extends TrusteeFleet {
   }
 
   @Test
+  void restoredTrustee_withItsJournal_refusesOnlyWhatItHadAnswered(@TempDir Path folder) {
+    List<Device> devices = enrol(4, HELD);
+    launch(TOTALS);
+    trustees.get(0).host().backUp(folder.resolve("backup"));
+    report(0, devices);
+    trustees.get(0).crash();
+    Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
+    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    SetPart second =
+        SetPart.of(
+                plan().id(),
+                plan().route(),
+                List.of(idOf(0)),
+                window(0),
+                descriptors().subList(0, 3),
+                world.service().keys())
+            .get(0);
+
+    assertThat(restored.host().process(List.of(SetPart.FORMAT.encode(second)), world.now()))
+        .map(reply -> TrusteeAnswer.FORMAT.decodeTagged(reply.value().toArray()).refusal())
+        .containsExactly(Refusal.ALREADY_ANSWERED);
+    report(1, devices);
+    assertThat(outcomes()).containsExactly("15/4", "15/4");
+  }
+
+  @Test
   void setAheadOfTheTrusteesClock_waitsThroughARestart() {
     holdFirstWindow(3, HELD);
     TrusteeNode slow = trustees.get(0);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.ledger.Database;
+import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Secret;
@@ -36,6 +37,7 @@ import io.zeph.shared.internal.wire.Format;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
 import io.zeph.tests.world.TrusteeNode;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -55,6 +57,13 @@ abstract class TrusteeFleet extends Fleet {
 
   final ControllerKeyStore keyStore =
       new ControllerKeyStore() {
+        private final Witness witness = LocalKeyStore.inMemory(new SecureRandom());
+
+        @Override
+        public Optional<Witness> witness() {
+          return Optional.of(witness);
+        }
+
         @Override
         public byte[] wrap(String keyId, byte[] key) {
           PrivateKeys keys = PrivateKeys.fromSeed(Secret.of(key));

@@ -146,7 +146,7 @@ public final class Server {
     return new Broadcast.Members(id, window, bits, tags);
   }
 
-  byte[] members(Window window, int... members) {
+  public byte[] members(Window window, int... members) {
     return Broadcast.FORMAT.encode(set(window, members));
   }
 

@@ -14,6 +14,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.Token;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
@@ -69,26 +71,7 @@ class KafkaShellTest extends ShellFixture {
   void journalDown_holdsBackTheReplyToAChange_andItsAnnotation() {
     AtomicBoolean down = new AtomicBoolean(true);
     try (Deployment zeph = new Deployment(folder)) {
-      zeph.restartWith(
-          new JournalLog() {
-            private long end;
-
-            @Override
-            public long append(String ledger, List<Bytes> records) {
-              if (down.get()) {
-                throw new ZephException("the journal is down");
-              }
-              return end++;
-            }
-
-            @Override
-            public long end(String ledger) {
-              return end;
-            }
-
-            @Override
-            public void read(String ledger, long from, long until, Reader reader) {}
-          });
+      zeph.restartWith(journalThatIs(down));
       try (KafkaShell shell = start(zeph)) {
         assertThatThrownBy(shell::awaitOutbox).hasMessageContaining("the journal is down");
         enrolAnn(zeph);
@@ -178,5 +161,65 @@ class KafkaShellTest extends ShellFixture {
     assertThat(ClientSettings.producer(given, Duration.ZERO))
         .containsAllEntriesOf(Map.of("sasl.mechanism", "PLAIN", "acks", "all", "linger.ms", 3))
         .doesNotContainKey("client.id");
+  }
+
+  @Test
+  void token_waitsForItsJournalEntry() {
+    AtomicBoolean down = new AtomicBoolean();
+    try (Deployment zeph = new Deployment(folder)) {
+      zeph.restartWith(journalThatIs(down));
+      Server server =
+          zeph.plan(zeph.enrol("home", 3, Deployment.policy(Deployment.AGGREGATE))).build();
+      List<byte[]> messages = new ArrayList<>(server.announcement());
+      IntStream.range(0, 3)
+          .forEach(member -> messages.add(server.request(member, Deployment.hour(0))));
+      messages.add(server.members(Deployment.hour(0), 0, 1, 2));
+      zeph.host.follow(Map.of(0, 0L));
+      consumer.schedulePollTask(
+          () -> {
+            down.set(true);
+            for (int offset = 0; offset < messages.size(); offset++) {
+              consumer.addRecord(
+                  new ConsumerRecord<>(REQUESTS.topic(), 0, offset, null, messages.get(offset)));
+            }
+          });
+
+      try (KafkaShell shell = start(zeph)) {
+        await().until(() -> !shell.health().isReady());
+        assertThat(producer.history()).isEmpty();
+
+        down.set(false);
+
+        await()
+            .until(
+                () ->
+                    producer.history().stream()
+                            .filter(sent -> Token.FORMAT.matches(sent.value()))
+                            .count()
+                        == 3);
+      }
+    }
+  }
+
+  private static JournalLog journalThatIs(AtomicBoolean down) {
+    return new JournalLog() {
+      private long end;
+
+      @Override
+      public long append(String ledger, List<Bytes> records) {
+        if (down.get()) {
+          throw new ZephException("the journal is down");
+        }
+        return end++;
+      }
+
+      @Override
+      public long end(String ledger) {
+        return end;
+      }
+
+      @Override
+      public void read(String ledger, long from, long until, Reader reader) {}
+    };
   }
 }
