@@ -14,6 +14,8 @@ enum Fault {
   TASK_CRASHED_BEFORE_COMMIT,
   /** A task starts from files that are behind, while its changelog is being compacted. */
   TASK_FILES_OUTDATED,
+  /** A task is down for longer than Kafka keeps its input. */
+  INPUT_EXPIRED,
   CONTROLLER_CRASHED,
   CONTROLLER_CRASHED_BEFORE_SEND,
   PRODUCER_CRASHED,

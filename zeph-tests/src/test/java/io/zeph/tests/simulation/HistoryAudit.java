@@ -64,7 +64,9 @@ final class HistoryAudit {
         !settled || !(ended.contains(share) || stage.oracle().wasErased(share.stream())),
         () -> "a reader still holds " + held);
     Invariant.REVOCATION_LASTS.require(
-        !settled || !stage.oracle().isRevoked(share.stream().owner()),
+        !settled
+            || !stage.oracle().isRevoked(share.stream().owner())
+            || stage.scheduler().has(Fault.INPUT_EXPIRED),
         () -> "a revoked owner's grant still counts: " + held);
   }
 

@@ -4,6 +4,7 @@ import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.revocation.Notice;
@@ -133,7 +134,8 @@ final class Network {
     if (scheduler.strikes(Fault.MESSAGE_LOST, rate / 2, label)) {
       if (SignedAnnotation.FORMAT.matches(message)
           || SignedOrder.FORMAT.matches(message)
-          || Notice.FORMAT.matches(message)) {
+          || Notice.FORMAT.matches(message)
+          || Resend.FORMAT.matches(message)) {
         // These are sent again until they arrive.
         later(20_000, delivery);
       }

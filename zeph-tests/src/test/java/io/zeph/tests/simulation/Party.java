@@ -42,9 +42,13 @@ abstract class Party {
     scheduler.note("%s has a clock error of %d ms", this, millis);
   }
 
+  final void pauseFor(long millis) {
+    pausedUntil = scheduler.now() + millis;
+  }
+
   /** Mostly shorter than the transformer's timeouts, and sometimes longer. */
   final void pause() {
-    pausedUntil = scheduler.now() + dice.between(0, dice.chance(0.7) ? 3000 : 45_000);
+    pauseFor(dice.between(0, dice.chance(0.7) ? 3000 : 45_000));
   }
 
   @Override

@@ -281,6 +281,13 @@ class PlantedBugTest {
             "Round.canTimeOut",
             false),
         bug(
+            Invariant.ERASED_STAYS_ERASED,
+            "a controller does not announce again",
+            Fault.INPUT_EXPIRED,
+            "owner.Resender",
+            "Resend$Wanted.isSignedBy",
+            false),
+        bug(
             Invariant.QUERY_RECOVERS,
             "rosters are never renewed",
             Fault.OWNER_JOINED,

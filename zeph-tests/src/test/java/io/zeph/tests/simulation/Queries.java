@@ -4,12 +4,9 @@ import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.planner.Period;
-import io.zeph.tests.world.Logs;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** The analyst, who launches and ends queries. */
 final class Queries {
@@ -20,7 +17,6 @@ final class Queries {
   private final Dice dice;
   private final InternalChannel channel;
   private final Map<String, Launched> launched = new LinkedHashMap<>();
-  private final Set<Launched> terminated = new HashSet<>();
 
   Queries(Stage stage, Rule common) {
     this.stage = stage;
@@ -40,20 +36,19 @@ final class Queries {
   }
 
   boolean wasTerminated(Launched query) {
-    return terminated.contains(query);
+    return isDone("end " + query.name());
   }
 
-  /** The queries that the policy manager did not refuse. */
+  /** The queries that the policy manager has heard of, and did not refuse. */
   List<Launched> accepted() {
-    Map<String, Launched> accepted = new LinkedHashMap<>(launched);
-    for (Logs.Message message : stage.network().logs.of(stage.cast().topics.catalog())) {
-      if (message.key().startsWith("outcome/")
-          && Entry.FORMAT.decode(message.value()) instanceof Entry.Outcome outcome
-          && outcome.verdict() == Entry.Verdict.REFUSED) {
-        accepted.remove(outcome.command());
-      }
-    }
-    return List.copyOf(accepted.values());
+    return launched.values().stream().filter(query -> isDone(query.name())).toList();
+  }
+
+  private boolean isDone(String command) {
+    return stage.network().logs.partition(stage.cast().topics.catalog(), 0).stream()
+        .filter(message -> message.key().startsWith("outcome/"))
+        .map(message -> (Entry.Outcome) Entry.FORMAT.decode(message.value()))
+        .anyMatch(each -> each.command().equals(command) && each.verdict() == Entry.Verdict.DONE);
   }
 
   private Shape suiting(Rule rule) {
@@ -89,7 +84,7 @@ final class Queries {
     if (!launched.isEmpty()) {
       Launched query = dice.pick(List.copyOf(launched.values()));
       scheduler.hit(Fault.QUERY_TERMINATED, query);
-      terminated.add(query);
+
       send(new Command.Terminate("end " + query.name(), query.name()));
       launchLive(any(common));
     }

@@ -69,6 +69,9 @@ final class Scheduler {
     if (faults.contains(Fault.SPLICED_SEALS)) {
       faults.add(Fault.PRODUCER_RESTORED);
     }
+    if (faults.contains(Fault.INPUT_EXPIRED) && dice.chance(0.5)) {
+      faults.add(Fault.OWNER_ERASED);
+    }
     if (faults.contains(Fault.TRUSTEE_RESTORED) && dice.chance(0.5)) {
       faults.add(Fault.JOURNAL_CUT);
     }

@@ -94,7 +94,9 @@ final class Simulation {
       scheduler.runUntil(scheduler.now() + DRAIN_STEP);
     }
     rows.checkValues();
-    if (stage.cast().owners.stream().anyMatch(stage.oracle()::isRevoked)) {
+    // A list that expired on its way is offered again only after most of an hour.
+    if (stage.cast().owners.stream().anyMatch(stage.oracle()::isRevoked)
+        && !scheduler.has(Fault.INPUT_EXPIRED)) {
       checkRevocationTravels();
     }
     ErasureAudit.check(stage, tasks);
@@ -153,6 +155,7 @@ final class Simulation {
     scheduleRollbacks(Fault.TRUSTEE_RESTORED, trustees, liar);
     scheduler.sometimes(Fault.OWNER_REVOKED, 1, () -> revokeOwner(liar));
     scheduler.sometimes(Fault.TASK_FILES_OUTDATED, 2, () -> dice.pick(tasks).stopFlushing());
+    scheduler.sometimes(Fault.INPUT_EXPIRED, 2, () -> dice.pick(tasks).stayDownTooLong());
     scheduler.sometimes(Fault.JOURNAL_EXPIRED, 3, () -> dice.pick(stations()).expireJournal());
   }
 

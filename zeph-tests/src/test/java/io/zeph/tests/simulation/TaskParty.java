@@ -8,6 +8,7 @@ final class TaskParty extends Party {
   private final Task task;
   private final Runnable afterCommit;
   private List<LocalFiles> files = List.of();
+  private boolean outlastsRetention;
   private boolean uncommitted;
 
   TaskParty(String name, Task task, Scheduler scheduler, Runnable afterCommit) {
@@ -31,6 +32,9 @@ final class TaskParty extends Party {
       files = List.of();
       task.commit();
       task.start(clock());
+      if (outlastsRetention) {
+        loseInput();
+      }
     } else if (!uncommitted || dice.chance(0.7)) {
       boolean worked = dice.chance(0.8) ? consume() || tick() : tick() || consume();
       uncommitted |= worked;
@@ -52,6 +56,12 @@ final class TaskParty extends Party {
     }
   }
 
+  void stayDownTooLong() {
+    crash();
+    pauseFor(dice.between(0, Math.min(45_000, Scheduler.CALM - scheduler.now())));
+    outlastsRetention = true;
+  }
+
   Task task() {
     return task;
   }
@@ -60,6 +70,19 @@ final class TaskParty extends Party {
     task.crash();
     uncommitted = false;
     pause();
+  }
+
+  /** Retention takes the oldest messages first, so the newer ones may be left. */
+  private void loseInput() {
+    outlastsRetention = false;
+    if (task.hasInput()) {
+      int from = task.position();
+      task.loseInput(clock());
+      task.seek(dice.chance(0.5) ? task.position() : (int) dice.between(from + 1, task.position()));
+      scheduler.hit(Fault.INPUT_EXPIRED, "%s: %d messages".formatted(this, task.position() - from));
+      task.commit();
+      afterCommit.run();
+    }
   }
 
   private boolean consume() {
