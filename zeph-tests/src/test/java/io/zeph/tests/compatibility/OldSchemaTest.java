@@ -10,6 +10,7 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.shared.internal.message.OldSchemas;
 import io.zeph.shared.internal.text.KeyText;
 import java.io.IOException;
@@ -31,7 +32,7 @@ class OldSchemaTest extends OnFixtures {
     var controller = resume(fixtures.lastSnapshot()).host();
     String text = world.catalog().schema("Sensor").orElseThrow().schema().yaml();
 
-    world.submit(id -> new Command.RegisterSchema("again", text));
+    register("again", text);
     assertThat(world.catalog().schema("Sensor").orElseThrow().version()).isOne();
     assertThat(
             controller
@@ -39,7 +40,7 @@ class OldSchemaTest extends OnFixtures {
                 .yaml())
         .isEqualTo(text);
 
-    world.submit(id -> new Command.RegisterSchema("door", DOOR));
+    register("door", DOOR);
     world.restartAll();
     world.settle();
     assertThat(world.catalog().schema("Door").orElseThrow().schema().idlePresent()).isTrue();
@@ -50,6 +51,17 @@ class OldSchemaTest extends OnFixtures {
                 .map(message -> OldSchemas.FORMAT.decode(message).names()))
         .hasSizeGreaterThan(1)
         .containsOnly(List.of("Sensor"));
+  }
+
+  /** The world's own ids of commands are in the fixtures already. */
+  private void register(String id, String yaml) {
+    world
+        .logs()
+        .append(
+            world.topics().commands(),
+            "",
+            new InternalChannel(world.service()).seal(new Command.RegisterSchema(id, yaml)));
+    world.settle();
   }
 
   @Test
