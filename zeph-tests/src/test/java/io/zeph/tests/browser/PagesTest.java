@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.net.httpserver.HttpServer;
+import io.zeph.cli.internal.controller.ControllerDaemon;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.demo.LiveDemo;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
@@ -12,13 +13,17 @@ import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.http.ApiRole;
 import io.zeph.cli.internal.http.Caller;
+import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.PageRoutes;
+import io.zeph.controller.ControllerConfig;
+import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.HistoryControl;
 import io.zeph.controller.PolicyInfo;
 import io.zeph.controller.PolicyText;
+import io.zeph.controller.PrivacyController;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.producer.ZephProducer;
 import io.zeph.reader.HistoryReader;
@@ -34,6 +39,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -551,6 +557,59 @@ class PagesTest {
       browser.sees("body", "only the daemon's own page can use a session");
     } finally {
       other.stop(0);
+    }
+  }
+
+  @Test
+  void suspendedStream_isConfirmedByItsOwner() {
+    Path backup = folder.resolve("suspended.backup");
+    ControllerKeyStore file = ControllerKeyStore.keyFile(folder.resolve("suspended.key"));
+    ControllerKeyStore withoutWitness =
+        new ControllerKeyStore() {
+          @Override
+          public byte[] wrap(String keyId, byte[] key) {
+            return file.wrap(keyId, key);
+          }
+
+          @Override
+          public Optional<byte[]> unwrap(String keyId, byte[] wrapped) {
+            return file.unwrap(keyId, wrapped);
+          }
+        };
+    ControllerConfig.Builder config = deployment.controllerConfig("lost").keyStore(withoutWitness);
+    try (PrivacyController lost = PrivacyController.open(config.build())) {
+      lost.registerSchema(
+          "shed",
+          "{name: Shed, tick: 1h, streamAttributes: [{name: light, type: integer, min: 0, max: 9}],"
+              + " streamPolicyOptions: [{name: open, option: public}]}");
+      lost.installCertificates(deployment.folder().certify(lost.createOwners(List.of("sam"))));
+      lost.enrol(Enrolment.of("sam", "shed", "Shed"));
+      lost.backUp(backup);
+    }
+    PrivacyController.restore(backup, folder.resolve("restored"));
+
+    try (Daemon own = new Daemon()) {
+      PrivacyController restored =
+          own.open(
+              () ->
+                  PrivacyController.open(config.dataDirectory(folder.resolve("restored")).build()));
+      String url =
+          ControllerDaemon.serve(
+                  own, HttpSettings.loopback(0, demo.privacy().tokens()), restored, folder)
+              .url();
+      String token = token(demo.privacy(), new Caller("sam", Set.of(), "sam"));
+      browser.open(PageRoutes.signInLink(new ApiClient(url, token, null)));
+      browser.sees("#suspension", "shed", "the device that you first set up");
+
+      browser.click("Confirm");
+      browser.click("These are right");
+
+      browser.eventually(
+          () ->
+              assertThat(browser.driver().findElement(By.id("suspension")).isDisplayed())
+                  .isFalse());
+      assertThat(restored.health().suspension()).isNull();
+      browser.driver().get("about:blank");
     }
   }
 
