@@ -39,7 +39,8 @@ public record StreamInfo(
    * The last message of a kind that the server set aside.
    *
    * @param subject {@code annotation} if the server lacks the stream's latest enrolment, policy,
-   *     metadata or device; {@code record} for something that a device sent in the last week
+   *     metadata or device; {@code record} for something that a device sent, or {@code order} for a
+   *     grant or deletion, in the last week
    * @param reason a stable code, such as {@code stream_taken}
    */
   public record Rejection(String subject, String reason, Instant at) {}

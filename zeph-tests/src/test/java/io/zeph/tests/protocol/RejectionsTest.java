@@ -106,6 +106,17 @@ class RejectionsTest extends Fleet {
   }
 
   @Test
+  void order_underACertificateThatOnlyTheServerKnowsIsRevoked_isShown() {
+    enrol(1, AT_LEAST_3);
+    world.settle();
+    world.revoke("s0");
+
+    change(registry -> registry.deleteStream("s0"));
+
+    assertThat(rejections(host)).contains("order untrusted_certificate");
+  }
+
+  @Test
   void notice_countsOnlyIfSignedAndOfTheLatestAnnotation() {
     enrol(1, AT_LEAST_3);
     world.settle();

@@ -730,12 +730,12 @@ components:
         rejections:
           type: array
           description: >-
-            What the server set aside: the stream's latest annotation, or a device's record in the
-            last week.
+            What the server set aside: the stream's latest annotation, or in the last week a device's
+            record or an order about history.
           items:
             type: object
             properties:
-              subject: {enum: [annotation, record]}
+              subject: {enum: [annotation, order, record]}
               reason: {type: string, examples: [stream_taken, from_the_future]}
               at: {$ref: "#/components/schemas/Time"}
     Device:

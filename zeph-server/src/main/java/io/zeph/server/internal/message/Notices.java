@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
+import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.RejectionNotice;
 
@@ -24,6 +25,14 @@ public final class Notices {
 
   public void ofRecord(Annotation stream, Rejection reason, long now) {
     send(stream, RejectionNotice.RECORD, reason, now);
+  }
+
+  public void ofOrder(Annotation stream, SignedOrder order, Rejection reason, long now) {
+    // Controllers do send copies, which are set aside without any loss.
+    if (reason != Rejection.REPLAYED
+        && order.isSignedBy(Trust.parseUnverified(stream.certificate()).keys())) {
+      send(stream, RejectionNotice.ORDER, reason, now);
+    }
   }
 
   private void send(Annotation annotation, long version, Rejection reason, long now) {

@@ -22,6 +22,7 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -142,7 +143,9 @@ public final class Shard implements Machine {
       return Copies.passOn(message, service, post);
     }
     if (History.takes(message)) {
-      return history.handle(message, now);
+      Optional<Rejection> rejection = history.handle(message, now);
+      rejection.ifPresent(reason -> noticeOrder(message, reason, now));
+      return rejection;
     }
     return post.receive(ToShard.FORMAT, message, this::onControl);
   }
@@ -192,6 +195,15 @@ public final class Shard implements Machine {
       notices.ofAnnotation(signed.annotation(), rejection.get(), now);
     }
     return rejection;
+  }
+
+  private void noticeOrder(byte[] message, Rejection reason, long now) {
+    SignedOrder order = Untrusted.decode(() -> SignedOrder.FORMAT.decode(message)).orElse(null);
+    if (order != null) {
+      Untrusted.decode(order::body)
+          .flatMap(body -> enrolments.find(body.stream()))
+          .ifPresent(stream -> notices.ofOrder(stream.annotation(), order, reason, now));
+    }
   }
 
   private Optional<Rejection> noticed(String stream, Optional<Rejection> rejection, long now) {

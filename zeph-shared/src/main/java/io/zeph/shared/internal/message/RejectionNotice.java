@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
  * Tells a controller that the transformer has set aside a message about one of its streams.
  *
  * @param controller the id of the owner's keys
- * @param version of the annotation that was set aside, or {@link #RECORD}
+ * @param version of the annotation that was set aside, {@link #RECORD} or {@link #ORDER}
  * @param signature the service's, over {@link #signedBytes}
  */
 public record RejectionNotice(
@@ -22,6 +22,9 @@ public record RejectionNotice(
 
   /** In place of a version: it was a device's record or report. */
   public static final long RECORD = -1;
+
+  /** In place of a version: it was an owner's order about history. */
+  public static final long ORDER = -2;
 
   public RejectionNotice signed(String deployment, PrivateKeys service) {
     return new RejectionNotice(

@@ -175,10 +175,13 @@ export function describeRejection({ subject, reason, at }) {
     too_many_streams: "you have too many devices",
     from_the_future: "the device's clock is ahead",
     outside_epoch: "it came from a device that has been replaced",
-    flood: "the device sends too much",
+    flood: "there are too many",
   };
   const what =
-    subject === "record" ? "a reading from this device" : "this device's latest settings";
+    {
+      record: "a reading from this device",
+      order: "a change to this device's history, or to who can see it",
+    }[subject] ?? "this device's latest settings";
   return `On ${dateAndTime(at)} the service did not accept ${what}: ${reasons[reason] ?? reason}.`;
 }
 

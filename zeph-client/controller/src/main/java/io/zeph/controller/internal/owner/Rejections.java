@@ -7,6 +7,7 @@ import io.zeph.shared.internal.wire.MalformedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,10 +15,11 @@ import org.slf4j.LoggerFactory;
 public final class Rejections {
   private static final Logger LOG = LoggerFactory.getLogger(Rejections.class);
   private static final String ANNOTATION = "annotation";
-  private static final String RECORD = "record";
+  private static final Map<Long, String> OTHER_SUBJECTS =
+      Map.of(RejectionNotice.RECORD, "record", RejectionNotice.ORDER, "order");
 
-  /** Nothing says that a device has mended its ways, so that notice lapses. */
-  private static final Duration RECORD_SHOWN = Duration.ofDays(7);
+  /** Nothing takes the place of a record or an order, so those notices lapse. */
+  private static final Duration OTHERS_SHOWN = Duration.ofDays(7);
 
   private Rejections() {}
 
@@ -30,10 +32,10 @@ public final class Rejections {
       return;
     }
     OwnedStream stream = owners.findStream(notice.stream()).orElse(null);
-    boolean ofRecord = notice.version() == RejectionNotice.RECORD;
+    String subject = OTHER_SUBJECTS.getOrDefault(notice.version(), ANNOTATION);
     if (stream == null
         || !stream.owner().id().equals(notice.controller())
-        || (!ofRecord && notice.version() < stream.announcedVersion)
+        || (subject.equals(ANNOTATION) && notice.version() < stream.announcedVersion)
         || !notice.reason().matches("[a-z_]{1,64}")
         || !context
             .service()
@@ -44,7 +46,7 @@ public final class Rejections {
                 notice.signature())) {
       return;
     }
-    String subject = ofRecord ? RECORD : ANNOTATION;
+
     LOG.warn(
         "The server set aside the latest {} of {}: {}", subject, stream.name(), notice.reason());
     context
@@ -68,7 +70,7 @@ public final class Rejections {
                     row.getString(1), row.getString(2), Instant.ofEpochMilli(row.getLong(3))),
             stream.name(),
             ANNOTATION,
-            context.now() - RECORD_SHOWN.toMillis());
+            context.now() - OTHERS_SHOWN.toMillis());
   }
 
   /** A new annotation takes the place of one that was set aside. */
