@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.LongStream;
 
 /** Holds the results topic against the oracle, and against the windows that were asked for. */
 final class RowAudit {
@@ -88,8 +89,11 @@ final class RowAudit {
     return !rows.get(new Place(query, "", start)).has("reason");
   }
 
-  /** Describes a window that is owed a row and has none. */
-  Optional<String> missingRow() {
+  /**
+   * Describes a window that is owed a row and has none. A query whose first plan has expired starts
+   * with its next one, so then rows are owed only from its first row on.
+   */
+  Optional<String> missingRow(boolean planMayBeLost) {
     List<Place> owed = new ArrayList<>();
     for (Request request : stage.wire().honestRequests) {
       String query = stage.wire().plans.get(request.plan()).query();
@@ -98,20 +102,20 @@ final class RowAudit {
     for (Queries.Launched query : queries.accepted()) {
       long until = Math.min(stage.scheduler().horizon, query.until());
       if (queries.wasTerminated(query)) {
-        until =
-            rows.keySet().stream()
-                .filter(place -> place.query().equals(query.name()))
-                .mapToLong(Place::start)
-                .max()
-                .orElse(0);
+        until = startsOf(query).max().orElse(0);
       }
-      for (long at = query.from();
-          !query.shape().isGrouped() && at < until;
-          at += query.shape().window) {
+      long from = planMayBeLost ? startsOf(query).min().orElse(until) : query.from();
+      for (long at = from; !query.shape().isGrouped() && at < until; at += query.shape().window) {
         owed.add(new Place(query.name(), "", at));
       }
     }
     return owed.stream().filter(place -> !rows.containsKey(place)).findFirst().map(Place::toString);
+  }
+
+  private LongStream startsOf(Queries.Launched query) {
+    return rows.keySet().stream()
+        .filter(place -> place.query().equals(query.name()))
+        .mapToLong(Place::start);
   }
 
   /** Runs last, so that a row cannot pass by matching a window that was not over yet. */

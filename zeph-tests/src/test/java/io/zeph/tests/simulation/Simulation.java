@@ -88,9 +88,9 @@ final class Simulation {
     while (!stage.network().isIdle() || !parties().stream().allMatch(Party::isAwake)) {
       scheduler.runUntil(scheduler.now() + DRAIN_STEP);
     }
-    while (rows.missingRow().isPresent()) {
+    while (missingRow(rows).isPresent()) {
       Invariant.ONE_FINAL_ROW.require(
-          scheduler.now() < GIVE_UP, () -> "no row for " + rows.missingRow().orElseThrow());
+          scheduler.now() < GIVE_UP, () -> "no row for " + missingRow(rows).orElseThrow());
       scheduler.runUntil(scheduler.now() + DRAIN_STEP);
     }
     rows.checkValues();
@@ -107,6 +107,10 @@ final class Simulation {
     if (scheduler.withLightServer) {
       new WeekLater(stage, liar.forger, rounds).play(households, stations());
     }
+  }
+
+  private Optional<String> missingRow(RowAudit rows) {
+    return rows.missingRow(tasks.stream().anyMatch(TaskParty::mayHaveLostAPlan));
   }
 
   private void checkRevocationTravels() {

@@ -9,6 +9,7 @@ final class TaskParty extends Party {
   private final Runnable afterCommit;
   private List<LocalFiles> files = List.of();
   private boolean outlastsRetention;
+  private boolean lostInput;
   private boolean uncommitted;
 
   TaskParty(String name, Task task, Scheduler scheduler, Runnable afterCommit) {
@@ -62,6 +63,11 @@ final class TaskParty extends Party {
     outlastsRetention = true;
   }
 
+  /** Whether it is a coordinator whose input has expired, perhaps with a first plan in it. */
+  boolean mayHaveLostAPlan() {
+    return lostInput && toString().startsWith("coordinator");
+  }
+
   Task task() {
     return task;
   }
@@ -76,6 +82,7 @@ final class TaskParty extends Party {
   private void loseInput() {
     outlastsRetention = false;
     if (task.hasInput()) {
+      lostInput = true;
       int from = task.position();
       task.loseInput(clock());
       task.seek(dice.chance(0.5) ? task.position() : (int) dice.between(from + 1, task.position()));
