@@ -95,7 +95,8 @@ class LondonHistoryTest {
       Oracle day = days.get(Instant.parse(row.get("window_start").asText()));
       assertThat(row.fieldNames())
           .toIterable()
-          .containsExactly("window_start", "window_end", "status", "total", "n");
+          .containsExactly("window_start", "window_end", "status", "total", "n", "verified");
+      assertThat(row.get("verified").asBoolean()).isTrue();
       assertThat(row.get("total").decimalValue()).isEqualByComparingTo(day.sum());
       assertThat(row.get("n").asLong()).isEqualTo(day.count());
     }
