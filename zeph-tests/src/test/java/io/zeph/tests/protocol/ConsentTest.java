@@ -2,6 +2,7 @@ package io.zeph.tests.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Consent;
@@ -13,6 +14,7 @@ import io.zeph.tests.world.Device;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -110,6 +112,25 @@ class ConsentTest extends TwoServerFleet {
         .map(span -> with(signed("s0", roster().get(0).device(), certify("s0", keys), keys, span)))
         .map(plan -> ask(plan, round(1)).refusal())
         .containsExactly(Refusal.CONSENT_MISSING, Refusal.CONSENT_MISSING, null);
+  }
+
+  @Test
+  void consent_thatAStrangerSendsAgain_displacesNoLaterOne() {
+    PrivateKeys keys = PrivateKeys.generate(world.random());
+    Bytes certificate = certify("s0", keys);
+    List<RosterEntry> signed =
+        Stream.of(minute(2), minute(9), minute(4), minute(2 * WEEK))
+            .map(expiry -> new Consent.Span(0, Long.MAX_VALUE, expiry))
+            .map(span -> signed("s0", roster().get(0).device(), certificate, keys, span))
+            .toList();
+    Plan plan = with(signed.get(0));
+
+    for (RosterEntry each : signed) {
+      tell(new Broadcast.Renewals(plan.id(), List.of(new Broadcast.Renewal(0, each.consent()))));
+    }
+    world.jumpTo(minute(6));
+
+    assertThat(ask(plan, round(5)).refusal()).isNull();
   }
 
   private Plan with(RosterEntry first) {

@@ -171,6 +171,33 @@ class RevocationTest extends Fleet {
   }
 
   @Test
+  void newList_travelsWithoutTheEarlierOnesThatStillCount() {
+    for (int serial = 1; serial <= 4; serial++) {
+      world.revoke(list(List.of(BigInteger.valueOf(serial)), START.plusSeconds(serial), LATER));
+      world.settle();
+    }
+    world.runUntil(world.now() + MINUTE);
+
+    assertThat(world.service().storedRevocations().lists()).hasSize(4);
+    assertThat(noticesToTrustees()).filteredOn(Notice.Part.class::isInstance).hasSize(4);
+  }
+
+  @Test
+  void summariesThatAStrangerSendsAgain_doNotFillTheJournal() {
+    for (String stream : List.of("s2", "s3")) {
+      world.revoke(world.revocationOf(stream));
+      world.settle();
+    }
+    long before = trustee.host().committed();
+
+    noticesToTrustees()
+        .filter(Notice.Summary.class::isInstance)
+        .forEach(old -> trustee.host().process(List.of(Notice.FORMAT.encode(old)), world.now()));
+
+    assertThat(trustee.host().committed()).isEqualTo(before);
+  }
+
+  @Test
   void oldListThatAnybodySends_stopsNobody() {
     offer(
         Trust.of(world.issuer().certificate())
@@ -270,6 +297,13 @@ class RevocationTest extends Fleet {
       node.host().follow(Map.of(partition, end));
     }
     return node;
+  }
+
+  private Stream<Notice> noticesToTrustees() {
+    return world.logs().of(world.topics().trustees()).stream()
+        .map(Logs.Message::value)
+        .filter(Notice.FORMAT::matches)
+        .map(Notice.FORMAT::decode);
   }
 
   private void offer(RevocationList list) {

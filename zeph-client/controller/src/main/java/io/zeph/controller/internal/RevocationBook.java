@@ -98,10 +98,10 @@ public final class RevocationBook {
     }
     for (Map.Entry<Bytes, Boolean> stored : published.entrySet()) {
       boolean named = summary.lists().contains(stored.getKey());
-      if (stored.setValue(named) != named) {
+      // Only once: anybody can send old summaries again, and each write journals the whole list.
+      if (!stored.setValue(named) && named) {
         ledger.update(
-            "UPDATE revocation_list SET published = ? WHERE id = ?",
-            named ? 1 : 0,
+            "UPDATE revocation_list SET published = 1 WHERE id = ? AND published = 0",
             stored.getKey());
       }
     }

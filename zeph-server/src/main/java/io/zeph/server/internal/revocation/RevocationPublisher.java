@@ -11,8 +11,10 @@ import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.shared.internal.revocation.Notice;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -31,6 +33,9 @@ public final class RevocationPublisher {
 
   /** In this order: each partition of the requests topic, the trustees' topic, and each shard. */
   private static final class Audience {
+    /** The ids of the lists that go before the next summary. */
+    final Set<Bytes> news = new HashSet<>();
+
     long summaryDue;
     long listsDue = Machine.NEVER;
     long nextSummaryAllowed;
@@ -112,17 +117,21 @@ public final class RevocationPublisher {
         .filter(old -> !store.held().holds(old.id()))
         .flatMap(old -> Notice.Part.of(old).stream())
         .forEach(part -> post.toCatalog(new Entry.Revocations(part).key(), null));
-    audiences.forEach(audience -> audience.listsDue = 0);
+    for (Audience audience : audiences) {
+      audience.news.add(list.id());
+      audience.summaryDue = 0;
+    }
     dueAt = 0;
   }
 
   private void serve(int number, long now) {
     Audience audience = audiences.get(number);
-    if (audience.listsDue <= now) {
-      store
-          .held()
-          .lists()
-          .forEach(list -> Notice.Part.of(list).forEach(part -> send(number, part)));
+    boolean asked = audience.listsDue <= now;
+    store.held().lists().stream()
+        .filter(list -> asked || audience.news.contains(list.id()))
+        .forEach(list -> Notice.Part.of(list).forEach(part -> send(number, part)));
+    audience.news.clear();
+    if (asked) {
       audience.listsDue = Machine.NEVER;
       audience.nextResendAllowed = now + RESEND_SPACING_MILLIS;
     }

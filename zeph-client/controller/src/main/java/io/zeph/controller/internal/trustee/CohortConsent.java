@@ -28,9 +28,13 @@ final class CohortConsent {
     this.renewed = new Consent.Span[members.size()];
   }
 
-  /** Takes a consent whose signature is good. */
+  /**
+   * Takes a consent that is good now. Anybody can send an old one again, so the later one stays.
+   */
   void renew(int member, Consent consent) {
-    if (consent.attributes().containsAll(attributes)) {
+    Consent.Span held = renewed[member];
+    if (consent.attributes().containsAll(attributes)
+        && (held == null || held.expiresMillis() <= consent.span().expiresMillis())) {
       renewed[member] = consent.span();
     }
   }

@@ -120,6 +120,7 @@ public final class LightServer {
   void renew(Cohort cohort, List<Broadcast.Renewal> renewals) {
     renewals.parallelStream()
         .filter(each -> each.member() >= 0 && each.member() < cohort.size())
+        .filter(each -> each.consent().span().holdsAt(context.now()))
         .filter(each -> isGiven(cohort.member(each.member()), each.consent()))
         .toList()
         .forEach(cohort::renew);
