@@ -1,0 +1,73 @@
+package io.zeph.controller.internal;
+
+import static io.zeph.controller.internal.Deployment.DAY;
+import static io.zeph.controller.internal.Deployment.START;
+import static io.zeph.controller.internal.Deployment.at;
+
+import io.zeph.controller.internal.ledger.Database;
+import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.owner.LocalKeyStore;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Window;
+import java.security.SecureRandom;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+
+/** A ledger, an issuer and a clock, for the parts of a host by themselves. */
+public abstract class ContextFixture {
+  protected static final long MINUTE = 60_000;
+
+  private final SecureRandom random = new SecureRandom();
+  private final Issuer issuer = Issuer.create("issuer", at(-DAY), at(365 * DAY), random);
+  private final Database database = Database.inMemory();
+
+  protected final Context context =
+      new Context(
+          new HostSettings(
+              Deployment.TOPICS,
+              Trust.of(issuer.certificate()),
+              certify(Role.SERVICE, -DAY, 365 * DAY),
+              List.of(),
+              LocalKeyStore.inMemory(random),
+              Plan.DEFAULT_DELTA_EXPONENT,
+              HostSettings.DEFAULT_TOKEN_RETENTION,
+              HostSettings.DEFAULT_RESERVATION_TIMEOUT,
+              0),
+          new Ledger(database),
+          random,
+          START);
+
+  @AfterEach
+  void closeLedger() {
+    database.close();
+  }
+
+  protected static Window minutes(int from, int until) {
+    return new Window(START + from * MINUTE, START + until * MINUTE);
+  }
+
+  protected void setClock(long sinceStart) {
+    context.setTime(START + sinceStart);
+  }
+
+  /** The times count from the start. */
+  protected final Bytes certify(Role role, long from, long until) {
+    return issuer.issue(
+        role, "party", PrivateKeys.generate(random).publicKeys(), at(from), at(until));
+  }
+
+  protected void revoke(Bytes certificate) {
+    context.addRevocations(
+        issuer.revocationList(
+            List.of(Trust.parseUnverified(certificate).serial()), at(0), at(365 * DAY)));
+  }
+
+  protected int rows(String table) {
+    return context.ledger().query("SELECT count(*) FROM " + table, row -> row.getInt(1)).get(0);
+  }
+}

@@ -1,0 +1,41 @@
+package io.zeph.controller.internal.trustee;
+
+import io.zeph.shared.internal.message.Consent;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+
+/** A cohort's members, which counts how often one is looked at. */
+final class Members extends AbstractList<Cohort.Member> {
+  private final List<Cohort.Member> all = new ArrayList<>();
+  private int reads;
+
+  static BitSet dropouts(int... members) {
+    BitSet set = new BitSet();
+    Arrays.stream(members).forEach(set::set);
+    return set;
+  }
+
+  void add(int owner, Acquaintance certificate, Consent consent) {
+    all.add(new Cohort.Member("s" + size(), owner, "owner" + owner, certificate, null, consent));
+  }
+
+  int readsDuring(Runnable action) {
+    int before = reads;
+    action.run();
+    return reads - before;
+  }
+
+  @Override
+  public Cohort.Member get(int index) {
+    reads++;
+    return all.get(index);
+  }
+
+  @Override
+  public int size() {
+    return all.size();
+  }
+}
