@@ -22,7 +22,7 @@ import org.junit.jupiter.api.AfterEach;
 public abstract class ContextFixture {
   protected static final long MINUTE = 60_000;
 
-  private final SecureRandom random = new SecureRandom();
+  private final SecureRandom random = Deployment.seeded();
   private final Issuer issuer = Issuer.create("issuer", at(-DAY), at(365 * DAY), random);
   private final Database database = Database.inMemory();
 

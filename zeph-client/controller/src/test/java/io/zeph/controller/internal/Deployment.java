@@ -96,6 +96,7 @@ public final class Deployment implements AutoCloseable {
   public ControllerKeyStore keyStore = LocalKeyStore.inMemory(random);
   public long now = START;
   JournalLog journal = new MemoryJournal();
+  List<Bytes> trustees = List.of();
 
   /** Lets most tests ask about any window without moving the clock. */
   long clockSkewMillis = 3650 * DAY;
@@ -139,7 +140,7 @@ public final class Deployment implements AutoCloseable {
         TOPICS,
         Trust.of(issuer.certificate()),
         serviceCertificate(),
-        List.of(),
+        trustees,
         keyStore,
         Plan.DEFAULT_DELTA_EXPONENT,
         HostSettings.DEFAULT_TOKEN_RETENTION,
@@ -258,7 +259,7 @@ public final class Deployment implements AutoCloseable {
     database.close();
   }
 
-  private static SecureRandom seeded() {
+  static SecureRandom seeded() {
     try {
       SecureRandom random = SecureRandom.getInstance("SHA1PRNG");
       random.setSeed(7);

@@ -11,6 +11,7 @@ import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Opening;
+import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Windows;
@@ -47,6 +48,8 @@ public final class Draft {
   int colluders = 1;
   int deltaExponent = 9;
   List<Distortion> distortions = List.of();
+  Protocol protocol = Protocol.PAIRWISE;
+  Panel panel;
 
   Draft(Deployment deployment, List<String> streams) {
     this.deployment = deployment;
@@ -120,7 +123,7 @@ public final class Draft {
             query,
             "route of " + query,
             generation,
-            Protocol.PAIRWISE,
+            protocol,
             disclosure,
             filter,
             0,
@@ -131,7 +134,7 @@ public final class Draft {
             distortions,
             roster.size(),
             Hashes.merkleRoot(leaves),
-            null,
+            panel,
             null);
     return new Server(deployment, plan, column, List.copyOf(roster), owners);
   }

@@ -80,6 +80,12 @@ class SealsTest extends HostFixture {
   }
 
   @Test
+  void borders_withOneNonce_areRefused() {
+    assertThat(verdict(open, device.mark(FIRST.end(), open.node().nonce(), close.live())))
+        .isEqualTo("invalid_seals");
+  }
+
+  @Test
   void live_thatDidNotRise_isNoPart() {
     assertThat(verdict(open, device.mark(FIRST.end(), close.node().nonce(), open.live())))
         .isEqualTo("no_readings");

@@ -1,0 +1,29 @@
+package io.zeph.controller.internal.spend;
+
+import static io.zeph.controller.internal.Deployment.HOUR;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Windows;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class PurposeTest {
+  @Test
+  void releaseOf010_filledAFloor_ifItWasOfAPopulationAndNothingInItWasPublic() {
+    assertThat(filledFloor(Disclosure.Scope.POPULATION, "exact", "noisy")).isTrue();
+    assertThat(filledFloor(Disclosure.Scope.POPULATION, "exact", "public")).isFalse();
+    assertThat(filledFloor(Disclosure.Scope.STREAM, "exact")).isFalse();
+  }
+
+  private static boolean filledFloor(Disclosure.Scope scope, String... attributes) {
+    Purpose.Series series =
+        new Purpose.Series(
+            Bytes.EMPTY, "service", "query", "Meter", scope, new Windows(HOUR, Windows.UTC), 1);
+    byte[] stored =
+        Purpose.FORMAT.encodeFirstVersion(
+            new Purpose.PurposeV1(series, List.of("exact"), List.of("noisy"), List.of(attributes)));
+    return Purpose.FORMAT.decode(stored).fillsFloor();
+  }
+}
