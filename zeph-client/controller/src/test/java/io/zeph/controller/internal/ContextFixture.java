@@ -25,6 +25,7 @@ public abstract class ContextFixture {
   private final SecureRandom random = Deployment.seeded();
   private final Issuer issuer = Issuer.create("issuer", at(-DAY), at(365 * DAY), random);
   private final Database database = Database.inMemory();
+  private int certified;
 
   protected final Context context =
       new Context(
@@ -58,7 +59,11 @@ public abstract class ContextFixture {
   /** The times count from the start. */
   protected final Bytes certify(Role role, long from, long until) {
     return issuer.issue(
-        role, "party", PrivateKeys.generate(random).publicKeys(), at(from), at(until));
+        role,
+        "party" + certified++,
+        PrivateKeys.generate(random).publicKeys(),
+        at(from),
+        at(until));
   }
 
   protected void revoke(Bytes certificate) {

@@ -270,6 +270,18 @@ class SpendingTest extends HostFixture {
   }
 
   @Test
+  void window_thatFillsAGap_joinsItsNeighboursInOneRow() {
+    Server server = zeph.plan(homes(1, "own")).single().publish();
+    List.of(FIRST, THIRD, SECOND).forEach(server::run);
+    zeph.restart();
+
+    assertThat(zeph.rows("spent")).isOne();
+    assertThat(zeph.reports().releases("home0"))
+        .extracting(ReleaseInfo::windows)
+        .containsExactly(3L);
+  }
+
+  @Test
   void releases_listEveryRunWithItsPopulation() {
     List<String> homes = homes(4);
     Server server = zeph.plan(homes).publish();

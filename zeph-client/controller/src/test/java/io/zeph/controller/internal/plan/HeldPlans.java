@@ -1,0 +1,19 @@
+package io.zeph.controller.internal.plan;
+
+import io.zeph.controller.internal.Context;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.RosterEntry;
+import java.util.List;
+
+/** Holds a plan without a host. */
+public final class HeldPlans {
+  private HeldPlans() {}
+
+  public static HeldPlan of(Plan plan, List<RosterEntry> entries, Context context) {
+    List<Identity> claims =
+        entries.stream().map(each -> Trust.parseUnverified(each.certificate())).toList();
+    return new HeldPlan(plan.id(), plan, new Roster(entries, claims), context);
+  }
+}
