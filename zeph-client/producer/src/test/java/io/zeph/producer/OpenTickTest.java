@@ -109,6 +109,20 @@ class OpenTickTest {
   }
 
   @Test
+  void restoredTick_knowsItsLatestReading_inWhateverOrderTheyCame() {
+    try (Chain chain = start(stream)) {
+      long time = chain.tickStartMillis();
+      chain.add(stream.reading(1), time + 200, record -> {});
+      chain.add(stream.reading(2), time + 100, record -> {});
+
+      chain.restore(chain.save(record -> {}));
+
+      assertThat(chain.hasRestored(time + 200)).isTrue();
+      assertThat(chain.hasRestored(time + 201)).isFalse();
+    }
+  }
+
+  @Test
   void restoredTick_leavesUnderANewNoncePrefix_withItsSingleReadings() {
     TestStream raw = stream.sending(List.of("level"), false);
     List<CipherRecord> first = afterACrash(raw, 5, 6);

@@ -6,6 +6,7 @@ import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.owner.Registry;
 import io.zeph.controller.internal.owner.Rejections;
 import io.zeph.controller.internal.owner.Resender;
+import io.zeph.controller.internal.owner.Retractions;
 import io.zeph.controller.internal.owner.SchemaBook;
 import io.zeph.controller.internal.owner.Suspensions;
 import io.zeph.controller.internal.plan.Admission;
@@ -47,6 +48,8 @@ record HostState(
     Rounds rounds = new Rounds(context, owners, plans, admission);
     Registry registry = new Registry(context, schemas, owners, rounds::recheck, rounds::withdraw);
     if (loss != null) {
+      // The outbox has been emptied, and may have held a deletion.
+      new Retractions(context).resend();
       registry.sharing().afterRestore();
     }
     String service = context.service().keys().id().hex();

@@ -147,6 +147,7 @@ public abstract class Station<S extends Station.State> implements AutoCloseable 
       boolean due = Math.abs(now - cleanedAt) >= CLEAN_UP_EVERY_MILLIS;
       if (due) {
         current.cleanUp();
+        chain.renewIfDue(now);
         cleanedAt = now;
       }
       List<Outgoing> replies = current.finishBatch();

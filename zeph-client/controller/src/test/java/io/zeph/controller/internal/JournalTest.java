@@ -10,6 +10,7 @@ import io.zeph.controller.PolicyText;
 import io.zeph.controller.internal.journal.JournalLog;
 import io.zeph.controller.internal.journal.MemoryJournal;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
 import java.nio.file.Path;
@@ -156,6 +157,19 @@ class JournalTest extends CopiesFixture {
   }
 
   @Test
+  void start_movesTheWitnessBeforeItCommitsAgain() {
+    homes(1);
+    faulty.at = Crash.BEFORE_WITNESS;
+    assertThatThrownBy(() -> zeph.setPolicy("home0", PolicyText.PRIVATE)).hasMessage("cut short");
+    // A start under another service key has something to commit.
+    zeph.service = PrivateKeys.generate(zeph.random);
+
+    assertThatThrownBy(zeph::restart).hasMessage("cut short");
+
+    assertThat(zeph.rows("unsent_entry")).isOne();
+  }
+
+  @Test
   void window_costsOneRecordThatDoesNotGrow_andIdlingNone() {
     Server server = zeph.plan(homes(10)).publish();
     server.run(FIRST);
@@ -188,17 +202,7 @@ class JournalTest extends CopiesFixture {
   void largeCommit_isSplit_andCountsOnlyWithAllItsParts(boolean partLost) {
     Path backup = backUp();
     long first = journal.end();
-    zeph.host.apply(
-        zeph.now,
-        registry ->
-            IntStream.range(0, 40)
-                .forEach(
-                    i ->
-                        registry.registerSchema(
-                            "schema",
-                            Deployment.YAML.replace("Meter", "Meter" + i)
-                                + "# padding\n".repeat(3000))));
-    zeph.send();
+    commitFortyLargeSchemas();
     assertThat(faulty.written)
         .hasSizeGreaterThan(2)
         .allMatch(record -> record.length() < Topics.MAX_MESSAGE_BYTES);
@@ -209,6 +213,24 @@ class JournalTest extends CopiesFixture {
     restore(backup);
 
     assertThat(zeph.reports().schemas()).hasSize(partLost ? 1 : 41);
+  }
+
+  /** Or a ledger would have to hold a month of a large host's parts in memory. */
+  @Test
+  void part_isKeptOnlyForTheEntryThatIsNext() {
+    Path backup = backUp();
+    long first = journal.end();
+    homes(1);
+    int small = faulty.written.size();
+    commitFortyLargeSchemas();
+    journal.drop(first, journal.end());
+    List<Bytes> shown = new ArrayList<>(faulty.written);
+    shown.add(0, shown.remove(small));
+    journal.append(faulty.ledgerId, shown);
+
+    restore(backup);
+
+    assertThat(suspension()).contains("does not lead from");
   }
 
   @Test
@@ -260,6 +282,17 @@ class JournalTest extends CopiesFixture {
     switchTo(copy);
 
     assertRefused(server.ask(FIRST), "interval_spent");
+  }
+
+  private void commitFortyLargeSchemas() {
+    String padded = Deployment.YAML + "# padding\n".repeat(3000);
+    zeph.host.apply(
+        zeph.now,
+        registry ->
+            IntStream.range(0, 40)
+                .forEach(
+                    i -> registry.registerSchema("schema", padded.replace("Meter", "Meter" + i))));
+    zeph.send();
   }
 
   private static Bytes altered(Bytes record) {

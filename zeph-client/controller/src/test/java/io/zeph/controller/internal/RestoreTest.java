@@ -9,9 +9,12 @@ import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.ledger.LedgerTable;
+import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.ReaderText;
+import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -136,6 +139,25 @@ class RestoreTest extends CopiesFixture {
   }
 
   @Test
+  void withABrokenChain_aDeletionThatWasNotYetSentStillIs() {
+    homes(1);
+    zeph.host.apply(zeph.now, registry -> registry.deleteStream("home0"));
+    Path backup = folder.resolve("backup");
+    zeph.host.backUp(backup);
+
+    restore(backup);
+
+    assertThat(suspension()).isNotEmpty();
+    assertThat(zeph.host.outbox())
+        .map(entry -> entry.message().value().toArray())
+        .filteredOn(Resend.FORMAT::matches)
+        .map(copy -> (Resend.Copy) Resend.FORMAT.decode(copy))
+        .map(copy -> copy.open(Deployment.TOPICS, zeph.service).orElseThrow())
+        .map(order -> SignedOrder.FORMAT.decode(order).body().order())
+        .hasAtLeastOneElementOfType(Order.Delete.class);
+  }
+
+  @Test
   void aSuspension_reachesTheNextRestoreToo() {
     homes(2);
     Path backup = backUp();
@@ -160,6 +182,19 @@ class RestoreTest extends CopiesFixture {
     restore(backup);
 
     assertThat(suspension()).contains("older than the journal");
+  }
+
+  @Test
+  void freshBackupOfALedgerThatWasIdleForAMonth_isNotSuspended() {
+    homes(1);
+    long expired = journal.end();
+    zeph.now += Topics.JOURNAL_RETENTION.toMillis() + DAY;
+    Path backup = backUp();
+    journal.drop(0, expired);
+
+    restore(backup);
+
+    assertThat(suspension()).isEmpty();
   }
 
   @Test

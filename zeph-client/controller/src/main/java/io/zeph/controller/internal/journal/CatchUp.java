@@ -80,12 +80,7 @@ final class CatchUp {
     } else if (path.isEmpty() || (!restored && hasForked(scan, unsent))) {
       loss = "the journal or the witness does not bear out the ledger's commit " + reached.number();
     }
-    if (!reached.equals(own)) {
-      LOG.warn(
-          "The ledger was behind, and has caught up from commit {} to commit {}",
-          own.number(),
-          reached.number());
-    }
+
     long published = loss != null || restored ? reached.number() : published(scan, own, unsent);
     return new Outcome(
         new Start(restored || loss != null, loss),
@@ -122,9 +117,14 @@ final class CatchUp {
     if (path.isEmpty()) {
       return own;
     }
-    Replay replay = new Replay(ledger, changes, entries, keyStore, own, path);
+    Replay replay = new Replay(ledger, changes, entries, keyStore, scan, own, path);
     log.read(entries.ledger(), scan.from(), scan.end(), replay);
-    return replay.reached();
+    Head reached = replay.reached();
+    LOG.warn(
+        "The ledger was behind, and has caught up from commit {} to commit {}",
+        own.number(),
+        reached.number());
+    return reached;
   }
 
   private static boolean hasForked(Scan scan, List<Head> unsent) {

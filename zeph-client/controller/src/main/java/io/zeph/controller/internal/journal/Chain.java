@@ -9,6 +9,7 @@ import io.zeph.controller.internal.owner.Envelope;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +31,9 @@ public final class Chain {
       "another copy of this ledger has gone on, so this one must not run. If the other is gone for"
           + " good, restore its backup, or this ledger.db, into an empty directory";
 
+  private static final String RENEWED_AT = "journal renewed at";
+  private static final long RENEW_EVERY_MILLIS = Duration.ofDays(1).toMillis();
+
   private record Stored(Head head, long offset, boolean superseded) {}
 
   private final Ledger ledger;
@@ -43,12 +47,12 @@ public final class Chain {
   private final Map<String, Secret> sectionKeys = new HashMap<>();
   private final Object publishing = new Object();
 
-  /** The newest commit, which is not on disk before the first {@link #commit}. */
+  /** The newest commit. One that a start has begun or caught up on is not yet durable. */
   private Head head;
 
   private boolean durable;
   private long highest;
-  private boolean entryOwed;
+
   private @Nullable Head witnessed;
   private Publisher.@Nullable Progress saved;
   private volatile @Nullable String stopped;
@@ -82,10 +86,13 @@ public final class Chain {
     start = outcome.start();
     head = outcome.head();
     highest = outcome.highest();
-    entryOwed = start.loss() != null || head.number() == 0;
+    durable = !start.restored() && head.number() != 0;
     publisher = new Publisher(log, entries, outcome.progress());
     ledger.update(
         "UPDATE chain SET number = ?, hash = ?, superseded = FALSE", head.number(), head.hash());
+    if (start.loss() != null || head.number() == 0) {
+      ledger.putSetting(RENEWED_AT, Long.toString(now));
+    }
     if (start.loss() != null) {
       // They may stem from commits that lost against another copy's, and were never sent.
       ledger.update("DELETE FROM answer");
@@ -124,7 +131,7 @@ public final class Chain {
       return;
     }
     Head next = head;
-    if (entryOwed || changes.any()) {
+    if (changes.any()) {
       // A copy that ran two commits ahead could no longer tell that it has lost the witness.
       advanceWitness();
       next = store(entries.seal(highest + 1, head, seal(changes.take(), seeds), random));
@@ -135,8 +142,16 @@ public final class Chain {
     head = next;
     highest = next.number();
     durable = true;
-    entryOwed = false;
+
     advanceWitness();
+  }
+
+  /** Asks for an entry once a day, since a backup counts only while the journal has its last. */
+  public void renewIfDue(long now) {
+    long last = Long.parseLong(ledger.setting(RENEWED_AT).orElse("0"));
+    if (Math.abs(now - last) >= RENEW_EVERY_MILLIS) {
+      ledger.putSetting(RENEWED_AT, Long.toString(now));
+    }
   }
 
   /** Drops the entries that the journal has. Until then, a start finds them there. */

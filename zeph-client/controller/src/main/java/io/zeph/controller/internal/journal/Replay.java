@@ -21,7 +21,10 @@ final class Replay implements JournalLog.Reader {
   private final Changes changes;
   private final Entries entries;
   private final ControllerKeyStore keyStore;
+  private final Scan scan;
   private final Deque<Head> remaining;
+
+  /** Only the next entry's, since a large host's journal is larger than its memory. */
   private final Map<Bytes, byte[]> parts = new HashMap<>();
 
   /** By key id, and empty for an owner whose key is destroyed. */
@@ -35,8 +38,10 @@ final class Replay implements JournalLog.Reader {
       Changes changes,
       Entries entries,
       ControllerKeyStore keyStore,
+      Scan scan,
       Head start,
       List<Head> path) {
+    this.scan = scan;
     this.ledger = ledger;
     this.changes = changes;
     this.entries = entries;
@@ -60,7 +65,7 @@ final class Replay implements JournalLog.Reader {
     Head next = remaining.peek();
     Bytes hash = Entries.hash(record);
     if (next == null || !hash.equals(next.hash())) {
-      if (next != null) {
+      if (next != null && scan.partsOf(next).contains(hash)) {
         entries.part(record).ifPresent(part -> parts.put(hash, part));
       }
       return;
@@ -70,7 +75,7 @@ final class Replay implements JournalLog.Reader {
         .ifPresent(
             commit -> {
               apply(commit);
-              header.parts().forEach(parts::remove);
+              parts.clear();
               reached = remaining.remove();
             });
   }

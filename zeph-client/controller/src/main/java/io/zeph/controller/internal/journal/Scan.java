@@ -1,5 +1,6 @@
 package io.zeph.controller.internal.journal;
 
+import io.zeph.crypto.internal.Bytes;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 /** The headers that the journal holds of one ledger, from some number on. */
 final class Scan {
   private final Map<Head, Head> parents = new HashMap<>();
+  private final Map<Head, List<Bytes>> parts = new HashMap<>();
 
   /** Of two entries with one number or parent, the first counts: the other's writer has stopped. */
   private final NavigableMap<Long, Head> firstByNumber = new TreeMap<>();
@@ -37,6 +39,7 @@ final class Scan {
                     header -> {
                       Head head = new Head(header.number(), Entries.hash(record));
                       parents.put(head, header.parent());
+                      parts.put(head, header.parts());
                       firstByNumber.putIfAbsent(head.number(), head);
                       firstChildren.putIfAbsent(header.parent(), head);
                     }));
@@ -52,6 +55,11 @@ final class Scan {
 
   Optional<Head> newest() {
     return Optional.ofNullable(firstByNumber.lastEntry()).map(Map.Entry::getValue);
+  }
+
+  /** The hashes of an entry's parts. */
+  List<Bytes> partsOf(Head head) {
+    return parts.getOrDefault(head, List.of());
   }
 
   Optional<Head> numbered(long number) {

@@ -40,7 +40,7 @@ public final class Retractions {
   }
 
   /** They share a key, so that they keep their order. */
-  void resend() {
+  public void resend() {
     String records = context.settings().topics().records();
     context
         .ledger()

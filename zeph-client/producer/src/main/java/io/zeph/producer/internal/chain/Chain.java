@@ -62,7 +62,7 @@ public final class Chain implements AutoCloseable {
   private long tick;
   private int recordedEvents;
   private int pendingEvents;
-  private long lastReadingMillis = NEVER;
+  private long latestReadingMillis = NEVER;
 
   private long savedTick = NEVER;
   private boolean unsaved;
@@ -132,7 +132,7 @@ public final class Chain implements AutoCloseable {
     encoder.add(reading, sums);
     raw.add(Math.max(timeMillis, tickStartMillis()), reading);
     pendingEvents++;
-    lastReadingMillis = timeMillis;
+    latestReadingMillis = Math.max(latestReadingMillis, timeMillis);
     unsaved = true;
     if (credentials.perEvent() || raw.isFull()) {
       flush(sink);
@@ -182,7 +182,7 @@ public final class Chain implements AutoCloseable {
     plain
         .put(linker.tip().node().nonce().toArray())
         .putInt(pendingEvents)
-        .putLong(lastReadingMillis);
+        .putLong(latestReadingMillis);
     for (long sum : sums) {
       plain.putLong(sum);
     }
@@ -206,12 +206,12 @@ public final class Chain implements AutoCloseable {
                     new InvalidInputException(
                         "the saved tick of stream " + credentials.stream() + " is damaged"));
     pendingEvents = plain.getInt();
-    lastReadingMillis = plain.getLong();
+    latestReadingMillis = plain.getLong();
     Arrays.setAll(sums, i -> plain.getLong());
     raw.restore(plain, pendingEvents);
     Arrays.fill(plain.array(), (byte) 0);
     restored = true;
-    restoredUntilMillis = pendingEvents > 0 ? lastReadingMillis : NEVER;
+    restoredUntilMillis = pendingEvents > 0 ? latestReadingMillis : NEVER;
     if (reporter != null) {
       reporter.restore(tick, pendingEvents);
     }
