@@ -124,9 +124,8 @@ class SmallCellsTest extends Fleet {
   void holders_areOwnersAndNotReadings(String protocol) {
     add(2, protocol, DeviceOptions.DEFAULT, 6);
     add(1, protocol, DeviceOptions.DEFAULT, 0);
-    add(1, protocol, OLD, 0);
+    add(3, protocol, OLD, 0);
     assertThat(total(run(HRV))).isEqualTo("suppressed");
-
     readings.put(devices.get(2), hrv(1));
     world.restartAll();
     assertThat(total(play(1))).isEqualTo("13");
@@ -155,6 +154,9 @@ class SmallCellsTest extends Fleet {
     }
 
     assertThat(total(run(HRV))).isEqualTo("suppressed");
+    if (!protocol.equals("two-server")) {
+      assertThat(totalOfBits()).as("fewer would point at the owner of several").isEqualTo(3);
+    }
   }
 
   @ParameterizedTest
@@ -165,6 +167,76 @@ class SmallCellsTest extends Fleet {
     add(4, "open", DeviceOptions.DEFAULT, 6);
 
     assertThat(total(run(HRV))).isEqualTo("suppressed");
+    assertThat(totalOfBits()).isEqualTo(1);
+  }
+
+  /** Else a count without a bit to match would point at the one owner who gives no bits. */
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees", "two-server"})
+  void fewOldDevices_keepTheBitsOfAllOthersShut(String protocol) {
+    add(4, protocol, DeviceOptions.DEFAULT, 1);
+    add(1, protocol, OLD, 1);
+
+    assertThat(total(run(HRV))).isEqualTo("suppressed");
+    if (!protocol.equals("two-server")) {
+      assertThat(totalOfBits()).isNotIn(1L, 2L, 3L, 4L);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees"})
+  void oldDeviceInALargeSet_hidesAmongProversWhoGiveNoBits(String protocol) {
+    add(5, protocol, DeviceOptions.DEFAULT, 1);
+    add(1, protocol, OLD, 1);
+
+    assertThat(total(run(HRV))).isEqualTo("6");
+    if (protocol.equals("pairwise")) {
+      assertThat(totalOfBits()).isEqualTo(3);
+    } else {
+      assertThat(Math.abs(totalOfBits())).isGreaterThan(1 << 20);
+    }
+  }
+
+  @Test
+  void pairwise_proverLeftOutByTheServer_isNotSingledOut() {
+    add(4, "pairwise", DeviceOptions.DEFAULT, 1);
+
+    List<byte[]> tokens =
+        answersTo(0b0111, () -> {}).stream().filter(Token.FORMAT::matches).toList();
+
+    assertThat(tokens).hasSize(4);
+    assertThat(
+            tokens.stream()
+                .map(token -> Token.FORMAT.decodeTagged(token).values().array())
+                .mapToLong(words -> words[words.length - 1])
+                .sum())
+        .isZero();
+  }
+
+  @Test
+  void pairwise_ownersWithoutBitsWhoMeetTheFloorOnlyWithARevokedOne_getNoToken() {
+    add(3, "pairwise", OLD, 1);
+    add(3, "pairwise", DeviceOptions.DEFAULT, 1);
+
+    List<byte[]> replies =
+        answersTo(
+            0b111000, () -> host.host().addRevocations(world.revocationOf("s0"), world.now()));
+
+    assertThat(replies.stream().filter(Token.FORMAT::matches)).isEmpty();
+    assertThat(refusals(replies)).contains(Refusal.FLOOR_TOO_LOW);
+  }
+
+  /** Else the count less the bits would be its own. */
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees"})
+  void ownerWithAPublicAttribute_givesBitsForItsOtherOnes(String protocol) {
+    add(3, protocol, DeviceOptions.DEFAULT, 0);
+    String policy =
+        policy(protocol, 3).replaceFirst("heartrate: \\{.*?}", "heartrate: {option: open}");
+    add(world.enrolment("mixed", policy), hrv(1));
+
+    assertThat(total(run(HRV.replace("SELECT", "SELECT SUM(heartrate) AS rate,"))))
+        .isEqualTo("suppressed");
     assertThat(totalOfBits()).isEqualTo(1);
   }
 
@@ -231,10 +303,11 @@ class SmallCellsTest extends Fleet {
   @Test
   void pairwise_proversWhoMeetTheFloorOnlyWithARevokedOne_getNoToken() {
     add(3, "pairwise", DeviceOptions.DEFAULT, 1);
-    add(2, "pairwise", OLD, 0);
+    add(3, "pairwise", OLD, 0);
 
     List<byte[]> replies =
-        answersTo(0b00111, () -> host.host().addRevocations(world.revocationOf("s0"), world.now()));
+        answersTo(
+            0b000111, () -> host.host().addRevocations(world.revocationOf("s0"), world.now()));
 
     assertThat(replies.stream().filter(Token.FORMAT::matches)).isEmpty();
     assertThat(refusals(replies)).contains(Refusal.FLOOR_TOO_LOW);

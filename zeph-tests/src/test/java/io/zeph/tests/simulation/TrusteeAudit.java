@@ -102,11 +102,11 @@ final class TrusteeAudit {
           () -> "an answer is not sealed to the recipient");
     }
     int opened = rest.length;
-    if (provers(set) < plan.floor()) {
+    if (set.stream().anyMatch(each -> !each.token().descriptor().proves())) {
       opened -= plan.holderBits();
       Invariant.HOLDERS_STAY_HIDDEN.require(
           Arrays.stream(rest, opened, rest.length).noneMatch(word -> word == 0),
-          () -> "a trustee opens the bits of " + provers(set) + " owners");
+          () -> "a trustee opens the bits of a whole set with only " + provers(set) + " provers");
     }
     boolean exact = Arrays.stream(rest, 0, opened).allMatch(word -> word == 0);
     if (plan.disclosure().epsilonMicros() == REAL_NOISE_MICROS) {

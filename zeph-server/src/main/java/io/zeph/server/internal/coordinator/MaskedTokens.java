@@ -12,6 +12,7 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -55,17 +56,38 @@ final class MaskedTokens {
   Shown showToTrustees(Membership members) {
     List<Descriptor> set = new ArrayList<>();
     Words total = Words.EMPTY;
+    BitSet provers = new BitSet();
     for (Seat seat : plan.seats()) {
       if (members.contains(seat.index())) {
-        HeldToken token = desk.tokens.get(key.and(seat.index())).orElseThrow();
+        HeldToken token = tokenOf(seat.index());
         set.add(token.descriptor());
+        provers.set(seat.index(), token.descriptor().proves());
         total = total.plus(token.values());
       }
+    }
+    if (plan.plan().holderBits() > 0) {
+      total = withoutBitsOf(members.withoutBits(provers), total);
     }
     List<SetPart> parts =
         SetPart.of(plan.id(), plan.route(), plan.trusteeIds(), window, set, desk.service.keys());
     parts.forEach(part -> desk.post.toTrustees(SetPart.FORMAT.encode(part)));
     return new Shown(parts.get(0).header().hash(), total);
+  }
+
+  /** Trustees leave the bits of these seats masked. */
+  private Words withoutBitsOf(BitSet seats, Words total) {
+    long[] left = total.array().clone();
+    for (int seat : seats.stream().toArray()) {
+      long[] values = tokenOf(seat).values().array();
+      for (int word = left.length - plan.plan().holderBits(); word < left.length; word++) {
+        left[word] -= values[word];
+      }
+    }
+    return Words.wrap(left);
+  }
+
+  private HeldToken tokenOf(int seat) {
+    return desk.tokens.get(key.and(seat)).orElseThrow();
   }
 
   /**

@@ -8,6 +8,7 @@ import io.zeph.server.internal.result.CellThreshold;
 import io.zeph.server.internal.result.Release;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Partitions;
+import io.zeph.shared.internal.plan.BitGivers;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
@@ -90,6 +91,17 @@ final class Membership {
     return Bytes.of(provers.toByteArray());
   }
 
+  /** The members who are no {@link BitGivers}, if these ones have proved their counts. */
+  BitSet withoutBits(BitSet proving) {
+    BitSet counted = new BitSet();
+    seats.stream().filter(seat -> plan.seat(seat).counted()).forEach(counted::set);
+    BitSet others = (BitSet) seats.clone();
+    others.andNot(
+        new BitGivers(seats, counted, seat -> plan.seat(seat).owner(), plan.plan().floor())
+            .among(proving));
+    return others;
+  }
+
   boolean isProver(int seat) {
     return provers.get(seat);
   }
@@ -133,26 +145,24 @@ final class Membership {
     Map<String, List<Seat>> byOwner = new HashMap<>();
     int publicStreams = 0;
     for (Seat seat : plan.seats()) {
-      if (contains(seat.index()) && seat.counted()) {
+      if (contains(seat.index())) {
         byOwner.computeIfAbsent(seat.owner(), unused -> new ArrayList<>(1)).add(seat);
-      } else if (contains(seat.index())) {
-        publicStreams++;
+        publicStreams += seat.counted() ? 0 : 1;
       }
     }
     return CellThreshold.of(
         holders,
-        byOwner.values().stream().map(this::holder).toList(),
+        byOwner.values().stream().map(Membership::holder).toList(),
         publicStreams,
         Sensitivity.events(plan.disclosure(), window.length())
             .min(BigInteger.valueOf(Long.MAX_VALUE))
             .longValue());
   }
 
-  /** Only under pairwise masks do streams share a token. */
-  private CellThreshold.Holder holder(List<Seat> own) {
-    long controllers = own.stream().map(Seat::controller).distinct().count();
+  private static CellThreshold.Holder holder(List<Seat> own) {
     return new CellThreshold.Holder(
-        own.size(), plan.hasTrustees() ? own.size() : (int) controllers);
+        (int) own.stream().filter(Seat::counted).count(),
+        (int) own.stream().filter(Seat::hides).count());
   }
 
   private boolean suffices(Population candidate) {

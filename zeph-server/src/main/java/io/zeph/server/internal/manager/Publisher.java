@@ -108,7 +108,8 @@ final class Publisher {
               listing.controller(),
               owner.keys(),
               counted,
-              reporter == null ? null : seated(reporter)));
+              reporter == null ? null : seated(reporter),
+              counted || !member.demands().exclusive().isEmpty()));
     }
     Plan plan = planOf(draft, generation, fromMillis, Hashes.merkleRoot(leaves));
     Generation message =

@@ -11,8 +11,8 @@ import java.util.Comparator;
  * @param readings the least such count, for devices that give no bits
  */
 public record CellThreshold(long bits, long mostBits, long readings) {
-  /** An owner who counts towards the floor, with its streams in the set and its tokens for them. */
-  public record Holder(int streams, int tokens) {}
+  /** An owner's streams in the set: those that count towards the floor, and those with bits. */
+  public record Holder(int streams, int withBits) {}
 
   /**
    * Assumes that the owners with the most streams hold the cell, and that public streams fill it.
@@ -20,25 +20,25 @@ public record CellThreshold(long bits, long mostBits, long readings) {
    * @param perStream the most readings that a stream can have in the window
    */
   public static CellThreshold of(
-      int holders, Collection<Holder> counted, int publicStreams, long perStream) {
+      int holders, Collection<Holder> owners, int publicStreams, long perStream) {
     long streams =
         publicStreams
-            + counted.stream()
+            + owners.stream()
                 .map(Holder::streams)
                 .sorted(Comparator.reverseOrder())
                 .limit(holders)
                 .mapToLong(each -> each)
                 .sum();
     long bitsOfTooFew =
-        counted.stream()
-            .map(Holder::tokens)
+        owners.stream()
+            .map(Holder::withBits)
             .sorted(Comparator.reverseOrder())
             .limit(holders - 1L)
             .mapToLong(each -> each)
             .sum();
     return new CellThreshold(
         bitsOfTooFew + 1,
-        counted.stream().mapToLong(Holder::tokens).sum(),
+        publicStreams + owners.stream().mapToLong(Holder::streams).sum(),
         streams > Long.MAX_VALUE / perStream ? Long.MAX_VALUE : streams * perStream);
   }
 

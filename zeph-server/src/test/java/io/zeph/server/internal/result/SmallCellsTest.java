@@ -315,7 +315,7 @@ class SmallCellsTest {
             new CellThreshold.Holder(1, 1),
             new CellThreshold.Holder(1, 1));
 
-    assertThat(CellThreshold.of(3, counted, 2, 4)).isEqualTo(new CellThreshold(4, 5, 36));
+    assertThat(CellThreshold.of(3, counted, 2, 4)).isEqualTo(new CellThreshold(4, 10, 36));
   }
 
   @Test

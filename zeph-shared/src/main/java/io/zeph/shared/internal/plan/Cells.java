@@ -72,9 +72,12 @@ public final class Cells {
     return new Cells(map, heldByAll(map.sources(), schema));
   }
 
-  /** The cells of a plan that has words for them, if those are the right ones. */
+  /**
+   * The cells of a plan that has words for them, if those are the right ones. The plan says which
+   * attributes are optional, since versions that 0.1.0 registered can differ in that.
+   */
   public static Checked<Cells> resolve(OutputMap map, Schema schema, CellWords words) {
-    if (!Set.copyOf(heldByAll(map.sources(), schema)).containsAll(words.heldByAll())) {
+    if (schema.idlePresent() && !words.heldByAll().isEmpty()) {
       return Checked.refuse(Refusal.SCHEMA_MISMATCH);
     }
     Cells own = new Cells(map, words.heldByAll());

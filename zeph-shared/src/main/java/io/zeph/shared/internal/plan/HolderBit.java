@@ -2,6 +2,8 @@ package io.zeph.shared.internal.plan;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -16,6 +18,12 @@ public record HolderBit(List<Cell> whole, List<Cell> parts) {
   /** The bit of one stream, from its count in each cell. */
   public long of(ToLongFunction<Cell> counts) {
     return whole.stream().mapToLong(counts).sum() > parts.stream().mapToLong(counts).sum() ? 1 : 0;
+  }
+
+  /** Whether it tells something about one of these attributes. */
+  public boolean readsAny(Collection<String> attributes) {
+    return Stream.concat(whole.stream(), parts.stream())
+        .anyMatch(cell -> !Collections.disjoint(cell.column().sources(), attributes));
   }
 
   /** The same for the same values, however a query has merged their buckets. */

@@ -53,6 +53,16 @@ class CellsTest {
         .isEqualTo(Refusal.INVALID_PLAN);
   }
 
+  /** Release 0.1.0 let a later version change that. */
+  @Test
+  void resolve_takesAVersionInWhichAnAttributeIsOptional() {
+    Schema other = SchemaParser.parse("schema", YAML.replace("max: 9,", "max: 9, optional: true,"));
+    OutputMap own = OutputMap.resolve(map.disclosure(), other).value();
+
+    assertThat(Cells.resolve(own, other, words).value().bits().stream().map(HolderBit::label))
+        .containsExactlyElementsOf(cells.bits().stream().map(HolderBit::label).toList());
+  }
+
   @Test
   void foreseenBits_ofAllColumns_haveThoseOfAQuery() {
     assertThat(

@@ -9,6 +9,7 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.mask.GraphSize;
 import io.zeph.crypto.internal.noise.EarlyShares;
 import io.zeph.crypto.internal.noise.Noise;
+import io.zeph.shared.internal.plan.BitGivers;
 import io.zeph.shared.internal.plan.NoiseSamplers;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
@@ -76,21 +77,17 @@ final class MemberSet {
     BitSet present = new BitSet();
     Census listed = new Census(roster);
     Census certified = new Census(roster);
-    BitSet proving = new BitSet();
-    BitSet certifiedProving = new BitSet();
+    BitSet listedMembers = new BitSet();
+    BitSet certifiedMembers = new BitSet();
     for (int member : members.get(0, roster.size()).stream().toArray()) {
       present.set(roster.controller(member));
       RosterEntry entry = roster.entry(member);
       if (entry.counted()) {
         listed.add(member);
-        if (provers.get(member)) {
-          proving.set(roster.owner(member));
-        }
+        listedMembers.set(member);
         if (context.trusts(entry.certificate(), Role.OWNER)) {
           certified.add(member);
-          if (provers.get(member)) {
-            certifiedProving.set(roster.owner(member));
-          }
+          certifiedMembers.set(member);
         }
       }
     }
@@ -99,12 +96,13 @@ final class MemberSet {
     honestOwners = owners - plan.plan().colluders();
     graphBits = listed.graphBits(plan);
     // As with the graph, all must decide alike: one that alone sent its bits would show them.
-    boolean opensBits = proving.cardinality() >= plan.plan().floor();
-    withBits = opensBits ? provers : new BitSet();
+    int floor = plan.plan().floor();
+    withBits = new BitGivers(members, listedMembers, roster::owner, floor).among(provers);
     if (members.length() > roster.size()) {
       refusal = Refusal.INVALID_ROSTER;
-    } else if (owners < plan.plan().floor()
-        || (opensBits && certifiedProving.cardinality() < plan.plan().floor())
+    } else if (owners < floor
+        || !(withBits.isEmpty()
+            || new BitGivers(members, certifiedMembers, roster::owner, floor).canOpen(withBits))
         || (plan.plan().disclosure().noisy() && honestOwners < 1)) {
       refusal = Refusal.FLOOR_TOO_LOW;
     } else {
@@ -128,7 +126,7 @@ final class MemberSet {
     return owners;
   }
 
-  /** Whether a member is a prover, and the provers alone meet the floor. */
+  /** Whether a member is one of the {@link BitGivers}. */
   boolean opensBitsOf(int member) {
     return withBits.get(member);
   }

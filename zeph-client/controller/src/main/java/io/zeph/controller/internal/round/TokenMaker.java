@@ -69,7 +69,7 @@ final class TokenMaker {
       addPayloadKeys(part.terms(), set.window(), payloadKeys);
       counted |= part.claim().seat.entry().counted();
       if (set.opensBitsOf(part.claim().seat.member()) && givesBits(part)) {
-        setHolderBits(part, values);
+        addHolderBits(part, values);
       }
     }
     if (disclosure.noisy() && counted) {
@@ -119,7 +119,7 @@ final class TokenMaker {
     TokenDraft draft = new TokenDraft(plan.plan().outputWidth());
     addStream(part, draft);
     if (proves) {
-      setHolderBits(part, draft.values());
+      addHolderBits(part, draft.values());
     }
     keys.forEach(key -> key.addMask(hash, draft.values()));
     Descriptor descriptor =
@@ -142,22 +142,25 @@ final class TokenMaker {
         draft.values());
   }
 
-  /** Only an owner who counts towards the floor is a holder. */
   private static boolean givesBits(Part part) {
-    Seat seat = part.claim().seat;
-    return seat.plan().plan().holderBits() > 0
-        && seat.entry().counted()
-        && part.counts().isPresent();
+    return part.claim().seat.plan().plan().holderBits() > 0 && part.counts().isPresent();
   }
 
-  /** A token has one bit for a cell, however many of its streams hold it. Masks come later. */
-  private static void setHolderBits(Part part, long[] values) {
+  /**
+   * A count without its bit would point at the stream, so only cells of public attributes go
+   * without, whatever the roster says and however many of the owner's streams hold them.
+   */
+  private static void addHolderBits(Part part, long[] values) {
     ProvedCounts counts = part.counts().orElseThrow();
     ToLongFunction<Cell> inCell =
         cell -> cell.buckets().stream().mapToLong(bucket -> counts.of(cell.column(), bucket)).sum();
     List<HolderBit> bits = part.claim().seat.plan().holderBits(part.terms().schema());
+    List<String> hidden = part.terms().purpose().exclusive();
+    boolean hidesAll = hidden.containsAll(part.terms().map().sources());
     for (int bit = 0; bit < bits.size(); bit++) {
-      values[values.length - bits.size() + bit] |= bits.get(bit).of(inCell);
+      if (hidesAll || bits.get(bit).readsAny(hidden)) {
+        values[values.length - bits.size() + bit] += bits.get(bit).of(inCell);
+      }
     }
   }
 

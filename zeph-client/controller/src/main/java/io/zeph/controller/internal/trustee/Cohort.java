@@ -146,14 +146,24 @@ public final class Cohort implements Duty {
     return Checked.accept(pads);
   }
 
-  /** None unless the members who give holder bits alone meet the floor. */
+  /** None unless those who give holder bits meet the floor, and any who give none do too. */
   private List<Bytes> padsOfBits(Bytes round, BitSet dropouts, BitSet withoutBits) {
     BitSet leftOut = withoutBits.get(0, size);
     leftOut.or(dropouts);
     List<List<Bytes>> rows = permit.value().bits().rows();
-    return rows.isEmpty() || census.ownersWithout(leftOut) < plan.floor()
-        ? List.of()
-        : keys.answer(round, rows, leftOut, new long[rows.size()]);
+    if (rows.isEmpty() || census.ownersWithout(leftOut) < plan.floor()) {
+      return List.of();
+    }
+    if (!leftOut.equals(dropouts)) {
+      // Counts less bits tell of the members who give none.
+      BitSet allButThose = (BitSet) leftOut.clone();
+      allButThose.flip(0, size);
+      allButThose.or(dropouts);
+      if (census.ownersWithout(allButThose) < plan.floor()) {
+        return List.of();
+      }
+    }
+    return keys.answer(round, rows, leftOut, new long[rows.size()]);
   }
 
   private @Nullable Refusal check(Window round, BitSet dropouts) {

@@ -8,6 +8,7 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.plan.BitGivers;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.NoiseSamplers;
 import io.zeph.shared.internal.plan.Panel;
@@ -92,27 +93,38 @@ final class Mandate implements Duty {
    * @param wrongTags receives members whose tags do not verify
    */
   Checked<long[]> unmask(Window window, List<Descriptor> set, List<Integer> wrongTags) {
-    long[] values = new long[plan.outputWidth()];
-    BitSet proving = new BitSet();
+    BitSet present = new BitSet();
+    BitSet provers = new BitSet();
+    BitSet listed = new BitSet();
+    BitSet certified = new BitSet();
     BitSet owners = new BitSet();
-    int previous = -1;
     for (Descriptor descriptor : set) {
       int member = descriptor.member();
-      if (member <= previous || member >= roster.size()) {
+      if (member < present.length() || member >= roster.size()) {
         return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
       }
-      if (!subtractMask(window, descriptor, values) && wrongTags.size() < MAX_WRONG_TAGS) {
-        wrongTags.add(member);
-      }
-      previous = member;
       if (plan.disclosure().noisy() && roster.ownerHasOtherStreams(member)) {
         return Checked.refuse(Refusal.ONE_STREAM_PER_OWNER);
       }
-      if (roster.entry(member).counted() && members.get(member).isCertified(context)) {
+      present.set(member);
+      provers.set(member, descriptor.proves());
+      listed.set(member, roster.entry(member).counted());
+      if (listed.get(member) && members.get(member).isCertified(context)) {
+        certified.set(member);
         owners.set(roster.owner(member));
-        if (descriptor.proves()) {
-          proving.set(roster.owner(member));
-        }
+      }
+    }
+    // The coordinator must find the same givers, whatever it knows of certificates.
+    BitSet givers = new BitGivers(present, listed, roster::owner, plan.floor()).among(provers);
+    if (!new BitGivers(present, certified, roster::owner, plan.floor()).canOpen(givers)) {
+      givers.clear();
+    }
+    long[] values = new long[plan.outputWidth()];
+    long[] ofOthers = new long[plan.outputWidth()];
+    for (Descriptor descriptor : set) {
+      if (!subtractMask(window, descriptor, givers.get(descriptor.member()) ? values : ofOthers)
+          && wrongTags.size() < MAX_WRONG_TAGS) {
+        wrongTags.add(descriptor.member());
       }
     }
     if (!wrongTags.isEmpty()) {
@@ -121,10 +133,9 @@ final class Mandate implements Duty {
     if (owners.cardinality() < plan.floor()) {
       return Checked.refuse(Refusal.FLOOR_TOO_LOW);
     }
-    if (proving.cardinality() < plan.floor()) {
-      // The holder bits of too few owners stay masked.
-      Arrays.fill(values, values.length - plan.holderBits(), values.length, 0);
-    }
+    // Their holder bits stay masked.
+    Arrays.fill(ofOthers, values.length - plan.holderBits(), values.length, 0);
+    Words.wrap(ofOthers).addTo(values);
     return !plan.disclosure().noisy() || addNoise(window, values)
         ? Checked.accept(values)
         : Checked.refuse(Refusal.INVALID_PLAN);
