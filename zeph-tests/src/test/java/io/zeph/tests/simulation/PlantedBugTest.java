@@ -307,17 +307,17 @@ class PlantedBugTest {
   @MethodSource("bugs")
   void plantedBug_breaksItsInvariant(Invariant invariant, String story, Fault helps, PlantedBug bug)
       throws ReflectiveOperationException {
-    assertFound(bug, "1..2000", helps, invariant, story);
+    assertFound(bug, "1..8000", helps, invariant, story);
   }
 
   static Stream<Arguments> twoServerBugs() {
     return Stream.of(
         bug(
             Invariant.CONSENT_EXPIRES,
-            "a light server ignores a consent's dates",
+            "a light server needs no consent",
             Fault.POLICY_CHANGED,
-            "trustee.CohortConsent",
-            "Consent$Span.covers",
+            "trustee.Cohort",
+            "CohortConsent.coversAllBut",
             true),
         bug(
             Invariant.FLOOR_HOLDS,
