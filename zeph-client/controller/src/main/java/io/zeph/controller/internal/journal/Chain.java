@@ -80,9 +80,10 @@ public final class Chain {
     }
     entries = key.entries();
     witnessed = readWitness();
+    long offset = key.isUnused() ? log.end(entries.ledger()) : stored.offset();
     CatchUp.Outcome outcome =
         new CatchUp(ledger, changes, entries, log, keyStore)
-            .run(stored.head(), witnessed, unsent(), stored.offset(), now);
+            .run(stored.head(), witnessed, unsent(), offset, now);
     start = outcome.start();
     head = outcome.head();
     highest = outcome.highest();

@@ -26,11 +26,13 @@ final class JournalKey {
   private final Ledger ledger;
   private final ControllerKeyStore keyStore;
   private final Secret key;
+  private final boolean unused;
 
-  private JournalKey(Ledger ledger, ControllerKeyStore keyStore, Secret key) {
+  private JournalKey(Ledger ledger, ControllerKeyStore keyStore, Secret key, boolean unused) {
     this.ledger = ledger;
     this.keyStore = keyStore;
     this.key = key;
+    this.unused = unused;
   }
 
   /**
@@ -46,7 +48,7 @@ final class JournalKey {
     try {
       Optional<Secret> stored = unwrap(ledger, keyStore);
       if (stored.isPresent()) {
-        return new JournalKey(ledger, keyStore, stored.get());
+        return new JournalKey(ledger, keyStore, stored.get(), false);
       }
     } catch (RuntimeException e) {
       if (ledger.setting(Backups.MARK).isPresent() || oldestSeed.get().isPresent()) {
@@ -60,7 +62,8 @@ final class JournalKey {
             ledger,
             keyStore,
             seed.map(known -> Kdf.derive(known, "zeph/v1/journal-key", KEY_LENGTH))
-                .orElseGet(() -> Secret.random(KEY_LENGTH, random)));
+                .orElseGet(() -> Secret.random(KEY_LENGTH, random)),
+            seed.isEmpty());
     ledger.update("DELETE FROM chain");
     ledger.update("DELETE FROM unsent_entry");
     ledger.update(
@@ -75,6 +78,11 @@ final class JournalKey {
       LOG.warn("The key store is needed from the first owner on: {}", e.getMessage());
     }
     return made;
+  }
+
+  /** Whether it was just drawn at random, so that no copy can have written under it. */
+  boolean isUnused() {
+    return unused;
   }
 
   Entries entries() {

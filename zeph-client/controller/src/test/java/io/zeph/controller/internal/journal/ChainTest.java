@@ -90,6 +90,13 @@ class ChainTest {
   }
 
   @Test
+  void newLedger_skipsWhatOthersHaveWritten() {
+    new LedgerCopy(first.keys, topic, random).open();
+
+    assertThat(topic.readsFrom).containsExactly(2L);
+  }
+
+  @Test
   void restart_afterTheJournalHasExpired_isCurrent() {
     topic.records.drop(0, 2);
 
@@ -177,9 +184,7 @@ class ChainTest {
   @Test
   void brokenChain_isFollowedUpToItsGap_andTheNextNumberIsAboveAll() {
     LedgerCopy copy = first.copy();
-    copy.ledger.update("INSERT INTO answer (plan) VALUES (x'00')");
-    copy.ledger.update("INSERT INTO outbox (topic) VALUES ('zeph.replies')");
-    copy.ledger.commit();
+
     first.release("3", "4", "5");
     topic.records.drop(3, 4);
 
@@ -187,6 +192,18 @@ class ChainTest {
 
     assertThat(copy.value()).isEqualTo("3");
     assertThat(copy.chain.committed()).isEqualTo(6);
+  }
+
+  @Test
+  void brokenChain_dropsTheRepliesThatWereStored() {
+    LedgerCopy copy = first.copy();
+    copy.ledger.update("INSERT INTO answer (plan) VALUES (x'00')");
+    copy.ledger.update("INSERT INTO outbox (topic) VALUES ('zeph.replies')");
+    copy.ledger.commit();
+    first.commit("3");
+
+    copy.open();
+
     assertThat(copy.rows("answer") + copy.rows("outbox")).isZero();
   }
 
