@@ -12,8 +12,13 @@ import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.plan.CellWords;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Protocol;
 import java.security.SecureRandom;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -58,18 +63,49 @@ public abstract class ContextFixture {
 
   /** The times count from the start. */
   protected final Bytes certify(Role role, long from, long until) {
-    return issuer.issue(
-        role,
-        "party" + certified++,
-        PrivateKeys.generate(random).publicKeys(),
-        at(from),
-        at(until));
+    return certify(role, PrivateKeys.generate(random), from, until);
+  }
+
+  /** Each certificate has another name. */
+  protected final Bytes certify(Role role, PrivateKeys keys, long from, long until) {
+    return issuer.issue(role, "party" + certified++, keys.publicKeys(), at(from), at(until));
   }
 
   protected void revoke(Bytes certificate) {
     context.addRevocations(
         issuer.revocationList(
             List.of(Trust.parseUnverified(certificate).serial()), at(0), at(365 * DAY)));
+  }
+
+  /** Of the service, for all time and all metadata. */
+  protected Plan plan(
+      Protocol protocol,
+      Disclosure disclosure,
+      int floor,
+      int colluders,
+      int seats,
+      Panel panel,
+      CellWords cells) {
+    return new Plan(
+        "zeph",
+        context.service().name(),
+        "query",
+        "route",
+        0,
+        protocol,
+        disclosure,
+        Condition.ALWAYS,
+        0,
+        Long.MAX_VALUE,
+        floor,
+        colluders,
+        Plan.DEFAULT_DELTA_EXPONENT,
+        List.of(),
+        seats,
+        Bytes.EMPTY,
+        panel,
+        null,
+        cells);
   }
 
   protected int rows(String table) {

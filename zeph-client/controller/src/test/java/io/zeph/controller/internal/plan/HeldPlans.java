@@ -1,19 +1,25 @@
 package io.zeph.controller.internal.plan;
 
 import io.zeph.controller.internal.Context;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Holds a plan without a host. */
 public final class HeldPlans {
   private HeldPlans() {}
 
   public static HeldPlan of(Plan plan, List<RosterEntry> entries, Context context) {
+    Map<Bytes, Identity> parsed = new HashMap<>();
     List<Identity> claims =
-        entries.stream().map(each -> Trust.parseUnverified(each.certificate())).toList();
+        entries.stream()
+            .map(each -> parsed.computeIfAbsent(each.certificate(), Trust::parseUnverified))
+            .toList();
     return new HeldPlan(plan.id(), plan, new Roster(entries, claims), context);
   }
 }

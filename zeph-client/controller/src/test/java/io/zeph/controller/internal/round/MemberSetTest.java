@@ -12,7 +12,6 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.noise.EarlyShares;
 import io.zeph.crypto.internal.noise.Noise;
-import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.NoiseSamplers;
 import io.zeph.shared.internal.plan.Opening;
@@ -108,23 +107,12 @@ class MemberSetTest extends ContextFixture {
   /** All of the roster, of which the first few prove their counts. */
   private MemberSet set(long epsilonMicros, int floor, int colluders, int provers) {
     Plan plan =
-        new Plan(
-            "zeph",
-            context.service().name(),
-            "query",
-            "route",
-            0,
+        plan(
             Protocol.PAIRWISE,
             disclosure(epsilonMicros),
-            Condition.ALWAYS,
-            0,
-            Long.MAX_VALUE,
             floor,
             colluders,
-            Plan.DEFAULT_DELTA_EXPONENT,
-            List.of(),
             roster.size(),
-            Bytes.EMPTY,
             null,
             null);
     return new MemberSet(

@@ -93,6 +93,15 @@ class RoundBookTest extends ContextFixture {
     assertCosts(open(1, 1, 1, 1, 2), 11, 5 + 1);
   }
 
+  @Test
+  void charges_thatWouldWrapAround_exhaustTheBudget() {
+    spend(open(2, 1L << 62, 1, 1), 10, 11, 12, 13);
+    Allowance small = new Allowance("Meter", "use", new Budget(2, 10 * MINUTE));
+
+    assertThat(open(1, 1, 1, 1).check(USE, Set.of(small), minutes(14, 15)))
+        .isEqualTo(Refusal.BUDGET_EXHAUSTED);
+  }
+
   private static void assertCosts(RoundBook.Account plan, int minute, long total) {
     assertThat(Stream.of(total, total - 1, 0L))
         .map(budget -> new Allowance("Meter", "use", new Budget(budget, 10 * MINUTE)))

@@ -1,0 +1,142 @@
+package io.zeph.controller.internal.trustee;
+
+import static io.zeph.controller.internal.Deployment.DAY;
+import static io.zeph.controller.internal.Deployment.HOUR;
+import static io.zeph.controller.internal.Deployment.START;
+import static io.zeph.controller.internal.Deployment.policy;
+import static io.zeph.controller.internal.trustee.Members.dropouts;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.zeph.controller.internal.ContextFixture;
+import io.zeph.controller.internal.journal.Start;
+import io.zeph.controller.internal.spend.Account;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.report.Reports;
+import io.zeph.shared.internal.message.Consent;
+import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.plan.CellWords;
+import io.zeph.shared.internal.plan.Cells;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Opening;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+class CohortTest extends ContextFixture {
+  private static final Schema SCHEMA =
+      SchemaParser.parse(
+          "schema",
+          """
+          name: Sensor
+          tick: 1m
+          maxEventsPerTick: 2
+          streamAttributes:
+            - {name: level, type: integer, min: 0, max: 9, optional: true}
+          streamPolicyOptions:
+            - {name: proved, option: aggregate, clients: [3], window: [1m], collusion: 0.1, protocol: two-server}
+          """);
+  private static final Window ROUND = minutes(0, 1);
+
+  @BeforeAll
+  static void needsRust() {
+    assumeTrue(Reports.isAvailable());
+  }
+
+  @Test
+  void colluders_areAShareOfAllListedOwners() {
+    assertThat(cohort(11).open(ROUND, dropouts(), null).refused())
+        .isEqualTo(Refusal.COLLUDERS_TOO_FEW);
+    assertThat(cohort(10).open(ROUND, dropouts(), null).refused()).isNull();
+  }
+
+  @Test
+  void round_mayBeAsFarAheadAsClocksDiffer() {
+    Cohort cohort = cohort(3);
+
+    setClock(MINUTE - Account.CLOCK_SKEW_MILLIS - 1);
+    assertThat(cohort.open(minutes(1, 2), dropouts(), null).refused())
+        .isEqualTo(Refusal.INVALID_WINDOW);
+    setClock(MINUTE - Account.CLOCK_SKEW_MILLIS);
+    assertThat(cohort.open(minutes(1, 2), dropouts(), null).refused()).isNull();
+  }
+
+  @Test
+  void holderBits_openOnlyIfThoseWhoGiveThemMeetTheFloor_andAnyOthersDoToo() {
+    Cohort cohort = cohort(7);
+    setClock(HOUR);
+    int totals = pads(cohort, 0, dropouts(), null);
+
+    assertThat(pads(cohort, 1, dropouts(0), dropouts())).isEqualTo(totals + 1);
+    assertThat(pads(cohort, 2, dropouts(3), dropouts(0, 1, 2))).isEqualTo(totals + 1);
+    assertThat(pads(cohort, 3, dropouts(3, 4), dropouts(0, 1, 2))).isEqualTo(totals);
+    assertThat(pads(cohort, 4, dropouts(3), dropouts(0, 1))).isEqualTo(totals);
+  }
+
+  @Test
+  void closedCohort_hasNoKeysLeft() {
+    Cohort cohort = cohort(3);
+    cohort.close();
+
+    assertThatIllegalStateException().isThrownBy(() -> cohort.open(ROUND, dropouts(), null));
+  }
+
+  private static int pads(Cohort cohort, int minute, BitSet dropouts, BitSet withoutBits) {
+    return cohort.open(minutes(minute, minute + 1), dropouts, withoutBits).value().size();
+  }
+
+  /** For the sum of the level, with a floor of three and one colluder. */
+  private Cohort cohort(int owners) {
+    Policy policy =
+        PolicyParser.parse("policy", "trustees: [light]\nprivacyPolicy: {level: proved}", SCHEMA)
+            .policy();
+    Registrant device =
+        new Registrant(
+            ReportTerms.of(SCHEMA, policy, context.service().name()).orElseThrow(),
+            Bytes.of(new byte[Registrant.KEY_ID_LENGTH]));
+    Consent consent =
+        new Consent(
+            List.of("level"), new Consent.Span(0, Long.MAX_VALUE, START + DAY), Bytes.EMPTY);
+    List<Cohort.Member> members = new ArrayList<>();
+    for (int i = 0; i < owners; i++) {
+      Acquaintance owner = new Acquaintance(certify(Role.OWNER, 0, DAY), context);
+      members.add(new Cohort.Member("s" + i, i, owner.identity().name(), owner, device, consent));
+    }
+    Column sums = Column.sums(SCHEMA.attribute("level").orElseThrow(), null, null);
+    Disclosure disclosure =
+        new Disclosure(
+            "Sensor",
+            MINUTE,
+            2,
+            Disclosure.Scope.POPULATION,
+            List.of(new Opening(sums.id(), List.of(List.of(1)))),
+            List.of(),
+            List.of(),
+            new Windows(MINUTE, Windows.UTC),
+            0);
+    CellWords cells =
+        Cells.of(OutputMap.resolve(disclosure, SCHEMA).value(), SCHEMA).words(3).orElseThrow();
+    Panel panel =
+        new Panel(List.of(certify(Role.TRUSTEE, 0, DAY)), owners, List.of(), SCHEMA.yaml());
+    Plan plan = plan(Protocol.TWO_SERVER, disclosure, 3, 1, owners, panel, cells);
+    return new LightServer(context, new Logbook(context, Start.CURRENT))
+        .adopt(plan.id(), plan, members);
+  }
+}
