@@ -2,6 +2,7 @@ package io.zeph.shared.internal.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.shared.internal.Fixtures;
 import io.zeph.shared.internal.plan.Condition.Operator;
 import io.zeph.shared.internal.plan.Condition.Truth;
 import io.zeph.shared.internal.schema.MetadataAttribute;
@@ -48,5 +49,35 @@ class ConditionTest {
         new Condition.Compare(MetadataAttribute.STREAM_ID, Operator.EQUAL, "s1", false);
     assertThat(isS1.matches("s1", Map.of())).isTrue();
     assertThat(isS1.matches("s2", Map.of(MetadataAttribute.STREAM_ID, "s1"))).isFalse();
+  }
+
+  @Test
+  void readsStreamId_findsItAtAnyDepth() {
+    for (String name : List.of(MetadataAttribute.STREAM_ID, "region")) {
+      Condition compare = new Condition.Compare(name, Condition.Operator.LESS, "m", false);
+      Condition deep =
+          new Condition.All(
+              List.of(Condition.ALWAYS, new Condition.Any(List.of(new Condition.Not(compare)))));
+
+      assertThat(List.of(compare, deep, new Condition.IsNull(name)))
+          .map(Condition::readsStreamId)
+          .containsOnly(name.equals(MetadataAttribute.STREAM_ID));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "POPULATION, 0, true, true",
+    "POPULATION, 1, true, false",
+    "STREAM, 0, true, false",
+    "POPULATION, 0, false, false"
+  })
+  void choosesExactTotalById_onlyInAPopulationWithoutNoise(
+      Disclosure.Scope scope, long epsilon, boolean byId, boolean chooses) {
+    assertThat(
+            Condition.choosesExactTotalById(
+                Plans.disclosure(Fixtures.METER, scope, Fixtures.HOUR, epsilon),
+                byId ? new Condition.IsNull(MetadataAttribute.STREAM_ID) : Condition.ALWAYS))
+        .isEqualTo(chooses);
   }
 }

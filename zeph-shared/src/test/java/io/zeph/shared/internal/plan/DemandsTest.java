@@ -3,6 +3,7 @@ package io.zeph.shared.internal.plan;
 import static io.zeph.shared.internal.plan.Plans.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.shared.internal.schema.MetadataAttribute;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,5 +53,21 @@ class DemandsTest {
     Demands demands = demands(clients, collusionPpm, colluders);
     assertThat(demands.leastRoster()).isEqualTo(least);
     assertThat(least - demands.colludersAmong(least)).isGreaterThanOrEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "true, true, true, CHOSEN_BY_ID",
+    "false, true, true,",
+    "true, false, true,",
+    "true, true, false,"
+  })
+  void check_choiceById_isRefusedForAHiddenOwnerWithoutABudget(
+      boolean hidden, boolean exact, boolean byId, Refusal refusal) {
+    Demands demands =
+        new Demands(hidden, true, 2, 0, 0, exact ? Set.of("kwh") : Set.of(), Map.of(), List.of());
+    Condition filter = new Condition.IsNull(byId ? MetadataAttribute.STREAM_ID : "region");
+
+    assertThat(demands.check(plan(filter, 2, 0), 2)).isEqualTo(Optional.ofNullable(refusal));
   }
 }

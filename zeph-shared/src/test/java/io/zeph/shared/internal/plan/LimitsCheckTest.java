@@ -11,13 +11,18 @@ import static io.zeph.shared.internal.plan.Plans.whole;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.shared.internal.plan.Disclosure.Scope;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.policy.Limits;
+import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.Term;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -104,5 +109,40 @@ class LimitsCheckTest {
                 map(SENSOR, Scope.EVENTS, HOUR, 0),
                 policy(SENSOR, "heartrate: zones").choices().get(0)))
         .isEqualTo(Refusal.NOT_PUBLIC);
+  }
+
+  @Test
+  void mergedBuckets_allowACount_andOtherValuesByThem() {
+    Attribute altitude = attribute(SENSOR, "altitude");
+    Column byAltitude = Column.sums(RATE, altitude, null);
+    List<Integer> upper =
+        IntStream.range(1, byAltitude.cells())
+            .mapToObj(at -> byAltitude.element(at, Term.X))
+            .toList();
+    OutputMap halves =
+        map(
+            SENSOR,
+            Scope.STREAM,
+            HOUR,
+            0,
+            new Opening(byAltitude.id(), List.of(List.of(1), upper)));
+    Limits oneEdge = new Limits(null, List.of(altitude.edges().get(1)), 0, 0);
+    Choice choice =
+        new Choice(
+            "altitude",
+            "halves",
+            OptionKind.AGGREGATE,
+            2,
+            HOUR,
+            0,
+            0,
+            Protocol.PAIRWISE,
+            null,
+            oneEdge);
+
+    assertThat(LimitsCheck.of(halves, choice)).isNull();
+    assertThat(
+            check("zones", Scope.STREAM, new Opening(SUMS.column(), List.of(List.of(0)))).refused())
+        .isNull();
   }
 }

@@ -3,7 +3,9 @@ package io.zeph.shared.internal.plan;
 import static io.zeph.shared.internal.Fixtures.HOUR;
 import static io.zeph.shared.internal.plan.Plans.plan;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.zeph.shared.internal.Fixtures;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,5 +31,56 @@ class PlanTest {
   @CsvSource({"1, 2, true", "23, 24, true", "0, 1, false", "24, 25, false", "1, 3, false"})
   void covers_onlyItsOwnWindows(int startHour, int endHour, boolean covered) {
     assertThat(base.covers(new Window(startHour * HOUR, endHour * HOUR))).isEqualTo(covered);
+  }
+
+  @Test
+  void cells_addTheirWords_toExactTotalsOnly() {
+    CellWords words = new CellWords(10, List.of(), 3, 4);
+    Plan plan = with(base.disclosure(), words);
+
+    assertThat(List.of(base.outputWidth(), base.holderBits())).containsExactly(2, 0);
+    assertThat(List.of(plan.outputWidth(), plan.holderBits())).containsExactly(9, 4);
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () ->
+                with(
+                    Plans.disclosure(Fixtures.METER, Disclosure.Scope.POPULATION, HOUR, 1), words));
+  }
+
+  @Test
+  void shift_concernsOnlyTheSumOfItsAttribute() {
+    OutputMap map = OutputMap.resolve(base.disclosure(), Fixtures.METER).value();
+
+    assertThat(map.rows()).map(new Distortion("kwh", 1, 0)::appliesTo).containsExactly(false, true);
+    assertThat(
+            List.of(
+                new Distortion("kwh", 1, 0),
+                new Distortion("kwh", 0, 1),
+                new Distortion("gas", 1, 0)))
+        .map(each -> each.shifts(map))
+        .containsExactly(true, false, false);
+  }
+
+  private Plan with(Disclosure disclosure, CellWords cells) {
+    return new Plan(
+        "zeph",
+        "app",
+        "q",
+        "route",
+        1,
+        base.protocol(),
+        disclosure,
+        base.filter(),
+        0,
+        HOUR,
+        10,
+        3,
+        9,
+        List.of(),
+        100,
+        base.rosterRoot(),
+        null,
+        null,
+        cells);
   }
 }

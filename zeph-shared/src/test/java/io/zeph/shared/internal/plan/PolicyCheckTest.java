@@ -11,14 +11,20 @@ import static io.zeph.shared.internal.plan.Plans.map;
 import static io.zeph.shared.internal.plan.Plans.whole;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.plan.Disclosure.Scope;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.policy.Limits;
+import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Column;
+import java.security.SecureRandom;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,5 +124,84 @@ class PolicyCheckTest {
         .contains(Refusal.OUTSIDE_VALIDITY);
     assertThat(PolicyCheck.ofWindow(HOURLY, policy, new Window(HOUR, 3 * HOUR / 2)))
         .contains(Refusal.WINDOW_TOO_FINE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "TWO_SERVER, TWO_SERVER, 2, 2, UTC,",
+    "TWO_SERVER, TWO_SERVER, 2, 4, UTC, WINDOW_FIXED",
+    "TWO_SERVER, TWO_SERVER, 2, 2, +01:00, WINDOW_FIXED",
+    "TRUSTEES, TRUSTEES, 2, 4, +01:00,",
+    "TRUSTEES, PAIRWISE, 2, 2, UTC, WRONG_PROTOCOL",
+    "PAIRWISE, PAIRWISE, 0, 2, UTC, WINDOW_TOO_FINE"
+  })
+  void of_holdsTheProtocolAndItsWindows(
+      Protocol chosen, Protocol planned, int chosenHours, int hours, String zone, Refusal refusal) {
+    Disclosure disclosure =
+        new Disclosure(
+            METER.name(),
+            METER.tickMillis(),
+            METER.maxEventsPerTick(),
+            Scope.POPULATION,
+            List.of(whole(KWH_SUMS)),
+            List.of(),
+            List.of(),
+            new Windows(hours * HOUR, zone),
+            0);
+    Policy policy = policyOf(choice("kwh", OptionKind.AGGREGATE, chosen, chosenHours * HOUR));
+
+    assertThat(
+            PolicyCheck.of(OutputMap.resolve(disclosure, METER).value(), "app", planned, policy)
+                .refused())
+        .isEqualTo(refusal);
+  }
+
+  @Test
+  void protocolOf_isThatOfAHiddenAttributeThatIsRead() {
+    Choice other = choice("other", OptionKind.AGGREGATE, Protocol.TWO_SERVER, HOUR);
+    Choice hidden = choice("kwh", OptionKind.AGGREGATE, Protocol.TRUSTEES, HOUR);
+    Choice open = choice("kwh", OptionKind.PUBLIC, Protocol.PAIRWISE, HOUR);
+
+    assertThat(PolicyCheck.protocolOf(HOURLY, policyOf(other, hidden))).contains(Protocol.TRUSTEES);
+    assertThat(PolicyCheck.protocolOf(HOURLY, policyOf(open))).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "true, false, false, named,",
+    "true, false, false, ,",
+    "true, false, false, other, NO_TRUSTED_TRUSTEE",
+    "false, false, true, other,",
+    "false, true, true, named,",
+    "false, true, true, other, NO_TRUSTED_TRUSTEE",
+    "false, true, false, , WRONG_RECIPIENT"
+  })
+  void ofParties_needsTheRecipient_andANamedTrusteeIfAnyIsReliedOn(
+      boolean hidden,
+      boolean wantsRecipient,
+      boolean hasRecipient,
+      String trustee,
+      Refusal refusal) {
+    PublicKeys doctor = PrivateKeys.generate(new SecureRandom()).publicKeys();
+    Policy policy =
+        new Policy(
+            null, 0, DAY, false, List.of(), List.of("named"), wantsRecipient ? doctor : null);
+    Demands demands = new Demands(hidden, hidden, 0, 0, 0, Set.of(), Map.of(), List.of());
+
+    assertThat(
+            PolicyCheck.ofParties(
+                policy,
+                demands,
+                trustee == null ? null : List.of(trustee),
+                hasRecipient ? doctor : null))
+        .isEqualTo(Optional.ofNullable(refusal));
+  }
+
+  private static Choice choice(String attribute, OptionKind kind, Protocol protocol, long window) {
+    return new Choice(attribute, "option", kind, 2, window, 0, 0, protocol, null, Limits.NONE);
+  }
+
+  private static Policy policyOf(Choice... choices) {
+    return new Policy(null, 0, DAY, false, List.of(choices));
   }
 }

@@ -8,7 +8,9 @@ import static io.zeph.shared.internal.Fixtures.schemaOfX;
 import static io.zeph.shared.internal.plan.Plans.map;
 import static io.zeph.shared.internal.plan.Plans.whole;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Disclosure.Scope;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
@@ -77,5 +79,35 @@ class SensitivityTest {
                 all(schema, 2 * HOUR, 0), 1, List.of(new Distortion("x", 1L << 62, 0))))
         .as("each reading is shifted")
         .isPresent();
+  }
+
+  @Test
+  void ranges_spanAllStreams_andTwoDrawsOfNoise() {
+    Schema schema = schemaOfX("type: integer, min: -5, max: 10");
+
+    assertThat(Sensitivity.ranges(all(schema, 2 * HOUR, 0), 3))
+        .containsExactly(range(0, 6), range(-30, 60));
+    assertThat(Sensitivity.ranges(all(schema, HOUR, 2 * EPSILON_ONE), 3))
+        .containsExactly(range(-130, 3 + 130), range(-15 - 15 * 130, 30 + 15 * 130));
+  }
+
+  @Test
+  void overflow_countsNoiseForEachStreamAndItsTail() {
+    Schema schema = schemaOfX("type: integer, min: 0, max: 1e9");
+
+    // 4,612 scales of 2e15 pass 2^63.
+    assertThat(Sensitivity.overflow(all(schema, HOUR, 1), 4400, List.of())).isEmpty();
+    assertThat(Sensitivity.overflow(all(schema, HOUR, 1), 4500, List.of())).isPresent();
+  }
+
+  @Test
+  void reach_hasAtMost256Bits() {
+    assertThat(new Sensitivity.Reach(1, Bytes.of(new byte[32])).rows()).isOne();
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> new Sensitivity.Reach(1, Bytes.of(new byte[33])));
+  }
+
+  private static Term.Range range(long low, long high) {
+    return new Term.Range(BigInteger.valueOf(low), BigInteger.valueOf(high));
   }
 }
