@@ -37,6 +37,7 @@ import io.zeph.shared.internal.schema.SchemaParser;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -91,6 +92,16 @@ class CohortTest extends ContextFixture {
   }
 
   @Test
+  void plan_withOtherCellsOrWithoutASchema_isRefused() {
+    UnaryOperator<CellWords> wider =
+        real -> new CellWords(3, real.heldByAll(), real.counts(), real.bits() + 1);
+
+    assertThat(List.of(cohort(3, SCHEMA.yaml(), wider), cohort(3, "name: [", real -> real)))
+        .map(cohort -> cohort.open(ROUND, dropouts(), null).refused())
+        .containsOnly(Refusal.INVALID_PLAN);
+  }
+
+  @Test
   void closedCohort_hasNoKeysLeft() {
     Cohort cohort = cohort(3);
     cohort.close();
@@ -102,8 +113,12 @@ class CohortTest extends ContextFixture {
     return cohort.open(minutes(minute, minute + 1), dropouts, withoutBits).value().size();
   }
 
-  /** For the sum of the level, with a floor of three and one colluder. */
   private Cohort cohort(int owners) {
+    return cohort(owners, SCHEMA.yaml(), real -> real);
+  }
+
+  /** For the sum of the level, with a floor of three and one colluder. */
+  private Cohort cohort(int owners, String schemaYaml, UnaryOperator<CellWords> stated) {
     Policy policy =
         PolicyParser.parse("policy", "trustees: [light]\nprivacyPolicy: {level: proved}", SCHEMA)
             .policy();
@@ -133,9 +148,8 @@ class CohortTest extends ContextFixture {
             0);
     CellWords cells =
         Cells.of(OutputMap.resolve(disclosure, SCHEMA).value(), SCHEMA).words(3).orElseThrow();
-    Panel panel =
-        new Panel(List.of(certify(Role.TRUSTEE, 0, DAY)), owners, List.of(), SCHEMA.yaml());
-    Plan plan = plan(Protocol.TWO_SERVER, disclosure, 3, 1, owners, panel, cells);
+    Panel panel = new Panel(List.of(certify(Role.TRUSTEE, 0, DAY)), owners, List.of(), schemaYaml);
+    Plan plan = plan(Protocol.TWO_SERVER, disclosure, 3, 1, owners, panel, stated.apply(cells));
     return new LightServer(context, new Logbook(context, Start.CURRENT))
         .adopt(plan.id(), plan, members);
   }
