@@ -3,6 +3,11 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.InternalChannel;
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Task;
@@ -130,6 +135,34 @@ class LostMessagesTest extends Fleet {
     settle(1);
 
     assertThat(outcomes()).endsWith("15/4");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", ", END_TIME = '2025-03-01 12:02'"})
+  void firstPlan_thatTheCoordinatorMissed_isMadeAgainFromItsStart(String end) {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    report(0, devices);
+    report(1, devices);
+    settle(1);
+    BoundQuery query =
+        world.bind(
+            TOTALS.replace(
+                " AS SELECT", " WITH (START_TIME = '2025-03-01 12:00'" + end + ") AS SELECT"));
+    Command launch =
+        new Command.Launch(
+            "launch",
+            query.name(),
+            new QuerySource(query.sql(), query.schema().yaml()),
+            Period.of(query, world.now()));
+    world
+        .logs()
+        .append(world.topics().commands(), "", new InternalChannel(world.service()).seal(launch));
+    pass(world.tasks().subList(0, 1));
+
+    lose(coordinators());
+    world.runUntil(minute(3) - 1);
+
+    assertThat(outcomes()).containsExactly("7/3", "7/3");
   }
 
   private int announcementsAfter(Resend request) {

@@ -108,7 +108,7 @@ class RestoreApiTest {
   }
 
   @Test
-  void copiedFolder_stopsOnceTheOriginalHasGoneOn() throws IOException {
+  void twoRunningCopiesOfAFolder_oneStops() throws IOException {
     Path original = config("twin-1", "twin-1/ledger.key");
     try (Daemon first = start(original)) {
       addOwner("twin");
@@ -121,12 +121,17 @@ class RestoreApiTest {
     try (Daemon copy = start(config("twin-2", "twin-2/ledger.key"))) {
       String copyUrl = url;
       try (Daemon first = start(original)) {
-        run("admin", "owner", "create", "one").succeeded();
-      }
-      url = copyUrl;
+        String originalUrl = url;
+        Ran one = run("admin", "owner", "create", "one");
+        url = copyUrl;
+        Ran another = run("admin", "owner", "create", "another");
 
-      run("admin", "owner", "create", "another").failed(1, "another copy of this ledger");
-      zeph("health", "--url", url).failed(1, "has stopped");
+        // Either may have been the first to commit something by itself.
+        boolean originalWon = one.code() == 0;
+        (originalWon ? one : another).succeeded();
+        (originalWon ? another : one).failed(1, "another copy of this ledger");
+        zeph("health", "--url", originalWon ? copyUrl : originalUrl).failed(1, "has stopped");
+      }
     }
   }
 

@@ -311,6 +311,9 @@ public final class Coordinator implements Machine {
     } else if (message instanceof ToCoordinator.Pause pause) {
       withRun(pause.route(), run -> run.pause(pause.fromMillis()));
     } else if (message instanceof ToCoordinator.Resume resume) {
+      if (!runs.containsKey(resume.route())) {
+        desk.post.toManager(new Command.Republish(resume.route(), Bytes.EMPTY));
+      }
       withRun(resume.route(), Run::resume);
     } else if (message instanceof ToCoordinator.SumLost lost) {
       withRound(lost.plan(), lost.windowStart(), now, round -> round.onSumLost(lost.shard()));

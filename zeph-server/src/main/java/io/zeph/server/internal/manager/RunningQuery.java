@@ -26,6 +26,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -51,6 +52,7 @@ final class RunningQuery {
    * @param active false while the group has no streams, and so no rows
    * @param regroupsAt the past window with which a change of metadata ends the latest plan, or
    *     never. The next plan is made when this one has finished, so that plans do not pile up.
+   * @param firstFrom where the group's first plan began, or never
    */
   @Changed(in = 2, was = GroupStateV1.class)
   record GroupState(
@@ -61,19 +63,28 @@ final class RunningQuery {
       Bytes digest,
       boolean active,
       boolean finished,
-      long regroupsAt) {
+      long regroupsAt,
+      long firstFrom) {
     GroupState dropped(long resumesAt) {
       boolean idle = finished || resumesAt != Machine.NEVER;
-      return new GroupState(query, route, generation, plan, Bytes.EMPTY, false, idle, resumesAt);
+      return new GroupState(
+          query, route, generation, plan, Bytes.EMPTY, false, idle, resumesAt, firstFrom);
     }
 
     GroupState lost() {
       return new GroupState(
-          query, route, generation, plan, Bytes.EMPTY, active, finished, regroupsAt);
+          query, route, generation, plan, Bytes.EMPTY, active, finished, regroupsAt, firstFrom);
     }
 
     GroupState finish() {
-      return new GroupState(query, route, generation, plan, digest, active, true, regroupsAt);
+      return new GroupState(
+          query, route, generation, plan, digest, active, true, regroupsAt, firstFrom);
+    }
+
+    /** Waits to be planned again from its start, as after a change of metadata. */
+    GroupState unstarted() {
+      return new GroupState(
+          query, route, generation, plan, Bytes.EMPTY, false, true, firstFrom, firstFrom);
     }
 
     /** Whether it still has to be planned for past windows, and so not yet for coming ones. */
@@ -98,7 +109,7 @@ final class RunningQuery {
     @Override
     public GroupState upgrade() {
       return new GroupState(
-          query, route, generation, plan, digest, active, finished, Machine.NEVER);
+          query, route, generation, plan, digest, active, finished, Machine.NEVER, Machine.NEVER);
     }
   }
 
@@ -175,9 +186,18 @@ final class RunningQuery {
     stale = true;
   }
 
+  /** An empty id says that the coordinator has missed all of the group's plans. */
   void onLost(String route, Bytes plan) {
     GroupState group = groups.get(route);
-    if (group != null && group.plan().equals(plan)) {
+    if (group == null) {
+      return;
+    }
+    if (plan.length() == 0) {
+      if (group.firstFrom() != Machine.NEVER) {
+        save(group.unstarted());
+        dueAt = 0;
+      }
+    } else if (group.plan().equals(plan)) {
       save(group.lost());
       stale = true;
     }
@@ -187,8 +207,9 @@ final class RunningQuery {
   void resume() {
     for (GroupState group : List.copyOf(groups.values())) {
       post.toCoordinator(group.route(), new ToCoordinator.Resume(group.route()));
-      onLost(group.route(), group.plan());
+      save(group.lost());
     }
+    stale = true;
   }
 
   void onFinished(String route) {
@@ -306,7 +327,15 @@ final class RunningQuery {
         groups.getOrDefault(
             route,
             new GroupState(
-                query.name(), route, 0, Bytes.EMPTY, Bytes.EMPTY, false, true, Machine.NEVER));
+                query.name(),
+                route,
+                0,
+                Bytes.EMPTY,
+                Bytes.EMPTY,
+                false,
+                true,
+                Machine.NEVER,
+                Machine.NEVER));
     if (group.active()) {
       post.toCoordinator(route, new ToCoordinator.Pause(route, fromMillis));
     }
@@ -332,7 +361,8 @@ final class RunningQuery {
               draft.digest(),
               true,
               false,
-              regroupsAt));
+              regroupsAt,
+              generation == 1 ? plannedFrom : Objects.requireNonNull(known).firstFrom()));
       seats += SEATS_PER_PLAN + draft.group().roster().size();
       post.hurry();
     }
