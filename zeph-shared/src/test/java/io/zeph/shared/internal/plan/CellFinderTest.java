@@ -31,7 +31,7 @@ class CellFinderTest {
           name: S
           tick: 1h
           streamAttributes:
-            - {name: x, type: integer, min: 0, max: 9, by: [y, m], where: [a, b, ab, mid], pairedWith: [w]}
+            - {name: x, type: integer, min: 0, max: 9, by: [y, m], where: [a, b, ab, mid, top], pairedWith: [w]}
             - {name: w, type: integer, min: 0, max: 9}
             - {name: y, type: integer, min: 0, max: 30, optional: true, buckets: {width: 10}}
             - {name: m, type: enum, symbols: [a, b, c], optional: true, aggregations: [hist]}
@@ -40,6 +40,7 @@ class CellFinderTest {
             - {name: b, attribute: m, in: [b]}
             - {name: ab, attribute: m, in: [a, b]}
             - {name: mid, attribute: y, in: [9, 15]}
+            - {name: top, attribute: y, in: [30]}
           """);
   private static final Attribute X = attribute(SCHEMA, "x");
   private static final Attribute Y = attribute(SCHEMA, "y");
@@ -143,6 +144,8 @@ class CellFinderTest {
         .contains("x y[0], x y[1] - x mid");
     assertThat(remainders(cells(sums(TOTAL), sums(Column.sums(X, Y, filter("mid"))))))
         .containsExactly("x - x y[0] mid, x y[1] mid");
+    assertThat(remainders(cells(sums(TOTAL), sums(Column.sums(X, Y, filter("top"))))))
+        .containsExactly("x - x y[2] top");
   }
 
   @Test

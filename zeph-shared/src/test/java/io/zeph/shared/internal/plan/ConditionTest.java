@@ -30,6 +30,15 @@ class ConditionTest {
         .containsExactly(with8, with9, with10);
   }
 
+  @ParameterizedTest
+  @CsvSource({"1, TRUE, FALSE", "2, FALSE, TRUE", "many, UNKNOWN, UNKNOWN"})
+  void not_turnsOnlyWhatIsKnown(String rooms, Condition.Truth plain, Condition.Truth negated) {
+    Condition one = new Condition.Compare("rooms", Condition.Operator.EQUAL, "1", true);
+
+    assertThat(one.evaluate("s", Map.of("rooms", rooms))).isEqualTo(plain);
+    assertThat(new Condition.Not(one).evaluate("s", Map.of("rooms", rooms))).isEqualTo(negated);
+  }
+
   @Test
   void missingValue_isUnknownAsInSql() {
     Condition unknown = new Condition.Compare("region", Operator.EQUAL, "x", false);

@@ -15,6 +15,32 @@ class PlanTest {
   private final Plan base = plan(Condition.ALWAYS, 10, 3);
 
   @Test
+  void planOfTheFirstRelease_isTheSameWithoutCells() {
+    Plan.PlanV1 old =
+        new Plan.PlanV1(
+            "zeph",
+            "app",
+            "q",
+            "route",
+            1,
+            base.protocol(),
+            base.disclosure(),
+            base.filter(),
+            HOUR,
+            Fixtures.DAY,
+            10,
+            3,
+            9,
+            List.of(),
+            100,
+            base.rosterRoot(),
+            null,
+            null);
+
+    assertThat(old.upgrade()).isEqualTo(base);
+  }
+
+  @Test
   void id_followsTheContent() {
     assertThat(base.id()).isEqualTo(plan(Condition.ALWAYS, 10, 3).id());
     assertThat(

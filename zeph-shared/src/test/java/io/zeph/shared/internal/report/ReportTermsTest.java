@@ -54,6 +54,7 @@ class ReportTermsTest {
     ReportTerms terms = of(X, pairwise);
 
     assertThat(terms.attributes()).containsExactly("x");
+    assertThat(terms.choice("y")).isEmpty();
     assertThat(terms.roundMillis()).isEqualTo(HOUR);
     assertThat(terms.columns())
         .containsExactlyElementsOf(
