@@ -124,13 +124,23 @@ class HostilePartiesTest extends Fleet {
     List<Device> devices = enrol(4, AT_LEAST_3);
     launch(TOTALS);
     Device awkward = devices.get(3);
-    String idle = SCHEMA.replace("maxEventsPerTick: 4", "maxEventsPerTick: 4\nidle: present");
+
     Credentials real =
         host.host().change(world.now(), registry -> registry.credentials(awkward.id()));
+    String idle = real.schemaYaml().replace("idle: absent", "idle: present");
     Device flusher =
         world.deviceFor(
             new Credentials(
-                real.deployment(), real.stream(), 0, 0, real.master(), idle, List.of(), false),
+                real.deployment(),
+                real.stream(),
+                0,
+                0,
+                real.master(),
+                idle,
+                List.of(),
+                false,
+                null,
+                true),
             host);
     for (int i = 0; i < 700; i++) {
       flusher.flush();
