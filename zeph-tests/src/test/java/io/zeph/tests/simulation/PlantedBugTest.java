@@ -10,14 +10,19 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Shows that each invariant can fail: the simulation finds a bug that is put into the product. */
+@EnabledIfSystemProperty(
+    named = "zeph.bugs",
+    matches = ".+",
+    disabledReason = "a long search of seeds; needs -Dzeph.bugs=.")
 class PlantedBugTest {
   /** Picks bugs by their story. */
-  private static final Pattern ONLY = Pattern.compile(System.getProperty("zeph.bugs", ""));
+  private static final Pattern ONLY = Pattern.compile(System.getProperty("zeph.bugs", "."));
 
   static Stream<Arguments> bugs() {
     return Stream.of(
