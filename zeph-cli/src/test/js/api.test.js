@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { nameIn, path } from "../../main/resources/io/zeph/cli/internal/web/common/api.js";
+import {
+  nameIn,
+  path,
+} from "../../../http/src/main/resources/io/zeph/cli/internal/web/common/api.js";
 
 test("a name stays one segment of the address that a browser asks for", () => {
   for (const name of [".", "..", "...", "~", "~.", "~~..", "%2e%2e", "../..", "a\\..", "?", "#"]) {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { groupsOf } from "../../main/resources/io/zeph/cli/internal/web/console/rows.js";
+import { groupsOf } from "../../../transformer/src/main/resources/io/zeph/cli/internal/web/console/rows.js";
 
 const query = {
   fields: [{ name: "level", kind: "label", attribute: "floor" }],

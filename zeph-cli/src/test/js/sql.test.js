@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { starterQuery } from "../../main/resources/io/zeph/cli/internal/web/console/sql.js";
+import { starterQuery } from "../../../transformer/src/main/resources/io/zeph/cli/internal/web/console/sql.js";
 
 const attributes = [{ attribute: "kwh" }];
 const exact = { kind: "aggregate", windows: ["30m"], attributes };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { isSuppressed } from "../../main/resources/io/zeph/cli/internal/web/console/suppression.js";
+import { isSuppressed } from "../../../transformer/src/main/resources/io/zeph/cli/internal/web/console/suppression.js";
 
 test("only the fields that a row names are suppressed", () => {
   const row = { mean: null, slope: null, suppressed: ["mean"] };

@@ -6,7 +6,7 @@ import {
   describeEffect,
   describeReporting,
   describeTrust,
-} from "../../main/resources/io/zeph/cli/internal/web/privacy/wording.js";
+} from "../../../sidecar/src/main/resources/io/zeph/cli/internal/web/privacy/wording.js";
 
 const hourly = { option: "aggr", kind: "aggregate", clients: 100, window: "1h" };
 

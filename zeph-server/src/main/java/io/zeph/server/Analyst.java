@@ -1,5 +1,9 @@
 package io.zeph.server;
 
+import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Sql;
+import io.zeph.query.internal.sql.Statement;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listings;
@@ -15,10 +19,6 @@ import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.sql.Binder;
-import io.zeph.server.internal.sql.BoundQuery;
-import io.zeph.server.internal.sql.Sql;
-import io.zeph.server.internal.sql.Statement;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Names;

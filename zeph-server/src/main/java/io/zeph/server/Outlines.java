@@ -1,11 +1,11 @@
 package io.zeph.server;
 
+import io.zeph.query.internal.result.Output;
+import io.zeph.query.internal.result.Series;
+import io.zeph.query.internal.result.Statistic;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.planner.Planning;
-import io.zeph.server.internal.result.Output;
-import io.zeph.server.internal.result.Series;
-import io.zeph.server.internal.result.Statistic;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.schema.Attribute;

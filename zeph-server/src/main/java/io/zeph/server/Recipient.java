@@ -1,12 +1,12 @@
 package io.zeph.server;
 
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.query.internal.result.Release;
+import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.result.ValueFormat;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.recipient.SealedRow;
-import io.zeph.server.internal.result.Release;
-import io.zeph.server.internal.result.Row;
-import io.zeph.server.internal.result.ValueFormat;
 import io.zeph.server.internal.runtime.QueryCache;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;

@@ -3,7 +3,7 @@ package io.zeph.server;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.zeph.server.internal.result.Row;
+import io.zeph.query.internal.result.Row;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;

@@ -1,8 +1,8 @@
 package io.zeph.benchmarks.e2e;
 
-import io.zeph.server.internal.sql.Binder;
-import io.zeph.server.internal.sql.BoundQuery;
-import io.zeph.server.internal.sql.Sql;
+import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Sql;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;

@@ -1,9 +1,9 @@
 package io.zeph.benchmarks.e2e;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.server.internal.result.CellThreshold;
-import io.zeph.server.internal.result.Release;
-import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.query.internal.result.CellThreshold;
+import io.zeph.query.internal.result.Release;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Cell;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Cells;

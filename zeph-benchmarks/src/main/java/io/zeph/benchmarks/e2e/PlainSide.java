@@ -1,8 +1,8 @@
 package io.zeph.benchmarks.e2e;
 
 import io.zeph.cli.internal.broker.EmbeddedBroker;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.kafka.ClientSettings;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.wire.Words;

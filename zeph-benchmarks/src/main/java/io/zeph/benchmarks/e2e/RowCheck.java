@@ -2,7 +2,7 @@ package io.zeph.benchmarks.e2e;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.wire.Words;

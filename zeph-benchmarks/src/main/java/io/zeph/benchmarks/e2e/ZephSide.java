@@ -9,7 +9,7 @@ import io.zeph.producer.Outcome;
 import io.zeph.producer.ProducerGroup;
 import io.zeph.producer.Reading;
 import io.zeph.producer.ZephProducer;
-import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.schema.Schema;
 import java.io.IOException;

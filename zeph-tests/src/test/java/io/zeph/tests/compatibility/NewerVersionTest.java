@@ -3,9 +3,9 @@ package io.zeph.tests.compatibility;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.http.TokenFile;
-import io.zeph.cli.internal.identity.KeyFile;
 import io.zeph.controller.PrivacyController;
 import io.zeph.controller.internal.ledger.Database;
 import io.zeph.shared.internal.message.Credentials;

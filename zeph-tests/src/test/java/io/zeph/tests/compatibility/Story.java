@@ -1,10 +1,10 @@
 package io.zeph.tests.compatibility;
 
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.QuerySource;
 import io.zeph.server.internal.planner.Period;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.tests.world.World;
 import java.time.Instant;
 import java.util.Comparator;

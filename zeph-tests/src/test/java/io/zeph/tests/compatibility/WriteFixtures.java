@@ -3,12 +3,12 @@ package io.zeph.tests.compatibility;
 import static io.zeph.tests.compatibility.Story.minute;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.http.ApiRole;
 import io.zeph.cli.internal.http.Caller;
 import io.zeph.cli.internal.http.TokenFile;
-import io.zeph.cli.internal.identity.KeyFile;
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.internal.ledger.Database;

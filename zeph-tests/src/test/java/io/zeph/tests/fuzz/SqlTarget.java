@@ -1,8 +1,8 @@
 package io.zeph.tests.fuzz;
 
-import io.zeph.server.internal.sql.Binder;
-import io.zeph.server.internal.sql.Sql;
-import io.zeph.server.internal.sql.Statement;
+import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.Sql;
+import io.zeph.query.internal.sql.Statement;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.schema.Schema;

@@ -3,8 +3,8 @@ package io.zeph.tests.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.crypto.internal.noise.Noise;
-import io.zeph.server.internal.sql.Binder;
-import io.zeph.server.internal.sql.Sql;
+import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.Sql;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.plan.Demands;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.planner.Explanation;
@@ -11,7 +12,6 @@ import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.tests.world.Device;
 import java.util.List;

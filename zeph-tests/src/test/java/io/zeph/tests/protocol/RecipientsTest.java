@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zeph.cli.internal.identity.KeyFile;
+import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.query.internal.result.Release;
 import io.zeph.server.Recipient;
 import io.zeph.server.RecipientDeserializer;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.recipient.SealedRow;
-import io.zeph.server.internal.result.Release;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Topics;

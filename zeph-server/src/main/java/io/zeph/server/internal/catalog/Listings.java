@@ -1,8 +1,8 @@
 package io.zeph.server.internal.catalog;
 
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.MetadataAttribute;

@@ -1,13 +1,13 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.query.internal.result.Release;
+import io.zeph.query.internal.result.Row;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.recipient.SealedRow;
-import io.zeph.server.internal.result.Release;
-import io.zeph.server.internal.result.Row;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.roster.PlanBook;
 import io.zeph.server.internal.runtime.Chunks;

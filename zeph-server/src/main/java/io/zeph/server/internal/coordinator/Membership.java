@@ -1,11 +1,11 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.query.internal.result.CellThreshold;
+import io.zeph.query.internal.result.Release;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.recipient.SealedRow;
-import io.zeph.server.internal.result.CellThreshold;
-import io.zeph.server.internal.result.Release;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.internal.plan.BitGivers;

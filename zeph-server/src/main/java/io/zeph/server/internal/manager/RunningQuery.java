@@ -2,6 +2,7 @@ package io.zeph.server.internal.manager;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.ToCoordinator;
@@ -13,7 +14,6 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.wire.Changed;

@@ -1,8 +1,9 @@
 package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.server.internal.result.Row;
-import io.zeph.server.internal.result.ValueFormat;
+import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.result.ValueFormat;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Key;
@@ -10,7 +11,6 @@ import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;

@@ -1,8 +1,8 @@
 package io.zeph.server.internal.planner;
 
-import io.zeph.server.internal.result.Row;
-import io.zeph.server.internal.sql.BoundQuery;
-import io.zeph.server.internal.sql.Overflow;
+import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Overflow;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.message.Topics;

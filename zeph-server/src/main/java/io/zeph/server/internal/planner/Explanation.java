@@ -2,7 +2,7 @@ package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Protocol;

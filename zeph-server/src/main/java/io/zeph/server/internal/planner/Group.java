@@ -1,8 +1,8 @@
 package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.message.Withheld;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Distortion;

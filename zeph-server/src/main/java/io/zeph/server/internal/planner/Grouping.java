@@ -1,7 +1,7 @@
 package io.zeph.server.internal.planner;
 
-import io.zeph.server.internal.result.Output;
-import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.query.internal.result.Output;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.MetadataAttribute;

@@ -1,7 +1,7 @@
 package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.identity.Identity;
-import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.OutputMap;

@@ -1,7 +1,7 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Listing;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.plan.Condition;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Windows;
 
 /** The time in which a query's windows start. */

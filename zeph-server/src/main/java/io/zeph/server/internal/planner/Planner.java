@@ -2,13 +2,13 @@ package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.runtime.QueryCache;
 import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;

@@ -2,9 +2,9 @@ package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Listing;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.OutputMap;

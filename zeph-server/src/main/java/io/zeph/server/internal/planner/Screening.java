@@ -1,8 +1,8 @@
 package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Listing;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Condition;

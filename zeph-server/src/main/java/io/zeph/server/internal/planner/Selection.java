@@ -1,6 +1,6 @@
 package io.zeph.server.internal.planner;
 
-import io.zeph.server.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;

@@ -2,6 +2,7 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.release.ReleasedPayloadKeys;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.index.Leaves;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Post;
@@ -12,7 +13,6 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.server.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.RawEvents;

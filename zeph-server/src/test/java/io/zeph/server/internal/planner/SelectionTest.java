@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.query.internal.sql.Queries;
 import io.zeph.server.internal.catalog.Listing;
-import io.zeph.server.internal.sql.Queries;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;

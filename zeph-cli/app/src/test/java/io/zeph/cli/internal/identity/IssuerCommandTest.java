@@ -1,0 +1,136 @@
+package io.zeph.cli.internal.identity;
+
+import static io.zeph.cli.internal.daemon.Ran.zeph;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.zeph.cli.internal.config.KeyFile;
+import io.zeph.cli.internal.daemon.Ran;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class IssuerCommandTest {
+  @TempDir Path folder;
+  private Path issuer;
+
+  @BeforeEach
+  void createIssuer() {
+    issuer = folder.resolve("issuer");
+    zeph("issuer", "create", "--dir", issuer, "--name", "Test issuer").succeeded();
+  }
+
+  @Test
+  void issue_certifiesTheKeyFile() throws Exception {
+    Path certificate = issue(request("a"), "service", "stats").into(folder.resolve("a.crt"));
+
+    Identity identity =
+        verify(issuer.resolve("issuer.crt"), issuer.resolve("issuer.crl"), certificate);
+
+    assertThat(identity.name()).isEqualTo("stats");
+    assertThat(identity.keys())
+        .isEqualTo(PrivateKeys.fromSeed(KeyFile.read(folder.resolve("a.key"))).publicKeys());
+    for (Path secret : List.of(folder.resolve("a.key"), issuer.resolve("issuer.key"))) {
+      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret)))
+          .isEqualTo("rw-------");
+    }
+  }
+
+  @Test
+  void issue_otherRoleOrName_isRefused() {
+    Path request = request("a");
+
+    issue(request, "owner", "stats").failed(2, "a.csr", "role service");
+    issue(request, "service", "other").failed(2, "a.csr", "name stats");
+    issue(folder.resolve("a.key"), "service", "stats").failed(2, "a.key", "CERTIFICATE REQUEST");
+  }
+
+  @Test
+  void issue_nameInUseWithOtherKeys_needsRevocationFirst() {
+    issue(request("a"), "service", "stats").succeeded();
+    Path second = request("b");
+
+    issue(second, "service", "stats").failed(2, "revoke that first");
+    revoke();
+    issue(second, "service", "stats").succeeded();
+  }
+
+  @Test
+  void revoke_coversRenewalsAndBarsTheKeys() throws Exception {
+    Path request = request("a");
+    Path first = issue(request, "service", "stats").into(folder.resolve("first.crt"));
+    Path second =
+        zeph("issuer", "renew", "--dir", issuer, "--days", 700, first)
+            .into(folder.resolve("second.crt"));
+    Path pinned = issuer.resolve("issuer.crt");
+    Path list = issuer.resolve("issuer.crl");
+    assertThat(verify(pinned, list, second).notAfter())
+        .isAfter(verify(pinned, list, first).notAfter());
+
+    revoke();
+    zeph("issuer", "crl", "--dir", issuer).succeeded();
+
+    for (Path certificate : List.of(first, second)) {
+      assertThatThrownBy(() -> verify(pinned, list, certificate)).hasMessageContaining("revoked");
+    }
+    zeph("issuer", "renew", "--dir", issuer, second).failed(2, "revoked");
+    issue(request, "service", "stats").failed(2, "revoked");
+  }
+
+  @Test
+  void renew_anotherIssuersCertificate_isRefused() {
+    Path certificate = issue(request("a"), "service", "stats").into(folder.resolve("a.crt"));
+    zeph("issuer", "create", "--dir", folder.resolve("other"), "--name", "Test issuer").succeeded();
+
+    zeph("issuer", "renew", "--dir", folder.resolve("other"), certificate)
+        .failed(2, "did not issue");
+  }
+
+  @Test
+  void create_neverOverwritesAKey() throws Exception {
+    request("a");
+    String key = Files.readString(folder.resolve("a.key"));
+
+    zeph("key", "create", folder.resolve("a.key")).failed(2, "exists already");
+    zeph("issuer", "create", "--dir", issuer, "--name", "Again").failed(2, "exists already");
+
+    assertThat(folder.resolve("a.key")).hasContent(key);
+    Files.writeString(folder.resolve("a.key"), key.replace("-v1:", "-v2:"));
+    assertThatThrownBy(() -> KeyFile.read(folder.resolve("a.key")))
+        .hasMessageContaining("format version 2");
+  }
+
+  private Path request(String file) {
+    Path key = folder.resolve(file + ".key");
+    zeph("key", "create", key).succeeded();
+    return zeph("key", "request", "--role", "service", "--name", "stats", key)
+        .into(folder.resolve(file + ".csr"));
+  }
+
+  private Ran issue(Path request, String role, String name) {
+    return zeph("issuer", "issue", "--dir", issuer, "--role", role, "--name", name, request);
+  }
+
+  private void revoke() {
+    zeph("issuer", "revoke", "--dir", issuer, "--role", "service", "--name", "stats").succeeded();
+  }
+
+  private static Identity verify(Path pinned, Path list, Path certificate) throws Exception {
+    Trust trust = Trust.of(Pem.decodeCertificate(Files.readString(pinned)));
+    if (list != null) {
+      trust = trust.withRevocations(Pem.decodeCrl(Files.readString(list)));
+    }
+    return trust.verify(
+        Pem.decodeCertificate(Files.readString(certificate)), Role.SERVICE, Instant.now());
+  }
+}

@@ -1,0 +1,72 @@
+package io.zeph.query.internal.result;
+
+import io.zeph.shared.internal.plan.Disclosure;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.avro.Schema;
+
+/** The names, order and types of all the fields that a query's rows can have. */
+public final class Fields {
+  private Fields() {}
+
+  /** The names that a query of this kind cannot give to an output. */
+  public static Set<String> fixed(Disclosure.Scope scope, boolean noisy) {
+    return types("", scope, noisy, List.of()).keySet();
+  }
+
+  static Map<String, Schema> types(
+      String query, Disclosure.Scope scope, boolean noisy, List<Output> outputs) {
+    Map<String, Schema> types = new LinkedHashMap<>();
+    if (scope == Disclosure.Scope.EVENTS) {
+      types.put(Row.TIME, AvroTypes.timestamp());
+      outputs.forEach(output -> types.put(output.name(), AvroTypes.of(output)));
+      addWindow(types, false);
+      return types;
+    }
+    addWindow(types, true);
+    outputs.forEach(output -> types.put(output.name(), AvroTypes.of(output)));
+    if (noisy) {
+      types.put(Row.EPSILON, Schema.create(Schema.Type.DOUBLE));
+      types.put(Row.CI95, intervals(query, outputs));
+    }
+    if (scope == Disclosure.Scope.STREAM) {
+      types.put(Row.SHIFTED, Schema.create(Schema.Type.BOOLEAN));
+      types.put(Row.PERTURBED, Schema.create(Schema.Type.BOOLEAN));
+    }
+    return types;
+  }
+
+  /** Makes room for the nulls of small cells, and for the field that names them. */
+  static void allowSuppression(Map<String, Schema> types, List<Statistic> statistics) {
+    for (Statistic statistic : statistics) {
+      if (statistic instanceof Moment sum
+          && sum.function() == Moment.Function.SUM
+          && sum.perBucket()) {
+        types.put(sum.name(), Schema.createArray(AvroTypes.optional(sum.type().getElementType())));
+      }
+    }
+    types.putIfAbsent(Row.SUPPRESSED, Schema.createArray(Schema.create(Schema.Type.STRING)));
+  }
+
+  private static void addWindow(Map<String, Schema> types, boolean counted) {
+    types.put(Row.WINDOW_START, AvroTypes.timestamp());
+    types.put(Row.WINDOW_END, AvroTypes.timestamp());
+    types.put(Row.STATUS, Schema.create(Schema.Type.STRING));
+    if (counted) {
+      types.put(Row.CONTRIBUTORS, Schema.create(Schema.Type.LONG));
+    }
+    types.put(Row.REASON, Schema.create(Schema.Type.STRING));
+  }
+
+  private static Schema intervals(String query, List<Output> outputs) {
+    Map<String, Schema> types = new LinkedHashMap<>();
+    for (Output output : outputs) {
+      if (output instanceof Statistic statistic && statistic.hasInterval()) {
+        types.put(statistic.name(), AvroTypes.intervalOf(statistic));
+      }
+    }
+    return AvroRows.recordOf(query + "Intervals", types);
+  }
+}

@@ -1,0 +1,46 @@
+package io.zeph.query.internal.result;
+
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Sensitivity;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** How large the noise in a query's words gets. Answers are kept, since windows repeat them. */
+final class NoiseMargins {
+  interface OfWindow {
+    /** The margin of the total of some words of one series, in encoded units. */
+    BigInteger margin(int fromWord, int toWord, double miss);
+  }
+
+  private record Question(double shape, double scale, double miss) {}
+
+  /** The shape follows the number of contributors, so there is no end to the questions. */
+  private static final int MAX_KEPT = 4096;
+
+  private final OutputMap map;
+  private final Map<Long, List<Sensitivity.NoiseScale>> scalesByLength = new ConcurrentHashMap<>();
+  private final Map<Question, BigInteger> answers = new ConcurrentHashMap<>();
+
+  NoiseMargins(OutputMap map) {
+    this.map = map;
+  }
+
+  OfWindow of(long windowMillis, int shares, int honest) {
+    List<Sensitivity.NoiseScale> scales =
+        scalesByLength.computeIfAbsent(
+            windowMillis, length -> Sensitivity.noiseScales(map, length));
+    double shape = Math.max(1, (double) shares / Math.max(1, honest));
+    return (from, to, miss) ->
+        answer(new Question(shape * (to - from), scales.get(from).approximately(), miss));
+  }
+
+  private BigInteger answer(Question question) {
+    if (answers.size() > MAX_KEPT) {
+      answers.clear();
+    }
+    return answers.computeIfAbsent(
+        question, asked -> new NoiseLaw(asked.shape(), asked.scale()).margin(asked.miss()));
+  }
+}

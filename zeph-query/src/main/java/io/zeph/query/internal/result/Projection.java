@@ -1,0 +1,258 @@
+package io.zeph.query.internal.result;
+
+import io.zeph.shared.internal.plan.Cells;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Budget;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns what a window opened into a query's rows. It is safe for many threads, and takes any words
+ * without throwing: a dishonest party can make them garbage.
+ *
+ * <p>Labels are a group's values by the schema's metadata names; for one stream they are its id and
+ * all its metadata. A missing value is absent.
+ */
+public final class Projection {
+  private final OutputMap map;
+  private final Disclosure disclosure;
+  private final List<Output> outputs;
+  private final List<Statistic> statistics;
+  private final Layout layout;
+  private final NoiseMargins noise;
+  private final Cells cells;
+
+  /** Null if no cell can be small. */
+  private final @Nullable SmallCells smallCells;
+
+  private final List<String> fields;
+  private final AvroRows avro;
+
+  /** The map must have the openings of the outputs' {@link Layout}. */
+  public Projection(String query, OutputMap map, Cells cells, List<Output> outputs) {
+    this.map = map;
+    this.disclosure = map.disclosure();
+    this.outputs = List.copyOf(outputs);
+    this.statistics =
+        outputs.stream().filter(Statistic.class::isInstance).map(Statistic.class::cast).toList();
+    this.layout = new Layout(outputs);
+    this.noise = new NoiseMargins(map);
+    Map<String, Schema> types =
+        Fields.types(query, disclosure.scope(), disclosure.noisy(), outputs);
+    this.cells = cells;
+    this.smallCells = cells.bits().isEmpty() ? null : new SmallCells(cells, statistics);
+    if (smallCells != null) {
+      Fields.allowSuppression(types, statistics);
+    }
+    this.fields = List.copyOf(types.keySet());
+    this.avro = new AvroRows(AvroRows.recordOf(query + "Row", types));
+  }
+
+  public Row released(Map<String, String> labels, Window window, Release release) {
+    Map<String, @Nullable Object> row = begin(window, "released");
+    row.put(Row.CONTRIBUTORS, (long) release.contributors());
+    Totals totals =
+        totals(release.output(), window.length(), release.noiseShares(), release.honest());
+    for (Output output : outputs) {
+      row.put(
+          output.name(),
+          output instanceof Statistic statistic
+              ? statistic.value(totals)
+              : identity(output, labels, release.output()));
+    }
+    CellThreshold threshold = release.threshold();
+    if (smallCells != null && threshold != null) {
+      suppress(row, smallCells, smallCells.suppressed(release.output(), threshold));
+    }
+    if (disclosure.noisy()) {
+      row.put(
+          Row.EPSILON, Numbers.real(BigDecimal.valueOf(disclosure.epsilonMicros(), Budget.SCALE)));
+      row.put(Row.CI95, intervals(totals));
+    }
+    if (release.distortions().stream().anyMatch(each -> each.shift() != 0)) {
+      row.put(Row.SHIFTED, true);
+    }
+    if (release.distortions().stream().anyMatch(each -> each.perturb() != 0)) {
+      row.put(Row.PERTURBED, true);
+    }
+    return new Row(row);
+  }
+
+  public Row withheld(Map<String, String> labels, Window window, String reason) {
+    Map<String, @Nullable Object> row = begin(window, "withheld");
+    row.put(Row.REASON, reason);
+    addLabels(labels, row);
+    return new Row(row);
+  }
+
+  public Row sealed(Map<String, String> labels, Window window, int contributors, String payload) {
+    Map<String, @Nullable Object> row = begin(window, Row.SEALED);
+    row.put(Row.CONTRIBUTORS, (long) contributors);
+    addLabels(labels, row);
+    row.put(Row.SEALED, payload);
+    return new Row(row);
+  }
+
+  /** One raw reading, from its encoded values by the schema's attribute names. */
+  public Row event(
+      Map<String, String> labels,
+      long timeMillis,
+      Map<String, @Nullable Long> encodedValues,
+      long[] pseudonymWords) {
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    row.put(Row.TIME, Instant.ofEpochMilli(timeMillis));
+    for (Output output : outputs) {
+      if (output instanceof Output.Reading reading) {
+        Long value = encodedValues.get(reading.attribute().name());
+        row.put(output.name(), value == null ? null : Numbers.decode(reading.attribute(), value));
+      } else {
+        row.put(output.name(), identity(output, labels, pseudonymWords));
+      }
+    }
+    return new Row(row);
+  }
+
+  public OutputMap outputMap() {
+    return map;
+  }
+
+  public Cells cells() {
+    return cells;
+  }
+
+  /** The fields that come from the query. */
+  public List<Output> outputs() {
+    return outputs;
+  }
+
+  /** Every field that a row can have, in order. */
+  public List<String> fields() {
+    return fields;
+  }
+
+  public byte[] encode(Row row, ValueFormat format) {
+    return switch (format) {
+      case JSON -> row.json().getBytes(StandardCharsets.UTF_8);
+      case AVRO -> avro.encode(row);
+    };
+  }
+
+  public Schema avroSchema() {
+    return avro.schema();
+  }
+
+  /** A line for each statistic on the noise from n shares, h of them honest; none if exact. */
+  public List<String> describeNoise(int n, int h) {
+    if (!disclosure.noisy()) {
+      return List.of();
+    }
+    Totals totals = totals(new long[0], disclosure.windows().sizeMillis(), n, h);
+    return statistics.stream().map(each -> each.name() + ": " + noiseOf(each, totals)).toList();
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Projection that
+        && disclosure.equals(that.disclosure)
+        && outputs.equals(that.outputs)
+        && avroSchema().equals(that.avroSchema());
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(disclosure, fields);
+  }
+
+  private void suppress(Map<String, @Nullable Object> row, SmallCells small, BitSet suppressed) {
+    List<String> names = new ArrayList<>();
+    for (Statistic statistic : statistics) {
+      if (small.affects(statistic, suppressed)) {
+        names.add(statistic.name());
+        row.put(statistic.name(), small.without(statistic, row.get(statistic.name()), suppressed));
+      }
+    }
+    // A query that 0.1.0 launched can have a field of that name.
+    if (!names.isEmpty() && !row.containsKey(Row.SUPPRESSED)) {
+      row.put(Row.SUPPRESSED, List.copyOf(names));
+    }
+  }
+
+  private static String noiseOf(Statistic statistic, Totals totals) {
+    List<Series> all = statistic.series();
+    String where = all.get(0).column().by() == null ? "" : " in each bucket";
+    if (statistic.isTotal()) {
+      return "within " + widest(all.get(0), totals) + where + ", 95% of the time";
+    }
+    return all.stream()
+        .map(
+            each -> Series.describe(each.column(), each.term()) + " within " + widest(each, totals))
+        .collect(Collectors.joining(", ", "computed from ", where + ", each 95% of the time"));
+  }
+
+  private static String widest(Series series, Totals totals) {
+    return "+/-" + Collections.max(totals.margins(series, Totals.MISS)).toPlainString();
+  }
+
+  private Totals totals(long[] words, long windowMillis, int n, int h) {
+    return new Totals(layout, words, disclosure.noisy() ? noise.of(windowMillis, n, h) : null);
+  }
+
+  private Map<String, @Nullable Object> intervals(Totals totals) {
+    Map<String, @Nullable Object> intervals = new LinkedHashMap<>();
+    for (Statistic statistic : statistics) {
+      if (statistic.hasInterval()) {
+        intervals.put(statistic.name(), statistic.interval(totals));
+      }
+    }
+    return Collections.unmodifiableMap(intervals);
+  }
+
+  private void addLabels(Map<String, String> labels, Map<String, @Nullable Object> row) {
+    for (Output output : outputs) {
+      if (output instanceof Output.Label label) {
+        row.put(label.name(), valueOf(label, labels));
+      }
+    }
+  }
+
+  private @Nullable Object identity(Output output, Map<String, String> labels, long[] words) {
+    if (output instanceof Output.Pseudonym pseudonym) {
+      return HexFormat.of().toHexDigits(words[disclosure.rowCount() + pseudonym.index()]);
+    }
+    return output instanceof Output.Label label ? valueOf(label, labels) : null;
+  }
+
+  private static @Nullable Object valueOf(Output.Label label, Map<String, String> labels) {
+    String text = labels.get(label.attribute());
+    if (text == null || !label.integer()) {
+      return text;
+    }
+    try {
+      return Long.valueOf(text);
+    } catch (NumberFormatException e) {
+      return null;
+    }
+  }
+
+  private static Map<String, @Nullable Object> begin(Window window, String status) {
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    row.put(Row.WINDOW_START, Instant.ofEpochMilli(window.start()));
+    row.put(Row.WINDOW_END, Instant.ofEpochMilli(window.end()));
+    row.put(Row.STATUS, status);
+    return row;
+  }
+}

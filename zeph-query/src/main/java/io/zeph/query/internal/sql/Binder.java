@@ -1,0 +1,115 @@
+package io.zeph.query.internal.sql;
+
+import io.zeph.query.internal.result.Layout;
+import io.zeph.query.internal.result.Projection;
+import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.result.ValueFormat;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.FromContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.WhereContext;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.plan.Cells;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.schema.Schema;
+import java.util.List;
+import java.util.Objects;
+
+/** Resolves a query against a schema. The same text and schema always give the same result. */
+public final class Binder {
+  private static final String UNNAMED = "Query";
+
+  private Binder() {}
+
+  /**
+   * Binds a query to the first of the schemas that has the name in its FROM clause.
+   *
+   * @throws InvalidInputException if the query asks for something that the schema does not have
+   */
+  public static BoundQuery bind(Statement.Query query, List<Schema> schemas) {
+    QueryContext tree = Sql.tree(query);
+    Clauses clauses = Clauses.of(tree);
+    FromContext from = clauses.from();
+    Schema schema = Lookup.require(from.name(), "schema", schemas, Schema::name);
+    Vocabulary vocabulary = new Vocabulary(schema);
+    Settings settings = new Settings(clauses.properties());
+    SelectList select = new SelectList(tree, clauses.groupBy(), vocabulary);
+    requireFitsScope(select.scope(), clauses, settings);
+    select.requireDistinctNames(settings.epsilonMicros() != 0);
+    if (settings.recipient() != null) {
+      requireSealable(select, settings);
+    }
+    Timing timing = Timing.of(clauses.window(), settings, schema);
+    int lower = from.low == null ? 0 : Literals.positiveInt(from.low, "the lower bound");
+    int upper =
+        from.high == null ? Integer.MAX_VALUE : Literals.positiveInt(from.high, "the upper bound");
+    if (lower > upper) {
+      throw Errors.at(from.high, "the upper bound is below the lower bound");
+    }
+    if (lower > 1 && select.scope() != Disclosure.Scope.POPULATION) {
+      throw Errors.at(from.low, "each row comes from one stream, so the lower bound must be 1");
+    }
+    WhereContext where = clauses.where();
+    Disclosure disclosure =
+        new Disclosure(
+            schema.name(),
+            schema.tickMillis(),
+            schema.maxEventsPerTick(),
+            select.scope(),
+            new Layout(select.outputs()).openings(),
+            select.pseudonyms(),
+            select.rawAttributes(),
+            timing.windows(),
+            settings.epsilonMicros());
+    OutputMap map = OutputMap.resolve(disclosure, schema).value();
+    return new BoundQuery(
+        query.name(),
+        query.sql(),
+        schema,
+        disclosure,
+        where == null ? Condition.ALWAYS : new Conditions(vocabulary).of(where.disjunction()),
+        select.groupBy(),
+        lower,
+        upper,
+        timing.graceMillis(),
+        timing.startMillis(),
+        timing.endMillis(),
+        settings.topic(),
+        settings.format(),
+        settings.recipient(),
+        new Projection(
+            Objects.requireNonNullElse(query.name(), UNNAMED),
+            map,
+            Cells.of(map, schema),
+            select.outputs()));
+  }
+
+  private static void requireFitsScope(Disclosure.Scope scope, Clauses clauses, Settings settings) {
+    if (scope != Disclosure.Scope.EVENTS && clauses.window() == null) {
+      throw Errors.at(
+          clauses.from(), "statistics need a window; add one like WINDOW TUMBLING (SIZE 1 HOUR)");
+    }
+    if (scope != Disclosure.Scope.POPULATION && settings.epsilonMicros() != 0) {
+      throw settings.error(
+          Settings.Key.EPSILON,
+          "EPSILON hides an owner in a population, but here each row comes from one stream");
+    }
+  }
+
+  private static void requireSealable(SelectList select, Settings settings) {
+    if (select.scope() == Disclosure.Scope.EVENTS) {
+      throw settings.error(
+          Settings.Key.RECIPIENT,
+          "only statistics can be sealed for a RECIPIENT, not single readings");
+    }
+    if (settings.format() != ValueFormat.JSON) {
+      throw settings.error(Settings.Key.VALUE_FORMAT, "rows for a RECIPIENT are JSON");
+    }
+    if (select.outputs().stream().anyMatch(output -> output.name().equals(Row.SEALED))) {
+      throw settings.error(
+          Settings.Key.RECIPIENT,
+          "rows for a RECIPIENT have a field named sealed; give yours another name with AS");
+    }
+  }
+}

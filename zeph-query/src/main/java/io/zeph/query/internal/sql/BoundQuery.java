@@ -1,0 +1,50 @@
+package io.zeph.query.internal.sql;
+
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.query.internal.result.Projection;
+import io.zeph.query.internal.result.ValueFormat;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.schema.Schema;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query whose names are resolved against a schema.
+ *
+ * @param name null for a bare SELECT
+ * @param sql the text from which binding gives this query again
+ * @param groupBy the schema's metadata names; empty unless the scope is a population
+ * @param lowerBound the fewest owners for a result; 0 if the query names none
+ * @param upperBound the most streams in a group; {@link Integer#MAX_VALUE} if the query names none
+ * @param startMillis no window starts earlier; it need not be a border
+ * @param endMillis no window ends later; it need not be a border
+ * @param topic where rows go, if the query names a topic
+ * @param recipient the only one who can open the rows, if the query names one
+ */
+public record BoundQuery(
+    @Nullable String name,
+    String sql,
+    Schema schema,
+    Disclosure disclosure,
+    Condition filter,
+    List<String> groupBy,
+    int lowerBound,
+    int upperBound,
+    long graceMillis,
+    @Nullable Long startMillis,
+    @Nullable Long endMillis,
+    @Nullable String topic,
+    ValueFormat format,
+    @Nullable PublicKeys recipient,
+    Projection projection) {
+  public BoundQuery {
+    groupBy = List.copyOf(groupBy);
+  }
+
+  /** The disclosure, resolved against the query's schema. */
+  public OutputMap outputMap() {
+    return projection.outputMap();
+  }
+}

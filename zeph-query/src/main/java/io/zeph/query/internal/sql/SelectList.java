@@ -1,0 +1,202 @@
+package io.zeph.query.internal.sql;
+
+import io.zeph.query.internal.result.Fields;
+import io.zeph.query.internal.result.Output;
+import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.result.Series;
+import io.zeph.query.internal.result.Statistic;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.ItemContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.NameContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.MetadataAttribute;
+import io.zeph.shared.internal.text.Suggestions;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.ParserRuleContext;
+
+/** The fields that a query gives its rows, and the scope that follows from them. */
+final class SelectList {
+  static final String PSEUDONYM = "PSEUDONYM";
+
+  /** A field, and where the query asks for it. */
+  private record Entry(Output output, ParserRuleContext place) {}
+
+  private final Vocabulary vocabulary;
+  private final Statistics statistics;
+  private final Map<String, NameContext> groups = new LinkedHashMap<>();
+  private final List<Entry> entries = new ArrayList<>();
+  private final List<String> pseudonyms = new ArrayList<>();
+  private final Disclosure.Scope scope;
+
+  SelectList(QueryContext query, List<NameContext> groupBy, Vocabulary vocabulary) {
+    this.vocabulary = vocabulary;
+    this.statistics = new Statistics(vocabulary);
+    for (NameContext name : groupBy) {
+      String advice = "write AVG(x BY " + Vocabulary.spelling(Literals.text(name)) + ")";
+      groups.putIfAbsent(vocabulary.label(name, "GROUP BY", advice).name(), name);
+    }
+    addItems(query);
+    this.scope = scopeOf(query);
+    if (scope == Disclosure.Scope.POPULATION) {
+      entries.forEach(this::requireSharedByGroup);
+    }
+    addMissingLabels(query);
+  }
+
+  Disclosure.Scope scope() {
+    return scope;
+  }
+
+  List<Output> outputs() {
+    return entries.stream().map(Entry::output).toList();
+  }
+
+  List<String> groupBy() {
+    return scope == Disclosure.Scope.POPULATION ? List.copyOf(groups.keySet()) : List.of();
+  }
+
+  List<String> pseudonyms() {
+    return pseudonyms;
+  }
+
+  List<String> rawAttributes() {
+    return all(Output.Reading.class).map(each -> each.attribute().name()).distinct().toList();
+  }
+
+  void requireDistinctNames(boolean noisy) {
+    Set<String> fixed = Fields.fixed(scope, noisy);
+    Set<String> taken = new HashSet<>();
+    for (Entry entry : entries) {
+      String name = entry.output().name();
+      String folded = name.toLowerCase(Locale.ROOT);
+      if (name.isBlank()) {
+        throw Errors.at(entry.place(), "a field's name cannot be empty");
+      }
+      if (fixed.contains(folded) || !taken.add(folded)) {
+        throw Errors.at(
+            entry.place(),
+            "rows already have a field "
+                + Suggestions.quote(name)
+                + "; select this one AS another name");
+      }
+    }
+  }
+
+  private void addItems(QueryContext query) {
+    List<ItemContext> items = query.item();
+    List<String> names = FieldNames.of(query);
+    Map<Integer, Call> readingCounts = new TreeMap<>();
+    for (int i = 0; i < items.size(); i++) {
+      ItemContext item = items.get(i);
+      Call call = item.call() == null ? null : new Call(item);
+      if (item.name() == null) {
+        for (Attribute attribute : vocabulary.schema().attributes()) {
+          entries.add(new Entry(new Output.Reading(attribute.name(), attribute), item));
+        }
+      } else if (call != null && call.countsReadings()) {
+        readingCounts.put(i, call);
+      } else {
+        String name = names.get(i);
+        entries.add(
+            new Entry(call == null ? plain(name, item.name()) : function(name, call), item));
+      }
+    }
+    // COUNT(*) comes last, because it depends on what the other items read.
+    List<Series> read = outputs().stream().flatMap(output -> output.series().stream()).toList();
+    ReadingCount counts = new ReadingCount(vocabulary.schema(), read);
+    readingCounts.forEach(
+        (i, call) -> {
+          Output count = counts.bind(names.get(i), call, statistics.filter(call));
+          entries.add(i, new Entry(count, items.get(i)));
+        });
+  }
+
+  private Output plain(String name, NameContext field) {
+    return vocabulary
+        .findAttribute(field)
+        .<Output>map(attribute -> new Output.Reading(name, attribute))
+        .or(() -> vocabulary.findLabel(field).map(label -> label(name, label)))
+        .orElseThrow(() -> vocabulary.unknown(field));
+  }
+
+  private Output function(String name, Call call) {
+    if (!call.function().equals(PSEUDONYM)) {
+      return statistics.bind(name, call);
+    }
+    call.requireArguments("field");
+    call.refuseModifiers();
+    String field = vocabulary.label(call.name(0), PSEUDONYM, "leave it out to hide it").name();
+    if (!pseudonyms.contains(field)) {
+      pseudonyms.add(field);
+    }
+    return new Output.Pseudonym(name, pseudonyms.indexOf(field));
+  }
+
+  private Disclosure.Scope scopeOf(QueryContext query) {
+    boolean anyStatistic = all(Statistic.class).findAny().isPresent();
+    for (Entry entry : entries) {
+      if (entry.output() instanceof Output.Reading reading) {
+        if (!anyStatistic && groups.isEmpty()) {
+          return Disclosure.Scope.EVENTS;
+        }
+        String example = reading.attribute().type() == Attribute.Type.ENUM ? "MODE" : "AVG";
+        throw Errors.at(
+            entry.place(),
+            "single readings do not mix with statistics or GROUP BY; write a statistic like %s(%s)"
+                .formatted(example, Vocabulary.spelling(reading.attribute().name())));
+      }
+    }
+    if (!anyStatistic) {
+      throw Errors.at(
+          query.item(0), "the query selects neither a statistic nor a stream attribute");
+    }
+    return groups.containsKey(MetadataAttribute.STREAM_ID)
+        ? Disclosure.Scope.STREAM
+        : Disclosure.Scope.POPULATION;
+  }
+
+  private void requireSharedByGroup(Entry entry) {
+    if (entry.output() instanceof Output.Pseudonym) {
+      throw Errors.at(entry.place(), "a pseudonym belongs to one stream; add GROUP BY STREAM_ID");
+    }
+    if (entry.output() instanceof Output.Label label && !groups.containsKey(label.attribute())) {
+      throw Errors.at(
+          entry.place(), label.attribute() + " differs between streams; add it to GROUP BY");
+    }
+  }
+
+  /** Rows of different groups or streams must be told apart, selected or not. */
+  private void addMissingLabels(QueryContext query) {
+    Set<String> shown = new HashSet<>(pseudonyms);
+    all(Output.Label.class).forEach(label -> shown.add(label.attribute()));
+    List<Entry> missing = new ArrayList<>();
+    groups.forEach(
+        (attribute, name) -> {
+          if (!shown.contains(attribute)) {
+            Output label = label(Literals.text(name), vocabulary.findLabel(name).orElseThrow());
+            missing.add(new Entry(label, name));
+          }
+        });
+    if (scope == Disclosure.Scope.EVENTS && !shown.contains(MetadataAttribute.STREAM_ID)) {
+      missing.add(new Entry(label(Row.STREAM_ID, Vocabulary.STREAM_ID), query));
+    }
+    entries.addAll(0, missing);
+  }
+
+  private static Output label(String name, MetadataAttribute label) {
+    return new Output.Label(name, label.name(), label.type() == MetadataAttribute.Type.INTEGER);
+  }
+
+  private <T> Stream<T> all(Class<T> kind) {
+    return entries.stream().map(Entry::output).filter(kind::isInstance).map(kind::cast);
+  }
+}

@@ -1,0 +1,148 @@
+package io.zeph.query.internal.sql;
+
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.query.internal.result.ValueFormat;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.PropertyContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.ValueContext;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.text.RecipientText;
+import io.zeph.shared.internal.text.Suggestions;
+import io.zeph.shared.internal.text.Times;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The properties in a query's WITH clause. */
+final class Settings {
+  enum Key {
+    EPSILON,
+    START_TIME,
+    END_TIME,
+    TIME_ZONE,
+    KAFKA_TOPIC,
+    VALUE_FORMAT,
+    RECIPIENT
+  }
+
+  private static final long MAX_EPSILON = 1_000_000;
+  private static final Instant LATEST = Instant.parse("9999-12-31T00:00:00Z");
+
+  /** Kafka's rule, without the names that begin as its internal topics do. */
+  private static final Pattern TOPIC = Pattern.compile("(?!__|\\.\\.?$)[a-zA-Z0-9._-]{1,249}");
+
+  private final Map<Key, ValueContext> values = new EnumMap<>(Key.class);
+
+  Settings(List<PropertyContext> properties) {
+    for (PropertyContext property : properties) {
+      Key key = Lookup.require(property.name(), "property", List.of(Key.values()), Key::name);
+      if (values.put(key, property.value()) != null) {
+        throw Errors.at(property, key + " is set twice");
+      }
+    }
+  }
+
+  /** An error at the value of a property that is set. */
+  InvalidInputException error(Key key, String message) {
+    return Errors.at(Objects.requireNonNull(values.get(key)), message);
+  }
+
+  /** 0 for exact results. */
+  long epsilonMicros() {
+    ValueContext value = values.get(Key.EPSILON);
+    if (value == null) {
+      return 0;
+    }
+    BigDecimal micros =
+        Literals.number(value.start, Literals.text(value)).movePointRight(Budget.SCALE);
+    long most = BigDecimal.valueOf(MAX_EPSILON).movePointRight(Budget.SCALE).longValueExact();
+    String rule = "EPSILON must be above 0 and at most %s, with at most %s decimals";
+    return Literals.whole(micros, 1, most)
+        .orElseThrow(() -> Errors.at(value, rule.formatted(MAX_EPSILON, Budget.SCALE)));
+  }
+
+  String zone() {
+    ValueContext value = values.get(Key.TIME_ZONE);
+    if (value == null) {
+      return Windows.UTC;
+    }
+    List<String> zones = ZoneId.getAvailableZoneIds().stream().sorted().toList();
+    String typed = Lookup.find(value, zones, zone -> zone).orElse(Literals.text(value));
+    try {
+      return ZoneId.of(typed).getId();
+    } catch (DateTimeException e) {
+      String near = Suggestions.didYouMean(typed, zones);
+      String advice = near.isEmpty() ? " Write one like 'Europe/London' or '+05:30'." : near;
+      throw Errors.at(value, "unknown time zone " + Suggestions.quote(typed) + "." + advice);
+    }
+  }
+
+  @Nullable Long startMillis() {
+    return time(Key.START_TIME);
+  }
+
+  @Nullable Long endMillis() {
+    return time(Key.END_TIME);
+  }
+
+  @Nullable String topic() {
+    ValueContext value = values.get(Key.KAFKA_TOPIC);
+    if (value == null) {
+      return null;
+    }
+    String topic = Literals.text(value);
+    if (!TOPIC.matcher(topic).matches()) {
+      throw Errors.at(
+          value,
+          "a topic's name has 1 to 249 of the characters a-z, A-Z, 0-9, '.', '_' and '-', and does"
+              + " not begin with '__'");
+    }
+    return topic;
+  }
+
+  ValueFormat format() {
+    ValueContext value = values.get(Key.VALUE_FORMAT);
+    return value == null
+        ? ValueFormat.JSON
+        : Lookup.require(value, "format", List.of(ValueFormat.values()), ValueFormat::name);
+  }
+
+  @Nullable PublicKeys recipient() {
+    ValueContext value = values.get(Key.RECIPIENT);
+    if (value == null) {
+      return null;
+    }
+    String text = Literals.text(value);
+    try {
+      return RecipientText.parse(text);
+    } catch (InvalidInputException e) {
+      throw Errors.at(value, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private @Nullable Long time(Key key) {
+    ValueContext value = values.get(key);
+    if (value == null) {
+      return null;
+    }
+    Instant time =
+        Times.parse(Literals.text(value), ZoneId.of(zone()))
+            .orElseThrow(
+                () ->
+                    Errors.at(
+                        value,
+                        key + " must be a time like '2013-11-05' or '2013-11-05T18:00:00Z'"));
+    if (time.isBefore(Instant.EPOCH) || time.isAfter(LATEST)) {
+      throw Errors.at(value, key + " must lie between the years 1970 and 9999");
+    }
+    return time.toEpochMilli();
+  }
+}

@@ -1,0 +1,133 @@
+package io.zeph.query.internal.sql;
+
+import io.zeph.query.internal.sql.grammar.ZephSqlLexer;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.DescribeContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.ExplainContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryStatementContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.ShowContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.StatementContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.TerminateContext;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.message.Names;
+import java.util.List;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.Token;
+
+/** Reads the query language. */
+public final class Sql {
+  static final int MAX_SCRIPT_LENGTH = 1_000_000;
+  private static final int MAX_SCRIPT_TOKENS = 100_000;
+  static final int MAX_QUERY_LENGTH = 65_536;
+
+  /** Bounds the parser's stack, and the depth of the condition that travels in a plan. */
+  static final int MAX_NESTING = 16;
+
+  private Sql() {}
+
+  /** Whether a script launches or ends a query, which can spend what cannot be refunded. */
+  public static boolean changesQueries(String source, String sql) {
+    return parse(source, sql).stream()
+        .anyMatch(each -> each instanceof Statement.Query || each instanceof Statement.Terminate);
+  }
+
+  /**
+   * Splits a text into its statements.
+   *
+   * @param source what errors call the text, such as a file's name
+   * @throws InvalidInputException at the first fault in the syntax
+   */
+  public static List<Statement> parse(String source, String text) {
+    if (text.length() > MAX_SCRIPT_LENGTH) {
+      throw new InvalidInputException(
+          source, 1, 1, "the text is longer than " + MAX_SCRIPT_LENGTH + " characters");
+    }
+    String plain = text.replaceFirst("^\uFEFF", "").replaceAll("\r\n?", "\n");
+    return parser(source, plain, 1, 1).script().statement().stream().map(Sql::statement).toList();
+  }
+
+  /** Reads a text that must be exactly one query. */
+  public static Statement.Query parseQuery(String source, String text) {
+    List<Statement> statements = parse(source, text);
+    if (statements.size() == 1 && statements.get(0) instanceof Statement.Query query) {
+      return query;
+    }
+    String found =
+        switch (statements.size()) {
+          case 0 -> "no statement";
+          case 1 -> "another kind of statement";
+          default -> statements.size() + " statements";
+        };
+    throw new InvalidInputException(
+        source, 1, 1, "expected one SELECT or CREATE STREAM, but found " + found);
+  }
+
+  static QueryContext tree(Statement.Query query) {
+    return parser(query.source(), query.sql(), query.line(), query.column()).query();
+  }
+
+  private static ZephSqlParser parser(String source, String text, int line, int column) {
+    ZephSqlLexer lexer = new ZephSqlLexer(CharStreams.fromString(text, source));
+    lexer.setLine(line);
+    lexer.setCharPositionInLine(column - 1);
+    CommonTokenStream tokens = new CommonTokenStream(lexer);
+    requireLimits(tokens);
+    ZephSqlParser parser = new ZephSqlParser(tokens);
+    parser.removeErrorListeners();
+    parser.addErrorListener(new SyntaxErrors());
+    return parser;
+  }
+
+  /** Stops at the first excess, since tokens and their tree take far more memory than the text. */
+  private static void requireLimits(CommonTokenStream tokens) {
+    int depth = 0;
+    Token first = tokens.LT(1);
+    for (Token token = first; token.getType() != Token.EOF; token = tokens.LT(1)) {
+      tokens.consume();
+      if (token.getType() == ZephSqlLexer.SEMICOLON) {
+        first = tokens.LT(1);
+      } else if (token.getStopIndex() - first.getStartIndex() >= MAX_QUERY_LENGTH) {
+        throw Errors.at(first, "the query is longer than " + MAX_QUERY_LENGTH + " characters");
+      } else if (token.getType() == ZephSqlLexer.OPEN && ++depth > MAX_NESTING) {
+        throw Errors.at(token, "parentheses are nested more than " + MAX_NESTING + " deep");
+      } else if (token.getType() == ZephSqlLexer.CLOSE) {
+        depth--;
+      }
+      if (token.getTokenIndex() >= MAX_SCRIPT_TOKENS) {
+        throw Errors.at(token, "the text has more than " + MAX_SCRIPT_TOKENS + " words and signs");
+      }
+    }
+    tokens.seek(0);
+  }
+
+  private static Statement statement(StatementContext statement) {
+    if (statement instanceof ExplainContext explain) {
+      return new Statement.Explain(query(explain.query()));
+    }
+    if (statement instanceof ShowContext show) {
+      return show.STREAMS() != null ? new Statement.ShowStreams() : new Statement.ShowQueries();
+    }
+    if (statement instanceof DescribeContext describe) {
+      return new Statement.Describe(Literals.text(describe.name()));
+    }
+    if (statement instanceof TerminateContext terminate) {
+      return new Statement.Terminate(Literals.text(terminate.name()));
+    }
+    return query(((QueryStatementContext) statement).query());
+  }
+
+  private static Statement.Query query(QueryContext query) {
+    String sql = Literals.typed(query.start, query.stop);
+    String name = query.name() == null ? null : Literals.text(query.name());
+    if (name != null && !Names.isValid(name)) {
+      throw Errors.at(
+          query.name(),
+          "a query's name has 1 to " + Names.MAX_LENGTH + " characters and no control characters");
+    }
+    Token start = query.start;
+    return new Statement.Query(
+        name, sql, Errors.source(start), start.getLine(), Errors.column(start));
+  }
+}

@@ -1,0 +1,26 @@
+package io.zeph.query.internal.sql;
+
+import org.jspecify.annotations.Nullable;
+
+/** One statement of the query language, whose syntax is right. */
+public sealed interface Statement {
+  /**
+   * A SELECT, alone or in a CREATE STREAM.
+   *
+   * @param name null for a bare SELECT
+   * @param sql the query's own text, which parses again alone
+   * @param source with the line and column, where the text begins; errors count from there
+   */
+  record Query(@Nullable String name, String sql, String source, int line, int column)
+      implements Statement {}
+
+  record Explain(Query query) implements Statement {}
+
+  record ShowStreams() implements Statement {}
+
+  record ShowQueries() implements Statement {}
+
+  record Describe(String name) implements Statement {}
+
+  record Terminate(String name) implements Statement {}
+}

@@ -1,0 +1,96 @@
+package io.zeph.query.internal.sql;
+
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.NameContext;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.MetadataAttribute;
+import io.zeph.shared.internal.schema.Predicate;
+import io.zeph.shared.internal.schema.Schema;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The names that a schema gives to a query. */
+final class Vocabulary {
+  static final MetadataAttribute STREAM_ID =
+      new MetadataAttribute(
+          MetadataAttribute.STREAM_ID, MetadataAttribute.Type.STRING, false, List.of());
+
+  private final Schema schema;
+  private final List<MetadataAttribute> labels;
+  private final Map<String, List<Attribute>> attributes =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  Vocabulary(Schema schema) {
+    this.schema = schema;
+    this.labels = Stream.concat(schema.metadata().stream(), Stream.of(STREAM_ID)).toList();
+    for (Attribute each : schema.attributes()) {
+      attributes.computeIfAbsent(each.name(), unused -> new ArrayList<>()).add(each);
+    }
+  }
+
+  Schema schema() {
+    return schema;
+  }
+
+  /** A metadata attribute or the stream's id. */
+  Optional<MetadataAttribute> findLabel(NameContext name) {
+    return Lookup.find(name, labels, MetadataAttribute::name);
+  }
+
+  Optional<Attribute> findAttribute(NameContext name) {
+    return Lookup.find(
+        name, attributes.getOrDefault(Literals.text(name), List.of()), Attribute::name);
+  }
+
+  /** The label that a clause names; {@code otherwise} says what to do about an encrypted one. */
+  MetadataAttribute label(NameContext name, String clause, String otherwise) {
+    if (findLabel(name).isEmpty() && findAttribute(name).isPresent()) {
+      throw Errors.at(
+          name,
+          "%s takes metadata and STREAM_ID, but %s is encrypted; %s"
+              .formatted(clause, Literals.text(name), otherwise));
+    }
+    return Lookup.require(name, "metadata attribute", labels, MetadataAttribute::name);
+  }
+
+  Attribute attribute(NameContext name) {
+    if (findAttribute(name).isEmpty() && findLabel(name).isPresent()) {
+      throw Errors.at(
+          name,
+          "statistics take stream attributes, but %s is metadata; use it in WHERE or GROUP BY"
+              .formatted(Literals.text(name)));
+    }
+    return findAttribute(name)
+        .orElseThrow(
+            () ->
+                Lookup.unknown(
+                    name, "attribute", schema.attributes().stream().map(Attribute::name).toList()));
+  }
+
+  Predicate predicate(NameContext name) {
+    return Lookup.require(name, "predicate", schema.predicates(), Predicate::name);
+  }
+
+  InvalidInputException unknown(NameContext name) {
+    String typed = Literals.text(name).toUpperCase(Locale.ROOT);
+    if (typed.replace("_", "").matches("WINDOW(START|END)")) {
+      return Errors.at(name, "every row has window_start and window_end; leave this one out");
+    }
+    List<String> known =
+        Stream.concat(
+                schema.attributes().stream().map(Attribute::name),
+                labels.stream().map(MetadataAttribute::name))
+            .toList();
+    return Lookup.unknown(name, "attribute", known);
+  }
+
+  /** A name as a query must spell it. */
+  static String spelling(String name) {
+    return name.matches("[\\p{L}_][\\p{L}\\p{Nd}_]*") ? name : "`" + name.replace("`", "``") + "`";
+  }
+}

@@ -1,0 +1,116 @@
+package io.zeph.query.internal.result;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.crypto.internal.noise.Noise;
+import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Queries;
+import io.zeph.shared.internal.plan.Sensitivity;
+import java.math.BigDecimal;
+import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Rows from words with the controllers' own noise in them. */
+class NoisyRowsTest {
+  private static final int ROUNDS = 4000;
+
+  /** Five deviations of a share near 95% over the rounds: a false alarm has a chance below 1e-5. */
+  private static final double TOLERANCE = 5 * Math.sqrt(0.95 * 0.05 / ROUNDS);
+
+  private static final List<Map<String, Object>> CONSTANT =
+      Collections.nCopies(5000, Map.of("pulse", 70, "worn", true));
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "10, 7", "12, 2"})
+  void ci95_ofTotals_coversTheTruth95PercentOfTheTime(int shares, int honest) throws Exception {
+    BoundQuery query =
+        noisy("SUM(pulse) s, AVG(pulse) a, HIST(pulse BUCKETS WIDTH 100) h, MIN(pulse) m", "0.2");
+    List<Row> rows = rows(query, shares, honest, honest);
+    assertThat(coverage(rows, ci -> ci.get("s"), 350_000))
+        .isBetween(0.95 - TOLERANCE, 0.95 + TOLERANCE);
+    // MIN needs the finer buckets, so each of these counts adds up two noisy words.
+    assertThat(coverage(rows, ci -> ((List<?>) ci.get("h")).get(0), 5000))
+        .isBetween(0.95 - TOLERANCE, 0.95 + TOLERANCE);
+    assertThat(coverage(rows, ci -> ci.get("a"), 70)).isGreaterThan(0.95 - TOLERANCE);
+    assertThat(rows.stream().filter(row -> row.text("m").equals("50")).count())
+        .isGreaterThan((long) (ROUNDS * (0.95 - TOLERANCE)));
+  }
+
+  @Test
+  void ci95_withHalfTheNoise_failsTheCoverageTest() throws Exception {
+    List<Row> rows = rows(noisy("SUM(pulse) s", "0.2"), 10, 7, 14);
+    assertThat(coverage(rows, ci -> ci.get("s"), 350_000)).isGreaterThan(0.95 + TOLERANCE);
+  }
+
+  @Test
+  void released_U9_constantDataAndSmallEpsilon_hasAVarianceThatIsNotNegative() throws Exception {
+    List<Row> rows = rows(noisy("VAR_POP(pulse) v, STDDEV_SAMP(pulse) d", "0.05"), 3, 2, 2);
+    assertThat(rows)
+        .allSatisfy(
+            row -> {
+              assertThat((BigDecimal) row.get("v")).isNotNegative();
+              assertThat((BigDecimal) row.get("d")).isNotNegative();
+              assertThat(row.text(Row.EPSILON)).isEqualTo("0.05");
+            })
+        .anyMatch(row -> row.text("v").equals("0.0"));
+  }
+
+  @Test
+  void describeNoise_oneLaplaceDraw_givesItsQuantile() {
+    // The scale is 4 readings of 200, and P(|noise| > t) = 2 q^(t+1) / (1 + q) is 5% at t = 2396.1.
+    assertThat(noisy("SUM(pulse) s", "1").projection().describeNoise(5, 5))
+        .containsExactly("s: within +/-2397, 95% of the time");
+    assertThat(Queries.hourly("SUM(pulse)").projection().describeNoise(5, 5)).isEmpty();
+  }
+
+  private static BoundQuery noisy(String selectList, String epsilon) {
+    return Queries.bind(
+        "SELECT " + selectList + " FROM Sensor WITH (EPSILON = " + epsilon + ")" + Queries.HOURLY);
+  }
+
+  /** The rows claim {@code honest}, while each share is drawn as if for {@code drawnFor}. */
+  private static List<Row> rows(BoundQuery query, int shares, int honest, int drawnFor)
+      throws NoSuchAlgorithmException {
+    SecureRandom seeded = SecureRandom.getInstance("SHA1PRNG");
+    seeded.setSeed(shares);
+    List<Noise.Sampler> samplers =
+        Sensitivity.noiseScales(query.outputMap(), Queries.FIRST_HOUR.length()).stream()
+            .map(
+                scale ->
+                    Noise.sampler(scale.epsilonMicros(), scale.denominator(), drawnFor, seeded))
+            .toList();
+    long[] exact = Queries.opened(query, CONSTANT);
+    List<Row> rows = new ArrayList<>();
+    for (int round = 0; round < ROUNDS; round++) {
+      long[] words = new long[exact.length];
+      Arrays.setAll(
+          words, i -> exact[i] + LongStream.generate(samplers.get(i)::next).limit(shares).sum());
+      Release release = new Release(words, shares, shares, honest, List.of());
+      rows.add(query.projection().released(Map.of(), Queries.FIRST_HOUR, release));
+    }
+    return rows;
+  }
+
+  private static double coverage(
+      List<Row> rows, Function<Map<?, ?>, Object> interval, double truth) {
+    return rows.stream()
+        .map(row -> (List<?>) interval.apply((Map<?, ?>) row.get(Row.CI95)))
+        .mapToInt(ci -> (bound(ci, 0) <= truth && truth <= bound(ci, 1)) ? 1 : 0)
+        .average()
+        .orElseThrow();
+  }
+
+  private static double bound(List<?> interval, int index) {
+    return ((BigDecimal) interval.get(index)).doubleValue();
+  }
+}

@@ -1,0 +1,132 @@
+package io.zeph.query.internal.sql;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.zeph.shared.InvalidInputException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BinderErrorsTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          AVG(^puls)                      | unknown attribute 'puls'. Did you mean pulse?
+          ^regoin, AVG(pulse)             | Did you mean region?
+          ^MEDAIN(pulse)                  | unknown function 'MEDAIN'. Did you mean MEDIAN?
+          AVG(^age)                       | age is metadata
+          SUM(^mood)                      | mood is an enum
+          RANGE(^worn)                    | RANGE needs a number
+          SUM(^*)                         | SUM needs an attribute's name
+          ^VAR_POP(`skin-temp`)           | skin-temp needs var in its aggregations
+          ^MAX(`skin-temp`)               | skin-temp needs hist in its aggregations
+          ^AVG(pulse BY worn)             | pulse needs by: [worn]
+          ^SUM(worn) FILTER (WHERE calm)  | worn needs where: [calm]
+          ^CORR(pulse, worn)              | pulse needs pairedWith: [worn]
+          SUM(pulse) FILTER (WHERE ^clam) | Did you mean calm?
+          CORR(pulse, worn) ^FILTER (WHERE calm) | takes no FILTER
+          MEDIAN(pulse BY ^mood)          | takes no BY
+          AVG(pulse ^BUCKETS WIDTH 100)   | takes no BUCKETS
+          ^PERCENTILE(pulse)              | write PERCENTILE(attribute, fraction)
+          PERCENTILE(pulse, ^95)          | a fraction from 0 to 1
+          PERCENTILE(pulse, ^1e-999999999) | too many digits
+          TOPK(mood, ^0)                  | k must be a whole number
+          HIST(pulse BUCKETS (0, ^60, 200)) | pulse has no edge at 60; take 50 or 100
+          HIST(pulse ^BUCKETS (50, 200))  | must begin with 0 and end with 200
+          HIST(pulse BUCKETS (0, 100, ^50, 200)) | must ascend
+          HIST(pulse BUCKETS WIDTH ^0)    | must be above 0
+          HIST(mood ^BUCKETS WIDTH 2)     | only the buckets of numbers
+          ^COUNT(*)                       | write COUNT(pulse), COUNT(`skin-temp`), COUNT(mood) or COUNT(worn)
+          AVG(`skin-temp`), ^COUNT(*)     | write COUNT(`skin-temp`)
+          AVG(pulse), ^pulse              | single readings do not mix with statistics
+          COUNT(*), ^*, SUM(pulse)        | single readings do not mix with statistics
+          ^region, AVG(pulse)             | add it to GROUP BY
+          ^region                         | neither a statistic nor a stream attribute
+          ^PSEUDONYM(region), AVG(pulse)  | add GROUP BY STREAM_ID
+          PSEUDONYM(^pulse)               | pulse is encrypted
+          ^WINDOWSTART, AVG(pulse)        | every row has window_start
+          ^AVG(pulse) AS status           | already have a field 'status'
+          AVG(pulse) a, ^SUM(pulse) A     | already have a field 'A'
+          """)
+  void bind_badSelectList_namesPlaceAndCause(String selectList, String cause) {
+    assertRefused("SELECT " + selectList + " FROM Sensor" + Queries.HOURLY, cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          WHERE ^pulse > 60                   | pulse is encrypted; use FILTER
+          WHERE plan = ^'por'                 | unknown plan 'por'. Did you mean pro?
+          WHERE plan > ^basic                 | have no order
+          WHERE age = ^1.5                    | whole numbers
+          WHERE age = ^old                    | expected a number, not 'old'
+          WHERE region > ^9                   | region is text
+          WHERE region = ^plan                | cannot be compared with each other
+          WHERE age = 1 ^WHERE age = 2        | a second WHERE clause
+          GROUP BY ^mood                      | write AVG(x BY mood)
+          ^EMIT CHANGES                       | write EMIT FINAL
+          WITH (^EPSILOM = 1)                 | Did you mean EPSILON?
+          WITH (EPSILON = ^0)                 | EPSILON must be above 0
+          WITH (EPSILON = ^-1)                | EPSILON must be above 0
+          WITH (EPSILON = ^0.0000001)         | at most 6 decimals
+          WITH (EPSILON = 1, ^EPSILON = 2)    | EPSILON is set twice
+          WITH (EPSILON = ^1) GROUP BY STREAM_ID | each row comes from one stream
+          WITH (TIME_ZONE = ^'Europe/Lodnon') | Did you mean Europe/London?
+          WITH (TIME_ZONE = ^'Asia/Kathmandu') | not a multiple of the schema's tick of 30m
+          WITH (START_TIME = ^'01/02/2020')   | must be a time like
+          WITH (START_TIME = ^'2020-02-30')   | must be a time like
+          WITH (START_TIME = ^'1969-01-01')   | between the years 1970 and 9999
+          WITH (START_TIME = '2020-01-01T00:10', END_TIME = ^'2020-01-01T01:30') | no whole window
+          WITH (KAFKA_TOPIC = ^'a b')         | a topic's name
+          WITH (KAFKA_TOPIC = ^'__consumer_offsets') | a topic's name
+          WITH (VALUE_FORMAT = ^'CSV')        | Choose from JSON, AVRO
+          """)
+  void bind_badClause_namesPlaceAndCause(String clause, String cause) {
+    assertRefused("SELECT AVG(pulse) FROM Sensor" + Queries.HOURLY + " " + clause, cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          ^SELECT pulse                                          | needs FROM
+          SELECT pulse FROM ^Sensors                             | Did you mean Sensor?
+          SELECT AVG(pulse) ^FROM Sensor                         | statistics need a window
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE ^45 MINUTES) | multiple of the schema's tick of 30m
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE ^0 HOURS) | from 1ms to 3660d
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE 1 ^MONTH) | unknown unit 'MONTH'
+          SELECT pulse FROM Sensor BETWEEN 9 AND ^8              | below the lower bound
+          SELECT pulse FROM Sensor BETWEEN ^2 AND 8              | the lower bound must be 1
+          CREATE STREAM q ^(a, b) AS SELECT pulse FROM Sensor    | the list has 2 names
+          """)
+  void bind_badQuery_namesPlaceAndCause(String sql, String cause) {
+    assertRefused(sql, cause);
+  }
+
+  @Test
+  void bind_laterQueryOfAScript_countsPlacesFromTheScript() {
+    List<Statement> script =
+        Sql.parse("all.sql", "\r\nSHOW STREAMS; SELECT x FROM Sensor; SELECT pulse\r\n FROM y");
+    assertThatThrownBy(() -> Binder.bind((Statement.Query) script.get(1), List.of(Queries.SENSOR)))
+        .hasMessageStartingWith("all.sql:2:22: ");
+    assertThatThrownBy(() -> Binder.bind((Statement.Query) script.get(2), List.of()))
+        .hasMessage("all.sql:3:7: unknown schema 'y'. There are none.");
+  }
+
+  /** A caret in the query marks the place that the error must name. */
+  private static void assertRefused(String marked, String cause) {
+    assertThatThrownBy(() -> Queries.bind(marked.replace("^", "")))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageStartingWith("q.sql:1:" + (marked.indexOf('^') + 1) + ": ")
+        .hasMessageContaining(cause);
+  }
+}
