@@ -3,6 +3,7 @@
 name: WebVisit
 tick: 10s
 maxEventsPerTick: 20
+bucketPerValue: false  # max is the number of values here, as in hours 0 to 23
 streamAttributes:
   - {name: page, type: integer, min: 0, max: 300, aggregations: [hist], buckets: {width: 1}}
   - {name: previousPage, type: integer, min: 0, max: 300, aggregations: [hist], buckets: {width: 1}}

@@ -47,6 +47,7 @@ final class Cast implements AutoCloseable {
       tick: 10s
       idle: absent
       integrity: true
+      bucketPerValue: false
       skipBorders: 50s
       maxEventsPerTick: 2
       metadataAttributes: [{name: region, type: string}]

@@ -23,7 +23,8 @@ final class LimitsCheck {
     if (map.disclosure().scope() == Disclosure.Scope.EVENTS) {
       return Refusal.NOT_PUBLIC;
     }
-    Set<Long> edges = Set.copyOf(limits.edges());
+    // The last bucket includes its upper edge, so that edge allows no split.
+    Set<Long> edges = Set.copyOf(limits.edges().subList(0, Math.max(0, limits.edges().size() - 1)));
     for (OutputMap.Row row : map.rowsOf(choice.attribute())) {
       Column column = row.column();
       Predicate filter = column.filter();

@@ -10,7 +10,13 @@ final class BucketParser {
   /** A line of text can make thousands of buckets, long before a record's width is known. */
   private static final int MAX_BUCKETS_IN_SCHEMA = 16 * Schema.MAX_WIDTH;
 
+  private final boolean perValue;
   private int declared;
+
+  /** With {@code perValue}, the narrowest width gives the maximum a bucket of its own. */
+  BucketParser(boolean perValue) {
+    this.perValue = perValue;
+  }
 
   List<Long> edges(YamlValue buckets, int scale, long min, long max) {
     if (buckets.allowKeys("width", "edges").entries().size() != 1) {
@@ -28,14 +34,14 @@ final class BucketParser {
     return edges;
   }
 
-  private static List<Long> even(YamlValue value, int scale, long min, long max) {
+  private List<Long> even(YamlValue value, int scale, long min, long max) {
     long width = value.units(scale, 1, AttributeParser.MAX_MAGNITUDE);
-    long count = Math.max(1, (max - min + width - 1) / width);
+    long top = min == max || (perValue && width == 1) ? max + width : max;
+    long count = (top - min + width - 1) / width;
     if (count > Schema.MAX_WIDTH) {
       throw value.error(
           "this width makes " + count + " buckets, and the limit is " + Schema.MAX_WIDTH);
     }
-    long top = min == max ? min + width : max;
     return LongStream.rangeClosed(0, count)
         .map(i -> Math.min(top, min + i * width))
         .boxed()

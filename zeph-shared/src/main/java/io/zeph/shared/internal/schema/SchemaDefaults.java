@@ -4,30 +4,41 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * What a schema's unstated keys mean when it is registered. They are written into the stored text,
- * which every party and every release then reads alike.
+ * which every party then reads alike. A release that does not know a key refuses the text.
  *
+ * @param bucketPerValue whether buckets of the narrowest width hold one value each, the last too
  * @param boundsEvents whether a noisy option needs a stated {@code maxEventsPerTick}
  */
-public record SchemaDefaults(boolean idlePresent, boolean integrity, boolean boundsEvents) {
+public record SchemaDefaults(
+    boolean idlePresent, boolean integrity, boolean bucketPerValue, boolean boundsEvents) {
   /** For a schema's first version. */
-  public static final SchemaDefaults SAFE = new SchemaDefaults(true, true, true);
+  public static final SchemaDefaults SAFE = new SchemaDefaults(true, true, true, true);
 
   /** What a stored text means where it is silent, as all that 0.1.0 stored may be. */
-  public static final SchemaDefaults STORED = new SchemaDefaults(false, false, false);
+  public static final SchemaDefaults STORED = new SchemaDefaults(false, false, false, false);
 
   /** For the same text again, or a later version: whatever it leaves out stays as it was. */
   public static SchemaDefaults after(Schema known) {
-    return new SchemaDefaults(known.idlePresent(), known.integrity(), !offersNoise(known));
+    // A new controller reads a schema with unstated keys as STORED, so its later versions must too.
+    boolean bucketPerValue =
+        YamlValue.parse(known.name(), known.yaml())
+            .find(SchemaParser.BUCKET_PER_VALUE)
+            .map(YamlValue::bool)
+            .orElseGet(() -> !matterTo(known));
+    return new SchemaDefaults(
+        known.idlePresent(), known.integrity(), bucketPerValue, !offersNoise(known));
   }
 
   /** Whether a text would mean something else as a new schema than as a stored one. */
   public static boolean matterTo(Schema written) {
     YamlValue root = YamlValue.parse(written.name(), written.yaml());
-    return !SAFE.missingFrom(root).isEmpty() || lacksEventBound(written, root);
+    return !SAFE.missingFrom(written, root).isEmpty() || lacksEventBound(written, root);
   }
 
   /**
@@ -43,7 +54,7 @@ public record SchemaDefaults(boolean idlePresent, boolean integrity, boolean bou
               "dp-aggregate needs maxEventsPerTick at the top of the schema. Noise grows with it,"
                   + " so state the most readings that a device really has in one tick");
     }
-    Map<String, String> missing = missingFrom(root);
+    Map<String, String> missing = missingFrom(written, root);
     if (missing.isEmpty()) {
       return written;
     }
@@ -60,10 +71,11 @@ public record SchemaDefaults(boolean idlePresent, boolean integrity, boolean bou
   /** Whether registering a text would store what a known version has. */
   public static boolean isSame(Schema written, Schema known) {
     YamlValue root = YamlValue.parse(written.name(), written.yaml());
-    return root.withEntries(written.yaml(), after(known).missingFrom(root)).equals(known.yaml());
+    return root.withEntries(written.yaml(), after(known).missingFrom(written, root))
+        .equals(known.yaml());
   }
 
-  private Map<String, String> missingFrom(YamlValue root) {
+  private Map<String, String> missingFrom(Schema written, YamlValue root) {
     Map<String, String> missing = new LinkedHashMap<>();
     if (idlePresent && root.find("idle").isEmpty()) {
       missing.put("idle", "present");
@@ -71,7 +83,22 @@ public record SchemaDefaults(boolean idlePresent, boolean integrity, boolean bou
     if (integrity && root.find("integrity").isEmpty()) {
       missing.put("integrity", "true");
     }
+    if (bucketPerValue
+        && root.find(SchemaParser.BUCKET_PER_VALUE).isEmpty()
+        && lastTwoValuesShareABucket(written, root)) {
+      missing.put(SchemaParser.BUCKET_PER_VALUE, "true");
+    }
     return missing;
+  }
+
+  /** The key is written only where it matters, so that 0.1.0 can still read all other schemas. */
+  private static boolean lastTwoValuesShareABucket(Schema written, YamlValue root) {
+    List<YamlValue> declared = root.items("streamAttributes");
+    return IntStream.range(0, declared.size())
+        .filter(
+            i -> declared.get(i).find("buckets").flatMap(each -> each.find("width")).isPresent())
+        .mapToObj(written.attributes()::get)
+        .anyMatch(each -> each.bucketCount() == each.max() - each.min());
   }
 
   private static boolean lacksEventBound(Schema written, YamlValue root) {

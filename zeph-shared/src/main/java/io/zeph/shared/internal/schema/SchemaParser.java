@@ -7,6 +7,8 @@ import java.util.List;
 
 /** Reads a schema from YAML. */
 public final class SchemaParser {
+  static final String BUCKET_PER_VALUE = "bucketPerValue";
+
   private static final int DEFAULT_MAX_EVENTS_PER_TICK = 10_000;
   private static final long DEFAULT_SKIP_MILLIS = Duration.ofDays(1).toMillis();
   private static final int MAX_ATTRIBUTES = 2_000;
@@ -32,6 +34,7 @@ public final class SchemaParser {
                 "maxEventsPerTick",
                 "idle",
                 "integrity",
+                BUCKET_PER_VALUE,
                 "metadataAttributes",
                 "streamAttributes",
                 "predicates",
@@ -56,7 +59,8 @@ public final class SchemaParser {
     if (declared.isEmpty()) {
       throw root.get("streamAttributes").keyError("a schema needs at least one stream attribute");
     }
-    BucketParser buckets = new BucketParser();
+    BucketParser buckets =
+        new BucketParser(root.find(BUCKET_PER_VALUE).map(YamlValue::bool).orElse(false));
     List<Attribute> attributes =
         declared.stream().map(item -> AttributeParser.stream(item, names, buckets)).toList();
     List<Predicate> predicates =

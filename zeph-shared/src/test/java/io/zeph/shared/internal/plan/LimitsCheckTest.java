@@ -20,8 +20,10 @@ import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.schema.Term;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -126,7 +128,8 @@ class LimitsCheckTest {
             HOUR,
             0,
             new Opening(byAltitude.id(), List.of(List.of(1), upper)));
-    Limits oneEdge = new Limits(null, List.of(altitude.edges().get(1)), 0, 0);
+    Limits oneEdge =
+        new Limits(null, List.of(altitude.min(), altitude.edges().get(1), altitude.max()), 0, 0);
     Choice choice =
         new Choice(
             "altitude",
@@ -144,5 +147,34 @@ class LimitsCheckTest {
     assertThat(
             check("zones", Scope.STREAM, new Opening(SUMS.column(), List.of(List.of(0)))).refused())
         .isNull();
+  }
+
+  @Test
+  void mergedBuckets_endingAtTheMaximum_doNotSetItsBucketApart() {
+    Schema schema =
+        SchemaParser.parse(
+            "schema.yaml",
+            """
+            name: Rated
+            tick: 1h
+            bucketPerValue: true
+            streamAttributes:
+              - {name: stars, type: integer, min: 1, max: 5, aggregations: hist, buckets: {width: 1}}
+            streamPolicyOptions:
+              - {name: halves, option: stream-aggregate, window: 1h, limits: {stars: {buckets: {width: 2}}}}
+            """);
+    Column histogram = Column.histogram(attribute(schema, "stars"), null);
+    Policy policy = policy(schema, "stars: halves");
+    Function<List<List<Integer>>, Checked<Demands>> check =
+        rows ->
+            PolicyCheck.of(
+                map(schema, Scope.STREAM, HOUR, 0, new Opening(histogram.id(), rows)),
+                "app",
+                Protocol.PAIRWISE,
+                policy);
+
+    assertThat(check.apply(List.of(List.of(0, 1), List.of(2, 3, 4))).refused()).isNull();
+    assertThat(check.apply(List.of(List.of(0, 1), List.of(2, 3), List.of(4))).refused())
+        .isEqualTo(Refusal.BUCKETS_TOO_FINE);
   }
 }

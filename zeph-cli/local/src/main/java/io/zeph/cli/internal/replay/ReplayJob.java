@@ -29,6 +29,7 @@ import io.zeph.shared.internal.policy.PolicyWriter;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaDefaults;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.shared.internal.text.TextFiles;
@@ -64,7 +65,8 @@ record ReplayJob(
 
   static ReplayJob read(
       Path schemaFile, Path policyFile, Path queryFile, @Nullable Path recipientKey) {
-    Schema schema = SchemaParser.parse(schemaFile.toString(), TextFiles.read(schemaFile));
+    Schema written = SchemaParser.parse(schemaFile.toString(), TextFiles.read(schemaFile));
+    Schema schema = SchemaDefaults.SAFE.apply(schemaFile.toString(), written);
     PolicyText text = PolicyText.of(policyFile.toString(), TextFiles.read(policyFile));
     PolicyDocument policy = PolicyParser.parse(text.source(), text.yaml(), schema);
     BoundQuery query =
