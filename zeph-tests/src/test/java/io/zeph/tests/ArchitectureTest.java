@@ -86,7 +86,7 @@ class ArchitectureTest {
         .that()
         .resideInAnyPackage(
             "..server.internal.shard..",
-            "..server.internal.index..",
+            "..server.internal.storage..",
             "..server.internal.history..",
             "..server.internal.coordinator..",
             "..server.internal.manager..",

@@ -3,10 +3,10 @@ package io.zeph.benchmarks.history;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
-import io.zeph.server.internal.index.Effort;
-import io.zeph.server.internal.index.Index;
 import io.zeph.server.internal.kafka.Wiring;
-import io.zeph.server.internal.shard.RecordLog;
+import io.zeph.server.internal.storage.RecordLog;
+import io.zeph.server.internal.storage.index.Index;
+import io.zeph.server.internal.storage.index.WorkBudget;
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
@@ -68,7 +68,7 @@ final class Shelf implements AutoCloseable {
     }
   }
 
-  List<Piece> read(String stream, long from, long until, Effort effort) {
+  List<Piece> read(String stream, long from, long until, WorkBudget effort) {
     return index.read(
         stream, new TickRange(FIRST_TICK + from, FIRST_TICK + until), Integer.MAX_VALUE, effort);
   }

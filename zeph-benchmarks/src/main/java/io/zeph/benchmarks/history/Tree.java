@@ -8,7 +8,7 @@ import io.zeph.crypto.internal.stream.ColumnSpec;
 import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.crypto.internal.stream.StreamMacs;
 import io.zeph.reader.internal.Opener;
-import io.zeph.server.internal.index.Effort;
+import io.zeph.server.internal.storage.index.WorkBudget;
 import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.TickRange;
@@ -83,8 +83,8 @@ final class Tree implements AutoCloseable {
   }
 
   /** Adds up and opens a range, as a reader that has derived no key yet, and checks the result. */
-  Effort query(long from, long until) {
-    Effort effort = new Effort(Long.MAX_VALUE);
+  WorkBudget query(long from, long until) {
+    WorkBudget effort = new WorkBudget(Long.MAX_VALUE);
     List<Piece> pieces = shelf.read(STREAM, from, until, effort);
     long[] totals = new long[2];
     if (mode == Mode.PLAIN) {

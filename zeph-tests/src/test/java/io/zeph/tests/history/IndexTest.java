@@ -9,10 +9,10 @@ import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.stream.CountMac;
 import io.zeph.crypto.internal.stream.StreamAuth;
-import io.zeph.server.internal.index.Effort;
-import io.zeph.server.internal.index.Index;
-import io.zeph.server.internal.index.Leaves;
-import io.zeph.server.internal.shard.RecordLog;
+import io.zeph.server.internal.storage.RecordLog;
+import io.zeph.server.internal.storage.RecordSource;
+import io.zeph.server.internal.storage.index.Index;
+import io.zeph.server.internal.storage.index.WorkBudget;
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.Stretch;
 import io.zeph.shared.internal.history.TickRange;
@@ -55,8 +55,8 @@ class IndexTest extends Archive {
   void sums_ofDigestsAndOfRolledUpTime_stillProveTheirCounts() {
     chain(200).forEach(this::add);
     build();
-    index.rollUpStep(STREAM, new TickRange(FIRST, FIRST + 50), 50, new Effort(Long.MAX_VALUE));
-    Stretch sum = read(0, 200, new Effort(Long.MAX_VALUE)).get(0).stretch();
+    index.rollUpStep(STREAM, new TickRange(FIRST, FIRST + 50), 50, new WorkBudget(Long.MAX_VALUE));
+    Stretch sum = read(0, 200, new WorkBudget(Long.MAX_VALUE)).get(0).stretch();
     long[] macs = sum.macs().array();
 
     try (CountMac mac =
@@ -84,7 +84,7 @@ class IndexTest extends Archive {
       long sum = 0;
       for (int until = from + 1; until <= 200; until++) {
         sum += decode(all.get(until - 1)).values().array()[1];
-        List<Piece> pieces = read(from, until, new Effort(Long.MAX_VALUE));
+        List<Piece> pieces = read(from, until, new WorkBudget(Long.MAX_VALUE));
         assertThat(pieces).hasSize(1);
         assertThat(pieces.get(0).stretch().low().array()[1]).isEqualTo(sum);
       }
@@ -119,7 +119,7 @@ class IndexTest extends Archive {
           i % 2 == 0
               ? from + 64 * (1 + random.nextInt(160)) - 2
               : from + 1 + random.nextInt(10_000);
-      Effort effort = new Effort(Long.MAX_VALUE);
+      WorkBudget effort = new WorkBudget(Long.MAX_VALUE);
       assertThat(read(from, until, effort).get(0).stretch().low().array()[1])
           .isEqualTo(prefix[until] - prefix[from]);
       most = Math.max(most, Collections.max(effort.readsByLevel()));
@@ -141,7 +141,7 @@ class IndexTest extends Archive {
 
     for (int from : List.of(0, 1, 640, 641, 4095, 4096, 4097)) {
       for (int until : List.of(8191, 8192, 8959, 8960, 12_287, 12_288, 20_479, 24_575)) {
-        Effort effort = new Effort(Long.MAX_VALUE);
+        WorkBudget effort = new WorkBudget(Long.MAX_VALUE);
         List<Piece> pieces = read(shift + from, shift + until, effort);
 
         TickRange range = new TickRange(FIRST + shift + from, FIRST + shift + until);
@@ -173,7 +173,7 @@ class IndexTest extends Archive {
     for (int branch = 0; branch < 5000; branch++) {
       add(copy(fifth, new Node(FIRST + 6, false, new Nonce(branch, 1)), List.of()));
     }
-    Effort effort = new Effort(Long.MAX_VALUE);
+    WorkBudget effort = new WorkBudget(Long.MAX_VALUE);
 
     assertThat(read(0, 10, effort))
         .extracting(Piece::kind, Piece::untilTick)
@@ -190,7 +190,7 @@ class IndexTest extends Archive {
     chain(50).stream()
         .map(IndexTest::decode)
         .forEach(each -> add(copy(each, each.head().node(), payload)));
-    Effort effort = new Effort(1000);
+    WorkBudget effort = new WorkBudget(1000);
 
     assertThat(read(0, 50, effort)).map(Piece::untilTick).containsExactly(FIRST + 9);
     assertThat(index.purgeStep(STREAM, deleted(0, 50))).isEqualTo(FIRST + 19);
@@ -216,7 +216,7 @@ class IndexTest extends Archive {
             annotation.policy(),
             0,
             List.of(first, usurper));
-    Effort effort = new Effort(1000);
+    WorkBudget effort = new WorkBudget(1000);
 
     List<Piece> pieces = read(0, 250_000, effort);
 
@@ -232,17 +232,19 @@ class IndexTest extends Archive {
         new CipherRecord(
             STREAM, 7, 0, first.tail(), first.head(), null, first.values(), payload, List.of());
     int[] reads = {0};
-    Leaves endless =
-        new Leaves() {
+    RecordSource endless =
+        new RecordSource() {
           @Override
-          public void read(String stream, long afterTick, long lastTick, Leaves.Reader reader) {
+          public void read(
+              String stream, long afterTick, long lastTick, RecordSource.Reader reader) {
             while (reads[0] < 10_000 && reader.read(foreign)) {
               reads[0]++;
             }
           }
 
           @Override
-          public void readAfter(String stream, Node head, long lastTick, Leaves.Reader reader) {
+          public void readAfter(
+              String stream, Node head, long lastTick, RecordSource.Reader reader) {
             throw new AssertionError();
           }
 
@@ -253,7 +255,7 @@ class IndexTest extends Archive {
         };
     index = new Index(endless, records, state, stream -> Optional.of(annotation));
 
-    assertThat(read(0, 100, new Effort(1000)))
+    assertThat(read(0, 100, new WorkBudget(1000)))
         .containsExactly(Piece.without(FIRST, FIRST + 1, Piece.Kind.HOLE));
     assertThat(reads[0]).isLessThan(300);
   }
@@ -284,7 +286,7 @@ class IndexTest extends Archive {
         }
       } else if (round % 5 == 3) {
         for (long at = range.from(); at < range.until(); ) {
-          at = index.rollUpStep(STREAM, new TickRange(at, range.until()), 50, new Effort(1));
+          at = index.rollUpStep(STREAM, new TickRange(at, range.until()), 50, new WorkBudget(1));
         }
       } else {
         IntStream.range(from, until).filter(tick -> add(all.get(tick))).forEach(present::set);
@@ -299,7 +301,7 @@ class IndexTest extends Archive {
 
   private void check(List<byte[]> all, BitSet present, int from, int until) {
     long at = FIRST + from;
-    for (Piece piece : read(from, until, new Effort(Long.MAX_VALUE))) {
+    for (Piece piece : read(from, until, new WorkBudget(Long.MAX_VALUE))) {
       assertThat(piece.fromTick()).isEqualTo(at);
       at = piece.untilTick();
       int first = (int) (piece.fromTick() - FIRST);
@@ -368,7 +370,7 @@ class IndexTest extends Archive {
     }
   }
 
-  private List<Piece> read(int from, int until, Effort effort) {
+  private List<Piece> read(int from, int until, WorkBudget effort) {
     return index.read(
         STREAM, new TickRange(FIRST + from, FIRST + until), Integer.MAX_VALUE, effort);
   }

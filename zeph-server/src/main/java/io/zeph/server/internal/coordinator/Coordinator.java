@@ -18,7 +18,6 @@ import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
-import io.zeph.server.internal.runtime.Untrusted;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
@@ -73,32 +72,38 @@ public final class Coordinator implements Machine {
       return Optional.of(Rejection.TOO_LARGE);
     }
     if (Ready.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> Ready.FORMAT.decodeTagged(message))
+      return Ready.FORMAT
+          .tryDecodeTagged(message)
           .map(ready -> onReady(ready, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (Token.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> Token.FORMAT.decodeTagged(message))
+      return Token.FORMAT
+          .tryDecodeTagged(message)
           .map(token -> onToken(token, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (MaskedToken.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> MaskedToken.FORMAT.decodeTagged(message))
+      return MaskedToken.FORMAT
+          .tryDecodeTagged(message)
           .map(token -> onMaskedToken(token, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (TrusteeAnswer.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> TrusteeAnswer.FORMAT.decodeTagged(message))
+      return TrusteeAnswer.FORMAT
+          .tryDecodeTagged(message)
           .map(answer -> onTrusteeAnswer(answer, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (LightAnswer.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> LightAnswer.FORMAT.decodeTagged(message))
+      return LightAnswer.FORMAT
+          .tryDecodeTagged(message)
           .map(answer -> onLightAnswer(answer, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (KeyReceipt.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> KeyReceipt.FORMAT.decodeTagged(message))
+      return KeyReceipt.FORMAT
+          .tryDecodeTagged(message)
           .map(receipt -> onReceipt(receipt, message, now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }

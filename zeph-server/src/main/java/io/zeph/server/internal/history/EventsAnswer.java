@@ -2,9 +2,9 @@ package io.zeph.server.internal.history;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
-import io.zeph.server.internal.index.Effort;
-import io.zeph.server.internal.index.Index;
-import io.zeph.server.internal.index.Leaves;
+import io.zeph.server.internal.storage.RecordSource;
+import io.zeph.server.internal.storage.index.Index;
+import io.zeph.server.internal.storage.index.WorkBudget;
 import io.zeph.shared.internal.history.Question;
 import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.TickRange;
@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers one page of sealed raw readings. */
-final class EventsAnswer implements Leaves.Reader {
+final class EventsAnswer implements RecordSource.Reader {
   private static final int UNITS = 4000;
   private static final int MAX_BYTES = 600_000;
   private static final int RECORD_BYTES = 40;
@@ -24,7 +24,7 @@ final class EventsAnswer implements Leaves.Reader {
   private final Question.Events asked;
   private final Index index;
   private final List<Reply.Payloads> page = new ArrayList<>();
-  private final Effort effort = new Effort(UNITS);
+  private final WorkBudget effort = new WorkBudget(UNITS);
   private @Nullable Node last;
   private boolean full;
 
@@ -36,7 +36,7 @@ final class EventsAnswer implements Leaves.Reader {
     this.index = index;
   }
 
-  static Reply of(Question.Events asked, Annotation stream, Index index, Leaves leaves) {
+  static Reply of(Question.Events asked, Annotation stream, Index index, RecordSource leaves) {
     EventsAnswer answer = new EventsAnswer(stream, asked, index);
     TickRange range = asked.range();
     Node after = asked.after();
@@ -52,7 +52,7 @@ final class EventsAnswer implements Leaves.Reader {
   public boolean read(CipherRecord record) {
     List<Bytes> sealed = payloadsOf(record);
     bytes += RECORD_BYTES + sealed.stream().mapToLong(each -> each.length() + Integer.BYTES).sum();
-    effort.spend(Effort.of(record));
+    effort.spend(WorkBudget.of(record));
     full = last != null && (effort.isSpent() || bytes > MAX_BYTES);
     if (!full) {
       last = record.head().node();

@@ -3,16 +3,15 @@ package io.zeph.server.internal.history;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.WeakKeyException;
-import io.zeph.server.internal.index.Index;
-import io.zeph.server.internal.index.Leaves;
 import io.zeph.server.internal.revocation.RevocationInbox;
 import io.zeph.server.internal.revocation.RevocationStore;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
-import io.zeph.server.internal.runtime.Untrusted;
-import io.zeph.server.internal.shard.ReportLog;
+import io.zeph.server.internal.storage.RecordSource;
+import io.zeph.server.internal.storage.ReportLog;
+import io.zeph.server.internal.storage.index.Index;
 import io.zeph.shared.internal.history.Question;
 import io.zeph.shared.internal.history.Reply;
 import io.zeph.shared.internal.history.SealedQuestion;
@@ -22,6 +21,7 @@ import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.wire.Untrusted;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -45,7 +45,7 @@ public final class History {
   private final Service service;
   private final int partition;
   private final Effects effects;
-  private final Leaves leaves;
+  private final RecordSource leaves;
   private final Function<String, Optional<Annotation>> streams;
   private final Index index;
   private final Grants grants;
@@ -61,7 +61,7 @@ public final class History {
       Store records,
       Store state,
       Effects effects,
-      Leaves leaves,
+      RecordSource leaves,
       ReportLog reports,
       RevocationStore revocations,
       RevocationInbox offered,
@@ -103,13 +103,14 @@ public final class History {
 
   public Optional<Rejection> handle(byte[] message, long now) {
     if (SignedOrder.FORMAT.matches(message)) {
-      SignedOrder signed = Untrusted.decode(() -> SignedOrder.FORMAT.decode(message)).orElse(null);
+      SignedOrder signed = SignedOrder.FORMAT.tryDecode(message).orElse(null);
       SignedOrder.Body body = signed == null ? null : Untrusted.decode(signed::body).orElse(null);
       return signed == null || body == null
           ? Optional.of(Rejection.MALFORMED)
           : orders.obey(signed, body, now);
     }
-    return Untrusted.decode(() -> SealedQuestion.FORMAT.decode(message))
+    return SealedQuestion.FORMAT
+        .tryDecode(message)
         .map(question -> onQuestion(question, now))
         .orElse(Optional.of(Rejection.MALFORMED));
   }

@@ -1,13 +1,13 @@
 package io.zeph.server.internal.history;
 
-import io.zeph.server.internal.index.Effort;
-import io.zeph.server.internal.index.Index;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.server.internal.shard.ReportLog;
+import io.zeph.server.internal.storage.ReportLog;
+import io.zeph.server.internal.storage.index.Index;
+import io.zeph.server.internal.storage.index.WorkBudget;
 import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
@@ -139,7 +139,7 @@ final class Lifecycle {
   }
 
   void step(long now) {
-    Effort effort = new Effort(UNITS_PER_STEP);
+    WorkBudget effort = new WorkBudget(UNITS_PER_STEP);
     while (!chores.isEmpty() && !effort.isSpent()) {
       Chore chore = chores.remove();
       TickRange rest = new TickRange(work(chore, effort), chore.rest().until());
@@ -161,7 +161,7 @@ final class Lifecycle {
   }
 
   /** Returns the tick from which to go on. */
-  private long work(Chore chore, Effort effort) {
+  private long work(Chore chore, WorkBudget effort) {
     TickRange rest = chore.rest();
     if (chore.job() == Job.ROLL_UP) {
       effort.spend(1);

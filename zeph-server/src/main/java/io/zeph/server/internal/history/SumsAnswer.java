@@ -2,8 +2,8 @@ package io.zeph.server.internal.history;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
-import io.zeph.server.internal.index.Effort;
-import io.zeph.server.internal.index.Index;
+import io.zeph.server.internal.storage.index.Index;
+import io.zeph.server.internal.storage.index.WorkBudget;
 import io.zeph.shared.internal.history.Envelope;
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.Question;
@@ -38,7 +38,7 @@ final class SumsAnswer {
   private final Map<Integer, Optional<Selection>> selections = new HashMap<>();
   private final List<Piece> pieces = new ArrayList<>();
   private final Set<Envelope> envelopes = new LinkedHashSet<>();
-  private final Effort effort = new Effort(UNITS);
+  private final WorkBudget effort = new WorkBudget(UNITS);
   private long bytes;
 
   private SumsAnswer(Envelopes stored, Annotation stream, List<Bytes> columns, long resolution) {

@@ -7,7 +7,6 @@ import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.runtime.Untrusted;
 import io.zeph.shared.internal.revocation.Assembly;
 import io.zeph.shared.internal.revocation.Notice;
 import java.util.Optional;
@@ -30,7 +29,7 @@ public final class RevocationInbox {
 
   /** Takes any bytes that claim to be a notice. */
   public Optional<Rejection> handle(byte[] message) {
-    Notice notice = Untrusted.decode(() -> Notice.FORMAT.decode(message)).orElse(null);
+    Notice notice = Notice.FORMAT.tryDecode(message).orElse(null);
     if (notice instanceof Notice.Wanted) {
       send(notice);
       return Optional.empty();

@@ -2,6 +2,7 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Link;

@@ -3,12 +3,12 @@ package io.zeph.server.internal.shard;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.runtime.Untrusted;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.wire.Untrusted;
 import java.util.Optional;
 
 /** Opens what a controller sends again. It no longer knows the stream, and so not its partition. */
@@ -18,7 +18,8 @@ final class Copies {
   static Optional<Rejection> passOn(byte[] message, Service service, Post post) {
     Topics topics = service.topics();
     byte[] original =
-        Untrusted.decode(() -> Resend.FORMAT.decode(message))
+        Resend.FORMAT
+            .tryDecode(message)
             .filter(Resend.Copy.class::isInstance)
             .flatMap(copy -> ((Resend.Copy) copy).open(topics, service.keys()))
             .orElse(new byte[0]);

@@ -13,6 +13,7 @@ import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.server.internal.storage.ReportLog;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Consent;

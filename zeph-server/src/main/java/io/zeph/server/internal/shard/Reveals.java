@@ -3,7 +3,6 @@ package io.zeph.server.internal.shard;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.release.ReleasedPayloadKeys;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.index.Leaves;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
@@ -13,6 +12,8 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.server.internal.storage.RecordLog;
+import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.RawEvents;
@@ -100,7 +101,7 @@ final class Reveals {
             .map(cover -> ReleasedPayloadKeys.of(firstTick, lastTick, cover))
             .toList();
     List<Node> stoppedAt = new ArrayList<>(1);
-    Leaves.Reader reader =
+    RecordSource.Reader reader =
         record -> {
           allowance -= 1 + writeRows(reveal, open(record, disclosure, enrolment, keys));
           if (allowance <= 0) {

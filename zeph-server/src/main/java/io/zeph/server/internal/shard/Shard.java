@@ -21,7 +21,8 @@ import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.server.internal.runtime.Untrusted;
+import io.zeph.server.internal.storage.RecordLog;
+import io.zeph.server.internal.storage.ReportLog;
 import io.zeph.shared.internal.history.SignedOrder;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
@@ -32,6 +33,7 @@ import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Untrusted;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -124,17 +126,20 @@ public final class Shard implements Machine {
       return Optional.of(Rejection.TOO_LARGE);
     }
     if (CipherRecord.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> CipherRecord.FORMAT.decodeTagged(message))
+      return CipherRecord.FORMAT
+          .tryDecodeTagged(message)
           .map(record -> noticed(record.stream(), onRecord(record, message, now), now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (Report.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> Report.FORMAT.decodeTagged(message))
+      return Report.FORMAT
+          .tryDecodeTagged(message)
           .map(report -> noticed(report.stream(), onReport(report, message, now), now))
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (SignedAnnotation.FORMAT.matches(message)) {
-      return Untrusted.decode(() -> SignedAnnotation.FORMAT.decode(message))
+      return SignedAnnotation.FORMAT
+          .tryDecode(message)
           .filter(signed -> Untrusted.decode(signed::annotation).isPresent())
           .map(signed -> annotate(signed, now))
           .orElse(Optional.of(Rejection.MALFORMED));
@@ -198,7 +203,7 @@ public final class Shard implements Machine {
   }
 
   private void noticeOrder(byte[] message, Rejection reason, long now) {
-    SignedOrder order = Untrusted.decode(() -> SignedOrder.FORMAT.decode(message)).orElse(null);
+    SignedOrder order = SignedOrder.FORMAT.tryDecode(message).orElse(null);
     if (order != null) {
       Untrusted.decode(order::body)
           .flatMap(body -> enrolments.find(body.stream()))

@@ -11,6 +11,7 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.wire.FormatId;

@@ -61,7 +61,7 @@ final class AvroSchemas {
           Layouts.constants(type, version).stream().map(Object::toString).toList();
       String fallback =
           Layouts.unknown(type).map(Object::toString).filter(symbols::contains).orElse(null);
-      known = Schema.createEnum(type.getSimpleName(), null, NAMESPACE, symbols, fallback);
+      known = Schema.createEnum(nameOf(type), null, NAMESPACE, symbols, fallback);
       named.put(type, known);
       return known;
     }
@@ -72,13 +72,23 @@ final class AvroSchemas {
     if (!type.isRecord()) {
       return Schema.create(Objects.requireNonNull(SCALARS.get(Codecs.unboxed(type))));
     }
-    Schema record = Schema.createRecord(type.getSimpleName(), null, NAMESPACE, false);
+    Schema record = Schema.createRecord(nameOf(type), null, NAMESPACE, false);
     named.put(type, record);
     List<Schema.Field> fields = new ArrayList<>();
     for (RecordComponent component : Layouts.record(type, version).getRecordComponents()) {
-      fields.add(new Schema.Field(component.getName(), describe(component.getAnnotatedType())));
+      fields.add(new Schema.Field(nameOf(component), describe(component.getAnnotatedType())));
     }
     record.setFields(fields);
     return record;
+  }
+
+  private static String nameOf(Class<?> type) {
+    WireName name = type.getAnnotation(WireName.class);
+    return name == null ? type.getSimpleName() : name.value();
+  }
+
+  private static String nameOf(RecordComponent field) {
+    WireName name = field.getAnnotation(WireName.class);
+    return name == null ? field.getName() : name.value();
   }
 }

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
 import org.apache.avro.Schema;
 
 /**
@@ -87,6 +89,25 @@ public final class Format<T> {
   /** Reads a value, or throws {@link MalformedException}, whatever the bytes are. */
   public T decode(byte[] bytes) {
     return read(bytes, bytes.length, type);
+  }
+
+  /** As {@link #decode(byte[])}, but throws what {@code failure} makes of the problem's text. */
+  public T decode(byte[] bytes, Function<String, ? extends RuntimeException> failure) {
+    try {
+      return decode(bytes);
+    } catch (MalformedException e) {
+      throw failure.apply(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Reads what another party wrote, or nothing if it is malformed. See {@link Untrusted}. */
+  public Optional<T> tryDecode(byte[] bytes) {
+    return Untrusted.decode(() -> decode(bytes));
+  }
+
+  /** As {@link #tryDecode}, for a tagged value. The caller must still verify the tag. */
+  public Optional<T> tryDecodeTagged(byte[] bytes) {
+    return Untrusted.decode(() -> decodeTagged(bytes));
   }
 
   /** Reads a tagged value. The caller must still verify the tag. */

@@ -1,4 +1,4 @@
-package io.zeph.server.internal.index;
+package io.zeph.server.internal.storage.index;
 
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Lru;

@@ -1,10 +1,10 @@
-package io.zeph.server.internal.index;
+package io.zeph.server.internal.storage;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.message.CipherRecord;
 
 /** The stored records, which are the index's leaves. */
-public interface Leaves {
+public interface RecordSource {
   /** Sees records in the order of their heads, and returns false to stop. */
   interface Reader {
     boolean read(CipherRecord record);

@@ -1,5 +1,6 @@
-package io.zeph.server.internal.index;
+package io.zeph.server.internal.storage.index;
 
+import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.shared.internal.history.Stretch;
 import io.zeph.shared.internal.history.StretchSum;
 import io.zeph.shared.internal.history.TickRange;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Visits all that belongs to a range of one stream's ticks, in order and as coarsely as it can.
  * Where a digest is missing or of no use it goes a level down, so digests only ever save time.
  */
-final class Walk {
+final class IndexWalk {
   /** Twice the records that a live window takes from one tick. No more is read to no avail. */
   private static final int MOST_UNITS_WITHOUT_A_STRETCH = 200_000;
 
@@ -33,16 +34,21 @@ final class Walk {
     boolean broken(long fromTick, long untilTick, boolean fork);
   }
 
-  private final Leaves leaves;
-  private final Nodes nodes;
+  private final RecordSource leaves;
+  private final DigestStore nodes;
   private final Annotation stream;
   private final long rolledUntil;
-  private final Effort effort;
+  private final WorkBudget effort;
 
   /** Read since the last tick that gave a result, in however many blocks. */
   private long fruitless;
 
-  Walk(Leaves leaves, Nodes nodes, Annotation stream, long rolledUntil, Effort effort) {
+  IndexWalk(
+      RecordSource leaves,
+      DigestStore nodes,
+      Annotation stream,
+      long rolledUntil,
+      WorkBudget effort) {
     this.leaves = leaves;
     this.nodes = nodes;
     this.stream = stream;
@@ -54,12 +60,12 @@ final class Walk {
     return stream.skipTicks();
   }
 
-  Effort effort() {
+  WorkBudget effort() {
     return effort;
   }
 
-  Walk renewed() {
-    return new Walk(leaves, nodes, stream, rolledUntil, effort.renewed());
+  IndexWalk renewed() {
+    return new IndexWalk(leaves, nodes, stream, rolledUntil, effort.renewed());
   }
 
   /** Uses digests up to a level, and says whether it reached the end. */
@@ -77,7 +83,7 @@ final class Walk {
             Levels.block(level, from - 1) + 1,
             Levels.block(level, until),
             digest -> {
-              effort.read(level, Effort.of(digest.sum()));
+              effort.read(level, WorkBudget.of(digest.sum()));
               long before = at[0];
               at[0] = Levels.start(level, digest.block() + 1);
               return over(before, Levels.start(level, digest.block()), level - 1, visitor)
@@ -94,7 +100,7 @@ final class Walk {
         border,
         rolledUntil,
         sum -> {
-          effort.read(0, Effort.of(sum));
+          effort.read(0, WorkBudget.of(sum));
           first[0] = sum;
           return false;
         });
@@ -104,7 +110,7 @@ final class Walk {
         border,
         first[0] == null ? TickRange.END : first[0].untilTick() - 1,
         record -> {
-          effort.read(0, Effort.of(record));
+          effort.read(0, WorkBudget.of(record));
           Stretch leaf = Stretch.of(record);
           if (isInEpoch(leaf)) {
             first[0] = leaf;
@@ -115,7 +121,7 @@ final class Walk {
     return Optional.ofNullable(first[0]).filter(Stretch::isBetweenBorders);
   }
 
-  private boolean overBlock(int level, Nodes.Digest digest, Visitor visitor) {
+  private boolean overBlock(int level, DigestStore.Digest digest, Visitor visitor) {
     Stretch sum = digest.sum();
     long from = Levels.start(level, digest.block());
     if (isInEpoch(sum) && visitor.wants(sum)) {
@@ -139,7 +145,7 @@ final class Walk {
             from,
             Math.min(until, rolledUntil),
             sum -> {
-              effort.read(0, Effort.of(sum));
+              effort.read(0, WorkBudget.of(sum));
               long before = at[0];
               at[0] = sum.untilTick();
               return overRecords(before, sum.untilTick() - 1, visitor) && visitor.stretch(sum);
@@ -165,7 +171,7 @@ final class Walk {
   }
 
   /** Groups records by their tick. It stops in a tick that is not worth reading to its end. */
-  private final class Ticks implements Leaves.Reader {
+  private final class Ticks implements RecordSource.Reader {
     private final Visitor visitor;
     private @Nullable TickJoin open;
     private boolean going = true;
@@ -179,7 +185,7 @@ final class Walk {
     @Override
     public boolean read(CipherRecord record) {
       Stretch leaf = Stretch.of(record);
-      int units = Effort.of(record);
+      int units = WorkBudget.of(record);
       effort.read(0, units);
       if (open != null && open.untilTick() != leaf.untilTick() && !finish()) {
         return false;

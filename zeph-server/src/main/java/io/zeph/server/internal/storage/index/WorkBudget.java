@@ -1,4 +1,4 @@
-package io.zeph.server.internal.index;
+package io.zeph.server.internal.storage.index;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacField;
@@ -9,20 +9,20 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what one step reads, so that no step holds up the live path for long. */
-public final class Effort {
+public final class WorkBudget {
   /** An entry costs one unit, and one more for each of these that it holds. */
   private static final int BYTES_PER_UNIT = 1024;
 
   private final int[] reads = new int[Levels.TOP + 1];
   private final long allowed;
-  private final @Nullable Effort first;
+  private final @Nullable WorkBudget first;
   private long used;
 
-  public Effort(long units) {
+  public WorkBudget(long units) {
     this(units, null);
   }
 
-  private Effort(long allowed, @Nullable Effort first) {
+  private WorkBudget(long allowed, @Nullable WorkBudget first) {
     this.allowed = allowed;
     this.first = first;
   }
@@ -69,7 +69,7 @@ public final class Effort {
   }
 
   /** As much again, for going over the same time a second time. It counts here too. */
-  Effort renewed() {
-    return first == null ? new Effort(allowed, this) : this;
+  WorkBudget renewed() {
+    return first == null ? new WorkBudget(allowed, this) : this;
   }
 }

@@ -1,4 +1,4 @@
-package io.zeph.server.internal.index;
+package io.zeph.server.internal.storage.index;
 
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.Stretch;
@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Tiles a range with pieces: a sum for each unbroken chain, and what is wrong with the rest.
  * Nothing is ever added across a hole, a fork, a new chain or a new epoch.
  */
-final class Fold implements Walk.Visitor {
-  private final Walk walk;
+final class RangeFold implements IndexWalk.Visitor {
+  private final IndexWalk walk;
   private final long from;
   private final long until;
   private final int level;
@@ -24,7 +24,7 @@ final class Fold implements Walk.Visitor {
   private @Nullable StretchSum run;
   private long reached;
 
-  private Fold(Walk walk, long from, long until, int level, int maxBorders) {
+  private RangeFold(IndexWalk walk, long from, long until, int level, int maxBorders) {
     this.walk = walk;
     this.from = from;
     this.until = until;
@@ -37,8 +37,8 @@ final class Fold implements Walk.Visitor {
   /**
    * The pieces end before the range does if the walk's effort is spent, but there is always one.
    */
-  static List<Piece> of(Walk walk, long from, long until, int level, int maxBorders) {
-    return new Fold(walk, from, until, level, maxBorders).run();
+  static List<Piece> of(IndexWalk walk, long from, long until, int level, int maxBorders) {
+    return new RangeFold(walk, from, until, level, maxBorders).run();
   }
 
   private List<Piece> run() {
@@ -127,7 +127,7 @@ final class Fold implements Walk.Visitor {
 
   /** A sum cannot be taken apart, so the time beside the forks is added up anew. */
   private List<Piece> aroundForks() {
-    Walk again = walk.renewed();
+    IndexWalk again = walk.renewed();
     List<Piece> all = new ArrayList<>();
     long at = from;
     for (TickRange fork : TickRange.merge(forks)) {
@@ -142,7 +142,7 @@ final class Fold implements Walk.Visitor {
   }
 
   /** Says whether the effort lasted to the end. */
-  private boolean addAnew(Walk again, long first, long end, List<Piece> all) {
+  private boolean addAnew(IndexWalk again, long first, long end, List<Piece> all) {
     return first >= end
         || (all.addAll(of(again, first, end, level, maxBorders))
             && all.get(all.size() - 1).untilTick() == end);

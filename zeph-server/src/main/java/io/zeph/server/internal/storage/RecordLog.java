@@ -1,8 +1,7 @@
-package io.zeph.server.internal.shard;
+package io.zeph.server.internal.storage;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
-import io.zeph.server.internal.index.Leaves;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Store;
@@ -14,7 +13,7 @@ import java.util.Map;
  * Every accepted record, in the order of its stream and its head node. Windows are added up from
  * here, so the order of arrival does not matter and a later query can read the past.
  */
-public final class RecordLog implements Leaves {
+public final class RecordLog implements RecordSource {
   private static final byte PREFIX = 'R';
 
   private static final int REMEMBERED_STREAMS = 100_000;
@@ -49,7 +48,7 @@ public final class RecordLog implements Leaves {
    * For a record that has just been added behind all others of its stream, a position that none of
    * those is after. Otherwise the largest number.
    */
-  long positionBefore(CipherRecord record) {
+  public long positionBefore(CipherRecord record) {
     Frontier known = frontiers.get(record.stream());
     return known != null && known.head().equals(record.head().node())
         ? known.positionBefore()

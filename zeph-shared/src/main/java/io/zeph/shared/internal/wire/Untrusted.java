@@ -1,12 +1,11 @@
-package io.zeph.server.internal.runtime;
+package io.zeph.shared.internal.wire;
 
-import io.zeph.shared.internal.wire.MalformedException;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Decodes what another party wrote. Only here is a malformed value set aside: in the transformer's
- * own stores and messages it means a newer format, and must stop the transformer.
+ * Decodes what another party wrote, where a malformed value is set aside. Never use it on a party's
+ * own stores and messages: there a malformed value means a newer format, and must stop the party.
  */
 public final class Untrusted {
   private Untrusted() {}

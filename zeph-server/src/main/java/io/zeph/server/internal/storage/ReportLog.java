@@ -1,4 +1,4 @@
-package io.zeph.server.internal.shard;
+package io.zeph.server.internal.storage;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.runtime.Key;
@@ -26,7 +26,7 @@ public final class ReportLog {
   }
 
   /** Returns false if the device has reported that round before. */
-  boolean add(Report report, TickRange round) {
+  public boolean add(Report report, TickRange round) {
     boolean first = find(report.stream(), report.epoch(), round.until()).isEmpty();
     if (first) {
       table.put(
@@ -36,7 +36,7 @@ public final class ReportLog {
     return first;
   }
 
-  Optional<Bytes> find(String stream, int epoch, long untilTick) {
+  public Optional<Bytes> find(String stream, int epoch, long untilTick) {
     return table.get(keyOf(stream, untilTick, epoch)).map(StoredReport::sealed);
   }
 

@@ -1,4 +1,4 @@
-package io.zeph.server.internal.index;
+package io.zeph.server.internal.storage.index;
 
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** What the index stores beside the records: digests, and the sums that roll-up has left. */
-final class Nodes {
+final class DigestStore {
   /** Keeps a digest well inside a message. */
   static final int MAX_BORDERS = 4096;
 
@@ -24,7 +24,7 @@ final class Nodes {
   private final Table<Digest> digests;
   private final Table<RolledUp> rolled;
 
-  Nodes(Store store) {
+  DigestStore(Store store) {
     digests = new Table<>(store, FormatId.DIGEST, Digest.class);
     rolled = new Table<>(store, FormatId.ROLLED_UP_SUM, RolledUp.class);
   }

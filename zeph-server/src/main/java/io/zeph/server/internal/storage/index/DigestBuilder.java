@@ -1,4 +1,4 @@
-package io.zeph.server.internal.index;
+package io.zeph.server.internal.storage.index;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.runtime.Key;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * they come. All else is built in the background from the level below: the higher levels, and
  * blocks that a late record, a restart or a roll-up has touched.
  */
-final class Builder {
+final class DigestBuilder {
   private static final int MAX_STREAMS = 100_000;
 
   /** 16 MiB of running sums. A stream that finds no room has its block read again instead. */
@@ -56,17 +56,20 @@ final class Builder {
     @Nullable StretchSum sum;
   }
 
-  private final Nodes nodes;
+  private final DigestStore nodes;
   private final Extents extents;
-  private final BiFunction<String, Effort, Optional<Walk>> walks;
+  private final BiFunction<String, WorkBudget, Optional<IndexWalk>> walks;
   private final Table<Frontier> frontiers;
   private final Table<Unbuilt> unbuiltTable;
   private final NavigableSet<Unbuilt> unbuilt = new TreeSet<>(Unbuilt.ORDER);
   private final Map<String, Tip> tips = new HashMap<>();
   private long words;
 
-  Builder(
-      Nodes nodes, Extents extents, Store state, BiFunction<String, Effort, Optional<Walk>> walks) {
+  DigestBuilder(
+      DigestStore nodes,
+      Extents extents,
+      Store state,
+      BiFunction<String, WorkBudget, Optional<IndexWalk>> walks) {
     this.nodes = nodes;
     this.extents = extents;
     this.walks = walks;
@@ -134,7 +137,7 @@ final class Builder {
   }
 
   void step() {
-    Effort step = new Effort(UNITS_PER_STEP);
+    WorkBudget step = new WorkBudget(UNITS_PER_STEP);
     while (hasWork() && !step.isSpent()) {
       Unbuilt next = unbuilt.first();
       unbuilt.remove(next);
@@ -150,7 +153,7 @@ final class Builder {
 
   /** Returns the units that it spent. */
   private long build(Unbuilt block) {
-    Effort effort = new Effort(UNITS_PER_DIGEST);
+    WorkBudget effort = new WorkBudget(UNITS_PER_DIGEST);
     walks
         .apply(block.stream(), effort)
         .ifPresent(
@@ -175,7 +178,7 @@ final class Builder {
         && !extents
             .of(block.stream())
             .isDeletedIn(Levels.start(block.level(), block.block()), end)) {
-      nodes.put(block.stream(), block.level(), new Nodes.Digest(block.block(), sum));
+      nodes.put(block.stream(), block.level(), new DigestStore.Digest(block.block(), sum));
     }
   }
 
@@ -250,11 +253,11 @@ final class Builder {
   }
 
   /** Adds up a block's children, and stops unless they form one chain. */
-  private static final class Children implements Walk.Visitor {
-    private final Walk walk;
+  private static final class Children implements IndexWalk.Visitor {
+    private final IndexWalk walk;
     @Nullable StretchSum sum;
 
-    Children(Walk walk) {
+    Children(IndexWalk walk) {
       this.walk = walk;
     }
 
@@ -276,7 +279,7 @@ final class Builder {
         return true;
       }
       return sum.append(child)
-          && sum.borderCount() <= Nodes.MAX_BORDERS
+          && sum.borderCount() <= DigestStore.MAX_BORDERS
           && !walk.effort().isSpent();
     }
 

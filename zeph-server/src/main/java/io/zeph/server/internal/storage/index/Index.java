@@ -1,7 +1,8 @@
-package io.zeph.server.internal.index;
+package io.zeph.server.internal.storage.index;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.shared.internal.history.Piece;
 import io.zeph.shared.internal.history.Stretch;
 import io.zeph.shared.internal.history.TickRange;
@@ -25,20 +26,23 @@ public final class Index {
   /** Keeps a stream's extent well inside a message. */
   private static final int MAX_DELETED_RANGES = 10_000;
 
-  private final Leaves leaves;
+  private final RecordSource leaves;
   private final Function<String, Optional<Annotation>> streams;
-  private final Nodes nodes;
+  private final DigestStore nodes;
   private final Extents extents;
-  private final Builder builder;
+  private final DigestBuilder builder;
 
   /** Sums go to {@code records}, whose values are written once, and all else to {@code state}. */
   public Index(
-      Leaves leaves, Store records, Store state, Function<String, Optional<Annotation>> streams) {
+      RecordSource leaves,
+      Store records,
+      Store state,
+      Function<String, Optional<Annotation>> streams) {
     this.leaves = leaves;
     this.streams = streams;
-    nodes = new Nodes(records);
+    nodes = new DigestStore(records);
     extents = new Extents(state);
-    builder = new Builder(nodes, extents, state, this::walk);
+    builder = new DigestBuilder(nodes, extents, state, this::walk);
   }
 
   /** False for a record whose time was deleted or rolled up. Storing it would undo that. */
@@ -72,8 +76,8 @@ public final class Index {
    *
    * @param maxBorders a sum with more skip borders than this comes in several pieces
    */
-  public List<Piece> read(String stream, TickRange range, int maxBorders, Effort effort) {
-    return read(stream, range, Levels.TOP, Math.min(maxBorders, Nodes.MAX_BORDERS), effort);
+  public List<Piece> read(String stream, TickRange range, int maxBorders, WorkBudget effort) {
+    return read(stream, range, Levels.TOP, Math.min(maxBorders, DigestStore.MAX_BORDERS), effort);
   }
 
   /** Up to so many of the streams that have records, in a fixed order, after one of them or "". */
@@ -124,7 +128,7 @@ public final class Index {
   public long purgeStep(String stream, TickRange range) {
     Extents.Extent extent = extents.of(stream);
     List<Node> heads = new ArrayList<>();
-    Effort effort = new Effort(ENTRIES_PER_STEP);
+    WorkBudget effort = new WorkBudget(ENTRIES_PER_STEP);
     leaves.read(
         stream,
         range.from(),
@@ -135,7 +139,7 @@ public final class Index {
           if (extent.isDeletedIn(first, first + 1) || effort.isSpent()) {
             heads.add(record.head().node());
           }
-          effort.spend(Effort.of(record));
+          effort.spend(WorkBudget.of(record));
           return heads.isEmpty() || !effort.isSpent();
         });
     heads.forEach(head -> leaves.delete(stream, head));
@@ -154,7 +158,7 @@ public final class Index {
    * Replaces the chains in the first window of a range that has records by their sums, and returns
    * the tick from which to go on. Holes, forks and gaps across a border stay as they are.
    */
-  public long rollUpStep(String stream, TickRange range, long resolution, Effort effort) {
+  public long rollUpStep(String stream, TickRange range, long resolution, WorkBudget effort) {
     long first = firstTickWithLeaf(stream, range);
     if (first >= range.until()) {
       return range.until();
@@ -162,8 +166,8 @@ public final class Index {
     long window = first - first % resolution;
     TickRange rest =
         new TickRange(window, Math.min(TickRange.END, window + resolution)).within(range);
-    Effort folding = new Effort(ENTRIES_PER_STEP);
-    List<Piece> pieces = read(stream, rest, 0, Nodes.MAX_BORDERS, folding);
+    WorkBudget folding = new WorkBudget(ENTRIES_PER_STEP);
+    List<Piece> pieces = read(stream, rest, 0, DigestStore.MAX_BORDERS, folding);
     effort.spend(pieces.size() + folding.used());
     for (Piece piece : pieces) {
       if (piece.kind() == Piece.Kind.SUM) {
@@ -210,8 +214,8 @@ public final class Index {
   }
 
   private List<Piece> read(
-      String stream, TickRange range, int level, int maxBorders, Effort effort) {
-    Walk walk = walk(stream, effort).orElse(null);
+      String stream, TickRange range, int level, int maxBorders, WorkBudget effort) {
+    IndexWalk walk = walk(stream, effort).orElse(null);
     if (walk == null) {
       return List.of(Piece.without(range.from(), range.until(), Piece.Kind.DELETED));
     }
@@ -221,7 +225,7 @@ public final class Index {
       TickRange inside = deleted.within(range);
       if (!inside.isEmpty()) {
         if (at < inside.from()) {
-          pieces.addAll(Fold.of(walk, at, inside.from(), level, maxBorders));
+          pieces.addAll(RangeFold.of(walk, at, inside.from(), level, maxBorders));
           if (effort.isSpent()) {
             return pieces;
           }
@@ -231,15 +235,16 @@ public final class Index {
       }
     }
     if (at < range.until()) {
-      pieces.addAll(Fold.of(walk, at, range.until(), level, maxBorders));
+      pieces.addAll(RangeFold.of(walk, at, range.until(), level, maxBorders));
     }
     return pieces;
   }
 
-  private Optional<Walk> walk(String stream, Effort effort) {
+  private Optional<IndexWalk> walk(String stream, WorkBudget effort) {
     return streams
         .apply(stream)
         .filter(annotation -> !annotation.erased())
-        .map(found -> new Walk(leaves, nodes, found, extents.of(stream).rolledUntil(), effort));
+        .map(
+            found -> new IndexWalk(leaves, nodes, found, extents.of(stream).rolledUntil(), effort));
   }
 }

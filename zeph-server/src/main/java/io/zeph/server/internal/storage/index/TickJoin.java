@@ -1,4 +1,4 @@
-package io.zeph.server.internal.index;
+package io.zeph.server.internal.storage.index;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.history.Stretch;
@@ -48,7 +48,7 @@ final class TickJoin {
   }
 
   /** Passes on their sum if they are one path from border to border, with none left over. */
-  boolean finish(Walk.Visitor visitor) {
+  boolean finish(IndexWalk.Visitor visitor) {
     if (sum == null) {
       return first.isBetweenBorders()
           ? visitor.stretch(first)
