@@ -32,7 +32,7 @@ public final class HistoryControl {
    * Checks a request, and says what it would reveal beyond its terms together with earlier grants.
    */
   public List<String> warnings(GrantRequest request) {
-    return host.change(clock.millis(), registry -> registry.sharing().warnings(request));
+    return host.change(clock.millis(), registry -> registry.grants().warnings(request));
   }
 
   /**
@@ -42,14 +42,14 @@ public final class HistoryControl {
    * @throws PolicyRefusedException with the warnings, unless they are accepted
    */
   public List<GrantInfo> grant(GrantRequest request, boolean acceptWarnings) {
-    publish(registry -> registry.sharing().grant(request, acceptWarnings));
+    publish(registry -> registry.grants().grant(request, acceptWarnings));
     catchUp(request.owner(), request.view());
     return grants(request.owner(), request.view());
   }
 
   /** An owner's grants, those that have ended included. */
   public List<GrantInfo> grants(String owner) {
-    return host.change(clock.millis(), registry -> registry.sharing().list(owner));
+    return host.change(clock.millis(), registry -> registry.grants().list(owner));
   }
 
   /**
@@ -57,14 +57,14 @@ public final class HistoryControl {
    * readable.
    */
   public List<GrantInfo> stop(String owner, String view) {
-    publish(registry -> registry.sharing().stop(owner, view));
+    publish(registry -> registry.grants().stop(owner, view));
     catchUp(owner, view);
     return grants(owner, view);
   }
 
   /** Releases no more keys, and tells the transformer to answer the grantee no more. */
   public List<GrantInfo> end(String owner, String view) {
-    publish(registry -> registry.sharing().end(owner, view));
+    publish(registry -> registry.grants().end(owner, view));
     return grants(owner, view);
   }
 
@@ -76,14 +76,14 @@ public final class HistoryControl {
    */
   public String pass(String stream, String readerKey) {
     String pass =
-        host.change(clock.millis(), registry -> registry.sharing().pass(stream, readerKey));
+        host.change(clock.millis(), registry -> registry.grants().pass(stream, readerKey));
     shell.awaitOutbox();
     return pass;
   }
 
   /** The newest pass of each reader that has had one for a stream, newest first. */
   public List<PassInfo> passes(String stream) {
-    return host.change(clock.millis(), registry -> registry.sharing().passes(stream));
+    return host.change(clock.millis(), registry -> registry.grants().passes(stream));
   }
 
   /**
@@ -92,7 +92,7 @@ public final class HistoryControl {
    * @param until exclusive
    */
   public void delete(String stream, Instant from, Instant until) {
-    publish(registry -> registry.upkeep().delete(stream, from, until));
+    publish(registry -> registry.retention().delete(stream, from, until));
   }
 
   /**
@@ -108,17 +108,17 @@ public final class HistoryControl {
    * readings and the service's queries find nothing there afterwards.
    */
   public void rollUp(String stream, Instant from, Instant until, Duration resolution) {
-    publish(registry -> registry.upkeep().rollUp(stream, from, until, resolution));
+    publish(registry -> registry.retention().rollUp(stream, from, until, resolution));
   }
 
   /** How a stream's history ages. */
   public Retention retention(String stream) {
-    return host.change(clock.millis(), registry -> registry.upkeep().retention(stream));
+    return host.change(clock.millis(), registry -> registry.retention().rule(stream));
   }
 
   /** Replaces the rule, which applies at once to all that is old enough. */
   public void setRetention(String stream, Retention retention) {
-    publish(registry -> registry.upkeep().setRetention(stream, retention));
+    publish(registry -> registry.retention().setRule(stream, retention));
   }
 
   private List<GrantInfo> grants(String owner, String view) {
@@ -128,7 +128,7 @@ public final class HistoryControl {
   /** In steps, between which the host goes on answering windows. */
   private void catchUp(String owner, String view) {
     long now = clock.millis();
-    while (host.change(clock.millis(), registry -> registry.sharing().release(owner, view, now))) {
+    while (host.change(clock.millis(), registry -> registry.grants().release(owner, view, now))) {
       shell.awaitOutbox();
     }
   }

@@ -63,10 +63,10 @@ final class Diary {
             false);
     Consumer<Registry> wishes =
         registry -> {
-          registry.sharing().grant(request, false);
-          registry.sharing().release(STREAM, "view", world.now());
-          registry.upkeep().rollUp(STREAM, FROM, FROM.plus(RESOLUTION), RESOLUTION);
-          registry.upkeep().setRetention(STREAM, new Retention(null, null, Duration.ofDays(3650)));
+          registry.grants().grant(request, false);
+          registry.grants().release(STREAM, "view", world.now());
+          registry.retention().rollUp(STREAM, FROM, FROM.plus(RESOLUTION), RESOLUTION);
+          registry.retention().setRule(STREAM, new Retention(null, null, Duration.ofDays(3650)));
         };
     controller.host().apply(world.now(), wishes);
     assertThat(total(world)).isEqualTo(240);

@@ -111,7 +111,7 @@ abstract class Archive {
 
   String pass(String stream, Reader reader) {
     return host.host()
-        .change(world.now(), registry -> registry.sharing().pass(stream, reader.publicKey()));
+        .change(world.now(), registry -> registry.grants().pass(stream, reader.publicKey()));
   }
 
   StreamHistory own() {
@@ -141,11 +141,11 @@ abstract class Archive {
   }
 
   void grant(GrantRequest request) {
-    control(registry -> registry.sharing().grant(request, true));
+    control(registry -> registry.grants().grant(request, true));
     while (host.host()
         .change(
             world.now(),
-            registry -> registry.sharing().release(request.owner(), request.view(), world.now()))) {
+            registry -> registry.grants().release(request.owner(), request.view(), world.now()))) {
       world.settle();
     }
   }

@@ -235,7 +235,7 @@ class GrantsTest extends Archive {
     assertThat(sums(granted(), 180, 240, MINUTE)).containsExactly(expected(180, 240));
 
     upload(240, 300);
-    control(registry -> registry.sharing().stop(OWNER, "care"));
+    control(registry -> registry.grants().stop(OWNER, "care"));
     upload(300, 600);
     waitUntil(600);
 
@@ -251,7 +251,7 @@ class GrantsTest extends Archive {
     StreamHistory history = granted();
     SignedOrder copy = signedGrant();
 
-    control(registry -> registry.sharing().end(OWNER, "week"));
+    control(registry -> registry.grants().end(OWNER, "week"));
     world.logs().append(world.topics().records(), STREAM, SignedOrder.FORMAT.encode(copy));
 
     assertThatThrownBy(() -> history.totals(LEVEL, at(0), at(10)))
@@ -272,13 +272,13 @@ class GrantsTest extends Archive {
     GrantRequest care =
         new GrantRequest(
             "bob", "care", doctor.publicKey(), List.of("other"), LEVEL, at(0), null, null, false);
-    first.host().apply(world.now(), registry -> registry.sharing().grant(care, false));
+    first.host().apply(world.now(), registry -> registry.grants().grant(care, false));
     world.settle();
     first.host().backUp(folder.resolve("backup"));
     GrantRequest later =
         new GrantRequest(
             "bob", "later", owner.publicKey(), List.of("other"), LEVEL, at(0), null, null, false);
-    first.host().apply(world.now(), registry -> registry.sharing().grant(later, true));
+    first.host().apply(world.now(), registry -> registry.grants().grant(later, true));
     assertThat(owner.library().grants()).hasSize(1);
     first.crash();
     world.jumpTo(at(1).toEpochMilli());
@@ -294,7 +294,7 @@ class GrantsTest extends Archive {
     assertThat(
             second
                 .host()
-                .<List<GrantInfo>>change(world.now(), registry -> registry.sharing().list("bob")))
+                .<List<GrantInfo>>change(world.now(), registry -> registry.grants().list("bob")))
         .as("the most that the lost ledger can have released")
         .map(GrantInfo::releasedUntil)
         .containsExactly(at(1));
@@ -330,7 +330,7 @@ class GrantsTest extends Archive {
             world.now(),
             registry ->
                 IntStream.range(0, Terms.MAX_PER_STREAM)
-                    .forEach(i -> registry.sharing().grant(request("v" + i, -2, -1L, null), true)));
+                    .forEach(i -> registry.grants().grant(request("v" + i, -2, -1L, null), true)));
     world.settle();
 
     assertThat(rejected("flood")).isEqualTo(1);
@@ -349,7 +349,7 @@ class GrantsTest extends Archive {
             .isEqualTo(LongStream.rangeClosed(from + 1, until).boxed().toList());
         assertThat(grantedKeys().epochs().get(0).range())
             .isEqualTo(new TickRange(FIRST + from, FIRST + until));
-        control(registry -> registry.sharing().end(OWNER, view));
+        control(registry -> registry.grants().end(OWNER, view));
       }
     }
   }
@@ -471,10 +471,10 @@ class GrantsTest extends Archive {
   void endedGrant_withoutAnEnd_getsNoMoreKeys() {
     upload(0, 10);
     grant(request("care", 0, null, null));
-    control(registry -> registry.sharing().end(OWNER, "care"));
+    control(registry -> registry.grants().end(OWNER, "care"));
     upload(10, 200);
 
-    control(registry -> registry.sharing().release(OWNER, "care", world.now()));
+    control(registry -> registry.grants().release(OWNER, "care", world.now()));
 
     assertThat(doctor.library().grants()).isEmpty();
   }
@@ -501,13 +501,13 @@ class GrantsTest extends Archive {
       long from, long until, long seconds, String warning) {
     world.jumpTo(at(20_000).toEpochMilli());
     grant(request("first", 0, 3600L, HOUR));
-    control(registry -> registry.sharing().end(OWNER, "first"));
+    control(registry -> registry.grants().end(OWNER, "first"));
     Runnable second =
         () ->
             control(
                 registry ->
                     registry
-                        .sharing()
+                        .grants()
                         .grant(request("second", from, until, Duration.ofSeconds(seconds)), false));
 
     if (warning == null) {
@@ -536,7 +536,7 @@ class GrantsTest extends Archive {
   }
 
   private List<GrantInfo.State> states() {
-    return host.host().change(world.now(), registry -> registry.sharing().list(OWNER)).stream()
+    return host.host().change(world.now(), registry -> registry.grants().list(OWNER)).stream()
         .map(GrantInfo::state)
         .toList();
   }

@@ -54,7 +54,7 @@ class LifecycleTest extends Archive {
     watch.upload();
     grant(request("march", 0, 7200L, HOUR));
     host.host()
-        .apply(world.now(), registry -> registry.upkeep().rollUp(STREAM, at(0), at(7200), HOUR));
+        .apply(world.now(), registry -> registry.retention().rollUp(STREAM, at(0), at(7200), HOUR));
     host.step();
     world
         .tasks()
@@ -87,12 +87,12 @@ class LifecycleTest extends Archive {
     record(watch, 0, 240);
     byte[] late = watch.outbox().remove(70);
     watch.upload();
-    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(240), MINUTE));
+    control(registry -> registry.retention().rollUp(STREAM, at(0), at(240), MINUTE));
     assertThat(level(0, 240).missing()).containsExactly(missing(70, 71, Missing.Reason.HOLE));
 
     watch.outbox().add(late);
     watch.upload();
-    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(240), MINUTE.multipliedBy(2)));
+    control(registry -> registry.retention().rollUp(STREAM, at(0), at(240), MINUTE.multipliedBy(2)));
 
     assertThat(sums(own(), 0, 240, MINUTE.multipliedBy(2)))
         .containsExactly(expected(0, 120), expected(120, 240));
@@ -103,7 +103,7 @@ class LifecycleTest extends Archive {
   void deletedRange_isGoneWithItsDigests_andStaysGone() {
     List<byte[]> sent = List.copyOf(record(watch, 0, 5000).outbox());
     watch.upload();
-    control(registry -> registry.upkeep().delete(STREAM, at(10), at(4990)));
+    control(registry -> registry.retention().delete(STREAM, at(10), at(4990)));
     watch.outbox().addAll(sent.subList(0, 200));
     watch.upload();
 
@@ -118,8 +118,8 @@ class LifecycleTest extends Archive {
   @Test
   void deletingPartOfARolledUpWindow_deletesAllOfIt() {
     upload(0, 180);
-    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(180), MINUTE));
-    control(registry -> registry.upkeep().delete(STREAM, at(70), at(80)));
+    control(registry -> registry.retention().rollUp(STREAM, at(0), at(180), MINUTE));
+    control(registry -> registry.retention().delete(STREAM, at(70), at(80)));
 
     assertThat(level(0, 180).missing()).containsExactly(missing(60, 120, Missing.Reason.DELETED));
     assertThat(stored('U')).hasSize(2);
@@ -154,7 +154,7 @@ class LifecycleTest extends Archive {
   void delete_byARevokedOwner_doesNothing() {
     upload(0, 10);
     world.revoke(STREAM);
-    control(registry -> registry.upkeep().delete(STREAM, at(0), at(10)));
+    control(registry -> registry.retention().delete(STREAM, at(0), at(10)));
 
     assertThat(stored('R')).hasSize(10);
     assertThat(rejected("untrusted_certificate")).isEqualTo(1);
@@ -255,7 +255,7 @@ class LifecycleTest extends Archive {
             world.now(),
             registry ->
                 IntStream.range(0, 103)
-                    .forEach(i -> registry.upkeep().rollUp(STREAM, at(0), at(60), MINUTE)));
+                    .forEach(i -> registry.retention().rollUp(STREAM, at(0), at(60), MINUTE)));
     host.step();
     for (Task task : world.tasks()) {
       while (task.consume(world.now())) {
@@ -272,7 +272,7 @@ class LifecycleTest extends Archive {
     List<byte[]> late = List.copyOf(watch.outbox().subList(70, 130));
     watch.outbox().subList(70, 130).clear();
     watch.upload();
-    control(registry -> registry.upkeep().setRetention(STREAM, new Retention(HOUR, MINUTE, null)));
+    control(registry -> registry.retention().setRule(STREAM, new Retention(HOUR, MINUTE, null)));
     waitUntil(3 * 3600);
 
     watch.outbox().addAll(late);
@@ -289,8 +289,8 @@ class LifecycleTest extends Archive {
   @Test
   void singleReadings_areGivenAroundRolledUpTime() {
     upload(0, 300);
-    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(60), MINUTE));
-    control(registry -> registry.upkeep().rollUp(STREAM, at(120), at(240), MINUTE));
+    control(registry -> registry.retention().rollUp(STREAM, at(0), at(60), MINUTE));
+    control(registry -> registry.retention().rollUp(STREAM, at(120), at(240), MINUTE));
     List<Object> levels = new ArrayList<>();
 
     assertThat(
@@ -306,7 +306,7 @@ class LifecycleTest extends Archive {
 
   @Test
   void delete_ofTheFuture_isRefused() {
-    assertThatThrownBy(() -> control(registry -> registry.upkeep().delete(STREAM, at(0), at(10))))
+    assertThatThrownBy(() -> control(registry -> registry.retention().delete(STREAM, at(0), at(10))))
         .hasMessageContaining("must not be in the future");
   }
 
@@ -315,7 +315,7 @@ class LifecycleTest extends Archive {
   void deletedStreamOrErasedOwner_leavesNothingToRead(boolean wholeOwner) {
     upload(0, 300);
     grant(request("week", 0, 300L, MINUTE));
-    control(registry -> registry.upkeep().rollUp(STREAM, at(0), at(60), MINUTE));
+    control(registry -> registry.retention().rollUp(STREAM, at(0), at(60), MINUTE));
     Secret master =
         host.host().change(world.now(), registry -> registry.credentials(STREAM)).master();
 
@@ -336,7 +336,7 @@ class LifecycleTest extends Archive {
   void ownersRule_rollsUpAndThenDeletes_thoughTheDeviceHasGoneSilent() {
     upload(0, 180);
     Retention rule = Retention.FOR_EVER.withRollUp(DAY, MINUTE).withDeletion(DAY.multipliedBy(2));
-    control(registry -> registry.upkeep().setRetention(STREAM, rule));
+    control(registry -> registry.retention().setRule(STREAM, rule));
     assertThat(stored('R')).hasSize(180);
     world.restartAll();
 
@@ -350,7 +350,7 @@ class LifecycleTest extends Archive {
     assertThat(stored('U')).isEmpty();
     assertThat(
             host.host()
-                .<Retention>change(world.now(), registry -> registry.upkeep().retention(STREAM)))
+                .<Retention>change(world.now(), registry -> registry.retention().rule(STREAM)))
         .isEqualTo(rule);
   }
 

@@ -27,9 +27,9 @@ class OrdersTest extends Archive {
     List<byte[]> orders =
         withheld(
             registry -> {
-              registry.upkeep().delete(STREAM, at(0), at(10));
-              registry.sharing().grant(request("week", 0, 120L, MINUTE), false);
-              registry.sharing().release(OWNER, "week", world.now());
+              registry.retention().delete(STREAM, at(0), at(10));
+              registry.grants().grant(request("week", 0, 120L, MINUTE), false);
+              registry.grants().release(OWNER, "week", world.now());
             });
     Collections.reverse(orders);
 
@@ -48,10 +48,10 @@ class OrdersTest extends Archive {
     List<byte[]> orders =
         withheld(
             registry -> {
-              registry.sharing().grant(request("week", 0, 120L, null), false);
-              registry.sharing().end(OWNER, "week");
-              registry.upkeep().setRetention(STREAM, new Retention(null, null, MINUTE));
-              registry.upkeep().setRetention(STREAM, Retention.FOR_EVER);
+              registry.grants().grant(request("week", 0, 120L, null), false);
+              registry.grants().end(OWNER, "week");
+              registry.retention().setRule(STREAM, new Retention(null, null, MINUTE));
+              registry.retention().setRule(STREAM, Retention.FOR_EVER);
             });
     Collections.reverse(orders);
 
@@ -65,7 +65,7 @@ class OrdersTest extends Archive {
   void afterManyLaterOrders_aRevocationStillCounts_andAGrantNoLonger() {
     upload(0, 120);
     grant(request("week", 0, 120L, null));
-    List<byte[]> revocation = withheld(registry -> registry.sharing().end(OWNER, "week"));
+    List<byte[]> revocation = withheld(registry -> registry.grants().end(OWNER, "week"));
     List<byte[]> grants =
         world.logs().of(world.topics().records()).stream()
             .map(Logs.Message::value)
@@ -74,7 +74,7 @@ class OrdersTest extends Archive {
     control(
         registry ->
             IntStream.range(0, 100)
-                .forEach(i -> registry.upkeep().rollUp(STREAM, at(0), at(60), MINUTE)));
+                .forEach(i -> registry.retention().rollUp(STREAM, at(0), at(60), MINUTE)));
 
     deliver(revocation);
     deliver(grants);
@@ -86,7 +86,7 @@ class OrdersTest extends Archive {
   void grant_withOtherKeysThanItsOwnerSigned_doesNotDisplaceTheRealOne() {
     upload(0, 10);
     List<byte[]> orders =
-        withheld(registry -> registry.sharing().grant(request("week", 0, 10L, null), false));
+        withheld(registry -> registry.grants().grant(request("week", 0, 10L, null), false));
 
     deliver(
         List.of(SignedOrder.FORMAT.encode(SignedOrder.FORMAT.decode(orders.get(0)).withoutKeys())));
@@ -123,9 +123,9 @@ class OrdersTest extends Archive {
   void restoredLedger_repeatsARevocationThatWasLost() {
     upload(0, 10);
     grant(request("week", 0, 10L, null));
-    withheld(registry -> registry.sharing().end(OWNER, "week"));
+    withheld(registry -> registry.grants().end(OWNER, "week"));
 
-    control(registry -> registry.sharing().afterRestore());
+    control(registry -> registry.grants().afterRestore());
 
     assertThat(doctor.library().grants()).isEmpty();
   }

@@ -74,7 +74,7 @@ class PassesTest extends Archive {
   }
 
   private List<PassInfo> passes() {
-    return host.host().change(world.now(), registry -> registry.sharing().passes(STREAM));
+    return host.host().change(world.now(), registry -> registry.grants().passes(STREAM));
   }
 
   private static PassInfo made(Reader reader, long second) {

@@ -65,7 +65,7 @@ class QuestionsTest extends Archive {
     SealedQuestion question =
         owner.seal(
             STREAM, new Question(world.now(), Bytes.EMPTY, ownersPass(), events(0, 10, null)));
-    host.host().apply(world.now(), registry -> registry.upkeep().delete(STREAM, at(0), at(9)));
+    host.host().apply(world.now(), registry -> registry.retention().delete(STREAM, at(0), at(9)));
     host.step();
 
     world.logs().append(world.topics().records(), STREAM, SealedQuestion.FORMAT.encode(question));

@@ -124,7 +124,7 @@ class ReaderTrustTest extends Archive {
       mallory.enrol(node, List.of(Enrolment.of("mallory", STREAM, "Watch")));
       GrantRequest same =
           GrantRequest.of("mallory", "week", doctor.publicKey(), List.of(STREAM), LEVEL, at(0));
-      node.host().apply(mallory.now(), registry -> registry.sharing().grant(same, true));
+      node.host().apply(mallory.now(), registry -> registry.grants().grant(same, true));
       Reader deceived = new Reader(mallory, doctor.keys());
 
       assertThat(deceived.library().open(STREAM).owner()).isEqualTo("mallory");

@@ -56,7 +56,7 @@ class LostMessagesTest extends Fleet {
     host.host()
         .apply(
             world.now(),
-            registry -> registry.upkeep().delete("s0", START, Instant.ofEpochMilli(minute(1))));
+            registry -> registry.retention().delete("s0", START, Instant.ofEpochMilli(minute(1))));
     host.step();
     world.jumpTo(world.now() + SETTLED);
 

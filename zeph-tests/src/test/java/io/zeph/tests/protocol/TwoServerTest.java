@@ -294,7 +294,7 @@ class TwoServerTest extends TwoServerFleet {
             world.now(),
             registry ->
                 registry
-                    .upkeep()
+                    .retention()
                     .delete(
                         "s0", Instant.ofEpochMilli(minute(3)), Instant.ofEpochMilli(minute(4))));
     world.settle();

@@ -184,8 +184,8 @@ class PlantedBugTest {
             Invariant.ONLY_THE_GRANT_OPENS,
             "keys are released before their time",
             Fault.GRANT_STOPPED,
-            "share.Sharing",
-            "Sharing.lastBorder",
+            "grant.GrantManager",
+            "GrantManager.lastBorder",
             Long.MAX_VALUE),
         bug(
             Invariant.ONLY_THE_GRANT_OPENS,

@@ -74,7 +74,7 @@ final class Readers {
                 Instant.ofEpochMilli(from))
             .withUntil(Instant.ofEpochMilli(until))
             .withResolution(Duration.ofMillis(resolution));
-    if (order(stream, registry -> registry.sharing().grant(request, true))) {
+    if (order(stream, registry -> registry.grants().grant(request, true))) {
       scheduler.note(
           "%s grants %d to %d by %d",
           stream.name(), from - Scheduler.START, until - Scheduler.START, resolution);
@@ -97,7 +97,7 @@ final class Readers {
   private boolean stop(HistoryAudit.Share share) {
     GrantRequest request = share.request();
     if (!order(
-        share.stream(), registry -> registry.sharing().stop(request.owner(), request.view()))) {
+        share.stream(), registry -> registry.grants().stop(request.owner(), request.view()))) {
       return false;
     }
     audit.onStop(share, hostOf(share.stream()).latestClock());
@@ -107,7 +107,7 @@ final class Readers {
   private boolean end(HistoryAudit.Share share) {
     GrantRequest request = share.request();
     if (!order(
-        share.stream(), registry -> registry.sharing().end(request.owner(), request.view()))) {
+        share.stream(), registry -> registry.grants().end(request.owner(), request.view()))) {
       return false;
     }
     audit.onEnd(share, hostOf(share.stream()).latestClock());
@@ -122,7 +122,7 @@ final class Readers {
         stream,
         registry ->
             registry
-                .upkeep()
+                .retention()
                 .delete(
                     stream.name(),
                     Instant.ofEpochMilli(range.start()),
@@ -139,7 +139,7 @@ final class Readers {
     return order(
         share.stream(),
         registry ->
-            registry.upkeep().rollUp(share.stream().name(), from, from.plus(length), length));
+            registry.retention().rollUp(share.stream().name(), from, from.plus(length), length));
   }
 
   private boolean setRetention(HistoryAudit.Share share) {
@@ -147,7 +147,7 @@ final class Readers {
     Retention rule = new Retention(age, age, age.plusSeconds(20));
     audit.onRetention(share.stream());
     return order(
-        share.stream(), registry -> registry.upkeep().setRetention(share.stream().name(), rule));
+        share.stream(), registry -> registry.retention().setRule(share.stream().name(), rule));
   }
 
   /** Returns false if the controller is down, or says no, as to a time ahead of its clock. */

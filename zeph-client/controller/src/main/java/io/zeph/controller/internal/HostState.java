@@ -50,7 +50,7 @@ record HostState(
     if (loss != null) {
       // The outbox has been emptied, and may have held a deletion.
       new Retractions(context).resend();
-      registry.sharing().afterRestore();
+      registry.grants().afterRestore();
     }
     String service = context.service().keys().id().hex();
     if (!ledger.setting(SERVICE).equals(Optional.of(service))) {
@@ -93,7 +93,7 @@ record HostState(
     revocations.offerDue();
     rounds.cleanUp();
     resender.resendIfDue();
-    registry.sharing().releaseDue();
+    registry.grants().releaseDue();
     registry.renewConsents();
   }
 

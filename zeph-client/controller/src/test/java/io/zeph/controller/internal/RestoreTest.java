@@ -70,7 +70,7 @@ class RestoreTest extends CopiesFixture {
     Server server = zeph.plan(homes).publish();
     List.of(FIRST, THIRD, SECOND).forEach(server::run);
     zeph.now += DAY;
-    zeph.host.apply(zeph.now, registry -> registry.sharing().grant(care("home0"), false));
+    zeph.host.apply(zeph.now, registry -> registry.grants().grant(care("home0"), false));
     zeph.host.apply(
         zeph.now,
         registry -> {
@@ -121,12 +121,12 @@ class RestoreTest extends CopiesFixture {
     assertThatThrownBy(
             () ->
                 zeph.host.apply(
-                    zeph.now, registry -> registry.sharing().grant(care("home0"), true)))
+                    zeph.now, registry -> registry.grants().grant(care("home0"), true)))
         .hasMessageContaining("suspended");
     assertThatThrownBy(
             () ->
                 zeph.host.apply(
-                    zeph.now, registry -> registry.sharing().pass("home0", readerKey())))
+                    zeph.now, registry -> registry.grants().pass("home0", readerKey())))
         .hasMessageContaining("suspended");
 
     zeph.host.apply(zeph.now, registry -> registry.confirm("home2"));

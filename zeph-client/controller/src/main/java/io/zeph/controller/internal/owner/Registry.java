@@ -5,8 +5,8 @@ import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.SchemaInfo;
 import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.share.Sharing;
-import io.zeph.controller.internal.share.Upkeep;
+import io.zeph.controller.internal.grant.GrantManager;
+import io.zeph.controller.internal.grant.RetentionManager;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
@@ -150,24 +150,24 @@ public final class Registry {
     Owner owner = owners.owner(name);
     beforeErasure.accept(owner);
     // These count even under a revoked certificate, which cannot have records deleted.
-    owner.streams().forEach(sharing()::endAll);
+    owner.streams().forEach(grants()::endAll);
     owner.streams().forEach(annotator::announceErased);
     owners.erase(owner);
   }
 
-  public Sharing sharing() {
-    return new Sharing(context, schemas, owners, orders());
+  public GrantManager grants() {
+    return new GrantManager(context, schemas, owners, orders());
   }
 
-  public Upkeep upkeep() {
-    return new Upkeep(context, schemas, owners, orders());
+  public RetentionManager retention() {
+    return new RetentionManager(context, schemas, owners, orders());
   }
 
   /** Its id stays taken, and what it has spent stays spent. */
   public void deleteStream(String name) {
     OwnedStream stream = owners.stream(name);
-    upkeep().deleteForGood(name);
-    sharing().endAll(stream);
+    retention().deleteForGood(name);
+    grants().endAll(stream);
     update(stream, editor().shredded(stream.state()));
     owners.scrubAfterCommit();
   }

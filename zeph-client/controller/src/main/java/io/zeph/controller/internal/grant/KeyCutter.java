@@ -1,4 +1,4 @@
-package io.zeph.controller.internal.share;
+package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.SchemaBook;
@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Cuts, from a stream's master secrets, the keys that one share opens and no others. */
+/** Cuts, from a stream's master secrets, the keys that one grant opens and no others. */
 final class KeyCutter {
   /** The transformer refuses a grant that is much larger. */
   private static final int MAX_BYTES = 500_000;
@@ -34,17 +34,17 @@ final class KeyCutter {
 
   private final OwnedStream stream;
   private final SchemaBook schemas;
-  private final Share share;
+  private final StoredGrant grant;
 
-  KeyCutter(OwnedStream stream, SchemaBook schemas, Share share) {
+  KeyCutter(OwnedStream stream, SchemaBook schemas, StoredGrant grant) {
     this.stream = stream;
     this.schemas = schemas;
-    this.share = share;
+    this.grant = grant;
   }
 
-  /** The keys of the share's ticks up to one. */
+  /** The keys of the grant's ticks up to one. */
   Cut cut(long untilTick, SecureRandom random) {
-    TickRange range = new TickRange(share.range().from(), untilTick);
+    TickRange range = new TickRange(grant.range().from(), untilTick);
     List<GrantKeys.OfEpoch> epochs = new ArrayList<>();
     for (int epoch = 0; epoch <= stream.state().lastEpoch(); epoch++) {
       TickRange part = partIn(epoch, range);
@@ -64,22 +64,22 @@ final class KeyCutter {
       throw new InvalidInputException(
           "the keys for '" + stream.name() + "' are too many for a message: name fewer attributes");
     }
-    Bytes sealed = share.grantee().seal(GrantKeys.LABEL, share.id(), plain, random);
+    Bytes sealed = grant.grantee().seal(GrantKeys.LABEL, grant.id(), plain, random);
     Arrays.fill(plain, (byte) 0);
     Terms terms =
         new Terms(
-            share.id(),
-            share.view(),
-            share.grantee(),
-            schema.columnsOf(share.attributes()).stream().map(Column::id).toList(),
-            share.raw() ? share.attributes() : List.of(),
+            grant.id(),
+            grant.view(),
+            grant.grantee(),
+            schema.columnsOf(grant.attributes()).stream().map(Column::id).toList(),
+            grant.raw() ? grant.attributes() : List.of(),
             range,
-            share.resolution(),
+            grant.resolution(),
             Terms.hash(sealed));
     return new Cut(terms, sealed);
   }
 
-  /** The envelopes of the share's windows in a range. */
+  /** The envelopes of the grant's windows in a range. */
   List<Envelope> envelopes(TickRange range) {
     List<Envelope> envelopes = new ArrayList<>();
     for (int epoch = 0; epoch <= stream.state().lastEpoch(); epoch++) {
@@ -87,8 +87,8 @@ final class KeyCutter {
       for (Column column : part.isEmpty() ? List.<Column>of() : columnsOf(epoch)) {
         ColumnSecrets secrets = secrets(epoch, column);
         Bytes id = column.id();
-        for (long tick = part.from(); tick < part.until(); tick += share.resolution()) {
-          envelopes.add(new Envelope(epoch, id, tick, secrets.envelope(share.resolution(), tick)));
+        for (long tick = part.from(); tick < part.until(); tick += grant.resolution()) {
+          envelopes.add(new Envelope(epoch, id, tick, secrets.envelope(grant.resolution(), tick)));
         }
       }
     }
@@ -101,12 +101,12 @@ final class KeyCutter {
     long end = epoch + 1 < all.size() ? all.get(epoch + 1).fromTick() : TickRange.END;
     return new TickRange(all.get(epoch).fromTick(), end)
         .within(range)
-        .wholeWindows(share.resolution());
+        .wholeWindows(grant.resolution());
   }
 
   private GrantKeys.OfEpoch keysOf(int epoch, TickRange part) {
     Schema schema = schemas.of(stream.state(), epoch);
-    boolean byTick = share.resolution() == 1;
+    boolean byTick = grant.resolution() == 1;
     List<GrantKeys.OfColumn> columns = new ArrayList<>();
     for (Column column : columnsOf(epoch)) {
       ColumnSecrets secrets = secrets(epoch, column);
@@ -115,14 +115,14 @@ final class KeyCutter {
               column.id(),
               byTick
                   ? secrets.cover(part.from(), part.until())
-                  : secrets.windowCover(share.resolution(), part.from(), part.until()),
+                  : secrets.windowCover(grant.resolution(), part.from(), part.until()),
               byTick ? secrets.closing(part.until()) : null,
               schema.integrity() ? secrets.multiplierKey() : null));
     }
     Map<String, List<Secret>> payloads = new TreeMap<>();
     StreamState.Epoch device = stream.state().epochs().get(epoch);
     for (String name : device.rawAttributes()) {
-      if (share.raw() && share.attributes().contains(name)) {
+      if (grant.raw() && grant.attributes().contains(name)) {
         Bytes definition = RawEvents.treeDefinition(schema.attribute(name).orElseThrow());
         List<Bytes> cover =
             PayloadCipher.create(device.master(), stream.name(), definition)
@@ -134,7 +134,7 @@ final class KeyCutter {
   }
 
   private List<Column> columnsOf(int epoch) {
-    return schemas.of(stream.state(), epoch).columnsOf(share.attributes());
+    return schemas.of(stream.state(), epoch).columnsOf(grant.attributes());
   }
 
   private ColumnSecrets secrets(int epoch, Column column) {

@@ -1,4 +1,4 @@
-package io.zeph.controller.internal.share;
+package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.PassInfo;
 import io.zeph.controller.internal.ledger.Ledger;
@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.List;
 
 /** The ledger's table of passes. A reader's newest opens all that its earlier ones did. */
-record Passes(Ledger ledger) {
+record PassStore(Ledger ledger) {
   void put(PassInfo pass) {
     ledger.update(
         """

@@ -1,4 +1,4 @@
-package io.zeph.controller.internal.share;
+package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.internal.plan.Admission;
 import io.zeph.shared.InvalidInputException;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns an owner's times into a schema's ticks. It never rounds, which would grant or delete more.
  */
-record Ticks(Schema schema) {
+record TickConverter(Schema schema) {
   private static final Instant END_OF_TIME = Instant.ofEpochMilli(Admission.END_OF_TIME);
   private static final Duration LONGEST = Duration.ofDays(36_600);
 

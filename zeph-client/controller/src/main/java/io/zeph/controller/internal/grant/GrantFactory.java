@@ -1,4 +1,4 @@
-package io.zeph.controller.internal.share;
+package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
@@ -27,16 +27,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Checks a request for a grant, and works out its shares. It stores nothing. */
-final class Drafts {
+/** Checks a request for a grant, and works out its grants. It stores nothing. */
+final class GrantFactory {
   private static final int MAX_STREAMS = 100;
 
   /** About 150 MB in the transformer's store. */
   private static final long MAX_PAST_ENVELOPES = 1_000_000;
 
-  private Drafts() {}
+  private GrantFactory() {}
 
-  static List<Share> of(GrantRequest request, Owners owners, SchemaBook schemas, Context context) {
+  static List<StoredGrant> of(
+      GrantRequest request, Owners owners, SchemaBook schemas, Context context) {
     Owner owner = owners.owner(request.owner());
     Names.require("view", request.view());
     PublicKeys grantee = usableKey(request.grantee(), context.random());
@@ -55,9 +56,9 @@ final class Drafts {
       byStream.put(name, schemas.of(stream.state(), stream.state().lastEpoch()));
     }
     requireKnown(request.attributes(), byStream.values());
-    List<Share> shares = new ArrayList<>();
-    byStream.forEach((name, schema) -> shares.add(draft(request, grantee, name, schema, context)));
-    return shares;
+    List<StoredGrant> grants = new ArrayList<>();
+    byStream.forEach((name, schema) -> grants.add(draft(request, grantee, name, schema, context)));
+    return grants;
   }
 
   static PublicKeys usableKey(String text, SecureRandom random) {
@@ -91,7 +92,7 @@ final class Drafts {
     }
   }
 
-  private static Share draft(
+  private static StoredGrant draft(
       GrantRequest request, PublicKeys grantee, String stream, Schema schema, Context context) {
     List<String> attributes =
         schema.attributes().stream()
@@ -101,7 +102,7 @@ final class Drafts {
     if (attributes.isEmpty()) {
       throw new InvalidInputException("the stream '" + stream + "' has none of these attributes");
     }
-    Ticks ticks = new Ticks(schema);
+    TickConverter ticks = new TickConverter(schema);
     Duration length = request.resolution();
     long resolution = length == null ? 1 : ticks.resolution(length);
     if (request.raw() && resolution > 1) {
@@ -115,7 +116,7 @@ final class Drafts {
           "this grant has more than %d windows in the past; start later, or choose a coarser resolution"
               .formatted(MAX_PAST_ENVELOPES / columns));
     }
-    return new Share(
+    return new StoredGrant(
         newId(context.random()),
         request.owner(),
         request.view(),

@@ -1,4 +1,4 @@
-package io.zeph.controller.internal.share;
+package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.GrantInfo;
 import io.zeph.crypto.internal.Bytes;
@@ -15,7 +15,7 @@ import java.util.List;
  * @param range as the owner wants it; it ends at {@link TickRange#END} if it has no end
  * @param released the tick up to which keys are out
  */
-record Share(
+record StoredGrant(
     Bytes id,
     String owner,
     String view,
@@ -27,18 +27,18 @@ record Share(
     boolean raw,
     long released,
     GrantInfo.State state) {
-  static final Format<Share> FORMAT = Format.of(FormatId.SHARE, Share.class);
+  static final Format<StoredGrant> FORMAT = Format.of(FormatId.SHARE, StoredGrant.class);
 
-  Share with(long releasedUntil, GrantInfo.State next) {
-    return new Share(
+  StoredGrant with(long releasedUntil, GrantInfo.State next) {
+    return new StoredGrant(
         id, owner, view, stream, grantee, attributes, range, resolution, raw, releasedUntil, next);
   }
 
   /** Gives no keys beyond a tick, or beyond those that are out already. */
-  Share stoppedAt(long tick) {
+  StoredGrant stoppedAt(long tick) {
     TickRange shorter =
         new TickRange(range.from(), Math.max(released, Math.min(range.until(), tick)));
-    return new Share(
+    return new StoredGrant(
         id,
         owner,
         view,
@@ -61,7 +61,7 @@ record Share(
     return hasKeysToCome() ? range : new TickRange(range.from(), released);
   }
 
-  GrantInfo info(Ticks ticks) {
+  GrantInfo info(TickConverter ticks) {
     return new GrantInfo(
         view,
         stream,

@@ -1,4 +1,4 @@
-package io.zeph.controller.internal.share;
+package io.zeph.controller.internal.grant;
 
 import io.zeph.shared.internal.history.TickRange;
 import java.util.List;
@@ -8,10 +8,10 @@ import java.util.Optional;
  * Finds what two grants of one stream reveal together that neither does alone. Any two border keys
  * without a skip border between them open the sum between them, whichever grants they came from.
  */
-final class Exposure {
-  private Exposure() {}
+final class CombinedExposure {
+  private CombinedExposure() {}
 
-  static Optional<String> of(Share next, Share earlier, Ticks ticks) {
+  static Optional<String> of(StoredGrant next, StoredGrant earlier, TickConverter ticks) {
     List<String> common =
         next.attributes().stream().filter(earlier.attributes()::contains).toList();
     if (common.isEmpty() || earlier.reach().isEmpty()) {
@@ -30,7 +30,8 @@ final class Exposure {
                         earlier.view(), who, String.join(", ", common), next.stream(), what));
   }
 
-  private static Optional<String> revealed(Share one, Share other, Ticks ticks) {
+  private static Optional<String> revealed(
+      StoredGrant one, StoredGrant other, TickConverter ticks) {
     long skip = ticks.schema().skipTicks();
     TickRange own = one.reach();
     TickRange theirs = other.reach();
@@ -56,7 +57,7 @@ final class Exposure {
         : Optional.empty();
   }
 
-  private static String between(long from, long until, Ticks ticks) {
+  private static String between(long from, long until, TickConverter ticks) {
     return "from " + ticks.time(from) + " until " + ticks.time(until);
   }
 }

@@ -1,4 +1,4 @@
-package io.zeph.controller.internal.share;
+package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
@@ -42,27 +42,27 @@ import java.util.stream.Collectors;
  * any       end               ENDED                             a revocation
  * </pre>
  */
-public final class Sharing {
+public final class GrantManager {
   private static final long LEAST_STEP_MILLIS = Duration.ofMinutes(1).toMillis();
   private static final long PASS_MILLIS = Duration.ofHours(12).toMillis();
 
   /** Keep an order inside a message, and a transaction short. */
   private static final int ENVELOPES_PER_STEP = 4000;
 
-  private static final int SHARES_PER_STEP = 200;
+  private static final int GRANTS_PER_STEP = 200;
 
   private final Context context;
   private final SchemaBook schemas;
   private final Owners owners;
   private final Orders orders;
-  private final Shares shares;
+  private final GrantStore store;
 
-  public Sharing(Context context, SchemaBook schemas, Owners owners, Orders orders) {
+  public GrantManager(Context context, SchemaBook schemas, Owners owners, Orders orders) {
     this.context = context;
     this.schemas = schemas;
     this.owners = owners;
     this.orders = orders;
-    this.shares = new Shares(context.ledger());
+    this.store = new GrantStore(context.ledger());
   }
 
   public List<String> warnings(GrantRequest request) {
@@ -71,67 +71,68 @@ public final class Sharing {
 
   /** Stores a view. {@link #release} sends its keys. */
   public void grant(GrantRequest request, boolean acceptWarnings) {
-    List<Share> drafts = drafts(request);
+    List<StoredGrant> drafts = drafts(request);
     List<String> warnings = warnings(request.owner(), drafts);
     if (!warnings.isEmpty() && !acceptWarnings) {
       throw new PolicyRefusedException(
           String.join(" ", warnings) + " Accept the warnings to make the grant anyway.");
     }
-    for (Share share : drafts) {
-      OwnedStream stream = owners.stream(share.stream());
+    for (StoredGrant grant : drafts) {
+      OwnedStream stream = owners.stream(grant.stream());
       // Finds keys that are too many for a message, before anything is stored.
-      new KeyCutter(stream, schemas, share).cut(share.range().until(), context.random());
+      new KeyCutter(stream, schemas, grant).cut(grant.range().until(), context.random());
     }
-    for (Share share : drafts) {
-      send(share, share.released(), List.of());
-      shares.put(share, OptionalLong.of(context.now()));
+    for (StoredGrant grant : drafts) {
+      send(grant, grant.released(), List.of());
+      store.put(grant, OptionalLong.of(context.now()));
     }
   }
 
   /** Sends some of a view's keys for the time before an instant. False if none was left. */
   public boolean release(String owner, String view, long beforeMillis) {
-    return view(owner, view).stream().anyMatch(share -> release(share, beforeMillis) > 0);
+    return view(owner, view).stream().anyMatch(grant -> release(grant, beforeMillis) > 0);
   }
 
   /** Sends a bounded part of the keys whose time has passed. */
   public void releaseDue() {
     int work = 0;
-    for (Share share : shares.due(context.now(), SHARES_PER_STEP)) {
+    for (StoredGrant grant : store.due(context.now(), GRANTS_PER_STEP)) {
       if (work < ENVELOPES_PER_STEP) {
-        work += release(share, context.now());
+        work += release(grant, context.now());
       }
     }
   }
 
   public List<GrantInfo> list(String owner) {
-    return shares.ofOwner(owners.owner(owner).name()).stream()
-        .map(share -> share.info(ticksOf(share)))
+    return store.ofOwner(owners.owner(owner).name()).stream()
+        .map(grant -> grant.info(ticksOf(grant)))
         .toList();
   }
 
   /** Sends nothing, and so holds in an outage. {@link #release} sends the keys up to now. */
   public void stop(String owner, String view) {
-    for (Share share : view(owner, view)) {
-      if (share.state() == GrantInfo.State.RUNNING) {
-        schedule(share.stoppedAt(lastBorder(share, context.now())), true);
+    for (StoredGrant grant : view(owner, view)) {
+      if (grant.state() == GrantInfo.State.RUNNING) {
+        schedule(grant.stoppedAt(lastBorder(grant, context.now())), true);
       }
     }
   }
 
   /** A backup knows neither which grants were ended after it, nor which were made. */
   public void afterRestore() {
-    for (Share share : shares.due(Long.MAX_VALUE, Integer.MAX_VALUE)) {
+    for (StoredGrant grant : store.due(Long.MAX_VALUE, Integer.MAX_VALUE)) {
       // The lost ledger may have released keys up to now.
-      long reach = Math.min(share.range().until(), lastBorder(share, context.now()));
-      halt(share.with(Math.max(share.released(), reach), share.state()));
+      long reach = Math.min(grant.range().until(), lastBorder(grant, context.now()));
+      halt(grant.with(Math.max(grant.released(), reach), grant.state()));
     }
     for (Owner owner : owners.all()) {
       Map<String, List<Bytes>> known =
-          shares.ofOwner(owner.name()).stream()
-              .filter(share -> share.state() != GrantInfo.State.ENDED)
+          store.ofOwner(owner.name()).stream()
+              .filter(grant -> grant.state() != GrantInfo.State.ENDED)
               .collect(
                   Collectors.groupingBy(
-                      Share::stream, Collectors.mapping(Share::id, Collectors.toList())));
+                      StoredGrant::stream,
+                      Collectors.mapping(StoredGrant::id, Collectors.toList())));
       for (OwnedStream stream : owner.streams()) {
         orders.send(stream, new Order.RevokeOthers(known.getOrDefault(stream.name(), List.of())));
       }
@@ -144,13 +145,13 @@ public final class Sharing {
   }
 
   public void endAll(OwnedStream stream) {
-    shares.ofOwner(stream.owner().name()).stream()
-        .filter(share -> share.stream().equals(stream.name()))
+    store.ofOwner(stream.owner().name()).stream()
+        .filter(grant -> grant.stream().equals(stream.name()))
         .forEach(this::revoke);
   }
 
   public List<PassInfo> passes(String stream) {
-    return new Passes(context.ledger()).ofStream(owners.stream(stream).name());
+    return new PassStore(context.ledger()).ofStream(owners.stream(stream).name());
   }
 
   /** Like a grant, it holds no key for time that is still to come. */
@@ -159,13 +160,13 @@ public final class Sharing {
     requireConfirmed(stream);
     orders.requireHeard(stream);
     Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
-    Share all =
-        new Share(
-            Drafts.newId(context.random()),
+    StoredGrant all =
+        new StoredGrant(
+            GrantFactory.newId(context.random()),
             stream.owner().name(),
             "pass",
             name,
-            Drafts.usableKey(readerKey, context.random()),
+            GrantFactory.usableKey(readerKey, context.random()),
             schema.attributes().stream().map(Attribute::name).toList(),
             TickRange.ALL,
             1,
@@ -175,7 +176,7 @@ public final class Sharing {
     long present = lastBorder(all, context.now());
     KeyCutter.Cut cut = new KeyCutter(stream, schemas, all).cut(present, context.random());
     long expiresAt = context.now() + PASS_MILLIS;
-    new Passes(context.ledger())
+    new PassStore(context.ledger())
         .put(
             new PassInfo(
                 name,
@@ -187,80 +188,80 @@ public final class Sharing {
   }
 
   /** Returns how much work it was, and 0 if there was none. */
-  private int release(Share share, long beforeMillis) {
-    if (!share.hasKeysToCome()) {
+  private int release(StoredGrant grant, long beforeMillis) {
+    if (!grant.hasKeysToCome()) {
       return 0;
     }
-    OwnedStream stream = owners.stream(share.stream());
-    Schema schema = ticksOf(share).schema();
-    long resolution = share.resolution();
-    long past = lastBorder(share, beforeMillis);
-    long until = Math.max(share.released(), Math.min(share.range().until(), past));
-    if (until == share.released() || !orders.isHeard(stream)) {
-      schedule(share, false);
+    OwnedStream stream = owners.stream(grant.stream());
+    Schema schema = ticksOf(grant).schema();
+    long resolution = grant.resolution();
+    long past = lastBorder(grant, beforeMillis);
+    long until = Math.max(grant.released(), Math.min(grant.range().until(), past));
+    if (until == grant.released() || !orders.isHeard(stream)) {
+      schedule(grant, false);
       return 0;
     }
     List<Envelope> envelopes = List.of();
     long reached = until;
     if (resolution > 1) {
-      long windows = ENVELOPES_PER_STEP / schema.columnsOf(share.attributes()).size();
-      reached = Math.min(until, share.released() + Math.max(1, windows) * resolution);
+      long windows = ENVELOPES_PER_STEP / schema.columnsOf(grant.attributes()).size();
+      reached = Math.min(until, grant.released() + Math.max(1, windows) * resolution);
       envelopes =
-          new KeyCutter(stream, schemas, share).envelopes(new TickRange(share.released(), reached));
+          new KeyCutter(stream, schemas, grant).envelopes(new TickRange(grant.released(), reached));
     }
     try {
-      send(share, reached, envelopes);
+      send(grant, reached, envelopes);
     } catch (InvalidInputException tooManyKeys) {
       // New devices have made it outgrow a message, which must not stop the host.
-      halt(share);
+      halt(grant);
       return 0;
     }
-    boolean done = reached == share.range().until() && share.state() == GrantInfo.State.RUNNING;
-    schedule(share.with(reached, done ? GrantInfo.State.COMPLETE : share.state()), reached < until);
+    boolean done = reached == grant.range().until() && grant.state() == GrantInfo.State.RUNNING;
+    schedule(grant.with(reached, done ? GrantInfo.State.COMPLETE : grant.state()), reached < until);
     return 1 + envelopes.size();
   }
 
-  private long lastBorder(Share share, long millis) {
-    return millis / ticksOf(share).schema().tickMillis() / share.resolution() * share.resolution();
+  private long lastBorder(StoredGrant grant, long millis) {
+    return millis / ticksOf(grant).schema().tickMillis() / grant.resolution() * grant.resolution();
   }
 
-  private void schedule(Share share, boolean behind) {
-    long nextWindowEnds = ticksOf(share).time(share.released() + share.resolution()).toEpochMilli();
+  private void schedule(StoredGrant grant, boolean behind) {
+    long nextWindowEnds = ticksOf(grant).time(grant.released() + grant.resolution()).toEpochMilli();
     long dueAt =
         behind ? context.now() : Math.max(nextWindowEnds, context.now() + LEAST_STEP_MILLIS);
-    shares.put(share, share.hasKeysToCome() ? OptionalLong.of(dueAt) : OptionalLong.empty());
+    store.put(grant, grant.hasKeysToCome() ? OptionalLong.of(dueAt) : OptionalLong.empty());
   }
 
-  private void send(Share share, long untilTick, List<Envelope> envelopes) {
-    OwnedStream stream = owners.stream(share.stream());
-    KeyCutter.Cut cut = new KeyCutter(stream, schemas, share).cut(untilTick, context.random());
+  private void send(StoredGrant grant, long untilTick, List<Envelope> envelopes) {
+    OwnedStream stream = owners.stream(grant.stream());
+    KeyCutter.Cut cut = new KeyCutter(stream, schemas, grant).cut(untilTick, context.random());
     if (!envelopes.isEmpty()) {
-      orders.send(stream, new Order.Envelopes(share.resolution(), envelopes));
+      orders.send(stream, new Order.Envelopes(grant.resolution(), envelopes));
     }
     orders.send(stream, new Order.Grant(cut.terms()), cut.sealedKeys());
   }
 
-  private void halt(Share share) {
-    shares.put(share.stoppedAt(share.released()), OptionalLong.empty());
+  private void halt(StoredGrant grant) {
+    store.put(grant.stoppedAt(grant.released()), OptionalLong.empty());
   }
 
-  private void revoke(Share share) {
-    orders.send(owners.stream(share.stream()), new Order.Revoke(share.grantee(), share.id()));
-    shares.put(share.with(share.released(), GrantInfo.State.ENDED), OptionalLong.empty());
+  private void revoke(StoredGrant grant) {
+    orders.send(owners.stream(grant.stream()), new Order.Revoke(grant.grantee(), grant.id()));
+    store.put(grant.with(grant.released(), GrantInfo.State.ENDED), OptionalLong.empty());
   }
 
-  private List<Share> drafts(GrantRequest request) {
-    List<Share> drafts = Drafts.of(request, owners, schemas, context);
-    if (!shares.ofView(request.owner(), request.view()).isEmpty()) {
+  private List<StoredGrant> drafts(GrantRequest request) {
+    List<StoredGrant> drafts = GrantFactory.of(request, owners, schemas, context);
+    if (!store.ofView(request.owner(), request.view()).isEmpty()) {
       throw new InvalidInputException(
           "there is a view " + Suggestions.quote(request.view()) + " already; choose another name");
     }
     List<String> held =
-        shares.ofOwner(request.owner()).stream()
-            .filter(share -> share.state() != GrantInfo.State.ENDED)
-            .map(Share::stream)
+        store.ofOwner(request.owner()).stream()
+            .filter(grant -> grant.state() != GrantInfo.State.ENDED)
+            .map(StoredGrant::stream)
             .toList();
-    for (Share draft : drafts) {
+    for (StoredGrant draft : drafts) {
       if (Collections.frequency(held, draft.stream()) >= Terms.MAX_PER_STREAM) {
         throw new InvalidInputException(
             "the stream %s has %d grants already; end one first"
@@ -281,27 +282,29 @@ public final class Sharing {
   }
 
   /** Ended grants count too, since their grantees still have the keys. */
-  private List<String> warnings(String owner, List<Share> drafts) {
+  private List<String> warnings(String owner, List<StoredGrant> drafts) {
     List<String> warnings = new ArrayList<>();
-    for (Share earlier : shares.ofOwner(owner)) {
+    for (StoredGrant earlier : store.ofOwner(owner)) {
       drafts.stream()
           .filter(next -> next.stream().equals(earlier.stream()))
-          .forEach(next -> Exposure.of(next, earlier, ticksOf(next)).ifPresent(warnings::add));
+          .forEach(
+              next -> CombinedExposure.of(next, earlier, ticksOf(next)).ifPresent(warnings::add));
     }
     return warnings;
   }
 
-  private List<Share> view(String owner, String view) {
-    List<Share> found = shares.ofView(owners.owner(owner).name(), view);
+  private List<StoredGrant> view(String owner, String view) {
+    List<StoredGrant> found = store.ofView(owners.owner(owner).name(), view);
     if (found.isEmpty()) {
-      List<String> known = shares.ofOwner(owner).stream().map(Share::view).distinct().toList();
+      List<String> known =
+          store.ofOwner(owner).stream().map(StoredGrant::view).distinct().toList();
       throw new InvalidInputException(Suggestions.unknown("view", view, known));
     }
     return found;
   }
 
-  private Ticks ticksOf(Share share) {
-    StreamState state = owners.stream(share.stream()).state();
-    return new Ticks(schemas.of(state, state.lastEpoch()));
+  private TickConverter ticksOf(StoredGrant grant) {
+    StreamState state = owners.stream(grant.stream()).state();
+    return new TickConverter(schemas.of(state, state.lastEpoch()));
   }
 }

@@ -1,4 +1,4 @@
-package io.zeph.controller.internal.share;
+package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.Retention;
 import io.zeph.controller.internal.Context;
@@ -14,13 +14,13 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** Checks what an owner wants deleted or rolled up, and orders the transformer to do it. */
-public final class Upkeep {
+public final class RetentionManager {
   private final Context context;
   private final SchemaBook schemas;
   private final Owners owners;
   private final Orders orders;
 
-  public Upkeep(Context context, SchemaBook schemas, Owners owners, Orders orders) {
+  public RetentionManager(Context context, SchemaBook schemas, Owners owners, Orders orders) {
     this.context = context;
     this.schemas = schemas;
     this.owners = owners;
@@ -40,8 +40,8 @@ public final class Upkeep {
     send(stream, new Order.RollUp(past(stream, from, until, resolution), resolution));
   }
 
-  public Retention retention(String stream) {
-    Ticks ticks = ticksOf(stream);
+  public Retention rule(String stream) {
+    TickConverter ticks = ticksOf(stream);
     return context
         .ledger()
         .query(
@@ -57,8 +57,8 @@ public final class Upkeep {
         .orElse(Retention.FOR_EVER);
   }
 
-  public void setRetention(String stream, Retention retention) {
-    Ticks ticks = ticksOf(stream);
+  public void setRule(String stream, Retention retention) {
+    TickConverter ticks = ticksOf(stream);
     Duration rollUp = retention.rollUpAfter();
     Duration resolution = retention.resolution();
     Duration delete = retention.deleteAfter();
@@ -96,8 +96,8 @@ public final class Upkeep {
     orders.send(stream, order);
   }
 
-  private Ticks ticksOf(String stream) {
+  private TickConverter ticksOf(String stream) {
     StreamState state = owners.stream(stream).state();
-    return new Ticks(schemas.of(state, state.lastEpoch()));
+    return new TickConverter(schemas.of(state, state.lastEpoch()));
   }
 }
