@@ -92,7 +92,8 @@ class LifecycleTest extends Archive {
 
     watch.outbox().add(late);
     watch.upload();
-    control(registry -> registry.retention().rollUp(STREAM, at(0), at(240), MINUTE.multipliedBy(2)));
+    control(
+        registry -> registry.retention().rollUp(STREAM, at(0), at(240), MINUTE.multipliedBy(2)));
 
     assertThat(sums(own(), 0, 240, MINUTE.multipliedBy(2)))
         .containsExactly(expected(0, 120), expected(120, 240));
@@ -306,7 +307,8 @@ class LifecycleTest extends Archive {
 
   @Test
   void delete_ofTheFuture_isRefused() {
-    assertThatThrownBy(() -> control(registry -> registry.retention().delete(STREAM, at(0), at(10))))
+    assertThatThrownBy(
+            () -> control(registry -> registry.retention().delete(STREAM, at(0), at(10))))
         .hasMessageContaining("must not be in the future");
   }
 

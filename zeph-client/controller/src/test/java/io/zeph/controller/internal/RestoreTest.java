@@ -120,13 +120,11 @@ class RestoreTest extends CopiesFixture {
     assertThat(zeph.annotations).isEmpty();
     assertThatThrownBy(
             () ->
-                zeph.host.apply(
-                    zeph.now, registry -> registry.grants().grant(care("home0"), true)))
+                zeph.host.apply(zeph.now, registry -> registry.grants().grant(care("home0"), true)))
         .hasMessageContaining("suspended");
     assertThatThrownBy(
             () ->
-                zeph.host.apply(
-                    zeph.now, registry -> registry.grants().pass("home0", readerKey())))
+                zeph.host.apply(zeph.now, registry -> registry.grants().pass("home0", readerKey())))
         .hasMessageContaining("suspended");
 
     zeph.host.apply(zeph.now, registry -> registry.confirm("home2"));

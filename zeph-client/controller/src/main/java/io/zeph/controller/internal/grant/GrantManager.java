@@ -296,8 +296,7 @@ public final class GrantManager {
   private List<StoredGrant> view(String owner, String view) {
     List<StoredGrant> found = store.ofView(owners.owner(owner).name(), view);
     if (found.isEmpty()) {
-      List<String> known =
-          store.ofOwner(owner).stream().map(StoredGrant::view).distinct().toList();
+      List<String> known = store.ofOwner(owner).stream().map(StoredGrant::view).distinct().toList();
       throw new InvalidInputException(Suggestions.unknown("view", view, known));
     }
     return found;

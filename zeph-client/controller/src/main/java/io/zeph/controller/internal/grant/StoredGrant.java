@@ -7,6 +7,7 @@ import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.WireName;
 import java.util.List;
 
 /**
@@ -15,6 +16,7 @@ import java.util.List;
  * @param range as the owner wants it; it ends at {@link TickRange#END} if it has no end
  * @param released the tick up to which keys are out
  */
+@WireName("Share")
 record StoredGrant(
     Bytes id,
     String owner,
