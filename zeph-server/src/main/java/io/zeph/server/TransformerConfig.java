@@ -19,7 +19,7 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.kafka.KafkaJars;
 import io.zeph.shared.internal.kafka.UnsafeSettings;
 import io.zeph.shared.internal.message.Topics;
-import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.text.KeyText;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -131,9 +131,9 @@ public final class TransformerConfig {
 
   /** One trustee's lapsed certificate must not keep all other queries from running. */
   private void requireUsableTrustees() {
-    if (trustees.size() > Panel.MAX_TRUSTEES) {
+    if (trustees.size() > Committee.MAX_TRUSTEES) {
       throw new InvalidInputException(
-          "a deployment has at most " + Panel.MAX_TRUSTEES + " trustees");
+          "a deployment has at most " + Committee.MAX_TRUSTEES + " trustees");
     }
     for (int i = 0; i < trustees.size(); i++) {
       try {

@@ -147,7 +147,7 @@ final class LoneController {
         }
       } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Seating seating
           && seating.places().stream()
-              .map(Broadcast.Place::controller)
+              .map(Broadcast.RosterMember::controller)
               .anyMatch(
                   each ->
                       partitions == DEFAULT_PARTITIONS

@@ -18,12 +18,12 @@ import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Demands;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.PolicyParser;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportLayout;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.report.RoundOutput;
@@ -135,8 +135,8 @@ final class Survey {
 
   /** It has no roster's root, which matters only to a trustee that is sent the roster. */
   Plan plan(int devices, PublicKeys light) {
-    Panel panel =
-        new Panel(List.of(certify(Role.TRUSTEE, "light", light)), devices, List.of(), SCHEMA_YAML);
+    Committee panel =
+        new Committee(List.of(certify(Role.TRUSTEE, "light", light)), devices, List.of());
     int colluders = devices / 2;
     return new Plan(
         DEPLOYMENT,
@@ -144,7 +144,7 @@ final class Survey {
         "survey",
         ROUTE,
         1,
-        Protocol.TWO_SERVER,
+        new ProtocolSetup.TwoServer(panel, SCHEMA_YAML),
         query.disclosure(),
         query.filter(),
         0,
@@ -155,7 +155,7 @@ final class Survey {
         List.of(),
         devices,
         Bytes.EMPTY,
-        panel,
+        null,
         null);
   }
 

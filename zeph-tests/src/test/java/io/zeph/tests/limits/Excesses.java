@@ -15,6 +15,7 @@ import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.wire.Words;
@@ -114,7 +115,7 @@ public final class Excesses {
                       plan.query(),
                       plan.route(),
                       plan.generation(),
-                      plan.protocol(),
+                      ProtocolSetup.PAIRWISE,
                       plan.disclosure(),
                       plan.filter(),
                       plan.fromMillis(),

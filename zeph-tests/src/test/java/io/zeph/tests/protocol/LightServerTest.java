@@ -25,9 +25,10 @@ import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
@@ -225,10 +226,12 @@ class LightServerTest extends TwoServerFleet {
                 Sql.parseQuery("query", NOISY_TOTALS.replace("Sensor", schema.name())),
                 List.of(schema))
             .disclosure();
-    Panel panel = plan().panel();
-    Panel lie = new Panel(panel.certificates(), panel.countedOwners(), List.of(), schema.yaml());
+    Committee light = plan().setup().thirdParties().orElseThrow();
+    ProtocolSetup lie =
+        new ProtocolSetup.TwoServer(
+            new Committee(light.certificates(), light.countedOwners(), List.of()), schema.yaml());
 
-    assertThat(ask(show(roster(), 3, disclosure, Map.of("panel", lie)), round(0)).refusal())
+    assertThat(ask(show(roster(), 3, disclosure, Map.of("setup", lie)), round(0)).refusal())
         .isEqualTo(Refusal.SCHEMA_MISMATCH);
   }
 

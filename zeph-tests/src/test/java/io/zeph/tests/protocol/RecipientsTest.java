@@ -102,7 +102,7 @@ class RecipientsTest extends TrusteeFleet {
                 .toArray());
 
     for (PublicKeys other : Arrays.asList(RecipientText.parse(stranger.publicKey()), null)) {
-      assertThat(refusals(offerToHost(rewritten(plan, plan.panel(), other))))
+      assertThat(refusals(offerToHost(rewritten(plan, plan.setup(), other))))
           .hasSize(owners)
           .containsOnly(Refusal.WRONG_RECIPIENT);
     }

@@ -26,11 +26,12 @@ import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
-import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
-import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.plan.RowSensitivity;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
 import io.zeph.tests.world.ControllerNode;
@@ -313,7 +314,7 @@ class TrusteeChecksTest extends TrusteeFleet {
                     START.plusSeconds(3600)),
             true));
 
-    assertThat(askAbout(rewritten(plan(), plan().panel(), null, roster), roster).refusal())
+    assertThat(askAbout(rewritten(plan(), plan().setup(), null, roster), roster).refusal())
         .isEqualTo(Refusal.ONE_STREAM_PER_OWNER);
   }
 
@@ -381,11 +382,11 @@ class TrusteeChecksTest extends TrusteeFleet {
             List.of(impostor),
             List.of(ownerNamedSo),
             List.of(Bytes.utf8("?")))) {
-      assertThat(refusals(offerToHost(withPanel(new Panel(panel, 3, List.of())))))
+      assertThat(refusals(offerToHost(withPanel(new Committee(panel, 3, List.of())))))
           .hasSize(3)
           .containsOnly(Refusal.NO_TRUSTED_TRUSTEE);
     }
-    assertThat(offerToHost(withPanel(plan().panel())))
+    assertThat(offerToHost(withPanel(plan().setup().thirdParties().orElseThrow())))
         .hasSize(3)
         .allMatch(MaskedToken.FORMAT::matches);
   }
@@ -409,7 +410,7 @@ class TrusteeChecksTest extends TrusteeFleet {
 
     for (List<Bytes> panel :
         List.of(Collections.nCopies(16, first), List.of(first, renewed), List.of(first, copied))) {
-      Plan plan = withPanel(new Panel(panel, 3, List.of()));
+      Plan plan = withPanel(new Committee(panel, 3, List.of()));
       assertThat(refusals(offerToHost(plan))).hasSize(3).containsOnly(Refusal.INVALID_PLAN);
       showToTrustee(plan, roster(), world.service().keys());
       assertThat(
@@ -421,7 +422,7 @@ class TrusteeChecksTest extends TrusteeFleet {
   @Test
   void rosterThatTheServiceDidNotSign_orWithAHugeCertificate_isNotTaken() {
     holdRequests(3, HELD, "");
-    Plan plan = withPanel(plan().panel());
+    Plan plan = withPanel(plan().setup().thirdParties().orElseThrow());
     TrusteeHost trustee = trustees.get(0).host();
 
     showToTrustee(plan, roster(), trusteeKeys.get(1));
@@ -490,11 +491,11 @@ class TrusteeChecksTest extends TrusteeFleet {
   @Test
   void planWithTooLittleNoise_isRefusedByControllers() {
     holdRequests(3, HELD_NOISY, " WITH (EPSILON = 1)");
-    Panel weak =
-        new Panel(
-            plan().panel().certificates(),
+    Committee weak =
+        new Committee(
+            plan().setup().thirdParties().orElseThrow().certificates(),
             3,
-            List.of(new Sensitivity.Reach(1, Bytes.fromHex("01"))));
+            List.of(new RowSensitivity(1, Bytes.fromHex("01"))));
 
     assertThat(refusals(offerToHost(withPanel(weak))))
         .hasSize(3)
@@ -504,7 +505,10 @@ class TrusteeChecksTest extends TrusteeFleet {
   @Test
   void planThatUnderstatesItsRoster_isRefusedByTrustees() {
     holdRequests(4, HELD, "");
-    Plan plan = withPanel(new Panel(plan().panel().certificates(), 3, List.of()));
+    Plan plan =
+        withPanel(
+            new Committee(
+                plan().setup().thirdParties().orElseThrow().certificates(), 3, List.of()));
 
     assertThat(askAbout(plan, roster()).refusal()).isEqualTo(Refusal.INVALID_ROSTER);
   }
@@ -526,7 +530,7 @@ class TrusteeChecksTest extends TrusteeFleet {
     List<RosterEntry> roster = new ArrayList<>(roster());
     roster.set(0, new RosterEntry("another", roster.get(0).certificate(), true));
 
-    assertThat(askAbout(rewritten(plan(), plan().panel(), null, roster), roster).refusal())
+    assertThat(askAbout(rewritten(plan(), plan().setup(), null, roster), roster).refusal())
         .isEqualTo(Refusal.INVALID_DESCRIPTOR);
   }
 
@@ -660,7 +664,7 @@ class TrusteeChecksTest extends TrusteeFleet {
   @Test
   void planOrRetirementThatTheServiceDidNotSign_changesNothing() {
     holdFirstWindow(3, HELD);
-    Plan other = withPanel(plan().panel());
+    Plan other = withPanel(plan().setup().thirdParties().orElseThrow());
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(other));
     PrivateKeys forger = trusteeKeys.get(1);
 
@@ -700,8 +704,8 @@ class TrusteeChecksTest extends TrusteeFleet {
     playFirstWindow(owners, policy, properties);
   }
 
-  private Plan withPanel(Panel panel) {
-    return rewritten(plan(), panel, null);
+  private Plan withPanel(Committee panel) {
+    return rewritten(plan(), new ProtocolSetup.Trustees(panel), null);
   }
 
   /**

@@ -26,8 +26,8 @@ import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Opening;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
@@ -208,28 +208,29 @@ abstract class TrusteeFleet extends Fleet {
   }
 
   /** A plan as the server would like it, on the roster and route of a real one. */
-  static Plan rewritten(Plan plan, Panel panel, PublicKeys recipient) {
-    return rewritten(plan, plan.filter(), panel, recipient, plan.rosterSize(), plan.rosterRoot());
+  static Plan rewritten(Plan plan, ProtocolSetup setup, PublicKeys recipient) {
+    return rewritten(plan, plan.filter(), setup, recipient, plan.rosterSize(), plan.rosterRoot());
   }
 
   static Plan rewritten(Plan plan, Condition filter) {
-    return rewritten(plan, filter, plan.panel(), null, plan.rosterSize(), plan.rosterRoot());
+    return rewritten(plan, filter, plan.setup(), null, plan.rosterSize(), plan.rosterRoot());
   }
 
-  static Plan rewritten(Plan plan, Panel panel, PublicKeys recipient, List<RosterEntry> roster) {
+  static Plan rewritten(
+      Plan plan, ProtocolSetup setup, PublicKeys recipient, List<RosterEntry> roster) {
     List<Bytes> leaves = new ArrayList<>();
     for (RosterEntry entry : roster) {
       Identity owner = Trust.parseUnverified(entry.certificate());
       leaves.add(entry.leaf(owner.name(), owner.keys().id()));
     }
     return rewritten(
-        plan, plan.filter(), panel, recipient, roster.size(), Hashes.merkleRoot(leaves));
+        plan, plan.filter(), setup, recipient, roster.size(), Hashes.merkleRoot(leaves));
   }
 
   private static Plan rewritten(
       Plan plan,
       Condition filter,
-      Panel panel,
+      ProtocolSetup setup,
       PublicKeys recipient,
       int rosterSize,
       Bytes rosterRoot) {
@@ -239,7 +240,7 @@ abstract class TrusteeFleet extends Fleet {
         plan.query(),
         plan.route(),
         plan.generation() + 1,
-        plan.protocol(),
+        setup,
         plan.disclosure(),
         filter,
         plan.fromMillis(),
@@ -250,7 +251,6 @@ abstract class TrusteeFleet extends Fleet {
         plan.distortions(),
         rosterSize,
         rosterRoot,
-        panel,
         recipient,
         plan.cells());
   }

@@ -31,8 +31,8 @@ import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.report.ReportLayout;
@@ -161,7 +161,7 @@ abstract class TwoServerFleet extends Fleet {
             real.query(),
             real.route(),
             world.random().nextLong(),
-            real.protocol(),
+            (ProtocolSetup) lies.getOrDefault("setup", real.setup()),
             disclosure,
             (Condition) lies.getOrDefault("filter", real.filter()),
             0,
@@ -172,8 +172,8 @@ abstract class TwoServerFleet extends Fleet {
             List.of(),
             roster.size(),
             Hashes.merkleRoot(leaves),
-            (Panel) lies.getOrDefault("panel", real.panel()),
-            (PublicKeys) lies.get("recipient"));
+            (PublicKeys) lies.get("recipient"),
+            null);
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     PrivateKeys service = world.service().keys();
     tell(new Broadcast.SignedPlan(encoded, service.sign(Broadcast.SignedPlan.LABEL, encoded)));

@@ -20,11 +20,11 @@ import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.tests.world.Device;
 import java.math.BigInteger;
@@ -153,7 +153,7 @@ class TwoServerOwnersTest extends TwoServerFleet {
     Broadcast seating =
         Broadcast.Seating.signed(
             Bytes.of(Plan.FORMAT.encode(plan)),
-            List.of(new Broadcast.Place(0, real.controller(), unreported.id(), true)),
+            List.of(new Broadcast.RosterMember(0, real.controller(), unreported.id(), true)),
             service);
     byte[] request =
         Request.FORMAT.encodeTagged(
@@ -371,7 +371,8 @@ class TwoServerOwnersTest extends TwoServerFleet {
         "q",
         route,
         9,
-        Protocol.TWO_SERVER,
+        new ProtocolSetup.TwoServer(
+            new Committee(world.trusteeCertificates(), 3, List.of()), SENSOR),
         disclosure,
         world.bind(TOTALS).filter(),
         0,
@@ -382,7 +383,7 @@ class TwoServerOwnersTest extends TwoServerFleet {
         List.of(),
         3,
         Bytes.EMPTY,
-        new Panel(world.trusteeCertificates(), 3, List.of(), SENSOR),
+        null,
         null);
   }
 

@@ -12,11 +12,12 @@ import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SummedCounts;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
@@ -52,14 +53,13 @@ final class Forger {
     List<Bytes> leaves =
         roster.stream().map(entry -> entry.leaf(holder(entry).name(), holder(entry).id())).toList();
     boolean twoServer = roster.get(0).device() != null;
-    Panel panel =
+    Committee panel =
         trustees.isEmpty()
             ? null
-            : new Panel(
+            : new Committee(
                 trustees,
                 (int) roster.stream().map(this::holder).distinct().count(),
-                Sensitivity.reaches(OutputMap.resolve(disclosure, stage.cast().schema).value()),
-                twoServer ? Cast.SCHEMA_YAML : "");
+                Sensitivity.ofRows(OutputMap.resolve(disclosure, stage.cast().schema).value()));
     Plan plan =
         new Plan(
             service.topics().deployment(),
@@ -67,7 +67,11 @@ final class Forger {
             "secret",
             "secret/" + stage.scheduler().dice.below(2),
             ++plans,
-            panel == null ? Protocol.PAIRWISE : twoServer ? Protocol.TWO_SERVER : Protocol.TRUSTEES,
+            panel == null
+                ? ProtocolSetup.PAIRWISE
+                : twoServer
+                    ? new ProtocolSetup.TwoServer(panel, Cast.SCHEMA_YAML)
+                    : new ProtocolSetup.Trustees(panel),
             disclosure,
             filter,
             0,
@@ -78,8 +82,8 @@ final class Forger {
             List.of(),
             roster.size(),
             Hashes.merkleRoot(leaves),
-            panel,
-            recipient);
+            recipient,
+            null);
     Bytes id = plan.id();
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     Bytes signature = service.keys().sign(Broadcast.SignedPlan.LABEL, encoded);
@@ -89,11 +93,11 @@ final class Forger {
     readers.accept(
         Broadcast.FORMAT.encode(Broadcast.RosterChunk.signed(id, 0, roster, service.keys())));
     if (panel != null && !twoServer) {
-      List<Broadcast.Place> places =
+      List<Broadcast.RosterMember> places =
           IntStream.range(0, roster.size())
               .mapToObj(
                   member ->
-                      new Broadcast.Place(
+                      new Broadcast.RosterMember(
                           member,
                           holder(roster.get(member)).id(),
                           roster.get(member).stream(),
@@ -128,7 +132,8 @@ final class Forger {
       askLightServer(plan, window, members);
       return;
     }
-    if (stage.wire().plans.get(plan).panel() != null && stage.scheduler().dice.chance(0.9)) {
+    if (stage.wire().plans.get(plan).setup().thirdParties().isPresent()
+        && stage.scheduler().dice.chance(0.9)) {
       showToTrustees(plan, window, members, hosts);
       return;
     }
@@ -159,7 +164,9 @@ final class Forger {
     }
     Plan terms = stage.wire().plans.get(plan);
     List<Bytes> ids =
-        terms.panel().claimedTrustees().stream().map(each -> each.keys().id()).toList();
+        terms.setup().thirdParties().orElseThrow().claimedTrustees().stream()
+            .map(each -> each.keys().id())
+            .toList();
     SetPart.of(plan, terms.route(), ids, window, set, service.keys())
         .forEach(part -> toTrustees(SetPart.FORMAT.encode(part), trustees));
   }
@@ -168,7 +175,7 @@ final class Forger {
     Plan terms = stage.wire().plans.get(plan);
     BitSet dropouts = (BitSet) members.clone();
     dropouts.flip(0, terms.rosterSize());
-    PublicKeys keys = terms.panel().claimedTrustees().get(0).keys();
+    PublicKeys keys = terms.setup().thirdParties().orElseThrow().claimedTrustees().get(0).keys();
     MacKey channel = MacKey.of(Channel.key(service.agreement(keys), plan, keys.id()));
     toTrustees(
         Dropouts.FORMAT.encode(

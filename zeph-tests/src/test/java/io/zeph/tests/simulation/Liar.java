@@ -222,7 +222,7 @@ final class Liar {
     }
     BitSet set = low ? firstOf(all(roster), Math.max(1, floor)) : all(roster);
     Runnable announce = () -> forger.announce(plan, window, set, host -> true);
-    if (wire.plans.get(plan).panel() == null) {
+    if (wire.plans.get(plan).setup().thirdParties().isEmpty()) {
       scheduler.within(dice.pick(List.of(0, 20_000)), announce);
     } else {
       // Tokens come first. Twice, in the hope of noise that averages away.

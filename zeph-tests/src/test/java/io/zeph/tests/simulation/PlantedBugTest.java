@@ -171,7 +171,7 @@ class PlantedBugTest {
             "a trustee may be listed twice",
             Fault.TRUSTEE_LISTED_TWICE,
             "internal.Context",
-            "Panel.repeatsKey",
+            "Committee.repeatsKey",
             false),
         bug(
             Invariant.HISTORY_EQUALS_ORACLE,

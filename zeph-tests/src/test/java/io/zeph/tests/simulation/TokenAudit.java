@@ -156,14 +156,21 @@ final class TokenAudit {
   private void checkMasks(Masked made, Plan plan, long[] ciphertexts) {
     List<Cast.Notary> listed =
         stage.cast().trustees.stream()
-            .filter(each -> plan.panel().certificates().contains(each.certificate()))
+            .filter(
+                each ->
+                    plan.setup()
+                        .thirdParties()
+                        .orElseThrow()
+                        .certificates()
+                        .contains(each.certificate()))
             .toList();
     List<Cast.Notary> trusted =
         listed.stream().filter(each -> made.owner().trusted().contains(each.name())).toList();
     Invariant.ONLY_THE_SET_OPENS.require(
         !trusted.isEmpty(), () -> made.owner().name() + " trusts none of the plan's trustees");
     Invariant.ONLY_THE_SET_OPENS.require(
-        Set.copyOf(plan.panel().certificates()).size() == plan.panel().certificates().size(),
+        Set.copyOf(plan.setup().thirdParties().orElseThrow().certificates()).size()
+            == plan.setup().thirdParties().orElseThrow().certificates().size(),
         () -> "a token has one mask twice, which leaves its lowest bits open");
     for (Cast.Notary honest : trusted) {
       long[] values = made.token().values().array().clone();

@@ -98,8 +98,8 @@ public final class Context {
         !plan.deployment().equals(settings.topics().deployment())
             || plan.floor() < 0
             || plan.colluders() < 0
-            || (plan.panel() != null && plan.panel().repeatsKey())
-            || (single && (plan.rosterSize() != 1 || plan.panel() != null))
+            || plan.setup().thirdParties().filter(each -> each.repeatsKey()).isPresent()
+            || (single && (plan.rosterSize() != 1 || plan.setup().thirdParties().isPresent()))
             || (plan.disclosure().scope() == Disclosure.Scope.EVENTS && plan.recipient() != null);
     return invalid ? Refusal.INVALID_PLAN : null;
   }

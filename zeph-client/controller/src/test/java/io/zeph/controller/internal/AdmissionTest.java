@@ -21,10 +21,11 @@ import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Column;
@@ -194,17 +195,22 @@ class AdmissionTest extends CopiesFixture {
   }
 
   private Sent askWith(Protocol protocol, Bytes... trustees) {
+    Committee committee = new Committee(List.of(trustees), 1, List.of());
     Server server =
         zeph.plan(List.of("home0"))
-            .with(p -> p.protocol = protocol)
-            .with(p -> p.panel = new Panel(List.of(trustees), 1, List.of()))
+            .with(
+                p ->
+                    p.setup =
+                        protocol == Protocol.TRUSTEES
+                            ? new ProtocolSetup.Trustees(committee)
+                            : new ProtocolSetup.TwoServer(committee, ""))
             .build();
     Bytes controller = Trust.parseUnverified(zeph.certificates.get("home0")).keys().id();
     zeph.send(
         Broadcast.FORMAT.encode(
             Broadcast.Seating.signed(
                 Bytes.of(Plan.FORMAT.encode(server.plan)),
-                List.of(new Broadcast.Place(0, controller, "home0", true)),
+                List.of(new Broadcast.RosterMember(0, controller, "home0", true)),
                 zeph.service)));
     return server.ask(FIRST);
   }

@@ -15,10 +15,9 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Protocol;
 import java.security.SecureRandom;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -79,12 +78,11 @@ public abstract class ContextFixture {
 
   /** Of the service, for all time and all metadata. */
   protected Plan plan(
-      Protocol protocol,
+      ProtocolSetup setup,
       Disclosure disclosure,
       int floor,
       int colluders,
       int seats,
-      Panel panel,
       CellWords cells) {
     return new Plan(
         "zeph",
@@ -92,7 +90,7 @@ public abstract class ContextFixture {
         "query",
         "route",
         0,
-        protocol,
+        setup,
         disclosure,
         Condition.ALWAYS,
         0,
@@ -103,7 +101,6 @@ public abstract class ContextFixture {
         List.of(),
         seats,
         Bytes.EMPTY,
-        panel,
         null,
         cells);
   }

@@ -11,11 +11,10 @@ import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Opening;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Windows;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
 import java.time.Instant;
@@ -48,8 +47,7 @@ public final class Draft {
   int colluders = 1;
   int deltaExponent = 9;
   List<Distortion> distortions = List.of();
-  Protocol protocol = Protocol.PAIRWISE;
-  Panel panel;
+  ProtocolSetup setup = ProtocolSetup.PAIRWISE;
 
   Draft(Deployment deployment, List<String> streams) {
     this.deployment = deployment;
@@ -123,7 +121,7 @@ public final class Draft {
             query,
             "route of " + query,
             generation,
-            protocol,
+            setup,
             disclosure,
             filter,
             0,
@@ -134,7 +132,7 @@ public final class Draft {
             distortions,
             roster.size(),
             Hashes.merkleRoot(leaves),
-            panel,
+            null,
             null);
     return new Server(deployment, plan, column, List.copyOf(roster), owners);
   }

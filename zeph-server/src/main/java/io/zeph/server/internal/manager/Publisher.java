@@ -19,8 +19,9 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
-import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.policy.Protocol;
@@ -28,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 
 /** Sends a group's plan and roster to all who need them. */
 final class Publisher {
@@ -139,21 +141,25 @@ final class Publisher {
 
   private Plan planOf(Draft draft, long generation, long fromMillis, Bytes rosterRoot) {
     Group group = draft.group();
-    Panel panel =
-        group.trustees().isEmpty()
-            ? null
-            : new Panel(
+    Supplier<Committee> committee =
+        () ->
+            new Committee(
                 group.trustees().stream().map(Identity::certificate).toList(),
                 group.countedOwners(),
-                Sensitivity.reaches(draft.bound().outputMap()),
-                group.protocol() == Protocol.TWO_SERVER ? draft.schemaYaml() : "");
+                Sensitivity.ofRows(draft.bound().outputMap()));
+    ProtocolSetup setup =
+        switch (group.protocol()) {
+          case PAIRWISE -> ProtocolSetup.PAIRWISE;
+          case TRUSTEES -> new ProtocolSetup.Trustees(committee.get());
+          case TWO_SERVER -> new ProtocolSetup.TwoServer(committee.get(), draft.schemaYaml());
+        };
     return new Plan(
         service.topics().deployment(),
         service.name(),
         draft.query().name(),
         draft.route(),
         generation,
-        group.protocol(),
+        setup,
         draft.bound().disclosure(),
         group.filter(),
         fromMillis,
@@ -164,7 +170,6 @@ final class Publisher {
         group.distortions(),
         group.roster().size(),
         rosterRoot,
-        panel,
         draft.bound().recipient(),
         group.cells(draft.bound()).orElse(null));
   }
@@ -179,7 +184,7 @@ final class Publisher {
     seats.forEach(seat -> partitions.add(service.partitions().ofController(seat.controller())));
     for (int number = 0; number < roster.size(); number++) {
       byte[] message = Broadcast.FORMAT.encode(roster.get(number));
-      if (generation.plan().panel() == null) {
+      if (generation.plan().setup().thirdParties().isEmpty()) {
         partitions.forEach(partition -> post.toController(partition, message));
       } else {
         post.toTrustees(message);

@@ -121,12 +121,14 @@ public final class Post {
 
   /** Gives controllers a plan with trustees and their own seats in it, but no roster. */
   public void seat(Bytes plan, List<Seat> seats) {
-    Map<Integer, List<Broadcast.Place>> byPartition = new TreeMap<>();
+    Map<Integer, List<Broadcast.RosterMember>> byPartition = new TreeMap<>();
     for (Seat seat : seats) {
       byPartition
           .computeIfAbsent(
               service.partitions().ofController(seat.controller()), unused -> new ArrayList<>())
-          .add(new Broadcast.Place(seat.index(), seat.controller(), seat.stream(), seat.counted()));
+          .add(
+              new Broadcast.RosterMember(
+                  seat.index(), seat.controller(), seat.stream(), seat.counted()));
     }
     byPartition.forEach(
         (to, places) ->

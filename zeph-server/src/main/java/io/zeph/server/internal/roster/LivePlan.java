@@ -9,9 +9,9 @@ import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.RoundBits;
@@ -51,7 +51,7 @@ public final class LivePlan {
       throw new IllegalStateException(
           "query " + generation.plan().query() + " no longer binds to its stored plan");
     }
-    Panel panel = generation.plan().panel();
+    Committee panel = generation.plan().setup().thirdParties().orElse(null);
     if (panel != null) {
       panel.claimedTrustees().forEach(each -> trustees.put(each.keys().id(), each));
     }
@@ -136,7 +136,7 @@ public final class LivePlan {
 
   /** Under two-server too, whose light server is one. */
   public boolean hasTrustees() {
-    return plan().panel() != null;
+    return plan().setup().thirdParties().isPresent();
   }
 
   /** In the panel's order. */

@@ -22,6 +22,7 @@ import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.PolicyCheck;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Budget;
@@ -286,7 +287,7 @@ final class ReportTallies implements Tallier {
     return layouts
         .computeIfAbsent(
             new Shape(
-                Objects.requireNonNull(plan.plan().panel()).schemaYaml(),
+                ((ProtocolSetup.TwoServer) plan.plan().setup()).schemaYaml(),
                 terms,
                 annotation.epoch(epoch).orElseThrow().provesCounts()),
             ReportTallies::resolve)

@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.WireName;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
@@ -109,10 +110,10 @@ public sealed interface Broadcast
    *
    * @param signature the service's, over {@link #signedBytes}
    */
-  record Seating(Bytes plan, List<Place> places, Bytes signature) implements Broadcast {
+  record Seating(Bytes plan, List<RosterMember> places, Bytes signature) implements Broadcast {
     public static final String LABEL = "zeph/v1/seating-signature";
 
-    public static Seating signed(Bytes plan, List<Place> places, PrivateKeys service) {
+    public static Seating signed(Bytes plan, List<RosterMember> places, PrivateKeys service) {
       Seating unsigned = new Seating(plan, places, Bytes.EMPTY);
       return new Seating(
           plan, places, service.sign(LABEL, unsigned.signedBytes(FORMAT.encode(unsigned))));
@@ -125,7 +126,8 @@ public sealed interface Broadcast
   }
 
   /** The roster's entry with the index {@code member}. */
-  record Place(int member, Bytes controller, String stream, boolean counted) {}
+  @WireName("Place")
+  record RosterMember(int member, Bytes controller, String stream, boolean counted) {}
 
   /**
    * Consents that replace those on a two-server roster. Their owners' signatures vouch for them.

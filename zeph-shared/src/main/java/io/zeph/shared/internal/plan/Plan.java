@@ -7,7 +7,7 @@ import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
-import io.zeph.shared.internal.wire.Frozen;
+import io.zeph.shared.internal.wire.WrittenAs;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,18 +21,18 @@ import org.jspecify.annotations.Nullable;
  * @param floor the fewest counted owners with which a window opens
  * @param colluders how many of the counted owners are assumed to side with the server
  * @param deltaExponent the masking graphs fail with a probability below ten to the minus this
- * @param panel null unless the protocol has trustees
  * @param recipient the only one who can open the results, if there is one
  * @param cells null if no cell can be small, and in a plan that 0.1.0 made
  */
-@Changed(in = 2, was = Plan.PlanV1.class)
+@Changed(in = 2, was = StoredPlan.V1.class)
+@WrittenAs(StoredPlan.class)
 public record Plan(
     String deployment,
     String service,
     String query,
     String route,
     long generation,
-    Protocol protocol,
+    ProtocolSetup setup,
     Disclosure disclosure,
     Condition filter,
     long fromMillis,
@@ -43,7 +43,6 @@ public record Plan(
     List<Distortion> distortions,
     int rosterSize,
     Bytes rosterRoot,
-    @Nullable Panel panel,
     @Nullable PublicKeys recipient,
     @Nullable CellWords cells) {
 
@@ -52,99 +51,15 @@ public record Plan(
   public static final int MAX_ROSTER = 1_000_000;
 
   public Plan {
-    if ((protocol == Protocol.PAIRWISE) != (panel == null)) {
-      throw new IllegalArgumentException("a plan lists trustees exactly if its protocol has them");
-    }
+
     if (cells != null && !disclosure.isExactPopulation()) {
       throw new IllegalArgumentException("only exact totals of a population have cells");
     }
     distortions = List.copyOf(distortions);
   }
 
-  /** A plan without words for cells. */
-  public Plan(
-      String deployment,
-      String service,
-      String query,
-      String route,
-      long generation,
-      Protocol protocol,
-      Disclosure disclosure,
-      Condition filter,
-      long fromMillis,
-      long untilMillis,
-      int floor,
-      int colluders,
-      int deltaExponent,
-      List<Distortion> distortions,
-      int rosterSize,
-      Bytes rosterRoot,
-      @Nullable Panel panel,
-      @Nullable PublicKeys recipient) {
-    this(
-        deployment,
-        service,
-        query,
-        route,
-        generation,
-        protocol,
-        disclosure,
-        filter,
-        fromMillis,
-        untilMillis,
-        floor,
-        colluders,
-        deltaExponent,
-        distortions,
-        rosterSize,
-        rosterRoot,
-        panel,
-        recipient,
-        null);
-  }
-
-  record PlanV1(
-      String deployment,
-      String service,
-      String query,
-      String route,
-      long generation,
-      Protocol protocol,
-      Disclosure disclosure,
-      Condition filter,
-      long fromMillis,
-      long untilMillis,
-      int floor,
-      int colluders,
-      int deltaExponent,
-      List<Distortion> distortions,
-      int rosterSize,
-      Bytes rosterRoot,
-      @Nullable Panel panel,
-      @Nullable PublicKeys recipient)
-      implements Frozen<Plan> {
-    @Override
-    public Plan upgrade() {
-      return new Plan(
-          deployment,
-          service,
-          query,
-          route,
-          generation,
-          protocol,
-          disclosure,
-          filter,
-          fromMillis,
-          untilMillis,
-          floor,
-          colluders,
-          deltaExponent,
-          distortions,
-          rosterSize,
-          rosterRoot,
-          panel,
-          recipient);
-    }
+  public Protocol protocol() {
+    return setup.protocol();
   }
 
   /** The words of a token: the disclosure's, and then those for cells. */

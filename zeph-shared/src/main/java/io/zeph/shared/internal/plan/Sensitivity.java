@@ -29,21 +29,6 @@ public final class Sensitivity {
     }
   }
 
-  /**
-   * How far one event can move some neighbouring rows, times the parts that share epsilon.
-   *
-   * @param perEvent an unsigned big-endian integer
-   */
-  public record Reach(int rows, Bytes perEvent) {
-    private static final int MAX_BYTES = 32;
-
-    public Reach {
-      if (rows < 1 || perEvent.length() > MAX_BYTES) {
-        throw new IllegalArgumentException("a reach covers some rows, and has at most 256 bits");
-      }
-    }
-  }
-
   /** The rows of one term of one column, which one reading moves together. */
   private record Part(Column column, Term term) {}
 
@@ -56,25 +41,25 @@ public final class Sensitivity {
 
   /** The noise for each row of a noisy output, with epsilon split evenly over its parts. */
   public static List<NoiseScale> noiseScales(OutputMap map, long windowMillis) {
-    return noiseScales(map.disclosure(), reaches(map), windowMillis);
+    return noiseScales(map.disclosure(), ofRows(map), windowMillis);
   }
 
-  /** The same for a party that has the output's reaches, but not the schema. */
+  /** The same for a party that has the output's sensitivities, but not the schema. */
   public static List<NoiseScale> noiseScales(
-      Disclosure disclosure, List<Reach> reaches, long windowMillis) {
+      Disclosure disclosure, List<RowSensitivity> sensitivities, long windowMillis) {
     BigInteger factor = events(disclosure, windowMillis).multiply(MICROS);
     List<NoiseScale> scales = new ArrayList<>();
-    for (Reach reach : reaches) {
-      BigInteger denominator = new BigInteger(1, reach.perEvent().toArray()).multiply(factor);
+    for (RowSensitivity bound : sensitivities) {
+      BigInteger denominator = new BigInteger(1, bound.perEvent().toArray()).multiply(factor);
       scales.addAll(
           Collections.nCopies(
-              reach.rows(), new NoiseScale(disclosure.epsilonMicros(), denominator)));
+              bound.rows(), new NoiseScale(disclosure.epsilonMicros(), denominator)));
     }
     return scales;
   }
 
-  /** The reaches of all rows in order, or none if the output is exact. */
-  public static List<Reach> reaches(OutputMap map) {
+  /** The sensitivities of all rows in order, or none if the output is exact. */
+  public static List<RowSensitivity> ofRows(OutputMap map) {
     if (!map.disclosure().noisy()) {
       return List.of();
     }
@@ -87,16 +72,16 @@ public final class Sensitivity {
                 .mapToObj(rows::get)
                 .distinct()
                 .count());
-    List<Reach> reaches = new ArrayList<>();
+    List<RowSensitivity> sensitivities = new ArrayList<>();
     for (int first = 0, end = 0; first < rows.size(); first = end) {
       while (end < rows.size() && rows.get(end).equals(rows.get(first))) {
         end++;
       }
-      reaches.add(
-          new Reach(
+      sensitivities.add(
+          new RowSensitivity(
               end - first, Bytes.of(perEvent(rows.get(first)).multiply(parts).toByteArray())));
     }
-    return reaches;
+    return sensitivities;
   }
 
   /** The first row whose total over so many streams, with any noise, could pass 2^63. */
@@ -115,12 +100,12 @@ public final class Sensitivity {
     List<NoiseScale> scales = disclosure.noisy() ? noiseScales(map, longest) : List.of();
     for (int i = 0; i < map.rows().size(); i++) {
       OutputMap.Row row = map.rows().get(i);
-      BigInteger reach =
+      BigInteger bound =
           row.term().range(row.column().operands()).magnitude().multiply(events).add(distortion);
       if (disclosure.noisy()) {
-        reach = reach.add(scales.get(i).times((long) streams + TAIL_SCALES));
+        bound = bound.add(scales.get(i).times((long) streams + TAIL_SCALES));
       }
-      if (reach.bitLength() >= Long.SIZE) {
+      if (bound.bitLength() >= Long.SIZE) {
         return Optional.of(row);
       }
     }
@@ -148,11 +133,11 @@ public final class Sensitivity {
   /** A reading that changes its cell leaves one row and enters another, hence the factor of two. */
   private static BigInteger perEvent(Part part) {
     Term.Range range = part.term().range(part.column().operands());
-    BigInteger reach =
+    BigInteger bound =
         part.column().by() == null
             ? range.high().subtract(range.low())
             : range.magnitude().shiftLeft(1);
-    return reach.max(BigInteger.ONE);
+    return bound.max(BigInteger.ONE);
   }
 
   /** The most readings that one stream can have in a window. */

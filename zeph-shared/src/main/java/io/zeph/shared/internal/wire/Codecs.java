@@ -7,6 +7,7 @@ import io.zeph.crypto.internal.Secret;
 import java.io.IOException;
 import java.lang.reflect.AnnotatedParameterizedType;
 import java.lang.reflect.AnnotatedType;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -64,7 +65,7 @@ final class Codecs {
           if (type.isRecord()) {
             Class<?> layout = Layouts.record(type, version);
             Codec codec = new RecordCodec(layout, Codecs.this);
-            return layout == type ? codec : upgrading(type, codec);
+            return layout == type ? codec : converting(type, layout, codec);
           }
           if (type.isEnum()) {
             return enumeration(type);
@@ -153,11 +154,20 @@ final class Codecs {
     };
   }
 
-  private static Codec upgrading(Class<?> type, Codec frozen) {
+  /** For a type whose bytes have another record's layout: an earlier one, or {@link WrittenAs}. */
+  private static Codec converting(Class<?> type, Class<?> layout, Codec frozen) {
     return codec(
         Object.class,
         (value, out) -> {
-          throw new IllegalStateException("an earlier layout is never written: " + type);
+          try {
+            Constructor<?> convert = layout.getDeclaredConstructor(type);
+            convert.setAccessible(true);
+            frozen.write(convert.newInstance(value), out);
+          } catch (NoSuchMethodException e) {
+            throw new IllegalStateException("an earlier layout is never written: " + type, e);
+          } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+          }
         },
         in -> {
           Frozen<?> stored = (Frozen<?>) requireNonNull(frozen.read(in));

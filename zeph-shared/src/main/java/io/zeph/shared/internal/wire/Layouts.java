@@ -23,7 +23,11 @@ final class Layouts {
   /** The record that has a type's fields in a version: the type itself, or a frozen one. */
   static Class<?> record(Class<?> type, int version) {
     Changed changed = type.getAnnotation(Changed.class);
-    return changed == null || version >= changed.in() ? type : record(changed.was(), version);
+    if (changed != null && version < changed.in()) {
+      return record(changed.was(), version);
+    }
+    WrittenAs other = type.getAnnotation(WrittenAs.class);
+    return other == null ? type : other.value();
   }
 
   static List<Class<?>> variants(Class<?> sealed, int version) {
@@ -62,7 +66,7 @@ final class Layouts {
     } else if (type.isRecord()) {
       Changed changed = type.getAnnotation(Changed.class);
       latest = changed == null ? latest : changed.in();
-      for (RecordComponent component : type.getRecordComponents()) {
+      for (RecordComponent component : record(type, latest).getRecordComponents()) {
         latest = Math.max(latest, latestVersion(element(component.getAnnotatedType()), seen));
       }
     }

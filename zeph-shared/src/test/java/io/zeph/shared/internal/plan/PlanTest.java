@@ -16,8 +16,8 @@ class PlanTest {
 
   @Test
   void planOfTheFirstRelease_isTheSameWithoutCells() {
-    Plan.PlanV1 old =
-        new Plan.PlanV1(
+    StoredPlan.V1 old =
+        new StoredPlan.V1(
             "zeph",
             "app",
             "q",
@@ -94,7 +94,7 @@ class PlanTest {
         "q",
         "route",
         1,
-        base.protocol(),
+        ProtocolSetup.PAIRWISE,
         disclosure,
         base.filter(),
         0,
@@ -105,7 +105,6 @@ class PlanTest {
         List.of(),
         100,
         base.rosterRoot(),
-        null,
         null,
         cells);
   }

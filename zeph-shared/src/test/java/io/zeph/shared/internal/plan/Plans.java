@@ -6,7 +6,6 @@ import static io.zeph.shared.internal.Fixtures.METER;
 import static io.zeph.shared.internal.Fixtures.attribute;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
@@ -53,7 +52,7 @@ public final class Plans {
         "q",
         "route",
         1,
-        Protocol.PAIRWISE,
+        ProtocolSetup.PAIRWISE,
         disclosure(METER, Disclosure.Scope.POPULATION, HOUR, 0, whole(KWH_SUMS)),
         filter,
         HOUR,

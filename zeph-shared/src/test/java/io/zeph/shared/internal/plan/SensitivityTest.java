@@ -102,9 +102,9 @@ class SensitivityTest {
 
   @Test
   void reach_hasAtMost256Bits() {
-    assertThat(new Sensitivity.Reach(1, Bytes.of(new byte[32])).rows()).isOne();
+    assertThat(new RowSensitivity(1, Bytes.of(new byte[32])).rows()).isOne();
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> new Sensitivity.Reach(1, Bytes.of(new byte[33])));
+        .isThrownBy(() -> new RowSensitivity(1, Bytes.of(new byte[33])));
   }
 
   private static Term.Range range(long low, long high) {

@@ -144,7 +144,7 @@ record Sample<T>(Format<T> format, T value) {
             new Broadcast.Members(id, window, id, List.of(new Broadcast.MemberTag(id, id)))),
         new Sample<>(
             Broadcast.FORMAT,
-            new Broadcast.Seating(id, List.of(new Broadcast.Place(3, id, "s", true)), id)),
+            new Broadcast.Seating(id, List.of(new Broadcast.RosterMember(3, id, "s", true)), id)),
         new Sample<>(MaskedToken.FORMAT, new MaskedToken(id, id, 0, descriptor, nonce, words)),
         new Sample<>(
             SetPart.FORMAT,

@@ -14,7 +14,7 @@ import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.mask.PairSecrets;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.shared.internal.message.Channel;
-import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Window;
 import java.util.Collection;
 import java.util.Collections;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** One owner's controller: its keys, its streams and what it has released. */
 public final class Owner {
   /** The service and a full panel of trustees, twice over. */
-  private static final int MAX_AGREEMENTS = 2 * (1 + Panel.MAX_TRUSTEES);
+  private static final int MAX_AGREEMENTS = 2 * (1 + Committee.MAX_TRUSTEES);
 
   private final String name;
   private final PrivateKeys keys;

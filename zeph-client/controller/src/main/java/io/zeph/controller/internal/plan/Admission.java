@@ -261,9 +261,9 @@ public final class Admission {
 
   /** A name counts only while the issuer vouches for it. */
   private boolean trusteesAreCertified(Plan plan) {
-    return plan.panel() == null
-        || plan.panel().certificates().stream()
-            .allMatch(each -> context.trusts(each, Role.TRUSTEE));
+    return plan.setup().thirdParties().stream()
+        .flatMap(committee -> committee.certificates().stream())
+        .allMatch(each -> context.trusts(each, Role.TRUSTEE));
   }
 
   private static @Nullable Refusal ofLedger(Owner owner, Terms terms, Window window) {

@@ -9,6 +9,7 @@ import io.zeph.crypto.internal.mask.GraphSize;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.HolderBit;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -46,7 +47,7 @@ public final class HeldPlan {
     this.plan = plan;
     this.context = context;
     this.roster = roster;
-    this.trustees = plan.panel() == null ? List.of() : plan.panel().claimedTrustees();
+    this.trustees = plan.setup().thirdParties().map(Committee::claimedTrustees).orElse(List.of());
     this.series = Purpose.Series.of(plan);
     this.fault = fault(plan, roster, context);
   }
@@ -77,7 +78,7 @@ public final class HeldPlan {
   }
 
   public boolean hasTrustees() {
-    return plan.panel() != null;
+    return plan.setup().thirdParties().isPresent();
   }
 
   /** What the trustees' certificates claim. They are verified for each window. */
@@ -86,7 +87,10 @@ public final class HeldPlan {
   }
 
   int countedOwners() {
-    return plan.panel() == null ? roster().countedOwners() : plan.panel().countedOwners();
+    return plan.setup()
+        .thirdParties()
+        .map(Committee::countedOwners)
+        .orElseGet(() -> roster().countedOwners());
   }
 
   /** Gives an owner a seat, and tells whether it is a new one. */
@@ -168,7 +172,8 @@ public final class HeldPlan {
       holderBits.put(schema, cells.value().bits());
       map = Checked.accept(cells.value().counted());
     }
-    if (plan.panel() != null && !plan.panel().reaches().equals(Sensitivity.reaches(map.value()))) {
+    Committee committee = plan.setup().thirdParties().orElse(null);
+    if (committee != null && !committee.sensitivities().equals(Sensitivity.ofRows(map.value()))) {
       return Checked.refuse(Refusal.INVALID_PLAN);
     }
     return Sensitivity.overflow(map.value(), plan.rosterSize(), plan.distortions()).isPresent()

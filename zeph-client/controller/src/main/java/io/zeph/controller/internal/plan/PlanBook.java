@@ -53,7 +53,7 @@ public final class PlanBook extends PlanShelf<HeldPlan> {
 
   @Override
   protected boolean needsRoster(Plan plan) {
-    return plan.panel() == null;
+    return plan.setup().thirdParties().isEmpty();
   }
 
   @Override
@@ -97,7 +97,7 @@ public final class PlanBook extends PlanShelf<HeldPlan> {
     HeldPlan held =
         Objects.requireNonNullElseGet(find(id), () -> new HeldPlan(id, plan, null, context));
     boolean added = false;
-    for (Broadcast.Place place : seating.places()) {
+    for (Broadcast.RosterMember place : seating.places()) {
       Owner owner = owners.withId(place.controller());
       if (owner != null && place.member() >= 0 && place.member() < plan.rosterSize()) {
         added |=

@@ -15,6 +15,7 @@ import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.report.ReportTerms;
@@ -28,7 +29,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -238,7 +238,7 @@ public final class Cohort implements Duty {
     try {
       return OutputMap.resolve(
           plan.disclosure(),
-          SchemaParser.parse("schema", Objects.requireNonNull(plan.panel()).schemaYaml()));
+          SchemaParser.parse("schema", ((ProtocolSetup.TwoServer) plan.setup()).schemaYaml()));
     } catch (InvalidInputException e) {
       return Checked.refuse(Refusal.INVALID_PLAN);
     }

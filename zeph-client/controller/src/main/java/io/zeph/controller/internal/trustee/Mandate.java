@@ -10,17 +10,17 @@ import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.BitGivers;
 import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.NoiseSamplers;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.RowSensitivity;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,7 @@ final class Mandate implements Duty {
   private final Context context;
   private final Bytes id;
   private final Plan plan;
-  private final Panel panel;
+  private final Committee panel;
   private final Roster roster;
   private final List<Acquaintance> members;
   private final List<Optional<TrusteeKey>> keys;
@@ -49,7 +49,7 @@ final class Mandate implements Duty {
     this.context = context;
     this.id = id;
     this.plan = plan;
-    this.panel = Objects.requireNonNull(plan.panel());
+    this.panel = plan.setup().thirdParties().orElseThrow();
     this.roster = roster;
     this.members = members;
     this.keys = members.parallelStream().map(member -> member.key(id, self)).toList();
@@ -160,11 +160,11 @@ final class Mandate implements Duty {
    * plan has a scale for each that can be drawn from.
    */
   private boolean addNoise(Window window, long[] values) {
-    if (panel.reaches().stream().mapToLong(Sensitivity.Reach::rows).sum() != values.length) {
+    if (panel.sensitivities().stream().mapToLong(RowSensitivity::rows).sum() != values.length) {
       return false;
     }
     List<Sensitivity.NoiseScale> scales =
-        Sensitivity.noiseScales(plan.disclosure(), panel.reaches(), window.length());
+        Sensitivity.noiseScales(plan.disclosure(), panel.sensitivities(), window.length());
     try {
       Words.wrap(NoiseSamplers.draw(scales, context.random())).addTo(values);
       return true;

@@ -8,7 +8,7 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.shared.internal.message.Registrant;
-import io.zeph.shared.internal.plan.Panel;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.policy.Protocol;
@@ -110,7 +110,7 @@ final class Mandates extends PlanShelf<Duty> {
   }
 
   private int positionIn(Plan plan) {
-    Panel panel = plan.panel();
+    Committee panel = plan.setup().thirdParties().orElse(null);
     return panel == null
         ? -1
         : panel.claimedTrustees().stream().map(Identity::keys).toList().indexOf(keys.publicKeys());

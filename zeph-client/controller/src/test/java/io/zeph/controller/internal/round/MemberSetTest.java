@@ -17,10 +17,10 @@ import io.zeph.shared.internal.plan.NoiseSamplers;
 import io.zeph.shared.internal.plan.Opening;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Windows;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.wire.Words;
 import java.util.BitSet;
@@ -108,12 +108,11 @@ class MemberSetTest extends ContextFixture {
   private MemberSet set(long epsilonMicros, int floor, int colluders, int provers) {
     Plan plan =
         plan(
-            Protocol.PAIRWISE,
+            ProtocolSetup.PAIRWISE,
             disclosure(epsilonMicros),
             floor,
             colluders,
             roster.size(),
-            null,
             null);
     return new MemberSet(
         HeldPlans.of(plan, roster, context),

@@ -19,17 +19,17 @@ import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Cells;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Opening;
 import io.zeph.shared.internal.plan.OutputMap;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policy.PolicyParser;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
@@ -148,8 +148,15 @@ class CohortTest extends ContextFixture {
             0);
     CellWords cells =
         Cells.of(OutputMap.resolve(disclosure, SCHEMA).value(), SCHEMA).words(3).orElseThrow();
-    Panel panel = new Panel(List.of(certify(Role.TRUSTEE, 0, DAY)), owners, List.of(), schemaYaml);
-    Plan plan = plan(Protocol.TWO_SERVER, disclosure, 3, 1, owners, panel, stated.apply(cells));
+    Committee panel = new Committee(List.of(certify(Role.TRUSTEE, 0, DAY)), owners, List.of());
+    Plan plan =
+        plan(
+            new ProtocolSetup.TwoServer(panel, schemaYaml),
+            disclosure,
+            3,
+            1,
+            owners,
+            stated.apply(cells));
     return new LightServer(context, new Logbook(context, Start.CURRENT))
         .adopt(plan.id(), plan, members);
   }

@@ -14,16 +14,16 @@ import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Opening;
-import io.zeph.shared.internal.plan.Panel;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.RosterEntry;
-import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.plan.RowSensitivity;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
-import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -34,7 +34,7 @@ class MandateTest extends ContextFixture {
   private static final Bytes ID = Bytes.of(new byte[32]);
   private static final Bytes SALT = Bytes.of(new byte[Descriptor.SALT_LENGTH]);
   private static final Window WINDOW = minutes(0, 1);
-  private static final Sensitivity.Reach ONE_A_TICK = new Sensitivity.Reach(1, Bytes.fromHex("01"));
+  private static final RowSensitivity ONE_A_TICK = new RowSensitivity(1, Bytes.fromHex("01"));
   private static final CellWords ONE_BIT = new CellWords(3, List.of(), 0, 1);
 
   private final PrivateKeys self = PrivateKeys.generate(context.random());
@@ -128,7 +128,7 @@ class MandateTest extends ContextFixture {
   }
 
   /** For one row, in minutes of the shortest ticks. */
-  private Mandate mandate(long epsilonMicros, List<Sensitivity.Reach> reaches, CellWords cells) {
+  private Mandate mandate(long epsilonMicros, List<RowSensitivity> reaches, CellWords cells) {
     Disclosure disclosure =
         new Disclosure(
             "Meter",
@@ -140,8 +140,8 @@ class MandateTest extends ContextFixture {
             List.of(),
             new Windows(MINUTE, Windows.UTC),
             epsilonMicros);
-    Panel panel = new Panel(List.of(certify(Role.TRUSTEE, self, 0, DAY)), 3, reaches);
-    Plan plan = plan(Protocol.TRUSTEES, disclosure, 3, 1, entries.size(), panel, cells);
+    Committee panel = new Committee(List.of(certify(Role.TRUSTEE, self, 0, DAY)), 3, reaches);
+    Plan plan = plan(new ProtocolSetup.Trustees(panel), disclosure, 3, 1, entries.size(), cells);
     roster = HeldPlans.of(plan, entries, context).roster();
     return new Mandate(context, ID, plan, roster, members, self, 0);
   }

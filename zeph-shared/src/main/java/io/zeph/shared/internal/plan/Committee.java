@@ -11,27 +11,19 @@ import java.util.List;
  *
  * @param certificates one for each trustee, in the order of a descriptor's tags
  * @param countedOwners the roster's N: trustees check it, and controllers hold the floor against it
- * @param reaches of a noisy output: controllers check them, and trustees scale their noise by them
- * @param schemaYaml under two-server, a version of the schema with every reported column; else
- *     empty. A column's id is the hash of its definition, so the text need not be trusted.
+ * @param sensitivities of a noisy output: controllers check them, and trustees scale their noise by
+ *     them
  */
-public record Panel(
-    List<Bytes> certificates,
-    int countedOwners,
-    List<Sensitivity.Reach> reaches,
-    String schemaYaml) {
+public record Committee(
+    List<Bytes> certificates, int countedOwners, List<RowSensitivity> sensitivities) {
   public static final int MAX_TRUSTEES = 16;
 
-  public Panel {
+  public Committee {
     if (certificates.isEmpty() || certificates.size() > MAX_TRUSTEES || countedOwners < 0) {
-      throw new IllegalArgumentException("a panel has 1 to " + MAX_TRUSTEES + " trustees");
+      throw new IllegalArgumentException("a committee has 1 to " + MAX_TRUSTEES + " trustees");
     }
     certificates = List.copyOf(certificates);
-    reaches = List.copyOf(reaches);
-  }
-
-  public Panel(List<Bytes> certificates, int countedOwners, List<Sensitivity.Reach> reaches) {
-    this(certificates, countedOwners, reaches, "");
+    sensitivities = List.copyOf(sensitivities);
   }
 
   /**
