@@ -64,6 +64,8 @@ public sealed interface ProtocolSetup {
   }
 
   /**
+   * Devices send proved reports, and no controller takes part.
+   *
    * @param committee the light server
    * @param schemaYaml a version of the schema with every reported column. A column's id is the hash
    *     of its definition, so the text need not be trusted.
