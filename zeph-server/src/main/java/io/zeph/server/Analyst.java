@@ -1,5 +1,6 @@
 package io.zeph.server;
 
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Sql;
@@ -12,7 +13,6 @@ import io.zeph.server.internal.kafka.TopicRepair;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Post;
-import io.zeph.server.internal.message.QuerySource;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Explanation;
 import io.zeph.server.internal.planner.Period;

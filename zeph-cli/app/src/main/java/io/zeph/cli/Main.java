@@ -7,9 +7,12 @@ import io.zeph.cli.internal.controller.PolicyCommand;
 import io.zeph.cli.internal.controller.StreamCommand;
 import io.zeph.cli.internal.controller.TrusteeCommand;
 import io.zeph.cli.internal.demo.DemoCommand;
+import io.zeph.cli.internal.deployment.LocalReplayFolders;
 import io.zeph.cli.internal.history.GrantCommand;
 import io.zeph.cli.internal.history.HistoryCommand;
+import io.zeph.cli.internal.history.ReplayFolders;
 import io.zeph.cli.internal.history.RetentionCommand;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.HealthCommand;
 import io.zeph.cli.internal.http.TokenCommand;
 import io.zeph.cli.internal.identity.IssuerCommand;
@@ -18,10 +21,8 @@ import io.zeph.cli.internal.produce.ProduceCommand;
 import io.zeph.cli.internal.recipient.RecipientCommand;
 import io.zeph.cli.internal.replay.ReplayCommand;
 import io.zeph.cli.internal.server.ServerCommand;
-import io.zeph.cli.internal.server.ServerSettings;
 import io.zeph.cli.internal.server.SqlCommand;
 import io.zeph.cli.internal.terminal.CommandRunner;
-import io.zeph.cli.internal.terminal.Logging;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.cli.internal.topics.TopicsCommand;
 import java.io.OutputStream;
@@ -34,6 +35,7 @@ public final class Main {
 
   /** Every subcommand, in the order that the help shows them. */
   private static List<Object> commands(Terminal terminal) {
+    ReplayFolders folders = new LocalReplayFolders(terminal);
     return List.of(
         new DemoCommand(terminal),
         new ReplayCommand(terminal),
@@ -46,24 +48,20 @@ public final class Main {
         new PolicyCommand(terminal),
         new TrusteeCommand(terminal),
         new RecipientCommand(terminal),
-        new HistoryCommand(terminal),
-        new GrantCommand(terminal),
-        new RetentionCommand(terminal),
+        new HistoryCommand(terminal, folders),
+        new GrantCommand(terminal, folders),
+        new RetentionCommand(terminal, folders),
         new TopicsCommand(terminal),
         new IssuerCommand(terminal),
         new KeyCommand(terminal),
-        new TokenCommand(terminal, ServerSettings.DEFAULT_PORT),
-        new HealthCommand(terminal, ServerSettings.DEFAULT_PORT),
+        new TokenCommand(terminal, DefaultPorts.SERVER),
+        new HealthCommand(terminal, DefaultPorts.SERVER),
         new BrokerCommand(terminal));
   }
 
   /** Runs a command and exits with its code. */
   public static void main(String[] args) {
-    Terminal terminal = Terminal.ofProcess();
-    // Only results belong on stdout, whatever a library may print.
-    System.setOut(System.err);
-    Logging.configure(terminal.environment()).forEach(terminal::warn);
-    System.exit(CommandRunner.run(commands(terminal), terminal, args));
+    CommandRunner.runAndExit(Main::commands, args);
   }
 
   /**

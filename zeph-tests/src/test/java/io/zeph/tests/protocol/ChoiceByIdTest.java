@@ -2,9 +2,9 @@ package io.zeph.tests.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.message.Generation;
-import io.zeph.server.internal.message.QuerySource;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.tests.world.Device;

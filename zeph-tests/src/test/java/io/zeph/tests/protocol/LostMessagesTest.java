@@ -3,10 +3,10 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
-import io.zeph.server.internal.message.QuerySource;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.tests.world.Device;

@@ -8,11 +8,11 @@ import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.query.internal.result.Release;
+import io.zeph.query.internal.sealed.SealedRow;
 import io.zeph.server.Recipient;
 import io.zeph.server.RecipientDeserializer;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Withheld;
-import io.zeph.server.internal.recipient.SealedRow;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Topics;
@@ -163,14 +163,13 @@ class RecipientsTest extends TrusteeFleet {
             real.plan(), plan(), real.source(), Map.of(), Withheld.POPULATION_BELOW_MINIMUM);
     int most =
         IntStream.iterate(10_000, parties -> parties + 1)
-                .filter(parties -> !SealedRow.fits(generation, parties))
+                .filter(parties -> !generation.sealedRowFits(parties))
                 .findFirst()
                 .orElseThrow()
             - 1;
 
     SealedRow full =
-        SealedRow.of(
-            generation,
+        generation.seal(
             window(0),
             new Release(real.padded().array(), most, most, 1, List.of()),
             Collections.nCopies(most, real.sealedPads().get(0)));

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.query.internal.result.Release;
-import io.zeph.server.internal.recipient.SealedRow;
+import io.zeph.query.internal.sealed.SealedRow;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.tests.world.Logs;

@@ -1,7 +1,7 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.server.internal.message.QuerySource;
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.text.RecipientText;

@@ -1,6 +1,6 @@
 package io.zeph.server.internal.catalog;
 
-import io.zeph.server.internal.message.QuerySource;
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.revocation.Notice;

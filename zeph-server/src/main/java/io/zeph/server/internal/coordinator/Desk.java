@@ -7,7 +7,6 @@ import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.message.Withheld;
-import io.zeph.server.internal.recipient.SealedRow;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.roster.PlanBook;
 import io.zeph.server.internal.runtime.Chunks;
@@ -109,7 +108,7 @@ final class Desk {
     Row row =
         plan.plan().recipient() == null
             ? plan.query().projection().released(plan.generation().labels(), window, release)
-            : SealedRow.of(plan.generation(), window, release, sealedPads).toRow(plan.query());
+            : plan.generation().seal(window, release, sealedPads).toRow(plan.query());
     if (post.result(plan.plan(), plan.query(), row)) {
       service.counters().count(Counters.Event.WINDOWS_RELEASED);
     } else {

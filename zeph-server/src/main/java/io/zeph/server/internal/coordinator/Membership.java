@@ -5,7 +5,6 @@ import io.zeph.query.internal.result.CellThreshold;
 import io.zeph.query.internal.result.Release;
 import io.zeph.server.internal.message.Seat;
 import io.zeph.server.internal.message.Withheld;
-import io.zeph.server.internal.recipient.SealedRow;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.internal.plan.BitGivers;
@@ -60,7 +59,7 @@ final class Membership {
     if (suffices(population)) {
       // A row that cannot be written is found out while it has cost nothing, or the least.
       int parties = plan.hasTrustees() ? plan.trusteeIds().size() : controllers.size();
-      boolean fits = plan.plan().recipient() == null || SealedRow.fits(plan.generation(), parties);
+      boolean fits = plan.plan().recipient() == null || plan.generation().sealedRowFits(parties);
       return fits ? Optional.empty() : Optional.of(Withheld.RESULT_TOO_LARGE);
     }
     if (suffices(withRefused(SeatFlags.OUT_OF_BUDGET))) {

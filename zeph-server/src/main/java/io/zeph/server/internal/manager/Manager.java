@@ -1,6 +1,7 @@
 package io.zeph.server.internal.manager;
 
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
@@ -8,7 +9,6 @@ import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Notices;
 import io.zeph.server.internal.message.Post;
-import io.zeph.server.internal.message.QuerySource;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;

@@ -1,9 +1,9 @@
 package io.zeph.server.internal.runtime;
 
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Sql;
-import io.zeph.server.internal.message.QuerySource;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.util.List;
 import java.util.Map;

@@ -3,6 +3,7 @@ package io.zeph.cli.internal.config;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.cli.internal.controller.ControllerSettings;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.server.ServerSettings;
 import java.io.IOException;
 import java.nio.file.Files;

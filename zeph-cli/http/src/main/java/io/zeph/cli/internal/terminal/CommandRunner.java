@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help;
@@ -42,6 +43,15 @@ public final class CommandRunner {
   private static final class Root {}
 
   private CommandRunner() {}
+
+  /** Runs a command on the process's own streams, and ends the process with its code. */
+  public static void runAndExit(Function<Terminal, List<?>> commands, String... args) {
+    Terminal terminal = Terminal.ofProcess();
+    // Only results belong on stdout, whatever a library may print.
+    System.setOut(System.err);
+    Logging.configure(terminal.environment()).forEach(terminal::warn);
+    System.exit(run(commands.apply(terminal), terminal, args));
+  }
 
   /** Runs the one of {@code commands}, objects annotated for picocli, that the arguments name. */
   public static int run(List<?> commands, Terminal terminal, String... args) {

@@ -3,6 +3,7 @@ package io.zeph.cli.internal.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.shared.InvalidInputException;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.zeph.cli.internal.demo;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.deployment.LocalDeployment;
-import io.zeph.cli.internal.server.ServerSettings;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.shared.InvalidInputException;
@@ -35,7 +35,7 @@ public final class DemoCommand implements Runnable {
         names = "--http-port",
         paramLabel = "PORT",
         description = "The console's port on loopback. Default: 8780.")
-    int consolePort = ServerSettings.DEFAULT_PORT;
+    int consolePort = DefaultPorts.SERVER;
 
     @Option(
         names = "--privacy-port",

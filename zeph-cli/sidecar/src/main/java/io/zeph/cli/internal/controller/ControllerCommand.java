@@ -1,11 +1,12 @@
 package io.zeph.cli.internal.controller;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.ConfigOption;
 import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.http.ApiClient;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.Endpoint;
 import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.cli.internal.terminal.Terminal;
@@ -81,6 +82,6 @@ public final class ControllerCommand implements Runnable {
   }
 
   private ApiClient connect(Endpoint endpoint) {
-    return endpoint.connect(terminal, ControllerSettings.DEFAULT_PORT);
+    return endpoint.connect(terminal, DefaultPorts.CONTROLLER);
   }
 }

@@ -1,11 +1,12 @@
 package io.zeph.cli.internal.controller;
 
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.daemon.KafkaWait;
 import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.PageRoutes;
 import io.zeph.cli.internal.http.Route;
@@ -27,7 +28,7 @@ public final class ControllerDaemon {
 
   /** Starts the controller's parts, which stop with the daemon. */
   public static ApiServer start(Daemon daemon, Settings settings) {
-    HttpSettings http = CommonSettings.http(settings, ControllerSettings.DEFAULT_PORT);
+    HttpSettings http = CommonSettings.http(settings, DefaultPorts.CONTROLLER);
     PrivacyController controller;
     try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
       controller = wait.until(() -> Parties.open(daemon, settings, PrivacyController::open));

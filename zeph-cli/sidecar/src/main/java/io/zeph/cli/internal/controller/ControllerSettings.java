@@ -1,8 +1,8 @@
 package io.zeph.cli.internal.controller;
 
-import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.Setting;
 import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.ControllerKeyStore;
 import java.nio.file.Path;
@@ -13,7 +13,6 @@ import java.util.Optional;
 
 /** The configuration of {@code zeph controller}, most of which a trustee has too. */
 public final class ControllerSettings {
-  public static final int DEFAULT_PORT = 8790;
   public static final String PREFIX = "ZEPH_CONTROLLER";
 
   private static final Setting<Path> KEY_FILE = Setting.path("keyStore.file");

@@ -2,6 +2,7 @@ package io.zeph.cli.internal.controller;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.Endpoint;
 import io.zeph.cli.internal.http.Listing;
 import io.zeph.cli.internal.terminal.SafeText;
@@ -52,8 +53,7 @@ public final class OwnerCommand {
   @Command(description = "List the owners.")
   void list(@Mixin Endpoint endpoint, @Mixin Listing listing) {
     listing.print(
-        terminal,
-        endpoint.connect(terminal, ControllerSettings.DEFAULT_PORT).get(OperatorRoutes.OWNERS));
+        terminal, endpoint.connect(terminal, DefaultPorts.CONTROLLER).get(OperatorRoutes.OWNERS));
   }
 
   @Command(description = "Show what is spent and left of an owner's privacy budgets.")

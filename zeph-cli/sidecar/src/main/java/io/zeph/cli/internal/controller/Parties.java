@@ -2,8 +2,8 @@ package io.zeph.cli.internal.controller;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.daemon.Totals;
 import io.zeph.controller.ControllerConfig;

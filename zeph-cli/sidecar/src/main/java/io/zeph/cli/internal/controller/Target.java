@@ -2,6 +2,7 @@ package io.zeph.cli.internal.controller;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.http.ApiClient;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.Endpoint;
 import io.zeph.cli.internal.terminal.Terminal;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +36,6 @@ class Target {
   }
 
   JsonNode send(Terminal terminal, String method, String template, @Nullable Object body) {
-    return endpoint
-        .connect(terminal, ControllerSettings.DEFAULT_PORT)
-        .send(method, path(template), body);
+    return endpoint.connect(terminal, DefaultPorts.CONTROLLER).send(method, path(template), body);
   }
 }

@@ -1,9 +1,10 @@
 package io.zeph.cli.internal.controller;
 
-import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.ConfigOption;
 import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.Endpoint;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.controller.Trustee;
@@ -57,7 +58,7 @@ public final class TrusteeCommand implements Runnable {
       @Parameters(paramLabel = "FILE", description = "The file to create.") Path file,
       @Mixin Endpoint endpoint)
       throws IOException {
-    BackupRoute.download(endpoint.connect(terminal, TrusteeDaemon.DEFAULT_PORT), file);
+    BackupRoute.download(endpoint.connect(terminal, DefaultPorts.TRUSTEE), file);
   }
 
   @Command(description = "Put a backup into the empty dataDir of a trustee that is not running.")
@@ -77,7 +78,7 @@ public final class TrusteeCommand implements Runnable {
           "End a trustee's suspension after a restore. First give it the issuer's latest revocation"
               + " list.")
   void confirm(@Mixin Endpoint endpoint) {
-    ConfirmationRoute.send(endpoint.connect(terminal, TrusteeDaemon.DEFAULT_PORT));
+    ConfirmationRoute.send(endpoint.connect(terminal, DefaultPorts.TRUSTEE));
   }
 
   private Settings load(ConfigOption option) {

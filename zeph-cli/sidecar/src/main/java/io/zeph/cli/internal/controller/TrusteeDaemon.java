@@ -1,11 +1,12 @@
 package io.zeph.cli.internal.controller;
 
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.daemon.KafkaWait;
 import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.StatusRoutes;
@@ -17,7 +18,6 @@ import java.util.Optional;
 
 /** Puts a trustee behind health, metrics and backups. */
 public final class TrusteeDaemon {
-  public static final int DEFAULT_PORT = 8795;
   public static final String PREFIX = "ZEPH_TRUSTEE";
 
   private static final String OPEN_API = "trustee.openapi.yaml";
@@ -26,7 +26,7 @@ public final class TrusteeDaemon {
 
   /** Starts the trustee's parts, which stop with the daemon. */
   public static ApiServer start(Daemon daemon, Settings settings) {
-    HttpSettings http = CommonSettings.http(settings, DEFAULT_PORT);
+    HttpSettings http = CommonSettings.http(settings, DefaultPorts.TRUSTEE);
     Trustee trustee;
     try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
       trustee = wait.until(() -> Parties.open(daemon, settings, Trustee::open));

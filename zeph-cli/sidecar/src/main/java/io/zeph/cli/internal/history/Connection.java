@@ -1,8 +1,6 @@
 package io.zeph.cli.internal.history;
 
 import io.zeph.cli.internal.config.KeyFile;
-import io.zeph.cli.internal.deployment.DeploymentFolder;
-import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.controller.StreamInfo;
@@ -62,14 +60,14 @@ final class Connection {
   /** A session, and the way to open a stream in it, under all its grants or those of one view. */
   record Open(Session session, BiFunction<String, Optional<String>, StreamReader> streams) {}
 
-  Open open(Terminal terminal, Cleanup cleanup) {
+  Open open(Terminal terminal, ReplayFolders folders, Cleanup cleanup) {
     // An owner needs no key of its own: its controller makes out a pass to a new one.
     PrivateKeys keys =
         key == null
             ? PrivateKeys.generate(new SecureRandom())
             : PrivateKeys.fromSeed(KeyFile.read(key));
     HistoryBodies.Reader reader = new HistoryBodies.Reader(ReaderText.formatKey(keys.publicKeys()));
-    Optional<LocalDeployment> local = site.start(terminal, cleanup);
+    Optional<ReplayFolders.Running> local = site.start(folders, cleanup);
     ServerOptions.Settings settings =
         (topics, issuer, service) ->
             new Session.Settings(
@@ -104,14 +102,15 @@ final class Connection {
     return new Open(session, (stream, view) -> session.openWithPass(passes.apply(stream)));
   }
 
-  private Session locally(LocalDeployment local, ServerOptions.Settings reader, Cleanup cleanup) {
-    DeploymentFolder folder = local.folder();
+  private Session locally(
+      ReplayFolders.Running local, ServerOptions.Settings reader, Cleanup cleanup) {
+
     return new Session(
         reader.of(
-            new Topics(folder.name()),
-            Trust.of(Pem.decodeCertificate(folder.issuerCertificate())),
-            Pem.decodeCertificate(folder.serviceCertificate())),
-        cleanup.add(HistoryTransport.kafka(folder.name(), local.kafka())));
+            new Topics(local.name()),
+            Trust.of(Pem.decodeCertificate(local.issuerCertificate())),
+            Pem.decodeCertificate(local.serviceCertificate())),
+        cleanup.add(HistoryTransport.kafka(local.name(), local.kafka())));
   }
 
   private Session remotely(Terminal terminal, ServerOptions.Settings reader) {
@@ -120,7 +119,7 @@ final class Connection {
   }
 
   /** In a replay's folder, the controller itself says who owns a stream. */
-  private @Nullable String ownerOf(String stream, Optional<LocalDeployment> local) {
+  private @Nullable String ownerOf(String stream, Optional<ReplayFolders.Running> local) {
     return owner != null
         ? owner
         : local

@@ -32,9 +32,11 @@ public final class GrantCommand {
           "grantee");
 
   private final Terminal terminal;
+  private final ReplayFolders folders;
 
-  public GrantCommand(Terminal terminal) {
+  public GrantCommand(Terminal terminal, ReplayFolders folders) {
     this.terminal = terminal;
+    this.folders = folders;
   }
 
   static final class View {
@@ -119,7 +121,8 @@ public final class GrantCommand {
 
   @Command(description = "Grant attributes of some streams, for a range and at a resolution.")
   void create(@Mixin View view, @Mixin Wish wish, @Mixin Site site, @Mixin Listing listing) {
-    JsonNode answer = site.run(terminal, Operation.GRANT, view.owner, "", wish.body(view.name));
+    JsonNode answer =
+        site.run(terminal, folders, Operation.GRANT, view.owner, "", wish.body(view.name));
     answer.path("warnings").forEach(warning -> terminal.warn(warning.asText()));
     listing.print(terminal, answer.path("grants"), FIELDS);
   }
@@ -129,17 +132,18 @@ public final class GrantCommand {
       @Parameters(paramLabel = "OWNER", description = "The owner's id.") String owner,
       @Mixin Site site,
       @Mixin Listing listing) {
-    listing.print(terminal, site.run(terminal, Operation.LIST, owner, "", null), FIELDS);
+    listing.print(terminal, site.run(terminal, folders, Operation.LIST, owner, "", null), FIELDS);
   }
 
   @Command(description = "Release no more keys. The reader can still read the time up to now.")
   void stop(@Mixin View view, @Mixin Site site, @Mixin Listing listing) {
     listing.print(
-        terminal, site.run(terminal, Operation.STOP, view.owner, view.name, null), FIELDS);
+        terminal, site.run(terminal, folders, Operation.STOP, view.owner, view.name, null), FIELDS);
   }
 
   @Command(description = "Release no more keys, and have the server answer the reader no more.")
   void end(@Mixin View view, @Mixin Site site, @Mixin Listing listing) {
-    listing.print(terminal, site.run(terminal, Operation.END, view.owner, view.name, null), FIELDS);
+    listing.print(
+        terminal, site.run(terminal, folders, Operation.END, view.owner, view.name, null), FIELDS);
   }
 }

@@ -41,6 +41,7 @@ import picocli.CommandLine.Option;
     })
 public final class HistoryCommand implements Runnable {
   private final Terminal terminal;
+  private final ReplayFolders folders;
 
   @Option(
       names = "--stream",
@@ -92,8 +93,9 @@ public final class HistoryCommand implements Runnable {
 
   @Mixin private final Connection connection = new Connection();
 
-  public HistoryCommand(Terminal terminal) {
+  public HistoryCommand(Terminal terminal, ReplayFolders folders) {
     this.terminal = terminal;
+    this.folders = folders;
   }
 
   @Override
@@ -103,7 +105,7 @@ public final class HistoryCommand implements Runnable {
     }
     try (Cleanup cleanup = new Cleanup()) {
       if (list) {
-        printGrants(connection.open(terminal, cleanup));
+        printGrants(connection.open(terminal, folders, cleanup));
       } else {
         print(prepare(cleanup));
       }
@@ -122,7 +124,7 @@ public final class HistoryCommand implements Runnable {
       throw new InvalidInputException("--until must be later than --from");
     }
     Statement.Query statement = Sql.parseQuery(query.toString(), TextFiles.read(query));
-    Connection.Open open = connection.open(terminal, cleanup);
+    Connection.Open open = connection.open(terminal, folders, cleanup);
     List<StreamReader> opened =
         streamIds(open).stream()
             .map(id -> open.streams().apply(id, Optional.ofNullable(view)))

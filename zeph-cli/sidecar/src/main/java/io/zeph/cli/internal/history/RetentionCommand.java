@@ -19,9 +19,11 @@ import picocli.CommandLine.Parameters;
     description = "Roll up or delete a stream's history, now or as it ages.")
 public final class RetentionCommand {
   private final Terminal terminal;
+  private final ReplayFolders folders;
 
-  public RetentionCommand(Terminal terminal) {
+  public RetentionCommand(Terminal terminal, ReplayFolders folders) {
     this.terminal = terminal;
+    this.folders = folders;
   }
 
   static final class OfStream {
@@ -120,7 +122,7 @@ public final class RetentionCommand {
   }
 
   private <B> JsonNode run(OfStream target, Operation<B> operation, @Nullable B body) {
-    return target.site.run(terminal, operation, target.owner, target.stream, body);
+    return target.site.run(terminal, folders, operation, target.owner, target.stream, body);
   }
 
   private void print(Listing listing, JsonNode rule) {

@@ -1,11 +1,9 @@
 package io.zeph.cli.internal.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zeph.cli.internal.controller.ControllerSettings;
-import io.zeph.cli.internal.deployment.DeploymentFolder;
-import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.http.ApiJson;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.Endpoint;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.Terminal;
@@ -30,23 +28,19 @@ final class Site {
   @Mixin Endpoint controller = new Endpoint();
 
   /** Starts the folder's deployment, if one is named. */
-  Optional<LocalDeployment> start(Terminal terminal, Cleanup cleanup) {
-    if (dataDir == null) {
-      return Optional.empty();
-    }
-    DeploymentFolder folder = DeploymentFolder.open(dataDir);
-    terminal.progress().step("Starting the deployment");
-    LocalDeployment deployment = cleanup.open(() -> LocalDeployment.start(folder));
-    deployment.await(
-        "the transformer to start", 1, () -> deployment.transformer().isReady() ? 1 : 0);
-    terminal.progress().clear();
-    return Optional.of(deployment);
+  Optional<ReplayFolders.Running> start(ReplayFolders folders, Cleanup cleanup) {
+    return Optional.ofNullable(dataDir).map(folder -> folders.start(folder, cleanup));
   }
 
   <B> JsonNode run(
-      Terminal terminal, Operation<B> operation, String owner, String name, @Nullable B body) {
+      Terminal terminal,
+      ReplayFolders folders,
+      Operation<B> operation,
+      String owner,
+      String name,
+      @Nullable B body) {
     try (Cleanup cleanup = new Cleanup()) {
-      return start(terminal, cleanup)
+      return start(folders, cleanup)
           .map(local -> runLocally(local, operation, owner, name, body))
           .orElseGet(() -> call(terminal, operation, owner, name, body));
     }
@@ -55,12 +49,16 @@ final class Site {
   <B> JsonNode call(
       Terminal terminal, Operation<B> operation, String owner, String name, @Nullable B body) {
     return controller
-        .connect(terminal, ControllerSettings.DEFAULT_PORT)
+        .connect(terminal, DefaultPorts.CONTROLLER)
         .send(operation.method(), ApiClient.path(operation.path(), owner, name), body);
   }
 
   private static <B> JsonNode runLocally(
-      LocalDeployment local, Operation<B> operation, String owner, String name, @Nullable B body) {
+      ReplayFolders.Running local,
+      Operation<B> operation,
+      String owner,
+      String name,
+      @Nullable B body) {
     if (operation.isOnStream()
         && local.controller().streams(owner).stream().noneMatch(each -> each.id().equals(name))) {
       throw new InvalidInputException("there is no stream " + Suggestions.quote(name));

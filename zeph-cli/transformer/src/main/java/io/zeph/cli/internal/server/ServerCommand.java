@@ -2,19 +2,19 @@ package io.zeph.cli.internal.server;
 
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.ConfigOption;
 import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.daemon.KafkaWait;
 import io.zeph.cli.internal.daemon.Totals;
 import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.PageRoutes;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.StatusRoutes;
 import io.zeph.cli.internal.terminal.Terminal;
-import io.zeph.cli.internal.topics.Cluster;
 import io.zeph.server.Analyst;
 import io.zeph.server.Transformer;
 import io.zeph.server.TransformerConfig;
@@ -52,7 +52,7 @@ public final class ServerCommand implements Runnable {
 
   /** Starts the server's parts, which stop with the daemon. */
   public static ApiServer start(Daemon daemon, Settings settings) {
-    HttpSettings http = CommonSettings.http(settings, ServerSettings.DEFAULT_PORT);
+    HttpSettings http = CommonSettings.http(settings, DefaultPorts.SERVER);
     TransformerConfig config = ServerSettings.transformer(settings);
     Cluster cluster;
     Transformer transformer;

@@ -1,11 +1,11 @@
 package io.zeph.cli.internal.server;
 
-import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.ConfigOption;
 import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.cli.internal.config.Setting;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.server.TransformerConfig;
 import java.nio.file.Path;
@@ -14,7 +14,6 @@ import java.util.List;
 
 /** The configuration of {@code zeph server}. */
 public final class ServerSettings {
-  public static final int DEFAULT_PORT = 8780;
   public static final String PREFIX = "ZEPH_SERVER";
 
   private static final int DEFAULT_PARTITIONS = 4;

@@ -3,6 +3,7 @@ package io.zeph.cli.internal.server;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.http.ApiJson;
+import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.Endpoint;
 import io.zeph.cli.internal.http.Listing;
 import io.zeph.cli.internal.http.SchemaBody;
@@ -73,7 +74,7 @@ public final class SqlCommand implements Runnable {
 
   @Override
   public void run() {
-    ApiClient server = endpoint.connect(terminal, ServerSettings.DEFAULT_PORT);
+    ApiClient server = endpoint.connect(terminal, DefaultPorts.SERVER);
     if (task.statements != null) {
       execute(server, "sql", task.statements);
     } else if (task.file != null) {

@@ -1,8 +1,8 @@
 package io.zeph.cli.internal.topics;
 
-import io.zeph.cli.internal.config.CommonSettings;
 import io.zeph.cli.internal.config.ConfigOption;
 import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.http.ApiJson;
 import io.zeph.cli.internal.http.Listing;
 import io.zeph.cli.internal.http.Patience;

@@ -7,7 +7,7 @@ import io.zeph.query.internal.result.CellThreshold;
 import io.zeph.query.internal.result.Projection;
 import io.zeph.query.internal.result.Release;
 import io.zeph.query.internal.result.ValueFormat;
-import io.zeph.server.internal.message.QuerySource;
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.server.internal.runtime.QueryCache;
 import io.zeph.shared.internal.plan.Window;
 import java.util.HexFormat;

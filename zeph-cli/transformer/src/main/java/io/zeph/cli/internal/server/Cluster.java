@@ -1,4 +1,4 @@
-package io.zeph.cli.internal.topics;
+package io.zeph.cli.internal.server;
 
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.server.internal.kafka.AdminLink;

@@ -1,5 +1,8 @@
-package io.zeph.cli.internal.config;
+package io.zeph.cli.internal.daemon;
 
+import io.zeph.cli.internal.config.Setting;
+import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.TokenFile;
 import io.zeph.crypto.internal.identity.Pem;

@@ -1,4 +1,4 @@
-package io.zeph.server.internal.recipient;
+package io.zeph.query.internal.sealed;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
@@ -7,10 +7,9 @@ import io.zeph.query.internal.result.CellThreshold;
 import io.zeph.query.internal.result.Release;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.message.Generation;
-import io.zeph.server.internal.message.QuerySource;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
@@ -78,11 +77,16 @@ public record SealedRow(
   }
 
   public static SealedRow of(
-      Generation generation, Window window, Release release, List<Bytes> sealedPads) {
+      QuerySource source,
+      Map<String, String> labels,
+      Bytes plan,
+      Window window,
+      Release release,
+      List<Bytes> sealedPads) {
     return new SealedRow(
-        generation.source(),
-        generation.labels(),
-        generation.id(),
+        source,
+        labels,
+        plan,
         window,
         Words.wrap(release.output()),
         sealedPads,
@@ -94,12 +98,14 @@ public record SealedRow(
   }
 
   /** Whether a row with the seals of so many parties fits a message. */
-  public static boolean fits(Generation generation, int parties) {
-    Release none = new Release(new long[0], 0, 0, 0, generation.plan().distortions());
-    long fixed = FORMAT.encode(of(generation, new Window(0, 0), none, List.of())).length;
+  public static boolean fits(
+      QuerySource source, Map<String, String> labels, Bytes planId, Plan plan, int parties) {
+    Release none = new Release(new long[0], 0, 0, 0, plan.distortions());
+    long fixed =
+        FORMAT.encode(of(source, labels, planId, new Window(0, 0), none, List.of())).length;
     long bytes =
         fixed
-            + (long) Long.BYTES * generation.plan().outputWidth()
+            + (long) Long.BYTES * plan.outputWidth()
             + parties * (RecipientPad.SEALED_LENGTH + 2L);
     return bytes * 4 / 3 + fixed + OTHER_BYTES <= Topics.MAX_MESSAGE_BYTES;
   }
