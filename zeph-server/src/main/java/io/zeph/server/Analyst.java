@@ -198,6 +198,9 @@ public final class Analyst implements AutoCloseable {
     if (statement instanceof Statement.Describe describe) {
       return () -> describe(describe.name());
     }
+    if (statement instanceof Statement.Ignored ignored) {
+      return () -> message(ignored.notice());
+    }
     if (statement instanceof Statement.Terminate terminate) {
       return () -> message(link.submit(id -> new Command.Terminate(id, terminate.name())));
     }

@@ -241,7 +241,7 @@ class RealDataTest {
     SELECT SUM(@) AS total, COUNT(@) AS n, AVG(@) AS mean, VAR_POP(@) AS vp, VAR_SAMP(@) AS vs,
            STDDEV_POP(@) AS sp, STDDEV_SAMP(@) AS ss, HISTOGRAM(@) AS shape, MIN(@) AS least,
            MAX(@) AS most, RANGE(@) AS reach, MEDIAN(@) AS middle, PERCENTILE(@, 0.9) AS p90,
-           MODE(@) AS usual, TOPK(@, 2) AS common
+           MODE(@) AS usual, MOST_FREQUENT(@, 2) AS common
     FROM # WINDOW TUMBLING (SIZE 1 HOUR)
     """
         .replace("@", attribute)

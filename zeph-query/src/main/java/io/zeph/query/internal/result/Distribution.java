@@ -2,6 +2,8 @@ package io.zeph.query.internal.result;
 
 import io.zeph.shared.internal.schema.Attribute;
 import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A histogram, or what follows from one at the precision of its buckets.
  *
- * @param parameter the fraction of a percentile, or the k of a top-k
+ * @param parameter the fraction of a percentile, or the k of TOPK or MOST_FREQUENT
  */
 public record Distribution(String name, Function function, Series counts, BigDecimal parameter)
     implements Statistic {
@@ -26,7 +28,8 @@ public record Distribution(String name, Function function, Series counts, BigDec
     MEDIAN,
     PERCENTILE,
     MODE,
-    TOPK
+    TOPK,
+    MOST_FREQUENT
   }
 
   private static final BigDecimal HALF = new BigDecimal("0.5");
@@ -49,7 +52,8 @@ public record Distribution(String name, Function function, Series counts, BigDec
       case MEDIAN -> shown(least(atRank(buckets, n.multiply(HALF))));
       case PERCENTILE -> shown(least(atRank(buckets, n.multiply(parameter))));
       case MODE -> fullestFirst(buckets).findFirst().orElseThrow();
-      case TOPK -> fullestFirst(buckets).limit(parameter.longValueExact()).toList();
+      case TOPK -> largest(buckets, totals);
+      case MOST_FREQUENT -> fullestFirst(buckets).limit(parameter.longValueExact()).toList();
     };
   }
 
@@ -57,7 +61,7 @@ public record Distribution(String name, Function function, Series counts, BigDec
   public Schema type() {
     return switch (function) {
       case HISTOGRAM -> Schema.createArray(Schema.create(Schema.Type.LONG));
-      case TOPK -> Schema.createArray(AvroTypes.of(attribute()));
+      case TOPK, MOST_FREQUENT -> Schema.createArray(AvroTypes.of(attribute()));
       case RANGE -> AvroTypes.decimal(attribute().scale());
       case MIN, MAX, MEDIAN, PERCENTILE, MODE -> AvroTypes.of(attribute());
     };
@@ -74,12 +78,27 @@ public record Distribution(String name, Function function, Series counts, BigDec
   }
 
   /** Noise makes half of the empty buckets positive, so a count must stand out from all of it. */
-  private @Nullable Object extreme(List<BigDecimal> buckets, Totals totals) {
+  private int[] occupied(List<BigDecimal> buckets, Totals totals) {
     List<BigDecimal> noise = totals.margins(counts, 2 * Totals.MISS / buckets.size());
-    int[] occupied =
-        IntStream.range(0, buckets.size())
-            .filter(i -> buckets.get(i).compareTo(noise.get(i)) > 0)
-            .toArray();
+    return IntStream.range(0, buckets.size())
+        .filter(i -> buckets.get(i).compareTo(noise.get(i)) > 0)
+        .toArray();
+  }
+
+  /** As in ksqlDB, a value appears as often as it was read. */
+  private @Nullable List<Object> largest(List<BigDecimal> buckets, Totals totals) {
+    int[] occupied = occupied(buckets, totals);
+    List<Object> values = new ArrayList<>();
+    for (int i = occupied.length - 1; i >= 0; i--) {
+      BigDecimal room = parameter.subtract(BigDecimal.valueOf(values.size()));
+      int copies = buckets.get(occupied[i]).min(room).intValueExact();
+      values.addAll(Collections.nCopies(copies, shown(least(occupied[i]))));
+    }
+    return values.isEmpty() ? null : List.copyOf(values);
+  }
+
+  private @Nullable Object extreme(List<BigDecimal> buckets, Totals totals) {
+    int[] occupied = occupied(buckets, totals);
     if (occupied.length == 0) {
       return null;
     }

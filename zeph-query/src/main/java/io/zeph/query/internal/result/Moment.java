@@ -1,5 +1,6 @@
 package io.zeph.query.internal.result;
 
+import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Term;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -43,7 +44,7 @@ public record Moment(String name, Function function, List<Series> series) implem
     List<@Nullable Object> values = new ArrayList<>();
     for (int i = 0; i < series.get(0).size(); i++) {
       int bucket = i;
-      values.add(valueOf(terms.stream().map(term -> term.get(bucket)).toList()));
+      values.add(valueOf(terms.stream().map(term -> term.get(bucket)).toList(), totals.isNoisy()));
     }
     return shaped(values);
   }
@@ -94,12 +95,11 @@ public record Moment(String name, Function function, List<Series> series) implem
     return shaped(intervals);
   }
 
-  private static @Nullable List<BigDecimal> quotients(
-      List<BigDecimal> sums, List<BigDecimal> counts) {
+  private @Nullable List<BigDecimal> quotients(List<BigDecimal> sums, List<BigDecimal> counts) {
     List<BigDecimal> corners = new ArrayList<>();
     for (BigDecimal count : counts) {
       for (BigDecimal sum : sums) {
-        BigDecimal corner = Numbers.ratio(sum, count);
+        BigDecimal corner = possibleMean(sum, count);
         if (corner == null) {
           return null;
         }
@@ -109,23 +109,36 @@ public record Moment(String name, Function function, List<Series> series) implem
     return List.of(Collections.min(corners), Collections.max(corners));
   }
 
-  private @Nullable Object valueOf(List<BigDecimal> terms) {
+  private @Nullable Object valueOf(List<BigDecimal> terms, boolean noisy) {
     BigDecimal first = terms.get(0);
     return switch (function) {
       case SUM -> first;
       case COUNT -> first.longValueExact();
-      case AVG -> Numbers.ratio(terms.get(1), first);
-      case VAR_POP -> Numbers.ratio(spread(terms), Numbers.divisor(first, false));
-      case VAR_SAMP -> Numbers.ratio(spread(terms), Numbers.divisor(first, true));
-      case STDDEV_POP -> Numbers.rootOfRatio(spread(terms), Numbers.divisor(first, false));
-      case STDDEV_SAMP -> Numbers.rootOfRatio(spread(terms), Numbers.divisor(first, true));
+      case AVG -> noisy ? possibleMean(terms.get(1), first) : Numbers.ratio(terms.get(1), first);
+      case VAR_POP -> Numbers.ratio(spread(terms, noisy), Numbers.divisor(first, false));
+      case VAR_SAMP -> Numbers.ratio(spread(terms, noisy), Numbers.divisor(first, true));
+      case STDDEV_POP -> Numbers.rootOfRatio(spread(terms, noisy), Numbers.divisor(first, false));
+      case STDDEV_SAMP -> Numbers.rootOfRatio(spread(terms, noisy), Numbers.divisor(first, true));
     };
   }
 
-  /** Noise can push the sum of squares below what any data could give. */
-  private static BigDecimal spread(List<BigDecimal> terms) {
-    return Numbers.centred(terms.get(0), terms.get(2), terms.get(1), terms.get(1))
-        .max(BigDecimal.ZERO);
+  /** Only for noise: an owner's shift may take a mean past the bounds on purpose. */
+  private @Nullable BigDecimal possibleMean(BigDecimal sum, BigDecimal count) {
+    BigDecimal mean = Numbers.ratio(sum, count);
+    Attribute x = operand();
+    return mean == null ? null : Numbers.real(mean.max(x.decode(x.min())).min(x.decode(x.max())));
+  }
+
+  /** Noise can push the sum of squares past what any data could give. */
+  private BigDecimal spread(List<BigDecimal> terms, boolean noisy) {
+    BigDecimal n = terms.get(0);
+    BigDecimal spread =
+        Numbers.centred(n, terms.get(2), terms.get(1), terms.get(1)).max(BigDecimal.ZERO);
+    return noisy ? spread.min(Numbers.mostCentred(n, operand(), operand())) : spread;
+  }
+
+  private Attribute operand() {
+    return series.get(0).column().operands().get(0);
   }
 
   private @Nullable Object shaped(List<@Nullable Object> buckets) {

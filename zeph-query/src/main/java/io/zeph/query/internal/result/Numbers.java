@@ -32,6 +32,12 @@ public final class Numbers {
     return n.multiply(products).subtract(x.multiply(y));
   }
 
+  /** The largest size of a {@link #centred} sum: half of the values lie at each bound. */
+  static BigDecimal mostCentred(BigDecimal n, Attribute x, Attribute y) {
+    BigDecimal ranges = x.decode(x.max() - x.min()).multiply(y.decode(y.max() - y.min()));
+    return n.pow(2).multiply(ranges).multiply(new BigDecimal("0.25"));
+  }
+
   /** What turns a centred sum into a variance or covariance; not positive for too few values. */
   static BigDecimal divisor(BigDecimal n, boolean sample) {
     return n.max(BigDecimal.ZERO).multiply(sample ? n.subtract(BigDecimal.ONE) : n);

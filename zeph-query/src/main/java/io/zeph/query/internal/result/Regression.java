@@ -45,8 +45,8 @@ public record Regression(String name, Function function, Column column, boolean 
     }
     return switch (function) {
       case REGR_COUNT -> n.longValueExact();
-      case COVAR_POP -> Numbers.ratio(xy(totals), Numbers.divisor(n, false));
-      case COVAR_SAMP -> Numbers.ratio(xy(totals), Numbers.divisor(n, true));
+      case COVAR_POP -> Numbers.ratio(possibleXy(totals, n), Numbers.divisor(n, false));
+      case COVAR_SAMP -> Numbers.ratio(possibleXy(totals, n), Numbers.divisor(n, true));
       case REGR_SLOPE -> Numbers.ratio(xy(totals), xx(totals));
       case REGR_INTERCEPT ->
           Numbers.ratio(
@@ -87,6 +87,11 @@ public record Regression(String name, Function function, Column column, boolean 
       return Numbers.rootOfRatio(xy.signum() < 0 ? explained.negate() : explained, whole);
     }
     return yy.signum() == 0 ? Numbers.real(BigDecimal.ONE) : Numbers.ratio(explained, whole);
+  }
+
+  private BigDecimal possibleXy(Totals totals, BigDecimal n) {
+    BigDecimal most = Numbers.mostCentred(n, column.operands().get(0), column.operands().get(1));
+    return totals.isNoisy() ? xy(totals).min(most).max(most.negate()) : xy(totals);
   }
 
   private BigDecimal xx(Totals totals) {

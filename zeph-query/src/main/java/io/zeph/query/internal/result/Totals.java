@@ -22,6 +22,10 @@ public final class Totals {
     this.noise = noise;
   }
 
+  boolean isNoisy() {
+    return noise != null;
+  }
+
   List<BigDecimal> of(Series series) {
     int[] words = layout.words(series);
     List<BigDecimal> totals = new ArrayList<>(series.size());

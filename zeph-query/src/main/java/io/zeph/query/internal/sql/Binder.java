@@ -1,9 +1,12 @@
 package io.zeph.query.internal.sql;
 
+import io.zeph.query.internal.result.Distribution;
 import io.zeph.query.internal.result.Layout;
 import io.zeph.query.internal.result.Projection;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.ValueFormat;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FromContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.WhereContext;
@@ -15,6 +18,10 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.Trees;
 
 /** Resolves a query against a schema. The same text and schema always give the same result. */
 public final class Binder {
@@ -28,13 +35,28 @@ public final class Binder {
    * @throws InvalidInputException if the query asks for something that the schema does not have
    */
   public static BoundQuery bind(Statement.Query query, List<Schema> schemas) {
+    return bind(query, schemas, Settings.TopK.LARGEST);
+  }
+
+  /**
+   * Binds the {@link BoundQuery#sql} of a launched query again. Since 0.1.0 that text states what
+   * its TOPK means, so one that is silent has that release's meaning.
+   */
+  public static BoundQuery bindStored(String sql, Schema schema) {
+    return bind(Sql.parseQuery("query", sql), List.of(schema), Settings.TopK.MOST_FREQUENT);
+  }
+
+  private static BoundQuery bind(
+      Statement.Query query, List<Schema> schemas, Settings.TopK unstated) {
     QueryContext tree = Sql.tree(query);
     Clauses clauses = Clauses.of(tree);
     FromContext from = clauses.from();
     Schema schema = Lookup.require(from.name(), "schema", schemas, Schema::name);
     Vocabulary vocabulary = new Vocabulary(schema);
     Settings settings = new Settings(clauses.properties());
-    SelectList select = new SelectList(tree, clauses.groupBy(), vocabulary);
+    requireKnownPrefixes(tree, from);
+    Statistics statistics = new Statistics(vocabulary, settings.topK().orElse(unstated));
+    SelectList select = new SelectList(tree, clauses.groupBy(), vocabulary, statistics);
     requireFitsScope(select.scope(), clauses, settings);
     select.requireDistinctNames(settings.epsilonMicros() != 0);
     if (settings.recipient() != null) {
@@ -65,7 +87,7 @@ public final class Binder {
     OutputMap map = OutputMap.resolve(disclosure, schema).value();
     return new BoundQuery(
         query.name(),
-        query.sql(),
+        storedText(query, settings, select),
         schema,
         disclosure,
         where == null ? Condition.ALWAYS : new Conditions(vocabulary).of(where.disjunction()),
@@ -83,6 +105,35 @@ public final class Binder {
             map,
             Cells.of(map, schema),
             select.outputs()));
+  }
+
+  private static String storedText(Statement.Query query, Settings settings, SelectList select) {
+    boolean largest =
+        select.outputs().stream()
+            .anyMatch(
+                each ->
+                    each instanceof Distribution it && it.function() == Distribution.Function.TOPK);
+    return largest && settings.topK().isEmpty()
+        ? query.sql() + " WITH (TOPK = 'LARGEST')"
+        : query.sql();
+  }
+
+  private static void requireKnownPrefixes(QueryContext query, FromContext from) {
+    List<String> known =
+        Stream.<ParserRuleContext>of(from.name(), from.alias())
+            .filter(Objects::nonNull)
+            .map(Literals::text)
+            .toList();
+    for (ParseTree node : Trees.findAllRuleNodes(query, ZephSqlParser.RULE_field)) {
+      if (node instanceof FieldContext field
+          && field.DOT() != null
+          && known.stream().noneMatch(Literals.text(field.name(0))::equalsIgnoreCase)) {
+        throw Errors.at(
+            field,
+            "only %s can stand before the dot; write a name with a dot in backquotes"
+                .formatted(Errors.anyOf(known)));
+      }
+    }
   }
 
   private static void requireFitsScope(Disclosure.Scope scope, Clauses clauses, Settings settings) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A query whose names are resolved against a schema.
  *
  * @param name null for a bare SELECT
- * @param sql the text from which binding gives this query again
+ * @param sql the text to store, from which {@link Binder#bindStored} gives this query again
  * @param groupBy the schema's metadata names; empty unless the scope is a population
  * @param lowerBound the fewest owners for a result; 0 if the query names none
  * @param upperBound the most streams in a group; {@link Integer#MAX_VALUE} if the query names none

@@ -37,6 +37,11 @@ final class Buckets {
       borders.add(border);
     }
     int last = attribute.bucketCount();
+    // The last bucket includes its upper edge, also where the maximum has a bucket of its own.
+    if (borders.size() > 1
+        && attribute.edges().get(borders.get(borders.size() - 1)) == attribute.max()) {
+      borders.set(borders.size() - 1, last);
+    }
     if (borders.get(0) != 0 || borders.get(borders.size() - 1) != last) {
       throw Errors.at(
           clause,

@@ -3,8 +3,8 @@ package io.zeph.query.internal.sql;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ArgumentContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.BucketsContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.CallContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ItemContext;
-import io.zeph.query.internal.sql.grammar.ZephSqlParser.NameContext;
 import io.zeph.shared.InvalidInputException;
 import java.util.List;
 import java.util.Locale;
@@ -35,7 +35,7 @@ final class Call {
   Call(ItemContext item) {
     this.item = item;
     this.call = item.call();
-    String typed = Literals.text(item.name()).toUpperCase(Locale.ROOT);
+    String typed = Literals.text(item.field()).toUpperCase(Locale.ROOT);
     this.function = SYNONYMS.getOrDefault(typed, typed);
   }
 
@@ -49,22 +49,24 @@ final class Call {
   }
 
   boolean countsReadings() {
-    return function.equals("COUNT") && call.argument(0).getText().matches("[*1]");
+    return function.equals("COUNT")
+        && (call.argument().isEmpty() || call.argument(0).getText().matches("[*1]|.+\\.\\*"));
   }
 
   /** Requires one argument for each of the words that stand for them in an error. */
   void requireArguments(String... words) {
-    if (call.argument().size() != words.length) {
+    if (call.argument().size() != words.length
+        && !(call.argument().isEmpty() && countsReadings())) {
       throw error("write " + function + "(" + String.join(", ", words) + ")");
     }
   }
 
-  NameContext name(int index) {
+  FieldContext name(int index) {
     ArgumentContext argument = call.argument(index);
-    if (argument.name() == null) {
+    if (argument.field() == null) {
       throw Errors.at(argument, function + " needs an attribute's name here");
     }
-    return argument.name();
+    return argument.field();
   }
 
   Token number(int index) {
@@ -75,7 +77,7 @@ final class Call {
     return argument.start;
   }
 
-  @Nullable NameContext by() {
+  @Nullable FieldContext by() {
     return call.by;
   }
 
@@ -83,8 +85,8 @@ final class Call {
     return call.buckets();
   }
 
-  @Nullable NameContext predicate() {
-    return call.filter() == null ? null : call.filter().name();
+  @Nullable FieldContext predicate() {
+    return call.filter() == null ? null : call.filter().field();
   }
 
   void refuseBy() {
@@ -106,7 +108,9 @@ final class Call {
   }
 
   InvalidInputException unknown(List<String> functions) {
-    return Lookup.unknown(item.name(), "function", functions);
+    return OtherDialects.function(function)
+        .map(this::error)
+        .orElseGet(() -> Lookup.unknown(item.field(), "function", functions));
   }
 
   private void refuse(@Nullable ParserRuleContext modifier, String keyword) {

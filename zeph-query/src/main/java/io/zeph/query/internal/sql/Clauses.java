@@ -2,9 +2,9 @@ package io.zeph.query.internal.sql;
 
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ClauseContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.EmitContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FromContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.GroupByContext;
-import io.zeph.query.internal.sql.grammar.ZephSqlParser.NameContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.PropertyContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.WhereContext;
@@ -22,7 +22,7 @@ record Clauses(
     FromContext from,
     @Nullable WindowContext window,
     @Nullable WhereContext where,
-    List<NameContext> groupBy,
+    List<FieldContext> groupBy,
     List<PropertyContext> properties) {
 
   static Clauses of(QueryContext query) {
@@ -40,7 +40,7 @@ record Clauses(
         from,
         window,
         single(query, ClauseContext::where),
-        groupBy == null ? List.of() : groupBy.name(),
+        groupBy == null ? List.of() : groupBy.field(),
         Stream.concat(Stream.of(query.with()), query.clause().stream().map(ClauseContext::with))
             .filter(Objects::nonNull)
             .flatMap(with -> with.property().stream())

@@ -39,7 +39,7 @@ final class Conditions {
   private Condition test(TestContext test) {
     MetadataAttribute label =
         vocabulary.label(
-            test.name(), "WHERE", "use FILTER (WHERE name) with a predicate from the schema");
+            test.field(), "WHERE", "use FILTER (WHERE name) with a predicate from the schema");
     Condition condition;
     if (test.IS() != null) {
       condition = new Condition.IsNull(label.name());

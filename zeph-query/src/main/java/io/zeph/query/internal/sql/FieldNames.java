@@ -18,7 +18,7 @@ final class FieldNames {
     if (listed == null) {
       return query.item().stream().map(FieldNames::of).toList();
     }
-    if (query.item().stream().anyMatch(item -> item.name() == null)) {
+    if (query.item().stream().anyMatch(SelectList::isStar)) {
       throw Errors.at(listed, "a list of names does not go with *; select the attributes by name");
     }
     if (listed.name().size() != query.item().size()) {

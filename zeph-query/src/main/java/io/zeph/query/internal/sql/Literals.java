@@ -24,8 +24,12 @@ final class Literals {
 
   /** The last token of a name, alias or value, without its quotes. */
   static String text(ParserRuleContext node) {
-    String text = node.stop.getText();
-    if (node.stop.getType() != ZephSqlLexer.STRING && node.stop.getType() != ZephSqlLexer.QUOTED) {
+    return text(node.stop);
+  }
+
+  static String text(Token token) {
+    String text = token.getText();
+    if (token.getType() != ZephSqlLexer.STRING && token.getType() != ZephSqlLexer.QUOTED) {
       return text;
     }
     String quote = text.substring(0, 1);

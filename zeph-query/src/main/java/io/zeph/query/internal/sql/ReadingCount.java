@@ -88,7 +88,7 @@ final class ReadingCount {
     List<String> calls =
         (near.isEmpty() ? counts : near)
             .stream()
-                .map(each -> "COUNT(" + Vocabulary.spelling(each.operands().get(0).name()) + ")")
+                .map(each -> "COUNT(" + Sql.spelling(each.operands().get(0).name()) + ")")
                 .toList();
     return "COUNT(*) is ambiguous here, since each attribute has its own count and policy; write "
         + Errors.anyOf(calls);

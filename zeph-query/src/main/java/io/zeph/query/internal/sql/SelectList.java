@@ -5,8 +5,8 @@ import io.zeph.query.internal.result.Output;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.Series;
 import io.zeph.query.internal.result.Statistic;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ItemContext;
-import io.zeph.query.internal.sql.grammar.ZephSqlParser.NameContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Attribute;
@@ -32,16 +32,21 @@ final class SelectList {
 
   private final Vocabulary vocabulary;
   private final Statistics statistics;
-  private final Map<String, NameContext> groups = new LinkedHashMap<>();
+  private final Map<String, FieldContext> groups = new LinkedHashMap<>();
   private final List<Entry> entries = new ArrayList<>();
   private final List<String> pseudonyms = new ArrayList<>();
   private final Disclosure.Scope scope;
 
-  SelectList(QueryContext query, List<NameContext> groupBy, Vocabulary vocabulary) {
+  SelectList(
+      QueryContext query,
+      List<FieldContext> groupBy,
+      Vocabulary vocabulary,
+      Statistics statistics) {
     this.vocabulary = vocabulary;
-    this.statistics = new Statistics(vocabulary);
-    for (NameContext name : groupBy) {
-      String advice = "write AVG(x BY " + Vocabulary.spelling(Literals.text(name)) + ")";
+    this.statistics = statistics;
+    for (FieldContext written : groupBy) {
+      FieldContext name = withoutAlias(written, query);
+      String advice = "write AVG(x BY " + Sql.spelling(Literals.text(name)) + ")";
       groups.putIfAbsent(vocabulary.label(name, "GROUP BY", advice).name(), name);
     }
     addItems(query);
@@ -50,6 +55,10 @@ final class SelectList {
       entries.forEach(this::requireSharedByGroup);
     }
     addMissingLabels(query);
+  }
+
+  static boolean isStar(ItemContext item) {
+    return item.field() == null || (item.field().STAR() != null && item.getChildCount() == 1);
   }
 
   Disclosure.Scope scope() {
@@ -84,11 +93,34 @@ final class SelectList {
       if (fixed.contains(folded) || !taken.add(folded)) {
         throw Errors.at(
             entry.place(),
-            "rows already have a field "
-                + Suggestions.quote(name)
-                + "; select this one AS another name");
+            "rows already have a field " + Suggestions.quote(name) + "; " + howToRename(entry));
       }
     }
+  }
+
+  /** The field may come from GROUP BY or from *, where there is no place for an alias. */
+  private static String howToRename(Entry entry) {
+    String name = entry.output().name();
+    String alias = Sql.spelling("my_" + name);
+    if (!(entry.place() instanceof ItemContext item)) {
+      String source = entry.output() instanceof Output.Label label ? label.attribute() : name;
+      return "add %s AS %s to the select list".formatted(Sql.spelling(source), alias);
+    }
+    return isStar(item)
+        ? "list the attributes in place of *, with %s AS %s".formatted(Sql.spelling(name), alias)
+        : "give this one another name, as in AS " + alias;
+  }
+
+  /** GROUP BY may use the alias of a selected attribute, unless the schema has that name too. */
+  private FieldContext withoutAlias(FieldContext name, QueryContext query) {
+    if (vocabulary.findLabel(name).isPresent() || vocabulary.findAttribute(name).isPresent()) {
+      return name;
+    }
+    List<ItemContext> aliased =
+        query.item().stream().filter(item -> item.call() == null && item.alias() != null).toList();
+    return Lookup.find(name, aliased, item -> Literals.text(item.alias()))
+        .map(ItemContext::field)
+        .orElse(name);
   }
 
   private void addItems(QueryContext query) {
@@ -98,7 +130,7 @@ final class SelectList {
     for (int i = 0; i < items.size(); i++) {
       ItemContext item = items.get(i);
       Call call = item.call() == null ? null : new Call(item);
-      if (item.name() == null) {
+      if (isStar(item)) {
         for (Attribute attribute : vocabulary.schema().attributes()) {
           entries.add(new Entry(new Output.Reading(attribute.name(), attribute), item));
         }
@@ -107,7 +139,7 @@ final class SelectList {
       } else {
         String name = names.get(i);
         entries.add(
-            new Entry(call == null ? plain(name, item.name()) : function(name, call), item));
+            new Entry(call == null ? plain(name, item.field()) : function(name, call), item));
       }
     }
     // COUNT(*) comes last, because it depends on what the other items read.
@@ -120,7 +152,7 @@ final class SelectList {
         });
   }
 
-  private Output plain(String name, NameContext field) {
+  private Output plain(String name, FieldContext field) {
     return vocabulary
         .findAttribute(field)
         .<Output>map(attribute -> new Output.Reading(name, attribute))
@@ -152,7 +184,7 @@ final class SelectList {
         throw Errors.at(
             entry.place(),
             "single readings do not mix with statistics or GROUP BY; write a statistic like %s(%s)"
-                .formatted(example, Vocabulary.spelling(reading.attribute().name())));
+                .formatted(example, Sql.spelling(reading.attribute().name())));
       }
     }
     if (!anyStatistic) {

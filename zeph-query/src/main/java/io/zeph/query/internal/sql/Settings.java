@@ -18,6 +18,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +31,14 @@ final class Settings {
     TIME_ZONE,
     KAFKA_TOPIC,
     VALUE_FORMAT,
-    RECIPIENT
+    RECIPIENT,
+    TOPK
+  }
+
+  /** What the function TOPK gives. */
+  enum TopK {
+    LARGEST,
+    MOST_FREQUENT
   }
 
   private static final long MAX_EPSILON = 1_000_000;
@@ -43,6 +51,10 @@ final class Settings {
 
   Settings(List<PropertyContext> properties) {
     for (PropertyContext property : properties) {
+      Optional<String> advice = OtherDialects.property(Literals.text(property.name()));
+      if (advice.isPresent()) {
+        throw Errors.at(property, advice.get());
+      }
       Key key = Lookup.require(property.name(), "property", List.of(Key.values()), Key::name);
       if (values.put(key, property.value()) != null) {
         throw Errors.at(property, key + " is set twice");
@@ -113,6 +125,11 @@ final class Settings {
     return value == null
         ? ValueFormat.JSON
         : Lookup.require(value, "format", List.of(ValueFormat.values()), ValueFormat::name);
+  }
+
+  Optional<TopK> topK() {
+    return Optional.ofNullable(values.get(Key.TOPK))
+        .map(value -> Lookup.require(value, "meaning", List.of(TopK.values()), TopK::name));
   }
 
   @Nullable PublicKeys recipient() {

@@ -6,6 +6,7 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.DescribeContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ExplainContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryStatementContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.SettingContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ShowContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.StatementContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.TerminateContext;
@@ -48,9 +49,10 @@ public final class Sql {
     return parser(source, plain, 1, 1).script().statement().stream().map(Sql::statement).toList();
   }
 
-  /** Reads a text that must be exactly one query. */
+  /** Reads a text that must be exactly one query, apart from ksqlDB's SET and UNSET. */
   public static Statement.Query parseQuery(String source, String text) {
-    List<Statement> statements = parse(source, text);
+    List<Statement> statements =
+        parse(source, text).stream().filter(each -> !(each instanceof Statement.Ignored)).toList();
     if (statements.size() == 1 && statements.get(0) instanceof Statement.Query query) {
       return query;
     }
@@ -62,6 +64,13 @@ public final class Sql {
         };
     throw new InvalidInputException(
         source, 1, 1, "expected one SELECT or CREATE STREAM, but found " + found);
+  }
+
+  /** A name as a query must spell it: in backquotes, unless it is one word and no keyword. */
+  public static String spelling(String name) {
+    Token first = new ZephSqlLexer(CharStreams.fromString(name)).nextToken();
+    boolean plain = first.getType() == ZephSqlLexer.IDENTIFIER && first.getText().equals(name);
+    return plain ? name : "`" + name.replace("`", "``") + "`";
   }
 
   static QueryContext tree(Statement.Query query) {
@@ -114,6 +123,9 @@ public final class Sql {
     }
     if (statement instanceof TerminateContext terminate) {
       return new Statement.Terminate(Literals.text(terminate.name()));
+    }
+    if (statement instanceof SettingContext setting) {
+      return new Statement.Ignored(OtherDialects.setting(setting.key));
     }
     return query(((QueryStatementContext) statement).query());
   }

@@ -23,4 +23,7 @@ public sealed interface Statement {
   record Describe(String name) implements Statement {}
 
   record Terminate(String name) implements Statement {}
+
+  /** ksqlDB's SET or UNSET, with a sentence that tells the analyst that it had no effect. */
+  record Ignored(String notice) implements Statement {}
 }

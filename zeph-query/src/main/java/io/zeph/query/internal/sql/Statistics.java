@@ -5,7 +5,7 @@ import io.zeph.query.internal.result.Moment;
 import io.zeph.query.internal.result.Regression;
 import io.zeph.query.internal.result.Series;
 import io.zeph.query.internal.result.Statistic;
-import io.zeph.query.internal.sql.grammar.ZephSqlParser.NameContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Predicate;
@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class Statistics {
   static final List<Integer> ONE_CELL = List.of(0, 1);
 
+  /** TOPK repeats equal values, so only its k bounds the size of a row. */
+  private static final int MAX_LARGEST = 1000;
+
   /** What a query asks of a column, by the schema's names. */
   private record Wanted(
       List<String> operands, Term term, @Nullable String by, @Nullable String filter) {
@@ -38,9 +41,11 @@ final class Statistics {
   }
 
   private final Vocabulary vocabulary;
+  private final Settings.TopK topK;
   private final Map<Wanted, Column> columns = new HashMap<>();
 
-  Statistics(Vocabulary vocabulary) {
+  Statistics(Vocabulary vocabulary, Settings.TopK topK) {
+    this.topK = topK;
     this.vocabulary = vocabulary;
     for (Column column : vocabulary.schema().columns()) {
       for (Term term : column.terms()) {
@@ -59,7 +64,7 @@ final class Statistics {
   }
 
   @Nullable Predicate filter(Call call) {
-    NameContext name = call.predicate();
+    FieldContext name = call.predicate();
     return name == null ? null : vocabulary.predicate(name);
   }
 
@@ -67,7 +72,7 @@ final class Statistics {
     call.requireArguments("attribute");
     Attribute x =
         function == Moment.Function.COUNT ? vocabulary.attribute(call.name(0)) : summable(call, 0);
-    NameContext byName = call.by();
+    FieldContext byName = call.by();
     Attribute by = byName == null ? null : vocabulary.attribute(byName);
     Predicate filter = filter(call);
     if (by == null) {
@@ -84,12 +89,22 @@ final class Statistics {
     return new Moment(name, function, series);
   }
 
-  private Statistic distribution(String name, Distribution.Function function, Call call) {
+  private Statistic distribution(String name, Distribution.Function typed, Call call) {
+    Distribution.Function function =
+        typed == Distribution.Function.TOPK && topK == Settings.TopK.MOST_FREQUENT
+            ? Distribution.Function.MOST_FREQUENT
+            : typed;
     BigDecimal parameter = parameter(function, call);
     call.refuseBy();
     Attribute of = vocabulary.attribute(call.name(0));
     if (function == Distribution.Function.RANGE && !of.isNumber()) {
       throw Errors.at(call.name(0), "RANGE needs a number, which " + of.name() + " is not");
+    }
+    if (function == Distribution.Function.TOPK && !of.isNumber()) {
+      throw Errors.at(
+          call.name(0),
+          "TOPK gives the largest numbers, but %s is not a number; use MOST_FREQUENT"
+              .formatted(of.name()));
     }
     Predicate filter = filter(call);
     Column column =
@@ -100,9 +115,14 @@ final class Statistics {
   }
 
   private static BigDecimal parameter(Distribution.Function function, Call call) {
-    if (function == Distribution.Function.TOPK) {
+    if (function == Distribution.Function.TOPK || function == Distribution.Function.MOST_FREQUENT) {
       call.requireArguments("attribute", "k");
-      return BigDecimal.valueOf(Literals.positiveInt(call.number(1), "k"));
+      int k = Literals.positiveInt(call.number(1), "k");
+      if (function == Distribution.Function.TOPK && k > MAX_LARGEST) {
+        throw Errors.at(
+            call.number(1), "k is at most " + MAX_LARGEST + "; HISTOGRAM gives all values");
+      }
+      return BigDecimal.valueOf(k);
     }
     if (function != Distribution.Function.PERCENTILE) {
       call.requireArguments("attribute");
@@ -134,7 +154,7 @@ final class Statistics {
     if (attribute.type() == Attribute.Type.ENUM) {
       throw Errors.at(
           call.name(index),
-          "%s needs a number, but %s is an enum; use COUNT, HISTOGRAM, MODE or TOPK"
+          "%s needs a number, but %s is an enum; use COUNT, HISTOGRAM, MODE or MOST_FREQUENT"
               .formatted(call.function(), attribute.name()));
     }
     return attribute;

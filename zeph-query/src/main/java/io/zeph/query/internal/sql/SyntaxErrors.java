@@ -7,39 +7,22 @@ import io.zeph.shared.internal.text.Suggestions;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.Parser;
 import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Recognizer;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.TokenStream;
 import org.antlr.v4.runtime.misc.IntervalSet;
 import org.jspecify.annotations.Nullable;
 
 /** Stops the parser at its first error, and words that error for an analyst. */
 final class SyntaxErrors extends BaseErrorListener {
-  private static final String ONLY_TUMBLING =
-      "only TUMBLING windows exist, because overlapping windows would reveal their differences";
-
   private static final List<String> CLAUSES =
       List.of("FROM", "WINDOW", "WHERE", "GROUP", "WITH", "EMIT", "FILTER", "BETWEEN");
-
-  /** What other dialects have, and what to do without it. */
-  private static final Map<String, String> ADVICE =
-      Map.ofEntries(
-          Map.entry("HOPPING", ONLY_TUMBLING),
-          Map.entry("SESSION", ONLY_TUMBLING),
-          Map.entry("HAVING", "there is no HAVING; filter the rows where they are read"),
-          Map.entry("ORDER", "there is no ORDER BY; sort the rows where they are read"),
-          Map.entry("LIMIT", "there is no LIMIT; end a query with WITH (END_TIME = '...')"),
-          Map.entry("JOIN", "there is no JOIN; a query reads one schema"),
-          Map.entry("DISTINCT", "there is no DISTINCT; HISTOGRAM shows which values occur"),
-          Map.entry("LIKE", "there is no LIKE; list the values with IN (...)"),
-          Map.entry("DROP", "there is no DROP; stop a query with TERMINATE"),
-          Map.entry(".", "names have no prefix; write a name with a dot in backquotes"),
-          Map.entry("-", "there is no arithmetic; write a name with a hyphen in backquotes"));
 
   @Override
   public void syntaxError(
@@ -52,12 +35,7 @@ final class SyntaxErrors extends BaseErrorListener {
     Parser parser = (Parser) recognizer;
     Token found = (Token) symbol;
     Token before = parser.getTokenStream().get(Math.max(0, found.getTokenIndex() - 1));
-    // DISTINCT reads as a name, so the parser stumbles only after it.
-    Token foreign = before.getText().equalsIgnoreCase("DISTINCT") ? before : found;
-    String advice = ADVICE.get(foreign.getText().toUpperCase(Locale.ROOT));
-    if (advice != null) {
-      throw Errors.at(foreign, advice);
-    }
+    refuseOtherDialect(parser.getTokenStream(), before, found);
     if (parser.getContext() instanceof FilterContext) {
       throw Errors.at(found, "write FILTER (WHERE name), with a predicate's name from the schema");
     }
@@ -68,6 +46,41 @@ final class SyntaxErrors extends BaseErrorListener {
     }
     IntervalSet expected = cause == null ? parser.getExpectedTokens() : cause.getExpectedTokens();
     throw Errors.at(found, describe(found, expected));
+  }
+
+  private static void refuseOtherDialect(TokenStream tokens, Token before, Token found) {
+    // A function that does not exist is the cause, whatever is then done with it.
+    for (int i = found.getTokenIndex();
+        i > 0 && tokens.get(i - 1).getType() != ZephSqlLexer.SEMICOLON;
+        i--) {
+      if (tokens.get(i).getType() == ZephSqlLexer.OPEN) {
+        refuse(tokens.get(i - 1), OtherDialects.function(tokens.get(i - 1).getText()));
+      }
+    }
+    boolean joined =
+        before.getType() == ZephSqlLexer.IDENTIFIER
+            && before.getStopIndex() + 1 == found.getStartIndex();
+    if (joined && found.getText().startsWith("-")) {
+      throw Errors.at(found, "there is no arithmetic; write a name with a hyphen in backquotes");
+    }
+    // DISTINCT or LIMIT reads as a name, so the parser stumbles only after it.
+    if (before.getType() == ZephSqlLexer.IDENTIFIER && found.getType() != Token.EOF) {
+      refuse(before, OtherDialects.syntax(before.getText()));
+    }
+    boolean afterValue =
+        before.getType() == ZephSqlLexer.CLOSE || before.getType() == ZephSqlLexer.IDENTIFIER;
+    if (found.getType() == ZephSqlLexer.NUMBER && afterValue) {
+      // In SUM(x) -1 the sign is part of the number.
+      refuse(found, OtherDialects.syntax(found.getText().substring(0, 1)));
+    } else if (found.getType() != ZephSqlLexer.STAR || afterValue) {
+      refuse(found, OtherDialects.syntax(found.getText()));
+    }
+  }
+
+  private static void refuse(Token token, Optional<String> advice) {
+    if (advice.isPresent()) {
+      throw Errors.at(token, advice.get());
+    }
   }
 
   /** The parser ends a query at any word that it does not know, and then expects only a ';'. */
@@ -103,7 +116,7 @@ final class SyntaxErrors extends BaseErrorListener {
   }
 
   private static List<String> words(IntervalSet expected) {
-    boolean anyName = expected.contains(ZephSqlLexer.WIDTH) && expected.contains(ZephSqlLexer.SIZE);
+    boolean anyName = expected.contains(ZephSqlLexer.QUOTED) && expected.contains(ZephSqlLexer.SET);
     Set<String> words = new LinkedHashSet<>();
     for (int type : expected.toList()) {
       if (!anyName || !isKeyword(type) || type == ZephSqlLexer.NOT) {

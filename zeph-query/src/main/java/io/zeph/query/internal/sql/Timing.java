@@ -36,9 +36,9 @@ record Timing(
           Settings.Key.END_TIME, "no whole window lies between START_TIME and END_TIME");
     }
     long grace =
-        window == null || window.grace == null
+        window == null || window.grace() == null
             ? DEFAULT_GRACE_MILLIS
-            : Literals.millis(window.grace, 0);
+            : Literals.millis(window.grace().duration(), 0);
     return new Timing(windows, grace, start, end);
   }
 }

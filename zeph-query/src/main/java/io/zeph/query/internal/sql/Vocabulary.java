@@ -1,6 +1,6 @@
 package io.zeph.query.internal.sql;
 
-import io.zeph.query.internal.sql.grammar.ZephSqlParser.NameContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.MetadataAttribute;
@@ -8,11 +8,11 @@ import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.antlr.v4.runtime.ParserRuleContext;
 
 /** The names that a schema gives to a query. */
 final class Vocabulary {
@@ -38,27 +38,33 @@ final class Vocabulary {
   }
 
   /** A metadata attribute or the stream's id. */
-  Optional<MetadataAttribute> findLabel(NameContext name) {
+  Optional<MetadataAttribute> findLabel(ParserRuleContext name) {
     return Lookup.find(name, labels, MetadataAttribute::name);
   }
 
-  Optional<Attribute> findAttribute(NameContext name) {
+  Optional<Attribute> findAttribute(FieldContext name) {
     return Lookup.find(
         name, attributes.getOrDefault(Literals.text(name), List.of()), Attribute::name);
   }
 
   /** The label that a clause names; {@code otherwise} says what to do about an encrypted one. */
-  MetadataAttribute label(NameContext name, String clause, String otherwise) {
+  MetadataAttribute label(FieldContext name, String clause, String otherwise) {
     if (findLabel(name).isEmpty() && findAttribute(name).isPresent()) {
       throw Errors.at(
           name,
           "%s takes metadata and STREAM_ID, but %s is encrypted; %s"
               .formatted(clause, Literals.text(name), otherwise));
     }
-    return Lookup.require(name, "metadata attribute", labels, MetadataAttribute::name);
+    return findLabel(name)
+        .orElseThrow(
+            () ->
+                unknown(
+                    name,
+                    "metadata attribute",
+                    labels.stream().map(MetadataAttribute::name).toList()));
   }
 
-  Attribute attribute(NameContext name) {
+  Attribute attribute(FieldContext name) {
     if (findAttribute(name).isEmpty() && findLabel(name).isPresent()) {
       throw Errors.at(
           name,
@@ -68,29 +74,26 @@ final class Vocabulary {
     return findAttribute(name)
         .orElseThrow(
             () ->
-                Lookup.unknown(
+                unknown(
                     name, "attribute", schema.attributes().stream().map(Attribute::name).toList()));
   }
 
-  Predicate predicate(NameContext name) {
+  Predicate predicate(FieldContext name) {
     return Lookup.require(name, "predicate", schema.predicates(), Predicate::name);
   }
 
-  InvalidInputException unknown(NameContext name) {
-    String typed = Literals.text(name).toUpperCase(Locale.ROOT);
-    if (typed.replace("_", "").matches("WINDOW(START|END)")) {
-      return Errors.at(name, "every row has window_start and window_end; leave this one out");
-    }
+  InvalidInputException unknown(FieldContext name) {
     List<String> known =
         Stream.concat(
                 schema.attributes().stream().map(Attribute::name),
                 labels.stream().map(MetadataAttribute::name))
             .toList();
-    return Lookup.unknown(name, "attribute", known);
+    return unknown(name, "attribute", known);
   }
 
-  /** A name as a query must spell it. */
-  static String spelling(String name) {
-    return name.matches("[\\p{L}_][\\p{L}\\p{Nd}_]*") ? name : "`" + name.replace("`", "``") + "`";
+  private static InvalidInputException unknown(FieldContext name, String kind, List<String> known) {
+    return OtherDialects.column(Literals.text(name))
+        .map(advice -> Errors.at(name, advice))
+        .orElseGet(() -> Lookup.unknown(name, kind, known));
   }
 }

@@ -12,9 +12,12 @@ import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +69,32 @@ class NoisyRowsTest {
   }
 
   @Test
+  void released_noiseFarAboveTheValues_staysWithinWhatTheBoundsAllow() throws Exception {
+    List<Row> rows =
+        rows(noisy("AVG(pulse) a, STDDEV_POP(pulse) d, SUM(pulse) s", "0.012"), 1, 1, 1);
+
+    assertThat(present(rows, row -> row.get("a")).summaryStatistics())
+        .extracting(DoubleSummaryStatistics::getMin, DoubleSummaryStatistics::getMax)
+        .containsExactly(0.0, 200.0);
+    assertThat(present(rows, row -> row.get("d")).max()).hasValue(100);
+    assertThat(present(rows, row -> row.get("s")).min().orElseThrow()).isNegative();
+    assertThat(
+            rows.stream()
+                .map(row -> (List<?>) ((Map<?, ?>) row.get(Row.CI95)).get("a"))
+                .filter(Objects::nonNull))
+        .isNotEmpty()
+        .allMatch(ci -> 0 <= bound(ci, 0) && bound(ci, 0) <= bound(ci, 1) && bound(ci, 1) <= 200);
+  }
+
+  @Test
+  void topK_underNoise_skipsBucketsThatOnlyNoiseFills() throws Exception {
+    List<Row> rows = rows(noisy("TOPK(pulse, 2) t", "0.2"), 1, 1, 1);
+
+    assertThat(rows.stream().filter(row -> row.text("t").equals("[50,50]")).count())
+        .isGreaterThan((long) (ROUNDS * (0.95 - TOLERANCE)));
+  }
+
+  @Test
   void describeNoise_oneLaplaceDraw_givesItsQuantile() {
     // The scale is 4 readings of 200, and P(|noise| > t) = 2 q^(t+1) / (1 + q) is 5% at t = 2396.1.
     assertThat(noisy("SUM(pulse) s", "1").projection().describeNoise(5, 5))
@@ -108,6 +137,13 @@ class NoisyRowsTest {
         .mapToInt(ci -> (bound(ci, 0) <= truth && truth <= bound(ci, 1)) ? 1 : 0)
         .average()
         .orElseThrow();
+  }
+
+  private static DoubleStream present(List<Row> rows, Function<Row, Object> field) {
+    return rows.stream()
+        .map(field)
+        .filter(Objects::nonNull)
+        .mapToDouble(value -> ((BigDecimal) value).doubleValue());
   }
 
   private static double bound(List<?> interval, int index) {

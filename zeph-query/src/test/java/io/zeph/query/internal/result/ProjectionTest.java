@@ -26,9 +26,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ProjectionTest {
   private static final String EVERY_SHAPE =
       "SUM(`skin-temp`), AVG(pulse), STDDEV(pulse BY mood), AVG(pulse BY mood), COUNT(pulse BY"
-          + " mood), HIST(pulse), RANGE(pulse), MEDIAN(pulse), TOPK(mood, 2), MODE(worn),"
-          + " CORR(pulse, `skin-temp`), REGR_INTERCEPT(pulse, `skin-temp`), REGR_COUNT(pulse,"
-          + " `skin-temp`)";
+          + " mood), HIST(pulse), RANGE(pulse), MEDIAN(pulse), MOST_FREQUENT(mood, 2), TOPK(pulse,"
+          + " 3), MODE(worn), CORR(pulse, `skin-temp`), REGR_INTERCEPT(pulse, `skin-temp`),"
+          + " REGR_COUNT(pulse, `skin-temp`)";
 
   @Test
   void released_U7_onlyNulls_countsZeroAndHasNoMean() {

@@ -73,6 +73,15 @@ class SmallCellsTest {
   }
 
   @Test
+  void topValuesOfFewOwners_areSuppressed() {
+    owners(5, "");
+    owners(2, "hrv=50", "hrv=60");
+
+    assertThat(row("TOPK(hrv, 2) AS t, MOST_FREQUENT(hrv, 2) AS f").json())
+        .endsWith("\"t\":null,\"f\":null,\"suppressed\":[\"t\",\"f\"]}");
+  }
+
+  @Test
   void cellWithEnoughHolders_orWithoutValues_isWritten() {
     owners(3, "height=5");
 

@@ -78,7 +78,14 @@ class StatisticsTest {
         numbers("x", passes).stream().map(x -> edges.get(Plaintext.bucket(x, edges))).toList();
     expected.put("HISTOGRAM(x" + end, Plaintext.counts(floors, lows));
     if (floors.isEmpty()) {
-      Stream.of("MIN(x", "MAX(x", "RANGE(x", "MEDIAN(x", "MODE(x", "TOPK(x, 2", "PERCENTILE(x, 1")
+      Stream.of(
+              "MIN(x",
+              "MAX(x",
+              "RANGE(x",
+              "MEDIAN(x",
+              "MODE(x",
+              "MOST_FREQUENT(x, 2",
+              "PERCENTILE(x, 1")
           .forEach(call -> expected.put(call + end, null));
       return;
     }
@@ -94,7 +101,7 @@ class StatisticsTest {
     }
     List<BigDecimal> commonest = Plaintext.commonest(floors, lows);
     expected.put("MODE(x" + end, commonest.get(0));
-    expected.put("TOPK(x, 2" + end, commonest.stream().limit(2).toList());
+    expected.put("MOST_FREQUENT(x, 2" + end, commonest.stream().limit(2).toList());
   }
 
   private void expectRegressions(String y, String x) {
@@ -114,7 +121,8 @@ class StatisticsTest {
     expected.put("COUNT(e)", (long) symbols.size());
     expected.put("HISTOGRAM(e)", Plaintext.counts(symbols, RandomData.SYMBOLS));
     expected.put(
-        "TOPK(e, 9)", symbols.isEmpty() ? null : Plaintext.commonest(symbols, RandomData.SYMBOLS));
+        "MOST_FREQUENT(e, 9)",
+        symbols.isEmpty() ? null : Plaintext.commonest(symbols, RandomData.SYMBOLS));
     expected.put("HISTOGRAM(flag)", Plaintext.counts(flags, List.of(false, true)));
     expected.put("SUM(flag)", BigDecimal.valueOf(Collections.frequency(flags, true)));
     expected.put("MAX(flag)", flags.isEmpty() ? null : flags.contains(true));

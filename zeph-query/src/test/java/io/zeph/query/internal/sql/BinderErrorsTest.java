@@ -1,8 +1,10 @@
 package io.zeph.query.internal.sql;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.schema.Schema;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,6 +36,11 @@ class BinderErrorsTest {
           ^PERCENTILE(pulse)              | write PERCENTILE(attribute, fraction)
           PERCENTILE(pulse, ^95)          | a fraction from 0 to 1
           PERCENTILE(pulse, ^1e-999999999) | too many digits
+          TOPK(^mood, 2)                  | use MOST_FREQUENT
+          TOPK(pulse, ^1001)              | k is at most 1000
+          ^LATEST_BY_OFFSET(pulse)        | no first or last value
+          SUM(^t.pulse)                   | only Sensor can stand before the dot
+          ^SUM()                          | write SUM(attribute)
           TOPK(mood, ^0)                  | k must be a whole number
           HIST(pulse BUCKETS (0, ^60, 200)) | pulse has no edge at 60; take 50 or 100
           HIST(pulse ^BUCKETS (50, 200))  | must begin with 0 and end with 200
@@ -70,6 +77,8 @@ class BinderErrorsTest {
           WHERE region > ^9                   | region is text
           WHERE region = ^plan                | cannot be compared with each other
           WHERE age = 1 ^WHERE age = 2        | a second WHERE clause
+          WHERE ^WINDOWSTART > 5              | START_TIME
+          WITH (^PARTITIONS = 3)              | name it in KAFKA_TOPIC
           GROUP BY ^mood                      | write AVG(x BY mood)
           ^EMIT CHANGES                       | write EMIT FINAL
           WITH (^EPSILOM = 1)                 | Did you mean EPSILON?
@@ -120,6 +129,29 @@ class BinderErrorsTest {
         .hasMessageStartingWith("all.sql:2:22: ");
     assertThatThrownBy(() -> Binder.bind((Statement.Query) script.get(2), List.of()))
         .hasMessage("all.sql:3:7: unknown schema 'y'. There are none.");
+  }
+
+  @Test
+  void bind_attributeNamedAsAFieldOfEveryRow_worksAsAdvised() {
+    Schema schema =
+        Queries.schema(
+            """
+            name: M
+            tick: 1h
+            metadataAttributes: [{name: status, type: string}]
+            streamAttributes: [{name: time, type: integer, min: 0, max: 9}]
+            """);
+    String rest = "SUM(time) AS total FROM M" + Queries.HOURLY + " GROUP BY ";
+
+    assertThatThrownBy(() -> Queries.bind("SELECT " + rest + "status", schema))
+        .hasMessageEndingWith("add status AS my_status to the select list");
+    assertThatThrownBy(() -> Queries.bind("SELECT m.* FROM M", schema))
+        .hasMessageEndingWith("in place of *, with time AS my_time");
+    for (String group : List.of("status", "my_status")) {
+      BoundQuery query = Queries.bind("SELECT status AS my_status, " + rest + group, schema);
+      assertThat(query.groupBy()).containsExactly("status");
+      assertThat(query.projection().fields()).endsWith("my_status", "total");
+    }
   }
 
   /** A caret in the query marks the place that the error must name. */

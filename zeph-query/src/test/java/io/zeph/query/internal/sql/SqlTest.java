@@ -10,6 +10,7 @@ import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,6 +60,12 @@ class SqlTest {
         "SELECT AVG(pulse) AS a -- note\rFROM Sensor %s WHERE region = Bay",
         "SELECT\u00A0AVG(pulse)\u202FAS a\u200B FROM\tSensor %s WHERE region = ‘Bay’",
         "select avg(PULSE) “a” %s from SENSOR where “Region” = “Bay” emit final",
+        "SET 'auto.offset.reset' = 'earliest'; CREATE OR REPLACE TABLE t AS"
+            + " SELECT AVG(s.pulse) a FROM Sensor s %s WHERE s.region = 'Bay'; UNSET 'ksql.x';",
+        "CREATE STREAM IF NOT EXISTS t AS SELECT AVG(sensor.pulse) a FROM Sensor AS `s` %s WHERE"
+            + " S.region = Bay",
+        "SELECT AVG(pulse) a FROM Sensor WINDOW TUMBLING (SIZE 1 HOUR, RETENTION 3 DAYS, GRACE"
+            + " PERIOD 1 SECOND) WHERE region = Bay",
         "CREATE TABLE t (a) AS SELECT MEAN(`pulse`) FROM Sensor WHERE (region IN ('Bay')) %s"
       })
   void parse_otherSpellings_meanTheSame(String spelling) {
@@ -89,7 +96,16 @@ class SqlTest {
           SELECT x FROM s GROUP BY a HAVING b > 1   | 1:28: there is no HAVING
           SELECT COUNT(DISTINCT x) FROM s           | 1:14: there is no DISTINCT
           SELECT AVG(heart-rate) FROM s             | 1:17: there is no arithmetic; write a name with a hyphen
-          SELECT s.x FROM s                         | 1:9: names have no prefix
+          SELECT SUM(x) / 2 FROM s                  | 1:15: there is no arithmetic; compute
+          SELECT SUM(x) * 2 FROM s                  | 1:15: there is no arithmetic; compute
+          SELECT MAX(x) - MIN(x) FROM s             | 1:15: there is no arithmetic; compute
+          SELECT SUM(x) -1 FROM s                   | 1:15: there is no arithmetic; compute
+          SELECT LATEST_BY_OFFSET(x) - MIN(x) FROM s | 1:8: there is no first or last value
+          SELECT x FROM s LIMIT 5                   | 1:17: there is no LIMIT
+          SELECT x FROM s ORDER BY x                | 1:17: there is no ORDER BY
+          SELECT x FROM s a JOIN t ON a.x = t.x     | 1:19: there is no JOIN
+          SELECT x FROM s WHERE s.a LIKE 'n%'       | 1:27: there is no LIKE
+          SET 'epsilon' = '1'                       | 1:5: SET changes nothing here
           SELECT AVG(x) FILTER (WHERE x > 1) FROM s | 1:31: write FILTER (WHERE name)
           SELECT x FROM s WHERE a = 'b              | 1:27: this quote is not closed
           SELECT x FROM s WHERE a = NULL            | 1:27: unexpected 'NULL'; expected a number, a name or a text in quotes (test for a missing value with IS NULL)
@@ -103,6 +119,31 @@ class SqlTest {
     assertThatThrownBy(() -> Sql.parse("q.sql", sql))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageStartingWith("q.sql:" + message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"exists", "if", "replace", "retention", "set", "unset"})
+  void parse_keywordsNewerThanStoredQueries_areStillNames(String word) {
+    String sql =
+        "CREATE STREAM @ AS SELECT AVG(pulse) @ FROM Sensor" + Queries.HOURLY + " WHERE region = @";
+    BoundQuery query = Queries.bind(sql.replace("@", word));
+
+    assertThat(query.name()).isEqualTo(word);
+    assertThat(query.projection().fields()).endsWith(word);
+  }
+
+  @Test
+  void parse_setOffsetReset_saysWhereAQueryBegins() {
+    assertThat(Sql.parse("q.sql", "SET 'auto.offset.reset'='earliest'"))
+        .singleElement()
+        .isInstanceOfSatisfying(
+            Statement.Ignored.class, set -> assertThat(set.notice()).contains("START_TIME"));
+  }
+
+  @Test
+  void spelling_quotesAllButPlainWords() {
+    assertThat(Stream.of("Zähler", "group", "a`b", "a b", "1a", "a--b").map(Sql::spelling))
+        .containsExactly("Zähler", "`group`", "`a``b`", "`a b`", "`1a`", "`a--b`");
   }
 
   @Test

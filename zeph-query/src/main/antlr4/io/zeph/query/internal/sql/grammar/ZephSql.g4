@@ -1,4 +1,5 @@
-// Zeph's query language. One token of lookahead decides every choice, which keeps errors exact.
+// Zeph's query language. One token of lookahead decides every choice but IF NOT EXISTS, which keeps
+// errors exact. Stored queries must still parse, so a new keyword goes into `unreserved`.
 grammar ZephSql;
 
 options { caseInsensitive = true; }
@@ -11,24 +12,31 @@ statement
   | (SHOW | LIST) what=(STREAMS | QUERIES) # show
   | DESCRIBE name              # describe
   | TERMINATE name             # terminate
+  | (SET key=STRING '=' value | UNSET key=STRING) # setting
   ;
 
-query : (CREATE (STREAM | TABLE) name fieldNames? with? AS)? SELECT item (',' item)* clause* ;
+query : (create name fieldNames? with? AS)? SELECT item (',' item)* clause* ;
+
+create : CREATE (OR REPLACE)? (STREAM | TABLE) (IF NOT EXISTS)? ;
 
 fieldNames : '(' name (',' name)* ')' ;
 
 // In any order: the paper puts WINDOW before FROM, and ksqlDB after it.
 clause : from | window | where | groupBy | with | emit ;
 
-from : FROM name (BETWEEN low=NUMBER AND high=NUMBER)? ;
+from : FROM name alias? (BETWEEN low=NUMBER AND high=NUMBER)? ;
 
-window : WINDOW TUMBLING '(' SIZE size=duration (',' GRACE PERIOD grace=duration)? ')' ;
+window : WINDOW TUMBLING '(' SIZE size=duration (',' (retention (',' grace)? | grace (',' retention)?))? ')' ;
+
+retention : RETENTION duration ;
+
+grace : GRACE PERIOD duration ;
 
 duration : NUMBER IDENTIFIER ;
 
 where : WHERE disjunction ;
 
-groupBy : GROUP BY name (',' name)* ;
+groupBy : GROUP BY field (',' field)* ;
 
 with : WITH '(' property (',' property)* ')' ;
 
@@ -36,17 +44,20 @@ property : name '=' value ;
 
 emit : EMIT (FINAL | CHANGES) ;
 
-item : '*' | name call? alias? ;
+item : '*' | field call? alias? ;
 
-alias : AS name | IDENTIFIER | QUOTED ;
+// Its name is its last token, which follows the schema's name or alias if there is a dot.
+field : name ('.' (name | '*'))? ;
 
-call : '(' argument (',' argument)* (BY by=name)? buckets? ')' filter? ;
+alias : AS name | IDENTIFIER | QUOTED | unreserved ;
 
-argument : '*' | NUMBER | name ;
+call : '(' (argument (',' argument)* (BY by=field)? buckets?)? ')' filter? ;
+
+argument : '*' | NUMBER | field ;
 
 buckets : BUCKETS ('(' NUMBER (',' NUMBER)* ')' | WIDTH NUMBER) ;
 
-filter : FILTER '(' WHERE name ')' ;
+filter : FILTER '(' WHERE field ')' ;
 
 disjunction : conjunction (OR conjunction)* ;
 
@@ -55,7 +66,7 @@ conjunction : negation (AND negation)* ;
 negation : NOT* ('(' disjunction ')' | test) ;
 
 test
-  : name
+  : field
     ( operator=('=' | '<>' | '!=' | '<' | '<=' | '>' | '>=') value
     | IS NOT? NULL
     | NOT? (IN '(' value (',' value)* ')' | BETWEEN value AND value)
@@ -67,8 +78,10 @@ value : STRING | NUMBER | name ;
 name
   : IDENTIFIER | QUOTED
   | BUCKETS | CHANGES | DESCRIBE | EXPLAIN | FINAL | GRACE | LIST | PERIOD | QUERIES | SHOW | SIZE
-  | STREAM | STREAMS | TABLE | TERMINATE | TUMBLING | WIDTH
+  | STREAM | STREAMS | TABLE | TERMINATE | TUMBLING | WIDTH | unreserved
   ;
+
+unreserved : EXISTS | IF | REPLACE | RETENTION | SET | UNSET ;
 
 AND : 'AND' ;
 AS : 'AS' ;
@@ -79,12 +92,14 @@ CHANGES : 'CHANGES' ;
 CREATE : 'CREATE' ;
 DESCRIBE : 'DESCRIBE' ;
 EMIT : 'EMIT' ;
+EXISTS : 'EXISTS' ;
 EXPLAIN : 'EXPLAIN' ;
 FILTER : 'FILTER' ;
 FINAL : 'FINAL' ;
 FROM : 'FROM' ;
 GRACE : 'GRACE' ;
 GROUP : 'GROUP' ;
+IF : 'IF' ;
 IN : 'IN' ;
 IS : 'IS' ;
 LIST : 'LIST' ;
@@ -93,7 +108,10 @@ NULL : 'NULL' ;
 OR : 'OR' ;
 PERIOD : 'PERIOD' ;
 QUERIES : 'QUERIES' ;
+REPLACE : 'REPLACE' ;
+RETENTION : 'RETENTION' ;
 SELECT : 'SELECT' ;
+SET : 'SET' ;
 SHOW : 'SHOW' ;
 SIZE : 'SIZE' ;
 STREAM : 'STREAM' ;
@@ -101,12 +119,15 @@ STREAMS : 'STREAMS' ;
 TABLE : 'TABLE' ;
 TERMINATE : 'TERMINATE' ;
 TUMBLING : 'TUMBLING' ;
+UNSET : 'UNSET' ;
 WHERE : 'WHERE' ;
 WIDTH : 'WIDTH' ;
 WINDOW : 'WINDOW' ;
 WITH : 'WITH' ;
 
 SEMICOLON : ';' ;
+DOT : '.' ;
+STAR : '*' ;
 OPEN : '(' ;
 CLOSE : ')' ;
 EQUAL : '=' ;
