@@ -96,7 +96,7 @@ final class OtherDialects {
     }
     return name.endsWith("auto.offset.reset")
         ? "Ignored: a query begins with the running window, unless it has WITH (START_TIME ="
-              + " '...')."
+            + " '...')."
         : "Ignored: settings of ksqlDB have no effect on Zeph.";
   }
 }
