@@ -7,7 +7,7 @@ import io.zeph.server.internal.kafka.Wiring;
 import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.server.internal.storage.index.Index;
 import io.zeph.server.internal.storage.index.WorkBudget;
-import io.zeph.shared.internal.history.Piece;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -68,9 +68,9 @@ final class Shelf implements AutoCloseable {
     }
   }
 
-  List<Piece> read(String stream, long from, long until, WorkBudget effort) {
+  List<Segment> read(String stream, long from, long until, WorkBudget budget) {
     return index.read(
-        stream, new TickRange(FIRST_TICK + from, FIRST_TICK + until), Integer.MAX_VALUE, effort);
+        stream, new TickRange(FIRST_TICK + from, FIRST_TICK + until), Integer.MAX_VALUE, budget);
   }
 
   void compact() {

@@ -7,10 +7,10 @@ import io.zeph.crypto.internal.stream.ColumnSecrets;
 import io.zeph.crypto.internal.stream.ColumnSpec;
 import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.crypto.internal.stream.StreamMacs;
-import io.zeph.reader.internal.Opener;
+import io.zeph.reader.internal.SegmentDecryptor;
 import io.zeph.server.internal.storage.index.WorkBudget;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Piece;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.schema.Column;
@@ -84,14 +84,14 @@ final class Tree implements AutoCloseable {
 
   /** Adds up and opens a range, as a reader that has derived no key yet, and checks the result. */
   WorkBudget query(long from, long until) {
-    WorkBudget effort = new WorkBudget(Long.MAX_VALUE);
-    List<Piece> pieces = shelf.read(STREAM, from, until, effort);
+    WorkBudget budget = new WorkBudget(Long.MAX_VALUE);
+    List<Segment> segments = shelf.read(STREAM, from, until, budget);
     long[] totals = new long[2];
     if (mode == Mode.PLAIN) {
-      totals = Objects.requireNonNull(pieces.get(0).stretch()).low().array();
+      totals = Objects.requireNonNull(segments.get(0).rangeSum()).low().array();
     } else {
-      new Opener(keys, 1, schema.skipTicks(), schema.columns())
-          .add(pieces.get(0), Map.of(), totals)
+      new SegmentDecryptor(keys, 1, schema.skipTicks(), schema.columns())
+          .add(segments.get(0), Map.of(), totals)
           .ifPresent(
               reason -> {
                 throw new IllegalStateException("the range did not open: " + reason);
@@ -100,7 +100,7 @@ final class Tree implements AutoCloseable {
     if (totals[0] != until - from || totals[1] != (until - from) * (from + until - 1) / 2) {
       throw new IllegalStateException("the index gave a wrong sum");
     }
-    return effort;
+    return budget;
   }
 
   @Override

@@ -5,8 +5,8 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.reader.internal.Memory;
-import io.zeph.reader.internal.Session;
+import io.zeph.reader.internal.ReaderSession;
+import io.zeph.reader.internal.TrustState;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
@@ -40,11 +40,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HistoryReader implements AutoCloseable {
   private final HistoryTransport transport;
-  private final Session session;
+  private final ReaderSession session;
 
-  private HistoryReader(Session.Settings settings, HistoryTransport transport) {
+  private HistoryReader(ReaderSession.Settings settings, HistoryTransport transport) {
     this.transport = transport;
-    this.session = new Session(settings, transport);
+    this.session = new ReaderSession(settings, transport);
   }
 
   /** Starts from the defaults. */
@@ -177,8 +177,14 @@ public final class HistoryReader implements AutoCloseable {
         throw new InvalidInputException("a reader needs a transport, a key and both certificates");
       }
       return new HistoryReader(
-          new Session.Settings(
-              topics, keys, withLists(issuer), service, owner, clock, new Memory(stateDirectory)),
+          new ReaderSession.Settings(
+              topics,
+              keys,
+              withLists(issuer),
+              service,
+              owner,
+              clock,
+              new TrustState(stateDirectory)),
           transport);
     }
 

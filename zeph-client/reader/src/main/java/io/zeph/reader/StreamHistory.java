@@ -1,6 +1,6 @@
 package io.zeph.reader;
 
-import io.zeph.reader.internal.Opened;
+import io.zeph.reader.internal.DecryptedWindow;
 import io.zeph.reader.internal.StreamReader;
 import io.zeph.reader.internal.TrendFit;
 import io.zeph.shared.InvalidInputException;
@@ -123,7 +123,7 @@ public final class StreamHistory {
       List<String> names, @Nullable Windows windows, Instant from, Instant until) {
     List<Column> columns =
         reader.schema().columnsOf(attributes(names).stream().map(Attribute::name).toList());
-    Iterator<Opened> opened = reader.windows(columns, windows, from, until);
+    Iterator<DecryptedWindow> opened = reader.windows(columns, windows, from, until);
     return StreamSupport.stream(
             Spliterators.spliteratorUnknownSize(opened, Spliterator.ORDERED), false)
         .map(each -> new Totals(columns, each, false));

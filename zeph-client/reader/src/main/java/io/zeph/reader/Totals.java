@@ -1,6 +1,6 @@
 package io.zeph.reader;
 
-import io.zeph.reader.internal.Opened;
+import io.zeph.reader.internal.DecryptedWindow;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.schema.Attribute;
@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Totals {
   private final List<Column> columns;
-  private final Opened opened;
+  private final DecryptedWindow opened;
   private final boolean partial;
 
-  Totals(List<Column> columns, Opened opened, boolean partial) {
+  Totals(List<Column> columns, DecryptedWindow opened, boolean partial) {
     this.columns = columns;
     this.opened = opened;
     this.partial = partial;

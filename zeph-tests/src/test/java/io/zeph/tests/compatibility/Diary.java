@@ -11,11 +11,11 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SealedQuestion;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
+import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
@@ -86,7 +86,7 @@ final class Diary {
   /** An order's version is looked up only when another order comes. */
   static void repeatAnOrder(World world) {
     world.logs().of(world.topics().records()).stream()
-        .filter(message -> SignedOrder.FORMAT.matches(message.value()))
+        .filter(message -> SignedCommand.FORMAT.matches(message.value()))
         .findFirst()
         .ifPresent(world.logs()::append);
   }
@@ -98,24 +98,24 @@ final class Diary {
         GRANTEE.agree(
             Trust.parseUnverified(Pem.decodeCertificate(folder.serviceCertificate())).keys());
     List<byte[]> values = new ArrayList<>();
-    Map<String, SealedQuestion> questions = new HashMap<>();
+    Map<String, SealedRequest> questions = new HashMap<>();
     for (Logs.Message message : messages) {
       Topics topics = new Topics(message.topic().substring(0, message.topic().indexOf('.')));
       boolean record = message.topic().equals(topics.records());
-      if (record && SealedQuestion.FORMAT.matches(message.value())) {
-        SealedQuestion question = SealedQuestion.FORMAT.decode(message.value());
+      if (record && SealedRequest.FORMAT.matches(message.value())) {
+        SealedRequest question = SealedRequest.FORMAT.decode(message.value());
         questions.put(question.id().hex(), question);
-        values.add(Question.FORMAT.encode(question.open(agreed, topics).orElseThrow()));
+        values.add(ReaderRequest.FORMAT.encode(question.open(agreed, topics).orElseThrow()));
       } else if (message.topic().equals(topics.answers())) {
         values.add(
-            Reply.FORMAT.encode(
+            ReaderAnswer.FORMAT.encode(
                 questions
                     .get(message.key())
                     .openAnswer(message.value(), agreed, topics)
                     .orElseThrow()));
-      } else if (record && SignedOrder.FORMAT.matches(message.value())) {
-        SignedOrder signed = SignedOrder.FORMAT.decode(message.value());
-        if (signed.body().order() instanceof Order.Grant grant) {
+      } else if (record && SignedCommand.FORMAT.matches(message.value())) {
+        SignedCommand signed = SignedCommand.FORMAT.decode(message.value());
+        if (signed.body().command() instanceof StorageCommand.Grant grant) {
           values.add(
               GRANTEE.open(GrantKeys.LABEL, grant.terms().id(), signed.sealedKeys()).orElseThrow());
         }

@@ -11,9 +11,9 @@ import io.zeph.reader.Totals;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Timing;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -158,13 +158,15 @@ abstract class Archive {
   }
 
   /** The doctor's first grant on the watch, as the transformer hands it out. */
-  SignedOrder signedGrant() {
-    return ((Reply.Keys) doctor.ask(STREAM, grantId(), null, new Question.Keys())).grant();
+  SignedCommand signedGrant() {
+    return ((ReaderAnswer.Keys) doctor.ask(STREAM, grantId(), null, new ReaderRequest.Keys()))
+        .grant();
   }
 
   Bytes grantId() {
-    return ((Reply.Holdings) doctor.ask(STREAM, Bytes.EMPTY, null, new Question.Holdings(null)))
-        .holdings()
+    return ((ReaderAnswer.GrantList)
+            doctor.ask(STREAM, Bytes.EMPTY, null, new ReaderRequest.GrantList(null)))
+        .grantRefs()
         .get(0)
         .grant();
   }

@@ -7,9 +7,9 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.reader.HistoryReader;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SealedQuestion;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.history.SignedCommand;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -28,19 +28,19 @@ class ForgedGrantsTest extends Archive {
 
   @Test
   void grant_underTheServicesCertificate_isRefused() {
-    SignedOrder real = signedGrant();
-    SignedOrder.Body body =
-        new SignedOrder.Body(
-            deployment, STREAM, 1, world.now(), world.serviceCertificate(), real.body().order());
+    SignedCommand real = signedGrant();
+    SignedCommand.Body body =
+        new SignedCommand.Body(
+            deployment, STREAM, 1, world.now(), world.serviceCertificate(), real.body().command());
 
     assertRefused(
-        SignedOrder.sign(body, real.sealedKeys(), world.service().keys()),
+        SignedCommand.sign(body, real.sealedKeys(), world.service().keys()),
         "its owner's certificate is refused");
   }
 
   @Test
   void grant_withKeysThatAnotherSealed_isRefused() {
-    SignedOrder real = signedGrant();
+    SignedCommand real = signedGrant();
     Bytes sealed =
         doctor
             .keys()
@@ -49,12 +49,12 @@ class ForgedGrantsTest extends Archive {
                 GrantKeys.LABEL, grantId(), GrantKeys.FORMAT.encode(grantedKeys()), world.random());
 
     assertRefused(
-        new SignedOrder(real.encoded(), real.signature(), sealed), "its owner has not signed it");
+        new SignedCommand(real.encoded(), real.signature(), sealed), "its owner has not signed it");
   }
 
   @Test
   void grant_ofAnotherDeploymentOrStream_isRefused() {
-    SignedOrder real = signedGrant();
+    SignedCommand real = signedGrant();
 
     assertRefused(eve.signAgain(real, "elsewhere", STREAM), "another deployment");
     assertRefused(eve.signAgain(real, deployment, Stranger.STREAM), "does not fit the question");
@@ -62,7 +62,7 @@ class ForgedGrantsTest extends Archive {
 
   @Test
   void grant_inPlaceOfAnother_isRefused() {
-    SignedOrder week = signedGrant();
+    SignedCommand week = signedGrant();
     grant(request("second", 0, 5L, null));
 
     assertRefused(week, "does not fit the question");
@@ -74,8 +74,8 @@ class ForgedGrantsTest extends Archive {
     grant(request("second", 0, 5L, null));
     doctor.beLiedTo(
         reply ->
-            reply instanceof Reply.Keys keys && keys.grant().encoded().equals(week)
-                ? new Reply.Keys(eve.signAgain(keys.grant(), deployment, STREAM))
+            reply instanceof ReaderAnswer.Keys keys && keys.grant().encoded().equals(week)
+                ? new ReaderAnswer.Keys(eve.signAgain(keys.grant(), deployment, STREAM))
                 : reply);
 
     assertThatThrownBy(() -> doctor.library().open(STREAM))
@@ -108,23 +108,24 @@ class ForgedGrantsTest extends Archive {
 
   @Test
   void question_thatTheServiceCannotOpen_isAnsweredAtOnce() {
-    SealedQuestion question =
-        new SealedQuestion(
+    SealedRequest question =
+        new SealedRequest(
             doctor.keys().publicKeys(),
-            Bytes.of(new byte[SealedQuestion.ID_LENGTH]),
+            Bytes.of(new byte[SealedRequest.ID_LENGTH]),
             STREAM,
             Bytes.of(new byte[64]));
 
-    world.logs().append(world.topics().records(), STREAM, SealedQuestion.FORMAT.encode(question));
+    world.logs().append(world.topics().records(), STREAM, SealedRequest.FORMAT.encode(question));
     world.settle();
 
     assertThat(world.logs().of(world.topics().answers()))
-        .map(answer -> SealedQuestion.Answer.FORMAT.decode(answer.value()).box())
+        .map(answer -> SealedRequest.Answer.FORMAT.decode(answer.value()).box())
         .containsExactly(Bytes.EMPTY);
   }
 
-  private void assertRefused(SignedOrder forged, String cause) {
-    doctor.beLiedTo(reply -> reply instanceof Reply.Keys ? new Reply.Keys(forged) : reply);
+  private void assertRefused(SignedCommand forged, String cause) {
+    doctor.beLiedTo(
+        reply -> reply instanceof ReaderAnswer.Keys ? new ReaderAnswer.Keys(forged) : reply);
     assertThatThrownBy(this::granted).hasMessageContaining(cause);
   }
 }

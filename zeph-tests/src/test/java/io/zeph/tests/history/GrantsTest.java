@@ -22,17 +22,17 @@ import io.zeph.reader.StreamHistory;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
-import io.zeph.shared.internal.history.Envelope;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.GrantTerms;
+import io.zeph.shared.internal.history.KeyEnvelope;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SealedQuestion;
-import io.zeph.shared.internal.history.SignedOrder;
-import io.zeph.shared.internal.history.Stretch;
-import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.history.Segment;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.schema.Column;
@@ -148,31 +148,33 @@ class GrantsTest extends Archive {
     grant(request("march", 0, 7200L, HOUR));
     Bytes id = grantId();
 
-    assertThat(doctor.ask(STREAM, id, null, sumsOf(level, 0, 3600))).isInstanceOf(Reply.Sums.class);
-    for (Question.Subject outside :
+    assertThat(doctor.ask(STREAM, id, null, sumsOf(level, 0, 3600)))
+        .isInstanceOf(ReaderAnswer.Sums.class);
+    for (ReaderRequest.Subject outside :
         List.of(
             sumsOf(level, 0, 60),
             sumsOf(level, 3600, 10_800),
             sumsOf(level, -3600, 3600),
             sumsOf(steps, 0, 3600),
-            new Question.Events(LEVEL, new TickRange(FIRST, FIRST + 1), null))) {
+            new ReaderRequest.Events(LEVEL, new TickRange(FIRST, FIRST + 1), null))) {
       assertThat(doctor.ask(STREAM, id, null, outside))
-          .isEqualTo(new Reply.Refused(Reply.Why.OUTSIDE_GRANT));
+          .isEqualTo(new ReaderAnswer.Refused(ReaderAnswer.Reason.OUTSIDE_GRANT));
     }
     assertThat(new Reader(world).ask(STREAM, id, null, sumsOf(level, 0, 3600)))
-        .isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
+        .isEqualTo(new ReaderAnswer.Refused(ReaderAnswer.Reason.NO_GRANT));
   }
 
   @Test
   void question_inAnotherReadersName_isNotAnswered() {
-    SealedQuestion own =
+    SealedRequest own =
         owner.seal(
-            STREAM, new Question(world.now(), Bytes.EMPTY, null, new Question.Holdings(null)));
+            STREAM,
+            new ReaderRequest(world.now(), Bytes.EMPTY, null, new ReaderRequest.GrantList(null)));
 
     assertThat(
             doctor.exchange(
-                SealedQuestion.FORMAT.encode(
-                    new SealedQuestion(doctor.keys().publicKeys(), own.id(), STREAM, own.box()))))
+                SealedRequest.FORMAT.encode(
+                    new SealedRequest(doctor.keys().publicKeys(), own.id(), STREAM, own.box()))))
         .isEmpty();
     assertThat(rejected("forged")).isEqualTo(1);
   }
@@ -188,18 +190,18 @@ class GrantsTest extends Archive {
             .orElseThrow();
     enrol("bob", neighbour);
     waitUntil(1);
-    SignedOrder pass = ReaderText.parsePass(pass(STREAM, owner)).withoutKeys();
-    Reply refused = new Reply.Refused(Reply.Why.NO_GRANT);
-    Question.Sums sums = sumsOf(level, 0, 1);
+    SignedCommand pass = ReaderText.parsePass(pass(STREAM, owner)).withoutKeys();
+    ReaderAnswer refused = new ReaderAnswer.Refused(ReaderAnswer.Reason.NO_GRANT);
+    ReaderRequest.Sums sums = sumsOf(level, 0, 1);
 
-    assertThat(owner.ask(STREAM, Bytes.EMPTY, pass, sums)).isInstanceOf(Reply.Sums.class);
+    assertThat(owner.ask(STREAM, Bytes.EMPTY, pass, sums)).isInstanceOf(ReaderAnswer.Sums.class);
     assertThat(doctor.ask(STREAM, Bytes.EMPTY, pass, sums)).isEqualTo(refused);
     assertThat(owner.ask(neighbour, Bytes.EMPTY, pass, sums)).isEqualTo(refused);
     assertThat(
             owner.ask(
                 STREAM,
                 Bytes.EMPTY,
-                SignedOrder.sign(pass.body(), Bytes.EMPTY, owner.keys()),
+                SignedCommand.sign(pass.body(), Bytes.EMPTY, owner.keys()),
                 sums))
         .isEqualTo(refused);
     world.jumpTo(at(1 + 12 * 3600).toEpochMilli());
@@ -215,9 +217,9 @@ class GrantsTest extends Archive {
         .hasMessageContaining("no grant for the stream 'watch' from 'bob'");
     doctor.beLiedTo(
         reply ->
-            reply instanceof Reply.Keys keys
-                ? new Reply.Keys(
-                    SignedOrder.sign(
+            reply instanceof ReaderAnswer.Keys keys
+                ? new ReaderAnswer.Keys(
+                    SignedCommand.sign(
                         keys.grant().body(), keys.grant().sealedKeys(), world.service().keys()))
                 : reply);
     assertThatThrownBy(this::granted).hasMessageContaining("its owner has not signed it");
@@ -249,16 +251,16 @@ class GrantsTest extends Archive {
     upload(0, 10);
     grant(request("week", 0, 10L, null));
     StreamHistory history = granted();
-    SignedOrder copy = signedGrant();
+    SignedCommand copy = signedGrant();
 
     control(registry -> registry.grants().end(OWNER, "week"));
-    world.logs().append(world.topics().records(), STREAM, SignedOrder.FORMAT.encode(copy));
+    world.logs().append(world.topics().records(), STREAM, SignedCommand.FORMAT.encode(copy));
 
     assertThatThrownBy(() -> history.totals(LEVEL, at(0), at(10)))
         .isInstanceOf(PolicyRefusedException.class)
         .hasMessageContaining("has ended");
     assertThat(doctor.ask(STREAM, Bytes.EMPTY, copy, sumsOf(level, 0, 1)))
-        .isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
+        .isEqualTo(new ReaderAnswer.Refused(ReaderAnswer.Reason.NO_GRANT));
     assertThat(doctor.library().grants()).isEmpty();
     assertThat(states()).containsExactly(GrantInfo.State.ENDED);
   }
@@ -322,14 +324,14 @@ class GrantsTest extends Archive {
   void grants_ofOneStream_areBoundedAtTheControllerAndTheServer() {
     Stranger eve = new Stranger(world);
     eve.announce(annotation());
-    for (int i = 1; i <= Terms.MAX_PER_STREAM + 1; i++) {
+    for (int i = 1; i <= GrantTerms.MAX_PER_STREAM + 1; i++) {
       eve.send(eve.grant(new Reader(world), i));
     }
     host.host()
         .apply(
             world.now(),
             registry ->
-                IntStream.range(0, Terms.MAX_PER_STREAM)
+                IntStream.range(0, GrantTerms.MAX_PER_STREAM)
                     .forEach(i -> registry.grants().grant(request("v" + i, -2, -1L, null), true)));
     world.settle();
 
@@ -441,13 +443,13 @@ class GrantsTest extends Archive {
     record(watch, 0, 300).upload();
     record(replaceWatch(100), 100, 300).upload();
     grant(request("week", 0, 180L, MINUTE));
-    Stretch any =
-        ((Reply.Sums) doctor.ask(STREAM, grantId(), null, sumsOf(level, 0, 60)))
-            .pieces()
+    RangeSum any =
+        ((ReaderAnswer.Sums) doctor.ask(STREAM, grantId(), null, sumsOf(level, 0, 60)))
+            .segments()
             .get(0)
-            .stretch();
-    Stretch across =
-        new Stretch(
+            .rangeSum();
+    RangeSum across =
+        new RangeSum(
             0,
             0,
             List.of(any.first(), new Node(FIRST + 180, false, any.last().nonce())),
@@ -455,10 +457,10 @@ class GrantsTest extends Archive {
             any.high(),
             any.macs(),
             false);
-    Reply gap =
-        new Reply.Sums(
-            List.of(new Piece(FIRST + 60, FIRST + 120, Piece.Kind.GAP, across)), List.of());
-    doctor.beLiedTo(reply -> reply instanceof Reply.Sums ? gap : reply);
+    ReaderAnswer gap =
+        new ReaderAnswer.Sums(
+            List.of(new Segment(FIRST + 60, FIRST + 120, Segment.Kind.GAP, across)), List.of());
+    doctor.beLiedTo(reply -> reply instanceof ReaderAnswer.Sums ? gap : reply);
 
     assertThat(grantedKeys().epochs())
         .map(GrantKeys.OfEpoch::range)
@@ -541,20 +543,20 @@ class GrantsTest extends Archive {
         .toList();
   }
 
-  private static Question.Sums sumsOf(Column column, long from, long until) {
-    return new Question.Sums(List.of(column.id()), List.of(FIRST + from, FIRST + until));
+  private static ReaderRequest.Sums sumsOf(Column column, long from, long until) {
+    return new ReaderRequest.Sums(List.of(column.id()), List.of(FIRST + from, FIRST + until));
   }
 
   /** All border keys that the doctor's grant yields, as a cover of ticks or of any envelope. */
   private List<BorderKey> derivableKeys() {
-    long resolution = ((Order.Grant) signedGrant().body().order()).terms().resolution();
-    List<Envelope> envelopes =
+    long resolution = ((StorageCommand.Grant) signedGrant().body().command()).terms().resolution();
+    List<KeyEnvelope> envelopes =
         world.logs().of(world.topics().records()).stream()
-            .filter(message -> SignedOrder.FORMAT.matches(message.value()))
-            .map(message -> SignedOrder.FORMAT.decode(message.value()).body().order())
+            .filter(message -> SignedCommand.FORMAT.matches(message.value()))
+            .map(message -> SignedCommand.FORMAT.decode(message.value()).body().command())
             .flatMap(
-                order ->
-                    order instanceof Order.Envelopes some
+                command ->
+                    command instanceof StorageCommand.Envelopes some
                         ? some.envelopes().stream()
                         : Stream.empty())
             .toList();

@@ -13,8 +13,8 @@ import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.server.internal.storage.index.Index;
 import io.zeph.server.internal.storage.index.WorkBudget;
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -56,7 +56,7 @@ class IndexTest extends Archive {
     chain(200).forEach(this::add);
     build();
     index.rollUpStep(STREAM, new TickRange(FIRST, FIRST + 50), 50, new WorkBudget(Long.MAX_VALUE));
-    Stretch sum = read(0, 200, new WorkBudget(Long.MAX_VALUE)).get(0).stretch();
+    RangeSum sum = read(0, 200, new WorkBudget(Long.MAX_VALUE)).get(0).rangeSum();
     long[] macs = sum.macs().array();
 
     try (CountMac mac =
@@ -84,9 +84,9 @@ class IndexTest extends Archive {
       long sum = 0;
       for (int until = from + 1; until <= 200; until++) {
         sum += decode(all.get(until - 1)).values().array()[1];
-        List<Piece> pieces = read(from, until, new WorkBudget(Long.MAX_VALUE));
-        assertThat(pieces).hasSize(1);
-        assertThat(pieces.get(0).stretch().low().array()[1]).isEqualTo(sum);
+        List<Segment> segments = read(from, until, new WorkBudget(Long.MAX_VALUE));
+        assertThat(segments).hasSize(1);
+        assertThat(segments.get(0).rangeSum().low().array()[1]).isEqualTo(sum);
       }
     }
   }
@@ -119,10 +119,10 @@ class IndexTest extends Archive {
           i % 2 == 0
               ? from + 64 * (1 + random.nextInt(160)) - 2
               : from + 1 + random.nextInt(10_000);
-      WorkBudget effort = new WorkBudget(Long.MAX_VALUE);
-      assertThat(read(from, until, effort).get(0).stretch().low().array()[1])
+      WorkBudget budget = new WorkBudget(Long.MAX_VALUE);
+      assertThat(read(from, until, budget).get(0).rangeSum().low().array()[1])
           .isEqualTo(prefix[until] - prefix[from]);
-      most = Math.max(most, Collections.max(effort.readsByLevel()));
+      most = Math.max(most, Collections.max(budget.readsByLevel()));
     }
     assertThat(most).isEqualTo(126);
   }
@@ -141,18 +141,18 @@ class IndexTest extends Archive {
 
     for (int from : List.of(0, 1, 640, 641, 4095, 4096, 4097)) {
       for (int until : List.of(8191, 8192, 8959, 8960, 12_287, 12_288, 20_479, 24_575)) {
-        WorkBudget effort = new WorkBudget(Long.MAX_VALUE);
-        List<Piece> pieces = read(shift + from, shift + until, effort);
+        WorkBudget budget = new WorkBudget(Long.MAX_VALUE);
+        List<Segment> segments = read(shift + from, shift + until, budget);
 
         TickRange range = new TickRange(FIRST + shift + from, FIRST + shift + until);
-        assertThat(pieces)
-            .map(Piece::kind)
-            .containsOnlyOnce(Piece.Kind.SUM)
-            .isSubsetOf(Piece.Kind.SUM, Piece.Kind.GAP);
+        assertThat(segments)
+            .map(Segment::kind)
+            .containsOnlyOnce(Segment.Kind.SUM)
+            .isSubsetOf(Segment.Kind.SUM, Segment.Kind.GAP);
         assertThat(
-                pieces.stream()
-                    .filter(each -> each.kind() == Piece.Kind.SUM)
-                    .mapToLong(each -> each.stretch().low().array()[1])
+                segments.stream()
+                    .filter(each -> each.kind() == Segment.Kind.SUM)
+                    .mapToLong(each -> each.rangeSum().low().array()[1])
                     .sum())
             .isEqualTo(
                 all.stream()
@@ -160,7 +160,7 @@ class IndexTest extends Archive {
                         each -> range.holds(each.tail().node().tick(), each.head().node().tick()))
                     .mapToLong(each -> each.values().array()[1])
                     .sum());
-        assertThat(Collections.max(effort.readsByLevel())).isLessThanOrEqualTo(126);
+        assertThat(Collections.max(budget.readsByLevel())).isLessThanOrEqualTo(126);
       }
     }
   }
@@ -173,15 +173,15 @@ class IndexTest extends Archive {
     for (int branch = 0; branch < 5000; branch++) {
       add(copy(fifth, new Node(FIRST + 6, false, new Nonce(branch, 1)), List.of()));
     }
-    WorkBudget effort = new WorkBudget(Long.MAX_VALUE);
+    WorkBudget budget = new WorkBudget(Long.MAX_VALUE);
 
-    assertThat(read(0, 10, effort))
-        .extracting(Piece::kind, Piece::untilTick)
+    assertThat(read(0, 10, budget))
+        .extracting(Segment::kind, Segment::untilTick)
         .containsExactly(
-            tuple(Piece.Kind.SUM, FIRST + 5),
-            tuple(Piece.Kind.FORK, FIRST + 6),
-            tuple(Piece.Kind.SUM, FIRST + 10));
-    assertThat(effort.readsByLevel().get(0)).isLessThan(100);
+            tuple(Segment.Kind.SUM, FIRST + 5),
+            tuple(Segment.Kind.FORK, FIRST + 6),
+            tuple(Segment.Kind.SUM, FIRST + 10));
+    assertThat(budget.readsByLevel().get(0)).isLessThan(100);
   }
 
   @Test
@@ -190,9 +190,9 @@ class IndexTest extends Archive {
     chain(50).stream()
         .map(IndexTest::decode)
         .forEach(each -> add(copy(each, each.head().node(), payload)));
-    WorkBudget effort = new WorkBudget(1000);
+    WorkBudget budget = new WorkBudget(1000);
 
-    assertThat(read(0, 50, effort)).map(Piece::untilTick).containsExactly(FIRST + 9);
+    assertThat(read(0, 50, budget)).map(Segment::untilTick).containsExactly(FIRST + 9);
     assertThat(index.purgeStep(STREAM, deleted(0, 50))).isEqualTo(FIRST + 19);
   }
 
@@ -216,12 +216,12 @@ class IndexTest extends Archive {
             annotation.policy(),
             0,
             List.of(first, usurper));
-    WorkBudget effort = new WorkBudget(1000);
+    WorkBudget budget = new WorkBudget(1000);
 
-    List<Piece> pieces = read(0, 250_000, effort);
+    List<Segment> segments = read(0, 250_000, budget);
 
-    assertThat(pieces).allMatch(piece -> piece.kind() == Piece.Kind.HOLE);
-    assertThat(effort.readsByLevel().get(0).intValue()).isLessThan(220_000);
+    assertThat(segments).allMatch(segment -> segment.kind() == Segment.Kind.HOLE);
+    assertThat(budget.readsByLevel().get(0).intValue()).isLessThan(220_000);
   }
 
   @Test
@@ -256,7 +256,7 @@ class IndexTest extends Archive {
     index = new Index(endless, records, state, stream -> Optional.of(annotation));
 
     assertThat(read(0, 100, new WorkBudget(1000)))
-        .containsExactly(Piece.without(FIRST, FIRST + 1, Piece.Kind.HOLE));
+        .containsExactly(Segment.without(FIRST, FIRST + 1, Segment.Kind.HOLE));
     assertThat(reads[0]).isLessThan(300);
   }
 
@@ -301,15 +301,15 @@ class IndexTest extends Archive {
 
   private void check(List<byte[]> all, BitSet present, int from, int until) {
     long at = FIRST + from;
-    for (Piece piece : read(from, until, new WorkBudget(Long.MAX_VALUE))) {
-      assertThat(piece.fromTick()).isEqualTo(at);
-      at = piece.untilTick();
-      int first = (int) (piece.fromTick() - FIRST);
+    for (Segment segment : read(from, until, new WorkBudget(Long.MAX_VALUE))) {
+      assertThat(segment.fromTick()).isEqualTo(at);
+      at = segment.untilTick();
+      int first = (int) (segment.fromTick() - FIRST);
       int end = (int) (at - FIRST);
-      boolean sum = piece.kind() == Piece.Kind.SUM;
+      boolean sum = segment.kind() == Segment.Kind.SUM;
       assertThat(present.get(first, end).cardinality()).isEqualTo(sum ? end - first : 0);
       if (sum) {
-        assertThat(piece.stretch().low().array()[1])
+        assertThat(segment.rangeSum().low().array()[1])
             .isEqualTo(
                 all.subList(first, end).stream()
                     .mapToLong(each -> decode(each).values().array()[1])
@@ -370,9 +370,9 @@ class IndexTest extends Archive {
     }
   }
 
-  private List<Piece> read(int from, int until, WorkBudget effort) {
+  private List<Segment> read(int from, int until, WorkBudget budget) {
     return index.read(
-        STREAM, new TickRange(FIRST + from, FIRST + until), Integer.MAX_VALUE, effort);
+        STREAM, new TickRange(FIRST + from, FIRST + until), Integer.MAX_VALUE, budget);
   }
 
   private static CipherRecord decode(byte[] bytes) {

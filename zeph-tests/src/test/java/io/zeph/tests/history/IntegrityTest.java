@@ -10,11 +10,11 @@ import io.zeph.producer.internal.chain.ChainState;
 import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.wire.Words;
@@ -117,9 +117,9 @@ class IntegrityTest extends Archive {
         lie.equals("stripped")
             ? Words.EMPTY
             : Words.wrap(MacField.words(List.of(MacField.bytes(mac))));
-    Piece forged =
-        Piece.sum(new Stretch(0, 0, borders, Words.wrap(low), Words.wrap(high), macs, false));
-    owner.beLiedTo(reply -> new Reply.Sums(List.of(forged), List.of()));
+    Segment forged =
+        Segment.sum(new RangeSum(0, 0, borders, Words.wrap(low), Words.wrap(high), macs, false));
+    owner.beLiedTo(reply -> new ReaderAnswer.Sums(List.of(forged), List.of()));
 
     Totals totals = own().totals(HUGE, at(0), at(100));
 
@@ -135,20 +135,21 @@ class IntegrityTest extends Archive {
   @ValueSource(strings = {"shorter", "later", "longer", "inner end", "loop", "gap elsewhere"})
   void validSumOfOtherTime_isNoAnswer(String lie) {
     upload(0, 101);
-    Stretch most = stretchOf(0, 99);
-    Stretch all = stretchOf(0, 100);
-    Piece piece =
+    RangeSum most = stretchOf(0, 99);
+    RangeSum all = stretchOf(0, 100);
+    Segment segment =
         switch (lie) {
-          case "shorter" -> new Piece(FIRST, FIRST + 100, Piece.Kind.SUM, most);
-          case "later" -> Piece.sum(stretchOf(1, 100));
-          case "longer" -> Piece.sum(stretchOf(0, 101));
+          case "shorter" -> new Segment(FIRST, FIRST + 100, Segment.Kind.SUM, most);
+          case "later" -> Segment.sum(stretchOf(1, 100));
+          case "longer" -> Segment.sum(stretchOf(0, 101));
           case "inner end" ->
-              Piece.sum(
+              Segment.sum(
                   between(most, most.first(), new Node(FIRST + 99, true, most.last().nonce())));
-          case "loop" -> Piece.sum(between(all, all.first(), all.last(), all.first(), all.last()));
-          default -> new Piece(FIRST, FIRST + 100, Piece.Kind.GAP, most);
+          case "loop" ->
+              Segment.sum(between(all, all.first(), all.last(), all.first(), all.last()));
+          default -> new Segment(FIRST, FIRST + 100, Segment.Kind.GAP, most);
         };
-    owner.beLiedTo(reply -> new Reply.Sums(List.of(piece), List.of()));
+    owner.beLiedTo(reply -> new ReaderAnswer.Sums(List.of(segment), List.of()));
 
     assertThatThrownBy(() -> level(0, 100)).hasMessageContaining("does not fit the question");
   }
@@ -163,9 +164,10 @@ class IntegrityTest extends Archive {
     }
     watch.advance(at(4).toEpochMilli()).upload();
     waitUntil(4);
-    Question.Events all = new Question.Events(LEVEL, new TickRange(FIRST, FIRST + 4), null);
-    List<Reply.Payloads> records =
-        ((Reply.Events)
+    ReaderRequest.Events all =
+        new ReaderRequest.Events(LEVEL, new TickRange(FIRST, FIRST + 4), null);
+    List<ReaderAnswer.Payloads> records =
+        ((ReaderAnswer.Events)
                 owner.ask(
                     STREAM,
                     Bytes.EMPTY,
@@ -173,9 +175,11 @@ class IntegrityTest extends Archive {
                     all))
             .records();
     assertThat(records).hasSize(5);
-    List<Reply.Payloads> page = new ArrayList<>(records.subList(0, 4));
+    List<ReaderAnswer.Payloads> page = new ArrayList<>(records.subList(0, 4));
     page.set(place, records.get(substitute));
-    owner.beLiedTo(reply -> reply instanceof Reply.Events ? new Reply.Events(page, null) : reply);
+    owner.beLiedTo(
+        reply ->
+            reply instanceof ReaderAnswer.Events ? new ReaderAnswer.Events(page, null) : reply);
 
     assertThat(own().events(LEVEL, at(0), at(3), event -> {}))
         .containsExactly(missing(0, 3, Missing.Reason.VERIFICATION_FAILED));
@@ -185,12 +189,12 @@ class IntegrityTest extends Archive {
   void readingsPassedOffAsAGap_failOrStayUnverified() {
     upload(0, 100);
     grant(request("part", 10, 20L, null));
-    Reply gap =
-        new Reply.Sums(
-            List.of(new Piece(FIRST + 10, FIRST + 20, Piece.Kind.GAP, stretchOf(0, 100))),
+    ReaderAnswer gap =
+        new ReaderAnswer.Sums(
+            List.of(new Segment(FIRST + 10, FIRST + 20, Segment.Kind.GAP, stretchOf(0, 100))),
             List.of());
     owner.beLiedTo(reply -> gap);
-    doctor.beLiedTo(reply -> reply instanceof Reply.Sums ? gap : reply);
+    doctor.beLiedTo(reply -> reply instanceof ReaderAnswer.Sums ? gap : reply);
 
     assertThat(level(10, 20).missing())
         .containsExactly(missing(10, 20, Missing.Reason.VERIFICATION_FAILED));
@@ -204,13 +208,13 @@ class IntegrityTest extends Archive {
     upload(0, 10);
     owner.beLiedTo(
         reply -> {
-          if (!(reply instanceof Reply.Events events)) {
+          if (!(reply instanceof ReaderAnswer.Events events)) {
             return reply;
           }
-          List<Reply.Payloads> page = new ArrayList<>(events.records());
-          Reply.Payloads fifth = page.remove(5);
+          List<ReaderAnswer.Payloads> page = new ArrayList<>(events.records());
+          ReaderAnswer.Payloads fifth = page.remove(5);
           page.addAll(5, Collections.nCopies(repeated ? 2 : 0, fifth));
-          return new Reply.Events(page, null);
+          return new ReaderAnswer.Events(page, null);
         });
 
     List<StreamHistory.Event> shown = new ArrayList<>();
@@ -225,7 +229,7 @@ class IntegrityTest extends Archive {
     upload(0, 10);
     ChainState backup = watch.chain().state();
     upload(10, 20);
-    Stretch first = stretchOf(0, 20);
+    RangeSum first = stretchOf(0, 20);
     if (cloned) {
       watch.resume(backup);
       record(watch, 19, 20).outbox().clear();
@@ -233,10 +237,10 @@ class IntegrityTest extends Archive {
       watch.startNewChain(at(20).toEpochMilli());
     }
     upload(20, 30);
-    Stretch second = stretchOf(20, 30);
+    RangeSum second = stretchOf(20, 30);
     // No MAC covers a chain's id, so the server claims another.
-    Stretch relabelled =
-        new Stretch(
+    RangeSum relabelled =
+        new RangeSum(
             0,
             first.chain() + 1,
             second.borders(),
@@ -245,16 +249,18 @@ class IntegrityTest extends Archive {
             second.macs(),
             false);
     owner.beLiedTo(
-        reply -> new Reply.Sums(List.of(Piece.sum(first), Piece.sum(relabelled)), List.of()));
+        reply ->
+            new ReaderAnswer.Sums(List.of(Segment.sum(first), Segment.sum(relabelled)), List.of()));
 
     List<Missing> expected = cloned ? List.of(missing(20, 30, Missing.Reason.FORK)) : List.of();
     assertThat(level(0, 30).missing()).isEqualTo(expected);
-    Reply counts =
-        new Reply.Sums(
+    ReaderAnswer counts =
+        new ReaderAnswer.Sums(
             List.of(
-                Piece.sum(firstColumns(first, 2, 1)), Piece.sum(firstColumns(relabelled, 2, 1))),
+                Segment.sum(firstColumns(first, 2, 1)),
+                Segment.sum(firstColumns(relabelled, 2, 1))),
             List.of());
-    owner.beLiedTo(reply -> reply instanceof Reply.Sums ? counts : reply);
+    owner.beLiedTo(reply -> reply instanceof ReaderAnswer.Sums ? counts : reply);
     assertThat(own().events(LEVEL, at(0), at(30), event -> {})).isEqualTo(expected);
   }
 
@@ -264,21 +270,22 @@ class IntegrityTest extends Archive {
     upload(0, 10);
     ChainState backup = watch.chain().state();
     upload(10, 30);
-    Stretch first = stretchOf(0, 20);
+    RangeSum first = stretchOf(0, 20);
     if (onANewChain) {
       watch.startNewChain(at(10).toEpochMilli());
     } else {
       watch.resume(backup);
     }
-    Stretch gap =
+    RangeSum gap =
         firstColumns(
-            Stretch.of(CipherRecord.FORMAT.decodeTagged(record(watch, 30, 31).outbox().get(0))),
+            RangeSum.of(CipherRecord.FORMAT.decodeTagged(record(watch, 30, 31).outbox().get(0))),
             3,
             2);
     owner.beLiedTo(
         reply ->
-            new Reply.Sums(
-                List.of(Piece.sum(first), new Piece(FIRST + 20, FIRST + 30, Piece.Kind.GAP, gap)),
+            new ReaderAnswer.Sums(
+                List.of(
+                    Segment.sum(first), new Segment(FIRST + 20, FIRST + 30, Segment.Kind.GAP, gap)),
                 List.of()));
 
     assertThat(level(0, 30).missing()).containsExactly(missing(20, 30, Missing.Reason.FORK));
@@ -317,12 +324,12 @@ class IntegrityTest extends Archive {
         .hasMessageContaining("integrity was turned off");
   }
 
-  private static Stretch between(Stretch sum, Node... borders) {
-    return new Stretch(0, sum.chain(), List.of(borders), sum.low(), sum.high(), sum.macs(), false);
+  private static RangeSum between(RangeSum sum, Node... borders) {
+    return new RangeSum(0, sum.chain(), List.of(borders), sum.low(), sum.high(), sum.macs(), false);
   }
 
-  private static Stretch firstColumns(Stretch whole, int width, int columns) {
-    return new Stretch(
+  private static RangeSum firstColumns(RangeSum whole, int width, int columns) {
+    return new RangeSum(
         0,
         whole.chain(),
         whole.borders(),
@@ -332,14 +339,14 @@ class IntegrityTest extends Archive {
         false);
   }
 
-  private Stretch stretchOf(long from, long until) {
-    List<Reply> seen = new ArrayList<>();
+  private RangeSum stretchOf(long from, long until) {
+    List<ReaderAnswer> seen = new ArrayList<>();
     owner.beLiedTo(
         reply -> {
           seen.add(reply);
           return reply;
         });
     assertThat(level(from, until).isVerified()).isTrue();
-    return ((Reply.Sums) seen.get(0)).pieces().get(0).stretch();
+    return ((ReaderAnswer.Sums) seen.get(0)).segments().get(0).rangeSum();
   }
 }

@@ -14,9 +14,9 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.reader.Missing;
 import io.zeph.reader.Totals;
 import io.zeph.server.internal.runtime.Timing;
-import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -131,21 +131,21 @@ class LifecycleTest extends Archive {
     upload(0, 10);
     enrol("bob", "other");
     grant(request("week", 0, 10L, null));
-    SignedOrder.Body bobs = ReaderText.parsePass(pass("other", doctor)).body();
-    SignedOrder.Body delete =
-        new SignedOrder.Body(
+    SignedCommand.Body bobs = ReaderText.parsePass(pass("other", doctor)).body();
+    SignedCommand.Body delete =
+        new SignedCommand.Body(
             bobs.deployment(),
             STREAM,
             Long.MAX_VALUE,
             world.now(),
             bobs.certificate(),
-            new Order.Delete(TickRange.ALL));
+            new StorageCommand.Delete(TickRange.ALL));
     world
         .logs()
         .append(
             world.topics().records(),
             STREAM,
-            SignedOrder.FORMAT.encode(SignedOrder.sign(delete, Bytes.EMPTY, doctor.keys())));
+            SignedCommand.FORMAT.encode(SignedCommand.sign(delete, Bytes.EMPTY, doctor.keys())));
 
     assertThat(level(0, 10).sum("level").longValue()).isEqualTo(55);
     assertThat(rejected("forged")).isEqualTo(1);

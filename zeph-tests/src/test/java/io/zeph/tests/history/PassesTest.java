@@ -8,12 +8,12 @@ import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.GrantTerms;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SignedOrder;
-import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.tests.world.Reader;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,16 +27,17 @@ class PassesTest extends Archive {
     String pass = pass(STREAM, owner);
     upload(100, 200);
 
-    SignedOrder signed = ReaderText.parsePass(pass);
-    Terms terms = ((Order.Pass) signed.body().order()).terms();
+    SignedCommand signed = ReaderText.parsePass(pass);
+    GrantTerms terms = ((StorageCommand.Pass) signed.body().command()).terms();
     GrantKeys keys =
         GrantKeys.FORMAT.decode(
             owner.keys().open(GrantKeys.LABEL, terms.id(), signed.sealedKeys()).orElseThrow());
     long present = at(100).getEpochSecond();
     assertThat(keys.epochs()).map(epoch -> epoch.range().until()).containsExactly(present);
-    Question.Sums later = new Question.Sums(terms.columns(), List.of(present, present + 50));
+    ReaderRequest.Sums later =
+        new ReaderRequest.Sums(terms.columns(), List.of(present, present + 50));
     assertThat(owner.ask(STREAM, Bytes.EMPTY, signed.withoutKeys(), later))
-        .isEqualTo(new Reply.Refused(Reply.Why.OUTSIDE_GRANT));
+        .isEqualTo(new ReaderAnswer.Refused(ReaderAnswer.Reason.OUTSIDE_GRANT));
   }
 
   @Test

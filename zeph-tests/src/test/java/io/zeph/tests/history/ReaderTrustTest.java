@@ -11,9 +11,9 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.reader.HistoryReader;
 import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Reader;
 import io.zeph.tests.world.World;
@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Whom a reader believes, when the server may side with a thief or with another owner. */
 class ReaderTrustTest extends Archive {
-  @TempDir Path memory;
+  @TempDir Path state;
 
   @BeforeEach
   void grantTenSeconds() {
@@ -39,12 +39,12 @@ class ReaderTrustTest extends Archive {
 
   @Test
   void grantFromBeforeTheRevocation_isRefused_byReaderAndServer() {
-    Question.Sums sums =
-        new Question.Sums(
-            ((Order.Grant) signedGrant().body().order()).terms().columns(),
+    ReaderRequest.Sums sums =
+        new ReaderRequest.Sums(
+            ((StorageCommand.Grant) signedGrant().body().command()).terms().columns(),
             List.of(at(0).getEpochSecond(), at(10).getEpochSecond()));
     String pass = pass(STREAM, owner);
-    assertThat(doctor.ask(STREAM, grantId(), null, sums)).isInstanceOf(Reply.Sums.class);
+    assertThat(doctor.ask(STREAM, grantId(), null, sums)).isInstanceOf(ReaderAnswer.Sums.class);
     waitUntil(1000);
     host.host().addRevocations(revocation(15_000), world.now());
 
@@ -52,7 +52,7 @@ class ReaderTrustTest extends Archive {
     assertThatThrownBy(() -> owner.library().openWithPass(pass))
         .hasMessageContaining("the certificate is revoked");
     assertThat(doctor.ask(STREAM, grantId(), null, sums))
-        .isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
+        .isEqualTo(new ReaderAnswer.Refused(ReaderAnswer.Reason.NO_GRANT));
   }
 
   @Test
@@ -128,7 +128,7 @@ class ReaderTrustTest extends Archive {
       Reader deceived = new Reader(mallory, doctor.keys());
 
       assertThat(deceived.library().open(STREAM).owner()).isEqualTo("mallory");
-      assertThatThrownBy(() -> deceived.builder().stateDirectory(memory).build().open(STREAM))
+      assertThatThrownBy(() -> deceived.builder().stateDirectory(state).build().open(STREAM))
           .hasMessage("this key has no grant for the stream 'watch' from 'ada'");
     }
   }
@@ -142,7 +142,7 @@ class ReaderTrustTest extends Archive {
   }
 
   private HistoryReader remembering() {
-    return doctor.builder().stateDirectory(memory).build();
+    return doctor.builder().stateDirectory(state).build();
   }
 
   private Bytes revocation(int others) {

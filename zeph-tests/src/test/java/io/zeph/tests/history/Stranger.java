@@ -5,9 +5,9 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.SignedOrder;
-import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.GrantTerms;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -59,34 +59,35 @@ final class Stranger {
   }
 
   /** A grant whose keys are nonsense. */
-  SignedOrder grant(Reader grantee, long version) {
-    Bytes id = Bytes.of(new byte[Terms.ID_LENGTH]);
+  SignedCommand grant(Reader grantee, long version) {
+    Bytes id = Bytes.of(new byte[GrantTerms.ID_LENGTH]);
     PublicKeys key = grantee.keys().publicKeys();
     Bytes sealed = key.seal(GrantKeys.LABEL, id, new byte[] {1, 2, 3}, world.random());
-    Terms terms =
-        new Terms(id, "week", key, List.of(), List.of(), TickRange.ALL, 1, Terms.hash(sealed));
-    return sign(new Order.Grant(terms), version, sealed);
+    GrantTerms terms =
+        new GrantTerms(
+            id, "week", key, List.of(), List.of(), TickRange.ALL, 1, GrantTerms.hash(sealed));
+    return sign(new StorageCommand.Grant(terms), version, sealed);
   }
 
-  SignedOrder sign(Order order, long version, Bytes sealedKeys) {
-    return SignedOrder.sign(
-        new SignedOrder.Body(
-            world.topics().deployment(), STREAM, version, world.now(), certificate, order),
+  SignedCommand sign(StorageCommand command, long version, Bytes sealedKeys) {
+    return SignedCommand.sign(
+        new SignedCommand.Body(
+            world.topics().deployment(), STREAM, version, world.now(), certificate, command),
         sealedKeys,
         keys);
   }
 
   /** Anybody's order as its own, for any place. */
-  SignedOrder signAgain(SignedOrder signed, String deployment, String stream) {
-    SignedOrder.Body body = signed.body();
-    return SignedOrder.sign(
-        new SignedOrder.Body(
-            deployment, stream, body.version(), body.issuedAt(), certificate, body.order()),
+  SignedCommand signAgain(SignedCommand signed, String deployment, String stream) {
+    SignedCommand.Body body = signed.body();
+    return SignedCommand.sign(
+        new SignedCommand.Body(
+            deployment, stream, body.version(), body.issuedAt(), certificate, body.command()),
         signed.sealedKeys(),
         keys);
   }
 
-  void send(SignedOrder order) {
-    world.logs().append(world.topics().records(), STREAM, SignedOrder.FORMAT.encode(order));
+  void send(SignedCommand command) {
+    world.logs().append(world.topics().records(), STREAM, SignedCommand.FORMAT.encode(command));
   }
 }

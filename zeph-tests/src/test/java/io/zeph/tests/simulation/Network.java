@@ -2,7 +2,7 @@ package io.zeph.tests.simulation;
 
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -133,7 +133,7 @@ final class Network {
     scheduler.note("  %s", label);
     if (scheduler.strikes(Fault.MESSAGE_LOST, rate / 2, label)) {
       if (SignedAnnotation.FORMAT.matches(message)
-          || SignedOrder.FORMAT.matches(message)
+          || SignedCommand.FORMAT.matches(message)
           || Notice.FORMAT.matches(message)
           || Resend.FORMAT.matches(message)) {
         // These are sent again until they arrive.

@@ -6,10 +6,10 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.reader.HistoryReader;
 import io.zeph.reader.HistoryTransport;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SealedQuestion;
-import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.text.KeyText;
 import io.zeph.shared.internal.wire.Words;
@@ -58,7 +58,7 @@ final class ReaderLink implements HistoryTransport {
 
   @Override
   public List<byte[]> exchange(byte[] question) {
-    SealedQuestion sealed = SealedQuestion.FORMAT.decode(question);
+    SealedRequest sealed = SealedRequest.FORMAT.decode(question);
     Logs logs = stage.network().logs;
     int shards = sealed.stream().isEmpty() ? Cast.PARTITIONS : 1;
     for (int shard = 0; shard < shards; shard++) {
@@ -90,30 +90,31 @@ final class ReaderLink implements HistoryTransport {
     }
   }
 
-  private byte[] tamperWith(SealedQuestion question, byte[] answer) {
+  private byte[] tamperWith(SealedRequest question, byte[] answer) {
     Secret agreed = stage.cast().service.agreement(keys.publicKeys());
-    if (!(question.openAnswer(answer, agreed, topics).orElseThrow() instanceof Reply.Sums sums)) {
+    if (!(question.openAnswer(answer, agreed, topics).orElseThrow()
+        instanceof ReaderAnswer.Sums sums)) {
       return answer;
     }
-    List<Piece> pieces = new ArrayList<>(sums.pieces());
-    int at = scheduler.dice.below(pieces.size());
-    if (pieces.get(at).kind() != Piece.Kind.SUM
+    List<Segment> segments = new ArrayList<>(sums.segments());
+    int at = scheduler.dice.below(segments.size());
+    if (segments.get(at).kind() != Segment.Kind.SUM
         || !scheduler.strikes(Fault.HISTORY_ALTERED, 0.7, question.stream())) {
       return answer;
     }
     liedTo = true;
-    pieces.set(at, altered(pieces.get(at)));
-    return question.sealAnswer(new Reply.Sums(pieces, sums.envelopes()), agreed, topics);
+    segments.set(at, altered(segments.get(at)));
+    return question.sealAnswer(new ReaderAnswer.Sums(segments, sums.envelopes()), agreed, topics);
   }
 
-  private Piece altered(Piece piece) {
-    Stretch sum = piece.stretch();
+  private Segment altered(Segment segment) {
+    RangeSum sum = segment.rangeSum();
     if (scheduler.dice.chance(0.3)) {
-      return new Piece(piece.fromTick(), piece.untilTick(), Piece.Kind.GAP, sum);
+      return new Segment(segment.fromTick(), segment.untilTick(), Segment.Kind.GAP, sum);
     }
     long[] low = Arrays.stream(sum.low().array()).map(word -> word + 1).toArray();
-    return Piece.sum(
-        new Stretch(
+    return Segment.sum(
+        new RangeSum(
             sum.epoch(),
             sum.chain(),
             sum.borders(),

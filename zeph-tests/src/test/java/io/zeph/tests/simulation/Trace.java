@@ -5,7 +5,7 @@ import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -77,9 +77,9 @@ final class Trace {
     if (Dropouts.FORMAT.matches(message)) {
       return Dropouts.FORMAT.decode(message).toString();
     }
-    if (SignedOrder.FORMAT.matches(message)) {
-      SignedOrder.Body body = SignedOrder.FORMAT.decode(message).body();
-      return "%s of %s".formatted(body.order().getClass().getSimpleName(), body.stream());
+    if (SignedCommand.FORMAT.matches(message)) {
+      SignedCommand.Body body = SignedCommand.FORMAT.decode(message).body();
+      return "%s of %s".formatted(body.command().getClass().getSimpleName(), body.stream());
     }
     if (SetPart.FORMAT.matches(message)) {
       SetPart part = SetPart.FORMAT.decode(message);

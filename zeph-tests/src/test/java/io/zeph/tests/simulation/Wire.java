@@ -2,8 +2,8 @@ package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.CountLayout;
@@ -139,8 +139,8 @@ final class Wire {
     if (SignedAnnotation.FORMAT.matches(message)) {
       return !SignedAnnotation.FORMAT.decode(message).annotation().erased();
     }
-    if (SignedOrder.FORMAT.matches(message)) {
-      return SignedOrder.FORMAT.decode(message).body().order() instanceof Order.Grant;
+    if (SignedCommand.FORMAT.matches(message)) {
+      return SignedCommand.FORMAT.decode(message).body().command() instanceof StorageCommand.Grant;
     }
     return Token.FORMAT.matches(message) || MaskedToken.FORMAT.matches(message);
   }

@@ -6,11 +6,11 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.reader.HistoryReader;
 import io.zeph.reader.HistoryTransport;
-import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SealedQuestion;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.text.KeyText;
 import java.time.Clock;
 import java.time.Instant;
@@ -22,7 +22,7 @@ import java.util.function.UnaryOperator;
 public final class Reader implements HistoryTransport {
   private final World world;
   private final PrivateKeys keys;
-  private UnaryOperator<Reply> lie = UnaryOperator.identity();
+  private UnaryOperator<ReaderAnswer> lie = UnaryOperator.identity();
   private boolean listsHidden;
   private int questions;
 
@@ -48,7 +48,7 @@ public final class Reader implements HistoryTransport {
   }
 
   /** Makes the service change its answers about history before it seals them. */
-  public void beLiedTo(UnaryOperator<Reply> change) {
+  public void beLiedTo(UnaryOperator<ReaderAnswer> change) {
     lie = change;
   }
 
@@ -73,22 +73,23 @@ public final class Reader implements HistoryTransport {
   }
 
   /** Asks without any of the library's checks. */
-  public Reply ask(String stream, Bytes grant, SignedOrder pass, Question.Subject subject) {
-    SealedQuestion sealed = seal(stream, new Question(world.now(), grant, pass, subject));
-    byte[] answer = exchange(SealedQuestion.FORMAT.encode(sealed)).get(0);
+  public ReaderAnswer ask(
+      String stream, Bytes grant, SignedCommand pass, ReaderRequest.Subject subject) {
+    SealedRequest sealed = seal(stream, new ReaderRequest(world.now(), grant, pass, subject));
+    byte[] answer = exchange(SealedRequest.FORMAT.encode(sealed)).get(0);
     return sealed.openAnswer(answer, agreed(), world.topics()).orElseThrow();
   }
 
-  public SealedQuestion seal(String stream, Question question) {
-    Bytes id = Bytes.of(Secret.random(SealedQuestion.ID_LENGTH, world.random()).expose());
-    return SealedQuestion.of(question, keys.publicKeys(), id, stream, agreed(), world.topics());
+  public SealedRequest seal(String stream, ReaderRequest question) {
+    Bytes id = Bytes.of(Secret.random(SealedRequest.ID_LENGTH, world.random()).expose());
+    return SealedRequest.of(question, keys.publicKeys(), id, stream, agreed(), world.topics());
   }
 
   @Override
   public List<byte[]> exchange(byte[] question) {
     questions++;
     world.settle();
-    SealedQuestion sealed = SealedQuestion.FORMAT.decode(question);
+    SealedRequest sealed = SealedRequest.FORMAT.decode(question);
     String stream = sealed.stream();
     for (int partition = 0; partition < world.partitions(); partition++) {
       if (stream.isEmpty() || partition == world.service().partitions().ofStream(stream)) {
@@ -107,9 +108,9 @@ public final class Reader implements HistoryTransport {
         .toList();
   }
 
-  private Reply told(Reply truth) {
-    if (truth instanceof Reply.Revocations) {
-      return listsHidden ? new Reply.Revocations(List.of(), null) : truth;
+  private ReaderAnswer told(ReaderAnswer truth) {
+    if (truth instanceof ReaderAnswer.Revocations) {
+      return listsHidden ? new ReaderAnswer.Revocations(List.of(), null) : truth;
     }
     return lie.apply(truth);
   }

@@ -9,9 +9,9 @@ import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.controller.internal.ledger.LedgerTable;
-import io.zeph.shared.internal.history.Order;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Resend;
@@ -151,8 +151,8 @@ class RestoreTest extends CopiesFixture {
         .filteredOn(Resend.FORMAT::matches)
         .map(copy -> (Resend.Copy) Resend.FORMAT.decode(copy))
         .map(copy -> copy.open(Deployment.TOPICS, zeph.service).orElseThrow())
-        .map(order -> SignedOrder.FORMAT.decode(order).body().order())
-        .hasAtLeastOneElementOfType(Order.Delete.class);
+        .map(order -> SignedCommand.FORMAT.decode(order).body().command())
+        .hasAtLeastOneElementOfType(StorageCommand.Delete.class);
   }
 
   @Test

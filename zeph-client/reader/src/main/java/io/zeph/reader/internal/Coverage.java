@@ -53,7 +53,7 @@ final class Coverage {
   }
 
   /** Notes the {@link #future} of a range, after all that is missing before it. */
-  void omitFuture(TickRange range, Omissions missing) {
+  void omitFuture(TickRange range, MissingTime missing) {
     TickRange future = future(range);
     if (!future.isEmpty()) {
       missing.add(future.from(), future.until(), Missing.Reason.HOLE);

@@ -7,9 +7,9 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.release.ReleasedPayloadKeys;
 import io.zeph.reader.Missing;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.schema.Attribute;
@@ -37,26 +37,26 @@ import org.jspecify.annotations.Nullable;
 final class EventReader {
   private record Reading(long tick, long timeMillis, List<@Nullable Long> values) {}
 
-  private final Session session;
+  private final ReaderSession session;
   private final HeldGrant grant;
   private final List<String> names;
   private final List<Column> counts;
-  private final Opener opener;
-  private final Seams seams = new Seams();
+  private final SegmentDecryptor decryptor;
+  private final ContinuityCheck continuity = new ContinuityCheck();
   private final StreamReader.EventSink sink;
-  private final Omissions missing;
+  private final MissingTime missing;
 
   EventReader(
-      Session session,
+      ReaderSession session,
       HeldGrant grant,
       List<Attribute> attributes,
       StreamReader.EventSink sink,
-      Omissions missing) {
+      MissingTime missing) {
     this.session = session;
     this.grant = grant;
     this.names = attributes.stream().map(Attribute::name).toList();
     this.counts = attributes.stream().map(Column::totals).toList();
-    this.opener = new Opener(grant.keys(), 1, grant.schema().skipTicks(), counts);
+    this.decryptor = new SegmentDecryptor(grant.keys(), 1, grant.schema().skipTicks(), counts);
     this.sink = sink;
     this.missing = missing;
   }
@@ -66,35 +66,35 @@ final class EventReader {
   }
 
   /** Passes on each chain that opens, with its totals, and notes why other time is missing. */
-  private void forEachChain(long fromTick, long untilTick, BiConsumer<Piece, long[]> action) {
-    Pieces.fetch(
+  private void forEachChain(long fromTick, long untilTick, BiConsumer<Segment, long[]> action) {
+    SegmentFetcher.fetch(
         session,
         grant,
         counts.stream().map(Column::id).toList(),
         List.of(fromTick, untilTick),
-        (interval, pieces, envelopes) -> {
-          for (Piece piece : pieces) {
+        (interval, segments, envelopes) -> {
+          for (Segment segment : segments) {
             long[] totals = new long[counts.stream().mapToInt(Column::width).sum()];
-            Optional<Missing.Reason> reason = opener.add(piece, envelopes, totals);
+            Optional<Missing.Reason> reason = decryptor.add(segment, envelopes, totals);
             if (reason.isPresent()) {
-              omit(piece.fromTick(), piece.untilTick(), reason.get());
-            } else if (piece.kind() == Piece.Kind.SUM) {
-              action.accept(piece, totals);
+              omit(segment.fromTick(), segment.untilTick(), reason.get());
+            } else if (segment.kind() == Segment.Kind.SUM) {
+              action.accept(segment, totals);
             } else {
-              continues(piece);
+              continues(segment);
             }
           }
         });
   }
 
-  private void readChain(Piece piece, long[] totals) {
-    int number = Objects.requireNonNull(piece.stretch()).epoch();
+  private void readChain(Segment segment, long[] totals) {
+    int number = Objects.requireNonNull(segment.rangeSum()).epoch();
     GrantKeys.OfEpoch epoch =
         grant.keys().epochs().stream()
             .filter(each -> each.number() == number)
             .findAny()
             .orElseThrow();
-    TickRange range = new TickRange(piece.fromTick(), piece.untilTick());
+    TickRange range = new TickRange(segment.fromTick(), segment.untilTick());
     if (!epoch.payloadCovers().keySet().containsAll(names)) {
       omit(range.from(), range.until(), Missing.Reason.NOT_ENCODED);
       return;
@@ -111,9 +111,10 @@ final class EventReader {
         settled = tick;
         waiting = within(waiting, tick, range.until());
       }
-      Reply.Events page =
-          session.ask(grant, new Question.Events(names, range, after), Reply.Events.class);
-      for (Reply.Payloads record : page.records()) {
+      ReaderAnswer.Events page =
+          session.ask(
+              grant, new ReaderRequest.Events(names, range, after), ReaderAnswer.Events.class);
+      for (ReaderAnswer.Payloads record : page.records()) {
         if (record.tick() > tick) {
           seenInTick.clear();
           tick = record.tick();
@@ -127,12 +128,12 @@ final class EventReader {
         }
       }
       if (after != null && after.equals(page.more())) {
-        throw Session.nonsense();
+        throw ReaderSession.unfitAnswer();
       }
       after = page.more();
     } while (after != null);
     if (settled == range.from()) {
-      judge(piece, totals, waiting);
+      judge(segment, totals, waiting);
     } else {
       settle(settled, range.until(), waiting);
     }
@@ -142,56 +143,57 @@ final class EventReader {
     forEachChain(
         fromTick,
         untilTick,
-        (piece, totals) ->
-            judge(piece, totals, within(readings, piece.fromTick(), piece.untilTick())));
+        (segment, totals) ->
+            judge(segment, totals, within(readings, segment.fromTick(), segment.untilTick())));
   }
 
-  private void judge(Piece piece, long[] totals, List<Reading> readings) {
-    boolean rolledUp = Objects.requireNonNull(piece.stretch()).rolledUp();
+  private void judge(Segment segment, long[] totals, List<Reading> readings) {
+    boolean rolledUp = Objects.requireNonNull(segment.rangeSum()).rolledUp();
     if (Arrays.equals(totals, totalsOf(readings))) {
-      if (continues(piece)) {
+      if (continues(segment)) {
         emit(readings);
       }
     } else if (rolledUp && readings.isEmpty()) {
-      omit(piece.fromTick(), piece.untilTick(), Missing.Reason.ROLLED_UP);
-    } else if (rolledUp && piece.untilTick() - piece.fromTick() > 1) {
-      long border = borderIn(piece, readings);
-      settle(piece.fromTick(), border, readings);
-      settle(border, piece.untilTick(), readings);
+      omit(segment.fromTick(), segment.untilTick(), Missing.Reason.ROLLED_UP);
+    } else if (rolledUp && segment.untilTick() - segment.fromTick() > 1) {
+      long border = borderIn(segment, readings);
+      settle(segment.fromTick(), border, readings);
+      settle(border, segment.untilTick(), readings);
     } else {
-      omit(piece.fromTick(), piece.untilTick(), Missing.Reason.VERIFICATION_FAILED);
+      omit(segment.fromTick(), segment.untilTick(), Missing.Reason.VERIFICATION_FAILED);
     }
   }
 
   /**
    * Narrows down which part of a chain is rolled up. A tick with readings has a node at each end.
    */
-  private static long borderIn(Piece piece, List<Reading> readings) {
+  private static long borderIn(Segment segment, List<Reading> readings) {
     long first = readings.get(0).tick();
     long last = readings.get(readings.size() - 1).tick();
-    if (first > piece.fromTick()) {
+    if (first > segment.fromTick()) {
       return first;
     }
-    if (last + 1 < piece.untilTick()) {
+    if (last + 1 < segment.untilTick()) {
       return last + 1;
     }
     return Math.max(first + 1, readings.get(readings.size() / 2).tick());
   }
 
-  private boolean continues(Piece piece) {
-    boolean spliced = seams.check(piece).kind() == Piece.Kind.FORK;
+  private boolean continues(Segment segment) {
+    boolean spliced = continuity.check(segment).kind() == Segment.Kind.FORK;
     if (spliced) {
-      omit(piece.fromTick(), piece.untilTick(), Missing.Reason.FORK);
+      omit(segment.fromTick(), segment.untilTick(), Missing.Reason.FORK);
     }
     return !spliced;
   }
 
   private void omit(long fromTick, long untilTick, Missing.Reason reason) {
-    seams.check(Piece.without(fromTick, untilTick, Piece.Kind.HOLE));
+    continuity.check(Segment.without(fromTick, untilTick, Segment.Kind.HOLE));
     missing.add(fromTick, untilTick, reason);
   }
 
-  private boolean open(Reply.Payloads record, List<ReleasedPayloadKeys> keys, List<Reading> into) {
+  private boolean open(
+      ReaderAnswer.Payloads record, List<ReleasedPayloadKeys> keys, List<Reading> into) {
     List<List<RawEvents.Event>> columns = new ArrayList<>();
     for (int i = 0; i < keys.size() && record.sealed().size() == keys.size(); i++) {
       keys.get(i)

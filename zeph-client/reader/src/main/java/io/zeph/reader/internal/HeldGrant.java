@@ -9,9 +9,9 @@ import io.zeph.reader.Grant;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.SignedOrder;
-import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.GrantTerms;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.Durations;
@@ -34,15 +34,15 @@ public record HeldGrant(
     boolean expected,
     String stream,
     long issuedAt,
-    Terms terms,
+    GrantTerms terms,
     GrantKeys keys,
     Schema schema,
-    @Nullable SignedOrder pass) {
+    @Nullable SignedCommand pass) {
 
   /** Without this, the server could make up a grant, and then any history that it likes. */
   static HeldGrant check(
-      SignedOrder signed, Session.Settings reader, Trust issuer, boolean expected) {
-    SignedOrder.Body body = signed.body();
+      SignedCommand signed, ReaderSession.Settings reader, Trust issuer, boolean expected) {
+    SignedCommand.Body body = signed.body();
     Identity owner;
     try {
       // The signer chose the date, so a revocation counts whatever it says.
@@ -53,13 +53,13 @@ public record HeldGrant(
     } catch (UntrustedException e) {
       throw refused(body, "its owner's certificate is refused: " + e.getMessage());
     }
-    Terms terms =
-        body.order() instanceof Order.Grant grant
+    GrantTerms terms =
+        body.command() instanceof StorageCommand.Grant grant
             ? grant.terms()
-            : body.order() instanceof Order.Pass pass ? pass.terms() : null;
+            : body.command() instanceof StorageCommand.Pass pass ? pass.terms() : null;
     if (terms == null
         || !signed.isSignedBy(owner.keys())
-        || !Terms.hash(signed.sealedKeys()).equals(terms.keysHash())) {
+        || !GrantTerms.hash(signed.sealedKeys()).equals(terms.keysHash())) {
       throw refused(body, "its owner has not signed it");
     }
     if (!body.deployment().equals(reader.topics().deployment())) {
@@ -90,7 +90,7 @@ public record HeldGrant(
         terms,
         keys,
         schema,
-        body.order() instanceof Order.Pass ? signed.withoutKeys() : null);
+        body.command() instanceof StorageCommand.Pass ? signed.withoutKeys() : null);
   }
 
   public String owner() {
@@ -145,7 +145,7 @@ public record HeldGrant(
             terms.rawAttributes().isEmpty() ? "" : ", with single readings");
   }
 
-  private static ZephException refused(SignedOrder.Body body, String cause) {
+  private static ZephException refused(SignedCommand.Body body, String cause) {
     return new ZephException(
         "cannot use a grant for " + Suggestions.quote(body.stream()) + ": " + cause);
   }

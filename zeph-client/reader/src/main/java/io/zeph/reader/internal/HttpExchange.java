@@ -18,12 +18,12 @@ import java.util.List;
 public final class HttpExchange implements HistoryTransport {
   public static final String PATH = "/v1/history";
 
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration TIMEOUT = Duration.ofSeconds(90);
   private static final int MAX_ERROR_LENGTH = 300;
 
   private final HttpClient client;
   private final String server;
-  private final HttpRequest.Builder request;
+  private final HttpRequest.Builder template;
 
   public HttpExchange(HttpClient client, URI server, String token) {
     this.client = client;
@@ -32,9 +32,9 @@ public final class HttpExchange implements HistoryTransport {
       throw new InvalidInputException("a token is one word, as zeph token create printed it");
     }
     try {
-      this.request =
+      this.template =
           HttpRequest.newBuilder(URI.create(this.server + PATH))
-              .timeout(PATIENCE)
+              .timeout(TIMEOUT)
               .header("Content-Type", "text/plain")
               .header("Authorization", "Bearer " + token);
     } catch (IllegalArgumentException e) {
@@ -43,12 +43,12 @@ public final class HttpExchange implements HistoryTransport {
   }
 
   @Override
-  public List<byte[]> exchange(byte[] question) {
-    String body = Base64.getEncoder().encodeToString(question);
+  public List<byte[]> exchange(byte[] request) {
+    String body = Base64.getEncoder().encodeToString(request);
     try {
       HttpResponse<String> response =
           client.send(
-              request.copy().POST(HttpRequest.BodyPublishers.ofString(body)).build(),
+              template.copy().POST(HttpRequest.BodyPublishers.ofString(body)).build(),
               HttpResponse.BodyHandlers.ofString());
       String text = response.body().strip();
       if (response.statusCode() != 200) {

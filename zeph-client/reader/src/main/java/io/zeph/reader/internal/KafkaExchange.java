@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.reader.HistoryTransport;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.history.SealedQuestion;
+import io.zeph.shared.internal.history.SealedRequest;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.kafka.UnsafeSettings;
 import io.zeph.shared.internal.message.Topics;
@@ -35,7 +35,7 @@ import org.apache.kafka.common.utils.Utils;
  */
 public final class KafkaExchange implements HistoryTransport {
   private static final Duration POLL = Duration.ofMillis(200);
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final int CONNECT_MILLIS = 8000;
 
   private final Map<String, Object> properties;
@@ -66,8 +66,8 @@ public final class KafkaExchange implements HistoryTransport {
   }
 
   @Override
-  public synchronized List<byte[]> exchange(byte[] question) {
-    SealedQuestion sealed = SealedQuestion.FORMAT.decode(question);
+  public synchronized List<byte[]> exchange(byte[] request) {
+    SealedRequest sealed = SealedRequest.FORMAT.decode(request);
     try {
       List<TopicPartition> partitions = partitionsOf(sealed.stream());
       consumer.assign(partitions);
@@ -75,7 +75,7 @@ public final class KafkaExchange implements HistoryTransport {
       for (TopicPartition each : partitions) {
         producer
             .send(
-                new ProducerRecord<>(topics.records(), each.partition(), sealed.stream(), question))
+                new ProducerRecord<>(topics.records(), each.partition(), sealed.stream(), request))
             .get();
       }
       return await(sealed.id().hex(), partitions.size());
@@ -120,7 +120,7 @@ public final class KafkaExchange implements HistoryTransport {
   private List<byte[]> await(String id, int expected) {
     Map<Integer, byte[]> answers = new TreeMap<>();
     for (long start = System.nanoTime(); answers.size() < expected; ) {
-      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+      if (System.nanoTime() - start > TIMEOUT.toNanos()) {
         throw new ZephException("no transformer has answered: it is down or far behind");
       }
       for (ConsumerRecord<String, byte[]> record : consumer.poll(POLL)) {

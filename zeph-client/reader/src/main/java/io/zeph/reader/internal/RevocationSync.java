@@ -5,8 +5,8 @@ import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.crypto.internal.identity.Revocations;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.revocation.Assembly;
 import io.zeph.shared.internal.revocation.Notice;
 import java.util.HashSet;
@@ -21,14 +21,14 @@ final class RevocationSync {
   /** Far more than an issuer makes that still prove something. */
   private static final int MAX_ROUNDS = 10_000;
 
-  private final Memory memory;
+  private final TrustState state;
   private final Set<Bytes> offered = new HashSet<>();
   private volatile Trust trust;
 
-  RevocationSync(Trust configured, Memory memory) {
-    this.memory = memory;
+  RevocationSync(Trust configured, TrustState state) {
+    this.state = state;
     Trust all = configured;
-    for (Bytes der : memory.lists()) {
+    for (Bytes der : state.lists()) {
       try {
         all = all.with(all.read(der));
       } catch (IllegalArgumentException e) {
@@ -38,7 +38,7 @@ final class RevocationSync {
     this.trust = all;
     configured.revocations().lists().stream()
         .filter(list -> trust.revocations().holds(list.id()))
-        .forEach(memory::keep);
+        .forEach(state::keep);
   }
 
   Trust trust() {
@@ -49,18 +49,18 @@ final class RevocationSync {
     Revocations before = trust.revocations();
     if (before.lacks(list)) {
       trust = trust.with(list);
-      memory.keep(list);
-      before.ids().stream().filter(id -> !trust.revocations().holds(id)).forEach(memory::forget);
+      state.keep(list);
+      before.ids().stream().filter(id -> !trust.revocations().holds(id)).forEach(state::forget);
     }
   }
 
   /** Fetches what is lacking here, and offers what is lacking there. True if nothing was. */
-  synchronized boolean run(Function<Question.Subject, Reply.Revocations> ask) {
+  synchronized boolean run(Function<ReaderRequest.Subject, ReaderAnswer.Revocations> ask) {
     List<Bytes> theirs = fetch(ask);
     for (RevocationList list : trust.revocations().lists()) {
       if (!theirs.contains(list.id()) && !offered.contains(list.id())) {
         for (Notice.Part part : Notice.Part.of(list)) {
-          theirs = ask.apply(new Question.Offer(part)).lists();
+          theirs = ask.apply(new ReaderRequest.Offer(part)).lists();
         }
         offered.add(list.id());
       }
@@ -69,11 +69,12 @@ final class RevocationSync {
   }
 
   /** Returns the ids of the transformer's lists. */
-  private List<Bytes> fetch(Function<Question.Subject, Reply.Revocations> ask) {
+  private List<Bytes> fetch(Function<ReaderRequest.Subject, ReaderAnswer.Revocations> ask) {
     Set<Bytes> seen = new LinkedHashSet<>(trust.revocations().ids());
     Assembly assembly = new Assembly();
     for (int round = 0, next = 0; round < MAX_ROUNDS; round++) {
-      Reply.Revocations reply = ask.apply(new Question.Revocations(List.copyOf(seen), next));
+      ReaderAnswer.Revocations reply =
+          ask.apply(new ReaderRequest.Revocations(List.copyOf(seen), next));
       if (seen.containsAll(reply.lists())) {
         return reply.lists();
       }
@@ -87,7 +88,7 @@ final class RevocationSync {
         seen.add(list.id());
       }
     }
-    throw Session.nonsense();
+    throw ReaderSession.unfitAnswer();
   }
 
   private RevocationList check(Bytes der) {

@@ -6,7 +6,7 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.plan.Windows;
@@ -37,11 +37,11 @@ public final class StreamReader {
     void accept(long timeMillis, Map<String, @Nullable Long> values);
   }
 
-  private final Session session;
+  private final ReaderSession session;
   private final List<HeldGrant> grants;
   private final HeldGrant newest;
 
-  StreamReader(Session session, List<HeldGrant> grants) {
+  StreamReader(ReaderSession session, List<HeldGrant> grants) {
     this.session = session;
     this.grants = grants;
     this.newest = Collections.max(grants, Comparator.comparing(HeldGrant::issuedAt));
@@ -98,10 +98,11 @@ public final class StreamReader {
    * @param windows null for the whole time as one window
    * @throws PolicyRefusedException before anything is read, unless the grants open every window
    */
-  public Iterator<Opened> windows(
+  public Iterator<DecryptedWindow> windows(
       List<Column> columns, @Nullable Windows windows, Instant from, Instant until) {
-    if (columns.isEmpty() || columns.size() > Question.MAX_COLUMNS) {
-      throw new InvalidInputException("a query reads 1 to " + Question.MAX_COLUMNS + " columns");
+    if (columns.isEmpty() || columns.size() > ReaderRequest.MAX_COLUMNS) {
+      throw new InvalidInputException(
+          "a query reads 1 to " + ReaderRequest.MAX_COLUMNS + " columns");
     }
     TickRange range = ticks(from, until);
     List<Bytes> ids = columns.stream().map(Column::id).toList();
@@ -138,7 +139,7 @@ public final class StreamReader {
             "single readings of " + String.join(", ", names));
     List<Coverage.Part> parts = coverage.of(range);
     return sink -> {
-      Omissions missing = new Omissions(tickMillis());
+      MissingTime missing = new MissingTime(tickMillis());
       for (Coverage.Part part : parts) {
         new EventReader(session, part.grant(), attributes, sink, missing)
             .read(part.fromTick(), part.untilTick());

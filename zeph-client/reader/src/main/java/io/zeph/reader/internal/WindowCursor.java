@@ -1,8 +1,8 @@
 package io.zeph.reader.internal;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.ReaderRequest;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Column;
@@ -16,16 +16,16 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads a stream's windows in order, a batch at a time. */
-final class WindowCursor implements Iterator<Opened> {
-  private static final int MAX_PARTS = Question.MAX_BORDERS - 1;
+final class WindowCursor implements Iterator<DecryptedWindow> {
+  private static final int MAX_PARTS = ReaderRequest.MAX_BORDERS - 1;
   private static final int MAX_WORDS = 1 << 18;
 
   /** A window while its parts come in. */
   private final class Slot {
     final TickRange range;
     final long[] values = new long[width];
-    final Omissions missing = new Omissions(tickMillis);
-    final Seams seams = new Seams();
+    final MissingTime missing = new MissingTime(tickMillis);
+    final ContinuityCheck continuity = new ContinuityCheck();
     boolean verified = true;
 
     Slot(TickRange range) {
@@ -35,18 +35,18 @@ final class WindowCursor implements Iterator<Opened> {
 
   private record Ask(Coverage.Part part, Slot slot) {}
 
-  private final Session session;
+  private final ReaderSession session;
   private final Coverage coverage;
   private final List<Column> columns;
   private final List<Bytes> ids;
   private final int width;
   private final long tickMillis;
   private final Iterator<TickRange> windows;
-  private final Map<Bytes, Opener> openers = new HashMap<>();
+  private final Map<Bytes, SegmentDecryptor> decryptors = new HashMap<>();
   private final Deque<Slot> ready = new ArrayDeque<>();
 
   WindowCursor(
-      Session session,
+      ReaderSession session,
       Coverage coverage,
       List<Column> columns,
       long tickMillis,
@@ -66,13 +66,13 @@ final class WindowCursor implements Iterator<Opened> {
   }
 
   @Override
-  public Opened next() {
+  public DecryptedWindow next() {
     if (ready.isEmpty()) {
       readBatch();
     }
     Slot slot = ready.remove();
     coverage.omitFuture(slot.range, slot.missing);
-    return new Opened(
+    return new DecryptedWindow(
         new Window(slot.range.from() * tickMillis, slot.range.until() * tickMillis),
         Words.wrap(slot.values),
         slot.missing.list(),
@@ -104,27 +104,29 @@ final class WindowCursor implements Iterator<Opened> {
   /** Takes neighbouring parts under one grant, and empties the list. */
   private void ask(List<Ask> asks) {
     HeldGrant grant = asks.get(0).part().grant();
-    Opener opener =
-        openers.computeIfAbsent(
+    SegmentDecryptor decryptor =
+        decryptors.computeIfAbsent(
             grant.terms().id(),
             id ->
-                new Opener(
+                new SegmentDecryptor(
                     grant.keys(), grant.terms().resolution(), grant.schema().skipTicks(), columns));
     List<Long> borders = new ArrayList<>(List.of(asks.get(0).part().fromTick()));
     asks.forEach(each -> borders.add(each.part().untilTick()));
-    Pieces.fetch(
+    SegmentFetcher.fetch(
         session,
         grant,
         ids,
         borders,
-        (interval, pieces, envelopes) -> {
+        (interval, segments, envelopes) -> {
           Slot slot = asks.get(interval).slot();
           slot.verified &=
-              grant.expected() && opener.verifies(borders.get(interval), borders.get(interval + 1));
-          for (Piece piece : pieces) {
-            opener
-                .add(slot.seams.check(piece), envelopes, slot.values)
-                .ifPresent(reason -> slot.missing.add(piece.fromTick(), piece.untilTick(), reason));
+              grant.expected()
+                  && decryptor.verifies(borders.get(interval), borders.get(interval + 1));
+          for (Segment segment : segments) {
+            decryptor
+                .add(slot.continuity.check(segment), envelopes, slot.values)
+                .ifPresent(
+                    reason -> slot.missing.add(segment.fromTick(), segment.untilTick(), reason));
           }
         });
     asks.clear();

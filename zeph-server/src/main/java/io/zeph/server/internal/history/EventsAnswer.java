@@ -5,8 +5,8 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.server.internal.storage.index.Index;
 import io.zeph.server.internal.storage.index.WorkBudget;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -21,22 +21,23 @@ final class EventsAnswer implements RecordSource.Reader {
   private static final int RECORD_BYTES = 40;
 
   private final Annotation stream;
-  private final Question.Events asked;
+  private final ReaderRequest.Events asked;
   private final Index index;
-  private final List<Reply.Payloads> page = new ArrayList<>();
-  private final WorkBudget effort = new WorkBudget(UNITS);
+  private final List<ReaderAnswer.Payloads> page = new ArrayList<>();
+  private final WorkBudget budget = new WorkBudget(UNITS);
   private @Nullable Node last;
   private boolean full;
 
   private long bytes;
 
-  private EventsAnswer(Annotation stream, Question.Events asked, Index index) {
+  private EventsAnswer(Annotation stream, ReaderRequest.Events asked, Index index) {
     this.stream = stream;
     this.asked = asked;
     this.index = index;
   }
 
-  static Reply of(Question.Events asked, Annotation stream, Index index, RecordSource leaves) {
+  static ReaderAnswer of(
+      ReaderRequest.Events asked, Annotation stream, Index index, RecordSource leaves) {
     EventsAnswer answer = new EventsAnswer(stream, asked, index);
     TickRange range = asked.range();
     Node after = asked.after();
@@ -45,20 +46,21 @@ final class EventsAnswer implements RecordSource.Reader {
     } else {
       leaves.readAfter(stream.stream(), after, range.until(), answer);
     }
-    return new Reply.Events(answer.page, answer.full ? answer.last : null);
+    return new ReaderAnswer.Events(answer.page, answer.full ? answer.last : null);
   }
 
   @Override
   public boolean read(CipherRecord record) {
     List<Bytes> sealed = payloadsOf(record);
     bytes += RECORD_BYTES + sealed.stream().mapToLong(each -> each.length() + Integer.BYTES).sum();
-    effort.spend(WorkBudget.of(record));
-    full = last != null && (effort.isSpent() || bytes > MAX_BYTES);
+    budget.spend(WorkBudget.of(record));
+    full = last != null && (budget.isSpent() || bytes > MAX_BYTES);
     if (!full) {
       last = record.head().node();
       if (!sealed.isEmpty()) {
         page.add(
-            new Reply.Payloads(record.epoch(), record.tail().node().tick(), last.nonce(), sealed));
+            new ReaderAnswer.Payloads(
+                record.epoch(), record.tail().node().tick(), last.nonce(), sealed));
       }
     }
     return !full;

@@ -12,11 +12,11 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.server.internal.storage.ReportLog;
 import io.zeph.server.internal.storage.index.Index;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SealedQuestion;
-import io.zeph.shared.internal.history.SignedOrder;
-import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.GrantTerms;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
+import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -48,10 +48,10 @@ public final class History {
   private final RecordSource leaves;
   private final Function<String, Optional<Annotation>> streams;
   private final Index index;
-  private final Grants grants;
-  private final Envelopes envelopes;
+  private final GrantTable grants;
+  private final EnvelopeTable envelopes;
   private final Lifecycle lifecycle;
-  private final Orders orders;
+  private final CommandHandler commands;
   private final RevocationStore revocations;
   private final RevocationInbox offered;
 
@@ -74,11 +74,11 @@ public final class History {
     this.offered = offered;
     this.streams = streams;
     index = new Index(leaves, records, state, streams);
-    grants = new Grants(state);
-    envelopes = new Envelopes(records);
+    grants = new GrantTable(state);
+    envelopes = new EnvelopeTable(records);
     lifecycle =
         new Lifecycle(index, envelopes, reports, state, streams, service.timing().retention());
-    orders = new Orders(service, streams, grants, envelopes, lifecycle, state);
+    commands = new CommandHandler(service, streams, grants, envelopes, lifecycle, state);
   }
 
   /** False for a record whose time was deleted or rolled up. */
@@ -98,20 +98,20 @@ public final class History {
 
   /** Whether the bytes claim to be an order or a question. */
   public static boolean takes(byte[] message) {
-    return SignedOrder.FORMAT.matches(message) || SealedQuestion.FORMAT.matches(message);
+    return SignedCommand.FORMAT.matches(message) || SealedRequest.FORMAT.matches(message);
   }
 
   public Optional<Rejection> handle(byte[] message, long now) {
-    if (SignedOrder.FORMAT.matches(message)) {
-      SignedOrder signed = SignedOrder.FORMAT.tryDecode(message).orElse(null);
-      SignedOrder.Body body = signed == null ? null : Untrusted.decode(signed::body).orElse(null);
+    if (SignedCommand.FORMAT.matches(message)) {
+      SignedCommand signed = SignedCommand.FORMAT.tryDecode(message).orElse(null);
+      SignedCommand.Body body = signed == null ? null : Untrusted.decode(signed::body).orElse(null);
       return signed == null || body == null
           ? Optional.of(Rejection.MALFORMED)
-          : orders.obey(signed, body, now);
+          : commands.handle(signed, body, now);
     }
-    return SealedQuestion.FORMAT
+    return SealedRequest.FORMAT
         .tryDecode(message)
-        .map(question -> onQuestion(question, now))
+        .map(request -> onRequest(request, now))
         .orElse(Optional.of(Rejection.MALFORMED));
   }
 
@@ -130,7 +130,7 @@ public final class History {
     index.step();
   }
 
-  private Optional<Rejection> onQuestion(SealedQuestion sealed, long now) {
+  private Optional<Rejection> onRequest(SealedRequest sealed, long now) {
     Secret agreed;
     try {
       // Anybody can ask, so the service's cache of agreements is left to controllers.
@@ -138,14 +138,14 @@ public final class History {
     } catch (WeakKeyException e) {
       return Optional.of(Rejection.FORGED);
     }
-    Optional<Optional<Question>> opened =
+    Optional<Optional<ReaderRequest>> opened =
         Untrusted.decode(() -> sealed.open(agreed, service.topics()));
     if (opened.isEmpty() || opened.get().isEmpty()) {
       // A reader with the wrong certificate would otherwise wait in vain, and hold a relay's slot.
-      send(sealed, SealedQuestion.Answer.FORMAT.encode(new SealedQuestion.Answer(Bytes.EMPTY)));
+      send(sealed, SealedRequest.Answer.FORMAT.encode(new SealedRequest.Answer(Bytes.EMPTY)));
       return Optional.of(opened.isEmpty() ? Rejection.MALFORMED : Rejection.FORGED);
     }
-    Reply reply = answer(sealed, opened.get().get(), now);
+    ReaderAnswer reply = answer(sealed, opened.get().get(), now);
     byte[] answer = sealed.sealAnswer(reply, agreed, service.topics());
     if (answer.length > MAX_ANSWER_BYTES) {
       // Only an owner who lies about its stream gets here, and Kafka's refusal would be fatal.
@@ -155,64 +155,64 @@ public final class History {
     return Optional.empty();
   }
 
-  private void send(SealedQuestion question, byte[] answer) {
-    effects.send(service.topics().answers(), partition, question.id().hex(), answer);
+  private void send(SealedRequest request, byte[] answer) {
+    effects.send(service.topics().answers(), partition, request.id().hex(), answer);
     effects.hurry();
   }
 
-  private Reply answer(SealedQuestion sealed, Question question, long now) {
+  private ReaderAnswer answer(SealedRequest sealed, ReaderRequest request, long now) {
     long skew = service.timing().clockSkew().toMillis();
-    if (question.sentAt() < now - skew || question.sentAt() > now + skew) {
-      return new Reply.Refused(Reply.Why.STALE);
+    if (request.sentAt() < now - skew || request.sentAt() > now + skew) {
+      return new ReaderAnswer.Refused(ReaderAnswer.Reason.STALE);
     }
-    Question.Subject subject = question.subject();
-    if (subject instanceof Question.Revocations wanted) {
+    ReaderRequest.Subject subject = request.subject();
+    if (subject instanceof ReaderRequest.Revocations wanted) {
       return revocations.answer(wanted);
     }
-    if (subject instanceof Question.Offer offer) {
+    if (subject instanceof ReaderRequest.Offer offer) {
       offered.offer(offer.part());
-      return new Reply.Revocations(revocations.held().ids(), null);
+      return new ReaderAnswer.Revocations(revocations.held().ids(), null);
     }
-    if (subject instanceof Question.Holdings list) {
+    if (subject instanceof ReaderRequest.GrantList list) {
       int shards = service.partitions().records();
-      return grants.holdings(sealed.reader(), sealed.stream(), list.after(), partition, shards);
+      return grants.grantRefs(sealed.reader(), sealed.stream(), list.after(), partition, shards);
     }
-    Optional<Grants.StoredGrant> stored =
-        grants.find(sealed.stream(), sealed.reader(), question.grant());
-    SignedOrder pass = question.pass();
-    Optional<Terms> terms =
+    Optional<GrantTable.StoredGrant> stored =
+        grants.find(sealed.stream(), sealed.reader(), request.grant());
+    SignedCommand pass = request.pass();
+    Optional<GrantTerms> terms =
         pass == null
-            ? stored.map(Grants.StoredGrant::terms)
-            : orders.honour(pass, sealed.stream(), sealed.reader(), now);
+            ? stored.map(GrantTable.StoredGrant::terms)
+            : commands.verifyPass(pass, sealed.stream(), sealed.reader(), now);
     if (terms.isEmpty()) {
-      return new Reply.Refused(Reply.Why.NO_GRANT);
+      return new ReaderAnswer.Refused(ReaderAnswer.Reason.NO_GRANT);
     }
     Annotation stream = streams.apply(sealed.stream()).orElseThrow();
-    if (subject instanceof Question.Keys && stored.isPresent()) {
-      return new Reply.Keys(stored.get().signed());
+    if (subject instanceof ReaderRequest.Keys && stored.isPresent()) {
+      return new ReaderAnswer.Keys(stored.get().signed());
     }
-    if (pass == null && !orders.stillHolds(stored.orElseThrow().signed())) {
+    if (pass == null && !commands.isStillValid(stored.orElseThrow().signed())) {
       // Whoever stole the owner's key may have made it out to a reader of their own.
-      return new Reply.Refused(Reply.Why.NO_GRANT);
+      return new ReaderAnswer.Refused(ReaderAnswer.Reason.NO_GRANT);
     }
-    if (subject instanceof Question.Sums sums && covers(terms.get(), sums)) {
+    if (subject instanceof ReaderRequest.Sums sums && covers(terms.get(), sums)) {
       return SumsAnswer.of(sums, terms.get().resolution(), stream, index, envelopes);
     }
-    if (subject instanceof Question.Events events && covers(terms.get(), events)) {
+    if (subject instanceof ReaderRequest.Events events && covers(terms.get(), events)) {
       return EventsAnswer.of(events, stream, index, leaves);
     }
-    return new Reply.Refused(Reply.Why.OUTSIDE_GRANT);
+    return new ReaderAnswer.Refused(ReaderAnswer.Reason.OUTSIDE_GRANT);
   }
 
   /** The first border can lie anywhere, since a long answer can end anywhere. */
-  private static boolean covers(Terms terms, Question.Sums sums) {
+  private static boolean covers(GrantTerms terms, ReaderRequest.Sums sums) {
     List<Long> borders = sums.borders();
     return terms.range().holds(borders.get(0), borders.get(borders.size() - 1))
         && borders.stream().skip(1).allMatch(border -> border % terms.resolution() == 0)
         && Set.copyOf(terms.columns()).containsAll(sums.columns());
   }
 
-  private static boolean covers(Terms terms, Question.Events events) {
+  private static boolean covers(GrantTerms terms, ReaderRequest.Events events) {
     return terms.range().holds(events.range().from(), events.range().until())
         && terms.rawAttributes().containsAll(events.attributes());
   }

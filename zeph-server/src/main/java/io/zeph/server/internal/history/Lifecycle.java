@@ -8,11 +8,12 @@ import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.storage.ReportLog;
 import io.zeph.server.internal.storage.index.Index;
 import io.zeph.server.internal.storage.index.WorkBudget;
-import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.WireName;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -30,7 +31,7 @@ final class Lifecycle {
   private static final int UNITS_PER_STEP = 2000;
   private static final int UNITS_PER_PURGE = 100;
   private static final int STREAMS_PER_STEP = 200;
-  private static final int MAX_CHORES_PER_STREAM = 100;
+  private static final int MAX_TASKS_PER_STREAM = 100;
   private static final int CACHED_RULES = 100_000;
   private static final long LONGEST_SWEEP_MILLIS = Duration.ofHours(1).toMillis();
   private static final long SHORTEST_SWEEP_MILLIS = Duration.ofSeconds(10).toMillis();
@@ -43,31 +44,32 @@ final class Lifecycle {
   }
 
   /** What is left to do of a job. */
-  record Chore(long number, Job job, String stream, TickRange rest, long resolution) {
+  @WireName("Chore")
+  record Task(long number, Job job, String stream, TickRange rest, long resolution) {
     Key key() {
       return Key.of("").and(number);
     }
   }
 
   /** An owner's rule, and the tick up to which it has ordered roll-ups. */
-  record Rule(Order.Keep keep, long rolledUntil) {}
+  record Rule(StorageCommand.Retention keep, long rolledUntil) {}
 
   private final Index index;
-  private final Envelopes envelopes;
+  private final EnvelopeTable envelopes;
   private final ReportLog reports;
   private final Function<String, Optional<Annotation>> streams;
   private final @Nullable Duration retention;
-  private final Table<Chore> choreTable;
+  private final Table<Task> taskTable;
   private final Table<Rule> rules;
   private final Map<String, Optional<Rule>> cachedRules = Lru.map(CACHED_RULES);
-  private final Deque<Chore> chores = new ArrayDeque<>();
+  private final Deque<Task> tasks = new ArrayDeque<>();
   private long lastNumber;
   private long sweepAt;
   private String sweptStream = "";
 
   Lifecycle(
       Index index,
-      Envelopes envelopes,
+      EnvelopeTable envelopes,
       ReportLog reports,
       Store state,
       Function<String, Optional<Annotation>> streams,
@@ -77,10 +79,10 @@ final class Lifecycle {
     this.reports = reports;
     this.streams = streams;
     this.retention = retention;
-    choreTable = new Table<>(state, FormatId.CHORE, Chore.class);
+    taskTable = new Table<>(state, FormatId.CHORE, Task.class);
     rules = new Table<>(state, FormatId.RETENTION_RULE, Rule.class);
-    choreTable.forEach(chores::add);
-    lastNumber = chores.isEmpty() ? 0 : chores.getLast().number();
+    taskTable.forEach(tasks::add);
+    lastNumber = tasks.isEmpty() ? 0 : tasks.getLast().number();
     boolean noRules = rules.scanFrom(Key.of(""), rule -> false);
     sweepAt = retention == null && noRules ? Machine.NEVER : 0;
   }
@@ -113,18 +115,18 @@ final class Lifecycle {
 
   /** Whether a stream may order more roll-ups, or has too many waiting. */
   boolean hasRoom(String stream) {
-    return chores.stream().filter(each -> each.stream().equals(stream)).count()
-        < MAX_CHORES_PER_STREAM;
+    return tasks.stream().filter(each -> each.stream().equals(stream)).count()
+        < MAX_TASKS_PER_STREAM;
   }
 
   void rollUp(String stream, TickRange range, long resolution) {
     TickRange whole = range.wholeWindows(resolution);
     if (!whole.isEmpty()) {
-      add(new Chore(++lastNumber, Job.ROLL_UP, stream, whole, resolution));
+      add(new Task(++lastNumber, Job.ROLL_UP, stream, whole, resolution));
     }
   }
 
-  void keep(Annotation stream, Order.Keep keep, long now) {
+  void keep(Annotation stream, StorageCommand.Retention keep, long now) {
     if (keep.rollUpAfter() == 0 && keep.deleteAfter() == 0) {
       setRule(stream.stream(), null);
     } else {
@@ -135,20 +137,20 @@ final class Lifecycle {
   }
 
   long dueAt() {
-    return chores.isEmpty() ? sweepAt : 0;
+    return tasks.isEmpty() ? sweepAt : 0;
   }
 
   void step(long now) {
-    WorkBudget effort = new WorkBudget(UNITS_PER_STEP);
-    while (!chores.isEmpty() && !effort.isSpent()) {
-      Chore chore = chores.remove();
-      TickRange rest = new TickRange(work(chore, effort), chore.rest().until());
+    WorkBudget budget = new WorkBudget(UNITS_PER_STEP);
+    while (!tasks.isEmpty() && !budget.isSpent()) {
+      Task task = tasks.remove();
+      TickRange rest = new TickRange(work(task, budget), task.rest().until());
       if (!rest.isEmpty()) {
-        add(new Chore(chore.number(), chore.job(), chore.stream(), rest, chore.resolution()));
+        add(new Task(task.number(), task.job(), task.stream(), rest, task.resolution()));
       } else {
-        choreTable.delete(chore.key());
-        if (chore.job() == Job.ERASE) {
-          finishErasure(chore.stream());
+        taskTable.delete(task.key());
+        if (task.job() == Job.ERASE) {
+          finishErasure(task.stream());
         }
       }
     }
@@ -161,27 +163,27 @@ final class Lifecycle {
   }
 
   /** Returns the tick from which to go on. */
-  private long work(Chore chore, WorkBudget effort) {
-    TickRange rest = chore.rest();
-    if (chore.job() == Job.ROLL_UP) {
-      effort.spend(1);
-      return index.rollUpStep(chore.stream(), rest, chore.resolution(), effort);
+  private long work(Task task, WorkBudget budget) {
+    TickRange rest = task.rest();
+    if (task.job() == Job.ROLL_UP) {
+      budget.spend(1);
+      return index.rollUpStep(task.stream(), rest, task.resolution(), budget);
     }
     long reached =
-        envelopes.delete(chore.stream(), rest, UNITS_PER_STEP)
-                && reports.delete(chore.stream(), rest, UNITS_PER_STEP)
-            ? index.purgeStep(chore.stream(), rest)
+        envelopes.delete(task.stream(), rest, UNITS_PER_STEP)
+                && reports.delete(task.stream(), rest, UNITS_PER_STEP)
+            ? index.purgeStep(task.stream(), rest)
             : rest.from();
-    effort.spend(reached < rest.until() ? UNITS_PER_STEP : UNITS_PER_PURGE);
+    budget.spend(reached < rest.until() ? UNITS_PER_STEP : UNITS_PER_PURGE);
     return reached;
   }
 
   /** Other chores of the stream would otherwise meet the records of its next life. */
   private void finishErasure(String stream) {
-    chores.stream()
+    tasks.stream()
         .filter(other -> other.stream().equals(stream))
-        .forEach(other -> choreTable.delete(other.key()));
-    chores.removeIf(other -> other.stream().equals(stream));
+        .forEach(other -> taskTable.delete(other.key()));
+    tasks.removeIf(other -> other.stream().equals(stream));
     index.forget(stream);
   }
 
@@ -191,7 +193,7 @@ final class Lifecycle {
     long oldest = retention == null ? 0 : (now - retention.toMillis()) / stream.tickMillis();
     Rule rule = ruleOf(id);
     if (rule != null) {
-      Order.Keep keep = rule.keep();
+      StorageCommand.Retention keep = rule.keep();
       oldest = keep.deleteAfter() == 0 ? oldest : Math.max(oldest, tick - keep.deleteAfter());
       long old = tick - keep.rollUpAfter();
       long border = old - old % keep.resolution();
@@ -224,13 +226,13 @@ final class Lifecycle {
     if (!index.markDeleted(stream, range)) {
       return false;
     }
-    add(new Chore(++lastNumber, job, stream, range, 1));
+    add(new Task(++lastNumber, job, stream, range, 1));
     return true;
   }
 
-  private void add(Chore chore) {
-    chores.add(chore);
-    choreTable.put(chore.key(), chore);
+  private void add(Task task) {
+    tasks.add(task);
+    taskTable.put(task.key(), task);
   }
 
   private long sweepMillis() {

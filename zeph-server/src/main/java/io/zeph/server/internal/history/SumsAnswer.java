@@ -4,11 +4,11 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.storage.index.Index;
 import io.zeph.server.internal.storage.index.WorkBudget;
-import io.zeph.shared.internal.history.Envelope;
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.KeyEnvelope;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import java.util.ArrayList;
@@ -26,30 +26,35 @@ final class SumsAnswer {
   private static final int MAX_BYTES = 600_000;
 
   /** Upper bounds on what each takes in an answer. */
-  private static final int PIECE_BYTES = 64;
+  private static final int SEGMENT_BYTES = 64;
 
   private static final int BORDER_BYTES = 24;
   private static final int ENVELOPE_BYTES = 150;
 
-  private final Envelopes stored;
+  private final EnvelopeTable stored;
   private final Annotation stream;
   private final List<Bytes> columns;
   private final long resolution;
-  private final Map<Integer, Optional<Selection>> selections = new HashMap<>();
-  private final List<Piece> pieces = new ArrayList<>();
-  private final Set<Envelope> envelopes = new LinkedHashSet<>();
-  private final WorkBudget effort = new WorkBudget(UNITS);
+  private final Map<Integer, Optional<ColumnSelection>> selections = new HashMap<>();
+  private final List<Segment> segments = new ArrayList<>();
+  private final Set<KeyEnvelope> envelopes = new LinkedHashSet<>();
+  private final WorkBudget budget = new WorkBudget(UNITS);
   private long bytes;
 
-  private SumsAnswer(Envelopes stored, Annotation stream, List<Bytes> columns, long resolution) {
+  private SumsAnswer(
+      EnvelopeTable stored, Annotation stream, List<Bytes> columns, long resolution) {
     this.stored = stored;
     this.stream = stream;
     this.columns = columns;
     this.resolution = resolution;
   }
 
-  static Reply of(
-      Question.Sums asked, long resolution, Annotation stream, Index index, Envelopes envelopes) {
+  static ReaderAnswer of(
+      ReaderRequest.Sums asked,
+      long resolution,
+      Annotation stream,
+      Index index,
+      EnvelopeTable envelopes) {
     SumsAnswer answer = new SumsAnswer(envelopes, stream, asked.columns(), resolution);
     List<Long> borders = asked.borders();
     int next = 1;
@@ -57,65 +62,68 @@ final class SumsAnswer {
         && answer.addWindow(index, new TickRange(borders.get(next - 1), borders.get(next)))) {
       next++;
     }
-    return new Reply.Sums(answer.pieces, List.copyOf(answer.envelopes));
+    return new ReaderAnswer.Sums(answer.segments, List.copyOf(answer.envelopes));
   }
 
   /** Returns whether there is room and effort for another. */
   private boolean addWindow(Index index, TickRange window) {
     int maxBorders =
-        resolution == 1 ? Integer.MAX_VALUE : Math.max(2, Question.MAX_COLUMNS / columns.size());
-    for (Piece piece : index.read(stream.stream(), window, maxBorders, effort)) {
-      if (!add(select(piece))) {
+        resolution == 1
+            ? Integer.MAX_VALUE
+            : Math.max(2, ReaderRequest.MAX_COLUMNS / columns.size());
+    for (Segment segment : index.read(stream.stream(), window, maxBorders, budget)) {
+      if (!add(select(segment))) {
         return false;
       }
     }
-    effort.spend(UNITS_PER_WINDOW);
-    return !effort.isSpent();
+    budget.spend(UNITS_PER_WINDOW);
+    return !budget.isSpent();
   }
 
-  private boolean add(Piece piece) {
-    Stretch stretch = piece.stretch();
-    bytes += PIECE_BYTES + (stretch == null ? 0 : sizeOf(stretch));
-    if (bytes > MAX_BYTES && !pieces.isEmpty()) {
+  private boolean add(Segment segment) {
+    RangeSum rangeSum = segment.rangeSum();
+    bytes += SEGMENT_BYTES + (rangeSum == null ? 0 : sizeOf(rangeSum));
+    if (bytes > MAX_BYTES && !segments.isEmpty()) {
       return false;
     }
-    pieces.add(piece);
-    if (stretch != null && resolution > 1) {
-      List<Node> borders = stretch.borders();
+    segments.add(segment);
+    if (rangeSum != null && resolution > 1) {
+      List<Node> borders = rangeSum.borders();
       for (int i = 1; i < borders.size(); i++) {
-        addEnvelopes(stretch.epoch(), borders.get(i - 1).tick());
-        addEnvelopes(stretch.epoch(), borders.get(i).tick() - resolution);
+        addEnvelopes(rangeSum.epoch(), borders.get(i - 1).tick());
+        addEnvelopes(rangeSum.epoch(), borders.get(i).tick() - resolution);
       }
     }
     return true;
   }
 
-  private long sizeOf(Stretch stretch) {
+  private long sizeOf(RangeSum rangeSum) {
     long perBorder = BORDER_BYTES + (resolution == 1 ? 0 : 2L * ENVELOPE_BYTES * columns.size());
-    long words = (long) stretch.low().length() + stretch.high().length() + stretch.macs().length();
-    return Long.BYTES * words + perBorder * stretch.borders().size();
+    long words =
+        (long) rangeSum.low().length() + rangeSum.high().length() + rangeSum.macs().length();
+    return Long.BYTES * words + perBorder * rangeSum.borders().size();
   }
 
   private void addEnvelopes(int epoch, long tick) {
     if (tick >= 0 && tick % resolution == 0) {
-      effort.spend(columns.size());
+      budget.spend(columns.size());
       for (Bytes column : columns) {
         stored.find(stream.stream(), resolution, epoch, column, tick).ifPresent(envelopes::add);
       }
     }
   }
 
-  private Piece select(Piece piece) {
-    Stretch whole = piece.stretch();
+  private Segment select(Segment segment) {
+    RangeSum whole = segment.rangeSum();
     if (whole == null) {
-      return piece;
+      return segment;
     }
     return selections
         .computeIfAbsent(
             whole.epoch(),
-            epoch -> stream.epoch(epoch).flatMap(found -> Selection.of(found, columns)))
+            epoch -> stream.epoch(epoch).flatMap(found -> ColumnSelection.of(found, columns)))
         .flatMap(selection -> selection.from(whole))
-        .map(part -> new Piece(piece.fromTick(), piece.untilTick(), piece.kind(), part))
-        .orElse(Piece.without(piece.fromTick(), piece.untilTick(), Piece.Kind.NOT_ENCODED));
+        .map(part -> new Segment(segment.fromTick(), segment.untilTick(), segment.kind(), part))
+        .orElse(Segment.without(segment.fromTick(), segment.untilTick(), Segment.Kind.NOT_ENCODED));
   }
 }

@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.RejectionNotice;
 
@@ -27,7 +27,7 @@ public final class Notices {
     send(stream, RejectionNotice.RECORD, reason, now);
   }
 
-  public void ofOrder(Annotation stream, SignedOrder order, Rejection reason, long now) {
+  public void ofOrder(Annotation stream, SignedCommand order, Rejection reason, long now) {
     // Controllers do send copies, which are set aside without any loss.
     if (reason != Rejection.REPLAYED
         && order.isSignedBy(Trust.parseUnverified(stream.certificate()).keys())) {

@@ -7,8 +7,8 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.revocation.Assembly;
 import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.FormatId;
@@ -64,7 +64,7 @@ public final class RevocationStore {
     return held;
   }
 
-  public Reply answer(Question.Revocations question) {
+  public ReaderAnswer answer(ReaderRequest.Revocations question) {
     Optional<Notice.Part> part =
         held.ids().stream()
             .filter(id -> !question.seen().contains(id))
@@ -72,7 +72,7 @@ public final class RevocationStore {
             .map(places::get)
             .flatMap(place -> table.get(place.key(question.part())))
             .map(StoredPart::part);
-    return new Reply.Revocations(held.ids(), part.orElse(null));
+    return new ReaderAnswer.Revocations(held.ids(), part.orElse(null));
   }
 
   private Optional<RevocationList> assemble(Notice.Part last) {

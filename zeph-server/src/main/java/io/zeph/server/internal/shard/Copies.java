@@ -3,7 +3,7 @@ package io.zeph.server.internal.shard;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -31,6 +31,6 @@ final class Copies {
   private static String streamOf(byte[] message) {
     return SignedAnnotation.FORMAT.matches(message)
         ? SignedAnnotation.FORMAT.decode(message).annotation().stream()
-        : SignedOrder.FORMAT.decode(message).body().stream();
+        : SignedCommand.FORMAT.decode(message).body().stream();
   }
 }

@@ -23,7 +23,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.server.internal.storage.ReportLog;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -203,7 +203,7 @@ public final class Shard implements Machine {
   }
 
   private void noticeOrder(byte[] message, Rejection reason, long now) {
-    SignedOrder order = SignedOrder.FORMAT.tryDecode(message).orElse(null);
+    SignedCommand order = SignedCommand.FORMAT.tryDecode(message).orElse(null);
     if (order != null) {
       Untrusted.decode(order::body)
           .flatMap(body -> enrolments.find(body.stream()))

@@ -53,18 +53,18 @@ public final class ReaderText {
     throw new InvalidInputException("the reader's public key is damaged or cut short");
   }
 
-  public static String formatPass(SignedOrder pass) {
+  public static String formatPass(SignedCommand pass) {
     return PASS
-        + Base64.getUrlEncoder().withoutPadding().encodeToString(SignedOrder.FORMAT.encode(pass));
+        + Base64.getUrlEncoder().withoutPadding().encodeToString(SignedCommand.FORMAT.encode(pass));
   }
 
-  public static SignedOrder parsePass(String text) {
+  public static SignedCommand parsePass(String text) {
     String line = text.strip();
     if (!line.startsWith(PASS)) {
       throw new InvalidInputException("a pass must start with " + PASS);
     }
     try {
-      return SignedOrder.FORMAT.decode(
+      return SignedCommand.FORMAT.decode(
           Base64.getUrlDecoder().decode(line.substring(PASS.length())));
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException("the pass is damaged: it is not Base64");

@@ -11,11 +11,11 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SealedQuestion;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
+import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
@@ -95,15 +95,15 @@ record Sample<T>(Format<T> format, T value) {
             id,
             new Registration(device, id, id, 0));
     TickRange ticks = new TickRange(0, 9);
-    SignedOrder order = new SignedOrder(id, id, id);
+    SignedCommand order = new SignedCommand(id, id, id);
     GrantKeys.OfColumn cover =
         new GrantKeys.OfColumn(id, List.of(Secret.of(new byte[16])), null, null);
     PublicKeys reader = PrivateKeys.fromSeed(Secret.of(new byte[32])).publicKeys();
     return List.of(
-        new Sample<>(SignedOrder.FORMAT, order),
+        new Sample<>(SignedCommand.FORMAT, order),
         new Sample<>(
-            SignedOrder.Body.FORMAT,
-            new SignedOrder.Body("zeph", "s", 1, 2, id, new Order.Delete(ticks))),
+            SignedCommand.Body.FORMAT,
+            new SignedCommand.Body("zeph", "s", 1, 2, id, new StorageCommand.Delete(ticks))),
         new Sample<>(
             GrantKeys.FORMAT,
             new GrantKeys(
@@ -111,14 +111,14 @@ record Sample<T>(Format<T> format, T value) {
                 Map.of(),
                 List.of(new GrantKeys.OfEpoch(0, ticks, false, List.of(cover), Map.of())))),
         new Sample<>(
-            Question.FORMAT,
-            new Question(1, id, order, new Question.Sums(List.of(id), List.of(0L, 9L)))),
-        new Sample<>(Reply.FORMAT, new Reply.Refused(Reply.Why.STALE)),
+            ReaderRequest.FORMAT,
+            new ReaderRequest(1, id, order, new ReaderRequest.Sums(List.of(id), List.of(0L, 9L)))),
+        new Sample<>(ReaderAnswer.FORMAT, new ReaderAnswer.Refused(ReaderAnswer.Reason.STALE)),
         new Sample<>(
-            SealedQuestion.FORMAT,
-            new SealedQuestion(reader, Bytes.of(new byte[SealedQuestion.ID_LENGTH]), "s", id)),
+            SealedRequest.FORMAT,
+            new SealedRequest(reader, Bytes.of(new byte[SealedRequest.ID_LENGTH]), "s", id)),
         new Sample<>(Notice.FORMAT, new Notice.Summary(3, List.of(id), id)),
-        new Sample<>(SealedQuestion.Answer.FORMAT, new SealedQuestion.Answer(id)),
+        new Sample<>(SealedRequest.Answer.FORMAT, new SealedRequest.Answer(id)),
         new Sample<>(Plan.FORMAT, Plans.plan(filter, 10, 3, new Distortion("kwh", 1, 2))),
         new Sample<>(
             Annotation.FORMAT,

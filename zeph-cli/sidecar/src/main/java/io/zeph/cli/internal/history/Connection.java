@@ -8,9 +8,9 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.reader.HistoryTransport;
-import io.zeph.reader.internal.Memory;
-import io.zeph.reader.internal.Session;
+import io.zeph.reader.internal.ReaderSession;
 import io.zeph.reader.internal.StreamReader;
+import io.zeph.reader.internal.TrustState;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.message.Topics;
@@ -58,7 +58,7 @@ final class Connection {
   @Mixin Site site = new Site();
 
   /** A session, and the way to open a stream in it, under all its grants or those of one view. */
-  record Open(Session session, BiFunction<String, Optional<String>, StreamReader> streams) {}
+  record Open(ReaderSession session, BiFunction<String, Optional<String>, StreamReader> streams) {}
 
   Open open(Terminal terminal, ReplayFolders folders, Cleanup cleanup) {
     // An owner needs no key of its own: its controller makes out a pass to a new one.
@@ -70,7 +70,7 @@ final class Connection {
     Optional<ReplayFolders.Running> local = site.start(folders, cleanup);
     ServerOptions.Settings settings =
         (topics, issuer, service) ->
-            new Session.Settings(
+            new ReaderSession.Settings(
                 topics,
                 keys,
                 withList(issuer),
@@ -78,7 +78,7 @@ final class Connection {
                 owner,
                 Clock.systemUTC(),
                 memory(terminal));
-    Session session =
+    ReaderSession session =
         local
             .map(found -> locally(found, settings, cleanup))
             .orElseGet(() -> remotely(terminal, settings));
@@ -102,10 +102,10 @@ final class Connection {
     return new Open(session, (stream, view) -> session.openWithPass(passes.apply(stream)));
   }
 
-  private Session locally(
+  private ReaderSession locally(
       ReplayFolders.Running local, ServerOptions.Settings reader, Cleanup cleanup) {
 
-    return new Session(
+    return new ReaderSession(
         reader.of(
             new Topics(local.name()),
             Trust.of(Pem.decodeCertificate(local.issuerCertificate())),
@@ -113,7 +113,7 @@ final class Connection {
         cleanup.add(HistoryTransport.kafka(local.name(), local.kafka())));
   }
 
-  private Session remotely(Terminal terminal, ServerOptions.Settings reader) {
+  private ReaderSession remotely(Terminal terminal, ServerOptions.Settings reader) {
     ServerOptions.required(COMMAND, "--data-dir or --server", server.server);
     return server.connect(COMMAND, site.controller.authorities(terminal), reader);
   }
@@ -129,17 +129,17 @@ final class Connection {
   }
 
   /** A grantee's lies beside its key. An owner's controller remembers for the owner. */
-  private Memory memory(Terminal terminal) {
+  private TrustState memory(Terminal terminal) {
     if (key == null || site.dataDir != null) {
-      return new Memory(null);
+      return new TrustState(null);
     }
     Path folder = Path.of(key + ".trust");
     if (Files.exists(folder)
         || Files.isWritable(Objects.requireNonNull(key.toAbsolutePath().getParent()))) {
-      return new Memory(folder);
+      return new TrustState(folder);
     }
     terminal.warn("cannot create " + folder + ", so owners and revocations are not remembered");
-    return new Memory(null);
+    return new TrustState(null);
   }
 
   private Trust withList(Trust pinned) {

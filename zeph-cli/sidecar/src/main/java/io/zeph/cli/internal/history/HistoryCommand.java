@@ -14,7 +14,7 @@ import io.zeph.reader.internal.StreamReader;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.history.Holding;
+import io.zeph.shared.internal.history.GrantRef;
 import io.zeph.shared.internal.text.Suggestions;
 import io.zeph.shared.internal.text.TextFiles;
 import io.zeph.shared.internal.text.Times;
@@ -153,8 +153,8 @@ public final class HistoryCommand implements Runnable {
     if (!streams.isEmpty()) {
       return streams.stream().distinct().toList();
     }
-    List<Holding> named =
-        open.session().holdings("").stream().filter(each -> each.view().equals(view)).toList();
+    List<GrantRef> named =
+        open.session().grantRefs("").stream().filter(each -> each.view().equals(view)).toList();
     List<HeldGrant> grants = open.session().fetch(named, this::warn);
     if (grants.isEmpty()) {
       throw new PolicyRefusedException(

@@ -8,7 +8,7 @@ import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Overflow;
 import io.zeph.query.internal.sql.Statement;
 import io.zeph.reader.Missing;
-import io.zeph.reader.internal.Opened;
+import io.zeph.reader.internal.DecryptedWindow;
 import io.zeph.reader.internal.StreamReader;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Disclosure;
@@ -47,7 +47,8 @@ final class HistoryQuery {
     void accept(Map<String, @Nullable Object> group, Row row);
   }
 
-  private record Group(Map<String, String> labels, List<String> streams, List<Opened> parts) {}
+  private record Group(
+      Map<String, String> labels, List<String> streams, List<DecryptedWindow> parts) {}
 
   private final BoundQuery query;
   private final OutputMap map;
@@ -130,7 +131,7 @@ final class HistoryQuery {
       List<Consumer<Sink>> each = streams.stream().map(this::prepareEvents).toList();
       return sink -> each.forEach(stream -> stream.accept(sink));
     }
-    List<Iterator<Opened>> windows =
+    List<Iterator<DecryptedWindow>> windows =
         streams.stream()
             .map(stream -> stream.windows(map.columns(), query.disclosure().windows(), from, until))
             .toList();
@@ -169,7 +170,7 @@ final class HistoryQuery {
   }
 
   /** Sorts one window of each stream into that window's groups. */
-  private Collection<Group> groups(List<Opened> parts) {
+  private Collection<Group> groups(List<DecryptedWindow> parts) {
     Map<Map<String, String>, Group> groups = new LinkedHashMap<>();
     for (int i = 0; i < parts.size(); i++) {
       Map<String, String> labels =
@@ -190,7 +191,7 @@ final class HistoryQuery {
   }
 
   private Row rowOf(Group group) {
-    List<Opened> parts = group.parts();
+    List<DecryptedWindow> parts = group.parts();
     Window window = parts.get(0).window();
     long[] output = new long[query.disclosure().outputWidth()];
     parts.forEach(part -> map.addRows(part.values().array(), output));
@@ -214,7 +215,7 @@ final class HistoryQuery {
     Map<String, @Nullable Object> values =
         new LinkedHashMap<>(row.without(Row.CONTRIBUTORS).values());
     if (shown && query.schema().integrity()) {
-      values.put(VERIFIED, parts.stream().allMatch(Opened::verified));
+      values.put(VERIFIED, parts.stream().allMatch(DecryptedWindow::verified));
     }
     if (worst.isPresent()) {
       values.put(Row.STATUS, shown ? "partial" : values.get(Row.STATUS));
@@ -224,7 +225,7 @@ final class HistoryQuery {
     return new Row(values);
   }
 
-  private static List<Map<String, Object>> describe(Group group, List<Opened> parts) {
+  private static List<Map<String, Object>> describe(Group group, List<DecryptedWindow> parts) {
     List<Map<String, Object>> all = new ArrayList<>();
     for (int i = 0; i < parts.size(); i++) {
       for (Missing missing : parts.get(i).missing()) {

@@ -6,7 +6,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.reader.HistoryTransport;
-import io.zeph.reader.internal.Session;
+import io.zeph.reader.internal.ReaderSession;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Topics;
 import java.net.URI;
@@ -48,9 +48,9 @@ public final class ServerOptions {
   String deployment = Topics.DEFAULT_DEPLOYMENT;
 
   /** A session over HTTP. An error names the command whose help lists a missing option. */
-  public Session connect(String command, @Nullable Path authorities, Settings reader) {
+  public ReaderSession connect(String command, @Nullable Path authorities, Settings reader) {
     URI url = URI.create(ApiClient.checked(required(command, "--server", server)));
-    return new Session(
+    return new ReaderSession(
         reader.of(
             new Topics(deployment),
             issuer(command),
@@ -63,7 +63,7 @@ public final class ServerOptions {
 
   /** Completes a reader's settings. */
   public interface Settings {
-    Session.Settings of(Topics topics, Trust issuer, Bytes service);
+    ReaderSession.Settings of(Topics topics, Trust issuer, Bytes service);
   }
 
   public Trust issuer(String command) {

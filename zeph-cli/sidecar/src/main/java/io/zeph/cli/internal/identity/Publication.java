@@ -5,8 +5,8 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.reader.internal.Memory;
-import io.zeph.reader.internal.Session;
+import io.zeph.reader.internal.ReaderSession;
+import io.zeph.reader.internal.TrustState;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.revocation.RevocationFile;
@@ -34,13 +34,13 @@ record Publication(ServerOptions server, @Nullable Path authorities) {
       throw new InvalidInputException(file + ": " + e.getMessage());
     }
     PrivateKeys keys = PrivateKeys.generate(new SecureRandom());
-    Session session =
+    ReaderSession session =
         server.connect(
             COMMAND,
             authorities,
             (topics, issuer, service) ->
-                new Session.Settings(
-                    topics, keys, issuer, service, null, Clock.systemUTC(), new Memory(null)));
+                new ReaderSession.Settings(
+                    topics, keys, issuer, service, null, Clock.systemUTC(), new TrustState(null)));
     for (RevocationList list : lists) {
       for (long start = System.nanoTime();
           !session.publish(list);

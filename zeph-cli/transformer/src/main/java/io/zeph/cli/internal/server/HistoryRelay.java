@@ -9,7 +9,7 @@ import io.zeph.cli.internal.http.Route;
 import io.zeph.reader.HistoryTransport;
 import io.zeph.reader.internal.HttpExchange;
 import io.zeph.server.internal.kafka.ClientSettings;
-import io.zeph.shared.internal.history.SealedQuestion;
+import io.zeph.shared.internal.history.SealedRequest;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.util.Base64;
@@ -80,7 +80,7 @@ public final class HistoryRelay implements AutoCloseable {
   private static byte[] question(Call call) {
     try {
       byte[] question = Base64.getDecoder().decode(call.bodyText().strip());
-      SealedQuestion.FORMAT.decode(question);
+      SealedRequest.FORMAT.decode(question);
       return question;
     } catch (IllegalArgumentException | MalformedException e) {
       throw new ApiException(

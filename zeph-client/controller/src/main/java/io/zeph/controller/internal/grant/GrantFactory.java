@@ -12,8 +12,8 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.history.GrantKeys;
+import io.zeph.shared.internal.history.GrantTerms;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.Terms;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.schema.Attribute;
@@ -72,7 +72,7 @@ final class GrantFactory {
   }
 
   static Bytes newId(SecureRandom random) {
-    byte[] id = new byte[Terms.ID_LENGTH];
+    byte[] id = new byte[GrantTerms.ID_LENGTH];
     random.nextBytes(id);
     return Bytes.of(id);
   }

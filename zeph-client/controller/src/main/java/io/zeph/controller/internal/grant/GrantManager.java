@@ -13,10 +13,10 @@ import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
-import io.zeph.shared.internal.history.Envelope;
-import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.GrantTerms;
+import io.zeph.shared.internal.history.KeyEnvelope;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Schema;
@@ -134,7 +134,8 @@ public final class GrantManager {
                       StoredGrant::stream,
                       Collectors.mapping(StoredGrant::id, Collectors.toList())));
       for (OwnedStream stream : owner.streams()) {
-        orders.send(stream, new Order.RevokeOthers(known.getOrDefault(stream.name(), List.of())));
+        orders.send(
+            stream, new StorageCommand.RevokeOthers(known.getOrDefault(stream.name(), List.of())));
       }
     }
   }
@@ -183,7 +184,7 @@ public final class GrantManager {
                 ReaderText.formatKey(all.grantee()),
                 ticksOf(all).time(present),
                 Instant.ofEpochMilli(expiresAt)));
-    Order order = new Order.Pass(cut.terms(), expiresAt);
+    StorageCommand order = new StorageCommand.Pass(cut.terms(), expiresAt);
     return ReaderText.formatPass(orders.sign(stream, order, cut.sealedKeys()));
   }
 
@@ -201,7 +202,7 @@ public final class GrantManager {
       schedule(grant, false);
       return 0;
     }
-    List<Envelope> envelopes = List.of();
+    List<KeyEnvelope> envelopes = List.of();
     long reached = until;
     if (resolution > 1) {
       long windows = ENVELOPES_PER_STEP / schema.columnsOf(grant.attributes()).size();
@@ -232,13 +233,13 @@ public final class GrantManager {
     store.put(grant, grant.hasKeysToCome() ? OptionalLong.of(dueAt) : OptionalLong.empty());
   }
 
-  private void send(StoredGrant grant, long untilTick, List<Envelope> envelopes) {
+  private void send(StoredGrant grant, long untilTick, List<KeyEnvelope> envelopes) {
     OwnedStream stream = owners.stream(grant.stream());
     KeyCutter.Cut cut = new KeyCutter(stream, schemas, grant).cut(untilTick, context.random());
     if (!envelopes.isEmpty()) {
-      orders.send(stream, new Order.Envelopes(grant.resolution(), envelopes));
+      orders.send(stream, new StorageCommand.Envelopes(grant.resolution(), envelopes));
     }
-    orders.send(stream, new Order.Grant(cut.terms()), cut.sealedKeys());
+    orders.send(stream, new StorageCommand.Grant(cut.terms()), cut.sealedKeys());
   }
 
   private void halt(StoredGrant grant) {
@@ -246,7 +247,8 @@ public final class GrantManager {
   }
 
   private void revoke(StoredGrant grant) {
-    orders.send(owners.stream(grant.stream()), new Order.Revoke(grant.grantee(), grant.id()));
+    orders.send(
+        owners.stream(grant.stream()), new StorageCommand.Revoke(grant.grantee(), grant.id()));
     store.put(grant.with(grant.released(), GrantInfo.State.ENDED), OptionalLong.empty());
   }
 
@@ -262,10 +264,10 @@ public final class GrantManager {
             .map(StoredGrant::stream)
             .toList();
     for (StoredGrant draft : drafts) {
-      if (Collections.frequency(held, draft.stream()) >= Terms.MAX_PER_STREAM) {
+      if (Collections.frequency(held, draft.stream()) >= GrantTerms.MAX_PER_STREAM) {
         throw new InvalidInputException(
             "the stream %s has %d grants already; end one first"
-                .formatted(Suggestions.quote(draft.stream()), Terms.MAX_PER_STREAM));
+                .formatted(Suggestions.quote(draft.stream()), GrantTerms.MAX_PER_STREAM));
       }
     }
     drafts.forEach(draft -> requireConfirmed(owners.stream(draft.stream())));

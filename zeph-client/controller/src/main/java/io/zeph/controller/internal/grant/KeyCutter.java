@@ -9,9 +9,9 @@ import io.zeph.crypto.internal.stream.ColumnSecrets;
 import io.zeph.crypto.internal.stream.ColumnSpec;
 import io.zeph.crypto.internal.stream.PayloadCipher;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.history.Envelope;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.GrantTerms;
+import io.zeph.shared.internal.history.KeyEnvelope;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.RawEvents;
@@ -30,7 +30,7 @@ final class KeyCutter {
   private static final int MAX_BYTES = 500_000;
 
   /** A grant's terms, and its keys as they are sealed to the grantee. */
-  record Cut(Terms terms, Bytes sealedKeys) {}
+  record Cut(GrantTerms terms, Bytes sealedKeys) {}
 
   private final OwnedStream stream;
   private final SchemaBook schemas;
@@ -66,8 +66,8 @@ final class KeyCutter {
     }
     Bytes sealed = grant.grantee().seal(GrantKeys.LABEL, grant.id(), plain, random);
     Arrays.fill(plain, (byte) 0);
-    Terms terms =
-        new Terms(
+    GrantTerms terms =
+        new GrantTerms(
             grant.id(),
             grant.view(),
             grant.grantee(),
@@ -75,20 +75,21 @@ final class KeyCutter {
             grant.raw() ? grant.attributes() : List.of(),
             range,
             grant.resolution(),
-            Terms.hash(sealed));
+            GrantTerms.hash(sealed));
     return new Cut(terms, sealed);
   }
 
   /** The envelopes of the grant's windows in a range. */
-  List<Envelope> envelopes(TickRange range) {
-    List<Envelope> envelopes = new ArrayList<>();
+  List<KeyEnvelope> envelopes(TickRange range) {
+    List<KeyEnvelope> envelopes = new ArrayList<>();
     for (int epoch = 0; epoch <= stream.state().lastEpoch(); epoch++) {
       TickRange part = partIn(epoch, range);
       for (Column column : part.isEmpty() ? List.<Column>of() : columnsOf(epoch)) {
         ColumnSecrets secrets = secrets(epoch, column);
         Bytes id = column.id();
         for (long tick = part.from(); tick < part.until(); tick += grant.resolution()) {
-          envelopes.add(new Envelope(epoch, id, tick, secrets.envelope(grant.resolution(), tick)));
+          envelopes.add(
+              new KeyEnvelope(epoch, id, tick, secrets.envelope(grant.resolution(), tick)));
         }
       }
     }

@@ -8,7 +8,7 @@ import io.zeph.controller.internal.owner.Owners;
 import io.zeph.controller.internal.owner.SchemaBook;
 import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.history.Order;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,16 +28,16 @@ public final class RetentionManager {
   }
 
   public void delete(String stream, Instant from, Instant until) {
-    send(stream, new Order.Delete(past(stream, from, until, 1)));
+    send(stream, new StorageCommand.Delete(past(stream, from, until, 1)));
   }
 
   public void deleteForGood(String stream) {
-    send(stream, new Order.Delete(TickRange.ALL));
+    send(stream, new StorageCommand.Delete(TickRange.ALL));
   }
 
   public void rollUp(String stream, Instant from, Instant until, Duration length) {
     long resolution = ticksOf(stream).resolution(length);
-    send(stream, new Order.RollUp(past(stream, from, until, resolution), resolution));
+    send(stream, new StorageCommand.RollUp(past(stream, from, until, resolution), resolution));
   }
 
   public Retention rule(String stream) {
@@ -65,8 +65,8 @@ public final class RetentionManager {
     if ((rollUp == null) != (resolution == null)) {
       throw new InvalidInputException("a roll-up needs both an age and a resolution");
     }
-    Order.Keep keep =
-        new Order.Keep(
+    StorageCommand.Retention keep =
+        new StorageCommand.Retention(
             rollUp == null ? 0 : ticks.count("the age for roll-up", rollUp),
             resolution == null ? 1 : ticks.resolution(resolution),
             delete == null ? 0 : ticks.count("the age for deletion", delete));
@@ -90,7 +90,7 @@ public final class RetentionManager {
     return range;
   }
 
-  private void send(String name, Order order) {
+  private void send(String name, StorageCommand order) {
     OwnedStream stream = owners.stream(name);
     orders.requireHeard(stream);
     orders.send(stream, order);

@@ -4,8 +4,8 @@ import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import java.util.Objects;
 import java.util.function.Consumer;
 
@@ -30,26 +30,26 @@ public final class Orders {
     return context.trusts(Objects.requireNonNull(stream.owner().certificate()), Role.OWNER);
   }
 
-  public SignedOrder sign(OwnedStream stream, Order order, Bytes sealedKeys) {
-    SignedOrder.Body body =
-        new SignedOrder.Body(
+  public SignedCommand sign(OwnedStream stream, StorageCommand order, Bytes sealedKeys) {
+    SignedCommand.Body body =
+        new SignedCommand.Body(
             context.settings().topics().deployment(),
             stream.name(),
             annotator.nextVersion(),
             context.now(),
             Objects.requireNonNull(stream.owner().certificate()),
             order);
-    return SignedOrder.sign(body, sealedKeys, stream.owner().keys());
+    return SignedCommand.sign(body, sealedKeys, stream.owner().keys());
   }
 
-  public void send(OwnedStream stream, Order order) {
+  public void send(OwnedStream stream, StorageCommand order) {
     send(stream, order, Bytes.EMPTY);
   }
 
-  public void send(OwnedStream stream, Order order, Bytes sealedKeys) {
-    Bytes bytes = Bytes.of(SignedOrder.FORMAT.encode(sign(stream, order, sealedKeys)));
+  public void send(OwnedStream stream, StorageCommand order, Bytes sealedKeys) {
+    Bytes bytes = Bytes.of(SignedCommand.FORMAT.encode(sign(stream, order, sealedKeys)));
     context.outbox().add(new Outgoing(context.settings().topics().records(), stream.name(), bytes));
-    if (!(order instanceof Order.Grant || order instanceof Order.Envelopes)) {
+    if (!(order instanceof StorageCommand.Grant || order instanceof StorageCommand.Envelopes)) {
       new Retractions(context).keep(stream.owner(), bytes.toArray());
     }
   }

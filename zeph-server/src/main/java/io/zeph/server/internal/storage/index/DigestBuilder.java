@@ -4,8 +4,8 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.shared.internal.history.Stretch;
-import io.zeph.shared.internal.history.StretchSum;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.RangeSumBuilder;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.wire.FormatId;
@@ -53,10 +53,10 @@ final class DigestBuilder {
   private static final class Tip {
     long block;
     boolean empty;
-    @Nullable StretchSum sum;
+    @Nullable RangeSumBuilder sum;
   }
 
-  private final DigestStore nodes;
+  private final DigestStore digestStore;
   private final Extents extents;
   private final BiFunction<String, WorkBudget, Optional<IndexWalk>> walks;
   private final Table<Frontier> frontiers;
@@ -66,11 +66,11 @@ final class DigestBuilder {
   private long words;
 
   DigestBuilder(
-      DigestStore nodes,
+      DigestStore digestStore,
       Extents extents,
       Store state,
       BiFunction<String, WorkBudget, Optional<IndexWalk>> walks) {
-    this.nodes = nodes;
+    this.digestStore = digestStore;
     this.extents = extents;
     this.walks = walks;
     frontiers = new Table<>(state, FormatId.INDEX_FRONTIER, Frontier.class);
@@ -91,9 +91,9 @@ final class DigestBuilder {
     if (block > tip.block) {
       advance(stream, tip, block);
     }
-    Stretch leaf = Stretch.of(record);
+    RangeSum leaf = RangeSum.of(record);
     if (tip.empty && words < MAX_WORDS) {
-      tip.sum = new StretchSum(leaf, skipTicks);
+      tip.sum = new RangeSumBuilder(leaf, skipTicks);
       words += tip.sum.words();
     } else if (tip.sum != null && !tip.sum.append(leaf)) {
       release(tip);
@@ -153,9 +153,9 @@ final class DigestBuilder {
 
   /** Returns the units that it spent. */
   private long build(Unbuilt block) {
-    WorkBudget effort = new WorkBudget(UNITS_PER_DIGEST);
+    WorkBudget budget = new WorkBudget(UNITS_PER_DIGEST);
     walks
-        .apply(block.stream(), effort)
+        .apply(block.stream(), budget)
         .ifPresent(
             walk -> {
               Children children = new Children(walk);
@@ -169,16 +169,16 @@ final class DigestBuilder {
                 store(block, children.sum.finish());
               }
             });
-    return effort.used();
+    return budget.used();
   }
 
-  private void store(Unbuilt block, Stretch sum) {
+  private void store(Unbuilt block, RangeSum sum) {
     long end = Levels.start(block.level(), block.block() + 1);
     if (sum.isBetweenBorders()
         && !extents
             .of(block.stream())
             .isDeletedIn(Levels.start(block.level(), block.block()), end)) {
-      nodes.put(block.stream(), block.level(), new DigestStore.Digest(block.block(), sum));
+      digestStore.put(block.stream(), block.level(), new DigestStore.Digest(block.block(), sum));
     }
   }
 
@@ -212,7 +212,7 @@ final class DigestBuilder {
   private void reopen(String stream, long block) {
     if (queue(new Unbuilt(1, stream, block))) {
       for (int level = 1; level <= Levels.TOP; level++) {
-        nodes.delete(stream, level, Levels.block(level - 1, block));
+        digestStore.delete(stream, level, Levels.block(level - 1, block));
       }
     }
   }
@@ -255,32 +255,32 @@ final class DigestBuilder {
   /** Adds up a block's children, and stops unless they form one chain. */
   private static final class Children implements IndexWalk.Visitor {
     private final IndexWalk walk;
-    @Nullable StretchSum sum;
+    @Nullable RangeSumBuilder sum;
 
     Children(IndexWalk walk) {
       this.walk = walk;
     }
 
     @Override
-    public boolean wants(Stretch digest) {
+    public boolean wants(RangeSum digest) {
       return true;
     }
 
     @Override
-    public boolean splits(Stretch digest) {
+    public boolean splits(RangeSum digest) {
       return false;
     }
 
     @Override
-    public boolean stretch(Stretch child) {
+    public boolean rangeSum(RangeSum child) {
 
       if (sum == null) {
-        sum = new StretchSum(child, walk.skipTicks());
+        sum = new RangeSumBuilder(child, walk.skipTicks());
         return true;
       }
       return sum.append(child)
           && sum.borderCount() <= DigestStore.MAX_BORDERS
-          && !walk.effort().isSpent();
+          && !walk.budget().isSpent();
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.zeph.server.internal.storage.index;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.RangeSum;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
@@ -16,10 +16,10 @@ final class DigestStore {
   static final int MAX_BORDERS = 4096;
 
   /** The sum of all records that belong to a block, which form one unbroken chain. */
-  record Digest(long block, Stretch sum) {}
+  record Digest(long block, RangeSum sum) {}
 
   /** Stands in for records, and belongs to its last tick as they do. */
-  record RolledUp(Stretch sum) {}
+  record RolledUp(RangeSum sum) {}
 
   private final Table<Digest> digests;
   private final Table<RolledUp> rolled;
@@ -67,12 +67,12 @@ final class DigestStore {
     return true;
   }
 
-  void putRolledUp(String stream, Stretch sum) {
+  void putRolledUp(String stream, RangeSum sum) {
     rolled.put(Key.of(stream).and(sum.untilTick() - 1), new RolledUp(sum));
   }
 
   /** Visits the sums that belong to the ticks {@code [from, until)}. */
-  boolean scanRolledUp(String stream, long from, long until, Table.Visitor<Stretch> visitor) {
+  boolean scanRolledUp(String stream, long from, long until, Table.Visitor<RangeSum> visitor) {
     return from >= until
         || rolled.scan(
             Key.of(stream).and(from),
@@ -81,8 +81,8 @@ final class DigestStore {
   }
 
   /** The sum that holds a tick, if there is one. */
-  Optional<Stretch> rolledUpAt(String stream, long tick) {
-    List<Stretch> next = new ArrayList<>(1);
+  Optional<RangeSum> rolledUpAt(String stream, long tick) {
+    List<RangeSum> next = new ArrayList<>(1);
     scanRolledUp(stream, tick, TickRange.END, sum -> !next.add(sum));
     return next.stream().filter(sum -> sum.fromTick() <= tick).findAny();
   }

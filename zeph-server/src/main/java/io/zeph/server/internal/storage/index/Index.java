@@ -3,8 +3,8 @@ package io.zeph.server.internal.storage.index;
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.storage.RecordSource;
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -28,7 +28,7 @@ public final class Index {
 
   private final RecordSource leaves;
   private final Function<String, Optional<Annotation>> streams;
-  private final DigestStore nodes;
+  private final DigestStore digestStore;
   private final Extents extents;
   private final DigestBuilder builder;
 
@@ -40,9 +40,9 @@ public final class Index {
       Function<String, Optional<Annotation>> streams) {
     this.leaves = leaves;
     this.streams = streams;
-    nodes = new DigestStore(records);
+    digestStore = new DigestStore(records);
     extents = new Extents(state);
-    builder = new DigestBuilder(nodes, extents, state, this::walk);
+    builder = new DigestBuilder(digestStore, extents, state, this::walk);
   }
 
   /** False for a record whose time was deleted or rolled up. Storing it would undo that. */
@@ -50,7 +50,8 @@ public final class Index {
     Extents.Extent extent = extents.of(record.stream());
     long tick = Levels.tickOf(record.head().node());
     return !extent.isDeletedIn(tick, tick + 1)
-        && (tick >= extent.rolledUntil() || nodes.rolledUpAt(record.stream(), tick).isEmpty());
+        && (tick >= extent.rolledUntil()
+            || digestStore.rolledUpAt(record.stream(), tick).isEmpty());
   }
 
   public boolean isDeletedIn(String stream, TickRange range) {
@@ -76,8 +77,8 @@ public final class Index {
    *
    * @param maxBorders a sum with more skip borders than this comes in several pieces
    */
-  public List<Piece> read(String stream, TickRange range, int maxBorders, WorkBudget effort) {
-    return read(stream, range, Levels.TOP, Math.min(maxBorders, DigestStore.MAX_BORDERS), effort);
+  public List<Segment> read(String stream, TickRange range, int maxBorders, WorkBudget budget) {
+    return read(stream, range, Levels.TOP, Math.min(maxBorders, DigestStore.MAX_BORDERS), budget);
   }
 
   /** Up to so many of the streams that have records, in a fixed order, after one of them or "". */
@@ -89,7 +90,7 @@ public final class Index {
    * The borders of the rolled-up sum that a border lies inside of, or else an empty range at it.
    */
   public TickRange indivisibleAt(String stream, long border) {
-    return nodes
+    return digestStore
         .rolledUpAt(stream, border)
         .filter(sum -> sum.fromTick() < border)
         .map(sum -> new TickRange(sum.fromTick(), sum.untilTick()))
@@ -128,7 +129,7 @@ public final class Index {
   public long purgeStep(String stream, TickRange range) {
     Extents.Extent extent = extents.of(stream);
     List<Node> heads = new ArrayList<>();
-    WorkBudget effort = new WorkBudget(ENTRIES_PER_STEP);
+    WorkBudget budget = new WorkBudget(ENTRIES_PER_STEP);
     leaves.read(
         stream,
         range.from(),
@@ -136,20 +137,20 @@ public final class Index {
         record -> {
           // A gap that starts in time that is kept has no readings, and saves that from a hole.
           long first = record.tail().node().tick();
-          if (extent.isDeletedIn(first, first + 1) || effort.isSpent()) {
+          if (extent.isDeletedIn(first, first + 1) || budget.isSpent()) {
             heads.add(record.head().node());
           }
-          effort.spend(WorkBudget.of(record));
-          return heads.isEmpty() || !effort.isSpent();
+          budget.spend(WorkBudget.of(record));
+          return heads.isEmpty() || !budget.isSpent();
         });
     heads.forEach(head -> leaves.delete(stream, head));
     long end =
-        heads.isEmpty() || !effort.isSpent()
+        heads.isEmpty() || !budget.isSpent()
             ? range.until()
             : Levels.tickOf(heads.get(heads.size() - 1));
     TickRange slice = new TickRange(range.from(), end);
-    return nodes.deleteDigests(stream, slice, ENTRIES_PER_STEP)
-            && nodes.deleteRolledUp(stream, slice, ENTRIES_PER_STEP)
+    return digestStore.deleteDigests(stream, slice, ENTRIES_PER_STEP)
+            && digestStore.deleteRolledUp(stream, slice, ENTRIES_PER_STEP)
         ? end
         : range.from();
   }
@@ -158,7 +159,7 @@ public final class Index {
    * Replaces the chains in the first window of a range that has records by their sums, and returns
    * the tick from which to go on. Holes, forks and gaps across a border stay as they are.
    */
-  public long rollUpStep(String stream, TickRange range, long resolution, WorkBudget effort) {
+  public long rollUpStep(String stream, TickRange range, long resolution, WorkBudget budget) {
     long first = firstTickWithLeaf(stream, range);
     if (first >= range.until()) {
       return range.until();
@@ -167,36 +168,36 @@ public final class Index {
     TickRange rest =
         new TickRange(window, Math.min(TickRange.END, window + resolution)).within(range);
     WorkBudget folding = new WorkBudget(ENTRIES_PER_STEP);
-    List<Piece> pieces = read(stream, rest, 0, DigestStore.MAX_BORDERS, folding);
-    effort.spend(pieces.size() + folding.used());
-    for (Piece piece : pieces) {
-      if (piece.kind() == Piece.Kind.SUM) {
-        replace(stream, Objects.requireNonNull(piece.stretch()));
+    List<Segment> segments = read(stream, rest, 0, DigestStore.MAX_BORDERS, folding);
+    budget.spend(segments.size() + folding.used());
+    for (Segment segment : segments) {
+      if (segment.kind() == Segment.Kind.SUM) {
+        replace(stream, Objects.requireNonNull(segment.rangeSum()));
       }
     }
     // A chain that the step has cut short goes on from its sum so far.
-    Piece last = pieces.get(pieces.size() - 1);
-    boolean cutShort = last.untilTick() < rest.until() && last.kind() == Piece.Kind.SUM;
+    Segment last = segments.get(segments.size() - 1);
+    boolean cutShort = last.untilTick() < rest.until() && last.kind() == Segment.Kind.SUM;
     return cutShort ? last.fromTick() : last.untilTick();
   }
 
-  private void replace(String stream, Stretch sum) {
+  private void replace(String stream, RangeSum sum) {
     TickRange range = new TickRange(sum.fromTick(), sum.untilTick());
     List<Node> heads = new ArrayList<>();
     leaves.read(stream, range.from(), range.until(), record -> heads.add(record.head().node()));
     if (heads.isEmpty()
-        && nodes
+        && digestStore
             .rolledUpAt(stream, range.from())
-            .map(Stretch::borders)
+            .map(RangeSum::borders)
             .equals(Optional.of(sum.borders()))) {
       return;
     }
     heads.forEach(head -> leaves.delete(stream, head));
-    nodes.deleteRolledUp(stream, range, Integer.MAX_VALUE);
-    nodes.deleteDigests(stream, range, Integer.MAX_VALUE);
-    nodes.putRolledUp(
+    digestStore.deleteRolledUp(stream, range, Integer.MAX_VALUE);
+    digestStore.deleteDigests(stream, range, Integer.MAX_VALUE);
+    digestStore.putRolledUp(
         stream,
-        new Stretch(
+        new RangeSum(
             sum.epoch(), sum.chain(), sum.borders(), sum.low(), sum.high(), sum.macs(), true));
     Extents.Extent extent = extents.of(stream);
     if (range.until() > extent.rolledUntil()) {
@@ -209,42 +210,45 @@ public final class Index {
     List<Long> ticks = new ArrayList<>(List.of(range.until()));
     leaves.read(
         stream, range.from(), range.until(), each -> !ticks.add(Levels.tickOf(each.head().node())));
-    nodes.scanRolledUp(stream, range.from(), range.until(), sum -> !ticks.add(sum.untilTick() - 1));
+    digestStore.scanRolledUp(
+        stream, range.from(), range.until(), sum -> !ticks.add(sum.untilTick() - 1));
     return Collections.min(ticks);
   }
 
-  private List<Piece> read(
-      String stream, TickRange range, int level, int maxBorders, WorkBudget effort) {
-    IndexWalk walk = walk(stream, effort).orElse(null);
+  private List<Segment> read(
+      String stream, TickRange range, int level, int maxBorders, WorkBudget budget) {
+    IndexWalk walk = walk(stream, budget).orElse(null);
     if (walk == null) {
-      return List.of(Piece.without(range.from(), range.until(), Piece.Kind.DELETED));
+      return List.of(Segment.without(range.from(), range.until(), Segment.Kind.DELETED));
     }
-    List<Piece> pieces = new ArrayList<>();
+    List<Segment> segments = new ArrayList<>();
     long at = range.from();
     for (TickRange deleted : extents.of(stream).deleted()) {
       TickRange inside = deleted.within(range);
       if (!inside.isEmpty()) {
         if (at < inside.from()) {
-          pieces.addAll(RangeFold.of(walk, at, inside.from(), level, maxBorders));
-          if (effort.isSpent()) {
-            return pieces;
+          segments.addAll(RangeFold.of(walk, at, inside.from(), level, maxBorders));
+          if (budget.isSpent()) {
+            return segments;
           }
         }
-        pieces.add(Piece.without(inside.from(), inside.until(), Piece.Kind.DELETED));
+        segments.add(Segment.without(inside.from(), inside.until(), Segment.Kind.DELETED));
         at = inside.until();
       }
     }
     if (at < range.until()) {
-      pieces.addAll(RangeFold.of(walk, at, range.until(), level, maxBorders));
+      segments.addAll(RangeFold.of(walk, at, range.until(), level, maxBorders));
     }
-    return pieces;
+    return segments;
   }
 
-  private Optional<IndexWalk> walk(String stream, WorkBudget effort) {
+  private Optional<IndexWalk> walk(String stream, WorkBudget budget) {
     return streams
         .apply(stream)
         .filter(annotation -> !annotation.erased())
         .map(
-            found -> new IndexWalk(leaves, nodes, found, extents.of(stream).rolledUntil(), effort));
+            found ->
+                new IndexWalk(
+                    leaves, digestStore, found, extents.of(stream).rolledUntil(), budget));
   }
 }

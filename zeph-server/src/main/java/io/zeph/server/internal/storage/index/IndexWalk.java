@@ -1,8 +1,8 @@
 package io.zeph.server.internal.storage.index;
 
 import io.zeph.server.internal.storage.RecordSource;
-import io.zeph.shared.internal.history.Stretch;
-import io.zeph.shared.internal.history.StretchSum;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.RangeSumBuilder;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class IndexWalk {
   /** Twice the records that a live window takes from one tick. No more is read to no avail. */
-  private static final int MOST_UNITS_WITHOUT_A_STRETCH = 200_000;
+  private static final int MAX_UNITS_WITHOUT_RESULT = 200_000;
 
   /** Enough of a fork's records to see how far back its branches reach. */
   private static final int UNITS_OF_A_FORK = 64;
@@ -23,49 +23,49 @@ final class IndexWalk {
   /** Its methods return false to stop. */
   interface Visitor {
     /** Whether it can take this digest. */
-    boolean wants(Stretch digest);
+    boolean wants(RangeSum digest);
 
     /** Whether it needs a digest's first leaf apart from the rest. */
-    boolean splits(Stretch digest);
+    boolean splits(RangeSum digest);
 
-    boolean stretch(Stretch stretch);
+    boolean rangeSum(RangeSum rangeSum);
 
     /** A tick whose records are no single path: some are missing, or there is a fork. */
     boolean broken(long fromTick, long untilTick, boolean fork);
   }
 
   private final RecordSource leaves;
-  private final DigestStore nodes;
+  private final DigestStore digestStore;
   private final Annotation stream;
   private final long rolledUntil;
-  private final WorkBudget effort;
+  private final WorkBudget budget;
 
   /** Read since the last tick that gave a result, in however many blocks. */
-  private long fruitless;
+  private long unitsWithoutResult;
 
   IndexWalk(
       RecordSource leaves,
-      DigestStore nodes,
+      DigestStore digestStore,
       Annotation stream,
       long rolledUntil,
-      WorkBudget effort) {
+      WorkBudget budget) {
     this.leaves = leaves;
-    this.nodes = nodes;
+    this.digestStore = digestStore;
     this.stream = stream;
     this.rolledUntil = rolledUntil;
-    this.effort = effort;
+    this.budget = budget;
   }
 
   long skipTicks() {
     return stream.skipTicks();
   }
 
-  WorkBudget effort() {
-    return effort;
+  WorkBudget budget() {
+    return budget;
   }
 
   IndexWalk renewed() {
-    return new IndexWalk(leaves, nodes, stream, rolledUntil, effort.renewed());
+    return new IndexWalk(leaves, digestStore, stream, rolledUntil, budget.renewed());
   }
 
   /** Uses digests up to a level, and says whether it reached the end. */
@@ -77,13 +77,13 @@ final class IndexWalk {
       return overRolledUp(from, until, visitor);
     }
     long[] at = {from};
-    return nodes.scan(
+    return digestStore.scan(
             stream.stream(),
             level,
             Levels.block(level, from - 1) + 1,
             Levels.block(level, until),
             digest -> {
-              effort.read(level, WorkBudget.of(digest.sum()));
+              budget.read(level, WorkBudget.of(digest.sum()));
               long before = at[0];
               at[0] = Levels.start(level, digest.block() + 1);
               return over(before, Levels.start(level, digest.block()), level - 1, visitor)
@@ -93,46 +93,46 @@ final class IndexWalk {
   }
 
   /** The first leaf that ends after a border, if it runs from border to border. */
-  Optional<Stretch> leafAfter(long border) {
-    Stretch[] first = new Stretch[1];
-    nodes.scanRolledUp(
+  Optional<RangeSum> leafAfter(long border) {
+    RangeSum[] first = new RangeSum[1];
+    digestStore.scanRolledUp(
         stream.stream(),
         border,
         rolledUntil,
         sum -> {
-          effort.read(0, WorkBudget.of(sum));
+          budget.read(0, WorkBudget.of(sum));
           first[0] = sum;
           return false;
         });
-    long start = effort.used();
+    long start = budget.used();
     leaves.read(
         stream.stream(),
         border,
         first[0] == null ? TickRange.END : first[0].untilTick() - 1,
         record -> {
-          effort.read(0, WorkBudget.of(record));
-          Stretch leaf = Stretch.of(record);
+          budget.read(0, WorkBudget.of(record));
+          RangeSum leaf = RangeSum.of(record);
           if (isInEpoch(leaf)) {
             first[0] = leaf;
             return false;
           }
-          return effort.used() - start < MOST_UNITS_WITHOUT_A_STRETCH;
+          return budget.used() - start < MAX_UNITS_WITHOUT_RESULT;
         });
-    return Optional.ofNullable(first[0]).filter(Stretch::isBetweenBorders);
+    return Optional.ofNullable(first[0]).filter(RangeSum::isBetweenBorders);
   }
 
   private boolean overBlock(int level, DigestStore.Digest digest, Visitor visitor) {
-    Stretch sum = digest.sum();
+    RangeSum sum = digest.sum();
     long from = Levels.start(level, digest.block());
     if (isInEpoch(sum) && visitor.wants(sum)) {
       if (!visitor.splits(sum)) {
-        return visitor.stretch(sum);
+        return visitor.rangeSum(sum);
       }
       // Taking one leaf off is much less work than adding all the others.
-      Stretch leaf = leafAfter(from).orElse(null);
-      Stretch rest = leaf == null ? null : StretchSum.after(leaf, sum).orElse(null);
+      RangeSum leaf = leafAfter(from).orElse(null);
+      RangeSum rest = leaf == null ? null : RangeSumBuilder.after(leaf, sum).orElse(null);
       if (leaf != null && rest != null) {
-        return visitor.stretch(leaf) && visitor.stretch(rest);
+        return visitor.rangeSum(leaf) && visitor.rangeSum(rest);
       }
     }
     return over(from, Levels.start(level, digest.block() + 1), level - 1, visitor);
@@ -140,15 +140,15 @@ final class IndexWalk {
 
   private boolean overRolledUp(long from, long until, Visitor visitor) {
     long[] at = {from};
-    return nodes.scanRolledUp(
+    return digestStore.scanRolledUp(
             stream.stream(),
             from,
             Math.min(until, rolledUntil),
             sum -> {
-              effort.read(0, WorkBudget.of(sum));
+              budget.read(0, WorkBudget.of(sum));
               long before = at[0];
               at[0] = sum.untilTick();
-              return overRecords(before, sum.untilTick() - 1, visitor) && visitor.stretch(sum);
+              return overRecords(before, sum.untilTick() - 1, visitor) && visitor.rangeSum(sum);
             })
         && overRecords(at[0], until, visitor);
   }
@@ -166,8 +166,8 @@ final class IndexWalk {
   }
 
   /** A new device's border can cut off what a stolen one had sent ahead. */
-  private boolean isInEpoch(Stretch stretch) {
-    return stream.isInEpoch(stretch.epoch(), stretch.first(), stretch.last());
+  private boolean isInEpoch(RangeSum rangeSum) {
+    return stream.isInEpoch(rangeSum.epoch(), rangeSum.first(), rangeSum.last());
   }
 
   /** Groups records by their tick. It stops in a tick that is not worth reading to its end. */
@@ -184,9 +184,9 @@ final class IndexWalk {
 
     @Override
     public boolean read(CipherRecord record) {
-      Stretch leaf = Stretch.of(record);
+      RangeSum leaf = RangeSum.of(record);
       int units = WorkBudget.of(record);
-      effort.read(0, units);
+      budget.read(0, units);
       if (open != null && open.untilTick() != leaf.untilTick() && !finish()) {
         return false;
       }
@@ -197,15 +197,15 @@ final class IndexWalk {
           open.add(leaf);
         }
       }
-      fruitless += units;
-      if (fruitless
-          < (open != null && open.isForked() ? UNITS_OF_A_FORK : MOST_UNITS_WITHOUT_A_STRETCH)) {
+      unitsWithoutResult += units;
+      if (unitsWithoutResult
+          < (open != null && open.isForked() ? UNITS_OF_A_FORK : MAX_UNITS_WITHOUT_RESULT)) {
         return true;
       }
       reached = leaf.untilTick();
       going = visitor.broken(open == null ? reached - 1 : open.fromTick(), reached, open != null);
       open = null;
-      fruitless = 0;
+      unitsWithoutResult = 0;
       return false;
     }
 
@@ -213,7 +213,7 @@ final class IndexWalk {
       if (open != null) {
         going = open.finish(visitor);
         open = null;
-        fruitless = 0;
+        unitsWithoutResult = 0;
       }
       return going;
     }

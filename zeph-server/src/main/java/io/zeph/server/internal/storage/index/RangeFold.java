@@ -1,8 +1,8 @@
 package io.zeph.server.internal.storage.index;
 
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Stretch;
-import io.zeph.shared.internal.history.StretchSum;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.RangeSumBuilder;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,9 +19,9 @@ final class RangeFold implements IndexWalk.Visitor {
   private final int level;
   private final int maxBorders;
 
-  private final List<Piece> pieces = new ArrayList<>();
+  private final List<Segment> segments = new ArrayList<>();
   private final List<TickRange> forks = new ArrayList<>();
-  private @Nullable StretchSum run;
+  private @Nullable RangeSumBuilder run;
   private long reached;
 
   private RangeFold(IndexWalk walk, long from, long until, int level, int maxBorders) {
@@ -37,31 +37,31 @@ final class RangeFold implements IndexWalk.Visitor {
   /**
    * The pieces end before the range does if the walk's effort is spent, but there is always one.
    */
-  static List<Piece> of(IndexWalk walk, long from, long until, int level, int maxBorders) {
+  static List<Segment> of(IndexWalk walk, long from, long until, int level, int maxBorders) {
     return new RangeFold(walk, from, until, level, maxBorders).run();
   }
 
-  private List<Piece> run() {
+  private List<Segment> run() {
     if (walk.over(from, until, level, this) && reached < until) {
       walk.leafAfter(until).filter(leaf -> leaf.fromTick() < until).ifPresent(this::endInside);
       advanceTo(until);
     }
     endRun();
-    return forks.isEmpty() ? pieces : aroundForks();
+    return forks.isEmpty() ? segments : aroundForks();
   }
 
   @Override
-  public boolean wants(Stretch digest) {
+  public boolean wants(RangeSum digest) {
     return digest.borders().size() <= maxBorders;
   }
 
   @Override
-  public boolean splits(Stretch digest) {
+  public boolean splits(RangeSum digest) {
     return digest.fromTick() < from;
   }
 
   @Override
-  public boolean stretch(Stretch next) {
+  public boolean rangeSum(RangeSum next) {
     boolean joined =
         run != null
             && run.borderCount() + next.borders().size() <= maxBorders + 2
@@ -69,9 +69,9 @@ final class RangeFold implements IndexWalk.Visitor {
     if (!joined && !overlaps(next.fromTick())) {
       advanceTo(next.fromTick());
       if (next.fromTick() < from) {
-        pieces.add(partOf(next, from, next.untilTick()));
+        segments.add(partOf(next, from, next.untilTick()));
       } else {
-        run = new StretchSum(next, walk.skipTicks());
+        run = new RangeSumBuilder(next, walk.skipTicks());
       }
     }
     reached = next.untilTick();
@@ -88,14 +88,14 @@ final class RangeFold implements IndexWalk.Visitor {
   }
 
   private boolean mayGoOn() {
-    return !walk.effort().isSpent();
+    return !walk.budget().isSpent();
   }
 
   /** Takes the first leaf after the range, which starts inside it. */
-  private void endInside(Stretch leaf) {
+  private void endInside(RangeSum leaf) {
     if (!overlaps(leaf.fromTick())) {
       advanceTo(leaf.fromTick());
-      pieces.add(partOf(leaf, reached, until));
+      segments.add(partOf(leaf, reached, until));
     }
     reached = until;
   }
@@ -113,28 +113,28 @@ final class RangeFold implements IndexWalk.Visitor {
   private void advanceTo(long tick) {
     endRun();
     if (tick > reached) {
-      pieces.add(Piece.without(reached, tick, Piece.Kind.HOLE));
+      segments.add(Segment.without(reached, tick, Segment.Kind.HOLE));
       reached = tick;
     }
   }
 
   private void endRun() {
     if (run != null) {
-      pieces.add(Piece.sum(run.finish()));
+      segments.add(Segment.sum(run.finish()));
       run = null;
     }
   }
 
   /** A sum cannot be taken apart, so the time beside the forks is added up anew. */
-  private List<Piece> aroundForks() {
+  private List<Segment> aroundForks() {
     IndexWalk again = walk.renewed();
-    List<Piece> all = new ArrayList<>();
+    List<Segment> all = new ArrayList<>();
     long at = from;
     for (TickRange fork : TickRange.merge(forks)) {
       if (!addAnew(again, at, fork.from(), all)) {
         return all;
       }
-      all.add(Piece.without(fork.from(), fork.until(), Piece.Kind.FORK));
+      all.add(Segment.without(fork.from(), fork.until(), Segment.Kind.FORK));
       at = fork.until();
     }
     addAnew(again, at, reached, all);
@@ -142,16 +142,16 @@ final class RangeFold implements IndexWalk.Visitor {
   }
 
   /** Says whether the effort lasted to the end. */
-  private boolean addAnew(IndexWalk again, long first, long end, List<Piece> all) {
+  private boolean addAnew(IndexWalk again, long first, long end, List<Segment> all) {
     return first >= end
         || (all.addAll(of(again, first, end, level, maxBorders))
             && all.get(all.size() - 1).untilTick() == end);
   }
 
   /** Only a gap or a rolled-up sum covers several ticks. */
-  private static Piece partOf(Stretch leaf, long first, long end) {
+  private static Segment partOf(RangeSum leaf, long first, long end) {
     return leaf.rolledUp()
-        ? Piece.without(first, end, Piece.Kind.ROLLED_UP)
-        : new Piece(first, end, Piece.Kind.GAP, leaf);
+        ? Segment.without(first, end, Segment.Kind.ROLLED_UP)
+        : new Segment(first, end, Segment.Kind.GAP, leaf);
   }
 }

@@ -1,8 +1,8 @@
 package io.zeph.server.internal.storage.index;
 
 import io.zeph.crypto.internal.Node;
-import io.zeph.shared.internal.history.Stretch;
-import io.zeph.shared.internal.history.StretchSum;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.RangeSumBuilder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** Joins the records that belong to one tick, which come in no particular order. */
 final class TickJoin {
 
-  private final Stretch first;
+  private final RangeSum first;
   private final Map<Node, Node> heads = new HashMap<>();
-  private @Nullable StretchSum sum;
+  private @Nullable RangeSumBuilder sum;
   private long fromTick;
   private boolean forked;
   private int starts;
   private int ends;
 
-  TickJoin(Stretch first) {
+  TickJoin(RangeSum first) {
     countBorders(first);
     this.first = first;
     this.fromTick = first.fromTick();
@@ -37,10 +37,10 @@ final class TickJoin {
     return forked || starts > 1 || ends > 1;
   }
 
-  void add(Stretch record) {
+  void add(RangeSum record) {
     countBorders(record);
     if (sum == null) {
-      sum = new StretchSum(first, 1);
+      sum = new RangeSumBuilder(first, 1);
       heads.put(first.first(), first.last());
     }
     fromTick = Math.min(fromTick, record.fromTick());
@@ -51,7 +51,7 @@ final class TickJoin {
   boolean finish(IndexWalk.Visitor visitor) {
     if (sum == null) {
       return first.isBetweenBorders()
-          ? visitor.stretch(first)
+          ? visitor.rangeSum(first)
           : visitor.broken(fromTick, untilTick(), false);
     }
     if (isForked()) {
@@ -65,10 +65,10 @@ final class TickJoin {
     if (start == null || at == null || !heads.isEmpty()) {
       return visitor.broken(fromTick, untilTick(), at != null);
     }
-    return visitor.stretch(sum.finish(List.of(start, at)));
+    return visitor.rangeSum(sum.finish(List.of(start, at)));
   }
 
-  private void countBorders(Stretch record) {
+  private void countBorders(RangeSum record) {
     starts += record.first().inner() ? 0 : 1;
     ends += record.last().inner() ? 0 : 1;
   }

@@ -2,7 +2,7 @@ package io.zeph.server.internal.storage.index;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacField;
-import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.RangeSum;
 import io.zeph.shared.internal.message.CipherRecord;
 import java.util.Arrays;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class WorkBudget {
     return 1 + (int) (bytes / BYTES_PER_UNIT);
   }
 
-  static int of(Stretch sum) {
+  static int of(RangeSum sum) {
     int words =
         sum.low().length() + sum.high().length() + sum.macs().length() + 3 * sum.borders().size();
     return 1 + Long.BYTES * words / BYTES_PER_UNIT;

@@ -14,12 +14,12 @@ import io.zeph.reader.HistoryTransport;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.history.Holding;
-import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.GrantRef;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SealedQuestion;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.text.Suggestions;
@@ -36,7 +36,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A reader's side of its talk with one deployment's transformer. */
-public final class Session {
+public final class ReaderSession {
   /** Any shard knows the lists, and this name picks one. */
   private static final String ANY_STREAM = "revocations";
 
@@ -52,7 +52,7 @@ public final class Session {
       Bytes serviceCertificate,
       @Nullable String owner,
       Clock clock,
-      Memory memory) {}
+      TrustState state) {}
 
   private final Settings settings;
   private final HistoryTransport transport;
@@ -60,10 +60,10 @@ public final class Session {
   private final Secret agreed;
   private final RevocationSync revocations;
 
-  public Session(Settings settings, HistoryTransport transport) {
+  public ReaderSession(Settings settings, HistoryTransport transport) {
     this.settings = settings;
     this.transport = transport;
-    this.revocations = new RevocationSync(settings.issuer(), settings.memory());
+    this.revocations = new RevocationSync(settings.issuer(), settings.state());
     try {
       Identity service =
           revocations
@@ -77,22 +77,22 @@ public final class Session {
   }
 
   /** The reader's grants on one stream or, for the empty one, on all. They are not yet checked. */
-  public List<Holding> holdings(String stream) {
-    Set<Holding> all = new LinkedHashSet<>();
-    Map<Integer, Holding> unfinished = new TreeMap<>();
-    for (Reply.Holdings page : pages(stream, null)) {
+  public List<GrantRef> grantRefs(String stream) {
+    Set<GrantRef> all = new LinkedHashSet<>();
+    Map<Integer, GrantRef> unfinished = new TreeMap<>();
+    for (ReaderAnswer.GrantList page : pages(stream, null)) {
       take(page, all, unfinished);
     }
     while (!unfinished.isEmpty()) {
       int shard = unfinished.keySet().iterator().next();
-      for (Reply.Holdings page : pages(stream, unfinished.remove(shard))) {
+      for (ReaderAnswer.GrantList page : pages(stream, unfinished.remove(shard))) {
         if (page.shard() == shard) {
           take(page, all, unfinished);
         }
       }
     }
     return all.stream()
-        .sorted(Comparator.comparing(Holding::stream).thenComparing(Holding::view))
+        .sorted(Comparator.comparing(GrantRef::stream).thenComparing(GrantRef::view))
         .toList();
   }
 
@@ -102,21 +102,21 @@ public final class Session {
    * @param unusable told why a grant is left out. Any owner can make one for any key, which must
    *     not keep a reader from the others.
    */
-  public List<HeldGrant> fetch(List<Holding> holdings, Consumer<ZephException> unusable) {
-    return fetch(holdings, settings.owner(), unusable);
+  public List<HeldGrant> fetch(List<GrantRef> grantRefs, Consumer<ZephException> unusable) {
+    return fetch(grantRefs, settings.owner(), unusable);
   }
 
   private List<HeldGrant> fetch(
-      List<Holding> holdings, @Nullable String owner, Consumer<ZephException> unusable) {
-    if (!holdings.isEmpty()) {
-      updateTrust(holdings.get(0).stream());
+      List<GrantRef> grantRefs, @Nullable String owner, Consumer<ZephException> unusable) {
+    if (!grantRefs.isEmpty()) {
+      updateTrust(grantRefs.get(0).stream());
     }
     List<HeldGrant> grants = new ArrayList<>();
-    for (Holding holding : holdings) {
-      Question question = new Question(now(), holding.grant(), null, new Question.Keys());
-      Reply.Keys reply;
+    for (GrantRef ref : grantRefs) {
+      ReaderRequest request = new ReaderRequest(now(), ref.grant(), null, new ReaderRequest.Keys());
+      ReaderAnswer.Keys reply;
       try {
-        reply = only(holding.stream(), question, Reply.Keys.class);
+        reply = only(ref.stream(), request, ReaderAnswer.Keys.class);
       } catch (PolicyRefusedException endedMeanwhile) {
         continue;
       }
@@ -127,8 +127,8 @@ public final class Session {
         unusable.accept(e);
         continue;
       }
-      if (!grant.stream().equals(holding.stream()) || !grant.terms().id().equals(holding.grant())) {
-        throw nonsense();
+      if (!grant.stream().equals(ref.stream()) || !grant.terms().id().equals(ref.grant())) {
+        throw unfitAnswer();
       }
       if (owner == null || grant.owner().equals(owner)) {
         grants.add(grant);
@@ -138,7 +138,7 @@ public final class Session {
   }
 
   public List<Grant> grants(Consumer<ZephException> unusable) {
-    return fetch(holdings(""), unusable).stream().map(HeldGrant::outline).toList();
+    return fetch(grantRefs(""), unusable).stream().map(HeldGrant::outline).toList();
   }
 
   /** A stream under the reader's grants, or only those of a view. */
@@ -151,11 +151,11 @@ public final class Session {
    */
   public StreamReader open(String stream, @Nullable String view, @Nullable String named) {
     String owner =
-        named != null ? named : settings.memory().owner(settings.topics(), stream).orElse(null);
+        named != null ? named : settings.state().owner(settings.topics(), stream).orElse(null);
     List<ZephException> unusable = new ArrayList<>();
     List<HeldGrant> grants =
         fetch(
-            holdings(Names.require("stream", stream)).stream()
+            grantRefs(Names.require("stream", stream)).stream()
                 .filter(each -> view == null || each.view().equals(view))
                 .toList(),
             owner,
@@ -171,14 +171,14 @@ public final class Session {
                   owner == null ? "" : " from " + Suggestions.quote(owner)));
     }
     if (named != null) {
-      settings.memory().pin(settings.topics(), stream, named);
+      settings.state().pin(settings.topics(), stream, named);
     }
     return new StreamReader(this, grants);
   }
 
   /** A pass comes from the owner's controller and not through the server, so it names the owner. */
   public StreamReader openWithPass(String pass) {
-    SignedOrder signed = ReaderText.parsePass(pass);
+    SignedCommand signed = ReaderText.parsePass(pass);
     updateTrust(signed.body().stream());
     HeldGrant grant = HeldGrant.check(signed, settings, revocations.trust(), true);
     String owner = settings.owner();
@@ -194,13 +194,16 @@ public final class Session {
     return exchangeLists(ANY_STREAM);
   }
 
-  <T extends Reply> T ask(HeldGrant grant, Question.Subject subject, Class<T> expected) {
+  <T extends ReaderAnswer> T ask(
+      HeldGrant grant, ReaderRequest.Subject subject, Class<T> expected) {
     grant.requireUnrevoked(revocations.trust());
     return only(
-        grant.stream(), new Question(now(), grant.terms().id(), grant.pass(), subject), expected);
+        grant.stream(),
+        new ReaderRequest(now(), grant.terms().id(), grant.pass(), subject),
+        expected);
   }
 
-  static ZephException nonsense() {
+  static ZephException unfitAnswer() {
     return new ZephException("the transformer's answer does not fit the question");
   }
 
@@ -218,48 +221,48 @@ public final class Session {
   private boolean exchangeLists(String stream) {
     return revocations.run(
         subject ->
-            only(stream, new Question(now(), Bytes.EMPTY, null, subject), Reply.Revocations.class));
+            only(
+                stream,
+                new ReaderRequest(now(), Bytes.EMPTY, null, subject),
+                ReaderAnswer.Revocations.class));
   }
 
   private static void take(
-      Reply.Holdings page, Set<Holding> all, Map<Integer, Holding> unfinished) {
-    if (all.addAll(page.holdings()) && page.more()) {
-      unfinished.put(page.shard(), page.holdings().get(page.holdings().size() - 1));
+      ReaderAnswer.GrantList page, Set<GrantRef> all, Map<Integer, GrantRef> unfinished) {
+    if (all.addAll(page.grantRefs()) && page.more()) {
+      unfinished.put(page.shard(), page.grantRefs().get(page.grantRefs().size() - 1));
     }
   }
 
-  private List<Reply.Holdings> pages(String stream, @Nullable Holding after) {
-    Question question = new Question(now(), Bytes.EMPTY, null, new Question.Holdings(after));
-    List<Reply.Holdings> pages = exchange(stream, question, Reply.Holdings.class);
-    long shards = pages.stream().map(Reply.Holdings::shard).distinct().count();
+  private List<ReaderAnswer.GrantList> pages(String stream, @Nullable GrantRef after) {
+    ReaderRequest request =
+        new ReaderRequest(now(), Bytes.EMPTY, null, new ReaderRequest.GrantList(after));
+    List<ReaderAnswer.GrantList> pages = exchange(stream, request, ReaderAnswer.GrantList.class);
+    long shards = pages.stream().map(ReaderAnswer.GrantList::shard).distinct().count();
     if (pages.isEmpty() || (stream.isEmpty() && shards != pages.get(0).shards())) {
-      throw nonsense();
+      throw unfitAnswer();
     }
     return pages;
   }
 
-  private <T extends Reply> T only(String stream, Question question, Class<T> expected) {
-    List<T> replies = exchange(stream, question, expected);
+  private <T extends ReaderAnswer> T only(String stream, ReaderRequest request, Class<T> expected) {
+    List<T> replies = exchange(stream, request, expected);
     if (replies.size() != 1) {
-      throw nonsense();
+      throw unfitAnswer();
     }
     return replies.get(0);
   }
 
-  private <T extends Reply> List<T> exchange(String stream, Question question, Class<T> expected) {
-    byte[] id = new byte[SealedQuestion.ID_LENGTH];
+  private <T extends ReaderAnswer> List<T> exchange(
+      String stream, ReaderRequest request, Class<T> expected) {
+    byte[] id = new byte[SealedRequest.ID_LENGTH];
     random.nextBytes(id);
-    SealedQuestion sealed =
-        SealedQuestion.of(
-            question,
-            settings.keys().publicKeys(),
-            Bytes.of(id),
-            stream,
-            agreed,
-            settings.topics());
+    SealedRequest sealed =
+        SealedRequest.of(
+            request, settings.keys().publicKeys(), Bytes.of(id), stream, agreed, settings.topics());
     List<T> replies = new ArrayList<>();
-    for (byte[] answer : transport.exchange(SealedQuestion.FORMAT.encode(sealed))) {
-      Reply reply =
+    for (byte[] answer : transport.exchange(SealedRequest.FORMAT.encode(sealed))) {
+      ReaderAnswer reply =
           sealed
               .openAnswer(answer, agreed, settings.topics())
               .orElseThrow(
@@ -267,19 +270,19 @@ public final class Session {
                       new ZephException(
                           "an answer is not from the service: check its certificate and the"
                               + " deployment's name"));
-      if (reply instanceof Reply.Refused refused) {
-        throw refusal(refused.why(), stream);
+      if (reply instanceof ReaderAnswer.Refused refused) {
+        throw refusal(refused.reason(), stream);
       }
       if (!expected.isInstance(reply)) {
-        throw nonsense();
+        throw unfitAnswer();
       }
       replies.add(expected.cast(reply));
     }
     return replies;
   }
 
-  private static ZephException refusal(Reply.Why why, String stream) {
-    return switch (why) {
+  private static ZephException refusal(ReaderAnswer.Reason reason, String stream) {
+    return switch (reason) {
       case NO_GRANT ->
           new PolicyRefusedException(
               "the grant or pass for " + Suggestions.quote(stream) + " has ended, or is not known");

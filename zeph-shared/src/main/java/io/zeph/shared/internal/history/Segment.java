@@ -1,13 +1,16 @@
 package io.zeph.shared.internal.history;
 
+import io.zeph.shared.internal.wire.WireName;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the index holds for the ticks {@code [fromTick, untilTick)}.
  *
- * @param stretch the sum of a {@code SUM}, or the whole record of a {@code GAP}
+ * @param rangeSum the sum of a {@code SUM}, or the whole record of a {@code GAP}
  */
-public record Piece(long fromTick, long untilTick, Kind kind, @Nullable Stretch stretch) {
+@WireName("Piece")
+public record Segment(
+    long fromTick, long untilTick, Kind kind, @WireName("stretch") @Nullable RangeSum rangeSum) {
   public enum Kind {
     SUM,
     /** Part of a record without readings, which reaches beyond the range. */
@@ -23,17 +26,17 @@ public record Piece(long fromTick, long untilTick, Kind kind, @Nullable Stretch 
     NOT_ENCODED
   }
 
-  public Piece {
-    if (fromTick >= untilTick || (stretch != null) != (kind == Kind.SUM || kind == Kind.GAP)) {
+  public Segment {
+    if (fromTick >= untilTick || (rangeSum != null) != (kind == Kind.SUM || kind == Kind.GAP)) {
       throw new IllegalArgumentException("a piece has ticks, and a stretch if its kind has one");
     }
   }
 
-  public static Piece sum(Stretch stretch) {
-    return new Piece(stretch.fromTick(), stretch.untilTick(), Kind.SUM, stretch);
+  public static Segment sum(RangeSum rangeSum) {
+    return new Segment(rangeSum.fromTick(), rangeSum.untilTick(), Kind.SUM, rangeSum);
   }
 
-  public static Piece without(long fromTick, long untilTick, Kind kind) {
-    return new Piece(fromTick, untilTick, kind, null);
+  public static Segment without(long fromTick, long untilTick, Kind kind) {
+    return new Segment(fromTick, untilTick, kind, null);
   }
 }

@@ -2,11 +2,13 @@ package io.zeph.shared.internal.history;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.wire.WireName;
 
 /** Names a grant that the transformer holds for a reader. */
-public record Holding(String stream, Bytes grant, String view) {
-  public Holding {
-    if (!Names.isValid(stream) || grant.length() != Terms.ID_LENGTH || !Names.isValid(view)) {
+@WireName("Holding")
+public record GrantRef(String stream, Bytes grant, String view) {
+  public GrantRef {
+    if (!Names.isValid(stream) || grant.length() != GrantTerms.ID_LENGTH || !Names.isValid(view)) {
       throw new IllegalArgumentException("a holding names a stream, a grant and a view");
     }
   }

@@ -6,26 +6,31 @@ import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Since;
+import io.zeph.shared.internal.wire.WireName;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a reader asks the transformer, inside a {@link SealedQuestion}.
+ * What a reader asks the transformer, inside a {@link SealedRequest}.
  *
  * @param grant the id of the stored grant that allows it; empty with a pass, or for a list
  */
-public record Question(long sentAt, Bytes grant, @Nullable SignedOrder pass, Subject subject) {
-  public static final Format<Question> FORMAT = Format.of(FormatId.QUESTION, Question.class);
+@WireName("Question")
+public record ReaderRequest(
+    long sentAt, Bytes grant, @Nullable SignedCommand pass, Subject subject) {
+  public static final Format<ReaderRequest> FORMAT =
+      Format.of(FormatId.QUESTION, ReaderRequest.class);
 
   public static final int MAX_COLUMNS = 1000;
   public static final int MAX_BORDERS = 2000;
 
-  public sealed interface Subject permits Holdings, Keys, Sums, Events, Revocations, Offer {}
+  public sealed interface Subject permits GrantList, Keys, Sums, Events, Revocations, Offer {}
 
   /** The reader's grants that sort after one, or from the first. */
-  public record Holdings(@Nullable Holding after) implements Subject {}
+  @WireName("Holdings")
+  public record GrantList(@Nullable GrantRef after) implements Subject {}
 
   /** The grant itself, with its sealed keys. */
   public record Keys() implements Subject {}

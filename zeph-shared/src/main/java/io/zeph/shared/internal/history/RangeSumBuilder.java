@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Adds up stretches of one chain. */
-public final class StretchSum {
+public final class RangeSumBuilder {
   private final int epoch;
   private final long chain;
   private final long skipTicks;
@@ -20,7 +20,7 @@ public final class StretchSum {
   private final long[] macs;
   private boolean rolledUp;
 
-  public StretchSum(Stretch first, long skipTicks) {
+  public RangeSumBuilder(RangeSum first, long skipTicks) {
     this.epoch = first.epoch();
     this.chain = first.chain();
     this.skipTicks = skipTicks;
@@ -32,9 +32,9 @@ public final class StretchSum {
   }
 
   /** What is left of a stretch without the one that it starts with, if it does and any is left. */
-  public static Optional<Stretch> after(Stretch start, Stretch whole) {
+  public static Optional<RangeSum> after(RangeSum start, RangeSum whole) {
     Node joint = start.last();
-    StretchSum rest = new StretchSum(whole, 1);
+    RangeSumBuilder rest = new RangeSumBuilder(whole, 1);
     if (!start.first().equals(whole.first())
         || joint.tick() >= whole.last().tick()
         || !rest.addAnywhere(negated(start))) {
@@ -48,25 +48,25 @@ public final class StretchSum {
                 .toList()));
   }
 
-  private static Stretch negated(Stretch stretch) {
-    long[] low = stretch.low().array().clone();
-    long[] high = Arrays.copyOf(stretch.high().array(), low.length);
+  private static RangeSum negated(RangeSum rangeSum) {
+    long[] low = rangeSum.low().array().clone();
+    long[] high = Arrays.copyOf(rangeSum.high().array(), low.length);
     for (int i = 0; i < low.length; i++) {
       high[i] = ~high[i] + (low[i] == 0 ? 1 : 0);
       low[i] = -low[i];
     }
-    return new Stretch(
-        stretch.epoch(),
-        stretch.chain(),
-        stretch.borders(),
+    return new RangeSum(
+        rangeSum.epoch(),
+        rangeSum.chain(),
+        rangeSum.borders(),
         Words.wrap(low),
         Words.wrap(high),
-        Words.wrap(MacField.negated(stretch.macs().array())),
-        stretch.rolledUp());
+        Words.wrap(MacField.negated(rangeSum.macs().array())),
+        rangeSum.rolledUp());
   }
 
   /** Adds a stretch if it starts at the very node where this one ends. */
-  public boolean append(Stretch next) {
+  public boolean append(RangeSum next) {
     Node joint = borders.get(borders.size() - 1);
     if (!joint.equals(next.first()) || !addAnywhere(next)) {
       return false;
@@ -81,7 +81,7 @@ public final class StretchSum {
   }
 
   /** Adds a stretch of the same chain and shape, and leaves it to the caller to find its place. */
-  public boolean addAnywhere(Stretch other) {
+  public boolean addAnywhere(RangeSum other) {
     long[] values = other.low().array();
     if (other.epoch() != epoch
         || other.chain() != chain
@@ -114,13 +114,13 @@ public final class StretchSum {
   }
 
   /** The result, which takes over the vectors. */
-  public Stretch finish() {
+  public RangeSum finish() {
     return finish(borders);
   }
 
   /** The result of stretches that were added out of order, and join these borders. */
-  public Stretch finish(List<Node> ends) {
-    return new Stretch(
+  public RangeSum finish(List<Node> ends) {
+    return new RangeSum(
         epoch,
         chain,
         List.copyOf(ends),

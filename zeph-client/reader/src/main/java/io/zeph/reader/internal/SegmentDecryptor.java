@@ -12,8 +12,8 @@ import io.zeph.crypto.internal.stream.WindowKeys;
 import io.zeph.reader.Missing;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.history.GrantKeys;
-import io.zeph.shared.internal.history.Piece;
-import io.zeph.shared.internal.history.Stretch;
+import io.zeph.shared.internal.history.RangeSum;
+import io.zeph.shared.internal.history.Segment;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.schema.Column;
 import java.util.ArrayList;
@@ -28,13 +28,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Verifies and decrypts some columns of an answer's pieces, with the keys of one grant. */
-public final class Opener {
+public final class SegmentDecryptor {
   /** Where the server's envelopes are found. */
-  public record Place(int epoch, Bytes column, long tick) {}
+  public record EnvelopeId(int epoch, Bytes column, long tick) {}
 
   /** One column's keys in one epoch. */
   private record Keys(
-      int width, Function<Map<Place, Bytes>, BorderKeys> borders, @Nullable ColumnMac mac) {}
+      int width, Function<Map<EnvelopeId, Bytes>, BorderKeys> borders, @Nullable ColumnMac mac) {}
 
   private final GrantKeys granted;
   private final long resolution;
@@ -43,7 +43,8 @@ public final class Opener {
   private final int width;
   private final Map<Integer, List<Keys>> byEpoch = new HashMap<>();
 
-  public Opener(GrantKeys granted, long resolution, long skipTicks, List<Column> columns) {
+  public SegmentDecryptor(
+      GrantKeys granted, long resolution, long skipTicks, List<Column> columns) {
     this.granted = granted;
     this.resolution = resolution;
     this.skipTicks = skipTicks;
@@ -57,10 +58,11 @@ public final class Opener {
   }
 
   /** Adds a piece's values to the totals, or says why it has none. */
-  public Optional<Missing.Reason> add(Piece piece, Map<Place, Bytes> envelopes, long[] totals) {
-    return switch (piece.kind()) {
-      case SUM -> open(Objects.requireNonNull(piece.stretch()), envelopes, totals);
-      case GAP -> checkGap(piece, envelopes);
+  public Optional<Missing.Reason> add(
+      Segment segment, Map<EnvelopeId, Bytes> envelopes, long[] totals) {
+    return switch (segment.kind()) {
+      case SUM -> open(Objects.requireNonNull(segment.rangeSum()), envelopes, totals);
+      case GAP -> checkGap(segment, envelopes);
       case HOLE -> Optional.of(Missing.Reason.HOLE);
       case FORK -> Optional.of(Missing.Reason.FORK);
       case DELETED -> Optional.of(Missing.Reason.DELETED);
@@ -70,8 +72,8 @@ public final class Opener {
   }
 
   /** A server could call any time a gap, so with integrity the whole gap must open to nothing. */
-  private Optional<Missing.Reason> checkGap(Piece piece, Map<Place, Bytes> envelopes) {
-    List<GrantKeys.OfEpoch> epochs = overlapping(piece.fromTick(), piece.untilTick()).toList();
+  private Optional<Missing.Reason> checkGap(Segment segment, Map<EnvelopeId, Bytes> envelopes) {
+    List<GrantKeys.OfEpoch> epochs = overlapping(segment.fromTick(), segment.untilTick()).toList();
     if (epochs.isEmpty()) {
       return Optional.of(Missing.Reason.FINER_THAN_GRANT);
     }
@@ -80,7 +82,7 @@ public final class Opener {
     }
     long[] values = new long[width];
     Optional<Missing.Reason> failure =
-        open(Objects.requireNonNull(piece.stretch()), envelopes, values);
+        open(Objects.requireNonNull(segment.rangeSum()), envelopes, values);
     if (failure.isPresent() && failure.get() != Missing.Reason.VERIFICATION_FAILED) {
       return Optional.of(Missing.Reason.UNVERIFIED);
     }
@@ -89,7 +91,8 @@ public final class Opener {
         : Optional.of(Missing.Reason.VERIFICATION_FAILED);
   }
 
-  private Optional<Missing.Reason> open(Stretch sum, Map<Place, Bytes> envelopes, long[] totals) {
+  private Optional<Missing.Reason> open(
+      RangeSum sum, Map<EnvelopeId, Bytes> envelopes, long[] totals) {
     GrantKeys.OfEpoch epoch = epochOf(sum);
     if (epoch == null) {
       return Optional.of(Missing.Reason.FINER_THAN_GRANT);
@@ -125,7 +128,7 @@ public final class Opener {
   }
 
   /** The epoch that the server names counts only inside the time that the owner gave it. */
-  private GrantKeys.@Nullable OfEpoch epochOf(Stretch sum) {
+  private GrantKeys.@Nullable OfEpoch epochOf(RangeSum sum) {
     for (GrantKeys.OfEpoch epoch : granted.epochs()) {
       if (epoch.number() == sum.epoch() && epoch.range().holds(sum.fromTick(), sum.untilTick())) {
         return epoch;
@@ -164,7 +167,7 @@ public final class Opener {
     return keys;
   }
 
-  private Function<Map<Place, Bytes>, BorderKeys> borderKeys(
+  private Function<Map<EnvelopeId, Bytes>, BorderKeys> borderKeys(
       GrantKeys.OfEpoch epoch, GrantKeys.OfColumn own) {
     TickRange range = epoch.range();
     BorderKey closing = own.closing();
@@ -176,6 +179,7 @@ public final class Opener {
     return envelopes ->
         windows.in(
             tick ->
-                Optional.ofNullable(envelopes.get(new Place(epoch.number(), own.column(), tick))));
+                Optional.ofNullable(
+                    envelopes.get(new EnvelopeId(epoch.number(), own.column(), tick))));
   }
 }

@@ -3,6 +3,7 @@ package io.zeph.shared.internal.history;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.wire.WireName;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
@@ -15,7 +16,8 @@ import java.util.List;
  * @param macs the sum of each column's homomorphic MACs, or empty
  * @param rolledUp whether some of the records are gone, and only their sum is left
  */
-public record Stretch(
+@WireName("Stretch")
+public record RangeSum(
     int epoch,
     long chain,
     List<Node> borders,
@@ -23,15 +25,15 @@ public record Stretch(
     Words high,
     Words macs,
     boolean rolledUp) {
-  public Stretch {
+  public RangeSum {
     if (borders.size() < 2 || (high.length() != 0 && high.length() != low.length())) {
       throw new IllegalArgumentException("a stretch has two ends, and sums of one length");
     }
   }
 
   /** Shares the record's vector. */
-  public static Stretch of(CipherRecord record) {
-    return new Stretch(
+  public static RangeSum of(CipherRecord record) {
+    return new RangeSum(
         record.epoch(),
         record.chain(),
         List.of(record.tail().node(), record.head().node()),

@@ -1,8 +1,9 @@
 package io.zeph.server.internal.history;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
+import io.zeph.shared.internal.wire.WireName;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -14,8 +15,9 @@ import java.util.List;
  * @param floor no order up to this version is remembered
  * @param recent by rising version
  */
-record Obeyed(long floor, List<Obeyed.Entry> recent) {
-  static final Obeyed NOTHING = new Obeyed(0, List.of());
+@WireName("Obeyed")
+record ReplayWindow(long floor, List<ReplayWindow.Entry> recent) {
+  static final ReplayWindow NOTHING = new ReplayWindow(0, List.of());
 
   private static final int REMEMBERED = 64;
   private static final Bytes RULE = Bytes.utf8("rule");
@@ -28,10 +30,11 @@ record Obeyed(long floor, List<Obeyed.Entry> recent) {
   }
 
   /** Whether an order is a copy, may be one, or has been overtaken by one on the same subject. */
-  boolean outdates(SignedOrder.Body body) {
+  boolean isReplay(SignedCommand.Body body) {
     Entry next = entryOf(body);
     // These only take away, and do nothing the second time. To lose one would fail open.
-    if (body.order() instanceof Order.Revoke || body.order() instanceof Order.Delete) {
+    if (body.command() instanceof StorageCommand.Revoke
+        || body.command() instanceof StorageCommand.Delete) {
       return recent.contains(next);
     }
     return next.version <= floor
@@ -42,7 +45,7 @@ record Obeyed(long floor, List<Obeyed.Entry> recent) {
                         || (each.sharesSubjectWith(next) && each.version >= next.version));
   }
 
-  Obeyed with(SignedOrder.Body body) {
+  ReplayWindow with(SignedCommand.Body body) {
     Entry next = entryOf(body);
     List<Entry> all = new ArrayList<>(recent);
     all.removeIf(each -> each.sharesSubjectWith(next) && each.version <= next.version);
@@ -50,17 +53,17 @@ record Obeyed(long floor, List<Obeyed.Entry> recent) {
     all.sort(Comparator.comparing(Entry::version));
     long forgotten = all.size() > REMEMBERED ? all.remove(0).version : 0;
     // What a restored ledger has disowned must not come back.
-    long disowned = body.order() instanceof Order.RevokeOthers ? body.version() : 0;
-    return new Obeyed(Math.max(floor, Math.max(forgotten, disowned)), all);
+    long disowned = body.command() instanceof StorageCommand.RevokeOthers ? body.version() : 0;
+    return new ReplayWindow(Math.max(floor, Math.max(forgotten, disowned)), all);
   }
 
-  private static Entry entryOf(SignedOrder.Body body) {
+  private static Entry entryOf(SignedCommand.Body body) {
     Bytes subject = Bytes.EMPTY;
-    if (body.order() instanceof Order.Grant grant) {
+    if (body.command() instanceof StorageCommand.Grant grant) {
       subject = grant.terms().id();
-    } else if (body.order() instanceof Order.Revoke revoke) {
+    } else if (body.command() instanceof StorageCommand.Revoke revoke) {
       subject = revoke.id();
-    } else if (body.order() instanceof Order.Keep) {
+    } else if (body.command() instanceof StorageCommand.Retention) {
       subject = RULE;
     }
     return new Entry(body.version(), subject);

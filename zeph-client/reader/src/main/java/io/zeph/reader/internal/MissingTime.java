@@ -6,11 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Collects missing time in order, and joins neighbours that have one reason. */
-final class Omissions {
+final class MissingTime {
   private final long tickMillis;
   private final List<Missing> all = new ArrayList<>();
 
-  Omissions(long tickMillis) {
+  MissingTime(long tickMillis) {
     this.tickMillis = tickMillis;
   }
 

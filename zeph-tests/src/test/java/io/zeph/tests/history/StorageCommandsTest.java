@@ -6,11 +6,11 @@ import io.zeph.controller.Retention;
 import io.zeph.controller.internal.owner.Registry;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.reader.Missing;
-import io.zeph.shared.internal.history.Holding;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.Question;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.GrantRef;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.tests.world.Logs;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,24 +20,24 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Kafka delivers an owner's orders twice, or in another order than they were given in. */
-class OrdersTest extends Archive {
+class StorageCommandsTest extends Archive {
   @Test
   void deletionAndGrant_thatALaterOrderOvertook_areCarriedOutOnce() {
     upload(0, 120);
-    List<byte[]> orders =
+    List<byte[]> commands =
         withheld(
             registry -> {
               registry.retention().delete(STREAM, at(0), at(10));
               registry.grants().grant(request("week", 0, 120L, MINUTE), false);
               registry.grants().release(OWNER, "week", world.now());
             });
-    Collections.reverse(orders);
+    Collections.reverse(commands);
 
-    deliver(orders);
+    deliver(commands);
     assertThat(rejected("replayed")).as("the grant's first, narrower version").isEqualTo(1);
-    deliver(orders);
+    deliver(commands);
 
-    assertThat(rejected("replayed")).isEqualTo(1 + orders.size());
+    assertThat(rejected("replayed")).isEqualTo(1 + commands.size());
     assertThat(level(0, 120).missing()).containsExactly(missing(0, 10, Missing.Reason.DELETED));
     assertThat(sums(granted(), 60, 120, MINUTE)).containsExactly(expected(60, 120));
   }
@@ -45,7 +45,7 @@ class OrdersTest extends Archive {
   @Test
   void grantOrRule_doesNotUndoTheLaterOrderThatOvertookIt() {
     upload(0, 120);
-    List<byte[]> orders =
+    List<byte[]> commands =
         withheld(
             registry -> {
               registry.grants().grant(request("week", 0, 120L, null), false);
@@ -53,9 +53,9 @@ class OrdersTest extends Archive {
               registry.retention().setRule(STREAM, new Retention(null, null, MINUTE));
               registry.retention().setRule(STREAM, Retention.FOR_EVER);
             });
-    Collections.reverse(orders);
+    Collections.reverse(commands);
 
-    deliver(orders);
+    deliver(commands);
 
     assertThat(doctor.library().grants()).isEmpty();
     assertThat(level(0, 120).isComplete()).isTrue();
@@ -69,7 +69,7 @@ class OrdersTest extends Archive {
     List<byte[]> grants =
         world.logs().of(world.topics().records()).stream()
             .map(Logs.Message::value)
-            .filter(SignedOrder.FORMAT::matches)
+            .filter(SignedCommand.FORMAT::matches)
             .toList();
     control(
         registry ->
@@ -85,12 +85,14 @@ class OrdersTest extends Archive {
   @Test
   void grant_withOtherKeysThanItsOwnerSigned_doesNotDisplaceTheRealOne() {
     upload(0, 10);
-    List<byte[]> orders =
+    List<byte[]> commands =
         withheld(registry -> registry.grants().grant(request("week", 0, 10L, null), false));
 
     deliver(
-        List.of(SignedOrder.FORMAT.encode(SignedOrder.FORMAT.decode(orders.get(0)).withoutKeys())));
-    deliver(orders);
+        List.of(
+            SignedCommand.FORMAT.encode(
+                SignedCommand.FORMAT.decode(commands.get(0)).withoutKeys())));
+    deliver(commands);
 
     assertThat(rejected("forged")).isEqualTo(1);
     assertThat(doctor.library().grants()).hasSize(1);
@@ -113,7 +115,7 @@ class OrdersTest extends Archive {
     Stranger eve = new Stranger(world);
     eve.announce(annotation());
 
-    eve.send(eve.sign(new Order.RevokeOthers(List.of()), 2, Bytes.EMPTY));
+    eve.send(eve.sign(new StorageCommand.RevokeOthers(List.of()), 2, Bytes.EMPTY));
     eve.send(eve.grant(doctor, 1));
 
     assertThat(strangersGrants()).isEmpty();
@@ -130,22 +132,22 @@ class OrdersTest extends Archive {
     assertThat(doctor.library().grants()).isEmpty();
   }
 
-  private List<Holding> strangersGrants() {
-    return ((Reply.Holdings)
-            doctor.ask(Stranger.STREAM, Bytes.EMPTY, null, new Question.Holdings(null)))
-        .holdings();
+  private List<GrantRef> strangersGrants() {
+    return ((ReaderAnswer.GrantList)
+            doctor.ask(Stranger.STREAM, Bytes.EMPTY, null, new ReaderRequest.GrantList(null)))
+        .grantRefs();
   }
 
   private List<byte[]> withheld(Consumer<Registry> change) {
     host.host().apply(world.now(), change);
-    List<byte[]> orders = new ArrayList<>();
-    host.host().outbox().forEach(entry -> orders.add(entry.message().value().toArray()));
+    List<byte[]> commands = new ArrayList<>();
+    host.host().outbox().forEach(entry -> commands.add(entry.message().value().toArray()));
     host.host().delivered(host.host().newestInOutbox());
-    return orders;
+    return commands;
   }
 
-  private void deliver(List<byte[]> orders) {
-    orders.forEach(order -> world.logs().append(world.topics().records(), STREAM, order));
+  private void deliver(List<byte[]> commands) {
+    commands.forEach(command -> world.logs().append(world.topics().records(), STREAM, command));
     world.settle();
   }
 }

@@ -6,6 +6,7 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.WireName;
 
 /**
  * An encoded {@link Body} and its owner's signature. It travels in the stream's partition of the
@@ -13,8 +14,9 @@ import io.zeph.shared.internal.wire.FormatId;
  *
  * @param sealedKeys the {@link GrantKeys} of a grant or a pass, and else empty
  */
-public record SignedOrder(Bytes encoded, Bytes signature, Bytes sealedKeys) {
-  public static final Format<SignedOrder> FORMAT = Format.of(FormatId.ORDER, SignedOrder.class);
+@WireName("SignedOrder")
+public record SignedCommand(Bytes encoded, Bytes signature, Bytes sealedKeys) {
+  public static final Format<SignedCommand> FORMAT = Format.of(FormatId.ORDER, SignedCommand.class);
 
   private static final String LABEL = "zeph/v1/order";
 
@@ -25,7 +27,7 @@ public record SignedOrder(Bytes encoded, Bytes signature, Bytes sealedKeys) {
       long version,
       long issuedAt,
       Bytes certificate,
-      Order order) {
+      @WireName("order") StorageCommand command) {
     public static final Format<Body> FORMAT = Format.of(FormatId.ORDER_BODY, Body.class);
 
     public Body {
@@ -35,9 +37,9 @@ public record SignedOrder(Bytes encoded, Bytes signature, Bytes sealedKeys) {
     }
   }
 
-  public static SignedOrder sign(Body body, Bytes sealedKeys, PrivateKeys owner) {
+  public static SignedCommand sign(Body body, Bytes sealedKeys, PrivateKeys owner) {
     Bytes encoded = Bytes.of(Body.FORMAT.encode(body));
-    return new SignedOrder(encoded, owner.sign(LABEL, encoded), sealedKeys);
+    return new SignedCommand(encoded, owner.sign(LABEL, encoded), sealedKeys);
   }
 
   public Body body() {
@@ -48,7 +50,7 @@ public record SignedOrder(Bytes encoded, Bytes signature, Bytes sealedKeys) {
     return owner.verify(LABEL, encoded, signature);
   }
 
-  public SignedOrder withoutKeys() {
-    return new SignedOrder(encoded, signature, Bytes.EMPTY);
+  public SignedCommand withoutKeys() {
+    return new SignedCommand(encoded, signature, Bytes.EMPTY);
   }
 }

@@ -8,11 +8,11 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.reader.HistoryReader;
-import io.zeph.shared.internal.history.Question;
+import io.zeph.shared.internal.history.ReaderAnswer;
+import io.zeph.shared.internal.history.ReaderRequest;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.history.Reply;
-import io.zeph.shared.internal.history.SealedQuestion;
-import io.zeph.shared.internal.history.SignedOrder;
+import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.history.TickRange;
 import java.time.Clock;
 import java.time.Instant;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the transformer keeps from a reader who asks without the library's checks. */
-class QuestionsTest extends Archive {
+class ReaderRequestsTest extends Archive {
   private static final long FIRST = START.getEpochSecond();
 
   @ParameterizedTest
@@ -40,7 +40,7 @@ class QuestionsTest extends Archive {
   void readings_outsideTheGrant_areNotSent_whereverThePageStarts() {
     upload(0, 4200);
     grantReadings(LEVEL, 4100, 4102);
-    Reply refused = new Reply.Refused(Reply.Why.OUTSIDE_GRANT);
+    ReaderAnswer refused = new ReaderAnswer.Refused(ReaderAnswer.Reason.OUTSIDE_GRANT);
 
     assertThat(doctor.ask(STREAM, grantId(), null, events(4099, 4102, null))).isEqualTo(refused);
     assertThat(doctor.ask(STREAM, grantId(), null, events(4100, 4103, null))).isEqualTo(refused);
@@ -62,13 +62,13 @@ class QuestionsTest extends Archive {
   @Test
   void readings_thatAreDeleted_areNotSentWhileTheyWaitToBePurged() {
     upload(0, 10);
-    SealedQuestion question =
+    SealedRequest question =
         owner.seal(
-            STREAM, new Question(world.now(), Bytes.EMPTY, ownersPass(), events(0, 10, null)));
+            STREAM, new ReaderRequest(world.now(), Bytes.EMPTY, ownersPass(), events(0, 10, null)));
     host.host().apply(world.now(), registry -> registry.retention().delete(STREAM, at(0), at(9)));
     host.step();
 
-    world.logs().append(world.topics().records(), STREAM, SealedQuestion.FORMAT.encode(question));
+    world.logs().append(world.topics().records(), STREAM, SealedRequest.FORMAT.encode(question));
     world.settle();
 
     byte[] answer = world.logs().of(world.topics().answers()).get(0).value();
@@ -80,23 +80,24 @@ class QuestionsTest extends Archive {
   @Test
   void pass_endsWithItsOwnersErasure() {
     upload(0, 10);
-    SignedOrder pass = ownersPass();
+    SignedCommand pass = ownersPass();
 
     control(registry -> registry.erase(OWNER));
 
     assertThat(owner.ask(STREAM, Bytes.EMPTY, pass, events(0, 10, null)))
-        .isEqualTo(new Reply.Refused(Reply.Why.NO_GRANT));
+        .isEqualTo(new ReaderAnswer.Refused(ReaderAnswer.Reason.NO_GRANT));
   }
 
-  private SignedOrder ownersPass() {
+  private SignedCommand ownersPass() {
     return ReaderText.parsePass(pass(STREAM, owner)).withoutKeys();
   }
 
-  private static Question.Events events(long from, long until, Node after) {
-    return new Question.Events(LEVEL, new TickRange(FIRST + from, FIRST + until), after);
+  private static ReaderRequest.Events events(long from, long until, Node after) {
+    return new ReaderRequest.Events(LEVEL, new TickRange(FIRST + from, FIRST + until), after);
   }
 
-  private static List<Long> seconds(Reply reply) {
-    return ((Reply.Events) reply).records().stream().map(each -> each.tick() - FIRST).toList();
+  private static List<Long> seconds(ReaderAnswer reply) {
+    return ((ReaderAnswer.Events) reply)
+        .records().stream().map(each -> each.tick() - FIRST).toList();
   }
 }

@@ -10,54 +10,62 @@ import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.MalformedException;
+import io.zeph.shared.internal.wire.WireName;
 import java.util.Optional;
 
 /**
- * A {@link Question} on its way to a stream's partition of the records topic. Only the reader and
- * the service can derive its keys, so the box proves who asks, and the answer's box who answers.
+ * A {@link ReaderRequest} on its way to a stream's partition of the records topic. Only the reader
+ * and the service can derive its keys, so the box proves who asks, and the answer's box who
+ * answers.
  *
  * @param id random, and the answer's key in its topic
  * @param stream empty for a list of grants, which goes to every partition
  */
-public record SealedQuestion(PublicKeys reader, Bytes id, String stream, Bytes box) {
-  public static final Format<SealedQuestion> FORMAT =
-      Format.of(FormatId.SEALED_QUESTION, SealedQuestion.class);
+@WireName("SealedQuestion")
+public record SealedRequest(PublicKeys reader, Bytes id, String stream, Bytes box) {
+  public static final Format<SealedRequest> FORMAT =
+      Format.of(FormatId.SEALED_QUESTION, SealedRequest.class);
   public static final int ID_LENGTH = 16;
 
-  public SealedQuestion {
+  public SealedRequest {
     if (id.length() != ID_LENGTH || !(stream.isEmpty() || Names.isValid(stream))) {
       throw new IllegalArgumentException("a question has an id, and a stream or none");
     }
   }
 
-  /** A {@link Reply} on its way back. */
+  /** A {@link ReaderAnswer} on its way back. */
   public record Answer(Bytes box) {
     public static final Format<Answer> FORMAT = Format.of(FormatId.SEALED_ANSWER, Answer.class);
   }
 
   /** Seals a question under the X25519 secret between its reader and the service. */
-  public static SealedQuestion of(
-      Question question, PublicKeys reader, Bytes id, String stream, Secret agreed, Topics topics) {
+  public static SealedRequest of(
+      ReaderRequest request,
+      PublicKeys reader,
+      Bytes id,
+      String stream,
+      Secret agreed,
+      Topics topics) {
     Box box =
-        new SealedQuestion(reader, id, stream, Bytes.EMPTY).box("zeph/v1/question", agreed, topics);
-    return new SealedQuestion(reader, id, stream, box.seal(Question.FORMAT.encode(question)));
+        new SealedRequest(reader, id, stream, Bytes.EMPTY).box("zeph/v1/question", agreed, topics);
+    return new SealedRequest(reader, id, stream, box.seal(ReaderRequest.FORMAT.encode(request)));
   }
 
   /** Empty unless the reader wrote it. Throws {@link MalformedException} if it wrote nonsense. */
-  public Optional<Question> open(Secret agreed, Topics topics) {
-    return box("zeph/v1/question", agreed, topics).open(box).map(Question.FORMAT::decode);
+  public Optional<ReaderRequest> open(Secret agreed, Topics topics) {
+    return box("zeph/v1/question", agreed, topics).open(box).map(ReaderRequest.FORMAT::decode);
   }
 
-  public byte[] sealAnswer(Reply reply, Secret agreed, Topics topics) {
+  public byte[] sealAnswer(ReaderAnswer reply, Secret agreed, Topics topics) {
     return Answer.FORMAT.encode(
-        new Answer(box("zeph/v1/answer", agreed, topics).seal(Reply.FORMAT.encode(reply))));
+        new Answer(box("zeph/v1/answer", agreed, topics).seal(ReaderAnswer.FORMAT.encode(reply))));
   }
 
   /** Empty unless the service wrote it, for this question. */
-  public Optional<Reply> openAnswer(byte[] answer, Secret agreed, Topics topics) {
+  public Optional<ReaderAnswer> openAnswer(byte[] answer, Secret agreed, Topics topics) {
     return box("zeph/v1/answer", agreed, topics)
         .open(Answer.FORMAT.decode(answer).box())
-        .map(Reply.FORMAT::decode);
+        .map(ReaderAnswer.FORMAT::decode);
   }
 
   private Box box(String label, Secret agreed, Topics topics) {

@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.shared.internal.history.Envelope;
+import io.zeph.shared.internal.history.KeyEnvelope;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
@@ -12,22 +12,22 @@ import java.util.List;
 import java.util.Optional;
 
 /** The sealed border keys that owners have published for their resolutions. */
-final class Envelopes {
-  record StoredEnvelope(long resolution, Envelope envelope) {}
+final class EnvelopeTable {
+  record StoredEnvelope(long resolution, KeyEnvelope envelope) {}
 
   private final Table<StoredEnvelope> table;
 
-  Envelopes(Store records) {
+  EnvelopeTable(Store records) {
     table = new Table<>(records, FormatId.ENVELOPE, StoredEnvelope.class);
   }
 
-  void put(String stream, long resolution, Envelope envelope) {
+  void put(String stream, long resolution, KeyEnvelope envelope) {
     table.put(key(stream, resolution, envelope), new StoredEnvelope(resolution, envelope));
   }
 
-  Optional<Envelope> find(String stream, long resolution, int epoch, Bytes column, long tick) {
+  Optional<KeyEnvelope> find(String stream, long resolution, int epoch, Bytes column, long tick) {
     return table
-        .get(key(stream, resolution, new Envelope(epoch, column, tick, Bytes.EMPTY)))
+        .get(key(stream, resolution, new KeyEnvelope(epoch, column, tick, Bytes.EMPTY)))
         .map(StoredEnvelope::envelope);
   }
 
@@ -44,7 +44,7 @@ final class Envelopes {
     return all;
   }
 
-  private static Key key(String stream, long resolution, Envelope envelope) {
+  private static Key key(String stream, long resolution, KeyEnvelope envelope) {
     return Key.of(stream)
         .and(envelope.tick())
         .and(resolution)

@@ -7,17 +7,25 @@ import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Since;
+import io.zeph.shared.internal.wire.WireName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The transformer's answer to a {@link Question}. A long one ends early, and the reader goes on.
+ * The transformer's answer to a {@link ReaderRequest}. A long one ends early, and the reader goes
+ * on.
  */
-public sealed interface Reply
-    permits Reply.Refused, Reply.Holdings, Reply.Keys, Reply.Sums, Reply.Events, Reply.Revocations {
-  Format<Reply> FORMAT = Format.of(FormatId.ANSWER, Reply.class);
+public sealed interface ReaderAnswer
+    permits ReaderAnswer.Refused,
+        ReaderAnswer.GrantList,
+        ReaderAnswer.Keys,
+        ReaderAnswer.Sums,
+        ReaderAnswer.Events,
+        ReaderAnswer.Revocations {
+  Format<ReaderAnswer> FORMAT = Format.of(FormatId.ANSWER, ReaderAnswer.class);
 
-  enum Why {
+  @WireName("Why")
+  enum Reason {
     /** The reader has no such grant, or its pass is not the owner's or has expired. */
     NO_GRANT,
     OUTSIDE_GRANT,
@@ -25,22 +33,26 @@ public sealed interface Reply
     STALE
   }
 
-  record Refused(Why why) implements Reply {}
+  record Refused(@WireName("why") Reason reason) implements ReaderAnswer {}
 
   /** The grants in one of {@code shards} partitions. */
-  record Holdings(int shard, int shards, List<Holding> holdings, boolean more) implements Reply {}
+  @WireName("Holdings")
+  record GrantList(
+      int shard, int shards, @WireName("holdings") List<GrantRef> grantRefs, boolean more)
+      implements ReaderAnswer {}
 
-  record Keys(SignedOrder grant) implements Reply {}
+  record Keys(SignedCommand grant) implements ReaderAnswer {}
 
   /** Pieces that tile the time from the first border on, none of them across a border. */
-  record Sums(List<Piece> pieces, List<Envelope> envelopes) implements Reply {}
+  record Sums(@WireName("pieces") List<Segment> segments, List<KeyEnvelope> envelopes)
+      implements ReaderAnswer {}
 
   /** If there is {@code more}, it follows the record with this head. */
-  record Events(List<Payloads> records, @Nullable Node more) implements Reply {}
+  record Events(List<Payloads> records, @Nullable Node more) implements ReaderAnswer {}
 
   /** The ids of all the transformer's revocation lists, and the part that was asked for. */
   @Since(2)
-  record Revocations(List<Bytes> lists, Notice.@Nullable Part part) implements Reply {}
+  record Revocations(List<Bytes> lists, Notice.@Nullable Part part) implements ReaderAnswer {}
 
   /** One record's sealed readings, for each attribute that was asked for. */
   record Payloads(int epoch, long tick, Nonce nonce, List<Bytes> sealed) {}

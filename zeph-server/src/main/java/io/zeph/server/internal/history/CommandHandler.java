@@ -11,9 +11,9 @@ import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
-import io.zeph.shared.internal.history.Order;
-import io.zeph.shared.internal.history.SignedOrder;
-import io.zeph.shared.internal.history.Terms;
+import io.zeph.shared.internal.history.GrantTerms;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.wire.FormatId;
@@ -24,7 +24,7 @@ import java.util.Set;
 import java.util.function.Function;
 
 /** Carries out what a stream's owner has signed, each order once. */
-final class Orders {
+final class CommandHandler {
   /** Leaves room for a grant to be stored, and sent back in an answer. */
   private static final int MAX_GRANT_BYTES = 700_000;
 
@@ -32,16 +32,16 @@ final class Orders {
 
   private final Service service;
   private final Function<String, Optional<Annotation>> streams;
-  private final Grants grants;
-  private final Envelopes envelopes;
+  private final GrantTable grants;
+  private final EnvelopeTable envelopes;
   private final Lifecycle lifecycle;
-  private final Table<Obeyed> obeyed;
+  private final Table<ReplayWindow> replayWindows;
 
-  Orders(
+  CommandHandler(
       Service service,
       Function<String, Optional<Annotation>> streams,
-      Grants grants,
-      Envelopes envelopes,
+      GrantTable grants,
+      EnvelopeTable envelopes,
       Lifecycle lifecycle,
       Store state) {
     this.service = service;
@@ -49,10 +49,10 @@ final class Orders {
     this.grants = grants;
     this.envelopes = envelopes;
     this.lifecycle = lifecycle;
-    this.obeyed = new Table<>(state, FormatId.OBEYED_ORDERS, Obeyed.class);
+    this.replayWindows = new Table<>(state, FormatId.OBEYED_ORDERS, ReplayWindow.class);
   }
 
-  Optional<Rejection> obey(SignedOrder signed, SignedOrder.Body body, long now) {
+  Optional<Rejection> handle(SignedCommand signed, SignedCommand.Body body, long now) {
     Optional<Rejection> rejection = check(signed, body, now);
     if (rejection.isPresent()) {
       return rejection;
@@ -60,33 +60,33 @@ final class Orders {
     Annotation stream = streams.apply(body.stream()).orElseThrow();
     // Whatever versions a stolen key has used up, its owner can start again with another.
     Key key = Key.of(body.stream()).and(Trust.parseUnverified(stream.certificate()).keys().id());
-    Obeyed earlier = obeyed.get(key).orElse(Obeyed.NOTHING);
-    if (earlier.outdates(body)) {
+    ReplayWindow earlier = replayWindows.get(key).orElse(ReplayWindow.NOTHING);
+    if (earlier.isReplay(body)) {
       return Optional.of(Rejection.REPLAYED);
     }
-    rejection = apply(signed, stream, body.order(), now);
+    rejection = apply(signed, stream, body.command(), now);
     if (rejection.isEmpty()) {
-      obeyed.put(key, earlier.with(body));
+      replayWindows.put(key, earlier.with(body));
     }
     return rejection;
   }
 
   /** The terms of a pass that the stream's owner signed for this reader, while it lasts. */
-  Optional<Terms> honour(SignedOrder pass, String stream, PublicKeys reader, long now) {
-    SignedOrder.Body body = Untrusted.decode(pass::body).orElse(null);
+  Optional<GrantTerms> verifyPass(SignedCommand pass, String stream, PublicKeys reader, long now) {
+    SignedCommand.Body body = Untrusted.decode(pass::body).orElse(null);
     return body != null
             && body.stream().equals(stream)
-            && body.order() instanceof Order.Pass order
-            && order.terms().grantee().equals(reader)
-            && now < order.expiresAt()
+            && body.command() instanceof StorageCommand.Pass command
+            && command.terms().grantee().equals(reader)
+            && now < command.expiresAt()
             && check(pass, body, now).isEmpty()
-        ? Optional.of(order.terms())
+        ? Optional.of(command.terms())
         : Optional.empty();
   }
 
   /** Whether a stored grant's certificate was good when it was made, and has not been revoked. */
-  boolean stillHolds(SignedOrder grant) {
-    SignedOrder.Body body = grant.body();
+  boolean isStillValid(SignedCommand grant) {
+    SignedCommand.Body body = grant.body();
     try {
       return grant.isSignedBy(
           service
@@ -99,7 +99,7 @@ final class Orders {
     }
   }
 
-  private Optional<Rejection> check(SignedOrder signed, SignedOrder.Body body, long now) {
+  private Optional<Rejection> check(SignedCommand signed, SignedCommand.Body body, long now) {
     if (!body.deployment().equals(service.topics().deployment())) {
       return Optional.of(Rejection.MALFORMED);
     }
@@ -110,7 +110,8 @@ final class Orders {
     try {
       // An owner can always take access away, even with a certificate that has lapsed since.
       Identity owner =
-          (body.order() instanceof Order.Revoke || body.order() instanceof Order.RevokeOthers)
+          (body.command() instanceof StorageCommand.Revoke
+                  || body.command() instanceof StorageCommand.RevokeOthers)
               ? Trust.parseUnverified(stream.certificate())
               : service.trust().verify(stream.certificate(), Role.OWNER, Instant.ofEpochMilli(now));
       return signed.isSignedBy(owner.keys()) ? Optional.empty() : Optional.of(Rejection.FORGED);
@@ -119,10 +120,11 @@ final class Orders {
     }
   }
 
-  private Optional<Rejection> apply(SignedOrder signed, Annotation stream, Order order, long now) {
+  private Optional<Rejection> apply(
+      SignedCommand signed, Annotation stream, StorageCommand command, long now) {
     String id = stream.stream();
-    if (order instanceof Order.Grant grant) {
-      if (!Terms.hash(signed.sealedKeys()).equals(grant.terms().keysHash())) {
+    if (command instanceof StorageCommand.Grant grant) {
+      if (!GrantTerms.hash(signed.sealedKeys()).equals(grant.terms().keysHash())) {
         return Optional.of(Rejection.FORGED);
       }
       if (2 * signed.encoded().length() + signed.sealedKeys().length() > MAX_GRANT_BYTES) {
@@ -131,24 +133,27 @@ final class Orders {
       return grants.put(id, grant.terms(), signed)
           ? Optional.empty()
           : Optional.of(Rejection.FLOOD);
-    } else if (order instanceof Order.Revoke revoke && revoke.id().length() == Terms.ID_LENGTH) {
+    } else if (command instanceof StorageCommand.Revoke revoke
+        && revoke.id().length() == GrantTerms.ID_LENGTH) {
       grants.remove(id, revoke.grantee(), revoke.id());
-    } else if (order instanceof Order.RevokeOthers others) {
+    } else if (command instanceof StorageCommand.RevokeOthers others) {
       Set<Bytes> kept = Set.copyOf(others.kept());
       long version = signed.body().version();
       grants.removeIf(
           id,
           each -> !kept.contains(each.terms().id()) && each.signed().body().version() < version);
-    } else if (order instanceof Order.Envelopes some && isSane(some)) {
+    } else if (command instanceof StorageCommand.Envelopes some && isWellFormed(some)) {
       some.envelopes().forEach(envelope -> envelopes.put(id, some.resolution(), envelope));
-    } else if (order instanceof Order.Delete delete) {
+    } else if (command instanceof StorageCommand.Delete delete) {
       return lifecycle.delete(id, delete.range()) ? Optional.empty() : Optional.of(Rejection.FLOOD);
-    } else if (order instanceof Order.RollUp roll && stream.skipTicks() % roll.resolution() == 0) {
+    } else if (command instanceof StorageCommand.RollUp roll
+        && stream.skipTicks() % roll.resolution() == 0) {
       if (!lifecycle.hasRoom(id)) {
         return Optional.of(Rejection.FLOOD);
       }
       lifecycle.rollUp(id, roll.range(), roll.resolution());
-    } else if (order instanceof Order.Keep keep && stream.skipTicks() % keep.resolution() == 0) {
+    } else if (command instanceof StorageCommand.Retention keep
+        && stream.skipTicks() % keep.resolution() == 0) {
       lifecycle.keep(stream, keep, now);
     } else {
       return Optional.of(Rejection.MALFORMED);
@@ -156,7 +161,7 @@ final class Orders {
     return Optional.empty();
   }
 
-  private static boolean isSane(Order.Envelopes some) {
+  private static boolean isWellFormed(StorageCommand.Envelopes some) {
     return some.envelopes().stream()
         .allMatch(
             each ->

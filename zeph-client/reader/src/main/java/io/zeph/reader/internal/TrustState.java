@@ -24,14 +24,14 @@ import org.jspecify.annotations.Nullable;
  * What a reader has learned, and a server must not be able to take back: revocation lists, and the
  * owner of each stream. In a folder, each is a file of its own, so that readers can share it.
  */
-public final class Memory {
+public final class TrustState {
   private static final String LIST = ".crl";
 
   private final @Nullable Path folder;
   private final Map<String, String> owners = new ConcurrentHashMap<>();
 
   /** Without a folder, it lasts as long as this object. */
-  public Memory(@Nullable Path folder) {
+  public TrustState(@Nullable Path folder) {
     this.folder = folder;
   }
 

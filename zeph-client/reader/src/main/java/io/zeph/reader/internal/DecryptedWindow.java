@@ -11,4 +11,5 @@ import java.util.List;
  * @param values the columns that were asked for, joined, over all time that is not missing
  * @param verified whether homomorphic MACs vouch for these values
  */
-public record Opened(Window window, Words values, List<Missing> missing, boolean verified) {}
+public record DecryptedWindow(
+    Window window, Words values, List<Missing> missing, boolean verified) {}

@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.wire.WireName;
 import java.util.List;
 
 /**
@@ -14,7 +15,8 @@ import java.util.List;
  * @param resolution in ticks; above 1, the grant opens envelopes and no tick's keys
  * @param keysHash vouches for the sealed keys, which travel beside it
  */
-public record Terms(
+@WireName("Terms")
+public record GrantTerms(
     Bytes id,
     String view,
     PublicKeys grantee,
@@ -26,7 +28,7 @@ public record Terms(
   public static final int MAX_PER_STREAM = 500;
   public static final int ID_LENGTH = 16;
 
-  public Terms {
+  public GrantTerms {
     if (id.length() != ID_LENGTH || !Names.isValid(view) || resolution < 1) {
       throw new IllegalArgumentException("a grant needs an id, a view and a resolution");
     }
