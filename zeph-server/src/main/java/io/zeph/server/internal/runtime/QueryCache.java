@@ -3,9 +3,7 @@ package io.zeph.server.internal.runtime;
 import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.query.internal.sql.Sql;
 import io.zeph.shared.internal.schema.SchemaParser;
-import java.util.List;
 import java.util.Map;
 
 /** Binds stored queries, each once. */
@@ -18,8 +16,6 @@ public final class QueryCache {
     return bound.computeIfAbsent(
         source,
         unused ->
-            Binder.bind(
-                Sql.parseQuery("query", source.sql()),
-                List.of(SchemaParser.parse("schema", source.schemaYaml()))));
+            Binder.bindStored(source.sql(), SchemaParser.parse("schema", source.schemaYaml())));
   }
 }
