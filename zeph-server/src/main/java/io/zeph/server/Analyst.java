@@ -8,16 +8,14 @@ import io.zeph.query.internal.sql.Statement;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listings;
+import io.zeph.server.internal.explain.Explainer;
 import io.zeph.server.internal.kafka.CatalogLink;
 import io.zeph.server.internal.kafka.TopicRepair;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Post;
 import io.zeph.server.internal.planner.Admission;
-import io.zeph.server.internal.planner.Explanation;
 import io.zeph.server.internal.planner.Period;
-import io.zeph.server.internal.planner.Planner;
-import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
@@ -31,6 +29,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -159,7 +158,7 @@ public final class Analyst implements AutoCloseable {
   /** The groups that a query would have if it were planned now, which takes as long as EXPLAIN. */
   public Optional<List<QueryOutline.Population>> populations(String query) {
     return latest(query)
-        .map(each -> Outlines.populations(plan(bound(each), each.launch(), remainder(each))));
+        .map(each -> Outlines.populations(planned(explainer -> explainer.currentPlan(each))));
   }
 
   /** The Avro schema of a query's rows, as JSON. */
@@ -193,7 +192,7 @@ public final class Analyst implements AutoCloseable {
     }
     if (statement instanceof Statement.Explain explain) {
       BoundQuery bound = bind(explain.query());
-      return () -> explanation(bound, Long.MAX_VALUE, admitted(bound, Period.of(bound, now())));
+      return () -> new Answer("", PROPERTIES, planned(explainer -> explainer.explain(bound)));
     }
     if (statement instanceof Statement.Describe describe) {
       return () -> describe(describe.name());
@@ -212,24 +211,13 @@ public final class Analyst implements AutoCloseable {
   }
 
   private Answer launch(String name, BoundQuery query, Period period) {
-    admitted(query, period);
+    Admission.require(query, period);
+    Admission.requireFewPastWindows(query, period, now());
     String topic = Post.resultTopic(service.topics(), name, query);
     Admission.requireResultTopic(service.topics(), topic);
     setup.ensureResultTopic(topic);
     QuerySource source = new QuerySource(query.sql(), query.schema().yaml());
     return message(link.submit(id -> new Command.Launch(id, name, source, period)));
-  }
-
-  private Period admitted(BoundQuery query, Period period) {
-    Admission.require(query, period);
-    Admission.requireFewPastWindows(query, period, now());
-    return period;
-  }
-
-  private Answer explanation(BoundQuery query, long launch, Period period) {
-    Planning planning = plan(query, launch, period);
-    Admission.requireNoOverflow(query, planning);
-    return new Answer("", PROPERTIES, Explanation.of(query, period, planning));
   }
 
   private Answer describe(String name) {
@@ -245,31 +233,18 @@ public final class Analyst implements AutoCloseable {
       catalog.queries().forEach(each -> known.add(each.name()));
       throw new InvalidInputException(Suggestions.unknown("schema or query", name, known));
     }
-    BoundQuery bound = bound(query.get());
-    Answer plan = explanation(bound, query.get().launch(), remainder(query.get()));
-    List<List<String>> rows = new ArrayList<>(plan.rows());
-    long erased = catalog.erasedStreamsOf(bound.schema().name());
-    if (erased > 0) {
-      rows.add(List.of("streams erased", erased + " of this schema, by their owners"));
-    }
+    List<List<String>> rows = planned(explainer -> explainer.describe(query.get()));
     String state = query.get().state().name().toLowerCase(Locale.ROOT);
     return new Answer("Query %s is %s.".formatted(query.get().name(), state), PROPERTIES, rows);
   }
 
-  private Planning plan(BoundQuery query, long launch, Period period) {
+  private <T> T planned(Function<Explainer, T> question) {
     plannings.acquireUninterruptibly();
     try {
-      return Planner.of(service, link.snapshot(), now()).plan(query, launch, period);
+      return question.apply(new Explainer(service, link.snapshot(), launch -> List.of(), now()));
     } finally {
       plannings.release();
     }
-  }
-
-  /** The windows that have not begun, or all if there are none. */
-  private Period remainder(Entry.Query query) {
-    Period whole = Period.of(query);
-    Period rest = whole.from(bound(query).disclosure().windows().at(now()).end());
-    return rest.isEmpty() ? whole : rest;
   }
 
   private BoundQuery bind(Statement.Query query) {

@@ -10,7 +10,7 @@ import io.zeph.controller.ReleaseInfo;
 import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.planner.Explanation;
+import io.zeph.server.internal.explain.Explanation;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.runtime.Counters;

@@ -139,10 +139,7 @@ public final class CatalogLink implements AutoCloseable {
   public String submit(Function<String, Command> withId) {
     String id = UUID.randomUUID().toString();
     byte[] command = channel.seal(withId.apply(id));
-    if (command.length > Admission.MAX_PART_BYTES) {
-      throw new InvalidInputException(
-          "a query and its schema may have " + Admission.MAX_PART_BYTES + " bytes together");
-    }
+    Admission.requireFits(command);
     locked(this::current);
     CompletableFuture<Entry.Outcome> outcome = new CompletableFuture<>();
     awaited.put(id, outcome);

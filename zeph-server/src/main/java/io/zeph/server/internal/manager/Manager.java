@@ -229,17 +229,13 @@ public final class Manager implements Machine {
   }
 
   private String launch(String name, QuerySource source, Period period, long now) {
-    if (catalog.query(name).filter(old -> old.state() == Entry.State.RUNNING).isPresent()) {
-      throw new InvalidInputException(
-          "a query named " + name + " is running; TERMINATE it, or choose another name");
-    }
     BoundQuery bound = service.queries().bind(source);
     Admission.requireFewPastWindows(bound, period, now);
     long order =
         Math.max(
             now, catalog.queries().stream().mapToLong(Entry.Query::launch).max().orElse(0) + 1);
     Planning planning = planner(now).plan(bound, order, period);
-    Admission.require(bound, planning);
+    Admission.require(catalog, name, bound, planning);
     // Release 0.1.0 kept an ended query only under its name.
     catalog
         .query(name)
@@ -250,13 +246,14 @@ public final class Manager implements Machine {
             name, order, source, period.fromMillis(), period.untilMillis(), Entry.State.RUNNING);
     record(query);
     track(query).launch(planning, now);
-    return "Launched %s from %s: %d of %d matching streams qualify. Rows go to %s."
+    return "Launched %s from %s: %d of %d matching streams qualify. Rows go to %s.%s"
         .formatted(
             name,
             Instant.ofEpochMilli(period.fromMillis()),
             planning.qualifying(),
             planning.matching(),
-            Post.resultTopic(service.topics(), name, bound));
+            Post.resultTopic(service.topics(), name, bound),
+            planning.conflictNotes());
   }
 
   private String terminate(String name, long now) {

@@ -3,6 +3,8 @@ package io.zeph.server.internal.planner;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Overflow;
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.server.internal.catalog.Entry;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.message.Topics;
@@ -14,6 +16,7 @@ import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /** Decides whether a query may be launched. */
 public final class Admission {
@@ -68,14 +71,27 @@ public final class Admission {
     }
   }
 
-  /** A query with no streams yet, or too few, may wait for more. One that all refuse may not. */
-  public static void require(BoundQuery query, Planning planning) {
+  /**
+   * The policy manager's decision, which EXPLAIN asks for too. A query with no streams yet, or too
+   * few, may wait for more. One that can have none of its streams may not.
+   */
+  public static void require(Catalog catalog, String name, BoundQuery query, Planning planning) {
+    if (catalog.query(name).filter(old -> old.state() == Entry.State.RUNNING).isPresent()) {
+      throw new InvalidInputException(
+          "a query named " + name + " is running; TERMINATE it, or choose another name");
+    }
     if (Condition.choosesExactTotalById(query.disclosure(), query.filter())) {
       throw new PolicyRefusedException(
           "no owner's policy allows this query: an exact total cannot choose its streams by"
               + " STREAM_ID, since leaving one out would show its value. Choose them by metadata,"
               + " or add GROUP BY STREAM_ID for a row from each stream (%s)"
                   .formatted(Refusal.CHOSEN_BY_ID.code()));
+    }
+    if (planning.allowing() == 0 && !planning.conflicts().isEmpty()) {
+      throw new PolicyRefusedException(
+          planning.conflicts().stream()
+              .map(Conflict::describe)
+              .collect(Collectors.joining("; and ")));
     }
     if (planning.matching() > 0 && planning.allowing() == 0) {
       throw new PolicyRefusedException(
@@ -91,6 +107,13 @@ public final class Admission {
     boolean overflows = planning.leftOut().containsKey(Refusal.COULD_OVERFLOW);
     int streams = overflows ? planning.allowing() : planning.largestRoster();
     Overflow.require(query, Math.max(1, streams));
+  }
+
+  public static void requireFits(byte[] command) {
+    if (command.length > MAX_PART_BYTES) {
+      throw new InvalidInputException(
+          "a query and its schema may have " + MAX_PART_BYTES + " bytes together");
+    }
   }
 
   public static void requireResultTopic(Topics topics, String topic) {

@@ -25,7 +25,7 @@ public record Candidate(Listing listing, Demands demands, @Nullable Reporter rep
       @Nullable Consent consent) {}
 
   /** What no other query may release at the same time. A round opens once, with noise too. */
-  Set<String> exclusive() {
+  public Set<String> exclusive() {
     if (reporter == null) {
       return demands.exclusive();
     }
@@ -35,7 +35,7 @@ public record Candidate(Listing listing, Demands demands, @Nullable Reporter rep
   }
 
   /** When the reporting device took over from another that reported, or 0. */
-  long reportsFromMillis() {
+  public long reportsFromMillis() {
     boolean reportedBefore = false;
     for (Listing.Device device : listing.devices()) {
       if (reportedBefore && reporter != null && device.epoch() == reporter.epoch()) {
@@ -46,7 +46,7 @@ public record Candidate(Listing listing, Demands demands, @Nullable Reporter rep
     return 0;
   }
 
-  String owner() {
+  public String owner() {
     return listing.owner().name();
   }
 }

@@ -1,42 +1,74 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.server.internal.catalog.Entry;
 import io.zeph.shared.internal.plan.Condition;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
-/** The attributes that earlier queries have taken. */
+/** The attributes that earlier queries hold, and whose streams they keep from a later one. */
 final class Claims {
-  private final Map<String, Set<String>> byStream = new HashMap<>();
+  private record Claim(Entry.Query holder, Set<String> attributes) {}
+
+  private final Period period;
+  private final Map<String, List<Claim>> byStream = new HashMap<>();
 
   /** A light server lets an owner pay for one stream at a time. */
-  private final Map<String, Set<String>> noisyByOwner = new HashMap<>();
+  private final Map<String, List<Claim>> noisyByOwner = new HashMap<>();
+
+  private final SortedMap<Long, Conflict> conflicts = new TreeMap<>();
 
   /** The WHERE clauses of those queries. */
   final List<Condition> filters = new ArrayList<>();
 
-  void add(Candidate member, boolean noisy) {
-    byStream
-        .computeIfAbsent(member.listing().stream(), unused -> new HashSet<>())
-        .addAll(member.exclusive());
+  /** Takes the time of the later query. */
+  Claims(Period period) {
+    this.period = period;
+  }
+
+  void add(Entry.Query holder, Candidate member, boolean noisy) {
+    Claim claim = new Claim(holder, member.exclusive());
+    byStream.computeIfAbsent(member.listing().stream(), unused -> new ArrayList<>(1)).add(claim);
     if (noisy && member.reporter() != null) {
-      noisyByOwner
-          .computeIfAbsent(member.owner(), unused -> new HashSet<>())
-          .addAll(member.exclusive());
+      noisyByOwner.computeIfAbsent(member.owner(), unused -> new ArrayList<>(1)).add(claim);
     }
   }
 
   boolean holdAny(Candidate candidate, boolean noisy) {
-    Set<String> wanted = candidate.exclusive();
-    return !Collections.disjoint(
-            wanted, byStream.getOrDefault(candidate.listing().stream(), Set.of()))
-        || (noisy
-            && candidate.reporter() != null
-            && !Collections.disjoint(
-                wanted, noisyByOwner.getOrDefault(candidate.owner(), Set.of())));
+    return !against(candidate, noisy).isEmpty();
+  }
+
+  /** Counts a stream towards the {@link #conflicts} with each query that holds it. */
+  void leaveOut(Candidate candidate, boolean noisy) {
+    against(candidate, noisy)
+        .forEach((launch, conflict) -> conflicts.merge(launch, conflict, Conflict::plus));
+  }
+
+  /** In the order of the holders' launches. */
+  List<Conflict> conflicts() {
+    return List.copyOf(conflicts.values());
+  }
+
+  private Map<Long, Conflict> against(Candidate candidate, boolean noisy) {
+    List<Claim> claims =
+        new ArrayList<>(byStream.getOrDefault(candidate.listing().stream(), List.of()));
+    if (noisy && candidate.reporter() != null) {
+      claims.addAll(noisyByOwner.getOrDefault(candidate.owner(), List.of()));
+    }
+    Map<Long, Conflict> found = new HashMap<>();
+    for (Claim claim : claims) {
+      SortedSet<String> shared = new TreeSet<>(candidate.exclusive());
+      shared.retainAll(claim.attributes());
+      if (!shared.isEmpty()) {
+        found.put(claim.holder().launch(), new Conflict(claim.holder(), shared, 1, period));
+      }
+    }
+    return found;
   }
 }

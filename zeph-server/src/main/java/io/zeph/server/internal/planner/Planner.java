@@ -124,6 +124,7 @@ public final class Planner {
         }
       } else if (taken.holdAny(answer.value(), noisy)) {
         leaveOut.accept(Refusal.ATTRIBUTE_IN_USE);
+        taken.leaveOut(answer.value(), noisy);
       } else if (noisy
           && answer.value().reporter() != null
           && !reportingOwners.add(stream.owner().name())) {
@@ -160,6 +161,7 @@ public final class Planner {
         matching,
         allowing,
         leftOut,
+        taken.conflicts(),
         Math.min(screening.nextValidityStart(), moves.coming()),
         moves.past(),
         latest.yaml());
@@ -236,7 +238,7 @@ public final class Planner {
 
   /** What earlier queries release in some of the period. */
   private Claims claims(OutputMap map, long launch, Period period) {
-    Claims taken = new Claims();
+    Claims taken = new Claims(period);
     for (Entry.Query earlier : catalog.running()) {
       Period shared = Period.of(earlier).within(period);
       if (earlier.launch() >= launch || shared.isEmpty()) {
@@ -249,7 +251,7 @@ public final class Planner {
       }
       taken.filters.add(query.filter());
       for (Group group : planRival(query, new Rival(earlier.launch(), shared)).groups()) {
-        group.roster().forEach(member -> taken.add(member, query.disclosure().noisy()));
+        group.roster().forEach(member -> taken.add(earlier, member, query.disclosure().noisy()));
       }
     }
     return taken;

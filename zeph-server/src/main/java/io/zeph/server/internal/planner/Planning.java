@@ -4,6 +4,7 @@ import io.zeph.shared.internal.plan.Refusal;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 
 /**
  * How a query would run from some window on.
@@ -11,6 +12,7 @@ import java.util.SortedMap;
  * @param matching the streams that its schema and WHERE select
  * @param allowing those whose policy allows it, given enough others
  * @param leftOut why matching streams are on no roster
+ * @param conflicts the running queries that hold some of those
  * @param nextValidityStart when the next policy that is not valid yet becomes so, the next
  *     two-server device begins, or the next change of metadata holds
  * @param regroupings for each group that past changes of metadata alter, the start of the first
@@ -22,6 +24,7 @@ public record Planning(
     int matching,
     int allowing,
     SortedMap<Refusal, Integer> leftOut,
+    List<Conflict> conflicts,
     long nextValidityStart,
     Map<Map<String, String>, Long> regroupings,
     String schemaYaml) {
@@ -30,8 +33,19 @@ public record Planning(
     return groups.stream().mapToInt(group -> group.roster().size()).sum();
   }
 
+  /** A sentence for each conflict, with a space before it. */
+  public String conflictNotes() {
+    return conflicts.stream()
+        .map(each -> " Note that " + each.describe() + ".")
+        .collect(Collectors.joining());
+  }
+
   public int largestRoster() {
     return groups.stream().mapToInt(group -> group.roster().size()).max().orElse(0);
+  }
+
+  public static String streams(int count) {
+    return count + (count == 1 ? " stream" : " streams");
   }
 
   /** One line for each reason to leave streams out, the most common first. */
@@ -40,10 +54,9 @@ public record Planning(
         .sorted(Map.Entry.<Refusal, Integer>comparingByValue().reversed())
         .map(
             each ->
-                "%d %s: %s (%s)"
+                "%s: %s (%s)"
                     .formatted(
-                        each.getValue(),
-                        each.getValue() == 1 ? "stream" : "streams",
+                        streams(each.getValue()),
                         each.getKey().explanation(),
                         each.getKey().code()))
         .toList();

@@ -1,8 +1,12 @@
-package io.zeph.server.internal.planner;
+package io.zeph.server.internal.explain;
 
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.server.internal.planner.Candidate;
+import io.zeph.server.internal.planner.Group;
+import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Protocol;
@@ -28,6 +32,12 @@ public final class Explanation {
 
   /** Pairs of a property and its value. A property can repeat. */
   public static List<List<String>> of(BoundQuery query, Period period, Planning planning) {
+    return of(query, period.fromMillis(), period, planning);
+  }
+
+  /** The same for a query that began before the period that was planned. */
+  static List<List<String>> of(
+      BoundQuery query, long firstMillis, Period period, Planning planning) {
     Explanation text = new Explanation();
     Disclosure disclosure = query.disclosure();
     text.add("schema", query.schema().name());
@@ -38,7 +48,7 @@ public final class Explanation {
                 Durations.format(disclosure.windows().sizeMillis()),
                 disclosure.windows().zone(),
                 Durations.format(query.graceMillis())));
-    text.add("first window", Instant.ofEpochMilli(period.fromMillis()).toString());
+    text.add("first window", Instant.ofEpochMilli(firstMillis).toString());
     text.add("reads", String.join(", ", query.outputMap().sources()));
     text.add("fields", String.join(", ", query.projection().fields()));
     text.add("streams matching", String.valueOf(planning.matching()));
@@ -51,7 +61,7 @@ public final class Explanation {
             first ->
                 text.add(
                     "moves",
-                    "changes of metadata alter some groups from %s on; these figures are for the first window"
+                    "changes of metadata alter some groups from %s on; these figures are for the time before"
                         .formatted(Instant.ofEpochMilli(first))));
     PublicKeys recipient = query.recipient();
     if (recipient != null) {
@@ -66,6 +76,15 @@ public final class Explanation {
           .forEach(group -> text.describe(query, period, group));
     }
     return List.copyOf(text.lines);
+  }
+
+  /** Tells a group from the query's others. */
+  static String nameOf(Group group) {
+    return group.identity().isEmpty()
+        ? "streams without that metadata"
+        : group.identity().entrySet().stream()
+            .map(each -> each.getKey() + " = " + each.getValue())
+            .collect(Collectors.joining(", "));
   }
 
   private void describe(BoundQuery query, Period period, Group group) {

@@ -1,0 +1,136 @@
+package io.zeph.server.internal.explain;
+
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.planner.Planning;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.text.Durations;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/** How long one budget lasts for a new query, beside the other queries that it pays for. */
+final class BudgetForecast {
+  /** Periods repeat, so the first of them stand for the rest. */
+  private static final int MAX_PERIODS = 32;
+
+  private final String attribute;
+  private final Budget budget;
+  private final Window time;
+  private final List<BudgetPeriod> periods = new ArrayList<>();
+
+  BudgetForecast(String attribute, Budget budget, Spender own, List<Spender> others, long now) {
+    this.attribute = attribute;
+    this.budget = budget;
+    this.time = own.time.get(0);
+    // The period after this one is the first that nothing has been spent of.
+    long last = Math.min(time.end() - 1, periodAt(budget, Math.max(now, time.start())).end());
+    for (long at = time.start(); at <= last; ) {
+      Window period = periodAt(budget, periods.size() < MAX_PERIODS ? at : last);
+      periods.add(new BudgetPeriod(budget.epsilonMicros(), period, own, others));
+      at = period.end();
+    }
+  }
+
+  static Window periodAt(Budget budget, long millis) {
+    long start = budget.periodStart(millis);
+    return new Window(
+        start, budget.periodMillis() <= 0 ? Spans.NEVER : start + budget.periodMillis());
+  }
+
+  List<Gap> gaps() {
+    return periods.stream()
+        .filter(BudgetPeriod::fallsShort)
+        .map(period -> new Gap(period.unpaid(), Gap.Kind.BUDGET, attribute))
+        .toList();
+  }
+
+  /** Speaks of the first period that falls short, and of the last, which later ones are like. */
+  List<String> describe(int streams) {
+    String head =
+        "%s has an epsilon of %s %s for %s"
+            .formatted(
+                attribute,
+                epsilon(budget.epsilonMicros()),
+                budget.periodMillis() <= 0
+                    ? "for life"
+                    : "per " + Durations.format(budget.periodMillis()),
+                Planning.streams(streams));
+    List<BudgetPeriod> wanting = periods.stream().filter(BudgetPeriod::fallsShort).toList();
+    BudgetPeriod last = periods.get(periods.size() - 1);
+    if (wanting.isEmpty()) {
+      return List.of(head + ", which pays for every window" + sharers(last));
+    }
+    List<String> lines = new ArrayList<>(List.of(head + ". " + shortfall(wanting.get(0))));
+    if (!wanting.get(0).equals(last)) {
+      lines.add(
+          last.fallsShort()
+              ? shortfall(last)
+              : "%s it pays for every window%s".formatted(when(last), sharers(last)));
+    }
+    return lines;
+  }
+
+  private String shortfall(BudgetPeriod period) {
+    long paid = period.own.paid;
+    boolean endless = period.unpaid().end() == Spans.NEVER;
+    String text =
+        String.format(
+            Locale.ROOT,
+            "%s it pays for %,d%s %s%s%s",
+            when(period),
+            paid,
+            endless ? "" : String.format(Locale.ROOT, " of %,d", period.own.wanted()),
+            (endless ? paid : period.own.wanted()) == 1 ? "window" : "windows",
+            paid == 0 ? "" : ", until " + Instant.ofEpochMilli(period.unpaid().start()),
+            sharers(period));
+    long lasting = endless ? 0 : freeMicros(period) / Math.max(1, period.own.wanted());
+    return lasting == 0
+        ? text
+        : "%s. EPSILON = %s would pay for all".formatted(text, epsilon(lasting));
+  }
+
+  private String when(BudgetPeriod period) {
+    if (budget.periodMillis() <= 0) {
+      return "In all";
+    }
+    boolean repeats =
+        period.equals(periods.get(periods.size() - 1)) && period.period.end() < time.end();
+    return "In %s period from %s"
+        .formatted(repeats ? "each" : "the", Instant.ofEpochMilli(period.period.start()));
+  }
+
+  /** What is left if the others get all that they want. */
+  private long freeMicros(BudgetPeriod period) {
+    long left = budget.epsilonMicros();
+    for (BudgetPeriod.Payer other : period.others) {
+      long each = other.spender.epsilonMicros();
+      left -= Math.min(other.wanted(), left / each) * each;
+    }
+    return left;
+  }
+
+  private static String sharers(BudgetPeriod period) {
+    return period.others.stream()
+        .filter(other -> other.paid > 0)
+        .map(BudgetForecast::share)
+        .collect(Collectors.joining());
+  }
+
+  private static String share(BudgetPeriod.Payer other) {
+    Entry.Query launch = other.spender.launch;
+    return launch.state() == Entry.State.RUNNING
+        ? "; the running query %s takes %s%s"
+            .formatted(
+                launch.name(),
+                epsilon(other.paidMicros()),
+                other.paid < other.wanted() ? " and runs out too" : "")
+        : "; %s has spent %s".formatted(launch.name(), epsilon(other.paidMicros()));
+  }
+
+  private static String epsilon(long micros) {
+    return Budget.epsilon(micros).toPlainString();
+  }
+}

@@ -1,0 +1,100 @@
+package io.zeph.server.internal.explain;
+
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.planner.Candidate;
+import io.zeph.server.internal.planner.Group;
+import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.planner.Planner;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Protocol;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The launches that have spent, or will spend, something that a new query needs. The service keeps
+ * no past rosters, so each launch is planned again with today's streams and policies.
+ */
+final class EarlierQueries {
+  private final Map<String, List<Spender>> byStream = new HashMap<>();
+  private final Map<String, List<Spender>> noisyByOwner = new HashMap<>();
+  private final Set<String> assumed = new LinkedHashSet<>();
+
+  /**
+   * @param time the new query's windows
+   * @param budgetTime the periods of the budgets that pay for them
+   */
+  EarlierQueries(
+      Service service,
+      Catalog catalog,
+      WithheldTime withheld,
+      BoundQuery query,
+      Window time,
+      Window budgetTime,
+      long now) {
+    Planner planner = Planner.of(service, catalog, now);
+    List<Entry.Query> launches = new ArrayList<>(catalog.launches());
+    launches.sort(Comparator.comparingLong(Entry.Query::launch));
+    for (Entry.Query launch : launches) {
+      BoundQuery earlier = service.queries().bind(launch.source());
+      Window whole = timeOf(launch, earlier, catalog, now);
+      if (!earlier.schema().name().equals(query.schema().name())
+          || Collections.disjoint(earlier.outputMap().sources(), query.outputMap().sources())
+          || Spans.common(whole, earlier.disclosure().noisy() ? budgetTime : time).isEmpty()) {
+        continue;
+      }
+      Window shared = Spans.touched(earlier.disclosure().windows(), whole, time).orElse(whole);
+      Spender byRows = new Spender(launch, earlier, Spans.without(whole, withheld.of(launch)));
+      // With trustees a controller answers before the set is known, so a withheld window costs too.
+      Spender always = new Spender(launch, earlier, List.of(whole));
+      Period period = new Period(shared.start(), shared.end());
+      for (Group group : planner.plan(earlier, launch.launch(), period).groups()) {
+        Spender spender = group.protocol() == Protocol.TRUSTEES ? always : byRows;
+        group.roster().forEach(member -> add(member, spender));
+      }
+      if (whole.start() < now) {
+        assumed.add(launch.name());
+      }
+    }
+  }
+
+  /** In the order of their launches. */
+  List<Spender> ofStream(Candidate member) {
+    return byStream.getOrDefault(member.listing().stream(), List.of());
+  }
+
+  /** A budget belongs to an owner, across its streams. */
+  List<Spender> chargingOwnerOf(Candidate member) {
+    return noisyByOwner.getOrDefault(member.owner(), List.of());
+  }
+
+  /** The names of those whose past rosters may have differed from today's. */
+  Set<String> assumed() {
+    return assumed;
+  }
+
+  private void add(Candidate member, Spender spender) {
+    byStream.computeIfAbsent(member.listing().stream(), unused -> new ArrayList<>(1)).add(spender);
+    if (!member.demands().budgets().isEmpty()) {
+      noisyByOwner.computeIfAbsent(member.owner(), unused -> new ArrayList<>(1)).add(spender);
+    }
+  }
+
+  /** A terminated query has not released the window that was running. */
+  private static Window timeOf(Entry.Query launch, BoundQuery query, Catalog catalog, long now) {
+    long until = launch.untilMillis();
+    if (launch.state() == Entry.State.TERMINATED) {
+      long endedAt = catalog.endOf(launch).map(Entry.Ended::atMillis).orElse(now);
+      until = Math.min(until, query.disclosure().windows().at(endedAt).start());
+    }
+    return new Window(launch.fromMillis(), until);
+  }
+}

@@ -1,0 +1,144 @@
+package io.zeph.server.internal.explain;
+
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.InternalChannel;
+import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.QuerySource;
+import io.zeph.server.internal.planner.Admission;
+import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.planner.Planner;
+import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.runtime.Service;
+import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Budget;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+
+/** Answers EXPLAIN and DESCRIBE from the catalog at one moment, in pairs of property and value. */
+public final class Explainer {
+  private final Service service;
+  private final Catalog catalog;
+  private final WithheldTime withheld;
+  private final long now;
+
+  public Explainer(Service service, Catalog catalog, WithheldTime withheld, long now) {
+    this.service = service;
+    this.catalog = catalog;
+    this.withheld = withheld;
+    this.now = now;
+  }
+
+  /**
+   * What launching a query now would do, and then its plan.
+   *
+   * @throws InvalidInputException as a launch would, if the query cannot even be planned
+   */
+  public List<List<String>> explain(BoundQuery query) {
+    Period period = Admission.require(query, Period.of(query, now));
+    Admission.requireFewPastWindows(query, period, now);
+    Planning planning = Planner.of(service, catalog, now).plan(query, Long.MAX_VALUE, period);
+    Admission.requireNoOverflow(query, planning);
+    Entry.Query launch =
+        new Entry.Query(
+            Objects.requireNonNullElse(query.name(), ""),
+            now,
+            new QuerySource(query.sql(), query.schema().yaml()),
+            period.fromMillis(),
+            period.untilMillis(),
+            Entry.State.RUNNING);
+    List<List<String>> lines = new ArrayList<>(predict(launch, query, planning));
+    lines.addAll(Explanation.of(query, period, planning));
+    return lines;
+  }
+
+  /** A launch's plan for the windows that have not begun. */
+  public List<List<String>> describe(Entry.Query launch) {
+    BoundQuery query = service.queries().bind(launch.source());
+    Planning planning = currentPlan(launch);
+    Admission.requireNoOverflow(query, planning);
+    List<List<String>> lines = new ArrayList<>(conflicts(planning));
+    lines.addAll(Explanation.of(query, launch.fromMillis(), remainder(launch), planning));
+    long erased = catalog.erasedStreamsOf(query.schema().name());
+    if (erased > 0) {
+      lines.add(List.of("streams erased", erased + " of this schema, by their owners"));
+    }
+    return lines;
+  }
+
+  public Planning currentPlan(Entry.Query launch) {
+    return Planner.of(service, catalog, now)
+        .plan(service.queries().bind(launch.source()), launch.launch(), remainder(launch));
+  }
+
+  private List<List<String>> predict(Entry.Query launch, BoundQuery query, Planning planning) {
+    try {
+      admit(launch, query, planning);
+    } catch (InvalidInputException | PolicyRefusedException e) {
+      return List.of(Outcome.REFUSED.line(), List.of("refusal", String.valueOf(e.getMessage())));
+    }
+    Window time = new Window(launch.fromMillis(), launch.untilMillis());
+    EarlierQueries earlier =
+        new EarlierQueries(
+            service, catalog, withheld, query, time, budgetTime(time, planning), now);
+    Forecast forecast =
+        new Forecast(
+            new Spender(launch, query, List.of(time)),
+            planning,
+            earlier,
+            new ConsentGaps(catalog, query, time, now),
+            now);
+    List<List<String>> lines = new ArrayList<>(List.of(forecast.outcome().line()));
+    lines.addAll(conflicts(planning));
+    lines.addAll(forecast.lines());
+    return lines;
+  }
+
+  /** The analyst's checks of a launch, and then the policy manager's. */
+  private void admit(Entry.Query launch, BoundQuery query, Planning planning) {
+    String name = launch.name();
+    Admission.requireResultTopic(service.topics(), Post.resultTopic(service.topics(), name, query));
+    Command command =
+        new Command.Launch(UUID.randomUUID().toString(), name, launch.source(), Period.of(launch));
+    Admission.requireFits(new InternalChannel(service).seal(command));
+    Admission.require(catalog, name, query, planning);
+  }
+
+  private static List<List<String>> conflicts(Planning planning) {
+    return planning.conflicts().stream()
+        .map(conflict -> List.of("in the way", conflict.describe()))
+        .toList();
+  }
+
+  /** Widens a time to whole periods of every budget on the rosters. */
+  private static Window budgetTime(Window time, Planning planning) {
+    long from = time.start();
+    long until = time.end();
+    for (Budget budget :
+        planning.groups().stream()
+            .flatMap(group -> group.roster().stream())
+            .flatMap(member -> member.demands().budgets().values().stream())
+            .distinct()
+            .toList()) {
+      from = Math.min(from, budget.periodStart(time.start()));
+      if (until != Spans.NEVER) {
+        until = Math.max(until, BudgetForecast.periodAt(budget, time.end() - 1).end());
+      }
+    }
+    return new Window(from, until);
+  }
+
+  /** The windows that have not begun, or all if there are none. */
+  private Period remainder(Entry.Query launch) {
+    Period whole = Period.of(launch);
+    BoundQuery query = service.queries().bind(launch.source());
+    Period rest = whole.from(query.disclosure().windows().at(now).end());
+    return rest.isEmpty() ? whole : rest;
+  }
+}

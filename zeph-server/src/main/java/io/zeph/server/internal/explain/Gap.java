@@ -1,0 +1,28 @@
+package io.zeph.server.internal.explain;
+
+import io.zeph.server.internal.message.Withheld;
+import io.zeph.shared.internal.plan.Window;
+
+/**
+ * Whole windows in which a stream takes no part although it is on the roster.
+ *
+ * @param cause the same words for all streams that share it
+ */
+record Gap(Window time, Kind kind, String cause) {
+  /** A window that falls short for several kinds gets the reason of the first. */
+  enum Kind {
+    CONSENT("no consent", Withheld.POPULATION_BELOW_MINIMUM),
+    SPENT("time spent", Withheld.INTERVAL_SPENT),
+    BUDGET("budget", Withheld.BUDGET_EXHAUSTED),
+    /** Only the stream's controller knows whether it takes part. */
+    UNKNOWN("not known", Withheld.POPULATION_BELOW_MINIMUM);
+
+    final String property;
+    final Withheld reason;
+
+    Kind(String property, Withheld reason) {
+      this.property = property;
+      this.reason = reason;
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package io.zeph.server.internal.explain;
+
+import java.util.List;
+import java.util.Locale;
+
+/** What launching a query will do. Codes are stable. */
+enum Outcome {
+  REFUSED,
+  /** It runs, but with today's streams no window is released. */
+  WITHHELD,
+  PARTLY_WITHHELD,
+  /** Some windows depend on what only controllers know. */
+  UNCERTAIN,
+  /** Nothing that the service knows keeps a window back. */
+  RELEASED;
+
+  List<String> line() {
+    return List.of("outcome", name().toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,60 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.server.internal.catalog.Entry;
+import io.zeph.query.internal.sql.Sql;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.plan.Refusal;
+import java.time.Instant;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * A running query that keeps streams from a later one, since it holds attributes that both read.
+ *
+ * @param wanted the time of the later query
+ */
+public record Conflict(
+    Entry.Query holder, SortedSet<String> attributes, int streams, Period wanted) {
+
+  Conflict plus(Conflict other) {
+    SortedSet<String> all = new TreeSet<>(attributes);
+    all.addAll(other.attributes);
+    return new Conflict(holder, all, streams + other.streams, wanted);
+  }
+
+  /** Names the query, the attributes and the ways out. */
+  public String describe() {
+    StringBuilder ways = new StringBuilder();
+    if (holder.untilMillis() < wanted.untilMillis()) {
+      ways.append(
+          "Set START_TIME = '%s', when it ends, or use"
+              .formatted(Instant.ofEpochMilli(holder.untilMillis())));
+    } else if (wanted.fromMillis() < holder.fromMillis()) {
+      ways.append(
+          "Set END_TIME = '%s', when it begins, or use"
+              .formatted(Instant.ofEpochMilli(holder.fromMillis())));
+    } else {
+      ways.append("Use");
+    }
+    return ("the running query %s holds %s for %s, and only one query can have that time (%s)."
+            + " %s its rows, or free the time that it has not released with %s")
+        .formatted(
+            holder.name(),
+            String.join(" and ", attributes),
+            Planning.streams(streams),
+            Refusal.ATTRIBUTE_IN_USE.code(),
+            ways,
+            terminate(holder.name()));
+  }
+
+  /** Quotes a name only if it needs that, since a shell would run what stands in backquotes. */
+  private static String terminate(String name) {
+    String plain = "TERMINATE " + name;
+    String quoted = "TERMINATE `" + name.replace("`", "``") + "`";
+    try {
+      return Sql.parse("name", plain).equals(Sql.parse("name", quoted)) ? plain : quoted;
+    } catch (InvalidInputException e) {
+      return quoted;
+    }
+  }
+}
