@@ -1,9 +1,9 @@
 package io.zeph.server.internal.explain;
 
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.planner.Candidate;
-import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;

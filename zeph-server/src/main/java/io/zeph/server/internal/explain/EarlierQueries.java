@@ -1,5 +1,6 @@
 package io.zeph.server.internal.explain;
 
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.planner.Candidate;
@@ -7,7 +8,6 @@ import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.runtime.Service;
-import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Protocol;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.zeph.server.internal.explain;
 
-import io.zeph.server.internal.catalog.Entry;
 import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.server.internal.catalog.Entry;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import java.util.List;

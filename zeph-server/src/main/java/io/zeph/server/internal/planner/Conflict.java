@@ -1,7 +1,7 @@
 package io.zeph.server.internal.planner;
 
-import io.zeph.server.internal.catalog.Entry;
 import io.zeph.query.internal.sql.Sql;
+import io.zeph.server.internal.catalog.Entry;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Refusal;
 import java.time.Instant;
