@@ -1,12 +1,12 @@
 package io.zeph.server.internal.explain;
 
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.Post;
-import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
