@@ -22,6 +22,7 @@
     <module>zeph-crypto</module>
     <module>zeph-shared</module>
     <module>zeph-client/producer</module>
+    <module>zeph-client/party</module>
     <module>zeph-client/controller</module>
     <module>zeph-client/reader</module>
     <module>zeph-server</module>
@@ -75,6 +76,11 @@
       <dependency>
         <groupId>io.zeph</groupId>
         <artifactId>zeph-producer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
+        <artifactId>zeph-party</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -32,6 +32,11 @@
       </dependency>
       <dependency>
         <groupId>io.zeph</groupId>
+        <artifactId>zeph-party</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
         <artifactId>zeph-controller</artifactId>
         <version>${project.version}</version>
       </dependency>

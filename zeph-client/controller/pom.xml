@@ -19,16 +19,16 @@
       <artifactId>zeph-shared</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.zeph</groupId>
+      <artifactId>zeph-party</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>

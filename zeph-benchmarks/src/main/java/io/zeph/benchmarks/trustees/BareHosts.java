@@ -2,9 +2,9 @@ package io.zeph.benchmarks.trustees;
 
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.controller.ControllerKeyStore;
-import io.zeph.controller.internal.HostSettings;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Topics;
 import java.nio.file.Path;
 
@@ -15,8 +15,8 @@ final class BareHosts {
   private BareHosts() {}
 
   /** The key store is the one in a ledger's directory. */
-  static HostSettings settings(DeploymentFolder folder, Path directory) {
-    return HostSettings.of(
+  static PartySettings settings(DeploymentFolder folder, Path directory) {
+    return PartySettings.of(
         new Topics(folder.name()),
         Trust.of(Pem.decodeCertificate(folder.issuerCertificate())),
         Pem.decodeCertificate(folder.serviceCertificate()),

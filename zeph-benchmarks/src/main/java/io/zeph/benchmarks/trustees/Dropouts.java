@@ -5,11 +5,11 @@ import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.cli.internal.replay.Devices;
-import io.zeph.controller.internal.HostSettings;
 import io.zeph.controller.internal.LocalIssuance;
-import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Window;
 import java.nio.file.Path;
@@ -69,9 +69,9 @@ final class Dropouts {
     }
   }
 
-  private List<String> enrol(int owners, Consumer<Outgoing> broker) {
+  private List<String> enrol(int owners, Consumer<OutgoingRecord> broker) {
     DeploymentFolder folder = zeph.folder();
-    HostSettings settings = BareHosts.settings(folder, folder.path().resolve("mortal"));
+    PartySettings settings = BareHosts.settings(folder, folder.path().resolve("mortal"));
     Issuer issuer =
         Issuer.fromPem(SmallFiles.read(folder.path().resolve("issuer.key")), new SecureRandom());
     LocalIssuance issuance =
@@ -150,7 +150,7 @@ final class Dropouts {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A lost message fails the check of the row.
-  private static void send(KafkaProducer<String, byte[]> producer, Outgoing message) {
+  private static void send(KafkaProducer<String, byte[]> producer, OutgoingRecord message) {
     producer.send(new ProducerRecord<>(message.topic(), message.key(), message.value().toArray()));
   }
 }

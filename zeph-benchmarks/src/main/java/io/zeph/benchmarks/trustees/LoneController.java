@@ -3,13 +3,13 @@ package io.zeph.benchmarks.trustees;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.deployment.TopicReader;
-import io.zeph.controller.internal.Host;
-import io.zeph.controller.internal.HostSettings;
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.ledger.Backups;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Request;
@@ -55,7 +55,7 @@ final class LoneController {
 
   private final Path folder;
   private final DeploymentFolder deployment;
-  private final Map<Database, HostSettings> settings = new HashMap<>();
+  private final Map<Database, PartySettings> settings = new HashMap<>();
   private final SecureRandom random = new SecureRandom();
   private final Bytes id;
   private int copies;
@@ -64,7 +64,7 @@ final class LoneController {
     this.folder = folder;
     this.deployment = deployment;
     try (Database ledger = copy();
-        Host host = open(ledger)) {
+        ControllerRuntime host = open(ledger)) {
       id =
           Bytes.fromHex(
               host.inspect(
@@ -162,7 +162,7 @@ final class LoneController {
   /** The first window derives the plan's keys, and counts towards the plan. */
   private void play(Inbox inbox, Times times) throws IOException {
     try (Database ledger = copy();
-        Host host = open(ledger)) {
+        ControllerRuntime host = open(ledger)) {
       Iterator<List<byte[]>> windows = inbox.windows().iterator();
       times.plan().add(time(host, inbox.plan(), 0) + time(host, windows.next(), 1));
       windows.forEachRemaining(window -> times.windows().add(time(host, window, 1)));
@@ -176,7 +176,7 @@ final class LoneController {
       for (int i = 0; i < HELD_FOR_HEAP; i++) {
         Database ledger = copy();
         held.push(ledger);
-        Host host = open(ledger);
+        ControllerRuntime host = open(ledger);
         held.push(host);
         time(host, inbox.plan(), 0);
         inbox.windows().forEach(window -> time(host, window, 1));
@@ -187,9 +187,9 @@ final class LoneController {
     }
   }
 
-  private static double time(Host host, List<byte[]> messages, int tokens) {
+  private static double time(ControllerRuntime host, List<byte[]> messages, int tokens) {
     long started = System.nanoTime();
-    List<Outgoing> replies = host.process(messages, System.currentTimeMillis());
+    List<OutgoingRecord> replies = host.process(messages, System.currentTimeMillis());
     double seconds = Report.secondsSince(started);
     if (replies.stream()
             .filter(reply -> MaskedToken.FORMAT.matches(reply.value().toArray()))
@@ -213,8 +213,8 @@ final class LoneController {
     return database;
   }
 
-  private Host open(Database ledger) {
-    return Host.open(
+  private ControllerRuntime open(Database ledger) {
+    return ControllerRuntime.open(
         ledger,
         Objects.requireNonNull(settings.remove(ledger)),
         random,

@@ -1,12 +1,12 @@
 package io.zeph.benchmarks.trustees;
 
 import io.zeph.controller.Enrolment;
-import io.zeph.controller.internal.Host;
-import io.zeph.controller.internal.HostSettings;
+import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.controller.internal.LocalIssuance;
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Request;
 import java.security.SecureRandom;
@@ -26,15 +26,15 @@ final class MortalController implements AutoCloseable {
   }
 
   private final Database ledger = Database.inMemory();
-  private final HostSettings settings;
-  private final Consumer<Outgoing> broker;
+  private final PartySettings settings;
+  private final Consumer<OutgoingRecord> broker;
   private final LongSupplier clock;
   private final List<byte[]> inbox = new ArrayList<>();
-  private @Nullable Host host;
+  private @Nullable ControllerRuntime host;
   private @Nullable Death death;
   private int position;
 
-  MortalController(HostSettings settings, Consumer<Outgoing> broker, LongSupplier clock) {
+  MortalController(PartySettings settings, Consumer<OutgoingRecord> broker, LongSupplier clock) {
     this.settings = settings;
     this.broker = broker;
     this.clock = clock;
@@ -42,7 +42,7 @@ final class MortalController implements AutoCloseable {
 
   /** Returns the device's credentials. */
   Credentials enrol(LocalIssuance issuer, Enrolment enrolment) {
-    Host running = start();
+    ControllerRuntime running = start();
     running.apply(
         clock.getAsLong(), registry -> registry.registerSchema("schema", Homes.SCHEMA.yaml()));
     Credentials credentials = issuer.enrol(running, List.of(enrolment), clock.getAsLong()).get(0);
@@ -57,9 +57,9 @@ final class MortalController implements AutoCloseable {
   }
 
   /** Starts it unless it runs, from where its ledger says. */
-  Host start() {
+  ControllerRuntime start() {
     if (host == null) {
-      host = Host.open(ledger, settings, new SecureRandom(), clock.getAsLong());
+      host = ControllerRuntime.open(ledger, settings, new SecureRandom(), clock.getAsLong());
       position = host.positions().getOrDefault(0, 0L).intValue();
     }
     return host;
@@ -75,14 +75,14 @@ final class MortalController implements AutoCloseable {
   }
 
   void step() {
-    Host running = host;
+    ControllerRuntime running = host;
     if (running == null || position == inbox.size()) {
       return;
     }
     List<byte[]> batch = inbox.subList(position, inbox.size());
     Death now = batch.stream().anyMatch(Request.FORMAT::matches) ? death : null;
     if (now != Death.BEFORE_THE_REQUEST) {
-      List<Outgoing> replies = running.process(batch, clock.getAsLong());
+      List<OutgoingRecord> replies = running.process(batch, clock.getAsLong());
       if (now != Death.BETWEEN_COMMIT_AND_SEND) {
         replies.forEach(broker);
         position = inbox.size();

@@ -6,8 +6,8 @@ import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.cli.internal.replay.Devices;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PrivacyController;
-import io.zeph.controller.internal.TrusteeHost;
-import io.zeph.controller.internal.ledger.Database;
+import io.zeph.controller.internal.trustee.TrusteeRuntime;
+import io.zeph.party.internal.ledger.Database;
 import io.zeph.shared.internal.plan.Window;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -140,8 +140,8 @@ final class Scale {
     long before = Report.heap();
     long started = System.nanoTime();
     try (Database ledger = Database.open(directory);
-        TrusteeHost trustee =
-            TrusteeHost.open(
+        TrusteeRuntime trustee =
+            TrusteeRuntime.open(
                 ledger,
                 BareHosts.settings(kept, directory),
                 new SecureRandom(),

@@ -1,16 +1,11 @@
 package io.zeph.benchmarks.two_server;
 
 import io.zeph.benchmarks.trustees.Report;
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.journal.Start;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Ledger;
-import io.zeph.controller.internal.trustee.Acquaintance;
-import io.zeph.controller.internal.trustee.Cohort;
-import io.zeph.controller.internal.trustee.KeyRing;
+import io.zeph.controller.internal.trustee.AnswerLog;
+import io.zeph.controller.internal.trustee.CachedPeer;
+import io.zeph.controller.internal.trustee.DerivedKeys;
 import io.zeph.controller.internal.trustee.LightServer;
-import io.zeph.controller.internal.trustee.Logbook;
+import io.zeph.controller.internal.trustee.LightServerPlan;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
@@ -19,6 +14,11 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.LightKeys;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.party.internal.journal.Recovery;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.server.internal.message.Reporter;
 import io.zeph.server.internal.shard.ReportBatch;
 import io.zeph.shared.internal.message.Channel;
@@ -62,8 +62,8 @@ final class LightSide implements AutoCloseable {
   private final MacKey channel;
   private final List<DeviceKey> deviceKeys = new ArrayList<>();
   private final List<Registrant> registrants = new ArrayList<>();
-  private final Acquaintance certificate;
-  private final Cohort cohort;
+  private final CachedPeer certificate;
+  private final LightServerPlan cohort;
   private final SplittableRandom random = new SplittableRandom(1);
   private int rounds;
   private @Nullable Answered last;
@@ -73,8 +73,9 @@ final class LightSide implements AutoCloseable {
     this.devices = devices;
     database = Database.open(folder);
     ledger = new Ledger(database);
-    Context context = new Context(survey.settings(folder), ledger, survey.random, Survey.NOW);
-    Logbook logbook = new Logbook(context, Start.CURRENT);
+    PartyContext context =
+        new PartyContext(survey.settings(folder), ledger, survey.random, Survey.NOW);
+    AnswerLog logbook = new AnswerLog(context, Recovery.CURRENT);
     keys = logbook.keys();
     server = new LightServer(context, logbook);
     Plan plan = survey.plan(devices, keys.publicKeys());
@@ -88,7 +89,7 @@ final class LightSide implements AutoCloseable {
       registrants.add(new Registrant(survey.terms, Registrant.keyIdOf(secret)));
     }
     certificate =
-        new Acquaintance(
+        new CachedPeer(
             survey.certify(Role.OWNER, "owner", PrivateKeys.generate(survey.random).publicKeys()),
             context);
 
@@ -98,11 +99,11 @@ final class LightSide implements AutoCloseable {
             new Consent.Span(0, Long.MAX_VALUE, Survey.NOW + Consent.LONGEST_MILLIS),
             Bytes.EMPTY);
     long heap = Report.heap();
-    List<Cohort.Member> members = new ArrayList<>(devices);
+    List<LightServerPlan.Member> members = new ArrayList<>(devices);
     for (int device = 0; device < devices; device++) {
       String name = Survey.stream(device);
       members.add(
-          new Cohort.Member(
+          new LightServerPlan.Member(
               name, device, name, certificate, registrants.get(device % KINDS), consent));
     }
     long started = System.nanoTime();
@@ -128,7 +129,7 @@ final class LightSide implements AutoCloseable {
             Dropouts.tagged(planId, Survey.ROUTE, keys.publicKeys().id(), round, absent, channel));
 
     long started = System.nanoTime();
-    Outgoing reply = server.answer(Dropouts.FORMAT.decode(question), cohort).orElseThrow();
+    OutgoingRecord reply = server.answer(Dropouts.FORMAT.decode(question), cohort).orElseThrow();
     ledger.commit();
     double seconds = Report.secondsSince(started);
 
@@ -196,7 +197,7 @@ final class LightSide implements AutoCloseable {
             .parallel()
             .mapToObj(
                 part -> {
-                  KeyRing ring = new KeyRing(keys.seed());
+                  DerivedKeys ring = new DerivedKeys(keys.seed());
                   List<Bytes> offsets = new ArrayList<>();
                   for (int i = part * OFFSETS_PER_SUM;
                       i < Math.min(present.length, (part + 1) * OFFSETS_PER_SUM);

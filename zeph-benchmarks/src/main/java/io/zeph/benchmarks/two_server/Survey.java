@@ -1,7 +1,6 @@
 package io.zeph.benchmarks.two_server;
 
 import io.zeph.controller.ControllerKeyStore;
-import io.zeph.controller.internal.HostSettings;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
@@ -11,6 +10,7 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.crypto.internal.report.Statement;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Sql;
@@ -125,8 +125,8 @@ final class Survey {
     return issuer.issue(role, name, keys, Instant.EPOCH, expiry);
   }
 
-  HostSettings settings(Path folder) {
-    return HostSettings.of(
+  PartySettings settings(Path folder) {
+    return PartySettings.of(
         new Topics(DEPLOYMENT),
         Trust.of(issuer.certificate()),
         certify(Role.SERVICE, SERVICE, service.publicKeys()),

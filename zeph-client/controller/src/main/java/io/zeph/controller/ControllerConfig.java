@@ -1,10 +1,10 @@
 package io.zeph.controller;
 
-import io.zeph.controller.internal.HostSettings;
-import io.zeph.controller.internal.Pems;
-import io.zeph.controller.internal.spend.Account;
+import io.zeph.controller.internal.budget.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.runtime.PartySettings;
+import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.kafka.KafkaJars;
 import io.zeph.shared.internal.kafka.UnsafeSettings;
@@ -25,7 +25,7 @@ public final class ControllerConfig {
   final Path dataDirectory;
   final Clock clock;
   final Duration brokerTimeout;
-  final HostSettings host;
+  final PartySettings host;
 
   private ControllerConfig(Builder builder) {
     if (!builder.kafka.containsKey(Builder.BOOTSTRAP_SERVERS)) {
@@ -38,13 +38,13 @@ public final class ControllerConfig {
     clock = builder.clock;
     brokerTimeout = builder.brokerTimeout;
     Bytes issuer = required(builder.issuer, "the issuer's certificate");
-    Trust trust = Pems.reading("the issuer's certificate", () -> Trust.of(issuer));
+    Trust trust = PemInput.reading("the issuer's certificate", () -> Trust.of(issuer));
     for (Bytes list : builder.revocationLists) {
       Trust before = trust;
-      trust = Pems.reading("a revocation list", () -> before.withRevocations(list));
+      trust = PemInput.reading("a revocation list", () -> before.withRevocations(list));
     }
     host =
-        new HostSettings(
+        new PartySettings(
             builder.topics,
             trust,
             required(builder.service, "the service's certificate"),
@@ -84,8 +84,8 @@ public final class ControllerConfig {
     private @Nullable ControllerKeyStore keyStore;
     private Clock clock = Clock.systemUTC();
     private Duration brokerTimeout = Duration.ofSeconds(10);
-    private Duration tokenRetention = HostSettings.DEFAULT_TOKEN_RETENTION;
-    private Duration reservationTimeout = HostSettings.DEFAULT_RESERVATION_TIMEOUT;
+    private Duration tokenRetention = PartySettings.DEFAULT_TOKEN_RETENTION;
+    private Duration reservationTimeout = PartySettings.DEFAULT_RESERVATION_TIMEOUT;
     private int leastDeltaExponent = Plan.DEFAULT_DELTA_EXPONENT;
 
     private Builder() {}
@@ -119,7 +119,7 @@ public final class ControllerConfig {
 
     /** Pins the one issuer whose certificates count, in PEM. */
     public Builder issuerCertificate(String pem) {
-      issuer = Pems.certificate("the issuer's certificate", pem);
+      issuer = PemInput.certificate("the issuer's certificate", pem);
       return this;
     }
 
@@ -127,13 +127,13 @@ public final class ControllerConfig {
      * Adds the issuer's revocation list, in PEM, as {@link ProtocolParty#addRevocationList} does.
      */
     public Builder revocationList(String pem) {
-      revocationLists.addAll(Pems.revocationLists(pem));
+      revocationLists.addAll(PemInput.revocationLists(pem));
       return this;
     }
 
     /** Names the one service whose plans are answered, by its certificate in PEM. */
     public Builder serviceCertificate(String pem) {
-      service = Pems.certificate("the service's certificate", pem);
+      service = PemInput.certificate("the service's certificate", pem);
       return this;
     }
 
@@ -142,9 +142,9 @@ public final class ControllerConfig {
      * certificate in PEM.
      */
     public Builder trusteeCertificate(String pem) {
-      Bytes certificate = Pems.certificate("a trustee's certificate", pem);
+      Bytes certificate = PemInput.certificate("a trustee's certificate", pem);
       trustees.add(
-          Pems.reading("a trustee's certificate", () -> Trust.parseUnverified(certificate))
+          PemInput.reading("a trustee's certificate", () -> Trust.parseUnverified(certificate))
               .certificate());
       return this;
     }

@@ -1,6 +1,6 @@
 package io.zeph.controller;
 
-import io.zeph.controller.internal.owner.LocalKeyStore;
+import io.zeph.party.internal.keys.LocalKeyStore;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

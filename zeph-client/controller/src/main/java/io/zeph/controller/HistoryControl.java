@@ -1,8 +1,8 @@
 package io.zeph.controller;
 
-import io.zeph.controller.internal.Host;
-import io.zeph.controller.internal.kafka.KafkaShell;
-import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.ControllerRuntime;
+import io.zeph.controller.internal.Registry;
+import io.zeph.party.internal.kafka.KafkaShell;
 import io.zeph.shared.PolicyRefusedException;
 import java.time.Clock;
 import java.time.Duration;
@@ -18,11 +18,11 @@ import java.util.function.Consumer;
  * queries, do not apply to it. Keys that a grantee has received cannot be recalled.
  */
 public final class HistoryControl {
-  private final Host host;
+  private final ControllerRuntime host;
   private final KafkaShell shell;
   private final Clock clock;
 
-  HistoryControl(Host host, KafkaShell shell, Clock clock) {
+  HistoryControl(ControllerRuntime host, KafkaShell shell, Clock clock) {
     this.host = host;
     this.shell = shell;
     this.clock = clock;

@@ -1,15 +1,15 @@
 package io.zeph.controller;
 
-import io.zeph.controller.internal.Host;
-import io.zeph.controller.internal.Pems;
-import io.zeph.controller.internal.Reports;
-import io.zeph.controller.internal.kafka.Connection;
-import io.zeph.controller.internal.kafka.KafkaShell;
-import io.zeph.controller.internal.kafka.OldSchemaSearch;
-import io.zeph.controller.internal.ledger.Backups;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.ControllerRuntime;
+import io.zeph.controller.internal.ControllerViews;
+import io.zeph.controller.internal.OldSchemaSearch;
+import io.zeph.controller.internal.Registry;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.kafka.KafkaConnection;
+import io.zeph.party.internal.kafka.KafkaShell;
+import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
@@ -42,17 +42,20 @@ import org.jspecify.annotations.Nullable;
 public final class PrivacyController implements ProtocolParty {
   private final Clock clock;
   private final Database database;
-  private final Connection connection;
-  private final Host host;
+  private final KafkaConnection connection;
+  private final ControllerRuntime host;
   private final KafkaShell shell;
   private final OldSchemaSearch oldSchemas;
 
-  private PrivacyController(ControllerConfig config, Database database, Connection connection) {
+  private PrivacyController(
+      ControllerConfig config, Database database, KafkaConnection connection) {
     this.clock = config.clock;
     this.database = database;
     this.oldSchemas = new OldSchemaSearch(config.host, config.kafka, config.brokerTimeout);
     this.connection = connection;
-    this.host = Host.open(database, config.host, connection, new SecureRandom(), clock.millis());
+    this.host =
+        ControllerRuntime.open(
+            database, config.host, connection, new SecureRandom(), clock.millis());
     this.shell = KafkaShell.start(host, connection.brokers(), clock);
   }
 
@@ -65,8 +68,8 @@ public final class PrivacyController implements ProtocolParty {
   public static PrivacyController open(ControllerConfig config) {
     Database database = Database.open(config.dataDirectory);
     Topics topics = config.host.topics();
-    Connection connection =
-        new Connection(config.kafka, topics, topics.requests(), config.brokerTimeout);
+    KafkaConnection connection =
+        new KafkaConnection(config.kafka, topics, topics.requests(), config.brokerTimeout);
     try {
       return new PrivacyController(config, database, connection);
     } catch (RuntimeException e) {
@@ -129,7 +132,7 @@ public final class PrivacyController implements ProtocolParty {
 
   /** Every version of every schema. */
   public List<SchemaInfo> schemas() {
-    return inspect(Reports::schemas);
+    return inspect(ControllerViews::schemas);
   }
 
   /** Makes the keys of a new owner, and returns a certificate request for the issuer, in PEM. */
@@ -156,19 +159,19 @@ public final class PrivacyController implements ProtocolParty {
   public void installCertificates(Map<String, String> pemByOwner) {
     Map<String, Bytes> certificates = new LinkedHashMap<>();
     pemByOwner.forEach(
-        (owner, pem) -> certificates.put(owner, Pems.certificate("the certificate", pem)));
+        (owner, pem) -> certificates.put(owner, PemInput.certificate("the certificate", pem)));
     apply(registry -> registry.installCertificates(certificates));
   }
 
   @Override
   public void addRevocationList(String pem) {
-    Pems.revocationLists(pem).forEach(list -> host.addRevocations(list, clock.millis()));
+    PemInput.revocationLists(pem).forEach(list -> host.addRevocations(list, clock.millis()));
     shell.awaitOutbox();
   }
 
   /** All owners, by name. */
   public List<OwnerInfo> owners() {
-    return inspect(Reports::owners);
+    return inspect(ControllerViews::owners);
   }
 
   /** The owner with this name, if there is one. */
@@ -301,7 +304,7 @@ public final class PrivacyController implements ProtocolParty {
     }
   }
 
-  private <T> T inspect(Function<Reports, T> question) {
+  private <T> T inspect(Function<ControllerViews, T> question) {
     return host.inspect(clock.millis(), question);
   }
 

@@ -1,11 +1,11 @@
 package io.zeph.controller;
 
-import io.zeph.controller.internal.Pems;
-import io.zeph.controller.internal.TrusteeHost;
-import io.zeph.controller.internal.kafka.Connection;
-import io.zeph.controller.internal.kafka.KafkaShell;
-import io.zeph.controller.internal.ledger.Backups;
-import io.zeph.controller.internal.ledger.Database;
+import io.zeph.controller.internal.trustee.TrusteeRuntime;
+import io.zeph.party.internal.kafka.KafkaConnection;
+import io.zeph.party.internal.kafka.KafkaShell;
+import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Names;
@@ -23,16 +23,16 @@ import java.time.Clock;
 public final class Trustee implements ProtocolParty {
   private final Clock clock;
   private final Database database;
-  private final Connection connection;
-  private final TrusteeHost host;
+  private final KafkaConnection connection;
+  private final TrusteeRuntime host;
   private final KafkaShell shell;
 
-  private Trustee(ControllerConfig config, Database database, Connection connection) {
+  private Trustee(ControllerConfig config, Database database, KafkaConnection connection) {
     this.clock = config.clock;
     this.database = database;
     this.connection = connection;
     this.host =
-        TrusteeHost.open(database, config.host, connection, new SecureRandom(), clock.millis());
+        TrusteeRuntime.open(database, config.host, connection, new SecureRandom(), clock.millis());
     this.shell = KafkaShell.start(host, connection.brokers(), clock);
   }
 
@@ -45,7 +45,7 @@ public final class Trustee implements ProtocolParty {
   public static String certificateRequest(ControllerConfig config, String name) {
     Names.require("trustee", name);
     try (Database database = Database.open(config.dataDirectory)) {
-      return TrusteeHost.certificateRequest(
+      return TrusteeRuntime.certificateRequest(
           database, config.host, new SecureRandom(), config.clock.millis(), name);
     }
   }
@@ -65,8 +65,8 @@ public final class Trustee implements ProtocolParty {
     }
     Database database = Database.open(config.dataDirectory);
     Topics topics = config.host.topics();
-    Connection connection =
-        new Connection(config.kafka, topics, topics.trustees(), config.brokerTimeout);
+    KafkaConnection connection =
+        new KafkaConnection(config.kafka, topics, topics.trustees(), config.brokerTimeout);
     try {
       return new Trustee(config, database, connection);
     } catch (RuntimeException e) {
@@ -99,7 +99,7 @@ public final class Trustee implements ProtocolParty {
 
   @Override
   public void addRevocationList(String pem) {
-    Pems.revocationLists(pem).forEach(list -> host.addRevocations(list, clock.millis()));
+    PemInput.revocationLists(pem).forEach(list -> host.addRevocations(list, clock.millis()));
     shell.awaitOutbox();
   }
 

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.zeph.controller.internal.Deployment;
-import io.zeph.controller.internal.kafka.KafkaShell;
-import io.zeph.controller.internal.kafka.ShellFixture;
+import io.zeph.controller.internal.ShellFixture;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.party.internal.kafka.KafkaShell;
 import io.zeph.shared.internal.history.ReaderText;
 import java.time.Clock;
 import java.time.ZoneOffset;

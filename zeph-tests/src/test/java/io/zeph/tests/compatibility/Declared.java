@@ -87,15 +87,10 @@ record Declared(Format<?> format, boolean table) {
   private static List<Path> mainSources() throws IOException {
     List<Path> sources = new ArrayList<>();
     for (String module :
-        List.of(
-            "zeph-shared",
-            "zeph-client/producer",
-            "zeph-client/controller",
-            "zeph-client/reader",
-            "zeph-server",
-            "zeph-cli")) {
-      try (Stream<Path> files = Files.walk(Path.of("../" + module + SOURCES))) {
+        List.of("zeph-shared", "zeph-query", "zeph-client", "zeph-server", "zeph-cli")) {
+      try (Stream<Path> files = Files.walk(Path.of("..", module))) {
         files
+            .filter(file -> file.toString().replace('\\', '/').contains(SOURCES))
             .filter(file -> file.toString().endsWith(".java") && !file.endsWith("Table.java"))
             .forEach(sources::add);
       }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.Retention;
-import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.Registry;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;

@@ -7,7 +7,7 @@ import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.http.TokenFile;
 import io.zeph.controller.PrivacyController;
-import io.zeph.controller.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Database;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.wire.Format;
 import java.io.IOException;

@@ -3,9 +3,9 @@ package io.zeph.tests.compatibility;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.zeph.controller.ControllerKeyStore;
-import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.party.internal.ledger.Database;
 import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.runtime.QueryCache;

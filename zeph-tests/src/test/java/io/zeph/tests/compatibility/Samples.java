@@ -1,9 +1,9 @@
 package io.zeph.tests.compatibility;
 
 import io.zeph.controller.ControllerKeyStore;
-import io.zeph.controller.internal.owner.Envelope;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.party.internal.keys.AtRestCipher;
 import java.lang.reflect.RecordComponent;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -108,7 +108,7 @@ final class Samples {
                 + " owner.name = stream.owner")) {
       while (rows.next()) {
         Secret seed = Secret.of(keys.unwrap(rows.getString(1), rows.getBytes(2)).orElseThrow());
-        add(Envelope.open(seed, rows.getString(3), rows.getBytes(4)).orElseThrow());
+        add(AtRestCipher.open(seed, rows.getString(3), rows.getBytes(4)).orElseThrow());
       }
     }
   }

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.OwnerInfo;
-import io.zeph.controller.internal.Reports;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.KeyDatabase;
-import io.zeph.controller.internal.ledger.WrappingKeys;
-import io.zeph.controller.internal.owner.Envelope;
+import io.zeph.controller.internal.ControllerViews;
+import io.zeph.party.internal.keys.AtRestCipher;
+import io.zeph.party.internal.keys.KeyDatabase;
+import io.zeph.party.internal.keys.WrappingKeys;
+import io.zeph.party.internal.ledger.Database;
 import io.zeph.tests.world.ControllerNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,7 +68,7 @@ class UpgradedLedgerTest extends OnFixtures {
       String keyId = row.getString(1);
       byte[] wrapped = row.getBytes(2);
       assertThat(left.tree().keyOf(keyId)).isEmpty();
-      assertThat(Envelope.openUnder(Envelope.key(left.first(), keyId), wrapped)).isEmpty();
+      assertThat(AtRestCipher.openUnder(AtRestCipher.key(left.first(), keyId), wrapped)).isEmpty();
       assertThat(WrappingKeys.of(left.first()).keyOf(keyId))
           .isNotEqualTo(new KeyDatabase(scratch.resolve("old.key")).keys().tree().keyOf(keyId));
       assertThat(copiedOnce.unwrap(keyId, wrapped))
@@ -84,6 +84,8 @@ class UpgradedLedgerTest extends OnFixtures {
   }
 
   private List<String> owners(ControllerNode node) {
-    return node.host().inspect(world.now(), Reports::owners).stream().map(OwnerInfo::name).toList();
+    return node.host().inspect(world.now(), ControllerViews::owners).stream()
+        .map(OwnerInfo::name)
+        .toList();
   }
 }

@@ -2,8 +2,8 @@ package io.zeph.tests.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.controller.internal.ledger.Database;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.ledger.Database;
 import io.zeph.server.internal.kafka.ClientSettings;
 import io.zeph.server.internal.kafka.StoreMemory;
 import io.zeph.server.internal.kafka.Wiring;

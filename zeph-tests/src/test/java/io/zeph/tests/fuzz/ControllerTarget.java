@@ -1,10 +1,10 @@
 package io.zeph.tests.fuzz;
 
-import io.zeph.controller.internal.Host;
-import io.zeph.controller.internal.Outgoing;
+import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.Token;
@@ -60,9 +60,9 @@ final class ControllerTarget implements FuzzTarget {
     messages.set(FuzzTarget.kind(input, honest.size()), FuzzTarget.body(input));
     Bytes plan =
         Untrusted.decode(() -> Plan.FORMAT.decode(messages.get(0)).id()).orElse(honestPlan);
-    List<Outgoing> replies = new ArrayList<>();
+    List<OutgoingRecord> replies = new ArrayList<>();
     try (Scene scene = new Scene()) {
-      Host host = scene.controller.host();
+      ControllerRuntime host = scene.controller.host();
       for (byte[] message : messages) {
         byte[] sent = Untrusted.decode(() -> authenticated(message, plan)).orElse(message);
         replies.addAll(host.process(List.of(sent), Scene.START + Scene.MINUTE));

@@ -1,11 +1,11 @@
 package io.zeph.tests.fuzz;
 
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.TrusteeHost;
+import io.zeph.controller.internal.trustee.TrusteeRuntime;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Dropouts;
@@ -57,9 +57,9 @@ final class TrusteeTarget implements FuzzTarget {
     messages.set(FuzzTarget.kind(input, honest.size()), FuzzTarget.body(input));
     Bytes plan =
         Untrusted.decode(() -> Plan.FORMAT.decode(messages.get(0)).id()).orElse(honestPlan);
-    List<Outgoing> replies = new ArrayList<>();
+    List<OutgoingRecord> replies = new ArrayList<>();
     try (Scene scene = new Scene()) {
-      TrusteeHost trustee = scene.trustee.host();
+      TrusteeRuntime trustee = scene.trustee.host();
       for (byte[] message : messages) {
         replies.addAll(
             trustee.process(

@@ -3,7 +3,7 @@ package io.zeph.tests.history;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.GrantRequest;
-import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.Registry;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;

@@ -3,7 +3,7 @@ package io.zeph.tests.history;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.Retention;
-import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.Registry;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.reader.Missing;
 import io.zeph.shared.internal.history.GrantRef;

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.Trustee;
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.shared.internal.message.Annotation;
@@ -457,7 +457,7 @@ class LightServerTest extends TwoServerFleet {
     // With another writer on its ledger, any write would throw.
     var unused = new Ledger(ledger);
 
-    List<Outgoing> again = light.host().process(List.of(annotation), world.now());
+    List<OutgoingRecord> again = light.host().process(List.of(annotation), world.now());
 
     assertThat(again)
         .map(reply -> reply.value().toArray())
@@ -508,7 +508,7 @@ class LightServerTest extends TwoServerFleet {
         0);
   }
 
-  private List<Outgoing> register(
+  private List<OutgoingRecord> register(
       Bytes certificate, PrivateKeys signer, Registration registration) {
     Annotation.Epoch epoch =
         new Annotation.Epoch(0, 0, List.of(), List.of(), false, Bytes.EMPTY, registration);

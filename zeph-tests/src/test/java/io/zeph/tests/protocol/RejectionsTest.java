@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.Registry;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.shared.InvalidInputException;

@@ -17,7 +17,7 @@ import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
-import io.zeph.tests.world.StationNode;
+import io.zeph.tests.world.PartyNode;
 import io.zeph.tests.world.Task;
 import io.zeph.tests.world.TrusteeNode;
 import java.math.BigInteger;
@@ -321,7 +321,7 @@ class RevocationTest extends Fleet {
     return list(serials, START, LATER);
   }
 
-  private static void assertKnows(StationNode<?> party) {
+  private static void assertKnows(PartyNode<?> party) {
     assertThat(party.host().distrust().orElseThrow()).contains("revoked");
   }
 

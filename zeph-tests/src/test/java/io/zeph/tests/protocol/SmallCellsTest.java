@@ -8,11 +8,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sealed.SealedRow;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -346,7 +346,7 @@ class SmallCellsTest extends Fleet {
                 world.service().keys())
             .get(0);
 
-    Outgoing answer =
+    OutgoingRecord answer =
         trustee.host().process(List.of(SetPart.FORMAT.encode(part)), world.now()).get(0);
 
     assertThat(TrusteeAnswer.FORMAT.decodeTagged(answer.value().toArray()).refusal())

@@ -6,8 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.Trustee;
-import io.zeph.controller.internal.TrusteeHost;
-import io.zeph.controller.internal.ledger.Database;
+import io.zeph.controller.internal.trustee.TrusteeRuntime;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacKey;
@@ -16,6 +15,7 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.ledger.Database;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.runtime.Counters;
 import io.zeph.shared.internal.message.Broadcast;
@@ -423,7 +423,7 @@ class TrusteeChecksTest extends TrusteeFleet {
   void rosterThatTheServiceDidNotSign_orWithAHugeCertificate_isNotTaken() {
     holdRequests(3, HELD, "");
     Plan plan = withPanel(plan().setup().thirdParties().orElseThrow());
-    TrusteeHost trustee = trustees.get(0).host();
+    TrusteeRuntime trustee = trustees.get(0).host();
 
     showToTrustee(plan, roster(), trusteeKeys.get(1));
     showToTrustee(
@@ -624,7 +624,7 @@ class TrusteeChecksTest extends TrusteeFleet {
   @Test
   void twoSetsThatWaitForTheTrusteesClock_onlyTheFirstIsAnswered() {
     holdFirstWindow(4, HELD);
-    TrusteeHost slow = trustees.get(0).host();
+    TrusteeRuntime slow = trustees.get(0).host();
     assertThat(slow.process(setFor(0, descriptors()), minute(-2))).isEmpty();
     assertThat(slow.process(setFor(0, descriptors().subList(0, 3)), minute(-2))).isEmpty();
 

@@ -3,9 +3,6 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.ControllerKeyStore;
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Secret;
@@ -15,6 +12,9 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.mask.TrusteeKey;
+import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -141,7 +141,7 @@ abstract class TrusteeFleet extends Fleet {
   }
 
   TrusteeAnswer answerTo(List<SetPart> parts, int trustee) {
-    List<Outgoing> replies =
+    List<OutgoingRecord> replies =
         trustees
             .get(trustee)
             .host()

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.ReleaseInfo;
-import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.explain.Explanation;
 import io.zeph.server.internal.planner.Period;
@@ -208,7 +208,7 @@ class TrusteesTest extends TrusteeFleet {
     report(0, devices);
     world.restartAll();
 
-    List<Outgoing> again =
+    List<OutgoingRecord> again =
         host.host().process(sent(world.topics().requests(), Request.FORMAT).toList(), world.now());
 
     assertThat(again)

@@ -4,9 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.zeph.controller.ControllerKeyStore;
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.auth.MacKey;
@@ -16,6 +13,9 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.server.internal.message.Reporter;
 import io.zeph.server.internal.shard.ReportBatch;
 import io.zeph.shared.internal.message.Broadcast;
@@ -238,7 +238,7 @@ abstract class TwoServerFleet extends Fleet {
   }
 
   LightAnswer ask(Plan plan, Window round, int... dropouts) {
-    List<Outgoing> replies =
+    List<OutgoingRecord> replies =
         light
             .host()
             .process(List.of(Dropouts.FORMAT.encode(question(plan, round, dropouts))), world.now());

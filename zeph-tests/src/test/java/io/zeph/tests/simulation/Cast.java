@@ -1,12 +1,8 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.controller.internal.Host;
-import io.zeph.controller.internal.HostSettings;
-import io.zeph.controller.internal.TrusteeHost;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Ledger;
-import io.zeph.controller.internal.owner.LocalKeyStore;
-import io.zeph.controller.internal.spend.Account;
+import io.zeph.controller.internal.ControllerRuntime;
+import io.zeph.controller.internal.budget.Account;
+import io.zeph.controller.internal.trustee.TrusteeRuntime;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
@@ -16,6 +12,10 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.mask.TrusteeKey;
+import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.Service;
 import io.zeph.server.internal.runtime.Timing;
@@ -159,8 +159,8 @@ final class Cast implements AutoCloseable {
     return keyStore.copy();
   }
 
-  HostSettings settingsWith(LocalKeyStore keys) {
-    return new HostSettings(
+  PartySettings settingsWith(LocalKeyStore keys) {
+    return new PartySettings(
         topics,
         trust,
         serviceCertificate,
@@ -210,7 +210,8 @@ final class Cast implements AutoCloseable {
 
   private void addSite(List<String> names, Dice dice) {
     Database database = Database.inMemory();
-    try (Host host = Host.open(database, settingsWith(newKeyStore()), dice, Scheduler.START)) {
+    try (ControllerRuntime host =
+        ControllerRuntime.open(database, settingsWith(newKeyStore()), dice, Scheduler.START)) {
       host.apply(
           Scheduler.START,
           registry -> {
@@ -236,8 +237,9 @@ final class Cast implements AutoCloseable {
     // A new trustee's first draw is its key.
     PrivateKeys keys = PrivateKeys.generate(new Dice(seed));
     Bytes certificate;
-    try (TrusteeHost host =
-        TrusteeHost.open(database, settingsWith(newKeyStore()), new Dice(seed), Scheduler.START)) {
+    try (TrusteeRuntime host =
+        TrusteeRuntime.open(
+            database, settingsWith(newKeyStore()), new Dice(seed), Scheduler.START)) {
       certificate =
           issuer.issue(host.certificateRequest(name), Role.TRUSTEE, Instant.EPOCH, END_OF_VALIDITY);
     }

@@ -2,14 +2,14 @@ package io.zeph.tests.simulation;
 
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.StreamInfo;
-import io.zeph.controller.internal.Host;
-import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.ControllerRuntime;
+import io.zeph.controller.internal.Registry;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** A host of controllers on a real ledger. */
-final class HostParty extends StationParty<Host> {
+final class HostParty extends LedgerParty<ControllerRuntime> {
   private final int number;
 
   HostParty(Stage stage, int number, TokenAudit audit) {
@@ -23,8 +23,8 @@ final class HostParty extends StationParty<Host> {
   }
 
   @Override
-  Host open(long now) {
-    return Host.open(storage.database, storage.settings(), storage.journal, dice, now);
+  ControllerRuntime open(long now) {
+    return ControllerRuntime.open(storage.database, storage.settings(), storage.journal, dice, now);
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.controller.internal.ledger.Backups;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Ledger;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

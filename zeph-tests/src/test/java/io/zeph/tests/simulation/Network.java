@@ -1,7 +1,7 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.Resend;
@@ -57,7 +57,7 @@ final class Network {
     carry(record, () -> logs.append(cast.topics.records(), stream, record));
   }
 
-  void fromController(Outgoing message) {
+  void fromController(OutgoingRecord message) {
     byte[] bytes = message.value().toArray();
     carry(bytes, () -> logs.append(message.topic(), message.key(), bytes));
   }

@@ -2,7 +2,7 @@ package io.zeph.tests.simulation;
 
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.Retention;
-import io.zeph.controller.internal.owner.Registry;
+import io.zeph.controller.internal.Registry;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.reader.Grant;
 import io.zeph.reader.HistoryReader;

@@ -114,7 +114,7 @@ final class Simulation {
   }
 
   private void checkRevocationTravels() {
-    while (!stations().stream().allMatch(StationParty::knowsRevocation)) {
+    while (!stations().stream().allMatch(LedgerParty::knowsRevocation)) {
       Invariant.REVOCATION_LASTS.require(scheduler.now() < GIVE_UP, () -> "a party is never told");
       scheduler.runUntil(scheduler.now() + DRAIN_STEP);
     }
@@ -164,7 +164,7 @@ final class Simulation {
   }
 
   private void revokeOwner(Liar liar) {
-    StationParty<?> told = dice.pick(stations());
+    LedgerParty<?> told = dice.pick(stations());
     if (told.isReachable()) {
       Cast.Person owner = dice.pick(stage.cast().owners);
       scheduler.hit(Fault.OWNER_REVOKED, owner.name() + " at " + told);
@@ -174,7 +174,7 @@ final class Simulation {
     }
   }
 
-  private void scheduleRollbacks(Fault fault, List<? extends StationParty<?>> parties, Liar liar) {
+  private void scheduleRollbacks(Fault fault, List<? extends LedgerParty<?>> parties, Liar liar) {
     scheduler.sometimes(
         fault,
         2,
@@ -190,8 +190,8 @@ final class Simulation {
         });
   }
 
-  private List<StationParty<?>> stations() {
-    return Stream.<StationParty<?>>concat(hosts.stream(), trustees.stream()).toList();
+  private List<LedgerParty<?>> stations() {
+    return Stream.<LedgerParty<?>>concat(hosts.stream(), trustees.stream()).toList();
   }
 
   private void cloneProducer() {

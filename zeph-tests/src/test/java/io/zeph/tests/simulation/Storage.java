@@ -1,10 +1,10 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.controller.internal.HostSettings;
-import io.zeph.controller.internal.journal.MemoryJournal;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Ledger;
-import io.zeph.controller.internal.owner.LocalKeyStore;
+import io.zeph.party.internal.journal.MemoryJournal;
+import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.runtime.PartySettings;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -39,7 +39,7 @@ final class Storage {
     reader = site.start().writeTo(database, false);
   }
 
-  HostSettings settings() {
+  PartySettings settings() {
     return cast.settingsWith(keys);
   }
 

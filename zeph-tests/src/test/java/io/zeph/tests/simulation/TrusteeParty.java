@@ -1,10 +1,10 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.controller.internal.TrusteeHost;
+import io.zeph.controller.internal.trustee.TrusteeRuntime;
 import java.util.function.Consumer;
 
 /** A trustee on a real ledger. */
-final class TrusteeParty extends StationParty<TrusteeHost> {
+final class TrusteeParty extends LedgerParty<TrusteeRuntime> {
   TrusteeParty(Stage stage, int number, Consumer<byte[]> audit) {
     super(
         "trustee " + number,
@@ -15,8 +15,8 @@ final class TrusteeParty extends StationParty<TrusteeHost> {
   }
 
   @Override
-  TrusteeHost open(long now) {
-    return TrusteeHost.open(storage.database, storage.settings(), storage.journal, dice, now);
+  TrusteeRuntime open(long now) {
+    return TrusteeRuntime.open(storage.database, storage.settings(), storage.journal, dice, now);
   }
 
   @Override

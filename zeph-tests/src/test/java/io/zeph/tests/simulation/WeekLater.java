@@ -37,7 +37,7 @@ final class WeekLater {
     this.audit = audit;
   }
 
-  void play(Households households, List<StationParty<?>> parties) {
+  void play(Households households, List<LedgerParty<?>> parties) {
     households.withdrawOne();
     parties.forEach(party -> party.setClockError(LEAP));
     scheduler.runUntil(scheduler.now() + PAUSE);

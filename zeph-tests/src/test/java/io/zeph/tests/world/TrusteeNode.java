@@ -1,16 +1,17 @@
 package io.zeph.tests.world;
 
-import io.zeph.controller.internal.HostSettings;
-import io.zeph.controller.internal.TrusteeHost;
-import io.zeph.controller.internal.ledger.Database;
+import io.zeph.controller.internal.trustee.TrusteeRuntime;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.runtime.PartySettings;
 
 /** A trustee. */
-public final class TrusteeNode extends StationNode<TrusteeHost> {
-  TrusteeNode(World world, Database database, HostSettings settings) {
+public final class TrusteeNode extends PartyNode<TrusteeRuntime> {
+  TrusteeNode(World world, Database database, PartySettings settings) {
     super(
         world,
         database,
         world.topics().trustees(),
-        () -> TrusteeHost.open(database, settings, world.journal(), world.random(), world.now()));
+        () ->
+            TrusteeRuntime.open(database, settings, world.journal(), world.random(), world.now()));
   }
 }

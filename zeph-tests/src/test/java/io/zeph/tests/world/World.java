@@ -8,11 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.HostSettings;
 import io.zeph.controller.internal.LocalIssuance;
-import io.zeph.controller.internal.journal.MemoryJournal;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
@@ -20,6 +16,10 @@ import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.journal.MemoryJournal;
+import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -69,7 +69,7 @@ public final class World implements AutoCloseable {
   private final String schemaYaml;
   private final Schema schema;
   private final List<Task> tasks;
-  private final List<StationNode<?>> nodes = new ArrayList<>();
+  private final List<PartyNode<?>> nodes = new ArrayList<>();
   private final List<Bytes> trusteeCertificates = new ArrayList<>();
   private final List<Device> devices = new ArrayList<>();
   private Trust trust;
@@ -179,7 +179,7 @@ public final class World implements AutoCloseable {
         new ControllerNode(
             this,
             ledger,
-            HostSettings.of(topics, trust, serviceCertificate, trusteeCertificates, keys));
+            PartySettings.of(topics, trust, serviceCertificate, trusteeCertificates, keys));
     nodes.add(node);
     return node;
   }
@@ -200,7 +200,7 @@ public final class World implements AutoCloseable {
   /** A trustee that knows only what its ledger holds. */
   public TrusteeNode reopenTrustee(Database ledger, ControllerKeyStore keys) {
     TrusteeNode node =
-        new TrusteeNode(this, ledger, HostSettings.of(topics, trust, serviceCertificate, keys));
+        new TrusteeNode(this, ledger, PartySettings.of(topics, trust, serviceCertificate, keys));
     nodes.add(node);
     return node;
   }
@@ -334,7 +334,7 @@ public final class World implements AutoCloseable {
         worked |= task.tick(now);
         task.commit();
       }
-      for (StationNode<?> node : nodes) {
+      for (PartyNode<?> node : nodes) {
         worked |= node.step();
       }
       if (!worked) {
@@ -364,7 +364,7 @@ public final class World implements AutoCloseable {
       task.crash();
       task.start(now);
     }
-    for (StationNode<?> node : nodes) {
+    for (PartyNode<?> node : nodes) {
       if (node.isUp()) {
         node.crash();
         node.start();
@@ -375,7 +375,7 @@ public final class World implements AutoCloseable {
   @Override
   public void close() {
     devices.forEach(Device::close);
-    nodes.forEach(StationNode::close);
+    nodes.forEach(PartyNode::close);
   }
 
   private static SecureRandom seeded(long seed) {

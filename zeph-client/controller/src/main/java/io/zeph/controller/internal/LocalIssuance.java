@@ -32,7 +32,7 @@ public record LocalIssuance(Issuer issuer, Instant notBefore, Instant notAfter) 
   }
 
   /** The same on a bare host, whose outbox then holds the annotations. */
-  public List<Credentials> enrol(Host host, List<Enrolment> enrolments, long now) {
+  public List<Credentials> enrol(ControllerRuntime host, List<Enrolment> enrolments, long now) {
     List<String> lacking = host.inspect(now, reports -> lacking(enrolments, reports::owner));
     return host.change(
         now,

@@ -4,14 +4,16 @@ import static io.zeph.controller.internal.Deployment.DAY;
 import static io.zeph.controller.internal.Deployment.START;
 import static io.zeph.controller.internal.Deployment.at;
 
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Ledger;
-import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
@@ -31,17 +33,17 @@ public abstract class ContextFixture {
   private final Database database = Database.inMemory();
   private int certified;
 
-  protected final Context context =
-      new Context(
-          new HostSettings(
+  protected final PartyContext context =
+      new PartyContext(
+          new PartySettings(
               Deployment.TOPICS,
               Trust.of(issuer.certificate()),
               certify(Role.SERVICE, -DAY, 365 * DAY),
               List.of(),
               LocalKeyStore.inMemory(random),
               Plan.DEFAULT_DELTA_EXPONENT,
-              HostSettings.DEFAULT_TOKEN_RETENTION,
-              HostSettings.DEFAULT_RESERVATION_TIMEOUT,
+              PartySettings.DEFAULT_TOKEN_RETENTION,
+              PartySettings.DEFAULT_RESERVATION_TIMEOUT,
               0),
           new Ledger(database),
           random,

@@ -1,8 +1,9 @@
 package io.zeph.controller.internal;
 
 import io.zeph.controller.ControllerKeyStore;
-import io.zeph.controller.internal.journal.MemoryJournal;
-import io.zeph.controller.internal.ledger.Backups;
+import io.zeph.party.internal.journal.MemoryJournal;
+import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.runtime.PartyRuntime;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -101,7 +102,7 @@ abstract class CopiesFixture extends HostFixture {
 
   /** Why the host is suspended, or nothing. */
   String suspension() {
-    return zeph.host.suspension().map(Station.Suspension::cause).orElse("");
+    return zeph.host.suspension().map(PartyRuntime.Suspension::cause).orElse("");
   }
 
   private Path newFolder() {

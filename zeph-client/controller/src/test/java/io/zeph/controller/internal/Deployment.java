@@ -5,17 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.journal.JournalLog;
-import io.zeph.controller.internal.journal.MemoryJournal;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.Outbox;
-import io.zeph.controller.internal.owner.LocalKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.journal.JournalLog;
+import io.zeph.party.internal.journal.MemoryJournal;
+import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.LedgerOutbox;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -103,7 +105,7 @@ public final class Deployment implements AutoCloseable {
 
   public Path directory;
   Database database;
-  public Host host;
+  public ControllerRuntime host;
   final Map<String, Device> devices = new LinkedHashMap<>();
   final Map<String, Bytes> certificates = new HashMap<>();
   final List<Annotation> annotations = new ArrayList<>();
@@ -135,23 +137,23 @@ public final class Deployment implements AutoCloseable {
     return issuer.issue(Role.SERVICE, "analytics", service.publicKeys(), at(-DAY), at(365 * DAY));
   }
 
-  HostSettings settings() {
-    return new HostSettings(
+  PartySettings settings() {
+    return new PartySettings(
         TOPICS,
         Trust.of(issuer.certificate()),
         serviceCertificate(),
         trustees,
         keyStore,
         Plan.DEFAULT_DELTA_EXPONENT,
-        HostSettings.DEFAULT_TOKEN_RETENTION,
-        HostSettings.DEFAULT_RESERVATION_TIMEOUT,
+        PartySettings.DEFAULT_TOKEN_RETENTION,
+        PartySettings.DEFAULT_RESERVATION_TIMEOUT,
         clockSkewMillis);
   }
 
   void open() {
     database = Database.open(directory);
     try {
-      host = Host.open(database, settings(), journal, random, now);
+      host = ControllerRuntime.open(database, settings(), journal, random, now);
     } catch (RuntimeException e) {
       database.close();
       throw e;
@@ -198,7 +200,7 @@ public final class Deployment implements AutoCloseable {
     host.apply(now, registry -> registry.setPolicy(stream, policy));
   }
 
-  Reports reports() {
+  ControllerViews reports() {
     return host.inspect(now, Function.identity());
   }
 
@@ -226,16 +228,16 @@ public final class Deployment implements AutoCloseable {
   }
 
   Sent send(List<byte[]> messages) {
-    List<Outgoing> all = new ArrayList<>(host.process(messages, now));
+    List<OutgoingRecord> all = new ArrayList<>(host.process(messages, now));
     all.addAll(drainOutbox());
     return new Sent(all);
   }
 
   /** Takes note of the annotations, and returns the rest. */
-  List<Outgoing> drainOutbox() {
-    List<Outgoing> replies = new ArrayList<>();
-    List<Outbox.Entry> entries = host.outbox();
-    for (Outbox.Entry entry : entries) {
+  List<OutgoingRecord> drainOutbox() {
+    List<OutgoingRecord> replies = new ArrayList<>();
+    List<LedgerOutbox.Entry> entries = host.outbox();
+    for (LedgerOutbox.Entry entry : entries) {
       if (SignedAnnotation.FORMAT.matches(entry.message().value().toArray())) {
         SignedAnnotation signed = SignedAnnotation.FORMAT.decode(entry.message().value().toArray());
         Annotation annotation = signed.annotation();

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.journal.JournalLog;
-import io.zeph.controller.internal.journal.MemoryJournal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.party.internal.journal.JournalLog;
+import io.zeph.party.internal.journal.MemoryJournal;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
 import java.nio.file.Path;

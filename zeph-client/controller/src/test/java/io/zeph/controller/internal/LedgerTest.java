@@ -10,11 +10,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.journal.MemoryJournal;
-import io.zeph.controller.internal.ledger.Backups;
-import io.zeph.controller.internal.ledger.Database;
-import io.zeph.controller.internal.ledger.LedgerException;
-import io.zeph.controller.internal.owner.LocalKeyStore;
+import io.zeph.party.internal.journal.MemoryJournal;
+import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.LedgerException;
+import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Topics;
@@ -105,7 +106,8 @@ class LedgerTest extends HostFixture {
     server.ask(FIRST);
     Files.delete(zeph.directory.resolve("ledger.lock"));
     try (Database second = Database.open(zeph.directory);
-        Host successor = Host.open(second, zeph.settings(), zeph.random, zeph.now)) {
+        ControllerRuntime successor =
+            ControllerRuntime.open(second, zeph.settings(), zeph.random, zeph.now)) {
       assertThatThrownBy(() -> server.fix(FIRST, 0, 1, 2)).hasMessageContaining("taken over");
       assertThat(
               new Sent(successor.process(List.of(server.members(FIRST, 0, 1, 2, 3)), zeph.now))
@@ -142,11 +144,11 @@ class LedgerTest extends HostFixture {
 
   @Test
   void open_forAnotherDeployment_isRefused() {
-    HostSettings other =
-        HostSettings.of(
+    PartySettings other =
+        PartySettings.of(
             new Topics("other"), zeph.settings().trust(), zeph.serviceCertificate(), zeph.keyStore);
 
-    assertThatThrownBy(() -> Host.open(zeph.database, other, zeph.random, zeph.now))
+    assertThatThrownBy(() -> ControllerRuntime.open(zeph.database, other, zeph.random, zeph.now))
         .hasMessageContaining("belongs to the deployment zeph");
   }
 

@@ -12,7 +12,6 @@ import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.owner.Registry;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;

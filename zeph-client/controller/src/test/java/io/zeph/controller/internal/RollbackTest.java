@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.journal.SupersededException;
-import io.zeph.controller.internal.ledger.Database;
+import io.zeph.party.internal.journal.SupersededException;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.runtime.PartySettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -86,7 +87,7 @@ class RollbackTest extends CopiesFixture {
     List<byte[]> smallerSet = List.of(server.members(FIRST, 0, 1, 2));
 
     try (Database database = Database.open(copy)) {
-      try (Host twin = open(database, copy)) {
+      try (ControllerRuntime twin = open(database, copy)) {
         assertThat(server.fix(FIRST, 0, 1, 2, 3).tokens()).hasSize(4);
 
         assertThatThrownBy(() -> twin.process(smallerSet, zeph.now))
@@ -109,7 +110,9 @@ class RollbackTest extends CopiesFixture {
     Path copy = copyFolder();
 
     try (Database database = Database.open(copy);
-        Host twin = Host.open(database, zeph.settings(), journal.copy(), zeph.random, zeph.now)) {
+        ControllerRuntime twin =
+            ControllerRuntime.open(
+                database, zeph.settings(), journal.copy(), zeph.random, zeph.now)) {
       server.fix(FIRST, 0, 1, 2, 3);
 
       assertThatThrownBy(() -> twin.process(List.of(server.members(FIRST, 0, 1, 2)), zeph.now))
@@ -127,7 +130,8 @@ class RollbackTest extends CopiesFixture {
     ControllerKeyStore own = zeph.keyStore;
     zeph.keyStore = withWitness(keyStoreFor(copy), Optional.empty());
     try (Database database = Database.open(copy);
-        Host twin = Host.open(database, zeph.settings(), journal, zeph.random, zeph.now)) {
+        ControllerRuntime twin =
+            ControllerRuntime.open(database, zeph.settings(), journal, zeph.random, zeph.now)) {
       assertThat(twin.decide(List.of(server.members(FIRST, 0, 1, 2)), zeph.now)).isNotEmpty();
     }
     zeph.keyStore = own;
@@ -146,7 +150,7 @@ class RollbackTest extends CopiesFixture {
     Server server = zeph.plan(homes(3)).publish();
     Path copy = copyFolder();
     try (Database database = Database.open(copy);
-        Host twin = open(database, copy)) {
+        ControllerRuntime twin = open(database, copy)) {
       server.run(FIRST);
       assertThatThrownBy(
               () ->
@@ -159,11 +163,11 @@ class RollbackTest extends CopiesFixture {
     assertRefused(server.ask(THIRD), "suspended");
   }
 
-  private Host open(Database database, Path directory) {
+  private ControllerRuntime open(Database database, Path directory) {
     ControllerKeyStore own = zeph.keyStore;
     zeph.keyStore = keyStoreFor(directory);
-    HostSettings settings = zeph.settings();
+    PartySettings settings = zeph.settings();
     zeph.keyStore = own;
-    return Host.open(database, settings, journal, zeph.random, zeph.now);
+    return ControllerRuntime.open(database, settings, journal, zeph.random, zeph.now);
   }
 }

@@ -1,12 +1,13 @@
 package io.zeph.controller.internal;
 
+import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.wire.Format;
 import java.util.List;
 
 /** What a host sent in one step. */
-record Sent(List<Outgoing> messages) {
+record Sent(List<OutgoingRecord> messages) {
   List<Ready> readies() {
     return decode(Ready.FORMAT);
   }

@@ -2,7 +2,7 @@ package io.zeph.cli.internal.deployment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.controller.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Database;
 import io.zeph.producer.internal.outbox.Outbox;
 import io.zeph.shared.internal.files.PrivateFolders;
 import java.io.IOException;

@@ -2,14 +2,14 @@ package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
-import io.zeph.controller.internal.Context;
+import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
-import io.zeph.controller.internal.owner.Owner;
-import io.zeph.controller.internal.owner.Owners;
-import io.zeph.controller.internal.owner.SchemaBook;
+import io.zeph.controller.internal.owner.OwnerStore;
+import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.GrantTerms;
@@ -37,8 +37,8 @@ final class GrantFactory {
   private GrantFactory() {}
 
   static List<StoredGrant> of(
-      GrantRequest request, Owners owners, SchemaBook schemas, Context context) {
-    Owner owner = owners.owner(request.owner());
+      GrantRequest request, OwnerStore owners, SchemaStore schemas, PartyContext context) {
+    HostedOwner owner = owners.owner(request.owner());
     Names.require("view", request.view());
     PublicKeys grantee = usableKey(request.grantee(), context.random());
     List<String> streams = request.streams().stream().distinct().toList();
@@ -93,7 +93,11 @@ final class GrantFactory {
   }
 
   private static StoredGrant draft(
-      GrantRequest request, PublicKeys grantee, String stream, Schema schema, Context context) {
+      GrantRequest request,
+      PublicKeys grantee,
+      String stream,
+      Schema schema,
+      PartyContext context) {
     List<String> attributes =
         schema.attributes().stream()
             .map(Attribute::name)

@@ -3,14 +3,14 @@ package io.zeph.controller.internal.grant;
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.PassInfo;
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.owner.Orders;
+import io.zeph.controller.internal.owner.CommandSigner;
+import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
-import io.zeph.controller.internal.owner.Owner;
-import io.zeph.controller.internal.owner.Owners;
-import io.zeph.controller.internal.owner.SchemaBook;
+import io.zeph.controller.internal.owner.OwnerStore;
+import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.history.GrantTerms;
@@ -51,13 +51,14 @@ public final class GrantManager {
 
   private static final int GRANTS_PER_STEP = 200;
 
-  private final Context context;
-  private final SchemaBook schemas;
-  private final Owners owners;
-  private final Orders orders;
+  private final PartyContext context;
+  private final SchemaStore schemas;
+  private final OwnerStore owners;
+  private final CommandSigner orders;
   private final GrantStore store;
 
-  public GrantManager(Context context, SchemaBook schemas, Owners owners, Orders orders) {
+  public GrantManager(
+      PartyContext context, SchemaStore schemas, OwnerStore owners, CommandSigner orders) {
     this.context = context;
     this.schemas = schemas;
     this.owners = owners;
@@ -125,7 +126,7 @@ public final class GrantManager {
       long reach = Math.min(grant.range().until(), lastBorder(grant, context.now()));
       halt(grant.with(Math.max(grant.released(), reach), grant.state()));
     }
-    for (Owner owner : owners.all()) {
+    for (HostedOwner owner : owners.all()) {
       Map<String, List<Bytes>> known =
           store.ofOwner(owner.name()).stream()
               .filter(grant -> grant.state() != GrantInfo.State.ENDED)

@@ -1,6 +1,6 @@
 package io.zeph.controller.internal.grant;
 
-import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.Ledger;
 import java.util.List;
 import java.util.OptionalLong;
 

@@ -1,7 +1,7 @@
 package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.internal.owner.OwnedStream;
-import io.zeph.controller.internal.owner.SchemaBook;
+import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
@@ -33,10 +33,10 @@ final class KeyCutter {
   record Cut(GrantTerms terms, Bytes sealedKeys) {}
 
   private final OwnedStream stream;
-  private final SchemaBook schemas;
+  private final SchemaStore schemas;
   private final StoredGrant grant;
 
-  KeyCutter(OwnedStream stream, SchemaBook schemas, StoredGrant grant) {
+  KeyCutter(OwnedStream stream, SchemaStore schemas, StoredGrant grant) {
     this.stream = stream;
     this.schemas = schemas;
     this.grant = grant;

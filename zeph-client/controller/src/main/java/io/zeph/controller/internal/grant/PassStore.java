@@ -1,7 +1,7 @@
 package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.PassInfo;
-import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.Ledger;
 import java.time.Instant;
 import java.util.List;
 

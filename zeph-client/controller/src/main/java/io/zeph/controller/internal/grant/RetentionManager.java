@@ -1,12 +1,12 @@
 package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.Retention;
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.owner.Orders;
+import io.zeph.controller.internal.owner.CommandSigner;
 import io.zeph.controller.internal.owner.OwnedStream;
-import io.zeph.controller.internal.owner.Owners;
-import io.zeph.controller.internal.owner.SchemaBook;
+import io.zeph.controller.internal.owner.OwnerStore;
+import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
@@ -15,12 +15,13 @@ import java.time.Instant;
 
 /** Checks what an owner wants deleted or rolled up, and orders the transformer to do it. */
 public final class RetentionManager {
-  private final Context context;
-  private final SchemaBook schemas;
-  private final Owners owners;
-  private final Orders orders;
+  private final PartyContext context;
+  private final SchemaStore schemas;
+  private final OwnerStore owners;
+  private final CommandSigner orders;
 
-  public RetentionManager(Context context, SchemaBook schemas, Owners owners, Orders orders) {
+  public RetentionManager(
+      PartyContext context, SchemaStore schemas, OwnerStore owners, CommandSigner orders) {
     this.context = context;
     this.schemas = schemas;
     this.owners = owners;

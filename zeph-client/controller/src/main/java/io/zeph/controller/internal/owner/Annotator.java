@@ -1,9 +1,9 @@
 package io.zeph.controller.internal.owner;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.AnnotationLimits;
@@ -26,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 final class Annotator {
   private static final String LAST_VERSION = "annotation version";
 
-  private final Context context;
-  private final SchemaBook schemas;
+  private final PartyContext context;
+  private final SchemaStore schemas;
 
-  Annotator(Context context, SchemaBook schemas) {
+  Annotator(PartyContext context, SchemaStore schemas) {
     this.context = context;
     this.schemas = schemas;
   }
@@ -125,7 +125,9 @@ final class Annotator {
     byte[] message = SignedAnnotation.FORMAT.encode(signed);
     context
         .outbox()
-        .add(new Outgoing(context.settings().topics().records(), stream.name(), Bytes.of(message)));
+        .add(
+            new OutgoingRecord(
+                context.settings().topics().records(), stream.name(), Bytes.of(message)));
     if (annotation.erased()) {
       new Retractions(context).keep(stream.owner(), message);
     }

@@ -7,7 +7,7 @@ import java.util.Map;
 /** A stream in memory. */
 public final class OwnedStream {
   private final String name;
-  private final Owner owner;
+  private final HostedOwner owner;
   private final Map<Integer, StreamAuth> auths = new HashMap<>(2);
   private final Suspensions suspensions;
   private StreamState state;
@@ -15,7 +15,7 @@ public final class OwnedStream {
   /** Of its last annotation, if that was made since the ledger was read. */
   long announcedVersion;
 
-  OwnedStream(String name, Owner owner, StreamState state, Suspensions suspensions) {
+  OwnedStream(String name, HostedOwner owner, StreamState state, Suspensions suspensions) {
     this.name = name;
     this.owner = owner;
     this.state = state;
@@ -26,7 +26,7 @@ public final class OwnedStream {
     return name;
   }
 
-  public Owner owner() {
+  public HostedOwner owner() {
     return owner;
   }
 

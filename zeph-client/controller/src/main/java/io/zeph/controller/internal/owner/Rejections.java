@@ -1,7 +1,7 @@
 package io.zeph.controller.internal.owner;
 
 import io.zeph.controller.StreamInfo;
-import io.zeph.controller.internal.Context;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.RejectionNotice;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.time.Duration;
@@ -24,7 +24,7 @@ public final class Rejections {
   private Rejections() {}
 
   /** Takes any bytes that start as a {@link RejectionNotice} does. */
-  public static void receive(Context context, Owners owners, byte[] message) {
+  public static void receive(PartyContext context, OwnerStore owners, byte[] message) {
     RejectionNotice notice;
     try {
       notice = RejectionNotice.FORMAT.decode(message);
@@ -59,7 +59,7 @@ public final class Rejections {
             notice.atMillis());
   }
 
-  public static List<StreamInfo.Rejection> of(Context context, OwnedStream stream) {
+  public static List<StreamInfo.Rejection> of(PartyContext context, OwnedStream stream) {
     return context
         .ledger()
         .query(
@@ -74,7 +74,7 @@ public final class Rejections {
   }
 
   /** A new annotation takes the place of one that was set aside. */
-  static void onAnnounced(Context context, OwnedStream stream, long version) {
+  static void onAnnounced(PartyContext context, OwnedStream stream, long version) {
     stream.announcedVersion = version;
     context
         .ledger()

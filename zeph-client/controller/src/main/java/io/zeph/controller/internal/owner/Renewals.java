@@ -1,6 +1,6 @@
 package io.zeph.controller.internal.owner;
 
-import io.zeph.controller.internal.Context;
+import io.zeph.party.internal.runtime.PartyContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -11,14 +11,14 @@ final class Renewals {
   private static final String RENEWED_AT = "consent renewed at";
   private static final long EVERY_MILLIS = Duration.ofMinutes(1).toMillis();
 
-  private final Context context;
-  private final Owners owners;
+  private final PartyContext context;
+  private final OwnerStore owners;
   private final Annotator annotator;
 
   /** Empty for a ledger that has never signed a consent, whose streams are all due. */
   private Optional<Long> renewedAt;
 
-  Renewals(Context context, Owners owners, Annotator annotator) {
+  Renewals(PartyContext context, OwnerStore owners, Annotator annotator) {
     this.context = context;
     this.owners = owners;
     this.annotator = annotator;

@@ -1,14 +1,14 @@
 package io.zeph.controller.internal.owner;
 
 import io.zeph.controller.Enrolment;
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out what a new device reports under two-server, from when, and to which light server. */
 final class ReportingEditor {
-  private final Context context;
-  private final Owner owner;
+  private final PartyContext context;
+  private final HostedOwner owner;
   private final Schema schema;
 
-  ReportingEditor(Context context, Owner owner, Schema schema) {
+  ReportingEditor(PartyContext context, HostedOwner owner, Schema schema) {
     this.context = context;
     this.owner = owner;
     this.schema = schema;
@@ -72,7 +72,7 @@ final class ReportingEditor {
             Math.max(
                 from,
                 budgetFreeFrom(
-                    new Allowance(schema.name(), choice.attribute(), budget),
+                    new AttributeBudget(schema.name(), choice.attribute(), budget),
                     stream,
                     lightServer,
                     handOver));
@@ -146,7 +146,7 @@ final class ReportingEditor {
    * A light server knows only its own charges, so it gets no period that another keeper may charge.
    */
   private long budgetFreeFrom(
-      Allowance allowance, String stream, PublicKeys lightServer, long replacedAt) {
+      AttributeBudget allowance, String stream, PublicKeys lightServer, long replacedAt) {
     long until = owner.account().chargedUntil(allowance);
     for (OwnedStream each : owner.streams()) {
       for (StreamState.Lease lease : each.state().leasesOf(allowance)) {

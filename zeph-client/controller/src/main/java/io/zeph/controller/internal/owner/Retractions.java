@@ -1,8 +1,8 @@
 package io.zeph.controller.internal.owner;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.Outgoing;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.Topics;
 import java.util.List;
@@ -12,13 +12,13 @@ import java.util.List;
  * unread, nothing else could make it again: an erased owner's key is gone.
  */
 public final class Retractions {
-  private final Context context;
+  private final PartyContext context;
 
-  public Retractions(Context context) {
+  public Retractions(PartyContext context) {
     this.context = context;
   }
 
-  void keep(Owner owner, byte[] message) {
+  void keep(HostedOwner owner, byte[] message) {
     Resend copy =
         Resend.Copy.of(
             message, context.settings().topics(), context.service().keys(), context.random());
@@ -45,6 +45,6 @@ public final class Retractions {
     context
         .ledger()
         .query("SELECT message FROM retraction ORDER BY id", row -> Bytes.of(row.getBytes(1)))
-        .forEach(copy -> context.outbox().add(new Outgoing(records, "", copy)));
+        .forEach(copy -> context.outbox().add(new OutgoingRecord(records, "", copy)));
   }
 }

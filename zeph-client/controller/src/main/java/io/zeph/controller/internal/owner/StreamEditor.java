@@ -3,10 +3,10 @@ package io.zeph.controller.internal.owner;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.plan.Admission;
+import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.FormerMetadata;
@@ -37,17 +37,17 @@ final class StreamEditor {
 
   private record Parsed(String schema, PolicyText text) {}
 
-  private final Context context;
-  private final SchemaBook schemas;
+  private final PartyContext context;
+  private final SchemaStore schemas;
   private final Map<Parsed, PolicyDocument> documents = new HashMap<>();
 
-  StreamEditor(Context context, SchemaBook schemas) {
+  StreamEditor(PartyContext context, SchemaStore schemas) {
     this.context = context;
     this.schemas = schemas;
   }
 
   /** The first device may send any history. The policy decides whether it can be used. */
-  StreamState create(Owner owner, Enrolment enrolment) {
+  StreamState create(HostedOwner owner, Enrolment enrolment) {
     Schema schema = schemas.latest(enrolment.schema());
     PolicyDocument document =
         read(enrolment.policy(), schema, enrolment.owner(), enrolment.stream());
@@ -164,7 +164,7 @@ final class StreamEditor {
 
   private long tickAt(Instant border, Schema schema) {
     if (!border.isAfter(Instant.ofEpochMilli(context.now()))
-        || !border.isBefore(Instant.ofEpochMilli(Admission.END_OF_TIME))) {
+        || !border.isBefore(Instant.ofEpochMilli(PolicyEnforcer.END_OF_TIME))) {
       throw new InvalidInputException("the border must be in the future, before the year 10000");
     }
     long tick = border.toEpochMilli() / schema.tickMillis();
@@ -177,7 +177,7 @@ final class StreamEditor {
   }
 
   private StreamState.Epoch epoch(
-      Owner owner,
+      HostedOwner owner,
       String stream,
       List<StreamState.Epoch> earlier,
       long fromTick,

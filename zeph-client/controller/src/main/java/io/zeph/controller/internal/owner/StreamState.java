@@ -1,10 +1,10 @@
 package io.zeph.controller.internal.owner;
 
-import io.zeph.controller.internal.spend.Allowance;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.FormerMetadata;
+import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
@@ -234,7 +234,7 @@ public record StreamState(
         || policy.validUntilMillis() != reporting.untilMillis();
   }
 
-  public List<Lease> leasesOf(Allowance allowance) {
+  public List<Lease> leasesOf(AttributeBudget allowance) {
     List<Lease> leases = new ArrayList<>();
     for (int number = 0; number <= lastEpoch() && schema.equals(allowance.schema()); number++) {
       Reporting reporting = epochs.get(number).reporting();

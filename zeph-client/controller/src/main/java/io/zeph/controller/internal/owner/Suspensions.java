@@ -1,9 +1,9 @@
 package io.zeph.controller.internal.owner;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.Station;
-import io.zeph.controller.internal.journal.Start;
-import io.zeph.controller.internal.ledger.Ledger;
+import io.zeph.party.internal.journal.Recovery;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.PartyRuntime;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -23,19 +23,19 @@ public final class Suspensions {
   }
 
   /** Applies the rules for a ledger that has lost commits, before its owners are read. */
-  public static void suspendAll(Context context, String cause) {
+  public static void suspendAll(PartyContext context, String cause) {
     Ledger ledger = context.ledger();
     ledger.update("UPDATE owner SET restored_at = max(ifnull(restored_at, 0), ?)", context.now());
     ledger.update("INSERT OR IGNORE INTO suspended SELECT name FROM stream");
-    ledger.putSetting(Start.SUSPENSION, cause);
+    ledger.putSetting(Recovery.SUSPENSION, cause);
   }
 
-  public Optional<Station.Suspension> describe() {
+  public Optional<PartyRuntime.Suspension> describe() {
     return streams.isEmpty()
         ? Optional.empty()
         : ledger
-            .setting(Start.SUSPENSION)
-            .map(cause -> new Station.Suspension(streams.size(), cause));
+            .setting(Recovery.SUSPENSION)
+            .map(cause -> new PartyRuntime.Suspension(streams.size(), cause));
   }
 
   boolean holds(String stream) {

@@ -1,11 +1,12 @@
 package io.zeph.controller.internal.plan;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.owner.Owner;
-import io.zeph.controller.internal.spend.Purpose;
+import io.zeph.controller.internal.budget.ReleasePurpose;
+import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.mask.GraphSize;
+import io.zeph.party.internal.plan.PlanRoster;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Checked;
@@ -32,27 +33,28 @@ import org.jspecify.annotations.Nullable;
 public final class HeldPlan {
   private final Bytes id;
   private final Plan plan;
-  private final Context context;
-  private final @Nullable Roster roster;
+  private final PartyContext context;
+  private final @Nullable PlanRoster roster;
   private final List<Identity> trustees;
-  private final Purpose.Series series;
+  private final ReleasePurpose.Series series;
   private final @Nullable Refusal fault;
   private final Map<Bytes, Participant> participants = new LinkedHashMap<>();
   private final IdentityHashMap<Schema, Checked<OutputMap>> maps = new IdentityHashMap<>();
   private final IdentityHashMap<Schema, List<HolderBit>> holderBits = new IdentityHashMap<>();
   private final Map<Integer, Integer> graphBits = new HashMap<>();
 
-  HeldPlan(Bytes id, Plan plan, @Nullable Roster roster, Context context) {
+  HeldPlan(Bytes id, Plan plan, @Nullable PlanRoster roster, PartyContext context) {
     this.id = id;
     this.plan = plan;
     this.context = context;
     this.roster = roster;
     this.trustees = plan.setup().thirdParties().map(Committee::claimedTrustees).orElse(List.of());
-    this.series = Purpose.Series.of(plan);
+    this.series = ReleasePurpose.Series.of(plan);
     this.fault = fault(plan, roster, context);
   }
 
-  private static @Nullable Refusal fault(Plan plan, @Nullable Roster roster, Context context) {
+  private static @Nullable Refusal fault(
+      Plan plan, @Nullable PlanRoster roster, PartyContext context) {
     Refusal fault = context.faultOf(plan);
     if (fault != null || roster == null) {
       return fault;
@@ -73,7 +75,7 @@ public final class HeldPlan {
   }
 
   /** Of a pairwise plan only. */
-  public Roster roster() {
+  public PlanRoster roster() {
     return Objects.requireNonNull(roster);
   }
 
@@ -94,14 +96,14 @@ public final class HeldPlan {
   }
 
   /** Gives an owner a seat, and tells whether it is a new one. */
-  boolean seat(Owner owner, int member, RosterEntry entry) {
+  boolean seat(HostedOwner owner, int member, RosterEntry entry) {
     return participants
         .computeIfAbsent(
             owner.id(), key -> new Participant(this, owner, owner.channel(context.service(), id)))
         .addSeat(member, entry);
   }
 
-  public Purpose.Series series() {
+  public ReleasePurpose.Series series() {
     return series;
   }
 
@@ -147,7 +149,7 @@ public final class HeldPlan {
     return !participants.isEmpty();
   }
 
-  void remove(Owner owner) {
+  void remove(HostedOwner owner) {
     Participant participant = participants.remove(owner.id());
     if (participant != null) {
       participant.close();

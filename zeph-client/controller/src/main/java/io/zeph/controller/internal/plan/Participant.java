@@ -1,6 +1,6 @@
 package io.zeph.controller.internal.plan;
 
-import io.zeph.controller.internal.owner.Owner;
+import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.crypto.internal.mask.Masker;
@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 /** One of the host's controllers in one plan. */
 public final class Participant {
   private final HeldPlan plan;
-  private final Owner owner;
+  private final HostedOwner owner;
   private final MacKey channel;
-  private final Map<Integer, Seat> seats = new TreeMap<>();
+  private final Map<Integer, LocalMember> seats = new TreeMap<>();
   private @Nullable Masker masker;
   private @Nullable List<TrusteeKey> trusteeKeys;
 
-  Participant(HeldPlan plan, Owner owner, MacKey channel) {
+  Participant(HeldPlan plan, HostedOwner owner, MacKey channel) {
     this.plan = plan;
     this.owner = owner;
     this.channel = channel;
@@ -31,7 +31,7 @@ public final class Participant {
     return plan;
   }
 
-  public Owner owner() {
+  public HostedOwner owner() {
     return owner;
   }
 
@@ -40,11 +40,11 @@ public final class Participant {
   }
 
   /** Every entry of the roster that names this controller, whether it has the stream or not. */
-  public Collection<Seat> seats() {
+  public Collection<LocalMember> seats() {
     return seats.values();
   }
 
-  public @Nullable Seat seat(int member) {
+  public @Nullable LocalMember seat(int member) {
     return seats.get(member);
   }
 
@@ -69,11 +69,11 @@ public final class Participant {
   }
 
   boolean addSeat(int member, RosterEntry entry) {
-    return seats.putIfAbsent(member, new Seat(this, member, entry)) == null;
+    return seats.putIfAbsent(member, new LocalMember(this, member, entry)) == null;
   }
 
   void close() {
-    seats.values().forEach(Seat::close);
+    seats.values().forEach(LocalMember::close);
     if (masker != null) {
       masker.close();
     }

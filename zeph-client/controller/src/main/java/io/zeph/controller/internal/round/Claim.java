@@ -1,7 +1,7 @@
 package io.zeph.controller.internal.round;
 
-import io.zeph.controller.internal.plan.Seat;
-import io.zeph.controller.internal.plan.Terms;
+import io.zeph.controller.internal.plan.LocalMember;
+import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Window;
 import java.util.Comparator;
@@ -20,17 +20,17 @@ final class Claim {
   static final Comparator<Claim> IN_WINDOW_ORDER =
       Comparator.comparingLong(claim -> claim.window().start());
 
-  final Seat seat;
+  final LocalMember seat;
   final Request request;
   final long since;
   Status status;
 
   /** What it holds against other claims; null unless it is reserved. */
-  @Nullable Terms held;
+  @Nullable ReleaseTerms held;
 
-  HeadStarts.@Nullable HeadStart headStart;
+  Precomputations.@Nullable HeadStart headStart;
 
-  Claim(Seat seat, Request request, long since, Status status) {
+  Claim(LocalMember seat, Request request, long since, Status status) {
     this.seat = seat;
     this.request = request;
     this.since = since;

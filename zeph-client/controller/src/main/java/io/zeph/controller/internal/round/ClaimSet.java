@@ -1,9 +1,9 @@
 package io.zeph.controller.internal.round;
 
-import io.zeph.controller.internal.plan.Seat;
-import io.zeph.controller.internal.plan.Terms;
-import io.zeph.controller.internal.spend.Account;
-import io.zeph.controller.internal.spend.Allowance;
+import io.zeph.controller.internal.budget.Account;
+import io.zeph.controller.internal.plan.LocalMember;
+import io.zeph.controller.internal.plan.ReleaseTerms;
+import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -37,7 +37,7 @@ final class ClaimSet {
     return byStream.isEmpty();
   }
 
-  @Nullable Claim find(Seat seat, long windowStart) {
+  @Nullable Claim find(LocalMember seat, long windowStart) {
     for (Claim claim : byStream.getOrDefault(seat.entry().stream(), List.of())) {
       if (claim.window().start() == windowStart && claim.seat.equals(seat)) {
         return claim;
@@ -60,9 +60,9 @@ final class ClaimSet {
   }
 
   /** Whether a window could be released even if every reserved one is released first. */
-  boolean leavesRoomFor(Terms terms, Window window) {
+  boolean leavesRoomFor(ReleaseTerms terms, Window window) {
     for (Claim other : byStream.getOrDefault(terms.stream().name(), List.of())) {
-      Terms held = other.held;
+      ReleaseTerms held = other.held;
       if (held != null
           && other.window().overlaps(window)
           && (held.purpose().rulesOut(terms.purpose())
@@ -72,7 +72,7 @@ final class ClaimSet {
       }
     }
     Account account = terms.stream().owner().account();
-    for (Allowance allowance : terms.allowances()) {
+    for (AttributeBudget allowance : terms.allowances()) {
       for (Window period : allowance.periodsOf(window)) {
         long free = account.remaining(allowance, period) - reserved(allowance, period);
         if (free < terms.purpose().series().epsilonMicros()) {
@@ -83,7 +83,7 @@ final class ClaimSet {
     return true;
   }
 
-  private long reserved(Allowance allowance, Window period) {
+  private long reserved(AttributeBudget allowance, Window period) {
     long total = 0;
     for (List<Claim> claims : byStream.values()) {
       for (Claim claim : claims) {

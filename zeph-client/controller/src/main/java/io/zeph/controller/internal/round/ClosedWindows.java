@@ -1,8 +1,8 @@
 package io.zeph.controller.internal.round;
 
+import io.zeph.controller.internal.plan.ControllerPlans;
+import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
-import io.zeph.controller.internal.plan.PlanBook;
-import io.zeph.controller.internal.plan.Seat;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Window;
 import java.util.BitSet;
@@ -29,12 +29,12 @@ final class ClosedWindows {
     }
   }
 
-  boolean isClosed(Seat seat, Window window) {
+  boolean isClosed(LocalMember seat, Window window) {
     BitSet members = byPlan.getOrDefault(seat.plan().id(), Map.of()).get(window.start());
     return members != null && members.get(seat.member());
   }
 
-  void retain(PlanBook plans) {
+  void retain(ControllerPlans plans) {
     byPlan.keySet().removeIf(plan -> plans.find(plan) == null);
   }
 }

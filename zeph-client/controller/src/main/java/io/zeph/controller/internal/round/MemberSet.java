@@ -1,14 +1,14 @@
 package io.zeph.controller.internal.round;
 
-import io.zeph.controller.internal.Context;
 import io.zeph.controller.internal.plan.HeldPlan;
 import io.zeph.controller.internal.plan.Participant;
-import io.zeph.controller.internal.plan.Roster;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.mask.GraphSize;
 import io.zeph.crypto.internal.noise.EarlyShares;
 import io.zeph.crypto.internal.noise.Noise;
+import io.zeph.party.internal.plan.PlanRoster;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.plan.BitGivers;
 import io.zeph.shared.internal.plan.NoiseSamplers;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -31,12 +31,12 @@ import org.jspecify.annotations.Nullable;
 final class MemberSet {
   /** The distinct counted owners of some streams, and how many of them each controller holds. */
   private static final class Census {
-    private final Roster roster;
+    private final PlanRoster roster;
     private final BitSet owners = new BitSet();
     private final Set<Long> seen = new HashSet<>();
     private final int[] perController;
 
-    Census(Roster roster) {
+    Census(PlanRoster roster) {
       this.roster = roster;
       this.perController = new int[roster.controllers().size()];
     }
@@ -65,15 +65,20 @@ final class MemberSet {
   private final int honestOwners;
   private final int graphBits;
   private final @Nullable Refusal refusal;
-  private final Context context;
+  private final PartyContext context;
   private final List<Noise.Sampler> samplers = new ArrayList<>();
 
   MemberSet(
-      HeldPlan plan, Window window, BitSet members, BitSet provers, Bytes hash, Context context) {
+      HeldPlan plan,
+      Window window,
+      BitSet members,
+      BitSet provers,
+      Bytes hash,
+      PartyContext context) {
     this.window = window;
     this.hash = hash;
     this.context = context;
-    Roster roster = plan.roster();
+    PlanRoster roster = plan.roster();
     BitSet present = new BitSet();
     Census listed = new Census(roster);
     Census certified = new Census(roster);
@@ -140,7 +145,7 @@ final class MemberSet {
 
   /** Adds one owner's independent share to each row. Tokens share the samplers. */
   synchronized void addNoiseShare(
-      OutputMap map, HeadStarts.@Nullable HeadStart headStart, long[] values) {
+      OutputMap map, Precomputations.@Nullable HeadStart headStart, long[] values) {
     EarlyShares early = headStart == null ? null : headStart.noise();
     if (early != null && early.addTo(values, honestOwners)) {
       return;

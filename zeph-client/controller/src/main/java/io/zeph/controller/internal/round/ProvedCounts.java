@@ -1,6 +1,6 @@
 package io.zeph.controller.internal.round;
 
-import io.zeph.controller.internal.plan.Terms;
+import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.crypto.internal.stream.ColumnSpec;
 import io.zeph.crypto.internal.stream.CountMac;
 import io.zeph.crypto.internal.stream.StreamCipher;
@@ -26,17 +26,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class ProvedCounts {
   private final Request request;
-  private final Terms terms;
+  private final ReleaseTerms terms;
   private final Map<Column, long[]> decrypted = new HashMap<>();
 
   /** The request has counts, and has passed {@link #check}. */
-  ProvedCounts(Request request, Terms terms) {
+  ProvedCounts(Request request, ReleaseTerms terms) {
     this.request = request;
     this.terms = terms;
   }
 
   /** Verifies the counts of a request whose seals are good. It decrypts nothing. */
-  static @Nullable Refusal check(Request request, Plan plan, Terms terms) {
+  static @Nullable Refusal check(Request request, Plan plan, ReleaseTerms terms) {
     SummedCounts counts = request.counts();
     boolean due =
         SummedCounts.areNeeded(plan)

@@ -1,11 +1,11 @@
 package io.zeph.controller.internal.round;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.Outgoing;
 import io.zeph.controller.internal.plan.HeldPlan;
-import io.zeph.controller.internal.plan.Seat;
+import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Refusal;
@@ -16,35 +16,35 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds messages for the transformer, and holds them until their transaction is committed. */
 final class Replies {
-  private final Context context;
+  private final PartyContext context;
   private final String topic;
-  private List<Outgoing> pending = new ArrayList<>();
+  private List<OutgoingRecord> pending = new ArrayList<>();
 
-  Replies(Context context) {
+  Replies(PartyContext context) {
     this.context = context;
     this.topic = context.settings().topics().replies();
   }
 
-  void send(Outgoing message) {
+  void send(OutgoingRecord message) {
     pending.add(message);
   }
 
-  List<Outgoing> take() {
-    List<Outgoing> taken = pending;
+  List<OutgoingRecord> take() {
+    List<OutgoingRecord> taken = pending;
     pending = new ArrayList<>();
     return taken;
   }
 
-  Outgoing ready(Seat seat, Window window, boolean deferred) {
+  OutgoingRecord ready(LocalMember seat, Window window, boolean deferred) {
     return answer(seat, window, null, deferred);
   }
 
-  Outgoing refusal(Seat seat, Window window, Refusal refusal) {
+  OutgoingRecord refusal(LocalMember seat, Window window, Refusal refusal) {
     return answer(seat, window, refusal, false);
   }
 
   /** For a request that names no seat which this host knows. */
-  Outgoing refusal(Request request, MacKey channel, Refusal refusal) {
+  OutgoingRecord refusal(Request request, MacKey channel, Refusal refusal) {
     long start = request.window().start();
     return tagged(
         new Ready(request.plan(), request.controller(), start, request.member(), refusal, false),
@@ -52,11 +52,12 @@ final class Replies {
         channel);
   }
 
-  Outgoing token(HeldPlan plan, Bytes token) {
-    return new Outgoing(topic, plan.plan().route(), token);
+  OutgoingRecord token(HeldPlan plan, Bytes token) {
+    return new OutgoingRecord(topic, plan.plan().route(), token);
   }
 
-  private Outgoing answer(Seat seat, Window window, @Nullable Refusal refusal, boolean deferred) {
+  private OutgoingRecord answer(
+      LocalMember seat, Window window, @Nullable Refusal refusal, boolean deferred) {
     HeldPlan plan = seat.plan();
     return tagged(
         new Ready(plan.id(), seat.owner().id(), window.start(), seat.member(), refusal, deferred),
@@ -64,10 +65,11 @@ final class Replies {
         seat.participant().channel());
   }
 
-  private Outgoing tagged(Ready ready, String route, MacKey channel) {
+  private OutgoingRecord tagged(Ready ready, String route, MacKey channel) {
     if (ready.refusal() != null) {
       context.counters().add(ready.refusal());
     }
-    return new Outgoing(topic, route, Bytes.of(Ready.FORMAT.encodeTagged(ready, channel::hmac)));
+    return new OutgoingRecord(
+        topic, route, Bytes.of(Ready.FORMAT.encodeTagged(ready, channel::hmac)));
   }
 }

@@ -1,12 +1,13 @@
 package io.zeph.controller.internal.round;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.Counters;
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.plan.Seat;
-import io.zeph.controller.internal.plan.Terms;
+import io.zeph.controller.internal.plan.LocalMember;
+import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.AnswerStore;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.PartyCounters;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
@@ -21,7 +22,7 @@ final class RequestAnswerer {
   private record Slot(Bytes plan, Window window) {}
 
   private final SetAnswerer.Desk desk;
-  private final Context context;
+  private final PartyContext context;
 
   /** Stored tokens by stream, read once in a batch however many requests are repeated. */
   private final Map<Slot, Map<Bytes, Bytes>> sentBefore = new HashMap<>();
@@ -32,7 +33,7 @@ final class RequestAnswerer {
   }
 
   /** Sends the same bytes again, and tells whether they are still kept. */
-  boolean resend(Seat seat, Window window) {
+  boolean resend(LocalMember seat, Window window) {
     Bytes token =
         sentBefore
             .computeIfAbsent(
@@ -40,7 +41,7 @@ final class RequestAnswerer {
                 slot -> desk.answers().find(slot.plan(), window, Bytes.EMPTY))
             .get(Bytes.utf8(seat.entry().stream()));
     if (token != null) {
-      context.counters().add(Counters.Event.TOKENS_RESENT);
+      context.counters().add(PartyCounters.Event.TOKENS_RESENT);
       desk.replies().send(desk.replies().token(seat.plan(), token));
     }
     return token != null;
@@ -48,7 +49,7 @@ final class RequestAnswerer {
 
   /** Settles all claims. A token changes what is left for its owner's others, so this repeats. */
   void answerAll() {
-    Map<Slot, List<Answers.Answer>> issued = new LinkedHashMap<>();
+    Map<Slot, List<AnswerStore.Answer>> issued = new LinkedHashMap<>();
     List<Claim> due;
     do {
       desk.reservations().settleAll();
@@ -60,9 +61,10 @@ final class RequestAnswerer {
     sentBefore.clear();
   }
 
-  private void answer(Claim claim, Map<Slot, List<Answers.Answer>> issued) {
-    Seat seat = claim.seat;
-    Checked<Terms> terms = desk.admission().check(seat, claim.request.epoch(), claim.window());
+  private void answer(Claim claim, Map<Slot, List<AnswerStore.Answer>> issued) {
+    LocalMember seat = claim.seat;
+    Checked<ReleaseTerms> terms =
+        desk.admission().check(seat, claim.request.epoch(), claim.window());
     if (terms.isRefused()) {
       desk.reservations().refuse(claim, terms.refusal());
       return;
@@ -88,10 +90,10 @@ final class RequestAnswerer {
             context.now());
     issued
         .computeIfAbsent(new Slot(seat.plan().id(), claim.window()), unused -> new ArrayList<>())
-        .add(new Answers.Answer(Bytes.utf8(stream), token));
+        .add(new AnswerStore.Answer(Bytes.utf8(stream), token));
     desk.reservations().free(claim);
-    context.counters().add(Counters.Event.TOKENS_ISSUED);
-    Outgoing message = desk.replies().token(seat.plan(), token);
+    context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
+    OutgoingRecord message = desk.replies().token(seat.plan(), token);
     if (claim.status == Claim.Status.NEW) {
       desk.replies().send(message);
     } else {

@@ -1,15 +1,15 @@
 package io.zeph.controller.internal.round;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.Counters;
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.owner.Owner;
-import io.zeph.controller.internal.plan.Admission;
+import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.plan.ControllerPlans;
 import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
-import io.zeph.controller.internal.plan.PlanBook;
-import io.zeph.controller.internal.plan.Seat;
-import io.zeph.controller.internal.plan.Terms;
+import io.zeph.controller.internal.plan.PolicyEnforcer;
+import io.zeph.controller.internal.plan.ReleaseTerms;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.PartyCounters;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
@@ -34,16 +34,17 @@ final class Reservations {
 
   private record Row(Request request, boolean reserved, long since) {}
 
-  private final Context context;
-  private final Admission admission;
+  private final PartyContext context;
+  private final PolicyEnforcer admission;
   private final Replies replies;
-  private final HeadStarts headStarts;
-  private final Map<Owner, ClaimSet> claims = new LinkedHashMap<>();
-  private final Set<Owner> unsettled = new LinkedHashSet<>();
-  private final Set<Owner> early = new LinkedHashSet<>();
+  private final Precomputations headStarts;
+  private final Map<HostedOwner, ClaimSet> claims = new LinkedHashMap<>();
+  private final Set<HostedOwner> unsettled = new LinkedHashSet<>();
+  private final Set<HostedOwner> early = new LinkedHashSet<>();
   private final Set<Claim> due = new LinkedHashSet<>();
 
-  Reservations(Context context, Admission admission, Replies replies, HeadStarts headStarts) {
+  Reservations(
+      PartyContext context, PolicyEnforcer admission, Replies replies, Precomputations headStarts) {
     this.context = context;
     this.headStarts = headStarts;
     this.admission = admission;
@@ -51,7 +52,7 @@ final class Reservations {
   }
 
   /** Reads the stored claims and repeats their answers, which a crash may have swallowed. */
-  void load(PlanBook plans) {
+  void load(ControllerPlans plans) {
     for (Row row :
         context
             .ledger()
@@ -64,7 +65,7 @@ final class Reservations {
                         row.getLong(3)))) {
       HeldPlan plan = plans.find(row.request().plan());
       Participant participant = plan == null ? null : plan.participant(row.request().controller());
-      Seat seat = participant == null ? null : participant.seat(row.request().member());
+      LocalMember seat = participant == null ? null : participant.seat(row.request().member());
       if (seat == null) {
         delete(row.request());
       } else {
@@ -76,12 +77,12 @@ final class Reservations {
     select(claim -> true).forEach(this::repeatAnswer);
   }
 
-  @Nullable Claim find(Seat seat, long windowStart) {
+  @Nullable Claim find(LocalMember seat, long windowStart) {
     ClaimSet set = claims.get(seat.owner());
     return set == null ? null : set.find(seat, windowStart);
   }
 
-  boolean isFull(Seat seat) {
+  boolean isFull(LocalMember seat) {
     ClaimSet set = claims.get(seat.owner());
     return set != null && set.count(seat.entry().stream()) >= MAX_WINDOWS_PER_STREAM;
   }
@@ -100,7 +101,7 @@ final class Reservations {
   }
 
   void free(Claim claim) {
-    Owner owner = claim.seat.owner();
+    HostedOwner owner = claim.seat.owner();
     ClaimSet set = Objects.requireNonNull(claims.get(owner));
     set.remove(claim);
     due.remove(claim);
@@ -117,7 +118,7 @@ final class Reservations {
 
   /** Frees a claim and says why. Taking an answer back must survive a crash. */
   void refuse(Claim claim, Refusal refusal) {
-    Outgoing message = replies.refusal(claim.seat, claim.window(), refusal);
+    OutgoingRecord message = replies.refusal(claim.seat, claim.window(), refusal);
     if (claim.status == Claim.Status.NEW) {
       replies.send(message);
     } else {
@@ -144,7 +145,7 @@ final class Reservations {
   }
 
   /** Decides an owner's new and deferred claims, earliest window first. */
-  void settle(Owner owner) {
+  void settle(HostedOwner owner) {
     List<Claim> waiting = select(owner, claim -> claim.held == null);
     waiting.sort(
         Comparator.<Claim, Boolean>comparing(claim -> claim.status != Claim.Status.RESERVED)
@@ -154,7 +155,7 @@ final class Reservations {
   }
 
   /** Decides all of an owner's claims anew, after a change to what they were checked against. */
-  void recheck(Owner owner) {
+  void recheck(HostedOwner owner) {
     select(owner, claim -> true).forEach(claim -> claim.held = null);
     settle(owner);
   }
@@ -167,13 +168,14 @@ final class Reservations {
     return claims.values().stream().flatMap(set -> set.select(wanted).stream()).toList();
   }
 
-  List<Claim> select(Owner owner, java.util.function.Predicate<Claim> wanted) {
+  List<Claim> select(HostedOwner owner, java.util.function.Predicate<Claim> wanted) {
     ClaimSet set = claims.get(owner);
     return set == null ? new ArrayList<>() : set.select(wanted);
   }
 
   private void decide(Claim claim) {
-    Checked<Terms> terms = admission.check(claim.seat, claim.request.epoch(), claim.window());
+    Checked<ReleaseTerms> terms =
+        admission.check(claim.seat, claim.request.epoch(), claim.window());
     if (terms.isRefused()) {
       refuse(claim, terms.refusal());
       return;
@@ -205,7 +207,9 @@ final class Reservations {
       return;
     }
     store(claim);
-    context.counters().add(room ? Counters.Event.REQUESTS_READY : Counters.Event.REQUESTS_DEFERRED);
+    context
+        .counters()
+        .add(room ? PartyCounters.Event.REQUESTS_READY : PartyCounters.Event.REQUESTS_DEFERRED);
     replies.send(replies.ready(claim.seat, claim.window(), !room));
   }
 

@@ -1,16 +1,17 @@
 package io.zeph.controller.internal.round;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.Counters;
-import io.zeph.controller.internal.owner.Owner;
-import io.zeph.controller.internal.plan.Admission;
+import io.zeph.controller.internal.budget.ReleaseLog;
+import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
-import io.zeph.controller.internal.plan.Seat;
-import io.zeph.controller.internal.plan.Terms;
-import io.zeph.controller.internal.spend.Journal;
+import io.zeph.controller.internal.plan.PolicyEnforcer;
+import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.party.internal.runtime.AnswerStore;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.PartyCounters;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
@@ -34,16 +35,16 @@ final class SetAnswerer {
 
   /** The parts of a host that an answer needs. */
   record Desk(
-      Context context,
-      Admission admission,
+      PartyContext context,
+      PolicyEnforcer admission,
       Reservations reservations,
-      Journal journal,
-      Answers answers,
+      ReleaseLog journal,
+      AnswerStore answers,
       Replies replies,
       ClosedWindows closed) {}
 
   private final Desk desk;
-  private final Context context;
+  private final PartyContext context;
   private final HeldPlan plan;
   private final Broadcast.Members message;
   private final Window window;
@@ -51,7 +52,7 @@ final class SetAnswerer {
   private final BitSet provers;
   private final Bytes setHash;
   private final List<Order> orders = new ArrayList<>();
-  private final List<Answers.Answer> issued = new ArrayList<>();
+  private final List<AnswerStore.Answer> issued = new ArrayList<>();
   private @Nullable MemberSet counted;
   private @Nullable Map<Bytes, Bytes> sentBefore;
 
@@ -80,7 +81,7 @@ final class SetAnswerer {
           .verifyHmac(authenticated, authenticated.length, tag.tag().toArray())) {
         addressed.add(participant);
       } else {
-        context.counters().add(Counters.Event.MESSAGES_FORGED);
+        context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
       }
     }
     addressed.forEach(this::answer);
@@ -102,9 +103,9 @@ final class SetAnswerer {
   }
 
   private void answer(Participant participant) {
-    List<Seat> inSet = new ArrayList<>(1);
+    List<LocalMember> inSet = new ArrayList<>(1);
     boolean answered = false;
-    for (Seat seat : participant.seats()) {
+    for (LocalMember seat : participant.seats()) {
       if (members.get(seat.member())) {
         inSet.add(seat);
       }
@@ -118,12 +119,12 @@ final class SetAnswerer {
     }
   }
 
-  private void refuse(Seat seat, Refusal refusal) {
+  private void refuse(LocalMember seat, Refusal refusal) {
     desk.replies().send(desk.replies().refusal(seat, window, refusal));
   }
 
   private void close(Participant participant) {
-    for (Seat seat : participant.seats()) {
+    for (LocalMember seat : participant.seats()) {
       Claim claim = desk.reservations().find(seat, window.start());
       if (claim != null) {
         desk.reservations().free(claim);
@@ -140,15 +141,15 @@ final class SetAnswerer {
     if (token == null) {
       return Refusal.ALREADY_ANSWERED;
     }
-    context.counters().add(Counters.Event.TOKENS_RESENT);
+    context.counters().add(PartyCounters.Event.TOKENS_RESENT);
     desk.replies().send(desk.replies().token(plan, token));
     return null;
   }
 
   /** Answers for exactly the controller's streams in the set, or not at all. */
-  private @Nullable Refusal order(Participant participant, List<Seat> inSet) {
+  private @Nullable Refusal order(Participant participant, List<LocalMember> inSet) {
     List<TokenMaker.Part> parts = new ArrayList<>(inSet.size());
-    for (Seat seat : inSet) {
+    for (LocalMember seat : inSet) {
       Claim claim = reservedClaim(seat);
       if (claim == null) {
         return Refusal.NOT_RESERVED;
@@ -157,7 +158,7 @@ final class SetAnswerer {
       if (provers.get(seat.member()) && claim.request.counts() == null) {
         return Refusal.INVALID_COUNTS;
       }
-      Checked<Terms> terms = desk.admission().check(seat, claim.request.epoch(), window);
+      Checked<ReleaseTerms> terms = desk.admission().check(seat, claim.request.epoch(), window);
       if (terms.isRefused()) {
         return terms.refusal();
       }
@@ -181,9 +182,9 @@ final class SetAnswerer {
   }
 
   private void issue(Order order, Bytes token) {
-    Owner owner = order.participant().owner();
+    HostedOwner owner = order.participant().owner();
     for (TokenMaker.Part part : order.parts()) {
-      Terms terms = part.terms();
+      ReleaseTerms terms = part.terms();
       desk.journal()
           .record(
               owner.account(),
@@ -193,12 +194,12 @@ final class SetAnswerer {
               counted().owners(),
               context.now());
     }
-    issued.add(new Answers.Answer(owner.id(), token));
-    context.counters().add(Counters.Event.TOKENS_ISSUED);
+    issued.add(new AnswerStore.Answer(owner.id(), token));
+    context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
     desk.replies().send(desk.replies().token(plan, token));
   }
 
-  private @Nullable Claim reservedClaim(Seat seat) {
+  private @Nullable Claim reservedClaim(LocalMember seat) {
     Claim claim = desk.reservations().find(seat, window.start());
     if (claim != null && claim.held == null) {
       desk.reservations().settle(seat.owner());

@@ -1,11 +1,11 @@
 package io.zeph.controller.internal.round;
 
+import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
-import io.zeph.controller.internal.owner.Owner;
 import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
-import io.zeph.controller.internal.plan.Seat;
-import io.zeph.controller.internal.plan.Terms;
+import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Nonce;
@@ -41,7 +41,7 @@ import java.util.function.ToLongFunction;
 /** Computes a controller's tokens. All checks come before it. */
 final class TokenMaker {
   /** A claim that has passed its last check. */
-  record Part(Claim claim, Terms terms) {
+  record Part(Claim claim, ReleaseTerms terms) {
     /** Empty unless the plan needs counts and the device proves them. */
     Optional<ProvedCounts> counts() {
       return claim.request.counts() == null
@@ -99,9 +99,9 @@ final class TokenMaker {
 
   /** Throws {@link WeakKeyException} if a trustee could not keep a mask secret. */
   Bytes makeForTrustees(Part part) {
-    Seat seat = part.claim().seat;
+    LocalMember seat = part.claim().seat;
     HeldPlan plan = seat.plan();
-    Owner owner = seat.owner();
+    HostedOwner owner = seat.owner();
     Window window = part.claim().window();
     List<TrusteeKey> keys = seat.participant().trusteeKeys();
     byte[] drawn = new byte[Descriptor.SALT_LENGTH];
@@ -164,14 +164,14 @@ final class TokenMaker {
     }
   }
 
-  static void computeKeys(Claim claim, Terms terms, TokenDraft draft) {
+  static void computeKeys(Claim claim, ReleaseTerms terms, TokenDraft draft) {
     if (!terms.map().columns().isEmpty()) {
       draft.addKeys(claim.seat.cipher(terms), claim.request.marks(), terms.map());
     }
   }
 
   private static void addKeys(Part part, TokenDraft draft) {
-    HeadStarts.HeadStart headStart = part.claim().headStart;
+    Precomputations.HeadStart headStart = part.claim().headStart;
     if (headStart == null) {
       computeKeys(part.claim(), part.terms(), draft);
     } else {
@@ -181,7 +181,7 @@ final class TokenMaker {
 
   /** Applies the policy's own list: a server that could repeat a shift would learn its size. */
   private void addDistortions(Part part, long[] values) {
-    Terms terms = part.terms();
+    ReleaseTerms terms = part.terms();
     List<OutputMap.Row> rows = terms.map().rows();
     for (Distortion distortion : terms.distortions()) {
       for (int i = 0; i < rows.size(); i++) {
@@ -224,7 +224,8 @@ final class TokenMaker {
     }
   }
 
-  private static void addPayloadKeys(Terms terms, Window window, List<List<Bytes>> payloadKeys) {
+  private static void addPayloadKeys(
+      ReleaseTerms terms, Window window, List<List<Bytes>> payloadKeys) {
     long tick = terms.schema().tickMillis();
     for (String name : terms.map().disclosure().rawAttributes()) {
       Bytes tree = RawEvents.treeDefinition(terms.schema().attribute(name).orElseThrow());

@@ -1,9 +1,5 @@
 package io.zeph.controller.internal.trustee;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.Counters;
-import io.zeph.controller.internal.Outgoing;
-import io.zeph.controller.internal.round.Answers;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
@@ -13,6 +9,10 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.AnswerStore;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.PartyCounters;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
@@ -39,47 +39,47 @@ import org.jspecify.annotations.Nullable;
 public final class LightServer {
   private static final int DEVICE_SECRET_LENGTH = 32;
 
-  private final Context context;
+  private final PartyContext context;
   private final PrivateKeys keys;
   private final Bytes id;
   private final Secret serviceSecret;
-  private final KeyRing ring;
-  private final RoundBook book;
-  private final Answers answers;
+  private final DerivedKeys ring;
+  private final RoundStore book;
+  private final AnswerStore answers;
 
-  public LightServer(Context context, Logbook logbook) {
+  public LightServer(PartyContext context, AnswerLog logbook) {
     this.context = context;
     keys = logbook.keys();
     id = keys.publicKeys().id();
     serviceSecret = keys.agree(context.service().keys());
-    ring = new KeyRing(keys.seed());
-    book = new RoundBook(context, logbook);
-    answers = new Answers(context);
+    ring = new DerivedKeys(keys.seed());
+    book = new RoundStore(context, logbook);
+    answers = new AnswerStore(context);
   }
 
   /** Takes on a plan. Members have distinct streams, and their owners are numbered from 0. */
-  public Cohort adopt(Bytes planId, Plan plan, List<Cohort.Member> members) {
-    return new Cohort(context, planId, plan, members, ring, book);
+  public LightServerPlan adopt(Bytes planId, Plan plan, List<LightServerPlan.Member> members) {
+    return new LightServerPlan(context, planId, plan, members, ring, book);
   }
 
   /**
    * Answers a question, unless it is forged or for another. The cohort is null if the plan is
    * unknown.
    */
-  public Optional<Outgoing> answer(Dropouts question, @Nullable Cohort cohort) {
+  public Optional<OutgoingRecord> answer(Dropouts question, @Nullable LightServerPlan cohort) {
     if (!question.lightServer().equals(id)) {
       return Optional.empty();
     }
     Bytes setHash = question.setHash();
     MacKey channel = MacKey.of(Channel.key(serviceSecret, question.plan(), id));
     if (!channel.verifyHmac(setHash.toArray(), setHash.length(), question.tag().toArray())) {
-      context.counters().add(Counters.Event.MESSAGES_FORGED);
+      context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
       return Optional.empty();
     }
     // Only ever the stored bytes: fresh noise would average away.
     Bytes answer = answers.find(question.plan(), question.round(), setHash).get(id);
     if (answer != null) {
-      context.counters().add(Counters.Event.TOKENS_RESENT);
+      context.counters().add(PartyCounters.Event.TOKENS_RESENT);
     } else {
       answer = answerAnew(question, cohort, setHash, channel);
     }
@@ -87,7 +87,7 @@ public final class LightServer {
   }
 
   /** Gives a receipt for each device of a stream that has this light server. It stores nothing. */
-  List<Outgoing> register(SignedAnnotation signed) {
+  List<OutgoingRecord> register(SignedAnnotation signed) {
     Annotation annotation = signed.annotation();
     List<Registration> own =
         annotation.registrations().stream().filter(each -> each.lightServer().equals(id)).toList();
@@ -102,7 +102,7 @@ public final class LightServer {
       return List.of();
     }
     if (!owner.keys().verify(SignedAnnotation.LABEL, signed.body(), signed.signature())) {
-      context.counters().add(Counters.Event.MESSAGES_FORGED);
+      context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
       return List.of();
     }
     return own.stream()
@@ -111,13 +111,13 @@ public final class LightServer {
   }
 
   /** A signature is checked once, however many plans list it, and all processors help. */
-  List<Cohort.Member> withCheckedConsent(List<Cohort.Member> members) {
+  List<LightServerPlan.Member> withCheckedConsent(List<LightServerPlan.Member> members) {
     return members.parallelStream()
         .map(member -> isGiven(member, member.consent()) ? member : member.withoutConsent())
         .toList();
   }
 
-  void renew(Cohort cohort, List<Broadcast.Renewal> renewals) {
+  void renew(LightServerPlan cohort, List<Broadcast.Renewal> renewals) {
     renewals.parallelStream()
         .filter(each -> each.member() >= 0 && each.member() < cohort.size())
         .filter(each -> each.consent().span().holdsAt(context.now()))
@@ -126,7 +126,7 @@ public final class LightServer {
         .forEach(cohort::renew);
   }
 
-  private boolean isGiven(Cohort.Member member, @Nullable Consent consent) {
+  private boolean isGiven(LightServerPlan.Member member, @Nullable Consent consent) {
     if (consent == null || consent.span().expiresMillis() <= context.now()) {
       return false;
     }
@@ -149,7 +149,7 @@ public final class LightServer {
   }
 
   private Bytes answerAnew(
-      Dropouts question, @Nullable Cohort cohort, Bytes setHash, MacKey channel) {
+      Dropouts question, @Nullable LightServerPlan cohort, Bytes setHash, MacKey channel) {
     Window round = question.round();
     Bytes withoutBits = question.withoutBits();
     Checked<List<Bytes>> pads =
@@ -173,8 +173,8 @@ public final class LightServer {
     if (pads.isRefused()) {
       context.counters().add(pads.refusal());
     } else {
-      answers.store(question.plan(), round, setHash, List.of(new Answers.Answer(id, answer)));
-      context.counters().add(Counters.Event.TOKENS_ISSUED);
+      answers.store(question.plan(), round, setHash, List.of(new AnswerStore.Answer(id, answer)));
+      context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
     }
     return answer;
   }
@@ -182,7 +182,8 @@ public final class LightServer {
   /**
    * Two keys under one name would show their difference, so the key must be the one that is named.
    */
-  private Optional<Outgoing> receipt(Identity owner, String stream, Registration registration) {
+  private Optional<OutgoingRecord> receipt(
+      Identity owner, String stream, Registration registration) {
     Registrant device = registration.device();
     Bytes sealedFor =
         Registration.context(
@@ -198,7 +199,7 @@ public final class LightServer {
             .filter(secret -> Registrant.keyIdOf(secret).equals(device.keyId()))
             .map(DeviceKey::of);
     if (key.isEmpty()) {
-      context.counters().add(Counters.Event.MESSAGES_FORGED);
+      context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
       return Optional.empty();
     }
     Bytes offset =
@@ -213,7 +214,7 @@ public final class LightServer {
                     receipt, KeyReceipt.channel(serviceSecret, id)::hmac))));
   }
 
-  private Outgoing reply(String key, Bytes message) {
-    return new Outgoing(context.settings().topics().replies(), key, message);
+  private OutgoingRecord reply(String key, Bytes message) {
+    return new OutgoingRecord(context.settings().topics().replies(), key, message);
   }
 }

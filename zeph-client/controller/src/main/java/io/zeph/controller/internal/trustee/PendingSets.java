@@ -1,8 +1,8 @@
 package io.zeph.controller.internal.trustee;
 
-import io.zeph.controller.internal.Context;
-import io.zeph.controller.internal.ledger.Ledger;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.SetPart;
 import java.util.LinkedHashMap;
@@ -15,10 +15,10 @@ final class PendingSets {
   /** Bounds the room that sets take up which the service never completes. */
   private static final int MAX_PARTS = 4096;
 
-  private final Context context;
+  private final PartyContext context;
   private final Ledger ledger;
 
-  PendingSets(Context context) {
+  PendingSets(PartyContext context) {
     this.context = context;
     this.ledger = context.ledger();
   }

@@ -81,7 +81,9 @@ class MemberSetTest extends ContextFixture {
       long[] values = new long[1];
       set.addNoiseShare(
           map,
-          drawnAheadFor == 0 ? null : new HeadStarts.HeadStart(Words.EMPTY, new EarlyShares(ahead)),
+          drawnAheadFor == 0
+              ? null
+              : new Precomputations.HeadStart(Words.EMPTY, new EarlyShares(ahead)),
           values);
       squares += (double) values[0] * values[0];
     }

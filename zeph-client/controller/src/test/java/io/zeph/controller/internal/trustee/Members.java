@@ -8,8 +8,8 @@ import java.util.BitSet;
 import java.util.List;
 
 /** A cohort's members, which counts how often one is looked at. */
-final class Members extends AbstractList<Cohort.Member> {
-  private final List<Cohort.Member> all = new ArrayList<>();
+final class Members extends AbstractList<LightServerPlan.Member> {
+  private final List<LightServerPlan.Member> all = new ArrayList<>();
   private int reads;
 
   static BitSet dropouts(int... members) {
@@ -18,8 +18,10 @@ final class Members extends AbstractList<Cohort.Member> {
     return set;
   }
 
-  void add(int owner, Acquaintance certificate, Consent consent) {
-    all.add(new Cohort.Member("s" + size(), owner, "owner" + owner, certificate, null, consent));
+  void add(int owner, CachedPeer certificate, Consent consent) {
+    all.add(
+        new LightServerPlan.Member(
+            "s" + size(), owner, "owner" + owner, certificate, null, consent));
   }
 
   int readsDuring(Runnable action) {
@@ -29,7 +31,7 @@ final class Members extends AbstractList<Cohort.Member> {
   }
 
   @Override
-  public Cohort.Member get(int index) {
+  public LightServerPlan.Member get(int index) {
     reads++;
     return all.get(index);
   }

@@ -1,0 +1,280 @@
+package io.zeph.controller.internal;
+
+import io.zeph.controller.BudgetInfo;
+import io.zeph.controller.OwnerInfo;
+import io.zeph.controller.PolicyInfo;
+import io.zeph.controller.QueryInfo;
+import io.zeph.controller.ReleaseInfo;
+import io.zeph.controller.SchemaInfo;
+import io.zeph.controller.StreamInfo;
+import io.zeph.controller.internal.budget.Account;
+import io.zeph.controller.internal.budget.ReleasePurpose;
+import io.zeph.controller.internal.budget.ReleaseRun;
+import io.zeph.controller.internal.budget.Track;
+import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.OwnerStore;
+import io.zeph.controller.internal.owner.Rejections;
+import io.zeph.controller.internal.owner.SchemaStore;
+import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.controller.internal.plan.ControllerPlans;
+import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.LocalMember;
+import io.zeph.controller.internal.plan.Participant;
+import io.zeph.controller.internal.plan.PolicyEnforcer;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.shared.internal.plan.AttributeBudget;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.text.RecipientText;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Describes owners and their streams in the terms of the public API. It shows no secret. */
+public final class ControllerViews {
+  private final PartyContext context;
+  private final SchemaStore schemas;
+  private final OwnerStore owners;
+  private final ControllerPlans plans;
+  private final PolicyEnforcer admission;
+
+  ControllerViews(
+      PartyContext context,
+      SchemaStore schemas,
+      OwnerStore owners,
+      ControllerPlans plans,
+      PolicyEnforcer admission) {
+    this.context = context;
+    this.schemas = schemas;
+    this.owners = owners;
+    this.plans = plans;
+    this.admission = admission;
+  }
+
+  public List<SchemaInfo> schemas() {
+    return schemas.list();
+  }
+
+  public List<OwnerInfo> owners() {
+    return owners.all().stream().map(this::describe).toList();
+  }
+
+  public Optional<OwnerInfo> owner(String name) {
+    return owners.find(name).map(this::describe);
+  }
+
+  public String certificateRequest(String owner) {
+    return owners.owner(owner).certificateRequest();
+  }
+
+  public List<StreamInfo> streams(String owner) {
+    return owners.owner(owner).streams().stream().map(this::describe).toList();
+  }
+
+  public Optional<StreamInfo> stream(String id) {
+    return owners.findStream(id).map(this::describe);
+  }
+
+  public PolicyInfo policy(String stream) {
+    StreamState.DatedPolicy dated = owners.stream(stream).state().policy();
+    Policy policy = dated.policy();
+    return new PolicyInfo(
+        dated.yaml(),
+        Instant.ofEpochMilli(dated.since()),
+        policy.backfill(),
+        policy.service(),
+        unless(0, policy.validFromMillis()),
+        unless(Long.MAX_VALUE, policy.validUntilMillis()),
+        describe(policy.choices()),
+        policy.trustees(),
+        spelling(policy.recipient()));
+  }
+
+  public List<BudgetInfo> budgets(String owner, long at) {
+    List<BudgetInfo> budgets = new ArrayList<>();
+    for (OwnedStream stream : owners.owner(owner).streams()) {
+      for (Choice choice : stream.state().policy().policy().choices()) {
+        Budget budget = choice.budget();
+        if (budget != null && choice.protocol() != Protocol.TWO_SERVER) {
+          budgets.add(
+              describe(
+                  stream,
+                  new AttributeBudget(stream.state().schema(), choice.attribute(), budget),
+                  at));
+        }
+      }
+    }
+    return budgets;
+  }
+
+  public List<ReleaseInfo> releases(String owner) {
+    return owners.owner(owner).account().tracks().stream()
+        .flatMap(track -> track.runs().stream().map(run -> describe(track, run)))
+        .sorted(Comparator.comparing(ReleaseInfo::from))
+        .toList();
+  }
+
+  /** Older generations of a plan linger until their windows end, and are left out. */
+  public List<QueryInfo> queries(String name) {
+    OwnedStream stream = owners.stream(name);
+    Map<String, LocalMember> newest = new TreeMap<>();
+    for (HeldPlan plan : plans.all()) {
+      Participant participant = plan.participant(stream.owner().id());
+      for (LocalMember seat : participant == null ? List.<LocalMember>of() : participant.seats()) {
+        if (seat.entry().stream().equals(name)) {
+          newest.merge(plan.plan().query(), seat, ControllerViews::later);
+        }
+      }
+    }
+    return newest.values().stream().map(seat -> describe(seat, stream)).toList();
+  }
+
+  private static LocalMember later(LocalMember one, LocalMember other) {
+    return one.plan().plan().generation() > other.plan().plan().generation() ? one : other;
+  }
+
+  private OwnerInfo describe(HostedOwner owner) {
+    Bytes certificate = owner.certificate();
+    return new OwnerInfo(
+        owner.name(),
+        owner.id().hex(),
+        certificate == null ? null : Trust.parseUnverified(certificate).notAfter(),
+        certificate != null && context.trusts(certificate, Role.OWNER),
+        unless(Long.MIN_VALUE, owner.account().restoredAt()),
+        owner.streams().stream().map(OwnedStream::name).toList());
+  }
+
+  private StreamInfo describe(OwnedStream stream) {
+    StreamState state = stream.state();
+    List<StreamInfo.Device> devices = new ArrayList<>();
+    for (StreamState.Epoch epoch : state.epochs()) {
+      long from = epoch.fromTick() * schemas.of(state, 0).tickMillis();
+      devices.add(
+          new StreamInfo.Device(
+              devices.size(),
+              Instant.ofEpochMilli(from),
+              epoch.schemaVersion(),
+              epoch.rawAttributes(),
+              epoch.perEvent(),
+              describe(epoch.reporting())));
+    }
+    return new StreamInfo(
+        stream.name(),
+        stream.owner().name(),
+        state.schema(),
+        state.metadata(),
+        List.copyOf(devices),
+        state.needsNewCredentials(
+            context.settings().trusteeCertificates().stream().map(Trust::parseUnverified).toList()),
+        stream.isSuspended(),
+        Rejections.of(context, stream));
+  }
+
+  private static StreamInfo.@Nullable Reporting describe(
+      StreamState.@Nullable Reporting reporting) {
+    return reporting == null
+        ? null
+        : new StreamInfo.Reporting(
+            reporting.lightServerName(),
+            describe(reporting.terms().choices()),
+            Instant.ofEpochMilli(reporting.fromMillis()),
+            unless(Long.MAX_VALUE, reporting.untilMillis()));
+  }
+
+  private static List<PolicyInfo.AttributeChoice> describe(List<Choice> choices) {
+    return choices.stream()
+        .map(
+            choice ->
+                new PolicyInfo.AttributeChoice(
+                    choice.attribute(),
+                    choice.option(),
+                    choice.kind().spelling(),
+                    choice.protocol().spelling(),
+                    choice.clients(),
+                    Duration.ofMillis(choice.windowMillis())))
+        .toList();
+  }
+
+  private static BudgetInfo describe(OwnedStream stream, AttributeBudget allowance, long at) {
+    Account account = stream.owner().account();
+    Window period = allowance.periodAt(at);
+    boolean renews = allowance.budget().periodMillis() > 0;
+    return new BudgetInfo(
+        stream.name(),
+        allowance.attribute(),
+        renews ? Instant.ofEpochMilli(period.start()) : null,
+        renews ? Instant.ofEpochMilli(period.end()) : null,
+        Budget.epsilon(allowance.budget().epsilonMicros()),
+        Budget.epsilon(account.charged(allowance, period)),
+        Budget.epsilon(account.remaining(allowance, period)));
+  }
+
+  private static ReleaseInfo describe(Track track, ReleaseRun run) {
+    ReleasePurpose.Series series = track.purpose().series();
+    return new ReleaseInfo(
+        track.stream(),
+        series.service(),
+        series.query(),
+        spelling(series.scope()),
+        track.purpose().attributes(),
+        Instant.ofEpochMilli(run.from()),
+        Instant.ofEpochMilli(run.until()),
+        run.windows(),
+        Budget.epsilon(series.epsilonMicros()),
+        run.leastOwners(),
+        run.mostOwners(),
+        Instant.ofEpochMilli(run.lastAt()));
+  }
+
+  private QueryInfo describe(LocalMember seat, OwnedStream stream) {
+    Plan plan = seat.plan().plan();
+    Disclosure disclosure = plan.disclosure();
+    OutputMap map =
+        OutputMap.resolve(disclosure, schemas.latest(stream.state().schema())).accepted();
+    Refusal refusal = admission.preview(seat, stream);
+    return new QueryInfo(
+        plan.service(),
+        plan.query(),
+        spelling(disclosure.scope()),
+        map == null ? List.of() : List.copyOf(map.sources()),
+        Duration.ofMillis(disclosure.windows().sizeMillis()),
+        Budget.epsilon(disclosure.epsilonMicros()),
+        plan.floor(),
+        plan.rosterSize(),
+        refusal == null ? null : refusal.code(),
+        seat.plan().trustees().stream().map(Identity::name).toList(),
+        spelling(plan.recipient()));
+  }
+
+  private static String spelling(Disclosure.Scope scope) {
+    return scope.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static @Nullable String spelling(@Nullable PublicKeys recipient) {
+    return recipient == null ? null : RecipientText.format(recipient);
+  }
+
+  private static @Nullable Instant unless(long never, long millis) {
+    return millis == never ? null : Instant.ofEpochMilli(millis);
+  }
+}

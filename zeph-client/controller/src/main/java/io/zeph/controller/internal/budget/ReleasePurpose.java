@@ -1,0 +1,96 @@
+package io.zeph.controller.internal.budget;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.SeriesDigest;
+import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.wire.Changed;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Frozen;
+import io.zeph.shared.internal.wire.WireName;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * What a stream's time was released for. It is the same in all generations of a plan, so that their
+ * windows merge into one {@link ReleaseRun}.
+ *
+ * @param exclusive the attributes whose time is used up
+ * @param budgeted the attributes whose budgets are charged
+ * @param attributes all that the release tells something about, public ones too
+ * @param fillsFloor whether the stream counted towards a floor, so that other owners hide behind
+ *     its {@code exclusive} attributes
+ */
+@Changed(in = 2, was = ReleasePurpose.PurposeV1.class)
+@WireName("Purpose")
+public record ReleasePurpose(
+    Series series,
+    List<String> exclusive,
+    List<String> budgeted,
+    List<String> attributes,
+    boolean fillsFloor) {
+  static final Format<ReleasePurpose> FORMAT = Format.of(FormatId.PURPOSE, ReleasePurpose.class);
+
+  /** Any population in which no attribute was public may have counted the stream. */
+  record PurposeV1(
+      Series series, List<String> exclusive, List<String> budgeted, List<String> attributes)
+      implements Frozen<ReleasePurpose> {
+    @Override
+    public ReleasePurpose upgrade() {
+      boolean counted =
+          series.scope() == Disclosure.Scope.POPULATION
+              && attributes.stream()
+                  .allMatch(name -> exclusive.contains(name) || budgeted.contains(name));
+      return new ReleasePurpose(series, exclusive, budgeted, attributes, counted);
+    }
+  }
+
+  /**
+   * One group of one query, none of whose windows is answered twice.
+   *
+   * @param digest a hash of the group's route and of all that the query opens
+   */
+  public record Series(
+      Bytes digest,
+      String service,
+      String query,
+      String schema,
+      Disclosure.Scope scope,
+      Windows windows,
+      long epsilonMicros) {
+
+    public static Series of(Plan plan) {
+      Disclosure disclosure = plan.disclosure();
+      return new Series(
+          SeriesDigest.of(plan),
+          plan.service(),
+          plan.query(),
+          disclosure.schema(),
+          disclosure.scope(),
+          disclosure.windows(),
+          disclosure.epsilonMicros());
+    }
+  }
+
+  /**
+   * Time is released exactly once or charged to a budget, never both. A public release spends its
+   * time too: what the server knows cannot hide other owners afterwards. Nor may it open time in
+   * which the stream has hidden others, since it could be subtracted from their total.
+   */
+  public boolean rulesOut(ReleasePurpose later) {
+    return !Collections.disjoint(attributes, later.exclusive)
+        || (fillsFloor && !Collections.disjoint(exclusive, later.attributes))
+        || later.budgeted.stream()
+            .anyMatch(
+                name ->
+                    exclusive.contains(name)
+                        || (attributes.contains(name) && !budgeted.contains(name)));
+  }
+
+  /** What one window costs an attribute's budget. */
+  public long cost(String schema, String attribute) {
+    return series.schema.equals(schema) && budgeted.contains(attribute) ? series.epsilonMicros : 0;
+  }
+}

@@ -1,0 +1,58 @@
+package io.zeph.controller.internal.owner;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.history.StorageCommand;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** Signs what an owner tells the transformer about a stream's history. */
+public final class CommandSigner {
+  private final PartyContext context;
+  private final Annotator annotator;
+  private final Consumer<HostedOwner> requireCertified;
+
+  CommandSigner(PartyContext context, Annotator annotator, Consumer<HostedOwner> requireCertified) {
+    this.context = context;
+    this.annotator = annotator;
+    this.requireCertified = requireCertified;
+  }
+
+  /** Refuses an owner whose orders the transformer would set aside. */
+  public void requireHeard(OwnedStream stream) {
+    requireCertified.accept(stream.owner());
+  }
+
+  public boolean isHeard(OwnedStream stream) {
+    return context.trusts(Objects.requireNonNull(stream.owner().certificate()), Role.OWNER);
+  }
+
+  public SignedCommand sign(OwnedStream stream, StorageCommand order, Bytes sealedKeys) {
+    SignedCommand.Body body =
+        new SignedCommand.Body(
+            context.settings().topics().deployment(),
+            stream.name(),
+            annotator.nextVersion(),
+            context.now(),
+            Objects.requireNonNull(stream.owner().certificate()),
+            order);
+    return SignedCommand.sign(body, sealedKeys, stream.owner().keys());
+  }
+
+  public void send(OwnedStream stream, StorageCommand order) {
+    send(stream, order, Bytes.EMPTY);
+  }
+
+  public void send(OwnedStream stream, StorageCommand order, Bytes sealedKeys) {
+    Bytes bytes = Bytes.of(SignedCommand.FORMAT.encode(sign(stream, order, sealedKeys)));
+    context
+        .outbox()
+        .add(new OutgoingRecord(context.settings().topics().records(), stream.name(), bytes));
+    if (!(order instanceof StorageCommand.Grant || order instanceof StorageCommand.Envelopes)) {
+      new Retractions(context).keep(stream.owner(), bytes.toArray());
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package io.zeph.controller.internal.plan;
+
+import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.OwnerStore;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.party.internal.plan.PlanRoster;
+import io.zeph.party.internal.plan.PlanStore;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.RosterEntry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The plans that name a controller of this host. */
+public final class ControllerPlans extends PlanStore<HeldPlan> {
+  private final OwnerStore owners;
+  private final List<Bytes> unprepared = new ArrayList<>();
+
+  public ControllerPlans(PartyContext context, OwnerStore owners) {
+    super(context);
+    this.owners = owners;
+    load();
+  }
+
+  @Override
+  public void receive(Broadcast message, byte[] received) {
+    if (message instanceof Broadcast.Seating seating) {
+      onSeating(seating, received);
+    } else {
+      super.receive(message, received);
+    }
+  }
+
+  /** Readies the masks of new plans before their first READY, unless they were retired at once. */
+  public void prepareMasks() {
+    unprepared.stream().map(this::find).filter(Objects::nonNull).forEach(HeldPlan::prepareMasks);
+    unprepared.clear();
+  }
+
+  public void remove(HostedOwner owner) {
+    for (HeldPlan plan : List.copyOf(all())) {
+      plan.remove(owner);
+      if (!plan.hasParticipants()) {
+        forget(plan.id());
+      }
+    }
+  }
+
+  @Override
+  protected boolean needsRoster(Plan plan) {
+    return plan.setup().thirdParties().isEmpty();
+  }
+
+  @Override
+  protected List<Identity> identify(List<RosterEntry> entries) {
+    return entries.stream().map(entry -> read(entry.certificate())).toList();
+  }
+
+  @Override
+  protected @Nullable HeldPlan adopt(Bytes id, Plan plan, PlanRoster roster) {
+    HeldPlan held = new HeldPlan(id, plan, roster, context);
+    for (int member = 0; member < roster.size(); member++) {
+      HostedOwner owner = owners.withId(roster.controllerId(member));
+      if (owner != null) {
+        held.seat(owner, member, roster.entry(member));
+      }
+    }
+    if (!held.hasParticipants()) {
+      return null;
+    }
+    unprepared.add(id);
+    return held;
+  }
+
+  @Override
+  protected void release(HeldPlan plan) {
+    plan.close();
+  }
+
+  /** The seats are only the service's word. The trustees hold each against the roster. */
+  private void onSeating(Broadcast.Seating seating, byte[] received) {
+    if (seating.places().stream().allMatch(place -> owners.withId(place.controller()) == null)
+        || !isSigned(Broadcast.Seating.LABEL, seating.signedBytes(received), seating.signature())) {
+      return;
+    }
+    Plan plan = Plan.FORMAT.decode(seating.plan().toArray());
+    Bytes id = Plan.idOf(seating.plan());
+    if (needsRoster(plan) || isRetired(id)) {
+      return;
+    }
+    requireSaneSize(plan);
+    HeldPlan held =
+        Objects.requireNonNullElseGet(find(id), () -> new HeldPlan(id, plan, null, context));
+    boolean added = false;
+    for (Broadcast.RosterMember place : seating.places()) {
+      HostedOwner owner = owners.withId(place.controller());
+      if (owner != null && place.member() >= 0 && place.member() < plan.rosterSize()) {
+        added |=
+            held.seat(
+                owner,
+                place.member(),
+                new RosterEntry(place.stream(), Bytes.EMPTY, place.counted()));
+      }
+    }
+    if (added) {
+      keep(id, held, seating.places().get(0).member(), received);
+    }
+  }
+
+  /** Verifying is tried first because its result is cached. */
+  private Identity read(Bytes certificate) {
+    try {
+      return context.verify(certificate, Role.OWNER);
+    } catch (UntrustedException e) {
+      return Trust.parseUnverified(certificate);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package io.zeph.controller.internal.plan;
+
+import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.crypto.internal.stream.ColumnSpec;
+import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.RosterEntry;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An entry of a roster that names one of the host's controllers. */
+public final class LocalMember {
+  /** The outcome of the checks that are the same for most windows, and what it depends on. */
+  record Verdict(
+      StreamState state,
+      int epoch,
+      int policies,
+      Map<String, String> metadata,
+      Checked<ReleaseTerms> terms) {}
+
+  private final Participant participant;
+  private final int member;
+  private final RosterEntry entry;
+  private final Map<Integer, StreamCipher> ciphers = new HashMap<>(2);
+  @Nullable Verdict verdict;
+
+  LocalMember(Participant participant, int member, RosterEntry entry) {
+    this.entry = entry;
+    this.participant = participant;
+    this.member = member;
+  }
+
+  public Participant participant() {
+    return participant;
+  }
+
+  public HeldPlan plan() {
+    return participant.plan();
+  }
+
+  public HostedOwner owner() {
+    return participant.owner();
+  }
+
+  public int member() {
+    return member;
+  }
+
+  /** It has no certificate in a plan with trustees. */
+  public RosterEntry entry() {
+    return entry;
+  }
+
+  /** With trustees, they check this as they verify the descriptor. */
+  boolean isListedForItsOwner() {
+    return plan().hasTrustees() || plan().roster().ownerName(member).equals(owner().name());
+  }
+
+  /** With trustees, they check the rest of the roster. */
+  boolean ownerHasOtherStreams() {
+    return plan().hasTrustees()
+        ? participant.seats().size() > 1
+        : plan().roster().ownerHasOtherStreams(member);
+  }
+
+  /** The stream, if this controller has it. */
+  public @Nullable OwnedStream stream() {
+    return owner().stream(entry().stream());
+  }
+
+  /** A cipher that has the keys of the opened columns only. */
+  public StreamCipher cipher(ReleaseTerms terms) {
+    return ciphers.computeIfAbsent(
+        terms.epoch(),
+        unused ->
+            StreamCipher.create(
+                terms.master(),
+                terms.stream().name(),
+                terms.map().columns().stream()
+                    .map(column -> new ColumnSpec(column.definition(), column.width()))
+                    .toList(),
+                terms.schema().skipTicks()));
+  }
+
+  void close() {
+    ciphers.values().forEach(StreamCipher::close);
+  }
+}

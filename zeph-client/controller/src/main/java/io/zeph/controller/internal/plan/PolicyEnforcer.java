@@ -1,0 +1,292 @@
+package io.zeph.controller.internal.plan;
+
+import io.zeph.controller.internal.budget.Account;
+import io.zeph.controller.internal.budget.ReleasePurpose;
+import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.SchemaStore;
+import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.shared.internal.plan.AttributeBudget;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Demands;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.PolicyCheck;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Schema;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds a plan and one of its windows against a controller's own schema, policies, metadata and
+ * ledger. It runs before a stream is called ready, and again before its token is made.
+ */
+public final class PolicyEnforcer {
+  /** The end of the year 9999, which keeps calendar arithmetic far from overflow. */
+  public static final long END_OF_TIME = 253_402_300_800_000L;
+
+  private final PartyContext context;
+  private final SchemaStore schemas;
+
+  public PolicyEnforcer(PartyContext context, SchemaStore schemas) {
+    this.context = context;
+    this.schemas = schemas;
+  }
+
+  public Checked<ReleaseTerms> check(LocalMember seat, int epoch, Window window) {
+    OwnedStream stream = seat.stream();
+    if (stream == null) {
+      return Checked.refuse(Refusal.UNKNOWN_STREAM);
+    }
+    if (stream.isSuspended()) {
+      return Checked.refuse(Refusal.SUSPENDED);
+    }
+    if (epoch < 0 || epoch > stream.state().lastEpoch()) {
+      return Checked.refuse(Refusal.INVALID_SEALS);
+    }
+    List<StreamState.DatedPolicy> policies = stream.state().policiesOver(window.start());
+    Checked<ReleaseTerms> terms =
+        cachedTerms(seat, stream, epoch, policies, stream.state().metadataAt(window.start()));
+    if (terms.isRefused()) {
+      return terms;
+    }
+    Refusal refusal = ofWindow(seat, terms.value(), policies, window);
+    if (refusal == null) {
+      refusal = ofLedger(seat.owner(), terms.value(), window);
+    }
+    return refusal == null ? terms : Checked.refuse(refusal);
+  }
+
+  /** Why the stream's present policy, metadata or device keeps it out of a plan, if one does. */
+  public @Nullable Refusal preview(LocalMember seat, OwnedStream stream) {
+    if (stream.isSuspended()) {
+      return Refusal.SUSPENDED;
+    }
+    StreamState state = stream.state();
+    Checked<ReleaseTerms> terms =
+        terms(seat, stream, state.lastEpoch(), List.of(state.policy()), state.metadata());
+    return !terms.isRefused() && isStillReported(terms.value(), context.now())
+        ? Refusal.REPORTED_BY_DEVICE
+        : terms.refused();
+  }
+
+  /** A replaced two-server device may send the same readings, for as long as they can open. */
+  private static boolean isStillReported(ReleaseTerms terms, long millis) {
+    return millis
+        < terms.stream().state().reportedBeforeUntil(terms.epoch(), terms.map().sources());
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Any change to a stream makes a new state.
+  private Checked<ReleaseTerms> cachedTerms(
+      LocalMember seat,
+      OwnedStream stream,
+      int epoch,
+      List<StreamState.DatedPolicy> policies,
+      Map<String, String> metadata) {
+    LocalMember.Verdict verdict = seat.verdict;
+    if (verdict == null
+        || verdict.state() != stream.state()
+        || verdict.epoch() != epoch
+        || verdict.policies() != policies.size()
+        || verdict.metadata() != metadata) {
+      verdict =
+          new LocalMember.Verdict(
+              stream.state(),
+              epoch,
+              policies.size(),
+              metadata,
+              terms(seat, stream, epoch, policies, metadata));
+      seat.verdict = verdict;
+    }
+    return verdict.terms();
+  }
+
+  private Checked<ReleaseTerms> terms(
+      LocalMember seat,
+      OwnedStream stream,
+      int epoch,
+      List<StreamState.DatedPolicy> policies,
+      Map<String, String> metadata) {
+    Refusal fault = ofSeat(seat, stream, stream.state().epochs().get(epoch), metadata);
+    if (fault != null) {
+      return Checked.refuse(fault);
+    }
+    Schema schema = schemas.of(stream.state(), epoch);
+    Checked<OutputMap> map = seat.plan().map(schema);
+    if (map.isRefused()) {
+      return Checked.refuse(map.refusal());
+    }
+    StreamState.Reporting reporting = stream.state().epochs().get(epoch).reporting();
+    if (reporting != null
+        && !Collections.disjoint(reporting.terms().attributes(), map.value().sources())) {
+      return Checked.refuse(Refusal.REPORTED_BY_DEVICE);
+    }
+    Checked<Demands> present = demands(seat, map.value(), stream.state().policy().policy());
+    if (present.isRefused()) {
+      return Checked.refuse(present.refusal());
+    }
+    List<Checked<Demands>> all =
+        policies.stream().map(dated -> demands(seat, map.value(), dated.policy())).toList();
+    if (all.isEmpty() || all.stream().anyMatch(Checked::isRefused)) {
+      return Checked.refuse(Refusal.BACKFILL_NOT_ALLOWED);
+    }
+    ReleaseTerms terms =
+        strictest(seat, stream, epoch, map.value(), all.stream().map(Checked::value).toList());
+    boolean shifted = terms.distortions().stream().anyMatch(each -> each.shifts(map.value()));
+    return shifted && !stream.state().epochs().get(epoch).provesCounts()
+        ? Checked.refuse(Refusal.COUNTS_UNPROVED)
+        : Checked.accept(terms);
+  }
+
+  private static @Nullable Refusal ofSeat(
+      LocalMember seat, OwnedStream stream, StreamState.Epoch epoch, Map<String, String> metadata) {
+    HeldPlan held = seat.plan();
+    Disclosure disclosure = held.plan().disclosure();
+    if (held.fault() != null) {
+      return held.fault();
+    }
+    if (held.plan().protocol() == Protocol.TWO_SERVER) {
+      return Refusal.INVALID_PLAN;
+    }
+    if (!seat.isListedForItsOwner()) {
+      return Refusal.INVALID_ROSTER;
+    }
+    if (!held.plan().filter().matches(stream.name(), metadata)) {
+      return Refusal.METADATA_MISMATCH;
+    }
+    if (disclosure.noisy() && seat.ownerHasOtherStreams()) {
+      return Refusal.ONE_STREAM_PER_OWNER;
+    }
+    if (disclosure.noisy() && epoch.perEvent()) {
+      return Refusal.REVEALS_EVENT_COUNT;
+    }
+    return null;
+  }
+
+  private static Checked<Demands> demands(LocalMember seat, OutputMap map, Policy policy) {
+    Plan plan = seat.plan().plan();
+    Checked<Demands> demands = PolicyCheck.of(map, plan.service(), plan.protocol(), policy);
+    if (demands.isRefused()) {
+      return demands;
+    }
+    // Peers cannot see this policy, so a public stream must itself refuse to fill their floor.
+    if (seat.entry().counted() && !demands.value().counted()) {
+      return Checked.refuse(Refusal.INVALID_ROSTER);
+    }
+    List<String> trustees =
+        seat.plan().hasTrustees()
+            ? seat.plan().trustees().stream().map(Identity::name).toList()
+            : null;
+    return PolicyCheck.ofParties(policy, demands.value(), trustees, plan.recipient())
+        .or(() -> demands.value().check(plan, seat.plan().countedOwners()))
+        .map(Checked::<Demands>refuse)
+        .orElse(demands);
+  }
+
+  private ReleaseTerms strictest(
+      LocalMember seat, OwnedStream stream, int epoch, OutputMap map, List<Demands> all) {
+    Schema schema = schemas.of(stream.state(), epoch);
+    Set<String> exclusive = new TreeSet<>();
+    Set<AttributeBudget> allowances = new LinkedHashSet<>();
+    Set<Distortion> distortions = new LinkedHashSet<>();
+    for (Demands demands : all) {
+      exclusive.addAll(demands.exclusive());
+      distortions.addAll(demands.distortions());
+      demands
+          .budgets()
+          .forEach(
+              (name, budget) -> allowances.add(new AttributeBudget(schema.name(), name, budget)));
+    }
+    ReleasePurpose purpose =
+        new ReleasePurpose(
+            seat.plan().series(),
+            List.copyOf(exclusive),
+            allowances.stream().map(AttributeBudget::attribute).distinct().sorted().toList(),
+            List.copyOf(map.sources()),
+            seat.plan().isMasked() && seat.entry().counted() && seat.plan().plan().floor() > 0);
+    return new ReleaseTerms(
+        stream, epoch, schema, map, purpose, List.copyOf(allowances), List.copyOf(distortions));
+  }
+
+  private @Nullable Refusal ofWindow(
+      LocalMember seat, ReleaseTerms terms, List<StreamState.DatedPolicy> policies, Window window) {
+    Plan plan = seat.plan().plan();
+    if (window.start() >= END_OF_TIME || !plan.covers(window)) {
+      return Refusal.INVALID_WINDOW;
+    }
+    long tick = terms.schema().tickMillis();
+    StreamState state = terms.stream().state();
+    if (!state.epochHolds(terms.epoch(), window.start() / tick, window.end() / tick)) {
+      return Refusal.INVALID_SEALS;
+    }
+    if (isStillReported(terms, window.start())) {
+      return Refusal.REPORTED_BY_DEVICE;
+    }
+    StreamState.Epoch epoch = state.epochs().get(terms.epoch());
+    if (!epoch.rawAttributes().containsAll(plan.disclosure().rawAttributes())) {
+      return Refusal.SCHEMA_MISMATCH;
+    }
+    // The size of a raw payload tells the number of events too.
+    if (!terms.allowances().isEmpty() && !epoch.rawAttributes().isEmpty()) {
+      return Refusal.REVEALS_EVENT_COUNT;
+    }
+    for (int i = policies.size() - 1; i >= 0; i--) {
+      Optional<Refusal> refusal =
+          PolicyCheck.ofWindow(terms.map(), policies.get(i).policy(), window);
+      if (refusal.isPresent()) {
+        return refusal.get();
+      }
+    }
+    if (!trusteesAreCertified(plan)) {
+      return Refusal.NO_TRUSTED_TRUSTEE;
+    }
+    boolean certified =
+        seat.owner().isCertified(context)
+            && context.trusts(context.service().certificate(), Role.SERVICE);
+    return certified ? null : Refusal.CERTIFICATE_INVALID;
+  }
+
+  /** A name counts only while the issuer vouches for it. */
+  private boolean trusteesAreCertified(Plan plan) {
+    return plan.setup().thirdParties().stream()
+        .flatMap(committee -> committee.certificates().stream())
+        .allMatch(each -> context.trusts(each, Role.TRUSTEE));
+  }
+
+  private static @Nullable Refusal ofLedger(HostedOwner owner, ReleaseTerms terms, Window window) {
+    Account account = owner.account();
+    ReleasePurpose purpose = terms.purpose();
+    if (account.mayHaveForgotten(window)) {
+      return Refusal.BEFORE_RESTORE;
+    }
+    if (account.isSpent(terms.stream().name(), purpose, window)) {
+      return Refusal.INTERVAL_SPENT;
+    }
+    if (account.hasAnswered(terms.stream().name(), purpose.series(), window)) {
+      return Refusal.ALREADY_ANSWERED;
+    }
+    for (AttributeBudget allowance : terms.allowances()) {
+      for (Window period : allowance.periodsOf(window)) {
+        if (account.remaining(allowance, period) < purpose.series().epsilonMicros()
+            || owner.hasLeased(allowance, period)) {
+          return Refusal.BUDGET_EXHAUSTED;
+        }
+      }
+    }
+    return null;
+  }
+}

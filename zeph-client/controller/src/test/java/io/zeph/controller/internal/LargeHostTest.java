@@ -1,0 +1,64 @@
+package io.zeph.controller.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.crypto.internal.Secret;
+import io.zeph.party.internal.journal.CommitChain;
+import io.zeph.party.internal.journal.MemoryJournal;
+import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.shared.internal.message.Topics;
+import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class LargeHostTest {
+  private static final int OWNERS = 100_000;
+
+  @Test
+  void windowOfALargeHost_isOneEntryOfFlatSize_inRecordsThatKafkaTakes()
+      throws NoSuchAlgorithmException {
+    SecureRandom random = SecureRandom.getInstance("SHA1PRNG");
+    random.setSeed(1);
+    Secret seed = Secret.random(32, random);
+    MemoryJournal journal = new MemoryJournal();
+    try (Database database = Database.inMemory()) {
+      Ledger ledger = new Ledger(database);
+      CommitChain chain =
+          new CommitChain(
+              ledger, LocalKeyStore.inMemory(random), journal, Optional::empty, random, 0);
+      ledger.update(
+          """
+          WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+          INSERT INTO owner SELECT 'home-' || i, printf('%032x', i), x'00', NULL, NULL FROM n
+          """,
+          OWNERS);
+      ledger.update("INSERT INTO stream SELECT name, name, x'00' FROM owner");
+      ledger.update("DELETE FROM noted");
+      chain.commit(keyId -> seed);
+      long before = chain.committed();
+
+      for (int window = 1; window <= 2; window++) {
+        ledger.update(
+            "INSERT OR REPLACE INTO spent SELECT name, 1, ?1, ?1 + ?2 * 3600000, ?2, ?3, ?3, ?1"
+                + " FROM stream",
+            1_900_000_000_000L,
+            window,
+            OWNERS);
+        chain.commit(keyId -> seed);
+
+        List<Integer> sizes =
+            ledger.query(
+                "SELECT length(record) FROM unsent_entry WHERE number = ?",
+                row -> row.getInt(1),
+                before + window);
+        assertThat(chain.committed()).isEqualTo(before + window);
+        assertThat(sizes).allMatch(size -> size < Topics.MAX_MESSAGE_BYTES);
+        assertThat(sizes.stream().mapToInt(size -> size).sum() / OWNERS).isBetween(50, 130);
+      }
+    }
+  }
+}

@@ -1,0 +1,171 @@
+package io.zeph.party.internal.journal;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.LedgerOutbox;
+import io.zeph.party.internal.ledger.LedgerTable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notes what a transaction writes to the journalled tables, and writes the same again. Triggers do
+ * the noting, so that no code which writes has to think of it.
+ */
+final class ChangeCapture {
+  /**
+   * What one transaction did.
+   *
+   * @param erased the key ids of the owners that it erased
+   * @param owned rows by their owner's key id
+   */
+  record Taken(List<String> erased, List<JournalRow> common, Map<String, List<JournalRow>> owned) {}
+
+  private record Noted(@Nullable String keyId, JournalRow row) {}
+
+  private record Place(String table, @Nullable String keyId, List<JournalRow.Cell> key) {}
+
+  private final Ledger ledger;
+  private final Map<String, LedgerTable> tables;
+
+  ChangeCapture(Ledger ledger) {
+    this.ledger = ledger;
+    this.tables = ledger.tables();
+    if (ledger.query("SELECT 1 FROM sqlite_temp_schema LIMIT 1", row -> true).isEmpty()) {
+      install();
+    }
+    clear();
+  }
+
+  boolean any() {
+    return !ledger.query("SELECT 1 FROM noted LIMIT 1", row -> true).isEmpty();
+  }
+
+  /** The last state of each row that was written since the last call. */
+  Taken take() {
+    Map<Place, Noted> last = new LinkedHashMap<>();
+    for (Noted noted :
+        ledger.query(
+            "SELECT * FROM noted ORDER BY rowid",
+            row ->
+                new Noted(
+                    row.getString(3),
+                    JournalRow.read(table(row.getString(1)), row.getBoolean(2), row, 4)))) {
+      JournalRow row = noted.row();
+      last.put(new Place(row.table(), noted.keyId(), row.keyIn(table(row.table()))), noted);
+    }
+    clear();
+    Set<String> erased = new java.util.TreeSet<>();
+    for (Noted noted : last.values()) {
+      if (noted.row().gone() && noted.row().table().equals(LedgerTable.OWNER)) {
+        erased.add(Objects.requireNonNull(noted.keyId()));
+      }
+    }
+    Taken taken = new Taken(List.copyOf(erased), new ArrayList<>(), new LinkedHashMap<>());
+    for (Noted noted : last.values()) {
+      String keyId = noted.keyId();
+      if (keyId != null && !erased.contains(keyId)) {
+        taken.owned().computeIfAbsent(keyId, unused -> new ArrayList<>(1)).add(noted.row());
+      } else if (keyId == null || noted.row().table().equals(LedgerOutbox.TABLE)) {
+        // The transformer must hear of an erasure even if the key is gone before the message.
+        taken.common().add(noted.row());
+      }
+    }
+    return taken;
+  }
+
+  void apply(JournalRow row) {
+    LedgerTable table = table(row.table());
+    // Columns that a later release has added keep their defaults.
+    List<String> columns = table.columns().subList(0, row.cells().size());
+    String sql =
+        row.gone()
+            ? "DELETE FROM %s WHERE %s"
+                .formatted(
+                    table.name(),
+                    table.key().stream()
+                        .map(i -> columns.get(i) + " IS ?")
+                        .collect(Collectors.joining(" AND ")))
+            : "INSERT OR REPLACE INTO %s (%s) VALUES (%s)"
+                .formatted(
+                    table.name(),
+                    String.join(", ", columns),
+                    String.join(", ", Collections.nCopies(columns.size(), "?")));
+    ledger.update(
+        sql,
+        (row.gone() ? row.keyIn(table) : row.cells())
+            .stream().map(JournalRow.Cell::value).toArray());
+  }
+
+  void clear() {
+    ledger.update("DELETE FROM noted");
+  }
+
+  /** A hash of all that is journalled, which only a ledger in the same state shares. */
+  Bytes digest() {
+    List<Bytes> leaves = new ArrayList<>();
+    for (LedgerTable table : tables.values()) {
+      if (!table.name().equals(LedgerOutbox.TABLE)) {
+        leaves.addAll(
+            ledger.query(
+                "SELECT * FROM %s t WHERE %s".formatted(table.name(), table.isJournalled("t")),
+                row ->
+                    Hashes.sha256(
+                        "zeph/v1/ledger-row",
+                        JournalRow.Batch.FORMAT.encode(
+                            new JournalRow.Batch(
+                                List.of(JournalRow.read(table, false, row, 1)))))));
+      }
+    }
+    Collections.sort(leaves);
+    return Hashes.merkleRoot(leaves);
+  }
+
+  private LedgerTable table(String name) {
+    return Objects.requireNonNull(tables.get(name), name);
+  }
+
+  private void install() {
+    int widest =
+        tables.values().stream().mapToInt(table -> table.columns().size()).max().orElseThrow();
+    ledger.update("CREATE TEMP TABLE noted (table_name, gone, key_id, " + slots(widest) + ")");
+    for (LedgerTable table : tables.values()) {
+      trigger(table, "INSERT", "NEW", note(table, "NEW"));
+      trigger(table, "UPDATE", "NEW", note(table, "OLD") + note(table, "NEW"));
+      // A delivery is not worth a commit's number: the next entry says how far it has come.
+      if (!table.name().equals(LedgerOutbox.TABLE)) {
+        trigger(table, "DELETE", "OLD", note(table, "OLD"));
+      }
+    }
+  }
+
+  private void trigger(LedgerTable table, String event, String row, String body) {
+    ledger.update(
+        "CREATE TEMP TRIGGER %1$s_%2$s AFTER %2$s ON main.%1$s WHEN %3$s BEGIN %4$s END"
+            .formatted(table.name(), event, table.isJournalled(row), body));
+  }
+
+  private static String note(LedgerTable table, String row) {
+    return "INSERT INTO noted (table_name, gone, key_id, %s) VALUES ('%s', %s, %s, %s);"
+        .formatted(
+            slots(table.columns().size()),
+            table.name(),
+            row.equals("OLD"),
+            table.keyIdOf(row),
+            table.columns().stream()
+                .map(column -> row + "." + column)
+                .collect(Collectors.joining(", ")));
+  }
+
+  private static String slots(int count) {
+    return IntStream.range(0, count).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
+  }
+}

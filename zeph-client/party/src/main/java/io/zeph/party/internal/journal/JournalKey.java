@@ -1,0 +1,120 @@
+package io.zeph.party.internal.journal;
+
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Kdf;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.shared.ZephException;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A ledger's id, and the key of its journal. A ledger without owners has nothing to protect, so it
+ * also starts under a key store that is down, or another than before.
+ */
+final class JournalKey {
+  private static final Logger LOG = LoggerFactory.getLogger(JournalKey.class);
+  private static final int ID_LENGTH = 16;
+  private static final int KEY_LENGTH = 32;
+
+  private final Ledger ledger;
+  private final ControllerKeyStore keyStore;
+  private final Secret key;
+  private final boolean unused;
+
+  private JournalKey(Ledger ledger, ControllerKeyStore keyStore, Secret key, boolean unused) {
+    this.ledger = ledger;
+    this.keyStore = keyStore;
+    this.key = key;
+    this.unused = unused;
+  }
+
+  /**
+   * Begins a chain if the ledger has none. Copies from before that must find the same chain, so its
+   * key follows from a key that they share. Only a copy in the very same state can join it.
+   */
+  static JournalKey open(
+      Ledger ledger,
+      ControllerKeyStore keyStore,
+      ChangeCapture changes,
+      Supplier<Optional<Secret>> oldestSeed,
+      SecureRandom random) {
+    try {
+      Optional<Secret> stored = unwrap(ledger, keyStore);
+      if (stored.isPresent()) {
+        return new JournalKey(ledger, keyStore, stored.get(), false);
+      }
+    } catch (RuntimeException e) {
+      if (ledger.setting(Backups.MARK).isPresent() || oldestSeed.get().isPresent()) {
+        throw e;
+      }
+      LOG.warn("The ledger has no owners, and begins a new journal: {}", e.getMessage());
+    }
+    Optional<Secret> seed = oldestSeed.get();
+    JournalKey made =
+        new JournalKey(
+            ledger,
+            keyStore,
+            seed.map(known -> Kdf.derive(known, "zeph/v1/journal-key", KEY_LENGTH))
+                .orElseGet(() -> Secret.random(KEY_LENGTH, random)),
+            seed.isEmpty());
+    ledger.update("DELETE FROM chain");
+    ledger.update("DELETE FROM unsent_entry");
+    ledger.update(
+        "INSERT INTO chain VALUES (?, NULL, 0, ?, 0, FALSE)", made.ledgerId(), changes.digest());
+    changes.clear();
+    try {
+      made.store();
+    } catch (RuntimeException e) {
+      if (seed.isPresent()) {
+        throw e;
+      }
+      LOG.warn("The key store is needed from the first owner on: {}", e.getMessage());
+    }
+    return made;
+  }
+
+  /** Whether it was just drawn at random, so that no copy can have written under it. */
+  boolean isUnused() {
+    return unused;
+  }
+
+  EntryCodec entries() {
+    return new EntryCodec(ledgerId(), key);
+  }
+
+  /** Has the key store wrap it, unless it has. */
+  void store() {
+    if (!ledger.query("SELECT 1 FROM chain WHERE wrapped_key IS NULL", row -> true).isEmpty()) {
+      ledger.update("UPDATE chain SET wrapped_key = ?", keyStore.wrap(ledgerId(), key.expose()));
+    }
+  }
+
+  private String ledgerId() {
+    return Bytes.wrap(Kdf.derive(key, "zeph/v1/ledger-id", ID_LENGTH).expose()).hex();
+  }
+
+  private static Optional<Secret> unwrap(Ledger ledger, ControllerKeyStore keyStore) {
+    return ledger
+        .query(
+            "SELECT id, wrapped_key FROM chain WHERE wrapped_key IS NOT NULL",
+            row -> Map.entry(row.getString(1), row.getBytes(2)))
+        .stream()
+        .findFirst()
+        .map(
+            stored ->
+                keyStore
+                    .unwrap(stored.getKey(), stored.getValue())
+                    .map(Secret::of)
+                    .orElseThrow(
+                        () ->
+                            new ZephException(
+                                "the key store lacks the key of the ledger's journal")));
+  }
+}

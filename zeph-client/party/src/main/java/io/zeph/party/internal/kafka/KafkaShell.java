@@ -1,0 +1,273 @@
+package io.zeph.party.internal.kafka;
+
+import io.zeph.controller.ControllerHealth;
+import io.zeph.party.internal.journal.SupersededException;
+import io.zeph.party.internal.ledger.LedgerOutbox;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartyRuntime;
+import io.zeph.shared.ZephException;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Drives a host or a trustee from Kafka on one thread: read, commit, write the journal, send, and
+ * only then move on.
+ */
+public final class KafkaShell implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaShell.class);
+  private static final Duration POLL = Duration.ofMillis(500);
+  private static final Duration PROBE_AFTER = Duration.ofSeconds(5);
+  private static final Duration STOP_GRACE = Duration.ofSeconds(2);
+
+  private final PartyRuntime<?> host;
+  private final Brokers brokers;
+  private final RequestReader reader;
+  private final Clock clock;
+  private final Thread thread;
+  private final Semaphore wakeUps = new Semaphore(0);
+  private final Object progress = new Object();
+  private long deliveredThrough;
+  private volatile boolean closing;
+  private volatile @Nullable String problem;
+  private volatile @Nullable String distrust;
+  private volatile PartyRuntime.Size size;
+  private volatile Optional<PartyRuntime.Suspension> suspension;
+  private volatile @Nullable String superseded;
+  private volatile long lag;
+
+  private boolean following;
+  private boolean mayWorkAhead;
+  private long lastContact = System.nanoTime();
+  private long lastMeasured = System.nanoTime();
+  private final Deque<OutgoingRecord> unsent = new ArrayDeque<>();
+
+  private KafkaShell(PartyRuntime<?> host, Brokers brokers, Clock clock) {
+    this.host = host;
+    this.brokers = brokers;
+    this.reader = new RequestReader(host, brokers);
+    this.clock = clock;
+    this.size = host.size();
+    this.suspension = host.suspension();
+    this.thread = new Thread(this::run, "zeph-" + host.role());
+  }
+
+  /** Takes over the clients, and closes them. */
+  public static KafkaShell start(PartyRuntime<?> host, Brokers brokers, Clock clock) {
+    KafkaShell shell = new KafkaShell(host, brokers, clock);
+    shell.describeSuspension().ifPresent(LOG::warn);
+    shell.thread.start();
+    return shell;
+  }
+
+  public void wake() {
+    wakeUps.release();
+    brokers.consumer().wakeup();
+  }
+
+  /** Returns once the brokers have all commits so far, and all that is in the outbox now. */
+  public void awaitOutbox() {
+    size = host.size();
+    suspension = host.suspension();
+    long commit = host.committed();
+    long wanted = host.newestInOutbox();
+    if (wanted == 0 && host.published() >= commit) {
+      return;
+    }
+    wake();
+    long deadline = System.nanoTime() + brokers.timeout().toNanos();
+    synchronized (progress) {
+      while (deliveredThrough < wanted || host.published() < commit) {
+        if (superseded != null) {
+          throw new ZephException("the change is void: " + superseded);
+        }
+        // A thread that is only busy, as with the key agreements of a large plan, is waited for.
+        if (closing || !thread.isAlive() || (problem != null && System.nanoTime() - deadline > 0)) {
+          throw new ZephException(
+              "the change is stored and in force, but not yet published: " + health().problem());
+        }
+        try {
+          progress.wait(POLL.toMillis());
+        } catch (InterruptedException e) {
+          Thread.currentThread().interrupt();
+          throw new ZephException("interrupted before the stored change was published", e);
+        }
+      }
+    }
+  }
+
+  public ControllerHealth health() {
+    PartyRuntime.Size held = size;
+    String trouble = problem != null ? problem : distrust;
+    if (trouble == null && suspension.filter(whole -> whole.streams() == 0).isPresent()) {
+      trouble = describeSuspension().orElse(null);
+    }
+    String stopped = "the " + host.role() + " has stopped";
+    return new ControllerHealth(
+        superseded != null
+            ? stopped + ": " + superseded
+            : closing || !thread.isAlive() ? stopped : trouble,
+        lag,
+        held.owners(),
+        held.streams(),
+        held.plans(),
+        held.openWindows(),
+        describeSuspension().orElse(null));
+  }
+
+  private Optional<String> describeSuspension() {
+    return suspension.map(
+        held ->
+            held.streams() == 0
+                ? "the %s is suspended until an administrator confirms it: %s"
+                    .formatted(host.role(), held.cause())
+                : "%d of %d streams are suspended until their owners or an administrator confirm them: %s"
+                    .formatted(held.streams(), size.streams(), held.cause()));
+  }
+
+  @Override
+  public void close() {
+    closing = true;
+    wake();
+    try {
+      thread.join(STOP_GRACE.toMillis());
+      thread.interrupt();
+      thread.join();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void run() {
+    try (brokers) {
+      while (!closing) {
+        try {
+          step();
+        } catch (WakeupException e) {
+          // The next step sees to whatever this was for.
+        } catch (SupersededException e) {
+          LOG.error("The {} has stopped: {}", host.role(), e.getMessage());
+          superseded = e.getMessage();
+          return;
+        } catch (RuntimeException | ExecutionException e) {
+          recover(e);
+        }
+      }
+    } catch (InterruptedException | KafkaException e) {
+      LOG.debug("The {} stopped without waiting for the brokers", host.role(), e);
+    }
+  }
+
+  private void step() throws InterruptedException, ExecutionException {
+    wakeUps.drainPermits();
+    deliver();
+    RequestReader.Batch batch = RequestReader.Batch.EMPTY;
+    if (reader.isIdle()) {
+      wakeUps.tryAcquire(POLL.toMillis(), TimeUnit.MILLISECONDS);
+    } else {
+      batch = reader.poll(mayWorkAhead ? Duration.ZERO : POLL);
+    }
+    unsent.addAll(host.decide(batch.messages(), clock.millis()));
+    sendReplies();
+    host.advance(batch.nextOffsets());
+    boolean heard = !batch.messages().isEmpty();
+    if (!heard && !mayWorkAhead) {
+      host.checkpoint();
+    }
+    mayWorkAhead = heard || host.workAhead();
+    observe(heard);
+  }
+
+  /** The outbox goes after earlier replies, since it may take them back. */
+  private void deliver() throws InterruptedException, ExecutionException {
+    sendReplies();
+    List<LedgerOutbox.Entry> entries = host.outbox();
+    if (!following || !entries.isEmpty()) {
+      reader.follow();
+      following = true;
+    }
+    if (!entries.isEmpty()) {
+      send(entries.stream().map(LedgerOutbox.Entry::message).toList());
+      long last = entries.get(entries.size() - 1).id();
+      host.delivered(last);
+      synchronized (progress) {
+        deliveredThrough = last;
+      }
+    }
+    synchronized (progress) {
+      progress.notifyAll();
+    }
+  }
+
+  private void sendReplies() throws InterruptedException, ExecutionException {
+    host.publish();
+    send(List.copyOf(unsent));
+    unsent.clear();
+  }
+
+  private void send(List<OutgoingRecord> messages) throws InterruptedException, ExecutionException {
+    for (Future<?> receipt : brokers.send(messages)) {
+      while (true) {
+        try {
+          receipt.get(brokers.timeout().toMillis(), TimeUnit.MILLISECONDS);
+          break;
+        } catch (TimeoutException e) {
+          // The producer is still trying, and sending again would only add copies.
+          report(e);
+        }
+      }
+    }
+  }
+
+  private void observe(boolean heardFromBrokers) {
+    long now = System.nanoTime();
+    if (heardFromBrokers) {
+      lastContact = now;
+    } else if (problem != null || now - lastContact > PROBE_AFTER.toNanos()) {
+      reader.probe();
+      lastContact = now;
+    }
+    if (problem != null) {
+      LOG.info("The {} is answering again", host.role());
+      problem = null;
+    }
+    if (now - lastMeasured > POLL.toNanos()) {
+      lastMeasured = now;
+      lag = reader.lag();
+      distrust = host.distrust().orElse(null);
+      size = host.size();
+    }
+  }
+
+  private void recover(Exception failure) throws InterruptedException {
+    if (!closing) {
+      report(failure);
+      reader.rewind();
+      following = false;
+      Thread.sleep(POLL.toMillis());
+    }
+  }
+
+  private void report(Exception failure) {
+    String now = brokers.failures().explain(failure).getMessage();
+    if (!Objects.equals(now, problem)) {
+      LOG.warn("The {} cannot answer, and keeps trying: {}", host.role(), now);
+      LOG.debug("The cause", failure);
+    }
+    problem = now;
+  }
+}

@@ -1,0 +1,130 @@
+package io.zeph.party.internal.kafka;
+
+import io.zeph.party.internal.runtime.PartyRuntime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.WakeupException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the partitions of the requests topic that a host needs, from where its ledger says. */
+final class RequestReader {
+  /** Messages, and the offsets that follow them. */
+  record Batch(List<byte[]> messages, Map<Integer, Long> nextOffsets) {
+    static final Batch EMPTY = new Batch(List.of(), Map.of());
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(RequestReader.class);
+
+  private final Map<TopicPartition, Long> reported = new HashMap<>();
+  private final PartyRuntime<?> host;
+  private final Brokers brokers;
+  private final Consumer<byte[], byte[]> consumer;
+
+  RequestReader(PartyRuntime<?> host, Brokers brokers) {
+    this.host = host;
+    this.brokers = brokers;
+    this.consumer = brokers.consumer();
+  }
+
+  /**
+   * Joins the partitions of new owners at their ends. No plan can list a stream before its
+   * annotation is sent, so this comes first.
+   */
+  void follow() {
+    Set<TopicPartition> needed =
+        host.requestPartitions(brokers.requestPartitions()).stream()
+            .map(number -> new TopicPartition(brokers.requests(), number))
+            .collect(Collectors.toSet());
+    Set<TopicPartition> joined = new HashSet<>(needed);
+    joined.removeAll(consumer.assignment());
+    if (joined.isEmpty()) {
+      return;
+    }
+    Map<Integer, Long> positions = host.positions();
+    List<TopicPartition> unread =
+        joined.stream().filter(partition -> !positions.containsKey(partition.partition())).toList();
+    Map<Integer, Long> ends = new HashMap<>();
+    consumer
+        .endOffsets(unread, brokers.timeout())
+        .forEach((partition, end) -> ends.put(partition.partition(), end));
+    host.follow(ends);
+    positions.putAll(ends);
+    consumer.assign(needed);
+    for (TopicPartition partition : joined) {
+      consumer.seek(partition, Objects.requireNonNull(positions.get(partition.partition())));
+    }
+  }
+
+  /** Makes the next {@link #follow} go back to what the host has finished with. */
+  void rewind() {
+    consumer.assign(List.of());
+    reported.clear();
+  }
+
+  boolean isIdle() {
+    return consumer.assignment().isEmpty();
+  }
+
+  Batch poll(Duration wait) {
+    ConsumerRecords<byte[], byte[]> records;
+    try {
+      records = consumer.poll(wait);
+    } catch (OffsetOutOfRangeException gap) {
+      LOG.warn(
+          "Kafka has deleted requests before the {} read them, from {} on",
+          host.role(),
+          gap.offsetOutOfRangePartitions());
+      host.onLoss();
+      consumer.seekToBeginning(gap.partitions());
+      return Batch.EMPTY;
+    }
+    Map<Integer, Long> next = new HashMap<>();
+    List<byte[]> messages = new ArrayList<>(records.count());
+    for (ConsumerRecord<byte[], byte[]> record : records) {
+      messages.add(record.value() == null ? new byte[0] : record.value());
+      next.put(record.partition(), record.offset() + 1);
+    }
+    consumer.assignment().forEach(partition -> addPosition(partition, next));
+    return new Batch(messages, next);
+  }
+
+  /** It lies beyond the last message by the markers of transactions, which expire like messages. */
+  private void addPosition(TopicPartition partition, Map<Integer, Long> next) {
+    try {
+      Long position = consumer.position(partition, Duration.ZERO);
+      if (!position.equals(reported.put(partition, position))) {
+        next.put(partition.partition(), position);
+      }
+    } catch (TimeoutException | WakeupException e) {
+      // The consumer is looking it up, and the messages in hand must not be lost over that.
+      LOG.debug("No position in {} yet", partition, e);
+    }
+  }
+
+  /** Throws if the brokers do not answer, which a poll never does. */
+  void probe() {
+    consumer.endOffsets(
+        isIdle() ? Set.of(new TopicPartition(brokers.requests(), 0)) : consumer.assignment(),
+        brokers.timeout());
+  }
+
+  long lag() {
+    return consumer.assignment().stream()
+        .mapToLong(partition -> consumer.currentLag(partition).orElse(0))
+        .sum();
+  }
+}

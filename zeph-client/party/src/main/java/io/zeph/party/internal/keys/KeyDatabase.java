@@ -1,0 +1,239 @@
+package io.zeph.party.internal.keys;
+
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.crypto.internal.Kdf;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.ledger.LedgerException;
+import io.zeph.party.internal.ledger.PrivateFiles;
+import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.MalformedException;
+import java.io.IOException;
+import java.nio.file.CopyOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.SecureRandom;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The key file: wrapping keys and witnesses in one SQLite file, which several parties may share.
+ * Each call opens it anew, so that it sees a file that was replaced.
+ */
+public final class KeyDatabase implements ControllerKeyStore.Witness {
+  /** "ZKey" in ASCII. */
+  private static final int APPLICATION_ID = 0x5a4b6579;
+
+  private static final int VERSION = 2;
+  private static final int KEY_LENGTH = 32;
+
+  /** No SQLite file is smaller. */
+  private static final int LEAST_BYTES = 512;
+
+  /** The whole file in its first version. */
+  record KeyFile(Secret key) {
+    static final Format<KeyFile> FORMAT = Format.of(FormatId.KEY_FILE, KeyFile.class);
+  }
+
+  /**
+   * What the file holds.
+   *
+   * @param first opens what the first version wrapped. The tree does not follow from it.
+   */
+  public record Keys(WrappingKeys tree, Secret first) {
+    /** Both follow from the first version's key, so an old copy of that opens new backups too. */
+    public static Keys of(Secret key) {
+      return new Keys(WrappingKeys.of(key), Kdf.extract(key));
+    }
+
+    public static Keys random(SecureRandom random) {
+      return of(Secret.random(KEY_LENGTH, random));
+    }
+  }
+
+  private final Path file;
+
+  public KeyDatabase(Path file) {
+    this.file = file;
+  }
+
+  public void createIfAbsent(SecureRandom random) {
+    if (Files.notExists(file)) {
+      PrivateFiles.createDirectory(PrivateFiles.folderOf(file));
+      try {
+        install(Keys.random(random), file);
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+  }
+
+  public Keys keys() {
+    return firstVersion()
+        .orElseGet(
+            () ->
+                transact(
+                    database ->
+                        new Keys(
+                            new WrappingKeys(
+                                database.query("SELECT * FROM node", KeyDatabase::node)),
+                            database
+                                .query(
+                                    "SELECT key FROM first_version",
+                                    row -> Secret.of(row.getBytes(1)))
+                                .get(0))));
+  }
+
+  public void destroy(String id) {
+    long leaf = WrappingKeys.leafOf(id);
+    upgrade();
+    transact(
+        database -> {
+          for (WrappingKeys.Node node :
+              database.query(
+                  "SELECT * FROM node WHERE first <= ? ORDER BY first DESC LIMIT 1",
+                  KeyDatabase::node,
+                  leaf)) {
+            if (node.covers(leaf)) {
+              database.update("DELETE FROM node WHERE first = ?", node.first());
+              insert(database, node.without(leaf));
+            }
+          }
+          return true;
+        });
+  }
+
+  @Override
+  public Optional<byte[]> read(String ledgerId) {
+    return firstVersion().isPresent()
+        ? Optional.empty()
+        : transact(database -> witness(database, ledgerId));
+  }
+
+  @Override
+  public boolean compareAndSet(String ledgerId, byte @Nullable [] expected, byte[] next) {
+    upgrade();
+    return transact(
+        database -> {
+          boolean same = Arrays.equals(witness(database, ledgerId).orElse(null), expected);
+          if (same) {
+            database.update("INSERT OR REPLACE INTO witness VALUES (?, ?)", ledgerId, next);
+          }
+          return same;
+        });
+  }
+
+  @Override
+  public String toString() {
+    return "the key file " + file;
+  }
+
+  private static Optional<byte[]> witness(Database database, String ledgerId) {
+    return database
+        .query("SELECT value FROM witness WHERE ledger = ?", row -> row.getBytes(1), ledgerId)
+        .stream()
+        .findFirst();
+  }
+
+  private static WrappingKeys.Node node(ResultSet row) throws SQLException {
+    return new WrappingKeys.Node(row.getLong(1), row.getInt(2), Secret.of(row.getBytes(3)));
+  }
+
+  private static void insert(Database database, Collection<WrappingKeys.Node> nodes) {
+    nodes.forEach(
+        node ->
+            database.update(
+                "INSERT INTO node VALUES (?, ?, ?)",
+                node.first(),
+                node.height(),
+                node.key().expose()));
+  }
+
+  /** Closing a file drops this process's locks on it, so only SQLite may open a database. */
+  private Optional<Keys> firstVersion() {
+    try {
+      return Files.size(file) < LEAST_BYTES
+          ? Optional.of(Keys.of(KeyFile.FORMAT.decode(Files.readAllBytes(file)).key()))
+          : Optional.empty();
+    } catch (IOException e) {
+      throw failure(e);
+    } catch (MalformedException e) {
+      throw new ZephException("cannot read " + this + ": " + e.getMessage(), e);
+    }
+  }
+
+  private void upgrade() {
+    Optional<Keys> keys = firstVersion();
+    if (keys.isPresent()) {
+      try {
+        install(keys.get(), file.toRealPath(), StandardCopyOption.ATOMIC_MOVE);
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+  }
+
+  private void install(Keys keys, Path target, CopyOption... options) throws IOException {
+    Path partial = PrivateFiles.temporaryBeside(target);
+    try {
+      try (Database database = Database.attach(partial, null)) {
+        database.execute("BEGIN");
+        database.execute("CREATE TABLE node (first INTEGER PRIMARY KEY, height INTEGER, key BLOB)");
+        database.execute("CREATE TABLE first_version (key BLOB)");
+        database.execute(
+            "CREATE TABLE witness (ledger TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID");
+        database.execute("PRAGMA application_id = " + APPLICATION_ID);
+        database.execute("PRAGMA user_version = " + VERSION);
+        insert(database, keys.tree().nodes());
+        database.update("INSERT INTO first_version VALUES (?)", keys.first().expose());
+        database.execute("COMMIT");
+      }
+      PrivateFiles.sync(partial);
+      // A party that shares the file may have been quicker.
+      if (Files.notExists(target) || firstVersion().isPresent()) {
+        Files.move(partial, target, options);
+        PrivateFiles.syncFolderOf(target);
+      }
+    } finally {
+      Files.deleteIfExists(partial);
+    }
+  }
+
+  private <T> T transact(Function<Database, T> work) {
+    try (Database database = Database.attach(file, null)) {
+      database.execute("PRAGMA busy_timeout = 10000");
+      // The one file holds every commit, and no log keeps a destroyed key.
+      database.execute("PRAGMA journal_mode = DELETE");
+      database.execute("PRAGMA synchronous = EXTRA");
+      database.execute("PRAGMA fullfsync = ON");
+      database.execute("PRAGMA secure_delete = ON");
+      database.execute("BEGIN IMMEDIATE");
+      if (database.number("PRAGMA application_id") != APPLICATION_ID) {
+        throw new ZephException(file + " is not a Zeph key file");
+      }
+      long version = database.number("PRAGMA user_version");
+      if (version != VERSION) {
+        throw new ZephException(Format.unreadable(toString(), version, VERSION));
+      }
+      T result = work.apply(database);
+      database.execute("COMMIT");
+      return result;
+    } catch (LedgerException e) {
+      throw failure(Objects.requireNonNullElse(e.getCause(), e));
+    }
+  }
+
+  private ZephException failure(Throwable cause) {
+    return new ZephException(
+        "cannot use " + this + ", which must be writable, as must its folder: " + cause, cause);
+  }
+}

@@ -1,0 +1,88 @@
+package io.zeph.party.internal.ledger;
+
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.ZephException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Copies of a ledger. Each is marked, so that no controller can take it for the current one. */
+public final class Backups {
+  /** The setting that marks a copy. It may be behind, whatever its witness says. */
+  public static final String MARK = "backup";
+
+  static final String TIME = "backup made at";
+
+  private Backups() {}
+
+  /** Tells whether a ledger is a copy that nobody has opened yet, and makes it the current one. */
+  public static boolean takeMark(Ledger ledger) {
+    boolean marked = ledger.setting(MARK).isPresent();
+    if (marked) {
+      ledger.update("DELETE FROM setting WHERE name = ?", MARK);
+    }
+    return marked;
+  }
+
+  /** When a copy that nobody has opened yet was made, if it says so. */
+  public static Optional<Long> takeTime(Ledger ledger) {
+    Optional<Long> time = ledger.setting(TIME).map(Long::parseLong);
+    ledger.update("DELETE FROM setting WHERE name = ?", TIME);
+    return time;
+  }
+
+  static void write(Database database, Path file, long now) {
+    if (Files.exists(file)) {
+      throw new InvalidInputException("cannot back up to " + file + ": it already exists");
+    }
+    copy(database, file, Map.of(MARK, "true", TIME, Long.toString(now)));
+  }
+
+  /** Puts a backup into a directory that has no ledger. */
+  public static void restore(Path backup, Path directory) {
+    if (!Files.isRegularFile(backup)) {
+      throw new InvalidInputException("cannot restore " + backup + ": there is no such file");
+    }
+    PrivateFiles.createDirectory(directory);
+    Path target = directory.resolve(Database.FILE_NAME);
+    Database lock = Database.lock(directory);
+    try (lock;
+        Database source = Database.attach(backup, null)) {
+      if (Files.exists(target) || Files.exists(Path.of(target + "-wal"))) {
+        throw new InvalidInputException(
+            directory + " already holds a ledger: restore into an empty directory");
+      }
+      if (PartyTables.checkVersion(source) == 0) {
+        throw new InvalidInputException("cannot restore " + backup + ": it is empty");
+      }
+      if (!source.query("PRAGMA quick_check", row -> row.getString(1)).equals(List.of("ok"))) {
+        throw new InvalidInputException("cannot restore " + backup + ": it is damaged");
+      }
+      copy(source, target, Map.of(MARK, "true"));
+    }
+  }
+
+  /** The copy gets its name only once it is complete and marked. */
+  private static void copy(Database source, Path file, Map<String, String> settings) {
+    try {
+      Path partial = PrivateFiles.temporaryBeside(file);
+      try {
+        source.update("VACUUM INTO ?", partial.toString());
+        try (Database copy = Database.attach(partial, null)) {
+          settings.forEach((name, value) -> copy.update(Ledger.PUT_SETTING, name, value));
+        }
+        PrivateFiles.sync(partial);
+        Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+        PrivateFiles.syncFolderOf(file);
+      } finally {
+        Files.deleteIfExists(partial);
+      }
+    } catch (IOException e) {
+      throw new ZephException("cannot write " + file + ": " + e, e);
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.zeph.party.internal.runtime;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.RevocationList;
+import io.zeph.crypto.internal.identity.Revocations;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.LedgerOutbox;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.Refusal;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What all parts of one host share, including the time of the call in progress. */
+public final class PartyContext {
+  private final PartySettings settings;
+  private final Ledger ledger;
+  private final LedgerOutbox outbox;
+  private final SecureRandom random;
+  private final Identity service;
+  private final PartyCounters counters = new PartyCounters();
+  private final RevocationExchange revocationBook;
+  private Trust trust;
+  private Instant now;
+
+  public PartyContext(PartySettings settings, Ledger ledger, SecureRandom random, long now) {
+    this.settings = settings;
+    this.ledger = ledger;
+    this.outbox = new LedgerOutbox(ledger);
+    this.random = random;
+    this.revocationBook = new RevocationExchange(this, ledger);
+    this.trust = settings.trust();
+    this.now = Instant.ofEpochMilli(now);
+    try {
+      // A later list may be waiting in the ledger or the topic.
+      this.service =
+          trust.withoutExpiry().verify(settings.serviceCertificate(), Role.SERVICE, this.now);
+    } catch (UntrustedException e) {
+      throw new InvalidInputException("the service's certificate is refused: " + e.getMessage());
+    }
+  }
+
+  public PartySettings settings() {
+    return settings;
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  public LedgerOutbox outbox() {
+    return outbox;
+  }
+
+  public SecureRandom random() {
+    return random;
+  }
+
+  public Identity service() {
+    return service;
+  }
+
+  public PartyCounters counters() {
+    return counters;
+  }
+
+  public long now() {
+    return now.toEpochMilli();
+  }
+
+  public Identity verify(Bytes certificate, Role role) throws UntrustedException {
+    return trust.verify(certificate, role, now);
+  }
+
+  /** Whether an identity that {@link #verify} returned before still holds. */
+  public boolean isCurrent(Identity identity) {
+    return trust.isCurrent(identity, now);
+  }
+
+  /** Why no part of a plan can be answered, whatever the policies say, or null. */
+  public @Nullable Refusal faultOf(Plan plan) {
+    if (!plan.service().equals(service.name())) {
+      return Refusal.WRONG_SERVICE;
+    }
+    if (Condition.choosesExactTotalById(plan.disclosure(), plan.filter())) {
+      return Refusal.CHOSEN_BY_ID;
+    }
+    boolean single = plan.disclosure().scope() != Disclosure.Scope.POPULATION;
+    boolean invalid =
+        !plan.deployment().equals(settings.topics().deployment())
+            || plan.floor() < 0
+            || plan.colluders() < 0
+            || plan.setup().thirdParties().filter(each -> each.repeatsKey()).isPresent()
+            || (single && (plan.rosterSize() != 1 || plan.setup().thirdParties().isPresent()))
+            || (plan.disclosure().scope() == Disclosure.Scope.EVENTS && plan.recipient() != null);
+    return invalid ? Refusal.INVALID_PLAN : null;
+  }
+
+  public boolean trusts(Bytes certificate, Role role) {
+    try {
+      verify(certificate, role);
+      return true;
+    } catch (UntrustedException e) {
+      return false;
+    }
+  }
+
+  public void setTime(long millis) {
+    now = Instant.ofEpochMilli(millis);
+  }
+
+  public RevocationExchange revocationBook() {
+    return revocationBook;
+  }
+
+  Revocations revocations() {
+    return trust.revocations();
+  }
+
+  /** Takes a list that came from anybody. Returns its id, unless it cannot be used. */
+  Optional<Bytes> learn(Bytes der) {
+    try {
+      RevocationList list = trust.read(der);
+      trust = trust.with(list);
+      return Optional.of(list.id());
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
+  }
+
+  public void addRevocations(Bytes list) {
+    try {
+      trust = trust.withRevocations(list);
+    } catch (IllegalArgumentException e) {
+      throw new InvalidInputException(String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.zeph.party.internal.runtime;
+
+import io.zeph.controller.ControllerCounters;
+import io.zeph.shared.internal.plan.Refusal;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
+
+/** What a host has done since it started. Thread-safe. */
+public final class PartyCounters {
+  public enum Event {
+    PLANS_ACCEPTED,
+    REQUESTS_READY,
+    REQUESTS_DEFERRED,
+    TOKENS_ISSUED,
+    TOKENS_RESENT,
+    MESSAGES_MALFORMED,
+    MESSAGES_FORGED
+  }
+
+  private final Map<Event, LongAdder> events = zeros(Event.class);
+  private final Map<Refusal, LongAdder> refusals = zeros(Refusal.class);
+
+  public void add(Event event) {
+    Objects.requireNonNull(events.get(event)).increment();
+  }
+
+  public void add(Refusal refusal) {
+    Objects.requireNonNull(refusals.get(refusal)).increment();
+  }
+
+  public ControllerCounters snapshot() {
+    Map<String, Long> byEvent = new TreeMap<>();
+    Map<String, Long> byRefusal = new TreeMap<>();
+    events.forEach((event, n) -> byEvent.put(event.name().toLowerCase(Locale.ROOT), n.sum()));
+    refusals.forEach((refusal, n) -> byRefusal.put(refusal.code(), n.sum()));
+    return new ControllerCounters(byEvent, byRefusal);
+  }
+
+  private static <K extends Enum<K>> Map<K, LongAdder> zeros(Class<K> keys) {
+    Map<K, LongAdder> counts = new EnumMap<>(keys);
+    EnumSet.allOf(keys).forEach(key -> counts.put(key, new LongAdder()));
+    return counts;
+  }
+}

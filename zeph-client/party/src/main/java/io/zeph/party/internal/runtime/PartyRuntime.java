@@ -1,0 +1,336 @@
+package io.zeph.party.internal.runtime;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.party.internal.journal.CommitChain;
+import io.zeph.party.internal.journal.JournalLog;
+import io.zeph.party.internal.journal.Recovery;
+import io.zeph.party.internal.ledger.ConsumerOffsets;
+import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.LedgerOutbox;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a host of controllers and a trustee have in common: they answer the transformer from one
+ * ledger. Each call is one transaction, which is on disk, witnessed and in the journal before the
+ * station hands out anything to send. Thread-safe.
+ *
+ * <p>Whoever drives it sends what {@link #process} returns and then the {@link #outbox}, and only
+ * then calls {@link #advance} and {@link #delivered}. After a crash or an exception, it feeds the
+ * messages from {@link #positions} on once more.
+ */
+public abstract class PartyRuntime<S extends PartyRuntime.State> implements AutoCloseable {
+  private static final long CLEAN_UP_EVERY_MILLIS = 5_000;
+
+  /** How much it holds. */
+  public record Size(int owners, int streams, int plans, int openWindows) {}
+
+  /**
+   * What waits to be confirmed, since the ledger may have lost commits.
+   *
+   * @param streams 0 for a trustee, which is suspended as a whole
+   */
+  public record Suspension(int streams, String cause) {}
+
+  /** All that is held in memory. It can always be read again from the ledger. */
+  public interface State {
+    /** Takes any bytes. */
+    void receive(byte[] message);
+
+    /** Decides what is waiting, and hands over all replies since the last call. */
+    List<OutgoingRecord> finishBatch();
+
+    /** Does what falls due with time. */
+    void cleanUp();
+
+    /** Takes back what no longer holds, after a revocation. */
+    void recheckAll();
+
+    Size size();
+
+    Optional<Suspension> suspension();
+
+    /** Ends the suspension, on an administrator's word. */
+    void confirmAll();
+
+    /** The seed of the owner with a key id. */
+    Secret seedOf(String keyId);
+
+    void close();
+  }
+
+  protected final PartyContext context;
+  private final String role;
+  private final Ledger ledger;
+  private final ConsumerOffsets positions;
+  private final CommitChain chain;
+  private Recovery start;
+  private @Nullable S state;
+  private long cleanedAt;
+  private boolean closed;
+
+  /** The first {@link #state} commits what the ledger has caught up on. */
+  protected PartyRuntime(
+      PartyContext context,
+      String role,
+      JournalLog journal,
+      Supplier<Optional<Secret>> oldestSeed) {
+    this.context = context;
+    this.role = role;
+    this.ledger = context.ledger();
+    this.positions = new ConsumerOffsets(ledger);
+    this.cleanedAt = context.now();
+    try {
+      pin(context, role);
+      chain =
+          new CommitChain(
+              ledger,
+              context.settings().keyStore(),
+              journal,
+              oldestSeed,
+              context.random(),
+              context.now());
+    } catch (RuntimeException | Error e) {
+      ledger.rollback();
+      throw e;
+    }
+    start = chain.start();
+  }
+
+  /** Runs inside a transaction. */
+  protected abstract S load(Recovery how);
+
+  /** The partitions of its topic that it must read. */
+  public abstract Set<Integer> requestPartitions(int partitions);
+
+  /** What messages call it. */
+  public String role() {
+    return role;
+  }
+
+  /** Takes messages of its topic, perhaps none, and returns the replies to send. */
+  public List<OutgoingRecord> process(List<byte[]> messages, long now) {
+    List<OutgoingRecord> replies = decide(messages, now);
+    publish();
+    return replies;
+  }
+
+  /** Returns once the witness and the journal have all commits so far. Other calls go on. */
+  public void publish() {
+    chain.publish(this);
+  }
+
+  /** The number of the newest commit. */
+  public synchronized long committed() {
+    return chain.committed();
+  }
+
+  /** The number up to which the journal has all commits. Returns at once. */
+  public long published() {
+    return chain.published();
+  }
+
+  /** The first half of {@link #process}. Its replies must wait for a {@link #publish}. */
+  public synchronized List<OutgoingRecord> decide(List<byte[]> messages, long now) {
+    context.setTime(now);
+    try {
+      requireOpen();
+      S current = state();
+      messages.forEach(current::receive);
+      boolean due = Math.abs(now - cleanedAt) >= CLEAN_UP_EVERY_MILLIS;
+      if (due) {
+        current.cleanUp();
+        chain.renewIfDue(now);
+        cleanedAt = now;
+      }
+      List<OutgoingRecord> replies = current.finishBatch();
+      if (due || ledger.isWriting()) {
+        positions.save();
+        chain.tidy();
+      }
+      chain.commit(this::seedOf);
+      return replies;
+    } catch (RuntimeException | Error e) {
+      discardState();
+      throw e;
+    }
+  }
+
+  /** Tidies the ledger's files in a quiet moment, so that no commit has to. */
+  public synchronized void checkpoint() {
+    requireOpen();
+    ledger.checkpoint();
+  }
+
+  /** Takes a short step that makes later answers quicker, and says if there are more to take. */
+  public boolean workAhead() {
+    return false;
+  }
+
+  /** Says that Kafka deleted some messages of its topic before they were read. */
+  public void onLoss() {}
+
+  /** Stores a revocation list in DER, and offers it to the transformer. */
+  public synchronized void addRevocations(Bytes list, long now) {
+    context.setTime(now);
+    context.addRevocations(list);
+    write(() -> state().recheckAll());
+  }
+
+  /** Annotations, and answers that take back an earlier one, in the order in which to send them. */
+  public List<LedgerOutbox.Entry> outbox() {
+    List<LedgerOutbox.Entry> entries;
+    synchronized (this) {
+      entries = context.outbox().pending();
+    }
+    publish();
+    return entries;
+  }
+
+  /** The id of the newest entry in the outbox, or 0 if it is empty. */
+  public synchronized long newestInOutbox() {
+    return context.outbox().newest();
+  }
+
+  /** Says that the broker has the outbox up to and including an entry. */
+  public synchronized void delivered(long id) {
+    write(() -> context.outbox().removeThrough(id));
+  }
+
+  /** The next offset to read, by partition. */
+  public synchronized Map<Integer, Long> positions() {
+    return positions.all();
+  }
+
+  /** Says that all replies to earlier messages were sent. A later transaction stores it. */
+  public synchronized void advance(Map<Integer, Long> nextOffsets) {
+    positions.advance(nextOffsets);
+  }
+
+  /** Stores at once where reading starts in new partitions. */
+  public synchronized void follow(Map<Integer, Long> firstOffsets) {
+    positions.advance(firstOffsets);
+    write(positions::save);
+  }
+
+  public synchronized void backUp(Path file) {
+    write(chain::tidy);
+    ledger.backUp(file, context.now());
+  }
+
+  public synchronized Optional<Suspension> suspension() {
+    return state().suspension();
+  }
+
+  /** Ends the suspension, on an administrator's word. */
+  public synchronized void confirmAll(long now) {
+    context.setTime(now);
+    write(() -> state().confirmAll());
+  }
+
+  public synchronized Size size() {
+    return state().size();
+  }
+
+  /** Why every request is refused, if the service's certificate or the issuer's word has lapsed. */
+  public synchronized Optional<String> distrust() {
+    try {
+      context.verify(context.service().certificate(), Role.SERVICE);
+      return Optional.empty();
+    } catch (UntrustedException e) {
+      return Optional.of("the service's certificate is refused: " + e.getMessage());
+    }
+  }
+
+  public PartyCounters counters() {
+    return context.counters();
+  }
+
+  /** Writes nothing, so a simulation may close it in place of a crash. */
+  @Override
+  public synchronized void close() {
+    discardState();
+    closed = true;
+  }
+
+  protected final void write(Runnable writes) {
+    transact(
+        () -> {
+          writes.run();
+          return true;
+        });
+  }
+
+  /** Bad input is found before the first change, and so costs no reload. */
+  protected final <T> T transact(Supplier<T> work) {
+    requireOpen();
+    try {
+      T result = work.get();
+      chain.commit(this::seedOf);
+      return result;
+    } catch (RuntimeException | Error e) {
+      if (ledger.isWriting()
+          || !(e instanceof InvalidInputException || e instanceof PolicyRefusedException)) {
+        discardState();
+      }
+      throw e;
+    }
+  }
+
+  protected final S state() {
+    if (state != null) {
+      return state;
+    }
+    S loaded = transact(() -> state = load(start));
+    start = Recovery.CURRENT;
+    return loaded;
+  }
+
+  private Secret seedOf(String keyId) {
+    return Objects.requireNonNull(state).seedOf(keyId);
+  }
+
+  /** Memory may be ahead of a transaction that failed, so the next call reads the ledger anew. */
+  private void discardState() {
+    ledger.rollback();
+    if (state != null) {
+      state.close();
+      state = null;
+    }
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("the " + role + " is closed");
+    }
+    chain.requireRunning();
+  }
+
+  /** A ledger serves one deployment in one role. */
+  protected static void pin(PartyContext context, String role) {
+    pin(context.ledger(), "deployment", context.settings().topics().deployment());
+    pin(context.ledger(), "role", role);
+  }
+
+  private static void pin(Ledger ledger, String setting, String value) {
+    Optional<String> pinned = ledger.setting(setting);
+    if (pinned.isEmpty()) {
+      ledger.putSetting(setting, value);
+    } else if (!pinned.get().equals(value)) {
+      throw new InvalidInputException(
+          "the ledger belongs to the %s %s, not %s".formatted(setting, pinned.get(), value));
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.zeph.party.internal.runtime;
+
+import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.internal.budget.Account;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Plan;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What a host is told by its operator.
+ *
+ * @param serviceCertificate the transformer's certificate in DER
+ * @param trusteeCertificates in DER, of those that owners may name as their light server
+ * @param leastDeltaExponent plans whose masks may fail more often than ten to the minus this are
+ *     refused
+ * @param tokenRetention how long a sent token is kept, in case its set is announced again
+ * @param reservationTimeout how long a window may hold time and budget without a set
+ * @param clockSkewMillis how long before its end a window may be answered
+ */
+public record PartySettings(
+    Topics topics,
+    Trust trust,
+    Bytes serviceCertificate,
+    List<Bytes> trusteeCertificates,
+    ControllerKeyStore keyStore,
+    int leastDeltaExponent,
+    Duration tokenRetention,
+    Duration reservationTimeout,
+    long clockSkewMillis) {
+
+  public static final Duration DEFAULT_TOKEN_RETENTION = Duration.ofMinutes(5);
+  public static final Duration DEFAULT_RESERVATION_TIMEOUT = Duration.ofDays(7);
+
+  /** With the defaults, and no trustee. */
+  public static PartySettings of(
+      Topics topics, Trust trust, Bytes serviceCertificate, ControllerKeyStore keyStore) {
+    return of(topics, trust, serviceCertificate, List.of(), keyStore);
+  }
+
+  public static PartySettings of(
+      Topics topics,
+      Trust trust,
+      Bytes serviceCertificate,
+      List<Bytes> trustees,
+      ControllerKeyStore keyStore) {
+    return new PartySettings(
+        topics,
+        trust,
+        serviceCertificate,
+        trustees,
+        keyStore,
+        Plan.DEFAULT_DELTA_EXPONENT,
+        DEFAULT_TOKEN_RETENTION,
+        DEFAULT_RESERVATION_TIMEOUT,
+        Account.CLOCK_SKEW_MILLIS);
+  }
+}

@@ -1,0 +1,24 @@
+package io.zeph.shared.internal.plan;
+
+import io.zeph.shared.internal.policy.Budget;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A budget that a policy sets for an attribute of a schema. */
+public record AttributeBudget(String schema, String attribute, Budget budget) {
+  private static final Window LIFE = new Window(0, Long.MAX_VALUE);
+
+  public Window periodAt(long millis) {
+    long start = budget.periodStart(millis);
+    return budget.periodMillis() <= 0 ? LIFE : new Window(start, start + budget.periodMillis());
+  }
+
+  /** Every period that a window overlaps, each of which pays for all of it. */
+  public List<Window> periodsOf(Window window) {
+    List<Window> periods = new ArrayList<>(2);
+    for (long at = window.start(); at < window.end(); at = periodAt(at).end()) {
+      periods.add(periodAt(at));
+    }
+    return periods;
+  }
+}
