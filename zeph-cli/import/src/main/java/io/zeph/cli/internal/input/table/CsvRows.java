@@ -17,6 +17,7 @@ final class CsvRows implements RowSource {
       Pattern.compile(
           "(?i)((grand |sub-?)?total(s|e|es)?|totaal|sum(me|mary)?|gesamt(summe)?|average|mean)"
               + "([:\\h].*)?");
+  private static final int MAX_NOTE_LENGTH = 2_000;
   private static final Pattern DIGITS = Pattern.compile("-?\\d+");
   private static final String NO_END =
       "cannot tell where this row ends: a quote is not closed, text follows a closing quote, or the"
@@ -232,7 +233,8 @@ final class CsvRows implements RowSource {
 
   /** Neither a lone id, nor a lone time, nor a whole row under another separator. */
   private static boolean isProse(String cell) {
-    return cell.matches("(?s)[-=*_+]{3}.*|\\(.*\\)|\\p{L}.*[\\h:].*")
+    return cell.length() <= MAX_NOTE_LENGTH
+        && cell.matches("(?s)[-=*_+]{3}.*|\\(.*\\)|\\p{L}.*[\\h:].*")
         && !cell.matches("(?s).*[,;\t|]\\h*[-\\d].*");
   }
 

@@ -72,7 +72,8 @@ final class HeaderSearch {
   /** The next line as a header under each separator, the one with the most known names first. */
   List<Found> candidates() throws IOException {
     List<Found> candidates = new ArrayList<>();
-    for (char separator : separators.toCharArray()) {
+    for (int i = 0; i < separators.length(); i++) {
+      char separator = separators.charAt(i);
       CsvRecord row = CsvRecord.peek(lines, separator, file.isPipe() ? 1 : MAX_HEADER_LINES);
       if (row != null) {
         candidates.add(
