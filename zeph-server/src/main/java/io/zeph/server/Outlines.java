@@ -1,6 +1,6 @@
 package io.zeph.server;
 
-import io.zeph.query.internal.result.Output;
+import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Series;
 import io.zeph.query.internal.result.Statistic;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -25,9 +25,9 @@ final class Outlines {
   private Outlines() {}
 
   static QueryOutline of(Entry.Query query, BoundQuery bound, String topic) {
-    Map<String, Output> outputs =
+    Map<String, OutputField> outputs =
         bound.projection().outputs().stream()
-            .collect(Collectors.toMap(Output::name, output -> output));
+            .collect(Collectors.toMap(OutputField::name, output -> output));
     Disclosure disclosure = bound.disclosure();
     return new QueryOutline(
         query.name(),
@@ -56,17 +56,17 @@ final class Outlines {
         .toList();
   }
 
-  private static QueryOutline.Field field(String name, @Nullable Output output) {
-    if (output instanceof Output.Label label) {
+  private static QueryOutline.Field field(String name, @Nullable OutputField output) {
+    if (output instanceof OutputField.Label label) {
       return new QueryOutline.Field(name, "label", label.attribute(), List.of());
     }
-    if (output instanceof Output.Pseudonym) {
+    if (output instanceof OutputField.Pseudonym) {
       return new QueryOutline.Field(name, "label", null, List.of());
     }
     if (output instanceof Statistic statistic && statistic.perBucket()) {
       Series series = statistic.series().get(0);
       Attribute by = Objects.requireNonNull(series.column().by());
-      List<Integer> borders = series.borders();
+      List<Integer> borders = series.cuts();
       List<String> buckets =
           IntStream.range(0, series.size())
               .mapToObj(i -> bucket(by, borders.get(i), borders.get(i + 1)))

@@ -32,14 +32,14 @@ final class AvroTypes {
     };
   }
 
-  static Schema of(Output output) {
+  static Schema of(OutputField output) {
     if (output instanceof Statistic statistic) {
       return statistic.type();
     }
-    if (output instanceof Output.Reading reading) {
+    if (output instanceof OutputField.Reading reading) {
       return of(reading.attribute());
     }
-    boolean integer = output instanceof Output.Label label && label.integer();
+    boolean integer = output instanceof OutputField.Label label && label.integer();
     return Schema.create(integer ? Schema.Type.LONG : Schema.Type.STRING);
   }
 

@@ -4,14 +4,18 @@ import java.util.Collection;
 import java.util.Comparator;
 
 /**
- * The totals from which a cell of one window surely has enough holders.
+ * The totals from which enough owners surely had a value in a cell. Each stream adds an encrypted
+ * bit that says whether it had one.
  *
- * @param bits the least such total of holder bits
+ * @param bits the least such total of those bits
  * @param mostBits the greatest true total; bits that a trustee left masked lie beyond it
  * @param readings the least such count, for devices that give no bits
  */
 public record CellThreshold(long bits, long mostBits, long readings) {
-  /** An owner's streams in the set: those that count towards the floor, and those with bits. */
+  /**
+   * An owner's streams in the set: those that count towards the minimum population, and those that
+   * report whether they had a value.
+   */
   public record Holder(int streams, int withBits) {}
 
   /**

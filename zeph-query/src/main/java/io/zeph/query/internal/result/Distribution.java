@@ -40,7 +40,7 @@ public record Distribution(String name, Function function, Series counts, BigDec
   }
 
   @Override
-  public @Nullable Object value(Totals totals) {
+  public @Nullable Object value(WindowTotals totals) {
     List<BigDecimal> buckets = totals.of(counts);
     BigDecimal n = buckets.stream().reduce(BigDecimal.ZERO, BigDecimal::add);
     if (n.signum() <= 0 && function != Function.HISTOGRAM) {
@@ -78,15 +78,15 @@ public record Distribution(String name, Function function, Series counts, BigDec
   }
 
   /** Noise makes half of the empty buckets positive, so a count must stand out from all of it. */
-  private int[] occupied(List<BigDecimal> buckets, Totals totals) {
-    List<BigDecimal> noise = totals.margins(counts, 2 * Totals.MISS / buckets.size());
+  private int[] occupied(List<BigDecimal> buckets, WindowTotals totals) {
+    List<BigDecimal> noise = totals.margins(counts, 2 * WindowTotals.MISS / buckets.size());
     return IntStream.range(0, buckets.size())
         .filter(i -> buckets.get(i).compareTo(noise.get(i)) > 0)
         .toArray();
   }
 
   /** As in ksqlDB, a value appears as often as it was read. */
-  private @Nullable List<Object> largest(List<BigDecimal> buckets, Totals totals) {
+  private @Nullable List<Object> largest(List<BigDecimal> buckets, WindowTotals totals) {
     int[] occupied = occupied(buckets, totals);
     List<Object> values = new ArrayList<>();
     for (int i = occupied.length - 1; i >= 0; i--) {
@@ -97,7 +97,7 @@ public record Distribution(String name, Function function, Series counts, BigDec
     return values.isEmpty() ? null : List.copyOf(values);
   }
 
-  private @Nullable Object extreme(List<BigDecimal> buckets, Totals totals) {
+  private @Nullable Object extreme(List<BigDecimal> buckets, WindowTotals totals) {
     int[] occupied = occupied(buckets, totals);
     if (occupied.length == 0) {
       return null;
@@ -137,8 +137,8 @@ public record Distribution(String name, Function function, Series counts, BigDec
     return withinBounds(bucket == counts.size() - 1 ? edge(bucket + 1) : edge(bucket + 1) - 1);
   }
 
-  private long edge(int border) {
-    return attribute().edges().get(counts.borders().get(border));
+  private long edge(int cut) {
+    return attribute().edges().get(counts.cuts().get(cut));
   }
 
   private long withinBounds(long encoded) {

@@ -17,7 +17,7 @@ public final class Fields {
   }
 
   static Map<String, Schema> types(
-      String query, Disclosure.Scope scope, boolean noisy, List<Output> outputs) {
+      String query, Disclosure.Scope scope, boolean noisy, List<OutputField> outputs) {
     Map<String, Schema> types = new LinkedHashMap<>();
     if (scope == Disclosure.Scope.EVENTS) {
       types.put(Row.TIME, AvroTypes.timestamp());
@@ -60,9 +60,9 @@ public final class Fields {
     types.put(Row.REASON, Schema.create(Schema.Type.STRING));
   }
 
-  private static Schema intervals(String query, List<Output> outputs) {
+  private static Schema intervals(String query, List<OutputField> outputs) {
     Map<String, Schema> types = new LinkedHashMap<>();
-    for (Output output : outputs) {
+    for (OutputField output : outputs) {
       if (output instanceof Statistic statistic && statistic.hasInterval()) {
         types.put(statistic.name(), AvroTypes.intervalOf(statistic));
       }

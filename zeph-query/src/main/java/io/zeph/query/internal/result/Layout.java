@@ -22,23 +22,23 @@ import java.util.stream.IntStream;
 public final class Layout {
   private record Part(Column column, Term term) {}
 
-  private record Placement(int firstWord, List<Integer> borders) {}
+  private record Placement(int firstWord, List<Integer> cuts) {}
 
   private final List<Opening> openings = new ArrayList<>();
   private final Map<Part, Placement> placements = new HashMap<>();
 
-  public Layout(List<Output> outputs) {
+  public Layout(List<OutputField> outputs) {
     int words = 0;
     for (var entry : refinements(outputs).entrySet()) {
       Column column = entry.getKey();
       List<List<Integer>> rows = new ArrayList<>();
       for (var part : entry.getValue().entrySet()) {
         Term term = part.getKey();
-        List<Integer> borders = List.copyOf(part.getValue());
-        placements.put(new Part(column, term), new Placement(words + rows.size(), borders));
-        for (int i = 1; i < borders.size(); i++) {
+        List<Integer> cuts = List.copyOf(part.getValue());
+        placements.put(new Part(column, term), new Placement(words + rows.size(), cuts));
+        for (int i = 1; i < cuts.size(); i++) {
           rows.add(
-              IntStream.range(borders.get(i - 1), borders.get(i))
+              IntStream.range(cuts.get(i - 1), cuts.get(i))
                   .mapToObj(cell -> column.element(cell, term))
                   .toList());
         }
@@ -52,25 +52,24 @@ public final class Layout {
     return List.copyOf(openings);
   }
 
-  /** For each border of a series, the index of the output word that begins there. */
+  /** For each cut of a series, the index of the output word that begins there. */
   int[] words(Series series) {
     Placement placement =
         Objects.requireNonNull(placements.get(new Part(series.column(), series.term())));
-    return series.borders().stream()
-        .mapToInt(at -> placement.firstWord() + Collections.binarySearch(placement.borders(), at))
+    return series.cuts().stream()
+        .mapToInt(at -> placement.firstWord() + Collections.binarySearch(placement.cuts(), at))
         .toArray();
   }
 
-  private static Map<Column, Map<Term, SortedSet<Integer>>> refinements(List<Output> outputs) {
-    Map<Column, Map<Term, SortedSet<Integer>>> borders = new LinkedHashMap<>();
-    for (Output output : outputs) {
+  private static Map<Column, Map<Term, SortedSet<Integer>>> refinements(List<OutputField> outputs) {
+    Map<Column, Map<Term, SortedSet<Integer>>> cuts = new LinkedHashMap<>();
+    for (OutputField output : outputs) {
       for (Series series : output.series()) {
-        borders
-            .computeIfAbsent(series.column(), column -> new EnumMap<>(Term.class))
+        cuts.computeIfAbsent(series.column(), column -> new EnumMap<>(Term.class))
             .computeIfAbsent(series.term(), term -> new TreeSet<>())
-            .addAll(series.borders());
+            .addAll(series.cuts());
       }
     }
-    return borders;
+    return cuts;
   }
 }

@@ -39,7 +39,7 @@ public record Moment(String name, Function function, List<Series> series) implem
   }
 
   @Override
-  public @Nullable Object value(Totals totals) {
+  public @Nullable Object value(WindowTotals totals) {
     List<List<BigDecimal>> terms = series.stream().map(totals::of).toList();
     List<@Nullable Object> values = new ArrayList<>();
     for (int i = 0; i < series.get(0).size(); i++) {
@@ -81,13 +81,13 @@ public record Moment(String name, Function function, List<Series> series) implem
   }
 
   @Override
-  public @Nullable Object interval(Totals totals) {
+  public @Nullable Object interval(WindowTotals totals) {
     if (isTotal()) {
       return Statistic.super.interval(totals);
     }
     // Each may miss half as often, so that both hold together 95% of the time.
-    List<List<BigDecimal>> counts = totals.intervals(series.get(0), Totals.MISS / 2);
-    List<List<BigDecimal>> sums = totals.intervals(series.get(1), Totals.MISS / 2);
+    List<List<BigDecimal>> counts = totals.intervals(series.get(0), WindowTotals.MISS / 2);
+    List<List<BigDecimal>> sums = totals.intervals(series.get(1), WindowTotals.MISS / 2);
     List<@Nullable Object> intervals = new ArrayList<>();
     for (int i = 0; i < counts.size(); i++) {
       intervals.add(quotients(sums.get(i), counts.get(i)));

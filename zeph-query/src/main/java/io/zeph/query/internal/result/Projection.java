@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Projection {
   private final OutputMap map;
   private final Disclosure disclosure;
-  private final List<Output> outputs;
+  private final List<OutputField> outputs;
   private final List<Statistic> statistics;
   private final Layout layout;
   private final NoiseMargins noise;
@@ -43,7 +43,7 @@ public final class Projection {
   private final AvroRows avro;
 
   /** The map must have the openings of the outputs' {@link Layout}. */
-  public Projection(String query, OutputMap map, Cells cells, List<Output> outputs) {
+  public Projection(String query, OutputMap map, Cells cells, List<OutputField> outputs) {
     this.map = map;
     this.disclosure = map.disclosure();
     this.outputs = List.copyOf(outputs);
@@ -65,9 +65,9 @@ public final class Projection {
   public Row released(Map<String, String> labels, Window window, Release release) {
     Map<String, @Nullable Object> row = begin(window, "released");
     row.put(Row.CONTRIBUTORS, (long) release.contributors());
-    Totals totals =
+    WindowTotals totals =
         totals(release.output(), window.length(), release.noiseShares(), release.honest());
-    for (Output output : outputs) {
+    for (OutputField output : outputs) {
       row.put(
           output.name(),
           output instanceof Statistic statistic
@@ -115,8 +115,8 @@ public final class Projection {
       long[] pseudonymWords) {
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
     row.put(Row.TIME, Instant.ofEpochMilli(timeMillis));
-    for (Output output : outputs) {
-      if (output instanceof Output.Reading reading) {
+    for (OutputField output : outputs) {
+      if (output instanceof OutputField.Reading reading) {
         Long value = encodedValues.get(reading.attribute().name());
         row.put(output.name(), value == null ? null : Numbers.decode(reading.attribute(), value));
       } else {
@@ -135,7 +135,7 @@ public final class Projection {
   }
 
   /** The fields that come from the query. */
-  public List<Output> outputs() {
+  public List<OutputField> outputs() {
     return outputs;
   }
 
@@ -160,7 +160,7 @@ public final class Projection {
     if (!disclosure.noisy()) {
       return List.of();
     }
-    Totals totals = totals(new long[0], disclosure.windows().sizeMillis(), n, h);
+    WindowTotals totals = totals(new long[0], disclosure.windows().sizeMillis(), n, h);
     return statistics.stream().map(each -> each.name() + ": " + noiseOf(each, totals)).toList();
   }
 
@@ -191,7 +191,7 @@ public final class Projection {
     }
   }
 
-  private static String noiseOf(Statistic statistic, Totals totals) {
+  private static String noiseOf(Statistic statistic, WindowTotals totals) {
     List<Series> all = statistic.series();
     String where = all.get(0).column().by() == null ? "" : " in each bucket";
     if (statistic.isTotal()) {
@@ -203,15 +203,16 @@ public final class Projection {
         .collect(Collectors.joining(", ", "computed from ", where + ", each 95% of the time"));
   }
 
-  private static String widest(Series series, Totals totals) {
-    return "+/-" + Collections.max(totals.margins(series, Totals.MISS)).toPlainString();
+  private static String widest(Series series, WindowTotals totals) {
+    return "+/-" + Collections.max(totals.margins(series, WindowTotals.MISS)).toPlainString();
   }
 
-  private Totals totals(long[] words, long windowMillis, int n, int h) {
-    return new Totals(layout, words, disclosure.noisy() ? noise.of(windowMillis, n, h) : null);
+  private WindowTotals totals(long[] words, long windowMillis, int n, int h) {
+    return new WindowTotals(
+        layout, words, disclosure.noisy() ? noise.of(windowMillis, n, h) : null);
   }
 
-  private Map<String, @Nullable Object> intervals(Totals totals) {
+  private Map<String, @Nullable Object> intervals(WindowTotals totals) {
     Map<String, @Nullable Object> intervals = new LinkedHashMap<>();
     for (Statistic statistic : statistics) {
       if (statistic.hasInterval()) {
@@ -222,21 +223,21 @@ public final class Projection {
   }
 
   private void addLabels(Map<String, String> labels, Map<String, @Nullable Object> row) {
-    for (Output output : outputs) {
-      if (output instanceof Output.Label label) {
+    for (OutputField output : outputs) {
+      if (output instanceof OutputField.Label label) {
         row.put(label.name(), valueOf(label, labels));
       }
     }
   }
 
-  private @Nullable Object identity(Output output, Map<String, String> labels, long[] words) {
-    if (output instanceof Output.Pseudonym pseudonym) {
+  private @Nullable Object identity(OutputField output, Map<String, String> labels, long[] words) {
+    if (output instanceof OutputField.Pseudonym pseudonym) {
       return HexFormat.of().toHexDigits(words[disclosure.rowCount() + pseudonym.index()]);
     }
-    return output instanceof Output.Label label ? valueOf(label, labels) : null;
+    return output instanceof OutputField.Label label ? valueOf(label, labels) : null;
   }
 
-  private static @Nullable Object valueOf(Output.Label label, Map<String, String> labels) {
+  private static @Nullable Object valueOf(OutputField.Label label, Map<String, String> labels) {
     String text = labels.get(label.attribute());
     if (text == null || !label.integer()) {
       return text;

@@ -38,7 +38,7 @@ public record Regression(String name, Function function, Column column, boolean 
   }
 
   @Override
-  public @Nullable Object value(Totals totals) {
+  public @Nullable Object value(WindowTotals totals) {
     BigDecimal n = total(totals, Term.COUNT);
     if (n.signum() <= 0 && function != Function.REGR_COUNT) {
       return null;
@@ -73,7 +73,7 @@ public record Regression(String name, Function function, Column column, boolean 
     return isTotal();
   }
 
-  private @Nullable BigDecimal fit(Totals totals) {
+  private @Nullable BigDecimal fit(WindowTotals totals) {
     BigDecimal xx = xx(totals);
     BigDecimal yy = centred(totals, Term.YY, Term.Y, Term.Y);
     if (xx.signum() <= 0) {
@@ -89,20 +89,20 @@ public record Regression(String name, Function function, Column column, boolean 
     return yy.signum() == 0 ? Numbers.real(BigDecimal.ONE) : Numbers.ratio(explained, whole);
   }
 
-  private BigDecimal possibleXy(Totals totals, BigDecimal n) {
+  private BigDecimal possibleXy(WindowTotals totals, BigDecimal n) {
     BigDecimal most = Numbers.mostCentred(n, column.operands().get(0), column.operands().get(1));
     return totals.isNoisy() ? xy(totals).min(most).max(most.negate()) : xy(totals);
   }
 
-  private BigDecimal xx(Totals totals) {
+  private BigDecimal xx(WindowTotals totals) {
     return centred(totals, Term.XX, Term.X, Term.X);
   }
 
-  private BigDecimal xy(Totals totals) {
+  private BigDecimal xy(WindowTotals totals) {
     return centred(totals, Term.XY, Term.X, Term.Y);
   }
 
-  private BigDecimal centred(Totals totals, Term products, Term left, Term right) {
+  private BigDecimal centred(WindowTotals totals, Term products, Term left, Term right) {
     return Numbers.centred(
         total(totals, Term.COUNT),
         total(totals, products),
@@ -110,7 +110,7 @@ public record Regression(String name, Function function, Column column, boolean 
         total(totals, right));
   }
 
-  private BigDecimal total(Totals totals, Term term) {
+  private BigDecimal total(WindowTotals totals, Term term) {
     return totals.of(seriesOf(term)).get(0);
   }
 

@@ -7,15 +7,15 @@ import java.util.List;
 /**
  * Totals that a statistic needs: one term of a column, over runs of its cells.
  *
- * @param borders ascending from 0 to the number of cells; each two neighbours enclose one total
+ * @param cuts where the cells are divided, from 0 to their number; two neighbours enclose one total
  */
-public record Series(Column column, Term term, List<Integer> borders) {
+public record Series(Column column, Term term, List<Integer> cuts) {
   public Series {
-    borders = List.copyOf(borders);
+    cuts = List.copyOf(cuts);
   }
 
   public int size() {
-    return borders.size() - 1;
+    return cuts.size() - 1;
   }
 
   /** The decimal places that the encoded totals have. */

@@ -97,7 +97,7 @@ final class SmallCells {
     int[] own = new int[series.size()];
     for (int i = 0; i < own.length; i++) {
       List<Integer> parts =
-          Arrays.stream(ofBucket, series.borders().get(i), series.borders().get(i + 1))
+          Arrays.stream(ofBucket, series.cuts().get(i), series.cuts().get(i + 1))
               .distinct()
               .boxed()
               .toList();

@@ -4,8 +4,8 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** A field that is computed from totals. Any totals are acceptable, also impossible ones. */
-public sealed interface Statistic extends Output permits Moment, Distribution, Regression {
-  @Nullable Object value(Totals totals);
+public sealed interface Statistic extends OutputField permits Moment, Distribution, Regression {
+  @Nullable Object value(WindowTotals totals);
 
   /** The type of a value that is not null. */
   Schema type();
@@ -28,8 +28,8 @@ public sealed interface Statistic extends Output permits Moment, Distribution, R
   }
 
   /** The 95% interval of a noisy value, or one for each bucket. */
-  default @Nullable Object interval(Totals totals) {
-    var intervals = totals.intervals(series().get(0), Totals.MISS);
+  default @Nullable Object interval(WindowTotals totals) {
+    var intervals = totals.intervals(series().get(0), WindowTotals.MISS);
     return perBucket() ? intervals : intervals.get(0);
   }
 }

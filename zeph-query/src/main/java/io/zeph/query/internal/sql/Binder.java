@@ -35,7 +35,7 @@ public final class Binder {
    * @throws InvalidInputException if the query asks for something that the schema does not have
    */
   public static BoundQuery bind(Statement.Query query, List<Schema> schemas) {
-    return bind(query, schemas, Settings.TopK.LARGEST);
+    return bind(query, schemas, QueryProperties.TopK.LARGEST);
   }
 
   /**
@@ -43,29 +43,31 @@ public final class Binder {
    * its TOPK means, so one that is silent has that release's meaning.
    */
   public static BoundQuery bindStored(String sql, Schema schema) {
-    return bind(Sql.parseQuery("query", sql), List.of(schema), Settings.TopK.MOST_FREQUENT);
+    return bind(Sql.parseQuery("query", sql), List.of(schema), QueryProperties.TopK.MOST_FREQUENT);
   }
 
   private static BoundQuery bind(
-      Statement.Query query, List<Schema> schemas, Settings.TopK unstated) {
+      Statement.Query query, List<Schema> schemas, QueryProperties.TopK unstated) {
     QueryContext tree = Sql.tree(query);
     Clauses clauses = Clauses.of(tree);
     FromContext from = clauses.from();
     Schema schema = Lookup.require(from.name(), "schema", schemas, Schema::name);
-    Vocabulary vocabulary = new Vocabulary(schema);
-    Settings settings = new Settings(clauses.properties());
+    SchemaNames schemaNames = new SchemaNames(schema);
+    QueryProperties properties = new QueryProperties(clauses.properties());
     requireKnownPrefixes(tree, from);
-    Statistics statistics = new Statistics(vocabulary, settings.topK().orElse(unstated));
-    SelectList select = new SelectList(tree, clauses.groupBy(), vocabulary, statistics);
-    requireFitsScope(select.scope(), clauses, settings);
-    select.requireDistinctNames(settings.epsilonMicros() != 0);
-    if (settings.recipient() != null) {
-      requireSealable(select, settings);
+    Statistics statistics = new Statistics(schemaNames, properties.topK().orElse(unstated));
+    SelectList select = new SelectList(tree, clauses.groupBy(), schemaNames, statistics);
+    requireFitsScope(select.scope(), clauses, properties);
+    select.requireDistinctNames(properties.epsilonMicros() != 0);
+    if (properties.recipient() != null) {
+      requireSealable(select, properties);
     }
-    Timing timing = Timing.of(clauses.window(), settings, schema);
-    int lower = from.low == null ? 0 : Literals.positiveInt(from.low, "the lower bound");
+    QueryTiming timing = QueryTiming.of(clauses.window(), properties, schema);
+    int lower = from.low == null ? 0 : SqlLiterals.positiveInt(from.low, "the lower bound");
     int upper =
-        from.high == null ? Integer.MAX_VALUE : Literals.positiveInt(from.high, "the upper bound");
+        from.high == null
+            ? Integer.MAX_VALUE
+            : SqlLiterals.positiveInt(from.high, "the upper bound");
     if (lower > upper) {
       throw Errors.at(from.high, "the upper bound is below the lower bound");
     }
@@ -83,23 +85,23 @@ public final class Binder {
             select.pseudonyms(),
             select.rawAttributes(),
             timing.windows(),
-            settings.epsilonMicros());
+            properties.epsilonMicros());
     OutputMap map = OutputMap.resolve(disclosure, schema).value();
     return new BoundQuery(
         query.name(),
-        storedText(query, settings, select),
+        storedText(query, properties, select),
         schema,
         disclosure,
-        where == null ? Condition.ALWAYS : new Conditions(vocabulary).of(where.disjunction()),
+        where == null ? Condition.ALWAYS : new Conditions(schemaNames).of(where.disjunction()),
         select.groupBy(),
         lower,
         upper,
         timing.graceMillis(),
         timing.startMillis(),
         timing.endMillis(),
-        settings.topic(),
-        settings.format(),
-        settings.recipient(),
+        properties.topic(),
+        properties.format(),
+        properties.recipient(),
         new Projection(
             Objects.requireNonNullElse(query.name(), UNNAMED),
             map,
@@ -107,13 +109,14 @@ public final class Binder {
             select.outputs()));
   }
 
-  private static String storedText(Statement.Query query, Settings settings, SelectList select) {
+  private static String storedText(
+      Statement.Query query, QueryProperties properties, SelectList select) {
     boolean largest =
         select.outputs().stream()
             .anyMatch(
                 each ->
                     each instanceof Distribution it && it.function() == Distribution.Function.TOPK);
-    return largest && settings.topK().isEmpty()
+    return largest && properties.topK().isEmpty()
         ? query.sql() + " WITH (TOPK = 'LARGEST')"
         : query.sql();
   }
@@ -122,12 +125,12 @@ public final class Binder {
     List<String> known =
         Stream.<ParserRuleContext>of(from.name(), from.alias())
             .filter(Objects::nonNull)
-            .map(Literals::text)
+            .map(SqlLiterals::text)
             .toList();
     for (ParseTree node : Trees.findAllRuleNodes(query, ZephSqlParser.RULE_field)) {
       if (node instanceof FieldContext field
           && field.DOT() != null
-          && known.stream().noneMatch(Literals.text(field.name(0))::equalsIgnoreCase)) {
+          && known.stream().noneMatch(SqlLiterals.text(field.name(0))::equalsIgnoreCase)) {
         throw Errors.at(
             field,
             "only %s can stand before the dot; write a name with a dot in backquotes"
@@ -136,30 +139,31 @@ public final class Binder {
     }
   }
 
-  private static void requireFitsScope(Disclosure.Scope scope, Clauses clauses, Settings settings) {
+  private static void requireFitsScope(
+      Disclosure.Scope scope, Clauses clauses, QueryProperties properties) {
     if (scope != Disclosure.Scope.EVENTS && clauses.window() == null) {
       throw Errors.at(
           clauses.from(), "statistics need a window; add one like WINDOW TUMBLING (SIZE 1 HOUR)");
     }
-    if (scope != Disclosure.Scope.POPULATION && settings.epsilonMicros() != 0) {
-      throw settings.error(
-          Settings.Key.EPSILON,
+    if (scope != Disclosure.Scope.POPULATION && properties.epsilonMicros() != 0) {
+      throw properties.error(
+          QueryProperties.Key.EPSILON,
           "EPSILON hides an owner in a population, but here each row comes from one stream");
     }
   }
 
-  private static void requireSealable(SelectList select, Settings settings) {
+  private static void requireSealable(SelectList select, QueryProperties properties) {
     if (select.scope() == Disclosure.Scope.EVENTS) {
-      throw settings.error(
-          Settings.Key.RECIPIENT,
+      throw properties.error(
+          QueryProperties.Key.RECIPIENT,
           "only statistics can be sealed for a RECIPIENT, not single readings");
     }
-    if (settings.format() != ValueFormat.JSON) {
-      throw settings.error(Settings.Key.VALUE_FORMAT, "rows for a RECIPIENT are JSON");
+    if (properties.format() != ValueFormat.JSON) {
+      throw properties.error(QueryProperties.Key.VALUE_FORMAT, "rows for a RECIPIENT are JSON");
     }
     if (select.outputs().stream().anyMatch(output -> output.name().equals(Row.SEALED))) {
-      throw settings.error(
-          Settings.Key.RECIPIENT,
+      throw properties.error(
+          QueryProperties.Key.RECIPIENT,
           "rows for a RECIPIENT have a field named sealed; give yours another name with AS");
     }
   }

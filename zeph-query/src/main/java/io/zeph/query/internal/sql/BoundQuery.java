@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param groupBy the schema's metadata names; empty unless the scope is a population
  * @param lowerBound the fewest owners for a result; 0 if the query names none
  * @param upperBound the most streams in a group; {@link Integer#MAX_VALUE} if the query names none
- * @param startMillis no window starts earlier; it need not be a border
- * @param endMillis no window ends later; it need not be a border
+ * @param startMillis no window starts earlier; it can lie inside a window
+ * @param endMillis no window ends later; it can lie inside a window
  * @param topic where rows go, if the query names a topic
  * @param recipient the only one who can open the rows, if the query names one
  */

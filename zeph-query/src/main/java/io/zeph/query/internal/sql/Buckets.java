@@ -16,7 +16,7 @@ final class Buckets {
   private Buckets() {}
 
   /** The indexes of the attribute's edges that remain. */
-  static List<Integer> borders(Attribute attribute, @Nullable BucketsContext clause) {
+  static List<Integer> cuts(Attribute attribute, @Nullable BucketsContext clause) {
     if (clause == null) {
       return IntStream.rangeClosed(0, attribute.bucketCount()).boxed().toList();
     }
@@ -27,48 +27,47 @@ final class Buckets {
   }
 
   private static List<Integer> listed(Attribute attribute, BucketsContext clause) {
-    List<Integer> borders = new ArrayList<>();
+    List<Integer> cuts = new ArrayList<>();
     for (TerminalNode number : clause.NUMBER()) {
       Token token = number.getSymbol();
-      int border = border(attribute, Literals.number(token), token);
-      if (!borders.isEmpty() && border <= borders.get(borders.size() - 1)) {
+      int cut = cut(attribute, SqlLiterals.number(token), token);
+      if (!cuts.isEmpty() && cut <= cuts.get(cuts.size() - 1)) {
         throw Errors.at(token, "the edges of buckets must ascend");
       }
-      borders.add(border);
+      cuts.add(cut);
     }
     int last = attribute.bucketCount();
     // The last bucket includes its upper edge, also where the maximum has a bucket of its own.
-    if (borders.size() > 1
-        && attribute.edges().get(borders.get(borders.size() - 1)) == attribute.max()) {
-      borders.set(borders.size() - 1, last);
+    if (cuts.size() > 1 && attribute.edges().get(cuts.get(cuts.size() - 1)) == attribute.max()) {
+      cuts.set(cuts.size() - 1, last);
     }
-    if (borders.get(0) != 0 || borders.get(borders.size() - 1) != last) {
+    if (cuts.get(0) != 0 || cuts.get(cuts.size() - 1) != last) {
       throw Errors.at(
           clause,
           "the edges must begin with %s and end with %s, as those of %s do"
               .formatted(shown(attribute, 0), shown(attribute, last), attribute.name()));
     }
-    return borders;
+    return cuts;
   }
 
   /** The last bucket is narrower if the width does not divide the range. */
   private static List<Integer> even(Attribute attribute, Token token) {
-    BigDecimal width = Literals.number(token);
+    BigDecimal width = SqlLiterals.number(token);
     if (width.signum() <= 0) {
       throw Errors.at(token, "the width of buckets must be above 0");
     }
     int last = attribute.bucketCount();
-    List<Integer> borders = new ArrayList<>();
+    List<Integer> cuts = new ArrayList<>();
     for (BigDecimal at = edge(attribute, 0);
         at.compareTo(edge(attribute, last)) < 0;
         at = at.add(width)) {
-      borders.add(border(attribute, at, token));
+      cuts.add(cut(attribute, at, token));
     }
-    borders.add(last);
-    return borders;
+    cuts.add(last);
+    return cuts;
   }
 
-  private static int border(Attribute attribute, BigDecimal wanted, Token token) {
+  private static int cut(Attribute attribute, BigDecimal wanted, Token token) {
     int found =
         Collections.binarySearch(
             attribute.edges().stream().map(attribute::decode).toList(), wanted);
@@ -78,8 +77,8 @@ final class Buckets {
     int above = -found - 1;
     List<String> nearest =
         IntStream.of(above - 1, above)
-            .filter(border -> border >= 0 && border <= attribute.bucketCount())
-            .mapToObj(border -> shown(attribute, border))
+            .filter(cut -> cut >= 0 && cut <= attribute.bucketCount())
+            .mapToObj(cut -> shown(attribute, cut))
             .toList();
     throw Errors.at(
         token,
@@ -87,12 +86,12 @@ final class Buckets {
             .formatted(attribute.name(), plain(wanted), Errors.anyOf(nearest)));
   }
 
-  private static BigDecimal edge(Attribute attribute, int border) {
-    return attribute.decode(attribute.edges().get(border));
+  private static BigDecimal edge(Attribute attribute, int cut) {
+    return attribute.decode(attribute.edges().get(cut));
   }
 
-  private static String shown(Attribute attribute, int border) {
-    return plain(edge(attribute, border));
+  private static String shown(Attribute attribute, int cut) {
+    return plain(edge(attribute, cut));
   }
 
   private static String plain(BigDecimal number) {

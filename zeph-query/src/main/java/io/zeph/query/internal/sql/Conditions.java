@@ -15,10 +15,10 @@ import org.antlr.v4.runtime.Token;
 
 /** Turns a WHERE clause into the condition that planner and controllers both evaluate. */
 final class Conditions {
-  private final Vocabulary vocabulary;
+  private final SchemaNames schemaNames;
 
-  Conditions(Vocabulary vocabulary) {
-    this.vocabulary = vocabulary;
+  Conditions(SchemaNames schemaNames) {
+    this.schemaNames = schemaNames;
   }
 
   Condition of(DisjunctionContext disjunction) {
@@ -38,7 +38,7 @@ final class Conditions {
 
   private Condition test(TestContext test) {
     MetadataAttribute label =
-        vocabulary.label(
+        schemaNames.label(
             test.field(), "WHERE", "use FILTER (WHERE name) with a predicate from the schema");
     Condition condition;
     if (test.IS() != null) {
@@ -70,9 +70,9 @@ final class Conditions {
   }
 
   private static String integer(MetadataAttribute label, ValueContext value) {
-    BigDecimal number = Literals.number(value.start, Literals.text(value));
+    BigDecimal number = SqlLiterals.number(value.start, SqlLiterals.text(value));
     return Long.toString(
-        Literals.whole(number, Long.MIN_VALUE, Long.MAX_VALUE)
+        SqlLiterals.whole(number, Long.MIN_VALUE, Long.MAX_VALUE)
             .orElseThrow(() -> Errors.at(value, label.name() + " holds 64-bit whole numbers")));
   }
 
@@ -86,7 +86,7 @@ final class Conditions {
 
   /** A bare word is a text, as in {@code region = California}, unless it could be a name. */
   private String string(MetadataAttribute label, ValueContext value, boolean ordering) {
-    if (value.name() != null && vocabulary.findLabel(value.name()).isPresent()) {
+    if (value.name() != null && schemaNames.findLabel(value.name()).isPresent()) {
       throw Errors.at(
           value, "attributes cannot be compared with each other; put a text in single quotes");
     }
@@ -95,7 +95,7 @@ final class Conditions {
           value,
           label.name() + " is text, in which '10' comes before '9'; for that order, add quotes");
     }
-    return Literals.text(value);
+    return SqlLiterals.text(value);
   }
 
   private static Operator operator(Token token) {

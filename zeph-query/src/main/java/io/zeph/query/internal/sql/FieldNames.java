@@ -27,15 +27,15 @@ final class FieldNames {
           "the list has %s names, but the query selects %s items"
               .formatted(listed.name().size(), query.item().size()));
     }
-    return listed.name().stream().map(Literals::text).toList();
+    return listed.name().stream().map(SqlLiterals::text).toList();
   }
 
   private static String of(ItemContext item) {
     if (item.alias() != null) {
-      return Literals.text(item.alias());
+      return SqlLiterals.text(item.alias());
     }
     if (item.call() == null) {
-      return Literals.text(item);
+      return SqlLiterals.text(item);
     }
     StringBuilder name = new StringBuilder();
     Token previous = null;

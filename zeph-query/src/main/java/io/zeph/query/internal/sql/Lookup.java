@@ -12,7 +12,7 @@ final class Lookup {
   private Lookup() {}
 
   static <T> Optional<T> find(ParserRuleContext name, List<T> known, Function<T, String> nameOf) {
-    String typed = Literals.text(name);
+    String typed = SqlLiterals.text(name);
     List<T> matches =
         known.stream().filter(each -> nameOf.apply(each).equalsIgnoreCase(typed)).toList();
     if (matches.size() <= 1) {
@@ -34,7 +34,7 @@ final class Lookup {
   }
 
   static InvalidInputException unknown(ParserRuleContext name, String kind, List<String> known) {
-    String unknown = Suggestions.unknown(kind, Literals.text(name), known);
+    String unknown = Suggestions.unknown(kind, SqlLiterals.text(name), known);
     return Errors.at(name, known.isEmpty() ? unknown + " There are none." : unknown);
   }
 }

@@ -90,7 +90,7 @@ final class OtherDialects {
    * Only ksqlDB's and Kafka's own settings pass, since ignoring an EPSILON would give exact rows.
    */
   static String setting(Token key) {
-    String name = Literals.text(key);
+    String name = SqlLiterals.text(key);
     if (!name.contains(".")) {
       throw Errors.at(key, "SET changes nothing here; a query's properties go in its WITH (...)");
     }

@@ -33,7 +33,7 @@ final class ReadingCount {
     this.others = new HashSet<>(others);
   }
 
-  Statistic bind(String name, Call call, @Nullable Predicate filter) {
+  Statistic bind(String name, FunctionCall call, @Nullable Predicate filter) {
     call.requireArguments("*");
     call.refuseBy();
     call.refuseBuckets();
@@ -42,7 +42,7 @@ final class ReadingCount {
     return new Moment(name, Moment.Function.COUNT, List.of(count));
   }
 
-  private Series choose(Call call, @Nullable Predicate filter) {
+  private Series choose(FunctionCall call, @Nullable Predicate filter) {
     Set<String> read = new HashSet<>();
     others.forEach(series -> read.addAll(series.column().sources()));
     if (filter != null) {

@@ -1,7 +1,7 @@
 package io.zeph.query.internal.sql;
 
 import io.zeph.query.internal.result.Fields;
-import io.zeph.query.internal.result.Output;
+import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.Series;
 import io.zeph.query.internal.result.Statistic;
@@ -28,9 +28,9 @@ final class SelectList {
   static final String PSEUDONYM = "PSEUDONYM";
 
   /** A field, and where the query asks for it. */
-  private record Entry(Output output, ParserRuleContext place) {}
+  private record Entry(OutputField output, ParserRuleContext place) {}
 
-  private final Vocabulary vocabulary;
+  private final SchemaNames schemaNames;
   private final Statistics statistics;
   private final Map<String, FieldContext> groups = new LinkedHashMap<>();
   private final List<Entry> entries = new ArrayList<>();
@@ -40,14 +40,14 @@ final class SelectList {
   SelectList(
       QueryContext query,
       List<FieldContext> groupBy,
-      Vocabulary vocabulary,
+      SchemaNames schemaNames,
       Statistics statistics) {
-    this.vocabulary = vocabulary;
+    this.schemaNames = schemaNames;
     this.statistics = statistics;
     for (FieldContext written : groupBy) {
       FieldContext name = withoutAlias(written, query);
-      String advice = "write AVG(x BY " + Sql.spelling(Literals.text(name)) + ")";
-      groups.putIfAbsent(vocabulary.label(name, "GROUP BY", advice).name(), name);
+      String advice = "write AVG(x BY " + Sql.spelling(SqlLiterals.text(name)) + ")";
+      groups.putIfAbsent(schemaNames.label(name, "GROUP BY", advice).name(), name);
     }
     addItems(query);
     this.scope = scopeOf(query);
@@ -65,7 +65,7 @@ final class SelectList {
     return scope;
   }
 
-  List<Output> outputs() {
+  List<OutputField> outputs() {
     return entries.stream().map(Entry::output).toList();
   }
 
@@ -78,7 +78,7 @@ final class SelectList {
   }
 
   List<String> rawAttributes() {
-    return all(Output.Reading.class).map(each -> each.attribute().name()).distinct().toList();
+    return all(OutputField.Reading.class).map(each -> each.attribute().name()).distinct().toList();
   }
 
   void requireDistinctNames(boolean noisy) {
@@ -103,7 +103,7 @@ final class SelectList {
     String name = entry.output().name();
     String alias = Sql.spelling("my_" + name);
     if (!(entry.place() instanceof ItemContext item)) {
-      String source = entry.output() instanceof Output.Label label ? label.attribute() : name;
+      String source = entry.output() instanceof OutputField.Label label ? label.attribute() : name;
       return "add %s AS %s to the select list".formatted(Sql.spelling(source), alias);
     }
     return isStar(item)
@@ -113,12 +113,12 @@ final class SelectList {
 
   /** GROUP BY may use the alias of a selected attribute, unless the schema has that name too. */
   private FieldContext withoutAlias(FieldContext name, QueryContext query) {
-    if (vocabulary.findLabel(name).isPresent() || vocabulary.findAttribute(name).isPresent()) {
+    if (schemaNames.findLabel(name).isPresent() || schemaNames.findAttribute(name).isPresent()) {
       return name;
     }
     List<ItemContext> aliased =
         query.item().stream().filter(item -> item.call() == null && item.alias() != null).toList();
-    return Lookup.find(name, aliased, item -> Literals.text(item.alias()))
+    return Lookup.find(name, aliased, item -> SqlLiterals.text(item.alias()))
         .map(ItemContext::field)
         .orElse(name);
   }
@@ -126,13 +126,13 @@ final class SelectList {
   private void addItems(QueryContext query) {
     List<ItemContext> items = query.item();
     List<String> names = FieldNames.of(query);
-    Map<Integer, Call> readingCounts = new TreeMap<>();
+    Map<Integer, FunctionCall> readingCounts = new TreeMap<>();
     for (int i = 0; i < items.size(); i++) {
       ItemContext item = items.get(i);
-      Call call = item.call() == null ? null : new Call(item);
+      FunctionCall call = item.call() == null ? null : new FunctionCall(item);
       if (isStar(item)) {
-        for (Attribute attribute : vocabulary.schema().attributes()) {
-          entries.add(new Entry(new Output.Reading(attribute.name(), attribute), item));
+        for (Attribute attribute : schemaNames.schema().attributes()) {
+          entries.add(new Entry(new OutputField.Reading(attribute.name(), attribute), item));
         }
       } else if (call != null && call.countsReadings()) {
         readingCounts.put(i, call);
@@ -144,39 +144,39 @@ final class SelectList {
     }
     // COUNT(*) comes last, because it depends on what the other items read.
     List<Series> read = outputs().stream().flatMap(output -> output.series().stream()).toList();
-    ReadingCount counts = new ReadingCount(vocabulary.schema(), read);
+    ReadingCount counts = new ReadingCount(schemaNames.schema(), read);
     readingCounts.forEach(
         (i, call) -> {
-          Output count = counts.bind(names.get(i), call, statistics.filter(call));
+          OutputField count = counts.bind(names.get(i), call, statistics.filter(call));
           entries.add(i, new Entry(count, items.get(i)));
         });
   }
 
-  private Output plain(String name, FieldContext field) {
-    return vocabulary
+  private OutputField plain(String name, FieldContext field) {
+    return schemaNames
         .findAttribute(field)
-        .<Output>map(attribute -> new Output.Reading(name, attribute))
-        .or(() -> vocabulary.findLabel(field).map(label -> label(name, label)))
-        .orElseThrow(() -> vocabulary.unknown(field));
+        .<OutputField>map(attribute -> new OutputField.Reading(name, attribute))
+        .or(() -> schemaNames.findLabel(field).map(label -> label(name, label)))
+        .orElseThrow(() -> schemaNames.unknown(field));
   }
 
-  private Output function(String name, Call call) {
+  private OutputField function(String name, FunctionCall call) {
     if (!call.function().equals(PSEUDONYM)) {
       return statistics.bind(name, call);
     }
     call.requireArguments("field");
     call.refuseModifiers();
-    String field = vocabulary.label(call.name(0), PSEUDONYM, "leave it out to hide it").name();
+    String field = schemaNames.label(call.name(0), PSEUDONYM, "leave it out to hide it").name();
     if (!pseudonyms.contains(field)) {
       pseudonyms.add(field);
     }
-    return new Output.Pseudonym(name, pseudonyms.indexOf(field));
+    return new OutputField.Pseudonym(name, pseudonyms.indexOf(field));
   }
 
   private Disclosure.Scope scopeOf(QueryContext query) {
     boolean anyStatistic = all(Statistic.class).findAny().isPresent();
     for (Entry entry : entries) {
-      if (entry.output() instanceof Output.Reading reading) {
+      if (entry.output() instanceof OutputField.Reading reading) {
         if (!anyStatistic && groups.isEmpty()) {
           return Disclosure.Scope.EVENTS;
         }
@@ -197,10 +197,11 @@ final class SelectList {
   }
 
   private void requireSharedByGroup(Entry entry) {
-    if (entry.output() instanceof Output.Pseudonym) {
+    if (entry.output() instanceof OutputField.Pseudonym) {
       throw Errors.at(entry.place(), "a pseudonym belongs to one stream; add GROUP BY STREAM_ID");
     }
-    if (entry.output() instanceof Output.Label label && !groups.containsKey(label.attribute())) {
+    if (entry.output() instanceof OutputField.Label label
+        && !groups.containsKey(label.attribute())) {
       throw Errors.at(
           entry.place(), label.attribute() + " differs between streams; add it to GROUP BY");
     }
@@ -209,23 +210,25 @@ final class SelectList {
   /** Rows of different groups or streams must be told apart, selected or not. */
   private void addMissingLabels(QueryContext query) {
     Set<String> shown = new HashSet<>(pseudonyms);
-    all(Output.Label.class).forEach(label -> shown.add(label.attribute()));
+    all(OutputField.Label.class).forEach(label -> shown.add(label.attribute()));
     List<Entry> missing = new ArrayList<>();
     groups.forEach(
         (attribute, name) -> {
           if (!shown.contains(attribute)) {
-            Output label = label(Literals.text(name), vocabulary.findLabel(name).orElseThrow());
+            OutputField label =
+                label(SqlLiterals.text(name), schemaNames.findLabel(name).orElseThrow());
             missing.add(new Entry(label, name));
           }
         });
     if (scope == Disclosure.Scope.EVENTS && !shown.contains(MetadataAttribute.STREAM_ID)) {
-      missing.add(new Entry(label(Row.STREAM_ID, Vocabulary.STREAM_ID), query));
+      missing.add(new Entry(label(Row.STREAM_ID, SchemaNames.STREAM_ID), query));
     }
     entries.addAll(0, missing);
   }
 
-  private static Output label(String name, MetadataAttribute label) {
-    return new Output.Label(name, label.name(), label.type() == MetadataAttribute.Type.INTEGER);
+  private static OutputField label(String name, MetadataAttribute label) {
+    return new OutputField.Label(
+        name, label.name(), label.type() == MetadataAttribute.Type.INTEGER);
   }
 
   private <T> Stream<T> all(Class<T> kind) {

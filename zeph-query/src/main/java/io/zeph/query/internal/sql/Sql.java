@@ -119,10 +119,10 @@ public final class Sql {
       return show.STREAMS() != null ? new Statement.ShowStreams() : new Statement.ShowQueries();
     }
     if (statement instanceof DescribeContext describe) {
-      return new Statement.Describe(Literals.text(describe.name()));
+      return new Statement.Describe(SqlLiterals.text(describe.name()));
     }
     if (statement instanceof TerminateContext terminate) {
-      return new Statement.Terminate(Literals.text(terminate.name()));
+      return new Statement.Terminate(SqlLiterals.text(terminate.name()));
     }
     if (statement instanceof SettingContext setting) {
       return new Statement.Ignored(OtherDialects.setting(setting.key));
@@ -131,8 +131,8 @@ public final class Sql {
   }
 
   private static Statement.Query query(QueryContext query) {
-    String sql = Literals.typed(query.start, query.stop);
-    String name = query.name() == null ? null : Literals.text(query.name());
+    String sql = SqlLiterals.typed(query.start, query.stop);
+    String name = query.name() == null ? null : SqlLiterals.text(query.name());
     if (name != null && !Names.isValid(name)) {
       throw Errors.at(
           query.name(),

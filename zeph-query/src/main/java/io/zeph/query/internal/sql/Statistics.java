@@ -40,14 +40,14 @@ final class Statistics {
     }
   }
 
-  private final Vocabulary vocabulary;
-  private final Settings.TopK topK;
+  private final SchemaNames schemaNames;
+  private final QueryProperties.TopK topK;
   private final Map<Wanted, Column> columns = new HashMap<>();
 
-  Statistics(Vocabulary vocabulary, Settings.TopK topK) {
+  Statistics(SchemaNames schemaNames, QueryProperties.TopK topK) {
     this.topK = topK;
-    this.vocabulary = vocabulary;
-    for (Column column : vocabulary.schema().columns()) {
+    this.schemaNames = schemaNames;
+    for (Column column : schemaNames.schema().columns()) {
       for (Term term : column.terms()) {
         columns.putIfAbsent(
             Wanted.of(column.operands(), term, column.by(), column.filter()), column);
@@ -55,7 +55,7 @@ final class Statistics {
     }
   }
 
-  Statistic bind(String name, Call call) {
+  Statistic bind(String name, FunctionCall call) {
     return call.among(Moment.Function.values())
         .map(function -> moment(name, function, call))
         .or(() -> call.among(Distribution.Function.values()).map(f -> distribution(name, f, call)))
@@ -63,17 +63,17 @@ final class Statistics {
         .orElseThrow(() -> call.unknown(functions()));
   }
 
-  @Nullable Predicate filter(Call call) {
+  @Nullable Predicate filter(FunctionCall call) {
     FieldContext name = call.predicate();
-    return name == null ? null : vocabulary.predicate(name);
+    return name == null ? null : schemaNames.predicate(name);
   }
 
-  private Statistic moment(String name, Moment.Function function, Call call) {
+  private Statistic moment(String name, Moment.Function function, FunctionCall call) {
     call.requireArguments("attribute");
     Attribute x =
-        function == Moment.Function.COUNT ? vocabulary.attribute(call.name(0)) : summable(call, 0);
+        function == Moment.Function.COUNT ? schemaNames.attribute(call.name(0)) : summable(call, 0);
     FieldContext byName = call.by();
-    Attribute by = byName == null ? null : vocabulary.attribute(byName);
+    Attribute by = byName == null ? null : schemaNames.attribute(byName);
     Predicate filter = filter(call);
     if (by == null) {
       call.refuseBuckets();
@@ -82,21 +82,21 @@ final class Statistics {
     for (Term term : function.terms()) {
       Column column =
           column(List.of(x), term, by, filter)
-              .orElseThrow(() -> call.error(Declarations.missing(x, term, by, filter)));
+              .orElseThrow(() -> call.error(MissingDeclarations.missing(x, term, by, filter)));
       series.add(
-          new Series(column, term, by == null ? ONE_CELL : Buckets.borders(by, call.buckets())));
+          new Series(column, term, by == null ? ONE_CELL : Buckets.cuts(by, call.buckets())));
     }
     return new Moment(name, function, series);
   }
 
-  private Statistic distribution(String name, Distribution.Function typed, Call call) {
+  private Statistic distribution(String name, Distribution.Function typed, FunctionCall call) {
     Distribution.Function function =
-        typed == Distribution.Function.TOPK && topK == Settings.TopK.MOST_FREQUENT
+        typed == Distribution.Function.TOPK && topK == QueryProperties.TopK.MOST_FREQUENT
             ? Distribution.Function.MOST_FREQUENT
             : typed;
     BigDecimal parameter = parameter(function, call);
     call.refuseBy();
-    Attribute of = vocabulary.attribute(call.name(0));
+    Attribute of = schemaNames.attribute(call.name(0));
     if (function == Distribution.Function.RANGE && !of.isNumber()) {
       throw Errors.at(call.name(0), "RANGE needs a number, which " + of.name() + " is not");
     }
@@ -109,15 +109,15 @@ final class Statistics {
     Predicate filter = filter(call);
     Column column =
         column(List.of(), Term.COUNT, of, filter)
-            .orElseThrow(() -> call.error(Declarations.missingHistogram(of, filter)));
-    Series counts = new Series(column, Term.COUNT, Buckets.borders(of, call.buckets()));
+            .orElseThrow(() -> call.error(MissingDeclarations.missingHistogram(of, filter)));
+    Series counts = new Series(column, Term.COUNT, Buckets.cuts(of, call.buckets()));
     return new Distribution(name, function, counts, parameter);
   }
 
-  private static BigDecimal parameter(Distribution.Function function, Call call) {
+  private static BigDecimal parameter(Distribution.Function function, FunctionCall call) {
     if (function == Distribution.Function.TOPK || function == Distribution.Function.MOST_FREQUENT) {
       call.requireArguments("attribute", "k");
-      int k = Literals.positiveInt(call.number(1), "k");
+      int k = SqlLiterals.positiveInt(call.number(1), "k");
       if (function == Distribution.Function.TOPK && k > MAX_LARGEST) {
         throw Errors.at(
             call.number(1), "k is at most " + MAX_LARGEST + "; HISTOGRAM gives all values");
@@ -129,7 +129,7 @@ final class Statistics {
       return BigDecimal.ZERO;
     }
     call.requireArguments("attribute", "fraction");
-    BigDecimal fraction = Literals.number(call.number(1));
+    BigDecimal fraction = SqlLiterals.number(call.number(1));
     if (fraction.signum() < 0 || fraction.compareTo(BigDecimal.ONE) > 0) {
       throw Errors.at(call.number(1), "a percentile is a fraction from 0 to 1, such as 0.95");
     }
@@ -137,7 +137,7 @@ final class Statistics {
   }
 
   /** As in standard SQL, the dependent variable comes first. */
-  private Statistic regression(String name, Regression.Function function, Call call) {
+  private Statistic regression(String name, Regression.Function function, FunctionCall call) {
     call.requireArguments("y", "x");
     call.refuseModifiers();
     Attribute y = summable(call, 0);
@@ -145,12 +145,12 @@ final class Statistics {
     Column column =
         column(List.of(x, y), Term.XY, null, null)
             .or(() -> column(List.of(y, x), Term.XY, null, null))
-            .orElseThrow(() -> call.error(Declarations.missingPair(y, x)));
+            .orElseThrow(() -> call.error(MissingDeclarations.missingPair(y, x)));
     return new Regression(name, function, column, !column.operands().get(0).equals(x));
   }
 
-  private Attribute summable(Call call, int index) {
-    Attribute attribute = vocabulary.attribute(call.name(index));
+  private Attribute summable(FunctionCall call, int index) {
+    Attribute attribute = schemaNames.attribute(call.name(index));
     if (attribute.type() == Attribute.Type.ENUM) {
       throw Errors.at(
           call.name(index),

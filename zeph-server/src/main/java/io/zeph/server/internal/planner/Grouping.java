@@ -1,6 +1,6 @@
 package io.zeph.server.internal.planner;
 
-import io.zeph.query.internal.result.Output;
+import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
@@ -25,8 +25,8 @@ final class Grouping {
         population
             ? query.groupBy()
             : query.projection().outputs().stream()
-                .filter(Output.Label.class::isInstance)
-                .map(label -> ((Output.Label) label).attribute())
+                .filter(OutputField.Label.class::isInstance)
+                .map(label -> ((OutputField.Label) label).attribute())
                 .filter(attribute -> !attribute.equals(MetadataAttribute.STREAM_ID))
                 .distinct()
                 .toList();

@@ -10,9 +10,9 @@ import java.util.List;
  *
  * @param min the least encoded value
  * @param max the greatest encoded value
- * @param edges ascending borders of the buckets, encoded; bucket i is {@code [edges[i],
- *     edges[i+1])} and the last one includes its upper edge. An enum or boolean with n values has
- *     the edges 0..n. Empty if the attribute has no buckets.
+ * @param edges ascending limits of the buckets, encoded; bucket i is {@code [edges[i], edges[i+1])}
+ *     and the last one includes its upper edge. An enum or boolean with n values has the edges
+ *     0..n. Empty if the attribute has no buckets.
  */
 public record Attribute(
     String name,

@@ -11,7 +11,7 @@ import java.util.Set;
 /**
  * A type of stream: its attributes, the columns that follow from them, and the owners' options.
  *
- * @param skipTicks the distance between skip borders
+ * @param skipTicks after how many ticks the keys start afresh
  * @param integrity whether records carry homomorphic MACs
  * @param columns in the order that they have in a record
  * @param yaml the text that this schema was read from, which is also its stored form
@@ -59,7 +59,7 @@ public record Schema(
     return columns.stream().filter(column -> allowed.containsAll(column.sources())).toList();
   }
 
-  /** Every border of a window that some option permits, in any zone, is a multiple of this. */
+  /** Every window that some option permits, in any zone, starts at a multiple of this. */
   public long borderStepTicks() {
     BigInteger step = BigInteger.valueOf(ZONE_STEP_MILLIS);
     for (PolicyOption option : options) {

@@ -13,14 +13,14 @@ import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.misc.Interval;
 
 /** The values of names, texts, numbers and durations. */
-final class Literals {
+final class SqlLiterals {
   /** Keeps arithmetic on a number such as 1e999999999 from taking all memory. */
   private static final int MAX_DIGITS = 40;
 
   private static final List<String> UNITS =
       List.of("MILLISECONDS", "SECONDS", "MINUTES", "HOURS", "DAYS");
 
-  private Literals() {}
+  private SqlLiterals() {}
 
   /** The last token of a name, alias or value, without its quotes. */
   static String text(ParserRuleContext node) {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 
 /** The names that a schema gives to a query. */
-final class Vocabulary {
+final class SchemaNames {
   static final MetadataAttribute STREAM_ID =
       new MetadataAttribute(
           MetadataAttribute.STREAM_ID, MetadataAttribute.Type.STRING, false, List.of());
@@ -25,7 +25,7 @@ final class Vocabulary {
   private final Map<String, List<Attribute>> attributes =
       new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
-  Vocabulary(Schema schema) {
+  SchemaNames(Schema schema) {
     this.schema = schema;
     this.labels = Stream.concat(schema.metadata().stream(), Stream.of(STREAM_ID)).toList();
     for (Attribute each : schema.attributes()) {
@@ -44,7 +44,7 @@ final class Vocabulary {
 
   Optional<Attribute> findAttribute(FieldContext name) {
     return Lookup.find(
-        name, attributes.getOrDefault(Literals.text(name), List.of()), Attribute::name);
+        name, attributes.getOrDefault(SqlLiterals.text(name), List.of()), Attribute::name);
   }
 
   /** The label that a clause names; {@code otherwise} says what to do about an encrypted one. */
@@ -53,7 +53,7 @@ final class Vocabulary {
       throw Errors.at(
           name,
           "%s takes metadata and STREAM_ID, but %s is encrypted; %s"
-              .formatted(clause, Literals.text(name), otherwise));
+              .formatted(clause, SqlLiterals.text(name), otherwise));
     }
     return findLabel(name)
         .orElseThrow(
@@ -69,7 +69,7 @@ final class Vocabulary {
       throw Errors.at(
           name,
           "statistics take stream attributes, but %s is metadata; use it in WHERE or GROUP BY"
-              .formatted(Literals.text(name)));
+              .formatted(SqlLiterals.text(name)));
     }
     return findAttribute(name)
         .orElseThrow(
@@ -92,7 +92,7 @@ final class Vocabulary {
   }
 
   private static InvalidInputException unknown(FieldContext name, String kind, List<String> known) {
-    return OtherDialects.column(Literals.text(name))
+    return OtherDialects.column(SqlLiterals.text(name))
         .map(advice -> Errors.at(name, advice))
         .orElseGet(() -> Lookup.unknown(name, kind, known));
   }

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The opened words of one window and their noise, in the attributes' own units. */
-public final class Totals {
+public final class WindowTotals {
   /** The probability that a 95% interval misses. */
   static final double MISS = 0.05;
 
@@ -16,7 +16,7 @@ public final class Totals {
   private final long[] output;
   private final NoiseMargins.@Nullable OfWindow noise;
 
-  Totals(Layout layout, long[] output, NoiseMargins.@Nullable OfWindow noise) {
+  WindowTotals(Layout layout, long[] output, NoiseMargins.@Nullable OfWindow noise) {
     this.layout = layout;
     this.output = output;
     this.noise = noise;

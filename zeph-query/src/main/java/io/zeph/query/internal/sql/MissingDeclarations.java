@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Says what a schema must declare before devices encode what a statistic needs. */
-final class Declarations {
-  private Declarations() {}
+final class MissingDeclarations {
+  private MissingDeclarations() {}
 
   static String missing(
       Attribute x, Term term, @Nullable Attribute by, @Nullable Predicate filter) {

@@ -16,7 +16,7 @@ import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /** A function in the select list, with its arguments and modifiers. */
-final class Call {
+final class FunctionCall {
   private static final Map<String, String> SYNONYMS =
       Map.of(
           "MEAN", "AVG",
@@ -32,10 +32,10 @@ final class Call {
   private final CallContext call;
   private final String function;
 
-  Call(ItemContext item) {
+  FunctionCall(ItemContext item) {
     this.item = item;
     this.call = item.call();
-    String typed = Literals.text(item.field()).toUpperCase(Locale.ROOT);
+    String typed = SqlLiterals.text(item.field()).toUpperCase(Locale.ROOT);
     this.function = SYNONYMS.getOrDefault(typed, typed);
   }
 

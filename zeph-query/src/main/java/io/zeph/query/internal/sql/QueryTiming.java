@@ -9,7 +9,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A query's windows, and the stretch of time in which it runs. */
-record Timing(
+record QueryTiming(
     Windows windows, long graceMillis, @Nullable Long startMillis, @Nullable Long endMillis) {
   static final long DEFAULT_GRACE_MILLIS = Duration.ofSeconds(30).toMillis();
 
@@ -17,28 +17,29 @@ record Timing(
   private static final long SAMPLE_YEAR = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
 
   /** Without a WINDOW clause, every tick is a window. */
-  static Timing of(@Nullable WindowContext window, Settings settings, Schema schema) {
+  static QueryTiming of(@Nullable WindowContext window, QueryProperties properties, Schema schema) {
     long tick = schema.tickMillis();
     String ofTick = "the schema's tick of " + Durations.format(tick);
-    long size = window == null ? tick : Literals.millis(window.size, 1);
+    long size = window == null ? tick : SqlLiterals.millis(window.size, 1);
     if (window != null && size % tick != 0) {
       throw Errors.at(window.size, "a window's size must be a multiple of " + ofTick);
     }
-    Windows windows = new Windows(size, settings.zone());
-    Long start = settings.startMillis();
-    Long end = settings.endMillis();
+    Windows windows = new Windows(size, properties.zone());
+    Long start = properties.startMillis();
+    Long end = properties.endMillis();
     if (!windows.fitsTicks(tick, start == null ? SAMPLE_YEAR : start)) {
-      throw settings.error(
-          Settings.Key.TIME_ZONE, "this zone's offset from UTC is not a multiple of " + ofTick);
+      throw properties.error(
+          QueryProperties.Key.TIME_ZONE,
+          "this zone's offset from UTC is not a multiple of " + ofTick);
     }
     if (start != null && end != null && windows.firstFrom(start).end() > end) {
-      throw settings.error(
-          Settings.Key.END_TIME, "no whole window lies between START_TIME and END_TIME");
+      throw properties.error(
+          QueryProperties.Key.END_TIME, "no whole window lies between START_TIME and END_TIME");
     }
     long grace =
         window == null || window.grace() == null
             ? DEFAULT_GRACE_MILLIS
-            : Literals.millis(window.grace().duration(), 0);
-    return new Timing(windows, grace, start, end);
+            : SqlLiterals.millis(window.grace().duration(), 0);
+    return new QueryTiming(windows, grace, start, end);
   }
 }

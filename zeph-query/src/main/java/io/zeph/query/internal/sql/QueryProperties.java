@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The properties in a query's WITH clause. */
-final class Settings {
+final class QueryProperties {
   enum Key {
     EPSILON,
     START_TIME,
@@ -49,9 +49,9 @@ final class Settings {
 
   private final Map<Key, ValueContext> values = new EnumMap<>(Key.class);
 
-  Settings(List<PropertyContext> properties) {
+  QueryProperties(List<PropertyContext> properties) {
     for (PropertyContext property : properties) {
-      Optional<String> advice = OtherDialects.property(Literals.text(property.name()));
+      Optional<String> advice = OtherDialects.property(SqlLiterals.text(property.name()));
       if (advice.isPresent()) {
         throw Errors.at(property, advice.get());
       }
@@ -74,10 +74,10 @@ final class Settings {
       return 0;
     }
     BigDecimal micros =
-        Literals.number(value.start, Literals.text(value)).movePointRight(Budget.SCALE);
+        SqlLiterals.number(value.start, SqlLiterals.text(value)).movePointRight(Budget.SCALE);
     long most = BigDecimal.valueOf(MAX_EPSILON).movePointRight(Budget.SCALE).longValueExact();
     String rule = "EPSILON must be above 0 and at most %s, with at most %s decimals";
-    return Literals.whole(micros, 1, most)
+    return SqlLiterals.whole(micros, 1, most)
         .orElseThrow(() -> Errors.at(value, rule.formatted(MAX_EPSILON, Budget.SCALE)));
   }
 
@@ -87,7 +87,7 @@ final class Settings {
       return Windows.UTC;
     }
     List<String> zones = ZoneId.getAvailableZoneIds().stream().sorted().toList();
-    String typed = Lookup.find(value, zones, zone -> zone).orElse(Literals.text(value));
+    String typed = Lookup.find(value, zones, zone -> zone).orElse(SqlLiterals.text(value));
     try {
       return ZoneId.of(typed).getId();
     } catch (DateTimeException e) {
@@ -110,7 +110,7 @@ final class Settings {
     if (value == null) {
       return null;
     }
-    String topic = Literals.text(value);
+    String topic = SqlLiterals.text(value);
     if (!TOPIC.matcher(topic).matches()) {
       throw Errors.at(
           value,
@@ -137,7 +137,7 @@ final class Settings {
     if (value == null) {
       return null;
     }
-    String text = Literals.text(value);
+    String text = SqlLiterals.text(value);
     try {
       return RecipientText.parse(text);
     } catch (InvalidInputException e) {
@@ -151,7 +151,7 @@ final class Settings {
       return null;
     }
     Instant time =
-        Times.parse(Literals.text(value), ZoneId.of(zone()))
+        Times.parse(SqlLiterals.text(value), ZoneId.of(zone()))
             .orElseThrow(
                 () ->
                     Errors.at(

@@ -4,7 +4,8 @@ import io.zeph.shared.internal.schema.Attribute;
 import java.util.List;
 
 /** A field of the rows that comes from the query. */
-public sealed interface Output permits Output.Label, Output.Pseudonym, Output.Reading, Statistic {
+public sealed interface OutputField
+    permits OutputField.Label, OutputField.Pseudonym, OutputField.Reading, Statistic {
   String name();
 
   /** The totals that must be opened for this field. */
@@ -13,11 +14,11 @@ public sealed interface Output permits Output.Label, Output.Pseudonym, Output.Re
   }
 
   /** A metadata attribute, or the stream's id. */
-  record Label(String name, String attribute, boolean integer) implements Output {}
+  record Label(String name, String attribute, boolean integer) implements OutputField {}
 
   /** One of the disclosure's pseudonyms. */
-  record Pseudonym(String name, int index) implements Output {}
+  record Pseudonym(String name, int index) implements OutputField {}
 
   /** An attribute of a single event. */
-  record Reading(String name, Attribute attribute) implements Output {}
+  record Reading(String name, Attribute attribute) implements OutputField {}
 }
