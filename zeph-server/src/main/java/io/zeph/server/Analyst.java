@@ -13,15 +13,17 @@ import io.zeph.server.internal.kafka.CatalogLink;
 import io.zeph.server.internal.kafka.TopicRepair;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.planner.Planner;
+import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.text.Suggestions;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,7 +52,7 @@ public final class Analyst implements AutoCloseable {
   private final Semaphore plannings = new Semaphore(MAX_PLANNINGS, true);
   private final TransformerConfig config;
   private final TopicSetup setup;
-  private final Service service;
+  private final ServiceContext service;
   private final CatalogLink link;
 
   private Analyst(TransformerConfig config) {
@@ -213,7 +215,7 @@ public final class Analyst implements AutoCloseable {
   private Answer launch(String name, BoundQuery query, Period period) {
     Admission.require(query, period);
     Admission.requireFewPastWindows(query, period, now());
-    String topic = Post.resultTopic(service.topics(), name, query);
+    String topic = ServerOutbox.resultTopic(service.topics(), name, query);
     Admission.requireResultTopic(service.topics(), topic);
     setup.ensureResultTopic(topic);
     QuerySource source = new QuerySource(query.sql(), query.schema().yaml());
@@ -270,7 +272,7 @@ public final class Analyst implements AutoCloseable {
   }
 
   private String topicOf(Entry.Query query) {
-    return Post.resultTopic(service.topics(), query.name(), bound(query));
+    return ServerOutbox.resultTopic(service.topics(), query.name(), bound(query));
   }
 
   private BoundQuery bound(Entry.Query query) {

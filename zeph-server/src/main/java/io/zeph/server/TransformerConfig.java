@@ -12,8 +12,8 @@ import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.server.internal.kafka.ClientSettings;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.runtime.Partitions;
-import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.runtime.ServiceContext;
+import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.server.internal.runtime.TrustSource;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.kafka.KafkaJars;
@@ -43,7 +43,7 @@ public final class TransformerConfig {
   private final String serviceName;
   private final PrivateKeys keys;
   private final TrustSource trust;
-  private final Timing timing;
+  private final TimeLimits timing;
   private final List<Bytes> trustees;
   private final int partitions;
   private final int requestPartitions;
@@ -67,7 +67,7 @@ public final class TransformerConfig {
     trustees = List.copyOf(builder.trustees);
     requireUsableTrustees();
     timing =
-        new Timing(
+        new TimeLimits(
             builder.readyTimeout,
             builder.tokenTimeout,
             builder.trusteeTimeout,
@@ -104,8 +104,8 @@ public final class TransformerConfig {
     return ClientSettings.applicationId(topics.deployment(), kafka);
   }
 
-  Service connect(TopicSetup setup) {
-    return new Service(
+  ServiceContext connect(TopicSetup setup) {
+    return new ServiceContext(
         topics,
         setup.ensure(new Partitions(partitions, requestPartitions, partitions)),
         serviceName,
@@ -163,12 +163,12 @@ public final class TransformerConfig {
     private @Nullable String instanceId;
     private int partitions = 4;
     private @Nullable Integer requestPartitions;
-    private Duration readyTimeout = Timing.DEFAULT.readyTimeout();
-    private Duration tokenTimeout = Timing.DEFAULT.tokenTimeout();
-    private Duration trusteeTimeout = Timing.DEFAULT.trusteeTimeout();
+    private Duration readyTimeout = TimeLimits.DEFAULT.readyTimeout();
+    private Duration tokenTimeout = TimeLimits.DEFAULT.tokenTimeout();
+    private Duration trusteeTimeout = TimeLimits.DEFAULT.trusteeTimeout();
     private final List<Bytes> trustees = new ArrayList<>();
-    private Duration backlogTimeout = Timing.DEFAULT.backlogTimeout();
-    private Duration clockSkew = Timing.DEFAULT.clockSkew();
+    private Duration backlogTimeout = TimeLimits.DEFAULT.backlogTimeout();
+    private Duration clockSkew = TimeLimits.DEFAULT.clockSkew();
     private @Nullable Duration retention;
     private Clock clock = Clock.systemUTC();
 

@@ -4,8 +4,8 @@ import io.zeph.server.internal.kafka.Startup;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.kafka.Watchdog;
 import io.zeph.server.internal.kafka.Wiring;
-import io.zeph.server.internal.runtime.Counters;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class TransformerTopology {
   private final StreamsBuilder builder;
   private final TransformerConfig config;
-  private final Service service;
+  private final ServiceContext service;
   private final Startup startup;
   private final Watchdog watchdog;
   private final Optional<Integer> replicas;
@@ -103,7 +103,7 @@ public final class TransformerTopology {
    */
   public SortedMap<String, SortedMap<String, Long>> counters() {
     SortedMap<String, SortedMap<String, Long>> counts = new TreeMap<>();
-    for (Counters.Event event : Counters.Event.values()) {
+    for (ServerCounters.Event event : ServerCounters.Event.values()) {
       counts.put(event.name().toLowerCase(Locale.ROOT), service.counters().byReason(event));
     }
     return counts;

@@ -8,7 +8,7 @@ import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.shared.internal.message.Broadcast;
-import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import java.security.SecureRandom;
 import java.time.Instant;

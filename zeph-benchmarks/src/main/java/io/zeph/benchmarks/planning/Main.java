@@ -17,7 +17,7 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.policy.Policy;
-import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.policyfile.PolicyParser;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.TextFiles;

@@ -6,7 +6,7 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.LightKeys;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.server.internal.message.Reporter;
+import io.zeph.server.internal.message.ReportingDevice;
 import io.zeph.server.internal.shard.ReportBatch;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.report.RoundOutput;
@@ -25,7 +25,7 @@ final class HeavySide {
 
   private final Survey survey;
   private final Survey.Form form;
-  private final List<Reporter> reporters = new ArrayList<>();
+  private final List<ReportingDevice> reporters = new ArrayList<>();
   private final List<Bytes> reports = new ArrayList<>();
   private final List<Double> provingSeconds = new ArrayList<>();
   private final List<Bytes> pads;
@@ -39,7 +39,7 @@ final class HeavySide {
       DeviceKey key = DeviceKey.of(Secret.random(32, survey.random));
       byte[] id = ByteBuffer.allocate(LightKeys.ID_LENGTH).putInt(device).array();
       ids.put(id);
-      reporters.add(new Reporter(0, key.commitment(), light.offset(Bytes.wrap(id), key)));
+      reporters.add(new ReportingDevice(0, key.commitment(), light.offset(Bytes.wrap(id), key)));
       long started = System.nanoTime();
       reports.add(survey.sealedReport(form, key, device, ROUND));
       provingSeconds.add(Report.secondsSince(started));
@@ -66,7 +66,7 @@ final class HeavySide {
       }
       totals = RoundOutput.plus(totals, batch.verify(survey.rows).totals());
     }
-    Bytes offsets = Reports.addScalars(reporters.stream().map(Reporter::offset).toList());
+    Bytes offsets = Reports.addScalars(reporters.stream().map(ReportingDevice::offset).toList());
     double seconds = Report.secondsSince(started);
     survey.check(ROUND, totals, offsets, pads, IntStream.range(0, reports.size()).toArray());
     return seconds / reports.size();

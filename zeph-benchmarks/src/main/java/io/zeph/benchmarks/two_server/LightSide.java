@@ -19,7 +19,7 @@ import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartyContext;
-import io.zeph.server.internal.message.Reporter;
+import io.zeph.server.internal.message.ReportingDevice;
 import io.zeph.server.internal.shard.ReportBatch;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Consent;
@@ -184,7 +184,7 @@ final class LightSide implements AutoCloseable {
     batch.add(
         0,
         Survey.stream(kind),
-        new Reporter(0, key.commitment(), Reports.ZERO),
+        new ReportingDevice(0, key.commitment(), Reports.ZERO),
         survey.sealedReport(form, key, kind, round));
     return batch.verify(survey.rows).totals();
   }

@@ -23,7 +23,7 @@ import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.policyfile.PolicyParser;
 import io.zeph.shared.internal.report.ReportLayout;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.report.RoundOutput;

@@ -16,7 +16,7 @@ import io.zeph.producer.internal.chain.ChainState;
 import io.zeph.producer.internal.chain.TimeLimits;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Report;
-import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.policyfile.PolicyParser;
 import io.zeph.shared.internal.report.ReportLayout;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.report.RoundOutput;

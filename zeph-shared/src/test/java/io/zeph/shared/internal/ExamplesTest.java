@@ -8,11 +8,11 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
-import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Policy;
-import io.zeph.shared.internal.policy.PolicyParser;
-import io.zeph.shared.internal.policy.PolicyWriter;
+import io.zeph.shared.internal.policyfile.PolicyParser;
+import io.zeph.shared.internal.policyfile.PolicyWriter;
 import io.zeph.shared.internal.schema.Metadata;
+import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.TextFiles;

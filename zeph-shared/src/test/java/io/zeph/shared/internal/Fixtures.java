@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.policy.Policy;
-import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.policyfile.PolicyParser;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;

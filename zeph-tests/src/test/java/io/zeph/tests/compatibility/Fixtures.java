@@ -5,7 +5,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
-import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.internal.text.KeyText;
 import io.zeph.tests.world.Authority;
 import io.zeph.tests.world.World;
@@ -103,7 +103,7 @@ record Fixtures(Path root) {
         seed,
         Story.SCHEMA,
         Instant.ofEpochMilli(now),
-        Timing.DEFAULT,
+        TimeLimits.DEFAULT,
         random -> new Authority(Issuer.fromPem(issuer, random), keys, certificate));
   }
 }

@@ -4,7 +4,7 @@ import static io.zeph.tests.compatibility.Story.minute;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.PolicyText;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.tests.world.ControllerNode;
 import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,6 +30,6 @@ class HiddenTimeTest extends OnFixtures {
     world.runUntil(minute(3) - 1);
 
     assertThat(world.rows("alone")).hasSize(2).noneMatch(row -> row.has("total"));
-    assertThat(world.counted(Counters.Event.STREAMS_EXCLUDED)).containsEntry(refusal, 2L);
+    assertThat(world.counted(ServerCounters.Event.STREAMS_EXCLUDED)).containsEntry(refusal, 2L);
   }
 }

@@ -17,7 +17,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.producer.ZephProducer;
 import io.zeph.server.Recipient;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import java.io.IOException;
@@ -65,7 +65,8 @@ class ResumeTest extends OnFixtures {
     assertThat(world.catalog().streamCount()).isEqualTo(6);
     assertThat(Diary.total(world)).isEqualTo(240);
     // A restarted controller may send tokens again whose plan has ended.
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED).keySet()).isSubsetOf("unknown_plan");
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED).keySet())
+        .isSubsetOf("unknown_plan");
   }
 
   @ParameterizedTest

@@ -4,7 +4,7 @@ import io.zeph.server.internal.coordinator.Coordinator;
 import io.zeph.server.internal.manager.Manager;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Machine;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.shard.Shard;
 import io.zeph.tests.world.Logs;
 import io.zeph.tests.world.Task;
@@ -62,10 +62,10 @@ final class Machines implements Effects {
   }
 
   @Override
-  public void hurry() {}
+  public void requestCommit() {}
 
   private void start(long now) {
-    Service service = world.service();
+    ServiceContext service = world.service();
     Iterator<Task> tasks = world.tasks().iterator();
     machines.put(world.topics().commands() + 0, new Manager(service, tasks.next().state(), this));
     for (int i = 0; i < world.partitions(); i++) {

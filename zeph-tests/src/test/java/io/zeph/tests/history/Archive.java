@@ -8,8 +8,8 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
-import io.zeph.server.internal.runtime.Counters;
-import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.internal.history.GrantKeys;
 import io.zeph.shared.internal.history.ReaderAnswer;
 import io.zeph.shared.internal.history.ReaderRequest;
@@ -66,8 +66,8 @@ abstract class Archive {
     return SCHEMA;
   }
 
-  Timing timing() {
-    return Timing.DEFAULT;
+  TimeLimits timing() {
+    return TimeLimits.DEFAULT;
   }
 
   static Instant at(long second) {
@@ -211,6 +211,6 @@ abstract class Archive {
   }
 
   long rejected(String reason) {
-    return world.counted(Counters.Event.RECORDS_REJECTED).getOrDefault(reason, 0L);
+    return world.counted(ServerCounters.Event.RECORDS_REJECTED).getOrDefault(reason, 0L);
   }
 }

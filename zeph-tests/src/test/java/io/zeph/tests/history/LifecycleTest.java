@@ -13,7 +13,7 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.reader.Missing;
 import io.zeph.reader.Totals;
-import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.history.StorageCommand;
@@ -37,9 +37,9 @@ class LifecycleTest extends Archive {
   private static final Duration DAY = Duration.ofDays(1);
 
   @Override
-  Timing timing() {
-    Timing usual = Timing.DEFAULT;
-    return new Timing(
+  TimeLimits timing() {
+    TimeLimits usual = TimeLimits.DEFAULT;
+    return new TimeLimits(
         usual.readyTimeout(),
         usual.tokenTimeout(),
         usual.trusteeTimeout(),

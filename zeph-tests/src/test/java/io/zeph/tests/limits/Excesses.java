@@ -8,7 +8,7 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.Sql;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -93,7 +93,8 @@ public final class Excesses {
     try (World world = new World(1, SCHEMA, Instant.EPOCH)) {
       world.logs().append(world.topics().records(), "a", bytes);
       world.settle();
-      System.out.println(name + ": " + world.counted(Counters.Event.RECORDS_REJECTED).firstKey());
+      System.out.println(
+          name + ": " + world.counted(ServerCounters.Event.RECORDS_REJECTED).firstKey());
     }
   }
 

@@ -3,7 +3,7 @@ package io.zeph.tests.oracle;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.shared.internal.policy.Policy;
-import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.policyfile.PolicyParser;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.TextFiles;

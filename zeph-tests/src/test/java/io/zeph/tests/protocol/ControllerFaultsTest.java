@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Credentials;
@@ -39,7 +39,8 @@ class ControllerFaultsTest extends Fleet {
     report(1, world.devices());
 
     assertThat(outcomes()).containsExactly("7/3", "15/4");
-    assertThat(world.counted(Counters.Event.CONTROLLERS_MISSING)).isEqualTo(Map.of("ready", 1L));
+    assertThat(world.counted(ServerCounters.Event.CONTROLLERS_MISSING))
+        .isEqualTo(Map.of("ready", 1L));
   }
 
   @Test
@@ -110,7 +111,8 @@ class ControllerFaultsTest extends Fleet {
     fragile.start();
     world.settle();
     assertThat(outcomes()).containsExactly("15/4");
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEqualTo(Map.of("forged", 1L));
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
+        .isEqualTo(Map.of("forged", 1L));
   }
 
   @Test
@@ -194,7 +196,8 @@ class ControllerFaultsTest extends Fleet {
     report(1, devices);
 
     assertThat(outcomes()).containsExactly("15/4", "15/4");
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsOnlyKeys("outside_epoch");
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
+        .containsOnlyKeys("outside_epoch");
   }
 
   private static boolean isMembers(byte[] message) {

@@ -7,7 +7,7 @@ import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.ToShard;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.tests.world.Device;
@@ -60,7 +60,8 @@ class FloodTest extends Fleet {
     world.runUntil(minute(1) + GRACE);
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEqualTo(Map.of("flood", 501L));
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
+        .isEqualTo(Map.of("flood", 501L));
   }
 
   @Test
@@ -75,8 +76,8 @@ class FloodTest extends Fleet {
     device.flush().upload();
     world.settle();
 
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEmpty();
-    assertThat(world.counted(Counters.Event.RECORDS_ACCEPTED)).containsValue(BURST + 501L);
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).isEmpty();
+    assertThat(world.counted(ServerCounters.Event.RECORDS_ACCEPTED)).containsValue(BURST + 501L);
   }
 
   @Test

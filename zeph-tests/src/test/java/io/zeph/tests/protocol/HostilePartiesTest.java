@@ -10,7 +10,7 @@ import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Credentials;
@@ -86,7 +86,8 @@ class HostilePartiesTest extends Fleet {
     host.start();
     world.settle();
 
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEqualTo(Map.of("malformed", 1L));
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
+        .isEqualTo(Map.of("malformed", 1L));
     assertThat(world.rows("q")).hasSize(1);
   }
 
@@ -150,7 +151,7 @@ class HostilePartiesTest extends Fleet {
     report(0, devices.subList(0, 3));
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.counted(Counters.Event.STREAMS_EXCLUDED)).containsOnlyKeys("unusable");
+    assertThat(world.counted(ServerCounters.Event.STREAMS_EXCLUDED)).containsOnlyKeys("unusable");
   }
 
   @Test

@@ -11,7 +11,7 @@ import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.tests.world.Device;
 import java.util.List;
@@ -289,7 +289,7 @@ class PlanningTest extends Fleet {
   private Planning plan(String sql) {
     world.settle();
     BoundQuery query = world.bind(sql);
-    Service service = world.service();
+    ServiceContext service = world.service();
     return Planner.of(service, world.catalog(), world.now())
         .plan(query, Long.MAX_VALUE, Period.of(query, world.now()));
   }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.Enrolment;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.producer.internal.chain.ChainState;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
@@ -55,11 +55,11 @@ class RecordFaultsTest extends Fleet {
     world.runUntil(minute(1) + GRACE - 1);
     report(0, devices.subList(3, 4));
     world.runUntil(minute(1) + GRACE + 1);
-    assertThat(world.counted(Counters.Event.RECORDS_LATE)).isEmpty();
+    assertThat(world.counted(ServerCounters.Event.RECORDS_LATE)).isEmpty();
 
     report(0, devices.subList(4, 5));
     assertThat(outcomes()).containsExactly("15/4");
-    assertThat(world.counted(Counters.Event.RECORDS_LATE).get("")).isPositive();
+    assertThat(world.counted(ServerCounters.Event.RECORDS_LATE).get("")).isPositive();
   }
 
   @Test
@@ -122,8 +122,8 @@ class RecordFaultsTest extends Fleet {
     report(0, devices.subList(0, 3));
     world.runUntil(minute(1) + GRACE);
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsKey("from_the_future");
-    assertThat(world.counted(Counters.Event.RECORDS_LATE)).isNotEmpty();
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).containsKey("from_the_future");
+    assertThat(world.counted(ServerCounters.Event.RECORDS_LATE)).isNotEmpty();
 
     devices.forEach(device -> device.advance(minute(1) + GRACE));
     report(1, devices);
@@ -150,7 +150,7 @@ class RecordFaultsTest extends Fleet {
     settle(0);
 
     assertThat(outcomes()).containsExactly(3 * 12 * 7 + "/3");
-    assertThat(world.counted(Counters.Event.RECORDS_DUPLICATE)).isNotEmpty();
+    assertThat(world.counted(ServerCounters.Event.RECORDS_DUPLICATE)).isNotEmpty();
   }
 
   @Test
@@ -185,7 +185,7 @@ class RecordFaultsTest extends Fleet {
     settle(0);
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.counted(Counters.Event.STREAMS_EXCLUDED)).containsKey("forked");
+    assertThat(world.counted(ServerCounters.Event.STREAMS_EXCLUDED)).containsKey("forked");
   }
 
   @Test
@@ -228,7 +228,7 @@ class RecordFaultsTest extends Fleet {
     report(0, devices.subList(1, 3));
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.service().counters().total(Counters.Event.RECORDS_REJECTED))
+    assertThat(world.service().counters().total(ServerCounters.Event.RECORDS_REJECTED))
         .isEqualTo(honest.length);
   }
 
@@ -254,7 +254,8 @@ class RecordFaultsTest extends Fleet {
     report(1, devices);
 
     assertThat(outcomes()).containsExactly("7/3", "7/3");
-    assertThat(world.service().counters().total(Counters.Event.RECORDS_REJECTED)).isEqualTo(sent);
+    assertThat(world.service().counters().total(ServerCounters.Event.RECORDS_REJECTED))
+        .isEqualTo(sent);
   }
 
   @Test
@@ -265,7 +266,8 @@ class RecordFaultsTest extends Fleet {
     report(0, devices);
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsOnlyKeys("stream_taken");
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
+        .containsOnlyKeys("stream_taken");
   }
 
   @Test
@@ -277,7 +279,7 @@ class RecordFaultsTest extends Fleet {
     world.settle();
 
     assertThat(world.catalog().streamCount()).isZero();
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED))
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
         .containsOnlyKeys("untrusted_certificate");
   }
 

@@ -7,7 +7,7 @@ import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.internal.Registry;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.RejectionNotice;
 import io.zeph.tests.world.ControllerNode;
@@ -67,7 +67,7 @@ class RejectionsTest extends Fleet {
         .hasMessageContaining("bytes of devices, columns");
     change(registry -> registry.setPolicy("s0", PolicyText.PRIVATE));
 
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEmpty();
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).isEmpty();
     assertThat(world.catalog().stream("s0").orElseThrow().policy().choicesByAttribute()).isEmpty();
   }
 
@@ -95,7 +95,7 @@ class RejectionsTest extends Fleet {
     device.upload();
     world.settle();
 
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED).get("from_the_future"))
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED).get("from_the_future"))
         .isGreaterThan(1);
     assertThat(world.logs().of(world.topics().requests()))
         .filteredOn(message -> RejectionNotice.FORMAT.matches(message.value()))

@@ -7,7 +7,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Consent;
@@ -107,7 +107,8 @@ class RenewalTest extends Fleet {
         .hasSize(9)
         .startsWith("15/4", "15/4", "15/4", "15/4", "15/4")
         .endsWith("7/3", "7/3", "15/4");
-    assertThat(world.counted(Counters.Event.STREAMS_EXCLUDED)).containsOnlyKeys("consent_missing");
+    assertThat(world.counted(ServerCounters.Event.STREAMS_EXCLUDED))
+        .containsOnlyKeys("consent_missing");
   }
 
   @Test
@@ -122,7 +123,7 @@ class RenewalTest extends Fleet {
     announceWithLaterExpiry("s3");
     world.runUntil(world.now() + 10_000);
 
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEmpty();
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).isEmpty();
     assertThat(outcomes()).hasSize(9).endsWith("7/3");
   }
 

@@ -10,8 +10,8 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.revocation.RevocationStore;
-import io.zeph.server.internal.runtime.Counters;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.tests.world.ControllerNode;
@@ -237,7 +237,7 @@ class RevocationTest extends Fleet {
             Stream.of(Notice.Part.of(forged).get(0), summary).map(Notice.FORMAT::encode).toList(),
             world.now());
 
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsEntry("forged", 1L);
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).containsEntry("forged", 1L);
     assertThat(host.host().outbox()).isEmpty();
     assertThat(host.host().distrust()).isEmpty();
   }
@@ -250,10 +250,10 @@ class RevocationTest extends Fleet {
 
     List<Boolean> knows = new ArrayList<>();
     for (Task task : world.tasks()) {
-      Service old = world.service();
+      ServiceContext old = world.service();
       Trust pinned = Trust.of(world.issuer().certificate());
-      Service fresh =
-          new Service(
+      ServiceContext fresh =
+          new ServiceContext(
               old.topics(),
               old.partitions(),
               old.name(),

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.controller.DeviceOptions;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.tests.world.Device;
 import java.time.Instant;
@@ -120,7 +120,7 @@ class ShiftTest extends Fleet {
     upload(unproving, 0, 1);
 
     assertThat(errors()).isEmpty();
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsOnlyKeys("malformed");
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).containsOnlyKeys("malformed");
   }
 
   private boolean needsNewCredentials() {

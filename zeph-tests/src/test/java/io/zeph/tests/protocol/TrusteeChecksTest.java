@@ -17,20 +17,20 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
-import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.RowSensitivity;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
@@ -294,7 +294,7 @@ class TrusteeChecksTest extends TrusteeFleet {
     settle(0);
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEmpty();
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).isEmpty();
   }
 
   @Test
@@ -352,7 +352,7 @@ class TrusteeChecksTest extends TrusteeFleet {
     world.settle();
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsEntry("forged", 2L);
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).containsEntry("forged", 2L);
   }
 
   @Test
@@ -568,7 +568,8 @@ class TrusteeChecksTest extends TrusteeFleet {
     assertThat(TrusteeAnswer.FORMAT.decodeTagged(reply).refusal())
         .isEqualTo(Refusal.BEFORE_RESTORE);
     assertThat(outcomes()).containsExactly("15/4", "before_restore", "15/4");
-    assertThat(world.counted(Counters.Event.TRUSTEE_REFUSALS)).containsEntry("before_restore", 1L);
+    assertThat(world.counted(ServerCounters.Event.TRUSTEE_REFUSALS))
+        .containsEntry("before_restore", 1L);
   }
 
   @Test

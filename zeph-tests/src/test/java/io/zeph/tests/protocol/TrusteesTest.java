@@ -13,8 +13,8 @@ import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.explain.Explanation;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
-import io.zeph.server.internal.runtime.Counters;
-import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.MaskedToken;
@@ -85,7 +85,8 @@ class TrusteesTest extends TrusteeFleet {
     report(0, devices);
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.counted(Counters.Event.TRUSTEE_REFUSALS)).containsEntry("unknown_plan", 1L);
+    assertThat(world.counted(ServerCounters.Event.TRUSTEE_REFUSALS))
+        .containsEntry("unknown_plan", 1L);
   }
 
   @ParameterizedTest
@@ -175,7 +176,7 @@ class TrusteesTest extends TrusteeFleet {
     trustees.get(0).crash();
     report(0, devices);
 
-    world.runUntil(minute(1) + Timing.DEFAULT.trusteeTimeout().toMillis() - 1);
+    world.runUntil(minute(1) + TimeLimits.DEFAULT.trusteeTimeout().toMillis() - 1);
     assertThat(outcomes()).isEmpty();
     world.runUntil(world.now() + SETTLED);
     assertThat(outcomes()).containsExactly("trustee_missing");
@@ -360,7 +361,7 @@ class TrusteesTest extends TrusteeFleet {
     report(2, devices);
 
     assertThat(outcomes()).containsExactly("7/3", "7/3", "7/3");
-    assertThat(world.counted(Counters.Event.TRUSTEE_REFUSALS)).isEmpty();
+    assertThat(world.counted(ServerCounters.Event.TRUSTEE_REFUSALS)).isEmpty();
   }
 
   private List<String> explain(String sql) {

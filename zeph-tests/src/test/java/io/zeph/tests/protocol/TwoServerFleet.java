@@ -16,7 +16,7 @@ import io.zeph.crypto.internal.report.Reports;
 import io.zeph.party.internal.keys.LocalKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.OutgoingRecord;
-import io.zeph.server.internal.message.Reporter;
+import io.zeph.server.internal.message.ReportingDevice;
 import io.zeph.server.internal.shard.ReportBatch;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
@@ -28,12 +28,12 @@ import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
-import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.report.ReportLayout;
 import io.zeph.shared.internal.report.RoundOutput;
@@ -273,7 +273,7 @@ abstract class TwoServerFleet extends Fleet {
       batch.add(
           offsets.size(),
           device.id(),
-          new Reporter(0, receipt.commitment(), receipt.offset()),
+          new ReportingDevice(0, receipt.commitment(), receipt.offset()),
           reportsOf(device).get(minute).sealed());
       offsets.add(receipt.offset());
     }

@@ -11,7 +11,7 @@ import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
@@ -63,7 +63,7 @@ class TwoServerOwnersTest extends TwoServerFleet {
     report(2, successors);
 
     assertThat(outcomes()).hasSize(3).containsOnly("population_below_minimum");
-    assertThat(world.counted(Counters.Event.STREAMS_EXCLUDED))
+    assertThat(world.counted(ServerCounters.Event.STREAMS_EXCLUDED))
         .as("the old devices' time, and the time in which they could go on")
         .containsEntry("reported_by_device", 6L);
   }

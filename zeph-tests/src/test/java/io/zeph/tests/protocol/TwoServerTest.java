@@ -21,7 +21,7 @@ import io.zeph.server.internal.explain.Explanation;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Credentials;
@@ -159,7 +159,7 @@ class TwoServerTest extends TwoServerFleet {
     report(0, devices.subList(0, 3));
 
     assertThat(outcomes()).containsExactly(cheat == Cheat.NONE ? "15/4" : "7/3");
-    assertThat(world.counted(Counters.Event.STREAMS_EXCLUDED))
+    assertThat(world.counted(ServerCounters.Event.STREAMS_EXCLUDED))
         .isEqualTo(cheat == Cheat.NONE ? Map.of() : Map.of("invalid_report", 1L));
   }
 
@@ -179,8 +179,10 @@ class TwoServerTest extends TwoServerFleet {
     report(0, devices.subList(0, 3));
 
     assertThat(outcomes()).containsExactly("15/4");
-    assertThat(world.service().counters().total(Counters.Event.RECORDS_DUPLICATE)).isEqualTo(2);
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEqualTo(Map.of("forged", 1L));
+    assertThat(world.service().counters().total(ServerCounters.Event.RECORDS_DUPLICATE))
+        .isEqualTo(2);
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
+        .isEqualTo(Map.of("forged", 1L));
   }
 
   @Test
@@ -194,7 +196,7 @@ class TwoServerTest extends TwoServerFleet {
 
     assertThat(outcomes()).containsExactly("population_below_minimum");
     assertThat(sent(world.topics().trustees(), Dropouts.FORMAT)).isEmpty();
-    assertThat(world.service().counters().total(Counters.Event.RECORDS_LATE)).isEqualTo(2);
+    assertThat(world.service().counters().total(ServerCounters.Event.RECORDS_LATE)).isEqualTo(2);
   }
 
   @Test
@@ -212,7 +214,8 @@ class TwoServerTest extends TwoServerFleet {
     settle(2);
 
     assertThat(outcomes()).containsExactly("15/4", "31/5", "29/4");
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsOnlyKeys("outside_epoch");
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
+        .containsOnlyKeys("outside_epoch");
   }
 
   @ParameterizedTest
@@ -281,7 +284,7 @@ class TwoServerTest extends TwoServerFleet {
                 report, MacKey.of(StreamAuth.create(own.master(), "s0", 0).ingestKey())::hmac));
     world.settle();
 
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).containsOnlyKeys(reason);
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).containsOnlyKeys(reason);
   }
 
   @Test
@@ -597,7 +600,8 @@ class TwoServerTest extends TwoServerFleet {
     world.settle();
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.counted(Counters.Event.TRUSTEE_REFUSALS)).containsOnlyKeys("unknown_plan");
+    assertThat(world.counted(ServerCounters.Event.TRUSTEE_REFUSALS))
+        .containsOnlyKeys("unknown_plan");
   }
 
   @Test
@@ -645,7 +649,8 @@ class TwoServerTest extends TwoServerFleet {
             plan().route(),
             LightAnswer.FORMAT.encodeTagged(wrong, (bytes, length) -> new byte[Format.TAG_LENGTH]));
     world.settle();
-    assertThat(world.counted(Counters.Event.RECORDS_REJECTED)).isEqualTo(Map.of("forged", 2L));
+    assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
+        .isEqualTo(Map.of("forged", 2L));
     world
         .logs()
         .append(

@@ -17,8 +17,8 @@ import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.server.internal.runtime.Partitions;
-import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.runtime.ServiceContext;
+import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Plan;
@@ -106,7 +106,7 @@ final class Cast implements AutoCloseable {
 
   final Topics topics = new Topics("test");
   final Schema schema = SchemaParser.parse("schema", SCHEMA_YAML);
-  Service service;
+  ServiceContext service;
   final Bytes serviceCertificate;
   final List<Site> sites = new ArrayList<>();
   final List<Person> owners = new ArrayList<>();
@@ -200,11 +200,12 @@ final class Cast implements AutoCloseable {
     trustees.forEach(trustee -> trustee.site().database().close());
   }
 
-  private Service newService(PrivateKeys keys) {
-    Timing timing =
-        new Timing(Duration.ofSeconds(5), PATIENCE, PATIENCE, PATIENCE, Duration.ofHours(1), null);
+  private ServiceContext newService(PrivateKeys keys) {
+    TimeLimits timing =
+        new TimeLimits(
+            Duration.ofSeconds(5), PATIENCE, PATIENCE, PATIENCE, Duration.ofHours(1), null);
     Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
-    return new Service(
+    return new ServiceContext(
         topics, partitions, "service", keys, () -> trust, timing, () -> trusteeCertificates);
   }
 

@@ -5,7 +5,7 @@ import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Report;
-import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.EnumSet;

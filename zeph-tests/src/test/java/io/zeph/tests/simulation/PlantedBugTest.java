@@ -30,7 +30,7 @@ class PlantedBugTest {
             Invariant.ROW_EQUALS_ORACLE,
             "a repeated token is added twice",
             Fault.MESSAGE_REPEATED,
-            "coordinator.Answers",
+            "coordinator.AwaitedAnswers",
             "Set.remove",
             true),
         bug(

@@ -1,6 +1,6 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.message.RosterEntry;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

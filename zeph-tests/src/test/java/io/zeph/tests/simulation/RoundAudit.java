@@ -2,7 +2,7 @@ package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.LightAnswer;
-import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import java.util.Collection;
 import java.util.EnumSet;

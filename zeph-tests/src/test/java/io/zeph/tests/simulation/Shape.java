@@ -2,8 +2,8 @@ package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.query.internal.sealed.QuerySource;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Plan;
-import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.text.RecipientText;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.zeph.tests.simulation;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -2,9 +2,9 @@ package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.plan.Condition;
-import io.zeph.shared.internal.plan.RosterEntry;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.tests.world.Logs;
 import java.time.Duration;

@@ -2,10 +2,10 @@ package io.zeph.tests.world;
 
 import io.zeph.server.internal.coordinator.Coordinator;
 import io.zeph.server.internal.manager.Manager;
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Machine;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.shard.Shard;
 import io.zeph.shared.internal.message.Topics;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ public final class Task implements Effects {
   private final Logs logs;
   private final List<Logs.Message> input;
   private final Factory factory;
-  private final Counters counters;
+  private final ServerCounters counters;
   private final MemoryStore state = new MemoryStore();
   private final MemoryStore records = new MemoryStore();
   private final List<Logs.Message> uncommitted = new ArrayList<>();
@@ -29,7 +29,7 @@ public final class Task implements Effects {
   private int position;
   private int committedPosition;
 
-  Task(Logs logs, List<Logs.Message> input, Counters counters, Factory factory) {
+  Task(Logs logs, List<Logs.Message> input, ServerCounters counters, Factory factory) {
     this.logs = logs;
     this.input = input;
     this.counters = counters;
@@ -37,7 +37,7 @@ public final class Task implements Effects {
   }
 
   /** The policy manager, and then the shard and the coordinator of each partition. */
-  public static List<Task> startAll(Service service, Logs logs, long now) {
+  public static List<Task> startAll(ServiceContext service, Logs logs, long now) {
     Topics topics = service.topics();
     List<Task> tasks = new ArrayList<>();
     BiConsumer<List<Logs.Message>, Factory> add =
@@ -106,7 +106,7 @@ public final class Task implements Effects {
     }
     machine
         .handle(input.get(position++).value(), now)
-        .ifPresent(reason -> counters.add(Counters.Event.RECORDS_REJECTED, reason.code(), 1));
+        .ifPresent(reason -> counters.add(ServerCounters.Event.RECORDS_REJECTED, reason.code(), 1));
     return true;
   }
 
@@ -143,5 +143,5 @@ public final class Task implements Effects {
   }
 
   @Override
-  public void hurry() {}
+  public void requestCommit() {}
 }

@@ -30,10 +30,10 @@ import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Partitions;
-import io.zeph.server.internal.runtime.Service;
-import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
+import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -65,7 +65,7 @@ public final class World implements AutoCloseable {
   private final SecureRandom random;
   private final Issuer issuer;
   private final Bytes serviceCertificate;
-  private final Service service;
+  private final ServiceContext service;
   private final String schemaYaml;
   private final Schema schema;
   private final List<Task> tasks;
@@ -77,10 +77,10 @@ public final class World implements AutoCloseable {
   private int commands;
 
   public World(long seed, String schemaYaml, Instant start) {
-    this(seed, schemaYaml, start, Timing.DEFAULT);
+    this(seed, schemaYaml, start, TimeLimits.DEFAULT);
   }
 
-  public World(long seed, String schemaYaml, Instant start, Timing timing) {
+  public World(long seed, String schemaYaml, Instant start, TimeLimits timing) {
     this(seed, schemaYaml, start, timing, Authority::generate);
     submit(id -> new Command.RegisterSchema(id, schemaYaml));
   }
@@ -90,7 +90,7 @@ public final class World implements AutoCloseable {
       long seed,
       String schemaYaml,
       Instant start,
-      Timing timing,
+      TimeLimits timing,
       Function<SecureRandom, Authority> identities) {
     this.schemaYaml = schemaYaml;
     schema = SchemaParser.parse("schema", schemaYaml);
@@ -102,7 +102,7 @@ public final class World implements AutoCloseable {
     PrivateKeys keys = authority.serviceKeys();
     serviceCertificate = authority.serviceCertificate();
     service =
-        new Service(
+        new ServiceContext(
             topics,
             new Partitions(PARTITIONS, PARTITIONS, PARTITIONS),
             "service",
@@ -151,7 +151,7 @@ public final class World implements AutoCloseable {
     journal.drop(0, journal.end());
   }
 
-  public Service service() {
+  public ServiceContext service() {
     return service;
   }
 
@@ -163,7 +163,7 @@ public final class World implements AutoCloseable {
     return devices;
   }
 
-  public SortedMap<String, Long> counted(Counters.Event event) {
+  public SortedMap<String, Long> counted(ServerCounters.Event event) {
     return service.counters().byReason(event);
   }
 

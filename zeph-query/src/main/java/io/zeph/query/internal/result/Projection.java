@@ -4,7 +4,7 @@ import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;

@@ -6,7 +6,7 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.PropertyContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ValueContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Windows;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.shared.internal.text.Suggestions;
 import io.zeph.shared.internal.text.Times;

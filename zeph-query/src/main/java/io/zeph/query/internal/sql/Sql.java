@@ -11,7 +11,7 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.ShowContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.StatementContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.TerminateContext;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import java.util.List;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;

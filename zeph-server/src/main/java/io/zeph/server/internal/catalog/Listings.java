@@ -1,10 +1,10 @@
 package io.zeph.server.internal.catalog;
 
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.message.Post;
-import io.zeph.server.internal.runtime.Service;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.server.internal.message.ServerOutbox;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.Schema;
@@ -35,7 +35,7 @@ public final class Listings {
         .toList();
   }
 
-  public static List<List<String>> queries(List<Entry.Query> launches, Service service) {
+  public static List<List<String>> queries(List<Entry.Query> launches, ServiceContext service) {
     List<List<String>> rows = new ArrayList<>();
     for (Entry.Query query : launches) {
       BoundQuery bound = service.queries().bind(query.source());
@@ -48,7 +48,7 @@ public final class Listings {
               query.untilMillis() == Long.MAX_VALUE
                   ? ""
                   : Instant.ofEpochMilli(query.untilMillis()).toString(),
-              Post.resultTopic(service.topics(), query.name(), bound),
+              ServerOutbox.resultTopic(service.topics(), query.name(), bound),
               query.source().sql(),
               String.valueOf(query.launch()),
               Budget.epsilon(bound.disclosure().epsilonMicros()).toPlainString()));

@@ -6,17 +6,17 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
-import io.zeph.server.internal.message.Seat;
-import io.zeph.server.internal.message.Seats;
+import io.zeph.server.internal.message.PlanMember;
+import io.zeph.server.internal.message.PlanMembers;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.revocation.RevocationInbox;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.LightAnswer;
@@ -26,8 +26,8 @@ import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Refusal;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.revocation.Notice;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.Format;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,22 +47,23 @@ import java.util.function.Function;
 public final class Coordinator implements Machine {
   private static final int RUNS_PER_STEP = 200;
 
-  private final Desk desk;
+  private final CoordinatorContext context;
   private final RevocationInbox revocations;
-  private final Map<String, Run> runs = new HashMap<>();
-  private final Agenda agenda = new Agenda();
+  private final Map<String, GroupRun> runs = new HashMap<>();
+  private final RunSchedule agenda = new RunSchedule();
   private final Set<Bytes> lostPlans = Collections.newSetFromMap(Lru.map(1024));
 
-  public Coordinator(Service service, int partition, Store store, Effects effects, long now) {
-    desk = new Desk(service, partition, store, effects);
-    revocations = new RevocationInbox(service, desk.post);
-    for (Run.RunState state : desk.runs.all()) {
-      runs.put(state.route(), new Run(desk, state, now));
+  public Coordinator(
+      ServiceContext service, int partition, Store store, Effects effects, long now) {
+    context = new CoordinatorContext(service, partition, store, effects);
+    revocations = new RevocationInbox(service, context.outbox);
+    for (GroupRun.RunState state : context.runs.all()) {
+      runs.put(state.route(), new GroupRun(context, state, now));
       agenda.wake(state.route(), 0);
     }
-    for (Round.RoundState state : desk.rounds.all()) {
-      LivePlan plan = desk.plans.find(state.plan()).orElseThrow();
-      runOf(plan).track(Round.restore(desk, plan, state), now);
+    for (Round.RoundState state : context.rounds.all()) {
+      LivePlan plan = context.plans.find(state.plan()).orElseThrow();
+      runOf(plan).track(Round.restore(context, plan, state), now);
     }
   }
 
@@ -110,14 +111,14 @@ public final class Coordinator implements Machine {
     if (Notice.FORMAT.matches(message)) {
       return revocations.handle(message);
     }
-    return desk.post.receive(ToCoordinator.FORMAT, message, own -> onControl(own, now));
+    return context.outbox.receive(ToCoordinator.FORMAT, message, own -> onControl(own, now));
   }
 
   @Override
   public void tick(long now) {
     revocations.step();
     for (String route : agenda.takeDue(now, RUNS_PER_STEP)) {
-      Run run = runs.get(route);
+      GroupRun run = runs.get(route);
       if (run != null) {
         agenda.wake(route, run.step(now));
         if (run.isGone()) {
@@ -134,11 +135,11 @@ public final class Coordinator implements Machine {
 
   @Override
   public void onLoss(long now) {
-    desk.post.reportLoss();
+    context.outbox.reportLoss();
   }
 
   private Optional<Rejection> onReady(Ready ready, byte[] bytes, long now) {
-    Optional<LivePlan> found = desk.plans.find(ready.plan());
+    Optional<LivePlan> found = context.plans.find(ready.plan());
     if (found.isEmpty()) {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
@@ -146,7 +147,7 @@ public final class Coordinator implements Machine {
     if (plan.isTwoServer() || ready.member() < 0 || ready.member() >= plan.seats().size()) {
       return Optional.of(Rejection.MALFORMED);
     }
-    Seat seat = plan.seats().get(ready.member());
+    PlanMember seat = plan.seats().get(ready.member());
     if (!seat.controller().equals(ready.controller()) || !isTagged(plan.channel(seat), bytes)) {
       return Optional.of(Rejection.FORGED);
     }
@@ -166,24 +167,24 @@ public final class Coordinator implements Machine {
     runOf(plan).deadlines().onAnswer(ready.windowStart(), now);
     Refusal refusal = ready.refusal();
     if (refusal != null && !ready.deferred()) {
-      desk.service.counters().add(Counters.Event.STREAMS_EXCLUDED, refusal.code(), 1);
+      context.service.counters().add(ServerCounters.Event.STREAMS_EXCLUDED, refusal.code(), 1);
     }
 
     if (refusal == Refusal.UNKNOWN_PLAN) {
-      desk.papers.resend(plan, ready.controller(), now);
+      context.papers.resend(plan, ready.controller(), now);
       // The copy is no help if the service has changed its key since.
       if (lostPlans.add(plan.id())) {
-        desk.post.toManager(new Command.Republish(plan.route(), plan.id()));
+        context.outbox.toManager(new Command.Republish(plan.route(), plan.id()));
       }
     }
   }
 
   private Optional<Rejection> onToken(Token token, byte[] bytes, long now) {
-    Optional<LivePlan> plan = desk.plans.find(token.plan());
+    Optional<LivePlan> plan = context.plans.find(token.plan());
     if (plan.isEmpty()) {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
-    Optional<Seat> seat = plan.get().firstSeatOf(token.controller());
+    Optional<PlanMember> seat = plan.get().firstSeatOf(token.controller());
     if (seat.isEmpty()
         || !plan.get()
             .channel(seat.get())
@@ -194,7 +195,7 @@ public final class Coordinator implements Machine {
   }
 
   private Optional<Rejection> onMaskedToken(MaskedToken token, byte[] bytes, long now) {
-    LivePlan plan = desk.plans.find(token.plan()).orElse(null);
+    LivePlan plan = context.plans.find(token.plan()).orElse(null);
     if (plan == null) {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
@@ -206,7 +207,7 @@ public final class Coordinator implements Machine {
         || token.values().length() != plan.plan().outputWidth()) {
       return Optional.of(Rejection.MALFORMED);
     }
-    Seat seat = plan.seats().get(member);
+    PlanMember seat = plan.seats().get(member);
     if (!seat.controller().equals(token.controller())
         || !plan.channel(seat)
             .verifyGmac(token.nonce(), bytes, Format.taggedLength(bytes), Format.tagOf(bytes))) {
@@ -249,7 +250,11 @@ public final class Coordinator implements Machine {
   private Optional<Rejection> checkTrustee(
       Bytes planId, Protocol protocol, Bytes trustee, byte[] bytes) {
     LivePlan plan =
-        desk.plans.find(planId).filter(found -> found.plan().protocol() == protocol).orElse(null);
+        context
+            .plans
+            .find(planId)
+            .filter(found -> found.plan().protocol() == protocol)
+            .orElse(null);
     if (plan == null) {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
@@ -263,13 +268,13 @@ public final class Coordinator implements Machine {
    */
   private Optional<Rejection> onReceipt(KeyReceipt receipt, byte[] bytes, long now) {
     boolean authentic =
-        desk.service.trustees(now).stream()
+        context.service.trustees(now).stream()
             .map(Identity::keys)
             .filter(keys -> keys.id().equals(receipt.lightServer()))
             .anyMatch(
                 keys ->
                     isTagged(
-                        KeyReceipt.channel(desk.service.agreement(keys), receipt.lightServer()),
+                        KeyReceipt.channel(context.service.agreement(keys), receipt.lightServer()),
                         bytes));
     if (!authentic) {
       return Optional.of(Rejection.FORGED);
@@ -279,7 +284,7 @@ public final class Coordinator implements Machine {
         || !Reports.isScalar(receipt.offset())) {
       return Optional.of(Rejection.MALFORMED);
     }
-    desk.post.toManager(new Command.Register(receipt));
+    context.outbox.toManager(new Command.Register(receipt));
     return Optional.empty();
   }
 
@@ -295,14 +300,14 @@ public final class Coordinator implements Machine {
   }
 
   private void onControl(ToCoordinator message, long now) {
-    if (message instanceof Seats seats) {
-      desk.plans.add(seats);
-    } else if (message instanceof ToCoordinator.Paper paper) {
-      desk.papers.add(paper);
+    if (message instanceof PlanMembers seats) {
+      context.plans.add(seats);
+    } else if (message instanceof ToCoordinator.PlanMessage paper) {
+      context.papers.add(paper);
     } else if (message instanceof ToCoordinator.Renewed renewed) {
-      desk.plans.find(renewed.plan()).ifPresent(plan -> desk.consents.add(renewed));
+      context.plans.find(renewed.plan()).ifPresent(plan -> context.consents.add(renewed));
     } else if (message instanceof Generation generation) {
-      desk.plans.install(generation).ifPresent(plan -> onGeneration(plan, now));
+      context.plans.install(generation).ifPresent(plan -> onGeneration(plan, now));
     } else if (message instanceof ToCoordinator.Status status) {
       withRound(status.plan(), status.windowStart(), now, round -> round.onStatus(status, now));
     } else if (message instanceof ToCoordinator.Partial partial) {
@@ -310,16 +315,16 @@ public final class Coordinator implements Machine {
     } else if (message instanceof ToCoordinator.ReportTotals totals) {
       withRound(totals.plan(), totals.windowStart(), now, round -> round.onReportTotals(totals));
     } else if (message instanceof ToCoordinator.Advance advance) {
-      desk.plans.find(advance.plan()).ifPresent(plan -> runOf(plan).deadlines().onAdvance(now));
+      context.plans.find(advance.plan()).ifPresent(plan -> runOf(plan).deadlines().onAdvance(now));
     } else if (message instanceof ToCoordinator.Deadline barrier) {
-      desk.plans.find(barrier.plan()).ifPresent(plan -> onBarrier(plan, barrier, now));
+      context.plans.find(barrier.plan()).ifPresent(plan -> onBarrier(plan, barrier, now));
     } else if (message instanceof ToCoordinator.Pause pause) {
       withRun(pause.route(), run -> run.pause(pause.fromMillis()));
     } else if (message instanceof ToCoordinator.Resume resume) {
       if (!runs.containsKey(resume.route())) {
-        desk.post.toManager(new Command.Republish(resume.route(), Bytes.EMPTY));
+        context.outbox.toManager(new Command.Republish(resume.route(), Bytes.EMPTY));
       }
-      withRun(resume.route(), Run::resume);
+      withRun(resume.route(), GroupRun::resume);
     } else if (message instanceof ToCoordinator.SumLost lost) {
       withRound(lost.plan(), lost.windowStart(), now, round -> round.onSumLost(lost.shard()));
     } else if (message instanceof ToCoordinator.Stop stop) {
@@ -331,9 +336,9 @@ public final class Coordinator implements Machine {
     runs.computeIfAbsent(
         plan.route(),
         route ->
-            new Run(
-                desk,
-                new Run.RunState(route, List.of(), 0, Machine.NEVER, Run.Stage.RUNNING),
+            new GroupRun(
+                context,
+                new GroupRun.RunState(route, List.of(), 0, Machine.NEVER, GroupRun.Stage.RUNNING),
                 now));
     withRun(plan.route(), run -> run.add(plan));
   }
@@ -346,8 +351,8 @@ public final class Coordinator implements Machine {
                 .ifPresent(round -> run.onBarrier(round, barrier.sentAt(), now)));
   }
 
-  private void withRun(String route, Consumer<Run> change) {
-    Run run = runs.get(route);
+  private void withRun(String route, Consumer<GroupRun> change) {
+    GroupRun run = runs.get(route);
     if (run != null) {
       change.accept(run);
       agenda.wake(route, 0);
@@ -355,14 +360,14 @@ public final class Coordinator implements Machine {
   }
 
   private void withRound(Bytes plan, long windowStart, long now, Consumer<Round> step) {
-    Optional<Run> run = desk.plans.find(plan).map(this::runOf);
+    Optional<GroupRun> run = context.plans.find(plan).map(this::runOf);
     Optional<Round> round = run.flatMap(found -> found.round(plan, windowStart));
     if (round.isPresent() && run.orElseThrow().apply(round.get(), now, step)) {
       agenda.wake(run.orElseThrow().route(), 0);
     }
   }
 
-  private Run runOf(LivePlan plan) {
+  private GroupRun runOf(LivePlan plan) {
     return Objects.requireNonNull(runs.get(plan.route()));
   }
 }

@@ -1,7 +1,7 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.server.internal.runtime.Machine;
-import io.zeph.server.internal.runtime.Timing;
+import io.zeph.server.internal.runtime.TimeLimits;
 import java.time.Duration;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -12,14 +12,14 @@ import java.util.TreeMap;
  * are kept in memory only, so a restart gives the other parties their time anew.
  */
 final class Deadlines {
-  private final Timing timing;
+  private final TimeLimits timing;
   private long catchingUpSince = Machine.NEVER;
   private long lastAdvance;
   private long lastFix;
   private final NavigableMap<Long, Long> lastAnswerByWindow = new TreeMap<>();
   private final long startedAt;
 
-  Deadlines(Timing timing, long now) {
+  Deadlines(TimeLimits timing, long now) {
     this.timing = timing;
     this.startedAt = now;
   }

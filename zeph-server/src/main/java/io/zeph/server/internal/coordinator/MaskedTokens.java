@@ -1,10 +1,10 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.SetPart;
@@ -27,15 +27,16 @@ final class MaskedTokens {
   /** A set that the trustees have been shown, and the total of its tokens. */
   record Shown(Bytes setHash, Words total) {}
 
-  private final Desk desk;
+  private final CoordinatorContext context;
   private final LivePlan plan;
   private final Window window;
   private final Key key;
-  private final SeatFlags flags;
+  private final MemberFlags flags;
   private final Set<Bytes> reminded = new HashSet<>();
 
-  MaskedTokens(Desk desk, LivePlan plan, Window window, Key key, SeatFlags flags) {
-    this.desk = desk;
+  MaskedTokens(
+      CoordinatorContext context, LivePlan plan, Window window, Key key, MemberFlags flags) {
+    this.context = context;
     this.plan = plan;
     this.window = window;
     this.key = key;
@@ -45,19 +46,19 @@ final class MaskedTokens {
   /** Keeps a seat's first token, which stands for its READY. Returns whether it was the first. */
   boolean add(MaskedToken token) {
     int seat = token.descriptor().member();
-    boolean first = flags.set(seat, SeatFlags.READY);
+    boolean first = flags.set(seat, MemberFlags.READY);
     if (first) {
       flags.save();
-      desk.tokens.put(key.and(seat), new HeldToken(token.descriptor(), token.values()));
+      context.tokens.put(key.and(seat), new HeldToken(token.descriptor(), token.values()));
     }
     return first;
   }
 
-  Shown showToTrustees(Membership members) {
+  Shown showToTrustees(WindowSet members) {
     List<Descriptor> set = new ArrayList<>();
     Words total = Words.EMPTY;
     BitSet provers = new BitSet();
-    for (Seat seat : plan.seats()) {
+    for (PlanMember seat : plan.seats()) {
       if (members.contains(seat.index())) {
         HeldToken token = tokenOf(seat.index());
         set.add(token.descriptor());
@@ -69,8 +70,8 @@ final class MaskedTokens {
       total = withoutBitsOf(members.withoutBits(provers), total);
     }
     List<SetPart> parts =
-        SetPart.of(plan.id(), plan.route(), plan.trusteeIds(), window, set, desk.service.keys());
-    parts.forEach(part -> desk.post.toTrustees(SetPart.FORMAT.encode(part)));
+        SetPart.of(plan.id(), plan.route(), plan.trusteeIds(), window, set, context.service.keys());
+    parts.forEach(part -> context.outbox.toTrustees(SetPart.FORMAT.encode(part)));
     return new Shown(parts.get(0).header().hash(), total);
   }
 
@@ -87,35 +88,36 @@ final class MaskedTokens {
   }
 
   private HeldToken tokenOf(int seat) {
-    return desk.tokens.get(key.and(seat)).orElseThrow();
+    return context.tokens.get(key.and(seat)).orElseThrow();
   }
 
   /**
    * Gives a trustee that lacks the plan all that it needs, once. Owners have paid for this window.
    */
-  void remind(Bytes trustee, Membership members, long now) {
+  void remind(Bytes trustee, WindowSet members, long now) {
     if (reminded.add(trustee)) {
-      desk.papers.resend(plan.id(), now);
+      context.papers.resend(plan.id(), now);
       showToTrustees(members);
-      desk.post.hurry();
+      context.outbox.requestCommit();
     }
   }
 
   /** Notes the seats whose tags a trustee has refused. Only trustees can check those. */
-  void blame(List<Integer> seats, Membership members) {
+  void blame(List<Integer> seats, WindowSet members) {
     seats.stream()
         .filter(seat -> seat >= 0 && members.contains(seat))
-        .forEach(seat -> desk.spoilers.add(plan.seats().get(seat).controller()));
+        .forEach(seat -> context.spoilers.add(plan.seats().get(seat).controller()));
   }
 
   /** Comes before the set is fixed. */
   void excludeSpoilers() {
-    for (Seat seat : desk.spoilers.isEmpty() ? List.<Seat>of() : plan.seats()) {
-      if (desk.spoilers.contains(seat.controller())
-          && flags.set(seat.index(), SeatFlags.EXCLUDED)) {
-        desk.service
+    for (PlanMember seat : context.spoilers.isEmpty() ? List.<PlanMember>of() : plan.seats()) {
+      if (context.spoilers.contains(seat.controller())
+          && flags.set(seat.index(), MemberFlags.EXCLUDED)) {
+        context
+            .service
             .counters()
-            .add(Counters.Event.STREAMS_EXCLUDED, Refusal.INVALID_DESCRIPTOR.code(), 1);
+            .add(ServerCounters.Event.STREAMS_EXCLUDED, Refusal.INVALID_DESCRIPTOR.code(), 1);
       }
     }
     flags.save();
@@ -123,16 +125,16 @@ final class MaskedTokens {
 
   /** Tells controllers that still owe a token to spend nothing on it. */
   void close() {
-    desk.callOff(
+    context.callOff(
         plan,
         window,
-        seat -> flags.wasAsked(seat) && !flags.has(seat, SeatFlags.READY | SeatFlags.REFUSED));
+        seat -> flags.wasAsked(seat) && !flags.has(seat, MemberFlags.READY | MemberFlags.REFUSED));
   }
 
   void delete() {
-    for (Seat seat : plan.seats()) {
-      if (flags.has(seat.index(), SeatFlags.READY)) {
-        desk.tokens.delete(key.and(seat.index()));
+    for (PlanMember seat : plan.seats()) {
+      if (flags.has(seat.index(), MemberFlags.READY)) {
+        context.tokens.delete(key.and(seat.index()));
       }
     }
   }

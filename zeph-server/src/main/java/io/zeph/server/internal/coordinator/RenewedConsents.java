@@ -1,7 +1,7 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
@@ -32,25 +32,26 @@ final class RenewedConsents {
     long resentAt;
   }
 
-  private final Table<ToCoordinator.Paper> table;
-  private final Post post;
+  private final Table<ToCoordinator.PlanMessage> table;
+  private final ServerOutbox outbox;
   private final Map<Bytes, Traffic> traffic = new HashMap<>();
 
-  RenewedConsents(Store store, Post post) {
-    this.table = new Table<>(store, FormatId.TRUSTEES_PAPER, ToCoordinator.Paper.class);
-    this.post = post;
+  RenewedConsents(Store store, ServerOutbox outbox) {
+    this.table = new Table<>(store, FormatId.TRUSTEES_PAPER, ToCoordinator.PlanMessage.class);
+    this.outbox = outbox;
   }
 
   void add(ToCoordinator.Renewed renewed) {
     int member = renewed.renewal().member();
     Key key = keyOf(renewed.plan(), member);
     byte[] message = encode(renewed.plan(), List.of(renewed.renewal()));
-    ToCoordinator.Paper paper = new ToCoordinator.Paper(renewed.plan(), member, Bytes.of(message));
+    ToCoordinator.PlanMessage paper =
+        new ToCoordinator.PlanMessage(renewed.plan(), member, Bytes.of(message));
     if (table.get(key).equals(Optional.of(paper))) {
       return;
     }
     table.put(key, paper);
-    post.toTrustees(message);
+    outbox.toTrustees(message);
     Traffic ofPlan = trafficOf(renewed.plan());
     ofPlan.renewals++;
     List<Runnable> woken = List.copyOf(ofPlan.waiting);
@@ -87,7 +88,7 @@ final class RenewedConsents {
       for (int bytes = 0; end < all.size() && bytes < BYTES_PER_MESSAGE; end++) {
         bytes += all.get(end).consent().size();
       }
-      post.toTrustees(encode(plan, all.subList(first, end)));
+      outbox.toTrustees(encode(plan, all.subList(first, end)));
     }
   }
 

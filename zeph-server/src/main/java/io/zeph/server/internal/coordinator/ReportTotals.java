@@ -37,7 +37,7 @@ final class ReportTotals {
    */
   record Pending(Words noise, List<Bytes> totals, List<Bytes> pads) {}
 
-  private final Desk desk;
+  private final CoordinatorContext context;
   private final LivePlan plan;
   private final Window round;
   private final Key key;
@@ -46,37 +46,37 @@ final class ReportTotals {
   private long renewalsWhenAsked;
   private @Nullable Runnable onRenewal;
 
-  ReportTotals(Desk desk, LivePlan plan, Window round, Key key) {
-    this.desk = desk;
+  ReportTotals(CoordinatorContext context, LivePlan plan, Window round, Key key) {
+    this.context = context;
     this.plan = plan;
     this.round = round;
     this.key = key;
   }
 
   /** Asks the light server, and returns the hash of the set. */
-  Bytes begin(Membership members) {
-    desk.reportTotals.put(
+  Bytes begin(WindowSet members) {
+    context.reportTotals.put(
         key, new Pending(Words.wrap(output().drawNoise(round, RANDOM)), List.of(), List.of()));
     return ask(members);
   }
 
   /** Gives a light server that lacks the plan all that it needs, once. */
-  void remind(Membership members, long now) {
+  void remind(WindowSet members, long now) {
     if (!reminded) {
       reminded = true;
-      desk.papers.resend(plan.id(), now);
+      context.papers.resend(plan.id(), now);
       ask(members);
-      desk.post.hurry();
+      context.outbox.requestCommit();
     }
   }
 
   /** Asks again once the light server has the consents that it lost, or a new one. */
-  void supplyConsent(Membership members, long now) {
+  void supplyConsent(WindowSet members, long now) {
     if (!consentsResent) {
       consentsResent = true;
-      desk.consents.resend(plan.id(), now);
+      context.consents.resend(plan.id(), now);
       ask(members);
-      desk.post.hurry();
+      context.outbox.requestCommit();
     } else if (onRenewal == null) {
       Runnable askAgain =
           () -> {
@@ -84,7 +84,7 @@ final class ReportTotals {
             ask(members);
           };
       onRenewal = askAgain;
-      desk.consents.after(plan.id(), renewalsWhenAsked, askAgain);
+      context.consents.after(plan.id(), renewalsWhenAsked, askAgain);
     }
   }
 
@@ -94,13 +94,13 @@ final class ReportTotals {
 
   void addTotals(List<Bytes> totals) {
     Pending old = pending();
-    desk.reportTotals.put(
+    context.reportTotals.put(
         key, new Pending(old.noise(), RoundOutput.plus(old.totals(), totals), old.pads()));
   }
 
   void setPads(List<Bytes> pads) {
     Pending old = pending();
-    desk.reportTotals.put(key, new Pending(old.noise(), old.totals(), pads));
+    context.reportTotals.put(key, new Pending(old.noise(), old.totals(), pads));
   }
 
   /** A light server leaves out the pads of holder bits that too few owners have given. */
@@ -110,7 +110,7 @@ final class ReportTotals {
   }
 
   /** The output, unless the light server's pads leave a total that the proofs rule out. */
-  Optional<Words> open(Membership members) {
+  Optional<Words> open(WindowSet members) {
     Pending pending = pending();
     RoundOutput output = output();
     List<Bytes> offsets = offsets(members::contains);
@@ -180,14 +180,14 @@ final class ReportTotals {
   }
 
   void delete() {
-    desk.reportTotals.delete(key);
+    context.reportTotals.delete(key);
     if (onRenewal != null) {
-      desk.consents.forget(plan.id(), onRenewal);
+      context.consents.forget(plan.id(), onRenewal);
     }
   }
 
-  private Bytes ask(Membership members) {
-    renewalsWhenAsked = desk.consents.count(plan.id());
+  private Bytes ask(WindowSet members) {
+    renewalsWhenAsked = context.consents.count(plan.id());
     BitSet dropouts = BitSet.valueOf(members.set().asBuffer());
     dropouts.flip(0, plan.seats().size());
     Bytes lightServer = plan.trusteeIds().get(0);
@@ -199,12 +199,12 @@ final class ReportTotals {
       withoutBits.flip(0, plan.seats().size());
       question = question.withBitsExcept(withoutBits, channel);
     }
-    desk.post.toTrustees(Dropouts.FORMAT.encode(question));
+    context.outbox.toTrustees(Dropouts.FORMAT.encode(question));
     return question.setHash();
   }
 
   private Pending pending() {
-    return desk.reportTotals.get(key).orElseThrow();
+    return context.reportTotals.get(key).orElseThrow();
   }
 
   private RoundOutput output() {

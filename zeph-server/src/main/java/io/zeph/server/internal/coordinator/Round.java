@@ -2,14 +2,14 @@ package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.release.ReleasedPayloadKeys;
-import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
@@ -18,7 +18,7 @@ import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.Words;
 import java.util.Arrays;
 import java.util.Collection;
@@ -69,12 +69,12 @@ final class Round {
       Bytes setHash) {}
 
   /** What follows from a fixed set. */
-  private record Fixed(Membership members, Answers answers) {}
+  private record Fixed(WindowSet members, AwaitedAnswers answers) {}
 
-  private final Desk desk;
+  private final CoordinatorContext context;
   private final LivePlan plan;
   private final Key key;
-  private final SeatFlags flags;
+  private final MemberFlags flags;
   private final MaskedTokens masked;
   private final ReportTotals reports;
   private RoundState state;
@@ -82,35 +82,37 @@ final class Round {
   private Words sum = Words.EMPTY;
   private boolean ended;
 
-  private Round(Desk desk, LivePlan plan, RoundState state) {
-    this.desk = desk;
+  private Round(CoordinatorContext context, LivePlan plan, RoundState state) {
+    this.context = context;
     this.plan = plan;
     this.state = state;
     this.key = Key.of(plan.id()).and(state.window().start());
-    this.flags = new SeatFlags(desk.flags, key, plan.seats().size());
-    this.masked = new MaskedTokens(desk, plan, state.window(), key, flags);
-    this.reports = new ReportTotals(desk, plan, state.window(), key);
+    this.flags = new MemberFlags(context.flags, key, plan.seats().size());
+    this.masked = new MaskedTokens(context, plan, state.window(), key, flags);
+    this.reports = new ReportTotals(context, plan, state.window(), key);
   }
 
-  static Round open(Desk desk, LivePlan plan, Window window, boolean past, long now) {
+  static Round open(
+      CoordinatorContext context, LivePlan plan, Window window, boolean past, long now) {
     Phase phase = past ? Phase.SWEEPING : Phase.COLLECTING;
     Round round =
         new Round(
-            desk,
+            context,
             plan,
             new RoundState(plan.id(), window, past, phase, now, List.of(), Bytes.EMPTY));
     round.enter(phase, now, past ? plan.shards() : Set.of());
-    desk.post.toShards(plan.shards(), new ToShard.Open(plan.id(), window, past));
+    context.outbox.toShards(plan.shards(), new ToShard.Open(plan.id(), window, past));
     return round;
   }
 
-  static Round restore(Desk desk, LivePlan plan, RoundState state) {
-    Round round = new Round(desk, plan, state);
+  static Round restore(CoordinatorContext context, LivePlan plan, RoundState state) {
+    Round round = new Round(context, plan, state);
     round.flags.load();
     if (state.phase() == Phase.AWAITING_TOKENS) {
-      Membership members = new Membership(plan, round.flags, desk.service.partitions());
+      WindowSet members = new WindowSet(plan, round.flags, context.service.partitions());
       round.expectAnswers(members).load();
-      round.sum = desk.sums.get(round.key).map(Desk.RunningSum::words).orElse(Words.EMPTY);
+      round.sum =
+          context.sums.get(round.key).map(CoordinatorContext.RunningSum::words).orElse(Words.EMPTY);
     }
     return round;
   }
@@ -148,11 +150,11 @@ final class Round {
     if (isFixed()) {
       return;
     }
-    int complete = SeatFlags.COMPLETE | (plan.isTwoServer() ? SeatFlags.READY : 0);
+    int complete = MemberFlags.COMPLETE | (plan.isTwoServer() ? MemberFlags.READY : 0);
     status.complete().forEach(seat -> flags.set(seat, complete));
     status.proving().forEach(flags::setProving);
-    status.excluded().forEach(seat -> flags.set(seat, SeatFlags.EXCLUDED));
-    status.outOfBudget().forEach(seat -> flags.set(seat, SeatFlags.OUT_OF_BUDGET));
+    status.excluded().forEach(seat -> flags.set(seat, MemberFlags.EXCLUDED));
+    status.outOfBudget().forEach(seat -> flags.set(seat, MemberFlags.OUT_OF_BUDGET));
     flags.save();
     if (state.phase() == Phase.SWEEPING && status.milestone() == ToCoordinator.Milestone.SWEPT) {
       if (heardFrom(status.shard())) {
@@ -207,11 +209,11 @@ final class Round {
       return Optional.empty();
     }
     if (disclosure.scope() == Disclosure.Scope.EVENTS) {
-      desk.post.toShards(
+      context.outbox.toShards(
           plan.shards(),
           new ToShard.Reveal(plan.id(), state.window(), token.payloadKeys(), token.values()));
-      desk.service.counters().count(Counters.Event.WINDOWS_RELEASED);
-      desk.post.hurry();
+      context.service.counters().count(ServerCounters.Event.WINDOWS_RELEASED);
+      context.outbox.requestCommit();
       forget();
     } else {
 
@@ -236,7 +238,7 @@ final class Round {
     Refusal refusal = answer.refusal();
     if (refusal != null) {
       if (fixed.answers().awaits(answer.trustee())) {
-        desk.service.counters().add(Counters.Event.TRUSTEE_REFUSALS, refusal.code(), 1);
+        context.service.counters().add(ServerCounters.Event.TRUSTEE_REFUSALS, refusal.code(), 1);
         if (refusal == Refusal.UNKNOWN_PLAN) {
           masked.remind(answer.trustee(), fixed.members(), now);
         } else {
@@ -265,7 +267,7 @@ final class Round {
       reports.setPads(answer.pads());
       openIfWhole(fixed);
     } else if (refusal != null && fixed.answers().awaits(answer.lightServer())) {
-      desk.service.counters().add(Counters.Event.TRUSTEE_REFUSALS, refusal.code(), 1);
+      context.service.counters().add(ServerCounters.Event.TRUSTEE_REFUSALS, refusal.code(), 1);
       switch (refusal) {
         case UNKNOWN_PLAN -> reports.remind(fixed.members(), now);
         case CONSENT_MISSING -> reports.supplyConsent(fixed.members(), now);
@@ -296,11 +298,11 @@ final class Round {
   /** Asks the shards again, after messages were lost. */
   void resume() {
     if (fixed != null) {
-      desk.post.toShards(
+      context.outbox.toShards(
           state.awaitedShards(),
           new ToShard.SumAgain(plan.id(), state.window().start(), fixed.members().set()));
     } else if (state.phase() != Phase.AWAITING_READY) {
-      desk.post.toShards(
+      context.outbox.toShards(
           plan.shards(),
           new ToShard.Reopen(
               plan.id(), state.window(), state.past(), state.phase() == Phase.CLOSING));
@@ -324,14 +326,14 @@ final class Round {
       end(Withheld.TOKEN_MISSING);
     } else if (state.phase() == Phase.COLLECTING) {
       enter(Phase.CLOSING, now, plan.shards());
-      desk.post.toShards(plan.shards(), new ToShard.Close(plan.id(), state.window().start()));
-      desk.post.hurry();
+      context.outbox.toShards(plan.shards(), new ToShard.Close(plan.id(), state.window().start()));
+      context.outbox.requestCommit();
     } else {
       countMissing(
           "ready",
           plan.seats().stream()
               .filter(seat -> flags.isUnanswered(seat.index()))
-              .map(Seat::controller)
+              .map(PlanMember::controller)
               .distinct()
               .count());
       fix(now);
@@ -343,9 +345,9 @@ final class Round {
     if (isMasked()) {
       masked.close();
     } else if (!plan.isTwoServer()) {
-      desk.callOff(plan, state.window(), flags::wasAsked);
+      context.callOff(plan, state.window(), flags::wasAsked);
     }
-    desk.post.toShards(
+    context.outbox.toShards(
         plan.shards(), new ToShard.Sum(plan.id(), state.window().start(), Bytes.EMPTY));
     end(reason);
   }
@@ -372,16 +374,16 @@ final class Round {
   private static int flagsOf(Ready ready) {
     Refusal refusal = ready.refusal();
     if (ready.deferred()) {
-      return SeatFlags.DEFERRED;
+      return MemberFlags.DEFERRED;
     }
     if (refusal == null) {
-      return SeatFlags.READY;
+      return MemberFlags.READY;
     }
-    return SeatFlags.REFUSED
+    return MemberFlags.REFUSED
         | switch (refusal) {
-          case BUDGET_EXHAUSTED -> SeatFlags.OUT_OF_BUDGET;
-          case INTERVAL_SPENT -> SeatFlags.ALREADY_SPENT;
-          case BEFORE_RESTORE, SUSPENDED -> SeatFlags.RESTORED;
+          case BUDGET_EXHAUSTED -> MemberFlags.OUT_OF_BUDGET;
+          case INTERVAL_SPENT -> MemberFlags.ALREADY_SPENT;
+          case BEFORE_RESTORE, SUSPENDED -> MemberFlags.RESTORED;
           default -> 0;
         };
   }
@@ -396,7 +398,7 @@ final class Round {
     if (isMasked()) {
       masked.excludeSpoilers();
     }
-    Membership members = new Membership(plan, flags, desk.service.partitions());
+    WindowSet members = new WindowSet(plan, flags, context.service.partitions());
     Optional<Withheld> shortfall = members.shortfall();
     if (shortfall.isPresent()) {
       abandon(shortfall.get());
@@ -404,15 +406,16 @@ final class Round {
     }
     enter(Phase.AWAITING_TOKENS, now, members.shards(), announce(members));
     expectAnswers(members);
-    desk.post.toShards(
+    context.outbox.toShards(
         plan.shards(), new ToShard.Sum(plan.id(), state.window().start(), members.set()));
-    desk.post.hurry();
+    context.outbox.requestCommit();
   }
 
   /** Shows the set to those who must answer it, and returns its hash. */
-  private Bytes announce(Membership members) {
+  private Bytes announce(WindowSet members) {
     if (!plan.hasTrustees()) {
-      return desk.announce(plan, state.window(), members.set(), members.provers(), flags::wasAsked);
+      return context.announce(
+          plan, state.window(), members.set(), members.provers(), flags::wasAsked);
     }
     if (plan.isTwoServer()) {
       return reports.begin(members);
@@ -420,12 +423,12 @@ final class Round {
     MaskedTokens.Shown shown = masked.showToTrustees(members);
     masked.close();
     sum = shown.total();
-    desk.sums.put(key, new Desk.RunningSum(sum));
+    context.sums.put(key, new CoordinatorContext.RunningSum(sum));
     return shown.setHash();
   }
 
-  private Answers expectAnswers(Membership members) {
-    fixed = new Fixed(members, new Answers(desk, plan, key, flags, members));
+  private AwaitedAnswers expectAnswers(WindowSet members) {
+    fixed = new Fixed(members, new AwaitedAnswers(context, plan, key, flags, members));
     return fixed.answers();
   }
 
@@ -434,7 +437,7 @@ final class Round {
     if (isWhole(set)) {
       release(sum, set);
     } else {
-      desk.sums.put(key, new Desk.RunningSum(sum));
+      context.sums.put(key, new CoordinatorContext.RunningSum(sum));
     }
   }
 
@@ -451,7 +454,7 @@ final class Round {
   }
 
   private void release(Words output, Fixed set) {
-    desk.release(
+    context.release(
         plan,
         state.window(),
         set.members().release(state.window(), output),
@@ -478,23 +481,23 @@ final class Round {
     state =
         new RoundState(
             plan.id(), state.window(), state.past(), phase, since, List.copyOf(shards), setHash);
-    desk.rounds.put(key, state);
+    context.rounds.put(key, state);
   }
 
   private void countMissing(String step, long controllers) {
-    desk.service.counters().add(Counters.Event.CONTROLLERS_MISSING, step, controllers);
+    context.service.counters().add(ServerCounters.Event.CONTROLLERS_MISSING, step, controllers);
   }
 
   private void end(Withheld reason) {
-    desk.withhold(plan, state.window(), reason);
-    desk.post.hurry();
+    context.withhold(plan, state.window(), reason);
+    context.outbox.requestCommit();
     forget();
   }
 
   private void forget() {
     ended = true;
-    desk.rounds.delete(key);
-    desk.sums.delete(key);
+    context.rounds.delete(key);
+    context.sums.delete(key);
     if (isMasked()) {
       masked.delete();
     } else if (plan.isTwoServer()) {

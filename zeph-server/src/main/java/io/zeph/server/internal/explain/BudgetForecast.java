@@ -3,7 +3,7 @@ package io.zeph.server.internal.explain;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.text.Durations;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -7,9 +7,9 @@ import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -33,7 +33,7 @@ final class EarlierQueries {
    * @param budgetTime the periods of the budgets that pay for them
    */
   EarlierQueries(
-      Service service,
+      ServiceContext service,
       Catalog catalog,
       WithheldTime withheld,
       BoundQuery query,

@@ -6,16 +6,16 @@ import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -23,12 +23,12 @@ import java.util.UUID;
 
 /** Answers EXPLAIN and DESCRIBE from the catalog at one moment, in pairs of property and value. */
 public final class Explainer {
-  private final Service service;
+  private final ServiceContext service;
   private final Catalog catalog;
   private final WithheldTime withheld;
   private final long now;
 
-  public Explainer(Service service, Catalog catalog, WithheldTime withheld, long now) {
+  public Explainer(ServiceContext service, Catalog catalog, WithheldTime withheld, long now) {
     this.service = service;
     this.catalog = catalog;
     this.withheld = withheld;
@@ -103,7 +103,7 @@ public final class Explainer {
   /** The analyst's checks of a launch, and then the policy manager's. */
   private void admit(Entry.Query launch, BoundQuery query, Planning planning) {
     String name = launch.name();
-    Admission.requireResultTopic(service.topics(), Post.resultTopic(service.topics(), name, query));
+    Admission.requireResultTopic(service.topics(), ServerOutbox.resultTopic(service.topics(), name, query));
     Command command =
         new Command.Launch(UUID.randomUUID().toString(), name, launch.source(), Period.of(launch));
     Admission.requireFits(new InternalChannel(service).seal(command));

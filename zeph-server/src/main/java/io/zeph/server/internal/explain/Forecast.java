@@ -7,7 +7,7 @@ import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -3,7 +3,7 @@ package io.zeph.server.internal.explain;
 import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -8,7 +8,7 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.GrantTerms;
@@ -30,7 +30,7 @@ final class CommandHandler {
 
   private static final int MAX_ENVELOPE_BYTES = 128;
 
-  private final Service service;
+  private final ServiceContext service;
   private final Function<String, Optional<Annotation>> streams;
   private final GrantTable grants;
   private final EnvelopeTable envelopes;
@@ -38,7 +38,7 @@ final class CommandHandler {
   private final Table<ReplayWindow> replayWindows;
 
   CommandHandler(
-      Service service,
+      ServiceContext service,
       Function<String, Optional<Annotation>> streams,
       GrantTable grants,
       EnvelopeTable envelopes,

@@ -7,7 +7,7 @@ import io.zeph.server.internal.revocation.RevocationInbox;
 import io.zeph.server.internal.revocation.RevocationStore;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.server.internal.storage.ReportLog;
@@ -42,7 +42,7 @@ public final class History {
   /** The largest record fits, with its seal. */
   private static final int MAX_ANSWER_BYTES = Topics.MAX_MESSAGE_BYTES + 1000;
 
-  private final Service service;
+  private final ServiceContext service;
   private final int partition;
   private final Effects effects;
   private final RecordSource leaves;
@@ -56,7 +56,7 @@ public final class History {
   private final RevocationInbox offered;
 
   public History(
-      Service service,
+      ServiceContext service,
       int partition,
       Store records,
       Store state,
@@ -157,7 +157,7 @@ public final class History {
 
   private void send(SealedRequest request, byte[] answer) {
     effects.send(service.topics().answers(), partition, request.id().hex(), answer);
-    effects.hurry();
+    effects.requestCommit();
   }
 
   private ReaderAnswer answer(SealedRequest sealed, ReaderRequest request, long now) {

@@ -5,7 +5,7 @@ import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.planner.Admission;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Stamp;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
@@ -51,7 +51,7 @@ public final class CatalogLink implements AutoCloseable {
   private static final Duration SHORTEST_TOMBSTONE_LIFE = Duration.ofSeconds(1);
 
   private final Map<String, Object> kafka;
-  private final Service service;
+  private final ServiceContext service;
   private final Assembly revocations = new Assembly();
   private final Topics topics;
   private final InternalChannel channel;
@@ -70,7 +70,7 @@ public final class CatalogLink implements AutoCloseable {
   private long currentAt = System.currentTimeMillis();
   private @Nullable Catalog snapshot;
 
-  public CatalogLink(Map<String, Object> kafka, Service service, TopicRepair properties) {
+  public CatalogLink(Map<String, Object> kafka, ServiceContext service, TopicRepair properties) {
     this.kafka = kafka;
     this.properties = properties;
     this.service = service;

@@ -1,11 +1,11 @@
 package io.zeph.server.internal.kafka;
 
-import io.zeph.server.internal.message.Post;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
@@ -26,7 +26,8 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a {@link Machine} in a Kafka Streams task, and wakes it only when it has work. */
-final class MachineProcessor implements Processor<byte[], byte[], String, Outgoing>, Effects {
+final class MachineProcessor
+    implements Processor<byte[], byte[], String, OutgoingMessage>, Effects {
   /** A commit for every waiting party would leave no time for work. */
   private static final long COMMIT_SPACING_MILLIS = 15;
 
@@ -47,12 +48,12 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
   record Role(String input, List<String> stores, Factory factory) {}
 
   private record Task(
-      ProcessorContext<String, Outgoing> context,
+      ProcessorContext<String, OutgoingMessage> context,
       Machine machine,
       TaskUpkeep upkeep,
       RowQueue rows) {}
 
-  private final Service service;
+  private final ServiceContext service;
   private final Clock clock;
   private final Role role;
   private final Watchdog watchdog;
@@ -65,7 +66,7 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
   private long noteSecond;
   private int notes;
 
-  MachineProcessor(Service service, Clock clock, Role role, Watchdog watchdog) {
+  MachineProcessor(ServiceContext service, Clock clock, Role role, Watchdog watchdog) {
     this.service = service;
     this.clock = clock;
     this.role = role;
@@ -74,7 +75,7 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
 
   /** Also runs after a transaction is rolled back, which makes memory agree with the stores. */
   @Override
-  public void init(ProcessorContext<String, Outgoing> context) {
+  public void init(ProcessorContext<String, OutgoingMessage> context) {
     long now = clock.millis();
     Function<String, Store> stores = name -> new KafkaStore(context.getStateStore(name));
     int partition = context.taskId().partition();
@@ -121,9 +122,10 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
 
   @Override
   public void send(String topic, @Nullable Integer partition, String key, byte @Nullable [] value) {
-    ProcessorContext<String, Outgoing> context = task().context();
+    ProcessorContext<String, OutgoingMessage> context = task().context();
     context.forward(
-        new Record<>(key, new Outgoing(topic, partition, value), context.currentSystemTimeMs()));
+        new Record<>(
+            key, new OutgoingMessage(topic, partition, value), context.currentSystemTimeMs()));
   }
 
   @Override
@@ -132,16 +134,17 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
   }
 
   private void writeRow(String topic, String query, String launch, byte[] row) {
-    ProcessorContext<String, Outgoing> context = task().context();
+    ProcessorContext<String, OutgoingMessage> context = task().context();
     Headers headers =
-        new RecordHeaders().add(Post.LAUNCH_HEADER, launch.getBytes(StandardCharsets.UTF_8));
+        new RecordHeaders()
+            .add(ServerOutbox.LAUNCH_HEADER, launch.getBytes(StandardCharsets.UTF_8));
     context.forward(
         new Record<>(
-            query, new Outgoing(topic, null, row), context.currentSystemTimeMs(), headers));
+            query, new OutgoingMessage(topic, null, row), context.currentSystemTimeMs(), headers));
   }
 
   @Override
-  public void hurry() {
+  public void requestCommit() {
     commitWanted = true;
   }
 
@@ -216,7 +219,7 @@ final class MachineProcessor implements Processor<byte[], byte[], String, Outgoi
 
   /** Notes where the message is, and nothing of it: a mistaken sender may have sent plain text. */
   private void reject(Rejection reason, int size, long now) {
-    service.counters().add(Counters.Event.RECORDS_REJECTED, reason.code(), 1);
+    service.counters().add(ServerCounters.Event.RECORDS_REJECTED, reason.code(), 1);
     notes = noteSecond == now / 1000 ? notes + 1 : 1;
     noteSecond = now / 1000;
     if (notes <= REJECT_NOTES_PER_SECOND) {

@@ -1,8 +1,8 @@
 package io.zeph.server.internal.kafka;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.wire.FormatId;
@@ -29,11 +29,11 @@ final class RowQueue {
   private final Table<WaitingRow> table;
   private final Predicate<String> takesRows;
   private final Sink sink;
-  private final Counters counters;
+  private final ServerCounters counters;
   private final Set<String> blocked = new HashSet<>();
   private long lastNumber;
 
-  RowQueue(Store store, Predicate<String> takesRows, Sink sink, Counters counters) {
+  RowQueue(Store store, Predicate<String> takesRows, Sink sink, ServerCounters counters) {
     this.table = new Table<>(store, FormatId.WAITING_ROW, WaitingRow.class);
     this.takesRows = takesRows;
     this.sink = sink;
@@ -52,7 +52,7 @@ final class RowQueue {
       WaitingRow waiting = new WaitingRow(++lastNumber, topic, query, launch, Bytes.of(row));
       table.put(waiting.key(), waiting);
       blocked.add(topic);
-      counters.count(Counters.Event.ROWS_DELAYED);
+      counters.count(ServerCounters.Event.ROWS_DELAYED);
     }
   }
 

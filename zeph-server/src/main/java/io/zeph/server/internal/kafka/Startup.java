@@ -1,6 +1,6 @@
 package io.zeph.server.internal.kafka;
 
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
@@ -21,12 +21,12 @@ import org.slf4j.LoggerFactory;
 public final class Startup {
   private static final Logger LOG = LoggerFactory.getLogger(Startup.class);
 
-  private final Service service;
+  private final ServiceContext service;
   private final Map<String, Object> kafka;
   private @Nullable Duration tombstoneLife;
   private @Nullable String claimed;
 
-  public Startup(Service service, Map<String, Object> kafka) {
+  public Startup(ServiceContext service, Map<String, Object> kafka) {
     this.service = service;
     this.kafka = kafka;
   }

@@ -1,8 +1,8 @@
 package io.zeph.server.internal.kafka;
 
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Stamp;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.shared.ZephException;
@@ -25,7 +25,7 @@ final class TaskUpkeep {
   private static final Duration CATALOG_INTERVAL = Duration.ofHours(1);
   private static final String LOST = "lost";
 
-  private final Service service;
+  private final ServiceContext service;
   private final TopicPartition input;
   private final List<Store> stores;
   private final Effects effects;
@@ -35,7 +35,7 @@ final class TaskUpkeep {
   private long catalogDueAt = dueAt;
 
   TaskUpkeep(
-      Service service,
+      ServiceContext service,
       AdminLink kafka,
       String group,
       TopicPartition input,
@@ -91,7 +91,7 @@ final class TaskUpkeep {
             ? "the topic " + input.topic() + " was deleted and created again"
             : "Kafka deleted the offsets %d to %d of %s before the transformer read them"
                 .formatted(gap.from(), gap.until() - 1, input));
-    service.counters().add(Counters.Event.MESSAGES_LOST, input.topic(), Math.max(1, count));
+    service.counters().add(ServerCounters.Event.MESSAGES_LOST, input.topic(), Math.max(1, count));
     String note =
         String.format(
             Locale.ROOT,

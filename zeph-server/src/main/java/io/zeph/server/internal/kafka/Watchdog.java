@@ -1,6 +1,6 @@
 package io.zeph.server.internal.kafka;
 
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.ZephException;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +33,7 @@ public final class Watchdog {
   /** What the open tasks share. */
   record Session(TopicSetup setup, ResultTopics results, ScheduledExecutorService timer) {}
 
-  private final Service service;
+  private final ServiceContext service;
   private final Map<String, Object> kafka;
   private final Set<TaskId> open = ConcurrentHashMap.newKeySet();
 
@@ -44,7 +44,7 @@ public final class Watchdog {
   private volatile String cause = "";
   private volatile String reported = "";
 
-  public Watchdog(Service service, Map<String, Object> kafka) {
+  public Watchdog(ServiceContext service, Map<String, Object> kafka) {
     this.service = service;
     this.kafka = kafka;
   }

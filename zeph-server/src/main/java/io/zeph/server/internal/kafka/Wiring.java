@@ -2,7 +2,7 @@ package io.zeph.server.internal.kafka;
 
 import io.zeph.server.internal.coordinator.Coordinator;
 import io.zeph.server.internal.manager.Manager;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.shard.Shard;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Clock;
@@ -34,16 +34,17 @@ public final class Wiring {
 
   public static final List<String> STORES = List.of(RECORDS, SHARD, COORDINATOR, MANAGER);
 
-  private static final Serde<Outgoing> OUTGOING =
+  private static final Serde<OutgoingMessage> OUTGOING =
       Serdes.serdeFrom(
-          (topic, message) -> message.value(), (topic, bytes) -> new Outgoing(topic, null, bytes));
+          (topic, message) -> message.value(),
+          (topic, bytes) -> new OutgoingMessage(topic, null, bytes));
 
   private final StreamsBuilder builder;
-  private final Service service;
+  private final ServiceContext service;
   private final Clock clock;
   private final Watchdog watchdog;
 
-  private Wiring(StreamsBuilder builder, Service service, Clock clock, Watchdog watchdog) {
+  private Wiring(StreamsBuilder builder, ServiceContext service, Clock clock, Watchdog watchdog) {
     this.watchdog = watchdog;
     this.builder = builder;
     this.service = service;
@@ -52,7 +53,7 @@ public final class Wiring {
 
   public static void addTo(
       StreamsBuilder builder,
-      Service service,
+      ServiceContext service,
       Clock clock,
       TopicLayout layout,
       Startup startup,

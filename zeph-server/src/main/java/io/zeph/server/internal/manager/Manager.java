@@ -7,19 +7,19 @@ import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.message.Notices;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.RejectionNotifier;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.revocation.RevocationPublisher;
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.InvalidInputException;
@@ -51,9 +51,9 @@ public final class Manager implements Machine {
   /** A command that has run, and must not run again if somebody sends a copy. */
   record Answered(String command) {}
 
-  private final Service service;
+  private final ServiceContext service;
   private final Table<Answered> answered;
-  private final Post post;
+  private final ServerOutbox outbox;
   private final Catalog catalog = new Catalog();
   private final Table<Entry> entries;
   private final Table<RunningQuery.GroupState> groups;
@@ -63,25 +63,25 @@ public final class Manager implements Machine {
   private final RevocationPublisher revocations;
   private final Map<String, RunningQuery> running = new LinkedHashMap<>();
 
-  public Manager(Service service, Store store, Effects effects) {
+  public Manager(ServiceContext service, Store store, Effects effects) {
     this.service = service;
     service.partitions().pin(store);
-    post = new Post(service, "manager", 0, store, effects);
+    outbox = new ServerOutbox(service, "manager", 0, store, effects);
     entries = new Table<>(store, FormatId.STORED_CATALOG_ENTRY, Entry.class);
     groups = new Table<>(store, FormatId.GROUP, RunningQuery.GroupState.class);
     launches = new Table<>(store, FormatId.LAUNCH, RunningQuery.Launching.class);
     answered = new Table<>(store, FormatId.ANSWERED_COMMAND, Answered.class);
     entries.forEach(catalog::apply);
-    revocations = new RevocationPublisher(service, post, store);
-    registrar = new Registrar(post, catalog, entries);
-    oldSchemas = new OldSchemaNotes(service, post, catalog);
+    revocations = new RevocationPublisher(service, outbox, store);
+    registrar = new Registrar(outbox, catalog, entries);
+    oldSchemas = new OldSchemaNotes(service, outbox, catalog);
     catalog.running().forEach(this::track);
     groups.forEach(group -> Objects.requireNonNull(running.get(group.query())).restore(group));
   }
 
   @Override
   public Optional<Rejection> handle(byte[] message, long now) {
-    return post.receive(Command.FORMAT, message, command -> onCommand(command, now));
+    return outbox.receive(Command.FORMAT, message, command -> onCommand(command, now));
   }
 
   @Override
@@ -123,10 +123,10 @@ public final class Manager implements Machine {
     byte[] wanted =
         Resend.FORMAT.encode(Resend.Wanted.signed(service.topics(), now, service.keys()));
     for (int partition = 0; partition < service.partitions().requests(); partition++) {
-      post.toController(partition, wanted);
+      outbox.toController(partition, wanted);
     }
     running.values().forEach(RunningQuery::resume);
-    post.hurry();
+    outbox.requestCommit();
   }
 
   private void onCommand(Command command, long now) {
@@ -167,8 +167,8 @@ public final class Manager implements Machine {
     } catch (PolicyRefusedException e) {
       outcome = new Entry.Outcome(id, Entry.Verdict.REFUSED, String.valueOf(e.getMessage()));
     }
-    post.toCatalog(outcome.key(), Entry.FORMAT.encode(outcome));
-    post.hurry();
+    outbox.toCatalog(outcome.key(), Entry.FORMAT.encode(outcome));
+    outbox.requestCommit();
   }
 
   private void annotate(SignedAnnotation signed, long now) {
@@ -189,7 +189,8 @@ public final class Manager implements Machine {
         && catalog.streamCount(Trust.parseUnverified(annotation.certificate()).name())
             >= AnnotationLimits.MAX_STREAMS_PER_OWNER) {
       countRejected(Rejection.TOO_MANY_STREAMS);
-      new Notices(service, post).ofAnnotation(annotation, Rejection.TOO_MANY_STREAMS, now);
+      new RejectionNotifier(service, outbox)
+          .ofAnnotation(annotation, Rejection.TOO_MANY_STREAMS, now);
     } else {
       record(new Entry.Enrolled(annotation.stream(), signed));
       registrar.onAnnotation(annotation.stream(), now);
@@ -200,17 +201,17 @@ public final class Manager implements Machine {
   private void onReceipts(Entry.Receipts receipts) {
     record(receipts);
     markStale(catalog.stream(receipts.stream()).orElseThrow().schema());
-    service.counters().count(Counters.Event.DEVICES_REGISTERED);
+    service.counters().count(ServerCounters.Event.DEVICES_REGISTERED);
   }
 
   private void remove(String key) {
     catalog.remove(key);
     entries.delete(Key.of(key));
-    post.toCatalog(key, null);
+    outbox.toCatalog(key, null);
   }
 
   private void countRejected(Rejection reason) {
-    service.counters().add(Counters.Event.RECORDS_REJECTED, reason.code(), 1);
+    service.counters().add(ServerCounters.Event.RECORDS_REJECTED, reason.code(), 1);
   }
 
   private String register(String yaml) {
@@ -252,7 +253,7 @@ public final class Manager implements Machine {
             Instant.ofEpochMilli(period.fromMillis()),
             planning.qualifying(),
             planning.matching(),
-            Post.resultTopic(service.topics(), name, bound),
+            ServerOutbox.resultTopic(service.topics(), name, bound),
             planning.conflictNotes());
   }
 
@@ -275,11 +276,11 @@ public final class Manager implements Machine {
     record(new Entry.Ended(ended, now));
     // Its attributes are free for the others now.
     markStale(query.schema());
-    post.hurry();
+    outbox.requestCommit();
   }
 
   private RunningQuery track(Entry.Query query) {
-    RunningQuery tracked = new RunningQuery(query, service, post, groups, launches);
+    RunningQuery tracked = new RunningQuery(query, service, outbox, groups, launches);
     running.put(query.name(), tracked);
     return tracked;
   }
@@ -293,7 +294,7 @@ public final class Manager implements Machine {
   private void record(Entry entry) {
     catalog.apply(entry);
     entries.put(Key.of(entry.key()), entry);
-    post.toCatalog(entry.key(), Entry.FORMAT.encode(entry));
+    outbox.toCatalog(entry.key(), Entry.FORMAT.encode(entry));
   }
 
   private Planner planner(long now) {

@@ -1,8 +1,8 @@
 package io.zeph.server.internal.manager;
 
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.message.Post;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.message.ServerOutbox;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.message.OldSchemas;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaDefaults;
@@ -15,14 +15,14 @@ import java.util.List;
 final class OldSchemaNotes {
   private static final long PERIOD_MILLIS = Duration.ofHours(1).toMillis();
 
-  private final Service service;
-  private final Post post;
+  private final ServiceContext service;
+  private final ServerOutbox outbox;
   private final Catalog catalog;
   private long dueAt;
 
-  OldSchemaNotes(Service service, Post post, Catalog catalog) {
+  OldSchemaNotes(ServiceContext service, ServerOutbox outbox, Catalog catalog) {
     this.service = service;
-    this.post = post;
+    this.outbox = outbox;
     this.catalog = catalog;
     this.dueAt = service.trust().mayHaveOldSchemas() ? 0 : Long.MAX_VALUE;
   }
@@ -35,7 +35,7 @@ final class OldSchemaNotes {
     if (now >= dueAt) {
       List<String> names =
           catalog.schemas().stream().filter(SchemaDefaults::matterTo).map(Schema::name).toList();
-      post.toController(
+      outbox.toController(
           OldSchemas.PARTITION,
           OldSchemas.FORMAT.encode(OldSchemas.signed(service.topics(), names, service.keys())));
       dueAt = now + PERIOD_MILLIS;

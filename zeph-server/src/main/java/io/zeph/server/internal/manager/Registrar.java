@@ -3,7 +3,7 @@ package io.zeph.server.internal.manager;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listing;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Table;
@@ -26,15 +26,15 @@ final class Registrar {
 
   private record Retry(long at, long pause, String stream) {}
 
-  private final Post post;
+  private final ServerOutbox outbox;
   private final Catalog catalog;
   private final Table<Entry> entries;
   private final PriorityQueue<Retry> retries =
       new PriorityQueue<>(Comparator.comparingLong(Retry::at));
   private final Set<String> waiting = new HashSet<>();
 
-  Registrar(Post post, Catalog catalog, Table<Entry> entries) {
-    this.post = post;
+  Registrar(ServerOutbox outbox, Catalog catalog, Table<Entry> entries) {
+    this.outbox = outbox;
     this.catalog = catalog;
     this.entries = entries;
     // A restart may have brought the light server's certificate.
@@ -99,7 +99,7 @@ final class Registrar {
     if (lacking
         && entries.get(Key.of(Entry.Enrolled.keyOf(stream))).orElseThrow()
             instanceof Entry.Enrolled enrolled) {
-      post.toTrustees(SignedAnnotation.FORMAT.encode(enrolled.signed()));
+      outbox.toTrustees(SignedAnnotation.FORMAT.encode(enrolled.signed()));
     }
     return lacking;
   }

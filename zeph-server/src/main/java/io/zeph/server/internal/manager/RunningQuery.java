@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Period;
@@ -12,7 +12,7 @@ import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
@@ -118,12 +118,12 @@ final class RunningQuery {
 
   private final Entry.Query query;
   private final BoundQuery bound;
-  private final Post post;
-  private final Publisher publisher;
+  private final ServerOutbox outbox;
+  private final PlanPublisher publisher;
   private final Table<GroupState> groupTable;
   private final Table<Launching> launchTable;
   private final Map<String, GroupState> groups = new LinkedHashMap<>();
-  private final Deque<Publisher.Draft> unpublished = new ArrayDeque<>();
+  private final Deque<PlanPublisher.Draft> unpublished = new ArrayDeque<>();
 
   /** The groups that wait for their next plan of past windows. */
   private final NavigableSet<GroupState> waiting =
@@ -140,14 +140,14 @@ final class RunningQuery {
 
   RunningQuery(
       Entry.Query query,
-      Service service,
-      Post post,
+      ServiceContext service,
+      ServerOutbox outbox,
       Table<GroupState> groupTable,
       Table<Launching> launchTable) {
     this.query = query;
     this.bound = service.queries().bind(query.source());
-    this.post = post;
-    this.publisher = new Publisher(service, post);
+    this.outbox = outbox;
+    this.publisher = new PlanPublisher(service, outbox);
     this.groupTable = groupTable;
     this.launchTable = launchTable;
     this.launching = launchTable.get(Key.of(query.name())).isPresent();
@@ -206,7 +206,7 @@ final class RunningQuery {
   /** A coordinator may have missed a group's latest plan, and a shard any message. */
   void resume() {
     for (GroupState group : List.copyOf(groups.values())) {
-      post.toCoordinator(group.route(), new ToCoordinator.Resume(group.route()));
+      outbox.toCoordinator(group.route(), new ToCoordinator.Resume(group.route()));
       save(group.lost());
     }
     stale = true;
@@ -257,7 +257,7 @@ final class RunningQuery {
 
   void stop() {
     for (String route : groups.keySet()) {
-      post.toCoordinator(route, new ToCoordinator.Stop(route));
+      outbox.toCoordinator(route, new ToCoordinator.Stop(route));
       groupTable.delete(Key.of(route));
     }
     launchTable.delete(Key.of(query.name()));
@@ -305,8 +305,8 @@ final class RunningQuery {
                 fromMillis,
                 ends.getOrDefault(route, query.untilMillis()),
                 query.state());
-        Publisher.Draft draft =
-            new Publisher.Draft(part, bound, route, group, planning.schemaYaml());
+        PlanPublisher.Draft draft =
+            new PlanPublisher.Draft(part, bound, route, group, planning.schemaYaml());
         if (known == null
             || known.isBehind()
             || ends.containsKey(route)
@@ -337,7 +337,7 @@ final class RunningQuery {
                 Machine.NEVER,
                 Machine.NEVER));
     if (group.active()) {
-      post.toCoordinator(route, new ToCoordinator.Pause(route, fromMillis));
+      outbox.toCoordinator(route, new ToCoordinator.Pause(route, fromMillis));
     }
     if (group.active() || group.regroupsAt() != resumesAt) {
       save(group.dropped(resumesAt));
@@ -346,7 +346,7 @@ final class RunningQuery {
 
   private void publishSome() {
     for (int seats = 0; seats < SEATS_PER_STEP && !unpublished.isEmpty(); ) {
-      Publisher.Draft draft = unpublished.remove();
+      PlanPublisher.Draft draft = unpublished.remove();
       GroupState known = groups.get(draft.route());
       long generation = known == null ? 1 : known.generation() + 1;
       Bytes plan = publisher.publish(draft, generation, plannedFrom);
@@ -364,7 +364,7 @@ final class RunningQuery {
               regroupsAt,
               generation == 1 ? plannedFrom : Objects.requireNonNull(known).firstFrom()));
       seats += SEATS_PER_PLAN + draft.group().roster().size();
-      post.hurry();
+      outbox.requestCommit();
     }
     if (launching && unpublished.isEmpty()) {
       launching = false;

@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.Optional;
@@ -30,7 +30,7 @@ public final class InternalChannel {
 
   private final MacKey key;
 
-  public InternalChannel(Service service) {
+  public InternalChannel(ServiceContext service) {
     key =
         MacKey.of(
             Kdf.derive(

@@ -7,12 +7,13 @@ import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.Since;
+import io.zeph.shared.internal.wire.WireName;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
 /** What the transformer writes into its own replies topic, keyed by a plan's route. */
 public sealed interface ToCoordinator
-    permits Seats,
+    permits PlanMembers,
         Generation,
         ToCoordinator.Status,
         ToCoordinator.Advance,
@@ -20,7 +21,7 @@ public sealed interface ToCoordinator
         ToCoordinator.Deadline,
         ToCoordinator.Pause,
         ToCoordinator.Stop,
-        ToCoordinator.Paper,
+        ToCoordinator.PlanMessage,
         ToCoordinator.ReportTotals,
         ToCoordinator.Renewed,
         ToCoordinator.Resume,
@@ -84,7 +85,8 @@ public sealed interface ToCoordinator
   record Stop(String route) implements ToCoordinator {}
 
   /** A copy of a message that published a plan or a part of its roster. */
-  record Paper(Bytes plan, int number, Bytes message) implements ToCoordinator {}
+  @WireName("Paper")
+  record PlanMessage(Bytes plan, int number, Bytes message) implements ToCoordinator {}
 
   /** A seat's owner has given a consent that the light server needs. */
   @Since(2)

@@ -14,7 +14,7 @@ import java.util.List;
  * makes {@link Close} a barrier: a shard that reads it has read every earlier record.
  */
 public sealed interface ToShard
-    permits Seats,
+    permits PlanMembers,
         Generation,
         ToShard.Open,
         ToShard.Close,

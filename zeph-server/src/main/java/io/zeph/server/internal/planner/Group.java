@@ -6,7 +6,7 @@ import io.zeph.server.internal.message.Withheld;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Distortion;
-import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Protocol;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -8,7 +8,7 @@ import io.zeph.server.internal.catalog.Entry;
 import io.zeph.server.internal.catalog.Listing;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.runtime.QueryCache;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
@@ -16,8 +16,8 @@ import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.RoundOutput;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,7 +64,7 @@ public final class Planner {
     this.now = now;
   }
 
-  public static Planner of(Service service, Catalog catalog, long now) {
+  public static Planner of(ServiceContext service, Catalog catalog, long now) {
     return new Planner(
         catalog, service.queries(), service.name(), service.trust(), service.trustees(now), now);
   }

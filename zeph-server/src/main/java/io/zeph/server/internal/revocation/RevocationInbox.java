@@ -4,9 +4,9 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.crypto.internal.identity.Revocations;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.revocation.Assembly;
 import io.zeph.shared.internal.revocation.Notice;
 import java.util.Optional;
@@ -17,14 +17,14 @@ import java.util.Optional;
  * nothing here is stored.
  */
 public final class RevocationInbox {
-  private final Service service;
-  private final Post post;
+  private final ServiceContext service;
+  private final ServerOutbox outbox;
   private final Assembly assembly = new Assembly();
   private Revocations passedOn = Revocations.NONE;
 
-  public RevocationInbox(Service service, Post post) {
+  public RevocationInbox(ServiceContext service, ServerOutbox outbox) {
     this.service = service;
-    this.post = post;
+    this.outbox = outbox;
   }
 
   /** Takes any bytes that claim to be a notice. */
@@ -63,7 +63,7 @@ public final class RevocationInbox {
   }
 
   public void send(Notice notice) {
-    post.toManager(new Command.Revocations(notice));
-    post.hurry();
+    outbox.toManager(new Command.Revocations(notice));
+    outbox.requestCommit();
   }
 }

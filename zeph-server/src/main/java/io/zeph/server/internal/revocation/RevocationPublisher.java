@@ -4,10 +4,10 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.crypto.internal.identity.Revocations;
 import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.runtime.Machine;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.shared.internal.revocation.Notice;
 import java.time.Duration;
@@ -46,18 +46,18 @@ public final class RevocationPublisher {
     }
   }
 
-  private final Service service;
-  private final Post post;
+  private final ServiceContext service;
+  private final ServerOutbox outbox;
   private final RevocationStore store;
   private final RevocationInbox inbox;
   private final List<Audience> audiences;
   private long dueAt;
 
-  public RevocationPublisher(Service service, Post post, Store state) {
+  public RevocationPublisher(ServiceContext service, ServerOutbox outbox, Store state) {
     this.service = service;
-    this.post = post;
+    this.outbox = outbox;
     this.store = new RevocationStore(service, state);
-    this.inbox = new RevocationInbox(service, post);
+    this.inbox = new RevocationInbox(service, outbox);
     this.audiences =
         Stream.generate(Audience::new)
             .limit(service.partitions().requests() + 1L + service.partitions().records())
@@ -111,12 +111,12 @@ public final class RevocationPublisher {
     for (Notice.Part part : Notice.Part.of(list)) {
 
       Entry entry = new Entry.Revocations(part);
-      post.toCatalog(entry.key(), Entry.FORMAT.encode(entry));
+      outbox.toCatalog(entry.key(), Entry.FORMAT.encode(entry));
     }
     before.lists().stream()
         .filter(old -> !store.held().holds(old.id()))
         .flatMap(old -> Notice.Part.of(old).stream())
-        .forEach(part -> post.toCatalog(new Entry.Revocations(part).key(), null));
+        .forEach(part -> outbox.toCatalog(new Entry.Revocations(part).key(), null));
     for (Audience audience : audiences) {
       audience.news.add(list.id());
       audience.summaryDue = 0;
@@ -140,17 +140,17 @@ public final class RevocationPublisher {
         Notice.Summary.signed(service.topics(), number, store.held().ids(), service.keys()));
     audience.summaryDue = now + SUMMARY_EVERY_MILLIS;
     audience.nextSummaryAllowed = now + SUMMARY_SPACING_MILLIS;
-    post.hurry();
+    outbox.requestCommit();
   }
 
   private void send(int audience, Notice notice) {
     int trustees = service.partitions().requests();
     if (audience < trustees) {
-      post.toController(audience, Notice.FORMAT.encode(notice));
+      outbox.toController(audience, Notice.FORMAT.encode(notice));
     } else if (audience == trustees) {
-      post.toTrustees(Notice.FORMAT.encode(notice));
+      outbox.toTrustees(Notice.FORMAT.encode(notice));
     } else {
-      post.toShards(List.of(audience - trustees - 1), new ToShard.Revocations(notice));
+      outbox.toShards(List.of(audience - trustees - 1), new ToShard.Revocations(notice));
     }
   }
 }

@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.crypto.internal.identity.Revocations;
 import io.zeph.server.internal.runtime.Key;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.ReaderAnswer;
@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 public final class RevocationStore {
   record StoredPart(Notice.Part part) {}
 
-  private final Service service;
+  private final ServiceContext service;
   private final Table<StoredPart> table;
   private final Assembly assembly = new Assembly();
   private final Map<Bytes, Place> places = new HashMap<>();
@@ -38,7 +38,7 @@ public final class RevocationStore {
     }
   }
 
-  public RevocationStore(Service service, Store store) {
+  public RevocationStore(ServiceContext service, Store store) {
     this.service = service;
     this.table = new Table<>(store, FormatId.REVOCATION_PART, StoredPart.class);
     table.all().forEach(stored -> assemble(stored.part()));

@@ -6,15 +6,15 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.message.Generation;
-import io.zeph.server.internal.message.Seat;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.message.PlanMember;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.RoundBits;
+import io.zeph.shared.internal.schema.Protocol;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,12 +27,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A generation in memory, with the seats that one machine knows: a shard's own, or all. */
 public final class LivePlan {
-  private final Service service;
+  private final ServiceContext service;
   private final Generation generation;
-  private final List<Seat> seats;
+  private final List<PlanMember> seats;
   private final int[] indexes;
   private final int chunks;
-  private final Map<Bytes, Seat> firstSeats = new HashMap<>();
+  private final Map<Bytes, PlanMember> firstSeats = new HashMap<>();
   private final Map<Bytes, MacKey> channels = new HashMap<>();
   private final Set<Integer> shards = new TreeSet<>();
   private final Set<Integer> requestPartitions = new TreeSet<>();
@@ -40,11 +40,11 @@ public final class LivePlan {
   private final Map<Bytes, Identity> trustees = new LinkedHashMap<>();
   private @Nullable RoundBits roundBits;
 
-  LivePlan(Service service, Generation generation, List<Seat> seats, int chunks) {
+  LivePlan(ServiceContext service, Generation generation, List<PlanMember> seats, int chunks) {
     this.service = service;
     this.generation = generation;
     this.seats = List.copyOf(seats);
-    this.indexes = seats.stream().mapToInt(Seat::index).toArray();
+    this.indexes = seats.stream().mapToInt(PlanMember::index).toArray();
     this.chunks = chunks;
     this.query = service.queries().bind(generation.source());
     if (!query.disclosure().equals(generation.plan().disclosure())) {
@@ -55,7 +55,7 @@ public final class LivePlan {
     if (panel != null) {
       panel.claimedTrustees().forEach(each -> trustees.put(each.keys().id(), each));
     }
-    for (Seat seat : seats) {
+    for (PlanMember seat : seats) {
       firstSeats.putIfAbsent(seat.controller(), seat);
       shards.add(service.partitions().ofStream(seat.stream()));
       if (!isTwoServer()) {
@@ -103,17 +103,17 @@ public final class LivePlan {
   }
 
   /** In the order of their indexes. */
-  public List<Seat> seats() {
+  public List<PlanMember> seats() {
     return seats;
   }
 
   /** The seat with an index on the whole roster, which this machine must know. */
-  public Seat seat(int index) {
+  public PlanMember seat(int index) {
     return seats.get(Arrays.binarySearch(indexes, index));
   }
 
   /** The seat that stands for a controller. */
-  public Optional<Seat> firstSeatOf(Bytes controller) {
+  public Optional<PlanMember> firstSeatOf(Bytes controller) {
     return Optional.ofNullable(firstSeats.get(controller));
   }
 
@@ -126,7 +126,7 @@ public final class LivePlan {
   }
 
   /** The key that this plan's messages to and from a seat's controller are tagged with. */
-  public MacKey channel(Seat seat) {
+  public MacKey channel(PlanMember seat) {
     return channel(seat.controller(), seat.keys());
   }
 

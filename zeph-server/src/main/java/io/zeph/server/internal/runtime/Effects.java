@@ -13,5 +13,5 @@ public interface Effects {
   }
 
   /** Asks for an early commit, since another party waits for what was just sent. */
-  void hurry();
+  void requestCommit();
 }

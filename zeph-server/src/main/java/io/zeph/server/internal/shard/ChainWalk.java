@@ -37,17 +37,17 @@ final class ChainWalk {
   /** A record without its vector. */
   private record Step(Mark tail, Mark head, @Nullable Link link) {}
 
-  private final Enrolment enrolment;
+  private final AnnotatedStream enrolment;
   private final Disclosure disclosure;
   private final boolean needsCounts;
   private final long firstTick;
   private final long lastTick;
-  private final Tally start;
+  private final PartialAggregate start;
   private final List<Mark> marks;
   private final List<Link> links;
   private final Map<Node, Step> stepsByTail = new HashMap<>();
 
-  private Tally.State state = Tally.State.GROWING;
+  private PartialAggregate.State state = PartialAggregate.State.GROWING;
   private int epoch;
   private long chain;
   private long[] pending = new long[0];
@@ -57,7 +57,7 @@ final class ChainWalk {
   private int recordsJoined;
   private long lastPosition;
 
-  ChainWalk(Enrolment enrolment, LivePlan plan, Window window, Tally start) {
+  ChainWalk(AnnotatedStream enrolment, LivePlan plan, Window window, PartialAggregate start) {
     this.enrolment = enrolment;
     this.disclosure = plan.opened().disclosure();
     this.needsCounts = SummedCounts.areNeeded(plan.plan());
@@ -70,18 +70,18 @@ final class ChainWalk {
     this.chain = start.chain();
   }
 
-  Tally run(RecordLog log) {
+  PartialAggregate run(RecordLog log) {
     log.read(enrolment.annotation().stream(), reachedTick(), lastTick, this::take);
     return finish();
   }
 
   /** Whether a walk that has taken nothing yet has missed no record up to a position. */
   boolean isLevelWith(long position) {
-    return start.state() == Tally.State.GROWING && position <= 2 * reachedTick();
+    return start.state() == PartialAggregate.State.GROWING && position <= 2 * reachedTick();
   }
 
   @SuppressWarnings("ReferenceEquality") // Each new annotation makes a new enrolment.
-  boolean isFor(Enrolment current) {
+  boolean isFor(AnnotatedStream current) {
     return enrolment == current;
   }
 
@@ -93,24 +93,28 @@ final class ChainWalk {
         + (counts == null ? 0 : counts.size());
   }
 
-  Tally finish() {
-    if (state == Tally.State.GROWING && reachedTick() == lastTick) {
-      state = tip().live() > marks.get(0).live() ? Tally.State.COMPLETE : Tally.State.NO_READINGS;
+  PartialAggregate finish() {
+    if (state == PartialAggregate.State.GROWING && reachedTick() == lastTick) {
+      state =
+          tip().live() > marks.get(0).live()
+              ? PartialAggregate.State.COMPLETE
+              : PartialAggregate.State.NO_READINGS;
     }
     Words sum = start.sum();
     if (reachedTick() > firstTick && total.length > 0) {
       Optional<Words> mapped = map(total);
       if (mapped.isEmpty()) {
-        return start.with(Tally.State.UNUSABLE);
+        return start.with(PartialAggregate.State.UNUSABLE);
       }
       sum = sum.plus(mapped.get());
     }
     int reread = start.reread() + recordsRead - recordsJoined;
     if (!state.isFinal() && reread > MAX_REREAD) {
-      state = Tally.State.UNUSABLE;
+      state = PartialAggregate.State.UNUSABLE;
     }
     SummedCounts proved = counts == null ? start.counts() : counts.upToBorder();
-    return new Tally(state, epoch, chain, marks, links, sum, lastPosition, reread, proved);
+    return new PartialAggregate(
+        state, epoch, chain, marks, links, sum, lastPosition, reread, proved);
   }
 
   int recordsRead() {
@@ -126,23 +130,23 @@ final class ChainWalk {
     Node head = record.head().node();
     lastPosition = head.position();
     if (!marks.isEmpty() && head.position() <= tip().node().position()) {
-      return stop(Tally.State.FORKED);
+      return stop(PartialAggregate.State.FORKED);
     }
     if (marks.isEmpty() && stepsByTail.isEmpty()) {
       epoch = record.epoch();
       chain = record.chain();
     }
     if (record.epoch() != epoch || record.chain() != chain) {
-      return stop(Tally.State.FORKED);
+      return stop(PartialAggregate.State.FORKED);
     }
     Step step = new Step(record.tail(), record.head(), record.link().orElse(null));
     if (stepsByTail.put(record.tail().node(), step) != null) {
-      return stop(Tally.State.FORKED);
+      return stop(PartialAggregate.State.FORKED);
     }
     if (stepsByTail.size() > MAX_RECORDS_PER_TICK
         || !addToPending(record.values().array())
         || !addCounts(record)) {
-      return stop(Tally.State.UNUSABLE);
+      return stop(PartialAggregate.State.UNUSABLE);
     }
     return head.inner() || reachBorder();
   }
@@ -177,14 +181,14 @@ final class ChainWalk {
   private boolean reachBorder() {
     Mark from = marks.isEmpty() ? firstBorder() : tip();
     if (from == null) {
-      return stop(Tally.State.HOLE);
+      return stop(PartialAggregate.State.HOLE);
     }
     List<Link> restarts = new ArrayList<>();
     Mark at = from;
     do {
       Step step = stepsByTail.remove(at.node());
       if (step == null) {
-        return stop(Tally.State.HOLE);
+        return stop(PartialAggregate.State.HOLE);
       }
       if (step.link() != null) {
         restarts.add(step.link());
@@ -192,7 +196,7 @@ final class ChainWalk {
       at = step.head();
     } while (at.node().inner());
     if (!stepsByTail.isEmpty()) {
-      return stop(Tally.State.FORKED);
+      return stop(PartialAggregate.State.FORKED);
     }
     if (marks.isEmpty()) {
       marks.add(from);
@@ -211,7 +215,7 @@ final class ChainWalk {
     }
     if (marks.size() + links.size() > MAX_MARKS_AND_LINKS) {
       links.clear();
-      return stop(Tally.State.UNUSABLE);
+      return stop(PartialAggregate.State.UNUSABLE);
     }
     return true;
   }
@@ -254,7 +258,7 @@ final class ChainWalk {
     return -1;
   }
 
-  private boolean stop(Tally.State reason) {
+  private boolean stop(PartialAggregate.State reason) {
     state = reason;
     return false;
   }

@@ -1,9 +1,9 @@
 package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.server.internal.message.Post;
-import io.zeph.server.internal.message.Reporter;
-import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.PlanMember;
+import io.zeph.server.internal.message.ReportingDevice;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Lru;
@@ -34,12 +34,12 @@ final class ConsentRelay {
 
   private record Place(Bytes plan, int seat) {}
 
-  private final Post post;
+  private final ServerOutbox outbox;
   private final Map<Bytes, Boolean> signatures = Lru.map(REMEMBERED);
   private final Map<Place, Bytes> passedOn = Lru.map(REMEMBERED);
 
-  ConsentRelay(Post post) {
-    this.post = post;
+  ConsentRelay(ServerOutbox outbox) {
+    this.outbox = outbox;
   }
 
   /**
@@ -51,11 +51,11 @@ final class ConsentRelay {
   Optional<Consent.Span> relay(
       LivePlan plan,
       Set<String> attributes,
-      Seat seat,
+      PlanMember seat,
       Annotation annotation,
       Stream<Window> counted,
       long now) {
-    Reporter reporter = Objects.requireNonNull(seat.reporter());
+    ReportingDevice reporter = Objects.requireNonNull(seat.reporter());
     Registration registration =
         annotation.epoch(reporter.epoch()).map(Annotation.Epoch::registration).orElse(null);
     Consent consent = registration == null ? null : registration.consent();
@@ -88,7 +88,7 @@ final class ConsentRelay {
         return Optional.empty();
       }
       passedOn.put(place, id);
-      post.toCoordinator(
+      outbox.toCoordinator(
           plan.route(),
           new ToCoordinator.Renewed(plan.id(), new Broadcast.Renewal(seat.index(), consent)));
     }

@@ -5,7 +5,7 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Registration;
@@ -22,7 +22,11 @@ final class RecordCheck {
   private RecordCheck() {}
 
   static Optional<Rejection> of(
-      CipherRecord record, byte[] bytes, Enrolment enrolment, Service service, long now) {
+      CipherRecord record,
+      byte[] bytes,
+      AnnotatedStream enrolment,
+      ServiceContext service,
+      long now) {
     Optional<Annotation.Epoch> epoch = enrolment.epoch(record.epoch());
     Optional<MacKey> key = epoch.flatMap(found -> enrolment.ingestKey(found, service.keys()));
     if (key.isEmpty()) {
@@ -48,7 +52,7 @@ final class RecordCheck {
 
   /** Its proofs are left to {@link ReportTallies}, which verifies many at once. */
   static Optional<Rejection> of(
-      Report report, byte[] bytes, Enrolment enrolment, Service service, long now) {
+      Report report, byte[] bytes, AnnotatedStream enrolment, ServiceContext service, long now) {
     Optional<Annotation.Epoch> epoch = enrolment.epoch(report.epoch());
     Optional<MacKey> key = epoch.flatMap(found -> enrolment.ingestKey(found, service.keys()));
     Registration registration = epoch.map(Annotation.Epoch::registration).orElse(null);

@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.crypto.internal.report.Statement;
-import io.zeph.server.internal.message.Reporter;
+import io.zeph.server.internal.message.ReportingDevice;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.report.RoundOutput;
@@ -34,7 +34,7 @@ public final class ReportBatch {
     this.statement = statement;
   }
 
-  public void add(int seat, String stream, Reporter reporter, Bytes sealed) {
+  public void add(int seat, String stream, ReportingDevice reporter, Bytes sealed) {
     Bytes context = Report.context(deployment, stream, reporter.epoch(), round);
     Bytes report = service.open(Report.LABEL, context, sealed).map(Bytes::wrap).orElse(Bytes.EMPTY);
     seats.add(seat);

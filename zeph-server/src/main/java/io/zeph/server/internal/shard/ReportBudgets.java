@@ -5,7 +5,7 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.Collection;
 import java.util.HashMap;

@@ -3,14 +3,14 @@ package io.zeph.server.internal.shard;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
-import io.zeph.server.internal.message.Post;
-import io.zeph.server.internal.message.Reporter;
-import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.PlanMember;
+import io.zeph.server.internal.message.ReportingDevice;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.runtime.Counters;
 import io.zeph.server.internal.runtime.Lru;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.storage.ReportLog;
@@ -25,13 +25,13 @@ import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Policy;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.report.ReportLayout;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.report.RoundBits;
 import io.zeph.shared.internal.report.RoundOutput;
+import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
@@ -48,7 +48,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Verifies the reports of two-server plans in batches, and adds up the valid ones. */
-final class ReportTallies implements Tallier {
+final class ReportTallies implements ShardProtocol {
   /** What a report costs beside its slots, and each slot, in records read. */
   private static final int WORK_PER_REPORT = 10;
 
@@ -88,8 +88,8 @@ final class ReportTallies implements Tallier {
 
   private record Shape(String schemaYaml, ReportTerms terms, boolean provesCounts) {}
 
-  private final Service service;
-  private final Enrolments enrolments;
+  private final ServiceContext service;
+  private final StreamRegistry enrolments;
   private final ReportLog log;
   private final ConsentRelay consents;
   private final ReportBudgets budgets;
@@ -98,11 +98,16 @@ final class ReportTallies implements Tallier {
   private final Map<Shape, Optional<ReportLayout>> layouts = Lru.map(CACHED_LAYOUTS);
   private Instant now = Instant.EPOCH;
 
-  ReportTallies(Service service, Post post, Enrolments enrolments, ReportLog log, Store state) {
+  ReportTallies(
+      ServiceContext service,
+      ServerOutbox outbox,
+      StreamRegistry enrolments,
+      ReportLog log,
+      Store state) {
     this.service = service;
     this.enrolments = enrolments;
     this.log = log;
-    this.consents = new ConsentRelay(post);
+    this.consents = new ConsentRelay(outbox);
     this.budgets = new ReportBudgets(state);
     this.table = new Table<>(state, FormatId.VERIFIED_REPORTS, StoredProgress.class);
   }
@@ -113,14 +118,14 @@ final class ReportTallies implements Tallier {
   }
 
   /** Takes note of a new report of the window, which is already in the log. */
-  void onReport(LivePlan plan, OpenWindow open, Seat seat) {
-    sweep(plan, open, seat, new Findings());
+  void onReport(LivePlan plan, OpenWindow open, PlanMember seat) {
+    sweep(plan, open, seat, new StatusUpdate());
     save(open);
   }
 
   /** Passes on a stream's new consent, and looks again at reports that lacked it. */
   void onAnnotation(
-      LivePlan plan, Collection<OpenWindow> opened, Seat seat, Annotation annotation) {
+      LivePlan plan, Collection<OpenWindow> opened, PlanMember seat, Annotation annotation) {
     if (consentOf(plan, plan.query().outputMap(), seat, annotation).isPresent()) {
       opened.stream()
           .filter(open -> !open.closed() && !progressOf(open).decided.get(seat.index()))
@@ -131,7 +136,7 @@ final class ReportTallies implements Tallier {
 
   /** {@link #workOff} must follow in the same step. */
   @Override
-  public void sweep(LivePlan plan, OpenWindow open, Seat seat, Findings findings) {
+  public void sweep(LivePlan plan, OpenWindow open, PlanMember seat, StatusUpdate findings) {
     findings.work++;
     Progress progress = progressOf(open);
     if (!progress.decided.get(seat.index()) && sealedReport(plan, open, seat).isPresent()) {
@@ -145,7 +150,7 @@ final class ReportTallies implements Tallier {
   }
 
   @Override
-  public void workOff(LivePlan plan, OpenWindow open, int allowance, Findings findings) {
+  public void workOff(LivePlan plan, OpenWindow open, int allowance, StatusUpdate findings) {
     if (!hasBacklog(open)) {
       return;
     }
@@ -157,8 +162,8 @@ final class ReportTallies implements Tallier {
         index = progress.waiting.nextSetBit(index)) {
       progress.waiting.clear(index);
       findings.work += WORK_PER_REPORT;
-      Seat seat = plan.seat(index);
-      Reporter reporter = Objects.requireNonNull(seat.reporter());
+      PlanMember seat = plan.seat(index);
+      ReportingDevice reporter = Objects.requireNonNull(seat.reporter());
       Checked<Admitted> admitted = admit(plan, map, open.window(), seat);
       // A controller that is just starting may still renew in time.
       progress.unconsented.set(index, admitted.refused() == Refusal.CONSENT_MISSING);
@@ -225,7 +230,7 @@ final class ReportTallies implements Tallier {
       service
           .counters()
           .add(
-              Counters.Event.STREAMS_EXCLUDED,
+              ServerCounters.Event.STREAMS_EXCLUDED,
               Refusal.CONSENT_MISSING.code(),
               progress.unconsented.cardinality());
     }
@@ -248,7 +253,7 @@ final class ReportTallies implements Tallier {
   }
 
   /** With no controller to ask, a withdrawal or a revocation holds if it has come by now. */
-  private Checked<Admitted> admit(LivePlan plan, OutputMap map, Window round, Seat seat) {
+  private Checked<Admitted> admit(LivePlan plan, OutputMap map, Window round, PlanMember seat) {
     int epoch = Objects.requireNonNull(seat.reporter()).epoch();
     Annotation annotation = enrolments.find(seat.stream()).orElseThrow().annotation();
     Registration registration =
@@ -308,7 +313,7 @@ final class ReportTallies implements Tallier {
   }
 
   private Optional<Consent.Span> consentOf(
-      LivePlan plan, OutputMap map, Seat seat, Annotation annotation) {
+      LivePlan plan, OutputMap map, PlanMember seat, Annotation annotation) {
     Stream<Window> counted =
         windows.entrySet().stream()
             .filter(
@@ -319,16 +324,16 @@ final class ReportTallies implements Tallier {
     return consents.relay(plan, map.sources(), seat, annotation, counted, now.toEpochMilli());
   }
 
-  private Optional<Bytes> sealedReport(LivePlan plan, OpenWindow open, Seat seat) {
+  private Optional<Bytes> sealedReport(LivePlan plan, OpenWindow open, PlanMember seat) {
     return log.find(
         seat.stream(),
         Objects.requireNonNull(seat.reporter()).epoch(),
         open.window().end() / plan.disclosure().tickMillis());
   }
 
-  private void exclude(int seat, String reason, Findings findings) {
+  private void exclude(int seat, String reason, StatusUpdate findings) {
     findings.excluded.add(seat);
-    service.counters().add(Counters.Event.STREAMS_EXCLUDED, reason, 1);
+    service.counters().add(ServerCounters.Event.STREAMS_EXCLUDED, reason, 1);
   }
 
   private Progress progressOf(OpenWindow open) {

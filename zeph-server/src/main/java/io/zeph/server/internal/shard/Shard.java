@@ -5,20 +5,20 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.history.History;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
-import io.zeph.server.internal.message.Notices;
-import io.zeph.server.internal.message.Post;
-import io.zeph.server.internal.message.Seat;
-import io.zeph.server.internal.message.Seats;
+import io.zeph.server.internal.message.PlanMember;
+import io.zeph.server.internal.message.PlanMembers;
+import io.zeph.server.internal.message.RejectionNotifier;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.revocation.RevocationInbox;
 import io.zeph.server.internal.revocation.RevocationStore;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.roster.PlanBook;
-import io.zeph.server.internal.runtime.Counters;
+import io.zeph.server.internal.roster.LivePlans;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Service;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.storage.RecordLog;
@@ -27,11 +27,11 @@ import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
-import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Untrusted;
 import java.util.ArrayList;
@@ -65,20 +65,20 @@ public final class Shard implements Machine {
   private static final int SWEEP_ALLOWANCE = 10_000;
   private static final long ADVANCE_REPORT_MILLIS = 100;
 
-  private final Service service;
+  private final ServiceContext service;
   private final int partition;
-  private final Post post;
-  private final Notices notices;
-  private final Enrolments enrolments;
+  private final ServerOutbox outbox;
+  private final RejectionNotifier notices;
+  private final StreamRegistry enrolments;
   private final RecordLog log;
   private final History history;
   private final RevocationStore revocations;
   private final RevocationInbox offered;
-  private final PlanBook plans;
-  private final Tallies tallies;
+  private final LivePlans plans;
+  private final ChainAggregator tallies;
   private final ReportLog reportLog;
   private final ReportTallies reportTallies;
-  private final Reveals reveals;
+  private final PublicReadings reveals;
   private final Table<OpenWindow> windowTable;
   private final Map<Bytes, ShardWindows> byPlan = new HashMap<>();
   private final Map<String, List<ShardWindows>> byStream = new HashMap<>();
@@ -86,14 +86,14 @@ public final class Shard implements Machine {
   private final Set<ShardWindows> advanced = new LinkedHashSet<>();
   private long advanceReportedAt;
 
-  public Shard(Service service, int partition, Store records, Store state, Effects effects) {
+  public Shard(ServiceContext service, int partition, Store records, Store state, Effects effects) {
     this.service = service;
     this.partition = partition;
-    post = new Post(service, "shard", partition, state, effects);
-    notices = new Notices(service, post);
-    enrolments = new Enrolments(service, partition, state);
+    outbox = new ServerOutbox(service, "shard", partition, state, effects);
+    notices = new RejectionNotifier(service, outbox);
+    enrolments = new StreamRegistry(service, partition, state);
     revocations = new RevocationStore(service, state);
-    offered = new RevocationInbox(service, post);
+    offered = new RevocationInbox(service, outbox);
     log = new RecordLog(records);
     reportLog = new ReportLog(records);
     history =
@@ -107,11 +107,11 @@ public final class Shard implements Machine {
             reportLog,
             revocations,
             offered,
-            stream -> enrolments.find(stream).map(Enrolment::annotation));
-    plans = new PlanBook(service, state);
-    tallies = new Tallies(service, post, enrolments, log, state);
-    reportTallies = new ReportTallies(service, post, enrolments, reportLog, state);
-    reveals = new Reveals(service, post, enrolments, log, state);
+            stream -> enrolments.find(stream).map(AnnotatedStream::annotation));
+    plans = new LivePlans(service, state);
+    tallies = new ChainAggregator(service, outbox, enrolments, log, state);
+    reportTallies = new ReportTallies(service, outbox, enrolments, reportLog, state);
+    reveals = new PublicReadings(service, outbox, enrolments, log, state);
     windowTable = new Table<>(state, FormatId.OPEN_WINDOW, OpenWindow.class);
     plans.all().forEach(this::index);
     for (OpenWindow open : windowTable.all()) {
@@ -145,14 +145,14 @@ public final class Shard implements Machine {
           .orElse(Optional.of(Rejection.MALFORMED));
     }
     if (Resend.FORMAT.matches(message)) {
-      return Copies.passOn(message, service, post);
+      return ResentMessages.passOn(message, service, outbox);
     }
     if (History.takes(message)) {
       Optional<Rejection> rejection = history.handle(message, now);
       rejection.ifPresent(reason -> noticeOrder(message, reason, now));
       return rejection;
     }
-    return post.receive(ToShard.FORMAT, message, this::onControl);
+    return outbox.receive(ToShard.FORMAT, message, this::onControl);
   }
 
   @Override
@@ -190,7 +190,7 @@ public final class Shard implements Machine {
 
   @Override
   public void onLoss(long now) {
-    post.reportLoss();
+    outbox.reportLoss();
   }
 
   private Optional<Rejection> annotate(SignedAnnotation signed, long now) {
@@ -222,7 +222,7 @@ public final class Shard implements Machine {
   }
 
   private void onAnnotation(SignedAnnotation signed, Annotation annotation, long now) {
-    post.toManager(new Command.Annotate(signed));
+    outbox.toManager(new Command.Annotate(signed));
     if (annotation.erased()) {
       history.erase(annotation.stream());
     }
@@ -237,7 +237,7 @@ public final class Shard implements Machine {
   }
 
   private Optional<Rejection> onRecord(CipherRecord record, byte[] bytes, long now) {
-    Optional<Enrolment> enrolment = enrolments.find(record.stream());
+    Optional<AnnotatedStream> enrolment = enrolments.find(record.stream());
     if (enrolment.isEmpty()) {
       return Optional.of(whyUnknown(record.stream()));
     }
@@ -250,10 +250,10 @@ public final class Shard implements Machine {
       return rejection;
     }
     if (!history.admits(record) || !log.add(record, bytes)) {
-      service.counters().count(Counters.Event.RECORDS_DUPLICATE);
+      service.counters().count(ServerCounters.Event.RECORDS_DUPLICATE);
       return Optional.empty();
     }
-    service.counters().count(Counters.Event.RECORDS_ACCEPTED);
+    service.counters().count(ServerCounters.Event.RECORDS_ACCEPTED);
     enrolment.get().allowance().charge(head);
     history.add(record, enrolment.get().annotation());
     offerToWindows(record, now);
@@ -261,7 +261,7 @@ public final class Shard implements Machine {
   }
 
   private Optional<Rejection> onReport(Report report, byte[] bytes, long now) {
-    Enrolment enrolment = enrolments.find(report.stream()).orElse(null);
+    AnnotatedStream enrolment = enrolments.find(report.stream()).orElse(null);
     if (enrolment == null) {
       return Optional.of(whyUnknown(report.stream()));
     }
@@ -273,10 +273,10 @@ public final class Shard implements Machine {
     TickRange round =
         new TickRange(report.round().start() / tickMillis, report.round().end() / tickMillis);
     if (history.isDeletedIn(report.stream(), round) || !reportLog.add(report, round)) {
-      service.counters().count(Counters.Event.RECORDS_DUPLICATE);
+      service.counters().count(ServerCounters.Event.RECORDS_DUPLICATE);
       return Optional.empty();
     }
-    service.counters().count(Counters.Event.RECORDS_ACCEPTED);
+    service.counters().count(ServerCounters.Event.RECORDS_ACCEPTED);
     offer(
         report.stream(),
         true,
@@ -334,12 +334,12 @@ public final class Shard implements Machine {
       }
     }
     if (!taken.containsAll(passed)) {
-      service.counters().count(Counters.Event.RECORDS_LATE);
+      service.counters().count(ServerCounters.Event.RECORDS_LATE);
     }
   }
 
   private void onControl(ToShard message) {
-    if (message instanceof Seats seats) {
+    if (message instanceof PlanMembers seats) {
       plans.add(seats);
     } else if (message instanceof Generation generation) {
       plans.install(generation).ifPresent(this::index);
@@ -369,16 +369,16 @@ public final class Shard implements Machine {
   private void index(LivePlan plan) {
     ShardWindows windows =
         new ShardWindows(
-            plan, partition, post, plan.isTwoServer() ? reportTallies : tallies, windowTable);
+            plan, partition, outbox, plan.isTwoServer() ? reportTallies : tallies, windowTable);
     byPlan.put(plan.id(), windows);
-    for (Seat seat : plan.seats()) {
+    for (PlanMember seat : plan.seats()) {
       byStream.computeIfAbsent(seat.stream(), unused -> new ArrayList<>()).add(windows);
     }
   }
 
   private void drop(ShardWindows windows) {
     LivePlan plan = windows.plan();
-    for (Seat seat : plan.seats()) {
+    for (PlanMember seat : plan.seats()) {
       byStream.computeIfPresent(
           seat.stream(), (unused, list) -> list.remove(windows) && list.isEmpty() ? null : list);
     }

@@ -1,8 +1,8 @@
 package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Node;
-import io.zeph.server.internal.message.Post;
-import io.zeph.server.internal.message.Seat;
+import io.zeph.server.internal.message.PlanMember;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.roster.LivePlan;
@@ -29,17 +29,22 @@ final class ShardWindows {
 
   private final LivePlan plan;
   private final int shard;
-  private final Post post;
-  private final Tallier tallier;
+  private final ServerOutbox outbox;
+  private final ShardProtocol tallier;
   private final Table<OpenWindow> table;
-  private final Map<String, Seat> seats = new HashMap<>();
+  private final Map<String, PlanMember> seats = new HashMap<>();
   private final NavigableMap<Long, OpenWindow> windows = new TreeMap<>();
   private long openedUntil;
 
-  ShardWindows(LivePlan plan, int shard, Post post, Tallier tallier, Table<OpenWindow> table) {
+  ShardWindows(
+      LivePlan plan,
+      int shard,
+      ServerOutbox outbox,
+      ShardProtocol tallier,
+      Table<OpenWindow> table) {
     this.plan = plan;
     this.shard = shard;
-    this.post = post;
+    this.outbox = outbox;
     this.tallier = tallier;
     this.table = table;
     plan.seats().forEach(seat -> seats.put(seat.stream(), seat));
@@ -53,7 +58,7 @@ final class ShardWindows {
     return List.copyOf(windows.values());
   }
 
-  Seat seatOf(String stream) {
+  PlanMember seatOf(String stream) {
     return Objects.requireNonNull(seats.get(stream));
   }
 
@@ -70,7 +75,7 @@ final class ShardWindows {
 
   /** What a new record or report does to its stream's place in an open window. */
   interface Step {
-    void take(OpenWindow open, Seat seat, Findings findings);
+    void take(OpenWindow open, PlanMember seat, StatusUpdate findings);
   }
 
   /** Takes a step in the window of a tick, if that is open. */
@@ -85,7 +90,7 @@ final class ShardWindows {
       return Arrival.LATE;
     }
     OpenWindow open = entry.getValue();
-    Findings findings = new Findings();
+    StatusUpdate findings = new StatusUpdate();
     step.take(open, seatOf(stream), findings);
     report(open, findings, ToCoordinator.Milestone.NONE);
     return Arrival.IN_TIME;
@@ -122,7 +127,7 @@ final class ShardWindows {
     if (windows.containsKey(start)) {
       sum(start, set);
     } else {
-      post.toCoordinator(plan.route(), new ToCoordinator.SumLost(plan.id(), start, shard));
+      outbox.toCoordinator(plan.route(), new ToCoordinator.SumLost(plan.id(), start, shard));
     }
   }
 
@@ -131,7 +136,7 @@ final class ShardWindows {
     if (open != null && !open.closed()) {
       save(open.close());
       if (isSwept(open)) {
-        report(open, new Findings(), ToCoordinator.Milestone.DONE);
+        report(open, new StatusUpdate(), ToCoordinator.Milestone.DONE);
       }
     }
   }
@@ -144,8 +149,8 @@ final class ShardWindows {
           .drain(plan, open, shard, set)
           .ifPresent(
               part -> {
-                post.toCoordinator(plan.route(), part);
-                post.hurry();
+                outbox.toCoordinator(plan.route(), part);
+                outbox.requestCommit();
               });
     }
   }
@@ -156,11 +161,11 @@ final class ShardWindows {
   }
 
   void reportAdvance() {
-    post.toCoordinator(plan.route(), new ToCoordinator.Advance(plan.id()));
+    outbox.toCoordinator(plan.route(), new ToCoordinator.Advance(plan.id()));
   }
 
   private int sweep(OpenWindow open, int allowance) {
-    Findings findings = new Findings();
+    StatusUpdate findings = new StatusUpdate();
     int next = open.swept();
     while (next < plan.seats().size() && findings.work < allowance) {
       tallier.sweep(plan, open, plan.seats().get(next++), findings);
@@ -178,14 +183,14 @@ final class ShardWindows {
     return findings.work;
   }
 
-  private void report(OpenWindow open, Findings found, ToCoordinator.Milestone milestone) {
+  private void report(OpenWindow open, StatusUpdate found, ToCoordinator.Milestone milestone) {
     if (milestone == ToCoordinator.Milestone.DONE) {
-      post.hurry();
+      outbox.requestCommit();
     }
     if (milestone != ToCoordinator.Milestone.NONE
         || !found.complete.isEmpty()
         || !found.excluded.isEmpty()) {
-      post.toCoordinator(
+      outbox.toCoordinator(
           plan.route(),
           new ToCoordinator.Status(
               plan.id(),

@@ -1,7 +1,7 @@
 package io.zeph.shared.internal.history;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.wire.WireName;
 
 /** Names a grant that the transformer holds for a reader. */

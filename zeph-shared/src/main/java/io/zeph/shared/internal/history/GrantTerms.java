@@ -3,7 +3,7 @@ package io.zeph.shared.internal.history;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.wire.WireName;
 import java.util.List;
 

@@ -1,6 +1,7 @@
 package io.zeph.shared.internal.plan;
 
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.List;
 

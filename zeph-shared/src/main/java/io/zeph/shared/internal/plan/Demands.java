@@ -1,6 +1,6 @@
 package io.zeph.shared.internal.plan;
 
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

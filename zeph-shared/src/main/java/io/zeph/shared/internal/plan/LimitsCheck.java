@@ -1,9 +1,9 @@
 package io.zeph.shared.internal.plan;
 
 import io.zeph.shared.internal.policy.Choice;
-import io.zeph.shared.internal.policy.Limits;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Term;
 import java.util.List;

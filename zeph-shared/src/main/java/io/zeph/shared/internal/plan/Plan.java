@@ -3,7 +3,8 @@ package io.zeph.shared.internal.plan;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.PolicyOption;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
@@ -48,7 +49,7 @@ public record Plan(
 
   public static final Format<Plan> FORMAT = Format.of(FormatId.PLAN, Plan.class);
   public static final int DEFAULT_DELTA_EXPONENT = 9;
-  public static final int MAX_ROSTER = 1_000_000;
+  public static final int MAX_ROSTER = PolicyOption.MAX_CLIENTS;
 
   public Plan {
 

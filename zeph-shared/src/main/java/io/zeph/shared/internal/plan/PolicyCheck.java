@@ -1,12 +1,12 @@
 package io.zeph.shared.internal.plan;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.shared.internal.policy.Budget;
 import io.zeph.shared.internal.policy.Choice;
-import io.zeph.shared.internal.policy.Limits;
-import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Policy;
-import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.Limits;
+import io.zeph.shared.internal.schema.OptionKind;
+import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -1,6 +1,6 @@
 package io.zeph.shared.internal.plan;
 
-import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Protocol;
 import java.util.Optional;
 
 /**

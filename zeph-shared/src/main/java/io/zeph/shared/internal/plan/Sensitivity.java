@@ -1,7 +1,7 @@
 package io.zeph.shared.internal.plan;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Term;
 import java.math.BigInteger;

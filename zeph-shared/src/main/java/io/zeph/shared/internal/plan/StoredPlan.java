@@ -2,7 +2,7 @@ package io.zeph.shared.internal.plan;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.shared.internal.policy.Protocol;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.Frozen;
 import java.util.List;
 import java.util.Optional;

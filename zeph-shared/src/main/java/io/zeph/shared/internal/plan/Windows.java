@@ -1,5 +1,6 @@
 package io.zeph.shared.internal.plan;
 
+import io.zeph.shared.internal.schema.Schema;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,7 +18,7 @@ public record Windows(long sizeMillis, String zone) {
   public static final String UTC = "UTC";
 
   /** Keeps all arithmetic on borders far from overflow. */
-  public static final long MAX_SIZE_MILLIS = Duration.ofDays(3660).toMillis();
+  public static final long MAX_SIZE_MILLIS = Schema.MAX_DURATION_MILLIS;
 
   private static final long LARGEST_CLOCK_CHANGE = Duration.ofHours(2).toMillis();
   private static final long DAY = Duration.ofDays(1).toMillis();

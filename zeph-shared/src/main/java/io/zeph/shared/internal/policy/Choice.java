@@ -1,5 +1,9 @@
 package io.zeph.shared.internal.policy;
 
+import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.Limits;
+import io.zeph.shared.internal.schema.OptionKind;
+import io.zeph.shared.internal.schema.Protocol;
 import org.jspecify.annotations.Nullable;
 
 /**

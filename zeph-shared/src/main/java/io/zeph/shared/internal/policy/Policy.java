@@ -1,6 +1,8 @@
 package io.zeph.shared.internal.policy;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.internal.schema.OptionKind;
+import io.zeph.shared.internal.schema.Protocol;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,6 +1,5 @@
 package io.zeph.shared.internal.schema;
 
-import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.util.Optional;
@@ -21,9 +20,9 @@ final class Keys {
 
   static long positiveDuration(YamlValue value) {
     long millis = value.duration();
-    if (millis <= 0 || millis > Windows.MAX_SIZE_MILLIS) {
+    if (millis <= 0 || millis > Schema.MAX_DURATION_MILLIS) {
       throw value.error(
-          "a duration must be from 1ms to " + Durations.format(Windows.MAX_SIZE_MILLIS));
+          "a duration must be from 1ms to " + Durations.format(Schema.MAX_DURATION_MILLIS));
     }
     return millis;
   }

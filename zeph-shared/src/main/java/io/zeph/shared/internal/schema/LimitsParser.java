@@ -1,7 +1,5 @@
 package io.zeph.shared.internal.schema;
 
-import io.zeph.shared.internal.policy.Limits;
-import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.text.Suggestions;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.zeph.shared.internal.schema;
 
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.util.LinkedHashSet;
 import java.util.List;

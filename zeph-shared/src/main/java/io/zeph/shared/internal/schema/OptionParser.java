@@ -1,9 +1,5 @@
 package io.zeph.shared.internal.schema;
 
-import io.zeph.shared.internal.plan.Plan;
-import io.zeph.shared.internal.policy.Budget;
-import io.zeph.shared.internal.policy.OptionKind;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.text.Literals;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.util.List;
@@ -25,7 +21,7 @@ public final class OptionParser {
   /** Reads a minimum population, as a number or by its name. */
   public static int clients(YamlValue value) {
     if (Literals.number(value.text()).isPresent()) {
-      return value.integer(1, Plan.MAX_ROSTER);
+      return value.integer(1, PolicyOption.MAX_CLIENTS);
     }
     List<String> names = NAMED_POPULATIONS.keySet().stream().sorted().toList();
     return Objects.requireNonNull(NAMED_POPULATIONS.get(value.oneOf("population", names)));
@@ -61,7 +57,7 @@ public final class OptionParser {
         item.find("collusion")
             .map(share -> (int) share.units(PPM_SCALE, 0, MILLION - 1))
             .orElse(population ? DEFAULT_COLLUSION_PPM : 0),
-        item.find("colluders").map(count -> count.integer(0, Plan.MAX_ROSTER)).orElse(0),
+        item.find("colluders").map(count -> count.integer(0, PolicyOption.MAX_CLIENTS)).orElse(0),
         item.find("protocol")
             .map(each -> each.constant("protocol", Protocol.class))
             .orElse(Protocol.PAIRWISE),

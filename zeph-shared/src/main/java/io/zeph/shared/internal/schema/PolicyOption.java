@@ -1,9 +1,5 @@
 package io.zeph.shared.internal.schema;
 
-import io.zeph.shared.internal.policy.Budget;
-import io.zeph.shared.internal.policy.Limits;
-import io.zeph.shared.internal.policy.OptionKind;
-import io.zeph.shared.internal.policy.Protocol;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +24,9 @@ public record PolicyOption(
     Protocol protocol,
     @Nullable Budget budget,
     Map<String, Limits> limits) {
+
+  /** The largest population that an option can ask for. */
+  public static final int MAX_CLIENTS = 1_000_000;
 
   public PolicyOption {
     clients = List.copyOf(clients);

@@ -1,6 +1,5 @@
 package io.zeph.shared.internal.schema;
 
-import io.zeph.shared.internal.policy.OptionKind;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Collection;
@@ -32,6 +31,9 @@ public record Schema(
 
   /** The most elements that a record can have. */
   public static final int MAX_WIDTH = 16_384;
+
+  /** The longest tick, window or period that a schema can state. */
+  public static final long MAX_DURATION_MILLIS = Duration.ofDays(3660).toMillis();
 
   /** Every time zone's offset is a multiple of this. */
   private static final long ZONE_STEP_MILLIS = Duration.ofMinutes(15).toMillis();

@@ -1,7 +1,6 @@
 package io.zeph.shared.internal.schema;
 
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.nio.ByteBuffer;
 import java.util.List;

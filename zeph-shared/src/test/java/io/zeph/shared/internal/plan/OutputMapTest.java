@@ -13,12 +13,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.shared.internal.plan.Disclosure.Scope;
 import io.zeph.shared.internal.policy.Choice;
-import io.zeph.shared.internal.policy.Limits;
-import io.zeph.shared.internal.policy.OptionKind;
 import io.zeph.shared.internal.policy.Policy;
-import io.zeph.shared.internal.policy.Protocol;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.Limits;
+import io.zeph.shared.internal.schema.OptionKind;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.Arrays;
 import java.util.List;

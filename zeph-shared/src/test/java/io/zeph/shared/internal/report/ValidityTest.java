@@ -10,7 +10,7 @@ import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
-import io.zeph.shared.internal.policy.PolicyParser;
+import io.zeph.shared.internal.policyfile.PolicyParser;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;

@@ -11,9 +11,6 @@ import static io.zeph.shared.internal.Fixtures.schemaOfX;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.policy.Limits;
-import io.zeph.shared.internal.policy.OptionKind;
-import io.zeph.shared.internal.policy.Protocol;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;

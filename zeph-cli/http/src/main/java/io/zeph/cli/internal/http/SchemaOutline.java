@@ -1,8 +1,8 @@
 package io.zeph.cli.internal.http;
 
-import io.zeph.shared.internal.policy.Budget;
-import io.zeph.shared.internal.policy.Limits;
 import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;

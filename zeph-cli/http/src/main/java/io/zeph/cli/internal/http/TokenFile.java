@@ -3,7 +3,7 @@ package io.zeph.cli.internal.http;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

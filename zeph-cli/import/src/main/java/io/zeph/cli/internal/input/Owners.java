@@ -1,10 +1,10 @@
 package io.zeph.cli.internal.input;
 
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.message.Names;
 import io.zeph.shared.internal.schema.Metadata;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.ArrayList;
 import java.util.HashMap;

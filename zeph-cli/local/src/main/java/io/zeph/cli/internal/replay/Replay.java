@@ -10,7 +10,7 @@ import io.zeph.controller.Enrolment;
 import io.zeph.query.internal.result.Fields;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;
@@ -86,7 +86,7 @@ final class Replay {
   private void query(LocalDeployment deployment, OutputFormat format, PrintWriter out) {
     progress.step("Releasing rows");
     BoundQuery query = job.query();
-    String topic = Post.resultTopic(deployment.topics(), job.queryName(), query);
+    String topic = ServerOutbox.resultTopic(deployment.topics(), job.queryName(), query);
     long total = rowCount();
     try (TopicReader results = TopicReader.fromNow(deployment.kafka(), topic);
         LongStream times = due.times()) {

@@ -10,7 +10,7 @@ import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.controller.PrivacyController;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.text.Suggestions;
 import java.nio.file.Path;
 import java.util.List;

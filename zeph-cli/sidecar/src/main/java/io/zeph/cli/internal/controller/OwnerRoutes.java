@@ -18,7 +18,7 @@ import io.zeph.controller.PolicyText;
 import io.zeph.controller.PrivacyController;
 import io.zeph.controller.StreamInfo;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.text.Suggestions;
 import java.time.Instant;
 import java.util.List;

@@ -9,7 +9,7 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;

@@ -4,7 +4,7 @@ import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.history.ReaderText;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import picocli.CommandLine.Command;

@@ -3,7 +3,7 @@ package io.zeph.cli.internal.server;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.query.internal.result.Row;
 import io.zeph.server.QueryOutline;
-import io.zeph.server.internal.message.Post;
+import io.zeph.server.internal.message.ServerOutbox;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -29,7 +29,7 @@ final class LaunchRows {
    * A row without one is that query's if it was written after the launch and has its shape.
    */
   boolean isOwn(ConsumerRecord<String, byte[]> row) {
-    Header header = row.headers().lastHeader(Post.LAUNCH_HEADER);
+    Header header = row.headers().lastHeader(ServerOutbox.LAUNCH_HEADER);
     if (header != null) {
       return header.value() != null
           && chosen.id().equals(new String(header.value(), StandardCharsets.UTF_8));
@@ -41,7 +41,7 @@ final class LaunchRows {
 
   /** For the oldest launch: whether a row is of a query before it. */
   boolean isForgotten(ConsumerRecord<String, byte[]> row) {
-    return row.headers().lastHeader(Post.LAUNCH_HEADER) == null && !isOwn(row);
+    return row.headers().lastHeader(ServerOutbox.LAUNCH_HEADER) == null && !isOwn(row);
   }
 
   private boolean fits(JsonNode row) {

@@ -12,7 +12,7 @@ import io.zeph.party.internal.ledger.LedgerTable;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;

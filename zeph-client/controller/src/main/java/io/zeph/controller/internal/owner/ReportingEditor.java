@@ -9,7 +9,7 @@ import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.AttributeBudget;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.report.ReportTerms;

@@ -5,7 +5,7 @@ import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.crypto.internal.mask.Masker;
 import io.zeph.crypto.internal.mask.TrusteeKey;
-import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.message.RosterEntry;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

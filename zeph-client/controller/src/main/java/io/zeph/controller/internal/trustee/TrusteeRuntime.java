@@ -9,7 +9,7 @@ import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyRuntime;
 import io.zeph.party.internal.runtime.PartySettings;
-import io.zeph.shared.internal.message.Names;
+import io.zeph.shared.internal.text.Names;
 import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Optional;

@@ -11,7 +11,7 @@ import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

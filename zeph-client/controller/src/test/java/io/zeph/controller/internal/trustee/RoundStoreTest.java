@@ -10,7 +10,7 @@ import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Windows;
-import io.zeph.shared.internal.policy.Budget;
+import io.zeph.shared.internal.schema.Budget;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;

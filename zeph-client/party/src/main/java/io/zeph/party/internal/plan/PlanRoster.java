@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.shared.internal.plan.RosterEntry;
+import io.zeph.shared.internal.message.RosterEntry;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;

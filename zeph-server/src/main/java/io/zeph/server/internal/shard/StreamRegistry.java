@@ -1,0 +1,191 @@
+package io.zeph.server.internal.shard;
+
+import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.server.internal.runtime.Key;
+import io.zeph.server.internal.runtime.Lru;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.ServiceContext;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.AnnotationLimits;
+import io.zeph.shared.internal.message.FormerMetadata;
+import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.Names;
+import io.zeph.shared.internal.wire.FormatId;
+import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** The streams of one partition. A stream's id belongs to the first owner who annotates it. */
+final class StreamRegistry {
+  private static final int CACHED_STREAMS = 100_000;
+
+  /** An annotation whose signature and certificate were checked when it arrived. */
+  record StoredStream(String owner, Annotation annotation) {}
+
+  private final ServiceContext service;
+  private final int partition;
+  private final Table<StoredStream> table;
+  private final HeldErasures held;
+  private final Map<String, AnnotatedStream> cache = Lru.map(CACHED_STREAMS);
+
+  StreamRegistry(ServiceContext service, int partition, Store store) {
+    this.service = service;
+    this.partition = partition;
+    this.table = new Table<>(store, FormatId.STREAM, StoredStream.class);
+    this.held = new HeldErasures(store);
+  }
+
+  Optional<AnnotatedStream> find(String stream) {
+    if (!Names.isValid(stream)) {
+      return Optional.empty();
+    }
+    return Optional.ofNullable(
+        cache.computeIfAbsent(
+            stream,
+            id ->
+                table
+                    .get(Key.of(id))
+                    .map(stored -> new AnnotatedStream(stored.annotation()))
+                    .orElse(null)));
+  }
+
+  /** Verifies and stores an annotation, and passes it on if it is newer than the last. */
+  Optional<Rejection> annotate(SignedAnnotation signed, long now, Consumer<Annotation> changed) {
+    Annotation annotation = signed.annotation();
+    if (AnnotationLimits.excess(annotation, signed.body().length()).isPresent()) {
+      return Optional.of(Rejection.TOO_LARGE);
+    }
+    if (!annotation.deployment().equals(service.topics().deployment()) || !isSane(annotation)) {
+      return Optional.of(Rejection.MALFORMED);
+    }
+    if (service.partitions().ofStream(annotation.stream()) != partition) {
+      return Optional.of(Rejection.WRONG_PARTITION);
+    }
+    Optional<StoredStream> known = table.get(Key.of(annotation.stream()));
+    // An owner can leave with a certificate that has lapsed.
+    Optional<Identity> owner =
+        certifiedOwner(annotation, now)
+            .or(
+                () ->
+                    known
+                        .filter(last -> annotation.erased() && !last.annotation().erased())
+                        .map(last -> Trust.parseUnverified(last.annotation().certificate())));
+    if (owner.isEmpty()) {
+      return Optional.of(Rejection.UNTRUSTED_CERTIFICATE);
+    }
+    if (!owner.get().keys().verify(SignedAnnotation.LABEL, signed.body(), signed.signature())) {
+      return Optional.of(Rejection.FORGED);
+    }
+    if (known.isPresent() && !known.get().owner().equals(owner.get().name())) {
+      return Optional.of(Rejection.STREAM_TAKEN);
+    }
+    if (service.trust().isRevoked(owner.get())) {
+      held.hold(annotation.stream(), signed, now);
+    } else if (known.isEmpty() || replaces(annotation, owner.get(), known.get().annotation())) {
+      store(owner.get().name(), annotation);
+      changed.accept(annotation);
+    } else if (annotation.erased() && annotation.equals(known.get().annotation())) {
+      // It is sent again after a loss, which may have been the policy manager's.
+      changed.accept(annotation);
+    }
+    return Optional.empty();
+  }
+
+  long dueAt() {
+    return held.dueAt();
+  }
+
+  /** Stores an erasure whose wait is over, if there is one, and returns it. */
+  Optional<SignedAnnotation> eraseDue(long now) {
+    Optional<SignedAnnotation> due = held.due(now);
+    due.map(SignedAnnotation::annotation)
+        .ifPresent(
+            erasure -> store(table.get(Key.of(erasure.stream())).orElseThrow().owner(), erasure));
+    return due;
+  }
+
+  private void store(String owner, Annotation annotation) {
+    table.put(Key.of(annotation.stream()), new StoredStream(owner, annotation));
+    cache.remove(annotation.stream());
+    held.remove(annotation.stream());
+  }
+
+  /** Whatever versions a stolen key has used up, its owner can start again with another. */
+  private boolean replaces(Annotation next, Identity signer, Annotation last) {
+    if (next.version() > last.version()) {
+      return true;
+    }
+    Identity earlier = Trust.parseUnverified(last.certificate());
+    return service.trust().isRevoked(earlier) && !earlier.keys().equals(signer.keys());
+  }
+
+  /**
+   * Whether a rejected annotation is its sender's latest word, so that no forgery and no copy of an
+   * old one makes a controller hear of a rejection.
+   */
+  boolean isSendersLatest(SignedAnnotation signed) {
+    Annotation annotation = signed.annotation();
+    Identity claimed;
+    try {
+      claimed = Trust.parseUnverified(annotation.certificate());
+    } catch (IllegalArgumentException e) {
+      return false;
+    }
+    return annotation.deployment().equals(service.topics().deployment())
+        && table
+            .get(Key.of(annotation.stream()))
+            .filter(known -> known.owner().equals(claimed.name()))
+            .filter(known -> known.annotation().version() >= annotation.version())
+            .isEmpty()
+        && claimed.keys().verify(SignedAnnotation.LABEL, signed.body(), signed.signature());
+  }
+
+  private Optional<Identity> certifiedOwner(Annotation annotation, long now) {
+    try {
+      Identity owner =
+          service.trust().verify(annotation.certificate(), Role.OWNER, Instant.ofEpochMilli(now));
+      // A key that nobody can agree with would spoil every plan that lists it.
+      service.agreement(owner.keys());
+      return Optional.of(owner);
+    } catch (UntrustedException | WeakKeyException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean isSane(Annotation annotation) {
+    long changedAt = Long.MIN_VALUE;
+    for (FormerMetadata former : annotation.formerMetadata()) {
+      if (former.untilMillis() <= changedAt) {
+        return false;
+      }
+      changedAt = former.untilMillis();
+    }
+    for (Annotation.Epoch epoch : annotation.epochs()) {
+      long width = 0;
+      for (Annotation.Slot slot : epoch.slots()) {
+        width += slot.width() > 0 ? slot.width() : Integer.MAX_VALUE;
+      }
+      Registration registration = epoch.registration();
+      if (registration != null
+          && (epoch.number() < 0
+              || !registration.isModest()
+              || registration.device().terms().tickMillis() != annotation.tickMillis())) {
+        return false;
+      }
+      if (width > Schema.MAX_WIDTH || epoch.fromTick() >>> Node.TICK_BITS != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,125 @@
+package io.zeph.shared.internal.policyfile;
+
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.Limits;
+import io.zeph.shared.internal.schema.OptionKind;
+import io.zeph.shared.internal.schema.OptionParser;
+import io.zeph.shared.internal.schema.PolicyOption;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.text.Suggestions;
+import io.zeph.shared.internal.yaml.YamlValue;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Reads {@code privacyPolicy}, and holds each choice to what the schema offers. */
+final class ChoiceParser {
+  private static final String[] TERMS = {"option", "clients", "window"};
+
+  private final Schema schema;
+  private final Map<String, Optional<Choice>> chosen = new HashMap<>();
+
+  private ChoiceParser(Schema schema) {
+    this.schema = schema;
+  }
+
+  static List<Choice> parse(YamlValue policy, Schema schema) {
+    ChoiceParser parser = new ChoiceParser(schema);
+    policy.items().forEach(parser::addAll);
+    return schema.attributes().stream()
+        .flatMap(
+            attribute -> parser.chosen.getOrDefault(attribute.name(), Optional.empty()).stream())
+        .toList();
+  }
+
+  private void addAll(YamlValue item) {
+    Map<String, YamlValue> entries = item.entries();
+    String first = entries.keySet().stream().findFirst().orElse("");
+    if (entries.containsKey("option") && item.get(first).isNull()) {
+      // In `- hrv:` with its terms at the same indentation, they are its siblings.
+      add(first, item.get(first), item.allowKeys(first, "option", "clients", "window"));
+    } else {
+      entries.forEach(
+          (name, value) -> add(name, value, value.isMap() ? value.allowKeys(TERMS) : value));
+    }
+  }
+
+  private void add(String attribute, YamlValue at, YamlValue terms) {
+    if (schema.attribute(attribute).isEmpty()) {
+      List<String> known = schema.attributes().stream().map(Attribute::name).toList();
+      throw at.keyError(Suggestions.unknown("attribute", attribute, known));
+    }
+    if (chosen.containsKey(attribute)) {
+      throw at.keyError(attribute + " is listed twice");
+    }
+    chosen.put(attribute, choice(attribute, terms));
+  }
+
+  private Optional<Choice> choice(String attribute, YamlValue terms) {
+    YamlValue name = terms.isMap() ? terms.get("option") : terms;
+    if (name.text().equalsIgnoreCase(OptionKind.PRIVATE.spelling())) {
+      return Optional.empty();
+    }
+    PolicyOption option = name.oneOf("option", schema.options(), PolicyOption::name);
+    if (option.kind() == OptionKind.PRIVATE) {
+      return Optional.empty();
+    }
+    Limits limits = option.limits().get(attribute);
+    if (limits == null) {
+      throw name.error(
+          "the option %s is only for %s"
+              .formatted(option.name(), String.join(", ", option.limits().keySet())));
+    }
+    return Optional.of(
+        new Choice(
+            attribute,
+            option.name(),
+            option.kind(),
+            pick(terms, "clients", option.clients(), OptionParser::clients, String::valueOf)
+                .orElse(0),
+            pick(terms, "window", option.windowsMillis(), YamlValue::duration, Durations::format)
+                .orElse(schema.tickMillis()),
+            option.collusionPpm(),
+            option.colluders(),
+            option.protocol(),
+            option.budget(),
+            limits));
+  }
+
+  /** A term that the owner leaves out takes the strictest value on offer. */
+  private static <T extends Comparable<T>> Optional<T> pick(
+      YamlValue terms,
+      String key,
+      List<T> offered,
+      Function<YamlValue, T> read,
+      Function<T, String> spell) {
+    Optional<YamlValue> written = terms.isMap() ? terms.find(key) : Optional.empty();
+    if (written.isEmpty()) {
+      return offered.stream().max(Comparator.naturalOrder());
+    }
+    if (offered.isEmpty()) {
+      throw written.get().keyError("this option has no " + key + " to choose");
+    }
+    T value = read.apply(written.get());
+    if (!offered.contains(value)) {
+      String choices = offered.stream().map(spell).collect(Collectors.joining(", "));
+      throw written
+          .get()
+          .error(
+              "this option does not offer "
+                  + key
+                  + " "
+                  + spell.apply(value)
+                  + ". Choose from "
+                  + choices
+                  + ".");
+    }
+    return Optional.of(value);
+  }
+}

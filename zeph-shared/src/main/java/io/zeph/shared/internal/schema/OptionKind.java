@@ -1,0 +1,22 @@
+package io.zeph.shared.internal.schema;
+
+import java.util.Locale;
+
+/** The five things that an owner can allow for an attribute. */
+public enum OptionKind {
+  PRIVATE,
+  PUBLIC,
+  STREAM_AGGREGATE,
+  AGGREGATE,
+  DP_AGGREGATE;
+
+  /** The spelling in a schema. */
+  public String spelling() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** Whether results must hide the owner among others. */
+  public boolean needsPopulation() {
+    return this == AGGREGATE || this == DP_AGGREGATE;
+  }
+}
