@@ -16,8 +16,6 @@ import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.planner.Admission;
 import io.zeph.server.internal.planner.Period;
-import io.zeph.server.internal.planner.Planner;
-import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;

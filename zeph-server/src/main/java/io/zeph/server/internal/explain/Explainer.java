@@ -103,7 +103,8 @@ public final class Explainer {
   /** The analyst's checks of a launch, and then the policy manager's. */
   private void admit(Entry.Query launch, BoundQuery query, Planning planning) {
     String name = launch.name();
-    Admission.requireResultTopic(service.topics(), ServerOutbox.resultTopic(service.topics(), name, query));
+    Admission.requireResultTopic(
+        service.topics(), ServerOutbox.resultTopic(service.topics(), name, query));
     Command command =
         new Command.Launch(UUID.randomUUID().toString(), name, launch.source(), Period.of(launch));
     Admission.requireFits(new InternalChannel(service).seal(command));

@@ -1,7 +1,6 @@
 package io.zeph.shared.internal.plan;
 
 import io.zeph.shared.internal.schema.Budget;
-import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.List;
 
