@@ -11,6 +11,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param until exclusive; null for a grant without an end
  * @param releasedUntil the grantee has keys up to here. No key is released before its time is past.
+ * @param readable the time that those keys open, oldest first. A window in which the device was
+ *     replaced is left out. Keys open only what the device has sent and nobody has deleted.
+ * @param upcoming the time that later keys will open
+ * @param nextKeysAt when the first of that time is past, so that its keys follow within about a
+ *     minute; null if there is none, or while the owner's certificate is not valid
+ * @param stopPoint where a stop at this moment would cut the grant; null unless it is running
  */
 public record GrantInfo(
     String view,
@@ -22,7 +28,21 @@ public record GrantInfo(
     Duration resolution,
     boolean raw,
     Instant releasedUntil,
-    State state) {
+    State state,
+    List<Span> readable,
+    List<Span> upcoming,
+    @Nullable Instant nextKeysAt,
+    @Nullable Instant stopPoint) {
+  /**
+   * A time in which a grant opens the same things throughout.
+   *
+   * @param until exclusive; null if it has no end
+   * @param attributes those of the grant that the device of that time has
+   * @param rawAttributes those whose single readings open too: the grant allows them, and that
+   *     device sends them
+   */
+  public record Span(
+      Instant from, @Nullable Instant until, List<String> attributes, List<String> rawAttributes) {}
 
   /** Where a grant stands. */
   public enum State {

@@ -35,8 +35,14 @@ public final class HistoryControl {
     return host.change(clock.millis(), registry -> registry.grants().warnings(request));
   }
 
+  /** Says what a request would open and when, or why it would be refused. It changes nothing. */
+  public GrantPreview preview(GrantRequest request) {
+    return host.change(clock.millis(), registry -> registry.grants().preview(request));
+  }
+
   /**
-   * Makes a grant, and returns once the brokers have its keys for all time that is past.
+   * Makes a grant, and returns once the brokers have its keys for all time that is past. Repeating
+   * a request changes nothing, unless its grant has been stopped or ended: then the name is taken.
    *
    * @param acceptWarnings whether to make it even if it has {@link #warnings}
    * @throws PolicyRefusedException with the warnings, unless they are accepted
@@ -53,8 +59,8 @@ public final class HistoryControl {
   }
 
   /**
-   * Releases no keys for later time, even if the brokers are down. The time up to now stays
-   * readable.
+   * Releases no keys for later time, even if the brokers are down. The windows that are past stay
+   * readable: see {@link GrantInfo#stopPoint}.
    */
   public List<GrantInfo> stop(String owner, String view) {
     publish(registry -> registry.grants().stop(owner, view));

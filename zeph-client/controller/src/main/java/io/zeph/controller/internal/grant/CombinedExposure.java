@@ -1,5 +1,6 @@
 package io.zeph.controller.internal.grant;
 
+import io.zeph.controller.GrantPreview.Exposure;
 import io.zeph.shared.internal.history.TickRange;
 import java.util.List;
 import java.util.Optional;
@@ -11,53 +12,61 @@ import java.util.Optional;
 final class CombinedExposure {
   private CombinedExposure() {}
 
-  static Optional<String> of(StoredGrant next, StoredGrant earlier, TickConverter ticks) {
+  static Optional<Exposure> of(StoredGrant next, StoredGrant earlier, TickConverter ticks) {
     List<String> common =
         next.attributes().stream().filter(earlier.attributes()::contains).toList();
     if (common.isEmpty() || earlier.reach().isEmpty()) {
       return Optional.empty();
     }
-    String who =
-        next.grantee().equals(earlier.grantee())
-            ? "this grantee could"
-            : "the two grantees together could";
-    return revealed(next, earlier, ticks)
-        .or(() -> revealed(earlier, next, ticks))
+    boolean same = next.grantee().equals(earlier.grantee());
+    if (next.reach().overlaps(earlier.reach().from(), earlier.reach().until())
+        && next.resolution() % earlier.resolution() != 0
+        && earlier.resolution() % next.resolution() != 0) {
+      return Optional.of(new Exposure(earlier.view(), next.stream(), common, same, null, null));
+    }
+    long skip = ticks.schema().skipTicks();
+    return revealed(next, earlier, skip)
+        .or(() -> revealed(earlier, next, skip))
         .map(
-            what ->
-                "With the view '%s', %s work out the totals of %s in '%s' %s."
-                    .formatted(
-                        earlier.view(), who, String.join(", ", common), next.stream(), what));
+            time ->
+                new Exposure(
+                    earlier.view(),
+                    next.stream(),
+                    common,
+                    same,
+                    ticks.time(time.from()),
+                    ticks.time(time.until())));
   }
 
-  private static Optional<String> revealed(
-      StoredGrant one, StoredGrant other, TickConverter ticks) {
-    long skip = ticks.schema().skipTicks();
+  static String warning(Exposure exposure) {
+    return "With the view '%s', %s could work out the totals of %s in '%s' %s."
+        .formatted(
+            exposure.view(),
+            exposure.sameGrantee() ? "this grantee" : "the two grantees together",
+            String.join(", ", exposure.attributes()),
+            exposure.stream(),
+            exposure.from() == null
+                ? "in shorter windows than either grant allows"
+                : "from " + exposure.from() + " until " + exposure.until());
+  }
+
+  private static Optional<TickRange> revealed(StoredGrant one, StoredGrant other, long skip) {
     TickRange own = one.reach();
     TickRange theirs = other.reach();
     if (own.until() < theirs.from()) {
       boolean separated = own.until() % skip == 0 || own.until() / skip != theirs.from() / skip;
-      return separated
-          ? Optional.empty()
-          : Optional.of(between(/* from= */ own.until(), /* until= */ theirs.from(), ticks));
+      return separated ? Optional.empty() : Optional.of(new TickRange(own.until(), theirs.from()));
     }
     if (!own.overlaps(theirs.from(), theirs.until())) {
       return Optional.empty();
     }
-    if (one.resolution() % other.resolution() != 0 && other.resolution() % one.resolution() != 0) {
-      return Optional.of("in shorter windows than either grant allows");
-    }
     // A finer grant that starts or ends inside a coarser one's window gives away the window's rest.
     long window = other.resolution();
     if (own.from() > theirs.from() && own.from() % window != 0) {
-      return Optional.of(between(own.from() - own.from() % window, own.from(), ticks));
+      return Optional.of(new TickRange(own.from() - own.from() % window, own.from()));
     }
     return own.until() < theirs.until() && own.until() % window != 0
-        ? Optional.of(between(own.until(), own.until() - own.until() % window + window, ticks))
+        ? Optional.of(new TickRange(own.until(), own.until() - own.until() % window + window))
         : Optional.empty();
-  }
-
-  private static String between(long from, long until, TickConverter ticks) {
-    return "from " + ticks.time(from) + " until " + ticks.time(until);
   }
 }

@@ -1,6 +1,8 @@
 package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.GrantInfo;
+import io.zeph.controller.GrantPreview;
+import io.zeph.controller.GrantPreview.Exposure;
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.PassInfo;
 import io.zeph.controller.internal.owner.CommandSigner;
@@ -24,7 +26,6 @@ import io.zeph.shared.internal.text.Suggestions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -46,7 +47,7 @@ public final class GrantManager {
   private static final long LEAST_STEP_MILLIS = Duration.ofMinutes(1).toMillis();
   private static final long PASS_MILLIS = Duration.ofHours(12).toMillis();
 
-  /** Keep an order inside a message, and a transaction short. */
+  /** Keep a command inside a message, and a transaction short. */
   private static final int ENVELOPES_PER_STEP = 4000;
 
   private static final int GRANTS_PER_STEP = 200;
@@ -54,36 +55,50 @@ public final class GrantManager {
   private final PartyContext context;
   private final SchemaStore schemas;
   private final OwnerStore owners;
-  private final CommandSigner orders;
+  private final CommandSigner commands;
   private final GrantStore store;
 
   public GrantManager(
-      PartyContext context, SchemaStore schemas, OwnerStore owners, CommandSigner orders) {
+      PartyContext context, SchemaStore schemas, OwnerStore owners, CommandSigner commands) {
     this.context = context;
     this.schemas = schemas;
     this.owners = owners;
-    this.orders = orders;
+    this.commands = commands;
     this.store = new GrantStore(context.ledger());
   }
 
   public List<String> warnings(GrantRequest request) {
-    return warnings(request.owner(), drafts(request));
+    return warnings(factory().require(request));
   }
 
-  /** Stores a view. {@link #release} sends its keys. */
+  public GrantPreview preview(GrantRequest request) {
+    try {
+      GrantFactory.Draft draft = factory().check(request);
+      List<GrantInfo> caughtUp =
+          draft.grants().stream()
+              .map(
+                  grant ->
+                      grant.releasedUntil(grant.releasableAt(lastBorder(grant, context.now()))))
+              .map(this::describe)
+              .toList();
+      return new GrantPreview(null, caughtUp, exposures(draft));
+    } catch (GrantFactory.Refused refused) {
+      return new GrantPreview(refused.problem(), List.of(), List.of());
+    }
+  }
+
+  /** Stores a view, unless it is stored already. {@link #release} sends its keys. */
   public void grant(GrantRequest request, boolean acceptWarnings) {
-    List<StoredGrant> drafts = drafts(request);
-    List<String> warnings = warnings(request.owner(), drafts);
+    GrantFactory.Draft draft = factory().require(request);
+    if (draft.isStored()) {
+      return;
+    }
+    List<String> warnings = warnings(draft);
     if (!warnings.isEmpty() && !acceptWarnings) {
       throw new PolicyRefusedException(
           String.join(" ", warnings) + " Accept the warnings to make the grant anyway.");
     }
-    for (StoredGrant grant : drafts) {
-      OwnedStream stream = owners.stream(grant.stream());
-      // Finds keys that are too many for a message, before anything is stored.
-      new KeyCutter(stream, schemas, grant).cut(grant.range().until(), context.random());
-    }
-    for (StoredGrant grant : drafts) {
+    for (StoredGrant grant : draft.grants()) {
       send(grant, grant.released(), List.of());
       store.put(grant, OptionalLong.of(context.now()));
     }
@@ -105,9 +120,7 @@ public final class GrantManager {
   }
 
   public List<GrantInfo> list(String owner) {
-    return store.ofOwner(owners.owner(owner).name()).stream()
-        .map(grant -> grant.info(ticksOf(grant)))
-        .toList();
+    return store.ofOwner(owners.owner(owner).name()).stream().map(this::describe).toList();
   }
 
   /** Sends nothing, and so holds in an outage. {@link #release} sends the keys up to now. */
@@ -123,8 +136,7 @@ public final class GrantManager {
   public void afterRestore() {
     for (StoredGrant grant : store.due(Long.MAX_VALUE, Integer.MAX_VALUE)) {
       // The lost ledger may have released keys up to now.
-      long reach = Math.min(grant.range().until(), lastBorder(grant, context.now()));
-      halt(grant.with(Math.max(grant.released(), reach), grant.state()));
+      halt(grant.with(grant.releasableAt(lastBorder(grant, context.now())), grant.state()));
     }
     for (HostedOwner owner : owners.all()) {
       Map<String, List<Bytes>> known =
@@ -135,7 +147,7 @@ public final class GrantManager {
                       StoredGrant::stream,
                       Collectors.mapping(StoredGrant::id, Collectors.toList())));
       for (OwnedStream stream : owner.streams()) {
-        orders.send(
+        commands.send(
             stream, new StorageCommand.RevokeOthers(known.getOrDefault(stream.name(), List.of())));
       }
     }
@@ -159,8 +171,8 @@ public final class GrantManager {
   /** Like a grant, it holds no key for time that is still to come. */
   public String pass(String name, String readerKey) {
     OwnedStream stream = owners.stream(name);
-    requireConfirmed(stream);
-    orders.requireHeard(stream);
+    GrantFactory.requireConfirmed(stream);
+    commands.requireHeard(stream);
     Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
     StoredGrant all =
         new StoredGrant(
@@ -185,8 +197,8 @@ public final class GrantManager {
                 ReaderText.formatKey(all.grantee()),
                 ticksOf(all).time(present),
                 Instant.ofEpochMilli(expiresAt)));
-    StorageCommand order = new StorageCommand.Pass(cut.terms(), expiresAt);
-    return ReaderText.formatPass(orders.sign(stream, order, cut.sealedKeys()));
+    StorageCommand command = new StorageCommand.Pass(cut.terms(), expiresAt);
+    return ReaderText.formatPass(commands.sign(stream, command, cut.sealedKeys()));
   }
 
   /** Returns how much work it was, and 0 if there was none. */
@@ -197,9 +209,8 @@ public final class GrantManager {
     OwnedStream stream = owners.stream(grant.stream());
     Schema schema = ticksOf(grant).schema();
     long resolution = grant.resolution();
-    long past = lastBorder(grant, beforeMillis);
-    long until = Math.max(grant.released(), Math.min(grant.range().until(), past));
-    if (until == grant.released() || !orders.isHeard(stream)) {
+    long until = grant.releasableAt(lastBorder(grant, beforeMillis));
+    if (until == grant.released() || !commands.isHeard(stream)) {
       schedule(grant, false);
       return 0;
     }
@@ -218,8 +229,7 @@ public final class GrantManager {
       halt(grant);
       return 0;
     }
-    boolean done = reached == grant.range().until() && grant.state() == GrantInfo.State.RUNNING;
-    schedule(grant.with(reached, done ? GrantInfo.State.COMPLETE : grant.state()), reached < until);
+    schedule(grant.releasedUntil(reached), reached < until);
     return 1 + envelopes.size();
   }
 
@@ -238,9 +248,9 @@ public final class GrantManager {
     OwnedStream stream = owners.stream(grant.stream());
     KeyCutter.Cut cut = new KeyCutter(stream, schemas, grant).cut(untilTick, context.random());
     if (!envelopes.isEmpty()) {
-      orders.send(stream, new StorageCommand.Envelopes(grant.resolution(), envelopes));
+      commands.send(stream, new StorageCommand.Envelopes(grant.resolution(), envelopes));
     }
-    orders.send(stream, new StorageCommand.Grant(cut.terms()), cut.sealedKeys());
+    commands.send(stream, new StorageCommand.Grant(cut.terms()), cut.sealedKeys());
   }
 
   private void halt(StoredGrant grant) {
@@ -248,52 +258,56 @@ public final class GrantManager {
   }
 
   private void revoke(StoredGrant grant) {
-    orders.send(
+    commands.send(
         owners.stream(grant.stream()), new StorageCommand.Revoke(grant.grantee(), grant.id()));
     store.put(grant.with(grant.released(), GrantInfo.State.ENDED), OptionalLong.empty());
   }
 
-  private List<StoredGrant> drafts(GrantRequest request) {
-    List<StoredGrant> drafts = GrantFactory.of(request, owners, schemas, context);
-    if (!store.ofView(request.owner(), request.view()).isEmpty()) {
-      throw new InvalidInputException(
-          "there is a view " + Suggestions.quote(request.view()) + " already; choose another name");
-    }
-    List<String> held =
-        store.ofOwner(request.owner()).stream()
-            .filter(grant -> grant.state() != GrantInfo.State.ENDED)
-            .map(StoredGrant::stream)
-            .toList();
-    for (StoredGrant draft : drafts) {
-      if (Collections.frequency(held, draft.stream()) >= GrantTerms.MAX_PER_STREAM) {
-        throw new InvalidInputException(
-            "the stream %s has %d grants already; end one first"
-                .formatted(Suggestions.quote(draft.stream()), GrantTerms.MAX_PER_STREAM));
-      }
-    }
-    drafts.forEach(draft -> requireConfirmed(owners.stream(draft.stream())));
-    orders.requireHeard(owners.stream(drafts.get(0).stream()));
-    return drafts;
+  private GrantFactory factory() {
+    return new GrantFactory(context, schemas, owners, commands);
   }
 
-  private static void requireConfirmed(OwnedStream stream) {
-    if (stream.isSuspended()) {
-      throw new PolicyRefusedException(
-          "the stream %s is suspended after a restore: confirm its policy and device first"
-              .formatted(Suggestions.quote(stream.name())));
-    }
+  private List<String> warnings(GrantFactory.Draft draft) {
+    return exposures(draft).stream().map(CombinedExposure::warning).toList();
   }
 
   /** Ended grants count too, since their grantees still have the keys. */
-  private List<String> warnings(String owner, List<StoredGrant> drafts) {
-    List<String> warnings = new ArrayList<>();
-    for (StoredGrant earlier : store.ofOwner(owner)) {
-      drafts.stream()
+  private List<Exposure> exposures(GrantFactory.Draft draft) {
+    List<Exposure> exposures = new ArrayList<>();
+    for (StoredGrant earlier : draft.earlier()) {
+      draft.grants().stream()
           .filter(next -> next.stream().equals(earlier.stream()))
           .forEach(
-              next -> CombinedExposure.of(next, earlier, ticksOf(next)).ifPresent(warnings::add));
+              next -> CombinedExposure.of(next, earlier, ticksOf(next)).ifPresent(exposures::add));
     }
-    return warnings;
+    return exposures;
+  }
+
+  private GrantInfo describe(StoredGrant grant) {
+    OwnedStream stream = owners.stream(grant.stream());
+    TickConverter ticks = ticksOf(grant);
+    KeyCutter keys = new KeyCutter(stream, schemas, grant);
+    TickRange range = grant.range();
+    List<GrantInfo.Span> upcoming =
+        keys.spans(new TickRange(grant.released(), grant.reach().until()));
+    Duration window = ticks.length(grant.resolution());
+    return new GrantInfo(
+        grant.view(),
+        grant.stream(),
+        ReaderText.formatKey(grant.grantee()),
+        grant.attributes(),
+        ticks.time(range.from()),
+        range.until() == TickRange.END ? null : ticks.time(range.until()),
+        window,
+        grant.raw(),
+        ticks.time(grant.released()),
+        grant.state(),
+        keys.spans(new TickRange(range.from(), grant.released())),
+        upcoming,
+        upcoming.isEmpty() || !commands.isHeard(stream) ? null : upcoming.get(0).from().plus(window),
+        grant.state() == GrantInfo.State.RUNNING
+            ? ticks.time(grant.releasableAt(lastBorder(grant, context.now())))
+            : null);
   }
 
   private List<StoredGrant> view(String owner, String view) {

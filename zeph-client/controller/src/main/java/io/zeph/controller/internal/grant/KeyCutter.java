@@ -1,5 +1,6 @@
 package io.zeph.controller.internal.grant;
 
+import io.zeph.controller.GrantInfo;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.controller.internal.owner.StreamState;
@@ -18,6 +19,7 @@ import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Schema;
 import java.security.SecureRandom;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -79,6 +81,31 @@ final class KeyCutter {
     return new Cut(terms, sealed);
   }
 
+  /** What the keys of a range open, in the owner's terms. */
+  List<GrantInfo.Span> spans(TickRange range) {
+    List<GrantInfo.Span> spans = new ArrayList<>();
+    int last = stream.state().lastEpoch();
+    for (int epoch = 0; epoch <= last; epoch++) {
+      TickRange part = partIn(epoch, range);
+      List<String> attributes = attributesOf(epoch);
+      if (part.isEmpty() || attributes.isEmpty()) {
+        continue;
+      }
+      TickConverter ticks = new TickConverter(schemas.of(stream.state(), epoch));
+      List<String> raw = rawAttributesOf(epoch);
+      Instant from = ticks.time(part.from());
+      GrantInfo.Span before = spans.isEmpty() ? null : spans.get(spans.size() - 1);
+      if (before != null
+          && before.equals(new GrantInfo.Span(before.from(), from, attributes, raw))) {
+        from = spans.remove(spans.size() - 1).from();
+      }
+      boolean endless = epoch == last && range.until() == TickRange.END;
+      spans.add(
+          new GrantInfo.Span(from, endless ? null : ticks.time(part.until()), attributes, raw));
+    }
+    return List.copyOf(spans);
+  }
+
   /** The envelopes of the grant's windows in a range. */
   List<KeyEnvelope> envelopes(TickRange range) {
     List<KeyEnvelope> envelopes = new ArrayList<>();
@@ -122,16 +149,24 @@ final class KeyCutter {
     }
     Map<String, List<Secret>> payloads = new TreeMap<>();
     StreamState.Epoch device = stream.state().epochs().get(epoch);
-    for (String name : device.rawAttributes()) {
-      if (grant.raw() && grant.attributes().contains(name)) {
-        Bytes definition = RawEvents.treeDefinition(schema.attribute(name).orElseThrow());
-        List<Bytes> cover =
-            PayloadCipher.create(device.master(), stream.name(), definition)
-                .cover(part.from(), part.until());
-        payloads.put(name, cover.stream().map(key -> Secret.of(key.toArray())).toList());
-      }
+    for (String name : rawAttributesOf(epoch)) {
+      Bytes definition = RawEvents.treeDefinition(schema.attribute(name).orElseThrow());
+      List<Bytes> cover =
+          PayloadCipher.create(device.master(), stream.name(), definition)
+              .cover(part.from(), part.until());
+      payloads.put(name, cover.stream().map(key -> Secret.of(key.toArray())).toList());
     }
     return new GrantKeys.OfEpoch(epoch, part, schema.integrity(), columns, payloads);
+  }
+
+  private List<String> attributesOf(int epoch) {
+    Schema schema = schemas.of(stream.state(), epoch);
+    return grant.attributes().stream().filter(name -> schema.attribute(name).isPresent()).toList();
+  }
+
+  private List<String> rawAttributesOf(int epoch) {
+    List<String> sent = stream.state().epochs().get(epoch).rawAttributes();
+    return grant.raw() ? grant.attributes().stream().filter(sent::contains).toList() : List.of();
   }
 
   private List<Column> columnsOf(int epoch) {

@@ -13,19 +13,19 @@ import io.zeph.shared.internal.history.TickRange;
 import java.time.Duration;
 import java.time.Instant;
 
-/** Checks what an owner wants deleted or rolled up, and orders the transformer to do it. */
+/** Checks what an owner wants deleted or rolled up, and commands the transformer to do it. */
 public final class RetentionManager {
   private final PartyContext context;
   private final SchemaStore schemas;
   private final OwnerStore owners;
-  private final CommandSigner orders;
+  private final CommandSigner commands;
 
   public RetentionManager(
-      PartyContext context, SchemaStore schemas, OwnerStore owners, CommandSigner orders) {
+      PartyContext context, SchemaStore schemas, OwnerStore owners, CommandSigner commands) {
     this.context = context;
     this.schemas = schemas;
     this.owners = owners;
-    this.orders = orders;
+    this.commands = commands;
   }
 
   public void delete(String stream, Instant from, Instant until) {
@@ -91,10 +91,10 @@ public final class RetentionManager {
     return range;
   }
 
-  private void send(String name, StorageCommand order) {
+  private void send(String name, StorageCommand command) {
     OwnedStream stream = owners.stream(name);
-    orders.requireHeard(stream);
-    orders.send(stream, order);
+    commands.requireHeard(stream);
+    commands.send(stream, command);
   }
 
   private TickConverter ticksOf(String stream) {

@@ -3,7 +3,6 @@ package io.zeph.controller.internal.grant;
 import io.zeph.controller.GrantInfo;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
@@ -38,8 +37,7 @@ record StoredGrant(
 
   /** Gives no keys beyond a tick, or beyond those that are out already. */
   StoredGrant stoppedAt(long tick) {
-    TickRange shorter =
-        new TickRange(range.from(), Math.max(released, Math.min(range.until(), tick)));
+    TickRange shorter = new TickRange(range.from(), releasableAt(tick));
     return new StoredGrant(
         id,
         owner,
@@ -63,17 +61,25 @@ record StoredGrant(
     return hasKeysToCome() ? range : new TickRange(range.from(), released);
   }
 
-  GrantInfo info(TickConverter ticks) {
-    return new GrantInfo(
-        view,
-        stream,
-        ReaderText.formatKey(grantee),
-        attributes,
-        ticks.time(range.from()),
-        range.until() == TickRange.END ? null : ticks.time(range.until()),
-        ticks.length(resolution),
-        raw,
-        ticks.time(released),
-        state);
+  /** This grant, once the keys up to a tick are out. */
+  StoredGrant releasedUntil(long tick) {
+    boolean done = tick == range.until() && state == GrantInfo.State.RUNNING;
+    return with(tick, done ? GrantInfo.State.COMPLETE : state);
+  }
+
+  /** How far its keys may go, once the window that ends at a border is past. */
+  long releasableAt(long border) {
+    return Math.max(released, Math.min(range.until(), border));
+  }
+
+  /** Whether this stored grant is what a new draft asks for, and is neither stopped nor ended. */
+  boolean fulfils(StoredGrant draft) {
+    return (state == GrantInfo.State.RUNNING || state == GrantInfo.State.COMPLETE)
+        && stream.equals(draft.stream)
+        && grantee.equals(draft.grantee)
+        && attributes.equals(draft.attributes)
+        && range.equals(draft.range)
+        && resolution == draft.resolution
+        && raw == draft.raw;
   }
 }
