@@ -3,8 +3,8 @@ package io.zeph.controller.internal.grant;
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantPreview;
 import io.zeph.controller.GrantRequest;
-import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.CommandSigner;
+import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.owner.SchemaStore;
@@ -76,7 +76,8 @@ final class GrantFactory {
   private final OwnerStore owners;
   private final CommandSigner commands;
 
-  GrantFactory(PartyContext context, SchemaStore schemas, OwnerStore owners, CommandSigner commands) {
+  GrantFactory(
+      PartyContext context, SchemaStore schemas, OwnerStore owners, CommandSigner commands) {
     this.context = context;
     this.schemas = schemas;
     this.owners = owners;

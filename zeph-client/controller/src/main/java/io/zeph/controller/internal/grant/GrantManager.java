@@ -15,7 +15,6 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
-import io.zeph.shared.internal.history.GrantTerms;
 import io.zeph.shared.internal.history.KeyEnvelope;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.history.StorageCommand;
@@ -304,7 +303,9 @@ public final class GrantManager {
         grant.state(),
         keys.spans(new TickRange(range.from(), grant.released())),
         upcoming,
-        upcoming.isEmpty() || !commands.isHeard(stream) ? null : upcoming.get(0).from().plus(window),
+        upcoming.isEmpty() || !commands.isHeard(stream)
+            ? null
+            : upcoming.get(0).from().plus(window),
         grant.state() == GrantInfo.State.RUNNING
             ? ticks.time(grant.releasableAt(lastBorder(grant, context.now())))
             : null);
