@@ -6,16 +6,16 @@ import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.query.internal.sql.Statement;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.catalog.Listings;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.CatalogTables;
 import io.zeph.server.internal.explain.Explainer;
 import io.zeph.server.internal.kafka.CatalogLink;
 import io.zeph.server.internal.kafka.TopicRepair;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.ServerOutbox;
-import io.zeph.server.internal.planner.Admission;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
@@ -123,7 +123,7 @@ public final class Analyst implements AutoCloseable {
 
   /** Whether a query has windows still to write. */
   public boolean isRunning(String query) {
-    return latest(query).filter(each -> each.state() == Entry.State.RUNNING).isPresent();
+    return latest(query).filter(each -> each.state() == CatalogEntry.State.RUNNING).isPresent();
   }
 
   /** The topic that a query's rows go to, keyed by the query's name. */
@@ -204,17 +204,19 @@ public final class Analyst implements AutoCloseable {
       return () -> message(link.submit(id -> new Command.Terminate(id, terminate.name())));
     }
     return statement instanceof Statement.ShowStreams
-        ? () -> new Answer("", Listings.STREAMS, link.read(Listings::streams))
+        ? () -> new Answer("", CatalogTables.STREAMS, link.read(CatalogTables::streams))
         : () ->
             new Answer(
-                "", Listings.QUERIES, Listings.queries(link.read(Catalog::launches), service));
+                "",
+                CatalogTables.QUERIES,
+                CatalogTables.queries(link.read(Catalog::launches), service));
   }
 
   private Answer launch(String name, BoundQuery query, Period period) {
-    Admission.require(query, period);
-    Admission.requireFewPastWindows(query, period, now());
+    LaunchCheck.require(query, period);
+    LaunchCheck.requireFewPastWindows(query, period, now());
     String topic = ServerOutbox.resultTopic(service.topics(), name, query);
-    Admission.requireResultTopic(service.topics(), topic);
+    LaunchCheck.requireResultTopic(service.topics(), topic);
     setup.ensureResultTopic(topic);
     QuerySource source = new QuerySource(query.sql(), query.schema().yaml());
     return message(link.submit(id -> new Command.Launch(id, name, source, period)));
@@ -224,9 +226,9 @@ public final class Analyst implements AutoCloseable {
     Catalog catalog = link.snapshot();
     Optional<Catalog.Versioned> schema = catalog.schema(name);
     if (schema.isPresent()) {
-      return new Answer("", Listings.SCHEMA, Listings.schema(schema.get().schema()));
+      return new Answer("", CatalogTables.SCHEMA, CatalogTables.schema(schema.get().schema()));
     }
-    Optional<Entry.Query> query = catalog.query(name);
+    Optional<CatalogEntry.Query> query = catalog.query(name);
     if (query.isEmpty()) {
       List<String> known = new ArrayList<>();
       catalog.schemas().forEach(each -> known.add(each.name()));
@@ -251,29 +253,29 @@ public final class Analyst implements AutoCloseable {
     return Binder.bind(query, link.read(Catalog::schemas));
   }
 
-  private Optional<Entry.Query> latest(String name) {
+  private Optional<CatalogEntry.Query> latest(String name) {
     return link.read(catalog -> catalog.query(name));
   }
 
-  private Optional<Entry.Query> find(String name, long launch) {
+  private Optional<CatalogEntry.Query> find(String name, long launch) {
     return link.read(catalog -> catalog.launches(name)).stream()
         .filter(each -> each.launch() == launch)
         .findFirst();
   }
 
-  private QueryOutline outline(Entry.Query query) {
+  private QueryOutline outline(CatalogEntry.Query query) {
     return Outlines.of(query, bound(query), topicOf(query));
   }
 
-  private String avroSchema(Entry.Query query) {
+  private String avroSchema(CatalogEntry.Query query) {
     return bound(query).projection().avroSchema().toString();
   }
 
-  private String topicOf(Entry.Query query) {
+  private String topicOf(CatalogEntry.Query query) {
     return ServerOutbox.resultTopic(service.topics(), query.name(), bound(query));
   }
 
-  private BoundQuery bound(Entry.Query query) {
+  private BoundQuery bound(CatalogEntry.Query query) {
     return service.queries().bind(query.source());
   }
 

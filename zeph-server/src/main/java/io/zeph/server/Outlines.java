@@ -4,7 +4,7 @@ import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Series;
 import io.zeph.query.internal.result.Statistic;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Attribute;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Outlines {
   private Outlines() {}
 
-  static QueryOutline of(Entry.Query query, BoundQuery bound, String topic) {
+  static QueryOutline of(CatalogEntry.Query query, BoundQuery bound, String topic) {
     Map<String, OutputField> outputs =
         bound.projection().outputs().stream()
             .collect(Collectors.toMap(OutputField::name, output -> output));
@@ -43,7 +43,7 @@ final class Outlines {
         bound.projection().fields().stream().map(name -> field(name, outputs.get(name))).toList());
   }
 
-  static QueryOutline.Launch launch(Entry.Query query, Optional<Entry.Ended> end) {
+  static QueryOutline.Launch launch(CatalogEntry.Query query, Optional<CatalogEntry.Ended> end) {
     return new QueryOutline.Launch(
         query.launch(), end.map(each -> Instant.ofEpochMilli(each.atMillis())).orElse(null));
   }

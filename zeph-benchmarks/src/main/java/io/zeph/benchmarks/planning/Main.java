@@ -9,8 +9,8 @@ import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.runtime.QueryCache;
 import io.zeph.shared.internal.message.Annotation;
@@ -61,7 +61,7 @@ public final class Main {
     System.err.println("Certifying " + STREAMS + " owners");
     List<byte[]> entries = benchmark.annotations();
     long start = System.nanoTime();
-    entries.forEach(entry -> benchmark.catalog.apply(Entry.FORMAT.decode(entry)));
+    entries.forEach(entry -> benchmark.catalog.apply(CatalogEntry.FORMAT.decode(entry)));
     System.err.printf(
         Locale.ROOT, "Loading the catalog, as after a restart: %.2f s%n", secondsSince(start));
     benchmark.time("plan-100k", SELECT);
@@ -128,8 +128,8 @@ public final class Main {
             0,
             List.of(epoch));
     Bytes body = Bytes.of(Annotation.FORMAT.encode(annotation));
-    return Entry.FORMAT.encode(
-        new Entry.Enrolled(
+    return CatalogEntry.FORMAT.encode(
+        new CatalogEntry.Enrolled(
             id, new SignedAnnotation(body, keys.sign(SignedAnnotation.LABEL, body))));
   }
 

@@ -13,7 +13,7 @@ import io.zeph.controller.PrivacyController;
 import io.zeph.server.Analyst;
 import io.zeph.server.Transformer;
 import io.zeph.server.TransformerTopology;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.kafka.ClientSettings;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Resend;
@@ -202,8 +202,8 @@ class OperationsTest {
     for (String topic : List.of(site.topics.catalog(), site.changelog("manager"))) {
       create(topic, Map.of("cleanup.policy", "compact"));
     }
-    Entry schema = new Entry.SchemaText("Pulse", 1, Site.SCHEMA);
-    write(site.topics.catalog(), schema.key(), Entry.FORMAT.encode(schema));
+    CatalogEntry schema = new CatalogEntry.SchemaText("Pulse", 1, Site.SCHEMA);
+    write(site.topics.catalog(), schema.key(), CatalogEntry.FORMAT.encode(schema));
     write(site.changelog("manager"), "state", null);
 
     String usual = ClientSettings.applicationId(site.folder.name());

@@ -3,7 +3,7 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.query.internal.sealed.QuerySource;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
@@ -31,9 +31,9 @@ class ChoiceByIdTest extends Fleet {
   void exactTotal_isRefused(String condition) {
     enrol(4, AT_LEAST_3);
 
-    Entry.Outcome outcome = world.launch(TOTALS + " WHERE " + condition);
+    CatalogEntry.Outcome outcome = world.launch(TOTALS + " WHERE " + condition);
 
-    assertThat(outcome.verdict()).isEqualTo(Entry.Verdict.REFUSED);
+    assertThat(outcome.verdict()).isEqualTo(CatalogEntry.Verdict.REFUSED);
     assertThat(outcome.message()).contains("cannot choose its streams by STREAM_ID");
   }
 
@@ -42,7 +42,7 @@ class ChoiceByIdTest extends Fleet {
     enrol(4, NOISY);
     enrol(1, AT_LEAST_3);
 
-    Entry.Outcome outcome = world.launch(TOTALS + BUT_ONE + " WITH (EPSILON = 1)");
+    CatalogEntry.Outcome outcome = world.launch(TOTALS + BUT_ONE + " WITH (EPSILON = 1)");
     report(0, world.devices());
 
     assertThat(outcome.message()).contains("3 of 4 matching streams qualify");
@@ -54,7 +54,11 @@ class ChoiceByIdTest extends Fleet {
     List<Device> devices = enrol(4, AT_LEAST_3);
     launch(TOTALS);
     // Its first window is under way, with a plan that the controllers have accepted.
-    rewrite(world.tasks().get(0), FormatId.STORED_CATALOG_ENTRY, Entry.class, ChoiceByIdTest::byId);
+    rewrite(
+        world.tasks().get(0),
+        FormatId.STORED_CATALOG_ENTRY,
+        CatalogEntry.class,
+        ChoiceByIdTest::byId);
     for (Task task : world.tasks()) {
       rewrite(
           task,
@@ -84,9 +88,9 @@ class ChoiceByIdTest extends Fleet {
     }
   }
 
-  private static Entry byId(Entry entry) {
-    return entry instanceof Entry.Query old
-        ? new Entry.Query(
+  private static CatalogEntry byId(CatalogEntry entry) {
+    return entry instanceof CatalogEntry.Query old
+        ? new CatalogEntry.Query(
             old.name(),
             old.launch(),
             byId(old.source()),

@@ -3,7 +3,7 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.PolicyText;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.explain.Explainer;
 import io.zeph.server.internal.message.Command;
 import io.zeph.tests.world.Device;
@@ -32,9 +32,9 @@ class ExplainTest extends Fleet {
     launch(TOTALS);
 
     Explained explained = Explained.of(world, sql);
-    Entry.Outcome outcome = world.launch(sql);
+    CatalogEntry.Outcome outcome = world.launch(sql);
 
-    assertThat(outcome.verdict()).isNotEqualTo(Entry.Verdict.DONE);
+    assertThat(outcome.verdict()).isNotEqualTo(CatalogEntry.Verdict.DONE);
     assertThat(explained.get("outcome")).isEqualTo("refused");
     assertThat(explained.get("refusal")).isEqualTo(outcome.message());
   }

@@ -3,7 +3,7 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.World;
@@ -106,8 +106,8 @@ abstract class Fleet {
   }
 
   void launch(String sql) {
-    Entry.Outcome outcome = world.launch(sql);
-    assertThat(outcome.verdict()).as(outcome.message()).isEqualTo(Entry.Verdict.DONE);
+    CatalogEntry.Outcome outcome = world.launch(sql);
+    assertThat(outcome.verdict()).as(outcome.message()).isEqualTo(CatalogEntry.Verdict.DONE);
   }
 
   /** The device with the number i reads 2^i once, so a total names its contributors. */

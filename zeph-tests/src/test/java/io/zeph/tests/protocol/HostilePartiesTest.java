@@ -7,8 +7,8 @@ import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacKey;
-import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Broadcast;
@@ -55,7 +55,7 @@ class HostilePartiesTest extends Fleet {
 
     assertThat(world.rows("events")).hasSize(3);
     assertThat(world.logs().of(topics.results())).isEqualTo(rows);
-    assertThat(world.catalog().running()).map(Entry.Query::name).containsExactly("events");
+    assertThat(world.catalog().running()).map(CatalogEntry.Query::name).containsExactly("events");
   }
 
   @Test
@@ -234,7 +234,7 @@ class HostilePartiesTest extends Fleet {
   }
 
   private MacKey channel(Bytes plan, String stream) {
-    Listing listing = world.catalog().stream(stream).orElseThrow();
+    CatalogStream listing = world.catalog().stream(stream).orElseThrow();
     return MacKey.of(
         Channel.key(world.service().agreement(listing.owner().keys()), plan, listing.controller()));
   }

@@ -7,7 +7,7 @@ import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.message.Period;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Task;

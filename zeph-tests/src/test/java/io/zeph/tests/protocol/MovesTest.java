@@ -3,7 +3,7 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
@@ -130,7 +130,8 @@ class MovesTest extends Fleet {
 
     assertThat(totals("north")).containsExactly("0:1", "2:1");
     assertThat(totals("south")).containsExactly("1:1");
-    assertThat(world.catalog().query("q").orElseThrow().state()).isEqualTo(Entry.State.FINISHED);
+    assertThat(world.catalog().query("q").orElseThrow().state())
+        .isEqualTo(CatalogEntry.State.FINISHED);
     List<String> places = world.rows("p").stream().map(row -> row.get("place").asText()).toList();
     assertThat(places.get(0)).isEqualTo(places.get(2)).isNotEqualTo(places.get(1));
   }

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.explain.Explanation;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -58,9 +58,9 @@ class PlanningTest extends Fleet {
   @Test
   void noOwnerAllowsTheQuery_refusedWithTheReason() {
     enrol(3, AT_LEAST_3);
-    Entry.Outcome outcome = world.launch(TOTALS + " GROUP BY STREAM_ID");
+    CatalogEntry.Outcome outcome = world.launch(TOTALS + " GROUP BY STREAM_ID");
 
-    assertThat(outcome.verdict()).isEqualTo(Entry.Verdict.REFUSED);
+    assertThat(outcome.verdict()).isEqualTo(CatalogEntry.Verdict.REFUSED);
     assertThat(outcome.message()).contains("3 streams", "needs_population");
     assertThat(world.catalog().queries()).isEmpty();
   }
@@ -68,11 +68,11 @@ class PlanningTest extends Fleet {
   @Test
   void u8_squaresCouldOverflow_refusedAtPlanning() {
     enrol(3, AT_LEAST_3);
-    Entry.Outcome outcome =
+    CatalogEntry.Outcome outcome =
         world.launch(
             "CREATE STREAM q AS SELECT VAR_POP(level) FROM Sensor WINDOW TUMBLING (SIZE 100 DAYS)");
 
-    assertThat(outcome.verdict()).isEqualTo(Entry.Verdict.INVALID);
+    assertThat(outcome.verdict()).isEqualTo(CatalogEntry.Verdict.INVALID);
     assertThat(outcome.message()).contains("level", "2^63");
   }
 
@@ -197,13 +197,13 @@ class PlanningTest extends Fleet {
     List<Device> devices = enrol(3, AT_LEAST_3);
     launch(TOTALS);
     launch(STEPS);
-    Entry.Outcome rival = world.launch(TOTALS.replace("STREAM q", "STREAM rival"));
+    CatalogEntry.Outcome rival = world.launch(TOTALS.replace("STREAM q", "STREAM rival"));
     report(0, devices);
     world.submit(id -> new Command.Terminate(id, "Q"));
     launch(TOTALS.replace("STREAM q", "STREAM rival"));
     report(1, devices);
 
-    assertThat(rival.verdict()).isEqualTo(Entry.Verdict.REFUSED);
+    assertThat(rival.verdict()).isEqualTo(CatalogEntry.Verdict.REFUSED);
     assertThat(rival.message()).contains("attribute_in_use");
     assertThat(outcomes()).containsExactly("7/3", "query_terminated");
     assertThat(outcomes("other")).containsExactly("3/3", "3/3");
@@ -283,7 +283,7 @@ class PlanningTest extends Fleet {
                 .submit(
                     id -> new Command.RegisterSchema(id, next.replace("tick: 10s", "tick: 20s")))
                 .verdict())
-        .isEqualTo(Entry.Verdict.INVALID);
+        .isEqualTo(CatalogEntry.Verdict.INVALID);
   }
 
   private Planning plan(String sql) {

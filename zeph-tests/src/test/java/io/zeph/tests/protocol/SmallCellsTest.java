@@ -17,7 +17,7 @@ import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sealed.SealedRow;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.explain.Explanation;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.message.Broadcast;

@@ -11,7 +11,7 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.explain.Explanation;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.TimeLimits;

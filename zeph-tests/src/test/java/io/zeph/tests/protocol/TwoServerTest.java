@@ -18,7 +18,7 @@ import io.zeph.crypto.internal.report.Statement;
 import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.explain.Explanation;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.ServerCounters;

@@ -1,6 +1,6 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.tests.world.Logs;
 import java.util.HashMap;
@@ -25,7 +25,8 @@ final class ErasureAudit {
     for (String stream : erased) {
       stage.scheduler().count("erased");
       Invariant.ERASED_STAYS_ERASED.require(
-          compacted.get(Entry.Enrolled.keyOf(stream)) == null, () -> "the catalog lists " + stream);
+          compacted.get(CatalogEntry.Enrolled.keyOf(stream)) == null,
+          () -> "the catalog lists " + stream);
       Invariant.ERASED_STAYS_ERASED.require(
           tasks.stream()
               .flatMap(party -> party.task().records().entries().values().stream())

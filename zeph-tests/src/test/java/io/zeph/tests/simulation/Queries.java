@@ -1,9 +1,9 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.message.Period;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,8 +47,9 @@ final class Queries {
   private boolean isDone(String command) {
     return stage.network().logs.partition(stage.cast().topics.catalog(), 0).stream()
         .filter(message -> message.key().startsWith("outcome/"))
-        .map(message -> (Entry.Outcome) Entry.FORMAT.decode(message.value()))
-        .anyMatch(each -> each.command().equals(command) && each.verdict() == Entry.Verdict.DONE);
+        .map(message -> (CatalogEntry.Outcome) CatalogEntry.FORMAT.decode(message.value()))
+        .anyMatch(
+            each -> each.command().equals(command) && each.verdict() == CatalogEntry.Verdict.DONE);
   }
 
   private Shape suiting(Rule rule) {

@@ -25,11 +25,11 @@ import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
-import io.zeph.server.internal.planner.Admission;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.message.Period;
+import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -270,9 +270,9 @@ public final class World implements AutoCloseable {
     return issuer.revocationList(List.of(serial), Instant.EPOCH, END_OF_VALIDITY);
   }
 
-  public Entry.Outcome launch(String sql) {
+  public CatalogEntry.Outcome launch(String sql) {
     BoundQuery query = bind(sql);
-    Period period = Admission.require(query, Period.of(query, now));
+    Period period = LaunchCheck.require(query, Period.of(query, now));
     QuerySource source = new QuerySource(query.sql(), query.schema().yaml());
     return submit(id -> new Command.Launch(id, query.name(), source, period));
   }
@@ -282,14 +282,14 @@ public final class World implements AutoCloseable {
   }
 
   /** Lets everything in flight arrive, sends a command, and returns its outcome. */
-  public Entry.Outcome submit(Function<String, Command> withId) {
+  public CatalogEntry.Outcome submit(Function<String, Command> withId) {
     settle();
     String id = "command-" + commands++;
     logs.append(topics.commands(), "", new InternalChannel(service).seal(withId.apply(id)));
     settle();
     return logs.of(topics.catalog()).stream()
         .filter(message -> message.key().startsWith("outcome/"))
-        .map(message -> (Entry.Outcome) Entry.FORMAT.decode(message.value()))
+        .map(message -> (CatalogEntry.Outcome) CatalogEntry.FORMAT.decode(message.value()))
         .filter(outcome -> outcome.command().equals(id))
         .findFirst()
         .orElseThrow();
@@ -302,7 +302,7 @@ public final class World implements AutoCloseable {
       if (message.value() == null) {
         catalog.remove(message.key());
       } else {
-        catalog.apply(Entry.FORMAT.decode(message.value()));
+        catalog.apply(CatalogEntry.FORMAT.decode(message.value()));
       }
     }
     return catalog;

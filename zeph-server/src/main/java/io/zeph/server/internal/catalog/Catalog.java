@@ -2,7 +2,7 @@ package io.zeph.server.internal.catalog;
 
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.server.internal.runtime.Lru;
+import io.zeph.server.internal.runtime.Caches;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
@@ -33,20 +33,21 @@ public final class Catalog {
   public record Versioned(Schema schema, int version) {}
 
   private final SortedMap<String, Versioned> schemas = new TreeMap<>();
-  private final Map<String, Listing> streams = new HashMap<>();
-  private final Map<String, SortedMap<String, Listing>> streamsBySchema = new HashMap<>();
+  private final Map<String, CatalogStream> streams = new HashMap<>();
+  private final Map<String, SortedMap<String, CatalogStream>> streamsBySchema = new HashMap<>();
   private final Map<String, Integer> streamsByOwner = new HashMap<>();
-  private final SortedMap<String, Entry.Query> queries = new TreeMap<>();
-  private final Map<String, NavigableMap<Long, Entry.Ended>> ended = new HashMap<>();
+  private final SortedMap<String, CatalogEntry.Query> queries = new TreeMap<>();
+  private final Map<String, NavigableMap<Long, CatalogEntry.Ended>> ended = new HashMap<>();
   private final Map<String, Long> erasures = new HashMap<>();
 
   private final Map<String, List<KeyReceipt>> receipts = new HashMap<>();
 
   // Most streams repeat a few policies and layouts, which are then held once.
-  private final Map<Policy, Policy> policies = Lru.map(DISTINCT_VALUES);
-  private final Map<Listing.Equipment, Listing.Equipment> equipment = Lru.map(DISTINCT_VALUES);
+  private final Map<Policy, Policy> policies = Caches.map(DISTINCT_VALUES);
+  private final Map<CatalogStream.Equipment, CatalogStream.Equipment> equipment =
+      Caches.map(DISTINCT_VALUES);
 
-  private final Map<ReportTerms, ReportTerms> terms = Lru.map(DISTINCT_VALUES);
+  private final Map<ReportTerms, ReportTerms> terms = Caches.map(DISTINCT_VALUES);
 
   /** A copy that later entries do not change, so that many threads can read it. */
   public Catalog snapshot() {
@@ -62,41 +63,41 @@ public final class Catalog {
     return copy;
   }
 
-  public void apply(Entry entry) {
-    if (entry instanceof Entry.SchemaText text) {
+  public void apply(CatalogEntry entry) {
+    if (entry instanceof CatalogEntry.SchemaText text) {
       schemas.put(
-          Entry.fold(text.name()),
+          CatalogEntry.fold(text.name()),
           new Versioned(SchemaParser.parse(text.name(), text.yaml()), text.version()));
-    } else if (entry instanceof Entry.Enrolled enrolled) {
+    } else if (entry instanceof CatalogEntry.Enrolled enrolled) {
       Annotation annotation = enrolled.signed().annotation();
       // A shard has verified the certificate, and each controller will again.
       add(annotation, Trust.parseUnverified(annotation.certificate()));
-    } else if (entry instanceof Entry.Query query) {
-      queries.put(Entry.fold(query.name()), query);
-    } else if (entry instanceof Entry.Ended over) {
+    } else if (entry instanceof CatalogEntry.Query query) {
+      queries.put(CatalogEntry.fold(query.name()), query);
+    } else if (entry instanceof CatalogEntry.Ended over) {
       ended
-          .computeIfAbsent(Entry.fold(over.query().name()), unused -> new TreeMap<>())
+          .computeIfAbsent(CatalogEntry.fold(over.query().name()), unused -> new TreeMap<>())
           .put(over.query().launch(), over);
-    } else if (entry instanceof Entry.Erasures erased) {
-      erasures.put(Entry.fold(erased.schema()), erased.streams());
-    } else if (entry instanceof Entry.Receipts answered) {
+    } else if (entry instanceof CatalogEntry.Erasures erased) {
+      erasures.put(CatalogEntry.fold(erased.schema()), erased.streams());
+    } else if (entry instanceof CatalogEntry.Receipts answered) {
       receipts.put(answered.stream(), answered.receipts());
     }
   }
 
   /** Applies a deletion. Only an erased stream is ever deleted. */
   public void remove(String key) {
-    if (key.startsWith(Entry.Enrolled.PREFIX)) {
-      unlist(key.substring(Entry.Enrolled.PREFIX.length()));
-    } else if (key.startsWith(Entry.Receipts.PREFIX)) {
-      receipts.remove(key.substring(Entry.Receipts.PREFIX.length()));
+    if (key.startsWith(CatalogEntry.Enrolled.PREFIX)) {
+      unlist(key.substring(CatalogEntry.Enrolled.PREFIX.length()));
+    } else if (key.startsWith(CatalogEntry.Receipts.PREFIX)) {
+      receipts.remove(key.substring(CatalogEntry.Receipts.PREFIX.length()));
     }
   }
 
   public void add(Annotation annotation, Identity owner) {
     unlist(annotation.stream());
-    Listing listing =
-        new Listing(
+    CatalogStream listing =
+        new CatalogStream(
             annotation.stream(),
             owner,
             owner.keys().id(),
@@ -121,23 +122,23 @@ public final class Catalog {
   }
 
   public Optional<Versioned> schema(String name) {
-    return Optional.ofNullable(schemas.get(Entry.fold(name)));
+    return Optional.ofNullable(schemas.get(CatalogEntry.fold(name)));
   }
 
   public List<Schema> schemas() {
     return schemas.values().stream().map(Versioned::schema).toList();
   }
 
-  public Optional<Listing> stream(String id) {
+  public Optional<CatalogStream> stream(String id) {
     return Optional.ofNullable(streams.get(id));
   }
 
   /** In the order of their ids. */
-  public Collection<Listing> streamsOf(String schema) {
+  public Collection<CatalogStream> streamsOf(String schema) {
     return streamsBySchema.getOrDefault(schema, Collections.emptySortedMap()).values();
   }
 
-  public Optional<KeyReceipt> receipt(String stream, Listing.Registered registered) {
+  public Optional<KeyReceipt> receipt(String stream, CatalogStream.Registered registered) {
     return receipts.getOrDefault(stream, List.of()).stream()
         .filter(registered::isAnsweredBy)
         .findFirst();
@@ -148,7 +149,7 @@ public final class Catalog {
   }
 
   public long erasedStreamsOf(String schema) {
-    return erasures.getOrDefault(Entry.fold(schema), 0L);
+    return erasures.getOrDefault(CatalogEntry.fold(schema), 0L);
   }
 
   public int streamCount() {
@@ -159,69 +160,70 @@ public final class Catalog {
     return streamsByOwner.getOrDefault(owner, 0);
   }
 
-  public Optional<Entry.Query> query(String name) {
-    return Optional.ofNullable(queries.get(Entry.fold(name)));
+  public Optional<CatalogEntry.Query> query(String name) {
+    return Optional.ofNullable(queries.get(CatalogEntry.fold(name)));
   }
 
   /** Every query that has had a name, the latest first. */
-  public List<Entry.Query> launches(String name) {
-    NavigableMap<Long, Entry.Query> all = new TreeMap<>();
+  public List<CatalogEntry.Query> launches(String name) {
+    NavigableMap<Long, CatalogEntry.Query> all = new TreeMap<>();
     endedUnder(name).forEach((launch, over) -> all.put(launch, over.query()));
     query(name).ifPresent(latest -> all.put(latest.launch(), latest));
     return List.copyOf(all.descendingMap().values());
   }
 
   /** Every query there has been, by name and then the latest first. */
-  public List<Entry.Query> launches() {
+  public List<CatalogEntry.Query> launches() {
     return queries.keySet().stream().flatMap(name -> launches(name).stream()).toList();
   }
 
   /** Empty while a query runs, and for one that ended under release 0.1.0. */
-  public Optional<Entry.Ended> endOf(Entry.Query query) {
+  public Optional<CatalogEntry.Ended> endOf(CatalogEntry.Query query) {
     return Optional.ofNullable(endedUnder(query.name()).get(query.launch()));
   }
 
   /** The latest query of each name. */
-  public Collection<Entry.Query> queries() {
+  public Collection<CatalogEntry.Query> queries() {
     return queries.values();
   }
 
   /** In the order of their launches. */
-  public List<Entry.Query> running() {
+  public List<CatalogEntry.Query> running() {
     return queries.values().stream()
-        .filter(query -> query.state() == Entry.State.RUNNING)
-        .sorted(Comparator.comparingLong(Entry.Query::launch))
+        .filter(query -> query.state() == CatalogEntry.State.RUNNING)
+        .sorted(Comparator.comparingLong(CatalogEntry.Query::launch))
         .toList();
   }
 
-  private Map<Long, Entry.Ended> endedUnder(String name) {
-    return ended.getOrDefault(Entry.fold(name), Collections.emptyNavigableMap());
+  private Map<Long, CatalogEntry.Ended> endedUnder(String name) {
+    return ended.getOrDefault(CatalogEntry.fold(name), Collections.emptyNavigableMap());
   }
 
   private void unlist(String stream) {
-    Listing old = streams.remove(stream);
+    CatalogStream old = streams.remove(stream);
     if (old != null) {
       Objects.requireNonNull(streamsBySchema.get(old.schema())).remove(stream);
       streamsByOwner.computeIfPresent(old.owner().name(), (name, n) -> n == 1 ? null : n - 1);
     }
   }
 
-  private Listing.Device deviceOf(Annotation annotation, Identity owner, Annotation.Epoch epoch) {
-    Listing.Equipment sent =
-        new Listing.Equipment(
+  private CatalogStream.Device deviceOf(
+      Annotation annotation, Identity owner, Annotation.Epoch epoch) {
+    CatalogStream.Equipment sent =
+        new CatalogStream.Equipment(
             epoch.slots().stream().map(Annotation.Slot::column).collect(Collectors.toSet()),
             Set.copyOf(epoch.rawAttributes()),
             epoch.perEvent(),
             epoch.provesCounts());
     Registration registration = epoch.registration();
-    Listing.Registered registered = null;
+    CatalogStream.Registered registered = null;
     if (registration != null) {
       Registrant device =
           new Registrant(
               terms.computeIfAbsent(registration.device().terms(), same -> same),
               registration.device().keyId());
       registered =
-          new Listing.Registered(
+          new CatalogStream.Registered(
               Registration.context(
                   annotation.deployment(),
                   owner.name(),
@@ -232,7 +234,7 @@ public final class Catalog {
               registration.lightServer(),
               registration.consent());
     }
-    return new Listing.Device(
+    return new CatalogStream.Device(
         epoch.number(),
         epoch.fromTick(),
         equipment.computeIfAbsent(sent, same -> same),

@@ -11,8 +11,8 @@ import io.zeph.server.internal.message.PlanMembers;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.revocation.RevocationInbox;
 import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Effects;
-import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServerCounters;
@@ -30,7 +30,6 @@ import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.Format;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +50,7 @@ public final class Coordinator implements Machine {
   private final RevocationInbox revocations;
   private final Map<String, GroupRun> runs = new HashMap<>();
   private final RunSchedule agenda = new RunSchedule();
-  private final Set<Bytes> lostPlans = Collections.newSetFromMap(Lru.map(1024));
+  private final Set<Bytes> lostPlans = Caches.set(1024);
 
   public Coordinator(
       ServiceContext service, int partition, Store store, Effects effects, long now) {

@@ -9,9 +9,9 @@ import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.roster.LivePlans;
+import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Effects;
-import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
@@ -23,7 +23,6 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +51,7 @@ final class CoordinatorContext {
   final RenewedConsents consents;
 
   /** Controllers whose tags a trustee has refused. After a restart, each costs one more window. */
-  final Set<Bytes> spoilers = Collections.newSetFromMap(Lru.map(100_000));
+  final Set<Bytes> spoilers = Caches.set(100_000);
 
   CoordinatorContext(ServiceContext service, int partition, Store store, Effects effects) {
     this.service = service;

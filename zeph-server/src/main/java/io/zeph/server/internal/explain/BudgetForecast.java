@@ -1,6 +1,6 @@
 package io.zeph.server.internal.explain;
 
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Budget;
@@ -120,8 +120,8 @@ final class BudgetForecast {
   }
 
   private static String share(BudgetPeriod.Payer other) {
-    Entry.Query launch = other.spender.launch;
-    return launch.state() == Entry.State.RUNNING
+    CatalogEntry.Query launch = other.spender.launch;
+    return launch.state() == CatalogEntry.State.RUNNING
         ? "; the running query %s takes %s%s"
             .formatted(
                 launch.name(),

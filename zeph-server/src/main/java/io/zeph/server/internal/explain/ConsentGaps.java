@@ -2,7 +2,7 @@ package io.zeph.server.internal.explain;
 
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.server.internal.planner.Candidate;
 import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.plan.Refusal;
@@ -40,7 +40,7 @@ final class ConsentGaps {
 
   List<Gap> of(Candidate member) {
     List<Gap> gaps = new ArrayList<>();
-    Listing stream = member.listing();
+    CatalogStream stream = member.listing();
     Policy policy = stream.policy();
     String invalid = Refusal.OUTSIDE_VALIDITY.explanation();
     add(gaps, 0, policy.validFromMillis(), Gap.Kind.CONSENT, invalid, Refusal.OUTSIDE_VALIDITY);
@@ -73,12 +73,12 @@ final class ConsentGaps {
    * A replaced device's reports can open for a while, so the controller holds the attribute back.
    * Its registration leaves the annotation with the owner's choice, and only its receipt remains.
    */
-  private void addFormerReports(List<Gap> gaps, Listing stream) {
+  private void addFormerReports(List<Gap> gaps, CatalogStream stream) {
     if (!catalog.hasReceipts(stream.stream())) {
       return;
     }
     for (int i = 0; i + 1 < stream.devices().size(); i++) {
-      Listing.Registered registered = stream.devices().get(i).registered();
+      CatalogStream.Registered registered = stream.devices().get(i).registered();
       if (registered == null
           || !Collections.disjoint(
               registered.device().terms().attributes(), query.outputMap().sources())) {

@@ -2,10 +2,10 @@ package io.zeph.server.internal.explain;
 
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
-import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.plan.Window;
@@ -41,9 +41,9 @@ final class EarlierQueries {
       Window budgetTime,
       long now) {
     Planner planner = Planner.of(service, catalog, now);
-    List<Entry.Query> launches = new ArrayList<>(catalog.launches());
-    launches.sort(Comparator.comparingLong(Entry.Query::launch));
-    for (Entry.Query launch : launches) {
+    List<CatalogEntry.Query> launches = new ArrayList<>(catalog.launches());
+    launches.sort(Comparator.comparingLong(CatalogEntry.Query::launch));
+    for (CatalogEntry.Query launch : launches) {
       BoundQuery earlier = service.queries().bind(launch.source());
       Window whole = timeOf(launch, earlier, catalog, now);
       if (!earlier.schema().name().equals(query.schema().name())
@@ -89,10 +89,11 @@ final class EarlierQueries {
   }
 
   /** A terminated query has not released the window that was running. */
-  private static Window timeOf(Entry.Query launch, BoundQuery query, Catalog catalog, long now) {
+  private static Window timeOf(
+      CatalogEntry.Query launch, BoundQuery query, Catalog catalog, long now) {
     long until = launch.untilMillis();
-    if (launch.state() == Entry.State.TERMINATED) {
-      long endedAt = catalog.endOf(launch).map(Entry.Ended::atMillis).orElse(now);
+    if (launch.state() == CatalogEntry.State.TERMINATED) {
+      long endedAt = catalog.endOf(launch).map(CatalogEntry.Ended::atMillis).orElse(now);
       until = Math.min(until, query.disclosure().windows().at(endedAt).start());
     }
     return new Window(launch.fromMillis(), until);

@@ -3,12 +3,12 @@ package io.zeph.server.internal.explain;
 import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.ServerOutbox;
-import io.zeph.server.internal.planner.Admission;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -41,28 +41,28 @@ public final class Explainer {
    * @throws InvalidInputException as a launch would, if the query cannot even be planned
    */
   public List<List<String>> explain(BoundQuery query) {
-    Period period = Admission.require(query, Period.of(query, now));
-    Admission.requireFewPastWindows(query, period, now);
+    Period period = LaunchCheck.require(query, Period.of(query, now));
+    LaunchCheck.requireFewPastWindows(query, period, now);
     Planning planning = Planner.of(service, catalog, now).plan(query, Long.MAX_VALUE, period);
-    Admission.requireNoOverflow(query, planning);
-    Entry.Query launch =
-        new Entry.Query(
+    LaunchCheck.requireNoOverflow(query, planning);
+    CatalogEntry.Query launch =
+        new CatalogEntry.Query(
             Objects.requireNonNullElse(query.name(), ""),
             now,
             new QuerySource(query.sql(), query.schema().yaml()),
             period.fromMillis(),
             period.untilMillis(),
-            Entry.State.RUNNING);
+            CatalogEntry.State.RUNNING);
     List<List<String>> lines = new ArrayList<>(predict(launch, query, planning));
     lines.addAll(Explanation.of(query, period, planning));
     return lines;
   }
 
   /** A launch's plan for the windows that have not begun. */
-  public List<List<String>> describe(Entry.Query launch) {
+  public List<List<String>> describe(CatalogEntry.Query launch) {
     BoundQuery query = service.queries().bind(launch.source());
     Planning planning = currentPlan(launch);
-    Admission.requireNoOverflow(query, planning);
+    LaunchCheck.requireNoOverflow(query, planning);
     List<List<String>> lines = new ArrayList<>(conflicts(planning));
     lines.addAll(Explanation.of(query, launch.fromMillis(), remainder(launch), planning));
     long erased = catalog.erasedStreamsOf(query.schema().name());
@@ -72,12 +72,13 @@ public final class Explainer {
     return lines;
   }
 
-  public Planning currentPlan(Entry.Query launch) {
+  public Planning currentPlan(CatalogEntry.Query launch) {
     return Planner.of(service, catalog, now)
         .plan(service.queries().bind(launch.source()), launch.launch(), remainder(launch));
   }
 
-  private List<List<String>> predict(Entry.Query launch, BoundQuery query, Planning planning) {
+  private List<List<String>> predict(
+      CatalogEntry.Query launch, BoundQuery query, Planning planning) {
     try {
       admit(launch, query, planning);
     } catch (InvalidInputException | PolicyRefusedException e) {
@@ -101,14 +102,14 @@ public final class Explainer {
   }
 
   /** The analyst's checks of a launch, and then the policy manager's. */
-  private void admit(Entry.Query launch, BoundQuery query, Planning planning) {
+  private void admit(CatalogEntry.Query launch, BoundQuery query, Planning planning) {
     String name = launch.name();
-    Admission.requireResultTopic(
+    LaunchCheck.requireResultTopic(
         service.topics(), ServerOutbox.resultTopic(service.topics(), name, query));
     Command command =
-        new Command.Launch(UUID.randomUUID().toString(), name, launch.source(), Period.of(launch));
-    Admission.requireFits(new InternalChannel(service).seal(command));
-    Admission.require(catalog, name, query, planning);
+        new Command.Launch(UUID.randomUUID().toString(), name, launch.source(), launch.period());
+    LaunchCheck.requireFits(new InternalChannel(service).seal(command));
+    LaunchCheck.require(catalog, name, query, planning);
   }
 
   private static List<List<String>> conflicts(Planning planning) {
@@ -136,8 +137,8 @@ public final class Explainer {
   }
 
   /** The windows that have not begun, or all if there are none. */
-  private Period remainder(Entry.Query launch) {
-    Period whole = Period.of(launch);
+  private Period remainder(CatalogEntry.Query launch) {
+    Period whole = launch.period();
     BoundQuery query = service.queries().bind(launch.source());
     Period rest = whole.from(query.disclosure().windows().at(now).end());
     return rest.isEmpty() ? whole : rest;

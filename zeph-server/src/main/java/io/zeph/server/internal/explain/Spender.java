@@ -1,20 +1,20 @@
 package io.zeph.server.internal.explain;
 
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import java.util.List;
 
 /** A launch, with the time that it has released or will release. Equal only to itself. */
 final class Spender {
-  final Entry.Query launch;
+  final CatalogEntry.Query launch;
   final BoundQuery query;
 
   /** Whole windows, in order. */
   final List<Window> time;
 
-  Spender(Entry.Query launch, BoundQuery query, List<Window> time) {
+  Spender(CatalogEntry.Query launch, BoundQuery query, List<Window> time) {
     this.launch = launch;
     this.query = query;
     this.time = time;

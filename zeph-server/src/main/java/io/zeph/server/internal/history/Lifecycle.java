@@ -1,7 +1,7 @@
 package io.zeph.server.internal.history;
 
+import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Key;
-import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
@@ -61,7 +61,7 @@ final class Lifecycle {
   private final @Nullable Duration retention;
   private final Table<Task> taskTable;
   private final Table<Rule> rules;
-  private final Map<String, Optional<Rule>> cachedRules = Lru.map(CACHED_RULES);
+  private final Map<String, Optional<Rule>> cachedRules = Caches.map(CACHED_RULES);
   private final Deque<Task> tasks = new ArrayDeque<>();
   private long lastNumber;
   private long sweepAt;

@@ -1,6 +1,6 @@
 package io.zeph.server.internal.kafka;
 
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
@@ -49,7 +49,7 @@ final class ApplicationClaim {
 
   void make() {
     if (!verify()) {
-      write(new Entry.Application(id, UUID.randomUUID().toString()));
+      write(new CatalogEntry.Application(id, UUID.randomUUID().toString()));
       // Another application may have been quicker.
       verify();
     }
@@ -123,8 +123,9 @@ final class ApplicationClaim {
           heardAt = System.nanoTime();
           used |= record.value() != null;
           if (record.value() != null
-              && String.valueOf(record.key()).startsWith(Entry.Application.PREFIX)
-              && Entry.FORMAT.decode(record.value()) instanceof Entry.Application claim) {
+              && String.valueOf(record.key()).startsWith(CatalogEntry.Application.PREFIX)
+              && CatalogEntry.FORMAT.decode(record.value())
+                  instanceof CatalogEntry.Application claim) {
             return new Finding(claim.id(), true);
           }
         }
@@ -139,11 +140,11 @@ final class ApplicationClaim {
     }
   }
 
-  private void write(Entry claim) {
+  private void write(CatalogEntry claim) {
     try (KafkaProducer<String, byte[]> producer =
         new KafkaProducer<>(
             ClientSettings.producer(kafka), new StringSerializer(), new ByteArraySerializer())) {
-      byte[] value = Entry.FORMAT.encode(claim);
+      byte[] value = CatalogEntry.FORMAT.encode(claim);
       setup
           .kafka()
           .await(producer.send(new ProducerRecord<>(catalog.topic(), 0, claim.key(), value)));

@@ -1,10 +1,10 @@
 package io.zeph.server.internal.kafka;
 
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
-import io.zeph.server.internal.planner.Admission;
+import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Stamp;
 import io.zeph.shared.InvalidInputException;
@@ -65,7 +65,8 @@ public final class CatalogLink implements AutoCloseable {
    */
   private final Lock lock = new ReentrantLock(true);
 
-  private final Map<String, CompletableFuture<Entry.Outcome>> awaited = new ConcurrentHashMap<>();
+  private final Map<String, CompletableFuture<CatalogEntry.Outcome>> awaited =
+      new ConcurrentHashMap<>();
   private Catalog catalog = new Catalog();
   private long currentAt = System.currentTimeMillis();
   private @Nullable Catalog snapshot;
@@ -139,9 +140,9 @@ public final class CatalogLink implements AutoCloseable {
   public String submit(Function<String, Command> withId) {
     String id = UUID.randomUUID().toString();
     byte[] command = channel.seal(withId.apply(id));
-    Admission.requireFits(command);
+    LaunchCheck.requireFits(command);
     locked(this::current);
-    CompletableFuture<Entry.Outcome> outcome = new CompletableFuture<>();
+    CompletableFuture<CatalogEntry.Outcome> outcome = new CompletableFuture<>();
     awaited.put(id, outcome);
     try {
       producer.send(new ProducerRecord<>(topics.commands(), 0, "", command)).get();
@@ -173,7 +174,7 @@ public final class CatalogLink implements AutoCloseable {
     }
   }
 
-  private static String messageOf(Entry.Outcome outcome) {
+  private static String messageOf(CatalogEntry.Outcome outcome) {
     return switch (outcome.verdict()) {
       case DONE -> outcome.message();
       case INVALID -> throw new InvalidInputException(outcome.message());
@@ -198,18 +199,18 @@ public final class CatalogLink implements AutoCloseable {
       if (record.value() == null) {
         catalog.remove(String.valueOf(record.key()));
       } else {
-        accept(Entry.FORMAT.decode(record.value()));
+        accept(CatalogEntry.FORMAT.decode(record.value()));
       }
     }
     return !records.isEmpty();
   }
 
-  private void accept(Entry entry) {
+  private void accept(CatalogEntry entry) {
     catalog.apply(entry);
-    if (entry instanceof Entry.Revocations list) {
+    if (entry instanceof CatalogEntry.Revocations list) {
       revocations.add(list.part()).flatMap(service::readRevocationList).ifPresent(service::learn);
     }
-    if (entry instanceof Entry.Outcome outcome) {
+    if (entry instanceof CatalogEntry.Outcome outcome) {
       Optional.ofNullable(awaited.get(outcome.command())).ifPresent(each -> each.complete(outcome));
     }
   }

@@ -4,13 +4,13 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.RejectionNotifier;
 import io.zeph.server.internal.message.ServerOutbox;
-import io.zeph.server.internal.planner.Admission;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.revocation.RevocationPublisher;
@@ -55,7 +55,7 @@ public final class Manager implements Machine {
   private final Table<Answered> answered;
   private final ServerOutbox outbox;
   private final Catalog catalog = new Catalog();
-  private final Table<Entry> entries;
+  private final Table<CatalogEntry> entries;
   private final Table<RunningQuery.GroupState> groups;
   private final Table<RunningQuery.Launching> launches;
   private final Registrar registrar;
@@ -67,7 +67,7 @@ public final class Manager implements Machine {
     this.service = service;
     service.partitions().pin(store);
     outbox = new ServerOutbox(service, "manager", 0, store, effects);
-    entries = new Table<>(store, FormatId.STORED_CATALOG_ENTRY, Entry.class);
+    entries = new Table<>(store, FormatId.STORED_CATALOG_ENTRY, CatalogEntry.class);
     groups = new Table<>(store, FormatId.GROUP, RunningQuery.GroupState.class);
     launches = new Table<>(store, FormatId.LAUNCH, RunningQuery.Launching.class);
     answered = new Table<>(store, FormatId.ANSWERED_COMMAND, Answered.class);
@@ -101,7 +101,7 @@ public final class Manager implements Machine {
       if (query.dueAt() <= now) {
         query.step(planner, now);
         if (query.isFinished(now)) {
-          end(query, Entry.State.FINISHED, now);
+          end(query, CatalogEntry.State.FINISHED, now);
         }
       }
     }
@@ -159,15 +159,19 @@ public final class Manager implements Machine {
       return;
     }
     answered.put(Key.of(id), new Answered(id));
-    Entry.Outcome outcome;
+    CatalogEntry.Outcome outcome;
     try {
-      outcome = new Entry.Outcome(id, Entry.Verdict.DONE, action.get());
+      outcome = new CatalogEntry.Outcome(id, CatalogEntry.Verdict.DONE, action.get());
     } catch (InvalidInputException e) {
-      outcome = new Entry.Outcome(id, Entry.Verdict.INVALID, String.valueOf(e.getMessage()));
+      outcome =
+          new CatalogEntry.Outcome(
+              id, CatalogEntry.Verdict.INVALID, String.valueOf(e.getMessage()));
     } catch (PolicyRefusedException e) {
-      outcome = new Entry.Outcome(id, Entry.Verdict.REFUSED, String.valueOf(e.getMessage()));
+      outcome =
+          new CatalogEntry.Outcome(
+              id, CatalogEntry.Verdict.REFUSED, String.valueOf(e.getMessage()));
     }
-    outbox.toCatalog(outcome.key(), Entry.FORMAT.encode(outcome));
+    outbox.toCatalog(outcome.key(), CatalogEntry.FORMAT.encode(outcome));
     outbox.requestCommit();
   }
 
@@ -180,10 +184,11 @@ public final class Manager implements Machine {
           .ifPresent(
               old ->
                   record(
-                      new Entry.Erasures(old.schema(), catalog.erasedStreamsOf(old.schema()) + 1)));
-      remove(Entry.Enrolled.keyOf(annotation.stream()));
+                      new CatalogEntry.Erasures(
+                          old.schema(), catalog.erasedStreamsOf(old.schema()) + 1)));
+      remove(CatalogEntry.Enrolled.keyOf(annotation.stream()));
       if (catalog.hasReceipts(annotation.stream())) {
-        remove(Entry.Receipts.keyOf(annotation.stream()));
+        remove(CatalogEntry.Receipts.keyOf(annotation.stream()));
       }
     } else if (catalog.stream(annotation.stream()).isEmpty()
         && catalog.streamCount(Trust.parseUnverified(annotation.certificate()).name())
@@ -192,13 +197,15 @@ public final class Manager implements Machine {
       new RejectionNotifier(service, outbox)
           .ofAnnotation(annotation, Rejection.TOO_MANY_STREAMS, now);
     } else {
-      record(new Entry.Enrolled(annotation.stream(), signed));
+      record(new CatalogEntry.Enrolled(annotation.stream(), signed));
       registrar.onAnnotation(annotation.stream(), now);
-      catalog.stream(annotation.stream()).map(Listing::controller).ifPresent(revocations::greet);
+      catalog.stream(annotation.stream())
+          .map(CatalogStream::controller)
+          .ifPresent(revocations::greet);
     }
   }
 
-  private void onReceipts(Entry.Receipts receipts) {
+  private void onReceipts(CatalogEntry.Receipts receipts) {
     record(receipts);
     markStale(catalog.stream(receipts.stream()).orElseThrow().schema());
     service.counters().count(ServerCounters.Event.DEVICES_REGISTERED);
@@ -224,27 +231,33 @@ public final class Manager implements Machine {
     Schema schema = catalog.defaultsFor(written.name()).apply("schema", written);
     known.ifPresent(old -> SchemaEvolution.check(old.schema(), schema));
     int version = known.map(Catalog.Versioned::version).orElse(0) + 1;
-    record(new Entry.SchemaText(schema.name(), version, schema.yaml()));
+    record(new CatalogEntry.SchemaText(schema.name(), version, schema.yaml()));
     markStale(schema.name());
     return "Registered schema %s, version %d.".formatted(schema.name(), version);
   }
 
   private String launch(String name, QuerySource source, Period period, long now) {
     BoundQuery bound = service.queries().bind(source);
-    Admission.requireFewPastWindows(bound, period, now);
+    LaunchCheck.requireFewPastWindows(bound, period, now);
     long order =
         Math.max(
-            now, catalog.queries().stream().mapToLong(Entry.Query::launch).max().orElse(0) + 1);
+            now,
+            catalog.queries().stream().mapToLong(CatalogEntry.Query::launch).max().orElse(0) + 1);
     Planning planning = planner(now).plan(bound, order, period);
-    Admission.require(catalog, name, bound, planning);
+    LaunchCheck.require(catalog, name, bound, planning);
     // Release 0.1.0 kept an ended query only under its name.
     catalog
         .query(name)
         .filter(old -> catalog.endOf(old).isEmpty())
-        .ifPresent(old -> record(new Entry.Ended(old, now)));
-    Entry.Query query =
-        new Entry.Query(
-            name, order, source, period.fromMillis(), period.untilMillis(), Entry.State.RUNNING);
+        .ifPresent(old -> record(new CatalogEntry.Ended(old, now)));
+    CatalogEntry.Query query =
+        new CatalogEntry.Query(
+            name,
+            order,
+            source,
+            period.fromMillis(),
+            period.untilMillis(),
+            CatalogEntry.State.RUNNING);
     record(query);
     track(query).launch(planning, now);
     return "Launched %s from %s: %d of %d matching streams qualify. Rows go to %s.%s"
@@ -264,22 +277,22 @@ public final class Manager implements Machine {
           "no query named %s is running.%s"
               .formatted(name, Suggestions.didYouMean(name, running.keySet())));
     }
-    end(query, Entry.State.TERMINATED, now);
+    end(query, CatalogEntry.State.TERMINATED, now);
     return "Terminated " + query.query().name() + ".";
   }
 
-  private void end(RunningQuery query, Entry.State state, long now) {
+  private void end(RunningQuery query, CatalogEntry.State state, long now) {
     query.stop();
     running.remove(query.query().name());
-    Entry.Query ended = query.query().with(state);
+    CatalogEntry.Query ended = query.query().with(state);
     record(ended);
-    record(new Entry.Ended(ended, now));
+    record(new CatalogEntry.Ended(ended, now));
     // Its attributes are free for the others now.
     markStale(query.schema());
     outbox.requestCommit();
   }
 
-  private RunningQuery track(Entry.Query query) {
+  private RunningQuery track(CatalogEntry.Query query) {
     RunningQuery tracked = new RunningQuery(query, service, outbox, groups, launches);
     running.put(query.name(), tracked);
     return tracked;
@@ -291,10 +304,10 @@ public final class Manager implements Machine {
         .forEach(RunningQuery::markStale);
   }
 
-  private void record(Entry entry) {
+  private void record(CatalogEntry entry) {
     catalog.apply(entry);
     entries.put(Key.of(entry.key()), entry);
-    outbox.toCatalog(entry.key(), Entry.FORMAT.encode(entry));
+    outbox.toCatalog(entry.key(), CatalogEntry.FORMAT.encode(entry));
   }
 
   private Planner planner(long now) {

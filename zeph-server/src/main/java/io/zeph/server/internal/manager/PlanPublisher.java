@@ -4,8 +4,8 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.PlanMembers;
@@ -36,7 +36,8 @@ final class PlanPublisher {
   private static final int CERTIFICATE_BYTES_PER_CHUNK = 500_000;
 
   /** A plan that lacks only its place in time. */
-  record Draft(Entry.Query query, BoundQuery bound, String route, Group group, String schemaYaml) {
+  record Draft(
+      CatalogEntry.Query query, BoundQuery bound, String route, Group group, String schemaYaml) {
 
     /** Changes with anything that a party would need a new generation for. */
     Bytes digest() {
@@ -89,7 +90,7 @@ final class PlanPublisher {
     List<PlanMember> seats = new ArrayList<>();
     List<Bytes> leaves = new ArrayList<>();
     for (Candidate member : draft.group().roster()) {
-      Listing listing = member.listing();
+      CatalogStream listing = member.listing();
       Identity owner = listing.owner();
       boolean counted = member.demands().counted();
       Candidate.Reporter reporter = member.reporter();

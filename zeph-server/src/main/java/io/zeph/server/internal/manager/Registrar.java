@@ -1,8 +1,8 @@
 package io.zeph.server.internal.manager;
 
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
@@ -28,12 +28,12 @@ final class Registrar {
 
   private final ServerOutbox outbox;
   private final Catalog catalog;
-  private final Table<Entry> entries;
+  private final Table<CatalogEntry> entries;
   private final PriorityQueue<Retry> retries =
       new PriorityQueue<>(Comparator.comparingLong(Retry::at));
   private final Set<String> waiting = new HashSet<>();
 
-  Registrar(ServerOutbox outbox, Catalog catalog, Table<Entry> entries) {
+  Registrar(ServerOutbox outbox, Catalog catalog, Table<CatalogEntry> entries) {
     this.outbox = outbox;
     this.catalog = catalog;
     this.entries = entries;
@@ -43,7 +43,7 @@ final class Registrar {
         .forEach(
             schema ->
                 catalog.streamsOf(schema.name()).stream()
-                    .map(Listing::stream)
+                    .map(CatalogStream::stream)
                     .filter(this::lacksReceipt)
                     .forEach(stream -> retry(stream, 0, FIRST_RETRY_MILLIS / 2)));
   }
@@ -55,8 +55,8 @@ final class Registrar {
   }
 
   /** The stream's receipts with this one, unless no device of the stream awaits it. */
-  Optional<Entry.Receipts> accept(KeyReceipt receipt) {
-    Listing stream = catalog.stream(receipt.stream()).orElse(null);
+  Optional<CatalogEntry.Receipts> accept(KeyReceipt receipt) {
+    CatalogStream stream = catalog.stream(receipt.stream()).orElse(null);
     if (stream == null
         || stream.registrations().stream()
             .noneMatch(
@@ -69,7 +69,7 @@ final class Registrar {
     stream
         .registrations()
         .forEach(each -> catalog.receipt(stream.stream(), each).ifPresent(receipts::add));
-    return Optional.of(new Entry.Receipts(stream.stream(), receipts));
+    return Optional.of(new CatalogEntry.Receipts(stream.stream(), receipts));
   }
 
   long dueAt() {
@@ -97,8 +97,8 @@ final class Registrar {
   private boolean ask(String stream) {
     boolean lacking = lacksReceipt(stream);
     if (lacking
-        && entries.get(Key.of(Entry.Enrolled.keyOf(stream))).orElseThrow()
-            instanceof Entry.Enrolled enrolled) {
+        && entries.get(Key.of(CatalogEntry.Enrolled.keyOf(stream))).orElseThrow()
+            instanceof CatalogEntry.Enrolled enrolled) {
       outbox.toTrustees(SignedAnnotation.FORMAT.encode(enrolled.signed()));
     }
     return lacking;

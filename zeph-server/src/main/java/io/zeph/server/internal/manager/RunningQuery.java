@@ -3,11 +3,11 @@ package io.zeph.server.internal.manager;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.planner.Group;
-import io.zeph.server.internal.planner.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.Key;
@@ -116,7 +116,7 @@ final class RunningQuery {
   /** Exists until the groups of a query's first planning have all been published. */
   record Launching(String query) {}
 
-  private final Entry.Query query;
+  private final CatalogEntry.Query query;
   private final BoundQuery bound;
   private final ServerOutbox outbox;
   private final PlanPublisher publisher;
@@ -139,7 +139,7 @@ final class RunningQuery {
   private long dueAt;
 
   RunningQuery(
-      Entry.Query query,
+      CatalogEntry.Query query,
       ServiceContext service,
       ServerOutbox outbox,
       Table<GroupState> groupTable,
@@ -153,7 +153,7 @@ final class RunningQuery {
     this.launching = launchTable.get(Key.of(query.name())).isPresent();
   }
 
-  Entry.Query query() {
+  CatalogEntry.Query query() {
     return query;
   }
 
@@ -233,12 +233,12 @@ final class RunningQuery {
     Window next = windows.at(Math.max(query.fromMillis(), windows.at(now).end()));
     boolean ahead = next.start() < query.untilMillis();
     if (unpublished.isEmpty() && launching && plannedFrom == Long.MIN_VALUE) {
-      adopt(planner.get().plan(bound, query.launch(), Period.of(query)), query.fromMillis(), now);
+      adopt(planner.get().plan(bound, query.launch(), query.period()), query.fromMillis(), now);
     } else if (unpublished.isEmpty()
         && ahead
         && now >= next.start() - lead
         && isOutdated(next, now)) {
-      Period period = Period.of(query).from(next.start());
+      Period period = query.period().from(next.start());
       adopt(planner.get().plan(bound, query.launch(), period), next.start(), now);
     } else if (unpublished.isEmpty() && !launching && !waiting.isEmpty()) {
       regroup(planner.get(), waiting.first().regroupsAt());
@@ -276,7 +276,7 @@ final class RunningQuery {
   }
 
   private void regroup(Planner planner, long fromMillis) {
-    Planning planning = planner.plan(bound, query.launch(), Period.of(query).from(fromMillis));
+    Planning planning = planner.plan(bound, query.launch(), query.period().from(fromMillis));
     draft(
         planning,
         fromMillis,
@@ -297,8 +297,8 @@ final class RunningQuery {
       absent.remove(route);
       GroupState known = groups.get(route);
       if (chosen.test(known)) {
-        Entry.Query part =
-            new Entry.Query(
+        CatalogEntry.Query part =
+            new CatalogEntry.Query(
                 query.name(),
                 query.launch(),
                 query.source(),

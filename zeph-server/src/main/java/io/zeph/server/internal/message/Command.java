@@ -2,7 +2,6 @@ package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.query.internal.sealed.QuerySource;
-import io.zeph.server.internal.planner.Period;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.revocation.Notice;

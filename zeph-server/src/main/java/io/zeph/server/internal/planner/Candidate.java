@@ -1,7 +1,7 @@
 package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.identity.Identity;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reporter null unless its owner chose two-server
  */
-public record Candidate(Listing listing, Demands demands, @Nullable Reporter reporter) {
+public record Candidate(CatalogStream listing, Demands demands, @Nullable Reporter reporter) {
   /** The registered device whose reports would count. */
   public record Reporter(
       int epoch,
@@ -37,7 +37,7 @@ public record Candidate(Listing listing, Demands demands, @Nullable Reporter rep
   /** When the reporting device took over from another that reported, or 0. */
   public long reportsFromMillis() {
     boolean reportedBefore = false;
-    for (Listing.Device device : listing.devices()) {
+    for (CatalogStream.Device device : listing.devices()) {
       if (reportedBefore && reporter != null && device.epoch() == reporter.epoch()) {
         return device.fromTick() * listing.tickMillis();
       }

@@ -1,6 +1,7 @@
 package io.zeph.server.internal.planner;
 
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.message.Period;
 import io.zeph.shared.internal.plan.Condition;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +15,7 @@ import java.util.TreeSet;
 
 /** The attributes that earlier queries hold, and whose streams they keep from a later one. */
 final class Claims {
-  private record Claim(Entry.Query holder, Set<String> attributes) {}
+  private record Claim(CatalogEntry.Query holder, Set<String> attributes) {}
 
   private final Period period;
   private final Map<String, List<Claim>> byStream = new HashMap<>();
@@ -32,7 +33,7 @@ final class Claims {
     this.period = period;
   }
 
-  void add(Entry.Query holder, Candidate member, boolean noisy) {
+  void add(CatalogEntry.Query holder, Candidate member, boolean noisy) {
     Claim claim = new Claim(holder, member.exclusive());
     byStream.computeIfAbsent(member.listing().stream(), unused -> new ArrayList<>(1)).add(claim);
     if (noisy && member.reporter() != null) {

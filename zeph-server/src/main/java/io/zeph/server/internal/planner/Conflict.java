@@ -1,7 +1,8 @@
 package io.zeph.server.internal.planner;
 
 import io.zeph.query.internal.sql.Sql;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.message.Period;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Refusal;
 import java.time.Instant;
@@ -14,7 +15,7 @@ import java.util.TreeSet;
  * @param wanted the time of the later query
  */
 public record Conflict(
-    Entry.Query holder, SortedSet<String> attributes, int streams, Period wanted) {
+    CatalogEntry.Query holder, SortedSet<String> attributes, int streams, Period wanted) {
 
   Conflict plus(Conflict other) {
     SortedSet<String> all = new TreeSet<>(attributes);

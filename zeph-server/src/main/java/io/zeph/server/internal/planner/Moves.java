@@ -1,7 +1,8 @@
 package io.zeph.server.internal.planner;
 
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogStream;
+import io.zeph.server.internal.message.Period;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.plan.Condition;
 import java.util.Collection;
@@ -37,7 +38,7 @@ final class Moves {
   }
 
   /** Notes a stream's moves, and tells whether one takes it into a group. */
-  boolean follow(Listing stream) {
+  boolean follow(CatalogStream stream) {
     boolean joins = false;
     long from = period.fromMillis();
     for (FormerMetadata former : stream.formerMetadata()) {
@@ -75,7 +76,7 @@ final class Moves {
     return coming;
   }
 
-  private Optional<Place> placeAt(Listing stream, long millis) {
+  private Optional<Place> placeAt(CatalogStream stream, long millis) {
     Map<String, String> metadata = stream.metadataAt(millis);
     if (!query.filter().matches(stream.stream(), metadata)) {
       return Optional.empty();

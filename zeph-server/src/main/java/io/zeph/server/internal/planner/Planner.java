@@ -4,8 +4,9 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.CatalogStream;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.runtime.QueryCache;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -92,7 +93,7 @@ public final class Planner {
     Consumer<Refusal> leaveOut = refusal -> leftOut.merge(refusal, 1, Integer::sum);
     boolean population = query.disclosure().scope() == Disclosure.Scope.POPULATION;
     Map<Map<String, String>, List<Candidate>> members = new LinkedHashMap<>();
-    Map<Map<String, String>, List<Listing>> uncertified = new HashMap<>();
+    Map<Map<String, String>, List<CatalogStream>> uncertified = new HashMap<>();
     if (population && query.groupBy().isEmpty()) {
       members.put(Map.of(), new ArrayList<>());
     }
@@ -100,7 +101,7 @@ public final class Planner {
     Moves moves = new Moves(query, grouping, taken.filters, period, now);
     int matching = 0;
     int allowing = 0;
-    for (Listing stream : catalog.streamsOf(query.schema().name())) {
+    for (CatalogStream stream : catalog.streamsOf(query.schema().name())) {
       boolean joinsLater = moves.follow(stream);
       Map<String, String> metadata = stream.metadataAt(period.fromMillis());
       if (!query.filter().matches(stream.stream(), metadata)) {
@@ -176,11 +177,12 @@ public final class Planner {
       Map<String, String> identity,
       List<Candidate> candidates,
       Consumer<Refusal> leaveOut) {
-    Selection selection = new Selection(query, leaveOut);
+    RosterSelection selection = new RosterSelection(query, leaveOut);
     Masking.Way way =
         masking.choose(
             candidates,
-            some -> new Selection(query, refusal -> {}).pick(some, takesOnePerOwner(map, some)));
+            some ->
+                new RosterSelection(query, refusal -> {}).pick(some, takesOnePerOwner(map, some)));
     List<Candidate> willing = masking.under(way, candidates, leaveOut);
     List<Candidate> roster = selection.pick(willing, takesOnePerOwner(map, willing));
     List<Distortion> distortions =
@@ -203,8 +205,8 @@ public final class Planner {
       labels.putAll(candidates.get(0).listing().metadataAt(period.fromMillis()));
       labels.putAll(identity);
     }
-    int counted = Selection.countedOwners(roster);
-    int colluders = Selection.colluders(roster, counted);
+    int counted = RosterSelection.countedOwners(roster);
+    int colluders = RosterSelection.colluders(roster, counted);
     List<Identity> trustees = masking.trusteesOf(way, roster);
     return new Group(
         identity,
@@ -239,8 +241,8 @@ public final class Planner {
   /** What earlier queries release in some of the period. */
   private Claims claims(OutputMap map, long launch, Period period) {
     Claims taken = new Claims(period);
-    for (Entry.Query earlier : catalog.running()) {
-      Period shared = Period.of(earlier).within(period);
+    for (CatalogEntry.Query earlier : catalog.running()) {
+      Period shared = earlier.period().within(period);
       if (earlier.launch() >= launch || shared.isEmpty()) {
         continue;
       }

@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -39,11 +39,11 @@ final class Reporters {
   }
 
   /** For a stream whose policy allows the query under two-server. */
-  Checked<Candidate.Reporter> of(Listing stream, Listing.Device device) {
+  Checked<Candidate.Reporter> of(CatalogStream stream, CatalogStream.Device device) {
     if (query.recipient() != null) {
       return Checked.refuse(Refusal.RECIPIENT_UNSUPPORTED);
     }
-    Listing.Registered registered = device.registered();
+    CatalogStream.Registered registered = device.registered();
     if (registered == null
         || !registered.device().terms().agreeWith(stream.policy(), map.sources())) {
       return Checked.refuse(Refusal.NEEDS_NEW_CREDENTIALS);

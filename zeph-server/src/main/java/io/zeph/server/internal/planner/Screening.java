@@ -2,7 +2,8 @@ package io.zeph.server.internal.planner;
 
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogStream;
+import io.zeph.server.internal.message.Period;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Condition;
@@ -42,7 +43,7 @@ final class Screening {
   private final long horizon;
 
   private final IdentityHashMap<Policy, Checked<Demands>> byPolicy = new IdentityHashMap<>();
-  private final IdentityHashMap<Listing.Equipment, Optional<Refusal>> byEquipment =
+  private final IdentityHashMap<CatalogStream.Equipment, Optional<Refusal>> byEquipment =
       new IdentityHashMap<>();
   private long nextValidityStart = Long.MAX_VALUE;
 
@@ -72,12 +73,12 @@ final class Screening {
     this.horizon = Math.max(firstEnd, Math.min(now, period.untilMillis()));
   }
 
-  Checked<Candidate> of(Listing stream) {
+  Checked<Candidate> of(CatalogStream stream) {
     return of(stream, trust.isCurrent(stream.owner(), now));
   }
 
   /** The answer if the owner's certificate did or did not hold. */
-  Checked<Candidate> of(Listing stream, boolean certified) {
+  Checked<Candidate> of(CatalogStream stream, boolean certified) {
     Checked<Demands> allowed = byPolicy.computeIfAbsent(stream.policy(), this::ofPolicy);
     if (allowed.isRefused()) {
       return Checked.refuse(allowed.refusal());
@@ -92,14 +93,14 @@ final class Screening {
     if (refusal.isPresent()) {
       return Checked.refuse(refusal.get());
     }
-    Listing.Device device = deviceAtHorizon(stream);
+    CatalogStream.Device device = deviceAtHorizon(stream);
     if (PolicyCheck.protocolOf(map, stream.policy()).equals(Optional.of(Protocol.TWO_SERVER))) {
       Checked<Candidate.Reporter> reporter = reporters.of(stream, device);
       return reporter.isRefused()
           ? Checked.refuse(reporter.refusal())
           : Checked.accept(new Candidate(stream, allowed.value(), reporter.value()));
     }
-    Listing.Registered registered = device.registered();
+    CatalogStream.Registered registered = device.registered();
     return registered != null
             && !Collections.disjoint(registered.device().terms().attributes(), map.sources())
         ? Checked.refuse(Refusal.REPORTED_BY_DEVICE)
@@ -111,9 +112,9 @@ final class Screening {
   }
 
   /** A two-server plan has one device for each stream, so a later one needs a later plan. */
-  private Listing.Device deviceAtHorizon(Listing stream) {
-    Listing.Device current = stream.devices().get(0);
-    for (Listing.Device device : stream.devices()) {
+  private CatalogStream.Device deviceAtHorizon(CatalogStream stream) {
+    CatalogStream.Device current = stream.devices().get(0);
+    for (CatalogStream.Device device : stream.devices()) {
       long from = device.fromTick() * stream.tickMillis();
       if (from < horizon) {
         current = device;
@@ -157,7 +158,7 @@ final class Screening {
                                 || Objects.equals(option.budget(), choice.budget())))));
   }
 
-  private Optional<Refusal> ofTime(Listing stream) {
+  private Optional<Refusal> ofTime(CatalogStream stream) {
     Policy policy = stream.policy();
     if (policy.validFromMillis() >= horizon) {
       nextValidityStart = Math.min(nextValidityStart, policy.validFromMillis());
@@ -174,11 +175,11 @@ final class Screening {
   }
 
   /** One device that sends what the query reads, at some time in the period, is enough. */
-  private Optional<Refusal> ofDevices(Listing stream, Demands demands) {
+  private Optional<Refusal> ofDevices(CatalogStream stream, Demands demands) {
     Optional<Refusal> refusal = Optional.of(Refusal.SCHEMA_MISMATCH);
     long tickMillis = query.disclosure().tickMillis();
     for (int i = stream.devices().size() - 1; i >= 0 && stream.tickMillis() == tickMillis; i--) {
-      Listing.Device device = stream.devices().get(i);
+      CatalogStream.Device device = stream.devices().get(i);
       refusal = byEquipment.computeIfAbsent(device.equipment(), this::ofEquipment);
       if (refusal.isEmpty()
           && !demands.budgets().isEmpty()
@@ -197,7 +198,7 @@ final class Screening {
     return refusal;
   }
 
-  private Optional<Refusal> ofEquipment(Listing.Equipment equipment) {
+  private Optional<Refusal> ofEquipment(CatalogStream.Equipment equipment) {
     Disclosure disclosure = query.disclosure();
     if (!equipment.rawAttributes().containsAll(disclosure.rawAttributes())
         || !disclosure.openings().stream()

@@ -3,7 +3,7 @@ package io.zeph.server.internal.revocation;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.crypto.internal.identity.Revocations;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.runtime.Machine;
@@ -110,13 +110,13 @@ public final class RevocationPublisher {
 
     for (Notice.Part part : Notice.Part.of(list)) {
 
-      Entry entry = new Entry.Revocations(part);
-      outbox.toCatalog(entry.key(), Entry.FORMAT.encode(entry));
+      CatalogEntry entry = new CatalogEntry.Revocations(part);
+      outbox.toCatalog(entry.key(), CatalogEntry.FORMAT.encode(entry));
     }
     before.lists().stream()
         .filter(old -> !store.held().holds(old.id()))
         .flatMap(old -> Notice.Part.of(old).stream())
-        .forEach(part -> outbox.toCatalog(new Entry.Revocations(part).key(), null));
+        .forEach(part -> outbox.toCatalog(new CatalogEntry.Revocations(part).key(), null));
     for (Audience audience : audiences) {
       audience.news.add(list.id());
       audience.summaryDue = 0;

@@ -10,7 +10,7 @@ import java.util.Map;
 public final class QueryCache {
   private static final int CAPACITY = 1024;
 
-  private final Map<QuerySource, BoundQuery> bound = Lru.synchronizedMap(CAPACITY);
+  private final Map<QuerySource, BoundQuery> bound = Caches.map(CAPACITY);
 
   public BoundQuery bind(QuerySource source) {
     return bound.computeIfAbsent(

@@ -32,7 +32,7 @@ public final class ServiceContext {
   private final Supplier<List<Bytes>> trustees;
   private final ServerCounters counters = new ServerCounters();
   private final QueryCache queries = new QueryCache();
-  private final Map<PublicKeys, Secret> agreements = Lru.synchronizedMap(MAX_AGREEMENTS);
+  private final Map<PublicKeys, Secret> agreements = Caches.map(MAX_AGREEMENTS);
 
   public ServiceContext(
       Topics topics,

@@ -6,7 +6,7 @@ import io.zeph.server.internal.message.ReportingDevice;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.runtime.Lru;
+import io.zeph.server.internal.runtime.Caches;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Consent;
@@ -35,8 +35,8 @@ final class ConsentRelay {
   private record Place(Bytes plan, int seat) {}
 
   private final ServerOutbox outbox;
-  private final Map<Bytes, Boolean> signatures = Lru.map(REMEMBERED);
-  private final Map<Place, Bytes> passedOn = Lru.map(REMEMBERED);
+  private final Map<Bytes, Boolean> signatures = Caches.map(REMEMBERED);
+  private final Map<Place, Bytes> passedOn = Caches.map(REMEMBERED);
 
   ConsentRelay(ServerOutbox outbox) {
     this.outbox = outbox;

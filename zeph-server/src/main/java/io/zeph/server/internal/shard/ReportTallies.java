@@ -8,7 +8,7 @@ import io.zeph.server.internal.message.ReportingDevice;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.runtime.Lru;
+import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
@@ -95,7 +95,7 @@ final class ReportTallies implements ShardProtocol {
   private final ReportBudgets budgets;
   private final Table<StoredProgress> table;
   private final Map<WindowId, Progress> windows = new HashMap<>();
-  private final Map<Shape, Optional<ReportLayout>> layouts = Lru.map(CACHED_LAYOUTS);
+  private final Map<Shape, Optional<ReportLayout>> layouts = Caches.map(CACHED_LAYOUTS);
   private Instant now = Instant.EPOCH;
 
   ReportTallies(

@@ -6,8 +6,8 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Key;
-import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
@@ -36,7 +36,7 @@ final class StreamRegistry {
   private final int partition;
   private final Table<StoredStream> table;
   private final HeldErasures held;
-  private final Map<String, AnnotatedStream> cache = Lru.map(CACHED_STREAMS);
+  private final Map<String, AnnotatedStream> cache = Caches.map(CACHED_STREAMS);
 
   StreamRegistry(ServiceContext service, int partition, Store store) {
     this.service = service;

@@ -2,8 +2,8 @@ package io.zeph.server.internal.storage;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Key;
-import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.shared.internal.message.CipherRecord;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ public final class RecordLog implements RecordSource {
   /** A stream's last record, and the position of the one before it, if that is known. */
   private record Frontier(Bytes key, Node head, long positionBefore) {}
 
-  private final Map<String, Frontier> frontiers = Lru.map(REMEMBERED_STREAMS);
+  private final Map<String, Frontier> frontiers = Caches.map(REMEMBERED_STREAMS);
   private final Store records;
 
   public RecordLog(Store records) {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.query.internal.sql.Queries;
-import io.zeph.server.internal.catalog.Listing;
+import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
@@ -22,14 +22,14 @@ class SelectionTest {
     Identity owner = new Identity(Role.OWNER, "owner", null, null, null, null, null);
     Candidate candidate =
         new Candidate(
-            new Listing(
+            new CatalogStream(
                 "stream", owner, null, "Sensor", 1, Map.of(), List.of(), null, 0, List.of()),
             new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of()),
             null);
     List<Refusal> leftOut = new ArrayList<>();
 
     List<Candidate> roster =
-        new Selection(Queries.hourly("SUM(pulse)"), leftOut::add)
+        new RosterSelection(Queries.hourly("SUM(pulse)"), leftOut::add)
             .pick(Collections.nCopies(Plan.MAX_ROSTER + 2, candidate), false);
 
     assertThat(roster.size()).isEqualTo(1_000_000);

@@ -3,7 +3,7 @@ package io.zeph.cli.internal.replay;
 import io.zeph.cli.internal.input.Owner;
 import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.message.Period;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.PolicyCheck;

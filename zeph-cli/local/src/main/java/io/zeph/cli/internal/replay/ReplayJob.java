@@ -10,8 +10,8 @@ import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Overflow;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.server.Recipient;
-import io.zeph.server.internal.planner.Admission;
-import io.zeph.server.internal.planner.Period;
+import io.zeph.server.internal.message.Period;
+import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
@@ -180,7 +180,7 @@ record ReplayJob(
         || terms.validUntilMillis() <= period.fromMillis()) {
       throw refused(Refusal.OUTSIDE_VALIDITY);
     }
-    return Admission.require(query, period);
+    return LaunchCheck.require(query, period);
   }
 
   /** Refuses a query whose totals could wrap around in a group of so many owners. */

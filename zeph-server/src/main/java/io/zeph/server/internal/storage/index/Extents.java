@@ -1,7 +1,7 @@
 package io.zeph.server.internal.storage.index;
 
+import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Key;
-import io.zeph.server.internal.runtime.Lru;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.TickRange;
@@ -33,7 +33,7 @@ final class Extents {
   }
 
   private final Table<Extent> table;
-  private final Map<String, Extent> cache = Lru.map(CACHED_STREAMS);
+  private final Map<String, Extent> cache = Caches.map(CACHED_STREAMS);
 
   Extents(Store state) {
     table = new Table<>(state, FormatId.EXTENT, Extent.class);

@@ -1,6 +1,7 @@
 package io.zeph.server.internal.catalog;
 
 import io.zeph.query.internal.sealed.QuerySource;
+import io.zeph.server.internal.message.Period;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.revocation.Notice;
@@ -11,17 +12,17 @@ import java.util.List;
 import java.util.Locale;
 
 /** A value of the catalog topic, which the transformer alone writes. */
-public sealed interface Entry
-    permits Entry.SchemaText,
-        Entry.Enrolled,
-        Entry.Query,
-        Entry.Outcome,
-        Entry.Erasures,
-        Entry.Receipts,
-        Entry.Ended,
-        Entry.Application,
-        Entry.Revocations {
-  Format<Entry> FORMAT = Format.of(FormatId.CATALOG_ENTRY, Entry.class);
+public sealed interface CatalogEntry
+    permits CatalogEntry.SchemaText,
+        CatalogEntry.Enrolled,
+        CatalogEntry.Query,
+        CatalogEntry.Outcome,
+        CatalogEntry.Erasures,
+        CatalogEntry.Receipts,
+        CatalogEntry.Ended,
+        CatalogEntry.Application,
+        CatalogEntry.Revocations {
+  Format<CatalogEntry> FORMAT = Format.of(FormatId.CATALOG_ENTRY, CatalogEntry.class);
 
   String key();
 
@@ -31,7 +32,7 @@ public sealed interface Entry
   }
 
   /** The latest version of a schema. */
-  record SchemaText(String name, int version, String yaml) implements Entry {
+  record SchemaText(String name, int version, String yaml) implements CatalogEntry {
     @Override
     public String key() {
       return "schema/" + fold(name);
@@ -39,7 +40,7 @@ public sealed interface Entry
   }
 
   /** A stream's latest annotation, as its controller signed it. */
-  record Enrolled(String stream, SignedAnnotation signed) implements Entry {
+  record Enrolled(String stream, SignedAnnotation signed) implements CatalogEntry {
     static final String PREFIX = "stream/";
 
     public static String keyOf(String stream) {
@@ -53,7 +54,7 @@ public sealed interface Entry
   }
 
   /** What light servers have answered for a stream's two-server devices. */
-  record Receipts(String stream, List<KeyReceipt> receipts) implements Entry {
+  record Receipts(String stream, List<KeyReceipt> receipts) implements CatalogEntry {
     static final String PREFIX = "receipts/";
 
     public static String keyOf(String stream) {
@@ -67,7 +68,7 @@ public sealed interface Entry
   }
 
   /** How many of a schema's streams were erased, which is all that is kept of them. */
-  record Erasures(String schema, long streams) implements Entry {
+  record Erasures(String schema, long streams) implements CatalogEntry {
     @Override
     public String key() {
       return "erasures/" + fold(schema);
@@ -89,10 +90,14 @@ public sealed interface Entry
    */
   record Query(
       String name, long launch, QuerySource source, long fromMillis, long untilMillis, State state)
-      implements Entry {
+      implements CatalogEntry {
     @Override
     public String key() {
       return "query/" + fold(name);
+    }
+
+    public Period period() {
+      return new Period(fromMillis, untilMillis);
     }
 
     public Query with(State next) {
@@ -102,7 +107,7 @@ public sealed interface Entry
 
   /** A launch that has ended. It outlives the passing of its name to another query. */
   @Since(2)
-  record Ended(Query query, long atMillis) implements Entry {
+  record Ended(Query query, long atMillis) implements CatalogEntry {
     @Override
     public String key() {
       return "ended/" + query.launch();
@@ -116,7 +121,7 @@ public sealed interface Entry
   }
 
   /** The answer to a command. Answers share a few keys, so that compaction removes old ones. */
-  record Outcome(String command, Verdict verdict, String message) implements Entry {
+  record Outcome(String command, Verdict verdict, String message) implements CatalogEntry {
     private static final int SLOTS = 256;
 
     @Override
@@ -132,7 +137,7 @@ public sealed interface Entry
    * @param nonce keeps compaction from changing which is first
    */
   @Since(2)
-  record Application(String id, String nonce) implements Entry {
+  record Application(String id, String nonce) implements CatalogEntry {
     public static final String PREFIX = "application/";
 
     @Override
@@ -143,7 +148,7 @@ public sealed interface Entry
 
   /** A part of one of the issuer's revocation lists. */
   @Since(2)
-  record Revocations(Notice.Part part) implements Entry {
+  record Revocations(Notice.Part part) implements CatalogEntry {
     @Override
     public String key() {
       return "revocations/" + part.whole().hex() + "/" + part.number();

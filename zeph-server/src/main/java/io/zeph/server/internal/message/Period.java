@@ -1,7 +1,6 @@
-package io.zeph.server.internal.planner;
+package io.zeph.server.internal.message;
 
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.catalog.Entry;
 import io.zeph.shared.internal.plan.Windows;
 
 /** The time in which a query's windows start. */
@@ -21,16 +20,12 @@ public record Period(long fromMillis, long untilMillis) {
         .within(new Period(windows.at(fromMillis).start(), windows.firstFrom(untilMillis).start()));
   }
 
-  public static Period of(Entry.Query query) {
-    return new Period(query.fromMillis(), query.untilMillis());
-  }
-
   public Period from(long millis) {
     return new Period(Math.max(fromMillis, millis), untilMillis);
   }
 
   /** How many windows of a size have ended. */
-  long pastWindows(long sizeMillis, long now) {
+  public long pastWindows(long sizeMillis, long now) {
     return Math.max(0, Math.min(now, untilMillis) - fromMillis) / sizeMillis;
   }
 
@@ -38,7 +33,7 @@ public record Period(long fromMillis, long untilMillis) {
     return fromMillis >= untilMillis;
   }
 
-  Period within(Period other) {
+  public Period within(Period other) {
     return new Period(
         Math.max(fromMillis, other.fromMillis), Math.min(untilMillis, other.untilMillis));
   }

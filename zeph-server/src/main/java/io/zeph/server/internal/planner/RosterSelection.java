@@ -12,11 +12,11 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /** Picks the largest set of a group's streams whose minimums can all be met. */
-final class Selection {
+final class RosterSelection {
   private final BoundQuery query;
   private final Consumer<Refusal> leftOut;
 
-  Selection(BoundQuery query, Consumer<Refusal> leftOut) {
+  RosterSelection(BoundQuery query, Consumer<Refusal> leftOut) {
     this.query = query;
     this.leftOut = leftOut;
   }

@@ -15,13 +15,13 @@ import java.util.List;
 import java.util.Locale;
 
 /** The tables that SHOW and DESCRIBE print. */
-public final class Listings {
+public final class CatalogTables {
   public static final List<String> STREAMS = List.of("name", "version", "tick", "streams");
   public static final List<String> QUERIES =
       List.of("name", "state", "schema", "from", "until", "topic", "sql", "launch", "epsilon");
   public static final List<String> SCHEMA = List.of("name", "kind", "type", "detail");
 
-  private Listings() {}
+  private CatalogTables() {}
 
   public static List<List<String>> streams(Catalog catalog) {
     return catalog.schemas().stream()
@@ -35,9 +35,10 @@ public final class Listings {
         .toList();
   }
 
-  public static List<List<String>> queries(List<Entry.Query> launches, ServiceContext service) {
+  public static List<List<String>> queries(
+      List<CatalogEntry.Query> launches, ServiceContext service) {
     List<List<String>> rows = new ArrayList<>();
-    for (Entry.Query query : launches) {
+    for (CatalogEntry.Query query : launches) {
       BoundQuery bound = service.queries().bind(query.source());
       rows.add(
           List.of(

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param controller the id of the owner's keys
  */
-public record Listing(
+public record CatalogStream(
     String stream,
     Identity owner,
     Bytes controller,

@@ -4,7 +4,8 @@ import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Overflow;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.server.internal.catalog.Entry;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.message.Period;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.message.Topics;
@@ -19,7 +20,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 
 /** Decides whether a query may be launched. */
-public final class Admission {
+public final class LaunchCheck {
   /** Bounds a query's source, and its filter, so that its plan always fits a message. */
   public static final int MAX_PART_BYTES = 300_000;
 
@@ -28,7 +29,7 @@ public final class Admission {
 
   private static final Format<Condition> FILTER = Format.of(FormatId.FILTER, Condition.class);
 
-  private Admission() {}
+  private LaunchCheck() {}
 
   /** Returns the period, or throws if it has no window that a device could fill. */
   public static Period require(BoundQuery query, Period period) {
@@ -76,7 +77,7 @@ public final class Admission {
    * few, may wait for more. One that can have none of its streams may not.
    */
   public static void require(Catalog catalog, String name, BoundQuery query, Planning planning) {
-    if (catalog.query(name).filter(old -> old.state() == Entry.State.RUNNING).isPresent()) {
+    if (catalog.query(name).filter(old -> old.state() == CatalogEntry.State.RUNNING).isPresent()) {
       throw new InvalidInputException(
           "a query named " + name + " is running; TERMINATE it, or choose another name");
     }
