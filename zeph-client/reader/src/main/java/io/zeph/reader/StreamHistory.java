@@ -46,6 +46,10 @@ public final class StreamHistory {
    */
   public record Event(Instant time, Map<String, Object> values) {}
 
+  StreamReader reader() {
+    return reader;
+  }
+
   /** The stream's id. */
   public String id() {
     return reader.id();

@@ -5,12 +5,14 @@ import io.zeph.cli.internal.output.OutputFormat;
 import io.zeph.cli.internal.output.RowPrinter;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.Terminal;
-import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.query.internal.sql.Statement;
 import io.zeph.reader.Grant;
+import io.zeph.reader.HistoryResult;
+import io.zeph.reader.HistoryRow;
 import io.zeph.reader.internal.HeldGrant;
 import io.zeph.reader.internal.StreamReader;
+import io.zeph.reader.internal.query.QueryRun;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
@@ -23,9 +25,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -113,7 +113,7 @@ public final class HistoryCommand implements Runnable {
   }
 
   /** All that can be checked without a deployment is checked before one starts. */
-  private HistoryQuery prepare(Cleanup cleanup) {
+  private HistoryResult prepare(Cleanup cleanup) {
     if (from == null || until == null || query == null || (streams.isEmpty() && view == null)) {
       throw new InvalidInputException(
           "this needs --stream or --view, --from, --until and --query (see zeph history --help)");
@@ -129,9 +129,10 @@ public final class HistoryCommand implements Runnable {
         streamIds(open).stream()
             .map(id -> open.streams().apply(id, Optional.ofNullable(view)))
             .toList();
-    HistoryQuery bound = new HistoryQuery(statement, opened, first, end, partial);
+    HistoryResult result =
+        new QueryRun(statement, opened, first, end, new QueryRun.Options(partial, trend));
     opened.stream()
-        .filter(each -> !bound.streams().contains(each))
+        .filter(each -> !result.streams().contains(each.id()))
         .forEach(
             each ->
                 terminal.warn(
@@ -146,7 +147,7 @@ public final class HistoryCommand implements Runnable {
                 + " --owner");
       }
     }
-    return bound;
+    return result;
   }
 
   private List<String> streamIds(Connection.Open open) {
@@ -168,27 +169,13 @@ public final class HistoryCommand implements Runnable {
     return grants.stream().map(HeldGrant::stream).distinct().toList();
   }
 
-  private void print(HistoryQuery bound) {
-    if (trend && bound.isOfEvents()) {
-      throw new InvalidInputException("--trend needs statistics over windows");
+  private void print(HistoryResult result) {
+    // A refusal must come before the table's header.
+    Stream<HistoryRow> rows = result.rows();
+    try (RowPrinter printer = RowPrinter.create(format, result.fields(), terminal.out())) {
+      rows.forEach(row -> printer.print(row.json().getBytes(StandardCharsets.UTF_8)));
     }
-    Consumer<HistoryQuery.Sink> work = bound.prepare();
-    List<String> fields =
-        trend
-            ? Stream.concat(bound.group(Map.of()).keySet().stream(), Trends.FIELDS.stream())
-                .toList()
-            : bound.fields();
-    try (RowPrinter printer = RowPrinter.create(format, fields, terminal.out())) {
-      Consumer<Row> print = row -> printer.print(row.json().getBytes(StandardCharsets.UTF_8));
-      if (trend) {
-        Trends trends = new Trends(bound.from());
-        work.accept(trends);
-        trends.rows().forEach(print);
-      } else {
-        work.accept((group, row) -> print.accept(row));
-      }
-    }
-    if (bound.sawForgery()) {
+    if (result.hasFailedVerification()) {
       throw new ZephException("some of the server's answers failed verification");
     }
   }

@@ -1,4 +1,4 @@
-package io.zeph.cli.internal.history;
+package io.zeph.reader.internal.query;
 
 import io.zeph.query.internal.result.Numbers;
 import io.zeph.query.internal.result.Row;
@@ -10,10 +10,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Fits a line through each numeric field of each group's released rows. */
-final class Trends implements HistoryQuery.Sink {
+final class TrendRows {
   static final List<String> FIELDS =
       List.of("field", "windows", "slope_per_day", "intercept", "r2");
 
@@ -21,12 +22,21 @@ final class Trends implements HistoryQuery.Sink {
   private final Map<Map<String, @Nullable Object>, Map<String, TrendFit>> fits =
       new LinkedHashMap<>();
 
-  Trends(Instant from) {
+  private TrendRows(Instant from) {
     this.from = from;
   }
 
-  @Override
-  public void accept(Map<String, @Nullable Object> group, Row row) {
+  /** Reads all windows once the result is consumed. The intercept is at {@code from}. */
+  static Stream<Row> of(Stream<WindowRows.GroupRow> windows, Instant from) {
+    return Stream.of(new TrendRows(from))
+        .flatMap(
+            trends -> {
+              windows.forEach(each -> trends.add(each.group(), each.row()));
+              return trends.rows().stream();
+            });
+  }
+
+  private void add(Map<String, @Nullable Object> group, Row row) {
     if (row.get(Row.REASON) == null
         && row.get(Row.WINDOW_START) instanceof Instant start
         && row.get(Row.WINDOW_END) instanceof Instant end) {
@@ -43,7 +53,7 @@ final class Trends implements HistoryQuery.Sink {
   }
 
   /** None for a field with fewer than two values. */
-  List<Row> rows() {
+  private List<Row> rows() {
     List<Row> rows = new ArrayList<>();
     fits.forEach(
         (group, byField) ->
