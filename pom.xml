@@ -21,11 +21,18 @@
     <module>zeph-bom</module>
     <module>zeph-crypto</module>
     <module>zeph-shared</module>
+    <module>zeph-query</module>
     <module>zeph-client/producer</module>
     <module>zeph-client/party</module>
     <module>zeph-client/controller</module>
     <module>zeph-client/reader</module>
     <module>zeph-server</module>
+    <module>zeph-cli/http</module>
+    <module>zeph-cli/sidecar</module>
+    <module>zeph-cli/transformer</module>
+    <module>zeph-cli/import</module>
+    <module>zeph-cli/local</module>
+    <module>zeph-cli/app</module>
     <module>zeph-cli</module>
     <module>zeph-tests</module>
     <module>zeph-benchmarks</module>
@@ -75,6 +82,11 @@
       </dependency>
       <dependency>
         <groupId>io.zeph</groupId>
+        <artifactId>zeph-query</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
         <artifactId>zeph-producer</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -96,6 +108,31 @@
       <dependency>
         <groupId>io.zeph</groupId>
         <artifactId>zeph-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
+        <artifactId>zeph-cli-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
+        <artifactId>zeph-cli-sidecar</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
+        <artifactId>zeph-cli-transformer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
+        <artifactId>zeph-cli-import</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
+        <artifactId>zeph-cli-local</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -177,6 +214,18 @@
         <groupId>io.javalin</groupId>
         <artifactId>javalin</artifactId>
         <version>7.3.0</version>
+        <exclusions>
+          <!-- Scans WAR files, and brings JNDI, CDI and a dozen more jars for it. -->
+          <exclusion>
+            <groupId>org.eclipse.jetty.ee10</groupId>
+            <artifactId>jetty-ee10-annotations</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
+        <groupId>io.github.hakky54</groupId>
+        <artifactId>ayza-for-pem</artifactId>
+        <version>10.1.0</version>
       </dependency>
       <dependency>
         <groupId>io.micrometer</groupId>
@@ -197,11 +246,6 @@
         <groupId>org.awaitility</groupId>
         <artifactId>awaitility</artifactId>
         <version>4.4.0</version>
-      </dependency>
-      <dependency>
-        <groupId>net.jqwik</groupId>
-        <artifactId>jqwik</artifactId>
-        <version>1.9.3</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>
@@ -230,6 +274,11 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -265,6 +314,9 @@
               <manifest>
                 <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
               </manifest>
+              <manifestEntries>
+                <Automatic-Module-Name>${module.name}</Automatic-Module-Name>
+              </manifestEntries>
             </archive>
           </configuration>
         </plugin>
@@ -279,6 +331,14 @@
         <plugin>
           <artifactId>maven-assembly-plugin</artifactId>
           <version>3.8.0</version>
+          <configuration>
+            <descriptors>
+              <descriptor>src/main/dist/assembly.xml</descriptor>
+            </descriptors>
+            <appendAssemblyId>false</appendAssemblyId>
+            <attach>false</attach>
+            <tarLongFileMode>posix</tarLongFileMode>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-enforcer-plugin</artifactId>

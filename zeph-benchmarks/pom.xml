@@ -12,10 +12,14 @@
   <artifactId>zeph-benchmarks</artifactId>
   <description>Benchmarks.</description>
 
+  <properties>
+    <module.name>io.zeph.benchmarks</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
-      <artifactId>zeph-cli</artifactId>
+      <artifactId>zeph-cli-local</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

@@ -27,6 +27,11 @@
       </dependency>
       <dependency>
         <groupId>io.zeph</groupId>
+        <artifactId>zeph-query</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.zeph</groupId>
         <artifactId>zeph-producer</artifactId>
         <version>${project.version}</version>
       </dependency>

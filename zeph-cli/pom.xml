@@ -9,8 +9,9 @@
     <version>0.2.0</version>
   </parent>
 
-  <artifactId>zeph-cli</artifactId>
-  <description>The zeph command and its daemons.</description>
+  <artifactId>zeph-archive</artifactId>
+  <packaging>pom</packaging>
+  <description>The full archive. Its code is in the folders beside this file.</description>
 
   <properties>
     <!-- The launcher at the root asks for a folder instead. -->
@@ -21,62 +22,7 @@
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
-      <artifactId>zeph-producer</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.zeph</groupId>
-      <artifactId>zeph-controller</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.zeph</groupId>
-      <artifactId>zeph-reader</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.zeph</groupId>
-      <artifactId>zeph-server</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>info.picocli</groupId>
-      <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.javalin</groupId>
-      <artifactId>javalin</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.webjars.npm</groupId>
-      <artifactId>uplot</artifactId>
-      <!-- PageRoutes and package.json name this version too. -->
-      <version>1.6.30</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.micrometer</groupId>
-      <artifactId>micrometer-registry-prometheus</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-csv</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka_2.13</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-metadata</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-server</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-server-common</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
+      <artifactId>zeph-cli</artifactId>
     </dependency>
   </dependencies>
 
@@ -91,16 +37,10 @@
               <goal>single</goal>
             </goals>
             <configuration>
-              <descriptors>
-                <descriptor>src/main/dist/assembly.xml</descriptor>
-              </descriptors>
+              <finalName>${dist.name}</finalName>
               <formats>
                 <format>${dist.format}</format>
               </formats>
-              <finalName>${dist.name}</finalName>
-              <appendAssemblyId>false</appendAssemblyId>
-              <attach>false</attach>
-              <tarLongFileMode>posix</tarLongFileMode>
             </configuration>
           </execution>
         </executions>

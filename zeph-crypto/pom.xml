@@ -13,6 +13,7 @@
   <description>Keys, stream cipher, masks, noise and identities.</description>
 
   <properties>
+    <module.name>io.zeph.crypto</module.name>
     <!-- -Dnative.skip leaves Rust out, and the jar then runs in pure Java. -->
     <native.skip>false</native.skip>
     <native.sources>${project.basedir}/native</native.sources>

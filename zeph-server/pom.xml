@@ -12,10 +12,22 @@
   <artifactId>zeph-server</artifactId>
   <description>The query planner, the window coordinator and their Kafka Streams topology.</description>
 
+  <properties>
+    <module.name>io.zeph.server</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
       <artifactId>zeph-shared</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.zeph</groupId>
+      <artifactId>zeph-query</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -28,10 +40,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.antlr</groupId>
-      <artifactId>antlr4-runtime</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -54,23 +62,13 @@
                 <bannedDependencies>
                   <excludes>
                     <exclude>io.zeph:zeph-producer</exclude>
+                    <exclude>io.zeph:zeph-party</exclude>
                     <exclude>io.zeph:zeph-controller</exclude>
                     <exclude>io.zeph:zeph-reader</exclude>
                   </excludes>
                 </bannedDependencies>
               </rules>
             </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <groupId>org.antlr</groupId>
-        <artifactId>antlr4-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <goals>
-              <goal>antlr4</goal>
-            </goals>
           </execution>
         </executions>
       </plugin>

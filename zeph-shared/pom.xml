@@ -12,6 +12,10 @@
   <artifactId>zeph-shared</artifactId>
   <description>Schemas, policies, encodings, plans and messages.</description>
 
+  <properties>
+    <module.name>io.zeph.shared</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
@@ -28,11 +32,6 @@
     <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -13,25 +13,24 @@
   <description>The simulator, the plaintext oracle and tests on real brokers.</description>
 
   <properties>
+    <module.name>io.zeph.tests</module.name>
     <!-- The jars that Spring Boot 3 brings, beside which the client libraries must work. -->
     <old-kafka.version>3.9.1</old-kafka.version>
     <old-kafka.directory>${project.build.directory}/old-kafka</old-kafka.directory>
   </properties>
 
   <dependencies>
+    <!-- Every module, and the archives that some tests unpack. -->
     <dependency>
       <groupId>io.zeph</groupId>
-      <artifactId>zeph-cli</artifactId>
+      <artifactId>zeph-archive</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -123,6 +122,7 @@
             <configuration>
               <systemPropertyVariables>
                 <zeph.archive>${project.basedir}/../zeph-cli/target/zeph-${project.version}.tar.gz</zeph.archive>
+                <zeph.controllerArchive>${project.basedir}/../zeph-cli/sidecar/target/zeph-controller-${project.version}.tar.gz</zeph.controllerArchive>
               </systemPropertyVariables>
             </configuration>
           </plugin>
@@ -158,7 +158,7 @@
       </dependencies>
     </profile>
 
-    <!-- Fetches PIT for the script ./mutate, and what the other modules' tests need. -->
+    <!-- Fetches PIT for the script ./mutate. -->
     <profile>
       <id>mutate</id>
       <dependencies>
@@ -177,11 +177,6 @@
         <dependency>
           <groupId>org.junit.platform</groupId>
           <artifactId>junit-platform-launcher</artifactId>
-          <scope>test</scope>
-        </dependency>
-        <dependency>
-          <groupId>net.jqwik</groupId>
-          <artifactId>jqwik</artifactId>
           <scope>test</scope>
         </dependency>
       </dependencies>

@@ -13,6 +13,10 @@
   <artifactId>zeph-controller</artifactId>
   <description>The privacy controller: policy checks, ledger and tokens.</description>
 
+  <properties>
+    <module.name>io.zeph.controller</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
@@ -29,11 +33,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 

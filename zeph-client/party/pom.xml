@@ -13,6 +13,10 @@
   <artifactId>zeph-party</artifactId>
   <description>What controllers and trustees share: ledger, journal, plan store and Kafka loop. It has no public API.</description>
 
+  <properties>
+    <module.name>io.zeph.party</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>

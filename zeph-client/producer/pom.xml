@@ -13,6 +13,10 @@
   <artifactId>zeph-producer</artifactId>
   <description>The SDK that devices and applications embed.</description>
 
+  <properties>
+    <module.name>io.zeph.producer</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
@@ -25,11 +29,6 @@
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -48,6 +47,8 @@
                 <bannedDependencies>
                   <excludes>
                     <exclude>io.zeph:zeph-server</exclude>
+                    <exclude>io.zeph:zeph-query</exclude>
+                    <exclude>io.zeph:zeph-party</exclude>
                     <exclude>io.zeph:zeph-controller</exclude>
                     <exclude>org.apache.kafka:kafka-streams</exclude>
                     <exclude>org.rocksdb</exclude>

@@ -13,10 +13,18 @@
   <artifactId>zeph-reader</artifactId>
   <description>The library with which owners and grantees read encrypted history.</description>
 
+  <properties>
+    <module.name>io.zeph.reader</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
       <artifactId>zeph-shared</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.zeph</groupId>
+      <artifactId>zeph-query</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -39,6 +47,7 @@
                 <bannedDependencies>
                   <excludes>
                     <exclude>io.zeph:zeph-server</exclude>
+                    <exclude>io.zeph:zeph-party</exclude>
                     <exclude>io.zeph:zeph-controller</exclude>
                     <exclude>io.zeph:zeph-producer</exclude>
                   </excludes>

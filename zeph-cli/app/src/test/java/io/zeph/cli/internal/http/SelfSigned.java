@@ -22,9 +22,12 @@ public final class SelfSigned {
   private SelfSigned() {}
 
   public static HttpSettings.Certified write(Path folder, String name) throws Exception {
-    KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
-    generator.initialize(256);
-    KeyPair keys = generator.generateKeyPair();
+    return write(
+        folder, name, KeyPairGenerator.getInstance("EC").generateKeyPair(), "SHA256withECDSA");
+  }
+
+  static HttpSettings.Certified write(Path folder, String name, KeyPair keys, String signature)
+      throws Exception {
     X500Name subject = new X500Name("CN=" + name);
     Instant now = Instant.now();
     Object certificate =
@@ -39,7 +42,7 @@ public final class SelfSigned {
                 Extension.subjectAlternativeName,
                 false,
                 new GeneralNames(new GeneralName(GeneralName.iPAddress, "127.0.0.1")))
-            .build(new JcaContentSignerBuilder("SHA256withECDSA").build(keys.getPrivate()));
+            .build(new JcaContentSignerBuilder(signature).build(keys.getPrivate()));
     return new HttpSettings.Certified(
         pem(folder.resolve(name + ".crt"), certificate),
         pem(
@@ -47,7 +50,7 @@ public final class SelfSigned {
             new JcaPKCS8Generator(keys.getPrivate(), null).generate()));
   }
 
-  private static Path pem(Path file, Object content) throws IOException {
+  static Path pem(Path file, Object content) throws IOException {
     try (JcaPEMWriter writer = new JcaPEMWriter(Files.newBufferedWriter(file))) {
       writer.writeObject(content);
     }
