@@ -9,6 +9,7 @@ import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.catalog.CatalogTables;
 import io.zeph.server.internal.explain.Explainer;
+import io.zeph.server.internal.explain.ResultScan;
 import io.zeph.server.internal.kafka.CatalogLink;
 import io.zeph.server.internal.kafka.TopicRepair;
 import io.zeph.server.internal.kafka.TopicSetup;
@@ -38,8 +39,8 @@ import java.util.function.Supplier;
  * statement does not hold up another's.
  *
  * <p>Its methods throw {@link InvalidInputException} for a wrong schema or statement, {@link
- * io.zeph.shared.PolicyRefusedException} for a query that no owner allows, and {@link
- * ZephException} if Kafka or the transformer cannot be reached.
+ * io.zeph.shared.PolicyRefusedException} for a query that no owner allows or whose attributes
+ * another holds, and {@link ZephException} if Kafka or the transformer cannot be reached.
  */
 public final class Analyst implements AutoCloseable {
   private static final List<String> PROPERTIES = List.of("property", "value");
@@ -133,7 +134,29 @@ public final class Analyst implements AutoCloseable {
 
   /** The text of a schema's latest version. */
   public Optional<String> schema(String name) {
-    return link.read(catalog -> catalog.schema(name)).map(each -> each.schema().yaml());
+    return schemaNamed(name).map(Schema::yaml);
+  }
+
+  /** What owners allow for each attribute of a schema. It plans the schema's running queries. */
+  public Optional<List<AttributeChoices>> choices(String schema) {
+    return schemaNamed(schema)
+        .map(found -> Outlines.choices(found, planned(explainer -> explainer.choices(found))));
+  }
+
+  /**
+   * A query to start from, under the terms that owners have chosen for an attribute, and with an
+   * epsilon for which their budgets last. It can be launched unless the attribute is private or
+   * held by another query.
+   *
+   * @return empty if there is no such schema or attribute
+   */
+  public Optional<String> draft(String schema, String attribute) {
+    return schemaNamed(schema)
+        .flatMap(
+            found ->
+                found
+                    .attribute(attribute)
+                    .map(wanted -> planned(explainer -> explainer.draft(found, wanted))));
   }
 
   /** The launches of queries under a name, the latest first. Other methods mean the latest. */
@@ -243,7 +266,9 @@ public final class Analyst implements AutoCloseable {
   private <T> T planned(Function<Explainer, T> question) {
     plannings.acquireUninterruptibly();
     try {
-      return question.apply(new Explainer(service, link.snapshot(), launch -> List.of(), now()));
+      Catalog catalog = link.snapshot();
+      return question.apply(
+          new Explainer(service, catalog, new ResultScan(config.kafka(), service, catalog), now()));
     } finally {
       plannings.release();
     }
@@ -251,6 +276,10 @@ public final class Analyst implements AutoCloseable {
 
   private BoundQuery bind(Statement.Query query) {
     return Binder.bind(query, link.read(Catalog::schemas));
+  }
+
+  private Optional<Schema> schemaNamed(String name) {
+    return link.read(catalog -> catalog.schema(name)).map(Catalog.Versioned::schema);
   }
 
   private Optional<CatalogEntry.Query> latest(String name) {

@@ -5,10 +5,13 @@ import io.zeph.query.internal.result.Series;
 import io.zeph.query.internal.result.Statistic;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.explain.OwnerChoices;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.plan.Disclosure;
-import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.Schema;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -20,7 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Describes queries in the terms of the public API. */
+/** Describes queries and owners' choices in the terms of the public API. */
 final class Outlines {
   private Outlines() {}
 
@@ -54,6 +57,31 @@ final class Outlines {
             group ->
                 new QueryOutline.Population(group.labels(), group.countedOwners(), group.floor()))
         .toList();
+  }
+
+  static List<AttributeChoices> choices(Schema schema, OwnerChoices choices) {
+    return schema.attributes().stream()
+        .map(Attribute::name)
+        .map(
+            name ->
+                new AttributeChoices(
+                    name,
+                    choices.of(name).stream().map(Outlines::choice).toList(),
+                    choices.holdersOf(name)))
+        .toList();
+  }
+
+  private static AttributeChoices.Choice choice(OwnerChoices.Count count) {
+    Choice choice = count.terms().choice();
+    return new AttributeChoices.Choice(
+        choice.option(),
+        choice.kind().spelling(),
+        choice.protocol().spelling(),
+        choice.clients(),
+        Duration.ofMillis(choice.windowMillis()),
+        count.terms().recipient() != null,
+        count.streams(),
+        count.free());
   }
 
   private static QueryOutline.Field field(String name, @Nullable OutputField output) {

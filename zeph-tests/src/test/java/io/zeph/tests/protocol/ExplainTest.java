@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.PolicyText;
 import io.zeph.server.internal.catalog.CatalogEntry;
-import io.zeph.server.internal.explain.Explainer;
 import io.zeph.server.internal.message.Command;
 import io.zeph.tests.world.Device;
 import java.util.List;
@@ -113,6 +112,36 @@ class ExplainTest extends Fleet {
     assertThat(Explained.of(world, query("r", minute)).get("outcome")).isEqualTo("withheld");
     launch(query("r", minute));
     assertThat(outcomes("r")).containsExactly("interval_spent");
+  }
+
+  @Test
+  void windowsThatWereWithheld_areNotSpent() {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    String range = FROM_NOON + ", END_TIME = '2025-03-01 12:02'";
+    launch(query("first", range));
+    play(0, 1, devices);
+    play(1, 2, List.of());
+    play(1, 2, devices);
+
+    Explained explained = Explained.of(world, query("q", range));
+    launch(query("q", range));
+
+    assertThat(outcomes("first")).containsExactly("7/3", "population_below_minimum");
+    assertThat(explained.get("withheld")).isEqualTo(windows(0, 1, "interval_spent"));
+    assertThat(outcomes()).containsExactly("interval_spent", "7/3");
+  }
+
+  @Test
+  void budgetThatARunningQueryTakesWhole_withholdsEveryWindow() {
+    List<Device> devices = enrol(3, NOISY);
+    launch(query("greedy", "EPSILON = 2"));
+
+    Explained explained = Explained.of(world, query("q", "EPSILON = 0.01"));
+    launch(query("q", "EPSILON = 0.01"));
+    play(0, 2, devices);
+
+    assertThat(explained.get("outcome")).isEqualTo("withheld");
+    assertThat(released("q")).containsExactly(false, false);
   }
 
   @Test
@@ -266,7 +295,6 @@ class ExplainTest extends Fleet {
 
   private Explained describe(String name) {
     return new Explained(
-        new Explainer(world.service(), world.catalog(), launch -> List.of(), world.now())
-            .describe(world.catalog().query(name).orElseThrow()));
+        Explained.explainer(world).describe(world.catalog().query(name).orElseThrow()));
   }
 }

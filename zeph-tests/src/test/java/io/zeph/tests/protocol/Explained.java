@@ -1,16 +1,39 @@
 package io.zeph.tests.protocol;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.explain.Explainer;
+import io.zeph.server.internal.explain.WithheldWindows;
+import io.zeph.shared.internal.plan.Window;
 import io.zeph.tests.world.World;
+import java.time.Instant;
 import java.util.List;
 
 /** What EXPLAIN says of a query. */
 record Explained(List<List<String>> lines) {
   static Explained of(World world, String sql) {
-    world.settle();
-    Explainer explainer =
-        new Explainer(world.service(), world.catalog(), launch -> List.of(), world.now());
+    Explainer explainer = explainer(world);
     return new Explained(explainer.explain(world.bind(sql)));
+  }
+
+  static Explainer explainer(World world) {
+    world.settle();
+    return new Explainer(
+        world.service(), world.catalog(), (launch, since) -> withheld(world, launch), world.now());
+  }
+
+  private static List<Window> withheld(World world, CatalogEntry.Query launch) {
+    WithheldWindows windows = new WithheldWindows();
+    for (JsonNode row : world.rows(launch.name())) {
+      windows.add(
+          new Window(millis(row.get("window_start")), millis(row.get("window_end"))),
+          row.path("reason").asText());
+    }
+    return windows.spans();
+  }
+
+  private static long millis(JsonNode time) {
+    return Instant.parse(time.asText()).toEpochMilli();
   }
 
   List<String> all(String property) {

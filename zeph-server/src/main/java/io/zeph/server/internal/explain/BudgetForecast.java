@@ -25,8 +25,7 @@ final class BudgetForecast {
     this.attribute = attribute;
     this.budget = budget;
     this.time = own.time.get(0);
-    // The period after this one is the first that nothing has been spent of.
-    long last = Math.min(time.end() - 1, periodAt(budget, Math.max(now, time.start())).end());
+    long last = Math.min(time.end() - 1, steadyFrom(own, others, now));
     for (long at = time.start(); at <= last; ) {
       Window period = periodAt(budget, periods.size() < MAX_PERIODS ? at : last);
       periods.add(new BudgetPeriod(budget.epsilonMicros(), period, own, others));
@@ -41,10 +40,28 @@ final class BudgetForecast {
   }
 
   List<Gap> gaps() {
+    List<Gap> gaps = new ArrayList<>();
+    for (BudgetPeriod period : periods) {
+      if (period.fallsShort()) {
+        Window unpaid = period.unpaid();
+        boolean forGood = period.own.paid == 0 && repeats(period);
+        gaps.add(
+            new Gap(
+                forGood ? new Window(unpaid.start(), time.end()) : unpaid,
+                Gap.Kind.BUDGET,
+                attribute));
+      }
+    }
+    return gaps;
+  }
+
+  /** The greatest epsilon that every period with something left can pay for all its windows. */
+  long lastingMicros() {
     return periods.stream()
-        .filter(BudgetPeriod::fallsShort)
-        .map(period -> new Gap(period.unpaid(), Gap.Kind.BUDGET, attribute))
-        .toList();
+        .mapToLong(this::lastingMicros)
+        .filter(micros -> micros > 0)
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
   /** Speaks of the first period that falls short, and of the last, which later ones are like. */
@@ -86,7 +103,7 @@ final class BudgetForecast {
             (endless ? paid : period.own.wanted()) == 1 ? "window" : "windows",
             paid == 0 ? "" : ", until " + Instant.ofEpochMilli(period.unpaid().start()),
             sharers(period));
-    long lasting = endless ? 0 : freeMicros(period) / Math.max(1, period.own.wanted());
+    long lasting = lastingMicros(period);
     return lasting == 0
         ? text
         : "%s. EPSILON = %s would pay for all".formatted(text, epsilon(lasting));
@@ -96,20 +113,43 @@ final class BudgetForecast {
     if (budget.periodMillis() <= 0) {
       return "In all";
     }
-    boolean repeats =
-        period.equals(periods.get(periods.size() - 1)) && period.period.end() < time.end();
+
     return "In %s period from %s"
-        .formatted(repeats ? "each" : "the", Instant.ofEpochMilli(period.period.start()));
+        .formatted(repeats(period) ? "each" : "the", Instant.ofEpochMilli(period.period.start()));
   }
 
-  /** What is left if the others get all that they want. */
-  private long freeMicros(BudgetPeriod period) {
+  private boolean repeats(BudgetPeriod period) {
+    return period.equals(periods.get(periods.size() - 1)) && period.period.end() < time.end();
+  }
+
+  /** The start of a period that all later ones are like: unspent, and with the same queries. */
+  private long steadyFrom(Spender own, List<Spender> others, long now) {
+    long changed = Math.max(now, time.start());
+    for (Spender other : others) {
+      for (Window span : other.time) {
+        changed = Math.max(changed, span.end() == Spans.NEVER ? span.start() : span.end() - 1);
+      }
+    }
+    long next = periodAt(budget, changed).end();
+    long length = budget.periodMillis();
+    // Windows that cross the periods' borders fall differently in each.
+    boolean alike =
+        length % own.windows().sizeMillis() == 0
+            || own.windows().sizeMillis() % Math.max(1, length) == 0;
+    return alike ? next : next + MAX_PERIODS * length;
+  }
+
+  /** What each window can cost if the other queries get all that they want; 0 if nothing. */
+  private long lastingMicros(BudgetPeriod period) {
+    if (time.end() == Spans.NEVER && period.period.end() == Spans.NEVER) {
+      return 0;
+    }
     long left = budget.epsilonMicros();
     for (BudgetPeriod.Payer other : period.others) {
       long each = other.spender.epsilonMicros();
       left -= Math.min(other.wanted(), left / each) * each;
     }
-    return left;
+    return left / Math.max(1, period.own.wanted());
   }
 
   private static String sharers(BudgetPeriod period) {

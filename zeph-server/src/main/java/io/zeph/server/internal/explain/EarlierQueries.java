@@ -7,6 +7,7 @@ import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Planner;
+import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Protocol;
@@ -18,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The launches that have spent, or will spend, something that a new query needs. The service keeps
@@ -29,6 +31,7 @@ final class EarlierQueries {
   private final Set<String> assumed = new LinkedHashSet<>();
 
   /**
+   * @param planning the new query's, whose owners alone matter
    * @param time the new query's windows
    * @param budgetTime the periods of the budgets that pay for them
    */
@@ -37,30 +40,45 @@ final class EarlierQueries {
       Catalog catalog,
       WithheldTime withheld,
       BoundQuery query,
+      Planning planning,
       Window time,
       Window budgetTime,
       long now) {
     Planner planner = Planner.of(service, catalog, now);
+    Set<String> owners =
+        planning.groups().stream()
+            .flatMap(group -> group.roster().stream())
+            .map(Candidate::owner)
+            .collect(Collectors.toSet());
     List<CatalogEntry.Query> launches = new ArrayList<>(catalog.launches());
     launches.sort(Comparator.comparingLong(CatalogEntry.Query::launch));
     for (CatalogEntry.Query launch : launches) {
       BoundQuery earlier = service.queries().bind(launch.source());
       Window whole = timeOf(launch, earlier, catalog, now);
+      Window wanted = earlier.disclosure().noisy() ? budgetTime : time;
       if (!earlier.schema().name().equals(query.schema().name())
           || Collections.disjoint(earlier.outputMap().sources(), query.outputMap().sources())
-          || Spans.common(whole, earlier.disclosure().noisy() ? budgetTime : time).isEmpty()) {
+          || Spans.common(whole, wanted).isEmpty()) {
         continue;
       }
       Window shared = Spans.touched(earlier.disclosure().windows(), whole, time).orElse(whole);
-      Spender byRows = new Spender(launch, earlier, Spans.without(whole, withheld.of(launch)));
+      Period period = new Period(shared.start(), shared.end());
+      List<Group> groups =
+          planner.plan(earlier, launch.launch(), period).groups().stream()
+              .filter(
+                  group -> group.roster().stream().anyMatch(each -> owners.contains(each.owner())))
+              .toList();
+      boolean begun = earlier.disclosure().windows().at(whole.start()).end() <= now;
+      List<Window> free =
+          begun && !groups.isEmpty() ? withheld.of(launch, wanted.start()) : List.of();
+      Spender byRows = new Spender(launch, earlier, Spans.without(whole, free));
       // With trustees a controller answers before the set is known, so a withheld window costs too.
       Spender always = new Spender(launch, earlier, List.of(whole));
-      Period period = new Period(shared.start(), shared.end());
-      for (Group group : planner.plan(earlier, launch.launch(), period).groups()) {
+      for (Group group : groups) {
         Spender spender = group.protocol() == Protocol.TRUSTEES ? always : byRows;
         group.roster().forEach(member -> add(member, spender));
       }
-      if (whole.start() < now) {
+      if (begun && !byRows.time.isEmpty()) {
         assumed.add(launch.name());
       }
     }

@@ -16,13 +16,22 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 
 /** Answers EXPLAIN and DESCRIBE from the catalog at one moment, in pairs of property and value. */
 public final class Explainer {
+  /**
+   * @param lastingMicros the greatest epsilon for which the budgets would last
+   */
+  record Prediction(Outcome outcome, List<List<String>> lines, long lastingMicros) {}
+
   private final ServiceContext service;
   private final Catalog catalog;
   private final WithheldTime withheld;
@@ -41,6 +50,28 @@ public final class Explainer {
    * @throws InvalidInputException as a launch would, if the query cannot even be planned
    */
   public List<List<String>> explain(BoundQuery query) {
+    Prediction prediction = predict(query);
+    List<List<String>> lines = new ArrayList<>(List.of(prediction.outcome().line()));
+    lines.addAll(prediction.lines());
+    return lines;
+  }
+
+  /** A query for an attribute that can be launched now, if a simple one can. */
+  public String draft(Schema schema, Attribute attribute) {
+    return new Drafter(this, catalog, schema, attribute, now).draft();
+  }
+
+  public OwnerChoices choices(Schema schema) {
+    Map<CatalogEntry.Query, Planning> running = new LinkedHashMap<>();
+    for (CatalogEntry.Query launch : catalog.running()) {
+      if (service.queries().bind(launch.source()).schema().name().equals(schema.name())) {
+        running.put(launch, currentPlan(launch));
+      }
+    }
+    return new OwnerChoices(catalog, schema.name(), running);
+  }
+
+  Prediction predict(BoundQuery query) {
     Period period = LaunchCheck.require(query, Period.of(query, now));
     LaunchCheck.requireFewPastWindows(query, period, now);
     Planning planning = Planner.of(service, catalog, now).plan(query, Long.MAX_VALUE, period);
@@ -53,9 +84,20 @@ public final class Explainer {
             period.fromMillis(),
             period.untilMillis(),
             CatalogEntry.State.RUNNING);
-    List<List<String>> lines = new ArrayList<>(predict(launch, query, planning));
-    lines.addAll(Explanation.of(query, period, planning));
-    return lines;
+    List<List<String>> plan = Explanation.of(query, period, planning);
+    List<List<String>> lines = new ArrayList<>();
+    try {
+      admit(launch, query, planning);
+    } catch (InvalidInputException | PolicyRefusedException e) {
+      lines.add(List.of("refusal", String.valueOf(e.getMessage())));
+      lines.addAll(plan);
+      return new Prediction(Outcome.REFUSED, lines, Long.MAX_VALUE);
+    }
+    Forecast forecast = forecast(launch, query, planning);
+    lines.addAll(conflicts(planning));
+    lines.addAll(forecast.lines());
+    lines.addAll(plan);
+    return new Prediction(forecast.outcome(), lines, forecast.lastingMicros());
   }
 
   /** A launch's plan for the windows that have not begun. */
@@ -77,28 +119,15 @@ public final class Explainer {
         .plan(service.queries().bind(launch.source()), launch.launch(), remainder(launch));
   }
 
-  private List<List<String>> predict(
-      CatalogEntry.Query launch, BoundQuery query, Planning planning) {
-    try {
-      admit(launch, query, planning);
-    } catch (InvalidInputException | PolicyRefusedException e) {
-      return List.of(Outcome.REFUSED.line(), List.of("refusal", String.valueOf(e.getMessage())));
-    }
+  private Forecast forecast(CatalogEntry.Query launch, BoundQuery query, Planning planning) {
     Window time = new Window(launch.fromMillis(), launch.untilMillis());
-    EarlierQueries earlier =
+    return new Forecast(
+        new Spender(launch, query, List.of(time)),
+        planning,
         new EarlierQueries(
-            service, catalog, withheld, query, time, budgetTime(time, planning), now);
-    Forecast forecast =
-        new Forecast(
-            new Spender(launch, query, List.of(time)),
-            planning,
-            earlier,
-            new ConsentGaps(catalog, query, time, now),
-            now);
-    List<List<String>> lines = new ArrayList<>(List.of(forecast.outcome().line()));
-    lines.addAll(conflicts(planning));
-    lines.addAll(forecast.lines());
-    return lines;
+            service, catalog, withheld, query, planning, time, budgetTime(time, planning), now),
+        new ConsentGaps(catalog, query, time, now),
+        now);
   }
 
   /** The analyst's checks of a launch, and then the policy manager's. */

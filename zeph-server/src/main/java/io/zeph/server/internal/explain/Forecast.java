@@ -72,6 +72,14 @@ final class Forecast {
     return losses.isEmpty() ? Outcome.RELEASED : Outcome.UNCERTAIN;
   }
 
+  /** The greatest epsilon for which every budget would last, in millionths. */
+  long lastingMicros() {
+    return budgets.values().stream()
+        .mapToLong(BudgetForecast::lastingMicros)
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
   /** Pairs of a property and its value. */
   List<List<String>> lines() {
     List<List<String>> lines = new ArrayList<>();

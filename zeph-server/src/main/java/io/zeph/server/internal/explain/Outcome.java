@@ -3,7 +3,7 @@ package io.zeph.server.internal.explain;
 import java.util.List;
 import java.util.Locale;
 
-/** What launching a query will do. Codes are stable. */
+/** What launching a query will do, from the worst to the best. Codes are stable. */
 enum Outcome {
   REFUSED,
   /** It runs, but with today's streams no window is released. */

@@ -3,7 +3,6 @@ package io.zeph.server.internal.planner;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Period;
-import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Refusal;
 import java.time.Instant;
 import java.util.SortedSet;
@@ -45,17 +44,6 @@ public record Conflict(
             Planning.streams(streams),
             Refusal.ATTRIBUTE_IN_USE.code(),
             ways,
-            terminate(holder.name()));
-  }
-
-  /** Quotes a name only if it needs that, since a shell would run what stands in backquotes. */
-  private static String terminate(String name) {
-    String plain = "TERMINATE " + name;
-    String quoted = "TERMINATE `" + name.replace("`", "``") + "`";
-    try {
-      return Sql.parse("name", plain).equals(Sql.parse("name", quoted)) ? plain : quoted;
-    } catch (InvalidInputException e) {
-      return quoted;
-    }
+            "TERMINATE " + Sql.spelling(holder.name()));
   }
 }

@@ -4,8 +4,10 @@ import static io.zeph.cli.internal.http.ApiRole.READ;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.http.Access;
+import io.zeph.cli.internal.http.ApiException;
 import io.zeph.cli.internal.http.ApiJson;
 import io.zeph.cli.internal.http.Call;
+import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.output.OutputFormat;
 import io.zeph.cli.internal.output.RowPrinter;
@@ -18,6 +20,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The routes that read a query's rows. */
@@ -29,8 +33,6 @@ final class ResultRoutes {
           call.query("after").map(Cursor::parse).orElse(Cursor.START));
     }
   }
-
-  private record Table(List<String> fields, List<JsonNode> rows) {}
 
   private final Analyst analyst;
   private final RecentResults results;
@@ -51,7 +53,7 @@ final class ResultRoutes {
   }
 
   private void asCsv(Call call) {
-    Table table = read(call);
+    ResultTable table = read(call);
     StringWriter csv = new StringWriter();
     try (RowPrinter printer =
         RowPrinter.create(OutputFormat.CSV, table.fields(), new PrintWriter(csv))) {
@@ -62,7 +64,8 @@ final class ResultRoutes {
     call.replyText("text/csv; charset=utf-8", csv.toString());
   }
 
-  private Table read(Call call) {
+  private ResultTable read(Call call) {
+    boolean flat = isFlat(call);
     Range range = Range.of(call);
     boolean forgotten = call.query("launch").filter(ChosenLaunch.FORGOTTEN::equals).isPresent();
     ChosenLaunch chosen =
@@ -87,6 +90,26 @@ final class ResultRoutes {
         forgotten
             ? rows.stream().flatMap(JsonNode::propertyStream).map(Map.Entry::getKey).distinct()
             : query.fields().stream().map(QueryOutline.Field::name);
-    return new Table(fields.toList(), rows);
+    ResultTable table = new ResultTable(fields.toList(), rows);
+    if (!flat) {
+      return table;
+    }
+    return forgotten
+        ? table.flat(Map.of(), Set.of())
+        : table.flat(bucketsOf(query), decoder.fieldsWithIntervals());
+  }
+
+  private static boolean isFlat(Call call) {
+    return switch (call.query("flat").orElse("false")) {
+      case "true" -> true;
+      case "false" -> false;
+      default -> throw new ApiException(ErrorCode.MALFORMED_REQUEST, "flat must be true or false");
+    };
+  }
+
+  private static Map<String, List<String>> bucketsOf(QueryOutline query) {
+    return query.fields().stream()
+        .filter(field -> !field.buckets().isEmpty())
+        .collect(Collectors.toMap(QueryOutline.Field::name, QueryOutline.Field::buckets));
   }
 }

@@ -12,6 +12,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Conversions;
 import org.apache.avro.Schema;
@@ -53,6 +56,15 @@ final class RowDecoder {
       }
     }
     return Schema.createRecord(row.getName(), null, row.getNamespace(), false, fields);
+  }
+
+  Set<String> fieldsWithIntervals() {
+    return Stream.ofNullable(schema.getField(Row.CI95))
+        .map(field -> field.schema().getTypes().get(1))
+        .filter(type -> type.getType() == Schema.Type.RECORD)
+        .flatMap(intervals -> intervals.getFields().stream())
+        .map(field -> field.getProp(NAME))
+        .collect(Collectors.toSet());
   }
 
   /** Empty for what is no JSON, and no Avro row of this query's shape. */

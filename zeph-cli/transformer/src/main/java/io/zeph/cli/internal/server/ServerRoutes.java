@@ -4,24 +4,23 @@ import static io.zeph.cli.internal.http.ApiRole.ADMIN;
 import static io.zeph.cli.internal.http.ApiRole.LAUNCH;
 import static io.zeph.cli.internal.http.ApiRole.READ;
 
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.zeph.cli.internal.http.Access;
-import io.zeph.cli.internal.http.ApiJson;
 import io.zeph.cli.internal.http.Call;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.cli.internal.http.SchemaOutline;
+import io.zeph.cli.internal.server.ServerBodies.AnswerBody;
+import io.zeph.cli.internal.server.ServerBodies.ChoicesBody;
+import io.zeph.cli.internal.server.ServerBodies.DraftBody;
+import io.zeph.cli.internal.server.ServerBodies.ListedSchema;
+import io.zeph.cli.internal.server.ServerBodies.PopulationBody;
+import io.zeph.cli.internal.server.ServerBodies.QueryBody;
+import io.zeph.cli.internal.server.ServerBodies.SqlBody;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.server.Analyst;
-import io.zeph.server.Answer;
-import io.zeph.server.QueryOutline;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /** The server's API. {@code server.openapi.yaml} describes it. */
 final class ServerRoutes {
@@ -32,21 +31,6 @@ final class ServerRoutes {
   static final String RESULTS = QUERIES + "/{query}/results";
   static final int DEFAULT_ROWS = 100;
   static final int MAX_ROWS = 10_000;
-
-  /** {@code source} is what errors call the text. */
-  record SqlBody(@Nullable String source, String sql) {
-    SqlBody {
-      ApiJson.require("sql", sql);
-    }
-
-    String sourceOrDefault() {
-      return Objects.requireNonNullElse(source, "sql");
-    }
-  }
-
-  record LaunchedQuery(@JsonUnwrapped QueryOutline query, String launch) {}
-
-  record ListedSchema(String name, int version, String tick, int streams) {}
 
   private final Analyst analyst;
   private final Supplier<ServerStatus> status;
@@ -68,6 +52,8 @@ final class ServerRoutes {
             Access.to(READ),
             call -> call.replyText("application/json", avroSchema(call))),
         Route.get(SCHEMAS + "/{schema}", Access.to(READ), this::schema),
+        Route.get(SCHEMAS + "/{schema}/choices", Access.to(READ), this::choices),
+        Route.get(SCHEMAS + "/{schema}/drafts/{attribute}", Access.to(READ), this::draft),
         Route.get(QUERIES + "/{query}", Access.to(READ), this::query),
         Route.get(QUERIES + "/{query}/populations", Access.to(READ), this::populations),
         Route.get("/v1/status", Access.to(READ), call -> call.reply(status.get())));
@@ -75,7 +61,7 @@ final class ServerRoutes {
 
   private void register(Call call) {
     SchemaBody body = call.body(SchemaBody.class);
-    call.reply(analyst.registerSchema(body.sourceOrDefault(), body.yaml()));
+    call.reply(AnswerBody.of(analyst.registerSchema(body.sourceOrDefault(), body.yaml())));
   }
 
   private void execute(Call call) {
@@ -84,12 +70,12 @@ final class ServerRoutes {
     if (Sql.changesQueries(source, body.sql())) {
       call.caller().require(LAUNCH);
     }
-    call.reply(analyst.execute(source, body.sql()));
+    call.reply(analyst.execute(source, body.sql()).stream().map(AnswerBody::of).toList());
   }
 
   private void explain(Call call) {
     SqlBody body = call.body(SqlBody.class);
-    call.reply(analyst.explain(body.sourceOrDefault(), body.sql()));
+    call.reply(AnswerBody.of(analyst.explain(body.sourceOrDefault(), body.sql())));
   }
 
   private void schema(Call call) {
@@ -97,13 +83,33 @@ final class ServerRoutes {
     call.reply(SchemaOutline.of(yaml));
   }
 
+  private void choices(Call call) {
+    call.reply(
+        analyst.choices(call.path("schema")).orElseThrow(() -> call.notFound("schema")).stream()
+            .map(ChoicesBody::of)
+            .toList());
+  }
+
+  private void draft(Call call) {
+    String schema = call.path("schema");
+    call.reply(
+        analyst
+            .draft(schema, call.path("attribute"))
+            .map(DraftBody::new)
+            .orElseThrow(
+                () -> call.notFound(analyst.schema(schema).isEmpty() ? "schema" : "attribute")));
+  }
+
   private void query(Call call) {
     ChosenLaunch chosen = ChosenLaunch.of(call, analyst);
-    call.reply(new LaunchedQuery(chosen.query(), chosen.id()));
+    call.reply(QueryBody.of(chosen.query(), chosen.id()));
   }
 
   private void populations(Call call) {
-    call.reply(analyst.populations(call.path("query")).orElseThrow(() -> call.notFound("query")));
+    call.reply(
+        analyst.populations(call.path("query")).orElseThrow(() -> call.notFound("query")).stream()
+            .map(PopulationBody::of)
+            .toList());
   }
 
   private String avroSchema(Call call) {
@@ -112,30 +118,14 @@ final class ServerRoutes {
 
   private List<ListedSchema> schemas() {
     return analyst.execute("sql", "SHOW STREAMS;").get(0).rows().stream()
-        .map(
-            row ->
-                new ListedSchema(
-                    row.get(0),
-                    Integer.parseInt(row.get(1)),
-                    row.get(2),
-                    Integer.parseInt(row.get(3))))
+        .map(ListedSchema::of)
         .toList();
   }
 
   private List<Map<String, String>> queries() {
-    List<Map<String, String>> rows = named(analyst.execute("sql", "SHOW QUERIES;").get(0));
+    List<Map<String, String>> rows =
+        AnswerBody.of(analyst.execute("sql", "SHOW QUERIES;").get(0)).byHeading();
     rows.forEach(row -> row.remove("until", ""));
-    return rows;
-  }
-
-  /** A table's rows, with each cell under its heading. */
-  static List<Map<String, String>> named(Answer table) {
-    List<Map<String, String>> rows = new ArrayList<>();
-    for (List<String> cells : table.rows()) {
-      Map<String, String> row = new LinkedHashMap<>();
-      table.columns().forEach(column -> row.put(column, cells.get(row.size())));
-      rows.add(row);
-    }
     return rows;
   }
 }

@@ -7,8 +7,9 @@ import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.Endpoint;
 import io.zeph.cli.internal.http.Listing;
 import io.zeph.cli.internal.http.SchemaBody;
+import io.zeph.cli.internal.server.ServerBodies.AnswerBody;
+import io.zeph.cli.internal.server.ServerBodies.SqlBody;
 import io.zeph.cli.internal.terminal.Terminal;
-import io.zeph.server.Answer;
 import io.zeph.shared.internal.text.TextFiles;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +66,11 @@ public final class SqlCommand implements Runnable {
               + " it. Default: the latest.")
   @Nullable Long launch;
 
+  @Option(
+      names = "--flat",
+      description = "For --results: a column for each bucket, and for each bound of an interval.")
+  boolean flat;
+
   @Mixin Listing listing = new Listing();
   @Mixin Endpoint endpoint = new Endpoint();
 
@@ -94,23 +100,21 @@ public final class SqlCommand implements Runnable {
     return ApiClient.path(route, query)
         + "?limit="
         + limit
-        + (launch == null ? "" : "&launch=" + launch);
+        + (launch == null ? "" : "&launch=" + launch)
+        + (flat ? "&flat=true" : "");
   }
 
   private void execute(ApiClient server, String source, String sql) {
-    server
-        .send("POST", ServerRoutes.STATEMENTS, new ServerRoutes.SqlBody(source, sql))
-        .forEach(this::print);
+    server.send("POST", ServerRoutes.STATEMENTS, new SqlBody(source, sql)).forEach(this::print);
   }
 
   private void print(JsonNode json) {
-    Answer answer = ApiJson.MAPPER.convertValue(json, Answer.class);
+    AnswerBody answer = ApiJson.MAPPER.convertValue(json, AnswerBody.class);
     if (!answer.message().isEmpty()) {
       terminal.progress().note(answer.message());
     }
     if (!answer.columns().isEmpty()) {
-      listing.print(
-          terminal, ApiJson.MAPPER.valueToTree(ServerRoutes.named(answer)), answer.columns());
+      listing.print(terminal, ApiJson.MAPPER.valueToTree(answer.byHeading()), answer.columns());
     }
   }
 }

@@ -76,7 +76,10 @@ paths:
         content: {application/json: {schema: {$ref: "#/components/schemas/Sql"}}}
       responses:
         "200":
-          description: The properties that EXPLAIN gives, after the query's name if it has one.
+          description: >-
+            The properties that EXPLAIN gives, after the query's name if it has one. The outcome is
+            refused, withheld, partly_withheld, uncertain or released. With refused comes a refusal,
+            which is the message that a launch would fail with.
           content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/queries:
@@ -109,7 +112,10 @@ paths:
         Looks at most a million offsets back in the query's topic, and as many back from the query's
         end. Returns at most 32 MiB, and Avro rows as JSON.
       security: [{token: [read]}]
-      parameters: [{$ref: "#/components/parameters/limit"}, {$ref: "#/components/parameters/after"}]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/flat"
       responses:
         "200":
           description: Rows in the order in which they were written.
@@ -124,7 +130,7 @@ paths:
                   properties:
                     window_start: {type: string, format: date-time}
                     window_end: {type: string, format: date-time}
-                    status: {enum: [released, withheld]}
+                    status: {enum: [released, withheld, sealed]}
                     reason: {type: [string, "null"]}
                     contributors: {type: [integer, "null"]}
                     suppressed:
@@ -138,7 +144,10 @@ paths:
       operationId: getResultsAsCsv
       summary: Get the same rows as CSV, in which no cell is a formula.
       security: [{token: [read]}]
-      parameters: [{$ref: "#/components/parameters/limit"}, {$ref: "#/components/parameters/after"}]
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/after"
+        - $ref: "#/components/parameters/flat"
       responses:
         "200":
           description: A header, and a line for each row.
@@ -177,6 +186,32 @@ paths:
         "200":
           description: The latest version.
           content: {application/json: {schema: {$ref: "#/components/schemas/SchemaOutline"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/schemas/{schema}/choices:
+    parameters: [{name: schema, in: path, required: true, schema: {type: string}}]
+    get:
+      operationId: listChoices
+      summary: Count what owners allow for each attribute, and what running queries hold.
+      security: [{token: [read]}]
+      responses:
+        "200":
+          description: One for each attribute, in the schema's order.
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Choices"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/schemas/{schema}/drafts/{attribute}:
+    parameters:
+      - {name: schema, in: path, required: true, schema: {type: string}}
+      - {name: attribute, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: getDraft
+      summary: Write a query for an attribute, under the terms that its owners have chosen.
+      security: [{token: [read]}]
+      responses:
+        "200":
+          description: It can be launched, unless the attribute is private or another query holds it.
+          content:
+            application/json: {schema: {type: object, required: [sql], properties: {sql: {type: string}}}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/status:
     get:
@@ -304,6 +339,13 @@ components:
         the rows of queries whose name release 0.1.0 gave to another.
       schema: {type: string}
     limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 10000, default: 100}}
+    flat:
+      name: flat
+      in: query
+      description: >-
+        Gives each bucket a field of its own, such as "shape[0 to 5]", and in place of ci95 each
+        bound, such as "mean.low" and "mean.high". Every row then has every field.
+      schema: {type: boolean, default: false}
     after:
       name: after
       in: query
@@ -364,6 +406,28 @@ components:
         labels: {type: object, additionalProperties: {type: string}}
         owners: {type: integer}
         floor: {type: integer}
+    Choices:
+      type: object
+      properties:
+        attribute: {type: string}
+        allowed:
+          description: The most common first. Streams that keep the attribute private are in none.
+          type: array
+          items:
+            type: object
+            properties:
+              option: {type: string}
+              kind: {enum: [dp-aggregate, aggregate, stream-aggregate, public]}
+              protocol: {enum: [pairwise, trustees, two-server]}
+              clients: {type: integer, description: "The fewest owners in a result, or 0."}
+              window: {type: string, description: The finest window.}
+              sealed: {type: boolean, description: Whether results must be sealed for a recipient.}
+              streams: {type: integer}
+              free: {type: integer, description: The streams that no running query holds.}
+        held_by:
+          description: For each running query, the streams whose attribute no other query can have.
+          type: object
+          additionalProperties: {type: integer}
     SchemaOutline:
       type: object
       required: [name, description, tick, metadata, attributes, options]

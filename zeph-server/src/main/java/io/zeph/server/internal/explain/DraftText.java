@@ -1,0 +1,78 @@
+package io.zeph.server.internal.explain;
+
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.query.internal.sql.Sql;
+import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.Limits;
+import io.zeph.shared.internal.schema.OptionKind;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.text.RecipientText;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** Spells a query of one attribute under some owners' terms. */
+record DraftText(String name, Schema schema, Attribute attribute, OwnerChoices.Terms terms) {
+  private static final long MINUTE = 60_000;
+
+  private static final Map<String, String> UNITS =
+      Map.of("ms", "MILLISECOND", "s", "SECOND", "m", "MINUTE", "h", "HOUR", "d", "DAY");
+
+  /** Select lists that the terms may allow, the most telling first. */
+  List<String> selections() {
+    Limits limits = terms.choice().limits();
+    String x = Sql.spelling(attribute.name());
+    String onlyWhere = limits.onlyWhere();
+    String filter = onlyWhere == null ? "" : " FILTER (WHERE " + Sql.spelling(onlyWhere) + ")";
+    String buckets =
+        limits.edges().isEmpty()
+            ? ""
+            : limits.edges().stream()
+                .map(edge -> attribute.decode(edge).toPlainString())
+                .collect(Collectors.joining(", ", " BUCKETS (", ")"));
+    String mean = "AVG(" + x + ")" + filter + " AS mean";
+    String shape = "HISTOGRAM(" + x + buckets + ")" + filter + " AS shape";
+    String count = "COUNT(" + x + ")" + filter + " AS n";
+    return List.of(mean + ",\n       " + shape, mean, shape, count);
+  }
+
+  /**
+   * @param epsilonMicros 0 for exact results
+   * @param endMillis or {@link Spans#NEVER}
+   */
+  String sql(String selection, long windowMillis, long epsilonMicros, long endMillis) {
+    List<String> properties = new ArrayList<>();
+    if (epsilonMicros > 0) {
+      properties.add("EPSILON = " + Budget.epsilon(epsilonMicros).toPlainString());
+    }
+    if (endMillis != Spans.NEVER) {
+      properties.add("END_TIME = '" + Instant.ofEpochMilli(endMillis) + "'");
+    }
+    PublicKeys recipient = terms.recipient();
+    if (recipient != null) {
+      properties.add("RECIPIENT = '" + RecipientText.format(recipient) + "'");
+    }
+    return "CREATE STREAM %s%s AS\nSELECT %s\nFROM %s\nWINDOW TUMBLING (SIZE %s%s)%s;"
+        .formatted(
+            Sql.spelling(name),
+            properties.isEmpty() ? "" : " WITH (" + String.join(", ", properties) + ")",
+            selection,
+            Sql.spelling(schema.name()),
+            size(windowMillis),
+            windowMillis < MINUTE ? ", GRACE PERIOD 3 SECONDS" : "",
+            terms.choice().kind() == OptionKind.STREAM_AGGREGATE ? "\nGROUP BY STREAM_ID" : "");
+  }
+
+  private static String size(long millis) {
+    String spelled = Durations.format(millis);
+    String amount = spelled.replaceAll("\\D", "");
+    return amount
+        + " "
+        + UNITS.get(spelled.substring(amount.length()))
+        + (amount.equals("1") ? "" : "S");
+  }
+}

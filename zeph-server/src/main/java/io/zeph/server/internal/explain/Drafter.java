@@ -1,0 +1,240 @@
+package io.zeph.server.internal.explain;
+
+import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Sql;
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.server.internal.explain.OwnerChoices.Terms;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.schema.Limits;
+import io.zeph.shared.internal.schema.OptionKind;
+import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.PolicyOption;
+import io.zeph.shared.internal.schema.Schema;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a first query for an attribute. It follows what owners have chosen, prefers noise, and
+ * explains each attempt, so that the draft launches if any of them does.
+ */
+final class Drafter {
+  /** Each attempt plans the query, so only the most common terms get one. */
+  private static final int MAX_TERMS = 4;
+
+  /** A draft takes the finest window that can afford this, and never takes more. */
+  private static final long AMPLE_MICROS = 1_000_000;
+
+  private static final List<Long> ROUND_WINDOWS =
+      List.of(60_000L, 900_000L, 3_600_000L, 86_400_000L);
+
+  /** A budget for life is spread over this many windows. */
+  private static final int WINDOWS_FOR_LIFE = 100;
+
+  private static final int MAX_STEM = 50;
+
+  private record Attempt(String sql, Outcome outcome, long lastingMicros) {}
+
+  private final Explainer explainer;
+  private final Catalog catalog;
+  private final Schema schema;
+  private final Attribute attribute;
+  private final OwnerChoices choices;
+  private final long now;
+
+  Drafter(Explainer explainer, Catalog catalog, Schema schema, Attribute attribute, long now) {
+    this.explainer = explainer;
+    this.catalog = catalog;
+    this.schema = schema;
+    this.attribute = attribute;
+    this.choices = explainer.choices(schema);
+    this.now = now;
+  }
+
+  String draft() {
+    String name = freeName();
+    List<Attempt> attempts = new ArrayList<>();
+    for (Terms terms : candidates()) {
+      DraftText text = new DraftText(name, schema, attribute, withPredicate(terms));
+      for (boolean noisy : noiseChoices(text.terms().choice())) {
+        for (String selection : text.selections()) {
+          Optional<Attempt> attempt = attempt(text, selection, noisy);
+          attempt.ifPresent(attempts::add);
+          Outcome outcome = attempt.map(Attempt::outcome).orElse(Outcome.REFUSED);
+          if (outcome.compareTo(Outcome.UNCERTAIN) >= 0) {
+            return attempt.orElseThrow().sql();
+          }
+          if (outcome != Outcome.REFUSED) {
+            break;
+          }
+        }
+      }
+    }
+    return attempts.stream()
+        .reduce((best, next) -> next.outcome().compareTo(best.outcome()) > 0 ? next : best)
+        .map(Attempt::sql)
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "no simple query fits " + attribute.name() + "; write one in SQL"));
+  }
+
+  /** What owners chose or, if none shares the attribute, what the schema offers them. */
+  private List<Terms> candidates() {
+    List<Terms> chosen =
+        choices.of(attribute.name()).stream()
+            .sorted(
+                Comparator.comparing((OwnerChoices.Count count) -> count.free() == 0)
+                    .thenComparing(count -> count.terms().choice().budget() == null))
+            .map(OwnerChoices.Count::terms)
+            .limit(MAX_TERMS)
+            .toList();
+    if (!chosen.isEmpty()) {
+      return chosen;
+    }
+    Choice any =
+        choice(OptionKind.PUBLIC, schema.tickMillis(), Protocol.PAIRWISE, null, Limits.NONE);
+    return Stream.concat(offered().map(this::loosest), Stream.of(any))
+        .limit(MAX_TERMS)
+        .map(choice -> new Terms(choice, null))
+        .toList();
+  }
+
+  /** A predicate reads another attribute, whose most common terms must be met as well. */
+  private Terms withPredicate(Terms terms) {
+    Choice own = terms.choice();
+    Choice other =
+        schema.predicates().stream()
+            .filter(predicate -> predicate.name().equals(own.limits().onlyWhere()))
+            .flatMap(predicate -> choices.of(predicate.attribute().name()).stream())
+            .map(count -> count.terms().choice())
+            .findFirst()
+            .orElse(own);
+    Choice stricter = other.kind().compareTo(own.kind()) > 0 ? other : own;
+    long window = Math.max(own.windowMillis(), other.windowMillis());
+    return new Terms(
+        choice(stricter.kind(), window, stricter.protocol(), stricter.budget(), own.limits()),
+        terms.recipient());
+  }
+
+  /** The options for the attribute, the most private first. */
+  private Stream<PolicyOption> offered() {
+    return schema.options().stream()
+        .filter(option -> option.kind() != OptionKind.PRIVATE)
+        .filter(option -> option.limits().containsKey(attribute.name()))
+        .sorted(Comparator.comparing(PolicyOption::kind).reversed());
+  }
+
+  private Choice loosest(PolicyOption option) {
+    return choice(
+        option.kind(),
+        option.windowsMillis().stream().min(Long::compare).orElse(schema.tickMillis()),
+        option.protocol(),
+        option.budget(),
+        Objects.requireNonNull(option.limits().get(attribute.name())));
+  }
+
+  /** The size of the population is left out, since it does not shape a draft. */
+  private Choice choice(
+      OptionKind kind, long window, Protocol protocol, @Nullable Budget budget, Limits limits) {
+    return new Choice(attribute.name(), "", kind, 0, window, 0, 0, protocol, budget, limits);
+  }
+
+  private List<Boolean> noiseChoices(Choice choice) {
+    if (choice.budget() != null) {
+      return List.of(true);
+    }
+    return choice.kind() == OptionKind.AGGREGATE
+            && offered().anyMatch(each -> each.budget() != null)
+        ? List.of(true, false)
+        : List.of(false);
+  }
+
+  private Optional<Attempt> attempt(DraftText text, String selection, boolean noisy) {
+    Choice choice = text.terms().choice();
+    Budget budget = choice.budget();
+    if (budget == null) {
+      return explain(
+          text.sql(selection, choice.windowMillis(), noisy ? AMPLE_MICROS : 0, Spans.NEVER));
+    }
+    boolean forLife = budget.periodMillis() <= 0;
+    List<Long> windows = windows(choice, budget);
+    Optional<Attempt> best = Optional.empty();
+    for (long window : forLife ? windows.subList(windows.size() - 1, windows.size()) : windows) {
+      long end =
+          forLife ? now - Math.floorMod(now, window) + WINDOWS_FOR_LIFE * window : Spans.NEVER;
+      long uses = forLife ? WINDOWS_FOR_LIFE : -Math.floorDiv(-budget.periodMillis(), window);
+      long epsilon = rounded(Math.min(AMPLE_MICROS, budget.epsilonMicros() / uses));
+      Optional<Attempt> attempt = explain(text.sql(selection, window, epsilon, end));
+      long lasting = attempt.map(Attempt::lastingMicros).orElse(epsilon);
+      if (lasting < epsilon) {
+        epsilon = rounded(lasting);
+        attempt = explain(text.sql(selection, window, epsilon, end));
+      }
+      if (best.isEmpty() || attempt.filter(each -> each.outcome() != Outcome.REFUSED).isPresent()) {
+        best = attempt;
+      }
+      if (epsilon == AMPLE_MICROS) {
+        break;
+      }
+    }
+    return best;
+  }
+
+  /** The owners' window, and its round multiples up to the budget's period. */
+  private static List<Long> windows(Choice choice, Budget budget) {
+    long finest = choice.windowMillis();
+    Stream<Long> coarser =
+        ROUND_WINDOWS.stream()
+            .filter(window -> window > finest && window % finest == 0)
+            .filter(window -> budget.periodMillis() <= 0 || window <= budget.periodMillis());
+    return choice.protocol() == Protocol.TWO_SERVER
+        ? List.of(finest)
+        : Stream.concat(Stream.of(finest), coarser).toList();
+  }
+
+  /** Empty if the schema lacks what the query needs, or its totals could overflow. */
+  private Optional<Attempt> explain(String sql) {
+    try {
+      BoundQuery query = Binder.bind(Sql.parseQuery("draft", sql), List.of(schema));
+      Explainer.Prediction prediction = explainer.predict(query);
+      return Optional.of(new Attempt(sql, prediction.outcome(), prediction.lastingMicros()));
+    } catch (InvalidInputException e) {
+      return Optional.empty();
+    }
+  }
+
+  private String freeName() {
+    String letters = attribute.name().replaceAll("[^A-Za-z]", "");
+    String stem =
+        letters.isEmpty()
+            ? "Stats"
+            : letters.substring(0, 1).toUpperCase(Locale.ROOT)
+                + letters.substring(1, Math.min(MAX_STEM, letters.length()))
+                + "Stats";
+    String name = stem;
+    for (int i = 2; catalog.query(name).isPresent() || catalog.schema(name).isPresent(); i++) {
+      name = stem + i;
+    }
+    return name;
+  }
+
+  /** Down to two digits. */
+  private static long rounded(long micros) {
+    return BigDecimal.valueOf(Math.max(1, micros))
+        .round(new MathContext(2, RoundingMode.DOWN))
+        .longValueExact();
+  }
+}
