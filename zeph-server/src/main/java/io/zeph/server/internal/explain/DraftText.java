@@ -2,10 +2,10 @@ package io.zeph.server.internal.explain;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.query.internal.sql.Sql;
+import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
-import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.RecipientText;

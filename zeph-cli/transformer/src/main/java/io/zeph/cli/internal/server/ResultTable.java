@@ -28,12 +28,13 @@ record ResultTable(List<String> fields, List<JsonNode> rows) {
     List<Column> columns = new ArrayList<>();
     Set<String> taken = new HashSet<>(fields);
     for (String field : fields) {
+if (field.equals(Row.CI95) && isIntervals(bounded)) {
+continue;
+}
       boolean hasBounds =
           bounded.contains(field) || rows.stream().anyMatch(row -> row.path(Row.CI95).has(field));
       List<String> entries = entriesOf(field, buckets.getOrDefault(field, List.of()));
-      if (field.equals(Row.CI95) && isIntervals(bounded)) {
-        continue;
-      } else if (field.equals(Row.SUPPRESSED) && !buckets.containsKey(field)) {
+      if (field.equals(Row.SUPPRESSED) && !buckets.containsKey(field)) {
         columns.add(new Column(field, row -> joined(row.path(field))));
       } else if (entries.isEmpty()) {
         columns.add(new Column(field, row -> row.path(field)));
