@@ -28,9 +28,9 @@ record ResultTable(List<String> fields, List<JsonNode> rows) {
     List<Column> columns = new ArrayList<>();
     Set<String> taken = new HashSet<>(fields);
     for (String field : fields) {
-if (field.equals(Row.CI95) && isIntervals(bounded)) {
-continue;
-}
+      if (field.equals(Row.CI95) && isIntervals(bounded)) {
+        continue;
+      }
       boolean hasBounds =
           bounded.contains(field) || rows.stream().anyMatch(row -> row.path(Row.CI95).has(field));
       List<String> entries = entriesOf(field, buckets.getOrDefault(field, List.of()));
