@@ -35,5 +35,6 @@ benchmark:
 
 all:
   vars:
+    zeph_controller_archive: "{{ playbook_dir }}/../zeph-cli/sidecar/target/zeph-controller-{{ zeph_version }}.tar.gz"
     zeph_kafka:
       bootstrap.servers: [kafka-1.example.org:9092, kafka-2.example.org:9092, kafka-3.example.org:9092]

@@ -1,7 +1,8 @@
 """Runs the services of a Compose file as plain processes, and checks the totals they release.
 
 Each service gets a folder with its own volumes alone, and each address a free port on loopback.
-Usage: compose.py CONFIG_JSON IMAGE_DIR WORK_DIR
+Usage: compose.py CONFIG_JSON IMAGES_DIR WORK_DIR
+IMAGES_DIR has a folder for each image, named as the image without its tag.
 """
 
 import json
@@ -20,9 +21,9 @@ ADDRESS = re.compile(r"([\w.-]+)([:/])(\d{4,5})\b")
 
 
 class Project:
-    def __init__(self, services, image, work):
+    def __init__(self, services, images, work):
         self.services = services
-        self._image = image
+        self._images = images
         self._work = work
         self._spare_ports = free_ports(20)
         self._ports = {}
@@ -48,6 +49,9 @@ class Project:
         probe = subprocess.run(capture_output=True, check=False, **self.command(name, test))
         return probe.returncode == 0
 
+    def _home(self, name):
+        return self._images / self.services[name]["image"].partition(":")[0]
+
     def _environment(self, name):
         own = {
             key: self._localise(name, value)
@@ -56,7 +60,7 @@ class Project:
         for host in [key for key in own if key.endswith("_HTTP_HOST")]:
             own[host] = "127.0.0.1"
             own[host.replace("_HOST", "_PORT")] = own["ZEPH_URL"].rpartition(":")[2]
-        return {**os.environ, "PATH": f"{self._image}/bin:{os.environ['PATH']}", **own}
+        return {**os.environ, "PATH": f"{self._home(name)}/bin:{os.environ['PATH']}", **own}
 
     def _localise(self, name, text):
         def on_loopback(address):
@@ -67,7 +71,7 @@ class Project:
                 self._ports[host, address[3]] = self._spare_ports.pop()
             return f"127.0.0.1{address[2]}{self._ports[host, address[3]]}"
 
-        return ADDRESS.sub(on_loopback, text).replace(IMAGE_HOME, str(self._image))
+        return ADDRESS.sub(on_loopback, text).replace(IMAGE_HOME, str(self._home(name)))
 
     def _folder(self, name):
         folder = self._work / "containers" / name
@@ -108,8 +112,8 @@ def has_right_total(project):
     return False
 
 
-def main(config, image, work):
-    project = Project(json.loads(config.read_text())["services"], image, work)
+def main(config, images, work):
+    project = Project(json.loads(config.read_text())["services"], images, work)
     with Daemons(work / "logs") as daemons:
         bring_up(project, daemons)
         daemons.wait_for("a released total", lambda: has_right_total(project))

@@ -1,6 +1,6 @@
 """Runs site.yml for six hosts that are folders on this machine, then starts the units' commands.
 
-Usage: playbook.py SITE_YML ARCHIVE WORK_DIR
+Usage: playbook.py SITE_YML ARCHIVE CONTROLLER_ARCHIVE WORK_DIR
 """
 
 import getpass
@@ -16,7 +16,7 @@ from pathlib import Path
 from processes import CheckFailed, Daemons, free_ports, listens
 
 
-def inventory(archive, work, kafka_port, quorum_port, api_ports):
+def inventory(archive, controller_archive, work, kafka_port, quorum_port, api_ports):
     def hosts(role):
         return {
             name: {f"zeph_{role}_port": port}
@@ -38,8 +38,10 @@ def inventory(archive, work, kafka_port, quorum_port, api_ports):
                 "ansible_remote_tmp": str(work / "tmp"),
                 "zeph_manage_host": False,
                 "zeph_archive": str(archive),
+                "zeph_controller_archive": str(controller_archive),
                 "zeph_prefix": f"{work}/{{{{ inventory_hostname }}}}",
                 "zeph_issuer_dir": str(work / "issuer-1/var/lib/zeph/issuer"),
+                "zeph_issuer_command": f"{work}/issuer-1/opt/zeph/zeph-{{{{ zeph_version }}}}/bin/zeph",
                 "zeph_server_first_key": str(work / "server-1/etc/zeph/service.key"),
                 "zeph_user": getpass.getuser(),
                 "zeph_group": grp.getgrgid(os.getgid()).gr_name,
@@ -84,7 +86,7 @@ def unit_command(host):
 def use_api(host, port):
     (zeph,) = host.glob("opt/zeph/*/bin/zeph")
     (token,) = host.glob("etc/zeph/*.token")
-    schema = zeph.parents[1] / "examples/live-meter/schema.yaml"
+    schema = Path(__file__).resolve().parents[2] / "examples/live-meter/schema.yaml"
     url = f"--url=http://127.0.0.1:{port}"
     action = {
         "server": ["sql", "--register", schema],
@@ -95,12 +97,13 @@ def use_api(host, port):
     subprocess.run([zeph, *action, url, "--token-file", token], check=True)
 
 
-def main(playbook, archive, work):
+def main(playbook, archive, controller_archive, work):
     kafka_port, quorum_port, *ports = free_ports(6)
     api_ports = dict(zip(["server-1", "server-2", "controller-1", "trustee-1"], ports))
     work.mkdir()
     hosts_file = work / "inventory.json"
-    hosts_file.write_text(json.dumps(inventory(archive, work, kafka_port, quorum_port, api_ports)))
+    hosts = inventory(archive, controller_archive, work, kafka_port, quorum_port, api_ports)
+    hosts_file.write_text(json.dumps(hosts))
     play_twice(playbook, hosts_file)
     for settings in ("server-1/etc/zeph/server.yaml", "controller-1/etc/zeph/controller.yaml"):
         if "certificates: trustees.crt" not in (work / settings).read_text():

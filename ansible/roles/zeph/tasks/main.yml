@@ -33,7 +33,7 @@
 # Each version has a folder of its own, so a running daemon keeps its jars until it restarts.
 - name: Unpack the archive
   ansible.builtin.unarchive:
-    src: "{{ zeph_archive }}"
+    src: "{{ zeph_controller_archive if zeph_slim | bool else zeph_archive }}"
     dest: "{{ zeph_install_dir }}"
     extra_opts: [--no-same-owner]
     creates: "{{ zeph_command }}"

@@ -9,7 +9,7 @@
 - name: Issue the certificate
   ansible.builtin.command:
     argv:
-      - "{{ zeph_command }}"
+      - "{{ zeph_issuer_command }}"
       - issuer
       - issue
       - --dir={{ zeph_issuer_dir }}

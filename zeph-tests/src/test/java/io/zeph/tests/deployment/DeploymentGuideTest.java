@@ -32,7 +32,9 @@ class DeploymentGuideTest {
   @Test
   void guide_ownersJoinWithdrawAndAreErased_matchesThePlaintext_U15() throws Exception {
     Path archive = Path.of(System.getProperty("zeph.archive"));
-    Files.copy(archive, folder.resolve(archive.getFileName()));
+    for (Path each : List.of(archive, Path.of(System.getProperty("zeph.controllerArchive")))) {
+      Files.copy(each, folder.resolve(each.getFileName()));
+    }
     trial =
         folder.resolve(archive.getFileName().toString().replace(".tar.gz", "")).resolve("trial");
     Guide guide = new Guide(Path.of("../docs/deployment.md"), folder);

@@ -18,6 +18,7 @@ x-health: &health
 
 x-controller: &controller
   <<: *zeph
+  image: zeph-controller:local
   restart: on-failure
   command: [zeph, controller]
   # The server creates the topics.
@@ -60,8 +61,8 @@ services:
 
   identities:
     <<: *zeph
-    # The other services share this image.
-    build: {context: .., dockerfile: deploy/Dockerfile}
+    # The other services share this image, except the controllers.
+    build: {context: ., dockerfile: deploy/Dockerfile}
     command: [/opt/zeph/deploy/compose/identities, controller-1, controller-2, controller-3]
     volumes:
       - issuer:/var/lib/zeph/issuer
@@ -100,6 +101,8 @@ services:
 
   controller-1:
     <<: *controller
+    # The other controllers share this image.
+    build: {context: ., dockerfile: deploy/Dockerfile, target: controller}
     environment:
       <<: *controller-settings
       ZEPH_CONTROLLER_DATA_DIR: controller-1/ledger

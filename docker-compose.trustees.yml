@@ -29,7 +29,7 @@ services:
   controller-3: *controller
 
   trustee:
-    extends: {file: docker-compose.yml, service: controller-1}
+    extends: {file: docker-compose.yml, service: controller-2}
     command: [zeph, trustee]
     environment: !override
       <<: *trustee-settings
