@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param choices one for each attribute that is not private
  * @param trustees the names of those whom the owner trusts, each on its own
  * @param recipient the public key of the only one who may get results, if it names one
+ * @param earlierChoices the terms on which each attribute last had each option in an earlier
+ *     policy, most recent first. Consent to backfill replaces all earlier policies.
  */
 public record PolicyInfo(
     String yaml,
@@ -25,7 +27,8 @@ public record PolicyInfo(
     @Nullable Instant validUntil,
     List<AttributeChoice> choices,
     List<String> trustees,
-    @Nullable String recipient) {
+    @Nullable String recipient,
+    List<AttributeChoice> earlierChoices) {
 
   /**
    * What the owner allows for one attribute.

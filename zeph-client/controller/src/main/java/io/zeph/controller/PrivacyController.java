@@ -249,9 +249,12 @@ public final class PrivacyController implements ProtocolParty {
     apply(registry -> registry.setPolicy(stream, policy));
   }
 
-  /** Makes every attribute of a stream private, at once. */
+  /**
+   * Makes every attribute of a stream private, at once. The policy's service, dates, trustees and
+   * recipient stay, so that they still bind whatever is shared again.
+   */
   public void withdrawPolicy(String stream) {
-    setPolicy(stream, PolicyText.PRIVATE);
+    apply(registry -> registry.withdrawPolicy(stream));
   }
 
   /** Replaces all of a stream's metadata. */
@@ -277,6 +280,11 @@ public final class PrivacyController implements ProtocolParty {
   /** The queries whose plans list a stream. */
   public List<QueryInfo> queries(String stream) {
     return inspect(reports -> reports.queries(stream));
+  }
+
+  /** The queries that have had tokens for a stream and no longer list it, most recent first. */
+  public List<FormerQueryInfo> formerQueries(String stream) {
+    return inspect(views -> views.formerQueries(stream));
   }
 
   /** Grants, passes, retention and deletion: what owners do with their streams' past. */

@@ -125,6 +125,7 @@ class GrantClaimsTest extends Archive {
     previewAndGrant(request("care", 0, null, MINUTE));
 
     world.revoke(STREAM);
+    waitUntil(10);
 
     assertThat(info().nextKeysAt()).isNull();
     assertThat(preview(request("more", 0, 60L, null)).problem().code())

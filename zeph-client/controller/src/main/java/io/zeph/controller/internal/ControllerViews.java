@@ -1,6 +1,7 @@
 package io.zeph.controller.internal;
 
 import io.zeph.controller.BudgetInfo;
+import io.zeph.controller.FormerQueryInfo;
 import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.PolicyInfo;
 import io.zeph.controller.QueryInfo;
@@ -43,6 +44,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -107,7 +109,18 @@ public final class ControllerViews {
         unless(Long.MAX_VALUE, policy.validUntilMillis()),
         describe(policy.choices()),
         policy.trustees(),
-        spelling(policy.recipient()));
+        spelling(policy.recipient()),
+        describe(earlierChoices(owners.stream(stream).state().policies())));
+  }
+
+  private static List<Choice> earlierChoices(List<StreamState.DatedPolicy> policies) {
+    Map<List<String>, Choice> latest = new LinkedHashMap<>();
+    for (int i = policies.size() - 2; i >= 0; i--) {
+      for (Choice choice : policies.get(i).policy().choices()) {
+        latest.putIfAbsent(List.of(choice.attribute(), choice.option()), choice);
+      }
+    }
+    return List.copyOf(latest.values());
   }
 
   public List<BudgetInfo> budgets(String owner, long at) {
@@ -147,6 +160,10 @@ public final class ControllerViews {
       }
     }
     return newest.values().stream().map(seat -> describe(seat, stream)).toList();
+  }
+
+  public List<FormerQueryInfo> formerQueries(String name) {
+    return new FormerQueries(context, owners.stream(name), queries(name)).list();
   }
 
   private static LocalMember later(LocalMember one, LocalMember other) {

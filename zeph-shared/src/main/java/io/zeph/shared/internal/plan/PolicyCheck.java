@@ -91,33 +91,44 @@ public final class PolicyCheck {
   }
 
   private static @Nullable Refusal check(OutputMap map, Protocol protocol, Choice choice) {
-    Disclosure disclosure = map.disclosure();
-    if (disclosure.scope() == Disclosure.Scope.EVENTS && choice.kind() != OptionKind.PUBLIC) {
+    Disclosure asked = map.disclosure();
+    Refusal refusal =
+        ofChoice(asked.scope(), asked.windows(), asked.epsilonMicros(), protocol, choice);
+    return refusal != null ? refusal : LimitsCheck.of(map, choice);
+  }
+
+  /** The checks of one attribute's choice that need only a query's outline, not its outputs. */
+  public static @Nullable Refusal ofChoice(
+      Disclosure.Scope scope,
+      Windows windows,
+      long epsilonMicros,
+      Protocol protocol,
+      Choice choice) {
+    if (scope == Disclosure.Scope.EVENTS && choice.kind() != OptionKind.PUBLIC) {
       return Refusal.NOT_PUBLIC;
     }
-    if (choice.kind().needsPopulation() && disclosure.scope() != Disclosure.Scope.POPULATION) {
+    if (choice.kind().needsPopulation() && scope != Disclosure.Scope.POPULATION) {
       return Refusal.NEEDS_POPULATION;
     }
     if (choice.kind().needsPopulation() && choice.protocol() != protocol) {
       return Refusal.WRONG_PROTOCOL;
     }
     if (choice.kind() == OptionKind.DP_AGGREGATE) {
-      if (!disclosure.noisy()) {
+      if (epsilonMicros == 0) {
         return Refusal.NEEDS_NOISE;
       }
       Budget budget = choice.budget();
-      if (budget == null || disclosure.epsilonMicros() > budget.epsilonMicros()) {
+      if (budget == null || epsilonMicros > budget.epsilonMicros()) {
         return Refusal.EPSILON_ABOVE_BUDGET;
       }
     }
-    if (choice.protocol() == Protocol.TWO_SERVER && !isRound(disclosure.windows(), choice)) {
+    if (choice.protocol() == Protocol.TWO_SERVER && !isRound(windows, choice)) {
       return Refusal.WINDOW_FIXED;
     }
-    if (choice.windowMillis() <= 0
-        || disclosure.windows().sizeMillis() % choice.windowMillis() != 0) {
+    if (choice.windowMillis() <= 0 || windows.sizeMillis() % choice.windowMillis() != 0) {
       return Refusal.WINDOW_TOO_FINE;
     }
-    return LimitsCheck.of(map, choice);
+    return null;
   }
 
   private static boolean isRound(Windows windows, Choice choice) {

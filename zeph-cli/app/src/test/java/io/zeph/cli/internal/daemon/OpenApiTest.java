@@ -79,25 +79,30 @@ class OpenApiTest {
 
   @ParameterizedTest
   @CsvSource({
-    "Owner,OwnerInfo",
-    "Stream,StreamInfo",
-    "Device,StreamInfo$Device",
-    "Reporting,StreamInfo$Reporting",
-    "Policy,PolicyInfo",
-    "Choice,PolicyInfo$AttributeChoice",
-    "Budget,BudgetInfo",
-    "Release,ReleaseInfo",
-    "Query,QueryInfo",
-    "Schema,SchemaInfo",
-    "Grant,GrantInfo",
-    "PassInfo,PassInfo",
-    "Retention,Retention",
-    "DeviceOptions,DeviceOptions"
+    "Owner,controller.Responses$Owner",
+    "Stream,controller.Responses$Stream",
+    "Device,controller.Responses$Device",
+    "Reporting,controller.Responses$Reporting",
+    "Policy,controller.Responses$Policy",
+    "Choice,controller.Responses$Choice",
+    "Budget,controller.Responses$Budget",
+    "Release,controller.Responses$Release",
+    "Query,controller.Responses$Query",
+    "FormerQuery,controller.Responses$FormerQuery",
+    "Schema,controller.Responses$Schema",
+    "DeviceOptions,controller.Bodies$Device",
+    "NewGrant,history.HistoryBodies$NewGrant",
+    "Grant,history.HistoryResponses$Grant",
+    "Span,history.HistoryResponses$Span",
+    "GrantPreview,history.HistoryResponses$Preview",
+    "GrantProblem,history.HistoryResponses$Problem",
+    "Exposure,history.HistoryResponses$Exposure",
+    "PassInfo,history.HistoryResponses$Pass",
+    "Retention,history.HistoryResponses$Rule"
   })
-  void controllerSchema_hasTheFieldsOfTheLibrarysRecord(String schema, String record)
-      throws Exception {
+  void controllerSchema_hasTheFieldsOfItsBody(String schema, String record) throws Exception {
     Stream<String> fields =
-        Arrays.stream(Class.forName("io.zeph.controller." + record).getRecordComponents())
+        Arrays.stream(Class.forName("io.zeph.cli.internal." + record).getRecordComponents())
             .map(
                 component ->
                     component.getName().replaceAll("([A-Z])", "_$1").toLowerCase(Locale.ROOT));

@@ -1,10 +1,12 @@
 package io.zeph.cli.internal.http;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
 import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.UnpublishedChangeException;
 import io.zeph.shared.ZephException;
 import java.nio.charset.StandardCharsets;
 import org.eclipse.jetty.http.HttpHeader;
@@ -29,10 +31,14 @@ final class Failures {
     if (failure.code() == ErrorCode.UNAUTHENTICATED) {
       context.header("WWW-Authenticate", "Bearer");
     }
+    ObjectNode body = body(failure.code(), failure.getMessage());
+    if (thrown instanceof UnpublishedChangeException) {
+      body.put("stored", true);
+    }
     context
         .status(failure.code().status())
         .contentType(JSON)
-        .result(body(failure.code(), failure.getMessage()).getBytes(StandardCharsets.UTF_8));
+        .result(line(body).getBytes(StandardCharsets.UTF_8));
   }
 
   /** For what Jetty refuses before any route sees it, such as oversized headers. */
@@ -40,7 +46,10 @@ final class Failures {
     int status = response.getStatus();
     response.getHeaders().put(HttpHeader.CONTENT_TYPE, JSON);
     Content.Sink.write(
-        response, true, body(ErrorCode.forStatus(status), HttpStatus.getMessage(status)), callback);
+        response,
+        true,
+        line(body(ErrorCode.forStatus(status), HttpStatus.getMessage(status))),
+        callback);
     return true;
   }
 
@@ -66,9 +75,11 @@ final class Failures {
     return new ApiException(ErrorCode.INTERNAL_ERROR, "the daemon's log says what went wrong");
   }
 
-  private static String body(ErrorCode code, @Nullable String message) {
-    return ApiJson.write(
-            ApiJson.MAPPER.createObjectNode().put("code", code.code()).put("message", message))
-        + "\n";
+  private static ObjectNode body(ErrorCode code, @Nullable String message) {
+    return ApiJson.MAPPER.createObjectNode().put("code", code.code()).put("message", message);
+  }
+
+  private static String line(ObjectNode body) {
+    return ApiJson.write(body) + "\n";
   }
 }

@@ -20,6 +20,7 @@ public record SchemaOutline(
     String name,
     String description,
     Duration tick,
+    Duration skipBorders,
     List<Fact> metadata,
     List<Field> attributes,
     List<Option> options) {
@@ -70,6 +71,7 @@ public record SchemaOutline(
         schema.name(),
         description(root),
         Duration.ofMillis(schema.tickMillis()),
+        Duration.ofMillis(schema.skipTicks() * schema.tickMillis()),
         schema.metadata().stream()
             .map(
                 each ->

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON that the controller's API takes and gives, beside the library's own records. */
+/** The JSON that the controller's API takes, and the lines of text that it hands out. */
 final class Bodies {
   private Bodies() {}
 
@@ -71,12 +71,22 @@ final class Bodies {
     }
   }
 
+  record Device(@Nullable List<String> rawAttributes, boolean perEvent, boolean legacySdk) {
+    Device {
+      rawAttributes = rawAttributes == null ? null : List.copyOf(rawAttributes);
+    }
+
+    DeviceOptions options() {
+      return new DeviceOptions(rawAttributes, perEvent, legacySdk);
+    }
+  }
+
   record NewStream(
       String id,
       String schema,
       @Nullable Map<String, String> metadata,
       @Nullable Policy policy,
-      @Nullable DeviceOptions device) {
+      @Nullable Device device) {
     NewStream {
       ApiJson.require("id", id);
       ApiJson.require("schema", schema);
@@ -84,7 +94,7 @@ final class Bodies {
     }
   }
 
-  record NewDevice(@Nullable String from, @Nullable DeviceOptions device) {}
+  record NewDevice(@Nullable String from, @Nullable Device device) {}
 
   record Credentials(String credentials) {
     @Override

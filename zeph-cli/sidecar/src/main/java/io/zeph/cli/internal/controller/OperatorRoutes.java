@@ -30,9 +30,15 @@ final class OperatorRoutes {
 
   List<Route> routes() {
     return List.of(
-        Route.get(SCHEMAS, Access.to(READ, ADMIN), call -> call.reply(controller.schemas())),
+        Route.get(
+            SCHEMAS,
+            Access.to(READ, ADMIN),
+            call -> call.reply(controller.schemas().stream().map(Responses.Schema::of).toList())),
         Route.post(SCHEMAS, Access.to(ADMIN), this::register),
-        Route.get(OWNERS, Access.to(READ, ADMIN), call -> call.reply(controller.owners())),
+        Route.get(
+            OWNERS,
+            Access.to(READ, ADMIN),
+            call -> call.reply(controller.owners().stream().map(Responses.Owner::of).toList())),
         Route.post(OWNERS, Access.to(ADMIN), this::createOwner),
         ConfirmationRoute.of(() -> controller.confirmAll()),
         BackupRoute.of(controller, dataDir));
@@ -40,7 +46,7 @@ final class OperatorRoutes {
 
   private void register(Call call) {
     SchemaBody body = call.body(SchemaBody.class);
-    call.reply(controller.registerSchema(body.sourceOrDefault(), body.yaml()));
+    call.reply(Responses.Schema.of(controller.registerSchema(body.sourceOrDefault(), body.yaml())));
   }
 
   private void createOwner(Call call) {

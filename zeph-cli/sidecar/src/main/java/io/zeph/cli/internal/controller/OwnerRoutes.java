@@ -29,6 +29,7 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -80,7 +81,7 @@ final class OwnerRoutes {
 
   private List<Route> ownRoutes() {
     return List.of(
-        Route.get(OWNER, SEE, onOwner((call, owner) -> owner(call))),
+        Route.get(OWNER, SEE, onOwner((call, owner) -> Responses.Owner.of(owner(call)))),
         Route.delete(
             OWNER, CHANGE, call -> call.reply(holding(names.writeLock(), () -> erase(call)))),
         Route.get(
@@ -89,10 +90,16 @@ final class OwnerRoutes {
             onOwner((call, owner) -> new Bodies.Pem(controller.certificateRequest(owner)))),
         Route.put(CERTIFICATE, CHANGE, this::certify),
         Route.get(BUDGETS, SEE, onOwner(this::budgets)),
-        Route.get(RELEASES, SEE, onOwner((call, owner) -> controller.releases(owner))),
-        Route.get(STREAMS, SEE, onOwner((call, owner) -> controller.streams(owner))),
+        Route.get(
+            RELEASES,
+            SEE,
+            onOwner((call, owner) -> each(controller.releases(owner), Responses.Release::of))),
+        Route.get(
+            STREAMS,
+            SEE,
+            onOwner((call, owner) -> each(controller.streams(owner), this::describe))),
         Route.post(STREAMS, SECRETS, this::enrol),
-        Route.get(STREAM, SEE, onStream((call, id) -> stream(call))),
+        Route.get(STREAM, SEE, onStream((call, id) -> describe(stream(call)))),
         Route.get(
             CREDENTIALS,
             SECRETS,
@@ -100,12 +107,16 @@ final class OwnerRoutes {
         Route.post(DEVICES, SECRETS, this::replaceDevice),
         Route.post(CONFIRMATION, CHANGE, onStream(this::confirm)),
         Route.put(METADATA, CHANGE, this::setMetadata),
-        Route.get(POLICY, SEE, onStream((call, id) -> controller.policy(id))),
-        Route.put(POLICY, CHANGE, call -> setPolicy(call, call.body(Bodies.Policy.class).text())),
-        Route.delete(POLICY, CHANGE, call -> setPolicy(call, PolicyText.PRIVATE)),
+        Route.get(POLICY, SEE, onStream((call, id) -> Responses.Policy.of(controller.policy(id)))),
+        Route.put(POLICY, CHANGE, this::setPolicy),
+        Route.delete(
+            POLICY, CHANGE, onStream((call, id) -> Responses.Policy.of(policies.withdraw(id)))),
         Route.put(CHOICE, CHANGE, this::choose),
         Route.get(SCHEMA, SEE, onStream((call, id) -> SchemaOutline.of(policies.schemaOf(id)))),
-        Route.get(QUERIES, SEE, onStream((call, id) -> controller.queries(id))));
+        Route.get(
+            QUERIES,
+            SEE,
+            onStream((call, id) -> each(controller.queries(id), Responses.Query::of))));
   }
 
   private Route historyRoute(Operation<?> operation) {
@@ -134,9 +145,11 @@ final class OwnerRoutes {
   }
 
   private Object budgets(Call call, String owner) {
-    return call.query("at")
-        .map(at -> controller.budgets(owner, Bodies.time(at)))
-        .orElseGet(() -> controller.budgets(owner));
+    return each(
+        call.query("at")
+            .map(at -> controller.budgets(owner, Bodies.time(at)))
+            .orElseGet(() -> controller.budgets(owner)),
+        Responses.Budget::of);
   }
 
   private void certify(Call call) {
@@ -144,7 +157,7 @@ final class OwnerRoutes {
     onOwner(
             (same, owner) -> {
               controller.installCertificate(owner, pem);
-              return owner(call);
+              return Responses.Owner.of(owner(call));
             })
         .accept(call);
   }
@@ -158,7 +171,7 @@ final class OwnerRoutes {
             body.schema(),
             Objects.requireNonNullElse(body.metadata(), Map.of()),
             body.policy() == null ? PolicyText.PRIVATE : body.policy().text(),
-            Objects.requireNonNullElse(body.device(), DeviceOptions.DEFAULT));
+            body.device() == null ? DeviceOptions.DEFAULT : body.device().options());
     onOwner(
             (same, owner) -> {
               if (controller.stream(body.id()).isPresent()) {
@@ -172,16 +185,15 @@ final class OwnerRoutes {
 
   private void replaceDevice(Call call) {
     Bodies.NewDevice body = call.body(Bodies.NewDevice.class);
+    DeviceOptions device = body.device() == null ? null : body.device().options();
     Instant border = body.from() == null ? null : Bodies.time(body.from());
-    onStream(
-            (same, id) ->
-                new Bodies.Credentials(controller.replaceDevice(id, border, body.device())))
+    onStream((same, id) -> new Bodies.Credentials(controller.replaceDevice(id, border, device)))
         .accept(call);
   }
 
   private Object confirm(Call call, String id) {
     controller.confirm(id);
-    return stream(call);
+    return describe(stream(call));
   }
 
   private void setMetadata(Call call) {
@@ -189,18 +201,20 @@ final class OwnerRoutes {
     onStream(
             (same, id) -> {
               controller.setMetadata(id, metadata);
-              return stream(call);
+              return describe(stream(call));
             })
         .accept(call);
   }
 
-  private void setPolicy(Call call, PolicyText policy) {
-    onStream((same, id) -> policies.replace(id, policy)).accept(call);
+  private void setPolicy(Call call) {
+    PolicyText policy = call.body(Bodies.Policy.class).text();
+    onStream((same, id) -> Responses.Policy.of(policies.replace(id, policy))).accept(call);
   }
 
   private void choose(Call call) {
     Bodies.Choice choice = call.body(Bodies.Choice.class);
-    onStream((same, id) -> policies.choose(id, call.path("attribute"), choice)).accept(call);
+    onStream((same, id) -> Responses.Policy.of(policies.choose(id, call.path("attribute"), choice)))
+        .accept(call);
   }
 
   private Object erase(Call call) {
@@ -243,6 +257,14 @@ final class OwnerRoutes {
     return controller.stream(call.path("stream"))
         .filter(stream -> stream.owner().equals(call.path("owner")))
         .orElseThrow(() -> call.notFound("stream"));
+  }
+
+  private Responses.Stream describe(StreamInfo stream) {
+    return Responses.Stream.of(stream, controller.formerQueries(stream.id()));
+  }
+
+  private static <T, R> List<R> each(List<T> records, Function<T, R> response) {
+    return records.stream().map(response).toList();
   }
 
   private static Object holding(Lock lock, Supplier<Object> action) {

@@ -50,6 +50,13 @@ final class PolicyEditor {
     }
   }
 
+  PolicyInfo withdraw(String stream) {
+    synchronized (lockOf(stream)) {
+      controller.withdrawPolicy(stream);
+      return controller.policy(stream);
+    }
+  }
+
   /** Changes one attribute. Consent to backfill is not carried over: it would cover the change. */
   PolicyInfo choose(String stream, String attribute, Bodies.Choice choice) {
     synchronized (lockOf(stream)) {

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.http.Listing;
 import io.zeph.cli.internal.terminal.Terminal;
-import io.zeph.controller.DeviceOptions;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -58,10 +57,10 @@ public final class StreamCommand {
         description = "The device runs the 0.1.0 SDK, which cannot prove its counts.")
     boolean legacySdk;
 
-    @Nullable DeviceOptions options() {
+    Bodies.@Nullable Device options() {
       return raw == null && !perEvent && !legacySdk
           ? null
-          : new DeviceOptions(raw, perEvent, legacySdk);
+          : new Bodies.Device(raw, perEvent, legacySdk);
     }
   }
 

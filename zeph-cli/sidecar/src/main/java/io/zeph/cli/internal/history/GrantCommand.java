@@ -115,7 +115,8 @@ public final class GrantCommand {
           until,
           resolution,
           raw,
-          acceptWarnings);
+          acceptWarnings,
+          null);
     }
   }
 
@@ -135,7 +136,8 @@ public final class GrantCommand {
     listing.print(terminal, site.run(terminal, folders, Operation.LIST, owner, "", null), FIELDS);
   }
 
-  @Command(description = "Release no more keys. The reader can still read the time up to now.")
+  @Command(
+      description = "Release no keys for later time. The reader keeps every window that is past.")
   void stop(@Mixin View view, @Mixin Site site, @Mixin Listing listing) {
     listing.print(
         terminal, site.run(terminal, folders, Operation.STOP, view.owner, view.name, null), FIELDS);

@@ -1,7 +1,6 @@
 package io.zeph.cli.internal.history;
 
 import io.zeph.cli.internal.http.ApiJson;
-import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.Retention;
 import io.zeph.shared.InvalidInputException;
@@ -12,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON of the controller's routes for history. */
+/** The JSON that the controller's routes for history take. */
 final class HistoryBodies {
   private HistoryBodies() {}
 
@@ -25,7 +24,8 @@ final class HistoryBodies {
       @Nullable String until,
       @Nullable String resolution,
       boolean raw,
-      boolean acceptWarnings) {
+      boolean acceptWarnings,
+      @Nullable Boolean dryRun) {
     NewGrant {
       ApiJson.require("view", view);
       ApiJson.require("grantee", grantee);
@@ -49,8 +49,6 @@ final class HistoryBodies {
           raw);
     }
   }
-
-  record Granted(List<GrantInfo> grants, List<String> warnings) {}
 
   record Reader(String key) {
     Reader {

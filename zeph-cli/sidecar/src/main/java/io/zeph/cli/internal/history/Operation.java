@@ -1,5 +1,10 @@
 package io.zeph.cli.internal.history;
 
+import io.zeph.cli.internal.history.HistoryResponses.Grant;
+import io.zeph.cli.internal.history.HistoryResponses.Granted;
+import io.zeph.cli.internal.history.HistoryResponses.Pass;
+import io.zeph.cli.internal.history.HistoryResponses.Preview;
+import io.zeph.cli.internal.history.HistoryResponses.Rule;
 import io.zeph.cli.internal.http.Call;
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.HistoryControl;
@@ -28,7 +33,10 @@ public record Operation<B>(String method, String path, Class<B> body, Action<B> 
 
   static final Operation<Void> LIST =
       new Operation<>(
-          "GET", GRANTS, Void.class, (history, owner, name, body) -> history.grants(owner));
+          "GET",
+          GRANTS,
+          Void.class,
+          (history, owner, name, body) -> Grant.ofAll(history.grants(owner)));
 
   static final Operation<HistoryBodies.NewGrant> GRANT =
       new Operation<>(
@@ -42,21 +50,21 @@ public record Operation<B>(String method, String path, Class<B> body, Action<B> 
           "POST",
           GRANTS + "/{view}/stop",
           Void.class,
-          (history, owner, view, body) -> history.stop(owner, view));
+          (history, owner, view, body) -> Grant.ofAll(history.stop(owner, view)));
 
   static final Operation<Void> END =
       new Operation<>(
           "DELETE",
           GRANTS + "/{view}",
           Void.class,
-          (history, owner, view, body) -> history.end(owner, view));
+          (history, owner, view, body) -> Grant.ofAll(history.end(owner, view)));
 
   static final Operation<Void> PASSES =
       new Operation<>(
           "GET",
           STREAM + "/passes",
           Void.class,
-          (history, owner, stream, body) -> history.passes(stream));
+          (history, owner, stream, body) -> history.passes(stream).stream().map(Pass::of).toList());
 
   public static final Operation<HistoryBodies.Reader> PASS =
       new Operation<>(
@@ -70,7 +78,7 @@ public record Operation<B>(String method, String path, Class<B> body, Action<B> 
           "GET",
           STREAM + "/retention",
           Void.class,
-          (history, owner, stream, body) -> history.retention(stream));
+          (history, owner, stream, body) -> Rule.of(history.retention(stream)));
 
   static final Operation<HistoryBodies.Ages> SET_RETENTION =
       new Operation<>(
@@ -79,7 +87,7 @@ public record Operation<B>(String method, String path, Class<B> body, Action<B> 
           HistoryBodies.Ages.class,
           (history, owner, stream, body) -> {
             history.setRetention(stream, body.get().retention());
-            return history.retention(stream);
+            return Rule.of(history.retention(stream));
           });
 
   static final Operation<HistoryBodies.RollUp> ROLL_UP =
@@ -149,7 +157,10 @@ public record Operation<B>(String method, String path, Class<B> body, Action<B> 
 
   private static Object grant(HistoryControl history, String owner, HistoryBodies.NewGrant wish) {
     GrantRequest request = wish.request(owner);
+    if (Boolean.TRUE.equals(wish.dryRun())) {
+      return Preview.of(history.preview(request));
+    }
     List<String> warnings = history.warnings(request);
-    return new HistoryBodies.Granted(history.grant(request, wish.acceptWarnings()), warnings);
+    return new Granted(Grant.ofAll(history.grant(request, wish.acceptWarnings())), warnings);
   }
 }

@@ -6,7 +6,7 @@ info:
     Owners, their streams and their policies. An operation's security lists the roles that admit a
     token; any one of them is enough. The role owner stands for the token of the owner in the path.
     A change is on disk before it is answered. If Kafka is down, the change stands, and the answer
-    is the code unavailable.
+    is the code unavailable with stored: true.
 servers:
   - url: /
 paths:
@@ -284,6 +284,9 @@ paths:
     post:
       operationId: createGrant
       summary: Grant a view. With warnings that are not accepted, the code is policy_refused.
+      description: >-
+        Repeating a request changes nothing, unless its grant has been stopped or ended. With dry_run
+        nothing is granted, and the answer is a GrantPreview.
       security: [{token: [admin]}, {token: [owner]}]
       requestBody:
         required: true
@@ -291,7 +294,10 @@ paths:
       responses:
         "200":
           description: The view's grants.
-          content: {application/json: {schema: {$ref: "#/components/schemas/Granted"}}}
+          content:
+            application/json:
+              schema:
+                oneOf: [{$ref: "#/components/schemas/Granted"}, {$ref: "#/components/schemas/GrantPreview"}]
         default: {$ref: "#/components/responses/Failure"}
   /v1/owners/{owner}/grants/{view}:
     parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/view"}]
@@ -308,7 +314,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/view"}]
     post:
       operationId: stopGrant
-      summary: Release no more keys. The grantee can still read the time up to now.
+      summary: Release no keys beyond the grant's stop_point. Earlier time stays readable.
       security: [{token: [admin]}, {token: [owner]}]
       responses:
         "200":
@@ -395,7 +401,7 @@ paths:
         default: {$ref: "#/components/responses/Failure"}
     delete:
       operationId: withdrawPolicy
-      summary: Make every attribute private, at once.
+      summary: Make every attribute private, at once. Service, dates, trustees and recipient stay.
       security: [{token: [admin]}, {token: [owner]}]
       responses:
         "200":
@@ -623,9 +629,11 @@ components:
         resolution: {$ref: "#/components/schemas/Duration"}
         raw: {type: boolean}
         accept_warnings: {type: boolean}
+        dry_run: {type: boolean}
     Grant:
       type: object
-      required: [view, stream, grantee, attributes, from, resolution, raw, released_until, state]
+      required: [view, stream, grantee, attributes, from, resolution, raw, released_until, state,
+        readable, upcoming]
       properties:
         view: {type: string}
         stream: {type: string}
@@ -637,6 +645,52 @@ components:
         raw: {type: boolean}
         released_until: {$ref: "#/components/schemas/Time"}
         state: {enum: [running, complete, stopped, ended]}
+        readable:
+          type: array
+          description: What the released keys open, where the device sent readings and none were deleted.
+          items: {$ref: "#/components/schemas/Span"}
+        upcoming: {type: array, description: What later keys will open., items: {$ref: "#/components/schemas/Span"}}
+        next_keys_at: {type: string, format: date-time, description: "Keys follow within about a minute. Absent if none is due, or the owner's certificate is not valid."}
+        stop_point: {type: string, format: date-time, description: "Where a stop now would cut a running grant."}
+    Span:
+      type: object
+      description: A time in which a grant opens the same things. raw_attributes open as single readings too.
+      required: [from, attributes, raw_attributes]
+      properties:
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
+        attributes: {$ref: "#/components/schemas/Names"}
+        raw_attributes: {$ref: "#/components/schemas/Names"}
+    GrantPreview:
+      type: object
+      required: [grants, exposures]
+      properties:
+        problem: {$ref: "#/components/schemas/GrantProblem"}
+        grants: {$ref: "#/components/schemas/Grants"}
+        exposures: {type: array, items: {$ref: "#/components/schemas/Exposure"}}
+    GrantProblem:
+      type: object
+      description: Why the request would be refused.
+      required: [code, message]
+      properties:
+        code:
+          enum: [invalid_view, view_taken, invalid_grantee, invalid_streams, invalid_attributes,
+            invalid_resolution, invalid_range, too_many_windows, too_many_keys, too_many_grants,
+            suspended, certificate_invalid]
+        message: {type: string}
+    Exposure:
+      type: object
+      description: >-
+        A warning. Together with the earlier view, the grant reveals the total between from and until,
+        or without those, shorter windows than either allows.
+      required: [view, stream, attributes, same_grantee]
+      properties:
+        view: {type: string}
+        stream: {type: string}
+        attributes: {$ref: "#/components/schemas/Names"}
+        same_grantee: {type: boolean}
+        from: {$ref: "#/components/schemas/Time"}
+        until: {$ref: "#/components/schemas/Time"}
     Grants: {type: array, items: {$ref: "#/components/schemas/Grant"}}
     Granted:
       type: object
@@ -738,6 +792,22 @@ components:
               subject: {enum: [annotation, order, record]}
               reason: {type: string, examples: [stream_taken, from_the_future]}
               at: {$ref: "#/components/schemas/Time"}
+        former_queries: {type: array, items: {$ref: "#/components/schemas/FormerQuery"}}
+    FormerQuery:
+      type: object
+      description: A query that has had tokens for the stream and no longer lists it. It may have ended.
+      required: [service, query, attributes, last_until]
+      properties:
+        service: {type: string}
+        query: {type: string}
+        attributes: {$ref: "#/components/schemas/Names"}
+        last_until: {type: string, format: date-time, description: "The end of its last released window."}
+        obstacle:
+          type: string
+          description: >-
+            What would keep the stream out now: a code as in a query's refusal, or terms_changed if the
+            owner has changed terms or metadata that may matter. Absent if the owner has changed none.
+        held_by: {type: string, description: "With attribute_in_use, the query that holds the attribute."}
     Device:
       type: object
       required: [epoch, from, schema_version, raw_attributes, per_event]
@@ -770,6 +840,10 @@ components:
         choices: {type: array, items: {$ref: "#/components/schemas/Choice"}}
         trustees: {$ref: "#/components/schemas/Names"}
         recipient: {type: string}
+        earlier_choices:
+          type: array
+          description: The terms on which each attribute last had each option, most recent first.
+          items: {$ref: "#/components/schemas/Choice"}
     Choice:
       type: object
       required: [attribute, option, kind, protocol, clients, window]
@@ -820,7 +894,7 @@ components:
         epsilon: {type: number}
         floor: {type: integer}
         roster_size: {type: integer}
-        refusal: {type: string}
+        refusal: {type: string, description: "Why the stream stays out of the plan, or of its next window."}
         trustees: {$ref: "#/components/schemas/Names"}
         recipient: {type: string}
     SchemaOutline:
@@ -830,6 +904,7 @@ components:
         name: {type: string}
         description: {type: string}
         tick: {type: string}
+        skip_borders: {type: string, description: "A grant's resolution must divide it."}
         metadata: {type: array, description: "Each has name, description, type and symbols."}
         attributes:
           type: array
@@ -850,6 +925,7 @@ components:
             required: [code, message]
             properties:
               message: {type: string}
+              stored: {type: boolean, description: "The change stands, and is published when Kafka is back."}
               code:
                 enum: [malformed_request, invalid_input, unauthenticated, forbidden, not_found,
                   method_not_allowed, conflict, request_too_large, policy_refused, internal_error,

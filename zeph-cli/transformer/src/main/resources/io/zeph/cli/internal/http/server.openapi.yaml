@@ -435,6 +435,7 @@ components:
         name: {type: string}
         description: {type: string}
         tick: {type: string}
+        skip_borders: {type: string}
         metadata: {type: array, description: "Each has name, description, type and symbols."}
         attributes:
           type: array

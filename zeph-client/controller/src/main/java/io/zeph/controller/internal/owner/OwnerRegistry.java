@@ -136,6 +136,11 @@ public abstract class OwnerRegistry {
     update(stream, editor().withPolicy(stream, text));
   }
 
+  public void withdrawPolicy(String name) {
+    OwnedStream stream = owners.stream(name);
+    update(stream, editor().withdrawn(stream.state()));
+  }
+
   public void setMetadata(String name, Map<String, String> metadata) {
     OwnedStream stream = owners.stream(name);
     update(stream, editor().withMetadata(stream, metadata));

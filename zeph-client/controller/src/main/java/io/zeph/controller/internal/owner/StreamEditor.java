@@ -14,6 +14,7 @@ import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policyfile.PolicyDocument;
 import io.zeph.shared.internal.policyfile.PolicyParser;
+import io.zeph.shared.internal.policyfile.PolicyWriter;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Metadata;
 import io.zeph.shared.internal.schema.OptionKind;
@@ -74,6 +75,28 @@ final class StreamEditor {
     boolean same =
         policy.equals(state.policy().policy()) && text.yaml().equals(state.policy().yaml());
     return same ? next : next.withPolicy(policy, text.yaml(), context.now());
+  }
+
+  /** Drops every choice, and keeps the terms that narrow who may get results and when. */
+  StreamState withdrawn(StreamState state) {
+    Policy old = state.policy().policy();
+    Policy policy =
+        new Policy(
+            old.service(),
+            old.validFromMillis(),
+            old.validUntilMillis(),
+            false,
+            List.of(),
+            old.trustees(),
+            old.recipient());
+    if (policy.equals(old)) {
+      return state;
+    }
+    String yaml =
+        policy.equals(Policy.ALL_PRIVATE)
+            ? PolicyText.PRIVATE.yaml()
+            : PolicyWriter.yaml(policy, schemas.latest(state.schema()));
+    return state.withPolicy(policy, yaml, context.now());
   }
 
   StreamState withMetadata(OwnedStream stream, Map<String, String> values) {

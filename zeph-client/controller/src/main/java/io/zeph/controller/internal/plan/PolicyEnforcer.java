@@ -71,7 +71,7 @@ public final class PolicyEnforcer {
     return refusal == null ? terms : Checked.refuse(refusal);
   }
 
-  /** Why the stream's present policy, metadata or device keeps it out of a plan, if one does. */
+  /** Why the stream stays out of a plan as things stand, or out of its next window, if it does. */
   public @Nullable Refusal preview(LocalMember seat, OwnedStream stream) {
     if (stream.isSuspended()) {
       return Refusal.SUSPENDED;
@@ -79,9 +79,21 @@ public final class PolicyEnforcer {
     StreamState state = stream.state();
     Checked<ReleaseTerms> terms =
         terms(seat, stream, state.lastEpoch(), List.of(state.policy()), state.metadata());
-    return !terms.isRefused() && isStillReported(terms.value(), context.now())
-        ? Refusal.REPORTED_BY_DEVICE
-        : terms.refused();
+    if (terms.isRefused()) {
+      return terms.refusal();
+    }
+    if (isStillReported(terms.value(), context.now())) {
+      return Refusal.REPORTED_BY_DEVICE;
+    }
+    Plan plan = seat.plan().plan();
+    long deviceFrom =
+        state.epochs().get(state.lastEpoch()).fromTick() * terms.value().schema().tickMillis();
+    long from = Math.max(context.now(), Math.max(deviceFrom, plan.fromMillis()));
+    if (from >= Math.min(plan.untilMillis(), END_OF_TIME)) {
+      return null;
+    }
+    Window next = plan.disclosure().windows().firstFrom(from);
+    return plan.covers(next) ? check(seat, state.lastEpoch(), next).refused() : null;
   }
 
   /** A replaced two-server device may send the same readings, for as long as they can open. */

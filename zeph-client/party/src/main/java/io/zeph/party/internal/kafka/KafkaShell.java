@@ -5,6 +5,7 @@ import io.zeph.party.internal.journal.SupersededException;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartyRuntime;
+import io.zeph.shared.UnpublishedChangeException;
 import io.zeph.shared.ZephException;
 import java.time.Clock;
 import java.time.Duration;
@@ -97,7 +98,7 @@ public final class KafkaShell implements AutoCloseable {
         }
         // A thread that is only busy, as with the key agreements of a large plan, is waited for.
         if (closing || !thread.isAlive() || (problem != null && System.nanoTime() - deadline > 0)) {
-          throw new ZephException(
+          throw new UnpublishedChangeException(
               "the change is stored and in force, but not yet published: " + health().problem());
         }
         try {
