@@ -36,7 +36,8 @@ class PageRoutesTest {
     }
 
     String[] headers(String... more) {
-      return Stream.concat(Stream.of("Cookie", cookie(), Gate.CSRF_HEADER, csrf), Stream.of(more))
+      return Stream.concat(
+              Stream.of("Cookie", cookie(), Authenticator.CSRF_HEADER, csrf), Stream.of(more))
           .toArray(String[]::new);
     }
   }
@@ -115,13 +116,13 @@ class PageRoutesTest {
             List.of(
                 send("POST", "/launch", "Cookie", session.cookie()),
                 send("GET", "/session", "Cookie", session.cookie()),
-                send("POST", "/launch", Gate.CSRF_HEADER, session.csrf()),
+                send("POST", "/launch", Authenticator.CSRF_HEADER, session.csrf()),
                 send(
                     "POST",
                     "/launch",
                     "Cookie",
                     session.cookie(),
-                    Gate.CSRF_HEADER,
+                    Authenticator.CSRF_HEADER,
                     another.csrf())))
         .allMatch(response -> response.statusCode() == 401);
     for (String site : List.of("cross-site", "same-site")) {

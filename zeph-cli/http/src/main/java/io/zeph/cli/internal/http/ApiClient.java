@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls a daemon, and turns its error codes into the exceptions that decide exit codes. */
 public final class ApiClient {
-  private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(5);
-  private static final Duration ANSWER_PATIENCE = Duration.ofSeconds(90);
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
+  private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(90);
   private static final Pattern TOKEN = Pattern.compile("[!-~]+");
 
   private final String url;
@@ -54,7 +54,7 @@ public final class ApiClient {
     HttpClient.Builder builder =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(CONNECT_PATIENCE);
+            .connectTimeout(CONNECT_TIMEOUT);
     if (authorities != null) {
       builder.sslContext(Tls.client(authorities));
     }
@@ -90,7 +90,7 @@ public final class ApiClient {
   public InputStream open(String method, String path, @Nullable Object body) {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(url + path))
-            .timeout(ANSWER_PATIENCE)
+            .timeout(ANSWER_TIMEOUT)
             .header("Content-Type", "application/json")
             .method(
                 method,

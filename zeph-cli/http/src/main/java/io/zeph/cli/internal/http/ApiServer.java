@@ -28,17 +28,17 @@ import org.slf4j.LoggerFactory;
 /** Serves routes, and admits to each only the tokens that its {@link Access} names. */
 public final class ApiServer implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ApiServer.class);
-  private static final Duration STOP_PATIENCE = Duration.ofSeconds(5);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
   private final HttpSettings settings;
   private final MeterRegistry meters;
-  private final Gate gate;
+  private final Authenticator gate;
   private final Javalin javalin;
 
   private ApiServer(HttpSettings settings, List<Route> routes, MeterRegistry meters) {
     this.settings = settings;
     this.meters = meters;
-    this.gate = new Gate(settings.tokens(), Clock.systemUTC(), new SecureRandom());
+    this.gate = new Authenticator(settings.tokens(), Clock.systemUTC(), new SecureRandom());
     SslContextFactory.Server tls = tlsFactory(settings.tls());
     this.javalin = Javalin.create(config -> configure(config, routes, tls));
   }
@@ -81,12 +81,12 @@ public final class ApiServer implements AutoCloseable {
     config.jetty.addConnector((server, http) -> connector(server, http, tls));
     config.jetty.modifyServer(
         server -> {
-          server.setErrorHandler(Failures::answerEarly);
-          server.setStopTimeout(STOP_PATIENCE.toMillis());
+          server.setErrorHandler(ErrorResponses::answerEarly);
+          server.setStopTimeout(STOP_TIMEOUT.toMillis());
         });
     config.routes.before(SecurityHeaders::add);
-    config.routes.exception(HttpResponseException.class, Failures::answer);
-    config.routes.exception(Exception.class, Failures::answer);
+    config.routes.exception(HttpResponseException.class, ErrorResponses::answer);
+    config.routes.exception(Exception.class, ErrorResponses::answer);
     config.routes.after(
         context ->
             meters.counter("zeph.http.requests", "status", "" + context.statusCode()).increment());

@@ -12,11 +12,11 @@ import java.util.Optional;
 /** A request that has passed its route's access check, and its response. */
 public final class Call {
   private final Context context;
-  private final Gate gate;
+  private final Authenticator gate;
   private final Caller caller;
   private final int maxBodyBytes;
 
-  Call(Context context, Gate gate, Caller caller, int maxBodyBytes) {
+  Call(Context context, Authenticator gate, Caller caller, int maxBodyBytes) {
     this.context = context;
     this.gate = gate;
     this.caller = caller;
@@ -86,7 +86,7 @@ public final class Call {
     return context;
   }
 
-  Gate gate() {
+  Authenticator gate() {
     return gate;
   }
 

@@ -11,8 +11,8 @@ public final class HealthCommand implements Runnable {
   private final Terminal terminal;
   private final int defaultPort;
 
-  @Mixin Endpoint endpoint = new Endpoint();
-  @Mixin Patience patience = new Patience();
+  @Mixin EndpointOptions endpoint = new EndpointOptions();
+  @Mixin WaitOption patience = new WaitOption();
 
   public HealthCommand(Terminal terminal, int defaultPort) {
     this.terminal = terminal;

@@ -3,7 +3,7 @@ package io.zeph.cli.internal.http;
 import java.util.List;
 import java.util.Map;
 
-/** Signs a browser in and out. {@link Gate} says what a session is. */
+/** Signs a browser in and out. {@link Authenticator} says what a session is. */
 final class SessionRoutes {
   private static final String SESSION = "/session";
   static final String CODES = SESSION + "/codes";

@@ -61,12 +61,12 @@ public final class TokenCommand {
   }
 
   @Command(description = "Print a link that signs one browser in to a daemon's page, within a day.")
-  void link(@Mixin Endpoint endpoint) {
+  void link(@Mixin EndpointOptions endpoint) {
     terminal.out().println(PageRoutes.signInLink(endpoint.connect(terminal, defaultPort)));
   }
 
   @Command(description = "List the tokens' names and rights.")
-  void list(@Mixin FileOption file, @Mixin Listing listing) {
+  void list(@Mixin FileOption file, @Mixin FormatOption listing) {
     listing.print(
         terminal,
         ApiJson.MAPPER.valueToTree(new TokenFile(file.path).callers()),

@@ -26,9 +26,9 @@ final class CsvPrinter implements RowPrinter {
 
   @Override
   public void print(byte[] row) {
-    Map<String, Cell> cells = Cell.parseRow(row);
+    Map<String, PrintedValue> cells = PrintedValue.parseRow(row);
     start();
-    printLine(fields.stream().map(field -> cells.getOrDefault(field, Cell.ABSENT)));
+    printLine(fields.stream().map(field -> cells.getOrDefault(field, PrintedValue.ABSENT)));
   }
 
   @Override
@@ -40,17 +40,17 @@ final class CsvPrinter implements RowPrinter {
   private void start() {
     if (!started) {
       started = true;
-      printLine(fields.stream().map(field -> new Cell(Cell.Kind.TEXT, field)));
+      printLine(fields.stream().map(field -> new PrintedValue(PrintedValue.Kind.TEXT, field)));
     }
   }
 
-  private void printLine(Stream<Cell> cells) {
+  private void printLine(Stream<PrintedValue> cells) {
     out.print(cells.map(CsvPrinter::encode).collect(Collectors.joining(",", "", "\r\n")));
   }
 
-  private static String encode(Cell cell) {
+  private static String encode(PrintedValue cell) {
     String text = SafeText.keeping(cell.text(), c -> c == '\n' || c == '\t');
-    if (cell.kind() == Cell.Kind.TEXT && FORMULA.matcher(text).lookingAt()) {
+    if (cell.kind() == PrintedValue.Kind.TEXT && FORMULA.matcher(text).lookingAt()) {
       text = "'" + text;
     }
     return NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text;

@@ -18,7 +18,7 @@ final class JsonLinesPrinter implements RowPrinter {
 
   @Override
   public void print(byte[] row) {
-    Cell.parseRow(row);
+    PrintedValue.parseRow(row);
     String json = new String(row, StandardCharsets.UTF_8);
     out.print(SafeText.of(LAYOUT.matcher(json).replaceAll("")) + "\n");
   }

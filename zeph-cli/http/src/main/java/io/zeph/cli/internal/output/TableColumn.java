@@ -29,10 +29,10 @@ final class TableColumn {
     this.textWidth = length(SafeText.of(field));
   }
 
-  void measure(Map<String, Cell> row) {
-    Cell cell = row.getOrDefault(field, Cell.ABSENT);
+  void measure(Map<String, PrintedValue> row) {
+    PrintedValue cell = row.getOrDefault(field, PrintedValue.ABSENT);
     String text = text(cell);
-    if (cell.kind() == Cell.Kind.NUMBER) {
+    if (cell.kind() == PrintedValue.Kind.NUMBER) {
       wholeWidth = Math.max(wholeWidth, text.length() - fractionLength(text));
       fractionWidth = Math.max(fractionWidth, fractionLength(text));
     } else {
@@ -48,10 +48,10 @@ final class TableColumn {
     return "-".repeat(width());
   }
 
-  String render(Map<String, Cell> row) {
-    Cell cell = row.getOrDefault(field, Cell.ABSENT);
+  String render(Map<String, PrintedValue> row) {
+    PrintedValue cell = row.getOrDefault(field, PrintedValue.ABSENT);
     String text = text(cell);
-    boolean number = cell.kind() == Cell.Kind.NUMBER;
+    boolean number = cell.kind() == PrintedValue.Kind.NUMBER;
     return pad(number ? text + " ".repeat(fractionWidth - fractionLength(text)) : text);
   }
 
@@ -64,7 +64,7 @@ final class TableColumn {
     return wholeWidth > 0 ? padding + text : text + padding;
   }
 
-  private static String text(Cell cell) {
+  private static String text(PrintedValue cell) {
     return switch (cell.kind()) {
       case NULL -> "null";
       case NUMBER -> rounded(cell.text());

@@ -20,7 +20,7 @@ final class TablePrinter implements RowPrinter {
 
   private final List<TableColumn> columns;
   private final PrintWriter out;
-  private final List<Map<String, Cell>> batch = new ArrayList<>();
+  private final List<Map<String, PrintedValue>> batch = new ArrayList<>();
   private String heading = "";
 
   TablePrinter(List<String> fields, PrintWriter out) {
@@ -31,7 +31,7 @@ final class TablePrinter implements RowPrinter {
 
   @Override
   public void print(byte[] row) {
-    Map<String, Cell> cells = Cell.parseRow(row);
+    Map<String, PrintedValue> cells = PrintedValue.parseRow(row);
     columns.forEach(column -> column.measure(cells));
     batch.add(cells);
     if (batch.size() == BATCH_ROWS) {

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Cleanup implements AutoCloseable {
   /** A resource that hangs must not make the process immortal. */
-  private static final Duration EXIT_PATIENCE = Duration.ofSeconds(45);
+  private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(45);
 
   private static final int DELETE_ATTEMPTS = 5;
 
@@ -131,7 +131,7 @@ public final class Cleanup implements AutoCloseable {
         (thread, e) -> LoggerFactory.getLogger(Cleanup.class).warn("{}", e.getMessage()));
     closer.start();
     try {
-      closer.join(EXIT_PATIENCE.toMillis());
+      closer.join(EXIT_TIMEOUT.toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

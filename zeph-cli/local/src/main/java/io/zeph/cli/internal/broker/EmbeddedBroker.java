@@ -23,7 +23,7 @@ import org.apache.kafka.common.utils.Utils;
  */
 public final class EmbeddedBroker implements AutoCloseable {
   private static final int BIND_ATTEMPTS = 3;
-  private static final Duration STOP_PATIENCE = Duration.ofSeconds(20);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(20);
 
   private final KafkaNode node;
   private final Listeners listeners;
@@ -101,7 +101,7 @@ public final class EmbeddedBroker implements AutoCloseable {
     stopper.setDaemon(true);
     stopper.start();
     try {
-      stopper.join(STOP_PATIENCE.toMillis());
+      stopper.join(STOP_TIMEOUT.toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

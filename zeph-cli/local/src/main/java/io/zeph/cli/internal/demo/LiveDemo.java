@@ -11,7 +11,7 @@ import io.zeph.cli.internal.http.Caller;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.PageRoutes;
 import io.zeph.cli.internal.http.TokenFile;
-import io.zeph.cli.internal.server.Cluster;
+import io.zeph.cli.internal.server.KafkaProbe;
 import io.zeph.cli.internal.server.ServerCommand;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -82,7 +82,7 @@ public record LiveDemo(Site console, Site privacy) {
                 ServerCommand.serve(
                     daemon,
                     http,
-                    Cluster.watch(daemon, kafka),
+                    KafkaProbe.watch(daemon, kafka),
                     deployment.transformer(),
                     deployment.analyst(),
                     kafka,

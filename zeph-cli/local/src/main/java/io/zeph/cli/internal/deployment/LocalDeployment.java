@@ -142,7 +142,7 @@ public final class LocalDeployment implements AutoCloseable {
   public ControllerConfig.Builder controllerConfig(String host) {
     ControllerConfig.Builder config = folder.partyConfig(host);
     folder.trustees().values().forEach(config::trusteeCertificate);
-    return config.kafkaProperties(kafka).brokerTimeout(Patience.LIMIT).clock(clock);
+    return config.kafkaProperties(kafka).brokerTimeout(StallTimeout.LIMIT).clock(clock);
   }
 
   public Clock clock() {
@@ -210,7 +210,7 @@ public final class LocalDeployment implements AutoCloseable {
    * @throws ZephException if the transformer fails, or nothing has moved for a long time
    */
   public void await(String task, long goal, LongSupplier progress) {
-    Patience patience = new Patience(task, System::nanoTime);
+    StallTimeout patience = new StallTimeout(task, System::nanoTime);
     long polls = 0;
     for (long done = progress.getAsLong(); done < goal; done = progress.getAsLong()) {
       if (polls++ % POLLS_PER_CHECK == 0) {
@@ -239,7 +239,7 @@ public final class LocalDeployment implements AutoCloseable {
   }
 
   /** With many groups the first row takes long, so any party's work counts as progress. */
-  private void requireAlive(Patience patience, long done) {
+  private void requireAlive(StallTimeout patience, long done) {
     Optional<ZephException> failure = transformer.failure();
     if (failure.isPresent()) {
       throw failure.get();

@@ -7,7 +7,7 @@ import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.http.DefaultPorts;
-import io.zeph.cli.internal.http.Endpoint;
+import io.zeph.cli.internal.http.EndpointOptions;
 import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.controller.PrivacyController;
@@ -40,7 +40,7 @@ public final class ControllerCommand implements Runnable {
   @Command(description = "Give a running controller its own copy of a schema.")
   void register(
       @Parameters(paramLabel = "SCHEMA", description = "A YAML file.") Path file,
-      @Mixin Endpoint endpoint) {
+      @Mixin EndpointOptions endpoint) {
     JsonNode schema = connect(endpoint).send("POST", OperatorRoutes.SCHEMAS, SchemaBody.read(file));
     terminal
         .progress()
@@ -51,7 +51,7 @@ public final class ControllerCommand implements Runnable {
   @Command(description = "Download a running controller's ledger. Its secrets stay encrypted.")
   void backup(
       @Parameters(paramLabel = "FILE", description = "The file to create.") Path file,
-      @Mixin Endpoint endpoint)
+      @Mixin EndpointOptions endpoint)
       throws IOException {
     BackupRoute.download(connect(endpoint), file);
   }
@@ -73,7 +73,7 @@ public final class ControllerCommand implements Runnable {
       description =
           "End the suspension of all streams after a restore, without their owners. First repeat"
               + " each withdrawal, erasure and new device since the backup.")
-  void confirmAll(@Mixin Endpoint endpoint) {
+  void confirmAll(@Mixin EndpointOptions endpoint) {
     ConfirmationRoute.send(connect(endpoint));
   }
 
@@ -81,7 +81,7 @@ public final class ControllerCommand implements Runnable {
     return option.load(terminal, ControllerSettings.PREFIX, ControllerSettings.KEYS);
   }
 
-  private ApiClient connect(Endpoint endpoint) {
+  private ApiClient connect(EndpointOptions endpoint) {
     return endpoint.connect(terminal, DefaultPorts.CONTROLLER);
   }
 }

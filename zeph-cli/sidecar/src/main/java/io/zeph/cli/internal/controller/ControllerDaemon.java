@@ -31,7 +31,7 @@ public final class ControllerDaemon {
     HttpSettings http = CommonSettings.http(settings, DefaultPorts.CONTROLLER);
     PrivacyController controller;
     try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
-      controller = wait.until(() -> Parties.open(daemon, settings, PrivacyController::open));
+      controller = wait.until(() -> PartyDaemons.open(daemon, settings, PrivacyController::open));
     }
     return serve(daemon, http, controller, settings.get(CommonSettings.DATA_DIR));
   }
@@ -39,7 +39,7 @@ public final class ControllerDaemon {
   /** Serves the API and the privacy page of a controller that is running. */
   public static ApiServer serve(
       Daemon daemon, HttpSettings http, PrivacyController controller, Path dataDir) {
-    Parties.observe(daemon, controller);
+    PartyDaemons.observe(daemon, controller);
 
     List<Route> routes = routes(controller, dataDir, http.tokens(), daemon.meters());
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));

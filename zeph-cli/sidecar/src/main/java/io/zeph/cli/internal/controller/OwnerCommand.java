@@ -3,8 +3,8 @@ package io.zeph.cli.internal.controller;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.http.DefaultPorts;
-import io.zeph.cli.internal.http.Endpoint;
-import io.zeph.cli.internal.http.Listing;
+import io.zeph.cli.internal.http.EndpointOptions;
+import io.zeph.cli.internal.http.FormatOption;
 import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.identity.Pem;
@@ -28,19 +28,19 @@ public final class OwnerCommand {
   }
 
   @Command(description = "Make a new owner's keys, and print a certificate request for the issuer.")
-  void create(@Mixin Target target) {
+  void create(@Mixin OwnerTarget target) {
     printPem(
         target.send(terminal, "POST", OperatorRoutes.OWNERS, new Bodies.NewOwner(target.owner)));
   }
 
   @Command(description = "Print an owner's certificate request again.")
-  void request(@Mixin Target target) {
+  void request(@Mixin OwnerTarget target) {
     printPem(target.get(terminal, OwnerRoutes.REQUEST));
   }
 
   @Command(description = "Install an owner's first or renewed certificate.")
   void certify(
-      @Mixin Target target,
+      @Mixin OwnerTarget target,
       @Parameters(index = "1", paramLabel = "CERTIFICATE", description = "A PEM file.") Path file) {
     // Only the certificate is sent, whatever else the file holds.
     String pem = Pem.encodeCertificate(SmallFiles.parse(file, Pem::decodeCertificate));
@@ -51,33 +51,34 @@ public final class OwnerCommand {
   }
 
   @Command(description = "List the owners.")
-  void list(@Mixin Endpoint endpoint, @Mixin Listing listing) {
+  void list(@Mixin EndpointOptions endpoint, @Mixin FormatOption listing) {
     listing.print(
         terminal, endpoint.connect(terminal, DefaultPorts.CONTROLLER).get(OperatorRoutes.OWNERS));
   }
 
   @Command(description = "Show what is spent and left of an owner's privacy budgets.")
   void budget(
-      @Mixin Target target,
+      @Mixin OwnerTarget target,
       @Option(
               names = "--at",
               paramLabel = "TIME",
               description = "A time in the period to show. Default: now.")
           @Nullable String at,
-      @Mixin Listing listing) {
+      @Mixin FormatOption listing) {
     listing.print(
         terminal,
         target.get(terminal, OwnerRoutes.BUDGETS + (at == null ? "" : "?at=" + Bodies.time(at))));
   }
 
   @Command(description = "List every release made for an owner.")
-  void releases(@Mixin Target target, @Mixin Listing listing) {
+  void releases(@Mixin OwnerTarget target, @Mixin FormatOption listing) {
     listing.print(terminal, target.get(terminal, OwnerRoutes.RELEASES));
   }
 
   @Command(description = "Destroy an owner's keys, records and API tokens. This cannot be undone.")
   void erase(
-      @Mixin Target target, @Option(names = "--yes", description = "Confirm.") boolean confirmed) {
+      @Mixin OwnerTarget target,
+      @Option(names = "--yes", description = "Confirm.") boolean confirmed) {
     if (!confirmed) {
       throw new InvalidInputException(
           "erasing " + target.owner + " cannot be undone; add --yes to do it");

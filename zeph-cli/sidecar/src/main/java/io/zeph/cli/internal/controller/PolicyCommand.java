@@ -23,7 +23,7 @@ public final class PolicyCommand {
   }
 
   @Command(description = "Print the policy in force, as YAML.")
-  void show(@Mixin Target.OfStream target) {
+  void show(@Mixin OwnerTarget.OfStream target) {
     JsonNode policy = target.get(terminal, OwnerRoutes.POLICY);
     report(policy);
     terminal
@@ -35,7 +35,7 @@ public final class PolicyCommand {
 
   @Command(description = "Replace the policy. What it forbids is refused at once.")
   void set(
-      @Mixin Target.OfStream target,
+      @Mixin OwnerTarget.OfStream target,
       @Parameters(index = "2", paramLabel = "POLICY", description = "A YAML file.") Path file,
       @Option(names = "--backfill", description = "Let it cover earlier readings too.")
           boolean backfill) {
@@ -43,7 +43,7 @@ public final class PolicyCommand {
   }
 
   @Command(description = "Make every attribute private, at once.")
-  void withdraw(@Mixin Target.OfStream target) {
+  void withdraw(@Mixin OwnerTarget.OfStream target) {
     report(target.send(terminal, "DELETE", OwnerRoutes.POLICY, null));
   }
 

@@ -2,7 +2,7 @@ package io.zeph.cli.internal.controller;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
-import io.zeph.cli.internal.http.Listing;
+import io.zeph.cli.internal.http.FormatOption;
 import io.zeph.cli.internal.terminal.Terminal;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -74,7 +74,7 @@ public final class StreamCommand {
 
   @Command(aliases = "enroll", description = "Enrol a stream, and save its device's credentials.")
   void enrol(
-      @Mixin Target.OfStream target,
+      @Mixin OwnerTarget.OfStream target,
       @Option(
               names = "--schema",
               required = true,
@@ -100,13 +100,13 @@ public final class StreamCommand {
   }
 
   @Command(description = "List an owner's streams.")
-  void list(@Mixin Target target, @Mixin Listing listing) {
+  void list(@Mixin OwnerTarget target, @Mixin FormatOption listing) {
     listing.print(terminal, target.get(terminal, OwnerRoutes.STREAMS));
   }
 
   @Command(
       description = "Save the newest device's credentials again. Only one device may use them.")
-  void credentials(@Mixin Target.OfStream target, @Mixin Handover handover) {
+  void credentials(@Mixin OwnerTarget.OfStream target, @Mixin Handover handover) {
     handover.save(() -> target.get(terminal, OwnerRoutes.CREDENTIALS));
   }
 
@@ -114,7 +114,7 @@ public final class StreamCommand {
       name = "replace-device",
       description = "Give a stream a new master secret, from a border on.")
   void replaceDevice(
-      @Mixin Target.OfStream target,
+      @Mixin OwnerTarget.OfStream target,
       @Option(
               names = "--from",
               paramLabel = "TIME",
@@ -135,17 +135,17 @@ public final class StreamCommand {
   @Command(
       description =
           "End a stream's suspension after a restore. Check its policy and its device first.")
-  void confirm(@Mixin Target.OfStream target) {
+  void confirm(@Mixin OwnerTarget.OfStream target) {
     target.send(terminal, "POST", OwnerRoutes.CONFIRMATION, null);
   }
 
   @Command(name = "set-metadata", description = "Replace all of a stream's metadata.")
-  void setMetadata(@Mixin Target.OfStream target, @Mixin Facts facts) {
+  void setMetadata(@Mixin OwnerTarget.OfStream target, @Mixin Facts facts) {
     target.send(terminal, "PUT", OwnerRoutes.METADATA, new Bodies.Metadata(facts.values));
   }
 
   @Command(description = "List the queries whose plans name a stream.")
-  void queries(@Mixin Target.OfStream target, @Mixin Listing listing) {
+  void queries(@Mixin OwnerTarget.OfStream target, @Mixin FormatOption listing) {
     listing.print(terminal, target.get(terminal, OwnerRoutes.QUERIES));
   }
 }

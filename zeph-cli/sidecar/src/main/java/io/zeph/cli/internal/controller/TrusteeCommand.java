@@ -5,7 +5,7 @@ import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.http.DefaultPorts;
-import io.zeph.cli.internal.http.Endpoint;
+import io.zeph.cli.internal.http.EndpointOptions;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.controller.Trustee;
 import java.io.IOException;
@@ -56,7 +56,7 @@ public final class TrusteeCommand implements Runnable {
   @Command(description = "Download a running trustee's ledger. Its key stays encrypted.")
   void backup(
       @Parameters(paramLabel = "FILE", description = "The file to create.") Path file,
-      @Mixin Endpoint endpoint)
+      @Mixin EndpointOptions endpoint)
       throws IOException {
     BackupRoute.download(endpoint.connect(terminal, DefaultPorts.TRUSTEE), file);
   }
@@ -77,7 +77,7 @@ public final class TrusteeCommand implements Runnable {
       description =
           "End a trustee's suspension after a restore. First give it the issuer's latest revocation"
               + " list.")
-  void confirm(@Mixin Endpoint endpoint) {
+  void confirm(@Mixin EndpointOptions endpoint) {
     ConfirmationRoute.send(endpoint.connect(terminal, DefaultPorts.TRUSTEE));
   }
 

@@ -29,9 +29,9 @@ public final class TrusteeDaemon {
     HttpSettings http = CommonSettings.http(settings, DefaultPorts.TRUSTEE);
     Trustee trustee;
     try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
-      trustee = wait.until(() -> Parties.open(daemon, settings, Trustee::open));
+      trustee = wait.until(() -> PartyDaemons.open(daemon, settings, Trustee::open));
     }
-    Parties.observe(daemon, trustee);
+    PartyDaemons.observe(daemon, trustee);
     List<Route> routes = routes(trustee, settings.get(CommonSettings.DATA_DIR), daemon.meters());
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
   }

@@ -2,7 +2,7 @@ package io.zeph.cli.internal.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
-import io.zeph.cli.internal.http.Listing;
+import io.zeph.cli.internal.http.FormatOption;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.history.ReaderText;
@@ -121,7 +121,7 @@ public final class GrantCommand {
   }
 
   @Command(description = "Grant attributes of some streams, for a range and at a resolution.")
-  void create(@Mixin View view, @Mixin Wish wish, @Mixin Site site, @Mixin Listing listing) {
+  void create(@Mixin View view, @Mixin Wish wish, @Mixin ControllerOptions site, @Mixin FormatOption listing) {
     JsonNode answer =
         site.run(terminal, folders, Operation.GRANT, view.owner, "", wish.body(view.name));
     answer.path("warnings").forEach(warning -> terminal.warn(warning.asText()));
@@ -131,20 +131,20 @@ public final class GrantCommand {
   @Command(description = "List an owner's grants.")
   void list(
       @Parameters(paramLabel = "OWNER", description = "The owner's id.") String owner,
-      @Mixin Site site,
-      @Mixin Listing listing) {
+      @Mixin ControllerOptions site,
+      @Mixin FormatOption listing) {
     listing.print(terminal, site.run(terminal, folders, Operation.LIST, owner, "", null), FIELDS);
   }
 
   @Command(
       description = "Release no keys for later time. The reader keeps every window that is past.")
-  void stop(@Mixin View view, @Mixin Site site, @Mixin Listing listing) {
+  void stop(@Mixin View view, @Mixin ControllerOptions site, @Mixin FormatOption listing) {
     listing.print(
         terminal, site.run(terminal, folders, Operation.STOP, view.owner, view.name, null), FIELDS);
   }
 
   @Command(description = "Release no more keys, and have the server answer the reader no more.")
-  void end(@Mixin View view, @Mixin Site site, @Mixin Listing listing) {
+  void end(@Mixin View view, @Mixin ControllerOptions site, @Mixin FormatOption listing) {
     listing.print(
         terminal, site.run(terminal, folders, Operation.END, view.owner, view.name, null), FIELDS);
   }

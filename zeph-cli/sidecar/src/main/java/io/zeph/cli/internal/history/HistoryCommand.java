@@ -91,7 +91,7 @@ public final class HistoryCommand implements Runnable {
       description = "table (the default), jsonl or csv.")
   private OutputFormat format = OutputFormat.TABLE;
 
-  @Mixin private final Connection connection = new Connection();
+  @Mixin private final ReaderOptions connection = new ReaderOptions();
 
   public HistoryCommand(Terminal terminal, ReplayFolders folders) {
     this.terminal = terminal;
@@ -124,7 +124,7 @@ public final class HistoryCommand implements Runnable {
       throw new InvalidInputException("--until must be later than --from");
     }
     Statement.Query statement = Sql.parseQuery(query.toString(), TextFiles.read(query));
-    Connection.Open open = connection.open(terminal, folders, cleanup);
+    ReaderOptions.Open open = connection.open(terminal, folders, cleanup);
     List<StreamReader> opened =
         streamIds(open).stream()
             .map(id -> open.streams().apply(id, Optional.ofNullable(view)))
@@ -150,7 +150,7 @@ public final class HistoryCommand implements Runnable {
     return result;
   }
 
-  private List<String> streamIds(Connection.Open open) {
+  private List<String> streamIds(ReaderOptions.Open open) {
     if (!streams.isEmpty()) {
       return streams.stream().distinct().toList();
     }
@@ -184,7 +184,7 @@ public final class HistoryCommand implements Runnable {
     terminal.warn(String.valueOf(unusable.getMessage()));
   }
 
-  private void printGrants(Connection.Open open) {
+  private void printGrants(ReaderOptions.Open open) {
     List<String> fields =
         List.of("owner", "view", "stream", "attributes", "from", "until", "resolution", "raw");
     try (RowPrinter printer = RowPrinter.create(format, fields, terminal.out())) {

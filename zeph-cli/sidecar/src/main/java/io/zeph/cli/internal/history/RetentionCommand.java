@@ -2,7 +2,7 @@ package io.zeph.cli.internal.history;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.http.ApiJson;
-import io.zeph.cli.internal.http.Listing;
+import io.zeph.cli.internal.http.FormatOption;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Suggestions;
@@ -33,7 +33,7 @@ public final class RetentionCommand {
     @Parameters(index = "1", paramLabel = "STREAM", description = "The stream's id.")
     String stream = "";
 
-    @Mixin Site site = new Site();
+    @Mixin ControllerOptions site = new ControllerOptions();
   }
 
   static final class Range {
@@ -60,7 +60,7 @@ public final class RetentionCommand {
   }
 
   @Command(description = "Show how a stream's history ages. Empty ages stand for never.")
-  void show(@Mixin OfStream target, @Mixin Listing listing) {
+  void show(@Mixin OfStream target, @Mixin FormatOption listing) {
     print(listing, run(target, Operation.RETENTION, null));
   }
 
@@ -78,7 +78,7 @@ public final class RetentionCommand {
       @Option(names = "--delete-after", paramLabel = "AGE", description = "Such as 730d.")
           @Nullable String deleteAfter,
       @Mixin Consent consent,
-      @Mixin Listing listing) {
+      @Mixin FormatOption listing) {
     if (rollUpAfter != null || deleteAfter != null) {
       consent.require("the rule applies at once to all that is old enough, which");
     }
@@ -125,7 +125,7 @@ public final class RetentionCommand {
     return target.site.run(terminal, folders, operation, target.owner, target.stream, body);
   }
 
-  private void print(Listing listing, JsonNode rule) {
+  private void print(FormatOption listing, JsonNode rule) {
     listing.print(
         terminal,
         ApiJson.MAPPER.createArrayNode().add(rule),

@@ -2,7 +2,7 @@ package io.zeph.cli.internal.identity;
 
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.history.ServerOptions;
-import io.zeph.cli.internal.http.Endpoint;
+import io.zeph.cli.internal.http.EndpointOptions;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
@@ -77,7 +77,7 @@ public final class IssuerCommand {
   @Command(description = "Print the certificate for a request, if it has this role and name.")
   void issue(
       @Mixin Common common,
-      @Mixin Party party,
+      @Mixin SubjectOptions party,
       @Parameters(paramLabel = "REQUEST", description = "A PKCS#10 request in PEM.") Path request) {
     IssuerFolder issuer = common.open();
     print(
@@ -98,7 +98,7 @@ public final class IssuerCommand {
   }
 
   @Command(description = "Revoke all of a party's certificates, and write DIR/issuer.crl anew.")
-  void revoke(@Mixin Common common, @Mixin Party party) {
+  void revoke(@Mixin Common common, @Mixin SubjectOptions party) {
     Duration life = common.life(DAYS);
     IssuerFolder issuer = common.open();
     int count = issuer.revoke(party.role, party.name);
@@ -127,7 +127,7 @@ public final class IssuerCommand {
                   "PEM certificates to trust for TLS. Default: ZEPH_CA_FILE, or the JDK's.")
           @Nullable Path authorities,
       @Parameters(paramLabel = "LIST", description = "In PEM, such as DIR/issuer.crl.") Path file) {
-    new Publication(server, Endpoint.authorities(terminal, authorities)).send(file);
+    new RevocationPublisher(server, EndpointOptions.authorities(terminal, authorities)).send(file);
     terminal.progress().note("The deployment has stored the list.");
   }
 

@@ -29,7 +29,8 @@ public final class KeyCommand {
 
   @Command(description = "Print a PKCS#10 request, for zeph issuer or any other authority.")
   void request(
-      @Mixin Party party, @Parameters(paramLabel = "KEY", description = "The key file.") Path key) {
+      @Mixin SubjectOptions party,
+      @Parameters(paramLabel = "KEY", description = "The key file.") Path key) {
     String name = Names.require(party.role.label(), party.name);
     terminal
         .out()

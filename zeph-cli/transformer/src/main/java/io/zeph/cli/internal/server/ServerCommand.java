@@ -5,9 +5,9 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.zeph.cli.internal.config.ConfigOption;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
+import io.zeph.cli.internal.daemon.CounterMetrics;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.daemon.KafkaWait;
-import io.zeph.cli.internal.daemon.Totals;
 import io.zeph.cli.internal.http.ApiServer;
 import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.HttpSettings;
@@ -54,11 +54,11 @@ public final class ServerCommand implements Runnable {
   public static ApiServer start(Daemon daemon, Settings settings) {
     HttpSettings http = CommonSettings.http(settings, DefaultPorts.SERVER);
     TransformerConfig config = ServerSettings.transformer(settings);
-    Cluster cluster;
+    KafkaProbe cluster;
     Transformer transformer;
     Analyst analyst;
     try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
-      cluster = wait.until(() -> Cluster.watch(daemon, settings.kafka()));
+      cluster = wait.until(() -> KafkaProbe.watch(daemon, settings.kafka()));
       transformer = wait.until(() -> daemon.open(() -> Transformer.start(config)));
       analyst = wait.until(() -> daemon.open(() -> Analyst.connect(config)));
     }
@@ -77,7 +77,7 @@ public final class ServerCommand implements Runnable {
   public static ApiServer serve(
       Daemon daemon,
       HttpSettings http,
-      Cluster cluster,
+      KafkaProbe cluster,
       Transformer transformer,
       Analyst analyst,
       Map<String, String> kafka,
@@ -110,7 +110,8 @@ public final class ServerCommand implements Runnable {
   private static void observe(Daemon daemon, Transformer transformer) {
     transformer
         .counters()
-        .forEach((event, totals) -> Totals.publish(daemon.meters(), "zeph." + event, totals));
+        .forEach(
+            (event, totals) -> CounterMetrics.publish(daemon.meters(), "zeph." + event, totals));
     Optional<ZephException> failure = transformer.failure();
     if (failure.isPresent()) {
       throw failure.get();

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.http.ApiJson;
 import io.zeph.cli.internal.http.DefaultPorts;
-import io.zeph.cli.internal.http.Endpoint;
-import io.zeph.cli.internal.http.Listing;
+import io.zeph.cli.internal.http.EndpointOptions;
+import io.zeph.cli.internal.http.FormatOption;
 import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.cli.internal.server.ServerBodies.AnswerBody;
 import io.zeph.cli.internal.server.ServerBodies.SqlBody;
@@ -71,8 +71,8 @@ public final class SqlCommand implements Runnable {
       description = "For --results: a column for each bucket, and for each bound of an interval.")
   boolean flat;
 
-  @Mixin Listing listing = new Listing();
-  @Mixin Endpoint endpoint = new Endpoint();
+  @Mixin FormatOption listing = new FormatOption();
+  @Mixin EndpointOptions endpoint = new EndpointOptions();
 
   public SqlCommand(Terminal terminal) {
     this.terminal = terminal;

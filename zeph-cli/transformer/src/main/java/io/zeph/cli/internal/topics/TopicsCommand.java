@@ -4,8 +4,8 @@ import io.zeph.cli.internal.config.ConfigOption;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.http.ApiJson;
-import io.zeph.cli.internal.http.Listing;
-import io.zeph.cli.internal.http.Patience;
+import io.zeph.cli.internal.http.FormatOption;
+import io.zeph.cli.internal.http.WaitOption;
 import io.zeph.cli.internal.server.ServerSettings;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.server.internal.kafka.ClientSettings;
@@ -37,7 +37,7 @@ public final class TopicsCommand {
   }
 
   @Command(description = "Print the topics for the server's configuration.")
-  void list(@Mixin ConfigOption config, @Mixin Listing listing) {
+  void list(@Mixin ConfigOption config, @Mixin FormatOption listing) {
     List<Listed> topics =
         specs(ServerSettings.load(config, terminal)).stream()
             .map(spec -> new Listed(spec.name(), spec.partitions(), spec.config()))
@@ -49,7 +49,7 @@ public final class TopicsCommand {
       description =
           "Create the topics that are missing, and print their names. Give the others the"
               + " properties that they lack.")
-  void create(@Mixin ConfigOption config, @Mixin Patience patience) {
+  void create(@Mixin ConfigOption config, @Mixin WaitOption patience) {
     Settings settings = ServerSettings.load(config, terminal);
     patience.retry(() -> setUp(settings));
   }
@@ -57,7 +57,7 @@ public final class TopicsCommand {
   @Command(
       description =
           "Print the ACLs for the transformer, controllers, trustees, producers and consumers.")
-  void acls(@Mixin ConfigOption config, @Mixin Listing listing) {
+  void acls(@Mixin ConfigOption config, @Mixin FormatOption listing) {
     Settings settings = ServerSettings.load(config, terminal);
     listing.print(
         terminal, ApiJson.MAPPER.valueToTree(layout(settings).acls(applicationId(settings))));

@@ -5,8 +5,8 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 
 /** Shows the libraries' running totals as counters, since they do not depend on Micrometer. */
-public final class Totals {
-  private Totals() {}
+public final class CounterMetrics {
+  private CounterMetrics() {}
 
   /** The counter for the empty reason always exists, so that an alert has a series to watch. */
   public static void publish(MeterRegistry meters, String name, Map<String, Long> byReason) {

@@ -11,20 +11,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Knows whether Kafka can be reached, and says within seconds why not. */
-public final class Cluster implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+public final class KafkaProbe implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaProbe.class);
   private static final int PATIENCE_MILLIS = 6000;
 
   private final AdminLink kafka;
   private volatile boolean reachable = true;
 
-  private Cluster(AdminLink kafka) {
+  private KafkaProbe(AdminLink kafka) {
     this.kafka = kafka;
   }
 
   /** Returns once a broker has answered. Kafka's other clients would retry in silence. */
-  public static Cluster connect(Map<String, String> kafka) {
-    Cluster cluster = new Cluster(new AdminLink(Map.copyOf(kafka)));
+  public static KafkaProbe connect(Map<String, String> kafka) {
+    KafkaProbe cluster = new KafkaProbe(new AdminLink(Map.copyOf(kafka)));
     try {
       cluster.ping();
       return cluster;
@@ -35,8 +35,8 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** Connects, and keeps {@link #obstacle} current for as long as the daemon runs. */
-  public static Cluster watch(Daemon daemon, Map<String, String> kafka) {
-    Cluster cluster = daemon.open(() -> connect(kafka));
+  public static KafkaProbe watch(Daemon daemon, Map<String, String> kafka) {
+    KafkaProbe cluster = daemon.open(() -> connect(kafka));
     daemon.every(Duration.ofSeconds(3), cluster::refresh);
     return cluster;
   }

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
-class PatienceTest {
+class StallTimeoutTest {
   private final AtomicLong nanos = new AtomicLong();
-  private final Patience patience = new Patience("rows", nanos::get);
+  private final StallTimeout patience = new StallTimeout("rows", nanos::get);
 
   @Test
   void check_workThatStopsMoving_failsOnlyThen() {
     for (int done = 0; done < 5; done++) {
       patience.check(done);
-      nanos.addAndGet(Patience.LIMIT.toNanos());
+      nanos.addAndGet(StallTimeout.LIMIT.toNanos());
       patience.check(done);
     }
     nanos.incrementAndGet();

@@ -7,7 +7,7 @@ import org.apache.kafka.common.utils.Utils;
 import picocli.CommandLine.Option;
 
 /** The {@code --wait} option, for scripts that have just started what they call. */
-public final class Patience {
+public final class WaitOption {
   private static final Duration PAUSE = Duration.ofMillis(250);
 
   @Option(names = "--wait", paramLabel = "SECONDS", description = "Keep trying for this long.")

@@ -11,7 +11,7 @@ import java.util.Set;
 import picocli.CommandLine.Option;
 
 /** The {@code --format} option of a command that prints JSON objects as rows. */
-public final class Listing {
+public final class FormatOption {
   @Option(names = "--format", paramLabel = "FORMAT", description = "table (default), jsonl or csv.")
   OutputFormat format = OutputFormat.TABLE;
 

@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /** Lets work take as long as it needs, and gives up on work that has stopped moving. */
-final class Patience {
+final class StallTimeout {
   static final Duration LIMIT = Duration.ofSeconds(90);
 
   private final String task;
@@ -13,7 +13,7 @@ final class Patience {
   private long mark = Long.MIN_VALUE;
   private long movedAt;
 
-  Patience(String task, LongSupplier nanoClock) {
+  StallTimeout(String task, LongSupplier nanoClock) {
     this.task = task;
     this.nanoClock = nanoClock;
   }

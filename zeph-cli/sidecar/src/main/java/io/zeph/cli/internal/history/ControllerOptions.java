@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.http.ApiJson;
 import io.zeph.cli.internal.http.DefaultPorts;
-import io.zeph.cli.internal.http.Endpoint;
+import io.zeph.cli.internal.http.EndpointOptions;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.shared.InvalidInputException;
@@ -17,7 +17,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say where an owner's controller is: behind its API, or in a replay's folder. */
-final class Site {
+final class ControllerOptions {
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
@@ -25,7 +25,7 @@ final class Site {
       description = "Start the deployment that zeph replay kept here, and call no daemon.")
   @Nullable Path dataDir;
 
-  @Mixin Endpoint controller = new Endpoint();
+  @Mixin EndpointOptions controller = new EndpointOptions();
 
   /** Starts the folder's deployment, if one is named. */
   Optional<ReplayFolders.Running> start(ReplayFolders folders, Cleanup cleanup) {

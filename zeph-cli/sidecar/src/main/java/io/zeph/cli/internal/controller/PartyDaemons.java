@@ -4,8 +4,8 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
+import io.zeph.cli.internal.daemon.CounterMetrics;
 import io.zeph.cli.internal.daemon.Daemon;
-import io.zeph.cli.internal.daemon.Totals;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.ControllerCounters;
 import io.zeph.controller.ProtocolParty;
@@ -18,11 +18,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Starts a controller or a trustee in a daemon, with its revocations and metrics. */
-final class Parties {
-  private static final Logger LOG = LoggerFactory.getLogger(Parties.class);
+final class PartyDaemons {
+  private static final Logger LOG = LoggerFactory.getLogger(PartyDaemons.class);
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
-  private Parties() {}
+  private PartyDaemons() {}
 
   static <P extends ProtocolParty> P open(
       Daemon daemon, Settings settings, Function<ControllerConfig, P> opener) {
@@ -54,7 +54,8 @@ final class Parties {
   private static void publish(MeterRegistry meters, ControllerCounters counters) {
     counters
         .events()
-        .forEach((event, total) -> Totals.publish(meters, "zeph." + event, Map.of("", total)));
-    Totals.publish(meters, "zeph.refusals", counters.refusals());
+        .forEach(
+            (event, total) -> CounterMetrics.publish(meters, "zeph." + event, Map.of("", total)));
+    CounterMetrics.publish(meters, "zeph.refusals", counters.refusals());
   }
 }

@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A value of a row. Numbers, arrays and objects keep the text that the row has for them. */
-record Cell(Kind kind, String text) {
+record PrintedValue(Kind kind, String text) {
   enum Kind {
     ABSENT,
     NULL,
@@ -20,14 +20,14 @@ record Cell(Kind kind, String text) {
     JSON
   }
 
-  static final Cell ABSENT = new Cell(Kind.ABSENT, "");
+  static final PrintedValue ABSENT = new PrintedValue(Kind.ABSENT, "");
 
   private static final JsonFactory FACTORY = new JsonFactory();
 
-  static Map<String, Cell> parseRow(byte[] row) {
+  static Map<String, PrintedValue> parseRow(byte[] row) {
     String json = new String(row, StandardCharsets.UTF_8);
     try (JsonParser parser = FACTORY.createParser(json)) {
-      Map<String, Cell> cells = new HashMap<>();
+      Map<String, PrintedValue> cells = new HashMap<>();
       if (parser.nextToken() == JsonToken.START_OBJECT) {
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
           cells.put(name, next(parser, json));
@@ -42,17 +42,17 @@ record Cell(Kind kind, String text) {
     }
   }
 
-  private static Cell next(JsonParser parser, String json) throws IOException {
+  private static PrintedValue next(JsonParser parser, String json) throws IOException {
     return switch (parser.nextToken()) {
-      case VALUE_NULL -> new Cell(Kind.NULL, "");
-      case VALUE_STRING -> new Cell(Kind.TEXT, parser.getText());
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Cell(Kind.NUMBER, parser.getText());
+      case VALUE_NULL -> new PrintedValue(Kind.NULL, "");
+      case VALUE_STRING -> new PrintedValue(Kind.TEXT, parser.getText());
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new PrintedValue(Kind.NUMBER, parser.getText());
       case START_ARRAY, START_OBJECT -> {
         int start = (int) parser.currentTokenLocation().getCharOffset();
         int end = (int) parser.skipChildren().currentLocation().getCharOffset();
-        yield new Cell(Kind.JSON, json.substring(start, end));
+        yield new PrintedValue(Kind.JSON, json.substring(start, end));
       }
-      default -> new Cell(Kind.JSON, parser.getText());
+      default -> new PrintedValue(Kind.JSON, parser.getText());
     };
   }
 }

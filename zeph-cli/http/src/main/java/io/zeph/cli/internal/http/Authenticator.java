@@ -21,23 +21,23 @@ import org.slf4j.LoggerFactory;
  * too, can use it. A session has the rights of its token, for as long as the token file lists that,
  * except on routes that hand out secrets.
  */
-final class Gate {
+final class Authenticator {
   static final String CSRF_HEADER = "Zeph-CSRF";
   static final Duration SESSION_LIFE = Duration.ofHours(12);
   static final Duration CODE_LIFE = Duration.ofHours(24);
 
-  private static final Logger LOG = LoggerFactory.getLogger(Gate.class);
+  private static final Logger LOG = LoggerFactory.getLogger(Authenticator.class);
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+) *");
   private static final String CODE_PREFIX = "once_";
 
   private final TokenFile tokens;
-  private final Leases sessions;
-  private final Leases codes;
+  private final ExpiringSecrets sessions;
+  private final ExpiringSecrets codes;
 
-  Gate(TokenFile tokens, Clock clock, SecureRandom random) {
+  Authenticator(TokenFile tokens, Clock clock, SecureRandom random) {
     this.tokens = tokens;
-    this.sessions = new Leases("", SESSION_LIFE, clock, random);
-    this.codes = new Leases(CODE_PREFIX, CODE_LIFE, clock, random);
+    this.sessions = new ExpiringSecrets("", SESSION_LIFE, clock, random);
+    this.codes = new ExpiringSecrets(CODE_PREFIX, CODE_LIFE, clock, random);
   }
 
   Caller authenticate(Context context, Access access) {

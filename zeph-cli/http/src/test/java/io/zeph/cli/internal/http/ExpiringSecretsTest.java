@@ -9,11 +9,12 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class LeasesTest {
+class ExpiringSecretsTest {
   private static final Duration LIFE = Duration.ofHours(1);
 
   private Instant now = Instant.EPOCH;
-  private final Leases leases = new Leases("", LIFE, () -> now, new SecureRandom());
+  private final ExpiringSecrets leases =
+      new ExpiringSecrets("", LIFE, () -> now, new SecureRandom());
 
   @Test
   void find_atTheEndOfItsLife_isEmpty() {
@@ -31,7 +32,7 @@ class LeasesTest {
     String another = leases.grant("another");
     String oldest = leases.grant("busy");
     List<String> later =
-        Stream.generate(() -> leases.grant("busy")).limit(Leases.MAX_PER_TOKEN).toList();
+        Stream.generate(() -> leases.grant("busy")).limit(ExpiringSecrets.MAX_PER_TOKEN).toList();
 
     assertThat(leases.find(oldest)).isEmpty();
     assertThat(later).allMatch(secret -> leases.find(secret).isPresent());

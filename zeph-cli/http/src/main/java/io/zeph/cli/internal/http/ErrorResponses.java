@@ -20,11 +20,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives every failure the same body, with a stable code. */
-final class Failures {
-  private static final Logger LOG = LoggerFactory.getLogger(Failures.class);
+final class ErrorResponses {
+  private static final Logger LOG = LoggerFactory.getLogger(ErrorResponses.class);
   private static final String JSON = "application/json";
 
-  private Failures() {}
+  private ErrorResponses() {}
 
   static void answer(Exception thrown, Context context) {
     ApiException failure = classify(thrown);

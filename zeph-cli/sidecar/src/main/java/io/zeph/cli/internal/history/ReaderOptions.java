@@ -28,7 +28,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that say who reads, and from which deployment. */
-final class Connection {
+final class ReaderOptions {
   private static final String COMMAND = "history";
 
   @Option(
@@ -55,7 +55,7 @@ final class Connection {
 
   @Mixin ServerOptions server = new ServerOptions();
 
-  @Mixin Site site = new Site();
+  @Mixin ControllerOptions site = new ControllerOptions();
 
   /** A session, and the way to open a stream in it, under all its grants or those of one view. */
   record Open(ReaderSession session, BiFunction<String, Optional<String>, StreamReader> streams) {}

@@ -19,7 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Hands a revocation list to a server as a reader does, so an issuer needs no wider rights. */
-record Publication(ServerOptions server, @Nullable Path authorities) {
+record RevocationPublisher(ServerOptions server, @Nullable Path authorities) {
   private static final String COMMAND = "issuer publish";
   private static final Duration PAUSE = Duration.ofMillis(200);
   private static final Duration PATIENCE = Duration.ofSeconds(60);

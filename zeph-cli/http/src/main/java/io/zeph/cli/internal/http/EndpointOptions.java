@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of a command that calls a daemon. No option takes a token, which ps would show. */
-public final class Endpoint {
+public final class EndpointOptions {
   @Option(
       names = "--url",
       paramLabel = "URL",

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Random secrets that stand for a token for a while. They are kept in memory, as hashes, and a
  * token has only so many, so that its holder can neither fill the heap nor push out another's.
  */
-final class Leases {
+final class ExpiringSecrets {
   static final int MAX_PER_TOKEN = 32;
 
   private record Lease(String tokenHash, Instant expires) {}
@@ -27,7 +27,7 @@ final class Leases {
   /** Oldest first. */
   private final Map<String, Lease> leases = new LinkedHashMap<>();
 
-  Leases(String prefix, Duration life, InstantSource clock, SecureRandom random) {
+  ExpiringSecrets(String prefix, Duration life, InstantSource clock, SecureRandom random) {
     this.prefix = prefix;
     this.life = life;
     this.clock = clock;

@@ -3,21 +3,21 @@ package io.zeph.cli.internal.controller;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.http.ApiClient;
 import io.zeph.cli.internal.http.DefaultPorts;
-import io.zeph.cli.internal.http.Endpoint;
+import io.zeph.cli.internal.http.EndpointOptions;
 import io.zeph.cli.internal.terminal.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The controller and the owner that a command is about. */
-class Target {
+class OwnerTarget {
   @Parameters(index = "0", paramLabel = "OWNER", description = "The owner's id.")
   String owner = "";
 
-  @Mixin Endpoint endpoint = new Endpoint();
+  @Mixin EndpointOptions endpoint = new EndpointOptions();
 
   /** The same, and one of the owner's streams. */
-  static final class OfStream extends Target {
+  static final class OfStream extends OwnerTarget {
     @Parameters(index = "1", paramLabel = "STREAM", description = "The stream's id.")
     String stream = "";
 

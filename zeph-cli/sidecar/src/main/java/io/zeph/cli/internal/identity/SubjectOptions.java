@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.identity.Role;
 import picocli.CommandLine.Option;
 
 /** The options that name the subject of a certificate. */
-final class Party {
+final class SubjectOptions {
   @Option(
       names = "--role",
       required = true,
