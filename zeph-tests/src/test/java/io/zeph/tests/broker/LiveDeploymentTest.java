@@ -59,7 +59,7 @@ import org.junit.jupiter.api.io.TempDir;
 class LiveDeploymentTest {
   @RegisterExtension static final TestBroker BROKER = new TestBroker();
 
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration TIMEOUT = Duration.ofSeconds(90);
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String SCHEMA =
       """
@@ -178,7 +178,7 @@ class LiveDeploymentTest {
           () ->
               others.addAll(
                   CompletableFuture.supplyAsync(() -> zeph.analyst().execute("other", script))
-                      .orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
+                      .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
                       .join()));
 
       Answer answer = zeph.analyst().explain("slow", SELECT);
@@ -257,7 +257,7 @@ class LiveDeploymentTest {
         streams.start();
         zeph.analyst().backfill("past", "query", SELECT, PAST, PAST.plusSeconds(2));
         await()
-            .atMost(PATIENCE)
+            .atMost(TIMEOUT)
             .untilAsserted(() -> assertThat(totals).containsExactlyInAnyOrder(0L, 4L));
       }
     }
@@ -330,7 +330,7 @@ class LiveDeploymentTest {
     try (TopicReader reader = TopicReader.fromStart(zeph.kafka(), topic)) {
       await()
           .pollInSameThread()
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .until(
               () -> {
                 for (byte[] value : reader.poll(key)) {

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 /** Runs the bash blocks of a guide in one shell, as a reader would. */
 final class Guide {
   private static final Pattern BLOCK = Pattern.compile("(?ms)^```bash\n(.*?)^```$");
-  private static final Duration PATIENCE = Duration.ofMinutes(12);
+  private static final Duration TIMEOUT = Duration.ofMinutes(12);
   private static final int PORTS = 6;
 
   private final Path folder;
@@ -54,7 +54,7 @@ final class Guide {
     // A failed shell orphans its children, so they are noted while it lives.
     Set<ProcessHandle> started = new HashSet<>(Set.of(shell.toHandle()));
     try {
-      Instant deadline = Instant.now().plus(PATIENCE);
+      Instant deadline = Instant.now().plus(TIMEOUT);
       while (!shell.waitFor(250, TimeUnit.MILLISECONDS) && Instant.now().isBefore(deadline)) {
         shell.descendants().forEach(started::add);
       }

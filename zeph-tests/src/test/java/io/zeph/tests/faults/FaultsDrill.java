@@ -102,7 +102,7 @@ class FaultsDrill {
     try (Admin admin = Admin.create(rig.kafka())) {
       String group = ClientSettings.applicationId(rig.topics().deployment());
       await("both servers to have tasks")
-          .atMost(Rig.PATIENCE)
+          .atMost(Rig.TIMEOUT)
           .pollInterval(Duration.ofMillis(500))
           .until(
               () ->
@@ -127,7 +127,7 @@ class FaultsDrill {
   @Test
   void transformer_diskFull_stopsWithTheCauseAndResumes() {
     server(0).fillDisk();
-    long giveUp = began + Rig.PATIENCE.toMillis();
+    long giveUp = began + Rig.TIMEOUT.toMillis();
     flooder.floodWhile("free", () -> server(0).isAlive() && System.currentTimeMillis() < giveUp);
     assertThat(server(0).isAlive()).as("the server runs on with a full disk").isFalse();
     server(0).kill();
@@ -158,7 +158,7 @@ class FaultsDrill {
       victim.fillDisk();
       try {
         await("a window without its streams")
-            .atMost(Rig.PATIENCE)
+            .atMost(Rig.TIMEOUT)
             .until(() -> rig.witness.rowsFrom(filled).stream().anyMatch(seen -> !seen.isFull()));
       } finally {
         victim.freeDisk();

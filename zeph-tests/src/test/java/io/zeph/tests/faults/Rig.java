@@ -41,7 +41,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  * {@code zeph controller} and meters. The second server is not started.
  */
 final class Rig implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofMinutes(3);
+  static final Duration TIMEOUT = Duration.ofMinutes(3);
   private static final int HOSTS = 2;
 
   final Witness witness = new Witness();
@@ -83,12 +83,12 @@ final class Rig implements AutoCloseable {
     }
     try (Admin admin = Admin.create(kafka)) {
       await()
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .ignoreExceptions()
           .until(() -> admin.describeCluster().nodes().get().size() == brokerCount);
       servers.get(0).start();
       await()
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .until(() -> admin.listTopics().names().get().contains(topics().rejects()));
     }
     for (int host = 0; host < HOSTS; host++) {
@@ -118,7 +118,7 @@ final class Rig implements AutoCloseable {
   void awaitFullWindow() {
     long now = System.currentTimeMillis();
     await("a window with all streams; the logs are in " + folder)
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .until(
             () ->
                 witness.rowsFrom(now).stream()
@@ -195,7 +195,7 @@ final class Rig implements AutoCloseable {
                 .dataDirectory(folder.resolve(name))
                 .issuerCertificate(identities.issuerCertificate())
                 .serviceCertificate(identities.serviceCertificate())
-                .brokerTimeout(PATIENCE)
+                .brokerTimeout(TIMEOUT)
                 .build())) {
       controller.registerSchema("schema", Workload.SCHEMA);
       controller.installCertificates(identities.certify(controller.createOwners(ids)));
@@ -259,7 +259,7 @@ final class Rig implements AutoCloseable {
                 .issuerCertificate(identities.issuerCertificate())
                 .build())) {
       await()
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .pollInSameThread()
           .until(() -> analyst.streamCount() == Workload.STREAMS + HOSTS);
       analyst.registerSchema("schema", Workload.SCHEMA);

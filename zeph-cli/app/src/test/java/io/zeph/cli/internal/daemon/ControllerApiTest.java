@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.daemon;
 
+import static io.zeph.cli.internal.daemon.Polling.await;
 import static io.zeph.cli.internal.daemon.Ran.zeph;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -209,7 +210,7 @@ class ControllerApiTest {
   }
 
   @Test
-  void revocation_reachesARunningController() throws InterruptedException {
+  void revocation_reachesARunningController() {
     trial.addOwner("revoked", "LiveMeter");
     ApiClient client = trial.client("controller", "read");
     assertThat(client.get("/v1/owners/revoked").get("certified").asBoolean()).isTrue();
@@ -217,9 +218,7 @@ class ControllerApiTest {
     zeph("issuer", "revoke", "--dir", trial.file("issuer"), "--role", "owner", "--name", "revoked")
         .succeeded();
 
-    while (client.get("/v1/owners/revoked").get("certified").asBoolean()) {
-      Thread.sleep(100);
-    }
+    await().until(() -> !client.get("/v1/owners/revoked").get("certified").asBoolean());
     run(
             "revoked",
             "stream",

@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.daemon;
 
+import static io.zeph.cli.internal.daemon.Polling.await;
 import static io.zeph.cli.internal.daemon.Ran.zeph;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -337,9 +338,7 @@ class HistoryApiTest {
     assertThat(list.length()).isGreaterThan(Topics.MAX_MESSAGE_BYTES);
     read(TOTALS, 0, 60, "--key", key, "--stream", "stolen-meter").failed(1, "is revoked");
     Object[] certify = {"owner", "certify", "stolen", trial.file("stolen.crt")};
-    while (trial.on("controller", "stolen", certify).code() == 0) {
-      Thread.sleep(100);
-    }
+    await().until(() -> trial.on("controller", "stolen", certify).code() != 0);
     trial.on("controller", "stolen", certify).failed(2, "is revoked");
   }
 

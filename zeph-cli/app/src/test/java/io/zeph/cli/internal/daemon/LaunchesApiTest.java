@@ -1,9 +1,9 @@
 package io.zeph.cli.internal.daemon;
 
+import static io.zeph.cli.internal.daemon.Polling.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.http.ApiClient;
 import java.io.InputStream;
@@ -124,17 +124,16 @@ class LaunchesApiTest {
   }
 
   /** Returns the launch, once the query has finished. */
-  private String run(String name, String properties, String item) throws InterruptedException {
+  private String run(String name, String properties, String item) {
     String sql =
         "CREATE STREAM `%s` WITH (%s) AS SELECT %s FROM Empty WINDOW TUMBLING (SIZE 1 HOUR);";
     trial.on("server", "launch", "sql", sql.formatted(name, properties, item)).succeeded();
-    while (true) {
-      JsonNode query = reader.get(ApiClient.path("/v1/queries/{query}", name));
-      if (query.get("state").asText().equals("finished")) {
-        return query.get("launch").asText();
-      }
-      Thread.sleep(100);
-    }
+    return await()
+        .until(
+            () -> reader.get(ApiClient.path("/v1/queries/{query}", name)),
+            query -> query.get("state").asText().equals("finished"))
+        .get("launch")
+        .asText();
   }
 
   private List<String> results(String name, Object... options) {

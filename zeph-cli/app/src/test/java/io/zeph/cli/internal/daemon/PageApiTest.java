@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.daemon;
 
+import static io.zeph.cli.internal.daemon.Polling.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -125,17 +126,16 @@ class PageApiTest {
         SELECT site AS `-site`, HISTOGRAM(`a: {b}/c` BUCKETS (0, 0.5, 2)) AS shape FROM Odd
         WINDOW TUMBLING (SIZE 1 HOUR) WHERE site = '=1+1' GROUP BY site;\
         """;
-    while (!reader
-        .send("POST", "/v1/explanations", Map.of("sql", sql))
-        .toString()
-        .contains("floor_too_low")) {
-      Thread.sleep(100);
-    }
+    await()
+        .until(
+            () ->
+                reader
+                    .send("POST", "/v1/explanations", Map.of("sql", sql))
+                    .toString()
+                    .contains("floor_too_low"));
     trial.on("server", "launch", "sql", sql).succeeded();
     String query = "/v1/queries/%40levels";
-    while (reader.get(query + "/results").size() < 2) {
-      Thread.sleep(100);
-    }
+    await().until(() -> reader.get(query + "/results").size() >= 2);
 
     assertThat(reader.get(query).get("fields").toString())
         .contains(
@@ -152,9 +152,7 @@ class PageApiTest {
     assertThat(reader.get(query + "/results?after=" + cursorOf(query + "/results"))).isEmpty();
     assertThatThrownBy(() -> reader.get(query + "/results?after=x"))
         .hasMessageContaining("Zeph-Cursor");
-    while (reader.get("/v1/status").get("windows_withheld").asInt() < 2) {
-      Thread.sleep(100);
-    }
+    await().until(() -> reader.get("/v1/status").get("windows_withheld").asInt() >= 2);
   }
 
   private ApiClient addOwner(String name, String site) {

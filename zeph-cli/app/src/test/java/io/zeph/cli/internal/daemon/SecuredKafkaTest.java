@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.daemon;
 
+import static io.zeph.cli.internal.daemon.Polling.await;
 import static io.zeph.cli.internal.daemon.Ran.zeph;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -60,12 +61,13 @@ class SecuredKafkaTest {
     for (int home = 1; home <= 3; home++) {
       upload(name + home, name + "Meter", start, home);
     }
-    while (!trial
-        .on("server", "read", "sql", "EXPLAIN " + select(name))
-        .succeeded()
-        .matches("(?s).*qualifying +3.*")) {
-      Thread.sleep(100);
-    }
+    await()
+        .until(
+            () ->
+                trial
+                    .on("server", "read", "sql", "EXPLAIN " + select(name))
+                    .succeeded()
+                    .matches("(?s).*qualifying +3.*"));
 
     String properties =
         "START_TIME='%s', END_TIME='%s', VALUE_FORMAT='%s'"
@@ -78,9 +80,7 @@ class SecuredKafkaTest {
             "CREATE STREAM " + name + " WITH (" + properties + ") AS " + select(name))
         .succeeded();
 
-    while (totals(name, 100).size() < 3) {
-      Thread.sleep(100);
-    }
+    await().until(() -> totals(name, 100).size() >= 3);
     assertThat(totals(name.toLowerCase(Locale.ROOT), 100)).containsExactly(6L, 60L, 600L);
     assertThat(totals(name, 2)).containsExactly(60L, 600L);
     assertThat(trial.on("server", "read", "sql", "--avro-schema", name).succeeded())
@@ -146,10 +146,13 @@ class SecuredKafkaTest {
                       : ControllerDaemon.start(daemon, settings));
       String url = "http://127.0.0.1:" + port;
 
-      while (!started.isDone()
-          && !zeph("health", "--url", url).err().contains("waiting for Kafka: cannot reach")) {
-        Thread.sleep(200);
-      }
+      await()
+          .until(
+              () ->
+                  started.isDone()
+                      || zeph("health", "--url", url)
+                          .err()
+                          .contains("waiting for Kafka: cannot reach"));
       assertThat(started).isNotDone();
       late.open();
 
@@ -178,9 +181,7 @@ class SecuredKafkaTest {
                   .replace("kafka: {", "kafka: {topic.rejects.retention.ms: 3600000, "));
       zeph("topics", "create", "--config", config).succeeded();
 
-      while (!repair.run("zeph.transformer", counts).faults().isEmpty()) {
-        Thread.sleep(100);
-      }
+      await().until(() -> repair.run("zeph.transformer", counts).faults().isEmpty());
     }
   }
 

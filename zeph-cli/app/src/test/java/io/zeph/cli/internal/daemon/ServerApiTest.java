@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.daemon;
 
+import static io.zeph.cli.internal.daemon.Polling.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -65,17 +66,18 @@ class ServerApiTest {
   }
 
   @Test
-  void launch_thatNoOwnerAllows_exitsWith3() throws InterruptedException {
+  void launch_thatNoOwnerAllows_exitsWith3() {
     trial.addOwner("reserved", "LiveMeter");
     String select =
         "SELECT SUM(watts) FROM LiveMeter WINDOW TUMBLING (SIZE 10 SECONDS) WHERE STREAM_ID ="
             + " 'reserved-meter';";
-    while (!trial
-        .on("server", "read", "sql", "EXPLAIN " + select)
-        .succeeded()
-        .contains("left out")) {
-      Thread.sleep(100);
-    }
+    await()
+        .until(
+            () ->
+                trial
+                    .on("server", "read", "sql", "EXPLAIN " + select)
+                    .succeeded()
+                    .contains("left out"));
 
     trial
         .on("server", "launch", "sql", "CREATE STREAM Refused AS " + select)
@@ -121,9 +123,7 @@ class ServerApiTest {
     }
 
     String series = "zeph_records_rejected_total{reason=\"malformed\"} 1.0";
-    while (!text(trial.client("server", null), "/metrics").contains(series)) {
-      Thread.sleep(100);
-    }
+    await().until(() -> text(trial.client("server", null), "/metrics").contains(series));
     assertThat(trial.client("server", null).get("/health/ready").get("status").asText())
         .isEqualTo("ready");
   }

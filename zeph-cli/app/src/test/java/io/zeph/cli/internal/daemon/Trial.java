@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.daemon;
 
+import static io.zeph.cli.internal.daemon.Polling.await;
 import static io.zeph.cli.internal.daemon.Ran.zeph;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -244,9 +245,9 @@ final class Trial implements AutoCloseable {
     try (Admin admin =
         Admin.create(Map.<String, Object>of("bootstrap.servers", broker.bootstrapServers()))) {
       admin.createAcls(acls).all().get();
-      while (admin.describeAcls(AclBindingFilter.ANY).values().get().size() < acls.size()) {
-        Thread.sleep(20);
-      }
+      await()
+          .until(
+              () -> admin.describeAcls(AclBindingFilter.ANY).values().get().size() >= acls.size());
     }
   }
 

@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.produce;
 
+import static io.zeph.cli.internal.daemon.Polling.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -239,9 +240,7 @@ class ProduceCommandTest {
         ZephProducer device = builder.startOffline().open(credentials("early"))) {
       device.send(Instant.parse(FROM), Map.of("kwh", 5));
       CompletableFuture<Void> delivery = device.flush();
-      while (device.failure().isEmpty()) {
-        Thread.sleep(20);
-      }
+      await().until(() -> device.failure().isPresent());
       assertThat(device.failure().orElseThrow()).hasMessageContaining("has no topic " + topic);
       assertThat(admin.listTopics().names().get()).doesNotContain(topic);
 

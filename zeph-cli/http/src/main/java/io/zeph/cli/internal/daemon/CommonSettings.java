@@ -66,7 +66,7 @@ public final class CommonSettings {
     return Pem.encodeCertificate(SmallFiles.parse(settings.get(file), Pem::decodeCertificate));
   }
 
-  /** Each in PEM. */
+  /** The trustees' certificates, each in PEM. */
   public static List<String> trusteeCertificates(Settings settings) {
     return settings.find(TRUSTEES).stream()
         .flatMap(file -> SmallFiles.parse(file, Pem::decodeCertificates).stream())

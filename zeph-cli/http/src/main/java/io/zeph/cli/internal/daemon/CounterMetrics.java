@@ -4,7 +4,9 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Map;
 
-/** Shows the libraries' running totals as counters, since they do not depend on Micrometer. */
+/**
+ * Copies the libraries' counts to Micrometer counters. The libraries do not depend on Micrometer.
+ */
 public final class CounterMetrics {
   private CounterMetrics() {}
 

@@ -9,9 +9,9 @@ import java.util.stream.Collectors;
  * Who may call a route.
  *
  * @param roles any one of these admits a token
- * @param owner whether the token of the owner that the path names as {@code {owner}} does too
- * @param anyToken whether every valid token does
- * @param session whether a browser's session stands for its token
+ * @param owner whether an owner may call it for themselves, as the path's {@code {owner}}
+ * @param anyToken whether every valid token may call it
+ * @param session whether a signed-in browser may call it, without sending the token
  */
 public record Access(List<ApiRole> roles, boolean owner, boolean anyToken, boolean session) {
   public static final Access OPEN = new Access(List.of(), false, false, true);

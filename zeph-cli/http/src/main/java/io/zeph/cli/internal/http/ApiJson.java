@@ -90,7 +90,7 @@ public final class ApiJson {
             });
   }
 
-  /** A budget of 1 has the type of a budget of 0.5. */
+  /** Writes 1 as 1.0, so that clients see one type for whole and fractional amounts. */
   private static SimpleModule decimals() {
     return new SimpleModule("decimals")
         .addSerializer(

@@ -6,11 +6,11 @@ import java.util.Locale;
 public enum ApiRole {
   /** Sees what a daemon holds, and changes nothing. */
   READ,
-  /** Starts and stops queries, which spend what cannot be refunded. */
+  /** Starts and stops queries. What a query spends of owners' privacy budgets is never refunded. */
   LAUNCH,
   /** Registers schemas, and manages a controller's owners. */
   ADMIN,
-  /** Passes sealed questions about history through a server. What they open is up to grants. */
+  /** Sends encrypted history requests through a server. Owners' grants decide what can be read. */
   HISTORY;
 
   @Override

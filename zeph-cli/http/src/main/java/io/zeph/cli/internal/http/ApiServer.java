@@ -32,13 +32,14 @@ public final class ApiServer implements AutoCloseable {
 
   private final HttpSettings settings;
   private final MeterRegistry meters;
-  private final Authenticator gate;
+  private final Authenticator authenticator;
   private final Javalin javalin;
 
   private ApiServer(HttpSettings settings, List<Route> routes, MeterRegistry meters) {
     this.settings = settings;
     this.meters = meters;
-    this.gate = new Authenticator(settings.tokens(), Clock.systemUTC(), new SecureRandom());
+    this.authenticator =
+        new Authenticator(settings.tokens(), Clock.systemUTC(), new SecureRandom());
     SslContextFactory.Server tls = tlsFactory(settings.tls());
     this.javalin = Javalin.create(config -> configure(config, routes, tls));
   }
@@ -99,12 +100,12 @@ public final class ApiServer implements AutoCloseable {
   private void serve(Route route, Context context) {
     Caller caller = Caller.ANONYMOUS;
     if (!route.access().isOpen()) {
-      caller = gate.authenticate(context, route.access());
+      caller = authenticator.authenticate(context, route.access());
       Map<String, String> names = new HashMap<>(context.pathParamMap());
       names.replaceAll((parameter, segment) -> PathSegments.nameIn(segment));
       route.access().check(caller, names);
     }
-    route.handler().accept(new Call(context, gate, caller, settings.maxBodyBytes()));
+    route.handler().accept(new Call(context, authenticator, caller, settings.maxBodyBytes()));
     if (!route.method().equals("GET")) {
       LOG.info(
           "{} {} by {}", route.method(), SafeText.of(context.path()), SafeText.of(caller.name()));

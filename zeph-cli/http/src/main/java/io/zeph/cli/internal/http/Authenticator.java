@@ -54,7 +54,7 @@ final class Authenticator {
     return caller;
   }
 
-  /** A code that starts one session. It takes the token, or a session could renew itself. */
+  /** A code that starts one session. Only an API token gets one: a session could renew itself. */
   String createCode(Context context) {
     return codes.grant(Secrets.hash(bearer(context)));
   }
@@ -115,7 +115,7 @@ final class Authenticator {
   }
 
   private static void setCookie(Context context, String value, Duration life) {
-    // Behind a proxy that ends TLS, only the page's origin tells.
+    // Behind a proxy that ends TLS, only the page's origin shows that the browser uses HTTPS.
     boolean secure =
         context.req().isSecure() || headerOrEmpty(context, "Origin").startsWith("https://");
     context.header(

@@ -12,13 +12,13 @@ import java.util.Optional;
 /** A request that has passed its route's access check, and its response. */
 public final class Call {
   private final Context context;
-  private final Authenticator gate;
+  private final Authenticator authenticator;
   private final Caller caller;
   private final int maxBodyBytes;
 
-  Call(Context context, Authenticator gate, Caller caller, int maxBodyBytes) {
+  Call(Context context, Authenticator authenticator, Caller caller, int maxBodyBytes) {
     this.context = context;
-    this.gate = gate;
+    this.authenticator = authenticator;
     this.caller = caller;
     this.maxBodyBytes = maxBodyBytes;
   }
@@ -86,8 +86,8 @@ public final class Call {
     return context;
   }
 
-  Authenticator gate() {
-    return gate;
+  Authenticator authenticator() {
+    return authenticator;
   }
 
   /** Counts what arrives, since a chunked body declares no length. */

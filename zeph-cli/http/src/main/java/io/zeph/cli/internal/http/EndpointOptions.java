@@ -8,7 +8,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options of a command that calls a daemon. No option takes a token, which ps would show. */
+/**
+ * The options of a command that calls a daemon. None takes a token, since {@code ps} shows
+ * arguments.
+ */
 public final class EndpointOptions {
   @Option(
       names = "--url",

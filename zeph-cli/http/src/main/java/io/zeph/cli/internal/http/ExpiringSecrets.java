@@ -11,13 +11,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Random secrets that stand for a token for a while. They are kept in memory, as hashes, and a
- * token has only so many, so that its holder can neither fill the heap nor push out another's.
+ * Session cookies and sign-in codes: random secrets that stand for an API token until they expire.
+ * Only their hashes are kept, in memory. The limit for each token keeps one caller from filling the
+ * heap or evicting the sessions of another.
  */
 final class ExpiringSecrets {
   static final int MAX_PER_TOKEN = 32;
 
-  private record Lease(String tokenHash, Instant expires) {}
+  private record Issued(String tokenHash, Instant expires) {}
 
   private final String prefix;
   private final Duration life;
@@ -25,7 +26,7 @@ final class ExpiringSecrets {
   private final SecureRandom random;
 
   /** Oldest first. */
-  private final Map<String, Lease> leases = new LinkedHashMap<>();
+  private final Map<String, Issued> byHash = new LinkedHashMap<>();
 
   ExpiringSecrets(String prefix, Duration life, InstantSource clock, SecureRandom random) {
     this.prefix = prefix;
@@ -35,35 +36,37 @@ final class ExpiringSecrets {
   }
 
   synchronized String grant(String tokenHash) {
-    leases.values().removeIf(this::hasExpired);
+    byHash.values().removeIf(this::hasExpired);
     List<String> held =
-        leases.entrySet().stream()
+        byHash.entrySet().stream()
             .filter(entry -> entry.getValue().tokenHash().equals(tokenHash))
             .map(Map.Entry::getKey)
             .toList();
     if (held.size() >= MAX_PER_TOKEN) {
-      leases.remove(held.get(0));
+      byHash.remove(held.get(0));
     }
     String secret = Secrets.create(prefix, random);
-    leases.put(Secrets.hash(secret), new Lease(tokenHash, clock.instant().plus(life)));
+    byHash.put(Secrets.hash(secret), new Issued(tokenHash, clock.instant().plus(life)));
     return secret;
   }
 
   /** The hash of the token that a secret stands for. */
   synchronized Optional<String> find(String secret) {
-    return tokenHashOf(leases.get(Secrets.hash(secret)));
+    return tokenHashOf(byHash.get(Secrets.hash(secret)));
   }
 
-  /** As {@link #find}, for the last time. */
+  /** As {@link #find}, and forgets the secret. */
   synchronized Optional<String> end(String secret) {
-    return tokenHashOf(leases.remove(Secrets.hash(secret)));
+    return tokenHashOf(byHash.remove(Secrets.hash(secret)));
   }
 
-  private Optional<String> tokenHashOf(@Nullable Lease lease) {
-    return lease == null || hasExpired(lease) ? Optional.empty() : Optional.of(lease.tokenHash());
+  private Optional<String> tokenHashOf(@Nullable Issued issued) {
+    return issued == null || hasExpired(issued)
+        ? Optional.empty()
+        : Optional.of(issued.tokenHash());
   }
 
-  private boolean hasExpired(Lease lease) {
-    return !clock.instant().isBefore(lease.expires());
+  private boolean hasExpired(Issued issued) {
+    return !clock.instant().isBefore(issued.expires());
   }
 }

@@ -12,7 +12,7 @@ public final class HealthCommand implements Runnable {
   private final int defaultPort;
 
   @Mixin EndpointOptions endpoint = new EndpointOptions();
-  @Mixin WaitOption patience = new WaitOption();
+  @Mixin WaitOption wait = new WaitOption();
 
   public HealthCommand(Terminal terminal, int defaultPort) {
     this.terminal = terminal;
@@ -22,7 +22,7 @@ public final class HealthCommand implements Runnable {
   @Override
   public void run() {
     ApiClient daemon = endpoint.client(terminal, defaultPort, null);
-    patience.retry(
+    wait.retry(
         () -> {
           JsonNode health = daemon.get("/health/ready");
           if (health.has("warning")) {

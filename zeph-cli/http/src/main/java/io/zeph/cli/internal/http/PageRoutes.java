@@ -34,8 +34,9 @@ public final class PageRoutes {
   }
 
   /**
-   * A link that signs one browser in, with the rights of the client's token. It holds a code that
-   * works once, so it is worthless in a browser's history; and in the fragment, which is not sent.
+   * A link that signs one browser in, with the rights of the client's token. Its code works once,
+   * so the browser's history holds nothing of value. The code is in the URL's fragment, which
+   * browsers do not send.
    */
   public static String signInLink(ApiClient daemon) {
     return daemon.url()

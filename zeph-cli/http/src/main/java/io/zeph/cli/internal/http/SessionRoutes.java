@@ -15,18 +15,18 @@ final class SessionRoutes {
         Route.post(
             SESSION,
             Access.OPEN,
-            call -> call.reply(Map.of("csrf_token", call.gate().signIn(call.context())))),
+            call -> call.reply(Map.of("csrf_token", call.authenticator().signIn(call.context())))),
         Route.get(SESSION, Access.ANY_TOKEN, call -> call.reply(call.caller())),
         Route.delete(
             SESSION,
             Access.ANY_TOKEN,
             call -> {
-              call.gate().signOut(call.context());
+              call.authenticator().signOut(call.context());
               call.reply(Map.of());
             }),
         Route.post(
             CODES,
             Access.ANY_TOKEN,
-            call -> call.reply(Map.of("code", call.gate().createCode(call.context())))));
+            call -> call.reply(Map.of("code", call.authenticator().createCode(call.context())))));
   }
 }

@@ -66,8 +66,8 @@ public final class TokenCommand {
   }
 
   @Command(description = "List the tokens' names and rights.")
-  void list(@Mixin FileOption file, @Mixin FormatOption listing) {
-    listing.print(
+  void list(@Mixin FileOption file, @Mixin FormatOption format) {
+    format.print(
         terminal,
         ApiJson.MAPPER.valueToTree(new TokenFile(file.path).callers()),
         List.of("name", "roles", "owner"));

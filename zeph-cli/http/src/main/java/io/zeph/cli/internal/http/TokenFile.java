@@ -79,12 +79,15 @@ public final class TokenFile {
     return List.copyOf(current().values());
   }
 
-  /** The time of a look-up can tell only of hashes, from which no token follows. */
+  /** Not constant-time, which is safe: timing could reveal only a hash, and that gives no token. */
   Optional<Caller> holder(String tokenHash) {
     return Optional.ofNullable(current().get(tokenHash));
   }
 
-  /** A file that has become unreadable admits nobody: it may have been meant to revoke. */
+  /**
+   * A file that has become unreadable admits nobody: the edit that broke it may have revoked a
+   * token.
+   */
   private synchronized Map<String, Caller> current() {
     try {
       BasicFileAttributes seen = Files.readAttributes(file, BasicFileAttributes.class);

@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
  * ends through Ctrl-C, SIGTERM or {@code System.exit}.
  */
 public final class Cleanup implements AutoCloseable {
-  /** A resource that hangs must not make the process immortal. */
+  /** The process exits after this long, even if a resource hangs while closing. */
   private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(45);
 
   private static final int DELETE_ATTEMPTS = 5;
@@ -47,8 +47,8 @@ public final class Cleanup implements AutoCloseable {
   }
 
   /**
-   * Starts a resource and takes it over. A signal waits for the start to end, so use this for what
-   * must be stopped in order, and {@link #add} after long work.
+   * Starts a resource and takes it over. A signal waits for the start to end, so that the resource
+   * is always closed. For a slow start, call {@link #add} afterwards instead.
    */
   public <T extends AutoCloseable> T open(Supplier<T> start) {
     lock.lock();

@@ -13,29 +13,29 @@ class ExpiringSecretsTest {
   private static final Duration LIFE = Duration.ofHours(1);
 
   private Instant now = Instant.EPOCH;
-  private final ExpiringSecrets leases =
+  private final ExpiringSecrets secrets =
       new ExpiringSecrets("", LIFE, () -> now, new SecureRandom());
 
   @Test
   void find_atTheEndOfItsLife_isEmpty() {
-    String secret = leases.grant("token");
+    String secret = secrets.grant("token");
 
     now = now.plus(LIFE).minusMillis(1);
-    assertThat(leases.find(secret)).contains("token");
+    assertThat(secrets.find(secret)).contains("token");
     now = now.plusMillis(1);
-    assertThat(leases.find(secret)).isEmpty();
-    assertThat(leases.end(secret)).isEmpty();
+    assertThat(secrets.find(secret)).isEmpty();
+    assertThat(secrets.end(secret)).isEmpty();
   }
 
   @Test
   void grant_pastTheLimit_endsOnlyThatTokensOldest() {
-    String another = leases.grant("another");
-    String oldest = leases.grant("busy");
+    String another = secrets.grant("another");
+    String oldest = secrets.grant("busy");
     List<String> later =
-        Stream.generate(() -> leases.grant("busy")).limit(ExpiringSecrets.MAX_PER_TOKEN).toList();
+        Stream.generate(() -> secrets.grant("busy")).limit(ExpiringSecrets.MAX_PER_TOKEN).toList();
 
-    assertThat(leases.find(oldest)).isEmpty();
-    assertThat(later).allMatch(secret -> leases.find(secret).isPresent());
-    assertThat(leases.find(another)).contains("another");
+    assertThat(secrets.find(oldest)).isEmpty();
+    assertThat(later).allMatch(secret -> secrets.find(secret).isPresent());
+    assertThat(secrets.find(another)).contains("another");
   }
 }

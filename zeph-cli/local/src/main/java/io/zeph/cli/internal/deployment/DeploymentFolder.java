@@ -140,7 +140,7 @@ public record DeploymentFolder(Path path, String name, @Nullable String bootstra
     return found;
   }
 
-  /** What the folder settles for a host or a trustee, with its ledger under this name. */
+  /** The settings of a controller or a trustee, whose ledger has this name in the folder. */
   ControllerConfig.Builder partyConfig(String ledger) {
     return ControllerConfig.builder()
         .deployment(name)

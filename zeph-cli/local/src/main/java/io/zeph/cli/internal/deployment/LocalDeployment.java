@@ -210,11 +210,11 @@ public final class LocalDeployment implements AutoCloseable {
    * @throws ZephException if the transformer fails, or nothing has moved for a long time
    */
   public void await(String task, long goal, LongSupplier progress) {
-    StallTimeout patience = new StallTimeout(task, System::nanoTime);
+    StallTimeout timeout = new StallTimeout(task, System::nanoTime);
     long polls = 0;
     for (long done = progress.getAsLong(); done < goal; done = progress.getAsLong()) {
       if (polls++ % POLLS_PER_CHECK == 0) {
-        requireAlive(patience, done);
+        requireAlive(timeout, done);
       }
       try {
         Thread.sleep(POLL_MILLIS);
@@ -239,13 +239,13 @@ public final class LocalDeployment implements AutoCloseable {
   }
 
   /** With many groups the first row takes long, so any party's work counts as progress. */
-  private void requireAlive(StallTimeout patience, long done) {
+  private void requireAlive(StallTimeout timeout, long done) {
     Optional<ZephException> failure = transformer.failure();
     if (failure.isPresent()) {
       throw failure.get();
     }
     try {
-      patience.check(
+      timeout.check(
           Objects.hash(
               done,
               transformer.counters(),

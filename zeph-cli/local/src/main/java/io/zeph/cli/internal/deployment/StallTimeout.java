@@ -10,7 +10,7 @@ final class StallTimeout {
 
   private final String task;
   private final LongSupplier nanoClock;
-  private long mark = Long.MIN_VALUE;
+  private long lastProgress = Long.MIN_VALUE;
   private long movedAt;
 
   StallTimeout(String task, LongSupplier nanoClock) {
@@ -20,8 +20,8 @@ final class StallTimeout {
 
   void check(long progress) {
     long now = nanoClock.getAsLong();
-    if (progress != mark) {
-      mark = progress;
+    if (progress != lastProgress) {
+      lastProgress = progress;
       movedAt = now;
     } else if (now - movedAt > LIMIT.toNanos()) {
       throw new ZephException(

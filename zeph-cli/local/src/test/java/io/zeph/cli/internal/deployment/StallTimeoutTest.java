@@ -7,17 +7,17 @@ import org.junit.jupiter.api.Test;
 
 class StallTimeoutTest {
   private final AtomicLong nanos = new AtomicLong();
-  private final StallTimeout patience = new StallTimeout("rows", nanos::get);
+  private final StallTimeout timeout = new StallTimeout("rows", nanos::get);
 
   @Test
   void check_workThatStopsMoving_failsOnlyThen() {
     for (int done = 0; done < 5; done++) {
-      patience.check(done);
+      timeout.check(done);
       nanos.addAndGet(StallTimeout.LIMIT.toNanos());
-      patience.check(done);
+      timeout.check(done);
     }
     nanos.incrementAndGet();
-    assertThatThrownBy(() -> patience.check(4))
+    assertThatThrownBy(() -> timeout.check(4))
         .hasMessageContaining("without progress while waiting for rows");
   }
 }

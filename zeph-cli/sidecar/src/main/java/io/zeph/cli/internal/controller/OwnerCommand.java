@@ -51,8 +51,8 @@ public final class OwnerCommand {
   }
 
   @Command(description = "List the owners.")
-  void list(@Mixin EndpointOptions endpoint, @Mixin FormatOption listing) {
-    listing.print(
+  void list(@Mixin EndpointOptions endpoint, @Mixin FormatOption format) {
+    format.print(
         terminal, endpoint.connect(terminal, DefaultPorts.CONTROLLER).get(OperatorRoutes.OWNERS));
   }
 
@@ -64,15 +64,15 @@ public final class OwnerCommand {
               paramLabel = "TIME",
               description = "A time in the period to show. Default: now.")
           @Nullable String at,
-      @Mixin FormatOption listing) {
-    listing.print(
+      @Mixin FormatOption format) {
+    format.print(
         terminal,
         target.get(terminal, OwnerRoutes.BUDGETS + (at == null ? "" : "?at=" + Bodies.time(at))));
   }
 
   @Command(description = "List every release made for an owner.")
-  void releases(@Mixin OwnerTarget target, @Mixin FormatOption listing) {
-    listing.print(terminal, target.get(terminal, OwnerRoutes.RELEASES));
+  void releases(@Mixin OwnerTarget target, @Mixin FormatOption format) {
+    format.print(terminal, target.get(terminal, OwnerRoutes.RELEASES));
   }
 
   @Command(description = "Destroy an owner's keys, records and API tokens. This cannot be undone.")

@@ -100,8 +100,8 @@ public final class StreamCommand {
   }
 
   @Command(description = "List an owner's streams.")
-  void list(@Mixin OwnerTarget target, @Mixin FormatOption listing) {
-    listing.print(terminal, target.get(terminal, OwnerRoutes.STREAMS));
+  void list(@Mixin OwnerTarget target, @Mixin FormatOption format) {
+    format.print(terminal, target.get(terminal, OwnerRoutes.STREAMS));
   }
 
   @Command(
@@ -145,7 +145,7 @@ public final class StreamCommand {
   }
 
   @Command(description = "List the queries whose plans name a stream.")
-  void queries(@Mixin OwnerTarget.OfStream target, @Mixin FormatOption listing) {
-    listing.print(terminal, target.get(terminal, OwnerRoutes.QUERIES));
+  void queries(@Mixin OwnerTarget.OfStream target, @Mixin FormatOption format) {
+    format.print(terminal, target.get(terminal, OwnerRoutes.QUERIES));
   }
 }

@@ -25,7 +25,7 @@ final class ControllerOptions {
       description = "Start the deployment that zeph replay kept here, and call no daemon.")
   @Nullable Path dataDir;
 
-  @Mixin EndpointOptions controller = new EndpointOptions();
+  @Mixin EndpointOptions endpoint = new EndpointOptions();
 
   /** Starts the folder's deployment, if one is named. */
   Optional<ReplayFolders.Running> start(ReplayFolders folders, Cleanup cleanup) {
@@ -48,7 +48,7 @@ final class ControllerOptions {
 
   <B> JsonNode call(
       Terminal terminal, Operation<B> operation, String owner, String name, @Nullable B body) {
-    return controller
+    return endpoint
         .connect(terminal, DefaultPorts.CONTROLLER)
         .send(operation.method(), ApiClient.path(operation.path(), owner, name), body);
   }

@@ -121,31 +121,40 @@ public final class GrantCommand {
   }
 
   @Command(description = "Grant attributes of some streams, for a range and at a resolution.")
-  void create(@Mixin View view, @Mixin Wish wish, @Mixin ControllerOptions site, @Mixin FormatOption listing) {
+  void create(
+      @Mixin View view,
+      @Mixin Wish wish,
+      @Mixin ControllerOptions controller,
+      @Mixin FormatOption format) {
     JsonNode answer =
-        site.run(terminal, folders, Operation.GRANT, view.owner, "", wish.body(view.name));
+        controller.run(terminal, folders, Operation.GRANT, view.owner, "", wish.body(view.name));
     answer.path("warnings").forEach(warning -> terminal.warn(warning.asText()));
-    listing.print(terminal, answer.path("grants"), FIELDS);
+    format.print(terminal, answer.path("grants"), FIELDS);
   }
 
   @Command(description = "List an owner's grants.")
   void list(
       @Parameters(paramLabel = "OWNER", description = "The owner's id.") String owner,
-      @Mixin ControllerOptions site,
-      @Mixin FormatOption listing) {
-    listing.print(terminal, site.run(terminal, folders, Operation.LIST, owner, "", null), FIELDS);
+      @Mixin ControllerOptions controller,
+      @Mixin FormatOption format) {
+    format.print(
+        terminal, controller.run(terminal, folders, Operation.LIST, owner, "", null), FIELDS);
   }
 
   @Command(
       description = "Release no keys for later time. The reader keeps every window that is past.")
-  void stop(@Mixin View view, @Mixin ControllerOptions site, @Mixin FormatOption listing) {
-    listing.print(
-        terminal, site.run(terminal, folders, Operation.STOP, view.owner, view.name, null), FIELDS);
+  void stop(@Mixin View view, @Mixin ControllerOptions controller, @Mixin FormatOption format) {
+    format.print(
+        terminal,
+        controller.run(terminal, folders, Operation.STOP, view.owner, view.name, null),
+        FIELDS);
   }
 
   @Command(description = "Release no more keys, and have the server answer the reader no more.")
-  void end(@Mixin View view, @Mixin ControllerOptions site, @Mixin FormatOption listing) {
-    listing.print(
-        terminal, site.run(terminal, folders, Operation.END, view.owner, view.name, null), FIELDS);
+  void end(@Mixin View view, @Mixin ControllerOptions controller, @Mixin FormatOption format) {
+    format.print(
+        terminal,
+        controller.run(terminal, folders, Operation.END, view.owner, view.name, null),
+        FIELDS);
   }
 }

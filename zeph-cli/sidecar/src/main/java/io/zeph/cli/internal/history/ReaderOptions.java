@@ -55,7 +55,7 @@ final class ReaderOptions {
 
   @Mixin ServerOptions server = new ServerOptions();
 
-  @Mixin ControllerOptions site = new ControllerOptions();
+  @Mixin ControllerOptions controller = new ControllerOptions();
 
   /** A session, and the way to open a stream in it, under all its grants or those of one view. */
   record Open(ReaderSession session, BiFunction<String, Optional<String>, StreamReader> streams) {}
@@ -67,7 +67,7 @@ final class ReaderOptions {
             ? PrivateKeys.generate(new SecureRandom())
             : PrivateKeys.fromSeed(KeyFile.read(key));
     HistoryBodies.Reader reader = new HistoryBodies.Reader(ReaderText.formatKey(keys.publicKeys()));
-    Optional<ReplayFolders.Running> local = site.start(folders, cleanup);
+    Optional<ReplayFolders.Running> local = controller.start(folders, cleanup);
     ServerOptions.Settings settings =
         (topics, issuer, service) ->
             new ReaderSession.Settings(
@@ -91,7 +91,8 @@ final class ReaderOptions {
         stream ->
             local.isPresent()
                 ? local.get().controller().history().pass(stream, reader.key())
-                : site.call(
+                : controller
+                    .call(
                         terminal,
                         Operation.PASS,
                         ServerOptions.required(COMMAND, "--owner or --key", owner),
@@ -115,7 +116,7 @@ final class ReaderOptions {
 
   private ReaderSession remotely(Terminal terminal, ServerOptions.Settings reader) {
     ServerOptions.required(COMMAND, "--data-dir or --server", server.server);
-    return server.connect(COMMAND, site.controller.authorities(terminal), reader);
+    return server.connect(COMMAND, controller.endpoint.authorities(terminal), reader);
   }
 
   /** In a replay's folder, the controller itself says who owns a stream. */
@@ -128,9 +129,9 @@ final class ReaderOptions {
             .orElse(null);
   }
 
-  /** A grantee's lies beside its key. An owner's controller remembers for the owner. */
+  /** A grantee keeps trusted owners and revocations beside its key. An owner needs no such file. */
   private TrustState memory(Terminal terminal) {
-    if (key == null || site.dataDir != null) {
+    if (key == null || controller.dataDir != null) {
       return new TrustState(null);
     }
     Path folder = Path.of(key + ".trust");

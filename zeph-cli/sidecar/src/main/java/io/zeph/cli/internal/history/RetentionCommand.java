@@ -33,7 +33,7 @@ public final class RetentionCommand {
     @Parameters(index = "1", paramLabel = "STREAM", description = "The stream's id.")
     String stream = "";
 
-    @Mixin ControllerOptions site = new ControllerOptions();
+    @Mixin ControllerOptions controller = new ControllerOptions();
   }
 
   static final class Range {
@@ -60,8 +60,8 @@ public final class RetentionCommand {
   }
 
   @Command(description = "Show how a stream's history ages. Empty ages stand for never.")
-  void show(@Mixin OfStream target, @Mixin FormatOption listing) {
-    print(listing, run(target, Operation.RETENTION, null));
+  void show(@Mixin OfStream target, @Mixin FormatOption format) {
+    print(format, run(target, Operation.RETENTION, null));
   }
 
   @Command(
@@ -78,12 +78,12 @@ public final class RetentionCommand {
       @Option(names = "--delete-after", paramLabel = "AGE", description = "Such as 730d.")
           @Nullable String deleteAfter,
       @Mixin Consent consent,
-      @Mixin FormatOption listing) {
+      @Mixin FormatOption format) {
     if (rollUpAfter != null || deleteAfter != null) {
       consent.require("the rule applies at once to all that is old enough, which");
     }
     print(
-        listing,
+        format,
         run(
             target,
             Operation.SET_RETENTION,
@@ -122,11 +122,11 @@ public final class RetentionCommand {
   }
 
   private <B> JsonNode run(OfStream target, Operation<B> operation, @Nullable B body) {
-    return target.site.run(terminal, folders, operation, target.owner, target.stream, body);
+    return target.controller.run(terminal, folders, operation, target.owner, target.stream, body);
   }
 
-  private void print(FormatOption listing, JsonNode rule) {
-    listing.print(
+  private void print(FormatOption format, JsonNode rule) {
+    format.print(
         terminal,
         ApiJson.MAPPER.createArrayNode().add(rule),
         List.of("roll_up_after", "resolution", "delete_after"));

@@ -77,12 +77,12 @@ public final class IssuerCommand {
   @Command(description = "Print the certificate for a request, if it has this role and name.")
   void issue(
       @Mixin Common common,
-      @Mixin SubjectOptions party,
+      @Mixin SubjectOptions subject,
       @Parameters(paramLabel = "REQUEST", description = "A PKCS#10 request in PEM.") Path request) {
     IssuerFolder issuer = common.open();
     print(
         SmallFiles.parse(
-            request, pem -> issuer.issue(pem, party.role, party.name, common.life(DAYS))));
+            request, pem -> issuer.issue(pem, subject.role, subject.name, common.life(DAYS))));
   }
 
   @Command(description = "Print a new certificate for the same name and keys.")
@@ -98,10 +98,10 @@ public final class IssuerCommand {
   }
 
   @Command(description = "Revoke all of a party's certificates, and write DIR/issuer.crl anew.")
-  void revoke(@Mixin Common common, @Mixin SubjectOptions party) {
+  void revoke(@Mixin Common common, @Mixin SubjectOptions subject) {
     Duration life = common.life(DAYS);
     IssuerFolder issuer = common.open();
-    int count = issuer.revoke(party.role, party.name);
+    int count = issuer.revoke(subject.role, subject.name);
     Path list = issuer.publishRevocations(life);
     terminal
         .progress()
@@ -127,7 +127,7 @@ public final class IssuerCommand {
                   "PEM certificates to trust for TLS. Default: ZEPH_CA_FILE, or the JDK's.")
           @Nullable Path authorities,
       @Parameters(paramLabel = "LIST", description = "In PEM, such as DIR/issuer.crl.") Path file) {
-    new RevocationPublisher(server, EndpointOptions.authorities(terminal, authorities)).send(file);
+    new RevocationUpload(server, EndpointOptions.authorities(terminal, authorities)).send(file);
     terminal.progress().note("The deployment has stored the list.");
   }
 

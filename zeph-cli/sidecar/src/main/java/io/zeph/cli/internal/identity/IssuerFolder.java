@@ -23,8 +23,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * An issuer and its records. A certificate is filed before anyone sees it, so that it can always be
- * revoked.
+ * An issuer and its records. A certificate is stored before it is handed out, so that it can always
+ * be revoked.
  */
 final class IssuerFolder {
   /** Lets a party whose clock is a little behind accept a new certificate. */
@@ -73,7 +73,7 @@ final class IssuerFolder {
       throw new IllegalArgumentException(
           "the request is for the name " + party.name() + ", not " + name);
     }
-    return locked(() -> file(party));
+    return locked(() -> record(party));
   }
 
   /** Certifies the same keys again, even after expiry, unless they are revoked. */
@@ -85,7 +85,7 @@ final class IssuerFolder {
             throw new IllegalArgumentException(
                 "the issuer in " + folder + " did not issue this certificate");
           }
-          return file(
+          return record(
               Trust.parseUnverified(
                   issuer.issue(
                       old.role(), old.name(), old.keys(), now.minus(CLOCK_SKEW), now.plus(life))));
@@ -119,7 +119,7 @@ final class IssuerFolder {
         });
   }
 
-  private Bytes file(Identity party) {
+  private Bytes record(Identity party) {
     List<Identity> revoked = list("revoked");
     if (revoked.stream().anyMatch(other -> other.keys().equals(party.keys()))) {
       throw new IllegalArgumentException("these keys are revoked; the party needs new ones");
@@ -142,15 +142,15 @@ final class IssuerFolder {
         .toList();
   }
 
-  private void store(String shelf, Identity party) {
+  private void store(String subfolder, Identity party) {
     SmallFiles.replace(
-        folder.resolve(shelf).resolve(party.serial().toString(16) + ".crt"),
+        folder.resolve(subfolder).resolve(party.serial().toString(16) + ".crt"),
         Pem.encodeCertificate(party.certificate()),
         SmallFiles.Readers.EVERYONE);
   }
 
-  private List<Identity> list(String shelf) {
-    Path place = folder.resolve(shelf);
+  private List<Identity> list(String subfolder) {
+    Path place = folder.resolve(subfolder);
     if (!Files.exists(place)) {
       return List.of();
     }

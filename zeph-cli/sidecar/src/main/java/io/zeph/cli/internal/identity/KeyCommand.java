@@ -29,12 +29,12 @@ public final class KeyCommand {
 
   @Command(description = "Print a PKCS#10 request, for zeph issuer or any other authority.")
   void request(
-      @Mixin SubjectOptions party,
+      @Mixin SubjectOptions subject,
       @Parameters(paramLabel = "KEY", description = "The key file.") Path key) {
-    String name = Names.require(party.role.label(), party.name);
+    String name = Names.require(subject.role.label(), subject.name);
     terminal
         .out()
-        .print(PrivateKeys.fromSeed(KeyFile.read(key)).certificateRequestPem(party.role, name));
+        .print(PrivateKeys.fromSeed(KeyFile.read(key)).certificateRequestPem(subject.role, name));
   }
 
   @Command(name = "public", description = "Print the line to which owners grant their history.")

@@ -24,21 +24,21 @@ public final class KafkaProbe implements AutoCloseable {
 
   /** Returns once a broker has answered. Kafka's other clients would retry in silence. */
   public static KafkaProbe connect(Map<String, String> kafka) {
-    KafkaProbe cluster = new KafkaProbe(new AdminLink(Map.copyOf(kafka)));
+    KafkaProbe probe = new KafkaProbe(new AdminLink(Map.copyOf(kafka)));
     try {
-      cluster.ping();
-      return cluster;
+      probe.ping();
+      return probe;
     } catch (RuntimeException e) {
-      cluster.close();
+      probe.close();
       throw e;
     }
   }
 
   /** Connects, and keeps {@link #obstacle} current for as long as the daemon runs. */
   public static KafkaProbe watch(Daemon daemon, Map<String, String> kafka) {
-    KafkaProbe cluster = daemon.open(() -> connect(kafka));
-    daemon.every(Duration.ofSeconds(3), cluster::refresh);
-    return cluster;
+    KafkaProbe probe = daemon.open(() -> connect(kafka));
+    daemon.every(Duration.ofSeconds(3), probe::refresh);
+    return probe;
   }
 
   public Optional<String> obstacle() {

@@ -37,29 +37,29 @@ public final class TopicsCommand {
   }
 
   @Command(description = "Print the topics for the server's configuration.")
-  void list(@Mixin ConfigOption config, @Mixin FormatOption listing) {
+  void list(@Mixin ConfigOption config, @Mixin FormatOption format) {
     List<Listed> topics =
         specs(ServerSettings.load(config, terminal)).stream()
             .map(spec -> new Listed(spec.name(), spec.partitions(), spec.config()))
             .toList();
-    listing.print(terminal, ApiJson.MAPPER.valueToTree(topics));
+    format.print(terminal, ApiJson.MAPPER.valueToTree(topics));
   }
 
   @Command(
       description =
           "Create the topics that are missing, and print their names. Give the others the"
               + " properties that they lack.")
-  void create(@Mixin ConfigOption config, @Mixin WaitOption patience) {
+  void create(@Mixin ConfigOption config, @Mixin WaitOption wait) {
     Settings settings = ServerSettings.load(config, terminal);
-    patience.retry(() -> setUp(settings));
+    wait.retry(() -> setUp(settings));
   }
 
   @Command(
       description =
           "Print the ACLs for the transformer, controllers, trustees, producers and consumers.")
-  void acls(@Mixin ConfigOption config, @Mixin FormatOption listing) {
+  void acls(@Mixin ConfigOption config, @Mixin FormatOption format) {
     Settings settings = ServerSettings.load(config, terminal);
-    listing.print(
+    format.print(
         terminal, ApiJson.MAPPER.valueToTree(layout(settings).acls(applicationId(settings))));
   }
 

@@ -18,11 +18,11 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Hands a revocation list to a server as a reader does, so an issuer needs no wider rights. */
-record RevocationPublisher(ServerOptions server, @Nullable Path authorities) {
+/** Hands a revocation list to a server over the history API, so the issuer needs only that role. */
+record RevocationUpload(ServerOptions server, @Nullable Path authorities) {
   private static final String COMMAND = "issuer publish";
   private static final Duration PAUSE = Duration.ofMillis(200);
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   /** Returns once the transformer has stored the file's lists, or later ones. */
   void send(Path file) {
@@ -45,7 +45,7 @@ record RevocationPublisher(ServerOptions server, @Nullable Path authorities) {
       for (long start = System.nanoTime();
           !session.publish(list);
           LockSupport.parkNanos(PAUSE.toNanos())) {
-        if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        if (System.nanoTime() - start > TIMEOUT.toNanos()) {
           throw new ZephException("the transformer has not stored the list; run this again");
         }
       }

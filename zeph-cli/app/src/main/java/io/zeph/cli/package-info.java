@@ -1,0 +1,2 @@
+/** The main class of the full archive, which has every command. See docs/packaging.md. */
+package io.zeph.cli;
