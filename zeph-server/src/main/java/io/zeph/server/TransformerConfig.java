@@ -9,7 +9,7 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.identity.WeakKeyException;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -89,7 +89,7 @@ public final class TransformerConfig {
   }
 
   Map<String, Object> streamsSettings() {
-    return ClientSettings.streams(kafka, topics.deployment(), instanceId);
+    return ServerClients.streams(kafka, topics.deployment(), instanceId);
   }
 
   Clock clock() {
@@ -101,7 +101,7 @@ public final class TransformerConfig {
   }
 
   String applicationId() {
-    return ClientSettings.applicationId(topics.deployment(), kafka);
+    return ServerClients.applicationId(topics.deployment(), kafka);
   }
 
   ServiceContext connect(TopicSetup setup) {

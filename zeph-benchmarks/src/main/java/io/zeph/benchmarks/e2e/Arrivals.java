@@ -1,6 +1,6 @@
 package io.zeph.benchmarks.e2e;
 
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -62,7 +62,7 @@ final class Arrivals implements AutoCloseable {
   private void follow(Map<String, Object> kafka, String topic) {
     try (KafkaConsumer<String, String> consumer =
         new KafkaConsumer<>(
-            ClientSettings.reader(kafka), new StringDeserializer(), new StringDeserializer())) {
+            ServerClients.reader(kafka), new StringDeserializer(), new StringDeserializer())) {
       consumer.assign(List.of(new TopicPartition(topic, 0)));
       while (!closed) {
         for (ConsumerRecord<String, String> row : consumer.poll(Duration.ofMillis(100))) {

@@ -2,7 +2,7 @@ package io.zeph.benchmarks.e2e;
 
 import io.zeph.cli.internal.broker.EmbeddedBroker;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.wire.Words;
@@ -162,7 +162,7 @@ final class PlainSide {
       Map<String, Object> likeTheSdk = new HashMap<>(kafka);
       likeTheSdk.put("batch.size", 128 << 10);
       Properties settings = new Properties();
-      settings.putAll(ClientSettings.streams(kafka, "plain", "only"));
+      settings.putAll(ServerClients.streams(kafka, "plain", "only"));
       settings.put(StreamsConfig.STATE_DIR_CONFIG, scratch.path().resolve("state").toString());
       try (KafkaStreams streams = new KafkaStreams(builder.build(), settings);
           KafkaProducer<String, long[]> producer =

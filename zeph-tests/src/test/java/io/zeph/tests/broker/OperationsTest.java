@@ -14,7 +14,7 @@ import io.zeph.server.Analyst;
 import io.zeph.server.Transformer;
 import io.zeph.server.TransformerTopology;
 import io.zeph.server.internal.catalog.CatalogEntry;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Resend;
 import java.io.IOException;
@@ -167,7 +167,7 @@ class OperationsTest {
       controller.close();
       // An outage that long outlasts the group's offsets too.
       admin
-          .deleteConsumerGroups(List.of(ClientSettings.applicationId(site.folder.name())))
+          .deleteConsumerGroups(List.of(ServerClients.applicationId(site.folder.name())))
           .all()
           .get();
     }
@@ -206,7 +206,7 @@ class OperationsTest {
     write(site.topics.catalog(), schema.key(), CatalogEntry.FORMAT.encode(schema));
     write(site.changelog("manager"), "state", null);
 
-    String usual = ClientSettings.applicationId(site.folder.name());
+    String usual = ServerClients.applicationId(site.folder.name());
     assertThatThrownBy(
             () ->
                 Transformer.start(

@@ -12,7 +12,7 @@ import io.zeph.producer.ZephProducer;
 import io.zeph.server.Analyst;
 import io.zeph.server.Transformer;
 import io.zeph.server.TransformerConfig;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.internal.message.Topics;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,7 +81,7 @@ final class Site implements AutoCloseable {
   }
 
   String changelog(String store) {
-    return ClientSettings.applicationId(folder.name(), kafka) + "-zeph-" + store + "-changelog";
+    return ServerClients.applicationId(folder.name(), kafka) + "-zeph-" + store + "-changelog";
   }
 
   TransformerConfig.Builder config() {
@@ -150,7 +150,7 @@ final class Site implements AutoCloseable {
   List<ConsumerRecord<byte[], byte[]>> read(String topic) {
     try (KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(
-            ClientSettings.reader(kafka),
+            ServerClients.reader(kafka),
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer())) {
       List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();

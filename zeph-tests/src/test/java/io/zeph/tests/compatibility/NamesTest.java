@@ -3,7 +3,7 @@ package io.zeph.tests.compatibility;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.server.internal.kafka.Wiring;
 import io.zeph.shared.internal.history.ReaderText;
 import io.zeph.shared.internal.message.Topics;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class NamesTest {
   @Test
   void storesAndTheirApplication_keepTheirNames() {
-    assertThat(ClientSettings.applicationId("zeph")).isEqualTo("zeph.transformer");
+    assertThat(ServerClients.applicationId("zeph")).isEqualTo("zeph.transformer");
     assertThat(Wiring.inputsByStore(new Topics("zeph")))
         .isEqualTo(
             Map.of(

@@ -3,7 +3,7 @@ package io.zeph.tests.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,7 +100,7 @@ class FaultsDrill {
   void transformer_joinedByAnotherThatIsKilled_tasksMoveBothWays_U6() throws Exception {
     server(1).start();
     try (Admin admin = Admin.create(rig.kafka())) {
-      String group = ClientSettings.applicationId(rig.topics().deployment());
+      String group = ServerClients.applicationId(rig.topics().deployment());
       await("both servers to have tasks")
           .atMost(Rig.TIMEOUT)
           .pollInterval(Duration.ofMillis(500))

@@ -14,7 +14,7 @@ import io.zeph.controller.PolicyText;
 import io.zeph.controller.PrivacyController;
 import io.zeph.server.Analyst;
 import io.zeph.server.TransformerConfig;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
@@ -149,7 +149,7 @@ final class Rig implements AutoCloseable {
   void read(String topic, Consumer<ConsumerRecord<byte[], byte[]>> visitor) {
     try (KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(
-            ClientSettings.reader(kafka),
+            ServerClients.reader(kafka),
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer())) {
       consumer.assign(

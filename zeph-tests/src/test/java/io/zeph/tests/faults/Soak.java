@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.Database;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.server.internal.kafka.StoreMemory;
 import io.zeph.server.internal.kafka.Wiring;
 import java.io.IOException;
@@ -126,7 +126,7 @@ public final class Soak {
   private static int keys(Rig rig, String store) {
     Set<List<Object>> keys = new HashSet<>();
     rig.read(
-        ClientSettings.applicationId(rig.topics().deployment()) + "-" + store + "-changelog",
+        ServerClients.applicationId(rig.topics().deployment()) + "-" + store + "-changelog",
         record -> {
           List<Object> key = List.of(record.partition(), Bytes.of(record.key()));
           if (record.value() == null) {

@@ -2,7 +2,7 @@ package io.zeph.controller.internal;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.party.internal.kafka.ClientSettings;
+import io.zeph.party.internal.kafka.PartyClients;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
@@ -43,7 +43,7 @@ public final class OldSchemaSearch {
     }
     try (Consumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(
-            ClientSettings.consumer(kafka),
+            PartyClients.consumer(kafka),
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer())) {
       List<TopicPartition> only = List.of(partition);

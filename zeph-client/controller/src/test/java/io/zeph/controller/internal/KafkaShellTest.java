@@ -9,8 +9,8 @@ import io.zeph.controller.PrivacyController;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.party.internal.journal.JournalLog;
-import io.zeph.party.internal.kafka.ClientSettings;
 import io.zeph.party.internal.kafka.KafkaShell;
+import io.zeph.party.internal.kafka.PartyClients;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Ready;
@@ -148,7 +148,7 @@ class KafkaShellTest extends ShellFixture {
             "linger.ms",
             3);
 
-    assertThat(ClientSettings.consumer(given))
+    assertThat(PartyClients.consumer(given))
         .containsAllEntriesOf(
             Map.of(
                 "sasl.mechanism",
@@ -158,7 +158,7 @@ class KafkaShellTest extends ShellFixture {
                 "client.id",
                 "reader"))
         .doesNotContainKey("acks");
-    assertThat(ClientSettings.producer(given, Duration.ZERO))
+    assertThat(PartyClients.producer(given, Duration.ZERO))
         .containsAllEntriesOf(Map.of("sasl.mechanism", "PLAIN", "acks", "all", "linger.ms", 3))
         .doesNotContainKey("client.id");
   }

@@ -2,14 +2,12 @@ package io.zeph.reader.internal;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.reader.HistoryTransport;
-import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.history.SealedRequest;
+import io.zeph.shared.internal.kafka.ClientSettings;
 import io.zeph.shared.internal.kafka.KafkaFailures;
-import io.zeph.shared.internal.kafka.UnsafeSettings;
 import io.zeph.shared.internal.message.Topics;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,6 +35,15 @@ public final class KafkaExchange implements HistoryTransport {
   private static final Duration POLL = Duration.ofMillis(200);
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final int CONNECT_MILLIS = 8000;
+  private static final Map<String, Object> CONSUMER_DEFAULTS =
+      Map.of(
+          ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+          20,
+          ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+          CONNECT_MILLIS);
+  private static final Map<String, Object> PRODUCER_DEFAULTS =
+      Map.of(
+          ProducerConfig.LINGER_MS_CONFIG, 0, ProducerConfig.MAX_BLOCK_MS_CONFIG, CONNECT_MILLIS);
 
   private final Map<String, Object> properties;
   private final Topics topics;
@@ -46,19 +53,20 @@ public final class KafkaExchange implements HistoryTransport {
   public KafkaExchange(Map<String, ?> given, Topics topics) {
     this.properties = Map.copyOf(given);
     this.topics = topics;
-    if (!given.containsKey(ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG)) {
-      throw new InvalidInputException("the Kafka property bootstrap.servers is missing");
-    }
-    UnsafeSettings.refuse(given);
+    ClientSettings.requireUsable(given);
     KafkaConsumer<String, byte[]> opened = null;
     try {
       opened =
           new KafkaConsumer<>(
-              consumerSettings(), new StringDeserializer(), new ByteArrayDeserializer());
+              ClientSettings.consumer(properties, CONSUMER_DEFAULTS),
+              new StringDeserializer(),
+              new ByteArrayDeserializer());
       consumer = opened;
       producer =
           new KafkaProducer<>(
-              producerSettings(), new StringSerializer(), new ByteArraySerializer());
+              ClientSettings.producer(properties, PRODUCER_DEFAULTS),
+              new StringSerializer(),
+              new ByteArraySerializer());
     } catch (KafkaException e) {
       Utils.closeQuietly(opened, "the consumer of answers");
       throw KafkaFailures.explain(e, properties);
@@ -130,24 +138,5 @@ public final class KafkaExchange implements HistoryTransport {
       }
     }
     return List.copyOf(answers.values());
-  }
-
-  private Map<String, Object> consumerSettings() {
-    Map<String, Object> settings = new HashMap<>(properties);
-    settings.keySet().removeIf(key -> key.startsWith("group."));
-    settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20);
-    settings.putIfAbsent(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, CONNECT_MILLIS);
-    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
-    settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
-    settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-    return settings;
-  }
-
-  private Map<String, Object> producerSettings() {
-    Map<String, Object> settings = new HashMap<>(properties);
-    settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
-    settings.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 0);
-    settings.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, CONNECT_MILLIS);
-    return settings;
   }
 }

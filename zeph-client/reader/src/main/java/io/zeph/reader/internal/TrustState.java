@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.DraftFile;
 import io.zeph.shared.internal.files.PrivateFolders;
 import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
@@ -11,8 +12,6 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -103,10 +102,9 @@ public final class TrustState {
       return;
     }
     PrivateFolders.create(folder);
-    try {
-      Path draft = Files.createTempFile(folder, ".zeph", ".tmp");
-      Files.write(draft, content.toArray(), StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-      Files.move(draft, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
+    try (DraftFile draft = DraftFile.beside(folder.resolve(name))) {
+      Files.write(draft.path(), content.toArray());
+      draft.commit();
     } catch (IOException e) {
       throw new ZephException("cannot write to " + folder + ": " + e, e);
     }

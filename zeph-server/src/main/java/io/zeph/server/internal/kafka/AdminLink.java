@@ -18,7 +18,7 @@ public final class AdminLink implements AutoCloseable {
 
   /** Takes the operator's Kafka properties. */
   public AdminLink(Map<String, Object> kafka) {
-    client = ClientSettings.admin(kafka);
+    client = ServerClients.admin(kafka);
     try {
       admin = Admin.create(client);
     } catch (KafkaException e) {

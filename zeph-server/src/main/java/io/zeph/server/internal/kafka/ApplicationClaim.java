@@ -85,7 +85,7 @@ final class ApplicationClaim {
   private List<String> idsWithState() {
     AdminLink link = setup.kafka();
     String suffix = TopicLayout.changelog("", Wiring.MANAGER);
-    String own = ClientSettings.applicationId(setup.layout().topics().deployment());
+    String own = ServerClients.applicationId(setup.layout().topics().deployment());
     return link.await(link.admin().listTopics().names()).stream()
         .filter(topic -> topic.endsWith(suffix) && holdsRecords(topic))
         .map(topic -> topic.substring(0, topic.length() - suffix.length()))
@@ -94,7 +94,7 @@ final class ApplicationClaim {
             each ->
                 each.equals(own)
                     || each.equals(id)
-                    || !each.endsWith(ClientSettings.applicationId("")))
+                    || !each.endsWith(ServerClients.applicationId("")))
         .sorted()
         .toList();
   }
@@ -109,7 +109,7 @@ final class ApplicationClaim {
   }
 
   private Finding readCatalog() {
-    Map<String, Object> settings = ClientSettings.reader(kafka);
+    Map<String, Object> settings = ServerClients.reader(kafka);
     // No claim is in a transaction, and one that a crash left open must not hide it.
     settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_uncommitted");
     try (KafkaConsumer<String, byte[]> consumer =
@@ -143,7 +143,7 @@ final class ApplicationClaim {
   private void write(CatalogEntry claim) {
     try (KafkaProducer<String, byte[]> producer =
         new KafkaProducer<>(
-            ClientSettings.producer(kafka), new StringSerializer(), new ByteArraySerializer())) {
+            ServerClients.producer(kafka), new StringSerializer(), new ByteArraySerializer())) {
       byte[] value = CatalogEntry.FORMAT.encode(claim);
       setup
           .kafka()

@@ -80,10 +80,10 @@ public final class CatalogLink implements AutoCloseable {
     partition = new TopicPartition(topics.catalog(), 0);
     consumer =
         new KafkaConsumer<>(
-            ClientSettings.reader(kafka), new StringDeserializer(), new ByteArrayDeserializer());
+            ServerClients.reader(kafka), new StringDeserializer(), new ByteArrayDeserializer());
     producer =
         new KafkaProducer<>(
-            ClientSettings.producer(kafka), new StringSerializer(), new ByteArraySerializer());
+            ServerClients.producer(kafka), new StringSerializer(), new ByteArraySerializer());
     consumer.assign(List.of(partition));
   }
 

@@ -52,7 +52,7 @@ class TopicLayoutTest {
     assertThat(configs.get(TOPICS.results())).containsEntry("retention.ms", "-1");
     assertThat(configs.get(TOPICS.journal())).containsEntry("retention.ms", "2592000000");
     assertThat(configs.get(TOPICS.catalog())).doesNotContainKey("delete.retention.ms");
-    assertThat(ClientSettings.streams(given, "zeph", null))
+    assertThat(ServerClients.streams(given, "zeph", null))
         .containsKey("topic.min.insync.replicas")
         .doesNotContainKeys("topic.records.retention.ms", "topic.delete.retention.ms");
   }

@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Objects;
 import java.util.Set;
 
 /** Folders for keys, readings and state, which no other user of the machine may enter. */
@@ -25,10 +24,10 @@ public final class PrivateFolders {
    */
   public static void create(Path folder) {
     try {
-      if (!folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      if (!PrivateFiles.isPosix(folder)) {
         Files.createDirectories(folder);
       } else if (!Files.isDirectory(folder)) {
-        Files.createDirectories(Objects.requireNonNull(folder.toAbsolutePath().getParent()));
+        Files.createDirectories(PrivateFiles.folderOf(folder));
         Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(OWNER));
       } else if (!OWNER.containsAll(Files.getPosixFilePermissions(folder)) && !isShared(folder)) {
         close(folder);

@@ -1,16 +1,17 @@
 package io.zeph.cli.internal.config;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.DraftFile;
+import io.zeph.shared.internal.files.PrivateFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
@@ -21,10 +22,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.apache.kafka.common.utils.Utils;
 
 /** Reads and writes keys, certificates and settings. A write is atomic and durable. */
 public final class SmallFiles {
@@ -89,25 +88,16 @@ public final class SmallFiles {
   }
 
   public static void replace(Path file, InputStream content, Readers readers) {
-    try {
-      Path folder = folderOf(file);
-      // A temporary file starts out readable by its owner alone.
-      Path draft = Files.createTempFile(folder, ".zeph", ".tmp");
-      try {
-        try (FileChannel channel = FileChannel.open(draft, WRITE)) {
-          content.transferTo(Channels.newOutputStream(channel));
-          channel.force(true);
-        }
-        PosixFileAttributeView posix =
-            Files.getFileAttributeView(draft, PosixFileAttributeView.class);
-        if (readers == Readers.EVERYONE && posix != null) {
-          posix.setPermissions(PosixFilePermissions.fromString("rw-r--r--"));
-        }
-        Files.move(draft, file, ATOMIC_MOVE);
-        Utils.flushDir(folder);
-      } finally {
-        Files.deleteIfExists(draft);
+    try (DraftFile draft = DraftFile.beside(withFolder(file))) {
+      try (OutputStream out = Files.newOutputStream(draft.path())) {
+        content.transferTo(out);
       }
+      PosixFileAttributeView posix =
+          Files.getFileAttributeView(draft.path(), PosixFileAttributeView.class);
+      if (readers == Readers.EVERYONE && posix != null) {
+        posix.setPermissions(PosixFilePermissions.fromString("rw-r--r--"));
+      }
+      draft.commit();
     } catch (IOException e) {
       throw new ZephException("cannot write " + file + ": " + describe(e), e);
     }
@@ -115,8 +105,7 @@ public final class SmallFiles {
 
   /** Runs a change while no other thread or process holds the same lock file. */
   public static synchronized <T> T locked(Path lockFile, Supplier<T> change) {
-    try (FileChannel channel =
-        FileChannel.open(folderOf(lockFile).resolve(lockFile.getFileName()), CREATE, WRITE)) {
+    try (FileChannel channel = FileChannel.open(withFolder(lockFile), CREATE, WRITE)) {
       channel.lock();
       return change.get();
     } catch (IOException e) {
@@ -139,8 +128,12 @@ public final class SmallFiles {
         : String.valueOf(failure.getMessage());
   }
 
-  private static Path folderOf(Path file) throws IOException {
-    Path folder = Objects.requireNonNullElse(file.toAbsolutePath().getParent(), file);
-    return Files.isDirectory(folder) ? folder : Files.createDirectories(folder);
+  /** Creates the folder of a file, and returns the file. */
+  private static Path withFolder(Path file) throws IOException {
+    Path folder = PrivateFiles.folderOf(file);
+    if (!Files.isDirectory(folder)) {
+      Files.createDirectories(folder);
+    }
+    return file;
   }
 }

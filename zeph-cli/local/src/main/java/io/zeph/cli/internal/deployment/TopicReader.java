@@ -1,6 +1,6 @@
 package io.zeph.cli.internal.deployment;
 
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class TopicReader implements AutoCloseable {
   private TopicReader(Map<String, Object> kafka, String topic) {
     this.kafka = kafka;
     this.topic = topic;
-    Map<String, Object> settings = new HashMap<>(ClientSettings.reader(kafka));
+    Map<String, Object> settings = new HashMap<>(ServerClients.reader(kafka));
     settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 10_000);
     consumer = new KafkaConsumer<>(settings, new StringDeserializer(), new ByteArrayDeserializer());
   }

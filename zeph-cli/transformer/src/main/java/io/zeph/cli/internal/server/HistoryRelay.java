@@ -8,7 +8,7 @@ import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.reader.HistoryTransport;
 import io.zeph.reader.internal.HttpExchange;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.internal.history.SealedRequest;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.MalformedException;
@@ -38,7 +38,7 @@ public final class HistoryRelay implements AutoCloseable {
   private volatile boolean closed;
 
   public HistoryRelay(Map<String, String> kafka, Topics topics) {
-    Map<String, Object> client = ClientSettings.admin(Map.copyOf(kafka));
+    Map<String, Object> client = ServerClients.admin(Map.copyOf(kafka));
     transports = () -> HistoryTransport.kafka(topics.deployment(), client);
   }
 

@@ -1,6 +1,6 @@
 package io.zeph.cli.internal.server;
 
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
@@ -51,7 +51,7 @@ final class RecentResults {
   private final Map<String, Object> client;
 
   RecentResults(Map<String, String> kafka) {
-    this.client = new HashMap<>(ClientSettings.reader(Map.copyOf(kafka)));
+    this.client = new HashMap<>(ServerClients.reader(Map.copyOf(kafka)));
     // Closing a consumer waits for its last fetch, which finds nothing at the topic's end.
     client.put(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 10);
   }

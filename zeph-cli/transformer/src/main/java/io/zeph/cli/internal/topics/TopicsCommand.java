@@ -8,7 +8,7 @@ import io.zeph.cli.internal.http.FormatOption;
 import io.zeph.cli.internal.http.WaitOption;
 import io.zeph.cli.internal.server.ServerSettings;
 import io.zeph.cli.internal.terminal.Terminal;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.server.internal.kafka.TopicLayout;
 import io.zeph.server.internal.kafka.TopicRepair;
 import io.zeph.server.internal.kafka.TopicSetup;
@@ -104,7 +104,7 @@ public final class TopicsCommand {
   }
 
   private static String applicationId(Settings settings) {
-    return ClientSettings.applicationId(
+    return ServerClients.applicationId(
         CommonSettings.topics(settings).deployment(), settings.offlineKafka());
   }
 

@@ -39,7 +39,7 @@ public record Brokers(
   public static Brokers connect(
       Map<String, Object> properties, Topics topics, String input, Duration timeout) {
     KafkaFailures failures = KafkaFailures.of(properties);
-    Map<String, Object> settings = ClientSettings.consumer(properties);
+    Map<String, Object> settings = PartyClients.consumer(properties);
     // Requests that expired unread must not pass unnoticed.
     settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     KafkaConsumer<byte[], byte[]> consumer = null;
@@ -54,7 +54,7 @@ public record Brokers(
       }
       Producer<String, byte[]> producer =
           new KafkaProducer<>(
-              ClientSettings.producer(properties, timeout),
+              PartyClients.producer(properties, timeout),
               new StringSerializer(),
               new ByteArraySerializer());
       return new Brokers(consumer, producer, failures, input, partitions, timeout);

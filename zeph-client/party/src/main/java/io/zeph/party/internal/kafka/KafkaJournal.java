@@ -49,7 +49,7 @@ final class KafkaJournal implements JournalLog, AutoCloseable {
 
   /** It writes with the producer of the given clients, and reads with a consumer of its own. */
   static KafkaJournal connect(Map<String, Object> properties, Topics topics, Brokers brokers) {
-    Map<String, Object> settings = new HashMap<>(ClientSettings.consumer(properties));
+    Map<String, Object> settings = new HashMap<>(PartyClients.consumer(properties));
     // Entries are in no transaction, and must not wait behind a stranger's.
     settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_uncommitted");
     settings.computeIfPresent(ConsumerConfig.CLIENT_ID_CONFIG, (key, id) -> id + "-journal");

@@ -5,8 +5,9 @@ import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.LedgerException;
-import io.zeph.party.internal.ledger.PrivateFiles;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.DraftFile;
+import io.zeph.shared.internal.files.PrivateFiles;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.MalformedException;
@@ -183,9 +184,8 @@ public final class KeyDatabase implements ControllerKeyStore.Witness {
   }
 
   private void install(Keys keys, Path target, CopyOption... options) throws IOException {
-    Path partial = PrivateFiles.temporaryBeside(target);
-    try {
-      try (Database database = Database.attach(partial, null)) {
+    try (DraftFile draft = DraftFile.beside(target)) {
+      try (Database database = Database.attach(draft.path(), null)) {
         database.execute("BEGIN");
         database.execute("CREATE TABLE node (first INTEGER PRIMARY KEY, height INTEGER, key BLOB)");
         database.execute("CREATE TABLE first_version (key BLOB)");
@@ -197,14 +197,8 @@ public final class KeyDatabase implements ControllerKeyStore.Witness {
         database.update("INSERT INTO first_version VALUES (?)", keys.first().expose());
         database.execute("COMMIT");
       }
-      PrivateFiles.sync(partial);
       // A party that shares the file may have been quicker.
-      if (Files.notExists(target) || firstVersion().isPresent()) {
-        Files.move(partial, target, options);
-        PrivateFiles.syncFolderOf(target);
-      }
-    } finally {
-      Files.deleteIfExists(partial);
+      draft.commitIf(() -> Files.notExists(target) || firstVersion().isPresent(), options);
     }
   }
 

@@ -2,10 +2,11 @@ package io.zeph.party.internal.ledger;
 
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.DraftFile;
+import io.zeph.shared.internal.files.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -68,19 +69,12 @@ public final class Backups {
 
   /** The copy gets its name only once it is complete and marked. */
   private static void copy(Database source, Path file, Map<String, String> settings) {
-    try {
-      Path partial = PrivateFiles.temporaryBeside(file);
-      try {
-        source.update("VACUUM INTO ?", partial.toString());
-        try (Database copy = Database.attach(partial, null)) {
-          settings.forEach((name, value) -> copy.update(Ledger.PUT_SETTING, name, value));
-        }
-        PrivateFiles.sync(partial);
-        Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-        PrivateFiles.syncFolderOf(file);
-      } finally {
-        Files.deleteIfExists(partial);
+    try (DraftFile draft = DraftFile.beside(file)) {
+      source.update("VACUUM INTO ?", draft.path().toString());
+      try (Database copy = Database.attach(draft.path(), null)) {
+        settings.forEach((name, value) -> copy.update(Ledger.PUT_SETTING, name, value));
       }
+      draft.commit();
     } catch (IOException e) {
       throw new ZephException("cannot write " + file + ": " + e, e);
     }

@@ -1,6 +1,7 @@
 package io.zeph.party.internal.ledger;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.files.PrivateFiles;
 import io.zeph.shared.internal.files.PrivateFolders;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -1,6 +1,7 @@
 package io.zeph.producer.internal.outbox;
 
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.files.DraftFile;
 import io.zeph.shared.internal.files.PrivateFolders;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.io.BufferedOutputStream;
@@ -12,7 +13,6 @@ import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collection;
 import java.util.List;
@@ -26,17 +26,14 @@ final class StateDirectory implements AutoCloseable {
   private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
 
   private final Path path;
-  private final boolean posix;
   private final FileChannel lock;
 
-  private StateDirectory(Path path, boolean posix, FileChannel lock) {
+  private StateDirectory(Path path, FileChannel lock) {
     this.path = path;
-    this.posix = posix;
     this.lock = lock;
   }
 
   static StateDirectory lock(Path directory) throws IOException {
-    boolean posix = directory.getFileSystem().supportedFileAttributeViews().contains("posix");
     PrivateFolders.create(directory);
     Path path = directory.toRealPath();
     if (!HELD.add(path)) {
@@ -50,7 +47,7 @@ final class StateDirectory implements AutoCloseable {
       if (lock.tryLock() == null) {
         throw inUse(directory);
       }
-      return new StateDirectory(path, posix, lock);
+      return new StateDirectory(path, lock);
     } catch (IOException | RuntimeException e) {
       if (lock != null) {
         lock.close();
@@ -88,39 +85,35 @@ final class StateDirectory implements AutoCloseable {
     return content;
   }
 
-  /** Replaces a file durably, and at one stroke. */
+  /** Replaces a file durably and atomically. */
   void replace(String name, Collection<byte[]> frames) throws IOException {
-    Path draft = path.resolve(name + ".new");
-    write(draft, false, frames);
-    Files.move(draft, path.resolve(name), StandardCopyOption.ATOMIC_MOVE);
-    syncNames();
+    try (DraftFile draft = DraftFile.inLockedFolder(path.resolve(name))) {
+      try (OutputStream out = new FileOutputStream(draft.path().toFile())) {
+        write(frames, out);
+      }
+      draft.commit();
+    }
   }
 
   /** Appends durably to a file that {@link #replace} has made. */
   void append(String name, Collection<byte[]> frames) throws IOException {
-    write(path.resolve(name), true, frames);
-  }
-
-  private static void write(Path file, boolean append, Collection<byte[]> frames)
-      throws IOException {
-    try (FileOutputStream out = new FileOutputStream(file.toFile(), append)) {
-      OutputStream buffered = new BufferedOutputStream(out);
-      for (byte[] frame : frames) {
-        buffered.write(frame);
-      }
-      buffered.flush();
-      // On macOS only this empties the drive's cache, and FileDescriptor.sync does not.
+    try (FileOutputStream out = new FileOutputStream(path.resolve(name).toFile(), true)) {
+      write(frames, out);
       out.getChannel().force(true);
     }
   }
 
-  /** Makes new and renamed files durable. Windows cannot open a folder for that. */
+  /** Makes new and renamed files durable. */
   void syncNames() throws IOException {
-    if (posix) {
-      try (FileChannel folder = FileChannel.open(path, StandardOpenOption.READ)) {
-        folder.force(true);
-      }
+    DraftFile.syncFolder(path);
+  }
+
+  private static void write(Collection<byte[]> frames, OutputStream out) throws IOException {
+    OutputStream buffered = new BufferedOutputStream(out);
+    for (byte[] frame : frames) {
+      buffered.write(frame);
     }
+    buffered.flush();
   }
 
   @Override

@@ -1,7 +1,7 @@
 package io.zeph.producer.internal.kafka;
 
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.kafka.UnsafeSettings;
+import io.zeph.shared.internal.kafka.ClientSettings;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
@@ -11,7 +11,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A user's Kafka properties over the SDK's defaults. */
-final class KafkaSettings {
+final class ProducerSettings {
 
   private static final Map<String, String> FIXED =
       Map.of(
@@ -27,12 +27,10 @@ final class KafkaSettings {
           ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 10_000,
           ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 15_000);
 
-  private KafkaSettings() {}
+  private ProducerSettings() {}
 
   static Map<String, Object> of(Map<String, ?> given) {
-    if (!given.containsKey(ProducerConfig.BOOTSTRAP_SERVERS_CONFIG)) {
-      throw new InvalidInputException("the Kafka property bootstrap.servers is missing");
-    }
+    ClientSettings.requireUsable(given);
     FIXED.forEach(
         (name, reason) -> {
           if (given.containsKey(name)) {
@@ -40,16 +38,15 @@ final class KafkaSettings {
                 "the Kafka property " + name + " cannot be set: " + reason);
           }
         });
-    UnsafeSettings.refuse(given);
-    Map<String, Object> settings = new HashMap<>();
-    settings.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, StringSerializer.class);
-    settings.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
-    settings.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 5_000);
-    settings.put(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
+    Map<String, Object> defaults = new HashMap<>();
+    defaults.put(ProducerConfig.KEY_SERIALIZER_CLASS_CONFIG, StringSerializer.class);
+    defaults.put(ProducerConfig.VALUE_SERIALIZER_CLASS_CONFIG, ByteArraySerializer.class);
+    defaults.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 5_000);
+    defaults.put(ProducerConfig.BATCH_SIZE_CONFIG, 128 << 10);
     if (Collections.disjoint(given.keySet(), TIMEOUTS.keySet())) {
-      settings.putAll(TIMEOUTS);
+      defaults.putAll(TIMEOUTS);
     }
-    settings.putAll(given);
+    Map<String, Object> settings = ClientSettings.producer(given, defaults);
     try {
       ProducerConfig.configDef().parse(settings);
     } catch (ConfigException e) {

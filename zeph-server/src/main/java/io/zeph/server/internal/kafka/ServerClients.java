@@ -1,5 +1,6 @@
 package io.zeph.server.internal.kafka;
 
+import io.zeph.shared.internal.kafka.ClientSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -12,14 +13,14 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
 
 /** Zeph's defaults for its Kafka clients, under whatever the operator has set. */
-public final class ClientSettings {
+public final class ServerClients {
   /** The longest step that can commit. A crashed instance's transaction blocks others as long. */
   private static final int TRANSACTION_MILLIS = 60_000;
 
   /** A first call also loads classes and shakes hands, which a busy machine does slowly. */
   private static final int CALL_MILLIS = 30_000;
 
-  private ClientSettings() {}
+  private ServerClients() {}
 
   public static Map<String, Object> streams(
       Map<String, Object> given, String deployment, @Nullable String instanceId) {
@@ -41,7 +42,7 @@ public final class ClientSettings {
     clients.put(
         StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG),
         TRANSACTION_MILLIS);
-    if (given.keySet().stream().noneMatch(ClientSettings::boundsDelivery)) {
+    if (given.keySet().stream().noneMatch(ServerClients::boundsDelivery)) {
       // Streams would wait without end for a write, even once its transaction is aborted.
       clients.put(
           StreamsConfig.producerPrefix(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG),
@@ -83,25 +84,20 @@ public final class ClientSettings {
   }
 
   public static Map<String, Object> producer(Map<String, Object> given) {
-    Map<String, Object> settings =
-        forClient(given, StreamsConfig.PRODUCER_PREFIX, ProducerConfig.configNames());
-    settings.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
-    settings.putIfAbsent(ProducerConfig.MAX_BLOCK_MS_CONFIG, CALL_MILLIS);
-    return settings;
+    return ClientSettings.producer(
+        forClient(given, StreamsConfig.PRODUCER_PREFIX, ProducerConfig.configNames()),
+        Map.of(ProducerConfig.MAX_BLOCK_MS_CONFIG, CALL_MILLIS));
   }
 
   /** For a reader outside any group, which never sees what was rolled back. */
   public static Map<String, Object> reader(Map<String, Object> given) {
-    Map<String, Object> settings =
-        forClient(given, StreamsConfig.CONSUMER_PREFIX, ConsumerConfig.configNames());
-    settings.keySet().removeIf(key -> key.startsWith("group."));
-    settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
-    settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
-    settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-    settings.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-    settings.putIfAbsent(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50);
-    settings.putIfAbsent(ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG, CALL_MILLIS);
-    return settings;
+    return ClientSettings.consumer(
+        forClient(given, StreamsConfig.CONSUMER_PREFIX, ConsumerConfig.configNames()),
+        Map.of(
+            ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+            50,
+            ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+            CALL_MILLIS));
   }
 
   /** Kafka checks the delivery timeout against these. */
@@ -110,18 +106,10 @@ public final class ClientSettings {
         || key.endsWith(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG);
   }
 
-  /** Keeps unknown properties too, since a login module or a key provider may read them. */
   private static Map<String, Object> forClient(
       Map<String, Object> given, String prefix, Set<String> known) {
-    Set<String> ofStreams = StreamsConfig.configDef().names();
-    Map<String, Object> settings = new HashMap<>(given);
-    settings.keySet().removeIf(key -> ofStreams.contains(key) && !known.contains(key));
-    given.forEach(
-        (key, value) -> {
-          if (key.startsWith(prefix)) {
-            settings.put(key.substring(prefix.length()), value);
-          }
-        });
+    Map<String, Object> settings =
+        ClientSettings.select(given, prefix, known, StreamsConfig.configDef().names());
     settings.remove(CommonClientConfigs.CLIENT_ID_CONFIG);
     return settings;
   }
