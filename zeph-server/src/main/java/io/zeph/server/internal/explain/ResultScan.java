@@ -7,7 +7,7 @@ import io.zeph.query.internal.result.ValueFormat;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
-import io.zeph.server.internal.kafka.ClientSettings;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.kafka.KafkaFailures;
@@ -79,7 +79,7 @@ public final class ResultScan implements WithheldTime {
     long deadline = System.nanoTime() + nanosLeft;
     try (KafkaConsumer<String, byte[]> consumer =
         new KafkaConsumer<>(
-            ClientSettings.reader(kafka), new StringDeserializer(), new ByteArrayDeserializer())) {
+            ServerClients.reader(kafka), new StringDeserializer(), new ByteArrayDeserializer())) {
       Rows rows = new Rows(launch, query);
       for (int number = consumer.partitionsFor(topic).size() - 1; number >= 0; number--) {
         TopicPartition partition = new TopicPartition(topic, number);
