@@ -4,7 +4,9 @@ import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.controller.internal.ControllerRuntime;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.journal.MemoryJournal;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
@@ -205,7 +207,7 @@ final class LoneController {
     Path directory = Files.createDirectories(folder.resolve("copy-" + copies++));
     Files.copy(folder.resolve(TEMPLATE), directory.resolve(Database.FILE_NAME));
     Files.copy(folder.resolve(BareHosts.KEY_FILE), directory.resolve(BareHosts.KEY_FILE));
-    Database database = Database.open(directory);
+    Database database = LedgerFiles.open(directory);
     settings.put(database, BareHosts.settings(deployment, directory));
     Ledger ledger = new Ledger(database);
     Backups.takeMark(ledger);
@@ -217,6 +219,7 @@ final class LoneController {
     return ControllerRuntime.open(
         ledger,
         Objects.requireNonNull(settings.remove(ledger)),
+        MemoryJournal.forgetful(),
         random,
         System.currentTimeMillis());
   }

@@ -2,8 +2,10 @@ package io.zeph.benchmarks.trustees;
 
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.internal.ControllerRuntime;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.LocalIssuance;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.journal.MemoryJournal;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartySettings;
@@ -25,7 +27,7 @@ final class MortalController implements AutoCloseable {
     AFTER_THE_SEND
   }
 
-  private final Database ledger = Database.inMemory();
+  private final Database ledger = LedgerFiles.inMemory();
   private final PartySettings settings;
   private final Consumer<OutgoingRecord> broker;
   private final LongSupplier clock;
@@ -59,7 +61,9 @@ final class MortalController implements AutoCloseable {
   /** Starts it unless it runs, from where its ledger says. */
   ControllerRuntime start() {
     if (host == null) {
-      host = ControllerRuntime.open(ledger, settings, new SecureRandom(), clock.getAsLong());
+      host =
+          ControllerRuntime.open(
+              ledger, settings, MemoryJournal.forgetful(), new SecureRandom(), clock.getAsLong());
       position = host.positions().getOrDefault(0, 0L).intValue();
     }
     return host;

@@ -6,7 +6,9 @@ import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.cli.internal.replay.Devices;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PrivacyController;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.trustee.TrusteeRuntime;
+import io.zeph.party.internal.journal.MemoryJournal;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.shared.internal.plan.Window;
 import java.io.IOException;
@@ -139,11 +141,12 @@ final class Scale {
     Path directory = kept.path().resolve(kept.trustees().keySet().iterator().next());
     long before = Report.heap();
     long started = System.nanoTime();
-    try (Database ledger = Database.open(directory);
+    try (Database ledger = LedgerFiles.open(directory);
         TrusteeRuntime trustee =
             TrusteeRuntime.open(
                 ledger,
                 BareHosts.settings(kept, directory),
+                MemoryJournal.forgetful(),
                 new SecureRandom(),
                 System.currentTimeMillis())) {
       double seconds = Report.secondsSince(started);

@@ -1,6 +1,7 @@
 package io.zeph.benchmarks.two_server;
 
 import io.zeph.benchmarks.trustees.Report;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.trustee.AnswerLog;
 import io.zeph.controller.internal.trustee.CachedPeer;
 import io.zeph.controller.internal.trustee.DerivedKeys;
@@ -71,7 +72,7 @@ final class LightSide implements AutoCloseable {
   LightSide(Survey survey, Path folder, int devices) {
     this.survey = survey;
     this.devices = devices;
-    database = Database.open(folder);
+    database = LedgerFiles.open(folder);
     ledger = new Ledger(database);
     PartyContext context =
         new PartyContext(survey.settings(folder), ledger, survey.random, Survey.NOW);

@@ -1,6 +1,5 @@
 package io.zeph.benchmarks.two_server;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
@@ -10,6 +9,7 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.crypto.internal.report.Statement;
+import io.zeph.party.internal.keys.FileVault;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -130,7 +130,7 @@ final class Survey {
         new Topics(DEPLOYMENT),
         Trust.of(issuer.certificate()),
         certify(Role.SERVICE, SERVICE, service.publicKeys()),
-        ControllerKeyStore.keyFile(folder.resolve("ledger.key")));
+        new FileVault(folder.resolve("ledger.key")));
   }
 
   /** It has no roster's root, which matters only to a trustee that is sent the roster. */

@@ -1,10 +1,12 @@
 package io.zeph.controller;
 
-import io.zeph.controller.internal.budget.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.kafka.KafkaConnection;
+import io.zeph.party.internal.keys.FileVault;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.party.internal.runtime.PemInput;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.kafka.KafkaJars;
 import io.zeph.shared.internal.kafka.UnsafeSettings;
@@ -19,13 +21,13 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The settings of a {@link PrivacyController}. Immutable. */
+/** The settings of a {@link PrivacyController} or a {@link Trustee}. Immutable. */
 public final class ControllerConfig {
   final Map<String, Object> kafka;
   final Path dataDirectory;
   final Clock clock;
   final Duration brokerTimeout;
-  final PartySettings host;
+  final PartySettings party;
 
   private ControllerConfig(Builder builder) {
     if (!builder.kafka.containsKey(Builder.BOOTSTRAP_SERVERS)) {
@@ -43,24 +45,28 @@ public final class ControllerConfig {
       Trust before = trust;
       trust = PemInput.reading("a revocation list", () -> before.withRevocations(list));
     }
-    host =
+    party =
         new PartySettings(
             builder.topics,
             trust,
             required(builder.service, "the service's certificate"),
             List.copyOf(builder.trustees),
             builder.keyStore != null
-                ? builder.keyStore
-                : ControllerKeyStore.keyFile(dataDirectory.resolve("ledger.key")),
+                ? KeyStores.vaultOf(builder.keyStore)
+                : new FileVault(dataDirectory.resolve("ledger.key")),
             builder.leastDeltaExponent,
             builder.tokenRetention,
             builder.reservationTimeout,
-            Account.CLOCK_SKEW_MILLIS);
+            TimeBounds.CLOCK_SKEW_MILLIS);
   }
 
   /** Starts a config. It needs brokers, a data directory and the two certificates. */
   public static Builder builder() {
     return new Builder();
+  }
+
+  KafkaConnection connection(String input, String... outputs) {
+    return new KafkaConnection(kafka, party.topics(), input, List.of(outputs), brokerTimeout);
   }
 
   private static <T> T required(@Nullable T value, String what) {

@@ -1,5 +1,6 @@
 package io.zeph.controller;
 
+import io.zeph.party.internal.runtime.PartyCounters;
 import java.util.Map;
 
 /**
@@ -9,4 +10,9 @@ import java.util.Map;
  *     tokens_issued}, {@code tokens_resent}, {@code messages_malformed} and {@code messages_forged}
  * @param refusals by the code of their reason
  */
-public record ControllerCounters(Map<String, Long> events, Map<String, Long> refusals) {}
+public record ControllerCounters(Map<String, Long> events, Map<String, Long> refusals) {
+  static ControllerCounters of(PartyCounters counters) {
+    PartyCounters.Snapshot now = counters.snapshot();
+    return new ControllerCounters(now.events(), now.refusals());
+  }
+}

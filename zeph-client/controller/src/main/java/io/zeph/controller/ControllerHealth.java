@@ -1,5 +1,7 @@
 package io.zeph.controller;
 
+import io.zeph.party.internal.kafka.PartyHealth;
+import io.zeph.party.internal.runtime.PartyRuntime;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,18 @@ public record ControllerHealth(
   public ControllerHealth(
       @Nullable String problem, long lag, int owners, int streams, int plans, int openWindows) {
     this(problem, lag, owners, streams, plans, openWindows, null);
+  }
+
+  static ControllerHealth of(PartyHealth health) {
+    PartyRuntime.Size size = health.size();
+    return new ControllerHealth(
+        health.problem(),
+        health.lag(),
+        size.owners(),
+        size.streams(),
+        size.plans(),
+        size.openWindows(),
+        health.suspension());
   }
 
   /** Whether it has no problem. */

@@ -1,6 +1,5 @@
 package io.zeph.controller;
 
-import io.zeph.party.internal.keys.LocalKeyStore;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +39,7 @@ public interface ControllerKeyStore {
    * each id, and a witness. It protects a ledger or a backup that is kept apart from the file.
    */
   static ControllerKeyStore keyFile(Path file) {
-    return LocalKeyStore.inFile(file);
+    return KeyStores.inFile(file);
   }
 
   /**

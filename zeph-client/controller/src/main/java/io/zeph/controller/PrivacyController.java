@@ -2,12 +2,12 @@ package io.zeph.controller;
 
 import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.controller.internal.ControllerViews;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.OldSchemaSearch;
 import io.zeph.controller.internal.Registry;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.party.internal.kafka.KafkaConnection;
 import io.zeph.party.internal.kafka.KafkaShell;
-import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.kafka.RunningParty;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.shared.InvalidInputException;
@@ -41,22 +41,26 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PrivacyController implements ProtocolParty {
   private final Clock clock;
-  private final Database database;
-  private final KafkaConnection connection;
+  private final RunningParty<ControllerRuntime> party;
   private final ControllerRuntime host;
   private final KafkaShell shell;
   private final OldSchemaSearch oldSchemas;
 
-  private PrivacyController(
-      ControllerConfig config, Database database, KafkaConnection connection) {
-    this.clock = config.clock;
-    this.database = database;
-    this.oldSchemas = new OldSchemaSearch(config.host, config.kafka, config.brokerTimeout);
-    this.connection = connection;
-    this.host =
-        ControllerRuntime.open(
-            database, config.host, connection, new SecureRandom(), clock.millis());
-    this.shell = KafkaShell.start(host, connection.brokers(), clock);
+  private PrivacyController(ControllerConfig config) {
+    Database database = LedgerFiles.open(config.dataDirectory);
+    Topics topics = config.party.topics();
+    clock = config.clock;
+    party =
+        new RunningParty<>(
+            database,
+            config.connection(topics.requests(), topics.replies(), topics.records()),
+            clock,
+            journal ->
+                ControllerRuntime.open(
+                    database, config.party, journal, new SecureRandom(), clock.millis()));
+    host = party.runtime();
+    shell = party.shell();
+    oldSchemas = new OldSchemaSearch(config.party, config.kafka, config.brokerTimeout);
   }
 
   /**
@@ -66,18 +70,7 @@ public final class PrivacyController implements ProtocolParty {
    *     refuse the login, or the deployment's topics do not exist
    */
   public static PrivacyController open(ControllerConfig config) {
-    Database database = Database.open(config.dataDirectory);
-    Topics topics = config.host.topics();
-    KafkaConnection connection =
-        new KafkaConnection(config.kafka, topics, topics.requests(), config.brokerTimeout);
-    try {
-      return new PrivacyController(config, database, connection);
-    } catch (RuntimeException e) {
-      try (database;
-          connection) {
-        throw e;
-      }
-    }
+    return new PrivacyController(config);
   }
 
   /**
@@ -87,7 +80,7 @@ public final class PrivacyController implements ProtocolParty {
    * began earlier are refused, and current budget periods count as spent.
    */
   public static void restore(Path backup, Path dataDirectory) {
-    Backups.restore(backup, dataDirectory);
+    LedgerFiles.restore(backup, dataDirectory);
   }
 
   @Override
@@ -108,8 +101,7 @@ public final class PrivacyController implements ProtocolParty {
    * that the ledger has lost must be repeated first.
    */
   public void confirmAll() {
-    host.confirmAll(clock.millis());
-    shell.awaitOutbox();
+    party.confirmAll();
   }
 
   /**
@@ -127,7 +119,7 @@ public final class PrivacyController implements ProtocolParty {
     return change(
         registry ->
             registry.registerSchema(
-                source, yaml, old ? SchemaDefaults.STORED : SchemaDefaults.SAFE));
+                source, written, old ? SchemaDefaults.STORED : SchemaDefaults.SAFE));
   }
 
   /** Every version of every schema. */
@@ -165,8 +157,7 @@ public final class PrivacyController implements ProtocolParty {
 
   @Override
   public void addRevocationList(String pem) {
-    PemInput.revocationLists(pem).forEach(list -> host.addRevocations(list, clock.millis()));
-    shell.awaitOutbox();
+    party.addRevocationList(pem);
   }
 
   /** All owners, by name. */
@@ -294,22 +285,18 @@ public final class PrivacyController implements ProtocolParty {
 
   @Override
   public ControllerCounters counters() {
-    return host.counters().snapshot();
+    return ControllerCounters.of(host.counters());
   }
 
   @Override
   public ControllerHealth health() {
-    return shell.health();
+    return ControllerHealth.of(shell.health());
   }
 
   /** Stops answering and releases the ledger. Open windows go on when it is opened again. */
   @Override
   public void close() {
-    try (database;
-        connection;
-        host) {
-      shell.close();
-    }
+    party.close();
   }
 
   private <T> T inspect(Function<ControllerViews, T> question) {

@@ -1,11 +1,9 @@
 package io.zeph.controller;
 
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.trustee.TrusteeRuntime;
-import io.zeph.party.internal.kafka.KafkaConnection;
-import io.zeph.party.internal.kafka.KafkaShell;
-import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.kafka.RunningParty;
 import io.zeph.party.internal.ledger.Database;
-import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
@@ -13,7 +11,6 @@ import io.zeph.shared.internal.text.Names;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.time.Clock;
 
 /**
  * Takes its masks off the total of a window, once, and only for a set that meets the plan's floor.
@@ -21,19 +18,19 @@ import java.time.Clock;
  * own, and answers on its own thread from {@link #open} until {@link #close}. Thread-safe.
  */
 public final class Trustee implements ProtocolParty {
-  private final Clock clock;
-  private final Database database;
-  private final KafkaConnection connection;
-  private final TrusteeRuntime host;
-  private final KafkaShell shell;
+  private final RunningParty<TrusteeRuntime> party;
 
-  private Trustee(ControllerConfig config, Database database, KafkaConnection connection) {
-    this.clock = config.clock;
-    this.database = database;
-    this.connection = connection;
-    this.host =
-        TrusteeRuntime.open(database, config.host, connection, new SecureRandom(), clock.millis());
-    this.shell = KafkaShell.start(host, connection.brokers(), clock);
+  private Trustee(ControllerConfig config) {
+    Database database = LedgerFiles.open(config.dataDirectory);
+    Topics topics = config.party.topics();
+    party =
+        new RunningParty<>(
+            database,
+            config.connection(topics.trustees(), topics.replies()),
+            config.clock,
+            journal ->
+                TrusteeRuntime.open(
+                    database, config.party, journal, new SecureRandom(), config.clock.millis()));
   }
 
   /**
@@ -44,9 +41,9 @@ public final class Trustee implements ProtocolParty {
    */
   public static String certificateRequest(ControllerConfig config, String name) {
     Names.require("trustee", name);
-    try (Database database = Database.open(config.dataDirectory)) {
+    try (Database database = LedgerFiles.open(config.dataDirectory)) {
       return TrusteeRuntime.certificateRequest(
-          database, config.host, new SecureRandom(), config.clock.millis(), name);
+          database, config.party, new SecureRandom(), config.clock.millis(), name);
     }
   }
 
@@ -63,18 +60,7 @@ public final class Trustee implements ProtocolParty {
           config.dataDirectory
               + " holds no trustee: request a certificate first, or restore a backup");
     }
-    Database database = Database.open(config.dataDirectory);
-    Topics topics = config.host.topics();
-    KafkaConnection connection =
-        new KafkaConnection(config.kafka, topics, topics.trustees(), config.brokerTimeout);
-    try {
-      return new Trustee(config, database, connection);
-    } catch (RuntimeException e) {
-      try (database;
-          connection) {
-        throw e;
-      }
-    }
+    return new Trustee(config);
   }
 
   /**
@@ -83,45 +69,39 @@ public final class Trustee implements ProtocolParty {
    * and refuses all windows that began earlier.
    */
   public static void restore(Path backup, Path dataDirectory) {
-    Backups.restore(backup, dataDirectory);
+    LedgerFiles.restore(backup, dataDirectory);
   }
 
   /** Ends a suspension. Any revocation list that the ledger has lost must be added first. */
   public void confirm() {
-    host.confirmAll(clock.millis());
-    shell.awaitOutbox();
+    party.confirmAll();
   }
 
   @Override
   public void backUp(Path file) {
-    host.backUp(file);
+    party.runtime().backUp(file);
   }
 
   @Override
   public void addRevocationList(String pem) {
-    PemInput.revocationLists(pem).forEach(list -> host.addRevocations(list, clock.millis()));
-    shell.awaitOutbox();
+    party.addRevocationList(pem);
   }
 
   /** What it has done since it was opened. Its answers count as tokens. */
   @Override
   public ControllerCounters counters() {
-    return host.counters().snapshot();
+    return ControllerCounters.of(party.runtime().counters());
   }
 
   /** Returns at once. Owners and streams are those on its plans' rosters. */
   @Override
   public ControllerHealth health() {
-    return shell.health();
+    return ControllerHealth.of(party.shell().health());
   }
 
   /** Stops answering and releases the ledger. Windows wait until it is opened again. */
   @Override
   public void close() {
-    try (database;
-        connection;
-        host) {
-      shell.close();
-    }
+    party.close();
   }
 }

@@ -7,6 +7,7 @@ import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.http.TokenFile;
 import io.zeph.controller.PrivacyController;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.wire.Format;
@@ -69,7 +70,7 @@ class NewerVersionTest extends OnFixtures {
     execute(file, "PRAGMA user_version = " + NEWER);
     byte[] before = Files.readAllBytes(file);
 
-    assertRefused("the ledger " + file, () -> Database.open(directory));
+    assertRefused("the ledger " + file, () -> LedgerFiles.open(directory));
     assertThat(file).hasBinaryContent(before);
   }
 

@@ -2,11 +2,12 @@ package io.zeph.tests.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.internal.ControllerViews;
 import io.zeph.party.internal.keys.AtRestCipher;
+import io.zeph.party.internal.keys.FileVault;
 import io.zeph.party.internal.keys.KeyDatabase;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.party.internal.keys.WrappingKeys;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.tests.world.ControllerNode;
@@ -58,8 +59,7 @@ class UpgradedLedgerTest extends OnFixtures {
     upgraded.host().apply(world.now(), registry -> registry.erase("s1"));
 
     KeyDatabase.Keys left = new KeyDatabase(fixtures.keyFile()).keys();
-    ControllerKeyStore copiedOnce =
-        ControllerKeyStore.keyFile(Files.write(scratch.resolve("old.key"), oldKeys));
+    KeyVault copiedOnce = new FileVault(Files.write(scratch.resolve("old.key"), oldKeys));
     try (Connection connection =
             DriverManager.getConnection("jdbc:sqlite:" + scratch.resolve("backup"));
         Statement statement = connection.createStatement();

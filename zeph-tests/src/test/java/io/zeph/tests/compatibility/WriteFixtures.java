@@ -9,9 +9,10 @@ import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.http.ApiRole;
 import io.zeph.cli.internal.http.Caller;
 import io.zeph.cli.internal.http.TokenFile;
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.party.internal.keys.FileVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.producer.ZephProducer;
 import io.zeph.server.Recipient;
@@ -76,13 +77,12 @@ class WriteFixtures {
     try (World opened = fixtures.emptyWorld(1, minute(0))) {
       world = opened;
       controller =
-          world.addController(
-              Database.open(scratch), ControllerKeyStore.keyFile(fixtures.keyFile()));
+          world.addController(LedgerFiles.open(scratch), new FileVault(fixtures.keyFile()));
       trustee =
           world.addTrustee(
               "notary",
-              Database.open(scratch.resolve("trustee")),
-              ControllerKeyStore.keyFile(fixtures.keyFile()));
+              LedgerFiles.open(scratch.resolve("trustee")),
+              new FileVault(fixtures.keyFile()));
       SmallFiles.create(
           fixtures.trusteeCertificate(),
           Pem.encodeCertificate(world.trusteeCertificates().get(0)),

@@ -3,11 +3,11 @@ package io.zeph.tests.history;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.PrivacyController;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.engine.Aes;
@@ -15,7 +15,8 @@ import io.zeph.crypto.internal.stream.BorderKey;
 import io.zeph.crypto.internal.stream.BorderKeys;
 import io.zeph.crypto.internal.stream.RangeKeys;
 import io.zeph.crypto.internal.stream.WindowKeys;
-import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.keys.FileVault;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.reader.Grant;
 import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
@@ -267,8 +268,8 @@ class GrantsTest extends Archive {
 
   @Test
   void restoredLedger_releasesNoMoreKeys_andEndsTheGrantsThatItDoesNotKnow(@TempDir Path folder) {
-    ControllerKeyStore keys = ControllerKeyStore.keyFile(folder.resolve("key"));
-    ControllerNode first = world.addController(Database.open(folder.resolve("first")), keys);
+    KeyVault keys = new FileVault(folder.resolve("key"));
+    ControllerNode first = world.addController(LedgerFiles.open(folder.resolve("first")), keys);
     first.host().apply(world.now(), registry -> registry.registerSchema("schema", SCHEMA));
     world.enrol(first, List.of(Enrolment.of("bob", "other", "Watch")));
     GrantRequest care =
@@ -287,7 +288,7 @@ class GrantsTest extends Archive {
 
     world.loseJournal();
     PrivacyController.restore(folder.resolve("backup"), folder.resolve("second"));
-    ControllerNode second = world.addController(Database.open(folder.resolve("second")), keys);
+    ControllerNode second = world.addController(LedgerFiles.open(folder.resolve("second")), keys);
     world.jumpTo(at(600).toEpochMilli());
     second.host().process(List.of(), world.now());
 

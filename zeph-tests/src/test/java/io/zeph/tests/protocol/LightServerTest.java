@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.Trustee;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.query.internal.sql.Binder;
@@ -403,7 +403,8 @@ class LightServerTest extends TwoServerFleet {
     light.host().backUp(folder.resolve("backup"));
     world.loseJournal();
     Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
-    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    TrusteeNode restored =
+        world.reopenTrustee(LedgerFiles.open(folder.resolve("restored")), keyStore);
     restored.host().confirmAll(world.now());
     List<byte[]> questions =
         Stream.of(0, 5, 60)
@@ -421,7 +422,8 @@ class LightServerTest extends TwoServerFleet {
     light.host().backUp(folder.resolve("backup"));
     assertThat(ask(plan(), round(0)).refusal()).isNull();
     Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
-    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    TrusteeNode restored =
+        world.reopenTrustee(LedgerFiles.open(folder.resolve("restored")), keyStore);
     List<byte[]> questions =
         Stream.of(0, 60)
             .map(minute -> Dropouts.FORMAT.encode(question(plan(), round(minute))))
@@ -438,7 +440,8 @@ class LightServerTest extends TwoServerFleet {
     light.host().backUp(folder.resolve("backup"));
     world.loseJournal();
     Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
-    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    TrusteeNode restored =
+        world.reopenTrustee(LedgerFiles.open(folder.resolve("restored")), keyStore);
 
     assertThat(
             restored

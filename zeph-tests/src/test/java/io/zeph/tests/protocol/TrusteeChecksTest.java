@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.Trustee;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.trustee.TrusteeRuntime;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
@@ -543,7 +544,8 @@ class TrusteeChecksTest extends TrusteeFleet {
     trustees.get(0).crash();
     world.loseJournal();
     Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
-    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    TrusteeNode restored =
+        world.reopenTrustee(LedgerFiles.open(folder.resolve("restored")), keyStore);
     restored.host().confirmAll(world.now());
     world.restartAll();
 
@@ -580,7 +582,8 @@ class TrusteeChecksTest extends TrusteeFleet {
     report(0, devices);
     trustees.get(0).crash();
     Trustee.restore(folder.resolve("backup"), folder.resolve("restored"));
-    TrusteeNode restored = world.reopenTrustee(Database.open(folder.resolve("restored")), keyStore);
+    TrusteeNode restored =
+        world.reopenTrustee(LedgerFiles.open(folder.resolve("restored")), keyStore);
     SetPart second =
         SetPart.of(
                 plan().id(),
@@ -680,7 +683,7 @@ class TrusteeChecksTest extends TrusteeFleet {
 
   @Test
   void ledgerOfAController_isNotOpenedAsATrustees() {
-    try (Database ledger = Database.inMemory()) {
+    try (Database ledger = LedgerFiles.inMemory()) {
       world.addController(ledger, keyStore).crash();
 
       assertThatThrownBy(() -> world.reopenTrustee(ledger, keyStore))

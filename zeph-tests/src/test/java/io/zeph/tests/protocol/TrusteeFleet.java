@@ -2,7 +2,7 @@ package io.zeph.tests.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Secret;
@@ -12,8 +12,8 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.mask.TrusteeKey;
-import io.zeph.party.internal.keys.LocalKeyStore;
-import io.zeph.party.internal.ledger.Database;
+import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
@@ -55,9 +55,9 @@ abstract class TrusteeFleet extends Fleet {
   /** The keys of the trustees, for a server that some of them side with. */
   final List<PrivateKeys> trusteeKeys = new ArrayList<>();
 
-  final ControllerKeyStore keyStore =
-      new ControllerKeyStore() {
-        private final Witness witness = LocalKeyStore.inMemory(new SecureRandom());
+  final KeyVault keyStore =
+      new KeyVault() {
+        private final Witness witness = new MemoryVault(new SecureRandom());
 
         @Override
         public Optional<Witness> witness() {
@@ -82,7 +82,7 @@ abstract class TrusteeFleet extends Fleet {
 
   final List<TrusteeNode> trustees =
       IntStream.range(0, 3)
-          .mapToObj(i -> world.addTrustee("t" + i, Database.inMemory(), keyStore))
+          .mapToObj(i -> world.addTrustee("t" + i, LedgerFiles.inMemory(), keyStore))
           .toList();
 
   List<MaskedToken> tokens() {

@@ -3,7 +3,7 @@ package io.zeph.tests.protocol;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.zeph.controller.ControllerKeyStore;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.auth.MacKey;
@@ -13,7 +13,8 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.server.internal.message.ReportingDevice;
@@ -96,8 +97,8 @@ abstract class TwoServerFleet extends Fleet {
   static final String PROVED_NOISY = LIGHT + policy("provedNoisy");
   static final String NOISY_TOTALS = TOTALS.replace(" q ", " q WITH (EPSILON = 0.001) ");
 
-  final Database ledger = Database.inMemory();
-  final ControllerKeyStore keyStore = LocalKeyStore.inMemory(world.random());
+  final Database ledger = LedgerFiles.inMemory();
+  final KeyVault keyStore = new MemoryVault(world.random());
   final TrusteeNode light = world.addTrustee("light", ledger, keyStore);
 
   TwoServerFleet() {

@@ -1,7 +1,7 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.controller.internal.ControllerRuntime;
-import io.zeph.controller.internal.budget.Account;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.trustee.TrusteeRuntime;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
@@ -12,10 +12,12 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.mask.TrusteeKey;
-import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.journal.MemoryJournal;
+import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartySettings;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.TimeLimits;
@@ -119,7 +121,7 @@ final class Cast implements AutoCloseable {
   /** Has the first trustee's name and the second one's keys, from another issuer. */
   final Bytes falseTrustee;
 
-  private final LocalKeyStore keyStore;
+  private final MemoryVault keyStore;
   private final Trust trust;
   private final List<Bytes> trusteeCertificates = new ArrayList<>();
   private final Map<Bytes, Person> byCertificate = new HashMap<>();
@@ -135,7 +137,7 @@ final class Cast implements AutoCloseable {
     service = newService(keys);
     serviceCertificate =
         issuer.issue(Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY);
-    keyStore = LocalKeyStore.inMemory(dice);
+    keyStore = new MemoryVault(dice);
     OWNERS_BY_HOST.forEach(names -> addSite(names, dice));
     Issuer rogue = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
     List.of("t0", "t1").forEach(name -> addTrustee(name, dice));
@@ -155,11 +157,11 @@ final class Cast implements AutoCloseable {
   }
 
   /** One that opens every ledger, and has no witness yet. */
-  LocalKeyStore newKeyStore() {
+  MemoryVault newKeyStore() {
     return keyStore.copy();
   }
 
-  PartySettings settingsWith(LocalKeyStore keys) {
+  PartySettings settingsWith(MemoryVault keys) {
     return new PartySettings(
         topics,
         trust,
@@ -169,7 +171,7 @@ final class Cast implements AutoCloseable {
         Plan.DEFAULT_DELTA_EXPONENT,
         PATIENCE,
         Duration.ofMinutes(1),
-        Account.CLOCK_SKEW_MILLIS);
+        TimeBounds.CLOCK_SKEW_MILLIS);
   }
 
   /** A transformer keeps the revocation lists that it has seen, so the next run needs another. */
@@ -210,9 +212,14 @@ final class Cast implements AutoCloseable {
   }
 
   private void addSite(List<String> names, Dice dice) {
-    Database database = Database.inMemory();
+    Database database = LedgerFiles.inMemory();
     try (ControllerRuntime host =
-        ControllerRuntime.open(database, settingsWith(newKeyStore()), dice, Scheduler.START)) {
+        ControllerRuntime.open(
+            database,
+            settingsWith(newKeyStore()),
+            MemoryJournal.forgetful(),
+            dice,
+            Scheduler.START)) {
       host.apply(
           Scheduler.START,
           registry -> {
@@ -233,14 +240,18 @@ final class Cast implements AutoCloseable {
   }
 
   private void addTrustee(String name, Dice dice) {
-    Database database = Database.inMemory();
+    Database database = LedgerFiles.inMemory();
     long seed = dice.nextLong();
     // A new trustee's first draw is its key.
     PrivateKeys keys = PrivateKeys.generate(new Dice(seed));
     Bytes certificate;
     try (TrusteeRuntime host =
         TrusteeRuntime.open(
-            database, settingsWith(newKeyStore()), new Dice(seed), Scheduler.START)) {
+            database,
+            settingsWith(newKeyStore()),
+            MemoryJournal.forgetful(),
+            new Dice(seed),
+            Scheduler.START)) {
       certificate =
           issuer.issue(host.certificateRequest(name), Role.TRUSTEE, Instant.EPOCH, END_OF_VALIDITY);
     }

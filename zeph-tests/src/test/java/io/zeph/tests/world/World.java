@@ -5,9 +5,9 @@ import static io.zeph.tests.world.Authority.END_OF_VALIDITY;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.LocalIssuance;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
@@ -17,7 +17,8 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.query.internal.sealed.QuerySource;
@@ -168,13 +169,13 @@ public final class World implements AutoCloseable {
   }
 
   public ControllerNode addController() {
-    ControllerNode node = addController(Database.inMemory(), LocalKeyStore.inMemory(random));
+    ControllerNode node = addController(LedgerFiles.inMemory(), new MemoryVault(random));
     node.host().apply(now, registry -> registry.registerSchema("schema", schemaYaml));
     return node;
   }
 
   /** A host that knows only what its ledger holds. */
-  public ControllerNode addController(Database ledger, ControllerKeyStore keys) {
+  public ControllerNode addController(Database ledger, KeyVault keys) {
     ControllerNode node =
         new ControllerNode(
             this,
@@ -186,10 +187,10 @@ public final class World implements AutoCloseable {
 
   /** A certified trustee that the transformer works with. */
   public TrusteeNode addTrustee(String name) {
-    return addTrustee(name, Database.inMemory(), LocalKeyStore.inMemory(random));
+    return addTrustee(name, LedgerFiles.inMemory(), new MemoryVault(random));
   }
 
-  public TrusteeNode addTrustee(String name, Database ledger, ControllerKeyStore keys) {
+  public TrusteeNode addTrustee(String name, Database ledger, KeyVault keys) {
     TrusteeNode node = reopenTrustee(ledger, keys);
     trusteeCertificates.add(
         issuer.issue(
@@ -198,7 +199,7 @@ public final class World implements AutoCloseable {
   }
 
   /** A trustee that knows only what its ledger holds. */
-  public TrusteeNode reopenTrustee(Database ledger, ControllerKeyStore keys) {
+  public TrusteeNode reopenTrustee(Database ledger, KeyVault keys) {
     TrusteeNode node =
         new TrusteeNode(this, ledger, PartySettings.of(topics, trust, serviceCertificate, keys));
     nodes.add(node);

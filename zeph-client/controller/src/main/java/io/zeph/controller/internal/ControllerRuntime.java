@@ -1,9 +1,9 @@
 package io.zeph.controller.internal;
 
+import io.zeph.controller.internal.owner.OwnerRows;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.owner.Retractions;
 import io.zeph.party.internal.journal.JournalLog;
-import io.zeph.party.internal.journal.MemoryJournal;
 import io.zeph.party.internal.journal.Recovery;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
@@ -39,18 +39,12 @@ import java.util.function.Function;
  */
 public final class ControllerRuntime extends PartyRuntime<ControllerState> {
   private ControllerRuntime(PartyContext context, JournalLog journal) {
-    super(context, "controller", journal, () -> OwnerStore.oldestSeed(context));
+    super(context, "controller", journal, new OwnerRows(), () -> OwnerStore.oldestSeed(context));
   }
 
   @Override
   protected ControllerState load(Recovery how) {
     return ControllerState.load(context, how);
-  }
-
-  /** With a journal that keeps nothing, for tests and benchmarks that restore nothing. */
-  public static ControllerRuntime open(
-      Database database, PartySettings settings, SecureRandom random, long now) {
-    return open(database, settings, MemoryJournal.forgetful(), random, now);
   }
 
   /**

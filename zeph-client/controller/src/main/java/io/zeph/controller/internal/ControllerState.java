@@ -37,7 +37,7 @@ record ControllerState(
 
   static ControllerState load(PartyContext context, Recovery how) {
     Ledger ledger = context.ledger();
-    context.revocationBook().load();
+    context.revocationExchange().load();
 
     String loss = how.loss();
     if (loss != null) {
@@ -63,7 +63,7 @@ record ControllerState(
     registry.renewConsents();
     return new ControllerState(
         context,
-        context.revocationBook(),
+        context.revocationExchange(),
         owners,
         plans,
         rounds,

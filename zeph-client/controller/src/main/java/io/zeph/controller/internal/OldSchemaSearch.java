@@ -1,13 +1,11 @@
 package io.zeph.controller.internal;
 
-import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.kafka.PartyClients;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import io.zeph.shared.internal.message.OldSchemas;
-import io.zeph.shared.internal.wire.MalformedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -24,21 +22,21 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 public final class OldSchemaSearch {
   private static final int FIRST_STEP = 1_000;
 
-  private final PartySettings host;
+  private final PartySettings settings;
   private final Map<String, Object> kafka;
   private final Duration timeout;
   private final TopicPartition partition;
 
-  public OldSchemaSearch(PartySettings host, Map<String, Object> kafka, Duration timeout) {
-    this.host = host;
+  public OldSchemaSearch(PartySettings settings, Map<String, Object> kafka, Duration timeout) {
+    this.settings = settings;
     this.kafka = kafka;
     this.timeout = timeout;
-    this.partition = new TopicPartition(host.topics().requests(), OldSchemas.PARTITION);
+    this.partition = new TopicPartition(settings.topics().requests(), OldSchemas.PARTITION);
   }
 
   /** Whether the deployment stored a schema of this name under 0.1.0's defaults. */
   public boolean isOld(String schema) {
-    if (!host.trust().mayHaveOldSchemas()) {
+    if (!settings.trust().mayHaveOldSchemas()) {
       return false;
     }
     try (Consumer<byte[], byte[]> consumer =
@@ -87,15 +85,13 @@ public final class OldSchemaSearch {
   }
 
   private Optional<OldSchemas> authentic(byte[] message) {
-    if (!OldSchemas.FORMAT.matches(message)) {
-      return Optional.empty();
-    }
-    PublicKeys service = Trust.parseUnverified(host.serviceCertificate()).keys();
-    try {
-      return Optional.of(OldSchemas.FORMAT.decode(message))
-          .filter(note -> note.isSignedBy(service, host.topics()));
-    } catch (MalformedException e) {
-      return Optional.empty();
-    }
+    return Optional.of(message)
+        .filter(OldSchemas.FORMAT::matches)
+        .flatMap(OldSchemas.FORMAT::tryDecode)
+        .filter(
+            note ->
+                note.isSignedBy(
+                    Trust.parseUnverified(settings.serviceCertificate()).keys(),
+                    settings.topics()));
   }
 }

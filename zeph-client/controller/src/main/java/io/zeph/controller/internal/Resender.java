@@ -4,7 +4,6 @@ import io.zeph.controller.internal.owner.Retractions;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyCounters;
 import io.zeph.shared.internal.message.Resend;
-import io.zeph.shared.internal.wire.MalformedException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,20 +24,16 @@ public final class Resender {
     this.registry = registry;
   }
 
-  /** Takes any bytes. A copy of an earlier request has no effect. */
+  /** Takes a {@link Resend}. A copy of an earlier request has no effect. */
   public void receive(byte[] message) {
-    try {
-      long last = Long.parseLong(context.ledger().setting(LAST_WANTED).orElse("0"));
-      if (Resend.FORMAT.decode(message) instanceof Resend.Wanted wanted && wanted.millis() > last) {
-        if (wanted.isSignedBy(context.service().keys(), context.settings().topics())) {
-          context.ledger().putSetting(LAST_WANTED, Long.toString(wanted.millis()));
-          schedule();
-        } else {
-          context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
-        }
+    long last = Long.parseLong(context.ledger().setting(LAST_WANTED).orElse("0"));
+    if (Resend.FORMAT.decode(message) instanceof Resend.Wanted wanted && wanted.millis() > last) {
+      if (wanted.isSignedBy(context.service().keys(), context.settings().topics())) {
+        context.ledger().putSetting(LAST_WANTED, Long.toString(wanted.millis()));
+        schedule();
+      } else {
+        context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
       }
-    } catch (MalformedException e) {
-      context.counters().add(PartyCounters.Event.MESSAGES_MALFORMED);
     }
   }
 
@@ -50,7 +45,7 @@ public final class Resender {
     if (context.ledger().setting(DUE).isPresent()) {
       LOG.warn(
           "Kafka has deleted unread messages, so all streams and erasures are announced again");
-      context.ledger().update("DELETE FROM setting WHERE name = ?", DUE);
+      context.ledger().removeSetting(DUE);
       registry.announceAll();
       new Retractions(context).resend();
     }

@@ -10,12 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.QueryInfo;
-import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.journal.MemoryJournal;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Mark;
@@ -83,7 +83,7 @@ class AdmissionTest extends CopiesFixture {
     zeph.enrol("home", 1, OWN);
     Server server = alone().publish();
     List<Mark> marks = server.device(0).marks(FIRST);
-    Window beyond = new Window(PolicyEnforcer.END_OF_TIME, PolicyEnforcer.END_OF_TIME + HOUR);
+    Window beyond = new Window(TimeBounds.END_OF_TIME, TimeBounds.END_OF_TIME + HOUR);
 
     assertThat(server.verdict(new Window(0, HOUR))).isEqualTo("ready");
     assertRefused(zeph.send(server.request(0, beyond, marks, List.of())), "invalid_window");

@@ -9,7 +9,7 @@ import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartyContext;
@@ -30,7 +30,7 @@ public abstract class ContextFixture {
 
   private final SecureRandom random = Deployment.seeded();
   private final Issuer issuer = Issuer.create("issuer", at(-DAY), at(365 * DAY), random);
-  private final Database database = Database.inMemory();
+  private final Database database = LedgerFiles.inMemory();
   private int certified;
 
   protected final PartyContext context =
@@ -40,7 +40,7 @@ public abstract class ContextFixture {
               Trust.of(issuer.certificate()),
               certify(Role.SERVICE, -DAY, 365 * DAY),
               List.of(),
-              LocalKeyStore.inMemory(random),
+              new MemoryVault(random),
               Plan.DEFAULT_DELTA_EXPONENT,
               PartySettings.DEFAULT_TOKEN_RETENTION,
               PartySettings.DEFAULT_RESERVATION_TIMEOUT,

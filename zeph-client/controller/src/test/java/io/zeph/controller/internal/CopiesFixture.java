@@ -1,8 +1,8 @@
 package io.zeph.controller.internal;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.keys.FileVault;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.party.internal.runtime.PartyRuntime;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,16 +33,14 @@ abstract class CopiesFixture extends HostFixture {
     zeph.startAnew(directory, keyStoreFor(directory));
   }
 
-  ControllerKeyStore keyStoreFor(Path directory) {
-    ControllerKeyStore file =
-        ControllerKeyStore.keyFile(
-            (keys == Keys.IN_THE_FOLDER ? directory : folder).resolve("ledger.key"));
+  KeyVault keyStoreFor(Path directory) {
+    KeyVault file =
+        new FileVault((keys == Keys.IN_THE_FOLDER ? directory : folder).resolve("ledger.key"));
     return keys == Keys.WITHOUT_WITNESS ? withWitness(file, Optional.empty()) : file;
   }
 
-  static ControllerKeyStore withWitness(
-      ControllerKeyStore store, Optional<ControllerKeyStore.Witness> witness) {
-    return new ControllerKeyStore() {
+  static KeyVault withWitness(KeyVault store, Optional<KeyVault.Witness> witness) {
+    return new KeyVault() {
       @Override
       public byte[] wrap(String keyId, byte[] key) {
         return store.wrap(keyId, key);
@@ -96,7 +94,7 @@ abstract class CopiesFixture extends HostFixture {
 
   void restore(Path backup) {
     Path directory = newFolder();
-    Backups.restore(backup, directory);
+    LedgerFiles.restore(backup, directory);
     switchTo(directory);
   }
 

@@ -2,7 +2,6 @@ package io.zeph.controller.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.Bytes;
@@ -13,7 +12,8 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.journal.JournalLog;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.ledger.OutgoingRecord;
@@ -95,7 +95,7 @@ public final class Deployment implements AutoCloseable {
   public final Issuer issuer = Issuer.create("issuer", at(-DAY), at(3650 * DAY), random);
   public final LocalIssuance issuance = new LocalIssuance(issuer, at(-DAY), at(3650 * DAY));
   public PrivateKeys service = PrivateKeys.generate(random);
-  public ControllerKeyStore keyStore = LocalKeyStore.inMemory(random);
+  public KeyVault keyStore = new MemoryVault(random);
   public long now = START;
   JournalLog journal = new MemoryJournal();
   List<Bytes> trustees = List.of();
@@ -151,7 +151,7 @@ public final class Deployment implements AutoCloseable {
   }
 
   void open() {
-    database = Database.open(directory);
+    database = LedgerFiles.open(directory);
     try {
       host = ControllerRuntime.open(database, settings(), journal, random, now);
     } catch (RuntimeException e) {
@@ -161,7 +161,7 @@ public final class Deployment implements AutoCloseable {
   }
 
   /** Goes on with an empty ledger under another key store. */
-  void startAnew(Path empty, ControllerKeyStore keys) {
+  void startAnew(Path empty, KeyVault keys) {
     directory = empty;
     keyStore = keys;
     restart();

@@ -11,7 +11,6 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.party.internal.journal.JournalLog;
 import io.zeph.party.internal.kafka.KafkaShell;
 import io.zeph.party.internal.kafka.PartyClients;
-import io.zeph.party.internal.ledger.Database;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Token;
@@ -47,7 +46,7 @@ class KafkaShellTest extends ShellFixture {
       assertThat(producer.history())
           .extracting(sent -> sent.topic() + "/" + sent.key())
           .containsExactly("zeph.records/meter");
-      assertThat(shell.health().streams()).isOne();
+      assertThat(shell.health().size().streams()).isOne();
     }
   }
 
@@ -129,7 +128,7 @@ class KafkaShellTest extends ShellFixture {
 
       assertThatThrownBy(() -> PrivacyController.open(config))
           .hasMessageStartingWith("cannot reach the Kafka broker at " + address);
-      Database.open(folder).close();
+      LedgerFiles.open(folder).close();
     }
   }
 

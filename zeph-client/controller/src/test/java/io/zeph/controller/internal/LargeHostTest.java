@@ -2,10 +2,11 @@ package io.zeph.controller.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.controller.internal.owner.OwnerRows;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.journal.CommitChain;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.internal.message.Topics;
@@ -25,11 +26,17 @@ class LargeHostTest {
     random.setSeed(1);
     Secret seed = Secret.random(32, random);
     MemoryJournal journal = new MemoryJournal();
-    try (Database database = Database.inMemory()) {
+    try (Database database = LedgerFiles.inMemory()) {
       Ledger ledger = new Ledger(database);
       CommitChain chain =
           new CommitChain(
-              ledger, LocalKeyStore.inMemory(random), journal, Optional::empty, random, 0);
+              ledger,
+              new MemoryVault(random),
+              journal,
+              new OwnerRows(),
+              Optional::empty,
+              random,
+              0);
       ledger.update(
           """
           WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)

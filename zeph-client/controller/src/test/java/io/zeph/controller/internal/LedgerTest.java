@@ -7,12 +7,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.PolicyText;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.LocalKeyStore;
-import io.zeph.party.internal.ledger.Backups;
+import io.zeph.party.internal.keys.FileVault;
+import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.LedgerException;
 import io.zeph.party.internal.runtime.PartySettings;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
 
 class LedgerTest extends HostFixture {
   /** Like a KMS with a key for each id. */
-  private static final class Vault implements ControllerKeyStore {
+  private static final class Vault implements KeyVault {
     final Map<String, byte[]> keys = new HashMap<>();
     boolean down;
 
@@ -88,14 +88,14 @@ class LedgerTest extends HostFixture {
     zeph.close();
     zeph.directory = folder.resolve("restored");
     zeph.journal = new MemoryJournal();
-    Backups.restore(backup, zeph.directory);
+    LedgerFiles.restore(backup, zeph.directory);
     zeph.open();
   }
 
   @Test
   void p15_secondOpenOfOneLedger_isRefused() {
     for (int attempt = 0; attempt < 2; attempt++) {
-      assertThatThrownBy(() -> Database.open(zeph.directory))
+      assertThatThrownBy(() -> LedgerFiles.open(zeph.directory))
           .hasMessageContaining("another controller or trustee is using");
     }
   }
@@ -105,9 +105,10 @@ class LedgerTest extends HostFixture {
     Server server = zeph.plan(homes(4)).publish();
     server.ask(FIRST);
     Files.delete(zeph.directory.resolve("ledger.lock"));
-    try (Database second = Database.open(zeph.directory);
+    try (Database second = LedgerFiles.open(zeph.directory);
         ControllerRuntime successor =
-            ControllerRuntime.open(second, zeph.settings(), zeph.random, zeph.now)) {
+            ControllerRuntime.open(
+                second, zeph.settings(), MemoryJournal.forgetful(), zeph.random, zeph.now)) {
       assertThatThrownBy(() -> server.fix(FIRST, 0, 1, 2)).hasMessageContaining("taken over");
       assertThat(
               new Sent(successor.process(List.of(server.members(FIRST, 0, 1, 2, 3)), zeph.now))
@@ -148,7 +149,10 @@ class LedgerTest extends HostFixture {
         PartySettings.of(
             new Topics("other"), zeph.settings().trust(), zeph.serviceCertificate(), zeph.keyStore);
 
-    assertThatThrownBy(() -> ControllerRuntime.open(zeph.database, other, zeph.random, zeph.now))
+    assertThatThrownBy(
+            () ->
+                ControllerRuntime.open(
+                    zeph.database, other, MemoryJournal.forgetful(), zeph.random, zeph.now))
         .hasMessageContaining("belongs to the deployment zeph");
   }
 
@@ -214,9 +218,9 @@ class LedgerTest extends HostFixture {
     Path text = Files.writeString(folder.resolve("notes.txt"), "not a database at all");
     zeph.close();
 
-    assertThatThrownBy(() -> Backups.restore(backup, zeph.directory))
+    assertThatThrownBy(() -> LedgerFiles.restore(backup, zeph.directory))
         .hasMessageContaining("already holds a ledger");
-    assertThatThrownBy(() -> Backups.restore(text, folder.resolve("new")))
+    assertThatThrownBy(() -> LedgerFiles.restore(text, folder.resolve("new")))
         .hasMessageContaining("not a database");
     zeph.open();
     assertThatThrownBy(() -> zeph.host.backUp(text)).hasMessageContaining("already exists");
@@ -225,17 +229,17 @@ class LedgerTest extends HostFixture {
   @Test
   void secrets_areEncryptedUnderTheKeyFile() throws IOException {
     Path keyFile = folder.resolve("keys/ledger.key");
-    zeph.startAnew(folder.resolve("other"), ControllerKeyStore.keyFile(keyFile));
+    zeph.startAnew(folder.resolve("other"), new FileVault(keyFile));
     homes(1);
     String master = new String(zeph.devices.get("home0").credentials.master().expose(), ISO_8859_1);
 
     assertThat(allFiles().contains(master)).isFalse();
-    zeph.keyStore = ControllerKeyStore.keyFile(folder.resolve("lost.key"));
+    zeph.keyStore = new FileVault(folder.resolve("lost.key"));
     assertThatThrownBy(zeph::restart).hasMessageContaining("lost.key");
     assertThat(folder.resolve("lost.key")).doesNotExist();
-    zeph.keyStore = LocalKeyStore.inMemory(zeph.random);
+    zeph.keyStore = new MemoryVault(zeph.random);
     assertThatThrownBy(zeph::open).hasMessageContaining("does not open this ledger");
-    zeph.keyStore = ControllerKeyStore.keyFile(keyFile);
+    zeph.keyStore = new FileVault(keyFile);
     zeph.open();
     Credentials kept = zeph.host.change(zeph.now, registry -> registry.credentials("home0"));
     assertThat(kept).isEqualTo(zeph.devices.get("home0").credentials);

@@ -3,9 +3,9 @@ package io.zeph.controller.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.controller.PolicyText;
 import io.zeph.party.internal.journal.SupersededException;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PartySettings;
 import java.nio.file.Path;
@@ -86,7 +86,7 @@ class RollbackTest extends CopiesFixture {
     Path copy = copyFolder();
     List<byte[]> smallerSet = List.of(server.members(FIRST, 0, 1, 2));
 
-    try (Database database = Database.open(copy)) {
+    try (Database database = LedgerFiles.open(copy)) {
       try (ControllerRuntime twin = open(database, copy)) {
         assertThat(server.fix(FIRST, 0, 1, 2, 3).tokens()).hasSize(4);
 
@@ -109,7 +109,7 @@ class RollbackTest extends CopiesFixture {
     server.ask(FIRST);
     Path copy = copyFolder();
 
-    try (Database database = Database.open(copy);
+    try (Database database = LedgerFiles.open(copy);
         ControllerRuntime twin =
             ControllerRuntime.open(
                 database, zeph.settings(), journal.copy(), zeph.random, zeph.now)) {
@@ -127,9 +127,9 @@ class RollbackTest extends CopiesFixture {
     Server server = zeph.plan(homes(4)).publish();
     server.ask(FIRST);
     Path copy = copyFolder();
-    ControllerKeyStore own = zeph.keyStore;
+    KeyVault own = zeph.keyStore;
     zeph.keyStore = withWitness(keyStoreFor(copy), Optional.empty());
-    try (Database database = Database.open(copy);
+    try (Database database = LedgerFiles.open(copy);
         ControllerRuntime twin =
             ControllerRuntime.open(database, zeph.settings(), journal, zeph.random, zeph.now)) {
       assertThat(twin.decide(List.of(server.members(FIRST, 0, 1, 2)), zeph.now)).isNotEmpty();
@@ -149,7 +149,7 @@ class RollbackTest extends CopiesFixture {
     startWith(Keys.APART);
     Server server = zeph.plan(homes(3)).publish();
     Path copy = copyFolder();
-    try (Database database = Database.open(copy);
+    try (Database database = LedgerFiles.open(copy);
         ControllerRuntime twin = open(database, copy)) {
       server.run(FIRST);
       assertThatThrownBy(
@@ -164,7 +164,7 @@ class RollbackTest extends CopiesFixture {
   }
 
   private ControllerRuntime open(Database database, Path directory) {
-    ControllerKeyStore own = zeph.keyStore;
+    KeyVault own = zeph.keyStore;
     zeph.keyStore = keyStoreFor(directory);
     PartySettings settings = zeph.settings();
     zeph.keyStore = own;

@@ -2,7 +2,7 @@ package io.zeph.cli.internal.deployment;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.party.internal.ledger.Database;
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.producer.internal.outbox.Outbox;
 import io.zeph.shared.internal.files.PrivateFolders;
 import java.io.IOException;
@@ -43,7 +43,7 @@ class PrivateFoldersTest {
 
   @Test
   void ledger() throws IOException {
-    Database.open(folder).close();
+    LedgerFiles.open(folder).close();
 
     assertThat(mode(folder)).isEqualTo("rwx------");
   }

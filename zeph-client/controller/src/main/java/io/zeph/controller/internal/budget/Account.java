@@ -1,5 +1,6 @@
 package io.zeph.controller.internal.budget;
 
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
@@ -15,8 +16,6 @@ import java.util.TreeMap;
  * outlive plans, policies and schema versions, and hold for a budget with any other period too.
  */
 public final class Account {
-  /** How long before its end a window may be answered, since clocks differ. */
-  public static final long CLOCK_SKEW_MILLIS = 30_000;
 
   private static final int CACHED_TOTALS = 256;
 
@@ -37,12 +36,7 @@ public final class Account {
 
   /** Whether a restore may have lost answers, which can be a little ahead of the clock. */
   public boolean mayHaveForgotten(Window time) {
-    return mayHaveForgotten(restoredAt, time);
-  }
-
-  /** The same for any ledger, from the time of its last restore. */
-  public static boolean mayHaveForgotten(long restoredAt, Window time) {
-    return restoredAt != Long.MIN_VALUE && time.start() <= restoredAt + CLOCK_SKEW_MILLIS;
+    return TimeBounds.mayHaveForgotten(restoredAt, time);
   }
 
   public List<Track> tracks() {
@@ -88,7 +82,7 @@ public final class Account {
         .filter(track -> track.purpose().cost(allowance.schema(), allowance.attribute()) > 0)
         .flatMap(track -> track.runs().stream())
         .mapToLong(ReleaseRun::until)
-        .reduce(Math.max(0, restoredAt + CLOCK_SKEW_MILLIS), Math::max);
+        .reduce(Math.max(0, restoredAt + TimeBounds.CLOCK_SKEW_MILLIS), Math::max);
   }
 
   /** The end of the last window in which a stream released one of some attributes, or else 0. */

@@ -1,6 +1,6 @@
 package io.zeph.controller.internal.grant;
 
-import io.zeph.controller.internal.plan.PolicyEnforcer;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.schema.Schema;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Turns an owner's times into a schema's ticks. It never rounds, which would grant or delete more.
  */
 record TickConverter(Schema schema) {
-  private static final Instant END_OF_TIME = Instant.ofEpochMilli(PolicyEnforcer.END_OF_TIME);
+  private static final Instant END_OF_TIME = Instant.ofEpochMilli(TimeBounds.END_OF_TIME);
   private static final Duration LONGEST = Duration.ofDays(36_600);
 
   Instant time(long tick) {

@@ -12,7 +12,9 @@ import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaDefaults;
+import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.Names;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,12 +52,12 @@ public abstract class OwnerRegistry {
   }
 
   public SchemaInfo registerSchema(String source, String yaml) {
-    return registerSchema(source, yaml, SchemaDefaults.SAFE);
+    return registerSchema(source, SchemaParser.parse(source, yaml), SchemaDefaults.SAFE);
   }
 
   /** The defaults apply only if the ledger has no version of the schema. */
-  public SchemaInfo registerSchema(String source, String yaml, SchemaDefaults defaults) {
-    return schemas.register(source, yaml, defaults);
+  public SchemaInfo registerSchema(String source, Schema written, SchemaDefaults defaults) {
+    return schemas.register(source, written, defaults);
   }
 
   /** Returns a certificate request in PEM for each. */

@@ -3,15 +3,12 @@ package io.zeph.controller.internal.owner;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.PrivateKeys;
-import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.party.internal.keys.AtRestCipher;
-import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerException;
-import io.zeph.party.internal.ledger.LedgerTable;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.text.Names;
 import java.util.Arrays;
 import java.util.Collection;
@@ -58,7 +55,7 @@ public final class OwnerStore {
       Optional<byte[]> seed =
           context.settings().keyStore().unwrap(row.keyId(), row.wrappedSeed().toArray());
       if (seed.isPresent()) {
-        return Optional.of(keysFrom(seed, row.keyId(), "'" + row.name() + "'").seed());
+        return Optional.of(KeyVault.keysFrom(seed, row.keyId(), "'" + row.name() + "'").seed());
       }
     }
     return Optional.empty();
@@ -129,9 +126,9 @@ public final class OwnerStore {
   }
 
   void erase(HostedOwner owner) {
-    LedgerTable.erase(ledger, owner.name());
+    OwnerRows.delete(ledger, owner.name());
     owner.streams().forEach(stream -> suspensions.lift(stream.name()));
-    ledger.update("INSERT OR IGNORE INTO doomed_key VALUES (?)", owner.id().hex());
+    OwnerRows.markKeyForDestruction(ledger, owner.id().hex());
     owner.streams().forEach(stream -> streams.remove(stream.name()));
     byName.remove(owner.name());
     byId.remove(owner.id());
@@ -148,7 +145,7 @@ public final class OwnerStore {
       ledger.scrub();
       doomed.forEach(context.settings().keyStore()::destroy);
       ledger.update("DELETE FROM doomed_key");
-      ledger.update("DELETE FROM setting WHERE name = ?", Ledger.SCRUB);
+      ledger.removeSetting(Ledger.SCRUB);
     }
   }
 
@@ -172,12 +169,14 @@ public final class OwnerStore {
     Optional<byte[]> seed =
         context.settings().keyStore().unwrap(row.keyId(), row.wrappedSeed().toArray());
     if (seed.isEmpty() && restored) {
-      LedgerTable.erase(ledger, row.name());
+      OwnerRows.delete(ledger, row.name());
       return;
     }
-    PrivateKeys keys = keysFrom(seed, row.keyId(), "'" + row.name() + "'");
-    LocalKeyStore.rewrap(
-            context.settings().keyStore(), row.keyId(), row.wrappedSeed().toArray(), keys.seed())
+    PrivateKeys keys = KeyVault.keysFrom(seed, row.keyId(), "'" + row.name() + "'");
+    context
+        .settings()
+        .keyStore()
+        .rewrap(row.keyId(), row.wrappedSeed().toArray(), keys.seed())
         .ifPresent(
             wrapped -> {
               ledger.update(
@@ -185,14 +184,6 @@ public final class OwnerStore {
               scrubAfterCommit();
             });
     index(new HostedOwner(row.name(), keys, row.certificate(), row.restoredAt()));
-  }
-
-  /** The keys with an id, from what a key store has unwrapped. */
-  public static PrivateKeys keysFrom(Optional<byte[]> seed, String keyId, String holder) {
-    return seed.filter(bytes -> bytes.length == PublicKeys.KEY_LENGTH)
-        .map(bytes -> PrivateKeys.fromSeed(Secret.of(bytes)))
-        .filter(found -> found.publicKeys().id().hex().equals(keyId))
-        .orElseThrow(() -> new ZephException("the key store lacks the key of " + holder));
   }
 
   private void load(StreamRow row) {

@@ -3,7 +3,6 @@ package io.zeph.controller.internal.owner;
 import io.zeph.controller.StreamInfo;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.RejectionNotice;
-import io.zeph.shared.internal.wire.MalformedException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,10 +24,8 @@ public final class Rejections {
 
   /** Takes any bytes that start as a {@link RejectionNotice} does. */
   public static void receive(PartyContext context, OwnerStore owners, byte[] message) {
-    RejectionNotice notice;
-    try {
-      notice = RejectionNotice.FORMAT.decode(message);
-    } catch (MalformedException e) {
+    RejectionNotice notice = RejectionNotice.FORMAT.tryDecode(message).orElse(null);
+    if (notice == null) {
       return;
     }
     OwnedStream stream = owners.findStream(notice.stream()).orElse(null);

@@ -49,8 +49,7 @@ public final class SchemaStore {
     return versionsOf(name).size();
   }
 
-  SchemaInfo register(String source, String yaml, SchemaDefaults forFirst) {
-    Schema written = SchemaParser.parse(source, yaml);
+  SchemaInfo register(String source, Schema written, SchemaDefaults forFirst) {
     List<Schema> known = versions.getOrDefault(written.name(), List.of());
     for (int i = 0; i < known.size(); i++) {
       if (SchemaDefaults.isSame(written, known.get(i))) {

@@ -3,10 +3,10 @@ package io.zeph.controller.internal.owner;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
-import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.FormerMetadata;
@@ -187,7 +187,7 @@ final class StreamEditor {
 
   private long tickAt(Instant border, Schema schema) {
     if (!border.isAfter(Instant.ofEpochMilli(context.now()))
-        || !border.isBefore(Instant.ofEpochMilli(PolicyEnforcer.END_OF_TIME))) {
+        || !border.isBefore(Instant.ofEpochMilli(TimeBounds.END_OF_TIME))) {
       throw new InvalidInputException("the border must be in the future, before the year 10000");
     }
     long tick = border.toEpochMilli() / schema.tickMillis();

@@ -9,6 +9,7 @@ import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
@@ -36,8 +37,6 @@ import org.jspecify.annotations.Nullable;
  * ledger. It runs before a stream is called ready, and again before its token is made.
  */
 public final class PolicyEnforcer {
-  /** The end of the year 9999, which keeps calendar arithmetic far from overflow. */
-  public static final long END_OF_TIME = 253_402_300_800_000L;
 
   private final PartyContext context;
   private final SchemaStore schemas;
@@ -89,7 +88,7 @@ public final class PolicyEnforcer {
     long deviceFrom =
         state.epochs().get(state.lastEpoch()).fromTick() * terms.value().schema().tickMillis();
     long from = Math.max(context.now(), Math.max(deviceFrom, plan.fromMillis()));
-    if (from >= Math.min(plan.untilMillis(), END_OF_TIME)) {
+    if (from >= Math.min(plan.untilMillis(), TimeBounds.END_OF_TIME)) {
       return null;
     }
     Window next = plan.disclosure().windows().firstFrom(from);
@@ -237,7 +236,7 @@ public final class PolicyEnforcer {
   private @Nullable Refusal ofWindow(
       LocalMember seat, ReleaseTerms terms, List<StreamState.DatedPolicy> policies, Window window) {
     Plan plan = seat.plan().plan();
-    if (window.start() >= END_OF_TIME || !plan.covers(window)) {
+    if (window.start() >= TimeBounds.END_OF_TIME || !plan.covers(window)) {
       return Refusal.INVALID_WINDOW;
     }
     long tick = terms.schema().tickMillis();

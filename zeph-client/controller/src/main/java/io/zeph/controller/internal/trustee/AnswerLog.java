@@ -1,12 +1,12 @@
 package io.zeph.controller.internal.trustee;
 
-import io.zeph.controller.internal.budget.Account;
-import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.party.internal.journal.Recovery;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.plan.Window;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -53,7 +53,7 @@ public final class AnswerLog {
   }
 
   void confirm() {
-    ledger.update("DELETE FROM setting WHERE name = ?", Recovery.SUSPENSION);
+    ledger.removeSetting(Recovery.SUSPENSION);
     suspension = null;
   }
 
@@ -63,7 +63,7 @@ public final class AnswerLog {
 
   /** A suspended trustee vouches for no time at all. */
   boolean mayHaveForgotten(Window window) {
-    return suspension != null || Account.mayHaveForgotten(restoredAt, window);
+    return suspension != null || TimeBounds.mayHaveForgotten(restoredAt, window);
   }
 
   /** It outlives the plan, which the service could otherwise retire and send again. */
@@ -106,7 +106,6 @@ public final class AnswerLog {
 
   private static PrivateKeys unwrap(String id, PartyContext context) {
     byte[] wrapped = Bytes.fromHex(context.ledger().setting(WRAPPED_SEED).orElse("")).toArray();
-    return OwnerStore.keysFrom(
-        context.settings().keyStore().unwrap(id, wrapped), id, "this trustee");
+    return KeyVault.keysFrom(context.settings().keyStore().unwrap(id, wrapped), id, "this trustee");
   }
 }

@@ -1,9 +1,9 @@
 package io.zeph.controller.internal.trustee;
 
-import io.zeph.controller.internal.budget.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.report.LightKeys;
 import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Consent;
@@ -177,7 +177,7 @@ public final class LightServerPlan implements TrusteePlan {
 
   private @Nullable Refusal check(Window round, BitSet dropouts) {
     // A restore can only make up for answers that were not ahead of the clock.
-    if (round.start() > context.now() + Account.CLOCK_SKEW_MILLIS
+    if (round.start() > context.now() + TimeBounds.CLOCK_SKEW_MILLIS
         || !plan.covers(round)
         || round.length() != plan.disclosure().windows().sizeMillis()) {
       return Refusal.INVALID_WINDOW;

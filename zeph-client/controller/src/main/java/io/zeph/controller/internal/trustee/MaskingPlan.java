@@ -1,11 +1,11 @@
 package io.zeph.controller.internal.trustee;
 
-import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.party.internal.plan.PlanRoster;
 import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.BitGivers;
@@ -74,7 +74,7 @@ final class MaskingPlan implements TrusteePlan {
     if (roster.repeatsStream() || roster.countedOwners() != panel.countedOwners()) {
       return Refusal.INVALID_ROSTER;
     }
-    if (window.start() >= PolicyEnforcer.END_OF_TIME
+    if (window.start() >= TimeBounds.END_OF_TIME
         || plan.disclosure().tickMillis() < 1
         || !plan.covers(window)) {
       return Refusal.INVALID_WINDOW;

@@ -76,9 +76,7 @@ final class PendingSets {
 
   void expire() {
     long before = context.now() - context.settings().reservationTimeout().toMillis();
-    if (!ledger
-        .query("SELECT 1 FROM set_part WHERE since < ? LIMIT 1", row -> true, before)
-        .isEmpty()) {
+    if (ledger.exists("SELECT 1 FROM set_part WHERE since < ? LIMIT 1", before)) {
       ledger.update("DELETE FROM set_part WHERE since < ?", before);
     }
   }

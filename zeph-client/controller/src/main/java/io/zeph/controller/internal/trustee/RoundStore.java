@@ -41,9 +41,7 @@ final class RoundStore {
   }
 
   Account open(Bytes plan, Disclosure disclosure, RosterDigest footprint) {
-    if (ledger
-        .query("SELECT 1 FROM cohort WHERE plan = ? AND ended_at IS NULL", row -> true, plan)
-        .isEmpty()) {
+    if (!ledger.exists("SELECT 1 FROM cohort WHERE plan = ? AND ended_at IS NULL", plan)) {
       ledger.update(
           "INSERT OR REPLACE INTO cohort VALUES (?, NULL, ?, ?)",
           plan,
@@ -63,9 +61,7 @@ final class RoundStore {
 
   void expire() {
     long before = context.now() - ROSTER_RETENTION.toMillis();
-    if (!ledger
-        .query("SELECT 1 FROM cohort WHERE ended_at < ? LIMIT 1", row -> true, before)
-        .isEmpty()) {
+    if (ledger.exists("SELECT 1 FROM cohort WHERE ended_at < ? LIMIT 1", before)) {
       ledger.update("DELETE FROM cohort WHERE ended_at < ?", before);
     }
   }

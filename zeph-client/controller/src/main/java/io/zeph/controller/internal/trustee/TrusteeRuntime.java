@@ -2,8 +2,8 @@ package io.zeph.controller.internal.trustee;
 
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.party.internal.journal.JournalLog;
-import io.zeph.party.internal.journal.MemoryJournal;
 import io.zeph.party.internal.journal.Recovery;
+import io.zeph.party.internal.journal.Tenants;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartyContext;
@@ -36,13 +36,8 @@ public final class TrusteeRuntime extends PartyRuntime<TrusteeState> {
   private static final String ROLE = "trustee";
 
   private TrusteeRuntime(PartyContext context, JournalLog journal) {
-    super(context, ROLE, journal, () -> Optional.of(AnswerLog.keysOf(context).seed()));
-  }
-
-  /** With a journal that keeps nothing, for tests and benchmarks that restore nothing. */
-  public static TrusteeRuntime open(
-      Database database, PartySettings settings, SecureRandom random, long now) {
-    return open(database, settings, MemoryJournal.forgetful(), random, now);
+    super(
+        context, ROLE, journal, Tenants.NONE, () -> Optional.of(AnswerLog.keysOf(context).seed()));
   }
 
   /**

@@ -1,6 +1,5 @@
 package io.zeph.controller.internal.trustee;
 
-import io.zeph.controller.internal.budget.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
@@ -14,6 +13,7 @@ import io.zeph.party.internal.runtime.AnswerStore;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyCounters;
 import io.zeph.party.internal.runtime.PartyRuntime;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
@@ -47,7 +47,7 @@ public final class TrusteeState implements PartyRuntime.State {
 
   public TrusteeState(PartyContext context, Recovery how) {
     this.context = context;
-    context.revocationBook().load();
+    context.revocationExchange().load();
     logbook = new AnswerLog(context, how);
     id = logbook.keys().publicKeys().id();
     serviceSecret = logbook.keys().agree(context.service().keys());
@@ -72,7 +72,7 @@ public final class TrusteeState implements PartyRuntime.State {
         replies.addAll(light.register(SignedAnnotation.FORMAT.decode(message)));
       } else if (!Notice.FORMAT.matches(message)) {
         onBroadcast(message);
-      } else if (context.revocationBook().receive(message)) {
+      } else if (context.revocationExchange().receive(message)) {
         recheckAll();
       }
     } catch (MalformedException e) {
@@ -89,7 +89,7 @@ public final class TrusteeState implements PartyRuntime.State {
 
   @Override
   public void cleanUp() {
-    context.revocationBook().offerDue();
+    context.revocationExchange().offerDue();
     answers.expire();
     pending.expire();
     mandates.prune();
@@ -106,7 +106,7 @@ public final class TrusteeState implements PartyRuntime.State {
   /** A trustee promises nothing ahead, and only a light server remembers who is certified. */
   @Override
   public void recheckAll() {
-    context.revocationBook().save();
+    context.revocationExchange().save();
     for (TrusteePlan duty : mandates.all()) {
       if (duty instanceof LightServerPlan cohort) {
         cohort.recheckCertificates();
@@ -199,7 +199,7 @@ public final class TrusteeState implements PartyRuntime.State {
 
   /** A restore can only make up for answers that were not ahead of the clock, so those wait. */
   private Optional<Bytes> consider(SetPart.Header header, Bytes setHash) {
-    if (header.window().start() > context.now() + Account.CLOCK_SKEW_MILLIS) {
+    if (header.window().start() > context.now() + TimeBounds.CLOCK_SKEW_MILLIS) {
       return Optional.empty();
     }
     Optional<List<Descriptor>> set = pending.whole(setHash, header.parts().size());

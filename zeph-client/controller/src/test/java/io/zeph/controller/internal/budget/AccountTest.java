@@ -7,6 +7,7 @@ import static io.zeph.controller.internal.Deployment.hour;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;
@@ -25,7 +26,7 @@ class AccountTest {
   @Test
   void restore_closesAllThatMayHaveBeenAnsweredByAFastClock() {
     Account restored = new Account(START);
-    long edge = START + Account.CLOCK_SKEW_MILLIS;
+    long edge = START + TimeBounds.CLOCK_SKEW_MILLIS;
 
     assertThat(restored.restoredAt()).isEqualTo(START);
     assertThat(restored.mayHaveForgotten(new Window(edge, edge + HOUR))).isTrue();

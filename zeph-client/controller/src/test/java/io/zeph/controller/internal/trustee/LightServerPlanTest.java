@@ -10,11 +10,11 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.zeph.controller.internal.ContextFixture;
-import io.zeph.controller.internal.budget.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.party.internal.journal.Recovery;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.plan.CellWords;
@@ -72,10 +72,10 @@ class LightServerPlanTest extends ContextFixture {
   void round_mayBeAsFarAheadAsClocksDiffer() {
     LightServerPlan cohort = cohort(3);
 
-    setClock(MINUTE - Account.CLOCK_SKEW_MILLIS - 1);
+    setClock(MINUTE - TimeBounds.CLOCK_SKEW_MILLIS - 1);
     assertThat(cohort.open(minutes(1, 2), dropouts(), null).refused())
         .isEqualTo(Refusal.INVALID_WINDOW);
-    setClock(MINUTE - Account.CLOCK_SKEW_MILLIS);
+    setClock(MINUTE - TimeBounds.CLOCK_SKEW_MILLIS);
     assertThat(cohort.open(minutes(1, 2), dropouts(), null).refused()).isNull();
   }
 

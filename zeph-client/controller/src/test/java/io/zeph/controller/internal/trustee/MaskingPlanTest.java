@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.internal.ContextFixture;
 import io.zeph.controller.internal.plan.HeldPlans;
-import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.party.internal.plan.PlanRoster;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.CellWords;
@@ -51,7 +51,7 @@ class MaskingPlanTest extends ContextFixture {
   @Test
   void windows_runUntilTheYear10000() {
     MaskingPlan mandate = mandate(0, List.of(), null);
-    long end = PolicyEnforcer.END_OF_TIME;
+    long end = TimeBounds.END_OF_TIME;
 
     assertThat(mandate.size()).isEqualTo(3);
     assertThat(mandate.check(new Window(end - MINUTE, end))).isNull();

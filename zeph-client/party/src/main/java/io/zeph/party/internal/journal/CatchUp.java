@@ -1,6 +1,6 @@
 package io.zeph.party.internal.journal;
 
-import io.zeph.controller.ControllerKeyStore;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.internal.message.Topics;
@@ -11,7 +11,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Holds a ledger that is being opened against its witness and its journal, and gives it the commits
+ * Compares a ledger that is being opened with its witness and its journal, and gives it the commits
  * that it lacks.
  *
  * <p>A witness that was rolled back with the ledger cannot say where the journal ends. The journal
@@ -24,20 +24,17 @@ final class CatchUp {
   /**
    * @param highest the largest number that any copy of the ledger is known to have used
    */
-  record Outcome(Recovery start, ChainHead head, long highest, JournalWriter.Progress progress) {}
+  record Outcome(
+      Recovery recovery, ChainHead head, long highest, JournalWriter.Progress progress) {}
 
   private final Ledger ledger;
   private final ChangeCapture changes;
   private final EntryCodec entries;
   private final JournalLog log;
-  private final ControllerKeyStore keyStore;
+  private final KeyVault keyStore;
 
   CatchUp(
-      Ledger ledger,
-      ChangeCapture changes,
-      EntryCodec entries,
-      JournalLog log,
-      ControllerKeyStore keyStore) {
+      Ledger ledger, ChangeCapture changes, EntryCodec entries, JournalLog log, KeyVault keyStore) {
     this.ledger = ledger;
     this.changes = changes;
     this.entries = entries;

@@ -12,46 +12,49 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notes what a transaction writes to the journalled tables, and writes the same again. Triggers do
- * the noting, so that no code which writes has to think of it.
+ * Captures the rows that a transaction writes to the journalled tables, and applies captured rows
+ * to another copy. Triggers do the capturing, so that no write can be left out.
  */
 final class ChangeCapture {
   /**
    * What one transaction did.
    *
-   * @param erased the key ids of the owners that it erased
-   * @param owned rows by their owner's key id
+   * @param erased the key ids of the tenants that it erased
+   * @param owned rows by their tenant's key id
    */
   record Taken(List<String> erased, List<JournalRow> common, Map<String, List<JournalRow>> owned) {}
 
   private record Noted(@Nullable String keyId, JournalRow row) {}
 
-  private record Place(String table, @Nullable String keyId, List<JournalRow.Cell> key) {}
+  private record RowKey(String table, @Nullable String keyId, List<JournalRow.Cell> key) {}
 
   private final Ledger ledger;
+  private final Tenants tenants;
   private final Map<String, LedgerTable> tables;
 
-  ChangeCapture(Ledger ledger) {
+  ChangeCapture(Ledger ledger, Tenants tenants) {
     this.ledger = ledger;
+    this.tenants = tenants;
     this.tables = ledger.tables();
-    if (ledger.query("SELECT 1 FROM sqlite_temp_schema LIMIT 1", row -> true).isEmpty()) {
+    if (!ledger.exists("SELECT 1 FROM sqlite_temp_schema LIMIT 1")) {
       install();
     }
     clear();
   }
 
   boolean any() {
-    return !ledger.query("SELECT 1 FROM noted LIMIT 1", row -> true).isEmpty();
+    return ledger.exists("SELECT 1 FROM noted LIMIT 1");
   }
 
   /** The last state of each row that was written since the last call. */
   Taken take() {
-    Map<Place, Noted> last = new LinkedHashMap<>();
+    Map<RowKey, Noted> last = new LinkedHashMap<>();
     for (Noted noted :
         ledger.query(
             "SELECT * FROM noted ORDER BY rowid",
@@ -60,12 +63,12 @@ final class ChangeCapture {
                     row.getString(3),
                     JournalRow.read(table(row.getString(1)), row.getBoolean(2), row, 4)))) {
       JournalRow row = noted.row();
-      last.put(new Place(row.table(), noted.keyId(), row.keyIn(table(row.table()))), noted);
+      last.put(new RowKey(row.table(), noted.keyId(), row.keyIn(table(row.table()))), noted);
     }
     clear();
-    Set<String> erased = new java.util.TreeSet<>();
+    Set<String> erased = new TreeSet<>();
     for (Noted noted : last.values()) {
-      if (noted.row().gone() && noted.row().table().equals(LedgerTable.OWNER)) {
+      if (noted.row().gone() && tenants.isTenantTable(noted.row().table())) {
         erased.add(Objects.requireNonNull(noted.keyId()));
       }
     }
@@ -105,6 +108,10 @@ final class ChangeCapture {
             .stream().map(JournalRow.Cell::value).toArray());
   }
 
+  Tenants tenants() {
+    return tenants;
+  }
+
   void clear() {
     ledger.update("DELETE FROM noted");
   }
@@ -140,7 +147,8 @@ final class ChangeCapture {
     for (LedgerTable table : tables.values()) {
       trigger(table, "INSERT", "NEW", note(table, "NEW"));
       trigger(table, "UPDATE", "NEW", note(table, "OLD") + note(table, "NEW"));
-      // A delivery is not worth a commit's number: the next entry says how far it has come.
+      // A delivery needs no journal entry of its own: the next entry names the oldest undelivered
+      // message.
       if (!table.name().equals(LedgerOutbox.TABLE)) {
         trigger(table, "DELETE", "OLD", note(table, "OLD"));
       }
@@ -153,13 +161,13 @@ final class ChangeCapture {
             .formatted(table.name(), event, table.isJournalled(row), body));
   }
 
-  private static String note(LedgerTable table, String row) {
+  private String note(LedgerTable table, String row) {
     return "INSERT INTO noted (table_name, gone, key_id, %s) VALUES ('%s', %s, %s, %s);"
         .formatted(
             slots(table.columns().size()),
             table.name(),
             row.equals("OLD"),
-            table.keyIdOf(row),
+            tenants.keyIdOf(table, row),
             table.columns().stream()
                 .map(column -> row + "." + column)
                 .collect(Collectors.joining(", ")));

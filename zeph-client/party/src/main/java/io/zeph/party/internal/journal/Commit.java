@@ -11,8 +11,8 @@ import java.util.List;
 /**
  * What a journal entry says.
  *
- * @param erased the key ids of the owners who were erased
- * @param common the rows that belong to no owner
+ * @param erased the key ids of the tenants who were erased
+ * @param common the rows that belong to no tenant
  * @param undelivered the id of the oldest message that was still in the outbox
  */
 record Commit(
@@ -20,13 +20,13 @@ record Commit(
   static final Format<Commit> FORMAT = Format.of(FormatId.JOURNAL_COMMIT, Commit.class);
 
   /**
-   * One owner's rows, under a key that is lost with the owner's own.
+   * One tenant's rows, under a key that is lost with the tenant's own.
    *
-   * @param wrappedSeed for a ledger that does not know the owner yet, and otherwise empty
+   * @param wrappedSeed for a ledger that does not know the tenant yet, and otherwise empty
    */
   record Section(Bytes keyId, Bytes wrappedSeed, Bytes sealedRows) {}
 
-  static Secret sectionKey(Secret ownerSeed) {
-    return Kdf.derive(ownerSeed, "zeph/v1/journal-owner", AtRestCipher.KEY_LENGTH);
+  static Secret sectionKey(Secret tenantSeed) {
+    return Kdf.derive(tenantSeed, "zeph/v1/journal-owner", AtRestCipher.KEY_LENGTH);
   }
 }

@@ -1,9 +1,9 @@
 package io.zeph.party.internal.journal;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.keys.AtRestCipher;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerOutbox;
@@ -42,12 +42,15 @@ public final class CommitChain {
   private final JournalKey key;
   private final EntryCodec entries;
   private final JournalWriter publisher;
-  private final Recovery start;
-  private final ControllerKeyStore.@Nullable Witness witness;
+  private final Recovery recovery;
+  private final KeyVault.@Nullable Witness witness;
   private final Map<String, Secret> sectionKeys = new HashMap<>();
   private final Object publishing = new Object();
 
-  /** The newest commit. One that a start has begun or caught up on is not yet durable. */
+  /**
+   * The newest commit. After a first start or a catch-up, it is durable only from the next commit
+   * on.
+   */
   private ChainHead head;
 
   private boolean durable;
@@ -64,14 +67,15 @@ public final class CommitChain {
    */
   public CommitChain(
       Ledger ledger,
-      ControllerKeyStore keyStore,
+      KeyVault keyStore,
       JournalLog log,
+      Tenants tenants,
       Supplier<Optional<Secret>> oldestSeed,
       SecureRandom random,
       long now) {
     this.ledger = ledger;
     this.random = random;
-    changes = new ChangeCapture(ledger);
+    changes = new ChangeCapture(ledger, tenants);
     witness = keyStore.witness().orElse(null);
     key = JournalKey.open(ledger, keyStore, changes, oldestSeed, random);
     Stored stored = read();
@@ -84,25 +88,27 @@ public final class CommitChain {
     CatchUp.Outcome outcome =
         new CatchUp(ledger, changes, entries, log, keyStore)
             .run(stored.head(), witnessed, unsent(), offset, now);
-    start = outcome.start();
+    recovery = outcome.recovery();
     head = outcome.head();
     highest = outcome.highest();
-    durable = !start.restored() && head.number() != 0;
+    durable = !recovery.restored() && head.number() != 0;
     publisher = new JournalWriter(log, entries, outcome.progress());
     ledger.update(
         "UPDATE chain SET number = ?, hash = ?, superseded = FALSE", head.number(), head.hash());
-    if (start.loss() != null || head.number() == 0) {
+    if (recovery.loss() != null || head.number() == 0) {
       ledger.putSetting(RENEWED_AT, Long.toString(now));
     }
-    if (start.loss() != null) {
-      // They may stem from commits that lost against another copy's, and were never sent.
+    if (recovery.loss() != null) {
+      // Stored messages may come from commits that another copy has overtaken, and must not be
+      // sent.
       ledger.update("DELETE FROM answer");
-      new LedgerOutbox(ledger).keepOnlyErasures();
+      new LedgerOutbox(ledger).dropReplies();
+      tenants.dropUnsentMessages(ledger);
     }
   }
 
-  public Recovery start() {
-    return start;
+  public Recovery recovery() {
+    return recovery;
   }
 
   /** The number of the newest commit. */
@@ -125,7 +131,7 @@ public final class CommitChain {
   /**
    * Commits the ledger's transaction, and moves the witness.
    *
-   * @param seeds gives the seed of the owner with a key id
+   * @param seeds gives the seed of the tenant with a key id
    */
   public void commit(Function<String, Secret> seeds) {
     if (!ledger.isWriting()) {
@@ -147,7 +153,9 @@ public final class CommitChain {
     advanceWitness();
   }
 
-  /** Asks for an entry once a day, since a backup counts only while the journal has its last. */
+  /**
+   * Causes an entry once a day. A backup can only catch up while the journal holds its last commit.
+   */
   public void renewIfDue(long now) {
     long last = Long.parseLong(ledger.setting(RENEWED_AT).orElse("0"));
     if (Math.abs(now - last) >= RENEW_EVERY_MILLIS) {
@@ -191,30 +199,36 @@ public final class CommitChain {
     if (!taken.owned().isEmpty()) {
       key.store();
     }
-    int seedColumn =
-        Objects.requireNonNull(ledger.tables().get(LedgerTable.OWNER))
-            .columns()
-            .indexOf("wrapped_seed");
+
     List<Commit.Section> sections = new ArrayList<>(taken.owned().size());
     taken
         .owned()
         .forEach(
             (keyId, rows) -> {
-              Bytes wrappedSeed = Bytes.EMPTY;
-              for (JournalRow row : rows) {
-                if (row.table().equals(LedgerTable.OWNER)
-                    && row.cells().get(seedColumn) instanceof JournalRow.Blob seed) {
-                  wrappedSeed = seed.bytes();
-                }
-              }
               Secret key = sectionKeys.computeIfAbsent(keyId, seeds.andThen(Commit::sectionKey));
               byte[] sealed =
                   AtRestCipher.sealUnder(
                       key, JournalRow.Batch.FORMAT.encode(new JournalRow.Batch(rows)), random);
               sections.add(
-                  new Commit.Section(Bytes.fromHex(keyId), wrappedSeed, Bytes.wrap(sealed)));
+                  new Commit.Section(
+                      Bytes.fromHex(keyId), wrappedSeedIn(rows), Bytes.wrap(sealed)));
             });
     return new Commit(taken.erased(), taken.common(), sections, new LedgerOutbox(ledger).oldest());
+  }
+
+  /** Empty unless the tenant's own row is among them. */
+  private Bytes wrappedSeedIn(List<JournalRow> rows) {
+    Bytes wrappedSeed = Bytes.EMPTY;
+    for (JournalRow row : rows) {
+      if (changes.tenants().isTenantTable(row.table())) {
+        LedgerTable table = Objects.requireNonNull(ledger.tables().get(row.table()));
+        if (row.cells().get(table.columns().indexOf(Tenants.WRAPPED_SEED))
+            instanceof JournalRow.Blob seed) {
+          wrappedSeed = seed.bytes();
+        }
+      }
+    }
+    return wrappedSeed;
   }
 
   private ChainHead store(EntryCodec.Entry entry) {
@@ -286,7 +300,10 @@ public final class CommitChain {
         : witness.read(entries.ledger()).map(ChainHead.FORMAT::decode).orElse(null);
   }
 
-  /** It lasts, or a restart would take the ledger back from the copy that runs, and suspend it. */
+  /**
+   * Stops this copy for good. Otherwise a restart would take the witness back from the copy that
+   * runs.
+   */
   private SupersededException supersede() {
     stopped = SUPERSEDED;
     ledger.rollback();

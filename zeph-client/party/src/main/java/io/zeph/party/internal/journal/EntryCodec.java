@@ -8,7 +8,6 @@ import io.zeph.party.internal.keys.AtRestCipher;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
-import io.zeph.shared.internal.wire.MalformedException;
 import java.io.ByteArrayOutputStream;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -113,13 +112,11 @@ final class EntryCodec {
   }
 
   private Optional<byte[]> open(boolean header, byte[] record) {
-    try {
-      Sealed sealed = Sealed.FORMAT.decode(record);
-      return sealed.header() == header
-          ? AtRestCipher.openUnder(header ? headerKey : partKey, sealed.envelope().toArray())
-          : Optional.empty();
-    } catch (MalformedException e) {
-      return Optional.empty();
-    }
+    return Sealed.FORMAT
+        .tryDecode(record)
+        .filter(found -> found.header() == header)
+        .flatMap(
+            found ->
+                AtRestCipher.openUnder(header ? headerKey : partKey, found.envelope().toArray()));
   }
 }

@@ -1,9 +1,9 @@
 package io.zeph.party.internal.journal;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.ZephException;
@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A ledger's id, and the key of its journal. A ledger without owners has nothing to protect, so it
- * also starts under a key store that is down, or another than before.
+ * A ledger's id, and the key of its journal. A ledger without keys of its own or of a tenant has
+ * nothing to protect, so it starts even if the key vault is down or has been replaced.
  */
 final class JournalKey {
   private static final Logger LOG = LoggerFactory.getLogger(JournalKey.class);
@@ -24,11 +24,11 @@ final class JournalKey {
   private static final int KEY_LENGTH = 32;
 
   private final Ledger ledger;
-  private final ControllerKeyStore keyStore;
+  private final KeyVault keyStore;
   private final Secret key;
   private final boolean unused;
 
-  private JournalKey(Ledger ledger, ControllerKeyStore keyStore, Secret key, boolean unused) {
+  private JournalKey(Ledger ledger, KeyVault keyStore, Secret key, boolean unused) {
     this.ledger = ledger;
     this.keyStore = keyStore;
     this.key = key;
@@ -36,12 +36,13 @@ final class JournalKey {
   }
 
   /**
-   * Begins a chain if the ledger has none. Copies from before that must find the same chain, so its
-   * key follows from a key that they share. Only a copy in the very same state can join it.
+   * Begins a chain if the ledger has none, as after an upgrade from 0.1.0. Older copies of the
+   * ledger must find the same chain, so its key is derived from a key that they share. The chain
+   * starts from a hash of all rows, so only a copy in the very same state can follow it.
    */
   static JournalKey open(
       Ledger ledger,
-      ControllerKeyStore keyStore,
+      KeyVault keyStore,
       ChangeCapture changes,
       Supplier<Optional<Secret>> oldestSeed,
       SecureRandom random) {
@@ -91,7 +92,7 @@ final class JournalKey {
 
   /** Has the key store wrap it, unless it has. */
   void store() {
-    if (!ledger.query("SELECT 1 FROM chain WHERE wrapped_key IS NULL", row -> true).isEmpty()) {
+    if (ledger.exists("SELECT 1 FROM chain WHERE wrapped_key IS NULL")) {
       ledger.update("UPDATE chain SET wrapped_key = ?", keyStore.wrap(ledgerId(), key.expose()));
     }
   }
@@ -100,7 +101,7 @@ final class JournalKey {
     return Bytes.wrap(Kdf.derive(key, "zeph/v1/ledger-id", ID_LENGTH).expose()).hex();
   }
 
-  private static Optional<Secret> unwrap(Ledger ledger, ControllerKeyStore keyStore) {
+  private static Optional<Secret> unwrap(Ledger ledger, KeyVault keyStore) {
     return ledger
         .query(
             "SELECT id, wrapped_key FROM chain WHERE wrapped_key IS NOT NULL",

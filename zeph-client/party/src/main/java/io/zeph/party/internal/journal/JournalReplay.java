@@ -1,12 +1,11 @@
 package io.zeph.party.internal.journal;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.keys.AtRestCipher;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerOutbox;
-import io.zeph.party.internal.ledger.LedgerTable;
 import io.zeph.shared.ZephException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -20,24 +19,24 @@ final class JournalReplay implements JournalLog.Reader {
   private final Ledger ledger;
   private final ChangeCapture changes;
   private final EntryCodec entries;
-  private final ControllerKeyStore keyStore;
+  private final KeyVault keyStore;
   private final JournalScan scan;
   private final Deque<ChainHead> remaining;
 
-  /** Only the next entry's, since a large host's journal is larger than its memory. */
+  /** Only the next entry's, since a large journal does not fit in memory. */
   private final Map<Bytes, byte[]> parts = new HashMap<>();
 
-  /** By key id, and empty for an owner whose key is destroyed. */
+  /** By key id, and empty for a tenant whose key is destroyed. */
   private final Map<String, Optional<Secret>> keys = new HashMap<>();
 
-  private final Map<String, byte[]> wrappedSeeds = new HashMap<>();
+  private final Map<String, byte[]> wrappedSeeds;
   private ChainHead reached;
 
   JournalReplay(
       Ledger ledger,
       ChangeCapture changes,
       EntryCodec entries,
-      ControllerKeyStore keyStore,
+      KeyVault keyStore,
       JournalScan scan,
       ChainHead start,
       List<ChainHead> path) {
@@ -48,11 +47,7 @@ final class JournalReplay implements JournalLog.Reader {
     this.keyStore = keyStore;
     this.remaining = new ArrayDeque<>(path);
     this.reached = start;
-    ledger
-        .query(
-            "SELECT key_id, wrapped_seed FROM owner",
-            row -> Map.entry(row.getString(1), row.getBytes(2)))
-        .forEach(owner -> wrappedSeeds.put(owner.getKey(), owner.getValue()));
+    this.wrappedSeeds = changes.tenants().wrappedSeeds(ledger);
   }
 
   /** The last commit that the ledger now has. */
@@ -81,13 +76,7 @@ final class JournalReplay implements JournalLog.Reader {
   }
 
   private void apply(Commit commit) {
-    for (String keyId : commit.erased()) {
-      ledger
-          .query("SELECT name FROM owner WHERE key_id = ?", row -> row.getString(1), keyId)
-          .forEach(owner -> LedgerTable.erase(ledger, owner));
-      // The key store may have been rolled back too.
-      ledger.update("INSERT OR IGNORE INTO doomed_key VALUES (?)", keyId);
-    }
+    commit.erased().forEach(keyId -> changes.tenants().erase(ledger, keyId));
     new LedgerOutbox(ledger).removeThrough(commit.undelivered() - 1);
     commit.common().forEach(changes::apply);
     for (Commit.Section section : commit.sections()) {

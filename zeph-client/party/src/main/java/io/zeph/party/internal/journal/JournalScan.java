@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The headers that the journal holds of one ledger, from some number on. */
+/** Reads the headers of one ledger's entries from the journal, from some commit number on. */
 final class JournalScan {
   private final Map<ChainHead, ChainHead> parents = new HashMap<>();
   private final Map<ChainHead, List<Bytes>> parts = new HashMap<>();

@@ -5,9 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Writes entries to the journal, one at a time. Of two copies of a ledger that write the same
- * number, the later finds the other's entry before its own. That stops a copy which has a copy of
- * the witness too, or no witness at all.
+ * Writes entries to the journal, one at a time. If two copies of a ledger write the same number,
+ * the later finds the other's entry before its own, and stops. This works even if the witness was
+ * copied too, or there is none.
  */
 final class JournalWriter {
   /** The journal has all entries up to a number, and before an offset no later one. */

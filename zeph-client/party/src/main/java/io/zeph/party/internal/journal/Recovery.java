@@ -3,9 +3,9 @@ package io.zeph.party.internal.journal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a ledger stood when it was opened.
+ * What a ledger found when it was opened.
  *
- * @param restored whether it was a backup or behind, and so may hold owners who were erased since
+ * @param restored whether it was a backup or behind, and so may hold tenants that were erased since
  * @param loss why it may have lost commits for good, or null if it has them all
  */
 public record Recovery(boolean restored, @Nullable String loss) {

@@ -24,7 +24,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A controller's two Kafka clients, and words for their failures. */
+/** A party's consumer and producer, and explanations of their failures. */
 public record Brokers(
     Consumer<byte[], byte[]> consumer,
     Producer<String, byte[]> producer,
@@ -37,7 +37,7 @@ public record Brokers(
 
   /** Fails within the timeout unless the brokers accept the login and have the topics. */
   public static Brokers connect(
-      Map<String, Object> properties, Topics topics, String input, Duration timeout) {
+      Map<String, Object> properties, String input, List<String> outputs, Duration timeout) {
     KafkaFailures failures = KafkaFailures.of(properties);
     Map<String, Object> settings = PartyClients.consumer(properties);
     // Requests that expired unread must not pass unnoticed.
@@ -47,10 +47,8 @@ public record Brokers(
       consumer =
           new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
       int partitions = countPartitions(consumer, input, timeout);
-      countPartitions(consumer, topics.replies(), timeout);
-      if (input.equals(topics.requests())) {
-        // Only controllers write there.
-        countPartitions(consumer, topics.records(), timeout);
+      for (String output : outputs) {
+        countPartitions(consumer, output, timeout);
       }
       Producer<String, byte[]> producer =
           new KafkaProducer<>(

@@ -16,21 +16,31 @@ public final class KafkaConnection implements JournalLog, AutoCloseable {
   private final Map<String, Object> properties;
   private final Topics topics;
   private final String input;
+  private final List<String> outputs;
   private final Duration timeout;
   private @Nullable Brokers brokers;
   private @Nullable KafkaJournal journal;
 
+  /**
+   * @param input the topic that the party reads
+   * @param outputs the topics that it writes to, besides the journal
+   */
   public KafkaConnection(
-      Map<String, Object> properties, Topics topics, String input, Duration timeout) {
+      Map<String, Object> properties,
+      Topics topics,
+      String input,
+      List<String> outputs,
+      Duration timeout) {
     this.properties = properties;
     this.topics = topics;
     this.input = input;
+    this.outputs = outputs;
     this.timeout = timeout;
   }
 
   public Brokers brokers() {
     if (brokers == null) {
-      brokers = Brokers.connect(properties, topics, input, timeout);
+      brokers = Brokers.connect(properties, input, outputs, timeout);
     }
     return brokers;
   }

@@ -1,6 +1,5 @@
 package io.zeph.party.internal.kafka;
 
-import io.zeph.controller.ControllerHealth;
 import io.zeph.party.internal.journal.SupersededException;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.ledger.OutgoingRecord;
@@ -26,8 +25,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Drives a host or a trustee from Kafka on one thread: read, commit, write the journal, send, and
- * only then move on.
+ * Drives a party from Kafka on one thread: read, commit, write the journal, send, and only then
+ * move on.
  */
 public final class KafkaShell implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaShell.class);
@@ -35,7 +34,7 @@ public final class KafkaShell implements AutoCloseable {
   private static final Duration PROBE_AFTER = Duration.ofSeconds(5);
   private static final Duration STOP_GRACE = Duration.ofSeconds(2);
 
-  private final PartyRuntime<?> host;
+  private final PartyRuntime<?> party;
   private final Brokers brokers;
   private final RequestReader reader;
   private final Clock clock;
@@ -57,19 +56,19 @@ public final class KafkaShell implements AutoCloseable {
   private long lastMeasured = System.nanoTime();
   private final Deque<OutgoingRecord> unsent = new ArrayDeque<>();
 
-  private KafkaShell(PartyRuntime<?> host, Brokers brokers, Clock clock) {
-    this.host = host;
+  private KafkaShell(PartyRuntime<?> party, Brokers brokers, Clock clock) {
+    this.party = party;
     this.brokers = brokers;
-    this.reader = new RequestReader(host, brokers);
+    this.reader = new RequestReader(party, brokers);
     this.clock = clock;
-    this.size = host.size();
-    this.suspension = host.suspension();
-    this.thread = new Thread(this::run, "zeph-" + host.role());
+    this.size = party.size();
+    this.suspension = party.suspension();
+    this.thread = new Thread(this::run, "zeph-" + party.role());
   }
 
   /** Takes over the clients, and closes them. */
-  public static KafkaShell start(PartyRuntime<?> host, Brokers brokers, Clock clock) {
-    KafkaShell shell = new KafkaShell(host, brokers, clock);
+  public static KafkaShell start(PartyRuntime<?> party, Brokers brokers, Clock clock) {
+    KafkaShell shell = new KafkaShell(party, brokers, clock);
     shell.describeSuspension().ifPresent(LOG::warn);
     shell.thread.start();
     return shell;
@@ -82,17 +81,17 @@ public final class KafkaShell implements AutoCloseable {
 
   /** Returns once the brokers have all commits so far, and all that is in the outbox now. */
   public void awaitOutbox() {
-    size = host.size();
-    suspension = host.suspension();
-    long commit = host.committed();
-    long wanted = host.newestInOutbox();
-    if (wanted == 0 && host.published() >= commit) {
+    size = party.size();
+    suspension = party.suspension();
+    long commit = party.committed();
+    long wanted = party.newestInOutbox();
+    if (wanted == 0 && party.published() >= commit) {
       return;
     }
     wake();
     long deadline = System.nanoTime() + brokers.timeout().toNanos();
     synchronized (progress) {
-      while (deliveredThrough < wanted || host.published() < commit) {
+      while (deliveredThrough < wanted || party.published() < commit) {
         if (superseded != null) {
           throw new ZephException("the change is void: " + superseded);
         }
@@ -111,31 +110,27 @@ public final class KafkaShell implements AutoCloseable {
     }
   }
 
-  public ControllerHealth health() {
-    PartyRuntime.Size held = size;
+  public PartyHealth health() {
     String trouble = problem != null ? problem : distrust;
-    if (trouble == null && suspension.filter(whole -> whole.streams() == 0).isPresent()) {
+    if (trouble == null && suspension.filter(PartyRuntime.Suspension::isWhole).isPresent()) {
       trouble = describeSuspension().orElse(null);
     }
-    String stopped = "the " + host.role() + " has stopped";
-    return new ControllerHealth(
+    String stopped = "the " + party.role() + " has stopped";
+    return new PartyHealth(
         superseded != null
             ? stopped + ": " + superseded
             : closing || !thread.isAlive() ? stopped : trouble,
         lag,
-        held.owners(),
-        held.streams(),
-        held.plans(),
-        held.openWindows(),
+        size,
         describeSuspension().orElse(null));
   }
 
   private Optional<String> describeSuspension() {
     return suspension.map(
         held ->
-            held.streams() == 0
+            held.isWhole()
                 ? "the %s is suspended until an administrator confirms it: %s"
-                    .formatted(host.role(), held.cause())
+                    .formatted(party.role(), held.cause())
                 : "%d of %d streams are suspended until their owners or an administrator confirm them: %s"
                     .formatted(held.streams(), size.streams(), held.cause()));
   }
@@ -161,7 +156,7 @@ public final class KafkaShell implements AutoCloseable {
         } catch (WakeupException e) {
           // The next step sees to whatever this was for.
         } catch (SupersededException e) {
-          LOG.error("The {} has stopped: {}", host.role(), e.getMessage());
+          LOG.error("The {} has stopped: {}", party.role(), e.getMessage());
           superseded = e.getMessage();
           return;
         } catch (RuntimeException | ExecutionException e) {
@@ -169,7 +164,7 @@ public final class KafkaShell implements AutoCloseable {
         }
       }
     } catch (InterruptedException | KafkaException e) {
-      LOG.debug("The {} stopped without waiting for the brokers", host.role(), e);
+      LOG.debug("The {} stopped without waiting for the brokers", party.role(), e);
     }
   }
 
@@ -182,21 +177,21 @@ public final class KafkaShell implements AutoCloseable {
     } else {
       batch = reader.poll(mayWorkAhead ? Duration.ZERO : POLL);
     }
-    unsent.addAll(host.decide(batch.messages(), clock.millis()));
+    unsent.addAll(party.decide(batch.messages(), clock.millis()));
     sendReplies();
-    host.advance(batch.nextOffsets());
+    party.advance(batch.nextOffsets());
     boolean heard = !batch.messages().isEmpty();
     if (!heard && !mayWorkAhead) {
-      host.checkpoint();
+      party.checkpoint();
     }
-    mayWorkAhead = heard || host.workAhead();
+    mayWorkAhead = heard || party.workAhead();
     observe(heard);
   }
 
   /** The outbox goes after earlier replies, since it may take them back. */
   private void deliver() throws InterruptedException, ExecutionException {
     sendReplies();
-    List<LedgerOutbox.Entry> entries = host.outbox();
+    List<LedgerOutbox.Entry> entries = party.outbox();
     if (!following || !entries.isEmpty()) {
       reader.follow();
       following = true;
@@ -204,7 +199,7 @@ public final class KafkaShell implements AutoCloseable {
     if (!entries.isEmpty()) {
       send(entries.stream().map(LedgerOutbox.Entry::message).toList());
       long last = entries.get(entries.size() - 1).id();
-      host.delivered(last);
+      party.delivered(last);
       synchronized (progress) {
         deliveredThrough = last;
       }
@@ -215,7 +210,7 @@ public final class KafkaShell implements AutoCloseable {
   }
 
   private void sendReplies() throws InterruptedException, ExecutionException {
-    host.publish();
+    party.publish();
     send(List.copyOf(unsent));
     unsent.clear();
   }
@@ -243,14 +238,14 @@ public final class KafkaShell implements AutoCloseable {
       lastContact = now;
     }
     if (problem != null) {
-      LOG.info("The {} is answering again", host.role());
+      LOG.info("The {} is answering again", party.role());
       problem = null;
     }
     if (now - lastMeasured > POLL.toNanos()) {
       lastMeasured = now;
       lag = reader.lag();
-      distrust = host.distrust().orElse(null);
-      size = host.size();
+      distrust = party.distrust().orElse(null);
+      size = party.size();
     }
   }
 
@@ -266,7 +261,7 @@ public final class KafkaShell implements AutoCloseable {
   private void report(Exception failure) {
     String now = brokers.failures().explain(failure).getMessage();
     if (!Objects.equals(now, problem)) {
-      LOG.warn("The {} cannot answer, and keeps trying: {}", host.role(), now);
+      LOG.warn("The {} cannot answer, and keeps trying: {}", party.role(), now);
       LOG.debug("The cause", failure);
     }
     problem = now;

@@ -20,7 +20,7 @@ import org.apache.kafka.common.errors.WakeupException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the partitions of the requests topic that a host needs, from where its ledger says. */
+/** Reads the partitions of its topic that a party needs, from where its ledger says. */
 final class RequestReader {
   /** Messages, and the offsets that follow them. */
   record Batch(List<byte[]> messages, Map<Integer, Long> nextOffsets) {
@@ -30,12 +30,12 @@ final class RequestReader {
   private static final Logger LOG = LoggerFactory.getLogger(RequestReader.class);
 
   private final Map<TopicPartition, Long> reported = new HashMap<>();
-  private final PartyRuntime<?> host;
+  private final PartyRuntime<?> party;
   private final Brokers brokers;
   private final Consumer<byte[], byte[]> consumer;
 
-  RequestReader(PartyRuntime<?> host, Brokers brokers) {
-    this.host = host;
+  RequestReader(PartyRuntime<?> party, Brokers brokers) {
+    this.party = party;
     this.brokers = brokers;
     this.consumer = brokers.consumer();
   }
@@ -46,7 +46,7 @@ final class RequestReader {
    */
   void follow() {
     Set<TopicPartition> needed =
-        host.requestPartitions(brokers.requestPartitions()).stream()
+        party.requestPartitions(brokers.requestPartitions()).stream()
             .map(number -> new TopicPartition(brokers.requests(), number))
             .collect(Collectors.toSet());
     Set<TopicPartition> joined = new HashSet<>(needed);
@@ -54,14 +54,14 @@ final class RequestReader {
     if (joined.isEmpty()) {
       return;
     }
-    Map<Integer, Long> positions = host.positions();
+    Map<Integer, Long> positions = party.positions();
     List<TopicPartition> unread =
         joined.stream().filter(partition -> !positions.containsKey(partition.partition())).toList();
     Map<Integer, Long> ends = new HashMap<>();
     consumer
         .endOffsets(unread, brokers.timeout())
         .forEach((partition, end) -> ends.put(partition.partition(), end));
-    host.follow(ends);
+    party.follow(ends);
     positions.putAll(ends);
     consumer.assign(needed);
     for (TopicPartition partition : joined) {
@@ -69,7 +69,7 @@ final class RequestReader {
     }
   }
 
-  /** Makes the next {@link #follow} go back to what the host has finished with. */
+  /** Makes the next {@link #follow} go back to what the party has finished with. */
   void rewind() {
     consumer.assign(List.of());
     reported.clear();
@@ -86,9 +86,9 @@ final class RequestReader {
     } catch (OffsetOutOfRangeException gap) {
       LOG.warn(
           "Kafka has deleted requests before the {} read them, from {} on",
-          host.role(),
+          party.role(),
           gap.offsetOutOfRangePartitions());
-      host.onLoss();
+      party.onLoss();
       consumer.seekToBeginning(gap.partitions());
       return Batch.EMPTY;
     }

@@ -1,10 +1,9 @@
 package io.zeph.party.internal.keys;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Secret;
-import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.LedgerException;
+import io.zeph.party.internal.ledger.SqliteFile;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.files.DraftFile;
 import io.zeph.shared.internal.files.PrivateFiles;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * The key file: wrapping keys and witnesses in one SQLite file, which several parties may share.
  * Each call opens it anew, so that it sees a file that was replaced.
  */
-public final class KeyDatabase implements ControllerKeyStore.Witness {
+public final class KeyDatabase implements KeyVault.Witness {
   /** "ZKey" in ASCII. */
   private static final int APPLICATION_ID = 0x5a4b6579;
 
@@ -138,7 +137,7 @@ public final class KeyDatabase implements ControllerKeyStore.Witness {
     return "the key file " + file;
   }
 
-  private static Optional<byte[]> witness(Database database, String ledgerId) {
+  private static Optional<byte[]> witness(SqliteFile database, String ledgerId) {
     return database
         .query("SELECT value FROM witness WHERE ledger = ?", row -> row.getBytes(1), ledgerId)
         .stream()
@@ -149,7 +148,7 @@ public final class KeyDatabase implements ControllerKeyStore.Witness {
     return new WrappingKeys.Node(row.getLong(1), row.getInt(2), Secret.of(row.getBytes(3)));
   }
 
-  private static void insert(Database database, Collection<WrappingKeys.Node> nodes) {
+  private static void insert(SqliteFile database, Collection<WrappingKeys.Node> nodes) {
     nodes.forEach(
         node ->
             database.update(
@@ -185,7 +184,7 @@ public final class KeyDatabase implements ControllerKeyStore.Witness {
 
   private void install(Keys keys, Path target, CopyOption... options) throws IOException {
     try (DraftFile draft = DraftFile.beside(target)) {
-      try (Database database = Database.attach(draft.path(), null)) {
+      try (SqliteFile database = SqliteFile.open(draft.path())) {
         database.execute("BEGIN");
         database.execute("CREATE TABLE node (first INTEGER PRIMARY KEY, height INTEGER, key BLOB)");
         database.execute("CREATE TABLE first_version (key BLOB)");
@@ -202,8 +201,8 @@ public final class KeyDatabase implements ControllerKeyStore.Witness {
     }
   }
 
-  private <T> T transact(Function<Database, T> work) {
-    try (Database database = Database.attach(file, null)) {
+  private <T> T transact(Function<SqliteFile, T> work) {
+    try (SqliteFile database = SqliteFile.open(file)) {
       database.execute("PRAGMA busy_timeout = 10000");
       // The one file holds every commit, and no log keeps a destroyed key.
       database.execute("PRAGMA journal_mode = DELETE");

@@ -85,10 +85,6 @@ public final class WrappingKeys {
             });
   }
 
-  public WrappingKeys copy() {
-    return new WrappingKeys(nodes());
-  }
-
   Collection<Node> nodes() {
     return nodes.values();
   }

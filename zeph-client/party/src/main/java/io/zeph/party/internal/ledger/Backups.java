@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Copies of a ledger. Each is marked, so that no controller can take it for the current one. */
+/** Copies of a ledger. Each is marked, so that no party can take it for the current one. */
 public final class Backups {
   /** The setting that marks a copy. It may be behind, whatever its witness says. */
   public static final String MARK = "backup";
@@ -24,7 +24,7 @@ public final class Backups {
   public static boolean takeMark(Ledger ledger) {
     boolean marked = ledger.setting(MARK).isPresent();
     if (marked) {
-      ledger.update("DELETE FROM setting WHERE name = ?", MARK);
+      ledger.removeSetting(MARK);
     }
     return marked;
   }
@@ -32,11 +32,11 @@ public final class Backups {
   /** When a copy that nobody has opened yet was made, if it says so. */
   public static Optional<Long> takeTime(Ledger ledger) {
     Optional<Long> time = ledger.setting(TIME).map(Long::parseLong);
-    ledger.update("DELETE FROM setting WHERE name = ?", TIME);
+    ledger.removeSetting(TIME);
     return time;
   }
 
-  static void write(Database database, Path file, long now) {
+  static void write(SqliteFile database, Path file, long now) {
     if (Files.exists(file)) {
       throw new InvalidInputException("cannot back up to " + file + ": it already exists");
     }
@@ -44,20 +44,20 @@ public final class Backups {
   }
 
   /** Puts a backup into a directory that has no ledger. */
-  public static void restore(Path backup, Path directory) {
+  public static void restore(Path backup, Path directory, LedgerLayout layout) {
     if (!Files.isRegularFile(backup)) {
       throw new InvalidInputException("cannot restore " + backup + ": there is no such file");
     }
     PrivateFiles.createDirectory(directory);
     Path target = directory.resolve(Database.FILE_NAME);
-    Database lock = Database.lock(directory);
+    SqliteFile lock = Database.lock(directory);
     try (lock;
-        Database source = Database.attach(backup, null)) {
+        SqliteFile source = SqliteFile.open(backup)) {
       if (Files.exists(target) || Files.exists(Path.of(target + "-wal"))) {
         throw new InvalidInputException(
             directory + " already holds a ledger: restore into an empty directory");
       }
-      if (PartyTables.checkVersion(source) == 0) {
+      if (layout.checkVersion(source) == 0) {
         throw new InvalidInputException("cannot restore " + backup + ": it is empty");
       }
       if (!source.query("PRAGMA quick_check", row -> row.getString(1)).equals(List.of("ok"))) {
@@ -68,10 +68,10 @@ public final class Backups {
   }
 
   /** The copy gets its name only once it is complete and marked. */
-  private static void copy(Database source, Path file, Map<String, String> settings) {
+  private static void copy(SqliteFile source, Path file, Map<String, String> settings) {
     try (DraftFile draft = DraftFile.beside(file)) {
       source.update("VACUUM INTO ?", draft.path().toString());
-      try (Database copy = Database.attach(draft.path(), null)) {
+      try (SqliteFile copy = SqliteFile.open(draft.path())) {
         settings.forEach((name, value) -> copy.update(Ledger.PUT_SETTING, name, value));
       }
       draft.commit();

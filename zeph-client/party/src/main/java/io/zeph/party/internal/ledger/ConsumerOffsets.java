@@ -5,8 +5,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Where to go on reading in each partition of the requests topic. A stored position may lag, since
- * a message that is read twice gets the same answer.
+ * Where to go on reading in each partition of the party's topic. A stored position may lag, since a
+ * message that is read twice gets the same answer.
  */
 public final class ConsumerOffsets {
   private final Ledger ledger;

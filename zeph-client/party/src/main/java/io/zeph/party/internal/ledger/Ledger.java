@@ -7,8 +7,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One writer's hold on a database. The first write begins a transaction, and fails if a later
- * writer has taken over, since this one's view of what is spent would then be stale.
+ * A party's durable state, and all that a role sees of the database. The first write begins a
+ * transaction, and fails if a later writer has taken over, since this one's view of what is spent
+ * would then be stale.
  */
 public final class Ledger {
   /** A setting that exists while the ledger's log may hold secrets that were deleted. */
@@ -17,19 +18,21 @@ public final class Ledger {
   static final String WRITER = "writer";
   static final String PUT_SETTING = "INSERT OR REPLACE INTO setting VALUES (?, ?)";
 
-  private final Database database;
+  private final SqliteFile file;
+  private final LedgerLayout layout;
   private final String writer;
   private boolean writing;
   private @Nullable Map<String, LedgerTable> tables;
 
   /** Fences off every earlier writer. */
   public Ledger(Database database) {
-    this.database = database;
-    database.execute("BEGIN IMMEDIATE");
+    file = database.file;
+    layout = database.layout;
+    file.execute("BEGIN IMMEDIATE");
     writing = true;
     try {
       writer = Long.toString(Long.parseLong(setting(WRITER).orElse("0")) + 1);
-      database.update(PUT_SETTING, WRITER, writer);
+      file.update(PUT_SETTING, WRITER, writer);
       commit();
     } finally {
       rollback();
@@ -38,19 +41,24 @@ public final class Ledger {
 
   public void update(String sql, Object... arguments) {
     if (!writing) {
-      database.execute("BEGIN IMMEDIATE");
+      file.execute("BEGIN IMMEDIATE");
       writing = true;
       if (!setting(WRITER).equals(Optional.of(writer))) {
         rollback();
         throw new LedgerException(
-            "another controller has taken over the ledger " + database.name(), null);
+            "another controller has taken over the ledger " + file.name(), null);
       }
     }
-    database.update(sql, arguments);
+    file.update(sql, arguments);
   }
 
-  public <T> List<T> query(String sql, Database.RowReader<T> reader, Object... arguments) {
-    return database.query(sql, reader, arguments);
+  public <T> List<T> query(String sql, RowReader<T> reader, Object... arguments) {
+    return file.query(sql, reader, arguments);
+  }
+
+  /** Whether a query has any row. */
+  public boolean exists(String sql, Object... arguments) {
+    return !query(sql, row -> true, arguments).isEmpty();
   }
 
   public Optional<String> setting(String name) {
@@ -62,10 +70,14 @@ public final class Ledger {
     update(PUT_SETTING, name, value);
   }
 
+  public void removeSetting(String name) {
+    update("DELETE FROM setting WHERE name = ?", name);
+  }
+
   /** The journalled tables, by name. */
   public Map<String, LedgerTable> tables() {
     if (tables == null) {
-      tables = LedgerTable.allIn(database);
+      tables = LedgerTable.allIn(file, layout);
     }
     return tables;
   }
@@ -77,7 +89,7 @@ public final class Ledger {
   /** Returns once all writes are on disk. */
   public void commit() {
     if (writing) {
-      database.execute("COMMIT");
+      file.execute("COMMIT");
       writing = false;
     }
   }
@@ -86,7 +98,7 @@ public final class Ledger {
     if (writing) {
       writing = false;
       try {
-        database.execute("ROLLBACK");
+        file.execute("ROLLBACK");
       } catch (LedgerException e) {
         // After a full disk, SQLite has already rolled back by itself.
       }
@@ -95,19 +107,18 @@ public final class Ledger {
 
   /** Overwrites deleted rows in the file, and empties the log that still holds their old pages. */
   public void scrub() {
-    if (database.number("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
+    if (file.number("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
       throw new LedgerException(
-          "another program is reading " + database.name() + ", so deleted keys stay in its log",
-          null);
+          "another program is reading " + file.name() + ", so deleted keys stay in its log", null);
     }
   }
 
   /** Moves the log into the file. */
   public void checkpoint() {
-    database.number("PRAGMA wal_checkpoint(PASSIVE)");
+    file.number("PRAGMA wal_checkpoint(PASSIVE)");
   }
 
-  public void backUp(Path file, long now) {
-    Backups.write(database, file, now);
+  public void backUp(Path target, long now) {
+    Backups.write(file, target, now);
   }
 }

@@ -3,7 +3,10 @@ package io.zeph.party.internal.ledger;
 import io.zeph.crypto.internal.Bytes;
 import java.util.List;
 
-/** Messages that nothing would make a host send again, kept until the broker has them. */
+/**
+ * Keeps messages until the broker has them. It is for those that no input, read again after a
+ * crash, would bring back.
+ */
 public final class LedgerOutbox {
   public static final String TABLE = "outbox";
 
@@ -45,11 +48,8 @@ public final class LedgerOutbox {
         .get(0);
   }
 
-  /** Drops all replies, and what is pending for the streams that the ledger still has. */
-  public void keepOnlyErasures() {
-    ledger.update(
-        "DELETE FROM outbox WHERE topic LIKE '%.replies' OR record_key IN (SELECT name FROM"
-            + " stream)");
+  public void dropReplies() {
+    ledger.update("DELETE FROM outbox WHERE topic LIKE '%.replies'");
   }
 
   public void removeThrough(long id) {

@@ -8,20 +8,20 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A table whose rows must outlast a restore, and so are journalled. That is every table but those
- * in {@link PartyTables#LOCAL}. A row belongs to the owner that its column {@code owner} or {@code
- * stream} names: it is encrypted under that owner's key, and erased with that owner.
+ * A table whose rows must outlast a restore, and so are written to the journal. That is every table
+ * that is not {@linkplain TableSet#local local}.
  *
  * @param key the positions of the primary key's columns
  */
 public record LedgerTable(String name, List<String> columns, List<Integer> key) {
-  public static final String OWNER = "owner";
-  private static final String STREAM = "stream";
+  /** The settings that describe one copy of a ledger. */
+  private static final List<String> LOCAL_SETTINGS =
+      List.of(Ledger.WRITER, Ledger.SCRUB, Backups.MARK, Backups.TIME);
 
   private record Column(String table, String name, boolean inKey) {}
 
   /** The journalled tables of a ledger, by name. */
-  static Map<String, LedgerTable> allIn(Database database) {
+  static Map<String, LedgerTable> allIn(SqliteFile database, LedgerLayout layout) {
     Map<String, List<Column>> found =
         database
             .query(
@@ -31,7 +31,7 @@ public record LedgerTable(String name, List<String> columns, List<Integer> key) 
                 """,
                 row -> new Column(row.getString(1), row.getString(2), row.getBoolean(3)))
             .stream()
-            .filter(column -> !PartyTables.LOCAL.contains(column.table()))
+            .filter(column -> !layout.isLocal(column.table()))
             .collect(Collectors.groupingBy(Column::table));
     Map<String, LedgerTable> tables = new TreeMap<>();
     found.forEach(
@@ -50,43 +50,6 @@ public record LedgerTable(String name, List<String> columns, List<Integer> key) 
     return Collections.unmodifiableMap(tables);
   }
 
-  /** Deletes all rows of an owner. */
-  public static void erase(Ledger ledger, String owner) {
-    for (LedgerTable table : ledger.tables().values()) {
-      if (table.name.equals(STREAM)) {
-        continue;
-      }
-      if (table.columns.contains(OWNER)) {
-        ledger.update("DELETE FROM " + table.name + " WHERE owner = ?", owner);
-      } else if (table.columns.contains(STREAM)) {
-        ledger.update(
-            "DELETE FROM "
-                + table.name
-                + " WHERE stream IN (SELECT name FROM stream WHERE owner = ?)",
-            owner);
-      }
-    }
-    ledger.update(
-        "DELETE FROM rejection WHERE stream IN (SELECT name FROM stream WHERE owner = ?)", owner);
-    ledger.update("DELETE FROM stream WHERE owner = ?", owner);
-    ledger.update("DELETE FROM owner WHERE name = ?", owner);
-  }
-
-  /** SQL for the key id of the owner of a trigger's row, which is null if it has none. */
-  public String keyIdOf(String row) {
-    if (name.equals(OWNER)) {
-      return row + ".key_id";
-    }
-    if (columns.contains(OWNER)) {
-      return "(SELECT key_id FROM owner WHERE name = %s.owner)".formatted(row);
-    }
-    String stream = name.equals(LedgerOutbox.TABLE) ? "record_key" : STREAM;
-    return columns.contains(stream)
-        ? "(SELECT key_id FROM stream s JOIN owner o ON o.name = s.owner WHERE s.name = %s.%s)"
-            .formatted(row, stream)
-        : "NULL";
-  }
-
   /** SQL that tells whether a row is journalled. */
   public String isJournalled(String row) {
     if (name.equals(LedgerOutbox.TABLE)) {
@@ -94,7 +57,7 @@ public record LedgerTable(String name, List<String> columns, List<Integer> key) 
       return row + ".topic LIKE '%.records'";
     }
     return name.equals("setting")
-        ? row + ".name NOT IN ('" + String.join("', '", PartyTables.LOCAL_SETTINGS) + "')"
+        ? row + ".name NOT IN ('" + String.join("', '", LOCAL_SETTINGS) + "')"
         : "TRUE";
   }
 }

@@ -13,8 +13,9 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * A plan's streams, with owners and controllers numbered in order of first appearance. What the
- * certificates claim is believed here. They are verified for each window, where they count.
+ * A plan's streams, with owners and controllers numbered in order of first appearance. It takes
+ * names and keys from the certificates unchecked. Whoever counts owners for a window verifies them
+ * then.
  */
 public final class PlanRoster {
   private final List<RosterEntry> entries;

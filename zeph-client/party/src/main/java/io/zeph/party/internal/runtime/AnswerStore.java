@@ -9,7 +9,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** The bytes of recent tokens. That a window was answered is known for ever, from its run. */
+/**
+ * Keeps the bytes of recent tokens and answers, so that a repeated question gets the same bytes.
+ * They expire; each role records for good, in its own tables, which windows it has answered.
+ */
 public final class AnswerStore {
   /** Rows of many tokens are faster to write than a row for each. */
   private static final int TOKENS_PER_ROW = 128;
@@ -65,7 +68,7 @@ public final class AnswerStore {
 
   public boolean holds(Bytes plan, Window window) {
     String sql = "SELECT 1 FROM answer WHERE plan = ? AND window_start = ? LIMIT 1";
-    return !context.ledger().query(sql, row -> true, plan, window.start()).isEmpty();
+    return context.ledger().exists(sql, plan, window.start());
   }
 
   public void forget(Bytes plan) {
@@ -77,9 +80,7 @@ public final class AnswerStore {
     long before = context.now() - context.settings().tokenRetention().toMillis();
     Ledger ledger = context.ledger();
     if (startedAt < before
-        && !ledger
-            .query("SELECT 1 FROM answer WHERE issued_at < ? LIMIT 1", row -> true, before)
-            .isEmpty()) {
+        && ledger.exists("SELECT 1 FROM answer WHERE issued_at < ? LIMIT 1", before)) {
       ledger.update("DELETE FROM answer WHERE issued_at < ?", before);
     }
   }

@@ -19,7 +19,7 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What all parts of one host share, including the time of the call in progress. */
+/** What all parts of one party share, including the time of the call in progress. */
 public final class PartyContext {
   private final PartySettings settings;
   private final Ledger ledger;
@@ -27,7 +27,7 @@ public final class PartyContext {
   private final SecureRandom random;
   private final Identity service;
   private final PartyCounters counters = new PartyCounters();
-  private final RevocationExchange revocationBook;
+  private final RevocationExchange revocationExchange;
   private Trust trust;
   private Instant now;
 
@@ -36,7 +36,7 @@ public final class PartyContext {
     this.ledger = ledger;
     this.outbox = new LedgerOutbox(ledger);
     this.random = random;
-    this.revocationBook = new RevocationExchange(this, ledger);
+    this.revocationExchange = new RevocationExchange(this, ledger);
     this.trust = settings.trust();
     this.now = Instant.ofEpochMilli(now);
     try {
@@ -117,8 +117,8 @@ public final class PartyContext {
     now = Instant.ofEpochMilli(millis);
   }
 
-  public RevocationExchange revocationBook() {
-    return revocationBook;
+  public RevocationExchange revocationExchange() {
+    return revocationExchange;
   }
 
   Revocations revocations() {

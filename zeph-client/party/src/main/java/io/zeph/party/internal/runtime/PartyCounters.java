@@ -1,6 +1,5 @@
 package io.zeph.party.internal.runtime;
 
-import io.zeph.controller.ControllerCounters;
 import io.zeph.shared.internal.plan.Refusal;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -10,7 +9,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What a host has done since it started. Thread-safe. */
+/** What a party has done since it started. Thread-safe. */
 public final class PartyCounters {
   public enum Event {
     PLANS_ACCEPTED,
@@ -21,6 +20,9 @@ public final class PartyCounters {
     MESSAGES_MALFORMED,
     MESSAGES_FORGED
   }
+
+  /** The counts by an event's name in lower case, and by a refusal's code. */
+  public record Snapshot(Map<String, Long> events, Map<String, Long> refusals) {}
 
   private final Map<Event, LongAdder> events = zeros(Event.class);
   private final Map<Refusal, LongAdder> refusals = zeros(Refusal.class);
@@ -33,12 +35,12 @@ public final class PartyCounters {
     Objects.requireNonNull(refusals.get(refusal)).increment();
   }
 
-  public ControllerCounters snapshot() {
+  public Snapshot snapshot() {
     Map<String, Long> byEvent = new TreeMap<>();
     Map<String, Long> byRefusal = new TreeMap<>();
     events.forEach((event, n) -> byEvent.put(event.name().toLowerCase(Locale.ROOT), n.sum()));
     refusals.forEach((refusal, n) -> byRefusal.put(refusal.code(), n.sum()));
-    return new ControllerCounters(byEvent, byRefusal);
+    return new Snapshot(byEvent, byRefusal);
   }
 
   private static <K extends Enum<K>> Map<K, LongAdder> zeros(Class<K> keys) {

@@ -7,12 +7,14 @@ import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.party.internal.journal.CommitChain;
 import io.zeph.party.internal.journal.JournalLog;
 import io.zeph.party.internal.journal.Recovery;
+import io.zeph.party.internal.journal.Tenants;
 import io.zeph.party.internal.ledger.ConsumerOffsets;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.internal.wire.MalformedException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +25,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a host of controllers and a trustee have in common: they answer the transformer from one
- * ledger. Each call is one transaction, which is on disk, witnessed and in the journal before the
- * station hands out anything to send. Thread-safe.
+ * Runs a role's state machine on a ledger, without Kafka. Each call is one transaction, which is on
+ * disk, in the witness and in the journal before anything is handed out to be sent. Thread-safe.
  *
  * <p>Whoever drives it sends what {@link #process} returns and then the {@link #outbox}, and only
  * then calls {@link #advance} and {@link #delivered}. After a crash or an exception, it feeds the
@@ -34,19 +35,23 @@ import org.jspecify.annotations.Nullable;
 public abstract class PartyRuntime<S extends PartyRuntime.State> implements AutoCloseable {
   private static final long CLEAN_UP_EVERY_MILLIS = 5_000;
 
-  /** How much it holds. */
+  /** How much the role holds, for health reports. */
   public record Size(int owners, int streams, int plans, int openWindows) {}
 
   /**
    * What waits to be confirmed, since the ledger may have lost commits.
    *
-   * @param streams 0 for a trustee, which is suspended as a whole
+   * @param streams how many are suspended, or 0 if the party is suspended as a whole
    */
-  public record Suspension(int streams, String cause) {}
+  public record Suspension(int streams, String cause) {
+    public boolean isWhole() {
+      return streams == 0;
+    }
+  }
 
   /** All that is held in memory. It can always be read again from the ledger. */
   public interface State {
-    /** Takes any bytes. */
+    /** Takes any bytes. A {@link MalformedException} is counted, and the message is skipped. */
     void receive(byte[] message);
 
     /** Decides what is waiting, and hands over all replies since the last call. */
@@ -65,7 +70,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     /** Ends the suspension, on an administrator's word. */
     void confirmAll();
 
-    /** The seed of the owner with a key id. */
+    /** The seed of the {@linkplain Tenants tenant} with a key id. */
     Secret seedOf(String keyId);
 
     void close();
@@ -76,16 +81,22 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
   private final Ledger ledger;
   private final ConsumerOffsets positions;
   private final CommitChain chain;
-  private Recovery start;
+  private Recovery recovery;
   private @Nullable S state;
   private long cleanedAt;
   private boolean closed;
 
-  /** The first {@link #state} commits what the ledger has caught up on. */
+  /**
+   * Catches up from the journal. The first call of {@link #state} commits that.
+   *
+   * @param oldestSeed the oldest key that the ledger holds, from which a first journal key is
+   *     derived
+   */
   protected PartyRuntime(
       PartyContext context,
       String role,
       JournalLog journal,
+      Tenants tenants,
       Supplier<Optional<Secret>> oldestSeed) {
     this.context = context;
     this.role = role;
@@ -99,6 +110,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
               ledger,
               context.settings().keyStore(),
               journal,
+              tenants,
               oldestSeed,
               context.random(),
               context.now());
@@ -106,16 +118,16 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
       ledger.rollback();
       throw e;
     }
-    start = chain.start();
+    recovery = chain.recovery();
   }
 
-  /** Runs inside a transaction. */
-  protected abstract S load(Recovery how);
+  /** Reads the role's state from the ledger, inside a transaction. */
+  protected abstract S load(Recovery recovery);
 
   /** The partitions of its topic that it must read. */
   public abstract Set<Integer> requestPartitions(int partitions);
 
-  /** What messages call it. */
+  /** What error messages call it. */
   public String role() {
     return role;
   }
@@ -148,7 +160,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     try {
       requireOpen();
       S current = state();
-      messages.forEach(current::receive);
+      messages.forEach(message -> receive(current, message));
       boolean due = Math.abs(now - cleanedAt) >= CLEAN_UP_EVERY_MILLIS;
       if (due) {
         current.cleanUp();
@@ -168,7 +180,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     }
   }
 
-  /** Tidies the ledger's files in a quiet moment, so that no commit has to. */
+  /** Moves the write-ahead log into the file in a quiet moment, so that no commit has to. */
   public synchronized void checkpoint() {
     requireOpen();
     ledger.checkpoint();
@@ -273,7 +285,9 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
         });
   }
 
-  /** Bad input is found before the first change, and so costs no reload. */
+  /**
+   * Commits the work. A failure reloads the state, unless it was bad input before the first write.
+   */
   protected final <T> T transact(Supplier<T> work) {
     requireOpen();
     try {
@@ -293,9 +307,17 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     if (state != null) {
       return state;
     }
-    S loaded = transact(() -> state = load(start));
-    start = Recovery.CURRENT;
+    S loaded = transact(() -> state = load(recovery));
+    recovery = Recovery.CURRENT;
     return loaded;
+  }
+
+  private void receive(S current, byte[] message) {
+    try {
+      current.receive(message);
+    } catch (MalformedException e) {
+      context.counters().add(PartyCounters.Event.MESSAGES_MALFORMED);
+    }
   }
 
   private Secret seedOf(String keyId) {

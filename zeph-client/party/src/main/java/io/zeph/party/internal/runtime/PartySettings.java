@@ -1,16 +1,15 @@
 package io.zeph.party.internal.runtime;
 
-import io.zeph.controller.ControllerKeyStore;
-import io.zeph.controller.internal.budget.Account;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.keys.KeyVault;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
 import java.time.Duration;
 import java.util.List;
 
 /**
- * What a host is told by its operator.
+ * What a party is told by its operator.
  *
  * @param serviceCertificate the transformer's certificate in DER
  * @param trusteeCertificates in DER, of those that owners may name as their light server
@@ -25,7 +24,7 @@ public record PartySettings(
     Trust trust,
     Bytes serviceCertificate,
     List<Bytes> trusteeCertificates,
-    ControllerKeyStore keyStore,
+    KeyVault keyStore,
     int leastDeltaExponent,
     Duration tokenRetention,
     Duration reservationTimeout,
@@ -36,7 +35,7 @@ public record PartySettings(
 
   /** With the defaults, and no trustee. */
   public static PartySettings of(
-      Topics topics, Trust trust, Bytes serviceCertificate, ControllerKeyStore keyStore) {
+      Topics topics, Trust trust, Bytes serviceCertificate, KeyVault keyStore) {
     return of(topics, trust, serviceCertificate, List.of(), keyStore);
   }
 
@@ -45,7 +44,7 @@ public record PartySettings(
       Trust trust,
       Bytes serviceCertificate,
       List<Bytes> trustees,
-      ControllerKeyStore keyStore) {
+      KeyVault keyStore) {
     return new PartySettings(
         topics,
         trust,
@@ -55,6 +54,6 @@ public record PartySettings(
         Plan.DEFAULT_DELTA_EXPONENT,
         DEFAULT_TOKEN_RETENTION,
         DEFAULT_RESERVATION_TIMEOUT,
-        Account.CLOCK_SKEW_MILLIS);
+        TimeBounds.CLOCK_SKEW_MILLIS);
   }
 }

@@ -7,7 +7,6 @@ import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.revocation.Assembly;
 import io.zeph.shared.internal.revocation.Notice;
-import io.zeph.shared.internal.wire.MalformedException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -18,7 +17,7 @@ import java.util.stream.Stream;
 /**
  * The issuer's revocation lists, as one party holds them. It keeps them in its ledger, offers those
  * that the transformer lacks, and asks for those that it lacks itself. The caller commits what this
- * writes. A list proves itself, so it stays in force even if that commit fails.
+ * writes. A list carries the issuer's signature, so it stays in force even if that commit fails.
  */
 public final class RevocationExchange {
   /** What was offered or asked for in vain is tried again after this. */
@@ -60,15 +59,9 @@ public final class RevocationExchange {
     offerDue();
   }
 
-  /** Takes any bytes that claim to be a notice. Returns whether there is a new list. */
+  /** Takes a {@link Notice}. Returns whether there is a new list. */
   public boolean receive(byte[] message) {
-    Notice notice;
-    try {
-      notice = Notice.FORMAT.decode(message);
-    } catch (MalformedException e) {
-      context.counters().add(PartyCounters.Event.MESSAGES_MALFORMED);
-      return false;
-    }
+    Notice notice = Notice.FORMAT.decode(message);
     if (notice instanceof Notice.Summary summary) {
       onSummary(summary);
     }
@@ -78,7 +71,7 @@ public final class RevocationExchange {
     if (der.isPresent() && id.isEmpty()) {
       context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
     }
-    // It is not sent back unless the summary behind it leaves it out.
+    // A list from the transformer is only offered back if its next summary leaves the list out.
     id.filter(each -> !published.containsKey(each))
         .ifPresent(each -> offeredAt.put(each, context.now()));
     return id.isPresent() && store();
@@ -137,7 +130,7 @@ public final class RevocationExchange {
     return !added.isEmpty();
   }
 
-  /** Notes the attempt if it says yes. */
+  /** Whether to try again now. If so, it records the attempt. */
   private boolean isDue(Map<Bytes, Long> attempts, Bytes list) {
     Long last = attempts.get(list);
     boolean due = last == null || Math.abs(context.now() - last) >= RETRY_MILLIS;

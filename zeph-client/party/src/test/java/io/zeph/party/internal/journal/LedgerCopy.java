@@ -1,8 +1,8 @@
 package io.zeph.party.internal.journal;
 
-import io.zeph.controller.ControllerKeyStore;
 import io.zeph.crypto.internal.Secret;
-import io.zeph.party.internal.keys.LocalKeyStore;
+import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
@@ -14,12 +14,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** A ledger in memory with its chain, and one journalled value in place of a party's state. */
-final class LedgerCopy implements ControllerKeyStore, ControllerKeyStore.Witness {
+final class LedgerCopy implements KeyVault, KeyVault.Witness {
   private static final String VALUE = "value";
 
-  final Database database = Database.inMemory();
+  final Database database = Database.inMemory(OwnerTable.LAYOUT);
   final List<String> seedsAsked = new ArrayList<>();
-  LocalKeyStore keys;
+  MemoryVault keys;
   JournalLog log;
   boolean keyStoreDown;
   boolean hasWitness = true;
@@ -28,7 +28,7 @@ final class LedgerCopy implements ControllerKeyStore, ControllerKeyStore.Witness
   CommitChain chain;
   private final SecureRandom random;
 
-  LedgerCopy(LocalKeyStore keys, JournalLog log, SecureRandom random) {
+  LedgerCopy(MemoryVault keys, JournalLog log, SecureRandom random) {
     this.keys = keys;
     this.log = log;
     this.random = random;
@@ -37,9 +37,9 @@ final class LedgerCopy implements ControllerKeyStore, ControllerKeyStore.Witness
   Recovery open() {
     ledger.rollback();
     ledger = new Ledger(database);
-    chain = new CommitChain(ledger, this, log, Optional::empty, random, now);
+    chain = new CommitChain(ledger, this, log, new OwnerTable(), Optional::empty, random, now);
     commit();
-    return chain.start();
+    return chain.recovery();
   }
 
   void commit() {
@@ -71,8 +71,7 @@ final class LedgerCopy implements ControllerKeyStore, ControllerKeyStore.Witness
   }
 
   void addOwner(String keyId) {
-    ledger.update(
-        "INSERT INTO owner VALUES (?1, ?1, ?2, NULL, NULL)", keyId, wrap(keyId, seed().expose()));
+    ledger.update("INSERT INTO owner VALUES (?, ?)", keyId, wrap(keyId, seed().expose()));
     commit();
   }
 
@@ -145,7 +144,7 @@ final class LedgerCopy implements ControllerKeyStore, ControllerKeyStore.Witness
     return reach().compareAndSet(ledgerId, expected, next);
   }
 
-  private LocalKeyStore reach() {
+  private MemoryVault reach() {
     if (keyStoreDown) {
       throw new ZephException("down");
     }

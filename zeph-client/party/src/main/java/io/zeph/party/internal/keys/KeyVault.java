@@ -1,0 +1,45 @@
+package io.zeph.party.internal.keys;
+
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.ZephException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Protects the keys that a ledger stores. The public {@code ControllerKeyStore} states the contract
+ * of each method for those who implement it.
+ */
+public interface KeyVault {
+  /** Holds each ledger's newest commit, in a place that is not rolled back with the ledger. */
+  interface Witness {
+    Optional<byte[]> read(String ledgerId);
+
+    boolean compareAndSet(String ledgerId, byte @Nullable [] expected, byte[] next);
+  }
+
+  byte[] wrap(String keyId, byte[] key);
+
+  /** Empty only if the id was destroyed. Any failure throws. */
+  Optional<byte[]> unwrap(String keyId, byte[] wrapped);
+
+  default void destroy(String keyId) {}
+
+  default Optional<Witness> witness() {
+    return Optional.empty();
+  }
+
+  /** Wraps a key anew, if it is wrapped in an old way that {@link #destroy} would not reach. */
+  default Optional<byte[]> rewrap(String keyId, byte[] wrapped, Secret key) {
+    return Optional.empty();
+  }
+
+  /** The private keys with an id, from what {@link #unwrap} returned. Throws if they are others. */
+  static PrivateKeys keysFrom(Optional<byte[]> seed, String keyId, String holder) {
+    return seed.filter(bytes -> bytes.length == PublicKeys.KEY_LENGTH)
+        .map(bytes -> PrivateKeys.fromSeed(Secret.of(bytes)))
+        .filter(found -> found.publicKeys().id().hex().equals(keyId))
+        .orElseThrow(() -> new ZephException("the key store lacks the key of " + holder));
+  }
+}

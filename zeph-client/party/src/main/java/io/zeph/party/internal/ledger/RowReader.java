@@ -1,0 +1,9 @@
+package io.zeph.party.internal.ledger;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+/** Reads the current row of a query's result. */
+public interface RowReader<T> {
+  T read(ResultSet row) throws SQLException;
+}
