@@ -1,10 +1,10 @@
 package io.zeph.tests.fuzz;
 
-import io.zeph.cli.internal.input.FeedOptions;
 import io.zeph.cli.internal.input.InputOptions;
-import io.zeph.cli.internal.input.InvalidRows;
+import io.zeph.cli.internal.input.OwnerSource;
 import io.zeph.cli.internal.input.ReadingFeed;
 import io.zeph.cli.internal.input.ReadingsFile;
+import io.zeph.cli.internal.input.table.InputFile;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Schema;
@@ -13,17 +13,16 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 
 /** A file of readings, as {@code zeph replay} sorts it or as {@code zeph produce} feeds it. */
 final class CsvTarget implements FuzzTarget {
   private static final Schema SCHEMA = SchemaParser.parse("schema", Scene.SCHEMA);
-  private static final ZoneId ZONE = ZoneId.of("Europe/London");
+  private static final InputOptions OPTIONS =
+      InputOptions.parse("--time-column=time", "--time-zone=Europe/London", "--skip-invalid");
 
   private final Path scratch;
 
@@ -58,18 +57,17 @@ final class CsvTarget implements FuzzTarget {
   @Override
   public boolean run(byte[] input) throws IOException {
     Path file = Files.write(Folders.emptied(scratch).resolve("readings"), FuzzTarget.body(input));
-    InvalidRows invalid = new InvalidRows(true);
+    InputFile text = InputFile.of(file, StandardCharsets.UTF_8);
     try {
       if (FuzzTarget.kind(input, 2) == 0) {
-        InputOptions options = new InputOptions(file, "id", "time", null, Map.of(), ZONE, null);
-        new ReadingsFile(options, SCHEMA, Set.of(), invalid, scratch)
-            .sort(new Windows(Scene.MINUTE, Windows.UTC), line -> {});
-      } else {
-        ReadingFeed feed = new ReadingFeed(new FeedOptions(file, "time", ZONE, null), SCHEMA);
-        feed.check(true, (time, reading, clamped) -> Optional.empty());
-        feed.forEach(invalid, (time, reading, clamped) -> Optional.empty());
+        OwnerSource owners = new OwnerSource("id", null, Map.of());
+        ReadingsFile readings = new ReadingsFile(text, owners, OPTIONS, SCHEMA, Set.of(), scratch);
+        readings.sort(new Windows(Scene.MINUTE, Windows.UTC), line -> {});
+        return readings.report().invalid() == 0;
       }
-      return invalid.count() == 0;
+      ReadingFeed feed = new ReadingFeed(text, OPTIONS, SCHEMA);
+      feed.check(() -> scratch, (time, reading, clamped) -> {});
+      return feed.forEach((time, reading, clamped) -> {}).invalid() == 0;
     } catch (InvalidInputException e) {
       return false;
     }

@@ -1,8 +1,9 @@
 package io.zeph.tests.limits;
 
 import io.zeph.cli.internal.input.InputOptions;
-import io.zeph.cli.internal.input.InvalidRows;
+import io.zeph.cli.internal.input.OwnerSource;
 import io.zeph.cli.internal.input.ReadingsFile;
+import io.zeph.cli.internal.input.table.InputFile;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
@@ -23,10 +24,10 @@ import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.World;
 import java.io.BufferedWriter;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
@@ -171,15 +172,12 @@ public final class Excesses {
         out.write("a,1460419200,1\n".repeat(50_000));
       }
     }
-    InputOptions options =
-        new InputOptions(file, "id", "time", null, Map.of(), ZoneOffset.UTC, null);
     refuse(
         () ->
             new ReadingsFile(
-                    options,
+InputFile.of(file, StandardCharsets.UTF_8), new OwnerSource("id", null, Map.of()), InputOptions.parse("--time-column=time"),
                     SchemaParser.parse("schema", SCHEMA),
                     Set.of(),
-                    new InvalidRows(false),
                     scratch)
                 .sort(new Windows(60_000, Windows.UTC), line -> {}));
   }

@@ -1,15 +1,19 @@
 package io.zeph.cli.internal.input;
 
+import io.zeph.cli.internal.input.table.Header;
+import io.zeph.cli.internal.input.table.InvalidRowException;
+import io.zeph.cli.internal.input.table.Row;
+import io.zeph.cli.internal.input.value.ColumnNames;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.schema.Metadata;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Schema;
-import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,72 +22,78 @@ import org.jspecify.annotations.Nullable;
  * or else from a column beside the readings.
  */
 final class Owners {
+  private record FirstRow(int number, long line, Map<String, String> values) {}
+
   private final Schema schema;
   private final @Nullable MetadataFile file;
   private final MetadataColumns inline;
   private final Map<String, String> defaults;
-  private final Map<String, Integer> numbers = new HashMap<>();
+  private final Map<String, FirstRow> firstRows = new HashMap<>();
   private final List<Owner> owners = new ArrayList<>();
-  private final List<Map<String, String>> inlineValues = new ArrayList<>();
 
-  /** {@code queried} names the attributes that need a column even if they are optional. */
+  /**
+   * @param header the names of all the readings' tables
+   * @param queried the attributes that need a column even if they are optional
+   */
   Owners(
       Schema schema,
-      CsvHeader header,
+      Header header,
+      OwnerSource source,
       @Nullable MetadataFile file,
-      Map<String, String> defaults,
+      InputOptions options,
       Set<String> queried) {
-    this.defaults = defaults;
+    this.defaults = source.defaults();
     this.schema = schema;
     this.file = file;
+    ColumnNames names = options.columnNames(schema);
     List<MetadataAttribute> elsewhere =
         schema.metadata().stream()
             .filter(attribute -> file == null || !file.has(attribute))
             .toList();
-    this.inline = new MetadataColumns(header, elsewhere);
+    this.inline = new MetadataColumns(elsewhere, names, options.missing());
     for (MetadataAttribute attribute : elsewhere) {
-      if (!inline.has(attribute)
-          && !defaults.containsKey(attribute.name())
-          && (!attribute.optional() || queried.contains(attribute.name()))) {
+      String name = attribute.name();
+      if (header.has(names.of(name))) {
+        continue;
+      }
+      if (names.isRenamed(name)) {
+        throw header.lacks(names.of(name), ", which --column names", "");
+      }
+      if (!defaults.containsKey(name) && (!attribute.optional() || queried.contains(name))) {
+        header.requireDecoded();
+        if (file != null) {
+ file.requireDecodedHeader();
+}
         throw new InvalidInputException(
-            file == null ? header.file() : file.name(),
+            file == null ? header.file().name() : file.name(),
             file == null ? header.line() : file.headerLine(),
-            "no column holds the metadata attribute "
-                + attribute.name()
-                + (attribute.optional()
-                    ? ", which the query uses"
-                    : ", which is not optional in the schema")
-                + (file == null ? "; give it in a file with --metadata" : ""));
+            "no column holds the metadata attribute %s, which %s; name one with --column %1$s=HEADER%s"
+                .formatted(
+                    name,
+                    attribute.optional() ? "the query uses" : "is not optional in the schema",
+                    file == null ? ", or give a file with --metadata" : ""));
       }
     }
   }
 
-  static String id(String cell) {
-    if (Cells.isMissing(cell)) {
-      throw new InvalidRowException("the id is missing");
-    }
-    try {
-      return Names.require("stream", cell);
-    } catch (InvalidInputException e) {
-      throw new InvalidRowException(e);
-    }
-  }
-
   /** Call this last for a row, so that invalid rows make no owner. */
-  int number(String id, CsvRow row) {
+  int number(String id, Row row) {
     Map<String, String> values = inline.read(row);
-    Integer known = numbers.get(id);
-    if (known == null) {
+    FirstRow first = firstRows.get(id);
+    if (first == null) {
       owners.add(new Owner(id, metadata(id, values)));
-      inlineValues.add(values);
-      numbers.put(id, owners.size() - 1);
+      firstRows.put(id, new FirstRow(owners.size() - 1, row.line(), values));
       return owners.size() - 1;
     }
-    if (!inlineValues.get(known).equals(values)) {
-      throw new InvalidRowException(
-          Suggestions.quote(id) + " has other metadata on an earlier line");
+    Optional<String> changed =
+        first.values().equals(values) ? Optional.empty() : inline.changed(row, first.values(), values);
+    if (changed.isPresent()) {
+      throw InvalidRowException.withAdvice(
+          ("%s has another %s on line %d, but metadata is the same for all of an owner's rows;"
+                  + " give each %2$s its own file or id, or make it a stream attribute")
+              .formatted(Suggestions.quote(id), changed.get(), first.line()));
     }
-    return known;
+    return first.number();
   }
 
   List<Owner> all() {
@@ -100,8 +110,8 @@ final class Owners {
       return Metadata.validate(schema, metadata);
     } catch (InvalidInputException e) {
       throw file == null
-          ? new InvalidRowException(e)
-          : new InvalidRowException(Suggestions.quote(id) + " has no valid row in " + file.name());
+          ? InvalidRowException.of(e)
+          : InvalidRowException.of(Suggestions.quote(id) + " has no valid row in " + file.name());
     }
   }
 }

@@ -8,7 +8,8 @@ final class PackedRow {
   static final int TIME = 0;
   static final int LINE = 1;
   static final int OWNER = 2;
-  private static final int VALUES = 3;
+  static final int CLAMPED = 3;
+  private static final int VALUES = 4;
 
   private PackedRow() {}
 
@@ -16,11 +17,12 @@ final class PackedRow {
     return VALUES + 2 * schema.attributes().size();
   }
 
-  static long[] pack(long timeMillis, long line, int owner, EncodedReading reading) {
+  static long[] pack(long timeMillis, long line, int owner, int clamped, EncodedReading reading) {
     long[] row = new long[VALUES + 2 * reading.size()];
     row[TIME] = timeMillis;
     row[LINE] = line;
     row[OWNER] = owner;
+    row[CLAMPED] = clamped;
     for (int i = 0; i < reading.size(); i++) {
       row[VALUES + 2 * i] = reading.isPresent(i) ? 1 : 0;
       row[VALUES + 2 * i + 1] = reading.value(i);

@@ -1,154 +1,170 @@
 package io.zeph.cli.internal.input;
 
+import io.zeph.cli.internal.input.sort.SpillFile;
+import io.zeph.cli.internal.input.table.Header;
+import io.zeph.cli.internal.input.table.InputFile;
+import io.zeph.cli.internal.input.table.InvalidRowException;
+import io.zeph.cli.internal.input.table.Row;
+import io.zeph.cli.internal.input.time.TimeColumn;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.encoding.EncodedReading;
-import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Schema;
-import java.io.BufferedReader;
-import java.io.FileInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
+import io.zeph.shared.internal.text.Suggestions;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.ObjLongConsumer;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One stream's readings in the order given, from CSV or JSON lines. A pipe's rows are handed on as
- * they come. A file is checked whole first, so that a fault stops it before its first row.
+ * One stream's readings in the order given. A pipe's rows are handed on as they come. A file is
+ * checked whole first, so that a fault stops it before its first row.
  */
 public final class ReadingFeed {
-  private static final int MAX_LINE_LENGTH = 1 << 20;
+  /** A pipe's row that repeats an older one is refused anyway, once its tick has closed. */
+  private static final int REMEMBERED_ROWS = 1 << 16;
 
   /** Takes readings one by one. It must not keep {@code reading}, which is reused. */
   public interface Visitor {
-    /** Returns why the reading was refused, which makes its row invalid. The time may be 0. */
-    Optional<String> visit(long timeMillis, EncodedReading reading, int clamped);
+    /** Throws {@link InvalidRowException} to refuse a reading. Without times, the time is 0. */
+    void visit(long timeMillis, EncodedReading reading, int clamped);
   }
 
-  private final FeedOptions options;
-  private final Schema schema;
-  private final String name;
-  private final @Nullable InputFile regularFile;
-  private final DateOrderSurvey dates;
-  private final @Nullable TimeFormat givenFormat;
-  private @Nullable LineFormat format;
+  private interface RowVisitor {
+    void visit(Row row, long timeMillis, EncodedReading reading, int clamped);
+  }
 
-  public ReadingFeed(FeedOptions options, Schema schema) {
-    Path file = options.file();
+  private record Fingerprint(long timeMillis, long digest) {}
+
+  private final InputFile file;
+  private final InputOptions options;
+  private final Schema schema;
+  private final RowReader reader;
+  private final InputReport report;
+  private final Map<Fingerprint, Long> recentLines = new LinkedHashMap<>();
+  private @Nullable SpillFile repeats;
+  private @Nullable Header knownFields;
+  private boolean columnsChecked;
+
+  public ReadingFeed(InputFile file, InputOptions options, Schema schema) {
+    this.file = file;
     this.options = options;
     this.schema = schema;
-    this.name = file == null ? "stdin" : file.toString();
-    this.regularFile = file != null && Files.isRegularFile(file) ? new InputFile(name, file) : null;
-    this.dates = new DateOrderSurvey(name);
-    this.givenFormat = options.timeFormat() == null ? null : TimeFormat.named(options.timeFormat());
-    if (file != null && !Files.exists(file)) {
-      throw new InvalidInputException(name + ": no such file");
+    this.reader = new RowReader(file, null, options, schema, null);
+    this.report = new InputReport(options.skipInvalid());
+  }
+
+  /**
+   * Settles how a file writes dates and numbers, finds its duplicates, and tries its rows on {@code
+   * dryRun}. It does nothing for a pipe.
+   *
+   * @param scratch gives a private folder, which will hold digests of rows until it is deleted
+   */
+  public void check(Supplier<Path> scratch, Visitor dryRun) {
+    if (file.isPipe()) {
+      return;
+    }
+    reader.table().forEach(reader::observe);
+    reader.requireColumns();
+    reader.requireTimeOfDay(null);
+    if (reader.hasTimes()) {
+      DuplicateFinder duplicates = new DuplicateFinder(scratch.get(), DuplicateFinder.Order.BY_LINE);
+      forEachRow(
+          new InputReport(options.skipInvalid()),
+          (row, time, reading, clamped) -> duplicates.add(0, time, reader.digest(row), row.line()));
+      repeats = duplicates.finish(file.name(), options.duplicates(), "", report);
+    }
+    if (!options.skipInvalid()) {
+      forEach(new InputReport(/* skip= */ false), dryRun);
     }
   }
 
-  /** Settles how a file writes dates and numbers, and tries its rows on {@code rehearsal}. */
-  public void check(boolean skipInvalid, Visitor rehearsal) {
-    if (regularFile != null) {
-      forEachRow(new InvalidRows(/* skip= */ true), this::observe);
-      if (!skipInvalid) {
-        forEach(new InvalidRows(/* skip= */ false), rehearsal);
-      }
+  /** Call it once, after {@link #check}. */
+  public InputReport forEach(Visitor visitor) {
+    forEach(report, visitor);
+    return report;
+  }
+
+  private void forEach(InputReport counts, Visitor visitor) {
+    try (DuplicateFinder.Repeats known = repeats == null ? null : new DuplicateFinder.Repeats(repeats)) {
+      forEachRow(
+          counts,
+          (row, time, reading, clamped) -> {
+            if (known != null ? known.includes(row.line()) : repeatsRecentRow(row, time)) {
+              counts.addDuplicate();
+            } else {
+              visitor.visit(time, reading, clamped);
+            }
+          });
     }
   }
 
-  public void forEach(InvalidRows invalid, Visitor visitor) {
+  private void forEachRow(InputReport counts, RowVisitor visitor) {
     EncodedReading reading = new EncodedReading(schema);
-    TimeColumn times =
-        new TimeColumn(
-            givenFormat != null ? givenFormat : cell -> TimeFormat.any(dates.settle()).parse(cell),
-            options.zone(),
-            new Windows(schema.tickMillis(), Windows.UTC));
-    forEachRow(
-        invalid,
-        (row, line) -> {
-          observe(row, line);
-          long time = options.timeColumn() == null ? 0 : times.millis(name, row.time());
-          Optional<String> refusal = visitor.visit(time, reading, row.read(reading));
-          if (refusal.isPresent()) {
-            throw new InvalidRowException(refusal.get());
+    TimeColumn times = reader.newTimeColumn(null);
+    Consumer<Row> read =
+        row -> {
+          if (file.isPipe()) {
+            observePiped(row);
           }
-        });
-  }
-
-  private void observe(LineFormat.Row row, long line) {
-    row.observe();
-    if (options.timeColumn() != null) {
-      dates.observe(line, row.time());
-    }
-  }
-
-  private void forEachRow(InvalidRows invalid, ObjLongConsumer<LineFormat.Row> action) {
-    try (BufferedReader in = open()) {
-      String text;
-      for (long line = 1; (text = readLine(in, line)) != null; line++) {
-        try {
-          LineFormat.Row row =
-              Cells.tidy(text).isEmpty() ? null : format(line, text).parse(line, text);
-          if (row != null) {
-            action.accept(row, line);
+          if (reader.values().isOtherField(row)) {
+            counts.addOtherField();
+            return;
           }
-        } catch (InvalidRowException e) {
-          invalid.add(name, line, e.reason());
-        }
-      }
-    } catch (IOException e) {
-      throw new InvalidInputException(name + ": cannot read it: " + e.getMessage());
-    }
+          requireKnownFields(row.header());
+          String id = reader.id(row);
+          long time = reader.hasTimes() ? times.millis(id, row.line(), reader.time(row)) : 0;
+          visitor.visit(row, time, reading, reader.values().read(id, row, reading));
+        };
+    reader.report(reader.table().forEach(row -> counts.attempt(row, read)), times, counts);
   }
 
-  /** The first line that is not blank decides. */
-  private LineFormat format(long line, String text) throws IOException {
-    if (format == null) {
-      format =
-          Cells.tidy(text).startsWith("{")
-              ? new JsonLines(schema, options.timeColumn())
-              : new CsvLines(header(line, text), schema, options.timeColumn());
-    }
-    return format;
-  }
-
-  private CsvHeader header(long line, String text) throws IOException {
-    List<String> required = CsvLines.requiredColumns(schema, options.timeColumn(), text);
-    return regularFile != null
-        ? CsvTable.open(regularFile, required).header()
-        : CsvHeader.find(
-            name, "\n".repeat((int) Math.min(line - 1, MAX_LINE_LENGTH)) + text, required);
-  }
-
-  private BufferedReader open() throws IOException {
-    if (regularFile != null) {
-      return regularFile.open();
-    }
-    Path pipe = options.file();
-    InputStream in = pipe == null ? System.in : new FileInputStream(pipe.toFile());
-    return new BufferedReader(new InputStreamReader(in, StandardCharsets.UTF_8));
-  }
-
-  /** Ends at LF, CRLF or CR, and holds no more than a line's limit. */
-  private @Nullable String readLine(BufferedReader in, long line) throws IOException {
-    StringBuilder text = new StringBuilder();
-    int c;
-    while ((c = in.read()) >= 0 && c != '\n' && c != '\r') {
-      if (text.append((char) c).length() > MAX_LINE_LENGTH) {
-        throw new InvalidInputException(name, line, "the line has over a million characters");
+  /** A pipe is judged by its rows so far. JSON objects need not all have the same fields. */
+  private void observePiped(Row row) {
+    reader.observe(row);
+    if (!columnsChecked && !row.header().isJson()) {
+      reader.requireColumns();
+      if (reader.hasOnlyDates()) {
+        reader.requireTimeOfDay(null);
       }
     }
-    if (c == '\r') {
-      in.mark(1);
-      if (in.read() != '\n') {
-        in.reset();
+    columnsChecked = true;
+  }
+
+  /** What a device sends is gone for good, so a misspelled field must not pass as a missing one. */
+  private void requireKnownFields(Header object) {
+    if (!object.isJson() || object.equals(knownFields)) {
+      return;
+    }
+    Set<Integer> times =
+        options.timeColumns().stream().map(name -> object.column(name).orElse(-1)).collect(Collectors.toSet());
+    List<String> attributes = schema.attributes().stream().map(Attribute::name).toList();
+    for (int i = 0; i < object.names().size(); i++) {
+      if (!times.contains(i) && !reader.values().reads(object, i)) {
+        throw InvalidRowException.withAdvice(
+            Suggestions.unknown("field", object.names().get(i), attributes)
+                + " Leave it out, or name it with --time-column or --column ATTRIBUTE=FIELD.");
       }
     }
-    return c < 0 && text.isEmpty() ? null : text.toString();
+    knownFields = object;
+  }
+
+  private boolean repeatsRecentRow(Row row, long timeMillis) {
+    if (!reader.hasTimes() || options.duplicates() == InputOptions.Duplicates.KEEP) {
+      return false;
+    }
+    Long original = recentLines.putIfAbsent(new Fingerprint(timeMillis, reader.digest(row)), row.line());
+    if (recentLines.size() > REMEMBERED_ROWS) {
+      recentLines.remove(recentLines.keySet().iterator().next());
+    }
+    if (original != null && options.duplicates() == null) {
+      throw new InvalidInputException(file.name(), row.line(), DuplicateFinder.refusal(original, 0));
+    }
+    return original != null;
   }
 }

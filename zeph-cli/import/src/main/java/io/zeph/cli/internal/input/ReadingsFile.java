@@ -1,101 +1,152 @@
 package io.zeph.cli.internal.input;
 
+import io.zeph.cli.internal.input.sort.ExternalSort;
+import io.zeph.cli.internal.input.sort.SpillFile;
+import io.zeph.cli.internal.input.table.Header;
+import io.zeph.cli.internal.input.table.InputFile;
+import io.zeph.cli.internal.input.table.Row;
+import io.zeph.cli.internal.input.time.TimeColumn;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Schema;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user's file of readings. It is read twice: first to settle how it writes dates and numbers,
- * then to check and sort its rows.
+ * A user's file of many owners' readings, in any order. It is read twice: first to settle how it
+ * writes dates and numbers, then to check and sort its rows.
  */
 public final class ReadingsFile {
+  private final String name;
   private final InputOptions options;
   private final Schema schema;
-  private final InvalidRows invalid;
   private final Path scratch;
-  private final @Nullable TimeFormat givenFormat;
-  private final CsvTable table;
-  private final int idColumn;
-  private final int timeColumn;
-  private final ValueColumns values;
+  private final RowReader reader;
+  private final InputReport report;
   private final Owners owners;
+  private final boolean oneStream;
   private long clamped;
 
   /**
-   * Checks the header and reads the metadata.
+   * Checks that the needed columns are there, and reads the metadata.
    *
    * @param queried the attributes that need a column even if they are optional
    * @param scratch a private folder, which will hold readings until the caller deletes it
    */
   public ReadingsFile(
-      InputOptions options, Schema schema, Set<String> queried, InvalidRows invalid, Path scratch) {
+      InputFile file,
+      OwnerSource source,
+      InputOptions options,
+      Schema schema,
+      Set<String> queried,
+      Path scratch) {
+    if (options.timeColumns().isEmpty()) {
+      throw new InvalidInputException("name the column with each row's time with --time-column");
+    }
+    this.name = file.name();
     this.options = options;
     this.schema = schema;
-    this.invalid = invalid;
     this.scratch = scratch;
-    givenFormat = options.timeFormat() == null ? null : TimeFormat.named(options.timeFormat());
-    table =
-        CsvTable.open(
-            InputFile.of(options.readings(), scratch),
-            List.of(options.idColumn(), options.timeColumn()));
-    idColumn = table.header().requiredColumn(options.idColumn());
-    timeColumn = table.header().requiredColumn(options.timeColumn());
-    if (idColumn == timeColumn) {
-      throw new InvalidInputException("--id-column and --time-column name the same column");
-    }
-    values = new ValueColumns(schema, table.header(), queried);
-    MetadataFile metadata =
-        options.metadata() == null
-            ? null
-            : new MetadataFile(
-                InputFile.of(options.metadata(), scratch), options.idColumn(), schema, invalid);
-    owners = new Owners(schema, table.header(), metadata, options.defaultMetadata(), queried);
+    oneStream = source.idColumn() == null;
+    report = new InputReport(options.skipInvalid());
+    reader = new RowReader(file.stored(scratch), source.idColumn(), options, schema, queried);
+    Header names = survey();
+    owners = new Owners(schema, names, source, metadataFile(source), options, queried);
   }
 
   /**
    * Checks every row. Call it once.
    *
-   * @param windows the query's, which decide whether an hour that a zone repeats is ambiguous
+   * @param windows the query's, or null if it gives single readings
    * @param progress is told each line that is reached
    */
-  public SortedReadings sort(Windows windows, LongConsumer progress) {
-    TimeColumn times = new TimeColumn(survey(), options.zone(), windows);
+  public SortedReadings sort(@Nullable Windows windows, LongConsumer progress) {
+    reader.requireTimeOfDay(windows);
+    TimeColumn times = reader.newTimeColumn(windows);
     ExternalSort sort = new ExternalSort(scratch, PackedRow.width(schema));
+    DuplicateFinder duplicates =
+        new DuplicateFinder(scratch, DuplicateFinder.Order.BY_TIME_AND_LINE);
     EncodedReading reading = new EncodedReading(schema);
-    table.forEachChecked(
-        invalid,
+    Consumer<Row> read =
         row -> {
           progress.accept(row.line());
-          String id = Owners.id(row.cell(idColumn));
-          long time = times.millis(id, row.cell(timeColumn));
-          int clampedHere = values.read(row, reading);
-          sort.add(PackedRow.pack(time, row.line(), owners.number(id, row), reading));
-          clamped += clampedHere;
-        });
-    String file = table.file().name();
-    SpillFile sorted = sort.finish(new TickCap(file, schema, owners.all(), invalid));
+          if (reader.values().isOtherField(row)) {
+            report.addOtherField();
+            return;
+          }
+          String id = reader.id(row);
+          long time = times.millis(id, row.line(), reader.time(row));
+          int clampedHere = reader.values().read(id, row, reading);
+          int owner = owners.number(id, row);
+          sort.add(PackedRow.pack(time, row.line(), owner, clampedHere, reading));
+          duplicates.add(owner, time, reader.digest(row), row.line());
+        };
+    reader.report(reader.table().forEach(row -> report.attempt(row, read)), times, report);
+    SpillFile sorted = withoutSurplus(sort, duplicates);
     if (sorted.rows() == 0) {
-      throw new InvalidInputException(
-          invalid.count() == 0
-              ? file + ": the file has no rows below its header"
-              : file + ": no row is valid; the first fault is " + invalid.examples().get(0));
+      throw noValidRow();
     }
     return new SortedReadings(schema, owners.all(), sorted, clamped);
   }
 
-  private TimeFormat survey() {
-    DateOrderSurvey dates = new DateOrderSurvey(table.file().name());
-    table.forEach(
-        row -> {
-          dates.observe(row.line(), row.cellOrEmpty(timeColumn));
-          values.observe(row);
-        });
-    return givenFormat != null ? givenFormat : TimeFormat.any(dates.settle());
+  /** Complete once the rows are sorted. */
+  public InputReport report() {
+    return report;
+  }
+
+  private Header survey() {
+    reader.table().forEach(reader::observe);
+    Header names = reader.allNames();
+    if (names == null) {
+      reader.table().forEach(row -> report.attempt(row, unused -> {}));
+      throw noValidRow();
+    }
+    reader.requireColumns();
+    return names;
+  }
+
+  private @Nullable MetadataFile metadataFile(OwnerSource source) {
+    if (source.metadata() == null) {
+      return null;
+    }
+    if (source.idColumn() == null) {
+      throw new InvalidInputException("--metadata needs --id-column, by which its rows are matched");
+    }
+    InputFile file = InputFile.of(source.metadata(), options.encoding()).stored(scratch);
+    return new MetadataFile(file, source.idColumn(), options, schema, report);
+  }
+
+  /** Leaves out duplicates, and then the readings that a tick has no room for. */
+  private SpillFile withoutSurplus(ExternalSort sort, DuplicateFinder duplicates) {
+    String advice =
+        reader.adviceOnEqualTimes()
+            + (oneStream ? "; if the file has several owners, pass --id-column" : "");
+    TickCap cap = new TickCap(name, schema, owners.all(), advice, report);
+    try (DuplicateFinder.Repeats repeats =
+        new DuplicateFinder.Repeats(duplicates.finish(name, options.duplicates(), advice, report))) {
+      return sort.finish(
+          row -> {
+            if (repeats.includes(row[PackedRow.LINE])) {
+              report.addDuplicate();
+              return false;
+            }
+            boolean fits = cap.test(row);
+            clamped += fits ? row[PackedRow.CLAMPED] : 0;
+            return fits;
+          });
+    }
+  }
+
+  private InvalidInputException noValidRow() {
+    return new InvalidInputException(
+        name
+            + report
+                .firstFault()
+                .map(fault -> ": no row is valid; the first fault is " + fault)
+                .orElse(": the file is empty, or has no rows below its header"));
   }
 }

@@ -1,11 +1,13 @@
 package io.zeph.cli.internal.input;
 
+import io.zeph.cli.internal.input.sort.SpillFile;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Valid readings on disk, in time order. */
 public final class SortedReadings {
@@ -15,6 +17,32 @@ public final class SortedReadings {
   /** Takes readings one by one. It must not keep {@code reading}, which is reused. */
   public interface Visitor {
     void visit(int owner, long timeMillis, EncodedReading reading);
+  }
+
+  /** A place among the readings. */
+  public static final class Cursor implements AutoCloseable {
+    private final SpillFile.Cursor rows;
+    private final EncodedReading reading;
+    private long @Nullable [] next;
+
+    private Cursor(SpillFile.Cursor rows, EncodedReading reading) {
+      this.rows = rows;
+      this.reading = reading;
+      this.next = rows.next();
+    }
+
+    /** Visits the readings from here to just before a time. */
+    public void visitBefore(long timeMillis, Visitor visitor) {
+      for (; next != null && next[PackedRow.TIME] < timeMillis; next = rows.hasNext() ? rows.next() : null) {
+        PackedRow.unpack(next, reading);
+        visitor.visit((int) next[PackedRow.OWNER], next[PackedRow.TIME], reading);
+      }
+    }
+
+    @Override
+    public void close() {
+      rows.close();
+    }
   }
 
   private final Schema schema;
@@ -56,14 +84,14 @@ public final class SortedReadings {
   }
 
   public void forEach(Visitor visitor) {
-    EncodedReading reading = new EncodedReading(schema);
-    try (SpillFile.Cursor rows = file.open(0)) {
-      while (rows.hasNext()) {
-        long[] row = rows.next();
-        PackedRow.unpack(row, reading);
-        visitor.visit((int) row[PackedRow.OWNER], row[PackedRow.TIME], reading);
-      }
+    try (Cursor cursor = open()) {
+      cursor.visitBefore(Long.MAX_VALUE, visitor);
     }
+  }
+
+  /** Starts a walk through the readings that can pause. */
+  public Cursor open() {
+    return new Cursor(file.open(0), new EncodedReading(schema));
   }
 
   /** The times of some owners' readings, in order. The stream must be closed. */

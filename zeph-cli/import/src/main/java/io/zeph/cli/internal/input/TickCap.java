@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.input;
 
+import io.zeph.cli.internal.input.table.InvalidRowException;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.Arrays;
@@ -11,16 +12,18 @@ final class TickCap implements Predicate<long[]> {
   private final String file;
   private final Schema schema;
   private final List<Owner> owners;
-  private final InvalidRows invalid;
+  private final String advice;
+  private final InputReport report;
   private final long[] ticks;
   private final long[] firstLines;
   private final long[] counts;
 
-  TickCap(String file, Schema schema, List<Owner> owners, InvalidRows invalid) {
+  TickCap(String file, Schema schema, List<Owner> owners, String advice, InputReport report) {
     this.file = file;
     this.schema = schema;
     this.owners = owners;
-    this.invalid = invalid;
+    this.advice = advice;
+    this.report = report;
     this.ticks = new long[owners.size()];
     this.firstLines = new long[owners.size()];
     this.counts = new long[owners.size()];
@@ -39,14 +42,14 @@ final class TickCap implements Predicate<long[]> {
     if (++counts[owner] <= schema.maxEventsPerTick()) {
       return true;
     }
-    invalid.add(
+    report.addInvalid(
         file,
         row[PackedRow.LINE],
-        Suggestions.quote(owners.get(owner).id())
+        InvalidRowException.withAdvice(Suggestions.quote(owners.get(owner).id())
             + " has more readings in the tick of line "
             + firstLines[owner]
             + " than the schema's maxEventsPerTick of "
-            + schema.maxEventsPerTick());
+            + schema.maxEventsPerTick() + (advice.isEmpty() ? "; raise it, or shorten the tick" : advice)));
     return false;
   }
 }

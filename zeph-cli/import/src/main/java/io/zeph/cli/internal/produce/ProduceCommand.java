@@ -2,9 +2,11 @@ package io.zeph.cli.internal.produce;
 
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.config.SmallFiles;
-import io.zeph.cli.internal.input.FeedOptions;
-import io.zeph.cli.internal.input.InvalidRows;
+import io.zeph.cli.internal.input.InputOptions;
+import io.zeph.cli.internal.input.InputReport;
 import io.zeph.cli.internal.input.ReadingFeed;
+import io.zeph.cli.internal.input.table.InputFile;
+import io.zeph.cli.internal.input.table.InvalidRowException;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.CommandRunner;
 import io.zeph.cli.internal.terminal.Terminal;
@@ -22,28 +24,27 @@ import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
 /** {@code zeph produce}. */
 @Command(
     name = "produce",
-    description = "Encrypt one stream's readings, from CSV or JSON lines, and send them to Kafka.")
+    description = {
+      "Encrypt one stream's readings, from CSV or JSON lines, and send them to Kafka.",
+      "With --time-column, the rows must be in order of time. Without it, a reading counts when it is read."})
 public final class ProduceCommand implements Callable<Integer> {
   private static final String VARIABLES = "ZEPH_PRODUCE";
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
-  private static final Duration EXIT_PATIENCE = Duration.ofSeconds(3);
+  private static final Duration SEND_TIMEOUT = Duration.ofSeconds(30);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
   private static final Instant END_OF_TIME = Instant.parse("9999-12-31T00:00:00Z");
 
   @Option(
@@ -75,21 +76,7 @@ public final class ProduceCommand implements Callable<Integer> {
               + "_KAFKA_* variables win over it.")
   @Nullable Path config;
 
-  @Option(
-      names = "--time-column",
-      paramLabel = "NAME",
-      description =
-          "Holds each reading's time, in order. Without it, a reading counts when it is read.")
-  @Nullable String timeColumn;
-
-  @Option(
-      names = "--time-zone",
-      paramLabel = "ZONE",
-      description = "Of times that name none. Default: UTC.")
-  ZoneId zone = ZoneOffset.UTC;
-
-  @Option(names = "--time-format", paramLabel = "FORMAT", description = "As for replay.")
-  @Nullable String timeFormat;
+  @Mixin InputOptions options = new InputOptions();
 
   @Option(
       names = "--from",
@@ -115,9 +102,6 @@ public final class ProduceCommand implements Callable<Integer> {
           "Without --time-column: go on closing ticks for this long after the input ends.")
   Duration keepRunning = Duration.ZERO;
 
-  @Option(names = "--skip-invalid", description = "Count and report invalid rows, and go on.")
-  boolean skipInvalid;
-
   private final Terminal terminal;
 
   public ProduceCommand(Terminal terminal) {
@@ -130,26 +114,26 @@ public final class ProduceCommand implements Callable<Integer> {
     ProducerBuilder builder = builder();
     Credentials credentials = readCredentials();
     Schema schema = SchemaParser.parse(credentialsFile + " (its schema)", credentials.schemaYaml());
-    Path file = Path.of("-").equals(input) ? null : input;
-    ReadingFeed feed = new ReadingFeed(new FeedOptions(file, timeColumn, zone, timeFormat), schema);
-    feed.check(
-        skipInvalid,
-        timeColumn == null
-            ? (time, reading, clamped) -> Optional.empty()
-            : beforeUntil(new Rehearsal(schema, credentials.fromTick(), from)));
+    InputFile file = InputFile.of(Path.of("-").equals(input) ? null : input, options.encoding());
+    ReadingFeed feed = new ReadingFeed(file, options, schema);
     try (Cleanup cleanup = new Cleanup()) {
+      feed.check(
+          () -> cleanup.tempDirectory("zeph-produce-"),
+          hasTimes()
+              ? beforeUntil(new DryRun(schema, credentials.fromTick(), from))
+              : (time, reading, clamped) -> {});
       send(feed, cleanup.open(() -> builder.open(credentials.toText())));
     }
     return CommandRunner.DONE;
   }
 
   private void send(ReadingFeed feed, ZephProducer producer) throws InterruptedException {
-    InvalidRows invalid = new InvalidRows(skipInvalid);
-    Upload upload = new Upload(producer, timeColumn != null, terminal.progress());
+    Upload upload = new Upload(producer, hasTimes(), terminal.progress());
     terminal.progress().step("Sending readings of " + producer.streamId());
     advance(producer, "--from", from);
+    InputReport report;
     try {
-      feed.forEach(invalid, beforeUntil(upload));
+      report = feed.forEach(beforeUntil(upload));
       advance(producer, "--until", until);
     } catch (ZephException e) {
       if (upload.accepted() > 0) {
@@ -158,25 +142,24 @@ public final class ProduceCommand implements Callable<Integer> {
       throw e;
     }
     Thread.sleep(keepRunning.toMillis());
-    upload.awaitDelivery(PATIENCE);
-    invalid.examples().forEach(example -> terminal.warn("skipped " + example));
+    upload.awaitDelivery(SEND_TIMEOUT);
+    report.warnings().forEach(terminal::warn);
     terminal.progress().clear();
-    terminal
-        .out()
-        .printf(
-            Locale.ROOT,
-            "readings sent: %d, values clamped: %d, rows skipped: %d%n",
-            upload.accepted(),
-            upload.clampedValues(),
-            invalid.count());
+    terminal.out().println(upload.summary(report));
+  }
+
+  private boolean hasTimes() {
+    return !options.timeColumns().isEmpty();
   }
 
   private ReadingFeed.Visitor beforeUntil(ReadingFeed.Visitor visitor) {
     long end = until == null ? Long.MAX_VALUE : until.toEpochMilli();
-    return (time, reading, clamped) ->
-        time < end
-            ? visitor.visit(time, reading, clamped)
-            : Optional.of("the reading's time is not before --until");
+    return (time, reading, clamped) -> {
+      if (time >= end) {
+        throw InvalidRowException.withAdvice("the reading's time is not before --until");
+      }
+      visitor.visit(time, reading, clamped);
+    };
   }
 
   private static void advance(ZephProducer producer, String option, @Nullable Instant time) {
@@ -194,10 +177,10 @@ public final class ProduceCommand implements Callable<Integer> {
   }
 
   private void requireConsistentOptions() {
-    if (timeColumn == null && (from != null || until != null || timeFormat != null)) {
-      throw new InvalidInputException("--from, --until and --time-format need --time-column");
+    if (!hasTimes() && (from != null || until != null || options.needsTimeColumn())) {
+      throw new InvalidInputException("--from, --until, --time-format, --time-marks, --repeated-hour and --duplicates need --time-column");
     }
-    if (timeColumn != null && !keepRunning.isZero()) {
+    if (hasTimes() && !keepRunning.isZero()) {
       throw new InvalidInputException("with --time-column, use --until instead of --keep-running");
     }
     if (until != null && until.isAfter(Instant.now())) {
@@ -225,9 +208,9 @@ public final class ProduceCommand implements Callable<Integer> {
     ProducerBuilder builder =
         ZephProducer.builder(stateDirectory)
             .kafkaProperties(Settings.load(config, VARIABLES, environment, List.of()).kafka())
-            .maxBlock(PATIENCE)
-            .closeTimeout(EXIT_PATIENCE);
-    return timeColumn == null ? builder : builder.eventTime();
+            .maxBlock(SEND_TIMEOUT)
+            .closeTimeout(CLOSE_TIMEOUT);
+    return hasTimes() ? builder.eventTime() : builder;
   }
 
   private static final class Time implements ITypeConverter<Instant> {

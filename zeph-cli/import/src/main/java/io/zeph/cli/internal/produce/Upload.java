@@ -1,6 +1,8 @@
 package io.zeph.cli.internal.produce;
 
+import io.zeph.cli.internal.input.InputReport;
 import io.zeph.cli.internal.input.ReadingFeed;
+import io.zeph.cli.internal.input.table.InvalidRowException;
 import io.zeph.cli.internal.terminal.Progress;
 import io.zeph.producer.Outcome;
 import io.zeph.producer.Reading;
@@ -8,11 +10,11 @@ import io.zeph.producer.ZephProducer;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
 
 /** Hands a feed's readings to a producer, and counts them. */
 final class Upload implements ReadingFeed.Visitor {
@@ -22,6 +24,7 @@ final class Upload implements ReadingFeed.Visitor {
   private final Progress progress;
   private long accepted;
   private long clampedValues;
+  private long withoutValue;
 
   Upload(ZephProducer producer, boolean eventTime, Progress progress) {
     this.producer = producer;
@@ -31,7 +34,7 @@ final class Upload implements ReadingFeed.Visitor {
   }
 
   @Override
-  public Optional<String> visit(long timeMillis, EncodedReading reading, int clamped) {
+  public void visit(long timeMillis, EncodedReading reading, int clamped) {
     for (int i = 0; i < reading.size(); i++) {
       if (reading.isPresent(i)) {
         reusable.setEncoded(i, reading.value(i));
@@ -44,19 +47,19 @@ final class Upload implements ReadingFeed.Visitor {
       throw new ZephException(outcome.description() + cause());
     }
     if (!outcome.isAccepted()) {
-      return Optional.of(outcome.description());
+      throw InvalidRowException.of(outcome.description());
     }
     clampedValues += clamped;
+    withoutValue += IntStream.range(0, reading.size()).anyMatch(reading::isPresent) ? 0 : 1;
     progress.update(++accepted, 0);
-    return Optional.empty();
   }
 
-  /** Waits for as long as the outbox shrinks within each period of {@code patience}. */
-  void awaitDelivery(Duration patience) throws InterruptedException {
+  /** Waits for as long as the outbox shrinks within each period of {@code timeout}. */
+  void awaitDelivery(Duration timeout) throws InterruptedException {
     CompletableFuture<Void> delivery = producer.flush();
     for (long backlog = producer.backlogBytes(); ; backlog = producer.backlogBytes()) {
       try {
-        delivery.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        delivery.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         return;
       } catch (ExecutionException | TimeoutException e) {
         if (delivery.isDone() || producer.backlogBytes() >= backlog) {
@@ -73,8 +76,17 @@ final class Upload implements ReadingFeed.Visitor {
     return accepted;
   }
 
-  long clampedValues() {
-    return clampedValues;
+  /** Every row of the input is among the readings sent, or under one of the reasons. */
+  String summary(InputReport input) {
+    return "readings sent: "
+        + accepted
+        + ", values clamped: "
+        + clampedValues
+        + ", rows skipped: "
+        + input.invalid()
+        + (withoutValue == 0 ? "" : ", sent without a value: " + withoutValue)
+        + (input.duplicates() == 0 ? "" : ", duplicates dropped: " + input.duplicates())
+        + (input.otherFields() == 0 ? "" : ", rows of other fields: " + input.otherFields());
   }
 
   private String cause() {

@@ -1,26 +1,26 @@
 package io.zeph.cli.internal.input;
 
+import static io.zeph.cli.internal.input.Inputs.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.plan.Windows;
-import io.zeph.shared.internal.schema.Schema;
-import io.zeph.shared.internal.schema.SchemaParser;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
@@ -31,18 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReadingsFileTest {
-  private static final String SCHEMA =
-      """
-      name: Meter
-      tick: 30m
-      maxEventsPerTick: 1
-      metadataAttributes:
-        - {name: tariff, type: [enum, optional], symbols: [Std, ToU]}
-      streamAttributes:
-        - {name: kwh, type: decimal, scale: 3, min: 0, max: 20, optional: true}
-      streamPolicyOptions:
-        - {name: open, option: public}
-      """;
+  private static final String SCHEMA = Inputs.SCHEMA + "maxEventsPerTick: 1\n";
   private static final String CLEAN =
       """
       home,time,kwh
@@ -52,15 +41,18 @@ class ReadingsFileTest {
       """;
   private static final List<String> CLEAN_ROWS =
       List.of(
-          "é 2013-11-04T00:00:00Z 1125",
-          "b 2013-11-04T00:00:00Z none",
-          "b 2013-11-13T00:30:00Z 250");
-  private static final Windows HOURS = new Windows(3_600_000, Windows.UTC);
+          "é 2013-11-04T00:00Z 1125",
+          "b 2013-11-04T00:00Z none",
+          "b 2013-11-13T00:30Z 250");
 
   @TempDir Path dir;
-  private String schema = SCHEMA;
-  private Path metadata;
-  private InvalidRows invalid = new InvalidRows(/* skip= */ false);
+  private Inputs inputs;
+
+  @BeforeEach
+  void prepare() {
+    inputs = new Inputs(dir);
+    inputs.schema = SCHEMA;
+  }
 
   static Stream<Named<UnaryOperator<String>>> waysToSave() {
     return Stream.of(
@@ -75,6 +67,12 @@ class ReadingsFileTest {
             "quotes and spaces",
             text -> text.replace(",", "\" , \"").replaceAll("(?m)^.+$", "\"$0\"")),
         Named.of("titles", text -> "sep=,\nMy \"report\n# by home; by time\n,,\n" + text),
+        Named.of("declared separator", text -> "sep=^\n" + text.replace(',', '^')),
+        Named.of("comments", text -> text.replace("\n", "\n# it's \"late, 2013-11-04\n")),
+        Named.of("header as a comment", text -> "# " + text),
+        Named.of("units", text -> text.replace("kwh\n", "kwh\n,UTC,kWh\n")),
+        Named.of("footers", text -> text + "Total,,1.375\n\nExported on 2013-11-14\n(3 rows)\n\u001a"),
+        Named.of("formulas", text -> text.replace("b,", "=\"b\",").replace("é,", "\"=\"\"é\"\"\",")),
         Named.of("blank rows", text -> text.replace("\n", "\n\n  \n,,\n")),
         Named.of("header's case", text -> text.replace("home,time,kwh", " Home ,TIME,kWh\u00a0")),
         Named.of("other columns", text -> text.replaceAll("(?m)^.+$", "x,$0,")),
@@ -95,20 +93,77 @@ class ReadingsFileTest {
 
   @ParameterizedTest
   @MethodSource("waysToSave")
-  void sort_fileAsPeopleSaveIt_givesTheCleanRows(UnaryOperator<String> save) throws IOException {
+  void sort_fileAsPeopleSaveIt_givesTheCleanRows(UnaryOperator<String> save) {
     assertThat(rows(read(save.apply(CLEAN)))).isEqualTo(CLEAN_ROWS);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
-  void sort_byteOrderMark_givesTheCleanRows(Charset charset) throws IOException {
-    assertThat(rows(read(("\ufeff" + CLEAN).getBytes(charset)))).isEqualTo(CLEAN_ROWS);
+  void sort_byteOrderMark_givesTheCleanRows(Charset charset) {
+    assertThat(rows(inputs.sort(("\ufeff" + CLEAN).getBytes(charset)))).isEqualTo(CLEAN_ROWS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"windows-1252", "UTF-16LE"})
+  void sort_otherEncoding_namesTheOptionThatReadsIt(Charset charset) {
+    byte[] bytes = CLEAN.getBytes(charset);
+    assertThatThrownBy(() -> inputs.sort(bytes))
+        .hasMessageContainingAll("this is not UTF-8 text", "--encoding " + charset.name())
+        .hasMessageNotContaining("--skip-invalid");
+    assertThat(rows(inputs.sort(bytes, "--encoding", charset.name()))).isEqualTo(CLEAN_ROWS);
   }
 
   @Test
-  void sort_otherEncoding_namesTheLine() {
-    assertThatThrownBy(() -> read(CLEAN.getBytes(StandardCharsets.ISO_8859_1)))
-        .hasMessageContaining("in.csv:3: this is not UTF-8 text");
+  void sort_headerInAnotherEncoding_namesTheOption() {
+    byte[] bytes = CLEAN.replace("kwh", "Zähler").getBytes(StandardCharsets.ISO_8859_1);
+    assertThatThrownBy(() -> inputs.sort(bytes, "--column=kwh=Zähler"))
+        .hasMessageContainingAll("in.csv:1: this is not UTF-8 text", "--encoding");
+  }
+
+  @Test
+  void sort_gzip_isUnpackedByItsName() throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(packed)) {
+      out.write(CLEAN.getBytes(StandardCharsets.UTF_16));
+    }
+    assertThatThrownBy(() -> inputs.sort(packed.toByteArray())).hasMessageContaining(".gz");
+    inputs.name = "in.csv.gz";
+    assertThat(rows(inputs.sort(packed.toByteArray()))).isEqualTo(CLEAN_ROWS);
+    assertThatThrownBy(() -> inputs.sort(Arrays.copyOf(packed.toByteArray(), packed.size() - 9)))
+        .hasMessageContaining("not a whole gzip file");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"?", "--", "NaN", "#N/A", "\\N", "None", "unknown", "UNAVAILABLE"})
+  void sort_defaultMarker_keepsTheRowsOtherValues(String marker) {
+    assertThat(inputs.rows("kwh,home,time,steps\n" + marker + ",a,2013-11-04 10:00,7\n"))
+        .containsExactly("a 2013-11-04T10:00Z none 7");
+  }
+
+  @Test
+  void sort_naInAText_isNamibiaUnlessItIsAGivenMarker() {
+    String text = "home,time,kwh,country,tariff\nNA,2013-11-04 10:00,1,NA,\n";
+    assertThat(read(text).owners()).containsExactly(new Owner("NA", Map.of("country", "NA")));
+    assertThat(inputs.sort(text.replace("\nNA", "\na"), "--missing", "NA").owners())
+        .containsExactly(new Owner("a", Map.of()));
+  }
+
+  @Test
+  void sort_givenMarkers_replaceTheDefaults() {
+    String text = "home,time,kwh,steps\na,2013-11-04 10:00,-9999.0,--\n";
+    assertThatThrownBy(() -> read(text))
+        .hasMessageContaining("--missing")
+        .hasMessageNotContaining("--skip-invalid")
+        .hasMessageNotContaining("9999");
+    assertThatThrownBy(() -> inputs.sort(text, "--missing", "-9999")).hasMessageContaining("steps is not a number");
+    assertThat(inputs.rows(text, "--missing", "--", "--missing", "-9999"))
+        .containsExactly("a 2013-11-04T10:00Z none");
+  }
+
+  @Test
+  void sort_unquotedDecimalCommaBeforeAnEmptyCell_isRefused() {
+    assertThatThrownBy(() -> read("home,time,kwh,steps\na,2013-11-04 10:00,1,\na,2013-11-04 11:00,1,5,\n"))
+        .hasMessageContaining("in.csv:3: the row has 5 cells");
   }
 
   @ParameterizedTest
@@ -117,32 +172,33 @@ class ReadingsFileTest {
       textBlock =
           """
           c,2013-11-04 00:00,77.7      | kwh is outside its range of 0 to 20
-          c,2013-11-04 00:00,NaN       | kwh is not a number
+          c,2013-11-04 00:00,7.77x     | kwh is not a number
           c,2013-11-04 00:00,7,77      | the row has 4 cells and the header 3
           c,2013-11-04 00:00           | the row ends after 2
           ,2013-11-04 00:00,7.77       | the id is missing
-          Total,,7.77                  | the time is missing
+          c,,7.77                      | the time is missing
+          c;2013-11-04 00:00;7.77      | the row ends after 1
+          5.41E+17,2013-11-04 00:00,1  | a spreadsheet has rounded the id
           b,2013-11-04 00:29,7.77      | than the schema's maxEventsPerTick of 1
           """)
-  void sort_invalidRow_stopsOrIsSkipped(String row, String cause) throws IOException {
+  void sort_invalidRow_stopsOrIsSkipped(String row, String cause) {
     String text = "Title\n" + CLEAN.replace("kwh\n", "kwh\n\n") + row + "\n";
     assertThatThrownBy(() -> read(text))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContainingAll("in.csv:7: ", cause)
         .hasMessageNotContaining("7.7");
 
-    invalid = new InvalidRows(/* skip= */ true);
-    SortedReadings readings = read(text);
+    SortedReadings readings = inputs.sort(text, "--skip-invalid");
     assertThat(rows(readings)).isEqualTo(CLEAN_ROWS);
     assertThat(readings.owners()).extracting(Owner::id).containsExactly("b", "é");
-    assertThat(invalid.count()).isEqualTo(1);
+    assertThat(inputs.report.invalid()).isEqualTo(1);
   }
 
   @Test
   void sort_lineBreaksInsideCells_areCounted() {
     assertThatThrownBy(
             () ->
-                read("home,\"a\r\nnote\",time,kwh\r\na,\"x\n\ny\",2013-11-04,1\r\nb,,never,1\r\n"))
+                read("home,\"a\r\nnote\",time,kwh\r\na,\"x\n\ny\",2013-11-04 10:00,1\r\nb,,never,1\r\n"))
         .hasMessageContaining("in.csv:6: the time");
   }
 
@@ -155,53 +211,52 @@ class ReadingsFileTest {
           ``                                                | in.csv: the file is empty
           home,time,kwh                                     | no rows below its header
           home,tim,kwh                                      | in.csv:1: no column is named 'time'. Did you mean tim?
-          home,time,watts                                   | 'kwh', which the query reads. The header has 'home', 'time', 'watts'
-          home,time,KWH,Kwh                                 | more than one column is named 'kwh'
+          home,time,watts                                   | 'kwh'. The header has 'home', 'time', 'watts'
+          home,time,KWH,Kwh~a,2013-11-04 10:00,1,1          | more than one column is named 'kwh'
           home,time,kwh~a,never,1                           | no row is valid
           home,time,kwh,note~a,2013-11-04,1,"x~b,2013-11-04 | in.csv:2: cannot tell where this row ends
-          home,time,kwh~a,2013-11-13,1~a,4/11/2013,1        | in.csv:3: the date 4/11/2013 is ambiguous
-          home,time,kwh~a,13/4/2013,1~a,4/14/2013,1         | in.csv:3: 4/14/2013 has the month first, but 13/4/2013 on line 2
+          home,time,kwh~a,2013-11-13 10:00,1~a,4/11/2013,1        | in.csv:3: the date 4/11/2013 is ambiguous
+          home,time,kwh~a,13/4/2013 1:00,1~a,4/14/2013,1    | in.csv:3: 4/14/2013 has the month first, but 13/4/2013 on line 2
           """)
   void sort_faultOfTheWholeFile_refusedEvenWhenSkipping(String lines, String message) {
-    invalid = new InvalidRows(/* skip= */ true);
-    assertThatThrownBy(() -> read(lines.replace('~', '\n')))
+    assertThatThrownBy(() -> inputs.sort(lines.replace('~', '\n'), "--skip-invalid"))
         .isInstanceOf(InvalidInputException.class)
         .hasMessageContaining(message);
   }
 
   @Test
-  void sort_dayEqualsMonth_isNotAmbiguous() throws IOException {
-    assertThat(rows(read("home,time,kwh\na,5/5/2016,1")))
-        .containsExactly("a 2016-05-05T00:00:00Z 1000");
+  void sort_dayEqualsMonth_isNotAmbiguous() {
+    assertThat(rows(read("home,time,kwh\na,5/5/2016 0:00,1")))
+        .containsExactly("a 2016-05-05T00:00Z 1000");
   }
 
   @Test
-  void sort_u13ClampedValue_isCounted() throws IOException {
-    schema = SCHEMA.replace("max: 20", "max: 1, outOfRange: clamp");
+  void sort_u13ClampedValue_isCounted() {
+    inputs.schema = SCHEMA.replace("max: 20", "max: 1, outOfRange: clamp");
     SortedReadings readings = read(CLEAN);
-    assertThat(rows(readings)).contains("é 2013-11-04T00:00:00Z 1000");
+    assertThat(rows(readings)).contains("é 2013-11-04T00:00Z 1000");
     assertThat(readings.clamped()).isEqualTo(1);
   }
 
   @Test
   void sort_requiredValueMissing_namesTheLine() {
-    schema = SCHEMA.replace("optional: true", "optional: false");
+    inputs.schema = SCHEMA.replace("20, optional: true", "20");
     assertThatThrownBy(() -> read(CLEAN)).hasMessageContaining("in.csv:4: kwh has no value");
   }
 
   @Test
   void owners_metadataFile_isMatchedByIdAndName() throws IOException {
-    metadata = Files.writeString(dir.resolve("meta.csv"), "Tariff;HOME\ntou;b\nStd;unused\n");
+    inputs.metadata = Files.writeString(dir.resolve("meta.csv"), "Tariff;HOME\ntou;b\nStd;unused\n");
     assertThat(read(CLEAN).owners())
         .containsExactly(new Owner("b", Map.of("tariff", "ToU")), new Owner("é", Map.of()));
   }
 
   @Test
-  void owners_metadataBesideTheReadings_mustNotChange() throws IOException {
-    String text = "home,time,kwh,tariff\na,2013-11-04,1,Std\n";
+  void owners_metadataBesideTheReadings_mustNotChange() {
+    String text = "home,time,kwh,tariff\na,2013-11-04 10:00,1,Std\n";
     assertThat(read(text).owners()).containsExactly(new Owner("a", Map.of("tariff", "Std")));
     assertThatThrownBy(() -> read(text + "a,2013-11-05,1,ToU"))
-        .hasMessageContaining("in.csv:3: 'a' has other metadata");
+        .hasMessageContaining("in.csv:3: 'a' has another tariff on line 2");
   }
 
   @ParameterizedTest
@@ -213,13 +268,13 @@ class ReadingsFileTest {
           home,tariff~b,Std       | in.csv:3: 'é' has no valid row in
           home,tariff~b,Night     | meta.csv:2: unknown tariff 'Night'
           home,tariff~b,          | meta.csv:2: tariff has no value
-          home,tariff~b,Std~b,ToU | meta.csv:3: 'b' has other metadata
+          home,tariff~b,Std~b,ToU | meta.csv:3: 'b' has another tariff
           home,group~b,Std        | meta.csv:1: no column holds the metadata attribute tariff
           """)
   void owners_faultInRequiredMetadata_namesItsPlace(String lines, String message)
       throws IOException {
-    schema = SCHEMA.replace("[enum, optional]", "enum");
-    metadata = Files.writeString(dir.resolve("meta.csv"), lines.replace('~', '\n'));
+    inputs.schema = SCHEMA.replace("[enum, optional]", "enum");
+    inputs.metadata = Files.writeString(dir.resolve("meta.csv"), lines.replace('~', '\n'));
     assertThatThrownBy(() -> read(CLEAN)).hasMessageContaining(message);
   }
 
@@ -237,18 +292,13 @@ class ReadingsFileTest {
       int owners,
       long count,
       long total,
-      Instant first) {
+      Instant first) throws IOException {
     Path file = Path.of(System.getenv("ZEPH_DATASETS"), set, "readings.csv");
-    Schema parsed =
-        SchemaParser.parse("schema", SCHEMA.replace("kwh", value).replace("max: 20", "max: 2000"));
-    SortedReadings readings =
-        new ReadingsFile(
-                new InputOptions(file, id, time, null, Map.of(), ZoneOffset.UTC, null),
-                parsed,
-                Set.of(value),
-                invalid,
-                dir)
-            .sort(HOURS, line -> {});
+    inputs.schema = SCHEMA.replace("max: 20", "max: 2000");
+    inputs.idColumn = id;
+    inputs.timeColumns = List.of(time);
+
+    SortedReadings readings = inputs.sort(Files.readAllBytes(file), "--column=kwh=" + value);
 
     AtomicLong sum = new AtomicLong();
     readings.forEach((owner, millis, reading) -> sum.addAndGet(reading.value(0)));
@@ -258,29 +308,7 @@ class ReadingsFileTest {
     assertThat(sum).hasValue(total);
   }
 
-  private SortedReadings read(String text) throws IOException {
-    return read(text.getBytes(StandardCharsets.UTF_8));
-  }
-
-  private SortedReadings read(byte[] bytes) throws IOException {
-    Path file = Files.write(dir.resolve("in.csv"), bytes);
-    InputOptions options =
-        new InputOptions(file, "home", "time", metadata, Map.of(), ZoneOffset.UTC, null);
-    return new ReadingsFile(
-            options, SchemaParser.parse("schema", schema), Set.of("kwh"), invalid, dir)
-        .sort(HOURS, line -> {});
-  }
-
-  private static List<String> rows(SortedReadings readings) {
-    List<String> rows = new ArrayList<>();
-    readings.forEach(
-        (owner, millis, reading) ->
-            rows.add(
-                readings.owners().get(owner).id()
-                    + " "
-                    + Instant.ofEpochMilli(millis)
-                    + " "
-                    + (reading.isPresent(0) ? Long.toString(reading.value(0)) : "none")));
-    return rows;
+  private SortedReadings read(String text) {
+    return inputs.sort(text);
   }
 }

@@ -32,7 +32,7 @@ public final class Devices implements AutoCloseable {
    */
   private static final long FINE_CUTS = 1_000_000;
 
-  private static final Map<String, Object> PATIENT_SENDER =
+  private static final Map<String, Object> SENDER_SETTINGS =
       Map.of(
           ProducerConfig.MAX_BLOCK_MS_CONFIG, 60_000,
           ProducerConfig.LINGER_MS_CONFIG, 20,
@@ -60,7 +60,7 @@ public final class Devices implements AutoCloseable {
     Schema schema =
         SchemaParser.parse(
             "schema", Credentials.fromText(credentials.iterator().next()).schemaYaml());
-    Map<String, Object> settings = new HashMap<>(PATIENT_SENDER);
+    Map<String, Object> settings = new HashMap<>(SENDER_SETTINGS);
     settings.putAll(deployment.kafka());
     transport = new KafkaTransport(settings);
     acceptedBefore = deployment.count("records_accepted");

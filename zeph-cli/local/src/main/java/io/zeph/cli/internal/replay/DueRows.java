@@ -5,7 +5,6 @@ import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.message.Period;
 import io.zeph.shared.internal.plan.Disclosure;
-import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Windows;
 import java.util.BitSet;
@@ -51,6 +50,21 @@ final class DueRows {
     return !matching.isEmpty();
   }
 
+  boolean matches(int owner) {
+    return matching.get(owner);
+  }
+
+  boolean covers(long timeMillis) {
+    return timeMillis >= period.fromMillis() && timeMillis < period.untilMillis();
+  }
+
+  /** Whether the policy lets a single reading of this time out. */
+  boolean policyAllows(long timeMillis) {
+    return PolicyCheck.ofWindow(
+            job.query().outputMap(), job.policy().policy(), job.windows().at(timeMillis))
+        .isEmpty();
+  }
+
   int largestGroup() {
     return groupSizes.values().stream().max(Comparator.naturalOrder()).orElse(0);
   }
@@ -58,7 +72,7 @@ final class DueRows {
   /** For each row in order, its window's start or its reading's time. It must be closed. */
   LongStream times() {
     Windows windows = job.windows();
-    if (job.query().disclosure().scope() != Disclosure.Scope.EVENTS) {
+    if (!job.givesSingleReadings()) {
       int groups = groupSizes.size();
       return LongStream.iterate(
               period.fromMillis(),
@@ -66,11 +80,6 @@ final class DueRows {
               start -> windows.at(start).end())
           .flatMap(start -> LongStream.range(0, groups).map(group -> start));
     }
-    OutputMap map = job.query().outputMap();
-    return readings
-        .times(matching::get)
-        .filter(time -> time >= period.fromMillis() && time < period.untilMillis())
-        .filter(
-            time -> PolicyCheck.ofWindow(map, job.policy().policy(), windows.at(time)).isEmpty());
+    return readings.times(matching::get).filter(this::covers).filter(this::policyAllows);
   }
 }

@@ -2,6 +2,7 @@ package io.zeph.cli.internal.replay;
 
 import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.deployment.TopicReader;
+import io.zeph.cli.internal.input.InputReport;
 import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.cli.internal.output.OutputFormat;
 import io.zeph.cli.internal.output.RowPrinter;
@@ -10,12 +11,14 @@ import io.zeph.controller.Enrolment;
 import io.zeph.query.internal.result.Fields;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;
 import java.io.PrintWriter;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,6 +30,7 @@ final class Replay {
   private final ReplayJob job;
   private final SortedReadings readings;
   private final Window span;
+  private final Period period;
   private final DueRows due;
   private final Progress progress;
   private long readingsSent;
@@ -38,20 +42,33 @@ final class Replay {
     this.readings = readings;
     this.progress = progress;
     span = job.span(readings);
-    due = new DueRows(job, readings, job.period(file, readings));
+    period = job.period(file, readings);
+    due = new DueRows(job, readings, period);
     job.requireNoOverflow(due.largestGroup());
   }
 
-  boolean anyOwnerMatches() {
-    return due.anyOwnerMatches();
+  /** What the user should know before the rows come. */
+  List<String> warnings() {
+    List<String> warnings = new ArrayList<>(WindowWarnings.of(job.query(), readings, period));
+    if (readings.clamped() > 0) {
+      warnings.add("clamped " + InputReport.counted(readings.clamped(), "value") + " to the schema's bounds");
+    }
+    if (!due.anyOwnerMatches()) {
+      warnings.add("no owner matches the query's WHERE clause");
+    }
+    return warnings;
+  }
+
+  RowAccount newAccount() {
+    return new RowAccount(job, readings, due);
   }
 
   /** Returns the number of rows. */
-  long run(LocalDeployment deployment, OutputFormat format, PrintWriter out) {
+  long run(LocalDeployment deployment, OutputFormat format, PrintWriter out, RowAccount account) {
     deployment.advanceClockTo(span.end() + job.query().graceMillis());
     deployment.registerSchema(job.schemaFile(), job.schema().yaml());
     send(deployment, enrol(deployment));
-    query(deployment, format, out);
+    query(deployment, format, out, account);
     return rowsReceived;
   }
 
@@ -83,7 +100,7 @@ final class Replay {
     }
   }
 
-  private void query(LocalDeployment deployment, OutputFormat format, PrintWriter out) {
+  private void query(LocalDeployment deployment, OutputFormat format, PrintWriter out, RowAccount account) {
     progress.step("Releasing rows");
     BoundQuery query = job.query();
     String topic = ServerOutbox.resultTopic(deployment.topics(), job.queryName(), query);
@@ -99,13 +116,16 @@ final class Replay {
               Instant.ofEpochMilli(span.start()),
               Instant.ofEpochMilli(span.end()));
       RowPrinter printer = RowPrinter.create(format, job.fields(), out);
-      boolean events = query.disclosure().scope() == Disclosure.Scope.EVENTS;
       RowOrder order =
           new RowOrder(
               times.iterator(),
-              events ? Row.TIME : Row.WINDOW_START,
+              job.givesSingleReadings() ? Row.TIME : Row.WINDOW_START,
               labelFields(),
-              row -> printer.print(job.open(row)));
+              row -> {
+ byte[] opened = job.open(row);
+ printer.print(opened);
+ account.add(opened);
+});
       try (printer) {
         deployment.await(
             "the query's rows",

@@ -1,11 +1,15 @@
 package io.zeph.cli.internal.replay;
 
+import static io.zeph.cli.internal.input.InputReport.counted;
+
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.input.InputOptions;
-import io.zeph.cli.internal.input.InvalidRows;
+import io.zeph.cli.internal.input.InputReport;
+import io.zeph.cli.internal.input.OwnerSource;
 import io.zeph.cli.internal.input.ReadingsFile;
 import io.zeph.cli.internal.input.SortedReadings;
+import io.zeph.cli.internal.input.table.InputFile;
 import io.zeph.cli.internal.output.OutputFormat;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.Progress;
@@ -14,23 +18,21 @@ import io.zeph.crypto.internal.Engine;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Suggestions;
 import java.nio.file.Path;
-import java.time.DateTimeException;
-import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code zeph replay}. */
 @Command(
     name = "replay",
     description = {
-      "Run a query over a CSV file of readings, through the whole protocol.",
+      "Run a query over a file of readings, through the whole protocol.",
       "Each id becomes an owner with its own keys, producer and controller. Only ciphertexts reach"
           + " Kafka."
     })
@@ -68,47 +70,22 @@ public final class ReplayCommand implements Runnable {
       names = "--input",
       required = true,
       paramLabel = "FILE",
-      description = "The readings, as CSV with a header, in any order.")
+      description = "The readings in any order, as CSV or JSON lines, perhaps packed as .gz.")
   private Path input = Path.of("");
 
   @Option(
       names = "--id-column",
-      required = true,
       paramLabel = "NAME",
-      description = "The column that names each row's owner.")
-  private String idColumn = "";
-
-  @Option(
-      names = "--time-column",
-      required = true,
-      paramLabel = "NAME",
-      description = "The column with each row's time.")
-  private String timeColumn = "";
+      description = "The column that names each row's owner. Default: the file is one stream.")
+  private @Nullable String idColumn;
 
   @Option(
       names = "--metadata",
       paramLabel = "FILE",
-      description = "The owners' metadata, as CSV with the same id column.")
+      description = "The owners' metadata, in a file with the same id column.")
   private @Nullable Path metadata;
 
-  @Option(
-      names = "--time-zone",
-      paramLabel = "ZONE",
-      description = "The zone of times that name none, such as Europe/London. Default: UTC.")
-  private String timeZone = "UTC";
-
-  @Option(
-      names = "--time-format",
-      paramLabel = "FORMAT",
-      description =
-          "Where the file does not settle it: day-first, month-first, epoch-seconds, epoch-millis,"
-              + " spreadsheet, or a pattern such as 'dd/MM/yyyy HH:mm'.")
-  private @Nullable String timeFormat;
-
-  @Option(
-      names = "--skip-invalid",
-      description = "Count and report invalid rows, and go on without them.")
-  private boolean skipInvalid;
+  @Mixin private InputOptions options = new InputOptions();
 
   @Option(
       names = "--format",
@@ -142,23 +119,23 @@ public final class ReplayCommand implements Runnable {
   @Override
   public void run() {
     long started = System.nanoTime();
-    ZoneId zone = zone();
     checkPlaces();
     ReplayJob job = ReplayJob.read(schema, policy, query, recipientKey);
-    InputOptions options =
-        new InputOptions(
-            input, idColumn, timeColumn, metadata, job.policy().metadata(), zone, timeFormat);
-    InvalidRows invalid = new InvalidRows(skipInvalid);
+    OwnerSource owners = new OwnerSource(idColumn, metadata, job.policy().metadata());
     Progress progress = terminal.progress();
     try (Cleanup cleanup = new Cleanup()) {
       Path scratch = cleanup.tempDirectory("zeph-replay-");
       ReadingsFile file =
-          new ReadingsFile(options, job.schema(), job.queriedAttributes(), invalid, scratch);
+          new ReadingsFile(
+              InputFile.of(input, options.encoding()), owners, options, job.schema(), job.queriedAttributes(), scratch);
       Supplier<LocalDeployment> starter = starter(job, scratch, cleanup);
       progress.step("Checking rows");
-      SortedReadings readings = file.sort(job.windows(), line -> progress.update(line, 0));
+      SortedReadings readings =
+          file.sort(job.givesSingleReadings() ? null : job.windows(), line -> progress.update(line, 0));
+      InputReport report = file.report();
       Replay replay = new Replay(job, input.toString(), readings, progress);
-      warn(invalid, readings, replay);
+      report.warnings().forEach(terminal::warn);
+      replay.warnings().forEach(terminal::warn);
       progress.step(
           bootstrapServer == null
               ? "Starting Kafka and the transformer"
@@ -167,7 +144,9 @@ public final class ReplayCommand implements Runnable {
       if (bootstrapServer != null) {
         progress.note("The topics " + deployment.folder().name() + ".* stay on the broker.");
       }
-      long rows = replay.run(deployment, format, terminal.out());
+      RowAccount account = cleanup.add(replay.newAccount());
+      long rows = replay.run(deployment, format, terminal.out(), account);
+      progress.note(account.summary(input.toString(), report));
       progress.note(
           String.format(
               Locale.ROOT,
@@ -177,7 +156,7 @@ public final class ReplayCommand implements Runnable {
               (System.nanoTime() - started) / 1e9,
               Engine.current().description(),
               counted(rows, "row"),
-              invalid.count() == 0 ? "" : "; skipped " + counted(invalid.count(), "invalid row")));
+              report.invalid() == 0 ? "" : "; skipped " + counted(report.invalid(), "invalid row")));
     }
   }
 
@@ -196,34 +175,6 @@ public final class ReplayCommand implements Runnable {
     return early ? CompletableFuture.supplyAsync(start)::join : start;
   }
 
-  private void warn(InvalidRows invalid, SortedReadings readings, Replay replay) {
-    invalid.examples().forEach(example -> terminal.warn("skipped " + example));
-    if (invalid.count() > invalid.examples().size()) {
-      terminal.warn(
-          "skipped " + counted(invalid.count() - invalid.examples().size(), "more invalid row"));
-    }
-    if (readings.clamped() > 0) {
-      terminal.warn("clamped " + counted(readings.clamped(), "value") + " to the schema's bounds");
-    }
-    if (!replay.anyOwnerMatches()) {
-      terminal.warn("no owner matches the query's WHERE clause");
-    }
-  }
-
-  private ZoneId zone() {
-    Set<String> zones = ZoneId.getAvailableZoneIds();
-    try {
-      return ZoneId.of(
-          zones.stream().filter(timeZone::equalsIgnoreCase).findAny().orElse(timeZone));
-    } catch (DateTimeException e) {
-      throw new InvalidInputException(
-          "--time-zone "
-              + Suggestions.quote(timeZone)
-              + " is not a zone like Europe/London or +05:30."
-              + Suggestions.didYouMean(timeZone, zones));
-    }
-  }
-
   private void checkPlaces() {
     if (dataDir != null) {
       DeploymentFolder.requireUnused(dataDir);
@@ -232,9 +183,5 @@ public final class ReplayCommand implements Runnable {
       throw new InvalidInputException(
           "--bootstrap-server " + Suggestions.quote(bootstrapServer) + " is not HOST:PORT");
     }
-  }
-
-  private static String counted(long count, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
   }
 }

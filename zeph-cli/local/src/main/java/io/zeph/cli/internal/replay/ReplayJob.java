@@ -18,6 +18,7 @@ import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Demands;
+import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
@@ -94,6 +95,10 @@ record ReplayJob(
 
   Windows windows() {
     return query.disclosure().windows();
+  }
+
+  boolean givesSingleReadings() {
+    return query.disclosure().scope() == Disclosure.Scope.EVENTS;
   }
 
   String queryName() {
@@ -173,7 +178,8 @@ record ReplayJob(
     Period period = Period.covering(query, span.start(), span.end());
     if (period.isEmpty()) {
       throw new InvalidInputException(
-          queryFile + ": no window with readings lies between START_TIME and END_TIME");
+          "%s: no window with readings lies between START_TIME and END_TIME; those with readings reach from %s to %s"
+              .formatted(queryFile, Instant.ofEpochMilli(span.start()), Instant.ofEpochMilli(span.end())));
     }
     Policy terms = policy.policy();
     if (terms.validFromMillis() >= period.untilMillis()

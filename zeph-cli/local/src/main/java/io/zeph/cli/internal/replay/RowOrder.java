@@ -93,7 +93,7 @@ final class RowOrder {
     return new ZephException("the results hold one row too many for " + Instant.ofEpochMilli(time));
   }
 
-  private static JsonNode parse(byte[] row) {
+  static JsonNode parse(byte[] row) {
     try {
       return JSON.readTree(row);
     } catch (IOException e) {

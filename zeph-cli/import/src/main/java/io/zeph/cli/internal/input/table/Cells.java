@@ -36,7 +36,7 @@ public final class Cells {
   }
 
   /** Whether it could be a number or a time, and so is no column's name. */
-  static boolean isData(String cell) {
+  public static boolean isData(String cell) {
     int sign = cell.length() > 1 && "+-.,".indexOf(cell.charAt(0)) >= 0 ? 1 : 0;
     return !cell.isEmpty()
         && (Character.isDigit(cell.charAt(sign)) || YEAR_OR_CLOCK.matcher(cell).find());

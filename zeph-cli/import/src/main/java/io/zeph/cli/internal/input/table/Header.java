@@ -99,9 +99,7 @@ public final class Header {
    * @param advice a sentence to end with, or nothing
    */
   public InvalidInputException lacks(String name, String need, String advice) {
-    if (names.stream().anyMatch(Cells::isGarbled)) {
-      return new InvalidInputException(file.name(), line, file.wrongEncoding());
-    }
+    requireDecoded();
     String lack = "no " + (isJson() ? "field" : "column") + " is named " + Suggestions.quote(name);
     return new InvalidInputException(
         file.name(),
@@ -111,6 +109,13 @@ public final class Header {
                 + ". This table has a column for each time, but it needs one row for each reading,"
                 + " with the time in one column and the value in another."
             : lack + need + "." + hint(name) + (advice.isEmpty() ? "" : " " + advice));
+  }
+
+  /** Call this when a column is missing: the cause may be a name in another encoding. */
+  public void requireDecoded() {
+    if (names.stream().anyMatch(Cells::isGarbled)) {
+      throw new InvalidInputException(file.name(), line, file.wrongEncoding());
+    }
   }
 
   /** The names that cannot be readings. */

@@ -1,0 +1,2 @@
+/** {@code zeph produce}: sends one stream's readings as a device does. See docs/producer.md. */
+package io.zeph.cli.internal.produce;
