@@ -175,7 +175,9 @@ public final class Excesses {
     refuse(
         () ->
             new ReadingsFile(
-InputFile.of(file, StandardCharsets.UTF_8), new OwnerSource("id", null, Map.of()), InputOptions.parse("--time-column=time"),
+                    InputFile.of(file, StandardCharsets.UTF_8),
+                    new OwnerSource("id", null, Map.of()),
+                    InputOptions.parse("--time-column=time"),
                     SchemaParser.parse("schema", SCHEMA),
                     Set.of(),
                     scratch)

@@ -30,7 +30,12 @@ record QueryTiming(
     if (!windows.fitsTicks(tick, start == null ? SAMPLE_YEAR : start)) {
       throw properties.error(
           QueryProperties.Key.TIME_ZONE,
-          "this zone's offset from UTC is not a multiple of " + ofTick);
+          "this zone's offset from UTC is not a multiple of "
+              + ofTick
+              + "; ticks follow UTC, so leave TIME_ZONE out or give the schema a shorter tick"
+              + (tick < Duration.ofDays(1).toMillis()
+                  ? ""
+                  : ". Without TIME_ZONE, a file's plain date counts on that very day"));
     }
     if (start != null && end != null && windows.firstFrom(start).end() > end) {
       throw properties.error(

@@ -81,7 +81,10 @@ final class DuplicateFinder {
     }
     if (choice != InputOptions.Duplicates.KEEP) {
       report.warn(
-          file, sameTime, "row", "counted, though another row has the same owner and time: %s" + advice);
+          file,
+          sameTime,
+          "row",
+          "counted, though another row has the same owner and time: %s" + advice);
     }
     return repeats.finish(row -> true);
   }
@@ -89,7 +92,9 @@ final class DuplicateFinder {
   static String refusal(long originalLine, long moreRepeats) {
     return "this row repeats line "
         + originalLine
-        + (moreRepeats == 0 ? "" : ", and there are " + InputReport.counted(moreRepeats + 1, "duplicate") + " in all")
+        + (moreRepeats == 0
+            ? ""
+            : ", and there are " + InputReport.counted(moreRepeats + 1, "duplicate") + " in all")
         + "; pass --duplicates drop to count such rows once, or --duplicates keep";
   }
 

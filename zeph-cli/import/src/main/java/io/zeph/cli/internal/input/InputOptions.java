@@ -59,7 +59,8 @@ public final class InputOptions {
   @Option(
       names = "--repeated-hour",
       paramLabel = "first|second",
-      description = "When the clocks go back: which hour is meant, if the rows' order does not show.")
+      description =
+          "When the clocks go back: which hour is meant, if the rows' order does not show.")
   private TimeOptions.@Nullable Occurrence repeatedHour;
 
   @Option(
@@ -138,7 +139,10 @@ public final class InputOptions {
 
   /** Whether an option was given that means nothing without a time column. */
   public boolean needsTimeColumn() {
-    return !timeFormats.isEmpty() || timeMarks != null || repeatedHour != null || duplicates != null;
+    return !timeFormats.isEmpty()
+        || timeMarks != null
+        || repeatedHour != null
+        || duplicates != null;
   }
 
   public TimeOptions times() {
@@ -194,7 +198,8 @@ public final class InputOptions {
   private static void add(List<String> arguments, String option, @Nullable Object value) {
     if (value != null) {
       arguments.add(option);
-      arguments.add(value instanceof Enum<?> word ? word.name().toLowerCase(Locale.ROOT) : value.toString());
+      arguments.add(
+          value instanceof Enum<?> word ? word.name().toLowerCase(Locale.ROOT) : value.toString());
     }
   }
 
@@ -202,7 +207,9 @@ public final class InputOptions {
   private static final class AnyText implements CommandLine.IParameterConsumer {
     @Override
     public void consumeParameters(
-        Stack<String> arguments, CommandLine.Model.ArgSpec option, CommandLine.Model.CommandSpec command) {
+        Stack<String> arguments,
+        CommandLine.Model.ArgSpec option,
+        CommandLine.Model.CommandSpec command) {
       if (arguments.isEmpty()) {
         throw new CommandLine.ParameterException(command.commandLine(), "--missing needs a text");
       }

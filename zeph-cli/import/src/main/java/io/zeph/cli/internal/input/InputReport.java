@@ -101,7 +101,10 @@ public final class InputReport {
               + ":"
               + count.first()
               + ": "
-              + message.replace("%s", counted(count.lines(), noun) + (count.lines() > 1 ? ", of which this is the first" : "")));
+              + message.replace(
+                  "%s",
+                  counted(count.lines(), noun)
+                      + (count.lines() > 1 ? ", of which this is the first" : "")));
     }
   }
 
@@ -113,7 +116,9 @@ public final class InputReport {
   private void noteFault(String file, long line, InvalidRowException fault) {
     if (!skip) {
       throw new InvalidInputException(
-          file, line, fault.reason() + (fault.hasAdvice() ? "" : " (--skip-invalid skips such rows)"));
+          file,
+          line,
+          fault.reason() + (fault.hasAdvice() ? "" : " (--skip-invalid skips such rows)"));
     }
     if (examples.size() < EXAMPLES) {
       examples.add(file + ":" + line + ": " + fault.reason());

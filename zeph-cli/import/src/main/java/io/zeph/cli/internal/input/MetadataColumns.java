@@ -69,7 +69,9 @@ final class MetadataColumns {
       header = table;
       columns.clear();
       for (MetadataAttribute attribute : wanted) {
-        table.column(names.of(attribute.name())).ifPresent(column -> columns.put(attribute, column));
+        table
+            .column(names.of(attribute.name()))
+            .ifPresent(column -> columns.put(attribute, column));
       }
     }
   }

@@ -79,7 +79,9 @@ final class MetadataFile {
     if (!row.header().equals(header)) {
       headerLine = header == null ? row.header().line() : headerLine;
       header = row.header();
-      attributes.stream().filter(each -> row.header().has(names.of(each.name()))).forEach(held::add);
+      attributes.stream()
+          .filter(each -> row.header().has(names.of(each.name())))
+          .forEach(held::add);
     }
     int ids = row.header().column(idColumn).orElseThrow(() -> row.header().lacks(idColumn, "", ""));
     String id = RowReader.id(row.cell(ids), missing);
@@ -90,7 +92,9 @@ final class MetadataFile {
     Optional<String> changed = columns.changed(row, earlier, values);
     if (changed.isPresent()) {
       throw new InvalidInputException(
-          name, row.line(), Suggestions.quote(id) + " has another " + changed.get() + " on an earlier line");
+          name,
+          row.line(),
+          Suggestions.quote(id) + " has another " + changed.get() + " on an earlier line");
     }
   }
 }

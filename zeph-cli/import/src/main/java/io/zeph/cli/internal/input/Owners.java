@@ -62,8 +62,8 @@ final class Owners {
       if (!defaults.containsKey(name) && (!attribute.optional() || queried.contains(name))) {
         header.requireDecoded();
         if (file != null) {
- file.requireDecodedHeader();
-}
+          file.requireDecodedHeader();
+        }
         throw new InvalidInputException(
             file == null ? header.file().name() : file.name(),
             file == null ? header.line() : file.headerLine(),
@@ -86,7 +86,9 @@ final class Owners {
       return owners.size() - 1;
     }
     Optional<String> changed =
-        first.values().equals(values) ? Optional.empty() : inline.changed(row, first.values(), values);
+        first.values().equals(values)
+            ? Optional.empty()
+            : inline.changed(row, first.values(), values);
     if (changed.isPresent()) {
       throw InvalidRowException.withAdvice(
           ("%s has another %s on line %d, but metadata is the same for all of an owner's rows;"

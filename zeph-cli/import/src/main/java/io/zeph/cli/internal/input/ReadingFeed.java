@@ -73,7 +73,8 @@ public final class ReadingFeed {
     reader.requireColumns();
     reader.requireTimeOfDay(null);
     if (reader.hasTimes()) {
-      DuplicateFinder duplicates = new DuplicateFinder(scratch.get(), DuplicateFinder.Order.BY_LINE);
+      DuplicateFinder duplicates =
+          new DuplicateFinder(scratch.get(), DuplicateFinder.Order.BY_LINE);
       forEachRow(
           new InputReport(options.skipInvalid()),
           (row, time, reading, clamped) -> duplicates.add(0, time, reader.digest(row), row.line()));
@@ -91,7 +92,8 @@ public final class ReadingFeed {
   }
 
   private void forEach(InputReport counts, Visitor visitor) {
-    try (DuplicateFinder.Repeats known = repeats == null ? null : new DuplicateFinder.Repeats(repeats)) {
+    try (DuplicateFinder.Repeats known =
+        repeats == null ? null : new DuplicateFinder.Repeats(repeats)) {
       forEachRow(
           counts,
           (row, time, reading, clamped) -> {
@@ -142,7 +144,9 @@ public final class ReadingFeed {
       return;
     }
     Set<Integer> times =
-        options.timeColumns().stream().map(name -> object.column(name).orElse(-1)).collect(Collectors.toSet());
+        options.timeColumns().stream()
+            .map(name -> object.column(name).orElse(-1))
+            .collect(Collectors.toSet());
     List<String> attributes = schema.attributes().stream().map(Attribute::name).toList();
     for (int i = 0; i < object.names().size(); i++) {
       if (!times.contains(i) && !reader.values().reads(object, i)) {
@@ -158,12 +162,14 @@ public final class ReadingFeed {
     if (!reader.hasTimes() || options.duplicates() == InputOptions.Duplicates.KEEP) {
       return false;
     }
-    Long original = recentLines.putIfAbsent(new Fingerprint(timeMillis, reader.digest(row)), row.line());
+    Long original =
+        recentLines.putIfAbsent(new Fingerprint(timeMillis, reader.digest(row)), row.line());
     if (recentLines.size() > REMEMBERED_ROWS) {
       recentLines.remove(recentLines.keySet().iterator().next());
     }
     if (original != null && options.duplicates() == null) {
-      throw new InvalidInputException(file.name(), row.line(), DuplicateFinder.refusal(original, 0));
+      throw new InvalidInputException(
+          file.name(), row.line(), DuplicateFinder.refusal(original, 0));
     }
     return original != null;
   }

@@ -114,7 +114,8 @@ public final class ReadingsFile {
       return null;
     }
     if (source.idColumn() == null) {
-      throw new InvalidInputException("--metadata needs --id-column, by which its rows are matched");
+      throw new InvalidInputException(
+          "--metadata needs --id-column, by which its rows are matched");
     }
     InputFile file = InputFile.of(source.metadata(), options.encoding()).stored(scratch);
     return new MetadataFile(file, source.idColumn(), options, schema, report);
@@ -127,7 +128,8 @@ public final class ReadingsFile {
             + (oneStream ? "; if the file has several owners, pass --id-column" : "");
     TickCap cap = new TickCap(name, schema, owners.all(), advice, report);
     try (DuplicateFinder.Repeats repeats =
-        new DuplicateFinder.Repeats(duplicates.finish(name, options.duplicates(), advice, report))) {
+        new DuplicateFinder.Repeats(
+            duplicates.finish(name, options.duplicates(), advice, report))) {
       return sort.finish(
           row -> {
             if (repeats.includes(row[PackedRow.LINE])) {

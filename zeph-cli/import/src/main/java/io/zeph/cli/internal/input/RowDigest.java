@@ -28,14 +28,16 @@ final class RowDigest {
 
   /** Columns without a name, which hold row numbers, are left out too. */
   RowDigest(Header header, IntPredicate leftOut) {
-    List<String> names = header.names().stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+    List<String> names =
+        header.names().stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
     boolean influx = header.has("result") && header.has("table");
     columns =
         IntStream.range(0, names.size())
             .filter(i -> !leftOut.test(i) && !names.get(i).isEmpty())
             .filter(i -> !influx || !INFLUX_EXPORT.contains(names.get(i)))
             .toArray();
-    nameHashes = Arrays.stream(columns).mapToLong(i -> hash(FNV_START, names.get(i) + "\n")).toArray();
+    nameHashes =
+        Arrays.stream(columns).mapToLong(i -> hash(FNV_START, names.get(i) + "\n")).toArray();
   }
 
   long of(Row row) {

@@ -133,7 +133,11 @@ final class RowReader {
       throw new InvalidInputException(
           table.file().name(),
           allNames.line(),
-          cause + "pass --time-column " + dates + " --time-column " + Suggestions.quote(clockColumn));
+          cause
+              + "pass --time-column "
+              + dates
+              + " --time-column "
+              + Suggestions.quote(clockColumn));
     }
     if (windows != null && spelling.hasOnlyDates()) {
       throw new InvalidInputException(
@@ -208,7 +212,8 @@ final class RowReader {
   long digest(Row row) {
     locate(row.header());
     if (digest == null) {
-      digest = new RowDigest(row.header(), column -> column == idColumn || timeColumns.contains(column));
+      digest =
+          new RowDigest(row.header(), column -> column == idColumn || timeColumns.contains(column));
     }
     return digest.of(row);
   }
@@ -277,7 +282,8 @@ final class RowReader {
       header = next;
       String id = table.known().id();
       idColumn = id == null ? -1 : next.column(id).orElse(-1);
-      timeColumns = table.known().times().stream().map(name -> next.column(name).orElse(-1)).toList();
+      timeColumns =
+          table.known().times().stream().map(name -> next.column(name).orElse(-1)).toList();
       digest = null;
     }
   }

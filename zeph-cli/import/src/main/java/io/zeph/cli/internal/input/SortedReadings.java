@@ -33,7 +33,9 @@ public final class SortedReadings {
 
     /** Visits the readings from here to just before a time. */
     public void visitBefore(long timeMillis, Visitor visitor) {
-      for (; next != null && next[PackedRow.TIME] < timeMillis; next = rows.hasNext() ? rows.next() : null) {
+      for (;
+          next != null && next[PackedRow.TIME] < timeMillis;
+          next = rows.hasNext() ? rows.next() : null) {
         PackedRow.unpack(next, reading);
         visitor.visit((int) next[PackedRow.OWNER], next[PackedRow.TIME], reading);
       }

@@ -45,11 +45,13 @@ final class TickCap implements Predicate<long[]> {
     report.addInvalid(
         file,
         row[PackedRow.LINE],
-        InvalidRowException.withAdvice(Suggestions.quote(owners.get(owner).id())
-            + " has more readings in the tick of line "
-            + firstLines[owner]
-            + " than the schema's maxEventsPerTick of "
-            + schema.maxEventsPerTick() + (advice.isEmpty() ? "; raise it, or shorten the tick" : advice)));
+        InvalidRowException.withAdvice(
+            Suggestions.quote(owners.get(owner).id())
+                + " has more readings in the tick of line "
+                + firstLines[owner]
+                + " than the schema's maxEventsPerTick of "
+                + schema.maxEventsPerTick()
+                + (advice.isEmpty() ? "; raise it, or shorten the tick" : advice)));
     return false;
   }
 }

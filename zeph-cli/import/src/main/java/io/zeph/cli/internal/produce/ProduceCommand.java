@@ -40,7 +40,9 @@ import picocli.CommandLine.TypeConversionException;
     name = "produce",
     description = {
       "Encrypt one stream's readings, from CSV or JSON lines, and send them to Kafka.",
-      "With --time-column, the rows must be in order of time. Without it, a reading counts when it is read."})
+      "With --time-column, the rows must be in order of time. Without it, a reading counts when it"
+          + " is read."
+    })
 public final class ProduceCommand implements Callable<Integer> {
   private static final String VARIABLES = "ZEPH_PRODUCE";
   private static final Duration SEND_TIMEOUT = Duration.ofSeconds(30);
@@ -178,7 +180,9 @@ public final class ProduceCommand implements Callable<Integer> {
 
   private void requireConsistentOptions() {
     if (!hasTimes() && (from != null || until != null || options.needsTimeColumn())) {
-      throw new InvalidInputException("--from, --until, --time-format, --time-marks, --repeated-hour and --duplicates need --time-column");
+      throw new InvalidInputException(
+          "--from, --until, --time-format, --time-marks, --repeated-hour and --duplicates need"
+              + " --time-column");
     }
     if (hasTimes() && !keepRunning.isZero()) {
       throw new InvalidInputException("with --time-column, use --until instead of --keep-running");

@@ -33,15 +33,20 @@ class DuplicatesTest {
   @Test
   void overlappingExports_stopTheRunEvenWhenSkipping() {
     String[] message = {":5: this row repeats line 2", "--duplicates drop"};
-    assertThatThrownBy(() -> inputs.rows(OVERLAP, "--skip-invalid")).hasMessageContainingAll(message);
-    assertThatThrownBy(() -> inputs.feed(OVERLAP, "--skip-invalid")).hasMessageContainingAll(message);
-    assertThatThrownBy(() -> inputs.pipe(OVERLAP, "--skip-invalid")).hasMessageContainingAll(message);
+    assertThatThrownBy(() -> inputs.rows(OVERLAP, "--skip-invalid"))
+        .hasMessageContainingAll(message);
+    assertThatThrownBy(() -> inputs.feed(OVERLAP, "--skip-invalid"))
+        .hasMessageContainingAll(message);
+    assertThatThrownBy(() -> inputs.pipe(OVERLAP, "--skip-invalid"))
+        .hasMessageContainingAll(message);
   }
 
   @Test
   void drop_countsEachRowOnce_beforeTheTickIsFull() {
     inputs.schema += "maxEventsPerTick: 1\n";
-    assertThat(inputs.rows(OVERLAP, "--duplicates=drop")).map(row -> row.substring(2)).isEqualTo(ONCE);
+    assertThat(inputs.rows(OVERLAP, "--duplicates=drop"))
+        .map(row -> row.substring(2))
+        .isEqualTo(ONCE);
     assertThat(inputs.report.duplicates()).isEqualTo(2);
     assertThat(inputs.feed(OVERLAP, "--duplicates=drop")).isEqualTo(ONCE);
     assertThat(inputs.report.duplicates()).isEqualTo(2);
@@ -60,7 +65,10 @@ class DuplicatesTest {
   void sameTimeButAnotherCell_countsWithAWarning() {
     String text = "home,time,kwh,item\na,2024-05-01 10:00,1,x\na,2024-05-01 10:00,1,y\n";
     assertThat(inputs.rows(text, "--duplicates=drop")).hasSize(2);
-    assertThat(inputs.report.warnings()).singleElement().asString().contains(":3:", "same owner and time");
+    assertThat(inputs.report.warnings())
+        .singleElement()
+        .asString()
+        .contains(":3:", "same owner and time");
   }
 
   @Test

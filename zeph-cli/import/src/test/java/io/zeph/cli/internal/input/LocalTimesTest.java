@@ -58,10 +58,12 @@ class LocalTimesTest {
     "30m, America/New_York, UTC,              2024-05-01,       2024-05-01T04:00Z",
     "30m, America/Santiago, America/Santiago, 2024-09-08,       2024-09-08T04:00Z"
   })
-  void date_isThatDayOfTheWindows(String tick, String windows, String zone, String date, String time) {
+  void date_isThatDayOfTheWindows(
+      String tick, String windows, String zone, String date, String time) {
     inputs.schema = Inputs.SCHEMA.replace("30m", tick);
     inputs.windows = new Windows(Inputs.DAYS.sizeMillis(), windows);
-    assertThat(inputs.rows(file("", date), "--time-zone", zone)).containsExactly("a " + time + " 1000");
+    assertThat(inputs.rows(file("", date), "--time-zone", zone))
+        .containsExactly("a " + time + " 1000");
   }
 
   @ParameterizedTest
@@ -81,7 +83,8 @@ class LocalTimesTest {
   @ValueSource(strings = {"01:00 02:00 02:00 03:00", "01:30 02:00 02:30 02:00 02:30 03:00"})
   void repeatedHour_inProduce_givesWhatReplayGives(String local) {
     String text = file("2023-10-29 ", local);
-    List<String> expected = inputs.rows(text, BRUSSELS).stream().map(row -> row.substring(2)).toList();
+    List<String> expected =
+        inputs.rows(text, BRUSSELS).stream().map(row -> row.substring(2)).toList();
     assertThat(inputs.feed(text, BRUSSELS)).isEqualTo(expected);
     assertThat(inputs.pipe(text, BRUSSELS)).isEqualTo(expected);
   }
@@ -125,14 +128,16 @@ class LocalTimesTest {
 
   @Test
   void endOfDay_withoutTimeMarks_warns() {
-    assertThat(inputs.rows(file("2024-05-01 ", "24:00"))).containsExactly("a 2024-05-02T00:00Z 1000");
+    assertThat(inputs.rows(file("2024-05-01 ", "24:00")))
+        .containsExactly("a 2024-05-02T00:00Z 1000");
     assertThat(inputs.report.warnings()).singleElement().asString().contains("--time-marks end");
   }
 
   @Test
   void skippedHour_namesAnOffsetThatWorks() {
     String text = file("2024-03-31 ", "02:30");
-    assertThatThrownBy(() -> inputs.rows(text, BRUSSELS)).hasMessageEndingWith("--time-zone=+01:00");
+    assertThatThrownBy(() -> inputs.rows(text, BRUSSELS))
+        .hasMessageEndingWith("--time-zone=+01:00");
     assertThat(clocksByLine(inputs.rows(text, "--time-zone=+01:00"))).isEqualTo("01:30");
   }
 
@@ -150,9 +155,12 @@ class LocalTimesTest {
         .hasMessageEndingWith("pass --time-format interval or --time-format offset");
     assertThat(
             clocksByLine(
-                inputs.rows(text, "--time-format=interval", "--time-format=dmy", "--time-marks=end")))
+                inputs.rows(
+                    text, "--time-format=interval", "--time-format=dmy", "--time-marks=end")))
         .isEqualTo("01:00 02:00");
-    assertThat(clocksByLine(inputs.rows(text, "--time-format=offset"))).startsWith("0").doesNotContain("01:00");
+    assertThat(clocksByLine(inputs.rows(text, "--time-format=offset")))
+        .startsWith("0")
+        .doesNotContain("01:00");
   }
 
   @ParameterizedTest
@@ -169,7 +177,8 @@ class LocalTimesTest {
   void shortYearFirst_isNotTakenForADay() {
     String text = file("24/05/", "01T10:00 02T10:00 03T10:00");
     assertThatThrownBy(() -> inputs.rows(text)).hasMessageContaining("year first");
-    assertThat(inputs.rows(text, "--time-format=yy/MM/dd'T'HH:mm")).endsWith("a 2024-05-03T10:00Z 3000");
+    assertThat(inputs.rows(text, "--time-format=yy/MM/dd'T'HH:mm"))
+        .endsWith("a 2024-05-03T10:00Z 3000");
   }
 
   /** One owner's rows, whose values count the lines. */

@@ -40,10 +40,7 @@ class ReadingsFileTest {
       b,2013-11-04 00:00,
       """;
   private static final List<String> CLEAN_ROWS =
-      List.of(
-          "é 2013-11-04T00:00Z 1125",
-          "b 2013-11-04T00:00Z none",
-          "b 2013-11-13T00:30Z 250");
+      List.of("é 2013-11-04T00:00Z 1125", "b 2013-11-04T00:00Z none", "b 2013-11-13T00:30Z 250");
 
   @TempDir Path dir;
   private Inputs inputs;
@@ -71,8 +68,10 @@ class ReadingsFileTest {
         Named.of("comments", text -> text.replace("\n", "\n# it's \"late, 2013-11-04\n")),
         Named.of("header as a comment", text -> "# " + text),
         Named.of("units", text -> text.replace("kwh\n", "kwh\n,UTC,kWh\n")),
-        Named.of("footers", text -> text + "Total,,1.375\n\nExported on 2013-11-14\n(3 rows)\n\u001a"),
-        Named.of("formulas", text -> text.replace("b,", "=\"b\",").replace("é,", "\"=\"\"é\"\"\",")),
+        Named.of(
+            "footers", text -> text + "Total,,1.375\n\nExported on 2013-11-14\n(3 rows)\n\u001a"),
+        Named.of(
+            "formulas", text -> text.replace("b,", "=\"b\",").replace("é,", "\"=\"\"é\"\"\",")),
         Named.of("blank rows", text -> text.replace("\n", "\n\n  \n,,\n")),
         Named.of("header's case", text -> text.replace("home,time,kwh", " Home ,TIME,kWh\u00a0")),
         Named.of("other columns", text -> text.replaceAll("(?m)^.+$", "x,$0,")),
@@ -155,14 +154,16 @@ class ReadingsFileTest {
         .hasMessageContaining("--missing")
         .hasMessageNotContaining("--skip-invalid")
         .hasMessageNotContaining("9999");
-    assertThatThrownBy(() -> inputs.sort(text, "--missing", "-9999")).hasMessageContaining("steps is not a number");
+    assertThatThrownBy(() -> inputs.sort(text, "--missing", "-9999"))
+        .hasMessageContaining("steps is not a number");
     assertThat(inputs.rows(text, "--missing", "--", "--missing", "-9999"))
         .containsExactly("a 2013-11-04T10:00Z none");
   }
 
   @Test
   void sort_unquotedDecimalCommaBeforeAnEmptyCell_isRefused() {
-    assertThatThrownBy(() -> read("home,time,kwh,steps\na,2013-11-04 10:00,1,\na,2013-11-04 11:00,1,5,\n"))
+    assertThatThrownBy(
+            () -> read("home,time,kwh,steps\na,2013-11-04 10:00,1,\na,2013-11-04 11:00,1,5,\n"))
         .hasMessageContaining("in.csv:3: the row has 5 cells");
   }
 
@@ -198,7 +199,12 @@ class ReadingsFileTest {
   void sort_lineBreaksInsideCells_areCounted() {
     assertThatThrownBy(
             () ->
-                read("home,\"a\r\nnote\",time,kwh\r\na,\"x\n\ny\",2013-11-04 10:00,1\r\nb,,never,1\r\n"))
+                read(
+                    "home,\"a\r\n"
+                        + "note\",time,kwh\r\n"
+                        + "a,\"x\n\n"
+                        + "y\",2013-11-04 10:00,1\r\n"
+                        + "b,,never,1\r\n"))
         .hasMessageContaining("in.csv:6: the time");
   }
 
@@ -246,7 +252,8 @@ class ReadingsFileTest {
 
   @Test
   void owners_metadataFile_isMatchedByIdAndName() throws IOException {
-    inputs.metadata = Files.writeString(dir.resolve("meta.csv"), "Tariff;HOME\ntou;b\nStd;unused\n");
+    inputs.metadata =
+        Files.writeString(dir.resolve("meta.csv"), "Tariff;HOME\ntou;b\nStd;unused\n");
     assertThat(read(CLEAN).owners())
         .containsExactly(new Owner("b", Map.of("tariff", "ToU")), new Owner("é", Map.of()));
   }
@@ -292,7 +299,8 @@ class ReadingsFileTest {
       int owners,
       long count,
       long total,
-      Instant first) throws IOException {
+      Instant first)
+      throws IOException {
     Path file = Path.of(System.getenv("ZEPH_DATASETS"), set, "readings.csv");
     inputs.schema = SCHEMA.replace("max: 20", "max: 2000");
     inputs.idColumn = id;

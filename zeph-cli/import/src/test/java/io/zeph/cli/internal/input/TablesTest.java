@@ -68,7 +68,9 @@ class TablesTest {
       quoteCharacter = '`')
   void secondHeader_ofAnotherTable_neverLendsItsValues(String header, String lacking) {
     String text =
-        "home,time,kwh\na,2024-05-01 10:00,1\n" + header.replace('~', '\n') + "\nb,2024-05-01 11:00,2\n";
+        "home,time,kwh\na,2024-05-01 10:00,1\n"
+            + header.replace('~', '\n')
+            + "\nb,2024-05-01 11:00,2\n";
     assertThatThrownBy(() -> inputs.rows(text))
         .hasMessageContainingAll("the table that starts on line", lacking);
     assertThat(inputs.rows(text, "--skip-invalid")).containsExactly("a 2024-05-01T10:00Z 1000");
@@ -142,7 +144,8 @@ class TablesTest {
     inputs.idColumn = null;
     inputs.name = "june.2024.csv";
     inputs.timeColumns = List.of("Start");
-    String text = "Start,June\n\nUse (kWh), Cost (p/kWh), Start\n0.412, 7, 2024-06-01T00:00:00+01:00\n";
+    String text =
+        "Start,June\n\nUse (kWh), Cost (p/kWh), Start\n0.412, 7, 2024-06-01T00:00:00+01:00\n";
     assertThat(inputs.rows(text)).containsExactly("june.2024 2024-05-31T23:00Z 412");
     assertThat(inputs.report.warnings()).containsExactly("reading kwh from the column 'Use (kWh)'");
   }

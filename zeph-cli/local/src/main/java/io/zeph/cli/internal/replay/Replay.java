@@ -51,7 +51,10 @@ final class Replay {
   List<String> warnings() {
     List<String> warnings = new ArrayList<>(WindowWarnings.of(job.query(), readings, period));
     if (readings.clamped() > 0) {
-      warnings.add("clamped " + InputReport.counted(readings.clamped(), "value") + " to the schema's bounds");
+      warnings.add(
+          "clamped "
+              + InputReport.counted(readings.clamped(), "value")
+              + " to the schema's bounds");
     }
     if (!due.anyOwnerMatches()) {
       warnings.add("no owner matches the query's WHERE clause");
@@ -100,7 +103,8 @@ final class Replay {
     }
   }
 
-  private void query(LocalDeployment deployment, OutputFormat format, PrintWriter out, RowAccount account) {
+  private void query(
+      LocalDeployment deployment, OutputFormat format, PrintWriter out, RowAccount account) {
     progress.step("Releasing rows");
     BoundQuery query = job.query();
     String topic = ServerOutbox.resultTopic(deployment.topics(), job.queryName(), query);
@@ -122,10 +126,10 @@ final class Replay {
               job.givesSingleReadings() ? Row.TIME : Row.WINDOW_START,
               labelFields(),
               row -> {
- byte[] opened = job.open(row);
- printer.print(opened);
- account.add(opened);
-});
+                byte[] opened = job.open(row);
+                printer.print(opened);
+                account.add(opened);
+              });
       try (printer) {
         deployment.await(
             "the query's rows",

@@ -127,11 +127,17 @@ public final class ReplayCommand implements Runnable {
       Path scratch = cleanup.tempDirectory("zeph-replay-");
       ReadingsFile file =
           new ReadingsFile(
-              InputFile.of(input, options.encoding()), owners, options, job.schema(), job.queriedAttributes(), scratch);
+              InputFile.of(input, options.encoding()),
+              owners,
+              options,
+              job.schema(),
+              job.queriedAttributes(),
+              scratch);
       Supplier<LocalDeployment> starter = starter(job, scratch, cleanup);
       progress.step("Checking rows");
       SortedReadings readings =
-          file.sort(job.givesSingleReadings() ? null : job.windows(), line -> progress.update(line, 0));
+          file.sort(
+              job.givesSingleReadings() ? null : job.windows(), line -> progress.update(line, 0));
       InputReport report = file.report();
       Replay replay = new Replay(job, input.toString(), readings, progress);
       report.warnings().forEach(terminal::warn);
@@ -156,7 +162,9 @@ public final class ReplayCommand implements Runnable {
               (System.nanoTime() - started) / 1e9,
               Engine.current().description(),
               counted(rows, "row"),
-              report.invalid() == 0 ? "" : "; skipped " + counted(report.invalid(), "invalid row")));
+              report.invalid() == 0
+                  ? ""
+                  : "; skipped " + counted(report.invalid(), "invalid row")));
     }
   }
 

@@ -179,7 +179,8 @@ record ReplayJob(
     if (period.isEmpty()) {
       throw new InvalidInputException(
           "%s: no window with readings lies between START_TIME and END_TIME; those with readings reach from %s to %s"
-              .formatted(queryFile, Instant.ofEpochMilli(span.start()), Instant.ofEpochMilli(span.end())));
+              .formatted(
+                  queryFile, Instant.ofEpochMilli(span.start()), Instant.ofEpochMilli(span.end())));
     }
     Policy terms = policy.policy();
     if (terms.validFromMillis() >= period.untilMillis()

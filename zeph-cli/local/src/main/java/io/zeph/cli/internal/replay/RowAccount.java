@@ -92,7 +92,8 @@ final class RowAccount implements AutoCloseable {
       windowEnd = end;
       readings.visitBefore(end, this::count);
     }
-    Group group = groups.get(labels.stream().map(each -> row.path(each.name()).asText("")).toList());
+    Group group =
+        groups.get(labels.stream().map(each -> row.path(each.name()).asText("")).toList());
     if (group != null) {
       group.contributors += row.path(Row.CONTRIBUTORS).asLong();
       group.suppressed |= row.path(Row.SUPPRESSED).isArray();
@@ -111,7 +112,8 @@ final class RowAccount implements AutoCloseable {
         .filter(each -> each.getValue() > 0)
         .map(each -> String.format(Locale.ROOT, "%,d %s", each.getValue(), each.getKey().text))
         .collect(
-            Collectors.joining(", ", file + " has " + InputReport.counted(total, "row") + ": ", "."));
+            Collectors.joining(
+                ", ", file + " has " + InputReport.counted(total, "row") + ": ", "."));
   }
 
   @Override

@@ -91,7 +91,8 @@ final class CalendarTimes {
         order == DateOrder.DAY_FIRST
             ? date(date, "second", "first")
             : date(date, "first", "second"),
-        text.substring(date.end()), userZone);
+        text.substring(date.end()),
+        userZone);
   }
 
   private static LocalDate date(Matcher date, String monthGroup, String dayGroup) {

@@ -52,13 +52,15 @@ final class NumericTimes {
     if (PACKED.matcher(cell).matches()) {
       String padded = cell + "0".repeat(PACKED_LENGTH - cell.length());
       LocalDateTime time = LocalDateTime.parse(padded, PACKED_FORMAT);
-      return cell.length() == DATE_LENGTH ? WrittenTime.of(time.toLocalDate()) : WrittenTime.of(time, null);
+      return cell.length() == DATE_LENGTH
+          ? WrittenTime.of(time.toLocalDate())
+          : WrittenTime.of(time, null);
     }
     BigDecimal number = number(cell);
     int digits = number.precision() - number.scale();
     if (digits < LEAST_DIGITS) {
       throw InvalidRowException.withAdvice(
- "the time is a number too small to show its unit; pass --time-format epoch-seconds,"
+          "the time is a number too small to show its unit; pass --time-format epoch-seconds,"
               + " epoch-millis or spreadsheet");
     }
     return epoch(cell, UNITS.get(Math.min((digits - LEAST_DIGITS) / 3, UNITS.size() - 1)));
@@ -74,10 +76,14 @@ final class NumericTimes {
   static WrittenTime spreadsheet(String cell) {
     // A date column and a time column add up.
     BigDecimal days =
-        Arrays.stream(cell.split(" ", 2)).map(NumericTimes::number).reduce(BigDecimal.ZERO, BigDecimal::add);
+        Arrays.stream(cell.split(" ", 2))
+            .map(NumericTimes::number)
+            .reduce(BigDecimal.ZERO, BigDecimal::add);
     LocalDateTime time =
         SPREADSHEET_ZERO.plusSeconds(whole(days.multiply(SECONDS_PER_DAY), RoundingMode.HALF_UP));
-    return cell.chars().allMatch(Character::isDigit) ? WrittenTime.of(time.toLocalDate()) : WrittenTime.of(time, null);
+    return cell.chars().allMatch(Character::isDigit)
+        ? WrittenTime.of(time.toLocalDate())
+        : WrittenTime.of(time, null);
   }
 
   private static BigDecimal number(String cell) {
@@ -86,7 +92,8 @@ final class NumericTimes {
     }
     if (ROUNDED.matcher(cell).matches()) {
       throw InvalidRowException.withAdvice(
-          "a spreadsheet has rounded the time to six digits; export it again, with the column as text");
+          "a spreadsheet has rounded the time to six digits; export it again, with the column as"
+              + " text");
     }
     return new BigDecimal(cell.replace(',', '.'));
   }

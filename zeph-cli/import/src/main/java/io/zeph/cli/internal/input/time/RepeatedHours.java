@@ -43,7 +43,9 @@ final class RepeatedHours {
 
   /** Takes each row in the file's order. */
   void observe(String owner, long line, LocalDateTime wallClock, ZoneId zone) {
-    tracks.computeIfAbsent(owner, unused -> new Track()).add(line, wallClock, repeating(wallClock, zone));
+    tracks
+        .computeIfAbsent(owner, unused -> new Track())
+        .add(line, wallClock, repeating(wallClock, zone));
   }
 
   /** Call this after the last row, and then {@link #verdict}. */

@@ -99,7 +99,8 @@ final class TimePattern implements TimeFormat {
       try {
         return lenient.parse(cell);
       } catch (DateTimeParseException e) {
-        throw InvalidRowException.withAdvice("the time does not fit --time-format '" + pattern + "'");
+        throw InvalidRowException.withAdvice(
+            "the time does not fit --time-format '" + pattern + "'");
       }
     }
   }

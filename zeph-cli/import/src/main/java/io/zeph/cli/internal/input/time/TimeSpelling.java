@@ -71,7 +71,8 @@ public final class TimeSpelling {
           ? givenFormat.parse(cell)
           : parse(cell, givenOrder != null ? givenOrder : dates.settle());
     } catch (DateTimeException e) {
-      throw InvalidRowException.of("the time names a date, time of day or zone that does not exist");
+      throw InvalidRowException.of(
+          "the time names a date, time of day or zone that does not exist");
     }
   }
 

@@ -42,7 +42,10 @@ final class InfluxFields {
         : "To read it from the rows of one _field, pass --column %s=FIELD, with %s."
             .formatted(
                 attribute,
-                seen.stream().limit(10).map(Suggestions::quote).collect(Collectors.joining(" or ")));
+                seen.stream()
+                    .limit(10)
+                    .map(Suggestions::quote)
+                    .collect(Collectors.joining(" or ")));
   }
 
   /** Refuses to add up what measures different things. */

@@ -13,7 +13,8 @@ import java.util.stream.Collectors;
 public final class MissingValues {
   private static final Set<String> IN_ENUMS = Set.of("na", "n/a", "null");
   private static final Set<String> IN_NUMBERS =
-      Set.of("na", "n/a", "null", "?", "--", "nan", "#n/a", "\\n", "none", "unknown", "unavailable");
+      Set.of(
+          "na", "n/a", "null", "?", "--", "nan", "#n/a", "\\n", "none", "unknown", "unavailable");
 
   private final Set<String> given;
   private final List<BigDecimal> givenNumbers;

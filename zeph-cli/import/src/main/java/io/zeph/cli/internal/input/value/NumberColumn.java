@@ -101,7 +101,8 @@ public final class NumberColumn {
 
   private boolean commaIsDecimal(boolean semicolons) {
     if (semicolons) {
-      if (sawGroupingComma || (!file.sawDecimalComma && (sawDecimalPoint || (integer && sawHundreds)))) {
+      if (sawGroupingComma
+          || (!file.sawDecimalComma && (sawDecimalPoint || (integer && sawHundreds)))) {
         throw ambiguous("comma");
       }
       return true;
@@ -119,7 +120,8 @@ public final class NumberColumn {
     if (sawGroupingPoint && !sawDecimalPoint) {
       return false;
     }
-    boolean mayGroup = sawDecimalComma || file.sawDecimalComma || (semicolons && (integer || sawHundreds));
+    boolean mayGroup =
+        sawDecimalComma || file.sawDecimalComma || (semicolons && (integer || sawHundreds));
     if (!mayGroup || (sawDecimalPoint && !sawGroupingPoint)) {
       return true;
     }

@@ -58,7 +58,10 @@ public final class ValueColumns {
     this.missing = missing;
     this.numbers =
         attributes.stream()
-            .map(each -> new NumberColumn(each.name(), each.type() == Attribute.Type.INTEGER, convention))
+            .map(
+                each ->
+                    new NumberColumn(
+                        each.name(), each.type() == Attribute.Type.INTEGER, convention))
             .toList();
   }
 
@@ -133,7 +136,9 @@ public final class ValueColumns {
     locate(row.header());
     if (places.isEmpty() && !row.header().isJson() && !headers().isEmpty()) {
       throw InvalidRowException.of(
-          "the table that starts on line " + row.header().line() + " has no column for any attribute");
+          "the table that starts on line "
+              + row.header().line()
+              + " has no column for any attribute");
     }
     int clamped = 0;
     reading.clear();
@@ -224,7 +229,8 @@ public final class ValueColumns {
       if (column != NONE) {
         places.add(new Place(i, column, /* byField= */ false));
       } else if (fieldColumn != NONE && isWanted(attribute)) {
-        places.add(new Place(i, table.column(InfluxFields.VALUE).orElseThrow(), /* byField= */ true));
+        places.add(
+            new Place(i, table.column(InfluxFields.VALUE).orElseThrow(), /* byField= */ true));
       }
     }
   }
@@ -235,7 +241,8 @@ public final class ValueColumns {
     if (candidates.size() != 1) {
       return NONE;
     }
-    warnings.add("reading " + attribute + " from the column " + Suggestions.quote(candidates.get(0)));
+    warnings.add(
+        "reading " + attribute + " from the column " + Suggestions.quote(candidates.get(0)));
     return table.column(candidates.get(0)).orElseThrow();
   }
 }

@@ -101,8 +101,7 @@ class TimeColumnTest {
           spreadsheet           | 42472.7708333333
           """)
   void millis_givenFormat_isFollowed(String format, String cell) {
-    assertThat(read(format, ZoneOffset.UTC, cell))
-        .isEqualTo("2016-04-12T18:30:00Z");
+    assertThat(read(format, ZoneOffset.UTC, cell)).isEqualTo("2016-04-12T18:30:00Z");
   }
 
   @ParameterizedTest
@@ -151,7 +150,8 @@ class TimeColumnTest {
 
   private static String read(String format, ZoneId zone, String cell) {
     TimeOptions options = new TimeOptions(zone, List.of(format), null, null);
-    TimeColumn column = new TimeColumn(new TimeSpelling("in.csv", options), options, 1, HOURS, null);
+    TimeColumn column =
+        new TimeColumn(new TimeSpelling("in.csv", options), options, 1, HOURS, null);
     return Instant.ofEpochMilli(column.millis("a", 1, cell)).toString();
   }
 }

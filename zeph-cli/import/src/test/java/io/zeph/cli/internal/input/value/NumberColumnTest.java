@@ -32,7 +32,8 @@ class NumberColumnTest {
           """)
   void normalize_spellingThatTheColumnSettles_givesAPlainNumber(
       char separator, boolean integer, String cell, String other, String expected) {
-    assertThat(column(separator, integer, cell, other).normalize(cell, separator)).isEqualTo(expected);
+    assertThat(column(separator, integer, cell, other).normalize(cell, separator))
+        .isEqualTo(expected);
   }
 
   @ParameterizedTest
