@@ -197,14 +197,8 @@ class ReadingsFileTest {
 
   @Test
   void sort_lineBreaksInsideCells_areCounted() {
-    assertThatThrownBy(
-            () ->
-                read(
-                    "home,\"a\r\n"
-                        + "note\",time,kwh\r\n"
-                        + "a,\"x\n\n"
-                        + "y\",2013-11-04 10:00,1\r\n"
-                        + "b,,never,1\r\n"))
+    String text = "home,'a~note',time,kwh~a,'x~~y',2013-11-04 10:00,1~b,,never,1~";
+    assertThatThrownBy(() -> read(text.replace('\'', '"').replace("~", "\r\n")))
         .hasMessageContaining("in.csv:6: the time");
   }
 

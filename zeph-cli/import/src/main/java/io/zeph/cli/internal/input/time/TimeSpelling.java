@@ -59,6 +59,8 @@ public final class TimeSpelling {
   }
 
   /**
+   * Reads one cell.
+   *
    * @throws InvalidRowException if the cell holds no time
    * @throws InvalidInputException if the order of day and month is open
    */
