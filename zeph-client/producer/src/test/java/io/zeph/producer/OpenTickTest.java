@@ -179,7 +179,7 @@ class OpenTickTest {
 
   private static List<String> outline(List<CipherRecord> records) {
     return records.stream()
-        .map(each -> each.head().node().position() + " " + each.head().live())
+        .map(each -> each.head().node().sortKey() + " " + each.head().live())
         .toList();
   }
 

@@ -136,12 +136,12 @@ public record TestStream(Schema schema, Credentials credentials) {
   public long[] decrypt(List<byte[]> sent, long fromTick, long untilTick) {
     List<CipherRecord> path =
         verified(sent).stream()
-            .filter(record -> record.head().node().position() > 2 * fromTick)
-            .filter(record -> record.head().node().position() <= 2 * untilTick)
+            .filter(record -> record.head().node().isAfterBorder(fromTick))
+            .filter(record -> !record.head().node().isAfterBorder(untilTick))
             .toList();
     Mark at = path.get(0).tail();
     Node open = at.node();
-    assertThat(open.position()).isEqualTo(2 * fromTick);
+    assertThat(open.sortKey()).isEqualTo(2 * fromTick);
     long[] sum = new long[schema.width()];
     try (StreamCipher cipher = cipher()) {
       for (CipherRecord record : path) {
@@ -155,7 +155,7 @@ public record TestStream(Schema schema, Credentials credentials) {
         }
       }
     }
-    assertThat(at.node().position()).isEqualTo(2 * untilTick);
+    assertThat(at.node().sortKey()).isEqualTo(2 * untilTick);
     return sum;
   }
 

@@ -1,10 +1,10 @@
 package io.zeph.crypto.internal;
 
 /**
- * A point on a stream's chain: the border at which {@code tick} starts or, if {@code inner}, a cut
- * inside that tick.
+ * A point where one record of a stream ends and the next begins: a {@link Position}, and a nonce
+ * that makes the keys of this point differ from those of any other at that position.
  */
-public record Node(long tick, boolean inner, Nonce nonce) {
+public record Node(long tick, boolean inner, Nonce nonce) implements Position {
   /** Tick numbers are leaves of a key tree of this depth. */
   public static final int TICK_BITS = 48;
 
@@ -17,10 +17,5 @@ public record Node(long tick, boolean inner, Nonce nonce) {
   /** Only a chain's first node has the counter 0. */
   public boolean startsChain() {
     return nonce.counter() == 0;
-  }
-
-  /** Orders nodes in time. The inner nodes of one tick share a position. */
-  public long position() {
-    return 2 * tick + (inner ? 1 : 0);
   }
 }

@@ -79,9 +79,9 @@ public final class StreamCipher implements AutoCloseable {
    */
   public void encrypt(Node tail, Node head, long[] values) {
     boolean forward =
-        tail.position() == head.position()
+        tail.sortKey() == head.sortKey()
             ? head.inner() && !head.nonce().equals(tail.nonce())
-            : tail.position() < head.position();
+            : head.isAfter(tail);
     if (!forward) {
       throw new IllegalArgumentException("a record's head must come after its tail");
     }

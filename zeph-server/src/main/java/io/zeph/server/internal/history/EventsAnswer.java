@@ -41,7 +41,7 @@ final class EventsAnswer implements RecordSource.Reader {
     EventsAnswer answer = new EventsAnswer(stream, asked, index);
     TickRange range = asked.range();
     Node after = asked.after();
-    if (after == null || after.position() <= 2 * range.from()) {
+    if (after == null || !after.isAfterBorder(range.from())) {
       leaves.read(stream.stream(), range.from(), range.until(), answer);
     } else {
       leaves.readAfter(stream.stream(), after, range.until(), answer);

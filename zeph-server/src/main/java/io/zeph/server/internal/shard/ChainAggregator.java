@@ -2,6 +2,7 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Position;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
@@ -75,7 +76,7 @@ final class ChainAggregator implements ShardProtocol {
         settle(plan, open, seat, tally.with(PartialAggregate.State.FORKED), findings);
       }
     } else if (tally.state() == PartialAggregate.State.HOLE
-        ? head.position() <= tally.holeBefore()
+        ? head.sortKey() <= tally.holeBefore()
         : isFoldingPoint(head, lastTick)) {
       fold(plan, open, seat, tally, findings);
     }
@@ -85,7 +86,7 @@ final class ChainAggregator implements ShardProtocol {
   private @Nullable ChainWalk walkUpTo(
       LivePlan plan, OpenWindow open, PlanMember seat, CipherRecord record) {
     ChainWalk kept = takeWalk(open, seat);
-    long before = log.positionBefore(record);
+    Position before = log.positionBefore(record);
     Optional<AnnotatedStream> enrolment = usableEnrolment(plan, open, seat);
     if (before == Long.MAX_VALUE || enrolment.isEmpty()) {
       return null;

@@ -1,6 +1,7 @@
 package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Position;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.shared.internal.message.Annotation;
@@ -55,7 +56,7 @@ final class ChainWalk {
   private @Nullable WalkedCounts counts;
   private int recordsRead;
   private int recordsJoined;
-  private long lastPosition;
+  private long lastSortKey;
 
   ChainWalk(AnnotatedStream enrolment, LivePlan plan, Window window, PartialAggregate start) {
     this.enrolment = enrolment;
@@ -76,8 +77,9 @@ final class ChainWalk {
   }
 
   /** Whether a walk that has taken nothing yet has missed no record up to a position. */
-  boolean isLevelWith(long position) {
-    return start.state() == PartialAggregate.State.GROWING && position <= 2 * reachedTick();
+  boolean isLevelWith(Position position) {
+    return start.state() == PartialAggregate.State.GROWING
+        && !position.isAfterBorder(reachedTick());
   }
 
   @SuppressWarnings("ReferenceEquality") // Each new annotation makes a new enrolment.
@@ -114,7 +116,7 @@ final class ChainWalk {
     }
     SummedCounts proved = counts == null ? start.counts() : counts.upToBorder();
     return new PartialAggregate(
-        state, epoch, chain, marks, links, sum, lastPosition, reread, proved);
+        state, epoch, chain, marks, links, sum, lastSortKey, reread, proved);
   }
 
   int recordsRead() {
@@ -128,8 +130,8 @@ final class ChainWalk {
       return true;
     }
     Node head = record.head().node();
-    lastPosition = head.position();
-    if (!marks.isEmpty() && head.position() <= tip().node().position()) {
+    lastSortKey = head.sortKey();
+    if (!marks.isEmpty() && !head.isAfter(tip().node())) {
       return stop(PartialAggregate.State.FORKED);
     }
     if (marks.isEmpty() && stepsByTail.isEmpty()) {
@@ -223,7 +225,7 @@ final class ChainWalk {
   private @Nullable Mark firstBorder() {
     return stepsByTail.values().stream()
         .map(Step::tail)
-        .filter(tail -> tail.node().position() == 2 * firstTick)
+        .filter(tail -> tail.node().isBorder(firstTick))
         .findAny()
         .orElse(null);
   }

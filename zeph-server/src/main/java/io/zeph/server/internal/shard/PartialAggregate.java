@@ -1,6 +1,7 @@
 package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Position;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.SummedCounts;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param marks the window's first border, the skip borders so far, and the border reached
  * @param sum the ciphertexts up to the last mark, through the plan's output map
- * @param holeBefore the position of the border that the chain does not reach
+ * @param holeBefore the {@link Position#sortKey} of the border that the chain does not reach
  * @param reread the records that were read to no end, since they lay beyond the last mark
  * @param counts those up to the last mark, while a request is still to carry them
  */
@@ -81,6 +82,6 @@ record PartialAggregate(
 
   /** Whether a node lies in the part of the window that has been added up. */
   boolean hasPassed(Node node) {
-    return !marks.isEmpty() && node.position() <= marks.get(marks.size() - 1).node().position();
+    return !marks.isEmpty() && !node.isAfter(marks.get(marks.size() - 1).node());
   }
 }

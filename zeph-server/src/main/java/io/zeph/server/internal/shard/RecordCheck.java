@@ -2,6 +2,7 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Position;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.runtime.Rejection;
@@ -77,8 +78,8 @@ final class RecordCheck {
             .annotation()
             .isInEpoch(
                 report.epoch(),
-                round.start() / terms.tickMillis(),
-                2 * (round.end() / terms.tickMillis()))
+                Position.border(round.start() / terms.tickMillis()),
+                Position.border(round.end() / terms.tickMillis()))
         ? Optional.empty()
         : Optional.of(Rejection.OUTSIDE_EPOCH);
   }

@@ -302,7 +302,7 @@ public final class Shard implements Machine {
   /** A two-server device's backlog shows in its records too. */
   private void offerToWindows(CipherRecord record, long now) {
     Node head = record.head().node();
-    long lastTick = head.inner() ? head.tick() : head.tick() - 1;
+    long lastTick = head.lastCoveredTick();
     offer(
         record.stream(),
         false,

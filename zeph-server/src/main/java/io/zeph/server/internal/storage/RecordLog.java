@@ -2,6 +2,7 @@ package io.zeph.server.internal.storage;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Position;
 import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
@@ -19,7 +20,7 @@ public final class RecordLog implements RecordSource {
   private static final int REMEMBERED_STREAMS = 100_000;
 
   /** A stream's last record, and the position of the one before it, if that is known. */
-  private record Frontier(Bytes key, Node head, long positionBefore) {}
+  private record Frontier(Bytes key, Node head, Position positionBefore) {}
 
   private final Map<String, Frontier> frontiers = Caches.map(REMEMBERED_STREAMS);
   private final Store records;
@@ -35,7 +36,7 @@ public final class RecordLog implements RecordSource {
     if (known == null
         ? isLast(record.stream(), key)
         : Arrays.compareUnsigned(key, known.key().toArray()) > 0) {
-      long before = known == null ? Long.MAX_VALUE : known.head().position();
+      Position before = known == null ? Position.END : known.head();
       frontiers.put(record.stream(), new Frontier(Bytes.of(key), record.head().node(), before));
     } else if (records.get(key) != null) {
       return false;
@@ -45,27 +46,33 @@ public final class RecordLog implements RecordSource {
   }
 
   /**
-   * For a record that has just been added behind all others of its stream, a position that none of
-   * those is after. Otherwise the largest number.
+   * Where the stream's other records end, if this one was just added behind them all. Otherwise
+   * {@link Position#END}.
    */
-  public long positionBefore(CipherRecord record) {
+  public Position positionBefore(CipherRecord record) {
     Frontier known = frontiers.get(record.stream());
     return known != null && known.head().equals(record.head().node())
         ? known.positionBefore()
-        : Long.MAX_VALUE;
+        : Position.END;
   }
 
   @Override
   public void read(String stream, long afterTick, long lastTick, Reader reader) {
     Frontier known = frontiers.get(stream);
-    if (known == null || known.head().position() > 2 * afterTick) {
-      read(before(stream, 2 * afterTick + 1), before(stream, 2 * lastTick + 1), reader);
+    if (known == null || known.head().isAfterBorder(afterTick)) {
+      read(
+          before(stream, Position.inside(afterTick)),
+          before(stream, Position.inside(lastTick)),
+          reader);
     }
   }
 
   @Override
   public void readAfter(String stream, Node head, long lastTick, Reader reader) {
-    read(keyOf(stream, head).and(0).behind(PREFIX), before(stream, 2 * lastTick + 1), reader);
+    read(
+        keyOf(stream, head).and(0).behind(PREFIX),
+        before(stream, Position.inside(lastTick)),
+        reader);
   }
 
   private void read(byte[] first, byte[] last, Reader reader) {
@@ -79,19 +86,19 @@ public final class RecordLog implements RecordSource {
 
   private boolean isLast(String stream, byte[] key) {
     boolean[] last = {true};
-    records.scan(key, before(stream, Long.MAX_VALUE), (later, value) -> last[0] = false);
+    records.scan(key, before(stream, Position.END), (later, value) -> last[0] = false);
     return last[0];
   }
 
   private static Key keyOf(String stream, Node head) {
     return Key.of(stream)
-        .and(head.position())
+        .and(head.sortKey())
         .and(head.nonce().prefix())
         .and(head.nonce().counter());
   }
 
   /** Sorts after all keys with an earlier position, and before all with this one. */
-  private static byte[] before(String stream, long position) {
-    return Key.of(stream).and(position).behind(PREFIX);
+  private static byte[] before(String stream, Position position) {
+    return Key.of(stream).and(position.sortKey()).behind(PREFIX);
   }
 }

@@ -57,7 +57,7 @@ public record RangeSum(
 
   /** The tick after the last one that it holds something of. */
   public long untilTick() {
-    return last().tick() + (last().inner() ? 1 : 0);
+    return last().lastCoveredTick() + 1;
   }
 
   public boolean isBetweenBorders() {

@@ -2,7 +2,7 @@ package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
-import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Position;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.wire.Changed;
@@ -228,17 +228,12 @@ public record Annotation(
   }
 
   /** Whether a chain lies in its epoch's time. A stolen device goes on past the end. */
-  public boolean isInEpoch(int number, Node tail, Node head) {
-    return isInEpoch(number, tail.tick(), head.position());
-  }
-
-  /** The same from a tick to a {@link Node#position}. */
-  public boolean isInEpoch(int number, long fromTick, long untilPosition) {
+  public boolean isInEpoch(int number, Position from, Position until) {
     boolean started = false;
     for (Epoch epoch : epochs) {
       if (epoch.number() == number) {
-        started = fromTick >= epoch.fromTick();
-      } else if (epoch.number() > number && untilPosition > 2 * epoch.fromTick()) {
+        started = from.tick() >= epoch.fromTick();
+      } else if (epoch.number() > number && until.isAfterBorder(epoch.fromTick())) {
         return false;
       }
     }

@@ -315,8 +315,8 @@ class ProduceCommandTest {
       while (!byHead.containsKey(lastPosition)) {
         for (ConsumerRecord<String, byte[]> message : consumer.poll(Duration.ofMillis(100))) {
           CipherRecord record = CipherRecord.FORMAT.decodeTagged(message.value());
-          if (stream.equals(message.key()) && record.head().node().position() <= lastPosition) {
-            byHead.putIfAbsent(record.head().node().position(), record);
+          if (stream.equals(message.key()) && record.head().node().sortKey() <= lastPosition) {
+            byHead.putIfAbsent(record.head().node().sortKey(), record);
             vectors.put(record.head().node(), record.values());
           }
         }

@@ -82,7 +82,7 @@ final class DigestBuilder {
   void add(CipherRecord record, long skipTicks) {
     String stream = record.stream();
     Node head = record.head().node();
-    long block = Levels.block(1, Levels.tickOf(head));
+    long block = Levels.block(1, head.lastCoveredTick());
     Tip tip = tipOf(stream, block);
     if (block < tip.block) {
       reopen(stream, block);

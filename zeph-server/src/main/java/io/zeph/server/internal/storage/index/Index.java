@@ -48,7 +48,7 @@ public final class Index {
   /** False for a record whose time was deleted or rolled up. Storing it would undo that. */
   public boolean admits(CipherRecord record) {
     Extents.Extent extent = extents.of(record.stream());
-    long tick = Levels.tickOf(record.head().node());
+    long tick = record.head().node().lastCoveredTick();
     return !extent.isDeletedIn(tick, tick + 1)
         && (tick >= extent.rolledUntil()
             || digestStore.rolledUpAt(record.stream(), tick).isEmpty());
@@ -147,7 +147,7 @@ public final class Index {
     long end =
         heads.isEmpty() || !budget.isSpent()
             ? range.until()
-            : Levels.tickOf(heads.get(heads.size() - 1));
+            : heads.get(heads.size() - 1).lastCoveredTick();
     TickRange slice = new TickRange(range.from(), end);
     return digestStore.deleteDigests(stream, slice, ENTRIES_PER_STEP)
             && digestStore.deleteRolledUp(stream, slice, ENTRIES_PER_STEP)
@@ -209,7 +209,10 @@ public final class Index {
   private long firstTickWithLeaf(String stream, TickRange range) {
     List<Long> ticks = new ArrayList<>(List.of(range.until()));
     leaves.read(
-        stream, range.from(), range.until(), each -> !ticks.add(Levels.tickOf(each.head().node())));
+        stream,
+        range.from(),
+        range.until(),
+        each -> !ticks.add(each.head().node().lastCoveredTick()));
     digestStore.scanRolledUp(
         stream, range.from(), range.until(), sum -> !ticks.add(sum.untilTick() - 1));
     return Collections.min(ticks);

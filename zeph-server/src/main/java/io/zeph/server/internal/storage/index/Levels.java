@@ -1,7 +1,5 @@
 package io.zeph.server.internal.storage.index;
 
-import io.zeph.crypto.internal.Node;
-
 /**
  * The shape of the index. Block i of level L has the ticks {@code [i·64^L, (i+1)·64^L)}, and a
  * record belongs to the last tick that it covers.
@@ -12,10 +10,6 @@ final class Levels {
   private static final int BITS = 6;
 
   private Levels() {}
-
-  static long tickOf(Node head) {
-    return head.inner() ? head.tick() : head.tick() - 1;
-  }
 
   static long block(int level, long tick) {
     return tick >> (BITS * level);
