@@ -88,7 +88,7 @@ final class ChainAggregator implements ShardProtocol {
     ChainWalk kept = takeWalk(open, seat);
     Position before = log.positionBefore(record);
     Optional<AnnotatedStream> enrolment = usableEnrolment(plan, open, seat);
-    if (before == Long.MAX_VALUE || enrolment.isEmpty()) {
+    if (before.equals(Position.END) || enrolment.isEmpty()) {
       return null;
     }
     if (kept != null) {
