@@ -17,6 +17,7 @@ import io.zeph.cli.internal.http.HealthCommand;
 import io.zeph.cli.internal.http.TokenCommand;
 import io.zeph.cli.internal.identity.IssuerCommand;
 import io.zeph.cli.internal.identity.KeyCommand;
+import io.zeph.cli.internal.init.InitCommand;
 import io.zeph.cli.internal.produce.ProduceCommand;
 import io.zeph.cli.internal.recipient.RecipientCommand;
 import io.zeph.cli.internal.replay.ReplayCommand;
@@ -38,6 +39,7 @@ public final class Main {
     ReplayFolders folders = new LocalReplayFolders(terminal);
     return List.of(
         new DemoCommand(terminal),
+        new InitCommand(terminal),
         new ReplayCommand(terminal),
         new ProduceCommand(terminal),
         new ServerCommand(terminal),

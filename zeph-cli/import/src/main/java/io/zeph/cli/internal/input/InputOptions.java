@@ -12,8 +12,10 @@ import java.nio.charset.StandardCharsets;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.Stack;
@@ -167,6 +169,15 @@ public final class InputOptions {
               + Suggestions.quote(String.valueOf(encoding))
               + " is not an encoding like windows-1252, ISO-8859-15 or UTF-16LE");
     }
+  }
+
+  /** The headers that --column names, by attribute. They are checked against a schema later. */
+  public Map<String, String> renamedColumns() {
+    Map<String, String> headers = new LinkedHashMap<>();
+    columns.stream()
+        .map(ColumnNames::sides)
+        .forEach(sides -> headers.put(sides.get(0), sides.get(1)));
+    return headers;
   }
 
   ColumnNames columnNames(Schema schema) {

@@ -18,6 +18,9 @@ public final class Header {
   /** Stands for the separator of JSON objects. */
   static final char JSON = '{';
 
+  private static final String TOO_WIDE =
+      "has a column for each time, but it needs one row for each reading, with the time in one"
+          + " column and the value in another";
   private static final int MAX_LISTED = 20;
   private static final Pattern TIME = Pattern.compile("\\d[:h]\\d\\d|\\d[-/.]\\d\\d?[-/.]\\d");
 
@@ -105,10 +108,20 @@ public final class Header {
         file.name(),
         line,
         hasTimesAsColumns()
-            ? lack
-                + ". This table has a column for each time, but it needs one row for each reading,"
-                + " with the time in one column and the value in another."
+            ? lack + ". This table " + TOO_WIDE + "."
             : lack + need + "." + hint(name) + (advice.isEmpty() ? "" : " " + advice));
+  }
+
+  /** Throws if the columns are named after times. */
+  public void requireOneRowPerReading() {
+    if (hasTimesAsColumns()) {
+      throw new InvalidInputException(file.name(), line, "this table " + TOO_WIDE);
+    }
+  }
+
+  /** Whether both would find the same column. */
+  public static boolean isSameName(String one, String other) {
+    return key(one).equals(key(other));
   }
 
   /** Call this when a column is missing: the cause may be a name in another encoding. */

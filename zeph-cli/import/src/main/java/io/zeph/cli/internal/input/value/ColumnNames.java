@@ -24,20 +24,26 @@ public final class ColumnNames {
                 schema.metadata().stream().map(MetadataAttribute::name))
             .toList();
     for (String option : options) {
-      String[] sides = option.split("=", 2);
-      if (sides.length < 2 || sides[1].isBlank()) {
-        throw new InvalidInputException(
-            "--column " + Suggestions.quote(option) + " is not ATTRIBUTE=HEADER");
-      }
-      int index = Literals.symbol(Cells.tidy(sides[0]), attributes);
+      List<String> sides = sides(option);
+      int index = Literals.symbol(sides.get(0), attributes);
       if (index < 0) {
         throw new InvalidInputException(
-            "--column: " + Suggestions.unknown("attribute", sides[0], attributes));
+            "--column: " + Suggestions.unknown("attribute", sides.get(0), attributes));
       }
-      if (renamed.put(attributes.get(index), Cells.tidy(sides[1])) != null) {
+      if (renamed.put(attributes.get(index), sides.get(1)) != null) {
         throw new InvalidInputException("--column names " + attributes.get(index) + " twice");
       }
     }
+  }
+
+  /** The attribute and the header in one option. */
+  public static List<String> sides(String option) {
+    String[] sides = option.split("=", 2);
+    if (sides.length < 2 || sides[1].isBlank()) {
+      throw new InvalidInputException(
+          "--column " + Suggestions.quote(option) + " is not ATTRIBUTE=HEADER");
+    }
+    return List.of(Cells.tidy(sides[0]), Cells.tidy(sides[1]));
   }
 
   public String of(String attribute) {

@@ -15,9 +15,12 @@ import org.jspecify.annotations.Nullable;
  * InfluxDB's tables before a pivot: each row holds one {@code _value}, and {@code _field} says what
  * it measures.
  */
-final class InfluxFields {
-  static final String FIELD = "_field";
-  static final String VALUE = "_value";
+public final class InfluxFields {
+  public static final String FIELD = "_field";
+  public static final String VALUE = "_value";
+
+  /** The columns that are no tags. */
+  public static final Set<String> OWN_COLUMNS = Set.of(FIELD, VALUE, "result", "table");
 
   private static final int MAX_REMEMBERED = 1_000;
 
@@ -25,7 +28,7 @@ final class InfluxFields {
   private final Map<String, String> fieldOfOwner = new HashMap<>();
 
   /** The column that names the fields, or -1 if the table is of another kind. */
-  static int column(Header header) {
+  public static int column(Header header) {
     return header.has(VALUE) ? header.column(FIELD).orElse(-1) : -1;
   }
 

@@ -1,0 +1,164 @@
+package io.zeph.cli.internal.init;
+
+import io.zeph.cli.internal.init.ProposedAttribute.Kind;
+import io.zeph.cli.internal.input.table.InvalidRowException;
+import io.zeph.cli.internal.input.table.Row;
+import io.zeph.cli.internal.input.value.MissingValues;
+import io.zeph.cli.internal.input.value.NumberColumn;
+import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.text.Literals;
+import io.zeph.shared.internal.text.Names;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one column holds. Its memory grows only with the owners, and only while it may be metadata.
+ */
+final class ColumnProfile {
+  private static final Pattern LEADING_ZERO = Pattern.compile("0\\d+");
+  private static final int MAX_SYMBOLS = 20;
+  private static final int MAX_GROUPS = 250;
+  private static final int MAX_TEXT_LENGTH = 256;
+  private static final int OWNERS_FOLLOWED = 100;
+  private static final int RISES_OF_A_COUNTER = 20;
+
+  /** Below this, a text for each owner can still be a handful of groups. */
+  private static final int FEW = 5;
+
+  private final String header;
+  private final boolean code;
+  private final MissingValues missing;
+  private final NumberColumn spelling;
+  private final NumberRange range = new NumberRange();
+
+  /** Each text maps to itself, so that owners share one copy. */
+  private final NavigableMap<String, String> texts = new TreeMap<>();
+
+  private final Map<String, String> textOfOwner = new HashMap<>();
+  private final Map<String, BigDecimal> lastNumbers = new HashMap<>();
+  private long cells;
+  private long values;
+  private long numbers;
+  private long truths;
+  private long padded;
+  private long rises;
+  private boolean falls;
+  private boolean varies;
+  private boolean manyTexts;
+  private @Nullable InvalidInputException ambiguity;
+
+  ColumnProfile(String header, MissingValues missing, NumberColumn.Convention convention) {
+    this.header = header;
+    this.code = IdColumn.isCode(header);
+    this.missing = missing;
+    this.spelling = new NumberColumn(Quoting.comment(header), /* integer= */ false, convention);
+  }
+
+  /** The first pass, which shows how the column writes its numbers. */
+  void observe(Row row, String cell) {
+    if (!missing.inNumbers(cell)) {
+      spelling.observe(cell, row.header().separator());
+    }
+  }
+
+  /** The second pass. */
+  void add(Row row, String owner, String cell) {
+    addText(owner, missing.inText(cell) ? "" : cell);
+    if (missing.inNumbers(cell)) {
+      return;
+    }
+    values++;
+    try {
+      Optional<BigDecimal> number =
+          Literals.number(spelling.normalize(cell, row.header().separator()));
+      number.ifPresent(value -> addNumber(owner, value));
+      truths += number.isEmpty() && Literals.truth(cell).isPresent() ? 1 : 0;
+      padded += LEADING_ZERO.matcher(cell).matches() ? 1 : 0;
+    } catch (InvalidRowException e) {
+      numbers++;
+      if (ambiguity == null) {
+        ambiguity = new InvalidInputException(row.header().file().name(), row.line(), e.reason());
+      }
+    }
+  }
+
+  /** Why the column gets no attribute, if it gets none. */
+  Optional<String> obstacle(int owners) {
+    if (values == 0) {
+      return Optional.of("which has no values");
+    }
+    if (!isText()) {
+      return Optional.of("whose numbers are too large to add up")
+          .filter(unused -> isNumber() && range.isTooLarge());
+    }
+    if (varies || manyTexts) {
+      boolean repeats = texts.size() < FEW || 2L * texts.size() <= cells;
+      return !manyTexts
+              && repeats
+              && texts.size() <= MAX_SYMBOLS
+              && texts.keySet().stream().allMatch(Names::isValid)
+          ? Optional.empty()
+          : Optional.of("whose texts are too many or too long to publish");
+    }
+    if (owners == 1) {
+      return Optional.of("which is the same in every row");
+    }
+    return Optional.of("which would name each owner in public")
+        .filter(unused -> owners >= FEW && texts.size() >= owners);
+  }
+
+  /** For a column without an {@link #obstacle}, in a file of so many rows. */
+  ProposedAttribute attribute(String name, long rows) {
+    if (isText()) {
+      Kind kind = varies ? Kind.ENUM : Kind.METADATA;
+      return new ProposedAttribute(
+          name, header, kind, cells < rows, range, List.copyOf(texts.keySet()));
+    }
+    if (ambiguity != null) {
+      throw ambiguity;
+    }
+    Kind number = rises >= RISES_OF_A_COUNTER && !falls ? Kind.COUNTER : Kind.NUMBER;
+    return new ProposedAttribute(
+        name, header, isNumber() ? number : Kind.BOOLEAN, values < rows, range, List.of());
+  }
+
+  /** A few words among numbers are faults, which reading the file will name. */
+  private boolean isNumber() {
+    return numbers > 0
+        && 2 * numbers >= values
+        && truths < numbers
+        && !code
+        && 2 * padded <= numbers;
+  }
+
+  private boolean isText() {
+    return !isNumber() && (truths == 0 || truths + numbers < values);
+  }
+
+  private void addText(String owner, String cell) {
+    cells += cell.isEmpty() ? 0 : 1;
+    manyTexts |= cell.length() > MAX_TEXT_LENGTH || texts.size() > MAX_GROUPS;
+    String text = cell.isEmpty() || manyTexts ? "" : texts.computeIfAbsent(cell, same -> same);
+    if (!varies && !manyTexts) {
+      varies = !textOfOwner.computeIfAbsent(owner, unused -> text).equals(text);
+    }
+  }
+
+  private void addNumber(String owner, BigDecimal value) {
+    numbers++;
+    range.add(value);
+    if (!falls && (lastNumbers.size() < OWNERS_FOLLOWED || lastNumbers.containsKey(owner))) {
+      BigDecimal before = lastNumbers.put(owner, value);
+      int change = before == null ? 0 : value.compareTo(before);
+      rises += Math.max(0, change);
+      falls = change < 0;
+    }
+  }
+}
