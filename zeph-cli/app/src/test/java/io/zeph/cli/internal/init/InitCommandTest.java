@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.zeph.cli.internal.daemon.Ran;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Overflow;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
@@ -115,6 +116,8 @@ class InitCommandTest {
   @CsvSource({
     // Owners, readings of each, seconds between them; then tick, window and minimum population.
     "1, 48, 1800, 30m, 1h, 0",
+    "1, 48, 3600, 1h, 1d, 0",
+    "10, 4, 60, 1m, 1h, 10",
     "2, 4, 3600, 1h, 1h, 2",
     "5, 18, 10, 10s, 1m, 4",
     "12, 300, 3600, 1h, 1d, 10",
@@ -145,6 +148,18 @@ class InitCommandTest {
     Demands demands = check(query(""), read("policy.yaml")).value();
     assertThat(demands.clients()).isEqualTo(10);
     assertThat(demands.colludersAmong(600) + Demands.LEAST_HONEST).isLessThanOrEqualTo(15);
+  }
+
+  @Test
+  void longFractions_loseTheDigitsThatCouldOverflowATotal() throws IOException {
+    init("id,time,v\n"
+            + rows(
+                6000,
+                i -> i % 200 + "," + time(i / 600 * 86_400 + i / 200 % 3, 1) + ",412345.678912"))
+        .succeeded();
+
+    assertThat(schema().attributes().get(0).scale()).isEqualTo(4);
+    Overflow.require(query(""), 200);
   }
 
   @Test

@@ -117,7 +117,12 @@ final class Cadence {
   private Attendance window(long usualGap) {
     Attendance longest = windows.get(windows.size() - 1);
     int enough = Math.min(Terms.CROWD, longest.owners(0.5));
-    long shortest = Math.max(usualGap, last - first < HOUR ? MINUTE : HOUR);
+    boolean brief = usualGap < MINUTE && last - first < HOUR;
+    long shortest = Math.max(usualGap, brief ? MINUTE : HOUR);
+    if (enough == 1 && shortest == usualGap) {
+      // One stream's window would show a single reading.
+      shortest = Math.max(DAY, shortest);
+    }
     for (Attendance each : windows) {
       long size = each.windows().sizeMillis();
       Window start = each.windows().at(first);

@@ -142,12 +142,11 @@ record Draft(
     }
     if (attribute.isNumber()) {
       NumberRange range = attribute.range();
+      int scale = range.scale(terms.digits());
       keys.addAll(
-          range.scale() == 0
-              ? List.of("type: integer")
-              : List.of("type: decimal", "scale: " + range.scale()));
-      keys.add("min: " + range.min().toPlainString());
-      keys.add("max: " + range.max().toPlainString());
+          scale == 0 ? List.of("type: integer") : List.of("type: decimal", "scale: " + scale));
+      keys.add("min: " + range.min(scale).toPlainString());
+      keys.add("max: " + range.max(scale).toPlainString());
       if (series != null && queried().contains(attribute)) {
         keys.add("by: [" + yaml(series.name()) + "]");
       }
@@ -195,7 +194,8 @@ record Draft(
     if (!terms.isPopulation()) {
       return """
       # There are no other owners to hide among, so the server and analysts see this stream's own
-      # statistics for each window. Totals over several owners, exact or noisy, need their readings too.
+      # statistics for each window. A window with one reading shows that reading, so prefer long ones.
+          # Totals over several owners, exact or noisy, need their readings too.
       """;
     }
     // Half for a long window, which can lie in two of the budget's periods.

@@ -17,7 +17,7 @@ final class NumberRange {
   private static final int MAX_SCALE = 18;
 
   /** Leaves room in 64 bits for totals over a million readings. */
-  private static final int MAX_DIGITS = 12;
+  static final int MAX_DIGITS = 12;
 
   private BigDecimal least = BigDecimal.ZERO;
   private BigDecimal greatest = BigDecimal.ZERO;
@@ -41,19 +41,22 @@ final class NumberRange {
     return tooLarge;
   }
 
-  int scale() {
+  /** The decimals to keep, where a bound can have so many digits in all. */
+  int scale(int maxDigits) {
     int digits = wholeDigits(outwards(greatest.max(least.negate())));
     int useful = USUAL_SCALE + Math.max(0, -digits);
     return Math.min(
-        Math.min(decimals, MAX_SCALE), Math.min(useful, MAX_DIGITS - Math.min(digits, MAX_DIGITS)));
+        Math.min(decimals, MAX_SCALE), Math.min(useful, Math.max(0, maxDigits - digits)));
   }
 
-  BigDecimal min() {
-    return least.signum() == 0 ? BigDecimal.ZERO : atScale(outwards(least.negate())).negate();
+  BigDecimal min(int scale) {
+    return least.signum() == 0
+        ? BigDecimal.ZERO
+        : atScale(outwards(least.negate()), scale).negate();
   }
 
-  BigDecimal max() {
-    return atScale(outwards(greatest));
+  BigDecimal max(int scale) {
+    return atScale(outwards(greatest), scale);
   }
 
   /** The least of 1, 2, 5, 10 and so on, or of their tenths, that is twice the size or more. */
@@ -72,8 +75,8 @@ final class NumberRange {
     return power.scaleByPowerOfTen(1);
   }
 
-  private BigDecimal atScale(BigDecimal bound) {
-    return bound.setScale(scale(), RoundingMode.UP).stripTrailingZeros();
+  private static BigDecimal atScale(BigDecimal bound, int scale) {
+    return bound.setScale(scale, RoundingMode.UP).stripTrailingZeros();
   }
 
   private static int wholeDigits(BigDecimal number) {

@@ -26,8 +26,8 @@ class NumberRangeTest {
     NumberRange range = new NumberRange();
     Stream.of(values.split(" ")).map(BigDecimal::new).forEach(range::add);
 
-    assertThat(range.scale()).isEqualTo(scale);
-    assertThat(range.min().toPlainString()).isEqualTo(min);
-    assertThat(range.max().toPlainString()).isEqualTo(max);
+    assertThat(range.scale(NumberRange.MAX_DIGITS)).isEqualTo(scale);
+    assertThat(range.min(scale).toPlainString()).isEqualTo(min);
+    assertThat(range.max(scale).toPlainString()).isEqualTo(max);
   }
 }
