@@ -1,7 +1,7 @@
 package io.zeph.benchmarks.history;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
+import io.zeph.crypto.internal.engine.Engine;
 import io.zeph.shared.internal.message.Annotation;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

@@ -1,9 +1,9 @@
 package io.zeph.benchmarks.micro;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.engine.Engine;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import java.security.SecureRandom;

@@ -1,6 +1,6 @@
 package io.zeph.benchmarks.micro;
 
-import io.zeph.crypto.internal.Engine;
+import io.zeph.crypto.internal.engine.Engine;
 import java.io.IOException;
 import java.util.List;
 import org.openjdk.jmh.runner.RunnerException;

@@ -1,6 +1,6 @@
 package io.zeph.benchmarks.micro;
 
-import io.zeph.crypto.internal.Engine;
+import io.zeph.crypto.internal.engine.Engine;
 import io.zeph.crypto.internal.mask.Masker;
 import io.zeph.crypto.internal.mask.PairSecrets;
 import java.io.IOException;

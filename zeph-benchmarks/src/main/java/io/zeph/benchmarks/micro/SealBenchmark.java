@@ -1,7 +1,7 @@
 package io.zeph.benchmarks.micro;
 
 import io.zeph.producer.internal.chain.Chain;
-import io.zeph.producer.internal.chain.TimeLimits;
+import io.zeph.producer.internal.chain.ClockLimits;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.schema.Schema;
@@ -34,7 +34,7 @@ public class SealBenchmark {
     Credentials credentials = encoding.newCredentials();
     long tick = time / schema.tickMillis();
     chain =
-        Chain.start(schema, credentials, TimeLimits.forDevice(schema), new SecureRandom(), tick);
+        Chain.start(schema, credentials, ClockLimits.forDevice(schema), new SecureRandom(), tick);
     reading = new EncodedReading(schema);
     long[] values = encoding.randomValues(new Random(1));
     for (int i = 0; i < values.length; i++) {

@@ -7,8 +7,8 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.report.DeviceKey;
+import io.zeph.crypto.internal.report.ProofStatement;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.crypto.internal.report.Statement;
 import io.zeph.party.internal.keys.FileVault;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.query.internal.sql.Binder;
@@ -82,7 +82,7 @@ final class Survey {
   final List<List<Bytes>> rows = new RoundOutput(query.outputMap()).rows();
 
   /** What a report holds. */
-  record Form(Statement statement, IntFunction<long[]> slotsOfDevice) {}
+  record Form(ProofStatement statement, IntFunction<long[]> slotsOfDevice) {}
 
   static Window round(int number) {
     return new Window(number * ROUND_MILLIS, (number + 1) * ROUND_MILLIS);
@@ -94,7 +94,7 @@ final class Survey {
 
   /** Just the 32 bits, as in the baseline. */
   Form bits() {
-    Statement.Builder statement = Statement.builder();
+    ProofStatement.Builder statement = ProofStatement.builder();
     rows.forEach(row -> statement.requireWithin(statement.slot(row.get(0)), 1));
     return new Form(
         statement.build(),

@@ -1,8 +1,8 @@
 package io.zeph.producer;
 
 import io.zeph.producer.internal.kafka.KafkaTransport;
-import io.zeph.producer.internal.session.Host;
-import io.zeph.producer.internal.session.Settings;
+import io.zeph.producer.internal.session.GroupSettings;
+import io.zeph.producer.internal.session.ProducerRuntime;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Credentials;
@@ -156,8 +156,8 @@ public final class ProducerBuilder {
     if ((transport == null) == kafkaProperties.isEmpty()) {
       throw new InvalidInputException("a producer needs either bootstrapServers or a transport");
     }
-    Settings settings =
-        new Settings(
+    GroupSettings settings =
+        new GroupSettings(
             stateDirectory,
             outboxBytes,
             maxBlock,
@@ -167,10 +167,10 @@ public final class ProducerBuilder {
             flushInterval,
             clock);
     if (transport != null) {
-      return new ProducerGroup(Host.start(settings, transport), null, false);
+      return new ProducerGroup(ProducerRuntime.start(settings, transport), null, false);
     }
     KafkaTransport kafka = new KafkaTransport(kafkaProperties);
-    return new ProducerGroup(Host.start(settings, kafka), kafka, checkBroker);
+    return new ProducerGroup(ProducerRuntime.start(settings, kafka), kafka, checkBroker);
   }
 
   private static Duration notNegative(String name, Duration duration) {

@@ -1,8 +1,8 @@
 package io.zeph.producer;
 
 import io.zeph.producer.internal.kafka.KafkaTransport;
-import io.zeph.producer.internal.session.Host;
-import io.zeph.producer.internal.session.Session;
+import io.zeph.producer.internal.session.ProducerRuntime;
+import io.zeph.producer.internal.session.StreamSession;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  * @see ProducerBuilder#openGroup
  */
 public final class ProducerGroup implements AutoCloseable {
-  private final Host host;
+  private final ProducerRuntime runtime;
   private final @Nullable KafkaTransport kafka;
   private final boolean checkBroker;
 
-  ProducerGroup(Host host, @Nullable KafkaTransport kafka, boolean checkBroker) {
-    this.host = host;
+  ProducerGroup(ProducerRuntime runtime, @Nullable KafkaTransport kafka, boolean checkBroker) {
+    this.runtime = runtime;
     this.kafka = kafka;
     this.checkBroker = checkBroker;
   }
@@ -45,26 +45,26 @@ public final class ProducerGroup implements AutoCloseable {
     if (kafka != null && checkBroker) {
       kafka.check(credentials.deployment());
     }
-    ReadingEncoder encoder = host.layout(credentials.schemaYaml()).encoder();
-    Session session = host.open(credentials);
+    ReadingEncoder encoder = runtime.layout(credentials.schemaYaml()).encoder();
+    StreamSession session = runtime.open(credentials);
     return new ZephProducer(
-        host, session, encoder, closesGroup ? this::close : () -> host.close(session));
+        runtime, session, encoder, closesGroup ? this::close : () -> runtime.close(session));
   }
 
   /** Does {@link ZephProducer#flush} for every stream, waiting for the disk once. */
   public CompletableFuture<Void> flush() {
-    host.flush();
-    return host.commit();
+    runtime.flush();
+    return runtime.commit();
   }
 
   /** The size of the records that have not arrived yet. */
   public long backlogBytes() {
-    return host.outbox().backlogBytes();
+    return runtime.outbox().backlogBytes();
   }
 
   /** Why records or two-server reports cannot be stored or sent right now, if that is so. */
   public Optional<ZephException> failure() {
-    return host.failure().or(host::reportingStopped);
+    return runtime.failure().or(runtime::reportingStopped);
   }
 
   /**
@@ -75,12 +75,12 @@ public final class ProducerGroup implements AutoCloseable {
    */
   @Override
   public void close() {
-    close(host.settings().closeTimeout());
+    close(runtime.settings().closeTimeout());
   }
 
   void close(Duration timeout) {
     try (kafka) {
-      host.close(timeout);
+      runtime.close(timeout);
     }
   }
 }

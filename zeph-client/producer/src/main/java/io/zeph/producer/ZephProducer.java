@@ -1,8 +1,8 @@
 package io.zeph.producer;
 
 import io.zeph.producer.internal.session.AvroFields;
-import io.zeph.producer.internal.session.Host;
-import io.zeph.producer.internal.session.Session;
+import io.zeph.producer.internal.session.ProducerRuntime;
+import io.zeph.producer.internal.session.StreamSession;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.encoding.EncodedReading;
@@ -35,13 +35,14 @@ import org.jspecify.annotations.Nullable;
  * of the last second since the last {@link #flush}.
  */
 public final class ZephProducer implements AutoCloseable {
-  private final Host host;
-  private final Session session;
+  private final ProducerRuntime runtime;
+  private final StreamSession session;
   private final ReadingEncoder encoder;
   private final Runnable closer;
 
-  ZephProducer(Host host, Session session, ReadingEncoder encoder, Runnable closer) {
-    this.host = host;
+  ZephProducer(
+      ProducerRuntime runtime, StreamSession session, ReadingEncoder encoder, Runnable closer) {
+    this.runtime = runtime;
     this.session = session;
     this.encoder = encoder;
     this.closer = closer;
@@ -91,7 +92,7 @@ public final class ZephProducer implements AutoCloseable {
   private Receipt send(long time, Map<String, ? extends @Nullable Object> fields) {
     EncodedReading reading = encoder.newReading();
     List<String> clamped = encoder.fill(fields, reading);
-    Session.Tracked tracked = session.addTracked(reading, time);
+    StreamSession.Tracked tracked = session.addTracked(reading, time);
     requireAccepted(tracked.outcome());
     return new Receipt(clamped, tracked.delivery());
   }
@@ -135,17 +136,17 @@ public final class ZephProducer implements AutoCloseable {
   public CompletableFuture<Void> flush() {
     session.requireOpen();
     session.flush();
-    return host.commit();
+    return runtime.commit();
   }
 
   /** The size of the records that have not arrived yet, for all streams of this state directory. */
   public long backlogBytes() {
-    return host.outbox().backlogBytes();
+    return runtime.outbox().backlogBytes();
   }
 
   /** Why records or two-server reports cannot be stored or sent right now, if that is so. */
   public Optional<ZephException> failure() {
-    return host.failure().or(session::reportingStopped);
+    return runtime.failure().or(session::reportingStopped);
   }
 
   /**
@@ -167,15 +168,15 @@ public final class ZephProducer implements AutoCloseable {
   private void requireAccepted(Outcome outcome) {
     if (!outcome.isAccepted()) {
       throw new ReadingRefusedException(
-          outcome, outcome == Outcome.OUTBOX_FULL ? host.failure().orElse(null) : null);
+          outcome, outcome == Outcome.OUTBOX_FULL ? runtime.failure().orElse(null) : null);
     }
   }
 
   private long now() {
-    if (host.settings().eventTime()) {
+    if (runtime.settings().eventTime()) {
       throw new IllegalStateException("in event time, every reading needs a time");
     }
-    return Session.NOW;
+    return StreamSession.NOW;
   }
 
   private long eventTime(Instant time) {
@@ -184,7 +185,7 @@ public final class ZephProducer implements AutoCloseable {
   }
 
   private long eventTime(long epochMillis) {
-    if (!host.settings().eventTime()) {
+    if (!runtime.settings().eventTime()) {
       throw new IllegalStateException("only a producer built with eventTime() takes times");
     }
     return Math.max(-1, epochMillis);

@@ -1,5 +1,5 @@
 /**
  * The SDK that devices and applications embed to send encrypted readings. Start at {@link
- * io.zeph.producer.ZephProducer}.
+ * io.zeph.producer.ZephProducer}. See docs/producer.md.
  */
 package io.zeph.producer;

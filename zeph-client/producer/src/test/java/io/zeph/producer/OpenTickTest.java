@@ -9,7 +9,7 @@ import io.zeph.crypto.internal.release.ReleasedPayloadKeys;
 import io.zeph.crypto.internal.stream.PayloadCipher;
 import io.zeph.producer.internal.chain.Chain;
 import io.zeph.producer.internal.chain.ChainState;
-import io.zeph.producer.internal.chain.TimeLimits;
+import io.zeph.producer.internal.chain.ClockLimits;
 import io.zeph.producer.internal.outbox.Outbox;
 import io.zeph.producer.internal.outbox.StreamKey;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -198,7 +198,12 @@ class OpenTickTest {
     }
     try (Chain chain =
         Chain.resume(
-            stream.schema(), stream.credentials(), TimeLimits.NONE, new SecureRandom(), saved, 0)) {
+            stream.schema(),
+            stream.credentials(),
+            ClockLimits.NONE,
+            new SecureRandom(),
+            saved,
+            0)) {
       chain.restore(sealed);
       chain.skipTo(TestStream.START + 30 * TestStream.TICK, sent::add);
     }
@@ -211,7 +216,7 @@ class OpenTickTest {
     return Chain.start(
         stream.schema(),
         stream.credentials(),
-        TimeLimits.NONE,
+        ClockLimits.NONE,
         new SecureRandom(),
         TestStream.FIRST_TICK);
   }

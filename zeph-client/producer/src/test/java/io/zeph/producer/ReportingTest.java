@@ -8,12 +8,12 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.LightKeys;
+import io.zeph.crypto.internal.report.ProofStatement;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.crypto.internal.report.Statement;
 import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.producer.internal.chain.Chain;
 import io.zeph.producer.internal.chain.ChainState;
-import io.zeph.producer.internal.chain.TimeLimits;
+import io.zeph.producer.internal.chain.ClockLimits;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.policyfile.PolicyParser;
@@ -144,7 +144,7 @@ class ReportingTest {
     }
 
     List<byte[]> sent = new ArrayList<>();
-    try (Chain chain = resume(schema, saved, TimeLimits.forDevice(schema))) {
+    try (Chain chain = resume(schema, saved, ClockLimits.forDevice(schema))) {
       chain.advance(millis(readings - 1), sent::add);
       chain.advance(millis(3 * ROUND), sent::add);
     }
@@ -166,7 +166,7 @@ class ReportingTest {
     }
 
     List<byte[]> sent = new ArrayList<>();
-    try (Chain chain = resume(schema, saved, TimeLimits.forDevice(schema))) {
+    try (Chain chain = resume(schema, saved, ClockLimits.forDevice(schema))) {
       chain.skipTo(millis(oldClock), sent::add);
       LongStream.range(oldClock, oldClock + after)
           .forEach(tick -> chain.add(stream.reading(1), millis(tick), sent::add));
@@ -188,7 +188,7 @@ class ReportingTest {
     }
 
     List<byte[]> sent = new ArrayList<>();
-    try (Chain chain = resume(present, saved, TimeLimits.forDevice(present))) {
+    try (Chain chain = resume(present, saved, ClockLimits.forDevice(present))) {
       chain.skipTo(millis(0), sent::add);
       chain.advance(millis(3 * ROUND), sent::add);
       chain.advance(millis(4 * ROUND), sent::add);
@@ -207,7 +207,7 @@ class ReportingTest {
     }
 
     List<byte[]> sent = new ArrayList<>();
-    try (Chain chain = resume(schema, saved, TimeLimits.NONE)) {
+    try (Chain chain = resume(schema, saved, ClockLimits.NONE)) {
       chain.add(stream.reading(6), millis(3 * ROUND), sent::add);
       chain.advance(millis(9 * ROUND), sent::add);
     }
@@ -323,7 +323,7 @@ class ReportingTest {
       saved = chain.state();
     }
     List<byte[]> sent = new ArrayList<>();
-    try (Chain chain = resume(schema, saved, TimeLimits.NONE)) {
+    try (Chain chain = resume(schema, saved, ClockLimits.NONE)) {
       chain.restore(sealed);
       chain.skipTo(millis(backInRound * ROUND), sent::add);
     }
@@ -356,7 +356,7 @@ class ReportingTest {
     }
 
     List<byte[]> sent = new ArrayList<>();
-    try (Chain chain = resume(schema, states.get(0), TimeLimits.forDevice(schema))) {
+    try (Chain chain = resume(schema, states.get(0), ClockLimits.forDevice(schema))) {
       chain.add(stream.reading(6), millis(ROUND), sent::add);
       chain.advance(millis(2 * ROUND), sent::add);
     }
@@ -366,10 +366,10 @@ class ReportingTest {
 
   private Chain start() {
     return Chain.start(
-        schema, stream.credentials(), TimeLimits.forDevice(schema), random, TestStream.FIRST_TICK);
+        schema, stream.credentials(), ClockLimits.forDevice(schema), random, TestStream.FIRST_TICK);
   }
 
-  private Chain resume(Schema version, ChainState saved, TimeLimits limits) {
+  private Chain resume(Schema version, ChainState saved, ClockLimits limits) {
     return Chain.resume(version, stream.credentials(), limits, random, saved, 0);
   }
 
@@ -396,7 +396,7 @@ class ReportingTest {
   /** Each report's round and sum, as the two servers together could read them. */
   private List<String> totals(List<byte[]> sent, Schema version) {
     DeviceKey key = DeviceKey.of(StreamAuth.create(master, "meter", 0).reportSecret());
-    Statement statement = ReportLayout.of(terms, version, true).statement();
+    ProofStatement statement = ReportLayout.of(terms, version, true).statement();
     List<Bytes> sum = statement.labels().subList(1, 2);
     LightKeys light = LightKeys.of(master);
     byte[] id = new byte[LightKeys.ID_LENGTH];

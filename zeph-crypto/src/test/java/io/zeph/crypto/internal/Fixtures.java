@@ -1,5 +1,6 @@
 package io.zeph.crypto.internal;
 
+import io.zeph.crypto.internal.engine.Engine;
 import java.nio.ByteBuffer;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;

@@ -3,9 +3,9 @@ package io.zeph.tests.fuzz;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.engine.Backend;
 import io.zeph.crypto.internal.engine.JavaBackend;
+import io.zeph.crypto.internal.engine.KeyPurpose;
 import io.zeph.crypto.internal.engine.NativeBackend;
 import io.zeph.crypto.internal.engine.PadId;
-import io.zeph.crypto.internal.engine.Purpose;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -100,7 +100,7 @@ final class JniTarget implements FuzzTarget {
   private static PadId padId(ByteBuffer in) {
     return new PadId(
         in.getLong(),
-        List.of(Purpose.values()).get(in.get() & 3),
+        List.of(KeyPurpose.values()).get(in.get() & 3),
         new Nonce(in.getLong(), in.getInt()));
   }
 

@@ -13,8 +13,8 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.LightKeys;
+import io.zeph.crypto.internal.report.ProofStatement;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.crypto.internal.report.Statement;
 import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.explain.Explanation;
@@ -745,8 +745,8 @@ class TwoServerTest extends TwoServerFleet {
     DeviceKey key = DeviceKey.of(cheat == Cheat.WRONG_KEY ? own.master() : auth.reportSecret());
     Bytes round = RoundOutput.nameOf(own.deployment(), round(cheat == Cheat.WRONG_ROUND ? 1 : 0));
     Bytes context = Report.context(own.deployment(), own.stream(), 0, round(0));
-    Statement statement = layoutOf(device).statement();
-    Statement.Builder anything = Statement.builder();
+    ProofStatement statement = layoutOf(device).statement();
+    ProofStatement.Builder anything = ProofStatement.builder();
     statement.labels().forEach(anything::slot);
     byte[] report = key.report(statement, round, context, Cheat.NONE.values).toArray();
     System.arraycopy(

@@ -2,7 +2,7 @@ package io.zeph.tests.simulation;
 
 import io.zeph.producer.internal.chain.Chain;
 import io.zeph.producer.internal.chain.ChainState;
-import io.zeph.producer.internal.chain.TimeLimits;
+import io.zeph.producer.internal.chain.ClockLimits;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.message.Credentials;
@@ -125,7 +125,7 @@ final class Producer extends Party {
   }
 
   private void start() {
-    TimeLimits limits = TimeLimits.forDevice(schema);
+    ClockLimits limits = ClockLimits.forDevice(schema);
     if (durable == null) {
       openTick = Math.max(credentials.fromTick(), Chain.firstTick(schema, clock()));
       chain = Chain.start(schema, credentials, limits, dice, openTick);

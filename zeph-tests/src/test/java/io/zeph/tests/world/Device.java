@@ -3,7 +3,7 @@ package io.zeph.tests.world;
 import io.zeph.controller.PolicyText;
 import io.zeph.producer.internal.chain.Chain;
 import io.zeph.producer.internal.chain.ChainState;
-import io.zeph.producer.internal.chain.TimeLimits;
+import io.zeph.producer.internal.chain.ClockLimits;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.message.Credentials;
@@ -55,7 +55,7 @@ public final class Device implements AutoCloseable {
         Chain.start(
             schema,
             credentials,
-            TimeLimits.forDevice(schema),
+            ClockLimits.forDevice(schema),
             world.random(),
             millis / schema.tickMillis());
   }
@@ -64,7 +64,7 @@ public final class Device implements AutoCloseable {
   public void resume(ChainState state) {
     close();
     chain =
-        Chain.resume(schema, credentials, TimeLimits.forDevice(schema), world.random(), state, 0);
+        Chain.resume(schema, credentials, ClockLimits.forDevice(schema), world.random(), state, 0);
   }
 
   public Chain.Result read(long millis, Map<String, ?> fields) {

@@ -1,11 +1,11 @@
 package io.zeph.crypto.internal.auth;
 
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Hmac;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Backend;
+import io.zeph.crypto.internal.engine.Engine;
 import java.security.MessageDigest;
 import java.util.Objects;
 

@@ -1,6 +1,5 @@
 package io.zeph.crypto.internal.engine;
 
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Secret;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +34,7 @@ public final class Cover {
   }
 
   /** Empty for a leaf outside the range. */
-  public Optional<byte[]> key(long leaf, Purpose purpose) {
+  public Optional<byte[]> key(long leaf, KeyPurpose purpose) {
     for (int i = 0; i < shape.size(); i++) {
       if (shape.get(i).contains(leaf)) {
         return Optional.of(trees.get(i).key(leaf, purpose));

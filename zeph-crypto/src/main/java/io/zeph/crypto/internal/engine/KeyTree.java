@@ -18,7 +18,7 @@ public final class KeyTree {
     System.arraycopy(root, 0, path, height * Aes.BLOCK, Aes.BLOCK);
   }
 
-  public byte[] key(long leaf, Purpose purpose) {
+  public byte[] key(long leaf, KeyPurpose purpose) {
     return aes.derive(ancestor(leaf, 0), purpose.block());
   }
 

@@ -42,10 +42,6 @@ public final class Pem {
     return encode(CRL, der);
   }
 
-  public static Bytes decodeCrl(String pem) {
-    return decode(CRL, pem);
-  }
-
   /** Every CRL in the text, of which there must be one. */
   public static List<Bytes> decodeCrls(String pem) {
     return decode(CRL, pem, Integer.MAX_VALUE);

@@ -3,10 +3,10 @@ package io.zeph.crypto.internal.identity;
 import static io.zeph.crypto.internal.identity.PublicKeys.KEY_LENGTH;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.engine.Engine;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.ArrayList;

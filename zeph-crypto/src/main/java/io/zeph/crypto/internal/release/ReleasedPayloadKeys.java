@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.engine.Cover;
 import io.zeph.crypto.internal.engine.Gcm;
-import io.zeph.crypto.internal.engine.Purpose;
+import io.zeph.crypto.internal.engine.KeyPurpose;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,7 +25,7 @@ public final class ReleasedPayloadKeys {
   /** Empty if the tick was not released, or the ciphertext is not authentic. */
   public Optional<byte[]> open(long tick, Nonce nonce, Bytes ciphertext) {
     return cover
-        .key(tick, Purpose.PAYLOAD)
+        .key(tick, KeyPurpose.PAYLOAD)
         .flatMap(key -> Gcm.open(key, nonce, ciphertext.toArray()));
   }
 }

@@ -29,7 +29,7 @@ public final class DeviceKey {
    *
    * @throws IllegalArgumentException if the values break the statement
    */
-  public Bytes report(Statement statement, Bytes round, Bytes context, long[] values) {
+  public Bytes report(ProofStatement statement, Bytes round, Bytes context, long[] values) {
     byte[][] labels = ReportCalls.arrays(statement.labels());
     return Bytes.wrap(
         ReportCalls.report(

@@ -7,8 +7,8 @@ import java.util.TreeMap;
 import java.util.function.LongBinaryOperator;
 
 /**
- * A sum of multiples of one {@link Statement}'s variables, plus a constant. Arithmetic is exact,
- * and throws an {@link ArithmeticException} on overflow.
+ * A sum of multiples of one {@link ProofStatement}'s variables, plus a constant. Arithmetic is
+ * exact, and throws an {@link ArithmeticException} on overflow.
  *
  * @param factors each variable's factor, by its position in the statement
  */

@@ -31,7 +31,7 @@ public final class Reports {
   /**
    * A malformed submission is invalid, never an exception. One that is given twice counts twice.
    */
-  public static Verdict verify(Statement statement, Bytes round, List<Submission> batch) {
+  public static Verdict verify(ProofStatement statement, Bytes round, List<Submission> batch) {
     ReportCalls.requireLoaded();
     List<Bytes> parts = new ArrayList<>();
     for (Submission submission : batch) {

@@ -1,10 +1,10 @@
 package io.zeph.crypto.internal.stream;
 
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.engine.Backend;
+import io.zeph.crypto.internal.engine.Engine;
 import java.math.BigInteger;
 import java.security.MessageDigest;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package io.zeph.crypto.internal.stream;
 
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.engine.Backend;
+import io.zeph.crypto.internal.engine.Engine;
 
 /**
  * One column's homomorphic MAC: {@code S(head) - S(tail) + Σ z_i c_i} mod 2^127 - 1. Along a chain

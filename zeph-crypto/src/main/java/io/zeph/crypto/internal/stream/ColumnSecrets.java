@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.bouncycastle.util.Pack.longToBigEndian;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Backend;
 import io.zeph.crypto.internal.engine.Cover;
+import io.zeph.crypto.internal.engine.Engine;
+import io.zeph.crypto.internal.engine.KeyPurpose;
 import io.zeph.crypto.internal.engine.KeyTree;
-import io.zeph.crypto.internal.engine.Purpose;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +42,9 @@ public final class ColumnSecrets {
 
   /** The keys that close the tick before this one. They open nothing later. */
   public BorderKey closing(long tick) {
-    return tick % skipTicks == 0 ? keys(tick - 1, Purpose.CLOSE, Purpose.MAC_CLOSE) : opening(tick);
+    return tick % skipTicks == 0
+        ? keys(tick - 1, KeyPurpose.CLOSE, KeyPurpose.MAC_CLOSE)
+        : opening(tick);
   }
 
   /** The roots that open the envelopes of the windows between two of their borders. */
@@ -53,7 +55,7 @@ public final class ColumnSecrets {
   /** Seals both border keys of the window that starts at a tick. */
   public Bytes envelope(long resolution, long tick) {
     return WindowKeys.seal(
-        windowTree(resolution).key(tick / resolution, Purpose.ENVELOPE),
+        windowTree(resolution).key(tick / resolution, KeyPurpose.ENVELOPE),
         opening(tick),
         closing(tick + resolution));
   }
@@ -67,11 +69,11 @@ public final class ColumnSecrets {
   /** The key of a node's MAC pad, as a record's head or as its tail. */
   byte[] macKey(Node node, boolean head) {
     if (node.inner()) {
-      return ticks.key(node.tick(), Purpose.MAC_INNER);
+      return ticks.key(node.tick(), KeyPurpose.MAC_INNER);
     }
     return head && node.tick() % skipTicks == 0
-        ? ticks.key(node.tick() - 1, Purpose.MAC_CLOSE)
-        : ticks.key(node.tick(), Purpose.MAC_OPEN);
+        ? ticks.key(node.tick() - 1, KeyPurpose.MAC_CLOSE)
+        : ticks.key(node.tick(), KeyPurpose.MAC_OPEN);
   }
 
   void erase() {
@@ -79,10 +81,10 @@ public final class ColumnSecrets {
   }
 
   private BorderKey opening(long tick) {
-    return keys(tick, Purpose.OPEN, Purpose.MAC_OPEN);
+    return keys(tick, KeyPurpose.OPEN, KeyPurpose.MAC_OPEN);
   }
 
-  private BorderKey keys(long leaf, Purpose pad, Purpose mac) {
+  private BorderKey keys(long leaf, KeyPurpose pad, KeyPurpose mac) {
     return new BorderKey(Secret.of(ticks.key(leaf, pad)), Secret.of(ticks.key(leaf, mac)));
   }
 

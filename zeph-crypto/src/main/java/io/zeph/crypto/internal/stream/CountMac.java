@@ -1,11 +1,11 @@
 package io.zeph.crypto.internal.stream;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.engine.Aes;
 import io.zeph.crypto.internal.engine.Backend;
+import io.zeph.crypto.internal.engine.Engine;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;

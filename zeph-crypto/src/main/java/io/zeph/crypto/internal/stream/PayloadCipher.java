@@ -3,16 +3,16 @@ package io.zeph.crypto.internal.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Backend;
 import io.zeph.crypto.internal.engine.Cover;
+import io.zeph.crypto.internal.engine.Engine;
 import io.zeph.crypto.internal.engine.Gcm;
+import io.zeph.crypto.internal.engine.KeyPurpose;
 import io.zeph.crypto.internal.engine.KeyTree;
-import io.zeph.crypto.internal.engine.Purpose;
 import java.util.List;
 
 /** Encrypts raw payloads under one key per tick, from a tree of their own. Not thread-safe. */
@@ -40,7 +40,7 @@ public final class PayloadCipher {
     if (tick >>> Node.TICK_BITS != 0) {
       throw new IllegalArgumentException("tick " + tick + " is outside the key tree");
     }
-    return Bytes.of(Gcm.seal(tree.key(tick, Purpose.PAYLOAD), nonce, plaintext));
+    return Bytes.of(Gcm.seal(tree.key(tick, KeyPurpose.PAYLOAD), nonce, plaintext));
   }
 
   /** The keys that open exactly the ticks {@code [fromTick, untilTick)}, for their release. */

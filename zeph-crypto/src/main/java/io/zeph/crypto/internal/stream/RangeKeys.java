@@ -2,7 +2,7 @@ package io.zeph.crypto.internal.stream;
 
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Cover;
-import io.zeph.crypto.internal.engine.Purpose;
+import io.zeph.crypto.internal.engine.KeyPurpose;
 import java.util.List;
 import java.util.Optional;
 
@@ -24,7 +24,7 @@ public final class RangeKeys implements BorderKeys {
 
   @Override
   public Optional<BorderKey> opening(long tick) {
-    return keys(tick, Purpose.OPEN, Purpose.MAC_OPEN);
+    return keys(tick, KeyPurpose.OPEN, KeyPurpose.MAC_OPEN);
   }
 
   @Override
@@ -32,10 +32,12 @@ public final class RangeKeys implements BorderKeys {
     if (tick == untilTick) {
       return Optional.of(last);
     }
-    return tick % skipTicks == 0 ? keys(tick - 1, Purpose.CLOSE, Purpose.MAC_CLOSE) : opening(tick);
+    return tick % skipTicks == 0
+        ? keys(tick - 1, KeyPurpose.CLOSE, KeyPurpose.MAC_CLOSE)
+        : opening(tick);
   }
 
-  private Optional<BorderKey> keys(long leaf, Purpose pad, Purpose mac) {
+  private Optional<BorderKey> keys(long leaf, KeyPurpose pad, KeyPurpose mac) {
     return cover
         .key(leaf, pad)
         .map(key -> new BorderKey(Secret.of(key), Secret.of(cover.key(leaf, mac).orElseThrow())));

@@ -2,13 +2,13 @@ package io.zeph.crypto.internal.stream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Backend;
+import io.zeph.crypto.internal.engine.Engine;
+import io.zeph.crypto.internal.engine.KeyPurpose;
 import io.zeph.crypto.internal.engine.PadId;
-import io.zeph.crypto.internal.engine.Purpose;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -111,12 +111,12 @@ public final class StreamCipher implements AutoCloseable {
   }
 
   private static PadId opening(Node node) {
-    return new PadId(node.tick(), node.inner() ? Purpose.INNER : Purpose.OPEN, node.nonce());
+    return new PadId(node.tick(), node.inner() ? KeyPurpose.INNER : KeyPurpose.OPEN, node.nonce());
   }
 
   private PadId closing(Node node) {
     return !node.inner() && node.tick() % skipTicks == 0
-        ? new PadId(node.tick() - 1, Purpose.CLOSE, node.nonce())
+        ? new PadId(node.tick() - 1, KeyPurpose.CLOSE, node.nonce())
         : opening(node);
   }
 

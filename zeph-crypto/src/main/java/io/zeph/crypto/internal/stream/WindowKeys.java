@@ -6,7 +6,7 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Backend;
 import io.zeph.crypto.internal.engine.Cover;
 import io.zeph.crypto.internal.engine.Gcm;
-import io.zeph.crypto.internal.engine.Purpose;
+import io.zeph.crypto.internal.engine.KeyPurpose;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -67,7 +67,7 @@ public final class WindowKeys {
         .flatMap(
             envelope ->
                 cover
-                    .key(tick / resolution, Purpose.ENVELOPE)
+                    .key(tick / resolution, KeyPurpose.ENVELOPE)
                     .flatMap(key -> Gcm.open(key, ONLY, envelope.toArray())))
         .map(keys -> new BorderKey(keyAt(keys, place), keyAt(keys, place + 1)));
   }

@@ -3,11 +3,11 @@ package io.zeph.crypto.internal.auth;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Fixtures;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.OnEachEngine;
 import io.zeph.crypto.internal.Vector;
+import io.zeph.crypto.internal.engine.Engine;
 import java.io.IOException;
 import java.util.Arrays;
 

@@ -3,7 +3,6 @@ package io.zeph.crypto.internal.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.OnEachEngine;
 import io.zeph.crypto.internal.Vector;
@@ -68,7 +67,7 @@ class BackendVectorsTest {
   private static PadId padId(List<String> parts) {
     return new PadId(
         Long.parseLong(parts.get(0)),
-        Purpose.valueOf(parts.get(1).toUpperCase(Locale.ROOT)),
+        KeyPurpose.valueOf(parts.get(1).toUpperCase(Locale.ROOT)),
         Vector.parseNonce(parts.get(2)));
   }
 }

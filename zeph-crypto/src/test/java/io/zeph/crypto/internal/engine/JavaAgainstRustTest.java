@@ -113,7 +113,7 @@ class JavaAgainstRustTest {
 
   private PadId padNear(long leaf) {
     long jump = random.nextBoolean() ? 1 : random.nextLong() >> random.nextInt(Long.SIZE);
-    List<Purpose> purposes = List.of(Purpose.OPEN, Purpose.CLOSE, Purpose.INNER);
+    List<KeyPurpose> purposes = List.of(KeyPurpose.OPEN, KeyPurpose.CLOSE, KeyPurpose.INNER);
     return new PadId(
         Math.floorMod(leaf + jump, 1L << Node.TICK_BITS),
         purposes.get(random.nextInt(purposes.size())),

@@ -15,8 +15,8 @@ import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 @DisabledIfSystemProperty(named = "native.skip", matches = "true")
 class NativeBoundaryTest {
   private static final Nonce NONCE = new Nonce(1, 2);
-  private static final PadId FIRST = new PadId(1, Purpose.OPEN, NONCE);
-  private static final PadId SECOND = new PadId(2, Purpose.OPEN, NONCE);
+  private static final PadId FIRST = new PadId(1, KeyPurpose.OPEN, NONCE);
+  private static final PadId SECOND = new PadId(2, KeyPurpose.OPEN, NONCE);
 
   private final Backend rust = NativeBackend.load();
 
@@ -41,9 +41,10 @@ class NativeBoundaryTest {
     try (Backend.Pads pads = rust.pads(new byte[16], new int[] {2})) {
       assertRefused(() -> pads.apply(FIRST, SECOND, false, new long[3]));
       assertRefused(
-          () -> pads.apply(FIRST, new PadId(1L << 48, Purpose.OPEN, NONCE), false, values));
-      assertRefused(() -> pads.apply(FIRST, new PadId(-1, Purpose.OPEN, NONCE), false, values));
-      assertRefused(() -> pads.apply(FIRST, new PadId(2, Purpose.PAYLOAD, NONCE), false, values));
+          () -> pads.apply(FIRST, new PadId(1L << 48, KeyPurpose.OPEN, NONCE), false, values));
+      assertRefused(() -> pads.apply(FIRST, new PadId(-1, KeyPurpose.OPEN, NONCE), false, values));
+      assertRefused(
+          () -> pads.apply(FIRST, new PadId(2, KeyPurpose.PAYLOAD, NONCE), false, values));
     }
     try (Backend.Masks masks = rust.masks(new byte[32], 0)) {
       long[] both = {3};

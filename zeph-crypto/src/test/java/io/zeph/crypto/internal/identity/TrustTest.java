@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Fixtures;
+import io.zeph.crypto.internal.engine.Engine;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.time.Instant;

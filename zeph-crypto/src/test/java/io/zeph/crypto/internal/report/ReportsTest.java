@@ -37,7 +37,7 @@ class ReportsTest {
 
   @Test
   void round_thousandDevicesAndHundredOffline_givesSumAndCount() {
-    Statement statement =
+    ProofStatement statement =
         pair(
             (builder, x) -> builder.requireWithin(x, 1),
             (builder, y) -> builder.requireZero(y.minus(Linear.constant(1))));
@@ -56,7 +56,7 @@ class ReportsTest {
 
   @Test
   void round_rowOfSignedValuesWithNoise_givesTheirSumPlusNoise() {
-    Statement statement = pair((builder, x) -> {}, (builder, y) -> {});
+    ProofStatement statement = pair((builder, x) -> {}, (builder, y) -> {});
     Verdict verdict =
         Reports.verify(
             statement,
@@ -80,7 +80,7 @@ class ReportsTest {
 
   @Test
   void open_oneReportAsTheTotalOrAnAnswerThatIsNoPoint_findsNothing() {
-    Statement statement = single((builder, x) -> builder.requireWithin(x, 1));
+    ProofStatement statement = single((builder, x) -> builder.requireWithin(x, 1));
     Submission first = submit(statement, 0, 1);
     Verdict both = Reports.verify(statement, ROUND, List.of(first, submit(statement, 1, 1)));
     Bytes alone = Reports.verify(statement, ROUND, List.of(first)).sums().get(0);
@@ -95,7 +95,7 @@ class ReportsTest {
   @ParameterizedTest
   @ValueSource(longs = {0, 1, 2, 127, 254, 255, 256, 1000, 65_535, 1L << 40, Long.MAX_VALUE - 1})
   void requireWithin_anyBound_holdsAtBothEndsAndNotPastThem(long most) {
-    Statement statement = single((builder, x) -> builder.requireWithin(x, most));
+    ProofStatement statement = single((builder, x) -> builder.requireWithin(x, most));
 
     assertAccepted(statement, 0);
     assertAccepted(statement, most);
@@ -105,12 +105,12 @@ class ReportsTest {
 
   @Test
   void product_pastSixtyFourBits_isExact() {
-    Statement.Builder builder = Statement.builder();
+    ProofStatement.Builder builder = ProofStatement.builder();
     Linear x = builder.slot(X);
     Linear square = builder.product(x, x);
     Linear y = builder.slot(Y);
     builder.requireNotNegative(square.minus(builder.product(y, y)), 1L << 45);
-    Statement statement = builder.build();
+    ProofStatement statement = builder.build();
 
     assertAccepted(statement, (1L << 40) + 1, -(1L << 40));
     assertBroken(statement, 1L << 40, (1L << 40) + 1);
@@ -118,7 +118,7 @@ class ReportsTest {
 
   @Test
   void report_moreLimbsThanOneRangeProofTakes_isAccepted() {
-    Statement statement =
+    ProofStatement statement =
         single(
             (builder, x) -> {
               for (int i = 0; i < 7; i++) {
@@ -131,8 +131,8 @@ class ReportsTest {
 
   @Test
   void verify_badSubmissionsAmongGoodOnes_leavesOutExactlyTheBad() {
-    Statement statement = single((builder, x) -> builder.requireWithin(x, 100));
-    Statement weaker = single((builder, x) -> builder.requireWithin(x, 200));
+    ProofStatement statement = single((builder, x) -> builder.requireWithin(x, 100));
+    ProofStatement weaker = single((builder, x) -> builder.requireWithin(x, 200));
     Submission good = submit(statement, 0, 30);
     Bytes late = key(0).report(statement, Bytes.utf8("round 2"), id(0), new long[] {1});
     Verdict verdict =
@@ -160,9 +160,9 @@ class ReportsTest {
       DeviceKey key = DeviceKey.of(vector.secret("device"));
       LightKeys server = LightKeys.of(vector.secret("light"));
       Bytes round = vector.bytes("round");
-      Statement.Builder builder = Statement.builder();
+      ProofStatement.Builder builder = ProofStatement.builder();
       builder.slot(vector.bytes("label"));
-      Statement statement = builder.build();
+      ProofStatement statement = builder.build();
       Bytes report = key.report(statement, round, X, new long[] {vector.number("value")});
       long[] noise = {vector.number("noise")};
 
@@ -180,7 +180,7 @@ class ReportsTest {
   void calls_badArguments_throw() {
     Bytes neither = Bytes.fromHex("ff".repeat(32));
     Bytes zero = Reports.ZERO;
-    Statement statement = single((builder, x) -> {});
+    ProofStatement statement = single((builder, x) -> {});
     List<Runnable> calls =
         List.of(
             () -> Reports.addPoints(List.of(neither)),
@@ -216,30 +216,31 @@ class ReportsTest {
         .isThrownBy(() -> roster.answer(ROUND, rows, new BitSet(), new long[1]));
   }
 
-  private void assertAccepted(Statement statement, long... values) {
+  private void assertAccepted(ProofStatement statement, long... values) {
     Submission submission = submit(statement, 0, values);
     assertThat(submission.report().length()).isEqualTo(statement.reportLength());
     assertThat(Reports.verify(statement, ROUND, List.of(submission)).valid().get(0)).isTrue();
   }
 
-  private void assertBroken(Statement statement, long... values) {
+  private void assertBroken(ProofStatement statement, long... values) {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> submit(statement, 0, values))
         .withMessage("the values break the statement");
   }
 
-  private static Statement single(BiConsumer<Statement.Builder, Linear> rule) {
-    Statement.Builder builder = Statement.builder();
+  private static ProofStatement single(BiConsumer<ProofStatement.Builder, Linear> rule) {
+    ProofStatement.Builder builder = ProofStatement.builder();
     rule.accept(builder, builder.slot(X));
     return builder.build();
   }
 
-  private static Statement pair(
-      BiConsumer<Statement.Builder, Linear> first, BiConsumer<Statement.Builder, Linear> second) {
+  private static ProofStatement pair(
+      BiConsumer<ProofStatement.Builder, Linear> first,
+      BiConsumer<ProofStatement.Builder, Linear> second) {
     return single(first.andThen((builder, x) -> second.accept(builder, builder.slot(Y))));
   }
 
-  private Submission submit(Statement statement, int device, long... values) {
+  private Submission submit(ProofStatement statement, int device, long... values) {
     DeviceKey key = key(device);
     return new Submission(
         id(device), key.commitment(), key.report(statement, ROUND, id(device), values));

@@ -8,7 +8,7 @@ import io.zeph.crypto.internal.Bytes;
 import org.junit.jupiter.api.Test;
 
 class StatementTest {
-  private final Statement.Builder builder = Statement.builder();
+  private final ProofStatement.Builder builder = ProofStatement.builder();
   private final Linear x = builder.slot(Bytes.utf8("x"));
 
   @Test
@@ -24,16 +24,18 @@ class StatementTest {
   @Test
   void builder_repeatedLabelOrForeignVariableOrNegativeBound_throws() {
     assertThatIllegalArgumentException().isThrownBy(() -> builder.slot(Bytes.utf8("x")));
-    assertThatIllegalArgumentException().isThrownBy(() -> Statement.builder().requireZero(x));
+    assertThatIllegalArgumentException().isThrownBy(() -> ProofStatement.builder().requireZero(x));
     assertThatIllegalArgumentException().isThrownBy(() -> builder.requireWithin(x, -1));
   }
 
   @Test
   void build_oneSlotTooMany_throws() {
-    for (int i = 1; i < Statement.MAX_SLOTS; i++) {
+    for (int i = 1; i < ProofStatement.MAX_SLOTS; i++) {
       builder.slot(Bytes.utf8("slot " + i));
     }
-    assertThat(builder.build().labels()).hasSize(Statement.MAX_SLOTS).startsWith(Bytes.utf8("x"));
+    assertThat(builder.build().labels())
+        .hasSize(ProofStatement.MAX_SLOTS)
+        .startsWith(Bytes.utf8("x"));
 
     builder.slot(Bytes.utf8("last"));
     assertThatIllegalArgumentException()

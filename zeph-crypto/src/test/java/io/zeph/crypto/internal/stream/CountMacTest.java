@@ -3,13 +3,13 @@ package io.zeph.crypto.internal.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.Vector;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.engine.Backend;
+import io.zeph.crypto.internal.engine.Engine;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.Random;

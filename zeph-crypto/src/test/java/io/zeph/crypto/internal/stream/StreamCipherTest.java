@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Engine;
 import io.zeph.crypto.internal.Fixtures;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.OnEachEngine;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.Vector;
+import io.zeph.crypto.internal.engine.Engine;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.report.ProofStatement;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.crypto.internal.report.Statement;
 import io.zeph.server.internal.message.ReportingDevice;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.plan.Window;
@@ -23,11 +23,12 @@ public final class ReportBatch {
   private final PrivateKeys service;
   private final String deployment;
   private final Window round;
-  private final Statement statement;
+  private final ProofStatement statement;
   private final List<Integer> seats = new ArrayList<>();
   private final List<Reports.Submission> submissions = new ArrayList<>();
 
-  public ReportBatch(PrivateKeys service, String deployment, Window round, Statement statement) {
+  public ReportBatch(
+      PrivateKeys service, String deployment, Window round, ProofStatement statement) {
     this.service = service;
     this.deployment = deployment;
     this.round = round;

@@ -3,7 +3,6 @@ package io.zeph.shared.internal.history;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.wire.MalformedException;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -65,11 +64,10 @@ public final class ReaderText {
     }
     try {
       return SignedCommand.FORMAT.decode(
-          Base64.getUrlDecoder().decode(line.substring(PASS.length())));
+          Base64.getUrlDecoder().decode(line.substring(PASS.length())),
+          problem -> new InvalidInputException("cannot read the pass: " + problem));
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException("the pass is damaged: it is not Base64");
-    } catch (MalformedException e) {
-      throw new InvalidInputException("cannot read the pass: " + e.getMessage());
     }
   }
 

@@ -4,11 +4,11 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.report.ReportTerms;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Frozen;
-import io.zeph.shared.internal.wire.MalformedException;
 import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +99,14 @@ public record Credentials(
         true);
   }
 
+  /**
+   * The protocol that decides what the device sends. Trustees ask no more of it than pairwise masks
+   * do, so credentials do not tell those two apart.
+   */
+  public Protocol protocol() {
+    return reporting == null ? Protocol.PAIRWISE : Protocol.TWO_SERVER;
+  }
+
   /** The same for a device that must send no more reports. */
   public Credentials withoutReporting() {
     return new Credentials(
@@ -139,11 +147,11 @@ public record Credentials(
       throw new InvalidInputException("credentials must start with " + PREFIX);
     }
     try {
-      return FORMAT.decode(Base64.getUrlDecoder().decode(line.substring(PREFIX.length())));
+      return FORMAT.decode(
+          Base64.getUrlDecoder().decode(line.substring(PREFIX.length())),
+          problem -> new InvalidInputException("cannot read the credentials: " + problem));
     } catch (IllegalArgumentException e) {
       throw new InvalidInputException("the credentials are damaged: they are not Base64");
-    } catch (MalformedException e) {
-      throw new InvalidInputException("cannot read the credentials: " + e.getMessage());
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.zeph.shared.internal.report;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.report.Statement;
+import io.zeph.crypto.internal.report.ProofStatement;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.HolderBit;
@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 
 /** The slots of a device's reports, and what it proves of them. */
 public final class ReportLayout {
-  private final Statement statement;
+  private final ProofStatement statement;
   private final int[] elements;
   private final long mostEvents;
 
@@ -64,10 +64,10 @@ public final class ReportLayout {
       IntStream.range(first, first + column.width()).forEach(elements);
     }
     int[] places = elements.build().toArray();
-    if (places.length > Statement.MAX_SLOTS) {
+    if (places.length > ProofStatement.MAX_SLOTS) {
       throw new InvalidInputException(
           "a two-server report would have %d values, and can have %d; use wider buckets or fewer statistics"
-              .formatted(places.length, Statement.MAX_SLOTS));
+              .formatted(places.length, ProofStatement.MAX_SLOTS));
     }
     try {
       long events =
@@ -115,7 +115,7 @@ public final class ReportLayout {
             .array());
   }
 
-  public Statement statement() {
+  public ProofStatement statement() {
     return statement;
   }
 

@@ -2,7 +2,7 @@ package io.zeph.shared.internal.report;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.report.Linear;
-import io.zeph.crypto.internal.report.Statement;
+import io.zeph.crypto.internal.report.ProofStatement;
 import io.zeph.shared.internal.plan.Cell;
 import io.zeph.shared.internal.plan.HolderBit;
 import io.zeph.shared.internal.schema.Attribute;
@@ -44,7 +44,7 @@ final class Validity {
   /** Stands in for the bounds of a cell that no value can reach. */
   private static final Predicate.Range NO_VALUES = new Predicate.Range(0, 0);
 
-  private final Statement.Builder proof = Statement.builder();
+  private final ProofStatement.Builder proof = ProofStatement.builder();
   private final Map<Column, List<Linear>> slots = new LinkedHashMap<>();
   private final long events;
 
@@ -56,7 +56,7 @@ final class Validity {
    * Throws {@link ArithmeticException} or {@link IllegalArgumentException} if that cannot be
    * proved.
    */
-  static Statement of(List<Column> columns, Map<Bytes, HolderBit> bits, long events) {
+  static ProofStatement of(List<Column> columns, Map<Bytes, HolderBit> bits, long events) {
     Validity validity = new Validity(events);
     columns.forEach(validity::declare);
     List<Linear> bitSlots = bits.keySet().stream().map(validity.proof::slot).toList();

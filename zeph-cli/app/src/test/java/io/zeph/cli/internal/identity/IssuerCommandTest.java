@@ -128,7 +128,7 @@ class IssuerCommandTest {
   private static Identity verify(Path pinned, Path list, Path certificate) throws Exception {
     Trust trust = Trust.of(Pem.decodeCertificate(Files.readString(pinned)));
     if (list != null) {
-      trust = trust.withRevocations(Pem.decodeCrl(Files.readString(list)));
+      trust = trust.withRevocations(Pem.decodeCrls(Files.readString(list)).get(0));
     }
     return trust.verify(
         Pem.decodeCertificate(Files.readString(certificate)), Role.SERVICE, Instant.now());

@@ -3,7 +3,7 @@ package io.zeph.cli.internal.produce;
 import io.zeph.cli.internal.input.ReadingFeed;
 import io.zeph.cli.internal.input.table.InvalidRowException;
 import io.zeph.producer.Outcome;
-import io.zeph.producer.internal.session.Session;
+import io.zeph.producer.internal.session.StreamSession;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.schema.Schema;
 import java.time.Instant;
@@ -37,7 +37,7 @@ final class DryRun implements ReadingFeed.Visitor {
               ? "the reading's time is before --from"
               : "the rows must be in order of time, oldest first; sort the file");
     }
-    if (timeMillis > System.currentTimeMillis() + Session.MAX_AHEAD_MILLIS) {
+    if (timeMillis > System.currentTimeMillis() + StreamSession.MAX_AHEAD_MILLIS) {
       throw InvalidRowException.of(Outcome.FUTURE.description());
     }
     readings = next == tick ? readings + 1 : 1;

@@ -12,7 +12,7 @@ import io.zeph.cli.internal.replay.Devices;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
-import io.zeph.crypto.internal.Engine;
+import io.zeph.crypto.internal.engine.Engine;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;

@@ -3,7 +3,7 @@ package io.zeph.cli.internal.replay;
 import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.terminal.Progress;
 import io.zeph.producer.internal.chain.Chain;
-import io.zeph.producer.internal.chain.TimeLimits;
+import io.zeph.producer.internal.chain.ClockLimits;
 import io.zeph.producer.internal.kafka.KafkaTransport;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.encoding.EncodedReading;
@@ -67,10 +67,10 @@ public final class Devices implements AutoCloseable {
     nextBorder = windows.at(span.start()).end();
     untilMillis = span.end();
     long cutsEach = span.length() / schema.tickMillis() / schema.borderStepTicks();
-    TimeLimits limits =
+    ClockLimits limits =
         cutsEach <= FINE_CUTS / credentials.size()
-            ? TimeLimits.NONE
-            : TimeLimits.NONE.withGapMillis(0);
+            ? ClockLimits.NONE
+            : ClockLimits.NONE.withGapMillis(0);
     SecureRandom random = new SecureRandom();
     for (String text : credentials) {
       Credentials own = Credentials.fromText(text);

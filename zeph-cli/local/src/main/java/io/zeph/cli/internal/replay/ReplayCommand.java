@@ -14,7 +14,7 @@ import io.zeph.cli.internal.output.OutputFormat;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.Progress;
 import io.zeph.cli.internal.terminal.Terminal;
-import io.zeph.crypto.internal.Engine;
+import io.zeph.crypto.internal.engine.Engine;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Suggestions;
 import java.nio.file.Path;

@@ -191,7 +191,7 @@ class OpensslTest {
         "touch index.txt; openssl ca -config ca.cnf -revoke home-a.crt -crl_reason keyCompromise;"
             + " openssl ca -config ca.cnf -gencrl -out ca.crl"
             + options);
-    return Pem.decodeCrl(text("ca.crl"));
+    return Pem.decodeCrls(text("ca.crl")).get(0);
   }
 
   private Identity owner(Trust trust) throws IOException, UntrustedException {

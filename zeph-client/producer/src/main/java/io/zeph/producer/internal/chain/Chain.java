@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A two-server device's report goes to the sink too, behind the last record of its round.
  *
  * <p>The open tick never goes back: an earlier time counts as part of it. Only a time beyond the
- * {@link TimeLimits} ends the chain, and starts a new one there. Not thread-safe.
+ * {@link ClockLimits} ends the chain, and starts a new one there. Not thread-safe.
  */
 public final class Chain implements AutoCloseable {
   /** What became of a reading. */
@@ -50,12 +50,12 @@ public final class Chain implements AutoCloseable {
 
   private final Schema schema;
   private final Credentials credentials;
-  private final TimeLimits limits;
+  private final ClockLimits limits;
   private final ReadingEncoder encoder;
   private final GapCuts cuts;
   private final RawPayloads raw;
-  private final Linker linker;
-  private final @Nullable Reporter reporter;
+  private final RecordEncryptor encryptor;
+  private final DeviceProtocol protocol;
   private final long[] sums;
 
   // The tip is behind the open tick while a gap has reached no cut.
@@ -70,7 +70,7 @@ public final class Chain implements AutoCloseable {
   private long restoredUntilMillis = NEVER;
 
   private Chain(
-      Schema schema, Credentials credentials, TimeLimits limits, SecureRandom random, long tick) {
+      Schema schema, Credentials credentials, ClockLimits limits, SecureRandom random, long tick) {
     this.schema = schema;
     this.credentials = credentials;
     this.limits = limits;
@@ -78,15 +78,14 @@ public final class Chain implements AutoCloseable {
     this.cuts = new GapCuts(schema, limits.gapMillis());
     this.raw = new RawPayloads(schema, credentials);
     this.sums = new long[schema.width()];
-    Credentials.Reporting reporting = credentials.reporting();
-    this.reporter = reporting == null ? null : new Reporter(schema, credentials, reporting, random);
+    this.protocol = DeviceProtocol.of(schema, credentials, random);
     this.tick = Math.max(tick, credentials.fromTick());
-    this.linker = new Linker(schema, credentials, random, this.tick);
+    this.encryptor = new RecordEncryptor(schema, credentials, random, this.tick);
   }
 
   /** Starts a new chain at a tick, or at the credentials' first tick if that is later. */
   public static Chain start(
-      Schema schema, Credentials credentials, TimeLimits limits, SecureRandom random, long tick) {
+      Schema schema, Credentials credentials, ClockLimits limits, SecureRandom random, long tick) {
     return new Chain(schema, credentials, limits, random, tick);
   }
 
@@ -97,17 +96,17 @@ public final class Chain implements AutoCloseable {
   public static Chain resume(
       Schema schema,
       Credentials credentials,
-      TimeLimits limits,
+      ClockLimits limits,
       SecureRandom random,
       ChainState state,
       long otherwiseTick) {
     Chain chain = new Chain(schema, credentials, limits, random, otherwiseTick);
-    if (state.keyId() == chain.linker.keyId()) {
-      chain.linker.resume(state);
+    if (state.keyId() == chain.encryptor.keyId()) {
+      chain.encryptor.resume(state);
       chain.tick = state.tip().tick();
       chain.recordedEvents = state.events();
-      if (chain.reporter != null && state.reports() != null) {
-        chain.reporter.resume(state.reports(), limits);
+      if (state.reports() != null) {
+        chain.protocol.resume(state.reports(), limits);
       }
     }
     return chain;
@@ -169,7 +168,7 @@ public final class Chain implements AutoCloseable {
    */
   public @Nullable Bytes save(Consumer<byte[]> sink) {
     // Saving only ticks with readings would show the server, after a crash, whether one had any.
-    boolean begun = schema.idlePresent() && savedTick != tick && !linker.tip().node().inner();
+    boolean begun = schema.idlePresent() && savedTick != tick && !encryptor.tip().node().inner();
     if (!unsaved && !begun) {
       return null;
     }
@@ -180,23 +179,23 @@ public final class Chain implements AutoCloseable {
         ByteBuffer.allocate(
             Nonce.LENGTH + Integer.BYTES + (1 + sums.length) * Long.BYTES + raw.savedLength());
     plain
-        .put(linker.tip().node().nonce().toArray())
+        .put(encryptor.tip().node().nonce().toArray())
         .putInt(pendingEvents)
         .putLong(latestReadingMillis);
     for (long sum : sums) {
       plain.putLong(sum);
     }
     raw.save(plain);
-    Bytes sealed = linker.openTickBox().seal(plain.array());
+    Bytes sealed = encryptor.openTickBox().seal(plain.array());
     Arrays.fill(plain.array(), (byte) 0);
     return sealed;
   }
 
   /** Takes back what was saved with the state from which this chain has just resumed. */
   public void restore(Bytes sealed) {
-    byte[] tip = linker.tip().node().nonce().toArray();
+    byte[] tip = encryptor.tip().node().nonce().toArray();
     ByteBuffer plain =
-        linker
+        encryptor
             .openTickBox()
             .open(sealed)
             .filter(bytes -> Arrays.equals(bytes, 0, tip.length, tip, 0, tip.length))
@@ -212,9 +211,7 @@ public final class Chain implements AutoCloseable {
     Arrays.fill(plain.array(), (byte) 0);
     restored = true;
     restoredUntilMillis = pendingEvents > 0 ? latestReadingMillis : NEVER;
-    if (reporter != null) {
-      reporter.restore(tick, pendingEvents);
-    }
+    protocol.restore(tick, pendingEvents);
   }
 
   /** Whether readings up to this time were restored, so that one at this time may be a repeat. */
@@ -224,15 +221,15 @@ public final class Chain implements AutoCloseable {
 
   /** The state as of the last record. Readings that are in no record yet are not part of it. */
   public ChainState state() {
-    Mark tip = linker.tip();
+    Mark tip = encryptor.tip();
     return new ChainState(
         credentials.epoch(),
-        linker.keyId(),
-        linker.chain(),
+        encryptor.keyId(),
+        encryptor.chain(),
         tip.node(),
         tip.live(),
         recordedEvents,
-        reporter == null ? null : reporter.state());
+        protocol.state());
   }
 
   public long openTick() {
@@ -251,20 +248,16 @@ public final class Chain implements AutoCloseable {
   /** Erases the keys, and any readings that were not flushed. */
   @Override
   public void close() {
-    linker.close();
+    encryptor.close();
     Arrays.fill(sums, 0);
-    if (reporter != null) {
-      reporter.erase();
-    }
+    protocol.erase();
   }
 
   /** Returns false, and changes nothing, for a time that the epoch does not have. */
   private boolean moveTo(long timeMillis, boolean present, Consumer<byte[]> sink) {
-    if (reporter != null) {
-      reporter.beforeMove(tick, timeMillis);
-    }
+    protocol.beforeMove(tick, timeMillis);
     // A crash can come between a round's last record and its report.
-    reportRoundBefore(tick, sink);
+    protocol.moveTo(tick, sink);
     long elapsed = timeMillis - tickStartMillis();
     if (elapsed >= 0 && elapsed < schema.tickMillis()) {
       return true;
@@ -276,7 +269,7 @@ public final class Chain implements AutoCloseable {
     if (-elapsed > limits.backMillis() || elapsed - schema.tickMillis() > limits.forwardMillis()) {
       closeIfUsed(sink);
       tick = Math.max(credentials.fromTick(), cuts.borderAtOrBefore(target));
-      linker.begin(tick);
+      encryptor.begin(tick);
       skip(target, sink);
     } else if (target > tick) {
       if (present && tick >= cuts.horizon(target) - 1) {
@@ -288,12 +281,12 @@ public final class Chain implements AutoCloseable {
         skip(target, sink);
       }
     }
-    reportRoundBefore(tick, sink);
+    protocol.moveTo(tick, sink);
     return true;
   }
 
   private void closeIfUsed(Consumer<byte[]> sink) {
-    if (pendingEvents > 0 || restored || linker.tip().node().inner()) {
+    if (pendingEvents > 0 || restored || encryptor.tip().node().inner()) {
       closeTick(sink);
     }
   }
@@ -320,26 +313,20 @@ public final class Chain implements AutoCloseable {
   }
 
   private void emit(long headTick, boolean inner, boolean tookPart, Consumer<byte[]> sink) {
-    if (reporter != null && (inner || tookPart)) {
-      reporter.add(tipTick(), sums, pendingEvents);
+    if (inner || tookPart) {
+      protocol.add(tipTick(), sums, pendingEvents);
     }
-    Node head = new Node(headTick, inner, linker.freshNonce());
-    byte[] record = linker.extend(head, tookPart, sums, raw.seal(tipTick(), head.nonce()));
+    Node head = new Node(headTick, inner, encryptor.freshNonce());
+    byte[] record = encryptor.extend(head, tookPart, sums, raw.seal(tipTick(), head.nonce()));
     Arrays.fill(sums, 0);
     pendingEvents = 0;
     unsaved = false;
     restored = false;
     sink.accept(record);
-    reportRoundBefore(headTick, sink);
-  }
-
-  private void reportRoundBefore(long openTick, Consumer<byte[]> sink) {
-    if (reporter != null) {
-      reporter.moveTo(openTick, sink);
-    }
+    protocol.moveTo(headTick, sink);
   }
 
   private long tipTick() {
-    return linker.tip().node().tick();
+    return encryptor.tip().node().tick();
   }
 }

@@ -27,7 +27,7 @@ public final class KafkaTransport implements Transport, AutoCloseable {
   private boolean closed;
 
   public KafkaTransport(Map<String, ?> properties) {
-    this.settings = ProducerSettings.of(properties);
+    this.settings = ProducerClients.of(properties);
     this.guard = new TopicGuard(settings);
   }
 

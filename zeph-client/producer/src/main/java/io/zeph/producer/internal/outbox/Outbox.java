@@ -29,11 +29,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class Outbox implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
-  private static final long MAX_SEGMENT_BYTES = 4 << 20;
+  private static final long MAX_FILE_BYTES = 4 << 20;
   private static final long BATCH_BYTES = 1 << 20;
   private static final long RETRY_MILLIS = 500;
 
-  private final Journal journal;
+  private final OutboxStore store;
   private final long capacity;
   private final Thread committer = Threads.daemon("zeph-producer-journal", this::commitUntilClosed);
   private final Map<StreamKey, ChainState> latest = new ConcurrentHashMap<>();
@@ -48,36 +48,36 @@ public final class Outbox implements AutoCloseable {
   private long lastReportEnd;
   private boolean closing;
 
-  private Outbox(Journal journal, long capacity) {
-    this.journal = journal;
+  private Outbox(OutboxStore store, long capacity) {
+    this.store = store;
     this.capacity = capacity;
-    this.appended = journal.end();
-    this.durable = journal.end();
-    this.delivered = journal.checkpointed();
+    this.appended = store.end();
+    this.durable = store.end();
+    this.delivered = store.checkpointed();
   }
 
   /** Locks a state directory, and recovers what it holds. */
   public static Outbox open(Path directory, long capacity) {
-    long segmentBytes = Math.max(1, Math.min(MAX_SEGMENT_BYTES, capacity / 4));
-    Outbox outbox = new Outbox(Journal.open(directory, segmentBytes), capacity);
+    long fileBytes = Math.max(1, Math.min(MAX_FILE_BYTES, capacity / 4));
+    Outbox outbox = new Outbox(OutboxStore.open(directory, fileBytes), capacity);
     outbox.committer.start();
     return outbox;
   }
 
   public @Nullable ChainState state(StreamKey key) {
     ChainState state = latest.get(key);
-    return state != null ? state : journal.state(key);
+    return state != null ? state : store.state(key);
   }
 
   /** The saved readings that a stream's last entry does not hold. */
   public @Nullable OpenTick openTick(StreamKey key) {
-    OpenTick saved = journal.openTicks().of(key);
+    OpenTick saved = store.openTicks().of(key);
     return saved != null && Objects.equals(saved.follows(), state(key)) ? saved : null;
   }
 
   /** Whether a two-server device had this key id in the directory of which this is a copy. */
   public boolean wasCopied(long keyId) {
-    return journal.wasCopied(keyId);
+    return store.wasCopied(keyId);
   }
 
   /** Stores an open tick soon, behind the entries so far. It takes none of the capacity. */
@@ -93,8 +93,8 @@ public final class Outbox implements AutoCloseable {
    *
    * @param arrival completed when the entry has arrived
    */
-  public void append(Entry entry, @Nullable CompletableFuture<Void> arrival) {
-    byte[] frame = Frames.wrap(Entry.FORMAT.encode(entry));
+  public void append(OutboxEntry entry, @Nullable CompletableFuture<Void> arrival) {
+    byte[] frame = Frames.wrap(OutboxEntry.FORMAT.encode(entry));
     boolean report = entry.record().asBuffer().get() == FormatId.REPORT.letter();
     synchronized (this) {
       pending.add(frame);
@@ -163,7 +163,7 @@ public final class Outbox implements AutoCloseable {
   }
 
   /** Waits for the oldest durable entries that have not arrived. */
-  Journal.Batch nextBatch() throws IOException, InterruptedException {
+  OutboxStore.Batch nextBatch() throws IOException, InterruptedException {
     long until;
     synchronized (this) {
       while (delivered >= durable) {
@@ -171,7 +171,7 @@ public final class Outbox implements AutoCloseable {
       }
       until = durable;
     }
-    return journal.read(delivered, until, BATCH_BYTES);
+    return store.read(delivered, until, BATCH_BYTES);
   }
 
   void markDelivered(long position) {
@@ -200,7 +200,7 @@ public final class Outbox implements AutoCloseable {
 
   private ZephException undelivered() {
     return new ZephException(
-        "closed before delivery; the next producer on " + journal.path() + " sends what is stored");
+        "closed before delivery; the next producer on " + store.path() + " sends what is stored");
   }
 
   private List<CompletableFuture<Void>> takeWaiters(long position) {
@@ -225,14 +225,14 @@ public final class Outbox implements AutoCloseable {
   }
 
   private void commitUntilClosed() {
-    try (journal) {
+    try (store) {
       for (boolean last = false; !last; ) {
         last = awaitWork();
         try {
           commit();
           long arrived = delivered;
-          if (last || journal.canFreeSpace(arrived)) {
-            journal.checkpoint(arrived);
+          if (last || store.canFreeSpace(arrived)) {
+            store.checkpoint(arrived);
           }
           report(null);
         } catch (IOException e) {
@@ -253,7 +253,7 @@ public final class Outbox implements AutoCloseable {
         && !closing
         && pending.isEmpty()
         && pendingTicks.isEmpty()
-        && !journal.canFreeSpace(delivered)) {
+        && !store.canFreeSpace(delivered)) {
       wait();
     }
     return closing;
@@ -271,17 +271,17 @@ public final class Outbox implements AutoCloseable {
       reports = lastReportEnd > durable;
     }
     if (!frames.isEmpty()) {
-      journal.append(frames, states, reports);
+      store.append(frames, states, reports);
       synchronized (this) {
         pending.subList(0, frames.size()).clear();
         states.forEach(pendingStates::remove);
-        durable = journal.end();
+        durable = store.end();
         notifyAll();
       }
     }
     // Second, since each counts only if the entry that it follows is on disk.
     if (!ticks.isEmpty()) {
-      journal.openTicks().save(ticks.values());
+      store.openTicks().save(ticks.values());
       synchronized (this) {
         ticks.forEach(pendingTicks::remove);
       }
@@ -292,7 +292,7 @@ public final class Outbox implements AutoCloseable {
     if (cause == null && failure == null) {
       return;
     }
-    String message = "cannot write to the state directory " + journal.path() + ": " + cause;
+    String message = "cannot write to the state directory " + store.path() + ": " + cause;
     if (failure == null) {
       LOG.error("Refusing readings: {}", message);
     }

@@ -65,7 +65,7 @@ public final class Sender implements AutoCloseable {
     try {
       while (!closed) {
         try {
-          Journal.Batch batch = outbox.nextBatch();
+          OutboxStore.Batch batch = outbox.nextBatch();
           deliver(batch.entries());
           failure = null;
           outbox.markDelivered(batch.end());
@@ -79,9 +79,9 @@ public final class Sender implements AutoCloseable {
     }
   }
 
-  private void deliver(List<Entry> entries) throws InterruptedException {
+  private void deliver(List<OutboxEntry> entries) throws InterruptedException {
     long pause = FIRST_PAUSE_MILLIS;
-    for (List<Entry> left = attempt(entries); !left.isEmpty(); left = attempt(left)) {
+    for (List<OutboxEntry> left = attempt(entries); !left.isEmpty(); left = attempt(left)) {
       if (closed) {
         throw new InterruptedException();
       }
@@ -91,16 +91,16 @@ public final class Sender implements AutoCloseable {
   }
 
   /** Returns the entries that did not arrive. */
-  private List<Entry> attempt(List<Entry> entries) throws InterruptedException {
+  private List<OutboxEntry> attempt(List<OutboxEntry> entries) throws InterruptedException {
     List<CompletableFuture<?>> answers = new ArrayList<>();
-    for (Entry entry : entries) {
+    for (OutboxEntry entry : entries) {
       CompletableFuture<?> answer = send(entry);
       answers.add(answer);
       if (answer.isCompletedExceptionally() || closed) {
         break; // Each further record could block as long as this one did.
       }
     }
-    List<Entry> left = new ArrayList<>();
+    List<OutboxEntry> left = new ArrayList<>();
     long deadline = System.nanoTime() + ANSWER_TIMEOUT.toNanos();
     for (int i = 0; i < entries.size(); i++) {
       if (i >= answers.size() || !arrives(answers.get(i), deadline)) {
@@ -110,7 +110,7 @@ public final class Sender implements AutoCloseable {
     return left;
   }
 
-  private CompletableFuture<?> send(Entry entry) {
+  private CompletableFuture<?> send(OutboxEntry entry) {
     try {
       return transport
           .send(entry.key().deployment(), entry.key().stream(), entry.record().toArray())

@@ -33,7 +33,7 @@ class ChainTest {
   private final List<byte[]> sent = new ArrayList<>();
   private final Consumer<byte[]> sink = sent::add;
   private TestStream stream = TestStream.plain();
-  private TimeLimits limits = TimeLimits.forDevice(stream.schema());
+  private ClockLimits limits = ClockLimits.forDevice(stream.schema());
 
   @ParameterizedTest
   @ValueSource(strings = {"", "idle: present"})
@@ -221,7 +221,7 @@ class ChainTest {
 
   @Test
   void skipTo_noLimits_keepsOneChainAndCutsEveryBorder() {
-    limits = TimeLimits.NONE;
+    limits = ClockLimits.NONE;
     start().skipTo(START + DAY / 6, sink);
 
     assertThat(sent).hasSize(1440);

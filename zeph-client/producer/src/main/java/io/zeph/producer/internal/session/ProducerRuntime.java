@@ -22,8 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The streams of one state directory, with the outbox, sender and timer that they share. */
-public final class Host {
-  private static final Logger LOG = LoggerFactory.getLogger(Host.class);
+public final class ProducerRuntime {
+  private static final Logger LOG = LoggerFactory.getLogger(ProducerRuntime.class);
 
   /** The timer wakes at least this often, in case the clock was set. */
   private static final long LONGEST_SLEEP_MILLIS = 250;
@@ -34,28 +34,28 @@ public final class Host {
   /** A schema as all of its streams share it. */
   public record Layout(Schema schema, ReadingEncoder encoder) {}
 
-  private final Settings settings;
+  private final GroupSettings settings;
   private final Outbox outbox;
   private final Sender sender;
   private final SecureRandom random = new SecureRandom();
   private final Map<String, Layout> layouts = new ConcurrentHashMap<>();
-  private final Map<StreamKey, Session> sessions = new ConcurrentHashMap<>();
+  private final Map<StreamKey, StreamSession> sessions = new ConcurrentHashMap<>();
   private final Thread timer = Threads.daemon("zeph-producer-timer", this::keepTime);
   private final CountDownLatch closed = new CountDownLatch(1);
 
-  private Host(Settings settings, Transport transport) {
+  private ProducerRuntime(GroupSettings settings, Transport transport) {
     this.settings = settings;
     this.outbox = Outbox.open(settings.stateDirectory(), settings.outboxBytes());
     this.sender = Sender.start(outbox, transport);
   }
 
-  public static Host start(Settings settings, Transport transport) {
-    Host host = new Host(settings, transport);
-    host.timer.start();
-    return host;
+  public static ProducerRuntime start(GroupSettings settings, Transport transport) {
+    ProducerRuntime runtime = new ProducerRuntime(settings, transport);
+    runtime.timer.start();
+    return runtime;
   }
 
-  public Settings settings() {
+  public GroupSettings settings() {
     return settings;
   }
 
@@ -81,12 +81,12 @@ public final class Host {
         });
   }
 
-  public synchronized Session open(Credentials credentials) {
+  public synchronized StreamSession open(Credentials credentials) {
     if (closed.getCount() == 0) {
       throw new IllegalStateException("the producer group is closed");
     }
     Schema schema = layout(credentials.schemaYaml()).schema();
-    Session session = new Session(schema, credentials, settings, outbox, random);
+    StreamSession session = new StreamSession(schema, credentials, settings, outbox, random);
     if (sessions.containsKey(session.key())) {
       throw new IllegalStateException("stream " + credentials.stream() + " is open already");
     }
@@ -96,14 +96,14 @@ public final class Host {
     return session;
   }
 
-  public void close(Session session) {
+  public void close(StreamSession session) {
     session.close();
     sessions.remove(session.key(), session);
     outbox.awaitDurable();
   }
 
   public void flush() {
-    sessions.values().forEach(Session::flush);
+    sessions.values().forEach(StreamSession::flush);
   }
 
   /** Waits until all records so far are on disk, and returns the future of their delivery. */
@@ -122,7 +122,7 @@ public final class Host {
     try (outbox;
         sender) {
       Threads.uninterruptibly(timer::join);
-      sessions.values().forEach(Session::close);
+      sessions.values().forEach(StreamSession::close);
       if (!sender.isCurrentThread()) {
         outbox.awaitDelivered(timeout);
       }
@@ -141,8 +141,8 @@ public final class Host {
         flushed = flush ? now : flushed;
         boolean save = now - saved >= SAVE_EVERY_NANOS;
         saved = save ? now : saved;
-        for (Session session : sessions.values()) {
-          tend(session, flush, save);
+        for (StreamSession session : sessions.values()) {
+          maintain(session, flush, save);
         }
       }
     } catch (InterruptedException e) {
@@ -151,7 +151,7 @@ public final class Host {
   }
 
   /** One stream's fault must not stop the others' ticks. */
-  private static void tend(Session session, boolean flush, boolean save) {
+  private static void maintain(StreamSession session, boolean flush, boolean save) {
     try {
       if (flush) {
         session.flush();

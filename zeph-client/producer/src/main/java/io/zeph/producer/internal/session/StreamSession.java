@@ -6,10 +6,10 @@ import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.producer.Outcome;
 import io.zeph.producer.internal.chain.Chain;
 import io.zeph.producer.internal.chain.ChainState;
-import io.zeph.producer.internal.chain.TimeLimits;
-import io.zeph.producer.internal.outbox.Entry;
+import io.zeph.producer.internal.chain.ClockLimits;
 import io.zeph.producer.internal.outbox.OpenTick;
 import io.zeph.producer.internal.outbox.Outbox;
+import io.zeph.producer.internal.outbox.OutboxEntry;
 import io.zeph.producer.internal.outbox.StreamKey;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One open stream: its chain under a lock, between a clock and an outbox. Thread-safe. */
-public final class Session {
+public final class StreamSession {
   /** Stands for the clock's time, read under the lock so that readings keep its order. */
   public static final long NOW = Long.MIN_VALUE;
 
@@ -38,7 +38,7 @@ public final class Session {
   private final Schema schema;
   private final Credentials credentials;
   private final StreamKey key;
-  private final Settings settings;
+  private final GroupSettings settings;
   private final Outbox outbox;
   private final SecureRandom random;
   private final long keyId;
@@ -51,10 +51,10 @@ public final class Session {
   private boolean wasDown = true;
   private boolean closed;
 
-  Session(
+  StreamSession(
       Schema schema,
       Credentials credentials,
-      Settings settings,
+      GroupSettings settings,
       Outbox outbox,
       SecureRandom random) {
     this.schema = schema;
@@ -239,7 +239,7 @@ public final class Session {
   }
 
   private Chain openChain(long firstTick) {
-    TimeLimits limits = settings.limitsFor(schema);
+    ClockLimits limits = settings.limitsFor(schema);
     OpenTick open = outbox.openTick(key);
     if (open != null && open.state().keyId() == keyId) {
       Chain resumed = Chain.resume(schema, credentials, limits, random, open.state(), firstTick);
@@ -253,7 +253,8 @@ public final class Session {
   }
 
   private void store(byte[] record) {
-    Entry entry = new Entry(key, Objects.requireNonNull(chain).state(), Bytes.of(record));
+    OutboxEntry entry =
+        new OutboxEntry(key, Objects.requireNonNull(chain).state(), Bytes.of(record));
     CompletableFuture<Void> delivery = openDelivery;
     openDelivery = null;
     outbox.append(entry, delivery);

@@ -10,7 +10,7 @@ import java.util.Set;
  * The slots of a report, and what the report proves about them. Equations hold modulo the group's
  * order, a prime above 2^252. Immutable, and usable without the native library.
  */
-public final class Statement {
+public final class ProofStatement {
   public static final int MAX_SLOTS = 1024;
 
   private static final int MAX_VARIABLES = 4096;
@@ -27,7 +27,7 @@ public final class Statement {
   private final long[] code;
   private final int reportLength;
 
-  private Statement(Builder builder) {
+  private ProofStatement(Builder builder) {
     labels = List.copyOf(builder.labels);
     code = builder.code.stream().mapToLong(Long::longValue).toArray();
     int elements = labels.size() + builder.limbs + builder.variables + 9;
@@ -123,11 +123,11 @@ public final class Statement {
     }
 
     /** Throws an {@link IllegalArgumentException} if the statement is too large. */
-    public Statement build() {
+    public ProofStatement build() {
       requireAtMost(labels.size(), MAX_SLOTS, "values");
       requireAtMost(variables, MAX_VARIABLES, "values and products");
       requireAtMost(limbs, MAX_LIMBS, "bytes in its ranges");
-      return new Statement(this);
+      return new ProofStatement(this);
     }
 
     private static void requireAtMost(int count, int most, String what) {

@@ -1,4 +1,4 @@
-package io.zeph.crypto.internal;
+package io.zeph.crypto.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -11,7 +11,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A user's Kafka properties over the SDK's defaults. */
-final class ProducerSettings {
+final class ProducerClients {
 
   private static final Map<String, String> FIXED =
       Map.of(
@@ -27,7 +27,7 @@ final class ProducerSettings {
           ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 10_000,
           ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, 15_000);
 
-  private ProducerSettings() {}
+  private ProducerClients() {}
 
   static Map<String, Object> of(Map<String, ?> given) {
     ClientSettings.requireUsable(given);

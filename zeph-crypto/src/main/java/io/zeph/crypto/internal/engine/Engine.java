@@ -1,8 +1,5 @@
-package io.zeph.crypto.internal;
+package io.zeph.crypto.internal.engine;
 
-import io.zeph.crypto.internal.engine.Backend;
-import io.zeph.crypto.internal.engine.JavaBackend;
-import io.zeph.crypto.internal.engine.NativeBackend;
 import java.lang.System.Logger.Level;
 import java.util.Locale;
 import java.util.function.Supplier;

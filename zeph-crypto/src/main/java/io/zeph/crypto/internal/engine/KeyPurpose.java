@@ -1,7 +1,7 @@
 package io.zeph.crypto.internal.engine;
 
 /** What a key derived from a leaf is for. */
-public enum Purpose {
+public enum KeyPurpose {
   OPEN(0, "zeph/v1/open"),
   CLOSE(1, "zeph/v1/close"),
   INNER(2, "zeph/v1/inner"),
@@ -14,7 +14,7 @@ public enum Purpose {
   private final int code;
   private final String label;
 
-  Purpose(int code, String label) {
+  KeyPurpose(int code, String label) {
     this.code = code;
     this.label = label;
   }

@@ -20,7 +20,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Owns a chain's keys and its tip, and makes the record from the tip to a new node. */
-final class Linker implements AutoCloseable {
+final class RecordEncryptor implements AutoCloseable {
   private final StreamCipher cipher;
   private final @Nullable StreamMacs macs;
   private final @Nullable CountMac countMac;
@@ -37,7 +37,7 @@ final class Linker implements AutoCloseable {
   private Mark tip;
 
   /** Begins a chain at a border. */
-  Linker(Schema schema, Credentials credentials, SecureRandom random, long tick) {
+  RecordEncryptor(Schema schema, Credentials credentials, SecureRandom random, long tick) {
     List<ColumnSpec> columns =
         schema.columns().stream()
             .map(column -> new ColumnSpec(column.definition(), column.width()))

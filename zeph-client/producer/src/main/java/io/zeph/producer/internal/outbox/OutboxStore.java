@@ -16,28 +16,28 @@ import org.jspecify.annotations.Nullable;
  * The durable side of an outbox: entries in order, and each stream's latest state and open tick.
  * One thread writes, and others may read.
  */
-final class Journal implements AutoCloseable {
+final class OutboxStore implements AutoCloseable {
   /** Entries, and the position behind the last of them. */
-  record Batch(List<Entry> entries, long end) {}
+  record Batch(List<OutboxEntry> entries, long end) {}
 
   private final StateDirectory directory;
-  private final Segments segments;
+  private final LogFiles files;
   private final Map<StreamKey, ChainState> states = new ConcurrentHashMap<>();
   private final OpenTicks openTicks;
   private final CopyCheck copyCheck;
   private long checkpointed;
   private long end;
 
-  private Journal(StateDirectory directory, long segmentBytes) throws IOException {
+  private OutboxStore(StateDirectory directory, long fileBytes) throws IOException {
     this.directory = directory;
     Checkpoint checkpoint = directory.readCheckpoint();
     checkpoint.streams().forEach(saved -> states.put(saved.key(), saved.state()));
-    this.segments = new Segments(directory, segmentBytes);
+    this.files = new LogFiles(directory, fileBytes);
     this.end =
-        segments.recover(
+        files.recover(
             checkpoint.delivered(),
             bytes -> {
-              Entry entry = Entry.FORMAT.decode(bytes);
+              OutboxEntry entry = OutboxEntry.FORMAT.decode(bytes);
               states.put(entry.key(), entry.state());
             });
     this.openTicks = new OpenTicks(directory, states);
@@ -48,11 +48,11 @@ final class Journal implements AutoCloseable {
     checkpoint(checkpoint.delivered());
   }
 
-  static Journal open(Path path, long segmentBytes) {
+  static OutboxStore open(Path path, long fileBytes) {
     try {
       StateDirectory directory = StateDirectory.lock(path);
       try {
-        return new Journal(directory, segmentBytes);
+        return new OutboxStore(directory, fileBytes);
       } catch (IOException | RuntimeException e) {
         directory.close();
         throw e;
@@ -96,7 +96,7 @@ final class Journal implements AutoCloseable {
    */
   void append(List<byte[]> frames, Map<StreamKey, ChainState> latest, boolean reports)
       throws IOException {
-    segments.append(end, frames);
+    files.append(end, frames);
     if (reports) {
       copyCheck.renew();
     }
@@ -106,14 +106,14 @@ final class Journal implements AutoCloseable {
   }
 
   Batch read(long from, long until, long maxBytes) throws IOException {
-    List<Entry> entries = new ArrayList<>();
+    List<OutboxEntry> entries = new ArrayList<>();
     long reached =
-        segments.read(from, until, maxBytes, bytes -> entries.add(Entry.FORMAT.decode(bytes)));
+        files.read(from, until, maxBytes, bytes -> entries.add(OutboxEntry.FORMAT.decode(bytes)));
     return new Batch(entries, reached);
   }
 
   boolean canFreeSpace(long delivered) {
-    return segments.hasFileBefore(delivered);
+    return files.hasFileBefore(delivered);
   }
 
   /** Saves the states, and then deletes the files that hold only delivered records. */
@@ -122,13 +122,13 @@ final class Journal implements AutoCloseable {
     states.forEach((key, state) -> saved.add(new Checkpoint.Saved(key, state)));
     directory.write(new Checkpoint(delivered, saved));
     checkpointed = delivered;
-    segments.deleteBefore(delivered);
+    files.deleteBefore(delivered);
   }
 
   @Override
   public void close() throws IOException {
     try (directory;
-        segments) {
+        files) {
       openTicks.tidy();
     }
   }

@@ -25,12 +25,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A two-server device's rounds. It adds up the records of each, and reports it once it is over. */
-final class Reporter {
-  private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
+final class TwoServerReporter implements DeviceProtocol {
+  private static final Logger LOG = LoggerFactory.getLogger(TwoServerReporter.class);
   private static final int AES_KEY_LENGTH = 16;
 
   /** A restored image can leap to its clock's old time, and again when that clock is set. */
-  private static final int LEAPS_OF_A_RESTORED_CLOCK = 2;
+  private static final int SUSPECT_LEAPS_AFTER_RESTART = 2;
 
   private final Credentials credentials;
   private final Credentials.Reporting reporting;
@@ -44,10 +44,10 @@ final class Reporter {
   private @Nullable Window savedRound;
   private long savedEvents;
   private boolean timesAreRight;
-  private int doubtedLeaps;
+  private int suspectLeaps;
   private long silentUntilMillis;
 
-  Reporter(
+  TwoServerReporter(
       Schema schema,
       Credentials credentials,
       Credentials.Reporting reporting,
@@ -65,17 +65,19 @@ final class Reporter {
     this.totals = new long[layout.slots()];
   }
 
-  ReportState state() {
+  @Override
+  public ReportState state() {
     return state;
   }
 
-  void resume(ReportState saved, TimeLimits limits) {
+  @Override
+  public void resume(ReportState saved, ClockLimits limits) {
     ReportState.OpenRound open = saved.open();
     state = saved;
     savedRound = open == null ? null : open.round();
     savedEvents = open == null ? 0 : open.events();
     timesAreRight = limits.trustsTimes();
-    doubtedLeaps = !timesAreRight ? LEAPS_OF_A_RESTORED_CLOCK : open == null ? 0 : 1;
+    suspectLeaps = !timesAreRight ? SUSPECT_LEAPS_AFTER_RESTART : open == null ? 0 : 1;
     if (open != null) {
       byte[] plain =
           Gcm.open(stateKey.expose(), open.nonce(), open.sealedTotals().toArray())
@@ -89,10 +91,11 @@ final class Reporter {
   }
 
   /** After {@link #resume}, counts a restored tick's readings as saved. A record will add them. */
-  void restore(long tick, int events) {
+  @Override
+  public void restore(long tick, int events) {
     savedEvents = events + (isSaved(roundOf(tick)) ? savedEvents : 0);
     savedRound = roundOf(tick);
-    doubtedLeaps = Math.max(1, doubtedLeaps);
+    suspectLeaps = Math.max(1, suspectLeaps);
   }
 
   /**
@@ -101,9 +104,10 @@ final class Reporter {
    * been reported, with other totals under the same pads. One that was saved full cannot have had
    * others.
    */
-  void beforeMove(long openTick, long timeMillis) {
+  @Override
+  public void beforeMove(long openTick, long timeMillis) {
     silentUntilMillis = 0;
-    if (doubtedLeaps == 0) {
+    if (suspectLeaps == 0) {
       return;
     }
     ReportState.OpenRound open = state.open();
@@ -111,7 +115,7 @@ final class Reporter {
     if (timeMillis < last.end() + last.length()) {
       return;
     }
-    doubtedLeaps--;
+    suspectLeaps--;
     // This is not stored, or a clock that leapt ahead by mistake would silence the device.
     silentUntilMillis = timeMillis - timeMillis % last.length();
     if (open != null && !isSavedFull(last)) {
@@ -125,11 +129,8 @@ final class Reporter {
     }
   }
 
-  /**
-   * Takes the plain vector of a record in which the stream took part. Call {@link #moveTo} its tick
-   * first.
-   */
-  void add(long tick, long[] vector, int events) {
+  @Override
+  public void add(long tick, long[] vector, int events) {
     Window round = roundOf(tick);
     ReportState.OpenRound open = state.open();
     long sum = events + (open == null ? 0 : open.events());
@@ -155,7 +156,8 @@ final class Reporter {
    * Reports the open round if a tick is past it. One that is ahead came from a wrong clock, and is
    * dropped.
    */
-  void moveTo(long tick, Consumer<byte[]> sink) {
+  @Override
+  public void moveTo(long tick, Consumer<byte[]> sink) {
     ReportState.OpenRound open = state.open();
     if (open == null || open.round().equals(roundOf(tick))) {
       return;
@@ -165,13 +167,14 @@ final class Reporter {
     erase();
     if (report != null) {
       if (timesAreRight || !isSaved(open.round())) {
-        doubtedLeaps = 0;
+        suspectLeaps = 0;
       }
       sink.accept(report);
     }
   }
 
-  void erase() {
+  @Override
+  public void erase() {
     Arrays.fill(totals, 0);
   }
 

@@ -25,19 +25,19 @@ import org.slf4j.LoggerFactory;
  * A log of frames in files, each named for the position of its first byte. One thread writes, and
  * another may read what is durable.
  */
-final class Segments implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Segments.class);
+final class LogFiles implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(LogFiles.class);
   private static final Pattern NAME = Pattern.compile("journal-(\\d{18})");
   private static final int BUFFER_BYTES = 1 << 16;
 
   private final StateDirectory directory;
-  private final long segmentBytes;
+  private final long fileBytes;
   private final NavigableSet<Long> starts = new ConcurrentSkipListSet<>();
   private @Nullable RandomAccessFile last;
 
-  Segments(StateDirectory directory, long segmentBytes) throws IOException {
+  LogFiles(StateDirectory directory, long fileBytes) throws IOException {
     this.directory = directory;
-    this.segmentBytes = segmentBytes;
+    this.fileBytes = fileBytes;
     try (DirectoryStream<Path> files = Files.newDirectoryStream(directory.path())) {
       for (Path file : files) {
         Matcher name = NAME.matcher(String.valueOf(file.getFileName()));
@@ -68,7 +68,7 @@ final class Segments implements AutoCloseable {
 
   /** Writes frames durably. After a failure, the same frames may be written there again. */
   void append(long position, List<byte[]> frames) throws IOException {
-    if (last == null || position - starts.last() >= segmentBytes) {
+    if (last == null || position - starts.last() >= fileBytes) {
       close();
       Files.write(file(position), new byte[0]);
       directory.syncNames();
@@ -92,13 +92,13 @@ final class Segments implements AutoCloseable {
   long read(long from, long until, long maxBytes, Consumer<byte[]> reader) throws IOException {
     Long start = starts.floor(from);
     Long next = starts.higher(from);
-    long segmentEnd = next == null ? until : Math.min(until, next);
+    long fileEnd = next == null ? until : Math.min(until, next);
     if (start == null) {
-      return segmentEnd;
+      return fileEnd;
     }
-    long length = Math.min(segmentEnd - start, Files.size(file(start)));
+    long length = Math.min(fileEnd - start, Files.size(file(start)));
     long reached = start + scan(start, from - start, length, maxBytes, reader);
-    return reached > from ? reached : segmentEnd;
+    return reached > from ? reached : fileEnd;
   }
 
   boolean hasFileBefore(long position) {

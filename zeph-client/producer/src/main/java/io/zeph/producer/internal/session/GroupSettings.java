@@ -1,6 +1,6 @@
 package io.zeph.producer.internal.session;
 
-import io.zeph.producer.internal.chain.TimeLimits;
+import io.zeph.producer.internal.chain.ClockLimits;
 import io.zeph.shared.internal.schema.Schema;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param gapLimit null for the default of each stream's schema
  * @param flushInterval null to cut records only as ticks close
  */
-public record Settings(
+public record GroupSettings(
     Path stateDirectory,
     long outboxBytes,
     Duration maxBlock,
@@ -28,11 +28,11 @@ public record Settings(
   /** About what a journal entry takes beside its vector. */
   private static final int ENTRY_OVERHEAD = 200;
 
-  TimeLimits limitsFor(Schema schema) {
-    TimeLimits limits =
+  ClockLimits limitsFor(Schema schema) {
+    ClockLimits limits =
         eventTime
-            ? TimeLimits.NONE.withGapMillis(gapThatFillsOutbox(schema))
-            : TimeLimits.forDevice(schema);
+            ? ClockLimits.NONE.withGapMillis(gapThatFillsOutbox(schema))
+            : ClockLimits.forDevice(schema);
     return gapLimit == null
         ? limits
         : limits.withGapMillis(TimeUnit.MILLISECONDS.convert(gapLimit));

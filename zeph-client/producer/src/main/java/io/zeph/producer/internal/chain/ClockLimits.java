@@ -10,26 +10,26 @@ import java.time.Duration;
  * @param backMillis a time that is further behind the open tick starts a new chain
  * @param forwardMillis a time that is further ahead of the open tick starts a new chain
  */
-public record TimeLimits(long gapMillis, long backMillis, long forwardMillis) {
+public record ClockLimits(long gapMillis, long backMillis, long forwardMillis) {
   /** For times that are known to be right, as in a replay: one chain, cut at every border. */
-  public static final TimeLimits NONE =
-      new TimeLimits(Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE);
+  public static final ClockLimits NONE =
+      new ClockLimits(Long.MAX_VALUE, Long.MAX_VALUE, Long.MAX_VALUE);
 
   private static final long DEVICE_GAP_MILLIS = Duration.ofDays(1).toMillis();
   private static final long DEVICE_GAP_CUTS = 1000;
   private static final long DEVICE_BACK_MILLIS = Duration.ofMinutes(5).toMillis();
   private static final long DEVICE_FORWARD_MILLIS = Duration.ofDays(365).toMillis();
 
-  public TimeLimits {
+  public ClockLimits {
     if (gapMillis < 0 || backMillis < 0 || forwardMillis < 0) {
       throw new IllegalArgumentException("a time limit cannot be negative");
     }
   }
 
   /** For a device's own clock, which may be wrong. */
-  public static TimeLimits forDevice(Schema schema) {
+  public static ClockLimits forDevice(Schema schema) {
     long step = Math.min(DEVICE_GAP_MILLIS, schema.borderStepTicks() * schema.tickMillis());
-    return new TimeLimits(
+    return new ClockLimits(
         Math.min(DEVICE_GAP_MILLIS, DEVICE_GAP_CUTS * step),
         DEVICE_BACK_MILLIS,
         DEVICE_FORWARD_MILLIS);
@@ -39,7 +39,7 @@ public record TimeLimits(long gapMillis, long backMillis, long forwardMillis) {
     return forwardMillis == Long.MAX_VALUE;
   }
 
-  public TimeLimits withGapMillis(long millis) {
-    return new TimeLimits(millis, backMillis, forwardMillis);
+  public ClockLimits withGapMillis(long millis) {
+    return new ClockLimits(millis, backMillis, forwardMillis);
   }
 }
