@@ -233,6 +233,28 @@ class LiveDeploymentTest {
   }
 
   @Test
+  void explain_readsWhichWindowsEarlierQueriesWithheld() {
+    try (LocalDeployment zeph = LocalDeployment.start(folder, UnaryOperator.identity())) {
+      upload(enrol(zeph, EXACT), PAST, 2);
+      Analyst analyst = zeph.analyst();
+      analyst.backfill("json", "query", SELECT, PAST, PAST.plusSeconds(3));
+      String avro = SELECT + " WITH (VALUE_FORMAT = 'AVRO')";
+      analyst.backfill("avro", "query", avro, PAST.plusSeconds(3), PAST.plusSeconds(4));
+      await()
+          .atMost(TIMEOUT)
+          .until(() -> !analyst.isRunning("json") && !analyst.isRunning("avro"));
+
+      String again = SELECT + " WITH (START_TIME = '2024-01-01', END_TIME = '2024-01-02')";
+      assertThat(analyst.explain("query", again).rows())
+          .contains(
+              List.of(
+                  "withheld",
+                  "the windows from 2024-01-01T00:00:00Z to 2024-01-01T00:00:02Z"
+                      + " (interval_spent)"));
+    }
+  }
+
+  @Test
   void inAUsersOwnStreamsApplication_givesAStreamOfResults() {
     try (LocalDeployment zeph = LocalDeployment.start(folder, UnaryOperator.identity())) {
       upload(enrol(zeph, EXACT), PAST, 2);

@@ -34,7 +34,7 @@ class ConsoleCases extends OnDemo {
     browser.open(links.get(0));
     browser.click("Schemas");
     int homes = deployment.controller().stream("monitor-50").isPresent() ? 50 : 49;
-    browser.sees("main", "Home", homes + " streams");
+    browser.sees("main", "Home", homes + " streams", "Private", "PowerByDistrict holds it");
     browser.click("New query");
     browser.sees("#plan", "can take part");
     browser.type(
@@ -71,8 +71,8 @@ class ConsoleCases extends OnDemo {
 
     browser.driver().switchTo().window(console);
     seesContributors("35");
-    browser.click("End query");
-    browser.click("End query");
+    browser.click("Terminate");
+    browser.click("Terminate");
     browser.sees("main header", "Terminated");
     assertThat(deployment.analyst().isRunning("TownSolar")).isFalse();
   }
@@ -95,6 +95,11 @@ class ConsoleCases extends OnDemo {
     browser.click("New query");
     browser.sees("#plan", "can take part");
     assertThat(browser.find("button.primary").isEnabled()).isFalse();
+    browser.type("#sql", "-- my own draft");
+    browser.driver().navigate().refresh();
+    browser.eventually(
+        () ->
+            assertThat(browser.find("#sql").getDomProperty("value")).isEqualTo("-- my own draft"));
     browser.click("Sign out");
     browser.sees("main", "You have signed out");
 
@@ -111,7 +116,7 @@ class ConsoleCases extends OnDemo {
                     "return JSON.stringify([location, localStorage, sessionStorage,"
                         + " document.cookie])")
                 .toString())
-        .doesNotContain(token, "zeph-session");
+        .doesNotContain(token, "zeph-session", "my own draft");
 
     demo.console().tokens().revoke(caller -> caller.name().equals("reader"));
     browser.sees("main", "Your session has ended");
@@ -123,7 +128,7 @@ class ConsoleCases extends OnDemo {
     browser.open(PageRoutes.signInLink(demo.console().visitor()));
     browser.click("Schemas");
     browser.sees("main", schema, "<b>bold</b>");
-    browser.click("`" + MARKUP);
+    browser.click("Draft a query of `" + MARKUP);
     browser.sees("#plan", "0 of 1 matching stream", "floor_too_low");
     browser.type(
         "#sql",
@@ -135,8 +140,8 @@ class ConsoleCases extends OnDemo {
     assertThat(browser.driver().findElements(By.cssSelector("main img, main b"))).isEmpty();
     browser.click("Download CSV");
     assertThat(browser.downloaded(".csv")).contains(",'@" + MARKUP, ",'=" + MARKUP);
-    browser.click("End query");
-    browser.click("End query");
+    browser.click("Terminate");
+    browser.click("Terminate");
     browser.sees("main header", "Terminated");
   }
 
@@ -211,13 +216,20 @@ class ConsoleCases extends OnDemo {
     browser.sees("main tbody tr", "RoomTemperature", "Noisy");
     browser.click("PowerByDistrict");
     browser.sees("main", "Exact", "trust this server not to regroup them");
+    browser.eventually(() -> browser.find("#group option[value*=Island]").click());
+    browser.driver().navigate().refresh();
+    browser.sees("#group option:checked", "Island");
     browser.click("New query");
-    browser.sees("#plan", "Epsilon per window");
+    browser.sees("#plan", "Epsilon per window", "pays for every window", "RoomTemperature takes");
     assertThat(browser.find("#plan").getText()).doesNotContain("regroup");
     browser.type(
         "#sql",
         "SELECT SUM(solar) FROM Home WHERE district = 'Island' WINDOW TUMBLING (SIZE 1 HOUR)");
     browser.sees("#plan", "this server, not to regroup them");
+    browser.type(
+        "#sql", "CREATE STREAM Rival AS SELECT SUM(power) FROM Home WINDOW TUMBLING (SIZE 1 HOUR)");
+    browser.sees("#plan", "would be refused", "holds power", "TERMINATE PowerByDistrict");
+    assertThat(browser.find("button.primary").isEnabled()).isFalse();
   }
 
   private static void seesContributors(String count) {

@@ -168,8 +168,8 @@ class ExplainTest extends Fleet {
     assertThat(explained.all("budget").get(0))
         .isEqualTo(
             "level has an epsilon of 2 per 1h for 3 streams. In the period from"
-                + " 2025-03-01T12:00:00Z it pays for 2 of 60 windows, until 2025-03-01T12:02:00Z."
-                + " EPSILON = 0.033333 would pay for all");
+                + " 2025-03-01T12:00:00Z it pays for 2 of 60 windows, until 2025-03-01T12:02:00Z");
+    assertThat(explained.get("budget")).endsWith("EPSILON = 0.033333 would pay for every window");
     assertThat(explained.all("withheld"))
         .containsExactly(windows(2, 60, "budget_exhausted"), windows(62, 120, "budget_exhausted"));
     assertThat(released("q")).containsExactly(true, true, false);

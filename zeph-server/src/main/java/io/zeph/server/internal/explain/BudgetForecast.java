@@ -87,26 +87,29 @@ final class BudgetForecast {
               ? shortfall(last)
               : "%s it pays for every window%s".formatted(when(last), sharers(last)));
     }
+    long lasting = lastingMicros();
+    if (lasting != Long.MAX_VALUE) {
+      boolean always = periods.stream().allMatch(period -> lastingMicros(period) > 0);
+      lines.add(
+          "EPSILON = %s would pay for every window%s"
+              .formatted(
+                  epsilon(lasting), always ? "" : " of the periods that have something left"));
+    }
     return lines;
   }
 
   private String shortfall(BudgetPeriod period) {
     long paid = period.own.paid;
     boolean endless = period.unpaid().end() == Spans.NEVER;
-    String text =
-        String.format(
-            Locale.ROOT,
-            "%s it pays for %,d%s %s%s%s",
-            when(period),
-            paid,
-            endless ? "" : String.format(Locale.ROOT, " of %,d", period.own.wanted()),
-            (endless ? paid : period.own.wanted()) == 1 ? "window" : "windows",
-            paid == 0 ? "" : ", until " + Instant.ofEpochMilli(period.unpaid().start()),
-            sharers(period));
-    long lasting = lastingMicros(period);
-    return lasting == 0
-        ? text
-        : "%s. EPSILON = %s would pay for all".formatted(text, epsilon(lasting));
+    return String.format(
+        Locale.ROOT,
+        "%s it pays for %,d%s %s%s%s",
+        when(period),
+        paid,
+        endless ? "" : String.format(Locale.ROOT, " of %,d", period.own.wanted()),
+        (endless ? paid : period.own.wanted()) == 1 ? "window" : "windows",
+        paid == 0 ? "" : ", until " + Instant.ofEpochMilli(period.unpaid().start()),
+        sharers(period));
   }
 
   private String when(BudgetPeriod period) {

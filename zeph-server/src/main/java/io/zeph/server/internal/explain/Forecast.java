@@ -88,6 +88,12 @@ final class Forecast {
     for (Gap.Kind kind : Gap.Kind.values()) {
       addFew(lines, kind.property, kind == Gap.Kind.BUDGET ? describeBudgets() : describe(kind));
     }
+    if (own.windows().at(time.start()).end() <= now) {
+      lines.add(
+          List.of(
+              Gap.Kind.UNKNOWN.property,
+              "whether enough devices have sent readings for the windows that are past"));
+    }
     if (!earlier.assumed().isEmpty()) {
       lines.add(
           List.of(

@@ -36,8 +36,8 @@ public record Conflict(
     } else {
       ways.append("Use");
     }
-    return ("the running query %s holds %s for %s, and only one query can have that time (%s)."
-            + " %s its rows, or free the time that it has not released with %s")
+    return ("the running query %s holds %s for %s, and cannot share them (%s). %s its rows, or end"
+            + " it with %s")
         .formatted(
             holder.name(),
             String.join(" and ", attributes),

@@ -45,6 +45,16 @@ public final class KafkaProbe implements AutoCloseable {
     return reachable ? Optional.empty() : Optional.of("Kafka cannot be used; the log says why");
   }
 
+  /**
+   * Fails within seconds while Kafka is down. Calls that share a client would otherwise each wait
+   * for its timeout in turn.
+   */
+  void requireReachable() {
+    if (!reachable) {
+      ping();
+    }
+  }
+
   @Override
   public void close() {
     kafka.close();

@@ -9,6 +9,7 @@ import io.zeph.cli.internal.daemon.CounterMetrics;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.daemon.KafkaWait;
 import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.http.Call;
 import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.PageRoutes;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -88,7 +90,10 @@ public final class ServerCommand implements Runnable {
 
     Supplier<Optional<String>> obstacle = () -> cluster.obstacle().or(transformer::obstacle);
     HistoryRelay relay = daemon.open(() -> new HistoryRelay(kafka, topics));
-    List<Route> routes = routes(analyst, kafka, relay, obstacle, daemon.meters());
+    List<Route> routes =
+        routes(analyst, kafka, relay, obstacle, daemon.meters()).stream()
+            .map(route -> failingFast(route, cluster))
+            .toList();
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
   }
 
@@ -105,6 +110,14 @@ public final class ServerCommand implements Runnable {
     routes.addAll(new ResultRoutes(analyst, new RecentResults(kafka)).routes());
     routes.add(relay.route());
     return routes;
+  }
+
+  private static Route failingFast(Route route, KafkaProbe cluster) {
+    if (!route.path().startsWith("/v1/") || route.path().equals(ServerRoutes.STATUS)) {
+      return route;
+    }
+    Consumer<Call> check = call -> cluster.requireReachable();
+    return new Route(route.method(), route.path(), route.access(), check.andThen(route.handler()));
   }
 
   private static void observe(Daemon daemon, Transformer transformer) {

@@ -26,6 +26,7 @@ import java.util.function.Supplier;
 final class ServerRoutes {
   static final String SCHEMAS = "/v1/schemas";
   static final String STATEMENTS = "/v1/statements";
+  static final String STATUS = "/v1/status";
   static final String QUERIES = "/v1/queries";
   static final String AVRO_SCHEMA = QUERIES + "/{query}/avro-schema";
   static final String RESULTS = QUERIES + "/{query}/results";
@@ -56,7 +57,7 @@ final class ServerRoutes {
         Route.get(SCHEMAS + "/{schema}/drafts/{attribute}", Access.to(READ), this::draft),
         Route.get(QUERIES + "/{query}", Access.to(READ), this::query),
         Route.get(QUERIES + "/{query}/populations", Access.to(READ), this::populations),
-        Route.get("/v1/status", Access.to(READ), call -> call.reply(status.get())));
+        Route.get(STATUS, Access.to(READ), call -> call.reply(status.get())));
   }
 
   private void register(Call call) {

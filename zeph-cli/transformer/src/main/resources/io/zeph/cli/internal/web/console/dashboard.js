@@ -2,19 +2,27 @@
 
 import { fill, h } from "../common/dom.js";
 import { ago, number, time } from "../common/format.js";
-import { emptyState } from "../common/widgets.js";
+import { emptyState, notice } from "../common/widgets.js";
 import { bucketChart } from "./bucket-chart.js";
-import { healthTiles, readiness, tile } from "./parts.js";
+import { serverSentence } from "./local-times.js";
+import { healthTiles, tile } from "./parts.js";
 import { resultTable } from "./result-table.js";
-import { groupsOf, isWithheld, reasonOf, startOf } from "./rows.js";
+import { HELD, groupsOf, isSealed, isWithheld, reasonOf, startOf } from "./rows.js";
 import { timeChart } from "./time-chart.js";
 
 /** @typedef {import("./types.js").Query} Query */
 /** @typedef {import("./rows.js").Group} Group */
 
+const SEALED_ROWS =
+  "These results are sealed for the query's recipient, who opens them with “zeph recipient open”. This server cannot read them.";
+
+/** @param {import("./types.js").Row} row */
+const markHeld = (row) => ({ ...row, [HELD]: row.reason === "population_below_minimum" });
+
 /** @param {Query} query */
 export function dashboard(query) {
-  const select = h("select", { id: "group", onchange: () => redraw() });
+  const groupKey = `group ${query.launch}`;
+  const select = h("select", { id: "group", onchange: chooseGroup });
   const labels = query.fields.filter((field) => field.kind === "label").map(({ name }) => name);
   const caption = h("span", { class: "muted small" }, labels.join(", "));
   const groupPicker = h("label", { class: "group", hidden: true }, caption, select);
@@ -34,12 +42,26 @@ export function dashboard(query) {
   );
   let redraw = () => {};
 
+  function chooseGroup() {
+    sessionStorage.setItem(groupKey, select.value);
+    redraw();
+  }
+
   /** @param {import("./feed.js").Feed} feed @param {import("./types.js").Status} status */
   function update(feed, status) {
-    const groups = groupsOf(query, feed.rows, feed.populations);
+    const held = feed.conflicts.length > 0 && feed.populations.every(({ owners }) => owners === 0);
+    const groups = groupsOf(query, held ? feed.rows.map(markHeld) : feed.rows, feed.populations);
+    const sealed = feed.rows.some(isSealed);
+    const notices = [
+      ...feed.conflicts.map((conflict) => notice("warn", serverSentence(conflict))),
+      sealed && notice("info", SEALED_ROWS),
+    ];
     const listed = new Set([...select.options].map((option) => option.value));
     for (const [value, { name }] of groups) {
-      if (!listed.has(value)) select.append(h("option", { value }, name));
+      if (!listed.has(value))
+        select.append(
+          h("option", { value, selected: value === sessionStorage.getItem(groupKey) }, name),
+        );
     }
     groupPicker.hidden = labels.length === 0 || select.length === 0;
     redraw = () => {
@@ -47,14 +69,20 @@ export function dashboard(query) {
       const tiles = h(
         "dl",
         { class: "tiles" },
-        participation(query, group),
+        participation(query, group, held),
         latest(query, group),
         healthTiles(status),
       );
-      fill(summary, readiness(status), tiles);
+      fill(summary, notices, tiles);
       results.hidden = group.rows.length === 0;
       fill(waiting, results.hidden && noRows(query));
-      if (!results.hidden) [...charts, rows].forEach((part) => part.update(group));
+      if (results.hidden) return;
+      // Of a sealed row, only the contributors can be drawn.
+      const drawn = sealed
+        ? charts.slice(query.scope === "population" ? -1 : charts.length)
+        : charts;
+      charts.filter((chart) => !drawn.includes(chart)).forEach((chart) => chart.element.remove());
+      [...drawn, rows].forEach((part) => part.update(group));
     };
     redraw();
   }
@@ -78,15 +106,15 @@ function chartsOf(query) {
     : charts;
 }
 
-/** @param {Query} query @param {Group} group */
-function participation(query, { rows, population }) {
+/** @param {Query} query @param {Group} group @param {boolean} held by another query */
+function participation(query, { rows, population }, held) {
   if (query.scope !== "population")
     return tile("Rows", number(rows.length), "recent, of this stream");
   const last = rows.at(-1);
   const figure = !last || isWithheld(last) ? "–" : number(last.contributors);
   if (!population) return tile("Contributors", figure, "in the last window");
   return population.owners === 0
-    ? tile("Contributors", figure, "too few owners qualify", true)
+    ? tile("Contributors", figure, held ? "held by another query" : "too few owners qualify", true)
     : tile(
         "Contributors",
         figure,
@@ -103,7 +131,7 @@ function latest(query, { rows }) {
     ? tile(label, "Withheld", reasonOf(last), true)
     : tile(
         label,
-        "Released",
+        isSealed(last) ? "Sealed" : "Released",
         last.window_end ? `ended ${ago(last.window_end)}` : time(startOf(last)),
       );
 }

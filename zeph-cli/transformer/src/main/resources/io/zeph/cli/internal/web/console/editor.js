@@ -4,15 +4,16 @@ import { get, hasCode, path, send } from "../common/api.js";
 import { fill, h } from "../common/dom.js";
 import { sentence } from "../common/format.js";
 import { actionButton, emptyState, loadingState, notice, toast } from "../common/widgets.js";
-import { explanation, property } from "./explanation.js";
+import { isAvailable, isNoisy } from "./choices.js";
+import { explanation, values } from "./explanation.js";
+import { serverSentence } from "./local-times.js";
 import { heading } from "./parts.js";
 import { loadSchemas } from "./schemas.js";
-import { starterQuery } from "./sql.js";
 
 const TYPING_PAUSE_MILLIS = 600;
 
-/** Outlives the view, so that a look at the schemas loses nothing. */
-let draft = "";
+/** In sessionStorage, which outlives a reload and is cleared when the account changes. */
+const DRAFT_KEY = "draft";
 
 /**
  * @param {string | undefined} schema with the attribute, what to write a first draft for
@@ -35,7 +36,7 @@ export function editorView(schema, attribute, { signal, mayLaunch }) {
   let timer = 0;
 
   function onEdit() {
-    draft = editor.value;
+    sessionStorage.setItem(DRAFT_KEY, editor.value);
     start.disabled = true;
     plan.classList.add("stale");
     fill(problem);
@@ -52,12 +53,14 @@ export function editorView(schema, attribute, { signal, mayLaunch }) {
     try {
       const { rows } = await send("POST", "v1/explanations", { source: "query", sql });
       if (sql !== editor.value) return;
-      name = property(rows, "name") ?? "";
+      name = values(rows, "name")[0] ?? "";
       const unnamed = "To launch this, write CREATE STREAM name AS before SELECT.";
       show([!name && notice("info", unnamed), explanation(rows)].flat());
-      start.disabled = !name || !mayLaunch;
+      start.disabled = !name || !mayLaunch || values(rows, "refusal").length > 0;
     } catch (error) {
-      if (sql === editor.value) show(mistake(error, editor));
+      if (sql !== editor.value) return;
+      start.disabled = true;
+      show(mistake(error, editor));
     }
   }
 
@@ -71,20 +74,25 @@ export function editorView(schema, attribute, { signal, mayLaunch }) {
     const address = path`#/queries/${name}`;
     try {
       const [answer] = await send("POST", "v1/statements", { source: "query", sql: editor.value });
-      draft = "";
-      toast(answer.message);
-      if (!signal.aborted) location.hash = address;
+      if (signal.aborted) return;
+      sessionStorage.removeItem(DRAFT_KEY);
+      toast(serverSentence(answer.message));
+      location.hash = address;
     } catch (error) {
-      fill(problem, notice("bad", sentence(error)));
+      fill(problem, notice("bad", serverSentence(error)));
+      // Something has changed since it was explained.
+      await explain();
     }
   }
 
-  editor.value = attribute ? "" : draft;
+  editor.value = attribute ? "" : (sessionStorage.getItem(DRAFT_KEY) ?? "");
   // The next reload or visit must not overwrite what is typed now.
   history.replaceState(null, "", "#/new");
-  (editor.value ? Promise.resolve(draft) : firstDraft(schema, attribute)).then(
+  (editor.value ? Promise.resolve("") : firstDraft(schema, attribute)).then(
     (sql) => {
+      if (signal.aborted) return;
       editor.value ||= sql;
+      if (attribute) sessionStorage.setItem(DRAFT_KEY, editor.value);
       return explain();
     },
     (error) => show(notice("bad", sentence(error))),
@@ -116,20 +124,18 @@ export function editorView(schema, attribute, { signal, mayLaunch }) {
 }
 
 /**
- * Without a wish, prefers an attribute that no running query seems to hold.
- * @param {string | undefined} schemaName @param {string | undefined} attributeName
+ * Without a wish, takes an attribute that a new query can have, and a noisy one first.
+ * @param {string | undefined} schema @param {string | undefined} attribute
+ * @returns {Promise<string>}
  */
-async function firstDraft(schemaName, attributeName) {
-  /** @type {[import("../common/types.js").Schema[], import("./types.js").ListedQuery[]]} */
-  const [schemas, queries] = await Promise.all([loadSchemas(), get("v1/queries")]);
-  const schema = schemas.find((each) => each.name === schemaName) ?? schemas[0];
-  if (!schema) return "";
-  const running = queries.filter((query) => query.state === "running");
-  const attribute =
-    schema.attributes.find(({ name }) => name === attributeName) ??
-    schema.attributes.find(({ name }) => !running.some((query) => query.sql.includes(name))) ??
-    schema.attributes[0];
-  return starterQuery(schema, attribute);
+async function firstDraft(schema, attribute) {
+  if (schema && attribute) return (await get(path`v1/schemas/${schema}/drafts/${attribute}`)).sql;
+  const available = (await loadSchemas()).flatMap(({ name, choices, streams }) =>
+    choices.filter((each) => isAvailable(each, streams)).map((each) => ({ name, ...each })),
+  );
+  const best =
+    available.find(isNoisy) ?? available.find(({ allowed }) => allowed.length > 0) ?? available[0];
+  return best ? firstDraft(best.name, best.attribute) : "";
 }
 
 /**
@@ -140,7 +146,7 @@ async function firstDraft(schemaName, attributeName) {
 function mistake(error, editor) {
   const place =
     hasCode(error, "invalid_input") && /^query:(\d+):(\d+): (.*)/is.exec(sentence(error));
-  if (!place) return notice("bad", sentence(error));
+  if (!place) return notice("bad", serverSentence(error));
   const [line, column] = [Number(place[1]), Number(place[2])];
   function onclick() {
     const before = editor.value.split("\n").slice(0, line - 1);

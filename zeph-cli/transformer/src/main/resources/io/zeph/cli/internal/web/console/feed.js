@@ -1,9 +1,15 @@
-import { get, path, request } from "../common/api.js";
+import { get, path, request, send } from "../common/api.js";
+import { values } from "./explanation.js";
+import { quote } from "./sql.js";
 
 const MAX_ROWS = 5000;
 
 /** Populations cost the server as much as EXPLAIN. */
 const PLAN_MILLIS = 10_000;
+
+/** A query's current plan. @param {string} name @returns {Promise<string[][]>} */
+export const describe = async (name) =>
+  (await send("POST", "v1/statements", { sql: `DESCRIBE ${quote(name)};` }))[0].rows;
 
 /** Follows one query, and fetches only the rows that are new. */
 export class Feed {
@@ -13,6 +19,8 @@ export class Feed {
   rows = [];
   /** @type {import("./types.js").Population[]} */
   populations = [];
+  /** @type {string[]} the running queries that keep streams from this one, in words */
+  conflicts = [];
   #url;
   #cursor = "0";
   #plannedAt = 0;
@@ -38,8 +46,11 @@ export class Feed {
     if (query.state !== "running" || query.scope !== "population") {
       // Today's plan says nothing about the floor that an ended query had.
       this.populations = [];
+      this.conflicts = [];
     } else if (Date.now() - this.#plannedAt > PLAN_MILLIS) {
       this.populations = await get(`${this.#url}/populations`);
+      const short = this.populations.some(({ owners }) => owners === 0);
+      this.conflicts = short ? values(await describe(query.name), "in the way") : [];
       this.#plannedAt = Date.now();
     }
     const response = await request(

@@ -10,7 +10,6 @@ import {
   healthTiles,
   launchedAt,
   noiseBadge,
-  readiness,
   scroller,
   stateBadge,
   table,
@@ -45,8 +44,7 @@ export function overviewView({ signal }) {
 const newQuery = () => h("a", { class: "button primary", href: "#/new" }, "New query");
 
 /** @param {import("./types.js").Status} status */
-const health = (status) => [
-  readiness(status),
+const health = (status) =>
   h(
     "dl",
     { class: "tiles" },
@@ -57,8 +55,7 @@ const health = (status) => [
       `${number(status.windows_withheld)} withheld`,
     ),
     healthTiles(status),
-  ),
-];
+  );
 
 /** Running before ended, and then noisy before exact. @param {import("./types.js").ListedQuery} query */
 const rank = ({ state, epsilon }) => (state === "running" ? 0 : 2) + (Number(epsilon) > 0 ? 0 : 1);

@@ -8,7 +8,7 @@ import { live } from "../common/live.js";
 import { actionButton, loadingState, notice, toast } from "../common/widgets.js";
 import { dashboard } from "./dashboard.js";
 import { explanation } from "./explanation.js";
-import { Feed } from "./feed.js";
+import { Feed, describe } from "./feed.js";
 import { heading, launchedAt, noiseBadge, stateBadge } from "./parts.js";
 import { quote } from "./sql.js";
 
@@ -52,7 +52,12 @@ export function queryView(name, launch, { signal, mayLaunch }) {
 
   /** @param {Query} query @param {HTMLElement} groupPicker */
   function header(query, groupPicker) {
-    const csv = actionButton("Download CSV", () => download(query), { "data-key": "csv" });
+    const csv = actionButton("Download CSV", () => download(query, false), { "data-key": "csv" });
+
+    const flat = actionButton("Download flat CSV", () => download(query, true), {
+      "data-key": "flat",
+      title: "For spreadsheets: a column for each bucket, and for each bound of an interval",
+    });
     const onclick = () => terminate(query).then(results.refresh);
     return heading(
       [h("h1", {}, named(query.name)), stateBadge(query.state), noiseBadge(query.epsilon)],
@@ -64,9 +69,10 @@ export function queryView(name, launch, { signal, mayLaunch }) {
       [
         groupPicker,
         csv,
+        flat,
         mayLaunch &&
           query.state === "running" &&
-          h("button", { class: "danger", onclick }, "End query"),
+          h("button", { class: "danger", onclick }, "Terminate"),
       ],
     );
   }
@@ -90,8 +96,8 @@ function definition(query) {
   async function ontoggle() {
     if (!details.open || query.state !== "running") return;
     fill(plan, loadingState());
-    await send("POST", "v1/statements", { sql: `DESCRIBE ${quote(query.name)};` }).then(
-      ([answer]) => fill(plan, explanation(answer.rows)),
+    await describe(query.name).then(
+      (rows) => fill(plan, explanation(rows)),
       (error) => fill(plan, notice("bad", sentence(error))),
     );
   }
@@ -104,17 +110,19 @@ function definition(query) {
   return details;
 }
 
-/** @param {Query} query */
-async function download({ name, launch }) {
+/** @param {Query} query @param {boolean} flat */
+async function download({ name, launch }, flat) {
   try {
     const response = await request(
       "GET",
-      path`v1/queries/${name}/results.csv?launch=${launch}&limit=${CSV_ROWS}`,
+      path`v1/queries/${name}/results.csv?launch=${launch}&limit=${CSV_ROWS}&flat=${String(flat)}`,
     );
     const href = URL.createObjectURL(await response.blob());
-    h("a", { href, download: `${name}.csv` }).click();
+    h("a", { href, download: `${name}${flat ? "-flat" : ""}.csv` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    toast(`Downloaded the latest rows of all groups, up to ${number(CSV_ROWS)}.`);
+    toast(
+      `Downloaded the latest rows of all groups, up to ${number(CSV_ROWS)}. Their times are in UTC.`,
+    );
   } catch (error) {
     toast("The download failed. ", sentence(error));
   }
@@ -123,15 +131,15 @@ async function download({ name, launch }) {
 /** @param {Query} query */
 async function terminate({ name }) {
   const done = await ask({
-    title: ["End ", named(name), "?"],
+    title: ["Terminate ", named(name), "?"],
     body: h(
       "p",
       {},
       "Its open windows are withheld, and its results so far are kept. It cannot be resumed.",
     ),
-    confirm: "End query",
+    confirm: "Terminate",
     danger: true,
     action: () => send("POST", "v1/statements", { sql: `TERMINATE ${quote(name)};` }),
   });
-  if (done) toast(named(name), " has ended.");
+  if (done) toast(named(name), " is terminated.");
 }

@@ -2,7 +2,7 @@ import { fill, h, named } from "../common/dom.js";
 import { number, time } from "../common/format.js";
 import { badge } from "../common/widgets.js";
 import { scroller, table } from "./parts.js";
-import { isWithheld, reasonOf, startOf } from "./rows.js";
+import { isSealed, isWithheld, reasonOf, startOf } from "./rows.js";
 import { SUPPRESSED, SUPPRESSED_BUCKET, isSuppressed } from "./suppression.js";
 
 /** @typedef {import("./types.js").Row} Row */
@@ -55,6 +55,16 @@ export function resultTable(query) {
       ];
       return [time(startOf(row)), badge("warn", "Withheld"), reason];
     }
+    if (isSealed(row)) {
+      const contributors = counted ? [number(row.contributors)] : [];
+      const note = h(
+        "span",
+        { class: "muted" },
+        "Sealed",
+        h("span", { class: "optional" }, " for the recipient"),
+      );
+      return [time(startOf(row)), badge("info", "Sealed"), ...contributors, note];
+    }
     const distorted = ["shifted", "perturbed"].filter((how) => row[how] === true);
     if (fields.some(({ name }) => isSuppressed(row, name))) distorted.push("in part");
     return [
@@ -87,7 +97,8 @@ function valueCell(row, field) {
   const interval = row.ci95?.[field.name];
   return [
     named(text(value)),
-    interval && h("span", { class: "muted" }, ` (${text(interval[0])} to ${text(interval[1])})`),
+    interval &&
+      h("span", { class: "muted bounds" }, ` (${text(interval[0])} to ${text(interval[1])})`),
   ];
 }
 

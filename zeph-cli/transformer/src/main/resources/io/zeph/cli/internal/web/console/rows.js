@@ -4,10 +4,13 @@
 /** @typedef {import("./types.js").Query} Query */
 /** @typedef {{name: string, rows: Row[], population?: import("./types.js").Population}} Group */
 
+/** Marks a row that lacks owners since another query has them. No field can have this key. */
+export const HELD = Symbol();
+
 /** @type {Record<string, string>} */
 const REASONS = {
   population_below_minimum: "Too few owners took part",
-  budget_exhausted: "Too many owners have spent their privacy budget",
+  budget_exhausted: "Queries have used up the privacy budget",
   interval_spent: "This time was already released to another query",
   chosen_by_id: "An exact total cannot name its streams",
   certificates_invalid: "Certificates have expired or are revoked",
@@ -19,16 +22,19 @@ const REASONS = {
   undecodable: "The two servers' shares did not give a total",
   could_overflow: "A total could have overflowed",
   result_too_large: "The row was too large",
-  query_terminated: "The query was ended",
+  query_terminated: "The query was terminated",
 };
 
-/** A sealed row has no values to show either. @param {Row} row */
-export const isWithheld = (row) => row.status === "withheld" || row.status === "sealed";
+/** @param {Row} row */
+export const isWithheld = (row) => row.status === "withheld";
+
+/** Released, but only the query's recipient can read its values. @param {Row} row */
+export const isSealed = (row) => row.status === "sealed";
 
 /** @param {Row} row */
 export const reasonOf = (row) =>
-  row.status === "sealed"
-    ? "Sealed for the query's recipient"
+  row[HELD]
+    ? "Another query holds the attribute"
     : (REASONS[row.reason] ?? String(row.reason).replaceAll("_", " "));
 
 /** In milliseconds. @param {Row} row */

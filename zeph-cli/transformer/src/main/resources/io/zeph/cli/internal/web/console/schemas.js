@@ -5,16 +5,25 @@ import { h, named } from "../common/dom.js";
 import { count, durationInWords, number } from "../common/format.js";
 import { live } from "../common/live.js";
 import { badge, emptyState } from "../common/widgets.js";
+import { isAvailable, termsOf } from "./choices.js";
 import { heading, scroller, table } from "./parts.js";
 
-/** @typedef {import("../common/types.js").Schema & import("./types.js").ListedSchema} Schema */
+/** @typedef {import("./types.js").Choices} Choices */
+/** @typedef {import("../common/types.js").Schema & import("./types.js").ListedSchema & {choices: Choices[]}} Schema */
+
+/** Counting what running queries hold costs the server as much as EXPLAIN. */
+const REFRESH_MILLIS = 10_000;
 
 /** @returns {Promise<Schema[]>} */
 export async function loadSchemas() {
   /** @type {import("./types.js").ListedSchema[]} */
   const listed = await get("v1/schemas");
   return Promise.all(
-    listed.map(async (each) => ({ ...each, ...(await get(path`v1/schemas/${each.name}`)) })),
+    listed.map(async (each) => ({
+      ...each,
+      ...(await get(path`v1/schemas/${each.name}`)),
+      choices: await get(path`v1/schemas/${each.name}/choices`),
+    })),
   );
 }
 
@@ -26,8 +35,8 @@ export function schemasView({ signal }) {
       ? emptyState("No schemas yet", "An administrator adds one with “zeph sql --register FILE”.")
       : schemas.map(card);
   return [
-    heading(h("h1", {}, "Schemas"), "What devices send, and what their owners can allow."),
-    live({ load: loadSchemas, render, every: 5000, signal }).element,
+    heading(h("h1", {}, "Schemas"), "What devices send, and what their owners allow."),
+    live({ load: loadSchemas, render, every: REFRESH_MILLIS, signal }).element,
   ];
 }
 
@@ -47,48 +56,77 @@ function card(schema) {
       h("div", {}, h("h2", {}, named(name)), h("p", { class: "muted small" }, ...about)),
       badge("good", count(streams, "stream")),
     ),
-    scroller(`Attributes of ${name}`, attributes(schema)),
+    h(
+      "ul",
+      { class: "attributes" },
+      schema.attributes.map((each) => attribute(schema, each)),
+    ),
+    schema.metadata.length > 0 && scroller(`Metadata of ${name}`, metadata(schema)),
     schema.options.length > 0 && scroller(`Options of ${name}`, options(schema)),
   );
 }
 
-/** @param {Schema} schema */
-function attributes(schema) {
-  const encrypted = schema.attributes.map(({ name, type, min, max, symbols, description }) => [
+/** @param {Schema} schema @param {import("../common/types.js").Attribute} declared */
+function attribute(schema, { name, type, min, max, symbols, description }) {
+  const choices = schema.choices.find((each) => each.attribute === name);
+  const range = min === undefined ? symbols.join(", ") : `${min} to ${max}`;
+  const draft = {
+    class: "button",
+    href: path`#/new/${schema.name}/${name}`,
+    "aria-label": `Draft a query of ${name}`,
+    "data-key": path`${schema.name}/${name}`,
+  };
+  return h(
+    "li",
+    {},
     h(
-      "a",
-      {
-        href: path`#/new/${schema.name}/${name}`,
-        title: "Query this attribute",
-        "data-key": path`${schema.name}/${name}`,
-      },
-      named(name),
+      "div",
+      {},
+      h("h3", {}, named(name)),
+      h("p", { class: "muted small" }, [type, range].filter(Boolean).join(" · ")),
+      description && h("p", { class: "muted small" }, named(description)),
     ),
-    badge("info", "Encrypted"),
-    type,
-    min === undefined || max === undefined
-      ? symbols.join(", ")
-      : h("span", { class: "unbroken" }, `${min} to ${max}`),
-    description,
-  ]);
-  const metadata = schema.metadata.map(({ name, type, symbols, description }) => [
-    named(name),
-    badge("plain", "Metadata"),
-    type,
-    symbols.join(", "),
-    description,
-  ]);
-  return table(
-    [["Attribute"], ["Stored as"], ["Type"], ["Values"], ["Description", "wide"]],
-    [...encrypted, ...metadata],
+    h("div", { class: "small" }, choices && allowed(choices, schema.streams)),
+    choices && isAvailable(choices, schema.streams) && h("a", draft, "Draft a query"),
   );
 }
+
+/** @param {Choices} choices @param {number} streams */
+function allowed({ allowed, held_by }, streams) {
+  const closed = allowed.reduce((rest, each) => rest - each.streams, streams);
+  /** @param {number} some @param {import("../common/dom.js").Content} terms */
+  const line = (some, terms) => h("p", {}, h("strong", {}, count(some, "stream")), ": ", terms);
+  return [
+    ...allowed.map((each) => line(each.streams, termsOf(each))),
+    closed > 0 && line(closed, "Private"),
+    ...Object.entries(held_by).map(([query, some]) =>
+      h(
+        "p",
+        { class: "held" },
+        h("a", { href: path`#/queries/${query}` }, named(query)),
+        ` holds it for ${count(some, "stream")}, until that query ends.`,
+      ),
+    ),
+  ];
+}
+
+/** @param {Schema} schema */
+const metadata = (schema) =>
+  table(
+    [["Public metadata"], ["Type"], ["Values"], ["Description", "optional"]],
+    schema.metadata.map(({ name, type, symbols, description }) => [
+      named(name),
+      type,
+      symbols.join(", ") || "–",
+      description,
+    ]),
+  );
 
 /** @param {Schema} schema */
 const options = (schema) =>
   table(
     [
-      ["Owners' option"],
+      ["Option on offer"],
       ["Kind", "unbroken"],
       ["Minimum owners"],
       ["Finest windows"],

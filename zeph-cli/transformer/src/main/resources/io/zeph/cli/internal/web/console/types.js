@@ -14,7 +14,19 @@
 /** @typedef {{name: string, version: number, streams: number}} ListedSchema */
 /** @typedef {{name: string, kind: string, attribute?: string, buckets: string[]}} Field */
 /** @typedef {{labels: Record<string, string>, owners: number, floor: number}} Population */
-/** @typedef {Record<string, any>} Row */
+/** @typedef {Record<string | symbol, any>} Row */
+/** @typedef {{attribute: string, allowed: Choice[], held_by: Record<string, number>}} Choices */
+
+/**
+ * @typedef {object} Choice
+ * @property {string} kind
+ * @property {string} protocol
+ * @property {number} clients
+ * @property {string} window
+ * @property {boolean} sealed
+ * @property {number} streams
+ * @property {number} free
+ */
 
 /**
  * @typedef {object} Query
