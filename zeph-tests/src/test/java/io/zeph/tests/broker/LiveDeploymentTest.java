@@ -240,9 +240,7 @@ class LiveDeploymentTest {
       analyst.backfill("json", "query", SELECT, PAST, PAST.plusSeconds(3));
       String avro = SELECT + " WITH (VALUE_FORMAT = 'AVRO')";
       analyst.backfill("avro", "query", avro, PAST.plusSeconds(3), PAST.plusSeconds(4));
-      await()
-          .atMost(TIMEOUT)
-          .until(() -> !analyst.isRunning("json") && !analyst.isRunning("avro"));
+      await().atMost(TIMEOUT).until(() -> !analyst.isRunning("json") && !analyst.isRunning("avro"));
 
       String again = SELECT + " WITH (START_TIME = '2024-01-01', END_TIME = '2024-01-02')";
       assertThat(analyst.explain("query", again).rows())
