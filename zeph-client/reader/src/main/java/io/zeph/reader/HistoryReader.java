@@ -165,7 +165,7 @@ public final class HistoryReader implements AutoCloseable {
       return this;
     }
 
-    /** The clock that dates questions. */
+    /** The clock that dates requests. */
     public Builder clock(Clock source) {
       clock = source;
       return this;

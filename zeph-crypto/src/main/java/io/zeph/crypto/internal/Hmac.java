@@ -10,7 +10,9 @@ public final class Hmac {
   public static final int TAG_LENGTH = 16;
 
   private static final String ALGORITHM = "HmacSHA256";
-  // Keying a Mac is cheap, while looking one up is slow and keeping one per key is large.
+  // One Mac for each thread: setting its key is cheap, but getInstance is slow, and one for each
+  // key
+  // would take much memory.
   private static final ThreadLocal<Mac> MAC = ThreadLocal.withInitial(Hmac::newMac);
 
   private final SecretKeySpec key;

@@ -14,7 +14,7 @@ public record Nonce(long prefix, int counter) {
   }
 
   public static Nonce random(SecureRandom random) {
-    // One draw: nextLong and nextInt together make three, and each is a trip through a lock.
+    // One call, since each takes the generator's lock, and nextLong with nextInt would make three.
     ByteBuffer bytes = ByteBuffer.allocate(LENGTH);
     random.nextBytes(bytes.array());
     return new Nonce(bytes.getLong(), bytes.getInt() >>> 1);

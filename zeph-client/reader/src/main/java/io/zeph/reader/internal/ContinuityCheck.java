@@ -5,13 +5,14 @@ import io.zeph.shared.internal.history.Segment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds each piece of one sum to the piece before it. Both branches of a cloned device verify, so a
- * server could otherwise add the start of one to the end of the other.
+ * Checks that each segment of a window starts at the very node where the one before it ended. Both
+ * copies of a cloned device send valid MACs, so a server could otherwise join the start of one
+ * copy's records to the end of the other's.
  */
 final class ContinuityCheck {
   private @Nullable RangeSum last;
 
-  /** Takes the pieces in order, and gives a fork for one that leaves its predecessor's branch. */
+  /** Takes the segments in order, and gives a fork for one that leaves its predecessor's branch. */
   Segment check(Segment segment) {
     RangeSum before = last;
     RangeSum next = segment.rangeSum();
@@ -22,9 +23,7 @@ final class ContinuityCheck {
         : segment;
   }
 
-  /**
-   * A MAC vouches for a stretch's nodes and, through its keys, for its epoch; not for its chain.
-   */
+  /** Goes by nodes and epoch, which a MAC covers. The server could lie about a chain's id. */
   private static boolean mayFollow(RangeSum before, RangeSum next) {
     boolean partsOfOneGap =
         before.first().equals(next.first()) && before.last().equals(next.last());

@@ -60,7 +60,10 @@ final class Coverage {
     }
   }
 
-  /** Long parts come first, but one may have to end early, on a border of the next grant. */
+  /**
+   * Covers a range with parts, by backtracking. It tries long parts first, but one may have to end
+   * early, at a border that the next grant's resolution has too.
+   */
   private boolean tile(TickRange rest, List<Part> parts, Set<Long> tried) {
     if (rest.isEmpty()) {
       return true;

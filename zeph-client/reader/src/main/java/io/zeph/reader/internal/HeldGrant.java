@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * A grant or a pass that a certified owner has signed for this reader, with its keys opened.
  *
  * @param expected whether the reader asked for this owner. Any owner can claim any stream.
- * @param pass what to show with each question; null for a grant that the transformer stores
+ * @param pass what to show with each request; null for a grant that the transformer stores
  */
 public record HeldGrant(
     Identity signer,
@@ -39,7 +39,10 @@ public record HeldGrant(
     Schema schema,
     @Nullable SignedCommand pass) {
 
-  /** Without this, the server could make up a grant, and then any history that it likes. */
+  /**
+   * Verifies the owner's signature and decrypts the keys. Without the signature, the server could
+   * make up a grant, and then any history that it likes.
+   */
   static HeldGrant check(
       SignedCommand signed, ReaderSession.Settings reader, Trust issuer, boolean expected) {
     SignedCommand.Body body = signed.body();

@@ -13,7 +13,7 @@ import java.util.Base64;
 import java.util.List;
 
 /**
- * Posts a question to any instance of the server, which passes it on. Messages are lines of Base64.
+ * Posts a request to any instance of the server, which passes it on. Messages are lines of Base64.
  */
 public final class HttpExchange implements HistoryTransport {
   public static final String PATH = "/v1/history";

@@ -29,7 +29,7 @@ import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
 
 /**
- * Writes a question to the records topic, and waits for its answer in the same partition's number.
+ * Writes a request to the records topic, and waits for its answer in the same partition's number.
  */
 public final class KafkaExchange implements HistoryTransport {
   private static final Duration POLL = Duration.ofMillis(200);

@@ -35,9 +35,11 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A reader's side of its talk with one deployment's transformer. */
+/**
+ * A reader's requests to one deployment's transformer: lists and checks grants, and opens streams.
+ */
 public final class ReaderSession {
-  /** Any shard knows the lists, and this name picks one. */
+  /** Every shard has the revocation lists. This made-up stream id only chooses a partition. */
   private static final String ANY_STREAM = "revocations";
 
   /**

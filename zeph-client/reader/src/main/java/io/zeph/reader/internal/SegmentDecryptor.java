@@ -27,7 +27,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Verifies and decrypts some columns of an answer's pieces, with the keys of one grant. */
+/** Verifies and decrypts some columns of an answer's segments, with the keys of one grant. */
 public final class SegmentDecryptor {
   /** Where the server's envelopes are found. */
   public record EnvelopeId(int epoch, Bytes column, long tick) {}
@@ -57,7 +57,7 @@ public final class SegmentDecryptor {
     return overlapping(fromTick, untilTick).allMatch(GrantKeys.OfEpoch::integrity);
   }
 
-  /** Adds a piece's values to the totals, or says why it has none. */
+  /** Adds a segment's values to the totals, or says why it has none. */
   public Optional<Missing.Reason> add(
       Segment segment, Map<EnvelopeId, Bytes> envelopes, long[] totals) {
     return switch (segment.kind()) {

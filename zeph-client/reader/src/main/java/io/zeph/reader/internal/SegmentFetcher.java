@@ -15,10 +15,11 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Asks for the sums between borders until it has them all, and holds each answer to its question.
+ * Asks for the sums between borders until it has them all, and refuses an answer that does not
+ * cover exactly the time that was asked for.
  */
 final class SegmentFetcher {
-  /** The pieces that tile the time between two borders, and the envelopes that came with them. */
+  /** The segments that tile the time between two borders, and the envelopes that came with them. */
   interface Sink {
     void accept(
         int interval, List<Segment> segments, Map<SegmentDecryptor.EnvelopeId, Bytes> envelopes);
@@ -64,7 +65,7 @@ final class SegmentFetcher {
     }
   }
 
-  /** A valid MAC says nothing of a range unless the stretch has that range's borders. */
+  /** A valid MAC says nothing of a range unless the sum has that range's borders. */
   private static boolean isShaped(Segment segment) {
     RangeSum rangeSum = segment.rangeSum();
     if (rangeSum == null) {

@@ -20,8 +20,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a reader has learned, and a server must not be able to take back: revocation lists, and the
- * owner of each stream. In a folder, each is a file of its own, so that readers can share it.
+ * The revocation lists and pinned stream owners that a reader has learned. They are kept so that a
+ * server cannot take them back. Each is a file of its own, so that several readers can share the
+ * folder.
  */
 public final class TrustState {
   private static final String LIST = ".crl";

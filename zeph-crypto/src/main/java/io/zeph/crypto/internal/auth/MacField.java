@@ -8,8 +8,9 @@ import java.util.List;
 import org.bouncycastle.util.BigIntegers;
 
 /**
- * The integers mod 2^127 - 1, in which homomorphic MACs lie. In a vector, a MAC is its low word and
- * then its high one. As bytes, it is big-endian.
+ * Arithmetic modulo the prime 2^127 - 1, for homomorphic MACs: tags that can be added up like the
+ * ciphertexts that they cover. In a vector, a MAC is its low word and then its high one. As bytes,
+ * it is big-endian.
  */
 public final class MacField {
   public static final int BYTES = 16;

@@ -2,7 +2,10 @@ package io.zeph.crypto.internal.engine;
 
 import java.util.Arrays;
 
-/** A GGM tree, or a subtree of one, that remembers the path to its last leaf. Not thread-safe. */
+/**
+ * A binary tree of keys in which each node derives its two children (a GGM tree), or a subtree of
+ * one. It remembers the path to its last leaf. Not thread-safe.
+ */
 public final class KeyTree {
   private final Backend.Blocks aes;
   private final int height;

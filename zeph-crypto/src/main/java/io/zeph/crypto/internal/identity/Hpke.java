@@ -37,7 +37,7 @@ final class Hpke {
     try {
       return Optional.of(suite().setupBaseR(encapsulation, recipient, info).open(aad, ciphertext));
     } catch (InvalidCipherTextException | IllegalStateException e) {
-      // The latter is Bouncy Castle's answer to an encapsulated key of low order.
+      // Bouncy Castle throws the second of these for an encapsulated key of low order.
       return Optional.empty();
     }
   }

@@ -25,7 +25,7 @@ import org.bouncycastle.operator.OperatorCreationException;
 import org.bouncycastle.operator.bc.BcEdDSAContentVerifierProviderBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentVerifierProviderBuilder;
 
-/** Tells what one issuer signed. */
+/** Checks that a certificate or a revocation list was signed by the one issuer that is trusted. */
 final class PinnedIssuer {
   // Leaves out MD5 and SHA-1, whose collisions can forge certificates.
   private static final Set<ASN1ObjectIdentifier> ALGORITHMS =

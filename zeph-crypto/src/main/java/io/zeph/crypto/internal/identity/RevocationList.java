@@ -101,7 +101,7 @@ public final class RevocationList {
     if (scope != null && scope.isIndirectCRL()) {
       return "is an indirect list";
     }
-    // A party's certificate is always a user certificate, so that limit alone leaves nobody out.
+    // A list may be limited to user certificates, since every party's certificate is one.
     if (scope != null
         && (scope.onlyContainsCACerts()
             || scope.onlyContainsAttributeCerts()

@@ -2,7 +2,10 @@ package io.zeph.crypto.internal.mask;
 
 import java.util.Arrays;
 
-/** How sparse the mask graphs may be. Every JVM computes the same answer. */
+/**
+ * How few of its peers a controller may share masks with, so that the honest controllers still form
+ * one connected graph. Every JVM computes the same answer.
+ */
 public final class GraphSize {
   public static final int MAX_BITS = 16;
 

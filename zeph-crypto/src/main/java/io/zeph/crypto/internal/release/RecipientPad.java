@@ -13,8 +13,9 @@ import java.security.SecureRandom;
 import java.util.Optional;
 
 /**
- * Closes an answer to all but a named recipient: a fresh pad goes onto the vector, and the pad's
- * key is sealed with HPKE. Padded vectors still add up, so a row holds one total and short seals.
+ * Encrypts a result for one recipient: a fresh pad is added to the vector, and the pad's key is
+ * encrypted with HPKE. Padded vectors still add up, so a row holds one total and one short key for
+ * each pad.
  */
 public final class RecipientPad {
   /** The length of a sealed key. */

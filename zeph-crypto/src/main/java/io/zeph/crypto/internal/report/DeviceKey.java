@@ -17,7 +17,7 @@ public final class DeviceKey {
     return new DeviceKey(ReportCalls.expose(secret));
   }
 
-  /** What the heavy server holds this device's reports against. */
+  /** The commitment to this key, with which the heavy server verifies the device's reports. */
   public Bytes commitment() {
     return Bytes.wrap(ReportCalls.commitment(secret));
   }

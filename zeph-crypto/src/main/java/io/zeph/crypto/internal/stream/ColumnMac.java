@@ -37,7 +37,9 @@ public final class ColumnMac {
     return sum;
   }
 
-  /** An element plus the modulus has the same MAC, and other low bits. */
+  /**
+   * Adding the modulus to an element would change its value but not its MAC, so large ones fail.
+   */
   boolean isBelowModulus(long[] low, long[] high, int offset) {
     for (int i = offset; i < offset + multipliers.count(); i++) {
       if (high[i] < 0 || (high[i] == Long.MAX_VALUE && low[i] == -1)) {

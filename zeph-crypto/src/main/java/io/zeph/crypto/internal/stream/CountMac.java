@@ -43,7 +43,8 @@ public final class CountMac implements AutoCloseable {
 
   /** Whether these are the sums, as integers, of the records from one node to another. */
   public boolean verify(Node first, Node last, long[] low, long[] high, Bytes mac) {
-    // A sum plus the modulus has the same MAC, and other low bits. No true sum is nearly as large.
+    // Adding the modulus to a sum would change its value but not its MAC. No true sum is nearly as
+    // large, so large ones fail.
     if (low.length != multipliers.count()
         || high.length != low.length
         || Arrays.stream(high).anyMatch(word -> word >>> 62 != 0)) {

@@ -11,7 +11,10 @@ import io.zeph.crypto.internal.Secret;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 
-/** What a producer tells its controller through an untrusted server. Thread-safe. */
+/**
+ * Authenticates what a producer tells its controller through an untrusted server: the seals on
+ * borders, and the links across restarts. Thread-safe.
+ */
 public final class StreamAuth {
   public static final int TAG_LENGTH = Hmac.TAG_LENGTH;
 

@@ -38,7 +38,7 @@ final class ColumnSelection {
         : Optional.empty();
   }
 
-  /** Empty if the stretch has another layout, as after its owner has described the epoch anew. */
+  /** Empty if the sum has another layout, as after its owner has described the epoch anew. */
   Optional<RangeSum> from(RangeSum whole) {
     // The MAC over the counts is for the controller alone.
     int columnMacs = epoch.columnMacsAmong(whole.macs().length() / MacField.WORDS);

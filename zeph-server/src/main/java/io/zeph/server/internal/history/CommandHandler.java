@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Carries out what a stream's owner has signed, each order once. */
+/** Carries out what a stream's owner has signed, each command once. */
 final class CommandHandler {
   /** Leaves room for a grant to be stored, and sent back in an answer. */
   private static final int MAX_GRANT_BYTES = 700_000;
@@ -58,7 +58,7 @@ final class CommandHandler {
       return rejection;
     }
     Annotation stream = streams.apply(body.stream()).orElseThrow();
-    // Whatever versions a stolen key has used up, its owner can start again with another.
+    // Versions count for each signing key, so a thief cannot use up those of the owner's next key.
     Key key = Key.of(body.stream()).and(Trust.parseUnverified(stream.certificate()).keys().id());
     ReplayWindow earlier = replayWindows.get(key).orElse(ReplayWindow.NOTHING);
     if (earlier.isReplay(body)) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class GrantTable {
   private static final int GRANTS_PER_ANSWER = 1000;
 
-  /** Some orders read all of a stream's grants in one step. */
+  /** Some commands read all of a stream's grants in one step. */
   private static final long MAX_BYTES_PER_STREAM = 32 << 20;
 
   record StoredGrant(GrantTerms terms, SignedCommand signed) {}

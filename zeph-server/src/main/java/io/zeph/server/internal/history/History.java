@@ -28,18 +28,18 @@ import java.util.Set;
 import java.util.function.Function;
 
 /**
- * A shard's part in history. Orders and questions come through the stream's partition of the
+ * A shard's part in history. Commands and requests come through the stream's partition of the
  * records topic, so whichever instance holds the stream answers, and it has read all that was sent
  * before.
  *
  * <pre>
- * record    add to the index
- * order     verify that the stream's owner signed it; store a grant, delete, or roll up
- * question  verify who asks, and that a grant or a pass covers it; answer, sealed to the reader
+ * record   add to the index
+ * command  verify that the stream's owner signed it; store a grant, delete, or roll up
+ * request  verify who asks, and that a grant or a pass covers it; answer, sealed to the reader
  * </pre>
  */
 public final class History {
-  /** The largest record fits, with its seal. */
+  /** Room for the largest record, and for the encryption of the answer. */
   private static final int MAX_ANSWER_BYTES = Topics.MAX_MESSAGE_BYTES + 1000;
 
   private final ServiceContext service;
@@ -96,7 +96,7 @@ public final class History {
     return index.isDeletedIn(stream, range);
   }
 
-  /** Whether the bytes claim to be an order or a question. */
+  /** Whether the bytes claim to be a command or a request. */
   public static boolean takes(byte[] message) {
     return SignedCommand.FORMAT.matches(message) || SealedRequest.FORMAT.matches(message);
   }
@@ -133,7 +133,8 @@ public final class History {
   private Optional<Rejection> onRequest(SealedRequest sealed, long now) {
     Secret agreed;
     try {
-      // Anybody can ask, so the service's cache of agreements is left to controllers.
+      // Not cached: anybody can send a request, and could push the controllers' keys out of the
+      // cache.
       agreed = service.keys().agree(sealed.reader());
     } catch (WeakKeyException e) {
       return Optional.of(Rejection.FORGED);
@@ -141,14 +142,15 @@ public final class History {
     Optional<Optional<ReaderRequest>> opened =
         Untrusted.decode(() -> sealed.open(agreed, service.topics()));
     if (opened.isEmpty() || opened.get().isEmpty()) {
-      // A reader with the wrong certificate would otherwise wait in vain, and hold a relay's slot.
+      // Without an answer, a reader with the wrong certificate would wait, and tie up an HTTP
+      // thread.
       send(sealed, SealedRequest.Answer.FORMAT.encode(new SealedRequest.Answer(Bytes.EMPTY)));
       return Optional.of(opened.isEmpty() ? Rejection.MALFORMED : Rejection.FORGED);
     }
     ReaderAnswer reply = answer(sealed, opened.get().get(), now);
     byte[] answer = sealed.sealAnswer(reply, agreed, service.topics());
     if (answer.length > MAX_ANSWER_BYTES) {
-      // Only an owner who lies about its stream gets here, and Kafka's refusal would be fatal.
+      // Only a false annotation makes an answer this large. Sending it would stop the transformer.
       return Optional.of(Rejection.TOO_LARGE);
     }
     send(sealed, answer);

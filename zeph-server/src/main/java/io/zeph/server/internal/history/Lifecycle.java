@@ -24,7 +24,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Deletes and rolls up, in bounded steps: what an owner orders, what an owner's rule or the
+ * Deletes and rolls up, in bounded steps: what an owner commands, what an owner's rule or the
  * operator's retention finds too old, and all that an erased owner leaves.
  */
 final class Lifecycle {
@@ -51,7 +51,7 @@ final class Lifecycle {
     }
   }
 
-  /** An owner's rule, and the tick up to which it has ordered roll-ups. */
+  /** An owner's rule, and the tick up to which its roll-ups are scheduled. */
   record Rule(StorageCommand.Retention keep, long rolledUntil) {}
 
   private final Index index;
@@ -87,7 +87,9 @@ final class Lifecycle {
     sweepAt = retention == null && noRules ? Machine.NEVER : 0;
   }
 
-  /** A rolled-up sum that the range touches goes whole. False if there are too many ranges. */
+  /**
+   * A rolled-up sum that the range touches is deleted entirely. False if there are too many ranges.
+   */
   boolean delete(String stream, TickRange range) {
     return range.isEmpty()
         || schedule(
@@ -98,7 +100,7 @@ final class Lifecycle {
                 index.indivisibleAt(stream, range.until()).until()));
   }
 
-  /** A backlog sets its stream's rule back, so that the next sweep rolls it up too. */
+  /** A late record in time that is rolled up makes the next sweep roll that time up again. */
   void onRecord(CipherRecord record) {
     // Without any rule, no sweep is ever due.
     Rule rule = sweepAt == Machine.NEVER ? null : ruleOf(record.stream());
@@ -113,7 +115,7 @@ final class Lifecycle {
     schedule(Job.ERASE, stream, TickRange.ALL);
   }
 
-  /** Whether a stream may order more roll-ups, or has too many waiting. */
+  /** False if the stream has too many tasks waiting to take another roll-up. */
   boolean hasRoom(String stream) {
     return tasks.stream().filter(each -> each.stream().equals(stream)).count()
         < MAX_TASKS_PER_STREAM;
@@ -178,7 +180,7 @@ final class Lifecycle {
     return reached;
   }
 
-  /** Other chores of the stream would otherwise meet the records of its next life. */
+  /** Drops the stream's other tasks, which must not touch a new stream of the same id. */
   private void finishErasure(String stream) {
     tasks.stream()
         .filter(other -> other.stream().equals(stream))

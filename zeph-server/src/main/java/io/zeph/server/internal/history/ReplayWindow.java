@@ -9,10 +9,10 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * The latest orders that were carried out for one stream. Kafka can reorder those that are sent
- * again after a failure, so a lower version alone does not make an order a copy.
+ * The latest commands that were carried out for one stream. Kafka can reorder those that are sent
+ * again after a failure, so a lower version alone does not make a command a copy.
  *
- * @param floor no order up to this version is remembered
+ * @param floor no command up to this version is remembered
  * @param recent by rising version
  */
 @WireName("Obeyed")
@@ -22,17 +22,18 @@ record ReplayWindow(long floor, List<ReplayWindow.Entry> recent) {
   private static final int REMEMBERED = 64;
   private static final Bytes RULE = Bytes.utf8("rule");
 
-  /** An order's version, and the grant or rule that it settles; empty for other orders. */
+  /** A command's version, and the grant or rule that it settles; empty for other commands. */
   record Entry(long version, Bytes subject) {
     boolean sharesSubjectWith(Entry other) {
       return subject.length() > 0 && subject.equals(other.subject);
     }
   }
 
-  /** Whether an order is a copy, may be one, or has been overtaken by one on the same subject. */
+  /** Whether a command is a copy, may be one, or has been overtaken by one on the same subject. */
   boolean isReplay(SignedCommand.Body body) {
     Entry next = entryOf(body);
-    // These only take away, and do nothing the second time. To lose one would fail open.
+    // Repeating a revocation or deletion is harmless, but dropping one would leave data readable.
+    // So only an exact copy is refused.
     if (body.command() instanceof StorageCommand.Revoke
         || body.command() instanceof StorageCommand.Delete) {
       return recent.contains(next);
@@ -52,9 +53,9 @@ record ReplayWindow(long floor, List<ReplayWindow.Entry> recent) {
     all.add(next);
     all.sort(Comparator.comparing(Entry::version));
     long forgotten = all.size() > REMEMBERED ? all.remove(0).version : 0;
-    // What a restored ledger has disowned must not come back.
-    long disowned = body.command() instanceof StorageCommand.RevokeOthers ? body.version() : 0;
-    return new ReplayWindow(Math.max(floor, Math.max(forgotten, disowned)), all);
+    // After RevokeOthers, an older grant that arrives late must not take effect.
+    long revokedUpTo = body.command() instanceof StorageCommand.RevokeOthers ? body.version() : 0;
+    return new ReplayWindow(Math.max(floor, Math.max(forgotten, revokedUpTo)), all);
   }
 
   private static Entry entryOf(SignedCommand.Body body) {

@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Gathers the pieces of one answer, until its effort or its room is used up. */
+/** Gathers the segments of one answer, until its work budget or its room is used up. */
 final class SumsAnswer {
   private static final int UNITS = 10_000;
   private static final int UNITS_PER_WINDOW = 4;
@@ -65,7 +65,7 @@ final class SumsAnswer {
     return new ReaderAnswer.Sums(answer.segments, List.copyOf(answer.envelopes));
   }
 
-  /** Returns whether there is room and effort for another. */
+  /** Returns whether there is room and work budget for another. */
   private boolean addWindow(Index index, TickRange window) {
     int maxBorders =
         resolution == 1

@@ -9,7 +9,7 @@ import io.zeph.shared.internal.wire.WireName;
 public record GrantRef(String stream, Bytes grant, String view) {
   public GrantRef {
     if (!Names.isValid(stream) || grant.length() != GrantTerms.ID_LENGTH || !Names.isValid(view)) {
-      throw new IllegalArgumentException("a holding names a stream, a grant and a view");
+      throw new IllegalArgumentException("a reference names a stream, a grant and a view");
     }
   }
 }

@@ -12,7 +12,8 @@ import java.util.List;
  *
  * @param borders the chain's first and last node, and the skip borders between them
  * @param low the sums mod 2^64
- * @param high what the sums as integers have above that; empty without MACs, or if all are zero
+ * @param high the carries out of {@code low}, which a MAC needs; empty without MACs, or if all are
+ *     zero
  * @param macs the sum of each column's homomorphic MACs, or empty
  * @param rolledUp whether some of the records are gone, and only their sum is left
  */
@@ -27,7 +28,7 @@ public record RangeSum(
     boolean rolledUp) {
   public RangeSum {
     if (borders.size() < 2 || (high.length() != 0 && high.length() != low.length())) {
-      throw new IllegalArgumentException("a stretch has two ends, and sums of one length");
+      throw new IllegalArgumentException("a range sum has two ends, and sums of one length");
     }
   }
 

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Adds up stretches of one chain. */
+/** Adds up sums of one chain. */
 public final class RangeSumBuilder {
   private final int epoch;
   private final long chain;
@@ -31,7 +31,7 @@ public final class RangeSumBuilder {
     this.rolledUp = first.rolledUp();
   }
 
-  /** What is left of a stretch without the one that it starts with, if it does and any is left. */
+  /** Subtracts {@code start} from {@code whole}. Empty unless it is a proper prefix of that. */
   public static Optional<RangeSum> after(RangeSum start, RangeSum whole) {
     Node joint = start.last();
     RangeSumBuilder rest = new RangeSumBuilder(whole, 1);
@@ -65,7 +65,7 @@ public final class RangeSumBuilder {
         rangeSum.rolledUp());
   }
 
-  /** Adds a stretch if it starts at the very node where this one ends. */
+  /** Adds a sum if it starts at the very node where this one ends. */
   public boolean append(RangeSum next) {
     Node joint = borders.get(borders.size() - 1);
     if (!joint.equals(next.first()) || !addAnywhere(next)) {
@@ -80,7 +80,7 @@ public final class RangeSumBuilder {
     return true;
   }
 
-  /** Adds a stretch of the same chain and shape, and leaves it to the caller to find its place. */
+  /** Adds a sum of the same chain and shape, and leaves it to the caller to find its place. */
   public boolean addAnywhere(RangeSum other) {
     long[] values = other.low().array();
     if (other.epoch() != epoch
@@ -118,7 +118,7 @@ public final class RangeSumBuilder {
     return finish(borders);
   }
 
-  /** The result of stretches that were added out of order, and join these borders. */
+  /** The result of sums that were added out of order, and join these borders. */
   public RangeSum finish(List<Node> ends) {
     return new RangeSum(
         epoch,

@@ -29,7 +29,7 @@ public sealed interface ReaderAnswer
     /** The reader has no such grant, or its pass is not the owner's or has expired. */
     NO_GRANT,
     OUTSIDE_GRANT,
-    /** The question's time is further from the transformer's than the allowed clock skew. */
+    /** The request's time is further from the transformer's than the allowed clock skew. */
     STALE
   }
 
@@ -43,7 +43,7 @@ public sealed interface ReaderAnswer
 
   record Keys(SignedCommand grant) implements ReaderAnswer {}
 
-  /** Pieces that tile the time from the first border on, none of them across a border. */
+  /** Segments that tile the time from the first border on, none of them across a border. */
   record Sums(@WireName("pieces") List<Segment> segments, List<KeyEnvelope> envelopes)
       implements ReaderAnswer {}
 

@@ -29,7 +29,7 @@ public record SealedRequest(PublicKeys reader, Bytes id, String stream, Bytes bo
 
   public SealedRequest {
     if (id.length() != ID_LENGTH || !(stream.isEmpty() || Names.isValid(stream))) {
-      throw new IllegalArgumentException("a question has an id, and a stream or none");
+      throw new IllegalArgumentException("a request has an id, and a stream or none");
     }
   }
 
@@ -38,7 +38,7 @@ public record SealedRequest(PublicKeys reader, Bytes id, String stream, Bytes bo
     public static final Format<Answer> FORMAT = Format.of(FormatId.SEALED_ANSWER, Answer.class);
   }
 
-  /** Seals a question under the X25519 secret between its reader and the service. */
+  /** Seals a request under the X25519 secret between its reader and the service. */
   public static SealedRequest of(
       ReaderRequest request,
       PublicKeys reader,
@@ -61,7 +61,7 @@ public record SealedRequest(PublicKeys reader, Bytes id, String stream, Bytes bo
         new Answer(box("zeph/v1/answer", agreed, topics).seal(ReaderAnswer.FORMAT.encode(reply))));
   }
 
-  /** Empty unless the service wrote it, for this question. */
+  /** Empty unless the service wrote it, for this request. */
   public Optional<ReaderAnswer> openAnswer(byte[] answer, Secret agreed, Topics topics) {
     return box("zeph/v1/answer", agreed, topics)
         .open(Answer.FORMAT.decode(answer).box())

@@ -28,7 +28,7 @@ public record Segment(
 
   public Segment {
     if (fromTick >= untilTick || (rangeSum != null) != (kind == Kind.SUM || kind == Kind.GAP)) {
-      throw new IllegalArgumentException("a piece has ticks, and a stretch if its kind has one");
+      throw new IllegalArgumentException("a segment has ticks, and a sum if its kind has one");
     }
   }
 

@@ -20,7 +20,10 @@ public record SignedCommand(Bytes encoded, Bytes signature, Bytes sealedKeys) {
 
   private static final String LABEL = "zeph/v1/order";
 
-  /** An order with its place. Its {@code version} rises with each order, so a copy does nothing. */
+  /**
+   * A command, with the deployment and stream that it is for. Its {@code version} rises with each
+   * command, so a copy does nothing.
+   */
   public record Body(
       String deployment,
       String stream,
@@ -32,7 +35,7 @@ public record SignedCommand(Bytes encoded, Bytes signature, Bytes sealedKeys) {
 
     public Body {
       if (!Names.isValid(stream)) {
-        throw new IllegalArgumentException("an order needs a stream id");
+        throw new IllegalArgumentException("a command needs a stream id");
       }
     }
   }

@@ -19,7 +19,7 @@ public sealed interface StorageCommand
   /** Store a grant, or a wider version of one, and answer its grantee. */
   record Grant(GrantTerms terms) implements StorageCommand {}
 
-  /** A grant that is never stored: its holder shows it with each question, until it expires. */
+  /** A grant that is never stored: its holder shows it with each request, until it expires. */
   record Pass(GrantTerms terms, long expiresAt) implements StorageCommand {}
 
   record Revoke(PublicKeys grantee, Bytes id) implements StorageCommand {}

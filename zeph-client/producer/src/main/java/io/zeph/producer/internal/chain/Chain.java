@@ -58,7 +58,7 @@ public final class Chain implements AutoCloseable {
   private final DeviceProtocol protocol;
   private final long[] sums;
 
-  // The tip is behind the open tick while a gap has reached no cut.
+  // The open tick. The last record ends before it while a gap waits for its next border.
   private long tick;
   private int recordedEvents;
   private int pendingEvents;
@@ -167,7 +167,8 @@ public final class Chain implements AutoCloseable {
    * when there are readings.
    */
   public @Nullable Bytes save(Consumer<byte[]> sink) {
-    // Saving only ticks with readings would show the server, after a crash, whether one had any.
+    // With idle: present, an empty tick is saved too. Otherwise the records after a crash would
+    // show the server whether it had readings.
     boolean begun = schema.idlePresent() && savedTick != tick && !encryptor.tip().node().inner();
     if (!unsaved && !begun) {
       return null;

@@ -19,7 +19,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Owns a chain's keys and its tip, and makes the record from the tip to a new node. */
+/**
+ * Holds a chain's keys and its tip, where the last record ends, and makes the record from the tip
+ * to a new node.
+ */
 final class RecordEncryptor implements AutoCloseable {
   private final StreamCipher cipher;
   private final @Nullable StreamMacs macs;
@@ -65,7 +68,7 @@ final class RecordEncryptor implements AutoCloseable {
     tip = firstMark(tick);
   }
 
-  /** The nonce prefix is new, so the next record carries a link. */
+  /** Draws a new nonce prefix, so a restored state reuses no pad. The next record links the two. */
   void resume(ChainState state) {
     drawPrefix();
     chain = state.chain();

@@ -29,7 +29,10 @@ final class TwoServerReporter implements DeviceProtocol {
   private static final Logger LOG = LoggerFactory.getLogger(TwoServerReporter.class);
   private static final int AES_KEY_LENGTH = 16;
 
-  /** A restored image can leap to its clock's old time, and again when that clock is set. */
+  /**
+   * A device restored from a disk image can see time jump twice: to the image's clock, and to the
+   * true time.
+   */
   private static final int SUSPECT_LEAPS_AFTER_RESTART = 2;
 
   private final Credentials credentials;
@@ -99,10 +102,10 @@ final class TwoServerReporter implements DeviceProtocol {
   }
 
   /**
-   * Takes the time that the chain is about to move to. Soon after {@link #resume}, a leap over a
-   * whole round may mean that the state is a backup's. The rounds before that time may then have
-   * been reported, with other totals under the same pads. One that was saved full cannot have had
-   * others.
+   * Guards against reporting a round twice, which would reveal the difference of the two reports.
+   * If time jumps over a whole round soon after {@link #resume}, the state may come from a backup,
+   * and the rounds in between may have been reported already. So they are skipped, except one that
+   * was saved with all the readings that it can hold: its report would be the same.
    */
   @Override
   public void beforeMove(long openTick, long timeMillis) {

@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
- * What a file system says of a file, and no copy takes along. Each is 0 where it is unknown.
+ * What tells a file from a copy of it. Each field is 0 where the file system does not give it.
  *
  * @param inode it does not suffice, since a restore into an emptied folder can get the same
  * @param bornNanos when the file was created
@@ -19,7 +19,8 @@ record FileIdentity(long inode, long bornNanos, long changedNanos) {
   /** Creates an empty file that is never to be touched again. */
   static FileIdentity create(Path file) throws IOException {
     Files.createFile(file);
-    // Where Java knows no time of creation it gives this one, so the two must differ.
+    // Java gives the modification time where it knows no creation time. Moving the first lets
+    // of() tell whether the second is real.
     FileTime written = Files.getLastModifiedTime(file);
     Files.setLastModifiedTime(file, FileTime.from(written.toInstant().plus(Duration.ofMinutes(1))));
     return of(file);

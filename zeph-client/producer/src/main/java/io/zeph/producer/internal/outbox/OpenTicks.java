@@ -26,10 +26,11 @@ final class OpenTicks {
   private final StateDirectory directory;
   private final Map<StreamKey, OpenTick> latest = new ConcurrentHashMap<>();
 
-  // What may be appended before the file is written anew. None while its end could be torn.
+  // Bytes that may be appended before the file is rewritten. 0 after a failed write, which may have
+  // left half a frame at its end.
   private long room;
 
-  /** Keeps those that follow the journal's states. */
+  /** Loads the saved ticks, and drops those whose readings a later record already holds. */
   OpenTicks(StateDirectory directory, Map<StreamKey, ChainState> states) throws IOException {
     this.directory = directory;
     Path file = directory.path().resolve(FILE);

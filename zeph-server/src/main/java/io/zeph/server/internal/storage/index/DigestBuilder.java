@@ -21,9 +21,9 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes each digest once, when its block has passed. Records in order are added up in memory as
- * they come. All else is built in the background from the level below: the higher levels, and
- * blocks that a late record, a restart or a roll-up has touched.
+ * Writes each digest, the sum of one block of ticks, once its block has passed. Records that come
+ * in order are added up in memory. All else is built in the background from the level below: the
+ * higher levels, and blocks that a late record, a restart or a roll-up has touched.
  */
 final class DigestBuilder {
   private static final int MAX_STREAMS = 100_000;
@@ -34,10 +34,10 @@ final class DigestBuilder {
   private static final int UNITS_PER_STEP = 4000;
   private static final int UNITS_PER_DIGEST = 40_000;
 
-  /** No digest of a stream reaches this block of level 1, and no record lies beyond it. */
+  /** A stream's newest block of level 1. No digest includes it yet, and no record is later. */
   record Frontier(String stream, long block) {}
 
-  /** A digest to build. Lower levels go first, so one that waits has no digest above it. */
+  /** A digest to build. Lower levels go first, since higher ones are built from them. */
   record Unbuilt(int level, String stream, long block) {
     static final Comparator<Unbuilt> ORDER =
         Comparator.comparing(Unbuilt::level)

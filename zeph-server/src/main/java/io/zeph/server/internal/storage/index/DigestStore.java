@@ -12,7 +12,7 @@ import java.util.Optional;
 
 /** What the index stores beside the records: digests, and the sums that roll-up has left. */
 final class DigestStore {
-  /** Keeps a digest well inside a message. */
+  /** Keeps a digest well below Kafka's limit for a changelog record. */
   static final int MAX_BORDERS = 4096;
 
   /** The sum of all records that belong to a block, which form one unbroken chain. */

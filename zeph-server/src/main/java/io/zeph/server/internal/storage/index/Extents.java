@@ -14,9 +14,9 @@ final class Extents {
   private static final int CACHED_STREAMS = 100_000;
 
   /**
-   * One stream's.
+   * What one stream no longer has as records.
    *
-   * @param deleted in order, and apart
+   * @param deleted in order, and not touching each other
    * @param rolledUntil no rolled-up sum ends later
    */
   record Extent(List<TickRange> deleted, long rolledUntil) {

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 public final class Index {
   private static final int ENTRIES_PER_STEP = 2000;
 
-  /** Keeps a stream's extent well inside a message. */
+  /** Keeps a stream's list of deleted ranges well below Kafka's limit for a changelog record. */
   private static final int MAX_DELETED_RANGES = 10_000;
 
   private final RecordSource leaves;
@@ -73,9 +73,9 @@ public final class Index {
   }
 
   /**
-   * Tiles a range, or as much of its start as the effort allows.
+   * Tiles a range, or as much of its start as the work budget allows.
    *
-   * @param maxBorders a sum with more skip borders than this comes in several pieces
+   * @param maxBorders a sum with more skip borders than this comes in several segments
    */
   public List<Segment> read(String stream, TickRange range, int maxBorders, WorkBudget budget) {
     return read(stream, range, Levels.TOP, Math.min(maxBorders, DigestStore.MAX_BORDERS), budget);
@@ -135,7 +135,8 @@ public final class Index {
         range.from(),
         range.until(),
         record -> {
-          // A gap that starts in time that is kept has no readings, and saves that from a hole.
+          // A gap record that starts before the deleted time stays: it holds no readings, and the
+          // time that is kept would otherwise show a hole.
           long first = record.tail().node().tick();
           if (extent.isDeletedIn(first, first + 1) || budget.isSpent()) {
             heads.add(record.head().node());

@@ -10,11 +10,12 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Visits all that belongs to a range of one stream's ticks, in order and as coarsely as it can.
- * Where a digest is missing or of no use it goes a level down, so digests only ever save time.
+ * Visits the sums that cover a range of one stream's ticks, in order, and from the highest level of
+ * the index that has them. Where a digest is missing or of no use it goes a level down, so digests
+ * only ever save time.
  */
 final class IndexWalk {
-  /** Twice the records that a live window takes from one tick. No more is read to no avail. */
+  /** Gives up on a tick after reading twice the records that a live window takes from one. */
   private static final int MAX_UNITS_WITHOUT_RESULT = 200_000;
 
   /** Enough of a fork's records to see how far back its branches reach. */
@@ -165,7 +166,7 @@ final class IndexWalk {
     return true;
   }
 
-  /** A new device's border can cut off what a stolen one had sent ahead. */
+  /** Leaves out what a replaced, perhaps stolen, device sent for time after its replacement. */
   private boolean isInEpoch(RangeSum rangeSum) {
     return stream.isInEpoch(rangeSum.epoch(), rangeSum.first(), rangeSum.last());
   }

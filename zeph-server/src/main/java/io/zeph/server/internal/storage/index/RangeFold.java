@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tiles a range with pieces: a sum for each unbroken chain, and what is wrong with the rest.
+ * Tiles a range with segments: a sum for each unbroken chain, and what is wrong with the rest.
  * Nothing is ever added across a hole, a fork, a new chain or a new epoch.
  */
 final class RangeFold implements IndexWalk.Visitor {
@@ -35,7 +35,8 @@ final class RangeFold implements IndexWalk.Visitor {
   }
 
   /**
-   * The pieces end before the range does if the walk's effort is spent, but there is always one.
+   * The segments end before the range does if the walk's work budget is spent, but there is always
+   * one.
    */
   static List<Segment> of(IndexWalk walk, long from, long until, int level, int maxBorders) {
     return new RangeFold(walk, from, until, level, maxBorders).run();
@@ -141,7 +142,7 @@ final class RangeFold implements IndexWalk.Visitor {
     return all;
   }
 
-  /** Says whether the effort lasted to the end. */
+  /** Says whether the work budget lasted to the end. */
   private boolean addAnew(IndexWalk again, long first, long end, List<Segment> all) {
     return first >= end
         || (all.addAll(of(again, first, end, level, maxBorders))

@@ -68,7 +68,10 @@ public final class WorkBudget {
     spend(units);
   }
 
-  /** As much again, for going over the same time a second time. It counts here too. */
+  /**
+   * A second budget of the same size, for reading around a fork. What it spends is charged here
+   * too.
+   */
   WorkBudget renewed() {
     return first == null ? new WorkBudget(allowed, this) : this;
   }
