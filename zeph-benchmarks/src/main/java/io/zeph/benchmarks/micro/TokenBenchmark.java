@@ -1,6 +1,6 @@
 package io.zeph.benchmarks.micro;
 
-import io.zeph.controller.internal.round.TokenDraft;
+import io.zeph.controller.internal.token.TokenDraft;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;

@@ -2,11 +2,11 @@ package io.zeph.benchmarks.two_server;
 
 import io.zeph.benchmarks.trustees.Report;
 import io.zeph.controller.internal.LedgerFiles;
-import io.zeph.controller.internal.trustee.AnswerLog;
-import io.zeph.controller.internal.trustee.CachedPeer;
-import io.zeph.controller.internal.trustee.DerivedKeys;
-import io.zeph.controller.internal.trustee.LightServer;
-import io.zeph.controller.internal.trustee.LightServerPlan;
+import io.zeph.controller.internal.trustee.core.AnswerLog;
+import io.zeph.controller.internal.trustee.core.CachedPeer;
+import io.zeph.controller.internal.trustee.light.DerivedKeys;
+import io.zeph.controller.internal.trustee.light.LightServer;
+import io.zeph.controller.internal.trustee.light.LightServerPlan;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;

@@ -43,8 +43,8 @@ public final class ControllerRuntime extends PartyRuntime<ControllerState> {
   }
 
   @Override
-  protected ControllerState load(Recovery how) {
-    return ControllerState.load(context, how);
+  protected ControllerState load(Recovery recovery) {
+    return ControllerState.load(context, recovery);
   }
 
   /**
@@ -66,7 +66,7 @@ public final class ControllerRuntime extends PartyRuntime<ControllerState> {
 
   @Override
   public synchronized boolean workAhead() {
-    return state().rounds().workAhead();
+    return state().windows().workAhead();
   }
 
   /** Changes owners, streams or schemas, all or not at all. */
@@ -89,7 +89,7 @@ public final class ControllerRuntime extends PartyRuntime<ControllerState> {
 
   public synchronized <T> T inspect(long now, Function<ControllerViews, T> question) {
     context.setTime(now);
-    return question.apply(state().reports());
+    return question.apply(state().views());
   }
 
   /** The partitions of the requests topic in which this host's controllers are addressed. */

@@ -1,5 +1,6 @@
 package io.zeph.controller.internal;
 
+import io.zeph.controller.internal.owner.EnrolmentRules;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.owner.Rejections;
 import io.zeph.controller.internal.owner.Retractions;
@@ -7,17 +8,24 @@ import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.controller.internal.owner.Suspensions;
 import io.zeph.controller.internal.plan.ControllerPlans;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
-import io.zeph.controller.internal.round.WindowDispatcher;
+import io.zeph.controller.internal.protocol.ControllerProtocol;
+import io.zeph.controller.internal.protocol.pairwise.PairwiseProtocol;
+import io.zeph.controller.internal.protocol.trustees.TrusteesProtocol;
+import io.zeph.controller.internal.protocol.twoserver.TwoServerProtocol;
+import io.zeph.controller.internal.token.TokenContext;
+import io.zeph.controller.internal.token.WindowDispatcher;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.journal.Recovery;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyRuntime;
 import io.zeph.party.internal.runtime.RevocationExchange;
 import io.zeph.shared.internal.message.RejectionNotice;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.revocation.Notice;
+import io.zeph.shared.internal.schema.Protocol;
 import java.util.List;
 import java.util.Optional;
 
@@ -27,28 +35,35 @@ record ControllerState(
     RevocationExchange revocations,
     OwnerStore owners,
     ControllerPlans plans,
-    WindowDispatcher rounds,
+    WindowDispatcher windows,
     Registry registry,
-    ControllerViews reports,
+    ControllerViews views,
     Resender resender)
     implements PartyRuntime.State {
 
   private static final String SERVICE = "service";
 
-  static ControllerState load(PartyContext context, Recovery how) {
+  static ControllerState load(PartyContext context, Recovery recovery) {
     Ledger ledger = context.ledger();
     context.revocationExchange().load();
 
-    String loss = how.loss();
+    String loss = recovery.loss();
     if (loss != null) {
       Suspensions.suspendAll(context, loss);
     }
     SchemaStore schemas = new SchemaStore(ledger);
-    OwnerStore owners = new OwnerStore(context, how.restored());
-    ControllerPlans plans = new ControllerPlans(context, owners);
-    PolicyEnforcer admission = new PolicyEnforcer(context, schemas);
-    WindowDispatcher rounds = new WindowDispatcher(context, owners, plans, admission);
-    Registry registry = new Registry(context, schemas, owners, rounds::recheck, rounds::withdraw);
+    OwnerStore owners = new OwnerStore(context, recovery.restored());
+    PolicyEnforcer enforcer = new PolicyEnforcer(context, schemas);
+    TokenContext tokens = TokenContext.load(context, owners, enforcer);
+    ByProtocol<ControllerProtocol> protocols =
+        new ByProtocol<>(protocol -> strategyOf(protocol, tokens, owners));
+    ByProtocol<EnrolmentRules> enrolment = protocols.map(ControllerProtocol::enrolment);
+    ControllerPlans plans =
+        new ControllerPlans(context, owners, protocols.map(ControllerProtocol::plans));
+    WindowDispatcher windows =
+        new WindowDispatcher(tokens, owners, plans, protocols.map(ControllerProtocol::tokens));
+    Registry registry =
+        new Registry(context, schemas, owners, enrolment, windows::recheck, windows::withdraw);
     if (loss != null) {
       // The outbox has been emptied, and may have held a deletion.
       new Retractions(context).resend();
@@ -60,16 +75,26 @@ record ControllerState(
       ledger.putSetting(SERVICE, service);
       registry.announceAll();
     }
-    registry.renewConsents();
+    registry.renewAnnotations();
     return new ControllerState(
         context,
         context.revocationExchange(),
         owners,
         plans,
-        rounds,
+        windows,
         registry,
-        new ControllerViews(context, schemas, owners, plans, admission),
+        new ControllerViews(context, schemas, owners, plans, enforcer, enrolment),
         new Resender(context, registry));
+  }
+
+  /** The one place where a controller tells protocols apart. */
+  private static ControllerProtocol strategyOf(
+      Protocol protocol, TokenContext tokens, OwnerStore owners) {
+    return switch (protocol) {
+      case PAIRWISE -> PairwiseProtocol.create(tokens);
+      case TRUSTEES -> TrusteesProtocol.create(tokens);
+      case TWO_SERVER -> TwoServerProtocol.create(tokens.party(), owners);
+    };
   }
 
   @Override
@@ -79,30 +104,30 @@ record ControllerState(
     } else if (RejectionNotice.FORMAT.matches(message)) {
       Rejections.receive(context, owners, message);
     } else if (!Notice.FORMAT.matches(message)) {
-      rounds.receive(message);
+      windows.receive(message);
     } else if (revocations.receive(message)) {
-      rounds.recheckAll();
+      windows.recheckAll();
     }
   }
 
   @Override
   public List<OutgoingRecord> finishBatch() {
-    return rounds.finishBatch();
+    return windows.finishBatch();
   }
 
   @Override
   public void cleanUp() {
     revocations.offerDue();
-    rounds.cleanUp();
+    windows.cleanUp();
     resender.resendIfDue();
     registry.grants().releaseDue();
-    registry.renewConsents();
+    registry.renewAnnotations();
   }
 
   @Override
   public void recheckAll() {
     revocations.save();
-    rounds.recheckAll();
+    windows.recheckAll();
   }
 
   @Override
@@ -128,6 +153,6 @@ record ControllerState(
   @Override
   public PartyRuntime.Size size() {
     return new PartyRuntime.Size(
-        owners.all().size(), owners.streamCount(), plans.all().size(), rounds.openWindows());
+        owners.all().size(), owners.streamCount(), plans.all().size(), windows.openWindows());
   }
 }

@@ -12,6 +12,7 @@ import io.zeph.controller.internal.budget.Account;
 import io.zeph.controller.internal.budget.ReleasePurpose;
 import io.zeph.controller.internal.budget.ReleaseRun;
 import io.zeph.controller.internal.budget.Track;
+import io.zeph.controller.internal.owner.EnrolmentRules;
 import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerStore;
@@ -24,10 +25,10 @@ import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Disclosure;
@@ -38,7 +39,6 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.schema.Budget;
-import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Duration;
 import java.time.Instant;
@@ -58,19 +58,22 @@ public final class ControllerViews {
   private final SchemaStore schemas;
   private final OwnerStore owners;
   private final ControllerPlans plans;
-  private final PolicyEnforcer admission;
+  private final PolicyEnforcer enforcer;
+  private final ByProtocol<EnrolmentRules> protocols;
 
   ControllerViews(
       PartyContext context,
       SchemaStore schemas,
       OwnerStore owners,
       ControllerPlans plans,
-      PolicyEnforcer admission) {
+      PolicyEnforcer enforcer,
+      ByProtocol<EnrolmentRules> protocols) {
     this.context = context;
     this.schemas = schemas;
     this.owners = owners;
     this.plans = plans;
-    this.admission = admission;
+    this.enforcer = enforcer;
+    this.protocols = protocols;
   }
 
   public List<SchemaInfo> schemas() {
@@ -128,7 +131,7 @@ public final class ControllerViews {
     for (OwnedStream stream : owners.owner(owner).streams()) {
       for (Choice choice : stream.state().policy().policy().choices()) {
         Budget budget = choice.budget();
-        if (budget != null && choice.protocol() != Protocol.TWO_SERVER) {
+        if (budget != null && protocols.of(choice.protocol()).isAnsweredByController()) {
           budgets.add(
               describe(
                   stream,
@@ -153,17 +156,18 @@ public final class ControllerViews {
     Map<String, LocalMember> newest = new TreeMap<>();
     for (HeldPlan plan : plans.all()) {
       Participant participant = plan.participant(stream.owner().id());
-      for (LocalMember seat : participant == null ? List.<LocalMember>of() : participant.seats()) {
-        if (seat.entry().stream().equals(name)) {
-          newest.merge(plan.plan().query(), seat, ControllerViews::later);
+      for (LocalMember member :
+          participant == null ? List.<LocalMember>of() : participant.members()) {
+        if (member.entry().stream().equals(name)) {
+          newest.merge(plan.plan().query(), member, ControllerViews::later);
         }
       }
     }
-    return newest.values().stream().map(seat -> describe(seat, stream)).toList();
+    return newest.values().stream().map(member -> describe(member, stream)).toList();
   }
 
   public List<FormerQueryInfo> formerQueries(String name) {
-    return new FormerQueries(context, owners.stream(name), queries(name)).list();
+    return new FormerQueries(context, protocols, owners.stream(name), queries(name)).list();
   }
 
   private static LocalMember later(LocalMember one, LocalMember other) {
@@ -201,8 +205,8 @@ public final class ControllerViews {
         state.schema(),
         state.metadata(),
         List.copyOf(devices),
-        state.needsNewCredentials(
-            context.settings().trusteeCertificates().stream().map(Trust::parseUnverified).toList()),
+        state.lacksProvedCounts()
+            || protocols.all().stream().anyMatch(rules -> rules.needsNewCredentials(state)),
         stream.isSuspended(),
         Rejections.of(context, stream));
   }
@@ -232,18 +236,18 @@ public final class ControllerViews {
         .toList();
   }
 
-  private static BudgetInfo describe(OwnedStream stream, AttributeBudget allowance, long at) {
+  private static BudgetInfo describe(OwnedStream stream, AttributeBudget budget, long at) {
     Account account = stream.owner().account();
-    Window period = allowance.periodAt(at);
-    boolean renews = allowance.budget().periodMillis() > 0;
+    Window period = budget.periodAt(at);
+    boolean renews = budget.limit().periodMillis() > 0;
     return new BudgetInfo(
         stream.name(),
-        allowance.attribute(),
+        budget.attribute(),
         renews ? Instant.ofEpochMilli(period.start()) : null,
         renews ? Instant.ofEpochMilli(period.end()) : null,
-        Budget.epsilon(allowance.budget().epsilonMicros()),
-        Budget.epsilon(account.charged(allowance, period)),
-        Budget.epsilon(account.remaining(allowance, period)));
+        Budget.epsilon(budget.limit().epsilonMicros()),
+        Budget.epsilon(account.charged(budget, period)),
+        Budget.epsilon(account.remaining(budget, period)));
   }
 
   private static ReleaseInfo describe(Track track, ReleaseRun run) {
@@ -263,12 +267,12 @@ public final class ControllerViews {
         Instant.ofEpochMilli(run.lastAt()));
   }
 
-  private QueryInfo describe(LocalMember seat, OwnedStream stream) {
-    Plan plan = seat.plan().plan();
+  private QueryInfo describe(LocalMember member, OwnedStream stream) {
+    Plan plan = member.plan().plan();
     Disclosure disclosure = plan.disclosure();
     OutputMap map =
         OutputMap.resolve(disclosure, schemas.latest(stream.state().schema())).accepted();
-    Refusal refusal = admission.preview(seat, stream);
+    Refusal refusal = enforcer.preview(member, stream);
     return new QueryInfo(
         plan.service(),
         plan.query(),
@@ -279,7 +283,7 @@ public final class ControllerViews {
         plan.floor(),
         plan.rosterSize(),
         refusal == null ? null : refusal.code(),
-        seat.plan().trustees().stream().map(Identity::name).toList(),
+        member.plan().trusteeNames().orElse(List.of()),
         spelling(plan.recipient()));
   }
 

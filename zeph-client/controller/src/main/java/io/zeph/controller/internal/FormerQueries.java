@@ -5,8 +5,10 @@ import io.zeph.controller.QueryInfo;
 import io.zeph.controller.internal.budget.ReleasePurpose;
 import io.zeph.controller.internal.budget.ReleaseRun;
 import io.zeph.controller.internal.budget.Track;
+import io.zeph.controller.internal.owner.EnrolmentRules;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.StreamState;
+import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.PolicyCheck;
@@ -15,7 +17,6 @@ import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.OptionKind;
-import io.zeph.shared.internal.schema.Protocol;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -31,7 +32,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param listing the queries that do list the stream
  */
-record FormerQueries(PartyContext context, OwnedStream stream, List<QueryInfo> listing) {
+record FormerQueries(
+    PartyContext context,
+    ByProtocol<EnrolmentRules> protocols,
+    OwnedStream stream,
+    List<QueryInfo> listing) {
   private record LastRelease(ReleasePurpose purpose, ReleaseRun run) {}
 
   /** The most recent first. */
@@ -99,7 +104,7 @@ record FormerQueries(PartyContext context, OwnedStream stream, List<QueryInfo> l
 
   private @Nullable Refusal refusal(LastRelease last, Choice choice) {
     // The query may well go on under two-server, where no controller sees it.
-    if (choice.protocol() == Protocol.TWO_SERVER) {
+    if (!protocols.of(choice.protocol()).isAnsweredByController()) {
       return Refusal.REPORTED_BY_DEVICE;
     }
     ReleasePurpose.Series series = last.purpose().series();

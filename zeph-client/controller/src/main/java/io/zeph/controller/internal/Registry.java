@@ -2,11 +2,13 @@ package io.zeph.controller.internal;
 
 import io.zeph.controller.internal.grant.GrantManager;
 import io.zeph.controller.internal.grant.RetentionManager;
+import io.zeph.controller.internal.owner.EnrolmentRules;
 import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerRegistry;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.owner.SchemaStore;
+import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
 import java.util.function.Consumer;
 
@@ -20,9 +22,10 @@ public final class Registry extends OwnerRegistry {
       PartyContext context,
       SchemaStore schemas,
       OwnerStore owners,
+      ByProtocol<EnrolmentRules> protocols,
       Consumer<HostedOwner> afterChange,
       Consumer<HostedOwner> beforeErasure) {
-    super(context, schemas, owners, afterChange);
+    super(context, schemas, owners, protocols, afterChange);
     this.beforeErasure = beforeErasure;
   }
 

@@ -5,6 +5,7 @@ import static io.zeph.controller.internal.Deployment.START;
 import static io.zeph.controller.internal.Deployment.at;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
@@ -12,8 +13,10 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.plan.PlanRoster;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartySettings;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
@@ -21,7 +24,9 @@ import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
 import java.security.SecureRandom;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 
 /** A ledger, an issuer and a clock, for the parts of a host by themselves. */
@@ -109,5 +114,14 @@ public abstract class ContextFixture {
 
   protected int rows(String table) {
     return context.ledger().query("SELECT count(*) FROM " + table, row -> row.getInt(1)).get(0);
+  }
+
+  protected static PlanRoster rosterOf(List<RosterEntry> entries) {
+    Map<Bytes, Identity> parsed = new HashMap<>();
+    return new PlanRoster(
+        entries,
+        entries.stream()
+            .map(each -> parsed.computeIfAbsent(each.certificate(), Trust::parseUnverified))
+            .toList());
   }
 }

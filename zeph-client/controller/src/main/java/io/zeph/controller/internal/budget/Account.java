@@ -62,24 +62,24 @@ public final class Account {
   }
 
   /** In millionths. Nothing is left of a period in which a restore may have lost charges. */
-  public long remaining(AttributeBudget allowance, Window period) {
+  public long remaining(AttributeBudget budget, Window period) {
     return mayHaveForgotten(period)
         ? 0
-        : Math.max(0, allowance.budget().epsilonMicros() - charged(allowance, period));
+        : Math.max(0, budget.limit().epsilonMicros() - charged(budget, period));
   }
 
-  public long charged(AttributeBudget allowance, Window period) {
+  public long charged(AttributeBudget budget, Window period) {
     if (totals.size() > CACHED_TOTALS) {
       totals.clear();
     }
     return totals.computeIfAbsent(
-        new Pot(allowance.schema(), allowance.attribute(), period), this::addUp);
+        new Pot(budget.schema(), budget.attribute(), period), this::addUp);
   }
 
   /** The end of the last window that was charged to a budget, or may have been, or else 0. */
-  public long chargedUntil(AttributeBudget allowance) {
+  public long chargedUntil(AttributeBudget budget) {
     return tracks().stream()
-        .filter(track -> track.purpose().cost(allowance.schema(), allowance.attribute()) > 0)
+        .filter(track -> track.purpose().cost(budget.schema(), budget.attribute()) > 0)
         .flatMap(track -> track.runs().stream())
         .mapToLong(ReleaseRun::until)
         .reduce(Math.max(0, restoredAt + TimeBounds.CLOCK_SKEW_MILLIS), Math::max);

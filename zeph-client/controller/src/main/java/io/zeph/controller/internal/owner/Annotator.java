@@ -1,16 +1,14 @@
 package io.zeph.controller.internal.owner;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.CountLayout;
 import io.zeph.shared.internal.message.FormerMetadata;
-import io.zeph.shared.internal.message.Registrant;
-import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.policy.Policy;
@@ -28,10 +26,12 @@ final class Annotator {
 
   private final PartyContext context;
   private final SchemaStore schemas;
+  private final ByProtocol<EnrolmentRules> protocols;
 
-  Annotator(PartyContext context, SchemaStore schemas) {
+  Annotator(PartyContext context, SchemaStore schemas, ByProtocol<EnrolmentRules> protocols) {
     this.context = context;
     this.schemas = schemas;
+    this.protocols = protocols;
   }
 
   void announce(OwnedStream stream) {
@@ -165,35 +165,10 @@ final class Annotator {
         epoch.rawAttributes(),
         epoch.perEvent(),
         ingestKey,
-        registration(stream, number),
+        protocols.all().stream()
+            .flatMap(rules -> rules.registration(stream, number).stream())
+            .findFirst()
+            .orElse(null),
         epoch.provesCounts() ? CountLayout.strides(schema) : List.of());
-  }
-
-  /** Without one, the heavy server keeps none of the reports that a device still sends. */
-  private @Nullable Registration registration(OwnedStream stream, int number) {
-    StreamState.Reporting reporting = stream.state().epochs().get(number).reporting();
-    if (reporting == null
-        || number <= stream.state().lastEpoch() - Registration.MAX_PER_STREAM
-        || reporting.terms().choices().stream()
-            .noneMatch(stream.state().policy().policy().choices()::contains)) {
-      return null;
-    }
-    Secret secret = stream.auth(number).reportSecret();
-    Registrant device = new Registrant(reporting.terms(), Registrant.keyIdOf(secret));
-    Bytes sealedFor =
-        Registration.context(
-            context.settings().topics().deployment(),
-            stream.owner().name(),
-            stream.owner().id(),
-            stream.name(),
-            device);
-    return new Registration(
-        device,
-        reporting.lightServer().id(),
-        reporting
-            .lightServer()
-            .seal(Registration.LABEL, sealedFor, secret.expose(), context.random()),
-        stream.state().consentFrom(reporting),
-        Consents.sign(stream, number, reporting, sealedFor, context.now()));
   }
 }

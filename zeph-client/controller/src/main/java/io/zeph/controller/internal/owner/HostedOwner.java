@@ -23,9 +23,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One owner's controller: its keys, its streams and what it has released. */
+/** One owner on this host: its controller's keys, its streams and what it has released. */
 public final class HostedOwner {
-  /** The service and a full panel of trustees, twice over. */
+  /** The service and a full committee of trustees, twice over. */
   private static final int MAX_AGREEMENTS = 2 * (1 + Committee.MAX_TRUSTEES);
 
   private final String name;
@@ -77,9 +77,9 @@ public final class HostedOwner {
   }
 
   /** Whether a light server keeps this budget in some of a period, and may have spent all of it. */
-  public boolean hasLeased(AttributeBudget allowance, Window period) {
+  public boolean hasLeased(AttributeBudget budget, Window period) {
     return streams.values().stream()
-        .flatMap(each -> each.state().leasesOf(allowance).stream())
+        .flatMap(each -> each.state().leasesOf(budget).stream())
         .anyMatch(lease -> lease.time().overlaps(period));
   }
 
@@ -109,6 +109,10 @@ public final class HostedOwner {
       }
     }
     return verified != null && context.isCurrent(verified);
+  }
+
+  public Bytes sign(String label, Bytes message) {
+    return keys.sign(label, message);
   }
 
   PrivateKeys keys() {

@@ -8,6 +8,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.AnnotationLimits;
@@ -35,19 +36,20 @@ public abstract class OwnerRegistry {
   protected final SchemaStore schemas;
   protected final OwnerStore owners;
   private final Annotator annotator;
-  private final Renewals renewals;
+  private final ByProtocol<EnrolmentRules> protocols;
   private final Consumer<HostedOwner> afterChange;
 
   protected OwnerRegistry(
       PartyContext context,
       SchemaStore schemas,
       OwnerStore owners,
+      ByProtocol<EnrolmentRules> protocols,
       Consumer<HostedOwner> afterChange) {
     this.context = context;
     this.schemas = schemas;
     this.owners = owners;
-    this.annotator = new Annotator(context, schemas);
-    this.renewals = new Renewals(context, owners, annotator);
+    this.annotator = new Annotator(context, schemas, protocols);
+    this.protocols = protocols;
     this.afterChange = afterChange;
   }
 
@@ -89,7 +91,7 @@ public abstract class OwnerRegistry {
     StreamEditor editor = editor();
     List<StreamState> states =
         enrolments.stream().map(each -> editor.create(owners.owner(each.owner()), each)).toList();
-    ReportingEditor.requireOneKeeper(enrolments, states);
+    protocols.all().forEach(rules -> rules.checkBatch(enrolments, states));
     List<Credentials> credentials = new ArrayList<>();
     for (int i = 0; i < states.size(); i++) {
       Enrolment enrolment = enrolments.get(i);
@@ -176,8 +178,8 @@ public abstract class OwnerRegistry {
     owners.all().forEach(owner -> owner.streams().forEach(annotator::announce));
   }
 
-  public void renewConsents() {
-    renewals.renewDue();
+  public void renewAnnotations() {
+    protocols.all().forEach(rules -> rules.renewDue(annotator::announce));
   }
 
   protected final CommandSigner commands() {
@@ -185,7 +187,7 @@ public abstract class OwnerRegistry {
   }
 
   private StreamEditor editor() {
-    return new StreamEditor(context, schemas);
+    return new StreamEditor(context, schemas, protocols);
   }
 
   private void update(OwnedStream stream, StreamState next) {

@@ -5,6 +5,7 @@ import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.InvalidInputException;
@@ -28,7 +29,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks an owner's wishes, and works out the state of a stream that follows. It stores nothing.
+ * Checks a change that an owner asks for, and works out the state of a stream that follows. It
+ * stores nothing.
  */
 final class StreamEditor {
   private static final int SECRET_LENGTH = 32;
@@ -40,11 +42,13 @@ final class StreamEditor {
 
   private final PartyContext context;
   private final SchemaStore schemas;
+  private final ByProtocol<EnrolmentRules> protocols;
   private final Map<Parsed, PolicyDocument> documents = new HashMap<>();
 
-  StreamEditor(PartyContext context, SchemaStore schemas) {
+  StreamEditor(PartyContext context, SchemaStore schemas, ByProtocol<EnrolmentRules> protocols) {
     this.context = context;
     this.schemas = schemas;
+    this.protocols = protocols;
   }
 
   /** The first device may send any history. The policy decides whether it can be used. */
@@ -134,12 +138,10 @@ final class StreamEditor {
               + Instant.ofEpochMilli(old.fromTick() * schema.tickMillis()));
     }
     DeviceOptions options = device == null ? new DeviceOptions(null, old.perEvent()) : device;
-    StreamState.Reporting replaced = old.reporting();
-    StreamState ended =
-        replaced == null
-            ? state
-            : state.withLastReporting(
-                replaced.lapsingAt(Consents.lastExpiry(stream, replaced, context.now())));
+    StreamState ended = state;
+    for (EnrolmentRules rules : protocols.all()) {
+      ended = rules.retireDevice(stream, ended);
+    }
     return ended.withEpoch(
         epoch(
             stream.owner(),
@@ -221,16 +223,20 @@ final class StreamEditor {
         throw new InvalidInputException(Suggestions.unknown("attribute", name, known));
       }
     }
-    long consent = Math.max(fromTick * schema.tickMillis(), policy.backfill() ? 0 : context.now());
-    return new StreamState.Epoch(
-        fromTick,
-        Secret.random(SECRET_LENGTH, context.random()),
-        schemas.latestVersion(schema.name()),
-        known.stream().filter(wanted::contains).toList(),
-        device.perEvent(),
-        new ReportingEditor(context, owner, schema)
-            .of(stream, earlier, policy, consent, device.perEvent() || !wanted.isEmpty()),
-        !device.legacySdk());
+    StreamState.Epoch epoch =
+        new StreamState.Epoch(
+            fromTick,
+            Secret.random(SECRET_LENGTH, context.random()),
+            schemas.latestVersion(schema.name()),
+            known.stream().filter(wanted::contains).toList(),
+            device.perEvent(),
+            null,
+            !device.legacySdk());
+    for (EnrolmentRules rules : protocols.all()) {
+      epoch =
+          rules.equip(new EnrolmentRules.NewDevice(owner, stream, earlier, schema, policy), epoch);
+    }
+    return epoch;
   }
 
   private PolicyDocument read(PolicyText text, Schema schema, String owner, String stream) {
@@ -238,11 +244,8 @@ final class StreamEditor {
         documents.computeIfAbsent(
             new Parsed(schema.name(), text),
             unused -> PolicyParser.parse(text.source(), text.yaml(), schema));
-    if (document.policy().needsTrustees() && document.policy().trustees().isEmpty()) {
-      throw new InvalidInputException(
-          text.source()
-              + ": a chosen option works through trustees; name those you trust, as in trustees:"
-              + " [NAME]");
+    for (Choice choice : document.policy().choices()) {
+      protocols.of(choice.protocol()).checkPolicy(text.source(), document.policy());
     }
     if (!text.template()) {
       requireSame(text, "stream", document.stream(), stream);

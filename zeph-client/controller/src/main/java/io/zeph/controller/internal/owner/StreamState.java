@@ -1,15 +1,12 @@
 package io.zeph.controller.internal.owner;
 
 import io.zeph.crypto.internal.Secret;
-import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.report.ReportTerms;
-import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
@@ -19,7 +16,6 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +68,7 @@ public record StreamState(
       boolean perEvent,
       @Nullable Reporting reporting,
       boolean provesCounts) {
-    Epoch with(Reporting next) {
+    public Epoch with(Reporting next) {
       return new Epoch(
           fromTick, master, schemaVersion, rawAttributes, perEvent, next, provesCounts);
     }
@@ -95,8 +91,9 @@ public record StreamState(
   /**
    * What a device reports, in the rounds between the two times, and who opens their totals.
    *
-   * @param lapsesAtMillis of a replaced device, when the last consent expires that was signed
-   *     without its border; else 0. The device may go on, and its rounds open until then.
+   * @param lapsesAtMillis 0 unless the device was replaced. Then it is when the last consent
+   *     expires that was signed before the replacement. Until then the old device may go on
+   *     reporting, and its rounds can still open.
    */
   @Changed(in = 2, was = ReportingV1.class)
   public record Reporting(
@@ -106,23 +103,13 @@ public record StreamState(
       long fromMillis,
       long untilMillis,
       long lapsesAtMillis) {
-    /** The choices of the terms that a policy makes too, if it accepts the two servers. */
-    List<Choice> allowedBy(Policy policy) {
-      boolean accepted =
-          policy.trustees().contains(lightServerName)
-              && policy.recipient() == null
-              && (policy.service() == null || policy.service().equals(terms.service()));
-      return accepted
-          ? terms.choices().stream().filter(policy.choices()::contains).toList()
-          : List.of();
-    }
 
     /** The time until which a replaced device's reports of some attribute can be opened. */
-    long lingersUntil(Collection<String> attributes) {
+    public long lingersUntil(Collection<String> attributes) {
       return Collections.disjoint(terms.attributes(), attributes) ? 0 : lapsesAtMillis;
     }
 
-    Reporting lapsingAt(long millis) {
+    public Reporting lapsingAt(long millis) {
       return new Reporting(
           terms,
           lightServerName,
@@ -146,7 +133,7 @@ public record StreamState(
     }
   }
 
-  /** A time in which a light server keeps a budget. */
+  /** A time in which a light server, and not this controller, accounts for a budget. */
   public record Lease(PublicKeys lightServer, Window time) {}
 
   public DatedPolicy policy() {
@@ -185,28 +172,6 @@ public record StreamState(
     return List.of();
   }
 
-  /** Since when every policy has allowed as much of a device's reports as the current one does. */
-  long consentFrom(Reporting reporting) {
-    Policy current = policy().policy();
-    List<Choice> kept =
-        reporting.terms().choices().stream().filter(current.choices()::contains).toList();
-    long from = policy().since();
-    long neededUntil = current.validUntilMillis();
-    for (int i = policies.size() - 1; i >= 0; i--) {
-      Policy then = policies.get(i).policy();
-      if (!reporting.allowedBy(then).containsAll(kept)
-          || then.validFromMillis() > current.validFromMillis()
-          || then.validUntilMillis() < neededUntil) {
-        break;
-      }
-      from = then.backfill() ? 0 : policies.get(i).since();
-      // The policy before has its say on every round that began under it, and on no later one.
-      neededUntil =
-          Math.min(neededUntil, policies.get(i).since() + reporting.terms().roundMillis());
-    }
-    return from;
-  }
-
   /** Whether an epoch exists and holds all of the ticks {@code [fromTick, untilTick)}. */
   public boolean epochHolds(int number, long fromTick, long untilTick) {
     return number >= 0
@@ -215,33 +180,22 @@ public record StreamState(
         && (number == lastEpoch() || untilTick <= epochs.get(number + 1).fromTick());
   }
 
-  /** Whether the policy has a shift or two-server terms that the newest device cannot serve. */
-  public boolean needsNewCredentials(List<Identity> trustees) {
-    Policy policy = policy().policy();
-    if (!epochs.get(lastEpoch()).provesCounts()
-        && policy.choices().stream().anyMatch(each -> each.limits().shift() != 0)) {
-      return true;
-    }
-    List<Choice> wanted =
-        policy.choices().stream().filter(each -> each.protocol() == Protocol.TWO_SERVER).toList();
-    Reporting reporting = epochs.get(lastEpoch()).reporting();
-    if (reporting == null) {
-      return !wanted.isEmpty();
-    }
-    return !Set.copyOf(wanted).equals(Set.copyOf(reporting.terms().choices()))
-        || !policy.trustees().get(0).equals(reporting.lightServerName())
-        || trustees.stream().noneMatch(each -> each.keys().equals(reporting.lightServer()))
-        || policy.validUntilMillis() != reporting.untilMillis();
+  /**
+   * Whether the policy has a shift, and the newest device cannot prove the counts that it needs.
+   */
+  public boolean lacksProvedCounts() {
+    return !epochs.get(lastEpoch()).provesCounts()
+        && policy().policy().choices().stream().anyMatch(each -> each.limits().shift() != 0);
   }
 
-  public List<Lease> leasesOf(AttributeBudget allowance) {
+  public List<Lease> leasesOf(AttributeBudget budget) {
     List<Lease> leases = new ArrayList<>();
-    for (int number = 0; number <= lastEpoch() && schema.equals(allowance.schema()); number++) {
+    for (int number = 0; number <= lastEpoch() && schema.equals(budget.schema()); number++) {
       Reporting reporting = epochs.get(number).reporting();
       if (reporting != null
           && reporting
               .terms()
-              .choice(allowance.attribute())
+              .choice(budget.attribute())
               .filter(choice -> choice.budget() != null)
               .isPresent()) {
         long replacedAt =
@@ -284,7 +238,7 @@ public record StreamState(
     return new StreamState(schema, salt, metadata, policies, List.copyOf(all), formerMetadata);
   }
 
-  StreamState withLastReporting(Reporting reporting) {
+  public StreamState withLastReporting(Reporting reporting) {
     List<Epoch> all = new ArrayList<>(epochs);
     all.set(lastEpoch(), epochs.get(lastEpoch()).with(reporting));
     return new StreamState(schema, salt, metadata, policies, List.copyOf(all), formerMetadata);

@@ -7,6 +7,7 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.plan.PlanRoster;
 import io.zeph.party.internal.plan.PlanStore;
 import io.zeph.party.internal.runtime.PartyContext;
@@ -21,11 +22,14 @@ import org.jspecify.annotations.Nullable;
 /** The plans that name a controller of this host. */
 public final class ControllerPlans extends PlanStore<HeldPlan> {
   private final OwnerStore owners;
+  private final ByProtocol<PlanDelivery> deliveries;
   private final List<Bytes> unprepared = new ArrayList<>();
 
-  public ControllerPlans(PartyContext context, OwnerStore owners) {
+  public ControllerPlans(
+      PartyContext context, OwnerStore owners, ByProtocol<PlanDelivery> deliveries) {
     super(context);
     this.owners = owners;
+    this.deliveries = deliveries;
     load();
   }
 
@@ -38,9 +42,9 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     }
   }
 
-  /** Readies the masks of new plans before their first READY, unless they were retired at once. */
-  public void prepareMasks() {
-    unprepared.stream().map(this::find).filter(Objects::nonNull).forEach(HeldPlan::prepareMasks);
+  /** Prepares new plans before their first answer, unless they were retired in the same batch. */
+  public void prepareNew() {
+    unprepared.stream().map(this::find).filter(Objects::nonNull).forEach(HeldPlan::prepare);
     unprepared.clear();
   }
 
@@ -55,7 +59,7 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
 
   @Override
   protected boolean needsRoster(Plan plan) {
-    return plan.setup().thirdParties().isEmpty();
+    return deliveries.of(plan.protocol()) instanceof PlanDelivery.WholeRoster;
   }
 
   @Override
@@ -65,11 +69,12 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
 
   @Override
   protected @Nullable HeldPlan adopt(Bytes id, Plan plan, PlanRoster roster) {
-    HeldPlan held = new HeldPlan(id, plan, roster, context);
+    HeldPlan held =
+        ((PlanDelivery.WholeRoster) deliveries.of(plan.protocol())).hold(id, plan, roster);
     for (int member = 0; member < roster.size(); member++) {
       HostedOwner owner = owners.withId(roster.controllerId(member));
       if (owner != null) {
-        held.seat(owner, member, roster.entry(member));
+        held.addMember(owner, member, roster.entry(member));
       }
     }
     if (!held.hasParticipants()) {
@@ -84,7 +89,10 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     plan.close();
   }
 
-  /** The seats are only the service's word. The trustees hold each against the roster. */
+  /**
+   * Takes a controller's own entries on the service's word. Third parties check them against the
+   * roster.
+   */
   private void onSeating(Broadcast.Seating seating, byte[] received) {
     if (seating.places().stream().allMatch(place -> owners.withId(place.controller()) == null)
         || !isSigned(Broadcast.Seating.LABEL, seating.signedBytes(received), seating.signature())) {
@@ -92,18 +100,18 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     }
     Plan plan = Plan.FORMAT.decode(seating.plan().toArray());
     Bytes id = Plan.idOf(seating.plan());
-    if (needsRoster(plan) || isRetired(id)) {
+    if (!(deliveries.of(plan.protocol()) instanceof PlanDelivery.OwnEntries delivery)
+        || isRetired(id)) {
       return;
     }
     requireSaneSize(plan);
-    HeldPlan held =
-        Objects.requireNonNullElseGet(find(id), () -> new HeldPlan(id, plan, null, context));
+    HeldPlan held = Objects.requireNonNullElseGet(find(id), () -> delivery.hold(id, plan));
     boolean added = false;
     for (Broadcast.RosterMember place : seating.places()) {
       HostedOwner owner = owners.withId(place.controller());
       if (owner != null && place.member() >= 0 && place.member() < plan.rosterSize()) {
         added |=
-            held.seat(
+            held.addMember(
                 owner,
                 place.member(),
                 new RosterEntry(place.stream(), Bytes.EMPTY, place.counted()));

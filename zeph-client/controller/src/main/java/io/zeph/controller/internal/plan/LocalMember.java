@@ -22,15 +22,15 @@ public final class LocalMember {
       Checked<ReleaseTerms> terms) {}
 
   private final Participant participant;
-  private final int member;
+  private final int index;
   private final RosterEntry entry;
   private final Map<Integer, StreamCipher> ciphers = new HashMap<>(2);
   @Nullable Verdict verdict;
 
-  LocalMember(Participant participant, int member, RosterEntry entry) {
+  LocalMember(Participant participant, int index, RosterEntry entry) {
     this.entry = entry;
     this.participant = participant;
-    this.member = member;
+    this.index = index;
   }
 
   public Participant participant() {
@@ -45,25 +45,14 @@ public final class LocalMember {
     return participant.owner();
   }
 
-  public int member() {
-    return member;
+  /** Its position on the roster. */
+  public int index() {
+    return index;
   }
 
-  /** It has no certificate in a plan with trustees. */
+  /** It has no certificate unless the controller got the whole roster. */
   public RosterEntry entry() {
     return entry;
-  }
-
-  /** With trustees, they check this as they verify the descriptor. */
-  boolean isListedForItsOwner() {
-    return plan().hasTrustees() || plan().roster().ownerName(member).equals(owner().name());
-  }
-
-  /** With trustees, they check the rest of the roster. */
-  boolean ownerHasOtherStreams() {
-    return plan().hasTrustees()
-        ? participant.seats().size() > 1
-        : plan().roster().ownerHasOtherStreams(member);
   }
 
   /** The stream, if this controller has it. */

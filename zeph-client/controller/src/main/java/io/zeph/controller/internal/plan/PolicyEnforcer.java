@@ -6,7 +6,6 @@ import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.controller.internal.owner.StreamState;
-import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.TimeBounds;
@@ -21,7 +20,6 @@ import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Policy;
-import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -33,8 +31,9 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds a plan and one of its windows against a controller's own schema, policies, metadata and
- * ledger. It runs before a stream is called ready, and again before its token is made.
+ * Checks a plan and one of its windows against the controller's own schema, policies, metadata and
+ * ledger, under every protocol. It runs when a window is requested, and again before its token is
+ * made.
  */
 public final class PolicyEnforcer {
 
@@ -46,8 +45,8 @@ public final class PolicyEnforcer {
     this.schemas = schemas;
   }
 
-  public Checked<ReleaseTerms> check(LocalMember seat, int epoch, Window window) {
-    OwnedStream stream = seat.stream();
+  public Checked<ReleaseTerms> check(LocalMember member, int epoch, Window window) {
+    OwnedStream stream = member.stream();
     if (stream == null) {
       return Checked.refuse(Refusal.UNKNOWN_STREAM);
     }
@@ -59,32 +58,32 @@ public final class PolicyEnforcer {
     }
     List<StreamState.DatedPolicy> policies = stream.state().policiesOver(window.start());
     Checked<ReleaseTerms> terms =
-        cachedTerms(seat, stream, epoch, policies, stream.state().metadataAt(window.start()));
+        cachedTerms(member, stream, epoch, policies, stream.state().metadataAt(window.start()));
     if (terms.isRefused()) {
       return terms;
     }
-    Refusal refusal = ofWindow(seat, terms.value(), policies, window);
+    Refusal refusal = ofWindow(member, terms.value(), policies, window);
     if (refusal == null) {
-      refusal = ofLedger(seat.owner(), terms.value(), window);
+      refusal = ofLedger(member.owner(), terms.value(), window);
     }
     return refusal == null ? terms : Checked.refuse(refusal);
   }
 
   /** Why the stream stays out of a plan as things stand, or out of its next window, if it does. */
-  public @Nullable Refusal preview(LocalMember seat, OwnedStream stream) {
+  public @Nullable Refusal preview(LocalMember member, OwnedStream stream) {
     if (stream.isSuspended()) {
       return Refusal.SUSPENDED;
     }
     StreamState state = stream.state();
     Checked<ReleaseTerms> terms =
-        terms(seat, stream, state.lastEpoch(), List.of(state.policy()), state.metadata());
+        terms(member, stream, state.lastEpoch(), List.of(state.policy()), state.metadata());
     if (terms.isRefused()) {
       return terms.refusal();
     }
     if (isStillReported(terms.value(), context.now())) {
       return Refusal.REPORTED_BY_DEVICE;
     }
-    Plan plan = seat.plan().plan();
+    Plan plan = member.plan().plan();
     long deviceFrom =
         state.epochs().get(state.lastEpoch()).fromTick() * terms.value().schema().tickMillis();
     long from = Math.max(context.now(), Math.max(deviceFrom, plan.fromMillis()));
@@ -92,7 +91,7 @@ public final class PolicyEnforcer {
       return null;
     }
     Window next = plan.disclosure().windows().firstFrom(from);
-    return plan.covers(next) ? check(seat, state.lastEpoch(), next).refused() : null;
+    return plan.covers(next) ? check(member, state.lastEpoch(), next).refused() : null;
   }
 
   /** A replaced two-server device may send the same readings, for as long as they can open. */
@@ -103,12 +102,12 @@ public final class PolicyEnforcer {
 
   @SuppressWarnings("ReferenceEquality") // Any change to a stream makes a new state.
   private Checked<ReleaseTerms> cachedTerms(
-      LocalMember seat,
+      LocalMember member,
       OwnedStream stream,
       int epoch,
       List<StreamState.DatedPolicy> policies,
       Map<String, String> metadata) {
-    LocalMember.Verdict verdict = seat.verdict;
+    LocalMember.Verdict verdict = member.verdict;
     if (verdict == null
         || verdict.state() != stream.state()
         || verdict.epoch() != epoch
@@ -120,24 +119,24 @@ public final class PolicyEnforcer {
               epoch,
               policies.size(),
               metadata,
-              terms(seat, stream, epoch, policies, metadata));
-      seat.verdict = verdict;
+              terms(member, stream, epoch, policies, metadata));
+      member.verdict = verdict;
     }
     return verdict.terms();
   }
 
   private Checked<ReleaseTerms> terms(
-      LocalMember seat,
+      LocalMember member,
       OwnedStream stream,
       int epoch,
       List<StreamState.DatedPolicy> policies,
       Map<String, String> metadata) {
-    Refusal fault = ofSeat(seat, stream, stream.state().epochs().get(epoch), metadata);
+    Refusal fault = ofMember(member, stream, stream.state().epochs().get(epoch), metadata);
     if (fault != null) {
       return Checked.refuse(fault);
     }
     Schema schema = schemas.of(stream.state(), epoch);
-    Checked<OutputMap> map = seat.plan().map(schema);
+    Checked<OutputMap> map = member.plan().map(schema);
     if (map.isRefused()) {
       return Checked.refuse(map.refusal());
     }
@@ -146,40 +145,41 @@ public final class PolicyEnforcer {
         && !Collections.disjoint(reporting.terms().attributes(), map.value().sources())) {
       return Checked.refuse(Refusal.REPORTED_BY_DEVICE);
     }
-    Checked<Demands> present = demands(seat, map.value(), stream.state().policy().policy());
+    Checked<Demands> present = demands(member, map.value(), stream.state().policy().policy());
     if (present.isRefused()) {
       return Checked.refuse(present.refusal());
     }
     List<Checked<Demands>> all =
-        policies.stream().map(dated -> demands(seat, map.value(), dated.policy())).toList();
+        policies.stream().map(dated -> demands(member, map.value(), dated.policy())).toList();
     if (all.isEmpty() || all.stream().anyMatch(Checked::isRefused)) {
       return Checked.refuse(Refusal.BACKFILL_NOT_ALLOWED);
     }
     ReleaseTerms terms =
-        strictest(seat, stream, epoch, map.value(), all.stream().map(Checked::value).toList());
+        strictest(member, stream, epoch, map.value(), all.stream().map(Checked::value).toList());
     boolean shifted = terms.distortions().stream().anyMatch(each -> each.shifts(map.value()));
     return shifted && !stream.state().epochs().get(epoch).provesCounts()
         ? Checked.refuse(Refusal.COUNTS_UNPROVED)
         : Checked.accept(terms);
   }
 
-  private static @Nullable Refusal ofSeat(
-      LocalMember seat, OwnedStream stream, StreamState.Epoch epoch, Map<String, String> metadata) {
-    HeldPlan held = seat.plan();
+  private static @Nullable Refusal ofMember(
+      LocalMember member,
+      OwnedStream stream,
+      StreamState.Epoch epoch,
+      Map<String, String> metadata) {
+    HeldPlan held = member.plan();
     Disclosure disclosure = held.plan().disclosure();
     if (held.fault() != null) {
       return held.fault();
     }
-    if (held.plan().protocol() == Protocol.TWO_SERVER) {
-      return Refusal.INVALID_PLAN;
-    }
-    if (!seat.isListedForItsOwner()) {
+
+    if (!held.isListedForItsOwner(member)) {
       return Refusal.INVALID_ROSTER;
     }
     if (!held.plan().filter().matches(stream.name(), metadata)) {
       return Refusal.METADATA_MISMATCH;
     }
-    if (disclosure.noisy() && seat.ownerHasOtherStreams()) {
+    if (disclosure.noisy() && held.ownerHasOtherStreams(member)) {
       return Refusal.ONE_STREAM_PER_OWNER;
     }
     if (disclosure.noisy() && epoch.perEvent()) {
@@ -188,54 +188,56 @@ public final class PolicyEnforcer {
     return null;
   }
 
-  private static Checked<Demands> demands(LocalMember seat, OutputMap map, Policy policy) {
-    Plan plan = seat.plan().plan();
+  private static Checked<Demands> demands(LocalMember member, OutputMap map, Policy policy) {
+    Plan plan = member.plan().plan();
     Checked<Demands> demands = PolicyCheck.of(map, plan.service(), plan.protocol(), policy);
     if (demands.isRefused()) {
       return demands;
     }
-    // Peers cannot see this policy, so a public stream must itself refuse to fill their floor.
-    if (seat.entry().counted() && !demands.value().counted()) {
+    // A public stream hides nobody. Peers cannot see its policy, so it must itself refuse to be
+    // counted.
+    if (member.entry().counted() && !demands.value().counted()) {
       return Checked.refuse(Refusal.INVALID_ROSTER);
     }
-    List<String> trustees =
-        seat.plan().hasTrustees()
-            ? seat.plan().trustees().stream().map(Identity::name).toList()
-            : null;
+    List<String> trustees = member.plan().trusteeNames().orElse(null);
     return PolicyCheck.ofParties(policy, demands.value(), trustees, plan.recipient())
-        .or(() -> demands.value().check(plan, seat.plan().countedOwners()))
+        .or(() -> demands.value().check(plan, member.plan().countedOwners()))
         .map(Checked::<Demands>refuse)
         .orElse(demands);
   }
 
   private ReleaseTerms strictest(
-      LocalMember seat, OwnedStream stream, int epoch, OutputMap map, List<Demands> all) {
+      LocalMember member, OwnedStream stream, int epoch, OutputMap map, List<Demands> all) {
     Schema schema = schemas.of(stream.state(), epoch);
     Set<String> exclusive = new TreeSet<>();
-    Set<AttributeBudget> allowances = new LinkedHashSet<>();
+    Set<AttributeBudget> budgets = new LinkedHashSet<>();
     Set<Distortion> distortions = new LinkedHashSet<>();
     for (Demands demands : all) {
       exclusive.addAll(demands.exclusive());
       distortions.addAll(demands.distortions());
       demands
           .budgets()
-          .forEach(
-              (name, budget) -> allowances.add(new AttributeBudget(schema.name(), name, budget)));
+          .forEach((name, limit) -> budgets.add(new AttributeBudget(schema.name(), name, limit)));
     }
     ReleasePurpose purpose =
         new ReleasePurpose(
-            seat.plan().series(),
+            member.plan().series(),
             List.copyOf(exclusive),
-            allowances.stream().map(AttributeBudget::attribute).distinct().sorted().toList(),
+            budgets.stream().map(AttributeBudget::attribute).distinct().sorted().toList(),
             List.copyOf(map.sources()),
-            seat.plan().isMasked() && seat.entry().counted() && seat.plan().plan().floor() > 0);
+            member.plan().isOfPopulation()
+                && member.entry().counted()
+                && member.plan().plan().floor() > 0);
     return new ReleaseTerms(
-        stream, epoch, schema, map, purpose, List.copyOf(allowances), List.copyOf(distortions));
+        stream, epoch, schema, map, purpose, List.copyOf(budgets), List.copyOf(distortions));
   }
 
   private @Nullable Refusal ofWindow(
-      LocalMember seat, ReleaseTerms terms, List<StreamState.DatedPolicy> policies, Window window) {
-    Plan plan = seat.plan().plan();
+      LocalMember member,
+      ReleaseTerms terms,
+      List<StreamState.DatedPolicy> policies,
+      Window window) {
+    Plan plan = member.plan().plan();
     if (window.start() >= TimeBounds.END_OF_TIME || !plan.covers(window)) {
       return Refusal.INVALID_WINDOW;
     }
@@ -252,7 +254,7 @@ public final class PolicyEnforcer {
       return Refusal.SCHEMA_MISMATCH;
     }
     // The size of a raw payload tells the number of events too.
-    if (!terms.allowances().isEmpty() && !epoch.rawAttributes().isEmpty()) {
+    if (!terms.budgets().isEmpty() && !epoch.rawAttributes().isEmpty()) {
       return Refusal.REVEALS_EVENT_COUNT;
     }
     for (int i = policies.size() - 1; i >= 0; i--) {
@@ -262,20 +264,13 @@ public final class PolicyEnforcer {
         return refusal.get();
       }
     }
-    if (!trusteesAreCertified(plan)) {
+    if (!member.plan().trusteesAreCertified()) {
       return Refusal.NO_TRUSTED_TRUSTEE;
     }
     boolean certified =
-        seat.owner().isCertified(context)
+        member.owner().isCertified(context)
             && context.trusts(context.service().certificate(), Role.SERVICE);
     return certified ? null : Refusal.CERTIFICATE_INVALID;
-  }
-
-  /** A name counts only while the issuer vouches for it. */
-  private boolean trusteesAreCertified(Plan plan) {
-    return plan.setup().thirdParties().stream()
-        .flatMap(committee -> committee.certificates().stream())
-        .allMatch(each -> context.trusts(each, Role.TRUSTEE));
   }
 
   private static @Nullable Refusal ofLedger(HostedOwner owner, ReleaseTerms terms, Window window) {
@@ -290,10 +285,10 @@ public final class PolicyEnforcer {
     if (account.hasAnswered(terms.stream().name(), purpose.series(), window)) {
       return Refusal.ALREADY_ANSWERED;
     }
-    for (AttributeBudget allowance : terms.allowances()) {
-      for (Window period : allowance.periodsOf(window)) {
-        if (account.remaining(allowance, period) < purpose.series().epsilonMicros()
-            || owner.hasLeased(allowance, period)) {
+    for (AttributeBudget budget : terms.budgets()) {
+      for (Window period : budget.periodsOf(window)) {
+        if (account.remaining(budget, period) < purpose.series().epsilonMicros()
+            || owner.hasLeased(budget, period)) {
           return Refusal.BUDGET_EXHAUSTED;
         }
       }

@@ -16,7 +16,7 @@ public record ReleaseTerms(
     Schema schema,
     OutputMap map,
     ReleasePurpose purpose,
-    List<AttributeBudget> allowances,
+    List<AttributeBudget> budgets,
     List<Distortion> distortions) {
 
   public Secret master() {

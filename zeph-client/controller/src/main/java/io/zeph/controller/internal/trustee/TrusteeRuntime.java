@@ -1,5 +1,6 @@
 package io.zeph.controller.internal.trustee;
 
+import io.zeph.controller.internal.trustee.core.AnswerLog;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.party.internal.journal.JournalLog;
 import io.zeph.party.internal.journal.Recovery;
@@ -50,10 +51,10 @@ public final class TrusteeRuntime extends PartyRuntime<TrusteeState> {
       JournalLog journal,
       SecureRandom random,
       long now) {
-    TrusteeRuntime host =
+    TrusteeRuntime trustee =
         new TrusteeRuntime(new PartyContext(settings, new Ledger(database), random, now), journal);
-    host.write(host::state);
-    return host;
+    trustee.write(trustee::state);
+    return trustee;
   }
 
   /**
@@ -90,7 +91,7 @@ public final class TrusteeRuntime extends PartyRuntime<TrusteeState> {
   }
 
   @Override
-  protected TrusteeState load(Recovery how) {
-    return new TrusteeState(context, how);
+  protected TrusteeState load(Recovery recovery) {
+    return new TrusteeState(context, recovery);
   }
 }

@@ -10,14 +10,9 @@ import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.plan.Condition;
-import io.zeph.shared.internal.plan.Disclosure;
-import io.zeph.shared.internal.plan.Plan;
-import io.zeph.shared.internal.plan.Refusal;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** What all parts of one party share, including the time of the call in progress. */
 public final class PartyContext {
@@ -83,25 +78,6 @@ public final class PartyContext {
   /** Whether an identity that {@link #verify} returned before still holds. */
   public boolean isCurrent(Identity identity) {
     return trust.isCurrent(identity, now);
-  }
-
-  /** Why no part of a plan can be answered, whatever the policies say, or null. */
-  public @Nullable Refusal faultOf(Plan plan) {
-    if (!plan.service().equals(service.name())) {
-      return Refusal.WRONG_SERVICE;
-    }
-    if (Condition.choosesExactTotalById(plan.disclosure(), plan.filter())) {
-      return Refusal.CHOSEN_BY_ID;
-    }
-    boolean single = plan.disclosure().scope() != Disclosure.Scope.POPULATION;
-    boolean invalid =
-        !plan.deployment().equals(settings.topics().deployment())
-            || plan.floor() < 0
-            || plan.colluders() < 0
-            || plan.setup().thirdParties().filter(each -> each.repeatsKey()).isPresent()
-            || (single && (plan.rosterSize() != 1 || plan.setup().thirdParties().isPresent()))
-            || (plan.disclosure().scope() == Disclosure.Scope.EVENTS && plan.recipient() != null);
-    return invalid ? Refusal.INVALID_PLAN : null;
   }
 
   public boolean trusts(Bytes certificate, Role role) {

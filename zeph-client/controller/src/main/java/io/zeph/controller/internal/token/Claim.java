@@ -1,0 +1,60 @@
+package io.zeph.controller.internal.token;
+
+import io.zeph.controller.internal.plan.LocalMember;
+import io.zeph.controller.internal.plan.ReleaseTerms;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Window;
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A request for one stream's window that has passed its checks, and has no token yet. It claims the
+ * window's time or budget, in competition with the owner's other claims.
+ */
+public final class Claim {
+  enum Status {
+    /** Neither stored nor answered so far. */
+    NEW,
+    /** It passes the ledger, but not together with what others have reserved. */
+    DEFERRED,
+    RESERVED
+  }
+
+  static final Comparator<Claim> IN_WINDOW_ORDER =
+      Comparator.comparingLong(claim -> claim.window().start());
+
+  final LocalMember member;
+  final Request request;
+  final TokenIssuer issuer;
+  final long since;
+  Status status;
+  @Nullable ReleaseTerms held;
+
+  Claim(LocalMember member, Request request, TokenIssuer issuer, long since, Status status) {
+    this.member = member;
+    this.request = request;
+    this.issuer = issuer;
+    this.since = since;
+    this.status = status;
+  }
+
+  public LocalMember member() {
+    return member;
+  }
+
+  public Request request() {
+    return request;
+  }
+
+  public Window window() {
+    return request.window();
+  }
+
+  /**
+   * The terms under which it holds time and budget against other claims, or null while it holds
+   * none.
+   */
+  public @Nullable ReleaseTerms held() {
+    return held;
+  }
+}

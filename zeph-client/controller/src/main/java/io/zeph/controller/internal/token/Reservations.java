@@ -1,0 +1,232 @@
+package io.zeph.controller.internal.token;
+
+import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.plan.ControllerPlans;
+import io.zeph.controller.internal.plan.HeldPlan;
+import io.zeph.controller.internal.plan.LocalMember;
+import io.zeph.controller.internal.plan.Participant;
+import io.zeph.controller.internal.plan.PolicyEnforcer;
+import io.zeph.controller.internal.plan.ReleaseTerms;
+import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.plan.ByProtocol;
+import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.PartyCounters;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Refusal;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which claims get time and budget. Once a controller has answered READY, no other window
+ * may take what that window needs. A window that has not ended gets no reservation, and so no
+ * token.
+ */
+public final class Reservations {
+  /** Twice what the transformer keeps open for one query. A server cannot fill the ledger. */
+  private static final int MAX_WINDOWS_PER_STREAM = 8192;
+
+  private record Row(Request request, boolean reserved, long since) {}
+
+  private final PartyContext context;
+  private final PolicyEnforcer enforcer;
+  private final Replies replies;
+
+  private final Map<HostedOwner, OwnerClaims> claims = new LinkedHashMap<>();
+  private final Set<HostedOwner> unsettled = new LinkedHashSet<>();
+  private final Set<HostedOwner> early = new LinkedHashSet<>();
+
+  Reservations(PartyContext context, PolicyEnforcer enforcer, Replies replies) {
+    this.context = context;
+
+    this.enforcer = enforcer;
+    this.replies = replies;
+  }
+
+  /** Reads the stored claims and repeats their answers, which a crash may have swallowed. */
+  void load(ControllerPlans plans, ByProtocol<TokenIssuer> issuers) {
+    for (Row row :
+        context
+            .ledger()
+            .query(
+                "SELECT request, reserved, since FROM claim",
+                row ->
+                    new Row(
+                        Request.FORMAT.decode(row.getBytes(1)),
+                        row.getBoolean(2),
+                        row.getLong(3)))) {
+      HeldPlan plan = plans.find(row.request().plan());
+      Participant participant = plan == null ? null : plan.participant(row.request().controller());
+      LocalMember member = participant == null ? null : participant.member(row.request().member());
+      if (member == null) {
+        delete(row.request());
+      } else {
+        Claim.Status status = row.reserved() ? Claim.Status.RESERVED : Claim.Status.DEFERRED;
+        TokenIssuer issuer = issuers.of(member.plan().plan().protocol());
+        add(new Claim(member, row.request(), issuer, row.since(), status));
+      }
+    }
+    recheckAll();
+    select(claim -> true).forEach(this::repeatAnswer);
+  }
+
+  public @Nullable Claim find(LocalMember member, long windowStart) {
+    OwnerClaims set = claims.get(member.owner());
+    return set == null ? null : set.find(member, windowStart);
+  }
+
+  boolean isFull(LocalMember member) {
+    OwnerClaims set = claims.get(member.owner());
+    return set != null && set.count(member.entry().stream()) >= MAX_WINDOWS_PER_STREAM;
+  }
+
+  /** The claim is decided by the next {@link #settle}, so that a batch goes in window order. */
+  void add(Claim claim) {
+    claims.computeIfAbsent(claim.member.owner(), unused -> new OwnerClaims()).add(claim);
+    unsettled.add(claim.member.owner());
+  }
+
+  void repeatAnswer(Claim claim) {
+    if (claim.status != Claim.Status.NEW) {
+      replies.send(
+          replies.ready(claim.member, claim.window(), claim.status == Claim.Status.DEFERRED));
+    }
+  }
+
+  void free(Claim claim) {
+    HostedOwner owner = claim.member.owner();
+    OwnerClaims set = Objects.requireNonNull(claims.get(owner));
+    set.remove(claim);
+    claim.issuer.onFreed(claim);
+    if (set.isEmpty()) {
+      claims.remove(owner);
+    } else if (claim.held != null) {
+      unsettled.add(owner);
+    }
+    if (claim.status != Claim.Status.NEW) {
+      delete(claim.request);
+    }
+  }
+
+  /** Frees a claim, and says why. */
+  public void refuse(Claim claim, Refusal refusal) {
+    finish(claim, replies.refusal(claim.member, claim.window(), refusal));
+  }
+
+  /** Frees a claim with its last reply. */
+  public void finish(Claim claim, OutgoingRecord reply) {
+    if (claim.status == Claim.Status.NEW) {
+      replies.send(reply);
+    } else {
+      // Its request will not be read again after a crash, so the reply itself must survive one.
+      context.outbox().add(reply);
+    }
+    free(claim);
+  }
+
+  /** Has the next {@link #settleAll} look again at windows that had not ended. */
+  void retryEarly() {
+    unsettled.addAll(early);
+    early.clear();
+  }
+
+  void settleAll() {
+    List.copyOf(unsettled).forEach(this::settle);
+  }
+
+  /** Decides an owner's new and deferred claims, earliest window first. */
+  public void settle(HostedOwner owner) {
+    List<Claim> waiting = select(owner, claim -> claim.held == null);
+    waiting.sort(
+        Comparator.<Claim, Boolean>comparing(claim -> claim.status != Claim.Status.RESERVED)
+            .thenComparing(Claim.IN_WINDOW_ORDER));
+    waiting.forEach(this::decide);
+    unsettled.remove(owner);
+  }
+
+  /** Decides all of an owner's claims anew, after a change to what they were checked against. */
+  void recheck(HostedOwner owner) {
+    select(owner, claim -> true).forEach(claim -> claim.held = null);
+    settle(owner);
+  }
+
+  void recheckAll() {
+    List.copyOf(claims.keySet()).forEach(this::recheck);
+  }
+
+  List<Claim> select(Predicate<Claim> wanted) {
+    return claims.values().stream().flatMap(set -> set.select(wanted).stream()).toList();
+  }
+
+  List<Claim> select(HostedOwner owner, Predicate<Claim> wanted) {
+    OwnerClaims set = claims.get(owner);
+    return set == null ? new ArrayList<>() : set.select(wanted);
+  }
+
+  private void decide(Claim claim) {
+    Checked<ReleaseTerms> terms =
+        enforcer.check(claim.member, claim.request.epoch(), claim.window());
+    if (terms.isRefused()) {
+      refuse(claim, terms.refusal());
+      return;
+    }
+    // Keys for time still to come would outlive a change of policy, and a restore would miss them.
+    boolean tooEarly = claim.window().end() > context.now() + context.settings().clockSkewMillis();
+    if (tooEarly) {
+      early.add(claim.member.owner());
+    }
+    OwnerClaims set = Objects.requireNonNull(claims.get(claim.member.owner()));
+    boolean room = !tooEarly && set.leavesRoomFor(terms.value(), claim.window());
+    if (!room && claim.status == Claim.Status.RESERVED) {
+      // The transformer accepts a refusal after a READY, but not a deferral.
+      refuse(claim, Refusal.NOT_RESERVED);
+      return;
+    }
+    claim.held = room ? terms.value() : null;
+    if (room && claim.issuer.onAccepted(claim) == TokenIssuer.Next.ISSUE_NOW) {
+      return;
+    }
+    Claim.Status before = claim.status;
+    claim.status = room ? Claim.Status.RESERVED : Claim.Status.DEFERRED;
+    if (claim.status == before) {
+      return;
+    }
+    store(claim);
+    context
+        .counters()
+        .add(room ? PartyCounters.Event.REQUESTS_READY : PartyCounters.Event.REQUESTS_DEFERRED);
+    replies.send(replies.ready(claim.member, claim.window(), !room));
+  }
+
+  private void store(Claim claim) {
+    Request request = claim.request;
+    context
+        .ledger()
+        .update(
+            "INSERT OR REPLACE INTO claim VALUES (?, ?, ?, ?, ?, ?)",
+            request.plan(),
+            request.window().start(),
+            request.member(),
+            claim.status == Claim.Status.RESERVED,
+            claim.since,
+            Request.FORMAT.encode(request));
+  }
+
+  private void delete(Request request) {
+    context
+        .ledger()
+        .update(
+            "DELETE FROM claim WHERE plan = ? AND window_start = ? AND member = ?",
+            request.plan(),
+            request.window().start(),
+            request.member());
+  }
+}

@@ -1,0 +1,12 @@
+package io.zeph.controller.internal.trustee.core;
+
+/** A plan as a {@link TrusteeProtocol} holds it. */
+public interface TrusteePlan {
+  /** The streams on its roster. */
+  int size();
+
+  /** A new revocation list has come, so anything remembered about certificates is out of date. */
+  default void recheckCertificates() {}
+
+  default void close() {}
+}
