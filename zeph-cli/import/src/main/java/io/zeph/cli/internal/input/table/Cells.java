@@ -5,12 +5,13 @@ import java.util.regex.Pattern;
 
 /** What holds for the text of any cell. */
 public final class Cells {
+  private static final char NO_BREAK_SPACE = 0xa0;
   private static final char END_OF_FILE = 0x1a;
   private static final Pattern YEAR_OR_CLOCK = Pattern.compile("\\d{4}|\\d:\\d\\d");
 
   private Cells() {}
 
-  /** Drops the spaces around a text, and composes accents as a keyboard does. */
+  /** Drops the spaces around a text, and writes its spaces and accents as a keyboard does. */
   public static String tidy(String cell) {
     int start = 0;
     int end = cell.length();
@@ -20,7 +21,7 @@ public final class Cells {
     while (start < end && isSpace(cell.charAt(end - 1))) {
       end--;
     }
-    return Normalizer.normalize(cell.substring(start, end), Normalizer.Form.NFC);
+    return Normalizer.normalize(cell.substring(start, end).replace(NO_BREAK_SPACE, ' '), Normalizer.Form.NFC);
   }
 
   /** Exports write {@code ="0042"} so that a spreadsheet keeps every digit. */

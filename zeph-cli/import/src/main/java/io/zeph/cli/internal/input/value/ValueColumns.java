@@ -177,13 +177,15 @@ public final class ValueColumns {
     try {
       return reading.set(index, value);
     } catch (InvalidInputException e) {
-      // A word may be a marker, and so may a number such as -9999, but 12x is a mistake.
-      boolean mayBeMarker =
-          Literals.number(value).isPresent() || value.chars().noneMatch(Character::isDigit);
-      throw mayBeMarker
-          ? InvalidRowException.withAdvice(
-              e.getMessage() + "; if the cell stands for no value, name its text with --missing")
-          : InvalidRowException.of(e);
+      // A word or #DIV/0! may be a marker, and so may a number such as -9999, but 12x is a mistake.
+      boolean number = Literals.number(value).isPresent();
+      if (!number && !value.startsWith("#") && value.chars().anyMatch(Character::isDigit)) {
+        throw InvalidRowException.of(e);
+      }
+      throw InvalidRowException.withAdvice(
+          e.getMessage()
+              + (number ? "; let the schema allow it, or" : ";")
+              + " if the cell stands for no value, name its text with --missing");
     }
   }
 
