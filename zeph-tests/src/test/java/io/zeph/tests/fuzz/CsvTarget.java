@@ -65,7 +65,7 @@ final class CsvTarget implements FuzzTarget {
         readings.sort(new Windows(Scene.MINUTE, Windows.UTC), line -> {});
         return readings.report().invalid() == 0;
       }
-      ReadingFeed feed = new ReadingFeed(text, OPTIONS, SCHEMA);
+      ReadingFeed feed = new ReadingFeed(text, OPTIONS, SCHEMA, warning -> {});
       feed.check(() -> scratch, (time, reading, clamped) -> {});
       return feed.forEach((time, reading, clamped) -> {}).invalid() == 0;
     } catch (InvalidInputException e) {

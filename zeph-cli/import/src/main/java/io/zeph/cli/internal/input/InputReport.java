@@ -17,16 +17,24 @@ public final class InputReport {
   private static final int EXAMPLES = 10;
 
   private final boolean skip;
+  private final Consumer<String> listener;
   private final List<String> examples = new ArrayList<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private long invalid;
   private long invalidMetadata;
   private long duplicates;
   private long otherFields;
+  private long notes;
 
   /** Unless {@code skip} is set, the first invalid row stops the run. */
   InputReport(boolean skip) {
+    this(skip, warning -> {});
+  }
+
+  /** {@code listener} is told each warning at once, since a pipe may never end. */
+  InputReport(boolean skip, Consumer<String> listener) {
     this.skip = skip;
+    this.listener = listener;
   }
 
   /** The rows of the readings that were skipped as invalid. */
@@ -42,6 +50,11 @@ public final class InputReport {
   /** The rows of InfluxDB fields that no attribute reads. */
   public long otherFields() {
     return otherFields;
+  }
+
+  /** The lines of text, units or totals that were passed over. */
+  public long notes() {
+    return notes;
   }
 
   /** The first few invalid rows with their causes, then all other warnings. */
@@ -90,22 +103,22 @@ public final class InputReport {
   }
 
   void warn(String message) {
-    warnings.add(message);
+    if (warnings.add(message)) {
+      listener.accept(message);
+    }
   }
 
-  /** Warns of some lines, if there are any. {@code message} has a %s for their number. */
-  void warn(String file, LineCounts.Count count, String noun, String message) {
+  /** Warns of some lines, if there are any, by describing the first. */
+  void warn(String file, LineCounts.Count count, String message, String advice) {
     if (count.lines() > 0) {
-      warn(
-          file
-              + ":"
-              + count.first()
-              + ": "
-              + message.replace(
-                  "%s",
-                  counted(count.lines(), noun)
-                      + (count.lines() > 1 ? ", of which this is the first" : "")));
+      String more = count.lines() == 1 ? "" : " (and " + counted(count.lines() - 1, "more line") + ")";
+      warn(file + ":" + count.first() + ": " + message + more + advice);
     }
+  }
+
+  void addNotes(String file, LineCounts.Count lines) {
+    notes += lines.lines();
+    warn(file, lines, "ignored as a title, comment, footer or row of units", "");
   }
 
   /** With file and line. */
@@ -121,7 +134,9 @@ public final class InputReport {
           fault.reason() + (fault.hasAdvice() ? "" : " (--skip-invalid skips such rows)"));
     }
     if (examples.size() < EXAMPLES) {
-      examples.add(file + ":" + line + ": " + fault.reason());
+      String example = file + ":" + line + ": " + fault.reason();
+      examples.add(example);
+      listener.accept("skipped " + example);
     }
   }
 }

@@ -98,6 +98,22 @@ final class Owners {
     return first.number();
   }
 
+  /** Call it after the last row. */
+  List<String> warnings() {
+    List<String> warnings = new ArrayList<>(IdSpellings.warnings(owners));
+    List<String> unlisted =
+        owners.stream().map(Owner::id).filter(id -> file != null && file.of(id).isEmpty()).toList();
+    if (file != null && !unlisted.isEmpty()) {
+      warnings.add(
+          "%s has no row for %s, such as %s"
+              .formatted(
+                  file.name(),
+                  InputReport.counted(unlisted.size(), "owner"),
+                  Suggestions.quote(unlisted.get(0))));
+    }
+    return warnings;
+  }
+
   List<Owner> all() {
     return List.copyOf(owners);
   }

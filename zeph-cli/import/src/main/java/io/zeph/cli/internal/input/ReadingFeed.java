@@ -51,12 +51,13 @@ public final class ReadingFeed {
   private @Nullable Header knownFields;
   private boolean columnsChecked;
 
-  public ReadingFeed(InputFile file, InputOptions options, Schema schema) {
+  /** {@code warn} is told each warning as it arises. */
+  public ReadingFeed(InputFile file, InputOptions options, Schema schema, Consumer<String> warn) {
     this.file = file;
     this.options = options;
     this.schema = schema;
     this.reader = new RowReader(file, null, options, schema, null);
-    this.report = new InputReport(options.skipInvalid());
+    this.report = new InputReport(options.skipInvalid(), warn);
   }
 
   /**
@@ -70,7 +71,7 @@ public final class ReadingFeed {
       return;
     }
     reader.table().forEach(reader::observe);
-    reader.requireColumns();
+    requireColumns();
     reader.requireTimeOfDay(null);
     if (reader.hasTimes()) {
       DuplicateFinder duplicates =
@@ -126,11 +127,16 @@ public final class ReadingFeed {
     reader.report(reader.table().forEach(row -> counts.attempt(row, read)), times, counts);
   }
 
+  private void requireColumns() {
+    reader.requireColumns();
+    reader.values().warnings().forEach(report::warn);
+  }
+
   /** A pipe is judged by its rows so far. JSON objects need not all have the same fields. */
   private void observePiped(Row row) {
     reader.observe(row);
     if (!columnsChecked && !row.header().isJson()) {
-      reader.requireColumns();
+      requireColumns();
       if (reader.hasOnlyDates()) {
         reader.requireTimeOfDay(null);
       }

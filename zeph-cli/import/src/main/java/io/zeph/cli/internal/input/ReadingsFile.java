@@ -86,6 +86,7 @@ public final class ReadingsFile {
           duplicates.add(owner, time, reader.digest(row), row.line());
         };
     reader.report(reader.table().forEach(row -> report.attempt(row, read)), times, report);
+    owners.warnings().forEach(report::warn);
     SpillFile sorted = withoutSurplus(sort, duplicates);
     if (sorted.rows() == 0) {
       throw noValidRow();

@@ -222,9 +222,8 @@ final class RowReader {
   void report(LineCounts lines, TimeColumn times, InputReport report) {
     String file = table.file().name();
     values.warnings().forEach(report::warn);
-    report.warn(file, lines.notes(), "line", "ignored as text, units or totals: %s");
-    report.warn(
-        file, lines.hashRows(), "row", "read despite the #, having a time and every cell: %s");
+    report.addNotes(file, lines.notes());
+    report.warn(file, lines.hashRows(), "read despite its #, since it has a time and every cell", "");
     if (times.sawEndOfDay() && timeOptions.marks() == null) {
       report.warn(
           file

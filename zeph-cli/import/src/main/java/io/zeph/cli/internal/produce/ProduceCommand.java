@@ -117,7 +117,7 @@ public final class ProduceCommand implements Callable<Integer> {
     Credentials credentials = readCredentials();
     Schema schema = SchemaParser.parse(credentialsFile + " (its schema)", credentials.schemaYaml());
     InputFile file = InputFile.of(Path.of("-").equals(input) ? null : input, options.encoding());
-    ReadingFeed feed = new ReadingFeed(file, options, schema);
+    ReadingFeed feed = new ReadingFeed(file, options, schema, terminal::warn);
     try (Cleanup cleanup = new Cleanup()) {
       feed.check(
           () -> cleanup.tempDirectory("zeph-produce-"),
@@ -145,7 +145,6 @@ public final class ProduceCommand implements Callable<Integer> {
     }
     Thread.sleep(keepRunning.toMillis());
     upload.awaitDelivery(SEND_TIMEOUT);
-    report.warnings().forEach(terminal::warn);
     terminal.progress().clear();
     terminal.out().println(upload.summary(report));
   }

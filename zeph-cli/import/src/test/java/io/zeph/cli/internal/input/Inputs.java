@@ -45,6 +45,7 @@ final class Inputs {
   Windows windows = HOURS;
   Path metadata;
   InputReport report;
+  final List<String> warned = new ArrayList<>();
 
   Inputs(Path dir) {
     this.dir = dir;
@@ -106,7 +107,7 @@ final class Inputs {
     InputOptions options = options(arguments);
     ReadingFeed feed =
         new ReadingFeed(
-            InputFile.of(file, options.encoding()), options, SchemaParser.parse("schema", schema));
+            InputFile.of(file, options.encoding()), options, SchemaParser.parse("schema", schema), warned::add);
     List<String> rows = new ArrayList<>();
     feed.check(() -> dir, (millis, reading, clamped) -> {});
     report = feed.forEach((millis, reading, clamped) -> rows.add(text(millis, reading)));

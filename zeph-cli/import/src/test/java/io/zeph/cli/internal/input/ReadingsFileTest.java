@@ -211,7 +211,7 @@ class ReadingsFileTest {
           ``                                                | in.csv: the file is empty
           home,time,kwh                                     | no rows below its header
           home,tim,kwh                                      | in.csv:1: no column is named 'time'. Did you mean tim?
-          home,time,watts                                   | 'kwh'. The header has 'home', 'time', 'watts'
+          home,time,watts~a,2013-11-04 10:00,1              | 'kwh', which the query reads. The header has 'home', 'time', 'watts'
           home,time,KWH,Kwh~a,2013-11-04 10:00,1,1          | more than one column is named 'kwh'
           home,time,kwh~a,never,1                           | no row is valid
           home,time,kwh,note~a,2013-11-04,1,"x~b,2013-11-04 | in.csv:2: cannot tell where this row ends
@@ -250,6 +250,15 @@ class ReadingsFileTest {
         Files.writeString(dir.resolve("meta.csv"), "Tariff;HOME\ntou;b\nStd;unused\n");
     assertThat(read(CLEAN).owners())
         .containsExactly(new Owner("b", Map.of("tariff", "ToU")), new Owner("é", Map.of()));
+    assertThat(inputs.report.warnings()).singleElement().asString().endsWith("no row for 1 owner, such as 'é'");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"101, 101.0, two owners", "007, 7, two owners", "a, A, two owners", "a, Total, totals"})
+  void owners_idThatLooksLikeNoOwner_countsWithAWarning(String one, String other, String warning) {
+    String text = "home,time,kwh\n" + one + ",2013-11-04 10:00,1\n" + other + ",2013-11-04 10:00,1";
+    assertThat(read(text).owners()).extracting(Owner::id).containsExactly(one, other);
+    assertThat(inputs.report.warnings()).singleElement().asString().contains(warning);
   }
 
   @Test

@@ -11,6 +11,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -176,13 +178,49 @@ class TablesTest {
     inputs.timeColumns = List.of("Day");
     assertThatThrownBy(() -> inputs.rows("Day;00:00-00:15;00:15-00:30\n13/09/2024;7,77;7,77\n"))
         .hasMessageContaining("one row for each reading");
+    String hours = IntStream.rangeClosed(1, 24).mapToObj(i -> ",H" + i).collect(Collectors.joining());
+    assertThatThrownBy(() -> inputs.rows("home,Day" + hours + "\na,2024-09-13" + ",1".repeat(24)))
+        .hasMessageContaining("one row for each reading");
   }
 
   @Test
   void rowThatStartsWithAHash_isReadWithAWarning() {
-    assertThat(inputs.rows("home,time,kwh\n#12,2024-05-01 10:00,1\n# b,2024-05-01 10:00,2\n"))
+    assertThat(inputs.rows("home,time,kwh\n#12,2024-05-01 10:00,1\n# b\n"))
         .containsExactly("#12 2024-05-01T10:00Z 1000");
     assertThat(inputs.report.warnings()).singleElement().asString().contains("in.csv:2:", "#");
+  }
+
+  @Test
+  void linesThatLookLikeReadingsButAreNotRead_areCounted() {
+    String text = "a,2024-05-01 09:00,1~home,time,kwh~a,2024-05-01 10:00,2~# a,2024-05-01 11:00,3~Sum,,6";
+    assertThat(inputs.rows(text.replace('~', '\n'))).containsExactly("a 2024-05-01T10:00Z 2000");
+    assertThat(inputs.report.notes()).isEqualTo(3);
+    assertThat(inputs.report.warnings()).singleElement().asString().contains("in.csv:1:", "2 more");
+  }
+
+  @Test
+  void influx_annotationsForItsWriteCommand_areUnderstood() {
+    String table = "#datatype tag,dateTime:RFC3339,double\n#default a,,\nhome,time,kwh\n";
+    String text = table + ",2024-05-01T10:00:00Z,1.5\n\n" + table + "b,2024-05-01T11:00:00Z,2\n";
+    assertThat(inputs.rows(text)).isEqualTo(BOTH);
+  }
+
+  @Test
+  void pipe_withTitlesAndABrokenLine_goesOnAndWarns() {
+    String text = "sep=;~Export~time;kwh~2024-05-01 10:00;\"1~2024-05-01 11:00;1,5~";
+    assertThat(inputs.pipe(text.replace('~', '\n'), "--skip-invalid"))
+        .containsExactly("2024-05-01T11:00Z 1500");
+    assertThat(inputs.warned).hasSize(2).anyMatch(each -> each.startsWith("skipped stdin:4:"));
+    assertThat(inputs.warned.toString()).contains("no column holds steps");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"on;7.77", "kwh=7.77", "x7.77,true"})
+  void pipe_withoutAHeader_showsNoneOfItsCells(String line) {
+    inputs.timeColumns = List.of();
+    assertThatThrownBy(() -> inputs.pipe(line + "\n"))
+        .hasMessageContaining("no column is named 'kwh'")
+        .hasMessageNotContaining("7.7");
   }
 
   @Test

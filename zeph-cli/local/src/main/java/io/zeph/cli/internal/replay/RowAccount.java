@@ -34,7 +34,8 @@ final class RowAccount implements AutoCloseable {
     OUTSIDE_POLICY("at times that the policy does not allow"),
     OTHER_FIELD("of other fields"),
     DUPLICATE("dropped as duplicates"),
-    INVALID("skipped as invalid");
+    INVALID("skipped as invalid"),
+    NOTE("ignored as text or totals");
 
     final String text;
 
@@ -107,6 +108,7 @@ final class RowAccount implements AutoCloseable {
     count(Fate.OTHER_FIELD, input.otherFields());
     count(Fate.DUPLICATE, input.duplicates());
     count(Fate.INVALID, input.invalid());
+    count(Fate.NOTE, input.notes());
     long total = counts.values().stream().mapToLong(Long::longValue).sum();
     return counts.entrySet().stream()
         .filter(each -> each.getValue() > 0)

@@ -8,6 +8,10 @@ public final class Cells {
   private static final char NO_BREAK_SPACE = 0xa0;
   private static final char END_OF_FILE = 0x1a;
   private static final Pattern YEAR_OR_CLOCK = Pattern.compile("\\d{4}|\\d:\\d\\d");
+  private static final Pattern TOTAL =
+      Pattern.compile(
+          "(?i)((grand |sub-?)?total(s|e|es)?|totaal|sum(me|mary)?|gesamt(summe)?|average|mean)"
+              + "([:\\h].*)?");
 
   private Cells() {}
 
@@ -41,6 +45,11 @@ public final class Cells {
     int sign = cell.length() > 1 && "+-.,".indexOf(cell.charAt(0)) >= 0 ? 1 : 0;
     return !cell.isEmpty()
         && (Character.isDigit(cell.charAt(sign)) || YEAR_OR_CLOCK.matcher(cell).find());
+  }
+
+  /** Whether it is what reports write at the start of a row of totals. */
+  public static boolean isTotalLabel(String cell) {
+    return TOTAL.matcher(cell).matches();
   }
 
   private static boolean isSpace(char c) {

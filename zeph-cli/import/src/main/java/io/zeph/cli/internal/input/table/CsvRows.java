@@ -2,7 +2,10 @@ package io.zeph.cli.internal.input.table;
 
 import io.zeph.shared.InvalidInputException;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -12,11 +15,7 @@ import org.jspecify.annotations.Nullable;
  * header, a comment, or a note such as a footer.
  */
 final class CsvRows implements RowSource {
-  private static final Pattern ANNOTATION = Pattern.compile("#(datatype|group|default),.*");
-  private static final Pattern TOTAL =
-      Pattern.compile(
-          "(?i)((grand |sub-?)?total(s|e|es)?|totaal|sum(me|mary)?|gesamt(summe)?|average|mean)"
-              + "([:\\h].*)?");
+  private static final Pattern ANNOTATION = Pattern.compile("#(?<name>datatype|group|default)(?<mark>[,;\\t ]).*");
   private static final int MAX_NOTE_LENGTH = 2_000;
   private static final Pattern DIGITS = Pattern.compile("-?\\d+");
   private static final String NO_END =
@@ -48,7 +47,7 @@ final class CsvRows implements RowSource {
     this.known = known;
     this.counts = counts;
     this.search = new HeaderSearch(file, lines, known);
-    HeaderSearch.Found found = search.first(this::noteAnnotation);
+    HeaderSearch.Found found = search.first(this::passTitle);
     this.first = found.header();
     this.header = first;
     startTable(found);
@@ -83,6 +82,9 @@ final class CsvRows implements RowSource {
       return null;
     }
     if (comment && !isHashRow(line, cells)) {
+      if (cells.size() == header.names().size() && cells.stream().anyMatch(Cells::isData)) {
+        counts.notes().add(number);
+      }
       return passBreak();
     }
     if (record == null) {
@@ -105,6 +107,19 @@ final class CsvRows implements RowSource {
     return row(number, cells);
   }
 
+  /** A line above the first header. The user must hear of one that looks like a reading. */
+  private void passTitle(String line) throws IOException {
+    if (!noteAnnotation(line)
+        && !HeaderSearch.isComment(line)
+        && Arrays.stream(line.split("[\"" + HeaderSearch.SEPARATORS + "]", -1))
+                .map(Cells::tidy)
+                .filter(Cells::isData)
+                .count()
+            > 1) {
+      counts.notes().add(lines.number());
+    }
+  }
+
   private @Nullable Row passBreak() {
     afterBreak = true;
     lines.skip(1);
@@ -122,7 +137,7 @@ final class CsvRows implements RowSource {
           "the row has %d cells and the header %d; a cell that holds the separator needs quotes"
               .formatted(cells.size(), width));
     }
-    for (int i = 1; i < Math.min(cells.size(), defaults.size()); i++) {
+    for (int i = 0; i < Math.min(cells.size(), defaults.size()); i++) {
       if (cells.get(i).isEmpty()) {
         cells.set(i, defaults.get(i));
       }
@@ -142,13 +157,17 @@ final class CsvRows implements RowSource {
 
   /** Whether the line is one of those that InfluxDB writes above each header. */
   private boolean noteAnnotation(String line) throws IOException {
-    if (!line.startsWith("#") || !ANNOTATION.matcher(line).matches()) {
+    Matcher annotation = ANNOTATION.matcher(line);
+    if (!annotation.matches()) {
       return false;
     }
     afterAnnotation = true;
-    CsvRecord record = line.startsWith("#default") ? CsvRecord.peek(lines, ',', 1) : null;
-    if (record != null) {
-      nextDefaults = record.cells();
+    if (annotation.group("name").equals("default")) {
+      // After a space, the first column has a value too.
+      char separator = annotation.group("mark").replace(' ', ',').charAt(0);
+      CsvRecord record = CsvRecord.peek(lines, separator, 1);
+      nextDefaults = new ArrayList<>(record == null ? List.of("#default") : record.cells());
+      nextDefaults.set(0, nextDefaults.get(0).substring("#default".length()).strip());
     }
     return true;
   }
@@ -228,7 +247,7 @@ final class CsvRows implements RowSource {
     }
     String label = cells.stream().filter(cell -> !cell.isEmpty()).findFirst().orElseThrow();
     return (lastWidth == 0 && cells.stream().noneMatch(Cells::isData))
-        || (TOTAL.matcher(label).matches() && (time.isEmpty() || time.equals(label)));
+        || (Cells.isTotalLabel(label) && (time.isEmpty() || time.equals(label)));
   }
 
   /** Neither a lone id, nor a lone time, nor a whole row under another separator. */

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +23,8 @@ public final class Header {
       "has a column for each time, but it needs one row for each reading, with the time in one"
           + " column and the value in another";
   private static final int MAX_LISTED = 20;
+  private static final int HOURS = 24;
+  private static final Pattern NUMBERED = Pattern.compile("(?i)(?:h|hour|he|period)?[ _]?(\\d\\d?)");
   private static final Pattern TIME = Pattern.compile("\\d[:h]\\d\\d|\\d[-/.]\\d\\d?[-/.]\\d");
 
   private final InputFile file;
@@ -144,7 +147,17 @@ public final class Header {
   boolean hasTimesAsColumns() {
     long times = names.stream().filter(name -> TIME.matcher(name).find()).count();
     long data = names.stream().filter(Cells::isData).count();
-    return times >= 2 && times == data && !Cells.isData(names.get(0));
+    return (times >= 2 && times == data && !Cells.isData(names.get(0))) || countsThroughADay();
+  }
+
+  /** Whether it has the columns 1, 2, 3 and so on, or H01, H02, H03, for the hours of a day. */
+  private boolean countsThroughADay() {
+    int next = 1;
+    for (String name : names) {
+      Matcher numbered = NUMBERED.matcher(name);
+      next += numbered.matches() && Integer.parseInt(numbered.group(1)) == next ? 1 : 0;
+    }
+    return next >= HOURS;
   }
 
   private String hint(String name) {

@@ -1,6 +1,7 @@
 package io.zeph.cli.internal.input.table;
 
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.text.Suggestions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class HeaderSearch {
   static final String SEPARATORS = ",;\t|";
 
+  private static final String COLUMN_ADVICE = "To read an attribute from another column, pass --column ATTRIBUTE=HEADER.";
   private static final int MAX_TITLE_LINES = 100;
   private static final int MAX_HEADER_LINES = 20;
   private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=([^\\w\"])\"?[,;\\h]*");
@@ -48,7 +50,8 @@ final class HeaderSearch {
       if (!noteSeparator(line)) {
         for (Found candidate : candidates()) {
           Header header = candidate.header();
-          if (known.hasKeys(header) && known.hasValue(header)) {
+          // A title such as "Date: 1 May" can have one of the names by chance.
+ if (known.hasKeys(header) && (known.keys().size() > 1 || known.hasValue(header))) {
             return candidate;
           }
           if (!header.titles().isEmpty()
@@ -108,10 +111,23 @@ final class HeaderSearch {
     if (likeliest == null) {
       return new InvalidInputException(file.name() + ": the file has no header row");
     }
+    if (known.times().isEmpty() && known.countIn(likeliest) == 0) {
+      // Without a time to give it away, the row could be readings, so it is not shown.
+      likeliest.requireDecoded();
+      String name = (known.keys().isEmpty() ? known.values() : known.keys()).get(0);
+      return new InvalidInputException(
+          file.name(),
+          likeliest.line(),
+          "no column is named "
+              + Suggestions.quote(name)
+              + "."
+              + Suggestions.didYouMean(name, likeliest.titles())
+              + (known.keys().isEmpty() ? " " + COLUMN_ADVICE : ""));
+    }
     known.requireKeys(likeliest);
     String value = known.values().get(0);
     return likeliest.lacks(
-        value, "", "To read an attribute from another column, pass --column ATTRIBUTE=HEADER.");
+        value, "", COLUMN_ADVICE);
   }
 
   interface LineAction {

@@ -23,7 +23,7 @@ public final class LineCounts {
   private final Count notes = new Count();
   private final Count hashRows = new Count();
 
-  /** Lines below the first header that hold text or a total, and are no comments or headers. */
+  /** Footers, rows of units or totals, and the titles and comments that look like readings. */
   public Count notes() {
     return notes;
   }

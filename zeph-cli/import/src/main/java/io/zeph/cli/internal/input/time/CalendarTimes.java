@@ -49,7 +49,7 @@ final class CalendarTimes {
       Pattern.compile(
           "(?:T|_|:|,? (?:at )?|(?: - |-)(?=\\d\\d?:))(?<hour>\\d\\d?)(?:[:.h]?(?<minute>\\d\\d)"
               + "(?:[:.]?(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9})\\d*)?)?)?"
-              + " ?(?:(?<half>[ap])\\.?m\\.?(?![a-z]))?(?:Uhr)?(?<zone>.*)",
+              + " ?(?:(?<half>[ap])\\.?m\\.?(?![a-z]))?(?:Uhr)?(?<zone>\\D.*|)",
           Pattern.CASE_INSENSITIVE);
 
   /** After an offset, JavaScript and Go add the zone's name, and Go its monotonic clock. */
