@@ -61,7 +61,10 @@ class ReplayCommandTest {
             {"window_start":"2013-11-05T21:00:00Z","window_end":"2013-11-05T22:00:00Z","status":"released","contributors":3,"total":6.250,"n":3}
             """);
     assertThat(ran.err()).contains("r.csv:10: kwh is not a number", "skipped 1 invalid row");
-    assertThat(ran.err()).contains("has 9 rows: 3 in results, 3 in results with a suppressed value, 1 in withheld windows, 1 without a value for the query, 1 skipped as invalid.");
+    assertThat(ran.err())
+        .contains(
+            "has 9 rows: 3 in results, 3 in results with a suppressed value, 1 in withheld windows,"
+                + " 1 without a value for the query, 1 skipped as invalid.");
     try (LocalDeployment again = LocalDeployment.start(DeploymentFolder.open(kept))) {
       assertThat(again.analyst().streamCount()).isEqualTo(4);
       assertThat(again.controller().owners())

@@ -80,7 +80,8 @@ final class DuplicateFinder {
           file, exact.first(), refusal(originalOfFirst, exact.lines() - 1));
     }
     if (choice != InputOptions.Duplicates.KEEP) {
-      report.warn(file, sameTime, "counted, though an earlier row has the same owner and time", advice);
+      report.warn(
+          file, sameTime, "counted, though an earlier row has the same owner and time", advice);
     }
     return repeats.finish(row -> true);
   }

@@ -25,7 +25,8 @@ final class IdSpellings {
         .ifPresent(
             id ->
                 warnings.add(
-                    Suggestions.quote(id) + " counts as an owner; remove its rows if they are totals"));
+                    Suggestions.quote(id)
+                        + " counts as an owner; remove its rows if they are totals"));
     Map<String, String> byPlainForm = new HashMap<>();
     for (Owner owner : owners) {
       String plain = PADDING.matcher(owner.id()).replaceAll("").toLowerCase(Locale.ROOT);

@@ -111,7 +111,8 @@ public final class InputReport {
   /** Warns of some lines, if there are any, by describing the first. */
   void warn(String file, LineCounts.Count count, String message, String advice) {
     if (count.lines() > 0) {
-      String more = count.lines() == 1 ? "" : " (and " + counted(count.lines() - 1, "more line") + ")";
+      String more =
+          count.lines() == 1 ? "" : " (and " + counted(count.lines() - 1, "more line") + ")";
       warn(file + ":" + count.first() + ": " + message + more + advice);
     }
   }

@@ -223,7 +223,8 @@ final class RowReader {
     String file = table.file().name();
     values.warnings().forEach(report::warn);
     report.addNotes(file, lines.notes());
-    report.warn(file, lines.hashRows(), "read despite its #, since it has a time and every cell", "");
+    report.warn(
+        file, lines.hashRows(), "read despite its #, since it has a time and every cell", "");
     if (times.sawEndOfDay() && timeOptions.marks() == null) {
       report.warn(
           file

@@ -87,7 +87,7 @@ final class Upload implements ReadingFeed.Visitor {
         + (withoutValue == 0 ? "" : ", sent without a value: " + withoutValue)
         + (input.duplicates() == 0 ? "" : ", duplicates dropped: " + input.duplicates())
         + (input.otherFields() == 0 ? "" : ", rows of other fields: " + input.otherFields())
- + (input.notes() == 0 ? "" : ", lines of text ignored: " + input.notes());
+        + (input.notes() == 0 ? "" : ", lines of text ignored: " + input.notes());
   }
 
   private String cause() {

@@ -107,7 +107,10 @@ final class Inputs {
     InputOptions options = options(arguments);
     ReadingFeed feed =
         new ReadingFeed(
-            InputFile.of(file, options.encoding()), options, SchemaParser.parse("schema", schema), warned::add);
+            InputFile.of(file, options.encoding()),
+            options,
+            SchemaParser.parse("schema", schema),
+            warned::add);
     List<String> rows = new ArrayList<>();
     feed.check(() -> dir, (millis, reading, clamped) -> {});
     report = feed.forEach((millis, reading, clamped) -> rows.add(text(millis, reading)));

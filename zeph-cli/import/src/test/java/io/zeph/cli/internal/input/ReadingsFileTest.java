@@ -250,11 +250,19 @@ class ReadingsFileTest {
         Files.writeString(dir.resolve("meta.csv"), "Tariff;HOME\ntou;b\nStd;unused\n");
     assertThat(read(CLEAN).owners())
         .containsExactly(new Owner("b", Map.of("tariff", "ToU")), new Owner("é", Map.of()));
-    assertThat(inputs.report.warnings()).singleElement().asString().endsWith("no row for 1 owner, such as 'é'");
+    assertThat(inputs.report.warnings())
+        .singleElement()
+        .asString()
+        .endsWith("no row for 1 owner, such as 'é'");
   }
 
   @ParameterizedTest
-  @CsvSource({"101, 101.0, two owners", "007, 7, two owners", "a, A, two owners", "a, Total, totals"})
+  @CsvSource({
+    "101, 101.0, two owners",
+    "007, 7, two owners",
+    "a, A, two owners",
+    "a, Total, totals"
+  })
   void owners_idThatLooksLikeNoOwner_countsWithAWarning(String one, String other, String warning) {
     String text = "home,time,kwh\n" + one + ",2013-11-04 10:00,1\n" + other + ",2013-11-04 10:00,1";
     assertThat(read(text).owners()).extracting(Owner::id).containsExactly(one, other);

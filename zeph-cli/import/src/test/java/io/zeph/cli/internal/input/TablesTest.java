@@ -178,7 +178,8 @@ class TablesTest {
     inputs.timeColumns = List.of("Day");
     assertThatThrownBy(() -> inputs.rows("Day;00:00-00:15;00:15-00:30\n13/09/2024;7,77;7,77\n"))
         .hasMessageContaining("one row for each reading");
-    String hours = IntStream.rangeClosed(1, 24).mapToObj(i -> ",H" + i).collect(Collectors.joining());
+    String hours =
+        IntStream.rangeClosed(1, 24).mapToObj(i -> ",H" + i).collect(Collectors.joining());
     assertThatThrownBy(() -> inputs.rows("home,Day" + hours + "\na,2024-09-13" + ",1".repeat(24)))
         .hasMessageContaining("one row for each reading");
   }
@@ -192,7 +193,8 @@ class TablesTest {
 
   @Test
   void linesThatLookLikeReadingsButAreNotRead_areCounted() {
-    String text = "a,2024-05-01 09:00,1~home,time,kwh~a,2024-05-01 10:00,2~# a,2024-05-01 11:00,3~Sum,,6";
+    String text =
+        "a,2024-05-01 09:00,1~home,time,kwh~a,2024-05-01 10:00,2~# a,2024-05-01 11:00,3~Sum,,6";
     assertThat(inputs.rows(text.replace('~', '\n'))).containsExactly("a 2024-05-01T10:00Z 2000");
     assertThat(inputs.report.notes()).isEqualTo(3);
     assertThat(inputs.report.warnings()).singleElement().asString().contains("in.csv:1:", "2 more");

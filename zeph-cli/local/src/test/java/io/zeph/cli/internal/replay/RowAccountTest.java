@@ -59,7 +59,8 @@ class RowAccountTest {
         replay(
             "SELECT floor, SUM(kwh) FROM Meter WINDOW TUMBLING (SIZE 1 HOUR)"
                 + FILTER
-                + " GROUP BY floor WITH (START_TIME = '2024-01-01 10:00', END_TIME = '2024-01-01 12:00')");
+                + " GROUP BY floor WITH (START_TIME = '2024-01-01 10:00', END_TIME = '2024-01-01"
+                + " 12:00')");
     try (RowAccount account = replay.newAccount()) {
       account.add(row(11, "'status':'withheld','floor':null"));
       account.add(row(11, "'contributors':1,'floor':1"));
@@ -80,13 +81,15 @@ class RowAccountTest {
   void summary_singleReadings_needsNoResults() throws IOException {
     try (RowAccount account = replay("SELECT kwh FROM Meter" + FILTER).newAccount()) {
       assertThat(account.summary("r.csv", report))
-          .startsWith("r.csv has 13 rows: 8 in results, 1 without a value for the query, 1 left out");
+          .startsWith(
+              "r.csv has 13 rows: 8 in results, 1 without a value for the query, 1 left out");
     }
   }
 
   @Test
   void warnings_weeksFromAMonday_nameTheFirstWindowAndAStartThatWorks() throws IOException {
-    String query = "SELECT SUM(kwh) FROM Meter WINDOW TUMBLING (SIZE 7 DAYS) WITH (START_TIME = '%s')";
+    String query =
+        "SELECT SUM(kwh) FROM Meter WINDOW TUMBLING (SIZE 7 DAYS) WITH (START_TIME = '%s')";
 
     assertThat(String.join("\n", replay(query.formatted("2024-01-01")).warnings()))
         .contains("starts on Thursday 2024-01-04", "9 readings outside", "WEEK")

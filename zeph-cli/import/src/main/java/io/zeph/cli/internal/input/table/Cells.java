@@ -25,7 +25,8 @@ public final class Cells {
     while (start < end && isSpace(cell.charAt(end - 1))) {
       end--;
     }
-    return Normalizer.normalize(cell.substring(start, end).replace(NO_BREAK_SPACE, ' '), Normalizer.Form.NFC);
+    return Normalizer.normalize(
+        cell.substring(start, end).replace(NO_BREAK_SPACE, ' '), Normalizer.Form.NFC);
   }
 
   /** Exports write {@code ="0042"} so that a spreadsheet keeps every digit. */

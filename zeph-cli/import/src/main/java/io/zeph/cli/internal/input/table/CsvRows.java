@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * header, a comment, or a note such as a footer.
  */
 final class CsvRows implements RowSource {
-  private static final Pattern ANNOTATION = Pattern.compile("#(?<name>datatype|group|default)(?<mark>[,;\\t ]).*");
+  private static final Pattern ANNOTATION =
+      Pattern.compile("#(?<name>datatype|group|default)(?<mark>[,;\\t ]).*");
   private static final int MAX_NOTE_LENGTH = 2_000;
   private static final Pattern DIGITS = Pattern.compile("-?\\d+");
   private static final String NO_END =

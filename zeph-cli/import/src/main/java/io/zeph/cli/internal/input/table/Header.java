@@ -24,7 +24,8 @@ public final class Header {
           + " column and the value in another";
   private static final int MAX_LISTED = 20;
   private static final int HOURS = 24;
-  private static final Pattern NUMBERED = Pattern.compile("(?i)(?:h|hour|he|period)?[ _]?(\\d\\d?)");
+  private static final Pattern NUMBERED =
+      Pattern.compile("(?i)(?:h|hour|he|period)?[ _]?(\\d\\d?)");
   private static final Pattern TIME = Pattern.compile("\\d[:h]\\d\\d|\\d[-/.]\\d\\d?[-/.]\\d");
 
   private final InputFile file;

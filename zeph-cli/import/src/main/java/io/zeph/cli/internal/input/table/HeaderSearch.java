@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 final class HeaderSearch {
   static final String SEPARATORS = ",;\t|";
 
-  private static final String COLUMN_ADVICE = "To read an attribute from another column, pass --column ATTRIBUTE=HEADER.";
+  private static final String COLUMN_ADVICE =
+      "To read an attribute from another column, pass --column ATTRIBUTE=HEADER.";
   private static final int MAX_TITLE_LINES = 100;
   private static final int MAX_HEADER_LINES = 20;
   private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=([^\\w\"])\"?[,;\\h]*");
@@ -51,7 +52,7 @@ final class HeaderSearch {
         for (Found candidate : candidates()) {
           Header header = candidate.header();
           // A title such as "Date: 1 May" can have one of the names by chance.
- if (known.hasKeys(header) && (known.keys().size() > 1 || known.hasValue(header))) {
+          if (known.hasKeys(header) && (known.keys().size() > 1 || known.hasValue(header))) {
             return candidate;
           }
           if (!header.titles().isEmpty()
@@ -126,8 +127,7 @@ final class HeaderSearch {
     }
     known.requireKeys(likeliest);
     String value = known.values().get(0);
-    return likeliest.lacks(
-        value, "", COLUMN_ADVICE);
+    return likeliest.lacks(value, "", COLUMN_ADVICE);
   }
 
   interface LineAction {

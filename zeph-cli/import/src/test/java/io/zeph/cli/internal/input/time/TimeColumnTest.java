@@ -79,7 +79,14 @@ class TimeColumnTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"2016-04-12", "20160412", "12/4/2016 12:00:00 AM", "2016-04-12 000", "2016-04-11 24:00"})
+  @ValueSource(
+      strings = {
+        "2016-04-12",
+        "20160412",
+        "12/4/2016 12:00:00 AM",
+        "2016-04-12 000",
+        "2016-04-11 24:00"
+      })
   void millis_midnightWithoutAZone_isInTheDefaultZone(String cell) {
     assertThat(read(ANY, LONDON, cell)).isEqualTo("2016-04-11T23:00:00Z");
   }
