@@ -12,6 +12,7 @@ import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.QueryCache;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -79,7 +80,14 @@ public final class Main {
     for (int run = 0; run < RUNS; run++) {
       long start = System.nanoTime();
       qualifying =
-          new Planner(catalog, new QueryCache(), "service", trust, List.of(), NOW.toEpochMilli())
+          new Planner(
+                  catalog,
+                  new QueryCache(),
+                  "service",
+                  trust,
+                  List.of(),
+                  NOW.toEpochMilli(),
+                  Protocols::forPlanner)
               .plan(query, 1, Period.of(query, NOW.toEpochMilli()))
               .qualifying();
       slowest = Math.max(slowest, secondsSince(start));

@@ -7,7 +7,7 @@ import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.LightKeys;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.server.internal.message.ReportingDevice;
-import io.zeph.server.internal.shard.ReportBatch;
+import io.zeph.server.internal.protocol.twoserver.ReportBatch;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.report.RoundOutput;
 import java.nio.ByteBuffer;

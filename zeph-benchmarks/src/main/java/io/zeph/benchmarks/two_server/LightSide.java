@@ -21,7 +21,7 @@ import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.server.internal.message.ReportingDevice;
-import io.zeph.server.internal.shard.ReportBatch;
+import io.zeph.server.internal.protocol.twoserver.ReportBatch;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Dropouts;

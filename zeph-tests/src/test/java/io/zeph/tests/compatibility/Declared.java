@@ -22,7 +22,7 @@ record Declared(Format<?> format, boolean table) {
   private static final Pattern USE =
       Pattern.compile("\\bFormat\\s*\\.of\\(|\\bnew Table<[\\w.]*>\\(");
   private static final Pattern ARGUMENTS =
-      Pattern.compile("\\s*(?:\\w+,\\s*)?FormatId\\.(\\w+),\\s*([\\w.]+)\\.class");
+      Pattern.compile("\\s*(?:[\\w.()]+,\\s*)?FormatId\\.(\\w+),\\s*([\\w.]+)\\.class");
   private static final String SOURCES = "/src/main/java/";
 
   static final List<Declared> ALL = scan();

@@ -2,6 +2,7 @@ package io.zeph.tests.fuzz;
 
 import io.zeph.server.internal.coordinator.Coordinator;
 import io.zeph.server.internal.manager.Manager;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -67,15 +68,18 @@ final class Machines implements Effects {
   private void start(long now) {
     ServiceContext service = world.service();
     Iterator<Task> tasks = world.tasks().iterator();
-    machines.put(world.topics().commands() + 0, new Manager(service, tasks.next().state(), this));
+    machines.put(
+        world.topics().commands() + 0,
+        new Manager(
+            service, tasks.next().state(), this, Protocols::forManager, Protocols::forPlanner));
     for (int i = 0; i < world.partitions(); i++) {
       Task shard = tasks.next();
       machines.put(
           world.topics().records() + i,
-          new Shard(service, i, shard.records(), shard.state(), this));
+          new Shard(service, i, shard.records(), shard.state(), this, Protocols::forShard));
       machines.put(
           world.topics().replies() + i,
-          new Coordinator(service, i, tasks.next().state(), this, now));
+          new Coordinator(service, i, tasks.next().state(), this, now, Protocols::forCoordinator));
     }
   }
 

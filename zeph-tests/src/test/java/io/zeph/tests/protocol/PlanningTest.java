@@ -11,6 +11,7 @@ import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.tests.world.Device;
@@ -290,7 +291,7 @@ class PlanningTest extends Fleet {
     world.settle();
     BoundQuery query = world.bind(sql);
     ServiceContext service = world.service();
-    return Planner.of(service, world.catalog(), world.now())
+    return Planner.of(service, world.catalog(), world.now(), Protocols::forPlanner)
         .plan(query, Long.MAX_VALUE, Period.of(query, world.now()));
   }
 }

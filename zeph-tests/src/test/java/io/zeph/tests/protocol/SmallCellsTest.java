@@ -20,6 +20,7 @@ import io.zeph.server.internal.explain.Explanation;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
@@ -274,7 +275,8 @@ class SmallCellsTest extends Fleet {
     BoundQuery query = world.bind(HRV);
     Period period = Period.of(query, world.now());
     Planning planning =
-        Planner.of(world.service(), world.catalog(), world.now()).plan(query, 1, period);
+        Planner.of(world.service(), world.catalog(), world.now(), Protocols::forPlanner)
+            .plan(query, 1, period);
 
     assertThat(Explanation.of(query, period, planning).toString())
         .contains("fewer than 3 owners had are null", "1 of the devices cannot show");

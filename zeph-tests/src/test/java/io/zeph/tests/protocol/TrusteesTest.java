@@ -13,6 +13,7 @@ import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.explain.Explanation;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.InvalidInputException;
@@ -371,7 +372,7 @@ class TrusteesTest extends TrusteeFleet {
     return Explanation.of(
             query,
             period,
-            Planner.of(world.service(), world.catalog(), world.now())
+            Planner.of(world.service(), world.catalog(), world.now(), Protocols::forPlanner)
                 .plan(query, Long.MAX_VALUE, period))
         .stream()
         .map(line -> String.join(": ", line))

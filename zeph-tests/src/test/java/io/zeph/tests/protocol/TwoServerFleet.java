@@ -18,7 +18,7 @@ import io.zeph.party.internal.keys.MemoryVault;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.server.internal.message.ReportingDevice;
-import io.zeph.server.internal.shard.ReportBatch;
+import io.zeph.server.internal.protocol.twoserver.ReportBatch;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Consent;

@@ -21,6 +21,7 @@ import io.zeph.server.internal.explain.Explanation;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Channel;
@@ -723,7 +724,7 @@ class TwoServerTest extends TwoServerFleet {
     BoundQuery query = world.bind(sql);
     Period period = Period.of(query, world.now());
     Planning planning =
-        Planner.of(world.service(), world.catalog(), world.now())
+        Planner.of(world.service(), world.catalog(), world.now(), Protocols::forPlanner)
             .plan(query, Long.MAX_VALUE, period);
     return Explanation.of(query, period, planning).toString();
   }

@@ -303,7 +303,7 @@ class PlantedBugTest {
             Invariant.NO_PARTY_FAILS,
             "a coordinator loses its runs",
             Fault.TASK_CRASHED,
-            "coordinator.Coordinator",
+            "coordinator.OpenRounds",
             "Map.get",
             null));
   }

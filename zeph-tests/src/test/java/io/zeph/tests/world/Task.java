@@ -2,6 +2,7 @@ package io.zeph.tests.world;
 
 import io.zeph.server.internal.coordinator.Coordinator;
 import io.zeph.server.internal.manager.Manager;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.ServerCounters;
@@ -44,15 +45,19 @@ public final class Task implements Effects {
         (input, factory) -> tasks.add(new Task(logs, input, service.counters(), factory));
     add.accept(
         logs.partition(topics.commands(), 0),
-        (task, time) -> new Manager(service, task.state, task));
+        (task, time) ->
+            new Manager(service, task.state, task, Protocols::forManager, Protocols::forPlanner));
     for (int i = 0; i < service.partitions().records(); i++) {
       int partition = i;
       add.accept(
           logs.partition(topics.records(), partition),
-          (task, time) -> new Shard(service, partition, task.records, task.state, task));
+          (task, time) ->
+              new Shard(service, partition, task.records, task.state, task, Protocols::forShard));
       add.accept(
           logs.partition(topics.replies(), partition),
-          (task, time) -> new Coordinator(service, partition, task.state, task, time));
+          (task, time) ->
+              new Coordinator(
+                  service, partition, task.state, task, time, Protocols::forCoordinator));
     }
     for (Task task : tasks) {
       task.start(now);

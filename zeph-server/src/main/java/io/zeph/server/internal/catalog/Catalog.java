@@ -96,7 +96,7 @@ public final class Catalog {
 
   public void add(Annotation annotation, Identity owner) {
     unlist(annotation.stream());
-    CatalogStream listing =
+    CatalogStream stream =
         new CatalogStream(
             annotation.stream(),
             owner,
@@ -108,11 +108,11 @@ public final class Catalog {
             policies.computeIfAbsent(annotation.policy(), policy -> policy),
             annotation.policySinceMillis(),
             annotation.epochs().stream().map(epoch -> deviceOf(annotation, owner, epoch)).toList());
-    streams.put(listing.stream(), listing);
+    streams.put(stream.id(), stream);
     streamsByOwner.merge(owner.name(), 1, Integer::sum);
     streamsBySchema
-        .computeIfAbsent(listing.schema(), unused -> new TreeMap<>())
-        .put(listing.stream(), listing);
+        .computeIfAbsent(stream.schema(), unused -> new TreeMap<>())
+        .put(stream.id(), stream);
   }
 
   public SchemaDefaults defaultsFor(String name) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param controller the id of the owner's keys
  */
 public record CatalogStream(
-    String stream,
+    String id,
     Identity owner,
     Bytes controller,
     String schema,

@@ -5,17 +5,16 @@ import io.zeph.crypto.internal.release.RecipientPad;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Table;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.ToIntFunction;
 
-/**
- * Who must still answer a fixed set, and what the others have sealed for a recipient. The parties
- * are the plan's trustees or, without any, the set's controllers.
- */
-final class AwaitedAnswers {
+/** Who must still answer a fixed set, and what the others have sealed for a recipient. */
+public final class AwaitedAnswers {
   /** A party's answer has been added. The pad is empty unless the plan names a recipient. */
   record Answered(Bytes sealedPad) {}
 
@@ -23,43 +22,63 @@ final class AwaitedAnswers {
   private final LivePlan plan;
   private final Key key;
   private final MemberFlags flags;
+  private final ToIntFunction<Bytes> numbering;
+  private final boolean hasRows;
   private final Set<Bytes> awaited;
   private final SortedMap<Integer, Bytes> stored = new TreeMap<>();
 
-  AwaitedAnswers(
-      CoordinatorContext context, LivePlan plan, Key key, MemberFlags flags, WindowSet members) {
-    this.table = context.answered;
-    this.plan = plan;
-    this.key = key;
-    this.flags = flags;
-    this.awaited = new HashSet<>(plan.hasTrustees() ? plan.trusteeIds() : members.controllers());
+  private AwaitedAnswers(
+      Round round, Collection<Bytes> parties, ToIntFunction<Bytes> numbering, boolean hasRows) {
+    this.table = round.context().answered;
+    this.plan = round.plan();
+    this.key = round.key();
+    this.flags = round.flags();
+    this.awaited = new HashSet<>(parties);
+    this.numbering = numbering;
+    this.hasRows = hasRows;
+  }
+
+  /** The set's controllers. Unless they seal pads, a flag is stored for each, which is cheaper. */
+  public static AwaitedAnswers ofControllers(Round round, WindowSet set) {
+    LivePlan plan = round.plan();
+    return new AwaitedAnswers(
+        round,
+        set.controllers(),
+        controller -> plan.firstMemberOf(controller).orElseThrow().index(),
+        plan.plan().recipient() != null);
+  }
+
+  /** The plan's trustees, or its light server. */
+  public static AwaitedAnswers ofThirdParties(Round round) {
+    List<Bytes> parties = round.plan().thirdPartyIds();
+    return new AwaitedAnswers(round, parties, parties::indexOf, true);
   }
 
   void load() {
     awaited.removeIf(this::load);
   }
 
-  int missing() {
+  public int missing() {
     return awaited.size();
   }
 
-  boolean awaits(Bytes party) {
+  public boolean awaits(Bytes party) {
     return awaited.contains(party);
   }
 
   /** Whether an answer has a seal exactly if it needs one. */
-  boolean fits(Bytes sealedPad) {
+  public boolean fits(Bytes sealedPad) {
     return sealedPad.length() == (plan.plan().recipient() == null ? 0 : RecipientPad.SEALED_LENGTH);
   }
 
   /** Returns false if the party is not awaited. */
-  boolean add(Bytes party, Bytes sealedPad) {
+  public boolean add(Bytes party, Bytes sealedPad) {
     boolean first = awaited.remove(party);
-    if (first && needsRows()) {
-      stored.put(numberOf(party), sealedPad);
-      table.put(key.and(numberOf(party)), new Answered(sealedPad));
+    if (first && hasRows) {
+      stored.put(numbering.applyAsInt(party), sealedPad);
+      table.put(key.and(numbering.applyAsInt(party)), new Answered(sealedPad));
     } else if (first) {
-      flags.set(numberOf(party), MemberFlags.TOKEN);
+      flags.set(numbering.applyAsInt(party), MemberFlags.TOKEN);
       flags.save();
     }
     return first;
@@ -74,22 +93,11 @@ final class AwaitedAnswers {
   }
 
   private boolean load(Bytes party) {
-    int number = numberOf(party);
-    if (!needsRows()) {
+    int number = numbering.applyAsInt(party);
+    if (!hasRows) {
       return flags.has(number, MemberFlags.TOKEN);
     }
     table.get(key.and(number)).ifPresent(row -> stored.put(number, row.sealedPad()));
     return stored.containsKey(number);
-  }
-
-  /** Otherwise a flag is enough, which is much cheaper. */
-  private boolean needsRows() {
-    return plan.hasTrustees() || plan.plan().recipient() != null;
-  }
-
-  private int numberOf(Bytes party) {
-    return plan.hasTrustees()
-        ? plan.trusteeIds().indexOf(party)
-        : plan.firstSeatOf(party).orElseThrow().index();
   }
 }

@@ -62,10 +62,9 @@ final class Deadlines {
       return Machine.NEVER;
     }
     if (state.phase() == Round.Phase.AWAITING_TOKENS) {
-      Duration patience =
-          round.plan().hasTrustees() ? timing.trusteeTimeout() : timing.tokenTimeout();
+      Duration timeout = round.protocol().answerTimeout();
       return Math.max(
-          state.since() + patience.toMillis(), startedAt + timing.readyTimeout().toMillis());
+          state.since() + timeout.toMillis(), startedAt + timing.readyTimeout().toMillis());
     }
     if (state.phase() == Round.Phase.COLLECTING) {
       long grace = round.plan().query().graceMillis();

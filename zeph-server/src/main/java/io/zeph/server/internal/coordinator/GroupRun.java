@@ -22,8 +22,8 @@ import java.util.function.Consumer;
 
 /** One group of one query: it opens windows in order, each under the generation then in force. */
 final class GroupRun {
-  /** Past windows are worked on together, up to about this many seats in all. */
-  private static final int SEATS_IN_FLIGHT = 20_000;
+  /** Past windows are worked on together, up to about this many members in all. */
+  private static final int MEMBERS_IN_FLIGHT = 20_000;
 
   private static final int MIN_PAST_WINDOWS = 4;
   private static final int MAX_PAST_WINDOWS = 64;
@@ -66,7 +66,7 @@ final class GroupRun {
     nextStart = state.nextStart();
     pausedFrom = state.pausedFrom();
     stage = state.stage();
-    deadlines = new Deadlines(context.service.timing(), now);
+    deadlines = new Deadlines(context.service().timing(), now);
   }
 
   String route() {
@@ -96,11 +96,11 @@ final class GroupRun {
 
   /** Repeats whatever a window could otherwise wait for without end. */
   void resume() {
-    generations.forEach(plan -> context.outbox.toShards(plan.generation(), plan.seats()));
+    generations.forEach(plan -> context.outbox().toShards(plan.generation(), plan.members()));
     rounds.values().forEach(Round::resume);
     barriersInFlight.clear();
     if (stage == Stage.FINISHED) {
-      context.outbox.toManager(new Command.Finished(route));
+      context.outbox().toManager(new Command.Finished(route));
     }
   }
 
@@ -164,7 +164,7 @@ final class GroupRun {
     if (stage == Stage.RUNNING && rounds.isEmpty() && isPastItsEnd(now)) {
       stage = Stage.FINISHED;
       save();
-      context.outbox.toManager(new Command.Finished(route));
+      context.outbox().toManager(new Command.Finished(route));
     }
     return stage == Stage.RUNNING && nextStart >= pausedFrom && until() > now
         ? Math.min(next, until())
@@ -188,8 +188,8 @@ final class GroupRun {
       apply(round, now, due -> due.timeOut(now));
     } else {
       barriersInFlight.add(start);
-      context.outbox.toCoordinator(route, new ToCoordinator.Deadline(state.plan(), start, now));
-      context.outbox.requestCommit();
+      context.outbox().toCoordinator(route, new ToCoordinator.Deadline(state.plan(), start, now));
+      context.outbox().requestCommit();
     }
     return Machine.NEVER;
   }
@@ -207,7 +207,7 @@ final class GroupRun {
       }
       LivePlan plan = generations.get(inForce());
       Window window = plan.disclosure().windows().at(nextStart);
-      long opensAt = plan.seats().isEmpty() ? window.end() : window.start();
+      long opensAt = plan.members().isEmpty() ? window.end() : window.start();
       if (opensAt > now) {
         if (unfixed.stream().noneMatch(this::isPast)) {
           deadlines.onCaughtUp();
@@ -218,13 +218,13 @@ final class GroupRun {
       if (past && unfixed.size() >= pastWindowsInFlight(plan)) {
         return Machine.NEVER;
       }
-      if (plan.seats().isEmpty()) {
-        context.withhold(plan, window, plan.generation().emptyReason());
+      if (plan.members().isEmpty()) {
+        context.rows.withhold(plan, window, plan.generation().emptyReason());
       } else {
         track(Round.open(context, plan, window, past, now), now);
       }
       if (past) {
-        context.outbox.requestCommit();
+        context.outbox().requestCommit();
       }
       nextStart = window.end();
       save();
@@ -237,7 +237,7 @@ final class GroupRun {
   }
 
   private static int pastWindowsInFlight(LivePlan plan) {
-    int fitting = SEATS_IN_FLIGHT / Math.max(1, plan.seats().size());
+    int fitting = MEMBERS_IN_FLIGHT / Math.max(1, plan.members().size());
     return Math.max(MIN_PAST_WINDOWS, Math.min(MAX_PAST_WINDOWS, fitting));
   }
 

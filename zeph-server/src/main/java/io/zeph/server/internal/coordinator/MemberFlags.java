@@ -8,12 +8,14 @@ import io.zeph.shared.internal.wire.Frozen;
 import java.util.Arrays;
 import java.util.BitSet;
 
-/** What is known of each seat in one window. It is stored in pages, so a reply rewrites little. */
-final class MemberFlags {
+/**
+ * What is known of each member in one window. It is stored in pages, so a reply rewrites little.
+ */
+public final class MemberFlags {
   static final int COMPLETE = 1;
-  static final int EXCLUDED = 1 << 1;
-  static final int READY = 1 << 2;
-  static final int REFUSED = 1 << 3;
+  public static final int EXCLUDED = 1 << 1;
+  public static final int READY = 1 << 2;
+  public static final int REFUSED = 1 << 3;
   static final int DEFERRED = 1 << 4;
   static final int OUT_OF_BUDGET = 1 << 5;
   static final int ALREADY_SPENT = 1 << 6;
@@ -21,12 +23,12 @@ final class MemberFlags {
   /** The two bits before make a number for the cause of a refusal, and this is the third. */
   static final int RESTORED = OUT_OF_BUDGET | ALREADY_SPENT;
 
-  /** On a controller's first seat: its token has been added. */
+  /** On a controller's first member: its token has been added. */
   static final int TOKEN = 1 << 7;
 
-  private static final int PAGE_SEATS = 512;
+  private static final int PAGE_MEMBERS = 512;
 
-  /** Has bit sets of its seats that can give holder bits, and that a certificate kept out. */
+  /** Has bit sets of its members that can give holder bits, and that a certificate kept out. */
   @Changed(in = 2, was = FlagPageV1.class)
   record FlagPage(Bytes flags, Bytes proving, Bytes uncertified) {}
 
@@ -47,15 +49,15 @@ final class MemberFlags {
   private int unanswered;
   private int deferred;
 
-  MemberFlags(Table<FlagPage> table, Key key, int seats) {
+  MemberFlags(Table<FlagPage> table, Key key, int members) {
     this.table = table;
     this.key = key;
-    this.flags = new byte[seats];
-    this.unreported = seats;
+    this.flags = new byte[members];
+    this.unreported = members;
   }
 
   void load() {
-    for (int first = 0; first < flags.length; first += PAGE_SEATS) {
+    for (int first = 0; first < flags.length; first += PAGE_MEMBERS) {
       FlagPage stored =
           table.get(key.and(first)).orElse(new FlagPage(Bytes.EMPTY, Bytes.EMPTY, Bytes.EMPTY));
       byte[] page = stored.flags().toArray();
@@ -71,51 +73,51 @@ final class MemberFlags {
   }
 
   /** Flags only ever rise, so that a replayed message undoes nothing. Says whether any did. */
-  boolean set(int seat, int raised) {
-    if ((flags[seat] & raised) == raised) {
+  public boolean set(int member, int raised) {
+    if ((flags[member] & raised) == raised) {
       return false;
     }
-    count(seat, -1);
-    flags[seat] |= (byte) raised;
-    count(seat, 1);
-    dirtyPages.set(seat / PAGE_SEATS);
+    count(member, -1);
+    flags[member] |= (byte) raised;
+    count(member, 1);
+    dirtyPages.set(member / PAGE_MEMBERS);
     return true;
   }
 
-  void setUncertified(int seat) {
-    uncertified.set(seat);
-    dirtyPages.set(seat / PAGE_SEATS);
+  void setUncertified(int member) {
+    uncertified.set(member);
+    dirtyPages.set(member / PAGE_MEMBERS);
   }
 
-  boolean isUncertified(int seat) {
-    return uncertified.get(seat);
+  boolean isUncertified(int member) {
+    return uncertified.get(member);
   }
 
-  void setProving(int seat) {
-    proving.set(seat);
-    dirtyPages.set(seat / PAGE_SEATS);
+  void setProving(int member) {
+    proving.set(member);
+    dirtyPages.set(member / PAGE_MEMBERS);
   }
 
-  boolean isProving(int seat) {
-    return proving.get(seat);
+  boolean isProving(int member) {
+    return proving.get(member);
   }
 
-  boolean has(int seat, int anyOf) {
-    return (flags[seat] & anyOf) != 0;
+  public boolean has(int member, int anyOf) {
+    return (flags[member] & anyOf) != 0;
   }
 
   /** Whether it was refused for a cause, or for one that comes before it. */
-  boolean wasRefusedUpTo(int seat, int cause) {
-    int found = flags[seat] & RESTORED;
+  boolean wasRefusedUpTo(int member, int cause) {
+    int found = flags[member] & RESTORED;
     return found != 0 && found <= cause;
   }
 
-  boolean isMember(int seat) {
-    return has(seat, COMPLETE) && has(seat, READY) && !has(seat, EXCLUDED | REFUSED);
+  boolean isInSet(int member) {
+    return has(member, COMPLETE) && has(member, READY) && !has(member, EXCLUDED | REFUSED);
   }
 
-  boolean wasAsked(int seat) {
-    return has(seat, COMPLETE | READY | DEFERRED);
+  public boolean wasAsked(int member) {
+    return has(member, COMPLETE | READY | DEFERRED);
   }
 
   boolean allReported() {
@@ -130,16 +132,16 @@ final class MemberFlags {
     return deferred > 0;
   }
 
-  boolean isUnanswered(int seat) {
-    return has(seat, COMPLETE) && !has(seat, EXCLUDED | READY | REFUSED);
+  boolean isUnanswered(int member) {
+    return has(member, COMPLETE) && !has(member, EXCLUDED | READY | REFUSED);
   }
 
-  void save() {
+  public void save() {
     dirtyPages.stream()
-        .map(page -> page * PAGE_SEATS)
+        .map(page -> page * PAGE_MEMBERS)
         .forEach(
             first -> {
-              int end = Math.min(flags.length, first + PAGE_SEATS);
+              int end = Math.min(flags.length, first + PAGE_MEMBERS);
               table.put(
                   key.and(first),
                   new FlagPage(
@@ -151,14 +153,14 @@ final class MemberFlags {
   }
 
   void delete() {
-    for (int first = 0; first < flags.length; first += PAGE_SEATS) {
+    for (int first = 0; first < flags.length; first += PAGE_MEMBERS) {
       table.delete(key.and(first));
     }
   }
 
-  private void count(int seat, int sign) {
-    unreported += has(seat, COMPLETE | EXCLUDED) ? 0 : sign;
-    unanswered += isUnanswered(seat) ? sign : 0;
-    deferred += isUnanswered(seat) && has(seat, DEFERRED) ? sign : 0;
+  private void count(int member, int sign) {
+    unreported += has(member, COMPLETE | EXCLUDED) ? 0 : sign;
+    unanswered += isUnanswered(member) ? sign : 0;
+    deferred += isUnanswered(member) && has(member, DEFERRED) ? sign : 0;
   }
 }

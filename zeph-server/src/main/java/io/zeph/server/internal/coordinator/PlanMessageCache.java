@@ -1,25 +1,21 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
-import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Key;
-import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The messages that published a plan and its roster, kept for a party that has missed them. */
-final class PlanMessageCache {
-  /** Each waiting window and seat reports the same loss. */
+public final class PlanMessageCache {
+  /** Each waiting window and member reports the same loss. */
   private static final long RESEND_SPACING_MILLIS = 10_000;
 
   /** Stands for the trustees' topic among the partitions of the controllers' one. */
@@ -27,66 +23,58 @@ final class PlanMessageCache {
 
   private final Table<ToCoordinator.PlanMessage> table;
   private final ServerOutbox outbox;
-  private final Partitions partitions;
   private final Map<Bytes, Map<Integer, Long>> resentAt = new HashMap<>();
 
-  PlanMessageCache(Store store, ServerOutbox outbox, Partitions partitions) {
+  PlanMessageCache(Store store, ServerOutbox outbox) {
     this.table = new Table<>(store, FormatId.TRUSTEES_PAPER, ToCoordinator.PlanMessage.class);
     this.outbox = outbox;
-    this.partitions = partitions;
   }
 
-  void add(ToCoordinator.PlanMessage paper) {
-    table.put(Key.of(paper.plan()).and(paper.number()), paper);
+  void add(ToCoordinator.PlanMessage cached) {
+    table.put(Key.of(cached.plan()).and(cached.number()), cached);
   }
 
   /** Sends a plan to its trustees again. */
-  void resend(Bytes plan, long now) {
-    if (takeTurn(plan, TRUSTEES, now)) {
-      forEach(plan, paper -> outbox.toTrustees(paper.message().toArray()));
+  public void resendToThirdParties(Bytes plan, long now) {
+    if (mayResend(plan, TRUSTEES, now)) {
+      forEach(plan, outbox::toTrustees);
     }
   }
 
-  /** Sends a plan to a controller again, since the next window has already opened under it. */
-  void resend(LivePlan plan, Bytes controller, long now) {
-    int partition = partitions.ofController(controller);
-    if (!takeTurn(plan.id(), partition, now)) {
-      return;
-    }
-    if (!plan.hasTrustees()) {
-      forEach(plan.id(), paper -> outbox.toController(partition, paper.message().toArray()));
-      return;
-    }
-    List<PlanMember> seats =
-        plan.seats().stream()
-            .filter(seat -> partitions.ofController(seat.controller()) == partition)
-            .toList();
-    byte[] first = table.get(Key.of(plan.id()).and(0)).orElseThrow().message().toArray();
-    outbox.seat(((Broadcast.SignedPlan) Broadcast.FORMAT.decode(first)).plan(), seats);
+  /** Visits a plan's messages in the order in which they were published. */
+  public void forEach(Bytes plan, Consumer<byte[]> action) {
+    scan(plan, cached -> action.accept(cached.message().toArray()));
+  }
+
+  /** The plan's bytes as the service signed them. */
+  public Bytes encodedPlan(Bytes plan) {
+    byte[] first = table.get(Key.of(plan).and(0)).orElseThrow().message().toArray();
+    return ((Broadcast.SignedPlan) Broadcast.FORMAT.decode(first)).plan();
   }
 
   void remove(Bytes plan) {
     resentAt.remove(plan);
-    forEach(plan, paper -> table.delete(Key.of(plan).and(paper.number())));
+    scan(plan, cached -> table.delete(Key.of(plan).and(cached.number())));
   }
 
-  private boolean takeTurn(Bytes plan, int readers, long now) {
+  /** Says yes at most once in a while for one plan and partition. */
+  boolean mayResend(Bytes plan, int partition, long now) {
     Map<Integer, Long> times = resentAt.computeIfAbsent(plan, unused -> new HashMap<>());
-    Long last = times.get(readers);
+    Long last = times.get(partition);
     boolean due = last == null || Math.abs(now - last) >= RESEND_SPACING_MILLIS;
     if (due) {
-      times.put(readers, now);
+      times.put(partition, now);
     }
     return due;
   }
 
-  private void forEach(Bytes plan, Consumer<ToCoordinator.PlanMessage> action) {
+  private void scan(Bytes plan, Consumer<ToCoordinator.PlanMessage> action) {
     for (int number = 0; ; number++) {
-      Optional<ToCoordinator.PlanMessage> paper = table.get(Key.of(plan).and(number));
-      if (paper.isEmpty()) {
+      Optional<ToCoordinator.PlanMessage> cached = table.get(Key.of(plan).and(number));
+      if (cached.isEmpty()) {
         return;
       }
-      action.accept(paper.get());
+      action.accept(cached.get());
     }
   }
 }

@@ -3,6 +3,7 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.query.internal.result.CellThreshold;
 import io.zeph.query.internal.result.Release;
+import io.zeph.server.internal.message.NoiseShares;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.roster.LivePlan;
@@ -25,11 +26,11 @@ import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The set of a window, as it follows from the seats' flags. */
-final class WindowSet {
+/** The set of a window, as it follows from the members' flags. */
+public final class WindowSet {
   private final LivePlan plan;
   private final MemberFlags flags;
-  private final BitSet seats = new BitSet();
+  private final BitSet members = new BitSet();
   private final BitSet provers = new BitSet();
   private final Set<Integer> shards = new TreeSet<>();
   private final Set<Bytes> controllers = new HashSet<>();
@@ -40,12 +41,12 @@ final class WindowSet {
   WindowSet(LivePlan plan, MemberFlags flags, Partitions partitions) {
     this.plan = plan;
     this.flags = flags;
-    for (PlanMember seat : plan.seats()) {
-      if (flags.isMember(seat.index())) {
-        seats.set(seat.index());
-        provers.set(seat.index(), flags.isProving(seat.index()));
-        shards.add(partitions.ofStream(seat.stream()));
-        controllers.add(seat.controller());
+    for (PlanMember member : plan.members()) {
+      if (flags.isInSet(member.index())) {
+        members.set(member.index());
+        provers.set(member.index(), flags.isProving(member.index()));
+        shards.add(partitions.ofStream(member.stream()));
+        controllers.add(member.controller());
       }
     }
     population = withRefused(0);
@@ -55,11 +56,12 @@ final class WindowSet {
    * Why the set gives no row, if it does not. A spent budget or interval, or a restore, is named
    * where it decided.
    */
-  Optional<Withheld> shortfall() {
+  Optional<Withheld> shortfall(int answeringParties) {
     if (suffices(population)) {
       // A row that cannot be written is found out while it has cost nothing, or the least.
-      int parties = plan.hasTrustees() ? plan.trusteeIds().size() : controllers.size();
-      boolean fits = plan.plan().recipient() == null || plan.generation().sealedRowFits(parties);
+
+      boolean fits =
+          plan.plan().recipient() == null || plan.generation().sealedRowFits(answeringParties);
       return fits ? Optional.empty() : Optional.of(Withheld.RESULT_TOO_LARGE);
     }
     if (suffices(withRefused(MemberFlags.OUT_OF_BUDGET))) {
@@ -74,39 +76,44 @@ final class WindowSet {
     return Optional.of(
         suffices(
                 with(
-                    seat ->
-                        flags.isUncertified(seat)
-                            || flags.wasRefusedUpTo(seat, MemberFlags.RESTORED)))
+                    member ->
+                        flags.isUncertified(member)
+                            || flags.wasRefusedUpTo(member, MemberFlags.RESTORED)))
             ? Withheld.CERTIFICATES_INVALID
             : Withheld.POPULATION_BELOW_MINIMUM);
   }
 
-  Bytes set() {
-    return Bytes.of(seats.toByteArray());
+  /** A bit set of indexes on the roster. */
+  public Bytes bits() {
+    return Bytes.of(members.toByteArray());
   }
 
   /** The members that can give holder bits. */
-  Bytes provers() {
+  public Bytes provers() {
     return Bytes.of(provers.toByteArray());
   }
 
   /** The members who are no {@link BitGivers}, if these ones have proved their counts. */
-  BitSet withoutBits(BitSet proving) {
+  public BitSet withoutBits(BitSet proving) {
     BitSet counted = new BitSet();
-    seats.stream().filter(seat -> plan.seat(seat).counted()).forEach(counted::set);
-    BitSet others = (BitSet) seats.clone();
+    members.stream().filter(member -> plan.member(member).counted()).forEach(counted::set);
+    BitSet others = (BitSet) members.clone();
     others.andNot(
-        new BitGivers(seats, counted, seat -> plan.seat(seat).owner(), plan.plan().floor())
+        new BitGivers(members, counted, member -> plan.member(member).owner(), plan.plan().floor())
             .among(proving));
     return others;
   }
 
-  boolean isProver(int seat) {
-    return provers.get(seat);
+  public boolean isProver(int member) {
+    return provers.get(member);
   }
 
-  boolean contains(int seat) {
-    return seats.get(seat);
+  public boolean contains(int member) {
+    return members.get(member);
+  }
+
+  public int countedOwners() {
+    return population.counted();
   }
 
   Set<Integer> shards() {
@@ -117,18 +124,12 @@ final class WindowSet {
     return controllers;
   }
 
-  Release release(Window window, Words output) {
-    // Each trustee adds a whole draw.
-    int shares =
-        plan.hasTrustees()
-            ? plan.plan().protocol().wholeDraws(plan.trusteeIds().size())
-            : population.counted();
-    int honest = plan.hasTrustees() ? 1 : shares - plan.plan().colluders();
+  Release release(Window window, Words output, NoiseShares noise) {
     return new Release(
         output.array(),
         population.owners(),
-        shares,
-        honest,
+        noise.added(),
+        noise.perDraw(),
         plan.plan().distortions(),
         threshold(window));
   }
@@ -143,10 +144,10 @@ final class WindowSet {
     }
     Map<String, List<PlanMember>> byOwner = new HashMap<>();
     int publicStreams = 0;
-    for (PlanMember seat : plan.seats()) {
-      if (contains(seat.index())) {
-        byOwner.computeIfAbsent(seat.owner(), unused -> new ArrayList<>(1)).add(seat);
-        publicStreams += seat.counted() ? 0 : 1;
+    for (PlanMember member : plan.members()) {
+      if (contains(member.index())) {
+        byOwner.computeIfAbsent(member.owner(), unused -> new ArrayList<>(1)).add(member);
+        publicStreams += member.counted() ? 0 : 1;
       }
     }
     return CellThreshold.of(
@@ -170,17 +171,17 @@ final class WindowSet {
   }
 
   private Population withRefused(int cause) {
-    return with(seat -> flags.wasRefusedUpTo(seat, cause));
+    return with(member -> flags.wasRefusedUpTo(member, cause));
   }
 
   private Population with(IntPredicate also) {
     Set<String> owners = new HashSet<>();
     Set<String> counted = new HashSet<>();
-    for (PlanMember seat : plan.seats()) {
-      if (seats.get(seat.index()) || also.test(seat.index())) {
-        owners.add(seat.owner());
-        if (seat.counted()) {
-          counted.add(seat.owner());
+    for (PlanMember member : plan.members()) {
+      if (members.get(member.index()) || also.test(member.index())) {
+        owners.add(member.owner());
+        if (member.counted()) {
+          counted.add(member.owner());
         }
       }
     }

@@ -11,6 +11,7 @@ import io.zeph.shared.internal.policy.Policy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** Finds the windows of a query that a stream's policy or two-server consent does not cover. */
 final class ConsentGaps {
@@ -40,15 +41,17 @@ final class ConsentGaps {
 
   List<Gap> of(Candidate member) {
     List<Gap> gaps = new ArrayList<>();
-    CatalogStream stream = member.listing();
+    CatalogStream stream = member.stream();
     Policy policy = stream.policy();
     String invalid = Refusal.OUTSIDE_VALIDITY.explanation();
     add(gaps, 0, policy.validFromMillis(), Gap.Kind.CONSENT, invalid, Refusal.OUTSIDE_VALIDITY);
     long until = policy.validUntilMillis();
     add(gaps, until, Spans.NEVER, Gap.Kind.CONSENT, invalid, Refusal.OUTSIDE_VALIDITY);
-    Candidate.Reporter reporter = member.reporter();
-    if (reporter != null) {
-      addReports(gaps, reporter);
+    OptionalLong consent = member.contribution().consentFrom(query.outputMap().sources(), now);
+    if (consent.isPresent()) {
+      long from = consent.getAsLong();
+      String why = from == Spans.NEVER ? LAPSED : NOT_CONSENTED;
+      add(gaps, 0, from, Gap.Kind.CONSENT, why, Refusal.CONSENT_MISSING);
     } else {
       long since = policy.backfill() ? 0 : Math.min(now, stream.policySinceMillis());
       add(gaps, 0, since, Gap.Kind.UNKNOWN, EARLIER_POLICY, Refusal.BACKFILL_NOT_ALLOWED);
@@ -57,24 +60,12 @@ final class ConsentGaps {
     return gaps;
   }
 
-  private void addReports(List<Gap> gaps, Candidate.Reporter reporter) {
-    Consent consent = reporter.consent();
-    if (consent == null
-        || !consent.attributes().containsAll(query.outputMap().sources())
-        || consent.span().expiresMillis() <= now) {
-      add(gaps, 0, Spans.NEVER, Gap.Kind.CONSENT, LAPSED, Refusal.CONSENT_MISSING);
-    } else {
-      long from = consent.span().fromMillis();
-      add(gaps, 0, from, Gap.Kind.CONSENT, NOT_CONSENTED, Refusal.CONSENT_MISSING);
-    }
-  }
-
   /**
    * A replaced device's reports can open for a while, so the controller holds the attribute back.
    * Its registration leaves the annotation with the owner's choice, and only its receipt remains.
    */
   private void addFormerReports(List<Gap> gaps, CatalogStream stream) {
-    if (!catalog.hasReceipts(stream.stream())) {
+    if (!catalog.hasReceipts(stream.id())) {
       return;
     }
     for (int i = 0; i + 1 < stream.devices().size(); i++) {

@@ -8,9 +8,9 @@ import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -44,8 +44,8 @@ final class EarlierQueries {
       Window time,
       Window budgetTime,
       long now) {
-    Planner planner = Planner.of(service, catalog, now);
-    Set<String> owners =
+    Planner planner = Planner.of(service, catalog, now, Protocols::forPlanner);
+ Set<String> owners =
         planning.groups().stream()
             .flatMap(group -> group.roster().stream())
             .map(Candidate::owner)
@@ -75,7 +75,7 @@ final class EarlierQueries {
       // With trustees a controller answers before the set is known, so a withheld window costs too.
       Spender always = new Spender(launch, earlier, List.of(whole));
       for (Group group : groups) {
-        Spender spender = group.protocol() == Protocol.TRUSTEES ? always : byRows;
+        Spender spender = group.choice().chargesWithheldWindows() ? always : byRows;
         group.roster().forEach(member -> add(member, spender));
       }
       if (begun && !byRows.time.isEmpty()) {
@@ -86,7 +86,7 @@ final class EarlierQueries {
 
   /** In the order of their launches. */
   List<Spender> ofStream(Candidate member) {
-    return byStream.getOrDefault(member.listing().stream(), List.of());
+    return byStream.getOrDefault(member.stream().id(), List.of());
   }
 
   /** A budget belongs to an owner, across its streams. */
@@ -100,7 +100,7 @@ final class EarlierQueries {
   }
 
   private void add(Candidate member, Spender spender) {
-    byStream.computeIfAbsent(member.listing().stream(), unused -> new ArrayList<>(1)).add(spender);
+    byStream.computeIfAbsent(member.stream().id(), unused -> new ArrayList<>(1)).add(spender);
     if (!member.demands().budgets().isEmpty()) {
       noisyByOwner.computeIfAbsent(member.owner(), unused -> new ArrayList<>(1)).add(spender);
     }

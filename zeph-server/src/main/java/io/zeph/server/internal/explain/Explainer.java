@@ -11,6 +11,7 @@ import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
@@ -74,7 +75,9 @@ public final class Explainer {
   Prediction predict(BoundQuery query) {
     Period period = LaunchCheck.require(query, Period.of(query, now));
     LaunchCheck.requireFewPastWindows(query, period, now);
-    Planning planning = Planner.of(service, catalog, now).plan(query, Long.MAX_VALUE, period);
+    Planning planning =
+        Planner.of(service, catalog, now, Protocols::forPlanner)
+            .plan(query, Long.MAX_VALUE, period);
     LaunchCheck.requireNoOverflow(query, planning);
     CatalogEntry.Query launch =
         new CatalogEntry.Query(
@@ -115,7 +118,7 @@ public final class Explainer {
   }
 
   public Planning currentPlan(CatalogEntry.Query launch) {
-    return Planner.of(service, catalog, now)
+    return Planner.of(service, catalog, now, Protocols::forPlanner)
         .plan(service.queries().bind(launch.source()), launch.launch(), remainder(launch));
   }
 

@@ -1,21 +1,18 @@
 package io.zeph.server.internal.explain;
 
-import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.server.internal.message.NoiseShares;
 import io.zeph.server.internal.message.Period;
-import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Budget;
-import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.stream.Collectors;
 
 /** Says in words how a query would run. */
@@ -103,26 +100,21 @@ public final class Explanation {
         "floor",
         "%s%d of %d counted owners, assuming that %d collude"
             .formatted(prefix, group.floor(), group.countedOwners(), group.colluders()));
-    boolean pairwise = group.protocol() == Protocol.PAIRWISE;
+
     add("protocol", prefix + group.protocol().spelling());
     if (!query.disclosure().noisy() && group.countedOwners() > 0) {
       add("owners trust", prefix + EXACT_TRUST);
     }
-    add("owners trust", prefix + trustOf(group));
+    add(
+        "owners trust",
+        "%s%s, and that at most %d other owners side with the server"
+            .formatted(prefix, group.choice().trust(group), group.colluders()));
     group.cells(query).ifPresent(cells -> describeCells(prefix, cells.threshold(), group));
-    if (group.protocol() == Protocol.TWO_SERVER) {
-      add(
-          "fixed window",
-          prefix
-              + "each device fixed the window of %s when it encrypted, so no query can have another"
-                  .formatted(Durations.format(query.disclosure().windows().sizeMillis())));
-      describeReplacedDevices(prefix, period, group);
-    }
-    int shares =
-        pairwise ? group.countedOwners() : group.protocol().wholeDraws(group.trustees().size());
+    group.choice().explain(group, period, (property, value) -> add(property, prefix + value));
+    NoiseShares shares = group.choice().noise(group);
     query
         .projection()
-        .describeNoise(shares, pairwise ? shares - group.colluders() : 1)
+        .describeNoise(shares.added(), shares.perDraw())
         .forEach(noise -> add("noise", prefix + noise));
   }
 
@@ -134,7 +126,7 @@ public final class Explanation {
     long unproved =
         group.roster().stream()
             .filter(each -> each.demands().counted())
-            .map(each -> each.listing().devices())
+            .map(each -> each.stream().devices())
             .filter(devices -> !devices.get(devices.size() - 1).equipment().provesCounts())
             .count();
     if (unproved > 0) {
@@ -143,44 +135,6 @@ public final class Explanation {
           "%s%d of the devices cannot show that they had a value, so more may be null until they get new credentials"
               .formatted(prefix, unproved));
     }
-  }
-
-  /** A roster has one device for each stream, and all past windows share a roster. */
-  private void describeReplacedDevices(String prefix, Period period, Group group) {
-    LongSummaryStatistics borders =
-        group.roster().stream()
-            .mapToLong(Candidate::reportsFromMillis)
-            .filter(from -> from > period.fromMillis())
-            .summaryStatistics();
-    if (borders.getCount() > 0) {
-      add(
-          "replaced devices",
-          "%s%d of the streams got new devices, the first at %s, and count only from then on. Their earlier windows need a query that ends there"
-              .formatted(prefix, borders.getCount(), Instant.ofEpochMilli(borders.getMin())));
-    }
-  }
-
-  private static String trustOf(Group group) {
-    String others = "at most %d other owners side with the server".formatted(group.colluders());
-    if (group.trustees().isEmpty()) {
-      return "no third party, and that " + others;
-    }
-    if (group.protocol() == Protocol.TWO_SERVER) {
-      return "that this server and the light server %s stay apart, since the two together could read everything, and that %s"
-          .formatted(group.trustees().get(0).name(), others);
-    }
-    List<String> trustees = new ArrayList<>();
-    for (Identity trustee : group.trustees()) {
-      long naming =
-          group.roster().stream()
-              .filter(each -> each.listing().policy().trustees().contains(trustee.name()))
-              .map(Candidate::owner)
-              .distinct()
-              .count();
-      trustees.add("%s (named by %d)".formatted(trustee.name(), naming));
-    }
-    return "that one of the trustees %s is honest, and that %s"
-        .formatted(String.join(", ", trustees), others);
   }
 
   private void add(String property, String value) {

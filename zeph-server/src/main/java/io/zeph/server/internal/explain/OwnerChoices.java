@@ -38,7 +38,7 @@ public final class OwnerChoices {
               for (String attribute : member.exclusive()) {
                 heldStreams
                     .computeIfAbsent(attribute, unused -> new HashSet<>())
-                    .add(member.listing().stream());
+                    .add(member.stream().id());
                 holders
                     .computeIfAbsent(attribute, unused -> new LinkedHashMap<>())
                     .merge(query.name(), 1, Integer::sum);
@@ -50,7 +50,7 @@ public final class OwnerChoices {
       for (Choice choice : stream.policy().choicesByAttribute().values()) {
         Terms terms = new Terms(choice, stream.policy().recipient());
         boolean held =
-            heldStreams.getOrDefault(choice.attribute(), Set.of()).contains(stream.stream());
+            heldStreams.getOrDefault(choice.attribute(), Set.of()).contains(stream.id());
         counts
             .computeIfAbsent(choice.attribute(), unused -> new LinkedHashMap<>())
             .merge(

@@ -3,7 +3,6 @@ package io.zeph.server.internal.explain;
 import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,13 +31,13 @@ final class Shortfalls {
     }
 
     void apply(Change change) {
-      String stream = change.member().listing().stream();
+      String stream = change.member().stream().id();
       int open = openGaps.merge(stream, change.step(), Integer::sum);
       if (open == 0 || open == change.step()) {
         attend(change.member(), -change.step());
       }
-      // A light server keeps time and budgets for whole rosters.
-      if (group.protocol() == Protocol.TWO_SERVER
+
+      if (group.choice().refusesWholeWindows()
           && (change.kind() == Gap.Kind.SPENT || change.kind() == Gap.Kind.BUDGET)) {
         vetoes += change.step();
       }

@@ -2,6 +2,7 @@ package io.zeph.server.internal.kafka;
 
 import io.zeph.server.internal.coordinator.Coordinator;
 import io.zeph.server.internal.manager.Manager;
+import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.shard.Shard;
 import io.zeph.shared.internal.message.Topics;
@@ -64,17 +65,35 @@ public final class Wiring {
     wiring.addRole(
         topics.records(),
         (partition, stores, effects, now) ->
-            new Shard(service, partition, stores.apply(RECORDS), stores.apply(SHARD), effects),
+            new Shard(
+                service,
+                partition,
+                stores.apply(RECORDS),
+                stores.apply(SHARD),
+                effects,
+                Protocols::forShard),
         SHARD,
         RECORDS);
     wiring.addRole(
         topics.replies(),
         (partition, stores, effects, now) ->
-            new Coordinator(service, partition, stores.apply(COORDINATOR), effects, now),
+            new Coordinator(
+                service,
+                partition,
+                stores.apply(COORDINATOR),
+                effects,
+                now,
+                Protocols::forCoordinator),
         COORDINATOR);
     wiring.addRole(
         topics.commands(),
-        (partition, stores, effects, now) -> new Manager(service, stores.apply(MANAGER), effects),
+        (partition, stores, effects, now) ->
+            new Manager(
+                service,
+                stores.apply(MANAGER),
+                effects,
+                Protocols::forManager,
+                Protocols::forPlanner),
         MANAGER);
   }
 

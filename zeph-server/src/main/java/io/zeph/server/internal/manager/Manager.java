@@ -12,6 +12,7 @@ import io.zeph.server.internal.message.RejectionNotifier;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.planner.Planner;
+import io.zeph.server.internal.planner.PlannerProtocol;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.revocation.RevocationPublisher;
 import io.zeph.server.internal.runtime.Effects;
@@ -28,6 +29,7 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaDefaults;
 import io.zeph.shared.internal.schema.SchemaEvolution;
@@ -36,6 +38,7 @@ import io.zeph.shared.internal.text.Suggestions;
 import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,26 +57,41 @@ public final class Manager implements Machine {
   private final ServiceContext service;
   private final Table<Answered> answered;
   private final ServerOutbox outbox;
-  private final Catalog catalog = new Catalog();
-  private final Table<CatalogEntry> entries;
+  private final StoredCatalog stored;
+  private final Catalog catalog;
   private final Table<RunningQuery.GroupState> groups;
   private final Table<RunningQuery.Launching> launches;
-  private final Registrar registrar;
+  private final PlannerProtocol.Factory plannerProtocols;
+  private final Map<Protocol, ManagerProtocol> protocols = new EnumMap<>(Protocol.class);
+  private final PlanPublisher publisher;
   private final OldSchemaNotes oldSchemas;
   private final RevocationPublisher revocations;
   private final Map<String, RunningQuery> running = new LinkedHashMap<>();
 
-  public Manager(ServiceContext service, Store store, Effects effects) {
+  public Manager(
+      ServiceContext service,
+      Store store,
+      Effects effects,
+      ManagerProtocol.Factory factory,
+      PlannerProtocol.Factory plannerProtocols) {
+    this.plannerProtocols = plannerProtocols;
     this.service = service;
     service.partitions().pin(store);
     outbox = new ServerOutbox(service, "manager", 0, store, effects);
-    entries = new Table<>(store, FormatId.STORED_CATALOG_ENTRY, CatalogEntry.class);
+
     groups = new Table<>(store, FormatId.GROUP, RunningQuery.GroupState.class);
     launches = new Table<>(store, FormatId.LAUNCH, RunningQuery.Launching.class);
     answered = new Table<>(store, FormatId.ANSWERED_COMMAND, Answered.class);
-    entries.forEach(catalog::apply);
+    stored = new StoredCatalog(store, outbox);
+    catalog = stored.catalog();
     revocations = new RevocationPublisher(service, outbox, store);
-    registrar = new Registrar(outbox, catalog, entries);
+    ManagerContext context = new ManagerContext(service, outbox, stored, this::markStale);
+    for (Protocol protocol : Protocol.values()) {
+      protocols.put(protocol, factory.create(protocol, context));
+    }
+    publisher =
+        new PlanPublisher(
+            service, outbox, protocol -> Objects.requireNonNull(protocols.get(protocol)));
     oldSchemas = new OldSchemaNotes(service, outbox, catalog);
     catalog.running().forEach(this::track);
     groups.forEach(group -> Objects.requireNonNull(running.get(group.query())).restore(group));
@@ -87,7 +105,7 @@ public final class Manager implements Machine {
   @Override
   public void tick(long now) {
     revocations.tick(now);
-    registrar.tick(now);
+    protocols.values().forEach(protocol -> protocol.tick(now));
     oldSchemas.tick(now);
     List<Planner> shared = new ArrayList<>(1);
     Supplier<Planner> planner =
@@ -109,8 +127,10 @@ public final class Manager implements Machine {
 
   @Override
   public long dueAt() {
-    long first = Math.min(registrar.dueAt(), revocations.dueAt());
-    first = Math.min(first, oldSchemas.dueAt());
+    long first = Math.min(oldSchemas.dueAt(), revocations.dueAt());
+    for (ManagerProtocol protocol : protocols.values()) {
+      first = Math.min(first, protocol.dueAt());
+    }
     for (RunningQuery query : running.values()) {
       first = Math.min(first, query.dueAt());
     }
@@ -132,8 +152,7 @@ public final class Manager implements Machine {
   private void onCommand(Command command, long now) {
     if (command instanceof Command.Annotate annotate) {
       annotate(annotate.signed(), now);
-    } else if (command instanceof Command.Register register) {
-      registrar.accept(register.receipt()).ifPresent(this::onReceipts);
+
     } else if (command instanceof Command.RegisterSchema schema) {
       answer(schema.id(), () -> register(schema.yaml()));
     } else if (command instanceof Command.Launch launch) {
@@ -150,6 +169,8 @@ public final class Manager implements Machine {
       onLoss(now);
     } else if (command instanceof Command.Finished finished) {
       running.values().forEach(query -> query.onFinished(finished.route()));
+    } else {
+      protocols.values().forEach(protocol -> protocol.onCommand(command));
     }
   }
 
@@ -183,13 +204,11 @@ public final class Manager implements Machine {
       catalog.stream(annotation.stream())
           .ifPresent(
               old ->
-                  record(
+                  stored.put(
                       new CatalogEntry.Erasures(
                           old.schema(), catalog.erasedStreamsOf(old.schema()) + 1)));
-      remove(CatalogEntry.Enrolled.keyOf(annotation.stream()));
-      if (catalog.hasReceipts(annotation.stream())) {
-        remove(CatalogEntry.Receipts.keyOf(annotation.stream()));
-      }
+      stored.remove(CatalogEntry.Enrolled.keyOf(annotation.stream()));
+      protocols.values().forEach(protocol -> protocol.onErasure(annotation.stream()));
     } else if (catalog.stream(annotation.stream()).isEmpty()
         && catalog.streamCount(Trust.parseUnverified(annotation.certificate()).name())
             >= AnnotationLimits.MAX_STREAMS_PER_OWNER) {
@@ -197,24 +216,12 @@ public final class Manager implements Machine {
       new RejectionNotifier(service, outbox)
           .ofAnnotation(annotation, Rejection.TOO_MANY_STREAMS, now);
     } else {
-      record(new CatalogEntry.Enrolled(annotation.stream(), signed));
-      registrar.onAnnotation(annotation.stream(), now);
+      stored.put(new CatalogEntry.Enrolled(annotation.stream(), signed));
+      protocols.values().forEach(protocol -> protocol.onAnnotation(annotation.stream(), now));
       catalog.stream(annotation.stream())
           .map(CatalogStream::controller)
           .ifPresent(revocations::greet);
     }
-  }
-
-  private void onReceipts(CatalogEntry.Receipts receipts) {
-    record(receipts);
-    markStale(catalog.stream(receipts.stream()).orElseThrow().schema());
-    service.counters().count(ServerCounters.Event.DEVICES_REGISTERED);
-  }
-
-  private void remove(String key) {
-    catalog.remove(key);
-    entries.delete(Key.of(key));
-    outbox.toCatalog(key, null);
   }
 
   private void countRejected(Rejection reason) {
@@ -231,7 +238,7 @@ public final class Manager implements Machine {
     Schema schema = catalog.defaultsFor(written.name()).apply("schema", written);
     known.ifPresent(old -> SchemaEvolution.check(old.schema(), schema));
     int version = known.map(Catalog.Versioned::version).orElse(0) + 1;
-    record(new CatalogEntry.SchemaText(schema.name(), version, schema.yaml()));
+    stored.put(new CatalogEntry.SchemaText(schema.name(), version, schema.yaml()));
     markStale(schema.name());
     return "Registered schema %s, version %d.".formatted(schema.name(), version);
   }
@@ -249,7 +256,7 @@ public final class Manager implements Machine {
     catalog
         .query(name)
         .filter(old -> catalog.endOf(old).isEmpty())
-        .ifPresent(old -> record(new CatalogEntry.Ended(old, now)));
+        .ifPresent(old -> stored.put(new CatalogEntry.Ended(old, now)));
     CatalogEntry.Query query =
         new CatalogEntry.Query(
             name,
@@ -258,7 +265,7 @@ public final class Manager implements Machine {
             period.fromMillis(),
             period.untilMillis(),
             CatalogEntry.State.RUNNING);
-    record(query);
+    stored.put(query);
     track(query).launch(planning, now);
     return "Launched %s from %s: %d of %d matching streams qualify. Rows go to %s.%s"
         .formatted(
@@ -285,15 +292,15 @@ public final class Manager implements Machine {
     query.stop();
     running.remove(query.query().name());
     CatalogEntry.Query ended = query.query().with(state);
-    record(ended);
-    record(new CatalogEntry.Ended(ended, now));
+    stored.put(ended);
+    stored.put(new CatalogEntry.Ended(ended, now));
     // Its attributes are free for the others now.
     markStale(query.schema());
     outbox.requestCommit();
   }
 
   private RunningQuery track(CatalogEntry.Query query) {
-    RunningQuery tracked = new RunningQuery(query, service, outbox, groups, launches);
+    RunningQuery tracked = new RunningQuery(query, service, outbox, publisher, groups, launches);
     running.put(query.name(), tracked);
     return tracked;
   }
@@ -304,13 +311,7 @@ public final class Manager implements Machine {
         .forEach(RunningQuery::markStale);
   }
 
-  private void record(CatalogEntry entry) {
-    catalog.apply(entry);
-    entries.put(Key.of(entry.key()), entry);
-    outbox.toCatalog(entry.key(), CatalogEntry.FORMAT.encode(entry));
-  }
-
   private Planner planner(long now) {
-    return Planner.of(service, catalog, now);
+    return Planner.of(service, catalog, now, plannerProtocols);
   }
 }

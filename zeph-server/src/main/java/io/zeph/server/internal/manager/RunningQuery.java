@@ -42,10 +42,10 @@ final class RunningQuery {
   /** Certificates expire and are revoked without a message, so rosters are also checked by time. */
   private static final long RECHECK_MILLIS = 60_000;
 
-  private static final int SEATS_PER_STEP = 5000;
+  private static final int MEMBERS_PER_STEP = 5000;
 
-  /** Signing and sending a plan costs about as much as this many seats. */
-  private static final int SEATS_PER_PLAN = 20;
+  /** Signing and sending a plan costs about as much as this many members. */
+  private static final int MEMBERS_PER_PLAN = 20;
 
   /**
    * @param digest of the latest plan; empty if the group needs a new one whatever it would say
@@ -123,7 +123,7 @@ final class RunningQuery {
   private final Table<GroupState> groupTable;
   private final Table<Launching> launchTable;
   private final Map<String, GroupState> groups = new LinkedHashMap<>();
-  private final Deque<PlanPublisher.Draft> unpublished = new ArrayDeque<>();
+  private final Deque<PlanDraft> unpublished = new ArrayDeque<>();
 
   /** The groups that wait for their next plan of past windows. */
   private final NavigableSet<GroupState> waiting =
@@ -142,12 +142,13 @@ final class RunningQuery {
       CatalogEntry.Query query,
       ServiceContext service,
       ServerOutbox outbox,
+      PlanPublisher publisher,
       Table<GroupState> groupTable,
       Table<Launching> launchTable) {
     this.query = query;
     this.bound = service.queries().bind(query.source());
     this.outbox = outbox;
-    this.publisher = new PlanPublisher(service, outbox);
+    this.publisher = publisher;
     this.groupTable = groupTable;
     this.launchTable = launchTable;
     this.launching = launchTable.get(Key.of(query.name())).isPresent();
@@ -305,8 +306,7 @@ final class RunningQuery {
                 fromMillis,
                 ends.getOrDefault(route, query.untilMillis()),
                 query.state());
-        PlanPublisher.Draft draft =
-            new PlanPublisher.Draft(part, bound, route, group, planning.schemaYaml());
+        PlanDraft draft = new PlanDraft(part, bound, route, group, planning.schemaYaml());
         if (known == null
             || known.isBehind()
             || ends.containsKey(route)
@@ -345,8 +345,8 @@ final class RunningQuery {
   }
 
   private void publishSome() {
-    for (int seats = 0; seats < SEATS_PER_STEP && !unpublished.isEmpty(); ) {
-      PlanPublisher.Draft draft = unpublished.remove();
+    for (int members = 0; members < MEMBERS_PER_STEP && !unpublished.isEmpty(); ) {
+      PlanDraft draft = unpublished.remove();
       GroupState known = groups.get(draft.route());
       long generation = known == null ? 1 : known.generation() + 1;
       Bytes plan = publisher.publish(draft, generation, plannedFrom);
@@ -363,7 +363,7 @@ final class RunningQuery {
               false,
               regroupsAt,
               generation == 1 ? plannedFrom : Objects.requireNonNull(known).firstFrom()));
-      seats += SEATS_PER_PLAN + draft.group().roster().size();
+      members += MEMBERS_PER_PLAN + draft.group().roster().size();
       outbox.requestCommit();
     }
     if (launching && unpublished.isEmpty()) {

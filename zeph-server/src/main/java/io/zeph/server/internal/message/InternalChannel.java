@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServiceContext;
+import io.zeph.server.internal.runtime.Tags;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.Optional;
@@ -54,7 +55,7 @@ public final class InternalChannel {
     if (!Envelope.FORMAT.matches(bytes) || Format.taggedLength(bytes) <= 0) {
       return Optional.of(Rejection.MALFORMED);
     }
-    if (!key.verifyHmac(bytes, Format.taggedLength(bytes), Format.tagOf(bytes))) {
+    if (!Tags.hasHmac(bytes, key)) {
       return Optional.of(Rejection.FORGED);
     }
     return handler.apply(Envelope.FORMAT.decodeTagged(bytes));

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param reporter null unless the plan is under two-server
  * @param hides whether the plan reads an attribute that the stream has not made public
  */
-@Changed(in = 2, was = PlanMember.SeatV1.class)
+@Changed(in = 2, was = PlanMember.PlanMemberV1.class)
 @WireName("Seat")
 public record PlanMember(
     int index,
@@ -25,7 +25,7 @@ public record PlanMember(
     @Nullable ReportingDevice reporter,
     boolean hides) {
 
-  record SeatV1(
+  record PlanMemberV1(
       int index,
       String stream,
       String owner,

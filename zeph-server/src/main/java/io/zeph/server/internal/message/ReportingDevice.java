@@ -6,7 +6,7 @@ import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.WireName;
 
 /**
- * The device whose reports count for a seat of a two-server plan.
+ * The device whose reports count for a member of a two-server plan.
  *
  * @param commitment to its key, and {@code offset} from the light server's, both from its receipt
  * @param registration what that receipt answers; empty in a plan of release 0.1.0

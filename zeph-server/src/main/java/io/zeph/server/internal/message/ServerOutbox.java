@@ -4,7 +4,6 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.ValueFormat;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Rejection;
@@ -22,7 +21,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,6 @@ public final class ServerOutbox {
   record Sequence(String sender, long last) {}
 
   private static final Key OWN = Key.of("");
-  private static final int PLACES_PER_SEATING = 256;
 
   private final ServiceContext service;
   private final Topics topics;
@@ -77,14 +77,14 @@ public final class ServerOutbox {
     shards.forEach(shard -> send(topics.records(), shard, "", bytes));
   }
 
-  /** Sends a plan to each shard that has some of its seats, with those seats. */
-  public void toShards(Generation generation, List<PlanMember> seats) {
+  /** Sends a plan to each shard that has some of its members, with those members. */
+  public void toShards(Generation generation, List<PlanMember> members) {
     Map<Integer, List<PlanMember>> byShard = new TreeMap<>();
-    for (PlanMember seat : seats) {
+    for (PlanMember member : members) {
       byShard
           .computeIfAbsent(
-              service.partitions().ofStream(seat.stream()), unused -> new ArrayList<>())
-          .add(seat);
+              service.partitions().ofStream(member.stream()), unused -> new ArrayList<>())
+          .add(member);
     }
     byShard.forEach(
         (shard, own) -> {
@@ -111,6 +111,14 @@ public final class ServerOutbox {
     send(topics.commands(), 0, "", Bytes.of(Command.FORMAT.encode(command)));
   }
 
+  /** The partitions of the requests topic that these members' controllers read. */
+  public Set<Integer> requestPartitionsOf(List<PlanMember> members) {
+    Set<Integer> partitions = new TreeSet<>();
+    members.forEach(
+        member -> partitions.add(service.partitions().ofController(member.controller())));
+    return partitions;
+  }
+
   public void toControllers(Collection<Integer> partitions, Broadcast message) {
     byte[] bytes = Broadcast.FORMAT.encode(message);
     partitions.forEach(each -> toController(each, bytes));
@@ -118,26 +126,6 @@ public final class ServerOutbox {
 
   public void toController(int requestPartition, byte[] message) {
     effects.send(topics.requests(), requestPartition, "", message);
-  }
-
-  /** Gives controllers a plan with trustees and their own seats in it, but no roster. */
-  public void seat(Bytes plan, List<PlanMember> seats) {
-    Map<Integer, List<Broadcast.RosterMember>> byPartition = new TreeMap<>();
-    for (PlanMember seat : seats) {
-      byPartition
-          .computeIfAbsent(
-              service.partitions().ofController(seat.controller()), unused -> new ArrayList<>())
-          .add(
-              new Broadcast.RosterMember(
-                  seat.index(), seat.controller(), seat.stream(), seat.counted()));
-    }
-    byPartition.forEach(
-        (to, places) ->
-            Chunks.of(places, PLACES_PER_SEATING)
-                .forEach(
-                    some ->
-                        toControllers(
-                            List.of(to), Broadcast.Seating.signed(plan, some, service.keys()))));
   }
 
   public void toTrustees(byte[] message) {

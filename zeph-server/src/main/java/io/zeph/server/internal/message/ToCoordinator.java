@@ -37,7 +37,7 @@ public sealed interface ToCoordinator
     DONE
   }
 
-  /** Seats that a shard has found complete, or has excluded for good. */
+  /** Members that a shard has found complete, or has excluded for good. */
   @Changed(in = 2, was = StatusV1.class)
   record Status(
       Bytes plan,
@@ -69,11 +69,22 @@ public sealed interface ToCoordinator
   /** A stream that is behind has sent more. */
   record Advance(Bytes plan) implements ToCoordinator {}
 
-  record Partial(Bytes plan, long windowStart, int shard, Words sum) implements ToCoordinator {}
+  /** A shard's part of a fixed set's total, in the form that the plan's protocol has. */
+  interface ShardTotal {
+    Bytes plan();
+
+    long windowStart();
+
+    int shard();
+  }
+
+  /** A sum of ciphertexts. */
+  record Partial(Bytes plan, long windowStart, int shard, Words sum)
+      implements ToCoordinator, ShardTotal {}
 
   /** A {@link Partial} under two-server, with a point for each row. */
   record ReportTotals(Bytes plan, long windowStart, int shard, List<Bytes> totals)
-      implements ToCoordinator {}
+      implements ToCoordinator, ShardTotal {}
 
   /** A coordinator's note to itself. Reading it shows that all earlier replies have been read. */
   record Deadline(Bytes plan, long windowStart, long sentAt) implements ToCoordinator {}
@@ -88,7 +99,7 @@ public sealed interface ToCoordinator
   @WireName("Paper")
   record PlanMessage(Bytes plan, int number, Bytes message) implements ToCoordinator {}
 
-  /** A seat's owner has given a consent that the light server needs. */
+  /** A member's owner has given a consent that the light server needs. */
   @Since(2)
   record Renewed(Bytes plan, Broadcast.Renewal renewal) implements ToCoordinator {}
 

@@ -20,7 +20,7 @@ final class Claims {
   private final Period period;
   private final Map<String, List<Claim>> byStream = new HashMap<>();
 
-  /** A light server lets an owner pay for one stream at a time. */
+  /** The claims of streams that are {@link Contribution#isChargedPerOwner charged per owner}. */
   private final Map<String, List<Claim>> noisyByOwner = new HashMap<>();
 
   private final SortedMap<Long, Conflict> conflicts = new TreeMap<>();
@@ -35,8 +35,8 @@ final class Claims {
 
   void add(CatalogEntry.Query holder, Candidate member, boolean noisy) {
     Claim claim = new Claim(holder, member.exclusive());
-    byStream.computeIfAbsent(member.listing().stream(), unused -> new ArrayList<>(1)).add(claim);
-    if (noisy && member.reporter() != null) {
+    byStream.computeIfAbsent(member.stream().id(), unused -> new ArrayList<>(1)).add(claim);
+    if (noisy && member.contribution().isChargedPerOwner()) {
       noisyByOwner.computeIfAbsent(member.owner(), unused -> new ArrayList<>(1)).add(claim);
     }
   }
@@ -57,9 +57,8 @@ final class Claims {
   }
 
   private Map<Long, Conflict> against(Candidate candidate, boolean noisy) {
-    List<Claim> claims =
-        new ArrayList<>(byStream.getOrDefault(candidate.listing().stream(), List.of()));
-    if (noisy && candidate.reporter() != null) {
+    List<Claim> claims = new ArrayList<>(byStream.getOrDefault(candidate.stream().id(), List.of()));
+    if (noisy && candidate.contribution().isChargedPerOwner()) {
       claims.addAll(noisyByOwner.getOrDefault(candidate.owner(), List.of()));
     }
     Map<Long, Conflict> found = new HashMap<>();

@@ -29,8 +29,12 @@ public record Group(
     int colluders,
     List<Distortion> distortions,
     Withheld emptyReason,
-    Protocol protocol,
+    ProtocolChoice choice,
     List<Identity> trustees) {
+  public Protocol protocol() {
+    return choice.protocol();
+  }
+
   /** Empty if the query's rows for this group are never suppressed. */
   public Optional<CellWords> cells(BoundQuery query) {
     int clients = roster.stream().mapToInt(each -> each.demands().clients()).max().orElse(0);
@@ -48,7 +52,7 @@ public record Group(
         colluders,
         distortions,
         reason,
-        protocol,
+        choice,
         trustees);
   }
 }

@@ -78,14 +78,14 @@ final class Moves {
 
   private Optional<Place> placeAt(CatalogStream stream, long millis) {
     Map<String, String> metadata = stream.metadataAt(millis);
-    if (!query.filter().matches(stream.stream(), metadata)) {
+    if (!query.filter().matches(stream.id(), metadata)) {
       return Optional.empty();
     }
-    Map<String, String> group = grouping.identityOf(stream.stream(), metadata);
+    Map<String, String> group = grouping.identityOf(stream.id(), metadata);
     return Optional.of(
         new Place(
             group,
             grouping.filterOf(group, metadata),
-            rivals.stream().map(rival -> rival.matches(stream.stream(), metadata)).toList()));
+            rivals.stream().map(rival -> rival.matches(stream.id(), metadata)).toList()));
   }
 }

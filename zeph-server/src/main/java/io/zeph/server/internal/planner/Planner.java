@@ -17,8 +17,6 @@ import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
-import io.zeph.shared.internal.report.RoundOutput;
-import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -48,6 +46,7 @@ public final class Planner {
   private final Trust trust;
   private final List<Identity> trustees;
   private final long now;
+  private final PlannerProtocol.Factory protocols;
   private final Map<Rival, Planning> rivals = new HashMap<>();
 
   public Planner(
@@ -56,7 +55,9 @@ public final class Planner {
       String service,
       Trust trust,
       List<Identity> trustees,
-      long now) {
+      long now,
+      PlannerProtocol.Factory protocols) {
+    this.protocols = protocols;
     this.trustees = trustees;
     this.catalog = catalog;
     this.queries = queries;
@@ -65,9 +66,16 @@ public final class Planner {
     this.now = now;
   }
 
-  public static Planner of(ServiceContext service, Catalog catalog, long now) {
+  public static Planner of(
+      ServiceContext service, Catalog catalog, long now, PlannerProtocol.Factory protocols) {
     return new Planner(
-        catalog, service.queries(), service.name(), service.trust(), service.trustees(now), now);
+        catalog,
+        service.queries(),
+        service.name(),
+        service.trust(),
+        service.trustees(now),
+        now,
+        protocols);
   }
 
   /** Plans a query that was launched, or would be, after all with a lower {@code launch}. */
@@ -75,20 +83,12 @@ public final class Planner {
     OutputMap map = query.outputMap();
     Schema latest =
         catalog.schema(query.schema().name()).map(Catalog.Versioned::schema).orElse(query.schema());
-    Masking masking = new Masking(query, trustees);
-    Screening screening =
-        new Screening(
-            query,
-            masking,
-            new Reporters(query, latest, catalog, service, trustees),
-            latest,
-            period,
-            service,
-            trust,
-            now);
+    PlannerContext context = new PlannerContext(query, latest, catalog, service, trustees);
+    ProtocolSelector selector = new ProtocolSelector(context, protocols);
+    Screening screening = new Screening(context, selector, period, trust, now);
     Claims taken = claims(map, launch, period);
     boolean noisy = query.disclosure().noisy();
-    Set<String> reportingOwners = new HashSet<>();
+    Set<String> chargedOwners = new HashSet<>();
     SortedMap<Refusal, Integer> leftOut = new TreeMap<>();
     Consumer<Refusal> leaveOut = refusal -> leftOut.merge(refusal, 1, Integer::sum);
     boolean population = query.disclosure().scope() == Disclosure.Scope.POPULATION;
@@ -104,14 +104,14 @@ public final class Planner {
     for (CatalogStream stream : catalog.streamsOf(query.schema().name())) {
       boolean joinsLater = moves.follow(stream);
       Map<String, String> metadata = stream.metadataAt(period.fromMillis());
-      if (!query.filter().matches(stream.stream(), metadata)) {
+      if (!query.filter().matches(stream.id(), metadata)) {
         allowing += joinsLater && !screening.of(stream).isRefused() ? 1 : 0;
         continue;
       }
       matching++;
       List<Candidate> group =
           members.computeIfAbsent(
-              grouping.identityOf(stream.stream(), metadata), unused -> new ArrayList<>());
+              grouping.identityOf(stream.id(), metadata), unused -> new ArrayList<>());
       Checked<Candidate> answer = screening.of(stream);
       if (answer.isRefused()) {
         // A query may wait for receipts, as it may for more streams.
@@ -120,16 +120,16 @@ public final class Planner {
         if (answer.refusal() == Refusal.CERTIFICATE_INVALID) {
           uncertified
               .computeIfAbsent(
-                  grouping.identityOf(stream.stream(), metadata), unused -> new ArrayList<>())
+                  grouping.identityOf(stream.id(), metadata), unused -> new ArrayList<>())
               .add(stream);
         }
       } else if (taken.holdAny(answer.value(), noisy)) {
         leaveOut.accept(Refusal.ATTRIBUTE_IN_USE);
         taken.leaveOut(answer.value(), noisy);
       } else if (noisy
-          && answer.value().reporter() != null
-          && !reportingOwners.add(stream.owner().name())) {
-        // A light server lets an owner pay for one stream at a time, in whichever group.
+          && answer.value().contribution().isChargedPerOwner()
+          && !chargedOwners.add(stream.owner().name())) {
+        // The limit holds across all groups.
         leaveOut.accept(Refusal.ONE_STREAM_PER_OWNER);
       } else {
         allowing++;
@@ -141,7 +141,7 @@ public final class Planner {
         (identity, candidates) -> {
           if (population || !candidates.isEmpty()) {
             Group group =
-                group(query, map, masking, grouping, period, identity, candidates, leaveOut);
+                group(query, map, selector, grouping, period, identity, candidates, leaveOut);
             if (group.roster().isEmpty() && uncertified.containsKey(identity)) {
               List<Candidate> all = new ArrayList<>(candidates);
               uncertified.get(identity).stream()
@@ -149,7 +149,7 @@ public final class Planner {
                   .filter(answer -> !answer.isRefused() && !taken.holdAny(answer.value(), noisy))
                   .forEach(answer -> all.add(answer.value()));
               boolean wouldDo =
-                  !group(query, map, masking, grouping, period, identity, all, refusal -> {})
+                  !group(query, map, selector, grouping, period, identity, all, refusal -> {})
                       .roster()
                       .isEmpty();
               group = wouldDo ? group.emptyFor(Withheld.CERTIFICATES_INVALID) : group;
@@ -171,27 +171,26 @@ public final class Planner {
   private static Group group(
       BoundQuery query,
       OutputMap map,
-      Masking masking,
+      ProtocolSelector selector,
       Grouping grouping,
       Period period,
       Map<String, String> identity,
       List<Candidate> candidates,
       Consumer<Refusal> leaveOut) {
     RosterSelection selection = new RosterSelection(query, leaveOut);
-    Masking.Way way =
-        masking.choose(
+    ProtocolChoice choice =
+        selector.choose(
             candidates,
-            some ->
-                new RosterSelection(query, refusal -> {}).pick(some, takesOnePerOwner(map, some)));
-    List<Candidate> willing = masking.under(way, candidates, leaveOut);
-    List<Candidate> roster = selection.pick(willing, takesOnePerOwner(map, willing));
+            (tried, some) ->
+                new RosterSelection(query, refusal -> {})
+                    .pick(some, takesOnePerOwner(map, tried, some)));
+    List<Candidate> willing = ProtocolSelector.accepting(choice, candidates, leaveOut);
+    List<Candidate> roster = selection.pick(willing, takesOnePerOwner(map, choice, willing));
     List<Distortion> distortions =
         roster.stream().flatMap(each -> each.demands().distortions().stream()).distinct().toList();
     Withheld emptyReason = Withheld.POPULATION_BELOW_MINIMUM;
     Optional<Refusal> tooLarge =
-        roster.isEmpty()
-            ? Optional.empty()
-            : tooLarge(map, roster.size(), distortions, way.protocol() == Protocol.TWO_SERVER);
+        roster.isEmpty() ? Optional.empty() : tooLarge(map, roster.size(), distortions, choice);
     if (tooLarge.isPresent()) {
       roster.forEach(each -> leaveOut.accept(tooLarge.get()));
       roster = List.of();
@@ -202,12 +201,12 @@ public final class Planner {
     }
     Map<String, String> labels = new TreeMap<>(identity);
     if (query.disclosure().scope() != Disclosure.Scope.POPULATION) {
-      labels.putAll(candidates.get(0).listing().metadataAt(period.fromMillis()));
+      labels.putAll(candidates.get(0).stream().metadataAt(period.fromMillis()));
       labels.putAll(identity);
     }
     int counted = RosterSelection.countedOwners(roster);
     int colluders = RosterSelection.colluders(roster, counted);
-    List<Identity> trustees = masking.trusteesOf(way, roster);
+    ProtocolChoice chosen = choice.canRun(roster) ? choice : selector.defaultChoice();
     return new Group(
         identity,
         labels,
@@ -218,24 +217,25 @@ public final class Planner {
         colluders,
         distortions,
         emptyReason,
-        trustees.isEmpty() ? Protocol.PAIRWISE : way.protocol(),
-        trustees);
+        chosen,
+        chosen.thirdParties(roster));
   }
 
   /** Owners with many streams must not be able to take the result from everybody else. */
-  private static boolean takesOnePerOwner(OutputMap map, List<Candidate> candidates) {
-    boolean decoded = candidates.stream().anyMatch(each -> each.reporter() != null);
+  private static boolean takesOnePerOwner(
+      OutputMap map, ProtocolChoice choice, List<Candidate> candidates) {
     return map.disclosure().noisy()
         || (candidates.size() > 1
-            && tooLarge(map, candidates.size(), List.of(), decoded).isPresent());
+            && tooLarge(map, candidates.size(), List.of(), choice).isPresent());
   }
 
   private static Optional<Refusal> tooLarge(
-      OutputMap map, int streams, List<Distortion> distortions, boolean decoded) {
-    if (decoded && new RoundOutput(map).undecodable(streams).isPresent()) {
-      return Optional.of(Refusal.TOO_LARGE_TO_DECODE);
-    }
-    return Sensitivity.overflow(map, streams, distortions).map(row -> Refusal.COULD_OVERFLOW);
+      OutputMap map, int streams, List<Distortion> distortions, ProtocolChoice choice) {
+    return choice
+        .checkSize(streams)
+        .or(
+            () ->
+                Sensitivity.overflow(map, streams, distortions).map(row -> Refusal.COULD_OVERFLOW));
   }
 
   /** What earlier queries release in some of the period. */

@@ -10,17 +10,13 @@ import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
-import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.schema.OptionKind;
-import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.Objects;
 import java.util.Optional;
 
 /** Predicts each controller's answer to one query, from its stream's annotation. */
@@ -31,10 +27,10 @@ final class Screening {
   private final BoundQuery query;
   private final OutputMap map;
   private final boolean showsSmallCells;
-  private final Masking masking;
-  private final Reporters reporters;
+  private final ProtocolSelector selector;
+
   private final Schema latest;
-  private final String service;
+
   private final Trust trust;
   private final Instant now;
   private final Period period;
@@ -48,24 +44,15 @@ final class Screening {
   private long nextValidityStart = Long.MAX_VALUE;
 
   Screening(
-      BoundQuery query,
-      Masking masking,
-      Reporters reporters,
-      Schema latest,
-      Period period,
-      String service,
-      Trust trust,
-      long now) {
-    this.masking = masking;
-    this.reporters = reporters;
-    this.query = query;
+      PlannerContext context, ProtocolSelector selector, Period period, Trust trust, long now) {
+    this.selector = selector;
+    this.query = context.query();
     this.map = query.outputMap();
     this.showsSmallCells =
         query.disclosure().epsilonMicros() > MAX_EPSILON_MICROS_WITHOUT_BUDGET
             && !Cells.foreseenBits(map.columns(), Cells.heldByAll(map.sources(), query.schema()))
                 .isEmpty();
-    this.latest = latest;
-    this.service = service;
+    this.latest = context.latest();
     this.trust = trust;
     this.now = Instant.ofEpochMilli(now);
     this.period = period;
@@ -94,17 +81,11 @@ final class Screening {
       return Checked.refuse(refusal.get());
     }
     CatalogStream.Device device = deviceAtHorizon(stream);
-    if (PolicyCheck.protocolOf(map, stream.policy()).equals(Optional.of(Protocol.TWO_SERVER))) {
-      Checked<Candidate.Reporter> reporter = reporters.of(stream, device);
-      return reporter.isRefused()
-          ? Checked.refuse(reporter.refusal())
-          : Checked.accept(new Candidate(stream, allowed.value(), reporter.value()));
-    }
-    CatalogStream.Registered registered = device.registered();
-    return registered != null
-            && !Collections.disjoint(registered.device().terms().attributes(), map.sources())
-        ? Checked.refuse(Refusal.REPORTED_BY_DEVICE)
-        : Checked.accept(new Candidate(stream, allowed.value(), null));
+    Checked<Contribution> contribution =
+        selector.of(selector.askedBy(stream.policy())).qualify(stream, device);
+    return contribution.isRefused()
+        ? Checked.refuse(contribution.refusal())
+        : Checked.accept(new Candidate(stream, allowed.value(), contribution.value()));
   }
 
   long nextValidityStart() {
@@ -137,7 +118,7 @@ final class Screening {
         return Checked.refuse(Refusal.NOISE_TOO_WEAK);
       }
     }
-    Checked<Demands> demands = masking.screen(policy, service);
+    Checked<Demands> demands = selector.screen(policy);
     boolean named =
         Condition.choosesExactTotalById(query.disclosure(), query.filter())
             || (!demands.isRefused() && demands.value().forbid(query.filter()));
@@ -154,8 +135,7 @@ final class Screening {
                             && option.collusionPpm() == choice.collusionPpm()
                             && option.colluders() == choice.colluders()
                             && option.protocol() == choice.protocol()
-                            && (choice.protocol() != Protocol.TWO_SERVER
-                                || Objects.equals(option.budget(), choice.budget())))));
+                            && selector.of(choice.protocol()).matchesOption(choice, option))));
   }
 
   private Optional<Refusal> ofTime(CatalogStream stream) {

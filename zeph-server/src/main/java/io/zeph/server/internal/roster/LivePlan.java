@@ -14,7 +14,6 @@ import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.report.RoundBits;
-import io.zeph.shared.internal.schema.Protocol;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,42 +24,41 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** A generation in memory, with the seats that one machine knows: a shard's own, or all. */
+/** A generation in memory, with the members that one machine knows: a shard's own, or all. */
 public final class LivePlan {
   private final ServiceContext service;
   private final Generation generation;
-  private final List<PlanMember> seats;
+  private final List<PlanMember> members;
   private final int[] indexes;
   private final int chunks;
-  private final Map<Bytes, PlanMember> firstSeats = new HashMap<>();
+  private final Map<Bytes, PlanMember> firstMembers = new HashMap<>();
   private final Map<Bytes, MacKey> channels = new HashMap<>();
   private final Set<Integer> shards = new TreeSet<>();
-  private final Set<Integer> requestPartitions = new TreeSet<>();
   private final BoundQuery query;
-  private final Map<Bytes, Identity> trustees = new LinkedHashMap<>();
+  private final Map<Bytes, Identity> thirdParties = new LinkedHashMap<>();
   private @Nullable RoundBits roundBits;
 
-  LivePlan(ServiceContext service, Generation generation, List<PlanMember> seats, int chunks) {
+  LivePlan(ServiceContext service, Generation generation, List<PlanMember> members, int chunks) {
     this.service = service;
     this.generation = generation;
-    this.seats = List.copyOf(seats);
-    this.indexes = seats.stream().mapToInt(PlanMember::index).toArray();
+    this.members = List.copyOf(members);
+    this.indexes = members.stream().mapToInt(PlanMember::index).toArray();
     this.chunks = chunks;
     this.query = service.queries().bind(generation.source());
     if (!query.disclosure().equals(generation.plan().disclosure())) {
       throw new IllegalStateException(
           "query " + generation.plan().query() + " no longer binds to its stored plan");
     }
-    Committee panel = generation.plan().setup().thirdParties().orElse(null);
-    if (panel != null) {
-      panel.claimedTrustees().forEach(each -> trustees.put(each.keys().id(), each));
-    }
-    for (PlanMember seat : seats) {
-      firstSeats.putIfAbsent(seat.controller(), seat);
-      shards.add(service.partitions().ofStream(seat.stream()));
-      if (!isTwoServer()) {
-        requestPartitions.add(service.partitions().ofController(seat.controller()));
-      }
+    generation
+        .plan()
+        .setup()
+        .thirdParties()
+        .map(Committee::claimedTrustees)
+        .orElse(List.of())
+        .forEach(each -> thirdParties.put(each.keys().id(), each));
+    for (PlanMember member : members) {
+      firstMembers.putIfAbsent(member.controller(), member);
+      shards.add(service.partitions().ofStream(member.stream()));
     }
   }
 
@@ -103,54 +101,41 @@ public final class LivePlan {
   }
 
   /** In the order of their indexes. */
-  public List<PlanMember> seats() {
-    return seats;
+  public List<PlanMember> members() {
+    return members;
   }
 
-  /** The seat with an index on the whole roster, which this machine must know. */
-  public PlanMember seat(int index) {
-    return seats.get(Arrays.binarySearch(indexes, index));
+  /** The member with an index on the whole roster, which this machine must know. */
+  public PlanMember member(int index) {
+    return members.get(Arrays.binarySearch(indexes, index));
   }
 
-  /** The seat that stands for a controller. */
-  public Optional<PlanMember> firstSeatOf(Bytes controller) {
-    return Optional.ofNullable(firstSeats.get(controller));
+  /** The member that stands for a controller. */
+  public Optional<PlanMember> firstMemberOf(Bytes controller) {
+    return Optional.ofNullable(firstMembers.get(controller));
   }
 
   public Set<Integer> shards() {
     return shards;
   }
 
-  public Set<Integer> requestPartitions() {
-    return requestPartitions;
+  /** The key that this plan's messages to and from a member's controller are tagged with. */
+  public MacKey channel(PlanMember member) {
+    return channel(member.controller(), member.keys());
   }
 
-  /** The key that this plan's messages to and from a seat's controller are tagged with. */
-  public MacKey channel(PlanMember seat) {
-    return channel(seat.controller(), seat.keys());
+  /** The trustees or the light server, in the plan's order. */
+  public List<Bytes> thirdPartyIds() {
+    return List.copyOf(thirdParties.keySet());
   }
 
-  public boolean isTwoServer() {
-    return generation.plan().protocol() == Protocol.TWO_SERVER;
+  public List<String> thirdPartyNames() {
+    return thirdParties.values().stream().map(Identity::name).toList();
   }
 
-  /** Under two-server too, whose light server is one. */
-  public boolean hasTrustees() {
-    return plan().setup().thirdParties().isPresent();
-  }
-
-  /** In the panel's order. */
-  public List<Bytes> trusteeIds() {
-    return List.copyOf(trustees.keySet());
-  }
-
-  public List<String> trusteeNames() {
-    return trustees.values().stream().map(Identity::name).toList();
-  }
-
-  /** The key that a trustee's answers are tagged with, if the plan has that trustee. */
-  public Optional<MacKey> trusteeChannel(Bytes trustee) {
-    return Optional.ofNullable(trustees.get(trustee)).map(found -> channel(trustee, found.keys()));
+  /** The key that a third party's answers are tagged with, if the plan has that party. */
+  public Optional<MacKey> thirdPartyChannel(Bytes party) {
+    return Optional.ofNullable(thirdParties.get(party)).map(found -> channel(party, found.keys()));
   }
 
   int chunks() {

@@ -30,8 +30,8 @@ public final class LivePlans {
     generations.all().forEach(this::load);
   }
 
-  public void add(PlanMembers seats) {
-    chunks.put(Key.of(seats.plan()).and(seats.chunk()), seats);
+  public void add(PlanMembers members) {
+    chunks.put(Key.of(members.plan()).and(members.chunk()), members);
   }
 
   /** Returns the plan, unless it was known already. */
@@ -60,15 +60,15 @@ public final class LivePlans {
   }
 
   private LivePlan load(Generation generation) {
-    List<PlanMember> seats = new ArrayList<>();
+    List<PlanMember> members = new ArrayList<>();
     int count = 0;
     Key key = Key.of(generation.id());
     for (Optional<PlanMembers> chunk = chunks.get(key.and(0));
         chunk.isPresent();
         chunk = chunks.get(key.and(++count))) {
-      seats.addAll(chunk.get().seats());
+      members.addAll(chunk.get().members());
     }
-    LivePlan plan = new LivePlan(service, generation, seats, count);
+    LivePlan plan = new LivePlan(service, generation, members, count);
     live.put(plan.id(), plan);
     return plan;
   }

@@ -16,38 +16,40 @@ import org.jspecify.annotations.Nullable;
  * missing, as after a restart.
  */
 final class AggregateCache {
-  /** Walks that have taken every record of their streams so far, by seat. */
+  /** Walks that have taken every record of their streams so far, by member. */
   private final Map<Integer, ChainWalk> walks = new HashMap<>();
 
-  private final BitSet summedSeats = new BitSet();
+  private final BitSet summedMembers = new BitSet();
   private Words sum = Words.EMPTY;
 
-  @Nullable ChainWalk takeWalk(int seat) {
-    return walks.remove(seat);
+  @Nullable ChainWalk takeWalk(int member) {
+    return walks.remove(member);
   }
 
-  void keepWalk(int seat, ChainWalk walk) {
-    walks.put(seat, walk);
+  void keepWalk(int member, ChainWalk walk) {
+    walks.put(member, walk);
   }
 
-  void addComplete(int seat, Words seatSum) {
-    summedSeats.set(seat);
+  void addComplete(int member, Words memberSum) {
+    summedMembers.set(member);
     if (sum.length() == 0) {
-      sum = Words.wrap(new long[seatSum.length()]);
+      sum = Words.wrap(new long[memberSum.length()]);
     }
-    seatSum.addTo(sum.array());
+    memberSum.addTo(sum.array());
   }
 
-  /** The total of a set, if it has one of these seats. Reads only the sums that differ from it. */
-  Optional<Words> total(List<PlanMember> seats, BitSet set, IntFunction<Words> stored) {
+  /**
+   * The total of a set, if it has one of these members. Reads only the sums that differ from it.
+   */
+  Optional<Words> total(List<PlanMember> members, BitSet set, IntFunction<Words> stored) {
     Words total = sum;
     boolean any = false;
-    for (PlanMember seat : seats) {
-      boolean member = set.get(seat.index());
-      any |= member;
-      if (member != summedSeats.get(seat.index())) {
-        Words own = stored.apply(seat.index());
-        total = total.plus(member ? own : negated(own));
+    for (PlanMember member : members) {
+      boolean inSet = set.get(member.index());
+      any |= inSet;
+      if (inSet != summedMembers.get(member.index())) {
+        Words own = stored.apply(member.index());
+        total = total.plus(inSet ? own : negated(own));
       }
     }
     return any ? Optional.of(total) : Optional.empty();

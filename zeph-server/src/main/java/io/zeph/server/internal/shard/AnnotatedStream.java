@@ -10,14 +10,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A stream's verified annotation, with the ingest keys that have been opened so far. */
-final class AnnotatedStream {
+public final class AnnotatedStream {
   private static final int INGEST_KEY_MIN_BYTES = 16;
 
   private static final long NOTICE_SPACING_MILLIS = 60_000;
 
   private final Annotation annotation;
   private final Map<Integer, Optional<MacKey>> ingestKeys = new HashMap<>();
-  private final RecordRateLimit allowance = new RecordRateLimit();
+  private final RecordRateLimit rateLimit = new RecordRateLimit();
 
   private long nextNoticeAt = Long.MIN_VALUE;
 
@@ -25,7 +25,7 @@ final class AnnotatedStream {
     this.annotation = annotation;
   }
 
-  Annotation annotation() {
+  public Annotation annotation() {
     return annotation;
   }
 
@@ -38,11 +38,11 @@ final class AnnotatedStream {
     return true;
   }
 
-  RecordRateLimit allowance() {
-    return allowance;
+  RecordRateLimit rateLimit() {
+    return rateLimit;
   }
 
-  Optional<Annotation.Epoch> epoch(int number) {
+  public Optional<Annotation.Epoch> epoch(int number) {
     return annotation.epoch(number);
   }
 
@@ -50,7 +50,7 @@ final class AnnotatedStream {
     return annotation.isInEpoch(record.epoch(), record.tail().node(), record.head().node());
   }
 
-  Optional<MacKey> ingestKey(Annotation.Epoch epoch, PrivateKeys service) {
+  public Optional<MacKey> ingestKey(Annotation.Epoch epoch, PrivateKeys service) {
     return ingestKeys.computeIfAbsent(
         epoch.number(),
         number ->

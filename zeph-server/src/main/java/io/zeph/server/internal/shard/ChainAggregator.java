@@ -35,7 +35,7 @@ final class ChainAggregator implements ShardProtocol {
 
   private final ServiceContext service;
   private final ServerOutbox outbox;
-  private final StreamRegistry enrolments;
+  private final StreamRegistry streams;
   private final RecordLog log;
   private final Table<PartialAggregate> table;
   private final Map<WindowId, AggregateCache> caches = new HashMap<>();
@@ -44,63 +44,63 @@ final class ChainAggregator implements ShardProtocol {
   ChainAggregator(
       ServiceContext service,
       ServerOutbox outbox,
-      StreamRegistry enrolments,
+      StreamRegistry streams,
       RecordLog log,
       Store state) {
     this.service = service;
     this.outbox = outbox;
-    this.enrolments = enrolments;
+    this.streams = streams;
     this.log = log;
     this.table = new Table<>(state, FormatId.TALLY, PartialAggregate.class);
   }
 
   /** Takes note of a new record of the window, which is already in the log. */
   void onRecord(
-      LivePlan plan, OpenWindow open, PlanMember seat, CipherRecord record, StatusUpdate findings) {
+      LivePlan plan, OpenWindow open, PlanMember member, CipherRecord record, StatusUpdate update) {
     Node head = record.head().node();
     long lastTick = open.window().end() / plan.disclosure().tickMillis();
-    ChainWalk walk = walkUpTo(plan, open, seat, record);
+    ChainWalk walk = walkUpTo(plan, open, member, record);
     if (walk != null && walk.take(record)) {
       if (isFoldingPoint(head, lastTick)) {
-        settle(plan, open, seat, walk.finish(), findings);
+        settle(plan, open, member, walk.finish(), update);
       } else if (valuesFollowed < MAX_VALUES_FOLLOWED) {
-        cacheOf(open).keepWalk(seat.index(), walk);
+        cacheOf(open).keepWalk(member.index(), walk);
         valuesFollowed += walk.size();
       }
       return;
     }
-    PartialAggregate tally = table.get(key(open, seat)).orElse(PartialAggregate.EMPTY);
-    if (tally.hasPassed(head)) {
-      if (!tally.state().isFinal() || tally.state() == PartialAggregate.State.COMPLETE) {
+    PartialAggregate aggregate = table.get(key(open, member)).orElse(PartialAggregate.EMPTY);
+    if (aggregate.hasPassed(head)) {
+      if (!aggregate.state().isFinal() || aggregate.state() == PartialAggregate.State.COMPLETE) {
         // The sum stays, in case the set was fixed before the coordinator hears of this.
-        settle(plan, open, seat, tally.with(PartialAggregate.State.FORKED), findings);
+        settle(plan, open, member, aggregate.with(PartialAggregate.State.FORKED), update);
       }
-    } else if (tally.state() == PartialAggregate.State.HOLE
-        ? head.sortKey() <= tally.holeBefore()
+    } else if (aggregate.state() == PartialAggregate.State.HOLE
+        ? head.sortKey() <= aggregate.holeBefore()
         : isFoldingPoint(head, lastTick)) {
-      fold(plan, open, seat, tally, findings);
+      fold(plan, open, member, aggregate, update);
     }
   }
 
   /** A walk that has read all that is before a record, if there is one without reading the log. */
   private @Nullable ChainWalk walkUpTo(
-      LivePlan plan, OpenWindow open, PlanMember seat, CipherRecord record) {
-    ChainWalk kept = takeWalk(open, seat);
+      LivePlan plan, OpenWindow open, PlanMember member, CipherRecord record) {
+    ChainWalk kept = takeWalk(open, member);
     Position before = log.positionBefore(record);
-    Optional<AnnotatedStream> enrolment = usableEnrolment(plan, open, seat);
-    if (before.equals(Position.END) || enrolment.isEmpty()) {
+    Optional<AnnotatedStream> stream = usableStream(plan, open, member);
+    if (before.equals(Position.END) || stream.isEmpty()) {
       return null;
     }
     if (kept != null) {
-      return kept.isFor(enrolment.get()) ? kept : null;
+      return kept.isFor(stream.get()) ? kept : null;
     }
-    PartialAggregate tally = table.get(key(open, seat)).orElse(PartialAggregate.EMPTY);
-    ChainWalk fresh = new ChainWalk(enrolment.get(), plan, open.window(), tally);
+    PartialAggregate aggregate = table.get(key(open, member)).orElse(PartialAggregate.EMPTY);
+    ChainWalk fresh = new ChainWalk(stream.get(), plan, open.window(), aggregate);
     return fresh.isLevelWith(before) ? fresh : null;
   }
 
-  private @Nullable ChainWalk takeWalk(OpenWindow open, PlanMember seat) {
-    ChainWalk walk = cacheOf(open).takeWalk(seat.index());
+  private @Nullable ChainWalk takeWalk(OpenWindow open, PlanMember member) {
+    ChainWalk walk = cacheOf(open).takeWalk(member.index());
     valuesFollowed -= walk == null ? 0 : walk.size();
     return walk;
   }
@@ -110,28 +110,22 @@ final class ChainAggregator implements ShardProtocol {
   }
 
   @Override
-  public void sweep(LivePlan plan, OpenWindow open, PlanMember seat, StatusUpdate findings) {
-    takeWalk(open, seat);
-    fold(plan, open, seat, table.get(key(open, seat)).orElse(PartialAggregate.EMPTY), findings);
+  public void sweep(LivePlan plan, OpenWindow open, PlanMember member, StatusUpdate update) {
+    takeWalk(open, member);
+    fold(plan, open, member, table.get(key(open, member)).orElse(PartialAggregate.EMPTY), update);
   }
-
-  /** A record is followed as it comes. */
-  @Override
-  public boolean hasBacklog(OpenWindow open) {
-    return false;
-  }
-
-  @Override
-  public void workOff(LivePlan plan, OpenWindow open, int allowance, StatusUpdate findings) {}
 
   @Override
   public Optional<ToCoordinator> drain(LivePlan plan, OpenWindow open, int shard, BitSet set) {
     Optional<Words> total =
         cacheOf(open)
-            .total(plan.seats(), set, seat -> table.get(open.key().and(seat)).orElseThrow().sum());
-    for (PlanMember seat : plan.seats()) {
-      takeWalk(open, seat);
-      table.delete(key(open, seat));
+            .total(
+                plan.members(),
+                set,
+                member -> table.get(open.key().and(member)).orElseThrow().sum());
+    for (PlanMember member : plan.members()) {
+      takeWalk(open, member);
+      table.delete(key(open, member));
     }
     caches.remove(new WindowId(open.plan(), open.window().start()));
     return total.map(
@@ -141,31 +135,31 @@ final class ChainAggregator implements ShardProtocol {
   private void fold(
       LivePlan plan,
       OpenWindow open,
-      PlanMember seat,
-      PartialAggregate tally,
-      StatusUpdate findings) {
-    findings.work++;
-    if (tally.state().isFinal()) {
+      PlanMember member,
+      PartialAggregate aggregate,
+      StatusUpdate update) {
+    update.work++;
+    if (aggregate.state().isFinal()) {
       return;
     }
-    Optional<AnnotatedStream> enrolment = usableEnrolment(plan, open, seat);
-    if (enrolment.isEmpty()) {
-      settle(plan, open, seat, tally.with(PartialAggregate.State.UNUSABLE), findings);
+    Optional<AnnotatedStream> stream = usableStream(plan, open, member);
+    if (stream.isEmpty()) {
+      settle(plan, open, member, aggregate.with(PartialAggregate.State.UNUSABLE), update);
       return;
     }
-    ChainWalk walk = new ChainWalk(enrolment.get(), plan, open.window(), tally);
+    ChainWalk walk = new ChainWalk(stream.get(), plan, open.window(), aggregate);
     PartialAggregate next = walk.run(log);
-    findings.work += walk.recordsRead();
+    update.work += walk.recordsRead();
     if (walk.recordsRead() > 0) {
-      settle(plan, open, seat, next, findings);
+      settle(plan, open, member, next, update);
     }
   }
 
-  private Optional<AnnotatedStream> usableEnrolment(
-      LivePlan plan, OpenWindow open, PlanMember seat) {
+  private Optional<AnnotatedStream> usableStream(
+      LivePlan plan, OpenWindow open, PlanMember member) {
     long tickMillis = plan.disclosure().tickMillis();
-    return enrolments
-        .find(seat.stream())
+    return streams
+        .find(member.stream())
         .filter(
             found ->
                 !found.annotation().erased()
@@ -181,38 +175,39 @@ final class ChainAggregator implements ShardProtocol {
   private void settle(
       LivePlan plan,
       OpenWindow open,
-      PlanMember seat,
-      PartialAggregate tally,
-      StatusUpdate findings) {
-    table.put(key(open, seat), tally.state().isFinal() ? tally.withoutCounts() : tally);
-    if (tally.state() == PartialAggregate.State.COMPLETE) {
-      findings.complete.add(seat.index());
-      if (plan.plan().holderBits() > 0 && tally.counts() != null) {
-        findings.proving.add(seat.index());
+      PlanMember member,
+      PartialAggregate aggregate,
+      StatusUpdate update) {
+    table.put(
+        key(open, member), aggregate.state().isFinal() ? aggregate.withoutCounts() : aggregate);
+    if (aggregate.state() == PartialAggregate.State.COMPLETE) {
+      update.complete.add(member.index());
+      if (plan.plan().holderBits() > 0 && aggregate.counts() != null) {
+        update.proving.add(member.index());
       }
-      cacheOf(open).addComplete(seat.index(), tally.sum());
+      cacheOf(open).addComplete(member.index(), aggregate.sum());
       Request request =
           new Request(
               plan.id(),
               plan.route(),
-              seat.controller(),
+              member.controller(),
               open.window(),
-              seat.index(),
-              tally.epoch(),
-              tally.chain(),
-              tally.marks(),
-              tally.links(),
-              tally.counts());
+              member.index(),
+              aggregate.epoch(),
+              aggregate.chain(),
+              aggregate.marks(),
+              aggregate.links(),
+              aggregate.counts());
       outbox.toController(
-          service.partitions().ofController(seat.controller()),
-          Request.FORMAT.encodeTagged(request, plan.channel(seat)::hmac));
-    } else if (tally.state().isFinal()) {
-      findings.excluded.add(seat.index());
-      service.counters().add(ServerCounters.Event.STREAMS_EXCLUDED, tally.state().code(), 1);
+          service.partitions().ofController(member.controller()),
+          Request.FORMAT.encodeTagged(request, plan.channel(member)::hmac));
+    } else if (aggregate.state().isFinal()) {
+      update.excluded.add(member.index());
+      service.counters().add(ServerCounters.Event.STREAMS_EXCLUDED, aggregate.state().code(), 1);
     }
   }
 
-  private static Key key(OpenWindow open, PlanMember seat) {
-    return open.key().and(seat.index());
+  private static Key key(OpenWindow open, PlanMember member) {
+    return open.key().and(member.index());
   }
 }

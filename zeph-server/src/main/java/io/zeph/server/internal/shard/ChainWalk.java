@@ -21,8 +21,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a stream's stored records from where a tally stopped, one border at a time. The records
- * between two borders must form one path with none left over.
+ * Follows a stream's stored records from where a aggregate stopped, one border at a time. The
+ * records between two borders must form one path with none left over.
  */
 final class ChainWalk {
   /** Bounds on what one device can make a request carry, and the shard hold in memory. */
@@ -38,7 +38,7 @@ final class ChainWalk {
   /** A record without its vector. */
   private record Step(Mark tail, Mark head, @Nullable Link link) {}
 
-  private final AnnotatedStream enrolment;
+  private final AnnotatedStream stream;
   private final Disclosure disclosure;
   private final boolean needsCounts;
   private final long firstTick;
@@ -58,8 +58,8 @@ final class ChainWalk {
   private int recordsJoined;
   private long lastSortKey;
 
-  ChainWalk(AnnotatedStream enrolment, LivePlan plan, Window window, PartialAggregate start) {
-    this.enrolment = enrolment;
+  ChainWalk(AnnotatedStream stream, LivePlan plan, Window window, PartialAggregate start) {
+    this.stream = stream;
     this.disclosure = plan.opened().disclosure();
     this.needsCounts = SummedCounts.areNeeded(plan.plan());
     this.firstTick = window.start() / disclosure.tickMillis();
@@ -72,7 +72,7 @@ final class ChainWalk {
   }
 
   PartialAggregate run(RecordLog log) {
-    log.read(enrolment.annotation().stream(), reachedTick(), lastTick, this::take);
+    log.read(stream.annotation().stream(), reachedTick(), lastTick, this::take);
     return finish();
   }
 
@@ -82,9 +82,9 @@ final class ChainWalk {
         && !position.isAfterBorder(reachedTick());
   }
 
-  @SuppressWarnings("ReferenceEquality") // Each new annotation makes a new enrolment.
+  @SuppressWarnings("ReferenceEquality") // Each new annotation makes a new stream.
   boolean isFor(AnnotatedStream current) {
-    return enrolment == current;
+    return stream == current;
   }
 
   /** How many values it holds in memory. */
@@ -126,7 +126,7 @@ final class ChainWalk {
   /** Takes the next record in the order of the log, and returns false if the chain breaks. */
   boolean take(CipherRecord record) {
     recordsRead++;
-    if (!enrolment.isInEpoch(record)) {
+    if (!stream.isInEpoch(record)) {
       return true;
     }
     Node head = record.head().node();
@@ -170,7 +170,7 @@ final class ChainWalk {
   private boolean addCounts(CipherRecord record) {
     if (needsCounts && counts == null) {
       counts =
-          enrolment
+          stream
               .epoch(epoch)
               .filter(Annotation.Epoch::provesCounts)
               .map(layout -> new WalkedCounts(layout, marks.isEmpty() ? null : start.counts()))
@@ -202,7 +202,7 @@ final class ChainWalk {
     }
     if (marks.isEmpty()) {
       marks.add(from);
-    } else if (marks.size() > 1 && from.node().tick() % enrolment.annotation().skipTicks() != 0) {
+    } else if (marks.size() > 1 && from.node().tick() % stream.annotation().skipTicks() != 0) {
       marks.remove(marks.size() - 1);
     }
     marks.add(at);
@@ -232,7 +232,7 @@ final class ChainWalk {
 
   /** Applies the output map to a vector in the epoch's layout, if that has the plan's columns. */
   private Optional<Words> map(long[] values) {
-    Optional<Annotation.Epoch> layout = enrolment.epoch(epoch);
+    Optional<Annotation.Epoch> layout = stream.epoch(epoch);
     if (layout.isEmpty() || layout.get().width() != values.length) {
       return Optional.empty();
     }

@@ -7,16 +7,16 @@ import io.zeph.shared.internal.plan.Window;
 /**
  * A window of a plan in one shard.
  *
- * @param swept how many of the shard's seats have been checked against stored records
+ * @param swept how many of the shard's members have been checked against stored records
  * @param closed whether the coordinator's barrier has been read
  */
-record OpenWindow(Bytes plan, Window window, boolean past, int swept, boolean closed) {
-  Key key() {
+public record OpenWindow(Bytes plan, Window window, boolean past, int swept, boolean closed) {
+  public Key key() {
     return Key.of(plan).and(window.start());
   }
 
-  OpenWindow sweptTo(int seats) {
-    return new OpenWindow(plan, window, past, seats, closed);
+  OpenWindow sweptTo(int members) {
+    return new OpenWindow(plan, window, past, members, closed);
   }
 
   OpenWindow close() {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param reread the records that were read to no end, since they lay beyond the last mark
  * @param counts those up to the last mark, while a request is still to carry them
  */
-@Changed(in = 2, was = PartialAggregate.TallyV1.class)
+@Changed(in = 2, was = PartialAggregate.PartialAggregateV1.class)
 @WireName("Tally")
 record PartialAggregate(
     State state,
@@ -37,7 +37,7 @@ record PartialAggregate(
   static final PartialAggregate EMPTY =
       new PartialAggregate(State.GROWING, 0, 0, List.of(), List.of(), Words.EMPTY, 0, 0, null);
 
-  record TallyV1(
+  record PartialAggregateV1(
       State state,
       int epoch,
       long chain,

@@ -46,29 +46,29 @@ final class PublicReadings {
 
   private final ServiceContext service;
   private final ServerOutbox outbox;
-  private final StreamRegistry enrolments;
+  private final StreamRegistry streams;
   private final RecordLog log;
   private final Table<PendingReveal> table;
   private final Deque<PendingReveal> pending = new ArrayDeque<>();
-  private int allowance;
+  private int workBudget;
 
   PublicReadings(
       ServiceContext service,
       ServerOutbox outbox,
-      StreamRegistry enrolments,
+      StreamRegistry streams,
       RecordLog log,
       Store state) {
     this.service = service;
     this.outbox = outbox;
-    this.enrolments = enrolments;
+    this.streams = streams;
     this.log = log;
     table = new Table<>(state, FormatId.PENDING_REVEAL, PendingReveal.class);
     table.forEach(pending::add);
   }
 
   void add(LivePlan plan, ToShard.Reveal keys) {
-    for (PlanMember seat : plan.seats()) {
-      PendingReveal reveal = new PendingReveal(plan.generation(), seat.stream(), keys, null);
+    for (PlanMember member : plan.members()) {
+      PendingReveal reveal = new PendingReveal(plan.generation(), member.stream(), keys, null);
       table.put(reveal.key(), reveal);
       pending.add(reveal);
     }
@@ -79,11 +79,11 @@ final class PublicReadings {
   }
 
   void step() {
-    allowance = ROWS_PER_STEP;
-    while (allowance-- > 0 && hasWork()) {
+    workBudget = ROWS_PER_STEP;
+    while (workBudget-- > 0 && hasWork()) {
       PendingReveal reveal = pending.remove();
       Optional<Node> stoppedAt =
-          enrolments.find(reveal.stream()).flatMap(enrolment -> write(reveal, enrolment));
+          streams.find(reveal.stream()).flatMap(stream -> write(reveal, stream));
       if (stoppedAt.isEmpty()) {
         table.delete(reveal.key());
       } else {
@@ -96,8 +96,8 @@ final class PublicReadings {
     }
   }
 
-  /** Returns where to go on, if the step's allowance ran out. */
-  private Optional<Node> write(PendingReveal reveal, AnnotatedStream enrolment) {
+  /** Returns where to go on, if the step's workBudget ran out. */
+  private Optional<Node> write(PendingReveal reveal, AnnotatedStream stream) {
     Disclosure disclosure = reveal.generation().plan().disclosure();
     long firstTick = reveal.keys().window().start() / disclosure.tickMillis();
     long lastTick = reveal.keys().window().end() / disclosure.tickMillis();
@@ -108,11 +108,11 @@ final class PublicReadings {
     List<Node> stoppedAt = new ArrayList<>(1);
     RecordSource.Reader reader =
         record -> {
-          allowance -= 1 + writeRows(reveal, open(record, disclosure, enrolment, keys));
-          if (allowance <= 0) {
+          workBudget -= 1 + writeRows(reveal, open(record, disclosure, stream, keys));
+          if (workBudget <= 0) {
             stoppedAt.add(record.head().node());
           }
-          return allowance > 0;
+          return workBudget > 0;
         };
     Node written = reveal.written();
     if (written == null) {
@@ -148,10 +148,10 @@ final class PublicReadings {
   private static List<List<RawEvents.Event>> open(
       CipherRecord record,
       Disclosure disclosure,
-      AnnotatedStream enrolment,
+      AnnotatedStream stream,
       List<ReleasedPayloadKeys> keys) {
     List<String> sent =
-        enrolment.epoch(record.epoch()).map(Annotation.Epoch::rawAttributes).orElse(List.of());
+        stream.epoch(record.epoch()).map(Annotation.Epoch::rawAttributes).orElse(List.of());
     List<List<RawEvents.Event>> columns = new ArrayList<>();
     for (int a = 0; a < keys.size(); a++) {
       int index = sent.indexOf(disclosure.rawAttributes().get(a));

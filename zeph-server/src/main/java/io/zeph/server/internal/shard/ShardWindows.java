@@ -17,11 +17,11 @@ import java.util.Objects;
 import java.util.TreeMap;
 
 /** The open windows of one plan in one shard. */
-final class ShardWindows {
+public final class ShardWindows {
   /** Keeps a status message small. */
-  private static final int MAX_SEATS_PER_SWEEP = 20_000;
+  private static final int MAX_MEMBERS_PER_SWEEP = 20_000;
 
-  enum Arrival {
+  public enum Arrival {
     IN_TIME,
     LATE,
     EARLY
@@ -30,9 +30,9 @@ final class ShardWindows {
   private final LivePlan plan;
   private final int shard;
   private final ServerOutbox outbox;
-  private final ShardProtocol tallier;
+  private final ShardProtocol protocol;
   private final Table<OpenWindow> table;
-  private final Map<String, PlanMember> seats = new HashMap<>();
+  private final Map<String, PlanMember> members = new HashMap<>();
   private final NavigableMap<Long, OpenWindow> windows = new TreeMap<>();
   private long openedUntil;
 
@@ -40,26 +40,30 @@ final class ShardWindows {
       LivePlan plan,
       int shard,
       ServerOutbox outbox,
-      ShardProtocol tallier,
+      ShardProtocol protocol,
       Table<OpenWindow> table) {
     this.plan = plan;
     this.shard = shard;
     this.outbox = outbox;
-    this.tallier = tallier;
+    this.protocol = protocol;
     this.table = table;
-    plan.seats().forEach(seat -> seats.put(seat.stream(), seat));
+    plan.members().forEach(member -> members.put(member.stream(), member));
   }
 
-  LivePlan plan() {
+  public LivePlan plan() {
     return plan;
   }
 
-  Collection<OpenWindow> opened() {
+  ShardProtocol protocol() {
+    return protocol;
+  }
+
+  public Collection<OpenWindow> opened() {
     return List.copyOf(windows.values());
   }
 
-  PlanMember seatOf(String stream) {
-    return Objects.requireNonNull(seats.get(stream));
+  public PlanMember memberOf(String stream) {
+    return Objects.requireNonNull(members.get(stream));
   }
 
   void restore(OpenWindow open) {
@@ -74,12 +78,12 @@ final class ShardWindows {
   }
 
   /** What a new record or report does to its stream's place in an open window. */
-  interface Step {
-    void take(OpenWindow open, PlanMember seat, StatusUpdate findings);
+  public interface Step {
+    void take(OpenWindow open, PlanMember member, StatusUpdate update);
   }
 
   /** Takes a step in the window of a tick, if that is open. */
-  Arrival offer(String stream, long lastTick, Step step) {
+  public Arrival offer(String stream, long lastTick, Step step) {
     long tickMillis = plan.disclosure().tickMillis();
     if (lastTick >= openedUntil / tickMillis) {
       return Arrival.EARLY;
@@ -90,21 +94,21 @@ final class ShardWindows {
       return Arrival.LATE;
     }
     OpenWindow open = entry.getValue();
-    StatusUpdate findings = new StatusUpdate();
-    step.take(open, seatOf(stream), findings);
-    report(open, findings, ToCoordinator.Milestone.NONE);
+    StatusUpdate update = new StatusUpdate();
+    step.take(open, memberOf(stream), update);
+    report(open, update, ToCoordinator.Milestone.NONE);
     return Arrival.IN_TIME;
   }
 
   /** Checks stored records against the oldest unswept windows. Returns the work that it took. */
-  int sweep(int allowance) {
+  int sweep(int workBudget, long now) {
     int work = 0;
     for (OpenWindow open : List.copyOf(windows.values())) {
-      if (work >= allowance) {
+      if (work >= workBudget) {
         break;
       }
       if (!isSwept(open)) {
-        work += sweep(open, Math.min(allowance - work, MAX_SEATS_PER_SWEEP));
+        work += sweep(open, Math.min(workBudget - work, MAX_MEMBERS_PER_SWEEP), now);
       }
     }
     return work;
@@ -115,12 +119,12 @@ final class ShardWindows {
   }
 
   /** Catches up with the coordinator, and tells it again how far the window is. */
-  void reopen(ToShard.Reopen message) {
+  void reopen(ToShard.Reopen message, long now) {
     OpenWindow open =
         windows.getOrDefault(
             message.window().start(),
             new OpenWindow(plan.id(), message.window(), message.past(), 0, false));
-    sweep(message.closed() ? open.close() : open, 0);
+    sweep(message.closed() ? open.close() : open, 0, now);
   }
 
   void sumAgain(long start, BitSet set) {
@@ -145,7 +149,7 @@ final class ShardWindows {
     OpenWindow open = windows.remove(start);
     if (open != null) {
       table.delete(open.key());
-      tallier
+      protocol
           .drain(plan, open, shard, set)
           .ifPresent(
               part -> {
@@ -164,13 +168,13 @@ final class ShardWindows {
     outbox.toCoordinator(plan.route(), new ToCoordinator.Advance(plan.id()));
   }
 
-  private int sweep(OpenWindow open, int allowance) {
-    StatusUpdate findings = new StatusUpdate();
+  private int sweep(OpenWindow open, int workBudget, long now) {
+    StatusUpdate update = new StatusUpdate();
     int next = open.swept();
-    while (next < plan.seats().size() && findings.work < allowance) {
-      tallier.sweep(plan, open, plan.seats().get(next++), findings);
+    while (next < plan.members().size() && update.work < workBudget) {
+      protocol.sweep(plan, open, plan.members().get(next++), update);
     }
-    tallier.workOff(plan, open, allowance, findings);
+    protocol.workOff(plan, open, workBudget, update, now);
     OpenWindow after = open.sweptTo(next);
     save(after);
     ToCoordinator.Milestone milestone = ToCoordinator.Milestone.NONE;
@@ -179,8 +183,8 @@ final class ShardWindows {
     } else if (isSwept(after) && after.past()) {
       milestone = ToCoordinator.Milestone.SWEPT;
     }
-    report(after, findings, milestone);
-    return findings.work;
+    report(after, update, milestone);
+    return update.work;
   }
 
   private void report(OpenWindow open, StatusUpdate found, ToCoordinator.Milestone milestone) {
@@ -205,7 +209,7 @@ final class ShardWindows {
   }
 
   private boolean isSwept(OpenWindow open) {
-    return open.swept() == plan.seats().size() && !tallier.hasBacklog(open);
+    return open.swept() == plan.members().size() && !protocol.hasBacklog(open);
   }
 
   private void save(OpenWindow open) {

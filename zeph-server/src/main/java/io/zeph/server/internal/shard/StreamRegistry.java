@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The streams of one partition. A stream's id belongs to the first owner who annotates it. */
-final class StreamRegistry {
+public final class StreamRegistry {
   private static final int CACHED_STREAMS = 100_000;
 
   /** An annotation whose signature and certificate were checked when it arrived. */
@@ -45,7 +45,7 @@ final class StreamRegistry {
     this.held = new HeldErasures(store);
   }
 
-  Optional<AnnotatedStream> find(String stream) {
+  public Optional<AnnotatedStream> find(String stream) {
     if (!Names.isValid(stream)) {
       return Optional.empty();
     }

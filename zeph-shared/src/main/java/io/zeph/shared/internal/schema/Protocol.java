@@ -13,14 +13,6 @@ public enum Protocol {
    */
   TWO_SERVER;
 
-  /**
-   * The draws of noise in a result with so many trustees. Under two-server the heavy server adds
-   * one too.
-   */
-  public int wholeDraws(int trustees) {
-    return this == TWO_SERVER ? trustees + 1 : trustees;
-  }
-
   /** As schemas write it. */
   public String spelling() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -1,4 +1,4 @@
-package io.zeph.server.internal.shard;
+package io.zeph.server.internal.protocol.twoserver;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.runtime.Key;

@@ -1,12 +1,11 @@
-package io.zeph.server.internal.manager;
+package io.zeph.server.internal.protocol.twoserver;
 
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.catalog.CatalogStream;
+import io.zeph.server.internal.manager.StoredCatalog;
 import io.zeph.server.internal.message.ServerOutbox;
-import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
-import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import java.time.Duration;
@@ -19,7 +18,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 
 /** Shows two-server devices to their light servers, until each has a receipt. */
-final class Registrar {
+final class DeviceRegistrar {
   private static final long FIRST_RETRY_MILLIS = Duration.ofMinutes(1).toMillis();
   private static final long LONGEST_RETRY_MILLIS = Duration.ofHours(6).toMillis();
   private static final int STREAMS_PER_STEP = 1000;
@@ -28,22 +27,22 @@ final class Registrar {
 
   private final ServerOutbox outbox;
   private final Catalog catalog;
-  private final Table<CatalogEntry> entries;
+  private final StoredCatalog store;
   private final PriorityQueue<Retry> retries =
       new PriorityQueue<>(Comparator.comparingLong(Retry::at));
   private final Set<String> waiting = new HashSet<>();
 
-  Registrar(ServerOutbox outbox, Catalog catalog, Table<CatalogEntry> entries) {
+  DeviceRegistrar(ServerOutbox outbox, StoredCatalog store) {
     this.outbox = outbox;
-    this.catalog = catalog;
-    this.entries = entries;
+    this.catalog = store.catalog();
+    this.store = store;
     // A restart may have brought the light server's certificate.
     catalog
         .schemas()
         .forEach(
             schema ->
                 catalog.streamsOf(schema.name()).stream()
-                    .map(CatalogStream::stream)
+                    .map(CatalogStream::id)
                     .filter(this::lacksReceipt)
                     .forEach(stream -> retry(stream, 0, FIRST_RETRY_MILLIS / 2)));
   }
@@ -61,15 +60,14 @@ final class Registrar {
         || stream.registrations().stream()
             .noneMatch(
                 each ->
-                    each.isAnsweredBy(receipt)
-                        && catalog.receipt(stream.stream(), each).isEmpty())) {
+                    each.isAnsweredBy(receipt) && catalog.receipt(stream.id(), each).isEmpty())) {
       return Optional.empty();
     }
     List<KeyReceipt> receipts = new ArrayList<>(List.of(receipt));
     stream
         .registrations()
-        .forEach(each -> catalog.receipt(stream.stream(), each).ifPresent(receipts::add));
-    return Optional.of(new CatalogEntry.Receipts(stream.stream(), receipts));
+        .forEach(each -> catalog.receipt(stream.id(), each).ifPresent(receipts::add));
+    return Optional.of(new CatalogEntry.Receipts(stream.id(), receipts));
   }
 
   long dueAt() {
@@ -97,7 +95,7 @@ final class Registrar {
   private boolean ask(String stream) {
     boolean lacking = lacksReceipt(stream);
     if (lacking
-        && entries.get(Key.of(CatalogEntry.Enrolled.keyOf(stream))).orElseThrow()
+        && store.get(CatalogEntry.Enrolled.keyOf(stream)).orElseThrow()
             instanceof CatalogEntry.Enrolled enrolled) {
       outbox.toTrustees(SignedAnnotation.FORMAT.encode(enrolled.signed()));
     }

@@ -1,23 +1,31 @@
-package io.zeph.server.internal.shard;
+package io.zeph.server.internal.protocol.twoserver;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.ReportingDevice;
-import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Caches;
+import io.zeph.server.internal.runtime.Dispatcher;
+import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
-import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.server.internal.shard.AnnotatedStream;
+import io.zeph.server.internal.shard.OpenWindow;
+import io.zeph.server.internal.shard.ShardContext;
+import io.zeph.server.internal.shard.ShardProtocol;
+import io.zeph.server.internal.shard.ShardWindows;
+import io.zeph.server.internal.shard.StatusUpdate;
 import io.zeph.server.internal.storage.ReportLog;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Registration;
+import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -37,7 +45,6 @@ import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -48,7 +55,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Verifies the reports of two-server plans in batches, and adds up the valid ones. */
-final class ReportTallies implements ShardProtocol {
+public final class TwoServerShard implements ShardProtocol {
   /** What a report costs beside its slots, and each slot, in records read. */
   private static final int WORK_PER_REPORT = 10;
 
@@ -57,7 +64,7 @@ final class ReportTallies implements ShardProtocol {
   private static final String INVALID_REPORT = "invalid_report";
 
   /**
-   * A window so far, with bit sets of the seats' indexes.
+   * A window so far, with bit sets of the members' indexes.
    *
    * @param totals for each row, over the valid reports
    */
@@ -89,58 +96,89 @@ final class ReportTallies implements ShardProtocol {
   private record Shape(String schemaYaml, ReportTerms terms, boolean provesCounts) {}
 
   private final ServiceContext service;
-  private final StreamRegistry enrolments;
+  private final ShardContext context;
   private final ReportLog log;
   private final ConsentRelay consents;
   private final ReportBudgets budgets;
   private final Table<StoredProgress> table;
   private final Map<WindowId, Progress> windows = new HashMap<>();
   private final Map<Shape, Optional<ReportLayout>> layouts = Caches.map(CACHED_LAYOUTS);
-  private Instant now = Instant.EPOCH;
 
-  ReportTallies(
-      ServiceContext service,
-      ServerOutbox outbox,
-      StreamRegistry enrolments,
-      ReportLog log,
-      Store state) {
-    this.service = service;
-    this.enrolments = enrolments;
-    this.log = log;
-    this.consents = new ConsentRelay(outbox);
-    this.budgets = new ReportBudgets(state);
-    this.table = new Table<>(state, FormatId.VERIFIED_REPORTS, StoredProgress.class);
+  public TwoServerShard(ShardContext context) {
+    this.context = context;
+    this.service = context.service();
+    this.log = context.reports();
+    this.consents = new ConsentRelay(context.outbox());
+    this.budgets = new ReportBudgets(context.state());
+    this.table = new Table<>(context.state(), FormatId.VERIFIED_REPORTS, StoredProgress.class);
   }
 
-  /** The time at which certificates must hold. */
-  void setTime(long millis) {
-    now = Instant.ofEpochMilli(millis);
-  }
-
-  /** Takes note of a new report of the window, which is already in the log. */
-  void onReport(LivePlan plan, OpenWindow open, PlanMember seat) {
-    sweep(plan, open, seat, new StatusUpdate());
-    save(open);
+  @Override
+  public void subscribe(Dispatcher inputs) {
+    inputs.onTagged(
+        Report.FORMAT,
+        (report, bytes, now) ->
+            context
+                .devices()
+                .handle(report.stream(), now, stream -> onReport(report, bytes, stream, now)));
   }
 
   /** Passes on a stream's new consent, and looks again at reports that lacked it. */
-  void onAnnotation(
-      LivePlan plan, Collection<OpenWindow> opened, PlanMember seat, Annotation annotation) {
-    if (consentOf(plan, plan.query().outputMap(), seat, annotation).isPresent()) {
-      opened.stream()
-          .filter(open -> !open.closed() && !progressOf(open).decided.get(seat.index()))
-          .filter(open -> sealedReport(plan, open, seat).isPresent())
-          .forEach(open -> onReport(plan, open, seat));
+  @Override
+  public void onAnnotation(ShardWindows windows, Annotation annotation, long now) {
+    LivePlan plan = windows.plan();
+    PlanMember member = windows.memberOf(annotation.stream());
+    if (consentOf(plan, plan.query().outputMap(), member, annotation, now).isPresent()) {
+      windows.opened().stream()
+          .filter(open -> !open.closed() && !progressOf(open).decided.get(member.index()))
+          .filter(open -> sealedReport(plan, open, member).isPresent())
+          .forEach(open -> enqueue(plan, open, member));
     }
+    context.plans().requestSweep(windows);
+  }
+
+  private Optional<Rejection> onReport(
+      Report report, byte[] bytes, AnnotatedStream stream, long now) {
+    Optional<Rejection> rejection = ReportCheck.of(report, bytes, stream, service, now);
+    if (rejection.isPresent()) {
+      return rejection;
+    }
+    long tickMillis = stream.annotation().tickMillis();
+    TickRange round =
+        new TickRange(report.round().start() / tickMillis, report.round().end() / tickMillis);
+    if (context.history().isDeletedIn(report.stream(), round) || !log.add(report, round)) {
+      service.counters().count(ServerCounters.Event.RECORDS_DUPLICATE);
+      return Optional.empty();
+    }
+    service.counters().count(ServerCounters.Event.RECORDS_ACCEPTED);
+    context
+        .plans()
+        .offer(
+            report.stream(),
+            this,
+            windows -> {
+              context.plans().requestSweep(windows);
+              return windows.offer(
+                  report.stream(),
+                  round.from(),
+                  (open, member, update) -> enqueue(windows.plan(), open, member));
+            });
+    return Optional.empty();
+  }
+
+  /** Has a stored report verified with the window's next batch. */
+  private void enqueue(LivePlan plan, OpenWindow open, PlanMember member) {
+    sweep(plan, open, member, new StatusUpdate());
+    save(open);
   }
 
   /** {@link #workOff} must follow in the same step. */
   @Override
-  public void sweep(LivePlan plan, OpenWindow open, PlanMember seat, StatusUpdate findings) {
-    findings.work++;
+  public void sweep(LivePlan plan, OpenWindow open, PlanMember member, StatusUpdate update) {
+    update.work++;
     Progress progress = progressOf(open);
-    if (!progress.decided.get(seat.index()) && sealedReport(plan, open, seat).isPresent()) {
-      progress.waiting.set(seat.index());
+    if (!progress.decided.get(member.index()) && sealedReport(plan, open, member).isPresent()) {
+      progress.waiting.set(member.index());
     }
   }
 
@@ -150,7 +188,8 @@ final class ReportTallies implements ShardProtocol {
   }
 
   @Override
-  public void workOff(LivePlan plan, OpenWindow open, int allowance, StatusUpdate findings) {
+  public void workOff(
+      LivePlan plan, OpenWindow open, int workBudget, StatusUpdate update, long now) {
     if (!hasBacklog(open)) {
       return;
     }
@@ -158,39 +197,39 @@ final class ReportTallies implements ShardProtocol {
     OutputMap map = plan.query().outputMap();
     Map<ReportLayout, ReportBatch> batches = new LinkedHashMap<>();
     for (int index = progress.waiting.nextSetBit(0);
-        index >= 0 && findings.work < allowance;
+        index >= 0 && update.work < workBudget;
         index = progress.waiting.nextSetBit(index)) {
       progress.waiting.clear(index);
-      findings.work += WORK_PER_REPORT;
-      PlanMember seat = plan.seat(index);
-      ReportingDevice reporter = Objects.requireNonNull(seat.reporter());
-      Checked<Admitted> admitted = admit(plan, map, open.window(), seat);
+      update.work += WORK_PER_REPORT;
+      PlanMember member = plan.member(index);
+      ReportingDevice reporter = Objects.requireNonNull(member.reporter());
+      Checked<Admitted> admitted = admit(plan, map, open.window(), member, now);
       // A controller that is just starting may still renew in time.
       progress.unconsented.set(index, admitted.refused() == Refusal.CONSENT_MISSING);
       if (progress.unconsented.get(index)) {
         continue;
       }
       progress.decided.set(index);
-      Optional<Bytes> sealed = sealedReport(plan, open, seat);
+      Optional<Bytes> sealed = sealedReport(plan, open, member);
       if (admitted.isRefused() || sealed.isEmpty()) {
         exclude(
             index,
             (admitted.isRefused() ? admitted.refusal() : Refusal.NO_READINGS).code(),
-            findings);
+            update);
         continue;
       }
       ReportBudgets.Charge charge =
           budgets.charge(
-              seat.stream(),
+              member.stream(),
               admitted.value().budgets(),
               map.disclosure().epsilonMicros(),
               open.window());
       progress.charged.set(index, charge == ReportBudgets.Charge.MADE);
       if (charge == ReportBudgets.Charge.REFUSED) {
-        exclude(index, Refusal.BUDGET_EXHAUSTED.code(), findings);
-        findings.outOfBudget.add(index);
+        exclude(index, Refusal.BUDGET_EXHAUSTED.code(), update);
+        update.outOfBudget.add(index);
       } else {
-        findings.work += admitted.value().layout().slots();
+        update.work += admitted.value().layout().slots();
         batches
             .computeIfAbsent(
                 admitted.value().layout(),
@@ -200,7 +239,7 @@ final class ReportTallies implements ShardProtocol {
                         service.topics().deployment(),
                         open.window(),
                         own.statement()))
-            .add(index, seat.stream(), reporter, sealed.get());
+            .add(index, member.stream(), reporter, sealed.get());
       }
     }
     for (ReportBatch batch : batches.values()) {
@@ -210,11 +249,11 @@ final class ReportTallies implements ShardProtocol {
       rows.addAll(proving ? bits.rows() : Collections.nCopies(bits.labels().size(), List.of()));
       ReportBatch.Outcome outcome = batch.verify(rows);
       if (proving) {
-        findings.proving.addAll(outcome.valid());
+        update.proving.addAll(outcome.valid());
       }
-      findings.complete.addAll(outcome.valid());
+      update.complete.addAll(outcome.valid());
       outcome.valid().forEach(progress.counted::set);
-      outcome.invalid().forEach(index -> exclude(index, INVALID_REPORT, findings));
+      outcome.invalid().forEach(index -> exclude(index, INVALID_REPORT, update));
       progress.totals = RoundOutput.plus(progress.totals, outcome.totals());
     }
     save(open);
@@ -240,7 +279,7 @@ final class ReportTallies implements ShardProtocol {
           .forEach(
               index ->
                   budgets.refund(
-                      plan.seat(index).stream(),
+                      plan.member(index).stream(),
                       map.sources(),
                       map.disclosure().epsilonMicros(),
                       open.window()));
@@ -253,9 +292,10 @@ final class ReportTallies implements ShardProtocol {
   }
 
   /** With no controller to ask, a withdrawal or a revocation holds if it has come by now. */
-  private Checked<Admitted> admit(LivePlan plan, OutputMap map, Window round, PlanMember seat) {
-    int epoch = Objects.requireNonNull(seat.reporter()).epoch();
-    Annotation annotation = enrolments.find(seat.stream()).orElseThrow().annotation();
+  private Checked<Admitted> admit(
+      LivePlan plan, OutputMap map, Window round, PlanMember member, long now) {
+    int epoch = Objects.requireNonNull(member.reporter()).epoch();
+    Annotation annotation = context.streams().find(member.stream()).orElseThrow().annotation();
     Registration registration =
         annotation.epoch(epoch).map(Annotation.Epoch::registration).orElse(null);
     if (registration == null
@@ -270,22 +310,22 @@ final class ReportTallies implements ShardProtocol {
     Checked<Demands> demands = PolicyCheck.of(map, service.name(), Protocol.TWO_SERVER, policy);
     Optional<Refusal> refusal =
         Optional.ofNullable(demands.refused())
-            .or(() -> PolicyCheck.ofParties(policy, demands.value(), plan.trusteeNames(), null))
+            .or(() -> PolicyCheck.ofParties(policy, demands.value(), plan.thirdPartyNames(), null))
             .or(() -> PolicyCheck.ofWindow(map, policy, round))
             .or(() -> Optional.ofNullable(terms.allow(map, service.name()).refused()));
     if (refusal.isPresent()) {
       return Checked.refuse(refusal.get());
     }
-    if (!plan.plan().filter().matches(seat.stream(), annotation.metadataAt(round.start()))) {
+    if (!plan.plan().filter().matches(member.stream(), annotation.metadataAt(round.start()))) {
       return Checked.refuse(Refusal.METADATA_MISMATCH);
     }
     try {
-      service.trust().verify(annotation.certificate(), Role.OWNER, now);
+      service.trust().verify(annotation.certificate(), Role.OWNER, Instant.ofEpochMilli(now));
     } catch (UntrustedException e) {
       return Checked.refuse(Refusal.CERTIFICATE_INVALID);
     }
-    if (consentOf(plan, map, seat, annotation)
-        .filter(span -> span.covers(round, now.toEpochMilli()))
+    if (consentOf(plan, map, member, annotation, now)
+        .filter(span -> span.covers(round, now))
         .isEmpty()) {
       return Checked.refuse(Refusal.CONSENT_MISSING);
     }
@@ -295,7 +335,7 @@ final class ReportTallies implements ShardProtocol {
                 ((ProtocolSetup.TwoServer) plan.plan().setup()).schemaYaml(),
                 terms,
                 annotation.epoch(epoch).orElseThrow().provesCounts()),
-            ReportTallies::resolve)
+            TwoServerShard::resolve)
         .map(layout -> Checked.accept(new Admitted(layout, demands.value().budgets())))
         .orElse(Checked.refuse(Refusal.SCHEMA_MISMATCH));
   }
@@ -313,26 +353,26 @@ final class ReportTallies implements ShardProtocol {
   }
 
   private Optional<Consent.Span> consentOf(
-      LivePlan plan, OutputMap map, PlanMember seat, Annotation annotation) {
+      LivePlan plan, OutputMap map, PlanMember member, Annotation annotation, long now) {
     Stream<Window> counted =
         windows.entrySet().stream()
             .filter(
                 each ->
-                    each.getValue().counted.get(seat.index())
+                    each.getValue().counted.get(member.index())
                         && each.getKey().plan().equals(plan.id()))
             .map(each -> plan.disclosure().windows().at(each.getKey().start()));
-    return consents.relay(plan, map.sources(), seat, annotation, counted, now.toEpochMilli());
+    return consents.relay(plan, map.sources(), member, annotation, counted, now);
   }
 
-  private Optional<Bytes> sealedReport(LivePlan plan, OpenWindow open, PlanMember seat) {
+  private Optional<Bytes> sealedReport(LivePlan plan, OpenWindow open, PlanMember member) {
     return log.find(
-        seat.stream(),
-        Objects.requireNonNull(seat.reporter()).epoch(),
+        member.stream(),
+        Objects.requireNonNull(member.reporter()).epoch(),
         open.window().end() / plan.disclosure().tickMillis());
   }
 
-  private void exclude(int seat, String reason, StatusUpdate findings) {
-    findings.excluded.add(seat);
+  private void exclude(int member, String reason, StatusUpdate update) {
+    update.excluded.add(member);
     service.counters().add(ServerCounters.Event.STREAMS_EXCLUDED, reason, 1);
   }
 

@@ -1,4 +1,4 @@
-package io.zeph.server.internal.coordinator;
+package io.zeph.server.internal.protocol.twoserver;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.ServerOutbox;
@@ -15,8 +15,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Each two-server seat's latest consent, where that is not the roster's. A light server forgets
- * them when it stops. They lie among the plan's papers, each as the message that was sent.
+ * Each two-server member's latest consent, where that is not the roster's. A light server forgets
+ * them when it stops. They lie among the plan's planMessages, each as the message that was sent.
  */
 final class RenewedConsents {
   private static final int BYTES_PER_MESSAGE = 500_000;
@@ -45,12 +45,12 @@ final class RenewedConsents {
     int member = renewed.renewal().member();
     Key key = keyOf(renewed.plan(), member);
     byte[] message = encode(renewed.plan(), List.of(renewed.renewal()));
-    ToCoordinator.PlanMessage paper =
+    ToCoordinator.PlanMessage cached =
         new ToCoordinator.PlanMessage(renewed.plan(), member, Bytes.of(message));
-    if (table.get(key).equals(Optional.of(paper))) {
+    if (table.get(key).equals(Optional.of(cached))) {
       return;
     }
-    table.put(key, paper);
+    table.put(key, cached);
     outbox.toTrustees(message);
     Traffic ofPlan = trafficOf(renewed.plan());
     ofPlan.renewals++;
@@ -106,9 +106,9 @@ final class RenewedConsents {
     table.scan(
         keyOf(plan, 0),
         keyOf(plan, Integer.MAX_VALUE),
-        paper ->
+        cached ->
             all.addAll(
-                ((Broadcast.Renewals) Broadcast.FORMAT.decode(paper.message().toArray()))
+                ((Broadcast.Renewals) Broadcast.FORMAT.decode(cached.message().toArray()))
                     .renewals()));
     return all;
   }

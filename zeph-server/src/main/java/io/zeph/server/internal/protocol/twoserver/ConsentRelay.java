@@ -1,4 +1,4 @@
-package io.zeph.server.internal.shard;
+package io.zeph.server.internal.protocol.twoserver;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.PlanMember;
@@ -32,7 +32,7 @@ final class ConsentRelay {
 
   private static final long LONGEST_WAIT_MILLIS = Duration.ofDays(1).toMillis();
 
-  private record Place(Bytes plan, int seat) {}
+  private record Place(Bytes plan, int member) {}
 
   private final ServerOutbox outbox;
   private final Map<Bytes, Boolean> signatures = Caches.map(REMEMBERED);
@@ -45,17 +45,17 @@ final class ConsentRelay {
   /**
    * Sees to it that the light server has the annotation's consent, and gives what that covers.
    *
-   * @param counted the open rounds that have the seat's report, which a consent must keep covered
+   * @param counted the open rounds that have the member's report, which a consent must keep covered
    * @return empty if it would be of no use there
    */
   Optional<Consent.Span> relay(
       LivePlan plan,
       Set<String> attributes,
-      PlanMember seat,
+      PlanMember member,
       Annotation annotation,
       Stream<Window> counted,
       long now) {
-    ReportingDevice reporter = Objects.requireNonNull(seat.reporter());
+    ReportingDevice reporter = Objects.requireNonNull(member.reporter());
     Registration registration =
         annotation.epoch(reporter.epoch()).map(Annotation.Epoch::registration).orElse(null);
     Consent consent = registration == null ? null : registration.consent();
@@ -72,17 +72,17 @@ final class ConsentRelay {
             ? reporter.registration()
             : Registration.context(
                 annotation.deployment(),
-                seat.owner(),
-                seat.controller(),
-                seat.stream(),
+                member.owner(),
+                member.controller(),
+                member.stream(),
                 registration.device());
-    Bytes lightServer = plan.trusteeIds().get(0);
+    Bytes lightServer = plan.thirdPartyIds().get(0);
     Bytes id = consent.id(device, lightServer);
     if (!signatures.computeIfAbsent(
-        id, unused -> consent.isSignedBy(seat.keys(), device, lightServer))) {
+        id, unused -> consent.isSignedBy(member.keys(), device, lightServer))) {
       return Optional.empty();
     }
-    Place place = new Place(plan.id(), seat.index());
+    Place place = new Place(plan.id(), member.index());
     if (!id.equals(reporter.consent()) && !id.equals(passedOn.get(place))) {
       if (!counted.allMatch(round -> consent.span().covers(round, now))) {
         return Optional.empty();
@@ -90,7 +90,7 @@ final class ConsentRelay {
       passedOn.put(place, id);
       outbox.toCoordinator(
           plan.route(),
-          new ToCoordinator.Renewed(plan.id(), new Broadcast.Renewal(seat.index(), consent)));
+          new ToCoordinator.Renewed(plan.id(), new Broadcast.Renewal(member.index(), consent)));
     }
     return Optional.of(consent.span());
   }

@@ -1,4 +1,4 @@
-package io.zeph.server.internal.shard;
+package io.zeph.server.internal.protocol.twoserver;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
@@ -17,14 +17,14 @@ import java.util.Set;
 
 /** Reports of one round and one layout, which are opened, verified and added up together. */
 public final class ReportBatch {
-  /** The seats of the reports, and each row's total over the valid ones. */
+  /** The members of the reports, and each row's total over the valid ones. */
   public record Outcome(List<Integer> valid, List<Integer> invalid, List<Bytes> totals) {}
 
   private final PrivateKeys service;
   private final String deployment;
   private final Window round;
   private final ProofStatement statement;
-  private final List<Integer> seats = new ArrayList<>();
+  private final List<Integer> members = new ArrayList<>();
   private final List<Reports.Submission> submissions = new ArrayList<>();
 
   public ReportBatch(
@@ -35,10 +35,10 @@ public final class ReportBatch {
     this.statement = statement;
   }
 
-  public void add(int seat, String stream, ReportingDevice reporter, Bytes sealed) {
+  public void add(int member, String stream, ReportingDevice reporter, Bytes sealed) {
     Bytes context = Report.context(deployment, stream, reporter.epoch(), round);
     Bytes report = service.open(Report.LABEL, context, sealed).map(Bytes::wrap).orElse(Bytes.EMPTY);
-    seats.add(seat);
+    members.add(member);
     submissions.add(new Reports.Submission(context, reporter.commitment(), report));
   }
 
@@ -52,8 +52,8 @@ public final class ReportBatch {
         Reports.verify(statement, RoundOutput.nameOf(deployment, round), submissions);
     List<Integer> valid = new ArrayList<>();
     List<Integer> invalid = new ArrayList<>();
-    for (int i = 0; i < seats.size(); i++) {
-      (verdict.valid().get(i) ? valid : invalid).add(seats.get(i));
+    for (int i = 0; i < members.size(); i++) {
+      (verdict.valid().get(i) ? valid : invalid).add(members.get(i));
     }
     Map<Bytes, Bytes> sums = new HashMap<>();
     statement.labels().forEach(label -> sums.put(label, verdict.sums().get(sums.size())));

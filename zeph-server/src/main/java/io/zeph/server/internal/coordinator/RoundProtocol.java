@@ -1,0 +1,44 @@
+package io.zeph.server.internal.coordinator;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.message.NoiseShares;
+import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.message.Withheld;
+import java.time.Duration;
+
+/**
+ * What a protocol does in one window. {@link Round} keeps the phases and decides who is in the set.
+ */
+public interface RoundProtocol {
+  /** Whether a controller's plain yes puts its stream into the set. */
+  boolean joinsOnReady();
+
+  /** The last moment to exclude members from the set. */
+  default void beforeFix() {}
+
+  /** Who must answer a set. It changes nothing, since the set may yet be too small. */
+  AwaitedAnswers answersFor(WindowSet set);
+
+  /** The set is fixed: shows it to those who must answer it, and returns its hash. */
+  Bytes announce(WindowSet set);
+
+  /** Reads its stored state after a restart, for a window whose set is fixed. */
+  default void restore() {}
+
+  /** Adds a shard's part of the set's total, which comes once from each shard. */
+  void addShardTotal(ToCoordinator.ShardTotal total);
+
+  NoiseShares noise(WindowSet set);
+
+  /** How long a fixed set waits for its answers. */
+  Duration answerTimeout();
+
+  /** That time has run out. Returns why the window is withheld. */
+  Withheld onAnswerTimeout();
+
+  /** The window ends without a set, so whoever was asked about it must be released. */
+  void onAbandon();
+
+  /** The window has ended, in whatever way. */
+  void delete();
+}

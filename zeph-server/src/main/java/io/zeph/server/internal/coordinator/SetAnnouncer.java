@@ -1,0 +1,70 @@
+package io.zeph.server.internal.coordinator;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.message.PlanMember;
+import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.runtime.Chunks;
+import io.zeph.server.internal.runtime.Partitions;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.plan.Window;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+
+/** Sends MEMBERS, which tells controllers the fixed set of one window. */
+public final class SetAnnouncer {
+  /** Keeps a MEMBERS message under Kafka's limit, beside the largest set. */
+  private static final int TAGS_PER_MESSAGE = 10_000;
+
+  private final CoordinatorContext context;
+  private final LivePlan plan;
+  private final Window window;
+
+  public SetAnnouncer(Round round) {
+    this.context = round.context();
+    this.plan = round.plan();
+    this.window = round.window();
+  }
+
+  /** Tells the set to the controllers of some members, and returns its hash. */
+  public Bytes announce(WindowSet set, IntPredicate to) {
+    return send(set.bits(), set.provers(), to);
+  }
+
+  /** Tells the controllers of some members that no token is wanted. */
+  public void callOff(IntPredicate to) {
+    send(Bytes.EMPTY, Bytes.EMPTY, to);
+  }
+
+  private Bytes send(Bytes set, Bytes provers, IntPredicate to) {
+    Bytes setHash = new Broadcast.Members(plan.id(), window, set, List.of(), provers).setHash();
+    byte[] authenticated = Broadcast.Members.authenticatedBytes(setHash);
+    Partitions partitions = context.service().partitions();
+    Map<Integer, List<Broadcast.MemberTag>> byPartition = new TreeMap<>();
+    Set<Bytes> addressed = new HashSet<>();
+    for (PlanMember member : plan.members()) {
+      if (to.test(member.index()) && addressed.add(member.controller())) {
+        Bytes tag = Bytes.of(plan.channel(member).hmac(authenticated, authenticated.length));
+        byPartition
+            .computeIfAbsent(
+                partitions.ofController(member.controller()), unused -> new ArrayList<>())
+            .add(new Broadcast.MemberTag(member.controller(), tag));
+      }
+    }
+    byPartition.forEach(
+        (partition, tags) -> {
+          for (List<Broadcast.MemberTag> chunk : Chunks.of(tags, TAGS_PER_MESSAGE)) {
+            context
+                .outbox()
+                .toControllers(
+                    List.of(partition),
+                    new Broadcast.Members(plan.id(), window, set, chunk, provers));
+          }
+        });
+    return setHash;
+  }
+}

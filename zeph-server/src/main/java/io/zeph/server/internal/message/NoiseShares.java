@@ -1,0 +1,18 @@
+package io.zeph.server.internal.message;
+
+/**
+ * The noise in a noisy total.
+ *
+ * @param added how many shares of noise the parties add
+ * @param perDraw how many of them make one whole draw
+ */
+public record NoiseShares(int added, int perDraw) {
+  /** Each counted owner adds a share, sized so that those who do not collude suffice. */
+  public static NoiseShares ofOwners(int countedOwners, int colluders) {
+    return new NoiseShares(countedOwners, countedOwners - colluders);
+  }
+
+  public static NoiseShares wholeDraws(int parties) {
+    return new NoiseShares(parties, 1);
+  }
+}

@@ -1,0 +1,30 @@
+package io.zeph.server.internal.planner;
+
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.server.internal.catalog.Catalog;
+import io.zeph.shared.internal.plan.PolicyCheck;
+import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.shared.internal.schema.Schema;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What the protocols share while one query is planned.
+ *
+ * @param latest the newest version of the query's schema
+ * @param service the name by which policies know this service
+ * @param trustees those that the operator works with, and whose certificates hold
+ */
+public record PlannerContext(
+    BoundQuery query, Schema latest, Catalog catalog, String service, List<Identity> trustees) {
+  /** Whether a stream's policy names this protocol for what the query reads. */
+  public boolean asksFor(Candidate candidate, Protocol protocol) {
+    return PolicyCheck.protocolOf(query.outputMap(), candidate.stream().policy())
+        .equals(Optional.of(protocol));
+  }
+
+  public List<String> trusteeNames() {
+    return trustees.stream().map(Identity::name).toList();
+  }
+}

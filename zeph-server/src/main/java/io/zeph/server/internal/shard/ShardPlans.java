@@ -1,0 +1,195 @@
+package io.zeph.server.internal.shard;
+
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Node;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.PlanMember;
+import io.zeph.server.internal.message.PlanMembers;
+import io.zeph.server.internal.message.ServerOutbox;
+import io.zeph.server.internal.message.ToShard;
+import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.roster.LivePlans;
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.ServiceContext;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.shared.internal.wire.FormatId;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** The plans that have streams in one shard, with their open windows. */
+public final class ShardPlans {
+  private static final int SWEEP_BUDGET = 10_000;
+  private static final long ADVANCE_REPORT_MILLIS = 100;
+
+  private final int shard;
+  private final ServerCounters counters;
+  private final ServerOutbox outbox;
+  private final Function<Protocol, ShardProtocol> protocols;
+  private final LivePlans plans;
+  private final Table<OpenWindow> table;
+  private final Map<Bytes, ShardWindows> byPlan = new HashMap<>();
+  private final Map<String, List<ShardWindows>> byStream = new HashMap<>();
+  private final Set<ShardWindows> unswept = new LinkedHashSet<>();
+
+  /** Plans with a stream that has sent old records since the coordinator was last told. */
+  private final Set<ShardWindows> advanced = new LinkedHashSet<>();
+
+  private long advanceReportedAt;
+
+  ShardPlans(
+      ServiceContext service,
+      int shard,
+      Store state,
+      ServerOutbox outbox,
+      Function<Protocol, ShardProtocol> protocols) {
+    this.shard = shard;
+    this.counters = service.counters();
+    this.outbox = outbox;
+    this.protocols = protocols;
+    this.plans = new LivePlans(service, state);
+    this.table = new Table<>(state, FormatId.OPEN_WINDOW, OpenWindow.class);
+  }
+
+  /** Reads the stored plans and windows, once the protocols exist. */
+  void restore() {
+    plans.all().forEach(this::index);
+    for (OpenWindow open : table.all()) {
+      withPlan(open.plan(), windows -> windows.restore(open));
+      withPlan(open.plan(), unswept::add);
+    }
+  }
+
+  /**
+   * Offers a stream's new message to each of its plans under a protocol. The message is late if
+   * some group has passed its time, in whichever generation.
+   */
+  public void offer(
+      String stream, ShardProtocol protocol, Function<ShardWindows, ShardWindows.Arrival> offer) {
+    Set<String> passed = new HashSet<>();
+    Set<String> taken = new HashSet<>();
+    for (ShardWindows windows : of(stream)) {
+      if (windows.protocol().equals(protocol)) {
+        switch (offer.apply(windows)) {
+          case IN_TIME -> taken.add(windows.plan().route());
+          case LATE -> passed.add(windows.plan().route());
+          case EARLY -> {}
+        }
+      }
+    }
+    if (!taken.containsAll(passed)) {
+      counters.count(ServerCounters.Event.RECORDS_LATE);
+    }
+  }
+
+  /** Gives a plan's windows a turn in the next step. */
+  public void requestSweep(ShardWindows windows) {
+    unswept.add(windows);
+  }
+
+  /** Under every protocol, a device's records show whether it is uploading a backlog. */
+  void noteBacklog(String stream, Node head, long now) {
+    for (ShardWindows windows : of(stream)) {
+      if (windows.isBehind(head, now)) {
+        advanced.add(windows);
+      }
+    }
+  }
+
+  void onAnnotation(Annotation annotation, long now) {
+    of(annotation.stream())
+        .forEach(windows -> windows.protocol().onAnnotation(windows, annotation, now));
+  }
+
+  /** Takes a message about plans and windows. */
+  void apply(ToShard message, long now) {
+    if (message instanceof PlanMembers members) {
+      plans.add(members);
+    } else if (message instanceof Generation generation) {
+      plans.install(generation).ifPresent(this::index);
+    } else if (message instanceof ToShard.Open open) {
+      withPlan(open.plan(), windows -> windows.open(open));
+      withPlan(open.plan(), unswept::add);
+    } else if (message instanceof ToShard.Close close) {
+      withPlan(close.plan(), windows -> windows.close(close.windowStart()));
+    } else if (message instanceof ToShard.Sum sum) {
+      BitSet set = BitSet.valueOf(sum.set().asBuffer());
+      withPlan(sum.plan(), windows -> windows.sum(sum.windowStart(), set));
+    } else if (message instanceof ToShard.Reopen reopen) {
+      withPlan(reopen.plan(), windows -> windows.reopen(reopen, now));
+      withPlan(reopen.plan(), unswept::add);
+    } else if (message instanceof ToShard.SumAgain sum) {
+      BitSet set = BitSet.valueOf(sum.set().asBuffer());
+      withPlan(sum.plan(), windows -> windows.sumAgain(sum.windowStart(), set));
+    } else if (message instanceof ToShard.Drop drop) {
+      withPlan(drop.plan(), this::drop);
+    }
+  }
+
+  void tick(long now) {
+    int workBudget = SWEEP_BUDGET;
+    while (workBudget > 0 && !unswept.isEmpty()) {
+      ShardWindows windows = unswept.iterator().next();
+      unswept.remove(windows);
+      workBudget -= 1 + windows.sweep(workBudget, now);
+      if (windows.needsSweep()) {
+        unswept.add(windows);
+      }
+    }
+    if (!advanced.isEmpty() && Math.abs(now - advanceReportedAt) >= ADVANCE_REPORT_MILLIS) {
+      advanced.forEach(ShardWindows::reportAdvance);
+      advanced.clear();
+      advanceReportedAt = now;
+    }
+  }
+
+  long dueAt() {
+    if (!unswept.isEmpty()) {
+      return 0;
+    }
+    return advanced.isEmpty() ? Machine.NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS;
+  }
+
+  void withPlan(Bytes plan, Consumer<ShardWindows> action) {
+    ShardWindows windows = byPlan.get(plan);
+    if (windows != null) {
+      action.accept(windows);
+    }
+  }
+
+  private List<ShardWindows> of(String stream) {
+    return byStream.getOrDefault(stream, List.of());
+  }
+
+  private void index(LivePlan plan) {
+    ShardWindows windows =
+        new ShardWindows(plan, shard, outbox, protocols.apply(plan.plan().protocol()), table);
+    byPlan.put(plan.id(), windows);
+    for (PlanMember member : plan.members()) {
+      byStream.computeIfAbsent(member.stream(), unused -> new ArrayList<>()).add(windows);
+    }
+  }
+
+  private void drop(ShardWindows windows) {
+    LivePlan plan = windows.plan();
+    for (PlanMember member : plan.members()) {
+      byStream.computeIfPresent(
+          member.stream(), (unused, list) -> list.remove(windows) && list.isEmpty() ? null : list);
+    }
+    byPlan.remove(plan.id());
+    unswept.remove(windows);
+    advanced.remove(windows);
+    plans.remove(plan);
+  }
+}
