@@ -45,7 +45,7 @@ final class EarlierQueries {
       Window budgetTime,
       long now) {
     Planner planner = Planner.of(service, catalog, now, Protocols::forPlanner);
- Set<String> owners =
+    Set<String> owners =
         planning.groups().stream()
             .flatMap(group -> group.roster().stream())
             .map(Candidate::owner)

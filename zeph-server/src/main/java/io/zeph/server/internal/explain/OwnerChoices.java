@@ -49,8 +49,7 @@ public final class OwnerChoices {
     for (CatalogStream stream : catalog.streamsOf(schema)) {
       for (Choice choice : stream.policy().choicesByAttribute().values()) {
         Terms terms = new Terms(choice, stream.policy().recipient());
-        boolean held =
-            heldStreams.getOrDefault(choice.attribute(), Set.of()).contains(stream.id());
+        boolean held = heldStreams.getOrDefault(choice.attribute(), Set.of()).contains(stream.id());
         counts
             .computeIfAbsent(choice.attribute(), unused -> new LinkedHashMap<>())
             .merge(

@@ -1,6 +1,6 @@
 package io.zeph.server.internal.protocol.twoserver;
-import io.zeph.crypto.internal.Position;
 
+import io.zeph.crypto.internal.Position;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -46,7 +46,8 @@ final class ReportCheck {
             .annotation()
             .isInEpoch(
                 report.epoch(),
-                Position.border(round.start() / terms.tickMillis()), Position.border(round.end() / terms.tickMillis()))
+                Position.border(round.start() / terms.tickMillis()),
+                Position.border(round.end() / terms.tickMillis()))
         ? Optional.empty()
         : Optional.of(Rejection.OUTSIDE_EPOCH);
   }
