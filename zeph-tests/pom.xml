@@ -29,6 +29,20 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.zeph</groupId>
+      <artifactId>zeph-party</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.zeph</groupId>
+      <artifactId>zeph-controller</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>

@@ -109,7 +109,7 @@ class ArchitectureTest {
   void parties_hashOnlyWhatTheyReceived() {
     noClasses()
         .that()
-        .resideInAPackage("io.zeph.controller..")
+        .resideInAnyPackage("io.zeph.party..", "io.zeph.controller..")
         .should()
         .callMethod(Plan.class, "id")
         .orShould()

@@ -5,7 +5,6 @@ import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.cli.internal.replay.Devices;
-import io.zeph.controller.internal.LocalIssuance;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.party.internal.ledger.OutgoingRecord;
@@ -74,13 +73,12 @@ final class Dropouts {
     PartySettings settings = BareHosts.settings(folder, folder.path().resolve("mortal"));
     Issuer issuer =
         Issuer.fromPem(SmallFiles.read(folder.path().resolve("issuer.key")), new SecureRandom());
-    LocalIssuance issuance =
-        new LocalIssuance(issuer, Instant.EPOCH, Instant.now().plus(Duration.ofDays(1)));
+
     List<String> credentials = new ArrayList<>();
     for (int home = 0; home < owners; home++) {
       MortalController controller = new MortalController(settings, broker, () -> now);
       controllers.add(controller);
-      credentials.add(controller.enrol(issuance, Homes.enrolment(home)).toText());
+      credentials.add(controller.enrol(issuer, Homes.enrolment(home)).toText());
       byId.put(controller.id(), controller);
     }
     zeph.await("the transformer to list the streams", owners, zeph.analyst()::streamCount);

@@ -6,7 +6,6 @@ import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.party.internal.journal.MemoryJournal;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
@@ -219,7 +218,7 @@ final class LoneController {
     return ControllerRuntime.open(
         ledger,
         Objects.requireNonNull(settings.remove(ledger)),
-        MemoryJournal.forgetful(),
+        new DiscardingJournal(),
         random,
         System.currentTimeMillis());
   }

@@ -3,18 +3,21 @@ package io.zeph.benchmarks.trustees;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.controller.internal.LedgerFiles;
-import io.zeph.controller.internal.LocalIssuance;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.party.internal.journal.MemoryJournal;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Request;
 import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -43,11 +46,21 @@ final class MortalController implements AutoCloseable {
   }
 
   /** Returns the device's credentials. */
-  Credentials enrol(LocalIssuance issuer, Enrolment enrolment) {
+  Credentials enrol(Issuer issuer, Enrolment enrolment) {
     ControllerRuntime running = start();
-    running.apply(
-        clock.getAsLong(), registry -> registry.registerSchema("schema", Homes.SCHEMA.yaml()));
-    Credentials credentials = issuer.enrol(running, List.of(enrolment), clock.getAsLong()).get(0);
+    Credentials credentials =
+        running.change(
+            clock.getAsLong(),
+            registry -> {
+              registry.registerSchema("schema", Homes.SCHEMA.yaml());
+              String owner = enrolment.owner();
+              String request =
+                  Objects.requireNonNull(registry.createOwners(List.of(owner)).get(owner));
+              Instant expiry = Instant.now().plus(Duration.ofDays(1));
+              registry.installCertificates(
+                  Map.of(owner, issuer.issue(request, Role.OWNER, Instant.EPOCH, expiry)));
+              return registry.enrol(List.of(enrolment)).get(0);
+            });
     running.outbox().forEach(entry -> broker.accept(entry.message()));
     running.delivered(running.newestInOutbox());
     return credentials;
@@ -63,7 +76,7 @@ final class MortalController implements AutoCloseable {
     if (host == null) {
       host =
           ControllerRuntime.open(
-              ledger, settings, MemoryJournal.forgetful(), new SecureRandom(), clock.getAsLong());
+              ledger, settings, new DiscardingJournal(), new SecureRandom(), clock.getAsLong());
       position = host.positions().getOrDefault(0, 0L).intValue();
     }
     return host;

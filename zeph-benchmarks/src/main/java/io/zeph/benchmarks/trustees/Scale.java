@@ -8,7 +8,6 @@ import io.zeph.controller.Enrolment;
 import io.zeph.controller.PrivacyController;
 import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.trustee.TrusteeRuntime;
-import io.zeph.party.internal.journal.MemoryJournal;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.shared.internal.plan.Window;
 import java.io.IOException;
@@ -146,7 +145,7 @@ final class Scale {
             TrusteeRuntime.open(
                 ledger,
                 BareHosts.settings(kept, directory),
-                MemoryJournal.forgetful(),
+                new DiscardingJournal(),
                 new SecureRandom(),
                 System.currentTimeMillis())) {
       double seconds = Report.secondsSince(started);

@@ -64,7 +64,7 @@ final class LightSide implements AutoCloseable {
   private final List<DeviceKey> deviceKeys = new ArrayList<>();
   private final List<Registrant> registrants = new ArrayList<>();
   private final CachedPeer certificate;
-  private final LightServerPlan cohort;
+  private final LightServerPlan held;
   private final SplittableRandom random = new SplittableRandom(1);
   private int rounds;
   private @Nullable Answered last;
@@ -76,9 +76,9 @@ final class LightSide implements AutoCloseable {
     ledger = new Ledger(database);
     PartyContext context =
         new PartyContext(survey.settings(folder), ledger, survey.random, Survey.NOW);
-    AnswerLog logbook = new AnswerLog(context, Recovery.CURRENT);
-    keys = logbook.keys();
-    server = new LightServer(context, logbook);
+    AnswerLog answerLog = new AnswerLog(context, Recovery.CURRENT);
+    keys = answerLog.keys();
+    server = new LightServer(context, answerLog);
     Plan plan = survey.plan(devices, keys.publicKeys());
     planId = plan.id();
     channel =
@@ -108,7 +108,7 @@ final class LightSide implements AutoCloseable {
               name, device, name, certificate, registrants.get(device % KINDS), consent));
     }
     long started = System.nanoTime();
-    cohort = server.adopt(planId, plan, members);
+    held = server.adopt(planId, plan, members);
     ledger.commit();
     double seconds = Report.secondsSince(started);
     ledger.checkpoint();
@@ -130,7 +130,7 @@ final class LightSide implements AutoCloseable {
             Dropouts.tagged(planId, Survey.ROUTE, keys.publicKeys().id(), round, absent, channel));
 
     long started = System.nanoTime();
-    OutgoingRecord reply = server.answer(Dropouts.FORMAT.decode(question), cohort).orElseThrow();
+    OutgoingRecord reply = server.answer(Dropouts.FORMAT.decode(question), held).orElseThrow();
     ledger.commit();
     double seconds = Report.secondsSince(started);
 
@@ -164,7 +164,7 @@ final class LightSide implements AutoCloseable {
 
   @Override
   public void close() {
-    cohort.close();
+    held.close();
     database.close();
   }
 
@@ -198,7 +198,7 @@ final class LightSide implements AutoCloseable {
             .parallel()
             .mapToObj(
                 part -> {
-                  DerivedKeys ring = new DerivedKeys(keys.seed());
+                  DerivedKeys derived = new DerivedKeys(keys.seed());
                   List<Bytes> offsets = new ArrayList<>();
                   for (int i = part * OFFSETS_PER_SUM;
                       i < Math.min(present.length, (part + 1) * OFFSETS_PER_SUM);
@@ -206,9 +206,10 @@ final class LightSide implements AutoCloseable {
                     String name = Survey.stream(present[i]);
                     int kind = present[i] % KINDS;
                     offsets.add(
-                        ring.keys()
+                        derived
+                            .keys()
                             .offset(
-                                ring.idOf(
+                                derived.idOf(
                                     certificate.keysId(),
                                     registrants.get(kind).name(name, name, terms)),
                                 deviceKeys.get(kind)));

@@ -81,7 +81,11 @@ class ClientSettingsTest {
         new ClassFileImporter()
                 .withImportOption(new ImportOption.DoNotIncludeTests())
                 .importPackages(
-                    "io.zeph.shared", "io.zeph.producer", "io.zeph.controller", "io.zeph.reader")
+                    "io.zeph.shared",
+                    "io.zeph.producer",
+                    "io.zeph.party",
+                    "io.zeph.controller",
+                    "io.zeph.reader")
                 .stream()
                 .<JavaCodeUnitAccess<?>>flatMap(type -> type.getCodeUnitAccessesFromSelf().stream())
                 .filter(call -> call.getTargetOwner().getName().startsWith("org.apache.kafka."))

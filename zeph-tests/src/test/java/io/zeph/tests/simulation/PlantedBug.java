@@ -22,7 +22,7 @@ import net.bytebuddy.jar.asm.Type;
 final class PlantedBug extends ClassLoader {
   /** The cryptography stays with the parent, since a native library binds to one loader. */
   private static final Pattern RELOADED =
-      Pattern.compile("io\\.zeph\\.(controller|producer|reader|server|tests)\\..*");
+      Pattern.compile("io\\.zeph\\.(controller|party|producer|reader|server|tests)\\..*");
 
   private final String caller;
   private final String callee;

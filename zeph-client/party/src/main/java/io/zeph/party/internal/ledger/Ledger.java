@@ -52,7 +52,7 @@ public final class Ledger {
     file.update(sql, arguments);
   }
 
-  public <T> List<T> query(String sql, RowReader<T> reader, Object... arguments) {
+  public <T> List<T> query(String sql, RowMapper<T> reader, Object... arguments) {
     return file.query(sql, reader, arguments);
   }
 

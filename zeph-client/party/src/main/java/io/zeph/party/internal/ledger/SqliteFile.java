@@ -66,7 +66,7 @@ public final class SqliteFile implements AutoCloseable {
     }
   }
 
-  public <T> List<T> query(String sql, RowReader<T> reader, Object... arguments) {
+  public <T> List<T> query(String sql, RowMapper<T> reader, Object... arguments) {
     try (ResultSet rows = bind(sql, arguments).executeQuery()) {
       List<T> result = new ArrayList<>();
       while (rows.next()) {

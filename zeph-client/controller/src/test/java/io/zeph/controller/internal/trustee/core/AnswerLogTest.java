@@ -12,15 +12,15 @@ import org.junit.jupiter.api.Test;
 class AnswerLogTest extends ContextFixture {
   private static final Bytes PLAN = Bytes.utf8("plan");
 
-  private final AnswerLog logbook = new AnswerLog(context, Recovery.CURRENT);
+  private final AnswerLog answerLog = new AnswerLog(context, Recovery.CURRENT);
 
   @Test
   void windows_thatFollowEachOtherShareARow_andThoseBetweenStayOpen() {
-    IntStream.of(1, 2, 4).forEach(minute -> logbook.record(PLAN, minutes(minute, minute + 1)));
+    IntStream.of(1, 2, 4).forEach(minute -> answerLog.record(PLAN, minutes(minute, minute + 1)));
 
-    assertThat(IntStream.range(0, 6).filter(at -> logbook.hasAnswered(PLAN, minutes(at, at + 1))))
+    assertThat(IntStream.range(0, 6).filter(at -> answerLog.hasAnswered(PLAN, minutes(at, at + 1))))
         .containsExactly(1, 2, 4);
-    assertThat(logbook.hasAnswered(Bytes.utf8("other"), minutes(1, 2))).isFalse();
+    assertThat(answerLog.hasAnswered(Bytes.utf8("other"), minutes(1, 2))).isFalse();
     assertThat(rows("answered")).isEqualTo(2);
   }
 
@@ -28,7 +28,7 @@ class AnswerLogTest extends ContextFixture {
   void restart_keepsTheKeys_andClosesNoTime() {
     AnswerLog again = new AnswerLog(context, Recovery.CURRENT);
 
-    assertThat(again.keys().publicKeys()).isEqualTo(logbook.keys().publicKeys());
+    assertThat(again.keys().publicKeys()).isEqualTo(answerLog.keys().publicKeys());
     assertThat(again.suspension()).isEmpty();
     assertThat(again.mayHaveForgotten(minutes(0, 1))).isFalse();
   }

@@ -65,32 +65,32 @@ class LightServerPlanTest extends ContextFixture {
 
   @Test
   void colluders_areAShareOfAllListedOwners() {
-    assertThat(cohort(11).open(ROUND, dropouts(), null).refused())
+    assertThat(heldPlan(11).open(ROUND, dropouts(), null).refused())
         .isEqualTo(Refusal.COLLUDERS_TOO_FEW);
-    assertThat(cohort(10).open(ROUND, dropouts(), null).refused()).isNull();
+    assertThat(heldPlan(10).open(ROUND, dropouts(), null).refused()).isNull();
   }
 
   @Test
   void round_mayBeAsFarAheadAsClocksDiffer() {
-    LightServerPlan cohort = cohort(3);
+    LightServerPlan held = heldPlan(3);
 
     setClock(MINUTE - TimeBounds.CLOCK_SKEW_MILLIS - 1);
-    assertThat(cohort.open(minutes(1, 2), dropouts(), null).refused())
+    assertThat(held.open(minutes(1, 2), dropouts(), null).refused())
         .isEqualTo(Refusal.INVALID_WINDOW);
     setClock(MINUTE - TimeBounds.CLOCK_SKEW_MILLIS);
-    assertThat(cohort.open(minutes(1, 2), dropouts(), null).refused()).isNull();
+    assertThat(held.open(minutes(1, 2), dropouts(), null).refused()).isNull();
   }
 
   @Test
   void holderBits_openOnlyIfThoseWhoGiveThemMeetTheFloor_andAnyOthersDoToo() {
-    LightServerPlan cohort = cohort(7);
+    LightServerPlan held = heldPlan(7);
     setClock(HOUR);
-    int totals = pads(cohort, 0, dropouts(), null);
+    int totals = pads(held, 0, dropouts(), null);
 
-    assertThat(pads(cohort, 1, dropouts(0), dropouts())).isEqualTo(totals + 1);
-    assertThat(pads(cohort, 2, dropouts(3), dropouts(0, 1, 2))).isEqualTo(totals + 1);
-    assertThat(pads(cohort, 3, dropouts(3, 4), dropouts(0, 1, 2))).isEqualTo(totals);
-    assertThat(pads(cohort, 4, dropouts(3), dropouts(0, 1))).isEqualTo(totals);
+    assertThat(pads(held, 1, dropouts(0), dropouts())).isEqualTo(totals + 1);
+    assertThat(pads(held, 2, dropouts(3), dropouts(0, 1, 2))).isEqualTo(totals + 1);
+    assertThat(pads(held, 3, dropouts(3, 4), dropouts(0, 1, 2))).isEqualTo(totals);
+    assertThat(pads(held, 4, dropouts(3), dropouts(0, 1))).isEqualTo(totals);
   }
 
   @Test
@@ -98,29 +98,29 @@ class LightServerPlanTest extends ContextFixture {
     UnaryOperator<CellWords> wider =
         real -> new CellWords(3, real.heldByAll(), real.counts(), real.bits() + 1);
 
-    assertThat(List.of(cohort(3, SCHEMA.yaml(), wider), cohort(3, "name: [", real -> real)))
-        .map(cohort -> cohort.open(ROUND, dropouts(), null).refused())
+    assertThat(List.of(heldPlan(3, SCHEMA.yaml(), wider), heldPlan(3, "name: [", real -> real)))
+        .map(held -> held.open(ROUND, dropouts(), null).refused())
         .containsOnly(Refusal.INVALID_PLAN);
   }
 
   @Test
   void closedCohort_hasNoKeysLeft() {
-    LightServerPlan cohort = cohort(3);
-    cohort.close();
+    LightServerPlan held = heldPlan(3);
+    held.close();
 
-    assertThatIllegalStateException().isThrownBy(() -> cohort.open(ROUND, dropouts(), null));
+    assertThatIllegalStateException().isThrownBy(() -> held.open(ROUND, dropouts(), null));
   }
 
-  private static int pads(LightServerPlan cohort, int minute, BitSet dropouts, BitSet withoutBits) {
-    return cohort.open(minutes(minute, minute + 1), dropouts, withoutBits).value().size();
+  private static int pads(LightServerPlan held, int minute, BitSet dropouts, BitSet withoutBits) {
+    return held.open(minutes(minute, minute + 1), dropouts, withoutBits).value().size();
   }
 
-  private LightServerPlan cohort(int owners) {
-    return cohort(owners, SCHEMA.yaml(), real -> real);
+  private LightServerPlan heldPlan(int owners) {
+    return heldPlan(owners, SCHEMA.yaml(), real -> real);
   }
 
   /** For the sum of the level, with a floor of three and one colluder. */
-  private LightServerPlan cohort(int owners, String schemaYaml, UnaryOperator<CellWords> stated) {
+  private LightServerPlan heldPlan(int owners, String schemaYaml, UnaryOperator<CellWords> stated) {
     Policy policy =
         PolicyParser.parse("policy", "trustees: [light]\nprivacyPolicy: {level: proved}", SCHEMA)
             .policy();
@@ -151,10 +151,10 @@ class LightServerPlanTest extends ContextFixture {
             0);
     CellWords cells =
         Cells.of(OutputMap.resolve(disclosure, SCHEMA).value(), SCHEMA).words(3).orElseThrow();
-    Committee panel = new Committee(List.of(certify(Role.TRUSTEE, 0, DAY)), owners, List.of());
+    Committee committee = new Committee(List.of(certify(Role.TRUSTEE, 0, DAY)), owners, List.of());
     Plan plan =
         plan(
-            new ProtocolSetup.TwoServer(panel, schemaYaml),
+            new ProtocolSetup.TwoServer(committee, schemaYaml),
             disclosure,
             3,
             1,

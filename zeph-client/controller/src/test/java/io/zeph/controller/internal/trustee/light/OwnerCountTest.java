@@ -17,13 +17,13 @@ class OwnerCountTest extends ContextFixture {
   @Test
   void owner_countsOnce_untilAllOfItsStreamsDropOut() {
     IntStream.of(0, 1, 0, 2, 2).forEach(owner -> add(owner, 0, DAY));
-    OwnerCount census = new OwnerCount(context, members);
+    OwnerCount count = new OwnerCount(context, members);
 
-    assertThat(census.repeatsOwner()).isTrue();
-    assertThat(census.ownersWithout(Members.dropouts())).isEqualTo(3);
-    assertThat(census.ownersWithout(Members.dropouts(0, 3))).isEqualTo(3);
-    assertThat(census.ownersWithout(Members.dropouts(0, 2))).isEqualTo(2);
-    assertThat(census.ownersWithout(Members.dropouts(1, 3, 4))).isEqualTo(1);
+    assertThat(count.repeatsOwner()).isTrue();
+    assertThat(count.ownersWithout(Members.dropouts())).isEqualTo(3);
+    assertThat(count.ownersWithout(Members.dropouts(0, 3))).isEqualTo(3);
+    assertThat(count.ownersWithout(Members.dropouts(0, 2))).isEqualTo(2);
+    assertThat(count.ownersWithout(Members.dropouts(1, 3, 4))).isEqualTo(1);
   }
 
   @Test
@@ -31,14 +31,14 @@ class OwnerCountTest extends ContextFixture {
     add(0, 0, MINUTE);
     add(1, 2 * MINUTE, DAY);
     add(2, 0, DAY);
-    OwnerCount census = new OwnerCount(context, members);
+    OwnerCount count = new OwnerCount(context, members);
 
-    assertThat(census.repeatsOwner()).isFalse();
+    assertThat(count.repeatsOwner()).isFalse();
     assertThat(Stream.of(MINUTE, MINUTE + 1, 2 * MINUTE, 2 * MINUTE - 1))
         .map(
             time -> {
               setClock(time);
-              return census.ownersWithout(Members.dropouts());
+              return count.ownersWithout(Members.dropouts());
             })
         .containsExactly(2, 1, 2, 1);
   }
@@ -47,22 +47,22 @@ class OwnerCountTest extends ContextFixture {
   void revokedStream_neitherKeepsItsOwnerNorTakesItAway() {
     Bytes first = add(0, 0, DAY);
     add(0, 0, DAY);
-    OwnerCount census = new OwnerCount(context, members);
+    OwnerCount count = new OwnerCount(context, members);
 
     revoke(first);
-    census.expire();
+    count.expire();
 
-    assertThat(census.ownersWithout(Members.dropouts(0))).isOne();
-    assertThat(census.ownersWithout(Members.dropouts(1))).isZero();
+    assertThat(count.ownersWithout(Members.dropouts(0))).isOne();
+    assertThat(count.ownersWithout(Members.dropouts(1))).isZero();
   }
 
   @Test
   void round_doesNotGoThroughTheRoster() {
     add(0, 0, DAY);
     revoke(add(1, 0, DAY));
-    OwnerCount census = new OwnerCount(context, members);
+    OwnerCount count = new OwnerCount(context, members);
 
-    assertThat(members.readsDuring(() -> census.ownersWithout(Members.dropouts(0)))).isZero();
+    assertThat(members.readsDuring(() -> count.ownersWithout(Members.dropouts(0)))).isZero();
   }
 
   private Bytes add(int owner, long from, long until) {

@@ -22,7 +22,8 @@ import org.junit.jupiter.api.Test;
 class RoundStoreTest extends ContextFixture {
   private static final Set<String> USE = Set.of("use");
 
-  private final RoundStore book = new RoundStore(context, new AnswerLog(context, Recovery.CURRENT));
+  private final RoundStore store =
+      new RoundStore(context, new AnswerLog(context, Recovery.CURRENT));
 
   @Test
   void rounds_thatFollowEachOtherShareARow_butNotAnotherPlans() {
@@ -49,16 +50,16 @@ class RoundStoreTest extends ContextFixture {
   void endedPlan_keepsItsRosterForAWeek_ifItOpenedARound() {
     spend(open(1, 0, 1, 1), 0);
     open(2, 0, 1, 2);
-    book.end(id(1));
-    book.end(id(2));
+    store.end(id(1));
+    store.end(id(2));
     assertThat(rows("cohort")).isOne();
 
     setClock(7 * DAY);
-    book.expire();
+    store.expire();
     assertThat(check(open(3, 0, 1, 3), 0)).isNull();
 
     setClock(7 * DAY + 1);
-    book.expire();
+    store.expire();
     assertThat(check(open(3, 0, 1, 3), 0)).isEqualTo(Refusal.INTERVAL_SPENT);
   }
 
@@ -68,7 +69,7 @@ class RoundStoreTest extends ContextFixture {
     context.ledger().commit();
 
     open(1, 0, 1, 1);
-    book.expire();
+    store.expire();
 
     assertThat(context.ledger().isWriting()).isFalse();
   }
@@ -106,7 +107,7 @@ class RoundStoreTest extends ContextFixture {
   private static void assertCosts(RoundStore.PlanRounds plan, int minute, long total) {
     assertThat(Stream.of(total, total - 1, 0L))
         .map(budget -> new AttributeBudget("Meter", "use", new Budget(budget, 10 * MINUTE)))
-        .map(allowance -> plan.check(USE, Set.of(allowance), minutes(minute, minute + 1)))
+        .map(budget -> plan.check(USE, Set.of(budget), minutes(minute, minute + 1)))
         .containsExactly(null, Refusal.BUDGET_EXHAUSTED, Refusal.BUDGET_EXHAUSTED);
   }
 
@@ -123,7 +124,7 @@ class RoundStoreTest extends ContextFixture {
             List.of(),
             new Windows(roundMinutes * MINUTE, Windows.UTC),
             epsilon);
-    return book.open(
+    return store.open(
         id(number),
         disclosure,
         new RosterDigest(RosterDigest.pack(new long[] {number}), RosterDigest.pack(owners)));

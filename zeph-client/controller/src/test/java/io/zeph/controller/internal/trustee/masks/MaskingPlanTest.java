@@ -50,47 +50,46 @@ class MaskingPlanTest extends ContextFixture {
 
   @Test
   void windows_runUntilTheYear10000() {
-    MaskingPlan mandate = mandate(0, List.of(), null);
+    MaskingPlan held = heldPlan(0, List.of(), null);
     long end = TimeBounds.END_OF_TIME;
 
-    assertThat(mandate.size()).isEqualTo(3);
-    assertThat(mandate.check(new Window(end - MINUTE, end))).isNull();
-    assertThat(mandate.check(new Window(end, end + MINUTE))).isEqualTo(Refusal.INVALID_WINDOW);
+    assertThat(held.size()).isEqualTo(3);
+    assertThat(held.check(new Window(end - MINUTE, end))).isNull();
+    assertThat(held.check(new Window(end, end + MINUTE))).isEqualTo(Refusal.INVALID_WINDOW);
   }
 
   @Test
   void holderBits_stayMaskedUnlessTheirOwnersMeetTheFloor() {
-    MaskingPlan mandate = mandate(0, List.of(), ONE_BIT);
+    MaskingPlan held = heldPlan(0, List.of(), ONE_BIT);
     long[] all = new long[2];
     long[] two = new long[2];
 
-    assertThat(unmask(mandate, set(3, all)).value()).containsExactly(all).doesNotContain(0);
-    assertThat(unmask(mandate, set(2, two)).value()).containsExactly(two[0], 0);
+    assertThat(unmask(held, set(3, all)).value()).containsExactly(all).doesNotContain(0);
+    assertThat(unmask(held, set(2, two)).value()).containsExactly(two[0], 0);
   }
 
   @Test
   void holderBits_thatHideBehindARevokedProver_stayMasked() {
     seatThreeOwners();
-    MaskingPlan mandate = mandate(0, List.of(), ONE_BIT);
+    MaskingPlan held = heldPlan(0, List.of(), ONE_BIT);
     long[] all = new long[2];
     List<Descriptor> set = set(3, all);
-    assertThat(unmask(mandate, set).value()).startsWith(all[0]).doesNotContain(0, all[1]);
+    assertThat(unmask(held, set).value()).startsWith(all[0]).doesNotContain(0, all[1]);
 
     revoke(entries.get(0).certificate());
 
-    assertThat(unmask(mandate, set).value()).containsExactly(all[0], 0);
+    assertThat(unmask(held, set).value()).containsExactly(all[0], 0);
   }
 
   @Test
   void noisyAnswer_hasAWholeDrawOfItsOwn() {
-    MaskingPlan mandate = mandate(1_000_000, List.of(ONE_A_TICK), null);
+    MaskingPlan held = heldPlan(1_000_000, List.of(ONE_A_TICK), null);
     long[] exact = new long[1];
     List<Descriptor> set = set(0, exact);
 
     double variance =
         IntStream.range(0, 2000)
-            .mapToDouble(
-                unused -> Math.pow((double) (unmask(mandate, set).value()[0] - exact[0]), 2))
+            .mapToDouble(unused -> Math.pow((double) (unmask(held, set).value()[0] - exact[0]), 2))
             .average()
             .orElseThrow();
 
@@ -100,8 +99,8 @@ class MaskingPlanTest extends ContextFixture {
 
   @Test
   void noisyPlan_withoutAScaleToDrawFromForEachRow_getsNoAnswer() {
-    assertThat(List.of(mandate(1, List.of(), null), mandate(-1, List.of(ONE_A_TICK), null)))
-        .map(mandate -> unmask(mandate, set(0, new long[1])).refused())
+    assertThat(List.of(heldPlan(1, List.of(), null), heldPlan(-1, List.of(ONE_A_TICK), null)))
+        .map(held -> unmask(held, set(0, new long[1])).refused())
         .containsOnly(Refusal.INVALID_PLAN);
   }
 
@@ -114,7 +113,7 @@ class MaskingPlanTest extends ContextFixture {
             .toList();
     List<Integer> wrong = new ArrayList<>();
 
-    assertThat(mandate(0, List.of(), null).unmask(WINDOW, untagged, wrong).refused())
+    assertThat(heldPlan(0, List.of(), null).unmask(WINDOW, untagged, wrong).refused())
         .isEqualTo(Refusal.INVALID_DESCRIPTOR);
     assertThat(wrong).hasSize(10_000);
   }
@@ -128,7 +127,7 @@ class MaskingPlanTest extends ContextFixture {
   }
 
   /** For one row, in minutes of the shortest ticks. */
-  private MaskingPlan mandate(long epsilonMicros, List<RowSensitivity> reaches, CellWords cells) {
+  private MaskingPlan heldPlan(long epsilonMicros, List<RowSensitivity> reaches, CellWords cells) {
     Disclosure disclosure =
         new Disclosure(
             "Meter",
@@ -140,8 +139,9 @@ class MaskingPlanTest extends ContextFixture {
             List.of(),
             new Windows(MINUTE, Windows.UTC),
             epsilonMicros);
-    Committee panel = new Committee(List.of(certify(Role.TRUSTEE, self, 0, DAY)), 3, reaches);
-    Plan plan = plan(new ProtocolSetup.Trustees(panel), disclosure, 3, 1, entries.size(), cells);
+    Committee committee = new Committee(List.of(certify(Role.TRUSTEE, self, 0, DAY)), 3, reaches);
+    Plan plan =
+        plan(new ProtocolSetup.Trustees(committee), disclosure, 3, 1, entries.size(), cells);
     roster = rosterOf(entries);
     return new MaskingPlan(context, ID, plan, roster, members, self, 0);
   }
@@ -160,7 +160,7 @@ class MaskingPlanTest extends ContextFixture {
     return set;
   }
 
-  private static Checked<long[]> unmask(MaskingPlan mandate, List<Descriptor> set) {
-    return mandate.unmask(WINDOW, set, new ArrayList<>());
+  private static Checked<long[]> unmask(MaskingPlan held, List<Descriptor> set) {
+    return held.unmask(WINDOW, set, new ArrayList<>());
   }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** A journal topic of one partition, for simulations and benchmarks. */
+/** A journal topic of one partition, for tests and simulations. */
 public final class MemoryJournal implements JournalLog {
   private record Stored(String ledger, Bytes value) {}
 

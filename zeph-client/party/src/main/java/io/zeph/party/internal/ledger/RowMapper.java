@@ -4,6 +4,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /** Reads the current row of a query's result. */
-public interface RowReader<T> {
+public interface RowMapper<T> {
   T read(ResultSet row) throws SQLException;
 }

@@ -2,10 +2,8 @@ package io.zeph.controller.internal;
 
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.OwnerInfo;
-import io.zeph.controller.PrivacyController;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
-import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.shared.internal.message.Credentials;
 import java.time.Instant;
@@ -15,23 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 
-/**
- * Enrols streams together with their owners, whom an issuer in this process certifies. It is for
- * tests and benchmarks, in which one party plays all roles.
- */
+/** Enrols streams together with their owners, whom an issuer in this process certifies. */
 public record LocalIssuance(Issuer issuer, Instant notBefore, Instant notAfter) {
 
-  /** Returns the text of the credentials by stream. The schemas must be registered. */
-  public Map<String, String> enrol(PrivacyController controller, List<Enrolment> enrolments) {
-    List<String> lacking = lacking(enrolments, controller::owner);
-    Map<String, String> certificates = new LinkedHashMap<>();
-    certify(controller.createOwners(lacking))
-        .forEach((owner, der) -> certificates.put(owner, Pem.encodeCertificate(der)));
-    controller.installCertificates(certificates);
-    return controller.enrolAll(enrolments);
-  }
-
-  /** The same on a bare host, whose outbox then holds the annotations. */
+  /** The schemas must be registered. The outbox then holds the annotations. */
   public List<Credentials> enrol(ControllerRuntime host, List<Enrolment> enrolments, long now) {
     List<String> lacking = host.inspect(now, reports -> lacking(enrolments, reports::owner));
     return host.change(
