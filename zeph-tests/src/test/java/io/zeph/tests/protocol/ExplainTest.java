@@ -145,6 +145,39 @@ class ExplainTest extends Fleet {
   }
 
   @Test
+  void timeThatWasReleasedUnderAnotherPolicy_mayBeSpent() {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    launch(query("first", "END_TIME = '2025-03-01 12:01'"));
+    play(0, 1, devices);
+    devices.forEach(each -> each.setPolicy("backfill: true\n" + NOISY));
+    String sql = query("q", FROM_NOON + ", EPSILON = 0.01");
+
+    Explained explained = Explained.of(world, sql);
+    launch(sql);
+
+    assertThat(explained.get("outcome")).isEqualTo("uncertain");
+    assertThat(explained.get("may be withheld")).isEqualTo(windows(0, 1, "interval_spent"));
+    assertThat(outcomes()).containsExactly("interval_spent");
+  }
+
+  @Test
+  void windowThatWasWithheldWithTrustees_mayBeSpent() {
+    world.addTrustee("t");
+    List<Device> devices = enrol(3, HELD);
+    String range = FROM_NOON + ", END_TIME = '2025-03-01 12:01'";
+    launch(query("first", range));
+    play(0, 1, devices.subList(0, 2));
+    play(0, 1, devices.subList(2, 3));
+
+    Explained explained = Explained.of(world, query("q", range));
+    launch(query("q", range));
+
+    assertThat(outcomes("first")).containsExactly("population_below_minimum");
+    assertThat(explained.get("may be withheld")).isEqualTo("every window (interval_spent)");
+    assertThat(outcomes()).containsExactly("interval_spent");
+  }
+
+  @Test
   void publicTime_isNeverSpent() {
     List<Device> devices = enrol(3, PUBLIC);
     launch(query("first", "END_TIME = '2025-03-01 12:01'"));

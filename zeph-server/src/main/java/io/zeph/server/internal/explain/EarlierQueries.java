@@ -15,11 +15,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * The launches that have spent, or will spend, something that a new query needs. The service keeps
@@ -29,9 +29,14 @@ final class EarlierQueries {
   private final Map<String, List<Spender>> byStream = new HashMap<>();
   private final Map<String, List<Spender>> noisyByOwner = new HashMap<>();
   private final Set<String> assumed = new LinkedHashSet<>();
+  private final WithheldTime withheld;
+  private final long now;
+
+  /** The streams on the new query's rosters. */
+  private final List<Candidate> members;
 
   /**
-   * @param planning the new query's, whose owners alone matter
+   * @param planning the new query's
    * @param time the new query's windows
    * @param budgetTime the periods of the budgets that pay for them
    */
@@ -45,11 +50,9 @@ final class EarlierQueries {
       Window budgetTime,
       long now) {
     Planner planner = Planner.of(service, catalog, now, Protocols::forPlanner);
-    Set<String> owners =
-        planning.groups().stream()
-            .flatMap(group -> group.roster().stream())
-            .map(Candidate::owner)
-            .collect(Collectors.toSet());
+    this.withheld = withheld;
+    this.now = now;
+    this.members = planning.groups().stream().flatMap(group -> group.roster().stream()).toList();
     List<CatalogEntry.Query> launches = new ArrayList<>(catalog.launches());
     launches.sort(Comparator.comparingLong(CatalogEntry.Query::launch));
     for (CatalogEntry.Query launch : launches) {
@@ -63,24 +66,8 @@ final class EarlierQueries {
       }
       Window shared = Spans.touched(earlier.disclosure().windows(), whole, time).orElse(whole);
       Period period = new Period(shared.start(), shared.end());
-      List<Group> groups =
-          planner.plan(earlier, launch.launch(), period).groups().stream()
-              .filter(
-                  group -> group.roster().stream().anyMatch(each -> owners.contains(each.owner())))
-              .toList();
-      boolean begun = earlier.disclosure().windows().at(whole.start()).end() <= now;
-      List<Window> free =
-          begun && !groups.isEmpty() ? withheld.of(launch, wanted.start()) : List.of();
-      Spender byRows = new Spender(launch, earlier, Spans.without(whole, free));
-      // With trustees a controller answers before the set is known, so a withheld window costs too.
-      Spender always = new Spender(launch, earlier, List.of(whole));
-      for (Group group : groups) {
-        Spender spender = group.choice().chargesWithheldWindows() ? always : byRows;
-        group.roster().forEach(member -> add(member, spender));
-      }
-      if (begun && !byRows.time.isEmpty()) {
-        assumed.add(launch.name());
-      }
+      List<Group> groups = planner.plan(earlier, launch.launch(), period).groups();
+      assign(new Spender(launch, earlier, List.of(whole)), groups, wanted.start());
     }
   }
 
@@ -99,8 +86,54 @@ final class EarlierQueries {
     return assumed;
   }
 
-  private void add(Candidate member, Spender spender) {
+  /** Notes a launch for the streams that it has, or may have had. */
+  private void assign(Spender whole, List<Group> groups, long sinceMillis) {
+    Window span = whole.time.get(0);
+    Window past = new Window(span.start(), whole.windows().at(now).start());
+    boolean begun = past.start() < past.end();
+    Set<String> listed = new HashSet<>();
+    groups.forEach(group -> group.roster().forEach(each -> listed.add(each.stream().id())));
+    List<Candidate> selected =
+        members.stream().filter(member -> selects(whole.query, member, span.start())).toList();
+    List<Window> rows =
+        begun && !members.isEmpty()
+            ? Spans.without(span, withheld.of(whole.launch, sinceMillis))
+            : whole.time;
+    Spender byRows = new Spender(whole.launch, whole.query, rows);
+    // With trustees a controller answers before the set is known, so a withheld window can cost
+    // too.
+    Spender always = new Spender(whole.launch, whole.query, whole.time, rows);
+    for (Group group : groups) {
+      Spender spender = group.choice().chargesWithheldWindows() ? always : byRows;
+      group.roster().forEach(member -> add(member, spender));
+    }
+    List<Window> released =
+        rows.stream().flatMap(each -> Spans.common(each, past).stream()).toList();
+    if (released.isEmpty() || selected.isEmpty()) {
+      return;
+    }
+    assumed.add(whole.launch.name());
+    // A policy that does not allow the launch today may have allowed it then.
+    Spender formerly = new Spender(whole.launch, whole.query, released, List.of());
+    for (Candidate member : selected) {
+      if (listed.isEmpty() && whole.query.disclosure().noisy()) {
+        add(member, formerly);
+      } else if (!listed.contains(member.stream().id())) {
+        addTime(member, formerly);
+      }
+    }
+  }
+
+  private static boolean selects(BoundQuery query, Candidate member, long millis) {
+    return query.filter().matches(member.stream().id(), member.stream().metadataAt(millis));
+  }
+
+  private void addTime(Candidate member, Spender spender) {
     byStream.computeIfAbsent(member.stream().id(), unused -> new ArrayList<>(1)).add(spender);
+  }
+
+  private void add(Candidate member, Spender spender) {
+    addTime(member, spender);
     if (!member.demands().budgets().isEmpty()) {
       noisyByOwner.computeIfAbsent(member.owner(), unused -> new ArrayList<>(1)).add(spender);
     }

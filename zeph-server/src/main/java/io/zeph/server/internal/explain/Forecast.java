@@ -113,7 +113,7 @@ final class Forecast {
     }
     List<Window> lost = new ArrayList<>();
     for (Shortfall each : Shortfalls.of(group, this::gapsOf)) {
-      boolean certain = each.kind() != Gap.Kind.UNKNOWN;
+      boolean certain = each.kind().isCertain();
       lose(group, new Loss(each.time(), each.kind().reason, certain));
       if (certain) {
         lost.add(each.time());
@@ -148,7 +148,7 @@ final class Forecast {
   private long firstFree(List<Gap> gaps) {
     List<Window> holes =
         gaps.stream()
-            .filter(gap -> gap.kind() != Gap.Kind.UNKNOWN)
+            .filter(gap -> gap.kind().isCertain())
             .map(Gap::time)
             .sorted(Comparator.comparingLong(Window::start))
             .toList();
@@ -157,20 +157,33 @@ final class Forecast {
 
   private List<Gap> spentBy(Spender other, Candidate member) {
     SortedSet<String> attributes = new TreeSet<>(member.exclusive());
+    if (!other.query.disclosure().noisy()) {
+      // Time that was released exactly cannot be charged to a budget afterwards.
+      attributes.addAll(member.demands().budgets().keySet());
+    }
     attributes.retainAll(other.query.outputMap().sources());
     if (attributes.isEmpty()) {
       return List.of();
     }
-    String cause =
+    String what = String.join(" and ", attributes);
+    String code = Refusal.INTERVAL_SPENT.code();
+    String spent =
         "%s has released %s, and each stretch of time is released once (%s). Use its rows, or start later"
-            .formatted(
-                other.launch.name(),
-                String.join(" and ", attributes),
-                Refusal.INTERVAL_SPENT.code());
-    return other.time.stream()
-        .flatMap(span -> Spans.touched(own.windows(), time, span).stream())
-        .map(windows -> new Gap(windows, Gap.Kind.SPENT, cause))
+            .formatted(other.launch.name(), what, code);
+    String perhaps =
+        "%s may have spent this time of %s (%s)".formatted(other.launch.name(), what, code);
+    List<Window> doubtful =
+        other.time.stream().flatMap(span -> Spans.without(span, other.certain).stream()).toList();
+    return Stream.concat(
+            gaps(other.certain, Gap.Kind.SPENT, spent),
+            gaps(doubtful, Gap.Kind.PERHAPS_SPENT, perhaps))
         .toList();
+  }
+
+  private Stream<Gap> gaps(List<Window> spans, Gap.Kind kind, String cause) {
+    return spans.stream()
+        .flatMap(span -> Spans.touched(own.windows(), time, span).stream())
+        .map(windows -> new Gap(windows, kind, cause));
   }
 
   private List<Gap> unpaid(Candidate member, String attribute, Budget budget, long start) {

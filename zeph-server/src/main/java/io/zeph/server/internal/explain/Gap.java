@@ -14,7 +14,8 @@ record Gap(Window time, Kind kind, String cause) {
     CONSENT("no consent", Withheld.POPULATION_BELOW_MINIMUM),
     SPENT("time spent", Withheld.INTERVAL_SPENT),
     BUDGET("budget", Withheld.BUDGET_EXHAUSTED),
-    /** Only the stream's controller knows whether it takes part. */
+    /** Of this kind and the next, only the stream's controller knows whether they hold. */
+    PERHAPS_SPENT("not known", Withheld.INTERVAL_SPENT),
     UNKNOWN("not known", Withheld.POPULATION_BELOW_MINIMUM);
 
     final String property;
@@ -23,6 +24,10 @@ record Gap(Window time, Kind kind, String cause) {
     Kind(String property, Withheld reason) {
       this.property = property;
       this.reason = reason;
+    }
+
+    boolean isCertain() {
+      return this != PERHAPS_SPENT && this != UNKNOWN;
     }
   }
 }

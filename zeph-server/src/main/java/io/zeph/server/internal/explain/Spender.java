@@ -14,7 +14,15 @@ final class Spender {
   /** Whole windows, in order. */
   final List<Window> time;
 
+  /** The part of that time that is certainly spent. Of the rest only controllers can tell. */
+  final List<Window> certain;
+
   Spender(CatalogEntry.Query launch, BoundQuery query, List<Window> time) {
+    this(launch, query, time, time);
+  }
+
+  Spender(CatalogEntry.Query launch, BoundQuery query, List<Window> time, List<Window> certain) {
+    this.certain = certain;
     this.launch = launch;
     this.query = query;
     this.time = time;
