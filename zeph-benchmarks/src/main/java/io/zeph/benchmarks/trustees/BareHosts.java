@@ -3,7 +3,7 @@ package io.zeph.benchmarks.trustees;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.party.internal.keys.FileVault;
+import io.zeph.party.internal.keys.FileKeyStore;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Topics;
 import java.nio.file.Path;
@@ -20,6 +20,6 @@ final class BareHosts {
         new Topics(folder.name()),
         Trust.of(Pem.decodeCertificate(folder.issuerCertificate())),
         Pem.decodeCertificate(folder.serviceCertificate()),
-        new FileVault(directory.resolve(KEY_FILE)));
+        new FileKeyStore(directory.resolve(KEY_FILE)));
   }
 }

@@ -9,7 +9,7 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.report.DeviceKey;
 import io.zeph.crypto.internal.report.ProofStatement;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.party.internal.keys.FileVault;
+import io.zeph.party.internal.keys.FileKeyStore;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -130,7 +130,7 @@ final class Survey {
         new Topics(DEPLOYMENT),
         Trust.of(issuer.certificate()),
         certify(Role.SERVICE, SERVICE, service.publicKeys()),
-        new FileVault(folder.resolve("ledger.key")));
+        new FileKeyStore(folder.resolve("ledger.key")));
   }
 
   /** It has no roster's root, which matters only to a trustee that is sent the roster. */

@@ -3,7 +3,7 @@ package io.zeph.controller;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.kafka.KafkaConnection;
-import io.zeph.party.internal.keys.FileVault;
+import io.zeph.party.internal.keys.FileKeyStore;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.party.internal.runtime.TimeBounds;
@@ -52,8 +52,8 @@ public final class ControllerConfig {
             required(builder.service, "the service's certificate"),
             List.copyOf(builder.trustees),
             builder.keyStore != null
-                ? KeyStores.vaultOf(builder.keyStore)
-                : new FileVault(dataDirectory.resolve("ledger.key")),
+                ? KeyStoreAdapters.toInternal(builder.keyStore)
+                : new FileKeyStore(dataDirectory.resolve("ledger.key")),
             builder.leastDeltaExponent,
             builder.tokenRetention,
             builder.reservationTimeout,

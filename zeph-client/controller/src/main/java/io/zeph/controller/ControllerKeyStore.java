@@ -39,7 +39,7 @@ public interface ControllerKeyStore {
    * each id, and a witness. It protects a ledger or a backup that is kept apart from the file.
    */
   static ControllerKeyStore keyFile(Path file) {
-    return KeyStores.inFile(file);
+    return KeyStoreAdapters.inFile(file);
   }
 
   /**

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.party.internal.keys.FileVault;
+import io.zeph.party.internal.keys.FileKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -60,7 +60,7 @@ abstract class OnFixtures {
         .add(Pem.decodeCertificate(Files.readString(fixtures.trusteeCertificate())));
     Path trustee = Files.createTempDirectory(scratch, "trustee");
     Files.write(trustee.resolve(Database.FILE_NAME), snapshot.trusteeLedger());
-    world.reopenTrustee(LedgerFiles.open(trustee), new FileVault(fixtures.keyFile()));
+    world.reopenTrustee(LedgerFiles.open(trustee), new FileKeyStore(fixtures.keyFile()));
   }
 
   private static void bindAsIfNothingWereOptional(QueryCache cache) {
@@ -91,7 +91,7 @@ abstract class OnFixtures {
   }
 
   ControllerNode startController(Path directory) {
-    return world.addController(LedgerFiles.open(directory), new FileVault(fixtures.keyFile()));
+    return world.addController(LedgerFiles.open(directory), new FileKeyStore(fixtures.keyFile()));
   }
 
   ControllerNode resume(Snapshot snapshot) throws IOException {

@@ -3,8 +3,8 @@ package io.zeph.tests.compatibility;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.keys.AtRestCipher;
-import io.zeph.party.internal.keys.FileVault;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.FileKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import java.lang.reflect.RecordComponent;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -77,7 +77,7 @@ final class Samples {
     try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + ledger);
         Statement sql = connection.createStatement()) {
       addRows(sql);
-      addSealedStreams(sql, new FileVault(fixtures.keyFile()));
+      addSealedStreams(sql, new FileKeyStore(fixtures.keyFile()));
     }
   }
 
@@ -102,7 +102,7 @@ final class Samples {
     }
   }
 
-  private void addSealedStreams(Statement sql, KeyVault keys) throws SQLException {
+  private void addSealedStreams(Statement sql, PartyKeyStore keys) throws SQLException {
     try (ResultSet rows =
         sql.executeQuery(
             "SELECT key_id, wrapped_seed, stream.name, sealed_state FROM stream JOIN owner ON"

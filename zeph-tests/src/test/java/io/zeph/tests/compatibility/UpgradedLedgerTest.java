@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.internal.ControllerViews;
 import io.zeph.party.internal.keys.AtRestCipher;
-import io.zeph.party.internal.keys.FileVault;
+import io.zeph.party.internal.keys.FileKeyStore;
 import io.zeph.party.internal.keys.KeyDatabase;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.keys.WrappingKeys;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.tests.world.ControllerNode;
@@ -59,7 +59,7 @@ class UpgradedLedgerTest extends OnFixtures {
     upgraded.host().apply(world.now(), registry -> registry.erase("s1"));
 
     KeyDatabase.Keys left = new KeyDatabase(fixtures.keyFile()).keys();
-    KeyVault copiedOnce = new FileVault(Files.write(scratch.resolve("old.key"), oldKeys));
+    PartyKeyStore copiedOnce = new FileKeyStore(Files.write(scratch.resolve("old.key"), oldKeys));
     try (Connection connection =
             DriverManager.getConnection("jdbc:sqlite:" + scratch.resolve("backup"));
         Statement statement = connection.createStatement();

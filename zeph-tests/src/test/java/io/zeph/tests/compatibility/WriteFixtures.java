@@ -12,7 +12,7 @@ import io.zeph.cli.internal.http.TokenFile;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.identity.Pem;
-import io.zeph.party.internal.keys.FileVault;
+import io.zeph.party.internal.keys.FileKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.producer.ZephProducer;
 import io.zeph.server.Recipient;
@@ -77,12 +77,12 @@ class WriteFixtures {
     try (World opened = fixtures.emptyWorld(1, minute(0))) {
       world = opened;
       controller =
-          world.addController(LedgerFiles.open(scratch), new FileVault(fixtures.keyFile()));
+          world.addController(LedgerFiles.open(scratch), new FileKeyStore(fixtures.keyFile()));
       trustee =
           world.addTrustee(
               "notary",
               LedgerFiles.open(scratch.resolve("trustee")),
-              new FileVault(fixtures.keyFile()));
+              new FileKeyStore(fixtures.keyFile()));
       SmallFiles.create(
           fixtures.trusteeCertificate(),
           Pem.encodeCertificate(world.trusteeCertificates().get(0)),

@@ -15,8 +15,8 @@ import io.zeph.crypto.internal.stream.BorderKey;
 import io.zeph.crypto.internal.stream.BorderKeys;
 import io.zeph.crypto.internal.stream.RangeKeys;
 import io.zeph.crypto.internal.stream.WindowKeys;
-import io.zeph.party.internal.keys.FileVault;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.FileKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.reader.Grant;
 import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
@@ -268,7 +268,7 @@ class GrantsTest extends Archive {
 
   @Test
   void restoredLedger_releasesNoMoreKeys_andEndsTheGrantsThatItDoesNotKnow(@TempDir Path folder) {
-    KeyVault keys = new FileVault(folder.resolve("key"));
+    PartyKeyStore keys = new FileKeyStore(folder.resolve("key"));
     ControllerNode first = world.addController(LedgerFiles.open(folder.resolve("first")), keys);
     first.host().apply(world.now(), registry -> registry.registerSchema("schema", SCHEMA));
     world.enrol(first, List.of(Enrolment.of("bob", "other", "Watch")));

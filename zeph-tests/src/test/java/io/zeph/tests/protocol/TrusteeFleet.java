@@ -12,8 +12,8 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.mask.TrusteeKey;
-import io.zeph.party.internal.keys.KeyVault;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
@@ -55,9 +55,9 @@ abstract class TrusteeFleet extends Fleet {
   /** The keys of the trustees, for a server that some of them side with. */
   final List<PrivateKeys> trusteeKeys = new ArrayList<>();
 
-  final KeyVault keyStore =
-      new KeyVault() {
-        private final Witness witness = new MemoryVault(new SecureRandom());
+  final PartyKeyStore keyStore =
+      new PartyKeyStore() {
+        private final Witness witness = new MemoryKeyStore(new SecureRandom());
 
         @Override
         public Optional<Witness> witness() {

@@ -13,8 +13,8 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.report.Reports;
-import io.zeph.party.internal.keys.KeyVault;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.server.internal.message.ReportingDevice;
@@ -98,7 +98,7 @@ abstract class TwoServerFleet extends Fleet {
   static final String NOISY_TOTALS = TOTALS.replace(" q ", " q WITH (EPSILON = 0.001) ");
 
   final Database ledger = LedgerFiles.inMemory();
-  final KeyVault keyStore = new MemoryVault(world.random());
+  final PartyKeyStore keyStore = new MemoryKeyStore(world.random());
   final TrusteeNode light = world.addTrustee("light", ledger, keyStore);
 
   TwoServerFleet() {

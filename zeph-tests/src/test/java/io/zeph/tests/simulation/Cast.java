@@ -13,7 +13,7 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartySettings;
@@ -121,7 +121,7 @@ final class Cast implements AutoCloseable {
   /** Has the first trustee's name and the second one's keys, from another issuer. */
   final Bytes falseTrustee;
 
-  private final MemoryVault keyStore;
+  private final MemoryKeyStore keyStore;
   private final Trust trust;
   private final List<Bytes> trusteeCertificates = new ArrayList<>();
   private final Map<Bytes, Person> byCertificate = new HashMap<>();
@@ -137,7 +137,7 @@ final class Cast implements AutoCloseable {
     service = newService(keys);
     serviceCertificate =
         issuer.issue(Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY);
-    keyStore = new MemoryVault(dice);
+    keyStore = new MemoryKeyStore(dice);
     OWNERS_BY_HOST.forEach(names -> addSite(names, dice));
     Issuer rogue = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
     List.of("t0", "t1").forEach(name -> addTrustee(name, dice));
@@ -157,11 +157,11 @@ final class Cast implements AutoCloseable {
   }
 
   /** One that opens every ledger, and has no witness yet. */
-  MemoryVault newKeyStore() {
+  MemoryKeyStore newKeyStore() {
     return keyStore.copy();
   }
 
-  PartySettings settingsWith(MemoryVault keys) {
+  PartySettings settingsWith(MemoryKeyStore keys) {
     return new PartySettings(
         topics,
         trust,

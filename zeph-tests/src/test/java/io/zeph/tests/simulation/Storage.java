@@ -1,7 +1,7 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartySettings;
@@ -22,12 +22,12 @@ final class Storage {
     FOLDER
   }
 
-  record Copy(LedgerImage ledger, MemoryVault keys) {}
+  record Copy(LedgerImage ledger, MemoryKeyStore keys) {}
 
   final Database database;
   final MemoryJournal journal = new MemoryJournal();
   private final Cast cast;
-  private MemoryVault keys;
+  private MemoryKeyStore keys;
   private Ledger reader;
   private boolean whole = true;
   private long hiddenUntil;

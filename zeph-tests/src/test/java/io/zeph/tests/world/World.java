@@ -17,8 +17,8 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.KeyVault;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.query.internal.sealed.QuerySource;
@@ -169,13 +169,13 @@ public final class World implements AutoCloseable {
   }
 
   public ControllerNode addController() {
-    ControllerNode node = addController(LedgerFiles.inMemory(), new MemoryVault(random));
+    ControllerNode node = addController(LedgerFiles.inMemory(), new MemoryKeyStore(random));
     node.host().apply(now, registry -> registry.registerSchema("schema", schemaYaml));
     return node;
   }
 
   /** A host that knows only what its ledger holds. */
-  public ControllerNode addController(Database ledger, KeyVault keys) {
+  public ControllerNode addController(Database ledger, PartyKeyStore keys) {
     ControllerNode node =
         new ControllerNode(
             this,
@@ -187,10 +187,10 @@ public final class World implements AutoCloseable {
 
   /** A certified trustee that the transformer works with. */
   public TrusteeNode addTrustee(String name) {
-    return addTrustee(name, LedgerFiles.inMemory(), new MemoryVault(random));
+    return addTrustee(name, LedgerFiles.inMemory(), new MemoryKeyStore(random));
   }
 
-  public TrusteeNode addTrustee(String name, Database ledger, KeyVault keys) {
+  public TrusteeNode addTrustee(String name, Database ledger, PartyKeyStore keys) {
     TrusteeNode node = reopenTrustee(ledger, keys);
     trusteeCertificates.add(
         issuer.issue(
@@ -199,7 +199,7 @@ public final class World implements AutoCloseable {
   }
 
   /** A trustee that knows only what its ledger holds. */
-  public TrusteeNode reopenTrustee(Database ledger, KeyVault keys) {
+  public TrusteeNode reopenTrustee(Database ledger, PartyKeyStore keys) {
     TrusteeNode node =
         new TrusteeNode(this, ledger, PartySettings.of(topics, trust, serviceCertificate, keys));
     nodes.add(node);

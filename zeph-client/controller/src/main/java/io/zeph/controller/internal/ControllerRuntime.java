@@ -34,8 +34,8 @@ import java.util.function.Function;
  *                                                            (* durable)
  * </pre>
  *
- * <p>In a plan with trustees, a request that would be reserved is answered at once, with a masked
- * token.
+ * <p>This is the pairwise protocol. In a plan with trustees, a request that would be reserved is
+ * answered at once, with a masked token.
  */
 public final class ControllerRuntime extends PartyRuntime<ControllerState> {
   private ControllerRuntime(PartyContext context, JournalLog journal) {
@@ -103,7 +103,9 @@ public final class ControllerRuntime extends PartyRuntime<ControllerState> {
     return needed;
   }
 
-  /** Among the lost requests may be one to announce again. */
+  /**
+   * One of the lost messages may have asked for all streams to be announced again, so that is done.
+   */
   @Override
   public synchronized void onLoss() {
     write(() -> state().resender().schedule());

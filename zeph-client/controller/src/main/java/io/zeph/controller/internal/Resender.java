@@ -8,8 +8,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Announces everything again once the transformer may have missed some of it. Each partition finds
- * its own loss, so requests are collected and served together.
+ * Announces all streams and erasures again once the transformer may have missed some of it. Each
+ * partition finds its own loss, so requests are collected and served together.
  */
 public final class Resender {
   private static final Logger LOG = LoggerFactory.getLogger(Resender.class);

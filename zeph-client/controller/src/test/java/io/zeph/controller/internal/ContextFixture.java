@@ -10,7 +10,7 @@ import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.plan.PlanRoster;
@@ -45,7 +45,7 @@ public abstract class ContextFixture {
               Trust.of(issuer.certificate()),
               certify(Role.SERVICE, -DAY, 365 * DAY),
               List.of(),
-              new MemoryVault(random),
+              new MemoryKeyStore(random),
               Plan.DEFAULT_DELTA_EXPONENT,
               PartySettings.DEFAULT_TOKEN_RETENTION,
               PartySettings.DEFAULT_RESERVATION_TIMEOUT,

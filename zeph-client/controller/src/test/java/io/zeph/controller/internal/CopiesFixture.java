@@ -1,8 +1,8 @@
 package io.zeph.controller.internal;
 
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.FileVault;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.FileKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.runtime.PartyRuntime;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,14 +33,14 @@ abstract class CopiesFixture extends HostFixture {
     zeph.startAnew(directory, keyStoreFor(directory));
   }
 
-  KeyVault keyStoreFor(Path directory) {
-    KeyVault file =
-        new FileVault((keys == Keys.IN_THE_FOLDER ? directory : folder).resolve("ledger.key"));
+  PartyKeyStore keyStoreFor(Path directory) {
+    PartyKeyStore file =
+        new FileKeyStore((keys == Keys.IN_THE_FOLDER ? directory : folder).resolve("ledger.key"));
     return keys == Keys.WITHOUT_WITNESS ? withWitness(file, Optional.empty()) : file;
   }
 
-  static KeyVault withWitness(KeyVault store, Optional<KeyVault.Witness> witness) {
-    return new KeyVault() {
+  static PartyKeyStore withWitness(PartyKeyStore store, Optional<PartyKeyStore.Witness> witness) {
+    return new PartyKeyStore() {
       @Override
       public byte[] wrap(String keyId, byte[] key) {
         return store.wrap(keyId, key);

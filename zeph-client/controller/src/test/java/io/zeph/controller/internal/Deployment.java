@@ -12,8 +12,8 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.journal.JournalLog;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.KeyVault;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.ledger.OutgoingRecord;
@@ -95,7 +95,7 @@ public final class Deployment implements AutoCloseable {
   public final Issuer issuer = Issuer.create("issuer", at(-DAY), at(3650 * DAY), random);
   public final LocalIssuance issuance = new LocalIssuance(issuer, at(-DAY), at(3650 * DAY));
   public PrivateKeys service = PrivateKeys.generate(random);
-  public KeyVault keyStore = new MemoryVault(random);
+  public PartyKeyStore keyStore = new MemoryKeyStore(random);
   public long now = START;
   JournalLog journal = new MemoryJournal();
   List<Bytes> trustees = List.of();
@@ -161,7 +161,7 @@ public final class Deployment implements AutoCloseable {
   }
 
   /** Goes on with an empty ledger under another key store. */
-  void startAnew(Path empty, KeyVault keys) {
+  void startAnew(Path empty, PartyKeyStore keys) {
     directory = empty;
     keyStore = keys;
     restart();

@@ -10,7 +10,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.party.internal.journal.JournalLog;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
 import java.nio.file.Path;
@@ -37,8 +37,8 @@ class JournalTest extends CopiesFixture {
   }
 
   /** A witness and a journal that fail at one point, and remember what was written. */
-  private final class Faulty implements KeyVault.Witness, JournalLog {
-    final KeyVault.Witness witness = zeph.keyStore.witness().orElseThrow();
+  private final class Faulty implements PartyKeyStore.Witness, JournalLog {
+    final PartyKeyStore.Witness witness = zeph.keyStore.witness().orElseThrow();
     final List<Bytes> written = new ArrayList<>();
     String ledgerId = "";
     @Nullable Crash at;

@@ -6,7 +6,7 @@ import io.zeph.controller.internal.owner.OwnerRows;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.journal.CommitChain;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.internal.message.Topics;
@@ -31,7 +31,7 @@ class LargeHostTest {
       CommitChain chain =
           new CommitChain(
               ledger,
-              new MemoryVault(random),
+              new MemoryKeyStore(random),
               journal,
               new OwnerRows(),
               Optional::empty,

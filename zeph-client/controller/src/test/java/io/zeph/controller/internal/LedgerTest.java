@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.PolicyText;
 import io.zeph.party.internal.journal.MemoryJournal;
-import io.zeph.party.internal.keys.FileVault;
-import io.zeph.party.internal.keys.KeyVault;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.FileKeyStore;
+import io.zeph.party.internal.keys.MemoryKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.LedgerException;
 import io.zeph.party.internal.runtime.PartySettings;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
 
 class LedgerTest extends HostFixture {
   /** Like a KMS with a key for each id. */
-  private static final class Vault implements KeyVault {
+  private static final class Vault implements PartyKeyStore {
     final Map<String, byte[]> keys = new HashMap<>();
     boolean down;
 
@@ -229,17 +229,17 @@ class LedgerTest extends HostFixture {
   @Test
   void secrets_areEncryptedUnderTheKeyFile() throws IOException {
     Path keyFile = folder.resolve("keys/ledger.key");
-    zeph.startAnew(folder.resolve("other"), new FileVault(keyFile));
+    zeph.startAnew(folder.resolve("other"), new FileKeyStore(keyFile));
     homes(1);
     String master = new String(zeph.devices.get("home0").credentials.master().expose(), ISO_8859_1);
 
     assertThat(allFiles().contains(master)).isFalse();
-    zeph.keyStore = new FileVault(folder.resolve("lost.key"));
+    zeph.keyStore = new FileKeyStore(folder.resolve("lost.key"));
     assertThatThrownBy(zeph::restart).hasMessageContaining("lost.key");
     assertThat(folder.resolve("lost.key")).doesNotExist();
-    zeph.keyStore = new MemoryVault(zeph.random);
+    zeph.keyStore = new MemoryKeyStore(zeph.random);
     assertThatThrownBy(zeph::open).hasMessageContaining("does not open this ledger");
-    zeph.keyStore = new FileVault(keyFile);
+    zeph.keyStore = new FileKeyStore(keyFile);
     zeph.open();
     Credentials kept = zeph.host.change(zeph.now, registry -> registry.credentials("home0"));
     assertThat(kept).isEqualTo(zeph.devices.get("home0").credentials);

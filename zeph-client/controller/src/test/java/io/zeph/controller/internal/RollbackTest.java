@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.controller.PolicyText;
 import io.zeph.party.internal.journal.SupersededException;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PartySettings;
 import java.nio.file.Path;
@@ -127,7 +127,7 @@ class RollbackTest extends CopiesFixture {
     Server server = zeph.plan(homes(4)).publish();
     server.ask(FIRST);
     Path copy = copyFolder();
-    KeyVault own = zeph.keyStore;
+    PartyKeyStore own = zeph.keyStore;
     zeph.keyStore = withWitness(keyStoreFor(copy), Optional.empty());
     try (Database database = LedgerFiles.open(copy);
         ControllerRuntime twin =
@@ -164,7 +164,7 @@ class RollbackTest extends CopiesFixture {
   }
 
   private ControllerRuntime open(Database database, Path directory) {
-    KeyVault own = zeph.keyStore;
+    PartyKeyStore own = zeph.keyStore;
     zeph.keyStore = keyStoreFor(directory);
     PartySettings settings = zeph.settings();
     zeph.keyStore = own;

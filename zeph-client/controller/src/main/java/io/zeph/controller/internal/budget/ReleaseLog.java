@@ -37,7 +37,7 @@ public final class ReleaseLog {
     }
   }
 
-  /** There are no refunds. */
+  /** Records a released window. Nothing undoes this. */
   public void record(
       Account account, String stream, ReleasePurpose purpose, Window window, int owners, long now) {
     account

@@ -33,7 +33,10 @@ public record ReleasePurpose(
     boolean fillsFloor) {
   static final Format<ReleasePurpose> FORMAT = Format.of(FormatId.PURPOSE, ReleasePurpose.class);
 
-  /** Any population in which no attribute was public may have counted the stream. */
+  /**
+   * Version 1 did not record {@code fillsFloor}. It is assumed for a population without public
+   * attributes.
+   */
   record PurposeV1(
       Series series, List<String> exclusive, List<String> budgeted, List<String> attributes)
       implements Frozen<ReleasePurpose> {

@@ -123,7 +123,7 @@ final class GrantFactory {
       }
       OwnedStream stream = owners.stream(draft.stream());
       step("suspended", () -> requireConfirmed(stream));
-      step("certificate_invalid", () -> commands.requireHeard(stream));
+      step("certificate_invalid", () -> commands.requireCertified(stream));
       KeyCutter keys = new KeyCutter(stream, schemas, draft);
       step("too_many_keys", () -> keys.cut(draft.range().until(), context.random()));
     }

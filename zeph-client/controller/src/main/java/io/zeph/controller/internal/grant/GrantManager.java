@@ -171,7 +171,7 @@ public final class GrantManager {
   public String pass(String name, String readerKey) {
     OwnedStream stream = owners.stream(name);
     GrantFactory.requireConfirmed(stream);
-    commands.requireHeard(stream);
+    commands.requireCertified(stream);
     Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
     StoredGrant all =
         new StoredGrant(
@@ -209,7 +209,7 @@ public final class GrantManager {
     Schema schema = ticksOf(grant).schema();
     long resolution = grant.resolution();
     long until = grant.releasableAt(lastBorder(grant, beforeMillis));
-    if (until == grant.released() || !commands.isHeard(stream)) {
+    if (until == grant.released() || !commands.isCertified(stream)) {
       schedule(grant, false);
       return 0;
     }
@@ -303,7 +303,7 @@ public final class GrantManager {
         grant.state(),
         keys.spans(new TickRange(range.from(), grant.released())),
         upcoming,
-        upcoming.isEmpty() || !commands.isHeard(stream)
+        upcoming.isEmpty() || !commands.isCertified(stream)
             ? null
             : upcoming.get(0).from().plus(window),
         grant.state() == GrantInfo.State.RUNNING

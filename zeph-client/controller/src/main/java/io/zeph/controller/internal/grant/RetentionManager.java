@@ -93,7 +93,7 @@ public final class RetentionManager {
 
   private void send(String name, StorageCommand command) {
     OwnedStream stream = owners.stream(name);
-    commands.requireHeard(stream);
+    commands.requireCertified(stream);
     commands.send(stream, command);
   }
 

@@ -35,7 +35,7 @@ final class Annotator {
   }
 
   void announce(OwnedStream stream) {
-    // The transformer may hold a later word of a suspended stream's owner than this ledger does.
+    // The transformer may have a newer policy of a suspended stream than this ledger has.
     if (!stream.isSuspended()) {
       publish(stream, annotationOf(stream));
     }

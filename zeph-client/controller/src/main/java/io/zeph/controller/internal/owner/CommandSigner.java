@@ -21,16 +21,16 @@ public final class CommandSigner {
     this.requireCertified = requireCertified;
   }
 
-  /** Refuses an owner whose orders the transformer would set aside. */
-  public void requireHeard(OwnedStream stream) {
+  /** Refuses an owner whose commands the transformer would set aside. */
+  public void requireCertified(OwnedStream stream) {
     requireCertified.accept(stream.owner());
   }
 
-  public boolean isHeard(OwnedStream stream) {
+  public boolean isCertified(OwnedStream stream) {
     return context.trusts(Objects.requireNonNull(stream.owner().certificate()), Role.OWNER);
   }
 
-  public SignedCommand sign(OwnedStream stream, StorageCommand order, Bytes sealedKeys) {
+  public SignedCommand sign(OwnedStream stream, StorageCommand command, Bytes sealedKeys) {
     SignedCommand.Body body =
         new SignedCommand.Body(
             context.settings().topics().deployment(),
@@ -38,20 +38,20 @@ public final class CommandSigner {
             annotator.nextVersion(),
             context.now(),
             Objects.requireNonNull(stream.owner().certificate()),
-            order);
+            command);
     return SignedCommand.sign(body, sealedKeys, stream.owner().keys());
   }
 
-  public void send(OwnedStream stream, StorageCommand order) {
-    send(stream, order, Bytes.EMPTY);
+  public void send(OwnedStream stream, StorageCommand command) {
+    send(stream, command, Bytes.EMPTY);
   }
 
-  public void send(OwnedStream stream, StorageCommand order, Bytes sealedKeys) {
-    Bytes bytes = Bytes.of(SignedCommand.FORMAT.encode(sign(stream, order, sealedKeys)));
+  public void send(OwnedStream stream, StorageCommand command, Bytes sealedKeys) {
+    Bytes bytes = Bytes.of(SignedCommand.FORMAT.encode(sign(stream, command, sealedKeys)));
     context
         .outbox()
         .add(new OutgoingRecord(context.settings().topics().records(), stream.name(), bytes));
-    if (!(order instanceof StorageCommand.Grant || order instanceof StorageCommand.Envelopes)) {
+    if (!(command instanceof StorageCommand.Grant || command instanceof StorageCommand.Envelopes)) {
       new Retractions(context).keep(stream.owner(), bytes.toArray());
     }
   }

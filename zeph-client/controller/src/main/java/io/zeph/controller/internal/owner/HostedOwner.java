@@ -76,7 +76,10 @@ public final class HostedOwner {
     return Collections.unmodifiableCollection(streams.values());
   }
 
-  /** Whether a light server keeps this budget in some of a period, and may have spent all of it. */
+  /**
+   * Whether a light server accounts for this budget during some of a period, and may have spent all
+   * of it.
+   */
   public boolean hasLeased(AttributeBudget budget, Window period) {
     return streams.values().stream()
         .flatMap(each -> each.state().leasesOf(budget).stream())

@@ -34,7 +34,7 @@ public final class OwnerRows implements Tenants {
     ledger.update("DELETE FROM owner WHERE name = ?", owner);
   }
 
-  /** The key vault is told after the commit, by {@link OwnerStore#destroyErasedKeys}. */
+  /** The key store is told after the commit, by {@link OwnerStore#destroyErasedKeys}. */
   static void markKeyForDestruction(Ledger ledger, String keyId) {
     ledger.update("INSERT OR IGNORE INTO doomed_key VALUES (?)", keyId);
   }
@@ -75,7 +75,7 @@ public final class OwnerRows implements Tenants {
     ledger
         .query("SELECT name FROM owner WHERE key_id = ?", row -> row.getString(1), keyId)
         .forEach(owner -> delete(ledger, owner));
-    // The key vault may have been rolled back too.
+    // The key store may have been rolled back too.
     markKeyForDestruction(ledger, keyId);
   }
 

@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.party.internal.keys.AtRestCipher;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerException;
 import io.zeph.party.internal.runtime.PartyContext;
@@ -55,7 +55,8 @@ public final class OwnerStore {
       Optional<byte[]> seed =
           context.settings().keyStore().unwrap(row.keyId(), row.wrappedSeed().toArray());
       if (seed.isPresent()) {
-        return Optional.of(KeyVault.keysFrom(seed, row.keyId(), "'" + row.name() + "'").seed());
+        return Optional.of(
+            PartyKeyStore.keysFrom(seed, row.keyId(), "'" + row.name() + "'").seed());
       }
     }
     return Optional.empty();
@@ -172,7 +173,7 @@ public final class OwnerStore {
       OwnerRows.delete(ledger, row.name());
       return;
     }
-    PrivateKeys keys = KeyVault.keysFrom(seed, row.keyId(), "'" + row.name() + "'");
+    PrivateKeys keys = PartyKeyStore.keysFrom(seed, row.keyId(), "'" + row.name() + "'");
     context
         .settings()
         .keyStore()

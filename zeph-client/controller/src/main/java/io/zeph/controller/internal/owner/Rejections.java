@@ -10,14 +10,14 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the transformer says it has set aside. This is only shown, and decides nothing. */
+/** What the transformer says it has set aside. Owners are shown this, and nothing depends on it. */
 public final class Rejections {
   private static final Logger LOG = LoggerFactory.getLogger(Rejections.class);
   private static final String ANNOTATION = "annotation";
   private static final Map<Long, String> OTHER_SUBJECTS =
       Map.of(RejectionNotice.RECORD, "record", RejectionNotice.ORDER, "order");
 
-  /** Nothing takes the place of a record or an order, so those notices lapse. */
+  /** Nothing takes the place of a record or a command, so those notices expire. */
   private static final Duration OTHERS_SHOWN = Duration.ofDays(7);
 
   private Rejections() {}

@@ -8,7 +8,7 @@ import io.zeph.shared.internal.message.Topics;
 import java.util.List;
 
 /**
- * Keeps a copy of each erasure, and of each order that takes something away. If Kafka deletes one
+ * Keeps a copy of each erasure, and of each command that takes something away. If Kafka deletes one
  * unread, nothing else could make it again: an erased owner's key is gone.
  */
 public final class Retractions {

@@ -90,8 +90,8 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
   }
 
   /**
-   * Takes a controller's own entries on the service's word. Third parties check them against the
-   * roster.
+   * Takes a controller's own entries unchecked but for the service's signature. Third parties check
+   * them against the roster.
    */
   private void onSeating(Broadcast.Seating seating, byte[] received) {
     if (seating.places().stream().allMatch(place -> owners.withId(place.controller()) == null)

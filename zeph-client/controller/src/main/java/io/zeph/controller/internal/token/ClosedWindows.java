@@ -12,7 +12,7 @@ import java.util.Map;
 
 /**
  * Which controllers have lately been shown the set of which window. A request that comes after its
- * set would otherwise reserve what nothing is going to free.
+ * set is ignored, since nothing would free its reservation.
  */
 final class ClosedWindows {
   private static final int REMEMBERED_PER_PLAN = 256;

@@ -21,8 +21,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many readings a stream had in one window, by its device's own word. A server that could alter
- * a count would learn from the token what the true one is, or what a shift adds for each.
+ * How many readings a stream had in one window, as its device has authenticated. A server that
+ * could alter a count would learn from the token what the true one is, or what a shift adds for
+ * each.
  */
 final class ProvedCounts {
   private final Request request;

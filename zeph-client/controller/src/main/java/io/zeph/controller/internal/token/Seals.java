@@ -13,7 +13,10 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks that a request shows one line of a producer's own border nodes across a window. */
+/**
+ * Checks that the borders in a request were authenticated by the stream's device, and lie on one
+ * unbroken chain across the window. Keys for any other pair of borders could open a single reading.
+ */
 final class Seals {
   private Seals() {}
 
@@ -60,9 +63,10 @@ final class Seals {
   }
 
   /**
-   * Nodes with one nonce prefix lie on one line, in the order of their counters. A link carries the
-   * line on, but only from a node that is not before the point reached: a restored producer's link
-   * goes back further, and its branch must not be spliced on.
+   * Whether one node follows another on the same chain. Each run of a producer has its own nonce
+   * prefix, and its nodes are ordered by their counters. A link leads to the next run, but only
+   * from a node that is not before the one reached: a producer that was restored from a backup
+   * links further back, and its branch must not be joined on.
    */
   private static boolean descends(
       Node from, Node to, Iterator<Link> links, Request request, StreamAuth auth) {

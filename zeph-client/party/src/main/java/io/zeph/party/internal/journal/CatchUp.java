@@ -1,6 +1,6 @@
 package io.zeph.party.internal.journal;
 
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.internal.message.Topics;
@@ -31,10 +31,14 @@ final class CatchUp {
   private final ChangeCapture changes;
   private final EntryCodec entries;
   private final JournalLog log;
-  private final KeyVault keyStore;
+  private final PartyKeyStore keyStore;
 
   CatchUp(
-      Ledger ledger, ChangeCapture changes, EntryCodec entries, JournalLog log, KeyVault keyStore) {
+      Ledger ledger,
+      ChangeCapture changes,
+      EntryCodec entries,
+      JournalLog log,
+      PartyKeyStore keyStore) {
     this.ledger = ledger;
     this.changes = changes;
     this.entries = entries;

@@ -3,7 +3,7 @@ package io.zeph.party.internal.journal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.keys.AtRestCipher;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerOutbox;
@@ -43,7 +43,7 @@ public final class CommitChain {
   private final EntryCodec entries;
   private final JournalWriter publisher;
   private final Recovery recovery;
-  private final KeyVault.@Nullable Witness witness;
+  private final PartyKeyStore.@Nullable Witness witness;
   private final Map<String, Secret> sectionKeys = new HashMap<>();
   private final Object publishing = new Object();
 
@@ -67,7 +67,7 @@ public final class CommitChain {
    */
   public CommitChain(
       Ledger ledger,
-      KeyVault keyStore,
+      PartyKeyStore keyStore,
       JournalLog log,
       Tenants tenants,
       Supplier<Optional<Secret>> oldestSeed,

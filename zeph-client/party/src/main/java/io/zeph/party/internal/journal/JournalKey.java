@@ -3,7 +3,7 @@ package io.zeph.party.internal.journal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Secret;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.ZephException;
@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A ledger's id, and the key of its journal. A ledger without keys of its own or of a tenant has
- * nothing to protect, so it starts even if the key vault is down or has been replaced.
+ * nothing to protect, so it starts even if the key store is down or has been replaced.
  */
 final class JournalKey {
   private static final Logger LOG = LoggerFactory.getLogger(JournalKey.class);
@@ -24,11 +24,11 @@ final class JournalKey {
   private static final int KEY_LENGTH = 32;
 
   private final Ledger ledger;
-  private final KeyVault keyStore;
+  private final PartyKeyStore keyStore;
   private final Secret key;
   private final boolean unused;
 
-  private JournalKey(Ledger ledger, KeyVault keyStore, Secret key, boolean unused) {
+  private JournalKey(Ledger ledger, PartyKeyStore keyStore, Secret key, boolean unused) {
     this.ledger = ledger;
     this.keyStore = keyStore;
     this.key = key;
@@ -42,7 +42,7 @@ final class JournalKey {
    */
   static JournalKey open(
       Ledger ledger,
-      KeyVault keyStore,
+      PartyKeyStore keyStore,
       ChangeCapture changes,
       Supplier<Optional<Secret>> oldestSeed,
       SecureRandom random) {
@@ -101,7 +101,7 @@ final class JournalKey {
     return Bytes.wrap(Kdf.derive(key, "zeph/v1/ledger-id", ID_LENGTH).expose()).hex();
   }
 
-  private static Optional<Secret> unwrap(Ledger ledger, KeyVault keyStore) {
+  private static Optional<Secret> unwrap(Ledger ledger, PartyKeyStore keyStore) {
     return ledger
         .query(
             "SELECT id, wrapped_key FROM chain WHERE wrapped_key IS NOT NULL",

@@ -3,7 +3,7 @@ package io.zeph.party.internal.journal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.party.internal.keys.AtRestCipher;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.shared.ZephException;
@@ -19,7 +19,7 @@ final class JournalReplay implements JournalLog.Reader {
   private final Ledger ledger;
   private final ChangeCapture changes;
   private final EntryCodec entries;
-  private final KeyVault keyStore;
+  private final PartyKeyStore keyStore;
   private final JournalScan scan;
   private final Deque<ChainHead> remaining;
 
@@ -36,7 +36,7 @@ final class JournalReplay implements JournalLog.Reader {
       Ledger ledger,
       ChangeCapture changes,
       EntryCodec entries,
-      KeyVault keyStore,
+      PartyKeyStore keyStore,
       JournalScan scan,
       ChainHead start,
       List<ChainHead> path) {

@@ -9,7 +9,7 @@ import java.util.Map;
  * are encrypted under the tenant's own key, so destroying that key erases them from the journal.
  */
 public interface Tenants {
-  /** The column of the tenant table that holds a tenant's key, as the key vault has wrapped it. */
+  /** The column of the tenant table that holds a tenant's key, as the key store has wrapped it. */
   String WRAPPED_SEED = "wrapped_seed";
 
   /** For a role whose rows are all its own. */

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * The key file: wrapping keys and witnesses in one SQLite file, which several parties may share.
  * Each call opens it anew, so that it sees a file that was replaced.
  */
-public final class KeyDatabase implements KeyVault.Witness {
+public final class KeyDatabase implements PartyKeyStore.Witness {
   /** "ZKey" in ASCII. */
   private static final int APPLICATION_ID = 0x5a4b6579;
 

@@ -60,14 +60,14 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     /** Does what falls due with time. */
     void cleanUp();
 
-    /** Takes back what no longer holds, after a revocation. */
+    /** Checks again, after a revocation, whatever rests on certificates. */
     void recheckAll();
 
     Size size();
 
     Optional<Suspension> suspension();
 
-    /** Ends the suspension, on an administrator's word. */
+    /** Ends the suspension, at an administrator's request. */
     void confirmAll();
 
     /** The seed of the {@linkplain Tenants tenant} with a key id. */
@@ -201,7 +201,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     write(() -> state().recheckAll());
   }
 
-  /** Annotations, and answers that take back an earlier one, in the order in which to send them. */
+  /** The messages that are stored until the broker has them, in the order in which to send them. */
   public List<LedgerOutbox.Entry> outbox() {
     List<LedgerOutbox.Entry> entries;
     synchronized (this) {
@@ -226,7 +226,10 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     return positions.all();
   }
 
-  /** Says that all replies to earlier messages were sent. A later transaction stores it. */
+  /**
+   * Says that the replies to all messages before these offsets were sent. A later transaction
+   * stores it.
+   */
   public synchronized void advance(Map<Integer, Long> nextOffsets) {
     positions.advance(nextOffsets);
   }
@@ -246,7 +249,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     return state().suspension();
   }
 
-  /** Ends the suspension, on an administrator's word. */
+  /** Ends the suspension, at an administrator's request. */
   public synchronized void confirmAll(long now) {
     context.setTime(now);
     write(() -> state().confirmAll());
@@ -256,7 +259,10 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     return state().size();
   }
 
-  /** Why every request is refused, if the service's certificate or the issuer's word has lapsed. */
+  /**
+   * Why every request is refused, if the service's certificate is no longer valid or the revocation
+   * lists have expired.
+   */
   public synchronized Optional<String> distrust() {
     try {
       context.verify(context.service().certificate(), Role.SERVICE);

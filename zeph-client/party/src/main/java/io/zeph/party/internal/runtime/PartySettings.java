@@ -2,7 +2,7 @@ package io.zeph.party.internal.runtime;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
 import java.time.Duration;
@@ -24,7 +24,7 @@ public record PartySettings(
     Trust trust,
     Bytes serviceCertificate,
     List<Bytes> trusteeCertificates,
-    KeyVault keyStore,
+    PartyKeyStore keyStore,
     int leastDeltaExponent,
     Duration tokenRetention,
     Duration reservationTimeout,
@@ -35,7 +35,7 @@ public record PartySettings(
 
   /** With the defaults, and no trustee. */
   public static PartySettings of(
-      Topics topics, Trust trust, Bytes serviceCertificate, KeyVault keyStore) {
+      Topics topics, Trust trust, Bytes serviceCertificate, PartyKeyStore keyStore) {
     return of(topics, trust, serviceCertificate, List.of(), keyStore);
   }
 
@@ -44,7 +44,7 @@ public record PartySettings(
       Trust trust,
       Bytes serviceCertificate,
       List<Bytes> trustees,
-      KeyVault keyStore) {
+      PartyKeyStore keyStore) {
     return new PartySettings(
         topics,
         trust,

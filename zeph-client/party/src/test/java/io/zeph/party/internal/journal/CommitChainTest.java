@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
@@ -67,7 +67,7 @@ class CommitChainTest {
   void start() throws NoSuchAlgorithmException {
     random = SecureRandom.getInstance("SHA1PRNG");
     random.setSeed(3);
-    first = new LedgerCopy(new MemoryVault(random), topic, random);
+    first = new LedgerCopy(new MemoryKeyStore(random), topic, random);
     assertThat(first.open()).isEqualTo(Recovery.CURRENT);
     first.release("2");
     topic.readsFrom.clear();
@@ -162,7 +162,7 @@ class CommitChainTest {
 
   @Test
   void copyThatIsBehind_withAWitnessThatIsOlderStill_hasLostCommits() {
-    MemoryVault old = first.keys.copy();
+    MemoryKeyStore old = first.keys.copy();
     first.release("3");
     LedgerCopy copy = first.copy();
     copy.keys = old;
@@ -336,7 +336,7 @@ class CommitChainTest {
 
   @Test
   void witnessThatGoesBack_stopsTheLedgerUntilItsNextStart() {
-    MemoryVault old = first.keys.copy();
+    MemoryKeyStore old = first.keys.copy();
     first.release("3");
     first.keys = old;
 
@@ -408,7 +408,7 @@ class CommitChainTest {
 
   @Test
   void firstOwner_storesTheJournalsKeyIfTheStartCouldNot_andTravelsWithItsSeed() {
-    LedgerCopy late = new LedgerCopy(new MemoryVault(random), topic, random);
+    LedgerCopy late = new LedgerCopy(new MemoryKeyStore(random), topic, random);
     late.hasWitness = false;
     late.keyStoreDown = true;
     late.open();

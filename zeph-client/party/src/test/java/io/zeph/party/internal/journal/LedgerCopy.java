@@ -1,8 +1,8 @@
 package io.zeph.party.internal.journal;
 
 import io.zeph.crypto.internal.Secret;
-import io.zeph.party.internal.keys.KeyVault;
-import io.zeph.party.internal.keys.MemoryVault;
+import io.zeph.party.internal.keys.MemoryKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
@@ -14,12 +14,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** A ledger in memory with its chain, and one journalled value in place of a party's state. */
-final class LedgerCopy implements KeyVault, KeyVault.Witness {
+final class LedgerCopy implements PartyKeyStore, PartyKeyStore.Witness {
   private static final String VALUE = "value";
 
   final Database database = Database.inMemory(OwnerTable.LAYOUT);
   final List<String> seedsAsked = new ArrayList<>();
-  MemoryVault keys;
+  MemoryKeyStore keys;
   JournalLog log;
   boolean keyStoreDown;
   boolean hasWitness = true;
@@ -28,7 +28,7 @@ final class LedgerCopy implements KeyVault, KeyVault.Witness {
   CommitChain chain;
   private final SecureRandom random;
 
-  LedgerCopy(MemoryVault keys, JournalLog log, SecureRandom random) {
+  LedgerCopy(MemoryKeyStore keys, JournalLog log, SecureRandom random) {
     this.keys = keys;
     this.log = log;
     this.random = random;
@@ -144,7 +144,7 @@ final class LedgerCopy implements KeyVault, KeyVault.Witness {
     return reach().compareAndSet(ledgerId, expected, next);
   }
 
-  private MemoryVault reach() {
+  private MemoryKeyStore reach() {
     if (keyStoreDown) {
       throw new ZephException("down");
     }

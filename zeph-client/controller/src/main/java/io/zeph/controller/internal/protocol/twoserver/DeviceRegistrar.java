@@ -56,7 +56,7 @@ final class DeviceRegistrar extends NamedTrustees {
 
   @Override
   public void checkBatch(List<Enrolment> enrolments, List<StreamState> states) {
-    ReportingEditor.requireOneKeeper(enrolments, states);
+    ReportingEditor.requireOneLightServerPerBudget(enrolments, states);
   }
 
   @Override

@@ -98,9 +98,12 @@ final class ReportingEditor {
         .reduce(owner.account().releasedUntil(stream, terms.attributes()), Math::max);
   }
 
-  /** Streams that are enrolled together have not seen each other's light servers. */
-  static void requireOneKeeper(List<Enrolment> enrolments, List<StreamState> states) {
-    Map<List<String>, PublicKeys> keepers = new HashMap<>();
+  /**
+   * Streams that are enrolled together were each checked alone, and must not split one budget
+   * between light servers.
+   */
+  static void requireOneLightServerPerBudget(List<Enrolment> enrolments, List<StreamState> states) {
+    Map<List<String>, PublicKeys> lightServers = new HashMap<>();
     for (int i = 0; i < states.size(); i++) {
       StreamState.Reporting reporting = states.get(i).epochs().get(0).reporting();
       if (reporting == null) {
@@ -110,7 +113,7 @@ final class ReportingEditor {
         List<String> budget =
             List.of(enrolments.get(i).owner(), states.get(i).schema(), choice.attribute());
         if (choice.budget() != null
-            && !keepers
+            && !lightServers
                 .computeIfAbsent(budget, unused -> reporting.lightServer())
                 .equals(reporting.lightServer())) {
           throw keptElsewhere(choice.attribute());

@@ -3,7 +3,7 @@ package io.zeph.controller.internal.trustee.core;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.party.internal.journal.Recovery;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.TimeBounds;
@@ -108,6 +108,7 @@ public final class AnswerLog {
 
   private static PrivateKeys unwrap(String id, PartyContext context) {
     byte[] wrapped = Bytes.fromHex(context.ledger().setting(WRAPPED_SEED).orElse("")).toArray();
-    return KeyVault.keysFrom(context.settings().keyStore().unwrap(id, wrapped), id, "this trustee");
+    return PartyKeyStore.keysFrom(
+        context.settings().keyStore().unwrap(id, wrapped), id, "this trustee");
   }
 }

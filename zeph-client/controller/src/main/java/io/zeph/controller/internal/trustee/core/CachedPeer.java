@@ -47,7 +47,7 @@ public final class CachedPeer {
     return identity;
   }
 
-  /** Empty if the controller's key has low order. */
+  /** Empty if the controller's public key is one of the few that yield no secret. */
   public synchronized Optional<TrusteeKey> key(Bytes plan, PrivateKeys trustee) {
     if (agreed.isEmpty()) {
       agreed = trustee.tryAgreeAll(List.of(identity.keys())).get(0);

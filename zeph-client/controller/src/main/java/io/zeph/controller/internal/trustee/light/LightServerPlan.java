@@ -39,8 +39,8 @@ import org.jspecify.annotations.Nullable;
  * A two-server plan as its light server holds it. All work on the roster is done once, here, and a
  * round costs only its rows and its dropouts.
  *
- * <p>Nothing here shows that a member's terms, stream and owner are the registered ones. They need
- * no proof: the member's key is derived from them, so with any lie the answer opens nothing.
+ * <p>It does not check that a member's terms, stream and owner are those that were registered. The
+ * member's key is derived from them, so if the roster lies about any, the answer opens nothing.
  */
 public final class LightServerPlan implements TrusteePlan {
   /**
@@ -166,7 +166,7 @@ public final class LightServerPlan implements TrusteePlan {
       return List.of();
     }
     if (!leftOut.equals(dropouts)) {
-      // Counts less bits tell of the members who give none.
+      // The counts minus the bits reveal something about the members who give no bits.
       BitSet allButThose = (BitSet) leftOut.clone();
       allButThose.flip(0, size);
       allButThose.or(dropouts);

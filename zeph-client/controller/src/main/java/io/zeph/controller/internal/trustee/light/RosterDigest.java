@@ -6,7 +6,8 @@ import java.nio.LongBuffer;
 import java.util.Arrays;
 
 /**
- * Whom a roster lists, as sorted keyed hashes of 8 bytes. A collision could only refuse a round.
+ * The streams and owners of a roster, as sorted keyed hashes of 8 bytes, to tell whether two plans
+ * overlap. A collision can only cause a round to be refused.
  */
 record RosterDigest(Bytes streams, Bytes owners) {
   /** What two rosters have in common. */

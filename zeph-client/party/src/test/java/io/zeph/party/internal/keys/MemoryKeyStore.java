@@ -8,23 +8,23 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A key file's stand-in for tests and simulations. */
-public final class MemoryVault extends TreeVault {
+public final class MemoryKeyStore extends TreeKeyStore {
   private final KeyDatabase.Keys keys;
   private final Map<String, byte[]> witnesses = new HashMap<>();
 
-  public MemoryVault(SecureRandom random) {
+  public MemoryKeyStore(SecureRandom random) {
     this(KeyDatabase.Keys.random(random), random);
   }
 
-  private MemoryVault(KeyDatabase.Keys keys, SecureRandom random) {
+  private MemoryKeyStore(KeyDatabase.Keys keys, SecureRandom random) {
     super("the key in memory", random);
     this.keys = keys;
   }
 
   /** What a copy of the file would be. */
-  public synchronized MemoryVault copy() {
-    MemoryVault copy =
-        new MemoryVault(
+  public synchronized MemoryKeyStore copy() {
+    MemoryKeyStore copy =
+        new MemoryKeyStore(
             new KeyDatabase.Keys(new WrappingKeys(keys.tree().nodes()), keys.first()), random);
     copy.witnesses.putAll(witnesses);
     return copy;

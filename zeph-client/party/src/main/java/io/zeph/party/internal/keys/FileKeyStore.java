@@ -6,17 +6,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The vault in a key file. The file is made when the first key is wrapped, and never to unwrap one.
+ * The key store in a key file. The file is made when the first key is wrapped, and never to unwrap
+ * one.
  */
-public final class FileVault extends TreeVault {
+public final class FileKeyStore extends TreeKeyStore {
   private final KeyDatabase file;
   private KeyDatabase.@Nullable Keys keys;
 
-  public FileVault(Path file) {
+  public FileKeyStore(Path file) {
     this(new KeyDatabase(file));
   }
 
-  private FileVault(KeyDatabase file) {
+  private FileKeyStore(KeyDatabase file) {
     super(file.toString(), new SecureRandom());
     this.file = file;
   }

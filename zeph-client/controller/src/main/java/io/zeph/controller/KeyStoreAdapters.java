@@ -1,37 +1,38 @@
 package io.zeph.controller;
 
-import io.zeph.party.internal.keys.FileVault;
-import io.zeph.party.internal.keys.KeyVault;
+import io.zeph.party.internal.keys.FileKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Adapts between the public {@link ControllerKeyStore} and the internal {@link KeyVault}. */
-final class KeyStores {
-  private KeyStores() {}
+/** Adapts between the public {@link ControllerKeyStore} and the internal {@link PartyKeyStore}. */
+final class KeyStoreAdapters {
+  private KeyStoreAdapters() {}
 
   static ControllerKeyStore inFile(Path file) {
-    return new InFile(new FileVault(file));
+    return new InFile(new FileKeyStore(file));
   }
 
-  static KeyVault vaultOf(ControllerKeyStore store) {
-    return store instanceof InFile own ? own.vault() : new Custom(store);
+  static PartyKeyStore toInternal(ControllerKeyStore store) {
+    return store instanceof InFile own ? own.file() : new Custom(store);
   }
 
-  private record InFile(FileVault vault) implements ControllerKeyStore, ControllerKeyStore.Witness {
+  private record InFile(FileKeyStore file)
+      implements ControllerKeyStore, ControllerKeyStore.Witness {
     @Override
     public byte[] wrap(String keyId, byte[] key) {
-      return vault.wrap(keyId, key);
+      return file.wrap(keyId, key);
     }
 
     @Override
     public Optional<byte[]> unwrap(String keyId, byte[] wrapped) {
-      return vault.unwrap(keyId, wrapped);
+      return file.unwrap(keyId, wrapped);
     }
 
     @Override
     public void destroy(String keyId) {
-      vault.destroy(keyId);
+      file.destroy(keyId);
     }
 
     @Override
@@ -41,16 +42,16 @@ final class KeyStores {
 
     @Override
     public Optional<byte[]> read(String ledgerId) {
-      return vault.read(ledgerId);
+      return file.read(ledgerId);
     }
 
     @Override
     public boolean compareAndSet(String ledgerId, byte @Nullable [] expected, byte[] next) {
-      return vault.compareAndSet(ledgerId, expected, next);
+      return file.compareAndSet(ledgerId, expected, next);
     }
   }
 
-  private record Custom(ControllerKeyStore store) implements KeyVault {
+  private record Custom(ControllerKeyStore store) implements PartyKeyStore {
     @Override
     public byte[] wrap(String keyId, byte[] key) {
       return store.wrap(keyId, key);
@@ -67,12 +68,13 @@ final class KeyStores {
     }
 
     @Override
-    public Optional<KeyVault.Witness> witness() {
+    public Optional<PartyKeyStore.Witness> witness() {
       return store.witness().map(CustomWitness::new);
     }
   }
 
-  private record CustomWitness(ControllerKeyStore.Witness witness) implements KeyVault.Witness {
+  private record CustomWitness(ControllerKeyStore.Witness witness)
+      implements PartyKeyStore.Witness {
     @Override
     public Optional<byte[]> read(String ledgerId) {
       return witness.read(ledgerId);

@@ -8,8 +8,8 @@ import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** A vault that wraps each key under its own leaf of a tree of {@link WrappingKeys}. */
-abstract class TreeVault implements KeyVault, KeyVault.Witness {
+/** A key store that wraps each key under its own leaf of a tree of {@link WrappingKeys}. */
+abstract class TreeKeyStore implements PartyKeyStore, PartyKeyStore.Witness {
   /** The first version wrapped all keys under one, and so could destroy none. */
   private static final byte FIRST_VERSION = 1;
 
@@ -21,7 +21,7 @@ abstract class TreeVault implements KeyVault, KeyVault.Witness {
   /**
    * @param name what error messages call it
    */
-  TreeVault(String name, SecureRandom random) {
+  TreeKeyStore(String name, SecureRandom random) {
     this.name = name;
     this.random = random;
   }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Protects the keys that a ledger stores. The public {@code ControllerKeyStore} states the contract
  * of each method for those who implement it.
  */
-public interface KeyVault {
+public interface PartyKeyStore {
   /** Holds each ledger's newest commit, in a place that is not rolled back with the ledger. */
   interface Witness {
     Optional<byte[]> read(String ledgerId);
