@@ -56,7 +56,8 @@ public enum Encoding {
 
   Credentials newCredentials() {
     Secret master = Secret.random(32, new SecureRandom());
-    return new Credentials("benchmark", "watch-1", 0, 0, master, schema().yaml(), List.of(), false);
+    return new Credentials(
+        "benchmark", "watch-1", 0, 0, master, schema().yaml(), List.of(), false, null, true);
   }
 
   /** Encoded values for each attribute, uniform within its bounds. */

@@ -146,8 +146,8 @@ final class LoneController {
               .computeIfAbsent(request.window().start(), unused -> new ArrayList<>())
               .add(message);
         }
-      } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Seating seating
-          && seating.places().stream()
+      } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Assignment assignment
+          && assignment.members().stream()
               .map(Broadcast.RosterMember::controller)
               .anyMatch(
                   each ->

@@ -57,7 +57,7 @@ public record TestStream(Schema schema, Credentials credentials) {
     Secret master = Secret.of("0123456789abcdef0123456789abcdef".getBytes(StandardCharsets.UTF_8));
     return new TestStream(
         SchemaParser.parse("test", yaml),
-        new Credentials("zeph", "meter", 0, 0, master, yaml, List.of(), false));
+        new Credentials("zeph", "meter", 0, 0, master, yaml, List.of(), false, null, true));
   }
 
   public TestStream named(String stream) {
@@ -172,6 +172,15 @@ public record TestStream(Schema schema, Credentials credentials) {
     return new TestStream(
         schema,
         new Credentials(
-            "zeph", stream, epoch, fromTick, credentials.master(), schema.yaml(), raw, perEvent));
+            "zeph",
+            stream,
+            epoch,
+            fromTick,
+            credentials.master(),
+            schema.yaml(),
+            raw,
+            perEvent,
+            null,
+            true));
   }
 }

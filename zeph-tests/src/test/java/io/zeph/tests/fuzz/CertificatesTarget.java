@@ -43,7 +43,7 @@ final class CertificatesTarget implements FuzzTarget {
                   .decode(
                       keys.certificateRequestPem(Role.OWNER, "a").replaceAll("-----.*-----", "")));
       Credentials credentials =
-          new Credentials("test", "a", 1, 0, keys.seed(), "name: x", List.of(), false);
+          new Credentials("test", "a", 1, 0, keys.seed(), "name: x", List.of(), false, null, true);
       kinds =
           List.of(
               new Kind(certificate, der -> trust.verify(der, Role.OWNER, NOW)),

@@ -24,7 +24,17 @@ import java.util.zip.CRC32C;
 final class JournalTarget implements FuzzTarget {
   private static final List<String> FILES = List.of("journal-000000000000000000", "checkpoint");
   private static final String CREDENTIALS =
-      new Credentials("test", "a", 1, 0, Secret.of(new byte[32]), Scene.SCHEMA, List.of(), false)
+      new Credentials(
+              "test",
+              "a",
+              1,
+              0,
+              Secret.of(new byte[32]),
+              Scene.SCHEMA,
+              List.of(),
+              false,
+              null,
+              true)
           .toText();
   private static final Instant NOW = Instant.ofEpochMilli(Scene.START);
   private static final int HEADER = 2 * Integer.BYTES;

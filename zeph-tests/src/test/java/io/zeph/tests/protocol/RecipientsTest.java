@@ -96,7 +96,7 @@ class RecipientsTest extends TrusteeFleet {
     Broadcast first = broadcasts(world.topics().requests()).get(0);
     Plan plan =
         Plan.FORMAT.decode(
-            (first instanceof Broadcast.Seating seating
+            (first instanceof Broadcast.Assignment seating
                     ? seating.plan()
                     : ((Broadcast.SignedPlan) first).plan())
                 .toArray());

@@ -228,8 +228,7 @@ class RecordFaultsTest extends Fleet {
     report(0, devices.subList(1, 3));
 
     assertThat(outcomes()).containsExactly("7/3");
-    assertThat(world.service().counters().total(ServerCounters.Event.RECORDS_REJECTED))
-        .isEqualTo(honest.length);
+    assertThat(world.total(ServerCounters.Event.RECORDS_REJECTED)).isEqualTo(honest.length);
   }
 
   @Test
@@ -254,8 +253,7 @@ class RecordFaultsTest extends Fleet {
     report(1, devices);
 
     assertThat(outcomes()).containsExactly("7/3", "7/3");
-    assertThat(world.service().counters().total(ServerCounters.Event.RECORDS_REJECTED))
-        .isEqualTo(sent);
+    assertThat(world.total(ServerCounters.Event.RECORDS_REJECTED)).isEqualTo(sent);
   }
 
   @Test

@@ -264,9 +264,10 @@ abstract class TrusteeFleet extends Fleet {
     PrivateKeys service = world.service().keys();
     List<byte[]> messages = new ArrayList<>();
     for (Broadcast real : broadcasts(world.topics().requests())) {
-      if (real instanceof Broadcast.Seating seating) {
+      if (real instanceof Broadcast.Assignment seating) {
         messages.add(
-            Broadcast.FORMAT.encode(Broadcast.Seating.signed(encoded, seating.places(), service)));
+            Broadcast.FORMAT.encode(
+                Broadcast.Assignment.signed(encoded, seating.members(), service)));
       } else if (real instanceof Broadcast.RosterChunk chunk) {
         messages.add(
             Broadcast.FORMAT.encode(

@@ -340,7 +340,7 @@ class TrusteesTest extends TrusteeFleet {
 
     assertThat(outcomes()).containsExactly("31/5");
     assertThat(broadcasts(world.topics().requests()))
-        .hasOnlyElementsOfType(Broadcast.Seating.class);
+        .hasOnlyElementsOfType(Broadcast.Assignment.class);
   }
 
   @Test

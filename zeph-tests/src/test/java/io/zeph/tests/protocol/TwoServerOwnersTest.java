@@ -151,7 +151,7 @@ class TwoServerOwnersTest extends TwoServerFleet {
             .owner()
             .keys();
     Broadcast seating =
-        Broadcast.Seating.signed(
+        Broadcast.Assignment.signed(
             Bytes.of(Plan.FORMAT.encode(plan)),
             List.of(new Broadcast.RosterMember(0, real.controller(), unreported.id(), true)),
             service);

@@ -180,8 +180,7 @@ class TwoServerTest extends TwoServerFleet {
     report(0, devices.subList(0, 3));
 
     assertThat(outcomes()).containsExactly("15/4");
-    assertThat(world.service().counters().total(ServerCounters.Event.RECORDS_DUPLICATE))
-        .isEqualTo(2);
+    assertThat(world.total(ServerCounters.Event.RECORDS_DUPLICATE)).isEqualTo(2);
     assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED))
         .isEqualTo(Map.of("forged", 1L));
   }
@@ -197,7 +196,7 @@ class TwoServerTest extends TwoServerFleet {
 
     assertThat(outcomes()).containsExactly("population_below_minimum");
     assertThat(sent(world.topics().trustees(), Dropouts.FORMAT)).isEmpty();
-    assertThat(world.service().counters().total(ServerCounters.Event.RECORDS_LATE)).isEqualTo(2);
+    assertThat(world.total(ServerCounters.Event.RECORDS_LATE)).isEqualTo(2);
   }
 
   @Test

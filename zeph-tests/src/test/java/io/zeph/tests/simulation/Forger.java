@@ -103,7 +103,7 @@ final class Forger {
                           roster.get(member).stream(),
                           true))
               .toList();
-      toAll(Broadcast.FORMAT.encode(Broadcast.Seating.signed(encoded, places, service.keys())));
+      toAll(Broadcast.FORMAT.encode(Broadcast.Assignment.signed(encoded, places, service.keys())));
     }
     return id;
   }

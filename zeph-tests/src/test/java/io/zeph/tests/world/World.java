@@ -168,6 +168,10 @@ public final class World implements AutoCloseable {
     return service.counters().byReason(event);
   }
 
+  public long total(ServerCounters.Event event) {
+    return counted(event).values().stream().mapToLong(Long::longValue).sum();
+  }
+
   public ControllerNode addController() {
     ControllerNode node = addController(LedgerFiles.inMemory(), new MemoryKeyStore(random));
     node.host().apply(now, registry -> registry.registerSchema("schema", schemaYaml));

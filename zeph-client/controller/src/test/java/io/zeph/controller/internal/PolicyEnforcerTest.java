@@ -208,7 +208,7 @@ class PolicyEnforcerTest extends CopiesFixture {
     Bytes controller = Trust.parseUnverified(zeph.certificates.get("home0")).keys().id();
     zeph.send(
         Broadcast.FORMAT.encode(
-            Broadcast.Seating.signed(
+            Broadcast.Assignment.signed(
                 Bytes.of(Plan.FORMAT.encode(server.plan)),
                 List.of(new Broadcast.RosterMember(0, controller, "home0", true)),
                 zeph.service)));

@@ -105,7 +105,7 @@ final class Drafter {
       return chosen;
     }
     Choice any =
-        choice(OptionKind.PUBLIC, schema.tickMillis(), Protocol.PAIRWISE, null, Limits.NONE);
+        choice(OptionKind.PUBLIC, schema.tickMillis(), Protocol.DEFAULT, null, Limits.NONE);
     return Stream.concat(offered().map(this::loosest), Stream.of(any))
         .limit(MAX_TERMS)
         .map(choice -> new Terms(choice, null))
@@ -200,7 +200,7 @@ final class Drafter {
         ROUND_WINDOWS.stream()
             .filter(window -> window > finest && window % finest == 0)
             .filter(window -> budget.periodMillis() <= 0 || window <= budget.periodMillis());
-    return choice.protocol() == Protocol.TWO_SERVER
+    return choice.protocol().fixesWindow()
         ? List.of(finest)
         : Stream.concat(Stream.of(finest), coarser).toList();
   }

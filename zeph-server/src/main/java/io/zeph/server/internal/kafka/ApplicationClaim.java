@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class ApplicationClaim {
   private static final Duration POLL = Duration.ofMillis(50);
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   /** The first claim in the catalog, or else whether a transformer has written to it. */
   private record Finding(@Nullable String holder, boolean used) {}
@@ -129,7 +129,7 @@ final class ApplicationClaim {
             return new Finding(claim.id(), true);
           }
         }
-        if (System.nanoTime() - heardAt > PATIENCE.toNanos()) {
+        if (System.nanoTime() - heardAt > TIMEOUT.toNanos()) {
           throw new ZephException(
               "cannot read the topic " + catalog.topic() + " to its end", new TimeoutException());
         }

@@ -45,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CatalogLink implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(50);
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   /** Spares a reader in steady use from asking for the real one. */
   private static final Duration SHORTEST_TOMBSTONE_LIFE = Duration.ofSeconds(1);
@@ -116,10 +116,10 @@ public final class CatalogLink implements AutoCloseable {
         currentAt = now;
         consumer.seekToBeginning(List.of(partition));
       }
-      long deadline = System.nanoTime() + PATIENCE.toNanos();
+      long deadline = System.nanoTime() + TIMEOUT.toNanos();
       while (consumer.position(partition) < end) {
         if (poll()) {
-          deadline = System.nanoTime() + PATIENCE.toNanos();
+          deadline = System.nanoTime() + TIMEOUT.toNanos();
         } else if (System.nanoTime() - deadline > 0) {
           throw new ZephException("cannot read the topic " + topics.catalog() + " to its end");
         }
@@ -146,7 +146,7 @@ public final class CatalogLink implements AutoCloseable {
     awaited.put(id, outcome);
     try {
       producer.send(new ProducerRecord<>(topics.commands(), 0, "", command)).get();
-      for (long start = System.nanoTime(); System.nanoTime() - start < PATIENCE.toNanos(); ) {
+      for (long start = System.nanoTime(); System.nanoTime() - start < TIMEOUT.toNanos(); ) {
         if (locked(() -> outcome.isDone() || (poll() && outcome.isDone()))) {
           return messageOf(outcome.get());
         }

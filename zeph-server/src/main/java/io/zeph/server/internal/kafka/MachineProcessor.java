@@ -223,15 +223,15 @@ final class MachineProcessor
     notes = noteSecond == now / 1000 ? notes + 1 : 1;
     noteSecond = now / 1000;
     if (notes <= REJECT_NOTES_PER_SECOND) {
-      RecordMetadata place = task().context().recordMetadata().orElseThrow();
+      RecordMetadata origin = task().context().recordMetadata().orElseThrow();
       String note =
           String.format(
               Locale.ROOT,
               "{\"reason\":\"%s\",\"topic\":\"%s\",\"partition\":%d,\"offset\":%d,\"size\":%d}",
               reason.code(),
-              place.topic(),
-              place.partition(),
-              place.offset(),
+              origin.topic(),
+              origin.partition(),
+              origin.offset(),
               size);
       send(service.topics().rejects(), 0, reason.code(), note.getBytes(StandardCharsets.UTF_8));
     }

@@ -161,8 +161,8 @@ public final class Manager implements Machine {
       answer(terminate.id(), () -> terminate(terminate.name(), now));
     } else if (command instanceof Command.Republish lost) {
       running.values().forEach(query -> query.onLost(lost.route(), lost.plan()));
-    } else if (command instanceof Command.Revocations news) {
-      if (revocations.receive(news.notice())) {
+    } else if (command instanceof Command.Revocations lists) {
+      if (revocations.receive(lists.notice())) {
         running.values().forEach(RunningQuery::markStale);
       }
     } else if (command instanceof Command.Lost) {

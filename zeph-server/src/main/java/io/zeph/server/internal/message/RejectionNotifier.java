@@ -27,10 +27,10 @@ public final class RejectionNotifier {
     send(stream, RejectionNotice.RECORD, reason, now);
   }
 
-  public void ofOrder(Annotation stream, SignedCommand order, Rejection reason, long now) {
+  public void ofCommand(Annotation stream, SignedCommand command, Rejection reason, long now) {
     // Controllers do send copies, which are set aside without any loss.
     if (reason != Rejection.REPLAYED
-        && order.isSignedBy(Trust.parseUnverified(stream.certificate()).keys())) {
+        && command.isSignedBy(Trust.parseUnverified(stream.certificate()).keys())) {
       send(stream, RejectionNotice.ORDER, reason, now);
     }
   }

@@ -18,7 +18,7 @@ final class Moves {
    *
    * @param rivals whether each earlier query that reads the same attributes selects it
    */
-  private record Place(Map<String, String> group, Condition filter, List<Boolean> rivals) {}
+  private record Grouped(Map<String, String> group, Condition filter, List<Boolean> rivals) {}
 
   private final BoundQuery query;
   private final Grouping grouping;
@@ -52,14 +52,14 @@ final class Moves {
       if (start >= period.untilMillis()) {
         break;
       }
-      Optional<Place> before = placeAt(stream, from);
-      Optional<Place> after = placeAt(stream, start);
+      Optional<Grouped> before = groupedAt(stream, from);
+      Optional<Grouped> after = groupedAt(stream, start);
       joins |= after.isPresent();
       if (start > now) {
         coming = Math.min(coming, start);
       } else if (!before.equals(after)) {
-        before.ifPresent(place -> past.merge(place.group(), start, Math::min));
-        after.ifPresent(place -> past.merge(place.group(), start, Math::min));
+        before.ifPresent(grouped -> past.merge(grouped.group(), start, Math::min));
+        after.ifPresent(grouped -> past.merge(grouped.group(), start, Math::min));
       }
       from = start;
     }
@@ -76,14 +76,14 @@ final class Moves {
     return coming;
   }
 
-  private Optional<Place> placeAt(CatalogStream stream, long millis) {
+  private Optional<Grouped> groupedAt(CatalogStream stream, long millis) {
     Map<String, String> metadata = stream.metadataAt(millis);
     if (!query.filter().matches(stream.id(), metadata)) {
       return Optional.empty();
     }
     Map<String, String> group = grouping.identityOf(stream.id(), metadata);
     return Optional.of(
-        new Place(
+        new Grouped(
             group,
             grouping.filterOf(group, metadata),
             rivals.stream().map(rival -> rival.matches(stream.id(), metadata)).toList()));

@@ -19,8 +19,6 @@ import java.util.function.Consumer;
 
 /** Chooses each group's protocol. The owners' policies decide that, and never the query. */
 final class ProtocolSelector {
-  /** For a stream that asks for no protocol, and for a group without a roster. */
-  private static final Protocol DEFAULT = Protocol.PAIRWISE;
 
   private final PlannerContext context;
   private final OutputMap map;
@@ -39,7 +37,7 @@ final class ProtocolSelector {
   }
 
   Protocol askedBy(Policy policy) {
-    return PolicyCheck.protocolOf(map, policy).orElse(DEFAULT);
+    return PolicyCheck.protocolOf(map, policy).orElse(Protocol.DEFAULT);
   }
 
   /** Whether a policy allows the query under the protocol that it asks for. */
@@ -56,7 +54,7 @@ final class ProtocolSelector {
 
   /** Needs no third party, and so is always on offer. */
   ProtocolChoice defaultChoice() {
-    return of(DEFAULT).choicesFor(List.of()).iterator().next();
+    return of(Protocol.DEFAULT).choicesFor(List.of()).iterator().next();
   }
 
   /**

@@ -34,7 +34,7 @@ public final class RevocationPublisher {
   /** In this order: each partition of the requests topic, the trustees' topic, and each shard. */
   private static final class Audience {
     /** The ids of the lists that go before the next summary. */
-    final Set<Bytes> news = new HashSet<>();
+    final Set<Bytes> unsent = new HashSet<>();
 
     long summaryDue;
     long listsDue = Machine.NEVER;
@@ -74,10 +74,10 @@ public final class RevocationPublisher {
       dueAt = Math.min(dueAt, audience.listsDue);
     }
     Revocations before = store.held();
-    Optional<RevocationList> news =
+    Optional<RevocationList> added =
         notice instanceof Notice.Part part ? store.add(part) : Optional.empty();
-    news.ifPresent(list -> spread(list, before));
-    return news.isPresent();
+    added.ifPresent(list -> spread(list, before));
+    return added.isPresent();
   }
 
   /** A controller reads its partition before it announces a stream, and may be new. */
@@ -118,7 +118,7 @@ public final class RevocationPublisher {
         .flatMap(old -> Notice.Part.of(old).stream())
         .forEach(part -> outbox.toCatalog(new CatalogEntry.Revocations(part).key(), null));
     for (Audience audience : audiences) {
-      audience.news.add(list.id());
+      audience.unsent.add(list.id());
       audience.summaryDue = 0;
     }
     dueAt = 0;
@@ -128,9 +128,9 @@ public final class RevocationPublisher {
     Audience audience = audiences.get(number);
     boolean asked = audience.listsDue <= now;
     store.held().lists().stream()
-        .filter(list -> asked || audience.news.contains(list.id()))
+        .filter(list -> asked || audience.unsent.contains(list.id()))
         .forEach(list -> Notice.Part.of(list).forEach(part -> send(number, part)));
-    audience.news.clear();
+    audience.unsent.clear();
     if (asked) {
       audience.listsDue = Machine.NEVER;
       audience.nextResendAllowed = now + RESEND_SPACING_MILLIS;

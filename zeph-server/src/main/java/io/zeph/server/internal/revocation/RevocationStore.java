@@ -29,10 +29,10 @@ public final class RevocationStore {
   private final ServiceContext service;
   private final Table<StoredPart> table;
   private final Assembly assembly = new Assembly();
-  private final Map<Bytes, Place> places = new HashMap<>();
+  private final Map<Bytes, StoredList> lists = new HashMap<>();
   private Revocations held = Revocations.NONE;
 
-  private record Place(Bytes whole, int parts) {
+  private record StoredList(Bytes whole, int parts) {
     Key key(int number) {
       return Key.of(whole).and(number);
     }
@@ -44,7 +44,7 @@ public final class RevocationStore {
     table.all().forEach(stored -> assemble(stored.part()));
   }
 
-  /** Takes a part from another of the transformer's machines. Returns the list if it is news. */
+  /** Takes a part from another of the transformer's machines. Returns the list if it is new. */
   public Optional<RevocationList> add(Notice.Part part) {
     table.put(Key.of(part.whole()).and(part.number()), new StoredPart(part));
     return assemble(part);
@@ -69,8 +69,8 @@ public final class RevocationStore {
         held.ids().stream()
             .filter(id -> !question.seen().contains(id))
             .findFirst()
-            .map(places::get)
-            .flatMap(place -> table.get(place.key(question.part())))
+            .map(lists::get)
+            .flatMap(stored -> table.get(stored.key(question.part())))
             .map(StoredPart::part);
     return new ReaderAnswer.Revocations(held.ids(), part.orElse(null));
   }
@@ -80,21 +80,21 @@ public final class RevocationStore {
     if (list == null) {
       return Optional.empty();
     }
-    boolean news = held.lacks(list);
-    Place place = new Place(last.whole(), last.hashes().size());
-    if (!place.equals(places.computeIfAbsent(list.id(), id -> place))) {
-      delete(place);
+    boolean isNew = held.lacks(list);
+    StoredList stored = new StoredList(last.whole(), last.hashes().size());
+    if (!stored.equals(lists.computeIfAbsent(list.id(), id -> stored))) {
+      delete(stored);
     }
     held = held.with(service.learn(list));
-    for (Bytes id : List.copyOf(places.keySet())) {
+    for (Bytes id : List.copyOf(lists.keySet())) {
       if (!held.holds(id)) {
-        delete(Objects.requireNonNull(places.remove(id)));
+        delete(Objects.requireNonNull(lists.remove(id)));
       }
     }
-    return news ? Optional.of(list) : Optional.empty();
+    return isNew ? Optional.of(list) : Optional.empty();
   }
 
-  private void delete(Place place) {
-    IntStream.range(0, place.parts()).forEach(number -> table.delete(place.key(number)));
+  private void delete(StoredList stored) {
+    IntStream.range(0, stored.parts()).forEach(number -> table.delete(stored.key(number)));
   }
 }

@@ -44,10 +44,6 @@ public final class ServerCounters {
     }
   }
 
-  public long total(Event event) {
-    return of(event).values().stream().mapToLong(LongAdder::sum).sum();
-  }
-
   public SortedMap<String, Long> byReason(Event event) {
     SortedMap<String, Long> totals = new TreeMap<>();
     of(event).forEach((reason, count) -> totals.put(reason, count.sum()));

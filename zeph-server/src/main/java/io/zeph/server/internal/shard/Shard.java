@@ -172,11 +172,11 @@ public final class Shard implements Machine {
   }
 
   private void notifyOwner(byte[] message, Rejection reason, long now) {
-    SignedCommand order = SignedCommand.FORMAT.tryDecode(message).orElse(null);
-    if (order != null) {
-      Untrusted.decode(order::body)
+    SignedCommand command = SignedCommand.FORMAT.tryDecode(message).orElse(null);
+    if (command != null) {
+      Untrusted.decode(command::body)
           .flatMap(body -> streams.find(body.stream()))
-          .ifPresent(stream -> notifier.ofOrder(stream.annotation(), order, reason, now));
+          .ifPresent(stream -> notifier.ofCommand(stream.annotation(), command, reason, now));
     }
   }
 

@@ -20,7 +20,7 @@ public sealed interface Broadcast
         Broadcast.RosterChunk,
         Broadcast.Members,
         Broadcast.Retire,
-        Broadcast.Seating,
+        Broadcast.Assignment,
         Broadcast.Renewals {
 
   Format<Broadcast> FORMAT = Format.of(FormatId.BROADCAST, Broadcast.class);
@@ -104,18 +104,20 @@ public sealed interface Broadcast
   }
 
   /**
-   * A plan with trustees, and a few of its seats. It is all that their controllers see of the
+   * A plan with trustees, and a few of its members. It is all that their controllers see of the
    * roster.
    *
    * @param signature the service's, over {@link #signedBytes}
    */
-  record Seating(Bytes plan, List<RosterMember> places, Bytes signature) implements Broadcast {
+  @WireName("Seating")
+  record Assignment(Bytes plan, @WireName("places") List<RosterMember> members, Bytes signature)
+      implements Broadcast {
     public static final String LABEL = "zeph/v1/seating-signature";
 
-    public static Seating signed(Bytes plan, List<RosterMember> places, PrivateKeys service) {
-      Seating unsigned = new Seating(plan, places, Bytes.EMPTY);
-      return new Seating(
-          plan, places, service.sign(LABEL, unsigned.signedBytes(FORMAT.encode(unsigned))));
+    public static Assignment signed(Bytes plan, List<RosterMember> members, PrivateKeys service) {
+      Assignment unsigned = new Assignment(plan, members, Bytes.EMPTY);
+      return new Assignment(
+          plan, members, service.sign(LABEL, unsigned.signedBytes(FORMAT.encode(unsigned))));
     }
 
     /** Takes the message that this was read from. */

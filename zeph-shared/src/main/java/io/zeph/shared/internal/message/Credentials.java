@@ -76,29 +76,6 @@ public record Credentials(
     }
   }
 
-  /** For a device that proves its counts and sends no reports. */
-  public Credentials(
-      String deployment,
-      String stream,
-      int epoch,
-      long fromTick,
-      Secret master,
-      String schemaYaml,
-      List<String> rawAttributes,
-      boolean perEvent) {
-    this(
-        deployment,
-        stream,
-        epoch,
-        fromTick,
-        master,
-        schemaYaml,
-        rawAttributes,
-        perEvent,
-        null,
-        true);
-  }
-
   /**
    * The protocol that decides what the device sends. Trustees ask no more of it than pairwise masks
    * do, so credentials do not tell those two apart.

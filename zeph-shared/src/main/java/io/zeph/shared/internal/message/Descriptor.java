@@ -33,11 +33,11 @@ public record Descriptor(int member, Bytes salt, List<Bytes> tags, boolean prove
 
   /**
    * What masks and tags are bound to. The controller computes the leaf from its own knowledge and
-   * the trustee takes it from the roster, so a tag verifies only for a seat that the plan has.
+   * the trustee takes it from the roster, so a tag verifies only for a member that the plan has.
    */
   public static Bytes hash(
       Bytes plan, Window window, int member, Bytes rosterLeaf, Bytes salt, boolean proves) {
-    byte[] place =
+    byte[] position =
         ByteBuffer.allocate(2 * Long.BYTES + Integer.BYTES)
             .putLong(window.start())
             .putLong(window.end())
@@ -46,7 +46,7 @@ public record Descriptor(int member, Bytes salt, List<Bytes> tags, boolean prove
     return Hashes.sha256(
         proves ? "zeph/v1/proving-descriptor" : "zeph/v1/descriptor",
         plan.toArray(),
-        place,
+        position,
         rosterLeaf.toArray(),
         salt.toArray());
   }

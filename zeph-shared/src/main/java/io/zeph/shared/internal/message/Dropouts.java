@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param route repeats the plan's, so that a light server without the plan can say so
  * @param members a {@link BitSet} of the roster's indexes that have no valid report
  * @param tag an HMAC of the {@link #setHash}
- * @param withoutBits the seats whose holder bits are lacking, dropouts included; null if no bits
+ * @param withoutBits the members whose holder bits are lacking, dropouts included; null if no bits
  *     are wanted. With any lie in it, the bits' pads open nothing.
  */
 @Changed(in = 2, was = Dropouts.DropoutsV1.class)
@@ -47,9 +47,9 @@ public record Dropouts(
     return new Dropouts(plan, route, lightServer, round, list, null, Bytes.EMPTY).taggedBy(channel);
   }
 
-  /** The same question, with the holder bits of all other seats. */
-  public Dropouts withBitsExcept(BitSet seats, MacKey channel) {
-    Bytes list = Bytes.wrap(seats.toByteArray());
+  /** The same question, with the holder bits of all other members. */
+  public Dropouts withBitsExcept(BitSet others, MacKey channel) {
+    Bytes list = Bytes.wrap(others.toByteArray());
     return new Dropouts(plan, route, lightServer, round, members, list, tag).taggedBy(channel);
   }
 

@@ -122,7 +122,7 @@ public final class PolicyCheck {
         return Refusal.EPSILON_ABOVE_BUDGET;
       }
     }
-    if (choice.protocol() == Protocol.TWO_SERVER && !isRound(windows, choice)) {
+    if (choice.protocol().fixesWindow() && !isRound(windows, choice)) {
       return Refusal.WINDOW_FIXED;
     }
     if (choice.windowMillis() <= 0 || windows.sizeMillis() % choice.windowMillis() != 0) {

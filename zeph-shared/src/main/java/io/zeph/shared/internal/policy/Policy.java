@@ -2,7 +2,6 @@ package io.zeph.shared.internal.policy;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.schema.OptionKind;
-import io.zeph.shared.internal.schema.Protocol;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,6 +73,6 @@ public record Policy(
 
   /** Whether some attribute is released through trustees. */
   public boolean needsTrustees() {
-    return choices.stream().anyMatch(choice -> choice.protocol() != Protocol.PAIRWISE);
+    return choices.stream().anyMatch(choice -> choice.protocol().needsThirdParty());
   }
 }

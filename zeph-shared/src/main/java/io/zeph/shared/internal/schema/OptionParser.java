@@ -60,7 +60,7 @@ public final class OptionParser {
         item.find("colluders").map(count -> count.integer(0, PolicyOption.MAX_CLIENTS)).orElse(0),
         item.find("protocol")
             .map(each -> each.constant("protocol", Protocol.class))
-            .orElse(Protocol.PAIRWISE),
+            .orElse(Protocol.DEFAULT),
         kind == OptionKind.DP_AGGREGATE ? budget(item.get("budget")) : null,
         limits.parse(item, kind));
   }

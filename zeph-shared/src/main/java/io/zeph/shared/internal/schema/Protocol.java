@@ -13,6 +13,25 @@ public enum Protocol {
    */
   TWO_SERVER;
 
+  /** For an option that names none, and for a plan that needs no population. */
+  public static final Protocol DEFAULT = PAIRWISE;
+
+  /** Whether an owner must name a trustee or a light server. */
+  public boolean needsThirdParty() {
+    return switch (this) {
+      case PAIRWISE -> false;
+      case TRUSTEES, TWO_SERVER -> true;
+    };
+  }
+
+  /** Whether a query must have exactly the policy's window, and not a multiple of it. */
+  public boolean fixesWindow() {
+    return switch (this) {
+      case PAIRWISE, TRUSTEES -> false;
+      case TWO_SERVER -> true;
+    };
+  }
+
   /** As schemas write it. */
   public String spelling() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

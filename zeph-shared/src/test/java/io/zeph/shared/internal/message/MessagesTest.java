@@ -17,7 +17,8 @@ class MessagesTest {
   @Test
   void credentials_surviveTextAndNeverPrintTheSecret() {
     Credentials credentials =
-        new Credentials("zeph", "s", 0, 0, Secret.of(new byte[32]), "name: S", List.of(), false);
+        new Credentials(
+            "zeph", "s", 0, 0, Secret.of(new byte[32]), "name: S", List.of(), false, null, true);
     String text = credentials.toText();
     assertThat(Credentials.fromText(text + "\r\n")).isEqualTo(credentials);
     assertThat(credentials.toString()).contains("redacted");

@@ -53,7 +53,7 @@ class DigestVectorsTest {
   @Test
   void rosterAndSeating_keepTheirSignatures() {
     var chunk = (Broadcast.RosterChunk) Broadcast.FORMAT.decode(vector("chunk"));
-    var seating = (Broadcast.Seating) Broadcast.FORMAT.decode(vector("seating"));
+    var seating = (Broadcast.Assignment) Broadcast.FORMAT.decode(vector("seating"));
 
     assertThat(
             SERVICE.verify(
@@ -61,7 +61,7 @@ class DigestVectorsTest {
         .isTrue();
     assertThat(
             SERVICE.verify(
-                Broadcast.Seating.LABEL,
+                Broadcast.Assignment.LABEL,
                 seating.signedBytes(vector("seating")),
                 seating.signature()))
         .isTrue();

@@ -144,7 +144,8 @@ record Sample<T>(Format<T> format, T value) {
             new Broadcast.Members(id, window, id, List.of(new Broadcast.MemberTag(id, id)))),
         new Sample<>(
             Broadcast.FORMAT,
-            new Broadcast.Seating(id, List.of(new Broadcast.RosterMember(3, id, "s", true)), id)),
+            new Broadcast.Assignment(
+                id, List.of(new Broadcast.RosterMember(3, id, "s", true)), id)),
         new Sample<>(MaskedToken.FORMAT, new MaskedToken(id, id, 0, descriptor, nonce, words)),
         new Sample<>(
             SetPart.FORMAT,
@@ -170,7 +171,8 @@ record Sample<T>(Format<T> format, T value) {
             new CipherRecord("s", 0, 9, mark, mark, null, words, List.of(id), List.of())),
         new Sample<>(
             Credentials.FORMAT,
-            new Credentials("zeph", "s", 0, 0, Secret.of(new byte[32]), "y", List.of(), false)),
+            new Credentials(
+                "zeph", "s", 0, 0, Secret.of(new byte[32]), "y", List.of(), false, null, true)),
         new Sample<>(Ready.FORMAT, new Ready(id, id, 0, 1, Refusal.NO_READINGS, false)),
         new Sample<>(
             Request.FORMAT,

@@ -300,7 +300,8 @@ class ProduceCommandTest {
   }
 
   private String credentials(String deployment) {
-    return new Credentials(deployment, stream, 0, 0, MASTER, YAML, List.of(), false).toText();
+    return new Credentials(deployment, stream, 0, 0, MASTER, YAML, List.of(), false, null, true)
+        .toText();
   }
 
   /** Reads the stream's records up to a border, and decrypts the first column of their sum. */

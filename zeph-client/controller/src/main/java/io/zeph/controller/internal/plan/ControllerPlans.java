@@ -35,8 +35,8 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
 
   @Override
   public void receive(Broadcast message, byte[] received) {
-    if (message instanceof Broadcast.Seating seating) {
-      onSeating(seating, received);
+    if (message instanceof Broadcast.Assignment assignment) {
+      onSeating(assignment, received);
     } else {
       super.receive(message, received);
     }
@@ -93,13 +93,14 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
    * Takes a controller's own entries unchecked but for the service's signature. Third parties check
    * them against the roster.
    */
-  private void onSeating(Broadcast.Seating seating, byte[] received) {
-    if (seating.places().stream().allMatch(place -> owners.withId(place.controller()) == null)
-        || !isSigned(Broadcast.Seating.LABEL, seating.signedBytes(received), seating.signature())) {
+  private void onSeating(Broadcast.Assignment assignment, byte[] received) {
+    if (assignment.members().stream().allMatch(place -> owners.withId(place.controller()) == null)
+        || !isSigned(
+            Broadcast.Assignment.LABEL, assignment.signedBytes(received), assignment.signature())) {
       return;
     }
-    Plan plan = Plan.FORMAT.decode(seating.plan().toArray());
-    Bytes id = Plan.idOf(seating.plan());
+    Plan plan = Plan.FORMAT.decode(assignment.plan().toArray());
+    Bytes id = Plan.idOf(assignment.plan());
     if (!(deliveries.of(plan.protocol()) instanceof PlanDelivery.OwnEntries delivery)
         || isRetired(id)) {
       return;
@@ -107,7 +108,7 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     requireSaneSize(plan);
     HeldPlan held = Objects.requireNonNullElseGet(find(id), () -> delivery.hold(id, plan));
     boolean added = false;
-    for (Broadcast.RosterMember place : seating.places()) {
+    for (Broadcast.RosterMember place : assignment.members()) {
       HostedOwner owner = owners.withId(place.controller());
       if (owner != null && place.member() >= 0 && place.member() < plan.rosterSize()) {
         added |=
@@ -118,7 +119,7 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
       }
     }
     if (added) {
-      keep(id, held, seating.places().get(0).member(), received);
+      keep(id, held, assignment.members().get(0).member(), received);
     }
   }
 

@@ -32,7 +32,7 @@ final class Assignments {
         (partition, all) -> {
           for (List<Broadcast.RosterMember> some : Chunks.of(all, MEMBERS_PER_MESSAGE)) {
             outbox.toControllers(
-                List.of(partition), Broadcast.Seating.signed(encodedPlan, some, service.keys()));
+                List.of(partition), Broadcast.Assignment.signed(encodedPlan, some, service.keys()));
           }
         });
   }

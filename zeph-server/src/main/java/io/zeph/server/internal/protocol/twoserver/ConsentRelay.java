@@ -32,11 +32,11 @@ final class ConsentRelay {
 
   private static final long LONGEST_WAIT_MILLIS = Duration.ofDays(1).toMillis();
 
-  private record Place(Bytes plan, int member) {}
+  private record MemberId(Bytes plan, int member) {}
 
   private final ServerOutbox outbox;
   private final Map<Bytes, Boolean> signatures = Caches.map(REMEMBERED);
-  private final Map<Place, Bytes> passedOn = Caches.map(REMEMBERED);
+  private final Map<MemberId, Bytes> passedOn = Caches.map(REMEMBERED);
 
   ConsentRelay(ServerOutbox outbox) {
     this.outbox = outbox;
@@ -82,12 +82,12 @@ final class ConsentRelay {
         id, unused -> consent.isSignedBy(member.keys(), device, lightServer))) {
       return Optional.empty();
     }
-    Place place = new Place(plan.id(), member.index());
-    if (!id.equals(reporter.consent()) && !id.equals(passedOn.get(place))) {
+    MemberId key = new MemberId(plan.id(), member.index());
+    if (!id.equals(reporter.consent()) && !id.equals(passedOn.get(key))) {
       if (!counted.allMatch(round -> consent.span().covers(round, now))) {
         return Optional.empty();
       }
-      passedOn.put(place, id);
+      passedOn.put(key, id);
       outbox.toCoordinator(
           plan.route(),
           new ToCoordinator.Renewed(plan.id(), new Broadcast.Renewal(member.index(), consent)));

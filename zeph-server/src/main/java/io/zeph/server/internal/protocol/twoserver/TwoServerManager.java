@@ -16,12 +16,12 @@ import java.util.function.Consumer;
 public final class TwoServerManager implements ManagerProtocol {
   private final ManagerContext context;
   private final Catalog catalog;
-  private final DeviceRegistrar registrar;
+  private final ReceiptCollector registrar;
 
   public TwoServerManager(ManagerContext context) {
     this.context = context;
     this.catalog = context.store().catalog();
-    this.registrar = new DeviceRegistrar(context.outbox(), context.store());
+    this.registrar = new ReceiptCollector(context.outbox(), context.store());
   }
 
   @Override

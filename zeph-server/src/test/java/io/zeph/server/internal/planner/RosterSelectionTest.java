@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
-class SelectionTest {
+class RosterSelectionTest {
   @Test
   void pick_moreStreamsThanARosterHolds_leavesTheRestOut() {
     Identity owner = new Identity(Role.OWNER, "owner", null, null, null, null, null);

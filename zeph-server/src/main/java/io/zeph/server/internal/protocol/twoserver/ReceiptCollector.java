@@ -18,7 +18,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 
 /** Shows two-server devices to their light servers, until each has a receipt. */
-final class DeviceRegistrar {
+final class ReceiptCollector {
   private static final long FIRST_RETRY_MILLIS = Duration.ofMinutes(1).toMillis();
   private static final long LONGEST_RETRY_MILLIS = Duration.ofHours(6).toMillis();
   private static final int STREAMS_PER_STEP = 1000;
@@ -32,7 +32,7 @@ final class DeviceRegistrar {
       new PriorityQueue<>(Comparator.comparingLong(Retry::at));
   private final Set<String> waiting = new HashSet<>();
 
-  DeviceRegistrar(ServerOutbox outbox, StoredCatalog store) {
+  ReceiptCollector(ServerOutbox outbox, StoredCatalog store) {
     this.outbox = outbox;
     this.catalog = store.catalog();
     this.store = store;

@@ -1,0 +1,2 @@
+/** The exceptions that every part of Zeph throws. See docs/architecture.md. */
+package io.zeph.shared;
