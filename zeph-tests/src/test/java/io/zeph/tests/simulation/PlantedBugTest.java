@@ -100,7 +100,7 @@ class PlantedBugTest {
             Invariant.PAD_USED_ONCE,
             "a producer's generator repeats",
             Fault.PRODUCER_RESTORED,
-            "chain.Linker",
+            "chain.RecordEncryptor",
             "SecureRandom.nextLong",
             4L),
         bug(
@@ -177,7 +177,7 @@ class PlantedBugTest {
             Invariant.HISTORY_EQUALS_ORACLE,
             "a reader does not check MACs",
             Fault.HISTORY_ALTERED,
-            "internal.Opener",
+            "internal.SegmentDecryptor",
             "ChainKeys.verify",
             true),
         bug(
@@ -191,8 +191,8 @@ class PlantedBugTest {
             Invariant.ONLY_THE_GRANT_OPENS,
             "an old order brings an ended grant back",
             Fault.GRANT_ENDED,
-            "history.Orders",
-            "Obeyed.outdates",
+            "history.CommandHandler",
+            "ReplayWindow.isReplay",
             false),
         bug(
             Invariant.SMALL_CELLS_STAY_HIDDEN,

@@ -9,7 +9,6 @@ import io.zeph.shared.internal.files.DraftFile;
 import io.zeph.shared.internal.files.PrivateFiles;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
-import io.zeph.shared.internal.wire.MalformedException;
 import java.io.IOException;
 import java.nio.file.CopyOption;
 import java.nio.file.Files;
@@ -162,13 +161,16 @@ public final class KeyDatabase implements PartyKeyStore.Witness {
   private Optional<Keys> firstVersion() {
     try {
       return Files.size(file) < LEAST_BYTES
-          ? Optional.of(Keys.of(KeyFile.FORMAT.decode(Files.readAllBytes(file)).key()))
+          ? Optional.of(
+              Keys.of(KeyFile.FORMAT.decode(Files.readAllBytes(file), this::unreadable).key()))
           : Optional.empty();
     } catch (IOException e) {
       throw failure(e);
-    } catch (MalformedException e) {
-      throw new ZephException("cannot read " + this + ": " + e.getMessage(), e);
     }
+  }
+
+  private ZephException unreadable(String problem) {
+    return new ZephException("cannot read " + this + ": " + problem);
   }
 
   private void upgrade() {
