@@ -1,40 +1,41 @@
 package io.zeph.server.internal;
-import io.zeph.shared.internal.message.Annotation;
-import java.util.ArrayList;
-import java.util.BitSet;
+
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.shared.internal.message.Channel;
-import io.zeph.shared.internal.plan.Committee;
-import io.zeph.shared.internal.plan.Condition;
-import io.zeph.server.internal.message.Generation;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import io.zeph.crypto.internal.identity.Issuer;
-import java.util.List;
-import io.zeph.crypto.internal.auth.MacKey;
-import java.util.Map;
-import io.zeph.server.internal.runtime.Partitions;
-import io.zeph.shared.internal.plan.Plan;
-import io.zeph.server.internal.message.PlanMember;
-import io.zeph.shared.internal.policyfile.PolicyParser;
-import io.zeph.crypto.internal.identity.PrivateKeys;
-import io.zeph.shared.internal.schema.Protocol;
-import io.zeph.shared.internal.plan.ProtocolSetup;
-import io.zeph.query.internal.sealed.QuerySource;
-import io.zeph.crypto.internal.identity.Role;
-import io.zeph.shared.internal.schema.Schema;
-import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.crypto.internal.Secret;
-import java.security.SecureRandom;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.query.internal.sealed.QuerySource;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.PlanMember;
+import io.zeph.server.internal.message.Withheld;
+import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
-import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.server.internal.runtime.TimeLimits;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
-import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.plan.Committee;
+import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.server.internal.message.Withheld;
+import io.zeph.shared.internal.policyfile.PolicyParser;
+import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.wire.Words;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /** A service with one partition of each topic, one trustee, and four owners with a stream each. */
 public abstract class TestDeployment {
@@ -49,7 +50,10 @@ public abstract class TestDeployment {
       """;
   protected static final Schema SCHEMA = SchemaParser.parse("schema", SCHEMA_YAML);
   protected static final QuerySource QUERY =
-      new QuerySource("SELECT SUM(level) AS total FROM Sensor WINDOW TUMBLING (SIZE 1 MINUTE, GRACE PERIOD 5 SECONDS)", SCHEMA_YAML);
+      new QuerySource(
+          "SELECT SUM(level) AS total FROM Sensor WINDOW TUMBLING (SIZE 1 MINUTE, GRACE PERIOD 5"
+              + " SECONDS)",
+          SCHEMA_YAML);
   protected static final Topics TOPICS = new Topics("test");
   protected static final String ROUTE = "1/group";
   protected static final long START = Instant.parse("2025-03-01T12:00:00Z").toEpochMilli();
@@ -65,7 +69,8 @@ public abstract class TestDeployment {
   private static final PrivateKeys SERVICE_KEYS = PrivateKeys.generate(RANDOM);
 
   protected static final Party TRUSTEE = certify(Role.TRUSTEE, "notary");
-  protected static final List<Party> OWNERS = IntStream.range(0, 4).mapToObj(i -> certify(Role.OWNER, "owner" + i)).toList();
+  protected static final List<Party> OWNERS =
+      IntStream.range(0, 4).mapToObj(i -> certify(Role.OWNER, "owner" + i)).toList();
 
   protected record Party(String name, PrivateKeys keys, Bytes certificate) {
     public Bytes id() {
@@ -78,7 +83,14 @@ public abstract class TestDeployment {
   }
 
   protected final ServiceContext service =
-      new ServiceContext(TOPICS, new Partitions(1, 1, 1), "service", SERVICE_KEYS, () -> TRUST, TimeLimits.DEFAULT, () -> List.of(TRUSTEE.certificate()));
+      new ServiceContext(
+          TOPICS,
+          new Partitions(1, 1, 1),
+          "service",
+          SERVICE_KEYS,
+          () -> TRUST,
+          TimeLimits.DEFAULT,
+          () -> List.of(TRUSTEE.certificate()));
 
   /** A plan of {@link #WINDOW} alone, over all four streams and with a floor of three. */
   protected Generation generation(Protocol protocol) {
@@ -90,8 +102,25 @@ public abstract class TestDeployment {
           case TWO_SERVER -> new ProtocolSetup.TwoServer(committee, SCHEMA_YAML);
         };
     Plan plan =
-        new Plan("test", "service", "q", ROUTE, 1, setup, service.queries().bind(QUERY).disclosure(), Condition.ALWAYS, START, END, 3, 1,
-            Plan.DEFAULT_DELTA_EXPONENT, List.of(), OWNERS.size(), Bytes.EMPTY, null, null);
+        new Plan(
+            "test",
+            "service",
+            "q",
+            ROUTE,
+            1,
+            setup,
+            service.queries().bind(QUERY).disclosure(),
+            Condition.ALWAYS,
+            START,
+            END,
+            3,
+            1,
+            Plan.DEFAULT_DELTA_EXPONENT,
+            List.of(),
+            OWNERS.size(),
+            Bytes.EMPTY,
+            null,
+            null);
     return new Generation(plan.id(), plan, QUERY, Map.of(), Withheld.POPULATION_BELOW_MINIMUM);
   }
 
@@ -99,7 +128,16 @@ public abstract class TestDeployment {
     List<PlanMember> members = new ArrayList<>();
     for (Party owner : OWNERS) {
       int index = members.size();
-      members.add(new PlanMember(index, "s" + index, owner.name(), owner.id(), owner.keys().publicKeys(), true, null, true));
+      members.add(
+          new PlanMember(
+              index,
+              "s" + index,
+              owner.name(),
+              owner.id(),
+              owner.keys().publicKeys(),
+              true,
+              null,
+              true));
     }
     return members;
   }
@@ -109,11 +147,29 @@ public abstract class TestDeployment {
     String stream = "s" + owner;
     String yaml = "trustees: [notary]\nprivacyPolicy: {level: %s}".formatted(option);
     Bytes sealedKey =
-        SERVICE_KEYS.publicKeys().seal(Annotation.INGEST_KEY_LABEL, Annotation.ingestKeyContext("test", stream, 0), INGEST_KEY.expose(), RANDOM);
-    List<Annotation.Slot> slots = SCHEMA.columns().stream().map(column -> new Annotation.Slot(column.id(), column.width())).toList();
+        SERVICE_KEYS
+            .publicKeys()
+            .seal(
+                Annotation.INGEST_KEY_LABEL,
+                Annotation.ingestKeyContext("test", stream, 0),
+                INGEST_KEY.expose(),
+                RANDOM);
+    List<Annotation.Slot> slots =
+        SCHEMA.columns().stream()
+            .map(column -> new Annotation.Slot(column.id(), column.width()))
+            .toList();
     Annotation annotation =
-        new Annotation("test", stream, 1, OWNERS.get(owner).certificate(), "Sensor", SCHEMA.tickMillis(), 2880, Map.of(),
-            PolicyParser.parse("policy", yaml, SCHEMA).policy(), 0,
+        new Annotation(
+            "test",
+            stream,
+            1,
+            OWNERS.get(owner).certificate(),
+            "Sensor",
+            SCHEMA.tickMillis(),
+            2880,
+            Map.of(),
+            PolicyParser.parse("policy", yaml, SCHEMA).policy(),
+            0,
             List.of(new Annotation.Epoch(0, 0, slots, List.of(), false, sealedKey, null)));
     Bytes body = Bytes.of(Annotation.FORMAT.encode(annotation));
     return new SignedAnnotation(body, OWNERS.get(owner).keys().sign(SignedAnnotation.LABEL, body));
@@ -135,6 +191,7 @@ public abstract class TestDeployment {
 
   private static Party certify(Role role, String name) {
     PrivateKeys keys = PrivateKeys.generate(RANDOM);
-    return new Party(name, keys, ISSUER.issue(role, name, keys.publicKeys(), Instant.EPOCH, EXPIRY));
+    return new Party(
+        name, keys, ISSUER.issue(role, name, keys.publicKeys(), Instant.EPOCH, EXPIRY));
   }
 }

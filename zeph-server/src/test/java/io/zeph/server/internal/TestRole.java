@@ -1,27 +1,31 @@
 package io.zeph.server.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.zeph.server.internal.message.InternalChannel;
+import io.zeph.server.internal.message.ServerOutbox;
+import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.ServiceContext;
+import io.zeph.server.internal.runtime.Store;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.function.Consumer;
 import java.util.Deque;
-import io.zeph.server.internal.runtime.Effects;
-import io.zeph.shared.internal.wire.Format;
-import io.zeph.shared.internal.wire.FormatId;
-import io.zeph.server.internal.message.InternalChannel;
 import java.util.List;
-import io.zeph.server.internal.runtime.Machine;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
-import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.message.ServerOutbox;
-import io.zeph.server.internal.runtime.ServiceContext;
-import io.zeph.server.internal.runtime.Store;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-import static org.assertj.core.api.Assertions.assertThat;
-/** One role with a store in memory. The test plays every other role, and reads what this one sends. */
+/**
+ * One role with a store in memory. The test plays every other role, and reads what this one sends.
+ */
 public final class TestRole implements Effects {
   public interface Factory {
     Machine create(Store state, Store records, Effects effects, long now);
@@ -33,18 +37,25 @@ public final class TestRole implements Effects {
     final NavigableMap<byte[], byte[]> entries = new TreeMap<>(Arrays::compareUnsigned);
 
     @Override
-    public byte[] get(byte[] key) { return entries.get(key); }
+    public byte[] get(byte[] key) {
+      return entries.get(key);
+    }
 
     @Override
-    public void put(byte[] key, byte[] value) { entries.put(key, value); }
+    public void put(byte[] key, byte[] value) {
+      entries.put(key, value);
+    }
 
     @Override
-    public void delete(byte[] key) { entries.remove(key); }
+    public void delete(byte[] key) {
+      entries.remove(key);
+    }
 
     @Override
     public void scan(byte[] first, byte[] last, Visitor visitor) {
       for (Map.Entry<byte[], byte[]> entry : entries.tailMap(first, true).entrySet()) {
-        if (Arrays.compareUnsigned(entry.getKey(), last) > 0 || !visitor.visit(entry.getKey(), entry.getValue())) {
+        if (Arrays.compareUnsigned(entry.getKey(), last) > 0
+            || !visitor.visit(entry.getKey(), entry.getValue())) {
           return;
         }
       }
@@ -102,7 +113,8 @@ public final class TestRole implements Effects {
 
   /** Removes and returns what was sent to a topic. */
   public List<byte[]> take(String from) {
-    List<byte[]> taken = sent.stream().filter(each -> each.topic().equals(from)).map(Sent::value).toList();
+    List<byte[]> taken =
+        sent.stream().filter(each -> each.topic().equals(from)).map(Sent::value).toList();
     sent.removeIf(each -> each.topic().equals(from));
     return taken;
   }
@@ -122,7 +134,9 @@ public final class TestRole implements Effects {
 
   /** Whether the state store has a value of any of these tables. */
   public boolean stores(FormatId... tables) {
-    return Stream.of(tables).anyMatch(table -> state.entries.keySet().stream().anyMatch(key -> key[0] == table.letter()));
+    return Stream.of(tables)
+        .anyMatch(
+            table -> state.entries.keySet().stream().anyMatch(key -> key[0] == table.letter()));
   }
 
   @Override

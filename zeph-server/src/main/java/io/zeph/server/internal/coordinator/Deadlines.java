@@ -45,7 +45,7 @@ final class Deadlines {
   }
 
   void onFix(Round round, long now, long firstUnfixedStart) {
-    // A controller that defers and never answers must not buy the same time in every window.
+    // Otherwise a controller that defers and never answers would delay each window anew.
     if (!round.waitsOnReservations()) {
       lastFix = now;
     }
@@ -87,7 +87,10 @@ final class Deadlines {
     return Math.min(latest, progress + timing.readyTimeout().toMillis());
   }
 
-  /** One quiet grace period serves the whole backlog, or a silent device would slow each batch. */
+  /**
+   * Past windows close together, once no old record has come for one grace period. If each waited
+   * by itself, one silent device would delay them all in turn.
+   */
   private long ofBacklog(long grace) {
     long since = catchingUpSince == Machine.NEVER ? startedAt : catchingUpSince;
     return Math.min(

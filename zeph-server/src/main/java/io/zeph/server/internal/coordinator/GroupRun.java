@@ -94,7 +94,7 @@ final class GroupRun {
     save();
   }
 
-  /** Repeats whatever a window could otherwise wait for without end. */
+  /** After messages were lost, sends again everything that an open window may be waiting for. */
   void resume() {
     generations.forEach(plan -> context.outbox().toShards(plan.generation(), plan.members()));
     rounds.values().forEach(Round::resume);
@@ -146,7 +146,10 @@ final class GroupRun {
     return deadlines;
   }
 
-  /** All replies written before the barrier have now been read, so its time is safe to judge by. */
+  /**
+   * The coordinator has read a note that it sent to itself at a deadline, and so also every reply
+   * that came before. Only now may it treat a reply as missing.
+   */
   void onBarrier(Round round, long sentAt, long now) {
     barriersInFlight.remove(round.state().window().start());
     if (deadlineOf(round) <= sentAt) {
@@ -184,7 +187,7 @@ final class GroupRun {
       return deadline;
     }
     if (state.phase() == Round.Phase.COLLECTING && !state.past()) {
-      // Close is a barrier of its own, behind all the records.
+      // No barrier is needed: a shard reads Close only after all earlier records.
       apply(round, now, due -> due.timeOut(now));
     } else {
       barriersInFlight.add(start);

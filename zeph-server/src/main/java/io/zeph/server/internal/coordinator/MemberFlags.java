@@ -20,15 +20,21 @@ public final class MemberFlags {
   static final int OUT_OF_BUDGET = 1 << 5;
   static final int ALREADY_SPENT = 1 << 6;
 
-  /** The two bits before make a number for the cause of a refusal, and this is the third. */
+  /**
+   * Refused after a restore. The two bits above hold the cause of a refusal as a number from 1 to
+   * 3, since a byte has no bit left.
+   */
   static final int RESTORED = OUT_OF_BUDGET | ALREADY_SPENT;
 
-  /** On a controller's first member: its token has been added. */
+  /** The controller's token has been added. Only its first member on the roster has this flag. */
   static final int TOKEN = 1 << 7;
 
   private static final int PAGE_MEMBERS = 512;
 
-  /** Has bit sets of its members that can give holder bits, and that a certificate kept out. */
+  /**
+   * One byte for each of a page's members, and two bit sets: those who can give holder bits, and
+   * those refused for their certificate.
+   */
   @Changed(in = 2, was = FlagPageV1.class)
   record FlagPage(Bytes flags, Bytes proving, Bytes uncertified) {}
 
@@ -106,7 +112,10 @@ public final class MemberFlags {
     return (flags[member] & anyOf) != 0;
   }
 
-  /** Whether it was refused for a cause, or for one that comes before it. */
+  /**
+   * Whether it was refused for this cause or a lower-numbered one: budget, then spent time, then a
+   * restore.
+   */
   boolean wasRefusedUpTo(int member, int cause) {
     int found = flags[member] & RESTORED;
     return found != 0 && found <= cause;

@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 
 /** The messages that published a plan and its roster, kept for a party that has missed them. */
 public final class PlanMessageCache {
-  /** Each waiting window and member reports the same loss. */
+  /** A party reports a lost plan once for each window and stream, and one copy serves them all. */
   private static final long RESEND_SPACING_MILLIS = 10_000;
 
   /** Stands for the trustees' topic among the partitions of the controllers' one. */

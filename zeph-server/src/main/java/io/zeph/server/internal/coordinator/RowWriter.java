@@ -52,7 +52,10 @@ final class RowWriter {
     }
   }
 
-  /** Release 0.1.0 made such plans, and controllers may have answered them before the upgrade. */
+  /**
+   * An exact total that selects streams by id is never written. Release 0.1.0 made such plans, and
+   * controllers may have answered them before the upgrade.
+   */
   private static boolean choosesById(LivePlan plan) {
     return Condition.choosesExactTotalById(plan.disclosure(), plan.query().filter());
   }

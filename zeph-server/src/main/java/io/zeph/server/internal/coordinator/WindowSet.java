@@ -26,7 +26,7 @@ import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The set of a window, as it follows from the members' flags. */
+/** The members of a roster whose readings go into one window's total, as their flags say. */
 public final class WindowSet {
   private final LivePlan plan;
   private final MemberFlags flags;
@@ -53,12 +53,12 @@ public final class WindowSet {
   }
 
   /**
-   * Why the set gives no row, if it does not. A spent budget or interval, or a restore, is named
-   * where it decided.
+   * Why the window must be withheld, if it must. A cause of refusals, such as a spent budget, is
+   * named only if the floor would have been met without it.
    */
   Optional<Withheld> shortfall(int answeringParties) {
     if (suffices(population)) {
-      // A row that cannot be written is found out while it has cost nothing, or the least.
+      // Checked now, before anybody spends more on a row that could not be written.
 
       boolean fits =
           plan.plan().recipient() == null || plan.generation().sealedRowFits(answeringParties);
@@ -93,7 +93,10 @@ public final class WindowSet {
     return Bytes.of(provers.toByteArray());
   }
 
-  /** The members who are no {@link BitGivers}, if these ones have proved their counts. */
+  /**
+   * The members whose holder bits stay closed, given those who proved their counts. See {@link
+   * BitGivers}.
+   */
   public BitSet withoutBits(BitSet proving) {
     BitSet counted = new BitSet();
     members.stream().filter(member -> plan.member(member).counted()).forEach(counted::set);
@@ -134,7 +137,10 @@ public final class WindowSet {
         threshold(window));
   }
 
-  /** Null if nothing can be suppressed. A plan of 0.1.0 has only its floor to go by. */
+  /**
+   * Null if no value can be suppressed. A plan of release 0.1.0 states no threshold, so it gets one
+   * from its floor.
+   */
   private @Nullable CellThreshold threshold(Window window) {
     CellWords words = plan.plan().cells();
     int holders =

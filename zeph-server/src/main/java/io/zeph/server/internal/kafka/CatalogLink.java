@@ -47,7 +47,10 @@ public final class CatalogLink implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(50);
   private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
-  /** Spares a reader in steady use from asking for the real one. */
+  /**
+   * A reader that has polled within this time is current, and need not ask the broker how long
+   * tombstones live.
+   */
   private static final Duration SHORTEST_TOMBSTONE_LIFE = Duration.ofSeconds(1);
 
   private final Map<String, Object> kafka;

@@ -28,7 +28,10 @@ import org.jspecify.annotations.Nullable;
 /** Runs a {@link Machine} in a Kafka Streams task, and wakes it only when it has work. */
 final class MachineProcessor
     implements Processor<byte[], byte[], String, OutgoingMessage>, Effects {
-  /** A commit for every waiting party would leave no time for work. */
+  /**
+   * The least time between two requested commits. Committing at every request would leave no time
+   * for work.
+   */
   private static final long COMMIT_SPACING_MILLIS = 15;
 
   /** Bounds the delay when the clock jumps, or the file of revocation lists changes. */

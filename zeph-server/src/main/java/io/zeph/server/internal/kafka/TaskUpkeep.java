@@ -15,9 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a task does even while it is idle: it looks for lost input, and stamps its stores. The
- * stamps also close the last segment of each changelog in time, which Kafka does only at a write,
- * and before which it compacts no erased value away.
+ * What a task does even while it is idle: it looks for lost input, and stamps its stores. Stamping
+ * also lets erased values be compacted away in time: Kafka never compacts a changelog's last
+ * segment, and starts a new one only on a write.
  */
 final class TaskUpkeep {
   private static final Logger LOG = LoggerFactory.getLogger(TaskUpkeep.class);

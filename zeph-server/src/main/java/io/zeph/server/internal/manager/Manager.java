@@ -137,7 +137,10 @@ public final class Manager implements Machine {
     return first;
   }
 
-  /** Any role's loss ends here, since nothing says whose messages were in it. */
+  /**
+   * Handles input that any role has lost. Nobody knows whose messages those were, so all
+   * controllers and coordinators are asked to repeat theirs.
+   */
   @Override
   public void onLoss(long now) {
     byte[] wanted =

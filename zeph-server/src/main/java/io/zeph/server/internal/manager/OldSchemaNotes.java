@@ -10,7 +10,8 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * Keeps a recent {@link OldSchemas} in the requests topic, even an empty one, which ends a search.
+ * Tells controllers every hour which schemas keep the defaults of release 0.1.0. An empty {@link
+ * OldSchemas} is sent too, since a new controller reads the requests topic until it finds one.
  */
 final class OldSchemaNotes {
   private static final long PERIOD_MILLIS = Duration.ofHours(1).toMillis();

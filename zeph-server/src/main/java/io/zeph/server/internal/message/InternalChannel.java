@@ -16,11 +16,14 @@ import java.util.function.Function;
  * write to the same topics. It is not thread-safe.
  */
 public final class InternalChannel {
-  /** The sender of an analyst's commands, which have ids in place of an order. */
+  /**
+   * The sender of an analyst's commands. Their ids prevent replays, so they have no sequence
+   * numbers.
+   */
   static final String ANALYST = "";
 
   /**
-   * A message with its place, so that a copy is of no use later or elsewhere.
+   * A message with its sender, number and target partition, so that it cannot be replayed.
    *
    * @param sequence rises with each message of the sender
    */

@@ -66,7 +66,7 @@ public sealed interface ToCoordinator
     }
   }
 
-  /** A stream that is behind has sent more. */
+  /** A device is still uploading old records, so past windows should stay open. */
   record Advance(Bytes plan) implements ToCoordinator {}
 
   /** A shard's part of a fixed set's total, in the form that the plan's protocol has. */

@@ -37,7 +37,10 @@ final class Grouping {
     return population ? statedOf(metadata) : Map.of(MetadataAttribute.STREAM_ID, stream);
   }
 
-  /** What controllers hold a group's streams against, so that no row is wrongly labelled. */
+  /**
+   * The condition that controllers check each of a group's streams against, so that no row is
+   * wrongly labelled.
+   */
   Condition filterOf(Map<String, String> identity, Map<String, String> labels) {
     Map<String, String> values = statedOf(labels);
     values.putAll(identity);

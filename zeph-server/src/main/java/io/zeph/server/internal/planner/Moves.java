@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Finds the windows of a period with which changes of metadata alter a query's groups. */
+/**
+ * Finds the windows at which a change of metadata moves a stream into, out of or between a query's
+ * groups.
+ */
 final class Moves {
   /**
    * All that metadata decides of a stream's part in the query.

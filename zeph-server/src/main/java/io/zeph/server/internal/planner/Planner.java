@@ -37,7 +37,7 @@ import java.util.function.Consumer;
  * controller decides for itself.
  */
 public final class Planner {
-  /** A running query, from the time at which it meets a later one. */
+  /** An earlier query, for the period that it shares with the one being planned. */
   private record Rival(long launch, Period period) {}
 
   private final Catalog catalog;
@@ -78,7 +78,9 @@ public final class Planner {
         protocols);
   }
 
-  /** Plans a query that was launched, or would be, after all with a lower {@code launch}. */
+  /**
+   * Plans a query. Running queries with a lower {@code launch} have the first claim to attributes.
+   */
   public Planning plan(BoundQuery query, long launch, Period period) {
     OutputMap map = query.outputMap();
     Schema latest =
@@ -114,7 +116,7 @@ public final class Planner {
               grouping.identityOf(stream.id(), metadata), unused -> new ArrayList<>());
       Checked<Candidate> answer = screening.of(stream);
       if (answer.isRefused()) {
-        // A query may wait for receipts, as it may for more streams.
+        // A device that still awaits its light server's receipt will join later.
         allowing += answer.refusal() == Refusal.NOT_REGISTERED ? 1 : 0;
         leaveOut.accept(answer.refusal());
         if (answer.refusal() == Refusal.CERTIFICATE_INVALID) {
@@ -221,7 +223,10 @@ public final class Planner {
         chosen.thirdParties(roster));
   }
 
-  /** Owners with many streams must not be able to take the result from everybody else. */
+  /**
+   * Noise allows for one stream of each owner. The same limit applies if the roster would be too
+   * large, so that one owner with many streams cannot block the result.
+   */
   private static boolean takesOnePerOwner(
       OutputMap map, ProtocolChoice choice, List<Candidate> candidates) {
     return map.disclosure().noisy()

@@ -92,7 +92,10 @@ final class Screening {
     return nextValidityStart;
   }
 
-  /** A two-server plan has one device for each stream, so a later one needs a later plan. */
+  /**
+   * The stream's newest device in the planned windows. A two-server plan names one device for each
+   * stream, so a later replacement is noted as a reason to plan again.
+   */
   private CatalogStream.Device deviceAtHorizon(CatalogStream stream) {
     CatalogStream.Device current = stream.devices().get(0);
     for (CatalogStream.Device device : stream.devices()) {
@@ -106,7 +109,10 @@ final class Screening {
     return current;
   }
 
-  /** Terms of an owner's own invention could raise the floor or the noise for everybody. */
+  /**
+   * Accepts only choices that the schema offers. Made-up terms could raise the floor or the noise
+   * for everybody.
+   */
   private Checked<Demands> ofPolicy(Policy policy) {
     for (Choice choice : policy.choicesByAttribute().values()) {
       if (map.sources().contains(choice.attribute()) && !isOffered(choice)) {

@@ -80,7 +80,10 @@ public final class RevocationPublisher {
     return added.isPresent();
   }
 
-  /** A controller reads its partition before it announces a stream, and may be new. */
+  /**
+   * Schedules a summary for a controller that has just announced a stream, since it may be new and
+   * have seen none.
+   */
   public void greet(Bytes controller) {
     Audience audience = audiences.get(service.partitions().ofController(controller));
     audience.summaryDue = Math.min(audience.summaryDue, audience.nextSummaryAllowed);

@@ -39,7 +39,8 @@ final class AggregateCache {
   }
 
   /**
-   * The total of a set, if it has one of these members. Reads only the sums that differ from it.
+   * The total of a set, or empty if none of these members is in it. It starts from the cached
+   * total, and reads a stored sum only for a member that must be added or taken away.
    */
   Optional<Words> total(List<PlanMember> members, BitSet set, IntFunction<Words> stored) {
     Words total = sum;

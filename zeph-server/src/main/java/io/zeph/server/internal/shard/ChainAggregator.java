@@ -23,7 +23,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Brings tallies up to date, and tells controllers and coordinators when one is final. */
+/**
+ * Adds up each stream's chain of records in each open window. Once a chain spans its window, the
+ * controller gets a REQUEST, and the coordinator is told.
+ */
 final class ChainAggregator implements ShardProtocol {
   /** Long windows are added up in steps of about this many records, not all at their end. */
   private static final int FOLD_EVERY = 64;
@@ -82,7 +85,10 @@ final class ChainAggregator implements ShardProtocol {
     }
   }
 
-  /** A walk that has read all that is before a record, if there is one without reading the log. */
+  /**
+   * A walk that has already seen every earlier record of the window, so that this one can be added
+   * without reading the log. Null if there is none.
+   */
   private @Nullable ChainWalk walkUpTo(
       LivePlan plan, OpenWindow open, PlanMember member, CipherRecord record) {
     ChainWalk kept = takeWalk(open, member);

@@ -21,8 +21,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a stream's stored records from where a aggregate stopped, one border at a time. The
- * records between two borders must form one path with none left over.
+ * Follows a stream's stored records from where a {@link PartialAggregate} stopped, one border at a
+ * time. The records between two borders must form one path with none left over.
  */
 final class ChainWalk {
   /** Bounds on what one device can make a request carry, and the shard hold in memory. */
@@ -82,7 +82,7 @@ final class ChainWalk {
         && !position.isAfterBorder(reachedTick());
   }
 
-  @SuppressWarnings("ReferenceEquality") // Each new annotation makes a new stream.
+  @SuppressWarnings("ReferenceEquality") // Each new annotation makes a new object.
   boolean isFor(AnnotatedStream current) {
     return stream == current;
   }

@@ -34,7 +34,7 @@ final class HeldErasures {
     table.forEach(this::index);
   }
 
-  /** A copy does not put it off. */
+  /** Starts the wait, unless it has already begun. */
   void hold(String stream, SignedAnnotation signed, long now) {
     if (!byStream.containsKey(stream)) {
       HeldErasure held = new HeldErasure(stream, now + WAIT_MILLIS, signed);

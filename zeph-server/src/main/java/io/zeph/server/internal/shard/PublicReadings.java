@@ -96,7 +96,7 @@ final class PublicReadings {
     }
   }
 
-  /** Returns where to go on, if the step's workBudget ran out. */
+  /** Returns where to go on, if the step's work budget ran out. */
   private Optional<Node> write(PendingReveal reveal, AnnotatedStream stream) {
     Disclosure disclosure = reveal.generation().plan().disclosure();
     long firstTick = reveal.keys().window().start() / disclosure.tickMillis();

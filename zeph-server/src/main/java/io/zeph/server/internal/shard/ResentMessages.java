@@ -11,7 +11,10 @@ import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.wire.Untrusted;
 import java.util.Optional;
 
-/** Opens what a controller sends again. It no longer knows the stream, and so not its partition. */
+/**
+ * Forwards a sealed copy of an annotation or command to its stream's shard. A controller resends
+ * such copies after a loss, and may no longer know which stream they are for.
+ */
 final class ResentMessages {
   private ResentMessages() {}
 

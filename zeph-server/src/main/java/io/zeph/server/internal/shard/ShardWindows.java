@@ -77,12 +77,12 @@ public final class ShardWindows {
     }
   }
 
-  /** What a new record or report does to its stream's place in an open window. */
+  /** What a new record or report does to its stream in an open window. */
   public interface Step {
     void take(OpenWindow open, PlanMember member, StatusUpdate update);
   }
 
-  /** Takes a step in the window of a tick, if that is open. */
+  /** Applies a step to the window that holds a tick, if that is open. */
   public Arrival offer(String stream, long lastTick, Step step) {
     long tickMillis = plan.disclosure().tickMillis();
     if (lastTick >= openedUntil / tickMillis) {

@@ -120,7 +120,10 @@ public final class StreamRegistry {
     held.remove(annotation.stream());
   }
 
-  /** Whatever versions a stolen key has used up, its owner can start again with another. */
+  /**
+   * A higher version replaces a lower. So does any version under a new key once the old one is
+   * revoked, since a thief may have used the highest number.
+   */
   private boolean replaces(Annotation next, Identity signer, Annotation last) {
     if (next.version() > last.version()) {
       return true;
@@ -130,8 +133,9 @@ public final class StreamRegistry {
   }
 
   /**
-   * Whether a rejected annotation is its sender's latest word, so that no forgery and no copy of an
-   * old one makes a controller hear of a rejection.
+   * Whether a rejected annotation is signed by its own certificate's key, and is newer than the
+   * stored one. Only then is its controller told, so that forgeries and old copies cause no
+   * notices.
    */
   boolean isSendersLatest(SignedAnnotation signed) {
     Annotation annotation = signed.annotation();

@@ -1,53 +1,59 @@
 package io.zeph.server.internal.coordinator;
-import java.util.ArrayList;
-import io.zeph.shared.internal.message.Broadcast;
-import io.zeph.crypto.internal.Bytes;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.zeph.shared.internal.message.Descriptor;
-import io.zeph.shared.internal.message.Dropouts;
-import java.time.Duration;
-import io.zeph.shared.internal.wire.Format;
-import io.zeph.shared.internal.wire.FormatId;
-import io.zeph.server.internal.message.Generation;
-import io.zeph.shared.internal.message.LightAnswer;
-import java.util.List;
-import java.util.Map;
-import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.crypto.internal.Nonce;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.zeph.server.internal.message.PlanMembers;
-import io.zeph.shared.internal.schema.Protocol;
-import io.zeph.server.internal.protocol.Protocols;
-import io.zeph.shared.internal.message.Ready;
-import io.zeph.shared.internal.plan.Refusal;
-import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.ServerCounters;
-import io.zeph.shared.internal.message.SetPart;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.zeph.server.internal.TestDeployment;
-import io.zeph.server.internal.TestRole;
-import io.zeph.server.internal.runtime.TimeLimits;
-import io.zeph.server.internal.message.ToCoordinator;
-import io.zeph.server.internal.message.ToShard;
-import io.zeph.shared.internal.message.Token;
-import io.zeph.shared.internal.message.TrusteeAnswer;
-import io.zeph.shared.internal.wire.Words;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Nonce;
+import io.zeph.server.internal.TestDeployment;
+import io.zeph.server.internal.TestRole;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.PlanMembers;
+import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.message.ToShard;
+import io.zeph.server.internal.protocol.Protocols;
+import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.TimeLimits;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Descriptor;
+import io.zeph.shared.internal.message.Dropouts;
+import io.zeph.shared.internal.message.LightAnswer;
+import io.zeph.shared.internal.message.MaskedToken;
+import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.message.Token;
+import io.zeph.shared.internal.message.TrusteeAnswer;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.shared.internal.wire.Format;
+import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.Words;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-
-/** Follows the table of {@link Round}. Answers are plain numbers, since the coordinator only adds. */
+/**
+ * Follows the table of {@link Round}. Answers are plain numbers, since the coordinator only adds.
+ */
 class CoordinatorTest extends TestDeployment {
   private static final Nonce NONCE = new Nonce(1, 1);
   private static final long READY_TIMEOUT = TimeLimits.DEFAULT.readyTimeout().toMillis();
 
   private final TestRole role =
-      new TestRole(service, TOPICS.replies(), START,
-          (state, records, effects, now) -> new Coordinator(service, 0, state, effects, now, Protocols::forCoordinator));
+      new TestRole(
+          service,
+          TOPICS.replies(),
+          START,
+          (state, records, effects, now) ->
+              new Coordinator(service, 0, state, effects, now, Protocols::forCoordinator));
   private Bytes plan;
 
   @Test
@@ -118,7 +124,8 @@ class CoordinatorTest extends TestDeployment {
     "BEFORE_RESTORE, before_restore",
     "CERTIFICATE_INVALID, certificates_invalid"
   })
-  void belowTheFloor_withholds_andFreesTheReservations(Refusal refusal, String reason) throws IOException {
+  void belowTheFloor_withholds_andFreesTheReservations(Refusal refusal, String reason)
+      throws IOException {
     open(Protocol.PAIRWISE);
     threeAreComplete();
     role.offer(ready(0, null));
@@ -132,8 +139,13 @@ class CoordinatorTest extends TestDeployment {
   }
 
   @ParameterizedTest
-  @CsvSource({"PAIRWISE, PT5M, token_missing", "TRUSTEES, P1D, trustee_missing", "TWO_SERVER, P1D, trustee_missing"})
-  void missingAnswer_withholdsAfterTheProtocolsTimeout(Protocol protocol, Duration timeout, String reason) throws IOException {
+  @CsvSource({
+    "PAIRWISE, PT5M, token_missing",
+    "TRUSTEES, P1D, trustee_missing",
+    "TWO_SERVER, P1D, trustee_missing"
+  })
+  void missingAnswer_withholdsAfterTheProtocolsTimeout(
+      Protocol protocol, Duration timeout, String reason) throws IOException {
     fix(protocol);
     role.runAt(START + timeout.toMillis() - 1);
     assertThat(rows()).isEmpty();
@@ -182,12 +194,23 @@ class CoordinatorTest extends TestDeployment {
     "TRUSTEES, , WRONG_SET, , WRONG_SET, UNKNOWN_PLAN",
     "TWO_SERVER, MALFORMED, WRONG_SET, MALFORMED, UNKNOWN_PLAN, WRONG_SET"
   })
-  void replyOfAnotherProtocolOrSet_isRejected(Protocol protocol, Rejection ready, Rejection token, Rejection masked, Rejection trustee, Rejection light) {
+  void replyOfAnotherProtocolOrSet_isRejected(
+      Protocol protocol,
+      Rejection ready,
+      Rejection token,
+      Rejection masked,
+      Rejection trustee,
+      Rejection light) {
     fix(protocol);
     Bytes other = Bytes.utf8("another set");
 
     assertThat(
-            Stream.of(ready(0, null), token(0, other, 1), maskedToken(0), trusteeAnswer(other, null, words(1)), lightRefusal(other, Refusal.INTERVAL_SPENT))
+            Stream.of(
+                    ready(0, null),
+                    token(0, other, 1),
+                    maskedToken(0),
+                    trusteeAnswer(other, null, words(1)),
+                    lightRefusal(other, Refusal.INTERVAL_SPENT))
                 .map(reply -> role.offer(reply).orElse(null)))
         .containsExactly(ready, token, masked, trustee, light);
     assertThat(role.take(TOPICS.results())).isEmpty();
@@ -204,13 +227,16 @@ class CoordinatorTest extends TestDeployment {
 
   @ParameterizedTest
   @CsvSource({"PAIRWISE, 1, 0", "TRUSTEES, 1, 1", "TWO_SERVER, 0, 1"})
-  void stop_withholdsAnOpenWindow_andRetiresThePlanWithItsParties(Protocol protocol, int controllers, int thirdParties) throws IOException {
+  void stop_withholdsAnOpenWindow_andRetiresThePlanWithItsParties(
+      Protocol protocol, int controllers, int thirdParties) throws IOException {
     open(protocol);
 
     tell(new ToCoordinator.Stop(ROUTE));
 
     assertThat(rows()).containsExactly("query_terminated");
-    assertThat(role.take(TOPICS.requests(), Broadcast.FORMAT)).hasSize(controllers).allMatch(Broadcast.Retire.class::isInstance);
+    assertThat(role.take(TOPICS.requests(), Broadcast.FORMAT))
+        .hasSize(controllers)
+        .allMatch(Broadcast.Retire.class::isInstance);
     assertThat(role.take(TOPICS.trustees(), Broadcast.FORMAT)).hasSize(thirdParties);
     assertThat(toShards()).endsWith(new ToShard.Drop(plan));
     assertThat(role.stores(FormatId.RUN, FormatId.GENERATION, FormatId.ROSTER_CHUNK)).isFalse();
@@ -261,8 +287,11 @@ class CoordinatorTest extends TestDeployment {
     status(List.of(0, 1, 2), List.of(3), ToCoordinator.Milestone.NONE);
   }
 
-  private void status(List<Integer> complete, List<Integer> excluded, ToCoordinator.Milestone milestone) {
-    tell(new ToCoordinator.Status(plan, START, 0, complete, excluded, List.of(), milestone, List.of()));
+  private void status(
+      List<Integer> complete, List<Integer> excluded, ToCoordinator.Milestone milestone) {
+    tell(
+        new ToCoordinator.Status(
+            plan, START, 0, complete, excluded, List.of(), milestone, List.of()));
   }
 
   private void tell(ToCoordinator message) {
@@ -271,27 +300,35 @@ class CoordinatorTest extends TestDeployment {
 
   private byte[] ready(int member, Refusal refusal) {
     Party owner = OWNERS.get(member);
-    return Ready.FORMAT.encodeTagged(new Ready(plan, owner.id(), START, member, refusal, false), owner.channel(plan)::hmac);
+    return Ready.FORMAT.encodeTagged(
+        new Ready(plan, owner.id(), START, member, refusal, false), owner.channel(plan)::hmac);
   }
 
   private byte[] token(int member, Bytes set, long sum) {
-    Token token = new Token(plan, OWNERS.get(member).id(), START, set, NONCE, words(sum), List.of(), Bytes.EMPTY);
+    Token token =
+        new Token(
+            plan, OWNERS.get(member).id(), START, set, NONCE, words(sum), List.of(), Bytes.EMPTY);
     return Token.FORMAT.encodeTagged(token, gmac(member));
   }
 
   private byte[] maskedToken(int member) {
     Bytes filler = Bytes.of(new byte[Descriptor.SALT_LENGTH]);
     Descriptor descriptor = new Descriptor(member, filler, List.of(filler));
-    return MaskedToken.FORMAT.encodeTagged(new MaskedToken(plan, OWNERS.get(member).id(), START, descriptor, NONCE, words(100)), gmac(member));
+    return MaskedToken.FORMAT.encodeTagged(
+        new MaskedToken(plan, OWNERS.get(member).id(), START, descriptor, NONCE, words(100)),
+        gmac(member));
   }
 
   private byte[] trusteeAnswer(Bytes set, Refusal refusal, Words values) {
-    TrusteeAnswer answer = new TrusteeAnswer(plan, TRUSTEE.id(), START, set, refusal, values, Bytes.EMPTY, List.of());
+    TrusteeAnswer answer =
+        new TrusteeAnswer(plan, TRUSTEE.id(), START, set, refusal, values, Bytes.EMPTY, List.of());
     return TrusteeAnswer.FORMAT.encodeTagged(answer, TRUSTEE.channel(plan)::hmac);
   }
 
   private byte[] lightRefusal(Bytes set, Refusal refusal) {
-    return LightAnswer.FORMAT.encodeTagged(new LightAnswer(plan, TRUSTEE.id(), START, set, refusal, List.of()), TRUSTEE.channel(plan)::hmac);
+    return LightAnswer.FORMAT.encodeTagged(
+        new LightAnswer(plan, TRUSTEE.id(), START, set, refusal, List.of()),
+        TRUSTEE.channel(plan)::hmac);
   }
 
   private Format.Tagger gmac(int member) {
@@ -313,12 +350,23 @@ class CoordinatorTest extends TestDeployment {
     List<String> rows = new ArrayList<>();
     for (byte[] bytes : role.take(TOPICS.results())) {
       JsonNode row = new ObjectMapper().readTree(bytes);
-      rows.add(row.hasNonNull("reason") ? row.get("reason").asText() : row.get("total") + " of " + row.get("population"));
+      rows.add(
+          row.hasNonNull("reason")
+              ? row.get("reason").asText()
+              : row.get("total") + " of " + row.get("contributors"));
     }
     return rows;
   }
 
   private void assertNothingIsKept() {
-    assertThat(role.stores(FormatId.ROUND, FormatId.FLAG_PAGE, FormatId.RUNNING_SUM, FormatId.HELD_TOKEN, FormatId.ANSWERED_PARTY, FormatId.TOTAL_OF_REPORTS)).isFalse();
+    assertThat(
+            role.stores(
+                FormatId.ROUND,
+                FormatId.FLAG_PAGE,
+                FormatId.RUNNING_SUM,
+                FormatId.HELD_TOKEN,
+                FormatId.ANSWERED_PARTY,
+                FormatId.TOTAL_OF_REPORTS))
+        .isFalse();
   }
 }

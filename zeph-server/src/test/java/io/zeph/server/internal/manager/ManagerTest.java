@@ -1,30 +1,35 @@
 package io.zeph.server.internal.manager;
-import org.junit.jupiter.api.BeforeEach;
-import io.zeph.shared.internal.message.Broadcast;
-import io.zeph.server.internal.catalog.CatalogEntry;
-import io.zeph.server.internal.message.Command;
-import io.zeph.shared.internal.plan.Committee;
-import io.zeph.shared.internal.wire.FormatId;
-import io.zeph.server.internal.message.Generation;
-import java.util.List;
-import java.util.Map;
-import io.zeph.server.internal.message.Period;
-import io.zeph.shared.internal.plan.Plan;
-import io.zeph.shared.internal.plan.ProtocolSetup;
-import io.zeph.server.internal.protocol.Protocols;
-import io.zeph.shared.internal.message.Resend;
-import io.zeph.server.internal.runtime.ServerCounters;
-import org.junit.jupiter.api.Test;
-import io.zeph.server.internal.TestDeployment;
-import io.zeph.server.internal.TestRole;
-import io.zeph.server.internal.message.ToCoordinator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.server.internal.TestDeployment;
+import io.zeph.server.internal.TestRole;
+import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.Period;
+import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.protocol.Protocols;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Resend;
+import io.zeph.shared.internal.plan.Committee;
+import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.plan.ProtocolSetup;
+import io.zeph.shared.internal.wire.FormatId;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 class ManagerTest extends TestDeployment {
   private final TestRole role =
-      new TestRole(service, TOPICS.commands(), START,
-          (state, records, effects, now) -> new Manager(service, state, effects, Protocols::forManager, Protocols::forPlanner));
+      new TestRole(
+          service,
+          TOPICS.commands(),
+          START,
+          (state, records, effects, now) ->
+              new Manager(service, state, effects, Protocols::forManager, Protocols::forPlanner));
 
   @BeforeEach
   void registerSchema() {
@@ -46,7 +51,10 @@ class ManagerTest extends TestDeployment {
   void launch_withTrustees_showsOnlyThoseTheRoster() {
     Plan plan = launch("held").plan();
 
-    assertThat(plan.setup()).isEqualTo(new ProtocolSetup.Trustees(new Committee(List.of(TRUSTEE.certificate()), 3, List.of())));
+    assertThat(plan.setup())
+        .isEqualTo(
+            new ProtocolSetup.Trustees(
+                new Committee(List.of(TRUSTEE.certificate()), 3, List.of())));
     assertThat(broadcasts(TOPICS.requests())).containsExactly("Assignment");
     assertThat(broadcasts(TOPICS.trustees())).containsExactly("SignedPlan", "RosterChunk");
   }
@@ -83,7 +91,8 @@ class ManagerTest extends TestDeployment {
     role.runAt(END - 1);
 
     Plan next = lastGeneration().plan();
-    assertThat(List.of(next.generation(), next.fromMillis(), (long) next.rosterSize())).containsExactly(2L, END, 4L);
+    assertThat(List.of(next.generation(), next.fromMillis(), (long) next.rosterSize()))
+        .containsExactly(2L, END, 4L);
   }
 
   @Test
@@ -122,7 +131,9 @@ class ManagerTest extends TestDeployment {
 
     tell(new Command.Lost(0));
 
-    assertThat(role.take(TOPICS.requests(), Resend.FORMAT)).singleElement().isInstanceOf(Resend.Wanted.class);
+    assertThat(role.take(TOPICS.requests(), Resend.FORMAT))
+        .singleElement()
+        .isInstanceOf(Resend.Wanted.class);
     assertThat(toCoordinator()).containsExactly(new ToCoordinator.Resume(route));
   }
 
@@ -154,7 +165,9 @@ class ManagerTest extends TestDeployment {
   }
 
   private List<String> broadcasts(String topic) {
-    return role.take(topic, Broadcast.FORMAT).stream().map(message -> message.getClass().getSimpleName()).toList();
+    return role.take(topic, Broadcast.FORMAT).stream()
+        .map(message -> message.getClass().getSimpleName())
+        .toList();
   }
 
   private Generation lastGeneration() {

@@ -1,45 +1,50 @@
 package io.zeph.server.internal.shard;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.shared.internal.message.CipherRecord;
-import io.zeph.server.internal.message.Command;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.zeph.shared.internal.wire.FormatId;
-import io.zeph.server.internal.message.Generation;
-import java.util.List;
-import io.zeph.crypto.internal.auth.MacKey;
-import java.util.Map;
-import io.zeph.shared.internal.message.Mark;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.server.internal.TestDeployment;
+import io.zeph.server.internal.TestRole;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.server.internal.runtime.ServerCounters;
+import io.zeph.server.internal.runtime.Tags;
+import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.RejectionNotice;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
-import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.shared.internal.wire.FormatId;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import io.zeph.server.internal.runtime.Tags;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import io.zeph.server.internal.TestDeployment;
-import io.zeph.server.internal.TestRole;
-import io.zeph.server.internal.message.ToCoordinator;
-import io.zeph.server.internal.message.ToShard;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Follows the table of {@link Shard}. Records hold plain numbers, since the shard only adds. */
 class ShardTest extends TestDeployment {
   private static final long FIRST_TICK = START / SCHEMA.tickMillis();
 
   private final TestRole role =
-      new TestRole(service, TOPICS.records(), END,
-          (state, records, effects, now) -> new Shard(service, 0, records, state, effects, Protocols::forShard));
+      new TestRole(
+          service,
+          TOPICS.records(),
+          END,
+          (state, records, effects, now) ->
+              new Shard(service, 0, records, state, effects, Protocols::forShard));
   private Bytes plan;
 
   @BeforeEach
@@ -51,9 +56,12 @@ class ShardTest extends TestDeployment {
 
   @Test
   void annotation_reachesTheManager_onlyOnceAndIfItsOwnerSignedIt() {
-    assertThat(role.takeInternal(TOPICS.commands(), Command.FORMAT)).hasSize(4).allMatch(Command.Annotate.class::isInstance);
+    assertThat(role.takeInternal(TOPICS.commands(), Command.FORMAT))
+        .hasSize(4)
+        .allMatch(Command.Annotate.class::isInstance);
     SignedAnnotation again = annotation(0, "pairs");
-    SignedAnnotation forged = new SignedAnnotation(again.body(), annotation(1, "pairs").signature());
+    SignedAnnotation forged =
+        new SignedAnnotation(again.body(), annotation(1, "pairs").signature());
 
     assertThat(role.offer(SignedAnnotation.FORMAT.encode(again))).isEmpty();
     assertThat(role.offer(SignedAnnotation.FORMAT.encode(forged))).contains(Rejection.FORGED);
@@ -61,7 +69,9 @@ class ShardTest extends TestDeployment {
   }
 
   @ParameterizedTest
-  @EnumSource(value = Protocol.class, names = {"PAIRWISE", "TRUSTEES"})
+  @EnumSource(
+      value = Protocol.class,
+      names = {"PAIRWISE", "TRUSTEES"})
   void chainAcrossTheWindow_isRequestedFromItsController_inAnyOrderOfArrival(Protocol protocol) {
     open(protocol, false);
     role.offer(record("s1", 1, 5));
@@ -69,7 +79,8 @@ class ShardTest extends TestDeployment {
 
     role.offer(record("s1", 0, 3));
 
-    assertThat(toCoordinator()).containsExactly(status(List.of(1), List.of(), ToCoordinator.Milestone.NONE));
+    assertThat(toCoordinator())
+        .containsExactly(status(List.of(1), List.of(), ToCoordinator.Milestone.NONE));
     byte[] sent = role.take(TOPICS.requests()).get(0);
     assertThat(Tags.hasHmac(sent, OWNERS.get(1).channel(plan))).isTrue();
     assertThat(Request.FORMAT.decodeTagged(sent).marks()).containsExactly(mark(0), mark(2));
@@ -81,7 +92,8 @@ class ShardTest extends TestDeployment {
 
     open(Protocol.PAIRWISE, true);
 
-    assertThat(toCoordinator()).containsExactly(status(List.of(2), List.of(), ToCoordinator.Milestone.SWEPT));
+    assertThat(toCoordinator())
+        .containsExactly(status(List.of(2), List.of(), ToCoordinator.Milestone.SWEPT));
   }
 
   @Test
@@ -92,7 +104,8 @@ class ShardTest extends TestDeployment {
     tell(new ToShard.Close(plan, START));
     role.offer(record("s0", 1, 1));
 
-    assertThat(toCoordinator()).containsExactly(status(List.of(), List.of(), ToCoordinator.Milestone.DONE));
+    assertThat(toCoordinator())
+        .containsExactly(status(List.of(), List.of(), ToCoordinator.Milestone.DONE));
     assertThat(counted(ServerCounters.Event.RECORDS_LATE)).isEqualTo(Map.of("", 1L));
   }
 
@@ -112,7 +125,10 @@ class ShardTest extends TestDeployment {
     tell(new ToShard.Sum(plan, START, setOf(0, 2)));
     tell(new ToShard.SumAgain(plan, START, setOf(0, 2)));
 
-    assertThat(toCoordinator()).containsExactly(new ToCoordinator.Partial(plan, START, 0, words(62)), new ToCoordinator.SumLost(plan, START, 0));
+    assertThat(toCoordinator())
+        .containsExactly(
+            new ToCoordinator.Partial(plan, START, 0, words(62)),
+            new ToCoordinator.SumLost(plan, START, 0));
     assertThat(role.stores(FormatId.OPEN_WINDOW, FormatId.TALLY)).isFalse();
   }
 
@@ -122,9 +138,15 @@ class ShardTest extends TestDeployment {
     complete("s0", 1);
     toCoordinator();
 
-    role.offer(record("s0", mark(0), new Mark(new Node(FIRST_TICK + 1, false, new Nonce(9, 1)), 1, Bytes.EMPTY), 7));
+    role.offer(
+        record(
+            "s0",
+            mark(0),
+            new Mark(new Node(FIRST_TICK + 1, false, new Nonce(9, 1)), 1, Bytes.EMPTY),
+            7));
 
-    assertThat(toCoordinator()).containsExactly(status(List.of(), List.of(0), ToCoordinator.Milestone.NONE));
+    assertThat(toCoordinator())
+        .containsExactly(status(List.of(), List.of(0), ToCoordinator.Milestone.NONE));
     assertThat(counted(ServerCounters.Event.STREAMS_EXCLUDED)).isEqualTo(Map.of("forked", 1L));
   }
 
@@ -133,14 +155,25 @@ class ShardTest extends TestDeployment {
     byte[] forged = record("s0", 0, 1);
     forged[forged.length - 1] ^= 1;
 
-    assertThat(Stream.of(forged, record("s0", 1000, 1), record("other", 0, 1), Arrays.copyOf(forged, 20)).map(bytes -> role.offer(bytes).orElseThrow()))
-        .containsExactly(Rejection.FORGED, Rejection.FROM_THE_FUTURE, Rejection.UNKNOWN_STREAM, Rejection.MALFORMED);
-    assertThat(role.take(TOPICS.requests(), RejectionNotice.FORMAT)).map(RejectionNotice::reason).containsExactly("forged");
+    assertThat(
+            Stream.of(
+                    forged, record("s0", 1000, 1), record("other", 0, 1), Arrays.copyOf(forged, 20))
+                .map(bytes -> role.offer(bytes).orElseThrow()))
+        .containsExactly(
+            Rejection.FORGED,
+            Rejection.FROM_THE_FUTURE,
+            Rejection.UNKNOWN_STREAM,
+            Rejection.MALFORMED);
+    assertThat(role.take(TOPICS.requests(), RejectionNotice.FORMAT))
+        .map(RejectionNotice::reason)
+        .containsExactly("forged");
   }
 
   @Test
   void report_ofADeviceThatIsNotRegistered_isRejected() {
-    byte[] report = Report.FORMAT.encodeTagged(new Report("s0", 0, WINDOW, Bytes.EMPTY), MacKey.of(INGEST_KEY)::hmac);
+    byte[] report =
+        Report.FORMAT.encodeTagged(
+            new Report("s0", 0, WINDOW, Bytes.EMPTY), MacKey.of(INGEST_KEY)::hmac);
 
     assertThat(role.offer(report)).contains(Rejection.UNKNOWN_EPOCH);
   }
@@ -173,15 +206,20 @@ class ShardTest extends TestDeployment {
   }
 
   private static Mark mark(int border) {
-    return new Mark(new Node(FIRST_TICK + border, false, new Nonce(1, border + 1)), border, Bytes.EMPTY);
+    return new Mark(
+        new Node(FIRST_TICK + border, false, new Nonce(1, border + 1)), border, Bytes.EMPTY);
   }
 
-  private ToCoordinator status(List<Integer> complete, List<Integer> excluded, ToCoordinator.Milestone milestone) {
-    return new ToCoordinator.Status(plan, START, 0, complete, excluded, List.of(), milestone, List.of());
+  private ToCoordinator status(
+      List<Integer> complete, List<Integer> excluded, ToCoordinator.Milestone milestone) {
+    return new ToCoordinator.Status(
+        plan, START, 0, complete, excluded, List.of(), milestone, List.of());
   }
 
   /** Without the notes about a backlog, which depend on the clock. */
   private List<ToCoordinator> toCoordinator() {
-    return role.takeInternal(TOPICS.replies(), ToCoordinator.FORMAT).stream().filter(message -> !(message instanceof ToCoordinator.Advance)).toList();
+    return role.takeInternal(TOPICS.replies(), ToCoordinator.FORMAT).stream()
+        .filter(message -> !(message instanceof ToCoordinator.Advance))
+        .toList();
   }
 }

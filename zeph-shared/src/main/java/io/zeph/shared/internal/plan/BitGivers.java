@@ -6,8 +6,9 @@ import java.util.Set;
 import java.util.function.IntFunction;
 
 /**
- * Decides whose holder bits are added up. Counts open for the whole set, so counts less bits tell
- * of the members who give none. Those must meet the floor too, unless there are none.
+ * Decides whose holder bits are added up. Counts are opened for the whole set, so subtracting the
+ * bits from them would reveal something about the members who give no bits. If there are any such
+ * members, they must meet the floor too.
  */
 public final class BitGivers {
   private final BitSet members;
@@ -23,7 +24,10 @@ public final class BitGivers {
     this.floor = floor;
   }
 
-  /** All provers, but for the last ones if other members need them to hide among; or nobody. */
+  /**
+   * The provers whose bits are added. The last ones are left out until the members without bits
+   * meet the floor. Empty if the rest would be too few.
+   */
   public BitSet among(BitSet provers) {
     BitSet givers = without(members, without(members, provers));
     if (!givers.isEmpty() && !givers.equals(members)) {

@@ -12,7 +12,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
-/** Where cells' counts are in an output: in the query's own rows if they can be, else behind. */
+/**
+ * Finds each cell's count in an output: among the query's own rows if it is there, or else in an
+ * extra row after them.
+ */
 final class CellCounts {
   private record Bucket(Bytes column, int index) {}
 

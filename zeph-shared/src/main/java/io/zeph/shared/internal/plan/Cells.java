@@ -169,7 +169,7 @@ public final class Cells {
     return bitOf[index] == NONE ? NONE : counted.rows().size() + bitOf[index];
   }
 
-  /** What finds no room is judged by its count alone. */
+  /** Beyond the limit on words, a cell gets no holder bit and is judged by its count alone. */
   private int add(HolderBit bit) {
     if (bits.size() == CellWords.MAX_WORDS) {
       return NONE;

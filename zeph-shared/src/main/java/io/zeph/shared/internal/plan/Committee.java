@@ -27,7 +27,8 @@ public record Committee(
   }
 
   /**
-   * A trustee that is listed k times would mask with k times one keystream, whose low bits are 0.
+   * Whether two trustees have the same key. One that is listed k times would mask with k times one
+   * keystream, whose low bits are 0.
    */
   public boolean repeatsKey() {
     List<Identity> trustees = claimedTrustees();

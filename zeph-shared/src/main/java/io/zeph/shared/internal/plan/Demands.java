@@ -44,7 +44,10 @@ public record Demands(
     return Math.max(Math.max(clients, forShare), (long) colluders + LEAST_HONEST);
   }
 
-  /** Without a budget, the server can make a plan's noise as small as it likes. */
+  /**
+   * Whether a filter selects by stream id, and some attribute has no budget. Noise is then no
+   * protection, since the server can make it as small as it likes.
+   */
   public boolean forbid(Condition filter) {
     return hidden && !exclusive.isEmpty() && Condition.readsStreamId(filter);
   }

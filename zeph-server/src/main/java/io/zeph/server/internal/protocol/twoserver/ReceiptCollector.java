@@ -17,7 +17,10 @@ import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
 
-/** Shows two-server devices to their light servers, until each has a receipt. */
+/**
+ * Sends each two-server device's registration to its light server, again and again until a receipt
+ * comes back.
+ */
 final class ReceiptCollector {
   private static final long FIRST_RETRY_MILLIS = Duration.ofMinutes(1).toMillis();
   private static final long LONGEST_RETRY_MILLIS = Duration.ofHours(6).toMillis();

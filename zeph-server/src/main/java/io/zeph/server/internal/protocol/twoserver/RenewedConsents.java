@@ -15,14 +15,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Each two-server member's latest consent, where that is not the roster's. A light server forgets
- * them when it stops. They lie among the plan's planMessages, each as the message that was sent.
+ * The consents that owners have renewed since their plan was published. A light server does not
+ * store them, so they are kept here to be sent again, in the table of the plan's published
+ * messages.
  */
 final class RenewedConsents {
   private static final int BYTES_PER_MESSAGE = 500_000;
   private static final Bytes SECTION = Bytes.utf8("consents");
 
-  /** Each waiting round reports the same loss. */
+  /** Every open window asks for the lost consents, and one copy serves them all. */
   private static final long RESEND_SPACING_MILLIS = 10_000;
 
   /** What has passed between one plan and its light server since this coordinator started. */

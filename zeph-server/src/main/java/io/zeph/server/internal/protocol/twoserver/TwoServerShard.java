@@ -259,7 +259,10 @@ public final class TwoServerShard implements ShardProtocol {
     save(open);
   }
 
-  /** A set has every valid report that a shard has told of, unless it is empty. */
+  /**
+   * The stored totals serve as they are, since a set is either empty or has every report that was
+   * found valid.
+   */
   @Override
   public Optional<ToCoordinator> drain(LivePlan plan, OpenWindow open, int shard, BitSet set) {
     Progress progress = progressOf(open);
@@ -291,7 +294,10 @@ public final class TwoServerShard implements ShardProtocol {
         : Optional.empty();
   }
 
-  /** With no controller to ask, a withdrawal or a revocation holds if it has come by now. */
+  /**
+   * Checks the owner's policy, certificate and consent as they are now, since no controller will be
+   * asked.
+   */
   private Checked<Admitted> admit(
       LivePlan plan, OutputMap map, Window round, PlanMember member, long now) {
     int epoch = Objects.requireNonNull(member.reporter()).epoch();
