@@ -2,6 +2,7 @@ package io.zeph.server.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.Effects;
@@ -31,7 +32,7 @@ public final class TestRole implements Effects {
     Machine create(Store state, Store records, Effects effects, long now);
   }
 
-  private record Sent(String topic, byte[] value) {}
+  private record Sent(String topic, Bytes value) {}
 
   private static final class MapStore implements Store {
     final NavigableMap<byte[], byte[]> entries = new TreeMap<>(Arrays::compareUnsigned);
@@ -114,7 +115,10 @@ public final class TestRole implements Effects {
   /** Removes and returns what was sent to a topic. */
   public List<byte[]> take(String from) {
     List<byte[]> taken =
-        sent.stream().filter(each -> each.topic().equals(from)).map(Sent::value).toList();
+        sent.stream()
+            .filter(each -> each.topic().equals(from))
+            .map(each -> each.value().toArray())
+            .toList();
     sent.removeIf(each -> each.topic().equals(from));
     return taken;
   }
@@ -144,7 +148,7 @@ public final class TestRole implements Effects {
     if (to.equals(topic)) {
       input.add(value);
     } else {
-      sent.add(new Sent(to, value));
+      sent.add(new Sent(to, value == null ? Bytes.EMPTY : Bytes.of(value)));
     }
   }
 
