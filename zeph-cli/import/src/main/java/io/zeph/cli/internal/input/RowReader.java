@@ -198,6 +198,8 @@ final class RowReader {
   /** The text of the row's time, from one column or two. */
   String time(Row row) {
     locate(row.header());
+    // In a short row, the time's cell may hold anything.
+    values.requireCells(row);
     for (int i = 0; i < timeColumns.size(); i++) {
       requireColumn(row, timeColumns.get(i), table.known().times().get(i));
       String cell = row.cell(timeColumns.get(i));

@@ -145,6 +145,10 @@ public final class ProduceCommand implements Callable<Integer> {
     }
     Thread.sleep(keepRunning.toMillis());
     upload.awaitDelivery(SEND_TIMEOUT);
+    if (upload.withoutValue() > 0) {
+      terminal.warn(
+          "sent " + InputReport.counted(upload.withoutValue(), "reading") + " without a value");
+    }
     terminal.progress().clear();
     terminal.out().println(upload.summary(report));
   }

@@ -72,6 +72,10 @@ final class Upload implements ReadingFeed.Visitor {
     }
   }
 
+  long withoutValue() {
+    return withoutValue;
+  }
+
   long accepted() {
     return accepted;
   }
@@ -84,7 +88,6 @@ final class Upload implements ReadingFeed.Visitor {
         + clampedValues
         + ", rows skipped: "
         + input.invalid()
-        + (withoutValue == 0 ? "" : ", sent without a value: " + withoutValue)
         + (input.duplicates() == 0 ? "" : ", duplicates dropped: " + input.duplicates())
         + (input.otherFields() == 0 ? "" : ", rows of other fields: " + input.otherFields())
         + (input.notes() == 0 ? "" : ", lines of text ignored: " + input.notes());

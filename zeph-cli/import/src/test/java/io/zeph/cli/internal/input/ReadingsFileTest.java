@@ -67,6 +67,11 @@ class ReadingsFileTest {
         Named.of("declared separator", text -> "sep=^\n" + text.replace(',', '^')),
         Named.of("comments", text -> text.replace("\n", "\n# it's \"late, 2013-11-04\n")),
         Named.of("header as a comment", text -> "# " + text),
+        Named.of("labelled footers", text -> text + "\nMade by Acme, Inc\nRows: 3\n\nCount,3\n"),
+        Named.of(
+            "joined files with titles",
+            text -> "Since,2013\n" + text.replace("é", "Since,2013-11-04\nhome,time,kwh\né")),
+        Named.of("no-break spaces", text -> text.replace(' ', '\u00a0')),
         Named.of("units", text -> text.replace("kwh\n", "kwh\n,UTC,kWh\n")),
         Named.of(
             "footers", text -> text + "Total,,1.375\n\nExported on 2013-11-14\n(3 rows)\n\u001a"),
@@ -177,6 +182,7 @@ class ReadingsFileTest {
           c,2013-11-04 00:00,7,77      | the row has 4 cells and the header 3
           c,2013-11-04 00:00           | the row ends after 2
           ,2013-11-04 00:00,7.77       | the id is missing
+          Count,7                      | the row ends after 2
           c,,7.77                      | the time is missing
           c;2013-11-04 00:00;7.77      | the row ends after 1
           5.41E+17,2013-11-04 00:00,1  | a spreadsheet has rounded the id

@@ -132,6 +132,7 @@ class TablesTest {
           [~{"home": "a", "kwh": 7.77}~]                                | jq -c '.[]'
           {~"home": "a"~}                                               | jq -c '.'
           {"home": "a", "time": 1714561200, "kwh": 7.77,}               | in.csv:1: the line is not one JSON object
+          {"kwh": {"v": 7.77}, "home": "a", "time": 1714561200}~{"kwh": 1} | in.csv:1: kwh is nested
           {"home": "a", "time": 1714561200, "kwh": [7.77]}              | kwh is not a number
           {"home": "a", "time": 1714561200, "kwh": 1}~{"kwh": 7.77}     | in.csv:2: the object has no field 'home'
           """)

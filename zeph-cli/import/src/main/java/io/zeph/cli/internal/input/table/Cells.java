@@ -1,6 +1,7 @@
 package io.zeph.cli.internal.input.table;
 
 import java.text.Normalizer;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /** What holds for the text of any cell. */
@@ -51,6 +52,15 @@ public final class Cells {
   /** Whether it is what reports write at the start of a row of totals. */
   public static boolean isTotalLabel(String cell) {
     return TOTAL.matcher(cell).matches();
+  }
+
+  static boolean areBlankFrom(int column, List<String> cells) {
+    for (int i = column; i < cells.size(); i++) {
+      if (!cells.get(i).isEmpty()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean isSpace(char c) {

@@ -3,7 +3,6 @@ package io.zeph.cli.internal.input.table;
 import io.zeph.shared.InvalidInputException;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 final class CsvRows implements RowSource {
   private static final Pattern ANNOTATION =
       Pattern.compile("#(?<name>datatype|group|default)(?<mark>[,;\\t ]).*");
-  private static final int MAX_NOTE_LENGTH = 2_000;
   private static final Pattern DIGITS = Pattern.compile("-?\\d+");
   private static final String NO_END =
       "cannot tell where this row ends: a quote is not closed, text follows a closing quote, or the"
@@ -28,6 +26,7 @@ final class CsvRows implements RowSource {
   private final KnownColumns known;
   private final LineCounts counts;
   private final HeaderSearch search;
+  private final Notes notes = new Notes();
   private final Header first;
   private Header header;
   private int timeColumn;
@@ -76,7 +75,7 @@ final class CsvRows implements RowSource {
     int maxLines = comment || file.isPipe() ? 1 : Integer.MAX_VALUE;
     CsvRecord record = CsvRecord.peek(lines, header.separator(), maxLines);
     List<String> cells = record == null ? List.of() : record.cells();
-    if (record != null && isBlankFrom(0, cells)) {
+    if (record != null && Cells.areBlankFrom(0, cells)) {
       return passBreak();
     }
     if (!Cells.isData(timeCell(cells)) && startsTable(record, comment)) {
@@ -96,9 +95,14 @@ final class CsvRows implements RowSource {
       return Row.broken(number, header, "a quote is not closed on this line, or text follows one");
     }
     lines.skip(record.lines());
-    afterBreak = false;
+    // A footer can pass for the header of a table without times.
+    Header table = timeColumn < 0 ? first : header;
+    boolean note =
+        !known.times().isEmpty()
+            && notes.isNote(cells, table, timeCell(cells), lastWidth == 0, afterBreak);
+    afterBreak = note;
     afterAnnotation = false;
-    if (isNote(cells)) {
+    if (note) {
       counts.notes().add(number);
       return null;
     }
@@ -110,13 +114,7 @@ final class CsvRows implements RowSource {
 
   /** A line above the first header. The user must hear of one that looks like a reading. */
   private void passTitle(String line) throws IOException {
-    if (!noteAnnotation(line)
-        && !HeaderSearch.isComment(line)
-        && Arrays.stream(line.split("[\"" + HeaderSearch.SEPARATORS + "]", -1))
-                .map(Cells::tidy)
-                .filter(Cells::isData)
-                .count()
-            > 1) {
+    if (!noteAnnotation(line) && !HeaderSearch.isComment(line) && notes.addTitle(line)) {
       counts.notes().add(lines.number());
     }
   }
@@ -131,11 +129,12 @@ final class CsvRows implements RowSource {
     int width = header.names().size();
     boolean grew = lastWidth > 0 && cells.size() > lastWidth;
     lastWidth = cells.size();
-    if (cells.size() > width && (!isBlankFrom(width, cells) || (grew && hasSplitNumber(cells)))) {
+    if (cells.size() > width
+        && (!Cells.areBlankFrom(width, cells) || (grew && hasSplitNumber(cells)))) {
       return Row.broken(
           number,
           header,
-          "the row has %d cells and the header %d; a cell that holds the separator needs quotes"
+          "the row has %d cells and the header %d; more cells often mean that one holds the separator and needs quotes"
               .formatted(cells.size(), width));
     }
     for (int i = 0; i < Math.min(cells.size(), defaults.size()); i++) {
@@ -234,40 +233,7 @@ final class CsvRows implements RowSource {
         && (timeColumn < 0 ? cells.size() > 1 : timeColumn > 0 && Cells.isData(timeCell(cells)));
   }
 
-  /** A line of text, a row of units below the header, or a row of totals. */
-  private boolean isNote(List<String> cells) {
-    String time = timeCell(cells);
-    if (timeColumn < 0) {
-      return false;
-    }
-    if (header.names().size() > 1 && isBlankFrom(1, cells) && isProse(cells.get(0))) {
-      return true;
-    }
-    if (Cells.isData(time)) {
-      return false;
-    }
-    String label = cells.stream().filter(cell -> !cell.isEmpty()).findFirst().orElseThrow();
-    return (lastWidth == 0 && cells.stream().noneMatch(Cells::isData))
-        || (Cells.isTotalLabel(label) && (time.isEmpty() || time.equals(label)));
-  }
-
-  /** Neither a lone id, nor a lone time, nor a whole row under another separator. */
-  private static boolean isProse(String cell) {
-    return cell.length() <= MAX_NOTE_LENGTH
-        && cell.matches("(?s)[-=*_+]{3}.*|\\(.*\\)|\\p{L}.*[\\h:].*")
-        && !cell.matches("(?s).*[,;\t|]\\h*[-\\d].*");
-  }
-
   private String timeCell(List<String> cells) {
     return timeColumn >= 0 && timeColumn < cells.size() ? cells.get(timeColumn) : "";
-  }
-
-  private static boolean isBlankFrom(int column, List<String> cells) {
-    for (int i = column; i < cells.size(); i++) {
-      if (!cells.get(i).isEmpty()) {
-        return false;
-      }
-    }
-    return true;
   }
 }

@@ -70,6 +70,12 @@ public final class Header {
     return columns.containsKey(key(name));
   }
 
+  /** Whether a JSON field of this name holds fields of its own. */
+  public boolean hasObject(String name) {
+    String path = key(name) + ".";
+    return isJson() && columns.keySet().stream().anyMatch(key -> key.startsWith(path));
+  }
+
   /** The column with this name, in any letter case if none has it exactly. */
   public OptionalInt column(String name) {
     List<Integer> alike = columns.getOrDefault(key(name), List.of());

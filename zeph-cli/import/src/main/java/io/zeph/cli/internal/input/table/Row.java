@@ -15,14 +15,19 @@ public record Row(long line, Header header, List<String> cells, @Nullable String
 
   /** Throws {@link InvalidRowException} if the row is too short or the cell cannot be decoded. */
   public String cell(int column) {
-    if (column >= cells.size()) {
-      throw InvalidRowException.of("the row ends after " + cells.size() + " of the header's cells");
-    }
+    requireCell(column);
     String cell = cells.get(column);
     if (Cells.isGarbled(cell)) {
       throw InvalidRowException.withAdvice(header.file().wrongEncoding());
     }
     return cell;
+  }
+
+  /** Throws {@link InvalidRowException} if the row ends before this column. */
+  public void requireCell(int column) {
+    if (column >= cells.size()) {
+      throw InvalidRowException.of("the row ends after " + cells.size() + " of the header's cells");
+    }
   }
 
   /** For a first look at a column, which leaves faults for later. */

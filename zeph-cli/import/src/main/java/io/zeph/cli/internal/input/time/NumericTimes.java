@@ -11,6 +11,7 @@ import java.time.format.ResolverStyle;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 
@@ -25,6 +26,17 @@ final class NumericTimes {
   private static final DateTimeFormatter PACKED_FORMAT =
       DateTimeFormatter.ofPattern("uuuuMMddHHmmss", Locale.ROOT)
           .withResolverStyle(ResolverStyle.STRICT);
+  private static final String MONTH_DAY_HOUR =
+      "(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])([01]\\d|2[0-3])";
+
+  /** As counts these would lie before 1980 or after 2032, which is possible, but less likely. */
+  private static final List<Map.Entry<Pattern, String>> OTHER_PACKINGS =
+      List.of(
+          Map.entry(Pattern.compile("(199|20[0-3])\\d" + MONTH_DAY_HOUR), "yyyyMMddHH"),
+          Map.entry(Pattern.compile("[23]\\d" + MONTH_DAY_HOUR + "[0-5]\\d"), "yyMMddHHmm"),
+          Map.entry(Pattern.compile("[12]\\d" + MONTH_DAY_HOUR + "([0-5]\\d){2}"), "yyMMddHHmmss"),
+          Map.entry(Pattern.compile("20\\d\\d" + MONTH_DAY_HOUR + "\\d{7}"), "yyyyMMddHHmmssSSS"));
+
   private static final int PACKED_LENGTH = 14;
   private static final int DATE_LENGTH = 8;
 
@@ -56,6 +68,7 @@ final class NumericTimes {
           ? WrittenTime.of(time.toLocalDate())
           : WrittenTime.of(time, null);
     }
+    requireNoOtherPacking(cell);
     BigDecimal number = number(cell);
     int digits = number.precision() - number.scale();
     if (digits < LEAST_DIGITS) {
@@ -84,6 +97,16 @@ final class NumericTimes {
     return cell.chars().allMatch(Character::isDigit)
         ? WrittenTime.of(time.toLocalDate())
         : WrittenTime.of(time, null);
+  }
+
+  private static void requireNoOtherPacking(String cell) {
+    for (Map.Entry<Pattern, String> packing : OTHER_PACKINGS) {
+      if (packing.getKey().matcher(cell).matches()) {
+        throw InvalidRowException.withAdvice(
+            "the time is ambiguous: its digits could be a date or a count since 1970; pass"
+                + " --time-format %s, epoch-seconds or epoch-millis".formatted(packing.getValue()));
+      }
+    }
   }
 
   private static BigDecimal number(String cell) {

@@ -42,6 +42,9 @@ public final class ValueColumns {
   private @Nullable Header header;
   private int fieldColumn = NONE;
 
+  /** An attribute for which the current JSON object has another object. */
+  private @Nullable String nested;
+
   /**
    * @param queried the attributes that need a column even if they are optional, or null if queries
    *     are yet to come
@@ -134,6 +137,9 @@ public final class ValueColumns {
   /** Fills {@code reading} from the row, and returns how many values were clamped. */
   public int read(String owner, Row row, EncodedReading reading) {
     locate(row.header());
+    if (nested != null) {
+      throw InvalidRowException.of(nested + " is nested, but a reading holds single values only");
+    }
     if (places.isEmpty() && !row.header().isJson() && !headers().isEmpty()) {
       throw InvalidRowException.of(
           "the table that starts on line "
@@ -159,6 +165,12 @@ public final class ValueColumns {
       throw InvalidRowException.of(e);
     }
     return clamped;
+  }
+
+  /** Throws {@link InvalidRowException} if the row ends before one of its values. */
+  public void requireCells(Row row) {
+    locate(row.header());
+    places.forEach(place -> row.requireCell(place.column()));
   }
 
   /** Whether an attribute is read from this column of the table. */
@@ -222,6 +234,7 @@ public final class ValueColumns {
     header = table;
     fieldColumn = InfluxFields.column(table);
     places.clear();
+    nested = null;
     for (int i = 0; i < attributes.size(); i++) {
       Attribute attribute = attributes.get(i);
       int column = table.column(names.of(attribute.name())).orElse(NONE);
@@ -233,6 +246,8 @@ public final class ValueColumns {
       } else if (fieldColumn != NONE && isWanted(attribute)) {
         places.add(
             new Place(i, table.column(InfluxFields.VALUE).orElseThrow(), /* byField= */ true));
+      } else if (isWanted(attribute) && table.hasObject(names.of(attribute.name()))) {
+        nested = attribute.name();
       }
     }
   }

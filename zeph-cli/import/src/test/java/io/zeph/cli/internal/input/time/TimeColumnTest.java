@@ -146,6 +146,19 @@ class TimeColumnTest {
 
   @ParameterizedTest
   @CsvSource({
+    "2024050110, yyyyMMddHH",
+    "2405011000, yyMMddHHmm",
+    "240501100000, yyMMddHHmmss",
+    "20240501100000000, yyyyMMddHHmmssSSS"
+  })
+  void millis_digitsThatCouldBeADate_nameThePatternThatReadsThem(String cell, String pattern) {
+    assertThatThrownBy(() -> read(ANY, LONDON, cell))
+        .hasMessageContaining("--time-format " + pattern + ",");
+    assertThat(read(pattern, ZoneOffset.UTC, cell)).isEqualTo("2024-05-01T10:00:00Z");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
     "Europe/London, 2016-04-12 19:30 BST",
     "America/Chicago, 2016-04-12 13:30 CDT",
     "Asia/Shanghai, 2016-04-13 02:30 CST",
