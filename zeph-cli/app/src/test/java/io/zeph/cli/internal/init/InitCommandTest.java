@@ -244,6 +244,7 @@ class InitCommandTest {
           id,time,v;a,2024-02-01 10:00,"1,234"                              | --decimal-mark
           id,time,v;a,2024-02-01,1;a,2024-02-02,2;a,2024-02-03,ERR          | --missing
           id,time,v;a,2024-02-01 10:00,1;a,2024-02-01 10:00,1               | --duplicates
+          id,time,v;a,2024-02-01,0.5 kWh;a,2024-02-02,$7                    | their unit taken off
           id,v;a,1                                                          | --time-column
           id,time;a,2024-02-01                                              | no column besides
           day,00:00-00:15,00:15-00:30;2024-02-01,1,2                        | one row for each reading

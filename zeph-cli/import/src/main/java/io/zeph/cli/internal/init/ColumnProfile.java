@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class ColumnProfile {
   private static final Pattern LEADING_ZERO = Pattern.compile("0\\d+");
+  private static final Pattern WITH_UNIT =
+      Pattern.compile(
+          "[-+]?[\\p{Sc}<>~]\\h?[-+]?\\d.*|[-+]?\\d[\\d.,]*\\h?[\\p{L}\\p{Sc}%°]\\D{0,8}");
   private static final int MAX_SYMBOLS = 20;
   private static final int MAX_GROUPS = 250;
   private static final int MAX_TEXT_LENGTH = 256;
@@ -48,6 +51,7 @@ final class ColumnProfile {
   private long numbers;
   private long truths;
   private long padded;
+  private long withUnit;
   private long rises;
   private boolean falls;
   private boolean varies;
@@ -80,6 +84,7 @@ final class ColumnProfile {
           Literals.number(spelling.normalize(cell, row.header().separator()));
       number.ifPresent(value -> addNumber(owner, value));
       truths += number.isEmpty() && Literals.truth(cell).isPresent() ? 1 : 0;
+      withUnit += number.isEmpty() && WITH_UNIT.matcher(cell).matches() ? 1 : 0;
       padded += LEADING_ZERO.matcher(cell).matches() ? 1 : 0;
     } catch (InvalidRowException e) {
       numbers++;
@@ -97,6 +102,10 @@ final class ColumnProfile {
     if (!isText()) {
       return Optional.of("whose numbers are too large to add up")
           .filter(unused -> isNumber() && range.isTooLarge());
+    }
+    // As symbols or metadata, these readings would be public.
+    if (2 * withUnit > values) {
+      return Optional.of("whose numbers need their unit taken off");
     }
     if (varies || manyTexts) {
       boolean repeats = texts.size() < FEW || 2L * texts.size() <= cells;

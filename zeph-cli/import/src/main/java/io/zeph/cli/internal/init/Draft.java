@@ -39,6 +39,12 @@ record Draft(
     return new Draft(name, attributes, leftOut, series, other);
   }
 
+  static Stream<String> describe(Map<String, String> leftOut) {
+    return leftOut.entrySet().stream()
+        .limit(MAX_COMMENTED)
+        .map(each -> "Left out: %s, %s".formatted(comment(each.getKey()), each.getValue()));
+  }
+
   String schema() {
     return """
     # Drafted by zeph init. docs/schemas.md explains each key.
@@ -58,10 +64,7 @@ record Draft(
         streamAttributes:
         """
         + encrypted().map(this::declaration).collect(joining())
-        + leftOut.entrySet().stream()
-            .limit(MAX_COMMENTED)
-            .map(each -> "# Left out: %s, %s.\n".formatted(comment(each.getKey()), each.getValue()))
-            .collect(joining())
+        + describe(leftOut).map(each -> "# " + each + ".\n").collect(joining())
         + "# What owners can choose in their policies.\nstreamPolicyOptions:\n"
         + options();
   }

@@ -86,6 +86,7 @@ public final class InitCommand implements Runnable {
     InputOptions options = completed(survey, rough);
     OwnerSource owners = new OwnerSource(survey.id().orElse(null), metadata, Map.of());
     progress.note(findings(survey));
+    Draft.describe(rough.leftOut()).forEach(each -> progress.note(each + "."));
 
     try (Cleanup cleanup = new Cleanup()) {
       progress.step("Checking rows");

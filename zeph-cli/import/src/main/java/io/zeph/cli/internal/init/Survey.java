@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -113,7 +114,8 @@ final class Survey {
       throw new InvalidInputException(
           table.file().name()
               + ": no column besides the id and the time holds numbers, booleans or a few changing"
-              + " words");
+              + " words"
+              + Draft.describe(reasons).map(each -> ". " + each).collect(Collectors.joining()));
     }
     return new Draft(name, attributes, reasons, series(attributes), terms);
   }
