@@ -3,6 +3,7 @@ package io.zeph.tests.compatibility;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.MalformedException;
+import io.zeph.tests.MainSources;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -10,11 +11,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.avro.SchemaNormalization;
 
 /** A {@code Format} or {@code Table} in the main sources. Many are private to their class. */
@@ -23,7 +24,6 @@ record Declared(Format<?> format, boolean table) {
       Pattern.compile("\\bFormat\\s*\\.of\\(|\\bnew Table<[\\w.]*>\\(");
   private static final Pattern ARGUMENTS =
       Pattern.compile("\\s*(?:[\\w.()]+,\\s*)?FormatId\\.(\\w+),\\s*([\\w.]+)\\.class");
-  private static final String SOURCES = "/src/main/java/";
 
   static final List<Declared> ALL = scan();
 
@@ -71,10 +71,13 @@ record Declared(Format<?> format, boolean table) {
   private static List<Declared> scan() {
     List<Declared> all = new ArrayList<>();
     try {
-      for (Path file : mainSources()) {
-        String source = Files.readString(file);
+      for (Map.Entry<String, Path> file : MainSources.ALL.entrySet()) {
+        if (file.getValue().endsWith("Table.java")) {
+          continue;
+        }
+        String source = Files.readString(file.getValue());
         for (MatchResult use : USE.matcher(source).results().toList()) {
-          all.add(parse(file, source, use));
+          all.add(parse(file.getKey(), source, use));
         }
       }
     } catch (IOException e) {
@@ -84,21 +87,7 @@ record Declared(Format<?> format, boolean table) {
     return List.copyOf(all);
   }
 
-  private static List<Path> mainSources() throws IOException {
-    List<Path> sources = new ArrayList<>();
-    for (String module :
-        List.of("zeph-shared", "zeph-query", "zeph-client", "zeph-server", "zeph-cli")) {
-      try (Stream<Path> files = Files.walk(Path.of("..", module))) {
-        files
-            .filter(file -> file.toString().replace('\\', '/').contains(SOURCES))
-            .filter(file -> file.toString().endsWith(".java") && !file.endsWith("Table.java"))
-            .forEach(sources::add);
-      }
-    }
-    return sources;
-  }
-
-  private static Declared parse(Path file, String source, MatchResult use) {
+  private static Declared parse(String file, String source, MatchResult use) {
     Matcher arguments = ARGUMENTS.matcher(source).region(use.end(), source.length());
     if (!arguments.lookingAt()) {
       throw new AssertionError(file + ": write a format's id and class as literals");
@@ -108,11 +97,7 @@ record Declared(Format<?> format, boolean table) {
         Format.of(FormatId.valueOf(arguments.group(1)), type), use.group().startsWith("new"));
   }
 
-  private static Class<?> resolve(Path file, String source, String type) {
-    String path = file.toString().replace('\\', '/');
-    String own =
-        path.substring(path.indexOf(SOURCES) + SOURCES.length(), path.lastIndexOf('.'))
-            .replace('/', '.');
+  private static Class<?> resolve(String own, String source, String type) {
     Matcher imported =
         Pattern.compile("import ([\\w.]+\\.)" + type.split("\\.", -1)[0] + ";").matcher(source);
     String home = imported.find() ? imported.group(1) : own.substring(0, own.lastIndexOf('.') + 1);
@@ -123,6 +108,6 @@ record Declared(Format<?> format, boolean table) {
         // It may be in the next place.
       }
     }
-    throw new AssertionError(file + ": cannot find the class " + type);
+    throw new AssertionError(own + ": cannot find the class " + type);
   }
 }

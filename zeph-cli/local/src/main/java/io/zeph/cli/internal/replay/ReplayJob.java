@@ -194,7 +194,7 @@ record ReplayJob(
   void requireNoOverflow(int owners) {
     try {
       int streams = Math.min(owners, query.upperBound());
-      if (protocol() == Protocol.TWO_SERVER) {
+      if (sendsReports()) {
         Overflow.requireDecodable(query, streams);
       }
       Overflow.require(query, streams);
@@ -218,6 +218,14 @@ record ReplayJob(
     return recipient;
   }
 
+  /** Whether devices send two-server reports, which have limits of their own. */
+  private boolean sendsReports() {
+    return switch (protocol()) {
+      case PAIRWISE, TRUSTEES -> false;
+      case TWO_SERVER -> true;
+    };
+  }
+
   private Protocol protocol() {
     return PolicyCheck.protocolOf(query.outputMap(), policy.policy()).orElse(Protocol.PAIRWISE);
   }
@@ -233,7 +241,7 @@ record ReplayJob(
       throw new ZephException(
           "two-server needs Zeph's native library, which this build lacks for this platform");
     }
-    if (protocol() == Protocol.TWO_SERVER) {
+    if (sendsReports()) {
       Refusal refusal =
           query.recipient() != null
               ? Refusal.RECIPIENT_UNSUPPORTED
