@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.shared.internal.plan.PolicyCheck;
+import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.List;
@@ -22,6 +23,13 @@ public record PlannerContext(
   public boolean asksFor(Candidate candidate, Protocol protocol) {
     return PolicyCheck.protocolOf(query.outputMap(), candidate.stream().policy())
         .equals(Optional.of(protocol));
+  }
+
+  /** Refuses a stream that must be hidden in a population, and asks for another protocol. */
+  public Optional<Refusal> checkProtocol(Candidate candidate, Protocol protocol) {
+    return candidate.demands().hidden() && !asksFor(candidate, protocol)
+        ? Optional.of(Refusal.WRONG_PROTOCOL)
+        : Optional.empty();
   }
 
   public List<String> trusteeNames() {

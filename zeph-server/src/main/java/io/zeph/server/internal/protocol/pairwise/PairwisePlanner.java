@@ -52,9 +52,9 @@ public final class PairwisePlanner implements PlannerProtocol, ProtocolChoice {
 
   @Override
   public Optional<Refusal> refusalOf(Candidate candidate) {
-    return candidate.demands().hidden() && !context.asksFor(candidate, protocol())
-        ? Optional.of(Refusal.WRONG_PROTOCOL)
-        : checkParties(candidate.stream().policy(), candidate.demands());
+    return context
+        .checkProtocol(candidate, protocol())
+        .or(() -> checkParties(candidate.stream().policy(), candidate.demands()));
   }
 
   @Override
