@@ -40,9 +40,11 @@ public record GrantInfo(
    * @param attributes those of the grant that the device of that time has
    * @param rawAttributes those whose single readings open too: the grant allows them, and that
    *     device sends them
+   * @param perEvent whether that device sends a record for each reading and the grant opens each
+   *     record, so that its totals show single readings too
    */
   public record Span(
-      Instant from, @Nullable Instant until, List<String> attributes, List<String> rawAttributes) {}
+      Instant from, @Nullable Instant until, List<String> attributes, List<String> rawAttributes, boolean perEvent) {}
 
   /** Where a grant stands. */
   public enum State {

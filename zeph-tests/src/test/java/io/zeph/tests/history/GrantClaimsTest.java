@@ -1,4 +1,6 @@
 package io.zeph.tests.history;
+import io.zeph.controller.Enrolment;
+import io.zeph.controller.DeviceOptions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -32,11 +34,11 @@ class GrantClaimsTest extends Archive {
     GrantInfo made = previewAndGrant(request("care", 60, null, MINUTE));
 
     assertThat(made.readable()).isEmpty();
-    assertThat(made.upcoming()).containsExactly(new Span(at(60), null, LEVEL, NONE));
+    assertThat(made.upcoming()).containsExactly(span(at(60), null, LEVEL, NONE));
     assertThat(made.nextKeysAt()).isEqualTo(at(120));
     upload(80, 150);
     waitUntil(150);
-    assertThat(checked().readable()).containsExactly(new Span(at(60), at(120), LEVEL, NONE));
+    assertThat(checked().readable()).containsExactly(span(at(60), at(120), LEVEL, NONE));
     assertThat(checked().nextKeysAt()).isEqualTo(at(180));
   }
 
@@ -47,7 +49,7 @@ class GrantClaimsTest extends Archive {
     GrantInfo made = previewAndGrant(request("care", 180, 300L, MINUTE));
 
     assertThat(made.readable()).isEmpty();
-    assertThat(made.upcoming()).containsExactly(new Span(at(180), at(300), LEVEL, NONE));
+    assertThat(made.upcoming()).containsExactly(span(at(180), at(300), LEVEL, NONE));
     assertThat(made.nextKeysAt()).isEqualTo(at(240));
     assertThat(made.stopPoint()).isEqualTo(made.from());
     control(registry -> registry.grants().stop(OWNER, "care"));
@@ -65,12 +67,12 @@ class GrantClaimsTest extends Archive {
 
     assertThat(info().stopPoint()).isEqualTo(at(120));
     host.host().apply(world.now(), registry -> registry.grants().stop(OWNER, "care"));
-    assertThat(info().upcoming()).containsExactly(new Span(at(60), at(120), LEVEL, NONE));
+    assertThat(info().upcoming()).containsExactly(span(at(60), at(120), LEVEL, NONE));
 
     upload(159, 300);
     waitUntil(300);
     GrantInfo stopped = checked();
-    assertThat(stopped.readable()).containsExactly(new Span(at(0), at(120), LEVEL, NONE));
+    assertThat(stopped.readable()).containsExactly(span(at(0), at(120), LEVEL, NONE));
     assertThat(stopped.upcoming()).isEmpty();
     assertThat(stopped.nextKeysAt()).isNull();
     assertThat(stopped.stopPoint()).isNull();
@@ -90,8 +92,18 @@ class GrantClaimsTest extends Archive {
 
     assertThat(made.readable())
         .containsExactly(
-            new Span(at(0), at(20), BOTH, LEVEL), new Span(at(20), at(30), BOTH, NONE));
-    assertThat(made.upcoming()).containsExactly(new Span(at(30), null, BOTH, NONE));
+            span(at(0), at(20), BOTH, LEVEL), span(at(20), at(30), BOTH, NONE));
+    assertThat(made.upcoming()).containsExactly(span(at(30), null, BOTH, NONE));
+  }
+
+  @Test
+  void recordForEachReading_isPointedOut_whereTheGrantOpensEachRecord() {
+    world.enrol(host, List.of(Enrolment.of("bob", "scale", "Watch").withDevice(DeviceOptions.DEFAULT.withPerEvent())));
+    GrantRequest ticks = GrantRequest.of("bob", "v", doctor.publicKey(), List.of("scale"), LEVEL, at(0));
+
+    assertThat(List.of(ticks, ticks.withResolution(MINUTE)))
+        .map(request -> preview(request).grants().get(0).upcoming().get(0).perEvent())
+        .containsExactly(true, false);
   }
 
   @Test
@@ -105,7 +117,7 @@ class GrantClaimsTest extends Archive {
 
     assertThat(previewAndGrant(request("care", 0, 240L, MINUTE)).readable())
         .containsExactly(
-            new Span(at(0), at(60), LEVEL, NONE), new Span(at(120), at(240), LEVEL, NONE));
+            span(at(0), at(60), LEVEL, NONE), span(at(120), at(240), LEVEL, NONE));
   }
 
   @Test
@@ -115,7 +127,7 @@ class GrantClaimsTest extends Archive {
 
     control(registry -> registry.grants().end(OWNER, "care"));
 
-    assertThat(info().readable()).containsExactly(new Span(at(0), at(60), LEVEL, NONE));
+    assertThat(info().readable()).containsExactly(span(at(0), at(60), LEVEL, NONE));
     assertThat(info().upcoming()).isEmpty();
     assertThatThrownBy(this::granted).isInstanceOf(PolicyRefusedException.class);
   }
@@ -175,6 +187,10 @@ class GrantClaimsTest extends Archive {
             });
   }
 
+  private static Span span(Instant from, Instant until, List<String> totals, List<String> raw) {
+    return new Span(from, until, totals, raw, false);
+  }
+
   private GrantPreview preview(GrantRequest request) {
     return host.host().change(world.now(), registry -> registry.grants().preview(request));
   }
@@ -207,7 +223,7 @@ class GrantClaimsTest extends Archive {
           grant.readable().stream()
               .filter(span -> !span.from().isAfter(from) && !span.until().isBefore(until))
               .findAny()
-              .orElse(new Span(from, until, NONE, NONE));
+              .orElse(span(from, until, NONE, NONE));
       assertThat(opening(name -> history.totals(List.of(name), from, until).isComplete()))
           .as("totals from %s", from)
           .isEqualTo(claimed.attributes());

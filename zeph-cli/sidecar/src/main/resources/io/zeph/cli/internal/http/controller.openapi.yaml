@@ -655,12 +655,13 @@ components:
     Span:
       type: object
       description: A time in which a grant opens the same things. raw_attributes open as single readings too.
-      required: [from, attributes, raw_attributes]
+      required: [from, attributes, raw_attributes, per_event]
       properties:
         from: {$ref: "#/components/schemas/Time"}
         until: {$ref: "#/components/schemas/Time"}
         attributes: {$ref: "#/components/schemas/Names"}
         raw_attributes: {$ref: "#/components/schemas/Names"}
+        per_event: {type: boolean, description: "Each reading has its own record, and each record opens."}
     GrantPreview:
       type: object
       required: [grants, exposures]

@@ -93,15 +93,16 @@ final class KeyCutter {
       }
       TickConverter ticks = new TickConverter(schemas.of(stream.state(), epoch));
       List<String> raw = rawAttributesOf(epoch);
+      boolean perEvent = grant.resolution() == 1 && stream.state().epochs().get(epoch).perEvent();
       Instant from = ticks.time(part.from());
       GrantInfo.Span before = spans.isEmpty() ? null : spans.get(spans.size() - 1);
       if (before != null
-          && before.equals(new GrantInfo.Span(before.from(), from, attributes, raw))) {
+          && before.equals(new GrantInfo.Span(before.from(), from, attributes, raw, perEvent))) {
         from = spans.remove(spans.size() - 1).from();
       }
       boolean endless = epoch == last && range.until() == TickRange.END;
       spans.add(
-          new GrantInfo.Span(from, endless ? null : ticks.time(part.until()), attributes, raw));
+          new GrantInfo.Span(from, endless ? null : ticks.time(part.until()), attributes, raw, perEvent));
     }
     return List.copyOf(spans);
   }

@@ -3,14 +3,28 @@
 const CSRF_KEY = "zeph-csrf";
 const PATIENCE_MILLIS = 90_000;
 
-/** Fires "ended" when the daemon no longer accepts the session. */
+/**
+ * Fires "ended" when this tab's session is over. Its `detail` is `expired` if the daemon refused
+ * it, `unsaved` if it refused a change, and `closed` or `replaced` after another tab signed out or in.
+ */
 export const sessionEvents = new EventTarget();
 
+/**
+ * The CSRF token of the session whose data this tab shows. Tabs share the cookie, so a tab that
+ * used the newest token would act in an account other than the one on its screen.
+ * @type {string | null}
+ */
+let csrf = null;
+
 export class ApiError extends Error {
-  /** @param {string} code one of the API's, or `unreachable` @param {string} message */
-  constructor(code, message) {
+  /**
+   * @param {string} code one of the API's, or `unreachable` @param {string} message
+   * @param {boolean} [stored] whether the change stands all the same, and is published later
+   */
+  constructor(code, message, stored = false) {
     super(message);
     this.code = code;
+    this.stored = stored;
   }
 }
 
@@ -37,25 +51,55 @@ export const path = (parts, ...values) => String.raw(parts, ...values.map(segmen
 export const get = (url) => send("GET", url);
 
 /** @param {string} method @param {string} url @param {object} [body] @returns {Promise<any>} */
-export const send = async (method, url, body) => (await request(method, url, body)).json();
+export async function send(method, url, body) {
+  const answer = await (await request(method, url, body)).json().catch(unreachable);
+  // A late answer must not put the last account's data back on the screen.
+  if (method === "GET" && csrf === null) throw sessionIsOver();
+  return answer;
+}
 
 /** @param {string} method @param {string} url @param {object} [body] */
 export async function request(method, url, body) {
-  const csrf = localStorage.getItem(CSRF_KEY) ?? "";
-  const headers = { "Zeph-CSRF": csrf, "Content-Type": "application/json" };
+  checkSession();
+  const own = csrf;
+  if (own === null) throw sessionIsOver();
+  const headers = { "Zeph-CSRF": own, "Content-Type": "application/json" };
   try {
     return await exchange(url, { method, headers, body: JSON.stringify(body) });
   } catch (error) {
-    if (hasCode(error, "unauthenticated")) {
-      // Another tab may have signed in meanwhile.
-      if (localStorage.getItem(CSRF_KEY) === csrf) localStorage.removeItem(CSRF_KEY);
-      sessionEvents.dispatchEvent(new Event("ended"));
+    checkSession();
+    if (hasCode(error, "unauthenticated") && csrf === own) {
+      localStorage.removeItem(CSRF_KEY);
+      endSession(method === "GET" ? "expired" : "unsaved");
     }
     throw error;
   }
 }
 
-export const mayHaveSession = () => localStorage.getItem(CSRF_KEY) !== null;
+/** Takes up the browser's session, and returns whether it may have one. */
+export function resumeSession() {
+  csrf = localStorage.getItem(CSRF_KEY);
+  return csrf !== null;
+}
+
+/** Ends this tab's session if another tab has signed out or in. */
+export function checkSession() {
+  const newest = localStorage.getItem(CSRF_KEY);
+  if (csrf !== null && csrf !== newest) endSession(newest === null ? "closed" : "replaced");
+}
+
+/** @param {"expired" | "unsaved" | "closed" | "replaced"} detail */
+function endSession(detail) {
+  csrf = null;
+  sessionEvents.dispatchEvent(new CustomEvent("ended", { detail }));
+}
+
+const sessionIsOver = () => new ApiError("unauthenticated", "your session has ended");
+
+/** @returns {never} */
+function unreachable() {
+  throw new ApiError("unreachable", "Zeph cannot be reached. Check your connection.");
+}
 
 /** Trades a token or a link's code for a session, and keeps neither. @param {string} secret */
 export async function signIn(secret) {
@@ -63,23 +107,24 @@ export async function signIn(secret) {
   const headers = { Authorization: `Bearer ${secret}` };
   const response = await exchange("session", { method: "POST", headers });
   localStorage.setItem(CSRF_KEY, (await response.json()).csrf_token);
+  resumeSession();
 }
 
 export async function signOut() {
   await send("DELETE", "session");
+  csrf = null;
   localStorage.removeItem(CSRF_KEY);
 }
 
 /** @param {string} url @param {RequestInit} options */
 async function exchange(url, options) {
   const signal = AbortSignal.timeout(PATIENCE_MILLIS);
-  const response = await fetch(url, { ...options, signal }).catch(() => {
-    throw new ApiError("unreachable", "Zeph cannot be reached. Check your connection.");
-  });
+  const response = await fetch(url, { ...options, signal }).catch(unreachable);
   if (response.ok) return response;
   const failure = await response.json().catch(() => ({}));
   throw new ApiError(
     failure.code ?? "unavailable",
     failure.message ?? `the server answered with status ${response.status}`,
+    failure.stored,
   );
 }

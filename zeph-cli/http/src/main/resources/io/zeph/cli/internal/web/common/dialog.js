@@ -10,17 +10,19 @@ import { notice, whileBusy } from "./widgets.js";
  * @param {import("./dom.js").Content} question.body
  * @param {HTMLElement} [question.outcome] stays in sight, beside the buttons
  * @param {string} question.confirm the button's label
+ * @param {string} [question.decline] the other button's
  * @param {boolean} [question.danger]
  * @param {() => Promise<unknown>} question.action
+ *   resolves to false to keep the form open, having said why beside a field
  * @returns {Promise<boolean>} whether the action was done
  */
-export function ask({ title, body, outcome, confirm, danger = false, action }) {
+export function ask({ title, body, outcome, confirm, decline = "Cancel", danger = false, action }) {
   const problem = h("div");
   const submit = h("button", { class: danger ? "danger solid" : "primary" }, confirm);
-  const cancel = h("button", { type: "button", onclick: dismiss }, "Cancel");
+  const cancel = h("button", { type: "button", onclick: dismiss }, decline);
   const form = h(
     "form",
-    { class: "stack", onsubmit: onSubmit },
+    { class: "stack", novalidate: true, onsubmit: onSubmit },
     h("h2", { id: "dialog-title" }, title),
     body,
     h(
@@ -48,7 +50,7 @@ export function ask({ title, body, outcome, confirm, danger = false, action }) {
     event.preventDefault();
     whileBusy(submit, () =>
       action().then(
-        () => dialog.close("done"),
+        (result) => (result === false ? fill(problem) : dialog.close("done")),
         (error) => fill(problem, notice("bad", sentence(error))),
       ),
     );

@@ -26,14 +26,22 @@ export function h(tag, attributes = {}, ...content) {
 
 /**
  * Replaces an element's content. If that held the focus, it passes to the new element with the
- * same `data-key`, so that an update does not throw a keyboard user back to the top.
+ * same `data-key`, so that an update does not throw a keyboard user back to the top. A
+ * `details` whose summary has a key stays open likewise.
  * @param {Element} parent
  * @param {...Content} content
  */
 export function fill(parent, ...content) {
   const focused = document.activeElement;
   const key = parent.contains(focused) && focused?.getAttribute("data-key");
+  const summaries = (/** @type {string} */ state) => [
+    ...parent.querySelectorAll(`details${state} > summary[data-key]`),
+  ];
+  const open = summaries("[open]").map((each) => each.getAttribute("data-key"));
   parent.replaceChildren(...nodes(content));
+  for (const each of open.length > 0 ? summaries("") : []) {
+    if (open.includes(each.getAttribute("data-key"))) each.parentElement?.setAttribute("open", "");
+  }
   const successor = key && parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }

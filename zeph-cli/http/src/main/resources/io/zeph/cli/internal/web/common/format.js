@@ -58,9 +58,6 @@ export function time(instant) {
 /** @param {string} instant */
 export const dateAndTime = (instant) => DATE_AND_TIME.format(new Date(instant));
 
-/** @param {string} from @param {string} until */
-export const period = (from, until) => DATE_AND_TIME.formatRange(new Date(from), new Date(until));
-
 /** "3 minutes ago" @param {string} instant */
 export function ago(instant) {
   const millis = Math.max(0, Date.now() - Date.parse(instant));

@@ -1,6 +1,6 @@
 // Signs in with the code of a sign-in link.
 
-import { get, hasCode, mayHaveSession, signIn } from "./api.js";
+import { get, hasCode, resumeSession, signIn } from "./api.js";
 import { ask } from "./dialog.js";
 import { h, named } from "./dom.js";
 
@@ -11,7 +11,7 @@ export async function followLink() {
   const code = linkCode();
   if (!code) return false;
   history.replaceState(null, "", location.pathname);
-  const present = mayHaveSession() && (await unlessRefused(get("session")));
+  const present = resumeSession() && (await unlessRefused(get("session")));
   if (present && !(await confirmSwitch(present))) return false;
   return !(await unlessRefused(signIn(code).then(() => true)));
 }

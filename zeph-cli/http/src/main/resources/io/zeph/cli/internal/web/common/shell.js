@@ -1,11 +1,14 @@
 // What surrounds a page: who is signed in, and the way in and out.
 
-import { get, hasCode, mayHaveSession, sessionEvents, signOut } from "./api.js";
+import { checkSession, get, hasCode, resumeSession, sessionEvents, signOut } from "./api.js";
 import { fill, h, named } from "./dom.js";
 import { sentence } from "./format.js";
 import { followLink, linkCode } from "./link.js";
 import { signInForm } from "./sign-in.js";
-import { clearToast, notice, toast } from "./widgets.js";
+import { actionButton, clearToast, notice, toast } from "./widgets.js";
+
+/** Pages keep drafts in `sessionStorage`, which this key marks as one account's. */
+const ACCOUNT_KEY = "zeph-account";
 
 /**
  * @typedef {object} Visit
@@ -50,6 +53,9 @@ export async function startPage({ hint, refusal, show }) {
       await signOut();
       return askForToken(notice("bad", reason));
     }
+    const identity = JSON.stringify([caller.name, caller.owner]);
+    if (sessionStorage.getItem(ACCOUNT_KEY) !== identity) sessionStorage.clear();
+    sessionStorage.setItem(ACCOUNT_KEY, identity);
     visit = new AbortController();
     const name = h("span", { class: "muted" }, named(caller.owner ?? caller.name));
     fill(account, name, h("button", { class: "quiet", onclick: leave }, "Sign out"));
@@ -58,20 +64,31 @@ export async function startPage({ hint, refusal, show }) {
 
   const leave = () =>
     signOut().then(
-      () => askForToken(notice("good", "You have signed out.")),
+      () => {
+        askForToken(notice("good", "You have signed out."));
+        sessionStorage.clear();
+      },
       (error) => toast("You are still signed in. ", sentence(error)),
     );
 
-  sessionEvents.addEventListener("ended", () => {
-    if (!visit.signal.aborted) askForToken(expiry());
+  sessionEvents.addEventListener("ended", (event) => {
+    if (visit.signal.aborted) return;
+    const cause = /** @type {CustomEvent} */ (event).detail;
+    if (cause === "replaced") end(switched());
+    else askForToken(expiry(cause === "unsaved"));
+    // After a mere expiry, the same account gets its drafts back.
+    if (cause === "closed") sessionStorage.clear();
   });
+  addEventListener("storage", checkSession);
+  // A page that comes back from the browser's history has missed those events.
+  addEventListener("pageshow", checkSession);
   // A link that is pasted into an open tab changes only the fragment.
   addEventListener("hashchange", () => linkCode() && location.reload());
 
   try {
     const stale = await followLink();
     const warning = "This link has been used already, or has expired. Ask for a new one.";
-    if (!mayHaveSession()) return askForToken(stale ? notice("warn", warning) : undefined);
+    if (!resumeSession()) return askForToken(stale ? notice("warn", warning) : undefined);
     await enter();
     if (stale) toast("That link is no longer valid, but this browser was signed in already.");
   } catch (error) {
@@ -79,4 +96,26 @@ export async function startPage({ hint, refusal, show }) {
   }
 }
 
-const expiry = () => notice("warn", "Your session has ended.");
+const expiry = (unsaved = false) =>
+  notice(
+    "warn",
+    "Your session has ended",
+    unsaved && ", so your last step was not carried out",
+    ".",
+  );
+
+/** It waits for a click, so that nobody takes another account for their own. */
+const switched = () =>
+  h(
+    "div",
+    { class: "card stack narrow" },
+    h("h1", {}, "Signed in elsewhere"),
+    h(
+      "p",
+      { class: "muted" },
+      "Another tab has signed in, perhaps to another account, so this page was cleared.",
+    ),
+    actionButton("Go on with that account", async () => location.replace(location.pathname), {
+      class: "primary",
+    }),
+  );

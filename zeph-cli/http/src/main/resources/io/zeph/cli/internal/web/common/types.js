@@ -7,6 +7,7 @@
  * @property {string} name
  * @property {string} description
  * @property {string} tick
+ * @property {string} skip_borders
  * @property {{name: string, description: string, type: string, symbols: string[]}[]} metadata
  * @property {Attribute[]} attributes
  * @property {Option[]} options

@@ -2,10 +2,10 @@
 
 import { get } from "../common/api.js";
 import { named } from "../common/dom.js";
-import { dateAndTime, number } from "../common/format.js";
 import { badge, emptyState, meter } from "../common/widgets.js";
 import { loadReported, unlisted } from "./reports.js";
 import { detail, item, items } from "./section.js";
+import { moment } from "./times.js";
 import { title } from "./wording.js";
 
 /**
@@ -22,8 +22,8 @@ export const budget = {
   id: "budget",
   title: "Your privacy budget",
   intro:
-    "Each blurred total reveals a little, and uses up some of a budget. " +
-    "When that runs out, your data is left out.",
+    "Even a blurred total reveals a little about you, so each one uses up part of a budget. " +
+    "When too little is left, your data stays out of them.",
   load: (owner) =>
     Promise.all([get(`${owner.url}/budgets`), loadReported(owner).then(onlyBlurred)]),
   render: ([budgets, reported]) =>
@@ -44,14 +44,12 @@ const onlyBlurred = (all) =>
 /** @param {Budget} budget */
 function row({ stream, attribute, period_end, limit, remaining }) {
   const percent = Math.floor((100 * remaining) / limit);
-  const renewal = period_end
-    ? `It is refilled on ${dateAndTime(period_end)}.`
-    : "It is never refilled.";
+  const renewal = period_end ? `It is refilled on ${moment(period_end)}.` : "It is never refilled.";
   return item(
     named(title(attribute)),
     [
       meter(`Budget left for ${title(attribute)}`, remaining / limit),
-      detail(`${number(remaining)} of ${number(limit)} left for `, named(stream), `. ${renewal}`),
+      detail("Device: ", named(stream), `. ${renewal}`),
     ],
     remaining === 0 ? badge("warn", "Used up") : badge("good", `${percent || "Under 1"}% left`),
   );

@@ -1,8 +1,11 @@
-import { path, send } from "../common/api.js";
+import { path } from "../common/api.js";
 import { ask } from "../common/dialog.js";
 import { fill, h, named } from "../common/dom.js";
 import { durationInWords } from "../common/format.js";
-import { field, notice, toast } from "../common/widgets.js";
+import { field, notice } from "../common/widgets.js";
+import { report, save } from "./changes.js";
+import { goTo, input, labelled, mark } from "./form.js";
+import { detail } from "./section.js";
 import {
   KINDS,
   PRIVATE,
@@ -10,8 +13,10 @@ import {
   describeEffect,
   describeLimits,
   describeTrust,
+  describeWithRecipient,
   needsTrustee,
   people,
+  termsFor,
   title,
 } from "./wording.js";
 
@@ -39,12 +44,21 @@ const KEEP_PRIVATE = {
 export async function changeChoice({ stream, schema, policy }, { name }, current, owner) {
   const offered = optionsFor(name, schema.options);
   const terms = h("div", { class: "terms" });
+  const trust = h("div", { class: "stack" });
+  // It moves into the picked option, where a phone has it in sight.
+  const panel = h("div", { class: "stack panel" }, terms, trust);
+  const known = [current, ...policy.earlier_choices.filter((each) => each.attribute === name)];
   const outcome = h("div", { class: "small", "aria-live": "polite" });
   const backfill = h("input", { type: "checkbox", onchange: showOutcome });
-  const trustees = h("input", {
-    type: "text",
-    value: policy.trustees.join(", "),
-    oninput: showOutcome,
+  const trustees = input("text", { value: policy.trustees.join(", "), autocapitalize: "none" });
+  const trusteeField = labelled(
+    "Trustees whom you trust",
+    trustees,
+    "Their names, with commas between.",
+  );
+  trustees.addEventListener("input", () => {
+    mark(trusteeField);
+    showOutcome();
   });
   const trusted = () =>
     trustees.value
@@ -60,7 +74,7 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
   /** @param {Option} next */
   function pick(next) {
     option = next;
-    choice = next.name === current.option ? { ...current } : strictest(next);
+    choice = termsFor(next, known);
     fill(
       terms,
       select(
@@ -77,55 +91,84 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
         durationInWords,
         (value) => (choice.window = value),
       ),
-      needsTrustee(next) && field("Trustees whom you trust, with commas between", trustees),
+      needsTrustee(next) && trusteeField.element,
     );
+    cards[offered.indexOf(next)].append(panel);
     showOutcome();
   }
 
   function showOutcome() {
     const sendsSingles = stream.devices.at(-1)?.raw_attributes.includes(name);
-    const lines = [
-      JSON.stringify(choice) === JSON.stringify(current)
-        ? !changesTrustees() && "This is your present choice."
-        : describeEffect(current, choice, backfill.checked),
+    const earlier = known.slice(1).find((each) => each.option === choice.option);
+    const notes = [
+      option.name !== current.option &&
+        JSON.stringify(choice) === JSON.stringify(earlier) &&
+        option.windows.length > 0 &&
+        "These are the settings that you had before.",
+      policy.recipient && describeWithRecipient(choice),
       choice.kind === "public" &&
         !sendsSingles &&
-        " Your device sends single readings only once it has been set up again.",
-      " ",
+        "Your device sends single readings only once it has been set up again.",
       describeTrust(option, changesTrustees() ? trusted() : policy.trustees),
-      changesTrustees() && " These trustees apply to everything from this device.",
+      changesTrustees() && "These trustees apply to everything from this device.",
     ];
+    fill(
+      trust,
+      notes.map((note) => note && detail(named(note))),
+    );
+    const effect =
+      JSON.stringify(choice) === JSON.stringify(current)
+        ? !changesTrustees() && "This is your present choice."
+        : describeEffect(current, choice, backfill.checked);
     const summary = h("strong", {}, `${describeChoice(choice)}.`);
-    fill(outcome, notice("plain", h("p", {}, summary, h("br"), lines)));
+    fill(outcome, notice("plain", h("p", {}, summary, h("br"), effect)));
   }
 
-  /** @param {Option} each */
-  const radio = (each) =>
-    h(
-      "label",
-      { class: "option" },
-      h("input", {
-        type: "radio",
-        name: "option",
-        checked: each === option,
-        autofocus: each === option,
-        onchange: () => pick(each),
-      }),
-      optionText(each, name, offered),
+  const cards = offered.map((each) => {
+    const radio = h("input", {
+      type: "radio",
+      name: "option",
+      checked: each === option,
+      autofocus: each === option,
+      onchange() {
+        pick(each);
+        showPanel();
+      },
+    });
+    return h(
+      "div",
+      { class: "option-card" },
+      h("label", { class: "option" }, radio, optionText(each, name, offered)),
     );
+  });
+  const showPanel = () => terms.scrollIntoView({ block: "nearest" });
+
+  let answer;
+  async function submit() {
+    if (needsTrustee(option) && trusted().length === 0) {
+      mark(
+        trusteeField,
+        "Name at least one. Whoever sent you your sign-in link can tell you who there is.",
+      );
+      goTo(trusteeField);
+      return false;
+    }
+    answer = await save("PUT", stream.url + path`/policy/${name}`, {
+      option: choice.option,
+      clients: option.clients.length > 0 ? choice.clients : undefined,
+      window: option.windows.length > 0 ? choice.window : undefined,
+      trustees: changesTrustees() ? trusted() : undefined,
+      backfill: backfill.checked,
+    });
+    return true;
+  }
 
   terms.addEventListener("change", showOutcome);
   pick(option);
-  const saved = await ask({
+  const saved = ask({
     title: named(title(name)),
     body: [
-      h(
-        "fieldset",
-        {},
-        h("legend", { class: "muted" }, "How may this be used?"),
-        offered.map(radio),
-      ),
-      terms,
+      h("fieldset", {}, h("legend", { class: "muted" }, "How may this be used?"), cards),
       policy.backfill &&
         h(
           "label",
@@ -136,16 +179,11 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
     ],
     outcome,
     confirm: "Save",
-    action: () =>
-      send("PUT", stream.url + path`/policy/${name}`, {
-        option: choice.option,
-        clients: option.clients.length > 0 ? choice.clients : undefined,
-        window: option.windows.length > 0 ? choice.window : undefined,
-        trustees: changesTrustees() ? trusted() : undefined,
-        backfill: backfill.checked,
-      }),
+    action: submit,
   });
-  if (saved) toast("Saved. ", describeEffect(current, choice, backfill.checked));
+  showPanel();
+  if (await saved)
+    report([answer], () => `Saved. ${describeEffect(current, choice, backfill.checked)}`);
   await owner.refresh();
 }
 
@@ -158,15 +196,6 @@ function optionsFor(attribute, options) {
     .sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
   return [KEEP_PRIVATE, ...open];
 }
-
-/** @param {Option} option @returns {Choice} */
-const strictest = ({ name, kind, protocol, clients, windows }) => ({
-  option: name,
-  kind,
-  protocol,
-  clients: clients.at(-1) ?? 0,
-  window: windows.at(-1) ?? PRIVATE.window,
-});
 
 /**
  * The schema's own description never replaces ours.

@@ -2,7 +2,7 @@
 
 import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
-import { dateAndTime, list } from "../common/format.js";
+import { list } from "../common/format.js";
 import { badge, emptyState, notice } from "../common/widgets.js";
 import { changeChoice } from "./change-choice.js";
 import { detail, forEachStream, item, items } from "./section.js";
@@ -14,6 +14,8 @@ import {
   describeRejection,
   describeReporting,
   describeTrust,
+  describeValidity,
+  describeWithRecipient,
   shortKey,
   title,
 } from "./wording.js";
@@ -27,6 +29,7 @@ import {
  * @property {string} [valid_from]
  * @property {string} [valid_until]
  * @property {(import("./wording.js").Choice & {attribute: string})[]} choices
+ * @property {Policy["choices"]} earlier_choices
  */
 
 /**
@@ -40,7 +43,8 @@ import {
 export const choices = {
   id: "choices",
   title: "What you share",
-  intro: "Choose, for each thing that your device measures, how it may be used.",
+  intro:
+    "Choose, for each thing that your device measures, how the service may use it in its results.",
   load: (owner) =>
     forEachStream(owner, async (stream) => {
       const [schema, policy] = await Promise.all([
@@ -73,6 +77,8 @@ function caption({ stream, schema, policy }) {
     stream.devices.at(-1)?.reporting,
     stream.needs_new_credentials,
   );
+  const validity = describeValidity(policy, Date.now());
+  const expired = Date.parse(policy.valid_until ?? "") <= Date.now();
   const element = item(
     [named(schema.description || schema.name), " · ", named(stream.id)],
     [
@@ -80,10 +86,9 @@ function caption({ stream, schema, policy }) {
       policy.service && detail("Only ", named(policy.service), " may use it."),
       policy.recipient &&
         detail(
-          `Results are locked for one recipient, who holds the key ${shortKey(policy.recipient)}. The service cannot read them.`,
+          `Results are locked for one recipient, who holds the key ${shortKey(policy.recipient)}. The service alone cannot read them.`,
         ),
-      policy.valid_from && detail(`Your choices begin on ${dateAndTime(policy.valid_from)}.`),
-      policy.valid_until && detail(`All sharing ends on ${dateAndTime(policy.valid_until)}.`),
+      validity && (expired ? notice("warn", h("p", {}, validity)) : detail(validity)),
       policy.backfill && detail("Your choices also cover readings from before you made them."),
       outdated && notice("warn", h("p", {}, named(outdated))),
       ...stream.rejections.map((each) => notice("warn", h("p", {}, describeRejection(each)))),
@@ -104,6 +109,9 @@ function row(device, attribute, owner) {
   const option = device.schema.options.find((each) => each.name === choice.option);
   const limits = describeLimits(option?.attributes.find((each) => each.attribute === name));
   const trust = describeTrust(option, device.policy.trustees);
+  const recipient = device.policy.recipient && describeWithRecipient(choice);
+  const unsent =
+    choice.kind === "public" && !device.stream.devices.at(-1)?.raw_attributes.includes(name);
   const { tone, label } = KINDS[choice.kind];
   const change = {
     "data-key": JSON.stringify([device.stream.id, name]),
@@ -116,7 +124,9 @@ function row(device, attribute, owner) {
       description && detail(named(description)),
       h("p", { class: "choice" }, badge(tone, label), h("span", {}, describeChoice(choice))),
       limits && detail(limits),
-      trust && detail(trust),
+      recipient && detail(recipient),
+      unsent && detail("Your device sends only totals of this, until it is set up again."),
+      trust && detail(named(trust)),
     ],
     h("button", change, "Change"),
   );

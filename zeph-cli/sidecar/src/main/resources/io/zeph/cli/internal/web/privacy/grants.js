@@ -1,152 +1,135 @@
 // The section in which an owner lets others read part of their history, and ends that.
 
-import { get, path, send } from "../common/api.js";
+import { get, path } from "../common/api.js";
 import { ask } from "../common/dialog.js";
 import { h, named } from "../common/dom.js";
-import { dateAndTime, durationAsAdjective, list } from "../common/format.js";
-import { badge, toast } from "../common/widgets.js";
+import { sentence } from "../common/format.js";
+import { actionButton, badge, notice, toast } from "../common/widgets.js";
+import { isConnected, report, save } from "./changes.js";
+import { grantText } from "./grant-review.js";
+import {
+  describeAccess,
+  describeEnd,
+  describeState,
+  describeStop,
+  keyEnding,
+} from "./grant-wording.js";
 import { newGrant } from "./new-grant.js";
 import { detail, item, items } from "./section.js";
-import { title } from "./wording.js";
 
 /** @typedef {import("./section.js").Owner} Owner */
+/** @typedef {import("./grant-wording.js").Grant} Grant */
 
-/**
- * One stream's part in a view.
- * @typedef {object} Grant
- * @property {string} view
- * @property {string} stream
- * @property {string} grantee
- * @property {string[]} attributes
- * @property {string} from
- * @property {string} [until]
- * @property {string} resolution
- * @property {boolean} raw
- * @property {string} released_until
- * @property {"running" | "complete" | "stopped" | "ended"} state
- */
+const DISCONNECTED =
+  "The service cannot be reached, so your latest changes may not have got there. Until it is back, people may be unable to read what you shared, or still able to read what you ended.";
 
-/** @type {Record<Grant["state"], [import("../common/widgets.js").Tone, string]>} */
-const STATES = {
-  running: ["info", "Gets new readings"],
-  complete: ["good", "Can read"],
-  stopped: ["good", "Can read"],
-  ended: ["plain", "Ended"],
-};
-
-/** A key ends in its check digits, which are enough to compare by eye. */
-const KEY_DIGITS = 8;
-
-/** @param {string} key */
-export const keyEnding = (key) => `For the key that ends in ${key.slice(-KEY_DIGITS)}.`;
-
-/** @type {import("./section.js").Section<Grant[]>} */
+/** @type {import("./section.js").Section<[Grant[][], boolean]>} */
 export const grants = {
   id: "grants",
   title: "Who can see your history",
-  intro: "Let someone read your own readings for a time you choose, whatever you chose above.",
-  load: (owner) => get(`${owner.url}/grants`),
-  render: (all, owner) =>
+  intro:
+    "Let a person, such as your doctor, read your own past readings. Your choices above do not limit this.",
+  load: (owner) => Promise.all([loadViews(owner), isConnected()]),
+  render: ([views, connected], owner) => [
+    !connected && views.length > 0 && notice("warn", h("p", {}, DISCONNECTED)),
     items(
-      views(all).map((view) =>
-        row(
-          all.filter((grant) => grant.view === view),
-          owner,
-        ),
-      ),
+      views.map((parts) => row(parts, owner)),
       item(
-        all.length === 0 ? "Only you" : "Someone else",
-        detail("To share, you need the other person's public key."),
-        h("button", { "data-key": "new-grant", onclick: () => newGrant(owner) }, "Share history"),
+        views.length === 0 ? "Nobody else" : "Someone else",
+        detail("First ask them for their public key, a long code that begins with “zeph-reader”."),
+        actionButton("Share history", () => newGrant(owner).catch(showFailure), {
+          "data-key": "new-grant",
+        }),
       ),
     ),
+  ],
 };
 
 /** Ends every grant that has not ended yet. @param {Owner} owner */
 export async function endAllGrants(owner) {
-  /** @type {Grant[]} */
-  const all = await get(`${owner.url}/grants`);
-  const open = views(all.filter((grant) => grant.state !== "ended"));
-  await Promise.all(open.map((view) => send("DELETE", owner.url + path`/grants/${view}`)));
+  const open = (await loadViews(owner)).filter(isOpen);
+  return Promise.all(open.map(([{ view }]) => save("DELETE", urlOf(view, owner))));
 }
 
-/** @param {Grant[]} all */
-const views = (all) => [...new Set(all.map((grant) => grant.view))];
+/** The parts of each view, with ended views last. @param {Owner} owner */
+async function loadViews(owner) {
+  /** @type {Map<string, Grant[]>} */
+  const views = new Map();
+  for (const grant of await get(`${owner.url}/grants`)) {
+    views.set(grant.view, [...(views.get(grant.view) ?? []), grant]);
+  }
+  return [...views.values()].sort((a, b) => Number(isOpen(b)) - Number(isOpen(a)));
+}
+
+/** @param {Grant[]} parts */
+const isOpen = (parts) => parts.some((part) => part.state !== "ended");
+
+/** @param {string} view @param {Owner} owner */
+const urlOf = (view, owner) => owner.url + path`/grants/${view}`;
+
+/** @param {unknown} error */
+const showFailure = (error) => toast(sentence(error));
 
 /** @param {Grant[]} parts of one view @param {Owner} owner */
 function row(parts, owner) {
   const { view, grantee } = parts[0];
-  const states = parts.map((part) => part.state);
-  const state = states.includes("running")
-    ? "running"
-    : (states.find((each) => each !== "ended") ?? "ended");
-  /** @param {string} label @param {typeof stop} action */
+  /** The question names a cut, so it starts from fresh figures. @param {string} label @param {typeof stop} action */
   const button = (label, action) =>
-    h(
-      "button",
-      {
-        "data-key": JSON.stringify([label, view]),
-        "aria-label": `${label} ${view}`,
-        onclick: () => action(view, owner),
-      },
+    actionButton(
       label,
+      () =>
+        loadViews(owner)
+          .then((views) => action(views.find(([part]) => part.view === view) ?? parts, owner))
+          .catch(showFailure),
+      { "data-key": JSON.stringify([label, view]), "aria-label": `${label} ${view}` },
     );
   return item(
     named(view),
     [
-      h("p", { class: "choice" }, badge(...STATES[state])),
-      ...parts.map((part) => h("p", {}, describe(part))),
+      ...parts.flatMap(grantText),
       detail(keyEnding(grantee)),
+      isOpen(parts) &&
+        h(
+          "div",
+          { class: "buttons" },
+          parts.some((part) => part.state === "running") && button("Stop", stop),
+          button("End", end),
+        ),
     ],
-    state !== "ended" &&
-      h(
-        "span",
-        { class: "actions" },
-        state === "running" && button("Stop", stop),
-        button("End", end),
-      ),
+    badge(...describeState(parts)),
   );
 }
 
-/** @param {Grant} grant */
-function describe({ stream, attributes, from, until, resolution, raw, released_until, state }) {
-  const end = state === "running" ? until : released_until;
-  return [
-    named(list(attributes.map(title))),
-    " of ",
-    named(stream),
-    raw ? ", as single readings" : `, in ${durationAsAdjective(resolution)} totals`,
-    `, from ${dateAndTime(from)} `,
-    end ? `until ${dateAndTime(end)}.` : "until you stop it.",
-  ];
-}
-
-/** @param {string} view @param {Owner} owner */
-async function stop(view, owner) {
+/** @param {Grant[]} parts @param {Owner} owner */
+async function stop(parts, owner) {
+  const { view } = parts[0];
+  /** @type {any} */
+  let stopped;
   const done = await ask({
-    title: ["Stop ", named(view), "?"],
-    body: h("p", {}, "They get nothing new from now on, and can still read the time up to now."),
+    title: ["Stop new readings for “", named(view), "”?"],
+    body: [
+      h("p", {}, describeStop(parts)),
+      detail("To shut them out of earlier readings too, choose End instead."),
+    ],
     confirm: "Stop now",
-    action: () => send("POST", owner.url + path`/grants/${view}/stop`),
+    action: async () => (stopped = await save("POST", `${urlOf(view, owner)}/stop`)),
   });
-  if (done) toast("Stopped. Later readings stay locked.");
+  if (done)
+    report([stopped], () => `Stopped. ${stopped.length === 1 ? describeAccess(stopped[0]) : ""}`);
   await owner.refresh();
 }
 
-/** @param {string} view @param {Owner} owner */
-async function end(view, owner) {
+/** @param {Grant[]} parts @param {Owner} owner */
+async function end(parts, owner) {
+  const { view } = parts[0];
+  let ended;
   const done = await ask({
-    title: ["End ", named(view), "?"],
-    body: h(
-      "p",
-      {},
-      "They get nothing new, and the service is told to answer them no more. " +
-        "What they have read, and the keys for the time up to now, cannot be taken back.",
-    ),
+    title: ["End all access for “", named(view), "”?"],
+    body: h("p", {}, describeEnd(parts)),
     confirm: "End now",
     danger: true,
-    action: () => send("DELETE", owner.url + path`/grants/${view}`),
+    action: async () => (ended = await save("DELETE", urlOf(view, owner))),
   });
-  if (done) toast("Ended.");
+  if (done) report([ended], () => "Ended.");
   await owner.refresh();
 }

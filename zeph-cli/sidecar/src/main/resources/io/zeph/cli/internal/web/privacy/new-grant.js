@@ -1,131 +1,116 @@
 // The form in which an owner shares part of their history.
 
-import { get, hasCode, send } from "../common/api.js";
+import { get, send } from "../common/api.js";
 import { ask } from "../common/dialog.js";
-import { fill, h, named } from "../common/dom.js";
-import { sentence } from "../common/format.js";
-import { field, toast } from "../common/widgets.js";
-import { detail, forEachStream } from "./section.js";
+import { fill, h } from "../common/dom.js";
+import { toast } from "../common/widgets.js";
+import { goTo, input, labelled, mark, tickList } from "./form.js";
+import { describeProblem, detailsFor, mistakesIn, requestFor } from "./grant-request.js";
+import { review } from "./grant-review.js";
+import { forEachStream } from "./section.js";
 import { title } from "./wording.js";
 
-/** From the least revealing to the most. */
-const DETAILS = [
-  { label: "Daily totals", terms: { resolution: "1d" } },
-  { label: "Hourly totals", terms: { resolution: "1h" } },
-  { label: "Totals of each minute", terms: { resolution: "1m" } },
-  { label: "The finest totals there are", terms: {} },
-  { label: "Single readings too", terms: { raw: true } },
-];
+/** @typedef {import("./grant-request.js").Source} Source */
+/** @typedef {import("./grant-request.js").FieldName} FieldName */
 
-/** @param {string} type @param {Record<string, string | boolean>} [attributes] */
-const input = (type, attributes) =>
-  /** @type {HTMLInputElement} */ (h("input", { type, autocomplete: "off", ...attributes }));
-
-/** @param {import("./section.js").Owner} owner */
+/** Goes back and forth between the form and its review. @param {import("./section.js").Owner} owner */
 export async function newGrant(owner) {
-  let devices;
-  try {
-    devices = await forEachStream(owner, async (stream) => {
-      /** @type {import("../common/types.js").Schema} */
-      const schema = await get(`${stream.url}/schema`);
-      return { id: stream.id, attributes: schema.attributes.map((each) => each.name) };
-    });
-  } catch (error) {
-    return toast(sentence(error));
-  }
-  const view = input("text", { required: true, maxlength: "64", autofocus: true });
-  const grantee = input("text", { required: true, placeholder: "zeph-reader-v1:…" });
-  const from = input("date", { required: true });
-  const until = input("date");
-  const streams = choose(
-    "Devices",
-    devices.map((each) => each.id),
-    (id) => id,
-    devices.length === 1,
-  );
-  const names = [...new Set(devices.flatMap((each) => each.attributes))];
-  const attributes = choose("What they can read", names, title, false);
-  const level = /** @type {HTMLSelectElement} */ (
-    h(
-      "select",
-      {},
-      DETAILS.map((each) => h("option", {}, each.label)),
-    )
-  );
-  const anyway = input("checkbox");
-  const consent = h("div");
-  // A warning is about one set of terms, so any change takes the consent back.
-  const forgetConsent = () => {
-    anyway.checked = false;
-    fill(consent);
-  };
-  const terms = h(
-    "div",
-    { class: "stack", oninput: forgetConsent },
-    field("A name for this, which they see too", view),
-    field("Their public key", grantee),
-    streams.element,
-    attributes.element,
-    h(
-      "div",
-      { class: "terms" },
-      field("First day", from),
-      field("Last day, if any", until),
-      field("Detail", level),
-    ),
-    detail(
-      "They also see your name, each device's details and the kinds of readings that it takes. " +
-        "Days run from midnight to midnight in UTC. What you have shared cannot be taken back.",
-    ),
-  );
+  const sources = await forEachStream(owner, async ({ id, url, devices }) => ({
+    id,
+    schema: await get(`${url}/schema`),
+    sendsSingles: devices.some((device) => device.raw_attributes.length > 0),
+  }));
+  if (sources.length === 0) return toast("You have no device yet, so there is nothing to share.");
+  const form = shareForm(sources);
+  let request = {};
+  /** @type {any} */
+  let preview;
 
-  const request = () => ({
-    view: view.value.trim(),
-    grantee: grantee.value,
-    streams: streams.picked(),
-    attributes: attributes.picked(),
-    from: from.value,
-    until: until.value ? dayAfter(until.value) : undefined,
-    ...DETAILS[level.selectedIndex].terms,
-    accept_warnings: anyway.checked,
-  });
-
-  /** @param {unknown} error */
-  function offerConsent(error) {
-    if (hasCode(error, "policy_refused"))
-      fill(
-        consent,
-        h("label", { class: "option" }, anyway, h("strong", {}, "Accept the warnings")),
-      );
-    throw error;
+  async function check() {
+    const entries = form.entries();
+    if (!form.show(mistakesIn(entries))) return false;
+    request = requestFor(entries);
+    preview = await send("POST", `${owner.url}/grants`, { ...request, dry_run: true });
+    if (!preview.problem) return true;
+    const [field, text] = describeProblem(preview.problem);
+    if (!field) throw new Error(text);
+    return form.show(new Map([[field, text]]));
   }
 
-  const done = await ask({
+  const question = {
     title: "Share your history",
-    body: terms,
-    outcome: consent,
-    confirm: "Share",
-    action: () => send("POST", `${owner.url}/grants`, request()).catch(offerConsent),
-  });
-  if (done) toast("Shared. They can read it now.");
+    body: form.element,
+    confirm: "Continue",
+    action: check,
+  };
+  while (!owner.signal.aborted && (await ask(question))) {
+    if (await review(request, preview, owner)) break;
+  }
   await owner.refresh();
 }
 
-/** @param {string} day */
-function dayAfter(day) {
-  const date = new Date(day);
-  date.setUTCDate(date.getUTCDate() + 1);
-  return date.toJSON() ?? day;
-}
+/** @param {Source[]} all */
+function shareForm(all) {
+  const view = input("text", { autofocus: true });
+  const grantee = input("text", { spellcheck: "false", autocapitalize: "none" });
+  const [first, last] = [input("date"), input("date")];
+  const level = h("select");
+  const streams = tickList("Which devices?", (/** @type {Source} */ source) => source.id);
+  const attributes = tickList("What may they read?", title);
+  /** @type {Record<FieldName, import("./form.js").Field>} */
+  const fields = {
+    view: labelled("Who or what is it for?", view, "They will see this name too."),
+    grantee: labelled("Their public key", grantee, "Paste the long code that they sent you."),
+    streams,
+    attributes,
+    first: labelled("First day", first),
+    last: labelled("Last day", last, "Leave it empty to keep sharing until you stop."),
+    detail: labelled("How much detail?", level),
+  };
+  const sources = () => (streams.picked().length > 0 ? streams.picked() : all);
 
-/** @param {string} legend @param {string[]} values @param {(value: string) => string} spell @param {boolean} checked */
-function choose(legend, values, spell, checked) {
-  const boxes = values.map(() => input("checkbox", { checked }));
-  const options = values.map((value, i) =>
-    h("label", { class: "option" }, boxes[i], h("strong", {}, named(spell(value)))),
-  );
+  function offerWhatTheDevicesHave() {
+    const names = sources().flatMap(({ schema }) => schema.attributes.map((each) => each.name));
+    attributes.offer([...new Set(names)]);
+    const chosen = level.value;
+    fill(
+      level,
+      detailsFor(sources()).map(({ label }) => h("option", { selected: label === chosen }, label)),
+    );
+  }
+
+  streams.offer(all, all.length === 1 ? all : []);
+  streams.element.hidden = all.length === 1;
+  streams.element.addEventListener("change", offerWhatTheDevicesHave);
+  offerWhatTheDevicesHave();
+  for (const field of Object.values(fields)) {
+    field.element.addEventListener("input", () => mark(field));
+  }
+
   return {
-    element: h("fieldset", { class: "terms" }, h("legend", { class: "muted" }, legend), options),
-    picked: () => values.filter((_, i) => boxes[i].checked),
+    element: h(
+      "div",
+      { class: "stack" },
+      Object.values(fields).map((field) => field.element),
+    ),
+    entries: () => ({
+      view: view.value,
+      grantee: grantee.value,
+      sources: streams.picked(),
+      attributes: attributes.picked(),
+      first: first.value,
+      // A half-filled date has no value, and must not pass for "no end".
+      last: last.validity.badInput ? null : last.value,
+      detail: detailsFor(sources())[level.selectedIndex],
+    }),
+    /** Returns whether there are none. @param {Map<FieldName, string>} mistakes */
+    show(mistakes) {
+      for (const [name, field] of Object.entries(fields)) {
+        mark(field, mistakes.get(/** @type {FieldName} */ (name)));
+      }
+      const [wrong] = mistakes.keys();
+      if (wrong) goTo(fields[wrong]);
+      return !wrong;
+    },
   };
 }

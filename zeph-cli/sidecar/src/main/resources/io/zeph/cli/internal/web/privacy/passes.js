@@ -2,10 +2,10 @@
 
 import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
-import { dateAndTime } from "../common/format.js";
-import { badge, emptyState } from "../common/widgets.js";
-import { keyEnding } from "./grants.js";
+import { badge } from "../common/widgets.js";
+import { keyEnding } from "./grant-wording.js";
 import { detail, forEachStream, item, items } from "./section.js";
+import { ending } from "./times.js";
 
 /**
  * @typedef {object} Pass
@@ -21,20 +21,19 @@ const MOST_SHOWN = 10;
 /** @type {import("./section.js").Section<Pass[][]>} */
 export const passes = {
   id: "passes",
-  title: "Passes to your history",
+  title: "Apps that have read as you",
   intro:
-    "A program that has your token reads your history with a pass. " +
-    "If one was not yours, ask for a new token and set up your device again.",
+    "An app that has your access token can unlock all of your history. " +
+    "If you do not know one of these, ask for a new token and set up your device again.",
+  appears: (byStream) => byStream.some((each) => each.length > 0),
   load: (owner) => forEachStream(owner, (stream) => get(`${stream.url}/passes`)),
   render(byStream) {
     const all = byStream.flat().sort((a, b) => Date.parse(b.expires_at) - Date.parse(a.expires_at));
     const more = all.length - MOST_SHOWN;
-    return all.length === 0
-      ? emptyState("No passes", "When a program reads your history as you, it appears here.")
-      : items(
-          all.slice(0, MOST_SHOWN).map(row),
-          more > 0 && item("Earlier passes", detail(`${more} more.`)),
-        );
+    return items(
+      all.slice(0, MOST_SHOWN).map(row),
+      more > 0 && item("Earlier ones", detail(`${more} more.`)),
+    );
   },
 };
 
@@ -42,6 +41,9 @@ export const passes = {
 const row = ({ stream, reader, until, expires_at }) =>
   item(
     named(stream),
-    [h("p", {}, `All readings before ${dateAndTime(until)}.`), detail(keyEnding(reader))],
+    [
+      h("p", {}, `All readings before ${ending(until)}. It may have kept a copy.`),
+      detail(keyEnding(reader, "Its")),
+    ],
     Date.parse(expires_at) > Date.now() ? badge("good", "Can read") : badge("plain", "Expired"),
   );

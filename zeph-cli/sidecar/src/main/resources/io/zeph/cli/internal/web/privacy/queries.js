@@ -1,11 +1,12 @@
-// The section that lists the queries whose plans name the owner's streams.
+// The section that lists the queries whose plans name the owner's streams, or once did.
 
 import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
 import { badge, emptyState } from "../common/widgets.js";
+import { describeFormer, describeParties, describeRefusal, describeUse } from "./query-wording.js";
 import { loadReported, unlisted } from "./reports.js";
 import { detail, forEachStream, item, items } from "./section.js";
-import { describeParties, describeRefusal, describeUse, people } from "./wording.js";
+import { people } from "./wording.js";
 
 /**
  * @typedef {object} Query
@@ -22,43 +23,60 @@ import { describeParties, describeRefusal, describeUse, people } from "./wording
  * @property {string} [refusal]
  */
 
-/** @type {import("./section.js").Section<[Query[], import("./reports.js").Reported[]]>} */
+/** @typedef {import("./query-wording.js").FormerQuery & {stream: string}} Former */
+
+/** The others stay under what has been released. */
+const MOST_FORMER = 5;
+
+/** @type {import("./section.js").Section<[Query[], Former[], import("./reports.js").Reported[]]>} */
 export const queries = {
   id: "queries",
   title: "Who uses your data",
-  intro: "The questions that are being asked now. Each is checked against your choices.",
+  intro:
+    "The service asks questions, such as the average of a whole town. Each is checked against your choices.",
   async load(owner) {
     const byStream = await forEachStream(owner, async (stream) => {
       /** @type {Query[]} */
       const found = await get(`${stream.url}/queries`);
       return found.map((query) => ({ ...query, stream: stream.id }));
     });
-    return [byStream.flat(), await loadReported(owner)];
+    const former = (await owner.streams())
+      .flatMap(({ id, former_queries }) =>
+        former_queries.map((query) => ({ ...query, stream: id })),
+      )
+      .sort((a, b) => Date.parse(b.last_until) - Date.parse(a.last_until));
+    return [byStream.flat(), former.slice(0, MOST_FORMER), await loadReported(owner)];
   },
-  render: ([all, reported]) =>
-    all.length + reported.length === 0
+  render: ([all, former, reported]) =>
+    all.length + former.length + reported.length === 0
       ? emptyState("Nobody at the moment", "When a question uses your data, it appears here.")
-      : items(all.map(row), unlisted(reported, "which questions use that")),
+      : items(all.map(row), unlisted(reported, "which questions use that"), former.map(formerRow)),
 };
+
+/** @param {{service: string, stream: string}} query */
+const origin = ({ service, stream }) =>
+  detail("Asked by ", named(service), ". Device: ", named(stream), ".");
+
+/** @param {Former} query */
+const formerRow = (query) =>
+  item(
+    named(query.query),
+    [h("p", {}, named(describeFormer(query))), origin(query)],
+    badge("plain", "No longer"),
+  );
 
 /** @param {Query} query */
 function row(query) {
-  const crowd = query.scope === "population" && `, over at least ${people(query.floor)}`;
+  const crowd = query.scope === "population" && `, in a group of at least ${people(query.floor)}`;
   const parties = describeParties(query);
   return item(
     named(query.query),
     [
-      h("p", {}, describeUse(query), crowd),
-      detail(
-        "Asked by ",
-        named(query.service),
-        ". Device: ",
-        named(query.stream),
-        ". ",
-        query.refusal && describeRefusal(query.refusal),
-      ),
+      h("p", {}, describeUse(query), crowd, "."),
+      query.refusal && h("p", { class: "access" }, describeRefusal(query.refusal)),
+      origin(query),
       parties && detail(parties),
     ],
-    query.refusal ? badge("plain", "Blocked") : badge("good", "Uses your data"),
+    query.refusal ? badge("plain", "Gets nothing") : badge("good", "Uses your data"),
   );
 }

@@ -2,31 +2,24 @@
 
 import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
-import { count, period } from "../common/format.js";
+import { count } from "../common/format.js";
 import { badge, emptyState } from "../common/widgets.js";
+import { byQuery, describeUse } from "./query-wording.js";
 import { loadReported, unlisted } from "./reports.js";
-import { detail, item, items } from "./section.js";
-import { describeUse, people } from "./wording.js";
+import { detail, folded, item, items } from "./section.js";
+import { stretch } from "./times.js";
+import { people } from "./wording.js";
 
-/**
- * @typedef {object} Release
- * @property {string} stream
- * @property {string} service
- * @property {string} query
- * @property {string} scope
- * @property {string[]} attributes
- * @property {string} from
- * @property {string} until
- * @property {number} windows
- * @property {number} epsilon
- * @property {number} least_owners
- */
+/** @typedef {ReturnType<typeof byQuery>[number]} Released */
 
-/** @type {import("./section.js").Section<[Release[], import("./reports.js").Reported[]]>} */
+/** A device that is often offline leaves thousands of runs. */
+const [RUNS_SHOWN, RUNS_FOLDED] = [3, 200];
+
+/** @type {import("./section.js").Section<[Released[], import("./reports.js").Reported[]]>} */
 export const releases = {
   id: "releases",
   title: "What has been released",
-  intro: "Every result for which your data was unlocked. These cannot be taken back.",
+  intro: "The times for which your data was unlocked for a result. This cannot be taken back.",
   load: (owner) => Promise.all([get(`${owner.url}/releases`).then(byQuery), loadReported(owner)]),
   render: ([all, reported]) =>
     all.length + reported.length === 0
@@ -34,46 +27,35 @@ export const releases = {
       : items(all.map(row), unlisted(reported, "which results it was part of")),
 };
 
-/** Merges runs that only gaps separate. @param {Release[]} runs oldest first */
-function byQuery(runs) {
-  /** @type {Map<string, Release>} */
-  const merged = new Map();
-  for (const run of runs) {
-    const key = JSON.stringify([
-      run.stream,
-      run.service,
-      run.query,
-      run.scope,
-      run.attributes,
-      run.epsilon,
-    ]);
-    const earlier = merged.get(key) ?? { ...run, windows: 0 };
-    merged.set(key, {
-      ...earlier,
-      until: Date.parse(run.until) > Date.parse(earlier.until) ? run.until : earlier.until,
-      windows: earlier.windows + run.windows,
-      least_owners: Math.min(earlier.least_owners, run.least_owners),
-    });
-  }
-  return [...merged.values()].reverse();
-}
-
-/** @param {Release} release */
+/** @param {Released} release */
 function row(release) {
-  const crowd = release.scope === "population" && `, over at least ${people(release.least_owners)}`;
-  const span = period(release.from, release.until);
+  const { query, stream, service, attributes, runs } = release;
+  const crowd =
+    release.scope === "population" && `, in a group of at least ${people(release.least_owners)}`;
+  const earlier = runs.slice(RUNS_SHOWN);
   return item(
-    named(release.query),
+    named(query),
     [
-      h("p", {}, describeUse(release), crowd),
-      detail(
-        "Given to ",
-        named(release.service),
-        ". Device: ",
-        named(release.stream),
-        `. Covers ${span}.`,
-      ),
+      h("p", {}, describeUse(release), crowd, ", for:"),
+      times(runs.slice(0, RUNS_SHOWN)),
+      earlier.length > 0 &&
+        folded(
+          JSON.stringify([stream, query, attributes]),
+          count(earlier.length, "earlier time"),
+          times(earlier.slice(0, RUNS_FOLDED)),
+          earlier.length > RUNS_FOLDED &&
+            detail(`And ${count(earlier.length - RUNS_FOLDED, "time")} before those.`),
+        ),
+      detail("Asked by ", named(service), ". Device: ", named(stream), "."),
     ],
-    badge("plain", count(release.windows, "result")),
+    badge("plain", count(release.windows, "period")),
   );
 }
+
+/** @param {Released["runs"]} runs */
+const times = (runs) =>
+  h(
+    "ul",
+    { class: "times" },
+    runs.map(({ from, until }) => h("li", {}, stretch(from, until))),
+  );

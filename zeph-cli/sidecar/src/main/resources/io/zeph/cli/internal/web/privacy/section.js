@@ -1,6 +1,5 @@
 // What a section of the page is, and the pieces that sections share.
 
-import { get, path } from "../common/api.js";
 import { h } from "../common/dom.js";
 import { live } from "../common/live.js";
 
@@ -10,6 +9,8 @@ import { live } from "../common/live.js";
  * @typedef {object} Owner
  * @property {string} name
  * @property {string} url the owner's path in the API
+ * @property {AbortSignal} signal aborts when the visit ends
+ * @property {() => Promise<Stream[]>} streams
  * @property {() => Promise<unknown>} refresh loads every section again, as after a change
  * @property {(farewell: HTMLElement) => void} leave ends the visit
  */
@@ -21,7 +22,7 @@ import { live } from "../common/live.js";
  * @typedef {object} Section
  * @property {string} id
  * @property {string} title
- * @property {string} intro
+ * @property {string} [intro]
  * @property {(owner: Owner) => Promise<Data>} load
  * @property {(data: Data, owner: Owner) => Content} render
  * @property {(data: Data) => boolean} [appears] for a section that is hidden otherwise
@@ -36,6 +37,7 @@ import { live } from "../common/live.js";
  * @property {boolean} needs_new_credentials
  * @property {{subject: string, reason: string, at: string}[]} rejections
  * @property {boolean} suspended
+ * @property {import("./query-wording.js").FormerQuery[]} former_queries
  */
 
 /**
@@ -46,8 +48,8 @@ import { live } from "../common/live.js";
 
 const REFRESH_MILLIS = 5000;
 
-/** @param {Section<any>} section @param {Owner} owner @param {AbortSignal} signal */
-export function showSection(section, owner, signal) {
+/** @param {Section<any>} section @param {Owner} owner */
+export function showSection(section, owner) {
   const { element, refresh } = live({
     load: () => section.load(owner),
     render(data) {
@@ -55,14 +57,14 @@ export function showSection(section, owner, signal) {
       return section.render(data, owner);
     },
     every: REFRESH_MILLIS,
-    signal,
+    signal: owner.signal,
   });
   const titleId = `${section.id}-title`;
   const heading = h(
     "header",
     {},
     h("h2", { id: titleId }, section.title),
-    h("p", { class: "muted" }, section.intro),
+    section.intro && h("p", { class: "muted" }, section.intro),
   );
   const attributes = { id: section.id, class: "stack", "aria-labelledby": titleId };
   const whole = h("section", attributes, heading, element);
@@ -75,13 +77,7 @@ export function showSection(section, owner, signal) {
  * @template Data
  * @param {Owner} owner @param {(stream: Stream) => Promise<Data>} load
  */
-export async function forEachStream(owner, load) {
-  /** @type {Omit<Stream, "url">[]} */
-  const streams = await get(`${owner.url}/streams`);
-  return Promise.all(
-    streams.map((stream) => load({ ...stream, url: owner.url + path`/streams/${stream.id}` })),
-  );
-}
+export const forEachStream = async (owner, load) => Promise.all((await owner.streams()).map(load));
 
 /** @param {...Content} rows made by {@link item} */
 export const items = (...rows) => h("ul", { class: "card items" }, ...rows);
@@ -92,3 +88,15 @@ export const item = (title, text, aside) =>
 
 /** @param {...Content} content */
 export const detail = (...content) => h("p", { class: "muted small" }, ...content);
+
+/** @param {...string} points */
+export const bullets = (...points) =>
+  h(
+    "ul",
+    {},
+    points.map((point) => h("li", {}, point)),
+  );
+
+/** Content behind a line to tap. @param {string} key @param {string} label @param {...Content} content */
+export const folded = (key, label, ...content) =>
+  h("details", {}, h("summary", { "data-key": key }, label), ...content);

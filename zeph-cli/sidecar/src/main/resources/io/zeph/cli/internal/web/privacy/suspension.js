@@ -1,11 +1,10 @@
 // The section in which an owner confirms their choices and device, after a restore lost records.
 
-import { send } from "../common/api.js";
 import { ask } from "../common/dialog.js";
 import { h, named } from "../common/dom.js";
-import { dateAndTime } from "../common/format.js";
-import { toast } from "../common/widgets.js";
-import { detail, forEachStream, item, items } from "./section.js";
+import { report, save } from "./changes.js";
+import { bullets, detail, item, items } from "./section.js";
+import { moment } from "./times.js";
 
 /** @typedef {import("./section.js").Stream} Stream */
 
@@ -15,16 +14,21 @@ export const suspension = {
   title: "Please check your choices",
   intro:
     "Your settings were restored from an older copy, so your latest changes may be missing. " +
-    "Nothing is used or shared until you confirm them.",
-  load: async (owner) =>
-    (await forEachStream(owner, async (stream) => stream)).filter((stream) => stream.suspended),
+    "Until you confirm them, nothing new is unlocked here.",
+  load: async (owner) => (await owner.streams()).filter((stream) => stream.suspended),
   appears: (streams) => streams.length > 0,
   render: (streams, owner) =>
     items(
       streams.map((stream) =>
         item(
           named(stream.id),
-          detail(describeDevice(stream)),
+          [
+            detail(describeDevice(stream)),
+            stream.devices.some((each) => each.reporting) &&
+              detail(
+                "What it reports straight to the service and a trustee can still be used for up to seven days.",
+              ),
+          ],
           h(
             "button",
             { "data-key": `confirm ${stream.id}`, onclick: () => confirm(stream, owner) },
@@ -39,25 +43,22 @@ export const suspension = {
 const describeDevice = ({ devices }) =>
   devices.length === 1
     ? "On record is the device that you first set up."
-    : `On record is the device that took over on ${dateAndTime(devices[devices.length - 1].from)}.`;
+    : `On record is the device that took over on ${moment(devices[devices.length - 1].from)}.`;
 
 /** @param {Stream} stream @param {import("./section.js").Owner} owner */
 async function confirm(stream, owner) {
   const points = [
     "The choices on this page are what you want. If not, change them first.",
     `${describeDevice(stream)} If you have replaced it since, have the new one set up again first.`,
-    "Sharing of your history has stopped. You can share again afterwards.",
+    "People you share your history with get nothing new. You can share again afterwards.",
   ];
+  let answer;
   const done = await ask({
     title: ["Go on with ", named(stream.id), "?"],
-    body: h(
-      "ul",
-      {},
-      points.map((point) => h("li", {}, point)),
-    ),
+    body: bullets(...points),
     confirm: "These are right",
-    action: () => send("POST", `${stream.url}/confirmation`),
+    action: async () => (answer = await save("POST", `${stream.url}/confirmation`)),
   });
-  if (done) toast("Your choices apply again.");
+  if (done) report([answer], () => "Your choices apply again.");
   await owner.refresh();
 }

@@ -3,12 +3,12 @@
 import {
   capitalize,
   count,
-  dateAndTime,
   duration,
   durationAsAdjective,
   list,
   number,
 } from "../common/format.js";
+import { ending, moment } from "./times.js";
 
 /** @typedef {import("../common/types.js").Kind} Kind */
 /** @typedef {{option: string, kind: Kind, protocol?: string, clients: number, window: string}} Choice */
@@ -21,11 +21,11 @@ export const PRIVATE = { option: "private", kind: "private", clients: 0, window:
  * @type {Record<Kind, {label: string, tone: import("../common/widgets.js").Tone, meaning: string}>}
  */
 export const KINDS = {
-  private: { label: "Private", tone: "plain", meaning: "Nobody can use it for anything." },
+  private: { label: "Private", tone: "plain", meaning: "It is left out of every result." },
   "dp-aggregate": {
     label: "Blurred totals",
     tone: "good",
-    meaning: "Added up with other people's, with random noise that helps to hide your part.",
+    meaning: "Added up with other people's, and changed a little at random to help hide your part.",
   },
   aggregate: {
     label: "Group totals",
@@ -62,7 +62,7 @@ export const needsTrustee = ({ protocol }) => protocol === "trustees" || protoco
 export function describeChoice({ kind, clients, window }) {
   const totals = `${durationAsAdjective(window)} totals`;
   return {
-    private: "Not used for anything",
+    private: "Not used in any result",
     "dp-aggregate": `Only in blurred ${totals} of at least ${people(clients)}`,
     aggregate: `Only in ${totals} of at least ${people(clients)}`,
     "stream-aggregate": `As your own ${totals}`,
@@ -100,9 +100,10 @@ function describeOthers(option, trustees) {
   if (!needsTrustee(option)) {
     return `You ${option.kind === "aggregate" ? "also trust" : "need to trust only"} that ${others}.`;
   }
-  if (trustees.length === 0) return "This needs a trustee: an outside party whom you trust.";
+  if (trustees.length === 0)
+    return "This needs a trustee: an outside organisation that checks on the service for you.";
   if (option.protocol === "two-server") {
-    return `You need to trust ${trustees[0]}: it and the service together could read everything that your device reports. You also trust that ${others}. The period is fixed when your device encrypts, so no result can have another.`;
+    return `You need to trust ${trustees[0]}: it and the service together could read everything that your device reports. You also trust that ${others}. The period is fixed when your device is set up, so no result can have another.`;
   }
   const [whom, one] =
     trustees.length === 1 ? [trustees[0], "it"] : [`each of ${list(trustees)}`, "one of them"];
@@ -124,15 +125,36 @@ export function describeReporting(reporting, outdated) {
   return `${until} Until then, it keeps reporting ${what} on its old terms. The service is told to ignore what you no longer allow, but ${reporting.light_server} could help it to open those totals for up to seven days after your change.`;
 }
 
-/** @param {{trustees: string[], recipient?: string}} query */
-export function describeParties({ trustees, recipient }) {
-  return [
-    trustees.length === 1 && `Its trustee is ${trustees[0]}.`,
-    trustees.length > 1 && `Its trustees are ${list(trustees)}; one honest one protects you.`,
-    recipient && `Only the holder of the key ${shortKey(recipient)} can read its results.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+/** A named recipient takes the service's place, and rules some choices out. @param {{kind: Kind, protocol?: string}} choice */
+export function describeWithRecipient({ kind, protocol }) {
+  if (protocol === "two-server")
+    return "This shares nothing, since its results cannot be locked for your recipient.";
+  if (kind === "public")
+    return "Only your recipient gets results, and only totals: single readings cannot be locked for them.";
+  return kind === "private" ? "" : "The results go to your recipient instead of the service.";
+}
+
+/** @param {{valid_from?: string, valid_until?: string}} policy @param {number} now */
+export function describeValidity({ valid_from, valid_until }, now) {
+  if (valid_until && Date.parse(valid_until) <= now) {
+    return `Your choices ran out at ${ending(valid_until)}, so later readings are in no result. Ask whoever sent you your sign-in link to extend them.`;
+  }
+  const from = valid_from ? ` from ${moment(valid_from)}` : "";
+  const until = valid_until ? ` up to ${ending(valid_until)}` : "";
+  return from || until ? `Your choices cover only readings${from}${until}.` : "";
+}
+
+/**
+ * The terms to offer with an option: the present ones, else those that the owner had before, else
+ * the strictest.
+ * @param {import("../common/types.js").Option} option
+ * @param {Choice[]} known the attribute's choices, from the present one back
+ * @returns {Choice}
+ */
+export function termsFor({ name, kind, protocol, clients, windows }, known) {
+  const same = known.find((each) => each.option === name);
+  const window = windows.at(-1) ?? PRIVATE.window;
+  return { ...(same ?? { option: name, kind, protocol, clients: clients.at(-1) ?? 0, window }) };
 }
 
 /** For recognising a key, not for checking it. @param {string} key */
@@ -157,21 +179,13 @@ export function describeEffect(from, to, backfill) {
     : `What you no longer allow stops at once. What you newly allow ${opening}`;
 }
 
-/** @param {{scope: string, epsilon: number, attributes: string[], window?: string}} use */
-export function describeUse({ scope, epsilon, attributes, window }) {
-  const what = namesOf(attributes);
-  if (scope === "events") return `Single readings of ${what}`;
-  const manner = scope === "stream" ? "Your own" : epsilon > 0 ? "Blurred" : "Exact";
-  return `${manner} ${window ? `${durationAsAdjective(window)} ` : ""}totals of ${what}`;
-}
-
 /** @param {{subject: string, reason: string, at: string}} rejection */
 export function describeRejection({ subject, reason, at }) {
   /** @type {Record<string, string>} */
   const reasons = {
     too_large: "it is too large",
     stream_taken: "somebody else's device has this name",
-    untrusted_certificate: "your certificate is not valid",
+    untrusted_certificate: "your account needs to be renewed",
     too_many_streams: "you have too many devices",
     from_the_future: "the device's clock is ahead",
     outside_epoch: "it came from a device that has been replaced",
@@ -182,27 +196,7 @@ export function describeRejection({ subject, reason, at }) {
       record: "a reading from this device",
       order: "a change to this device's history, or to who can see it",
     }[subject] ?? "this device's latest settings";
-  return `On ${dateAndTime(at)} the service did not accept ${what}: ${reasons[reason] ?? reason}.`;
-}
-
-/** @param {string} refusal a code of the controller's */
-export function describeRefusal(refusal) {
-  /** @type {Record<string, string>} */
-  const reasons = {
-    attribute_private: "It asks for something that you keep private.",
-    needs_population: "It asks for your own figures, and you allow only group totals.",
-    needs_noise: "It asks for exact totals, and you allow only blurred ones.",
-    not_public: "It asks for single readings, which you do not share.",
-    window_too_fine: "It asks for periods that you do not allow.",
-    floor_too_low: "Its group is smaller than you allow.",
-    budget_exhausted: "Your privacy budget is used up.",
-    suspended: "It waits for you to confirm your choices.",
-    no_trusted_trustee: "It has no trustee whom you trust.",
-    wrong_recipient: "Its results would not go to the recipient you named.",
-    outside_validity: "Your choices do not cover this time.",
-    backfill_not_allowed: "It asks for readings from before you made your choice.",
-  };
-  return reasons[refusal] ?? `It does not pass your checks (${refusal}).`;
+  return `On ${moment(at)} the service did not accept ${what}: ${reasons[reason] ?? reason}.`;
 }
 
 /** @param {Choice} one @param {Choice} other */
