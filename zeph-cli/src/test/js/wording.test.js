@@ -6,6 +6,9 @@ import {
   describeEffect,
   describeReporting,
   describeTrust,
+  describeValidity,
+  describeWithRecipient,
+  termsFor,
 } from "../../../sidecar/src/main/resources/io/zeph/cli/internal/web/privacy/wording.js";
 
 const hourly = { option: "aggr", kind: "aggregate", clients: 100, window: "1h" };
@@ -65,4 +68,29 @@ test("exact totals trust the service under every protocol, and blurred ones do n
     assert.doesNotMatch(trust("aggregate"), /only/);
     assert.doesNotMatch(trust("dp-aggregate"), /trust the service/);
   }
+});
+
+test("an option is offered on its present terms, else its earlier ones, else its strictest", () => {
+  const option = {
+    name: "aggr",
+    kind: "aggregate",
+    clients: [10, 100, 1000],
+    windows: ["1h", "1d"],
+  };
+  assert.equal(termsFor(option, [hourly, { ...hourly, clients: 10 }]).clients, 100);
+  assert.deepEqual(termsFor(option, [PRIVATE, hourly]), hourly);
+  const { clients, window } = termsFor(option, [PRIVATE]);
+  assert.deepEqual([clients, window], [1000, "1d"]);
+});
+
+test("a recipient rules out single readings and two-server totals", () => {
+  assert.match(describeWithRecipient({ kind: "public" }), /only totals/);
+  assert.match(describeWithRecipient({ ...hourly, protocol: "two-server" }), /shares nothing/);
+});
+
+test("choices that have run out say so", () => {
+  const policy = { valid_until: "2030-01-01T00:00:00Z" };
+  assert.match(describeValidity(policy, Date.parse("2029-01-01")), /cover only readings up to/);
+  assert.match(describeValidity(policy, Date.parse("2031-01-01")), /ran out/);
+  assert.equal(describeValidity({}, 0), "");
 });

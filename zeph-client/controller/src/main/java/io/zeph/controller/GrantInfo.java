@@ -44,7 +44,11 @@ public record GrantInfo(
    *     record, so that its totals show single readings too
    */
   public record Span(
-      Instant from, @Nullable Instant until, List<String> attributes, List<String> rawAttributes, boolean perEvent) {}
+      Instant from,
+      @Nullable Instant until,
+      List<String> attributes,
+      List<String> rawAttributes,
+      boolean perEvent) {}
 
   /** Where a grant stands. */
   public enum State {

@@ -32,6 +32,21 @@ final class Browser implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final int MAX_TABS = 40;
 
+  private static final String BROKEN_WORDS =
+      """
+      const broken = [];
+      const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+      while (texts.nextNode()) {
+        for (const word of texts.currentNode.data.matchAll(/\\b[A-Za-z]{2,20}\\b/g)) {
+          const range = new Range();
+          range.setStart(texts.currentNode, word.index);
+          range.setEnd(texts.currentNode, word.index + word[0].length);
+          if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+        }
+      }
+      return broken;
+      """;
+
   private final ChromeDriver driver;
   private final Path downloads;
 
@@ -155,15 +170,66 @@ final class Browser implements AutoCloseable {
         "Network.setBlockedURLs", Map.of("urls", offline ? List.of("*/v1/*") : List.of()));
   }
 
+  /** Nothing sticks out at the side, in a dialog either. */
   void assertFitsAPhone() {
+    onAPhone(this::assertNothingSticksOut);
+  }
+
+  /** Also, no ordinary word is broken across lines. */
+  void assertReadsWellOnAPhone() {
+    onAPhone(
+        () -> {
+          assertNothingSticksOut();
+          assertThat((List<?>) driver.executeScript(BROKEN_WORDS)).isEmpty();
+        });
+  }
+
+  void onAPhone(Runnable steps) {
     driver.executeCdpCommand(
         "Emulation.setDeviceMetricsOverride",
         Map.of("width", 360, "height", 740, "deviceScaleFactor", 1, "mobile", false));
-    eventually(
-        () ->
-            assertThat((Long) driver.executeScript("return document.documentElement.scrollWidth"))
-                .isLessThanOrEqualTo(360));
-    driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    try {
+      steps.run();
+    } finally {
+      driver.executeCdpCommand("Emulation.clearDeviceMetricsOverride", Map.of());
+    }
+  }
+
+  /** Whether an element is on the screen, with nothing in front of it. */
+  boolean isInSight(WebElement element) {
+    return Boolean.TRUE.equals(
+        driver.executeScript(
+            """
+            const box = arguments[0].getBoundingClientRect();
+            return arguments[0].contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+            """,
+            element));
+  }
+
+  /** The empty name goes back to the machine's zone. */
+  void setTimeZone(String zone) {
+    driver.executeCdpCommand("Emulation.setTimezoneOverride", Map.of("timezoneId", zone));
+  }
+
+  /** Lets the page's next change reach the daemon, and drops the answer. */
+  void loseNextReply() {
+    driver.executeScript(
+        """
+        const real = fetch;
+        window.fetch = async (url, options) => {
+          const response = await real(url, options);
+          if (options.method === "GET") return response;
+          window.fetch = real;
+          throw new TypeError("lost");
+        };
+        """);
+  }
+
+  private void assertNothingSticksOut() {
+    String overhang =
+        "return Math.max(...[...document.querySelectorAll('html, dialog')].map(e => e.scrollWidth -"
+            + " e.clientWidth))";
+    eventually(() -> assertThat((Long) driver.executeScript(overhang)).isZero());
   }
 
   /** Exceptions and breaches of the content security policy, since the last call. */

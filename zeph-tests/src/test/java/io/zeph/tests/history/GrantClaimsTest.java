@@ -1,10 +1,10 @@
 package io.zeph.tests.history;
-import io.zeph.controller.Enrolment;
-import io.zeph.controller.DeviceOptions;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.zeph.controller.DeviceOptions;
+import io.zeph.controller.Enrolment;
 import io.zeph.controller.GrantInfo;
 import io.zeph.controller.GrantInfo.Span;
 import io.zeph.controller.GrantPreview;
@@ -91,15 +91,19 @@ class GrantClaimsTest extends Archive {
                 .withRaw());
 
     assertThat(made.readable())
-        .containsExactly(
-            span(at(0), at(20), BOTH, LEVEL), span(at(20), at(30), BOTH, NONE));
+        .containsExactly(span(at(0), at(20), BOTH, LEVEL), span(at(20), at(30), BOTH, NONE));
     assertThat(made.upcoming()).containsExactly(span(at(30), null, BOTH, NONE));
   }
 
   @Test
   void recordForEachReading_isPointedOut_whereTheGrantOpensEachRecord() {
-    world.enrol(host, List.of(Enrolment.of("bob", "scale", "Watch").withDevice(DeviceOptions.DEFAULT.withPerEvent())));
-    GrantRequest ticks = GrantRequest.of("bob", "v", doctor.publicKey(), List.of("scale"), LEVEL, at(0));
+    world.enrol(
+        host,
+        List.of(
+            Enrolment.of("bob", "scale", "Watch")
+                .withDevice(DeviceOptions.DEFAULT.withPerEvent())));
+    GrantRequest ticks =
+        GrantRequest.of("bob", "v", doctor.publicKey(), List.of("scale"), LEVEL, at(0));
 
     assertThat(List.of(ticks, ticks.withResolution(MINUTE)))
         .map(request -> preview(request).grants().get(0).upcoming().get(0).perEvent())
@@ -116,8 +120,7 @@ class GrantClaimsTest extends Archive {
     world.settle();
 
     assertThat(previewAndGrant(request("care", 0, 240L, MINUTE)).readable())
-        .containsExactly(
-            span(at(0), at(60), LEVEL, NONE), span(at(120), at(240), LEVEL, NONE));
+        .containsExactly(span(at(0), at(60), LEVEL, NONE), span(at(120), at(240), LEVEL, NONE));
   }
 
   @Test

@@ -55,9 +55,14 @@ final class HistoryResponses {
   }
 
   record Span(
-      Instant from, @Nullable Instant until, List<String> attributes, List<String> rawAttributes, boolean perEvent) {
+      Instant from,
+      @Nullable Instant until,
+      List<String> attributes,
+      List<String> rawAttributes,
+      boolean perEvent) {
     static Span of(GrantInfo.Span info) {
-      return new Span(info.from(), info.until(), info.attributes(), info.rawAttributes(), info.perEvent());
+      return new Span(
+          info.from(), info.until(), info.attributes(), info.rawAttributes(), info.perEvent());
     }
   }
 

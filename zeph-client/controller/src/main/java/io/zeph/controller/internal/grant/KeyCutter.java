@@ -102,7 +102,8 @@ final class KeyCutter {
       }
       boolean endless = epoch == last && range.until() == TickRange.END;
       spans.add(
-          new GrantInfo.Span(from, endless ? null : ticks.time(part.until()), attributes, raw, perEvent));
+          new GrantInfo.Span(
+              from, endless ? null : ticks.time(part.until()), attributes, raw, perEvent));
     }
     return List.copyOf(spans);
   }

@@ -1,7 +1,7 @@
 import { sessionEvents } from "./api.js";
 import { fill, h } from "./dom.js";
 import { sentence } from "./format.js";
-import { notice, whileBusy } from "./widgets.js";
+import { clearToast, notice, whileBusy } from "./widgets.js";
 
 /**
  * Asks before an action, in a modal form that stays open if the action fails.
@@ -56,6 +56,7 @@ export function ask({ title, body, outcome, confirm, decline = "Cancel", danger 
     );
   }
 
+  clearToast();
   document.body.append(dialog);
   dialog.showModal();
   sessionEvents.addEventListener("ended", close);

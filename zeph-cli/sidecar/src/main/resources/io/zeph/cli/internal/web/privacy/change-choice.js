@@ -54,7 +54,7 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
   const trusteeField = labelled(
     "Trustees whom you trust",
     trustees,
-    "Their names, with commas between.",
+    "Outside organisations that check on the service. Put commas between their names.",
   );
   trustees.addEventListener("input", () => {
     mark(trusteeField);
@@ -141,7 +141,8 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
       h("label", { class: "option" }, radio, optionText(each, name, offered)),
     );
   });
-  const showPanel = () => terms.scrollIntoView({ block: "nearest" });
+  const showPanel = () =>
+    [panel, terms].forEach((each) => each.scrollIntoView({ block: "nearest" }));
 
   let answer;
   async function submit() {

@@ -63,14 +63,19 @@ export async function review(request, { grants, exposures }, owner) {
   const done = await ask({
     title: ["Share “", named(view), "”?"],
     body: [
+      h("p", { class: "muted" }, "This is how it will be once you share:"),
       ...grants.map((grant) => h("div", { class: "summary" }, grantText(grant))),
       exposures.length > 0 && element,
-      bullets(
-        `${keyEnding(grantee)} Ask them whether that is right.`,
-        "A total also shows its average, and can show how the readings were spread.",
-        "They also see your account's name, the device's details and what it measures.",
-        "They find only what your device has sent and you have not deleted.",
-        "You can end this later, but cannot take back what has opened by then.",
+      h(
+        "div",
+        { class: "small" },
+        bullets(
+          `${keyEnding(grantee)} Ask them whether that is right.`,
+          "A total also shows its average, and can show how the readings were spread.",
+          "They also see your account's name, the device's details and what it measures.",
+          "They find only what your device has sent and you have not deleted.",
+          "You can end this later, but cannot take back what has opened by then.",
+        ),
       ),
     ],
     confirm: "Share",

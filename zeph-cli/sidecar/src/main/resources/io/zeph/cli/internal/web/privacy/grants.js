@@ -36,7 +36,9 @@ export const grants = {
       views.map((parts) => row(parts, owner)),
       item(
         views.length === 0 ? "Nobody else" : "Someone else",
-        detail("First ask them for their public key, a long code that begins with “zeph-reader”."),
+        detail(
+          "To share, ask the other person for their public key: a long code that their app shows.",
+        ),
         actionButton("Share history", () => newGrant(owner).catch(showFailure), {
           "data-key": "new-grant",
         }),
@@ -109,7 +111,7 @@ async function stop(parts, owner) {
     title: ["Stop new readings for “", named(view), "”?"],
     body: [
       h("p", {}, describeStop(parts)),
-      detail("To shut them out of earlier readings too, choose End instead."),
+      detail("If you choose End instead, the service is told not to answer them at all."),
     ],
     confirm: "Stop now",
     action: async () => (stopped = await save("POST", `${urlOf(view, owner)}/stop`)),

@@ -63,9 +63,9 @@ function shareForm(all) {
     grantee: labelled("Their public key", grantee, "Paste the long code that they sent you."),
     streams,
     attributes,
-    first: labelled("First day", first),
-    last: labelled("Last day", last, "Leave it empty to keep sharing until you stop."),
     detail: labelled("How much detail?", level),
+    first: labelled("First day", first),
+    last: labelled("Last day", last, "Leave it empty to keep sharing."),
   };
   const sources = () => (streams.picked().length > 0 ? streams.picked() : all);
 
