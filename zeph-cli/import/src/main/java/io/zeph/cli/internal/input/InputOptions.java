@@ -48,8 +48,8 @@ public final class InputOptions {
       paramLabel = "FORMAT",
       description =
           "Where the file does not settle it: day-first, month-first, interval, offset,"
-              + " epoch-seconds, epoch-millis, spreadsheet, or a pattern such as"
-              + " 'dd/MM/yyyy HH:mm'.")
+              + " epoch-seconds, epoch-millis, epoch-nanos, dotnet-ticks, spreadsheet, or a pattern"
+              + " such as 'dd/MM/yyyy HH:mm'.")
   private List<String> timeFormats = new ArrayList<>();
 
   @Option(
@@ -186,6 +186,10 @@ public final class InputOptions {
 
   @Nullable Duplicates duplicates() {
     return duplicates;
+  }
+
+  boolean hasZone() {
+    return timeZone != null;
   }
 
   boolean skipInvalid() {

@@ -38,6 +38,7 @@ final class RowReader {
   private final Table table;
   private final Schema schema;
   private final TimeOptions timeOptions;
+  private final boolean zoneGiven;
   private final MissingValues missing;
   private final TimeSpelling spelling;
   private final ValueColumns values;
@@ -66,6 +67,7 @@ final class RowReader {
       @Nullable Set<String> queried) {
     this.schema = schema;
     timeOptions = options.times();
+    zoneGiven = options.hasZone();
     missing = options.missing();
     spelling = new TimeSpelling(file.name(), timeOptions);
     values =
@@ -112,6 +114,9 @@ final class RowReader {
     if (allNames != null) {
       table.known().requireKeys(allNames);
       values.requireColumns(allNames);
+      if (!zoneGiven) {
+        requireZone(allNames);
+      }
     }
   }
 
@@ -227,6 +232,17 @@ final class RowReader {
     report.addNotes(file, lines.notes());
     report.warn(
         file, lines.hashRows(), "read despite its #, since it has a time and every cell", "");
+    report.warn(
+        file,
+        lines.quotedRows(),
+        "a quoted cell holds lines that look like rows, and they are not read",
+        "; remove the quotes if they are stray");
+    if (!zoneGiven && times.mixesZones()) {
+      report.warn(
+          file
+              + " has times with an offset from UTC and times without one, which count as UTC; if"
+              + " those are local, pass --time-zone");
+    }
     if (times.sawEndOfDay() && timeOptions.marks() == null) {
       report.warn(
           file
@@ -240,6 +256,20 @@ final class RowReader {
     return clockColumn != null && spelling.hasOnlyMidnights()
         ? "; for the time of day, add --time-column " + Suggestions.quote(clockColumn)
         : "";
+  }
+
+  /** Times under a header such as "Time (CET)" are not UTC, whatever the default is. */
+  private void requireZone(Header names) {
+    for (String column : table.known().times()) {
+      if (spelling.needsZoneOf(column)) {
+        throw new InvalidInputException(
+            table.file().name(),
+            names.line(),
+            Suggestions.quote(column)
+                + " names a zone that its times do not; say whether they follow summer time, as"
+                + " in --time-zone Europe/Berlin, or not, as in --time-zone +01:00");
+      }
+    }
   }
 
   private void forEachTime(TimeColumn.Visitor visitor) {

@@ -4,6 +4,7 @@ import io.zeph.shared.InvalidInputException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -94,6 +95,9 @@ final class CsvRows implements RowSource {
       lines.skip(1);
       return Row.broken(number, header, "a quote is not closed on this line, or text follows one");
     }
+    if (hidesRows(record)) {
+      counts.quotedRows().add(number);
+    }
     lines.skip(record.lines());
     // A footer can pass for the header of a table without times.
     Header table = timeColumn < 0 ? first : header;
@@ -137,12 +141,35 @@ final class CsvRows implements RowSource {
           "the row has %d cells and the header %d; more cells often mean that one holds the separator and needs quotes"
               .formatted(cells.size(), width));
     }
+    if (cells.size() == width
+        && header.names().get(width - 1).isEmpty()
+        && !cells.get(width - 1).isEmpty()
+        && hasSplitNumber(cells)) {
+      return Row.broken(
+          number,
+          header,
+          "the last column has a cell but no name; name it, or quote any number with a decimal"
+              + " comma");
+    }
     for (int i = 0; i < Math.min(cells.size(), defaults.size()); i++) {
       if (cells.get(i).isEmpty()) {
         cells.set(i, defaults.get(i));
       }
     }
     return new Row(number, header, cells, null);
+  }
+
+  /** Two stray quotes make one valid cell of all the rows between them. */
+  private boolean hidesRows(CsvRecord record) throws IOException {
+    for (int i = 1; i < record.lines(); i++) {
+      String line = Objects.requireNonNull(lines.peek(i));
+      List<String> cells =
+          List.of(line.split(Pattern.quote(String.valueOf(header.separator())), -1));
+      if (cells.size() >= header.names().size() && Cells.isData(timeCell(cells))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** An unquoted 1,5 pushes an empty last cell out, which looks like a trailing separator. */

@@ -22,6 +22,7 @@ public final class LineCounts {
 
   private final Count notes = new Count();
   private final Count hashRows = new Count();
+  private final Count quotedRows = new Count();
 
   /** Footers, rows of units or totals, and the titles and comments that look like readings. */
   public Count notes() {
@@ -31,5 +32,10 @@ public final class LineCounts {
   /** Rows that start with # and were read all the same, since they have a time and every cell. */
   public Count hashRows() {
     return hashRows;
+  }
+
+  /** Rows with a quoted cell that goes on over lines which look like rows themselves. */
+  public Count quotedRows() {
+    return quotedRows;
   }
 }

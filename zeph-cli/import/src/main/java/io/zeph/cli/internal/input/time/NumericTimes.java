@@ -8,6 +8,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +37,9 @@ final class NumericTimes {
           Map.entry(Pattern.compile("[23]\\d" + MONTH_DAY_HOUR + "[0-5]\\d"), "yyMMddHHmm"),
           Map.entry(Pattern.compile("[12]\\d" + MONTH_DAY_HOUR + "([0-5]\\d){2}"), "yyMMddHHmmss"),
           Map.entry(Pattern.compile("20\\d\\d" + MONTH_DAY_HOUR + "\\d{7}"), "yyyyMMddHHmmssSSS"));
+
+  /** .NET's ticks of our years, which as nanoseconds would lie around 1990. */
+  private static final Pattern DOT_NET_TICKS = Pattern.compile("6[2-4]\\d{16}");
 
   private static final int PACKED_LENGTH = 14;
   private static final int DATE_LENGTH = 8;
@@ -69,6 +73,11 @@ final class NumericTimes {
           : WrittenTime.of(time, null);
     }
     requireNoOtherPacking(cell);
+    if (DOT_NET_TICKS.matcher(cell).matches()) {
+      throw InvalidRowException.withAdvice(
+          "the time is ambiguous: it could count from 1970 or from the year 1; pass --time-format"
+              + " epoch-nanos or dotnet-ticks");
+    }
     BigDecimal number = number(cell);
     int digits = number.precision() - number.scale();
     if (digits < LEAST_DIGITS) {
@@ -83,6 +92,12 @@ final class NumericTimes {
     BigDecimal millis = number(cell).multiply(BigDecimal.valueOf(unit.toNanos(1))).movePointLeft(6);
     Instant time = Instant.ofEpochMilli(whole(millis, RoundingMode.FLOOR));
     return WrittenTime.of(LocalDateTime.ofInstant(time, ZoneOffset.UTC), ZoneOffset.UTC);
+  }
+
+  /** Tenths of a microsecond since the year 1, on a wall clock. */
+  static WrittenTime dotNetTicks(String cell) {
+    long millis = whole(number(cell).movePointLeft(4), RoundingMode.FLOOR);
+    return WrittenTime.of(LocalDateTime.of(1, 1, 1, 0, 0).plus(millis, ChronoUnit.MILLIS), null);
   }
 
   /** Days as a spreadsheet counts them. Their fractions are rounded, so seconds are too. */

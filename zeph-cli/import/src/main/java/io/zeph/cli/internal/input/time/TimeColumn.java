@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.util.HashSet;
 import java.util.Objects;
@@ -35,6 +36,8 @@ public final class TimeColumn {
   private final Set<OwnerTime> seenOnce = new HashSet<>();
   private boolean orderKnown;
   private boolean sawEndOfDay;
+  private boolean sawOffset;
+  private boolean sawNoZone;
   private String lastCell = "";
   private @Nullable WrittenTime lastTime;
 
@@ -61,6 +64,9 @@ public final class TimeColumn {
   public long millis(String owner, long line, String cell) {
     WrittenTime time = parse(cell);
     sawEndOfDay |= time.kind() == WrittenTime.Kind.END_OF_DAY;
+    ZoneId written = time.zone();
+    sawOffset |= written != null && !written.normalized().equals(ZoneOffset.UTC);
+    sawNoZone |= written == null;
     if (wholeColumn == null) {
       repeatedHours.observe(owner, line, time.wallClock(), zoneOf(time));
     }
@@ -74,6 +80,11 @@ public final class TimeColumn {
   /** Whether a cell said 24:00, as files do whose times mark the ends of intervals. */
   public boolean sawEndOfDay() {
     return sawEndOfDay;
+  }
+
+  /** Whether some cells named a zone other than UTC, and others none. */
+  public boolean mixesZones() {
+    return sawOffset && sawNoZone;
   }
 
   private Instant instant(String owner, long line, WrittenTime time) {

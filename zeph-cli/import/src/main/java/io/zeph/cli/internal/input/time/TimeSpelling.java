@@ -18,12 +18,18 @@ public final class TimeSpelling {
   private static final Pattern MIDNIGHT =
       Pattern.compile("(?i)[T ](0?0:00(:00(\\.0+)?)?|12:00(:00)?\\hAM)$");
 
+  /** The day that spreadsheets and databases put before a time of day that has none. */
+  private static final Pattern NO_DAY =
+      Pattern.compile(
+          "^(1899-12-3[01]|12/3[01]/1899|3[01][./]12[./]1899|1900-01-01|1970-01-01)[T ]");
+
   private final ZoneId zone;
   private final DateOrderSurvey dates;
   private final Intervals intervals = new Intervals();
   private @Nullable DateOrder givenOrder;
   private @Nullable TimeFormat givenFormat;
   private boolean sawTime;
+  private boolean sawZone;
   private boolean onlyDates = true;
   private boolean onlyMidnights = true;
   private String lastObserved = "";
@@ -42,7 +48,9 @@ public final class TimeSpelling {
   /** One cell from a date column's and a time column's. */
   public String join(String date, String time) {
     boolean patterned = givenFormat instanceof TimePattern;
-    return (patterned ? date : MIDNIGHT.matcher(date).replaceFirst("")) + " " + time;
+    return patterned
+        ? date + " " + time
+        : MIDNIGHT.matcher(date).replaceFirst("") + " " + NO_DAY.matcher(time).replaceFirst("");
   }
 
   public void observe(long line, String cell) {
@@ -88,6 +96,11 @@ public final class TimeSpelling {
     return sawTime && onlyMidnights;
   }
 
+  /** Whether a column's name has a zone other than UTC, which its first times of day lack. */
+  public boolean needsZoneOf(String column) {
+    return sawTime && !sawZone && !onlyDates && ZoneNames.isNamedIn(column);
+  }
+
   private WrittenTime parse(String cell, DateOrder order) {
     if (NumericTimes.isNumber(cell)) {
       return NumericTimes.bySize(cell);
@@ -105,6 +118,7 @@ public final class TimeSpelling {
       try {
         WrittenTime time = givenFormat != null ? givenFormat.parse(cell) : parse(cell, order);
         sawTime = true;
+        sawZone |= time.zone() != null;
         onlyDates &= time.kind() == WrittenTime.Kind.DATE;
         onlyMidnights &= time.isLocalMidnight();
       } catch (InvalidRowException | DateTimeException e) {
@@ -121,6 +135,8 @@ public final class TimeSpelling {
       case "offset" -> intervals.settle(Intervals.Dash.OFFSET);
       case "epoch-seconds" -> givenFormat = cell -> NumericTimes.epoch(cell, TimeUnit.SECONDS);
       case "epoch-millis" -> givenFormat = cell -> NumericTimes.epoch(cell, TimeUnit.MILLISECONDS);
+      case "epoch-nanos" -> givenFormat = cell -> NumericTimes.epoch(cell, TimeUnit.NANOSECONDS);
+      case "dotnet-ticks" -> givenFormat = NumericTimes::dotNetTicks;
       case "spreadsheet" -> givenFormat = NumericTimes::spreadsheet;
       default -> givenFormat = new TimePattern(format);
     }

@@ -7,7 +7,10 @@ import java.time.ZoneOffset;
 import java.time.zone.ZoneRules;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TimeZone;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /** Abbreviations such as CEST. Some, such as CST, IST and BST, stand for several zones. */
 final class ZoneNames {
@@ -37,7 +40,27 @@ final class ZoneNames {
           Map.entry("PDT", -7),
           Map.entry("PST", -8));
 
+  private static final Pattern IN_HEADER =
+      Pattern.compile(
+          "(?<![A-Za-z])((?:UTC|GMT)\\h*[-+]0?[1-9]|[A-Z]{3,4}(?![A-Za-z])|[A-Z]\\w+/\\w+)");
+  private static final Set<String> AMBIGUOUS = Set.of("BST", "CDT", "CST", "IST");
+
   private ZoneNames() {}
+
+  /** Whether a column's name, such as "Time (CET)", has a zone other than UTC. */
+  static boolean isNamedIn(String header) {
+    return IN_HEADER
+        .matcher(header)
+        .results()
+        .map(MatchResult::group)
+        .anyMatch(
+            word ->
+                Character.isDigit(word.charAt(word.length() - 1))
+                    ? word.startsWith("UTC") || word.startsWith("GMT")
+                    : HOURS_FROM_UTC.getOrDefault(word, 0) != 0
+                        || AMBIGUOUS.contains(word)
+                        || (word.contains("/") && ZoneId.getAvailableZoneIds().contains(word)));
+  }
 
   /** The meaning that the name has in the user's zone comes first. */
   static ZoneOffset offset(String name, LocalDateTime wallClock, ZoneId userZone) {

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class ValueColumns {
   private static final int NONE = -1;
 
+  /** In units of the last decimal kept. Exports write 1.042 as 1.0420001, which loses nothing. */
+  private static final double FLOAT_NOISE = 0.01;
+
   /**
    * Where a table holds an attribute.
    *
@@ -37,6 +40,7 @@ public final class ValueColumns {
   private final InfluxFields fields = new InfluxFields();
   private final Set<String> warnings = new LinkedHashSet<>();
   private final BitSet found = new BitSet();
+  private final BitSet rounded = new BitSet();
   private final BitSet foundByField = new BitSet();
   private final List<Place> places = new ArrayList<>();
   private @Nullable Header header;
@@ -187,7 +191,11 @@ public final class ValueColumns {
     Attribute attribute = attributes.get(index);
     String value = attribute.isNumber() ? numbers.get(index).normalize(cell, separator) : cell;
     try {
-      return reading.set(index, value);
+      boolean clamped = reading.set(index, value);
+      if (!clamped && attribute.type() == Attribute.Type.DECIMAL && !rounded.get(index)) {
+        noteRounding(index, value, reading.value(index));
+      }
+      return clamped;
     } catch (InvalidInputException e) {
       // A word or #DIV/0! may be a marker, and so may a number such as -9999, but 12x is a mistake.
       boolean number = Literals.number(value).isPresent();
@@ -198,6 +206,18 @@ public final class ValueColumns {
           e.getMessage()
               + (number ? "; let the schema allow it, or" : ";")
               + " if the cell stands for no value, name its text with --missing");
+    }
+  }
+
+  private void noteRounding(int index, String written, long encoded) {
+    Attribute attribute = attributes.get(index);
+    double exact =
+        Literals.number(written).orElseThrow().scaleByPowerOfTen(attribute.scale()).doubleValue();
+    if (Math.abs(exact - (double) encoded) > FLOAT_NOISE) {
+      rounded.set(index);
+      warnings.add(
+          "values of %s are rounded to %d decimals; raise its scale in the schema to keep more"
+              .formatted(attribute.name(), attribute.scale()));
     }
   }
 
