@@ -33,6 +33,35 @@ public record GrantInfo(
     List<Span> upcoming,
     @Nullable Instant nextKeysAt,
     @Nullable Instant stopPoint) {
+  /** One that says nothing of what its keys open. */
+  public GrantInfo(
+      String view,
+      String stream,
+      String grantee,
+      List<String> attributes,
+      Instant from,
+      @Nullable Instant until,
+      Duration resolution,
+      boolean raw,
+      Instant releasedUntil,
+      State state) {
+    this(
+        view,
+        stream,
+        grantee,
+        attributes,
+        from,
+        until,
+        resolution,
+        raw,
+        releasedUntil,
+        state,
+        List.of(),
+        List.of(),
+        null,
+        null);
+  }
+
   /**
    * A time in which a grant opens the same things throughout.
    *

@@ -29,6 +29,29 @@ public record PolicyInfo(
     List<String> trustees,
     @Nullable String recipient,
     List<AttributeChoice> earlierChoices) {
+  /** One without earlier choices. */
+  public PolicyInfo(
+      String yaml,
+      Instant since,
+      boolean backfill,
+      @Nullable String service,
+      @Nullable Instant validFrom,
+      @Nullable Instant validUntil,
+      List<AttributeChoice> choices,
+      List<String> trustees,
+      @Nullable String recipient) {
+    this(
+        yaml,
+        since,
+        backfill,
+        service,
+        validFrom,
+        validUntil,
+        choices,
+        trustees,
+        recipient,
+        List.of());
+  }
 
   /**
    * What the owner allows for one attribute.

@@ -10,9 +10,8 @@ public final class Hmac {
   public static final int TAG_LENGTH = 16;
 
   private static final String ALGORITHM = "HmacSHA256";
-  // One Mac for each thread: setting its key is cheap, but getInstance is slow, and one for each
-  // key
-  // would take much memory.
+  // One Mac for each thread: setting its key is cheap, but getInstance is slow, and a Mac for each
+  // key would take much memory.
   private static final ThreadLocal<Mac> MAC = ThreadLocal.withInitial(Hmac::newMac);
 
   private final SecretKeySpec key;

@@ -20,9 +20,7 @@ import io.zeph.controller.internal.owner.Rejections;
 import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.controller.internal.owner.StreamState;
 import io.zeph.controller.internal.plan.ControllerPlans;
-import io.zeph.controller.internal.plan.HeldPlan;
 import io.zeph.controller.internal.plan.LocalMember;
-import io.zeph.controller.internal.plan.Participant;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
@@ -154,14 +152,8 @@ public final class ControllerViews {
   public List<QueryInfo> queries(String name) {
     OwnedStream stream = owners.stream(name);
     Map<String, LocalMember> newest = new TreeMap<>();
-    for (HeldPlan plan : plans.all()) {
-      Participant participant = plan.participant(stream.owner().id());
-      for (LocalMember member :
-          participant == null ? List.<LocalMember>of() : participant.members()) {
-        if (member.entry().stream().equals(name)) {
-          newest.merge(plan.plan().query(), member, ControllerViews::later);
-        }
-      }
+    for (LocalMember member : plans.membersOf(stream)) {
+      newest.merge(member.plan().plan().query(), member, ControllerViews::later);
     }
     return newest.values().stream().map(member -> describe(member, stream)).toList();
   }

@@ -27,8 +27,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Explains why queries no longer list a stream. Their plans are gone, so it holds what the ledger
- * kept of their last release against the present policy.
+ * Explains why queries no longer list a stream. Their plans are gone, so it compares what the
+ * ledger kept of their last release with the present policy.
  *
  * @param listing the queries that do list the stream
  */
@@ -42,14 +42,12 @@ record FormerQueries(
   /** The most recent first. */
   List<FormerQueryInfo> list() {
     Map<String, LastRelease> byQuery = new HashMap<>();
-    for (Track track : stream.owner().account().tracks()) {
-      if (track.stream().equals(stream.name())) {
-        for (ReleaseRun run : track.runs()) {
-          byQuery.merge(
-              track.purpose().series().query(),
-              new LastRelease(track.purpose(), run),
-              (one, other) -> one.run().lastAt() > other.run().lastAt() ? one : other);
-        }
+    for (Track track : stream.owner().account().tracksOf(stream.name())) {
+      for (ReleaseRun run : track.runs()) {
+        byQuery.merge(
+            track.purpose().series().query(),
+            new LastRelease(track.purpose(), run),
+            (one, other) -> one.run().lastAt() > other.run().lastAt() ? one : other);
       }
     }
     listing.forEach(query -> byQuery.remove(query.query()));

@@ -165,6 +165,29 @@ class PolicyChangeTest extends HostFixture {
   }
 
   @Test
+  void queries_ofAStream_endWithTheirPlan_andWithItsOwner() {
+    List<String> homes = homes(4);
+    Server hourly = zeph.plan(homes).publish();
+    zeph.plan(homes.subList(0, 3)).named("Three").publish();
+    zeph.restart();
+    assertThat(queriesOf("home0")).containsExactly("Hourly", "Three");
+    assertThat(queriesOf("home3")).containsExactly("Hourly");
+
+    zeph.host.process(List.of(hourly.retirement(zeph.service)), zeph.now);
+    assertThat(queriesOf("home0")).containsExactly("Three");
+    assertThat(queriesOf("home3")).isEmpty();
+
+    zeph.host.apply(zeph.now, registry -> registry.erase("home0"));
+    homes(1);
+    assertThat(queriesOf("home0")).isEmpty();
+    assertThat(queriesOf("home1")).containsExactly("Three");
+  }
+
+  private List<String> queriesOf(String stream) {
+    return zeph.reports().queries(stream).stream().map(QueryInfo::query).toList();
+  }
+
+  @Test
   void metadata_thatChangesTooOften_isRefused_butAWithdrawalIsNot() {
     homes(1);
 

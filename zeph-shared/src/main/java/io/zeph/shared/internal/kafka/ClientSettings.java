@@ -65,7 +65,8 @@ public final class ClientSettings {
     Map<String, Object> settings = new HashMap<>(defaults);
     settings.putAll(given);
     settings.put(ProducerConfig.ACKS_CONFIG, "all");
-    // It is Kafka's default. Spelt out, it also makes Kafka refuse retries=0, so a role chooses.
+    // Idempotence is on by default. Setting it also makes Kafka refuse retries=0, so it is only
+    // set here if the role's defaults or the user name it.
     settings.replace(ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG, true);
     // The transformer expects each key in the partition that Kafka's own hash gives.
     settings.remove(ProducerConfig.PARTITIONER_CLASS_CONFIG);

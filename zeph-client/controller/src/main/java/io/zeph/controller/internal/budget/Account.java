@@ -43,6 +43,10 @@ public final class Account {
     return tracks.values().stream().flatMap(List::stream).toList();
   }
 
+  public List<Track> tracksOf(String stream) {
+    return Collections.unmodifiableList(tracks.getOrDefault(stream, List.of()));
+  }
+
   public boolean hasAnswered(String stream, ReleasePurpose.Series series, Window window) {
     for (Track track : tracks.getOrDefault(stream, List.of())) {
       if (track.overlaps(window) && track.purpose().series().equals(series)) {

@@ -1,6 +1,7 @@
 package io.zeph.controller.internal.plan;
 
 import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
@@ -15,8 +16,12 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Plan;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The plans that name a controller of this host. */
@@ -24,6 +29,9 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
   private final OwnerStore owners;
   private final ByProtocol<PlanDelivery> deliveries;
   private final List<Bytes> unprepared = new ArrayList<>();
+
+  /** By the stream id that a roster claims, which may be another owner's or nobody's. */
+  private final Map<String, Set<LocalMember>> byStream = new HashMap<>();
 
   public ControllerPlans(
       PartyContext context, OwnerStore owners, ByProtocol<PlanDelivery> deliveries) {
@@ -36,7 +44,7 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
   @Override
   public void receive(Broadcast message, byte[] received) {
     if (message instanceof Broadcast.Assignment assignment) {
-      onSeating(assignment, received);
+      onAssignment(assignment, received);
     } else {
       super.receive(message, received);
     }
@@ -48,8 +56,19 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     unprepared.clear();
   }
 
+  /** The entries of all plans that list a stream under its owner's controller. */
+  public List<LocalMember> membersOf(OwnedStream stream) {
+    return byStream.getOrDefault(stream.name(), Set.of()).stream()
+        .filter(member -> member.owner().equals(stream.owner()))
+        .toList();
+  }
+
   public void remove(HostedOwner owner) {
     for (HeldPlan plan : List.copyOf(all())) {
+      Participant participant = plan.participant(owner.id());
+      if (participant != null) {
+        unlist(participant);
+      }
       plan.remove(owner);
       if (!plan.hasParticipants()) {
         forget(plan.id());
@@ -74,7 +93,7 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     for (int member = 0; member < roster.size(); member++) {
       HostedOwner owner = owners.withId(roster.controllerId(member));
       if (owner != null) {
-        held.addMember(owner, member, roster.entry(member));
+        addMember(held, owner, member, roster.entry(member));
       }
     }
     if (!held.hasParticipants()) {
@@ -86,14 +105,35 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
 
   @Override
   protected void release(HeldPlan plan) {
+    plan.participants().forEach(this::unlist);
     plan.close();
   }
 
+  /** Tells whether the entry is a new one. */
+  private boolean addMember(HeldPlan plan, HostedOwner owner, int index, RosterEntry entry) {
+    LocalMember member = plan.addMember(owner, index, entry);
+    if (member != null) {
+      byStream.computeIfAbsent(entry.stream(), unused -> new LinkedHashSet<>(2)).add(member);
+    }
+    return member != null;
+  }
+
+  private void unlist(Participant participant) {
+    for (LocalMember member : participant.members()) {
+      byStream.computeIfPresent(
+          member.entry().stream(),
+          (stream, members) -> {
+            members.remove(member);
+            return members.isEmpty() ? null : members;
+          });
+    }
+  }
+
   /**
-   * Takes a controller's own entries unchecked but for the service's signature. Third parties check
-   * them against the roster.
+   * Takes a controller's own entries of a roster, and checks only the service's signature. The
+   * trustees check them against the whole roster.
    */
-  private void onSeating(Broadcast.Assignment assignment, byte[] received) {
+  private void onAssignment(Broadcast.Assignment assignment, byte[] received) {
     if (assignment.members().stream().allMatch(place -> owners.withId(place.controller()) == null)
         || !isSigned(
             Broadcast.Assignment.LABEL, assignment.signedBytes(received), assignment.signature())) {
@@ -112,7 +152,8 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
       HostedOwner owner = owners.withId(place.controller());
       if (owner != null && place.member() >= 0 && place.member() < plan.rosterSize()) {
         added |=
-            held.addMember(
+            addMember(
+                held,
                 owner,
                 place.member(),
                 new RosterEntry(place.stream(), Bytes.EMPTY, place.counted()));

@@ -109,8 +109,8 @@ public abstract class HeldPlan {
     return fault;
   }
 
-  /** Adds a roster entry of one of the host's owners, and tells whether it is a new one. */
-  final boolean addMember(HostedOwner owner, int index, RosterEntry entry) {
+  /** Adds a roster entry of one of the host's owners. Null if the plan has it already. */
+  final @Nullable LocalMember addMember(HostedOwner owner, int index, RosterEntry entry) {
     return participants
         .computeIfAbsent(
             owner.id(), key -> new Participant(this, owner, owner.channel(context.service(), id)))

@@ -45,7 +45,9 @@ public final class Participant {
     return members.get(index);
   }
 
-  boolean addMember(int index, RosterEntry entry) {
-    return members.putIfAbsent(index, new LocalMember(this, index, entry)) == null;
+  /** Null if there is a member with this index already. */
+  @Nullable LocalMember addMember(int index, RosterEntry entry) {
+    LocalMember member = new LocalMember(this, index, entry);
+    return members.putIfAbsent(index, member) == null ? member : null;
   }
 }

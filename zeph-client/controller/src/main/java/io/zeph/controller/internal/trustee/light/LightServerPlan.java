@@ -178,8 +178,8 @@ public final class LightServerPlan implements TrusteePlan {
   }
 
   private @Nullable Refusal check(Window round, BitSet dropouts) {
-    // After lost commits, only rounds up to the present are refused. So none may open ahead of
-    // time.
+    // A ledger that has lost commits refuses all rounds up to the present. That would not cover a
+    // round that it had opened early, so none opens before it has begun.
     if (round.start() > context.now() + TimeBounds.CLOCK_SKEW_MILLIS
         || !plan.covers(round)
         || round.length() != plan.disclosure().windows().sizeMillis()) {
