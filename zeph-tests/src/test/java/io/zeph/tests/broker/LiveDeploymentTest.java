@@ -89,8 +89,7 @@ class LiveDeploymentTest {
   }
 
   @Test
-  void u1_u5_u14_garbageAndLogAppendTime_rowsAreRightAndSilenceEndsInAWithheldRow()
-      throws Exception {
+  void garbageAndLogAppendTime_rowsAreRightAndSilenceEndsInAWithheldRow() throws Exception {
     try (LocalDeployment zeph = LocalDeployment.start(folder, UnaryOperator.identity())) {
       useLogAppendTime(zeph);
       Map<String, String> credentials = enrol(zeph, EXACT);

@@ -31,7 +31,7 @@ class ControllerFaultsTest extends Fleet {
   }
 
   @Test
-  void p7_controllerDownBeforeReady_releasedWithoutIt() {
+  void controllerDownBeforeReady_releasedWithoutIt() {
     fragile.crash();
     report(0, world.devices());
     settle(0);
@@ -44,7 +44,7 @@ class ControllerFaultsTest extends Fleet {
   }
 
   @Test
-  void p8_controllerDiesAfterMembersAndReturnsInTime_releasedLate() {
+  void controllerDiesAfterMembersAndReturnsInTime_releasedLate() {
     fragile.crashBefore(ControllerFaultsTest::isMembers);
     report(0, world.devices());
     report(1, world.devices());
@@ -58,7 +58,7 @@ class ControllerFaultsTest extends Fleet {
   }
 
   @Test
-  void p8_controllerStaysAway_withheldAndNeverRunAgain() {
+  void controllerStaysAway_withheldAndNeverRunAgain() {
     fragile.crashBefore(ControllerFaultsTest::isMembers);
     report(0, world.devices());
     world.runUntil(minute(7));
@@ -78,7 +78,7 @@ class ControllerFaultsTest extends Fleet {
   }
 
   @Test
-  void p5_forgedToken_rejectedWhileTheWindowWaits() {
+  void forgedToken_rejectedWhileTheWindowWaits() {
     fragile.crashBefore(ControllerFaultsTest::isMembers);
     report(0, world.devices());
     Logs.Message honest =
@@ -116,7 +116,7 @@ class ControllerFaultsTest extends Fleet {
   }
 
   @Test
-  void p13_everyMessageOfAnEarlierWindowReplayed_changesNothing() {
+  void everyMessageOfAnEarlierWindowReplayed_changesNothing() {
     report(0, world.devices());
     world.logs().all().stream()
         .filter(
@@ -132,7 +132,7 @@ class ControllerFaultsTest extends Fleet {
   }
 
   @Test
-  void u6_everyPartyRestartsMidWindow_sameSumOnce() {
+  void everyPartyRestartsMidWindow_sameSumOnce() {
     world.devices().forEach(device -> device.read(minute(0), Map.of("level", 100)));
     world.devices().forEach(device -> device.advance(minute(0) + 10_000).upload());
     world.runUntil(minute(0) + 10_000);
@@ -170,7 +170,7 @@ class ControllerFaultsTest extends Fleet {
   }
 
   @Test
-  void u15_ownerErasedMidQuery_othersGoOnAndItsCiphertextsAreDeleted() {
+  void ownerErasedMidQuery_othersGoOnAndItsCiphertextsAreDeleted() {
     report(0, world.devices());
     fragile.host().apply(world.now(), registry -> registry.erase("s3"));
     report(1, world.devices());

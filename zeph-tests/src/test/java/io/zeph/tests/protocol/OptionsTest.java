@@ -130,7 +130,7 @@ class OptionsTest extends Fleet {
   }
 
   @Test
-  void u3_londonDaysAcrossClockChanges_have23And25Hours() {
+  void londonDaysAcrossClockChanges_have23And25Hours() {
     String schema = SCHEMA.replace("tick: 10s", "tick: 1h").replace("[1m]", "[1d]");
     for (Map.Entry<String, Integer> day :
         Map.of("2025-03-30T00:00:00Z", 23, "2025-10-25T23:00:00Z", 25).entrySet()) {

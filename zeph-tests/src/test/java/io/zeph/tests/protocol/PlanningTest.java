@@ -67,7 +67,7 @@ class PlanningTest extends Fleet {
   }
 
   @Test
-  void u8_squaresCouldOverflow_refusedAtPlanning() {
+  void squaresCouldOverflow_refusedAtPlanning() {
     enrol(3, AT_LEAST_3);
     CatalogEntry.Outcome outcome =
         world.launch(
@@ -119,7 +119,7 @@ class PlanningTest extends Fleet {
   }
 
   @Test
-  void p22_publicStreamsFillTheFloorAroundOnePrivateOwner_withheld() {
+  void publicStreamsFillTheFloorAroundOnePrivateOwner_withheld() {
     List<Device> hidden = enrol(3, AT_LEAST_3);
     List<Device> open = enrol(5, PUBLIC);
     launch(TOTALS);
@@ -212,7 +212,7 @@ class PlanningTest extends Fleet {
   }
 
   @Test
-  void p14_backfillOverReleasedTime_withheldAsSpent() {
+  void backfillOverReleasedTime_withheldAsSpent() {
     List<Device> devices = enrol(3, AT_LEAST_3);
     report(0, devices);
     report(1, devices);

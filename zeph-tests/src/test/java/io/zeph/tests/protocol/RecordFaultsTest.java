@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RecordFaultsTest extends Fleet {
   @Test
-  void u1_allProducersFallSilent_lastWindowEndsByItsDeadline() {
+  void allProducersFallSilent_lastWindowEndsByItsDeadline() {
     List<Device> devices = enrol(4, AT_LEAST_3);
     launch(TOTALS);
     report(0, devices.subList(0, 3));
@@ -48,7 +48,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void u2_recordInsideGraceCounts_recordAfterItOnlyRaisesACounter() {
+  void recordInsideGraceCounts_recordAfterItOnlyRaisesACounter() {
     List<Device> devices = enrol(5, AT_LEAST_3);
     launch(TOTALS);
     report(0, devices.subList(0, 3));
@@ -80,7 +80,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void u7_everyReadingIsNull_avgIsNullAndCountIsZero() {
+  void everyReadingIsNull_avgIsNullAndCountIsZero() {
     List<Device> devices = enrol(3, AT_LEAST_3);
     launch(
         "CREATE STREAM q AS SELECT SUM(level) AS total, AVG(level) AS mean, COUNT(level) AS n"
@@ -98,7 +98,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void u11_minimumOfTenAndOneBrokenChain_withheld() {
+  void minimumOfTenAndOneBrokenChain_withheld() {
     List<Device> devices = enrol(10, AT_LEAST_10);
     launch(TOTALS);
     fill(devices.get(9), 0);
@@ -111,7 +111,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void u12_clocksSay1970And2099_excludedAndCountedThenRecover() {
+  void clocksSay1970And2099_excludedAndCountedThenRecover() {
     List<Device> devices = enrol(5, AT_LEAST_3);
     launch(TOTALS);
     long[] wrong = {1000, Instant.parse("2099-01-01T00:00:00Z").toEpochMilli()};
@@ -132,7 +132,7 @@ class RecordFaultsTest extends Fleet {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, 4, 5})
-  void p3_recordsDuplicatedAndReordered_sameResult(long seed) {
+  void recordsDuplicatedAndReordered_sameResult(long seed) {
     List<Device> devices = enrol(3, AT_LEAST_3);
     launch(TOTALS);
     world.runUntil(minute(1));
@@ -154,7 +154,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void p4_lostRecordNewChainOrOnlyGaps_eachStreamExcludedAndNotCounted() {
+  void lostRecordNewChainOrOnlyGaps_eachStreamExcludedAndNotCounted() {
     List<Device> devices = enrol(6, AT_LEAST_3);
     launch(TOTALS);
     Device lossy = devices.get(3);
@@ -173,7 +173,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void p2_restoredProducerSendsGapsOverSentData_forkExcludesTheStream() {
+  void restoredProducerSendsGapsOverSentData_forkExcludesTheStream() {
     List<Device> devices = enrol(4, AT_LEAST_3);
     launch(TOTALS);
     Device restored = devices.get(3);
@@ -214,7 +214,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void p5_everyByteOfARecordChanged_rejectedAndTheHonestStreamCounts() {
+  void everyByteOfARecordChanged_rejectedAndTheHonestStreamCounts() {
     List<Device> devices = enrol(3, AT_LEAST_3);
     launch(TOTALS);
     fill(devices.get(0), 0);
@@ -232,7 +232,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void p5_everyMessageOfARoundMutatedOrCut_setAsideAndNextWindowIsRight() {
+  void everyMessageOfARoundMutatedOrCut_setAsideAndNextWindowIsRight() {
     List<Device> devices = enrol(3, AT_LEAST_3);
     launch(TOTALS);
     report(0, devices);
@@ -257,7 +257,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void p5_anotherOwnerClaimsAStream_rejectedAndTheHonestStreamCounts() {
+  void anotherOwnerClaimsAStream_rejectedAndTheHonestStreamCounts() {
     List<Device> devices = enrol(3, AT_LEAST_3);
     world.enrol(world.addController(), List.of(Enrolment.of("intruder", "s0", "Sensor")));
     launch(TOTALS);
@@ -269,7 +269,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void p5_ownerFromAnotherIssuer_neverEntersTheCatalog() {
+  void ownerFromAnotherIssuer_neverEntersTheCatalog() {
     try (World other = new World(2, SCHEMA, START)) {
       other.enrol(other.addController(), List.of(other.enrolment("s0", AT_LEAST_3)));
       other.logs().of(other.topics().records()).forEach(world.logs()::append);
@@ -282,7 +282,7 @@ class RecordFaultsTest extends Fleet {
   }
 
   @Test
-  void u14_noTopicAndNoStoreHoldsAReading() {
+  void noTopicAndNoStoreHoldsAReading() {
     List<Device> devices = enrol(3, AT_LEAST_3);
     launch(TOTALS);
     long reading = 0x0B_A5_E1;

@@ -93,7 +93,7 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
-  void p15_secondOpenOfOneLedger_isRefused() {
+  void secondOpenOfOneLedger_isRefused() {
     for (int attempt = 0; attempt < 2; attempt++) {
       assertThatThrownBy(() -> LedgerFiles.open(zeph.directory))
           .hasMessageContaining("another controller or trustee is using");
@@ -101,7 +101,7 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
-  void p15_writerThatLostItsLock_isFencedOff() throws IOException {
+  void writerThatLostItsLock_isFencedOff() throws IOException {
     Server server = zeph.plan(homes(4)).publish();
     server.ask(FIRST);
     Files.delete(zeph.directory.resolve("ledger.lock"));
@@ -171,7 +171,7 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
-  void p16_restoreWithoutJournal_refusesAllWindowsThatBeganEarlier() {
+  void restoreWithoutJournal_refusesAllWindowsThatBeganEarlier() {
     Server server = zeph.plan(homes(4)).publish();
     server.ask(FIRST);
     Path backup = backUp();
@@ -196,7 +196,7 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
-  void p16_backupCopiedIntoPlaceWithoutJournal_losesThePeriodsBudget() throws IOException {
+  void backupCopiedIntoPlaceWithoutJournal_losesThePeriodsBudget() throws IOException {
     Server server = zeph.plan(homes(3, "noisy")).noisy(1).publish();
     Path backup = backUp();
     zeph.close();

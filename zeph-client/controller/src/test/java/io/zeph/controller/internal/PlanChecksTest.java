@@ -81,7 +81,7 @@ class PlanChecksTest extends HostFixture {
 
   @ParameterizedTest(name = "{index}: {0}")
   @MethodSource("lies")
-  void p18_planThatThePolicyDoesNotAllow_getsNoToken(String code, Consumer<Draft> lie) {
+  void planThatThePolicyDoesNotAllow_getsNoToken(String code, Consumer<Draft> lie) {
     Server server =
         zeph.plan(zeph.enrol("home", 5, policy(AGGREGATE, "use", "huge"))).with(lie).publish();
     Window window = server.plan.disclosure().windows().at(START);
@@ -101,7 +101,7 @@ class PlanChecksTest extends HostFixture {
   }
 
   @Test
-  void p18_tooLittleNoise_isRefused() {
+  void tooLittleNoise_isRefused() {
     List<String> homes = homes(3, "noisy");
 
     assertThat(zeph.plan(homes).publish().verdict(FIRST)).isEqualTo("needs_noise");
@@ -147,7 +147,7 @@ class PlanChecksTest extends HostFixture {
   }
 
   @Test
-  void p5_planSignedByAnotherKey_isNotHeld() {
+  void planSignedByAnotherKey_isNotHeld() {
     Server server = zeph.plan(homes(3)).build();
     PrivateKeys honest = zeph.service;
     zeph.service = PrivateKeys.generate(zeph.random);
@@ -159,7 +159,7 @@ class PlanChecksTest extends HostFixture {
   }
 
   @Test
-  void p5_rosterThatIsNotThePlans_isDroppedAndTheRealOneIsTaken() {
+  void rosterThatIsNotThePlans_isDroppedAndTheRealOneIsTaken() {
     Server server = zeph.plan(homes(3)).build();
     List<RosterEntry> swapped = new ArrayList<>(server.roster);
     Collections.swap(swapped, 1, 2);

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class PopulationTest extends HostFixture {
   @Test
-  void p12_allPeersDeclaredDropped_isRefused() {
+  void allPeersDeclaredDropped_isRefused() {
     Server server = zeph.plan(homes(5)).publish();
     server.ask(FIRST);
 
@@ -25,7 +25,7 @@ class PopulationTest extends HostFixture {
   }
 
   @Test
-  void p12_floorFilledWithOneOwnersStreams_isRefused() {
+  void floorFilledWithOneOwnersStreams_isRefused() {
     Draft draft = zeph.plan(homes(1));
     for (int i = 0; i < 4; i++) {
       draft.peer("accomplice", freshKeys(), zeph.issuer, NEXT_YEAR);
@@ -35,7 +35,7 @@ class PopulationTest extends HostFixture {
   }
 
   @Test
-  void p12_floorFilledWithUncertifiedOwners_isRefused() {
+  void floorFilledWithUncertifiedOwners_isRefused() {
     Issuer forger = Issuer.create("issuer", Deployment.at(-1000), NEXT_YEAR, zeph.random);
     Server server = zeph.plan(homes(2)).peer("fake", freshKeys(), forger, NEXT_YEAR).publish();
 
@@ -43,7 +43,7 @@ class PopulationTest extends HostFixture {
   }
 
   @Test
-  void p12_setBeyondTheRoster_isRefused() {
+  void setBeyondTheRoster_isRefused() {
     Server server = zeph.plan(homes(3)).publish();
     server.ask(FIRST);
 
@@ -79,7 +79,7 @@ class PopulationTest extends HostFixture {
   }
 
   @Test
-  void p20_loneOwnerBesideOneLargeController_isMasked() {
+  void loneOwnerBesideOneLargeController_isMasked() {
     PublicKeys large = freshKeys();
     Draft draft = zeph.plan(homes(1)).with(p -> p.colluders = 21).with(p -> p.floor = 23);
     for (int i = 0; i < 200; i++) {
@@ -94,7 +94,7 @@ class PopulationTest extends HostFixture {
   }
 
   @Test
-  void p20_peerCertifiedWithAnothersKey_leavesTheMasks() {
+  void peerCertifiedWithAnothersKey_leavesTheMasks() {
     PublicKeys honest = freshKeys();
     PublicKeys copy = new PublicKeys(freshKeys().signing(), honest.agreement());
     Draft draft =
@@ -127,7 +127,7 @@ class PopulationTest extends HostFixture {
   }
 
   @Test
-  void p22_publicStreamsAroundOnePrivateOwner_areNotCounted() {
+  void publicStreamsAroundOnePrivateOwner_areNotCounted() {
     List<String> streams = new ArrayList<>(zeph.enrol("home", 1, policy(AGGREGATE)));
     streams.addAll(zeph.enrol("public", 3, policy("{option: open}")));
 
@@ -135,7 +135,7 @@ class PopulationTest extends HostFixture {
   }
 
   @Test
-  void p22_publicStreamsListedAsCounted_keepTheirMasks() {
+  void publicStreamsListedAsCounted_keepTheirMasks() {
     List<String> streams = new ArrayList<>(zeph.enrol("home", 1, policy(AGGREGATE)));
     streams.addAll(zeph.enrol("public", 3, policy("{option: open}")));
     Server server = zeph.plan(streams).publish();

@@ -186,7 +186,7 @@ class RegistryTest extends HostFixture {
   }
 
   @Test
-  void u15_ownerErasedMidQuery_leavesAndTheOthersGoOn() {
+  void ownerErasedMidQuery_leavesAndTheOthersGoOn() {
     Server server = zeph.plan(homes(4)).publish();
     server.run(FIRST);
     server.ask(SECOND);

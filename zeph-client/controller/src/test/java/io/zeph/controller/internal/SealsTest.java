@@ -38,7 +38,7 @@ class SealsTest extends HostFixture {
   }
 
   @Test
-  void p5_forgedSeal_isRefusedAndTheHonestOneStillCounts() {
+  void forgedSeal_isRefusedAndTheHonestOneStillCounts() {
     assertThat(verdict(open, new Mark(close.node(), close.live() + 1, close.seal())))
         .isEqualTo("invalid_seals");
     assertThat(verdict(server.device(1).mark(FIRST.start()), close)).isEqualTo("invalid_seals");
@@ -46,7 +46,7 @@ class SealsTest extends HostFixture {
   }
 
   @Test
-  void p6_innerNodeAsBorder_isRefused() {
+  void innerNodeAsBorder_isRefused() {
     Node inner = new Node(close.node().tick(), true, close.node().nonce());
 
     assertThat(verdict(open, new Mark(inner, close.live(), close.seal())))
@@ -100,7 +100,7 @@ class SealsTest extends HostFixture {
   }
 
   @Test
-  void p21_sealsOfTwoBranches_areRefused() {
+  void sealsOfTwoBranches_areRefused() {
     Link restored = device.link(2, device.mark(START - HOUR).node());
     Link ofAnotherBranch =
         device.link(2, new Node(open.node().tick(), false, new Nonce(9, Integer.MAX_VALUE)));

@@ -27,7 +27,7 @@ class SpendingTest extends HostFixture {
   private static final Column HEAT = Column.sums(Draft.HEAT, null, null);
 
   @Test
-  void p14_hourlyThenDailyOrHistogram_isRefused() {
+  void hourlyThenDailyOrHistogram_isRefused() {
     List<String> homes = homes(3);
     zeph.plan(homes).publish().run(THIRD);
     Server histogram =
@@ -42,7 +42,7 @@ class SpendingTest extends HostFixture {
   }
 
   @Test
-  void p14_jointThenMarginal_isRefused() {
+  void jointThenMarginal_isRefused() {
     List<String> homes = homes(3);
     zeph.plan(homes).with(p -> p.column = Column.pairs(Draft.USE, Draft.HEAT)).publish().run(FIRST);
 
@@ -51,7 +51,7 @@ class SpendingTest extends HostFixture {
   }
 
   @Test
-  void p15_twoPlansRaceForOneInterval_exactlyOneGetsTokens() {
+  void twoPlansRaceForOneInterval_exactlyOneGetsTokens() {
     List<String> homes = homes(3);
     Server first = zeph.plan(homes).named("First").publish();
     Server second = zeph.plan(homes).named("Second").publish();
@@ -79,7 +79,7 @@ class SpendingTest extends HostFixture {
   }
 
   @Test
-  void p16_policyToggled_leavesTheTimeSpent() {
+  void policyToggled_leavesTheTimeSpent() {
     List<String> homes = homes(3);
     zeph.plan(homes).publish().run(FIRST);
     zeph.setPolicy("home0", PolicyText.PRIVATE);
@@ -259,7 +259,7 @@ class SpendingTest extends HostFixture {
   }
 
   @Test
-  void p16_budgetWithAnotherPeriod_countsAllThatWasSpent() {
+  void budgetWithAnotherPeriod_countsAllThatWasSpent() {
     Server server = zeph.plan(homes(3, "noisy")).noisy(1).publish();
     List.of(hour(22), hour(23), hour(24)).forEach(server::run);
     zeph.restart();

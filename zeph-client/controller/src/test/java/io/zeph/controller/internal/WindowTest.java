@@ -129,7 +129,7 @@ class WindowTest extends HostFixture {
   }
 
   @Test
-  void p9_crashBetweenCommitAndSend_resendsTheSameBytesAndChargesOnce() {
+  void crashBetweenCommitAndSend_resendsTheSameBytesAndChargesOnce() {
     Server server = zeph.plan(homes(3, "noisy")).noisy(1).publish();
     server.ask(FIRST);
     Sent lost = server.fix(FIRST, 0, 1, 2);
@@ -154,7 +154,7 @@ class WindowTest extends HostFixture {
   }
 
   @Test
-  void p10_secondSet_isRefusedAlsoAfterRestartAndCleanUp() {
+  void secondSet_isRefusedAlsoAfterRestartAndCleanUp() {
     Server server = zeph.plan(homes(4)).publish();
     server.run(FIRST);
 
@@ -170,7 +170,7 @@ class WindowTest extends HostFixture {
   }
 
   @Test
-  void p10_noisyWindowInNextGeneration_isRefusedThoughBudgetIsLeft() {
+  void noisyWindowInNextGeneration_isRefusedThoughBudgetIsLeft() {
     List<String> homes = homes(4, "noisy");
     zeph.plan(homes).noisy(1).publish().run(FIRST);
     Server next = zeph.plan(homes.subList(0, 3)).noisy(1).with(p -> p.generation = 1).publish();
@@ -179,7 +179,7 @@ class WindowTest extends HostFixture {
   }
 
   @Test
-  void p11_controllersShownDifferentSets_nothingDecodes() {
+  void controllersShownDifferentSets_nothingDecodes() {
     Server server = zeph.plan(homes(3)).publish();
     server.ask(FIRST);
     // The same members in other bytes, so that only the hash of the set tells the views apart.
@@ -202,7 +202,7 @@ class WindowTest extends HostFixture {
   }
 
   @Test
-  void p13_messagesMovedToAnotherWindowOrPlan_areRejected() {
+  void messagesMovedToAnotherWindowOrPlan_areRejected() {
     List<String> homes = homes(3);
     Server server = zeph.plan(homes).publish();
     Server other =
@@ -233,7 +233,7 @@ class WindowTest extends HostFixture {
   }
 
   @Test
-  void p5_mutatedMessages_areRejectedAndTheHonestOnesStillCount() {
+  void mutatedMessages_areRejectedAndTheHonestOnesStillCount() {
     Server server = zeph.plan(homes(3)).publish();
     List<byte[]> mutants = new ArrayList<>();
     Broadcast.Members set = server.set(FIRST, 0, 1, 2);
