@@ -97,9 +97,7 @@ class ConsoleCases extends OnDemo {
     assertThat(browser.find("button.primary").isEnabled()).isFalse();
     browser.type("#sql", "-- my own draft");
     browser.driver().navigate().refresh();
-    browser.eventually(
-        () ->
-            assertThat(browser.find("#sql").getDomProperty("value")).isEqualTo("-- my own draft"));
+    seesDraft("-- my own draft");
     browser.click("Sign out");
     browser.sees("main", "You have signed out");
 
@@ -118,8 +116,13 @@ class ConsoleCases extends OnDemo {
                 .toString())
         .doesNotContain(token, "zeph-session", "my own draft");
 
+    browser.click("New query");
+    browser.sees("#plan", "can take part");
+    browser.type("#sql", "-- a second draft");
     demo.console().tokens().revoke(caller -> caller.name().equals("reader"));
     browser.sees("main", "Your session has ended");
+    browser.type("input", token(demo.console(), new Caller("reader", Set.of(ApiRole.READ), null)), Keys.ENTER);
+    seesDraft("-- a second draft");
   }
 
   @Test
@@ -230,6 +233,10 @@ class ConsoleCases extends OnDemo {
         "#sql", "CREATE STREAM Rival AS SELECT SUM(power) FROM Home WINDOW TUMBLING (SIZE 1 HOUR)");
     browser.sees("#plan", "would be refused", "holds power", "TERMINATE PowerByDistrict");
     assertThat(browser.find("button.primary").isEnabled()).isFalse();
+  }
+
+  private static void seesDraft(String sql) {
+    browser.eventually(() -> assertThat(browser.find("#sql").getDomProperty("value")).isEqualTo(sql));
   }
 
   private static void seesContributors(String count) {

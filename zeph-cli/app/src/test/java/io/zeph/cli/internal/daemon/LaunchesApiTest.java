@@ -113,6 +113,14 @@ class LaunchesApiTest {
   }
 
   @Test
+  void flatRows_haveAColumnForEachBound() throws Exception {
+    run("Bounds", TWO_HOURS + ", EPSILON = 1", "SUM(x) AS `=total`");
+
+    assertThat(trial.on("server", "read", "sql", "--results", "Bounds", "--flat", "--format", "csv").succeeded())
+        .startsWith("window_start,window_end,status,contributors,reason,'=total,'=total.low,'=total.high,epsilon");
+  }
+
+  @Test
   void startTime_withTooManyPastWindows_isRefusedWithTheirCount() {
     String query =
         " WITH (START_TIME = '2014-01-01', END_TIME = '2024-01-01') AS SELECT SUM(watts) FROM"
