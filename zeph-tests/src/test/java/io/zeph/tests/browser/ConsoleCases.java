@@ -121,7 +121,10 @@ class ConsoleCases extends OnDemo {
     browser.type("#sql", "-- a second draft");
     demo.console().tokens().revoke(caller -> caller.name().equals("reader"));
     browser.sees("main", "Your session has ended");
-    browser.type("input", token(demo.console(), new Caller("reader", Set.of(ApiRole.READ), null)), Keys.ENTER);
+    browser.type(
+        "input",
+        token(demo.console(), new Caller("reader", Set.of(ApiRole.READ), null)),
+        Keys.ENTER);
     seesDraft("-- a second draft");
   }
 
@@ -236,7 +239,8 @@ class ConsoleCases extends OnDemo {
   }
 
   private static void seesDraft(String sql) {
-    browser.eventually(() -> assertThat(browser.find("#sql").getDomProperty("value")).isEqualTo(sql));
+    browser.eventually(
+        () -> assertThat(browser.find("#sql").getDomProperty("value")).isEqualTo(sql));
   }
 
   private static void seesContributors(String count) {

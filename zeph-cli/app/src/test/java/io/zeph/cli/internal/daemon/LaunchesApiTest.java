@@ -116,8 +116,12 @@ class LaunchesApiTest {
   void flatRows_haveAColumnForEachBound() throws Exception {
     run("Bounds", TWO_HOURS + ", EPSILON = 1", "SUM(x) AS `=total`");
 
-    assertThat(trial.on("server", "read", "sql", "--results", "Bounds", "--flat", "--format", "csv").succeeded())
-        .startsWith("window_start,window_end,status,contributors,reason,'=total,'=total.low,'=total.high,epsilon");
+    assertThat(
+            trial
+                .on("server", "read", "sql", "--results", "Bounds", "--flat", "--format", "csv")
+                .succeeded())
+        .startsWith(
+            "window_start,window_end,status,contributors,reason,'=total,'=total.low,'=total.high,epsilon");
   }
 
   @Test

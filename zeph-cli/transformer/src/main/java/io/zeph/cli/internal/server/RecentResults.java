@@ -29,7 +29,7 @@ final class RecentResults {
 
   private static final long MAX_BYTES = 32 << 20;
   private static final Duration POLL = Duration.ofMillis(100);
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   /** Windows whose tokens were due when a query ended still get their rows. */
   private static final Duration AFTER_END = Duration.ofMinutes(5);
@@ -79,7 +79,7 @@ final class RecentResults {
     private final Wanted wanted;
 
     private final int limit;
-    private final long deadline = System.nanoTime() + PATIENCE.toNanos();
+    private final long deadline = System.nanoTime() + TIMEOUT.toNanos();
     private final List<byte[]> rows = new ArrayList<>();
     private long roomBytes = MAX_BYTES;
 
