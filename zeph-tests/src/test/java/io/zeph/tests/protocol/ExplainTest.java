@@ -1,9 +1,13 @@
 package io.zeph.tests.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import io.zeph.controller.PolicyText;
+import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.explain.Explainer;
+import io.zeph.server.internal.explain.RowSource;
 import io.zeph.server.internal.message.Command;
 import io.zeph.tests.world.Device;
 import java.util.List;
@@ -175,6 +179,106 @@ class ExplainTest extends Fleet {
     assertThat(outcomes("first")).containsExactly("population_below_minimum");
     assertThat(explained.get("may be withheld")).isEqualTo("every window (interval_spent)");
     assertThat(outcomes()).containsExactly("interval_spent");
+  }
+
+  @Test
+  void timeWhoseRowsCannotBeRead_mayBeSpent() {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    String range = FROM_NOON + ", END_TIME = '2025-03-01 12:01'";
+    launch(query("first", range));
+    play(0, 1, List.of());
+    play(0, 1, devices);
+
+    Explained explained = Explained.withoutRows(world, query("q", range));
+    launch(query("q", range));
+
+    assertThat(explained.get("outcome")).isEqualTo("uncertain");
+    assertThat(explained.get("may be withheld")).isEqualTo("every window (interval_spent)");
+    assertThat(outcomes()).containsExactly("7/3");
+  }
+
+  @Test
+  void budgetWhoseRowsCannotBeRead_mayBeSpent() {
+    List<Device> devices = enrol(3, NOISY);
+    launch(query("first", "EPSILON = 2, END_TIME = '2025-03-01 12:01'"));
+    play(0, 1, List.of());
+    String sql = query("q", "EPSILON = 2, END_TIME = '2025-03-01 12:02'");
+
+    Explained explained = Explained.withoutRows(world, sql);
+    launch(sql);
+    play(1, 2, devices);
+
+    assertThat(explained.get("outcome")).isEqualTo("uncertain");
+    assertThat(explained.get("may be withheld")).isEqualTo("every window (budget_exhausted)");
+    assertThat(explained.get("budget")).contains("at least 0 of 1", "first has spent up to 2");
+    assertThat(released("q")).containsExactly(true);
+  }
+
+  @Test
+  void windowThatOnlySomeGroupsReleased_mayBeSpent() {
+    List<Device> north = enrol(host, 3, AT_LEAST_3, Map.of("region", "north"));
+    List<Device> south = enrol(host, 3, AT_LEAST_3, Map.of("region", "south"));
+    String range = FROM_NOON + ", END_TIME = '2025-03-01 12:01'";
+    launch(query("first", range) + " GROUP BY region");
+    play(0, 1, north);
+    play(0, 1, south);
+    String sql = query("q", range) + " WHERE region = 'south'";
+
+    Explained explained = Explained.of(world, sql);
+    launch(sql);
+
+    assertThat(explained.get("outcome")).isEqualTo("uncertain");
+    assertThat(released("q")).containsExactly(true);
+  }
+
+  @Test
+  void tooManyEarlierQueries_areNotPlannedAgain() {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    launch(query("first", "END_TIME = '2025-03-01 12:01'"));
+    play(0, 1, devices);
+    Catalog catalog = world.catalog().snapshot();
+    CatalogEntry.Query first = catalog.query("first").orElseThrow();
+    for (int i = 0; i < 20_000; i++) {
+      catalog.apply(
+          new CatalogEntry.Query(
+              "copy" + i,
+              i,
+              first.source(),
+              first.fromMillis(),
+              first.untilMillis(),
+              CatalogEntry.State.FINISHED));
+    }
+    RowSource unread = (launch, since) -> fail("no rows are worth reading");
+
+    Explained explained =
+        new Explained(
+            new Explainer(world.service(), catalog, unread, world.now())
+                .explain(world.bind(query("q", FROM_NOON))));
+
+    assertThat(explained.get("outcome")).isEqualTo("uncertain");
+    assertThat(explained.get("not known")).contains("too many streams and earlier queries");
+    assertThat(explained.get("streams qualifying")).isEqualTo("3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void streamsThatJoinLater_leaveTheLaterWindowsOpen(boolean held) {
+    String policy = (held ? "" : "validFrom: 2025-03-01T12:01:00Z\n") + AT_LEAST_3;
+    enrol(host, 3, policy, Map.of("region", "north"));
+    enrol(host, 2, AT_LEAST_3, Map.of("region", "south"));
+    if (held) {
+      launch(query("North", "END_TIME = '2025-03-01 12:01'") + " WHERE region = 'north'");
+    }
+
+    Explained explained = Explained.of(world, TOTALS);
+    launch(TOTALS);
+    play(0, 3, world.devices());
+
+    assertThat(released("q")).startsWith(false).endsWith(true);
+    assertThat(explained.get("outcome")).isEqualTo("partly_withheld");
+    assertThat(explained.get("withheld")).isEqualTo(windows(0, 1, "population_below_minimum"));
+    assertThat(explained.get("may be withheld"))
+        .startsWith("the windows from 2025-03-01T12:01:00Z on");
   }
 
   @Test

@@ -24,6 +24,8 @@ class ExplainTwoServerTest extends TwoServerFleet {
     world.submit(id -> new Command.Terminate(id, "first"));
 
     Explained explained = Explained.of(world, FROM_NOON);
+    assertThat(Explained.withoutRows(world, FROM_NOON).get("may be withheld"))
+        .isEqualTo(explained.get("withheld"));
     launch(FROM_NOON);
     report(1, world.devices());
 

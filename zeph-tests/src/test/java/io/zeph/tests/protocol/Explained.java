@@ -3,7 +3,7 @@ package io.zeph.tests.protocol;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.explain.Explainer;
-import io.zeph.server.internal.explain.WithheldWindows;
+import io.zeph.server.internal.explain.WindowOutcomes;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.tests.world.World;
 import java.time.Instant;
@@ -16,20 +16,29 @@ record Explained(List<List<String>> lines) {
     return new Explained(explainer.explain(world.bind(sql)));
   }
 
+  /** As if the earlier queries' rows were too many to read, or gone. */
+  static Explained withoutRows(World world, String sql) {
+    world.settle();
+    Explainer explainer =
+        new Explainer(
+            world.service(), world.catalog(), (launch, since) -> new WindowOutcomes(), world.now());
+    return new Explained(explainer.explain(world.bind(sql)));
+  }
+
   static Explainer explainer(World world) {
     world.settle();
     return new Explainer(
-        world.service(), world.catalog(), (launch, since) -> withheld(world, launch), world.now());
+        world.service(), world.catalog(), (launch, since) -> rows(world, launch), world.now());
   }
 
-  private static List<Window> withheld(World world, CatalogEntry.Query launch) {
-    WithheldWindows windows = new WithheldWindows();
+  private static WindowOutcomes rows(World world, CatalogEntry.Query launch) {
+    WindowOutcomes windows = new WindowOutcomes();
     for (JsonNode row : world.rows(launch.name())) {
       windows.add(
           new Window(millis(row.get("window_start")), millis(row.get("window_end"))),
-          row.path("reason").asText());
+          row.path("reason").asText(""));
     }
-    return windows.spans();
+    return windows;
   }
 
   private static long millis(JsonNode time) {

@@ -20,16 +20,35 @@ final class BudgetForecast {
   private final Budget budget;
   private final Window time;
   private final List<BudgetPeriod> periods = new ArrayList<>();
+  private final List<Gap> gaps = new ArrayList<>();
 
-  BudgetForecast(String attribute, Budget budget, Spender own, List<Spender> others, long now) {
+  /** Counts all that the others may have spent, but is certain only of what they have. */
+  BudgetForecast(
+      String attribute,
+      Budget budget,
+      Spender own,
+      List<Spender> others,
+      WorkLimit work,
+      long now) {
     this.attribute = attribute;
     this.budget = budget;
     this.time = own.time.get(0);
     long last = Math.min(time.end() - 1, steadyFrom(own, others, now));
     for (long at = time.start(); at <= last; ) {
       Window period = periodAt(budget, periods.size() < MAX_PERIODS ? at : last);
-      periods.add(new BudgetPeriod(budget.epsilonMicros(), period, own, others));
+      periods.add(new BudgetPeriod(budget.epsilonMicros(), period, own, others, work));
       at = period.end();
+    }
+    List<Spender> certain = others.stream().map(Spender::certainPart).toList();
+    for (BudgetPeriod worst : periods) {
+      BudgetPeriod best =
+          isDoubtful(worst)
+              ? new BudgetPeriod(budget.epsilonMicros(), worst.period, own, certain, work)
+              : worst;
+      addGap(best, repeats(worst), Gap.Kind.BUDGET);
+      if (worst.own.paid < best.own.paid) {
+        addGap(worst, repeats(worst), Gap.Kind.PERHAPS_BUDGET);
+      }
     }
   }
 
@@ -40,19 +59,19 @@ final class BudgetForecast {
   }
 
   List<Gap> gaps() {
-    List<Gap> gaps = new ArrayList<>();
-    for (BudgetPeriod period : periods) {
-      if (period.fallsShort()) {
-        Window unpaid = period.unpaid();
-        boolean forGood = period.own.paid == 0 && repeats(period);
-        gaps.add(
-            new Gap(
-                forGood ? new Window(unpaid.start(), time.end()) : unpaid,
-                Gap.Kind.BUDGET,
-                attribute));
-      }
-    }
     return gaps;
+  }
+
+  private void addGap(BudgetPeriod period, boolean repeats, Gap.Kind kind) {
+    if (period.fallsShort()) {
+      Window unpaid = period.unpaid();
+      boolean forGood = period.own.paid == 0 && repeats;
+      gaps.add(new Gap(forGood ? new Window(unpaid.start(), time.end()) : unpaid, kind, attribute));
+    }
+  }
+
+  private static boolean isDoubtful(BudgetPeriod period) {
+    return period.others.stream().anyMatch(other -> other.doubtful);
   }
 
   /** The greatest epsilon that every period with something left can pay for all its windows. */
@@ -103,8 +122,9 @@ final class BudgetForecast {
     boolean endless = period.unpaid().end() == Spans.NEVER;
     return String.format(
         Locale.ROOT,
-        "%s it pays for %,d%s %s%s%s",
+        "%s it pays for %s%,d%s %s%s%s",
         when(period),
+        isDoubtful(period) ? "at least " : "",
         paid,
         endless ? "" : String.format(Locale.ROOT, " of %,d", period.own.wanted()),
         (endless ? paid : period.own.wanted()) == 1 ? "window" : "windows",
@@ -164,13 +184,11 @@ final class BudgetForecast {
 
   private static String share(BudgetPeriod.Payer other) {
     CatalogEntry.Query launch = other.spender.launch;
+    String spent = (other.doubtful ? "up to " : "") + epsilon(other.paidMicros());
     return launch.state() == CatalogEntry.State.RUNNING
         ? "; the running query %s takes %s%s"
-            .formatted(
-                launch.name(),
-                epsilon(other.paidMicros()),
-                other.paid < other.wanted() ? " and runs out too" : "")
-        : "; %s has spent %s".formatted(launch.name(), epsilon(other.paidMicros()));
+            .formatted(launch.name(), spent, other.paid < other.wanted() ? " and runs out too" : "")
+        : "; %s has spent %s".formatted(launch.name(), spent);
   }
 
   private static String epsilon(long micros) {

@@ -17,10 +17,15 @@ final class BudgetPeriod {
   static final class Payer {
     final Spender spender;
     final List<Window> time = new ArrayList<>();
+
+    /** Whether it may have spent less than is counted here. */
+    final boolean doubtful;
+
     long paid;
 
     private Payer(Spender spender, Window period) {
       this.spender = spender;
+      doubtful = spender.doubtful.stream().anyMatch(span -> Spans.common(span, period).isPresent());
       for (Window span : spender.time) {
         Spans.touched(spender.windows(), span, period).ifPresent(time::add);
       }
@@ -53,10 +58,14 @@ final class BudgetPeriod {
   /** Those of the other queries that have windows in the period. */
   final List<Payer> others;
 
+  private final WorkLimit work;
   private long leftMicros;
 
   /** Takes the other queries in the order of their launches. */
-  BudgetPeriod(long budgetMicros, Window period, Spender own, List<Spender> others) {
+  BudgetPeriod(
+      long budgetMicros, Window period, Spender own, List<Spender> others, WorkLimit work) {
+    this.work = work;
+    others.forEach(other -> work.spend(1 + other.time.size()));
     this.period = period;
     this.own = new Payer(own, period);
     this.others =
@@ -105,6 +114,7 @@ final class BudgetPeriod {
   private boolean isAffordable(List<Payer> paying, long millis) {
     long left = leftMicros;
     for (Payer payer : paying) {
+      work.spend(1 + payer.time.size());
       long due = Math.max(0, payer.dueBy(millis) - payer.paid);
       if (due > left / payer.spender.epsilonMicros()) {
         return false;

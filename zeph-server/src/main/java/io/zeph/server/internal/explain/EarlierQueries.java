@@ -20,16 +20,22 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * The launches that have spent, or will spend, something that a new query needs. The service keeps
  * no past rosters, so each launch is planned again with today's streams and policies.
  */
 final class EarlierQueries {
+  /** What planning a launch costs in units of a {@link WorkLimit}. */
+  private static final int UNITS_PER_PLAN = 1000;
+
+  private static final int UNITS_PER_STREAM = 10;
+
   private final Map<String, List<Spender>> byStream = new HashMap<>();
   private final Map<String, List<Spender>> noisyByOwner = new HashMap<>();
   private final Set<String> assumed = new LinkedHashSet<>();
-  private final WithheldTime withheld;
+  private final RowSource rows;
   private final long now;
 
   /** The streams on the new query's rosters. */
@@ -43,31 +49,39 @@ final class EarlierQueries {
   EarlierQueries(
       ServiceContext service,
       Catalog catalog,
-      WithheldTime withheld,
+      RowSource rows,
       BoundQuery query,
       Planning planning,
       Window time,
       Window budgetTime,
+      WorkLimit work,
       long now) {
     Planner planner = Planner.of(service, catalog, now, Protocols::forPlanner);
-    this.withheld = withheld;
+    this.rows = rows;
     this.now = now;
     this.members = planning.groups().stream().flatMap(group -> group.roster().stream()).toList();
     List<CatalogEntry.Query> launches = new ArrayList<>(catalog.launches());
     launches.sort(Comparator.comparingLong(CatalogEntry.Query::launch));
-    for (CatalogEntry.Query launch : launches) {
+    Function<Spender, Window> wanted = each -> each.query.disclosure().noisy() ? budgetTime : time;
+    List<Spender> relevant = new ArrayList<>();
+    for (CatalogEntry.Query launch : members.isEmpty() ? List.<CatalogEntry.Query>of() : launches) {
       BoundQuery earlier = service.queries().bind(launch.source());
       Window whole = timeOf(launch, earlier, catalog, now);
-      Window wanted = earlier.disclosure().noisy() ? budgetTime : time;
-      if (!earlier.schema().name().equals(query.schema().name())
-          || Collections.disjoint(earlier.outputMap().sources(), query.outputMap().sources())
-          || Spans.common(whole, wanted).isEmpty()) {
-        continue;
+      Spender spender = new Spender(launch, earlier, List.of(whole));
+      if (earlier.schema().name().equals(query.schema().name())
+          && !Collections.disjoint(earlier.outputMap().sources(), query.outputMap().sources())
+          && Spans.common(whole, wanted.apply(spender)).isPresent()) {
+        relevant.add(spender);
       }
-      Window shared = Spans.touched(earlier.disclosure().windows(), whole, time).orElse(whole);
+    }
+    long streams = catalog.streamsOf(query.schema().name()).size();
+    work.spend(relevant.size() * (UNITS_PER_PLAN + UNITS_PER_STREAM * streams));
+    for (Spender each : relevant) {
+      Window whole = each.time.get(0);
+      Window shared = Spans.touched(each.windows(), whole, time).orElse(whole);
       Period period = new Period(shared.start(), shared.end());
-      List<Group> groups = planner.plan(earlier, launch.launch(), period).groups();
-      assign(new Spender(launch, earlier, List.of(whole)), groups, wanted.start());
+      List<Group> groups = planner.plan(each.query, each.launch.launch(), period).groups();
+      assign(each, groups, wanted.apply(each).start());
     }
   }
 
@@ -95,20 +109,19 @@ final class EarlierQueries {
     groups.forEach(group -> group.roster().forEach(each -> listed.add(each.stream().id())));
     List<Candidate> selected =
         members.stream().filter(member -> selects(whole.query, member, span.start())).toList();
-    List<Window> rows =
-        begun && !members.isEmpty()
-            ? Spans.without(span, withheld.of(whole.launch, sinceMillis))
-            : whole.time;
-    Spender byRows = new Spender(whole.launch, whole.query, rows);
-    // With trustees a controller answers before the set is known, so a withheld window can cost
-    // too.
-    Spender always = new Spender(whole.launch, whole.query, whole.time, rows);
+    WindowOutcomes outcomes = begun ? rows.of(whole.launch, sinceMillis) : new WindowOutcomes();
+    List<Window> possible = Spans.without(span, outcomes.free());
+    List<Window> certain = certainTime(whole, groups, outcomes);
+    Spender byRows = new Spender(whole.launch, whole.query, possible, certain);
+    // With trustees a controller answers before the set is known, so even a withheld window can
+    // have been spent.
+    Spender always = new Spender(whole.launch, whole.query, whole.time, certain);
     for (Group group : groups) {
       Spender spender = group.choice().chargesWithheldWindows() ? always : byRows;
       group.roster().forEach(member -> add(member, spender));
     }
     List<Window> released =
-        rows.stream().flatMap(each -> Spans.common(each, past).stream()).toList();
+        possible.stream().flatMap(each -> Spans.common(each, past).stream()).toList();
     if (released.isEmpty() || selected.isEmpty()) {
       return;
     }
@@ -122,6 +135,20 @@ final class EarlierQueries {
         addTime(member, formerly);
       }
     }
+  }
+
+  /** The windows that every group with a roster has released, and those that are still to come. */
+  private List<Window> certainTime(Spender whole, List<Group> groups, WindowOutcomes outcomes) {
+    Window span = whole.time.get(0);
+    long withRoster = groups.stream().filter(group -> !group.roster().isEmpty()).count();
+    List<Window> certain = new ArrayList<>(outcomes.releasedBy(withRoster));
+    if (whole.launch.state() == CatalogEntry.State.RUNNING) {
+      long collectingFrom = whole.windows().at(now - whole.query.graceMillis()).start();
+      certain.addAll(Spans.without(new Window(collectingFrom, Spans.NEVER), outcomes.free()));
+    }
+    return Spans.joined(certain).stream()
+        .flatMap(each -> Spans.common(each, span).stream())
+        .toList();
   }
 
   private static boolean selects(BoundQuery query, Candidate member, long millis) {

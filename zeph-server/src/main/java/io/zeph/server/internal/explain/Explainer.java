@@ -26,8 +26,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 
-/** Answers EXPLAIN and DESCRIBE from the catalog at one moment, in pairs of property and value. */
+/** Answers one EXPLAIN or DESCRIBE from the catalog, in pairs of property and value. */
 public final class Explainer {
+  private static final String TOO_MUCH_WORK =
+      "which windows spent time, budgets or consent will keep back, since there are too many"
+          + " streams and earlier queries to work that out. A shorter time may help";
+
   /**
    * @param lastingMicros the greatest epsilon for which the budgets would last
    */
@@ -35,13 +39,14 @@ public final class Explainer {
 
   private final ServiceContext service;
   private final Catalog catalog;
-  private final WithheldTime withheld;
+  private final RowSource rows;
   private final long now;
+  private final WorkLimit work = new WorkLimit();
 
-  public Explainer(ServiceContext service, Catalog catalog, WithheldTime withheld, long now) {
+  public Explainer(ServiceContext service, Catalog catalog, RowSource rows, long now) {
     this.service = service;
     this.catalog = catalog;
-    this.withheld = withheld;
+    this.rows = rows;
     this.now = now;
   }
 
@@ -96,11 +101,17 @@ public final class Explainer {
       lines.addAll(plan);
       return new Prediction(Outcome.REFUSED, lines, Long.MAX_VALUE);
     }
-    Forecast forecast = forecast(launch, query, planning);
     lines.addAll(conflicts(planning));
-    lines.addAll(forecast.lines());
-    lines.addAll(plan);
-    return new Prediction(forecast.outcome(), lines, forecast.lastingMicros());
+    try {
+      Forecast forecast = forecast(launch, query, planning);
+      lines.addAll(forecast.lines());
+      lines.addAll(plan);
+      return new Prediction(forecast.outcome(), lines, forecast.lastingMicros());
+    } catch (WorkLimit.Exceeded e) {
+      lines.add(List.of(Gap.Kind.UNKNOWN.property, TOO_MUCH_WORK));
+      lines.addAll(plan);
+      return new Prediction(Outcome.UNCERTAIN, lines, Long.MAX_VALUE);
+    }
   }
 
   /** A launch's plan for the windows that have not begun. */
@@ -128,8 +139,9 @@ public final class Explainer {
         new Spender(launch, query, List.of(time)),
         planning,
         new EarlierQueries(
-            service, catalog, withheld, query, planning, time, budgetTime(time, planning), now),
+            service, catalog, rows, query, planning, time, budgetTime(time, planning), work, now),
         new ConsentGaps(catalog, query, time, now),
+        work,
         now);
   }
 

@@ -3,6 +3,7 @@ package io.zeph.server.internal.explain;
 import io.zeph.server.internal.explain.Shortfalls.Shortfall;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.planner.Candidate;
+import io.zeph.server.internal.planner.Conflict;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.plan.Refusal;
@@ -26,6 +27,9 @@ final class Forecast {
   /** Owners who have the same budget and the same queries on it fare alike. */
   private record Account(String attribute, Budget budget, List<Spender> others, long start) {}
 
+  /** Streams with the same attributes lose the same time to an earlier query. */
+  private record Overlap(Spender other, SortedSet<String> attributes) {}
+
   private record Cause(Gap.Kind kind, String words) {}
 
   /** From the first gap of a cause to the last, over all streams. */
@@ -44,15 +48,24 @@ final class Forecast {
   private final Planning planning;
   private final EarlierQueries earlier;
   private final ConsentGaps consent;
+  private final WorkLimit work;
   private final long now;
 
   private final Map<Account, BudgetForecast> budgets = new LinkedHashMap<>();
   private final Map<Account, Integer> payingStreams = new HashMap<>();
+  private final Map<Overlap, List<Gap>> spentGaps = new HashMap<>();
   private final Map<Cause, Extent> causes = new LinkedHashMap<>();
   private final Map<Loss, List<Group>> losses = new LinkedHashMap<>();
   private int groupsWithoutRows;
 
-  Forecast(Spender own, Planning planning, EarlierQueries earlier, ConsentGaps consent, long now) {
+  Forecast(
+      Spender own,
+      Planning planning,
+      EarlierQueries earlier,
+      ConsentGaps consent,
+      WorkLimit work,
+      long now) {
+    this.work = work;
     this.own = own;
     this.time = own.time.get(0);
     this.planning = planning;
@@ -106,20 +119,41 @@ final class Forecast {
   }
 
   private void follow(Group group) {
+    List<Loss> found = new ArrayList<>();
     if (group.roster().isEmpty()) {
-      lose(group, new Loss(time, group.emptyReason(), true));
-      groupsWithoutRows++;
-      return;
-    }
-    List<Window> lost = new ArrayList<>();
-    for (Shortfall each : Shortfalls.of(group, this::gapsOf)) {
-      boolean certain = each.kind().isCertain();
-      lose(group, new Loss(each.time(), each.kind().reason, certain));
-      if (certain) {
-        lost.add(each.time());
+      found.add(new Loss(time, group.emptyReason(), true));
+    } else {
+      for (Shortfall each : Shortfalls.of(group, this::gapsOf, work)) {
+        found.add(new Loss(each.time(), each.kind().reason, each.kind().isCertain()));
       }
     }
+    long change = rosterChange(group);
+    List<Window> lost = new ArrayList<>();
+    for (Loss loss : found) {
+      long certainUntil = loss.certain() ? change : 0;
+      Spans.common(loss.time(), new Window(0, certainUntil))
+          .ifPresent(
+              before -> {
+                lose(group, new Loss(before, loss.reason(), true));
+                lost.add(before);
+              });
+      Spans.common(loss.time(), new Window(certainUntil, Spans.NEVER))
+          .ifPresent(after -> lose(group, new Loss(after, loss.reason(), false)));
+    }
     groupsWithoutRows += Spans.without(time, lost).isEmpty() ? 1 : 0;
+  }
+
+  /**
+   * The first window in which more streams may join a group: a policy begins, metadata changes, or
+   * a query that holds some streams ends.
+   */
+  private long rosterChange(Group group) {
+    long first = planning.regroupings().getOrDefault(group.identity(), Spans.NEVER);
+    first = Math.min(first, planning.nextValidityStart());
+    for (Conflict conflict : planning.conflicts()) {
+      first = Math.min(first, conflict.holder().untilMillis());
+    }
+    return first >= time.end() ? Spans.NEVER : own.windows().at(first).start();
   }
 
   private void lose(Group group, Loss loss) {
@@ -137,11 +171,12 @@ final class Forecast {
       previous = cause;
     }
     // A window that is refused for another reason costs nothing.
-    long start = firstFree(gaps);
+    long start = member.demands().budgets().isEmpty() ? time.start() : firstFree(gaps);
     member
         .demands()
         .budgets()
         .forEach((attribute, budget) -> gaps.addAll(unpaid(member, attribute, budget, start)));
+    work.spend(gaps.size());
     return gaps;
   }
 
@@ -162,21 +197,23 @@ final class Forecast {
       attributes.addAll(member.demands().budgets().keySet());
     }
     attributes.retainAll(other.query.outputMap().sources());
-    if (attributes.isEmpty()) {
-      return List.of();
-    }
-    String what = String.join(" and ", attributes);
+    return attributes.isEmpty()
+        ? List.of()
+        : spentGaps.computeIfAbsent(new Overlap(other, attributes), this::spentIn);
+  }
+
+  private List<Gap> spentIn(Overlap overlap) {
+    Spender other = overlap.other();
+    String what = String.join(" and ", overlap.attributes());
     String code = Refusal.INTERVAL_SPENT.code();
     String spent =
         "%s has released %s, and each stretch of time is released once (%s). Use its rows, or start later"
             .formatted(other.launch.name(), what, code);
     String perhaps =
         "%s may have spent this time of %s (%s)".formatted(other.launch.name(), what, code);
-    List<Window> doubtful =
-        other.time.stream().flatMap(span -> Spans.without(span, other.certain).stream()).toList();
     return Stream.concat(
             gaps(other.certain, Gap.Kind.SPENT, spent),
-            gaps(doubtful, Gap.Kind.PERHAPS_SPENT, perhaps))
+            gaps(other.doubtful, Gap.Kind.PERHAPS_SPENT, perhaps))
         .toList();
   }
 
@@ -199,7 +236,7 @@ final class Forecast {
             unused -> {
               Spender paying =
                   new Spender(own.launch, own.query, List.of(new Window(start, time.end())));
-              return new BudgetForecast(attribute, budget, paying, others, now);
+              return new BudgetForecast(attribute, budget, paying, others, work, now);
             })
         .gaps();
   }

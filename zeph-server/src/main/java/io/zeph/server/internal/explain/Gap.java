@@ -14,8 +14,9 @@ record Gap(Window time, Kind kind, String cause) {
     CONSENT("no consent", Withheld.POPULATION_BELOW_MINIMUM),
     SPENT("time spent", Withheld.INTERVAL_SPENT),
     BUDGET("budget", Withheld.BUDGET_EXHAUSTED),
-    /** Of this kind and the next, only the stream's controller knows whether they hold. */
+    /** From here on, only the stream's controller knows whether a gap holds. */
     PERHAPS_SPENT("not known", Withheld.INTERVAL_SPENT),
+    PERHAPS_BUDGET("not known", Withheld.BUDGET_EXHAUSTED),
     UNKNOWN("not known", Withheld.POPULATION_BELOW_MINIMUM);
 
     final String property;
@@ -27,7 +28,12 @@ record Gap(Window time, Kind kind, String cause) {
     }
 
     boolean isCertain() {
-      return this != PERHAPS_SPENT && this != UNKNOWN;
+      return compareTo(PERHAPS_SPENT) < 0;
+    }
+
+    /** Whether it comes from a ledger of spent time and budgets. */
+    boolean isOfLedger() {
+      return this != CONSENT && this != UNKNOWN;
     }
   }
 }

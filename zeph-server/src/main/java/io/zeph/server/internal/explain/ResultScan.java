@@ -37,10 +37,10 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
 /**
- * Reads earlier launches' rows for one EXPLAIN. If they are too many, or may not be read, it knows
- * of no withheld window, and the forecast counts them all as spent.
+ * Reads earlier launches' rows for one EXPLAIN. If they are too many, or may not be read, it gives
+ * none, and the forecast says that the launch may have spent its time.
  */
-public final class ResultScan implements WithheldTime {
+public final class ResultScan implements RowSource {
   private static final long MAX_OFFSETS = 200_000;
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
   private static final Duration POLL = Duration.ofMillis(100);
@@ -55,7 +55,7 @@ public final class ResultScan implements WithheldTime {
   private final Map<String, Object> kafka;
   private final ServiceContext service;
   private final Catalog catalog;
-  private final Map<Request, List<Window>> known = new HashMap<>();
+  private final Map<Request, WindowOutcomes> known = new HashMap<>();
   private long offsetsLeft = MAX_OFFSETS;
   private long nanosLeft = TIMEOUT.toNanos();
 
@@ -66,14 +66,14 @@ public final class ResultScan implements WithheldTime {
   }
 
   @Override
-  public List<Window> of(CatalogEntry.Query launch, long sinceMillis) {
+  public WindowOutcomes of(CatalogEntry.Query launch, long sinceMillis) {
     long since = Math.max(launch.launch(), sinceMillis);
     return known.computeIfAbsent(
         new Request(launch.launch(), since),
-        unused -> nanosLeft > 0 ? scan(launch, since) : List.of());
+        unused -> nanosLeft > 0 ? scan(launch, since) : new WindowOutcomes());
   }
 
-  private List<Window> scan(CatalogEntry.Query launch, long sinceMillis) {
+  private WindowOutcomes scan(CatalogEntry.Query launch, long sinceMillis) {
     BoundQuery query = service.queries().bind(launch.source());
     String topic = ServerOutbox.resultTopic(service.topics(), launch.name(), query);
     long deadline = System.nanoTime() + nanosLeft;
@@ -92,20 +92,20 @@ public final class ResultScan implements WithheldTime {
                 .map(ended -> offsetAt(consumer, partition, ended.atMillis() + MARGIN_MILLIS, end))
                 .orElse(end);
         if (until - from > offsetsLeft) {
-          return List.of();
+          return new WindowOutcomes();
         }
         offsetsLeft -= Math.max(0, until - from);
         consumer.seek(partition, from);
         while (consumer.position(partition) < until) {
           if (System.nanoTime() - deadline > 0) {
-            return List.of();
+            return new WindowOutcomes();
           }
           consumer.poll(POLL).forEach(rows::add);
         }
       }
-      return rows.windows.spans();
+      return rows.windows;
     } catch (TopicAuthorizationException e) {
-      return List.of();
+      return new WindowOutcomes();
     } catch (KafkaException e) {
       throw KafkaFailures.explain(e, kafka);
     } finally {
@@ -121,7 +121,7 @@ public final class ResultScan implements WithheldTime {
 
   /** Picks one launch's rows out of a topic that others can write to as well. */
   private static final class Rows {
-    final WithheldWindows windows = new WithheldWindows();
+    final WindowOutcomes windows = new WindowOutcomes();
     private final byte[] launch;
     private final ValueFormat format;
     private final BinaryMessageDecoder<GenericRecord> avro;

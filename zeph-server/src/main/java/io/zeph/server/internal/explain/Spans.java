@@ -4,6 +4,7 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -39,6 +40,21 @@ final class Spans {
     }
     common(span, new Window(from, NEVER)).ifPresent(rest::add);
     return rest;
+  }
+
+  /** Merges spans that touch or overlap, and puts them in order. */
+  static List<Window> joined(List<Window> spans) {
+    List<Window> joined = new ArrayList<>();
+    for (Window span : spans.stream().sorted(Comparator.comparingLong(Window::start)).toList()) {
+      int last = joined.size() - 1;
+      if (last >= 0 && joined.get(last).end() >= span.start()) {
+        Window before = joined.get(last);
+        joined.set(last, new Window(before.start(), Math.max(before.end(), span.end())));
+      } else {
+        joined.add(span);
+      }
+    }
+    return joined;
   }
 
   /** The windows between two borders. Rounding absorbs a change of the clocks. */

@@ -17,6 +17,9 @@ final class Spender {
   /** The part of that time that is certainly spent. Of the rest only controllers can tell. */
   final List<Window> certain;
 
+  /** That rest. */
+  final List<Window> doubtful;
+
   Spender(CatalogEntry.Query launch, BoundQuery query, List<Window> time) {
     this(launch, query, time, time);
   }
@@ -26,6 +29,11 @@ final class Spender {
     this.launch = launch;
     this.query = query;
     this.time = time;
+    this.doubtful = time.stream().flatMap(span -> Spans.without(span, certain).stream()).toList();
+  }
+
+  Spender certainPart() {
+    return new Spender(launch, query, certain);
   }
 
   Windows windows() {

@@ -24,7 +24,7 @@ final class RecordRateLimit {
     return left > 0 || head.tick() > newestTick;
   }
 
-  /** Only for a new and authentic record, or anybody could use up a stream's rateLimit. */
+  /** Only for a new and authentic record, or anybody could use up a stream's limit. */
   void charge(Node head) {
     left = head.tick() > newestTick ? BURST : left - 1;
     newestTick = Math.max(newestTick, head.tick());

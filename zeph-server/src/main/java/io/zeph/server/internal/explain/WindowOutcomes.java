@@ -2,17 +2,20 @@ package io.zeph.server.internal.explain;
 
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.shared.internal.plan.Window;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Collects one launch's rows, and tells in which windows no group has cost anything. */
-public final class WithheldWindows {
+/**
+ * Collects one launch's rows, and tells which windows have cost nothing and which are certainly
+ * spent. A window can be neither.
+ */
+public final class WindowOutcomes {
   /** A forecast's work grows with their number, so only the longest are kept. */
   private static final int MAX_SPANS = 32;
 
@@ -29,26 +32,37 @@ public final class WithheldWindows {
           .map(Withheld::code)
           .collect(Collectors.toSet());
 
-  private final Map<Window, Boolean> free = new TreeMap<>(Comparator.comparingLong(Window::start));
+  /** Counts one window's rows, of which each group has one. */
+  private record Rows(int released, boolean free) {
+    Rows plus(Rows other) {
+      return new Rows(released + other.released, free && other.free);
+    }
+  }
+
+  private final Map<Window, Rows> windows = new TreeMap<>(Comparator.comparingLong(Window::start));
 
   /** Takes an empty reason for a row that is not withheld. */
   public void add(Window window, String reason) {
-    free.merge(window, FREE.contains(reason), Boolean::logicalAnd);
+    windows.merge(window, new Rows(reason.isEmpty() ? 1 : 0, FREE.contains(reason)), Rows::plus);
   }
 
-  /** In order. */
-  public List<Window> spans() {
-    List<Window> spans = new ArrayList<>();
-    free.forEach(
-        (window, isFree) -> {
-          int last = spans.size() - 1;
-          if (isFree && last >= 0 && spans.get(last).end() == window.start()) {
-            spans.set(last, new Window(spans.get(last).start(), window.end()));
-          } else if (isFree) {
-            spans.add(window);
-          }
-        });
-    return spans.stream()
+  /** The time that every group withheld before any token was issued, in order. */
+  List<Window> free() {
+    return spans(Rows::free);
+  }
+
+  /** The time that at least so many groups released, in order. */
+  List<Window> releasedBy(long groups) {
+    return spans(rows -> rows.released() >= Math.max(1, groups));
+  }
+
+  private List<Window> spans(Predicate<Rows> wanted) {
+    List<Window> chosen =
+        windows.entrySet().stream()
+            .filter(each -> wanted.test(each.getValue()))
+            .map(Map.Entry::getKey)
+            .toList();
+    return Spans.joined(chosen).stream()
         .sorted(Comparator.comparingLong(Window::length).reversed())
         .limit(MAX_SPANS)
         .sorted(Comparator.comparingLong(Window::start))
