@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.ByteArrayInputStream;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -21,6 +22,9 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -78,6 +82,30 @@ class ApiServerTest {
     assertFails(send("POST", "/notes", launcher + "x", "{}"), 401, "unauthenticated");
     String storedHash = ApiJson.MAPPER.readTree(tokenFile.toFile()).at("/tokens/0/hash").asText();
     assertFails(send("POST", "/notes", storedHash, "{}"), 401, "unauthenticated");
+  }
+
+  @Test
+  void close_whileARequestHangs_stopsAllTheSame() {
+    CompletableFuture<Void> started = new CompletableFuture<>();
+    Route hanging =
+        Route.get(
+            "/hang",
+            Access.OPEN,
+            call -> {
+              started.complete(null);
+              LockSupport.parkNanos(TimeUnit.MINUTES.toNanos(1));
+            });
+    HttpSettings settings =
+        new HttpSettings(HttpSettings.LOOPBACK, 0, new TokenFile(tokenFile), null, LIMIT);
+    ApiServer busy = ApiServer.start(settings, List.of(hanging), new SimpleMeterRegistry());
+    HttpRequest request = HttpRequest.newBuilder(URI.create(busy.url() + "/hang")).build();
+    var unused = HTTP.sendAsync(request, HttpResponse.BodyHandlers.discarding());
+    started.join();
+
+    busy.close();
+
+    assertThatThrownBy(() -> HTTP.send(request, HttpResponse.BodyHandlers.discarding()))
+        .isInstanceOf(ConnectException.class);
   }
 
   @Test
