@@ -57,7 +57,7 @@ export function mistakesIn({ view, grantee, sources, attributes, first, last }) 
   );
   /** @type {[FieldName, unknown, string][]} */
   const checks = [
-    ["view", view.trim() === "", "Give this a name, such as “Dr Lee”."],
+    ["view", view.trim() === "", "Give this a name, such as “My doctor”."],
     ["view", view.trim().length > MAX_NAME, `Use at most ${MAX_NAME} letters.`],
     ["grantee", key === "", "You need their key to share."],
     // A secret key must not even reach the controller.
