@@ -45,7 +45,7 @@ final class Drafter {
 
   private static final int MAX_STEM = 50;
 
-  private record Attempt(String sql, Outcome outcome, long lastingMicros) {}
+  private record Attempt(String sql, LaunchOutcome outcome, long lastingMicros) {}
 
   private final Explainer explainer;
   private final Catalog catalog;
@@ -72,11 +72,11 @@ final class Drafter {
         for (String selection : text.selections()) {
           Optional<Attempt> attempt = attempt(text, selection, noisy);
           attempt.ifPresent(attempts::add);
-          Outcome outcome = attempt.map(Attempt::outcome).orElse(Outcome.REFUSED);
-          if (outcome.compareTo(Outcome.UNCERTAIN) >= 0) {
+          LaunchOutcome outcome = attempt.map(Attempt::outcome).orElse(LaunchOutcome.REFUSED);
+          if (outcome.compareTo(LaunchOutcome.UNCERTAIN) >= 0) {
             return attempt.orElseThrow().sql();
           }
-          if (outcome != Outcome.REFUSED) {
+          if (outcome != LaunchOutcome.REFUSED) {
             break;
           }
         }
@@ -183,7 +183,8 @@ final class Drafter {
         epsilon = rounded(lasting);
         attempt = explain(text.sql(selection, window, epsilon, end));
       }
-      if (best.isEmpty() || attempt.filter(each -> each.outcome() != Outcome.REFUSED).isPresent()) {
+      if (best.isEmpty()
+          || attempt.filter(each -> each.outcome() != LaunchOutcome.REFUSED).isPresent()) {
         best = attempt;
       }
       if (epsilon == AMPLE_MICROS) {

@@ -35,7 +35,7 @@ public final class Explainer {
   /**
    * @param lastingMicros the greatest epsilon for which the budgets would last
    */
-  record Prediction(Outcome outcome, List<List<String>> lines, long lastingMicros) {}
+  record Prediction(LaunchOutcome outcome, List<List<String>> lines, long lastingMicros) {}
 
   private final ServiceContext service;
   private final Catalog catalog;
@@ -99,7 +99,7 @@ public final class Explainer {
     } catch (InvalidInputException | PolicyRefusedException e) {
       lines.add(List.of("refusal", String.valueOf(e.getMessage())));
       lines.addAll(plan);
-      return new Prediction(Outcome.REFUSED, lines, Long.MAX_VALUE);
+      return new Prediction(LaunchOutcome.REFUSED, lines, Long.MAX_VALUE);
     }
     lines.addAll(conflicts(planning));
     try {
@@ -110,7 +110,7 @@ public final class Explainer {
     } catch (WorkLimit.Exceeded e) {
       lines.add(List.of(Gap.Kind.UNKNOWN.property, TOO_MUCH_WORK));
       lines.addAll(plan);
-      return new Prediction(Outcome.UNCERTAIN, lines, Long.MAX_VALUE);
+      return new Prediction(LaunchOutcome.UNCERTAIN, lines, Long.MAX_VALUE);
     }
   }
 

@@ -75,14 +75,14 @@ final class Forecast {
     planning.groups().forEach(this::follow);
   }
 
-  Outcome outcome() {
+  LaunchOutcome outcome() {
     if (groupsWithoutRows == planning.groups().size()) {
-      return Outcome.WITHHELD;
+      return LaunchOutcome.WITHHELD;
     }
     if (losses.keySet().stream().anyMatch(Loss::certain)) {
-      return Outcome.PARTLY_WITHHELD;
+      return LaunchOutcome.PARTLY_WITHHELD;
     }
-    return losses.isEmpty() ? Outcome.RELEASED : Outcome.UNCERTAIN;
+    return losses.isEmpty() ? LaunchOutcome.RELEASED : LaunchOutcome.UNCERTAIN;
   }
 
   /** The greatest epsilon for which every budget would last, in millionths. */

@@ -1,8 +1,8 @@
 package io.zeph.cli.internal.init;
 
 import io.zeph.cli.internal.init.ProposedAttribute.Kind;
+import io.zeph.cli.internal.input.table.InputRow;
 import io.zeph.cli.internal.input.table.InvalidRowException;
-import io.zeph.cli.internal.input.table.Row;
 import io.zeph.cli.internal.input.value.MissingValues;
 import io.zeph.cli.internal.input.value.NumberColumn;
 import io.zeph.shared.InvalidInputException;
@@ -66,14 +66,14 @@ final class ColumnProfile {
   }
 
   /** The first pass, which shows how the column writes its numbers. */
-  void observe(Row row, String cell) {
+  void observe(InputRow row, String cell) {
     if (!missing.inNumbers(cell)) {
       spelling.observe(cell, row.header().separator());
     }
   }
 
   /** The second pass. */
-  void add(Row row, String owner, String cell) {
+  void add(InputRow row, String owner, String cell) {
     addText(owner, missing.inText(cell) ? "" : cell);
     if (missing.inNumbers(cell)) {
       return;

@@ -1,6 +1,6 @@
 package io.zeph.cli.internal.init;
 
-import io.zeph.cli.internal.input.table.Table;
+import io.zeph.cli.internal.input.table.InputTable;
 import io.zeph.shared.internal.text.Literals;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -31,7 +31,7 @@ final class IdColumn {
   private final List<String> times;
 
   /** Takes the first rows, and every later row of the first times, however the file is sorted. */
-  IdColumn(Table table, List<String> times) {
+  IdColumn(InputTable table, List<String> times) {
     this.times = times;
     Set<List<String>> firstTimes = new HashSet<>();
     table.forEach(

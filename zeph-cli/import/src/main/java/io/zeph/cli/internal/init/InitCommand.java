@@ -77,7 +77,7 @@ public final class InitCommand implements Runnable {
     ZoneId zone = given.times().zone();
 
     progress.step("Looking at the columns");
-    Survey survey = new Survey(file, idColumn, given);
+    ColumnSurvey survey = new ColumnSurvey(file, idColumn, given);
     Draft rough =
         survey.draft(
             AttributeNames.ofSchema(file.stem()),
@@ -125,7 +125,7 @@ public final class InitCommand implements Runnable {
   }
 
   /** The user's options, and those that the draft needs besides. */
-  private InputOptions completed(Survey survey, Draft draft) {
+  private InputOptions completed(ColumnSurvey survey, Draft draft) {
     List<String> arguments = new ArrayList<>();
     if (given.timeColumns().isEmpty()) {
       survey.times().forEach(column -> arguments.add("--time-column=" + column));
@@ -139,7 +139,7 @@ public final class InitCommand implements Runnable {
     return InputOptions.parse(arguments.toArray(String[]::new));
   }
 
-  private String findings(Survey survey) {
+  private String findings(ColumnSurvey survey) {
     boolean ends = TimeColumns.isEnd(survey.times().get(0)) && given.times().marks() == null;
     return "Times come from %s%s. %s (--time-column and --id-column choose others)."
         .formatted(

@@ -1,6 +1,6 @@
 package io.zeph.cli.internal.init;
 
-import io.zeph.cli.internal.input.table.Row;
+import io.zeph.cli.internal.input.table.InputRow;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,23 +11,23 @@ final class Sample {
   /** Stands for the memory that a cell takes beside its text. */
   private static final int PER_CELL = 4;
 
-  private final List<Row> rows = new ArrayList<>();
+  private final List<InputRow> rows = new ArrayList<>();
   private long characters;
 
   /** The row's cell under this header, or an empty one. */
-  static String cell(Row row, String header) {
+  static String cell(InputRow row, String header) {
     return row.cellOrEmpty(row.header().column(header).orElse(-1));
   }
 
   /** Keeps the row if there is room. */
-  void add(Row row) {
+  void add(InputRow row) {
     if (characters < MAX_CHARACTERS) {
       rows.add(row);
       characters += row.cells().stream().mapToLong(cell -> cell.length() + PER_CELL).sum();
     }
   }
 
-  List<Row> rows() {
+  List<InputRow> rows() {
     return rows;
   }
 
@@ -41,7 +41,7 @@ final class Sample {
     return rows.size() - rows.stream().map(row -> cells(row, headers)).distinct().count();
   }
 
-  static List<String> cells(Row row, List<String> headers) {
+  static List<String> cells(InputRow row, List<String> headers) {
     return headers.stream().map(header -> cell(row, header)).toList();
   }
 }

@@ -1,6 +1,6 @@
 package io.zeph.cli.internal.input;
 
-import io.zeph.cli.internal.input.table.Cells;
+import io.zeph.cli.internal.input.table.CellText;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +20,7 @@ final class IdSpellings {
     List<String> warnings = new ArrayList<>();
     owners.stream()
         .map(Owner::id)
-        .filter(Cells::isTotalLabel)
+        .filter(CellText::isTotalLabel)
         .findFirst()
         .ifPresent(
             id ->

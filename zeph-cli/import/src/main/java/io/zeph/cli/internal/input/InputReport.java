@@ -1,8 +1,8 @@
 package io.zeph.cli.internal.input;
 
+import io.zeph.cli.internal.input.table.InputRow;
 import io.zeph.cli.internal.input.table.InvalidRowException;
 import io.zeph.cli.internal.input.table.LineCounts;
-import io.zeph.cli.internal.input.table.Row;
 import io.zeph.shared.InvalidInputException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -75,7 +75,7 @@ public final class InputReport {
   }
 
   /** Runs {@code action} on a row of the readings, and takes the fault that it may find. */
-  void attempt(Row row, Consumer<Row> action) {
+  void attempt(InputRow row, Consumer<InputRow> action) {
     try {
       row.requireWhole();
       action.accept(row);

@@ -1,8 +1,8 @@
 package io.zeph.cli.internal.input;
 
 import io.zeph.cli.internal.input.table.Header;
+import io.zeph.cli.internal.input.table.InputRow;
 import io.zeph.cli.internal.input.table.InvalidRowException;
-import io.zeph.cli.internal.input.table.Row;
 import io.zeph.cli.internal.input.value.ColumnNames;
 import io.zeph.cli.internal.input.value.MissingValues;
 import io.zeph.shared.InvalidInputException;
@@ -31,7 +31,7 @@ final class MetadataColumns {
   }
 
   /** The row's values in their canonical spelling, without the missing ones. */
-  Map<String, String> read(Row row) {
+  Map<String, String> read(InputRow row) {
     locate(row.header());
     Map<String, String> values = new HashMap<>();
     columns.forEach(
@@ -48,7 +48,7 @@ final class MetadataColumns {
   }
 
   /** The first of the row's attributes whose value was another before. */
-  Optional<String> changed(Row row, Map<String, String> before, Map<String, String> now) {
+  Optional<String> changed(InputRow row, Map<String, String> before, Map<String, String> now) {
     locate(row.header());
     return columns.keySet().stream()
         .map(MetadataAttribute::name)

@@ -2,10 +2,10 @@ package io.zeph.cli.internal.input;
 
 import io.zeph.cli.internal.input.table.Header;
 import io.zeph.cli.internal.input.table.InputFile;
+import io.zeph.cli.internal.input.table.InputRow;
+import io.zeph.cli.internal.input.table.InputTable;
 import io.zeph.cli.internal.input.table.InvalidRowException;
 import io.zeph.cli.internal.input.table.KnownColumns;
-import io.zeph.cli.internal.input.table.Row;
-import io.zeph.cli.internal.input.table.Table;
 import io.zeph.cli.internal.input.value.ColumnNames;
 import io.zeph.cli.internal.input.value.MissingValues;
 import io.zeph.shared.InvalidInputException;
@@ -41,7 +41,7 @@ final class MetadataFile {
     missing = options.missing();
     attributes = schema.metadata();
     columns = new MetadataColumns(attributes, names, missing);
-    new Table(file, new KnownColumns(idColumn, List.of(), List.of()))
+    new InputTable(file, new KnownColumns(idColumn, List.of(), List.of()))
         .forEach(
             row -> {
               try {
@@ -74,7 +74,7 @@ final class MetadataFile {
     return Optional.ofNullable(byId.get(id));
   }
 
-  private void add(Row row) {
+  private void add(InputRow row) {
     row.requireWhole();
     if (!row.header().equals(header)) {
       headerLine = header == null ? row.header().line() : headerLine;

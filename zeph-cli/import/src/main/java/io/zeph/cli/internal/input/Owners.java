@@ -1,8 +1,8 @@
 package io.zeph.cli.internal.input;
 
 import io.zeph.cli.internal.input.table.Header;
+import io.zeph.cli.internal.input.table.InputRow;
 import io.zeph.cli.internal.input.table.InvalidRowException;
-import io.zeph.cli.internal.input.table.Row;
 import io.zeph.cli.internal.input.value.ColumnNames;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.schema.Metadata;
@@ -77,7 +77,7 @@ final class Owners {
   }
 
   /** Call this last for a row, so that invalid rows make no owner. */
-  int number(String id, Row row) {
+  int number(String id, InputRow row) {
     Map<String, String> values = inline.read(row);
     FirstRow first = firstRows.get(id);
     if (first == null) {

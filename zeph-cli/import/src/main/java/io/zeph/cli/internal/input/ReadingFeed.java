@@ -3,8 +3,8 @@ package io.zeph.cli.internal.input;
 import io.zeph.cli.internal.input.sort.SpillFile;
 import io.zeph.cli.internal.input.table.Header;
 import io.zeph.cli.internal.input.table.InputFile;
+import io.zeph.cli.internal.input.table.InputRow;
 import io.zeph.cli.internal.input.table.InvalidRowException;
-import io.zeph.cli.internal.input.table.Row;
 import io.zeph.cli.internal.input.time.TimeColumn;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.encoding.EncodedReading;
@@ -36,7 +36,7 @@ public final class ReadingFeed {
   }
 
   private interface RowVisitor {
-    void visit(Row row, long timeMillis, EncodedReading reading, int clamped);
+    void visit(InputRow row, long timeMillis, EncodedReading reading, int clamped);
   }
 
   private record Fingerprint(long timeMillis, long digest) {}
@@ -110,7 +110,7 @@ public final class ReadingFeed {
   private void forEachRow(InputReport counts, RowVisitor visitor) {
     EncodedReading reading = new EncodedReading(schema);
     TimeColumn times = reader.newTimeColumn(null);
-    Consumer<Row> read =
+    Consumer<InputRow> read =
         row -> {
           if (file.isPipe()) {
             observePiped(row);
@@ -133,7 +133,7 @@ public final class ReadingFeed {
   }
 
   /** A pipe is judged by its rows so far. JSON objects need not all have the same fields. */
-  private void observePiped(Row row) {
+  private void observePiped(InputRow row) {
     reader.observe(row);
     if (!columnsChecked && !row.header().isJson()) {
       requireColumns();
@@ -164,7 +164,7 @@ public final class ReadingFeed {
     knownFields = object;
   }
 
-  private boolean repeatsRecentRow(Row row, long timeMillis) {
+  private boolean repeatsRecentRow(InputRow row, long timeMillis) {
     if (!reader.hasTimes() || options.duplicates() == InputOptions.Duplicates.KEEP) {
       return false;
     }

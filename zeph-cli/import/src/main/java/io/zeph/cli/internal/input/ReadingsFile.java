@@ -4,7 +4,7 @@ import io.zeph.cli.internal.input.sort.ExternalSort;
 import io.zeph.cli.internal.input.sort.SpillFile;
 import io.zeph.cli.internal.input.table.Header;
 import io.zeph.cli.internal.input.table.InputFile;
-import io.zeph.cli.internal.input.table.Row;
+import io.zeph.cli.internal.input.table.InputRow;
 import io.zeph.cli.internal.input.time.TimeColumn;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.encoding.EncodedReading;
@@ -71,7 +71,7 @@ public final class ReadingsFile {
     DuplicateFinder duplicates =
         new DuplicateFinder(scratch, DuplicateFinder.Order.BY_TIME_AND_LINE);
     EncodedReading reading = new EncodedReading(schema);
-    Consumer<Row> read =
+    Consumer<InputRow> read =
         row -> {
           progress.accept(row.line());
           if (reader.values().isOtherField(row)) {

@@ -1,7 +1,7 @@
 package io.zeph.cli.internal.input;
 
 import io.zeph.cli.internal.input.table.Header;
-import io.zeph.cli.internal.input.table.Row;
+import io.zeph.cli.internal.input.table.InputRow;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -40,7 +40,7 @@ final class RowDigest {
         Arrays.stream(columns).mapToLong(i -> hash(FNV_START, names.get(i) + "\n")).toArray();
   }
 
-  long of(Row row) {
+  long of(InputRow row) {
     long digest = 0;
     for (int i = 0; i < columns.length; i++) {
       String cell = row.cellOrEmpty(columns[i]);

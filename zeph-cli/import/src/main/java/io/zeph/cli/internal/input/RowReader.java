@@ -1,13 +1,13 @@
 package io.zeph.cli.internal.input;
 
-import io.zeph.cli.internal.input.table.Cells;
+import io.zeph.cli.internal.input.table.CellText;
 import io.zeph.cli.internal.input.table.Header;
 import io.zeph.cli.internal.input.table.InputFile;
+import io.zeph.cli.internal.input.table.InputRow;
+import io.zeph.cli.internal.input.table.InputTable;
 import io.zeph.cli.internal.input.table.InvalidRowException;
 import io.zeph.cli.internal.input.table.KnownColumns;
 import io.zeph.cli.internal.input.table.LineCounts;
-import io.zeph.cli.internal.input.table.Row;
-import io.zeph.cli.internal.input.table.Table;
 import io.zeph.cli.internal.input.time.TimeColumn;
 import io.zeph.cli.internal.input.time.TimeOptions;
 import io.zeph.cli.internal.input.time.TimeSpelling;
@@ -35,7 +35,7 @@ final class RowReader {
   /** A spreadsheet shows, and saves, six digits of a long number. */
   private static final Pattern ROUNDED_ID = Pattern.compile("\\d([.,]\\d{1,14})?E\\+\\d\\d");
 
-  private final Table table;
+  private final InputTable table;
   private final Schema schema;
   private final TimeOptions timeOptions;
   private final boolean zoneGiven;
@@ -73,7 +73,8 @@ final class RowReader {
     values =
         new ValueColumns(
             schema, queried, options.columnNames(schema), missing, options.numberConvention());
-    table = new Table(file, new KnownColumns(idColumn, options.timeColumns(), values.headers()));
+    table =
+        new InputTable(file, new KnownColumns(idColumn, options.timeColumns(), values.headers()));
     onlyId = asId(file.stem());
     List<String> keys = table.known().keys();
     if (keys.stream().map(key -> key.toLowerCase(Locale.ROOT)).distinct().count() < keys.size()) {
@@ -81,7 +82,7 @@ final class RowReader {
     }
   }
 
-  Table table() {
+  InputTable table() {
     return table;
   }
 
@@ -91,7 +92,7 @@ final class RowReader {
   }
 
   /** Notes what a row shows about the file. Its faults are left for later. */
-  void observe(Row row) {
+  void observe(InputRow row) {
     if (row.fault() != null) {
       return;
     }
@@ -174,7 +175,7 @@ final class RowReader {
     return values;
   }
 
-  String id(Row row) {
+  String id(InputRow row) {
     String name = table.known().id();
     if (name == null) {
       return onlyId;
@@ -201,14 +202,14 @@ final class RowReader {
   }
 
   /** The text of the row's time, from one column or two. */
-  String time(Row row) {
+  String time(InputRow row) {
     locate(row.header());
     // In a short row, the time's cell may hold anything.
     values.requireCells(row);
     for (int i = 0; i < timeColumns.size(); i++) {
       requireColumn(row, timeColumns.get(i), table.known().times().get(i));
       String cell = row.cell(timeColumns.get(i));
-      if (!Cells.isData(cell) && missing.inNumbers(cell)) {
+      if (!CellText.isData(cell) && missing.inNumbers(cell)) {
         throw InvalidRowException.of("the time is missing");
       }
     }
@@ -216,7 +217,7 @@ final class RowReader {
   }
 
   /** Equal for rows that agree in everything but the spelling of their id and time. */
-  long digest(Row row) {
+  long digest(InputRow row) {
     locate(row.header());
     if (digest == null) {
       digest =
@@ -290,7 +291,7 @@ final class RowReader {
     return timeColumns.size() == 1 ? first : spelling.join(first, cells.apply(timeColumns.get(1)));
   }
 
-  private static @Nullable String findClockColumn(Row row) {
+  private static @Nullable String findClockColumn(InputRow row) {
     List<String> names = row.header().names();
     return IntStream.range(0, names.size())
         .filter(i -> !names.get(i).isEmpty() && TIME_OF_DAY.matcher(row.cellOrEmpty(i)).matches())
@@ -299,7 +300,7 @@ final class RowReader {
         .orElse(null);
   }
 
-  private static void requireColumn(Row row, int column, String name) {
+  private static void requireColumn(InputRow row, int column, String name) {
     if (column < 0) {
       throw InvalidRowException.of(
           (row.header().isJson()
@@ -323,7 +324,7 @@ final class RowReader {
   /** Cuts a file's name to what an id can be. */
   private static String asId(String name) {
     StringBuilder id = new StringBuilder();
-    Cells.tidy(name)
+    CellText.tidy(name)
         .codePoints()
         .filter(c -> Names.isValid(Character.toString(c)))
         .takeWhile(c -> id.length() + Character.charCount(c) <= Names.MAX_LENGTH)

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.cli.internal.input.table.InputFile;
-import io.zeph.cli.internal.input.table.Row;
-import io.zeph.cli.internal.input.table.Table;
+import io.zeph.cli.internal.input.table.InputRow;
+import io.zeph.cli.internal.input.table.InputTable;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -230,9 +230,9 @@ class TablesTest {
   void unknownColumns_areFoundBelowTitles() {
     String text = "Meter;17\n\nhome;Date;kwh\n;;kWh\na;13.05.2024;1,5\nTotal;;1,5\n";
     Path file = inputs.write("in.csv", text.getBytes(StandardCharsets.UTF_8));
-    List<Row> rows = new ArrayList<>();
-    Table.withUnknownColumns(InputFile.of(file, StandardCharsets.UTF_8)).forEach(rows::add);
-    assertThat(rows).extracting(Row::cells).containsExactly(List.of("a", "13.05.2024", "1,5"));
+    List<InputRow> rows = new ArrayList<>();
+    InputTable.withUnknownColumns(InputFile.of(file, StandardCharsets.UTF_8)).forEach(rows::add);
+    assertThat(rows).extracting(InputRow::cells).containsExactly(List.of("a", "13.05.2024", "1,5"));
     assertThat(rows.get(0).header().names()).containsExactly("home", "Date", "kwh");
   }
 }

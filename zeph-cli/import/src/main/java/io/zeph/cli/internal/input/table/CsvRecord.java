@@ -64,7 +64,7 @@ record CsvRecord(List<String> cells, int lines) {
       parser.setSchema(CsvSchema.emptySchema().withColumnSeparator(separator));
       parser.nextToken();
       while (parser.nextToken() == JsonToken.VALUE_STRING) {
-        cells.add(Cells.withoutFormula(Cells.tidy(parser.getText())));
+        cells.add(CellText.withoutFormula(CellText.tidy(parser.getText())));
       }
     } catch (JsonProcessingException e) {
       // The parser's own message may quote a reading.

@@ -55,9 +55,9 @@ final class CsvRows implements RowSource {
   }
 
   @Override
-  public @Nullable Row next() throws IOException {
+  public @Nullable InputRow next() throws IOException {
     for (String line; (line = lines.peek(0)) != null; ) {
-      Row row = take(line);
+      InputRow row = take(line);
       if (row != null) {
         return row;
       }
@@ -66,7 +66,7 @@ final class CsvRows implements RowSource {
   }
 
   /** Consumes the next line, or the lines of the next row. Returns null if they hold no reading. */
-  private @Nullable Row take(String line) throws IOException {
+  private @Nullable InputRow take(String line) throws IOException {
     long number = lines.number();
     if (noteAnnotation(line) || search.noteSeparator(line)) {
       return passBreak();
@@ -76,14 +76,14 @@ final class CsvRows implements RowSource {
     int maxLines = comment || file.isPipe() ? 1 : Integer.MAX_VALUE;
     CsvRecord record = CsvRecord.peek(lines, header.separator(), maxLines);
     List<String> cells = record == null ? List.of() : record.cells();
-    if (record != null && Cells.areBlankFrom(0, cells)) {
+    if (record != null && CellText.areBlankFrom(0, cells)) {
       return passBreak();
     }
-    if (!Cells.isData(timeCell(cells)) && startsTable(record, comment)) {
+    if (!CellText.isData(timeCell(cells)) && startsTable(record, comment)) {
       return null;
     }
     if (comment && !isHashRow(line, cells)) {
-      if (cells.size() == header.names().size() && cells.stream().anyMatch(Cells::isData)) {
+      if (cells.size() == header.names().size() && cells.stream().anyMatch(CellText::isData)) {
         counts.notes().add(number);
       }
       return passBreak();
@@ -93,7 +93,8 @@ final class CsvRows implements RowSource {
         throw new InvalidInputException(file.name(), number, NO_END);
       }
       lines.skip(1);
-      return Row.broken(number, header, "a quote is not closed on this line, or text follows one");
+      return InputRow.broken(
+          number, header, "a quote is not closed on this line, or text follows one");
     }
     if (hidesRows(record)) {
       counts.quotedRows().add(number);
@@ -123,19 +124,19 @@ final class CsvRows implements RowSource {
     }
   }
 
-  private @Nullable Row passBreak() {
+  private @Nullable InputRow passBreak() {
     afterBreak = true;
     lines.skip(1);
     return null;
   }
 
-  private Row row(long number, List<String> cells) {
+  private InputRow row(long number, List<String> cells) {
     int width = header.names().size();
     boolean grew = lastWidth > 0 && cells.size() > lastWidth;
     lastWidth = cells.size();
     if (cells.size() > width
-        && (!Cells.areBlankFrom(width, cells) || (grew && hasSplitNumber(cells)))) {
-      return Row.broken(
+        && (!CellText.areBlankFrom(width, cells) || (grew && hasSplitNumber(cells)))) {
+      return InputRow.broken(
           number,
           header,
           "the row has %d cells and the header %d; more cells often mean that one holds the separator and needs quotes"
@@ -145,7 +146,7 @@ final class CsvRows implements RowSource {
         && header.names().get(width - 1).isEmpty()
         && !cells.get(width - 1).isEmpty()
         && hasSplitNumber(cells)) {
-      return Row.broken(
+      return InputRow.broken(
           number,
           header,
           "the last column has a cell but no name; name it, or quote any number with a decimal"
@@ -156,7 +157,7 @@ final class CsvRows implements RowSource {
         cells.set(i, defaults.get(i));
       }
     }
-    return new Row(number, header, cells, null);
+    return new InputRow(number, header, cells, null);
   }
 
   /** Two stray quotes make one valid cell of all the rows between them. */
@@ -165,7 +166,7 @@ final class CsvRows implements RowSource {
       String line = Objects.requireNonNull(lines.peek(i));
       List<String> cells =
           List.of(line.split(Pattern.quote(String.valueOf(header.separator())), -1));
-      if (cells.size() >= header.names().size() && Cells.isData(timeCell(cells))) {
+      if (cells.size() >= header.names().size() && CellText.isData(timeCell(cells))) {
         return true;
       }
     }
@@ -227,7 +228,7 @@ final class CsvRows implements RowSource {
 
   /** The rows below such a header must not be read under the names of the one before. */
   private boolean headsOtherTable(Header row) {
-    if (row.titles().size() < 2 || row.names().stream().anyMatch(Cells::isData)) {
+    if (row.titles().size() < 2 || row.names().stream().anyMatch(CellText::isData)) {
       return false;
     }
     return afterAnnotation
@@ -257,7 +258,7 @@ final class CsvRows implements RowSource {
   private boolean isHashRow(String line, List<String> cells) {
     return line.matches("#[^#\\s].*")
         && cells.size() == header.names().size()
-        && (timeColumn < 0 ? cells.size() > 1 : timeColumn > 0 && Cells.isData(timeCell(cells)));
+        && (timeColumn < 0 ? cells.size() > 1 : timeColumn > 0 && CellText.isData(timeCell(cells)));
   }
 
   private String timeCell(List<String> cells) {

@@ -82,7 +82,7 @@ public final class Header {
     if (alike.size() <= 1) {
       return alike.isEmpty() ? OptionalInt.empty() : OptionalInt.of(alike.get(0));
     }
-    String wanted = Cells.tidy(name);
+    String wanted = CellText.tidy(name);
     List<Integer> exact = alike.stream().filter(i -> names.get(i).equals(wanted)).toList();
     if (exact.size() != 1) {
       throw new InvalidInputException(
@@ -136,14 +136,14 @@ public final class Header {
 
   /** Call this when a column is missing: the cause may be a name in another encoding. */
   public void requireDecoded() {
-    if (names.stream().anyMatch(Cells::isGarbled)) {
+    if (names.stream().anyMatch(CellText::isGarbled)) {
       throw new InvalidInputException(file.name(), line, file.wrongEncoding());
     }
   }
 
   /** The names that cannot be readings. */
   List<String> titles() {
-    return names.stream().filter(name -> !name.isEmpty() && !Cells.isData(name)).toList();
+    return names.stream().filter(name -> !name.isEmpty() && !CellText.isData(name)).toList();
   }
 
   int countOf(Collection<String> wanted) {
@@ -153,8 +153,8 @@ public final class Header {
   /** Whether it is likelier a wide table's header than a row with a start and an end. */
   boolean hasTimesAsColumns() {
     long times = names.stream().filter(name -> TIME.matcher(name).find()).count();
-    long data = names.stream().filter(Cells::isData).count();
-    return (times >= 2 && times == data && !Cells.isData(names.get(0))) || countsThroughADay();
+    long data = names.stream().filter(CellText::isData).count();
+    return (times >= 2 && times == data && !CellText.isData(names.get(0))) || countsThroughADay();
   }
 
   /** Whether it has the columns 1, 2, 3 and so on, or H01, H02, H03, for the hours of a day. */
@@ -171,7 +171,7 @@ public final class Header {
     List<String> titles = titles();
     String hint = Suggestions.didYouMean(name, titles);
     // Unless the row is known to be a header, its cells could be readings.
-    return !hint.isEmpty() || titles.isEmpty() || names.stream().anyMatch(Cells::isData)
+    return !hint.isEmpty() || titles.isEmpty() || names.stream().anyMatch(CellText::isData)
         ? hint
         : titles.stream()
             .limit(MAX_LISTED)
@@ -182,7 +182,8 @@ public final class Header {
 
   /** NumPy and others write the header as a comment. */
   private static String key(String name) {
-    String tidy = Cells.tidy(name);
-    return (tidy.startsWith("#") ? Cells.tidy(tidy.substring(1)) : tidy).toLowerCase(Locale.ROOT);
+    String tidy = CellText.tidy(name);
+    return (tidy.startsWith("#") ? CellText.tidy(tidy.substring(1)) : tidy)
+        .toLowerCase(Locale.ROOT);
   }
 }

@@ -47,7 +47,7 @@ final class HeaderGuess {
 
   private static int score(Header row) {
     List<String> titles = row.titles();
-    if (row.names().stream().anyMatch(Cells::isData) && !row.hasTimesAsColumns()) {
+    if (row.names().stream().anyMatch(CellText::isData) && !row.hasTimesAsColumns()) {
       return 0;
     }
     boolean namesTime = titles.stream().anyMatch(name -> TIME_NAME.matcher(name).find());

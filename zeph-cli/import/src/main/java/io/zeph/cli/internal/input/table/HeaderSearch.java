@@ -64,7 +64,7 @@ final class HeaderSearch {
       }
       binary |= line.indexOf(0) >= 0;
       // A sensor's pipe could take hours to fill a hundred lines.
-      if (file.isPipe() && NUMBERS_ONLY.matcher(line).matches() && Cells.isData(line)) {
+      if (file.isPipe() && NUMBERS_ONLY.matcher(line).matches() && CellText.isData(line)) {
         break;
       }
       titles += isComment(line) || line.isBlank() ? 0 : 1;

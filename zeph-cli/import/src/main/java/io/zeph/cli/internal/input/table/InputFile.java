@@ -91,7 +91,7 @@ public record InputFile(String name, @Nullable Path path, Charset encoding) {
     }
   }
 
-  /** What to say of text that {@link Cells#isGarbled}. */
+  /** What to say of text that {@link CellText#isGarbled}. */
   String wrongEncoding() {
     return "this is not "
         + encoding.name()

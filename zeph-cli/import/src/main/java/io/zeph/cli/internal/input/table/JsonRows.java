@@ -35,15 +35,15 @@ final class JsonRows implements RowSource {
 
   /** Whether a file with this first line is JSON. */
   static boolean starts(String line) {
-    return START.matcher(Cells.tidy(line)).matches();
+    return START.matcher(CellText.tidy(line)).matches();
   }
 
   @Override
-  public @Nullable Row next() throws IOException {
+  public @Nullable InputRow next() throws IOException {
     for (String line; (line = lines.peek(0)) != null; ) {
       long number = lines.number();
       lines.skip(1);
-      String text = Cells.tidy(line);
+      String text = CellText.tidy(line);
       if (header.names().isEmpty() && (text.equals("{") || text.startsWith("["))) {
         throw new InvalidInputException(
             file.name(),
@@ -59,7 +59,7 @@ final class JsonRows implements RowSource {
     return null;
   }
 
-  private Row parse(long number, String text) throws IOException {
+  private InputRow parse(long number, String text) throws IOException {
     List<String> names = new ArrayList<>();
     List<String> cells = new ArrayList<>();
     try (JsonParser parser = FACTORY.createParser(text)) {
@@ -69,20 +69,20 @@ final class JsonRows implements RowSource {
           if (!names.equals(header.names())) {
             header = new Header(file, number, Header.JSON, names);
           }
-          return new Row(number, header, cells, null);
+          return new InputRow(number, header, cells, null);
         }
       }
     } catch (JsonProcessingException e) {
       // The parser's own message may quote a reading.
     }
-    return Row.broken(number, header, "the line is not one JSON object with distinct fields");
+    return InputRow.broken(number, header, "the line is not one JSON object with distinct fields");
   }
 
   private static void readObject(
       JsonParser parser, String text, String path, List<String> names, List<String> cells)
       throws IOException {
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
-      String name = path + Cells.tidy(parser.currentName());
+      String name = path + CellText.tidy(parser.currentName());
       JsonToken token = parser.nextToken();
       if (token == JsonToken.START_OBJECT && name.length() < MAX_PATH_LENGTH) {
         readObject(parser, text, name + ".", names, cells);
@@ -96,7 +96,7 @@ final class JsonRows implements RowSource {
   /** A number keeps its digits, and an array stays as it is written. */
   private static String valueText(JsonParser parser, String text) throws IOException {
     if (parser.currentToken().isScalarValue()) {
-      return Cells.tidy(parser.getText());
+      return CellText.tidy(parser.getText());
     }
     int start = (int) parser.currentTokenLocation().getCharOffset();
     parser.skipChildren();

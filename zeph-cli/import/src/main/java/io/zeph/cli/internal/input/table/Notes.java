@@ -20,11 +20,15 @@ final class Notes {
   /** Takes a line above the first header, and returns whether it looks like a reading. */
   boolean addTitle(String line) {
     List<String> cells =
-        BETWEEN_CELLS.splitAsStream(line).map(Cells::tidy).filter(cell -> !cell.isEmpty()).toList();
+        BETWEEN_CELLS
+            .splitAsStream(line)
+            .map(CellText::tidy)
+            .filter(cell -> !cell.isEmpty())
+            .toList();
     if (!cells.isEmpty() && cells.get(0).length() <= MAX_LENGTH) {
       titleLabels.add(cells.get(0));
     }
-    return cells.stream().filter(Cells::isData).count() > 1;
+    return cells.stream().filter(CellText::isData).count() > 1;
   }
 
   /**
@@ -38,20 +42,21 @@ final class Notes {
       List<String> cells, Header header, String time, boolean atTop, boolean afterBreak) {
     int width = header.names().size();
     String first = cells.get(0);
-    if (width > 1 && Cells.areBlankFrom(1, cells) && isProse(first)) {
+    if (width > 1 && CellText.areBlankFrom(1, cells) && isProse(first)) {
       return true;
     }
     // A label and its value, such as "Exported,2024-05-01". A reading with an id has three cells.
-    boolean labelled = cells.size() == 2 && width > 2 && !first.isEmpty() && !Cells.isData(first);
+    boolean labelled =
+        cells.size() == 2 && width > 2 && !first.isEmpty() && !CellText.isData(first);
     if (labelled && (afterBreak || titleLabels.contains(first))) {
       return true;
     }
-    if (Cells.isData(time)) {
+    if (CellText.isData(time)) {
       return false;
     }
     String label = cells.stream().filter(cell -> !cell.isEmpty()).findFirst().orElseThrow();
-    return (atTop && cells.stream().noneMatch(Cells::isData))
-        || (Cells.isTotalLabel(label) && (time.isEmpty() || time.equals(label)));
+    return (atTop && cells.stream().noneMatch(CellText::isData))
+        || (CellText.isTotalLabel(label) && (time.isEmpty() || time.equals(label)));
   }
 
   /** Neither a lone id, nor a lone time, nor a whole row under another separator. */

@@ -6,5 +6,5 @@ import org.jspecify.annotations.Nullable;
 /** One format's way from lines to rows. */
 interface RowSource {
   /** The next row that may hold a reading, or null at the end. */
-  @Nullable Row next() throws IOException;
+  @Nullable InputRow next() throws IOException;
 }

@@ -1,6 +1,6 @@
 package io.zeph.cli.internal.input.value;
 
-import io.zeph.cli.internal.input.table.Cells;
+import io.zeph.cli.internal.input.table.CellText;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.MetadataAttribute;
@@ -43,7 +43,7 @@ public final class ColumnNames {
       throw new InvalidInputException(
           "--column " + Suggestions.quote(option) + " is not ATTRIBUTE=HEADER");
     }
-    return List.of(Cells.tidy(sides[0]), Cells.tidy(sides[1]));
+    return List.of(CellText.tidy(sides[0]), CellText.tidy(sides[1]));
   }
 
   public String of(String attribute) {

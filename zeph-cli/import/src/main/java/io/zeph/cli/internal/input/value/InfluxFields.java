@@ -1,7 +1,7 @@
 package io.zeph.cli.internal.input.value;
 
 import io.zeph.cli.internal.input.table.Header;
-import io.zeph.cli.internal.input.table.Row;
+import io.zeph.cli.internal.input.table.InputRow;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.HashMap;
@@ -52,7 +52,7 @@ public final class InfluxFields {
   }
 
   /** Refuses to add up what measures different things. */
-  void requireOneField(String owner, String field, Row row, String attribute) {
+  void requireOneField(String owner, String field, InputRow row, String attribute) {
     String earlier = fieldOfOwner.putIfAbsent(owner, field);
     if (earlier != null && !earlier.equals(field)) {
       throw new InvalidInputException(

@@ -1,6 +1,6 @@
 package io.zeph.cli.internal.input.value;
 
-import io.zeph.cli.internal.input.table.Cells;
+import io.zeph.cli.internal.input.table.CellText;
 import io.zeph.shared.internal.text.Literals;
 import java.math.BigDecimal;
 import java.util.List;
@@ -21,7 +21,8 @@ public final class MissingValues {
 
   /** If any markers are given, they replace the default ones, in every column. */
   public MissingValues(List<String> markers) {
-    given = markers.stream().map(Cells::tidy).map(MissingValues::fold).collect(Collectors.toSet());
+    given =
+        markers.stream().map(CellText::tidy).map(MissingValues::fold).collect(Collectors.toSet());
     givenNumbers = given.stream().flatMap(marker -> number(marker).stream()).toList();
   }
 

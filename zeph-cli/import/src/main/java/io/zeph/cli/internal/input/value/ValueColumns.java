@@ -1,8 +1,8 @@
 package io.zeph.cli.internal.input.value;
 
 import io.zeph.cli.internal.input.table.Header;
+import io.zeph.cli.internal.input.table.InputRow;
 import io.zeph.cli.internal.input.table.InvalidRowException;
-import io.zeph.cli.internal.input.table.Row;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.schema.Attribute;
@@ -82,7 +82,7 @@ public final class ValueColumns {
   }
 
   /** Notes which attributes the row holds, and how it writes its numbers. */
-  public void observe(Row row) {
+  public void observe(InputRow row) {
     locate(row.header());
     String field = row.cellOrEmpty(fieldColumn);
     if (!field.isEmpty()) {
@@ -131,7 +131,7 @@ public final class ValueColumns {
   }
 
   /** Whether the row is of an InfluxDB field that no attribute reads. */
-  public boolean isOtherField(Row row) {
+  public boolean isOtherField(InputRow row) {
     locate(row.header());
     return fieldColumn != NONE
         && !places.isEmpty()
@@ -139,7 +139,7 @@ public final class ValueColumns {
   }
 
   /** Fills {@code reading} from the row, and returns how many values were clamped. */
-  public int read(String owner, Row row, EncodedReading reading) {
+  public int read(String owner, InputRow row, EncodedReading reading) {
     locate(row.header());
     if (nested != null) {
       throw InvalidRowException.of(nested + " is nested, but a reading holds single values only");
@@ -172,7 +172,7 @@ public final class ValueColumns {
   }
 
   /** Throws {@link InvalidRowException} if the row ends before one of its values. */
-  public void requireCells(Row row) {
+  public void requireCells(InputRow row) {
     locate(row.header());
     places.forEach(place -> row.requireCell(place.column()));
   }

@@ -8,16 +8,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fault why the row cannot be taken apart, if it cannot; it then has no cells
  */
-public record Row(long line, Header header, List<String> cells, @Nullable String fault) {
-  static Row broken(long line, Header header, String fault) {
-    return new Row(line, header, List.of(), fault);
+public record InputRow(long line, Header header, List<String> cells, @Nullable String fault) {
+  static InputRow broken(long line, Header header, String fault) {
+    return new InputRow(line, header, List.of(), fault);
   }
 
   /** Throws {@link InvalidRowException} if the row is too short or the cell cannot be decoded. */
   public String cell(int column) {
     requireCell(column);
     String cell = cells.get(column);
-    if (Cells.isGarbled(cell)) {
+    if (CellText.isGarbled(cell)) {
       throw InvalidRowException.withAdvice(header.file().wrongEncoding());
     }
     return cell;

@@ -7,13 +7,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a CSV or JSON-lines file. Its first line that is no comment tells which it is. */
-public record Table(InputFile file, KnownColumns known) {
+public record InputTable(InputFile file, KnownColumns known) {
   /** For a file whose columns nobody has named. It must not be a pipe. */
-  public static Table withUnknownColumns(InputFile file) {
+  public static InputTable withUnknownColumns(InputFile file) {
     try (Reader text = file.open()) {
       Lines lines = new Lines(file.name(), text);
       String start = firstContent(lines);
-      return new Table(
+      return new InputTable(
           file,
           start == null || JsonRows.starts(start)
               ? new KnownColumns(null, List.of(), List.of())
@@ -24,7 +24,7 @@ public record Table(InputFile file, KnownColumns known) {
   }
 
   /** Reads the file from its start. Rows in a run with the same columns share one header. */
-  public LineCounts forEach(Consumer<Row> action) {
+  public LineCounts forEach(Consumer<InputRow> action) {
     LineCounts counts = new LineCounts();
     try (Reader text = file.open()) {
       Lines lines = new Lines(file.name(), text);
@@ -34,7 +34,7 @@ public record Table(InputFile file, KnownColumns known) {
             JsonRows.starts(start)
                 ? new JsonRows(file, lines)
                 : new CsvRows(file, lines, known, counts);
-        for (Row row = rows.next(); row != null; row = rows.next()) {
+        for (InputRow row = rows.next(); row != null; row = rows.next()) {
           action.accept(row);
         }
       }
@@ -47,7 +47,7 @@ public record Table(InputFile file, KnownColumns known) {
   /** Looks past comments, which may hold the header or describe it. Null for a blank file. */
   private static @Nullable String firstContent(Lines lines) throws IOException {
     String line;
-    while ((line = lines.peek(0)) != null && Cells.tidy(line).isEmpty()) {
+    while ((line = lines.peek(0)) != null && CellText.tidy(line).isEmpty()) {
       lines.skip(1);
     }
     long length = 0;

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** What holds for the text of any cell. */
-public final class Cells {
+public final class CellText {
   private static final char NO_BREAK_SPACE = 0xa0;
   private static final char END_OF_FILE = 0x1a;
   private static final Pattern YEAR_OR_CLOCK = Pattern.compile("\\d{4}|\\d:\\d\\d");
@@ -14,7 +14,7 @@ public final class Cells {
           "(?i)((grand |sub-?)?total(s|e|es)?|totaal|sum(me|mary)?|gesamt(summe)?|average|mean)"
               + "([:\\h].*)?");
 
-  private Cells() {}
+  private CellText() {}
 
   /** Drops the spaces around a text, and writes its spaces and accents as a keyboard does. */
   public static String tidy(String cell) {

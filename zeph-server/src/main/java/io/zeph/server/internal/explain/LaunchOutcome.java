@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** What launching a query will do, from the worst to the best. Codes are stable. */
-enum Outcome {
+enum LaunchOutcome {
   REFUSED,
   /** It runs, but with today's streams no window is released. */
   WITHHELD,

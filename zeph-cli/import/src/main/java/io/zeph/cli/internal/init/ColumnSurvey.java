@@ -4,9 +4,9 @@ import io.zeph.cli.internal.init.ProposedAttribute.Kind;
 import io.zeph.cli.internal.input.InputOptions;
 import io.zeph.cli.internal.input.table.Header;
 import io.zeph.cli.internal.input.table.InputFile;
+import io.zeph.cli.internal.input.table.InputRow;
+import io.zeph.cli.internal.input.table.InputTable;
 import io.zeph.cli.internal.input.table.KnownColumns;
-import io.zeph.cli.internal.input.table.Row;
-import io.zeph.cli.internal.input.table.Table;
 import io.zeph.cli.internal.input.value.InfluxFields;
 import io.zeph.cli.internal.input.value.NumberColumn;
 import io.zeph.shared.InvalidInputException;
@@ -24,12 +24,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a file a few times over, and decides what each of its columns is. */
-final class Survey {
+final class ColumnSurvey {
   private static final int MAX_COLUMNS = 250;
   private static final int FIRST_ROWS = 1000;
 
   private final InputOptions options;
-  private final Table table;
+  private final InputTable table;
   private final Sample first = new Sample();
   private final List<String> headers;
   private final List<String> times;
@@ -46,19 +46,19 @@ final class Survey {
 
   private long rows;
 
-  Survey(InputFile file, @Nullable String idColumn, InputOptions options) {
+  ColumnSurvey(InputFile file, @Nullable String idColumn, InputOptions options) {
     this.options = options;
-    Table unnamed =
+    InputTable unnamed =
         options.timeColumns().isEmpty()
-            ? Table.withUnknownColumns(file)
-            : new Table(file, new KnownColumns(idColumn, options.timeColumns(), List.of()));
+            ? InputTable.withUnknownColumns(file)
+            : new InputTable(file, new KnownColumns(idColumn, options.timeColumns(), List.of()));
     Header header = allNames(unnamed, first);
     new KnownColumns(idColumn, options.timeColumns(), List.of()).requireKeys(header);
     header.requireOneRowPerReading();
     headers = named(header);
     TimeColumns timeColumns = new TimeColumns(file.name(), first, headers, options.times());
     times = options.timeColumns().isEmpty() ? timeColumns.best() : options.timeColumns();
-    table = new Table(file, new KnownColumns(null, times, List.of()));
+    table = new InputTable(file, new KnownColumns(null, times, List.of()));
     field = InfluxFields.column(header) < 0 ? null : chooseField();
     List<String> rest = new ArrayList<>();
     for (String name : without(headers, times)) {
@@ -150,7 +150,7 @@ final class Survey {
         });
   }
 
-  private void forEachReading(Consumer<Row> action) {
+  private void forEachReading(Consumer<InputRow> action) {
     table.forEach(
         row -> {
           if (row.fault() == null
@@ -160,7 +160,7 @@ final class Survey {
         });
   }
 
-  private void forEachCell(Row row, BiConsumer<ColumnProfile, String> action) {
+  private void forEachCell(InputRow row, BiConsumer<ColumnProfile, String> action) {
     profiles.forEach(
         (name, profile) ->
             action.accept(
@@ -185,14 +185,14 @@ final class Survey {
             () ->
                 new InvalidInputException(
                     "--metadata needs --id-column, by which its rows are matched"));
-    Table facts = new Table(metadata, new KnownColumns(key, List.of(), List.of()));
+    InputTable facts = new InputTable(metadata, new KnownColumns(key, List.of(), List.of()));
     return without(named(allNames(facts, new Sample())), List.of(key));
   }
 
   /** The columns of all the file's tables. Its first rows go into {@code sample}. */
-  private static Header allNames(Table table, Sample sample) {
+  private static Header allNames(InputTable table, Sample sample) {
     List<Header> union = new ArrayList<>();
-    List<Row> broken = new ArrayList<>();
+    List<InputRow> broken = new ArrayList<>();
     table.forEach(
         row -> {
           if (row.fault() != null) {
