@@ -2,7 +2,7 @@ package io.zeph.query.internal.result;
 
 import java.util.List;
 
-/** A cell's count, which is unknown if the plan opened no word for it. */
+/** The number of readings in a cell, which is unknown if the plan did not decrypt that count. */
 record CellSize(long count, boolean known) {
   static final CellSize EMPTY = new CellSize(0, true);
 

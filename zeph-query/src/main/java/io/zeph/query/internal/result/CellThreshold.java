@@ -4,8 +4,8 @@ import java.util.Collection;
 import java.util.Comparator;
 
 /**
- * The totals from which enough owners surely had a value in a cell. Each stream adds an encrypted
- * bit that says whether it had one.
+ * How large a cell's totals must be to prove that enough owners had a value in it. Each stream adds
+ * an encrypted bit that says whether it had one.
  *
  * @param bits the least such total of those bits
  * @param mostBits the greatest true total; bits that a trustee left masked lie beyond it

@@ -16,8 +16,8 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
- * The fewest disjoint rows from which every series of a select list can be added up, and where each
- * series lies in the output.
+ * Chooses the fewest totals to decrypt from which every {@link Series} of a select list can be
+ * added up, and knows where each series lies in the decrypted vector.
  */
 public final class Layout {
   private record Part(Column column, Term term) {}

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** How large the noise in a query's words gets. Answers are kept, since windows repeat them. */
+/**
+ * Bounds on the noise in a query's totals. They are cached, since each window needs the same ones.
+ */
 final class NoiseMargins {
   interface OfWindow {
     /** The margin of the total of some words of one series, in encoded units. */

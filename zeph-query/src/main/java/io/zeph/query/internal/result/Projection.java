@@ -21,7 +21,7 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns what a window opened into a query's rows. It is safe for many threads, and takes any words
+ * Turns a window's decrypted totals into a query's rows. It is thread-safe, and takes any totals
  * without throwing: a dishonest party can make them garbage.
  *
  * <p>Labels are a group's values by the schema's metadata names; for one stream they are its id and

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The opened output of one window.
+ * The decrypted totals of one window, with what is needed to interpret them.
  *
  * @param output the disclosure's rows and then its pseudonyms or the words for its cells
  * @param noiseShares n, the shares of noise in each word

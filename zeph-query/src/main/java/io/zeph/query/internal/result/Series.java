@@ -5,7 +5,8 @@ import io.zeph.shared.internal.schema.Term;
 import java.util.List;
 
 /**
- * Totals that a statistic needs: one term of a column, over runs of its cells.
+ * Totals that a statistic needs: one term of a column, such as its sum, for each of some ranges of
+ * buckets.
  *
  * @param cuts where the cells are divided, from 0 to their number; two neighbours enclose one total
  */

@@ -3,7 +3,10 @@ package io.zeph.query.internal.result;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A field that is computed from totals. Any totals are acceptable, also impossible ones. */
+/**
+ * A field that is computed from totals. It must not throw on impossible totals, which a dishonest
+ * party can cause.
+ */
 public sealed interface Statistic extends OutputField permits Moment, Distribution, Regression {
   @Nullable Object value(WindowTotals totals);
 

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The opened words of one window and their noise, in the attributes' own units. */
+/** The decrypted totals of one window and their noise, in the attributes' own units. */
 public final class WindowTotals {
   /** The probability that a 95% interval misses. */
   static final double MISS = 0.05;

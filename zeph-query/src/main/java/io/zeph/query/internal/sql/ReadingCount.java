@@ -19,8 +19,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * COUNT(*). Readings have no count of their own, so it is the count of an attribute that every
- * reading has. It never widens the set of attributes whose policies a query must meet.
+ * Resolves COUNT(*). Records hold no count of readings, so it becomes the count of a required
+ * attribute. That is one which the query reads anyway, or the schema's only one, so that no further
+ * policy has to allow the query.
  */
 final class ReadingCount {
   private final Schema schema;

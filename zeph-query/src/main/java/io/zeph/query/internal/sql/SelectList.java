@@ -23,7 +23,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 
-/** The fields that a query gives its rows, and the scope that follows from them. */
+/**
+ * The fields of a query's rows, and whether they make it a query of a population, of single streams
+ * or of single readings.
+ */
 final class SelectList {
   static final String PSEUDONYM = "PSEUDONYM";
 

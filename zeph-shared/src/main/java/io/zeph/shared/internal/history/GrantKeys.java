@@ -13,8 +13,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is sealed to a grantee: the keys of each epoch in the grant's range, and what it takes to
- * make sense of the values.
+ * A grant's contents, which are encrypted for the grantee: the keys of each epoch in its range, and
+ * the schema and metadata needed to read the values.
  *
  * @param formerMetadata what was in force since the range's start, oldest first
  */

@@ -12,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The transformer's answer to a {@link ReaderRequest}. A long one ends early, and the reader goes
- * on.
+ * The transformer's answer to a {@link ReaderRequest}. A long one is cut short, and the reader asks
+ * for the rest.
  */
 public sealed interface ReaderAnswer
     permits ReaderAnswer.Refused,

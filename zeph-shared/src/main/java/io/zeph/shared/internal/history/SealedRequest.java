@@ -14,9 +14,9 @@ import io.zeph.shared.internal.wire.WireName;
 import java.util.Optional;
 
 /**
- * A {@link ReaderRequest} on its way to a stream's partition of the records topic. Only the reader
- * and the service can derive its keys, so the box proves who asks, and the answer's box who
- * answers.
+ * An encrypted {@link ReaderRequest} on its way to a stream's partition of the records topic. Only
+ * the reader and the service can derive the keys of the request and of its answer, so decrypting
+ * either also proves who sent it.
  *
  * @param id random, and the answer's key in its topic
  * @param stream empty for a list of grants, which goes to every partition

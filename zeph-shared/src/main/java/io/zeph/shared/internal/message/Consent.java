@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * An owner's signed word to a light server that it may open one device's reports. The heavy server
+ * An owner's signed permission for a light server to open one device's reports. The heavy server
  * could keep a withdrawal from the light server, so consent expires unless it is renewed.
  *
  * @param attributes those of the device's terms that the policy still allows

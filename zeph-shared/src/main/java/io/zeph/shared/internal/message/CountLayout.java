@@ -5,7 +5,10 @@ import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.Term;
 import java.util.List;
 
-/** Where the counts are in a record. A cell that has one starts with it. */
+/**
+ * The positions of the counts in a record's vector. Within each bucket of a column, the count comes
+ * first, if there is one.
+ */
 public final class CountLayout {
   private final int[] widths;
   private final int[] strides;

@@ -10,7 +10,8 @@ import java.nio.ByteBuffer;
 import java.util.List;
 
 /**
- * A controller's word to the trustees that one of its streams took part in a window.
+ * A controller's authenticated statement to the trustees that one of its streams took part in a
+ * window. A trustee derives its mask for that stream's token from it.
  *
  * @param member the stream's index on the roster
  * @param tags for each of the plan's trustees, a MAC of the {@link #hash}

@@ -4,7 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 
 /**
- * A node as records and requests show it.
+ * A node, the point at which one record ends and the next starts, as it is written in messages.
  *
  * @param live the ticks before this node in which the stream took part, on this chain
  * @param seal the producer's MAC for the controller; empty at an inner node

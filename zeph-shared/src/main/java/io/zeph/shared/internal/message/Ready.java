@@ -7,7 +7,8 @@ import io.zeph.shared.internal.wire.FormatId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A controller's answer to a request, with an HMAC tag. A later answer replaces an earlier one.
+ * A controller's yes or no to a {@link Request}, with an HMAC tag. A later answer replaces an
+ * earlier one.
  *
  * @param refusal why the stream cannot take part, if it cannot
  * @param deferred whether the answer waits on what other windows have reserved

@@ -8,7 +8,7 @@ import io.zeph.shared.internal.wire.FormatId;
 import java.nio.ByteBuffer;
 
 /**
- * Tells a controller that the transformer has set aside a message about one of its streams.
+ * Tells a controller that the transformer has rejected a message about one of its streams.
  *
  * @param controller the id of the owner's keys
  * @param version of the annotation that was set aside, {@link #RECORD} or {@link #ORDER}

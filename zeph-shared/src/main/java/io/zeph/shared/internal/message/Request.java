@@ -10,7 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shows a controller that one of its streams is complete in a window. It has an HMAC tag.
+ * Asks a controller to take part in a window, with evidence that one of its streams has records for
+ * all of it. It has an HMAC tag.
  *
  * @param route repeats the plan's, so that a controller without the plan can say so
  * @param member the stream's index on the roster

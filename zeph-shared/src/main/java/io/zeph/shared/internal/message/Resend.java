@@ -8,7 +8,9 @@ import io.zeph.shared.internal.wire.FormatId;
 import java.security.SecureRandom;
 import java.util.Optional;
 
-/** How controllers make up for what Kafka deleted before the transformer read it. */
+/**
+ * The messages by which controllers send again what Kafka deleted before the transformer read it.
+ */
 public sealed interface Resend permits Resend.Wanted, Resend.Copy {
   Format<Resend> FORMAT = Format.of(FormatId.RESEND, Resend.class);
 

@@ -8,7 +8,8 @@ import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
 /**
- * A controller's one answer to a window's set, with a GMAC tag under {@code nonce}.
+ * A controller's window token: the numbers that help to decrypt one window's total for one member
+ * set. It has a GMAC tag under {@code nonce}.
  *
  * @param values what, added to the sum of the ciphertexts and the other tokens, gives the output
  * @param payloadKeys for each raw attribute that the plan opens, the cover of the window's ticks

@@ -6,9 +6,9 @@ import java.util.Set;
 import java.util.function.IntFunction;
 
 /**
- * Decides whose holder bits are added up. Counts are opened for the whole set, so subtracting the
- * bits from them would reveal something about the members who give no bits. If there are any such
- * members, they must meet the floor too.
+ * Decides whose {@link HolderBit}s are added up. Counts are opened for the whole set, so
+ * subtracting the bits from them would reveal something about the members who give no bits. If
+ * there are any such members, they must meet the floor too.
  */
 public final class BitGivers {
   private final BitSet members;

@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** The cells of one column, which share out its buckets. */
+/** The cells of one column. Each of the column's buckets belongs to one of them. */
 final class CellTable {
   private final Column column;
   private final Region region;

@@ -3,8 +3,9 @@ package io.zeph.shared.internal.plan;
 import java.util.List;
 
 /**
- * What an exact population plan opens behind its rows, so that small cells can be suppressed.
- * Controllers hold it against their own {@link Cells}; trustees have no schema, and only mask it.
+ * The extra numbers that an exact population plan decrypts after the query's own totals, so that
+ * small cells can be suppressed. Controllers check it against their own {@link Cells}; trustees
+ * have no schema, and only mask those numbers.
  *
  * @param threshold the fewest holders with which a cell's values are written
  * @param heldByAll the attributes that a stream cannot take part without

@@ -21,11 +21,12 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * The cells of an exact population plan, as each party works them out for itself, and the words
- * that tell which are small. Those follow the query's own rows: first the counts that these lack,
- * then a {@link HolderBit} for each cell and remainder.
+ * The {@link Cell}s of an exact population plan, which each party derives from its own schema, and
+ * the extra numbers that tell which cells have too few owners. Those follow the query's own totals:
+ * first any counts that the query lacks, then a {@link HolderBit} for each cell and {@link
+ * Remainder}.
  *
- * <p>Remainders are numbered behind the cells.
+ * <p>Remainders are numbered after the cells.
  */
 public final class Cells {
   private static final int NONE = -1;

@@ -6,8 +6,8 @@ import io.zeph.crypto.internal.identity.Trust;
 import java.util.List;
 
 /**
- * A plan's trustees, with what they and the controllers vouch for to each other. A controller has
- * no roster, and a trustee has no schema.
+ * A plan's trustees, with the figures that one side checks for the other: a controller has no
+ * roster, and a trustee has no schema.
  *
  * @param certificates one for each trustee, in the order of a descriptor's tags
  * @param countedOwners the roster's N: trustees check it, and controllers hold the floor against it

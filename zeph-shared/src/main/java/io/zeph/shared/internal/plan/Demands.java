@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * What a policy demands of a plan whose disclosure it allows.
+ * The conditions under which a policy allows a query, such as a minimum population or a budget.
  *
  * @param hidden whether the owner must be hidden in a population
  * @param counted whether the owner helps to hide others, which a public attribute rules out

@@ -3,8 +3,8 @@ package io.zeph.shared.internal.plan;
 import java.util.List;
 
 /**
- * What a query opens in each window, whoever takes part. Its output vector has the rows of all
- * openings in order, and then one word for each pseudonym.
+ * What a query decrypts in each window, whoever takes part. The output is a vector: the totals of
+ * each {@link Opening} in order, and then one number for each pseudonym.
  *
  * @param pseudonyms the fields, or the stream id, that a secret label stands in for
  * @param rawAttributes the attributes whose single readings are opened

@@ -8,7 +8,11 @@ import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
-/** Whether an owner has a value in some cells, outside some parts of them. */
+/**
+ * A number that is 1 if a stream had a value in the cells {@code whole} but outside the cells
+ * {@code parts}, and otherwise 0. Its total over a window says how many streams had one, but not
+ * which.
+ */
 public record HolderBit(List<Cell> whole, List<Cell> parts) {
   public HolderBit {
     whole = List.copyOf(whole);

@@ -11,7 +11,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds an output map against the transformations that a choice demands. */
+/**
+ * Checks that a query respects the transformations that an owner chose, such as coarser buckets.
+ */
 final class LimitsCheck {
   private LimitsCheck() {}
 

@@ -3,7 +3,10 @@ package io.zeph.shared.internal.plan;
 import io.zeph.crypto.internal.Bytes;
 import java.util.List;
 
-/** The part of an output map that reads one column: each row adds up some of its elements. */
+/**
+ * The totals that a query takes from one column. Each row lists the column's elements that are
+ * added into one total.
+ */
 public record Opening(Bytes column, List<List<Integer>> rows) {
   public Opening {
     rows = rows.stream().map(List::copyOf).toList();

@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A disclosure that is well formed, resolved against one party's own copy of the schema. */
+/**
+ * The mapping from a record's elements to the totals that a query decrypts: a {@link Disclosure}
+ * that one party has checked against its own copy of the schema.
+ */
 public final class OutputMap {
   /** One word of the output: a term of a column, added up over some of its cells. */
   public record Row(Column column, Term term, List<Integer> cells) {}

@@ -13,7 +13,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One generation of one group of a query: all that a controller agrees to.
+ * All that a controller agrees to for one group of a query. Each change of roster makes a new plan,
+ * called the group's next generation.
  *
  * @param route the key under which replies reach this plan's coordinator
  * @param filter what every stream on the roster satisfies: the query's WHERE and the group's values

@@ -20,8 +20,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether a policy allows a disclosure. The planner runs it on annotations to predict the
- * answer, and each controller runs it on its own copies to give it.
+ * Decides whether a policy allows what a query decrypts. The planner runs it on annotations to
+ * predict the answer, and each controller runs it on its own copies to give it.
  */
 public final class PolicyCheck {
   private PolicyCheck() {}

@@ -3,8 +3,9 @@ package io.zeph.shared.internal.plan;
 import java.util.List;
 
 /**
- * What is left of some cells when others within them are subtracted. Cells are given by their
- * indexes. What two parts both take away is in the whole twice.
+ * What a reader of rows could learn by subtracting the cells {@code parts} from the cells {@code
+ * whole}. Cells are given by their indexes. Values that two parts both subtract are in the whole
+ * twice.
  *
  * @param attribute whose values the subtraction would give
  */

@@ -4,8 +4,8 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.wire.WireName;
 
 /**
- * How far one event can move some neighbouring rows of an output, times the number of parts over
- * which epsilon is split.
+ * What sizes the noise of some adjacent totals: how far one reading can change them, times the
+ * number of parts over which epsilon is split.
  *
  * @param perEvent an unsigned big-endian integer
  */

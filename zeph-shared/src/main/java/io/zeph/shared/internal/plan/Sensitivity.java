@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** How far one owner can move each row of an output, from the schema's bounds alone. */
+/**
+ * How far one owner can change each total of a query, from the schema's bounds alone. Noise is
+ * sized by it.
+ */
 public final class Sensitivity {
   /**
    * The scale of a discrete Laplace law, as the exact ratio in {@code q = exp(-epsilonMicros /

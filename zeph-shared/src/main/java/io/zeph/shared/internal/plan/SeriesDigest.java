@@ -5,9 +5,8 @@ import io.zeph.shared.internal.wire.DigestInput;
 import io.zeph.shared.internal.wire.FormatId;
 
 /**
- * The frozen hash of what all generations of a plan share. Ledgers find answered windows by it, so
- * a plan that a release could express keeps its hash: a new field is written behind the rest, and
- * only when it is not at its default.
+ * The hash of what all generations of a plan share. Ledgers find answered windows by it, so it must
+ * not change between releases: a new field is written last, and only when it is not at its default.
  */
 public final class SeriesDigest {
   /** The plan's fields after its filter, which generations may change. Each is hashed as a zero. */

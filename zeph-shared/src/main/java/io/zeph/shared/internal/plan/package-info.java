@@ -1,5 +1,8 @@
 /**
- * A plan, which says what a query opens, and the checks of it that the planner and each controller
- * run alike. See docs/protocol.md.
+ * A {@code Plan} says what a query decrypts, and {@code PolicyCheck} whether a policy allows that.
+ * The planner and each controller run the same checks.
+ *
+ * <p>A "word" is one 64-bit number, and a "row" is one total of the decrypted vector, not a row of
+ * results. See "Plans" and "Small cells" in docs/protocol.md.
  */
 package io.zeph.shared.internal.plan;

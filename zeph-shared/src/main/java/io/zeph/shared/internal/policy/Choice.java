@@ -7,8 +7,8 @@ import io.zeph.shared.internal.schema.Protocol;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an owner allows for one attribute. It repeats the terms of the chosen option, so that a
- * later version of the schema cannot change them.
+ * What an owner allows for one attribute. It copies the terms of the chosen option, so that a later
+ * version of the schema cannot change them.
  *
  * @param clients the minimum population, or 0 where the kind has none
  * @param windowMillis the finest window; one tick for {@code public}

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Reads {@code privacyPolicy}, and holds each choice to what the schema offers. */
+/** Reads {@code privacyPolicy}, and refuses a choice that the schema does not offer. */
 final class ChoiceParser {
   private static final String[] TERMS = {"option", "clients", "window"};
 

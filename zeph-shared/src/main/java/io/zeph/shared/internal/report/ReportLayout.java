@@ -19,7 +19,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** The slots of a device's reports, and what it proves of them. */
+/**
+ * The values, called slots, that a two-server device puts in each report, and what it proves of
+ * them.
+ */
 public final class ReportLayout {
   private final ProofStatement statement;
   private final int[] elements;

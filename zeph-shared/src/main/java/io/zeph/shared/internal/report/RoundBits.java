@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The holder bits that the two servers open in a plan's rounds. Devices report before they know the
- * query, so a cell that they could not foresee has none.
+ * The {@link HolderBit}s that the two servers open in a plan's rounds. Devices report before they
+ * know the query, so a cell that they could not foresee has none.
  *
  * @param labels the slots, each once
  * @param slots for each of the plan's bits, its index in {@code labels}, or -1

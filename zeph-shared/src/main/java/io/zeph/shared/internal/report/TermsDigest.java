@@ -6,9 +6,8 @@ import io.zeph.shared.internal.wire.DigestInput;
 import io.zeph.shared.internal.wire.FormatId;
 
 /**
- * The frozen hash of a device's terms. Its keys derive from it, so terms that a release could
- * express keep their hash: a new field is written behind the rest, and only when it is not at its
- * default.
+ * The hash of a device's {@link ReportTerms}. Its keys derive from it, so it must not change
+ * between releases: a new field is written last, and only when it is not at its default.
  */
 final class TermsDigest {
   private TermsDigest() {}

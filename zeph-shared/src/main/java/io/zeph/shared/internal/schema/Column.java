@@ -8,9 +8,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One encoding, with a key tree of its own. It has a cell for each bucket of {@code by} (or a
- * single cell), and each cell has one element for each term. A reading adds to its cell when the
- * operands and {@code by} have values and the filter holds.
+ * A group of a record's numbers that has keys of its own, such as an attribute's count and sum. It
+ * has a cell for each bucket of {@code by} (or a single cell), and each cell has one element for
+ * each {@link Term}. A reading adds to its cell when the operands and {@code by} have values and
+ * the filter holds.
  */
 public record Column(
     List<Attribute> operands,

@@ -4,7 +4,7 @@ import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.util.Optional;
 
-/** Checks on keys that the parts of a schema share. */
+/** Checks of YAML keys and values that several of the schema's parsers use. */
 final class Keys {
   private Keys() {}
 

@@ -2,7 +2,7 @@ package io.zeph.shared.internal.schema;
 
 import java.util.Locale;
 
-/** How a population's total is opened, and no single reading. */
+/** How a population's total is decrypted while each owner's part stays hidden. */
 public enum Protocol {
   /** Controllers mask among themselves, and need no third party. */
   PAIRWISE,

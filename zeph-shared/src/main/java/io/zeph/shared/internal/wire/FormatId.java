@@ -1,8 +1,9 @@
 package io.zeph.shared.internal.wire;
 
 /**
- * The registry of formats: the letter that starts each one's bytes, and its name in messages. A
- * letter is used once in each home, and is never changed or used again.
+ * The registry of formats: the letter that starts each one's bytes, and its name in error messages.
+ * A letter is unique among the formats that are kept in one place, its {@code Home}, and is never
+ * changed or used again.
  */
 public enum FormatId {
   ANNOTATION(Home.MESSAGE, 'A', "annotation"),

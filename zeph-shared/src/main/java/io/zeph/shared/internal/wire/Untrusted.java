@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Decodes what another party wrote, where a malformed value is set aside. Never use it on a party's
+ * Decodes what another party wrote, where a malformed value is skipped. Never use it on a party's
  * own stores and messages: there a malformed value means a newer format, and must stop the party.
  */
 public final class Untrusted {

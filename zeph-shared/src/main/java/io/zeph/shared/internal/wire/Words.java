@@ -3,7 +3,10 @@ package io.zeph.shared.internal.wire;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A vector mod 2^64. It wraps its array without a copy, so whoever passes it on gives it up. */
+/**
+ * A vector of 64-bit numbers whose sums wrap around. It uses the given array without a copy, so the
+ * caller must not change that afterwards.
+ */
 public final class Words {
   public static final Words EMPTY = new Words(new long[0]);
 

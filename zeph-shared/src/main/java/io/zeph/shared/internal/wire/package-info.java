@@ -1,5 +1,5 @@
 /**
- * Versioned byte formats that follow from Java records, with bounded decoding. See "Changing a
- * format" in docs/compatibility.md.
+ * Versioned byte formats that follow from Java records, with bounded decoding. See
+ * docs/compatibility.md, and "Changing a format" in CONTRIBUTING.md.
  */
 package io.zeph.shared.internal.wire;
