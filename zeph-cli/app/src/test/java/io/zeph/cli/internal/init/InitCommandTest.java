@@ -184,6 +184,15 @@ class InitCommandTest {
           {"t":"2024-06-01T10:00Z","sensorId":7,"v":1}                    | --id-column sensorId --time-column t
           time,a b,a_b,stream_id/2024-06-01,1,2,3                         | --id-column stream_id --time-column time --column 'a_b_2=a b'
           ,table,_time,_value,_field,host/,0,2024-06-01T10:00Z,1.5,cpu,a/,1,2024-06-01T10:00Z,7,mem,a | --id-column host --time-column _time
+          Van (datum);Van (tijd);Tot (datum);Tot (tijd);v/13-05-2024;23:45;14-05-2024;00:00;1 | --time-column 'Van (datum)' --time-column 'Van (tijd)'
+          type,creationDate,startDate,v/a,2024-06-01 10:09,2024-06-01 10:00,1/b,2024-06-01 10:10,2024-06-01 10:01,1 | .csv --time-column startDate
+          _start,_time,v/2024-06-01T00:00Z,2024-06-01T10:00Z,1            | --time-column _time
+          start,at,v/2024-06-01,2024-06-01 10:00,1/2024-06-01,2024-06-01 11:00,1 | --time-column at
+          Date;Time;v/13.05.2024;18.00.00;1/13.05.2024;19.00.00;2         | .csv --time-column Date --time-column Time
+          PRM;Date de debut;Unite/12345678901234;13.05.2024;W/Horodate;Valeur/2024-05-13T10:00Z;7 | .csv --time-column Horodate
+          created_at,entry_id,v/2024-06-01 10:00,1,5/2024-06-01 10:01,2,5 | .csv --time-column created_at
+          Zählernummer;Zeit;v/11;2024-06-01 10:00;1/12;2024-06-01 10:00;2 | --id-column 'Zählernummer' --time-column Zeit
+          time,101/2024-06-01 10:00,1                                     | --time-column time --column x101=101
           """)
   void idAndTime_areFound(String lines, String options) throws IOException {
     assertThat(init(lines.replace('/', '\n')).succeeded()).endsWith(options + "\n");
@@ -245,6 +254,7 @@ class InitCommandTest {
           id,time,v;a,2024-02-01,1;a,2024-02-02,2;a,2024-02-03,ERR          | --missing
           id,time,v;a,2024-02-01 10:00,1;a,2024-02-01 10:00,1               | --duplicates
           id,time,v;a,2024-02-01,0.5 kWh;a,2024-02-02,$7                    | their unit taken off
+          year,month,day,v;2024,2,1,1                                       | join the date
           id,v;a,1                                                          | --time-column
           id,time;a,2024-02-01                                              | no column besides
           day,00:00-00:15,00:15-00:30;2024-02-01,1,2                        | one row for each reading
@@ -253,6 +263,54 @@ class InitCommandTest {
     init(lines.replace(';', '\n')).failed(2, advice);
 
     assertThat(out()).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "120/80, 121/80, 2",
+    "0:30:10, 0:31:10, 2",
+    "1.5 m3, 1.6 m3, 2",
+    "71.35, ERR, 2",
+    "flu, asthma, 0"
+  })
+  void readingsWrittenAsText_areNotPublished(String one, String other, int rowsMore)
+      throws IOException {
+    String cells =
+        "id,time,v,w\n"
+            + rows(
+                2 + rowsMore,
+                i -> (rowsMore == 0 ? i : 0) + "," + time(i, 60) + ",1," + (i == 0 ? one : other));
+    init(cells).succeeded();
+
+    assertThat(read("schema.yaml")).contains("Left out: 'w'").doesNotContain(one, "name: w");
+  }
+
+  @Test
+  void query_addsUpNeitherKindsOfMeasurementNorACounterWithItsNewestRowFirst() throws IOException {
+    init("type,time,value,total\n"
+            + rows(14, i -> (i % 2 == 0 ? "steps," : "pulse,") + time(-i, 900) + ",60," + (99 - i)))
+        .succeeded();
+
+    assertThat(read("query.sql")).contains("SUM(value BY type)").doesNotContain("SUM(total");
+  }
+
+  @Test
+  void influxExport_getsAnAttributeForEachField() throws IOException {
+    init("""
+    ,result,table,_time,_value,_field,host
+    ,_result,0,2024-06-01T10:00Z,1.5,cpu,a
+    ,_result,1,2024-06-01T10:00Z,700,mem,a
+    ,_result,2,2024-06-01T10:00Z,busy,state,a
+    """)
+        .succeeded();
+
+    assertThat(schema().attributes())
+        .extracting(Attribute::name, Attribute::type)
+        .containsExactly(
+            tuple("cpu", Attribute.Type.DECIMAL),
+            tuple("mem", Attribute.Type.INTEGER),
+            tuple("state", Attribute.Type.ENUM));
+    assertThat(schema().maxEventsPerTick()).isOne();
   }
 
   @Test

@@ -26,11 +26,15 @@ final class ColumnProfile {
   private static final Pattern WITH_UNIT =
       Pattern.compile(
           "[-+]?[\\p{Sc}<>~]\\h?[-+]?\\d.*|[-+]?\\d[\\d.,]*\\h?[\\p{L}\\p{Sc}%°]\\D{0,8}");
+
+  /** As in 71.5, 120/80, 0:30:10 and [1, 2]. */
+  private static final Pattern MEASURED = Pattern.compile("[^\\p{L}\\d]*\\d");
+
   private static final int MAX_SYMBOLS = 20;
   private static final int MAX_GROUPS = 250;
   private static final int MAX_TEXT_LENGTH = 256;
   private static final int OWNERS_FOLLOWED = 100;
-  private static final int RISES_OF_A_COUNTER = 20;
+  private static final int STEPS_OF_A_COUNTER = 10;
 
   /** Below this, a text for each owner can still be a handful of groups. */
   private static final int FEW = 5;
@@ -53,12 +57,16 @@ final class ColumnProfile {
   private long padded;
   private long withUnit;
   private long rises;
-  private boolean falls;
+  private long falls;
+
   private boolean varies;
   private boolean manyTexts;
   private @Nullable InvalidInputException ambiguity;
 
-  ColumnProfile(String header, MissingValues missing, NumberColumn.Convention convention) {
+  /** {@code field} is true for an InfluxDB field, which is never metadata. */
+  ColumnProfile(
+      String header, boolean field, MissingValues missing, NumberColumn.Convention convention) {
+    this.varies = field;
     this.header = header;
     this.code = IdColumn.isCode(header);
     this.missing = missing;
@@ -95,7 +103,7 @@ final class ColumnProfile {
   }
 
   /** Why the column gets no attribute, if it gets none. */
-  Optional<String> obstacle(int owners) {
+  Optional<String> obstacle(int owners, long rows) {
     if (values == 0) {
       return Optional.of("which has no values");
     }
@@ -109,15 +117,24 @@ final class ColumnProfile {
     }
     if (varies || manyTexts) {
       boolean repeats = texts.size() < FEW || 2L * texts.size() <= cells;
-      return !manyTexts
-              && repeats
-              && texts.size() <= MAX_SYMBOLS
-              && texts.keySet().stream().allMatch(Names::isValid)
-          ? Optional.empty()
-          : Optional.of("whose texts are too many or too long to publish");
+      if (manyTexts
+          || !repeats
+          || texts.size() > MAX_SYMBOLS
+          || !texts.keySet().stream().allMatch(Names::isValid)) {
+        return Optional.of("whose texts are too many or too long to publish");
+      }
+      return Optional.of("whose texts would publish readings")
+          .filter(
+              unused ->
+                  !code
+                      && texts.keySet().stream()
+                          .anyMatch(text -> MEASURED.matcher(text).lookingAt()));
     }
     if (owners == 1) {
       return Optional.of("which is the same in every row");
+    }
+    if (rows < 2L * owners) {
+      return Optional.of("which may be a reading, since owners have too few rows to tell");
     }
     return Optional.of("which would name each owner in public")
         .filter(unused -> owners >= FEW && texts.size() >= owners);
@@ -133,7 +150,7 @@ final class ColumnProfile {
     if (ambiguity != null) {
       throw ambiguity;
     }
-    Kind number = rises >= RISES_OF_A_COUNTER && !falls ? Kind.COUNTER : Kind.NUMBER;
+    Kind number = isOneWay() && rises + falls >= STEPS_OF_A_COUNTER ? Kind.COUNTER : Kind.NUMBER;
     return new ProposedAttribute(
         name, header, isNumber() ? number : Kind.BOOLEAN, values < rows, range, List.of());
   }
@@ -145,6 +162,11 @@ final class ColumnProfile {
         && truths < numbers
         && !code
         && 2 * padded <= numbers;
+  }
+
+  /** A counter falls in a file that has its newest rows first. */
+  private boolean isOneWay() {
+    return rises == 0 || falls == 0;
   }
 
   private boolean isText() {
@@ -163,11 +185,11 @@ final class ColumnProfile {
   private void addNumber(String owner, BigDecimal value) {
     numbers++;
     range.add(value);
-    if (!falls && (lastNumbers.size() < OWNERS_FOLLOWED || lastNumbers.containsKey(owner))) {
+    if (isOneWay() && (lastNumbers.size() < OWNERS_FOLLOWED || lastNumbers.containsKey(owner))) {
       BigDecimal before = lastNumbers.put(owner, value);
       int change = before == null ? 0 : value.compareTo(before);
       rises += Math.max(0, change);
-      falls = change < 0;
+      falls += Math.max(0, -change);
     }
   }
 }

@@ -2,6 +2,7 @@ package io.zeph.cli.internal.init;
 
 import io.zeph.cli.internal.init.ProposedAttribute.Kind;
 import io.zeph.cli.internal.input.InputOptions;
+import io.zeph.cli.internal.input.OwnerSource;
 import io.zeph.cli.internal.input.table.Header;
 import io.zeph.cli.internal.input.table.InputFile;
 import io.zeph.cli.internal.input.table.InputRow;
@@ -17,6 +18,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -41,8 +44,8 @@ final class ColumnSurvey {
   /** Each id maps to itself, so that the profiles share one copy. */
   private final Map<String, String> owners = new HashMap<>();
 
-  /** In an InfluxDB export with a row for each field, the one field that is read. */
-  private final @Nullable String field;
+  /** Those of an InfluxDB export with a row for each field. */
+  private final Set<String> fields = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   private long rows;
 
@@ -59,20 +62,29 @@ final class ColumnSurvey {
     TimeColumns timeColumns = new TimeColumns(file.name(), first, headers, options.times());
     times = options.timeColumns().isEmpty() ? timeColumns.best() : options.timeColumns();
     table = new InputTable(file, new KnownColumns(null, times, List.of()));
-    field = InfluxFields.column(header) < 0 ? null : chooseField();
+    boolean byField =
+        InfluxFields.column(header) >= 0
+            && !options.renamedColumns().containsValue(InfluxFields.VALUE);
+    if (byField) {
+      forEachReading(this::addField);
+    }
     List<String> rest = new ArrayList<>();
     for (String name : without(headers, times)) {
       if (timeColumns.isTime(name, times.get(0))) {
         leftOut.put(name, "which holds other times");
-      } else if (field == null || !InfluxFields.OWN_COLUMNS.contains(name)) {
+      } else if (!InfluxFields.describesExport(header, name)
+          && !(byField && InfluxFields.isFieldOrValue(name))) {
         rest.add(name);
       }
     }
-    ids = new IdColumn(table, times);
+    ids =
+        new IdColumn(
+            table,
+            byField
+                ? Stream.concat(times.stream(), Stream.of(InfluxFields.FIELD)).toList()
+                : times);
     id = Optional.ofNullable(idColumn).or(() -> ids.among(rest));
-    profile(
-        Stream.concat(Stream.ofNullable(field), without(rest, id.stream().toList()).stream())
-            .toList());
+    profile(Stream.concat(fields.stream(), without(rest, id.stream().toList()).stream()).toList());
   }
 
   List<String> times() {
@@ -100,16 +112,13 @@ final class ColumnSurvey {
             attributes.add(ProposedAttribute.metadata(attribute, header));
           } else if (profile != null && columns.contains(header)) {
             profile
-                .obstacle(owners.size())
+                .obstacle(owners.size(), rows)
                 .ifPresentOrElse(
                     reason -> reasons.put(header, reason),
                     () -> attributes.add(profile.attribute(attribute, rows)));
           }
         });
-    if (field != null) {
-      // Tags stand in the rows of the other fields too, which would then count as readings.
-      attributes.removeIf(each -> each.kind() != Kind.METADATA && !each.header().equals(field));
-    }
+
     if (attributes.stream().allMatch(each -> each.kind() == Kind.METADATA)) {
       throw new InvalidInputException(
           table.file().name()
@@ -124,7 +133,11 @@ final class ColumnSurvey {
     return attributes.stream().noneMatch(ProposedAttribute::isNumber)
         ? null
         : attributes.stream()
-            .filter(each -> each.kind() == Kind.ENUM && ids.separates(each.header(), id))
+            .filter(each -> each.kind() == Kind.ENUM)
+            .filter(
+                each ->
+                    (!each.optional() && IdColumn.namesQuantity(each.header()))
+                        || ids.separates(each.header(), id))
             .findFirst()
             .orElse(null);
   }
@@ -132,7 +145,10 @@ final class ColumnSurvey {
   private void profile(List<String> columns) {
     NumberColumn.Convention convention = options.numberConvention();
     columns.forEach(
-        name -> profiles.put(name, new ColumnProfile(name, options.missing(), convention)));
+        name ->
+            profiles.put(
+                name,
+                new ColumnProfile(name, fields.contains(name), options.missing(), convention)));
     forEachReading(row -> forEachCell(row, (profile, cell) -> profile.observe(row, cell)));
     forEachReading(
         row -> {
@@ -153,8 +169,7 @@ final class ColumnSurvey {
   private void forEachReading(Consumer<InputRow> action) {
     table.forEach(
         row -> {
-          if (row.fault() == null
-              && (field == null || Sample.cell(row, InfluxFields.FIELD).equalsIgnoreCase(field))) {
+          if (row.fault() == null && times.stream().allMatch(row.header()::has)) {
             action.accept(row);
           }
         });
@@ -162,29 +177,30 @@ final class ColumnSurvey {
 
   private void forEachCell(InputRow row, BiConsumer<ColumnProfile, String> action) {
     profiles.forEach(
-        (name, profile) ->
-            action.accept(
-                profile, Sample.cell(row, name.equals(field) ? InfluxFields.VALUE : name)));
+        (name, profile) -> {
+          if (!fields.contains(name)) {
+            action.accept(profile, Sample.cell(row, name));
+          } else if (name.equalsIgnoreCase(Sample.cell(row, InfluxFields.FIELD))) {
+            action.accept(profile, Sample.cell(row, InfluxFields.VALUE));
+          }
+        });
   }
 
-  private String chooseField() {
-    String chosen =
-        options.renamedColumns().values().stream()
-            .filter(name -> without(List.of(name), headers).size() == 1)
-            .findFirst()
-            .orElse(Sample.cell(first.rows().get(0), InfluxFields.FIELD));
-    leftOut.put(
-        InfluxFields.FIELD,
-        "other than " + Quoting.comment(chosen) + "; --column NAME=FIELD chooses another");
-    return chosen;
+  private void addField(InputRow row) {
+    String field = Sample.cell(row, InfluxFields.FIELD);
+    if (!field.isEmpty()
+        && !row.header().has(field)
+        && fields.add(field)
+        && fields.size() > MAX_COLUMNS) {
+      throw new InvalidInputException(
+          table.file().name(),
+          row.line(),
+          "init takes at most " + MAX_COLUMNS + " fields; export fewer");
+    }
   }
 
   private List<String> factsIn(InputFile metadata) {
-    String key =
-        id.orElseThrow(
-            () ->
-                new InvalidInputException(
-                    "--metadata needs --id-column, by which its rows are matched"));
+    String key = OwnerSource.metadataKey(id.orElse(null));
     InputTable facts = new InputTable(metadata, new KnownColumns(key, List.of(), List.of()));
     return without(named(allNames(facts, new Sample())), List.of(key));
   }

@@ -23,8 +23,7 @@ import org.jspecify.annotations.Nullable;
  * The texts of a proposed schema, policy and query.
  *
  * @param leftOut the reason for each header that has no attribute
- * @param series an enum that tells apart the rows of one stream and time, which must not be added
- *     up
+ * @param series an enum that tells apart rows of one stream which must not be added up
  */
 record Draft(
     String name,
@@ -92,14 +91,15 @@ record Draft(
         new ArrayList<>(List.of("Drafted by zeph init. docs/queries.md has the other statistics."));
     if (series != null) {
       comments.add(
-          "Several rows share a time, so numbers have an entry for each %s, in the order of its symbols."
+          "Rows measure different things, so numbers have an entry for each %s, in the order of its symbols."
               .formatted(comment(series.name())));
     }
     for (ProposedAttribute each : queried()) {
       if (each.kind() == Kind.COUNTER) {
         comments.add(
             comment(each.name())
-                + " only rises, like a counter. To SUM it, send its increases instead.");
+                + " only rises or only falls, like a counter. To SUM it, send its increases"
+                + " instead.");
       }
     }
     String zone = terms.windows().zone();

@@ -12,15 +12,20 @@ import java.util.stream.Stream;
 
 /** Finds the column that says whose reading a row is. */
 final class IdColumn {
-  private static final String CODE = "id|lclid|uuid|guid|serial|ean|mpan|mprn|nmi|mac|imei";
+  private static final String CODE =
+      "id|lclid|uuid|guid|serial|ean|mpan|mprn|nmi|prm|pdl|cups|mac|imei|\\p{L}*nummer";
   private static final String THING =
       "meter|device|sensor|home|house|household|building|site|station|host|node|vehicle|machine"
-          + "|owner|user|customer|client|account|patient|person|subject|participant";
+          + "|owner|user|customer|client|account|patient|person|subject|participant|topic";
   private static final String NUMBERED = "( (id|no|nr|number|name|code|key))?";
   private static final Pattern CODE_NAME =
       Pattern.compile(
           "id .*|(.* )?((%s)%s|(%s) ?(id|no|nr|number|code|key))".formatted(CODE, NUMBERED, THING));
   private static final Pattern THING_NAME = Pattern.compile("(.* )?(" + THING + ")( name)?|name");
+  private static final Pattern ROW_NAME =
+      Pattern.compile("(entry|row|record|reading|event|message) ?id");
+  private static final Pattern QUANTITY_NAME =
+      Pattern.compile("type|metric|measure(ment)?|parameter|variable|quantity|units?");
   private static final Pattern FRACTION = Pattern.compile("[-+]?\\d*[.,]\\d+");
 
   private static final int FIRST_ROWS = 2000;
@@ -50,6 +55,11 @@ final class IdColumn {
   /** Whether a column's numbers are labels, not amounts. */
   static boolean isCode(String header) {
     return matches(CODE_NAME, header);
+  }
+
+  /** Whether a column says what each row measures, such as steps or a pulse. */
+  static boolean namesQuantity(String header) {
+    return matches(QUANTITY_NAME, header);
   }
 
   /** A column with an id's name, or else text that tells apart the rows of one time. */
@@ -85,6 +95,8 @@ final class IdColumn {
         rows >= FEW_ROWS && sample.repeats(List.of(header)) == 0 && 2 * sharedTimes < rows;
     return 2 * cells.size() > rows
         && !numbersRows
+        && !matches(ROW_NAME, header)
+        && !namesQuantity(header)
         && (isCode(header) || cells.stream().noneMatch(FRACTION.asMatchPredicate()));
   }
 

@@ -17,7 +17,7 @@ record ProposedAttribute(
     List<String> symbols) {
   enum Kind {
     NUMBER,
-    /** A number that only rises, such as a meter's register, so that its sum means nothing. */
+    /** A number that moves one way, such as a meter's register, so that its sum means nothing. */
     COUNTER,
     BOOLEAN,
     ENUM,

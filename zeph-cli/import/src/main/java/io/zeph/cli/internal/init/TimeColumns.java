@@ -16,7 +16,10 @@ final class TimeColumns {
   private static final Pattern NAME =
       Pattern.compile(
           "(date)?time(stamp)?|date|datum|ts|epoch|day|start|from|at|zeit(stempel|punkt)?");
-  private static final Pattern END = Pattern.compile("end|stop|until|to|bis|ende");
+  private static final Pattern PLAIN_NAME =
+      Pattern.compile("(?i)_?time(stamp)?|(uhr)?zeit|tijd|heure");
+  private static final Pattern START = Pattern.compile("start|begin|from|von|van|d[eé]but");
+  private static final Pattern END = Pattern.compile("end|stop|until|to|bis|ende|tot|fin");
   private static final int CELLS_TRIED = 100;
 
   private final String file;
@@ -35,18 +38,18 @@ final class TimeColumns {
 
   /** The column with the readings' times, or their date and then their time of day. */
   List<String> best() {
-    String column =
-        times.stream()
-            .min(
-                Comparator.comparing(TimeColumns::isEnd)
-                    .thenComparing(header -> sample.repeats(List.of(header))))
-            // Reading it will say what is wrong with its spelling.
-            .or(() -> headers.stream().filter(header -> hasWord(header, NAME)).findFirst())
-            .orElseThrow(
-                () ->
-                    new InvalidInputException(
-                        file + ": no column seems to hold times; name it with --time-column"));
-    return Stream.concat(Stream.of(column), timeOfDayFor(column).stream()).toList();
+    // A later table's times would leave all rows above it unread.
+    List<String> inFirstTable = times.stream().filter(sample.rows().get(0).header()::has).toList();
+    List<List<String>> choices =
+        (inFirstTable.isEmpty() ? times : inFirstTable).stream().map(this::withTimeOfDay).toList();
+    long most = choices.stream().mapToLong(this::distinct).max().orElse(0);
+    return choices.stream()
+        // The start of the whole export stands in every row.
+        .filter(choice -> 2 * distinct(choice) > most)
+        .min(
+            Comparator.comparing((List<String> choice) -> rank(choice.get(0)))
+                .thenComparing(sample::repeats))
+        .orElseGet(() -> withTimeOfDay(byName()));
   }
 
   /** Whether a column holds dates, or times of day for the given dates. */
@@ -56,6 +59,40 @@ final class TimeColumns {
 
   static boolean isEnd(String header) {
     return hasWord(header, END);
+  }
+
+  private static int rank(String header) {
+    if (PLAIN_NAME.matcher(header).matches()) {
+      return 0;
+    }
+    if (isEnd(header)) {
+      return 3;
+    }
+    return hasWord(header, START) ? 1 : 2;
+  }
+
+  private long distinct(List<String> columns) {
+    return sample.rows().size() - sample.repeats(columns);
+  }
+
+  /** Reading the column will say what is wrong with its spelling. */
+  private String byName() {
+    if (Stream.of("year", "month")
+        .allMatch(part -> headers.stream().anyMatch(part::equalsIgnoreCase))) {
+      throw new InvalidInputException(
+          file + ": year and month have columns of their own; join the date's parts in one column");
+    }
+    return headers.stream()
+        .filter(header -> hasWord(header, NAME))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    file + ": no column seems to hold times; name it with --time-column"));
+  }
+
+  private List<String> withTimeOfDay(String dates) {
+    return Stream.concat(Stream.of(dates), timeOfDayFor(dates).stream()).toList();
   }
 
   private Optional<String> timeOfDayFor(String dates) {
@@ -72,9 +109,14 @@ final class TimeColumns {
       return false;
     }
     TimeSpelling spelling = new TimeSpelling(file, options);
+    // Without a colon, only the name tells 18.30 from a number.
+    boolean named = PLAIN_NAME.matcher(header).matches();
     return areTimes(
         sample.rows().stream()
-            .filter(row -> Sample.cell(row, header).contains(":"))
+            .filter(
+                row ->
+                    Sample.cell(row, header).contains(":")
+                        || (named && !Sample.cell(row, header).isEmpty()))
             .limit(CELLS_TRIED)
             .map(row -> spelling.join(Sample.cell(row, dates), Sample.cell(row, header)))
             .toList());

@@ -62,7 +62,8 @@ final class DuplicateFinder {
     repeats = new ExternalSort(scratch, 2);
   }
 
-  void add(int owner, long timeMillis, long digest, long line) {
+  /** Rows are compared only if they have the same {@code owner}, which can be any number. */
+  void add(long owner, long timeMillis, long digest, long line) {
     rows.add(new long[] {owner, timeMillis, digest, line});
   }
 

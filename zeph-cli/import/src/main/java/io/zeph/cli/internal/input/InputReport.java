@@ -24,6 +24,7 @@ public final class InputReport {
   private long invalidMetadata;
   private long duplicates;
   private long otherFields;
+  private long joined;
   private long notes;
 
   /** Unless {@code skip} is set, the first invalid row stops the run. */
@@ -50,6 +51,11 @@ public final class InputReport {
   /** The rows of InfluxDB fields that no attribute reads. */
   public long otherFields() {
     return otherFields;
+  }
+
+  /** The rows of InfluxDB fields that became part of an earlier row's reading. */
+  public long joined() {
+    return joined;
   }
 
   /** The lines of text, units or totals that were passed over. */
@@ -96,6 +102,10 @@ public final class InputReport {
 
   void addDuplicate() {
     duplicates++;
+  }
+
+  void addJoined() {
+    joined++;
   }
 
   void addOtherField() {

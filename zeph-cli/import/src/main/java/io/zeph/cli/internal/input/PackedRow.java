@@ -2,6 +2,7 @@ package io.zeph.cli.internal.input;
 
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.schema.Schema;
+import java.util.BitSet;
 
 /** A reading as longs that sort by time and then by line. Two words stand for each value. */
 final class PackedRow {
@@ -9,7 +10,11 @@ final class PackedRow {
   static final int LINE = 1;
   static final int OWNER = 2;
   static final int CLAMPED = 3;
-  private static final int VALUES = 4;
+
+  /** A digest of InfluxDB's tags, or 0 where rows need no {@link Pivot}. */
+  static final int TAGS = 4;
+
+  private static final int VALUES = 5;
 
   private PackedRow() {}
 
@@ -30,10 +35,22 @@ final class PackedRow {
     return row;
   }
 
+  static boolean has(long[] row, int attribute) {
+    return row[VALUES + 2 * attribute] != 0;
+  }
+
+  /** Copies those of these attributes that the other row has. */
+  static void join(long[] row, long[] other, BitSet attributes) {
+    attributes.stream()
+        .filter(i -> has(other, i))
+        .forEach(i -> System.arraycopy(other, VALUES + 2 * i, row, VALUES + 2 * i, 2));
+    row[CLAMPED] += other[CLAMPED];
+  }
+
   static void unpack(long[] row, EncodedReading reading) {
     reading.clear();
     for (int i = 0; i < reading.size(); i++) {
-      if (row[VALUES + 2 * i] != 0) {
+      if (has(row, i)) {
         reading.setEncoded(i, row[VALUES + 2 * i + 1]);
       }
     }

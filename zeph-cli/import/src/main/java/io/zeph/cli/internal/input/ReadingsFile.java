@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,8 +83,12 @@ public final class ReadingsFile {
           long time = times.millis(id, row.line(), reader.time(row));
           int clampedHere = reader.values().read(id, row, reading);
           int owner = owners.number(id, row);
-          sort.add(PackedRow.pack(time, row.line(), owner, clampedHere, reading));
-          duplicates.add(owner, time, reader.digest(row), row.line());
+          long[] packed = PackedRow.pack(time, row.line(), owner, clampedHere, reading);
+          packed[PackedRow.TAGS] = reader.values().spansRows() ? reader.tags(row) : 0;
+          sort.add(packed);
+          // The rows of one reading's fields share their time, and that needs no warning.
+          long field = reader.values().field(row).hashCode();
+          duplicates.add(field << Integer.SIZE | owner, time, reader.digest(row), row.line());
         };
     reader.report(reader.table().forEach(row -> report.attempt(row, read)), times, report);
     owners.warnings().forEach(report::warn);
@@ -114,12 +119,9 @@ public final class ReadingsFile {
     if (source.metadata() == null) {
       return null;
     }
-    if (source.idColumn() == null) {
-      throw new InvalidInputException(
-          "--metadata needs --id-column, by which its rows are matched");
-    }
+    String key = OwnerSource.metadataKey(source.idColumn());
     InputFile file = InputFile.of(source.metadata(), options.encoding()).stored(scratch);
-    return new MetadataFile(file, source.idColumn(), options, schema, report);
+    return new MetadataFile(file, key, options, schema, report);
   }
 
   /** Leaves out duplicates, and then the readings that a tick has no room for. */
@@ -131,17 +133,37 @@ public final class ReadingsFile {
     try (DuplicateFinder.Repeats repeats =
         new DuplicateFinder.Repeats(
             duplicates.finish(name, options.duplicates(), advice, report))) {
-      return sort.finish(
+      Predicate<long[]> original =
           row -> {
-            if (repeats.includes(row[PackedRow.LINE])) {
+            boolean repeat = repeats.includes(row[PackedRow.LINE]);
+            if (repeat) {
               report.addDuplicate();
-              return false;
             }
+            return !repeat;
+          };
+      Predicate<long[]> fitting =
+          row -> {
             boolean fits = cap.test(row);
             clamped += fits ? row[PackedRow.CLAMPED] : 0;
             return fits;
-          });
+          };
+      return reader.values().spansRows()
+          ? pivoted(sort, original).finish(fitting)
+          : sort.finish(original.and(fitting));
     }
+  }
+
+  private ExternalSort pivoted(ExternalSort rows, Predicate<long[]> wanted) {
+    Pivot pivot = new Pivot(name, schema, reader.values().fields(), scratch, report);
+    rows.finish(
+            row -> {
+              if (wanted.test(row)) {
+                pivot.add(row);
+              }
+              return false;
+            })
+        .delete();
+    return pivot.finish();
   }
 
   private InvalidInputException noValidRow() {

@@ -2,10 +2,10 @@ package io.zeph.cli.internal.input;
 
 import io.zeph.cli.internal.input.table.Header;
 import io.zeph.cli.internal.input.table.InputRow;
+import io.zeph.cli.internal.input.value.InfluxFields;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
@@ -16,8 +16,6 @@ import java.util.stream.IntStream;
  * compared, so 64 bits do not collide by chance.
  */
 final class RowDigest {
-  /** What InfluxDB writes about the export, and not about the reading. */
-  private static final Set<String> INFLUX_EXPORT = Set.of("result", "table", "_start", "_stop");
 
   private static final Pattern FRACTION = Pattern.compile("-?\\d+[.,]\\d+");
   private static final long FNV_START = 0xcbf29ce484222325L;
@@ -30,11 +28,11 @@ final class RowDigest {
   RowDigest(Header header, IntPredicate leftOut) {
     List<String> names =
         header.names().stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
-    boolean influx = header.has("result") && header.has("table");
+
     columns =
         IntStream.range(0, names.size())
             .filter(i -> !leftOut.test(i) && !names.get(i).isEmpty())
-            .filter(i -> !influx || !INFLUX_EXPORT.contains(names.get(i)))
+            .filter(i -> !InfluxFields.describesExport(header, names.get(i)))
             .toArray();
     nameHashes =
         Arrays.stream(columns).mapToLong(i -> hash(FNV_START, names.get(i) + "\n")).toArray();

@@ -11,6 +11,7 @@ import io.zeph.cli.internal.input.table.LineCounts;
 import io.zeph.cli.internal.input.time.TimeColumn;
 import io.zeph.cli.internal.input.time.TimeOptions;
 import io.zeph.cli.internal.input.time.TimeSpelling;
+import io.zeph.cli.internal.input.value.InfluxFields;
 import io.zeph.cli.internal.input.value.MissingValues;
 import io.zeph.cli.internal.input.value.ValueColumns;
 import io.zeph.shared.InvalidInputException;
@@ -54,6 +55,7 @@ final class RowReader {
   private int idColumn = -1;
   private List<Integer> timeColumns = List.of();
   private @Nullable RowDigest digest;
+  private @Nullable RowDigest tags;
 
   /**
    * @param idColumn null if the file is one stream, which is then named after it
@@ -220,10 +222,22 @@ final class RowReader {
   long digest(InputRow row) {
     locate(row.header());
     if (digest == null) {
-      digest =
-          new RowDigest(row.header(), column -> column == idColumn || timeColumns.contains(column));
+      digest = new RowDigest(row.header(), this::isKey);
     }
     return digest.of(row);
+  }
+
+  /** Equal for InfluxDB's rows that have the same tags. */
+  long tags(InputRow row) {
+    locate(row.header());
+    if (tags == null) {
+      List<String> names = row.header().names();
+      tags =
+          new RowDigest(
+              row.header(),
+              column -> isKey(column) || InfluxFields.isFieldOrValue(names.get(column)));
+    }
+    return tags.of(row);
   }
 
   /** Tells the user what a pass has met. */
@@ -273,6 +287,10 @@ final class RowReader {
     }
   }
 
+  private boolean isKey(int column) {
+    return column == idColumn || timeColumns.contains(column);
+  }
+
   private void forEachTime(TimeColumn.Visitor visitor) {
     table.forEach(
         row -> {
@@ -318,6 +336,7 @@ final class RowReader {
       timeColumns =
           table.known().times().stream().map(name -> next.column(name).orElse(-1)).toList();
       digest = null;
+      tags = null;
     }
   }
 

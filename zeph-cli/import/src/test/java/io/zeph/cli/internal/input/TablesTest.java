@@ -209,6 +209,22 @@ class TablesTest {
   }
 
   @Test
+  void oneWordHeading_doesNotHideTheNextTablesHeader() {
+    String text =
+        "home,time,kwh~a,2024-05-01 10:00,1.5~~Sleep~who,start,hours~a,2024-05-01 23:00,7~";
+    assertThat(inputs.rows(text.replace('~', '\n'), "--skip-invalid"))
+        .containsExactly("a 2024-05-01T10:00Z 1500");
+    assertThat(inputs.report.warnings().get(0)).contains("table that starts on line 5");
+  }
+
+  @Test
+  void pipe_whosePointTurnsOutToMarkThousands_stops() {
+    String text = "time;steps;kwh\n2024-05-01 10:00;1;1.234\n2024-05-01 11:00;1;1.234,5\n";
+    assertThatThrownBy(() -> inputs.pipe(text))
+        .hasMessageContainingAll("stdin:3:", "--decimal-mark comma");
+  }
+
+  @Test
   void pipe_withTitlesAndABrokenLine_goesOnAndWarns() {
     String text = "sep=;~Export~time;kwh~2024-05-01 10:00;\"1~2024-05-01 11:00;1,5~";
     assertThat(inputs.pipe(text.replace('~', '\n'), "--skip-invalid"))

@@ -32,6 +32,7 @@ final class RowAccount implements AutoCloseable {
     FILTERED("left out by WHERE"),
     OUTSIDE_QUERY("outside the query's time"),
     OUTSIDE_POLICY("at times that the policy does not allow"),
+    JOINED("joined to the row of another field"),
     OTHER_FIELD("of other fields"),
     DUPLICATE("dropped as duplicates"),
     INVALID("skipped as invalid"),
@@ -105,6 +106,7 @@ final class RowAccount implements AutoCloseable {
   String summary(String file, InputReport input) {
     readings.visitBefore(Long.MAX_VALUE, this::count);
     closeWindow();
+    count(Fate.JOINED, input.joined());
     count(Fate.OTHER_FIELD, input.otherFields());
     count(Fate.DUPLICATE, input.duplicates());
     count(Fate.INVALID, input.invalid());

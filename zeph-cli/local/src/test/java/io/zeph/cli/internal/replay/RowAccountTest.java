@@ -52,6 +52,8 @@ class RowAccountTest {
 
   @TempDir Path dir;
   private InputReport report;
+  private String schema = SCHEMA;
+  private String readings = READINGS;
 
   @Test
   void summary_windows_givesEachRowOneFate() throws IOException {
@@ -87,6 +89,19 @@ class RowAccountTest {
   }
 
   @Test
+  void summary_influxFieldsOfOneReading_countsBothRows() throws IOException {
+    schema =
+        SCHEMA.replace(
+            "streamAttributes:",
+            "streamAttributes:\n  - {name: gas, type: integer, min: 0, max: 9}");
+    readings = "home,time,_field,_value\na,2024-01-01 10:00,kwh,1\na,2024-01-01 10:00,gas,2\n";
+    try (RowAccount account = replay("SELECT kwh FROM Meter").newAccount()) {
+      assertThat(account.summary("r.csv", report))
+          .isEqualTo("r.csv has 2 rows: 1 in results, 1 joined to the row of another field.");
+    }
+  }
+
+  @Test
   void warnings_weeksFromAMonday_nameTheFirstWindowAndAStartThatWorks() throws IOException {
     String query =
         "SELECT SUM(kwh) FROM Meter WINDOW TUMBLING (SIZE 7 DAYS) WITH (START_TIME = '%s')";
@@ -112,13 +127,13 @@ class RowAccountTest {
   private Replay replay(String query) throws IOException {
     ReplayJob job =
         ReplayJob.read(
-            Files.writeString(dir.resolve("s.yaml"), SCHEMA),
+            Files.writeString(dir.resolve("s.yaml"), schema),
             Files.writeString(dir.resolve("p.yaml"), "privacyPolicy: {kwh: open}"),
             Files.writeString(dir.resolve("q.sql"), query),
             null);
     ReadingsFile file =
         new ReadingsFile(
-            InputFile.of(Files.writeString(dir.resolve("r.csv"), READINGS), StandardCharsets.UTF_8),
+            InputFile.of(Files.writeString(dir.resolve("r.csv"), readings), StandardCharsets.UTF_8),
             new OwnerSource("home", null, Map.of()),
             InputOptions.parse("--time-column=time", "--duplicates=drop", "--skip-invalid"),
             job.schema(),

@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 final class HeaderGuess {
   private static final int MAX_LINES = 120;
   private static final Pattern TIME_NAME = Pattern.compile("(?i)time|date");
+  private static final Pattern ONLY_TIME_NAME = Pattern.compile("(?i)date|(date)?time(stamp)?");
   private static final Pattern DATE =
       Pattern.compile("\\d[-/.]\\w{1,3}[-/.]\\d|\\b(19|20)\\d\\d\\b.*\\d:\\d\\d|^1\\d{9}");
 
@@ -22,16 +23,25 @@ final class HeaderGuess {
     List<String> times = List.of();
     boolean binary = false;
     int seen = 0;
+    int bestSeen = 0;
     for (String line; seen < MAX_LINES && (line = lines.peek(0)) != null; lines.skip(1)) {
       binary |= line.indexOf(0) >= 0;
-      if (search.noteSeparator(line) || HeaderSearch.isComment(line)) {
+      if (line.isBlank() || search.noteSeparator(line) || HeaderSearch.isComment(line)) {
         continue;
       }
       seen++;
       for (HeaderSearch.Found candidate : search.candidates()) {
         Header row = candidate.header();
-        if (score(row) > (best == null ? 0 : score(best))) {
+        // A table of one row, above one with other columns, describes the export.
+        boolean belowPreamble =
+            best != null
+                && seen == bestSeen + 2
+                && !times.isEmpty()
+                && row.titles().size() > 1
+                && !row.has(times.get(0));
+        if (score(row) > (best == null || belowPreamble ? 0 : score(best))) {
           best = row;
+          bestSeen = seen;
           times = List.of();
         } else if (best != null && times.isEmpty() && row.separator() == best.separator()) {
           times = firstDateColumn(best, row.names());
@@ -47,7 +57,14 @@ final class HeaderGuess {
 
   private static int score(Header row) {
     List<String> titles = row.titles();
-    if (row.names().stream().anyMatch(CellText::isData) && !row.hasTimesAsColumns()) {
+    // Columns can be called 101 or "usage 2024".
+    boolean surelyNames =
+        titles.stream().anyMatch(ONLY_TIME_NAME.asMatchPredicate())
+            && row.names().stream()
+                .noneMatch(name -> name.contains(":") || DATE.matcher(name).find());
+    if (row.names().stream().anyMatch(CellText::isData)
+        && !surelyNames
+        && !row.hasTimesAsColumns()) {
       return 0;
     }
     boolean namesTime = titles.stream().anyMatch(name -> TIME_NAME.matcher(name).find());

@@ -42,7 +42,9 @@ final class Notes {
       List<String> cells, Header header, String time, boolean atTop, boolean afterBreak) {
     int width = header.names().size();
     String first = cells.get(0);
-    if (width > 1 && CellText.areBlankFrom(1, cells) && isProse(first)) {
+    boolean heading =
+        afterBreak && cells.size() == 1 && first.chars().allMatch(Character::isLetter);
+    if (width > 1 && CellText.areBlankFrom(1, cells) && (heading || isProse(first))) {
       return true;
     }
     // A label and its value, such as "Exported,2024-05-01". A reading with an id has three cells.

@@ -5,6 +5,7 @@ import io.zeph.cli.internal.input.table.InputRow;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -19,9 +20,7 @@ public final class InfluxFields {
   public static final String FIELD = "_field";
   public static final String VALUE = "_value";
 
-  /** The columns that are no tags. */
-  public static final Set<String> OWN_COLUMNS = Set.of(FIELD, VALUE, "result", "table");
-
+  private static final Set<String> EXPORT_COLUMNS = Set.of("result", "table", "_start", "_stop");
   private static final int MAX_REMEMBERED = 1_000;
 
   private final Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -30,6 +29,18 @@ public final class InfluxFields {
   /** The column that names the fields, or -1 if the table is of another kind. */
   public static int column(Header header) {
     return header.has(VALUE) ? header.column(FIELD).orElse(-1) : -1;
+  }
+
+  /** Whether InfluxDB writes this column about the export, and not about the reading. */
+  public static boolean describesExport(Header header, String name) {
+    return header.has("result")
+        && header.has("table")
+        && EXPORT_COLUMNS.contains(name.toLowerCase(Locale.ROOT));
+  }
+
+  /** Whether it is one of the two columns that a pivot replaces. */
+  public static boolean isFieldOrValue(String name) {
+    return name.equalsIgnoreCase(FIELD) || name.equalsIgnoreCase(VALUE);
   }
 
   void observe(String field) {

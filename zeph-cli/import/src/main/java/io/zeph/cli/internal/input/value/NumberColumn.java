@@ -46,6 +46,9 @@ public final class NumberColumn {
   /** Beside a plain 987, a 1.234 may well be the next thousand. */
   private boolean sawHundreds;
 
+  /** Only in a pipe can a later row prove this wrong. */
+  private boolean tookPointAsDecimal;
+
   public NumberColumn(String name, boolean integer, Convention file) {
     this.name = name;
     this.integer = integer;
@@ -74,8 +77,15 @@ public final class NumberColumn {
   /** Text that is no number in any spelling comes back as it is. */
   public String normalize(String cell, char separator) {
     String text = cell.replace('\u2212', '-');
+    if (tookPointAsDecimal && sawGroupingPoint) {
+      throw InvalidRowException.withAdvice(
+          name
+              + " has points that mark thousands, but an earlier point was read as a decimal mark;"
+              + " pass --decimal-mark comma");
+    }
     if (matches(TWO_WAYS, text)) {
       boolean decimal = isDecimal(text.contains(",") ? Mark.COMMA : Mark.POINT, separator == ';');
+      tookPointAsDecimal |= decimal && file.given == null && text.contains(".");
       return decimal ? text.replace(',', '.') : text.replace(",", "").replace(".", "");
     }
     if (matches(DECIMAL_POINT, text)) {

@@ -83,8 +83,7 @@ public final class ValueColumns {
 
   /** Notes which attributes the row holds, and how it writes its numbers. */
   public void observe(InputRow row) {
-    locate(row.header());
-    String field = row.cellOrEmpty(fieldColumn);
+    String field = field(row);
     if (!field.isEmpty()) {
       fields.observe(field);
     }
@@ -100,7 +99,8 @@ public final class ValueColumns {
         }
       }
     }
-    if (foundByField.cardinality() > 1) {
+    // A device sends rows as they come, so it cannot join them.
+    if (queried == null && spansRows()) {
       throw new InvalidInputException(
           row.header().file().name(),
           row.line(),
@@ -118,27 +118,48 @@ public final class ValueColumns {
         // The attribute's field may be yet to come.
         continue;
       }
+      String advice = Objects.requireNonNullElse(fields.advice(name), ColumnNames.advice(name));
       if (need != null) {
-        throw all.lacks(
-            names.of(name),
-            need,
-            Objects.requireNonNullElse(fields.advice(name), ColumnNames.advice(name)));
+        throw all.lacks(names.of(name), need, advice);
       }
       if (queried == null) {
-        warnings.add("no column holds " + name + ". " + ColumnNames.advice(name));
+        warnings.add("no column holds " + name + ". " + advice);
       }
     }
+  }
+
+  /** Whether a reading's attributes stand in separate rows, one for each InfluxDB field. */
+  public boolean spansRows() {
+    return foundByField.cardinality() > 1;
+  }
+
+  /** The attributes that were found as InfluxDB fields. */
+  public BitSet fields() {
+    return (BitSet) foundByField.clone();
+  }
+
+  /** The row's InfluxDB field, or nothing. */
+  public String field(InputRow row) {
+    locate(row.header());
+    return row.cellOrEmpty(fieldColumn);
   }
 
   /** Whether the row is of an InfluxDB field that no attribute reads. */
   public boolean isOtherField(InputRow row) {
     locate(row.header());
-    return fieldColumn != NONE
-        && !places.isEmpty()
-        && places.stream().noneMatch(place -> holds(place, row.cell(fieldColumn)));
+    if (fieldColumn == NONE || places.stream().noneMatch(Place::byField)) {
+      return false;
+    }
+    // Tags stand in the rows of every field, so they make no reading.
+    int values = row.header().column(InfluxFields.VALUE).orElseThrow();
+    return places.stream()
+        .noneMatch(place -> place.column() == values && holds(place, row.cell(fieldColumn)));
   }
 
-  /** Fills {@code reading} from the row, and returns how many values were clamped. */
+  /**
+   * Fills {@code reading} from the row, and returns how many values were clamped. Where a reading
+   * {@link #spansRows}, the caller must check that it is complete.
+   */
   public int read(String owner, InputRow row, EncodedReading reading) {
     locate(row.header());
     if (nested != null) {
@@ -164,7 +185,9 @@ public final class ValueColumns {
       }
     }
     try {
-      reading.requireComplete();
+      if (!spansRows()) {
+        reading.requireComplete();
+      }
     } catch (InvalidInputException e) {
       throw InvalidRowException.of(e);
     }
