@@ -206,13 +206,14 @@ class PrivacyCases extends OnDemo {
     browser.sees("#choices", "Set this device up again", "trust notary");
 
     deployment.controller().replaceDevice("bathroom", null, null);
+    browser.driver().navigate().refresh();
     browser.sees("#releases", "bathroom reports weight straight to the service");
     browser.sees("#queries", "Not listed here");
+    browser.sees("#choices", "trust notary");
     browser.eventually(
         () ->
             assertThat(browser.find("#choices").getText())
                 .doesNotContain("Set this device up again"));
-    browser.driver().navigate().refresh();
     browser.click("Withdraw");
     browser.sees("dialog", "can still be opened by them");
     browser.click("Withdraw now");
@@ -245,6 +246,7 @@ class PrivacyCases extends OnDemo {
       }
       producer.advanceTo(start.plus(Duration.ofDays(5)));
     }
+    deployment.controller().enrol(Enrolment.of("kim", "hall", "Room"));
     String key = HistoryReader.newKey();
     String publicKey = HistoryReader.publicKey(key);
     browser.setTimeZone("America/Los_Angeles");
@@ -253,11 +255,13 @@ class PrivacyCases extends OnDemo {
       browser.click("Share history");
       browser.sees("dialog", "Their public key");
       browser.click("Continue");
-      browser.sees("dialog", "Give this a name", "Tick at least one thing", "Choose the first day");
+      browser.sees(
+          "dialog", "Give this a name", "Tick at least one device", "Choose the first day");
       assertThat(browser.focused()).isEqualTo("Who or what is it for?");
       browser.assertReadsWellOnAPhone();
       fillShareForm(
           "Dr Lee", publicKey.substring(0, 60), "Temperature", "2024-12-20", "2024-12-22");
+      browser.click("room");
       browser.find("dialog select").sendKeys("Hourly");
       browser.click("Continue");
       browser.sees("dialog", "This key is incomplete");
@@ -316,6 +320,7 @@ class PrivacyCases extends OnDemo {
     browser.sees("#grants", "Morning", "Can read");
     String program = HistoryReader.publicKey(HistoryReader.newKey());
     history.pass("monitor-44", program);
+    browser.driver().navigate().refresh();
     browser.sees(
         "#passes", "monitor-44", "All readings before", program.substring(program.length() - 8));
 

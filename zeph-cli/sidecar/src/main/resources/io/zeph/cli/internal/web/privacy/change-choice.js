@@ -132,7 +132,8 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
       autofocus: each === option,
       onchange() {
         pick(each);
-        showPanel();
+        // As much of the terms as fits, under the name of the option.
+        showInTurn(panel, radio);
       },
     });
     return h(
@@ -141,8 +142,6 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
       h("label", { class: "option" }, radio, optionText(each, name, offered)),
     );
   });
-  const showPanel = () =>
-    [panel, terms].forEach((each) => each.scrollIntoView({ block: "nearest" }));
 
   let answer;
   async function submit() {
@@ -182,11 +181,15 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
     confirm: "Save",
     action: submit,
   });
-  showPanel();
+  showInTurn(terms);
   if (await saved)
     report([answer], () => `Saved. ${describeEffect(current, choice, backfill.checked)}`);
   await owner.refresh();
 }
+
+/** @param {...HTMLElement} elements */
+const showInTurn = (...elements) =>
+  elements.forEach((each) => each.scrollIntoView({ block: "nearest" }));
 
 /** The most private first. @param {string} attribute @param {Option[]} options */
 function optionsFor(attribute, options) {
