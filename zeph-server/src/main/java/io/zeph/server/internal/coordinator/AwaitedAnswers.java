@@ -13,7 +13,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 
-/** Who must still answer a fixed set, and what the others have sealed for a recipient. */
+/**
+ * The controllers or trustees whose answer a window still needs once its member set is fixed. If
+ * the plan names a recipient, it also keeps the key that each answer encrypted for that recipient.
+ */
 public final class AwaitedAnswers {
   /** A party's answer has been added. The pad is empty unless the plan names a recipient. */
   record Answered(Bytes sealedPad) {}

@@ -8,8 +8,8 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * When the windows of one run stop waiting. Phases and their starts are stored. Signs of progress
- * are kept in memory only, so a restart gives the other parties their time anew.
+ * When the windows of one {@link GroupRun} stop waiting. Phases and their starts are stored. Signs
+ * of progress are kept in memory only, so a restart gives the other parties their time anew.
  */
 final class Deadlines {
   private final TimeLimits timing;

@@ -20,7 +20,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 
-/** One group of one query: it opens windows in order, each under the generation then in force. */
+/**
+ * One group of one running query. It starts the group's windows in order, each under the plan that
+ * is then in force.
+ */
 final class GroupRun {
   /** Past windows are worked on together, up to about this many members in all. */
   private static final int MEMBERS_IN_FLIGHT = 20_000;

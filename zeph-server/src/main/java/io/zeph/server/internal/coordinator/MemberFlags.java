@@ -9,7 +9,8 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * What is known of each member in one window. It is stored in pages, so a reply rewrites little.
+ * What is known of each stream on the roster in one window. It is stored in pages, so a reply
+ * rewrites little.
  */
 public final class MemberFlags {
   static final int COMPLETE = 1;

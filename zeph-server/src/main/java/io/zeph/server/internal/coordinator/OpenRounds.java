@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** A coordinator's runs with their open windows, and when each run next has work. */
+/** A coordinator's {@link GroupRun}s with their open windows, and when each next has work. */
 public final class OpenRounds {
   private static final int RUNS_PER_STEP = 200;
 

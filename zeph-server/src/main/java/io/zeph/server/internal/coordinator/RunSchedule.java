@@ -10,7 +10,7 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
 
-/** The runs that have work ahead, in the order in which it falls due. */
+/** The {@link GroupRun}s that have work ahead, in the order in which it falls due. */
 final class RunSchedule {
   private record Entry(long due, String route) {}
 

@@ -15,7 +15,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 
-/** Sends MEMBERS, which tells controllers the fixed set of one window. */
+/**
+ * Tells controllers which streams are in a window's total, once that is final: the MEMBERS message
+ * of docs/protocol.md.
+ */
 public final class SetAnnouncer {
   /** Keeps a MEMBERS message under Kafka's limit, beside the largest set. */
   private static final int TAGS_PER_MESSAGE = 10_000;

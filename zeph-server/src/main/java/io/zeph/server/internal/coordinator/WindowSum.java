@@ -5,7 +5,10 @@ import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.wire.Words;
 import java.util.Arrays;
 
-/** Adds up a window's ciphertexts and answers. Their pads cancel once all of them are in. */
+/**
+ * Adds up a window's ciphertexts and the parties' answers, such as window tokens. Once all are in,
+ * the pads and masks cancel and leave the plain total.
+ */
 public final class WindowSum {
   record RunningSum(Words words) {}
 

@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Plays one period of one owner's budget. Queries pay for their windows as these end, and for past
- * windows at their launch. A query that cannot pay once gets no more in the period.
+ * Simulates one period of one owner's budget. Queries pay for their windows as these end, and for
+ * past windows at their launch. A query that cannot pay once gets no more in the period.
  */
 final class BudgetPeriod {
   /** Far beyond any window, and far from overflow. */

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Spells a query of one attribute under some owners' terms. */
+/** Writes the SQL of a query of one attribute that fits some owners' policies. */
 record DraftText(String name, Schema schema, Attribute attribute, OwnerChoices.Terms terms) {
   private static final long MINUTE = 60_000;
 

@@ -27,8 +27,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a first query for an attribute. It follows what owners have chosen, prefers noise, and
- * explains each attempt, so that the draft launches if any of them does.
+ * Proposes a first query for an attribute. It follows what owners have chosen, prefers noise, and
+ * runs EXPLAIN on each attempt, so that it returns one that can be launched if there is any.
  */
 final class Drafter {
   /** Each attempt plans the query, so only the most common terms get one. */

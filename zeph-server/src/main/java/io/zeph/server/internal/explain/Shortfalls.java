@@ -14,7 +14,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
-/** Finds the windows in which its members' gaps take a group below its floor. */
+/**
+ * Finds the windows in which so many streams have a {@link Gap} that a group has too few owners.
+ */
 final class Shortfalls {
   /** What keeping a gap costs in units of a {@link WorkLimit}. */
   private static final int UNITS_PER_GAP = 20;

@@ -6,7 +6,9 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import java.util.List;
 
-/** A launch, with the time that it has released or will release. Equal only to itself. */
+/**
+ * A launched query, with the time that it has released or will release. It compares by identity.
+ */
 final class Spender {
   final CatalogEntry.Query launch;
   final BoundQuery query;

@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The sealed border keys that owners have published for their resolutions. */
+/**
+ * The encrypted keys that owners have published for grants with a resolution, for each window and
+ * column. The transformer only passes them on to readers.
+ */
 final class EnvelopeTable {
   record StoredEnvelope(long resolution, KeyEnvelope envelope) {}
 

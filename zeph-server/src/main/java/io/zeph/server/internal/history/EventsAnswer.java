@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers one page of sealed raw readings. */
+/** Gathers one page of encrypted single readings for a reader. */
 final class EventsAnswer implements RecordSource.Reader {
   private static final int UNITS = 4000;
   private static final int MAX_BYTES = 600_000;

@@ -9,8 +9,9 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * The latest commands that were carried out for one stream. Kafka can reorder those that are sent
- * again after a failure, so a lower version alone does not make a command a copy.
+ * The latest commands that were carried out for one stream, kept to detect repeats. Kafka can
+ * reorder those that are sent again after a failure, so a lower version alone does not make a
+ * command a repeat.
  *
  * @param floor no command up to this version is remembered
  * @param recent by rising version

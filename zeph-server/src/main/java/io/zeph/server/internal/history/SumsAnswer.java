@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Gathers the segments of one answer, until its work budget or its room is used up. */
+/**
+ * Gathers the encrypted sums for one answer to a reader, until it has read too much or the message
+ * is full.
+ */
 final class SumsAnswer {
   private static final int UNITS = 10_000;
   private static final int UNITS_PER_WINDOW = 4;

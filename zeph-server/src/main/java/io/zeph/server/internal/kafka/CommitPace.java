@@ -1,9 +1,9 @@
 package io.zeph.server.internal.kafka;
 
 /**
- * Keeps a stream thread with a backlog at work between commits. After a commit, Kafka Streams takes
- * as little as one record before it looks at timers again, so commits that outlast their spacing
- * would otherwise come one for each record. Times are the system's.
+ * Spaces commits so that a stream thread with a backlog still makes progress. After a commit, Kafka
+ * Streams takes as little as one record before it looks at timers again, so commits that take
+ * longer than their interval would otherwise come one for each record. It uses the system's clock.
  */
 final class CommitPace {
   private static final long WORK_PER_COMMIT = 3;

@@ -15,9 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What a task does even while it is idle: it looks for lost input, and stamps its stores. Stamping
- * also lets erased values be compacted away in time: Kafka never compacts a changelog's last
- * segment, and starts a new one only on a write.
+ * What a task does even while it is idle: it looks for lost input, and writes a timestamp to its
+ * stores. That write also lets erased values be compacted away in time: Kafka never compacts a
+ * changelog's last segment, and starts a new one only on a write.
  */
 final class TaskUpkeep {
   private static final Logger LOG = LoggerFactory.getLogger(TaskUpkeep.class);

@@ -10,7 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A plan, with what the transformer needs to turn its windows into rows.
+ * One version of a group's plan, with what the transformer needs to turn its windows into rows.
+ * Each change of roster makes a new one.
  *
  * @param labels the group's values
  * @param emptyReason why windows are withheld if the roster is empty

@@ -1,7 +1,7 @@
 package io.zeph.server.internal.message;
 
 /**
- * The noise in a noisy total.
+ * How the noise in a total is made up of the parties' shares.
  *
  * @param added how many shares of noise the parties add
  * @param perDraw how many of them make one whole draw

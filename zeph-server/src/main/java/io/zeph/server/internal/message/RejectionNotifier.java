@@ -8,7 +8,10 @@ import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.RejectionNotice;
 
-/** Tells a stream's controller what was set aside. A device cannot read, so its owner is told. */
+/**
+ * Tells a stream's controller that one of its messages was rejected. Devices read no topic, so only
+ * the owner can be told.
+ */
 public final class RejectionNotifier {
   private final ServiceContext service;
   private final ServerOutbox outbox;

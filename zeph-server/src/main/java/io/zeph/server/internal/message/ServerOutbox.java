@@ -27,7 +27,10 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sends one machine's messages, and lets in those that the other machines sent to it. */
+/**
+ * Sends one role's messages, and authenticates and deduplicates those that the transformer's other
+ * roles sent to it.
+ */
 public final class ServerOutbox {
   /** The header that tells the rows of queries with one name apart. */
   public static final String LAUNCH_HEADER = "zeph.launch";

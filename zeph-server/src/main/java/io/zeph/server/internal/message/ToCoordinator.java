@@ -11,7 +11,10 @@ import io.zeph.shared.internal.wire.WireName;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
 
-/** What the transformer writes into its own replies topic, keyed by a plan's route. */
+/**
+ * The messages that shards and the policy manager send to a coordinator. They go through the
+ * replies topic, keyed by the plan's route.
+ */
 public sealed interface ToCoordinator
     permits PlanMembers,
         Generation,

@@ -13,7 +13,10 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** The attributes that earlier queries hold, and whose streams they keep from a later one. */
+/**
+ * Tracks which streams' attributes earlier queries already read. A later query that must not share
+ * them leaves those streams out.
+ */
 final class Claims {
   private record Claim(CatalogEntry.Query holder, Set<String> attributes) {}
 

@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 
-/** How a stream would take part. The defaults describe a stream whose controller sends tokens. */
+/**
+ * How a stream would take part in a query. The defaults describe a stream whose controller sends
+ * window tokens.
+ */
 public interface Contribution {
   Contribution TOKENS = new Contribution() {};
 

@@ -24,7 +24,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** A generation in memory, with the members that one machine knows: a shard's own, or all. */
+/**
+ * A plan in memory, with the part of its roster that a role knows: a shard's own streams, or all
+ * for a coordinator.
+ */
 public final class LivePlan {
   private final ServiceContext service;
   private final Generation generation;

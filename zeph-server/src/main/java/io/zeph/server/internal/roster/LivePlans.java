@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The generations that a shard or a coordinator works on, stored and in memory. */
+/** The plans that a shard or a coordinator works on, stored and in memory. */
 public final class LivePlans {
   private final ServiceContext service;
   private final Table<Generation> generations;

@@ -2,7 +2,7 @@ package io.zeph.server.internal.runtime;
 
 import org.jspecify.annotations.Nullable;
 
-/** Where a machine's messages go. */
+/** Where a {@link Machine}'s outgoing messages go. */
 public interface Effects {
   /** Sends to a partition or, without one, to the partition of the key. No value deletes a key. */
   void send(String topic, @Nullable Integer partition, String key, byte @Nullable [] value);

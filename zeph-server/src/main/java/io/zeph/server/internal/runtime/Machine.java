@@ -3,8 +3,8 @@ package io.zeph.server.internal.runtime;
 import java.util.Optional;
 
 /**
- * One role of the transformer, for one partition. Its stores, its input position and what it sends
- * commit together, and it rebuilds whatever it keeps in memory from its stores.
+ * One role of the transformer, as a state machine for one partition. Its stores, its input position
+ * and what it sends commit together, and it rebuilds whatever it keeps in memory from its stores.
  */
 public interface Machine {
   long NEVER = Long.MAX_VALUE;

@@ -6,8 +6,9 @@ import io.zeph.crypto.internal.identity.Trust;
 import java.util.function.Supplier;
 
 /**
- * Whom one process trusts: what its operator configured, and the lists that its machines have
- * stored. A list proves itself, so it counts even if its transaction is rolled back. Thread-safe.
+ * Whom one process trusts: the issuer that its operator configured, and the revocation lists that
+ * its roles have stored. The issuer signs each list, so one counts even if its transaction is
+ * rolled back. Thread-safe.
  */
 final class ProcessTrust {
   private record View(Trust configured, Revocations stored, Trust both) {}

@@ -6,7 +6,7 @@ import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.util.Map;
 
-/** Binds stored queries, each once. */
+/** Parses each stored query and resolves it against its schema, only once. */
 public final class QueryCache {
   private static final int CAPACITY = 1024;
 

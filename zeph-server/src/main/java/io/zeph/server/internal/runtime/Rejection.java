@@ -2,7 +2,7 @@ package io.zeph.server.internal.runtime;
 
 import java.util.Locale;
 
-/** Why a message is set aside. */
+/** Why a message is rejected. docs/troubleshooting.md has the remedies. */
 public enum Rejection {
   MALFORMED,
   TOO_LARGE,

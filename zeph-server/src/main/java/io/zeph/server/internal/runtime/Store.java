@@ -2,7 +2,10 @@ package io.zeph.server.internal.runtime;
 
 import org.jspecify.annotations.Nullable;
 
-/** Ordered bytes that commit together with the input consumed and the messages sent. */
+/**
+ * A sorted key-value store whose writes commit together with the input consumed and the messages
+ * sent.
+ */
 public interface Store {
   /** Sees entries in key order, and returns false to stop. It must not write to the store. */
   interface Visitor {

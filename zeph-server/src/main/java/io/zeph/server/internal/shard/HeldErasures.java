@@ -15,8 +15,9 @@ import java.util.Optional;
 import java.util.TreeSet;
 
 /**
- * Erasures that a revoked key has signed. That key may be a thief's, so each waits, and an
- * annotation under a new certificate calls it off. An owner who stays away is erased all the same.
+ * Erasures that a revoked key has signed. That key may be a thief's, so each waits, and is
+ * cancelled if the stream is announced under a new certificate. Otherwise it is carried out after
+ * the wait.
  */
 final class HeldErasures {
   private static final long WAIT_MILLIS = Duration.ofDays(14).toMillis();

@@ -28,7 +28,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Writes public streams' readings as rows, in bounded steps. What does not open is left out. */
+/**
+ * Decrypts public streams' readings and writes them as rows, in bounded steps. Any that cannot be
+ * decrypted are left out.
+ */
 final class PublicReadings {
   private static final int ROWS_PER_STEP = 10_000;
 

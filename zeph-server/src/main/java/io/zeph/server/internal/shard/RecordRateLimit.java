@@ -3,8 +3,8 @@ package io.zeph.server.internal.shard;
 import io.zeph.crypto.internal.Node;
 
 /**
- * How many more records a stream may store without moving on in time. A backlog or a replay moves
- * on with every tick, so it is never held up, however fast it comes.
+ * How many more records a stream may store before it reaches a later tick. A backlog or a replay
+ * advances with every tick, so it is never held up, however fast it comes.
  */
 final class RecordRateLimit {
   /** More in one tick would exclude the stream from its window anyway. */

@@ -3,7 +3,10 @@ package io.zeph.server.internal.shard;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What has become final in one window since the last report. */
+/**
+ * The streams that have become complete or excluded in one window since the shard last told the
+ * coordinator.
+ */
 public final class StatusUpdate {
   public final List<Integer> complete = new ArrayList<>();
 

@@ -7,7 +7,10 @@ import io.zeph.shared.internal.message.CountSum;
 import io.zeph.shared.internal.message.SummedCounts;
 import org.jspecify.annotations.Nullable;
 
-/** The proved counts of the records that a {@link ChainWalk} takes. */
+/**
+ * Adds up the encrypted counts of the records that a {@link ChainWalk} takes, with their MACs, so
+ * that the controller can verify them.
+ */
 final class WalkedCounts {
   private final int width;
   private final CountSum pending;

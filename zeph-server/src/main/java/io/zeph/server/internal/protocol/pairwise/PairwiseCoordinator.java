@@ -14,7 +14,7 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Token;
 import java.util.Optional;
 
-/** Takes controllers' tokens. Each controller has the plan with its whole roster. */
+/** Receives controllers' window tokens. Each controller has the plan with its whole roster. */
 public final class PairwiseCoordinator implements CoordinatorProtocol {
   private final CoordinatorContext context;
 

@@ -20,8 +20,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Takes streams that ask for this protocol or for none. It has no settings, so it is its one
- * choice.
+ * Accepts streams that ask for this protocol or for none. All such streams can share a group, so
+ * this class is also the protocol's only {@code ProtocolChoice}.
  */
 public final class PairwisePlanner implements PlannerProtocol, ProtocolChoice {
   private final PlannerContext context;

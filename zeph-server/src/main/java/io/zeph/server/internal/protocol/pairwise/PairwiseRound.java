@@ -22,7 +22,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
-/** One window: the set goes to its controllers as MEMBERS, and each answers with a token. */
+/** One window: the controllers are told its member set, and each answers with a window token. */
 final class PairwiseRound implements RoundProtocol {
   private final Round round;
   private final CoordinatorContext context;

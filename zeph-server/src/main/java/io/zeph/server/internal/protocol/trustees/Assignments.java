@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Gives controllers a plan and their own places on its roster. Only trustees get all of that. */
+/**
+ * Sends each controller a plan and only its own entries of the roster. The trustees get all
+ * entries.
+ */
 final class Assignments {
   private static final int MEMBERS_PER_MESSAGE = 256;
 

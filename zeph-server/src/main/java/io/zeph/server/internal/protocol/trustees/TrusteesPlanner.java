@@ -23,8 +23,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Takes streams that ask for trustees and name an available one, and those that hide nothing. The
- * trustees follow from the roster, so this is its one choice.
+ * Accepts streams that ask for trustees and name an available one, and those that need no hiding.
+ * The trustees follow from the roster, so this class is also the protocol's only {@code
+ * ProtocolChoice}.
  */
 public final class TrusteesPlanner implements PlannerProtocol, ProtocolChoice {
   private final PlannerContext context;

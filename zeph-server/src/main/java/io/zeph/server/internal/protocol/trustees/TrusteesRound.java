@@ -33,9 +33,9 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * One window: a masked token stands for a controller's READY, the set goes to the trustees, and
- * their answers remove the masks. Each token is stored until the window ends, since its stream may
- * still be excluded, or a trustee may need the set again.
+ * One window: a controller agrees by sending its masked token, the member set goes to the trustees,
+ * and their answers remove the masks. Each token is stored until the window ends, since its stream
+ * may still be excluded, or a trustee may need the set again.
  */
 final class TrusteesRound implements RoundProtocol {
   record HeldToken(Descriptor descriptor, Words values) {}

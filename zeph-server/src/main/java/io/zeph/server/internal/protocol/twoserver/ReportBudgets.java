@@ -12,9 +12,9 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * The heavy server's own count of each stream's budgets, so that a light server which never refuses
- * cannot keep a noisy query running. It follows time forward; the light server's count is the exact
- * one.
+ * The transformer's own count of each stream's budgets, so that a light server which never refuses
+ * cannot keep a noisy query running. It only counts forward in time; the light server's count is
+ * the exact one.
  */
 final class ReportBudgets {
   /** What a stream has paid from the start of a period until the end of its last charged round. */

@@ -18,7 +18,10 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.IntPredicate;
 
-/** Takes the light server's pads off a window's totals, and searches for the numbers in them. */
+/**
+ * Decrypts a window's totals with the light server's answer. That gives points on a curve, so each
+ * number is then found by a search.
+ */
 final class TotalsDecoder {
   private final LivePlan plan;
   private final Window window;

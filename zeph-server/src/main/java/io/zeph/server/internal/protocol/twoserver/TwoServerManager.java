@@ -12,7 +12,10 @@ import io.zeph.shared.internal.plan.ProtocolSetup;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Registers devices with their light servers, and gives those the plans. Controllers get none. */
+/**
+ * Registers devices with their light servers, and sends plans to those servers. Controllers get
+ * none.
+ */
 public final class TwoServerManager implements ManagerProtocol {
   private final ManagerContext context;
   private final Catalog catalog;

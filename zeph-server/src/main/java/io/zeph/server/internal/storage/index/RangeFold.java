@@ -9,8 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tiles a range with segments: a sum for each unbroken chain, and what is wrong with the rest.
- * Nothing is ever added across a hole, a fork, a new chain or a new epoch.
+ * Divides a range into segments: a sum for each unbroken chain, and for the rest the reason why it
+ * has none. Nothing is ever added across a hole, a fork, a new chain or a new epoch.
  */
 final class RangeFold implements IndexWalk.Visitor {
   private final IndexWalk walk;
