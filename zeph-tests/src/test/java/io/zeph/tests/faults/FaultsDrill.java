@@ -97,7 +97,7 @@ class FaultsDrill {
   }
 
   @Test
-  void transformer_joinedByAnotherThatIsKilled_tasksMoveBothWays_U6() throws Exception {
+  void transformer_joinedByAnotherThatIsKilled_tasksMoveBothWays() throws Exception {
     server(1).start();
     try (Admin admin = Admin.create(rig.kafka())) {
       String group = ServerClients.applicationId(rig.topics().deployment());
