@@ -55,7 +55,7 @@ class ZephProducerTest {
   }
 
   @Test
-  void send_U13_outOfRangeOrNaN_rejectedOrClampedAndCallerIsTold() {
+  void send_outOfRangeOrNaN_rejectedOrClampedAndCallerIsTold() {
     try (ZephProducer producer = open()) {
       assertThatThrownBy(() -> producer.send(Map.of("level", 7_777_777_777L)))
           .isInstanceOf(InvalidInputException.class)
@@ -82,7 +82,7 @@ class ZephProducerTest {
   }
 
   @Test
-  void send_U14_unknownOrNestedField_refusedAndNoFileOrRecordHoldsAReading() throws IOException {
+  void send_unknownOrNestedField_refusedAndNoFileOrRecordHoldsAReading() throws IOException {
     long level = 987_654_321;
     TestStream raw = stream.sending(List.of("level"), false);
     try (ZephProducer producer = device.builder(state).open(raw.text())) {
@@ -111,7 +111,7 @@ class ZephProducerTest {
   }
 
   @Test
-  void send_U12_clockNotYetSet_refusedUntilItIs() {
+  void send_clockNotYetSet_refusedUntilItIs() {
     TestStream enrolled = stream.inEpoch(0, FIRST_TICK);
     device.now.set(0);
     try (ZephProducer producer = device.builder(state).open(enrolled.text())) {
@@ -125,7 +125,7 @@ class ZephProducerTest {
   }
 
   @Test
-  void send_P17_restartInsideTick_capStillHolds() {
+  void send_restartInsideTick_capStillHolds() {
     TestStream capped = TestStream.with("maxEventsPerTick: 1");
     try (ZephProducer producer = device.builder(state).open(capped.text())) {
       producer.send(Map.of("level", 1));
@@ -332,7 +332,7 @@ class ZephProducerTest {
   }
 
   @Test
-  void streamOf_U14_plainReading_throws() {
+  void streamOf_plainReading_throws() {
     byte[] plain = "{\"level\": 987654321, \"kwh\": 1.5}".getBytes(StandardCharsets.UTF_8);
 
     assertThatThrownBy(() -> KafkaGateway.streamOf(plain))

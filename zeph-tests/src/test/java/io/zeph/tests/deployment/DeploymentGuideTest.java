@@ -30,7 +30,7 @@ class DeploymentGuideTest {
   private Path trial;
 
   @Test
-  void guide_ownersJoinWithdrawAndAreErased_matchesThePlaintext_U15() throws Exception {
+  void guide_ownersJoinWithdrawAndAreErased_matchesThePlaintext() throws Exception {
     Path archive = Path.of(System.getProperty("zeph.archive"));
     for (Path each : List.of(archive, Path.of(System.getProperty("zeph.controllerArchive")))) {
       Files.copy(each, folder.resolve(each.getFileName()));

@@ -42,7 +42,7 @@ class GraphSizeTest {
   }
 
   @Test
-  void fewestControllers_largeHostAndLoneOwner_forcesTheClique_P20() {
+  void fewestControllers_largeHostAndLoneOwner_forcesTheClique() {
     int g = GraphSize.fewestControllers(new int[] {1, 10_000}, 5_000);
     assertThat(g).isEqualTo(1);
     assertThat(GraphSize.bits(g, 9)).isZero();

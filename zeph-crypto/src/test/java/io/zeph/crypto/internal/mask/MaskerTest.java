@@ -85,7 +85,7 @@ class MaskerTest {
   }
 
   @Test
-  void addMasks_setsThatDifferInAnyHashByte_neverCancel_P11() {
+  void addMasks_setsThatDifferInAnyHashByte_neverCancel() {
     List<Masker> maskers = maskers(PLAN, parties(2));
     for (Bytes otherSet : Fixtures.mutations(SET)) {
       long[] sum = clique(maskers.get(0), 0b11);
@@ -103,7 +103,7 @@ class MaskerTest {
   }
 
   @Test
-  void addMasks_otherElementWindowOrPlan_isUnrelated_P19() {
+  void addMasks_otherElementWindowOrPlan_isUnrelated() {
     List<PrivateKeys> parties = parties(2);
     Masker masker = maskers(PLAN, parties).get(0);
     long[] later = new long[WIDTH];
@@ -114,7 +114,7 @@ class MaskerTest {
   }
 
   @Test
-  void addMasks_peersOnBothSidesShareOneAgreementKey_stillMasks_P20() {
+  void addMasks_peersOnBothSidesShareOneAgreementKey_stillMasks() {
     List<PrivateKeys> parties = parties(3);
     PublicKeys host = parties.get(0).publicKeys();
     PublicKeys copier = new PublicKeys(parties.get(2).publicKeys().signing(), host.agreement());

@@ -83,7 +83,7 @@ class StreamCipherTest {
   }
 
   @OnEachEngine
-  void encrypt_equalPlaintexts_giveUnrelatedCiphertexts_P19(Engine engine) {
+  void encrypt_equalPlaintexts_giveUnrelatedCiphertexts(Engine engine) {
     Nonce shared = Nonce.random(random);
     List<Long> words = new ArrayList<>();
     for (String stream : List.of("s", "t")) {

@@ -56,7 +56,7 @@ class NoisyRowsTest {
   }
 
   @Test
-  void released_U9_constantDataAndSmallEpsilon_hasAVarianceThatIsNotNegative() throws Exception {
+  void released_constantDataAndSmallEpsilon_hasAVarianceThatIsNotNegative() throws Exception {
     List<Row> rows = rows(noisy("VAR_POP(pulse) v, STDDEV_SAMP(pulse) d", "0.05"), 3, 2, 2);
     assertThat(rows)
         .allSatisfy(

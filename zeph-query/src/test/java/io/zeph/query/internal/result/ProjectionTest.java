@@ -31,7 +31,7 @@ class ProjectionTest {
           + " REGR_COUNT(pulse, `skin-temp`)";
 
   @Test
-  void released_U7_onlyNulls_countsZeroAndHasNoMean() {
+  void released_onlyNulls_countsZeroAndHasNoMean() {
     BoundQuery query =
         Queries.hourly(
             "SUM(`skin-temp`) s, COUNT(`skin-temp`) n, AVG(`skin-temp`) a, MODE(mood) m");

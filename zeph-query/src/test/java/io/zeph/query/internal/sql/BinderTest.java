@@ -58,7 +58,7 @@ class BinderTest {
   }
 
   @Test
-  void bind_U3_londonDays_have23And25Hours() {
+  void bind_londonDays_have23And25Hours() {
     Windows days =
         bind("SELECT SUM(pulse) FROM Sensor WINDOW TUMBLING (SIZE 1 DAY) WITH (TIME_ZONE ="
                 + " 'Europe/London')")

@@ -21,7 +21,7 @@ class OverflowTest {
           """);
 
   @Test
-  void require_U8_squaresCouldOverflow_namesWhatToLower() {
+  void require_squaresCouldOverflow_namesWhatToLower() {
     // 153 streams of 600 readings of 10^14 stay below 2^63.
     BoundQuery query = Queries.bind("SELECT VAR_POP(x) FROM Wide" + Queries.HOURLY, WIDE);
     assertThatCode(() -> Overflow.require(query, 153)).doesNotThrowAnyException();
@@ -41,7 +41,7 @@ class OverflowTest {
   }
 
   @Test
-  void require_U8_noiseCouldOverflow_namesEpsilon() {
+  void require_noiseCouldOverflow_namesEpsilon() {
     BoundQuery query =
         Queries.bind("SELECT SUM(x) FROM Wide WITH (EPSILON = 1e-6)" + Queries.HOURLY, WIDE);
     assertThatThrownBy(() -> Overflow.require(query, 2000)).hasMessageContaining("higher EPSILON");

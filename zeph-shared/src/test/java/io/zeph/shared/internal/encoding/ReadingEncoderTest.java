@@ -78,7 +78,7 @@ class ReadingEncoderTest {
   }
 
   @Test
-  void fill_U13_tellsWhatWasClamped() {
+  void fill_tellsWhatWasClamped() {
     assertThat(encoder.fill(Map.of("heartrate", 60, "altitude", 12_000), reading))
         .containsExactly("altitude");
     assertThat(reading.value(encoder.indexOf("altitude"))).isEqualTo(9000);
@@ -87,7 +87,7 @@ class ReadingEncoderTest {
   }
 
   @Test
-  void setters_U13_keepTheBounds() {
+  void setters_keepTheBounds() {
     assertInvalid(() -> reading.setEncoded(0, 231));
     assertInvalid(() -> reading.setLong(0, 29));
     assertInvalid(() -> reading.setDouble(0, Double.NaN));
@@ -95,7 +95,7 @@ class ReadingEncoderTest {
   }
 
   @Test
-  void fill_U14_unknownOrNestedField_isRefusedWithoutQuotingIt() {
+  void fill_unknownOrNestedField_isRefusedWithoutQuotingIt() {
     assertInvalid(() -> encoder.fill(Map.of("heartrate", 77, "hvr", 55), reading))
         .hasMessage("unknown field 'hvr'. Did you mean hrv?");
     for (Object nested : List.of(Map.of("a", 55), List.of(55), new int[] {55})) {

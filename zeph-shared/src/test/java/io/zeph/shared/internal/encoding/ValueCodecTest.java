@@ -76,7 +76,7 @@ class ValueCodecTest {
 
   @ParameterizedTest
   @MethodSource("tooLarge")
-  void encode_U13_outOfRange_isRejectedOrClampedAsDeclared(Object value) {
+  void encode_outOfRange_isRejectedOrClampedAsDeclared(Object value) {
     assertInvalid(() -> rejecting.encode(value)).hasMessage("x is outside its range of -5 to 20");
     assertThat(clamping.encode(value)).isEqualTo(20_000);
     assertThat(clamping.encode("-" + value)).isEqualTo(-5_000);
@@ -98,7 +98,7 @@ class ValueCodecTest {
 
   @ParameterizedTest
   @MethodSource("noNumbers")
-  void encode_U13_noNumber_isRejectedEvenWhenClamping(Object value) {
+  void encode_noNumber_isRejectedEvenWhenClamping(Object value) {
     assertInvalid(() -> clamping.encode(value)).hasMessage("x is not a number").hasNoCause();
   }
 

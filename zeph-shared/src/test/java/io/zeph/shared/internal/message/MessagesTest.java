@@ -39,7 +39,7 @@ class MessagesTest {
   }
 
   @Test
-  void setHash_P13_bindsPlanWindowAndSet() {
+  void setHash_bindsPlanWindowAndSet() {
     Bytes a = Bytes.utf8("a");
     Bytes b = Bytes.utf8("b");
     assertThat(

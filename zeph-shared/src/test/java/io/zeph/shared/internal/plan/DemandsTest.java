@@ -25,7 +25,7 @@ class DemandsTest {
     "5, 0, 13, 11,", "5, 0, 12, 11, FLOOR_TOO_LOW", "20, 15, 20, 14, COLLUDERS_TOO_FEW",
     "5, 0, 100, 2147483647, FLOOR_TOO_LOW"
   })
-  void check_P12_holdsFloorAndColluders(
+  void check_holdsFloorAndColluders(
       int clients, int least, int floor, int colluders, Refusal refusal) {
     assertThat(
             demands(clients, 100_000, least).check(plan(Condition.ALWAYS, floor, colluders), 101))

@@ -48,7 +48,7 @@ class OutputMapTest {
 
   @ParameterizedTest
   @MethodSource("wrongRows")
-  void resolve_P18_weightedOverlappingOrMixedRows_areRefused(List<List<Integer>> rows) {
+  void resolve_weightedOverlappingOrMixedRows_areRefused(List<List<Integer>> rows) {
     assertThat(refusal(Scope.POPULATION, 0, new Opening(KWH_SUMS.id(), rows)))
         .isEqualTo(Refusal.INVALID_PLAN);
   }

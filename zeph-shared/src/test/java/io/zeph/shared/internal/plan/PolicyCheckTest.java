@@ -53,7 +53,7 @@ class PolicyCheckTest {
     "noisy, POPULATION, 24, 1000001, EPSILON_ABOVE_BUDGET",
     "noisy, STREAM, 24, 0, NEEDS_POPULATION"
   })
-  void of_P18_allowsOnlyWhatWasChosen(
+  void of_allowsOnlyWhatWasChosen(
       String option, Scope scope, int hours, long epsilon, Refusal refusal) {
     Opening[] openings = scope == Scope.EVENTS ? new Opening[0] : new Opening[] {whole(KWH_SUMS)};
     assertThat(
@@ -94,7 +94,7 @@ class PolicyCheckTest {
   }
 
   @Test
-  void of_P22_publicStream_hidesNobodyAndSkipsTheLedger() {
+  void of_publicStream_hidesNobodyAndSkipsTheLedger() {
     assertThat(check(HOURLY, policy(METER, "kwh: open")).value())
         .isEqualTo(new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of()));
   }

@@ -41,14 +41,14 @@ class SensitivityTest {
 
   @ParameterizedTest
   @CsvSource({"-5, 100, 105", "-100, 5, 105", "90, 100, 100", "-100, -90, 100"})
-  void noiseScales_U10_followTheBoundsOnBothSidesOfZero(int min, int max, double sum) {
+  void noiseScales_followTheBoundsOnBothSidesOfZero(int min, int max, double sum) {
     Schema schema = schemaOfX("type: integer, aggregations: var, min: " + min + ", max: " + max);
     assertThat(scales(all(schema, HOUR, 3 * EPSILON_ONE), HOUR))
         .containsExactly(1.0, sum, 10_000.0);
   }
 
   @Test
-  void noiseScales_U3_countTheTicksThatTheWindowHas() {
+  void noiseScales_countTheTicksThatTheWindowHas() {
     Opening buckets = whole(Column.histogram(attribute(SENSOR, "activity"), null));
     assertThat(scales(map(SENSOR, Scope.POPULATION, DAY, EPSILON_ONE, buckets), 25 * HOUR))
         .hasSize(4)
@@ -63,7 +63,7 @@ class SensitivityTest {
   }
 
   @Test
-  void overflow_U8_countsSquaresPopulationWindowAndNoise() {
+  void overflow_countsSquaresPopulationWindowAndNoise() {
     Schema schema = schemaOfX("type: integer, min: -1e9, max: 1, aggregations: var");
     assertThat(Sensitivity.overflow(all(schema, HOUR, 0), 9, List.of())).isEmpty();
     assertThat(Sensitivity.overflow(all(schema, HOUR, 0), 10, List.of()).map(OutputMap.Row::term))

@@ -26,7 +26,7 @@ class WindowsTest {
     "2013-10-27T12:00:00Z, 2013-10-26T23:00:00Z, 25",
     "2013-07-01T23:00:00Z, 2013-07-01T23:00:00Z, 24"
   })
-  void at_U3_localDaysFollowTheClocks(String time, String start, int hours) {
+  void at_localDaysFollowTheClocks(String time, String start, int hours) {
     Windows days = new Windows(DAY, LONDON);
     Window day = days.at(millis(time));
     assertThat(day).isEqualTo(new Window(millis(start), millis(start) + hours * HOUR));

@@ -67,7 +67,7 @@ class SchemaParserTest {
   }
 
   @Test
-  void parse_P19_columnAskedForTwice_hasOneKeyTree() {
+  void parse_columnAskedForTwice_hasOneKeyTree() {
     Schema twice = edited(SENSOR, "by: [altitude]", "by: [altitude, altitude]");
     assertThat(twice.columns())
         .extracting(Column::id)
@@ -138,7 +138,7 @@ class SchemaParserTest {
   }
 
   @Test
-  void parse_U8_squaresOverflowInOneTick_namesWhatToLower() {
+  void parse_squaresOverflowInOneTick_namesWhatToLower() {
     assertThat(schemaOfX("type: integer, min: 0, max: 3037000499, aggregations: var").width())
         .isEqualTo(3);
     assertInvalid(() -> schemaOfX("type: integer, min: 0, max: 3037000500, aggregations: var"))

@@ -146,7 +146,7 @@ class ProduceCommandTest {
   }
 
   @Test
-  void produce_U14_unknownNestedOrBrokenLines_skippedWithoutQuotingThem() throws IOException {
+  void produce_unknownNestedOrBrokenLines_skippedWithoutQuotingThem() throws IOException {
     Ran ran =
         upload(
             """

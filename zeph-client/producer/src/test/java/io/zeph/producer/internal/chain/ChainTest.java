@@ -66,7 +66,7 @@ class ChainTest {
   }
 
   @Test
-  void add_P1_sameMillisecondAndClockStepsBack_distinctPadsAndRightSum() {
+  void add_sameMillisecondAndClockStepsBack_distinctPadsAndRightSum() {
     stream = stream.sending(List.of(), true);
     Chain chain = start();
     for (long offset : new long[] {5_000, 5_000, 2_000}) {
@@ -81,7 +81,7 @@ class ChainTest {
   }
 
   @Test
-  void resume_P2_restoredBackupSendsGapOverData_forksAndRevealsNoDifference() {
+  void resume_restoredBackupSendsGapOverData_forksAndRevealsNoDifference() {
     Chain chain = start();
     ChainState backup = chain.state();
     chain.add(stream.reading(42), START + 9_000, sink);
@@ -103,7 +103,7 @@ class ChainTest {
   }
 
   @Test
-  void add_P17_floodWithRestartInsideTick_staysWithinCap() {
+  void add_floodWithRestartInsideTick_staysWithinCap() {
     stream = TestStream.with("maxEventsPerTick: 5");
     Chain chain = start();
     for (int i = 0; i < 20; i++) {
@@ -121,7 +121,7 @@ class ChainTest {
   }
 
   @Test
-  void advance_P19_equalPlaintextEverywhere_noCiphertextWordRepeats() {
+  void advance_equalPlaintextEverywhere_noCiphertextWordRepeats() {
     for (String name : List.of("one", "two")) {
       stream = stream.named(name);
       Chain chain = start();
@@ -140,7 +140,7 @@ class ChainTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"1970-01-01T00:00:05Z", "2099-01-01T00:00:00Z"})
-  void add_U12_clockFarOffThenRight_recoversOnNewChain(String wrongClock) {
+  void add_clockFarOffThenRight_recoversOnNewChain(String wrongClock) {
     long wrong = Instant.parse(wrongClock).toEpochMilli();
     Chain chain = start();
     chain.add(stream.reading(1), START, sink);
