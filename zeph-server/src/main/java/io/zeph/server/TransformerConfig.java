@@ -69,9 +69,11 @@ public final class TransformerConfig {
     timing =
         new TimeLimits(
             builder.readyTimeout,
+            builder.controllerTimeout,
             builder.tokenTimeout,
             builder.trusteeTimeout,
             builder.backlogTimeout,
+            builder.maxLatePeriod,
             builder.clockSkew,
             builder.retention);
     partitions = builder.partitions;
@@ -164,10 +166,12 @@ public final class TransformerConfig {
     private int partitions = 4;
     private @Nullable Integer requestPartitions;
     private Duration readyTimeout = TimeLimits.DEFAULT.readyTimeout();
+    private Duration controllerTimeout = TimeLimits.DEFAULT.controllerTimeout();
     private Duration tokenTimeout = TimeLimits.DEFAULT.tokenTimeout();
     private Duration trusteeTimeout = TimeLimits.DEFAULT.trusteeTimeout();
     private final List<Bytes> trustees = new ArrayList<>();
     private Duration backlogTimeout = TimeLimits.DEFAULT.backlogTimeout();
+    private Duration maxLatePeriod = TimeLimits.DEFAULT.maxLatePeriod();
     private Duration clockSkew = TimeLimits.DEFAULT.clockSkew();
     private @Nullable Duration retention;
     private Clock clock = Clock.systemUTC();
@@ -248,6 +252,15 @@ public final class TransformerConfig {
       return this;
     }
 
+    /**
+     * How long a window waits for silent controllers that hold over a tenth of its complete
+     * streams. The default is 15 min.
+     */
+    public Builder controllerTimeout(Duration timeout) {
+      controllerTimeout = bounded("the controller timeout", timeout);
+      return this;
+    }
+
     /** How long a window waits for a member's token before it is withheld. The default is 5 min. */
     public Builder tokenTimeout(Duration timeout) {
       tokenTimeout = bounded("the token timeout", timeout);
@@ -269,6 +282,18 @@ public final class TransformerConfig {
     /** How long uploads of old readings can hold past windows open. The default is 10 min. */
     public Builder backlogTimeout(Duration timeout) {
       backlogTimeout = bounded("the backlog timeout", timeout);
+      return this;
+    }
+
+    /**
+     * The upper limit of a query's {@code LATE_PERIOD}, in which its windows still recover. Zero
+     * turns recovery off. The default is 7 days.
+     */
+    public Builder maxLatePeriod(Duration period) {
+      if (period.isNegative()) {
+        throw new InvalidInputException("the maximum late period must not be negative");
+      }
+      maxLatePeriod = period.isZero() ? period : bounded("the maximum late period", period);
       return this;
     }
 

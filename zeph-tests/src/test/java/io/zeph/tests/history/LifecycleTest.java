@@ -41,9 +41,11 @@ class LifecycleTest extends Archive {
     TimeLimits usual = TimeLimits.DEFAULT;
     return new TimeLimits(
         usual.readyTimeout(),
+        usual.controllerTimeout(),
         usual.tokenTimeout(),
         usual.trusteeTimeout(),
         usual.backlogTimeout(),
+        usual.maxLatePeriod(),
         usual.clockSkew(),
         DAY.multipliedBy(30));
   }

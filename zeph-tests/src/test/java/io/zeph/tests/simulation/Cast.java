@@ -205,7 +205,14 @@ final class Cast implements AutoCloseable {
   private ServiceContext newService(PrivateKeys keys) {
     TimeLimits timing =
         new TimeLimits(
-            Duration.ofSeconds(5), PATIENCE, PATIENCE, PATIENCE, Duration.ofHours(1), null);
+            Duration.ofSeconds(5),
+            PATIENCE,
+            PATIENCE,
+            PATIENCE,
+            PATIENCE,
+            TimeLimits.DEFAULT.maxLatePeriod(),
+            Duration.ofHours(1),
+            null);
     Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
     return new ServiceContext(
         topics, partitions, "service", keys, () -> trust, timing, () -> trusteeCertificates);

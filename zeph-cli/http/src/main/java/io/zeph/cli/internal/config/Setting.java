@@ -38,6 +38,10 @@ public record Setting<T>(String key, BiFunction<YamlValue, Path, T> parser) {
         });
   }
 
+  public static Setting<Duration> durationOrZero(String key) {
+    return new Setting<>(key, (value, base) -> Duration.ofMillis(value.duration()));
+  }
+
   public static Setting<Path> path(String key) {
     return new Setting<>(
         key,

@@ -97,6 +97,7 @@ public final class LocalDeployment implements AutoCloseable {
             config
                 .kafkaProperties(FOR_THROUGHPUT)
                 .readyTimeout(day)
+                .controllerTimeout(day)
                 .tokenTimeout(day)
                 .backlogTimeout(day));
   }

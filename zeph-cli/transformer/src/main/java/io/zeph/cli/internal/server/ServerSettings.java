@@ -23,10 +23,12 @@ public final class ServerSettings {
   private static final Setting<Integer> REQUEST_PARTITIONS =
       Setting.integer("requestPartitions", 1, 10_000);
   private static final Setting<Duration> READY = Setting.duration("readyTimeout");
+  private static final Setting<Duration> CONTROLLER = Setting.duration("controllerTimeout");
   private static final Setting<Duration> TOKEN = Setting.duration("tokenTimeout");
 
   private static final Setting<Duration> TRUSTEE = Setting.duration("trustees.timeout");
   private static final Setting<Duration> BACKLOG = Setting.duration("backlogTimeout");
+  private static final Setting<Duration> MAX_LATE = Setting.durationOrZero("maxLatePeriod");
   private static final Setting<Duration> SKEW = Setting.duration("clockSkew");
   private static final Setting<Duration> RETENTION = Setting.duration("retention");
 
@@ -37,10 +39,12 @@ public final class ServerSettings {
           PARTITIONS,
           REQUEST_PARTITIONS,
           READY,
+          CONTROLLER,
           TOKEN,
           CommonSettings.TRUSTEES,
           TRUSTEE,
           BACKLOG,
+          MAX_LATE,
           SKEW,
           RETENTION);
 
@@ -75,10 +79,12 @@ public final class ServerSettings {
     settings.find(CommonSettings.REVOCATIONS).ifPresent(builder::revocationListFile);
     settings.find(INSTANCE).ifPresent(builder::instanceId);
     settings.find(READY).ifPresent(builder::readyTimeout);
+    settings.find(CONTROLLER).ifPresent(builder::controllerTimeout);
     settings.find(TOKEN).ifPresent(builder::tokenTimeout);
     CommonSettings.trusteeCertificates(settings).forEach(builder::trusteeCertificate);
     settings.find(TRUSTEE).ifPresent(builder::trusteeTimeout);
     settings.find(BACKLOG).ifPresent(builder::backlogTimeout);
+    settings.find(MAX_LATE).ifPresent(builder::maxLatePeriod);
     settings.find(SKEW).ifPresent(builder::clockSkew);
     settings.find(RETENTION).ifPresent(builder::retention);
     return builder.build();
