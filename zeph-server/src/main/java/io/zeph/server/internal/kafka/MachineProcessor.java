@@ -118,6 +118,7 @@ final class MachineProcessor
   public void close() {
     cancelAlarm();
     if (task != null) {
+      task.machine().close();
       watchdog.onClose(task.context().taskId());
     }
     task = null;

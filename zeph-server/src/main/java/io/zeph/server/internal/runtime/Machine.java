@@ -20,4 +20,7 @@ public interface Machine {
 
   /** Says that Kafka deleted some of its input before it was read. */
   default void onLoss(long now) {}
+
+  /** Says that this process has lost the partition, or is about to build the machine anew. */
+  default void close() {}
 }

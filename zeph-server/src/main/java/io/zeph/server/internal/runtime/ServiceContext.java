@@ -31,6 +31,7 @@ public final class ServiceContext {
   private final TimeLimits timing;
   private final Supplier<List<Bytes>> trustees;
   private final ServerCounters counters = new ServerCounters();
+  private final QueryMetrics queryMetrics = new QueryMetrics();
   private final QueryCache queries = new QueryCache();
   private final Map<PublicKeys, Secret> agreements = Caches.map(MAX_AGREEMENTS);
 
@@ -116,6 +117,10 @@ public final class ServiceContext {
 
   public ServerCounters counters() {
     return counters;
+  }
+
+  public QueryMetrics queryMetrics() {
+    return queryMetrics;
   }
 
   public QueryCache queries() {
