@@ -156,7 +156,8 @@ final class Survey {
         devices,
         Bytes.EMPTY,
         null,
-        null);
+        null,
+        Plan.DEFAULT_LATE_MILLIS);
   }
 
   /** Encrypts, proves and seals a device's answers. */

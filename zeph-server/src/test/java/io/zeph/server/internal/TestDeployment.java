@@ -120,7 +120,8 @@ public abstract class TestDeployment {
             OWNERS.size(),
             Bytes.EMPTY,
             null,
-            null);
+            null,
+            Plan.DEFAULT_LATE_MILLIS);
     return new Generation(plan.id(), plan, QUERY, Map.of(), Withheld.POPULATION_BELOW_MINIMUM);
   }
 

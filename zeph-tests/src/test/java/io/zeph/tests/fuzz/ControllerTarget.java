@@ -119,7 +119,8 @@ final class ControllerTarget implements FuzzTarget {
               old.chain(),
               old.marks(),
               old.links(),
-              old.counts()),
+              old.counts(),
+              0),
           channels.apply(plan, old.controller())::hmac);
     }
     Broadcast broadcast = Broadcast.FORMAT.decode(message);

@@ -129,7 +129,8 @@ public final class Excesses {
                       Integer.MAX_VALUE,
                       plan.rosterRoot(),
                       null,
-                      null)));
+                      null,
+                      plan.lateMillis())));
       Bytes signature = world.service().keys().sign(Broadcast.SignedPlan.LABEL, huge);
       node.host()
           .process(

@@ -111,7 +111,13 @@ class HostilePartiesTest extends Fleet {
       if (request != null && request.controller().equals(controller)) {
         Ready deferred =
             new Ready(
-                request.plan(), controller, request.window().start(), request.member(), null, true);
+                request.plan(),
+                controller,
+                request.window().start(),
+                request.member(),
+                null,
+                true,
+                0);
         reply(Ready.FORMAT.encodeTagged(deferred, channel(request.plan(), "s3")::hmac));
       }
     }

@@ -473,7 +473,7 @@ class SmallCellsTest extends Fleet {
     Bytes named = Bytes.of(new byte[] {(byte) provers});
     byte[] covered =
         Broadcast.Members.authenticatedBytes(
-            new Broadcast.Members(real.plan(), real.window(), real.set(), List.of(), named)
+            new Broadcast.Members(real.plan(), real.window(), real.set(), List.of(), named, 0)
                 .setHash());
     List<Broadcast.MemberTag> tags = new ArrayList<>();
     for (var listing : world.catalog().streamsOf("Sensor")) {
@@ -487,7 +487,7 @@ class SmallCellsTest extends Fleet {
           new Broadcast.MemberTag(
               listing.controller(), Bytes.of(channel.hmac(covered, covered.length))));
     }
-    Broadcast lie = new Broadcast.Members(real.plan(), real.window(), real.set(), tags, named);
+    Broadcast lie = new Broadcast.Members(real.plan(), real.window(), real.set(), tags, named, 0);
     return host.host().process(List.of(Broadcast.FORMAT.encode(lie)), world.now()).stream()
         .map(reply -> reply.value().toArray())
         .toList();

@@ -291,7 +291,7 @@ class TrusteeChecksTest extends TrusteeFleet {
             world.topics().replies(),
             plan().route(),
             Ready.FORMAT.encodeTagged(
-                new Ready(plan().id(), keys.id(), minute(0), 3, null, false), channel::hmac));
+                new Ready(plan().id(), keys.id(), minute(0), 3, null, false, 0), channel::hmac));
     settle(0);
 
     assertThat(outcomes()).containsExactly("7/3");

@@ -252,7 +252,8 @@ abstract class TrusteeFleet extends Fleet {
         rosterSize,
         rosterRoot,
         recipient,
-        plan.cells());
+        plan.cells(),
+        Plan.DEFAULT_LATE_MILLIS);
   }
 
   /**
@@ -314,7 +315,8 @@ abstract class TrusteeFleet extends Fleet {
             real.chain(),
             real.marks(),
             real.links(),
-            real.counts()),
+            real.counts(),
+            0),
         channel::hmac);
   }
 }

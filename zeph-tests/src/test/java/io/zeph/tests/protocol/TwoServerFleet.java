@@ -174,7 +174,8 @@ abstract class TwoServerFleet extends Fleet {
             roster.size(),
             Hashes.merkleRoot(leaves),
             (PublicKeys) lies.get("recipient"),
-            null);
+            null,
+            Plan.DEFAULT_LATE_MILLIS);
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     PrivateKeys service = world.service().keys();
     tell(new Broadcast.SignedPlan(encoded, service.sign(Broadcast.SignedPlan.LABEL, encoded)));

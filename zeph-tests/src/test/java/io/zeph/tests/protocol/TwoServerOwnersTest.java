@@ -167,7 +167,8 @@ class TwoServerOwnersTest extends TwoServerFleet {
                 real.chain(),
                 real.marks(),
                 real.links(),
-                real.counts()),
+                real.counts(),
+                0),
             MacKey.of(Channel.key(service.agree(owner), plan.id(), real.controller()))::hmac);
 
     assertThat(host.host().process(List.of(Broadcast.FORMAT.encode(seating), request), world.now()))
@@ -384,7 +385,8 @@ class TwoServerOwnersTest extends TwoServerFleet {
         3,
         Bytes.EMPTY,
         null,
-        null);
+        null,
+        Plan.DEFAULT_LATE_MILLIS);
   }
 
   private static Enrolment second(String owner, String policy) {

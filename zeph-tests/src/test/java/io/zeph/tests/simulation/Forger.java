@@ -83,7 +83,8 @@ final class Forger {
             roster.size(),
             Hashes.merkleRoot(leaves),
             recipient,
-            null);
+            null,
+            Plan.DEFAULT_LATE_MILLIS);
     Bytes id = plan.id();
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     Bytes signature = service.keys().sign(Broadcast.SignedPlan.LABEL, encoded);
@@ -122,7 +123,8 @@ final class Forger {
             seals.chain(),
             seals.marks(),
             seals.links(),
-            SummedCounts.areNeeded(stage.wire().plans.get(plan)) ? seals.counts() : null);
+            SummedCounts.areNeeded(stage.wire().plans.get(plan)) ? seals.counts() : null,
+            0);
     to(owner.host(), Request.FORMAT.encodeTagged(request, channel(keyOfPlan, owner)::hmac));
   }
 

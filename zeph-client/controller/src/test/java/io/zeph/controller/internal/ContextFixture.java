@@ -109,7 +109,8 @@ public abstract class ContextFixture {
         seats,
         Bytes.EMPTY,
         null,
-        cells);
+        cells,
+        Plan.DEFAULT_LATE_MILLIS);
   }
 
   protected int rows(String table) {

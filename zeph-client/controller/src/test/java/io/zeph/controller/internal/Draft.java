@@ -133,7 +133,8 @@ public final class Draft {
             roster.size(),
             Hashes.merkleRoot(leaves),
             null,
-            null);
+            null,
+            Plan.DEFAULT_LATE_MILLIS);
     return new Server(deployment, plan, column, List.copyOf(roster), owners);
   }
 

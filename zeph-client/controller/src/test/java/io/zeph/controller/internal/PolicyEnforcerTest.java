@@ -72,7 +72,8 @@ class PolicyEnforcerTest extends CopiesFixture {
               real.chain(),
               real.marks(),
               real.links(),
-              null);
+              null,
+              0);
       assertRefused(
           zeph.send(Request.FORMAT.encodeTagged(lie, server.channel(0)::hmac)), "invalid_seals");
     }

@@ -116,7 +116,8 @@ public final class Server {
             Device.CHAIN,
             marks,
             links,
-            counts),
+            counts,
+            0),
         channel(member)::hmac);
   }
 

@@ -44,7 +44,7 @@ public final class SetAnnouncer {
   }
 
   private Bytes send(Bytes set, Bytes provers, IntPredicate to) {
-    Bytes setHash = new Broadcast.Members(plan.id(), window, set, List.of(), provers).setHash();
+    Bytes setHash = new Broadcast.Members(plan.id(), window, set, List.of(), provers, 0).setHash();
     byte[] authenticated = Broadcast.Members.authenticatedBytes(setHash);
     Partitions partitions = context.service().partitions();
     Map<Integer, List<Broadcast.MemberTag>> byPartition = new TreeMap<>();
@@ -65,7 +65,7 @@ public final class SetAnnouncer {
                 .outbox()
                 .toControllers(
                     List.of(partition),
-                    new Broadcast.Members(plan.id(), window, set, chunk, provers));
+                    new Broadcast.Members(plan.id(), window, set, chunk, provers, 0));
           }
         });
     return setHash;

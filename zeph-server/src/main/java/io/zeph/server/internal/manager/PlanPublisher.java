@@ -98,7 +98,8 @@ final class PlanPublisher {
         group.roster().size(),
         rosterRoot,
         draft.bound().recipient(),
-        group.cells(draft.bound()).orElse(null));
+        group.cells(draft.bound()).orElse(null),
+        Plan.DEFAULT_LATE_MILLIS);
   }
 
   private void toParties(

@@ -203,7 +203,8 @@ final class ChainAggregator implements ShardProtocol {
               aggregate.chain(),
               aggregate.marks(),
               aggregate.links(),
-              aggregate.counts());
+              aggregate.counts(),
+              0);
       outbox.toController(
           service.partitions().ofController(member.controller()),
           Request.FORMAT.encodeTagged(request, plan.channel(member)::hmac));

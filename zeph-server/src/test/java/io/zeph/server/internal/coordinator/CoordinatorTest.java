@@ -301,7 +301,7 @@ class CoordinatorTest extends TestDeployment {
   private byte[] ready(int member, Refusal refusal) {
     Party owner = OWNERS.get(member);
     return Ready.FORMAT.encodeTagged(
-        new Ready(plan, owner.id(), START, member, refusal, false), owner.channel(plan)::hmac);
+        new Ready(plan, owner.id(), START, member, refusal, false, 0), owner.channel(plan)::hmac);
   }
 
   private byte[] token(int member, Bytes set, long sum) {

@@ -10,6 +10,7 @@ import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.Since;
 import io.zeph.shared.internal.wire.WireName;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -66,21 +67,28 @@ public sealed interface Broadcast
    * @param set a {@link BitSet} of roster indexes
    * @param tags for each addressed controller, a MAC over {@link #authenticatedBytes}
    * @param provers the members whose devices prove their counts, if the plan has holder bits
+   * @param attempt that of the requests which this closes, along with all earlier ones
    */
   @Changed(in = 2, was = MembersV1.class)
-  record Members(Bytes plan, Window window, Bytes set, List<MemberTag> tags, Bytes provers)
+  record Members(
+      Bytes plan, Window window, Bytes set, List<MemberTag> tags, Bytes provers, int attempt)
       implements Broadcast {
     public Members(Bytes plan, Window window, Bytes set, List<MemberTag> tags) {
-      this(plan, window, set, tags, Bytes.EMPTY);
+      this(plan, window, set, tags, Bytes.EMPTY, 0);
     }
 
-    /** Covers the plan and the window too. */
+    /** Covers the plan, the window and the attempt too. */
     public Bytes setHash() {
       Bytes hash =
           Hashes.sha256("zeph/v1/member-set", plan.toArray(), window.toArray(), set.toArray());
-      return provers.length() == 0
-          ? hash
-          : Hashes.sha256("zeph/v1/member-set-provers", hash.toArray(), provers.toArray());
+      if (provers.length() > 0) {
+        hash = Hashes.sha256("zeph/v1/member-set-provers", hash.toArray(), provers.toArray());
+      }
+      if (attempt != 0) {
+        byte[] number = ByteBuffer.allocate(Integer.BYTES).putInt(attempt).array();
+        hash = Hashes.sha256("zeph/v1/member-set-attempt", hash.toArray(), number);
+      }
+      return hash;
     }
 
     public static byte[] authenticatedBytes(Bytes setHash) {

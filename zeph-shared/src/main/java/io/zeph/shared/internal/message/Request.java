@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param marks the window's two borders, with the skip borders between them
  * @param links every restart of the producer between the first mark and the last, in order
  * @param counts null unless the plan needs them and the device proves them
+ * @param attempt how often the window has been run under this plan before
  */
 @Changed(in = 2, was = Request.RequestV1.class)
 public record Request(
@@ -30,7 +31,8 @@ public record Request(
     long chain,
     List<Mark> marks,
     List<Link> links,
-    @Nullable SummedCounts counts) {
+    @Nullable SummedCounts counts,
+    int attempt) {
 
   public static final Format<Request> FORMAT = Format.of(FormatId.REQUEST, Request.class);
 
@@ -47,7 +49,8 @@ public record Request(
       implements Frozen<Request> {
     @Override
     public Request upgrade() {
-      return new Request(plan, route, controller, window, member, epoch, chain, marks, links, null);
+      return new Request(
+          plan, route, controller, window, member, epoch, chain, marks, links, null, 0);
     }
   }
 

@@ -9,6 +9,7 @@ import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.WrittenAs;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param deltaExponent the masking graphs fail with a probability below ten to the minus this
  * @param recipient the only one who can open the results, if there is one
  * @param cells null if no cell can be small, and in a plan that 0.1.0 made
+ * @param lateMillis how long a window can still be completed, for which parties keep their answers
  */
 @Changed(in = 2, was = StoredPlan.V1.class)
 @WrittenAs(StoredPlan.class)
@@ -46,10 +48,12 @@ public record Plan(
     int rosterSize,
     Bytes rosterRoot,
     @Nullable PublicKeys recipient,
-    @Nullable CellWords cells) {
+    @Nullable CellWords cells,
+    long lateMillis) {
 
   public static final Format<Plan> FORMAT = Format.of(FormatId.PLAN, Plan.class);
   public static final int DEFAULT_DELTA_EXPONENT = 9;
+  public static final long DEFAULT_LATE_MILLIS = Duration.ofDays(2).toMillis();
   public static final int MAX_ROSTER = PolicyOption.MAX_CLIENTS;
 
   public Plan {

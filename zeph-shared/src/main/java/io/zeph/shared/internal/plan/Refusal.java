@@ -74,7 +74,9 @@ public enum Refusal {
   SUSPENDED("the stream is suspended after a restore, until its policy and device are confirmed"),
   @Since(2)
   NOISE_TOO_WEAK(
-      "an EPSILON above 10 would show values that too few owners have; lower it, or leave it out");
+      "an EPSILON above 10 would show values that too few owners have; lower it, or leave it out"),
+  @Since(2)
+  WINDOW_CLOSED("the window was closed before the controller could answer");
 
   private final String explanation;
 

@@ -28,7 +28,8 @@ record StoredPlan(
     Bytes rosterRoot,
     @Nullable Panel panel,
     @Nullable PublicKeys recipient,
-    @Nullable CellWords cells)
+    @Nullable CellWords cells,
+    long lateMillis)
     implements Frozen<Plan> {
 
   /** A {@link Committee}, and a schema that is empty except under two-server. */
@@ -112,7 +113,8 @@ record StoredPlan(
               rosterRoot,
               panel,
               recipient,
-              null)
+              null,
+              Plan.DEFAULT_LATE_MILLIS)
           .upgrade();
     }
   }
@@ -137,7 +139,8 @@ record StoredPlan(
         plan.rosterRoot(),
         Panel.of(plan.setup()).orElse(null),
         plan.recipient(),
-        plan.cells());
+        plan.cells(),
+        plan.lateMillis());
   }
 
   @Override
@@ -160,7 +163,8 @@ record StoredPlan(
         rosterSize,
         rosterRoot,
         recipient,
-        cells);
+        cells,
+        lateMillis);
   }
 
   private ProtocolSetup setup() {

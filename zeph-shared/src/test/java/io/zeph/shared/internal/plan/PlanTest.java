@@ -106,6 +106,7 @@ class PlanTest {
         100,
         base.rosterRoot(),
         null,
-        cells);
+        cells,
+        Plan.DEFAULT_LATE_MILLIS);
   }
 }

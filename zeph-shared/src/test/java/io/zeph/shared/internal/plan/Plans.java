@@ -64,6 +64,7 @@ public final class Plans {
         100,
         Bytes.utf8("root"),
         null,
-        null);
+        null,
+        Plan.DEFAULT_LATE_MILLIS);
   }
 }

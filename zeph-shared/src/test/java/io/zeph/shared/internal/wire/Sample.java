@@ -173,7 +173,7 @@ record Sample<T>(Format<T> format, T value) {
             Credentials.FORMAT,
             new Credentials(
                 "zeph", "s", 0, 0, Secret.of(new byte[32]), "y", List.of(), false, null, true)),
-        new Sample<>(Ready.FORMAT, new Ready(id, id, 0, 1, Refusal.NO_READINGS, false)),
+        new Sample<>(Ready.FORMAT, new Ready(id, id, 0, 1, Refusal.NO_READINGS, false, 0)),
         new Sample<>(
             Request.FORMAT,
             new Request(
@@ -186,7 +186,8 @@ record Sample<T>(Format<T> format, T value) {
                 9,
                 List.of(mark),
                 List.of(new Link(1, mark.node(), id)),
-                new SummedCounts(Words.wrap(new long[] {1}), Words.wrap(new long[] {2}), id))),
+                new SummedCounts(Words.wrap(new long[] {1}), Words.wrap(new long[] {2}), id),
+                0)),
         new Sample<>(
             Token.FORMAT,
             new Token(id, id, 0, id, nonce, words, List.of(List.of(id)), Bytes.EMPTY)));

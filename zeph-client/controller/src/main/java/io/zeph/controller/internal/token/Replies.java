@@ -48,7 +48,14 @@ public final class Replies {
   OutgoingRecord refusal(Request request, MacKey channel, Refusal refusal) {
     long start = request.window().start();
     return tagged(
-        new Ready(request.plan(), request.controller(), start, request.member(), refusal, false),
+        new Ready(
+            request.plan(),
+            request.controller(),
+            start,
+            request.member(),
+            refusal,
+            false,
+            request.attempt()),
         request.route(),
         channel);
   }
@@ -71,7 +78,7 @@ public final class Replies {
     HeldPlan plan = member.plan();
     return tagged(
         new Ready(
-            plan.id(), member.owner().id(), window.start(), member.index(), refusal, deferred),
+            plan.id(), member.owner().id(), window.start(), member.index(), refusal, deferred, 0),
         plan.plan().route(),
         member.participant().channel());
   }
