@@ -25,6 +25,7 @@ import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.text.Suggestions;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -226,6 +227,9 @@ public final class Analyst implements AutoCloseable {
     if (statement instanceof Statement.Terminate terminate) {
       return () -> message(link.submit(id -> new Command.Terminate(id, terminate.name())));
     }
+    if (statement instanceof Statement.Retry retry) {
+      return () -> retry(retry);
+    }
     return statement instanceof Statement.ShowStreams
         ? () -> new Answer("", CatalogTables.STREAMS, link.read(CatalogTables::streams))
         : () ->
@@ -243,6 +247,27 @@ public final class Analyst implements AutoCloseable {
     setup.ensureResultTopic(topic);
     QuerySource source = new QuerySource(query.sql(), query.schema().yaml());
     return message(link.submit(id -> new Command.Launch(id, name, source, period)));
+  }
+
+  private Answer retry(Statement.Retry retry) {
+    Optional<CatalogEntry.Query> found = latest(retry.name());
+    if (found.isEmpty()) {
+      List<String> known =
+          link.read(catalog -> catalog.queries().stream().map(CatalogEntry.Query::name).toList());
+      throw new InvalidInputException(Suggestions.unknown("query", retry.name(), known));
+    }
+    BoundQuery query = bound(found.get());
+    ZoneId zone = ZoneId.of(query.disclosure().windows().zone());
+    long from = retry.from().millis(zone);
+    long until = retry.to().millis(zone);
+    if (from >= until) {
+      throw retry.to().error("TO must be later than FROM");
+    }
+    Period period = Period.covering(query, from, until);
+    if (period.isEmpty()) {
+      throw retry.from().error("no window of this time lies between START_TIME and END_TIME");
+    }
+    return message(link.submit(id -> new Command.Retry(id, found.get().name(), period)));
   }
 
   private Answer describe(String name) {

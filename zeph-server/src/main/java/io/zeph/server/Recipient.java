@@ -1,8 +1,11 @@
 package io.zeph.server;
 
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.query.internal.result.Note;
+import io.zeph.query.internal.result.Projection;
 import io.zeph.query.internal.result.Release;
 import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.result.RowNotes;
 import io.zeph.query.internal.result.ValueFormat;
 import io.zeph.query.internal.sealed.SealedRow;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -13,10 +16,16 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.text.KeyText;
 import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.shared.internal.text.TextFiles;
+import io.zeph.shared.internal.text.Times;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Base64;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens the rows that were released for one named recipient. It needs only that recipient's key,
@@ -61,7 +70,7 @@ public final class Recipient {
     }
     SealedRow sealed = decode(result);
     // Nothing is parsed as a query before the seals have shown that the row is meant for this key.
-    return sealed.open(keys).map(release -> project(sealed, release));
+    return sealed.open(keys).map(parts -> project(sealed, parts, notesOf(result)));
   }
 
   private static SealedRow decode(Result row) {
@@ -75,18 +84,32 @@ public final class Recipient {
     }
   }
 
-  private Result project(SealedRow sealed, Release release) {
+  private Result project(SealedRow sealed, List<Release> parts, RowNotes notes) {
     BoundQuery query = queries.bind(sealed.source());
     Disclosure disclosure = query.disclosure();
     Window window = sealed.window();
-    int words = release.output().length;
+    List<Integer> widths =
+        List.of(disclosure.outputWidth(), query.projection().cells().outputWidth());
     if (query.recipient() == null
-        || (words != disclosure.outputWidth() && words != query.projection().cells().outputWidth())
+        || !parts.stream().allMatch(part -> widths.contains(part.output().length))
         || window.length() < 1
         || window.length() > disclosure.windows().longestMillis()) {
       throw new InvalidInputException("the row's sealed part does not fit its own query");
     }
-    Row row = query.projection().released(sealed.labels(), window, release);
-    return Result.parse(query.projection().encode(row, ValueFormat.JSON)).orElseThrow();
+    Projection projection = query.projection();
+    Row row = projection.released(sealed.labels(), window, parts, sealed.contributors());
+    return Result.parse(projection.encode(projection.annotated(row, notes), ValueFormat.JSON))
+        .orElseThrow();
+  }
+
+  /** They stand beside the sealed part, in the clear. */
+  private static RowNotes notesOf(Result row) {
+    Map<String, @Nullable Object> fields = row.fields();
+    return new RowNotes(
+        fields.get(Note.EXPECTED.field()) instanceof Long count ? count.intValue() : null,
+        fields.get(Note.RETRY_UNTIL.field()) instanceof String time
+            ? Times.parse(time, ZoneOffset.UTC).map(Instant::toEpochMilli).orElse(null)
+            : null,
+        fields.get(Note.REVISION.field()) instanceof Long revision ? revision.intValue() : 0);
   }
 }

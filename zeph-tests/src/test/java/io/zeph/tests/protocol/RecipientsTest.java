@@ -8,6 +8,7 @@ import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.query.internal.result.Release;
+import io.zeph.query.internal.sealed.RowPart;
 import io.zeph.query.internal.sealed.SealedRow;
 import io.zeph.server.Recipient;
 import io.zeph.server.RecipientDeserializer;
@@ -75,7 +76,8 @@ class RecipientsTest extends TrusteeFleet {
     JsonNode row = world.rows("q").get(0);
     assertThat(row.get("status").asText()).isEqualTo("sealed");
     assertThat(row.has("total")).isFalse();
-    assertThat(anyCombinationOpens(sealedPart(row).padded().array()[0], List.of())).isFalse();
+    assertThat(anyCombinationOpens(sealedPart(row).parts().get(0).output().array()[0], List.of()))
+        .isFalse();
     assertThat(stranger.open(bytes(row))).isEmpty();
     assertThat(doctor.open(bytes(row)).orElseThrow().fields())
         .containsEntry("status", "released")
@@ -158,21 +160,23 @@ class RecipientsTest extends TrusteeFleet {
     launch(query("", doctor));
     report(0, devices);
     SealedRow real = sealedPart(world.rows("q").get(0));
+    RowPart part = real.parts().get(0);
     Generation generation =
         new Generation(
-            real.plan(), plan(), real.source(), Map.of(), Withheld.POPULATION_BELOW_MINIMUM);
+            part.plan(), plan(), real.source(), Map.of(), Withheld.POPULATION_BELOW_MINIMUM);
     int most =
         IntStream.iterate(10_000, parties -> parties + 1)
-                .filter(parties -> !generation.sealedRowFits(parties))
+                .filter(parties -> !generation.sealedRowFits(parties, real.parts()))
                 .findFirst()
                 .orElseThrow()
             - 1;
 
-    SealedRow full =
-        generation.seal(
-            window(0),
-            new Release(real.padded().array(), most, most, 1, List.of()),
-            Collections.nCopies(most, real.sealedPads().get(0)));
+    RowPart late =
+        RowPart.of(
+            part.plan(),
+            new Release(part.output().array(), most, most, 1, List.of()),
+            Collections.nCopies(most, part.sealedPads().get(0)));
+    SealedRow full = new SealedRow(real.source(), Map.of(), window(0), most, List.of(part, late));
 
     assertThat(most).isGreaterThan(10_000);
     assertThat(full.toRow(world.bind(real.source().sql())).json().length())
@@ -185,19 +189,7 @@ class RecipientsTest extends TrusteeFleet {
     launch(query("", doctor));
     report(0, devices);
     SealedRow row = sealedPart(world.rows("q").get(0));
-    SealedRow moved =
-        new SealedRow(
-            row.source(),
-            row.labels(),
-            row.plan(),
-            window(1),
-            row.padded(),
-            row.sealedPads(),
-            3,
-            3,
-            1,
-            List.of(),
-            row.threshold());
+    SealedRow moved = new SealedRow(row.source(), row.labels(), window(1), 3, row.parts());
 
     assertThat(
             doctor.open(Bytes.utf8(moved.toRow(world.bind(row.source().sql())).json()).toArray()))

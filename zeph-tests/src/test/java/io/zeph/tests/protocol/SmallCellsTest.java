@@ -114,7 +114,11 @@ class SmallCellsTest extends Fleet {
             world
                 .bind(sealed.source().sql())
                 .projection()
-                .released(Map.of(), sealed.window(), sealed.open(doctor).orElseThrow())
+                .released(
+                    Map.of(),
+                    sealed.window(),
+                    sealed.open(doctor).orElseThrow(),
+                    sealed.contributors())
                 .json())
         .endsWith(
             "\"rates\":[60.0,null,null],\"hrv\":null,\"n\":1,\"suppressed\":[\"rates\",\"hrv\"]}");

@@ -68,10 +68,10 @@ final class RowAudit {
     SealedRow sealed =
         SealedRow.FORMAT.decode(Base64.getDecoder().decode(row.get("sealed").asText()));
     Invariant.ONLY_THE_RECIPIENT_OPENS.require(
-        Math.abs(sealed.padded().array()[0] >> PadAudit.PLAINTEXT_BITS) > 1,
+        Math.abs(sealed.parts().get(0).output().array()[0] >> PadAudit.PLAINTEXT_BITS) > 1,
         () -> "the transformer can read " + row);
     stage.scheduler().count("opened by the recipient");
-    Release release = sealed.open(stage.cast().recipient).orElseThrow();
+    List<Release> parts = sealed.open(stage.cast().recipient).orElseThrow();
     return parse(
         Bytes.utf8(
                 stage
@@ -80,7 +80,7 @@ final class RowAudit {
                     .queries()
                     .bind(sealed.source())
                     .projection()
-                    .released(sealed.labels(), sealed.window(), release)
+                    .released(sealed.labels(), sealed.window(), parts, sealed.contributors())
                     .json())
             .toArray());
   }

@@ -13,19 +13,23 @@ public final class Fields {
 
   /** The names that a query of this kind cannot give to an output. */
   public static Set<String> fixed(Disclosure.Scope scope, boolean noisy) {
-    return types("", scope, noisy, List.of()).keySet();
+    return types("", scope, noisy, List.of(), Set.of()).keySet();
   }
 
   static Map<String, Schema> types(
-      String query, Disclosure.Scope scope, boolean noisy, List<OutputField> outputs) {
+      String query,
+      Disclosure.Scope scope,
+      boolean noisy,
+      List<OutputField> outputs,
+      Set<Note> notes) {
     Map<String, Schema> types = new LinkedHashMap<>();
     if (scope == Disclosure.Scope.EVENTS) {
       types.put(Row.TIME, AvroTypes.timestamp());
       outputs.forEach(output -> types.put(output.name(), AvroTypes.of(output)));
-      addWindow(types, false);
+      addWindow(types, false, notes);
       return types;
     }
-    addWindow(types, true);
+    addWindow(types, true, notes);
     outputs.forEach(output -> types.put(output.name(), AvroTypes.of(output)));
     if (noisy) {
       types.put(Row.EPSILON, Schema.create(Schema.Type.DOUBLE));
@@ -50,14 +54,23 @@ public final class Fields {
     types.putIfAbsent(Row.SUPPRESSED, Schema.createArray(Schema.create(Schema.Type.STRING)));
   }
 
-  private static void addWindow(Map<String, Schema> types, boolean counted) {
+  private static void addWindow(Map<String, Schema> types, boolean counted, Set<Note> notes) {
     types.put(Row.WINDOW_START, AvroTypes.timestamp());
     types.put(Row.WINDOW_END, AvroTypes.timestamp());
     types.put(Row.STATUS, Schema.create(Schema.Type.STRING));
+    if (notes.contains(Note.REVISION)) {
+      types.put(Note.REVISION.field(), Schema.create(Schema.Type.LONG));
+    }
     if (counted) {
       types.put(Row.CONTRIBUTORS, Schema.create(Schema.Type.LONG));
     }
+    if (notes.contains(Note.EXPECTED)) {
+      types.put(Note.EXPECTED.field(), Schema.create(Schema.Type.LONG));
+    }
     types.put(Row.REASON, Schema.create(Schema.Type.STRING));
+    if (notes.contains(Note.RETRY_UNTIL)) {
+      types.put(Note.RETRY_UNTIL.field(), AvroTypes.timestamp());
+    }
   }
 
   private static Schema intervals(String query, List<OutputField> outputs) {

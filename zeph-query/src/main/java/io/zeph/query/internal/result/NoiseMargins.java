@@ -29,11 +29,15 @@ final class NoiseMargins {
     this.map = map;
   }
 
-  OfWindow of(long windowMillis, int shares, int honest) {
+  /** How many discrete Laplace draws some shares of noise make up. Those of a sum add up. */
+  static double shape(int shares, int honest) {
+    return Math.max(1, (double) shares / Math.max(1, honest));
+  }
+
+  OfWindow of(long windowMillis, double shape) {
     List<Sensitivity.NoiseScale> scales =
         scalesByLength.computeIfAbsent(
             windowMillis, length -> Sensitivity.noiseScales(map, length));
-    double shape = Math.max(1, (double) shares / Math.max(1, honest));
     return (from, to, miss) ->
         answer(new Question(shape * (to - from), scales.get(from).approximately(), miss));
   }

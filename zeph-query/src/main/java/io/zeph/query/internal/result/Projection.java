@@ -2,6 +2,7 @@ package io.zeph.query.internal.result;
 
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Budget;
@@ -9,6 +10,7 @@ import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -16,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,7 @@ public final class Projection {
   private final Disclosure disclosure;
   private final List<OutputField> outputs;
   private final List<Statistic> statistics;
+  private final Set<Note> notes;
   private final Layout layout;
   private final NoiseMargins noise;
   private final Cells cells;
@@ -43,8 +47,10 @@ public final class Projection {
   private final AvroRows avro;
 
   /** The map must have the openings of the outputs' {@link Layout}. */
-  public Projection(String query, OutputMap map, Cells cells, List<OutputField> outputs) {
+  public Projection(
+      String query, OutputMap map, Cells cells, List<OutputField> outputs, Set<Note> notes) {
     this.map = map;
+    this.notes = Set.copyOf(notes);
     this.disclosure = map.disclosure();
     this.outputs = List.copyOf(outputs);
     this.statistics =
@@ -52,7 +58,7 @@ public final class Projection {
     this.layout = new Layout(outputs);
     this.noise = new NoiseMargins(map);
     Map<String, Schema> types =
-        Fields.types(query, disclosure.scope(), disclosure.noisy(), outputs);
+        Fields.types(query, disclosure.scope(), disclosure.noisy(), outputs, notes);
     this.cells = cells;
     this.smallCells = cells.bits().isEmpty() ? null : new SmallCells(cells, statistics);
     if (smallCells != null) {
@@ -63,37 +69,59 @@ public final class Projection {
   }
 
   public Row released(Map<String, String> labels, Window window, Release release) {
-    Map<String, @Nullable Object> row = begin(window, "released");
-    row.put(Row.CONTRIBUTORS, (long) release.contributors());
-    WindowTotals totals =
-        totals(release.output(), window.length(), release.noiseShares(), release.honest());
+    return released(labels, window, List.of(release), release.contributors());
+  }
+
+  /**
+   * The row of the sum of some releases from disjoint sets of streams.
+   *
+   * <p>Two revisions of a row differ by one part. So a cell is left out if any part alone would
+   * leave it out, however large the sum is.
+   */
+  public Row released(
+      Map<String, String> labels, Window window, List<Release> parts, int contributors) {
+    long[] sum = new long[disclosure.rowCount()];
+    double shape = 0;
+    BitSet suppressed = new BitSet();
+    List<Distortion> distortions = new ArrayList<>();
+    for (Release part : parts) {
+      Arrays.setAll(sum, word -> sum[word] + part.output()[word]);
+      shape += NoiseMargins.shape(part.noiseShares(), part.honest());
+      CellThreshold threshold = part.threshold();
+      if (smallCells != null && threshold != null) {
+        suppressed.or(smallCells.suppressed(part.output(), threshold));
+      }
+      distortions.addAll(part.distortions());
+    }
+    Map<String, @Nullable Object> row = begin(window, Row.RELEASED);
+    row.put(Row.CONTRIBUTORS, (long) contributors);
+    WindowTotals totals = totals(sum, window.length(), shape);
     for (OutputField output : outputs) {
       row.put(
           output.name(),
           output instanceof Statistic statistic
               ? statistic.value(totals)
-              : identity(output, labels, release.output()));
+              : identity(output, labels, parts.get(0).output()));
     }
-    CellThreshold threshold = release.threshold();
-    if (smallCells != null && threshold != null) {
-      suppress(row, smallCells, smallCells.suppressed(release.output(), threshold));
+    if (smallCells != null) {
+      suppress(row, smallCells, suppressed);
     }
     if (disclosure.noisy()) {
       row.put(
           Row.EPSILON, Numbers.real(BigDecimal.valueOf(disclosure.epsilonMicros(), Budget.SCALE)));
       row.put(Row.CI95, intervals(totals));
     }
-    if (release.distortions().stream().anyMatch(each -> each.shift() != 0)) {
+    if (distortions.stream().anyMatch(each -> each.shift() != 0)) {
       row.put(Row.SHIFTED, true);
     }
-    if (release.distortions().stream().anyMatch(each -> each.perturb() != 0)) {
+    if (distortions.stream().anyMatch(each -> each.perturb() != 0)) {
       row.put(Row.PERTURBED, true);
     }
     return new Row(row);
   }
 
   public Row withheld(Map<String, String> labels, Window window, String reason) {
-    Map<String, @Nullable Object> row = begin(window, "withheld");
+    Map<String, @Nullable Object> row = begin(window, Row.WITHHELD);
     row.put(Row.REASON, reason);
     addLabels(labels, row);
     return new Row(row);
@@ -105,6 +133,25 @@ public final class Projection {
     addLabels(labels, row);
     row.put(Row.SEALED, payload);
     return new Row(row);
+  }
+
+  /** A window's row with those notes that have a value and that this query's rows have. */
+  public Row annotated(Row row, RowNotes values) {
+    Map<String, @Nullable Object> rest = new LinkedHashMap<>(row.values());
+    for (Note note : notes) {
+      Object value = values.valueOf(note);
+      if (value != null) {
+        rest.put(note.field(), value);
+      }
+    }
+    Map<String, @Nullable Object> ordered = new LinkedHashMap<>();
+    fields.stream().filter(rest::containsKey).forEach(name -> ordered.put(name, rest.remove(name)));
+    ordered.putAll(rest);
+    return new Row(ordered);
+  }
+
+  public boolean has(Note note) {
+    return notes.contains(note);
   }
 
   /** One raw reading, from its encoded values by the schema's attribute names. */
@@ -160,7 +207,8 @@ public final class Projection {
     if (!disclosure.noisy()) {
       return List.of();
     }
-    WindowTotals totals = totals(new long[0], disclosure.windows().sizeMillis(), n, h);
+    WindowTotals totals =
+        totals(new long[0], disclosure.windows().sizeMillis(), NoiseMargins.shape(n, h));
     return statistics.stream().map(each -> each.name() + ": " + noiseOf(each, totals)).toList();
   }
 
@@ -207,9 +255,9 @@ public final class Projection {
     return "+/-" + Collections.max(totals.margins(series, WindowTotals.MISS)).toPlainString();
   }
 
-  private WindowTotals totals(long[] words, long windowMillis, int n, int h) {
+  private WindowTotals totals(long[] words, long windowMillis, double shape) {
     return new WindowTotals(
-        layout, words, disclosure.noisy() ? noise.of(windowMillis, n, h) : null);
+        layout, words, disclosure.noisy() ? noise.of(windowMillis, shape) : null);
   }
 
   private Map<String, @Nullable Object> intervals(WindowTotals totals) {

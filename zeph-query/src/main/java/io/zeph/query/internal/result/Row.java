@@ -21,6 +21,8 @@ public record Row(Map<String, @Nullable Object> values) {
   public static final String CI95 = "ci95";
   public static final String SHIFTED = "shifted";
   public static final String PERTURBED = "perturbed";
+  public static final String RELEASED = "released";
+  public static final String WITHHELD = "withheld";
 
   /** The names of the fields that are null, or hold a null, since too few owners had a value. */
   public static final String SUPPRESSED = "suppressed";

@@ -3,7 +3,6 @@ package io.zeph.query.internal.sealed;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.release.RecipientPad;
-import io.zeph.query.internal.result.CellThreshold;
 import io.zeph.query.internal.result.Release;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -16,32 +15,24 @@ import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.Words;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
- * A released window whose total only its recipient can open. It holds all else that the row is made
- * from, so the recipient needs nothing but its key.
- *
- * @param padded the output, plus the pads whose keys are sealed in {@code sealedPads}
- * @param threshold null if no cell is suppressed
+ * A released window whose totals only its recipient can open. It holds all else that the row is
+ * made from, so the recipient needs nothing but its key.
  */
 @Changed(in = 2, was = SealedRow.SealedRowV1.class)
 public record SealedRow(
     QuerySource source,
     Map<String, String> labels,
-    Bytes plan,
     Window window,
-    Words padded,
-    List<Bytes> sealedPads,
     int contributors,
-    int noiseShares,
-    int honest,
-    List<Distortion> distortions,
-    @Nullable CellThreshold threshold) {
+    List<RowPart> parts) {
   public static final Format<SealedRow> FORMAT = Format.of(FormatId.SEALED_ROW, SealedRow.class);
 
   /** Bounds what a row holds besides its source, labels, words and seals. */
@@ -61,53 +52,26 @@ public record SealedRow(
       implements Frozen<SealedRow> {
     @Override
     public SealedRow upgrade() {
-      return new SealedRow(
-          source,
-          labels,
-          plan,
-          window,
-          padded,
-          sealedPads,
-          contributors,
-          noiseShares,
-          honest,
-          distortions,
-          null);
+      RowPart only = new RowPart(plan, padded, sealedPads, noiseShares, honest, distortions, null);
+      return new SealedRow(source, labels, window, contributors, List.of(only));
     }
   }
 
-  public static SealedRow of(
+  /** Whether a row fits a message, with its earlier parts and one with so many parties' seals. */
+  public static boolean fits(
       QuerySource source,
       Map<String, String> labels,
-      Bytes plan,
-      Window window,
-      Release release,
-      List<Bytes> sealedPads) {
-    return new SealedRow(
-        source,
-        labels,
-        plan,
-        window,
-        Words.wrap(release.output()),
-        sealedPads,
-        release.contributors(),
-        release.noiseShares(),
-        release.honest(),
-        release.distortions(),
-        release.threshold());
-  }
-
-  /** Whether a row with the seals of so many parties fits a message. */
-  public static boolean fits(
-      QuerySource source, Map<String, String> labels, Bytes planId, Plan plan, int parties) {
-    Release none = new Release(new long[0], 0, 0, 0, plan.distortions());
-    long fixed =
-        FORMAT.encode(of(source, labels, planId, new Window(0, 0), none, List.of())).length;
+      Bytes planId,
+      Plan plan,
+      int parties,
+      List<RowPart> earlier) {
+    RowPart empty = new RowPart(planId, Words.EMPTY, List.of(), 0, 0, plan.distortions(), null);
     long bytes =
-        fixed
+        sizeOf(source, labels, Stream.concat(earlier.stream(), Stream.of(empty)).toList())
             + (long) Long.BYTES * plan.outputWidth()
             + parties * (RecipientPad.SEALED_LENGTH + 2L);
-    return bytes * 4 / 3 + fixed + OTHER_BYTES <= Topics.MAX_MESSAGE_BYTES;
+    long inTheClear = sizeOf(source, labels, List.of());
+    return bytes * 4 / 3 + inTheClear + OTHER_BYTES <= Topics.MAX_MESSAGE_BYTES;
   }
 
   /** What the topic holds: the window and the group in the clear, and all of this in Base64. */
@@ -118,17 +82,20 @@ public record SealedRow(
             labels, window, contributors, Base64.getEncoder().encodeToString(FORMAT.encode(this)));
   }
 
-  /** Empty if a pad was not sealed to this recipient, for this plan and window. */
-  public Optional<Release> open(PrivateKeys recipient) {
-    long[] output = padded.array().clone();
-    for (Bytes sealed : sealedPads) {
-      if (!RecipientPad.remove(recipient, plan, window.start(), sealed, output)) {
+  /** Empty unless every part was sealed to this recipient, for its plan and this window. */
+  public Optional<List<Release>> open(PrivateKeys recipient) {
+    List<Release> releases = new ArrayList<>();
+    for (RowPart part : parts) {
+      Optional<Release> release = part.open(recipient, window, contributors);
+      if (release.isEmpty()) {
         return Optional.empty();
       }
+      releases.add(release.get());
     }
-    return sealedPads.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            new Release(output, contributors, noiseShares, honest, distortions, threshold));
+    return releases.isEmpty() ? Optional.empty() : Optional.of(releases);
+  }
+
+  private static int sizeOf(QuerySource source, Map<String, String> labels, List<RowPart> parts) {
+    return FORMAT.encode(new SealedRow(source, labels, new Window(0, 0), 0, parts)).length;
   }
 }

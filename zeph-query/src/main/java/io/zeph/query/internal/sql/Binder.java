@@ -2,6 +2,7 @@ package io.zeph.query.internal.sql;
 
 import io.zeph.query.internal.result.Distribution;
 import io.zeph.query.internal.result.Layout;
+import io.zeph.query.internal.result.Note;
 import io.zeph.query.internal.result.Projection;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.ValueFormat;
@@ -16,8 +17,10 @@ import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.schema.Schema;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.tree.ParseTree;
@@ -58,7 +61,8 @@ public final class Binder {
     Statistics statistics = new Statistics(schemaNames, properties.topK().orElse(unstated));
     SelectList select = new SelectList(tree, clauses.groupBy(), schemaNames, statistics);
     requireFitsScope(select.scope(), clauses, properties);
-    select.requireDistinctNames(properties.epsilonMicros() != 0);
+    Set<Note> notes = notesOf(select, clauses);
+    select.requireDistinctNames(properties.epsilonMicros() != 0, notes);
     if (properties.recipient() != null) {
       requireSealable(select, properties);
     }
@@ -97,6 +101,7 @@ public final class Binder {
         lower,
         upper,
         timing.graceMillis(),
+        properties.lateMillis(),
         timing.startMillis(),
         timing.endMillis(),
         properties.topic(),
@@ -106,7 +111,22 @@ public final class Binder {
             Objects.requireNonNullElse(query.name(), UNNAMED),
             map,
             Cells.of(map, schema),
-            select.outputs()));
+            select.outputs(),
+            notes));
+  }
+
+  /** A selected field keeps its name. Only revisions cannot do without their note. */
+  private static Set<Note> notesOf(SelectList select, Clauses clauses) {
+    if (select.scope() == Disclosure.Scope.EVENTS) {
+      return Set.of();
+    }
+    Set<Note> notes = EnumSet.of(Note.EXPECTED, Note.RETRY_UNTIL);
+    notes.removeIf(
+        note -> select.outputs().stream().anyMatch(it -> it.name().equalsIgnoreCase(note.field())));
+    if (clauses.emitChanges()) {
+      notes.add(Note.REVISION);
+    }
+    return notes;
   }
 
   private static String storedText(

@@ -1,6 +1,7 @@
 package io.zeph.query.internal.sql;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.query.internal.result.Note;
 import io.zeph.query.internal.result.Projection;
 import io.zeph.query.internal.result.ValueFormat;
 import io.zeph.shared.internal.plan.Condition;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param groupBy the schema's metadata names; empty unless the scope is a population
  * @param lowerBound the fewest owners for a result; 0 if the query names none
  * @param upperBound the most streams in a group; {@link Integer#MAX_VALUE} if the query names none
+ * @param lateMillis how long a closed window still takes late streams and answers
  * @param startMillis no window starts earlier; it can lie inside a window
  * @param endMillis no window ends later; it can lie inside a window
  * @param topic where rows go, if the query names a topic
@@ -33,6 +35,7 @@ public record BoundQuery(
     int lowerBound,
     int upperBound,
     long graceMillis,
+    long lateMillis,
     @Nullable Long startMillis,
     @Nullable Long endMillis,
     @Nullable String topic,
@@ -41,6 +44,11 @@ public record BoundQuery(
     Projection projection) {
   public BoundQuery {
     groupBy = List.copyOf(groupBy);
+  }
+
+  /** Whether late streams revise a window's released row. */
+  public boolean emitChanges() {
+    return projection.has(Note.REVISION);
   }
 
   /** The disclosure, resolved against the query's schema. */

@@ -23,7 +23,8 @@ record Clauses(
     @Nullable WindowContext window,
     @Nullable WhereContext where,
     List<FieldContext> groupBy,
-    List<PropertyContext> properties) {
+    List<PropertyContext> properties,
+    boolean emitChanges) {
 
   static Clauses of(QueryContext query) {
     FromContext from = single(query, ClauseContext::from);
@@ -32,9 +33,6 @@ record Clauses(
     }
     EmitContext emit = single(query, ClauseContext::emit);
     WindowContext window = single(query, ClauseContext::window);
-    if (emit != null && emit.CHANGES() != null && window != null) {
-      throw Errors.at(emit, "a window is released once, when it closes; write EMIT FINAL");
-    }
     GroupByContext groupBy = single(query, ClauseContext::groupBy);
     return new Clauses(
         from,
@@ -44,7 +42,8 @@ record Clauses(
         Stream.concat(Stream.of(query.with()), query.clause().stream().map(ClauseContext::with))
             .filter(Objects::nonNull)
             .flatMap(with -> with.property().stream())
-            .toList());
+            .toList(),
+        emit != null && emit.CHANGES() != null);
   }
 
   private static <T extends ParserRuleContext> @Nullable T single(

@@ -7,12 +7,12 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.ValueContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.RecipientText;
 import io.zeph.shared.internal.text.Suggestions;
-import io.zeph.shared.internal.text.Times;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
-import java.time.Instant;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.EnumMap;
 import java.util.List;
@@ -29,6 +29,7 @@ final class QueryProperties {
     START_TIME,
     END_TIME,
     TIME_ZONE,
+    LATE_PERIOD,
     KAFKA_TOPIC,
     VALUE_FORMAT,
     RECIPIENT,
@@ -42,7 +43,7 @@ final class QueryProperties {
   }
 
   private static final long MAX_EPSILON = 1_000_000;
-  private static final Instant LATEST = Instant.parse("9999-12-31T00:00:00Z");
+  private static final long DEFAULT_LATE_MILLIS = Duration.ofDays(2).toMillis();
 
   /** Kafka's rule, without the names that begin as its internal topics do. */
   private static final Pattern TOPIC = Pattern.compile("(?!__|\\.\\.?$)[a-zA-Z0-9._-]{1,249}");
@@ -105,6 +106,22 @@ final class QueryProperties {
     return time(Key.END_TIME);
   }
 
+  long lateMillis() {
+    ValueContext value = values.get(Key.LATE_PERIOD);
+    if (value == null) {
+      return DEFAULT_LATE_MILLIS;
+    }
+    String text = SqlLiterals.text(value);
+    long millis = text.equals("0") ? 0 : Durations.parse(text).orElse(-1);
+    if (millis < 0 || millis > Windows.MAX_SIZE_MILLIS) {
+      throw Errors.at(
+          value,
+          "LATE_PERIOD must be a duration like '30m' or '2d', from '0s' to '%s'"
+              .formatted(Durations.format(Windows.MAX_SIZE_MILLIS)));
+    }
+    return millis;
+  }
+
   @Nullable String topic() {
     ValueContext value = values.get(Key.KAFKA_TOPIC);
     if (value == null) {
@@ -147,19 +164,8 @@ final class QueryProperties {
 
   private @Nullable Long time(Key key) {
     ValueContext value = values.get(key);
-    if (value == null) {
-      return null;
-    }
-    Instant time =
-        Times.parse(SqlLiterals.text(value), ZoneId.of(zone()))
-            .orElseThrow(
-                () ->
-                    Errors.at(
-                        value,
-                        key + " must be a time like '2013-11-05' or '2013-11-05T18:00:00Z'"));
-    if (time.isBefore(Instant.EPOCH) || time.isAfter(LATEST)) {
-      throw Errors.at(value, key + " must lie between the years 1970 and 9999");
-    }
-    return time.toEpochMilli();
+    return value == null
+        ? null
+        : SqlLiterals.requireTime(value.start, key.name(), ZoneId.of(zone())).toEpochMilli();
   }
 }

@@ -1,6 +1,7 @@
 package io.zeph.query.internal.sql;
 
 import io.zeph.query.internal.result.Fields;
+import io.zeph.query.internal.result.Note;
 import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.Series;
@@ -84,8 +85,9 @@ final class SelectList {
     return all(OutputField.Reading.class).map(each -> each.attribute().name()).distinct().toList();
   }
 
-  void requireDistinctNames(boolean noisy) {
-    Set<String> fixed = Fields.fixed(scope, noisy);
+  void requireDistinctNames(boolean noisy, Set<Note> notes) {
+    Set<String> fixed = new HashSet<>(Fields.fixed(scope, noisy));
+    notes.forEach(note -> fixed.add(note.field()));
     Set<String> taken = new HashSet<>();
     for (Entry entry : entries) {
       String name = entry.output().name();

@@ -6,12 +6,14 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.DescribeContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ExplainContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryStatementContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.RetryContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.SettingContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ShowContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.StatementContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.TerminateContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Names;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
@@ -28,10 +30,16 @@ public final class Sql {
 
   private Sql() {}
 
-  /** Whether a script launches or ends a query, which can spend what cannot be refunded. */
+  /**
+   * Whether a script launches, retries or ends a query, which can spend what cannot be refunded.
+   */
   public static boolean changesQueries(String source, String sql) {
     return parse(source, sql).stream()
-        .anyMatch(each -> each instanceof Statement.Query || each instanceof Statement.Terminate);
+        .anyMatch(
+            each ->
+                each instanceof Statement.Query
+                    || each instanceof Statement.Retry
+                    || each instanceof Statement.Terminate);
   }
 
   /**
@@ -124,10 +132,20 @@ public final class Sql {
     if (statement instanceof TerminateContext terminate) {
       return new Statement.Terminate(SqlLiterals.text(terminate.name()));
     }
+    if (statement instanceof RetryContext retry) {
+      return new Statement.Retry(
+          SqlLiterals.text(retry.name()), time(retry.since, "FROM"), time(retry.until, "TO"));
+    }
     if (statement instanceof SettingContext setting) {
       return new Statement.Ignored(OtherDialects.setting(setting.key));
     }
     return query(((QueryStatementContext) statement).query());
+  }
+
+  private static Statement.Time time(Token token, String what) {
+    SqlLiterals.requireTime(token, what, ZoneOffset.UTC);
+    return new Statement.Time(
+        SqlLiterals.text(token), Errors.source(token), token.getLine(), Errors.column(token));
   }
 
   private static Statement.Query query(QueryContext query) {

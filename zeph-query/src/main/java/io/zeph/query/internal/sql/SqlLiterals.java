@@ -5,7 +5,10 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.DurationContext;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.Suggestions;
+import io.zeph.shared.internal.text.Times;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.OptionalLong;
 import org.antlr.v4.runtime.ParserRuleContext;
@@ -19,6 +22,8 @@ final class SqlLiterals {
 
   private static final List<String> UNITS =
       List.of("MILLISECONDS", "SECONDS", "MINUTES", "HOURS", "DAYS");
+
+  private static final Instant LATEST = Instant.parse("9999-12-31T00:00:00Z");
 
   private SqlLiterals() {}
 
@@ -75,6 +80,16 @@ final class SqlLiterals {
                 () ->
                     Errors.at(
                         token, what + " must be a whole number from 1 to " + Integer.MAX_VALUE));
+  }
+
+  static Instant requireTime(Token token, String what, ZoneId zone) {
+    String advice = " must be a time like '2013-11-05' or '2013-11-05T18:00:00Z'";
+    Instant time =
+        Times.parse(text(token), zone).orElseThrow(() -> Errors.at(token, what + advice));
+    if (time.isBefore(Instant.EPOCH) || time.isAfter(LATEST)) {
+      throw Errors.at(token, what + " must lie between the years 1970 and 9999");
+    }
+    return time;
   }
 
   static long millis(DurationContext duration, long least) {

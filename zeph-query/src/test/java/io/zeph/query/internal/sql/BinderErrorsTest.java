@@ -80,7 +80,7 @@ class BinderErrorsTest {
           WHERE ^WINDOWSTART > 5              | START_TIME
           WITH (^PARTITIONS = 3)              | name it in KAFKA_TOPIC
           GROUP BY ^mood                      | write AVG(x BY mood)
-          ^EMIT CHANGES                       | write EMIT FINAL
+          WITH (LATE_PERIOD = ^'soon')        | LATE_PERIOD must be a duration like
           WITH (^EPSILOM = 1)                 | Did you mean EPSILON?
           WITH (EPSILON = ^0)                 | EPSILON must be above 0
           WITH (EPSILON = ^-1)                | EPSILON must be above 0

@@ -3,6 +3,7 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.query.internal.result.Release;
 import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.sealed.RowPart;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.roster.LivePlan;
@@ -29,9 +30,13 @@ final class RowWriter {
       return;
     }
     Row row =
-        plan.plan().recipient() == null
-            ? plan.query().projection().released(plan.generation().labels(), window, release)
-            : plan.generation().seal(window, release, sealedPads).toRow(plan.query());
+        RowPart.row(
+            plan.query(),
+            plan.generation().source(),
+            plan.generation().labels(),
+            window,
+            List.of(RowPart.of(plan.generation().id(), release, sealedPads)),
+            release.contributors());
     if (outbox.result(plan.plan(), plan.query(), row)) {
       service.counters().count(ServerCounters.Event.WINDOWS_RELEASED);
     } else {

@@ -61,7 +61,8 @@ public final class WindowSet {
       // Checked now, before anybody spends more on a row that could not be written.
 
       boolean fits =
-          plan.plan().recipient() == null || plan.generation().sealedRowFits(answeringParties);
+          plan.plan().recipient() == null
+              || plan.generation().sealedRowFits(answeringParties, List.of());
       return fits ? Optional.empty() : Optional.of(Withheld.RESULT_TOO_LARGE);
     }
     if (suffices(withRefused(MemberFlags.OUT_OF_BUDGET))) {

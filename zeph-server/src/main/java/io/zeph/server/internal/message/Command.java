@@ -19,7 +19,8 @@ public sealed interface Command
         Command.Finished,
         Command.Register,
         Command.Revocations,
-        Command.Lost {
+        Command.Lost,
+        Command.Retry {
 
   Format<Command> FORMAT = Format.of(FormatId.COMMAND, Command.class);
 
@@ -48,4 +49,8 @@ public sealed interface Command
   /** Kafka deleted some of a machine's input before it was read. */
   @Since(2)
   record Lost(int partition) implements Command {}
+
+  /** Runs each window of a period again that has no released row. */
+  @Since(2)
+  record Retry(String id, String name, Period period) implements Command {}
 }

@@ -1,11 +1,10 @@
 package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.query.internal.result.Release;
 import io.zeph.query.internal.sealed.QuerySource;
+import io.zeph.query.internal.sealed.RowPart;
 import io.zeph.query.internal.sealed.SealedRow;
 import io.zeph.shared.internal.plan.Plan;
-import io.zeph.shared.internal.plan.Window;
 import java.util.List;
 import java.util.Map;
 
@@ -20,13 +19,8 @@ public record Generation(
     Bytes id, Plan plan, QuerySource source, Map<String, String> labels, Withheld emptyReason)
     implements ToShard, ToCoordinator {
 
-  /** A window of this plan, for its recipient to open. */
-  public SealedRow seal(Window window, Release release, List<Bytes> sealedPads) {
-    return SealedRow.of(source, labels, id, window, release, sealedPads);
-  }
-
-  /** Whether a sealed row with the pads of so many parties fits a message. */
-  public boolean sealedRowFits(int parties) {
-    return SealedRow.fits(source, labels, id, plan, parties);
+  /** Whether a sealed row with earlier parts and the pads of so many parties fits a message. */
+  public boolean sealedRowFits(int parties, List<RowPart> earlier) {
+    return SealedRow.fits(source, labels, id, plan, parties, earlier);
   }
 }

@@ -12,6 +12,7 @@ statement
   | (SHOW | LIST) what=(STREAMS | QUERIES) # show
   | DESCRIBE name              # describe
   | TERMINATE name             # terminate
+  | RETRY name FROM since=STRING TO until=STRING # retry
   | (SET key=STRING '=' value | UNSET key=STRING) # setting
   ;
 
@@ -81,7 +82,7 @@ name
   | STREAM | STREAMS | TABLE | TERMINATE | TUMBLING | WIDTH | unreserved
   ;
 
-unreserved : EXISTS | IF | REPLACE | RETENTION | SET | UNSET ;
+unreserved : EXISTS | IF | REPLACE | RETENTION | RETRY | SET | TO | UNSET ;
 
 AND : 'AND' ;
 AS : 'AS' ;
@@ -110,6 +111,7 @@ PERIOD : 'PERIOD' ;
 QUERIES : 'QUERIES' ;
 REPLACE : 'REPLACE' ;
 RETENTION : 'RETENTION' ;
+RETRY : 'RETRY' ;
 SELECT : 'SELECT' ;
 SET : 'SET' ;
 SHOW : 'SHOW' ;
@@ -118,6 +120,7 @@ STREAM : 'STREAM' ;
 STREAMS : 'STREAMS' ;
 TABLE : 'TABLE' ;
 TERMINATE : 'TERMINATE' ;
+TO : 'TO' ;
 TUMBLING : 'TUMBLING' ;
 UNSET : 'UNSET' ;
 WHERE : 'WHERE' ;
