@@ -87,6 +87,11 @@ public final class Transformer implements AutoCloseable {
     return topology.counters();
   }
 
+  /** See {@link TransformerTopology#queries}. */
+  public SortedMap<String, QueryActivity> queries() {
+    return topology.queries();
+  }
+
   /** The messages that wait in this instance's input partitions, as last seen. */
   public long lag() {
     return streams.metrics().entrySet().stream()

@@ -4,6 +4,7 @@ import io.zeph.server.internal.kafka.Startup;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.kafka.Watchdog;
 import io.zeph.server.internal.kafka.Wiring;
+import io.zeph.server.internal.runtime.QueryMetrics;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
 import java.nio.charset.StandardCharsets;
@@ -107,6 +108,27 @@ public final class TransformerTopology {
       counts.put(event.name().toLowerCase(Locale.ROOT), service.counters().byReason(event));
     }
     return counts;
+  }
+
+  /**
+   * What this process does for each query, by its name. One that has ended, or has moved to other
+   * instances, stays for 15 minutes.
+   */
+  public SortedMap<String, QueryActivity> queries() {
+    SortedMap<String, QueryActivity> queries = new TreeMap<>();
+    service.queryMetrics().snapshot().forEach((name, query) -> queries.put(name, activity(query)));
+    return queries;
+  }
+
+  private static QueryActivity activity(QueryMetrics.Snapshot query) {
+    return new QueryActivity(
+        query.released(),
+        query.withheld(),
+        query.revised(),
+        query.recovered(),
+        query.active()
+            ? new QueryActivity.Windows(query.open(), query.dormant(), query.lastReleased())
+            : null);
   }
 
   private static List<KeyValue<String, Result>> parse(byte @Nullable [] key, byte[] row) {

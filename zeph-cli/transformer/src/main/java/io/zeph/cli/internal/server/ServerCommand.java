@@ -85,8 +85,9 @@ public final class ServerCommand implements Runnable {
       Map<String, String> kafka,
       Topics topics) {
     Gauge.builder(ServerStatus.LAG, transformer::lag).register(daemon.meters());
-    observe(daemon, transformer);
-    daemon.every(Duration.ofSeconds(1), () -> observe(daemon, transformer));
+    QueryMeters queries = new QueryMeters(daemon.meters());
+    observe(daemon, transformer, queries);
+    daemon.every(Duration.ofSeconds(1), () -> observe(daemon, transformer, queries));
 
     Supplier<Optional<String>> obstacle = () -> cluster.obstacle().or(transformer::obstacle);
     HistoryRelay relay = daemon.open(() -> new HistoryRelay(kafka, topics));
@@ -120,7 +121,8 @@ public final class ServerCommand implements Runnable {
     return new Route(route.method(), route.path(), route.access(), check.andThen(route.handler()));
   }
 
-  private static void observe(Daemon daemon, Transformer transformer) {
+  private static void observe(Daemon daemon, Transformer transformer, QueryMeters queries) {
+    queries.publish(transformer.queries());
     transformer
         .counters()
         .forEach(
