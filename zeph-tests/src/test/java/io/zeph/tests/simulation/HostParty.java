@@ -90,9 +90,12 @@ final class HostParty extends LedgerParty<ControllerRuntime> {
     }
   }
 
-  /** Returns once the journal has the change and its messages are sent, as an owner's call does. */
-  <T> T change(Function<Registry, T> change) {
-    T result = host.change(readClock(), change);
+  /**
+   * Returns once the journal has the change and its messages are sent, as an owner's call does. The
+   * name must be new in this run.
+   */
+  <T> T changeWithFixedDraws(String name, Function<Registry, T> change) {
+    T result = dice.repeating(name, () -> host.change(readClock(), change));
     deliverOutbox();
     return result;
   }

@@ -3,6 +3,7 @@ package io.zeph.tests.simulation;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
+import io.zeph.controller.internal.Registry;
 import io.zeph.shared.internal.message.Credentials;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The owners, who join, change their minds, replace their devices and leave. */
 final class Households {
@@ -74,7 +76,7 @@ final class Households {
   }
 
   private void enrol(Cast.Person owner) {
-    HostParty host = hosts.get(owner.host());
+
     Oracle.Source stream =
         oracle.addStream(owner, dice.chance(0.8) ? "north" : "south", dice.chance(shareWithLevel));
     Enrolment enrolment =
@@ -84,7 +86,12 @@ final class Households {
                 new DeviceOptions(
                     null, common != Rule.NOISY && dice.chance(0.1), dice.chance(shareOfOldDevices)))
             .withPolicy(choose(stream, 0.85));
-    Credentials credentials = host.change(registry -> registry.enrol(List.of(enrolment))).get(0);
+    addDevice(stream, registry -> registry.enrol(List.of(enrolment)).get(0));
+  }
+
+  private void addDevice(Oracle.Source stream, Function<Registry, Credentials> order) {
+    Credentials credentials =
+        hostOf(stream).changeWithFixedDraws(stream.name() + "/" + producers.size(), order);
     producers.add(new Producer(stage, stream, credentials));
   }
 
@@ -123,9 +130,7 @@ final class Households {
 
   /** The old device goes on, as a stolen one would. */
   private void replaceDevice(Oracle.Source stream) {
-    Credentials fresh =
-        hostOf(stream).change(registry -> registry.replaceDevice(stream.name(), null, null));
-    producers.add(new Producer(stage, stream, fresh));
+    addDevice(stream, registry -> registry.replaceDevice(stream.name(), null, null));
   }
 
   private void erase(Oracle.Source stream) {

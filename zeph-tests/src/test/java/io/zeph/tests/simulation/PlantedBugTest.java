@@ -310,8 +310,8 @@ class PlantedBugTest {
 
   @ParameterizedTest(name = "{0}: {1}")
   @MethodSource("bugs")
-  void plantedBug_breaksItsInvariant(Invariant invariant, String story, Fault helps, PlantedBug bug)
-      throws ReflectiveOperationException {
+  void plantedBug_breaksItsInvariant(
+      Invariant invariant, String story, Fault helps, PlantedBug bug) {
     assertFound(bug, "1..8000", helps, invariant, story);
   }
 
@@ -343,17 +343,15 @@ class PlantedBugTest {
   @ParameterizedTest(name = "{0}: {1}")
   @MethodSource("twoServerBugs")
   void plantedBugUnderTwoServer_breaksItsInvariant(
-      Invariant invariant, String story, Fault helps, PlantedBug bug)
-      throws ReflectiveOperationException {
+      Invariant invariant, String story, Fault helps, PlantedBug bug) {
     assumeTrue(Reports.isAvailable());
     assertFound(bug, "2..8000/16", helps, invariant, story);
   }
 
   private static void assertFound(
-      PlantedBug bug, String seeds, Fault helps, Invariant invariant, String story)
-      throws ReflectiveOperationException {
+      PlantedBug bug, String seeds, Fault helps, Invariant invariant, String story) {
     assumeTrue(ONLY.matcher(story).find());
-    OptionalLong seed = bug.firstBreaking(Seeds.range(seeds).toArray(), helps, invariant);
+    OptionalLong seed = bug.firstBreaking(Seeds.range(seeds), helps, invariant);
     assertThat(seed).as(story).isPresent();
     System.out.printf("Seed %d breaks %s if %s%n", seed.getAsLong(), invariant, story);
   }

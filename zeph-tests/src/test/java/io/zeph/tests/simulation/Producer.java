@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** A device's real chain, beside the oracle's own account of the tick that each reading is in. */
 final class Producer extends Party {
@@ -162,7 +163,7 @@ final class Producer extends Party {
   }
 
   private void read() {
-    int level = stream.hasLevel() ? (int) dice.between(-1000, 1000) : 0;
+    int level = stream.hasLevel() ? nextLevel() : 0;
     Oracle.Reading reading = new Oracle.Reading(openTick, stage.oracle().nextSlot(), level);
     if (reading.slot() < 0) {
       return;
@@ -181,6 +182,15 @@ final class Producer extends Party {
       chain.flush(this::send);
       markSent();
     }
+  }
+
+  /**
+   * A proof takes as long as a whole run, so under two-server the same totals recur across seeds.
+   */
+  private int nextLevel() {
+    Dice source =
+        scheduler.withLightServer ? new Dice(Objects.hash(stream.name(), openTick / 3)) : dice;
+    return (int) source.between(-1000, 1000);
   }
 
   private void markSent() {

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -21,18 +20,20 @@ public final class Seeds {
 
   /** Takes a {@link #range}. It goes on after a failure, and prints its progress. */
   public static void main(String[] arguments) {
+    // The roles warn of each fault.
+    System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
     long[] seeds = range(arguments[0]).toArray();
     Map<String, Long> counts = new TreeMap<>();
     int done = 0;
     int failed = 0;
-    try (Cast cast = new Cast()) {
+    try (SeedRunner runner = new RoleLoader().newRunner()) {
       for (long seed : seeds) {
-        Optional<Invariant.Violation> violation = Simulation.run(cast, seed, counts, null);
+        Optional<? extends RuntimeException> violation = runner.run(seed, counts, null);
         if (violation.isPresent()) {
           failed++;
           System.out.println(
               seeds.length == 1
-                  ? report(cast, seed)
+                  ? report(runner, seed)
                   : "seed " + seed + ": " + violation.get().getMessage());
         }
         if (++done % REPORT_EVERY == 0 || done == seeds.length) {
@@ -45,20 +46,6 @@ public final class Seeds {
     System.exit(failed == 0 ? 0 : 1);
   }
 
-  /** The first of the seeds with some fault that breaks an invariant. */
-  public static OptionalLong firstBreaking(long[] seeds, String fault, String invariant) {
-    try (Cast cast = new Cast()) {
-      return LongStream.of(seeds)
-          .filter(seed -> new Scheduler(seed, new HashMap<>(), null).has(Fault.valueOf(fault)))
-          .filter(
-              seed ->
-                  Simulation.run(cast, seed, new HashMap<>(), null)
-                      .filter(violation -> violation.invariant == Invariant.valueOf(invariant))
-                      .isPresent())
-          .findFirst();
-    }
-  }
-
   /** Reads {@code FIRST..LAST}, {@code FIRST..LAST/STEP} or one seed. */
   static LongStream range(String text) {
     long[] parts = Stream.of(text.split("\\.\\.|/", 3)).mapToLong(Long::parseLong).toArray();
@@ -68,10 +55,11 @@ public final class Seeds {
   }
 
   /** Runs a seed again, this time with a trace. */
-  static String report(Cast cast, long seed) {
+  static String report(SeedRunner runner, long seed) {
     List<String> trace = new ArrayList<>();
     StringWriter text = new StringWriter();
-    Simulation.run(cast, seed, new HashMap<>(), trace)
+    runner
+        .run(seed, new HashMap<>(), trace)
         .ifPresent(violation -> violation.printStackTrace(new PrintWriter(text)));
     return "Seed %d fails; repeat it with -Dzeph.seeds=%d%n%s%n%s"
         .formatted(seed, seed, String.join("\n", trace), text);

@@ -21,6 +21,8 @@ class SimulationTest {
 
   private static final int THREADS = Math.min(4, Runtime.getRuntime().availableProcessors());
 
+  private static final RoleLoader LOADER = new RoleLoader();
+
   @Test
   void seeds_underEveryFault_keepEveryInvariant() {
     long[] seeds = Seeds.range(SEEDS).toArray();
@@ -34,8 +36,8 @@ class SimulationTest {
 
   @Test
   void sameSeed_afterOtherSeeds_sameTrace() {
-    try (Cast used = new Cast();
-        Cast fresh = new Cast()) {
+    try (SeedRunner used = LOADER.newRunner();
+        SeedRunner fresh = new RoleLoader().newRunner()) {
       List<String> other = traceOf(used, 8);
       assertThat(traceOf(used, 7))
           .isEqualTo(traceOf(fresh, 7))
@@ -45,11 +47,11 @@ class SimulationTest {
   }
 
   private static void work(long[] seeds, AtomicInteger next, Map<String, Long> counts) {
-    try (Cast cast = new Cast()) {
+    try (SeedRunner runner = LOADER.newRunner()) {
       for (int i = next.getAndIncrement(); i < seeds.length; i = next.getAndIncrement()) {
-        if (Simulation.run(cast, seeds[i], counts, null).isPresent()) {
+        if (runner.run(seeds[i], counts, null).isPresent()) {
           next.set(seeds.length);
-          throw new AssertionError(Seeds.report(cast, seeds[i]));
+          throw new AssertionError(Seeds.report(runner, seeds[i]));
         }
       }
     }
@@ -134,9 +136,9 @@ class SimulationTest {
     assertThat(released).isGreaterThan(2L * seeds);
   }
 
-  private static List<String> traceOf(Cast cast, long seed) {
+  private static List<String> traceOf(SeedRunner runner, long seed) {
     List<String> trace = new ArrayList<>();
-    assertThat(Simulation.run(cast, seed, new HashMap<>(), trace)).isEmpty();
+    assertThat(runner.run(seed, new HashMap<>(), trace)).isEmpty();
     return trace;
   }
 }

@@ -28,7 +28,7 @@ public final class Ledger {
   public Ledger(Database database) {
     file = database.file;
     layout = database.layout;
-    file.execute("BEGIN IMMEDIATE");
+    file.update("BEGIN IMMEDIATE");
     writing = true;
     try {
       writer = Long.toString(Long.parseLong(setting(WRITER).orElse("0")) + 1);
@@ -41,7 +41,7 @@ public final class Ledger {
 
   public void update(String sql, Object... arguments) {
     if (!writing) {
-      file.execute("BEGIN IMMEDIATE");
+      file.update("BEGIN IMMEDIATE");
       writing = true;
       if (!setting(WRITER).equals(Optional.of(writer))) {
         rollback();
@@ -89,7 +89,7 @@ public final class Ledger {
   /** Returns once all writes are on disk. */
   public void commit() {
     if (writing) {
-      file.execute("COMMIT");
+      file.update("COMMIT");
       writing = false;
     }
   }
