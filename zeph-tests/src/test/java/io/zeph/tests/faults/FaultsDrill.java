@@ -5,14 +5,13 @@ import static org.awaitility.Awaitility.await;
 
 import io.zeph.server.internal.kafka.ServerClients;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
 import org.apache.kafka.common.quota.ClientQuotaEntity;
@@ -28,7 +27,7 @@ import org.junit.jupiter.api.TestMethodOrder;
 
 /**
  * Faults on one running deployment, one at a time. After each, all streams must count again, every
- * window must have one row, and every released row must match the plaintext.
+ * window must have one released row, and that row must match the plaintext.
  */
 @TestMethodOrder(MethodOrderer.MethodName.class)
 class FaultsDrill {
@@ -40,13 +39,12 @@ class FaultsDrill {
   private static Flooder flooder;
 
   private Random random;
+  private long first;
   private long began;
 
   @BeforeAll
   static void deploy() throws IOException {
-    Path folder = Path.of("target", "faults").toAbsolutePath();
-    Utils.delete(folder.toFile());
-    rig = new Rig(Files.createDirectories(folder), List.of("-Xmx192m"));
+    rig = Rig.inTarget("faults", Workload.FAULTS);
     rig.start(3, "  " + System.getProperty("zeph.streamsProperty", ""), "");
     flooder = new Flooder(rig);
   }
@@ -59,33 +57,27 @@ class FaultsDrill {
   @BeforeEach
   void begin(TestInfo test) {
     random = new Random(SEED + test.getDisplayName().hashCode());
-    began = System.currentTimeMillis();
     assertThat(rig.processes().filter(jvm -> !jvm.isAlive()).map(Jvm::name))
         .as("processes that are down")
         .containsExactly("server-1");
+    first = rig.awaitFullWindow();
+    began = System.currentTimeMillis();
   }
 
   @AfterEach
   void recoverAndVerify(TestInfo test) {
-    rig.awaitFullWindow();
+    awaitRows(Witness.Seen::isReleased);
+    rig.report(test.getDisplayName(), first);
     rig.verify();
-    List<Witness.Seen> rows = rig.witness.rowsFrom(began);
-    System.out.printf(
-        "%s: %d windows, %d without some streams, %d withheld, longest delay %.1f s%n",
-        test.getDisplayName(),
-        rows.size(),
-        rows.stream().filter(seen -> seen.isReleased() && !seen.isFull()).count(),
-        rows.stream().filter(seen -> !seen.isReleased()).count(),
-        longestDelay(began) / 1e3);
   }
 
   @Test
-  void transformer_killedAndRestarted_losesNoWindow() throws InterruptedException {
+  void transformer_killedAndRestarted_losesNothing() throws InterruptedException {
     for (int i = 0; i < 2; i++) {
       killSoon(server(0));
       restartTimed(server(0), "kill -9");
     }
-    assertNoWindowWithheld();
+    assertNothingLost();
   }
 
   @Test
@@ -93,7 +85,7 @@ class FaultsDrill {
     killSoon(server(0));
     Utils.delete(rig.folder.resolve(server(0).name()).toFile());
     restartTimed(server(0), "a wiped state directory");
-    assertNoWindowWithheld();
+    assertNothingLost();
   }
 
   @Test
@@ -120,7 +112,7 @@ class FaultsDrill {
     } finally {
       killSoon(server(1));
     }
-    assertNoWindowWithheld();
+    assertNothingLost();
   }
 
   /** The stores write to memory first, so it takes a flood for the full disk to show. */
@@ -133,37 +125,52 @@ class FaultsDrill {
     server(0).kill();
     restartTimed(server(0), "a full disk");
     assertThat(server(0).log()).contains("the transformer has stopped", "File too large");
-    assertNoWindowWithheld();
+    assertNothingLost();
   }
 
   @Test
-  void controllersAndProducers_killedAtRandom_rowsStayRight() throws InterruptedException {
-    List<Jvm> victims = new ArrayList<>(rig.controllers);
-    victims.addAll(rig.meters);
+  void controllers_killedAtRandom_loseNothing() throws InterruptedException {
     for (int round = 0; round < 2; round++) {
-      Collections.shuffle(victims, random);
-      for (Jvm victim : victims) {
-        killSoon(victim);
-        victim.start();
-      }
-      rig.awaitFullWindow();
+      killAndRestartInAnyOrder(rig.controllers);
+    }
+    assertNothingLost();
+  }
+
+  /** One host's meters go on, so that each window has enough readings. */
+  @Test
+  void controllersAndProducers_killedAtRandom_rowsStayRight() throws InterruptedException {
+    for (Jvm meters : rig.meters) {
+      killAndRestartInAnyOrder(List.of(meters, rig.controllers.get(0), rig.controllers.get(1)));
     }
   }
 
   @Test
-  void controllerAndProducer_diskFull_recoverWithoutARestart() throws InterruptedException {
-    for (Jvm victim : List.of(rig.controllers.get(0), rig.meters.get(1))) {
-      pause();
-      long filled = System.currentTimeMillis();
-      victim.fillDisk();
-      try {
-        await("a window without its streams")
-            .atMost(Rig.TIMEOUT)
-            .until(() -> rig.witness.rowsFrom(filled).stream().anyMatch(seen -> !seen.isFull()));
-      } finally {
-        victim.freeDisk();
-      }
-      rig.awaitFullWindow();
+  void controller_diskFull_windowsWaitAndNothingIsLost() throws InterruptedException {
+    Jvm controller = rig.controllers.get(0);
+    pause();
+    controller.fillDisk();
+    long filled = System.currentTimeMillis();
+    try {
+      // Well past the wait for a few missing controllers.
+      Thread.sleep(8 * Workload.WINDOW_MILLIS);
+      assertThat(rowsFrom(filled)).isEmpty();
+    } finally {
+      controller.freeDisk();
+    }
+    assertNothingLost();
+  }
+
+  @Test
+  void producer_diskFull_recoversWithoutARestart() throws InterruptedException {
+    Jvm meters = rig.meters.get(1);
+    pause();
+    meters.fillDisk();
+    try {
+      await("a window without its streams")
+          .atMost(Rig.TIMEOUT)
+          .until(() -> rowsFrom(began).stream().anyMatch(seen -> !seen.isFull()));
+    } finally {
+      meters.freeDisk();
     }
   }
 
@@ -195,8 +202,7 @@ class FaultsDrill {
             "throttled", () -> System.currentTimeMillis() < began + 8 * Workload.WINDOW_MILLIS);
     assertThat(flood.refused()).as("times that the quota has filled the outbox").isPositive();
     System.out.println(flood);
-    rig.awaitFullWindow();
-    assertThat(rig.witness.rowsFrom(began)).allMatch(Witness.Seen::isFull);
+    assertNothingLost();
   }
 
   /** Last, since the broker stays down. */
@@ -209,8 +215,8 @@ class FaultsDrill {
     return rig.servers.get(number);
   }
 
-  private static long longestDelay(long from) {
-    return rig.witness.rowsFrom(from).stream().mapToLong(Witness.Seen::delay).max().orElseThrow();
+  private static List<Witness.Seen> rowsFrom(long millis) {
+    return rig.witness(Query.PLAIN).rowsFrom(millis);
   }
 
   /** Half of the pauses end just behind a window, while its messages are under way. */
@@ -227,6 +233,16 @@ class FaultsDrill {
     victim.kill();
   }
 
+  private void killAndRestartInAnyOrder(List<Jvm> processes) throws InterruptedException {
+    List<Jvm> victims = new ArrayList<>(processes);
+    Collections.shuffle(victims, random);
+    for (Jvm victim : victims) {
+      killSoon(victim);
+      victim.start();
+    }
+    rig.awaitFullWindow();
+  }
+
   /**
    * Counts only a window that ends after the restart, which no earlier process can have written.
    */
@@ -234,13 +250,17 @@ class FaultsDrill {
     long restarted = System.currentTimeMillis();
     server.start();
     rig.awaitFullWindow();
-    long resumed = rig.witness.rowsFrom(restarted - Workload.WINDOW_MILLIS).get(0).at();
+    long resumed = rowsFrom(restarted - Workload.WINDOW_MILLIS).get(0).at();
     System.out.printf(
         "After %s, results resumed %.1f s after the restart%n", fault, (resumed - restarted) / 1e3);
   }
 
-  private void assertNoWindowWithheld() {
-    rig.awaitFullWindow();
-    assertThat(rig.witness.rowsFrom(began)).allMatch(Witness.Seen::isReleased);
+  private void assertNothingLost() {
+    awaitRows(Witness.Seen::isReleased);
+    assertThat(rowsFrom(first)).allMatch(Witness.Seen::isFull);
+  }
+
+  private void awaitRows(Predicate<Witness.Seen> test) {
+    rig.awaitRows(Query.PLAIN, first, rig.awaitFullWindow(), test);
   }
 }

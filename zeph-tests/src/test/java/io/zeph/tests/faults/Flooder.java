@@ -34,7 +34,8 @@ final class Flooder {
             .closeTimeout(Duration.ZERO)
             .open(rig.privateStream())) {
       Reading reading = producer.newReading();
-      Workload.reading(0, 0)
+      rig.workload
+          .reading(0, 0)
           .forEach((name, value) -> reading.setLong(reading.indexOf(name), value));
       while (goOn.getAsBoolean()) {
         time += 1000;

@@ -11,18 +11,22 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A Java process that a drill can kill and start again. Its output goes to one log. */
 public final class Jvm {
+  private static final String LISTENING = " is listening on ";
+
   private final String name;
   private final Path log;
   private final List<String> command = new ArrayList<>();
   private final Consumer<String> listener;
   private Process process;
   private Thread reader;
+  private volatile String address;
 
   /** {@code listener} takes the lines that start with an at sign, in place of the log. */
   Jvm(
@@ -57,7 +61,13 @@ public final class Jvm {
     return process != null && process.isAlive();
   }
 
+  /** The URL that a daemon has printed since its last start. */
+  String address() {
+    return Objects.requireNonNull(address, name + " is not listening yet");
+  }
+
   void start() {
+    address = null;
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder
         .environment()
@@ -139,6 +149,9 @@ public final class Jvm {
   private void read(Process source) {
     try (BufferedReader lines = source.inputReader(StandardCharsets.UTF_8)) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        if (line.contains(LISTENING)) {
+          address = line.substring(line.indexOf(LISTENING) + LISTENING.length());
+        }
         if (line.startsWith("@")) {
           listener.accept(line.substring(1));
         } else {

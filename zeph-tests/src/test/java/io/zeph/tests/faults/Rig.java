@@ -18,16 +18,24 @@ import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -35,32 +43,44 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.utils.Utils;
 
 /**
- * A deployment of separate processes under the {@link Workload}: brokers, {@code zeph server},
- * {@code zeph controller} and meters. The second server is not started.
+ * A deployment of separate processes under a {@link Workload}: brokers, {@code zeph server}, {@code
+ * zeph controller} and meters. The second server is not started.
  */
 final class Rig implements AutoCloseable {
   static final Duration TIMEOUT = Duration.ofMinutes(3);
   private static final int HOSTS = 2;
 
-  final Witness witness = new Witness();
   final List<Jvm> brokers = new ArrayList<>();
   final List<Jvm> servers = new ArrayList<>();
   final List<Jvm> controllers = new ArrayList<>();
   final List<Jvm> meters = new ArrayList<>();
   final Path folder;
+  final Workload workload;
 
+  private final Readings readings = new Readings();
+  private final Map<Query, Witness> witnesses = new EnumMap<>(Query.class);
   private final Thread reaper = new Thread(() -> processes().forEach(Jvm::kill));
   private final List<String> daemonOptions;
   private DeploymentFolder identities;
   private Map<String, Object> kafka;
   private String privateStream;
 
-  Rig(Path folder, List<String> daemonOptions) {
+  Rig(Path folder, Workload workload, List<String> daemonOptions) {
     this.folder = folder;
+    this.workload = workload;
     this.daemonOptions = daemonOptions;
+    workload.queries().forEach(query -> witnesses.put(query, new Witness(query, readings)));
     Runtime.getRuntime().addShutdownHook(reaper);
+  }
+
+  /** A rig in an emptied folder under {@code target}, where its logs stay. */
+  static Rig inTarget(String name, Workload workload) throws IOException {
+    Path folder = Path.of("target", name).toAbsolutePath();
+    Utils.delete(folder.toFile());
+    return new Rig(Files.createDirectories(folder), workload, List.of("-Xmx192m"));
   }
 
   /** Returns once a window has had all streams. The settings are lines of the daemons' YAML. */
@@ -94,7 +114,8 @@ final class Rig implements AutoCloseable {
     for (int host = 0; host < HOSTS; host++) {
       addHost(host, controllerSettings);
     }
-    witness.follow(kafka, topics());
+    witnesses.values().forEach(witness -> witness.follow(kafka, topics()));
+    await().atMost(TIMEOUT).until(() -> readings.streamsThatDelivered() == Workload.STREAMS);
     launch();
     awaitFullWindow();
   }
@@ -112,37 +133,101 @@ final class Rig implements AutoCloseable {
     return privateStream;
   }
 
+  Witness witness(Query query) {
+    return witnesses.get(query);
+  }
+
+  /** While this file exists, a host's meters go on reading and cannot send. */
+  Path offlineMarker(int host) {
+    return folder.resolve("meters-" + host + ".offline");
+  }
+
+  /** One of the first server's metrics for a query, by its name after {@code zeph_query_}. */
+  double metric(String name, Query query) throws IOException {
+    String series = "zeph_query_%s{query=\"%s\"} ".formatted(name, query.id());
+    try (InputStream in = URI.create(servers.get(0).address() + "/metrics").toURL().openStream()) {
+      return new String(in.readAllBytes(), StandardCharsets.UTF_8)
+          .lines()
+          .filter(line -> line.startsWith(series))
+          .mapToDouble(line -> Double.parseDouble(line.substring(series.length())))
+          .findFirst()
+          .orElseThrow(() -> new IOException("the server has no " + series));
+    }
+  }
+
   /**
-   * Waits until a window that starts after this call has had all streams, and all before it a row.
+   * Waits until a window that starts after this call has had every reading in the plain query, and
+   * returns its start.
    */
-  void awaitFullWindow() {
+  long awaitFullWindow() {
     long now = System.currentTimeMillis();
-    await("a window with all streams; the logs are in " + folder)
+    return await("a window with all streams; the logs are in " + folder)
         .atMost(TIMEOUT)
         .until(
             () ->
-                witness.rowsFrom(now).stream()
-                    .anyMatch(
-                        seen -> seen.isFull() && witness.isCompleteUntil(seen.windowStart())));
+                witness(Query.PLAIN).rowsFrom(now).stream()
+                    .filter(Witness.Seen::isFull)
+                    .findFirst(),
+            Optional::isPresent)
+        .orElseThrow()
+        .windowStart();
+  }
+
+  /** Waits until each window from one start to another has a latest row that passes a test. */
+  void awaitRows(Query query, long first, long last, Predicate<Witness.Seen> test) {
+    await("the rows of every window; the logs are in " + folder)
+        .atMost(TIMEOUT)
+        .pollInterval(Duration.ofMillis(500))
+        .untilAsserted(() -> assertThat(witness(query).shortfalls(first, last, test)).isEmpty());
+  }
+
+  /** Prints what each query has written for the windows from a start. */
+  void report(String title, long first) {
+    System.out.println(title);
+    witnesses.forEach(
+        (query, witness) -> {
+          List<Witness.Seen> rows = witness.rowsFrom(first);
+          LongSummaryStatistics delays =
+              rows.stream()
+                  .filter(Witness.Seen::isReleased)
+                  .mapToLong(Witness.Seen::delay)
+                  .summaryStatistics();
+          System.out.printf(
+              "  %s: %d windows; %d rows with every reading, %d with fewer, %d withheld;"
+                  + " delay %.1f s on average, %.1f s at most%n",
+              query.id(),
+              rows.stream().map(Witness.Seen::windowStart).distinct().count(),
+              rows.stream().filter(Witness.Seen::isFull).count(),
+              rows.stream().filter(seen -> seen.isReleased() && !seen.isFull()).count(),
+              rows.size() - delays.getCount(),
+              delays.getAverage() / 1e3,
+              Math.max(0, delays.getMax()) / 1e3);
+        });
   }
 
   /** Holds every row against the plaintext, and looks for a controller that answered twice. */
   void verify() {
-    witness.verify();
-    Map<List<Object>, Token> tokens = new HashMap<>();
+    witnesses.values().forEach(Witness::verify);
+    Map<List<Object>, Set<Token>> tokens = new HashMap<>();
     read(
         topics().replies(),
         record -> {
           if (Token.FORMAT.matches(record.value())) {
             Token token = Token.FORMAT.decodeTagged(record.value());
-            assertThat(
-                    tokens.computeIfAbsent(
-                        List.of(token.controller(), token.windowStart()), key -> token))
-                .as("the one token of a window")
-                .isEqualTo(token);
+            tokens
+                .computeIfAbsent(
+                    List.of(token.controller(), token.windowStart()), key -> new HashSet<>())
+                .add(token);
           }
         });
     assertThat(tokens).isNotEmpty();
+    for (Set<Token> ofOneWindow : tokens.values()) {
+      assertThat(ofOneWindow)
+          .as("an owner's one token for a window of each query")
+          .hasSizeLessThanOrEqualTo(witnesses.size())
+          .map(Token::plan)
+          .doesNotHaveDuplicates();
+    }
   }
 
   /** Shows all that a topic has committed so far. */
@@ -171,7 +256,7 @@ final class Rig implements AutoCloseable {
   @Override
   public void close() {
     try {
-      witness.close();
+      witnesses.values().forEach(Witness::close);
     } finally {
       processes().forEach(Jvm::kill);
       Runtime.getRuntime().removeShutdownHook(reaper);
@@ -182,7 +267,7 @@ final class Rig implements AutoCloseable {
   private void addHost(int host, String settings) throws IOException {
     String name = "controller-" + host;
     List<String> ids =
-        IntStream.range(0, Workload.STREAMS)
+        IntStream.range(0, workload.enrolled())
             .filter(i -> i % HOSTS == host)
             .mapToObj(Integer::toString)
             .toList();
@@ -197,16 +282,18 @@ final class Rig implements AutoCloseable {
                 .serviceCertificate(identities.serviceCertificate())
                 .brokerTimeout(TIMEOUT)
                 .build())) {
-      controller.registerSchema("schema", Workload.SCHEMA);
+      controller.registerSchema("schema", workload.schema());
       controller.installCertificates(identities.certify(controller.createOwners(ids)));
       privateStream = controller.enrol(Enrolment.of(ids.get(0), "private-" + host, "Meter"));
-      PolicyText policy = PolicyText.of("policy", Workload.POLICY);
-      Files.write(
-          credentials,
-          controller
-              .enrolAll(
-                  ids.stream().map(id -> Enrolment.of(id, id, "Meter").withPolicy(policy)).toList())
-              .values());
+      PolicyText policy = PolicyText.of("policy", workload.policy());
+      Map<String, String> devices =
+          new HashMap<>(
+              controller.enrolAll(
+                  ids.stream()
+                      .map(id -> Enrolment.of(id, id, "Meter").withPolicy(policy))
+                      .toList()));
+      devices.remove(Integer.toString(Workload.DEAD_STREAM));
+      Files.write(credentials, devices.values());
     }
     controllers.add(
         daemon(
@@ -219,11 +306,13 @@ final class Rig implements AutoCloseable {
             "meters-" + host,
             folder,
             List.of("-Xmx64m"),
-            witness::hear,
+            readings::hear,
             Meters.class,
             identities.bootstrapServers(),
             folder.resolve("meters-" + host),
-            credentials));
+            credentials,
+            workload.name(),
+            offlineMarker(host)));
     controllers.get(host).start();
     meters.get(host).start();
   }
@@ -261,9 +350,9 @@ final class Rig implements AutoCloseable {
       await()
           .atMost(TIMEOUT)
           .pollInSameThread()
-          .until(() -> analyst.streamCount() == Workload.STREAMS + HOSTS);
-      analyst.registerSchema("schema", Workload.SCHEMA);
-      analyst.execute("query", Workload.QUERY);
+          .until(() -> analyst.streamCount() == workload.enrolled() + HOSTS);
+      analyst.registerSchema("schema", workload.schema());
+      workload.queries().forEach(query -> analyst.execute("query", workload.sql(query)));
     }
   }
 }

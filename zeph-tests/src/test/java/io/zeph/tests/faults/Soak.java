@@ -27,7 +27,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Runs the workload for many minutes, prints what each part holds, and fails if any of it grows.
+ * Runs a deployment with one dead device for many minutes, prints what each part holds, and fails
+ * if any of it grows.
  */
 public final class Soak {
   private static final int SAMPLES = 20;
@@ -51,8 +52,12 @@ public final class Soak {
     Path folder = Path.of(args[0]).toAbsolutePath();
     long interval = Duration.ofMinutes(Long.parseLong(args[1])).toMillis() / SAMPLES;
     try (Rig rig =
-        new Rig(Files.createTempDirectory(Files.createDirectories(folder), "run"), FIXED_HEAP)) {
+        new Rig(
+            Files.createTempDirectory(Files.createDirectories(folder), "run"),
+            Workload.SOAK,
+            FIXED_HEAP)) {
       rig.start(1, SERVER_SETTINGS, "tokenRetention: 1m");
+      long first = rig.awaitFullWindow();
       List<Gauge> gauges = gauges(rig);
       double[][] values = new double[gauges.size()][SAMPLES];
       System.out.println(gauges.stream().map(Gauge::name).collect(Collectors.joining("\t")));
@@ -64,12 +69,7 @@ public final class Soak {
           System.out.printf("%.1f%s", values[i][sample], i + 1 < gauges.size() ? "\t" : "\n");
         }
       }
-      rig.awaitFullWindow();
-      rig.verify();
-      List<Witness.Seen> rows = rig.witness.rowsFrom(began);
-      System.out.printf(
-          "%d windows match the plaintext, %d with all streams%n",
-          rows.size(), rows.stream().filter(Witness.Seen::isFull).count());
+      verifyRows(rig, first);
       for (int i = 0; i < gauges.size(); i++) {
         double early = Arrays.stream(values[i], 0, SAMPLES / 2).max().orElseThrow();
         double late = Arrays.stream(values[i], 3 * SAMPLES / 4, SAMPLES).average().orElseThrow();
@@ -77,6 +77,24 @@ public final class Soak {
             .as(gauges.get(i).name())
             .isLessThanOrEqualTo(1.1 * early + gauges.get(i).slack());
       }
+    }
+  }
+
+  private static void verifyRows(Rig rig, long first) throws IOException {
+    long last = rig.awaitFullWindow();
+    for (Query query : Workload.SOAK.queries()) {
+      rig.awaitRows(query, first, last, Witness.Seen::isReleased);
+    }
+    rig.verify();
+    rig.report("Every row matches the plaintext", first);
+    assertThat(rig.witness(Query.PLAIN).rowsFrom(first))
+        .filteredOn(Witness.Seen::isReleased)
+        .allMatch(seen -> seen.row().path("expected").asInt() == Workload.SOAK.enrolled());
+    for (Query query : List.of(Query.REVISED, Query.BILLS)) {
+      // With none, the dead device would have left nothing that could grow.
+      assertThat(rig.metric("dormant_windows", query))
+          .as("dormant windows of %s", query.id())
+          .isBetween(1.0, 2.0 * Workload.SOAK_LATE_SECONDS * 1000 / Workload.WINDOW_MILLIS);
     }
   }
 
@@ -91,6 +109,11 @@ public final class Soak {
     }
     for (String store : Wiring.STORES) {
       gauges.add(new Gauge(store + " keys", 2 * Workload.STREAMS, () -> keys(rig, store)));
+    }
+    for (Query query : Workload.SOAK.queries()) {
+      for (String metric : List.of("open_windows", "dormant_windows")) {
+        gauges.add(new Gauge(query.id() + " " + metric, 5, () -> rig.metric(metric, query)));
+      }
     }
     for (String table : List.of("spent", "claim", "answer")) {
       gauges.add(new Gauge("ledger " + table + " rows", Workload.STREAMS, () -> rows(rig, table)));
