@@ -40,7 +40,10 @@ public final class Result {
     }
   }
 
-  /** Whether nobody gets the window's values. The field {@code reason} then says why. */
+  /**
+   * Whether the row has no values. The field {@code reason} then says why, and {@code retry_until}
+   * that a released row can still follow.
+   */
   public boolean isWithheld() {
     return "withheld".equals(fields.get(Row.STATUS));
   }

@@ -247,7 +247,7 @@ class ConsoleCases extends OnDemo {
     browser.eventually(
         () ->
             assertThat(browser.find("#results tbody tr td:nth-child(3)").getText())
-                .isEqualTo(count));
+                .startsWith(count + " of "));
     browser.sees(".tiles .figure", count);
   }
 }

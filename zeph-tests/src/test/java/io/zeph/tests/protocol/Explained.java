@@ -35,8 +35,9 @@ record Explained(List<List<String>> lines) {
     WindowOutcomes windows = new WindowOutcomes();
     for (JsonNode row : world.rows(launch.name())) {
       windows.add(
+          world.service().queries().bind(launch.source()),
           new Window(millis(row.get("window_start")), millis(row.get("window_end"))),
-          row.path("reason").asText(""));
+          name -> row.path(name).asText(null));
     }
     return windows;
   }

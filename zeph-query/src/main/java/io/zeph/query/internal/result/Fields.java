@@ -45,13 +45,19 @@ public final class Fields {
   /** Makes room for the nulls of small cells, and for the field that names them. */
   static void allowSuppression(Map<String, Schema> types, List<Statistic> statistics) {
     for (Statistic statistic : statistics) {
-      if (statistic instanceof Moment sum
-          && sum.function() == Moment.Function.SUM
-          && sum.perBucket()) {
-        types.put(sum.name(), Schema.createArray(AvroTypes.optional(sum.type().getElementType())));
+      if (isArrayOfSums(statistic)) {
+        Schema sum = statistic.type().getElementType();
+        types.put(statistic.name(), Schema.createArray(AvroTypes.optional(sum)));
       }
     }
     types.putIfAbsent(Row.SUPPRESSED, Schema.createArray(Schema.create(Schema.Type.STRING)));
+  }
+
+  /** Such an array has no null unless a cell is suppressed. */
+  static boolean isArrayOfSums(Statistic statistic) {
+    return statistic instanceof Moment sum
+        && sum.function() == Moment.Function.SUM
+        && sum.perBucket();
   }
 
   private static void addWindow(Map<String, Schema> types, boolean counted, Set<Note> notes) {

@@ -36,6 +36,7 @@ public final class Projection {
   private final List<OutputField> outputs;
   private final List<Statistic> statistics;
   private final Set<Note> notes;
+  private final boolean firstSchema;
   private final Layout layout;
   private final NoiseMargins noise;
   private final Cells cells;
@@ -46,10 +47,21 @@ public final class Projection {
   private final List<String> fields;
   private final AvroRows avro;
 
-  /** The map must have the openings of the outputs' {@link Layout}. */
+  /**
+   * The map must have the openings of the outputs' {@link Layout}.
+   *
+   * @param firstSchema whether rows keep the Avro schema of 0.1.0, without which a running consumer
+   *     could not decode them
+   */
   public Projection(
-      String query, OutputMap map, Cells cells, List<OutputField> outputs, Set<Note> notes) {
+      String query,
+      OutputMap map,
+      Cells cells,
+      List<OutputField> outputs,
+      Set<Note> notes,
+      boolean firstSchema) {
     this.map = map;
+    this.firstSchema = firstSchema;
     this.notes = Set.copyOf(notes);
     this.disclosure = map.disclosure();
     this.outputs = List.copyOf(outputs);
@@ -61,7 +73,7 @@ public final class Projection {
         Fields.types(query, disclosure.scope(), disclosure.noisy(), outputs, notes);
     this.cells = cells;
     this.smallCells = cells.bits().isEmpty() ? null : new SmallCells(cells, statistics);
-    if (smallCells != null) {
+    if (smallCells != null && !firstSchema) {
       Fields.allowSuppression(types, statistics);
     }
     this.fields = List.copyOf(types.keySet());
@@ -191,6 +203,13 @@ public final class Projection {
     return fields;
   }
 
+  /** The fields of rows that never get these notes. */
+  public List<String> fieldsWithout(Note... absent) {
+    List<String> left = new ArrayList<>(fields);
+    Arrays.stream(absent).filter(notes::contains).forEach(note -> left.remove(note.field()));
+    return left;
+  }
+
   public byte[] encode(Row row, ValueFormat format) {
     return switch (format) {
       case JSON -> row.json().getBytes(StandardCharsets.UTF_8);
@@ -230,7 +249,8 @@ public final class Projection {
     for (Statistic statistic : statistics) {
       if (small.affects(statistic, suppressed)) {
         names.add(statistic.name());
-        row.put(statistic.name(), small.without(statistic, row.get(statistic.name()), suppressed));
+        Object left = small.without(statistic, row.get(statistic.name()), suppressed);
+        row.put(statistic.name(), firstSchema && Fields.isArrayOfSums(statistic) ? null : left);
       }
     }
     // A query that 0.1.0 launched can have a field of that name.

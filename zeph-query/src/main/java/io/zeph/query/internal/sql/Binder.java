@@ -17,6 +17,7 @@ import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.text.Durations;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -38,19 +39,19 @@ public final class Binder {
    * @throws InvalidInputException if the query asks for something that the schema does not have
    */
   public static BoundQuery bind(Statement.Query query, List<Schema> schemas) {
-    return bind(query, schemas, QueryProperties.TopK.LARGEST);
+    return bind(query, schemas, false);
   }
 
   /**
    * Binds the {@link BoundQuery#sql} of a launched query again. Since 0.1.0 that text states what
-   * its TOPK means, so one that is silent has that release's meaning.
+   * its TOPK means and, for Avro rows, its LATE_PERIOD. One that is silent keeps that release's
+   * meaning and Avro schema.
    */
   public static BoundQuery bindStored(String sql, Schema schema) {
-    return bind(Sql.parseQuery("query", sql), List.of(schema), QueryProperties.TopK.MOST_FREQUENT);
+    return bind(Sql.parseQuery("query", sql), List.of(schema), true);
   }
 
-  private static BoundQuery bind(
-      Statement.Query query, List<Schema> schemas, QueryProperties.TopK unstated) {
+  private static BoundQuery bind(Statement.Query query, List<Schema> schemas, boolean stored) {
     QueryContext tree = Sql.tree(query);
     Clauses clauses = Clauses.of(tree);
     FromContext from = clauses.from();
@@ -58,10 +59,13 @@ public final class Binder {
     SchemaNames schemaNames = new SchemaNames(schema);
     QueryProperties properties = new QueryProperties(clauses.properties());
     requireKnownPrefixes(tree, from);
+    QueryProperties.TopK unstated =
+        stored ? QueryProperties.TopK.MOST_FREQUENT : QueryProperties.TopK.LARGEST;
     Statistics statistics = new Statistics(schemaNames, properties.topK().orElse(unstated));
     SelectList select = new SelectList(tree, clauses.groupBy(), schemaNames, statistics);
     requireFitsScope(select.scope(), clauses, properties);
-    Set<Note> notes = notesOf(select, clauses);
+    boolean firstSchema = stored && leavesAvroSchemaOpen(properties, select);
+    Set<Note> notes = firstSchema ? Set.of() : notesOf(select, clauses);
     select.requireDistinctNames(properties.epsilonMicros() != 0, notes);
     if (properties.recipient() != null) {
       requireSealable(select, properties);
@@ -93,7 +97,7 @@ public final class Binder {
     OutputMap map = OutputMap.resolve(disclosure, schema).value();
     return new BoundQuery(
         query.name(),
-        storedText(query, properties, select),
+        stored ? query.sql() : storedText(query, properties, select),
         schema,
         disclosure,
         where == null ? Condition.ALWAYS : new Conditions(schemaNames).of(where.disjunction()),
@@ -112,7 +116,8 @@ public final class Binder {
             map,
             Cells.of(map, schema),
             select.outputs(),
-            notes));
+            notes,
+            firstSchema));
   }
 
   /** A selected field keeps its name. Only revisions cannot do without their note. */
@@ -136,9 +141,21 @@ public final class Binder {
             .anyMatch(
                 each ->
                     each instanceof Distribution it && it.function() == Distribution.Function.TOPK);
-    return largest && properties.topK().isEmpty()
-        ? query.sql() + " WITH (TOPK = 'LARGEST')"
-        : query.sql();
+    String text = query.sql();
+    if (largest && properties.topK().isEmpty()) {
+      text += " WITH (TOPK = 'LARGEST')";
+    }
+    if (leavesAvroSchemaOpen(properties, select)) {
+      text += " WITH (LATE_PERIOD = '%s')".formatted(Durations.format(properties.lateMillis()));
+    }
+    return text;
+  }
+
+  /** Whether the text could be that of a query whose consumers have the Avro schema of 0.1.0. */
+  private static boolean leavesAvroSchemaOpen(QueryProperties properties, SelectList select) {
+    return properties.format() == ValueFormat.AVRO
+        && select.scope() != Disclosure.Scope.EVENTS
+        && !properties.states(QueryProperties.Key.LATE_PERIOD);
   }
 
   private static void requireKnownPrefixes(QueryContext query, FromContext from) {

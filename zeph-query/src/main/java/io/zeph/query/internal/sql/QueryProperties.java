@@ -68,6 +68,10 @@ final class QueryProperties {
     return Errors.at(Objects.requireNonNull(values.get(key)), message);
   }
 
+  boolean states(Key key) {
+    return values.containsKey(key);
+  }
+
   /** 0 for exact results. */
   long epsilonMicros() {
     ValueContext value = values.get(Key.EPSILON);

@@ -67,7 +67,10 @@ public final class Sql {
     String found =
         switch (statements.size()) {
           case 0 -> "no statement";
-          case 1 -> "another kind of statement";
+          case 1 ->
+              statements.get(0) instanceof Statement.Retry
+                  ? "RETRY, which is for a query that runs on a server"
+                  : "another kind of statement";
           default -> statements.size() + " statements";
         };
     throw new InvalidInputException(

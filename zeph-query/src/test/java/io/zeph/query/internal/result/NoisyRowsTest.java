@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,6 +48,22 @@ class NoisyRowsTest {
     assertThat(coverage(rows, ci -> ci.get("a"), 70)).isGreaterThan(0.95 - TOLERANCE);
     assertThat(rows.stream().filter(row -> row.text("m").equals("50")).count())
         .isGreaterThan((long) (ROUNDS * (0.95 - TOLERANCE)));
+  }
+
+  @Test
+  void ci95_ofARevision_coversTheNoiseOfAllParts_atTheSameEpsilon() throws Exception {
+    BoundQuery query = noisy("SUM(pulse) s", "0.2");
+    List<Release> first = releases(query, 10, 7, 7);
+    List<Release> late = releases(query, 3, 1, 1);
+    List<Row> rows =
+        IntStream.range(0, ROUNDS)
+            .mapToObj(i -> List.of(first.get(i), late.get(i)))
+            .map(parts -> query.projection().released(Map.of(), Queries.FIRST_HOUR, parts, 13))
+            .toList();
+
+    assertThat(coverage(rows, ci -> ci.get("s"), 700_000))
+        .isBetween(0.95 - TOLERANCE, 0.95 + TOLERANCE);
+    assertThat(rows.get(0).text(Row.EPSILON)).isEqualTo("0.2");
   }
 
   @Test
@@ -110,6 +127,13 @@ class NoisyRowsTest {
   /** The rows claim {@code honest}, while each share is drawn as if for {@code drawnFor}. */
   private static List<Row> rows(BoundQuery query, int shares, int honest, int drawnFor)
       throws NoSuchAlgorithmException {
+    return releases(query, shares, honest, drawnFor).stream()
+        .map(release -> query.projection().released(Map.of(), Queries.FIRST_HOUR, release))
+        .toList();
+  }
+
+  private static List<Release> releases(BoundQuery query, int shares, int honest, int drawnFor)
+      throws NoSuchAlgorithmException {
     SecureRandom seeded = SecureRandom.getInstance("SHA1PRNG");
     seeded.setSeed(shares);
     List<Noise.Sampler> samplers =
@@ -119,15 +143,14 @@ class NoisyRowsTest {
                     Noise.sampler(scale.epsilonMicros(), scale.denominator(), drawnFor, seeded))
             .toList();
     long[] exact = Queries.opened(query, CONSTANT);
-    List<Row> rows = new ArrayList<>();
+    List<Release> releases = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
       long[] words = new long[exact.length];
       Arrays.setAll(
           words, i -> exact[i] + LongStream.generate(samplers.get(i)::next).limit(shares).sum());
-      Release release = new Release(words, shares, shares, honest, List.of());
-      rows.add(query.projection().released(Map.of(), Queries.FIRST_HOUR, release));
+      releases.add(new Release(words, shares, shares, honest, List.of()));
     }
-    return rows;
+    return releases;
   }
 
   private static double coverage(

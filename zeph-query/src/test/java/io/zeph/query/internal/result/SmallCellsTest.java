@@ -357,6 +357,56 @@ class SmallCellsTest {
     assertThat(read.get(Row.SUPPRESSED)).hasToString("[b]");
   }
 
+  @Test
+  void revision_leavesOutWhatAnyPartWould_soNoDifferenceShowsASmallCell() {
+    BoundQuery query = bind("SUM(pulse BY height) AS b, SUM(pulse) AS t, SUM(hrv) AS s");
+    owners(4, "height=5 hrv=10");
+    owners(4, "height=15");
+    owners(4, "height=35");
+    Release first = takePart(query);
+    owners(4, "height=5");
+    owners(3, "height=15");
+    owners(1, "height=35 hrv=99");
+    Release late = takePart(query);
+    owners(3, "height=35 hrv=10");
+    Release later = takePart(query);
+
+    assertThat(revision(query, first)).endsWith("\"b\":[280,280,0,280],\"t\":840,\"s\":40}");
+    // With the second bucket, the difference of the totals would give the one late owner's pulse.
+    assertThat(revision(query, first, late))
+        .endsWith("\"b\":[560,null,0,null],\"t\":1400,\"s\":null,\"suppressed\":[\"b\",\"s\"]}");
+    assertThat(revision(query, first, late, later))
+        .contains("\"b\":[560,null,0,null],\"t\":1610,\"s\":null");
+    assertThat(revision(query, late, first)).isEqualTo(revision(query, first, late));
+  }
+
+  @Test
+  void revision_ofPartsWithAndWithoutWordsForCells_isTheRowOfAllReadings() {
+    BoundQuery query =
+        bind("VAR_POP(hrv) AS v, MEDIAN(hrv) AS m, CORR(hrv, pulse) AS c, AVG(pulse BY mood) AS a");
+    List<Map<String, Object>> open =
+        List.of(Map.of("pulse", 120, "hrv", 250, "mood", "sad"), Map.of("pulse", 90, "hrv", 110));
+    owners(3, "hrv=10 mood=sad", "hrv=150 mood=glad");
+    List<Map<String, Object>> all = new ArrayList<>(open);
+    owners.forEach(all::addAll);
+    List<Release> parts =
+        List.of(new Release(Queries.opened(query, open), 2, 1, 1, List.of()), takePart(query));
+
+    assertThat(query.projection().released(Map.of(), Queries.FIRST_HOUR, parts, all.size()))
+        .isEqualTo(Queries.row(query, all));
+  }
+
+  private static String revision(BoundQuery query, Release... parts) {
+    return query.projection().released(Map.of(), Queries.FIRST_HOUR, List.of(parts), 0).json();
+  }
+
+  /** The release of the owners so far, who then leave. */
+  private Release takePart(BoundQuery query) {
+    Release part = release(words(query));
+    owners.clear();
+    return part;
+  }
+
   private static String filtered(String predicate) {
     return "SUM(pulse) FILTER (WHERE " + predicate + ") AS " + predicate;
   }
@@ -391,15 +441,14 @@ class SmallCellsTest {
   }
 
   private Row row(BoundQuery query, long[] words) {
+    return query.projection().released(Map.of(), Queries.FIRST_HOUR, release(words));
+  }
+
+  private Release release(long[] words) {
     CellThreshold threshold =
         CellThreshold.of(
             3, Collections.nCopies(owners.size(), new CellThreshold.Holder(1, 1)), 0, 4);
-    return query
-        .projection()
-        .released(
-            Map.of(),
-            Queries.FIRST_HOUR,
-            new Release(words, owners.size(), 1, 1, List.of(), threshold));
+    return new Release(words, owners.size(), 1, 1, List.of(), threshold);
   }
 
   private long[] words(BoundQuery query) {

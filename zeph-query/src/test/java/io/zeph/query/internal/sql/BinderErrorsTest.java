@@ -81,6 +81,9 @@ class BinderErrorsTest {
           WITH (^PARTITIONS = 3)              | name it in KAFKA_TOPIC
           GROUP BY ^mood                      | write AVG(x BY mood)
           WITH (LATE_PERIOD = ^'soon')        | LATE_PERIOD must be a duration like
+          WITH (LATE_PERIOD = ^'-1d')         | LATE_PERIOD must be a duration like
+          WITH (LATE_PERIOD = ^2)             | LATE_PERIOD must be a duration like
+          WITH (LATE_PERIOD = ^'3661d')       | from '0s' to '3660d'
           WITH (^EPSILOM = 1)                 | Did you mean EPSILON?
           WITH (EPSILON = ^0)                 | EPSILON must be above 0
           WITH (EPSILON = ^-1)                | EPSILON must be above 0

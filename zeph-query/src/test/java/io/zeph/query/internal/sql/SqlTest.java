@@ -7,6 +7,8 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -112,6 +114,9 @@ class SqlTest {
           SELECT x /* FROM s                        | 1:10: this comment is never closed
           SELECT x FROM s WHERE a ≥ 1               | 1:25: unexpected character U+2265 (GREATER-THAN OR EQUAL TO)
           SELECT x FROM s – note                    | 1:17: unexpected character U+2013 (EN DASH)
+          RETRY q FROM '2024-01-01'                 | 1:26: the text ends too early; expected TO
+          RETRY q FROM 'noon' TO '2024-01-01'       | 1:14: FROM must be a time like
+          RETRY q FROM '2024-01-01' TO '1969-01-01' | 1:30: TO must lie between the years
           SHOW TOPICS                               | 1:6: unexpected 'TOPICS'; expected QUERIES or STREAMS
           CREATE STREAM `` AS SELECT x FROM s       | 1:15: a query's name has 1 to 64 characters
           """)
@@ -121,8 +126,22 @@ class SqlTest {
         .hasMessageStartingWith("q.sql:" + message);
   }
 
+  @Test
+  void retry_takesItsTimesInTheQuerysZone_andChangesQueries() {
+    String sql = "retry `to` from '2024-07-01 10:00' to '2024-07-01T12:00:00Z'";
+    Statement.Retry retry = (Statement.Retry) Sql.parse("q.sql", sql).get(0);
+    ZoneId london = ZoneId.of("Europe/London");
+
+    assertThat(retry.name()).isEqualTo("to");
+    assertThat(Instant.ofEpochMilli(retry.from().millis(london))).isEqualTo("2024-07-01T09:00:00Z");
+    assertThat(Instant.ofEpochMilli(retry.to().millis(london))).isEqualTo("2024-07-01T12:00:00Z");
+    assertThat(Sql.changesQueries("q.sql", sql)).isTrue();
+    assertThatThrownBy(() -> Sql.parseQuery("q.sql", sql))
+        .hasMessageEndingWith("found RETRY, which is for a query that runs on a server");
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"exists", "if", "replace", "retention", "set", "unset"})
+  @ValueSource(strings = {"exists", "if", "replace", "retention", "retry", "set", "to", "unset"})
   void parse_keywordsNewerThanStoredQueries_areStillNames(String word) {
     String sql =
         "CREATE STREAM @ AS SELECT AVG(pulse) @ FROM Sensor" + Queries.HOURLY + " WHERE region = @";

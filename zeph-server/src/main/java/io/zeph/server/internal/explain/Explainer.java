@@ -92,7 +92,8 @@ public final class Explainer {
             period.fromMillis(),
             period.untilMillis(),
             CatalogEntry.State.RUNNING);
-    List<List<String>> plan = Explanation.of(query, period, planning);
+    List<List<String>> plan =
+        Explanation.of(query, period.fromMillis(), period, planning, service.timing());
     List<List<String>> lines = new ArrayList<>();
     try {
       admit(launch, query, planning);
@@ -120,7 +121,8 @@ public final class Explainer {
     Planning planning = currentPlan(launch);
     LaunchCheck.requireNoOverflow(query, planning);
     List<List<String>> lines = new ArrayList<>(conflicts(planning));
-    lines.addAll(Explanation.of(query, launch.fromMillis(), remainder(launch), planning));
+    lines.addAll(
+        Explanation.of(query, launch.fromMillis(), remainder(launch), planning, service.timing()));
     long erased = catalog.erasedStreamsOf(query.schema().name());
     if (erased > 0) {
       lines.add(List.of("streams erased", erased + " of this schema, by their owners"));

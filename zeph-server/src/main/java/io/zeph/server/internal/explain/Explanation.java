@@ -6,8 +6,10 @@ import io.zeph.server.internal.message.NoiseShares;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
@@ -29,12 +31,12 @@ public final class Explanation {
 
   /** Pairs of a property and its value. A property can repeat. */
   public static List<List<String>> of(BoundQuery query, Period period, Planning planning) {
-    return of(query, period.fromMillis(), period, planning);
+    return of(query, period.fromMillis(), period, planning, TimeLimits.DEFAULT);
   }
 
-  /** The same for a query that began before the period that was planned. */
+  /** The same under a server's limits, for a query that may have begun before that period. */
   static List<List<String>> of(
-      BoundQuery query, long firstMillis, Period period, Planning planning) {
+      BoundQuery query, long firstMillis, Period period, Planning planning, TimeLimits limits) {
     Explanation text = new Explanation();
     Disclosure disclosure = query.disclosure();
     text.add("schema", query.schema().name());
@@ -45,6 +47,7 @@ public final class Explanation {
                 Durations.format(disclosure.windows().sizeMillis()),
                 disclosure.windows().zone(),
                 Durations.format(query.graceMillis())));
+    text.describeLateness(query, planning, limits.maxLatePeriod().toMillis());
     text.add("first window", Instant.ofEpochMilli(firstMillis).toString());
     text.add("reads", String.join(", ", query.outputMap().sources()));
     text.add("fields", String.join(", ", query.projection().fields()));
@@ -82,6 +85,34 @@ public final class Explanation {
         : group.identity().entrySet().stream()
             .map(each -> each.getKey() + " = " + each.getValue())
             .collect(Collectors.joining(", "));
+  }
+
+  private void describeLateness(BoundQuery query, Planning planning, long mostMillis) {
+    long millis = Math.min(query.lateMillis(), mostMillis);
+    add(
+        "late period",
+        "%s%s, %s"
+            .formatted(
+                Durations.format(millis),
+                millis < query.lateMillis() ? " (this server's maxLatePeriod)" : "",
+                millis == 0
+                    ? "so no window recovers by itself"
+                    : "in which a withheld window can recover"));
+    if (query.disclosure().scope() == Disclosure.Scope.EVENTS) {
+      return;
+    }
+    if (!query.emitChanges()) {
+      add("emit", "final: late streams do not change a released row");
+    } else if (millis == 0) {
+      add("emit", "changes, but without a late period no row is revised");
+    } else {
+      boolean twoServer =
+          planning.groups().stream().anyMatch(group -> group.protocol() == Protocol.TWO_SERVER);
+      add(
+          "emit",
+          "changes: late streams that meet a floor of their own revise a released row"
+              + (twoServer ? ", except under two-server" : ""));
+    }
   }
 
   private void describe(BoundQuery query, Period period, Group group) {

@@ -3,7 +3,6 @@ package io.zeph.server.internal.explain;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.zeph.query.internal.result.Row;
-import io.zeph.query.internal.result.ValueFormat;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
@@ -22,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
@@ -57,6 +57,10 @@ public final class ResultScan implements RowSource {
   private final Catalog catalog;
   private final Map<Request, WindowOutcomes> known = new HashMap<>();
   private long offsetsLeft = MAX_OFFSETS;
+
+  /** For what follows finished launches, so that it does not crowd out the next one's own rows. */
+  private long lateOffsetsLeft = MAX_OFFSETS;
+
   private long nanosLeft = TIMEOUT.toNanos();
 
   public ResultScan(Map<String, Object> kafka, ServiceContext service, Catalog catalog) {
@@ -95,6 +99,20 @@ public final class ResultScan implements RowSource {
           return new WindowOutcomes();
         }
         offsetsLeft -= Math.max(0, until - from);
+        if (launch.state() == CatalogEntry.State.FINISHED) {
+          // Its windows can recover until its name passes to another launch.
+          long last =
+              nextLaunch(launch)
+                  .map(next -> offsetAt(consumer, partition, next + MARGIN_MILLIS, end))
+                  .orElse(end);
+          long more = Math.max(0, last - Math.max(from, until));
+          if (more > lateOffsetsLeft) {
+            rows.windows.markIncomplete();
+          } else {
+            lateOffsetsLeft -= more;
+            until = Math.max(until, last);
+          }
+        }
         consumer.seek(partition, from);
         while (consumer.position(partition) < until) {
           if (System.nanoTime() - deadline > 0) {
@@ -113,6 +131,13 @@ public final class ResultScan implements RowSource {
     }
   }
 
+  private Optional<Long> nextLaunch(CatalogEntry.Query launch) {
+    return catalog.launches(launch.name()).stream()
+        .map(CatalogEntry.Query::launch)
+        .filter(other -> other > launch.launch())
+        .min(Long::compare);
+  }
+
   private static long offsetAt(
       KafkaConsumer<String, byte[]> consumer, TopicPartition partition, long millis, long end) {
     OffsetAndTimestamp found = consumer.offsetsForTimes(Map.of(partition, millis)).get(partition);
@@ -123,12 +148,12 @@ public final class ResultScan implements RowSource {
   private static final class Rows {
     final WindowOutcomes windows = new WindowOutcomes();
     private final byte[] launch;
-    private final ValueFormat format;
+    private final BoundQuery query;
     private final BinaryMessageDecoder<GenericRecord> avro;
 
     Rows(CatalogEntry.Query launch, BoundQuery query) {
       this.launch = Long.toString(launch.launch()).getBytes(StandardCharsets.UTF_8);
-      this.format = query.format();
+      this.query = query;
       this.avro = new BinaryMessageDecoder<>(new GenericData(), query.projection().avroSchema());
     }
 
@@ -138,7 +163,7 @@ public final class ResultScan implements RowSource {
         return;
       }
       try {
-        switch (format) {
+        switch (query.format()) {
           case JSON -> add(JSON.readTree(record.value()));
           case AVRO -> add(avro.decode(record.value()));
         }
@@ -149,14 +174,20 @@ public final class ResultScan implements RowSource {
 
     private void add(JsonNode row) {
       windows.add(
+          query,
           new Window(millis(row.path(Row.WINDOW_START)), millis(row.path(Row.WINDOW_END))),
-          row.path(Row.REASON).asText(""));
+          name -> row.path(name).asText(null));
     }
 
     private void add(GenericRecord row) {
       if (row.get(Row.WINDOW_START) instanceof Long start
           && row.get(Row.WINDOW_END) instanceof Long end) {
-        windows.add(new Window(start, end), Objects.toString(row.get(Row.REASON), ""));
+        // Avro may have rewritten a name, but keeps the order.
+        List<String> fields = query.projection().fields();
+        windows.add(
+            query,
+            new Window(start, end),
+            name -> Objects.toString(row.get(fields.indexOf(name)), null));
       }
     }
 

@@ -1,15 +1,24 @@
 package io.zeph.server.internal.explain;
 
+import io.zeph.query.internal.result.Note;
+import io.zeph.query.internal.result.OutputField;
+import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.message.Withheld;
+import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Collects one launch's rows, and tells which windows have cost nothing and which are certainly
@@ -32,28 +41,54 @@ public final class WindowOutcomes {
           .map(Withheld::code)
           .collect(Collectors.toSet());
 
-  /** Counts one window's rows, of which each group has one. */
-  private record Rows(int released, boolean free) {
-    Rows plus(Rows other) {
-      return new Rows(released + other.released, free && other.free);
-    }
+  /** One window's rows, of which a group can have several. */
+  private static final class Rows {
+    final Set<Object> releasedGroups = new HashSet<>();
+    boolean free = true;
   }
 
   private final Map<Window, Rows> windows = new TreeMap<>(Comparator.comparingLong(Window::start));
+  private boolean complete = true;
 
-  /** Takes an empty reason for a row that is not withheld. */
-  public void add(Window window, String reason) {
-    windows.merge(window, new Rows(reason.isEmpty() ? 1 : 0, FREE.contains(reason)), Rows::plus);
+  /** Takes a row of a query, as the text of each field or null. */
+  public void add(BoundQuery query, Window window, Function<String, @Nullable String> field) {
+    Rows rows = windows.computeIfAbsent(window, unused -> new Rows());
+    String reason = field.apply(Row.REASON);
+    if (reason == null) {
+      rows.releasedGroups.add(groupOf(query, field));
+    }
+    // Records can also go missing once a set is fixed, but such a window cannot recover.
+    boolean awaitsRecords =
+        Withheld.RECORDS_MISSING.code().equals(reason)
+            && query.projection().has(Note.RETRY_UNTIL)
+            && field.apply(Note.RETRY_UNTIL.field()) != null;
+    rows.free &= reason != null && (awaitsRecords || FREE.contains(reason));
+  }
+
+  /** Notes that later rows were not read, so a withheld window may have recovered. */
+  void markIncomplete() {
+    complete = false;
   }
 
   /** The time that every group withheld before any token was issued, in order. */
   List<Window> free() {
-    return spans(Rows::free);
+    return spans(rows -> complete && rows.free);
   }
 
   /** The time that at least so many groups released, in order. */
   List<Window> releasedBy(long groups) {
-    return spans(rows -> rows.released() >= Math.max(1, groups));
+    return spans(rows -> rows.releasedGroups.size() >= Math.max(1, groups));
+  }
+
+  /** Only a population is released more than once. A single stream may have no name in its row. */
+  private static Object groupOf(BoundQuery query, Function<String, @Nullable String> field) {
+    if (query.disclosure().scope() != Disclosure.Scope.POPULATION) {
+      return new Object();
+    }
+    return query.projection().outputs().stream()
+        .filter(OutputField.Label.class::isInstance)
+        .map(label -> Optional.ofNullable(field.apply(label.name())))
+        .toList();
   }
 
   private List<Window> spans(Predicate<Rows> wanted) {

@@ -2,11 +2,14 @@ package io.zeph.cli.internal.daemon;
 
 import static io.zeph.cli.internal.daemon.Polling.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.http.ApiClient;
+import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -57,13 +60,10 @@ class LaunchesApiTest {
     assertThat(results("..")).hasSize(3);
     assertThat(results("..", "--launch", second)).hasSize(3);
     assertThat(results("..", "--launch", first)).hasSize(2);
-    try (InputStream csv =
-        reader.open("GET", "/v1/queries/~../results.csv?launch=" + first, null)) {
-      assertThat(SmallFiles.read(csv, "csv").lines().toList())
-          .hasSize(3)
-          .first(STRING)
-          .startsWith("window_start,window_end,status,contributors,reason,total");
-    }
+    assertThat(csv("/v1/queries/~../results.csv?launch=" + first))
+        .hasSize(3)
+        .first(STRING)
+        .startsWith("window_start,window_end,status,contributors,reason,total");
     assertThat(reader.get("/v1/queries"))
         .filteredOn(each -> each.get("name").asText().equals(".."))
         .map(each -> each.get("launch").asText())
@@ -94,6 +94,44 @@ class LaunchesApiTest {
         .endsWith(row.formatted("\"mean\":2.0"));
     assertThat(results("Old", "--launch", 0))
         .containsExactly(row.formatted("\"mean\":1.5"), row.formatted("\"total\":7"));
+  }
+
+  @Test
+  void windowWithSeveralRows_isOnceInTheCsv_andEachTimeInTheResults() throws Exception {
+    String launch = run("Twice", TWO_HOURS, "SUM(x) AS total");
+    String row =
+        "{\"window_start\":\"2024-01-01T00:00:00Z\",\"status\":\"released\",\"expected\":9,\"total\":7}";
+    try (KafkaProducer<String, String> transformer = producer()) {
+      ProducerRecord<String, String> recovered = new ProducerRecord<>("zeph.results", "Twice", row);
+      recovered.headers().add("zeph.launch", launch.getBytes(StandardCharsets.UTF_8));
+      transformer.send(recovered).get();
+    }
+
+    assertThat(results("Twice")).hasSize(3).endsWith(row);
+    assertThat(results("Twice", "--latest")).hasSize(2).contains(row);
+    assertThat(csv("/v1/queries/Twice/results.csv?latest=false")).hasSize(4);
+    assertThat(csv("/v1/queries/Twice/results.csv"))
+        .hasSize(3)
+        .startsWith("window_start,window_end,status,contributors,reason,total,expected,retry_until")
+        .contains("2024-01-01T00:00:00Z,,released,,,7,9,");
+  }
+
+  @Test
+  void retry_needsTheRoleLaunch_aQueryAndATimeOfIt() {
+    run("Again", TWO_HOURS + ", TIME_ZONE = 'Asia/Tokyo'", "SUM(x)");
+    String sql = "RETRY again FROM '2024-01-01 01:00' TO '2024-01-01 02:00'";
+
+    assertThatThrownBy(() -> reader.send("POST", "/v1/statements", Map.of("sql", sql)))
+        .hasMessageContaining("launch");
+    trial
+        .on("server", "launch", "sql", sql.replace("again", "agin"))
+        .failed(2, "Did you mean Again?");
+    trial
+        .on("server", "launch", "sql", sql.replace("01:00", "02:00"))
+        .failed(2, "sql:1:40: TO must be later than FROM");
+    trial
+        .on("server", "launch", "sql", sql.replace(":00'", ":00Z'"))
+        .failed(2, "no window of this time");
   }
 
   @Test
@@ -153,6 +191,12 @@ class LaunchesApiTest {
         Stream.concat(Stream.of("sql", "--format", "jsonl", "--results", name), Stream.of(options))
             .toArray();
     return trial.on("server", "read", args).succeeded().lines().toList();
+  }
+
+  private List<String> csv(String path) throws IOException {
+    try (InputStream csv = reader.open("GET", path, null)) {
+      return SmallFiles.read(csv, "csv").lines().toList();
+    }
   }
 
   private KafkaProducer<String, String> producer() {

@@ -13,6 +13,7 @@ import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.engine.Engine;
+import io.zeph.query.internal.result.Note;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -209,7 +210,7 @@ final class Demo {
     List<byte[]> rows = release("HourlyUse", DemoScript.EXACT, GeneratedHomes.HOURS);
     say("%n4. What analysts get: exact totals%n%n%s", DemoScript.EXACT.indent(2));
     List<String> fields =
-        query.projection().fields().stream()
+        query.projection().fieldsWithout(Note.values()).stream()
             .filter(field -> !field.equals(Row.WINDOW_END))
             .toList();
     try (RowPrinter printer = RowPrinter.create(OutputFormat.TABLE, fields, terminal.out())) {

@@ -87,7 +87,7 @@ public final class LocalDeployment implements AutoCloseable {
 
   /**
    * Starts a new deployment, or one that ran before. Nobody is ever left out for being slow, so
-   * results do not depend on the machine's load.
+   * results do not depend on the machine's load. Nothing can be late, so each window has one row.
    */
   public static LocalDeployment start(DeploymentFolder folder) {
     Duration day = Duration.ofDays(1);
@@ -98,6 +98,7 @@ public final class LocalDeployment implements AutoCloseable {
                 .kafkaProperties(FOR_THROUGHPUT)
                 .readyTimeout(day)
                 .controllerTimeout(day)
+                .maxLatePeriod(Duration.ZERO)
                 .tokenTimeout(day)
                 .backlogTimeout(day));
   }

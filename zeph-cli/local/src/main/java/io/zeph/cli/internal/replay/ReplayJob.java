@@ -3,7 +3,10 @@ package io.zeph.cli.internal.replay;
 import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.query.internal.result.Note;
+import io.zeph.query.internal.result.Projection;
 import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.result.RowNotes;
 import io.zeph.query.internal.result.ValueFormat;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -114,19 +117,16 @@ record ReplayJob(
     return ReplayTrustees.of(policy.policy());
   }
 
-  /** The fields of the rows that are printed. */
+  /** The fields of the rows that are printed. No window is live, and none can recover. */
   List<String> fields() {
-    return query.recipient() == null || recipient != null
-        ? query.projection().fields()
-        : Stream.concat(
-                query
-                    .projection()
-                    .sealed(Map.of(), new Window(0, 0), 0, "")
-                    .values()
-                    .keySet()
-                    .stream(),
-                Stream.of(Row.REASON))
-            .toList();
+    Projection projection = query.projection();
+    if (query.recipient() == null || recipient != null) {
+      return projection.fieldsWithout(Note.EXPECTED, Note.RETRY_UNTIL);
+    }
+    Row sealed =
+        projection.annotated(
+            projection.sealed(Map.of(), new Window(0, 0), 0, ""), new RowNotes(null, null, 0));
+    return Stream.concat(sealed.values().keySet().stream(), Stream.of(Row.REASON)).toList();
   }
 
   /** A row of the results topic as it is printed. */

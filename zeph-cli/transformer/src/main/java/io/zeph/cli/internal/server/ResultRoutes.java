@@ -17,6 +17,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,11 +50,12 @@ final class ResultRoutes {
   }
 
   private void asJson(Call call) {
-    call.reply(read(call).rows());
+    call.reply(read(call, flag(call, "latest", false)).rows());
   }
 
+  /** People add up a column of a spreadsheet, so by default no window is in it twice. */
   private void asCsv(Call call) {
-    ResultTable table = read(call);
+    ResultTable table = read(call, flag(call, "latest", true));
     StringWriter csv = new StringWriter();
     try (RowPrinter printer =
         RowPrinter.create(OutputFormat.CSV, table.fields(), new PrintWriter(csv))) {
@@ -64,8 +66,8 @@ final class ResultRoutes {
     call.replyText("text/csv; charset=utf-8", csv.toString());
   }
 
-  private ResultTable read(Call call) {
-    boolean flat = isFlat(call);
+  private ResultTable read(Call call, boolean latest) {
+    boolean flat = flag(call, "flat", false);
     Range range = Range.of(call);
     boolean forgotten = call.query("launch").filter(ChosenLaunch.FORGOTTEN::equals).isPresent();
     ChosenLaunch chosen =
@@ -89,8 +91,9 @@ final class ResultRoutes {
     Stream<String> fields =
         forgotten
             ? rows.stream().flatMap(JsonNode::propertyStream).map(Map.Entry::getKey).distinct()
-            : query.fields().stream().map(QueryOutline.Field::name);
-    ResultTable table = new ResultTable(fields.toList(), rows);
+            : columnsOf(query);
+    ResultTable table =
+        new ResultTable(fields.toList(), latest && !forgotten ? LatestRows.of(query, rows) : rows);
     if (!flat) {
       return table;
     }
@@ -99,11 +102,19 @@ final class ResultRoutes {
         : table.flat(bucketsOf(query), decoder.fieldsWithIntervals());
   }
 
-  private static boolean isFlat(Call call) {
-    return switch (call.query("flat").orElse("false")) {
+  /** Notes go last, which leaves the other columns where 0.1.0 had them. */
+  private static Stream<String> columnsOf(QueryOutline query) {
+    return query.fields().stream()
+        .sorted(Comparator.comparing(LatestRows::isNote))
+        .map(QueryOutline.Field::name);
+  }
+
+  private static boolean flag(Call call, String name, boolean unstated) {
+    return switch (call.query(name).orElse(Boolean.toString(unstated))) {
       case "true" -> true;
       case "false" -> false;
-      default -> throw new ApiException(ErrorCode.MALFORMED_REQUEST, "flat must be true or false");
+      default ->
+          throw new ApiException(ErrorCode.MALFORMED_REQUEST, name + " must be true or false");
     };
   }
 

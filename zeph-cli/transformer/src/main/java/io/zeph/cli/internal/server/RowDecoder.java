@@ -9,7 +9,6 @@ import io.zeph.query.internal.result.Row;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -38,24 +37,6 @@ final class RowDecoder {
     model.addLogicalTypeConversion(new TimeConversions.TimestampMillisConversion());
     this.schema = new Schema.Parser().parse(avroSchema);
     this.avro = new BinaryMessageDecoder<>(model, schema);
-    avro.addSchema(beforeSuppression(schema));
-  }
-
-  /** As release 0.1.0 wrote the query's rows: without that field, and with a sum in each bucket. */
-  private static Schema beforeSuppression(Schema row) {
-    List<Schema.Field> fields = new ArrayList<>();
-    for (Schema.Field field : row.getFields()) {
-      Schema type = field.schema().getTypes().get(1);
-      Schema item = type.getType() == Schema.Type.ARRAY ? type.getElementType() : null;
-      if (item != null && item.isUnion() && item.getTypes().get(1).getType() == Schema.Type.BYTES) {
-        Schema sums = Schema.createArray(item.getTypes().get(1));
-        fields.add(
-            new Schema.Field(field, Schema.createUnion(field.schema().getTypes().get(0), sums)));
-      } else if (item == null || !field.name().equals(Row.SUPPRESSED)) {
-        fields.add(new Schema.Field(field, field.schema()));
-      }
-    }
-    return Schema.createRecord(row.getName(), null, row.getNamespace(), false, fields);
   }
 
   Set<String> fieldsWithIntervals() {

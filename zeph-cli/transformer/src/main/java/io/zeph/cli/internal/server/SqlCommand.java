@@ -71,6 +71,11 @@ public final class SqlCommand implements Runnable {
       description = "For --results: a column for each bucket, and for each bound of an interval.")
   boolean flat;
 
+  @Option(
+      names = "--latest",
+      description = "For --results: only the latest row of each window and group.")
+  boolean latest;
+
   @Mixin FormatOption listing = new FormatOption();
   @Mixin EndpointOptions endpoint = new EndpointOptions();
 
@@ -101,7 +106,8 @@ public final class SqlCommand implements Runnable {
         + "?limit="
         + limit
         + (launch == null ? "" : "&launch=" + launch)
-        + (flat ? "&flat=true" : "");
+        + (flat ? "&flat=true" : "")
+        + (latest ? "&latest=true" : "");
   }
 
   private void execute(ApiClient server, String source, String sql) {

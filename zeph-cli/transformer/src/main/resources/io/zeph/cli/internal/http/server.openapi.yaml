@@ -54,8 +54,8 @@ paths:
       operationId: execute
       summary: Run SQL statements in order.
       description: >-
-        A script that starts or ends a query needs the role launch. None runs unless all parse.
-        After that, the first failure ends the script, and earlier statements stand.
+        A script that starts, retries or ends a query needs the role launch. None runs unless all
+        parse. After that, the first failure ends the script, and earlier statements stand.
       security: [{token: [read]}, {token: [launch]}]
       requestBody:
         required: true
@@ -116,9 +116,15 @@ paths:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
         - $ref: "#/components/parameters/flat"
+        - name: latest
+          in: query
+          description: >-
+            Of the rows that limit and after choose, keeps the latest of each window and group. A
+            withheld row never replaces one with values. Streams that have only a pseudonym keep all.
+          schema: {type: boolean, default: false}
       responses:
         "200":
-          description: Rows in the order in which they were written.
+          description: Rows in the order in which they were written. A window can have several.
           headers: {Zeph-Cursor: {description: Where the next rows will be., schema: {type: string}}}
           content:
             application/json:
@@ -133,6 +139,16 @@ paths:
                     status: {enum: [released, withheld, sealed]}
                     reason: {type: [string, "null"]}
                     contributors: {type: [integer, "null"]}
+                    expected:
+                      description: How many could have contributed, if the window ended after the launch.
+                      type: [integer, "null"]
+                    retry_until:
+                      description: Until when a withheld window can recover by itself.
+                      type: [string, "null"]
+                      format: date-time
+                    revision:
+                      description: Under EMIT CHANGES, how many rows the window and group had before.
+                      type: [integer, "null"]
                     suppressed:
                       description: The fields that are null, or hold a null, because too few owners had such a value.
                       type: [array, "null"]
@@ -142,12 +158,16 @@ paths:
     parameters: [{$ref: "#/components/parameters/query"}, {$ref: "#/components/parameters/launch"}]
     get:
       operationId: getResultsAsCsv
-      summary: Get the same rows as CSV, in which no cell is a formula.
+      summary: Get the latest row of each window and group as CSV, in which no cell is a formula.
       security: [{token: [read]}]
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/after"
         - $ref: "#/components/parameters/flat"
+        - name: latest
+          in: query
+          description: With false, gives the rows that later ones have replaced too.
+          schema: {type: boolean, default: true}
       responses:
         "200":
           description: A header, and a line for each row.

@@ -1,5 +1,6 @@
 package io.zeph.reader.internal.query;
 
+import io.zeph.query.internal.result.Note;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -116,7 +117,7 @@ public final class QueryRun implements HistoryResult {
   }
 
   private List<String> rowFields() {
-    List<String> fields = new ArrayList<>(query.projection().fields());
+    List<String> fields = new ArrayList<>(query.projection().fieldsWithout(Note.values()));
     fields.removeAll(List.of(Row.CONTRIBUTORS, Row.SHIFTED, Row.PERTURBED));
     // A reader holds the keys of each stream, so nothing is suppressed.
     if (query.projection().outputs().stream()

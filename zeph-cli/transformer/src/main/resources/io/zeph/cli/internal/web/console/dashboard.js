@@ -7,7 +7,16 @@ import { bucketChart } from "./bucket-chart.js";
 import { serverSentence } from "./local-times.js";
 import { healthTiles, tile } from "./parts.js";
 import { resultTable } from "./result-table.js";
-import { HELD, groupsOf, isSealed, isWithheld, reasonOf, startOf } from "./rows.js";
+import {
+  HELD,
+  groupsOf,
+  isSealed,
+  isWithheld,
+  noteOf,
+  reasonOf,
+  recoversUntil,
+  startOf,
+} from "./rows.js";
 import { timeChart } from "./time-chart.js";
 
 /** @typedef {import("./types.js").Query} Query */
@@ -111,7 +120,9 @@ function participation(query, { rows, population }, held) {
   if (query.scope !== "population")
     return tile("Rows", number(rows.length), "recent, of this stream");
   const last = rows.at(-1);
-  const figure = !last || isWithheld(last) ? "–" : number(last.contributors);
+  const expected = last && noteOf(query, last, "expected");
+  const of = expected === undefined ? "" : ` of ${number(expected)}`;
+  const figure = !last || isWithheld(last) ? "–" : number(last.contributors) + of;
   if (!population) return tile("Contributors", figure, "in the last window");
   return population.owners === 0
     ? tile("Contributors", figure, held ? "held by another query" : "too few owners qualify", true)
@@ -128,7 +139,7 @@ function latest(query, { rows }) {
   const label = query.scope === "events" ? "Latest reading" : "Latest window";
   if (!last) return tile(label, "–", "none yet");
   return isWithheld(last)
-    ? tile(label, "Withheld", reasonOf(last), true)
+    ? tile(label, recoversUntil(query, last) ? "Withheld so far" : "Withheld", reasonOf(last), true)
     : tile(
         label,
         isSealed(last) ? "Sealed" : "Released",

@@ -1,5 +1,6 @@
 import { get, path, request, send } from "../common/api.js";
 import { values } from "./explanation.js";
+import { latestRows } from "./rows.js";
 import { quote } from "./sql.js";
 
 const MAX_ROWS = 5000;
@@ -15,7 +16,7 @@ export const describe = async (name) =>
 export class Feed {
   /** @type {import("./types.js").Query | undefined} */
   query;
-  /** @type {import("./types.js").Row[]} in the order of their arrival */
+  /** @type {import("./types.js").Row[]} the latest of each window and group */
   rows = [];
   /** @type {import("./types.js").Population[]} */
   populations = [];
@@ -36,6 +37,7 @@ export class Feed {
   async update() {
     /** @type {import("./types.js").Query} */
     const query = await get(this.#url + this.#choice);
+    query.replaced = this.#choice !== "" && (await get(this.#url)).launch !== query.launch;
     if (query.launch !== this.query?.launch) {
       // The name has passed to a new query.
       this.rows = [];
@@ -57,7 +59,7 @@ export class Feed {
       "GET",
       this.#url + path`/results?launch=${query.launch}&limit=${MAX_ROWS}&after=${this.#cursor}`,
     );
-    this.rows = this.rows.concat(await response.json()).slice(-MAX_ROWS);
+    this.rows = latestRows(query, this.rows.concat(await response.json())).slice(-MAX_ROWS);
     this.#cursor = response.headers.get("Zeph-Cursor") ?? "0";
   }
 }

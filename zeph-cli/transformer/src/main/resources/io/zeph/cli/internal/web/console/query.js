@@ -10,6 +10,7 @@ import { dashboard } from "./dashboard.js";
 import { explanation } from "./explanation.js";
 import { Feed, describe } from "./feed.js";
 import { heading, launchedAt, noiseBadge, stateBadge } from "./parts.js";
+import { retry } from "./retry.js";
 import { quote } from "./sql.js";
 
 /** @typedef {import("./types.js").Query} Query */
@@ -59,6 +60,8 @@ export function queryView(name, launch, { signal, mayLaunch }) {
       title: "For spreadsheets: a column for each bucket, and for each bound of an interval",
     });
     const onclick = () => terminate(query).then(results.refresh);
+    // Statements mean a name's latest launch, whose windows can recover even once it has finished.
+    const changeable = mayLaunch && query.state !== "terminated" && !query.replaced;
     return heading(
       [h("h1", {}, named(query.name)), stateBadge(query.state), noiseBadge(query.epsilon)],
       [
@@ -70,9 +73,8 @@ export function queryView(name, launch, { signal, mayLaunch }) {
         groupPicker,
         csv,
         flat,
-        mayLaunch &&
-          query.state === "running" &&
-          h("button", { class: "danger", onclick }, "Terminate"),
+        changeable && h("button", { onclick: () => retry(query, feed.rows) }, "Retry windows"),
+        changeable && h("button", { class: "danger", onclick }, "Terminate"),
       ],
     );
   }
@@ -121,7 +123,7 @@ async function download({ name, launch }, flat) {
     h("a", { href, download: `${name}${flat ? "-flat" : ""}.csv` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     toast(
-      `Downloaded the latest rows of all groups, up to ${number(CSV_ROWS)}. Their times are in UTC.`,
+      `Downloaded the latest row of each window and group, from the last ${number(CSV_ROWS)} rows. Their times are in UTC.`,
     );
   } catch (error) {
     toast("The download failed. ", sentence(error));
@@ -135,7 +137,7 @@ async function terminate({ name }) {
     body: h(
       "p",
       {},
-      "Its open windows are withheld, and its results so far are kept. It cannot be resumed.",
+      "Its open windows are withheld, and withheld ones no longer recover. Its results so far are kept. It cannot be resumed.",
     ),
     confirm: "Terminate",
     danger: true,

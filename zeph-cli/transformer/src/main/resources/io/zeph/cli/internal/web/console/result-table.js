@@ -2,7 +2,7 @@ import { fill, h, named } from "../common/dom.js";
 import { number, time } from "../common/format.js";
 import { badge } from "../common/widgets.js";
 import { scroller, table } from "./parts.js";
-import { isSealed, isWithheld, reasonOf, startOf } from "./rows.js";
+import { isSealed, isWithheld, noteOf, reasonOf, recoversUntil, startOf } from "./rows.js";
 import { SUPPRESSED, SUPPRESSED_BUCKET, isSuppressed } from "./suppression.js";
 
 /** @typedef {import("./types.js").Row} Row */
@@ -42,35 +42,51 @@ export function resultTable(query) {
     fill(extent, `Newest ${number(newest.length)} of ${number(rows.length)}, in your time zone`);
     more.hidden = rows.length <= limit;
     // A selection survives as long as nothing is new.
-    if (shown !== (shown = JSON.stringify(newest))) fill(area, table(columns, newest.map(cells)));
+    const state = JSON.stringify([newest, newest.map((row) => recoversUntil(query, row))]);
+    if (shown !== (shown = state)) fill(area, table(columns, newest.map(cells)));
+  }
+
+  /** @param {Row} row */
+  function contributors(row) {
+    const expected = noteOf(query, row, "expected");
+    const of = expected !== undefined && h("span", { class: "muted" }, ` of ${number(expected)}`);
+    return counted ? [[number(row.contributors), of]] : [];
+  }
+
+  /** @param {Row} row */
+  function revision(row) {
+    const count = noteOf(query, row, "revision");
+    return count > 0 ? [`revision ${count}`] : [];
   }
 
   /** @param {Row} row */
   function cells(row) {
     if (isWithheld(row)) {
+      const until = recoversUntil(query, row);
       const reason = [
         h("span", { class: "reason" }, reasonOf(row)),
         " ",
         h("code", { class: "muted optional" }, row.reason),
+        until && h("div", { class: "muted small" }, `Can still recover, until ${time(until)}`),
       ];
       return [time(startOf(row)), badge("warn", "Withheld"), reason];
     }
     if (isSealed(row)) {
-      const contributors = counted ? [number(row.contributors)] : [];
       const note = h(
         "span",
         { class: "muted" },
         "Sealed",
         h("span", { class: "optional" }, " for the recipient"),
       );
-      return [time(startOf(row)), badge("info", "Sealed"), ...contributors, note];
+      const status = badge("info", ["Sealed", ...revision(row)].join(", "));
+      return [time(startOf(row)), status, ...contributors(row), note];
     }
     const distorted = ["shifted", "perturbed"].filter((how) => row[how] === true);
     if (fields.some(({ name }) => isSuppressed(row, name))) distorted.push("in part");
     return [
       time(startOf(row)),
-      badge("good", ["Released", ...distorted].join(", ")),
-      ...(counted ? [number(row.contributors)] : []),
+      badge("good", ["Released", ...distorted, ...revision(row)].join(", ")),
+      ...contributors(row),
       ...fields.map((field) => valueCell(row, field)),
     ];
   }

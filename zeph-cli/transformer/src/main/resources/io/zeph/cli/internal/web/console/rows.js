@@ -15,7 +15,9 @@ const REASONS = {
   chosen_by_id: "An exact total cannot name its streams",
   certificates_invalid: "Certificates have expired or are revoked",
   before_restore: "A controller or trustee was restored, and cannot vouch for this time",
-  records_missing: "Kafka deleted a part of the sum before it was read",
+  controllers_missing: "Too many owners' controllers did not answer",
+  records_missing: "Too many devices' records are missing",
+  no_readings: "The stream had no readings",
   token_missing: "A controller did not send its token",
   trustee_missing: "A trustee did not answer",
   trustee_refused: "A trustee refused the set",
@@ -36,6 +38,50 @@ export const reasonOf = (row) =>
   row[HELD]
     ? "Another query holds the attribute"
     : (REASONS[row.reason] ?? String(row.reason).replaceAll("_", " "));
+
+/**
+ * A field that the server adds to rows, unless a selected item has its name.
+ * @param {Query} query @param {Row} row @param {"expected" | "retry_until" | "revision"} name
+ */
+export const noteOf = (query, row, name) =>
+  query.fields.some((field) => field.name === name && field.kind === "fixed")
+    ? (row[name] ?? undefined)
+    : undefined;
+
+/**
+ * Until when a withheld window can recover by itself, if it still can.
+ * @param {Query} query @param {Row} row @returns {string | undefined}
+ */
+export function recoversUntil(query, row) {
+  const until = noteOf(query, row, "retry_until");
+  const alive = query.state !== "terminated" && !query.replaced;
+  return alive && isWithheld(row) && Date.parse(until) > Date.now() ? until : undefined;
+}
+
+/**
+ * The row that stands for each window and group, as the server's LatestRows picks it.
+ * @param {Query} query @param {Row[]} rows in the order of their arrival
+ */
+export function latestRows(query, rows) {
+  const labels = query.fields.filter(({ kind, attribute }) => kind === "label" && attribute);
+  const namesStreams = labels.some(({ attribute }) => attribute === "STREAM_ID");
+  if (query.scope === "events" || (query.scope === "stream" && !namesStreams)) return rows;
+  /** @param {Row} row */
+  const revision = (row) => noteOf(query, row, "revision") ?? 0;
+  /** @param {Row} later @param {Row} earlier */
+  const replaces = (later, earlier) =>
+    isWithheld(later) === isWithheld(earlier)
+      ? revision(later) >= revision(earlier)
+      : isWithheld(earlier);
+  /** @type {Map<string, Row>} */
+  const latest = new Map();
+  for (const row of rows) {
+    const key = JSON.stringify([row.window_start, ...labels.map(({ name }) => row[name] ?? null)]);
+    const earlier = latest.get(key);
+    if (!earlier || replaces(row, earlier)) latest.set(key, row);
+  }
+  return [...latest.values()];
+}
 
 /** In milliseconds. @param {Row} row */
 export const startOf = (row) => Date.parse(row.window_start ?? row.time);

@@ -41,6 +41,7 @@
  * @property {string} from
  * @property {number} epsilon
  * @property {Field[]} fields
+ * @property {boolean} [replaced] whether a later launch has its name, which the console adds
  */
 
 /**
