@@ -112,8 +112,9 @@ class LaunchesApiTest {
     assertThat(csv("/v1/queries/Twice/results.csv?latest=false")).hasSize(4);
     assertThat(csv("/v1/queries/Twice/results.csv"))
         .hasSize(3)
-        .startsWith("window_start,window_end,status,contributors,reason,total,expected,retry_until")
-        .contains("2024-01-01T00:00:00Z,,released,,,7,9,");
+        .startsWith(
+            "window_start,window_end,status,contributors,reason,total,suppressed,expected,retry_until")
+        .contains("2024-01-01T00:00:00Z,,released,,,7,,9,");
   }
 
   @Test
