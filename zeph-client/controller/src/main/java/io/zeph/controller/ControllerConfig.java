@@ -173,7 +173,9 @@ public final class ControllerConfig {
       return this;
     }
 
-    /** How long a sent token is kept for sending again; 5 minutes by default. */
+    /**
+     * A sent token is kept for its query's late period, but no longer than this; 7 days by default.
+     */
     public Builder tokenRetention(Duration retention) {
       tokenRetention = positive("the token retention", retention);
       return this;

@@ -12,6 +12,7 @@ import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.tests.world.Device;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -78,6 +79,21 @@ class ConsentTest extends TwoServerFleet {
 
     assertThat(ask(plan(), round(5)).refusal()).isNull();
     assertThat(ask(plan(), round(4)).refusal()).isEqualTo(Refusal.CONSENT_MISSING);
+  }
+
+  @Test
+  void lateRound_isCoveredAfterALooserPolicy_butNotBeforeTheStricterOneWasValid() {
+    world.jumpTo(minute(2));
+    devices.get(3).setPolicy("validFrom: " + Instant.ofEpochMilli(minute(1)) + "\n" + PROVED);
+    world.jumpTo(minute(5));
+    devices.get(3).setPolicy(PROVED);
+    world.jumpTo(minute(WEEK + 1));
+
+    passOnLatestConsents();
+
+    assertThat(ask(plan(), round(WEEK)).refusal()).isNull();
+    assertThat(ask(plan(), round(1)).refusal()).isNull();
+    assertThat(ask(plan(), round(0)).refusal()).isEqualTo(Refusal.CONSENT_MISSING);
   }
 
   @Test

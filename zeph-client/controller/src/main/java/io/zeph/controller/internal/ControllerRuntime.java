@@ -26,13 +26,17 @@ import java.util.function.Function;
  * none                         REQUEST, reserved or too early deferred *   READY, deferred
  * none, deferred               REQUEST, or room is freed     reserved *   READY
  * deferred, reserved           a change that fails a check   none *       READY with a refusal
+ * deferred, reserved           REQUEST of a later attempt    as from none
  * deferred, reserved           MEMBERS without it, RETIRE    none *
+ * none                         REQUEST after its MEMBERS     none         READY with a refusal
  * reserved                     MEMBERS that fails a check    none *       READY with a refusal
  * reserved                     MEMBERS with it               answered *   TOKEN
- * answered                     the same MEMBERS              answered     the same bytes
+ * answered                     REQUEST, the same MEMBERS     answered     the same bytes
  * answered                     other MEMBERS                 answered     READY with a refusal
  *                                                            (* durable)
  * </pre>
+ *
+ * <p>Messages of an attempt before that of the open request change nothing.
  *
  * <p>This is the pairwise protocol. In a plan with trustees, a request that would be reserved is
  * answered at once, with a masked token.

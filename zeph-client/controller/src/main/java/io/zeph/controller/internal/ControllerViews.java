@@ -48,10 +48,17 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Describes owners and their streams in the terms of the public API. It shows no secret. */
 public final class ControllerViews {
+  /** Each group counts its own generations, and a stream can move between groups. */
+  private static final Comparator<LocalMember> NEWEST_LAST =
+      Comparator.comparing(
+          member -> member.plan().plan(),
+          Comparator.comparingLong(Plan::fromMillis).thenComparingLong(Plan::generation));
+
   private final PartyContext context;
   private final SchemaStore schemas;
   private final OwnerStore owners;
@@ -148,12 +155,14 @@ public final class ControllerViews {
         .toList();
   }
 
-  /** Older generations of a plan linger until their windows end, and are left out. */
+  /** Leaves out repairs, and plans that linger only for their late windows. */
   public List<QueryInfo> queries(String name) {
     OwnedStream stream = owners.stream(name);
     Map<String, LocalMember> newest = new TreeMap<>();
     for (LocalMember member : plans.membersOf(stream)) {
-      newest.merge(member.plan().plan().query(), member, ControllerViews::later);
+      if (isCurrent(member)) {
+        newest.merge(member.plan().plan().query(), member, BinaryOperator.maxBy(NEWEST_LAST));
+      }
     }
     return newest.values().stream().map(member -> describe(member, stream)).toList();
   }
@@ -162,8 +171,14 @@ public final class ControllerViews {
     return new FormerQueries(context, protocols, owners.stream(name), queries(name)).list();
   }
 
-  private static LocalMember later(LocalMember one, LocalMember other) {
-    return one.plan().plan().generation() > other.plan().plan().generation() ? one : other;
+  private boolean isCurrent(LocalMember member) {
+    Plan plan = member.plan().plan();
+    // A query of the past is listed until its first release, and as a former query from then on.
+    boolean over =
+        Math.max(0, plan.fromMillis()) < plan.untilMillis()
+            && plan.untilMillis() <= context.now()
+            && member.hasAnswered(new Window(Math.max(0, plan.fromMillis()), plan.untilMillis()));
+    return !plan.isRepair() && !over && !plans.isSuperseded(plan);
   }
 
   private OwnerInfo describe(HostedOwner owner) {

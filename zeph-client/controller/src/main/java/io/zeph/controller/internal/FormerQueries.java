@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,17 +40,26 @@ record FormerQueries(
     List<QueryInfo> listing) {
   private record LastRelease(ReleasePurpose purpose, ReleaseRun run) {}
 
+  private static final Comparator<LastRelease> LATEST_LAST =
+      Comparator.comparing(
+          LastRelease::run,
+          Comparator.comparingLong(ReleaseRun::lastAt).thenComparingLong(ReleaseRun::until));
+
   /** The most recent first. */
   List<FormerQueryInfo> list() {
-    Map<String, LastRelease> byQuery = new HashMap<>();
+    // A late window or a repair is released last, but is not where its query ended.
+    Map<ReleasePurpose.Series, LastRelease> bySeries = new HashMap<>();
     for (Track track : stream.owner().account().tracksOf(stream.name())) {
       for (ReleaseRun run : track.runs()) {
-        byQuery.merge(
-            track.purpose().series().query(),
+        bySeries.merge(
+            track.purpose().series(),
             new LastRelease(track.purpose(), run),
-            (one, other) -> one.run().lastAt() > other.run().lastAt() ? one : other);
+            (one, other) -> one.run().until() > other.run().until() ? one : other);
       }
     }
+    Map<String, LastRelease> byQuery = new HashMap<>();
+    bySeries.forEach(
+        (series, last) -> byQuery.merge(series.query(), last, BinaryOperator.maxBy(LATEST_LAST)));
     listing.forEach(query -> byQuery.remove(query.query()));
     return byQuery.values().stream()
         .map(this::describe)

@@ -28,6 +28,7 @@ import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -82,6 +83,7 @@ public final class Deployment implements AutoCloseable {
           window: [1h]
           collusion: 0.1
           budget: {epsilon: 1000, per: 1d}
+        - {name: held, option: aggregate, clients: [3], window: [1h], collusion: 0.1, protocol: trustees}
         - {name: own, option: stream-aggregate, window: [1h]}
         - {name: shifted, option: stream-aggregate, window: [1h], limits: {use: {shift: 1000000}}}
         - {name: shaken, option: stream-aggregate, window: [1h], limits: {use: {perturb: 1000}}}
@@ -89,6 +91,8 @@ public final class Deployment implements AutoCloseable {
       """;
   public static final Schema SCHEMA = SchemaParser.parse("meter.yaml", YAML);
   public static final String AGGREGATE = "{option: aggr, clients: 3, window: 1h}";
+  static final PolicyText HELD =
+      PolicyText.of("policy.yaml", "trustees: [council]\n" + policy("{option: held}").yaml());
   public static final Topics TOPICS = new Topics("zeph");
 
   public final SecureRandom random = seeded();
@@ -99,6 +103,7 @@ public final class Deployment implements AutoCloseable {
   public long now = START;
   JournalLog journal = new MemoryJournal();
   List<Bytes> trustees = List.of();
+  Duration tokenRetention = PartySettings.DEFAULT_TOKEN_RETENTION;
 
   /** Lets most tests ask about any window without moving the clock. */
   long clockSkewMillis = 3650 * DAY;
@@ -145,7 +150,7 @@ public final class Deployment implements AutoCloseable {
         trustees,
         keyStore,
         Plan.DEFAULT_DELTA_EXPONENT,
-        PartySettings.DEFAULT_TOKEN_RETENTION,
+        tokenRetention,
         PartySettings.DEFAULT_RESERVATION_TIMEOUT,
         clockSkewMillis);
   }

@@ -4,16 +4,21 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.message.RosterEntry;
+import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Opening;
+import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
+import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
@@ -42,12 +47,15 @@ public final class Draft {
   Windows windows = new Windows(Deployment.HOUR, Windows.UTC);
   long epsilonMicros;
   Condition filter = Condition.ALWAYS;
+  long from;
   long until = Long.MAX_VALUE;
+  long lateMillis = Plan.DEFAULT_LATE_MILLIS;
   int floor = 3;
   int colluders = 1;
   int deltaExponent = 9;
   List<Distortion> distortions = List.of();
   ProtocolSetup setup = ProtocolSetup.PAIRWISE;
+  private Bytes trustee;
 
   Draft(Deployment deployment, List<String> streams) {
     this.deployment = deployment;
@@ -65,6 +73,20 @@ public final class Draft {
 
   Draft noisy(double epsilon) {
     return with(draft -> draft.epsilonMicros = Math.round(epsilon * 1e6));
+  }
+
+  Draft repairOf(Window window) {
+    generation = -1;
+    from = window.start();
+    until = window.end();
+    return this;
+  }
+
+  Draft withTrustee(String name) {
+    PublicKeys keys = PrivateKeys.generate(deployment.random).publicKeys();
+    trustee =
+        deployment.issuer.issue(Role.TRUSTEE, name, keys, Deployment.at(0), HostFixture.NEXT_YEAR);
+    return this;
   }
 
   Draft daily() {
@@ -114,6 +136,12 @@ public final class Draft {
             raw,
             windows,
             epsilonMicros);
+    if (trustee != null) {
+      OutputMap map = OutputMap.resolve(disclosure, Deployment.SCHEMA).value();
+      setup =
+          new ProtocolSetup.Trustees(
+              new Committee(List.of(trustee), roster.size(), Sensitivity.ofRows(map)));
+    }
     Plan plan =
         new Plan(
             deploymentName,
@@ -124,7 +152,7 @@ public final class Draft {
             setup,
             disclosure,
             filter,
-            0,
+            from,
             until,
             floor,
             colluders,
@@ -134,13 +162,13 @@ public final class Draft {
             Hashes.merkleRoot(leaves),
             null,
             null,
-            Plan.DEFAULT_LATE_MILLIS);
+            lateMillis);
     return new Server(deployment, plan, column, List.copyOf(roster), owners);
   }
 
   Server publish() {
     Server server = build();
-    deployment.send(server.announcement());
+    deployment.send(trustee == null ? server.announcement() : List.of(server.assignment()));
     return server;
   }
 }

@@ -12,6 +12,7 @@ import io.zeph.party.internal.journal.JournalLog;
 import io.zeph.party.internal.kafka.KafkaShell;
 import io.zeph.party.internal.kafka.PartyClients;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Token;
 import java.io.IOException;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -108,6 +110,29 @@ class KafkaShellTest extends ShellFixture {
         await().until(() -> producer.history().size() == 1);
         assertThat(Ready.FORMAT.decodeTagged(producer.history().get(0).value()).refusal()).isNull();
       }
+    }
+  }
+
+  @Test
+  void maskedTokens_waitUntilTheBacklogIsRead() {
+    try (Deployment zeph = new Deployment(folder)) {
+      Server server =
+          zeph.plan(zeph.enrol("home", 3, Deployment.HELD)).withTrustee("council").publish();
+      zeph.host.follow(Map.of(0, 37L));
+      BiConsumer<Long, byte[]> add =
+          (offset, message) ->
+              consumer.addRecord(new ConsumerRecord<>(REQUESTS.topic(), 0, offset, null, message));
+      consumer.schedulePollTask(() -> add.accept(37L, server.request(0, Deployment.hour(0))));
+      consumer.schedulePollTask(() -> add.accept(38L, server.request(0, Deployment.hour(1))));
+      consumer.schedulePollTask(() -> add.accept(39L, server.members(Deployment.hour(0))));
+
+      try (KafkaShell unused = start(zeph)) {
+        await().until(() -> producer.history().size() == 3);
+      }
+
+      assertThat(MaskedToken.FORMAT.decodeTagged(producer.history().get(2).value()).windowStart())
+          .isEqualTo(Deployment.hour(1).start());
+      assertThat(zeph.count("tokens_issued")).isOne();
     }
   }
 

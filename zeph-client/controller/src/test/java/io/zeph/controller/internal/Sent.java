@@ -1,6 +1,7 @@
 package io.zeph.controller.internal;
 
 import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.wire.Format;
@@ -14,6 +15,10 @@ record Sent(List<OutgoingRecord> messages) {
 
   List<Token> tokens() {
     return decode(Token.FORMAT);
+  }
+
+  List<MaskedToken> maskedTokens() {
+    return decode(MaskedToken.FORMAT);
   }
 
   /** Each answer as "ready", "deferred" or the code of its refusal. */

@@ -30,6 +30,10 @@ public final class Server {
   final Plan plan;
   final Bytes id;
   final List<RosterEntry> roster;
+
+  /** That of all requests and sets from now on. */
+  int attempt;
+
   private final Column column;
   private final List<Identity> owners;
   private final List<Bytes> controllers;
@@ -64,6 +68,20 @@ public final class Server {
               deployment.service));
     }
     return parts.stream().map(Broadcast.FORMAT::encode).toList();
+  }
+
+  /** What controllers get in place of the roster, if the plan has trustees. */
+  byte[] assignment() {
+    List<Broadcast.RosterMember> members =
+        local()
+            .mapToObj(
+                m ->
+                    new Broadcast.RosterMember(
+                        m, controllers.get(m), roster.get(m).stream(), roster.get(m).counted()))
+            .toList();
+    return Broadcast.FORMAT.encode(
+        Broadcast.Assignment.signed(
+            Bytes.of(Plan.FORMAT.encode(plan)), members, deployment.service));
   }
 
   byte[] retirement(PrivateKeys signer) {
@@ -117,7 +135,7 @@ public final class Server {
             marks,
             links,
             counts,
-            0),
+            attempt),
         channel(member)::hmac);
   }
 
@@ -136,7 +154,7 @@ public final class Server {
   Broadcast.Members set(Window window, Bytes bits) {
     byte[] tagged =
         Broadcast.Members.authenticatedBytes(
-            new Broadcast.Members(id, window, bits, List.of()).setHash());
+            new Broadcast.Members(id, window, bits, List.of(), Bytes.EMPTY, attempt).setHash());
     List<Broadcast.MemberTag> tags =
         local()
             .mapToObj(
@@ -144,7 +162,7 @@ public final class Server {
                     new Broadcast.MemberTag(
                         controllers.get(m), Bytes.of(channel(m).hmac(tagged, tagged.length))))
             .toList();
-    return new Broadcast.Members(id, window, bits, tags);
+    return new Broadcast.Members(id, window, bits, tags, Bytes.EMPTY, attempt);
   }
 
   public byte[] members(Window window, int... members) {

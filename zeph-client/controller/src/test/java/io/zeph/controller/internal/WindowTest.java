@@ -1,7 +1,6 @@
 package io.zeph.controller.internal;
 
 import static io.zeph.controller.internal.Deployment.DAY;
-import static io.zeph.controller.internal.Deployment.HOUR;
 import static io.zeph.controller.internal.Deployment.START;
 import static io.zeph.controller.internal.Deployment.hour;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -137,7 +136,7 @@ class WindowTest extends HostFixture {
     zeph.restart();
     zeph.now += 10_000;
 
-    assertThat(server.ask(FIRST).messages()).isEmpty();
+    assertThat(server.ask(FIRST).messages()).isEqualTo(lost.messages());
     assertThat(server.fix(FIRST, 0, 1, 2).messages()).hasSize(3).isEqualTo(lost.messages());
     assertThat(zeph.reports().budgets("home0", START).get(0).spent()).isEqualByComparingTo("1");
   }
@@ -162,7 +161,7 @@ class WindowTest extends HostFixture {
     zeph.restart();
     server.ask(FIRST);
     assertRefused(server.fix(FIRST, 0, 1, 2), "already_answered");
-    zeph.now += HOUR;
+    zeph.now += 3 * DAY;
     zeph.send();
     zeph.restart();
     assertRefused(server.ask(FIRST), "interval_spent");
@@ -258,7 +257,7 @@ class WindowTest extends HostFixture {
     Server server = zeph.plan(homes(3)).publish();
     server.fix(FIRST);
 
-    assertThat(server.ask(FIRST).messages()).isEmpty();
+    assertRefused(server.ask(FIRST), "window_closed");
     assertThat(zeph.host.size().openWindows()).isZero();
   }
 
@@ -273,7 +272,7 @@ class WindowTest extends HostFixture {
     assertThat(
             zeph.send(order.stream().map(n -> server.members(hour(n), 0, 1, 2)).toList()).tokens())
         .hasSize(192);
-    zeph.now += HOUR;
+    zeph.now += 3 * DAY;
     zeph.send();
     assertThat(List.of(zeph.rows("spent"), zeph.rows("claim"), zeph.rows("answer")))
         .containsExactly(3L, 0L, 0L);

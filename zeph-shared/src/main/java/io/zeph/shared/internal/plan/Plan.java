@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * called the group's next generation.
  *
  * @param route the key under which replies reach this plan's coordinator
+ * @param generation negative for a repair
  * @param filter what every stream on the roster satisfies: the query's WHERE and the group's values
  * @param fromMillis no window of this plan starts earlier
  * @param untilMillis no window of this plan starts at or after this
@@ -66,6 +67,11 @@ public record Plan(
 
   public Protocol protocol() {
     return setup.protocol();
+  }
+
+  /** Whether it runs earlier windows of its group again, beside the group's own generations. */
+  public boolean isRepair() {
+    return generation < 0;
   }
 
   /** The words of a token: the disclosure's, and then those for cells. */

@@ -112,7 +112,7 @@ final class Annotator {
         schema.skipTicks(),
         metadata,
         policy,
-        policy.backfill() ? 0 : stream.state().policy().since(),
+        policy.backfill() ? 0 : stream.state().unchangedSince(),
         epochs,
         formerMetadata);
   }

@@ -140,6 +140,15 @@ public record StreamState(
     return policies.get(policies.size() - 1);
   }
 
+  /** Since when the policy has had its present terms, however often its text was saved again. */
+  long unchangedSince() {
+    int first = policies.size() - 1;
+    while (first > 0 && policies.get(first - 1).policy().equals(policy().policy())) {
+      first--;
+    }
+    return policies.get(first).since();
+  }
+
   public Map<String, String> metadataAt(long millis) {
     return FormerMetadata.inForce(formerMetadata, metadata, millis);
   }

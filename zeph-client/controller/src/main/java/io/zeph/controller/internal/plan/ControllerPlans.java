@@ -33,6 +33,8 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
   /** By the stream id that a roster claims, which may be another owner's or nobody's. */
   private final Map<String, Set<LocalMember>> byStream = new HashMap<>();
 
+  private final Map<String, Set<HeldPlan>> byRoute = new HashMap<>();
+
   public ControllerPlans(
       PartyContext context, OwnerStore owners, ByProtocol<PlanDelivery> deliveries) {
     super(context);
@@ -63,17 +65,32 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
         .toList();
   }
 
-  public void remove(HostedOwner owner) {
+  /**
+   * Whether a later generation of the plan's group has begun. Only one that names an owner here is
+   * known.
+   */
+  public boolean isSuperseded(Plan plan) {
+    return byRoute.getOrDefault(plan.route(), Set.of()).stream()
+        .map(HeldPlan::plan)
+        .anyMatch(
+            other -> other.generation() > plan.generation() && other.fromMillis() <= context.now());
+  }
+
+  /** Takes an owner out of all plans, and returns its part in each. */
+  public List<Participant> remove(HostedOwner owner) {
+    List<Participant> removed = new ArrayList<>();
     for (HeldPlan plan : List.copyOf(all())) {
       Participant participant = plan.participant(owner.id());
       if (participant != null) {
         unlist(participant);
+        removed.add(participant);
       }
       plan.remove(owner);
       if (!plan.hasParticipants()) {
         forget(plan.id());
       }
     }
+    return removed;
   }
 
   @Override
@@ -106,6 +123,12 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
   @Override
   protected void release(HeldPlan plan) {
     plan.participants().forEach(this::unlist);
+    byRoute.computeIfPresent(
+        plan.plan().route(),
+        (route, plans) -> {
+          plans.remove(plan);
+          return plans.isEmpty() ? null : plans;
+        });
     plan.close();
   }
 
@@ -114,6 +137,7 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     LocalMember member = plan.addMember(owner, index, entry);
     if (member != null) {
       byStream.computeIfAbsent(entry.stream(), unused -> new LinkedHashSet<>(2)).add(member);
+      byRoute.computeIfAbsent(plan.plan().route(), unused -> new LinkedHashSet<>(2)).add(plan);
     }
     return member != null;
   }

@@ -7,6 +7,7 @@ import io.zeph.crypto.internal.stream.ColumnSpec;
 import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Checked;
+import io.zeph.shared.internal.plan.Window;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,14 @@ public final class LocalMember {
   /** The stream, if this controller has it. */
   public @Nullable OwnedStream stream() {
     return owner().stream(entry().stream());
+  }
+
+  /**
+   * Whether the stream has released some of a window's time, under any plan of this group and
+   * query.
+   */
+  public boolean hasAnswered(Window window) {
+    return owner().account().hasAnswered(entry.stream(), plan().series(), window);
   }
 
   /** A cipher that has the keys of the opened columns only. */

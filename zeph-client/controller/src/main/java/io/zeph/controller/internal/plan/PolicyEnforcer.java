@@ -46,6 +46,13 @@ public final class PolicyEnforcer {
   }
 
   public Checked<ReleaseTerms> check(LocalMember member, int epoch, Window window) {
+    Checked<ReleaseTerms> terms = checkConsent(member, epoch, window);
+    Refusal refusal = terms.isRefused() ? null : ofLedger(member.owner(), terms.value(), window);
+    return refusal == null ? terms : Checked.refuse(refusal);
+  }
+
+  /** All checks but those of spent time and budget, for a window that has been paid for. */
+  public Checked<ReleaseTerms> checkConsent(LocalMember member, int epoch, Window window) {
     OwnedStream stream = member.stream();
     if (stream == null) {
       return Checked.refuse(Refusal.UNKNOWN_STREAM);
@@ -63,9 +70,7 @@ public final class PolicyEnforcer {
       return terms;
     }
     Refusal refusal = ofWindow(member, terms.value(), policies, window);
-    if (refusal == null) {
-      refusal = ofLedger(member.owner(), terms.value(), window);
-    }
+
     return refusal == null ? terms : Checked.refuse(refusal);
   }
 
@@ -154,6 +159,12 @@ public final class PolicyEnforcer {
     if (all.isEmpty() || all.stream().anyMatch(Checked::isRefused)) {
       return Checked.refuse(Refusal.BACKFILL_NOT_ALLOWED);
     }
+    // A public stream hides nobody. Peers cannot see its policy, so it must itself refuse to be
+    // counted. Time that began under a stricter policy is not public.
+    if (member.entry().counted() && !all.get(0).value().counted()) {
+      return Checked.refuse(
+          present.value().counted() ? Refusal.BACKFILL_NOT_ALLOWED : Refusal.INVALID_ROSTER);
+    }
     ReleaseTerms terms =
         strictest(member, stream, epoch, map.value(), all.stream().map(Checked::value).toList());
     boolean shifted = terms.distortions().stream().anyMatch(each -> each.shifts(map.value()));
@@ -193,11 +204,6 @@ public final class PolicyEnforcer {
     Checked<Demands> demands = PolicyCheck.of(map, plan.service(), plan.protocol(), policy);
     if (demands.isRefused()) {
       return demands;
-    }
-    // A public stream hides nobody. Peers cannot see its policy, so it must itself refuse to be
-    // counted.
-    if (member.entry().counted() && !demands.value().counted()) {
-      return Checked.refuse(Refusal.INVALID_ROSTER);
     }
     List<String> trustees = member.plan().trusteeNames().orElse(null);
     return PolicyCheck.ofParties(policy, demands.value(), trustees, plan.recipient())

@@ -28,6 +28,8 @@ public final class Claim {
   final TokenIssuer issuer;
   final long since;
   Status status;
+
+  /** Only {@link OwnerClaims#hold} changes it. */
   @Nullable ReleaseTerms held;
 
   Claim(LocalMember member, Request request, TokenIssuer issuer, long since, Status status) {
@@ -44,6 +46,10 @@ public final class Claim {
 
   public Request request() {
     return request;
+  }
+
+  public int attempt() {
+    return request.attempt();
   }
 
   public Window window() {

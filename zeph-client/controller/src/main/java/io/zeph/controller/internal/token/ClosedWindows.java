@@ -1,6 +1,5 @@
 package io.zeph.controller.internal.token;
 
-import io.zeph.controller.internal.plan.ControllerPlans;
 import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
 import io.zeph.crypto.internal.Bytes;
@@ -12,29 +11,45 @@ import java.util.Map;
 
 /**
  * Which controllers have lately been shown the set of which window. A request that comes after its
- * set is ignored, since nothing would free its reservation.
+ * set is refused, since nothing would free its reservation.
  */
 final class ClosedWindows {
   private static final int REMEMBERED_PER_PLAN = 256;
 
-  private final Map<Bytes, Map<Long, BitSet>> byPlan = new HashMap<>();
+  /**
+   * A window's latest closed attempt, and who was shown its set. Earlier attempts are over for all.
+   */
+  private record Closed(int attempt, BitSet members) {}
 
-  void close(Participant participant, Window window) {
-    Map<Long, BitSet> windows =
+  private final Map<Bytes, Map<Long, Closed>> byPlan = new HashMap<>();
+
+  void close(Participant participant, Window window, int attempt) {
+    Map<Long, Closed> windows =
         byPlan.computeIfAbsent(participant.plan().id(), unused -> new LinkedHashMap<>());
-    BitSet members = windows.computeIfAbsent(window.start(), unused -> new BitSet());
-    participant.members().forEach(member -> members.set(member.index()));
+    Closed closed = windows.get(window.start());
+    if (closed == null || closed.attempt() < attempt) {
+      closed = new Closed(attempt, new BitSet());
+      windows.remove(window.start());
+      windows.put(window.start(), closed);
+    }
+    if (closed.attempt() == attempt) {
+      for (LocalMember member : participant.members()) {
+        closed.members().set(member.index());
+      }
+    }
     if (windows.size() > REMEMBERED_PER_PLAN) {
       windows.remove(windows.keySet().iterator().next());
     }
   }
 
-  boolean isClosed(LocalMember member, Window window) {
-    BitSet members = byPlan.getOrDefault(member.plan().id(), Map.of()).get(window.start());
-    return members != null && members.get(member.index());
+  boolean isClosed(LocalMember member, Window window, int attempt) {
+    Closed closed = byPlan.getOrDefault(member.plan().id(), Map.of()).get(window.start());
+    return closed != null
+        && (attempt < closed.attempt()
+            || (attempt == closed.attempt() && closed.members().get(member.index())));
   }
 
-  void retain(ControllerPlans plans) {
-    byPlan.keySet().removeIf(plan -> plans.find(plan) == null);
+  void forget(Bytes plan) {
+    byPlan.remove(plan);
   }
 }

@@ -6,66 +6,98 @@ import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The open claims of one owner, which compete for that owner's time and budgets. */
+/**
+ * The open claims of one owner, which compete for that owner's time and budgets. After an outage
+ * there are thousands, so no step on one claim goes through all the others.
+ */
 final class OwnerClaims {
-  private final Map<String, List<Claim>> byStream = new LinkedHashMap<>();
+  private static final int CACHED_TOTALS = 64;
+
+  private record Key(LocalMember member, long windowStart) {}
+
+  private record BudgetPeriod(String schema, String attribute, Window period) {
+    long costOf(Claim claim) {
+      return claim.held != null && claim.window().overlaps(period)
+          ? claim.held.purpose().cost(schema, attribute)
+          : 0;
+    }
+  }
+
+  private final Map<Key, Claim> all = new LinkedHashMap<>(2);
+  private final Set<Claim> waiting = new LinkedHashSet<>(2);
+  private final Map<String, ClaimsByTime> byStream = new HashMap<>(2);
+  private final Map<BudgetPeriod, Long> reserved = new HashMap<>();
 
   void add(Claim claim) {
-    byStream.computeIfAbsent(claim.member.entry().stream(), unused -> new ArrayList<>()).add(claim);
+    all.put(new Key(claim.member, claim.window().start()), claim);
+    waiting.add(claim);
+    byStream
+        .computeIfAbsent(claim.member.entry().stream(), unused -> new ClaimsByTime())
+        .add(claim);
   }
 
   void remove(Claim claim) {
+    hold(claim, null);
+    all.remove(new Key(claim.member, claim.window().start()));
+    waiting.remove(claim);
     String stream = claim.member.entry().stream();
-    List<Claim> claims = Objects.requireNonNull(byStream.get(stream));
+    ClaimsByTime claims = Objects.requireNonNull(byStream.get(stream));
     claims.remove(claim);
-    if (claims.isEmpty()) {
+    if (claims.size() == 0) {
       byStream.remove(stream);
     }
   }
 
+  /** Lets a claim hold time and budget under some terms, or none. */
+  void hold(Claim claim, @Nullable ReleaseTerms terms) {
+    reserved.replaceAll((budget, total) -> total - budget.costOf(claim));
+    claim.held = terms;
+    reserved.replaceAll((budget, total) -> total + budget.costOf(claim));
+    if (terms == null) {
+      waiting.add(claim);
+    } else {
+      waiting.remove(claim);
+    }
+  }
+
   int count(String stream) {
-    return byStream.getOrDefault(stream, List.of()).size();
+    ClaimsByTime claims = byStream.get(stream);
+    return claims == null ? 0 : claims.size();
   }
 
   boolean isEmpty() {
-    return byStream.isEmpty();
+    return all.isEmpty();
   }
 
   @Nullable Claim find(LocalMember member, long windowStart) {
-    for (Claim claim : byStream.getOrDefault(member.entry().stream(), List.of())) {
-      if (claim.window().start() == windowStart && claim.member.equals(member)) {
-        return claim;
-      }
-    }
-    return null;
+    return all.get(new Key(member, windowStart));
   }
 
   /** A copy, so that the caller may remove claims. */
-  List<Claim> select(Predicate<Claim> wanted) {
-    List<Claim> selected = new ArrayList<>();
-    for (List<Claim> claims : byStream.values()) {
-      for (Claim claim : claims) {
-        if (wanted.test(claim)) {
-          selected.add(claim);
-        }
-      }
-    }
-    return selected;
+  List<Claim> all() {
+    return List.copyOf(all.values());
+  }
+
+  /** A copy of those that hold nothing. */
+  List<Claim> waiting() {
+    return new ArrayList<>(waiting);
   }
 
   /** Whether a window could be released even if every reserved one is released first. */
   boolean leavesRoomFor(ReleaseTerms terms, Window window) {
-    for (Claim other : byStream.getOrDefault(terms.stream().name(), List.of())) {
+    for (Claim other :
+        Objects.requireNonNull(byStream.get(terms.stream().name())).overlapping(window)) {
       ReleaseTerms held = other.held;
       if (held != null
-          && other.window().overlaps(window)
           && (held.purpose().rulesOut(terms.purpose())
               || terms.purpose().rulesOut(held.purpose())
               || held.purpose().series().equals(terms.purpose().series()))) {
@@ -85,14 +117,15 @@ final class OwnerClaims {
   }
 
   private long reserved(AttributeBudget budget, Window period) {
-    long total = 0;
-    for (List<Claim> claims : byStream.values()) {
-      for (Claim claim : claims) {
-        if (claim.held != null && claim.window().overlaps(period)) {
-          total += claim.held.purpose().cost(budget.schema(), budget.attribute());
-        }
-      }
+    if (reserved.size() > CACHED_TOTALS) {
+      reserved.clear();
     }
-    return total;
+    return reserved.computeIfAbsent(
+        new BudgetPeriod(budget.schema(), budget.attribute(), period),
+        key ->
+            byStream.values().stream()
+                .flatMap(claims -> claims.overlapping(period).stream())
+                .mapToLong(key::costOf)
+                .sum());
   }
 }

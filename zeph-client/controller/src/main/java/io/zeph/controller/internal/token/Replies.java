@@ -36,12 +36,12 @@ public final class Replies {
     return taken;
   }
 
-  OutgoingRecord ready(LocalMember member, Window window, boolean deferred) {
-    return answer(member, window, null, deferred);
+  OutgoingRecord ready(Claim claim, boolean deferred) {
+    return answer(claim.member, claim.window(), claim.attempt(), null, deferred);
   }
 
-  OutgoingRecord refusal(LocalMember member, Window window, Refusal refusal) {
-    return answer(member, window, refusal, false);
+  OutgoingRecord refusal(Claim claim, Refusal refusal) {
+    return answer(claim.member, claim.window(), claim.attempt(), refusal, false);
   }
 
   /** For a request that names no member which this host holds. */
@@ -60,8 +60,8 @@ public final class Replies {
         channel);
   }
 
-  public void refuse(LocalMember member, Window window, Refusal refusal) {
-    send(refusal(member, window, refusal));
+  public void refuse(LocalMember member, Window window, int attempt, Refusal refusal) {
+    send(answer(member, window, attempt, refusal, false));
   }
 
   public void resend(HeldPlan plan, Bytes token) {
@@ -74,11 +74,17 @@ public final class Replies {
   }
 
   private OutgoingRecord answer(
-      LocalMember member, Window window, @Nullable Refusal refusal, boolean deferred) {
+      LocalMember member, Window window, int attempt, @Nullable Refusal refusal, boolean deferred) {
     HeldPlan plan = member.plan();
     return tagged(
         new Ready(
-            plan.id(), member.owner().id(), window.start(), member.index(), refusal, deferred, 0),
+            plan.id(),
+            member.owner().id(),
+            window.start(),
+            member.index(),
+            refusal,
+            deferred,
+            attempt),
         plan.plan().route(),
         member.participant().channel());
   }

@@ -7,6 +7,7 @@ import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.controller.internal.plan.ReleaseTerms;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
@@ -16,13 +17,13 @@ import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,8 @@ public final class Reservations {
   private final Replies replies;
 
   private final Map<HostedOwner, OwnerClaims> claims = new LinkedHashMap<>();
+  private final Map<Bytes, Set<Claim>> byPlan = new HashMap<>();
+  private final Set<Claim> oldestFirst = new LinkedHashSet<>();
   private final Set<HostedOwner> unsettled = new LinkedHashSet<>();
   private final Set<HostedOwner> early = new LinkedHashSet<>();
 
@@ -57,7 +60,7 @@ public final class Reservations {
         context
             .ledger()
             .query(
-                "SELECT request, reserved, since FROM claim",
+                "SELECT request, reserved, since FROM claim ORDER BY since",
                 row ->
                     new Row(
                         Request.FORMAT.decode(row.getBytes(1)),
@@ -75,7 +78,7 @@ public final class Reservations {
       }
     }
     recheckAll();
-    select(claim -> true).forEach(this::repeatAnswer);
+    oldestFirst.forEach(this::repeatAnswer);
   }
 
   public @Nullable Claim find(LocalMember member, long windowStart) {
@@ -91,24 +94,62 @@ public final class Reservations {
   /** The claim is decided by the next {@link #settle}, so that a batch goes in window order. */
   void add(Claim claim) {
     claims.computeIfAbsent(claim.member.owner(), unused -> new OwnerClaims()).add(claim);
+    byPlan.computeIfAbsent(claim.request.plan(), unused -> new LinkedHashSet<>(2)).add(claim);
+    oldestFirst.add(claim);
     unsettled.add(claim.member.owner());
   }
 
   void repeatAnswer(Claim claim) {
     if (claim.status != Claim.Status.NEW) {
-      replies.send(
-          replies.ready(claim.member, claim.window(), claim.status == Claim.Status.DEFERRED));
+      replies.send(replies.ready(claim, claim.status == Claim.Status.DEFERRED));
     }
   }
 
-  void free(Claim claim) {
+  /**
+   * Frees a claim whose attempt is over. One that has had no reply gets one, which shows that the
+   * controller is back.
+   */
+  void close(Claim claim) {
+    if (claim.status == Claim.Status.NEW) {
+      refuse(claim, Refusal.WINDOW_CLOSED);
+    } else {
+      free(claim);
+    }
+  }
+
+  void freeAllOf(Bytes plan) {
+    List.copyOf(byPlan.getOrDefault(plan, Set.of())).forEach(this::free);
+  }
+
+  /**
+   * Takes back claims for which no set came. The plan's late period is no bound here: a set waits
+   * for the grace period and for absent controllers, which may take longer.
+   */
+  void expire() {
+    long before = context.now() - context.settings().reservationTimeout().toMillis();
+    if (context.mayExpire()) {
+      oldestFirst.stream()
+          .takeWhile(claim -> claim.since < before)
+          .toList()
+          .forEach(claim -> refuse(claim, Refusal.NOT_RESERVED));
+    }
+  }
+
+  private void free(Claim claim) {
     HostedOwner owner = claim.member.owner();
     OwnerClaims set = Objects.requireNonNull(claims.get(owner));
+    boolean wasHeld = claim.held != null;
     set.remove(claim);
+    oldestFirst.remove(claim);
+    Set<Claim> ofPlan = Objects.requireNonNull(byPlan.get(claim.request.plan()));
+    ofPlan.remove(claim);
+    if (ofPlan.isEmpty()) {
+      byPlan.remove(claim.request.plan());
+    }
     claim.issuer.onFreed(claim);
     if (set.isEmpty()) {
       claims.remove(owner);
-    } else if (claim.held != null) {
+    } else if (wasHeld) {
       unsettled.add(owner);
     }
     if (claim.status != Claim.Status.NEW) {
@@ -118,7 +159,7 @@ public final class Reservations {
 
   /** Frees a claim, and says why. */
   public void refuse(Claim claim, Refusal refusal) {
-    finish(claim, replies.refusal(claim.member, claim.window(), refusal));
+    finish(claim, replies.refusal(claim, refusal));
   }
 
   /** Frees a claim with its last reply. */
@@ -144,7 +185,8 @@ public final class Reservations {
 
   /** Decides an owner's new and deferred claims, earliest window first. */
   public void settle(HostedOwner owner) {
-    List<Claim> waiting = select(owner, claim -> claim.held == null);
+    OwnerClaims set = claims.get(owner);
+    List<Claim> waiting = set == null ? new ArrayList<>() : set.waiting();
     waiting.sort(
         Comparator.<Claim, Boolean>comparing(claim -> claim.status != Claim.Status.RESERVED)
             .thenComparing(Claim.IN_WINDOW_ORDER));
@@ -154,7 +196,10 @@ public final class Reservations {
 
   /** Decides all of an owner's claims anew, after a change to what they were checked against. */
   void recheck(HostedOwner owner) {
-    select(owner, claim -> true).forEach(claim -> claim.held = null);
+    OwnerClaims set = claims.get(owner);
+    if (set != null) {
+      set.all().forEach(claim -> set.hold(claim, null));
+    }
     settle(owner);
   }
 
@@ -162,13 +207,13 @@ public final class Reservations {
     List.copyOf(claims.keySet()).forEach(this::recheck);
   }
 
-  List<Claim> select(Predicate<Claim> wanted) {
-    return claims.values().stream().flatMap(set -> set.select(wanted).stream()).toList();
+  int size() {
+    return oldestFirst.size();
   }
 
-  List<Claim> select(HostedOwner owner, Predicate<Claim> wanted) {
+  List<Claim> of(HostedOwner owner) {
     OwnerClaims set = claims.get(owner);
-    return set == null ? new ArrayList<>() : set.select(wanted);
+    return set == null ? List.of() : set.all();
   }
 
   private void decide(Claim claim) {
@@ -184,15 +229,20 @@ public final class Reservations {
       early.add(claim.member.owner());
     }
     OwnerClaims set = Objects.requireNonNull(claims.get(claim.member.owner()));
-    boolean room = !tooEarly && set.leavesRoomFor(terms.value(), claim.window());
+    // A token spends the window, whose call-off may be among the unread messages.
+    boolean unsure = context.isBehind() && claim.issuer.issuesAtOnce();
+    boolean room = !tooEarly && !unsure && set.leavesRoomFor(terms.value(), claim.window());
     if (!room && claim.status == Claim.Status.RESERVED) {
       // The transformer accepts a refusal after a READY, but not a deferral.
       refuse(claim, Refusal.NOT_RESERVED);
       return;
     }
-    claim.held = room ? terms.value() : null;
-    if (room && claim.issuer.onAccepted(claim) == TokenIssuer.Next.ISSUE_NOW) {
-      return;
+    set.hold(claim, room ? terms.value() : null);
+    if (room) {
+      claim.issuer.onAccepted(claim);
+      if (claim.issuer.issuesAtOnce()) {
+        return;
+      }
     }
     Claim.Status before = claim.status;
     claim.status = room ? Claim.Status.RESERVED : Claim.Status.DEFERRED;
@@ -203,7 +253,7 @@ public final class Reservations {
     context
         .counters()
         .add(room ? PartyCounters.Event.REQUESTS_READY : PartyCounters.Event.REQUESTS_DEFERRED);
-    replies.send(replies.ready(claim.member, claim.window(), !room));
+    replies.send(replies.ready(claim, !room));
   }
 
   private void store(Claim claim) {

@@ -5,8 +5,8 @@ import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.party.internal.runtime.AnswerStore;
 import io.zeph.shared.internal.message.Broadcast;
-import io.zeph.shared.internal.plan.Window;
 import java.util.Collection;
 
 /**
@@ -15,26 +15,24 @@ import java.util.Collection;
  * again, and afterwards {@linkplain TokenContext#spend spend} the window in the same transaction.
  */
 public interface TokenIssuer {
-  /** What follows for a claim that the ledger has room for. */
-  enum Next {
-    /** It is stored and answered with READY, and its token waits for the member set. */
-    RESERVE,
-    /** It gets its token from {@link #issueDue} in this batch. */
-    ISSUE_NOW
+  /**
+   * Whether a claim that the ledger has room for gets its token from {@link #issueDue} in the same
+   * batch. If not, it is stored and answered with READY, and its token waits for the member set.
+   */
+  default boolean issuesAtOnce() {
+    return false;
   }
 
   /** A claim has passed every check. This is called again whenever it is checked anew. */
-  Next onAccepted(Claim claim);
+  void onAccepted(Claim claim);
 
   /** A claim is gone: answered, refused or expired. */
   default void onFreed(Claim claim) {}
 
-  /**
-   * Takes a request for a window that the ledger shows as answered, as after a crash.
-   *
-   * @return false if the answer's bytes are no longer kept, so that the request is refused
-   */
-  boolean answerAgain(LocalMember member, Window window);
+  /** Who {@link AnswerStore} names as the sender of a member's tokens. */
+  default Bytes senderOf(LocalMember member) {
+    return member.owner().id();
+  }
 
   /**
    * The service has fixed a window's member set. The addressed owners' claims on that window are

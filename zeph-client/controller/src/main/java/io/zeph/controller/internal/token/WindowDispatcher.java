@@ -22,8 +22,10 @@ import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  * and hands them to their protocol's {@link TokenIssuer}. The caller commits what this writes.
  */
 public final class WindowDispatcher {
+  private record PlanWindow(Bytes plan, Window window) {}
+
   private final PartyContext context;
   private final OwnerStore owners;
   private final ControllerPlans plans;
@@ -42,6 +46,11 @@ public final class WindowDispatcher {
   private final AnswerStore answers;
   private final ByProtocol<TokenIssuer> issuers;
   private final ClosedWindows closed = new ClosedWindows();
+
+  /** Stored tokens by sender, read once in a batch however many requests are repeated. */
+  private final Map<PlanWindow, Map<Bytes, Bytes>> sentBefore = new HashMap<>();
+
+  private boolean behind;
 
   public WindowDispatcher(
       TokenContext tokens,
@@ -71,6 +80,11 @@ public final class WindowDispatcher {
   /** Decides what is waiting, and hands over all replies since the last call. */
   public List<OutgoingRecord> finishBatch() {
     plans.prepareNew();
+    sentBefore.clear();
+    if (behind != context.isBehind()) {
+      behind = context.isBehind();
+      reservations.recheckAll();
+    }
     // A token changes what is left for its owner's other claims, so this repeats.
     do {
       reservations.settleAll();
@@ -87,12 +101,9 @@ public final class WindowDispatcher {
   /** Drops old tokens, and reservations for which no set ever came. */
   public void cleanUp() {
     answers.expire();
-    closed.retain(plans);
+
     reservations.retryEarly();
-    long before = context.now() - context.settings().reservationTimeout().toMillis();
-    reservations
-        .select(claim -> claim.since < before)
-        .forEach(claim -> reservations.refuse(claim, Refusal.NOT_RESERVED));
+    reservations.expire();
   }
 
   /** Withdraws each READY that no longer holds. */
@@ -106,14 +117,21 @@ public final class WindowDispatcher {
 
   /** Takes an owner out of all windows and plans, while it still has the keys to say so. */
   public void withdraw(HostedOwner owner) {
-    reservations
-        .select(owner, claim -> true)
-        .forEach(claim -> reservations.refuse(claim, Refusal.UNKNOWN_STREAM));
-    plans.remove(owner);
+    reservations.of(owner).forEach(claim -> reservations.refuse(claim, Refusal.UNKNOWN_STREAM));
+    for (Participant participant : plans.remove(owner)) {
+      HeldPlan plan = participant.plan();
+      participant.members().stream()
+          .map(issuerOf(plan)::senderOf)
+          .distinct()
+          .forEach(sender -> answers.forget(plan.id(), sender));
+      if (plans.find(plan.id()) == null) {
+        closed.forget(plan.id());
+      }
+    }
   }
 
   public int openWindows() {
-    return reservations.select(claim -> true).size();
+    return reservations.size();
   }
 
   /** Takes a step in all issuers, and tells whether any returned true. */
@@ -134,9 +152,8 @@ public final class WindowDispatcher {
     if (broadcast instanceof Broadcast.Members members) {
       onMembers(members);
     } else if (broadcast instanceof Broadcast.Retire retire && plans.onRetire(retire)) {
-      reservations
-          .select(claim -> claim.request.plan().equals(retire.plan()))
-          .forEach(reservations::free);
+      reservations.freeAllOf(retire.plan());
+      closed.forget(retire.plan());
       answers.forget(retire.plan());
     } else {
       plans.receive(broadcast, message);
@@ -165,17 +182,19 @@ public final class WindowDispatcher {
       }
     }
     issuerOf(plan).onMemberSet(plan, message, setHash, addressed);
-    addressed.forEach(participant -> close(participant, message.window()));
+    addressed.forEach(participant -> close(participant, message.window(), message.attempt()));
+    sentBefore.remove(new PlanWindow(plan.id(), message.window()));
   }
 
-  private void close(Participant participant, Window window) {
+  /** A later attempt keeps its claims, since anybody can send an old call-off again. */
+  private void close(Participant participant, Window window, int attempt) {
     for (LocalMember member : participant.members()) {
       Claim claim = reservations.find(member, window.start());
-      if (claim != null) {
-        reservations.free(claim);
+      if (claim != null && claim.attempt() <= attempt) {
+        reservations.close(claim);
       }
     }
-    closed.close(participant, window);
+    closed.close(participant, window, attempt);
   }
 
   private void onRequest(byte[] message) {
@@ -201,42 +220,71 @@ public final class WindowDispatcher {
     if (member == null) {
       Refusal refusal = plan == null ? Refusal.UNKNOWN_PLAN : plan.refusalOfUnknownMember();
       replies.send(replies.refusal(request, channel, refusal));
-    } else if (!closed.isClosed(member, request.window())) {
-      claim(member, request);
+    } else {
+      onRequest(member, request);
     }
   }
 
-  private void claim(LocalMember member, Request request) {
-    Window window = request.window();
-    Claim known = reservations.find(member, window.start());
-    if (known != null) {
+  private void onRequest(LocalMember member, Request request) {
+    Claim known = reservations.find(member, request.window().start());
+    if (known != null && known.attempt() >= request.attempt()) {
       if (known.request.equals(request)) {
         reservations.repeatAnswer(known);
-      } else {
+      } else if (known.attempt() == request.attempt()) {
         reservations.refuse(known, Refusal.INVALID_SEALS);
       }
       return;
     }
-    TokenIssuer issuer = issuerOf(member.plan());
-    if (member
-            .owner()
-            .account()
-            .hasAnswered(member.entry().stream(), member.plan().series(), window)
-        && issuer.answerAgain(member, window)) {
-      return;
+    if (known != null) {
+      reservations.close(known);
+    }
+    Bytes token = sentToken(member, request.window());
+    Refusal refusal = token == null ? claim(member, request) : resend(member, request, token);
+    if (refusal != null) {
+      replies.refuse(member, request.window(), request.attempt(), refusal);
+    }
+  }
+
+  private @Nullable Bytes sentToken(LocalMember member, Window window) {
+    if (!member.hasAnswered(window)) {
+      return null;
+    }
+    return sentBefore
+        .computeIfAbsent(
+            new PlanWindow(member.plan().id(), window), key -> answers.find(key.plan(), window))
+        .get(issuerOf(member.plan()).senderOf(member));
+  }
+
+  /**
+   * A token that went out before its set was fixed can still be left out, so its owner is asked
+   * again.
+   */
+  private @Nullable Refusal resend(LocalMember member, Request request, Bytes token) {
+    Refusal refusal =
+        issuerOf(member.plan()).issuesAtOnce()
+            ? enforcer.checkConsent(member, request.epoch(), request.window()).refused()
+            : null;
+    if (refusal == null) {
+      replies.resend(member.plan(), token);
+    }
+    return refusal;
+  }
+
+  private @Nullable Refusal claim(LocalMember member, Request request) {
+    if (closed.isClosed(member, request.window(), request.attempt())) {
+      return Refusal.WINDOW_CLOSED;
     }
     if (reservations.isFull(member)) {
-      replies.refuse(member, window, Refusal.TOO_MANY_WINDOWS);
-      return;
+      return Refusal.TOO_MANY_WINDOWS;
     }
-    Checked<ReleaseTerms> terms = enforcer.check(member, request.epoch(), window);
+    Checked<ReleaseTerms> terms = enforcer.check(member, request.epoch(), request.window());
     Refusal refusal =
         terms.isRefused() ? terms.refusal() : checkEvidence(member, request, terms.value());
     if (refusal == null) {
-      reservations.add(new Claim(member, request, issuer, context.now(), Claim.Status.NEW));
-    } else {
-      replies.refuse(member, window, refusal);
+      reservations.add(
+          new Claim(member, request, issuerOf(member.plan()), context.now(), Claim.Status.NEW));
     }
+    return refusal;
   }
 
   private static @Nullable Refusal checkEvidence(

@@ -32,6 +32,10 @@ public final class KafkaShell implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaShell.class);
   private static final Duration POLL = Duration.ofMillis(500);
   private static final Duration PROBE_AFTER = Duration.ofSeconds(5);
+
+  /** So long between two steps means that the process was paused. */
+  private static final Duration PAUSE = Duration.ofMinutes(1);
+
   private static final Duration STOP_GRACE = Duration.ofSeconds(2);
 
   private final PartyRuntime<?> party;
@@ -50,6 +54,7 @@ public final class KafkaShell implements AutoCloseable {
   private volatile @Nullable String superseded;
   private volatile long lag;
 
+  private long steppedAt;
   private boolean following;
   private boolean mayWorkAhead;
   private long lastContact = System.nanoTime();
@@ -61,6 +66,7 @@ public final class KafkaShell implements AutoCloseable {
     this.brokers = brokers;
     this.reader = new RequestReader(party, brokers);
     this.clock = clock;
+    this.steppedAt = clock.millis();
     this.size = party.size();
     this.suspension = party.suspension();
     this.thread = new Thread(this::run, "zeph-" + party.role());
@@ -177,7 +183,13 @@ public final class KafkaShell implements AutoCloseable {
     } else {
       batch = reader.poll(mayWorkAhead ? Duration.ZERO : POLL);
     }
-    unsent.addAll(party.decide(batch.messages(), clock.millis()));
+    long now = clock.millis();
+    if (now - steppedAt > PAUSE.toMillis()) {
+      reader.onOutage();
+    }
+    steppedAt = now;
+    party.setBehind(reader.isBehind());
+    unsent.addAll(party.decide(batch.messages(), now));
     sendReplies();
     party.advance(batch.nextOffsets());
     boolean heard = !batch.messages().isEmpty();

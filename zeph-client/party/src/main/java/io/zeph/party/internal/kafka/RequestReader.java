@@ -17,6 +17,7 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.WakeupException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,6 +34,9 @@ final class RequestReader {
   private final PartyRuntime<?> party;
   private final Brokers brokers;
   private final Consumer<byte[], byte[]> consumer;
+
+  /** Where the backlog ends, in each partition that still has one. Null until it is looked up. */
+  private @Nullable Map<TopicPartition, Long> backlogEnds;
 
   RequestReader(PartyRuntime<?> party, Brokers brokers) {
     this.party = party;
@@ -73,6 +77,17 @@ final class RequestReader {
   void rewind() {
     consumer.assign(List.of());
     reported.clear();
+    onOutage();
+  }
+
+  /** Makes all that the topic holds at the next poll the backlog. */
+  void onOutage() {
+    backlogEnds = null;
+  }
+
+  /** Later messages do not count, so that steady traffic cannot keep a party behind. */
+  boolean isBehind() {
+    return !isIdle() && (backlogEnds == null || !backlogEnds.isEmpty());
   }
 
   boolean isIdle() {
@@ -80,6 +95,9 @@ final class RequestReader {
   }
 
   Batch poll(Duration wait) {
+    if (backlogEnds == null) {
+      backlogEnds = new HashMap<>(consumer.endOffsets(consumer.assignment(), brokers.timeout()));
+    }
     ConsumerRecords<byte[], byte[]> records;
     try {
       records = consumer.poll(wait);
@@ -90,6 +108,7 @@ final class RequestReader {
           gap.offsetOutOfRangePartitions());
       party.onLoss();
       consumer.seekToBeginning(gap.partitions());
+      onOutage();
       return Batch.EMPTY;
     }
     Map<Integer, Long> next = new HashMap<>();
@@ -99,6 +118,9 @@ final class RequestReader {
       next.put(record.partition(), record.offset() + 1);
     }
     consumer.assignment().forEach(partition -> addPosition(partition, next));
+    backlogEnds
+        .entrySet()
+        .removeIf(end -> reported.getOrDefault(end.getKey(), 0L) >= end.getValue());
     return new Batch(messages, next);
   }
 

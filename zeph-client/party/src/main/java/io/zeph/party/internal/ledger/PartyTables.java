@@ -1,5 +1,6 @@
 package io.zeph.party.internal.ledger;
 
+import io.zeph.shared.internal.plan.Plan;
 import java.util.List;
 import java.util.Set;
 
@@ -25,7 +26,11 @@ final class PartyTables {
           "CREATE TABLE unsent_entry (number INTEGER, part INTEGER, record BLOB, PRIMARY KEY"
               + " (number, part))",
           "CREATE TABLE revocation_list (id BLOB PRIMARY KEY, der BLOB NOT NULL, published INTEGER"
-              + " NOT NULL)");
+              + " NOT NULL)",
+          "ALTER TABLE answer ADD COLUMN expires_at INTEGER",
+          "UPDATE answer SET expires_at = issued_at + " + Plan.DEFAULT_LATE_MILLIS,
+          "CREATE INDEX answer_by_issue ON answer (issued_at)",
+          "CREATE INDEX answer_by_expiry ON answer (expires_at)");
 
   static final TableSet ALL =
       new TableSet(

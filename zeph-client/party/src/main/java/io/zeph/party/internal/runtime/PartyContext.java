@@ -23,6 +23,8 @@ public final class PartyContext {
   private final Identity service;
   private final PartyCounters counters = new PartyCounters();
   private final RevocationExchange revocationExchange;
+  private final long startedAt;
+  private boolean behind;
   private Trust trust;
   private Instant now;
 
@@ -34,6 +36,7 @@ public final class PartyContext {
     this.revocationExchange = new RevocationExchange(this, ledger);
     this.trust = settings.trust();
     this.now = Instant.ofEpochMilli(now);
+    this.startedAt = now;
     try {
       // A later list may be waiting in the ledger or the topic.
       this.service =
@@ -91,6 +94,21 @@ public final class PartyContext {
 
   public void setTime(long millis) {
     now = Instant.ofEpochMilli(millis);
+  }
+
+  /** Whether messages that came during an outage are still unread. */
+  public boolean isBehind() {
+    return behind;
+  }
+
+  void setBehind(boolean behind) {
+    this.behind = behind;
+  }
+
+  /** Nothing expires right after an outage, since an unread message may still need it. */
+  public boolean mayExpire() {
+    long grace = Math.min(TimeBounds.IN_FLIGHT_MILLIS, settings.tokenRetention().toMillis());
+    return !behind && now() - startedAt > grace;
   }
 
   public RevocationExchange revocationExchange() {

@@ -191,6 +191,11 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     return false;
   }
 
+  /** Says whether messages that came during an outage will still be unread after the next batch. */
+  public synchronized void setBehind(boolean behind) {
+    context.setBehind(behind);
+  }
+
   /** Says that Kafka deleted some messages of its topic before they were read. */
   public void onLoss() {}
 

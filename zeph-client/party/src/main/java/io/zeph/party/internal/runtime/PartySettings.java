@@ -15,7 +15,7 @@ import java.util.List;
  * @param trusteeCertificates in DER, of those that owners may name as their light server
  * @param leastDeltaExponent plans whose masks may fail more often than ten to the minus this are
  *     refused
- * @param tokenRetention how long a sent token is kept, in case its set is announced again
+ * @param tokenRetention the longest that a sent answer is kept, whatever its plan's late period
  * @param reservationTimeout how long a window may hold time and budget without a set
  * @param clockSkewMillis how long before its end a window may be answered
  */
@@ -30,7 +30,7 @@ public record PartySettings(
     Duration reservationTimeout,
     long clockSkewMillis) {
 
-  public static final Duration DEFAULT_TOKEN_RETENTION = Duration.ofMinutes(5);
+  public static final Duration DEFAULT_TOKEN_RETENTION = Duration.ofDays(7);
   public static final Duration DEFAULT_RESERVATION_TIMEOUT = Duration.ofDays(7);
 
   /** With the defaults, and no trustee. */

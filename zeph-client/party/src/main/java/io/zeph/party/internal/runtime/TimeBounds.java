@@ -7,6 +7,11 @@ public final class TimeBounds {
   /** How far ahead of its own clock a party answers, since clocks differ. */
   public static final long CLOCK_SKEW_MILLIS = 30_000;
 
+  /**
+   * How long a message that is on its way may still take, which anything that expires allows for.
+   */
+  static final long IN_FLIGHT_MILLIS = 5 * 60_000;
+
   /** The end of the year 9999, which keeps calendar arithmetic far from overflow. */
   public static final long END_OF_TIME = 253_402_300_800_000L;
 

@@ -2,7 +2,6 @@ package io.zeph.controller.internal.protocol.pairwise;
 
 import io.zeph.controller.internal.owner.EnrolmentRules;
 import io.zeph.controller.internal.plan.HeldPlan;
-import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
 import io.zeph.controller.internal.plan.PlanDelivery;
 import io.zeph.controller.internal.protocol.ControllerProtocol;
@@ -11,7 +10,6 @@ import io.zeph.controller.internal.token.TokenContext;
 import io.zeph.controller.internal.token.TokenIssuer;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.Broadcast;
-import io.zeph.shared.internal.plan.Window;
 import java.util.Collection;
 
 /**
@@ -34,20 +32,13 @@ public final class PairwiseProtocol implements TokenIssuer {
   }
 
   @Override
-  public Next onAccepted(Claim claim) {
+  public void onAccepted(Claim claim) {
     precomputations.add(claim);
-    return Next.RESERVE;
   }
 
   @Override
   public void onFreed(Claim claim) {
     precomputations.remove(claim);
-  }
-
-  /** The member set is read again next, and the token is sent again for that. */
-  @Override
-  public boolean answerAgain(LocalMember member, Window window) {
-    return tokens.answers().holds(member.plan().id(), window);
   }
 
   @Override

@@ -26,6 +26,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Answers one MEMBERS message for all the controllers of a host that it addresses. */
@@ -41,6 +42,7 @@ final class SetAnswerer {
   private final Precomputations precomputations;
   private final PairwisePlan plan;
   private final Window window;
+  private final int attempt;
   private final BitSet members;
   private final BitSet provers;
   private final Bytes setHash;
@@ -48,6 +50,7 @@ final class SetAnswerer {
   private final List<AnswerStore.Answer> issued = new ArrayList<>();
   private @Nullable MemberSet counted;
   private @Nullable Map<Bytes, Bytes> sentBefore;
+  private @Nullable Set<Bytes> senders;
 
   SetAnswerer(
       TokenContext tokens,
@@ -60,6 +63,7 @@ final class SetAnswerer {
     this.precomputations = precomputations;
     this.plan = plan;
     this.window = message.window();
+    this.attempt = message.attempt();
     this.members = BitSet.valueOf(message.set().asBuffer());
     this.provers = BitSet.valueOf(message.provers().asBuffer());
     this.setHash = setHash;
@@ -83,27 +87,44 @@ final class SetAnswerer {
                           stream ->
                               tokens
                                   .replies()
-                                  .refuse(stream.member(), window, Refusal.INVALID_ROSTER)));
+                                  .refuse(
+                                      stream.member(), window, attempt, Refusal.INVALID_ROSTER)));
     }
-    tokens.answers().store(plan.id(), window, setHash, issued);
+    tokens.answers().store(plan.id(), plan.plan().lateMillis(), window, setHash, issued);
   }
 
   private void decide(Participant participant) {
     List<LocalMember> inSet = new ArrayList<>(1);
-    boolean answered = false;
     for (LocalMember member : participant.members()) {
       if (members.get(member.index())) {
         inSet.add(member);
       }
-      answered |=
-          member.owner().account().hasAnswered(member.entry().stream(), plan.series(), window);
     }
     if (!inSet.isEmpty()) {
-      Refusal refusal = answered ? resend(participant) : approve(participant, inSet);
+      Refusal refusal =
+          hasAnswered(participant) ? resend(participant) : approve(participant, inSet);
       if (refusal != null) {
-        inSet.forEach(member -> tokens.replies().refuse(member, window, refusal));
+        inSet.forEach(member -> tokens.replies().refuse(member, window, attempt, refusal));
       }
     }
+  }
+
+  /** A stream outside the set may have been released under another plan, as before a repair. */
+  private boolean hasAnswered(Participant participant) {
+    for (LocalMember member : participant.members()) {
+      if (member.hasAnswered(window)
+          && (members.get(member.index()) || hasSentToken(participant))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean hasSentToken(Participant participant) {
+    if (senders == null) {
+      senders = tokens.answers().find(plan.id(), window).keySet();
+    }
+    return senders.contains(participant.owner().id());
   }
 
   private @Nullable Refusal resend(Participant participant) {
@@ -206,10 +227,13 @@ final class SetAnswerer {
 
   private @Nullable Claim reservedClaim(LocalMember member) {
     Claim claim = tokens.reservations().find(member, window.start());
-    if (claim != null && claim.held() == null) {
+    if (claim == null || claim.attempt() != attempt) {
+      return null;
+    }
+    if (claim.held() == null) {
       tokens.reservations().settle(member.owner());
     }
-    return claim != null && claim.held() != null && claim.window().equals(window) ? claim : null;
+    return claim.held() != null && claim.window().equals(window) ? claim : null;
   }
 
   private MemberSet counted() {

@@ -1,6 +1,7 @@
 package io.zeph.controller.internal.protocol.trustees;
 
 import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.plan.HeldPlan;
 import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.PlanDelivery;
 import io.zeph.controller.internal.protocol.ControllerProtocol;
@@ -25,7 +26,6 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
 import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,15 +38,12 @@ import java.util.Set;
  * closed.
  */
 public final class TrusteesProtocol implements TokenIssuer {
-  private record PlanWindow(Bytes plan, Window window) {}
+  private record PlanWindow(HeldPlan plan, Window window) {}
 
   private final TokenContext tokens;
   private final PartyContext context;
   private final Set<Claim> due = new LinkedHashSet<>();
   private final Map<PlanWindow, List<AnswerStore.Answer>> issued = new LinkedHashMap<>();
-
-  /** Stored tokens by stream, read once in a batch however many requests are repeated. */
-  private final Map<PlanWindow, Map<Bytes, Bytes>> sentBefore = new HashMap<>();
 
   private TrusteesProtocol(TokenContext tokens) {
     this.tokens = tokens;
@@ -59,9 +56,13 @@ public final class TrusteesProtocol implements TokenIssuer {
   }
 
   @Override
-  public Next onAccepted(Claim claim) {
+  public boolean issuesAtOnce() {
+    return true;
+  }
+
+  @Override
+  public void onAccepted(Claim claim) {
     due.add(claim);
-    return Next.ISSUE_NOW;
   }
 
   @Override
@@ -70,17 +71,8 @@ public final class TrusteesProtocol implements TokenIssuer {
   }
 
   @Override
-  public boolean answerAgain(LocalMember member, Window window) {
-    Bytes token =
-        sentBefore
-            .computeIfAbsent(
-                new PlanWindow(member.plan().id(), window),
-                key -> tokens.answers().find(key.plan(), window, Bytes.EMPTY))
-            .get(Bytes.utf8(member.entry().stream()));
-    if (token != null) {
-      tokens.replies().resend(member.plan(), token);
-    }
-    return token != null;
+  public Bytes senderOf(LocalMember member) {
+    return Bytes.utf8(member.entry().stream());
   }
 
   @Override
@@ -94,9 +86,16 @@ public final class TrusteesProtocol implements TokenIssuer {
   @Override
   public void finishBatch() {
     issued.forEach(
-        (key, answers) -> tokens.answers().store(key.plan(), key.window(), Bytes.EMPTY, answers));
+        (key, answers) ->
+            tokens
+                .answers()
+                .store(
+                    key.plan().id(),
+                    key.plan().plan().lateMillis(),
+                    key.window(),
+                    Bytes.EMPTY,
+                    answers));
     issued.clear();
-    sentBefore.clear();
   }
 
   private void issue(Claim claim) {
@@ -117,8 +116,8 @@ public final class TrusteesProtocol implements TokenIssuer {
     // The floor is all that a controller knows of the population.
     tokens.spend(stream.value(), plan.plan().floor());
     issued
-        .computeIfAbsent(new PlanWindow(plan.id(), claim.window()), unused -> new ArrayList<>())
-        .add(new AnswerStore.Answer(Bytes.utf8(claim.member().entry().stream()), token));
+        .computeIfAbsent(new PlanWindow(plan, claim.window()), unused -> new ArrayList<>())
+        .add(new AnswerStore.Answer(senderOf(claim.member()), token));
     context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
     tokens.reservations().finish(claim, tokens.replies().token(plan, token));
   }

@@ -92,15 +92,19 @@ final class Consents {
     List<Choice> kept =
         reporting.terms().choices().stream().filter(current.choices()::contains).toList();
     long from = state.policy().since();
+    long validFrom = 0;
     long neededUntil = current.validUntilMillis();
     for (int i = policies.size() - 1; i >= 0; i--) {
       Policy then = policies.get(i).policy();
       if (!allowedBy(reporting, then).containsAll(kept)
-          || then.validFromMillis() > current.validFromMillis()
+          || then.validFromMillis() > Math.max(from, current.validFromMillis())
           || then.validUntilMillis() < neededUntil) {
         break;
       }
-      from = then.backfill() ? 0 : policies.get(i).since();
+      if (then.validFromMillis() > current.validFromMillis()) {
+        validFrom = Math.max(validFrom, then.validFromMillis());
+      }
+      from = Math.max(validFrom, then.backfill() ? 0 : policies.get(i).since());
       // The policy before has its say on every round that began under it, and on no later one.
       neededUntil =
           Math.min(neededUntil, policies.get(i).since() + reporting.terms().roundMillis());

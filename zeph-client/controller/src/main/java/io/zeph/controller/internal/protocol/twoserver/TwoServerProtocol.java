@@ -1,7 +1,6 @@
 package io.zeph.controller.internal.protocol.twoserver;
 
 import io.zeph.controller.internal.owner.OwnerStore;
-import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.PlanDelivery;
 import io.zeph.controller.internal.protocol.CommitteePlan;
 import io.zeph.controller.internal.protocol.ControllerProtocol;
@@ -9,7 +8,6 @@ import io.zeph.controller.internal.token.Claim;
 import io.zeph.controller.internal.token.TokenIssuer;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.plan.Refusal;
-import io.zeph.shared.internal.plan.Window;
 import java.util.Objects;
 
 /**
@@ -34,12 +32,7 @@ public final class TwoServerProtocol implements TokenIssuer {
   }
 
   @Override
-  public Next onAccepted(Claim claim) {
+  public void onAccepted(Claim claim) {
     throw new IllegalStateException("a request of a two-server plan was accepted");
-  }
-
-  @Override
-  public boolean answerAgain(LocalMember member, Window window) {
-    return false;
   }
 }

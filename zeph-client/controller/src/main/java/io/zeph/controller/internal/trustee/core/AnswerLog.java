@@ -73,14 +73,21 @@ public final class AnswerLog {
     return runBefore(plan, window.end()).filter(run -> run.end() > window.start()).isPresent();
   }
 
-  /** Windows that follow each other share a row. */
+  /** Windows that follow each other share a row, in whatever order they come. */
   public void record(Bytes plan, Window window) {
     long from =
         runBefore(plan, window.start())
             .filter(run -> run.end() == window.start())
             .orElse(window)
             .start();
-    ledger.update("INSERT OR REPLACE INTO answered VALUES (?, ?, ?)", plan, from, window.end());
+    Optional<Window> next =
+        runBefore(plan, window.end() + 1).filter(run -> run.start() == window.end());
+    next.ifPresent(
+        run ->
+            ledger.update(
+                "DELETE FROM answered WHERE plan = ? AND from_millis = ?", plan, run.start()));
+    ledger.update(
+        "INSERT OR REPLACE INTO answered VALUES (?, ?, ?)", plan, from, next.orElse(window).end());
   }
 
   private Optional<Window> runBefore(Bytes plan, long millis) {

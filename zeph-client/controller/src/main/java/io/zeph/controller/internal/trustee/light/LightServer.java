@@ -40,6 +40,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -240,7 +241,9 @@ public final class LightServer implements TrusteeProtocol {
     if (pads.isRefused()) {
       context.counters().add(pads.refusal());
     } else {
-      answers.store(question.plan(), round, setHash, List.of(new AnswerStore.Answer(id, answer)));
+      long lateMillis = Objects.requireNonNull(held).lateMillis();
+      answers.store(
+          question.plan(), lateMillis, round, setHash, List.of(new AnswerStore.Answer(id, answer)));
       context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
     }
     return answer;

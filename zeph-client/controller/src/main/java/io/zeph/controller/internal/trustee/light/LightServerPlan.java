@@ -123,6 +123,10 @@ public final class LightServerPlan implements TrusteePlan {
     keys.close();
   }
 
+  long lateMillis() {
+    return plan.lateMillis();
+  }
+
   Member member(int index) {
     return members.get(index);
   }

@@ -61,8 +61,12 @@ final class RoundStore {
   }
 
   void expire() {
-    long before = context.now() - ROSTER_RETENTION.toMillis();
-    if (ledger.exists("SELECT 1 FROM cohort WHERE ended_at < ? LIMIT 1", before)) {
+    // A late round is held against the rosters of its own time.
+    long kept =
+        Math.max(ROSTER_RETENTION.toMillis(), context.settings().tokenRetention().toMillis());
+    long before = context.now() - kept;
+    if (context.mayExpire()
+        && ledger.exists("SELECT 1 FROM cohort WHERE ended_at < ? LIMIT 1", before)) {
       ledger.update("DELETE FROM cohort WHERE ended_at < ?", before);
     }
   }
@@ -114,29 +118,33 @@ final class RoundStore {
       return affordable ? null : Refusal.BUDGET_EXHAUSTED;
     }
 
+    /** Joins the round to this plan's runs on either side, since rounds come in any order. */
     void spend(Set<String> attributes, Window round) {
       for (String attribute : attributes) {
-        if (runs(attribute, new Window(round.start() - 1, round.start())).stream()
-            .anyMatch(run -> run.plan().equals(plan))) {
-          ledger.update(
-              "UPDATE round SET until_millis = ? WHERE schema_name = ? AND attribute = ? AND"
-                  + " until_millis = ? AND plan = ?",
-              round.end(),
-              disclosure.schema(),
-              attribute,
-              round.start(),
-              plan);
-        } else {
-          ledger.update(
-              "INSERT INTO round VALUES (?, ?, ?, ?, ?, ?, ?)",
-              disclosure.schema(),
-              attribute,
-              round.end(),
-              plan,
-              round.start(),
-              round.length(),
-              disclosure.epsilonMicros());
+        long from = round.start();
+        long until = round.end();
+        for (Run run : runs(attribute, new Window(round.start() - 1, round.end() + 1))) {
+          if (run.plan().equals(plan)) {
+            from = Math.min(from, run.time().start());
+            until = Math.max(until, run.time().end());
+            ledger.update(
+                "DELETE FROM round WHERE schema_name = ? AND attribute = ? AND until_millis = ? AND"
+                    + " plan = ?",
+                disclosure.schema(),
+                attribute,
+                run.time().end(),
+                plan);
+          }
         }
+        ledger.update(
+            "INSERT INTO round VALUES (?, ?, ?, ?, ?, ?, ?)",
+            disclosure.schema(),
+            attribute,
+            until,
+            plan,
+            from,
+            round.length(),
+            disclosure.epsilonMicros());
       }
     }
 

@@ -199,7 +199,12 @@ public final class MaskingProtocol implements TrusteeProtocol {
                 sealedPad,
                 List.of()));
     answerLog.record(header.plan(), window);
-    answers.store(header.plan(), window, setHash, List.of(new AnswerStore.Answer(id, answer)));
+    answers.store(
+        header.plan(),
+        plan.lateMillis(),
+        window,
+        setHash,
+        List.of(new AnswerStore.Answer(id, answer)));
     context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
     return Checked.accept(answer);
   }

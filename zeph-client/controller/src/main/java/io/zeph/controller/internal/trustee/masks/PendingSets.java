@@ -76,7 +76,8 @@ final class PendingSets {
 
   void expire() {
     long before = context.now() - context.settings().reservationTimeout().toMillis();
-    if (ledger.exists("SELECT 1 FROM set_part WHERE since < ? LIMIT 1", before)) {
+    if (context.mayExpire()
+        && ledger.exists("SELECT 1 FROM set_part WHERE since < ? LIMIT 1", before)) {
       ledger.update("DELETE FROM set_part WHERE since < ?", before);
     }
   }

@@ -48,4 +48,14 @@ class AnswerLogTest extends ContextFixture {
       assertThat(confirmed.mayHaveForgotten(minutes(1, 2))).isFalse();
     }
   }
+
+  @Test
+  void window_thatFillsAGap_joinsBothNeighbours() {
+    IntStream.of(4, 3, 1, 2, 6)
+        .forEach(minute -> answerLog.record(PLAN, minutes(minute, minute + 1)));
+
+    assertThat(IntStream.range(0, 8).filter(at -> answerLog.hasAnswered(PLAN, minutes(at, at + 1))))
+        .containsExactly(1, 2, 3, 4, 6);
+    assertThat(rows("answered")).isEqualTo(2);
+  }
 }

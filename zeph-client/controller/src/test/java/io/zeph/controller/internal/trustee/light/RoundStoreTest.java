@@ -38,6 +38,20 @@ class RoundStoreTest extends ContextFixture {
   }
 
   @Test
+  void lateRound_opensOnce_joinsItsNeighbours_andIsChargedToItsOwnPeriod() {
+    RoundStore.PlanRounds plan = open(1, 1, 1, 1);
+    spend(plan, 11, 10, 9, 7);
+    assertThat(check(plan, 8)).isNull();
+    spend(plan, 8);
+
+    assertThat(IntStream.range(0, 14).filter(minute -> check(plan, minute) != null))
+        .containsExactly(7, 8, 9, 10, 11);
+    assertThat(rows("round")).isOne();
+    assertCosts(plan, 0, 3 + 1);
+    assertCosts(plan, 12, 2 + 1);
+  }
+
+  @Test
   void owner_paysForOneStreamAtATime_butExactRoundsOfItsOtherStreamsOpen() {
     spend(open(1, 5, 1, 1), 0);
 
