@@ -38,6 +38,7 @@ public final class Catalog {
   private final Map<String, Integer> streamsByOwner = new HashMap<>();
   private final SortedMap<String, CatalogEntry.Query> queries = new TreeMap<>();
   private final Map<String, NavigableMap<Long, CatalogEntry.Ended>> ended = new HashMap<>();
+  private final Map<String, CatalogEntry.CaughtUp> caughtUp = new HashMap<>();
   private final Map<String, Long> erasures = new HashMap<>();
 
   private final Map<String, List<KeyReceipt>> receipts = new HashMap<>();
@@ -58,6 +59,7 @@ public final class Catalog {
     copy.streamsByOwner.putAll(streamsByOwner);
     copy.queries.putAll(queries);
     ended.forEach((name, some) -> copy.ended.put(name, new TreeMap<>(some)));
+    copy.caughtUp.putAll(caughtUp);
     copy.erasures.putAll(erasures);
     copy.receipts.putAll(receipts);
     return copy;
@@ -78,6 +80,8 @@ public final class Catalog {
       ended
           .computeIfAbsent(CatalogEntry.fold(over.query().name()), unused -> new TreeMap<>())
           .put(over.query().launch(), over);
+    } else if (entry instanceof CatalogEntry.CaughtUp progress) {
+      caughtUp.put(CatalogEntry.fold(progress.name()), progress);
     } else if (entry instanceof CatalogEntry.Erasures erased) {
       erasures.put(CatalogEntry.fold(erased.schema()), erased.streams());
     } else if (entry instanceof CatalogEntry.Receipts answered) {
@@ -180,6 +184,12 @@ public final class Catalog {
   /** Empty while a query runs, and for one that ended under release 0.1.0. */
   public Optional<CatalogEntry.Ended> endOf(CatalogEntry.Query query) {
     return Optional.ofNullable(endedUnder(query.name()).get(query.launch()));
+  }
+
+  /** Whether a query had worked off its past windows by some time. */
+  public boolean hadCaughtUp(CatalogEntry.Query query, long byMillis) {
+    CatalogEntry.CaughtUp known = caughtUp.get(CatalogEntry.fold(query.name()));
+    return known != null && known.launch() == query.launch() && known.atMillis() <= byMillis;
   }
 
   /** The latest query of each name. */

@@ -21,7 +21,8 @@ public sealed interface CatalogEntry
         CatalogEntry.Receipts,
         CatalogEntry.Ended,
         CatalogEntry.Application,
-        CatalogEntry.Revocations {
+        CatalogEntry.Revocations,
+        CatalogEntry.CaughtUp {
   Format<CatalogEntry> FORMAT = Format.of(FormatId.CATALOG_ENTRY, CatalogEntry.class);
 
   String key();
@@ -100,6 +101,10 @@ public sealed interface CatalogEntry
       return new Period(fromMillis, untilMillis);
     }
 
+    public Query during(Period part) {
+      return new Query(name, launch, source, part.fromMillis(), part.untilMillis(), state);
+    }
+
     public Query with(State next) {
       return new Query(name, launch, source, fromMillis, untilMillis, next);
     }
@@ -152,6 +157,15 @@ public sealed interface CatalogEntry
     @Override
     public String key() {
       return "revocations/" + part.whole().hex() + "/" + part.number();
+    }
+  }
+
+  /** A query has worked off its past windows, and claims that time no longer. */
+  @Since(2)
+  record CaughtUp(String name, long launch, long atMillis) implements CatalogEntry {
+    @Override
+    public String key() {
+      return "caught-up/" + fold(name);
     }
   }
 }

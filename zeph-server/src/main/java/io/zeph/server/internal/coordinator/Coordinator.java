@@ -25,7 +25,8 @@ import java.util.Set;
 
 /**
  * The transformer's role for one partition of the replies topic. It takes each window of its plans
- * through the phases of a {@link Round}, and writes the window's one row.
+ * through the phases of a {@link Round}, writes its row, and has {@link Recovery} wait for what was
+ * late.
  */
 public final class Coordinator implements Machine {
   private final CoordinatorContext context;
@@ -69,6 +70,11 @@ public final class Coordinator implements Machine {
   }
 
   @Override
+  public void close() {
+    context.gauges.close();
+  }
+
+  @Override
   public void onLoss(long now) {
     context.outbox().reportLoss();
   }
@@ -88,15 +94,22 @@ public final class Coordinator implements Machine {
         || !Tags.hasHmac(bytes, plan.channel(member))) {
       return Optional.of(Rejection.FORGED);
     }
-    rounds.withRound(
-        plan.id(),
-        ready.windowStart(),
-        now,
-        round -> {
-          if (round.onReady(ready, now)) {
-            onNewAnswer(plan, ready, now);
-          }
-        });
+    boolean open =
+        rounds.withRound(
+            plan.id(),
+            ready.windowStart(),
+            now,
+            round -> {
+              if (round.onReady(ready, now)) {
+                onNewAnswer(plan, ready, now);
+              }
+            });
+    if (!open) {
+      rounds.recovery().onReady(ready, now);
+    }
+    if (ready.refusal() == Refusal.UNKNOWN_PLAN) {
+      supplyPlan(plan, ready.controller(), now);
+    }
     return Optional.empty();
   }
 
@@ -106,16 +119,17 @@ public final class Coordinator implements Machine {
     if (refusal != null && !ready.deferred()) {
       context.service().counters().add(ServerCounters.Event.STREAMS_EXCLUDED, refusal.code(), 1);
     }
-    if (refusal == Refusal.UNKNOWN_PLAN) {
-      // The next window has already opened under this plan, so the controller needs it at once.
-      int partition = context.service().partitions().ofController(ready.controller());
-      if (context.planMessages().mayResend(plan.id(), partition, now)) {
-        context.protocolOf(plan).resendPlan(plan, partition);
-      }
-      // The copy is no help if the service has changed its key since, so ask for a new plan too.
-      if (lostPlans.add(plan.id())) {
-        context.outbox().toManager(new Command.Republish(plan.route(), plan.id()));
-      }
+  }
+
+  /** The next window has already opened under this plan, so the controller needs it at once. */
+  private void supplyPlan(LivePlan plan, Bytes controller, long now) {
+    int partition = context.service().partitions().ofController(controller);
+    if (context.planMessages().mayResend(plan.id(), partition, now)) {
+      context.protocolOf(plan).resendPlan(plan, partition);
+    }
+    // The copy is no help if the service has changed its key since, so ask for a new plan too.
+    if (lostPlans.add(plan.id())) {
+      context.outbox().toManager(new Command.Republish(plan.route(), plan.id()));
     }
   }
 
@@ -129,7 +143,7 @@ public final class Coordinator implements Machine {
     } else if (message instanceof ToCoordinator.PlanMessage published) {
       context.planMessages().add(published);
     } else if (message instanceof Generation generation) {
-      context.plans.install(generation).ifPresent(plan -> rounds.add(plan, now));
+      context.plans.install(generation).ifPresent(plan -> rounds.add(plan, null, now));
     } else if (message instanceof ToCoordinator.Status status) {
       rounds.withRound(
           status.plan(), status.windowStart(), now, round -> round.onStatus(status, now));
@@ -152,15 +166,40 @@ public final class Coordinator implements Machine {
     } else if (message instanceof ToCoordinator.Stop stop) {
       rounds.withRun(stop.route(), run -> run.stop(now));
     } else {
+      applyToRecovery(message, now);
+    }
+  }
+
+  private void applyToRecovery(ToCoordinator message, long now) {
+    if (message instanceof ToCoordinator.Late late) {
+      rounds.onLateRecords(late, now);
+    } else if (message instanceof ToCoordinator.Flushed flushed) {
+      rounds.recovery().onFlushed(flushed, now);
+    } else if (message instanceof ToCoordinator.RepairPlan granted) {
+      context
+          .plans
+          .install(granted.generation())
+          .ifPresent(plan -> rounds.add(plan, granted.repair(), now));
+    } else if (message instanceof ToCoordinator.NoRepair declined) {
+      rounds.repairs().onDeclined(declined.repair(), now);
+    } else if (message instanceof ToCoordinator.Retry retry) {
+      rounds.recovery().retry(retry.launch(), retry.period(), now);
+    } else if (message instanceof ToCoordinator.Finish finish) {
+      rounds.withRun(finish.route(), GroupRun::finish);
+    } else if (message instanceof ToCoordinator.Cancel cancel) {
+      rounds.cancel(cancel.launch(), now);
+    } else if (message instanceof ToCoordinator.ResumeRecovery) {
+      rounds.resumeUnmanaged();
+    } else {
       context.protocols().forEach(protocol -> protocol.onInternal(message));
     }
   }
 
   private void onBarrier(LivePlan plan, ToCoordinator.Deadline barrier, long now) {
     rounds.withRun(
-        plan.route(),
+        GroupRun.idOf(plan),
         run ->
-            run.round(plan.id(), barrier.windowStart())
+            run.find(plan.id(), barrier.windowStart())
                 .ifPresent(round -> run.onBarrier(round, barrier.sentAt(), now)));
   }
 }

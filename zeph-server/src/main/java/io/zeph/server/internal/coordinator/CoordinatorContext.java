@@ -6,6 +6,7 @@ import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.roster.LivePlans;
 import io.zeph.server.internal.runtime.Effects;
+import io.zeph.server.internal.runtime.QueryMetrics;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
@@ -28,8 +29,12 @@ public final class CoordinatorContext {
 
   final LivePlans plans;
   final RowWriter rows;
-  final Table<GroupRun.RunState> runs;
-  final Table<Round.RoundState> rounds;
+  final ReleasedParts parts;
+  final Gaps gaps;
+  final QueryMetrics.Gauges gauges;
+  final Table<LateStreams.Page> lateStreams;
+  final Table<RunState> runs;
+  final Table<RoundState> rounds;
   final Table<MemberFlags.FlagPage> flags;
   final Table<WindowSum.RunningSum> sums;
   final Table<AwaitedAnswers.Answered> answered;
@@ -45,8 +50,12 @@ public final class CoordinatorContext {
     outbox = new ServerOutbox(service, "coordinator", partition, store, effects);
     plans = new LivePlans(service, store);
     rows = new RowWriter(service, outbox);
-    runs = new Table<>(store, FormatId.RUN, GroupRun.RunState.class);
-    rounds = new Table<>(store, FormatId.ROUND, Round.RoundState.class);
+    parts = new ReleasedParts(store);
+    gaps = new Gaps(store);
+    gauges = service.queryMetrics().gaugesOf(partition);
+    lateStreams = new Table<>(store, FormatId.LATE_STREAMS, LateStreams.Page.class);
+    runs = new Table<>(store, FormatId.RUN, RunState.class);
+    rounds = new Table<>(store, FormatId.ROUND, RoundState.class);
     flags = new Table<>(store, FormatId.FLAG_PAGE, MemberFlags.FlagPage.class);
     sums = new Table<>(store, FormatId.RUNNING_SUM, WindowSum.RunningSum.class);
     answered = new Table<>(store, FormatId.ANSWERED_PARTY, AwaitedAnswers.Answered.class);

@@ -21,6 +21,11 @@ public interface CoordinatorProtocol {
   /** Whether controllers are asked about each window. If not, a READY is malformed. */
   boolean asksControllers();
 
+  /** Whether controllers spend before a set is fixed, which ties the window to its plan. */
+  default boolean spendsBeforeFixing() {
+    return false;
+  }
+
   /** The protocol's part in a window that is being opened or restored. It must send nothing. */
   RoundProtocol partIn(Round round);
 

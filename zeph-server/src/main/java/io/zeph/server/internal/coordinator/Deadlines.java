@@ -3,8 +3,10 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.TimeLimits;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -12,12 +14,27 @@ import java.util.TreeMap;
  * of progress are kept in memory only, so a restart gives the other parties their time anew.
  */
 final class Deadlines {
+  /**
+   * A window waits longer if absent controllers hold over one in so many of its complete streams.
+   */
+  private static final int ABSENT_SHARE = 10;
+
+  /** A step that comes this late shows that the process was not running. */
+  private static final long STALL_MILLIS = 60_000;
+
   private final TimeLimits timing;
   private long catchingUpSince = Machine.NEVER;
   private long lastAdvance;
   private long lastFix;
   private final NavigableMap<Long, Long> lastAnswerByWindow = new TreeMap<>();
-  private final long startedAt;
+  private long startedAt;
+  private long uploadsUntil;
+
+  /** The streams whose controllers a window has waited for in vain, until one of them is heard. */
+  private int givenUp;
+
+  /** Windows whose barrier took so long that the wait before it may not have been real. */
+  private final Set<Long> rearmed = new HashSet<>();
 
   Deadlines(TimeLimits timing, long now) {
     this.timing = timing;
@@ -38,6 +55,46 @@ final class Deadlines {
     lastAdvance = now;
   }
 
+  void onLateRecords(long now) {
+    uploadsUntil = now + timing.readyTimeout().toMillis();
+  }
+
+  boolean seesUploads(long now) {
+    return now < uploadsUntil;
+  }
+
+  void onLateAnswer() {
+    givenUp = 0;
+  }
+
+  void onStep(long dueAt, long now) {
+    if (now - dueAt > STALL_MILLIS) {
+      startedAt = now;
+    }
+  }
+
+  /**
+   * Whether a barrier that has come back ends its window's wait. A slow one shows that the
+   * transformer is behind, and that its questions may have only just left.
+   */
+  boolean isReliable(long windowStart, long sentAt, long now) {
+    if (now - sentAt <= timing.readyTimeout().toMillis() || !rearmed.add(windowStart)) {
+      return true;
+    }
+    onAnswer(windowStart, now);
+    return false;
+  }
+
+  void onTimeOut(Round round) {
+    if (round.state().phase() == Round.Phase.AWAITING_READY && lacksMuch(round, 0)) {
+      givenUp = round.absentStreams();
+    }
+  }
+
+  void onEnd(long windowStart) {
+    rearmed.remove(windowStart);
+  }
+
   /** Controllers work in window order, so an answer for one window is progress for later ones. */
   void onAnswer(long windowStart, long now) {
     lastAnswerByWindow.tailMap(windowStart, false).clear();
@@ -45,6 +102,7 @@ final class Deadlines {
   }
 
   void onFix(Round round, long now, long firstUnfixedStart) {
+    givenUp = Math.min(givenUp, round.absentStreams());
     // Otherwise a controller that defers and never answers would delay each window anew.
     if (!round.waitsOnReservations()) {
       lastFix = now;
@@ -57,23 +115,51 @@ final class Deadlines {
   }
 
   long of(Round round, boolean earlierRoundIsUnfixed) {
-    Round.RoundState state = round.state();
+    RoundState state = round.state();
     if (!round.canTimeOut()) {
       return Machine.NEVER;
     }
     if (state.phase() == Round.Phase.AWAITING_TOKENS) {
-      Duration timeout = round.protocol().answerTimeout();
-      return Math.max(
-          state.since() + timeout.toMillis(), startedAt + timing.readyTimeout().toMillis());
+      Duration timeout =
+          state.repeated() ? timing.readyTimeout() : round.protocol().answerTimeout();
+      return Math.max(state.since(), startedAt) + timeout.toMillis();
     }
+    long grace = round.plan().query().graceMillis();
     if (state.phase() == Round.Phase.COLLECTING) {
-      long grace = round.plan().query().graceMillis();
       return state.past() ? ofBacklog(grace) : state.window().end() + grace;
     }
+    long answers = ofAnswers(round, earlierRoundIsUnfixed);
+    if (!lacksMuch(round, 0)) {
+      return answers;
+    }
+    // Only a few past windows are open at a time. If each waited anew for the same controllers,
+    // the query would never catch up.
+    boolean waited = (state.past() || state.repeated()) && !lacksMuch(round, givenUp);
+    long from = waited ? state.window().end() + grace : Math.max(state.since(), startedAt);
+    return Math.max(answers, from + timing.controllerTimeout().toMillis());
+  }
+
+  /** Whether a step has brought the absent streams down to a share that is not waited for long. */
+  static boolean endsLongWait(Round round, int absentBefore) {
+    MemberFlags flags = round.flags();
+    return round.state().phase() == Round.Phase.AWAITING_READY
+        && flags.absent() < absentBefore
+        && (round.attempt() > 0 || (long) absentBefore * ABSENT_SHARE > flags.complete())
+        && !lacksMuch(round, 0);
+  }
+
+  private static boolean lacksMuch(Round round, int besides) {
+    return (long) (round.absentStreams() - besides) * ABSENT_SHARE > round.flags().complete();
+  }
+
+  private long ofAnswers(Round round, boolean earlierRoundIsUnfixed) {
+    RoundState state = round.state();
     long progress = Math.max(state.since(), startedAt);
     // Answers that keep trickling in extend the wait, but not without end.
     long latest =
-        progress + Math.max(timing.tokenTimeout().toMillis(), timing.readyTimeout().toMillis());
+        progress
+            + timing.controllerTimeout().toMillis()
+            + Math.max(timing.tokenTimeout().toMillis(), timing.readyTimeout().toMillis());
     Map.Entry<Long, Long> answer = lastAnswerByWindow.floorEntry(state.window().start());
     if (answer != null) {
       progress = Math.max(progress, answer.getValue());

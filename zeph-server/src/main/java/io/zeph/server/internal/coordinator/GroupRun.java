@@ -2,6 +2,7 @@ package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Repair;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.roster.LivePlan;
@@ -9,8 +10,10 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
@@ -19,10 +22,11 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One group of one running query. It starts the group's windows in order, each under the plan that
- * is then in force.
+ * is then in force. A repair is a run of its own.
  */
 final class GroupRun {
   /** Past windows are worked on together, up to about this many members in all. */
@@ -36,23 +40,26 @@ final class GroupRun {
 
   private static final int WINDOWS_PER_STEP = 256;
 
-  enum Stage {
-    RUNNING,
-    /** The last window has its row, and the policy manager has been told. */
-    FINISHED,
-    /** The query has ended, and only windows with a fixed set go on. */
-    STOPPED
+  /** About how long the past windows that are worked on together take. */
+  private static final long RERUN_BATCH_MILLIS = 500;
+
+  /** What becomes of the run's windows. */
+  interface Listener {
+    void onEnd(Round round, Ending ending, long now);
+
+    /** The terms on which a repair runs a window, or empty if it must pass over it. */
+    Optional<RoundTerms> onRepairOf(Repair repair, LivePlan plan, Window window, long now);
+
+    void onRepaired(Repair repair);
   }
 
-  /**
-   * @param generations oldest first
-   * @param pausedFrom no window opens from this time on
-   */
-  record RunState(
-      String route, List<Bytes> generations, long nextStart, long pausedFrom, Stage stage) {}
-
   private final CoordinatorContext context;
+  private final Listener listener;
+  private final String id;
+  private final String query;
   private final String route;
+  private final @Nullable Repair repair;
+  private final Map<Bytes, Integer> dormant = new HashMap<>();
   private final List<LivePlan> generations = new ArrayList<>();
   private final NavigableMap<Long, Round> rounds = new TreeMap<>();
   private final NavigableSet<Long> unfixed = new TreeSet<>();
@@ -60,29 +67,103 @@ final class GroupRun {
   private final Deadlines deadlines;
   private long nextStart;
   private long pausedFrom;
-  private Stage stage;
+  private RunState.Stage stage;
+  private long lastReleased;
+  private boolean caughtUp;
+  private int unfixedReruns;
+  private long nextRerunAt;
+  private long dueAt = Machine.NEVER;
 
-  GroupRun(CoordinatorContext context, RunState state, long now) {
+  /** Takes any of the run's plans. */
+  GroupRun(CoordinatorContext context, Listener listener, LivePlan plan, RunState state, long now) {
     this.context = context;
+    this.listener = listener;
+    id = idOf(plan);
+    query = plan.plan().query();
     route = state.route();
-    state.generations().forEach(id -> generations.add(context.plans.find(id).orElseThrow()));
+    repair = state.repair();
+    state.generations().forEach(each -> generations.add(context.plans.find(each).orElseThrow()));
+    for (int i = 0; i < generations.size(); i++) {
+      dormant.put(generations.get(i).id(), state.dormant().get(i));
+    }
     nextStart = state.nextStart();
     pausedFrom = state.pausedFrom();
     stage = state.stage();
+    lastReleased = state.lastReleased();
+    caughtUp = state.caughtUp();
     deadlines = new Deadlines(context.service().timing(), now);
+    context.gauges.add(query, 0, state.dormant().stream().mapToInt(count -> count).sum());
+    if (lastReleased > 0) {
+      context.gauges.lastReleased(query, lastReleased);
+    }
   }
 
-  String route() {
-    return route;
+  /** It begins with the route. */
+  static String idOf(LivePlan plan) {
+    return plan.isRepair() ? plan.route() + "/" + plan.id().hex() : plan.route();
+  }
+
+  String id() {
+    return id;
+  }
+
+  String query() {
+    return query;
+  }
+
+  /** Whether the policy manager knows the run, and will send it plans and its end. */
+  boolean isManaged() {
+    return repair == null && (stage == RunState.Stage.RUNNING || stage == RunState.Stage.FINISHED);
+  }
+
+  /** Whether windows that are left short may still run again. */
+  boolean recovers() {
+    return stage != RunState.Stage.STOPPED;
+  }
+
+  /** A round that the run does not {@link #track} yet. */
+  Round round(LivePlan plan, RoundState state) {
+    return new Round(context, plan, state, deadlines);
   }
 
   void track(Round round, long now) {
-    long start = round.state().window().start();
+    long start = round.window().start();
     rounds.put(start, round);
+    context.gauges.add(query, 1, 0);
     if (!round.isFixed()) {
       unfixed.add(start);
-      deadlines.onOpen(round.state().past(), now);
+      unfixedReruns += round.attempt() > 0 ? 1 : 0;
+      deadlines.onOpen(isPast(start), now);
     }
+  }
+
+  /**
+   * When a dormant window may run again. Only a few do at a time, so that controllers' answers for
+   * live windows are not held up behind them. The others are given later turns, evenly spread.
+   */
+  long turnToRerun(LivePlan plan, long now) {
+    int most = pastWindowsInFlight(plan);
+    if (unfixedReruns < most) {
+      return now;
+    }
+    nextRerunAt = Math.max(nextRerunAt, now) + RERUN_BATCH_MILLIS / most;
+    return nextRerunAt;
+  }
+
+  void countDormant(LivePlan plan, int change) {
+    dormant.merge(plan.id(), change, Integer::sum);
+    context.gauges.add(query, 0, change);
+    save();
+  }
+
+  boolean hasDormant(LivePlan plan) {
+    return dormant.getOrDefault(plan.id(), 0) > 0;
+  }
+
+  void onReleased(Window window) {
+    lastReleased = Math.max(lastReleased, window.end());
+    context.gauges.lastReleased(query, lastReleased);
+    save();
   }
 
   void add(LivePlan plan) {
@@ -93,7 +174,7 @@ final class GroupRun {
     }
     generations.add(plan);
     pausedFrom = Machine.NEVER;
-    stage = Stage.RUNNING;
+    stage = RunState.Stage.RUNNING;
     save();
   }
 
@@ -102,7 +183,7 @@ final class GroupRun {
     generations.forEach(plan -> context.outbox().toShards(plan.generation(), plan.members()));
     rounds.values().forEach(Round::resume);
     barriersInFlight.clear();
-    if (stage == Stage.FINISHED) {
+    if (stage == RunState.Stage.FINISHED) {
       context.outbox().toManager(new Command.Finished(route));
     }
   }
@@ -112,8 +193,15 @@ final class GroupRun {
     save();
   }
 
+  void finish() {
+    if (recovers()) {
+      stage = RunState.Stage.RECOVERING;
+      save();
+    }
+  }
+
   void stop(long now) {
-    stage = Stage.STOPPED;
+    stage = RunState.Stage.STOPPED;
     save();
     for (long start : List.copyOf(unfixed)) {
       apply(
@@ -123,7 +211,7 @@ final class GroupRun {
     }
   }
 
-  Optional<Round> round(Bytes plan, long windowStart) {
+  Optional<Round> find(Bytes plan, long windowStart) {
     return Optional.ofNullable(rounds.get(windowStart))
         .filter(round -> round.plan().id().equals(plan));
   }
@@ -133,16 +221,26 @@ final class GroupRun {
    */
   boolean apply(Round round, long now, Consumer<Round> step) {
     Round.Phase before = round.state().phase();
+    boolean couldTimeOut = round.canTimeOut();
+    int absent = round.flags().absent();
     step.accept(round);
-    long start = round.state().window().start();
-    if ((round.isFixed() || round.hasEnded()) && unfixed.remove(start)) {
+    long start = round.window().start();
+    Ending ending = round.ending();
+    if ((round.isFixed() || ending != null) && unfixed.remove(start)) {
+      unfixedReruns -= round.attempt() > 0 ? 1 : 0;
       deadlines.onFix(round, now, unfixed.isEmpty() ? nextStart : unfixed.first());
     }
-    if (round.hasEnded()) {
+    if (ending != null) {
       rounds.remove(start);
       barriersInFlight.remove(start);
+      deadlines.onEnd(start);
+      context.gauges.add(query, -1, 0);
+      listener.onEnd(round, ending, now);
     }
-    return round.hasEnded() || round.state().phase() != before;
+    return ending != null
+        || round.state().phase() != before
+        || round.canTimeOut() != couldTimeOut
+        || Deadlines.endsLongWait(round, absent);
   }
 
   Deadlines deadlines() {
@@ -155,26 +253,35 @@ final class GroupRun {
    */
   void onBarrier(Round round, long sentAt, long now) {
     barriersInFlight.remove(round.state().window().start());
-    if (deadlineOf(round) <= sentAt) {
+    if (deadlineOf(round) <= sentAt && deadlines.isReliable(round.window().start(), sentAt, now)) {
+      deadlines.onTimeOut(round);
       apply(round, now, due -> due.timeOut(now));
     }
   }
 
   /** Does what is due, and returns when to come again. */
   long step(long now) {
+    deadlines.onStep(dueAt, now);
     long next = openWindows(now);
     for (Round round : List.copyOf(rounds.values())) {
       next = Math.min(next, watch(round, now));
     }
-    retireGenerations();
-    if (stage == Stage.RUNNING && rounds.isEmpty() && isPastItsEnd(now)) {
-      stage = Stage.FINISHED;
-      save();
-      context.outbox().toManager(new Command.Finished(route));
+    if (stage == RunState.Stage.RUNNING
+        && isPastItsEnd(now)
+        && rounds.values().stream().allMatch(round -> round.state().isResumed())) {
+      onLastRow();
     }
-    return stage == Stage.RUNNING && nextStart >= pausedFrom && until() > now
-        ? Math.min(next, until())
-        : next;
+    if (!caughtUp && stage == RunState.Stage.RUNNING && hasReachedPresent(now)) {
+      caughtUp = true;
+      save();
+      context.outbox().toManager(new Command.CaughtUp(route));
+    }
+    retireGenerations();
+    dueAt =
+        stage == RunState.Stage.RUNNING && nextStart >= pausedFrom && until() > now
+            ? Math.min(next, until())
+            : next;
+    return dueAt;
   }
 
   /** Whether the run has removed itself from the store. */
@@ -182,8 +289,25 @@ final class GroupRun {
     return generations.isEmpty();
   }
 
+  private void onLastRow() {
+    stage = repair == null ? RunState.Stage.FINISHED : RunState.Stage.RECOVERING;
+    save();
+    if (repair == null) {
+      context.outbox().toManager(new Command.Finished(route));
+    } else {
+      listener.onRepaired(repair);
+    }
+  }
+
+  private boolean hasReachedPresent(long now) {
+    LivePlan plan = generations.get(inForce());
+    return (nextStart >= pausedFrom
+            || !isOver(plan, plan.disclosure().windows().at(nextStart), now))
+        && unfixed.stream().noneMatch(this::isPast);
+  }
+
   private long watch(Round round, long now) {
-    Round.RoundState state = round.state();
+    RoundState state = round.state();
     long start = state.window().start();
     long deadline = barriersInFlight.contains(start) ? Machine.NEVER : deadlineOf(round);
     if (deadline > now) {
@@ -206,9 +330,9 @@ final class GroupRun {
 
   private long openWindows(long now) {
     for (int opened = 0; opened < WINDOWS_PER_STEP; opened++) {
-      if (stage != Stage.RUNNING
+      if (stage != RunState.Stage.RUNNING
           || nextStart >= Math.min(pausedFrom, until())
-          || rounds.size() >= MAX_ROUNDS) {
+          || rounds.size() - unfixedReruns >= MAX_ROUNDS) {
         return Machine.NEVER;
       }
       LivePlan plan = generations.get(inForce());
@@ -220,15 +344,14 @@ final class GroupRun {
         }
         return opensAt;
       }
-      boolean past = window.end() + plan.query().graceMillis() <= now;
-      if (past && unfixed.size() >= pastWindowsInFlight(plan)) {
+      boolean past = repair != null || isOver(plan, window, now);
+      if (past && unfixed.size() - unfixedReruns >= pastWindowsInFlight(plan)) {
         return Machine.NEVER;
       }
-      if (plan.members().isEmpty()) {
-        context.rows.withhold(plan, window, plan.generation().emptyReason());
-      } else {
-        track(Round.open(context, plan, window, past, now), now);
-      }
+      (repair == null
+              ? Optional.of(RoundTerms.first(window, now, 0))
+              : listener.onRepairOf(repair, plan, window, now))
+          .ifPresent(terms -> open(plan, RoundState.of(plan, window, past, terms), now));
       if (past) {
         context.outbox().requestCommit();
       }
@@ -238,8 +361,30 @@ final class GroupRun {
     return now;
   }
 
+  private void open(LivePlan plan, RoundState state, long now) {
+    if (plan.members().isEmpty()) {
+      int rows = state.terms().rows();
+      context.rows.withhold(plan, state.window(), plan.generation().emptyReason(), null, rows);
+      context.gaps.add(plan, state.window(), rows + 1);
+      return;
+    }
+    Round round = round(plan, state);
+    if (repair == null) {
+      round.open(now);
+    } else {
+      round.sweep(now);
+    }
+    track(round, now);
+  }
+
+  private static boolean isOver(LivePlan plan, Window window, long now) {
+    return window.end() + plan.query().graceMillis() <= now;
+  }
+
+  /** Whether a window is in its first run, and began it after its grace period. */
   private boolean isPast(long start) {
-    return Objects.requireNonNull(rounds.get(start)).state().past();
+    Round round = Objects.requireNonNull(rounds.get(start));
+    return round.state().past() && round.attempt() == 0;
   }
 
   private static int pastWindowsInFlight(LivePlan plan) {
@@ -265,16 +410,21 @@ final class GroupRun {
   }
 
   private void retireGenerations() {
-    int superseded = stage == Stage.STOPPED ? generations.size() : inForce();
+    int superseded =
+        stage == RunState.Stage.STOPPED || stage == RunState.Stage.RECOVERING
+            ? generations.size()
+            : inForce();
     List<LivePlan> idle = new ArrayList<>(generations.subList(0, superseded));
+    idle.removeIf(this::hasDormant);
     rounds.values().forEach(round -> idle.remove(round.plan()));
     if (idle.isEmpty()) {
       return;
     }
     idle.forEach(context::retire);
     generations.removeAll(idle);
+    idle.forEach(plan -> dormant.remove(plan.id()));
     if (isGone()) {
-      context.runs.delete(Key.of(route));
+      context.runs.delete(Key.of(id));
     } else {
       save();
     }
@@ -282,6 +432,10 @@ final class GroupRun {
 
   private void save() {
     List<Bytes> ids = generations.stream().map(LivePlan::id).toList();
-    context.runs.put(Key.of(route), new RunState(route, ids, nextStart, pausedFrom, stage));
+    List<Integer> counts = ids.stream().map(each -> dormant.getOrDefault(each, 0)).toList();
+    context.runs.put(
+        Key.of(id),
+        new RunState(
+            route, ids, nextStart, pausedFrom, stage, counts, lastReleased, caughtUp, repair));
   }
 }

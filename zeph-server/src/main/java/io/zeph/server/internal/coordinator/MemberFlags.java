@@ -55,6 +55,7 @@ public final class MemberFlags {
   private int unreported;
   private int unanswered;
   private int deferred;
+  private int complete;
 
   MemberFlags(Table<FlagPage> table, Key key, int members) {
     this.table = table;
@@ -142,7 +143,16 @@ public final class MemberFlags {
     return deferred > 0;
   }
 
-  boolean isUnanswered(int member) {
+  int complete() {
+    return complete;
+  }
+
+  /** The complete streams of whose controllers nothing has been heard. */
+  int absent() {
+    return unanswered - deferred;
+  }
+
+  public boolean isUnanswered(int member) {
     return has(member, COMPLETE) && !has(member, EXCLUDED | READY | REFUSED);
   }
 
@@ -170,6 +180,7 @@ public final class MemberFlags {
 
   private void count(int member, int sign) {
     unreported += has(member, COMPLETE | EXCLUDED) ? 0 : sign;
+    complete += has(member, COMPLETE) && !has(member, EXCLUDED) ? sign : 0;
     unanswered += isUnanswered(member) ? sign : 0;
     deferred += isUnanswered(member) && has(member, DEFERRED) ? sign : 0;
   }

@@ -1,100 +1,152 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.message.Repair;
+import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Rejection;
+import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** A coordinator's {@link GroupRun}s with their open windows, and when each next has work. */
+/** Brings each message to the window that it is about, whether that is open or dormant. */
 public final class OpenRounds {
-  private static final int RUNS_PER_STEP = 200;
-
   private final CoordinatorContext context;
-  private final Map<String, GroupRun> runs = new HashMap<>();
-  private final RunSchedule schedule = new RunSchedule();
+  private final GroupRuns runs;
+  private final GroupRun.Listener listener;
+  private final Repairs repairs;
+  private final Recovery recovery;
 
   OpenRounds(CoordinatorContext context, long now) {
     this.context = context;
-    for (GroupRun.RunState state : context.runs.all()) {
-      runs.put(state.route(), new GroupRun(context, state, now));
-      schedule.wake(state.route(), 0);
+    runs = new GroupRuns(context);
+    DormantWindows dormant = new DormantWindows(context, runs);
+    Outcomes outcomes = new Outcomes(context, runs, dormant);
+    repairs = new Repairs(context, dormant, outcomes);
+    recovery = new Recovery(context, runs, dormant, outcomes, repairs);
+    listener = new Endings(outcomes, repairs);
+    for (RunState state : context.runs.all()) {
+      LivePlan plan = context.plan(state.generations().get(0)).orElseThrow();
+      runs.add(new GroupRun(context, listener, plan, state, now));
     }
-    for (Round.RoundState state : context.rounds.all()) {
-      LivePlan plan = context.plans.find(state.plan()).orElseThrow();
-      runOf(plan).track(Round.restore(context, plan, state), now);
+    for (RoundState state : context.rounds.all()) {
+      LivePlan plan = context.plan(state.plan()).orElseThrow();
+      GroupRun run = runs.of(plan);
+      run.track(run.round(plan, state), now);
     }
   }
 
-  /** Lets a window take a step, unless it has ended or was never opened. */
-  public void withRound(Bytes plan, long windowStart, long now, Consumer<Round> step) {
-    GroupRun run = context.plans.find(plan).map(this::runOf).orElse(null);
-    Round round = run == null ? null : run.round(plan, windowStart).orElse(null);
+  private record Endings(Outcomes outcomes, Repairs repairs) implements GroupRun.Listener {
+    @Override
+    public void onEnd(Round round, Ending ending, long now) {
+      outcomes.settle(round, ending, now);
+    }
+
+    @Override
+    public Optional<RoundTerms> onRepairOf(Repair repair, LivePlan plan, Window window, long now) {
+      return repairs.take(repair, plan, window, now);
+    }
+
+    @Override
+    public void onRepaired(Repair repair) {
+      repairs.onEnd(repair);
+    }
+  }
+
+  /** Lets a window take a step, and returns false if it is not open. */
+  public boolean withRound(Bytes plan, long windowStart, long now, Consumer<Round> step) {
+    GroupRun run = context.plan(plan).map(runs::of).orElse(null);
+    Round round = run == null ? null : run.find(plan, windowStart).orElse(null);
     if (run != null && round != null && run.apply(round, now, step)) {
-      schedule.wake(run.route(), 0);
+      runs.wake(run);
     }
+    return round != null;
   }
 
-  /** The same for a step that can reject its message. */
+  /** Offers an answer to a window's fixed set, which is woken if it is dormant. */
   public Optional<Rejection> offer(
       Bytes plan, long windowStart, long now, Function<Round, Optional<Rejection>> step) {
     List<Rejection> rejection = new ArrayList<>(1);
-    withRound(plan, windowStart, now, round -> step.apply(round).ifPresent(rejection::add));
+    Consumer<Round> take = round -> step.apply(round).ifPresent(rejection::add);
+    if (!withRound(plan, windowStart, now, take)) {
+      recovery.wakeFixed(plan, windowStart, now);
+      withRound(plan, windowStart, now, take);
+    }
     return rejection.stream().findFirst();
   }
 
   /** Notes that a controller has answered, which gives the others more time. */
   public void noteProgress(LivePlan plan, long windowStart, long now) {
-    runOf(plan).deadlines().onAnswer(windowStart, now);
+    runs.of(plan).deadlines().onAnswer(windowStart, now);
   }
 
-  void add(LivePlan plan, long now) {
-    runs.computeIfAbsent(
-        plan.route(),
-        route ->
-            new GroupRun(
-                context,
-                new GroupRun.RunState(route, List.of(), 0, Machine.NEVER, GroupRun.Stage.RUNNING),
-                now));
-    withRun(plan.route(), run -> run.add(plan));
+  /** Takes a masked token for a window that is not open, and returns whether to keep it. */
+  public boolean onLateToken(LivePlan plan, long windowStart, int member, long now) {
+    return recovery.onToken(plan.id(), windowStart, member, now);
+  }
+
+  void onLateRecords(ToCoordinator.Late late, long now) {
+    context.plan(late.plan()).ifPresent(plan -> runs.of(plan).deadlines().onLateRecords(now));
+    Consumer<Round> note = round -> round.note(late.member(), LateStreams.State.ARRIVED);
+    if (!withRound(late.plan(), late.windowStart(), now, note)) {
+      recovery.onLateRecords(late.plan(), late.windowStart(), late.member(), now);
+    }
+  }
+
+  Recovery recovery() {
+    return recovery;
+  }
+
+  Repairs repairs() {
+    return repairs;
+  }
+
+  void add(LivePlan plan, @Nullable Repair repair, long now) {
+    String id = GroupRun.idOf(plan);
+    if (!has(id)) {
+      runs.add(new GroupRun(context, listener, plan, RunState.empty(plan.route(), repair), now));
+    }
+    withRun(id, run -> run.add(plan));
   }
 
   boolean has(String route) {
-    return runs.containsKey(route);
+    return runs.find(route).isPresent();
   }
 
-  void withRun(String route, Consumer<GroupRun> change) {
-    GroupRun run = runs.get(route);
-    if (run != null) {
-      change.accept(run);
-      schedule.wake(route, 0);
-    }
+  void withRun(String id, Consumer<GroupRun> change) {
+    runs.find(id)
+        .ifPresent(
+            run -> {
+              change.accept(run);
+              runs.wake(run);
+            });
   }
 
   GroupRun runOf(LivePlan plan) {
-    return Objects.requireNonNull(runs.get(plan.route()));
+    return runs.of(plan);
+  }
+
+  void cancel(long launch, long now) {
+    runs.ofLaunch(launch).forEach(run -> withRun(run.id(), same -> run.stop(now)));
+    recovery.cancel(launch, now);
+  }
+
+  void resumeUnmanaged() {
+    runs.all().stream()
+        .filter(run -> !run.isManaged())
+        .forEach(run -> withRun(run.id(), GroupRun::resume));
   }
 
   void tick(long now) {
-    for (String route : schedule.takeDue(now, RUNS_PER_STEP)) {
-      GroupRun run = runs.get(route);
-      if (run != null) {
-        schedule.wake(route, run.step(now));
-        if (run.isGone()) {
-          runs.remove(route);
-        }
-      }
-    }
+    runs.tick(now);
+    recovery.tick(now);
   }
 
   long dueAt() {
-    return schedule.firstDue();
+    return Math.min(runs.dueAt(), recovery.dueAt());
   }
 }

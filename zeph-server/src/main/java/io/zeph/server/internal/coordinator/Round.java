@@ -1,6 +1,8 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.query.internal.result.Release;
+import io.zeph.query.internal.sealed.RowPart;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
@@ -16,22 +18,22 @@ import io.zeph.shared.internal.wire.Words;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One window of one plan, from its opening to its row. Every step is durable, and commits with the
- * messages that it sends. What differs between protocols is in its {@link RoundProtocol}.
+ * One run of one window under one plan. Every step is durable, and commits with the messages that
+ * it sends. What differs between protocols is in its {@link RoundProtocol}.
  *
  * <pre>
  * SWEEPING         a past window; all shards have read their stored records  to COLLECTING
  * COLLECTING       deadline: Close to the shards                             to CLOSING
- * CLOSING          all shards are done                                       to AWAITING_READY
+ * CLOSING          all shards are done; a later run starts here              to AWAITING_READY
  * AWAITING_READY   all have answered, or the deadline                        fix
  * (any of these)   every member is reported and answered                     fix
- * fix              below the floor: withheld; else announce the set, and Sum to AWAITING_TOKENS
- * AWAITING_TOKENS  all answers and shard totals: released; deadline: withheld
+ * fix              once, if streams have come since Close: Sweep             to CLOSING
+ *                  below the floor: ends; else announce the set, and Sum     to AWAITING_TOKENS
+ * AWAITING_TOKENS  all answers and shard totals, or the deadline: ends
  * </pre>
  */
 public final class Round {
@@ -43,20 +45,6 @@ public final class Round {
     AWAITING_TOKENS
   }
 
-  /**
-   * @param since when the phase began
-   * @param awaitedShards the shards that this phase still has to hear from
-   * @param setHash empty until the set is fixed
-   */
-  record RoundState(
-      Bytes plan,
-      Window window,
-      boolean past,
-      Phase phase,
-      long since,
-      List<Integer> awaitedShards,
-      Bytes setHash) {}
-
   /** A fixed set, and who must still answer it. */
   public record Fixed(WindowSet set, AwaitedAnswers answers) {}
 
@@ -64,43 +52,53 @@ public final class Round {
   private final LivePlan plan;
   private final Key key;
   private final MemberFlags flags;
+  private final LateStreams late;
+  private final Deadlines deadlines;
   private final RoundProtocol protocol;
   private RoundState state;
   private @Nullable Fixed fixed;
-  private boolean ended;
+  private @Nullable Ending ending;
+  private boolean sawIdleStream;
 
-  private Round(CoordinatorContext context, LivePlan plan, RoundState state) {
+  /** Takes up a window in a state, with whatever is stored of it. It sends nothing. */
+  Round(CoordinatorContext context, LivePlan plan, RoundState state, Deadlines deadlines) {
     this.context = context;
     this.plan = plan;
     this.state = state;
+    this.deadlines = deadlines;
     this.key = Key.of(plan.id()).and(state.window().start());
     this.flags = new MemberFlags(context.flags, key, plan.members().size());
+    this.late = new LateStreams(context.lateStreams, plan, state.window());
     this.protocol = context.protocolOf(plan).partIn(this);
-  }
-
-  static Round open(
-      CoordinatorContext context, LivePlan plan, Window window, boolean past, long now) {
-    Phase phase = past ? Phase.SWEEPING : Phase.COLLECTING;
-    Round round =
-        new Round(
-            context,
-            plan,
-            new RoundState(plan.id(), window, past, phase, now, List.of(), Bytes.EMPTY));
-    round.enter(phase, now, past ? plan.shards() : Set.of());
-    context.outbox().toShards(plan.shards(), new ToShard.Open(plan.id(), window, past));
-    return round;
-  }
-
-  static Round restore(CoordinatorContext context, LivePlan plan, RoundState state) {
-    Round round = new Round(context, plan, state);
-    round.flags.load();
+    flags.load();
     if (state.phase() == Phase.AWAITING_TOKENS) {
-      WindowSet set = round.currentSet();
-      round.fixed = new Fixed(set, round.protocol.answersFor(set));
-      round.fixed.answers().load();
-      round.protocol.restore();
+      WindowSet set = currentSet();
+      fixed = new Fixed(set, protocol.answersFor(set));
+      fixed.answers().load();
+      protocol.restore();
     }
-    return round;
+  }
+
+  /** Starts the first run, which waits for records. */
+  void open(long now) {
+    boolean past = state.past();
+    enter(past ? Phase.SWEEPING : Phase.COLLECTING, now, past ? plan.shards() : Set.of());
+    context.outbox().toShards(plan.shards(), new ToShard.Open(plan.id(), window(), past));
+  }
+
+  /** Has the shards take all that they have stored, and wait for nothing more. */
+  void sweep(long now) {
+    late.all(each -> each == LateStreams.State.ARRIVED)
+        .forEach(member -> late.set(member, LateStreams.State.MISSING));
+    late.save();
+    enter(Phase.CLOSING, now, plan.shards());
+    context.outbox().toShards(plan.shards(), new ToShard.Sweep(plan.id(), window(), attempt()));
+    context.outbox().requestCommit();
+  }
+
+  /** Goes on with a fixed set that was dormant. */
+  void wake(long now) {
+    enter(Phase.AWAITING_TOKENS, now, Set.of());
   }
 
   public CoordinatorContext context() {
@@ -113,6 +111,11 @@ public final class Round {
 
   public Window window() {
     return state.window();
+  }
+
+  /** How often the window has been run under this plan before. */
+  public int attempt() {
+    return state.terms().attempt();
   }
 
   /** Where this window's state is in each table. */
@@ -149,46 +152,81 @@ public final class Round {
 
   /** Fixes the set if nobody is left to wait for. */
   public void fixIfSettled(long now) {
-    if (flags.allAnswered() && (flags.allReported() || state.phase() == Phase.AWAITING_READY)) {
+    if (flags.allAnswered()
+        && (flags.allReported()
+            || (state.phase() == Phase.AWAITING_READY && !waitsForUploads(now)))) {
       fix(now);
     }
   }
 
-  /** Ends the window with a row of these decrypted totals. */
+  /** Notes what has become of a stream that the set may not have. */
+  public void note(int member, LateStreams.State news) {
+    late.note(member, news);
+  }
+
+  /** Ends with these decrypted totals. */
   public void release(Words output) {
     WindowSet set = fixed().set();
-    context.rows.release(
-        plan,
-        window(),
-        set.release(window(), output, protocol.noise(set)),
-        fixed().answers().sealedPads());
-    end();
+    Release release = set.release(window(), output, protocol.noise(set));
+    ending = new Ending.Released(RowPart.of(plan.id(), release, fixed().answers().sealedPads()));
   }
 
-  /** Ends the window with a row that has no values. */
-  public void withhold(Withheld reason) {
-    context.rows.withhold(plan, window(), reason);
-    context.outbox().requestCommit();
-    end();
+  /** Ends with a fixed set that can never open. */
+  public void fail(Withheld reason) {
+    ending = new Ending.Failed(reason);
   }
 
-  /** Ends the window without writing a row. */
-  public void end() {
-    ended = true;
-    context.rounds.delete(key);
-    protocol.delete();
-    flags.delete();
-    if (fixed != null) {
-      fixed.answers().delete();
-    }
+  /** Ends a window of single readings, whose shard writes the rows. */
+  public void endRevealed() {
+    ending = new Ending.Revealed();
   }
 
   RoundState state() {
     return state;
   }
 
-  boolean hasEnded() {
-    return ended;
+  @Nullable Ending ending() {
+    return ending;
+  }
+
+  /** What can still come of each stream, with those of the set in a given state. Not yet saved. */
+  LateStreams lateStreams(LateStreams.State inSet) {
+    for (int member = 0; member < plan.members().size(); member++) {
+      late.set(member, flags.isInSet(member) ? inSet : leftOut(member, late.get(member)));
+    }
+    return late;
+  }
+
+  /** Removes all that a later run, or a late answer, will not need. */
+  void suspend() {
+    context.rounds.delete(key);
+    protocol.onDormant();
+    if (fixed == null) {
+      flags.delete();
+    }
+  }
+
+  /** Removes the round, all but its {@link #lateStreams}, and releases whoever waits for a set. */
+  void discard() {
+    if (fixed == null) {
+      protocol.onAbandon();
+    } else {
+      fixed.answers().delete();
+    }
+    context.rounds.delete(key);
+    protocol.delete();
+    flags.delete();
+  }
+
+  void discardLateStreams() {
+    late.delete();
+  }
+
+  /** The complete streams whose controllers are silent, if the window could open with them. */
+  int absentStreams() {
+    return flags.complete() < plan.plan().floor()
+        ? 0
+        : Math.max(0, flags.absent() - protocol.keptTokens());
   }
 
   boolean waitsOnReservations() {
@@ -200,12 +238,12 @@ public final class Round {
     return switch (state.phase()) {
       case SWEEPING, CLOSING -> false;
       case COLLECTING, AWAITING_READY -> true;
-      case AWAITING_TOKENS -> fixed != null && fixed.answers().missing() > 0;
+      case AWAITING_TOKENS -> fixed().answers().missing() > 0 && state.awaitedShards().isEmpty();
     };
   }
 
   void onStatus(ToCoordinator.Status status, long now) {
-    if (isFixed()) {
+    if (isFixed() || status.attempt() != attempt()) {
       return;
     }
     // With no controller to ask, a stream is ready as soon as it is complete.
@@ -215,6 +253,7 @@ public final class Round {
     status.proving().forEach(flags::setProving);
     status.excluded().forEach(member -> flags.set(member, MemberFlags.EXCLUDED));
     status.outOfBudget().forEach(member -> flags.set(member, MemberFlags.OUT_OF_BUDGET));
+    sawIdleStream |= !status.idle().isEmpty();
     flags.save();
     if (state.phase() == Phase.SWEEPING && status.milestone() == ToCoordinator.Milestone.SWEPT) {
       if (heardFrom(status.shard())) {
@@ -231,15 +270,27 @@ public final class Round {
   /** Returns whether the answer told anything new. */
   boolean onReady(Ready ready, long now) {
     Refusal refusal = ready.refusal();
+    if (ready.attempt() != attempt()) {
+      return false;
+    }
+    if (fixed != null && !fixed.set().contains(ready.member())) {
+      note(ready.member(), newsOf(ready));
+    }
+    if (refusal == Refusal.WINDOW_CLOSED) {
+      return false;
+    }
     if (fixed != null) {
       // The owner withdrew just too late to be left out, so no token will come.
       if (refusal != null
           && !ready.deferred()
           && fixed.set().contains(ready.member())
           && fixed.answers().awaits(ready.controller())) {
-        withhold(Withheld.TOKEN_MISSING);
+        fail(Withheld.TOKEN_MISSING);
       }
       return false;
+    }
+    if (newsOf(ready) == LateStreams.State.POSTPONED) {
+      note(ready.member(), LateStreams.State.POSTPONED);
     }
     if (!protocol.joinsOnReady() && refusal == null && !ready.deferred()) {
       return false;
@@ -274,22 +325,25 @@ public final class Round {
           .toShards(
               plan.shards(),
               new ToShard.Reopen(
-                  plan.id(), window(), state.past(), state.phase() == Phase.CLOSING));
+                  plan.id(), window(), state.past(), state.phase() == Phase.CLOSING, attempt()));
     }
   }
 
-  /** Withholds the window, unless its query is of single readings and so needs no total. */
+  /** Gives up the set, unless its query is of single readings and so needs no total. */
   void onSumLost(int shard) {
-    if (fixed != null
-        && state.awaitedShards().contains(shard)
-        && plan.disclosure().scope() != Disclosure.Scope.EVENTS) {
-      withhold(Withheld.RECORDS_MISSING);
+    if (fixed == null || !state.awaitedShards().contains(shard)) {
+      return;
+    }
+    if (plan.disclosure().scope() == Disclosure.Scope.EVENTS) {
+      heardFrom(shard);
+    } else {
+      fail(Withheld.RECORDS_MISSING);
     }
   }
 
   void timeOut(long now) {
     if (fixed != null) {
-      withhold(protocol.onAnswerTimeout());
+      ending = new Ending.Unanswered(protocol.onAnswerTimeout());
     } else if (state.phase() == Phase.COLLECTING) {
       enter(Phase.CLOSING, now, plan.shards());
       context.outbox().toShards(plan.shards(), new ToShard.Close(plan.id(), window().start()));
@@ -306,13 +360,52 @@ public final class Round {
     }
   }
 
-  /** Ends a window whose set is not fixed, and frees what controllers have reserved for it. */
+  /** Ends without a set, and has the shards forget the window. */
   void abandon(Withheld reason) {
-    protocol.onAbandon();
     context
         .outbox()
         .toShards(plan.shards(), new ToShard.Sum(plan.id(), window().start(), Bytes.EMPTY));
-    withhold(reason);
+    ending = new Ending.Unfixed(reason);
+  }
+
+  /** What an answer says of its stream's chances in a later run. */
+  static LateStreams.State newsOf(Ready ready) {
+    Refusal refusal = ready.refusal();
+    if (refusal == null || ready.deferred()) {
+      return LateStreams.State.ARRIVED;
+    }
+    return switch (refusal) {
+      case WINDOW_CLOSED -> LateStreams.State.ARRIVED;
+      case UNKNOWN_PLAN, NOT_RESERVED, TOO_MANY_WINDOWS, SUSPENDED, CERTIFICATE_INVALID ->
+          LateStreams.State.POSTPONED;
+      default -> LateStreams.State.OUT;
+    };
+  }
+
+  private LateStreams.State leftOut(int member, LateStreams.State noted) {
+    if (flags.has(member, MemberFlags.EXCLUDED)) {
+      return LateStreams.State.OUT;
+    }
+    if (flags.has(member, MemberFlags.REFUSED)) {
+      return noted == LateStreams.State.POSTPONED ? noted : LateStreams.State.OUT;
+    }
+    if (noted == LateStreams.State.MISSING && flags.has(member, MemberFlags.COMPLETE)) {
+      return flags.has(member, MemberFlags.DEFERRED)
+          ? LateStreams.State.POSTPONED
+          : LateStreams.State.UNANSWERED;
+    }
+    return noted;
+  }
+
+  /**
+   * Devices that come back upload in parallel. A set fixed in the middle of that would leave the
+   * last of them too few for a revision.
+   */
+  private boolean waitsForUploads(long now) {
+    return plan.query().emitChanges()
+        && !state.past()
+        && !state.repeated()
+        && deadlines.seesUploads(now);
   }
 
   private static int flagsOf(Ready ready) {
@@ -333,20 +426,38 @@ public final class Round {
   }
 
   private void fix(long now) {
+    if (!state.repeated()
+        && !flags.allReported()
+        && late.any(each -> each == LateStreams.State.ARRIVED)) {
+      state = state.repeat();
+      sweep(now);
+      return;
+    }
     protocol.beforeFix();
     WindowSet set = currentSet();
     AwaitedAnswers answers = protocol.answersFor(set);
-    Optional<Withheld> shortfall = set.shortfall(answers.missing());
-    if (shortfall.isPresent()) {
-      abandon(shortfall.get());
+    if (!set.meetsFloor()) {
+      abandon(set.shortfall(member -> leftOut(member, late.get(member)), sawIdleStream));
       return;
     }
-    enter(Phase.AWAITING_TOKENS, now, set.shards(), protocol.announce(set));
+    if (!fitsRow(answers.missing())) {
+      abandon(Withheld.RESULT_TOO_LARGE);
+      return;
+    }
+    state = state.fixedTo(protocol.announce(set));
+    enter(Phase.AWAITING_TOKENS, now, set.shards());
     fixed = new Fixed(set, answers);
     context
         .outbox()
         .toShards(plan.shards(), new ToShard.Sum(plan.id(), window().start(), set.bits()));
     context.outbox().requestCommit();
+  }
+
+  /** Checked before anybody spends more on a row that could not be written. */
+  private boolean fitsRow(int answeringParties) {
+    return plan.plan().recipient() == null
+        || plan.generation()
+            .sealedRowFits(answeringParties, context.parts.of(state.terms().origin(), window()));
   }
 
   private WindowSet currentSet() {
@@ -361,13 +472,7 @@ public final class Round {
   }
 
   private void enter(Phase phase, long since, Collection<Integer> shards) {
-    enter(phase, since, shards, state.setHash());
-  }
-
-  private void enter(Phase phase, long since, Collection<Integer> shards, Bytes setHash) {
-    state =
-        new RoundState(
-            plan.id(), window(), state.past(), phase, since, List.copyOf(shards), setHash);
+    state = state.in(phase, since, shards);
     context.rounds.put(key, state);
   }
 }

@@ -36,9 +36,20 @@ public interface RoundProtocol {
   /** That time has run out. Returns why the window is withheld. */
   Withheld onAnswerTimeout();
 
+  /** Asks again for the answers that a fixed set lacks, since a message may have been lost. */
+  void remind();
+
+  /** How many streams have a token from an earlier attempt, and so need not be waited for. */
+  default int keptTokens() {
+    return 0;
+  }
+
+  /** The window leaves memory, and may come back. If it has no set, nothing must stay reserved. */
+  void onDormant();
+
   /** The window ends without a set, so whoever was asked about it must be released. */
   void onAbandon();
 
-  /** The window has ended, in whatever way. */
+  /** The round has ended for good, in whatever way. */
   void delete();
 }

@@ -1,9 +1,10 @@
 package io.zeph.server.internal.coordinator;
 
-import io.zeph.crypto.internal.Bytes;
-import io.zeph.query.internal.result.Release;
 import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.result.RowNotes;
 import io.zeph.query.internal.sealed.RowPart;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.Routes;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.roster.LivePlan;
@@ -13,8 +14,10 @@ import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Window;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Writes each window's one row. */
+/** Writes the rows of windows, and counts them. */
 final class RowWriter {
   private final ServiceContext service;
   private final ServerOutbox outbox;
@@ -24,37 +27,59 @@ final class RowWriter {
     this.outbox = outbox;
   }
 
-  void release(LivePlan plan, Window window, Release release, List<Bytes> sealedPads) {
+  /**
+   * Returns why the row cannot be written, if it cannot.
+   *
+   * @param plan the one that first ran the window
+   * @param rows how many the window has had
+   */
+  Optional<Withheld> release(
+      LivePlan plan, Window window, List<RowPart> parts, int contributors, int rows) {
     if (choosesById(plan)) {
-      withhold(plan, window, Withheld.CHOSEN_BY_ID);
-      return;
+      return Optional.of(Withheld.CHOSEN_BY_ID);
     }
+    Generation generation = plan.generation();
     Row row =
         RowPart.row(
-            plan.query(),
-            plan.generation().source(),
-            plan.generation().labels(),
-            window,
-            List.of(RowPart.of(plan.generation().id(), release, sealedPads)),
-            release.contributors());
-    if (outbox.result(plan.plan(), plan.query(), row)) {
-      service.counters().count(ServerCounters.Event.WINDOWS_RELEASED);
-    } else {
-      withhold(plan, window, Withheld.RESULT_TOO_LARGE);
+            plan.query(), generation.source(), generation.labels(), window, parts, contributors);
+    if (!write(plan, window, row, null, rows)) {
+      return Optional.of(Withheld.RESULT_TOO_LARGE);
     }
-    outbox.requestCommit();
+    countReleased(plan, window, parts.size(), rows);
+    return Optional.empty();
+  }
+
+  void countReleased(LivePlan plan, Window window, int parts, int rows) {
+    String query = plan.plan().query();
+    service.queryMetrics().released(query, window.end());
+    if (parts > 1) {
+      service.queryMetrics().revised(query);
+      return;
+    }
+    service.counters().count(ServerCounters.Event.WINDOWS_RELEASED);
+    if (rows > 0) {
+      service.queryMetrics().recovered(query);
+    }
   }
 
   /** A query of single readings has no row for a window, so there it is only counted. */
-  void withhold(LivePlan plan, Window window, Withheld cause) {
-    Withheld reason = choosesById(plan) ? Withheld.CHOSEN_BY_ID : cause;
-    service.counters().add(ServerCounters.Event.WINDOWS_WITHHELD, reason.code(), 1);
+  void withhold(LivePlan plan, Window window, Withheld cause, @Nullable Long retryUntil, int rows) {
+    String reason = (choosesById(plan) ? Withheld.CHOSEN_BY_ID : cause).code();
+    service.counters().add(ServerCounters.Event.WINDOWS_WITHHELD, reason, 1);
+    service.queryMetrics().withheld(plan.plan().query(), reason);
     if (plan.disclosure().scope() != Disclosure.Scope.EVENTS) {
-      outbox.result(
-          plan.plan(),
-          plan.query(),
-          plan.query().projection().withheld(plan.generation().labels(), window, reason.code()));
+      Row row = plan.query().projection().withheld(plan.generation().labels(), window, reason);
+      write(plan, window, row, retryUntil, rows);
     }
+  }
+
+  private boolean write(
+      LivePlan plan, Window window, Row row, @Nullable Long retryUntil, int rows) {
+    // A past window's roster has owners who enrolled after it, so it says little of what to expect.
+    boolean live = window.end() > Routes.launchOf(plan.route());
+    RowNotes notes = new RowNotes(live ? plan.owners() : null, retryUntil, rows);
+    return outbox.result(
+        plan.plan(), plan.query(), plan.query().projection().annotated(row, notes));
   }
 
   /**

@@ -12,23 +12,23 @@ import java.util.TreeSet;
 
 /** The {@link GroupRun}s that have work ahead, in the order in which it falls due. */
 final class RunSchedule {
-  private record Entry(long due, String route) {}
+  private record Entry(long due, String run) {}
 
   private final NavigableSet<Entry> byTime =
-      new TreeSet<>(Comparator.comparingLong(Entry::due).thenComparing(Entry::route));
-  private final Map<String, Entry> byRoute = new HashMap<>();
+      new TreeSet<>(Comparator.comparingLong(Entry::due).thenComparing(Entry::run));
+  private final Map<String, Entry> byRun = new HashMap<>();
 
-  /** Makes a route due no later than a time. */
-  void wake(String route, long due) {
-    Entry known = byRoute.get(route);
+  /** Makes a run due no later than a time. */
+  void wake(String run, long due) {
+    Entry known = byRun.get(run);
     if (due == Machine.NEVER || (known != null && known.due() <= due)) {
       return;
     }
     if (known != null) {
       byTime.remove(known);
     }
-    Entry entry = new Entry(due, route);
-    byRoute.put(route, entry);
+    Entry entry = new Entry(due, run);
+    byRun.put(run, entry);
     byTime.add(entry);
   }
 
@@ -37,12 +37,12 @@ final class RunSchedule {
   }
 
   List<String> takeDue(long now, int most) {
-    List<String> routes = new ArrayList<>();
-    while (routes.size() < most && firstDue() <= now) {
-      String route = Objects.requireNonNull(byTime.pollFirst()).route();
-      byRoute.remove(route);
-      routes.add(route);
+    List<String> due = new ArrayList<>();
+    while (due.size() < most && firstDue() <= now) {
+      Entry entry = Objects.requireNonNull(byTime.pollFirst());
+      byRun.remove(entry.run());
+      due.add(entry.run());
     }
-    return routes;
+    return due;
   }
 }

@@ -26,11 +26,13 @@ public final class SetAnnouncer {
   private final CoordinatorContext context;
   private final LivePlan plan;
   private final Window window;
+  private final int attempt;
 
   public SetAnnouncer(Round round) {
     this.context = round.context();
     this.plan = round.plan();
     this.window = round.window();
+    this.attempt = round.attempt();
   }
 
   /** Tells the set to the controllers of some members, and returns its hash. */
@@ -44,7 +46,8 @@ public final class SetAnnouncer {
   }
 
   private Bytes send(Bytes set, Bytes provers, IntPredicate to) {
-    Bytes setHash = new Broadcast.Members(plan.id(), window, set, List.of(), provers, 0).setHash();
+    Bytes setHash =
+        new Broadcast.Members(plan.id(), window, set, List.of(), provers, attempt).setHash();
     byte[] authenticated = Broadcast.Members.authenticatedBytes(setHash);
     Partitions partitions = context.service().partitions();
     Map<Integer, List<Broadcast.MemberTag>> byPartition = new TreeMap<>();
@@ -65,7 +68,7 @@ public final class SetAnnouncer {
                 .outbox()
                 .toControllers(
                     List.of(partition),
-                    new Broadcast.Members(plan.id(), window, set, chunk, provers, 0));
+                    new Broadcast.Members(plan.id(), window, set, chunk, provers, attempt));
           }
         });
     return setHash;

@@ -10,6 +10,7 @@ import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.internal.plan.BitGivers;
 import io.zeph.shared.internal.plan.CellWords;
+import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -34,9 +36,7 @@ public final class WindowSet {
   private final BitSet provers = new BitSet();
   private final Set<Integer> shards = new TreeSet<>();
   private final Set<Bytes> controllers = new HashSet<>();
-  private final Population population;
-
-  private record Population(int owners, int counted) {}
+  private final int countedOwners;
 
   WindowSet(LivePlan plan, MemberFlags flags, Partitions partitions) {
     this.plan = plan;
@@ -49,39 +49,70 @@ public final class WindowSet {
         controllers.add(member.controller());
       }
     }
-    population = withRefused(0);
+    countedOwners =
+        (int)
+            members.stream()
+                .mapToObj(plan::member)
+                .filter(PlanMember::counted)
+                .map(PlanMember::owner)
+                .distinct()
+                .count();
+  }
+
+  boolean meetsFloor() {
+    return plan.hasEnough(members::get);
   }
 
   /**
-   * Why the window must be withheld, if it must. A cause of refusals, such as a spent budget, is
-   * named only if the floor would have been met without it.
+   * Why the set is below the floor. A cause, such as a spent budget, is named only if the floor
+   * would have been met without it and the causes that come before it.
+   *
+   * @param leftOut what can still come of a stream that is not in the set
+   * @param sawIdleStream whether some stream has said that it had no readings
    */
-  Optional<Withheld> shortfall(int answeringParties) {
-    if (suffices(population)) {
-      // Checked now, before anybody spends more on a row that could not be written.
-
-      boolean fits =
-          plan.plan().recipient() == null
-              || plan.generation().sealedRowFits(answeringParties, List.of());
-      return fits ? Optional.empty() : Optional.of(Withheld.RESULT_TOO_LARGE);
+  Withheld shortfall(IntFunction<LateStreams.State> leftOut, boolean sawIdleStream) {
+    IntPredicate unanswered =
+        member ->
+            flags.has(member, MemberFlags.COMPLETE)
+                && !leftOut.apply(member).isFinal()
+                && !flags.isUncertified(member)
+                && !flags.wasRefusedUpTo(member, MemberFlags.RESTORED);
+    if (isMetWith(unanswered)) {
+      return Withheld.CONTROLLERS_MISSING;
     }
-    if (suffices(withRefused(MemberFlags.OUT_OF_BUDGET))) {
+    IntPredicate absent =
+        unanswered.or(member -> !flags.has(member, MemberFlags.COMPLETE | MemberFlags.EXCLUDED));
+    return refusalBehind(unanswered)
+        .or(() -> Optional.of(Withheld.RECORDS_MISSING).filter(unused -> isMetWith(absent)))
+        .or(() -> refusalBehind(absent))
+        .orElseGet(() -> forTooFew(sawIdleStream));
+  }
+
+  private Optional<Withheld> refusalBehind(IntPredicate also) {
+    if (isMetWith(also.or(member -> flags.wasRefusedUpTo(member, MemberFlags.OUT_OF_BUDGET)))) {
       return Optional.of(Withheld.BUDGET_EXHAUSTED);
     }
-    if (suffices(withRefused(MemberFlags.ALREADY_SPENT))) {
+    if (isMetWith(also.or(member -> flags.wasRefusedUpTo(member, MemberFlags.ALREADY_SPENT)))) {
       return Optional.of(Withheld.INTERVAL_SPENT);
     }
-    if (suffices(withRefused(MemberFlags.RESTORED))) {
+    IntPredicate refused = also.or(member -> flags.wasRefusedUpTo(member, MemberFlags.RESTORED));
+    if (isMetWith(refused)) {
       return Optional.of(Withheld.BEFORE_RESTORE);
     }
-    return Optional.of(
-        suffices(
-                with(
-                    member ->
-                        flags.isUncertified(member)
-                            || flags.wasRefusedUpTo(member, MemberFlags.RESTORED)))
-            ? Withheld.CERTIFICATES_INVALID
-            : Withheld.POPULATION_BELOW_MINIMUM);
+    return Optional.of(Withheld.CERTIFICATES_INVALID)
+        .filter(unused -> isMetWith(refused.or(flags::isUncertified)));
+  }
+
+  private Withheld forTooFew(boolean sawIdleStream) {
+    if (plan.disclosure().scope() == Disclosure.Scope.POPULATION
+        || !flags.has(0, MemberFlags.EXCLUDED)) {
+      return Withheld.POPULATION_BELOW_MINIMUM;
+    }
+    return sawIdleStream ? Withheld.NO_READINGS : Withheld.RECORDS_MISSING;
+  }
+
+  private boolean isMetWith(IntPredicate also) {
+    return plan.hasEnough(also.or(members::get));
   }
 
   /** A bit set of indexes on the roster. */
@@ -116,8 +147,12 @@ public final class WindowSet {
     return members.get(member);
   }
 
+  int owners() {
+    return plan.ownersAmong(members.stream());
+  }
+
   public int countedOwners() {
-    return population.counted();
+    return countedOwners;
   }
 
   Set<Integer> shards() {
@@ -131,7 +166,7 @@ public final class WindowSet {
   Release release(Window window, Words output, NoiseShares noise) {
     return new Release(
         output.array(),
-        population.owners(),
+        owners(),
         noise.added(),
         noise.perDraw(),
         plan.plan().distortions(),
@@ -170,28 +205,5 @@ public final class WindowSet {
     return new CellThreshold.Holder(
         (int) own.stream().filter(PlanMember::counted).count(),
         (int) own.stream().filter(PlanMember::hides).count());
-  }
-
-  private boolean suffices(Population candidate) {
-    return candidate.counted() >= plan.plan().floor()
-        && candidate.owners() >= Math.max(1, plan.query().lowerBound());
-  }
-
-  private Population withRefused(int cause) {
-    return with(member -> flags.wasRefusedUpTo(member, cause));
-  }
-
-  private Population with(IntPredicate also) {
-    Set<String> owners = new HashSet<>();
-    Set<String> counted = new HashSet<>();
-    for (PlanMember member : plan.members()) {
-      if (members.get(member.index()) || also.test(member.index())) {
-        owners.add(member.owner());
-        if (member.counted()) {
-          counted.add(member.owner());
-        }
-      }
-    }
-    return new Population(owners.size(), counted.size());
   }
 }

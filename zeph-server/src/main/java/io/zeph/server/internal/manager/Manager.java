@@ -10,6 +10,7 @@ import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.RejectionNotifier;
 import io.zeph.server.internal.message.ServerOutbox;
+import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.PlannerProtocol;
@@ -29,6 +30,7 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaDefaults;
@@ -59,11 +61,12 @@ public final class Manager implements Machine {
   private final ServerOutbox outbox;
   private final StoredCatalog stored;
   private final Catalog catalog;
-  private final Table<RunningQuery.GroupState> groups;
+  private final Table<GroupState> groups;
   private final Table<RunningQuery.Launching> launches;
   private final PlannerProtocol.Factory plannerProtocols;
   private final Map<Protocol, ManagerProtocol> protocols = new EnumMap<>(Protocol.class);
   private final PlanPublisher publisher;
+  private final RepairPlanner repairs;
   private final OldSchemaNotes oldSchemas;
   private final RevocationPublisher revocations;
   private final Map<String, RunningQuery> running = new LinkedHashMap<>();
@@ -79,7 +82,7 @@ public final class Manager implements Machine {
     service.partitions().pin(store);
     outbox = new ServerOutbox(service, "manager", 0, store, effects);
 
-    groups = new Table<>(store, FormatId.GROUP, RunningQuery.GroupState.class);
+    groups = new Table<>(store, FormatId.GROUP, GroupState.class);
     launches = new Table<>(store, FormatId.LAUNCH, RunningQuery.Launching.class);
     answered = new Table<>(store, FormatId.ANSWERED_COMMAND, Answered.class);
     stored = new StoredCatalog(store, outbox);
@@ -92,6 +95,7 @@ public final class Manager implements Machine {
     publisher =
         new PlanPublisher(
             service, outbox, protocol -> Objects.requireNonNull(protocols.get(protocol)));
+    repairs = new RepairPlanner(service, outbox, catalog, publisher);
     oldSchemas = new OldSchemaNotes(service, outbox, catalog);
     catalog.running().forEach(this::track);
     groups.forEach(group -> Objects.requireNonNull(running.get(group.query())).restore(group));
@@ -104,6 +108,7 @@ public final class Manager implements Machine {
 
   @Override
   public void tick(long now) {
+    repairs.forget();
     revocations.tick(now);
     protocols.values().forEach(protocol -> protocol.tick(now));
     oldSchemas.tick(now);
@@ -120,6 +125,8 @@ public final class Manager implements Machine {
         query.step(planner, now);
         if (query.isFinished(now)) {
           end(query, CatalogEntry.State.FINISHED, now);
+        } else if (query.hasCaughtUp() && !catalog.hadCaughtUp(query.query(), Machine.NEVER)) {
+          stored.put(new CatalogEntry.CaughtUp(query.query().name(), query.query().launch(), now));
         }
       }
     }
@@ -149,10 +156,16 @@ public final class Manager implements Machine {
       outbox.toController(partition, wanted);
     }
     running.values().forEach(RunningQuery::resume);
+    outbox.toAllCoordinators(new ToCoordinator.ResumeRecovery(now));
     outbox.requestCommit();
   }
 
   private void onCommand(Command command, long now) {
+    if (command instanceof Command.PlanRepair request) {
+      repairs.answer(request, planner(now));
+      return;
+    }
+    repairs.forget();
     if (command instanceof Command.Annotate annotate) {
       annotate(annotate.signed(), now);
 
@@ -162,6 +175,10 @@ public final class Manager implements Machine {
       answer(launch.id(), () -> launch(launch.name(), launch.source(), launch.period(), now));
     } else if (command instanceof Command.Terminate terminate) {
       answer(terminate.id(), () -> terminate(terminate.name(), now));
+    } else if (command instanceof Command.Retry retry) {
+      answer(retry.id(), () -> retry(retry.name(), retry.period(), now));
+    } else if (command instanceof Command.CaughtUp caughtUp) {
+      running.values().forEach(query -> query.onCaughtUp(caughtUp.route()));
     } else if (command instanceof Command.Republish lost) {
       running.values().forEach(query -> query.onLost(lost.route(), lost.plan()));
     } else if (command instanceof Command.Revocations lists) {
@@ -255,6 +272,10 @@ public final class Manager implements Machine {
             catalog.queries().stream().mapToLong(CatalogEntry.Query::launch).max().orElse(0) + 1);
     Planning planning = planner(now).plan(bound, order, period);
     LaunchCheck.require(catalog, name, bound, planning);
+    catalog
+        .query(name)
+        .filter(old -> old.state() == CatalogEntry.State.FINISHED)
+        .ifPresent(this::cancelRecovery);
     // Release 0.1.0 kept an ended query only under its name.
     catalog
         .query(name)
@@ -281,18 +302,53 @@ public final class Manager implements Machine {
   }
 
   private String terminate(String name, long now) {
-    RunningQuery query = catalog.query(name).map(known -> running.get(known.name())).orElse(null);
-    if (query == null) {
-      throw new InvalidInputException(
-          "no query named %s is running.%s"
-              .formatted(name, Suggestions.didYouMean(name, running.keySet())));
+    CatalogEntry.Query query = unterminated(name);
+    RunningQuery tracked = running.get(query.name());
+    if (tracked == null) {
+      stored.put(query.with(CatalogEntry.State.TERMINATED));
+    } else {
+      end(tracked, CatalogEntry.State.TERMINATED, now);
     }
-    end(query, CatalogEntry.State.TERMINATED, now);
-    return "Terminated " + query.query().name() + ".";
+    cancelRecovery(query);
+    return "Terminated " + query.name() + ".";
+  }
+
+  private String retry(String name, Period asked, long now) {
+    CatalogEntry.Query query = unterminated(name);
+    Windows windows = service.queries().bind(query.source()).disclosure().windows();
+    Period run = query.period().within(new Period(0, windows.at(now).start()));
+    Period period = asked.within(run);
+    if (period.isEmpty()) {
+      throw new InvalidInputException(
+          "%s has run no window in that time; its first begins at %s. For other time, launch a query with START_TIME and END_TIME"
+              .formatted(query.name(), Instant.ofEpochMilli(query.fromMillis())));
+    }
+    outbox.toAllCoordinators(new ToCoordinator.Retry(query.launch(), period));
+    return "Retrying %s from %s to %s. Windows without a released row run again."
+        .formatted(
+            query.name(),
+            Instant.ofEpochMilli(period.fromMillis()),
+            Instant.ofEpochMilli(period.untilMillis()));
+  }
+
+  /** A finished query counts too, since its windows can still recover. */
+  private CatalogEntry.Query unterminated(String name) {
+    return catalog
+        .query(name)
+        .filter(query -> query.state() != CatalogEntry.State.TERMINATED)
+        .orElseThrow(
+            () ->
+                new InvalidInputException(
+                    "no query named %s is running.%s"
+                        .formatted(name, Suggestions.didYouMean(name, running.keySet()))));
+  }
+
+  private void cancelRecovery(CatalogEntry.Query query) {
+    outbox.toAllCoordinators(new ToCoordinator.Cancel(query.launch()));
   }
 
   private void end(RunningQuery query, CatalogEntry.State state, long now) {
-    query.stop();
+    query.end(state);
     running.remove(query.query().name());
     CatalogEntry.Query ended = query.query().with(state);
     stored.put(ended);

@@ -7,6 +7,7 @@ import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.PlanMembers;
+import io.zeph.server.internal.message.Repair;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.planner.Candidate;
@@ -40,6 +41,20 @@ final class PlanPublisher {
 
   /** Returns the plan's id. */
   Bytes publish(PlanDraft draft, long generation, long fromMillis) {
+    Generation message = distribute(draft, generation, fromMillis);
+    outbox.toCoordinator(draft.route(), message);
+    return message.id();
+  }
+
+  void publishRepair(PlanDraft draft, Repair repair) {
+    // Parties never take a retired plan again, so two like repairs must differ in their number.
+    long generation = -1 - outbox.sent();
+    Generation message = distribute(draft, generation, repair.period().fromMillis());
+    outbox.toCoordinator(draft.route(), new ToCoordinator.RepairPlan(repair, message));
+  }
+
+  /** Sends everything but the message that starts the plan at its coordinator. */
+  private Generation distribute(PlanDraft draft, long generation, long fromMillis) {
     List<RosterEntry> entries = new ArrayList<>();
     List<PlanMember> members = new ArrayList<>();
     List<Bytes> leaves = new ArrayList<>();
@@ -74,8 +89,7 @@ final class PlanPublisher {
     outbox.toShards(message, members);
     PlanMembers.chunks(message, members)
         .forEach(chunk -> outbox.toCoordinator(plan.route(), chunk));
-    outbox.toCoordinator(plan.route(), message);
-    return message.id();
+    return message;
   }
 
   private Plan planOf(PlanDraft draft, long generation, long fromMillis, Bytes rosterRoot) {
@@ -99,7 +113,7 @@ final class PlanPublisher {
         rosterRoot,
         draft.bound().recipient(),
         group.cells(draft.bound()).orElse(null),
-        Plan.DEFAULT_LATE_MILLIS);
+        Math.min(draft.bound().lateMillis(), service.timing().maxLatePeriod().toMillis()));
   }
 
   private void toParties(

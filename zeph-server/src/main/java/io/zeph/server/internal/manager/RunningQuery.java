@@ -1,10 +1,10 @@
 package io.zeph.server.internal.manager;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Hashes;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Period;
+import io.zeph.server.internal.message.Routes;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.planner.Group;
@@ -16,8 +16,6 @@ import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
-import io.zeph.shared.internal.wire.Changed;
-import io.zeph.shared.internal.wire.Frozen;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -47,72 +45,6 @@ final class RunningQuery {
   /** Signing and sending a plan costs about as much as this many members. */
   private static final int MEMBERS_PER_PLAN = 20;
 
-  /**
-   * @param digest of the latest plan; empty if the group needs a new one whatever it would say
-   * @param active false while the group has no streams, and so no rows
-   * @param regroupsAt the past window with which a change of metadata ends the latest plan, or
-   *     never. The next plan is made when this one has finished, so that plans do not pile up.
-   * @param firstFrom where the group's first plan began, or never
-   */
-  @Changed(in = 2, was = GroupStateV1.class)
-  record GroupState(
-      String query,
-      String route,
-      long generation,
-      Bytes plan,
-      Bytes digest,
-      boolean active,
-      boolean finished,
-      long regroupsAt,
-      long firstFrom) {
-    GroupState dropped(long resumesAt) {
-      boolean idle = finished || resumesAt != Machine.NEVER;
-      return new GroupState(
-          query, route, generation, plan, Bytes.EMPTY, false, idle, resumesAt, firstFrom);
-    }
-
-    GroupState lost() {
-      return new GroupState(
-          query, route, generation, plan, Bytes.EMPTY, active, finished, regroupsAt, firstFrom);
-    }
-
-    GroupState finish() {
-      return new GroupState(
-          query, route, generation, plan, digest, active, true, regroupsAt, firstFrom);
-    }
-
-    /** Waits to be planned again from its start, as after a change of metadata. */
-    GroupState unstarted() {
-      return new GroupState(
-          query, route, generation, plan, Bytes.EMPTY, false, true, firstFrom, firstFrom);
-    }
-
-    /** Whether it still has to be planned for past windows, and so not yet for coming ones. */
-    boolean isBehind() {
-      return regroupsAt != Machine.NEVER;
-    }
-
-    boolean isDone() {
-      return finished && !isBehind();
-    }
-  }
-
-  record GroupStateV1(
-      String query,
-      String route,
-      long generation,
-      Bytes plan,
-      Bytes digest,
-      boolean active,
-      boolean finished)
-      implements Frozen<GroupState> {
-    @Override
-    public GroupState upgrade() {
-      return new GroupState(
-          query, route, generation, plan, digest, active, finished, Machine.NEVER, Machine.NEVER);
-    }
-  }
-
   /** Exists until the groups of a query's first planning have all been published. */
   record Launching(String query) {}
 
@@ -131,6 +63,7 @@ final class RunningQuery {
           Comparator.comparingLong(GroupState::regroupsAt).thenComparing(GroupState::route));
 
   private int unfinished;
+  private int catchingUp;
   private boolean launching;
   private boolean stale = true;
   private long plannedAt;
@@ -175,6 +108,7 @@ final class RunningQuery {
   void restore(GroupState group) {
     GroupState old = groups.put(group.route(), group);
     unfinished += (group.isDone() ? 0 : 1) - (old == null || old.isDone() ? 0 : 1);
+    catchingUp += (group.hasPastWindows() ? 1 : 0) - (old != null && old.hasPastWindows() ? 1 : 0);
     if (old != null) {
       waiting.remove(old);
     }
@@ -221,6 +155,18 @@ final class RunningQuery {
     }
   }
 
+  void onCaughtUp(String route) {
+    GroupState group = groups.get(route);
+    if (group != null) {
+      save(group.catchUp());
+      dueAt = 0;
+    }
+  }
+
+  boolean hasCaughtUp() {
+    return catchingUp == 0 && !launching;
+  }
+
   boolean isFinished(long now) {
     return unfinished == 0
         && !launching
@@ -256,9 +202,13 @@ final class RunningQuery {
     }
   }
 
-  void stop() {
+  void end(CatalogEntry.State state) {
     for (String route : groups.keySet()) {
-      outbox.toCoordinator(route, new ToCoordinator.Stop(route));
+      outbox.toCoordinator(
+          route,
+          state == CatalogEntry.State.FINISHED
+              ? new ToCoordinator.Finish(route)
+              : new ToCoordinator.Stop(route));
       groupTable.delete(Key.of(route));
     }
     launchTable.delete(Key.of(query.name()));
@@ -299,13 +249,7 @@ final class RunningQuery {
       GroupState known = groups.get(route);
       if (chosen.test(known)) {
         CatalogEntry.Query part =
-            new CatalogEntry.Query(
-                query.name(),
-                query.launch(),
-                query.source(),
-                fromMillis,
-                ends.getOrDefault(route, query.untilMillis()),
-                query.state());
+            query.during(new Period(fromMillis, ends.getOrDefault(route, query.untilMillis())));
         PlanDraft draft = new PlanDraft(part, bound, route, group, planning.schemaYaml());
         if (known == null
             || known.isBehind()
@@ -335,7 +279,8 @@ final class RunningQuery {
                 false,
                 true,
                 Machine.NEVER,
-                Machine.NEVER));
+                Machine.NEVER,
+                false));
     if (group.active()) {
       outbox.toCoordinator(route, new ToCoordinator.Pause(route, fromMillis));
     }
@@ -362,7 +307,8 @@ final class RunningQuery {
               true,
               false,
               regroupsAt,
-              generation == 1 ? plannedFrom : Objects.requireNonNull(known).firstFrom()));
+              generation == 1 ? plannedFrom : Objects.requireNonNull(known).firstFrom(),
+              known != null && known.caughtUp()));
       members += MEMBERS_PER_PLAN + draft.group().roster().size();
       outbox.requestCommit();
     }
@@ -373,12 +319,7 @@ final class RunningQuery {
   }
 
   private String routeOf(Map<String, String> identity) {
-    byte[][] values =
-        new TreeMap<>(identity)
-            .entrySet().stream()
-                .map(each -> Hashes.frame(each.getKey(), Bytes.utf8(each.getValue()).toArray()))
-                .toArray(byte[][]::new);
-    return query.launch() + "/" + Hashes.sha256("zeph/v1/route", values).prefix(16).hex();
+    return Routes.of(query.launch(), identity);
   }
 
   private void save(GroupState group) {

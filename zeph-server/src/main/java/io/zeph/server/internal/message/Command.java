@@ -8,6 +8,7 @@ import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Since;
+import java.util.List;
 
 /** The policy manager's input. Each {@code id} is answered with an outcome in the catalog. */
 public sealed interface Command
@@ -20,7 +21,9 @@ public sealed interface Command
         Command.Register,
         Command.Revocations,
         Command.Lost,
-        Command.Retry {
+        Command.Retry,
+        Command.PlanRepair,
+        Command.CaughtUp {
 
   Format<Command> FORMAT = Format.of(FormatId.COMMAND, Command.class);
 
@@ -53,4 +56,12 @@ public sealed interface Command
   /** Runs each window of a period again that has no released row. */
   @Since(2)
   record Retry(String id, String name, Period period) implements Command {}
+
+  /** A coordinator asks for a repair with these streams, or without any for the whole group's. */
+  @Since(2)
+  record PlanRepair(Repair repair, List<String> streams) implements Command {}
+
+  /** A group has fixed or withheld all its past windows. */
+  @Since(2)
+  record CaughtUp(String route) implements Command {}
 }

@@ -106,6 +106,18 @@ public final class ServerOutbox {
     send(topics.replies(), service.partitions().ofRoute(route), route, bytes);
   }
 
+  public void toAllCoordinators(ToCoordinator message) {
+    Bytes bytes = Bytes.of(ToCoordinator.FORMAT.encode(message));
+    for (int to = 0; to < service.partitions().replies(); to++) {
+      send(topics.replies(), to, "", bytes);
+    }
+  }
+
+  /** How many messages this machine has ever sent to the transformer's roles. */
+  public long sent() {
+    return sent;
+  }
+
   public void reportLoss() {
     toManager(new Command.Lost(partition));
   }
@@ -145,8 +157,7 @@ public final class ServerOutbox {
     if (encoded.length > Topics.MAX_MESSAGE_BYTES) {
       return false;
     }
-    // A route is the launch, a slash and the group.
-    String launch = plan.route().split("/", 2)[0];
+    String launch = Long.toString(Routes.launchOf(plan.route()));
     effects.sendRow(resultTopic(topics, plan.query(), query), plan.query(), launch, encoded);
     return true;
   }

@@ -28,7 +28,15 @@ public sealed interface ToCoordinator
         ToCoordinator.ReportTotals,
         ToCoordinator.Renewed,
         ToCoordinator.Resume,
-        ToCoordinator.SumLost {
+        ToCoordinator.SumLost,
+        ToCoordinator.Late,
+        ToCoordinator.Flushed,
+        ToCoordinator.RepairPlan,
+        ToCoordinator.NoRepair,
+        ToCoordinator.Retry,
+        ToCoordinator.Finish,
+        ToCoordinator.Cancel,
+        ToCoordinator.ResumeRecovery {
 
   Format<ToCoordinator> FORMAT = Format.of(FormatId.COORDINATOR_MESSAGE, ToCoordinator.class);
 
@@ -50,7 +58,9 @@ public sealed interface ToCoordinator
       List<Integer> excluded,
       List<Integer> outOfBudget,
       Milestone milestone,
-      List<Integer> proving)
+      List<Integer> proving,
+      List<Integer> idle,
+      int attempt)
       implements ToCoordinator {}
 
   record StatusV1(
@@ -65,7 +75,16 @@ public sealed interface ToCoordinator
     @Override
     public Status upgrade() {
       return new Status(
-          plan, windowStart, shard, complete, excluded, outOfBudget, milestone, List.of());
+          plan,
+          windowStart,
+          shard,
+          complete,
+          excluded,
+          outOfBudget,
+          milestone,
+          List.of(),
+          List.of(),
+          0);
     }
   }
 
@@ -95,7 +114,7 @@ public sealed interface ToCoordinator
   /** The group has no streams left: open no window from this time until it has a new plan. */
   record Pause(String route, long fromMillis) implements ToCoordinator {}
 
-  /** The query has ended. */
+  /** The query was terminated. */
   record Stop(String route) implements ToCoordinator {}
 
   /** A copy of a message that published a plan or a part of its roster. */
@@ -113,4 +132,36 @@ public sealed interface ToCoordinator
   /** A shard no longer has a window. Unless its total has come by now, that is lost. */
   @Since(2)
   record SumLost(Bytes plan, long windowStart, int shard) implements ToCoordinator {}
+
+  /** A stream seems to have completed a window that the shard had closed. */
+  @Since(2)
+  record Late(Bytes plan, long windowStart, int member) implements ToCoordinator {}
+
+  /** Answers a {@link ToShard.Flush}, and so follows every earlier {@link Late} of the shard. */
+  @Since(2)
+  record Flushed(Bytes plan, long windowStart, int shard) implements ToCoordinator {}
+
+  /** The plan for a repair. It may end earlier than was asked. */
+  @Since(2)
+  record RepairPlan(Repair repair, Generation generation) implements ToCoordinator {}
+
+  /** The streams of a repair cannot meet their floor, or their policies allow none. */
+  @Since(2)
+  record NoRepair(Repair repair) implements ToCoordinator {}
+
+  /** An analyst's RETRY, for all of a launch's groups. */
+  @Since(2)
+  record Retry(long launch, Period period) implements ToCoordinator {}
+
+  /** Each of the query's windows has a row. Dormant ones can still recover. */
+  @Since(2)
+  record Finish(String route) implements ToCoordinator {}
+
+  /** Nothing of a launch is to be recovered any more. */
+  @Since(2)
+  record Cancel(long launch) implements ToCoordinator {}
+
+  /** A {@link Resume} for repairs and finished queries, which the policy manager does not track. */
+  @Since(2)
+  record ResumeRecovery(long lostAt) implements ToCoordinator {}
 }

@@ -23,7 +23,9 @@ public sealed interface ToShard
         ToShard.Drop,
         ToShard.Revocations,
         ToShard.Reopen,
-        ToShard.SumAgain {
+        ToShard.SumAgain,
+        ToShard.Sweep,
+        ToShard.Flush {
 
   Format<ToShard> FORMAT = Format.of(FormatId.SHARD_MESSAGE, ToShard.class);
 
@@ -48,9 +50,18 @@ public sealed interface ToShard
 
   /** Stands for an {@link Open} and a {@link Close} that may be lost, or whose answer may be. */
   @Since(2)
-  record Reopen(Bytes plan, Window window, boolean past, boolean closed) implements ToShard {}
+  record Reopen(Bytes plan, Window window, boolean past, boolean closed, int attempt)
+      implements ToShard {}
 
   /** The same for a {@link Sum}. */
   @Since(2)
   record SumAgain(Bytes plan, long windowStart, Bytes set) implements ToShard {}
+
+  /** Check a closed window against all that is stored by now, and report DONE. */
+  @Since(2)
+  record Sweep(Bytes plan, Window window, int attempt) implements ToShard {}
+
+  /** The barrier at the end of a dormant window's late period. It only asks for an answer. */
+  @Since(2)
+  record Flush(String route, Bytes plan, long windowStart) implements ToShard {}
 }

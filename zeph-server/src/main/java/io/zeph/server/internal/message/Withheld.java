@@ -27,7 +27,11 @@ public enum Withheld {
   @Since(2)
   BEFORE_RESTORE,
   @Since(2)
-  RECORDS_MISSING;
+  RECORDS_MISSING,
+  @Since(2)
+  CONTROLLERS_MISSING,
+  @Since(2)
+  NO_READINGS;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

@@ -18,7 +18,7 @@ import java.util.TreeSet;
  * them leaves those streams out.
  */
 final class Claims {
-  private record Claim(CatalogEntry.Query holder, Set<String> attributes) {}
+  private record Claim(CatalogEntry.Query holder, Period held, Set<String> attributes) {}
 
   private final Period period;
   private final Map<String, List<Claim>> byStream = new HashMap<>();
@@ -36,8 +36,8 @@ final class Claims {
     this.period = period;
   }
 
-  void add(CatalogEntry.Query holder, Candidate member, boolean noisy) {
-    Claim claim = new Claim(holder, member.exclusive());
+  void add(CatalogEntry.Query holder, Period held, Candidate member, boolean noisy) {
+    Claim claim = new Claim(holder, held, member.exclusive());
     byStream.computeIfAbsent(member.stream().id(), unused -> new ArrayList<>(1)).add(claim);
     if (noisy && member.contribution().isChargedPerOwner()) {
       noisyByOwner.computeIfAbsent(member.owner(), unused -> new ArrayList<>(1)).add(claim);
@@ -69,7 +69,8 @@ final class Claims {
       SortedSet<String> shared = new TreeSet<>(candidate.exclusive());
       shared.retainAll(claim.attributes());
       if (!shared.isEmpty()) {
-        found.put(claim.holder().launch(), new Conflict(claim.holder(), shared, 1, period));
+        found.put(
+            claim.holder().launch(), new Conflict(claim.holder(), claim.held(), shared, 1, period));
       }
     }
     return found;

@@ -11,15 +11,20 @@ import java.util.TreeSet;
 /**
  * A running query that keeps streams from a later one, since it holds attributes that both read.
  *
+ * @param held the time that it still claims
  * @param wanted the time of the later query
  */
 public record Conflict(
-    CatalogEntry.Query holder, SortedSet<String> attributes, int streams, Period wanted) {
+    CatalogEntry.Query holder,
+    Period held,
+    SortedSet<String> attributes,
+    int streams,
+    Period wanted) {
 
   Conflict plus(Conflict other) {
     SortedSet<String> all = new TreeSet<>(attributes);
     all.addAll(other.attributes);
-    return new Conflict(holder, all, streams + other.streams, wanted);
+    return new Conflict(holder, held, all, streams + other.streams, wanted);
   }
 
   /** Names the query, the attributes and the ways out. */
@@ -29,10 +34,12 @@ public record Conflict(
       ways.append(
           "Set START_TIME = '%s', when it ends, or use"
               .formatted(Instant.ofEpochMilli(holder.untilMillis())));
-    } else if (wanted.fromMillis() < holder.fromMillis()) {
+    } else if (wanted.fromMillis() < held.fromMillis()) {
       ways.append(
-          "Set END_TIME = '%s', when it begins, or use"
-              .formatted(Instant.ofEpochMilli(holder.fromMillis())));
+          "Set END_TIME = '%s', when %s begins, or use"
+              .formatted(
+                  Instant.ofEpochMilli(held.fromMillis()),
+                  held.fromMillis() == holder.fromMillis() ? "it" : "its open time"));
     } else {
       ways.append("Use");
     }

@@ -19,6 +19,7 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -82,13 +83,40 @@ public final class Planner {
    * Plans a query. Running queries with a lower {@code launch} have the first claim to attributes.
    */
   public Planning plan(BoundQuery query, long launch, Period period) {
+    Claims taken = claims(query.outputMap(), launch, period);
+    return plan(query, period, catalog.streamsOf(query.schema().name()), taken, false);
+  }
+
+  /**
+   * Plans windows that a query has run before. Streams that are named were on its roster then, so
+   * no other query claims them. If none is named, all are considered.
+   */
+  public Planning planRepair(BoundQuery query, long launch, Period period, List<String> streams) {
+    String schema = query.schema().name();
+    if (streams.isEmpty()) {
+      Claims taken = claims(query.outputMap(), launch, period);
+      return plan(query, period, catalog.streamsOf(schema), taken, true);
+    }
+    List<CatalogStream> named =
+        streams.stream()
+            .flatMap(id -> catalog.stream(id).stream())
+            .filter(stream -> stream.schema().equals(schema))
+            .toList();
+    return plan(query, period, named, new Claims(period), true);
+  }
+
+  private Planning plan(
+      BoundQuery query,
+      Period period,
+      Collection<CatalogStream> streams,
+      Claims taken,
+      boolean repair) {
     OutputMap map = query.outputMap();
     Schema latest =
         catalog.schema(query.schema().name()).map(Catalog.Versioned::schema).orElse(query.schema());
     PlannerContext context = new PlannerContext(query, latest, catalog, service, trustees);
     ProtocolSelector selector = new ProtocolSelector(context, protocols);
-    Screening screening = new Screening(context, selector, period, trust, now);
-    Claims taken = claims(map, launch, period);
+    Screening screening = new Screening(context, selector, period, trust, now, repair);
     boolean noisy = query.disclosure().noisy();
     Set<String> chargedOwners = new HashSet<>();
     SortedMap<Refusal, Integer> leftOut = new TreeMap<>();
@@ -103,7 +131,7 @@ public final class Planner {
     Moves moves = new Moves(query, grouping, taken.filters, period, now);
     int matching = 0;
     int allowing = 0;
-    for (CatalogStream stream : catalog.streamsOf(query.schema().name())) {
+    for (CatalogStream stream : streams) {
       boolean joinsLater = moves.follow(stream);
       Map<String, String> metadata = stream.metadataAt(period.fromMillis());
       if (!query.filter().matches(stream.id(), metadata)) {
@@ -247,21 +275,35 @@ public final class Planner {
   private Claims claims(OutputMap map, long launch, Period period) {
     Claims taken = new Claims(period);
     for (CatalogEntry.Query earlier : catalog.running()) {
-      Period shared = earlier.period().within(period);
-      if (earlier.launch() >= launch || shared.isEmpty()) {
+      if (earlier.launch() >= launch) {
         continue;
       }
       BoundQuery query = queries.bind(earlier.source());
-      if (!query.schema().name().equals(map.disclosure().schema())
+      Period held = heldBy(earlier, query, Math.min(launch, now));
+      Period shared = held.within(period);
+      if (shared.isEmpty()
+          || !query.schema().name().equals(map.disclosure().schema())
           || Collections.disjoint(query.outputMap().sources(), map.sources())) {
         continue;
       }
       taken.filters.add(query.filter());
       for (Group group : planRival(query, new Rival(earlier.launch(), shared)).groups()) {
-        group.roster().forEach(member -> taken.add(earlier, member, query.disclosure().noisy()));
+        group
+            .roster()
+            .forEach(member -> taken.add(earlier, held, member, query.disclosure().noisy()));
       }
     }
     return taken;
+  }
+
+  /**
+   * A query that has caught up claims no window that has closed. Whatever is left of that time goes
+   * to the first query that controllers are asked about, since a dormant window reserves nothing.
+   */
+  private Period heldBy(CatalogEntry.Query holder, BoundQuery query, long at) {
+    return catalog.hadCaughtUp(holder, at)
+        ? holder.period().from(query.disclosure().windows().at(at - query.graceMillis()).start())
+        : holder.period();
   }
 
   private Planning planRival(BoundQuery query, Rival rival) {

@@ -34,6 +34,7 @@ final class Screening {
   private final Trust trust;
   private final Instant now;
   private final Period period;
+  private final boolean repair;
 
   /** The end of the windows that this planning is for. Later ones are planned again. */
   private final long horizon;
@@ -44,7 +45,13 @@ final class Screening {
   private long nextValidityStart = Long.MAX_VALUE;
 
   Screening(
-      PlannerContext context, ProtocolSelector selector, Period period, Trust trust, long now) {
+      PlannerContext context,
+      ProtocolSelector selector,
+      Period period,
+      Trust trust,
+      long now,
+      boolean repair) {
+    this.repair = repair;
     this.selector = selector;
     this.query = context.query();
     this.map = query.outputMap();
@@ -153,8 +160,14 @@ final class Screening {
     if (policy.validUntilMillis() <= period.fromMillis()) {
       return Optional.of(Refusal.OUTSIDE_VALIDITY);
     }
+    // The query ran under the owner's earlier policies, which only the controller still knows.
+    long since =
+        repair
+            ? Math.min(
+                stream.policySinceMillis(),
+                stream.devices().get(0).fromTick() * stream.tickMillis())
+            : stream.policySinceMillis();
     // A date in the future is from a wrong clock, so it tells nothing and the controller decides.
-    long since = stream.policySinceMillis();
     return !policy.backfill() && period.untilMillis() <= since && since <= now.toEpochMilli()
         ? Optional.of(Refusal.BACKFILL_NOT_ALLOWED)
         : Optional.empty();

@@ -16,12 +16,15 @@ import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.report.RoundBits;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,7 @@ public final class LivePlan {
   private final BoundQuery query;
   private final Map<Bytes, Identity> thirdParties = new LinkedHashMap<>();
   private @Nullable RoundBits roundBits;
+  private int owners;
 
   LivePlan(ServiceContext service, Generation generation, List<PlanMember> members, int chunks) {
     this.service = service;
@@ -81,6 +85,11 @@ public final class LivePlan {
     return plan().route();
   }
 
+  /** Whether the plan runs windows of its group again. */
+  public boolean isRepair() {
+    return plan().generation() < 0;
+  }
+
   public Disclosure disclosure() {
     return plan().disclosure();
   }
@@ -106,6 +115,33 @@ public final class LivePlan {
   /** In the order of their indexes. */
   public List<PlanMember> members() {
     return members;
+  }
+
+  /** How many distinct owners those members have. */
+  public int owners() {
+    if (owners == 0) {
+      owners = ownersAmong(Arrays.stream(indexes));
+    }
+    return owners;
+  }
+
+  public int ownersAmong(IntStream chosen) {
+    return (int) chosen.mapToObj(index -> member(index).owner()).distinct().count();
+  }
+
+  /** Whether distinct owners among some members meet the floor and the query's lower bound. */
+  public boolean hasEnough(IntPredicate chosen) {
+    Set<String> all = new HashSet<>();
+    Set<String> counted = new HashSet<>();
+    for (PlanMember member : members) {
+      if (chosen.test(member.index())) {
+        all.add(member.owner());
+        if (member.counted()) {
+          counted.add(member.owner());
+        }
+      }
+    }
+    return counted.size() >= plan().floor() && all.size() >= Math.max(1, query.lowerBound());
   }
 
   /** The member with an index on the whole roster, which this machine must know. */

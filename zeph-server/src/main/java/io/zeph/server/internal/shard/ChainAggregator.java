@@ -13,6 +13,7 @@ import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.storage.RecordLog;
+import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.wire.FormatId;
@@ -116,6 +117,26 @@ final class ChainAggregator implements ShardProtocol {
   }
 
   @Override
+  public void onAnnotation(ShardWindows windows, Annotation annotation, long now) {
+    for (OpenWindow open : windows.opened()) {
+      if (Withdrawals.dropsToken(service, windows.plan(), annotation, open.window())) {
+        windows.apply(
+            open,
+            annotation.stream(),
+            (same, member, update) -> withdraw(windows.plan(), open, member, update));
+      }
+    }
+  }
+
+  private void withdraw(LivePlan plan, OpenWindow open, PlanMember member, StatusUpdate update) {
+    table
+        .get(key(open, member))
+        .filter(aggregate -> aggregate.state() == PartialAggregate.State.COMPLETE)
+        .map(aggregate -> aggregate.with(PartialAggregate.State.WITHDRAWN))
+        .ifPresent(aggregate -> settle(plan, open, member, aggregate, update));
+  }
+
+  @Override
   public void sweep(LivePlan plan, OpenWindow open, PlanMember member, StatusUpdate update) {
     takeWalk(open, member);
     fold(plan, open, member, table.get(key(open, member)).orElse(PartialAggregate.EMPTY), update);
@@ -151,6 +172,11 @@ final class ChainAggregator implements ShardProtocol {
     Optional<AnnotatedStream> stream = usableStream(plan, open, member);
     if (stream.isEmpty()) {
       settle(plan, open, member, aggregate.with(PartialAggregate.State.UNUSABLE), update);
+      return;
+    }
+    if (open.attempt() > 0
+        && Withdrawals.dropsToken(service, plan, stream.get().annotation(), open.window())) {
+      settle(plan, open, member, aggregate.with(PartialAggregate.State.WITHDRAWN), update);
       return;
     }
     ChainWalk walk = new ChainWalk(stream.get(), plan, open.window(), aggregate);
@@ -204,12 +230,15 @@ final class ChainAggregator implements ShardProtocol {
               aggregate.marks(),
               aggregate.links(),
               aggregate.counts(),
-              0);
+              open.attempt());
       outbox.toController(
           service.partitions().ofController(member.controller()),
           Request.FORMAT.encodeTagged(request, plan.channel(member)::hmac));
     } else if (aggregate.state().isFinal()) {
       update.excluded.add(member.index());
+      if (aggregate.state() == PartialAggregate.State.NO_READINGS) {
+        update.idle.add(member.index());
+      }
       service.counters().add(ServerCounters.Event.STREAMS_EXCLUDED, aggregate.state().code(), 1);
     }
   }

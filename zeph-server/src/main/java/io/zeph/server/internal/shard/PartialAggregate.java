@@ -7,6 +7,7 @@ import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Frozen;
+import io.zeph.shared.internal.wire.Since;
 import io.zeph.shared.internal.wire.WireName;
 import io.zeph.shared.internal.wire.Words;
 import java.util.List;
@@ -61,7 +62,10 @@ record PartialAggregate(
     FORKED,
     NO_READINGS,
     /** The device lacks a column, or the chain is beyond a limit. */
-    UNUSABLE;
+    UNUSABLE,
+    /** The owner has withdrawn, perhaps after the controller had sent a masked token. */
+    @Since(2)
+    WITHDRAWN;
 
     boolean isFinal() {
       return this != GROWING && this != HOLE;

@@ -40,6 +40,8 @@ import java.util.Optional;
  * Open        check stored records against the window, in bounded steps
  * (complete)  REQUEST to the controller, Status to the coordinator
  * Close       take no more records for the window; Status DONE
+ * (late)      tell the coordinator of a stream that completes a closed window
+ * Sweep       check a closed window again; Status DONE
  * Sum         Partial for the fixed set; forget the window
  * </pre>
  *
@@ -206,7 +208,10 @@ public final class Shard implements Machine {
                 record.stream(),
                 lastTick,
                 (open, member, update) ->
-                    chains.onRecord(windows.plan(), open, member, record, update)));
+                    chains.onRecord(windows.plan(), open, member, record, update),
+                window ->
+                    log.reaches(
+                        record.stream(), window.end() / windows.plan().disclosure().tickMillis())));
     plans.noteBacklog(record.stream(), head, now);
     return Optional.empty();
   }

@@ -6,9 +6,11 @@ import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.PlanMembers;
 import io.zeph.server.internal.message.ServerOutbox;
+import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.roster.LivePlans;
+import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -39,6 +41,7 @@ public final class ShardPlans {
   private final Function<Protocol, ShardProtocol> protocols;
   private final LivePlans plans;
   private final Table<OpenWindow> table;
+  private final Table<ShardWindows.OpenedUntil> ends;
   private final Map<Bytes, ShardWindows> byPlan = new HashMap<>();
   private final Map<String, List<ShardWindows>> byStream = new HashMap<>();
   private final Set<ShardWindows> unswept = new LinkedHashSet<>();
@@ -60,6 +63,7 @@ public final class ShardPlans {
     this.protocols = protocols;
     this.plans = new LivePlans(service, state);
     this.table = new Table<>(state, FormatId.OPEN_WINDOW, OpenWindow.class);
+    this.ends = new Table<>(state, FormatId.OPENED_UNTIL, ShardWindows.OpenedUntil.class);
   }
 
   /** Reads the stored plans and windows, once the protocols exist. */
@@ -132,6 +136,12 @@ public final class ShardPlans {
     } else if (message instanceof ToShard.SumAgain sum) {
       BitSet set = BitSet.valueOf(sum.set().asBuffer());
       withPlan(sum.plan(), windows -> windows.sumAgain(sum.windowStart(), set));
+    } else if (message instanceof ToShard.Sweep sweep) {
+      withPlan(sweep.plan(), windows -> windows.sweepAgain(sweep));
+      withPlan(sweep.plan(), unswept::add);
+    } else if (message instanceof ToShard.Flush flush) {
+      outbox.toCoordinator(
+          flush.route(), new ToCoordinator.Flushed(flush.plan(), flush.windowStart(), shard));
     } else if (message instanceof ToShard.Drop drop) {
       withPlan(drop.plan(), this::drop);
     }
@@ -174,7 +184,7 @@ public final class ShardPlans {
 
   private void index(LivePlan plan) {
     ShardWindows windows =
-        new ShardWindows(plan, shard, outbox, protocols.apply(plan.plan().protocol()), table);
+        new ShardWindows(plan, shard, outbox, protocols.apply(plan.plan().protocol()), table, ends);
     byPlan.put(plan.id(), windows);
     for (PlanMember member : plan.members()) {
       byStream.computeIfAbsent(member.stream(), unused -> new ArrayList<>()).add(windows);
@@ -190,6 +200,7 @@ public final class ShardPlans {
     byPlan.remove(plan.id());
     unswept.remove(windows);
     advanced.remove(windows);
+    ends.delete(Key.of(plan.id()));
     plans.remove(plan);
   }
 }

@@ -6,7 +6,9 @@ import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.plan.Window;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,6 +17,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** The open windows of one plan in one shard. */
 public final class ShardWindows {
@@ -27,11 +30,15 @@ public final class ShardWindows {
     EARLY
   }
 
+  /** Stored, since a plan with dormant windows may have no open one to tell it. */
+  record OpenedUntil(long millis) {}
+
   private final LivePlan plan;
   private final int shard;
   private final ServerOutbox outbox;
   private final ShardProtocol protocol;
   private final Table<OpenWindow> table;
+  private final Table<OpenedUntil> ends;
   private final Map<String, PlanMember> members = new HashMap<>();
   private final NavigableMap<Long, OpenWindow> windows = new TreeMap<>();
   private long openedUntil;
@@ -41,12 +48,15 @@ public final class ShardWindows {
       int shard,
       ServerOutbox outbox,
       ShardProtocol protocol,
-      Table<OpenWindow> table) {
+      Table<OpenWindow> table,
+      Table<OpenedUntil> ends) {
     this.plan = plan;
     this.shard = shard;
     this.outbox = outbox;
     this.protocol = protocol;
     this.table = table;
+    this.ends = ends;
+    openedUntil = ends.get(Key.of(plan.id())).map(OpenedUntil::millis).orElse(0L);
     plan.members().forEach(member -> members.put(member.stream(), member));
   }
 
@@ -73,7 +83,7 @@ public final class ShardWindows {
 
   void open(ToShard.Open message) {
     if (message.window().start() >= openedUntil) {
-      save(new OpenWindow(plan.id(), message.window(), message.past(), 0, false));
+      save(new OpenWindow(plan.id(), message.window(), message.past(), 0, false, 0));
     }
   }
 
@@ -82,8 +92,11 @@ public final class ShardWindows {
     void take(OpenWindow open, PlanMember member, StatusUpdate update);
   }
 
-  /** Applies a step to the window that holds a tick, if that is open. */
-  public Arrival offer(String stream, long lastTick, Step step) {
+  /**
+   * Applies a step to the window that holds a tick, if that is open. If it has closed, and the
+   * stream now seems to complete it, the coordinator is told: the window may be dormant.
+   */
+  public Arrival offer(String stream, long lastTick, Step step, Predicate<Window> completes) {
     long tickMillis = plan.disclosure().tickMillis();
     if (lastTick >= openedUntil / tickMillis) {
       return Arrival.EARLY;
@@ -91,13 +104,25 @@ public final class ShardWindows {
     long time = lastTick * tickMillis;
     Map.Entry<Long, OpenWindow> entry = windows.floorEntry(time);
     if (entry == null || time >= entry.getValue().window().end() || entry.getValue().closed()) {
+      reportLate(memberOf(stream), plan.disclosure().windows().at(time), completes);
       return Arrival.LATE;
     }
-    OpenWindow open = entry.getValue();
+    apply(entry.getValue(), stream, step);
+    return Arrival.IN_TIME;
+  }
+
+  /** Applies a step to an open window, and tells the coordinator what has changed. */
+  void apply(OpenWindow open, String stream, Step step) {
     StatusUpdate update = new StatusUpdate();
     step.take(open, memberOf(stream), update);
     report(open, update, ToCoordinator.Milestone.NONE);
-    return Arrival.IN_TIME;
+  }
+
+  private void reportLate(PlanMember member, Window window, Predicate<Window> completes) {
+    if (plan.plan().lateMillis() > 0 && plan.plan().covers(window) && completes.test(window)) {
+      outbox.toCoordinator(
+          plan.route(), new ToCoordinator.Late(plan.id(), window.start(), member.index()));
+    }
   }
 
   /** Checks stored records against the oldest unswept windows. Returns the work that it took. */
@@ -120,11 +145,23 @@ public final class ShardWindows {
 
   /** Catches up with the coordinator, and tells it again how far the window is. */
   void reopen(ToShard.Reopen message, long now) {
-    OpenWindow open =
-        windows.getOrDefault(
-            message.window().start(),
-            new OpenWindow(plan.id(), message.window(), message.past(), 0, false));
-    sweep(message.closed() ? open.close() : open, 0, now);
+    OpenWindow open = inAttempt(message.window(), message.past(), message.attempt());
+    // From the start, since the lost message may have been a Sweep.
+    sweep((message.closed() ? open.close() : open).sweptTo(0), 0, now);
+  }
+
+  void sweepAgain(ToShard.Sweep message) {
+    save(inAttempt(message.window(), true, message.attempt()).close().sweptTo(0));
+  }
+
+  /** An earlier attempt is still here only if its {@code Sum} was lost. */
+  private OpenWindow inAttempt(Window window, boolean past, int attempt) {
+    OpenWindow open = windows.get(window.start());
+    if (open != null && open.attempt() == attempt) {
+      return open;
+    }
+    sum(window.start(), new BitSet());
+    return new OpenWindow(plan.id(), window, past, 0, false, attempt);
   }
 
   void sumAgain(long start, BitSet set) {
@@ -204,7 +241,9 @@ public final class ShardWindows {
               found.excluded,
               found.outOfBudget,
               milestone,
-              found.proving));
+              found.proving,
+              found.idle,
+              open.attempt()));
     }
   }
 
@@ -213,6 +252,9 @@ public final class ShardWindows {
   }
 
   private void save(OpenWindow open) {
+    if (open.window().end() > openedUntil) {
+      ends.put(Key.of(plan.id()), new OpenedUntil(open.window().end()));
+    }
     restore(open);
     table.put(open.key(), open);
   }

@@ -18,5 +18,8 @@ public final class StatusUpdate {
   /** Those of the excluded that lack only a budget. */
   public final List<Integer> outOfBudget = new ArrayList<>();
 
+  /** Those of the excluded that have said that they had no readings. */
+  public final List<Integer> idle = new ArrayList<>();
+
   public int work;
 }

@@ -56,6 +56,23 @@ public final class RecordLog implements RecordSource {
         : Position.END;
   }
 
+  /** Whether one of a stream's records ends at the border of a tick. */
+  public boolean reaches(String stream, long tick) {
+    Frontier known = frontiers.get(stream);
+    if (known != null && !known.head().isAfterBorder(tick)) {
+      return known.head().isBorder(tick);
+    }
+    boolean[] found = {false};
+    records.scan(
+        before(stream, Position.border(tick)),
+        before(stream, Position.inside(tick)),
+        (key, value) -> {
+          found[0] = true;
+          return false;
+        });
+    return found[0];
+  }
+
   @Override
   public void read(String stream, long afterTick, long lastTick, Reader reader) {
     Frontier known = frontiers.get(stream);

@@ -213,7 +213,7 @@ class ShardTest extends TestDeployment {
   private ToCoordinator status(
       List<Integer> complete, List<Integer> excluded, ToCoordinator.Milestone milestone) {
     return new ToCoordinator.Status(
-        plan, START, 0, complete, excluded, List.of(), milestone, List.of());
+        plan, START, 0, complete, excluded, List.of(), milestone, List.of(), List.of(), 0);
   }
 
   /** Without the notes about a backlog, which depend on the clock. */

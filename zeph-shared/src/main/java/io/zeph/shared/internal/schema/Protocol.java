@@ -32,6 +32,14 @@ public enum Protocol {
     };
   }
 
+  /** Whether streams that a window left out can be released later, under a plan of their own. */
+  public boolean allowsRepairs() {
+    return switch (this) {
+      case PAIRWISE, TRUSTEES -> true;
+      case TWO_SERVER -> false;
+    };
+  }
+
   /** As schemas write it. */
   public String spelling() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');

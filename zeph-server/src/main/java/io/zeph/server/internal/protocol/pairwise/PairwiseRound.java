@@ -27,14 +27,12 @@ final class PairwiseRound implements RoundProtocol {
   private final Round round;
   private final CoordinatorContext context;
   private final LivePlan plan;
-  private final SetAnnouncer announcer;
   private final WindowSum sum;
 
   PairwiseRound(Round round) {
     this.round = round;
     this.context = round.context();
     this.plan = round.plan();
-    this.announcer = new SetAnnouncer(round);
     this.sum = new WindowSum(round);
   }
 
@@ -50,7 +48,7 @@ final class PairwiseRound implements RoundProtocol {
 
   @Override
   public Bytes announce(WindowSet set) {
-    return announcer.announce(set, round.flags()::wasAsked);
+    return new SetAnnouncer(round).announce(set, round.flags()::wasAsked);
   }
 
   @Override
@@ -104,8 +102,22 @@ final class PairwiseRound implements RoundProtocol {
   }
 
   @Override
+  public void remind() {
+    Round.Fixed fixed = round.fixed();
+    new SetAnnouncer(round)
+        .announce(fixed.set(), member -> fixed.answers().awaits(plan.member(member).controller()));
+  }
+
+  @Override
+  public void onDormant() {
+    if (!round.isFixed()) {
+      onAbandon();
+    }
+  }
+
+  @Override
   public void onAbandon() {
-    announcer.callOff(round.flags()::wasAsked);
+    new SetAnnouncer(round).callOff(round.flags()::wasAsked);
   }
 
   @Override
@@ -120,9 +132,7 @@ final class PairwiseRound implements RoundProtocol {
         .toShards(
             plan.shards(),
             new ToShard.Reveal(plan.id(), round.window(), token.payloadKeys(), token.values()));
-    context.service().counters().count(ServerCounters.Event.WINDOWS_RELEASED);
-    context.outbox().requestCommit();
-    round.end();
+    round.endRevealed();
   }
 
   private boolean coversWindow(List<Bytes> keys) {

@@ -12,6 +12,7 @@ import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Dispatcher;
+import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.Table;
@@ -50,6 +51,11 @@ public final class TrusteesCoordinator implements CoordinatorProtocol {
 
   @Override
   public boolean asksControllers() {
+    return true;
+  }
+
+  @Override
+  public boolean spendsBeforeFixing() {
     return true;
   }
 
@@ -98,15 +104,22 @@ public final class TrusteesCoordinator implements CoordinatorProtocol {
         || !Tags.hasGmac(bytes, plan.channel(member), token.nonce())) {
       return Optional.of(Rejection.FORGED);
     }
-    rounds.withRound(
-        plan.id(),
-        token.windowStart(),
-        now,
-        round -> {
-          if (partOf(round).onToken(token, now)) {
-            rounds.noteProgress(plan, token.windowStart(), now);
-          }
-        });
+    long start = token.windowStart();
+    boolean open =
+        rounds.withRound(
+            plan.id(),
+            start,
+            now,
+            round -> {
+              if (partOf(round).onToken(token, now)) {
+                rounds.noteProgress(plan, start, now);
+              }
+            });
+    if (!open && rounds.onLateToken(plan, start, index, now)) {
+      tokens.put(
+          Key.of(plan.id()).and(start).and(index),
+          new TrusteesRound.HeldToken(token.descriptor(), token.values()));
+    }
     return Optional.empty();
   }
 

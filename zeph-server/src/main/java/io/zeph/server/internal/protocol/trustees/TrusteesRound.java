@@ -3,6 +3,7 @@ package io.zeph.server.internal.protocol.trustees;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.coordinator.AwaitedAnswers;
 import io.zeph.server.internal.coordinator.CoordinatorContext;
+import io.zeph.server.internal.coordinator.LateStreams;
 import io.zeph.server.internal.coordinator.MemberFlags;
 import io.zeph.server.internal.coordinator.Round;
 import io.zeph.server.internal.coordinator.RoundProtocol;
@@ -52,6 +53,9 @@ final class TrusteesRound implements RoundProtocol {
   private final Set<Bytes> blamedControllers;
   private final Set<Bytes> remindedTrustees = new HashSet<>();
 
+  /** Members with a token from an earlier attempt, which counts unless the controller objects. */
+  private final BitSet kept = new BitSet();
+
   TrusteesRound(Round round, Table<HeldToken> tokens, Set<Bytes> blamedControllers) {
     this.round = round;
     this.context = round.context();
@@ -60,6 +64,15 @@ final class TrusteesRound implements RoundProtocol {
     this.sum = new WindowSum(round);
     this.tokens = tokens;
     this.blamedControllers = blamedControllers;
+    if (round.attempt() > 0) {
+      tokens.scan(
+          round.key().and(0),
+          round.key().and(Integer.MAX_VALUE),
+          token -> {
+            kept.set(token.descriptor().member());
+            return true;
+          });
+    }
   }
 
   @Override
@@ -73,6 +86,9 @@ final class TrusteesRound implements RoundProtocol {
    */
   boolean onToken(MaskedToken token, long now) {
     int member = token.descriptor().member();
+    if (round.isFixed() && !round.fixed().set().contains(member)) {
+      round.note(member, LateStreams.State.OUT);
+    }
     if (round.isFixed() || !flags.set(member, MemberFlags.READY)) {
       return false;
     }
@@ -83,7 +99,13 @@ final class TrusteesRound implements RoundProtocol {
   }
 
   @Override
+  public int keptTokens() {
+    return (int) kept.stream().filter(flags::isUnanswered).count();
+  }
+
+  @Override
   public void beforeFix() {
+    kept.stream().forEach(member -> flags.set(member, MemberFlags.READY));
     for (PlanMember member : blamedControllers.isEmpty() ? List.<PlanMember>of() : plan.members()) {
       if (blamedControllers.contains(member.controller())
           && flags.set(member.index(), MemberFlags.EXCLUDED)) {
@@ -121,10 +143,10 @@ final class TrusteesRound implements RoundProtocol {
       if (answers.awaits(answer.trustee())) {
         count(ServerCounters.Event.TRUSTEE_REFUSALS, refusal);
         if (refusal == Refusal.UNKNOWN_PLAN) {
-          remind(answer.trustee(), now);
+          supplyPlan(answer.trustee(), now);
         } else {
           blame(answer.wrongTags());
-          round.withhold(ThirdPartyAnswers.reasonFor(refusal));
+          round.fail(ThirdPartyAnswers.reasonFor(refusal));
         }
       }
     } else if (answer.values().length() != plan.plan().outputWidth()
@@ -157,6 +179,15 @@ final class TrusteesRound implements RoundProtocol {
   }
 
   @Override
+  public void remind() {
+    showToTrustees(round.fixed().set());
+  }
+
+  /** Tokens stay, and those that controllers still owe are still wanted. */
+  @Override
+  public void onDormant() {}
+
+  @Override
   public void onAbandon() {
     callOffMissingTokens();
   }
@@ -165,7 +196,7 @@ final class TrusteesRound implements RoundProtocol {
   public void delete() {
     sum.delete();
     for (PlanMember member : plan.members()) {
-      if (flags.has(member.index(), MemberFlags.READY)) {
+      if (flags.has(member.index(), MemberFlags.READY) || kept.get(member.index())) {
         tokens.delete(round.key().and(member.index()));
       }
     }
@@ -215,10 +246,10 @@ final class TrusteesRound implements RoundProtocol {
   }
 
   /** Sends plan and set again, once, rather than give up a window that owners have paid for. */
-  private void remind(Bytes trustee, long now) {
+  private void supplyPlan(Bytes trustee, long now) {
     if (remindedTrustees.add(trustee)) {
       context.planMessages().resendToThirdParties(plan.id(), now);
-      showToTrustees(round.fixed().set());
+      remind();
       context.outbox().requestCommit();
     }
   }

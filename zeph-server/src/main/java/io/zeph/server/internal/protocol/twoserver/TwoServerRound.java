@@ -96,11 +96,11 @@ final class TwoServerRound implements RoundProtocol {
     } else if (refusal != null && answers.awaits(answer.lightServer())) {
       context.service().counters().add(ServerCounters.Event.TRUSTEE_REFUSALS, refusal.code(), 1);
       switch (refusal) {
-        case UNKNOWN_PLAN -> remind(now);
+        case UNKNOWN_PLAN -> supplyPlan(now);
         case CONSENT_MISSING -> supplyConsent(now);
-        case BUDGET_EXHAUSTED -> round.withhold(Withheld.BUDGET_EXHAUSTED);
-        case INTERVAL_SPENT -> round.withhold(Withheld.INTERVAL_SPENT);
-        default -> round.withhold(ThirdPartyAnswers.reasonFor(refusal));
+        case BUDGET_EXHAUSTED -> round.fail(Withheld.BUDGET_EXHAUSTED);
+        case INTERVAL_SPENT -> round.fail(Withheld.INTERVAL_SPENT);
+        default -> round.fail(ThirdPartyAnswers.reasonFor(refusal));
       }
     }
     return Optional.empty();
@@ -129,6 +129,18 @@ final class TwoServerRound implements RoundProtocol {
     return onRenewal != null ? Withheld.TRUSTEE_REFUSED : Withheld.TRUSTEE_MISSING;
   }
 
+  @Override
+  public void remind() {
+    ask(round.fixed().set());
+  }
+
+  @Override
+  public void onDormant() {
+    if (onRenewal != null) {
+      consents.forget(plan.id(), onRenewal);
+    }
+  }
+
   /** Nobody has been asked yet. */
   @Override
   public void onAbandon() {}
@@ -136,9 +148,7 @@ final class TwoServerRound implements RoundProtocol {
   @Override
   public void delete() {
     table.delete(round.key());
-    if (onRenewal != null) {
-      consents.forget(plan.id(), onRenewal);
-    }
+    onDormant();
   }
 
   /** Stores what has come, and ends the window if that was the last part. */
@@ -147,7 +157,7 @@ final class TwoServerRound implements RoundProtocol {
     if (round.hasAllParts()) {
       new TotalsDecoder(plan, round.window(), pending)
           .decode(round.fixed().set())
-          .ifPresentOrElse(round::release, () -> round.withhold(Withheld.UNDECODABLE));
+          .ifPresentOrElse(round::release, () -> round.fail(Withheld.UNDECODABLE));
     }
   }
 
@@ -158,7 +168,7 @@ final class TwoServerRound implements RoundProtocol {
   }
 
   /** Gives a light server that lacks the plan all that it needs, once. */
-  private void remind(long now) {
+  private void supplyPlan(long now) {
     if (!reminded) {
       reminded = true;
       context.planMessages().resendToThirdParties(plan.id(), now);

@@ -161,7 +161,8 @@ public final class TwoServerShard implements ShardProtocol {
               return windows.offer(
                   report.stream(),
                   round.from(),
-                  (open, member, update) -> enqueue(windows.plan(), open, member));
+                  (open, member, update) -> enqueue(windows.plan(), open, member),
+                  window -> true);
             });
     return Optional.empty();
   }
