@@ -291,7 +291,7 @@ class CoordinatorTest extends TestDeployment {
       List<Integer> complete, List<Integer> excluded, ToCoordinator.Milestone milestone) {
     tell(
         new ToCoordinator.Status(
-            plan, START, 0, complete, excluded, List.of(), milestone, List.of()));
+            plan, START, 0, complete, excluded, List.of(), milestone, List.of(), List.of(), 0));
   }
 
   private void tell(ToCoordinator message) {
