@@ -7,15 +7,15 @@ import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.Repair;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.shared.internal.plan.Window;
-import io.zeph.shared.internal.plan.Windows;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** Asks the policy manager for repairs, and decides which windows a repair's plan may run. */
@@ -24,9 +24,9 @@ final class Repairs {
   private static final int MAX_ID_BYTES = 500_000;
 
   /** Bounds the work of finding the windows that one repair can serve. */
-  private static final int MAX_STREAM_WINDOWS = 2_000_000;
+  private static final int MAX_STREAM_WINDOWS = 1_000_000;
 
-  private static final int MAX_WINDOWS = 1024;
+  private static final int MAX_WINDOWS = 512;
 
   private final CoordinatorContext context;
   private final DormantWindows dormant;
@@ -47,27 +47,14 @@ final class Repairs {
     if (streams.isEmpty()) {
       return false;
     }
-    String route = first.plan.route();
-    Windows grid = first.plan.disclosure().windows();
     Deque<DormantWindow> windows = new ArrayDeque<>(List.of(first));
-    int most = Math.min(MAX_WINDOWS, MAX_STREAM_WINDOWS / first.plan.members().size());
-    Function<Long, Optional<DormantWindow>> alike =
-        millis ->
-            windows.size() >= most || millis < 0
-                ? Optional.empty()
-                : dormant
-                    .findRepairable(route, grid.at(millis).start())
-                    .filter(each -> each.stage == DormantWindow.Stage.REPAIRABLE)
-                    .filter(each -> each.hasExpired() == first.hasExpired())
-                    .filter(each -> streamsOf(each, wanted).equals(streams));
-    for (Optional<DormantWindow> next;
-        (next = alike.apply(windows.getFirst().window().start() - 1)).isPresent(); ) {
-      windows.addFirst(next.get());
-    }
-    for (Optional<DormantWindow> next;
-        (next = alike.apply(windows.getLast().window().end())).isPresent(); ) {
-      windows.addLast(next.get());
-    }
+    Predicate<DormantWindow> alike =
+        each ->
+            each.stage == DormantWindow.Stage.REPAIRABLE
+                && each.hasExpired() == first.hasExpired()
+                && streamsOf(each, wanted).equals(streams);
+    neighbours(first, window -> window.start() - 1, alike).forEach(windows::addFirst);
+    neighbours(first, Window::end, alike).forEach(windows::addLast);
     for (DormantWindow window : windows) {
       window.enter(DormantWindow.Stage.REPAIR_REQUESTED, now);
       window.retryAt = now + context.service().timing().backlogTimeout().toMillis();
@@ -75,7 +62,7 @@ final class Repairs {
     }
     Period period =
         new Period(windows.getFirst().window().start(), windows.getLast().window().end());
-    ask(new Repair(route, period, null), fitting(streams));
+    ask(new Repair(first.plan.route(), period, null), fitting(streams));
     return true;
   }
 
@@ -145,6 +132,26 @@ final class Repairs {
     whole.enter(DormantWindow.Stage.IN_REPAIR, now);
     dormant.save(whole);
     return Optional.of(whole.round.terms().forPartOf(whole.plan.id(), whole.hasExpired()));
+  }
+
+  /** The windows on one side of a window, for as long as they are like it. */
+  private List<DormantWindow> neighbours(
+      DormantWindow first, ToLongFunction<Window> timeBeside, Predicate<DormantWindow> alike) {
+    int most = Math.min(MAX_WINDOWS, MAX_STREAM_WINDOWS / first.plan.members().size());
+    List<DormantWindow> found = new ArrayList<>();
+    Window last = first.window();
+    while (found.size() < most) {
+      last = first.plan.disclosure().windows().at(timeBeside.applyAsLong(last));
+      Optional<DormantWindow> next =
+          last.start() < 0
+              ? Optional.empty()
+              : dormant.findRepairable(first.plan.route(), last.start()).filter(alike);
+      if (next.isEmpty()) {
+        break;
+      }
+      found.add(next.get());
+    }
+    return found;
   }
 
   private void decline(DormantWindow window, long now) {
