@@ -112,6 +112,14 @@ public final class TestRole implements Effects {
     }
   }
 
+  /** Stops at every deadline on the way, as a process does that is running all the time. */
+  public void runUntil(long millis) {
+    while (machine.dueAt() < millis) {
+      runAt(Math.max(now, machine.dueAt()));
+    }
+    runAt(millis);
+  }
+
   /** Removes and returns what was sent to a topic. */
   public List<byte[]> take(String from) {
     List<byte[]> taken =

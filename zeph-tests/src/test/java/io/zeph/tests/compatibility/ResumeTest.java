@@ -133,7 +133,7 @@ class ResumeTest extends OnFixtures {
     world.runUntil(minute(5) - 1);
 
     assertThat(Story.totals(world, "live"))
-        .containsExactly("15", "before_restore", "population_below_minimum", "7");
+        .containsExactly("15", "before_restore", "records_missing", "7");
   }
 
   @Test

@@ -31,14 +31,14 @@ class ControllerFaultsTest extends Fleet {
   }
 
   @Test
-  void controllerDownBeforeReady_releasedWithoutIt() {
+  void controllerDownBeforeReady_andForLong_releasedWithoutIt() {
     fragile.crash();
     report(0, world.devices());
-    settle(0);
+    waitOut(0);
     fragile.start();
-    report(1, world.devices());
+    world.settle();
 
-    assertThat(outcomes()).containsExactly("7/3", "15/4");
+    assertThat(outcomesOf(0)).containsExactly("7/3");
     assertThat(world.counted(ServerCounters.Event.CONTROLLERS_MISSING))
         .isEqualTo(Map.of("ready", 1L));
   }
@@ -49,25 +49,23 @@ class ControllerFaultsTest extends Fleet {
     report(0, world.devices());
     report(1, world.devices());
     settle(1);
-    assertThat(outcomes()).containsExactly("7/3");
+    assertThat(outcomes()).isEmpty();
 
     world.restartAll();
     fragile.start();
     world.settle();
-    assertThat(outcomes()).containsExactly("15/4", "7/3");
+    assertThat(outcomes()).containsExactly("15/4", "15/4");
   }
 
   @Test
-  void controllerStaysAway_withheldAndNeverRunAgain() {
+  void controllerStaysAway_withheld_andReleasedForTheSameSetOnItsReturn() {
     fragile.crashBefore(ControllerFaultsTest::isMembers);
     report(0, world.devices());
     world.runUntil(minute(7));
     fragile.start();
     world.settle();
 
-    assertThat(outcomes().get(0)).isEqualTo("token_missing");
-    assertThat(world.rows("q").stream().map(row -> row.get("window_start")))
-        .doesNotHaveDuplicates();
+    assertThat(outcomesOf(0)).containsExactly("token_missing", "15/4");
     assertThat(
             world.logs().of(world.topics().requests()).stream()
                 .map(Logs.Message::value)
@@ -200,7 +198,7 @@ class ControllerFaultsTest extends Fleet {
         .containsOnlyKeys("outside_epoch");
   }
 
-  private static boolean isMembers(byte[] message) {
+  static boolean isMembers(byte[] message) {
     return Broadcast.FORMAT.matches(message)
         && Broadcast.FORMAT.decode(message) instanceof Broadcast.Members;
   }

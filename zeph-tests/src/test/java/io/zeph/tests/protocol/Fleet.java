@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.World;
@@ -64,7 +65,7 @@ abstract class Fleet {
   static final long MINUTE = 60_000;
   static final long GRACE = 5000;
 
-  /** Past a window's grace period, and the wait for silent controllers. */
+  /** Past a window's grace period, and the short wait for a few silent controllers. */
   static final long SETTLED = 15_000;
 
   final World world;
@@ -127,6 +128,20 @@ abstract class Fleet {
 
   void settle(int minute) {
     world.runUntil(minute(minute + 1) + SETTLED);
+  }
+
+  /** Runs past a window's wait for controllers that hold much of it. */
+  void waitOut(int minute) {
+    world.runUntil(
+        minute(minute + 1) + SETTLED + TimeLimits.DEFAULT.controllerTimeout().toMillis());
+  }
+
+  List<String> outcomesOf(int minute) {
+    String start = Instant.ofEpochMilli(minute(minute)).toString();
+    return world.rows("q").stream()
+        .filter(row -> row.get("window_start").asText().equals(start))
+        .map(Fleet::outcome)
+        .toList();
   }
 
   /** For each row in the order of its window: "total/contributors", or why it was withheld. */

@@ -96,7 +96,7 @@ class LostMessagesTest extends Fleet {
 
   @ParameterizedTest
   @MethodSource("moments")
-  void messagesBetweenRoles_lostAtAnyMoment_leaveEachWindowOneRow(int passes, boolean ofShards) {
+  void messagesBetweenRoles_lostAtAnyMoment_leaveEachWindowItsRow(int passes, boolean ofShards) {
     List<Device> devices = enrol(4, AT_LEAST_3);
     launch(TOTALS);
     world.runUntil(minute(1) - 1);
@@ -113,10 +113,11 @@ class LostMessagesTest extends Fleet {
     report(8, devices);
     settle(8);
 
-    List<String> outcomes = outcomes();
-    assertThat(outcomes).hasSize(9).endsWith("15/4");
-    assertThat(outcomes.get(0))
-        .isIn("7/3", "population_below_minimum", "records_missing", "token_missing");
+    assertThat(IntStream.rangeClosed(1, 8).mapToObj(this::outcomesOf))
+        .allMatch(rows -> rows.size() == 1)
+        .endsWith(List.of("15/4"));
+    assertThat(outcomesOf(0))
+        .isIn(List.of("7/3"), List.of("records_missing"), List.of("token_missing", "7/3"));
   }
 
   @Test

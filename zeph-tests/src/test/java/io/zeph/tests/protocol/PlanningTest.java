@@ -99,7 +99,7 @@ class PlanningTest extends Fleet {
     report(1, devices.subList(0, 3));
     settle(1);
 
-    assertThat(outcomes()).containsExactly("31/5", "population_below_minimum");
+    assertThat(outcomes()).containsExactly("31/5", "records_missing");
   }
 
   @Test
@@ -128,7 +128,7 @@ class PlanningTest extends Fleet {
     report(1, open);
     settle(1);
 
-    assertThat(outcomes()).containsExactly("255/8", "population_below_minimum");
+    assertThat(outcomes()).containsExactly("255/8", "records_missing");
   }
 
   @Test

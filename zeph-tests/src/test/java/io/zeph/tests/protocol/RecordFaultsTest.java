@@ -35,7 +35,7 @@ class RecordFaultsTest extends Fleet {
     world.runUntil(minute(1) + GRACE);
     assertThat(outcomes()).containsExactly("7/3");
     world.runUntil(minute(2) + GRACE);
-    assertThat(outcomes()).containsExactly("7/3", "population_below_minimum");
+    assertThat(outcomes()).containsExactly("7/3", "records_missing");
   }
 
   @Test
@@ -107,7 +107,7 @@ class RecordFaultsTest extends Fleet {
     report(0, devices.subList(0, 9));
     report(1, devices);
 
-    assertThat(outcomes()).containsExactly("population_below_minimum", "1023/10");
+    assertThat(outcomes()).containsExactly("records_missing", "1023/10");
   }
 
   @Test

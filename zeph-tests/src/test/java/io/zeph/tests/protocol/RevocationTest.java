@@ -58,7 +58,7 @@ class RevocationTest extends Fleet {
     report(1, devices.subList(1, 4));
     settle(1);
 
-    assertThat(outcomes()).containsExactly("7/3", "population_below_minimum");
+    assertThat(outcomes()).containsExactly("7/3", "records_missing");
   }
 
   @Test

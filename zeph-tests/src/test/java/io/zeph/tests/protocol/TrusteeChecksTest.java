@@ -61,7 +61,7 @@ class TrusteeChecksTest extends TrusteeFleet {
     launch(TOTALS);
     slow.crash();
     report(0, devices);
-    settle(0);
+    waitOut(0);
     slow.start();
     // The server keeps back that the window has closed.
     slow.host()
@@ -73,7 +73,7 @@ class TrusteeChecksTest extends TrusteeFleet {
     List<Long> log = new ArrayList<>();
     tokens().subList(0, 3).forEach(token -> log.add(masked(token)));
     answers().forEach(answer -> log.add(answer.values().array()[0]));
-    assertThat(outcomes()).containsExactly("7/3");
+    assertThat(outcomesOf(0)).containsExactly("7/3");
     assertThat(anyCombinationOpens(masked(late), log)).isFalse();
     assertThat(ask(0, descriptors()).refusal()).isEqualTo(Refusal.ALREADY_ANSWERED);
     assertThat(masked(late) + unmasking(0, late) + unmasking(1, late) + unmasking(2, late))
@@ -292,9 +292,9 @@ class TrusteeChecksTest extends TrusteeFleet {
             plan().route(),
             Ready.FORMAT.encodeTagged(
                 new Ready(plan().id(), keys.id(), minute(0), 3, null, false, 0), channel::hmac));
-    settle(0);
+    waitOut(0);
 
-    assertThat(outcomes()).containsExactly("7/3");
+    assertThat(outcomesOf(0)).containsExactly("7/3");
     assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).isEmpty();
   }
 

@@ -37,7 +37,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The protocol with trustees, under an honest server. */
 class TrusteesTest extends TrusteeFleet {
   @Test
-  void controllerDiesAtAnyStep_theWindowIsReleasedWithoutWaitingForIt() {
+  void controllerDiesAtAnyStep_theWindowIsReleasedWithAllTokensThatCame() {
     List<Device> devices = new ArrayList<>(enrol(3, HELD));
     ControllerNode early = world.addController();
     ControllerNode late = world.addController();
@@ -48,9 +48,9 @@ class TrusteesTest extends TrusteeFleet {
 
     report(0, devices);
     late.crash();
-    settle(0);
+    waitOut(0);
 
-    assertThat(outcomes()).containsExactly("23/4");
+    assertThat(outcomesOf(0)).containsExactly("23/4");
   }
 
   @Test
@@ -63,12 +63,12 @@ class TrusteesTest extends TrusteeFleet {
     world.runUntil(minute(2) + SETTLED);
     world.restartAll();
     world.runUntil(minute(20));
-    assertThat(outcomes()).containsOnly("population_below_minimum");
+    assertThat(outcomes()).containsOnly("records_missing");
 
     trustees.get(1).start();
     world.settle();
 
-    assertThat(outcomes()).startsWith("15/4", "7/3", "population_below_minimum");
+    assertThat(outcomes()).startsWith("15/4", "7/3", "records_missing");
   }
 
   @Test
@@ -191,12 +191,12 @@ class TrusteesTest extends TrusteeFleet {
     launch(TOTALS);
     absent.crash();
     report(0, devices);
-    settle(0);
+    waitOut(0);
 
     absent.start();
     world.settle();
 
-    assertThat(outcomes()).containsExactly("7/3");
+    assertThat(outcomesOf(0)).containsExactly("7/3");
     assertThat(tokens()).hasSize(3);
     List<ReleaseInfo> releases =
         absent.host().inspect(world.now(), reports -> reports.releases("s3"));
@@ -234,7 +234,7 @@ class TrusteesTest extends TrusteeFleet {
     report(2, List.of(devices.get(0), devices.get(1), devices.get(3)));
     settle(2);
 
-    assertThat(outcomes()).containsExactly("15/3", "14/3", "population_below_minimum");
+    assertThat(outcomes()).containsExactly("15/3", "14/3", "records_missing");
   }
 
   @Test

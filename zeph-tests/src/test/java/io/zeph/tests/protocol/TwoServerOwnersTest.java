@@ -62,7 +62,8 @@ class TwoServerOwnersTest extends TwoServerFleet {
     launch(TOTALS.replace(" q ", " q WITH (START_TIME = '2025-03-01 12:00') "));
     report(2, successors);
 
-    assertThat(outcomes()).hasSize(3).containsOnly("population_below_minimum");
+    assertThat(outcomes())
+        .containsExactly("population_below_minimum", "records_missing", "population_below_minimum");
     assertThat(world.counted(ServerCounters.Event.STREAMS_EXCLUDED))
         .as("the old devices' time, and the time in which they could go on")
         .containsEntry("reported_by_device", 6L);

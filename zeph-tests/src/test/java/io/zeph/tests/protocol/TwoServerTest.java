@@ -186,16 +186,18 @@ class TwoServerTest extends TwoServerFleet {
   }
 
   @Test
-  void tooFewOrLateReports_areWithheldWithoutAskingTheLightServer() {
+  void tooFewReports_areWithheldWithoutAskingTheLightServer_untilLateOnesCome() {
     List<Device> devices = enrol(4, PROVED);
     launch(TOTALS);
 
     report(0, devices.subList(0, 2));
     settle(0);
+    assertThat(outcomes()).containsExactly("records_missing");
+    assertThat(sent(world.topics().trustees(), Dropouts.FORMAT)).isEmpty();
+
     report(0, devices.subList(2, 4));
 
-    assertThat(outcomes()).containsExactly("population_below_minimum");
-    assertThat(sent(world.topics().trustees(), Dropouts.FORMAT)).isEmpty();
+    assertThat(outcomes()).containsExactly("records_missing", "15/4");
     assertThat(world.total(ServerCounters.Event.RECORDS_LATE)).isEqualTo(2);
   }
 
@@ -314,7 +316,7 @@ class TwoServerTest extends TwoServerFleet {
             .replace("1 MINUTE", "2 MINUTES"));
     settle(6);
 
-    assertThat(outcomes()).containsExactly("14/3", "population_below_minimum", "14/3");
+    assertThat(outcomes()).containsExactly("14/3", "records_missing", "14/3");
   }
 
   @Test
@@ -504,7 +506,7 @@ class TwoServerTest extends TwoServerFleet {
       world.restartAll();
     }
 
-    assertThat(outcomes().subList(1, 4)).containsOnly("population_below_minimum");
+    assertThat(outcomes().subList(1, 4)).containsOnly("records_missing");
     assertThat(outcomes().get(4)).endsWith("/3");
     assertThat(outcomes().get(5)).isEqualTo("budget_exhausted");
     assertThat(sent(world.topics().trustees(), Dropouts.FORMAT)).hasSize(2);

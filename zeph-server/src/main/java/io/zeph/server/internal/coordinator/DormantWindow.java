@@ -37,7 +37,8 @@ final class DormantWindow {
 
   /**
    * @param awaited how many streams can still arrive
-   * @param firstArrival of those since the window was last looked at
+   * @param arrived how many have since the window was last looked at
+   * @param firstArrival of those
    * @param gatheredAt when to look at them
    * @param retryAt when to ask again without news
    * @param flushAt when to ask the shards for the last of the late period's news
@@ -48,6 +49,7 @@ final class DormantWindow {
       RoundState round,
       Stage stage,
       int awaited,
+      int arrived,
       long firstArrival,
       long gatheredAt,
       long retryAt,
@@ -64,6 +66,7 @@ final class DormantWindow {
   long timer;
   private final TimeLimits timing;
   private int awaited;
+  private int arrived;
   private long firstArrival;
   private long gatheredAt;
   private @Nullable List<Integer> unflushed;
@@ -75,6 +78,7 @@ final class DormantWindow {
     round = stored.round();
     stage = stored.stage();
     awaited = stored.awaited();
+    arrived = stored.arrived();
     firstArrival = stored.firstArrival();
     gatheredAt = stored.gatheredAt();
     retryAt = stored.retryAt();
@@ -88,14 +92,23 @@ final class DormantWindow {
     long end = round.terms().retryUntil(plan);
     return new DormantWindow(
         plan,
-        new Stored(round, Stage.UNFIXED, 0, never, never, never, end, null, never),
+        new Stored(round, Stage.UNFIXED, 0, 0, never, never, never, end, null, never),
         streams,
         timing);
   }
 
   Stored stored() {
     return new Stored(
-        round, stage, awaited, firstArrival, gatheredAt, retryAt, flushAt, unflushed, timer);
+        round,
+        stage,
+        awaited,
+        arrived,
+        firstArrival,
+        gatheredAt,
+        retryAt,
+        flushAt,
+        unflushed,
+        timer);
   }
 
   Window window() {
@@ -106,6 +119,7 @@ final class DormantWindow {
   void enter(Stage next, long now) {
     stage = next;
     awaited = (int) streams.all(LateStreams.State::isAwaited).count();
+    arrived = 0;
     firstArrival = Machine.NEVER;
     gatheredAt = Machine.NEVER;
     boolean asksAgain =
@@ -125,6 +139,7 @@ final class DormantWindow {
     if (news == LateStreams.State.POSTPONED) {
       retryAt = Math.min(retryAt, now + timing.readyTimeout().toMillis());
     } else if (news == LateStreams.State.ARRIVED) {
+      arrived++;
       gather(now);
     }
   }
@@ -140,7 +155,8 @@ final class DormantWindow {
     long most = timing.backlogTimeout().toMillis();
     if (plan.query().emitChanges()) {
       quiet = Math.max(quiet, Math.min(lateness(now) / QUIET_DIVISOR, LONGEST_QUIET_MILLIS));
-      most = Math.max(most, lateness(firstArrival));
+      // A trickle that is more than half through is left to run out.
+      most = awaited < arrived ? plan.plan().lateMillis() : Math.max(most, lateness(firstArrival));
     }
     long settle = stage == Stage.UNFIXED ? 0 : SETTLE_MILLIS;
     gatheredAt = awaited == 0 ? now + settle : Math.min(now + quiet, firstArrival + most);

@@ -100,7 +100,7 @@ final class GroupRun {
 
   /** It begins with the route. */
   static String idOf(LivePlan plan) {
-    return plan.isRepair() ? plan.route() + "/" + plan.id().hex() : plan.route();
+    return plan.plan().isRepair() ? plan.route() + "/" + plan.id().hex() : plan.route();
   }
 
   String id() {

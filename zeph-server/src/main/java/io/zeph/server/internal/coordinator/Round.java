@@ -253,6 +253,7 @@ public final class Round {
     status.proving().forEach(flags::setProving);
     status.excluded().forEach(member -> flags.set(member, MemberFlags.EXCLUDED));
     status.outOfBudget().forEach(member -> flags.set(member, MemberFlags.OUT_OF_BUDGET));
+    status.postponed().forEach(member -> note(member, LateStreams.State.POSTPONED));
     sawIdleStream |= !status.idle().isEmpty();
     flags.save();
     if (state.phase() == Phase.SWEEPING && status.milestone() == ToCoordinator.Milestone.SWEPT) {

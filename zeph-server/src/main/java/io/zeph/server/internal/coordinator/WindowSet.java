@@ -73,8 +73,9 @@ public final class WindowSet {
   Withheld shortfall(IntFunction<LateStreams.State> leftOut, boolean sawIdleStream) {
     IntPredicate unanswered =
         member ->
-            flags.has(member, MemberFlags.COMPLETE)
-                && !leftOut.apply(member).isFinal()
+            (flags.has(member, MemberFlags.COMPLETE)
+                    ? !leftOut.apply(member).isFinal()
+                    : leftOut.apply(member) == LateStreams.State.POSTPONED)
                 && !flags.isUncertified(member)
                 && !flags.wasRefusedUpTo(member, MemberFlags.RESTORED);
     if (isMetWith(unanswered)) {

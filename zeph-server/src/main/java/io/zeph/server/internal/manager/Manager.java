@@ -305,7 +305,7 @@ public final class Manager implements Machine {
     CatalogEntry.Query query = unterminated(name);
     RunningQuery tracked = running.get(query.name());
     if (tracked == null) {
-      stored.put(query.with(CatalogEntry.State.TERMINATED));
+      markEnded(query, CatalogEntry.State.TERMINATED, now);
     } else {
       end(tracked, CatalogEntry.State.TERMINATED, now);
     }
@@ -350,12 +350,15 @@ public final class Manager implements Machine {
   private void end(RunningQuery query, CatalogEntry.State state, long now) {
     query.end(state);
     running.remove(query.query().name());
-    CatalogEntry.Query ended = query.query().with(state);
-    stored.put(ended);
-    stored.put(new CatalogEntry.Ended(ended, now));
+    markEnded(query.query(), state, now);
     // Its attributes are free for the others now.
     markStale(query.schema());
     outbox.requestCommit();
+  }
+
+  private void markEnded(CatalogEntry.Query query, CatalogEntry.State state, long now) {
+    stored.put(query.with(state));
+    stored.put(new CatalogEntry.Ended(query.with(state), now));
   }
 
   private RunningQuery track(CatalogEntry.Query query) {

@@ -60,6 +60,7 @@ public sealed interface ToCoordinator
       Milestone milestone,
       List<Integer> proving,
       List<Integer> idle,
+      List<Integer> postponed,
       int attempt)
       implements ToCoordinator {}
 
@@ -82,6 +83,7 @@ public sealed interface ToCoordinator
           excluded,
           outOfBudget,
           milestone,
+          List.of(),
           List.of(),
           List.of(),
           0);

@@ -85,11 +85,6 @@ public final class LivePlan {
     return plan().route();
   }
 
-  /** Whether the plan runs windows of its group again. */
-  public boolean isRepair() {
-    return plan().generation() < 0;
-  }
-
   public Disclosure disclosure() {
     return plan().disclosure();
   }

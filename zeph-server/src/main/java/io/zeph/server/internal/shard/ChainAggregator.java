@@ -16,6 +16,7 @@ import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
 import java.util.BitSet;
@@ -182,9 +183,32 @@ final class ChainAggregator implements ShardProtocol {
     ChainWalk walk = new ChainWalk(stream.get(), plan, open.window(), aggregate);
     PartialAggregate next = walk.run(log);
     update.work += walk.recordsRead();
-    if (walk.recordsRead() > 0) {
+    if (open.past() && next.marks().isEmpty() && isInGap(stream.get(), plan, open.window())) {
+      settle(plan, open, member, next.with(PartialAggregate.State.NO_READINGS), update);
+    } else if (walk.recordsRead() > 0) {
       settle(plan, open, member, next, update);
     }
+  }
+
+  /**
+   * A device that was off for long covers that time with one record, which has no inner borders.
+   */
+  private boolean isInGap(AnnotatedStream stream, LivePlan plan, Window window) {
+    long first = window.start() / plan.disclosure().tickMillis();
+    long last = window.end() / plan.disclosure().tickMillis();
+    boolean[] covered = {false};
+    log.read(
+        stream.annotation().stream(),
+        first,
+        Position.END.tick(),
+        record -> {
+          covered[0] =
+              !record.tail().node().isAfterBorder(first)
+                  && record.head().node().tick() >= last
+                  && record.head().live() == record.tail().live();
+          return false;
+        });
+    return covered[0];
   }
 
   private Optional<AnnotatedStream> usableStream(

@@ -230,7 +230,8 @@ public final class ShardWindows {
     }
     if (milestone != ToCoordinator.Milestone.NONE
         || !found.complete.isEmpty()
-        || !found.excluded.isEmpty()) {
+        || !found.excluded.isEmpty()
+        || !found.postponed.isEmpty()) {
       outbox.toCoordinator(
           plan.route(),
           new ToCoordinator.Status(
@@ -243,6 +244,7 @@ public final class ShardWindows {
               milestone,
               found.proving,
               found.idle,
+              found.postponed,
               open.attempt()));
     }
   }

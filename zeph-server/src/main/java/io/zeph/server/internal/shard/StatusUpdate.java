@@ -21,5 +21,8 @@ public final class StatusUpdate {
   /** Those of the excluded that have said that they had no readings. */
   public final List<Integer> idle = new ArrayList<>();
 
+  /** Streams that have sent all they should, and wait for something of their controller's. */
+  public final List<Integer> postponed = new ArrayList<>();
+
   public int work;
 }

@@ -25,6 +25,7 @@ import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
+import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.Format;
@@ -45,7 +46,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 class CoordinatorTest extends TestDeployment {
   private static final Nonce NONCE = new Nonce(1, 1);
-  private static final long READY_TIMEOUT = TimeLimits.DEFAULT.readyTimeout().toMillis();
+  private static final long CONTROLLER_TIMEOUT = TimeLimits.DEFAULT.controllerTimeout().toMillis();
 
   private final TestRole role =
       new TestRole(
@@ -96,10 +97,10 @@ class CoordinatorTest extends TestDeployment {
     role.runAt(END + GRACE);
     assertThat(toShards()).containsExactly(new ToShard.Close(plan, START));
     status(List.of(), List.of(), ToCoordinator.Milestone.DONE);
-    role.runAt(END + GRACE + READY_TIMEOUT - 1);
-    assertThat(toShards()).isEmpty();
+    role.runUntil(END + GRACE + CONTROLLER_TIMEOUT - 1);
+    assertThat(toShards()).noneMatch(ToShard.Sum.class::isInstance);
 
-    role.runAt(END + GRACE + READY_TIMEOUT);
+    role.runUntil(END + GRACE + CONTROLLER_TIMEOUT);
     assertThat(toShards()).containsExactly(new ToShard.Sum(plan, START, setOf(0, 1, 3)));
     assertThat(counted(ServerCounters.Event.CONTROLLERS_MISSING)).isEqualTo(Map.of("ready", 1L));
   }
@@ -121,8 +122,7 @@ class CoordinatorTest extends TestDeployment {
     "ATTRIBUTE_PRIVATE, population_below_minimum",
     "BUDGET_EXHAUSTED, budget_exhausted",
     "INTERVAL_SPENT, interval_spent",
-    "BEFORE_RESTORE, before_restore",
-    "CERTIFICATE_INVALID, certificates_invalid"
+    "BEFORE_RESTORE, before_restore"
   })
   void belowTheFloor_withholds_andFreesTheReservations(Refusal refusal, String reason)
       throws IOException {
@@ -140,6 +140,26 @@ class CoordinatorTest extends TestDeployment {
 
   @ParameterizedTest
   @CsvSource({
+    "CERTIFICATE_INVALID, certificates_invalid",
+    "SUSPENDED, before_restore",
+    "TOO_MANY_WINDOWS, controllers_missing"
+  })
+  void refusalThatCanPass_withholds_andIsAskedAboutAgain(Refusal refusal, String reason)
+      throws IOException {
+    open(Protocol.PAIRWISE);
+    threeAreComplete();
+    role.offer(ready(0, null));
+    role.offer(ready(1, null));
+    role.offer(ready(2, refusal));
+    assertThat(rows()).containsExactly(reason);
+
+    role.runUntil(END);
+
+    assertThat(toShards()).endsWith(new ToShard.Sweep(plan, WINDOW, 1));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
     "PAIRWISE, PT5M, token_missing",
     "TRUSTEES, P1D, trustee_missing",
     "TWO_SERVER, P1D, trustee_missing"
@@ -147,12 +167,21 @@ class CoordinatorTest extends TestDeployment {
   void missingAnswer_withholdsAfterTheProtocolsTimeout(
       Protocol protocol, Duration timeout, String reason) throws IOException {
     fix(protocol);
-    role.runAt(START + timeout.toMillis() - 1);
+    tell(
+        protocol == Protocol.TWO_SERVER
+            ? new ToCoordinator.ReportTotals(plan, START, 0, List.of())
+            : new ToCoordinator.Partial(plan, START, 0, words(7)));
+    role.runUntil(START + timeout.toMillis() - 1);
     assertThat(rows()).isEmpty();
 
-    role.runAt(START + timeout.toMillis());
+    role.runUntil(START + timeout.toMillis());
 
     assertThat(rows()).containsExactly(reason);
+    assertThat(role.stores(FormatId.ROUND)).isFalse();
+    assertThat(role.stores(FormatId.DORMANT_WINDOW)).isTrue();
+
+    role.runUntil(END + Plan.DEFAULT_LATE_MILLIS);
+    tell(new ToCoordinator.Flushed(plan, START, 0));
     assertNothingIsKept();
   }
 
@@ -291,7 +320,8 @@ class CoordinatorTest extends TestDeployment {
       List<Integer> complete, List<Integer> excluded, ToCoordinator.Milestone milestone) {
     tell(
         new ToCoordinator.Status(
-            plan, START, 0, complete, excluded, List.of(), milestone, List.of(), List.of(), 0));
+            plan, START, 0, complete, excluded, List.of(), milestone, List.of(), List.of(),
+            List.of(), 0));
   }
 
   private void tell(ToCoordinator message) {
@@ -362,6 +392,9 @@ class CoordinatorTest extends TestDeployment {
     assertThat(
             role.stores(
                 FormatId.ROUND,
+                FormatId.DORMANT_WINDOW,
+                FormatId.DORMANT_WINDOW_TIMER,
+                FormatId.LATE_STREAMS,
                 FormatId.FLAG_PAGE,
                 FormatId.RUNNING_SUM,
                 FormatId.HELD_TOKEN,

@@ -97,7 +97,7 @@ class ShardTest extends TestDeployment {
   }
 
   @Test
-  void close_reportsDone_andLaterRecordsCompleteNothing() {
+  void close_reportsDone_andALaterRecordIsOnlyReportedAsLate() {
     open(Protocol.PAIRWISE, false);
     role.offer(record("s0", 0, 1));
 
@@ -105,7 +105,9 @@ class ShardTest extends TestDeployment {
     role.offer(record("s0", 1, 1));
 
     assertThat(toCoordinator())
-        .containsExactly(status(List.of(), List.of(), ToCoordinator.Milestone.DONE));
+        .containsExactly(
+            status(List.of(), List.of(), ToCoordinator.Milestone.DONE),
+            new ToCoordinator.Late(plan, START, 0));
     assertThat(counted(ServerCounters.Event.RECORDS_LATE)).isEqualTo(Map.of("", 1L));
   }
 
@@ -213,7 +215,8 @@ class ShardTest extends TestDeployment {
   private ToCoordinator status(
       List<Integer> complete, List<Integer> excluded, ToCoordinator.Milestone milestone) {
     return new ToCoordinator.Status(
-        plan, START, 0, complete, excluded, List.of(), milestone, List.of(), List.of(), 0);
+        plan, START, 0, complete, excluded, List.of(), milestone, List.of(), List.of(), List.of(),
+        0);
   }
 
   /** Without the notes about a backlog, which depend on the clock. */

@@ -34,8 +34,13 @@ final class ReportBudgets {
     table = new Table<>(state, FormatId.PAID_BUDGET, Paid.class);
   }
 
-  /** Charges all of the budgets, or none if one has too little left. */
-  Charge charge(String stream, Map<String, Budget> budgets, long epsilonMicros, Window round) {
+  /**
+   * Charges all of the budgets, or none if one has too little left.
+   *
+   * @param again whether the round was refunded before, and so is charged although it lies behind
+   */
+  Charge charge(
+      String stream, Map<String, Budget> budgets, long epsilonMicros, Window round, boolean again) {
     Map<String, Paid> next = new HashMap<>();
     for (Map.Entry<String, Budget> each : budgets.entrySet()) {
       Budget budget = each.getValue();
@@ -49,6 +54,13 @@ final class ReportBudgets {
         long lastPeriod = budget.periodStart(round.end() - 1);
         long carried = lastPeriod == period ? before : 0;
         next.put(each.getKey(), new Paid(carried + epsilonMicros, lastPeriod, round.end()));
+      } else if (again && round.end() > paid.fromMillis()) {
+        if (epsilonMicros > budget.epsilonMicros() - paid.epsilonMicros()) {
+          return Charge.REFUSED;
+        }
+        next.put(
+            each.getKey(),
+            new Paid(paid.epsilonMicros() + epsilonMicros, paid.fromMillis(), paid.untilMillis()));
       }
     }
     next.forEach((attribute, paid) -> table.put(keyOf(stream, attribute), paid));

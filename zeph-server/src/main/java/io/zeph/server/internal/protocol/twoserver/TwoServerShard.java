@@ -208,6 +208,7 @@ public final class TwoServerShard implements ShardProtocol {
       // A controller that is just starting may still renew in time.
       progress.unconsented.set(index, admitted.refused() == Refusal.CONSENT_MISSING);
       if (progress.unconsented.get(index)) {
+        update.postponed.add(index);
         continue;
       }
       progress.decided.set(index);
@@ -224,7 +225,8 @@ public final class TwoServerShard implements ShardProtocol {
               member.stream(),
               admitted.value().budgets(),
               map.disclosure().epsilonMicros(),
-              open.window());
+              open.window(),
+              open.attempt() > 0);
       progress.charged.set(index, charge == ReportBudgets.Charge.MADE);
       if (charge == ReportBudgets.Charge.REFUSED) {
         exclude(index, Refusal.BUDGET_EXHAUSTED.code(), update);
