@@ -48,6 +48,15 @@ test("two servers can read everything together, and a device must learn of each 
   assert.equal(describeReporting(reporting, false), "");
 });
 
+test("with trustees, a tighter choice says that a waiting total relies on the service", () => {
+  const held = { ...hourly, protocol: "trustees" };
+  for (const to of [PRIVATE, { ...held, option: "other" }]) {
+    assert.match(describeEffect(held, to, false), /still waits.*told to drop it/);
+  }
+  assert.doesNotMatch(describeEffect(held, { ...held, clients: 10 }, false), /still waits/);
+  assert.doesNotMatch(describeEffect(hourly, PRIVATE, false), /still waits/);
+});
+
 test("backfill is spelled out", () => {
   assert.match(describeEffect(PRIVATE, hourly, true), /readings that you have already sent/);
 });

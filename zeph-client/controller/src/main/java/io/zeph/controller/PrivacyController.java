@@ -268,7 +268,9 @@ public final class PrivacyController implements ProtocolParty {
     return inspect(reports -> reports.releases(owner));
   }
 
-  /** The queries whose plans list a stream. */
+  /**
+   * The queries whose current plans list a stream. Repairs of earlier windows are not among them.
+   */
   public List<QueryInfo> queries(String stream) {
     return inspect(reports -> reports.queries(stream));
   }

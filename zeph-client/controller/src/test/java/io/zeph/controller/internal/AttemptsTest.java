@@ -1,14 +1,11 @@
 package io.zeph.controller.internal;
 
-import static io.zeph.controller.internal.Deployment.AGGREGATE;
 import static io.zeph.controller.internal.Deployment.DAY;
 import static io.zeph.controller.internal.Deployment.HOUR;
 import static io.zeph.controller.internal.Deployment.START;
 import static io.zeph.controller.internal.Deployment.hour;
-import static io.zeph.controller.internal.Deployment.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.controller.Enrolment;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.plan.Window;
@@ -95,9 +92,7 @@ class AttemptsTest extends HostFixture {
 
   @Test
   void owner_whoAnsweredForOneStream_answersNoSecondSetForAnother() {
-    List<String> streams = new ArrayList<>(homes(5));
-    streams.addAll(
-        zeph.enrol(List.of(Enrolment.of("home0", "shed", "Meter").withPolicy(policy(AGGREGATE)))));
+    List<String> streams = homesAndAShed(5);
     Server server = zeph.plan(streams).publish();
     server.ask(FIRST);
     server.fix(FIRST, 0, 1, 2);

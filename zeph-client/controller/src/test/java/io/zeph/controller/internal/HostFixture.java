@@ -2,11 +2,13 @@ package io.zeph.controller.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.controller.Enrolment;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.plan.Window;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -40,6 +42,15 @@ abstract class HostFixture {
 
   List<String> homes(int count, String option) {
     return zeph.enrol("home", count, Deployment.policy("{option: " + option + "}"));
+  }
+
+  /** The last stream is a second one of the first owner. */
+  List<String> homesAndAShed(int count) {
+    List<String> streams = new ArrayList<>(homes(count));
+    Enrolment shed =
+        Enrolment.of("home0", "shed", "Meter").withPolicy(Deployment.policy(Deployment.AGGREGATE));
+    streams.addAll(zeph.enrol(List.of(shed)));
+    return streams;
   }
 
   PublicKeys freshKeys() {

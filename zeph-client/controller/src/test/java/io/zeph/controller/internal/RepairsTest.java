@@ -6,11 +6,9 @@ import static io.zeph.controller.internal.Deployment.hour;
 import static io.zeph.controller.internal.Deployment.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.controller.Enrolment;
 import io.zeph.controller.FormerQueryInfo;
 import io.zeph.controller.QueryInfo;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,9 +59,7 @@ class RepairsTest extends HostFixture {
 
   @Test
   void owner_withAStreamInTheFirstPart_addsAnotherInTheRepair() {
-    List<String> streams = new ArrayList<>(homes(5));
-    streams.addAll(
-        zeph.enrol(List.of(Enrolment.of("home0", "shed", "Meter").withPolicy(policy(AGGREGATE)))));
+    List<String> streams = homesAndAShed(5);
     Server query = zeph.plan(streams).publish();
     query.ask(FIRST);
     query.fix(FIRST, 0, 1, 2);

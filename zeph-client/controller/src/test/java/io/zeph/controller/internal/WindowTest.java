@@ -5,7 +5,6 @@ import static io.zeph.controller.internal.Deployment.START;
 import static io.zeph.controller.internal.Deployment.hour;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.controller.Enrolment;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
@@ -109,12 +108,7 @@ class WindowTest extends HostFixture {
 
   @Test
   void token_ownerWithTwoStreams_isOneForBoth() {
-    List<String> streams = new ArrayList<>(homes(3));
-    streams.addAll(
-        zeph.enrol(
-            List.of(
-                Enrolment.of("home0", "shed", "Meter")
-                    .withPolicy(Deployment.policy(Deployment.AGGREGATE)))));
+    List<String> streams = homesAndAShed(3);
     Server server = zeph.plan(streams).publish();
     List<Token> tokens = server.run(FIRST).tokens();
 

@@ -441,7 +441,7 @@ paths:
     parameters: [{$ref: "#/components/parameters/owner"}, {$ref: "#/components/parameters/stream"}]
     get:
       operationId: listQueries
-      summary: List the queries whose plans name the stream.
+      summary: List the queries whose current plans name the stream.
       security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
       responses:
         "200":

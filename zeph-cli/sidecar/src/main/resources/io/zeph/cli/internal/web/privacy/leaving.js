@@ -1,5 +1,6 @@
 // The section in which an owner withdraws from everything, or has their data erased.
 
+import { get } from "../common/api.js";
 import { ask } from "../common/dialog.js";
 import { h, named } from "../common/dom.js";
 import { sentence } from "../common/format.js";
@@ -8,42 +9,46 @@ import { goTo, input, labelled, mark } from "./form.js";
 import { endAllGrants } from "./grants.js";
 import { loadReported } from "./reports.js";
 import { bullets, detail, forEachStream, item, items } from "./section.js";
+import { STILL_WAITING } from "./wording.js";
 
 /** @typedef {import("./section.js").Owner} Owner */
 
 const STILL_REPORTING =
   "One exception: what a device reports straight to the service and a trustee can still be opened by them, for up to seven days. The service is told to stop. Set the device up again, or turn it off, to end its reports.";
 
-/** @type {import("./section.js").Section<boolean>} */
+/** @type {import("./section.js").Section<string[]>} */
 export const leaving = {
   id: "leaving",
   title: "Leaving",
   intro: "You can stop at any time, and need no reason.",
-  load: async (owner) => (await loadReported(owner)).length > 0,
-  render: (reports, owner) =>
+  load: loadCaveats,
+  render: (caveats, owner) =>
     items(
       item(
         "Withdraw from everything",
         detail(
           "Makes everything private and ends all sharing of your history. You can share again later.",
         ),
-        h(
-          "button",
-          { onclick: () => withdraw(owner, reports ? [STILL_REPORTING] : []) },
-          "Withdraw",
-        ),
+        h("button", { onclick: () => withdraw(owner, caveats) }, "Withdraw"),
       ),
       item(
         "Erase your data",
         detail("Closes your account for good, and has your stored readings deleted."),
-        h(
-          "button",
-          { class: "danger", onclick: () => erase(owner, reports ? [STILL_REPORTING] : []) },
-          "Erase",
-        ),
+        h("button", { class: "danger", onclick: () => erase(owner, caveats) }, "Erase"),
       ),
     ),
 };
+
+/** What leaving does not stop for certain. @param {Owner} owner */
+async function loadCaveats(owner) {
+  /** @type {import("./choices.js").Policy[]} */
+  const policies = await forEachStream(owner, (stream) => get(`${stream.url}/policy`));
+  const withTrustees = policies
+    .flatMap((policy) => [...policy.choices, ...policy.earlier_choices])
+    .some((choice) => choice.protocol === "trustees");
+  const reports = (await loadReported(owner)).length > 0;
+  return [...(reports ? [STILL_REPORTING] : []), ...(withTrustees ? [STILL_WAITING] : [])];
+}
 
 /** @param {Owner} owner @param {string[]} caveats */
 async function withdraw(owner, caveats) {
@@ -67,10 +72,9 @@ async function withdraw(owner, caveats) {
         endAllGrants(owner),
       ])),
   });
-  const rest =
-    caveats.length > 0
-      ? "Now set your device up again, or turn it off."
-      : "Everything is private now.";
+  const rest = caveats.includes(STILL_REPORTING)
+    ? "Now set your device up again, or turn it off."
+    : "Everything is private now.";
   if (done) report(answers.flat(), () => `You have withdrawn. ${rest}`);
   await owner.refresh();
 }

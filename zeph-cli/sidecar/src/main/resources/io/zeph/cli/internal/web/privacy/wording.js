@@ -160,6 +160,10 @@ export function termsFor({ name, kind, protocol, clients, windows }, known) {
 /** For recognising a key, not for checking it. @param {string} key */
 export const shortKey = (key) => `…${key.slice(-12)}`;
 
+/** With trustees, an owner's part of a total is sent before the total's group is complete. */
+export const STILL_WAITING =
+  "Your locked part of a total that still waits for other people may already be with the service, which is told to drop it. A dishonest service could still finish that total, but only as you had allowed it.";
+
 /** @param {Choice} from @param {Choice} to @param {boolean} backfill */
 export function describeEffect(from, to, backfill) {
   const past = "Results that were already released cannot be taken back.";
@@ -170,13 +174,14 @@ export function describeEffect(from, to, backfill) {
         : " What you allowed before stops at once.";
     return `This is complete only once your device has been set up again.${from.kind === "private" ? "" : meanwhile}`;
   }
-  if (allowsNoMore(to, from)) return `This takes effect at once. ${past}`;
+  const waiting = from.protocol === "trustees" ? ` ${STILL_WAITING}` : "";
+  if (allowsNoMore(to, from)) return `This takes effect at once. ${past}${waiting}`;
   const opening = backfill
     ? "also applies to the readings that you have already sent."
     : "applies from the next period on, and not to your earlier readings.";
   return allowsNoMore(from, to)
     ? `This ${opening}`
-    : `What you no longer allow stops at once. What you newly allow ${opening}`;
+    : `What you no longer allow stops at once. What you newly allow ${opening}${waiting}`;
 }
 
 /** @param {{subject: string, reason: string, at: string}} rejection */
