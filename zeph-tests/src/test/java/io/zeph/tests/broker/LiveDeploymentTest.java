@@ -102,7 +102,7 @@ class LiveDeploymentTest {
 
       zeph.analyst().execute("query", "CREATE STREAM live AS" + SELECT);
       assertThat(rows(zeph, zeph.topics().results(), "live", 2))
-          .allMatch(row -> row.get("reason").asText().equals("population_below_minimum"));
+          .allMatch(row -> row.get("reason").asText().equals("records_missing"));
       assertThat(zeph.transformer().counters().get("records_rejected"))
           .isEqualTo(Map.of("malformed", 12L, "too_large", 1L));
       assertThat(rows(zeph, zeph.topics().rejects(), "malformed", 1))
