@@ -69,8 +69,13 @@ final class Cast implements AutoCloseable {
         - {name: priv, option: private}
       """;
 
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
-  private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:00Z");
+  static final long GRACE = 5000;
+
+/** Every timeout of the transformer but the one for READY. */
+static final Duration PATIENCE = Duration.ofSeconds(30);
+  
+static final Duration READY_TIMEOUT = Duration.ofSeconds(5);
+private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:00Z");
   private static final List<List<String>> OWNERS_BY_HOST =
       List.of(List.of("a", "b"), List.of("c", "d"), List.of("e", "f"));
 
@@ -161,7 +166,7 @@ final class Cast implements AutoCloseable {
     return keyStore.copy();
   }
 
-  PartySettings settingsWith(MemoryKeyStore keys) {
+  PartySettings settingsWith(MemoryKeyStore keys, boolean shortRetention) { Duration usual = TimeLimits.DEFAULT.maxLatePeriod();
     return new PartySettings(
         topics,
         trust,
@@ -169,8 +174,7 @@ final class Cast implements AutoCloseable {
         trusteeCertificates,
         keys,
         Plan.DEFAULT_DELTA_EXPONENT,
-        PATIENCE,
-        Duration.ofMinutes(1),
+        shortRetention ? PATIENCE : usual, shortRetention ? Duration.ofMinutes(1) : usual,
         TimeBounds.CLOCK_SKEW_MILLIS);
   }
 
@@ -193,7 +197,7 @@ final class Cast implements AutoCloseable {
   }
 
   Disclosure disclosureOf(Shape shape) {
-    return service.queries().bind(shape.source).disclosure();
+    return service.queries().bind(shape.source(null, Plan.DEFAULT_LATE_MILLIS, false)).disclosure();
   }
 
   @Override
@@ -205,7 +209,7 @@ final class Cast implements AutoCloseable {
   private ServiceContext newService(PrivateKeys keys) {
     TimeLimits timing =
         new TimeLimits(
-            Duration.ofSeconds(5),
+            READY_TIMEOUT,
             PATIENCE,
             PATIENCE,
             PATIENCE,
@@ -223,7 +227,7 @@ final class Cast implements AutoCloseable {
     try (ControllerRuntime host =
         ControllerRuntime.open(
             database,
-            settingsWith(newKeyStore()),
+            settingsWith(newKeyStore(), false),
             MemoryJournal.forgetful(),
             dice,
             Scheduler.START)) {
@@ -255,7 +259,7 @@ final class Cast implements AutoCloseable {
     try (TrusteeRuntime host =
         TrusteeRuntime.open(
             database,
-            settingsWith(newKeyStore()),
+            settingsWith(newKeyStore(), false),
             MemoryJournal.forgetful(),
             new Dice(seed),
             Scheduler.START)) {

@@ -24,7 +24,7 @@ final class HostParty extends LedgerParty<ControllerRuntime> {
 
   @Override
   ControllerRuntime open(long now) {
-    return ControllerRuntime.open(storage.database, storage.settings(), storage.journal, dice, now);
+    return ControllerRuntime.open(storage.database, storage.settings(scheduler), storage.journal, dice, now);
   }
 
   @Override
@@ -37,7 +37,12 @@ final class HostParty extends LedgerParty<ControllerRuntime> {
     return scheduler.strikes(Fault.CONTROLLER_CRASHED, 0.03, this);
   }
 
-  /** A ledger without streams has none to suspend. */
+  @Override
+boolean actsFor(Oracle.Source stream) {
+return stream.owner().host() == number;
+}
+
+/** A ledger without streams has none to suspend. */
   @Override
   boolean reportsLoss() {
     return super.reportsLoss() || (host.size().streams() == 0 && !storage.isWhole());

@@ -16,7 +16,9 @@ import java.util.function.Function;
 
 /** The owners, who join, change their minds, replace their devices and leave. */
 final class Households {
-  final List<Producer> producers = new ArrayList<>();
+  private static final long WITHDRAW_WITHIN_MILLIS = 10_000;
+
+final List<Producer> producers = new ArrayList<>();
 
   private final Stage stage;
   private final Scheduler scheduler;
@@ -39,7 +41,8 @@ final class Households {
     shareOfOldDevices = dice.chance(0.15) ? 0.4 : 0;
     List<Cast.Person> owners = new ArrayList<>(stage.cast().owners);
     Collections.shuffle(owners, dice);
-    owners.subList(0, 4 + dice.below(2)).forEach(this::enrol);
+    // A revision needs two floors of three.
+owners.subList(0, scheduler.withOutages ? 6 : 4 + dice.below(2)).forEach(this::enrol);
     if (dice.chance(0.2)) {
       enrol(owners.get(0));
     }
@@ -57,9 +60,13 @@ final class Households {
         () -> withStream(Fault.PAST_MADE_PUBLIC, stream -> publishPast(stream, queries)));
   }
 
-  void withdrawOne() {
-    withStream(
-        Fault.POLICY_CHANGED,
+  void onDormantWindow() {
+if (scheduler.now() < Scheduler.CALM - WITHDRAW_WITHIN_MILLIS && scheduler.has(Fault.WITHDRAWN_WHILE_DORMANT) && dice.chance(0.5)) {
+scheduler.within(WITHDRAW_WITHIN_MILLIS, () -> withdrawOne(Fault.WITHDRAWN_WHILE_DORMANT));
+}
+}
+
+void withdrawOne(Fault fault) { withStream(fault,
         stream -> {
           PolicyText policy = consent(stream, Rule.PRIVATE, false);
           hostOf(stream).apply(registry -> registry.setPolicy(stream.name(), policy));
@@ -85,7 +92,7 @@ final class Households {
             .withDevice(
                 new DeviceOptions(
                     null, common != Rule.NOISY && dice.chance(0.1), dice.chance(shareOfOldDevices)))
-            .withPolicy(choose(stream, 0.85));
+            .withPolicy(choose(stream, scheduler.withOutages ? 0.96 : 0.85));
     addDevice(stream, registry -> registry.enrol(List.of(enrolment)).get(0));
   }
 
@@ -102,7 +109,7 @@ final class Households {
             .toList();
     if (!reachable.isEmpty()) {
       Oracle.Source stream = dice.pick(reachable);
-      scheduler.hit(fault, stream.name());
+      scheduler.hit(fault, stream.name());oracle.onChange(stream, Math.max(scheduler.now(), hostOf(stream).clock()));
       action.accept(stream);
     }
   }

@@ -1,5 +1,7 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.party.internal.runtime.TimeBounds;
+
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.ledger.OutgoingRecord;
@@ -15,6 +17,11 @@ import java.util.stream.Stream;
 /** A host of controllers or a trustee. A step is one batch, driven as its Kafka shell does. */
 abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   private static final long POLL_MILLIS = 5000;
+
+/** Once the last window is over, little falls due with time. */
+private static final long IDLE_POLL_MILLIS = 14_000;
+
+
   private static final long CONFIRM_WITHIN_MILLIS = 15_000;
 
   final Stage stage;
@@ -25,6 +32,7 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   private final RevocationAudit revocations;
   private final Set<Bytes> answers = new HashSet<>();
   private int position;
+private int backlog;
   private long polledAt;
   private long latestClock;
   private long publishedCommits;
@@ -75,10 +83,9 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
 
   @Override
   long dueAt() {
-    return !isUp() || position < inbox.size()
-        ? 0
-        : polledAt + POLL_MILLIS + clock() - scheduler.now();
-  }
+    long pause = polledAt < scheduler.horizon ? POLL_MILLIS : IDLE_POLL_MILLIS;
+return !isUp() || position < inbox.size() ? 0 : polledAt + pause + clock() - scheduler.now();
+}
 
   @Override
   void step() {
@@ -89,7 +96,9 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
     int end = Math.min(inbox.size(), position + 1 + dice.below(8));
     Runnable resetWitness =
         scheduler.has(Fault.CRASHED_IN_COMMIT) ? storage.rememberWitness() : null;
-    List<OutgoingRecord> replies = host.decide(inbox.subList(position, end), readClock());
+    // As its shell says while it reads what piled up during an outage.
+host.setBehind(backlog > position);
+List<OutgoingRecord> replies = host.decide(inbox.subList(position, end), readClock());
     if (host.committed() > publishedCommits
         && scheduler.strikes(Fault.CRASHED_IN_COMMIT, 0.25, this)) {
       crashInCommit(replies, resetWitness);
@@ -137,7 +146,15 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
     return knowsRevocation;
   }
 
-  /** Kafka's retention takes the oldest entries. */
+  final void stayAway(long millis) {
+stop();
+pauseFor(millis);
+}
+
+/** Whether a stream's part in a window depends on this party. */
+abstract boolean actsFor(Oracle.Source stream);
+
+/** Kafka's retention takes the oldest entries. */
   final void expireJournal() {
     scheduler.hit(Fault.JOURNAL_EXPIRED, this);
     storage.hide(0, dice.between(0, storage.journal.end()));
@@ -154,7 +171,7 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
     scheduler.note("%s starts", this);
     host = open(readClock());
     publish();
-    position = host.positions().getOrDefault(0, 0L).intValue();
+    position = host.positions().getOrDefault(0, 0L).intValue();backlog = inbox.size();
   }
 
   /** The latest time that it has ever acted on. */
@@ -249,8 +266,9 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
         () -> "%s goes on from commit %d of %d".formatted(this, host.committed(), needed));
     Invariant.RESTORE_KEEPS_CONSENT.require(
         !loss || !storage.isWhole(), () -> this + " could catch up, and is suspended");
-    if (loss) {
-      knowsRevocation = holdsRevocation(inbox.subList(0, position));
+    // Answers are not in the journal. After a loss, the party closes all that it may have answered.
+stage.mishaps().add("a restore", this::actsFor, loss ? Math.max(latestClock, scheduler.now() + CONFIRM_WITHIN_MILLIS) + TimeBounds.CLOCK_SKEW_MILLIS : scheduler.now());
+if (loss) { knowsRevocation = holdsRevocation(inbox.subList(0, position));
     }
     // A copy that catches up with a suspension still holds answers of the line that led to it.
     mayRepeat = suspended;

@@ -1,5 +1,7 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.shared.internal.plan.Plan;
+
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Broadcast;
@@ -99,7 +101,13 @@ final class Liar {
       int victim = dice.below(stage.cast().sites.size());
       forger.announce(plan, window, altered(set), host -> host == victim);
     }
-    if (scheduler.strikes(Fault.SECOND_SET, 0.2, window)) {
+    if (scheduler.strikes(Fault.FALSE_ATTEMPT, 0.1, window)) {
+scheduler.within(dice.pick(List.of(0, 40_000)), () -> attemptAgain(plan, window, altered(set)));
+}
+if (scheduler.strikes(Fault.FALSE_REPAIR, 0.1, window)) {
+scheduler.within(dice.pick(List.of(0, 40_000)), () -> repair(plan, window, altered(set)));
+}
+if (scheduler.strikes(Fault.SECOND_SET, 0.2, window)) {
       scheduler.within(dice.pick(List.of(100, 60_000)), () -> askAgain(plan, window, altered(set)));
     }
   }
@@ -124,7 +132,36 @@ final class Liar {
     forger.announce(plan, window, set, host -> true);
   }
 
-  private void replayInAnotherPlan(Request request) {
+  /** Closes the window as if it had never been fixed, and runs it again. */
+private void attemptAgain(Bytes plan, Window window, BitSet set) {
+int last = dice.below(3);
+forger.inAttempt(last, () -> forger.announce(plan, window, new BitSet(), host -> true));
+forger.inAttempt(last + 1, () -> askAgain(plan, window, set));
+}
+
+/** The difference between its total and the true plan's would be one stream's. */
+private void repair(Bytes real, Window window, BitSet set) {
+List<RosterEntry> all = wire.rosters.get(real);
+List<RosterEntry> roster = set.stream().filter(member -> member < all.size()).mapToObj(all::get).toList();
+if (!roster.isEmpty()) {
+Plan terms = wire.plans.get(real);
+Bytes plan = forger.publishRepair(terms, window, roster, Math.min(terms.floor(), roster.size()));
+if (terms.protocol() != Protocol.TWO_SERVER) { showSeals(Fault.FALSE_REPAIR, plan, window); }
+scheduler.within(2000, () -> forger.announce(plan, window, all(roster), host -> true));
+}
+}
+
+private void showSeals(Fault lie, Bytes plan, Window window) {
+List<RosterEntry> roster = wire.rosters.get(plan);
+for (int member = 0; member < roster.size(); member++) {
+List<Evidence> choices = seals(lie, roster.get(member).stream(), window);
+if (!choices.isEmpty()) {
+forger.request(plan, member, window, dice.pick(choices), plan);
+}
+}
+}
+
+private void replayInAnotherPlan(Request request) {
     String stream = wire.rosters.get(request.plan()).get(request.member()).stream();
     Bytes other = dice.pick(List.copyOf(wire.plans.keySet()));
     List<RosterEntry> roster = wire.rosters.getOrDefault(other, List.of());
@@ -214,13 +251,8 @@ final class Liar {
             low ? dice.below(2) : 1,
             trusteesOf(lie, shape),
             recipientOf(lie));
-    for (int member = 0; member < roster.size(); member++) {
-      List<Evidence> choices = seals(lie, roster.get(member).stream(), window);
-      if (!choices.isEmpty()) {
-        forger.request(plan, member, window, dice.pick(choices), plan);
-      }
-    }
-    BitSet set = low ? firstOf(all(roster), Math.max(1, floor)) : all(roster);
+showSeals(lie, plan, window);
+BitSet set = low ? firstOf(all(roster), Math.max(1, floor)) : all(roster);
     Runnable announce = () -> forger.announce(plan, window, set, host -> true);
     if (wire.plans.get(plan).setup().thirdParties().isEmpty()) {
       scheduler.within(dice.pick(List.of(0, 20_000)), announce);
@@ -233,7 +265,7 @@ final class Liar {
 
   private List<Bytes> trusteesOf(Fault lie, Shape shape) {
     List<Bytes> all = stage.cast().trustees.stream().map(Cast.Notary::certificate).toList();
-    if (!scheduler.withTrustees || isOfOneStream(shape) || dice.chance(0.1)) {
+    if (!scheduler.withTrustees || shape.isOfOneStream() || dice.chance(0.1)) {
       return List.of();
     }
     if (lie == Fault.TRUSTEE_LISTED_TWICE) {
@@ -273,7 +305,7 @@ final class Liar {
     streams.forEach(
         each -> roster.add(new RosterEntry(each.name(), each.owner().certificate(), true)));
     Collections.shuffle(roster, dice);
-    if (isOfOneStream(shape)) {
+    if (shape.isOfOneStream()) {
       return roster.subList(0, 1);
     }
     if (lie == Fault.OWNER_REVOKED) {
@@ -325,10 +357,6 @@ final class Liar {
     BitSet other = (BitSet) set.clone();
     other.flip(dice.below(set.length() + 1));
     return other;
-  }
-
-  private static boolean isOfOneStream(Shape shape) {
-    return shape == Shape.STREAMS || shape == Shape.STREAM_LEVELS;
   }
 
   private static BitSet firstOf(BitSet set, int count) {

@@ -20,7 +20,7 @@ final class Network {
 
   private final Cast cast;
   private final Scheduler scheduler;
-  private final Wire wire;
+  private final Wire wire;private final Arrivals arrivals; private final Mishaps mishaps;
   private final List<List<byte[]>> inboxes = new ArrayList<>();
   private final int[] forwarded = new int[Cast.PARTITIONS];
   private final List<List<byte[]>> trusteeInboxes = new ArrayList<>();
@@ -28,7 +28,7 @@ final class Network {
   private final double rate;
   private long busyUntil;
 
-  Network(Cast cast, Scheduler scheduler, Wire wire) {
+  Network(Cast cast, Scheduler scheduler, Wire wire, Arrivals arrivals, Mishaps mishaps) { this.arrivals = arrivals; this.mishaps = mishaps;
     this.cast = cast;
     this.scheduler = scheduler;
     this.wire = wire;
@@ -54,12 +54,12 @@ final class Network {
 
   void fromDevice(String stream, byte[] record) {
     wire.onRecord(record);
-    carry(record, () -> logs.append(cast.topics.records(), stream, record));
+    carry(record, () -> { logs.append(cast.topics.records(), stream, record); arrivals.add(record); });
   }
 
   void fromController(OutgoingRecord message) {
     byte[] bytes = message.value().toArray();
-    carry(bytes, () -> logs.append(message.topic(), message.key(), bytes));
+    carry(bytes, () -> { logs.append(message.topic(), message.key(), bytes); arrivals.add(bytes); });
   }
 
   /** Passes on what the transformer has committed, after a liar has had a look at it. */
@@ -122,13 +122,19 @@ final class Network {
         .toArray();
   }
 
-  private void later(long millis, Runnable delivery) {
-    long time = scheduler.now() + scheduler.dice.between(0, millis);
-    busyUntil = Math.max(busyUntil, time + SETTLING_MILLIS);
-    scheduler.at(time, delivery);
-  }
+  /** The network is not idle until then. */
+void at(long time, Runnable delivery) {
+busyUntil = Math.max(busyUntil, time + SETTLING_MILLIS);
+scheduler.at(time, delivery);
+}
 
-  private void carry(byte[] message, Runnable delivery) {
+private long later(long millis, Runnable delivery) {
+long time = scheduler.now() + scheduler.dice.between(0, millis);
+at(time, delivery);
+return time;
+}
+
+private void carry(byte[] message, Runnable delivery) {
     Object label = Trace.of(message);
     scheduler.note("  %s", label);
     if (scheduler.strikes(Fault.MESSAGE_LOST, rate / 2, label)) {
@@ -137,15 +143,14 @@ final class Network {
           || Notice.FORMAT.matches(message)
           || Resend.FORMAT.matches(message)) {
         // These are sent again until they arrive.
-        later(20_000, delivery);
-      }
+        later(20_000, delivery); } else { mishaps.onLost(message); }
       return;
     }
     if (scheduler.strikes(Fault.MESSAGE_REPEATED, 2 * rate, label)) {
       later(scheduler.dice.pick(List.of(0, 100, 40_000)), delivery);
     }
     if (scheduler.strikes(Fault.MESSAGE_DELAYED, 2 * rate, label)) {
-      later(scheduler.dice.pick(List.of(100, 4000, 40_000)), delivery);
+      mishaps.onDelayed(message, later(scheduler.dice.pick(List.of(100, 4000, 40_000)), delivery));
     } else {
       delivery.run();
     }

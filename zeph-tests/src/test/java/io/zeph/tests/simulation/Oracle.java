@@ -1,5 +1,7 @@
 package io.zeph.tests.simulation;
 
+import java.util.TreeMap;
+
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.shared.internal.message.Credentials;
@@ -15,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -56,7 +59,9 @@ final class Oracle {
   private final Set<Source> misplaced = new HashSet<>();
   private final Set<Source> withOldDevice = new HashSet<>();
   private final Set<Source> erased = new LinkedHashSet<>();
-  private Cast.Person revoked;
+  private final Map<Source, Long> changedAt = new HashMap<>();
+private final Map<Source, NavigableMap<Long, Integer>> epochsByTick = new HashMap<>();
+private Cast.Person revoked;
   private int slots;
 
   Source addStream(Cast.Person owner, String region, boolean hasLevel) {
@@ -110,7 +115,7 @@ final class Oracle {
 
   void addDevice(Source stream, Credentials credentials) {
     devices.merge(stream, credentials.epoch() + 1, Math::max);
-    StreamAuth auth = StreamAuth.create(credentials.master(), stream.name(), credentials.epoch());
+    epochsByTick.computeIfAbsent(stream, unused -> new TreeMap<>()).put(credentials.epoch() == 0 ? 0 : credentials.fromTick(), credentials.epoch());StreamAuth auth = StreamAuth.create(credentials.master(), stream.name(), credentials.epoch());
     epochs.put(Registrant.keyIdOf(auth.reportSecret()), credentials.epoch());
     if (!credentials.provesCounts()) {
       withOldDevice.add(stream);
@@ -122,7 +127,21 @@ final class Oracle {
     }
   }
 
-  int devicesOf(Source stream) {
+  /** The device whose readings count at a time. */
+int epochAt(Source stream, long millis) {
+return epochsByTick.get(stream).floorEntry(millis / Cast.TICK).getValue();
+}
+
+/** Notes that an owner changed a stream's policy, region or device, or erased it. */
+void onChange(Source stream, long millis) {
+changedAt.merge(stream, millis, Math::max);
+}
+
+boolean hasChangedSince(Source stream, long millis) {
+return changedAt.containsKey(stream) && changedAt.get(stream) >= millis;
+}
+
+int devicesOf(Source stream) {
     return devices.get(stream);
   }
 

@@ -29,7 +29,9 @@ final class Producer extends Party {
   private final ReadingEncoder encoder;
   private final List<Oracle.Reading> unsent = new ArrayList<>();
   private final List<Backup> backups = new ArrayList<>();
-  private List<Oracle.Reading> line;
+  private final List<byte[]> held = new ArrayList<>();
+private int outages;
+private List<Oracle.Reading> line;
   private Chain chain;
   private ChainState durable;
   private byte[] lastRecord;
@@ -86,7 +88,19 @@ final class Producer extends Party {
     }
   }
 
-  void restoreOldBackup() {
+  /** It goes on reading, and sends its records when it is back. */
+void goOffline(long until) {
+outages++;
+scheduler.note("%s is offline until %d", this, until - Scheduler.START);
+stage.network().at(until, () -> {
+if (--outages == 0) {
+held.forEach(this::upload);
+held.clear();
+}
+});
+}
+
+void restoreOldBackup() {
     takeOver(this, Fault.PRODUCER_RESTORED);
   }
 
@@ -137,7 +151,7 @@ final class Producer extends Party {
       chain = Chain.resume(schema, credentials, limits, dice, durable, 0);
     }
     if (lastRecord != null) {
-      stage.network().fromDevice(stream.name(), lastRecord);
+      upload(lastRecord);
     }
   }
 
@@ -205,6 +219,14 @@ final class Producer extends Party {
     if (Report.FORMAT.matches(record)) {
       stage.oracle().onReport(stream, record);
     }
-    stage.network().fromDevice(stream.name(), record);
-  }
+    upload(record);
+}
+
+private void upload(byte[] record) {
+if (outages > 0) {
+held.add(record);
+} else {
+stage.network().fromDevice(stream.name(), record);
+}
+}
 }

@@ -1,5 +1,11 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.tests.world.Logs;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Set;
+
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
@@ -10,13 +16,17 @@ import java.util.Map;
 
 /** The analyst, who launches and ends queries. */
 final class Queries {
-  record Launched(String name, Shape shape, long from, long until) {}
+  record Launched(String name, Shape shape, boolean emitsChanges, long from, long until, long at) {}
+
+record Retry(String id, Launched query, Window time, long at) {}
 
   private final Stage stage;
   private final Scheduler scheduler;
   private final Dice dice;
   private final InternalChannel channel;
-  private final Map<String, Launched> launched = new LinkedHashMap<>();
+  private final Map<String, Launched> launched = new LinkedHashMap<>();private final List<Retry> retries = new ArrayList<>();
+private final Set<String> done = new HashSet<>();
+private int read;
 
   Queries(Stage stage, Rule common) {
     this.stage = stage;
@@ -29,13 +39,20 @@ final class Queries {
         Fault.RIVAL_QUERY, 2, () -> scheduler.hit(Fault.RIVAL_QUERY, launchLive(any(common))));
     scheduler.sometimes(Fault.BACKFILL_QUERY, 2, () -> backfill(any(common)));
     scheduler.sometimes(Fault.QUERY_TERMINATED, 1, () -> replaceOne(common));
+scheduler.sometimes(Fault.QUERY_OF_THE_PAST, 1, this::askAboutThePast);
+scheduler.sometimes(Fault.QUERY_RETRIED, 2, () -> stage.network().at(scheduler.now() + dice.between(30_000, 130_000), this::retry));
   }
 
-  Shape shapeOf(String query) {
-    return launched.get(query).shape();
-  }
+  Launched named(String query) {
+return launched.get(query);
+}
 
-  boolean wasTerminated(Launched query) {
+/** Those of a window that the policy manager did not refuse. */
+List<Retry> retriesOf(Launched query, Window window) {
+return retries.stream().filter(each -> each.query().equals(query) && each.time().overlaps(window) && isDone(each.id())).toList();
+}
+
+boolean wasTerminated(Launched query) {
     return isDone("end " + query.name());
   }
 
@@ -45,12 +62,15 @@ final class Queries {
   }
 
   private boolean isDone(String command) {
-    return stage.network().logs.partition(stage.cast().topics.catalog(), 0).stream()
-        .filter(message -> message.key().startsWith("outcome/"))
-        .map(message -> (CatalogEntry.Outcome) CatalogEntry.FORMAT.decode(message.value()))
-        .anyMatch(
-            each -> each.command().equals(command) && each.verdict() == CatalogEntry.Verdict.DONE);
-  }
+    List<Logs.Message> log = stage.network().logs.partition(stage.cast().topics.catalog(), 0);
+for (; read < log.size(); read++) {
+if (log.get(read).key().startsWith("outcome/") && CatalogEntry.FORMAT.decode(log.get(read).value()) instanceof CatalogEntry.Outcome outcome) {
+scheduler.note("%s", outcome);
+if (outcome.verdict() == CatalogEntry.Verdict.DONE) { done.add(outcome.command()); }
+}
+}
+return done.contains(command);
+}
 
   private Shape suiting(Rule rule) {
     return switch (rule) {
@@ -81,7 +101,30 @@ final class Queries {
     }
   }
 
-  private void replaceOne(Rule common) {
+  private void askAboutThePast() {
+if (!launched.isEmpty()) {
+Shape shape = dice.pick(List.copyOf(launched.values())).shape();
+long until = (scheduler.now() - 2 * Cast.GRACE) / shape.window * shape.window;
+if (until > Scheduler.START) {
+scheduler.hit(Fault.QUERY_OF_THE_PAST, launch(shape, Scheduler.START, until));
+}
+}
+}
+
+private void retry() {
+Launched query = dice.pick(List.copyOf(launched.values()));
+long size = query.shape().window;
+long until = Math.min(scheduler.horizon, scheduler.now() / size * size);
+long from = Scheduler.START + (dice.chance(0.7) ? 0 : size);
+if (from < until) {
+Retry retry = new Retry("retry " + retries.size(), query, new Window(from, until), scheduler.now());
+retries.add(retry);
+scheduler.hit(Fault.QUERY_RETRIED, retry);
+send(new Command.Retry(retry.id(), query.name(), new Period(from, until)));
+}
+}
+
+private void replaceOne(Rule common) {
     if (!launched.isEmpty()) {
       Launched query = dice.pick(List.copyOf(launched.values()));
       scheduler.hit(Fault.QUERY_TERMINATED, query);
@@ -92,14 +135,14 @@ final class Queries {
   }
 
   private Launched launch(Shape shape, long from, long until) {
-    Launched query = new Launched("q" + launched.size(), shape, from, until);
+    Launched query = new Launched("q" + launched.size(), shape, dice.chance(scheduler.withOutages ? 0.5 : 0.3), from, until, scheduler.now());
     launched.put(query.name(), query);
     scheduler.note("%s", query);
     send(
         new Command.Launch(
             query.name(),
             query.name(),
-            shape.sourceFor(stage.recipient()),
+            shape.source(stage.recipient(), scheduler.lateMillis, query.emitsChanges()),
             new Period(from, until)));
     return query;
   }

@@ -38,15 +38,11 @@ final class RecoveryAudit {
       return;
     }
     String query = running.get(0).name();
-    List<String> members =
-        stage.wire().honestSets.values().stream()
-            .filter(
-                set -> set.plan().query().equals(query) && set.message().window().start() == start)
-            .flatMap(set -> set.members().values().stream().map(RosterEntry::stream))
-            .toList();
-    List<String> expected = sound.stream().map(Oracle.Source::name).toList();
+WindowRecord last = rows.windowOf(query, "", start);
+Set<String> members = last.releasedStreams();
+List<String> expected = sound.stream().map(Oracle.Source::name).toList();
     Invariant.QUERY_RECOVERS.require(
-        rows.isReleased(query, start) && members.containsAll(expected),
+         members.containsAll(expected),
         () ->
             "the last window of %s should release %s, and its set is %s"
                 .formatted(query, expected, members));

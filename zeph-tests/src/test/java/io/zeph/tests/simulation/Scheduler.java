@@ -1,5 +1,7 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.shared.internal.plan.Plan;
+
 import io.zeph.crypto.internal.report.Reports;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,7 +24,8 @@ final class Scheduler {
   /** The end of the last window that faults can reach. */
   static final long STORM_END = START + 120_000;
 
-  private static final int MOST_STEPS = 100_000;
+  private static final List<Long> SHORT_LATE_PERIODS = List.of(0L, 40_000L, 40_000L, 100_000L, 100_000L);
+private static final int MOST_STEPS = 100_000;
 
   private record Event(long time, long order, Runnable action) {}
 
@@ -43,7 +46,13 @@ final class Scheduler {
   /** Whether they share their history with readers, as in one seed in five. */
   final boolean withReaders;
 
-  private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
+  /** Whether all owners take part, and outages are the main trouble, as in one seed in three. */
+final boolean withOutages;
+
+/** The late period of all queries. A short one ends within the run. */
+final long lateMillis;
+
+private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
   private final Queue<Event> agenda =
       new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
   private final List<Party> parties = new ArrayList<>();
@@ -60,7 +69,9 @@ final class Scheduler {
     this.trace = trace;
     horizon = dice.below(6) == 0 ? START + 240_000 : STORM_END;
     double share = dice.pick(List.of(0.1, 0.25, 0.25, 0.5));
-    Arrays.stream(Fault.values()).filter(fault -> dice.chance(share)).forEach(faults::add);
+    withOutages = seed % 3 == 0;
+Arrays.stream(Fault.values()).filter(fault -> dice.chance(!withOutages ? share : fault.concernsRecovery() ? 0.35 : share / 5)).forEach(faults::add);
+lateMillis = dice.chance(withOutages ? 0.5 : 0.2) ? dice.pick(SHORT_LATE_PERIODS) : Plan.DEFAULT_LATE_MILLIS;
     withTrustees = seed % 4 == 0;
     withLightServer = seed % 16 == 2 && Reports.isAvailable();
     withRecipient = seed % 11 == 0 && !withLightServer;
@@ -75,7 +86,7 @@ final class Scheduler {
     if (faults.contains(Fault.TRUSTEE_RESTORED) && dice.chance(0.5)) {
       faults.add(Fault.JOURNAL_CUT);
     }
-    note("faults: %s", faults);
+    note("late period: %d, faults: %s", lateMillis, faults);
   }
 
   long now() {
@@ -126,10 +137,19 @@ final class Scheduler {
   }
 
   void count(String what) {
-    counts.merge(what, 1L, Long::sum);
-  }
+count(what, 1);
+}
 
-  boolean isTracing() {
+void count(String what, long times) {
+counts.merge(what, times, Long::sum);
+}
+
+/** The same, apart for each protocol. */
+void countByProtocol(String what, long times) {
+count((withTrustees ? "trustees: " : withLightServer ? "two-server: " : "pairwise: ") + what, times);
+}
+
+boolean isTracing() {
     return trace != null;
   }
 

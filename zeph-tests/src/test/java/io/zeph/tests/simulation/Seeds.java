@@ -16,13 +16,15 @@ import java.util.stream.Stream;
 public final class Seeds {
   private static final int REPORT_EVERY = 250;
 
-  private Seeds() {}
+  private static final int MOST_TRACED = 10;
 
-  /** Takes a {@link #range}. It goes on after a failure, and prints its progress. */
+private Seeds() {}
+
+  /** Takes some {@link #range}s. It goes on after a failure, and prints its progress. */
   public static void main(String[] arguments) {
     // The roles warn of each fault.
     System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
-    long[] seeds = range(arguments[0]).toArray();
+    long[] seeds = Stream.of(arguments).flatMapToLong(Seeds::range).toArray();
     Map<String, Long> counts = new TreeMap<>();
     int done = 0;
     int failed = 0;
@@ -32,8 +34,7 @@ public final class Seeds {
         if (violation.isPresent()) {
           failed++;
           System.out.println(
-              seeds.length == 1
-                  ? report(runner, seed)
+              seeds.length <= MOST_TRACED ? report(runner, seed)
                   : "seed " + seed + ": " + violation.get().getMessage());
         }
         if (++done % REPORT_EVERY == 0 || done == seeds.length) {

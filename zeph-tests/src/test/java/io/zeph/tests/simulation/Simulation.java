@@ -1,5 +1,8 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.shared.internal.plan.Plan;
+import java.util.function.Supplier;
+
 import io.zeph.tests.world.Task;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,9 +28,13 @@ final class Simulation {
   private Simulation(Cast cast, Scheduler scheduler) {
     this.scheduler = scheduler;
     dice = scheduler.dice;
-    Wire wire = new Wire(cast.schema);
-    stage = new Stage(cast, scheduler, new Oracle(), wire, new Network(cast, scheduler, wire));
-  }
+    Wire wire = new Wire(cast.schema, scheduler);
+Oracle oracle = new Oracle();
+Arrivals arrivals = new Arrivals(scheduler, oracle, wire);
+Mishaps mishaps = new Mishaps(wire);
+Network network = new Network(cast, scheduler, wire, arrivals, mishaps);
+stage = new Stage(cast, scheduler, oracle, wire, network, arrivals, mishaps);
+}
 
   /** Adds what happened to the counts, and to the trace unless that is null. */
   static Optional<Invariant.Violation> run(
@@ -67,7 +74,7 @@ final class Simulation {
     Queries queries = new Queries(stage, common);
     Households households = new Households(stage, hosts, common, queries);
     producers = households.producers;
-    RowAudit rows = new RowAudit(stage, queries);
+    RowAudit rows = new RowAudit(stage, queries, households::onDormantWindow);
     Readers readers = new Readers(stage, hosts);
     Liar liar = new Liar(stage, common);
     Runnable afterCommit =
@@ -76,9 +83,9 @@ final class Simulation {
           rows.readNewRows();
         };
     for (Task task : Task.startAll(stage.cast().service, stage.network().logs, scheduler.now())) {
-      tasks.add(new TaskParty(nameOfTask(tasks.size()), task, scheduler, afterCommit));
+      tasks.add(new TaskParty(nameOfTask(tasks.size()), task, stage, afterCommit));
     }
-    scheduleFaults(liar);
+    scheduleFaults(liar);Outages.schedule(scheduler, producers, hosts, trustees, tasks);
 
     scheduler.runUntil(Scheduler.CALM);
     parties().stream()
@@ -88,13 +95,9 @@ final class Simulation {
     while (!stage.network().isIdle() || !parties().stream().allMatch(Party::isAwake)) {
       scheduler.runUntil(scheduler.now() + DRAIN_STEP);
     }
-    while (missingRow(rows).isPresent()) {
-      Invariant.ONE_FINAL_ROW.require(
-          scheduler.now() < GIVE_UP, () -> "no row for " + missingRow(rows).orElseThrow());
-      scheduler.runUntil(scheduler.now() + DRAIN_STEP);
-    }
-    rows.checkValues();
-    // A list that expired on its way is offered again only after most of an hour.
+    await(Invariant.ONE_FINAL_ROW, GIVE_UP, () -> missingRow(rows).map(place -> "no row for " + place));
+checkWindows(queries, rows, new Excuses(stage, tokens, tasks, stations()));
+// A list that expired on its way is offered again only after most of an hour.
     if (stage.cast().owners.stream().anyMatch(stage.oracle()::isRevoked)
         && !scheduler.has(Fault.INPUT_EXPIRED)) {
       checkRevocationTravels();
@@ -109,18 +112,39 @@ final class Simulation {
     }
   }
 
-  private Optional<String> missingRow(RowAudit rows) {
+  private void checkWindows(Queries queries, RowAudit rows, Excuses excuses) {
+LossAudit losses = new LossAudit(stage, queries, excuses);
+
+await(Invariant.NO_READING_IS_LOST, GIVE_UP, () -> losses.findLost(rows.windows()));
+if (scheduler.lateMillis < Plan.DEFAULT_LATE_MILLIS) {
+// A run that began at the last moment may still wait for controllers, and then for tokens.
+long end = scheduler.now() + scheduler.lateMillis + 3 * Cast.PATIENCE.toMillis();
+await(Invariant.DORMANT_STATE_ENDS, end, () -> DormancyAudit.findLeftover(stage, tasks, rows.windows()));
+scheduler.countByProtocol("late periods ended", 1);
+}
+losses.count();
+List<WindowRecord> windows = rows.windows();
+rows.checkValues(windows); PartAudit.check(stage, excuses, windows);
+windows.forEach(new ReasonAudit(stage, queries, excuses)::check);
+}
+
+/** Lets time pass until there is nothing to complain of. */
+private void await(Invariant invariant, long deadline, Supplier<Optional<String>> complaint) {
+for (Optional<String> left = complaint.get(); left.isPresent(); left = complaint.get()) {
+invariant.require(scheduler.now() < deadline, left::get);
+scheduler.runUntil(scheduler.now() + DRAIN_STEP);
+}
+}
+
+private Optional<String> missingRow(RowAudit rows) {
     return rows.missingRow(tasks.stream().anyMatch(TaskParty::mayHaveLostAPlan));
   }
 
   private void checkRevocationTravels() {
-    while (!stations().stream().allMatch(LedgerParty::knowsRevocation)) {
-      Invariant.REVOCATION_LASTS.require(scheduler.now() < GIVE_UP, () -> "a party is never told");
-      scheduler.runUntil(scheduler.now() + DRAIN_STEP);
-    }
-  }
+    await(Invariant.REVOCATION_LASTS, GIVE_UP, () -> stations().stream().filter(party -> !party.knowsRevocation()).findFirst().map(party -> party + " is never told"));
+}
 
-  private Rule commonRule() {
+private Rule commonRule() {
     if (scheduler.withLightServer) {
       return Rule.PROVED;
     }
@@ -130,7 +154,8 @@ final class Simulation {
   }
 
   private void scheduleFaults(Liar liar) {
-    scheduler.sometimes(Fault.MESSAGE_REPLAYED, 6, stage.network()::replayOldMessages);
+    scheduler.sometimes(Fault.SHORT_RETENTION, 1, () -> scheduler.hit(Fault.SHORT_RETENTION, "of all"));
+scheduler.sometimes(Fault.MESSAGE_REPLAYED, 6, stage.network()::replayOldMessages);
     scheduler.sometimes(
         Fault.PARTY_STALLED, 4, () -> victim(Fault.PARTY_STALLED, parties()).pause());
     scheduler.sometimes(

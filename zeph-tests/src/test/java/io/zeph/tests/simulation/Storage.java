@@ -39,8 +39,7 @@ final class Storage {
     reader = site.start().writeTo(database, false);
   }
 
-  PartySettings settings() {
-    return cast.settingsWith(keys);
+  PartySettings settings(Scheduler run) { return cast.settingsWith(keys, run.has(Fault.SHORT_RETENTION));
   }
 
   /** Whether witness and journal are sure to lead from every copy to the newest commit. */

@@ -6,14 +6,14 @@ import java.util.List;
 /** One task of the transformer. A step is one message, one timer or one commit. */
 final class TaskParty extends Party {
   private final Task task;
-  private final Runnable afterCommit;
+  private final Mishaps mishaps;
+private final Runnable afterCommit;
   private List<LocalFiles> files = List.of();
   private boolean outlastsRetention;
   private boolean lostInput;
   private boolean uncommitted;
 
-  TaskParty(String name, Task task, Scheduler scheduler, Runnable afterCommit) {
-    super(name, scheduler);
+  TaskParty(String name, Task task, Stage stage, Runnable afterCommit) { super(name, stage.scheduler()); mishaps = stage.mishaps();
     this.task = task;
     this.afterCommit = afterCommit;
   }
@@ -68,7 +68,11 @@ final class TaskParty extends Party {
     return lostInput && toString().startsWith("coordinator");
   }
 
-  Task task() {
+  boolean hasLostInput() {
+return lostInput;
+}
+
+Task task() {
     return task;
   }
 
@@ -82,7 +86,7 @@ final class TaskParty extends Party {
   private void loseInput() {
     outlastsRetention = false;
     if (task.hasInput()) {
-      lostInput = true;
+      lostInput = true;mishaps.add("expired input", stream -> true, scheduler.now());
       int from = task.position();
       task.loseInput(clock());
       task.seek(dice.chance(0.5) ? task.position() : (int) dice.between(from + 1, task.position()));

@@ -55,7 +55,7 @@ final class Trace {
     String text =
         describe()
             .replaceAll("([0-9a-f]{6})[0-9a-f]{26,}", "$1")
-            .replaceAll("(, (marks|tags|nonce)=.*|certificate=\\w+, )", "")
+            .replaceAll("(, (marks|tags|nonce)=.*?(?=, attempt=|$)|certificate=\\w+, )", "")
             .replaceAll("\\s+", " ");
     return text.substring(0, Math.min(LONGEST, text.length()));
   }
@@ -106,10 +106,10 @@ final class Trace {
   }
 
   private static String plan(Plan plan) {
-    return "Plan[%s of %s, from %d, floor %d, %d seats]"
+    return "Plan[%s of %s/%d, from %d, floor %d, %d seats]"
         .formatted(
             plan.id().hex(),
-            plan.query(),
+            plan.query(), plan.generation(),
             plan.fromMillis() - Scheduler.START,
             plan.floor(),
             plan.rosterSize());

@@ -38,7 +38,7 @@ final class WeekLater {
   }
 
   void play(Households households, List<LedgerParty<?>> parties) {
-    households.withdrawOne();
+    households.withdrawOne(Fault.POLICY_CHANGED);
     parties.forEach(party -> party.setClockError(LEAP));
     scheduler.runUntil(scheduler.now() + PAUSE);
     List<RosterEntry> all = lastConsents();

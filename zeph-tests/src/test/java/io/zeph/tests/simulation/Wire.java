@@ -37,8 +37,10 @@ final class Wire {
   /** A window of a plan. */
   record Slot(Bytes plan, long start) {}
 
-  /** A set that was announced, with its part of the roster. */
-  record Announced(Broadcast.Members message, Plan plan, Map<Integer, RosterEntry> members) {
+  /** A set that was announced, with its part of the roster and the true time. */
+  record Announced(Broadcast.Members message, Plan plan, Map<Integer, RosterEntry> members, long at) { List<String> streams() { return members.values().stream().map(RosterEntry::stream).toList(); }
+
+
     Slot slot() {
       return new Slot(message.plan(), message.window().start());
     }
@@ -53,7 +55,12 @@ final class Wire {
   final Map<Slot, Map<Integer, Descriptor>> descriptors = new HashMap<>();
 
   final Map<Slot, Set<Request>> requests = new HashMap<>();
-  final Set<Request> honestRequests = new LinkedHashSet<>();
+  
+/** Each with the time at which it was first sent. */
+final Map<Request, Long> honestRequests = new LinkedHashMap<>();
+
+final Map<Bytes, Long> honestPlans = new LinkedHashMap<>();
+
   final Map<Bytes, Announced> honestSets = new LinkedHashMap<>();
 
   /** Windows for which the liar showed seals of its own choice, and so may spoil its own row. */
@@ -67,9 +74,10 @@ final class Wire {
   final CountLayout countLayout;
 
   private final Map<String, Map<Node, CipherRecord>> recordsByHead = new HashMap<>();
-  private final PadAudit pads = new PadAudit();
+  private final Scheduler scheduler;
+private final PadAudit pads = new PadAudit();
 
-  Wire(Schema schema) {
+  Wire(Schema schema, Scheduler scheduler) { this.scheduler = scheduler;
     countLayout = CountLayout.of(schema);
   }
 
@@ -111,7 +119,7 @@ final class Wire {
       Slot slot = new Slot(request.plan(), request.window().start());
       requests.computeIfAbsent(slot, unused -> new LinkedHashSet<>()).add(request);
       if (honest) {
-        honestRequests.add(request);
+        honestRequests.putIfAbsent(request, scheduler.now());
       } else {
         spoiled.add(slot);
       }
@@ -120,7 +128,7 @@ final class Wire {
     Broadcast broadcast = Broadcast.FORMAT.matches(bytes) ? Broadcast.FORMAT.decode(bytes) : null;
     if (broadcast instanceof Broadcast.SignedPlan signed) {
       Plan plan = Plan.FORMAT.decode(signed.plan().toArray());
-      plans.put(plan.id(), plan);
+      Bytes id = plan.id(); plans.put(id, plan); if (honest) { honestPlans.putIfAbsent(id, scheduler.now()); }
     } else if (broadcast instanceof Broadcast.RosterChunk chunk) {
       rosters.putIfAbsent(chunk.plan(), chunk.entries());
     } else if (broadcast instanceof Broadcast.Members message) {
@@ -163,15 +171,20 @@ final class Wire {
     BitSet.valueOf(message.set().asBuffer()).stream()
         .filter(index -> index < roster.size())
         .forEach(index -> members.put(index, roster.get(index)));
-    Announced set = new Announced(message, plans.get(message.plan()), members);
+    Announced set = new Announced(message, plans.get(message.plan()), members, scheduler.now());
 
     sets.put(hash, set);
     if (honest) {
-      honestSets.put(hash, set);
+      honestSets.putIfAbsent(hash, set);
     }
   }
 
-  Map<Node, CipherRecord> records(String stream) {
+  /** Whether a seat is a stream's, or stands for the whole set. */
+boolean concerns(Bytes plan, int member, String stream) {
+return member == Reply.WHOLE_SET || rosters.get(plan).get(member).stream().equals(stream);
+}
+
+Map<Node, CipherRecord> records(String stream) {
     return recordsByHead.computeIfAbsent(stream, unused -> new LinkedHashMap<>());
   }
 

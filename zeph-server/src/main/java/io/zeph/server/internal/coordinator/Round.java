@@ -420,7 +420,7 @@ public final class Round {
     return MemberFlags.REFUSED
         | switch (refusal) {
           case BUDGET_EXHAUSTED -> MemberFlags.OUT_OF_BUDGET;
-          case INTERVAL_SPENT -> MemberFlags.ALREADY_SPENT;
+          case INTERVAL_SPENT, ALREADY_ANSWERED -> MemberFlags.ALREADY_SPENT;
           case BEFORE_RESTORE, SUSPENDED -> MemberFlags.RESTORED;
           default -> 0;
         };
