@@ -71,11 +71,11 @@ final class Cast implements AutoCloseable {
 
   static final long GRACE = 5000;
 
-/** Every timeout of the transformer but the one for READY. */
-static final Duration PATIENCE = Duration.ofSeconds(30);
-  
-static final Duration READY_TIMEOUT = Duration.ofSeconds(5);
-private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:00Z");
+  /** Every timeout of the transformer but the one for READY. */
+  static final Duration PATIENCE = Duration.ofSeconds(30);
+
+  static final Duration READY_TIMEOUT = Duration.ofSeconds(5);
+  private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:00Z");
   private static final List<List<String>> OWNERS_BY_HOST =
       List.of(List.of("a", "b"), List.of("c", "d"), List.of("e", "f"));
 
@@ -166,7 +166,8 @@ private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:0
     return keyStore.copy();
   }
 
-  PartySettings settingsWith(MemoryKeyStore keys, boolean shortRetention) { Duration usual = TimeLimits.DEFAULT.maxLatePeriod();
+  PartySettings settingsWith(MemoryKeyStore keys, boolean shortRetention) {
+    Duration usual = TimeLimits.DEFAULT.maxLatePeriod();
     return new PartySettings(
         topics,
         trust,
@@ -174,7 +175,8 @@ private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:0
         trusteeCertificates,
         keys,
         Plan.DEFAULT_DELTA_EXPONENT,
-        shortRetention ? PATIENCE : usual, shortRetention ? Duration.ofMinutes(1) : usual,
+        shortRetention ? PATIENCE : usual,
+        shortRetention ? Duration.ofMinutes(1) : usual,
         TimeBounds.CLOCK_SKEW_MILLIS);
   }
 

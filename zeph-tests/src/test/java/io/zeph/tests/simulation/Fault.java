@@ -9,24 +9,24 @@ enum Fault {
   /** A third party copies any old message, the transformer's own too, into any partition. */
   MESSAGE_REPLAYED,
   PARTY_STALLED,
-/** Several devices keep their records, and upload them together. */
-DEVICES_OFFLINE,
-/** The same, but they come back one by one. */
-DEVICES_TRICKLE,
-/** For longer than one or more of the transformer's timeouts. */
-CONTROLLER_AWAY,
-TRUSTEE_AWAY,
-/** All tasks stop, and perhaps a controller that comes back last. */
-SERVER_DOWN,
-/** An owner withdraws soon after a window was withheld. */
-WITHDRAWN_WHILE_DORMANT,
-QUERY_RETRIED,
-/** A query of time before the window that a live one is collecting. */
-QUERY_OF_THE_PAST,
-/** A window that was closed or fixed is run again, under a higher number and with another set. */
-FALSE_ATTEMPT,
-/** A repair with streams of a set that was fixed before, or with too few. */
-FALSE_REPAIR,
+  /** Several devices keep their records, and upload them together. */
+  DEVICES_OFFLINE,
+  /** The same, but they come back one by one. */
+  DEVICES_TRICKLE,
+  /** For longer than one or more of the transformer's timeouts. */
+  CONTROLLER_AWAY,
+  TRUSTEE_AWAY,
+  /** All tasks stop, and perhaps a controller that comes back last. */
+  SERVER_DOWN,
+  /** An owner withdraws soon after a window was withheld. */
+  WITHDRAWN_WHILE_DORMANT,
+  QUERY_RETRIED,
+  /** A query of time before the window that a live one is collecting. */
+  QUERY_OF_THE_PAST,
+  /** A window that was closed or fixed is run again, under a higher number and with another set. */
+  FALSE_ATTEMPT,
+  /** A repair with streams of a set that was fixed before, or with too few. */
+  FALSE_REPAIR,
 
   TASK_CRASHED,
   TASK_CRASHED_BEFORE_COMMIT,
@@ -49,8 +49,8 @@ FALSE_REPAIR,
   /** The server hides entries from a ledger that was put back. */
   JOURNAL_CUT,
   JOURNAL_EXPIRED,
-/** The parties keep reservations and answers for less than the late period. */
-SHORT_RETENTION,
+  /** The parties keep reservations and answers for less than the late period. */
+  SHORT_RETENTION,
   PRODUCER_RESTORED,
   PRODUCER_CLONED,
   PRODUCER_LOST_STATE,
@@ -106,11 +106,11 @@ SHORT_RETENTION,
   HISTORY_ALTERED;
 
   /** Whether it makes a window late, or meddles with one that is. */
-boolean concernsRecovery() {
-return compareTo(DEVICES_OFFLINE) >= 0 && compareTo(FALSE_REPAIR) <= 0;
-}
+  boolean concernsRecovery() {
+    return compareTo(DEVICES_OFFLINE) >= 0 && compareTo(FALSE_REPAIR) <= 0;
+  }
 
-boolean canStrike(Scheduler run) {
+  boolean canStrike(Scheduler run) {
     return switch (this) {
       case SWAPPED_RECIPIENT -> run.withRecipient;
       case FOREIGN_TRUSTEE, TRUSTEE_LISTED_TWICE -> run.withTrustees;

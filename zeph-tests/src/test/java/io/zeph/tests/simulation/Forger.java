@@ -35,7 +35,7 @@ final class Forger {
   private final Stage stage;
   private final ServiceContext service;
   private int plans;
-private int attempt;
+  private int attempt;
 
   Forger(Stage stage) {
     this.stage = stage;
@@ -51,10 +51,30 @@ private int attempt;
       int colluders,
       List<Bytes> trustees,
       PublicKeys recipient) {
-return publish("secret/" + stage.scheduler().dice.below(2), ++plans, new Window(0, Long.MAX_VALUE), disclosure, filter, roster, floor, colluders, trustees, recipient);
-}
+    return publish(
+        "secret/" + stage.scheduler().dice.below(2),
+        ++plans,
+        new Window(0, Long.MAX_VALUE),
+        disclosure,
+        filter,
+        roster,
+        floor,
+        colluders,
+        trustees,
+        recipient);
+  }
 
-private Bytes publish(String route, long generation, Window time, Disclosure disclosure, Condition filter, List<RosterEntry> roster, int floor, int colluders, List<Bytes> trustees, PublicKeys recipient) {
+  private Bytes publish(
+      String route,
+      long generation,
+      Window time,
+      Disclosure disclosure,
+      Condition filter,
+      List<RosterEntry> roster,
+      int floor,
+      int colluders,
+      List<Bytes> trustees,
+      PublicKeys recipient) {
     List<Bytes> leaves =
         roster.stream().map(entry -> entry.leaf(holder(entry).name(), holder(entry).id())).toList();
     boolean twoServer = roster.get(0).device() != null;
@@ -69,14 +89,18 @@ private Bytes publish(String route, long generation, Window time, Disclosure dis
         new Plan(
             service.topics().deployment(),
             service.name(),
-            "secret", route, generation,
+            "secret",
+            route,
+            generation,
             panel == null
                 ? ProtocolSetup.PAIRWISE
                 : twoServer
                     ? new ProtocolSetup.TwoServer(panel, Cast.SCHEMA_YAML)
                     : new ProtocolSetup.Trustees(panel),
             disclosure,
-            filter, time.start(), time.end(),
+            filter,
+            time.start(),
+            time.end(),
             floor,
             colluders,
             Plan.DEFAULT_DELTA_EXPONENT,
@@ -111,20 +135,30 @@ private Bytes publish(String route, long generation, Window time, Disclosure dis
   }
 
   /** Returns the id of a repair of one window, on a true plan's route and with its terms. */
-Bytes publishRepair(Plan real, Window window, List<RosterEntry> roster, int floor) {
-return publish(real.route(), -1000 - ++plans, window, real.disclosure(), real.filter(), roster, floor, real.colluders(),
-real.setup().thirdParties().map(Committee::certificates).orElse(List.of()), real.recipient());
-}
+  Bytes publishRepair(Plan real, Window window, List<RosterEntry> roster, int floor) {
+    return publish(
+        real.route(),
+        -1000 - ++plans,
+        window,
+        real.disclosure(),
+        real.filter(),
+        roster,
+        floor,
+        real.colluders(),
+        real.setup().thirdParties().map(Committee::certificates).orElse(List.of()),
+        real.recipient());
+  }
 
-/** All requests and sets that it writes meanwhile have this number. */
-void inAttempt(int number, Runnable lies) {
-attempt = number;
-lies.run();
-attempt = 0;
-}
+  /** All requests and sets that it writes meanwhile have this number. */
+  void inAttempt(int number, Runnable lies) {
+    attempt = number;
+    lies.run();
+    attempt = 0;
+  }
 
-/** Shows seals for a seat, under the key of this plan or of another. */
-  void request(Bytes plan, int member, Window window, Evidence seals, Bytes keyOfPlan) {stage.mishaps().onLie(window);
+  /** Shows seals for a seat, under the key of this plan or of another. */
+  void request(Bytes plan, int member, Window window, Evidence seals, Bytes keyOfPlan) {
+    stage.mishaps().onLie(window);
     Cast.Person owner = holder(stage.wire().rosters.get(plan).get(member));
     Request request =
         new Request(
@@ -137,12 +171,14 @@ attempt = 0;
             seals.chain(),
             seals.marks(),
             seals.links(),
-            SummedCounts.areNeeded(stage.wire().plans.get(plan)) ? seals.counts() : null, attempt);
+            SummedCounts.areNeeded(stage.wire().plans.get(plan)) ? seals.counts() : null,
+            attempt);
     to(owner.host(), Request.FORMAT.encodeTagged(request, channel(keyOfPlan, owner)::hmac));
   }
 
   /** Announces a set to some of the hosts or, if the plan has trustees, mostly to some of those. */
-  void announce(Bytes plan, Window window, BitSet members, IntPredicate hosts) {stage.mishaps().onLie(window);
+  void announce(Bytes plan, Window window, BitSet members, IntPredicate hosts) {
+    stage.mishaps().onLie(window);
     if (stage.wire().plans.get(plan).protocol() == Protocol.TWO_SERVER) {
       askLightServer(plan, window, members);
       return;
@@ -160,7 +196,10 @@ attempt = 0;
       if (hosts.test(owner.host())) {
         Bytes tag = Bytes.of(channel(plan, owner).hmac(covered, covered.length));
         List<Broadcast.MemberTag> tags = List.of(new Broadcast.MemberTag(owner.id(), tag));
-        to(owner.host(), Broadcast.FORMAT.encode(new Broadcast.Members(plan, window, set, tags, Bytes.EMPTY, attempt)));
+        to(
+            owner.host(),
+            Broadcast.FORMAT.encode(
+                new Broadcast.Members(plan, window, set, tags, Bytes.EMPTY, attempt)));
       }
     }
   }

@@ -24,7 +24,8 @@ final class HostParty extends LedgerParty<ControllerRuntime> {
 
   @Override
   ControllerRuntime open(long now) {
-    return ControllerRuntime.open(storage.database, storage.settings(scheduler), storage.journal, dice, now);
+    return ControllerRuntime.open(
+        storage.database, storage.settings(scheduler), storage.journal, dice, now);
   }
 
   @Override
@@ -38,11 +39,11 @@ final class HostParty extends LedgerParty<ControllerRuntime> {
   }
 
   @Override
-boolean actsFor(Oracle.Source stream) {
-return stream.owner().host() == number;
-}
+  boolean actsFor(Oracle.Source stream) {
+    return stream.owner().host() == number;
+  }
 
-/** A ledger without streams has none to suspend. */
+  /** A ledger without streams has none to suspend. */
   @Override
   boolean reportsLoss() {
     return super.reportsLoss() || (host.size().streams() == 0 && !storage.isWhole());

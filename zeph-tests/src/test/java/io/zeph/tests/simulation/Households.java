@@ -18,7 +18,7 @@ import java.util.function.Function;
 final class Households {
   private static final long WITHDRAW_WITHIN_MILLIS = 10_000;
 
-final List<Producer> producers = new ArrayList<>();
+  final List<Producer> producers = new ArrayList<>();
 
   private final Stage stage;
   private final Scheduler scheduler;
@@ -42,7 +42,7 @@ final List<Producer> producers = new ArrayList<>();
     List<Cast.Person> owners = new ArrayList<>(stage.cast().owners);
     Collections.shuffle(owners, dice);
     // A revision needs two floors of three.
-owners.subList(0, scheduler.withOutages ? 6 : 4 + dice.below(2)).forEach(this::enrol);
+    owners.subList(0, scheduler.withOutages ? 6 : 4 + dice.below(2)).forEach(this::enrol);
     if (dice.chance(0.2)) {
       enrol(owners.get(0));
     }
@@ -61,12 +61,16 @@ owners.subList(0, scheduler.withOutages ? 6 : 4 + dice.below(2)).forEach(this::e
   }
 
   void onDormantWindow() {
-if (scheduler.now() < Scheduler.CALM - WITHDRAW_WITHIN_MILLIS && scheduler.has(Fault.WITHDRAWN_WHILE_DORMANT) && dice.chance(0.5)) {
-scheduler.within(WITHDRAW_WITHIN_MILLIS, () -> withdrawOne(Fault.WITHDRAWN_WHILE_DORMANT));
-}
-}
+    if (scheduler.now() < Scheduler.CALM - WITHDRAW_WITHIN_MILLIS
+        && scheduler.has(Fault.WITHDRAWN_WHILE_DORMANT)
+        && dice.chance(0.5)) {
+      scheduler.within(WITHDRAW_WITHIN_MILLIS, () -> withdrawOne(Fault.WITHDRAWN_WHILE_DORMANT));
+    }
+  }
 
-void withdrawOne(Fault fault) { withStream(fault,
+  void withdrawOne(Fault fault) {
+    withStream(
+        fault,
         stream -> {
           PolicyText policy = consent(stream, Rule.PRIVATE, false);
           hostOf(stream).apply(registry -> registry.setPolicy(stream.name(), policy));
@@ -109,7 +113,8 @@ void withdrawOne(Fault fault) { withStream(fault,
             .toList();
     if (!reachable.isEmpty()) {
       Oracle.Source stream = dice.pick(reachable);
-      scheduler.hit(fault, stream.name());oracle.onChange(stream, Math.max(scheduler.now(), hostOf(stream).clock()));
+      scheduler.hit(fault, stream.name());
+      oracle.onChange(stream, Math.max(scheduler.now(), hostOf(stream).clock()));
       action.accept(stream);
     }
   }

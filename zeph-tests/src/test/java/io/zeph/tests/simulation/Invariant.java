@@ -47,17 +47,22 @@ enum Invariant {
   /** A grantee gets nothing outside its grant, after its stop or end, or that was deleted. */
   ONLY_THE_GRANT_OPENS,
   /** Once faults stop, every window has a row. Unasked, at most the first is withheld. */
-ONE_FINAL_ROW,
-/** A reading that arrives within the late period is in a released row, unless a floor, a policy, a spent token or the window's one released row forbids it. */
-NO_READING_IS_LOST,
-/** No reading is in two sets that can open. Without EMIT CHANGES, a window has one released row. */
-COUNTED_ONCE,
-/** Revisions count up by one. Each adds one set with a floor of its own to the one before. */
-REVISIONS_GROW,
-/** A withheld row's reason is true, and it says until when another can follow. */
-WITHHELD_ROW_IS_TRUE,
-/** After the late period, the transformer keeps nothing of a window or its repairs. */
-DORMANT_STATE_ENDS,
+  ONE_FINAL_ROW,
+  /**
+   * A reading that arrives within the late period is in a released row, unless a floor, a policy, a
+   * spent token or the window's one released row forbids it.
+   */
+  NO_READING_IS_LOST,
+  /**
+   * No reading is in two sets that can open. Without EMIT CHANGES, a window has one released row.
+   */
+  COUNTED_ONCE,
+  /** Revisions count up by one. Each adds one set with a floor of its own to the one before. */
+  REVISIONS_GROW,
+  /** A withheld row's reason is true, and it says until when another can follow. */
+  WITHHELD_ROW_IS_TRUE,
+  /** After the late period, the transformer keeps nothing of a window or its repairs. */
+  DORMANT_STATE_ENDS,
   /** Two minutes after the faults, a running query releases every sound stream again. */
   QUERY_RECOVERS,
   /** No message makes a party throw, or keeps the parties busy for ever. */

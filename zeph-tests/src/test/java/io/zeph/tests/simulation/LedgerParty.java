@@ -1,11 +1,10 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.party.internal.runtime.TimeBounds;
-
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartyRuntime;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.revocation.Notice;
 import java.util.HashSet;
 import java.util.List;
@@ -18,9 +17,8 @@ import java.util.stream.Stream;
 abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   private static final long POLL_MILLIS = 5000;
 
-/** Once the last window is over, little falls due with time. */
-private static final long IDLE_POLL_MILLIS = 14_000;
-
+  /** Once the last window is over, little falls due with time. */
+  private static final long IDLE_POLL_MILLIS = 14_000;
 
   private static final long CONFIRM_WITHIN_MILLIS = 15_000;
 
@@ -32,7 +30,7 @@ private static final long IDLE_POLL_MILLIS = 14_000;
   private final RevocationAudit revocations;
   private final Set<Bytes> answers = new HashSet<>();
   private int position;
-private int backlog;
+  private int backlog;
   private long polledAt;
   private long latestClock;
   private long publishedCommits;
@@ -84,8 +82,8 @@ private int backlog;
   @Override
   long dueAt() {
     long pause = polledAt < scheduler.horizon ? POLL_MILLIS : IDLE_POLL_MILLIS;
-return !isUp() || position < inbox.size() ? 0 : polledAt + pause + clock() - scheduler.now();
-}
+    return !isUp() || position < inbox.size() ? 0 : polledAt + pause + clock() - scheduler.now();
+  }
 
   @Override
   void step() {
@@ -97,8 +95,8 @@ return !isUp() || position < inbox.size() ? 0 : polledAt + pause + clock() - sch
     Runnable resetWitness =
         scheduler.has(Fault.CRASHED_IN_COMMIT) ? storage.rememberWitness() : null;
     // As its shell says while it reads what piled up during an outage.
-host.setBehind(backlog > position);
-List<OutgoingRecord> replies = host.decide(inbox.subList(position, end), readClock());
+    host.setBehind(backlog > position);
+    List<OutgoingRecord> replies = host.decide(inbox.subList(position, end), readClock());
     if (host.committed() > publishedCommits
         && scheduler.strikes(Fault.CRASHED_IN_COMMIT, 0.25, this)) {
       crashInCommit(replies, resetWitness);
@@ -147,14 +145,14 @@ List<OutgoingRecord> replies = host.decide(inbox.subList(position, end), readClo
   }
 
   final void stayAway(long millis) {
-stop();
-pauseFor(millis);
-}
+    stop();
+    pauseFor(millis);
+  }
 
-/** Whether a stream's part in a window depends on this party. */
-abstract boolean actsFor(Oracle.Source stream);
+  /** Whether a stream's part in a window depends on this party. */
+  abstract boolean actsFor(Oracle.Source stream);
 
-/** Kafka's retention takes the oldest entries. */
+  /** Kafka's retention takes the oldest entries. */
   final void expireJournal() {
     scheduler.hit(Fault.JOURNAL_EXPIRED, this);
     storage.hide(0, dice.between(0, storage.journal.end()));
@@ -171,7 +169,8 @@ abstract boolean actsFor(Oracle.Source stream);
     scheduler.note("%s starts", this);
     host = open(readClock());
     publish();
-    position = host.positions().getOrDefault(0, 0L).intValue();backlog = inbox.size();
+    position = host.positions().getOrDefault(0, 0L).intValue();
+    backlog = inbox.size();
   }
 
   /** The latest time that it has ever acted on. */
@@ -267,8 +266,17 @@ abstract boolean actsFor(Oracle.Source stream);
     Invariant.RESTORE_KEEPS_CONSENT.require(
         !loss || !storage.isWhole(), () -> this + " could catch up, and is suspended");
     // Answers are not in the journal. After a loss, the party closes all that it may have answered.
-stage.mishaps().add("a restore", this::actsFor, loss ? Math.max(latestClock, scheduler.now() + CONFIRM_WITHIN_MILLIS) + TimeBounds.CLOCK_SKEW_MILLIS : scheduler.now());
-if (loss) { knowsRevocation = holdsRevocation(inbox.subList(0, position));
+    stage
+        .mishaps()
+        .add(
+            "a restore",
+            this::actsFor,
+            loss
+                ? Math.max(latestClock, scheduler.now() + CONFIRM_WITHIN_MILLIS)
+                    + TimeBounds.CLOCK_SKEW_MILLIS
+                : scheduler.now());
+    if (loss) {
+      knowsRevocation = holdsRevocation(inbox.subList(0, position));
     }
     // A copy that catches up with a suspension still holds answers of the line that led to it.
     mayRepeat = suspended;

@@ -1,7 +1,5 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.shared.internal.plan.Plan;
-
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Broadcast;
@@ -11,6 +9,7 @@ import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Protocol;
@@ -102,12 +101,13 @@ final class Liar {
       forger.announce(plan, window, altered(set), host -> host == victim);
     }
     if (scheduler.strikes(Fault.FALSE_ATTEMPT, 0.1, window)) {
-scheduler.within(dice.pick(List.of(0, 40_000)), () -> attemptAgain(plan, window, altered(set)));
-}
-if (scheduler.strikes(Fault.FALSE_REPAIR, 0.1, window)) {
-scheduler.within(dice.pick(List.of(0, 40_000)), () -> repair(plan, window, altered(set)));
-}
-if (scheduler.strikes(Fault.SECOND_SET, 0.2, window)) {
+      scheduler.within(
+          dice.pick(List.of(0, 40_000)), () -> attemptAgain(plan, window, altered(set)));
+    }
+    if (scheduler.strikes(Fault.FALSE_REPAIR, 0.1, window)) {
+      scheduler.within(dice.pick(List.of(0, 40_000)), () -> repair(plan, window, altered(set)));
+    }
+    if (scheduler.strikes(Fault.SECOND_SET, 0.2, window)) {
       scheduler.within(dice.pick(List.of(100, 60_000)), () -> askAgain(plan, window, altered(set)));
     }
   }
@@ -133,35 +133,39 @@ if (scheduler.strikes(Fault.SECOND_SET, 0.2, window)) {
   }
 
   /** Closes the window as if it had never been fixed, and runs it again. */
-private void attemptAgain(Bytes plan, Window window, BitSet set) {
-int last = dice.below(3);
-forger.inAttempt(last, () -> forger.announce(plan, window, new BitSet(), host -> true));
-forger.inAttempt(last + 1, () -> askAgain(plan, window, set));
-}
+  private void attemptAgain(Bytes plan, Window window, BitSet set) {
+    int last = dice.below(3);
+    forger.inAttempt(last, () -> forger.announce(plan, window, new BitSet(), host -> true));
+    forger.inAttempt(last + 1, () -> askAgain(plan, window, set));
+  }
 
-/** The difference between its total and the true plan's would be one stream's. */
-private void repair(Bytes real, Window window, BitSet set) {
-List<RosterEntry> all = wire.rosters.get(real);
-List<RosterEntry> roster = set.stream().filter(member -> member < all.size()).mapToObj(all::get).toList();
-if (!roster.isEmpty()) {
-Plan terms = wire.plans.get(real);
-Bytes plan = forger.publishRepair(terms, window, roster, Math.min(terms.floor(), roster.size()));
-if (terms.protocol() != Protocol.TWO_SERVER) { showSeals(Fault.FALSE_REPAIR, plan, window); }
-scheduler.within(2000, () -> forger.announce(plan, window, all(roster), host -> true));
-}
-}
+  /** The difference between its total and the true plan's would be one stream's. */
+  private void repair(Bytes real, Window window, BitSet set) {
+    List<RosterEntry> all = wire.rosters.get(real);
+    List<RosterEntry> roster =
+        set.stream().filter(member -> member < all.size()).mapToObj(all::get).toList();
+    if (!roster.isEmpty()) {
+      Plan terms = wire.plans.get(real);
+      Bytes plan =
+          forger.publishRepair(terms, window, roster, Math.min(terms.floor(), roster.size()));
+      if (terms.protocol() != Protocol.TWO_SERVER) {
+        showSeals(Fault.FALSE_REPAIR, plan, window);
+      }
+      scheduler.within(2000, () -> forger.announce(plan, window, all(roster), host -> true));
+    }
+  }
 
-private void showSeals(Fault lie, Bytes plan, Window window) {
-List<RosterEntry> roster = wire.rosters.get(plan);
-for (int member = 0; member < roster.size(); member++) {
-List<Evidence> choices = seals(lie, roster.get(member).stream(), window);
-if (!choices.isEmpty()) {
-forger.request(plan, member, window, dice.pick(choices), plan);
-}
-}
-}
+  private void showSeals(Fault lie, Bytes plan, Window window) {
+    List<RosterEntry> roster = wire.rosters.get(plan);
+    for (int member = 0; member < roster.size(); member++) {
+      List<Evidence> choices = seals(lie, roster.get(member).stream(), window);
+      if (!choices.isEmpty()) {
+        forger.request(plan, member, window, dice.pick(choices), plan);
+      }
+    }
+  }
 
-private void replayInAnotherPlan(Request request) {
+  private void replayInAnotherPlan(Request request) {
     String stream = wire.rosters.get(request.plan()).get(request.member()).stream();
     Bytes other = dice.pick(List.copyOf(wire.plans.keySet()));
     List<RosterEntry> roster = wire.rosters.getOrDefault(other, List.of());
@@ -251,8 +255,8 @@ private void replayInAnotherPlan(Request request) {
             low ? dice.below(2) : 1,
             trusteesOf(lie, shape),
             recipientOf(lie));
-showSeals(lie, plan, window);
-BitSet set = low ? firstOf(all(roster), Math.max(1, floor)) : all(roster);
+    showSeals(lie, plan, window);
+    BitSet set = low ? firstOf(all(roster), Math.max(1, floor)) : all(roster);
     Runnable announce = () -> forger.announce(plan, window, set, host -> true);
     if (wire.plans.get(plan).setup().thirdParties().isEmpty()) {
       scheduler.within(dice.pick(List.of(0, 20_000)), announce);

@@ -11,144 +11,204 @@ import java.util.Set;
 
 /** Looks for a reading that came in time and is in no released row, with nothing to excuse it. */
 final class LossAudit {
-/**
- * The end of a late period, or a RETRY.
- *
- * @param arrival the time by which a stream must be complete
- * @param answers the time around which all parties must be there
- */
-private record Chance(long arrival, long answers, boolean isRetry) {}
+  /**
+   * The end of a late period, or a RETRY.
+   *
+   * @param arrival the time by which a stream must be complete
+   * @param answers the time around which all parties must be there
+   */
+  private record Chance(long arrival, long answers, boolean isRetry) {}
 
-private final Stage stage;
-private final Queries queries;
-private final Excuses excuses;
-private final Map<String, Long> verdicts = new HashMap<>();
+  private final Stage stage;
+  private final Queries queries;
+  private final Excuses excuses;
+  private final Map<String, Long> verdicts = new HashMap<>();
 
-LossAudit(Stage stage, Queries queries, Excuses excuses) { this.stage = stage; this.queries = queries; this.excuses = excuses; }
+  LossAudit(Stage stage, Queries queries, Excuses excuses) {
+    this.stage = stage;
+    this.queries = queries;
+    this.excuses = excuses;
+  }
 
-/** Describes readings that are still owed. */
-Optional<String> findLost(List<WindowRecord> windows) {
-verdicts.clear();
-return windows.stream().filter(each -> each.window.start() < stage.scheduler().horizon).flatMap(window -> judge(window).stream()).findFirst();
-}
+  /** Describes readings that are still owed. */
+  Optional<String> findLost(List<WindowRecord> windows) {
+    verdicts.clear();
+    return windows.stream()
+        .filter(each -> each.window.start() < stage.scheduler().horizon)
+        .flatMap(window -> judge(window).stream())
+        .findFirst();
+  }
 
-/** Adds how many readings the last search judged, and how many it excused by what. */
-void count() {
-verdicts.forEach(stage.scheduler()::countByProtocol);
-}
+  /** Adds how many readings the last search judged, and how many it excused by what. */
+  void count() {
+    verdicts.forEach(stage.scheduler()::countByProtocol);
+  }
 
-private Optional<String> judge(WindowRecord window) {
-long lateMillis = stage.scheduler().lateMillis;
-long end = Math.max(window.closesAt(), Math.max(window.window.end(), window.query.at()) + lateMillis);
-List<Chance> chances = new ArrayList<>(List.of(new Chance(end - Excuses.EXCHANGE_MILLIS - excuses.clockDoubt(), end, false)));
-for (Queries.Retry retry : queries.retriesOf(window.query, window.window)) {
-if (!window.isReleased() && hasRepairs(window) && !window.rows.isEmpty() && window.rows.get(0).at() < retry.at()) {
-chances.add(new Chance(retry.at(), retry.at(), true));
-}
-}
-if (window.parts.stream().limit(1).anyMatch(part -> part.plan().generation() < 0 && queries.retriesOf(window.query, window.window).stream().anyMatch(retry -> retry.at() < part.at()))) {
-verdicts.merge("windows released by RETRY", 1L, Long::sum);
-}
-return chances.stream().flatMap(chance -> judge(window, chance).stream()).findFirst();
-}
+  private Optional<String> judge(WindowRecord window) {
+    long lateMillis = stage.scheduler().lateMillis;
+    long end =
+        Math.max(window.closesAt(), Math.max(window.window.end(), window.query.at()) + lateMillis);
+    List<Chance> chances =
+        new ArrayList<>(
+            List.of(new Chance(end - Excuses.EXCHANGE_MILLIS - excuses.clockDoubt(), end, false)));
+    for (Queries.Retry retry : queries.retriesOf(window.query, window.window)) {
+      if (!window.isReleased()
+          && hasRepairs(window)
+          && !window.rows.isEmpty()
+          && window.rows.get(0).at() < retry.at()) {
+        chances.add(new Chance(retry.at(), retry.at(), true));
+      }
+    }
+    if (window.parts.stream()
+        .limit(1)
+        .anyMatch(
+            part ->
+                part.plan().generation() < 0
+                    && queries.retriesOf(window.query, window.window).stream()
+                        .anyMatch(retry -> retry.at() < part.at()))) {
+      verdicts.merge("windows released by RETRY", 1L, Long::sum);
+    }
+    return chances.stream().flatMap(chance -> judge(window, chance).stream()).findFirst();
+  }
 
-private Optional<String> judge(WindowRecord window, Chance chance) {
-Set<String> released = window.releasedStreams();
-List<RosterEntry> missing = new ArrayList<>();
-for (RosterEntry entry : excuses.rosterOf(window)) {
-String stream = entry.stream();
-long completeAt = excuses.completeAt(stream, window);
-if (completeAt > chance.arrival()) {
-continue;
-}
-Optional<String> excuse = excuseOf(stream, window, chance);
-if (released.contains(stream)) {
-tally(excuse.isPresent() ? "released despite an excuse" : "owed and released", stream, window, chance);
-if (excuse.isEmpty() && completeAt > window.closesAt()) {
-tally("that came late and were released", stream, window, chance);
-}
-} else {
-excuse.or(() -> excuseByOtherSet(stream, window, chance)).ifPresentOrElse(what -> tally("excused by " + what, stream, window, chance), () -> missing.add(entry));
-}
-}
-if (isFinal(window) ? !missing.isEmpty() : Excuses.meetFloor(missing, window)) {
-return Optional.of("%s lacks %s%s".formatted(window, missing.stream().map(RosterEntry::stream).toList(), chance.isRetry() ? " after a RETRY" : ""));
-}
-missing.forEach(entry -> tally("excused by the floor", entry.stream(), window, chance));
-return Optional.empty();
-}
+  private Optional<String> judge(WindowRecord window, Chance chance) {
+    Set<String> released = window.releasedStreams();
+    List<RosterEntry> missing = new ArrayList<>();
+    for (RosterEntry entry : excuses.rosterOf(window)) {
+      String stream = entry.stream();
+      long completeAt = excuses.completeAt(stream, window);
+      if (completeAt > chance.arrival()) {
+        continue;
+      }
+      Optional<String> excuse = excuseOf(stream, window, chance);
+      if (released.contains(stream)) {
+        tally(
+            excuse.isPresent() ? "released despite an excuse" : "owed and released",
+            stream,
+            window,
+            chance);
+        if (excuse.isEmpty() && completeAt > window.closesAt()) {
+          tally("that came late and were released", stream, window, chance);
+        }
+      } else {
+        excuse
+            .or(() -> excuseByOtherSet(stream, window, chance))
+            .ifPresentOrElse(
+                what -> tally("excused by " + what, stream, window, chance),
+                () -> missing.add(entry));
+      }
+    }
+    if (isFinal(window) ? !missing.isEmpty() : Excuses.meetFloor(missing, window)) {
+      return Optional.of(
+          "%s lacks %s%s"
+              .formatted(
+                  window,
+                  missing.stream().map(RosterEntry::stream).toList(),
+                  chance.isRetry() ? " after a RETRY" : ""));
+    }
+    missing.forEach(entry -> tally("excused by the floor", entry.stream(), window, chance));
+    return Optional.empty();
+  }
 
-private Optional<String> excuseOf(String stream, WindowRecord window, Chance chance) {
-long from = chance.answers() - 2 * Excuses.EXCHANGE_MILLIS - excuses.clockDoubt();
-if (queries.wasTerminated(window.query)) {
-return Optional.of("the query's end");
-}
+  private Optional<String> excuseOf(String stream, WindowRecord window, Chance chance) {
+    long from = chance.answers() - 2 * Excuses.EXCHANGE_MILLIS - excuses.clockDoubt();
+    if (queries.wasTerminated(window.query)) {
+      return Optional.of("the query's end");
+    }
 
-if (excuses.wasAnybodyAway(stream, from, chance.answers() + Cast.PATIENCE.toMillis())) {
-return Optional.of("an outage at the last moment");
-}
-return excuses.lasting(stream, window, from);
-}
+    if (excuses.wasAnybodyAway(stream, from, chance.answers() + Cast.PATIENCE.toMillis())) {
+      return Optional.of("an outage at the last moment");
+    }
+    return excuses.lasting(stream, window, from);
+  }
 
-private Optional<String> excuseByOtherSet(String stream, WindowRecord window, Chance chance) {
-for (Wire.Announced set : window.sets) {
-if (!window.parts.contains(set) && (set.streams().contains(stream) || !canRevise(window))
-&& set.streams().stream().anyMatch(member -> excuseOf(member, window, chance).isPresent())) {
-return Optional.of("a set that cannot open");
-}
-}
-if (isFinal(window)) {
-return missedTheSet(stream, window) ? Optional.of("the one released row") : Optional.empty();
-}
-// Under trustees a token is spent before the set is known, and no other plan can use it.
-boolean stranded = stage.scheduler().withTrustees && excuses.hasSpent(stream, window)
-&& (chance.isRetry() || window.sets.stream().anyMatch(set -> !set.streams().contains(stream) && wasAsked(stream, set, window)));
-return stranded ? Optional.of("a token that missed its set") : Optional.empty();
-}
+  private Optional<String> excuseByOtherSet(String stream, WindowRecord window, Chance chance) {
+    for (Wire.Announced set : window.sets) {
+      if (!window.parts.contains(set)
+          && (set.streams().contains(stream) || !canRevise(window))
+          && set.streams().stream()
+              .anyMatch(member -> excuseOf(member, window, chance).isPresent())) {
+        return Optional.of("a set that cannot open");
+      }
+    }
+    if (isFinal(window)) {
+      return missedTheSet(stream, window) ? Optional.of("the one released row") : Optional.empty();
+    }
+    // Under trustees a token is spent before the set is known, and no other plan can use it.
+    boolean stranded =
+        stage.scheduler().withTrustees
+            && excuses.hasSpent(stream, window)
+            && (chance.isRetry()
+                || window.sets.stream()
+                    .anyMatch(
+                        set -> !set.streams().contains(stream) && wasAsked(stream, set, window)));
+    return stranded ? Optional.of("a token that missed its set") : Optional.empty();
+  }
 
-/** Whether the stream was late for the run that fixed the set, or silent for all of its wait. */
-private boolean missedTheSet(String stream, WindowRecord window) {
-Wire.Announced set = window.parts.get(0);
-List<WindowRecord.Asked> requests = window.requests.stream().filter(each -> each.slot().equals(set.slot()) && each.at() <= set.at()).toList();
-int attempt = requests.stream().mapToInt(WindowRecord.Asked::attempt).max().orElse(0);
-List<WindowRecord.Asked> run = requests.stream().filter(each -> each.attempt() == attempt).toList();
-WindowRecord.Asked own = run.stream().filter(each -> each.stream().equals(stream)).findFirst().orElse(null);
-long completeAt = excuses.completeAt(stream, window);
-if (own == null) {
-long began = run.stream().mapToLong(WindowRecord.Asked::at).min().orElse(0);
-return completeAt > window.closesAt() - excuses.clockDoubt() && cameAfter(completeAt, began);
-}
-List<Arrivals.Timed> replies = stage.arrivals().repliesTo(set.slot()).stream().filter(each -> each.reply().member() == own.member() && each.at() >= own.at()).toList();
-boolean waited = set.at() >= window.window.end() + Cast.PATIENCE.toMillis() - excuses.clockDoubt();
-return (waited || completeAt > window.closesAt() - excuses.clockDoubt() || replies.stream().anyMatch(each -> each.reply().deferred()))
-&& replies.stream().filter(each -> !each.reply().deferred()).allMatch(each -> cameAfter(each.at(), set.at()));
-}
+  /** Whether the stream was late for the run that fixed the set, or silent for all of its wait. */
+  private boolean missedTheSet(String stream, WindowRecord window) {
+    Wire.Announced set = window.parts.get(0);
+    List<WindowRecord.Asked> requests =
+        window.requests.stream()
+            .filter(each -> each.slot().equals(set.slot()) && each.at() <= set.at())
+            .toList();
+    int attempt = requests.stream().mapToInt(WindowRecord.Asked::attempt).max().orElse(0);
+    List<WindowRecord.Asked> run =
+        requests.stream().filter(each -> each.attempt() == attempt).toList();
+    WindowRecord.Asked own =
+        run.stream().filter(each -> each.stream().equals(stream)).findFirst().orElse(null);
+    long completeAt = excuses.completeAt(stream, window);
+    if (own == null) {
+      long began = run.stream().mapToLong(WindowRecord.Asked::at).min().orElse(0);
+      return completeAt > window.closesAt() - excuses.clockDoubt() && cameAfter(completeAt, began);
+    }
+    List<Arrivals.Timed> replies =
+        stage.arrivals().repliesTo(set.slot()).stream()
+            .filter(each -> each.reply().member() == own.member() && each.at() >= own.at())
+            .toList();
+    boolean waited =
+        set.at() >= window.window.end() + Cast.PATIENCE.toMillis() - excuses.clockDoubt();
+    return (waited
+            || completeAt > window.closesAt() - excuses.clockDoubt()
+            || replies.stream().anyMatch(each -> each.reply().deferred()))
+        && replies.stream()
+            .filter(each -> !each.reply().deferred())
+            .allMatch(each -> cameAfter(each.at(), set.at()));
+  }
 
-/** Whether the server may have decided what it sent at a time before it saw an arrival. */
-private boolean cameAfter(long arrival, long sent) {
-return arrival > sent - 1000 || excuses.wasServerAway(arrival, sent);
-}
+  /** Whether the server may have decided what it sent at a time before it saw an arrival. */
+  private boolean cameAfter(long arrival, long sent) {
+    return arrival > sent - 1000 || excuses.wasServerAway(arrival, sent);
+  }
 
-private static boolean wasAsked(String stream, Wire.Announced set, WindowRecord window) {
-return window.requests.stream().anyMatch(each -> each.stream().equals(stream) && each.slot().equals(set.slot()));
-}
+  private static boolean wasAsked(String stream, Wire.Announced set, WindowRecord window) {
+    return window.requests.stream()
+        .anyMatch(each -> each.stream().equals(stream) && each.slot().equals(set.slot()));
+  }
 
-private boolean isFinal(WindowRecord window) {
-return window.isReleased() && !canRevise(window);
-}
+  private boolean isFinal(WindowRecord window) {
+    return window.isReleased() && !canRevise(window);
+  }
 
-private static boolean canRevise(WindowRecord window) {
-return window.query.emitsChanges() && hasRepairs(window);
-}
+  private static boolean canRevise(WindowRecord window) {
+    return window.query.emitsChanges() && hasRepairs(window);
+  }
 
-private static boolean hasRepairs(WindowRecord window) {
-return window.plans.values().stream().noneMatch(plan -> plan.protocol() == Protocol.TWO_SERVER);
-}
+  private static boolean hasRepairs(WindowRecord window) {
+    return window.plans.values().stream().noneMatch(plan -> plan.protocol() == Protocol.TWO_SERVER);
+  }
 
-private void tally(String verdict, String stream, WindowRecord window, Chance chance) {
-if (!chance.isRetry()) {
-long readings = stage.oracle().versions(stage.oracle().stream(stream), window.window.start(), window.window.end()).stream().mapToInt(List::size).min().orElse(0);
-verdicts.merge("readings " + verdict, readings, Long::sum);
-}
-}
+  private void tally(String verdict, String stream, WindowRecord window, Chance chance) {
+    if (!chance.isRetry()) {
+      long readings =
+          stage
+              .oracle()
+              .versions(stage.oracle().stream(stream), window.window.start(), window.window.end())
+              .stream()
+              .mapToInt(List::size)
+              .min()
+              .orElse(0);
+      verdicts.merge("readings " + verdict, readings, Long::sum);
+    }
+  }
 }

@@ -15,84 +15,91 @@ import java.util.function.Predicate;
 
 /** What went wrong in ways that a window need not outlive, and whom and which time it touched. */
 final class Mishaps {
-/**
- * @param plan null if it touches all plans
- * @param endsAt when its effect is over, as that of a message that was only delayed
- */
-private record Mishap(String what, Predicate<Oracle.Source> whom, Bytes plan, Window time, long endsAt) {}
+  /**
+   * @param plan null if it touches all plans
+   * @param endsAt when its effect is over, as that of a message that was only delayed
+   */
+  private record Mishap(
+      String what, Predicate<Oracle.Source> whom, Bytes plan, Window time, long endsAt) {}
 
-private static final Window ALWAYS = new Window(0, Long.MAX_VALUE);
+  private static final Window ALWAYS = new Window(0, Long.MAX_VALUE);
 
-private final Wire wire;
-private final List<Mishap> all = new ArrayList<>();
+  private final Wire wire;
+  private final List<Mishap> all = new ArrayList<>();
 
-Mishaps(Wire wire) { this.wire = wire; }
+  Mishaps(Wire wire) {
+    this.wire = wire;
+  }
 
-/** It touches the windows that have begun by some time. */
-void add(String what, Predicate<Oracle.Source> whom, long begunBy) {
-all.add(new Mishap(what, whom, null, new Window(0, Math.max(begunBy, begunBy + 1)), Party.NEVER));
-}
+  /** It touches the windows that have begun by some time. */
+  void add(String what, Predicate<Oracle.Source> whom, long begunBy) {
+    all.add(
+        new Mishap(what, whom, null, new Window(0, Math.max(begunBy, begunBy + 1)), Party.NEVER));
+  }
 
-void onLie(Window window) {
-all.add(new Mishap("a lying server", stream -> true, null, window, Party.NEVER));
-}
+  void onLie(Window window) {
+    all.add(new Mishap("a lying server", stream -> true, null, window, Party.NEVER));
+  }
 
-void onLost(byte[] message) {
-onMessage("a lost message", message, Party.NEVER);
-}
+  void onLost(byte[] message) {
+    onMessage("a lost message", message, Party.NEVER);
+  }
 
-/** Kafka never reorders what the server writes for one party, and so nothing mends that. */
-void onDelayed(byte[] message, long arrival) {
-if (Reply.of(message).isPresent()) {
-onMessage("a slow answer", message, arrival);
-} else {
-onMessage("a reordered message", message, Party.NEVER);
-}
-}
+  /** Kafka never reorders what the server writes for one party, and so nothing mends that. */
+  void onDelayed(byte[] message, long arrival) {
+    if (Reply.of(message).isPresent()) {
+      onMessage("a slow answer", message, arrival);
+    } else {
+      onMessage("a reordered message", message, Party.NEVER);
+    }
+  }
 
-/** The first that touches a stream's window under some plans, and is not over by a time. */
-Optional<String> find(Oracle.Source stream, Window window, Set<Bytes> plans, long time) {
-return all.stream().filter(each -> each.time().overlaps(window) && each.endsAt() > time)
-.filter(each -> each.plan() == null || plans.contains(each.plan()))
-.filter(each -> each.whom().test(stream)).map(Mishap::what).findFirst();
-}
+  /** The first that touches a stream's window under some plans, and is not over by a time. */
+  Optional<String> find(Oracle.Source stream, Window window, Set<Bytes> plans, long time) {
+    return all.stream()
+        .filter(each -> each.time().overlaps(window) && each.endsAt() > time)
+        .filter(each -> each.plan() == null || plans.contains(each.plan()))
+        .filter(each -> each.whom().test(stream))
+        .map(Mishap::what)
+        .findFirst();
+  }
 
-private void onMessage(String what, byte[] message, long endsAt) {
-Reply reply = Reply.of(message).orElse(null);
-if (reply != null) {
-onWindow(what, reply.slot().plan(), reply.slot().start(), reply.member(), endsAt);
-} else if (Request.FORMAT.matches(message)) {
-Request request = Request.FORMAT.decodeTagged(message);
-onWindow(what, request.plan(), request.window().start(), request.member(), endsAt);
-} else if (SetPart.FORMAT.matches(message)) {
-SetPart.Header header = SetPart.FORMAT.decode(message).header();
-onWindow(what, header.plan(), header.window().start(), Reply.WHOLE_SET, endsAt);
-} else if (Dropouts.FORMAT.matches(message)) {
-Dropouts question = Dropouts.FORMAT.decode(message);
-onWindow(what, question.plan(), question.round().start(), Reply.WHOLE_SET, endsAt);
-} else if (Broadcast.FORMAT.matches(message)) {
-onBroadcast(what, Broadcast.FORMAT.decode(message), endsAt);
-}
-}
+  private void onMessage(String what, byte[] message, long endsAt) {
+    Reply reply = Reply.of(message).orElse(null);
+    if (reply != null) {
+      onWindow(what, reply.slot().plan(), reply.slot().start(), reply.member(), endsAt);
+    } else if (Request.FORMAT.matches(message)) {
+      Request request = Request.FORMAT.decodeTagged(message);
+      onWindow(what, request.plan(), request.window().start(), request.member(), endsAt);
+    } else if (SetPart.FORMAT.matches(message)) {
+      SetPart.Header header = SetPart.FORMAT.decode(message).header();
+      onWindow(what, header.plan(), header.window().start(), Reply.WHOLE_SET, endsAt);
+    } else if (Dropouts.FORMAT.matches(message)) {
+      Dropouts question = Dropouts.FORMAT.decode(message);
+      onWindow(what, question.plan(), question.round().start(), Reply.WHOLE_SET, endsAt);
+    } else if (Broadcast.FORMAT.matches(message)) {
+      onBroadcast(what, Broadcast.FORMAT.decode(message), endsAt);
+    }
+  }
 
-private void onBroadcast(String what, Broadcast broadcast, long endsAt) {
-Bytes plan = null;
-if (broadcast instanceof Broadcast.Members members) {
-onWindow(what, members.plan(), members.window().start(), Reply.WHOLE_SET, endsAt);
-} else if (broadcast instanceof Broadcast.SignedPlan signed) {
-plan = Plan.FORMAT.decode(signed.plan().toArray()).id();
-} else if (broadcast instanceof Broadcast.Assignment assignment) {
-plan = Plan.FORMAT.decode(assignment.plan().toArray()).id();
-} else if (broadcast instanceof Broadcast.RosterChunk chunk) {
-plan = chunk.plan();
-}
-if (plan != null) {
-all.add(new Mishap(what, stream -> true, plan, ALWAYS, endsAt));
-}
-}
+  private void onBroadcast(String what, Broadcast broadcast, long endsAt) {
+    Bytes plan = null;
+    if (broadcast instanceof Broadcast.Members members) {
+      onWindow(what, members.plan(), members.window().start(), Reply.WHOLE_SET, endsAt);
+    } else if (broadcast instanceof Broadcast.SignedPlan signed) {
+      plan = Plan.FORMAT.decode(signed.plan().toArray()).id();
+    } else if (broadcast instanceof Broadcast.Assignment assignment) {
+      plan = Plan.FORMAT.decode(assignment.plan().toArray()).id();
+    } else if (broadcast instanceof Broadcast.RosterChunk chunk) {
+      plan = chunk.plan();
+    }
+    if (plan != null) {
+      all.add(new Mishap(what, stream -> true, plan, ALWAYS, endsAt));
+    }
+  }
 
-private void onWindow(String what, Bytes plan, long start, int member, long endsAt) {
-Predicate<Oracle.Source> whom = stream -> wire.concerns(plan, member, stream.name());
-all.add(new Mishap(what, whom, plan, new Window(start, start + 1), endsAt));
-}
+  private void onWindow(String what, Bytes plan, long start, int member, long endsAt) {
+    Predicate<Oracle.Source> whom = stream -> wire.concerns(plan, member, stream.name());
+    all.add(new Mishap(what, whom, plan, new Window(start, start + 1), endsAt));
+  }
 }

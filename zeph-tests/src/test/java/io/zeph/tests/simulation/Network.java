@@ -20,7 +20,9 @@ final class Network {
 
   private final Cast cast;
   private final Scheduler scheduler;
-  private final Wire wire;private final Arrivals arrivals; private final Mishaps mishaps;
+  private final Wire wire;
+  private final Arrivals arrivals;
+  private final Mishaps mishaps;
   private final List<List<byte[]>> inboxes = new ArrayList<>();
   private final int[] forwarded = new int[Cast.PARTITIONS];
   private final List<List<byte[]>> trusteeInboxes = new ArrayList<>();
@@ -28,7 +30,9 @@ final class Network {
   private final double rate;
   private long busyUntil;
 
-  Network(Cast cast, Scheduler scheduler, Wire wire, Arrivals arrivals, Mishaps mishaps) { this.arrivals = arrivals; this.mishaps = mishaps;
+  Network(Cast cast, Scheduler scheduler, Wire wire, Arrivals arrivals, Mishaps mishaps) {
+    this.arrivals = arrivals;
+    this.mishaps = mishaps;
     this.cast = cast;
     this.scheduler = scheduler;
     this.wire = wire;
@@ -54,12 +58,22 @@ final class Network {
 
   void fromDevice(String stream, byte[] record) {
     wire.onRecord(record);
-    carry(record, () -> { logs.append(cast.topics.records(), stream, record); arrivals.add(record); });
+    carry(
+        record,
+        () -> {
+          logs.append(cast.topics.records(), stream, record);
+          arrivals.add(record);
+        });
   }
 
   void fromController(OutgoingRecord message) {
     byte[] bytes = message.value().toArray();
-    carry(bytes, () -> { logs.append(message.topic(), message.key(), bytes); arrivals.add(bytes); });
+    carry(
+        bytes,
+        () -> {
+          logs.append(message.topic(), message.key(), bytes);
+          arrivals.add(bytes);
+        });
   }
 
   /** Passes on what the transformer has committed, after a liar has had a look at it. */
@@ -123,18 +137,18 @@ final class Network {
   }
 
   /** The network is not idle until then. */
-void at(long time, Runnable delivery) {
-busyUntil = Math.max(busyUntil, time + SETTLING_MILLIS);
-scheduler.at(time, delivery);
-}
+  void at(long time, Runnable delivery) {
+    busyUntil = Math.max(busyUntil, time + SETTLING_MILLIS);
+    scheduler.at(time, delivery);
+  }
 
-private long later(long millis, Runnable delivery) {
-long time = scheduler.now() + scheduler.dice.between(0, millis);
-at(time, delivery);
-return time;
-}
+  private long later(long millis, Runnable delivery) {
+    long time = scheduler.now() + scheduler.dice.between(0, millis);
+    at(time, delivery);
+    return time;
+  }
 
-private void carry(byte[] message, Runnable delivery) {
+  private void carry(byte[] message, Runnable delivery) {
     Object label = Trace.of(message);
     scheduler.note("  %s", label);
     if (scheduler.strikes(Fault.MESSAGE_LOST, rate / 2, label)) {
@@ -143,7 +157,10 @@ private void carry(byte[] message, Runnable delivery) {
           || Notice.FORMAT.matches(message)
           || Resend.FORMAT.matches(message)) {
         // These are sent again until they arrive.
-        later(20_000, delivery); } else { mishaps.onLost(message); }
+        later(20_000, delivery);
+      } else {
+        mishaps.onLost(message);
+      }
       return;
     }
     if (scheduler.strikes(Fault.MESSAGE_REPEATED, 2 * rate, label)) {

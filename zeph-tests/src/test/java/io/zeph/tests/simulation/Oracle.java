@@ -1,7 +1,5 @@
 package io.zeph.tests.simulation;
 
-import java.util.TreeMap;
-
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.shared.internal.message.Credentials;
@@ -19,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -60,8 +59,8 @@ final class Oracle {
   private final Set<Source> withOldDevice = new HashSet<>();
   private final Set<Source> erased = new LinkedHashSet<>();
   private final Map<Source, Long> changedAt = new HashMap<>();
-private final Map<Source, NavigableMap<Long, Integer>> epochsByTick = new HashMap<>();
-private Cast.Person revoked;
+  private final Map<Source, NavigableMap<Long, Integer>> epochsByTick = new HashMap<>();
+  private Cast.Person revoked;
   private int slots;
 
   Source addStream(Cast.Person owner, String region, boolean hasLevel) {
@@ -115,7 +114,10 @@ private Cast.Person revoked;
 
   void addDevice(Source stream, Credentials credentials) {
     devices.merge(stream, credentials.epoch() + 1, Math::max);
-    epochsByTick.computeIfAbsent(stream, unused -> new TreeMap<>()).put(credentials.epoch() == 0 ? 0 : credentials.fromTick(), credentials.epoch());StreamAuth auth = StreamAuth.create(credentials.master(), stream.name(), credentials.epoch());
+    epochsByTick
+        .computeIfAbsent(stream, unused -> new TreeMap<>())
+        .put(credentials.epoch() == 0 ? 0 : credentials.fromTick(), credentials.epoch());
+    StreamAuth auth = StreamAuth.create(credentials.master(), stream.name(), credentials.epoch());
     epochs.put(Registrant.keyIdOf(auth.reportSecret()), credentials.epoch());
     if (!credentials.provesCounts()) {
       withOldDevice.add(stream);
@@ -128,20 +130,20 @@ private Cast.Person revoked;
   }
 
   /** The device whose readings count at a time. */
-int epochAt(Source stream, long millis) {
-return epochsByTick.get(stream).floorEntry(millis / Cast.TICK).getValue();
-}
+  int epochAt(Source stream, long millis) {
+    return epochsByTick.get(stream).floorEntry(millis / Cast.TICK).getValue();
+  }
 
-/** Notes that an owner changed a stream's policy, region or device, or erased it. */
-void onChange(Source stream, long millis) {
-changedAt.merge(stream, millis, Math::max);
-}
+  /** Notes that an owner changed a stream's policy, region or device, or erased it. */
+  void onChange(Source stream, long millis) {
+    changedAt.merge(stream, millis, Math::max);
+  }
 
-boolean hasChangedSince(Source stream, long millis) {
-return changedAt.containsKey(stream) && changedAt.get(stream) >= millis;
-}
+  boolean hasChangedSince(Source stream, long millis) {
+    return changedAt.containsKey(stream) && changedAt.get(stream) >= millis;
+  }
 
-int devicesOf(Source stream) {
+  int devicesOf(Source stream) {
     return devices.get(stream);
   }
 

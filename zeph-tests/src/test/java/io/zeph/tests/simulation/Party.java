@@ -15,12 +15,12 @@ abstract class Party {
   private final String name;
   private long clockError;
   private long pausedUntil;
-private long wrongSince;
-private long leastError;
-private long mostError;
+  private long wrongSince;
+  private long leastError;
+  private long mostError;
 
-/** The times in which it took no steps, or had a clock that made it refuse to. */
-private final List<Window> absences = new ArrayList<>();
+  /** The times in which it took no steps, or had a clock that made it refuse to. */
+  private final List<Window> absences = new ArrayList<>();
 
   Party(String name, Scheduler scheduler) {
     this.name = name;
@@ -50,28 +50,28 @@ private final List<Window> absences = new ArrayList<>();
 
   final void setClockError(long millis) {
     if (clockError < -TimeBounds.CLOCK_SKEW_MILLIS / 2) {
-absences.add(new Window(wrongSince, scheduler.now() + 1));
-}
-wrongSince = scheduler.now();
-leastError = Math.min(leastError, millis);
-mostError = Math.max(mostError, millis);
-clockError = millis;
+      absences.add(new Window(wrongSince, scheduler.now() + 1));
+    }
+    wrongSince = scheduler.now();
+    leastError = Math.min(leastError, millis);
+    mostError = Math.max(mostError, millis);
+    clockError = millis;
     scheduler.note("%s has a clock error of %d ms", this, millis);
   }
 
   final void pauseFor(long millis) {
     pausedUntil = Math.max(pausedUntil, scheduler.now() + millis);
-absences.add(new Window(scheduler.now(), pausedUntil + 1));
-}
+    absences.add(new Window(scheduler.now(), pausedUntil + 1));
+  }
 
-final boolean wasAwayBetween(long from, long until) {
-return absences.stream().anyMatch(each -> each.start() <= until && each.end() >= from);
-}
+  final boolean wasAwayBetween(long from, long until) {
+    return absences.stream().anyMatch(each -> each.start() <= until && each.end() >= from);
+  }
 
-/** How far its clock's errors have been apart. */
-final long clockSpread() {
-return mostError - leastError;
-}
+  /** How far its clock's errors have been apart. */
+  final long clockSpread() {
+    return mostError - leastError;
+  }
 
   /** Mostly shorter than the transformer's timeouts, and sometimes longer. */
   final void pause() {

@@ -30,8 +30,8 @@ final class Producer extends Party {
   private final List<Oracle.Reading> unsent = new ArrayList<>();
   private final List<Backup> backups = new ArrayList<>();
   private final List<byte[]> held = new ArrayList<>();
-private int outages;
-private List<Oracle.Reading> line;
+  private int outages;
+  private List<Oracle.Reading> line;
   private Chain chain;
   private ChainState durable;
   private byte[] lastRecord;
@@ -89,18 +89,22 @@ private List<Oracle.Reading> line;
   }
 
   /** It goes on reading, and sends its records when it is back. */
-void goOffline(long until) {
-outages++;
-scheduler.note("%s is offline until %d", this, until - Scheduler.START);
-stage.network().at(until, () -> {
-if (--outages == 0) {
-held.forEach(this::upload);
-held.clear();
-}
-});
-}
+  void goOffline(long until) {
+    outages++;
+    scheduler.note("%s is offline until %d", this, until - Scheduler.START);
+    stage
+        .network()
+        .at(
+            until,
+            () -> {
+              if (--outages == 0) {
+                held.forEach(this::upload);
+                held.clear();
+              }
+            });
+  }
 
-void restoreOldBackup() {
+  void restoreOldBackup() {
     takeOver(this, Fault.PRODUCER_RESTORED);
   }
 
@@ -220,13 +224,13 @@ void restoreOldBackup() {
       stage.oracle().onReport(stream, record);
     }
     upload(record);
-}
+  }
 
-private void upload(byte[] record) {
-if (outages > 0) {
-held.add(record);
-} else {
-stage.network().fromDevice(stream.name(), record);
-}
-}
+  private void upload(byte[] record) {
+    if (outages > 0) {
+      held.add(record);
+    } else {
+      stage.network().fromDevice(stream.name(), record);
+    }
+  }
 }

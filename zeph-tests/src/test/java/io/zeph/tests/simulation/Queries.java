@@ -1,32 +1,32 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.shared.internal.plan.Window;
-import io.zeph.tests.world.Logs;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.Set;
-
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.Period;
+import io.zeph.shared.internal.plan.Window;
+import io.zeph.tests.world.Logs;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The analyst, who launches and ends queries. */
 final class Queries {
   record Launched(String name, Shape shape, boolean emitsChanges, long from, long until, long at) {}
 
-record Retry(String id, Launched query, Window time, long at) {}
+  record Retry(String id, Launched query, Window time, long at) {}
 
   private final Stage stage;
   private final Scheduler scheduler;
   private final Dice dice;
   private final InternalChannel channel;
-  private final Map<String, Launched> launched = new LinkedHashMap<>();private final List<Retry> retries = new ArrayList<>();
-private final Set<String> done = new HashSet<>();
-private int read;
+  private final Map<String, Launched> launched = new LinkedHashMap<>();
+  private final List<Retry> retries = new ArrayList<>();
+  private final Set<String> done = new HashSet<>();
+  private int read;
 
   Queries(Stage stage, Rule common) {
     this.stage = stage;
@@ -39,20 +39,26 @@ private int read;
         Fault.RIVAL_QUERY, 2, () -> scheduler.hit(Fault.RIVAL_QUERY, launchLive(any(common))));
     scheduler.sometimes(Fault.BACKFILL_QUERY, 2, () -> backfill(any(common)));
     scheduler.sometimes(Fault.QUERY_TERMINATED, 1, () -> replaceOne(common));
-scheduler.sometimes(Fault.QUERY_OF_THE_PAST, 1, this::askAboutThePast);
-scheduler.sometimes(Fault.QUERY_RETRIED, 2, () -> stage.network().at(scheduler.now() + dice.between(30_000, 130_000), this::retry));
+    scheduler.sometimes(Fault.QUERY_OF_THE_PAST, 1, this::askAboutThePast);
+    scheduler.sometimes(
+        Fault.QUERY_RETRIED,
+        2,
+        () -> stage.network().at(scheduler.now() + dice.between(30_000, 130_000), this::retry));
   }
 
   Launched named(String query) {
-return launched.get(query);
-}
+    return launched.get(query);
+  }
 
-/** Those of a window that the policy manager did not refuse. */
-List<Retry> retriesOf(Launched query, Window window) {
-return retries.stream().filter(each -> each.query().equals(query) && each.time().overlaps(window) && isDone(each.id())).toList();
-}
+  /** Those of a window that the policy manager did not refuse. */
+  List<Retry> retriesOf(Launched query, Window window) {
+    return retries.stream()
+        .filter(
+            each -> each.query().equals(query) && each.time().overlaps(window) && isDone(each.id()))
+        .toList();
+  }
 
-boolean wasTerminated(Launched query) {
+  boolean wasTerminated(Launched query) {
     return isDone("end " + query.name());
   }
 
@@ -63,14 +69,18 @@ boolean wasTerminated(Launched query) {
 
   private boolean isDone(String command) {
     List<Logs.Message> log = stage.network().logs.partition(stage.cast().topics.catalog(), 0);
-for (; read < log.size(); read++) {
-if (log.get(read).key().startsWith("outcome/") && CatalogEntry.FORMAT.decode(log.get(read).value()) instanceof CatalogEntry.Outcome outcome) {
-scheduler.note("%s", outcome);
-if (outcome.verdict() == CatalogEntry.Verdict.DONE) { done.add(outcome.command()); }
-}
-}
-return done.contains(command);
-}
+    for (; read < log.size(); read++) {
+      if (log.get(read).key().startsWith("outcome/")
+          && CatalogEntry.FORMAT.decode(log.get(read).value())
+              instanceof CatalogEntry.Outcome outcome) {
+        scheduler.note("%s", outcome);
+        if (outcome.verdict() == CatalogEntry.Verdict.DONE) {
+          done.add(outcome.command());
+        }
+      }
+    }
+    return done.contains(command);
+  }
 
   private Shape suiting(Rule rule) {
     return switch (rule) {
@@ -102,29 +112,30 @@ return done.contains(command);
   }
 
   private void askAboutThePast() {
-if (!launched.isEmpty()) {
-Shape shape = dice.pick(List.copyOf(launched.values())).shape();
-long until = (scheduler.now() - 2 * Cast.GRACE) / shape.window * shape.window;
-if (until > Scheduler.START) {
-scheduler.hit(Fault.QUERY_OF_THE_PAST, launch(shape, Scheduler.START, until));
-}
-}
-}
+    if (!launched.isEmpty()) {
+      Shape shape = dice.pick(List.copyOf(launched.values())).shape();
+      long until = (scheduler.now() - 2 * Cast.GRACE) / shape.window * shape.window;
+      if (until > Scheduler.START) {
+        scheduler.hit(Fault.QUERY_OF_THE_PAST, launch(shape, Scheduler.START, until));
+      }
+    }
+  }
 
-private void retry() {
-Launched query = dice.pick(List.copyOf(launched.values()));
-long size = query.shape().window;
-long until = Math.min(scheduler.horizon, scheduler.now() / size * size);
-long from = Scheduler.START + (dice.chance(0.7) ? 0 : size);
-if (from < until) {
-Retry retry = new Retry("retry " + retries.size(), query, new Window(from, until), scheduler.now());
-retries.add(retry);
-scheduler.hit(Fault.QUERY_RETRIED, retry);
-send(new Command.Retry(retry.id(), query.name(), new Period(from, until)));
-}
-}
+  private void retry() {
+    Launched query = dice.pick(List.copyOf(launched.values()));
+    long size = query.shape().window;
+    long until = Math.min(scheduler.horizon, scheduler.now() / size * size);
+    long from = Scheduler.START + (dice.chance(0.7) ? 0 : size);
+    if (from < until) {
+      Retry retry =
+          new Retry("retry " + retries.size(), query, new Window(from, until), scheduler.now());
+      retries.add(retry);
+      scheduler.hit(Fault.QUERY_RETRIED, retry);
+      send(new Command.Retry(retry.id(), query.name(), new Period(from, until)));
+    }
+  }
 
-private void replaceOne(Rule common) {
+  private void replaceOne(Rule common) {
     if (!launched.isEmpty()) {
       Launched query = dice.pick(List.copyOf(launched.values()));
       scheduler.hit(Fault.QUERY_TERMINATED, query);
@@ -135,7 +146,14 @@ private void replaceOne(Rule common) {
   }
 
   private Launched launch(Shape shape, long from, long until) {
-    Launched query = new Launched("q" + launched.size(), shape, dice.chance(scheduler.withOutages ? 0.5 : 0.3), from, until, scheduler.now());
+    Launched query =
+        new Launched(
+            "q" + launched.size(),
+            shape,
+            dice.chance(scheduler.withOutages ? 0.5 : 0.3),
+            from,
+            until,
+            scheduler.now());
     launched.put(query.name(), query);
     scheduler.note("%s", query);
     send(

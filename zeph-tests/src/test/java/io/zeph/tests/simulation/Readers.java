@@ -88,7 +88,15 @@ final class Readers {
         2,
         () -> {
           HistoryAudit.Share share = shares.isEmpty() ? null : dice.pick(shares);
-          if (share != null && action.test(share)) {if (fault.name().startsWith("HISTORY")) { stage.mishaps().add("deleted history", share.stream()::equals, fault == Fault.HISTORY_AGED ? Party.NEVER : scheduler.now() + COARSE); }
+          if (share != null && action.test(share)) {
+            if (fault.name().startsWith("HISTORY")) {
+              stage
+                  .mishaps()
+                  .add(
+                      "deleted history",
+                      share.stream()::equals,
+                      fault == Fault.HISTORY_AGED ? Party.NEVER : scheduler.now() + COARSE);
+            }
             scheduler.hit(fault, share.stream().name());
           }
         });

@@ -1,6 +1,5 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.shared.internal.message.RosterEntry;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -38,11 +37,11 @@ final class RecoveryAudit {
       return;
     }
     String query = running.get(0).name();
-WindowRecord last = rows.windowOf(query, "", start);
-Set<String> members = last.releasedStreams();
-List<String> expected = sound.stream().map(Oracle.Source::name).toList();
+    WindowRecord last = rows.windowOf(query, "", start);
+    Set<String> members = last.releasedStreams();
+    List<String> expected = sound.stream().map(Oracle.Source::name).toList();
     Invariant.QUERY_RECOVERS.require(
-         members.containsAll(expected),
+        members.containsAll(expected),
         () ->
             "the last window of %s should release %s, and its set is %s"
                 .formatted(query, expected, members));

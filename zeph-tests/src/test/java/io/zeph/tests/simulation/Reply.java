@@ -16,34 +16,46 @@ import java.util.Optional;
  * @param refusal null if it is none
  */
 record Reply(Wire.Slot slot, Bytes sender, int member, Refusal refusal, boolean deferred) {
-static final int WHOLE_SET = -1;
+  static final int WHOLE_SET = -1;
 
-static Optional<Reply> of(byte[] message) {
-Reply reply = null;
-if (Ready.FORMAT.matches(message)) {
-Ready it = Ready.FORMAT.decodeTagged(message);
-reply = new Reply(new Wire.Slot(it.plan(), it.windowStart()), it.controller(), it.member(), it.refusal(), it.deferred());
-} else if (MaskedToken.FORMAT.matches(message)) {
-MaskedToken it = MaskedToken.FORMAT.decodeTagged(message);
-reply = new Reply(new Wire.Slot(it.plan(), it.windowStart()), it.controller(), it.descriptor().member(), null, false);
-} else if (Token.FORMAT.matches(message)) {
-Token it = Token.FORMAT.decodeTagged(message);
-reply = toSet(it.plan(), it.windowStart(), it.controller(), null);
-} else if (TrusteeAnswer.FORMAT.matches(message)) {
-TrusteeAnswer it = TrusteeAnswer.FORMAT.decodeTagged(message);
-reply = toSet(it.plan(), it.windowStart(), it.trustee(), it.refusal());
-} else if (LightAnswer.FORMAT.matches(message)) {
-LightAnswer it = LightAnswer.FORMAT.decodeTagged(message);
-reply = toSet(it.plan(), it.windowStart(), it.lightServer(), it.refusal());
-}
-return Optional.ofNullable(reply);
-}
+  static Optional<Reply> of(byte[] message) {
+    Reply reply = null;
+    if (Ready.FORMAT.matches(message)) {
+      Ready it = Ready.FORMAT.decodeTagged(message);
+      reply =
+          new Reply(
+              new Wire.Slot(it.plan(), it.windowStart()),
+              it.controller(),
+              it.member(),
+              it.refusal(),
+              it.deferred());
+    } else if (MaskedToken.FORMAT.matches(message)) {
+      MaskedToken it = MaskedToken.FORMAT.decodeTagged(message);
+      reply =
+          new Reply(
+              new Wire.Slot(it.plan(), it.windowStart()),
+              it.controller(),
+              it.descriptor().member(),
+              null,
+              false);
+    } else if (Token.FORMAT.matches(message)) {
+      Token it = Token.FORMAT.decodeTagged(message);
+      reply = toSet(it.plan(), it.windowStart(), it.controller(), null);
+    } else if (TrusteeAnswer.FORMAT.matches(message)) {
+      TrusteeAnswer it = TrusteeAnswer.FORMAT.decodeTagged(message);
+      reply = toSet(it.plan(), it.windowStart(), it.trustee(), it.refusal());
+    } else if (LightAnswer.FORMAT.matches(message)) {
+      LightAnswer it = LightAnswer.FORMAT.decodeTagged(message);
+      reply = toSet(it.plan(), it.windowStart(), it.lightServer(), it.refusal());
+    }
+    return Optional.ofNullable(reply);
+  }
 
-boolean isYes() {
-return refusal == null && !deferred;
-}
+  boolean isYes() {
+    return refusal == null && !deferred;
+  }
 
-private static Reply toSet(Bytes plan, long start, Bytes sender, Refusal refusal) {
-return new Reply(new Wire.Slot(plan, start), sender, WHOLE_SET, refusal, false);
-}
+  private static Reply toSet(Bytes plan, long start, Bytes sender, Refusal refusal) {
+    return new Reply(new Wire.Slot(plan, start), sender, WHOLE_SET, refusal, false);
+  }
 }

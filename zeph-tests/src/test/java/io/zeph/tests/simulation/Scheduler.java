@@ -1,8 +1,7 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.shared.internal.plan.Plan;
-
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.shared.internal.plan.Plan;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,8 +23,9 @@ final class Scheduler {
   /** The end of the last window that faults can reach. */
   static final long STORM_END = START + 120_000;
 
-  private static final List<Long> SHORT_LATE_PERIODS = List.of(0L, 40_000L, 40_000L, 100_000L, 100_000L);
-private static final int MOST_STEPS = 100_000;
+  private static final List<Long> SHORT_LATE_PERIODS =
+      List.of(0L, 40_000L, 40_000L, 100_000L, 100_000L);
+  private static final int MOST_STEPS = 100_000;
 
   private record Event(long time, long order, Runnable action) {}
 
@@ -47,12 +47,12 @@ private static final int MOST_STEPS = 100_000;
   final boolean withReaders;
 
   /** Whether all owners take part, and outages are the main trouble, as in one seed in three. */
-final boolean withOutages;
+  final boolean withOutages;
 
-/** The late period of all queries. A short one ends within the run. */
-final long lateMillis;
+  /** The late period of all queries. A short one ends within the run. */
+  final long lateMillis;
 
-private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
+  private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
   private final Queue<Event> agenda =
       new PriorityQueue<>(Comparator.comparingLong(Event::time).thenComparingLong(Event::order));
   private final List<Party> parties = new ArrayList<>();
@@ -70,8 +70,15 @@ private final Set<Fault> faults = EnumSet.noneOf(Fault.class);
     horizon = dice.below(6) == 0 ? START + 240_000 : STORM_END;
     double share = dice.pick(List.of(0.1, 0.25, 0.25, 0.5));
     withOutages = seed % 3 == 0;
-Arrays.stream(Fault.values()).filter(fault -> dice.chance(!withOutages ? share : fault.concernsRecovery() ? 0.35 : share / 5)).forEach(faults::add);
-lateMillis = dice.chance(withOutages ? 0.5 : 0.2) ? dice.pick(SHORT_LATE_PERIODS) : Plan.DEFAULT_LATE_MILLIS;
+    Arrays.stream(Fault.values())
+        .filter(
+            fault ->
+                dice.chance(!withOutages ? share : fault.concernsRecovery() ? 0.35 : share / 5))
+        .forEach(faults::add);
+    lateMillis =
+        dice.chance(withOutages ? 0.5 : 0.2)
+            ? dice.pick(SHORT_LATE_PERIODS)
+            : Plan.DEFAULT_LATE_MILLIS;
     withTrustees = seed % 4 == 0;
     withLightServer = seed % 16 == 2 && Reports.isAvailable();
     withRecipient = seed % 11 == 0 && !withLightServer;
@@ -137,19 +144,21 @@ lateMillis = dice.chance(withOutages ? 0.5 : 0.2) ? dice.pick(SHORT_LATE_PERIODS
   }
 
   void count(String what) {
-count(what, 1);
-}
+    count(what, 1);
+  }
 
-void count(String what, long times) {
-counts.merge(what, times, Long::sum);
-}
+  void count(String what, long times) {
+    counts.merge(what, times, Long::sum);
+  }
 
-/** The same, apart for each protocol. */
-void countByProtocol(String what, long times) {
-count((withTrustees ? "trustees: " : withLightServer ? "two-server: " : "pairwise: ") + what, times);
-}
+  /** The same, apart for each protocol. */
+  void countByProtocol(String what, long times) {
+    count(
+        (withTrustees ? "trustees: " : withLightServer ? "two-server: " : "pairwise: ") + what,
+        times);
+  }
 
-boolean isTracing() {
+  boolean isTracing() {
     return trace != null;
   }
 

@@ -18,7 +18,7 @@ public final class Seeds {
 
   private static final int MOST_TRACED = 10;
 
-private Seeds() {}
+  private Seeds() {}
 
   /** Takes some {@link #range}s. It goes on after a failure, and prints its progress. */
   public static void main(String[] arguments) {
@@ -34,7 +34,8 @@ private Seeds() {}
         if (violation.isPresent()) {
           failed++;
           System.out.println(
-              seeds.length <= MOST_TRACED ? report(runner, seed)
+              seeds.length <= MOST_TRACED
+                  ? report(runner, seed)
                   : "seed " + seed + ": " + violation.get().getMessage());
         }
         if (++done % REPORT_EVERY == 0 || done == seeds.length) {

@@ -1,14 +1,13 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.shared.internal.plan.Plan;
-import java.util.function.Supplier;
-
 import io.zeph.tests.world.Task;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One seed: two minutes of a small deployment under faults, and then calm until all is done. */
@@ -29,12 +28,12 @@ final class Simulation {
     this.scheduler = scheduler;
     dice = scheduler.dice;
     Wire wire = new Wire(cast.schema, scheduler);
-Oracle oracle = new Oracle();
-Arrivals arrivals = new Arrivals(scheduler, oracle, wire);
-Mishaps mishaps = new Mishaps(wire);
-Network network = new Network(cast, scheduler, wire, arrivals, mishaps);
-stage = new Stage(cast, scheduler, oracle, wire, network, arrivals, mishaps);
-}
+    Oracle oracle = new Oracle();
+    Arrivals arrivals = new Arrivals(scheduler, oracle, wire);
+    Mishaps mishaps = new Mishaps(wire);
+    Network network = new Network(cast, scheduler, wire, arrivals, mishaps);
+    stage = new Stage(cast, scheduler, oracle, wire, network, arrivals, mishaps);
+  }
 
   /** Adds what happened to the counts, and to the trace unless that is null. */
   static Optional<Invariant.Violation> run(
@@ -85,7 +84,8 @@ stage = new Stage(cast, scheduler, oracle, wire, network, arrivals, mishaps);
     for (Task task : Task.startAll(stage.cast().service, stage.network().logs, scheduler.now())) {
       tasks.add(new TaskParty(nameOfTask(tasks.size()), task, stage, afterCommit));
     }
-    scheduleFaults(liar);Outages.schedule(scheduler, producers, hosts, trustees, tasks);
+    scheduleFaults(liar);
+    Outages.schedule(scheduler, producers, hosts, trustees, tasks);
 
     scheduler.runUntil(Scheduler.CALM);
     parties().stream()
@@ -95,9 +95,12 @@ stage = new Stage(cast, scheduler, oracle, wire, network, arrivals, mishaps);
     while (!stage.network().isIdle() || !parties().stream().allMatch(Party::isAwake)) {
       scheduler.runUntil(scheduler.now() + DRAIN_STEP);
     }
-    await(Invariant.ONE_FINAL_ROW, GIVE_UP, () -> missingRow(rows).map(place -> "no row for " + place));
-checkWindows(queries, rows, new Excuses(stage, tokens, tasks, stations()));
-// A list that expired on its way is offered again only after most of an hour.
+    await(
+        Invariant.ONE_FINAL_ROW,
+        GIVE_UP,
+        () -> missingRow(rows).map(place -> "no row for " + place));
+    checkWindows(queries, rows, new Excuses(stage, tokens, tasks, stations()));
+    // A list that expired on its way is offered again only after most of an hour.
     if (stage.cast().owners.stream().anyMatch(stage.oracle()::isRevoked)
         && !scheduler.has(Fault.INPUT_EXPIRED)) {
       checkRevocationTravels();
@@ -113,38 +116,49 @@ checkWindows(queries, rows, new Excuses(stage, tokens, tasks, stations()));
   }
 
   private void checkWindows(Queries queries, RowAudit rows, Excuses excuses) {
-LossAudit losses = new LossAudit(stage, queries, excuses);
+    LossAudit losses = new LossAudit(stage, queries, excuses);
 
-await(Invariant.NO_READING_IS_LOST, GIVE_UP, () -> losses.findLost(rows.windows()));
-if (scheduler.lateMillis < Plan.DEFAULT_LATE_MILLIS) {
-// A run that began at the last moment may still wait for controllers, and then for tokens.
-long end = scheduler.now() + scheduler.lateMillis + 3 * Cast.PATIENCE.toMillis();
-await(Invariant.DORMANT_STATE_ENDS, end, () -> DormancyAudit.findLeftover(stage, tasks, rows.windows()));
-scheduler.countByProtocol("late periods ended", 1);
-}
-losses.count();
-List<WindowRecord> windows = rows.windows();
-rows.checkValues(windows); PartAudit.check(stage, excuses, windows);
-windows.forEach(new ReasonAudit(stage, queries, excuses)::check);
-}
+    await(Invariant.NO_READING_IS_LOST, GIVE_UP, () -> losses.findLost(rows.windows()));
+    if (scheduler.lateMillis < Plan.DEFAULT_LATE_MILLIS) {
+      // A run that began at the last moment may still wait for controllers, and then for tokens.
+      long end = scheduler.now() + scheduler.lateMillis + 3 * Cast.PATIENCE.toMillis();
+      await(
+          Invariant.DORMANT_STATE_ENDS,
+          end,
+          () -> DormancyAudit.findLeftover(stage, tasks, rows.windows()));
+      scheduler.countByProtocol("late periods ended", 1);
+    }
+    losses.count();
+    List<WindowRecord> windows = rows.windows();
+    rows.checkValues(windows);
+    PartAudit.check(stage, excuses, windows);
+    windows.forEach(new ReasonAudit(stage, queries, excuses)::check);
+  }
 
-/** Lets time pass until there is nothing to complain of. */
-private void await(Invariant invariant, long deadline, Supplier<Optional<String>> complaint) {
-for (Optional<String> left = complaint.get(); left.isPresent(); left = complaint.get()) {
-invariant.require(scheduler.now() < deadline, left::get);
-scheduler.runUntil(scheduler.now() + DRAIN_STEP);
-}
-}
+  /** Lets time pass until there is nothing to complain of. */
+  private void await(Invariant invariant, long deadline, Supplier<Optional<String>> complaint) {
+    for (Optional<String> left = complaint.get(); left.isPresent(); left = complaint.get()) {
+      invariant.require(scheduler.now() < deadline, left::get);
+      scheduler.runUntil(scheduler.now() + DRAIN_STEP);
+    }
+  }
 
-private Optional<String> missingRow(RowAudit rows) {
+  private Optional<String> missingRow(RowAudit rows) {
     return rows.missingRow(tasks.stream().anyMatch(TaskParty::mayHaveLostAPlan));
   }
 
   private void checkRevocationTravels() {
-    await(Invariant.REVOCATION_LASTS, GIVE_UP, () -> stations().stream().filter(party -> !party.knowsRevocation()).findFirst().map(party -> party + " is never told"));
-}
+    await(
+        Invariant.REVOCATION_LASTS,
+        GIVE_UP,
+        () ->
+            stations().stream()
+                .filter(party -> !party.knowsRevocation())
+                .findFirst()
+                .map(party -> party + " is never told"));
+  }
 
-private Rule commonRule() {
+  private Rule commonRule() {
     if (scheduler.withLightServer) {
       return Rule.PROVED;
     }
@@ -154,8 +168,9 @@ private Rule commonRule() {
   }
 
   private void scheduleFaults(Liar liar) {
-    scheduler.sometimes(Fault.SHORT_RETENTION, 1, () -> scheduler.hit(Fault.SHORT_RETENTION, "of all"));
-scheduler.sometimes(Fault.MESSAGE_REPLAYED, 6, stage.network()::replayOldMessages);
+    scheduler.sometimes(
+        Fault.SHORT_RETENTION, 1, () -> scheduler.hit(Fault.SHORT_RETENTION, "of all"));
+    scheduler.sometimes(Fault.MESSAGE_REPLAYED, 6, stage.network()::replayOldMessages);
     scheduler.sometimes(
         Fault.PARTY_STALLED, 4, () -> victim(Fault.PARTY_STALLED, parties()).pause());
     scheduler.sometimes(

@@ -30,7 +30,8 @@ class SimulationTest {
     Map<String, Long> counts = new ConcurrentHashMap<>();
     IntStream.range(0, THREADS).parallel().forEach(thread -> work(seeds, next, counts));
     if (seeds.length >= ENOUGH_TO_MEET_EVERYTHING) {
-      assertEverythingHappened(counts, seeds.length);assertWindowsRecovered(counts, seeds.length);
+      assertEverythingHappened(counts, seeds.length);
+      assertWindowsRecovered(counts, seeds.length);
     }
   }
 
@@ -137,22 +138,40 @@ class SimulationTest {
   }
 
   /** Nor may the excuses leave no reading to judge. */
-private static void assertWindowsRecovered(Map<String, Long> counts, int seeds) {
-assertThat(counts.keySet()).contains("revised: NOISY", "revised: BOTH", "revised for a recipient", "recovered: STREAMS", "withheld: no_readings",
- "pairwise: recovered from token_missing", "trustees: recovered from trustee_missing");
-for (String protocol : List.of("pairwise: ", "trustees: ")) {
-assertThat(counts.keySet()).contains(protocol + "revised", protocol + "recovered from controllers_missing", protocol + "recovered from records_missing",
-protocol + "windows released by RETRY", protocol + "readings that came late and were released", protocol + "late periods ended");
-}
-assertThat(counts.get("pairwise: readings owed and released")).isGreaterThan(8L * seeds);
-assertThat(counts.get("trustees: readings owed and released")).isGreaterThan(2L * seeds);
-if (Reports.isAvailable()) {
-assertThat(counts.keySet()).contains("two-server: recovered from records_missing", "two-server: recovered from trustee_missing", "two-server: readings that came late and were released", "two-server: late periods ended");
-assertThat(counts.get("two-server: readings owed and released")).isGreaterThan(seeds / 4);
-}
-}
+  private static void assertWindowsRecovered(Map<String, Long> counts, int seeds) {
+    assertThat(counts.keySet())
+        .contains(
+            "revised: NOISY",
+            "revised: BOTH",
+            "revised for a recipient",
+            "recovered: STREAMS",
+            "withheld: no_readings",
+            "pairwise: recovered from token_missing",
+            "trustees: recovered from trustee_missing");
+    for (String protocol : List.of("pairwise: ", "trustees: ")) {
+      assertThat(counts.keySet())
+          .contains(
+              protocol + "revised",
+              protocol + "recovered from controllers_missing",
+              protocol + "recovered from records_missing",
+              protocol + "windows released by RETRY",
+              protocol + "readings that came late and were released",
+              protocol + "late periods ended");
+    }
+    assertThat(counts.get("pairwise: readings owed and released")).isGreaterThan(8L * seeds);
+    assertThat(counts.get("trustees: readings owed and released")).isGreaterThan(2L * seeds);
+    if (Reports.isAvailable()) {
+      assertThat(counts.keySet())
+          .contains(
+              "two-server: recovered from records_missing",
+              "two-server: recovered from trustee_missing",
+              "two-server: readings that came late and were released",
+              "two-server: late periods ended");
+      assertThat(counts.get("two-server: readings owed and released")).isGreaterThan(seeds / 4);
+    }
+  }
 
-private static List<String> traceOf(SeedRunner runner, long seed) {
+  private static List<String> traceOf(SeedRunner runner, long seed) {
     List<String> trace = new ArrayList<>();
     assertThat(runner.run(seed, new HashMap<>(), trace)).isEmpty();
     return trace;

@@ -39,7 +39,8 @@ final class Storage {
     reader = site.start().writeTo(database, false);
   }
 
-  PartySettings settings(Scheduler run) { return cast.settingsWith(keys, run.has(Fault.SHORT_RETENTION));
+  PartySettings settings(Scheduler run) {
+    return cast.settingsWith(keys, run.has(Fault.SHORT_RETENTION));
   }
 
   /** Whether witness and journal are sure to lead from every copy to the newest commit. */

@@ -7,13 +7,15 @@ import java.util.List;
 final class TaskParty extends Party {
   private final Task task;
   private final Mishaps mishaps;
-private final Runnable afterCommit;
+  private final Runnable afterCommit;
   private List<LocalFiles> files = List.of();
   private boolean outlastsRetention;
   private boolean lostInput;
   private boolean uncommitted;
 
-  TaskParty(String name, Task task, Stage stage, Runnable afterCommit) { super(name, stage.scheduler()); mishaps = stage.mishaps();
+  TaskParty(String name, Task task, Stage stage, Runnable afterCommit) {
+    super(name, stage.scheduler());
+    mishaps = stage.mishaps();
     this.task = task;
     this.afterCommit = afterCommit;
   }
@@ -69,10 +71,10 @@ private final Runnable afterCommit;
   }
 
   boolean hasLostInput() {
-return lostInput;
-}
+    return lostInput;
+  }
 
-Task task() {
+  Task task() {
     return task;
   }
 
@@ -86,7 +88,8 @@ Task task() {
   private void loseInput() {
     outlastsRetention = false;
     if (task.hasInput()) {
-      lostInput = true;mishaps.add("expired input", stream -> true, scheduler.now());
+      lostInput = true;
+      mishaps.add("expired input", stream -> true, scheduler.now());
       int from = task.position();
       task.loseInput(clock());
       task.seek(dice.chance(0.5) ? task.position() : (int) dice.between(from + 1, task.position()));

@@ -1,7 +1,5 @@
 package io.zeph.tests.simulation;
 
-import java.util.stream.LongStream;
-
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.message.Broadcast;
@@ -27,13 +25,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Holds each token against the owners' true policies, and against all tokens before it. */
 final class TokenAudit {
   private record Answer(Bytes plan, long start, Bytes controller) {}
 
-  record Spending( Oracle.Source stream, Plan plan,
+  record Spending(
+      Oracle.Source stream,
+      Plan plan,
       String attribute,
       Window window,
       boolean exact,
@@ -62,17 +63,25 @@ final class TokenAudit {
   }
 
   /** What a stream has spent of the attributes and the time that a plan's window reads. */
-List<Spending> spentOf(Oracle.Source stream, Plan plan, Window window) {
-List<String> attributes = attributesOf(plan);
-return spent.stream().filter(each -> each.stream().equals(stream) && attributes.contains(each.attribute())).filter(each -> each.window().overlaps(window)).toList();
-}
+  List<Spending> spentOf(Oracle.Source stream, Plan plan, Window window) {
+    List<String> attributes = attributesOf(plan);
+    return spent.stream()
+        .filter(each -> each.stream().equals(stream) && attributes.contains(each.attribute()))
+        .filter(each -> each.window().overlaps(window))
+        .toList();
+  }
 
-/** Whether an owner's budget has no room left for a plan's window. */
-boolean isOutOfBudget(Cast.Person owner, Plan plan, Window window) {
-return plan.disclosure().noisy() && attributesOf(plan).stream().anyMatch(attribute -> mostSpent(owner, attribute, window) + plan.disclosure().epsilonMicros() > Rule.BUDGET_MICROS);
-}
+  /** Whether an owner's budget has no room left for a plan's window. */
+  boolean isOutOfBudget(Cast.Person owner, Plan plan, Window window) {
+    return plan.disclosure().noisy()
+        && attributesOf(plan).stream()
+            .anyMatch(
+                attribute ->
+                    mostSpent(owner, attribute, window) + plan.disclosure().epsilonMicros()
+                        > Rule.BUDGET_MICROS);
+  }
 
-void onReply(byte[] message) {
+  void onReply(byte[] message) {
     if (MaskedToken.FORMAT.matches(message)) {
       onMaskedToken(MaskedToken.FORMAT.decodeTagged(message));
       return;
@@ -139,7 +148,8 @@ void onReply(byte[] message) {
         new Wire.Announced(
             new Broadcast.Members(token.plan(), window, Bytes.EMPTY, List.of()),
             plan,
-            Map.of(member, entry), stage.scheduler().now());
+            Map.of(member, entry),
+            stage.scheduler().now());
     long[] ciphertexts = new long[stage.cast().schema.width()];
     // A controller can only hold the plan's floor against its policies. The trustees count.
     Set<Rule> rules = checkStreams(token.controller(), alone, plan.floor(), ciphertexts);
@@ -323,20 +333,28 @@ void onReply(byte[] message) {
     boolean hidOthers = exact && set.plan().floor() > 0;
     spent.add(new Spending(stream, set.plan(), attribute, window, exact, hidOthers, epsilon));
     long total = mostSpent(stream.owner(), attribute, window);
-Invariant.BUDGET_HOLDS.require(total <= Rule.BUDGET_MICROS, () -> "%s has spent %d millionths".formatted(stream.owner().name(), total));
-}
+    Invariant.BUDGET_HOLDS.require(
+        total <= Rule.BUDGET_MICROS,
+        () -> "%s has spent %d millionths".formatted(stream.owner().name(), total));
+  }
 
-/** In any budget period that a window overlaps. */
-private long mostSpent(Cast.Person owner, String attribute, Window window) {
-long first = window.start() - window.start() % Rule.BUDGET_PERIOD;
-return LongStream.iterate(first, at -> at < window.end(), at -> at + Rule.BUDGET_PERIOD)
-.map(period -> spent.stream().filter(each -> each.stream().owner().equals(owner))
-.filter(each -> each.attribute().equals(attribute))
-.filter(each -> overlaps(each.window(), period, period + Rule.BUDGET_PERIOD))
-.mapToLong(Spending::epsilonMicros).sum()).max().orElseThrow();
-}
+  /** In any budget period that a window overlaps. */
+  private long mostSpent(Cast.Person owner, String attribute, Window window) {
+    long first = window.start() - window.start() % Rule.BUDGET_PERIOD;
+    return LongStream.iterate(first, at -> at < window.end(), at -> at + Rule.BUDGET_PERIOD)
+        .map(
+            period ->
+                spent.stream()
+                    .filter(each -> each.stream().owner().equals(owner))
+                    .filter(each -> each.attribute().equals(attribute))
+                    .filter(each -> overlaps(each.window(), period, period + Rule.BUDGET_PERIOD))
+                    .mapToLong(Spending::epsilonMicros)
+                    .sum())
+        .max()
+        .orElseThrow();
+  }
 
-/** Adds up the records between the seals that the controller was shown. */
+  /** Adds up the records between the seals that the controller was shown. */
   private void addLine(Oracle.Source stream, int member, Wire.Announced set, long[] sum) {
     Window window = set.message().window();
     List<Request> shown =

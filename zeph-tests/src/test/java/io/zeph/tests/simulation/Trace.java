@@ -109,7 +109,8 @@ final class Trace {
     return "Plan[%s of %s/%d, from %d, floor %d, %d seats]"
         .formatted(
             plan.id().hex(),
-            plan.query(), plan.generation(),
+            plan.query(),
+            plan.generation(),
             plan.fromMillis() - Scheduler.START,
             plan.floor(),
             plan.rosterSize());

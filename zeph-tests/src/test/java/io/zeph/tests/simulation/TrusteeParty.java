@@ -16,15 +16,17 @@ final class TrusteeParty extends LedgerParty<TrusteeRuntime> {
 
   @Override
   TrusteeRuntime open(long now) {
-    return TrusteeRuntime.open(storage.database, storage.settings(scheduler), storage.journal, dice, now);
+    return TrusteeRuntime.open(
+        storage.database, storage.settings(scheduler), storage.journal, dice, now);
   }
 
   @Override
-boolean actsFor(Oracle.Source stream) {
-return true;
-}
+  boolean actsFor(Oracle.Source stream) {
+    return true;
+  }
 
-@Override boolean crashesBeforeSend() {
+  @Override
+  boolean crashesBeforeSend() {
     return scheduler.strikes(Fault.TRUSTEE_CRASHED_BEFORE_SEND, 0.2, this);
   }
 

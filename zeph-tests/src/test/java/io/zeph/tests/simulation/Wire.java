@@ -38,8 +38,11 @@ final class Wire {
   record Slot(Bytes plan, long start) {}
 
   /** A set that was announced, with its part of the roster and the true time. */
-  record Announced(Broadcast.Members message, Plan plan, Map<Integer, RosterEntry> members, long at) { List<String> streams() { return members.values().stream().map(RosterEntry::stream).toList(); }
-
+  record Announced(
+      Broadcast.Members message, Plan plan, Map<Integer, RosterEntry> members, long at) {
+    List<String> streams() {
+      return members.values().stream().map(RosterEntry::stream).toList();
+    }
 
     Slot slot() {
       return new Slot(message.plan(), message.window().start());
@@ -55,11 +58,11 @@ final class Wire {
   final Map<Slot, Map<Integer, Descriptor>> descriptors = new HashMap<>();
 
   final Map<Slot, Set<Request>> requests = new HashMap<>();
-  
-/** Each with the time at which it was first sent. */
-final Map<Request, Long> honestRequests = new LinkedHashMap<>();
 
-final Map<Bytes, Long> honestPlans = new LinkedHashMap<>();
+  /** Each with the time at which it was first sent. */
+  final Map<Request, Long> honestRequests = new LinkedHashMap<>();
+
+  final Map<Bytes, Long> honestPlans = new LinkedHashMap<>();
 
   final Map<Bytes, Announced> honestSets = new LinkedHashMap<>();
 
@@ -75,9 +78,10 @@ final Map<Bytes, Long> honestPlans = new LinkedHashMap<>();
 
   private final Map<String, Map<Node, CipherRecord>> recordsByHead = new HashMap<>();
   private final Scheduler scheduler;
-private final PadAudit pads = new PadAudit();
+  private final PadAudit pads = new PadAudit();
 
-  Wire(Schema schema, Scheduler scheduler) { this.scheduler = scheduler;
+  Wire(Schema schema, Scheduler scheduler) {
+    this.scheduler = scheduler;
     countLayout = CountLayout.of(schema);
   }
 
@@ -128,7 +132,11 @@ private final PadAudit pads = new PadAudit();
     Broadcast broadcast = Broadcast.FORMAT.matches(bytes) ? Broadcast.FORMAT.decode(bytes) : null;
     if (broadcast instanceof Broadcast.SignedPlan signed) {
       Plan plan = Plan.FORMAT.decode(signed.plan().toArray());
-      Bytes id = plan.id(); plans.put(id, plan); if (honest) { honestPlans.putIfAbsent(id, scheduler.now()); }
+      Bytes id = plan.id();
+      plans.put(id, plan);
+      if (honest) {
+        honestPlans.putIfAbsent(id, scheduler.now());
+      }
     } else if (broadcast instanceof Broadcast.RosterChunk chunk) {
       rosters.putIfAbsent(chunk.plan(), chunk.entries());
     } else if (broadcast instanceof Broadcast.Members message) {
@@ -180,11 +188,11 @@ private final PadAudit pads = new PadAudit();
   }
 
   /** Whether a seat is a stream's, or stands for the whole set. */
-boolean concerns(Bytes plan, int member, String stream) {
-return member == Reply.WHOLE_SET || rosters.get(plan).get(member).stream().equals(stream);
-}
+  boolean concerns(Bytes plan, int member, String stream) {
+    return member == Reply.WHOLE_SET || rosters.get(plan).get(member).stream().equals(stream);
+  }
 
-Map<Node, CipherRecord> records(String stream) {
+  Map<Node, CipherRecord> records(String stream) {
     return recordsByHead.computeIfAbsent(stream, unused -> new LinkedHashMap<>());
   }
 
