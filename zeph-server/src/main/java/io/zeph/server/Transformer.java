@@ -1,17 +1,20 @@
 package io.zeph.server;
 
+import io.zeph.server.internal.kafka.DeadInstances;
 import io.zeph.server.internal.kafka.InstanceName;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.CloseOptions.GroupMembershipOperation;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
@@ -27,19 +30,19 @@ public final class Transformer implements AutoCloseable {
 
   private final TransformerConfig config;
   private final TransformerTopology topology;
+  private final InstanceName name;
   private final KafkaStreams streams;
   private volatile @Nullable ZephException failure;
 
   private Transformer(TransformerConfig config) {
     this.config = config;
-    Object stateDirectory = config.kafka().get(StreamsConfig.STATE_DIR_CONFIG);
-    if (stateDirectory == null) {
+    if (!config.kafka().containsKey(StreamsConfig.STATE_DIR_CONFIG)) {
       throw new InvalidInputException("the transformer needs a state directory");
     }
     StreamsBuilder builder = new StreamsBuilder();
     topology = TransformerTopology.claim(builder, config);
     Properties properties = topology.streamsProperties();
-    InstanceName.addTo(properties, Path.of(stateDirectory.toString()));
+    name = InstanceName.addTo(properties);
     try {
       streams = new KafkaStreams(builder.build(), properties);
     } catch (KafkaException e) {
@@ -56,8 +59,11 @@ public final class Transformer implements AutoCloseable {
   public static Transformer start(TransformerConfig config) {
     Transformer transformer = new Transformer(config);
     transformer.streams.setUncaughtExceptionHandler(transformer::onFailure);
+    DeadInstances dead = new DeadInstances(config.kafka(), config.applicationId());
+    transformer.streams.setGlobalStateRestoreListener(dead);
     try {
       transformer.streams.start();
+      dead.removePredecessors(transformer.name);
     } catch (RuntimeException e) {
       transformer.close();
       throw KafkaFailures.explain(e, config.kafka());
@@ -103,12 +109,28 @@ public final class Transformer implements AutoCloseable {
         .sum();
   }
 
-  /** Commits what is done and stops. Other instances take its partitions at once. */
+  /**
+   * Commits what is done and stops. If every instance has a copy of all state, the others take its
+   * partitions at once. Otherwise they would have to copy state, so they wait for its return until
+   * the session timeout.
+   */
   @Override
   public void close() {
     streams.close(
         CloseOptions.timeout(CLOSE_TIMEOUT)
-            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+            .withGroupMembershipOperation(
+                hasAllTasks()
+                    ? GroupMembershipOperation.LEAVE_GROUP
+                    : GroupMembershipOperation.REMAIN_IN_GROUP));
+  }
+
+  /** Tasks are spread evenly, so what holds for this instance holds for the others. */
+  private boolean hasAllTasks() {
+    return streams.metadataForLocalThreads().stream()
+            .flatMap(thread -> Stream.of(thread.activeTasks(), thread.standbyTasks()))
+            .mapToInt(Set::size)
+            .sum()
+        >= topology.taskCount();
   }
 
   /** An outage passes, and a new thread resumes from the last commit. A fault would only repeat. */

@@ -10,6 +10,7 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.server.internal.kafka.ServerClients;
+import io.zeph.server.internal.kafka.TopicLayout;
 import io.zeph.server.internal.kafka.TopicSetup;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -28,6 +29,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +75,7 @@ public final class TransformerConfig {
             builder.tokenTimeout,
             builder.trusteeTimeout,
             builder.backlogTimeout,
-            builder.maxLatePeriod,
+            maxLatePeriod(builder.maxLatePeriod),
             builder.clockSkew,
             builder.retention);
     partitions = builder.partitions;
@@ -115,6 +117,22 @@ public final class TransformerConfig {
         trust,
         timing,
         () -> trustees);
+  }
+
+  /** A window cannot recover once Kafka has deleted what its controllers have yet to read. */
+  private Duration maxLatePeriod(@Nullable Duration given) {
+    Duration wanted = Objects.requireNonNullElse(given, TimeLimits.DEFAULT.maxLatePeriod());
+    Duration kept = new TopicLayout(topics, kafka).longestAbsence().orElse(wanted);
+    if (kept.compareTo(wanted) >= 0) {
+      return wanted;
+    }
+    if (given != null) {
+      throw new InvalidInputException(
+          "the maximum late period is longer than Kafka keeps requests: set the Kafka properties"
+              + " topic.requests.retention.ms and topic.trustees.retention.ms to at least "
+              + given.toMillis());
+    }
+    return kept;
   }
 
   private String certifiedName(Bytes certificate) {
@@ -171,7 +189,7 @@ public final class TransformerConfig {
     private Duration trusteeTimeout = TimeLimits.DEFAULT.trusteeTimeout();
     private final List<Bytes> trustees = new ArrayList<>();
     private Duration backlogTimeout = TimeLimits.DEFAULT.backlogTimeout();
-    private Duration maxLatePeriod = TimeLimits.DEFAULT.maxLatePeriod();
+    private @Nullable Duration maxLatePeriod;
     private Duration clockSkew = TimeLimits.DEFAULT.clockSkew();
     private @Nullable Duration retention;
     private Clock clock = Clock.systemUTC();
@@ -287,7 +305,8 @@ public final class TransformerConfig {
 
     /**
      * The upper limit of a query's {@code LATE_PERIOD}, in which its windows still recover. Zero
-     * turns recovery off. The default is 7 days.
+     * turns recovery off. The default is 7 days, or the retention of the topics {@code requests}
+     * and {@code trustees} if that is shorter.
      */
     public Builder maxLatePeriod(Duration period) {
       if (period.isNegative()) {

@@ -72,6 +72,11 @@ public final class TransformerTopology {
     return topology;
   }
 
+  /** The shards, the coordinators and the policy manager. */
+  int taskCount() {
+    return service.partitions().records() + service.partitions().replies() + 1;
+  }
+
   /** Why the transformer commits nothing, if so, although Kafka Streams may call it running. */
   public Optional<String> obstacle() {
     return watchdog.obstacle();

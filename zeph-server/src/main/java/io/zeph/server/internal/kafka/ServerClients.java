@@ -14,11 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Zeph's defaults for its Kafka clients, under whatever the operator has set. */
 public final class ServerClients {
-  /** The longest step that can commit. A crashed instance's transaction blocks others as long. */
+  /** The longest step that can commit. */
   private static final int TRANSACTION_MILLIS = 60_000;
 
   /** A first call also loads classes and shakes hands, which a busy machine does slowly. */
   private static final int CALL_MILLIS = 30_000;
+
+  /** Outlasts a restart on a slow machine. A crashed instance's partitions stand still as long. */
+  private static final int SESSION_MILLIS = 30_000;
 
   private ServerClients() {}
 
@@ -33,6 +36,10 @@ public final class ServerClients {
     settings.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 32L << 20);
     settings.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, StoreMemory.class);
     settings.put(StoreMemory.BYTES_CONFIG, StoreMemory.bytes(given));
+    // With a second copy of each store, a takeover restores next to nothing.
+    settings.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, 1);
+    // How soon an instance that has caught up gets its tasks. Kafka Streams allows no less.
+    settings.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000L);
     settings.put(CommonClientConfigs.RECEIVE_BUFFER_CONFIG, -1);
     settings.put(CommonClientConfigs.SEND_BUFFER_CONFIG, -1);
     Map<String, Object> clients = new HashMap<>();
@@ -49,6 +56,8 @@ public final class ServerClients {
           TRANSACTION_MILLIS);
     }
     clients.put(StreamsConfig.consumerPrefix(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG), 1500);
+    clients.put(
+        StreamsConfig.consumerPrefix(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG), SESSION_MILLIS);
     if (instanceId != null) {
       clients.put(
           StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), instanceId);

@@ -7,6 +7,7 @@ import static org.apache.kafka.common.config.TopicConfig.MAX_MESSAGE_BYTES_CONFI
 import static org.apache.kafka.common.config.TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.SEGMENT_BYTES_CONFIG;
 
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.InvalidInputException;
@@ -16,10 +17,12 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsConfig;
 
 /**
@@ -49,6 +52,10 @@ public final class TopicLayout {
               DELETE_RETENTION_MS_CONFIG, TOMBSTONE_LIFE.toMillis(), 7 * DAY.toMillis()),
           TopicProperty.finite(MAX_COMPACTION_LAG_MS_CONFIG, COMPACTION_LAG, Duration.ZERO));
 
+  /** Kafka compacts only closed segments, and a restore reads whatever is not compacted. */
+  private static final TopicProperty SHORT_SEGMENTS =
+      TopicProperty.byDefault(SEGMENT_BYTES_CONFIG, 64 << 20);
+
   /** A released window cannot be released again, so rows are kept until an operator says not. */
   private static final List<TopicProperty> ROWS =
       List.of(
@@ -60,17 +67,19 @@ public final class TopicLayout {
   private static final Map<String, List<TopicProperty>> PROPERTIES =
       Map.ofEntries(
           Map.entry("records", expiring(RETENTION, DAY)),
-          Map.entry("requests", expiring(RETENTION, DAY)),
+          // A controller or a trustee that returns within the late period reads on in these two.
+          Map.entry("requests", expiring(RETENTION, RETENTION)),
+          Map.entry("trustees", expiring(RETENTION, RETENTION)),
           Map.entry("replies", expiring(RETENTION, DAY)),
           Map.entry("commands", expiring(RETENTION, DAY)),
-          Map.entry("trustees", expiring(RETENTION, DAY)),
           Map.entry("journal", expiring(Topics.JOURNAL_RETENTION, Topics.JOURNAL_RETENTION)),
           // A reader waits for its answer, and nobody else can open it.
           Map.entry("answers", expiring(Duration.ofMinutes(10), Duration.ofMinutes(1))),
           Map.entry("rejects", expiring(RETENTION, Duration.ZERO)),
           Map.entry("catalog", COMPACTED),
           Map.entry("results", ROWS),
-          Map.entry(CHANGELOGS, COMPACTED));
+          Map.entry(
+              CHANGELOGS, Stream.concat(COMPACTED.stream(), Stream.of(SHORT_SEGMENTS)).toList()));
 
   /** A limit for all topics must not cut these short. They take one only under their own name. */
   private static final Set<String> LASTING = Set.of("results", "journal");
@@ -161,6 +170,15 @@ public final class TopicLayout {
             onTopic("reader", topics.answers(), "read"),
             new Acl("consumer", "topic", "prefixed", topics.results(), "read")));
     return acls;
+  }
+
+  /** How long messages wait for a controller or a trustee that is away, if a limit is set. */
+  public Optional<Duration> longestAbsence() {
+    return Stream.of(topics.requests(), topics.trustees())
+        .map(topic -> spec(topic, 1).config().getOrDefault(RETENTION_MS_CONFIG, "").strip())
+        .filter(millis -> millis.matches("\\d{1,18}"))
+        .map(millis -> Duration.ofMillis(Long.parseLong(millis)))
+        .min(Duration::compareTo);
   }
 
   /** A topic for one query's rows. */

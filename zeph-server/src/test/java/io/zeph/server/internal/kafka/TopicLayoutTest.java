@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.internal.message.Topics;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -55,6 +57,21 @@ class TopicLayoutTest {
     assertThat(ServerClients.streams(given, "zeph", null))
         .containsKey("topic.min.insync.replicas")
         .doesNotContainKeys("topic.records.retention.ms", "topic.delete.retention.ms");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "topic.records.retention.ms,1000,1209600000",
+    "topic.retention.ms,1000,1000",
+    "topic.trustees.retention.ms,1000,1000",
+    "topic.requests.retention.ms,2592000000,1209600000",
+    "topic.retention.ms,-1,",
+    "topic.retention.ms,'',"
+  })
+  void longestAbsence_isTheShorterRetentionOfRequestsAndTrustees(
+      String key, String value, Long millis) {
+    assertThat(new TopicLayout(TOPICS, Map.of(key, value)).longestAbsence().map(Duration::toMillis))
+        .isEqualTo(Optional.ofNullable(millis));
   }
 
   @Test
