@@ -160,7 +160,9 @@ final class Browser implements AutoCloseable {
           }
           assertThat(files).isNotEmpty();
         });
-    return Files.readString(files.get(0));
+    String text = Files.readString(files.get(0));
+    Files.delete(files.get(0));
+    return text;
   }
 
   /** Makes the daemon look unreachable, or reachable again. */

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
@@ -169,10 +170,7 @@ class ConsoleCases extends OnDemo {
     Instant from = Instant.parse("2024-01-01T00:00:00Z");
     Instant until = from.plus(Duration.ofHours(1));
     try (ZephProducer producer =
-        ZephProducer.builder(folder.resolve("station"))
-            .kafkaProperties(deployment.kafka())
-            .eventTime()
-            .open(deployment.enrol(deployment.controller(), List.of(station)).get("roof"))) {
+        producer("roof", deployment.enrol(deployment.controller(), List.of(station)))) {
       producer.send(from, Map.of("rain", "12.5", "sky", "overcast"));
       producer.send(from.plusSeconds(60), Map.of("rain", "30.2", "sky", "overcast"));
       producer.advanceTo(until);
@@ -192,6 +190,57 @@ class ConsoleCases extends OnDemo {
     browser.click("Raw");
     browser.sees("#results", "12.5", "30.2", "overcast");
     browser.sees("main header", "roof");
+  }
+
+  @Test
+  void lateStreams_replaceTheirWindowsRows() throws IOException {
+    deployment.registerSchema(
+        "schema",
+        """
+        name: Gauge
+        tick: 1h
+        idle: absent
+        streamAttributes: [{name: rain, type: integer, min: 0, max: 100}]
+        streamPolicyOptions: [{name: open, option: public}]
+        """);
+    PolicyText open = PolicyText.of("policy", "privacyPolicy: {rain: open}").withBackfill();
+    Map<String, String> credentials =
+        deployment.enrol(
+            deployment.controller(),
+            Stream.of("hill", "vale")
+                .map(id -> Enrolment.of(id, id, "Gauge").withPolicy(open))
+                .toList());
+    Instant from = Instant.parse("2024-01-01T00:00:00Z");
+    Instant one = from.plus(Duration.ofHours(1));
+    Instant two = from.plus(Duration.ofHours(2));
+    String sql = "SELECT SUM(rain) AS mm FROM Gauge WINDOW TUMBLING (SIZE 1 HOUR) EMIT CHANGES";
+    try (ZephProducer hill = producer("hill", credentials);
+        ZephProducer vale = producer("vale", credentials)) {
+      hill.send(from, Map.of("rain", 31));
+      hill.advanceTo(one);
+      hill.flush();
+      deployment.analyst().backfill("Rain", "query", sql, from, two);
+      browser.open(PageRoutes.signInLink(demo.console().visitor()));
+      browser.click("Rain");
+      browser.sees("#results", "31", "records are missing", "Can still recover, until");
+      browser.assertFitsAPhone();
+      browser.click("Retry windows");
+      browser.click("Retry");
+      browser.sees("#toast", "Rain");
+
+      vale.send(from, Map.of("rain", 42));
+      for (ZephProducer gauge : List.of(hill, vale)) {
+        gauge.send(one, Map.of("rain", 44));
+        gauge.advanceTo(two);
+      }
+    }
+
+    browser.sees("#results", "73", "88", "Released, revision 1");
+    assertThat(browser.driver().findElements(By.cssSelector("#results tbody tr"))).hasSize(2);
+    browser.click("Download CSV");
+    assertThat(browser.downloaded(".csv").lines())
+        .hasSize(3)
+        .noneMatch(row -> row.contains("withheld"));
   }
 
   @Test
@@ -236,6 +285,13 @@ class ConsoleCases extends OnDemo {
         "#sql", "CREATE STREAM Rival AS SELECT SUM(power) FROM Home WINDOW TUMBLING (SIZE 1 HOUR)");
     browser.sees("#plan", "would be refused", "holds power", "TERMINATE PowerByDistrict");
     assertThat(browser.find("button.primary").isEnabled()).isFalse();
+  }
+
+  private static ZephProducer producer(String stream, Map<String, String> credentials) {
+    return ZephProducer.builder(folder.resolve(stream))
+        .kafkaProperties(deployment.kafka())
+        .eventTime()
+        .open(credentials.get(stream));
   }
 
   private static void seesDraft(String sql) {

@@ -125,12 +125,13 @@ class ExplainTest extends Fleet {
     launch(query("first", range));
     play(0, 1, devices);
     play(1, 2, List.of());
+    world.submit(id -> new Command.Terminate(id, "first"));
     play(1, 2, devices);
 
     Explained explained = Explained.of(world, query("q", range));
     launch(query("q", range));
 
-    assertThat(outcomes("first")).containsExactly("7/3", "population_below_minimum");
+    assertThat(outcomes("first")).containsExactly("7/3", "records_missing");
     assertThat(explained.get("withheld")).isEqualTo(windows(0, 1, "interval_spent"));
     assertThat(outcomes()).containsExactly("interval_spent", "7/3");
   }
@@ -171,12 +172,13 @@ class ExplainTest extends Fleet {
     String range = FROM_NOON + ", END_TIME = '2025-03-01 12:01'";
     launch(query("first", range));
     play(0, 1, devices.subList(0, 2));
+    world.submit(id -> new Command.Terminate(id, "first"));
     play(0, 1, devices.subList(2, 3));
 
     Explained explained = Explained.of(world, query("q", range));
     launch(query("q", range));
 
-    assertThat(outcomes("first")).containsExactly("population_below_minimum");
+    assertThat(outcomes("first")).containsExactly("records_missing");
     assertThat(explained.get("may be withheld")).isEqualTo("every window (interval_spent)");
     assertThat(outcomes()).containsExactly("interval_spent");
   }
@@ -187,6 +189,7 @@ class ExplainTest extends Fleet {
     String range = FROM_NOON + ", END_TIME = '2025-03-01 12:01'";
     launch(query("first", range));
     play(0, 1, List.of());
+    world.submit(id -> new Command.Terminate(id, "first"));
     play(0, 1, devices);
 
     Explained explained = Explained.withoutRows(world, query("q", range));
@@ -221,6 +224,7 @@ class ExplainTest extends Fleet {
     String range = FROM_NOON + ", END_TIME = '2025-03-01 12:01'";
     launch(query("first", range) + " GROUP BY region");
     play(0, 1, north);
+    world.submit(id -> new Command.Terminate(id, "first"));
     play(0, 1, south);
     String sql = query("q", range) + " WHERE region = 'south'";
 

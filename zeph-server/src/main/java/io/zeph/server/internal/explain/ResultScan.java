@@ -99,7 +99,7 @@ public final class ResultScan implements RowSource {
           return new WindowOutcomes();
         }
         offsetsLeft -= Math.max(0, until - from);
-        if (launch.state() == CatalogEntry.State.FINISHED) {
+        if (hasFinished(launch)) {
           // Its windows can recover until its name passes to another launch.
           long last =
               nextLaunch(launch)
@@ -129,6 +129,14 @@ public final class ResultScan implements RowSource {
     } finally {
       nanosLeft = deadline - System.nanoTime();
     }
+  }
+
+  /** Even if it was terminated afterwards, since the catalog keeps only its first end. */
+  private boolean hasFinished(CatalogEntry.Query launch) {
+    return catalog
+        .endOf(launch)
+        .filter(end -> end.query().state() == CatalogEntry.State.FINISHED)
+        .isPresent();
   }
 
   private Optional<Long> nextLaunch(CatalogEntry.Query launch) {

@@ -32,6 +32,8 @@ public final class WindowOutcomes {
   private static final Set<String> FREE =
       Stream.of(
               Withheld.POPULATION_BELOW_MINIMUM,
+              Withheld.CONTROLLERS_MISSING,
+              Withheld.NO_READINGS,
               Withheld.BUDGET_EXHAUSTED,
               Withheld.INTERVAL_SPENT,
               Withheld.COULD_OVERFLOW,
@@ -57,7 +59,7 @@ public final class WindowOutcomes {
     if (reason == null) {
       rows.releasedGroups.add(groupOf(query, field));
     }
-    // Records can also go missing once a set is fixed, but such a window cannot recover.
+    // Kafka can also lose records once tokens are issued, and such a window seldom recovers.
     boolean awaitsRecords =
         Withheld.RECORDS_MISSING.code().equals(reason)
             && query.projection().has(Note.RETRY_UNTIL)

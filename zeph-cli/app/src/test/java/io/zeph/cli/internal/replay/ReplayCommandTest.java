@@ -158,6 +158,27 @@ class ReplayCommandTest {
   }
 
   @Test
+  void replay_oneStreamsEmptyWindows_haveNoReadings_andNothingIsLate() throws IOException {
+    files.policy = "privacyPolicy: {kwh: {option: open}}";
+    files.readings =
+        files.readings.lines().findFirst().orElseThrow()
+            + "\na,2013-11-05 18:00,1,Std\nb,2013-11-05 19:00,2,Std\na,2013-11-05 20:00,3,Std\n";
+    files.query =
+        "SELECT STREAM_ID AS id, SUM(kwh) AS total FROM Meter WINDOW TUMBLING (SIZE 1 HOUR)"
+            + " GROUP BY STREAM_ID WITH (LATE_PERIOD = '1d') EMIT CHANGES;";
+
+    assertThat(onSharedBroker().stream().map(row -> row.split(",", 3)[2]))
+        .containsExactly(
+            "status,revision,contributors,reason,id,total,shifted,perturbed",
+            "released,0,1,,a,1.000,,",
+            "withheld,0,,no_readings,b,,,",
+            "withheld,0,,no_readings,a,,,",
+            "released,0,1,,b,2.000,,",
+            "released,0,1,,a,3.000,,",
+            "withheld,0,,no_readings,b,,,");
+  }
+
+  @Test
   void replay_singleReadings_givesThemInTimeOrder() throws IOException {
     files.policy = "privacyPolicy: {kwh: {option: open}}";
     files.query = "SELECT STREAM_ID, kwh FROM Meter WHERE tariff = 'Std';";
