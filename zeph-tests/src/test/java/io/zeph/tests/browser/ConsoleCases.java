@@ -218,7 +218,7 @@ class ConsoleCases extends OnDemo {
         ZephProducer vale = producer("vale", credentials)) {
       hill.send(from, Map.of("rain", 31));
       hill.advanceTo(one);
-      hill.flush();
+      hill.flush().join();
       deployment.analyst().backfill("Rain", "query", sql, from, two);
       browser.open(PageRoutes.signInLink(demo.console().visitor()));
       browser.click("Rain");
