@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.shared.internal.message.SetPart;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Task;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -128,6 +130,66 @@ class LateRecordsTest extends LateFleet {
     pass(MINUTE);
 
     assertThat(outcomes()).containsExactly("records_missing", "30/4");
+  }
+
+  @Test
+  void keptToken_ofARevokedOwner_isDropped_andDoesNotCountTowardsTheFloor() {
+    ControllerNode other = world.addController();
+    List<Device> early = enrol(other, 1, HELD, Map.of());
+    List<Device> late = enrol(3, HELD);
+    launch(first(1, FINAL));
+    report(0, early);
+    settle(0);
+
+    other.crash();
+    world.revoke("s0");
+    upload(0, late.subList(0, 2));
+    pass(MINUTE);
+    upload(0, late.subList(2, 3));
+    pass(MINUTE);
+
+    assertThat(outcomes()).containsExactly("records_missing", "14/3");
+  }
+
+  @Test
+  void keptTokens_spareTheWaitForTheirController() {
+    ControllerNode other = world.addController();
+    List<Device> early = enrol(other, 2, HELD, Map.of());
+    List<Device> late = enrol(1, HELD);
+    launch(first(1, FINAL));
+    report(0, early);
+    settle(0);
+
+    other.crash();
+    upload(0, late);
+    pass(MINUTE);
+
+    assertThat(outcomes()).containsExactly("records_missing", "7/3");
+  }
+
+  @Test
+  void lastWindow_thatRelease010Opened_recoversAfterARestart() {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    launch(first(1, FINAL));
+    report(0, devices.subList(0, 2));
+    // That release stored the open window, and no end of the opened ones.
+    for (Task shard : IntStream.of(1, 3, 5).mapToObj(world.tasks()::get).toList()) {
+      List<byte[]> keys = new ArrayList<>();
+      byte letter = FormatId.OPENED_UNTIL.letter();
+      shard
+          .state()
+          .scan(
+              new byte[] {letter}, new byte[] {(byte) (letter + 1)}, (key, value) -> keys.add(key));
+      keys.forEach(shard.state()::delete);
+      shard.commit();
+    }
+    world.restartAll();
+    settle(0);
+
+    world.restartAll();
+    upload(0, devices.subList(2, 3));
+
+    assertThat(outcomes()).containsExactly("records_missing", "7/3");
   }
 
   @Test

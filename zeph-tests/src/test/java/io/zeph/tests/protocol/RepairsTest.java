@@ -10,6 +10,7 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.tests.world.Device;
+import io.zeph.tests.world.Task;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -253,6 +254,26 @@ class RepairsTest extends LateFleet {
 
     assertThat(world.launch(OTHER.formatted(time(0), time(1))).message())
         .contains("attribute_in_use");
+  }
+
+  @Test
+  void query_givesUpItsPast_thoughThePolicyManagerLostTheNews() {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    report(0, devices);
+    settle(0);
+    host.crash();
+    launch(FINAL.replace("WITH (", "WITH (START_TIME = '%s', ".formatted(time(0))));
+    Task manager = world.tasks().get(0);
+    manager.crash();
+    host.start();
+    world.settle();
+
+    manager.start(world.now());
+    manager.loseInput(world.now());
+    world.settle();
+
+    assertThat(world.launch(OTHER.formatted(time(0), time(1))).verdict())
+        .isEqualTo(CatalogEntry.Verdict.DONE);
   }
 
   private List<Bytes> repairPlans() {

@@ -144,7 +144,7 @@ final class Deadlines {
     MemberFlags flags = round.flags();
     return round.state().phase() == Round.Phase.AWAITING_READY
         && flags.absent() < absentBefore
-        && (round.attempt() > 0 || (long) absentBefore * ABSENT_SHARE > flags.complete())
+        && (long) absentBefore * ABSENT_SHARE > flags.complete()
         && !lacksMuch(round, 0);
   }
 

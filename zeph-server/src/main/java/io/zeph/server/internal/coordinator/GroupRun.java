@@ -183,6 +183,9 @@ final class GroupRun {
     generations.forEach(plan -> context.outbox().toShards(plan.generation(), plan.members()));
     rounds.values().forEach(Round::resume);
     barriersInFlight.clear();
+    if (caughtUp && isManaged()) {
+      context.outbox().toManager(new Command.CaughtUp(route));
+    }
     if (stage == RunState.Stage.FINISHED) {
       context.outbox().toManager(new Command.Finished(route));
     }

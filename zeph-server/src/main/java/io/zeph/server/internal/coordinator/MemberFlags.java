@@ -51,10 +51,15 @@ public final class MemberFlags {
   private final byte[] flags;
   private final BitSet proving = new BitSet();
   private final BitSet uncertified = new BitSet();
+
+  /** Not stored here: the protocol knows its own tokens. */
+  private final BitSet kept = new BitSet();
+
   private final BitSet dirtyPages = new BitSet();
   private int unreported;
   private int unanswered;
   private int deferred;
+  private int absent;
   private int complete;
 
   MemberFlags(Table<FlagPage> table, Key key, int members) {
@@ -90,6 +95,17 @@ public final class MemberFlags {
     count(member, 1);
     dirtyPages.set(member / PAGE_MEMBERS);
     return true;
+  }
+
+  /** The member has a token from an earlier attempt, and so need not be waited for long. */
+  public void setKept(int member) {
+    count(member, -1);
+    kept.set(member);
+    count(member, 1);
+  }
+
+  public boolean isKept(int member) {
+    return kept.get(member);
   }
 
   void setUncertified(int member) {
@@ -147,9 +163,9 @@ public final class MemberFlags {
     return complete;
   }
 
-  /** The complete streams of whose controllers nothing has been heard. */
+  /** The complete streams of whose controllers nothing has been heard, in any attempt. */
   int absent() {
-    return unanswered - deferred;
+    return absent;
   }
 
   public boolean isUnanswered(int member) {
@@ -183,5 +199,6 @@ public final class MemberFlags {
     complete += has(member, COMPLETE) && !has(member, EXCLUDED) ? sign : 0;
     unanswered += isUnanswered(member) ? sign : 0;
     deferred += isUnanswered(member) && has(member, DEFERRED) ? sign : 0;
+    absent += isUnanswered(member) && !has(member, DEFERRED) && !kept.get(member) ? sign : 0;
   }
 }

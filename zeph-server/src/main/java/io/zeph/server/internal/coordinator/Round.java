@@ -224,9 +224,7 @@ public final class Round {
 
   /** The complete streams whose controllers are silent, if the window could open with them. */
   int absentStreams() {
-    return flags.complete() < plan.plan().floor()
-        ? 0
-        : Math.max(0, flags.absent() - protocol.keptTokens());
+    return flags.complete() < plan.plan().floor() ? 0 : flags.absent();
   }
 
   boolean waitsOnReservations() {

@@ -39,11 +39,6 @@ public interface RoundProtocol {
   /** Asks again for the answers that a fixed set lacks, since a message may have been lost. */
   void remind();
 
-  /** How many streams have a token from an earlier attempt, and so need not be waited for. */
-  default int keptTokens() {
-    return 0;
-  }
-
   /** The window leaves memory, and may come back. If it has no set, nothing must stay reserved. */
   void onDormant();
 

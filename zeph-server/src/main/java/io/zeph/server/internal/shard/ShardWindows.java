@@ -186,6 +186,9 @@ public final class ShardWindows {
     OpenWindow open = windows.remove(start);
     if (open != null) {
       table.delete(open.key());
+      if (open.window().end() == openedUntil) {
+        ends.put(Key.of(plan.id()), new OpenedUntil(openedUntil));
+      }
       protocol
           .drain(plan, open, shard, set)
           .ifPresent(
@@ -254,9 +257,7 @@ public final class ShardWindows {
   }
 
   private void save(OpenWindow open) {
-    if (open.window().end() > openedUntil) {
-      ends.put(Key.of(plan.id()), new OpenedUntil(open.window().end()));
-    }
+
     restore(open);
     table.put(open.key(), open);
   }

@@ -1,5 +1,6 @@
 package io.zeph.server.internal.shard;
 
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.message.Annotation;
@@ -13,7 +14,7 @@ import io.zeph.shared.internal.policy.Policy;
 
 /**
  * With trustees, a controller sends its token before the set is known, and cannot take it back. So
- * the server looks at the owner's latest policy for as long as it keeps the token.
+ * the server looks at the owner's latest policy and certificate for as long as it keeps the token.
  */
 final class Withdrawals {
   private Withdrawals() {}
@@ -29,6 +30,7 @@ final class Withdrawals {
     Policy policy = annotation.policy();
     Checked<Demands> demands = PolicyCheck.of(map, service.name(), plan.plan().protocol(), policy);
     return annotation.erased()
+        || service.trust().isRevoked(Trust.parseUnverified(annotation.certificate()))
         || demands.isRefused()
         || PolicyCheck.ofParties(
                 policy, demands.value(), plan.thirdPartyNames(), plan.plan().recipient())

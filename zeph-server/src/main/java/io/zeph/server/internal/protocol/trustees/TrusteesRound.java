@@ -32,6 +32,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * One window: a controller agrees by sending its masked token, the member set goes to the trustees,
@@ -53,9 +54,6 @@ final class TrusteesRound implements RoundProtocol {
   private final Set<Bytes> blamedControllers;
   private final Set<Bytes> remindedTrustees = new HashSet<>();
 
-  /** Members with a token from an earlier attempt, which counts unless the controller objects. */
-  private final BitSet kept = new BitSet();
-
   TrusteesRound(Round round, Table<HeldToken> tokens, Set<Bytes> blamedControllers) {
     this.round = round;
     this.context = round.context();
@@ -69,7 +67,7 @@ final class TrusteesRound implements RoundProtocol {
           round.key().and(0),
           round.key().and(Integer.MAX_VALUE),
           token -> {
-            kept.set(token.descriptor().member());
+            flags.setKept(token.descriptor().member());
             return true;
           });
     }
@@ -99,13 +97,11 @@ final class TrusteesRound implements RoundProtocol {
   }
 
   @Override
-  public int keptTokens() {
-    return (int) kept.stream().filter(flags::isUnanswered).count();
-  }
-
-  @Override
   public void beforeFix() {
-    kept.stream().forEach(member -> flags.set(member, MemberFlags.READY));
+    // A token from an earlier attempt counts unless its controller or its shard objects.
+    IntStream.range(0, plan.members().size())
+        .filter(flags::isKept)
+        .forEach(member -> flags.set(member, MemberFlags.READY));
     for (PlanMember member : blamedControllers.isEmpty() ? List.<PlanMember>of() : plan.members()) {
       if (blamedControllers.contains(member.controller())
           && flags.set(member.index(), MemberFlags.EXCLUDED)) {
@@ -196,7 +192,7 @@ final class TrusteesRound implements RoundProtocol {
   public void delete() {
     sum.delete();
     for (PlanMember member : plan.members()) {
-      if (flags.has(member.index(), MemberFlags.READY) || kept.get(member.index())) {
+      if (flags.has(member.index(), MemberFlags.READY) || flags.isKept(member.index())) {
         tokens.delete(round.key().and(member.index()));
       }
     }
