@@ -134,14 +134,8 @@ class LateRecordsTest extends LateFleet {
 
   @Test
   void keptToken_ofARevokedOwner_isDropped_andDoesNotCountTowardsTheFloor() {
-    ControllerNode other = world.addController();
-    List<Device> early = enrol(other, 1, HELD, Map.of());
-    List<Device> late = enrol(3, HELD);
-    launch(first(1, FINAL));
-    report(0, early);
-    settle(0);
+    List<Device> late = lateBesideKeptTokens(1, 3);
 
-    other.crash();
     world.revoke("s0");
     upload(0, late.subList(0, 2));
     pass(MINUTE);
@@ -153,15 +147,7 @@ class LateRecordsTest extends LateFleet {
 
   @Test
   void keptTokens_spareTheWaitForTheirController() {
-    ControllerNode other = world.addController();
-    List<Device> early = enrol(other, 2, HELD, Map.of());
-    List<Device> late = enrol(1, HELD);
-    launch(first(1, FINAL));
-    report(0, early);
-    settle(0);
-
-    other.crash();
-    upload(0, late);
+    upload(0, lateBesideKeptTokens(2, 1));
     pass(MINUTE);
 
     assertThat(outcomes()).containsExactly("records_missing", "7/3");
@@ -192,8 +178,9 @@ class LateRecordsTest extends LateFleet {
     assertThat(outcomes()).containsExactly("records_missing", "7/3");
   }
 
-  @Test
-  void heldToken_ofAnOwnerWhoWithdrawsWhileTheWindowWaits_isDropped() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void heldToken_ofAnOwnerWhoLeavesWhileTheWindowWaits_isDropped(boolean revoked) {
     ControllerNode away = world.addController();
     List<Device> devices = enrol(3, HELD);
     enrol(away, 1, HELD, Map.of());
@@ -201,7 +188,11 @@ class LateRecordsTest extends LateFleet {
     away.crash();
     report(0, world.devices());
 
-    devices.get(0).setPolicy(PRIVATE);
+    if (revoked) {
+      world.revoke("s0");
+    } else {
+      devices.get(0).setPolicy(PRIVATE);
+    }
     world.settle();
     away.start();
     world.settle();
@@ -284,5 +275,17 @@ class LateRecordsTest extends LateFleet {
     assertThat(retry(0, 1).verdict()).isEqualTo(CatalogEntry.Verdict.INVALID);
     assertThat(outcomes()).containsExactly("records_missing");
     assertPartiesHoldNothing();
+  }
+
+  /** Leaves the first window dormant with tokens whose controller then stops. */
+  private List<Device> lateBesideKeptTokens(int tokens, int lateDevices) {
+    ControllerNode other = world.addController();
+    List<Device> early = enrol(other, tokens, HELD, Map.of());
+    List<Device> late = enrol(lateDevices, HELD);
+    launch(first(1, FINAL));
+    report(0, early);
+    settle(0);
+    other.crash();
+    return late;
   }
 }

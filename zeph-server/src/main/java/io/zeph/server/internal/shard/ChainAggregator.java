@@ -129,6 +129,17 @@ final class ChainAggregator implements ShardProtocol {
     }
   }
 
+  @Override
+  public void onRevocations(ShardWindows windows, long now) {
+    if (windows.plan().plan().setup().thirdParties().isPresent() && !windows.opened().isEmpty()) {
+      windows.plan().members().stream()
+          .flatMap(member -> streams.find(member.stream()).stream())
+          .map(AnnotatedStream::annotation)
+          .filter(annotation -> Withdrawals.isGone(service, annotation))
+          .forEach(annotation -> onAnnotation(windows, annotation, now));
+    }
+  }
+
   private void withdraw(LivePlan plan, OpenWindow open, PlanMember member, StatusUpdate update) {
     table
         .get(key(open, member))

@@ -224,7 +224,11 @@ public final class Shard implements Machine {
     if (message instanceof ToShard.Reveal reveal) {
       plans.withPlan(reveal.plan(), windows -> publicReadings.add(windows.plan(), reveal));
     } else if (message instanceof ToShard.Revocations lists) {
+      var known = revocations.held().ids();
       revocations.receive(lists.notice()).ifPresent(offeredRevocations::send);
+      if (!revocations.held().ids().equals(known)) {
+        plans.onRevocations(now);
+      }
     } else {
       plans.apply(message, now);
     }

@@ -116,6 +116,10 @@ public final class ShardPlans {
         .forEach(windows -> windows.protocol().onAnnotation(windows, annotation, now));
   }
 
+  void onRevocations(long now) {
+    byPlan.values().forEach(windows -> windows.protocol().onRevocations(windows, now));
+  }
+
   /** Takes a message about plans and windows. */
   void apply(ToShard message, long now) {
     if (message instanceof PlanMembers members) {

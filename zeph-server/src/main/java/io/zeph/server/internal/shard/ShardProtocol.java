@@ -21,6 +21,9 @@ public interface ShardProtocol {
   /** A stream on the roster of one of the protocol's plans has a new annotation. */
   default void onAnnotation(ShardWindows windows, Annotation annotation, long now) {}
 
+  /** The issuer has revoked more certificates. */
+  default void onRevocations(ShardWindows windows, long now) {}
+
   /** Looks at whatever is stored of a stream's window. */
   void sweep(LivePlan plan, OpenWindow open, PlanMember member, StatusUpdate update);
 

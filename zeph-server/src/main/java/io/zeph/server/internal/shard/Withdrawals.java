@@ -19,6 +19,12 @@ import io.zeph.shared.internal.policy.Policy;
 final class Withdrawals {
   private Withdrawals() {}
 
+  /** Whether the owner is erased or revoked, so that its policy no longer matters. */
+  static boolean isGone(ServiceContext service, Annotation annotation) {
+    return annotation.erased()
+        || service.trust().isRevoked(Trust.parseUnverified(annotation.certificate()));
+  }
+
   /** Whether a token that the server may hold for this window must stay out of its set. */
   static boolean dropsToken(
       ServiceContext service, LivePlan plan, Annotation annotation, Window window) {
@@ -29,8 +35,7 @@ final class Withdrawals {
     OutputMap map = plan.query().outputMap();
     Policy policy = annotation.policy();
     Checked<Demands> demands = PolicyCheck.of(map, service.name(), plan.plan().protocol(), policy);
-    return annotation.erased()
-        || service.trust().isRevoked(Trust.parseUnverified(annotation.certificate()))
+    return isGone(service, annotation)
         || demands.isRefused()
         || PolicyCheck.ofParties(
                 policy, demands.value(), plan.thirdPartyNames(), plan.plan().recipient())
