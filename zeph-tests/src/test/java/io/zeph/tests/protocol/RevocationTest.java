@@ -217,7 +217,8 @@ class RevocationTest extends Fleet {
     trustee.host().addRevocations(list(List.of(), START.plusSeconds(60), LATER), world.now());
     report(1, devices);
 
-    assertThat(outcomes()).containsExactly("certificates_invalid", "15/4");
+    assertThat(outcomesOf(0)).containsExactly("certificates_invalid", "15/4");
+    assertThat(outcomesOf(1)).containsExactly("15/4");
   }
 
   @Test
