@@ -1,5 +1,7 @@
 package io.zeph.tests.simulation;
 
+import java.util.Optional;
+
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.tests.world.Logs;
@@ -11,7 +13,7 @@ import java.util.Map;
 final class ErasureAudit {
   private ErasureAudit() {}
 
-  static void check(Stage stage, List<TaskParty> tasks) {
+  static Optional<String> findLeftover(Stage stage, List<TaskParty> tasks) {
     Map<String, byte[]> compacted = new HashMap<>();
     for (Logs.Message message : stage.network().logs.of(stage.cast().topics.catalog())) {
       compacted.put(message.key(), message.value());
@@ -24,16 +26,12 @@ final class ErasureAudit {
             .toList();
     for (String stream : erased) {
       stage.scheduler().count("erased");
-      Invariant.ERASED_STAYS_ERASED.require(
-          compacted.get(CatalogEntry.Enrolled.keyOf(stream)) == null,
-          () -> "the catalog lists " + stream);
-      Invariant.ERASED_STAYS_ERASED.require(
-          tasks.stream()
+      if (compacted.get(CatalogEntry.Enrolled.keyOf(stream)) != null) { return Optional.of("the catalog lists " + stream); }
+if (tasks.stream()
               .flatMap(party -> party.task().records().entries().values().stream())
               .filter(CipherRecord.FORMAT::matches)
-              .noneMatch(
-                  record -> CipherRecord.FORMAT.decodeTagged(record).stream().equals(stream)),
-          () -> "a shard has a ciphertext of " + stream);
-    }
+              .anyMatch(
+                  record -> CipherRecord.FORMAT.decodeTagged(record).stream().equals(stream))) { return Optional.of("a shard has a ciphertext of " + stream); } }
+return Optional.empty();
   }
 }

@@ -1,5 +1,7 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.party.internal.runtime.TimeBounds;
+
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
@@ -22,7 +24,11 @@ final class Excuses {
   private static final Set<Refusal> AFTER_EXPIRY =
       EnumSet.of(Refusal.NOT_RESERVED, Refusal.ALREADY_ANSWERED, Refusal.INTERVAL_SPENT);
 
-  private final Stage stage;
+  /** What a controller says if the server has not heard of a change. */
+private static final Set<Refusal> BY_POLICY = EnumSet.of(Refusal.ATTRIBUTE_PRIVATE, Refusal.NEEDS_POPULATION, Refusal.NEEDS_NOISE, Refusal.WINDOW_TOO_FINE, Refusal.WRONG_PROTOCOL,
+Refusal.BACKFILL_NOT_ALLOWED, Refusal.DISTORTION_REQUIRED, Refusal.FLOOR_TOO_LOW, Refusal.COLLUDERS_TOO_FEW, Refusal.METADATA_MISMATCH, Refusal.INVALID_ROSTER, Refusal.REPORTED_BY_DEVICE);
+
+private final Stage stage;
   private final TokenAudit tokens;
   private final List<TaskParty> tasks;
   private final List<LedgerParty<?>> stations;
@@ -78,20 +84,26 @@ final class Excuses {
     Plan plan = planOf(window);
     long planned =
         window.firstPlans().stream().mapToLong(stage.wire().honestPlans::get).min().orElse(0);
-    if (oracle.wasErased(stream)
-        || oracle.hasChangedSince(
-            stream, Math.min(planned, window.window.start()) - ANNOUNCE_MILLIS)) {
-      return Optional.of("the owner's change");
+    long heardBy = Math.min(planned, window.window.start());
+long since = wasServerAway(heardBy - ANNOUNCE_MILLIS, heardBy) ? 0 : heardBy - ANNOUNCE_MILLIS;
+if (oracle.wasErased(stream) || oracle.hasChangedSince(stream, since)) {
+return Optional.of("the owner's change");
     }
-    Set<Refusal> refusals = refusalsOf(name, window);
-    if (refusals.contains(Refusal.REPORTED_BY_DEVICE) && oracle.hasChangedSince(stream, 0)) {
+    if (oracle.rulesOver(stream, window.window.start()).contains(Rule.PRIVATE)) {
+return Optional.of("a policy");
+}
+Set<Refusal> refusals = refusalsOf(name, window);
+    if (!Collections.disjoint(refusals, BY_POLICY) && oracle.hasChangedSince(stream, 0)) {
       return Optional.of("the owner's change");
     }
     if (stage.scheduler().has(Fault.SHORT_RETENTION)
         && !Collections.disjoint(refusals, AFTER_EXPIRY)) {
       return Optional.of("a party's own limit");
     }
-    if (oracle.isExcused(stream)) {
+    if (refusals.contains(Refusal.INVALID_WINDOW) && stations.stream().anyMatch(party -> party.actsFor(stream) && party.clockSpread() > TimeBounds.CLOCK_SKEW_MILLIS)) {
+return Optional.of("a wrong clock");
+}
+if (oracle.isExcused(stream)) {
       return Optional.of("a broken device or certificate");
     }
     if (tokens.spentOf(stream, plan, window.window).stream()

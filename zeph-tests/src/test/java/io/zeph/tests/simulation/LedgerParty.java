@@ -30,7 +30,7 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   private final RevocationAudit revocations;
   private final Set<Bytes> answers = new HashSet<>();
   private int position;
-  private int backlog;
+  private int backlog;private boolean behind;
   private long polledAt;
   private long latestClock;
   private long publishedCommits;
@@ -82,7 +82,7 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   @Override
   long dueAt() {
     long pause = polledAt < scheduler.horizon ? POLL_MILLIS : IDLE_POLL_MILLIS;
-    return !isUp() || position < inbox.size() ? 0 : polledAt + pause + clock() - scheduler.now();
+    return !isUp() || behind || position < inbox.size() ? 0 : polledAt + pause + clock() - scheduler.now();
   }
 
   @Override
@@ -95,7 +95,8 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
     Runnable resetWitness =
         scheduler.has(Fault.CRASHED_IN_COMMIT) ? storage.rememberWitness() : null;
     // As its shell says while it reads what piled up during an outage.
-    host.setBehind(backlog > position);
+    behind = backlog > position;
+host.setBehind(behind);
     List<OutgoingRecord> replies = host.decide(inbox.subList(position, end), readClock());
     if (host.committed() > publishedCommits
         && scheduler.strikes(Fault.CRASHED_IN_COMMIT, 0.25, this)) {

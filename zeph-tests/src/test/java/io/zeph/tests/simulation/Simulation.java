@@ -1,5 +1,8 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.server.internal.message.InternalChannel;
+import java.util.HashMap;
+
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.tests.world.Task;
 import java.time.Duration;
@@ -105,7 +108,8 @@ final class Simulation {
         && !scheduler.has(Fault.INPUT_EXPIRED)) {
       checkRevocationTravels();
     }
-    ErasureAudit.check(stage, tasks);
+    // After a loss of input, a controller that was away takes its time to announce erasures again.
+await(Invariant.ERASED_STAYS_ERASED, GIVE_UP, () -> ErasureAudit.findLeftover(stage, tasks));
     readers.readAll();
     if (scheduler.showsRecovery()) {
       RecoveryAudit.check(stage, queries, rows, common);
@@ -158,7 +162,7 @@ final class Simulation {
                 .map(party -> party + " is never told"));
   }
 
-  private Rule commonRule() {
+private Rule commonRule() {
     if (scheduler.withLightServer) {
       return Rule.PROVED;
     }
