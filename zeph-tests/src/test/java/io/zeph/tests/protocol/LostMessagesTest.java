@@ -120,8 +120,9 @@ class LostMessagesTest extends Fleet {
         .isIn(List.of("7/3"), List.of("records_missing"), List.of("token_missing", "7/3"));
   }
 
-  @Test
-  void planThatTheShardsMissed_reachesThemAgain() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void planThatTheShardsMissed_reachesThemAgain(boolean onlyItsMembers) {
     List<Device> devices = enrol(3, AT_LEAST_3);
     launch(TOTALS);
     world.runUntil(minute(1) - 3000);
@@ -129,8 +130,14 @@ class LostMessagesTest extends Fleet {
     world.settle();
     world.jumpTo(minute(1) - 1000);
     pass(world.tasks().subList(0, 1));
-
-    lose(shards());
+    for (Task shard : shards()) {
+      int oldest = shard.position();
+      shard.loseInput(world.now());
+      if (onlyItsMembers) {
+        shard.seek(Math.min(oldest + 1, shard.position()));
+      }
+      shard.commit();
+    }
     world.jumpTo(minute(1));
     report(1, devices);
     settle(1);

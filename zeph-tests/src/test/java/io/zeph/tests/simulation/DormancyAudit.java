@@ -34,8 +34,10 @@ final class DormancyAudit {
     names.keySet().removeAll(kept);
     for (TaskParty party : tasks.subList(1, tasks.size())) {
       // Kafka may have deleted the very message that ends a window in a shard.
-if (party.hasLostInput() && party.toString().startsWith("shard")) { continue; }
-for (byte[] bytes : party.task().state().entries().keySet()) {
+      if (party.hasLostInput() && party.toString().startsWith("shard")) {
+        continue;
+      }
+      for (byte[] bytes : party.task().state().entries().keySet()) {
         String key = Bytes.of(bytes).hex();
         for (Map.Entry<String, String> name : names.entrySet()) {
           if (key.contains(name.getKey()) && bytes[0] != FormatId.GAP.letter()) {

@@ -1,13 +1,12 @@
 package io.zeph.tests.simulation;
 
-import java.util.Optional;
-
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.tests.world.Logs;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Looks for erased streams in all that the transformer keeps, once it has read everything. */
 final class ErasureAudit {
@@ -26,12 +25,16 @@ final class ErasureAudit {
             .toList();
     for (String stream : erased) {
       stage.scheduler().count("erased");
-      if (compacted.get(CatalogEntry.Enrolled.keyOf(stream)) != null) { return Optional.of("the catalog lists " + stream); }
-if (tasks.stream()
-              .flatMap(party -> party.task().records().entries().values().stream())
-              .filter(CipherRecord.FORMAT::matches)
-              .anyMatch(
-                  record -> CipherRecord.FORMAT.decodeTagged(record).stream().equals(stream))) { return Optional.of("a shard has a ciphertext of " + stream); } }
-return Optional.empty();
+      if (compacted.get(CatalogEntry.Enrolled.keyOf(stream)) != null) {
+        return Optional.of("the catalog lists " + stream);
+      }
+      if (tasks.stream()
+          .flatMap(party -> party.task().records().entries().values().stream())
+          .filter(CipherRecord.FORMAT::matches)
+          .anyMatch(record -> CipherRecord.FORMAT.decodeTagged(record).stream().equals(stream))) {
+        return Optional.of("a shard has a ciphertext of " + stream);
+      }
+    }
+    return Optional.empty();
   }
 }

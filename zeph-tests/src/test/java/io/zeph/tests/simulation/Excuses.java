@@ -1,7 +1,6 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.party.internal.runtime.TimeBounds;
-
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
@@ -25,10 +24,22 @@ final class Excuses {
       EnumSet.of(Refusal.NOT_RESERVED, Refusal.ALREADY_ANSWERED, Refusal.INTERVAL_SPENT);
 
   /** What a controller says if the server has not heard of a change. */
-private static final Set<Refusal> BY_POLICY = EnumSet.of(Refusal.ATTRIBUTE_PRIVATE, Refusal.NEEDS_POPULATION, Refusal.NEEDS_NOISE, Refusal.WINDOW_TOO_FINE, Refusal.WRONG_PROTOCOL,
-Refusal.BACKFILL_NOT_ALLOWED, Refusal.DISTORTION_REQUIRED, Refusal.FLOOR_TOO_LOW, Refusal.COLLUDERS_TOO_FEW, Refusal.METADATA_MISMATCH, Refusal.INVALID_ROSTER, Refusal.REPORTED_BY_DEVICE);
+  private static final Set<Refusal> BY_POLICY =
+      EnumSet.of(
+          Refusal.ATTRIBUTE_PRIVATE,
+          Refusal.NEEDS_POPULATION,
+          Refusal.NEEDS_NOISE,
+          Refusal.WINDOW_TOO_FINE,
+          Refusal.WRONG_PROTOCOL,
+          Refusal.BACKFILL_NOT_ALLOWED,
+          Refusal.DISTORTION_REQUIRED,
+          Refusal.FLOOR_TOO_LOW,
+          Refusal.COLLUDERS_TOO_FEW,
+          Refusal.METADATA_MISMATCH,
+          Refusal.INVALID_ROSTER,
+          Refusal.REPORTED_BY_DEVICE);
 
-private final Stage stage;
+  private final Stage stage;
   private final TokenAudit tokens;
   private final List<TaskParty> tasks;
   private final List<LedgerParty<?>> stations;
@@ -85,14 +96,14 @@ private final Stage stage;
     long planned =
         window.firstPlans().stream().mapToLong(stage.wire().honestPlans::get).min().orElse(0);
     long heardBy = Math.min(planned, window.window.start());
-long since = wasServerAway(heardBy - ANNOUNCE_MILLIS, heardBy) ? 0 : heardBy - ANNOUNCE_MILLIS;
-if (oracle.wasErased(stream) || oracle.hasChangedSince(stream, since)) {
-return Optional.of("the owner's change");
+    long since = wasServerAway(heardBy - ANNOUNCE_MILLIS, heardBy) ? 0 : heardBy - ANNOUNCE_MILLIS;
+    if (oracle.wasErased(stream) || oracle.hasChangedSince(stream, since)) {
+      return Optional.of("the owner's change");
     }
     if (oracle.rulesOver(stream, window.window.start()).contains(Rule.PRIVATE)) {
-return Optional.of("a policy");
-}
-Set<Refusal> refusals = refusalsOf(name, window);
+      return Optional.of("a policy");
+    }
+    Set<Refusal> refusals = refusalsOf(name, window);
     if (!Collections.disjoint(refusals, BY_POLICY) && oracle.hasChangedSince(stream, 0)) {
       return Optional.of("the owner's change");
     }
@@ -100,10 +111,14 @@ Set<Refusal> refusals = refusalsOf(name, window);
         && !Collections.disjoint(refusals, AFTER_EXPIRY)) {
       return Optional.of("a party's own limit");
     }
-    if (refusals.contains(Refusal.INVALID_WINDOW) && stations.stream().anyMatch(party -> party.actsFor(stream) && party.clockSpread() > TimeBounds.CLOCK_SKEW_MILLIS)) {
-return Optional.of("a wrong clock");
-}
-if (oracle.isExcused(stream)) {
+    if (refusals.contains(Refusal.INVALID_WINDOW)
+        && stations.stream()
+            .anyMatch(
+                party ->
+                    party.actsFor(stream) && party.clockSpread() > TimeBounds.CLOCK_SKEW_MILLIS)) {
+      return Optional.of("a wrong clock");
+    }
+    if (oracle.isExcused(stream)) {
       return Optional.of("a broken device or certificate");
     }
     if (tokens.spentOf(stream, plan, window.window).stream()

@@ -30,7 +30,8 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   private final RevocationAudit revocations;
   private final Set<Bytes> answers = new HashSet<>();
   private int position;
-  private int backlog;private boolean behind;
+  private int backlog;
+  private boolean behind;
   private long polledAt;
   private long latestClock;
   private long publishedCommits;
@@ -82,7 +83,9 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   @Override
   long dueAt() {
     long pause = polledAt < scheduler.horizon ? POLL_MILLIS : IDLE_POLL_MILLIS;
-    return !isUp() || behind || position < inbox.size() ? 0 : polledAt + pause + clock() - scheduler.now();
+    return !isUp() || behind || position < inbox.size()
+        ? 0
+        : polledAt + pause + clock() - scheduler.now();
   }
 
   @Override
@@ -96,7 +99,7 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
         scheduler.has(Fault.CRASHED_IN_COMMIT) ? storage.rememberWitness() : null;
     // As its shell says while it reads what piled up during an outage.
     behind = backlog > position;
-host.setBehind(behind);
+    host.setBehind(behind);
     List<OutgoingRecord> replies = host.decide(inbox.subList(position, end), readClock());
     if (host.committed() > publishedCommits
         && scheduler.strikes(Fault.CRASHED_IN_COMMIT, 0.25, this)) {

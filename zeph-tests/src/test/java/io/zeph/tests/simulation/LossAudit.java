@@ -1,8 +1,7 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.shared.internal.plan.Refusal;
-
 import io.zeph.shared.internal.message.RosterEntry;
+import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -174,7 +173,8 @@ final class LossAudit {
             || completeAt > window.closesAt() - excuses.clockDoubt()
             || replies.stream().anyMatch(each -> each.reply().deferred()))
         && replies.stream()
-            .filter(each -> !each.reply().deferred() && each.reply().refusal() != Refusal.WINDOW_CLOSED)
+            .filter(
+                each -> !each.reply().deferred() && each.reply().refusal() != Refusal.WINDOW_CLOSED)
             .allMatch(each -> cameAfter(each.at(), set.at()));
   }
 

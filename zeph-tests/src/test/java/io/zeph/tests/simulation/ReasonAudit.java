@@ -58,7 +58,12 @@ final class ReasonAudit {
                       excuses.completeAt(stream, window) > window.closesAt() - excuses.clockDoubt()
                           || excuses.lasting(stream, window, 0).isPresent());
       case "controllers_missing" ->
-          window.requests.stream().anyMatch(request -> wasSlow(request, window)) || window.plans.keySet().stream().anyMatch(plan -> stage.wire().spoiled.contains(new Wire.Slot(plan, window.window.start()))) || (stage.scheduler().withLightServer && anyHas(window, "the owner's change"));
+          window.requests.stream().anyMatch(request -> wasSlow(request, window))
+              || window.plans.keySet().stream()
+                  .anyMatch(
+                      plan ->
+                          stage.wire().spoiled.contains(new Wire.Slot(plan, window.window.start())))
+              || (stage.scheduler().withLightServer && anyHas(window, "the owner's change"));
       case "token_missing" -> hasSlowSet(window, false);
       case "trustee_missing" -> hasSlowSet(window, true);
       case "trustee_refused" ->

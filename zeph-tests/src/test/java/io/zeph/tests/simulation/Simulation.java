@@ -1,8 +1,5 @@
 package io.zeph.tests.simulation;
 
-import io.zeph.server.internal.message.InternalChannel;
-import java.util.HashMap;
-
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.tests.world.Task;
 import java.time.Duration;
@@ -109,7 +106,7 @@ final class Simulation {
       checkRevocationTravels();
     }
     // After a loss of input, a controller that was away takes its time to announce erasures again.
-await(Invariant.ERASED_STAYS_ERASED, GIVE_UP, () -> ErasureAudit.findLeftover(stage, tasks));
+    await(Invariant.ERASED_STAYS_ERASED, GIVE_UP, () -> ErasureAudit.findLeftover(stage, tasks));
     readers.readAll();
     if (scheduler.showsRecovery()) {
       RecoveryAudit.check(stage, queries, rows, common);
@@ -162,7 +159,7 @@ await(Invariant.ERASED_STAYS_ERASED, GIVE_UP, () -> ErasureAudit.findLeftover(st
                 .map(party -> party + " is never told"));
   }
 
-private Rule commonRule() {
+  private Rule commonRule() {
     if (scheduler.withLightServer) {
       return Rule.PROVED;
     }

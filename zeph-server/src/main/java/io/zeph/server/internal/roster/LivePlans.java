@@ -34,10 +34,14 @@ public final class LivePlans {
     chunks.put(Key.of(members.plan()).and(members.chunk()), members);
   }
 
-  /** Returns the plan, unless it was known already or Kafka has deleted the members that came before it. It is sent again after such a loss. */
+  /**
+   * Returns the plan, unless it was known already or Kafka has deleted the members that came before
+   * it. It is sent again after such a loss.
+   */
   public Optional<LivePlan> install(Generation generation) {
-    boolean lacksMembers = generation.plan().rosterSize() > 0 && chunks.get(Key.of(generation.id()).and(0)).isEmpty();
-if (lacksMembers || live.containsKey(generation.id())) {
+    boolean lacksMembers =
+        generation.plan().rosterSize() > 0 && chunks.get(Key.of(generation.id()).and(0)).isEmpty();
+    if (lacksMembers || live.containsKey(generation.id())) {
       return Optional.empty();
     }
     generations.put(Key.of(generation.id()), generation);
