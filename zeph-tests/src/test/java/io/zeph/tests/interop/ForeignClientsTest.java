@@ -185,14 +185,15 @@ class ForeignClientsTest {
                 schema.toString()))
         .containsExactlyInAnyOrder(
             "{\"window_start\": \"2024-03-01 02:00:00+00:00\", \"window_end\": \"2024-03-01"
-                + " 03:00:00+00:00\", \"status\": \"released\", \"contributors\": 12, \"reason\":"
-                + " null, \"total\": \"7.878\", \"AVG_kwh\": 0.6565, \"shape\": "
+                + " 03:00:00+00:00\", \"status\": \"released\", \"contributors\": 12, \"expected\":"
+                + " null, \"reason\": null, \"retry_until\": null, \"total\": \"7.878\","
+                + " \"AVG_kwh\": 0.6565, \"shape\": "
                 + SHAPE
                 + "}",
             "{\"window_start\": \"2024-03-01 03:00:00+00:00\", \"window_end\": \"2024-03-01"
-                + " 04:00:00+00:00\", \"status\": \"withheld\", \"contributors\": null, \"reason\":"
-                + " \"population_below_minimum\", \"total\": null, \"AVG_kwh\": null, \"shape\":"
-                + " null}");
+                + " 04:00:00+00:00\", \"status\": \"withheld\", \"contributors\": null,"
+                + " \"expected\": null, \"reason\": \"population_below_minimum\", \"retry_until\":"
+                + " null, \"total\": null, \"AVG_kwh\": null, \"shape\": null}");
   }
 
   @Test

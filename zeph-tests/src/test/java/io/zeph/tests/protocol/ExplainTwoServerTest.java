@@ -65,7 +65,8 @@ class ExplainTwoServerTest extends TwoServerFleet {
 
     assertThat(explained.get("outcome")).isEqualTo("withheld");
     assertThat(explained.get("no consent")).contains("3 streams", "lapsed", "consent_missing");
-    assertThat(outcomes()).containsExactly("population_below_minimum");
+    assertThat(explained.get("withheld")).endsWith("(controllers_missing)");
+    assertThat(outcomes()).containsExactly("controllers_missing");
     host.start();
     assertThat(
             Explained.of(world, TOTALS.replace("level", "steps").replace(" q ", " r "))
@@ -106,7 +107,8 @@ class ExplainTwoServerTest extends TwoServerFleet {
     settle(1);
 
     assertThat(explained.get("withheld"))
-        .startsWith("the windows from 2025-03-01T12:01:00Z to 2025-03-08T");
-    assertThat(outcomes()).containsExactly("population_below_minimum");
+        .startsWith("the windows from 2025-03-01T12:01:00Z to 2025-03-08T")
+        .endsWith("(records_missing)");
+    assertThat(outcomes()).containsExactly("records_missing");
   }
 }

@@ -50,8 +50,11 @@ final class ConsentGaps {
     OptionalLong consent = member.contribution().consentFrom(query.outputMap().sources(), now);
     if (consent.isPresent()) {
       long from = consent.getAsLong();
-      String why = from == Spans.NEVER ? LAPSED : NOT_CONSENTED;
-      add(gaps, 0, from, Gap.Kind.CONSENT, why, Refusal.CONSENT_MISSING);
+      if (from == Spans.NEVER) {
+        add(gaps, 0, from, Gap.Kind.LAPSED, LAPSED, Refusal.CONSENT_MISSING);
+      } else {
+        add(gaps, 0, from, Gap.Kind.UNREPORTED, NOT_CONSENTED, Refusal.CONSENT_MISSING);
+      }
     } else {
       long since = policy.backfill() ? 0 : Math.min(now, stream.policySinceMillis());
       add(gaps, 0, since, Gap.Kind.UNKNOWN, EARLIER_POLICY, Refusal.BACKFILL_NOT_ALLOWED);

@@ -12,6 +12,9 @@ record Gap(Window time, Kind kind, String cause) {
   /** A window that falls short for several kinds gets the reason of the first. */
   enum Kind {
     CONSENT("no consent", Withheld.POPULATION_BELOW_MINIMUM),
+    /** Under two-server, a device sends no report for time that its consent does not cover. */
+    UNREPORTED("no consent", Withheld.RECORDS_MISSING),
+    LAPSED("no consent", Withheld.CONTROLLERS_MISSING),
     SPENT("time spent", Withheld.INTERVAL_SPENT),
     BUDGET("budget", Withheld.BUDGET_EXHAUSTED),
     /** From here on, only the stream's controller knows whether a gap holds. */
@@ -33,7 +36,7 @@ record Gap(Window time, Kind kind, String cause) {
 
     /** Whether it comes from a ledger of spent time and budgets. */
     boolean isOfLedger() {
-      return this != CONSENT && this != UNKNOWN;
+      return reason == Withheld.INTERVAL_SPENT || reason == Withheld.BUDGET_EXHAUSTED;
     }
   }
 }

@@ -145,8 +145,8 @@ class PageApiTest {
     try (InputStream csv = reader.open("GET", query + "/results.csv?limit=1", null)) {
       assertThat(SmallFiles.read(csv, "csv").lines())
           .containsExactly(
-              "window_start,window_end,status,contributors,reason,'-site,shape,suppressed",
-              "2024-01-01T01:00:00Z,2024-01-01T02:00:00Z,withheld,,population_below_minimum,'=1+1,,");
+              "window_start,window_end,status,contributors,reason,'-site,shape,suppressed,expected,retry_until",
+              "2024-01-01T01:00:00Z,2024-01-01T02:00:00Z,withheld,,population_below_minimum,'=1+1,,,,");
     }
     assertThat(reader.get(query + "/results?after=0")).hasSize(2);
     assertThat(reader.get(query + "/results?after=" + cursorOf(query + "/results"))).isEmpty();
