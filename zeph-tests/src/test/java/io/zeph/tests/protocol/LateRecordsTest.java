@@ -12,6 +12,7 @@ import io.zeph.tests.world.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -232,6 +233,25 @@ class LateRecordsTest extends LateFleet {
 
     assertThat(outcomes()).containsExactly("token_missing", "1/1");
     assertPartiesHoldNothing();
+  }
+
+  @Test
+  void streamThatIsIdleNowAndThen_addsNoState() {
+    Device meter = enrol(1, OWN).get(0);
+    launch(BILLS);
+    IntConsumer twoMinutes =
+        pair -> {
+          world.runUntil(minute(2 * pair + 1));
+          meter.advance(world.now()).upload();
+          report(2 * pair + 1, List.of(meter));
+        };
+    twoMinutes.accept(0);
+    int before = storedValues();
+
+    IntStream.range(1, 5).forEach(twoMinutes);
+
+    assertThat(outcomes()).hasSize(10).containsOnly("no_readings", "1/1");
+    assertThat(storedValues()).isEqualTo(before);
   }
 
   @Test

@@ -135,20 +135,44 @@ class RepairsTest extends LateFleet {
     assertThat(sent(world.topics().replies(), Token.FORMAT)).hasSize(6);
   }
 
-  @Test
-  void streamThatOnlySeemedComplete_doesNotHoldUpTheOthers() {
-    List<Device> devices = enrol(7, AT_LEAST_3);
+  @ParameterizedTest
+  @MethodSource("bothProtocols")
+  void streamsWithAHoleOrWithoutReadings_doNotMakeUpARepairsFloor(String policy) {
+    List<Device> devices = enrol(8, policy);
     launch(first(1, CHANGES));
     report(0, devices.subList(0, 3));
     settle(0);
     fill(devices.get(6), 0);
     devices.get(6).outbox().remove(0);
     devices.get(6).upload();
+    devices.get(7).advance(minute(1)).upload();
 
-    upload(0, devices.subList(3, 6));
+    upload(0, devices.subList(3, 5));
+    pass(MINUTE);
+    assertThat(repairPlans()).isEmpty();
+    upload(0, devices.subList(5, 6));
     pass(MINUTE);
 
     assertThat(outcomes()).containsExactly("7/3", "63/6");
+  }
+
+  @Test
+  void supersededPlans_leaveTheControllers_andTheirWindowsAreStillRevised() {
+    List<Device> early = new ArrayList<>(enrol(3, AT_LEAST_3));
+    List<Device> late = enrol(3, AT_LEAST_3);
+    launch(CHANGES);
+    for (int minute = 0; minute < 4; minute++) {
+      early.addAll(enrol(1, AT_LEAST_3));
+      report(minute, early);
+    }
+    settle(3);
+    assertThat(host.host().size().plans()).isEqualTo(1);
+    world.restartAll();
+
+    upload(0, late);
+    pass(2000);
+
+    assertThat(outcomesOf(0)).containsExactly("7/3", "63/6");
   }
 
   @Test

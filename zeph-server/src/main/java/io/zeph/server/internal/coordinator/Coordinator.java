@@ -107,7 +107,8 @@ public final class Coordinator implements Machine {
     if (!open) {
       rounds.recovery().onReady(ready, now);
     }
-    if (ready.refusal() == Refusal.UNKNOWN_PLAN) {
+    if (ready.refusal() == Refusal.UNKNOWN_PLAN
+        && !rounds.runOf(plan).generations().useOf(plan).retired()) {
       supplyPlan(plan, ready.controller(), now);
     }
     return Optional.empty();

@@ -82,7 +82,7 @@ public final class CoordinatorContext {
     return planMessages;
   }
 
-  /** Empty for a plan that is unknown or has been retired. */
+  /** Empty for a plan that is unknown or has been dropped. */
   public Optional<LivePlan> plan(Bytes id) {
     return plans.find(id);
   }
@@ -95,10 +95,14 @@ public final class CoordinatorContext {
     return Objects.requireNonNull(protocols.get(plan.plan().protocol()));
   }
 
+  /** Tells the parties that they will not be asked under a plan again. */
   void retire(LivePlan plan) {
     Bytes signature = service.keys().sign(Broadcast.Retire.LABEL, plan.id());
     protocolOf(plan).retire(plan, new Broadcast.Retire(plan.id(), signature));
     planMessages.remove(plan.id());
+  }
+
+  void drop(LivePlan plan) {
     outbox.toShards(plan.shards(), new ToShard.Drop(plan.id()));
     plans.remove(plan);
   }

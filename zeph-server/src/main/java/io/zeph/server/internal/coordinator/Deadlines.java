@@ -26,6 +26,7 @@ final class Deadlines {
   private long catchingUpSince = Machine.NEVER;
   private long lastAdvance;
   private long lastFix;
+  private long lastRerunAnswer;
   private final NavigableMap<Long, Long> lastAnswerByWindow = new TreeMap<>();
   private long startedAt;
   private long uploadsUntil;
@@ -77,11 +78,11 @@ final class Deadlines {
    * Whether a barrier that has come back ends its window's wait. A slow one shows that the
    * transformer is behind, and that its questions may have only just left.
    */
-  boolean isReliable(long windowStart, long sentAt, long now) {
-    if (now - sentAt <= timing.readyTimeout().toMillis() || !rearmed.add(windowStart)) {
+  boolean isReliable(Round round, long sentAt, long now) {
+    if (now - sentAt <= timing.readyTimeout().toMillis() || !rearmed.add(round.window().start())) {
       return true;
     }
-    onAnswer(windowStart, now);
+    onAnswer(round, now);
     return false;
   }
 
@@ -96,7 +97,13 @@ final class Deadlines {
   }
 
   /** Controllers work in window order, so an answer for one window is progress for later ones. */
-  void onAnswer(long windowStart, long now) {
+  void onAnswer(Round round, long now) {
+    // Reruns can go on for hours, and must not keep live windows waiting.
+    if (round.attempt() > 0) {
+      lastRerunAnswer = now;
+      return;
+    }
+    long windowStart = round.window().start();
     lastAnswerByWindow.tailMap(windowStart, false).clear();
     lastAnswerByWindow.put(windowStart, now);
   }
@@ -121,7 +128,7 @@ final class Deadlines {
     }
     if (state.phase() == Round.Phase.AWAITING_TOKENS) {
       Duration timeout =
-          state.repeated() ? timing.readyTimeout() : round.protocol().answerTimeout();
+          state.wasDormant() ? timing.readyTimeout() : round.protocol().answerTimeout();
       return Math.max(state.since(), startedAt) + timeout.toMillis();
     }
     long grace = round.plan().query().graceMillis();
@@ -134,7 +141,7 @@ final class Deadlines {
     }
     // Only a few past windows are open at a time. If each waited anew for the same controllers,
     // the query would never catch up.
-    boolean waited = (state.past() || state.repeated()) && !lacksMuch(round, givenUp);
+    boolean waited = (state.past() || state.sweptTwice()) && !lacksMuch(round, givenUp);
     long from = waited ? state.window().end() + grace : Math.max(state.since(), startedAt);
     return Math.max(answers, from + timing.controllerTimeout().toMillis());
   }
@@ -163,6 +170,9 @@ final class Deadlines {
     Map.Entry<Long, Long> answer = lastAnswerByWindow.floorEntry(state.window().start());
     if (answer != null) {
       progress = Math.max(progress, answer.getValue());
+    }
+    if (round.attempt() > 0) {
+      progress = Math.max(progress, lastRerunAnswer);
     }
     if (round.waitsOnReservations()) {
       if (earlierRoundIsUnfixed) {

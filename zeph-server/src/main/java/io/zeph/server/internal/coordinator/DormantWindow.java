@@ -36,6 +36,7 @@ final class DormantWindow {
   }
 
   /**
+   * @param asking whether the parties may still have to answer under its plan
    * @param awaited how many streams can still arrive
    * @param arrived how many have since the window was last looked at
    * @param firstArrival of those
@@ -48,6 +49,7 @@ final class DormantWindow {
   record Stored(
       RoundState round,
       Stage stage,
+      boolean asking,
       int awaited,
       int arrived,
       long firstArrival,
@@ -59,6 +61,7 @@ final class DormantWindow {
 
   final LivePlan plan;
   final LateStreams streams;
+  final boolean asking;
   RoundState round;
   Stage stage;
   long retryAt;
@@ -77,6 +80,7 @@ final class DormantWindow {
     this.timing = timing;
     round = stored.round();
     stage = stored.stage();
+    asking = stored.asking();
     awaited = stored.awaited();
     arrived = stored.arrived();
     firstArrival = stored.firstArrival();
@@ -87,12 +91,15 @@ final class DormantWindow {
     timer = stored.timer();
   }
 
-  static DormantWindow of(LivePlan plan, RoundState round, LateStreams streams, TimeLimits timing) {
+  static DormantWindow of(
+      LivePlan plan, RoundState round, LateStreams streams, Stage stage, TimeLimits timing) {
+    boolean asking =
+        stage != Stage.REPAIRABLE || streams.any(each -> each == LateStreams.State.UNANSWERED);
     long never = Machine.NEVER;
     long end = round.terms().retryUntil(plan);
     return new DormantWindow(
         plan,
-        new Stored(round, Stage.UNFIXED, 0, 0, never, never, never, end, null, never),
+        new Stored(round, stage, asking, 0, 0, never, never, never, end, null, never),
         streams,
         timing);
   }
@@ -101,6 +108,7 @@ final class DormantWindow {
     return new Stored(
         round,
         stage,
+        asking,
         awaited,
         arrived,
         firstArrival,

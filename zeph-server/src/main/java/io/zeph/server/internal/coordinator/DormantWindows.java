@@ -35,16 +35,21 @@ final class DormantWindows {
     timers = new Table<>(context.store(), FormatId.DORMANT_WINDOW_TIMER, Timer.class);
   }
 
-  /** A window that is new here, and must still be given its stage and be saved. */
-  DormantWindow add(LivePlan plan, RoundState round, LateStreams streams) {
-    runs.of(plan).countDormant(plan, 1);
-    return DormantWindow.of(plan, round, streams, context.service().timing());
+  /**
+   * A window that is new here, and must still {@link DormantWindow#enter} its stage and be saved.
+   */
+  DormantWindow add(
+      LivePlan plan, RoundState round, LateStreams streams, DormantWindow.Stage stage) {
+    DormantWindow window =
+        DormantWindow.of(plan, round, streams, stage, context.service().timing());
+    runs.of(plan).countDormant(plan, 1, window.asking);
+    return window;
   }
 
   Optional<DormantWindow> find(Bytes plan, long windowStart) {
     return context
         .plan(plan)
-        .filter(found -> runs.of(found).hasDormant(found))
+        .filter(found -> runs.of(found).generations().useOf(found).dormant() > 0)
         .flatMap(found -> table.get(keyOf(found, windowStart)))
         .map(this::load);
   }
@@ -105,7 +110,7 @@ final class DormantWindows {
   void remove(DormantWindow window) {
     clearTimer(window);
     table.delete(keyOf(window.plan, window.window().start()));
-    runs.of(window.plan).countDormant(window.plan, -1);
+    runs.of(window.plan).countDormant(window.plan, -1, window.asking);
     runs.wake(window.plan);
   }
 

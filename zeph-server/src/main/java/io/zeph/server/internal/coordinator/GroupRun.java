@@ -9,11 +9,8 @@ import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.shared.internal.plan.Window;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
@@ -59,8 +56,7 @@ final class GroupRun {
   private final String query;
   private final String route;
   private final @Nullable Repair repair;
-  private final Map<Bytes, Integer> dormant = new HashMap<>();
-  private final List<LivePlan> generations = new ArrayList<>();
+  private final Generations generations;
   private final NavigableMap<Long, Round> rounds = new TreeMap<>();
   private final NavigableSet<Long> unfixed = new TreeSet<>();
   private final Set<Long> barriersInFlight = new HashSet<>();
@@ -82,17 +78,15 @@ final class GroupRun {
     query = plan.plan().query();
     route = state.route();
     repair = state.repair();
-    state.generations().forEach(each -> generations.add(context.plans.find(each).orElseThrow()));
-    for (int i = 0; i < generations.size(); i++) {
-      dormant.put(generations.get(i).id(), state.dormant().get(i));
-    }
+    generations = new Generations(context, state.generations());
     nextStart = state.nextStart();
     pausedFrom = state.pausedFrom();
     stage = state.stage();
     lastReleased = state.lastReleased();
     caughtUp = state.caughtUp();
     deadlines = new Deadlines(context.service().timing(), now);
-    context.gauges.add(query, 0, state.dormant().stream().mapToInt(count -> count).sum());
+    context.gauges.add(
+        query, 0, state.generations().stream().mapToInt(Generations.Use::dormant).sum());
     if (lastReleased > 0) {
       context.gauges.lastReleased(query, lastReleased);
     }
@@ -150,14 +144,14 @@ final class GroupRun {
     return nextRerunAt;
   }
 
-  void countDormant(LivePlan plan, int change) {
-    dormant.merge(plan.id(), change, Integer::sum);
+  void countDormant(LivePlan plan, int change, boolean asking) {
+    generations.countDormant(plan, change, asking);
     context.gauges.add(query, 0, change);
     save();
   }
 
-  boolean hasDormant(LivePlan plan) {
-    return dormant.getOrDefault(plan.id(), 0) > 0;
+  Generations generations() {
+    return generations;
   }
 
   void onReleased(Window window) {
@@ -180,7 +174,7 @@ final class GroupRun {
 
   /** After messages were lost, sends again everything that an open window may be waiting for. */
   void resume() {
-    generations.forEach(plan -> context.outbox().toShards(plan.generation(), plan.members()));
+    generations.all().forEach(plan -> context.outbox().toShards(plan.generation(), plan.members()));
     rounds.values().forEach(Round::resume);
     barriersInFlight.clear();
     if (caughtUp && isManaged()) {
@@ -256,7 +250,7 @@ final class GroupRun {
    */
   void onBarrier(Round round, long sentAt, long now) {
     barriersInFlight.remove(round.state().window().start());
-    if (deadlineOf(round) <= sentAt && deadlines.isReliable(round.window().start(), sentAt, now)) {
+    if (deadlineOf(round) <= sentAt && deadlines.isReliable(round, sentAt, now)) {
       deadlines.onTimeOut(round);
       apply(round, now, due -> due.timeOut(now));
     }
@@ -281,8 +275,8 @@ final class GroupRun {
     }
     retireGenerations();
     dueAt =
-        stage == RunState.Stage.RUNNING && nextStart >= pausedFrom && until() > now
-            ? Math.min(next, until())
+        stage == RunState.Stage.RUNNING && nextStart >= pausedFrom && generations.until() > now
+            ? Math.min(next, generations.until())
             : next;
     return dueAt;
   }
@@ -303,7 +297,7 @@ final class GroupRun {
   }
 
   private boolean hasReachedPresent(long now) {
-    LivePlan plan = generations.get(inForce());
+    LivePlan plan = generations.inForce(nextStart);
     return (nextStart >= pausedFrom
             || !isOver(plan, plan.disclosure().windows().at(nextStart), now))
         && unfixed.stream().noneMatch(this::isPast);
@@ -334,11 +328,11 @@ final class GroupRun {
   private long openWindows(long now) {
     for (int opened = 0; opened < WINDOWS_PER_STEP; opened++) {
       if (stage != RunState.Stage.RUNNING
-          || nextStart >= Math.min(pausedFrom, until())
+          || nextStart >= Math.min(pausedFrom, generations.until())
           || rounds.size() - unfixedReruns >= MAX_ROUNDS) {
         return Machine.NEVER;
       }
-      LivePlan plan = generations.get(inForce());
+      LivePlan plan = generations.inForce(nextStart);
       Window window = plan.disclosure().windows().at(nextStart);
       long opensAt = plan.members().isEmpty() ? window.end() : window.start();
       if (opensAt > now) {
@@ -396,36 +390,15 @@ final class GroupRun {
   }
 
   private boolean isPastItsEnd(long now) {
-    return nextStart >= until() || (nextStart >= pausedFrom && now >= until());
-  }
-
-  private long until() {
-    return generations.get(generations.size() - 1).plan().untilMillis();
-  }
-
-  /** The index of the latest generation that covers the next window. */
-  private int inForce() {
-    int index = generations.size() - 1;
-    while (index > 0 && generations.get(index).plan().fromMillis() > nextStart) {
-      index--;
-    }
-    return index;
+    return nextStart >= generations.until()
+        || (nextStart >= pausedFrom && now >= generations.until());
   }
 
   private void retireGenerations() {
-    int superseded =
-        stage == RunState.Stage.STOPPED || stage == RunState.Stage.RECOVERING
-            ? generations.size()
-            : inForce();
-    List<LivePlan> idle = new ArrayList<>(generations.subList(0, superseded));
-    idle.removeIf(this::hasDormant);
-    rounds.values().forEach(round -> idle.remove(round.plan()));
-    if (idle.isEmpty()) {
+    boolean ended = stage == RunState.Stage.STOPPED || stage == RunState.Stage.RECOVERING;
+    if (!generations.retireBefore(ended ? null : generations.inForce(nextStart), rounds.values())) {
       return;
     }
-    idle.forEach(context::retire);
-    generations.removeAll(idle);
-    idle.forEach(plan -> dormant.remove(plan.id()));
     if (isGone()) {
       context.runs.delete(Key.of(id));
     } else {
@@ -434,11 +407,16 @@ final class GroupRun {
   }
 
   private void save() {
-    List<Bytes> ids = generations.stream().map(LivePlan::id).toList();
-    List<Integer> counts = ids.stream().map(each -> dormant.getOrDefault(each, 0)).toList();
     context.runs.put(
         Key.of(id),
         new RunState(
-            route, ids, nextStart, pausedFrom, stage, counts, lastReleased, caughtUp, repair));
+            route,
+            generations.stored(),
+            nextStart,
+            pausedFrom,
+            stage,
+            lastReleased,
+            caughtUp,
+            repair));
   }
 }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings each message to the window that it is about, whether that is open or dormant. */
 public final class OpenRounds {
+  /** Each plan that a dormant window keeps has a roster in memory. */
+  private static final int MAX_GENERATIONS = 1000;
+
   private final CoordinatorContext context;
   private final GroupRuns runs;
   private final GroupRun.Listener listener;
@@ -30,7 +33,7 @@ public final class OpenRounds {
     recovery = new Recovery(context, runs, dormant, outcomes, repairs);
     listener = new Endings(outcomes, repairs);
     for (RunState state : context.runs.all()) {
-      LivePlan plan = context.plan(state.generations().get(0)).orElseThrow();
+      LivePlan plan = context.plan(state.generations().get(0).plan()).orElseThrow();
       runs.add(new GroupRun(context, listener, plan, state, now));
     }
     for (RoundState state : context.rounds.all()) {
@@ -81,7 +84,8 @@ public final class OpenRounds {
 
   /** Notes that a controller has answered, which gives the others more time. */
   public void noteProgress(LivePlan plan, long windowStart, long now) {
-    runs.of(plan).deadlines().onAnswer(windowStart, now);
+    GroupRun run = runs.of(plan);
+    run.find(plan.id(), windowStart).ifPresent(round -> run.deadlines().onAnswer(round, now));
   }
 
   /** Takes a masked token for a window that is not open, and returns whether to keep it. */
@@ -91,9 +95,10 @@ public final class OpenRounds {
 
   void onLateRecords(ToCoordinator.Late late, long now) {
     context.plan(late.plan()).ifPresent(plan -> runs.of(plan).deadlines().onLateRecords(now));
-    Consumer<Round> note = round -> round.note(late.member(), LateStreams.State.ARRIVED);
+    LateStreams.State news = late.usable() ? LateStreams.State.ARRIVED : LateStreams.State.OUT;
+    Consumer<Round> note = round -> round.note(late.member(), news);
     if (!withRound(late.plan(), late.windowStart(), now, note)) {
-      recovery.onLateRecords(late.plan(), late.windowStart(), late.member(), now);
+      recovery.onLateRecords(late.plan(), late.windowStart(), late.member(), news, now);
     }
   }
 
@@ -111,6 +116,11 @@ public final class OpenRounds {
       runs.add(new GroupRun(context, listener, plan, RunState.empty(plan.route(), repair), now));
     }
     withRun(id, run -> run.add(plan));
+    List<LivePlan> kept = runs.of(plan).generations().all();
+    int surplus = kept.size() - MAX_GENERATIONS;
+    if (surplus > 0) {
+      recovery.expire(kept.get(surplus - 1), kept.get(surplus).plan().fromMillis(), now);
+    }
   }
 
   boolean has(String route) {

@@ -12,7 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Writes the row of a round that has ended, and leaves its window dormant if more can come. */
+/**
+ * Writes the row of a round that has ended, and leaves its window dormant if more can come. A
+ * repair of late streams releases one <em>part</em> of a window. The <em>whole</em> stays dormant
+ * meanwhile, under the plan that first ran it.
+ */
 final class Outcomes {
   private final CoordinatorContext context;
   private final GroupRuns runs;
@@ -91,7 +95,10 @@ final class Outcomes {
     if (streams != null && canRepair(plan, state, streams)) {
       round.discard();
       context.parts.put(plan.id(), state.window(), List.of(part));
-      awaitRepair(dormant.add(plan, state.with(state.terms().afterRow()), streams), now);
+      awaitRepair(
+          dormant.add(
+              plan, state.with(state.terms().afterRow()), streams, DormantWindow.Stage.REPAIRABLE),
+          now);
     } else {
       discard(round);
     }
@@ -135,13 +142,18 @@ final class Outcomes {
             && hasTimeLeft(plan, state, now)
             && plan.hasEnough(member -> !streams.get(member).isFinal());
     state = withhold(plan, state, reason, sleeps);
+    if (reason == Withheld.NO_READINGS) {
+      // Nothing could fill such a gap, and an idle stream would store one after another.
+      discard(round);
+      return;
+    }
     if (!sleeps) {
       round.discard();
       conclude(plan, state, streams, now);
       return;
     }
     round.suspend();
-    DormantWindow window = dormant.add(plan, state, streams);
+    DormantWindow window = dormant.add(plan, state, streams, DormantWindow.Stage.UNFIXED);
     window.enter(DormantWindow.Stage.UNFIXED, now);
     // Streams may have come since the shards last looked.
     if (plan.hasEnough(member -> streams.get(member) == LateStreams.State.ARRIVED)) {
@@ -153,29 +165,39 @@ final class Outcomes {
   private void onUnanswered(Round round, Withheld reason, long now) {
     LivePlan plan = round.plan();
     RoundState state = round.state();
-    if (!hasTimeLeft(plan, state, now) && !(state.hasStandingRow() && neverExpires(plan))) {
+    long until = answersUntil(plan, state.terms());
+    boolean outlasts =
+        state.hasStandingRow() && until > Math.max(now, state.terms().retryUntil(plan));
+    if (!hasTimeLeft(plan, state, now) && !outlasts) {
       fail(round, reason, now);
       return;
     }
-    if (!state.repeated()) {
+    if (!state.wasDormant()) {
       round.protocol().remind();
     }
     round.suspend();
     DormantWindow window =
         dormant.add(
             plan,
-            withhold(plan, state, reason, true).repeat(),
-            round.lateStreams(LateStreams.State.OUT));
+            withhold(plan, state, reason, true).asDormant(),
+            round.lateStreams(LateStreams.State.OUT),
+            DormantWindow.Stage.FIXED);
     window.enter(DormantWindow.Stage.FIXED, now);
+    window.flushAt = until;
     dormant.save(window);
   }
 
   /**
-   * Whether a fixed set waits beyond the late period. A controller that comes back answers the set
-   * that it finds, and a stream's own total would then be spent with nobody to take it.
+   * A single stream's fixed set waits for as long as the server allows any window. A controller
+   * that comes back answers the set that it finds, and a bill would then be spent with nobody to
+   * take it.
    */
-  boolean neverExpires(LivePlan plan) {
-    return plan.disclosure().scope() != Disclosure.Scope.POPULATION && runs.of(plan).recovers();
+  private long answersUntil(LivePlan plan, RoundTerms terms) {
+    boolean single = plan.disclosure().scope() != Disclosure.Scope.POPULATION;
+    long longest = context.service().timing().maxLatePeriod().toMillis();
+    return Math.max(
+        terms.retryUntil(plan),
+        single && runs.of(plan).recovers() ? terms.lateFrom() + longest : 0);
   }
 
   /** A fixed set is never run again, so only the other streams can still give a row. */
@@ -188,7 +210,7 @@ final class Outcomes {
     state = withhold(plan, state, reason, repairable);
     round.discard();
     if (repairable) {
-      awaitRepair(dormant.add(plan, state, streams), now);
+      awaitRepair(dormant.add(plan, state, streams, DormantWindow.Stage.REPAIRABLE), now);
     } else {
       conclude(plan, state, streams, now);
     }
@@ -203,6 +225,7 @@ final class Outcomes {
             .all(each -> each == LateStreams.State.ARRIVED)
             .forEach(member -> streams.set(member, LateStreams.State.OUT));
       }
+      // With no stream dropped, another repair after the late period would only fail again.
       boolean unchanged = !streams.any(each -> each != LateStreams.State.ARRIVED);
       takeBack(whole, plan, streams);
       if (whole.hasExpired() && unchanged) {

@@ -5,7 +5,7 @@ import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.message.Withheld;
-import io.zeph.server.internal.runtime.Machine;
+import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.shared.internal.message.Ready;
 import io.zeph.shared.internal.schema.Protocol;
 import java.util.HashSet;
@@ -19,8 +19,10 @@ final class Recovery {
   /** A flush is sent again after this time, in case it was lost. */
   private static final long FLUSH_SPACING_MILLIS = 60_000;
 
+  /** The streams to run with: after news, after a wait without any, and as the last chance. */
   private static final Predicate<LateStreams.State> ARRIVED =
       each -> each == LateStreams.State.ARRIVED;
+
   private static final Predicate<LateStreams.State> WORTH_RETRYING =
       ARRIVED.or(each -> each == LateStreams.State.POSTPONED);
   private static final Predicate<LateStreams.State> COMPLETE =
@@ -45,10 +47,19 @@ final class Recovery {
     this.repairs = repairs;
   }
 
-  void onLateRecords(Bytes plan, long windowStart, int member, long now) {
-    dormant
-        .find(plan, windowStart)
-        .ifPresent(window -> note(window, member, LateStreams.State.ARRIVED, now));
+  void onLateRecords(Bytes plan, long windowStart, int member, LateStreams.State news, long now) {
+    dormant.find(plan, windowStart).ifPresent(window -> note(window, member, news, now));
+  }
+
+  /** Ends the late period of a superseded plan's windows now. */
+  void expire(LivePlan plan, long untilMillis, long now) {
+    dormant.forEach(
+        plan.route(),
+        new Period(plan.plan().fromMillis(), untilMillis),
+        window -> {
+          window.flushAt = Math.min(window.flushAt, now);
+          dormant.save(window);
+        });
   }
 
   void onReady(Ready ready, long now) {
@@ -159,16 +170,10 @@ final class Recovery {
   }
 
   private void flush(DormantWindow window, long now) {
-    if (window.stage == DormantWindow.Stage.FIXED && outcomes.neverExpires(window.plan)) {
-      window.flushAt = Machine.NEVER;
-    } else {
-      window.startFlush(now + FLUSH_SPACING_MILLIS);
-      context
-          .outbox()
-          .toShards(
-              window.unflushedShards(),
-              new ToShard.Flush(window.plan.route(), window.plan.id(), window.window().start()));
-    }
+    window.startFlush(now + FLUSH_SPACING_MILLIS);
+    ToShard.Flush barrier =
+        new ToShard.Flush(window.plan.route(), window.plan.id(), window.window().start());
+    context.outbox().toShards(window.unflushedShards(), barrier);
     dormant.save(window);
   }
 

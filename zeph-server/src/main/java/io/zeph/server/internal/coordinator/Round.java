@@ -403,7 +403,7 @@ public final class Round {
   private boolean waitsForUploads(long now) {
     return plan.query().emitChanges()
         && !state.past()
-        && !state.repeated()
+        && !state.sweptTwice()
         && deadlines.seesUploads(now);
   }
 
@@ -425,10 +425,10 @@ public final class Round {
   }
 
   private void fix(long now) {
-    if (!state.repeated()
+    if (!state.sweptTwice()
         && !flags.allReported()
         && late.any(each -> each == LateStreams.State.ARRIVED)) {
-      state = state.repeat();
+      state = state.asSweptTwice();
       sweep(now);
       return;
     }

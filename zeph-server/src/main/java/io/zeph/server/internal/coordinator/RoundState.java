@@ -14,8 +14,8 @@ import java.util.List;
  * @param since when the phase began
  * @param awaitedShards the shards that this phase still has to hear from
  * @param setHash empty until the set is fixed
- * @param repeated whether the phase's work has been done before: the shards have swept a second
- *     time, or the fixed set has been dormant
+ * @param sweptTwice whether the shards have been asked for late records before the set was fixed
+ * @param wasDormant whether the fixed set has been dormant
  */
 @Changed(in = 2, was = RoundState.RoundStateV1.class)
 record RoundState(
@@ -26,7 +26,8 @@ record RoundState(
     long since,
     List<Integer> awaitedShards,
     Bytes setHash,
-    boolean repeated,
+    boolean sweptTwice,
+    boolean wasDormant,
     RoundTerms terms) {
   record RoundStateV1(
       Bytes plan,
@@ -48,6 +49,7 @@ record RoundState(
           awaitedShards,
           setHash,
           false,
+          false,
           RoundTerms.first(window, since, 0));
     }
   }
@@ -55,24 +57,50 @@ record RoundState(
   /** Before the first phase. */
   static RoundState of(LivePlan plan, Window window, boolean past, RoundTerms terms) {
     return new RoundState(
-        plan.id(), window, past, Round.Phase.COLLECTING, 0, List.of(), Bytes.EMPTY, false, terms);
+        plan.id(),
+        window,
+        past,
+        Round.Phase.COLLECTING,
+        0,
+        List.of(),
+        Bytes.EMPTY,
+        false,
+        false,
+        terms);
   }
 
   RoundState in(Round.Phase next, long from, Collection<Integer> shards) {
     return new RoundState(
-        plan, window, past, next, from, List.copyOf(shards), setHash, repeated, terms);
+        plan,
+        window,
+        past,
+        next,
+        from,
+        List.copyOf(shards),
+        setHash,
+        sweptTwice,
+        wasDormant,
+        terms);
   }
 
   RoundState fixedTo(Bytes hash) {
-    return new RoundState(plan, window, past, phase, since, awaitedShards, hash, false, terms);
+    return new RoundState(
+        plan, window, past, phase, since, awaitedShards, hash, sweptTwice, false, terms);
   }
 
-  RoundState repeat() {
-    return new RoundState(plan, window, past, phase, since, awaitedShards, setHash, true, terms);
+  RoundState asSweptTwice() {
+    return new RoundState(
+        plan, window, past, phase, since, awaitedShards, setHash, true, false, terms);
+  }
+
+  RoundState asDormant() {
+    return new RoundState(
+        plan, window, past, phase, since, awaitedShards, setHash, sweptTwice, true, terms);
   }
 
   RoundState with(RoundTerms next) {
-    return new RoundState(plan, window, past, phase, since, awaitedShards, setHash, repeated, next);
+    return new RoundState(
+        plan, window, past, phase, since, awaitedShards, setHash, sweptTwice, wasDormant, next);
   }
 
   /** Whether an earlier row still stands for the window, so that a failure needs no new one. */
@@ -82,6 +110,6 @@ record RoundState(
 
   /** Whether the window has been dormant under this plan. */
   boolean isResumed() {
-    return terms.attempt() > 0 || (repeated && setHash.length() > 0);
+    return terms.attempt() > 0 || wasDormant;
   }
 }

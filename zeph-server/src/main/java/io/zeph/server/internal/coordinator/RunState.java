@@ -6,7 +6,6 @@ import io.zeph.server.internal.runtime.Machine;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.Since;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param generations oldest first
  * @param pausedFrom no window opens from this time on
- * @param dormant for each generation, how many dormant windows it has
  * @param lastReleased the end of the latest window with a released row, or 0
  * @param caughtUp whether the policy manager has been told that no past window is left
  * @param repair null unless the run is of a repair's one plan
@@ -23,11 +21,10 @@ import org.jspecify.annotations.Nullable;
 @Changed(in = 2, was = RunState.RunStateV1.class)
 record RunState(
     String route,
-    List<Bytes> generations,
+    List<Generations.Use> generations,
     long nextStart,
     long pausedFrom,
     Stage stage,
-    List<Integer> dormant,
     long lastReleased,
     boolean caughtUp,
     @Nullable Repair repair) {
@@ -47,13 +44,13 @@ record RunState(
       implements Frozen<RunState> {
     @Override
     public RunState upgrade() {
-      List<Integer> none = Collections.nCopies(generations.size(), 0);
-      return new RunState(route, generations, nextStart, pausedFrom, stage, none, 0, false, null);
+      List<Generations.Use> uses = generations.stream().map(Generations.Use::of).toList();
+      return new RunState(route, uses, nextStart, pausedFrom, stage, 0, false, null);
     }
   }
 
   static RunState empty(String route, @Nullable Repair repair) {
     return new RunState(
-        route, List.of(), 0, Machine.NEVER, Stage.RUNNING, List.of(), 0, repair != null, repair);
+        route, List.of(), 0, Machine.NEVER, Stage.RUNNING, 0, repair != null, repair);
   }
 }

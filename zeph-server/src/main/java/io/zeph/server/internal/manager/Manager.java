@@ -108,7 +108,6 @@ public final class Manager implements Machine {
 
   @Override
   public void tick(long now) {
-    repairs.forget();
     revocations.tick(now);
     protocols.values().forEach(protocol -> protocol.tick(now));
     oldSchemas.tick(now);
@@ -162,7 +161,7 @@ public final class Manager implements Machine {
 
   private void onCommand(Command command, long now) {
     if (command instanceof Command.PlanRepair request) {
-      repairs.answer(request, planner(now));
+      repairs.answer(request, planner(now), now);
       return;
     }
     repairs.forget();

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * Answers each of the coordinators' requests for a repair with a plan, or says that none can be.
  */
 final class RepairPlanner {
+  /** Certificates expire without a message, so a planning is not kept for long. */
+  private static final long KEPT_MILLIS = 60_000;
+
   private record Question(long launch, Period period, List<String> streams) {}
 
   /** A planning's groups, and the windows at which changes of metadata alter them, by route. */
@@ -36,6 +39,8 @@ final class RepairPlanner {
   /** After a RETRY, each group asks the same question. */
   private @Nullable Planned latest;
 
+  private long keptSince;
+
   RepairPlanner(
       ServiceContext service, ServerOutbox outbox, Catalog catalog, PlanPublisher publisher) {
     this.service = service;
@@ -49,7 +54,11 @@ final class RepairPlanner {
     latest = null;
   }
 
-  void answer(Command.PlanRepair request, Planner planner) {
+  void answer(Command.PlanRepair request, Planner planner, long now) {
+    if (Math.abs(now - keptSince) > KEPT_MILLIS) {
+      keptSince = now;
+      forget();
+    }
     Repair repair = request.repair();
     long launch = Routes.launchOf(repair.route());
     catalog.queries().stream()

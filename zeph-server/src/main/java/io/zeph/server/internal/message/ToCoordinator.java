@@ -135,9 +135,13 @@ public sealed interface ToCoordinator
   @Since(2)
   record SumLost(Bytes plan, long windowStart, int shard) implements ToCoordinator {}
 
-  /** A stream seems to have completed a window that the shard had closed. */
+  /**
+   * A stream's records now span a window that the shard had closed.
+   *
+   * @param usable false if they have no readings, or can never be added up
+   */
   @Since(2)
-  record Late(Bytes plan, long windowStart, int member) implements ToCoordinator {}
+  record Late(Bytes plan, long windowStart, int member, boolean usable) implements ToCoordinator {}
 
   /** Answers a {@link ToShard.Flush}, and so follows every earlier {@link Late} of the shard. */
   @Since(2)

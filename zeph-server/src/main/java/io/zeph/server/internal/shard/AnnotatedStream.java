@@ -21,6 +21,9 @@ public final class AnnotatedStream {
 
   private long nextNoticeAt = Long.MIN_VALUE;
 
+  /** The records that were read in vain since the stream last completed a closed window. */
+  int lateRereads;
+
   AnnotatedStream(Annotation annotation) {
     this.annotation = annotation;
   }

@@ -113,6 +113,32 @@ final class ChainAggregator implements ShardProtocol {
     return walk;
   }
 
+  /**
+   * Follows a stream through a closed window, and keeps nothing. A stream that only seemed complete
+   * could leave a repair short of its floor, after the others have spent their tokens.
+   */
+  ShardWindows.LateRecords checkLate(LivePlan plan, AnnotatedStream stream, Window window) {
+    long tickMillis = plan.disclosure().tickMillis();
+    if (stream.annotation().tickMillis() != tickMillis
+        || !log.reaches(stream.annotation().stream(), window.end() / tickMillis)) {
+      return ShardWindows.LateRecords.INCOMPLETE;
+    }
+    // A device can make each record cost a walk. Then the window's next run has to find out.
+    if (stream.lateRereads > ChainWalk.MAX_REREAD) {
+      return ShardWindows.LateRecords.USABLE;
+    }
+    ChainWalk walk = new ChainWalk(stream, plan, window, PartialAggregate.EMPTY);
+    PartialAggregate.State state = walk.run(log).state();
+    if (state == PartialAggregate.State.COMPLETE) {
+      stream.lateRereads = 0;
+      return ShardWindows.LateRecords.USABLE;
+    }
+    stream.lateRereads += walk.recordsRead();
+    return state.isFinal()
+        ? ShardWindows.LateRecords.UNUSABLE
+        : ShardWindows.LateRecords.INCOMPLETE;
+  }
+
   private static boolean isFoldingPoint(Node head, long lastTick) {
     return !head.inner() && (head.tick() == lastTick || head.nonce().counter() % FOLD_EVERY == 0);
   }

@@ -31,7 +31,7 @@ final class ChainWalk {
   static final int MAX_RECORDS_PER_TICK = 100_000;
 
   /** Bounds the work that one device can cause by the order in which it sends. */
-  private static final int MAX_REREAD = 200_000;
+  static final int MAX_REREAD = 200_000;
 
   private static final int VALUES_PER_STEP = 40;
 

@@ -209,9 +209,7 @@ public final class Shard implements Machine {
                 lastTick,
                 (open, member, update) ->
                     chains.onRecord(windows.plan(), open, member, record, update),
-                window ->
-                    log.reaches(
-                        record.stream(), window.end() / windows.plan().disclosure().tickMillis())));
+                window -> chains.checkLate(windows.plan(), stream, window)));
     plans.noteBacklog(record.stream(), head, now);
     return Optional.empty();
   }

@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.function.Function;
 
 /** The open windows of one plan in one shard. */
 public final class ShardWindows {
@@ -92,11 +92,19 @@ public final class ShardWindows {
     void take(OpenWindow open, PlanMember member, StatusUpdate update);
   }
 
+  /** What a stream's stored records amount to in a window that has closed. */
+  public enum LateRecords {
+    INCOMPLETE,
+    USABLE,
+    UNUSABLE
+  }
+
   /**
    * Applies a step to the window that holds a tick, if that is open. If it has closed, and the
-   * stream now seems to complete it, the coordinator is told: the window may be dormant.
+   * stream has now sent all of it, the coordinator is told: the window may be dormant.
    */
-  public Arrival offer(String stream, long lastTick, Step step, Predicate<Window> completes) {
+  public Arrival offer(
+      String stream, long lastTick, Step step, Function<Window, LateRecords> late) {
     long tickMillis = plan.disclosure().tickMillis();
     if (lastTick >= openedUntil / tickMillis) {
       return Arrival.EARLY;
@@ -104,7 +112,7 @@ public final class ShardWindows {
     long time = lastTick * tickMillis;
     Map.Entry<Long, OpenWindow> entry = windows.floorEntry(time);
     if (entry == null || time >= entry.getValue().window().end() || entry.getValue().closed()) {
-      reportLate(memberOf(stream), plan.disclosure().windows().at(time), completes);
+      reportLate(memberOf(stream), plan.disclosure().windows().at(time), late);
       return Arrival.LATE;
     }
     apply(entry.getValue(), stream, step);
@@ -118,10 +126,14 @@ public final class ShardWindows {
     report(open, update, ToCoordinator.Milestone.NONE);
   }
 
-  private void reportLate(PlanMember member, Window window, Predicate<Window> completes) {
-    if (plan.plan().lateMillis() > 0 && plan.plan().covers(window) && completes.test(window)) {
+  private void reportLate(PlanMember member, Window window, Function<Window, LateRecords> late) {
+    boolean recovers = plan.plan().lateMillis() > 0 && plan.plan().covers(window);
+    LateRecords found = recovers ? late.apply(window) : LateRecords.INCOMPLETE;
+    if (found != LateRecords.INCOMPLETE) {
       outbox.toCoordinator(
-          plan.route(), new ToCoordinator.Late(plan.id(), window.start(), member.index()));
+          plan.route(),
+          new ToCoordinator.Late(
+              plan.id(), window.start(), member.index(), found == LateRecords.USABLE));
     }
   }
 

@@ -107,7 +107,7 @@ class ShardTest extends TestDeployment {
     assertThat(toCoordinator())
         .containsExactly(
             status(List.of(), List.of(), ToCoordinator.Milestone.DONE),
-            new ToCoordinator.Late(plan, START, 0));
+            new ToCoordinator.Late(plan, START, 0, true));
     assertThat(counted(ServerCounters.Event.RECORDS_LATE)).isEqualTo(Map.of("", 1L));
   }
 

@@ -162,7 +162,7 @@ public final class TwoServerShard implements ShardProtocol {
                   report.stream(),
                   round.from(),
                   (open, member, update) -> enqueue(windows.plan(), open, member),
-                  window -> true);
+                  window -> ShardWindows.LateRecords.USABLE);
             });
     return Optional.empty();
   }
