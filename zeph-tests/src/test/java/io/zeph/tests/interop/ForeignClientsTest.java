@@ -189,11 +189,12 @@ class ForeignClientsTest {
                 + " null, \"reason\": null, \"retry_until\": null, \"total\": \"7.878\","
                 + " \"AVG_kwh\": 0.6565, \"shape\": "
                 + SHAPE
-                + "}",
+                + ", \"suppressed\": null}",
             "{\"window_start\": \"2024-03-01 03:00:00+00:00\", \"window_end\": \"2024-03-01"
                 + " 04:00:00+00:00\", \"status\": \"withheld\", \"contributors\": null,"
                 + " \"expected\": null, \"reason\": \"population_below_minimum\", \"retry_until\":"
-                + " null, \"total\": null, \"AVG_kwh\": null, \"shape\": null}");
+                + " null, \"total\": null, \"AVG_kwh\": null, \"shape\": null, \"suppressed\":"
+                + " null}");
   }
 
   @Test
