@@ -46,10 +46,13 @@ public final class PlanMessageCache {
     scan(plan, cached -> action.accept(cached.message().toArray()));
   }
 
-  /** The plan's bytes as the service signed them. */
-  public Bytes encodedPlan(Bytes plan) {
-    byte[] first = table.get(Key.of(plan).and(0)).orElseThrow().message().toArray();
-    return ((Broadcast.SignedPlan) Broadcast.FORMAT.decode(first)).plan();
+  /** The plan's bytes as the service signed them, unless Kafka deleted that message unread. */
+  public Optional<Bytes> encodedPlan(Bytes plan) {
+    return table
+        .get(Key.of(plan).and(0))
+        .map(
+            first ->
+                ((Broadcast.SignedPlan) Broadcast.FORMAT.decode(first.message().toArray())).plan());
   }
 
   void remove(Bytes plan) {

@@ -71,11 +71,11 @@ public final class TrusteesCoordinator implements CoordinatorProtocol {
         plan.members().stream()
             .filter(member -> partitions.ofController(member.controller()) == requestPartition)
             .toList();
-    Assignments.send(
-        context.service(),
-        context.outbox(),
-        context.planMessages().encodedPlan(plan.id()),
-        members);
+    context
+        .planMessages()
+        .encodedPlan(plan.id())
+        .ifPresent(
+            encoded -> Assignments.send(context.service(), context.outbox(), encoded, members));
   }
 
   @Override
