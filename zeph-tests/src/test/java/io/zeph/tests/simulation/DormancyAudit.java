@@ -25,7 +25,7 @@ final class DormancyAudit {
       if (window.window.start() < stage.scheduler().horizon) {
         Map<String, String> own = namesOf(window);
         names.putAll(own);
-        // A single stream's fixed window waits for its token for as long as its query runs.
+        // A single stream's fixed window waits for its token beyond its query's late period.
         if (window.query.shape().isOfOneStream() && window.sets.size() > window.parts.size()) {
           kept.addAll(own.keySet());
         }

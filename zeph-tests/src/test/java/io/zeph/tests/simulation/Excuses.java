@@ -118,6 +118,10 @@ final class Excuses {
                     party.actsFor(stream) && party.clockSpread() > TimeBounds.CLOCK_SKEW_MILLIS)) {
       return Optional.of("a wrong clock");
     }
+    // A coordinator whose clock is ahead closes a window before the stream can be on its roster.
+    if (clockDoubt() > 0 && !window.rows.isEmpty() && window.rows.get(0).at() < planned) {
+      return Optional.of("a wrong clock");
+    }
     if (oracle.isExcused(stream)) {
       return Optional.of("a broken device or certificate");
     }

@@ -75,6 +75,7 @@ final class LossAudit {
   private Optional<String> judge(WindowRecord window, Chance chance) {
     Set<String> released = window.releasedStreams();
     List<RosterEntry> missing = new ArrayList<>();
+    List<RosterEntry> owed = new ArrayList<>();
     for (RosterEntry entry : excuses.rosterOf(window)) {
       String stream = entry.stream();
       long completeAt = excuses.completeAt(stream, window);
@@ -82,6 +83,9 @@ final class LossAudit {
         continue;
       }
       Optional<String> excuse = excuseOf(stream, window, chance);
+      if (excuse.isEmpty()) {
+        owed.add(entry);
+      }
       if (released.contains(stream)) {
         tally(
             excuse.isPresent() ? "released despite an excuse" : "owed and released",
@@ -99,7 +103,12 @@ final class LossAudit {
                 () -> missing.add(entry));
       }
     }
-    if (isFinal(window) ? !missing.isEmpty() : Excuses.meetFloor(missing, window)) {
+    // A repair has its own roster, which leaves out streams whose floor is no longer met.
+    boolean enough =
+        isFinal(window)
+            ? !window.parts.get(0).plan().isRepair() || Excuses.meetFloor(owed, window)
+            : Excuses.meetFloor(missing, window);
+    if (enough && !missing.isEmpty()) {
       return Optional.of(
           "%s lacks %s%s"
               .formatted(
