@@ -19,7 +19,7 @@
   <dependencies>
     <dependency>
       <groupId>io.zeph</groupId>
-      <artifactId>zeph-cli-local</artifactId>
+      <artifactId>zeph-cli</artifactId>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>
