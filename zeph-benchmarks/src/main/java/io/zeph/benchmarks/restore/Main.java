@@ -64,7 +64,8 @@ public final class Main {
   }
 
   @SuppressWarnings("try") // Some parts only have to run.
-  private static void run(Path folder, String brokers, Month month, boolean quick) throws IOException {
+  private static void run(Path folder, String brokers, Month month, boolean quick)
+      throws IOException {
     DeploymentFolder identities = DeploymentFolder.open(folder);
     Map<String, Object> kafka = Map.of("bootstrap.servers", brokers);
     try (ServerProcess server = new ServerProcess(folder, "transformer", brokers);
@@ -72,7 +73,6 @@ public final class Main {
         Analyst analyst = connectAnalyst(identities, kafka);
         LiveMeters meters = new LiveMeters(folder, kafka);
         TopicReader results = TopicReader.fromNow(kafka, new Topics(identities.name()).results())) {
-      Month.markSample(controller);
       if (analyst.isRunning(LiveMeters.NAME)) {
         // An earlier run on this folder was interrupted.
         analyst.execute("query", TERMINATE);

@@ -20,7 +20,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import io.zeph.controller.PrivacyController;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
@@ -30,7 +29,10 @@ record Month(Instant start) {
 
   private static final int HOMES = 1200;
 
-  /** The homes that are counted again. Key agreement among all would keep one host busy for a minute. */
+  /**
+   * The homes that are counted again. Key agreement among all would keep one host busy for a
+   * minute.
+   */
   private static final int SAMPLE = 40;
 
   private static final int DAYS = 30;
@@ -39,13 +41,14 @@ record Month(Instant start) {
   private static final String START_FILE = "start";
   private static final String TOTAL =
       "SELECT SUM(kwh) AS total FROM SmartMeter"
- + " WINDOW TUMBLING (SIZE 30 MINUTES, GRACE PERIOD 5 SECONDS) WHERE tariff = 'ToU';";
+          + " WINDOW TUMBLING (SIZE 30 MINUTES, GRACE PERIOD 5 SECONDS) WHERE tariff = 'ToU';";
 
   /** Makes a deployment that has stored 30 days, unless the folder holds one already. */
   static Month in(Path folder, boolean sumsOnly) throws IOException {
     Path file = folder.resolve(START_FILE);
     if (!Files.exists(file)) {
-      Month month = new Month(Instant.now().truncatedTo(ChronoUnit.DAYS).minus(DAYS, ChronoUnit.DAYS));
+      Month month =
+          new Month(Instant.now().truncatedTo(ChronoUnit.DAYS).minus(DAYS, ChronoUnit.DAYS));
       try (LocalDeployment zeph =
           LocalDeployment.start(DeploymentFolder.create(folder, "benchmark", null))) {
         month.store(zeph, sumsOnly);
@@ -54,12 +57,6 @@ record Month(Instant start) {
       Files.writeString(file, month.start().toString());
     }
     return new Month(Instant.parse(Files.readString(file)));
-  }
-
-  static void markSample(PrivacyController controller) {
-    for (int home = 0; home < SAMPLE; home++) {
-      controller.setMetadata("meter-" + home, Map.of("tariff", "ToU"));
-    }
   }
 
   /** Asks for a past half hour that nobody has asked for, and returns its true total. */
@@ -73,11 +70,17 @@ record Month(Instant start) {
   private void store(LocalDeployment zeph, boolean sumsOnly) throws IOException {
     Path example = Path.of(System.getProperty("zeph.root", "."), "examples", "smart-meter");
     String schema = Files.readString(example.resolve("schema.yaml"));
-    zeph.registerSchema("schema", sumsOnly ? schema.replaceAll("(?m)^ +(aggregations|buckets):.*\\R", "") : schema);
-    PolicyText policy = PolicyText.of("policy", Files.readString(example.resolve("policy.yaml"))).withBackfill();
+    zeph.registerSchema(
+        "schema", sumsOnly ? schema.replaceAll("(?m)^ +(aggregations|buckets):.*\\R", "") : schema);
+    PolicyText policy =
+        PolicyText.of("policy", Files.readString(example.resolve("policy.yaml"))).withBackfill();
     List<Enrolment> homes =
         IntStream.range(0, HOMES)
-            .mapToObj(i -> Enrolment.of("home-" + i, "meter-" + i, "SmartMeter").withPolicy(policy))
+            .mapToObj(
+                i ->
+                    Enrolment.of("home-" + i, "meter-" + i, "SmartMeter")
+                        .withPolicy(policy)
+                        .withMetadata(Map.of("tariff", i < SAMPLE ? "ToU" : "Std")))
             .toList();
     send(zeph, zeph.enrol(zeph.controller(), homes).values(), DAYS * TICKS_A_DAY);
     zeph.await(

@@ -35,9 +35,11 @@ final class ServerProcess implements AutoCloseable {
     state = folder.resolve(name);
     Path tokens = folder.resolve("tokens.json");
     if (!Files.exists(tokens)) {
-      new TokenFile(tokens).create(new Caller("admin", Set.of(ApiRole.ADMIN), null), new SecureRandom());
+      new TokenFile(tokens)
+          .create(new Caller("admin", Set.of(ApiRole.ADMIN), null), new SecureRandom());
     }
-    Path settings = Files.writeString(folder.resolve(name + ".yaml"), SETTINGS.formatted(name, brokers));
+    Path settings =
+        Files.writeString(folder.resolve(name + ".yaml"), SETTINGS.formatted(name, brokers));
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     // A killed JVM leaves its unpacked libraries behind.
@@ -46,11 +48,13 @@ final class ServerProcess implements AutoCloseable {
         .filter(option -> !option.isEmpty())
         .forEach(command::add);
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
-    command.addAll(List.of(io.zeph.cli.Main.class.getName(), "server", "--config", settings.toString()));
+    command.addAll(
+        List.of(io.zeph.cli.Main.class.getName(), "server", "--config", settings.toString()));
     launcher =
         new ProcessBuilder(command)
             .redirectErrorStream(true)
-            .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve(name + ".log").toFile()));
+            .redirectOutput(
+                ProcessBuilder.Redirect.appendTo(folder.resolve(name + ".log").toFile()));
     process = launcher.start();
   }
 
