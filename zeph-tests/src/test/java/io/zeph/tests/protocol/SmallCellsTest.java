@@ -71,6 +71,8 @@ class SmallCellsTest extends Fleet {
           + " COUNT(hrv) AS n"
           + MINUTES;
   private static final String HRV = "CREATE STREAM q AS SELECT SUM(hrv) AS total" + MINUTES;
+  private static final String RATE_AND_HRV =
+      HRV.replace("SELECT", "SELECT SUM(heartrate) AS rate,");
   private static final DeviceOptions OLD = DeviceOptions.DEFAULT.withLegacySdk();
 
   private final TrusteeNode trustee = world.addTrustee("t");
@@ -236,13 +238,67 @@ class SmallCellsTest extends Fleet {
   @ValueSource(strings = {"pairwise", "trustees"})
   void ownerWithAPublicAttribute_givesBitsForItsOtherOnes(String protocol) {
     add(3, protocol, DeviceOptions.DEFAULT, 0);
-    String policy =
-        policy(protocol, 3).replaceFirst("heartrate: \\{.*?}", "heartrate: {option: open}");
-    add(world.enrolment("mixed", policy), hrv(1));
+    add(world.enrolment("mixed", withPublicHeartrate(protocol)), hrv(1));
 
-    assertThat(total(run(HRV.replace("SELECT", "SELECT SUM(heartrate) AS rate,"))))
-        .isEqualTo("suppressed");
+    assertThat(total(run(RATE_AND_HRV))).isEqualTo("suppressed");
     assertThat(totalOfBits()).isEqualTo(1);
+  }
+
+  /** The roster still has it as public, so its bit would make up for a missing holder. */
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees"})
+  void publicOwnerWhoHidesDuringAWindow_staysOutOfIt(String protocol) {
+    add(2, protocol, DeviceOptions.DEFAULT, 1);
+    add(1, protocol, DeviceOptions.DEFAULT, 0);
+    add(1, "open", DeviceOptions.DEFAULT, 1);
+    launch(HRV);
+    world.runUntil(minute(0) + 30_000);
+    devices.get(3).setPolicy(policy(protocol, 3));
+
+    JsonNode row = play(0);
+    assertThat(total(row)).isEqualTo("suppressed");
+    assertThat(row.get("contributors").asInt()).isEqualTo(3);
+    assertThat(total(play(1))).isEqualTo("3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees"})
+  void publicStreamsOfOneOwnerWhoLaterHidesAnAttribute_areOneHolder(String protocol) {
+    add(3, protocol, DeviceOptions.DEFAULT, 0);
+    for (String stream : List.of("a", "b", "c")) {
+      add(
+          Enrolment.of("many", stream, "Sensor")
+              .withPolicy(PolicyText.of("policy", policy("open", 3))),
+          hrv(1));
+    }
+    launch(RATE_AND_HRV);
+    world.runUntil(minute(0) + 30_000);
+    devices.subList(3, 6).forEach(device -> device.setPolicy(withPublicHeartrate(protocol)));
+
+    assertThat(total(play(0))).isEqualTo("suppressed");
+    assertThat(totalOfBits()).isEqualTo(3);
+    assertThat(total(play(1))).isEqualTo("suppressed");
+  }
+
+  /** Else the total less its value would be that of two owners. */
+  @ParameterizedTest
+  @ValueSource(strings = {"pairwise", "trustees"})
+  void holderWithAPublicAttribute_cannotOpenThatTimeLater(String protocol) {
+    add(2, protocol, DeviceOptions.DEFAULT, 1);
+    add(1, protocol, DeviceOptions.DEFAULT, 0);
+    add(world.enrolment("mixed", withPublicHeartrate(protocol)), hrv(1));
+    assertThat(total(run(RATE_AND_HRV))).isEqualTo("3");
+
+    PolicyText open = PolicyText.of("policy", policy("open", 3)).withBackfill();
+    host.host().apply(world.now(), registry -> registry.setPolicy("mixed", open));
+    world.settle();
+    String past = " r WITH (START_TIME = '%s', END_TIME = '%s') ";
+    launch(
+        HRV.replace(" q ", past.formatted(START, START.plusMillis(MINUTE)))
+            + " GROUP BY STREAM_ID");
+    settle(1);
+
+    assertThat(outcomes("r")).containsExactly("interval_spent");
   }
 
   @Test
@@ -402,6 +458,10 @@ class SmallCellsTest extends Fleet {
             : "{option: %s, clients: %d}".formatted(option, clients);
     return "trustees: [t]\nprivacyPolicy: {heartrate: X, hrv: X, altitude: X}\n"
         .replace("X", choice);
+  }
+
+  private static String withPublicHeartrate(String option) {
+    return policy(option, 3).replaceFirst("heartrate: \\{.*?}", "heartrate: {option: open}");
   }
 
   /** A reading in each of the window's six ticks, of which some have an hrv of 1. */

@@ -130,7 +130,9 @@ final class Arrivals {
         .orElseThrow();
   }
 
-  /** Whether a party has refused a fixed set, and never answered it. */
+  /**
+   * Whether a party has refused a fixed set, and never answered it. It may have answered a liar's.
+   */
   boolean wasRefused(Wire.Announced set) {
     List<Reply> all = repliesTo(set.slot()).stream().map(Timed::reply).toList();
     return answerers(set)
@@ -139,7 +141,9 @@ final class Arrivals {
             own ->
                 own.stream().anyMatch(each -> each.refusal() != null)
                     && own.stream()
-                        .noneMatch(each -> each.member() == Reply.WHOLE_SET && each.isYes()));
+                        .noneMatch(
+                            each ->
+                                each.isYes() && set.equals(wire.honestSets.get(each.setHash()))));
   }
 
   private static Stream<Bytes> answerers(Wire.Announced set) {

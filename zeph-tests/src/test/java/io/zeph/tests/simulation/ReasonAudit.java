@@ -63,7 +63,8 @@ final class ReasonAudit {
                   .anyMatch(
                       plan ->
                           stage.wire().spoiled.contains(new Wire.Slot(plan, window.window.start())))
-              || (stage.scheduler().withLightServer && anyHas(window, "the owner's change"));
+              || (stage.scheduler().withLightServer && anyHas(window, "the owner's change"))
+              || lackedConsent(window, row.at());
       case "token_missing" -> hasSlowSet(window, false);
       case "trustee_missing" -> hasSlowSet(window, true);
       case "trustee_refused" ->
@@ -109,6 +110,12 @@ final class ReasonAudit {
                         && each.reply().isYes()
                         && each.at() < limit)
         || excuses.lasting(request.stream(), window, 0).isPresent();
+  }
+
+  /** A controller whose clock is days off signs a consent that nobody takes. */
+  private boolean lackedConsent(WindowRecord window, long time) {
+    return excuses.rosterOf(window).stream()
+        .anyMatch(entry -> entry.consent() != null && !entry.consent().span().holdsAt(time));
   }
 
   private boolean hasSlowSet(WindowRecord window, boolean ofTrustees) {

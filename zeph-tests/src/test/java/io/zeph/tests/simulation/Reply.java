@@ -14,8 +14,10 @@ import java.util.Optional;
  *
  * @param member the seat that it is about, or {@link #WHOLE_SET}
  * @param refusal null if it is none
+ * @param setHash of the set that it answers; empty if it is about a seat
  */
-record Reply(Wire.Slot slot, Bytes sender, int member, Refusal refusal, boolean deferred) {
+record Reply(
+    Wire.Slot slot, Bytes sender, int member, Refusal refusal, boolean deferred, Bytes setHash) {
   static final int WHOLE_SET = -1;
 
   static Optional<Reply> of(byte[] message) {
@@ -28,7 +30,8 @@ record Reply(Wire.Slot slot, Bytes sender, int member, Refusal refusal, boolean 
               it.controller(),
               it.member(),
               it.refusal(),
-              it.deferred());
+              it.deferred(),
+              Bytes.EMPTY);
     } else if (MaskedToken.FORMAT.matches(message)) {
       MaskedToken it = MaskedToken.FORMAT.decodeTagged(message);
       reply =
@@ -37,16 +40,17 @@ record Reply(Wire.Slot slot, Bytes sender, int member, Refusal refusal, boolean 
               it.controller(),
               it.descriptor().member(),
               null,
-              false);
+              false,
+              Bytes.EMPTY);
     } else if (Token.FORMAT.matches(message)) {
       Token it = Token.FORMAT.decodeTagged(message);
-      reply = toSet(it.plan(), it.windowStart(), it.controller(), null);
+      reply = toSet(it.plan(), it.windowStart(), it.controller(), null, it.setHash());
     } else if (TrusteeAnswer.FORMAT.matches(message)) {
       TrusteeAnswer it = TrusteeAnswer.FORMAT.decodeTagged(message);
-      reply = toSet(it.plan(), it.windowStart(), it.trustee(), it.refusal());
+      reply = toSet(it.plan(), it.windowStart(), it.trustee(), it.refusal(), it.setHash());
     } else if (LightAnswer.FORMAT.matches(message)) {
       LightAnswer it = LightAnswer.FORMAT.decodeTagged(message);
-      reply = toSet(it.plan(), it.windowStart(), it.lightServer(), it.refusal());
+      reply = toSet(it.plan(), it.windowStart(), it.lightServer(), it.refusal(), it.setHash());
     }
     return Optional.ofNullable(reply);
   }
@@ -55,7 +59,7 @@ record Reply(Wire.Slot slot, Bytes sender, int member, Refusal refusal, boolean 
     return refusal == null && !deferred;
   }
 
-  private static Reply toSet(Bytes plan, long start, Bytes sender, Refusal refusal) {
-    return new Reply(new Wire.Slot(plan, start), sender, WHOLE_SET, refusal, false);
+  private static Reply toSet(Bytes plan, long start, Bytes sender, Refusal refusal, Bytes setHash) {
+    return new Reply(new Wire.Slot(plan, start), sender, WHOLE_SET, refusal, false, setHash);
   }
 }

@@ -330,7 +330,10 @@ final class TokenAudit {
           () ->
               "%s of %s in %s, after %s".formatted(attribute, stream.name(), window, old.window()));
     }
-    boolean hidOthers = exact && set.plan().floor() > 0;
+    boolean counted =
+        set.members().values().stream()
+            .anyMatch(entry -> entry.stream().equals(stream.name()) && entry.counted());
+    boolean hidOthers = exact && counted && set.plan().floor() > 0;
     spent.add(new Spending(stream, set.plan(), attribute, window, exact, hidOthers, epsilon));
     long total = mostSpent(stream.owner(), attribute, window);
     Invariant.BUDGET_HOLDS.require(

@@ -75,7 +75,7 @@ final class PlanPublisher {
               owner.keys(),
               counted,
               member.contribution().reportingDevice().orElse(null),
-              counted || !member.demands().exclusive().isEmpty()));
+              counted || draft.bound().outputMap().sources().size() > 1));
     }
     Plan plan = planOf(draft, generation, fromMillis, Hashes.merkleRoot(leaves));
     Generation message =

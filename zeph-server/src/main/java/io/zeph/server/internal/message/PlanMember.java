@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A roster entry, with what its certificate says.
  *
  * @param reporter null unless the plan is under two-server
- * @param hides whether the plan reads an attribute that the stream has not made public
+ * @param hides whether the stream can give holder bits. One that is not counted can if the plan
+ *     reads several attributes, since its owner may hide some of them at any time.
  */
 @Changed(in = 2, was = PlanMember.PlanMemberV1.class)
 @WireName("Seat")

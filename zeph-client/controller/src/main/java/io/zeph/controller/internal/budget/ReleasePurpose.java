@@ -20,8 +20,8 @@ import java.util.List;
  * @param exclusive the attributes whose time is used up
  * @param budgeted the attributes whose budgets are charged
  * @param attributes all that the release tells something about, public ones too
- * @param fillsFloor whether the stream counted towards a floor, so that other owners hide behind
- *     its {@code exclusive} attributes
+ * @param fillsFloor whether the stream counted towards a floor or the holders of a cell, so that
+ *     other owners hide behind its {@code exclusive} attributes
  */
 @Changed(in = 2, was = ReleasePurpose.PurposeV1.class)
 @WireName("Purpose")

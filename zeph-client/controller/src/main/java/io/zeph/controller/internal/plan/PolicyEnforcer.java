@@ -165,6 +165,13 @@ public final class PolicyEnforcer {
       return Checked.refuse(
           present.value().counted() ? Refusal.BACKFILL_NOT_ALLOWED : Refusal.INVALID_ROSTER);
     }
+    // The server expects no holder bit of a public stream, so one would open too small a cell.
+    // Leaving the bit out would show a server that lies whether the stream had a value.
+    if (!member.entry().counted()
+        && member.plan().plan().holderBits() > 0
+        && all.stream().anyMatch(each -> each.value().counted())) {
+      return Checked.refuse(Refusal.INVALID_ROSTER);
+    }
     ReleaseTerms terms =
         strictest(member, stream, epoch, map.value(), all.stream().map(Checked::value).toList());
     boolean shifted = terms.distortions().stream().anyMatch(each -> each.shifts(map.value()));
@@ -225,6 +232,7 @@ public final class PolicyEnforcer {
           .budgets()
           .forEach((name, limit) -> budgets.add(new AttributeBudget(schema.name(), name, limit)));
     }
+    boolean holdsCells = member.plan().plan().holderBits() > 0 && !exclusive.isEmpty();
     ReleasePurpose purpose =
         new ReleasePurpose(
             member.plan().series(),
@@ -232,7 +240,7 @@ public final class PolicyEnforcer {
             budgets.stream().map(AttributeBudget::attribute).distinct().sorted().toList(),
             List.copyOf(map.sources()),
             member.plan().isOfPopulation()
-                && member.entry().counted()
+                && (member.entry().counted() || holdsCells)
                 && member.plan().plan().floor() > 0);
     return new ReleaseTerms(
         stream, epoch, schema, map, purpose, List.copyOf(budgets), List.copyOf(distortions));
