@@ -8,6 +8,7 @@ import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Period;
+import io.zeph.server.internal.message.Routes;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.ServerCounters;
@@ -121,7 +122,9 @@ class ManagerTest extends TestDeployment {
 
     tell(new Command.Terminate("end", "q"));
 
-    assertThat(toCoordinator()).containsExactly(new ToCoordinator.Stop(route));
+    assertThat(toCoordinator())
+        .containsExactly(
+            new ToCoordinator.Stop(route), new ToCoordinator.Cancel(Routes.launchOf(route)));
     assertThat(role.stores(FormatId.GROUP, FormatId.LAUNCH)).isFalse();
   }
 
@@ -134,7 +137,8 @@ class ManagerTest extends TestDeployment {
     assertThat(role.take(TOPICS.requests(), Resend.FORMAT))
         .singleElement()
         .isInstanceOf(Resend.Wanted.class);
-    assertThat(toCoordinator()).containsExactly(new ToCoordinator.Resume(route));
+    assertThat(toCoordinator())
+        .containsExactly(new ToCoordinator.Resume(route), new ToCoordinator.ResumeRecovery(START));
   }
 
   /** Launches the query over three streams that have chosen an option. */
