@@ -25,6 +25,8 @@ final class Arrivals {
 
   private record Round(Device device, Window window) {}
 
+  final ConsentLapses lapses = new ConsentLapses();
+
   private final Scheduler scheduler;
   private final Oracle oracle;
   private final Wire wire;
@@ -55,6 +57,7 @@ final class Arrivals {
       }
     } else if (SignedAnnotation.FORMAT.matches(message)) {
       Annotation annotation = SignedAnnotation.FORMAT.decode(message).annotation();
+      lapses.add(annotation, now);
       annotation
           .epochs()
           .forEach(

@@ -129,6 +129,9 @@ final class LossAudit {
     if (excuses.wasAnybodyAway(stream, from, chance.answers() + Cast.PATIENCE.toMillis())) {
       return Optional.of("an outage at the last moment");
     }
+    if (stage.arrivals().lapses.any(stream, chance.answers(), end -> end > from)) {
+      return Optional.of("a wrong clock");
+    }
     return excuses.lasting(stream, window, from);
   }
 
@@ -139,6 +142,12 @@ final class LossAudit {
           && set.streams().stream()
               .anyMatch(member -> excuseOf(member, window, chance).isPresent())) {
         return Optional.of("a set that cannot open");
+      }
+      if (chance.isRetry()
+          && set.streams().contains(stream)
+          && excuses.hasSpent(stream, window)
+          && ranOutOfTime(set, window, chance)) {
+        return Optional.of("a token for a set that ran out of time");
       }
     }
     if (isFinal(window)) {
@@ -155,9 +164,25 @@ final class LossAudit {
     return stranded ? Optional.of("a token that missed its set") : Optional.empty();
   }
 
-  /** Whether the stream was late for the run that fixed the set, or silent for all of its wait. */
+  /** Whether a set from before a RETRY lacked an answer past its timeout and the late period. */
+  private boolean ranOutOfTime(Wire.Announced set, WindowRecord window, Chance retry) {
+    long end =
+        Math.max(
+            set.at() + Cast.PATIENCE.toMillis(),
+            window.window.end() + stage.scheduler().lateMillis);
+    return set.at() < retry.answers()
+        && stage.arrivals().answeredAt(set) > end - excuses.clockDoubt();
+  }
+
+  /**
+   * Whether the stream was late for the run that fixed the set, or silent or without consent for
+   * all of its wait.
+   */
   private boolean missedTheSet(String stream, WindowRecord window) {
     Wire.Announced set = window.parts.get(0);
+    if (stage.arrivals().lapses.any(stream, set.at(), end -> cameAfter(end, set.at()))) {
+      return true;
+    }
     List<WindowRecord.Asked> requests =
         window.requests.stream()
             .filter(each -> each.slot().equals(set.slot()) && each.at() <= set.at())

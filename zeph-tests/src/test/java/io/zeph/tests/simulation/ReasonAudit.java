@@ -112,10 +112,10 @@ final class ReasonAudit {
         || excuses.lasting(request.stream(), window, 0).isPresent();
   }
 
-  /** A controller whose clock is days off signs a consent that nobody takes. */
   private boolean lackedConsent(WindowRecord window, long time) {
-    return excuses.rosterOf(window).stream()
-        .anyMatch(entry -> entry.consent() != null && !entry.consent().span().holdsAt(time));
+    long closed = window.closesAt() - excuses.clockDoubt();
+    return everyone(window)
+        .anyMatch(stream -> stage.arrivals().lapses.any(stream, time, end -> end > closed));
   }
 
   private boolean hasSlowSet(WindowRecord window, boolean ofTrustees) {

@@ -151,13 +151,14 @@ class SpendingTest extends HostFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"alone", "no floor", "budget"})
+  @ValueSource(strings = {"alone", "no floor", "uncounted", "budget"})
   void timeThatHidNobody_opensOnceItIsPublic(String how) {
-    List<String> homes = homes(3, how.equals("budget") ? "noisy" : "own");
+    List<String> homes = homes(4, how.equals("budget") ? "noisy" : "own");
     Draft first =
         switch (how) {
           case "alone" -> zeph.plan(homes.subList(0, 1)).single();
           case "no floor" -> zeph.plan(homes).with(p -> p.floor = 0);
+          case "uncounted" -> zeph.plan(homes).uncounted(0);
           default -> zeph.plan(homes).noisy(1);
         };
     assertThat(first.publish().run(FIRST).tokens()).isNotEmpty();
