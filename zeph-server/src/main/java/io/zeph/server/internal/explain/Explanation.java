@@ -9,7 +9,6 @@ import io.zeph.server.internal.planner.Planning;
 import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Budget;
-import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
@@ -107,7 +106,7 @@ public final class Explanation {
       add("emit", "changes, but without a late period no row is revised");
     } else {
       boolean twoServer =
-          planning.groups().stream().anyMatch(group -> group.protocol() == Protocol.TWO_SERVER);
+          planning.groups().stream().anyMatch(group -> !group.protocol().allowsRepairs());
       add(
           "emit",
           "changes: late streams that meet a floor of their own revise a released row"

@@ -58,21 +58,28 @@ export async function send(method, url, body) {
   return answer;
 }
 
+/** A read that is sent beside a change can be the first to find the session gone. */
+let changesInFlight = 0;
+
 /** @param {string} method @param {string} url @param {object} [body] */
 export async function request(method, url, body) {
   checkSession();
   const own = csrf;
   if (own === null) throw sessionIsOver();
   const headers = { "Zeph-CSRF": own, "Content-Type": "application/json" };
+  const changes = method === "GET" ? 0 : 1;
+  changesInFlight += changes;
   try {
     return await exchange(url, { method, headers, body: JSON.stringify(body) });
   } catch (error) {
     checkSession();
     if (hasCode(error, "unauthenticated") && csrf === own) {
       localStorage.removeItem(CSRF_KEY);
-      endSession(method === "GET" ? "expired" : "unsaved");
+      endSession(changesInFlight > 0 ? "unsaved" : "expired");
     }
     throw error;
+  } finally {
+    changesInFlight -= changes;
   }
 }
 
