@@ -123,8 +123,7 @@ final class Arrivals {
         .mapToLong(
             party ->
                 repliesTo(set.slot()).stream()
-                    .filter(
-                        each -> each.reply().member() == Reply.WHOLE_SET && each.reply().isYes())
+                    .filter(each -> answers(each.reply(), set))
                     .filter(each -> each.reply().sender().equals(party))
                     .mapToLong(Timed::at)
                     .min()
@@ -133,9 +132,7 @@ final class Arrivals {
         .orElseThrow();
   }
 
-  /**
-   * Whether a party has refused a fixed set, and never answered it. It may have answered a liar's.
-   */
+  /** Whether a party has refused a fixed set, and never answered it. */
   boolean wasRefused(Wire.Announced set) {
     List<Reply> all = repliesTo(set.slot()).stream().map(Timed::reply).toList();
     return answerers(set)
@@ -143,10 +140,12 @@ final class Arrivals {
         .anyMatch(
             own ->
                 own.stream().anyMatch(each -> each.refusal() != null)
-                    && own.stream()
-                        .noneMatch(
-                            each ->
-                                each.isYes() && set.equals(wire.honestSets.get(each.setHash()))));
+                    && own.stream().noneMatch(each -> answers(each, set)));
+  }
+
+  /** A party may have answered a liar's set for the same window instead. */
+  private boolean answers(Reply reply, Wire.Announced set) {
+    return reply.isYes() && set.equals(wire.honestSets.get(reply.setHash()));
   }
 
   private static Stream<Bytes> answerers(Wire.Announced set) {
