@@ -88,6 +88,21 @@ class LostMessagesTest extends Fleet {
         .containsExactly(0, 2, 0);
   }
 
+  @Test
+  void terminationThatTheCoordinatorsMissed_reachesThemAgain() {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    launch(TOTALS);
+    coordinators().forEach(Task::crash);
+    world.submit(id -> new Command.Terminate(id, "q"));
+    coordinators().forEach(task -> task.start(world.now()));
+
+    lose(coordinators());
+    report(0, devices);
+    report(1, devices);
+
+    assertThat(outcomes()).containsExactly("query_terminated");
+  }
+
   static Stream<Arguments> moments() {
     return IntStream.range(0, PASSES_OF_A_WINDOW)
         .boxed()

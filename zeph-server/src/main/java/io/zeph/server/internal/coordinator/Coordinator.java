@@ -186,7 +186,7 @@ public final class Coordinator implements Machine {
     } else if (message instanceof ToCoordinator.Retry retry) {
       rounds.recovery().retry(retry.launch(), retry.period(), now);
     } else if (message instanceof ToCoordinator.Finish finish) {
-      rounds.withRun(finish.route(), GroupRun::finish);
+      rounds.finish(finish.launch());
     } else if (message instanceof ToCoordinator.Cancel cancel) {
       rounds.cancel(cancel.launch(), now);
     } else if (message instanceof ToCoordinator.ResumeRecovery) {

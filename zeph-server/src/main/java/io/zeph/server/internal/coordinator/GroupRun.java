@@ -191,7 +191,7 @@ final class GroupRun {
   }
 
   void finish() {
-    if (recovers()) {
+    if (isManaged()) {
       stage = RunState.Stage.RECOVERING;
       save();
     }

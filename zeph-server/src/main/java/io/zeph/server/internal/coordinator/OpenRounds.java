@@ -140,6 +140,10 @@ public final class OpenRounds {
     return runs.of(plan);
   }
 
+  void finish(long launch) {
+    runs.ofLaunch(launch).forEach(run -> withRun(run.id(), GroupRun::finish));
+  }
+
   void cancel(long launch, long now) {
     runs.ofLaunch(launch).forEach(run -> withRun(run.id(), same -> run.stop(now)));
     recovery.cancel(launch, now);

@@ -155,6 +155,7 @@ public final class Manager implements Machine {
       outbox.toController(partition, wanted);
     }
     running.values().forEach(RunningQuery::resume);
+    catalog.launches().forEach(this::repeatEnd);
     outbox.toAllCoordinators(new ToCoordinator.ResumeRecovery(now));
     outbox.requestCommit();
   }
@@ -340,6 +341,16 @@ public final class Manager implements Machine {
                 new InvalidInputException(
                     "no query named %s is running.%s"
                         .formatted(name, Suggestions.didYouMean(name, running.keySet()))));
+  }
+
+  /** A coordinator that has missed a query's end would go on with it for ever. */
+  private void repeatEnd(CatalogEntry.Query query) {
+    boolean latest = catalog.query(query.name()).filter(query::equals).isPresent();
+    if (!latest || query.state() == CatalogEntry.State.TERMINATED) {
+      cancelRecovery(query);
+    } else if (query.state() == CatalogEntry.State.FINISHED) {
+      outbox.toAllCoordinators(new ToCoordinator.Finish(query.launch()));
+    }
   }
 
   private void cancelRecovery(CatalogEntry.Query query) {

@@ -203,12 +203,13 @@ final class RunningQuery {
   }
 
   void end(CatalogEntry.State state) {
+    if (state == CatalogEntry.State.FINISHED) {
+      outbox.toAllCoordinators(new ToCoordinator.Finish(query.launch()));
+    }
     for (String route : groups.keySet()) {
-      outbox.toCoordinator(
-          route,
-          state == CatalogEntry.State.FINISHED
-              ? new ToCoordinator.Finish(route)
-              : new ToCoordinator.Stop(route));
+      if (state == CatalogEntry.State.TERMINATED) {
+        outbox.toCoordinator(route, new ToCoordinator.Stop(route));
+      }
       groupTable.delete(Key.of(route));
     }
     launchTable.delete(Key.of(query.name()));

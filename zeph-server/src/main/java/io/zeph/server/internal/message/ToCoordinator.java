@@ -159,9 +159,9 @@ public sealed interface ToCoordinator
   @Since(2)
   record Retry(long launch, Period period) implements ToCoordinator {}
 
-  /** Each of the query's windows has a row. Dormant ones can still recover. */
+  /** Each of a launch's windows has a row. Dormant ones can still recover. */
   @Since(2)
-  record Finish(String route) implements ToCoordinator {}
+  record Finish(long launch) implements ToCoordinator {}
 
   /** Nothing of a launch is to be recovered any more. */
   @Since(2)
