@@ -16,6 +16,7 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -199,6 +200,19 @@ class LateRecordsTest extends LateFleet {
     world.settle();
 
     assertThat(outcomes()).containsExactly("14/3");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"30000, population_below_minimum", "70000, 7/3"})
+  void ownerWhoGoesPublic_fillsTheFloorOnlyOfWindowsThatHadEnded(long after, String outcome) {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    launch(first(1, FINAL).replace("5 SECONDS", "20 SECONDS"));
+    world.runUntil(minute(0) + after);
+    devices.get(0).setPolicy(PUBLIC);
+
+    report(0, devices);
+
+    assertThat(outcomes()).containsExactly(outcome);
   }
 
   @Test

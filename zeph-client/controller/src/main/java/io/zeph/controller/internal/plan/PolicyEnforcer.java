@@ -278,6 +278,9 @@ public final class PolicyEnforcer {
         return refusal.get();
       }
     }
+    if (member.entry().counted() && turnsPublicIn(member, terms.map(), policies, window)) {
+      return Refusal.INVALID_ROSTER;
+    }
     if (!member.plan().trusteesAreCertified()) {
       return Refusal.NO_TRUSTED_TRUSTEE;
     }
@@ -285,6 +288,15 @@ public final class PolicyEnforcer {
         member.owner().isCertified(context)
             && context.trusts(context.service().certificate(), Role.SERVICE);
     return certified ? null : Refusal.CERTIFICATE_INVALID;
+  }
+
+  /** The rest of such a window is public, so the stream would hide the others only in part. */
+  private static boolean turnsPublicIn(
+      LocalMember member, OutputMap map, List<StreamState.DatedPolicy> policies, Window window) {
+    return policies.stream()
+        .skip(1)
+        .filter(later -> later.since() < window.end())
+        .anyMatch(later -> !demands(member, map, later.policy()).value().counted());
   }
 
   private static @Nullable Refusal ofLedger(HostedOwner owner, ReleaseTerms terms, Window window) {
