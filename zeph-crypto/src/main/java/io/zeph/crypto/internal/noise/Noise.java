@@ -58,14 +58,36 @@ public final class Noise {
       return share[0];
     }
 
+    /**
+     * The sum of so many independent shares, in time that grows only with {@code shares / honest}.
+     */
+    public long next(int shares) {
+      if (shares < 0) {
+        throw new IllegalArgumentException("a number of shares cannot be " + shares);
+      }
+      return sumOfShapes(shares) - sumOfShapes(shares);
+    }
+
+    /** A negative binomial of shape {@code shares / honest}. Shapes add, and a geometric's is 1. */
+    private long sumOfShapes(int shares) {
+      long[] sum = {0};
+      for (int whole = shares / honest; whole > 0; whole--) {
+        sum[0] += geometric.next();
+      }
+      if (shares % honest > 0) {
+        negativeBinomial(shares % honest, 1, piece -> sum[0] += piece);
+      }
+      return sum[0];
+    }
+
     int honest() {
       return honest;
     }
 
     /** Passes on the signed pieces that add up to one share. */
     void drawPieces(LongConsumer pieces) {
-      negativeBinomial(1, pieces);
-      negativeBinomial(-1, pieces);
+      negativeBinomial(1, 1, pieces);
+      negativeBinomial(1, -1, pieces);
     }
 
     /** Whether a piece stays in the share when there turn out to be more honest parties. */
@@ -73,13 +95,13 @@ public final class Noise {
       return random.below(moreHonest) < honest;
     }
 
-    /** Cuts a geometric draw as a random permutation's cycles do, and keeps 1 in h of them. */
-    private void negativeBinomial(int sign, LongConsumer kept) {
+    /** Cuts a geometric draw as a random permutation's cycles do, and keeps {@code shares} in h. */
+    private void negativeBinomial(int shares, int sign, LongConsumer kept) {
       long rest = geometric.next();
       while (rest > 0) {
         long piece = 1 + random.below(rest);
         rest -= piece;
-        if (random.oneIn(honest)) {
+        if (random.below(honest) < shares) {
           kept.accept(sign * piece);
         }
       }

@@ -8,6 +8,7 @@ import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -52,6 +53,32 @@ class NoiseTest {
   void comparison_halfTheShares_isRejected(int scale) {
     long[] sums = sums(Noise.sampler(1, BigInteger.valueOf(scale), 4, random), 2);
     assertThat(distance(sums, 1.0 / scale)).isGreaterThan(2 * TOLERANCE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1, 1", "10, 7, 7", "10, 7, 3", "1, 5, 1", "20000, 200000, 50001"})
+  void next_twoPartiesThatHoldTheHonestOwners_addUpToDiscreteLaplace(int scale, int h, int first) {
+    Noise.Sampler sampler = Noise.sampler(1, BigInteger.valueOf(scale), h, random);
+    long[] sums = new long[SAMPLES];
+    Arrays.setAll(sums, i -> sampler.next(first) + sampler.next(h - first));
+    assertThat(distance(sums, 1.0 / scale)).isLessThan(TOLERANCE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"5, 2", "5, 13", "3, 12", "1, 4"})
+  void next_severalShares_hasTheLawOfTheirSumAndNotOfHalfAsMany(int h, int shares) {
+    Noise.Sampler sampler = Noise.sampler(1, BigInteger.TEN, h, random);
+    long[] atOnce = new long[SAMPLES];
+    Arrays.setAll(atOnce, i -> sampler.next(shares));
+    assertThat(distance(atOnce, sums(sampler, shares))).isLessThan(2 * TOLERANCE);
+    assertThat(distance(atOnce, sums(sampler, shares / 2))).isGreaterThan(2 * TOLERANCE);
+  }
+
+  @Test
+  void next_noSharesOrFewer_isZeroOrThrows() {
+    Noise.Sampler sampler = Noise.sampler(1, BigInteger.valueOf(1_000_000), 1, random);
+    assertThat(sampler.next(0)).isZero();
+    assertThatThrownBy(() -> sampler.next(-1)).hasMessageContaining("shares");
   }
 
   @Test
@@ -116,6 +143,19 @@ class NoiseTest {
       largest = Math.max(largest, atMost(sorted[i] - 1, rate) - (double) i / sorted.length);
     }
     return largest;
+  }
+
+  /** The largest gap between two samples' distribution functions, from -200 to 200. */
+  private static double distance(long[] one, long[] other) {
+    return LongStream.rangeClosed(-200, 200)
+            .mapToDouble(k -> Math.abs(countAtMost(k, one) - countAtMost(k, other)))
+            .max()
+            .orElseThrow()
+        / SAMPLES;
+  }
+
+  private static long countAtMost(long k, long[] sample) {
+    return Arrays.stream(sample).filter(x -> x <= k).count();
   }
 
   private static double atMost(long k, double rate) {
