@@ -14,6 +14,8 @@ pub type Point = [u8; 32];
 pub trait Library: Sync {
     fn name(&self) -> &'static str;
 
+    fn x25519_public_key(&self, private_key: &Point) -> Point;
+
     /// A peer's key of low order gives zeros, which the caller must refuse.
     fn x25519(&self, private_key: &Point, peer: &Point) -> Point;
 

@@ -6,7 +6,7 @@ use crate::error::require;
 use crate::kernel::Kernel;
 use crate::{Block, Error};
 
-const DEPTH: usize = 48;
+pub(crate) const DEPTH: usize = 48;
 /// Only the lowest levels of a path are kept. The rest change once in 4,096 ticks.
 const CACHED_LEVELS: usize = 12;
 pub(crate) const CHILDREN: [Block; 2] = [label("zeph/v1/left"), label("zeph/v1/right")];
@@ -29,7 +29,7 @@ pub enum Purpose {
 }
 
 impl Purpose {
-    fn block(self) -> Block {
+    pub(crate) fn block(self) -> Block {
         match self {
             Self::Open => const { label("zeph/v1/open") },
             Self::Close => const { label("zeph/v1/close") },

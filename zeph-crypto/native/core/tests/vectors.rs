@@ -122,6 +122,16 @@ fn x25519() {
 }
 
 #[test]
+fn x25519_public_key() {
+    for library in primitives::all() {
+        for v in vectors("hpke") {
+            let public = library.x25519_public_key(&v.array("private"));
+            assert_eq!(public, v.array("public"), "{}", library.name());
+        }
+    }
+}
+
+#[test]
 fn pads() {
     for kernel in kernel::all() {
         for v in vectors("pads") {

@@ -11,7 +11,9 @@ mod statements;
 use boundary::{Failure, Result, borrow, exactly, free, into_handle, keys, natives, unsigned};
 use jni::objects::{JByteArray, JIntArray, JLongArray, JString};
 use jni::sys::{jboolean, jint, jlong};
-use zeph_core::{Masks, Nonce, PadId, Pads, Purpose, Round, kernel, primitives};
+use zeph_core::{
+    InnerNodes, Masks, Nonce, PadId, Pads, Purpose, Round, ed25519, kernel, primitives,
+};
 use zeroize::Zeroizing;
 
 natives! {
@@ -44,6 +46,25 @@ natives! {
         unsafe { free::<Pads>(handle) }
     }
 
+    fn addToken(
+        env, trees: JByteArray, height: jint, known_leaf: jlong, widths: JIntArray,
+        open_leaf: jlong, open_purpose: jint, open_prefix: jlong, open_counter: jint,
+        close_leaf: jlong, close_purpose: jint, close_prefix: jlong, close_counter: jint,
+        array: JLongArray
+    ) -> () {
+        let open = pad_id(open_leaf, open_purpose, nonce(open_prefix, open_counter))?;
+        let close = pad_id(close_leaf, close_purpose, nonce(close_prefix, close_counter))?;
+        let (mut rows, widths) = (keys::<16>(env, &trees)?, boundary::sizes(env, &widths)?);
+        let columns = rows.len() / 2;
+        let (roots, nodes) = rows.split_at_mut(columns);
+        let (kernel, leaf) = (kernel::fastest(), known_leaf.cast_unsigned());
+        let mut inner = InnerNodes { kernel, roots, nodes, height: unsigned(height)?, leaf };
+        boundary::change_words(env, &array, |values| {
+            inner.add_token(&widths, open, close, values)
+        })?;
+        Ok(env.set_byte_array_region(&trees, 0, boundary::signed(rows.as_flattened_mut()))?)
+    }
+
     fn masksNew(env, pair_keys: JByteArray, own: jint) -> jlong {
         Ok(into_handle(Masks::new(kernel::fastest(), &keys(env, &pair_keys)?, unsigned(own)?)?))
     }
@@ -68,6 +89,28 @@ natives! {
     fn masksFree(_env, handle: jlong) -> () {
         // SAFETY: the handle is from `masksNew`, and this is its last use.
         unsafe { free::<Masks>(handle) }
+    }
+
+    fn signingKey(env, private_key: JByteArray) -> JByteArray<'j> {
+        Ok(env.byte_array_from_slice(&ed25519::public_key(&*exactly(env, &private_key)?))?)
+    }
+
+    fn sign(env, private_key: JByteArray, message: JByteArray) -> JByteArray<'j> {
+        let message = env.convert_byte_array(&message)?;
+        Ok(env.byte_array_from_slice(&ed25519::sign(&*exactly(env, &private_key)?, &message))?)
+    }
+
+    fn verifyCofactorless(
+        env, public_key: JByteArray, message: JByteArray, signature: JByteArray
+    ) -> jboolean {
+        let (public_key, signature) = (exactly(env, &public_key)?, exactly(env, &signature)?);
+        let message = env.convert_byte_array(&message)?;
+        Ok(ed25519::verify_cofactorless(&public_key, &message, &signature).into())
+    }
+
+    fn agreementKey(env, private_key: JByteArray) -> JByteArray<'j> {
+        let public_key = primitives::fastest().x25519_public_key(&*exactly(env, &private_key)?);
+        Ok(env.byte_array_from_slice(&public_key)?)
     }
 
     fn agree(env, private_key: JByteArray, peers: JByteArray) -> JByteArray<'j> {

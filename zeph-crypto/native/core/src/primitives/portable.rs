@@ -12,6 +12,11 @@ impl Library for RustCrypto {
         "RustCrypto and dalek"
     }
 
+    fn x25519_public_key(&self, private_key: &Point) -> Point {
+        let secret = x25519_dalek::StaticSecret::from(*private_key);
+        x25519_dalek::PublicKey::from(&secret).to_bytes()
+    }
+
     fn x25519(&self, private_key: &Point, peer: &Point) -> Point {
         let secret = x25519_dalek::StaticSecret::from(*private_key);
         secret.diffie_hellman(&(*peer).into()).to_bytes()

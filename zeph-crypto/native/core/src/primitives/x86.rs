@@ -25,6 +25,12 @@ impl Library for Graviola {
         "Graviola"
     }
 
+    fn x25519_public_key(&self, private_key: &Point) -> Point {
+        StaticPrivateKey::from_array(private_key)
+            .public_key()
+            .as_bytes()
+    }
+
     fn x25519(&self, private_key: &Point, peer: &Point) -> Point {
         // Its one error is a secret of zeros.
         StaticPrivateKey::from_array(private_key)

@@ -9,13 +9,17 @@ import java.util.List;
 
 /** SHA-256 over labelled, length-prefixed parts, so that no two uses can collide. */
 public final class Hashes {
+  // Finding an implementation takes longer than hashing a short message.
+  private static final ThreadLocal<MessageDigest> SHA_256 =
+      ThreadLocal.withInitial(Hashes::newSha256);
+
   private Hashes() {}
 
   public static Bytes sha256(String label, byte[]... parts) {
-    return Bytes.of(newSha256().digest(frame(label, parts)));
+    return Bytes.wrap(SHA_256.get().digest(frame(label, parts)));
   }
 
-  static MessageDigest newSha256() {
+  private static MessageDigest newSha256() {
     try {
       return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {

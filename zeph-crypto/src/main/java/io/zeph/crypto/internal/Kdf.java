@@ -1,44 +1,54 @@
 package io.zeph.crypto.internal;
 
 import java.util.Arrays;
-import org.bouncycastle.crypto.generators.HKDFBytesGenerator;
-import org.bouncycastle.crypto.params.HKDFParameters;
+import javax.crypto.Mac;
 
 /** HKDF-SHA256 (RFC 5869) without a salt, whose info is a framed label and context. */
 public final class Kdf {
+  private static final int HASH_LENGTH = 32;
+  private static final int MAX_BLOCKS = 255;
+  private static final byte[] NO_SALT = new byte[HASH_LENGTH];
+
   private Kdf() {}
 
   public static Secret derive(Secret key, String label, int length, byte[]... context) {
-    byte[] input = key.expose();
-    byte[] output = hkdf(input, Hashes.frame(label, context), length);
-    Secret derived = Secret.of(output);
-    Arrays.fill(input, (byte) 0);
-    Arrays.fill(output, (byte) 0);
+    Secret extracted = extract(key);
+    Secret derived = expand(extracted, label, length, context);
+    Arrays.fill(extracted.content(), (byte) 0);
     return derived;
   }
 
   /** The first half of {@link #derive}. The key cannot be found from it. */
   public static Secret extract(Secret key) {
-    return Secret.of(new HKDFBytesGenerator(new JdkSha256()).extractPRK(null, key.expose()));
+    return Secret.wrap(hkdfExtract(NO_SALT, key.content()));
   }
 
   /** The second half of {@link #derive}. */
   public static Secret expand(Secret extracted, String label, int length, byte[]... context) {
-    return Secret.of(
-        hkdf(
-            HKDFParameters.skipExtractParameters(extracted.expose(), Hashes.frame(label, context)),
-            length));
+    return Secret.wrap(hkdfExpand(extracted.content(), Hashes.frame(label, context), length));
   }
 
-  static byte[] hkdf(byte[] key, byte[] info, int length) {
-    return hkdf(new HKDFParameters(key, null, info), length);
+  /** The standard's own first step, for standards that build on it. */
+  public static byte[] hkdfExtract(byte[] salt, byte[] key) {
+    return Hmac.keyed(salt.length == 0 ? NO_SALT : salt).doFinal(key);
   }
 
-  private static byte[] hkdf(HKDFParameters parameters, int length) {
-    HKDFBytesGenerator generator = new HKDFBytesGenerator(new JdkSha256());
-    generator.init(parameters);
+  /** The standard's own second step. */
+  public static byte[] hkdfExpand(byte[] extracted, byte[] info, int length) {
+    if (length > MAX_BLOCKS * HASH_LENGTH) {
+      throw new IllegalArgumentException("HKDF cannot give " + length + " bytes");
+    }
+    Mac mac = Hmac.keyed(extracted);
     byte[] output = new byte[length];
-    generator.generateBytes(output, 0, length);
+    byte[] block = {};
+    for (int start = 0; start < length; start += HASH_LENGTH) {
+      mac.update(block);
+      mac.update(info);
+      mac.update((byte) (start / HASH_LENGTH + 1));
+      block = mac.doFinal();
+      System.arraycopy(block, 0, output, start, Math.min(HASH_LENGTH, length - start));
+    }
+    Arrays.fill(block, (byte) 0);
     return output;
   }
 }

@@ -21,6 +21,11 @@ public final class Secret {
     return new Secret(content.clone());
   }
 
+  /** Takes the array itself. */
+  static Secret wrap(byte[] content) {
+    return new Secret(content);
+  }
+
   public static Secret random(int length, SecureRandom random) {
     byte[] content = new byte[length];
     random.nextBytes(content);
@@ -30,6 +35,11 @@ public final class Secret {
   /** Returns a copy, for a primitive or for encrypted storage. */
   public byte[] expose() {
     return content.clone();
+  }
+
+  /** The array itself. */
+  byte[] content() {
+    return content;
   }
 
   public int length() {

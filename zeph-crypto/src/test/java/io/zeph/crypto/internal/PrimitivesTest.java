@@ -13,7 +13,10 @@ class PrimitivesTest {
   void hkdf_vectors_match() throws IOException {
     for (Vector v : Vector.of("hkdf")) {
       byte[] expected = v.array("output");
-      assertThat(Kdf.hkdf(v.array("key"), v.array("info"), expected.length)).isEqualTo(expected);
+      assertThat(
+              Kdf.hkdfExpand(
+                  Kdf.hkdfExtract(new byte[0], v.array("key")), v.array("info"), expected.length))
+          .isEqualTo(expected);
     }
   }
 

@@ -37,13 +37,17 @@ public final class MacField {
   /** Adds MACs below 2^127 to as many others. The sums stay below 2^127. */
   public static void add(long[] macs, long[] sums) {
     for (int i = 0; i < sums.length; i += WORDS) {
-      long low = sums[i] + macs[i];
-      long high = sums[i + 1] + macs[i + 1] + (Long.compareUnsigned(low, macs[i]) < 0 ? 1 : 0);
-      // 2^127 is 1 in this field.
-      long wrapped = high >>> 63;
-      sums[i] = low + wrapped;
-      sums[i + 1] = (high & Long.MAX_VALUE) + (wrapped == 1 && sums[i] == 0 ? 1 : 0);
+      add(macs[i], macs[i + 1], sums, i);
     }
+  }
+
+  private static void add(long macLow, long macHigh, long[] sums, int i) {
+    long low = sums[i] + macLow;
+    long high = sums[i + 1] + macHigh + (Long.compareUnsigned(low, macLow) < 0 ? 1 : 0);
+    // 2^127 is 1 in this field.
+    long wrapped = high >>> 63;
+    sums[i] = low + wrapped;
+    sums[i + 1] = (high & Long.MAX_VALUE) + (wrapped == 1 && sums[i] == 0 ? 1 : 0);
   }
 
   /**
@@ -54,7 +58,7 @@ public final class MacField {
     long low = by < Long.SIZE ? word << by : 0;
     long high = by < Long.SIZE ? word >>> 1 >>> (63 - by) : word << (by - Long.SIZE);
     long wrapped = by < Long.SIZE ? 0 : word >>> (127 - by);
-    add(new long[] {low | wrapped, high & Long.MAX_VALUE}, sum);
+    add(low | wrapped, high & Long.MAX_VALUE, sum, 0);
   }
 
   /** The modulus is all ones, so this flips each MAC's 127 bits. */

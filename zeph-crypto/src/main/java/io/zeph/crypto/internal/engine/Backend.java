@@ -6,12 +6,34 @@ import io.zeph.crypto.internal.Nonce;
 public interface Backend {
   int AES_KEY_LENGTH = 16;
   int X25519_LENGTH = 32;
+  int SIGNATURE_LENGTH = 64;
 
   /** Takes one root key per column, joined. Keeps no reference to the arrays. */
   Pads pads(byte[] roots, int[] widths);
 
+  /**
+   * Adds {@code K(open) - K(close)} to the values, with no state but the caller's.
+   *
+   * @param trees each column's root, and then each one's node at {@code height} above {@code leaf}.
+   *     The nodes are left above the closing leaf.
+   * @param leaf negative if the nodes are not derived yet
+   */
+  void addToken(
+      byte[] trees, int height, long leaf, int[] widths, PadId open, PadId close, long[] values);
+
   /** Takes one pair key per controller, joined. The key at {@code self} is never used. */
   Masks masks(byte[] pairKeys, int self);
+
+  /** The public key of an Ed25519 private key. */
+  byte[] signingKey(byte[] privateKey);
+
+  byte[] sign(byte[] privateKey, byte[] message);
+
+  /** Ed25519 with the cofactor. Keys of small order and encodings that are not canonical fail. */
+  boolean verify(byte[] publicKey, byte[] message, byte[] signature);
+
+  /** The public key of an X25519 private key. */
+  byte[] agreementKey(byte[] privateKey);
 
   /** X25519 with each of the joined public keys. A low-order key gives 32 zero bytes. */
   byte[] agree(byte[] privateKey, byte[] publicKeys);

@@ -2,6 +2,7 @@ package io.zeph.crypto.internal.engine;
 
 import io.zeph.crypto.internal.Nonce;
 import java.security.GeneralSecurityException;
+import java.security.InvalidAlgorithmParameterException;
 import java.util.Optional;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
@@ -13,11 +14,15 @@ public final class Gcm {
   static final String TRANSFORMATION = "AES/GCM/NoPadding";
   static final int TAG_BITS = 128;
 
+  // Finding a cipher takes longer than a short message does.
+  private static final ThreadLocal<Cipher> CIPHER =
+      ThreadLocal.withInitial(() -> Aes.cipher(TRANSFORMATION));
+
   private Gcm() {}
 
   public static byte[] seal(byte[] key, Nonce nonce, byte[] plaintext) {
     try {
-      return keyed(Cipher.ENCRYPT_MODE, key, nonce).doFinal(plaintext);
+      return keyed(Cipher.ENCRYPT_MODE, key, nonce.toArray()).doFinal(plaintext);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("AES-GCM failed", e);
     }
@@ -28,7 +33,7 @@ public final class Gcm {
       return Optional.empty();
     }
     try {
-      return Optional.of(keyed(Cipher.DECRYPT_MODE, key, nonce).doFinal(ciphertext));
+      return Optional.of(keyed(Cipher.DECRYPT_MODE, key, nonce.toArray()).doFinal(ciphertext));
     } catch (AEADBadTagException e) {
       return Optional.empty();
     } catch (GeneralSecurityException e) {
@@ -36,10 +41,18 @@ public final class Gcm {
     }
   }
 
-  private static Cipher keyed(int mode, byte[] key, Nonce nonce) throws GeneralSecurityException {
-    Cipher cipher = Aes.cipher(TRANSFORMATION);
-    cipher.init(
-        mode, new SecretKeySpec(key, "AES"), new GCMParameterSpec(TAG_BITS, nonce.toArray()));
+  /** This thread's cipher, until it asks for the next. */
+  public static Cipher keyed(int mode, byte[] key, byte[] nonce) throws GeneralSecurityException {
+    SecretKeySpec spec = new SecretKeySpec(key, "AES");
+    GCMParameterSpec parameters = new GCMParameterSpec(TAG_BITS, nonce);
+    Cipher cipher = CIPHER.get();
+    try {
+      cipher.init(mode, spec, parameters);
+    } catch (InvalidAlgorithmParameterException e) {
+      // A cipher refuses its last key and nonce, but a box or an envelope may seal one text again.
+      cipher = Aes.cipher(TRANSFORMATION);
+      cipher.init(mode, spec, parameters);
+    }
     return cipher;
   }
 }

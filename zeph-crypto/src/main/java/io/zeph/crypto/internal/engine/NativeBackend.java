@@ -2,6 +2,8 @@ package io.zeph.crypto.internal.engine;
 
 /** The Rust library, with one JNI call per operation. */
 public final class NativeBackend implements Backend {
+  private static final Backend JAVA = new JavaBackend();
+
   private NativeBackend() {}
 
   /** Loads the library, or throws an {@link IllegalStateException} that says why it cannot. */
@@ -27,6 +29,51 @@ public final class NativeBackend implements Backend {
   @Override
   public byte[] agree(byte[] privateKey, byte[] publicKeys) {
     return NativeCalls.agree(privateKey, publicKeys);
+  }
+
+  @Override
+  public void addToken(
+      byte[] trees, int height, long leaf, int[] widths, PadId open, PadId close, long[] values) {
+    NativeCalls.addToken(
+        trees,
+        height,
+        leaf,
+        widths,
+        open.leaf(),
+        open.purpose().code(),
+        open.nonce().prefix(),
+        open.nonce().counter(),
+        close.leaf(),
+        close.purpose().code(),
+        close.nonce().prefix(),
+        close.nonce().counter(),
+        values);
+  }
+
+  @Override
+  public byte[] signingKey(byte[] privateKey) {
+    return NativeCalls.signingKey(privateKey);
+  }
+
+  @Override
+  public byte[] sign(byte[] privateKey, byte[] message) {
+    return NativeCalls.sign(privateKey, message);
+  }
+
+  /**
+   * Dalek leaves out the cofactor, and so refuses some signatures that Bouncy Castle accepts. No
+   * honest signer makes one, but all parties must judge it alike, so Java has the last word.
+   */
+  @Override
+  public boolean verify(byte[] publicKey, byte[] message, byte[] signature) {
+    return signature.length == SIGNATURE_LENGTH
+        && (NativeCalls.verifyCofactorless(publicKey, message, signature)
+            || JAVA.verify(publicKey, message, signature));
+  }
+
+  @Override
+  public byte[] agreementKey(byte[] privateKey) {
+    return NativeCalls.agreementKey(privateKey);
   }
 
   @Override

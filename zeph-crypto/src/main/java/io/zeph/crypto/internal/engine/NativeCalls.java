@@ -23,6 +23,21 @@ final class NativeCalls {
 
   static native void padsFree(long handle);
 
+  static native void addToken(
+      byte[] trees,
+      int height,
+      long leaf,
+      int[] widths,
+      long openLeaf,
+      int openPurpose,
+      long openPrefix,
+      int openCounter,
+      long closeLeaf,
+      int closePurpose,
+      long closePrefix,
+      int closeCounter,
+      long[] values);
+
   static native long masksNew(byte[] pairKeys, int self);
 
   static native void masksAdd(
@@ -35,6 +50,14 @@ final class NativeCalls {
       long[] values);
 
   static native void masksFree(long handle);
+
+  static native byte[] signingKey(byte[] privateKey);
+
+  static native byte[] sign(byte[] privateKey, byte[] message);
+
+  static native boolean verifyCofactorless(byte[] publicKey, byte[] message, byte[] signature);
+
+  static native byte[] agreementKey(byte[] privateKey);
 
   static native byte[] agree(byte[] privateKey, byte[] publicKeys);
 

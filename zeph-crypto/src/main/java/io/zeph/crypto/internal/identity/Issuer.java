@@ -1,6 +1,7 @@
 package io.zeph.crypto.internal.identity;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.engine.Engine;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 import java.time.Instant;
@@ -24,6 +25,7 @@ import org.bouncycastle.cert.X509v3CertificateBuilder;
 import org.bouncycastle.cert.bc.BcX509ExtensionUtils;
 import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
 import org.bouncycastle.crypto.util.PrivateKeyFactory;
+import org.bouncycastle.operator.ContentSigner;
 
 /** A certificate authority with an Ed25519 key. Times are cut to whole seconds. Thread-safe. */
 public final class Issuer {
@@ -32,12 +34,14 @@ public final class Issuer {
   private final Ed25519PrivateKeyParameters key;
   private final X509CertificateHolder certificate;
   private final SecureRandom random;
+  private final Extension authorityKey;
 
   private Issuer(
       Ed25519PrivateKeyParameters key, X509CertificateHolder certificate, SecureRandom random) {
     this.key = key;
     this.certificate = certificate;
     this.random = random;
+    this.authorityKey = authorityKey(certificate);
   }
 
   /** The issuer keeps {@code random}, for serial numbers. */
@@ -45,7 +49,7 @@ public final class Issuer {
       String name, Instant notBefore, Instant notAfter, SecureRandom random) {
     Ed25519PrivateKeyParameters key = new Ed25519PrivateKeyParameters(random);
     X500Name self = X509.commonName(name);
-    SubjectPublicKeyInfo keyInfo = X509.keyInfo(key.generatePublicKey().getEncoded());
+    SubjectPublicKeyInfo keyInfo = keyInfo(key);
     X509v3CertificateBuilder builder = builder(self, self, keyInfo, notBefore, notAfter, random);
     return new Issuer(
         key,
@@ -71,8 +75,7 @@ public final class Issuer {
         instanceof Ed25519PrivateKeyParameters key)) {
       throw new IllegalArgumentException("the issuer's private key is not an Ed25519 key");
     }
-    if (!X509.keyInfo(key.generatePublicKey().getEncoded())
-        .equals(certificate.getSubjectPublicKeyInfo())) {
+    if (!keyInfo(key).equals(certificate.getSubjectPublicKeyInfo())) {
       throw new IllegalArgumentException("the private key does not belong to the certificate");
     }
     return new Issuer(key, certificate, random);
@@ -109,7 +112,7 @@ public final class Issuer {
                 key,
                 extension(Extension.basicConstraints, true, new BasicConstraints(false)),
                 extension(Extension.keyUsage, true, new KeyUsage(KeyUsage.digitalSignature)),
-                authorityKey(),
+                authorityKey,
                 subject.alternativeNames())
             .toASN1Structure());
   }
@@ -143,13 +146,17 @@ public final class Issuer {
         () ->
             X509.der(
                 builder
-                    .addExtension(authorityKey())
+                    .addExtension(authorityKey)
                     .addExtension(Extension.cRLNumber, false, number)
-                    .build(X509.signer(key))
+                    .build(signer(key))
                     .toASN1Structure()));
   }
 
-  private Extension authorityKey() {
+  private static ContentSigner signer(Ed25519PrivateKeyParameters key) {
+    return X509.signer(Engine.current(), key.getEncoded());
+  }
+
+  private static Extension authorityKey(X509CertificateHolder certificate) {
     return extension(
         Extension.authorityKeyIdentifier,
         false,
@@ -178,12 +185,16 @@ public final class Issuer {
           for (Extension extension : extensions) {
             builder.addExtension(extension);
           }
-          return builder.build(X509.signer(key));
+          return builder.build(signer(key));
         });
   }
 
   private static Extension extension(ASN1ObjectIdentifier id, boolean critical, ASN1Object value) {
     return new Extension(id, critical, X509.der(value).toArray());
+  }
+
+  private static SubjectPublicKeyInfo keyInfo(Ed25519PrivateKeyParameters key) {
+    return X509.keyInfo(Engine.current().backend().signingKey(key.getEncoded()));
   }
 
   private static void requireOrder(Instant from, Instant until) {

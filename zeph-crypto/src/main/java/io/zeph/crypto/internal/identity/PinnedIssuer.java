@@ -1,6 +1,7 @@
 package io.zeph.crypto.internal.identity;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.engine.Engine;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.security.AlgorithmParameters;
@@ -16,21 +17,21 @@ import org.bouncycastle.asn1.x500.X500Name;
 import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.BasicConstraints;
 import org.bouncycastle.asn1.x509.KeyUsage;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.cert.X509CertificateHolder;
 import org.bouncycastle.cert.jcajce.JcaX509CertificateConverter;
 import org.bouncycastle.operator.ContentVerifier;
 import org.bouncycastle.operator.ContentVerifierProvider;
 import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.operator.bc.BcEdDSAContentVerifierProviderBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentVerifierProviderBuilder;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that a certificate or a revocation list was signed by the one issuer that is trusted. */
 final class PinnedIssuer {
   // Leaves out MD5 and SHA-1, whose collisions can forge certificates.
   private static final Set<ASN1ObjectIdentifier> ALGORITHMS =
       Set.of(
-          X509.ED25519.getAlgorithm(),
           X9ObjectIdentifiers.ecdsa_with_SHA256,
           X9ObjectIdentifiers.ecdsa_with_SHA384,
           X9ObjectIdentifiers.ecdsa_with_SHA512,
@@ -43,7 +44,11 @@ final class PinnedIssuer {
 
   private final Bytes der;
   private final X509CertificateHolder certificate;
-  private final ContentVerifierProvider verifiers;
+  private final Bytes name;
+
+  // Null for an Ed25519 key, which the engine checks.
+  private final @Nullable ContentVerifierProvider verifiers;
+
   private final Instant notBefore;
   private final Instant notAfter;
 
@@ -56,7 +61,13 @@ final class PinnedIssuer {
     if (!isAuthority(certificate)) {
       throw new IllegalArgumentException(what + " is not a CA certificate");
     }
-    this.verifiers = verifiers(certificate);
+    this.name = X509.der(certificate.getSubject());
+    SubjectPublicKeyInfo key = certificate.getSubjectPublicKeyInfo();
+    boolean edwards = key.getAlgorithm().equals(X509.ED25519);
+    if (edwards && X509.parsing(what, this::key).length != PublicKeys.KEY_LENGTH) {
+      throw new IllegalArgumentException("the issuer's key cannot be used");
+    }
+    this.verifiers = edwards ? null : verifiers(certificate);
   }
 
   static boolean isAuthority(X509CertificateHolder certificate) {
@@ -84,12 +95,21 @@ final class PinnedIssuer {
     return name.equals(certificate.getSubject());
   }
 
+  /** Whether this is its name in DER. Other encodings can stand for the same name. */
+  boolean hasExactName(Bytes encoded) {
+    return name.equals(encoded);
+  }
+
   boolean maySignLists() {
     return X509.allows(certificate, KeyUsage.cRLSign);
   }
 
   boolean signed(Signed object) {
     AlgorithmIdentifier algorithm = object.algorithm();
+    if (verifiers == null) {
+      return algorithm.getAlgorithm().equals(X509.ED25519.getAlgorithm())
+          && Engine.current().backend().verify(key(), object.content(), object.signature());
+    }
     try {
       if (algorithm.getAlgorithm().equals(PKCSObjectIdentifiers.id_RSASSA_PSS)) {
         return signedWithPss(object);
@@ -126,12 +146,13 @@ final class PinnedIssuer {
     return verifier.verify(object.signature());
   }
 
+  private byte[] key() {
+    return certificate.getSubjectPublicKeyInfo().getPublicKeyData().getOctets();
+  }
+
   private static ContentVerifierProvider verifiers(X509CertificateHolder certificate) {
     try {
-      // Bouncy Castle's Ed25519 is several times faster than the JDK's.
-      return certificate.getSubjectPublicKeyInfo().getAlgorithm().equals(X509.ED25519)
-          ? new BcEdDSAContentVerifierProviderBuilder().build(certificate)
-          : new JcaContentVerifierProviderBuilder().build(certificate);
+      return new JcaContentVerifierProviderBuilder().build(certificate);
     } catch (OperatorCreationException | CertificateException e) {
       throw new IllegalArgumentException("the issuer's key cannot be used", e);
     }

@@ -6,38 +6,30 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.engine.Backend;
 import io.zeph.crypto.internal.engine.Engine;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
-import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
-import org.bouncycastle.crypto.params.X25519PrivateKeyParameters;
-import org.bouncycastle.crypto.params.X25519PublicKeyParameters;
-import org.bouncycastle.math.ec.rfc8032.Ed25519;
 import org.bouncycastle.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** A party's private keys, both derived from one 32-byte seed. Thread-safe. */
+/**
+ * A party's private keys, both derived from one 32-byte seed whenever they are used, since a host
+ * holds very many and uses few. Thread-safe.
+ */
 public final class PrivateKeys {
   private final Engine engine;
   private final Secret seed;
-  private final Ed25519PrivateKeyParameters signing;
-  private final X25519PrivateKeyParameters agreement;
-  private final PublicKeys publicKeys;
+
+  // Computed on first use. A race only computes them twice.
+  private @Nullable PublicKeys publicKeys;
 
   private PrivateKeys(Engine engine, Secret seed) {
     this.engine = engine;
     this.seed = seed;
-    this.signing =
-        new Ed25519PrivateKeyParameters(Kdf.derive(seed, "zeph/v1/ed25519", KEY_LENGTH).expose());
-    this.agreement =
-        new X25519PrivateKeyParameters(Kdf.derive(seed, "zeph/v1/x25519", KEY_LENGTH).expose());
-    this.publicKeys =
-        new PublicKeys(
-            Bytes.of(signing.generatePublicKey().getEncoded()),
-            Bytes.of(agreement.generatePublicKey().getEncoded()));
   }
 
   public static PrivateKeys generate(SecureRandom random) {
@@ -64,27 +56,36 @@ public final class PrivateKeys {
   }
 
   public PublicKeys publicKeys() {
-    return publicKeys;
+    PublicKeys known = publicKeys;
+    if (known == null) {
+      Backend curves = engine.backend();
+      known =
+          new PublicKeys(
+              Bytes.wrap(curves.signingKey(signing())),
+              Bytes.wrap(curves.agreementKey(agreement())));
+      publicKeys = known;
+    }
+    return known;
   }
 
-  /** The engine on which these keys agree. */
+  /** The engine on which these keys sign and agree. */
   public Engine engine() {
     return engine;
   }
 
   public Bytes sign(String label, Bytes message) {
-    byte[] framed = Hashes.frame(label, message.toArray());
-    byte[] signature = new byte[Ed25519.SIGNATURE_SIZE];
-    signing.sign(Ed25519.Algorithm.Ed25519, null, framed, 0, framed.length, signature, 0);
-    return Bytes.of(signature);
+    return Bytes.wrap(engine.backend().sign(signing(), Hashes.frame(label, message.toArray())));
   }
 
   /** Empty unless this was sealed to these keys, under this label and context. */
   public Optional<byte[]> open(String label, Bytes context, Bytes sealed) {
-    AsymmetricCipherKeyPair pair =
-        new AsymmetricCipherKeyPair(
-            new X25519PublicKeyParameters(publicKeys.agreement().toArray()), agreement);
-    return Hpke.open(pair, Hashes.frame(label, context.toArray()), new byte[0], sealed.toArray());
+    return Hpke.open(
+        engine.backend(),
+        agreement(),
+        publicKeys().agreement().toArray(),
+        Hashes.frame(label, context.toArray()),
+        new byte[0],
+        sealed.toArray());
   }
 
   /**
@@ -110,7 +111,7 @@ public final class PrivateKeys {
   public List<Optional<Secret>> tryAgreeAll(List<PublicKeys> peers) {
     ByteBuffer joined = ByteBuffer.allocate(peers.size() * KEY_LENGTH);
     peers.forEach(peer -> joined.put(peer.agreement().asBuffer()));
-    byte[] privateKey = agreement.getEncoded();
+    byte[] privateKey = agreement();
     byte[] shared = engine.backend().agree(privateKey, joined.array());
     List<Optional<Secret>> secrets = new ArrayList<>(peers.size());
     for (int offset = 0; offset < shared.length; offset += KEY_LENGTH) {
@@ -126,11 +127,20 @@ public final class PrivateKeys {
 
   /** A PKCS#10 request for a certificate with this role and name, which any CA can answer. */
   public String certificateRequestPem(Role role, String name) {
-    return Pem.encode(Pem.REQUEST, new Subject(role, name, publicKeys).request(signing));
+    return Pem.encode(
+        Pem.REQUEST, new Subject(role, name, publicKeys()).request(X509.signer(engine, signing())));
   }
 
   @Override
   public String toString() {
-    return "PrivateKeys[" + publicKeys.id() + "]";
+    return "PrivateKeys[" + publicKeys().id() + "]";
+  }
+
+  private byte[] signing() {
+    return Kdf.derive(seed, "zeph/v1/ed25519", KEY_LENGTH).expose();
+  }
+
+  private byte[] agreement() {
+    return Kdf.derive(seed, "zeph/v1/x25519", KEY_LENGTH).expose();
   }
 }

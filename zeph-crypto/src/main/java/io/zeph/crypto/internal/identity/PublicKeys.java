@@ -3,8 +3,8 @@ package io.zeph.crypto.internal.identity;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.engine.Engine;
 import java.security.SecureRandom;
-import org.bouncycastle.math.ec.rfc8032.Ed25519;
 
 /** A party's Ed25519 key for signatures and its X25519 key for agreement, of 32 bytes each. */
 public record PublicKeys(Bytes signing, Bytes agreement) {
@@ -36,15 +36,13 @@ public record PublicKeys(Bytes signing, Bytes agreement) {
   public Bytes seal(String label, Bytes context, byte[] plaintext, SecureRandom random) {
     byte[] info = Hashes.frame(label, context.toArray());
     byte[] seed = Secret.random(KEY_LENGTH, random).expose();
-    try {
-      return Bytes.of(Hpke.seal(agreement.toArray(), info, new byte[0], plaintext, seed));
-    } catch (IllegalStateException e) {
-      throw new WeakKeyException(this);
-    }
+    return Hpke.seal(
+            Engine.current().backend(), agreement.toArray(), info, new byte[0], plaintext, seed)
+        .map(Bytes::wrap)
+        .orElseThrow(() -> new WeakKeyException(this));
   }
 
   boolean verifyUnframed(byte[] message, byte[] signature) {
-    return signature.length == Ed25519.SIGNATURE_SIZE
-        && Ed25519.verify(signature, 0, signing.toArray(), 0, message, 0, message.length);
+    return Engine.current().backend().verify(signing.toArray(), message, signature);
   }
 }

@@ -12,4 +12,13 @@ public enum Role {
   public String label() {
     return name().toLowerCase(Locale.ROOT);
   }
+
+  static Role withLabel(String label) {
+    for (Role role : values()) {
+      if (role.label().equals(label)) {
+        return role;
+      }
+    }
+    throw new IllegalArgumentException("the subject's role is unknown");
+  }
 }

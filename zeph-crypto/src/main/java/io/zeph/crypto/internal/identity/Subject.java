@@ -12,15 +12,15 @@ import org.bouncycastle.asn1.x509.Extensions;
 import org.bouncycastle.asn1.x509.GeneralName;
 import org.bouncycastle.asn1.x509.GeneralNames;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
-import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
+import org.bouncycastle.operator.ContentSigner;
 import org.bouncycastle.pkcs.PKCS10CertificationRequest;
 import org.bouncycastle.pkcs.PKCS10CertificationRequestBuilder;
 import org.jspecify.annotations.Nullable;
 
 /** A party's role, name and keys, and their place in certificates and requests. */
 record Subject(Role role, String name, PublicKeys keys) {
-  private static final String ROLE_URN = "urn:zeph:role:";
-  private static final String AGREEMENT_URN = "urn:zeph:x25519:";
+  static final String ROLE_URN = "urn:zeph:role:";
+  static final String AGREEMENT_URN = "urn:zeph:x25519:";
 
   /** Throws {@link IllegalArgumentException} if a part is missing, repeated or malformed. */
   static Subject read(X500Name name, SubjectPublicKeyInfo key, @Nullable Extensions extensions) {
@@ -28,12 +28,7 @@ record Subject(Role role, String name, PublicKeys keys) {
       throw new IllegalArgumentException("the subject's key is not an Ed25519 key");
     }
     List<String> uris = X509.parsing("the list of alternative names", () -> uris(extensions));
-    String roleLabel = onlySuffix(uris, ROLE_URN);
-    Role role =
-        Arrays.stream(Role.values())
-            .filter(known -> known.label().equals(roleLabel))
-            .findFirst()
-            .orElseThrow(() -> new IllegalArgumentException("the subject's role is unknown"));
+    Role role = Role.withLabel(onlySuffix(uris, ROLE_URN));
     String agreement = onlySuffix(uris, AGREEMENT_URN);
     PublicKeys keys =
         X509.parsing(
@@ -65,13 +60,13 @@ record Subject(Role role, String name, PublicKeys keys) {
     return subject;
   }
 
-  Bytes request(Ed25519PrivateKeyParameters key) {
+  Bytes request(ContentSigner signer) {
     return X509.der(
         new PKCS10CertificationRequestBuilder(X509.commonName(name), keyInfo())
             .addAttribute(
                 PKCSObjectIdentifiers.pkcs_9_at_extensionRequest,
                 new Extensions(alternativeNames()))
-            .build(X509.signer(key))
+            .build(signer)
             .toASN1Structure());
   }
 

@@ -2,10 +2,9 @@ package io.zeph.crypto.internal.identity;
 
 import io.zeph.crypto.internal.Bytes;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
 import org.bouncycastle.asn1.x509.Extension;
 import org.bouncycastle.asn1.x509.KeyUsage;
@@ -20,6 +19,8 @@ public final class Trust {
   public static final int MAX_CERTIFICATE_BYTES = 16 * 1024;
 
   private static final int CACHED_CERTIFICATES = 32_768;
+  private static final String NOT_SIGNED =
+      "the certificate is not signed by the pinned issuer with an accepted algorithm";
   private static final Set<ASN1ObjectIdentifier> UNDERSTOOD_EXTENSIONS =
       Set.of(Extension.basicConstraints, Extension.keyUsage, Extension.subjectAlternativeName);
 
@@ -41,18 +42,9 @@ public final class Trust {
 
   /** Pins a CA certificate in DER, or throws {@link IllegalArgumentException}. */
   public static Trust of(Bytes issuerCertificate) {
-    Map<Bytes, Identity> leastRecentlyUsed =
-        new LinkedHashMap<>(16, 0.75f, true) {
-          @Override
-          protected boolean removeEldestEntry(Map.Entry<Bytes, Identity> eldest) {
-            return size() > CACHED_CERTIFICATES;
-          }
-        };
+
     return new Trust(
-        new PinnedIssuer(issuerCertificate),
-        Collections.synchronizedMap(leastRecentlyUsed),
-        Revocations.NONE,
-        false);
+        new PinnedIssuer(issuerCertificate), new ConcurrentHashMap<>(), Revocations.NONE, false);
   }
 
   public Bytes issuerCertificate() {
@@ -111,6 +103,11 @@ public final class Trust {
     Identity identity = authentic.get(certificate);
     if (identity == null) {
       identity = authenticate(certificate);
+      // An order of use would need a lock. Those who hold more parties than this keep their
+      // identities.
+      if (authentic.size() >= CACHED_CERTIFICATES) {
+        authentic.clear();
+      }
       authentic.put(certificate, identity);
     }
     if (identity.role() != expected) {
@@ -138,6 +135,11 @@ public final class Trust {
 
   /** What a certificate claims, <b>unchecked</b>, or an {@link IllegalArgumentException}. */
   public static Identity parseUnverified(Bytes certificate) {
+    UsualCertificate usual = UsualCertificate.read(certificate);
+    return usual != null ? usual.identity() : parseAnyLayout(certificate);
+  }
+
+  static Identity parseAnyLayout(Bytes certificate) {
     return identity(X509.certificate(certificate), certificate);
   }
 
@@ -162,6 +164,17 @@ public final class Trust {
   }
 
   private Identity authenticate(Bytes der) throws UntrustedException {
+    UsualCertificate usual = UsualCertificate.read(der);
+    if (usual == null || !issuer.hasExactName(usual.issuer())) {
+      return authenticateAnyLayout(der);
+    }
+    if (!issuer.signed(usual.signed())) {
+      throw new UntrustedException(NOT_SIGNED);
+    }
+    return usual.identity();
+  }
+
+  private Identity authenticateAnyLayout(Bytes der) throws UntrustedException {
     try {
       X509CertificateHolder certificate = X509.certificate(der);
       if (!issuer.hasName(certificate.getIssuer())
@@ -171,8 +184,7 @@ public final class Trust {
               .getSignature()
               .equals(certificate.getSignatureAlgorithm())
           || !issuer.signed(X509.parsing("the certificate", () -> Signed.split(der)))) {
-        throw new UntrustedException(
-            "the certificate is not signed by the pinned issuer with an accepted algorithm");
+        throw new UntrustedException(NOT_SIGNED);
       }
       Identity identity = identity(certificate, der);
       requireSigningPartyProfile(certificate);

@@ -1,7 +1,10 @@
 package io.zeph.crypto.internal.identity;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.engine.Engine;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.bouncycastle.asn1.ASN1Encoding;
@@ -15,10 +18,7 @@ import org.bouncycastle.asn1.x509.AlgorithmIdentifier;
 import org.bouncycastle.asn1.x509.KeyUsage;
 import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.cert.X509CertificateHolder;
-import org.bouncycastle.crypto.params.Ed25519PrivateKeyParameters;
 import org.bouncycastle.operator.ContentSigner;
-import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.operator.bc.BcEdECContentSignerBuilder;
 
 /** The pieces of X.509 that requests, certificates and revocation lists share. */
 final class X509 {
@@ -96,11 +96,24 @@ final class X509 {
     return new SubjectPublicKeyInfo(ED25519, ed25519Key);
   }
 
-  static ContentSigner signer(Ed25519PrivateKeyParameters key) {
-    try {
-      return new BcEdECContentSignerBuilder(ED25519).build(key);
-    } catch (OperatorCreationException e) {
-      throw new IllegalStateException("Bouncy Castle has no Ed25519", e);
-    }
+  /** Signs one object with an Ed25519 private key. */
+  static ContentSigner signer(Engine engine, byte[] privateKey) {
+    ByteArrayOutputStream content = new ByteArrayOutputStream();
+    return new ContentSigner() {
+      @Override
+      public AlgorithmIdentifier getAlgorithmIdentifier() {
+        return ED25519;
+      }
+
+      @Override
+      public OutputStream getOutputStream() {
+        return content;
+      }
+
+      @Override
+      public byte[] getSignature() {
+        return engine.backend().sign(privateKey, content.toByteArray());
+      }
+    };
   }
 }

@@ -32,7 +32,8 @@ public final class ColumnSecrets {
     this.definition = column.definition().toArray();
     this.skipTicks = skipTicks;
     this.ticks =
-        new KeyTree(aes, StreamCipher.root(master, streamId, column).expose(), Node.TICK_BITS);
+        new KeyTree(
+            aes, ColumnSet.root(Kdf.extract(master), streamId, column).expose(), Node.TICK_BITS);
   }
 
   /** The roots that hold exactly the leaves {@code [fromTick, untilTick)}. */

@@ -30,7 +30,14 @@ public final class CountMac implements AutoCloseable {
   private long[] pad = new long[MacField.WORDS];
 
   public CountMac(StreamAuth auth, int counts) {
-    byte[] keys = auth.derive("zeph/v1/count-mac").expose();
+    this(keys(auth), counts);
+  }
+
+  static byte[] keys(StreamAuth auth) {
+    return auth.derive("zeph/v1/count-mac").expose();
+  }
+
+  CountMac(byte[] keys, int counts) {
     padKey = Arrays.copyOf(keys, Backend.AES_KEY_LENGTH);
     multipliers =
         new Multipliers(AES.get(), Arrays.copyOfRange(keys, padKey.length, keys.length), counts);
@@ -43,11 +50,13 @@ public final class CountMac implements AutoCloseable {
 
   /** Whether these are the sums, as integers, of the records from one node to another. */
   public boolean verify(Node first, Node last, long[] low, long[] high, Bytes mac) {
+    long highBits = 0;
+    for (long word : high) {
+      highBits |= word;
+    }
     // Adding the modulus to a sum would change its value but not its MAC. No true sum is nearly as
     // large, so large ones fail.
-    if (low.length != multipliers.count()
-        || high.length != low.length
-        || Arrays.stream(high).anyMatch(word -> word >>> 62 != 0)) {
+    if (low.length != multipliers.count() || high.length != low.length || highBits >>> 62 != 0) {
       return false;
     }
     long[] expected = tag(first, last, low);

@@ -22,12 +22,10 @@ public final class StreamAuth {
 
   private final Secret root;
   private final Hmac seals;
-  private final Hmac links;
 
   private StreamAuth(Secret root) {
     this.root = root;
     this.seals = new Hmac(subkey("zeph/v1/seal"));
-    this.links = new Hmac(subkey("zeph/v1/link"));
   }
 
   public static StreamAuth create(Secret master, String streamId, int epoch) {
@@ -49,17 +47,24 @@ public final class StreamAuth {
   }
 
   public boolean verifySeal(long chain, Node border, long live, Bytes seal) {
-    return !border.inner()
-        && MessageDigest.isEqual(tag(seals, chain, border, live), seal.toArray());
+    return verifySeal(seals, chain, border, live, seal);
+  }
+
+  Hmac sealKey() {
+    return seals;
+  }
+
+  static boolean verifySeal(Hmac key, long chain, Node border, long live, Bytes seal) {
+    return !border.inner() && MessageDigest.isEqual(tag(key, chain, border, live), seal.toArray());
   }
 
   /** Vouches that the nonces with {@code newPrefix} continue from {@code resumedFrom}. */
   public Bytes link(long chain, long newPrefix, Node resumedFrom) {
-    return Bytes.of(tag(links, chain, resumedFrom, newPrefix));
+    return Bytes.of(tag(linkKey(), chain, resumedFrom, newPrefix));
   }
 
   public boolean verifyLink(long chain, long newPrefix, Node resumedFrom, Bytes link) {
-    return MessageDigest.isEqual(tag(links, chain, resumedFrom, newPrefix), link.toArray());
+    return MessageDigest.isEqual(tag(linkKey(), chain, resumedFrom, newPrefix), link.toArray());
   }
 
   /** The key of record MACs. The transformer may know it, as it opens nothing else. */
@@ -75,6 +80,11 @@ public final class StreamAuth {
   /** A further 32-byte secret of this stream and epoch. No label yields a key of this class. */
   public Secret derive(String label, byte[]... context) {
     return Kdf.derive(subkey("zeph/v1/stream-derived"), label, KEY_LENGTH, context);
+  }
+
+  /** Links are rare, so their key is not kept. */
+  private Hmac linkKey() {
+    return new Hmac(subkey("zeph/v1/link"));
   }
 
   private Secret subkey(String label) {

@@ -10,8 +10,11 @@ import io.zeph.crypto.internal.Vector;
 import io.zeph.crypto.internal.engine.Engine;
 import java.io.IOException;
 import java.security.SecureRandom;
-import org.bouncycastle.crypto.AsymmetricCipherKeyPair;
-import org.bouncycastle.crypto.params.X25519PrivateKeyParameters;
+import org.bouncycastle.crypto.InvalidCipherTextException;
+import org.bouncycastle.crypto.hpke.HPKE;
+import org.bouncycastle.crypto.hpke.HPKEContextWithEncapsulation;
+import org.bouncycastle.crypto.params.X25519PublicKeyParameters;
+import org.bouncycastle.util.Arrays;
 import org.junit.jupiter.api.Test;
 
 class KeysTest {
@@ -21,10 +24,10 @@ class KeysTest {
   private final PrivateKeys keys = PrivateKeys.generate(Engine.pureJava(), random);
   private final PrivateKeys other = PrivateKeys.generate(Engine.pureJava(), random);
 
-  @Test
-  void fromSeed_vectors_match() throws IOException {
+  @OnEachEngine
+  void fromSeed_vectors_match(Engine engine) throws IOException {
     for (Vector v : Vector.of("party")) {
-      PrivateKeys known = PrivateKeys.fromSeed(Engine.pureJava(), v.secret("seed"));
+      PrivateKeys known = PrivateKeys.fromSeed(engine, v.secret("seed"));
       assertThat(known.publicKeys())
           .isEqualTo(new PublicKeys(v.bytes("signing"), v.bytes("agreement")));
       assertThat(known.publicKeys().id()).isEqualTo(v.bytes("id"));
@@ -32,26 +35,59 @@ class KeysTest {
     }
   }
 
-  @Test
-  void ed25519_vectors_match() throws IOException {
+  @OnEachEngine
+  void ed25519_vectors_match(Engine engine) throws IOException {
     for (Vector v : Vector.of("ed25519")) {
-      PublicKeys signer = new PublicKeys(v.bytes("public"), keys.publicKeys().agreement());
-      assertThat(signer.verifyUnframed(v.array("message"), v.array("signature")))
+
+      assertThat(
+              engine.backend().verify(v.array("public"), v.array("message"), v.array("signature")))
           .as("%s", v)
           .isEqualTo(v.isValid());
     }
   }
 
-  @Test
-  void hpke_vectors_match() throws IOException {
+  @OnEachEngine
+  void hpke_vectors_match(Engine engine) throws IOException {
     for (Vector v : Vector.of("hpke")) {
       byte[] info = v.array("info");
       byte[] aad = v.array("aad");
-      assertThat(Hpke.seal(v.array("public"), info, aad, v.array("plaintext"), v.array("seed")))
-          .isEqualTo(v.array("sealed"));
-      X25519PrivateKeyParameters key = new X25519PrivateKeyParameters(v.array("private"));
-      AsymmetricCipherKeyPair pair = new AsymmetricCipherKeyPair(key.generatePublicKey(), key);
-      assertThat(Hpke.open(pair, info, aad, v.array("sealed"))).contains(v.array("plaintext"));
+      assertThat(
+              Hpke.seal(
+                  engine.backend(),
+                  v.array("public"),
+                  info,
+                  aad,
+                  v.array("plaintext"),
+                  v.array("seed")))
+          .contains(v.array("sealed"));
+      assertThat(
+              Hpke.open(
+                  engine.backend(),
+                  v.array("private"),
+                  v.array("public"),
+                  info,
+                  aad,
+                  v.array("sealed")))
+          .contains(v.array("plaintext"));
+    }
+  }
+
+  @OnEachEngine
+  void seal_anyMessage_isWhatBouncyCastleSeals(Engine engine) throws InvalidCipherTextException {
+    HPKE suite =
+        new HPKE(
+            HPKE.mode_base, HPKE.kem_X25519_SHA256, HPKE.kdf_HKDF_SHA256, HPKE.aead_AES_GCM128);
+    byte[] recipient = keys.publicKeys().agreement().toArray();
+    byte[] none = {};
+    for (int length = 0; length < 200; length += 13) {
+      byte[] seed = Fixtures.bytes(random, 32);
+      byte[] text = Fixtures.bytes(random, length);
+      byte[] info = Fixtures.bytes(random, length / 2);
+      HPKEContextWithEncapsulation theirs =
+          suite.setupBaseS(
+              new X25519PublicKeyParameters(recipient), info, suite.deriveKeyPair(seed));
+      assertThat(Hpke.seal(engine.backend(), recipient, info, none, text, seed))
+          .contains(Arrays.concatenate(theirs.getEncapsulation(), theirs.seal(none, text)));
     }
   }
 

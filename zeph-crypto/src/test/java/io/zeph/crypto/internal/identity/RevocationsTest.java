@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Fixtures;
+import io.zeph.crypto.internal.engine.Engine;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.security.SecureRandom;
@@ -105,7 +106,7 @@ class RevocationsTest {
         X509.der(
             new X509v2CRLBuilder(X509.commonName("ca"), Date.from(END))
                 .addCRLEntry(BigInteger.ONE, Date.from(END), new Extensions(ofEntry))
-                .build(X509.signer(key))
+                .build(X509.signer(Engine.current(), key.getEncoded()))
                 .toASN1Structure());
 
     assertThatThrownBy(() -> trust.read(der)).hasMessageContaining(cause);
