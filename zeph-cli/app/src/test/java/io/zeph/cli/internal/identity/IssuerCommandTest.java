@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -63,6 +64,34 @@ class IssuerCommandTest {
     issue(second, "service", "stats").failed(2, "revoke that first");
     revoke();
     issue(second, "service", "stats").succeeded();
+  }
+
+  @Test
+  void issue_forAnotherName_readsNoEarlierCertificate() throws Exception {
+    issue(request("a"), "service", "stats").succeeded();
+    try (Stream<Path> files = Files.list(issuer.resolve("issued"))) {
+      Files.writeString(files.findFirst().orElseThrow(), "unreadable");
+    }
+    Path other =
+        zeph("key", "request", "--role", "owner", "--name", "ada", folder.resolve("a.key"))
+            .into(folder.resolve("ada.csr"));
+
+    issue(other, "owner", "ada").succeeded();
+    issue(request("b"), "service", "stats").failed(2, "BEGIN CERTIFICATE");
+  }
+
+  @Test
+  void issue_indexMissingOrOutdated_stillKnowsNamesAndRevokedKeys() throws Exception {
+    Path first = request("a");
+    issue(first, "service", "stats").succeeded();
+    Files.move(issuer.resolve("index"), folder.resolve("lost"));
+    issue(request("b"), "service", "stats").failed(2, "revoke that first");
+
+    Files.move(issuer.resolve("index"), folder.resolve("outdated"));
+    revoke();
+    Files.move(issuer.resolve("index"), folder.resolve("current"));
+    Files.move(folder.resolve("outdated"), issuer.resolve("index"));
+    issue(first, "service", "stats").failed(2, "revoked");
   }
 
   @Test

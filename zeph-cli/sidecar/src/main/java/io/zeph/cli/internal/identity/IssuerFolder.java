@@ -8,11 +8,8 @@ import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.text.Names;
-import java.io.IOException;
 import java.math.BigInteger;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Clock;
@@ -20,7 +17,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * An issuer and its records. A certificate is stored before it is handed out, so that it can always
@@ -33,11 +29,16 @@ final class IssuerFolder {
   private final Path folder;
   private final Issuer issuer;
   private final Clock clock;
+  private final CertificateFolder issued;
+  private final CertificateFolder revoked;
 
   private IssuerFolder(Path folder, Issuer issuer, Clock clock) {
     this.folder = folder;
     this.issuer = issuer;
     this.clock = clock;
+    issued =
+        new CertificateFolder(folder, "issued", party -> party.role().label() + " " + party.name());
+    revoked = new CertificateFolder(folder, "revoked", party -> party.keys().id().hex());
   }
 
   static IssuerFolder create(
@@ -81,7 +82,7 @@ final class IssuerFolder {
     Instant now = clock.instant();
     return locked(
         () -> {
-          if (list("issued").stream().noneMatch(old::equals)) {
+          if (!issued.like(old).contains(old)) {
             throw new IllegalArgumentException(
                 "the issuer in " + folder + " did not issue this certificate");
           }
@@ -101,7 +102,7 @@ final class IssuerFolder {
             throw new InvalidInputException(
                 folder + ": no " + role.label() + " named " + name + " has a certificate");
           }
-          held.forEach(party -> store("revoked", party));
+          held.forEach(revoked::store);
           return held.size();
         });
   }
@@ -112,7 +113,7 @@ final class IssuerFolder {
     return locked(
         () -> {
           Instant now = clock.instant();
-          List<BigInteger> serials = list("revoked").stream().map(Identity::serial).toList();
+          List<BigInteger> serials = revoked.all().stream().map(Identity::serial).toList();
           Bytes list = issuer.revocationList(serials, now, now.plus(life));
           SmallFiles.replace(file, Pem.encodeCrl(list), SmallFiles.Readers.EVERYONE);
           return file;
@@ -120,48 +121,26 @@ final class IssuerFolder {
   }
 
   private Bytes record(Identity party) {
-    List<Identity> revoked = list("revoked");
-    if (revoked.stream().anyMatch(other -> other.keys().equals(party.keys()))) {
+    if (!revoked.like(party).isEmpty()) {
       throw new IllegalArgumentException("these keys are revoked; the party needs new ones");
     }
-    for (Identity other : list("issued")) {
-      boolean live = !revoked.contains(other) && other.notAfter().isAfter(clock.instant());
-      boolean sameParty = other.role() == party.role() && other.name().equals(party.name());
-      if (live && sameParty && !other.keys().equals(party.keys())) {
+    for (Identity other : issued.like(party)) {
+      if (!other.keys().equals(party.keys())
+          && other.notAfter().isAfter(clock.instant())
+          && !revoked.like(other).contains(other)) {
         throw new IllegalArgumentException(
             party.name() + " has a valid certificate for other keys; revoke that first");
       }
     }
-    store("issued", party);
+    issued.store(party);
     return party.certificate();
   }
 
   private List<Identity> certificatesOf(Role role, String name) {
-    return list("issued").stream()
+    // A revocation must miss none, so it does not rely on the index.
+    return issued.all().stream()
         .filter(party -> party.role() == role && party.name().equals(name))
         .toList();
-  }
-
-  private void store(String subfolder, Identity party) {
-    SmallFiles.replace(
-        folder.resolve(subfolder).resolve(party.serial().toString(16) + ".crt"),
-        Pem.encodeCertificate(party.certificate()),
-        SmallFiles.Readers.EVERYONE);
-  }
-
-  private List<Identity> list(String subfolder) {
-    Path place = folder.resolve(subfolder);
-    if (!Files.exists(place)) {
-      return List.of();
-    }
-    try (Stream<Path> files = Files.list(place)) {
-      return files
-          .filter(file -> file.toString().endsWith(".crt"))
-          .map(IssuerFolder::readCertificate)
-          .toList();
-    } catch (IOException e) {
-      throw new ZephException("cannot read " + place + ": " + SmallFiles.describe(e), e);
-    }
   }
 
   static Identity readCertificate(Path file) {
