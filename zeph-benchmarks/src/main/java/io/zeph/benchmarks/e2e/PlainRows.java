@@ -10,7 +10,6 @@ import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.HolderBit;
 import io.zeph.shared.internal.plan.Opening;
-import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.wire.Words;
@@ -77,7 +76,7 @@ final class PlainRows {
         .projection()
         .released(
             Map.of(MetadataAttribute.STREAM_ID, stream),
-            new Window(start, start + Workload.WINDOW_MILLIS),
+            query.disclosure().windows().at(start),
             release)
         .json();
   }

@@ -10,7 +10,6 @@ import io.zeph.controller.PrivacyController;
 import io.zeph.server.Analyst;
 import io.zeph.server.TransformerConfig;
 import io.zeph.server.internal.kafka.AdminLink;
-import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,8 +18,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import org.apache.kafka.common.TopicPartition;
 
 /**
  * {@code zeph-benchmarks/run restore [--quick] [--sums-only] [FOLDER]}: how soon results resume
@@ -29,7 +26,7 @@ import org.apache.kafka.common.TopicPartition;
  * {@code --sums-only} makes a month of small records, without the histogram.
  */
 public final class Main {
-  private static final String GROUP = ServerClients.applicationId(Topics.DEFAULT_DEPLOYMENT);
+
   private static final String TERMINATE = "TERMINATE " + LiveMeters.NAME + ";";
   private static final Duration WARM_UP = Duration.ofSeconds(5);
   private static final double TARGET_SECONDS = 15;
@@ -114,11 +111,10 @@ public final class Main {
     rows.checkUntil(Instant.now().plus(WARM_UP));
   }
 
-  /** An instance gets shards only once it has caught up with their state. */
   private void awaitTwoWithShards(Map<String, Object> kafka) throws IOException {
     Instant deadline = Instant.now().plus(Rows.PATIENCE);
     try (AdminLink link = new AdminLink(kafka)) {
-      while (instancesWithShards(link) < 2) {
+      while (Instances.withShards(link) < 2) {
         if (Instant.now().isAfter(deadline)) {
           throw new IllegalStateException("an instance has not caught up; see the servers' logs");
         }
@@ -126,20 +122,6 @@ public final class Main {
       }
     }
     rows.checkUntil(Instant.now().plus(WARM_UP));
-  }
-
-  private static long instancesWithShards(AdminLink link) {
-    String records = new Topics(Topics.DEFAULT_DEPLOYMENT).records();
-    return Objects.requireNonNull(
-            link.await(link.admin().describeConsumerGroups(List.of(GROUP)).all()).get(GROUP))
-        .members()
-        .stream()
-        .filter(
-            member ->
-                member.assignment().topicPartitions().stream()
-                    .map(TopicPartition::topic)
-                    .anyMatch(records::equals))
-        .count();
   }
 
   private static PrivacyController openController(

@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 
 /** Generated owners, their readings, and the rows that those must give. */
-final class Homes {
+public final class Homes {
   static final long WINDOW_MILLIS = 60_000;
 
   private static final String SCHEMA_YAML =
@@ -97,7 +97,7 @@ final class Homes {
   }
 
   /** Throws unless a row is released, and holds exactly these homes' readings. */
-  static void check(byte[] json, long start, int[] homes) {
+  public static void check(byte[] json, long start, int[] homes) {
     long[] readings = Arrays.stream(homes).mapToLong(home -> watts(home, start)).toArray();
     double mean = Arrays.stream(readings).average().orElseThrow();
     double spread =
@@ -121,7 +121,7 @@ final class Homes {
     }
   }
 
-  private static long watts(int home, long start) {
+  public static long watts(int home, long start) {
     return new SplittableRandom(start * 1_000_003 + home).nextLong(50_001);
   }
 }

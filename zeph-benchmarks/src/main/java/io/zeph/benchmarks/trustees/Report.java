@@ -17,7 +17,7 @@ public final class Report {
     System.out.printf(Locale.ROOT, "{\"name\": \"%s\", \"ratio\": %.4g}%n", name, ratio);
   }
 
-  static String size(int owners) {
+  public static String size(int owners) {
     return owners % 1000 == 0 ? owners / 1000 + "k" : Integer.toString(owners);
   }
 

@@ -62,7 +62,10 @@ final class MachineProcessor
   private final Watchdog watchdog;
   private @Nullable Task task;
   private @Nullable Cancellable alarm;
+
+  /** On the system's clock, which the alarm follows even if the configured one jumps. */
   private long alarmAt = Machine.NEVER;
+
   private boolean commitWanted;
   private boolean hasPulsed;
   private long lastCommitAt;
@@ -198,13 +201,15 @@ final class MachineProcessor
     }
 
     long sleep = Math.max(1, Math.min(LONGEST_SLEEP_MILLIS, due - now));
-    if (now + sleep < alarmAt) {
+    long at = System.currentTimeMillis() + sleep;
+    if (at < alarmAt) {
       cancelAlarm();
-      alarmAt = now + sleep;
+      alarmAt = at;
       alarm =
           task()
               .context()
-              .schedule(Duration.ofMillis(sleep), PunctuationType.WALL_CLOCK_TIME, at -> onAlarm());
+              .schedule(
+                  Duration.ofMillis(sleep), PunctuationType.WALL_CLOCK_TIME, time -> onAlarm());
     }
   }
 
