@@ -35,6 +35,12 @@ public final class KeyDatabase implements PartyKeyStore.Witness {
   private static final int VERSION = 2;
   private static final int KEY_LENGTH = 32;
 
+  /**
+   * An erasure leaves about 50 nodes, most of them above so few leaves that hardly any id falls
+   * there. Those below this height stay in the file.
+   */
+  private static final int LEAST_HEIGHT_IN_MEMORY = 40;
+
   /** No SQLite file is smaller. */
   private static final int LEAST_BYTES = 512;
 
@@ -84,7 +90,12 @@ public final class KeyDatabase implements PartyKeyStore.Witness {
                     database ->
                         new Keys(
                             new WrappingKeys(
-                                database.query("SELECT * FROM node", KeyDatabase::node)),
+                                database.query(
+                                    "SELECT * FROM node WHERE height >= ?",
+                                    KeyDatabase::node,
+                                    LEAST_HEIGHT_IN_MEMORY),
+                                LEAST_HEIGHT_IN_MEMORY,
+                                leaf -> transact(again -> above(again, leaf))),
                             database
                                 .query(
                                     "SELECT key FROM first_version",
@@ -97,16 +108,12 @@ public final class KeyDatabase implements PartyKeyStore.Witness {
     upgrade();
     transact(
         database -> {
-          for (WrappingKeys.Node node :
-              database.query(
-                  "SELECT * FROM node WHERE first <= ? ORDER BY first DESC LIMIT 1",
-                  KeyDatabase::node,
-                  leaf)) {
-            if (node.covers(leaf)) {
-              database.update("DELETE FROM node WHERE first = ?", node.first());
-              insert(database, node.without(leaf));
-            }
-          }
+          above(database, leaf)
+              .ifPresent(
+                  node -> {
+                    database.update("DELETE FROM node WHERE first = ?", node.first());
+                    insert(database, node.without(leaf));
+                  });
           return true;
         });
   }
@@ -140,6 +147,17 @@ public final class KeyDatabase implements PartyKeyStore.Witness {
     return database
         .query("SELECT value FROM witness WHERE ledger = ?", row -> row.getBytes(1), ledgerId)
         .stream()
+        .findFirst();
+  }
+
+  private static Optional<WrappingKeys.Node> above(SqliteFile database, long leaf) {
+    return database
+        .query(
+            "SELECT * FROM node WHERE first <= ? ORDER BY first DESC LIMIT 1",
+            KeyDatabase::node,
+            leaf)
+        .stream()
+        .filter(node -> node.covers(leaf))
         .findFirst();
   }
 

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 
 /**
  * A key for every id, any of which can be destroyed alone: a puncturable pseudorandom function on
@@ -45,9 +46,22 @@ public final class WrappingKeys {
   }
 
   private final NavigableMap<Long, Node> nodes = new TreeMap<>();
+  private final int leastHeight;
+  private final LongFunction<Optional<Node>> lower;
 
   WrappingKeys(Collection<Node> nodes) {
-    nodes.forEach(node -> this.nodes.put(node.first(), node));
+    this(nodes, 0, leaf -> Optional.empty());
+  }
+
+  /**
+   * Holds no node below a height in memory.
+   *
+   * @param lower finds the node above a leaf among those others
+   */
+  WrappingKeys(Collection<Node> nodes, int leastHeight, LongFunction<Optional<Node>> lower) {
+    this.leastHeight = leastHeight;
+    this.lower = lower;
+    nodes.forEach(this::hold);
   }
 
   public static WrappingKeys of(Secret key) {
@@ -65,6 +79,7 @@ public final class WrappingKeys {
   public Optional<Secret> keyOf(String id) {
     long leaf = leafOf(id);
     return above(leaf)
+        .or(() -> lower.apply(leaf))
         .map(
             node -> {
               Node at = node;
@@ -81,12 +96,18 @@ public final class WrappingKeys {
         .ifPresent(
             node -> {
               nodes.remove(node.first());
-              node.without(leaf).forEach(rest -> nodes.put(rest.first(), rest));
+              node.without(leaf).forEach(this::hold);
             });
   }
 
   Collection<Node> nodes() {
     return nodes.values();
+  }
+
+  private void hold(Node node) {
+    if (node.height() >= leastHeight) {
+      nodes.put(node.first(), node);
+    }
   }
 
   private Optional<Node> above(long leaf) {
