@@ -10,6 +10,11 @@
       <fileMode>0755</fileMode>
     </fileSet>
     <fileSet>
+      <directory>${project.basedir}/../src/main/dist/libexec</directory>
+      <outputDirectory>libexec</outputDirectory>
+      <fileMode>0755</fileMode>
+    </fileSet>
+    <fileSet>
       <directory>${project.basedir}/src/main/dist/lib</directory>
       <outputDirectory>lib</outputDirectory>
     </fileSet>

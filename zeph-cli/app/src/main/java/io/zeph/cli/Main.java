@@ -24,6 +24,7 @@ import io.zeph.cli.internal.replay.ReplayCommand;
 import io.zeph.cli.internal.server.ServerCommand;
 import io.zeph.cli.internal.server.SqlCommand;
 import io.zeph.cli.internal.terminal.CommandRunner;
+import io.zeph.cli.internal.terminal.Subcommand;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.cli.internal.topics.TopicsCommand;
 import java.io.OutputStream;
@@ -35,30 +36,30 @@ public final class Main {
   private Main() {}
 
   /** Every subcommand, in the order that the help shows them. */
-  private static List<Object> commands(Terminal terminal) {
+  private static List<Subcommand> commands(Terminal terminal) {
     ReplayFolders folders = new LocalReplayFolders(terminal);
     return List.of(
-        new DemoCommand(terminal),
-        new InitCommand(terminal),
-        new ReplayCommand(terminal),
-        new ProduceCommand(terminal),
-        new ServerCommand(terminal),
-        new SqlCommand(terminal),
-        new ControllerCommand(terminal),
-        new OwnerCommand(terminal),
-        new StreamCommand(terminal),
-        new PolicyCommand(terminal),
-        new TrusteeCommand(terminal),
-        new RecipientCommand(terminal),
-        new HistoryCommand(terminal, folders),
-        new GrantCommand(terminal, folders),
-        new RetentionCommand(terminal, folders),
-        new TopicsCommand(terminal),
-        new IssuerCommand(terminal),
-        new KeyCommand(terminal),
-        new TokenCommand(terminal, DefaultPorts.SERVER),
-        new HealthCommand(terminal, DefaultPorts.SERVER),
-        new BrokerCommand(terminal));
+        Subcommand.of(DemoCommand.class, () -> new DemoCommand(terminal)),
+        Subcommand.of(InitCommand.class, () -> new InitCommand(terminal)),
+        Subcommand.of(ReplayCommand.class, () -> new ReplayCommand(terminal)),
+        Subcommand.of(ProduceCommand.class, () -> new ProduceCommand(terminal)),
+        Subcommand.of(ServerCommand.class, () -> new ServerCommand(terminal)),
+        Subcommand.of(SqlCommand.class, () -> new SqlCommand(terminal)),
+        Subcommand.of(ControllerCommand.class, () -> new ControllerCommand(terminal)),
+        Subcommand.of(OwnerCommand.class, () -> new OwnerCommand(terminal)),
+        Subcommand.of(StreamCommand.class, () -> new StreamCommand(terminal)),
+        Subcommand.of(PolicyCommand.class, () -> new PolicyCommand(terminal)),
+        Subcommand.of(TrusteeCommand.class, () -> new TrusteeCommand(terminal)),
+        Subcommand.of(RecipientCommand.class, () -> new RecipientCommand(terminal)),
+        Subcommand.of(HistoryCommand.class, () -> new HistoryCommand(terminal, folders)),
+        Subcommand.of(GrantCommand.class, () -> new GrantCommand(terminal, folders)),
+        Subcommand.of(RetentionCommand.class, () -> new RetentionCommand(terminal, folders)),
+        Subcommand.of(TopicsCommand.class, () -> new TopicsCommand(terminal)),
+        Subcommand.of(IssuerCommand.class, () -> new IssuerCommand(terminal)),
+        Subcommand.of(KeyCommand.class, () -> new KeyCommand(terminal)),
+        Subcommand.of(TokenCommand.class, () -> new TokenCommand(terminal, DefaultPorts.SERVER)),
+        Subcommand.of(HealthCommand.class, () -> new HealthCommand(terminal, DefaultPorts.SERVER)),
+        Subcommand.of(BrokerCommand.class, () -> new BrokerCommand(terminal)));
   }
 
   /** Runs a command and exits with its code. */

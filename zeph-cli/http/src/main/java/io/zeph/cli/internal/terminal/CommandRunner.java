@@ -45,18 +45,20 @@ public final class CommandRunner {
   private CommandRunner() {}
 
   /** Runs a command on the process's own streams, and ends the process with its code. */
-  public static void runAndExit(Function<Terminal, List<?>> commands, String... args) {
+  public static void runAndExit(Function<Terminal, List<Subcommand>> commands, String... args) {
     Terminal terminal = Terminal.ofProcess();
     // Only results belong on stdout, whatever a library may print.
     System.setOut(System.err);
     Logging.configure(terminal.environment()).forEach(terminal::warn);
-    System.exit(run(commands.apply(terminal), terminal, args));
+    int code = run(commands.apply(terminal), terminal, args);
+    ClassArchive.update(code == DONE);
+    System.exit(code);
   }
 
-  /** Runs the one of {@code commands}, objects annotated for picocli, that the arguments name. */
-  public static int run(List<?> commands, Terminal terminal, String... args) {
+  /** Runs the one of {@code commands} that the arguments name. */
+  public static int run(List<Subcommand> commands, Terminal terminal, String... args) {
     try {
-      int code = execute(parser(commands, terminal), terminal, args);
+      int code = execute(parser(commands, terminal, args), terminal, args);
       terminal.out().flush();
       return code;
     } catch (RuntimeException | Error e) {
@@ -64,11 +66,13 @@ public final class CommandRunner {
     }
   }
 
-  private static CommandLine parser(List<?> commands, Terminal terminal) {
+  private static CommandLine parser(List<Subcommand> commands, Terminal terminal, String[] args) {
     CommandLine parser = new CommandLine(new Root());
     String version = CommandRunner.class.getPackage().getImplementationVersion();
     parser.getCommandSpec().version("zeph " + Objects.requireNonNullElse(version, "(unpackaged)"));
-    commands.forEach(parser::addSubcommand);
+    for (Subcommand command : commands) {
+      command.addTo(parser, List.of(args));
+    }
     return parser
         .setOut(terminal.out())
         .setErr(terminal.err())

@@ -3,16 +3,23 @@ package io.zeph.cli.internal.terminal;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
  * Shows what a command is doing: on a terminal as one line that is rewritten, elsewhere as a plain
- * line per step and one more every few seconds. Thread-safe, and cheap enough to call per record.
+ * line every few seconds. A step that ends soon shows nothing. Thread-safe, and cheap enough to
+ * call per record.
  */
 public final class Progress implements AutoCloseable {
   private static final String ERASE_LINE = "\r\033[K";
-  private static final long REDRAW_NANOS = Duration.ofMillis(100).toNanos();
-  private static final long PLAIN_NANOS = Duration.ofSeconds(5).toNanos();
+
+  /** How long a step stays unseen, and then how long each of its lines stands. */
+  private record Pace(Duration quiet, Duration refresh) {}
+
+  private static final Pace ON_TERMINAL = new Pace(Duration.ofMillis(500), Duration.ofMillis(100));
+  private static final Pace IN_LOG = new Pace(Duration.ofSeconds(3), Duration.ofSeconds(5));
 
   /** A line that wraps cannot be erased. */
   private static final int MAX_WIDTH = 79;
@@ -20,32 +27,42 @@ public final class Progress implements AutoCloseable {
   private final PrintWriter err;
   private final boolean interactive;
   private final LongSupplier nanoClock;
+  private final Pace pace;
   private String step = "";
-  private long shownAt;
+  private long begunAt;
+  private long dueAt;
+  private boolean unseen;
   private boolean onScreen;
 
   public Progress(PrintWriter err, boolean interactive, LongSupplier nanoClock) {
     this.err = err;
     this.interactive = interactive;
     this.nanoClock = nanoClock;
+    this.pace = interactive ? ON_TERMINAL : IN_LOG;
   }
 
   /** Begins a step, such as "Starting the broker". */
   public synchronized void step(String name) {
+    clear();
     step = SafeText.of(name);
-    show(step);
+    begunAt = nanoClock.getAsLong();
+    dueAt = begunAt + pace.quiet().toNanos();
+    unseen = true;
+    // Some steps have nothing to count, and never call update.
+    CompletableFuture.delayedExecutor(pace.quiet().toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+        .execute(this::announce);
   }
 
   /** Tells how far the current step is. A total of 0 means that it is unknown. */
   public synchronized void update(long done, long total) {
-    if (nanoClock.getAsLong() - shownAt < (interactive ? REDRAW_NANOS : PLAIN_NANOS)) {
-      return;
+    if (isDue()) {
+      String count =
+          total > 0
+              ? String.format(Locale.ROOT, "%,d of %,d (%d%%)", done, total, 100 * done / total)
+              : String.format(Locale.ROOT, "%,d", done);
+      long seconds = TimeUnit.NANOSECONDS.toSeconds(nanoClock.getAsLong() - begunAt);
+      show(step + ": " + count + ", " + seconds + " s");
     }
-    show(
-        total > 0
-            ? String.format(
-                Locale.ROOT, "%s: %,d of %,d (%d%%)", step, done, total, 100 * done / total)
-            : String.format(Locale.ROOT, "%s: %,d", step, done));
   }
 
   /** Prints a line that stays. */
@@ -57,6 +74,7 @@ public final class Progress implements AutoCloseable {
 
   /** Takes the progress line off the screen until the next update. */
   public synchronized void clear() {
+    unseen = false;
     if (onScreen) {
       err.print(ERASE_LINE);
       err.flush();
@@ -69,8 +87,19 @@ public final class Progress implements AutoCloseable {
     clear();
   }
 
+  private synchronized void announce() {
+    if (unseen && isDue()) {
+      show(step);
+    }
+  }
+
+  private boolean isDue() {
+    return nanoClock.getAsLong() - dueAt >= 0;
+  }
+
   private void show(String line) {
-    shownAt = nanoClock.getAsLong();
+    unseen = false;
+    dueAt = nanoClock.getAsLong() + pace.refresh().toNanos();
     if (interactive) {
       err.print(ERASE_LINE + line.substring(0, Math.min(line.length(), MAX_WIDTH)));
       onScreen = true;

@@ -17,7 +17,7 @@ class CommandRunnerTest {
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
   private final ByteArrayOutputStream err = new ByteArrayOutputStream();
 
-  @Command(name = "fail")
+  @Command(name = "fail", description = "Throw.")
   private record Failing(RuntimeException failure) implements Runnable {
     @Override
     public void run() {
@@ -54,8 +54,23 @@ class CommandRunnerTest {
     assertThat(err.size()).isZero();
   }
 
+  @Test
+  void run_commandThatIsNotNamed_isListedButNeverMade() {
+    Terminal terminal = new Terminal(out, err, /* interactive= */ false, Map.of());
+    Subcommand unmade =
+        Subcommand.of(
+            Failing.class,
+            () -> {
+              throw new AssertionError("made");
+            });
+
+    assertThat(CommandRunner.run(List.of(unmade), terminal, "--help")).isZero();
+    assertThat(out.toString(StandardCharsets.UTF_8)).contains("fail  Throw.");
+  }
+
   private int run(RuntimeException failure, String... args) {
     Terminal terminal = new Terminal(out, err, /* interactive= */ false, Map.of());
-    return CommandRunner.run(List.of(new Failing(failure)), terminal, args);
+    return CommandRunner.run(
+        List.of(Subcommand.of(Failing.class, () -> new Failing(failure))), terminal, args);
   }
 }

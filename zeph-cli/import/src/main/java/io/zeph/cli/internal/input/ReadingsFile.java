@@ -45,6 +45,22 @@ public final class ReadingsFile {
       Schema schema,
       Set<String> queried,
       Path scratch) {
+    this(file, source, options, schema, queried, scratch, line -> {});
+  }
+
+  /**
+   * The same for a file that may be long.
+   *
+   * @param progress is told each line that is reached
+   */
+  public ReadingsFile(
+      InputFile file,
+      OwnerSource source,
+      InputOptions options,
+      Schema schema,
+      Set<String> queried,
+      Path scratch,
+      LongConsumer progress) {
     if (options.timeColumns().isEmpty()) {
       throw new InvalidInputException("name the column with each row's time with --time-column");
     }
@@ -55,7 +71,7 @@ public final class ReadingsFile {
     oneStream = source.idColumn() == null;
     report = new InputReport(options.skipInvalid());
     reader = new RowReader(file.stored(scratch), source.idColumn(), options, schema, queried);
-    Header names = survey();
+    Header names = survey(progress);
     owners = new Owners(schema, names, source, metadataFile(source), options, queried);
   }
 
@@ -104,8 +120,14 @@ public final class ReadingsFile {
     return report;
   }
 
-  private Header survey() {
-    reader.table().forEach(reader::observe);
+  private Header survey(LongConsumer progress) {
+    reader
+        .table()
+        .forEach(
+            row -> {
+              progress.accept(row.line());
+              reader.observe(row);
+            });
     Header names = reader.allNames();
     if (names == null) {
       reader.table().forEach(row -> report.attempt(row, unused -> {}));

@@ -75,10 +75,11 @@ final class Demo {
 
   private List<String> enrol() {
     deployment.registerSchema("schema", DemoScript.SCHEMA);
-    terminal.progress().step("Enrolling owners");
+
     List<Enrolment> homes =
         IntStream.range(0, GeneratedHomes.COUNT).mapToObj(this::enrolment).toList();
-    Map<String, String> credentials = deployment.enrol(deployment.controller(), homes);
+    Map<String, String> credentials =
+        deployment.enrol(deployment.controller(), homes, terminal.progress());
     return homes.stream()
         .map(home -> Objects.requireNonNull(credentials.get(home.stream())))
         .toList();
@@ -199,6 +200,7 @@ final class Demo {
           windows,
           () -> {
             rows.addAll(results.poll(name));
+            terminal.progress().update(rows.size(), windows);
             return rows.size();
           });
     }

@@ -1,6 +1,7 @@
 package io.zeph.cli.internal.deployment;
 
 import io.zeph.cli.internal.broker.EmbeddedBroker;
+import io.zeph.cli.internal.terminal.Progress;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PrivacyController;
@@ -11,8 +12,9 @@ import io.zeph.server.TransformerConfig;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Topics;
+import java.io.PrintWriter;
+import java.io.Writer;
 import java.time.Clock;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -38,10 +40,6 @@ public final class LocalDeployment implements AutoCloseable {
   /** Keeps each of the ledger's transactions short. */
   private static final int OWNERS_AT_ONCE = 500;
 
-  /** Past windows need large batches, not quick answers. */
-  private static final Map<String, Object> FOR_THROUGHPUT =
-      Map.of("producer.linger.ms", 100, "commit.interval.ms", 500);
-
   private final DeploymentFolder folder;
   private final Deque<AutoCloseable> parts;
   private final ForwardClock clock = new ForwardClock();
@@ -51,21 +49,21 @@ public final class LocalDeployment implements AutoCloseable {
   private final List<Trustee> trustees = new ArrayList<>();
   private final PrivacyController controller;
 
-  private LocalDeployment(
-      DeploymentFolder folder,
-      UnaryOperator<TransformerConfig.Builder> tuning,
-      Deque<AutoCloseable> parts) {
+  private LocalDeployment(DeploymentFolder folder, Tuning tuning, Deque<AutoCloseable> parts) {
     this.folder = folder;
     this.parts = parts;
     String servers = folder.bootstrapServers();
     if (servers == null) {
-      servers = own(EmbeddedBroker.start(folder.path().resolve("broker"))).bootstrapServers();
+      servers =
+          own(EmbeddedBroker.start(folder.path().resolve("broker"), tuning.broker()))
+              .bootstrapServers();
     }
     kafka = Map.of("bootstrap.servers", servers);
     TransformerConfig.Builder builder = TransformerConfig.builder();
     folder.trustees().values().forEach(builder::trusteeCertificate);
     TransformerConfig config =
         tuning
+            .transformer()
             .apply(
                 builder
                     .kafkaProperties(kafka)
@@ -82,7 +80,10 @@ public final class LocalDeployment implements AutoCloseable {
         .trustees()
         .keySet()
         .forEach(ledger -> trustees.add(own(Trustee.open(controllerConfig(ledger).build()))));
-    controller = own(PrivacyController.open(controllerConfig("controller").build()));
+    controller =
+        own(
+            PrivacyController.open(
+                tuning.controller().apply(controllerConfig("controller")).build()));
   }
 
   /**
@@ -90,22 +91,21 @@ public final class LocalDeployment implements AutoCloseable {
    * results do not depend on the machine's load. Nothing can be late, so each window has one row.
    */
   public static LocalDeployment start(DeploymentFolder folder) {
-    Duration day = Duration.ofDays(1);
-    return start(
-        folder,
-        config ->
-            config
-                .kafkaProperties(FOR_THROUGHPUT)
-                .readyTimeout(day)
-                .controllerTimeout(day)
-                .maxLatePeriod(Duration.ZERO)
-                .tokenTimeout(day)
-                .backlogTimeout(day));
+    return start(folder, Tuning.of(Tuning::patient));
+  }
+
+  /** Starts as {@link #start(DeploymentFolder)} does, with settings that save processor time. */
+  public static LocalDeployment startReplay(DeploymentFolder folder) {
+    return start(folder, Tuning.forReplay());
   }
 
   /** Starts with the transformer's own deadlines, and whatever {@code tuning} changes. */
   public static LocalDeployment start(
       DeploymentFolder folder, UnaryOperator<TransformerConfig.Builder> tuning) {
+    return start(folder, Tuning.of(tuning));
+  }
+
+  private static LocalDeployment start(DeploymentFolder folder, Tuning tuning) {
     Deque<AutoCloseable> parts = new ArrayDeque<>();
     try {
       return new LocalDeployment(folder, tuning, parts);
@@ -171,6 +171,16 @@ public final class LocalDeployment implements AutoCloseable {
    * @return the devices' credentials by stream
    */
   public Map<String, String> enrol(PrivacyController host, List<Enrolment> enrolments) {
+    return enrol(
+        host,
+        enrolments,
+        new Progress(new PrintWriter(Writer.nullWriter()), /* interactive= */ false, () -> 0));
+  }
+
+  /** The same, in steps that a user can follow. */
+  public Map<String, String> enrol(
+      PrivacyController host, List<Enrolment> enrolments, Progress progress) {
+    progress.step("Enrolling owners");
     long expected = (long) analyst.streamCount() + enrolments.size();
     long registered = count("devices_registered");
     Map<String, String> credentials = new LinkedHashMap<>();
@@ -185,16 +195,20 @@ public final class LocalDeployment implements AutoCloseable {
               .toList();
       host.installCertificates(folder.certify(host.createOwners(owners)));
       credentials.putAll(host.enrolAll(some));
+      progress.update(credentials.size(), enrolments.size());
     }
-    await("the transformer to list the streams", expected, analyst::streamCount);
+    progress.step("Checking owners' certificates");
+    await("the transformer to list the streams", expected, analyst::streamCount, progress);
     long reporting =
         credentials.values().stream()
             .filter(text -> Credentials.fromText(text).reporting() != null)
             .count();
+    progress.step("Registering devices");
     await(
         "the light server to register the devices",
-        registered + reporting,
-        () -> count("devices_registered"));
+        reporting,
+        () -> count("devices_registered") - registered,
+        progress);
     return credentials;
   }
 
@@ -225,6 +239,18 @@ public final class LocalDeployment implements AutoCloseable {
         throw new ZephException("interrupted while waiting for " + task, e);
       }
     }
+  }
+
+  /** The same, and shows how far it is. */
+  public void await(String task, long goal, LongSupplier count, Progress progress) {
+    await(
+        task,
+        goal,
+        () -> {
+          long done = count.getAsLong();
+          progress.update(done, goal);
+          return done;
+        });
   }
 
   /** Stops every part, the broker last, and leaves the folder. */

@@ -99,10 +99,9 @@ public final class Devices implements AutoCloseable {
         sent,
         () -> {
           requireNoFailure();
-          long accepted = deployment.count("records_accepted") - acceptedBefore;
-          progress.update(accepted, sent);
-          return accepted;
-        });
+          return deployment.count("records_accepted") - acceptedBefore;
+        },
+        progress);
   }
 
   /** The number of records so far. */

@@ -76,7 +76,7 @@ final class Replay {
   }
 
   private List<String> enrol(LocalDeployment deployment) {
-    progress.step("Enrolling owners");
+
     List<Enrolment> enrolments =
         readings.owners().stream()
             .map(
@@ -85,7 +85,8 @@ final class Replay {
                         .withMetadata(owner.metadata())
                         .withPolicy(job.policyText()))
             .toList();
-    Map<String, String> credentials = deployment.enrol(deployment.controller(), enrolments);
+    Map<String, String> credentials =
+        deployment.enrol(deployment.controller(), enrolments, progress);
     return enrolments.stream()
         .map(each -> Objects.requireNonNull(credentials.get(each.stream())))
         .toList();

@@ -125,6 +125,7 @@ public final class ReplayCommand implements Runnable {
     Progress progress = terminal.progress();
     try (Cleanup cleanup = new Cleanup()) {
       Path scratch = cleanup.tempDirectory("zeph-replay-");
+      progress.step("Reading lines");
       ReadingsFile file =
           new ReadingsFile(
               InputFile.of(input, options.encoding()),
@@ -132,7 +133,8 @@ public final class ReplayCommand implements Runnable {
               options,
               job.schema(),
               job.queriedAttributes(),
-              scratch);
+              scratch,
+              line -> progress.update(line, 0));
       Supplier<LocalDeployment> starter = starter(job, scratch, cleanup);
       progress.step("Checking rows");
       SortedReadings readings =
@@ -175,7 +177,7 @@ public final class ReplayCommand implements Runnable {
         () ->
             cleanup.open(
                 () ->
-                    LocalDeployment.start(
+                    LocalDeployment.startReplay(
                         DeploymentFolder.create(folder, job.service(), bootstrapServer)
                             .addTrustees(job.trustees())));
     boolean early =

@@ -15,12 +15,11 @@ import io.zeph.cli.internal.http.TokenCommand;
 import io.zeph.cli.internal.identity.IssuerCommand;
 import io.zeph.cli.internal.identity.KeyCommand;
 import io.zeph.cli.internal.terminal.CommandRunner;
+import io.zeph.cli.internal.terminal.Subcommand;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.shared.InvalidInputException;
 import java.util.List;
 import java.util.stream.Stream;
-import picocli.CommandLine;
-import picocli.CommandLine.Model.CommandSpec;
 
 /** The {@code zeph} command of the controller archive. */
 public final class SidecarMain {
@@ -35,37 +34,33 @@ public final class SidecarMain {
   }
 
   /** Every subcommand, in the order that the help shows them. */
-  public static List<Object> commands(Terminal terminal) {
+  public static List<Subcommand> commands(Terminal terminal) {
     ReplayFolders folders =
         (folder, cleanup) -> {
           throw needsFullArchive("--data-dir");
         };
-    Stream<Object> present =
+    Stream<Subcommand> present =
         Stream.of(
-            new ControllerCommand(terminal),
-            new OwnerCommand(terminal),
-            new StreamCommand(terminal),
-            new PolicyCommand(terminal),
-            new TrusteeCommand(terminal),
-            new HistoryCommand(terminal, folders),
-            new GrantCommand(terminal, folders),
-            new RetentionCommand(terminal, folders),
-            new IssuerCommand(terminal),
-            new KeyCommand(terminal),
-            new TokenCommand(terminal, DefaultPorts.SERVER),
-            new HealthCommand(terminal, DefaultPorts.SERVER));
+            Subcommand.of(ControllerCommand.class, () -> new ControllerCommand(terminal)),
+            Subcommand.of(OwnerCommand.class, () -> new OwnerCommand(terminal)),
+            Subcommand.of(StreamCommand.class, () -> new StreamCommand(terminal)),
+            Subcommand.of(PolicyCommand.class, () -> new PolicyCommand(terminal)),
+            Subcommand.of(TrusteeCommand.class, () -> new TrusteeCommand(terminal)),
+            Subcommand.of(HistoryCommand.class, () -> new HistoryCommand(terminal, folders)),
+            Subcommand.of(GrantCommand.class, () -> new GrantCommand(terminal, folders)),
+            Subcommand.of(RetentionCommand.class, () -> new RetentionCommand(terminal, folders)),
+            Subcommand.of(IssuerCommand.class, () -> new IssuerCommand(terminal)),
+            Subcommand.of(KeyCommand.class, () -> new KeyCommand(terminal)),
+            Subcommand.of(
+                TokenCommand.class, () -> new TokenCommand(terminal, DefaultPorts.SERVER)),
+            Subcommand.of(
+                HealthCommand.class, () -> new HealthCommand(terminal, DefaultPorts.SERVER)));
     return Stream.concat(present, ONLY_IN_FULL_ARCHIVE.stream().map(SidecarMain::absent)).toList();
   }
 
-  /** A hidden command that says where to find the real one, whatever its arguments. */
-  private static CommandLine absent(String name) {
-    Runnable refusal =
-        () -> {
-          throw needsFullArchive("zeph " + name);
-        };
-    CommandSpec spec = CommandSpec.wrapWithoutInspection(refusal).name(name);
-    spec.usageMessage().hidden(true).description(needsFullArchive("zeph " + name).getMessage());
-    return new CommandLine(spec).setUnmatchedArgumentsAllowed(true);
+  /** A hidden command that says where to find the real one. */
+  private static Subcommand absent(String name) {
+    return Subcommand.refusing(name, needsFullArchive("zeph " + name));
   }
 
   private static InvalidInputException needsFullArchive(String what) {
