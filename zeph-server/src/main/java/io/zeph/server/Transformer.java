@@ -2,6 +2,7 @@ package io.zeph.server;
 
 import io.zeph.server.internal.kafka.DeadInstances;
 import io.zeph.server.internal.kafka.InstanceName;
+import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
@@ -42,6 +43,7 @@ public final class Transformer implements AutoCloseable {
     StreamsBuilder builder = new StreamsBuilder();
     topology = TransformerTopology.claim(builder, config);
     Properties properties = topology.streamsProperties();
+    ServerClients.addWithoutJoins(properties);
     name = InstanceName.addTo(properties);
     try {
       streams = new KafkaStreams(builder.build(), properties);

@@ -95,6 +95,7 @@ public final class PlainJob {
     Properties settings = new Properties();
     settings.putAll(ServerClients.streams(kafka, "plain", "only"));
     settings.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
+    ServerClients.addWithoutJoins(settings);
     KafkaStreams streams = new KafkaStreams(builder.build(), settings);
     streams.start();
     while (streams.state() == KafkaStreams.State.REBALANCING) {

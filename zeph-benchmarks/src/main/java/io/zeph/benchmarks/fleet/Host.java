@@ -25,6 +25,9 @@ public final class Host {
     void close();
   }
 
+  /** Tells an answer from what the JVM or a profiler prints. */
+  static final String ANSWER = "> ";
+
   private Host() {}
 
   /** Takes the daemon's command, the host's name, the deployment's folder and the brokers. */
@@ -41,15 +44,16 @@ public final class Host {
             DeploymentFolder.open(Path.of(arguments[2])),
             arguments[3],
             clock)) {
-      System.out.println();
+      System.out.println(ANSWER);
       for (String line = input.readLine(); line != null; line = input.readLine()) {
         String command = line.split(" ", 2)[0];
         System.out.println(
-            switch (command) {
-              case "clock" -> setClock(clock, numbers(line));
-              case "heap" -> Long.toString(Report.heap());
-              default -> role.answer(command, numbers(line));
-            });
+            ANSWER
+                + switch (command) {
+                  case "clock" -> setClock(clock, numbers(line));
+                  case "heap" -> Long.toString(Report.heap());
+                  default -> role.answer(command, numbers(line));
+                });
       }
     } catch (RuntimeException | Error e) {
       e.printStackTrace();

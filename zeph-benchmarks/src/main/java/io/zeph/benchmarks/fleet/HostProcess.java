@@ -38,11 +38,13 @@ final class HostProcess implements AutoCloseable {
   }
 
   String answer() throws IOException {
-    String line = answers.readLine();
-    if (line == null) {
-      throw new IllegalStateException("the process " + name + " has ended");
+    for (String line = answers.readLine(); line != null; line = answers.readLine()) {
+      if (line.startsWith(Host.ANSWER)) {
+        return line.substring(Host.ANSWER.length());
+      }
+      System.err.println(name + ": " + line);
     }
-    return line;
+    throw new IllegalStateException("the process " + name + " has ended");
   }
 
   void run(String command, long... arguments) throws IOException {

@@ -1,6 +1,5 @@
 package io.zeph.server.internal.history;
 
-import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Store;
@@ -17,6 +16,7 @@ import io.zeph.shared.internal.wire.WireName;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +32,7 @@ final class Lifecycle {
   private static final int UNITS_PER_PURGE = 100;
   private static final int STREAMS_PER_STEP = 200;
   private static final int MAX_TASKS_PER_STREAM = 100;
-  private static final int CACHED_RULES = 100_000;
+
   private static final long LONGEST_SWEEP_MILLIS = Duration.ofHours(1).toMillis();
   private static final long SHORTEST_SWEEP_MILLIS = Duration.ofSeconds(10).toMillis();
 
@@ -61,7 +61,7 @@ final class Lifecycle {
   private final @Nullable Duration retention;
   private final Table<Task> taskTable;
   private final Table<Rule> rules;
-  private final Map<String, Optional<Rule>> cachedRules = Caches.map(CACHED_RULES);
+  private final Map<String, Optional<Rule>> cachedRules = new HashMap<>();
   private final Deque<Task> tasks = new ArrayDeque<>();
   private long lastNumber;
   private long sweepAt;
@@ -216,7 +216,7 @@ final class Lifecycle {
   }
 
   private void setRule(String stream, @Nullable Rule rule) {
-    cachedRules.put(stream, Optional.ofNullable(rule));
+    cachedRules.remove(stream);
     if (rule == null) {
       rules.delete(Key.of(stream));
     } else {

@@ -4,6 +4,7 @@ import io.zeph.shared.internal.kafka.ClientSettings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
 import java.util.Set;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -78,6 +79,16 @@ public final class ServerClients {
     settings.entrySet().removeIf(each -> TopicLayout.isOwnSyntax(each.getKey(), each.getValue()));
     settings.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
     return settings;
+  }
+
+  /**
+   * Adds what suits only a topology without joins, which an application around the transformer may
+   * have.
+   */
+  public static void addWithoutJoins(Properties settings) {
+    // Each task has one input, so none has to ask for the lag of another before each record.
+    settings.putIfAbsent(
+        StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
   }
 
   public static String applicationId(String deployment) {

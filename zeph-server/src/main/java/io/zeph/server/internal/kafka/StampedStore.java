@@ -9,6 +9,7 @@ import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.query.Position;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.internals.RocksDBStore;
@@ -73,5 +74,11 @@ final class StampedStore extends RocksDBStore {
       LOG.warn("Cannot read {}: {}", files, e.getMessage());
       return false;
     }
+  }
+
+  /** Only interactive queries need a position, and the changelog asks for a copy at each write. */
+  @Override
+  public Position getPosition() {
+    return Position.emptyPosition();
   }
 }

@@ -1,10 +1,19 @@
 package io.zeph.server.internal.runtime;
 
 import io.zeph.crypto.internal.Bytes;
-import java.nio.ByteBuffer;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 
 /** A store key made of parts. Keys sort by their parts, and numbers must not be negative. */
 public final class Key {
+  private static final VarHandle SHORT =
+      MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
   private final byte[] bytes;
 
   private Key(byte[] bytes) {
@@ -12,28 +21,34 @@ public final class Key {
   }
 
   public static Key of(String text) {
-    return of(Bytes.utf8(text));
+    return new Key(withPart(new byte[0], text.getBytes(StandardCharsets.UTF_8)));
   }
 
   public static Key of(Bytes id) {
-    return new Key(
-        ByteBuffer.allocate(Short.BYTES + id.length())
-            .putShort((short) id.length())
-            .put(id.asBuffer())
-            .array());
+    return new Key(withPart(new byte[0], id.toArray()));
   }
 
   public Key and(long number) {
-    return new Key(
-        ByteBuffer.allocate(bytes.length + Long.BYTES).put(bytes).putLong(number).array());
+    byte[] longer = Arrays.copyOf(bytes, bytes.length + Long.BYTES);
+    LONG.set(longer, bytes.length, number);
+    return new Key(longer);
   }
 
   public Key and(Bytes id) {
-    byte[] part = of(id).bytes;
-    return new Key(ByteBuffer.allocate(bytes.length + part.length).put(bytes).put(part).array());
+    return new Key(withPart(bytes, id.toArray()));
   }
 
   public byte[] behind(byte prefix) {
-    return ByteBuffer.allocate(1 + bytes.length).put(prefix).put(bytes).array();
+    byte[] key = new byte[1 + bytes.length];
+    key[0] = prefix;
+    System.arraycopy(bytes, 0, key, 1, bytes.length);
+    return key;
+  }
+
+  private static byte[] withPart(byte[] start, byte[] part) {
+    byte[] longer = Arrays.copyOf(start, start.length + Short.BYTES + part.length);
+    SHORT.set(longer, start.length, (short) part.length);
+    System.arraycopy(part, 0, longer, start.length + Short.BYTES, part.length);
+    return longer;
   }
 }

@@ -1,13 +1,11 @@
 package io.zeph.server.internal.storage;
 
-import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Position;
-import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.shared.internal.message.CipherRecord;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -17,12 +15,56 @@ import java.util.Map;
 public final class RecordLog implements RecordSource {
   private static final byte PREFIX = 'R';
 
-  private static final int REMEMBERED_STREAMS = 100_000;
+  /**
+   * Where a stream's records end, in the parts of a key. It changes in place, since a new object
+   * for each record would live long enough to be copied by the garbage collector.
+   */
+  private static final class Frontier {
 
-  /** A stream's last record, and the position of the one before it, if that is known. */
-  private record Frontier(Bytes key, Node head, Position positionBefore) {}
+    /** A {@link Position#sortKey}. */
+    long position;
 
-  private final Map<String, Frontier> frontiers = Caches.map(REMEMBERED_STREAMS);
+    long prefix = -1;
+    int counter = Integer.MAX_VALUE;
+
+    /** Whether a record has this very key. Otherwise it is only known that none is later. */
+    boolean exact;
+
+    /** Where the records ended before the last was added. */
+    long positionBefore = Position.END.sortKey();
+
+    Frontier(long position) {
+      this.position = position;
+    }
+
+    /** In the order of the keys. */
+    int compareTo(Node head) {
+      if (position != head.sortKey()) {
+        return Long.compare(position, head.sortKey());
+      }
+      return prefix != head.nonce().prefix()
+          ? Long.compareUnsigned(prefix, head.nonce().prefix())
+          : Integer.compare(counter, head.nonce().counter());
+    }
+
+    void moveTo(Node head) {
+      positionBefore = position;
+      position = head.sortKey();
+      prefix = head.nonce().prefix();
+      counter = head.nonce().counter();
+      exact = true;
+    }
+
+    Position last() {
+      return positionOf(position);
+    }
+
+    static Position positionOf(long sortKey) {
+      return new Position.Bare(sortKey / 2, sortKey % 2 == 1);
+    }
+  }
+
+  private final Map<String, Frontier> frontiers = new HashMap<>();
   private final Store records;
 
   public RecordLog(Store records) {
@@ -31,13 +73,15 @@ public final class RecordLog implements RecordSource {
 
   /** Returns false for a duplicate. */
   public boolean add(CipherRecord record, byte[] bytes) {
-    byte[] key = keyOf(record.stream(), record.head().node()).behind(PREFIX);
+    Node head = record.head().node();
+    byte[] key = keyOf(record.stream(), head).behind(PREFIX);
     Frontier known = frontiers.get(record.stream());
-    if (known == null
-        ? isLast(record.stream(), key)
-        : Arrays.compareUnsigned(key, known.key().toArray()) > 0) {
-      Position before = known == null ? Position.END : known.head();
-      frontiers.put(record.stream(), new Frontier(Bytes.of(key), record.head().node(), before));
+    if (known == null && isEmptyFrom(record.stream(), key)) {
+      known = new Frontier(Position.END.sortKey());
+      frontiers.put(record.stream(), known);
+      known.moveTo(head);
+    } else if (known != null && known.compareTo(head) < 0) {
+      known.moveTo(head);
     } else if (records.get(key) != null) {
       return false;
     }
@@ -51,16 +95,29 @@ public final class RecordLog implements RecordSource {
    */
   public Position positionBefore(CipherRecord record) {
     Frontier known = frontiers.get(record.stream());
-    return known != null && known.head().equals(record.head().node())
-        ? known.positionBefore()
+    return known != null && known.compareTo(record.head().node()) == 0
+        ? Frontier.positionOf(known.positionBefore)
         : Position.END;
+  }
+
+  /**
+   * True only if no record ends after the border of a tick. It remembers that, so that the stream's
+   * next record needs no look into the store.
+   */
+  public boolean endsBy(String stream, long tick) {
+    Frontier known = frontiers.get(stream);
+    if (known == null && isEmptyFrom(stream, before(stream, Position.inside(tick)))) {
+      known = new Frontier(Position.border(tick).sortKey());
+      frontiers.put(stream, known);
+    }
+    return known != null && !known.last().isAfterBorder(tick);
   }
 
   /** Whether one of a stream's records ends at the border of a tick. */
   public boolean reaches(String stream, long tick) {
     Frontier known = frontiers.get(stream);
-    if (known != null && !known.head().isAfterBorder(tick)) {
-      return known.head().isBorder(tick);
+    if (known != null && known.exact && !known.last().isAfterBorder(tick)) {
+      return known.last().isBorder(tick);
     }
     boolean[] found = {false};
     records.scan(
@@ -76,7 +133,7 @@ public final class RecordLog implements RecordSource {
   @Override
   public void read(String stream, long afterTick, long lastTick, Reader reader) {
     Frontier known = frontiers.get(stream);
-    if (known == null || known.head().isAfterBorder(afterTick)) {
+    if (known == null || known.last().isAfterBorder(afterTick)) {
       read(
           before(stream, Position.inside(afterTick)),
           before(stream, Position.inside(lastTick)),
@@ -101,10 +158,10 @@ public final class RecordLog implements RecordSource {
     records.delete(keyOf(stream, head).behind(PREFIX));
   }
 
-  private boolean isLast(String stream, byte[] key) {
-    boolean[] last = {true};
-    records.scan(key, before(stream, Position.END), (later, value) -> last[0] = false);
-    return last[0];
+  private boolean isEmptyFrom(String stream, byte[] key) {
+    boolean[] empty = {true};
+    records.scan(key, before(stream, Position.END), (later, value) -> empty[0] = false);
+    return empty[0];
   }
 
   private static Key keyOf(String stream, Node head) {

@@ -1,6 +1,7 @@
 package io.zeph.shared.internal.history;
 
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.shared.internal.wire.Words;
 import java.util.ArrayList;
@@ -8,27 +9,37 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds up sums of one chain. */
 public final class RangeSumBuilder {
   private final int epoch;
   private final long chain;
   private final long skipTicks;
-  private final List<Node> borders;
+  private final Node first;
   private final long[] low;
   private final long[] high;
   private final long[] macs;
   private boolean rolledUp;
+  private @Nullable List<Node> skipBorders;
+
+  // The last node in its parts. A shard keeps a sum for each stream, and a reference to each new
+  // record's node would make much work for the garbage collector.
+  private long lastTick;
+  private boolean lastInner;
+  private long lastPrefix;
+  private int lastCounter;
 
   public RangeSumBuilder(RangeSum first, long skipTicks) {
     this.epoch = first.epoch();
     this.chain = first.chain();
     this.skipTicks = skipTicks;
-    this.borders = new ArrayList<>(first.borders());
+    this.first = first.first();
     this.low = first.low().array().clone();
     this.macs = first.macs().array().clone();
     this.high = Arrays.copyOf(first.high().array(), macs.length == 0 ? 0 : low.length);
     this.rolledUp = first.rolledUp();
+    extend(first.borders());
   }
 
   /** Subtracts {@code start} from {@code whole}. Empty unless it is a proper prefix of that. */
@@ -67,16 +78,14 @@ public final class RangeSumBuilder {
 
   /** Adds a sum if it starts at the very node where this one ends. */
   public boolean append(RangeSum next) {
-    Node joint = borders.get(borders.size() - 1);
-    if (!joint.equals(next.first()) || !addAnywhere(next)) {
+    Node joint = next.first();
+    if (!joint.equals(last()) || !addAnywhere(next)) {
       return false;
     }
-    if (joint.inner() || joint.tick() % skipTicks != 0) {
-      borders.remove(borders.size() - 1);
+    if (!joint.inner() && joint.tick() % skipTicks == 0) {
+      addSkipBorder(joint);
     }
-    for (int i = 1; i < next.borders().size(); i++) {
-      borders.add(next.borders().get(i));
-    }
+    extend(next.borders());
     return true;
   }
 
@@ -105,7 +114,7 @@ public final class RangeSumBuilder {
   }
 
   public int borderCount() {
-    return borders.size();
+    return 2 + (skipBorders == null ? 0 : skipBorders.size());
   }
 
   /** The memory that it takes. */
@@ -115,6 +124,10 @@ public final class RangeSumBuilder {
 
   /** The result, which takes over the vectors. */
   public RangeSum finish() {
+    List<Node> borders = new ArrayList<>(List.of(first, last()));
+    if (skipBorders != null) {
+      borders.addAll(1, skipBorders);
+    }
     return finish(borders);
   }
 
@@ -128,5 +141,28 @@ public final class RangeSumBuilder {
         Words.wrap(high),
         Words.wrap(macs),
         rolledUp);
+  }
+
+  /** Takes all of these borders but the first. */
+  private void extend(List<Node> borders) {
+    for (int i = 1; i < borders.size() - 1; i++) {
+      addSkipBorder(borders.get(i));
+    }
+    Node last = borders.get(borders.size() - 1);
+    lastTick = last.tick();
+    lastInner = last.inner();
+    lastPrefix = last.nonce().prefix();
+    lastCounter = last.nonce().counter();
+  }
+
+  private void addSkipBorder(Node border) {
+    if (skipBorders == null) {
+      skipBorders = new ArrayList<>(1);
+    }
+    skipBorders.add(border);
+  }
+
+  private Node last() {
+    return new Node(lastTick, lastInner, new Nonce(lastPrefix, lastCounter));
   }
 }

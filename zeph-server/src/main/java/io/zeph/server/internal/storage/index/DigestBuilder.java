@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * higher levels, and blocks that a late record, a restart or a roll-up has touched.
  */
 final class DigestBuilder {
-  private static final int MAX_STREAMS = 100_000;
 
   /** 16 MiB of running sums. A stream that finds no room has its block read again instead. */
   private static final long MAX_WORDS = 1 << 21;
@@ -228,10 +227,7 @@ final class DigestBuilder {
   private Tip tipOf(String stream, long firstBlock) {
     Tip tip = tips.get(stream);
     if (tip == null) {
-      if (tips.size() >= MAX_STREAMS) {
-        tips.clear();
-        words = 0;
-      }
+
       Optional<Frontier> stored = frontiers.get(Key.of(stream));
       tip = new Tip();
       tip.block = stored.map(Frontier::block).orElse(firstBlock);

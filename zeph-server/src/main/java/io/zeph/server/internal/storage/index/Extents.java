@@ -1,17 +1,16 @@
 package io.zeph.server.internal.storage.index;
 
-import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.TickRange;
 import io.zeph.shared.internal.wire.FormatId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** For each stream, which of its time has been deleted or rolled up. */
 final class Extents {
-  private static final int CACHED_STREAMS = 100_000;
 
   /**
    * What one stream no longer has as records.
@@ -33,13 +32,20 @@ final class Extents {
   }
 
   private final Table<Extent> table;
-  private final Map<String, Extent> cache = Caches.map(CACHED_STREAMS);
+  private final Map<String, Extent> cache = new HashMap<>();
+
+  /** Whether every stored extent is in the cache, which then holds no others. */
+  private final boolean knowsAll;
 
   Extents(Store state) {
     table = new Table<>(state, FormatId.EXTENT, Extent.class);
+    knowsAll = table.scanFrom(Key.of(""), extent -> false);
   }
 
   Extent of(String stream) {
+    if (knowsAll) {
+      return cache.getOrDefault(stream, Extent.WHOLE);
+    }
     Extent known = cache.get(stream);
     if (known == null) {
       known = table.get(Key.of(stream)).orElse(Extent.WHOLE);
@@ -49,10 +55,11 @@ final class Extents {
   }
 
   void put(String stream, Extent extent) {
-    cache.put(stream, extent);
     if (extent.equals(Extent.WHOLE)) {
+      cache.remove(stream);
       table.delete(Key.of(stream));
     } else {
+      cache.put(stream, extent);
       table.put(Key.of(stream), extent);
     }
   }
