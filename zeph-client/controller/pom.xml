@@ -19,6 +19,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.zeph</groupId>
       <artifactId>zeph-shared</artifactId>
     </dependency>

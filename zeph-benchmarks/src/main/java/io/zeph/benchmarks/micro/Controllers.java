@@ -6,6 +6,7 @@ import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Engine;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.mask.PairScope;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -13,6 +14,7 @@ import java.util.List;
 
 /** A plan's controllers, as the one in the middle sees them. */
 record Controllers(PrivateKeys self, List<PublicKeys> all) {
+  static final PairScope SCOPE = PairScope.ofGroup("zeph", "service", "route");
   static final Bytes PLAN = Hashes.sha256("plan");
   static final Bytes SET_HASH = Hashes.sha256("set");
 

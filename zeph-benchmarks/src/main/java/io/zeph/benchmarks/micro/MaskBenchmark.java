@@ -60,7 +60,7 @@ public class MaskBenchmark {
   @Setup
   public void start() {
     Controllers plan = Controllers.random(controllers);
-    masker = new PairSecrets(plan.self()).masker(Controllers.PLAN, plan.all());
+    masker = new PairSecrets(plan.self()).masker(Controllers.SCOPE, plan.all());
     present = plan.present(dropouts);
     token = new long[width];
     bits = bits(controllers, deltaExponent, dropouts);

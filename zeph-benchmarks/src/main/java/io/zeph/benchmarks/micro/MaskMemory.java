@@ -53,7 +53,7 @@ record MaskMemory(long javaHeap, long rustHeap) {
 
   private static List<Object> filledCaches(Controllers controllers, int bits) {
     PairSecrets secrets = new PairSecrets(controllers.self());
-    Masker masker = secrets.masker(Controllers.PLAN, controllers.all());
+    Masker masker = secrets.masker(Controllers.SCOPE, controllers.all());
     for (long epoch = 0; epoch < 8; epoch++) {
       long round = epoch * MaskBenchmark.roundsPerEpoch(bits);
       masker.addMasks(round, 0, bits, Controllers.SET_HASH, controllers.present(0), new long[1]);

@@ -31,7 +31,8 @@ final class MessageSizes {
       entries.add(new RosterEntry("stream-" + entries.size(), certificate, true));
     }
     return Broadcast.FORMAT.encode(
-            new Broadcast.RosterChunk(PLAN, 0, entries, Bytes.of(new byte[64])))
+            new Broadcast.RosterChunk(
+                PLAN, false, 0, entries, List.of(), List.of(), Bytes.of(new byte[64])))
         .length;
   }
 

@@ -25,11 +25,11 @@ public class SetUpBenchmark {
 
   @Benchmark
   public void firstPlan() {
-    new PairSecrets(plan.self()).masker(Controllers.PLAN, plan.all()).close();
+    new PairSecrets(plan.self()).masker(Controllers.SCOPE, plan.all()).close();
   }
 
   @Benchmark
   public void laterPlan() {
-    known.masker(Controllers.PLAN, plan.all()).close();
+    known.masker(Controllers.SCOPE, plan.all()).close();
   }
 }

@@ -9,7 +9,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartySettings;
-import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.plan.Window;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -138,8 +138,8 @@ final class Dropouts {
 
   private void pump() {
     for (byte[] message : requests.poll("")) {
-      if (Request.FORMAT.matches(message)) {
-        Objects.requireNonNull(byId.get(Request.addressee(message))).deliver(message);
+      if (RequestBatch.FORMAT.matches(message)) {
+        Objects.requireNonNull(byId.get(RequestBatch.addressee(message))).deliver(message);
       } else {
         controllers.forEach(controller -> controller.deliver(message));
       }

@@ -14,6 +14,7 @@ import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -82,7 +83,7 @@ final class LoneController {
         (long) homes * windows,
         () -> {
           messages.addAll(topic.poll(""));
-          return messages.stream().filter(Request.FORMAT::matches).count();
+          return messages.stream().filter(RequestBatch.FORMAT::matches).count();
         });
     Files.write(
         fileOf(folder, homes), messages.stream().map(Base64.getEncoder()::encodeToString).toList());
@@ -139,16 +140,16 @@ final class LoneController {
     List<byte[]> plan = new ArrayList<>();
     Map<Long, List<byte[]>> windows = new TreeMap<>();
     for (byte[] message : messages) {
-      if (Request.FORMAT.matches(message)) {
-        Request request = Request.FORMAT.decodeTagged(message);
-        if (Topics.requestPartition(request.controller(), partitions) == own) {
+      if (RequestBatch.FORMAT.matches(message)) {
+        Request request = RequestBatch.FORMAT.decodeTagged(message).requests().get(0);
+        if (Topics.requestPartition(request.party(), partitions) == own) {
           windows
               .computeIfAbsent(request.window().start(), unused -> new ArrayList<>())
               .add(message);
         }
       } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Assignment assignment
           && assignment.members().stream()
-              .map(Broadcast.RosterMember::controller)
+              .map(Broadcast.RosterMember::party)
               .anyMatch(
                   each ->
                       partitions == DEFAULT_PARTITIONS

@@ -10,7 +10,7 @@ import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Credentials;
-import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
@@ -97,7 +97,7 @@ final class MortalController implements AutoCloseable {
       return;
     }
     List<byte[]> batch = inbox.subList(position, inbox.size());
-    Death now = batch.stream().anyMatch(Request.FORMAT::matches) ? death : null;
+    Death now = batch.stream().anyMatch(RequestBatch.FORMAT::matches) ? death : null;
     if (now != Death.BEFORE_THE_REQUEST) {
       List<OutgoingRecord> replies = running.process(batch, clock.getAsLong());
       if (now != Death.BETWEEN_COMMIT_AND_SEND) {

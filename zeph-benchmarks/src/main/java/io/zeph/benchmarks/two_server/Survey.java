@@ -20,6 +20,7 @@ import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Demands;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
@@ -157,7 +158,8 @@ final class Survey {
         Bytes.EMPTY,
         null,
         null,
-        Plan.DEFAULT_LATE_MILLIS);
+        Plan.DEFAULT_LATE_MILLIS,
+        Lineage.first(devices));
   }
 
   /** Encrypts, proves and seals a device's answers. */

@@ -57,7 +57,8 @@ public final class ControllerConfig {
             builder.leastDeltaExponent,
             builder.tokenRetention,
             builder.reservationTimeout,
-            TimeBounds.CLOCK_SKEW_MILLIS);
+            TimeBounds.CLOCK_SKEW_MILLIS,
+            builder.parties);
   }
 
   /** Starts a config. It needs brokers, a data directory and the two certificates. */
@@ -93,6 +94,7 @@ public final class ControllerConfig {
     private Duration tokenRetention = PartySettings.DEFAULT_TOKEN_RETENTION;
     private Duration reservationTimeout = PartySettings.DEFAULT_RESERVATION_TIMEOUT;
     private int leastDeltaExponent = Plan.DEFAULT_DELTA_EXPONENT;
+    private int parties = 1;
 
     private Builder() {}
 
@@ -193,6 +195,18 @@ public final class ControllerConfig {
         throw new InvalidInputException("the least exponent of delta must be at least 1");
       }
       leastDeltaExponent = exponent;
+      return this;
+    }
+
+    /**
+     * How many parties new owners are dealt out to; 1 by default. More protect nothing within one
+     * ledger. They show what so many separate controllers would cost.
+     */
+    public Builder parties(int count) {
+      if (count < 1) {
+        throw new InvalidInputException("a controller needs at least one party");
+      }
+      parties = count;
       return this;
     }
 

@@ -17,10 +17,12 @@ import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
@@ -121,7 +123,8 @@ public abstract class TestDeployment {
             Bytes.EMPTY,
             null,
             null,
-            Plan.DEFAULT_LATE_MILLIS);
+            Plan.DEFAULT_LATE_MILLIS,
+            Lineage.first(OWNERS.size()));
     return new Generation(plan.id(), plan, QUERY, Map.of(), Withheld.POPULATION_BELOW_MINIMUM);
   }
 
@@ -138,9 +141,18 @@ public abstract class TestDeployment {
               owner.keys().publicKeys(),
               true,
               null,
-              true));
+              true,
+              0));
     }
     return members;
+  }
+
+  protected static List<RosterEntry> entries() {
+    return members().stream()
+        .map(
+            member ->
+                new RosterEntry(member.stream(), OWNERS.get(member.index()).certificate(), true))
+        .toList();
   }
 
   /** The annotation of an owner's stream, whose policy takes an option of the schema. */

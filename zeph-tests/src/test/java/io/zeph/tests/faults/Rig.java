@@ -216,7 +216,7 @@ final class Rig implements AutoCloseable {
             Token token = Token.FORMAT.decodeTagged(record.value());
             tokens
                 .computeIfAbsent(
-                    List.of(token.controller(), token.windowStart()), key -> new HashSet<>())
+                    List.of(token.party(), token.windowStart()), key -> new HashSet<>())
                 .add(token);
           }
         });

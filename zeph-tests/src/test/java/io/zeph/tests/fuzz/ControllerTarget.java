@@ -7,6 +7,7 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.wire.Untrusted;
@@ -88,7 +89,7 @@ final class ControllerTarget implements FuzzTarget {
   }
 
   private static int stage(byte[] message) {
-    if (Request.FORMAT.matches(message)) {
+    if (RequestBatch.FORMAT.matches(message)) {
       return 2;
     }
     Broadcast broadcast = Broadcast.FORMAT.decode(message);
@@ -106,22 +107,24 @@ final class ControllerTarget implements FuzzTarget {
     if (planPart.isPresent()) {
       return planPart.get();
     }
-    if (Request.FORMAT.matches(message)) {
-      Request old = Request.FORMAT.decodeTagged(message);
-      return Request.FORMAT.encodeTagged(
-          new Request(
-              plan,
-              old.route(),
-              old.controller(),
-              old.window(),
-              old.member(),
-              old.epoch(),
-              old.chain(),
-              old.marks(),
-              old.links(),
-              old.counts(),
-              0),
-          channels.apply(plan, old.controller())::hmac);
+    if (RequestBatch.FORMAT.matches(message)) {
+      Request old = RequestBatch.FORMAT.decodeTagged(message).requests().get(0);
+      return RequestBatch.FORMAT.encodeTagged(
+          RequestBatch.of(
+              List.of(
+                  new Request(
+                      plan,
+                      old.route(),
+                      old.party(),
+                      old.window(),
+                      old.member(),
+                      old.epoch(),
+                      old.chain(),
+                      old.marks(),
+                      old.links(),
+                      old.counts(),
+                      0))),
+          channels.apply(plan, old.party())::hmac);
     }
     Broadcast broadcast = Broadcast.FORMAT.decode(message);
 
@@ -131,7 +134,7 @@ final class ControllerTarget implements FuzzTarget {
       byte[] covered = Broadcast.Members.authenticatedBytes(hash);
       List<Broadcast.MemberTag> tags =
           members.tags().stream()
-              .map(Broadcast.MemberTag::controller)
+              .map(Broadcast.MemberTag::party)
               .map(
                   id ->
                       new Broadcast.MemberTag(

@@ -7,7 +7,7 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.wire.MalformedException;
@@ -55,7 +55,7 @@ final class TransformerTarget implements FuzzTarget {
     scene.controller.start();
     scene.controller.step();
     scene.messages(world.topics().replies()).stream()
-        .filter(message -> Ready.FORMAT.matches(message) || Token.FORMAT.matches(message))
+        .filter(message -> ReadyBatch.FORMAT.matches(message) || Token.FORMAT.matches(message))
         .forEach(seeds::add);
     scene.devices.forEach(device -> ingestKeys.put(device.id(), world.ingestKey(device.id())));
     seeds.add(Annotation.FORMAT.encode(newcomer(scene.annotations().get(0))));
@@ -112,14 +112,14 @@ final class TransformerTarget implements FuzzTarget {
             SignedAnnotation.FORMAT.encode(
                 new SignedAnnotation(body, owner.sign(SignedAnnotation.LABEL, body))));
       }
-      if (Ready.FORMAT.matches(input)) {
-        Ready ready = Ready.FORMAT.decodeTagged(input);
+      if (ReadyBatch.FORMAT.matches(input)) {
+        ReadyBatch ready = ReadyBatch.FORMAT.decodeTagged(input);
         return toCoordinator(
-            Ready.FORMAT.encodeTagged(
-                ready, channels.apply(ready.plan(), ready.controller())::hmac));
+            ReadyBatch.FORMAT.encodeTagged(
+                ready, channels.apply(ready.plan(), ready.party())::hmac));
       }
       Token token = Token.FORMAT.decodeTagged(input);
-      MacKey key = channels.apply(token.plan(), token.controller());
+      MacKey key = channels.apply(token.plan(), token.party());
       return toCoordinator(
           Token.FORMAT.encodeTagged(
               token, (bytes, length) -> key.gmac(token.nonce(), bytes, length)));

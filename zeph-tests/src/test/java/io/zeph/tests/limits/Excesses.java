@@ -15,6 +15,7 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Windows;
@@ -130,7 +131,8 @@ public final class Excesses {
                       plan.rosterRoot(),
                       null,
                       null,
-                      plan.lateMillis())));
+                      plan.lateMillis(),
+                      Lineage.first(Integer.MAX_VALUE))));
       Bytes signature = world.service().keys().sign(Broadcast.SignedPlan.LABEL, huge);
       node.host()
           .process(

@@ -107,7 +107,7 @@ class ConsentTest extends TwoServerFleet {
             real.consent().signature());
 
     for (Consent lie : new Consent[] {null, longer, roster().get(1).consent()}) {
-      Plan plan = with(new RosterEntry("s0", real.certificate(), true, real.device(), lie));
+      Plan plan = with(new RosterEntry("s0", real.certificate(), true, real.device(), lie, null));
       if (lie != null) {
         tell(
             new Broadcast.Renewals(

@@ -85,7 +85,7 @@ class ControllerFaultsTest extends Fleet {
             .findFirst()
             .orElseThrow();
     Token token = Token.FORMAT.decodeTagged(honest.value());
-    Bytes absent = world.catalog().stream("s3").orElseThrow().controller();
+    Bytes absent = world.catalog().stream("s3").orElseThrow().party().id();
     Token claimed =
         new Token(
             token.plan(),

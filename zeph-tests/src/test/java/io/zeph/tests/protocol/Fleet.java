@@ -69,20 +69,31 @@ abstract class Fleet {
   static final long SETTLED = 15_000;
 
   final World world;
-  final ControllerNode host;
+  ControllerNode host;
 
   Fleet() {
     this(SCHEMA);
   }
 
   Fleet(String schema) {
+    this(schema, 1);
+  }
+
+  Fleet(String schema, int parties) {
     world = new World(1, schema, START);
+    world.setParties(parties);
     host = world.addController();
   }
 
   @AfterEach
   void closeWorld() {
     world.close();
+  }
+
+  /** Makes the host a new one, on which each owner answers by itself. */
+  void useOwnParties() {
+    world.setParties(World.OWN_PARTIES);
+    host = world.addController();
   }
 
   static String policy(String choice) {

@@ -14,8 +14,9 @@ import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Credentials;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.wire.Words;
@@ -72,7 +73,7 @@ class HostilePartiesTest extends Fleet {
     Token token =
         new Token(
             members.plan(),
-            members.tags().get(0).controller(),
+            members.tags().get(0).party(),
             minute(0),
             members.setHash(),
             new Nonce(1, 1),
@@ -102,23 +103,23 @@ class HostilePartiesTest extends Fleet {
     settle(19);
     staller.crash();
     launch(TOTALS + " WITH (START_TIME = '2025-03-01 12:00', END_TIME = '2025-03-01 12:20')");
-    Bytes controller = world.catalog().stream("s3").orElseThrow().controller();
+    Bytes controller = world.catalog().stream("s3").orElseThrow().party().id();
     for (Logs.Message message : world.logs().of(world.topics().requests())) {
       Request request =
-          Request.FORMAT.matches(message.value())
-              ? Request.FORMAT.decodeTagged(message.value())
+          RequestBatch.FORMAT.matches(message.value())
+              ? RequestBatch.FORMAT.decodeTagged(message.value()).requests().get(0)
               : null;
-      if (request != null && request.controller().equals(controller)) {
-        Ready deferred =
-            new Ready(
+      if (request != null && request.party().equals(controller)) {
+        ReadyBatch deferred =
+            new ReadyBatch(
                 request.plan(),
                 controller,
                 request.window().start(),
-                request.member(),
+                List.of(request.member()),
                 null,
                 true,
                 0);
-        reply(Ready.FORMAT.encodeTagged(deferred, channel(request.plan(), "s3")::hmac));
+        reply(ReadyBatch.FORMAT.encodeTagged(deferred, channel(request.plan(), "s3")::hmac));
       }
     }
     world.runUntil(world.now() + SETTLED);
@@ -242,7 +243,7 @@ class HostilePartiesTest extends Fleet {
   private MacKey channel(Bytes plan, String stream) {
     CatalogStream listing = world.catalog().stream(stream).orElseThrow();
     return MacKey.of(
-        Channel.key(world.service().agreement(listing.owner().keys()), plan, listing.controller()));
+        Channel.key(world.service().agreement(listing.owner().keys()), plan, listing.party().id()));
   }
 
   private void reply(byte[] message) {

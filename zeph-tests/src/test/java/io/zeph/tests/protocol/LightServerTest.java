@@ -308,7 +308,8 @@ class LightServerTest extends TwoServerFleet {
   void roster_thatRepeatsAStreamOrInANoisyPlanAnOwner_isRefused() {
     start(3, PROVED_NOISY, NOISY_TOTALS);
     RosterEntry first = roster().get(0);
-    RosterEntry twin = new RosterEntry("twin", first.certificate(), true, first.device(), null);
+    RosterEntry twin =
+        new RosterEntry("twin", first.certificate(), true, first.device(), null, null);
 
     assertThat(
             ask(show(Stream.concat(roster().stream(), Stream.of(first)).toList()), round(0))
@@ -335,7 +336,8 @@ class LightServerTest extends TwoServerFleet {
                         each.certificate(),
                         true,
                         new Registrant(exact, each.device().keyId()),
-                        each.consent()))
+                        each.consent(),
+                        null))
             .toList();
     List<RosterEntry> renamed =
         roster().stream()
@@ -346,7 +348,8 @@ class LightServerTest extends TwoServerFleet {
                         each.certificate(),
                         true,
                         each.device(),
-                        each.consent()))
+                        each.consent(),
+                        null))
             .toList();
 
     assertThat(ask(show(relaxed, 3, world.bind(TOTALS).disclosure()), round(0)).refusal())

@@ -120,7 +120,7 @@ class RejectionsTest extends Fleet {
   void notice_countsOnlyIfSignedAndOfTheLatestAnnotation() {
     enrol(1, AT_LEAST_3);
     world.settle();
-    Bytes controller = world.catalog().stream("s0").orElseThrow().controller();
+    Bytes controller = world.catalog().stream("s0").orElseThrow().party().id();
     long latest = world.now() * 1000 + 999;
     RejectionNotice unsigned =
         new RejectionNotice(controller, "s0", latest, "flood", 0, Bytes.EMPTY);

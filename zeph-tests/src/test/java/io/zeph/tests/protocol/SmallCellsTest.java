@@ -26,7 +26,7 @@ import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
@@ -38,6 +38,7 @@ import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
 import io.zeph.tests.world.TrusteeNode;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -211,7 +212,7 @@ class SmallCellsTest extends Fleet {
     List<byte[]> tokens =
         answersTo(0b0111, () -> {}).stream().filter(Token.FORMAT::matches).toList();
 
-    assertThat(tokens).hasSize(4);
+    assertThat(tokens).hasSize(1);
     assertThat(
             tokens.stream()
                 .map(token -> Token.FORMAT.decodeTagged(token).values().array())
@@ -222,6 +223,7 @@ class SmallCellsTest extends Fleet {
 
   @Test
   void pairwise_ownersWithoutBitsWhoMeetTheFloorOnlyWithARevokedOne_getNoToken() {
+    useOwnParties();
     add(3, "pairwise", OLD, 1);
     add(3, "pairwise", DeviceOptions.DEFAULT, 1);
 
@@ -358,12 +360,13 @@ class SmallCellsTest extends Fleet {
 
     List<byte[]> replies = answersTo(0b111, () -> {});
 
-    assertThat(replies.stream().filter(Token.FORMAT::matches)).hasSize(1);
-    assertThat(refusals(replies)).containsExactly(Refusal.INVALID_COUNTS, Refusal.INVALID_COUNTS);
+    assertThat(replies.stream().filter(Token.FORMAT::matches)).isEmpty();
+    assertThat(refusals(replies)).containsExactly(Refusal.INVALID_COUNTS);
   }
 
   @Test
   void pairwise_proversWhoMeetTheFloorOnlyWithARevokedOne_getNoToken() {
+    useOwnParties();
     add(3, "pairwise", DeviceOptions.DEFAULT, 1);
     add(3, "pairwise", OLD, 0);
 
@@ -396,7 +399,14 @@ class SmallCellsTest extends Fleet {
     SetPart.Header header = real.header();
     List<Descriptor> lie =
         real.descriptors().stream()
-            .map(each -> new Descriptor(each.member(), each.salt(), each.tags(), true))
+            .map(
+                each ->
+                    new Descriptor(
+                        List.of(each.members().get(0)),
+                        each.salt(),
+                        each.tags(),
+                        Bytes.of(new byte[] {1}),
+                        Bytes.EMPTY))
             .toList();
     SetPart part =
         SetPart.of(
@@ -508,13 +518,25 @@ class SmallCellsTest extends Fleet {
             sent(replies, Token.FORMAT).stream()
                 .map(each -> Token.FORMAT.decodeTagged(each).values()),
             sent(replies, MaskedToken.FORMAT).stream()
-                .map(each -> MaskedToken.FORMAT.decodeTagged(each).values()),
+                .map(MaskedToken.FORMAT::decodeTagged)
+                .flatMap(SmallCellsTest::ofEachStream),
             sent(replies, TrusteeAnswer.FORMAT).stream()
                 .map(each -> TrusteeAnswer.FORMAT.decodeTagged(each).values()))
         .flatMap(each -> each)
         .map(Words::array)
         .mapToLong(words -> words[words.length - 1])
         .sum();
+  }
+
+  private static Stream<Words> ofEachStream(MaskedToken token) {
+    int width = token.values().length() / token.descriptor().members().size();
+    return token
+        .descriptor()
+        .positions()
+        .mapToObj(
+            at ->
+                Words.wrap(
+                    Arrays.copyOfRange(token.values().array(), at * width, (at + 1) * width)));
   }
 
   /** Keeps the true set from the controllers, and shows them one with other provers. */
@@ -544,12 +566,10 @@ class SmallCellsTest extends Fleet {
       MacKey channel =
           MacKey.of(
               Channel.key(
-                  world.service().agreement(listing.owner().keys()),
-                  real.plan(),
-                  listing.controller()));
+                  world.service().agreement(listing.party()), real.plan(), listing.party().id()));
       tags.add(
           new Broadcast.MemberTag(
-              listing.controller(), Bytes.of(channel.hmac(covered, covered.length))));
+              listing.party().id(), Bytes.of(channel.hmac(covered, covered.length))));
     }
     Broadcast lie = new Broadcast.Members(real.plan(), real.window(), real.set(), tags, named, 0);
     return host.host().process(List.of(Broadcast.FORMAT.encode(lie)), world.now()).stream()
@@ -559,8 +579,8 @@ class SmallCellsTest extends Fleet {
 
   private static List<Refusal> refusals(List<byte[]> replies) {
     return replies.stream()
-        .filter(Ready.FORMAT::matches)
-        .map(reply -> Ready.FORMAT.decodeTagged(reply).refusal())
+        .filter(ReadyBatch.FORMAT::matches)
+        .map(reply -> ReadyBatch.FORMAT.decodeTagged(reply).refusal())
         .filter(Objects::nonNull)
         .toList();
   }

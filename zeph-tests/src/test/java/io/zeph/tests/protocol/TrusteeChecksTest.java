@@ -23,8 +23,8 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.shared.internal.message.Ready;
-import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.ReadyBatch;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
@@ -65,7 +65,7 @@ class TrusteeChecksTest extends TrusteeFleet {
     slow.start();
     // The server keeps back that the window has closed.
     slow.host()
-        .process(sent(world.topics().requests(), Request.FORMAT).toList(), world.now())
+        .process(sent(world.topics().requests(), RequestBatch.FORMAT).toList(), world.now())
         .forEach(reply -> world.logs().append(reply.topic(), reply.key(), reply.value().toArray()));
     world.settle();
     MaskedToken late = tokens().get(3);
@@ -157,17 +157,24 @@ class TrusteeChecksTest extends TrusteeFleet {
     Descriptor victim = descriptors().get(0);
     List<Descriptor> moved =
         IntStream.range(0, 3)
-            .mapToObj(seat -> new Descriptor(seat, victim.salt(), victim.tags()))
+            .mapToObj(
+                seat ->
+                    new Descriptor(
+                        List.of(seat), victim.salt(), victim.tags(), Bytes.EMPTY, Bytes.EMPTY))
             .toList();
     List<Descriptor> beyond = new ArrayList<>(descriptors());
-    beyond.add(new Descriptor(4, victim.salt(), victim.tags()));
+    beyond.add(new Descriptor(List.of(4), victim.salt(), victim.tags(), Bytes.EMPTY, Bytes.EMPTY));
 
     assertThat(
             List.of(
                 ask(0, List.of(victim, victim, victim)),
                 ask(0, moved),
                 ask(0, beyond),
-                ask(0, List.of(new Descriptor(0, victim.salt(), List.of()))),
+                ask(
+                    0,
+                    List.of(
+                        new Descriptor(
+                            List.of(0), victim.salt(), List.of(), Bytes.EMPTY, Bytes.EMPTY))),
                 ask(0, plan(), window(1), descriptors())))
         .extracting(TrusteeAnswer::refusal)
         .containsOnly(Refusal.INVALID_DESCRIPTOR);
@@ -190,7 +197,7 @@ class TrusteeChecksTest extends TrusteeFleet {
     collectTokens(devices);
     List<Descriptor> withoutS2 =
         descriptors().stream()
-            .filter(each -> !roster().get(each.member()).stream().equals("s2"))
+            .filter(each -> !roster().get(each.members().get(0)).stream().equals("s2"))
             .toList();
     BigInteger serial = world.catalog().stream("s2").orElseThrow().owner().serial();
     trustees
@@ -200,7 +207,7 @@ class TrusteeChecksTest extends TrusteeFleet {
             world.issuer().revocationList(List.of(serial), START, START.plusSeconds(3600)),
             world.now());
 
-    assertThat(withoutS2).hasSize(4);
+    assertThat(withoutS2).flatMap(Descriptor::members).hasSize(4);
     assertThat(ask(0, withoutS2).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
     assertThat(ask(1, descriptors()).refusal()).isEqualTo(Refusal.FLOOR_TOO_LOW);
     assertThat(ask(0, descriptors()).refusal()).isNull();
@@ -290,8 +297,9 @@ class TrusteeChecksTest extends TrusteeFleet {
         .append(
             world.topics().replies(),
             plan().route(),
-            Ready.FORMAT.encodeTagged(
-                new Ready(plan().id(), keys.id(), minute(0), 3, null, false, 0), channel::hmac));
+            ReadyBatch.FORMAT.encodeTagged(
+                new ReadyBatch(plan().id(), keys.id(), minute(0), List.of(3), null, false, 0),
+                channel::hmac));
     waitOut(0);
 
     assertThat(outcomesOf(0)).containsExactly("7/3");
@@ -415,7 +423,14 @@ class TrusteeChecksTest extends TrusteeFleet {
       assertThat(refusals(offerToHost(plan))).hasSize(3).containsOnly(Refusal.INVALID_PLAN);
       showToTrustee(plan, roster(), world.service().keys());
       assertThat(
-              ask(0, plan, window(0), List.of(new Descriptor(0, Bytes.EMPTY, List.of()))).refusal())
+              ask(
+                      0,
+                      plan,
+                      window(0),
+                      List.of(
+                          new Descriptor(
+                              List.of(0), Bytes.EMPTY, List.of(), Bytes.EMPTY, Bytes.EMPTY)))
+                  .refusal())
           .isEqualTo(Refusal.INVALID_PLAN);
     }
   }
@@ -473,7 +488,8 @@ class TrusteeChecksTest extends TrusteeFleet {
               plan().id(),
               keys.id(),
               minute(minute),
-              new Descriptor(3, zeros, List.of(zeros, zeros, zeros)),
+              new Descriptor(
+                  List.of(3), zeros, List.of(zeros, zeros, zeros), Bytes.EMPTY, Bytes.EMPTY),
               new Nonce(1, minute),
               Words.wrap(new long[plan().outputWidth()]));
       world
@@ -704,7 +720,7 @@ class TrusteeChecksTest extends TrusteeFleet {
   }
 
   private void holdRequests(int owners, String policy, String properties) {
-    host.crashBefore(Request.FORMAT::matches);
+    host.crashBefore(RequestBatch.FORMAT::matches);
     playFirstWindow(owners, policy, properties);
   }
 
@@ -719,7 +735,7 @@ class TrusteeChecksTest extends TrusteeFleet {
     List<Descriptor> set =
         offerToHost(plan).stream()
             .map(reply -> MaskedToken.FORMAT.decodeTagged(reply).descriptor())
-            .sorted(Comparator.comparing(Descriptor::member))
+            .sorted(Comparator.comparing(each -> each.members().get(0)))
             .toList();
     showToTrustee(plan, roster, world.service().keys());
     return ask(0, plan, window(0), set);

@@ -21,11 +21,14 @@ import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Condition;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.Opening;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
@@ -37,6 +40,7 @@ import io.zeph.shared.internal.wire.Format;
 import io.zeph.tests.world.Device;
 import io.zeph.tests.world.Logs;
 import io.zeph.tests.world.TrusteeNode;
+import io.zeph.tests.world.World;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -85,10 +89,15 @@ abstract class TrusteeFleet extends Fleet {
           .mapToObj(i -> world.addTrustee("t" + i, LedgerFiles.inMemory(), keyStore))
           .toList();
 
+  /** Each owner is its own party, so that each stream has its own token. */
+  TrusteeFleet() {
+    super(SCHEMA, World.OWN_PARTIES);
+  }
+
   List<MaskedToken> tokens() {
     return sent(world.topics().replies(), MaskedToken.FORMAT)
         .map(MaskedToken.FORMAT::decodeTagged)
-        .sorted(Comparator.comparing(token -> token.descriptor().member()))
+        .sorted(Comparator.comparing(token -> token.descriptor().members().get(0)))
         .toList();
   }
 
@@ -161,7 +170,7 @@ abstract class TrusteeFleet extends Fleet {
    * What the server gets from one stream's ciphertexts and token: the first output, still masked.
    */
   long masked(MaskedToken token) {
-    String stream = roster().get(token.descriptor().member()).stream();
+    String stream = roster().get(token.descriptor().members().get(0)).stream();
     Opening opening = plan().disclosure().openings().get(0);
     int offset =
         SchemaParser.parse("schema", SCHEMA).columns().stream()
@@ -179,19 +188,14 @@ abstract class TrusteeFleet extends Fleet {
   /** What a trustee who sides with the server can take off one token. */
   long unmasking(int trustee, MaskedToken token) {
     Descriptor descriptor = token.descriptor();
-    RosterEntry entry = roster().get(descriptor.member());
+    RosterEntry entry = roster().get(descriptor.members().get(0));
     Identity owner = Trust.parseUnverified(entry.certificate());
     PrivateKeys keys = trusteeKeys.get(trustee);
     long[] values = new long[token.values().length()];
     new TrusteeKey(keys.agree(owner.keys()), token.plan(), owner.keys(), keys.publicKeys())
         .subtractMask(
-            Descriptor.hash(
-                token.plan(),
-                window(0),
-                descriptor.member(),
-                entry.leaf(owner.name(), token.controller()),
-                descriptor.salt(),
-                descriptor.proves()),
+            descriptor.hash(
+                token.plan(), window(0), member -> entry.leaf(owner.name(), token.party())),
             values);
     return values[0];
   }
@@ -253,7 +257,8 @@ abstract class TrusteeFleet extends Fleet {
         rosterRoot,
         recipient,
         plan.cells(),
-        Plan.DEFAULT_LATE_MILLIS);
+        Plan.DEFAULT_LATE_MILLIS,
+        Lineage.first(rosterSize));
   }
 
   /**
@@ -268,7 +273,7 @@ abstract class TrusteeFleet extends Fleet {
       if (real instanceof Broadcast.Assignment seating) {
         messages.add(
             Broadcast.FORMAT.encode(
-                Broadcast.Assignment.signed(encoded, seating.members(), service)));
+                Broadcast.Assignment.signed(encoded, seating.members(), List.of(), service)));
       } else if (real instanceof Broadcast.RosterChunk chunk) {
         messages.add(
             Broadcast.FORMAT.encode(
@@ -279,8 +284,8 @@ abstract class TrusteeFleet extends Fleet {
                 Broadcast.RosterChunk.signed(plan.id(), 0, chunk.entries(), service)));
       }
     }
-    sent(world.topics().requests(), Request.FORMAT)
-        .map(Request.FORMAT::decodeTagged)
+    sent(world.topics().requests(), RequestBatch.FORMAT)
+        .flatMap(batch -> RequestBatch.FORMAT.decodeTagged(batch).requests().stream())
         .forEach(real -> messages.add(under(plan, real)));
     if (!host.isUp()) {
       host.start();
@@ -291,32 +296,37 @@ abstract class TrusteeFleet extends Fleet {
   }
 
   static List<Refusal> refusals(List<byte[]> replies) {
-    return replies.stream().map(reply -> Ready.FORMAT.decodeTagged(reply).refusal()).toList();
+    return replies.stream()
+        .flatMap(reply -> ReadyBatch.FORMAT.decodeTagged(reply).answers().stream())
+        .map(Ready::refusal)
+        .toList();
   }
 
   private byte[] under(Plan plan, Request real) {
     PublicKeys keys =
         world.catalog().streamsOf("Sensor").stream()
-            .filter(each -> each.controller().equals(real.controller()))
+            .filter(each -> each.party().id().equals(real.party()))
             .findFirst()
             .orElseThrow()
             .owner()
             .keys();
     MacKey channel =
-        MacKey.of(Channel.key(world.service().agreement(keys), plan.id(), real.controller()));
-    return Request.FORMAT.encodeTagged(
-        new Request(
-            plan.id(),
-            real.route(),
-            real.controller(),
-            real.window(),
-            real.member(),
-            real.epoch(),
-            real.chain(),
-            real.marks(),
-            real.links(),
-            real.counts(),
-            0),
+        MacKey.of(Channel.key(world.service().agreement(keys), plan.id(), real.party()));
+    return RequestBatch.FORMAT.encodeTagged(
+        RequestBatch.of(
+            List.of(
+                new Request(
+                    plan.id(),
+                    real.route(),
+                    real.party(),
+                    real.window(),
+                    real.member(),
+                    real.epoch(),
+                    real.chain(),
+                    real.marks(),
+                    real.links(),
+                    real.counts(),
+                    0))),
         channel::hmac);
   }
 }

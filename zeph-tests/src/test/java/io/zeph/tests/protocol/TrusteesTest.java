@@ -19,7 +19,7 @@ import io.zeph.server.internal.runtime.TimeLimits;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.tests.world.ControllerNode;
@@ -44,7 +44,7 @@ class TrusteesTest extends TrusteeFleet {
     devices.addAll(enrol(early, 1, HELD, Map.of()));
     devices.addAll(enrol(late, 1, HELD, Map.of()));
     launch(TOTALS);
-    early.crashBefore(Request.FORMAT::matches);
+    early.crashBefore(RequestBatch.FORMAT::matches);
 
     report(0, devices);
     late.crash();
@@ -211,7 +211,8 @@ class TrusteesTest extends TrusteeFleet {
     world.restartAll();
 
     List<OutgoingRecord> again =
-        host.host().process(sent(world.topics().requests(), Request.FORMAT).toList(), world.now());
+        host.host()
+            .process(sent(world.topics().requests(), RequestBatch.FORMAT).toList(), world.now());
 
     assertThat(again)
         .map(reply -> MaskedToken.FORMAT.decodeTagged(reply.value().toArray()))

@@ -32,6 +32,7 @@ import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
@@ -175,7 +176,8 @@ abstract class TwoServerFleet extends Fleet {
             Hashes.merkleRoot(leaves),
             (PublicKeys) lies.get("recipient"),
             null,
-            Plan.DEFAULT_LATE_MILLIS);
+            Plan.DEFAULT_LATE_MILLIS,
+            Lineage.first(roster.size()));
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     PrivateKeys service = world.service().keys();
     tell(new Broadcast.SignedPlan(encoded, service.sign(Broadcast.SignedPlan.LABEL, encoded)));
@@ -207,7 +209,8 @@ abstract class TwoServerFleet extends Fleet {
         certificate,
         true,
         device,
-        new Consent(attributes, span, keys.sign(Consent.LABEL, signed)));
+        new Consent(attributes, span, keys.sign(Consent.LABEL, signed)),
+        null);
   }
 
   Bytes certify(String owner, PrivateKeys keys) {

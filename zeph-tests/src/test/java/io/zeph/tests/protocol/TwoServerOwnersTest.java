@@ -15,13 +15,15 @@ import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Refusal;
@@ -129,8 +131,8 @@ class TwoServerOwnersTest extends TwoServerFleet {
     launch(TOTALS);
     report(0, world.devices());
     Request real =
-        sent(world.topics().requests(), Request.FORMAT)
-            .map(Request.FORMAT::decodeTagged)
+        sent(world.topics().requests(), RequestBatch.FORMAT)
+            .flatMap(batch -> RequestBatch.FORMAT.decodeTagged(batch).requests().stream())
             .filter(each -> each.member() == 0)
             .findFirst()
             .orElseThrow();
@@ -146,34 +148,36 @@ class TwoServerOwnersTest extends TwoServerFleet {
     PrivateKeys service = world.service().keys();
     PublicKeys owner =
         world.catalog().streamsOf("Sensor").stream()
-            .filter(each -> each.controller().equals(real.controller()))
+            .filter(each -> each.party().id().equals(real.party()))
             .findFirst()
             .orElseThrow()
-            .owner()
-            .keys();
+            .party();
     Broadcast seating =
         Broadcast.Assignment.signed(
             Bytes.of(Plan.FORMAT.encode(plan)),
-            List.of(new Broadcast.RosterMember(0, real.controller(), unreported.id(), true)),
+            List.of(new Broadcast.RosterMember(0, real.party(), unreported.id(), true)),
+            List.of(),
             service);
     byte[] request =
-        Request.FORMAT.encodeTagged(
-            new Request(
-                plan.id(),
-                real.route(),
-                real.controller(),
-                real.window(),
-                0,
-                real.epoch(),
-                real.chain(),
-                real.marks(),
-                real.links(),
-                real.counts(),
-                0),
-            MacKey.of(Channel.key(service.agree(owner), plan.id(), real.controller()))::hmac);
+        RequestBatch.FORMAT.encodeTagged(
+            RequestBatch.of(
+                List.of(
+                    new Request(
+                        plan.id(),
+                        real.route(),
+                        real.party(),
+                        real.window(),
+                        0,
+                        real.epoch(),
+                        real.chain(),
+                        real.marks(),
+                        real.links(),
+                        real.counts(),
+                        0))),
+            MacKey.of(Channel.key(service.agree(owner), plan.id(), real.party()))::hmac);
 
     assertThat(host.host().process(List.of(Broadcast.FORMAT.encode(seating), request), world.now()))
-        .map(reply -> Ready.FORMAT.decodeTagged(reply.value().toArray()).refusal())
+        .map(reply -> ReadyBatch.FORMAT.decodeTagged(reply.value().toArray()).refusal())
         .containsExactly(Refusal.INVALID_PLAN);
   }
 
@@ -387,7 +391,8 @@ class TwoServerOwnersTest extends TwoServerFleet {
         Bytes.EMPTY,
         null,
         null,
-        Plan.DEFAULT_LATE_MILLIS);
+        Plan.DEFAULT_LATE_MILLIS,
+        Lineage.first(3));
   }
 
   private static Enrolment second(String owner, String policy) {

@@ -177,7 +177,8 @@ final class Cast implements AutoCloseable {
         Plan.DEFAULT_DELTA_EXPONENT,
         shortRetention ? PATIENCE : usual,
         shortRetention ? Duration.ofMinutes(1) : usual,
-        TimeBounds.CLOCK_SKEW_MILLIS);
+        TimeBounds.CLOCK_SKEW_MILLIS,
+        1);
   }
 
   /** A transformer keeps the revocation lists that it has seen, so the next run needs another. */

@@ -10,12 +10,14 @@ import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
@@ -109,7 +111,8 @@ final class Forger {
             Hashes.merkleRoot(leaves),
             recipient,
             null,
-            Plan.DEFAULT_LATE_MILLIS);
+            Plan.DEFAULT_LATE_MILLIS,
+            Lineage.first(roster.size()));
     Bytes id = plan.id();
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
     Bytes signature = service.keys().sign(Broadcast.SignedPlan.LABEL, encoded);
@@ -129,7 +132,9 @@ final class Forger {
                           roster.get(member).stream(),
                           true))
               .toList();
-      toAll(Broadcast.FORMAT.encode(Broadcast.Assignment.signed(encoded, places, service.keys())));
+      toAll(
+          Broadcast.FORMAT.encode(
+              Broadcast.Assignment.signed(encoded, places, List.of(), service.keys())));
     }
     return id;
   }
@@ -173,7 +178,10 @@ final class Forger {
             seals.links(),
             SummedCounts.areNeeded(stage.wire().plans.get(plan)) ? seals.counts() : null,
             attempt);
-    to(owner.host(), Request.FORMAT.encodeTagged(request, channel(keyOfPlan, owner)::hmac));
+    to(
+        owner.host(),
+        RequestBatch.FORMAT.encodeTagged(
+            RequestBatch.of(List.of(request)), channel(keyOfPlan, owner)::hmac));
   }
 
   /** Announces a set to some of the hosts or, if the plan has trustees, mostly to some of those. */
@@ -213,7 +221,9 @@ final class Forger {
       if (made.containsKey(member)) {
         set.add(made.get(member));
       } else if (!set.isEmpty() && stage.scheduler().dice.chance(0.3)) {
-        set.add(new Descriptor(member, set.get(0).salt(), set.get(0).tags()));
+        set.add(
+            new Descriptor(
+                List.of(member), set.get(0).salt(), set.get(0).tags(), Bytes.EMPTY, Bytes.EMPTY));
       }
     }
     Plan terms = stage.wire().plans.get(plan);

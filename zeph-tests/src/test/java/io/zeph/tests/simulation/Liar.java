@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Condition;
@@ -57,7 +58,10 @@ final class Liar {
 
   /** Returns true if it has sent something else in the place of a message to controllers. */
   boolean replaces(byte[] message) {
-    Request request = Request.FORMAT.matches(message) ? Request.FORMAT.decodeTagged(message) : null;
+    Request request =
+        RequestBatch.FORMAT.matches(message)
+            ? RequestBatch.FORMAT.decodeTagged(message).requests().get(0)
+            : null;
     if (request == null
         || request.counts() == null
         || !scheduler.strikes(Fault.ALTERED_COUNTS, 0.15, Trace.of(message))) {
@@ -71,10 +75,10 @@ final class Liar {
 
   /** Sees a message of the transformer before any controller or trustee does. */
   void intercept(byte[] message) {
-    if (Request.FORMAT.matches(message)) {
+    if (RequestBatch.FORMAT.matches(message)) {
       if (wire.plans.size() > 1
           && scheduler.strikes(Fault.REPLAY_ACROSS_PLANS, 0.1, Trace.of(message))) {
-        replayInAnotherPlan(Request.FORMAT.decodeTagged(message));
+        replayInAnotherPlan(RequestBatch.FORMAT.decodeTagged(message).requests().get(0));
       }
     } else if (SetPart.FORMAT.matches(message)) {
       SetPart part = SetPart.FORMAT.decode(message);

@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
@@ -68,8 +69,8 @@ final class Mishaps {
     Reply reply = Reply.of(message).orElse(null);
     if (reply != null) {
       onWindow(what, reply.slot().plan(), reply.slot().start(), reply.member(), endsAt);
-    } else if (Request.FORMAT.matches(message)) {
-      Request request = Request.FORMAT.decodeTagged(message);
+    } else if (RequestBatch.FORMAT.matches(message)) {
+      Request request = RequestBatch.FORMAT.decodeTagged(message).requests().get(0);
       onWindow(what, request.plan(), request.window().start(), request.member(), endsAt);
     } else if (SetPart.FORMAT.matches(message)) {
       SetPart.Header header = SetPart.FORMAT.decode(message).header();

@@ -3,7 +3,7 @@ package io.zeph.tests.simulation;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.history.SignedCommand;
-import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
@@ -127,7 +127,9 @@ final class Network {
   /** Other hosts on the partition would only pass a request over. */
   private int[] readersOf(byte[] message, int partition) {
     Bytes addressee =
-        Request.FORMAT.matches(message) ? Request.FORMAT.decodeTagged(message).controller() : null;
+        RequestBatch.FORMAT.matches(message)
+            ? RequestBatch.FORMAT.decodeTagged(message).requests().get(0).party()
+            : null;
     return cast.owners.stream()
         .filter(owner -> cast.service.partitions().ofController(owner.id()) == partition)
         .filter(owner -> addressee == null || addressee.equals(owner.id()))

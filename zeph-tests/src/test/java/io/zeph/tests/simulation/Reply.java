@@ -3,7 +3,7 @@ package io.zeph.tests.simulation;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Refusal;
@@ -22,13 +22,13 @@ record Reply(
 
   static Optional<Reply> of(byte[] message) {
     Reply reply = null;
-    if (Ready.FORMAT.matches(message)) {
-      Ready it = Ready.FORMAT.decodeTagged(message);
+    if (ReadyBatch.FORMAT.matches(message)) {
+      ReadyBatch it = ReadyBatch.FORMAT.decodeTagged(message);
       reply =
           new Reply(
               new Wire.Slot(it.plan(), it.windowStart()),
-              it.controller(),
-              it.member(),
+              it.party(),
+              it.members().get(0),
               it.refusal(),
               it.deferred(),
               Bytes.EMPTY);
@@ -37,14 +37,14 @@ record Reply(
       reply =
           new Reply(
               new Wire.Slot(it.plan(), it.windowStart()),
-              it.controller(),
-              it.descriptor().member(),
+              it.party(),
+              it.descriptor().members().get(0),
               null,
               false,
               Bytes.EMPTY);
     } else if (Token.FORMAT.matches(message)) {
       Token it = Token.FORMAT.decodeTagged(message);
-      reply = toSet(it.plan(), it.windowStart(), it.controller(), null, it.setHash());
+      reply = toSet(it.plan(), it.windowStart(), it.party(), null, it.setHash());
     } else if (TrusteeAnswer.FORMAT.matches(message)) {
       TrusteeAnswer it = TrusteeAnswer.FORMAT.decodeTagged(message);
       reply = toSet(it.plan(), it.windowStart(), it.trustee(), it.refusal(), it.setHash());

@@ -16,10 +16,10 @@ final class RevocationAudit {
 
   void onNewAnswer(byte[] message) {
     if (MaskedToken.FORMAT.matches(message)) {
-      checkSender(MaskedToken.FORMAT.decodeTagged(message).controller());
+      checkSender(MaskedToken.FORMAT.decodeTagged(message).party());
     } else if (Token.FORMAT.matches(message)) {
       Token token = Token.FORMAT.decodeTagged(message);
-      checkSender(token.controller());
+      checkSender(token.party());
       checkSet(token.setHash());
     } else if (TrusteeAnswer.FORMAT.matches(message)) {
       checkSet(TrusteeAnswer.FORMAT.decodeTagged(message).setHash());

@@ -4,10 +4,9 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
-import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.Token;
@@ -86,8 +85,8 @@ final class TokenAudit {
       onMaskedToken(MaskedToken.FORMAT.decodeTagged(message));
       return;
     }
-    if (Ready.FORMAT.matches(message)) {
-      Refusal refusal = Ready.FORMAT.decodeTagged(message).refusal();
+    if (ReadyBatch.FORMAT.matches(message)) {
+      Refusal refusal = ReadyBatch.FORMAT.decodeTagged(message).refusal();
       if (refusal != null) {
         stage.scheduler().count("refused: " + refusal.code());
       }
@@ -98,8 +97,7 @@ final class TokenAudit {
     }
     Token token = Token.FORMAT.decodeTagged(message);
     Token earlier =
-        answers.putIfAbsent(
-            new Answer(token.plan(), token.windowStart(), token.controller()), token);
+        answers.putIfAbsent(new Answer(token.plan(), token.windowStart(), token.party()), token);
     Invariant.RELEASED_ONCE.require(
         earlier == null || earlier.equals(token),
         () -> "a second, different answer: " + Trace.of(message));
@@ -114,7 +112,7 @@ final class TokenAudit {
     long[] ciphertexts = new long[stage.cast().schema.width()];
     Set<Rule> rules =
         checkStreams(
-            token.controller(),
+            token.party(),
             set,
             ownersOf(set).filter(Cast.Person::isCertified).count(),
             ciphertexts);
@@ -132,7 +130,7 @@ final class TokenAudit {
 
   private void onMaskedToken(MaskedToken token) {
     Wire.Slot slot = new Wire.Slot(token.plan(), token.windowStart());
-    int member = token.descriptor().member();
+    int member = token.descriptor().members().get(0);
     Masked earlier = masked(slot, member);
     Invariant.RELEASED_ONCE.require(
         earlier == null || earlier.token().equals(token), () -> "a second, different " + token);
@@ -152,15 +150,9 @@ final class TokenAudit {
             stage.scheduler().now());
     long[] ciphertexts = new long[stage.cast().schema.width()];
     // A controller can only hold the plan's floor against its policies. The trustees count.
-    Set<Rule> rules = checkStreams(token.controller(), alone, plan.floor(), ciphertexts);
+    Set<Rule> rules = checkStreams(token.party(), alone, plan.floor(), ciphertexts);
     Bytes hash =
-        Descriptor.hash(
-            token.plan(),
-            window,
-            member,
-            entry.leaf(owner.name(), owner.id()),
-            token.descriptor().salt(),
-            token.descriptor().proves());
+        token.descriptor().hash(token.plan(), window, same -> entry.leaf(owner.name(), owner.id()));
     Masked made =
         new Masked(token, owner, hash, floorOf(rules), !rules.equals(EnumSet.of(Rule.PUBLIC)));
     masked.computeIfAbsent(slot, unused -> new HashMap<>()).put(member, made);

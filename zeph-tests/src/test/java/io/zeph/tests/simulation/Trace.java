@@ -13,9 +13,9 @@ import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Report;
-import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Token;
@@ -30,8 +30,8 @@ final class Trace {
   private static final int LONGEST = 260;
   private static final List<Format<?>> TAGGED =
       List.of(
-          Request.FORMAT,
-          Ready.FORMAT,
+          RequestBatch.FORMAT,
+          ReadyBatch.FORMAT,
           Token.FORMAT,
           MaskedToken.FORMAT,
           TrusteeAnswer.FORMAT,

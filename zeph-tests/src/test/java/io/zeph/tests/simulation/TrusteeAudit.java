@@ -52,7 +52,7 @@ final class TrusteeAudit {
   }
 
   private TokenAudit.Masked madeFor(Wire.Slot slot, Descriptor descriptor) {
-    TokenAudit.Masked made = tokens.masked(slot, descriptor.member());
+    TokenAudit.Masked made = tokens.masked(slot, descriptor.members().get(0));
     Invariant.FLOOR_HOLDS.require(
         made != null && made.token().descriptor().equals(descriptor),
         () -> "a trustee took the invented " + descriptor);
@@ -63,7 +63,7 @@ final class TrusteeAudit {
     long hiding =
         set.stream()
             .filter(TokenAudit.Masked::hidesOthers)
-            .map(each -> each.token().controller())
+            .map(each -> each.token().party())
             .distinct()
             .count();
     Invariant.FLOOR_HOLDS.require(
@@ -73,7 +73,7 @@ final class TrusteeAudit {
 
   private static long provers(List<TokenAudit.Masked> set) {
     return set.stream()
-        .filter(each -> each.token().descriptor().proves())
+        .filter(each -> each.token().descriptor().provesAt(0))
         .map(TokenAudit.Masked::owner)
         .distinct()
         .count();
@@ -102,7 +102,7 @@ final class TrusteeAudit {
           () -> "an answer is not sealed to the recipient");
     }
     int opened = rest.length;
-    if (set.stream().anyMatch(each -> !each.token().descriptor().proves())) {
+    if (set.stream().anyMatch(each -> !each.token().descriptor().provesAt(0))) {
       opened -= plan.holderBits();
       Invariant.HOLDERS_STAY_HIDDEN.require(
           Arrays.stream(rest, opened, rest.length).noneMatch(word -> word == 0),

@@ -72,7 +72,8 @@ final class WeekLater {
                                     annotation.certificate(),
                                     true,
                                     each.device(),
-                                    each.consent()))));
+                                    each.consent(),
+                                    null))));
     return List.copyOf(byStream.values());
   }
 

@@ -13,6 +13,7 @@ import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -118,8 +119,8 @@ final class Wire {
           honest);
       return;
     }
-    if (Request.FORMAT.matches(bytes)) {
-      Request request = Request.FORMAT.decodeTagged(bytes);
+    if (RequestBatch.FORMAT.matches(bytes)) {
+      Request request = RequestBatch.FORMAT.decodeTagged(bytes).requests().get(0);
       Slot slot = new Slot(request.plan(), request.window().start());
       requests.computeIfAbsent(slot, unused -> new LinkedHashSet<>()).add(request);
       if (honest) {
@@ -163,7 +164,7 @@ final class Wire {
 
   static BitSet membersOf(SetPart part) {
     BitSet members = new BitSet();
-    part.descriptors().forEach(descriptor -> members.set(descriptor.member()));
+    part.descriptors().forEach(descriptor -> members.set(descriptor.members().get(0)));
     return members;
   }
 

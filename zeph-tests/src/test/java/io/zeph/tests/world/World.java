@@ -57,6 +57,10 @@ import java.util.function.Function;
 public final class World implements AutoCloseable {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+
+  /** So many parties that each owner is one. */
+  public static final int OWN_PARTIES = Integer.MAX_VALUE;
+
   private static final int PARTITIONS = 3;
   private static final int MOST_PASSES = 100_000;
 
@@ -76,6 +80,7 @@ public final class World implements AutoCloseable {
   private Trust trust;
   private long now;
   private int commands;
+  private int parties = 1;
 
   public World(long seed, String schemaYaml, Instant start) {
     this(seed, schemaYaml, start, TimeLimits.DEFAULT);
@@ -172,6 +177,11 @@ public final class World implements AutoCloseable {
     return counted(event).values().stream().mapToLong(Long::longValue).sum();
   }
 
+  /** How many parties each later host deals its owners out to. */
+  public void setParties(int count) {
+    parties = count;
+  }
+
   public ControllerNode addController() {
     ControllerNode node = addController(LedgerFiles.inMemory(), new MemoryKeyStore(random));
     node.host().apply(now, registry -> registry.registerSchema("schema", schemaYaml));
@@ -184,7 +194,8 @@ public final class World implements AutoCloseable {
         new ControllerNode(
             this,
             ledger,
-            PartySettings.of(topics, trust, serviceCertificate, trusteeCertificates, keys));
+            PartySettings.of(topics, trust, serviceCertificate, trusteeCertificates, keys)
+                .withParties(parties));
     nodes.add(node);
     return node;
   }

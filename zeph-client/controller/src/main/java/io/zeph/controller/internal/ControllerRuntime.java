@@ -48,7 +48,7 @@ public final class ControllerRuntime extends PartyRuntime<ControllerState> {
 
   @Override
   protected ControllerState load(Recovery recovery) {
-    return ControllerState.load(context, recovery);
+    return ControllerState.load(context, recovery, ledgerSecret("zeph/v1/party-root"));
   }
 
   /**
@@ -96,14 +96,19 @@ public final class ControllerRuntime extends PartyRuntime<ControllerState> {
     return question.apply(state().views());
   }
 
-  /** The partitions of the requests topic in which this host's controllers are addressed. */
+  /**
+   * The partitions of the requests topic in which this host's parties are addressed. One that it
+   * has begun to read may have older plans' requests.
+   */
   @Override
   public synchronized Set<Integer> requestPartitions(int partitions) {
     Set<Integer> needed = new TreeSet<>(new Retractions(context).requestPartitions(partitions));
+    needed.addAll(positions().keySet());
     state()
         .owners()
-        .all()
-        .forEach(owner -> needed.add(Topics.requestPartition(owner.id(), partitions)));
+        .parties()
+        .announced()
+        .forEach(party -> needed.add(Topics.requestPartition(party, partitions)));
     return needed;
   }
 

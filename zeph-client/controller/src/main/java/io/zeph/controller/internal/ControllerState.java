@@ -35,6 +35,7 @@ record ControllerState(
     RevocationExchange revocations,
     OwnerStore owners,
     ControllerPlans plans,
+    TokenContext tokens,
     WindowDispatcher windows,
     Registry registry,
     ControllerViews views,
@@ -42,8 +43,9 @@ record ControllerState(
     implements PartyRuntime.State {
 
   private static final String SERVICE = "service";
+  private static final String PARTIES = "parties";
 
-  static ControllerState load(PartyContext context, Recovery recovery) {
+  static ControllerState load(PartyContext context, Recovery recovery, Secret partyRoot) {
     Ledger ledger = context.ledger();
     context.revocationExchange().load();
 
@@ -52,7 +54,7 @@ record ControllerState(
       Suspensions.suspendAll(context, loss);
     }
     SchemaStore schemas = new SchemaStore(ledger);
-    OwnerStore owners = new OwnerStore(context, recovery.restored());
+    OwnerStore owners = new OwnerStore(context, recovery.restored(), partyRoot);
     PolicyEnforcer enforcer = new PolicyEnforcer(context, schemas);
     TokenContext tokens = TokenContext.load(context, owners, enforcer);
     ByProtocol<ControllerProtocol> protocols =
@@ -70,10 +72,12 @@ record ControllerState(
       registry.grants().afterRestore();
     }
     String service = context.service().keys().id().hex();
-    if (!ledger.setting(SERVICE).equals(Optional.of(service))) {
-      // A service with another key cannot open the ingest keys.
-      ledger.putSetting(SERVICE, service);
+    boolean otherService = replace(ledger, SERVICE, service);
+    boolean otherParties = replace(ledger, PARTIES, owners.parties().fingerprint());
+    if (otherService) { // A service with another key cannot open the ingest keys.
       registry.announceAll();
+    } else if (otherParties) {
+      registry.announceDelegations();
     }
     registry.renewAnnotations();
     return new ControllerState(
@@ -81,18 +85,28 @@ record ControllerState(
         context.revocationExchange(),
         owners,
         plans,
+        tokens,
         windows,
         registry,
         new ControllerViews(context, schemas, owners, plans, enforcer, enrolment),
         new Resender(context, registry));
   }
 
+  /** Stores a setting, and tells whether it had another value. */
+  private static boolean replace(Ledger ledger, String setting, String value) {
+    boolean differs = !ledger.setting(setting).equals(Optional.of(value));
+    if (differs) {
+      ledger.putSetting(setting, value);
+    }
+    return differs;
+  }
+
   /** The one place where a controller tells protocols apart. */
   private static ControllerProtocol strategyOf(
       Protocol protocol, TokenContext tokens, OwnerStore owners) {
     return switch (protocol) {
-      case PAIRWISE -> PairwiseProtocol.create(tokens);
-      case TRUSTEES -> TrusteesProtocol.create(tokens);
+      case PAIRWISE -> PairwiseProtocol.create(tokens, owners);
+      case TRUSTEES -> TrusteesProtocol.create(tokens, owners);
       case TWO_SERVER -> TwoServerProtocol.create(tokens.party(), owners);
     };
   }
@@ -113,6 +127,11 @@ record ControllerState(
   @Override
   public List<OutgoingRecord> finishBatch() {
     return windows.finishBatch();
+  }
+
+  @Override
+  public void beforeCommit() {
+    tokens.beforeCommit();
   }
 
   @Override

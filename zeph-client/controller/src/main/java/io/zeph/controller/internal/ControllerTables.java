@@ -43,7 +43,17 @@ final class ControllerTables {
           "CREATE TABLE retraction (id INTEGER PRIMARY KEY, address BLOB NOT NULL, message BLOB NOT"
               + " NULL)",
           "CREATE TABLE rejection (stream TEXT, subject TEXT, reason TEXT NOT NULL, at_millis"
-              + " INTEGER NOT NULL, PRIMARY KEY (stream, subject))");
+              + " INTEGER NOT NULL, PRIMARY KEY (stream, subject))",
+          "ALTER TABLE owner ADD COLUMN party INTEGER NOT NULL DEFAULT 0",
+          "ALTER TABLE stream ADD COLUMN number INTEGER",
+          // By name, since all copies of a ledger must arrive at the same numbers.
+          "UPDATE stream SET number = n FROM (SELECT name AS id, row_number() OVER (ORDER BY name)"
+              + " AS n FROM stream) WHERE name = id",
+          "INSERT INTO setting SELECT 'stream number', max(number) FROM stream HAVING count(*) > 0",
+          "CREATE INDEX stream_by_owner ON stream (owner)",
+          "CREATE TABLE spent_together (purpose INTEGER, layer INTEGER, from_millis INTEGER,"
+              + " until_millis INTEGER, windows INTEGER, least_owners INTEGER, most_owners INTEGER,"
+              + " last_at INTEGER, streams BLOB, PRIMARY KEY (purpose, layer, from_millis))");
 
   static final TableSet ALL =
       new TableSet(List.of(VERSION_1, VERSION_2), Set.of("claim", "doomed_key", "rejection"));

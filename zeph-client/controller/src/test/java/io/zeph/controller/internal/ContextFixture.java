@@ -5,7 +5,6 @@ import static io.zeph.controller.internal.Deployment.START;
 import static io.zeph.controller.internal.Deployment.at;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
@@ -13,20 +12,23 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.keys.MemoryKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.plan.CheckedSeat;
 import io.zeph.party.internal.plan.PlanRoster;
+import io.zeph.party.internal.plan.SeatChecker;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartySettings;
+import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.roster.Seats;
 import java.security.SecureRandom;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 
 /** A ledger, an issuer and a clock, for the parts of a host by themselves. */
@@ -49,7 +51,8 @@ public abstract class ContextFixture {
               Plan.DEFAULT_DELTA_EXPONENT,
               PartySettings.DEFAULT_TOKEN_RETENTION,
               PartySettings.DEFAULT_RESERVATION_TIMEOUT,
-              0),
+              0,
+              1),
           new Ledger(database),
           random,
           START);
@@ -110,19 +113,24 @@ public abstract class ContextFixture {
         Bytes.EMPTY,
         null,
         cells,
-        Plan.DEFAULT_LATE_MILLIS);
+        Plan.DEFAULT_LATE_MILLIS,
+        Lineage.first(seats));
   }
 
   protected int rows(String table) {
     return context.ledger().query("SELECT count(*) FROM " + table, row -> row.getInt(1)).get(0);
   }
 
-  protected static PlanRoster rosterOf(List<RosterEntry> entries) {
-    Map<Bytes, Identity> parsed = new HashMap<>();
+  protected PlanRoster rosterOf(Plan plan, List<RosterEntry> entries) {
+    Broadcast.RosterChunk whole =
+        new Broadcast.RosterChunk(
+            Bytes.EMPTY, false, 0, entries, List.of(), List.of(), Bytes.EMPTY);
     return new PlanRoster(
-        entries,
-        entries.stream()
-            .map(each -> parsed.computeIfAbsent(each.certificate(), Trust::parseUnverified))
-            .toList());
+        plan,
+        Seats.<CheckedSeat>empty()
+            .with(
+                entries.size(),
+                List.of(),
+                new SeatChecker(context.trust(), "zeph", List.of()).check(whole)));
   }
 }

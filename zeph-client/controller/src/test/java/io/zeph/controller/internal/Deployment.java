@@ -152,7 +152,8 @@ public final class Deployment implements AutoCloseable {
         Plan.DEFAULT_DELTA_EXPONENT,
         tokenRetention,
         PartySettings.DEFAULT_RESERVATION_TIMEOUT,
-        clockSkewMillis);
+        clockSkewMillis,
+        1);
   }
 
   void open() {

@@ -13,6 +13,7 @@ import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.Opening;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
@@ -162,7 +163,8 @@ public final class Draft {
             Hashes.merkleRoot(leaves),
             null,
             null,
-            lateMillis);
+            lateMillis,
+            Lineage.first(roster.size()));
     return new Server(deployment, plan, column, List.copyOf(roster), owners);
   }
 

@@ -13,8 +13,9 @@ import io.zeph.party.internal.kafka.KafkaShell;
 import io.zeph.party.internal.kafka.PartyClients;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Token;
+import io.zeph.tests.world.Reader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -91,8 +92,8 @@ class KafkaShellTest extends ShellFixture {
     try (Deployment zeph = new Deployment(folder)) {
       Server server =
           zeph.plan(zeph.enrol("home", 3, Deployment.policy(Deployment.AGGREGATE))).build();
-      List<byte[]> messages = new ArrayList<>(server.announcement());
-      messages.add(server.request(0, Deployment.hour(0)));
+      zeph.send(server.announcement());
+      List<byte[]> messages = List.of(server.request(0, Deployment.hour(0)));
       zeph.host.follow(Map.of(0, 0L));
       consumer.schedulePollTask(
           () -> {
@@ -108,7 +109,8 @@ class KafkaShellTest extends ShellFixture {
         producer.sendException = null;
 
         await().until(() -> producer.history().size() == 1);
-        assertThat(Ready.FORMAT.decodeTagged(producer.history().get(0).value()).refusal()).isNull();
+        assertThat(ReadyBatch.FORMAT.decodeTagged(producer.history().get(0).value()).refusal())
+            .isNull();
       }
     }
   }

@@ -40,10 +40,10 @@ class LargeHostTest {
       ledger.update(
           """
           WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-          INSERT INTO owner SELECT 'home-' || i, printf('%032x', i), x'00', NULL, NULL FROM n
+          INSERT INTO owner SELECT 'home-' || i, printf('%032x', i), x'00', NULL, NULL, 0 FROM n
           """,
           OWNERS);
-      ledger.update("INSERT INTO stream SELECT name, name, x'00' FROM owner");
+      ledger.update("INSERT INTO stream SELECT name, name, x'00', rowid FROM owner");
       ledger.update("DELETE FROM noted");
       chain.commit(keyId -> seed);
       long before = chain.committed();

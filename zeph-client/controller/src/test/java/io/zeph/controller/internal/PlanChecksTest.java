@@ -166,8 +166,9 @@ class PlanChecksTest extends HostFixture {
     zeph.send(
         server.announcement().get(0),
         Broadcast.FORMAT.encode(Broadcast.RosterChunk.signed(server.id, 0, swapped, zeph.service)));
-    assertThat(server.verdict(FIRST)).isEqualTo("unknown_plan");
 
+    assertThat(zeph.send(server.request(0, FIRST)).readies()).isEmpty();
+    assertThat(zeph.count("messages_forged")).isOne();
     zeph.send(server.announcement());
     assertThat(server.result(FIRST)).containsExactly(3, 33);
   }

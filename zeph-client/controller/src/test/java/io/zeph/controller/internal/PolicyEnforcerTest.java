@@ -21,6 +21,7 @@ import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
@@ -58,14 +59,14 @@ class PolicyEnforcerTest extends CopiesFixture {
   void epoch_thatTheStreamNeverHad_isRefused() {
     zeph.enrol("home", 1, OWN);
     Server server = alone().publish();
-    Request real = Request.FORMAT.decodeTagged(server.request(0, FIRST));
+    Request real = RequestBatch.FORMAT.decodeTagged(server.request(0, FIRST)).requests().get(0);
 
     for (int epoch : List.of(-1, 1)) {
       Request lie =
           new Request(
               real.plan(),
               real.route(),
-              real.controller(),
+              real.party(),
               FIRST,
               0,
               epoch,
@@ -75,7 +76,10 @@ class PolicyEnforcerTest extends CopiesFixture {
               null,
               0);
       assertRefused(
-          zeph.send(Request.FORMAT.encodeTagged(lie, server.channel(0)::hmac)), "invalid_seals");
+          zeph.send(
+              RequestBatch.FORMAT.encodeTagged(
+                  RequestBatch.of(List.of(lie)), server.channel(0)::hmac)),
+          "invalid_seals");
     }
   }
 
@@ -212,6 +216,7 @@ class PolicyEnforcerTest extends CopiesFixture {
             Broadcast.Assignment.signed(
                 Bytes.of(Plan.FORMAT.encode(server.plan)),
                 List.of(new Broadcast.RosterMember(0, controller, "home0", true)),
+                List.of(),
                 zeph.service)));
     return server.ask(FIRST);
   }

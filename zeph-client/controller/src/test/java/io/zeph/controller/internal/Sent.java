@@ -3,6 +3,7 @@ package io.zeph.controller.internal;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.wire.Format;
 import java.util.List;
@@ -10,7 +11,7 @@ import java.util.List;
 /** What a host sent in one step. */
 record Sent(List<OutgoingRecord> messages) {
   List<Ready> readies() {
-    return decode(Ready.FORMAT);
+    return decode(ReadyBatch.FORMAT).stream().flatMap(batch -> batch.answers().stream()).toList();
   }
 
   List<Token> tokens() {

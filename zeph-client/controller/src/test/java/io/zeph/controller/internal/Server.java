@@ -9,6 +9,7 @@ import io.zeph.shared.internal.message.Channel;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.message.Token;
@@ -81,7 +82,7 @@ public final class Server {
             .toList();
     return Broadcast.FORMAT.encode(
         Broadcast.Assignment.signed(
-            Bytes.of(Plan.FORMAT.encode(plan)), members, deployment.service));
+            Bytes.of(Plan.FORMAT.encode(plan)), members, List.of(), deployment.service));
   }
 
   byte[] retirement(PrivateKeys signer) {
@@ -123,19 +124,21 @@ public final class Server {
       List<Link> links,
       @Nullable SummedCounts counts) {
     int epoch = device(member).credentials.epoch();
-    return Request.FORMAT.encodeTagged(
-        new Request(
-            id,
-            plan.route(),
-            controllers.get(member),
-            window,
-            member,
-            epoch,
-            Device.CHAIN,
-            marks,
-            links,
-            counts,
-            attempt),
+    return RequestBatch.FORMAT.encodeTagged(
+        RequestBatch.of(
+            List.of(
+                new Request(
+                    id,
+                    plan.route(),
+                    controllers.get(member),
+                    window,
+                    member,
+                    epoch,
+                    Device.CHAIN,
+                    marks,
+                    links,
+                    counts,
+                    attempt))),
         channel(member)::hmac);
   }
 

@@ -11,6 +11,7 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.mask.GraphSize;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
@@ -203,14 +204,15 @@ class WindowTest extends HostFixture {
     server.ask(SECOND);
     other.ask(FIRST);
     Broadcast.Members set = server.set(FIRST, 0, 1, 2);
-    Request foreign = Request.FORMAT.decodeTagged(other.request(0, THIRD));
+    Request foreign = RequestBatch.FORMAT.decodeTagged(other.request(0, THIRD)).requests().get(0);
 
     Sent sent =
         zeph.send(
             Broadcast.FORMAT.encode(
                 new Broadcast.Members(server.id, SECOND, set.set(), set.tags())),
             Broadcast.FORMAT.encode(new Broadcast.Members(other.id, FIRST, set.set(), set.tags())),
-            Request.FORMAT.encodeTagged(foreign, server.channel(0)::hmac));
+            RequestBatch.FORMAT.encodeTagged(
+                RequestBatch.of(List.of(foreign)), server.channel(0)::hmac));
 
     assertThat(sent.messages()).isEmpty();
     assertThat(zeph.count("messages_forged")).isEqualTo(7);

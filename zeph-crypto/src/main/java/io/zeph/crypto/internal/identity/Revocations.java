@@ -64,7 +64,7 @@ public final class Revocations {
     return lists.stream().map(RevocationList::id).toList();
   }
 
-  boolean names(BigInteger serial) {
+  public boolean names(BigInteger serial) {
     for (RevocationList list : lists) {
       if (list.serials().contains(serial)) {
         return true;

@@ -3,6 +3,7 @@ package io.zeph.crypto.internal.identity;
 import io.zeph.crypto.internal.Bytes;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.bouncycastle.asn1.ASN1ObjectIdentifier;
@@ -127,6 +128,25 @@ public final class Trust {
    */
   public boolean isCurrent(Identity identity, Instant now) {
     return lapse(identity, now) == null;
+  }
+
+  /**
+   * Whether any certificate can hold at a time: the issuer's own does, and the lists are current.
+   */
+  public boolean vouchesAt(Instant now) {
+    return issuer.isValidAt(now) && (revocationsExpire == null || !now.isAfter(revocationsExpire));
+  }
+
+  /**
+   * What a certificate says, if the issuer signed it. Role, expiry and revocation are left to the
+   * caller, who also keeps the result.
+   */
+  public Optional<Identity> signedByIssuer(Bytes certificate) {
+    try {
+      return Optional.of(authenticate(certificate));
+    } catch (UntrustedException e) {
+      return Optional.empty();
+    }
   }
 
   public boolean isRevoked(Identity identity) {

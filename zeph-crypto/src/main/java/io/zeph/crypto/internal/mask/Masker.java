@@ -5,10 +5,11 @@ import io.zeph.crypto.internal.engine.Backend;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * One controller's masks in one plan. They cancel when all present controllers add theirs with the
- * same arguments. Not thread-safe.
+ * One party's masks among a list of parties. They cancel when all present controllers add theirs
+ * with the same arguments. Not thread-safe.
  */
 public final class Masker implements AutoCloseable {
   private static final int SET_HASH_LENGTH = 32;
@@ -17,6 +18,7 @@ public final class Masker implements AutoCloseable {
   private final int controllers;
   private final int self;
   private final Map<Integer, PublicKeys> weakPeers;
+  private final AtomicInteger users = new AtomicInteger(1);
 
   Masker(Backend.Masks masks, int controllers, int self, Map<Integer, PublicKeys> weakPeers) {
     this.masks = masks;
@@ -54,10 +56,20 @@ public final class Masker implements AutoCloseable {
     masks.add(round, windowStartMillis, bits, setHash32.toArray(), presentBitmap, accumulator);
   }
 
-  /** Erases the keys. */
+  /**
+   * Adds a user, who must close it too. False if the keys are erased already. Any thread may call
+   * it.
+   */
+  public boolean retain() {
+    return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+  }
+
+  /** Erases the keys, unless another user is left. */
   @Override
   public void close() {
-    masks.close();
+    if (users.updateAndGet(count -> Math.max(0, count - 1)) == 0) {
+      masks.close();
+    }
   }
 
   private void checkMembers(long[] present) {

@@ -17,8 +17,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * One controller's key agreements, kept across plans. A peer that was in none of the last 32 plans
- * is forgotten. Thread-safe. Maskers run on the engine of the private keys.
+ * One party's key agreements, kept across plans. A peer that was in none of the last 32 plans is
+ * forgotten. Thread-safe. Maskers run on the engine of the private keys.
  */
 public final class PairSecrets {
   static final int REMEMBERED_PLANS = 32;
@@ -26,6 +26,7 @@ public final class PairSecrets {
   private final PrivateKeys self;
   private final SecretTable table = new SecretTable();
   private int plans;
+  private boolean unsaved;
 
   public PairSecrets(PrivateKeys self) {
     this.self = self;
@@ -37,7 +38,7 @@ public final class PairSecrets {
    * @param controllers the plan's distinct controllers, this one included, in an order that all of
    *     them share
    */
-  public Masker masker(Bytes planId, List<PublicKeys> controllers) {
+  public Masker masker(PairScope scope, List<PublicKeys> controllers) {
     List<PublicKeys> parties = List.copyOf(controllers);
     int position = parties.indexOf(self.publicKeys());
     if (position < 0) {
@@ -47,7 +48,7 @@ public final class PairSecrets {
       throw new IllegalArgumentException("the plan lists a controller twice");
     }
     Map<Bytes, Secret> secrets = secrets(parties);
-    byte[] plan = planId.toArray();
+
     byte[] own = describe(self.publicKeys());
     byte[] pairKeys = new byte[parties.size() * Backend.AES_KEY_LENGTH];
     Map<Integer, PublicKeys> weak = new HashMap<>();
@@ -62,12 +63,24 @@ public final class PairSecrets {
       }
       byte[] peer = describe(parties.get(i));
       byte[] key =
-          i < position ? pairKey(secret, plan, peer, own) : pairKey(secret, plan, own, peer);
+          i < position ? pairKey(secret, scope, peer, own) : pairKey(secret, scope, own, peer);
       System.arraycopy(key, 0, pairKeys, i * key.length, key.length);
     }
     Backend.Masks masks = self.engine().backend().masks(pairKeys, position);
     Arrays.fill(pairKeys, (byte) 0);
     return new Masker(masks, parties.size(), position, weak);
+  }
+
+  /** All secrets, for encrypted storage, if there is a new one since the last call. */
+  public synchronized Optional<byte[]> takeUnsaved() {
+    Optional<byte[]> rows = unsaved ? Optional.of(table.export()) : Optional.empty();
+    unsaved = false;
+    return rows;
+  }
+
+  /** Takes what {@link #takeUnsaved} returned. */
+  public synchronized void restore(byte[] saved) {
+    table.restore(saved, plans);
   }
 
   /** The number of peers whose secret is kept. */
@@ -76,7 +89,7 @@ public final class PairSecrets {
   }
 
   /** The secrets by agreement key. Weak keys have none. */
-  private synchronized Map<Bytes, Secret> secrets(List<PublicKeys> parties) {
+  public synchronized Map<Bytes, Secret> secrets(List<PublicKeys> parties) {
     plans++;
     Map<Bytes, Secret> secrets = new HashMap<>();
     List<PublicKeys> unknown = new ArrayList<>();
@@ -96,11 +109,18 @@ public final class PairSecrets {
     }
     table.update(added, plans, REMEMBERED_PLANS);
     secrets.putAll(added);
+    unsaved |= !added.isEmpty();
     return secrets;
   }
 
-  private static byte[] pairKey(Secret secret, byte[] plan, byte[] earlier, byte[] later) {
-    return Kdf.derive(secret, "zeph/v1/pair-key", Backend.AES_KEY_LENGTH, plan, earlier, later)
+  private static byte[] pairKey(Secret secret, PairScope scope, byte[] earlier, byte[] later) {
+    return Kdf.derive(
+            secret,
+            scope.label(),
+            Backend.AES_KEY_LENGTH,
+            scope.context().toArray(),
+            earlier,
+            later)
         .expose();
   }
 

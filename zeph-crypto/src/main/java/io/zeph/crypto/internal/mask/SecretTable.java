@@ -20,6 +20,16 @@ final class SecretTable {
     return lastUse.length;
   }
 
+  byte[] export() {
+    return rows.clone();
+  }
+
+  void restore(byte[] exported, int now) {
+    rows = exported.clone();
+    lastUse = new int[rows.length / ROW];
+    Arrays.fill(lastUse, now);
+  }
+
   /** Finds a secret, and notes that it was used at {@code now}. */
   @Nullable Secret use(Bytes publicKey, int now) {
     byte[] key = publicKey.toArray();

@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MaskerTest {
+  private static final PairScope GROUP = PairScope.ofGroup("zeph", "service", "route");
   private static final Bytes PLAN = Hashes.sha256("plan");
   private static final Bytes SET = Hashes.sha256("set");
   private static final int WIDTH = 5;
@@ -63,7 +64,7 @@ class MaskerTest {
               .toList();
       long[] words = new long[v.words("words").length];
       new PairSecrets(parties.get((int) v.number("own")))
-          .masker(v.bytes("plan"), publicKeys(parties))
+          .masker(PairScope.ofPlan(v.bytes("plan")), publicKeys(parties))
           .addMasks(0, v.number("window"), 0, v.bytes("set_hash"), new long[] {7}, words);
       assertThat(words).isEqualTo(v.words("words"));
     }
@@ -120,7 +121,7 @@ class MaskerTest {
     PublicKeys copier = new PublicKeys(parties.get(2).publicKeys().signing(), host.agreement());
     PrivateKeys lone = parties.get(1);
     // One mask is subtracted and the other added, so equal pair keys would leave none.
-    Masker masker = new PairSecrets(lone).masker(PLAN, List.of(host, lone.publicKeys(), copier));
+    Masker masker = new PairSecrets(lone).masker(GROUP, List.of(host, lone.publicKeys(), copier));
     assertThat(clique(masker, 0b111)).doesNotContain(0);
   }
 
@@ -142,7 +143,7 @@ class MaskerTest {
     PrivateKeys self = PrivateKeys.generate(engine, random);
     PublicKeys sound = parties(1).get(0).publicKeys();
     PublicKeys weak = new PublicKeys(sound.signing(), Bytes.of(new byte[32]));
-    Masker masker = new PairSecrets(self).masker(PLAN, List.of(self.publicKeys(), sound, weak));
+    Masker masker = new PairSecrets(self).masker(GROUP, List.of(self.publicKeys(), sound, weak));
     assertThat(clique(masker, 0b011)).doesNotContain(0);
     assertThatThrownBy(() -> clique(masker, 0b111)).isInstanceOf(WeakKeyException.class);
   }
@@ -169,8 +170,9 @@ class MaskerTest {
     PairSecrets secrets = new PairSecrets(parties.get(0));
     PublicKeys self = parties.get(0).publicKeys();
     PublicKeys peer = parties.get(1).publicKeys();
-    assertThatThrownBy(() -> secrets.masker(PLAN, List.of(peer))).hasMessageContaining("not among");
-    assertThatThrownBy(() -> secrets.masker(PLAN, List.of(peer, self, peer)))
+    assertThatThrownBy(() -> secrets.masker(GROUP, List.of(peer)))
+        .hasMessageContaining("not among");
+    assertThatThrownBy(() -> secrets.masker(GROUP, List.of(peer, self, peer)))
         .hasMessageContaining("twice");
   }
 
@@ -183,12 +185,12 @@ class MaskerTest {
       List<PublicKeys> roster =
           publicKeys(parties.stream().filter(p -> p == self || random.nextBoolean()).toList());
       long all = (1L << roster.size()) - 1;
-      assertThat(clique(cached.masker(PLAN, roster), all))
-          .isEqualTo(clique(new PairSecrets(self).masker(PLAN, roster), all));
+      assertThat(clique(cached.masker(GROUP, roster), all))
+          .isEqualTo(clique(new PairSecrets(self).masker(GROUP, roster), all));
     }
     assertThat(cached.size()).isEqualTo(11);
     for (int plan = 0; plan < PairSecrets.REMEMBERED_PLANS; plan++) {
-      cached.masker(PLAN, publicKeys(parties.subList(0, 3))).close();
+      cached.masker(GROUP, publicKeys(parties.subList(0, 3))).close();
     }
     assertThat(cached.size()).isEqualTo(2);
   }
@@ -208,7 +210,9 @@ class MaskerTest {
   }
 
   private static List<Masker> maskers(Bytes plan, List<PrivateKeys> parties) {
-    return parties.stream().map(p -> new PairSecrets(p).masker(plan, publicKeys(parties))).toList();
+    return parties.stream()
+        .map(p -> new PairSecrets(p).masker(PairScope.ofPlan(plan), publicKeys(parties)))
+        .toList();
   }
 
   private static List<PublicKeys> publicKeys(List<PrivateKeys> parties) {

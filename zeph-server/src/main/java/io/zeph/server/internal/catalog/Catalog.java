@@ -1,9 +1,12 @@
 package io.zeph.server.internal.catalog;
 
+import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.runtime.Caches;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
@@ -48,6 +51,7 @@ public final class Catalog {
   private final Map<CatalogStream.Equipment, CatalogStream.Equipment> equipment =
       Caches.map(DISTINCT_VALUES);
 
+  private final Map<PublicKeys, PublicKeys> parties = Caches.map(DISTINCT_VALUES);
   private final Map<ReportTerms, ReportTerms> terms = Caches.map(DISTINCT_VALUES);
 
   /** A copy that later entries do not change, so that many threads can read it. */
@@ -100,11 +104,25 @@ public final class Catalog {
 
   public void add(Annotation annotation, Identity owner) {
     unlist(annotation.stream());
+    Delegation delegation = annotation.delegation();
     CatalogStream stream =
         new CatalogStream(
             annotation.stream(),
             owner,
             owner.keys().id(),
+            delegation == null
+                ? null
+                : new Delegation(
+                    parties.computeIfAbsent(delegation.party(), same -> same),
+                    delegation.fromMillis(),
+                    delegation.untilMillis(),
+                    delegation.signature()),
+            Hashes.sha256(
+                    "zeph/v1/catalog-credentials",
+                    owner.certificate().toArray(),
+                    delegation == null ? new byte[0] : delegation.signature().toArray())
+                .asBuffer()
+                .getLong(),
             annotation.schema(),
             annotation.tickMillis(),
             annotation.metadata(),

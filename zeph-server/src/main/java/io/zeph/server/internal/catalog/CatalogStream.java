@@ -2,7 +2,9 @@ package io.zeph.server.internal.catalog;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Consent;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
@@ -16,12 +18,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the planner needs to know of a stream.
  *
- * @param controller the id of the owner's keys
+ * @param ownerId the id of the owner's keys
+ * @param delegation null if the owner is its own party
+ * @param credentials changes with the certificate and the delegation
  */
 public record CatalogStream(
     String id,
     Identity owner,
-    Bytes controller,
+    Bytes ownerId,
+    @Nullable Delegation delegation,
+    long credentials,
     String schema,
     long tickMillis,
     Map<String, String> metadata,
@@ -48,6 +54,10 @@ public record CatalogStream(
     public boolean isAnsweredBy(KeyReceipt receipt) {
       return id.equals(receipt.registration()) && lightServer.equals(receipt.lightServer());
     }
+  }
+
+  public PublicKeys party() {
+    return Delegation.partyOf(owner, delegation);
   }
 
   public Map<String, String> metadataAt(long millis) {

@@ -41,13 +41,13 @@ public final class AwaitedAnswers {
     this.hasRows = hasRows;
   }
 
-  /** The set's controllers. Unless they seal pads, a flag is stored for each, which is cheaper. */
+  /** The set's parties. Unless they seal pads, a flag is stored for each, which is cheaper. */
   public static AwaitedAnswers ofControllers(Round round, WindowSet set) {
     LivePlan plan = round.plan();
     return new AwaitedAnswers(
         round,
-        set.controllers(),
-        controller -> plan.firstMemberOf(controller).orElseThrow().index(),
+        set.parties(),
+        party -> plan.firstMemberOf(party).orElseThrow().index(),
         plan.plan().recipient() != null);
   }
 

@@ -3,7 +3,6 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
-import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.PlanMembers;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.revocation.RevocationInbox;
@@ -17,7 +16,7 @@ import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Tags;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.revocation.Notice;
 import java.util.Optional;
@@ -48,7 +47,7 @@ public final class Coordinator implements Machine {
     revocations = new RevocationInbox(service, context.outbox());
     rounds = new OpenRounds(context, now);
     replies = new Dispatcher(this::onInternal);
-    replies.onTagged(Ready.FORMAT, this::onReady);
+    replies.onTagged(ReadyBatch.FORMAT, this::onReady);
     context.protocols().forEach(protocol -> protocol.subscribe(replies, rounds));
     replies.on(Notice.FORMAT::matches, (bytes, unused) -> revocations.handle(bytes));
   }
@@ -61,12 +60,13 @@ public final class Coordinator implements Machine {
   @Override
   public void tick(long now) {
     revocations.step();
+    context.rosters().step();
     rounds.tick(now);
   }
 
   @Override
   public long dueAt() {
-    return revocations.hasWork() ? 0 : rounds.dueAt();
+    return revocations.hasWork() || context.rosters().hasWork() ? 0 : rounds.dueAt();
   }
 
   @Override
@@ -79,57 +79,60 @@ public final class Coordinator implements Machine {
     context.outbox().reportLoss();
   }
 
-  private Optional<Rejection> onReady(Ready ready, byte[] bytes, long now) {
-    LivePlan plan = context.plan(ready.plan()).orElse(null);
+  private Optional<Rejection> onReady(ReadyBatch answers, byte[] bytes, long now) {
+    LivePlan plan = context.plan(answers.plan()).orElse(null);
     if (plan == null) {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
     if (!context.protocolOf(plan).asksControllers()
-        || ready.member() < 0
-        || ready.member() >= plan.members().size()) {
+        || answers.members().stream().anyMatch(member -> plan.members().find(member) == null)) {
       return Optional.of(Rejection.MALFORMED);
     }
-    PlanMember member = plan.members().get(ready.member());
-    if (!member.controller().equals(ready.controller())
-        || !Tags.hasHmac(bytes, plan.channel(member))) {
+    if (!plan.isFromPartyOf(
+        answers.party(), answers.members(), channel -> Tags.hasHmac(bytes, channel))) {
       return Optional.of(Rejection.FORGED);
     }
     boolean open =
         rounds.withRound(
             plan.id(),
-            ready.windowStart(),
+            answers.windowStart(),
             now,
             round -> {
-              if (round.onReady(ready, now)) {
-                onNewAnswer(plan, ready, now);
+              int news = round.onReady(answers, now);
+              if (news > 0) {
+                onNewAnswers(plan, answers, news, now);
               }
             });
     if (!open) {
-      rounds.recovery().onReady(ready, now);
+      rounds.recovery().onReady(answers, now);
     }
-    if (ready.refusal() == Refusal.UNKNOWN_PLAN
+    if (answers.refusal() == Refusal.UNKNOWN_PLAN
         && !rounds.runOf(plan).generations().useOf(plan).retired()) {
-      supplyPlan(plan, ready.controller(), now);
+      supplyPlan(plan, answers, now);
     }
     return Optional.empty();
   }
 
-  private void onNewAnswer(LivePlan plan, Ready ready, long now) {
+  private void onNewAnswers(LivePlan plan, ReadyBatch ready, int count, long now) {
     rounds.noteProgress(plan, ready.windowStart(), now);
     Refusal refusal = ready.refusal();
     if (refusal != null && !ready.deferred()) {
-      context.service().counters().add(ServerCounters.Event.STREAMS_EXCLUDED, refusal.code(), 1);
+      context
+          .service()
+          .counters()
+          .add(ServerCounters.Event.STREAMS_EXCLUDED, refusal.code(), count);
     }
   }
 
-  /** The next window has already opened under this plan, so the controller needs it at once. */
-  private void supplyPlan(LivePlan plan, Bytes controller, long now) {
-    int partition = context.service().partitions().ofController(controller);
-    if (context.planMessages().mayResend(plan.id(), partition, now)) {
+  /** The next window has already opened under this plan, so the party needs it at once. */
+  private void supplyPlan(LivePlan plan, ReadyBatch refusal, long now) {
+    int partition = context.service().partitions().ofController(refusal.party());
+    if (context.rosters().mayResend(plan.id(), partition, now)) {
       context.protocolOf(plan).resendPlan(plan, partition);
     }
     // The copy is no help if the service has changed its key since, so ask for a new plan too.
-    if (lostPlans.add(plan.id())) {
+    // A party that asks only for the roster has accepted the plan.
+    if (!refusal.members().isEmpty() && lostPlans.add(plan.id())) {
       context.outbox().toManager(new Command.Republish(plan.route(), plan.id()));
     }
   }
@@ -140,11 +143,12 @@ public final class Coordinator implements Machine {
 
   private void apply(ToCoordinator message, long now) {
     if (message instanceof PlanMembers members) {
+      context.entries.add(members);
       context.plans.add(members);
     } else if (message instanceof ToCoordinator.PlanMessage published) {
       context.planMessages().add(published);
     } else if (message instanceof Generation generation) {
-      context.plans.install(generation).ifPresent(plan -> rounds.add(plan, null, now));
+      context.install(generation).ifPresent(plan -> rounds.add(plan, null, now));
     } else if (message instanceof ToCoordinator.Status status) {
       rounds.withRound(
           status.plan(), status.windowStart(), now, round -> round.onStatus(status, now));
@@ -178,7 +182,6 @@ public final class Coordinator implements Machine {
       rounds.recovery().onFlushed(flushed, now);
     } else if (message instanceof ToCoordinator.RepairPlan granted) {
       context
-          .plans
           .install(granted.generation())
           .ifPresent(plan -> rounds.add(plan, granted.repair(), now));
     } else if (message instanceof ToCoordinator.NoRepair declined) {

@@ -1,6 +1,9 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.PlanMembers;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.roster.LivePlan;
@@ -15,6 +18,7 @@ import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.Collection;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,9 +29,11 @@ public final class CoordinatorContext {
   private final Store store;
   private final ServerOutbox outbox;
   private final PlanMessageCache planMessages;
+  private final RosterSender rosters;
   private final Map<Protocol, CoordinatorProtocol> protocols = new EnumMap<>(Protocol.class);
 
   final LivePlans plans;
+  final RosterEntries entries;
   final RowWriter rows;
   final ReleasedParts parts;
   final Gaps gaps;
@@ -59,7 +65,9 @@ public final class CoordinatorContext {
     flags = new Table<>(store, FormatId.FLAG_PAGE, MemberFlags.FlagPage.class);
     sums = new Table<>(store, FormatId.RUNNING_SUM, WindowSum.RunningSum.class);
     answered = new Table<>(store, FormatId.ANSWERED_PARTY, AwaitedAnswers.Answered.class);
-    planMessages = new PlanMessageCache(store, outbox);
+    planMessages = new PlanMessageCache(store);
+    entries = new RosterEntries(store);
+    rosters = new RosterSender(this);
     for (Protocol protocol : Protocol.values()) {
       protocols.put(protocol, factory.create(protocol, this));
     }
@@ -82,6 +90,30 @@ public final class CoordinatorContext {
     return planMessages;
   }
 
+  public RosterSender rosters() {
+    return rosters;
+  }
+
+  /** Takes on a new plan, and sends it to its parties. Empty if some of its roster was lost. */
+  Optional<LivePlan> install(Generation generation) {
+    if (plans.find(generation.id()).isPresent()) {
+      return Optional.empty();
+    }
+    List<PlanMembers> chunks = plans.chunksOf(generation.id());
+    Optional<LivePlan> installed = plans.install(generation);
+    if (installed.isEmpty()) {
+      chunks.forEach(chunk -> entries.remove(chunk.members()));
+      planMessages.remove(generation.id());
+      outbox.toManager(new Command.Republish(generation.plan().route(), generation.id()));
+    }
+    // The policy manager of 0.1.0 has sent its plans itself.
+    installed
+        .filter(plan -> plan.plan().lineage() != null && !plan.members().isEmpty())
+        .ifPresent(
+            plan -> protocolOf(plan).publish(plan, plans.find(plan.plan().parent()).orElse(null)));
+    return installed;
+  }
+
   /** Empty for a plan that is unknown or has been dropped. */
   public Optional<LivePlan> plan(Bytes id) {
     return plans.find(id);
@@ -100,9 +132,12 @@ public final class CoordinatorContext {
     Bytes signature = service.keys().sign(Broadcast.Retire.LABEL, plan.id());
     protocolOf(plan).retire(plan, new Broadcast.Retire(plan.id(), signature));
     planMessages.remove(plan.id());
+    rosters.onRetired(plan.id());
   }
 
-  void drop(LivePlan plan) {
+  /** Takes the plans of its group that stay. */
+  void drop(LivePlan plan, List<LivePlan> others) {
+    entries.remove(plan, others);
     outbox.toShards(plan.shards(), new ToShard.Drop(plan.id()));
     plans.remove(plan);
   }

@@ -5,6 +5,7 @@ import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Dispatcher;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.schema.Protocol;
+import org.jspecify.annotations.Nullable;
 
 /** What one protocol does in a coordinator, for all of its plans. */
 public interface CoordinatorProtocol {
@@ -28,6 +29,9 @@ public interface CoordinatorProtocol {
 
   /** The protocol's part in a window that is being opened or restored. It must send nothing. */
   RoundProtocol partIn(Round round);
+
+  /** Tells the parties of a new plan, which has members. They had its parent, if there is one. */
+  void publish(LivePlan plan, @Nullable LivePlan parent);
 
   /** Sends a plan again to the controllers of one partition of the requests topic. */
   void resendPlan(LivePlan plan, int requestPartition);

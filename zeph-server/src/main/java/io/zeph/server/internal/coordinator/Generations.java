@@ -105,8 +105,8 @@ final class Generations {
         changed = true;
       }
       if (use.dormant() == 0) {
-        context.drop(plan);
         plans.remove(plan);
+        context.drop(plan, plans);
         uses.remove(plan.id());
         changed = true;
       }

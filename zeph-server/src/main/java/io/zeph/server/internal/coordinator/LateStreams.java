@@ -5,6 +5,7 @@ import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.roster.Seats;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -49,6 +50,7 @@ public final class LateStreams {
 
   private final Table<Page> table;
   private final Key key;
+  private final Seats<?> roster;
   private final int members;
   private final byte[][] pages;
   private final BitSet stored = new BitSet();
@@ -57,7 +59,8 @@ public final class LateStreams {
   LateStreams(Table<Page> table, LivePlan plan, Window window) {
     this.table = table;
     this.key = Key.of(plan.id()).and(window.start());
-    this.members = plan.members().size();
+    this.roster = plan.members();
+    this.members = roster.capacity();
     this.pages = new byte[(members + PAGE_MEMBERS - 1) / PAGE_MEMBERS][];
   }
 
@@ -87,7 +90,8 @@ public final class LateStreams {
   }
 
   IntStream all(Predicate<State> wanted) {
-    return IntStream.range(0, members).filter(member -> wanted.test(get(member)));
+    return IntStream.range(0, members)
+        .filter(member -> roster.find(member) != null && wanted.test(get(member)));
   }
 
   boolean any(Predicate<State> wanted) {

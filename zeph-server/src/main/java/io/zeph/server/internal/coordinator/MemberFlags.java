@@ -3,6 +3,7 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Table;
+import io.zeph.shared.internal.roster.Seats;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Frozen;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ public final class MemberFlags {
    */
   static final int RESTORED = OUT_OF_BUDGET | ALREADY_SPENT;
 
-  /** The controller's token has been added. Only its first member on the roster has this flag. */
+  /** The party's token has been added. Only its first member on the roster has this flag. */
   static final int TOKEN = 1 << 7;
 
   private static final int PAGE_MEMBERS = 512;
@@ -62,11 +63,11 @@ public final class MemberFlags {
   private int absent;
   private int complete;
 
-  MemberFlags(Table<FlagPage> table, Key key, int members) {
+  MemberFlags(Table<FlagPage> table, Key key, Seats<?> members) {
     this.table = table;
     this.key = key;
-    this.flags = new byte[members];
-    this.unreported = members;
+    this.flags = new byte[members.capacity()];
+    this.unreported = members.size();
   }
 
   void load() {

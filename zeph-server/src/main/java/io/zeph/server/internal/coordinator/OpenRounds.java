@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings each message to the window that it is about, whether that is open or dormant. */
 public final class OpenRounds {
-  /** Each plan that a dormant window keeps has a roster in memory. */
+  /** Each plan that a dormant window keeps has its changes, and a few bits a seat, in memory. */
   private static final int MAX_GENERATIONS = 1000;
 
   private final CoordinatorContext context;
@@ -89,8 +89,8 @@ public final class OpenRounds {
   }
 
   /** Takes a masked token for a window that is not open, and returns whether to keep it. */
-  public boolean onLateToken(LivePlan plan, long windowStart, int member, long now) {
-    return recovery.onToken(plan.id(), windowStart, member, now);
+  public boolean onLateToken(LivePlan plan, long windowStart, List<Integer> members, long now) {
+    return recovery.onToken(plan.id(), windowStart, members, now);
   }
 
   void onLateRecords(ToCoordinator.Late late, long now) {

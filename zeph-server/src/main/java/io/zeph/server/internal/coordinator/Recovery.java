@@ -6,9 +6,10 @@ import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.schema.Protocol;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -48,7 +49,7 @@ final class Recovery {
   }
 
   void onLateRecords(Bytes plan, long windowStart, int member, LateStreams.State news, long now) {
-    dormant.find(plan, windowStart).ifPresent(window -> note(window, member, news, now));
+    dormant.find(plan, windowStart).ifPresent(window -> note(window, List.of(member), news, now));
   }
 
   /** Ends the late period of a superseded plan's windows now. */
@@ -62,23 +63,29 @@ final class Recovery {
         });
   }
 
-  void onReady(Ready ready, long now) {
+  void onReady(ReadyBatch answers, long now) {
     dormant
-        .find(ready.plan(), ready.windowStart())
-        .filter(window -> window.round.terms().attempt() == ready.attempt())
-        .ifPresent(window -> onReady(window, ready, now));
+        .find(answers.plan(), answers.windowStart())
+        .filter(
+            window ->
+                window.round.terms().attempt() == answers.attempt() && !answers.members().isEmpty())
+        .ifPresent(window -> onReady(window, answers, now));
   }
 
-  /** Takes a token that was spent before any set, and returns whether a later run can use it. */
-  boolean onToken(Bytes plan, long windowStart, int member, long now) {
+  /**
+   * Takes some members' tokens that were spent before any set, and returns whether a later run can
+   * use any.
+   */
+  boolean onToken(Bytes plan, long windowStart, List<Integer> members, long now) {
     DormantWindow window = dormant.find(plan, windowStart).orElse(null);
     if (window == null) {
       return false;
     }
     boolean usable =
-        window.stage == DormantWindow.Stage.UNFIXED && !window.streams.get(member).isFinal();
+        window.stage == DormantWindow.Stage.UNFIXED
+            && members.stream().anyMatch(member -> !window.streams.get(member).isFinal());
     runs.of(window.plan).deadlines().onLateAnswer();
-    note(window, member, usable ? LateStreams.State.ARRIVED : LateStreams.State.OUT, now);
+    note(window, members, usable ? LateStreams.State.ARRIVED : LateStreams.State.OUT, now);
     return usable;
   }
 
@@ -137,21 +144,21 @@ final class Recovery {
     return dormant.dueAt();
   }
 
-  private void onReady(DormantWindow window, Ready ready, long now) {
-    LateStreams.State news = Round.newsOf(ready);
+  private void onReady(DormantWindow window, ReadyBatch ready, long now) {
+    LateStreams.State news = Round.newsOf(ready.refusal(), ready.deferred());
     runs.of(window.plan).deadlines().onLateAnswer();
     if (window.stage == DormantWindow.Stage.FIXED && news != LateStreams.State.ARRIVED) {
       // If the stream is in the set, its token will never come.
       Round round = wake(window, now);
       runs.of(window.plan).apply(round, now, woken -> woken.onReady(ready, now));
     } else {
-      note(window, ready.member(), news, now);
+      note(window, ready.members(), news, now);
     }
   }
 
-  private void note(DormantWindow window, int member, LateStreams.State news, long now) {
+  private void note(DormantWindow window, List<Integer> members, LateStreams.State news, long now) {
     if (!window.hasExpired() || news.isFinal()) {
-      window.note(member, news, now);
+      members.forEach(member -> window.note(member, news, now));
       dormant.save(window);
     }
   }

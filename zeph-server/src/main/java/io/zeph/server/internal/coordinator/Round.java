@@ -11,6 +11,7 @@ import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
@@ -67,7 +68,7 @@ public final class Round {
     this.state = state;
     this.deadlines = deadlines;
     this.key = Key.of(plan.id()).and(state.window().start());
-    this.flags = new MemberFlags(context.flags, key, plan.members().size());
+    this.flags = new MemberFlags(context.flags, key, plan.members());
     this.late = new LateStreams(context.lateStreams, plan, state.window());
     this.protocol = context.protocolOf(plan).partIn(this);
     flags.load();
@@ -191,7 +192,8 @@ public final class Round {
 
   /** What can still come of each stream, with those of the set in a given state. Not yet saved. */
   LateStreams lateStreams(LateStreams.State inSet) {
-    for (int member = 0; member < plan.members().size(); member++) {
+    for (PlanMember each : plan.members()) {
+      int member = each.index();
       late.set(member, flags.isInSet(member) ? inSet : leftOut(member, late.get(member)));
     }
     return late;
@@ -266,14 +268,26 @@ public final class Round {
     fixIfSettled(now);
   }
 
-  /** Returns whether the answer told anything new. */
-  boolean onReady(Ready ready, long now) {
+  /** Returns for how many streams the answers told anything new. */
+  int onReady(ReadyBatch answers, long now) {
+    int news = 0;
+    for (Ready ready : answers.answers()) {
+      news += take(ready) ? 1 : 0;
+    }
+    if (fixed == null && answers.attempt() == attempt()) {
+      flags.save();
+      fixIfSettled(now);
+    }
+    return news;
+  }
+
+  private boolean take(Ready ready) {
     Refusal refusal = ready.refusal();
     if (ready.attempt() != attempt()) {
       return false;
     }
     if (fixed != null && !fixed.set().contains(ready.member())) {
-      note(ready.member(), newsOf(ready));
+      note(ready.member(), newsOf(refusal, ready.deferred()));
     }
     if (refusal == Refusal.WINDOW_CLOSED) {
       return false;
@@ -283,12 +297,12 @@ public final class Round {
       if (refusal != null
           && !ready.deferred()
           && fixed.set().contains(ready.member())
-          && fixed.answers().awaits(ready.controller())) {
+          && fixed.answers().awaits(ready.party())) {
         fail(Withheld.TOKEN_MISSING);
       }
       return false;
     }
-    if (newsOf(ready) == LateStreams.State.POSTPONED) {
+    if (newsOf(refusal, ready.deferred()) == LateStreams.State.POSTPONED) {
       note(ready.member(), LateStreams.State.POSTPONED);
     }
     if (!protocol.joinsOnReady() && refusal == null && !ready.deferred()) {
@@ -297,10 +311,7 @@ public final class Round {
     if (refusal == Refusal.CERTIFICATE_INVALID && !ready.deferred()) {
       flags.setUncertified(ready.member());
     }
-    boolean changed = flags.set(ready.member(), flagsOf(ready));
-    flags.save();
-    fixIfSettled(now);
-    return changed;
+    return flags.set(ready.member(), flagsOf(ready));
   }
 
   void onShardTotal(ToCoordinator.ShardTotal total) {
@@ -351,7 +362,7 @@ public final class Round {
       long silent =
           plan.members().stream()
               .filter(member -> flags.isUnanswered(member.index()))
-              .map(PlanMember::controller)
+              .map(PlanMember::party)
               .distinct()
               .count();
       context.service().counters().add(ServerCounters.Event.CONTROLLERS_MISSING, "ready", silent);
@@ -368,9 +379,8 @@ public final class Round {
   }
 
   /** What an answer says of its stream's chances in a later run. */
-  static LateStreams.State newsOf(Ready ready) {
-    Refusal refusal = ready.refusal();
-    if (refusal == null || ready.deferred()) {
+  static LateStreams.State newsOf(@Nullable Refusal refusal, boolean deferred) {
+    if (refusal == null || deferred) {
       return LateStreams.State.ARRIVED;
     }
     return switch (refusal) {

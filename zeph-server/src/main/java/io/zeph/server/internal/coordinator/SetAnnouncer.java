@@ -3,10 +3,10 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.runtime.Chunks;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Chunks;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -53,12 +53,11 @@ public final class SetAnnouncer {
     Map<Integer, List<Broadcast.MemberTag>> byPartition = new TreeMap<>();
     Set<Bytes> addressed = new HashSet<>();
     for (PlanMember member : plan.members()) {
-      if (to.test(member.index()) && addressed.add(member.controller())) {
+      if (to.test(member.index()) && addressed.add(member.party())) {
         Bytes tag = Bytes.of(plan.channel(member).hmac(authenticated, authenticated.length));
         byPartition
-            .computeIfAbsent(
-                partitions.ofController(member.controller()), unused -> new ArrayList<>())
-            .add(new Broadcast.MemberTag(member.controller(), tag));
+            .computeIfAbsent(partitions.ofController(member.party()), unused -> new ArrayList<>())
+            .add(new Broadcast.MemberTag(member.party(), tag));
       }
     }
     byPartition.forEach(

@@ -35,7 +35,7 @@ public final class WindowSet {
   private final BitSet members = new BitSet();
   private final BitSet provers = new BitSet();
   private final Set<Integer> shards = new TreeSet<>();
-  private final Set<Bytes> controllers = new HashSet<>();
+  private final Set<Bytes> parties = new HashSet<>();
   private final int countedOwners;
 
   WindowSet(LivePlan plan, MemberFlags flags, Partitions partitions) {
@@ -45,18 +45,13 @@ public final class WindowSet {
       if (flags.isInSet(member.index())) {
         members.set(member.index());
         provers.set(member.index(), flags.isProving(member.index()));
-        shards.add(partitions.ofStream(member.stream()));
-        controllers.add(member.controller());
+        if (shards.size() < plan.shards().size()) {
+          shards.add(partitions.ofStream(member.stream()));
+        }
+        parties.add(member.party());
       }
     }
-    countedOwners =
-        (int)
-            members.stream()
-                .mapToObj(plan::member)
-                .filter(PlanMember::counted)
-                .map(PlanMember::owner)
-                .distinct()
-                .count();
+    countedOwners = plan.seatOwners().count(plan.countedAmong(members));
   }
 
   boolean meetsFloor() {
@@ -116,7 +111,7 @@ public final class WindowSet {
     return plan.hasEnough(also.or(members::get));
   }
 
-  /** A bit set of indexes on the roster. */
+  /** A bit set of seats. */
   public Bytes bits() {
     return Bytes.of(members.toByteArray());
   }
@@ -131,11 +126,10 @@ public final class WindowSet {
    * BitGivers}.
    */
   public BitSet withoutBits(BitSet proving) {
-    BitSet counted = new BitSet();
-    members.stream().filter(member -> plan.member(member).counted()).forEach(counted::set);
+
     BitSet others = (BitSet) members.clone();
     others.andNot(
-        new BitGivers(members, counted, member -> plan.member(member).owner(), plan.plan().floor())
+        new BitGivers(members, plan.countedAmong(members), plan.seatOwners(), plan.plan().floor())
             .among(proving));
     return others;
   }
@@ -149,7 +143,7 @@ public final class WindowSet {
   }
 
   int owners() {
-    return plan.ownersAmong(members.stream());
+    return plan.seatOwners().count(members);
   }
 
   public int countedOwners() {
@@ -160,8 +154,8 @@ public final class WindowSet {
     return shards;
   }
 
-  Set<Bytes> controllers() {
-    return controllers;
+  Set<Bytes> parties() {
+    return parties;
   }
 
   Release release(Window window, Words output, NoiseShares noise) {

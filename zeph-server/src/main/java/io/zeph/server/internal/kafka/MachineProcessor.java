@@ -34,6 +34,9 @@ final class MachineProcessor
    */
   private static final long COMMIT_SPACING_MILLIS = 15;
 
+  /** How long requests wait for others to share their message. */
+  private static final long GATHER_MILLIS = 25;
+
   /** Bounds the delay when the clock jumps, or the file of revocation lists changes. */
   private static final long LONGEST_SLEEP_MILLIS = 5000;
 
@@ -196,6 +199,9 @@ final class MachineProcessor
 
   private void setAlarm(long now) {
     long due = task().machine().dueAt();
+    if (task().machine().isOnlyGathering()) {
+      due = now + GATHER_MILLIS;
+    }
     if (commitWanted) {
       due = Math.min(due, commitDueAt(now));
     }

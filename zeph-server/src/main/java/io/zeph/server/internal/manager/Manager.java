@@ -94,7 +94,7 @@ public final class Manager implements Machine {
     }
     publisher =
         new PlanPublisher(
-            service, outbox, protocol -> Objects.requireNonNull(protocols.get(protocol)));
+            service, outbox, store, protocol -> Objects.requireNonNull(protocols.get(protocol)));
     repairs = new RepairPlanner(service, outbox, catalog, publisher);
     oldSchemas = new OldSchemaNotes(service, outbox, catalog);
     catalog.running().forEach(this::track);
@@ -218,8 +218,7 @@ public final class Manager implements Machine {
 
   private void annotate(SignedAnnotation signed, long now) {
     Annotation annotation = signed.annotation();
-    catalog.stream(annotation.stream()).ifPresent(old -> markStale(old.schema()));
-    markStale(annotation.schema());
+    catalog.stream(annotation.stream()).ifPresent(this::markChanged);
     if (annotation.erased()) {
       catalog.stream(annotation.stream())
           .ifPresent(
@@ -238,9 +237,9 @@ public final class Manager implements Machine {
     } else {
       stored.put(new CatalogEntry.Enrolled(annotation.stream(), signed));
       protocols.values().forEach(protocol -> protocol.onAnnotation(annotation.stream(), now));
-      catalog.stream(annotation.stream())
-          .map(CatalogStream::controller)
-          .ifPresent(revocations::greet);
+      CatalogStream stream = catalog.stream(annotation.stream()).orElseThrow();
+      markChanged(stream);
+      revocations.greet(stream.party().id());
     }
   }
 
@@ -375,6 +374,12 @@ public final class Manager implements Machine {
     RunningQuery tracked = new RunningQuery(query, service, outbox, publisher, groups, launches);
     running.put(query.name(), tracked);
     return tracked;
+  }
+
+  private void markChanged(CatalogStream stream) {
+    running.values().stream()
+        .filter(query -> query.schema().equals(stream.schema()))
+        .forEach(query -> query.markChanged(stream));
   }
 
   private void markStale(String schema) {

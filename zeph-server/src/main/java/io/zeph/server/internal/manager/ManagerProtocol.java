@@ -1,17 +1,11 @@
 package io.zeph.server.internal.manager;
 
-import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.runtime.Machine;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.schema.Protocol;
-import java.util.List;
-import java.util.function.Consumer;
 
-/**
- * How the policy manager publishes one protocol's plans, and what else that protocol needs of it.
- */
+/** How the policy manager sets up one protocol's plans, and what else that protocol needs of it. */
 public interface ManagerProtocol {
   interface Factory {
     ManagerProtocol create(Protocol protocol, ManagerContext context);
@@ -19,11 +13,10 @@ public interface ManagerProtocol {
 
   ProtocolSetup setup(PlanDraft draft);
 
-  /** Sends each message of a plan and its whole roster to the parties that may see them. */
-  Consumer<byte[]> rosterReaders(List<PlanMember> members);
-
-  /** Tells the parties that do not get the roster what they need of a plan. */
-  default void afterRoster(Bytes encodedPlan, List<PlanMember> members) {}
+  /** Whether a group's roster keeps its seats, and changes by difference. */
+  default boolean keepsSeats() {
+    return true;
+  }
 
   /** Takes a command that the manager itself has no use for. */
   default void onCommand(Command command) {}

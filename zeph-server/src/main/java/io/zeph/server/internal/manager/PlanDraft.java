@@ -9,6 +9,7 @@ import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Sensitivity;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -44,15 +45,17 @@ public record PlanDraft(
         .cells(bound)
         .ifPresent(words -> parts.add(Bytes.utf8("cells " + words.threshold()).toArray()));
     group.trustees().forEach(trustee -> parts.add(trustee.certificate().toArray()));
+    ByteBuffer members = ByteBuffer.allocate(group.roster().size() * (Long.BYTES + 1));
+    StringBuilder streams = new StringBuilder();
     for (Candidate member : group.roster()) {
       member.contribution().keyId().ifPresent(id -> parts.add(id.toArray()));
-      parts.add(
-          Hashes.frame(
-              member.stream().id(),
-              member.stream().owner().serial().toByteArray(),
-              member.stream().controller().toArray(),
-              new byte[] {(byte) (member.demands().counted() ? 1 : 0)}));
+      members
+          .putLong(member.stream().credentials())
+          .put((byte) (member.demands().counted() ? 1 : 0));
+      streams.append(member.stream().id()).append('\n');
     }
+    parts.add(members.array());
+    parts.add(Bytes.utf8(streams.toString()).toArray());
     return Hashes.sha256("zeph/v1/group-digest", parts.toArray(byte[][]::new));
   }
 }

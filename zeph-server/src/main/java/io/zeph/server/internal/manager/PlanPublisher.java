@@ -1,8 +1,7 @@
 package io.zeph.server.internal.manager;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Hashes;
-import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.PlanMember;
@@ -13,35 +12,81 @@ import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.runtime.ServiceContext;
+import io.zeph.server.internal.runtime.Store;
 import io.zeph.shared.internal.message.Broadcast;
-import io.zeph.shared.internal.message.Consent;
-import io.zeph.shared.internal.message.Registrant;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.RosterEntry;
+import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.roster.Seats;
 import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** Sends a group's plan and roster to all who need them. */
+/**
+ * Makes a group's plan, and sends it with its roster's changes to the shards and the coordinator.
+ * The coordinator passes it on to the parties.
+ */
 final class PlanPublisher {
-  private static final int CERTIFICATE_BYTES_PER_CHUNK = 500_000;
+
+  /** A roster, and how it differs from the one that its readers have. */
+  private record Change(
+      Seats<Seating.Taken> before,
+      Seats<Seating.Taken> after,
+      List<PlanMember> joins,
+      List<RosterEntry> entries,
+      List<Integer> exits) {}
 
   private final ServiceContext service;
   private final ServerOutbox outbox;
   private final Function<Protocol, ManagerProtocol> protocols;
+  private final Seatings seatings;
 
   PlanPublisher(
-      ServiceContext service, ServerOutbox outbox, Function<Protocol, ManagerProtocol> protocols) {
+      ServiceContext service,
+      ServerOutbox outbox,
+      Store store,
+      Function<Protocol, ManagerProtocol> protocols) {
     this.protocols = protocols;
     this.service = service;
     this.outbox = outbox;
+    this.seatings = new Seatings(store);
   }
 
-  /** Returns the plan's id. */
-  Bytes publish(PlanDraft draft, long generation, long fromMillis) {
-    Generation message = distribute(draft, generation, fromMillis);
+  /**
+   * Returns the plan's id.
+   *
+   * @param inForce the group's latest plan if everybody is known to have it, or else empty
+   */
+  Bytes publish(PlanDraft draft, long generation, long fromMillis, Bytes inForce) {
+    Protocol protocol = draft.group().protocol();
+    boolean keepsSeats = protocols.apply(protocol).keepsSeats();
+    Optional<Seating> latest = seatings.of(draft.route()).filter(seating -> keepsSeats);
+    Optional<Seating> parent =
+        latest.filter(seating -> seating.plan().equals(inForce) && seating.protocol() == protocol);
+    Change change =
+        changeOf(
+            draft,
+            generation,
+            Seating.assign(
+                latest.map(Seating::seats).orElse(Seats.empty()), draft.group().roster()),
+            parent.map(Seating::seats).orElse(Seats.empty()));
+    Generation message =
+        distribute(
+            draft, generation, fromMillis, parent.map(Seating::plan).orElse(Bytes.EMPTY), change);
+    if (keepsSeats && message.plan().canBeParent() && !change.after().isEmpty()) {
+      seatings.put(draft.route(), new Seating(message.id(), protocol, change.after()));
+    } else {
+      seatings.remove(draft.route());
+    }
     outbox.toCoordinator(draft.route(), message);
     return message.id();
   }
@@ -49,50 +94,143 @@ final class PlanPublisher {
   void publishRepair(PlanDraft draft, Repair repair) {
     // Parties never take a retired plan again, so two like repairs must differ in their number.
     long generation = -1 - outbox.sent();
-    Generation message = distribute(draft, generation, repair.period().fromMillis());
-    outbox.toCoordinator(draft.route(), new ToCoordinator.RepairPlan(repair, message));
+    Change change =
+        changeOf(
+            draft,
+            generation,
+            Seating.assign(Seats.empty(), draft.group().roster()),
+            Seats.empty());
+    outbox.toCoordinator(
+        draft.route(),
+        new ToCoordinator.RepairPlan(
+            repair,
+            distribute(draft, generation, repair.period().fromMillis(), Bytes.EMPTY, change)));
+  }
+
+  /** The group has no plan to come. */
+  void forget(String route) {
+    seatings.remove(route);
+  }
+
+  private static Change changeOf(
+      PlanDraft draft,
+      long generation,
+      List<@Nullable Candidate> seats,
+      Seats<Seating.Taken> before) {
+    List<Seating.Taken> taken = new ArrayList<>();
+    List<PlanMember> joins = new ArrayList<>();
+    List<RosterEntry> entries = new ArrayList<>();
+    List<Integer> exits = new ArrayList<>();
+    Map<PublicKeys, Bytes> ids = new HashMap<>();
+    long since = Generation.serialOf(draft.route(), generation);
+    for (int seat = 0; seat < seats.size(); seat++) {
+      Candidate member = seats.get(seat);
+      Seating.Taken earlier = before.find(seat);
+      if (member == null) {
+        if (earlier != null) {
+          exits.add(seat);
+        }
+      } else if (earlier == null
+          || !earlier.stream().equals(member.stream().id())
+          || !earlier.isOf(member)) {
+        CatalogStream stream = member.stream();
+        boolean counted = member.demands().counted();
+        RosterEntry entry = member.contribution().rosterEntry(stream, counted);
+        PublicKeys keys = Delegation.partyOf(stream.owner(), entry.delegation());
+        Bytes party = ids.computeIfAbsent(keys, PublicKeys::id);
+        entries.add(entry);
+        taken.add(
+            new Seating.Taken(
+                seat,
+                stream.id(),
+                stream.credentials(),
+                counted,
+                entry.leaf(stream.owner().name(), stream.ownerId(), party)));
+        joins.add(
+            new PlanMember(
+                seat,
+                stream.id(),
+                stream.owner().name(),
+                party,
+                keys,
+                counted,
+                member.contribution().reportingDevice().orElse(null),
+                counted || draft.bound().outputMap().sources().size() > 1,
+                since));
+      }
+    }
+    return new Change(before, before.with(seats.size(), exits, taken), joins, entries, exits);
   }
 
   /** Sends everything but the message that starts the plan at its coordinator. */
-  private Generation distribute(PlanDraft draft, long generation, long fromMillis) {
-    List<RosterEntry> entries = new ArrayList<>();
-    List<PlanMember> members = new ArrayList<>();
-    List<Bytes> leaves = new ArrayList<>();
-    for (Candidate member : draft.group().roster()) {
-      CatalogStream stream = member.stream();
-      Identity owner = stream.owner();
-      boolean counted = member.demands().counted();
-      RosterEntry entry =
-          member.contribution().rosterEntry(stream.id(), owner.certificate(), counted);
-      entries.add(entry);
-      leaves.add(entry.leaf(owner.name(), stream.controller()));
-      members.add(
-          new PlanMember(
-              members.size(),
-              stream.id(),
-              owner.name(),
-              stream.controller(),
-              owner.keys(),
-              counted,
-              member.contribution().reportingDevice().orElse(null),
-              counted || draft.bound().outputMap().sources().size() > 1));
-    }
-    Plan plan = planOf(draft, generation, fromMillis, Hashes.merkleRoot(leaves));
+  private Generation distribute(
+      PlanDraft draft, long generation, long fromMillis, Bytes parent, Change change) {
+    Lineage lineage =
+        new Lineage(
+            parent,
+            change.after().capacity(),
+            parent.length() == 0 ? 0 : change.joins().size() + change.exits().size());
+    Plan plan =
+        planOf(draft, generation, fromMillis, change.after().root(Seating.Taken::leaf), lineage);
+    Bytes encoded = Bytes.wrap(Plan.FORMAT.encode(plan));
     Generation message =
         new Generation(
-            plan.id(),
+            Plan.idOf(encoded),
             plan,
             draft.query().source(),
             draft.group().labels(),
             draft.group().emptyReason());
-    toParties(message, entries, members);
-    outbox.toShards(message, members);
-    PlanMembers.chunks(message, members)
-        .forEach(chunk -> outbox.toCoordinator(plan.route(), chunk));
+    if (!change.after().isEmpty()) {
+      Broadcast signed =
+          new Broadcast.SignedPlan(
+              encoded, service.keys().sign(Broadcast.SignedPlan.LABEL, encoded));
+      outbox.toCoordinator(
+          plan.route(),
+          new ToCoordinator.PlanMessage(
+              message.id(), 0, Bytes.wrap(Broadcast.FORMAT.encode(signed))));
+      toShards(message, change);
+      PlanMembers.chunks(message.id(), parent, change.joins(), change.entries(), change.exits())
+          .forEach(chunk -> outbox.toCoordinator(plan.route(), chunk));
+    }
     return message;
   }
 
-  private Plan planOf(PlanDraft draft, long generation, long fromMillis, Bytes rosterRoot) {
+  /**
+   * A shard knows only its own streams, so a seat that passes to another shard's is an exit for it.
+   */
+  private void toShards(Generation generation, Change change) {
+    Map<Integer, List<PlanMember>> joins = outbox.byShard(change.joins());
+    Map<Integer, List<Integer>> exits = new HashMap<>();
+    for (Seating.Taken left : change.before().without(change.after())) {
+      if (left.index() < change.after().capacity()) {
+        exits
+            .computeIfAbsent(
+                service.partitions().ofStream(left.stream()), unused -> new ArrayList<>())
+            .add(left.index());
+      }
+    }
+    Set<Integer> hadParent = shardsOf(change.before());
+    for (int shard : shardsOf(change.after())) {
+      outbox.toShard(
+          shard,
+          generation,
+          hadParent.contains(shard) ? generation.plan().parent() : Bytes.EMPTY,
+          joins.getOrDefault(shard, List.of()),
+          exits.getOrDefault(shard, List.of()));
+    }
+  }
+
+  private Set<Integer> shardsOf(Seats<Seating.Taken> seats) {
+    Set<Integer> shards = new TreeSet<>();
+    for (Iterator<Seating.Taken> each = seats.iterator();
+        each.hasNext() && shards.size() < service.partitions().records(); ) {
+      shards.add(service.partitions().ofStream(each.next().stream()));
+    }
+    return shards;
+  }
+
+  private Plan planOf(
+      PlanDraft draft, long generation, long fromMillis, Bytes rosterRoot, Lineage lineage) {
     Group group = draft.group();
     return new Plan(
         service.topics().deployment(),
@@ -113,46 +251,7 @@ final class PlanPublisher {
         rosterRoot,
         draft.bound().recipient(),
         group.cells(draft.bound()).orElse(null),
-        Math.min(draft.bound().lateMillis(), service.timing().maxLatePeriod().toMillis()));
-  }
-
-  private void toParties(
-      Generation generation, List<RosterEntry> entries, List<PlanMember> members) {
-    if (members.isEmpty()) {
-      return;
-    }
-    Bytes plan = Bytes.of(Plan.FORMAT.encode(generation.plan()));
-    List<Broadcast> roster = withRoster(generation.id(), plan, entries);
-    ManagerProtocol protocol = protocols.apply(generation.plan().protocol());
-    Consumer<byte[]> readers = protocol.rosterReaders(members);
-    for (int number = 0; number < roster.size(); number++) {
-      byte[] message = Broadcast.FORMAT.encode(roster.get(number));
-      readers.accept(message);
-      outbox.toCoordinator(
-          generation.plan().route(),
-          new ToCoordinator.PlanMessage(generation.id(), number, Bytes.of(message)));
-    }
-    protocol.afterRoster(plan, members);
-  }
-
-  private List<Broadcast> withRoster(Bytes id, Bytes plan, List<RosterEntry> entries) {
-    List<Broadcast> messages = new ArrayList<>();
-    messages.add(
-        new Broadcast.SignedPlan(plan, service.keys().sign(Broadcast.SignedPlan.LABEL, plan)));
-    for (int first = 0, end = 0; first < entries.size(); first = end) {
-      for (int bytes = 0; end < entries.size() && bytes < CERTIFICATE_BYTES_PER_CHUNK; end++) {
-        RosterEntry entry = entries.get(end);
-        Registrant device = entry.device();
-        Consent consent = entry.consent();
-        bytes +=
-            entry.certificate().length()
-                + 3 * entry.stream().length()
-                + (device == null ? 0 : device.terms().encodedLength())
-                + (consent == null ? 0 : consent.size());
-      }
-      messages.add(
-          Broadcast.RosterChunk.signed(id, first, entries.subList(first, end), service.keys()));
-    }
-    return messages;
+        Math.min(draft.bound().lateMillis(), service.timing().maxLatePeriod().toMillis()),
+        lineage);
   }
 }

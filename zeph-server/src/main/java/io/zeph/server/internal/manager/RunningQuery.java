@@ -3,6 +3,7 @@ package io.zeph.server.internal.manager;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.CatalogStream;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.Routes;
 import io.zeph.server.internal.message.ServerOutbox;
@@ -17,8 +18,10 @@ import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +33,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the plans of one query's groups in step with the catalog. */
@@ -37,7 +41,10 @@ final class RunningQuery {
   /** A window's plan is made this long before it starts, if the window is long enough. */
   private static final long LEAD_MILLIS = 2000;
 
-  /** Certificates expire and are revoked without a message, so rosters are also checked by time. */
+  /**
+   * Certificates expire and are revoked without a message, so rosters are also checked by time, but
+   * no more often than this.
+   */
   private static final long RECHECK_MILLIS = 60_000;
 
   private static final int MEMBERS_PER_STEP = 5000;
@@ -66,6 +73,11 @@ final class RunningQuery {
   private int catchingUp;
   private boolean launching;
   private boolean stale = true;
+
+  /** The groups whose streams have changed since they were planned. */
+  private final Set<Map<String, String>> changed = new HashSet<>();
+
+  private Planning.Basis basis = Planning.Basis.NONE;
   private long plannedAt;
   private long plannedFrom = Long.MIN_VALUE;
   private long nextValidityStart = Long.MAX_VALUE;
@@ -119,6 +131,15 @@ final class RunningQuery {
 
   void markStale() {
     stale = true;
+  }
+
+  /** Takes a stream as it was before a change, or as it is after one. */
+  void markChanged(CatalogStream stream) {
+    if (basis.hasSeparateGroups() && !stale) {
+      changed.addAll(Planner.groupsOf(bound, stream));
+    } else {
+      stale = true;
+    }
   }
 
   /** An empty id says that the coordinator has missed all of the group's plans. */
@@ -184,16 +205,20 @@ final class RunningQuery {
     } else if (unpublished.isEmpty()
         && ahead
         && now >= next.start() - lead
-        && isOutdated(next, now)) {
-      Period period = query.period().from(next.start());
-      adopt(planner.get().plan(bound, query.launch(), period), next.start(), now);
+        && isOutdated(next, planner, now)) {
+      adopt(
+          planner.get().plan(bound, query.launch(), query.period().from(next.start())),
+          next.start(),
+          now);
+    } else if (unpublished.isEmpty() && ahead && now >= next.start() - lead && !changed.isEmpty()) {
+      planChanged(planner.get(), next.start());
     } else if (unpublished.isEmpty() && !launching && !waiting.isEmpty()) {
       regroup(planner.get(), waiting.first().regroupsAt());
     }
     publishSome();
     if (!unpublished.isEmpty()
         || !waiting.isEmpty()
-        || (ahead && stale && now >= next.start() - lead)) {
+        || (ahead && (stale || !changed.isEmpty()) && now >= next.start() - lead)) {
       dueAt = now;
     } else if (ahead) {
       dueAt = now < next.start() - lead ? next.start() - lead : next.start();
@@ -211,20 +236,50 @@ final class RunningQuery {
         outbox.toCoordinator(route, new ToCoordinator.Stop(route));
       }
       groupTable.delete(Key.of(route));
+      publisher.forget(route);
     }
     launchTable.delete(Key.of(query.name()));
   }
 
-  private boolean isOutdated(Window next, long now) {
-    return stale || now - plannedAt >= RECHECK_MILLIS || next.end() > nextValidityStart;
+  private boolean isOutdated(Window next, Supplier<Planner> planner, long now) {
+    return stale
+        || next.end() > nextValidityStart
+        || (now - plannedAt >= RECHECK_MILLIS
+            && !basis.stillHolds(planner.get().trusted(), next.end()));
   }
 
   private void adopt(Planning planning, long fromMillis, long now) {
     stale = false;
+    changed.clear();
+    basis = planning.basis();
     plannedAt = now;
     nextValidityStart = planning.nextValidityStart();
     dueAt = now;
-    draft(planning, fromMillis, known -> known == null || !known.isBehind());
+    draft(planning, fromMillis, groups.keySet(), route -> true, RunningQuery::isUpToDate);
+  }
+
+  /** Plans only the groups that have changed, so a join costs nothing in all the others. */
+  private void planChanged(Planner planner, long fromMillis) {
+    Planning planning =
+        planner.planGroups(bound, query.launch(), query.period().from(fromMillis), changed);
+    Set<String> routes =
+        changed.stream().map(this::routeOf).collect(Collectors.toCollection(TreeSet::new));
+    changed.clear();
+    stale = !planning.basis().hasSeparateGroups();
+    if (!stale) {
+      basis = basis.until(planning.basis().holdsUntil());
+      nextValidityStart = Math.min(nextValidityStart, planning.nextValidityStart());
+      draft(
+          planning,
+          fromMillis,
+          routes.stream().filter(groups::containsKey).toList(),
+          routes::contains,
+          RunningQuery::isUpToDate);
+    }
+  }
+
+  private static boolean isUpToDate(@Nullable GroupState known) {
+    return known == null || !known.isBehind();
   }
 
   private void regroup(Planner planner, long fromMillis) {
@@ -232,23 +287,35 @@ final class RunningQuery {
     draft(
         planning,
         fromMillis,
+        groups.keySet(),
+        route -> true,
         known -> known != null && known.finished() && known.regroupsAt() == fromMillis);
     // These groups may have caught up, and have been left out of the planning of coming windows.
     stale = true;
   }
 
-  /** Applies a planning to some of the groups. One that has no state yet is tested as null. */
-  private void draft(Planning planning, long fromMillis, Predicate<@Nullable GroupState> chosen) {
+  /**
+   * Applies a planning to some of the groups. One that has no state yet is tested as null.
+   *
+   * @param existing the groups that pause if the planning lacks them
+   * @param planned whether the planning holds for a route
+   */
+  private void draft(
+      Planning planning,
+      long fromMillis,
+      Collection<String> existing,
+      Predicate<String> planned,
+      Predicate<@Nullable GroupState> chosen) {
     plannedFrom = fromMillis;
     Map<String, Long> ends = new TreeMap<>();
     planning.regroupings().forEach((identity, start) -> ends.put(routeOf(identity), start));
-    Set<String> absent = new LinkedHashSet<>(groups.keySet());
+    Set<String> absent = new LinkedHashSet<>(existing);
     absent.addAll(ends.keySet());
     for (Group group : planning.groups()) {
       String route = routeOf(group.identity());
       absent.remove(route);
       GroupState known = groups.get(route);
-      if (chosen.test(known)) {
+      if (planned.test(route) && chosen.test(known)) {
         CatalogEntry.Query part =
             query.during(new Period(fromMillis, ends.getOrDefault(route, query.untilMillis())));
         PlanDraft draft = new PlanDraft(part, bound, route, group, planning.schemaYaml());
@@ -261,7 +328,7 @@ final class RunningQuery {
       }
     }
     for (String route : absent) {
-      if (chosen.test(groups.get(route))) {
+      if (planned.test(route) && chosen.test(groups.get(route))) {
         pause(route, fromMillis, ends.getOrDefault(route, Machine.NEVER));
       }
     }
@@ -295,7 +362,12 @@ final class RunningQuery {
       PlanDraft draft = unpublished.remove();
       GroupState known = groups.get(draft.route());
       long generation = known == null ? 1 : known.generation() + 1;
-      Bytes plan = publisher.publish(draft, generation, plannedFrom);
+      Bytes plan =
+          publisher.publish(
+              draft,
+              generation,
+              plannedFrom,
+              known == null || known.digest().length() == 0 ? Bytes.EMPTY : known.plan());
       long until = draft.query().untilMillis();
       long regroupsAt = until < query.untilMillis() ? until : Machine.NEVER;
       save(

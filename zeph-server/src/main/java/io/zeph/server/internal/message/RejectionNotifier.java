@@ -1,11 +1,13 @@
 package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.RejectionNotice;
 
 /**
@@ -39,12 +41,13 @@ public final class RejectionNotifier {
   }
 
   private void send(Annotation annotation, long version, Rejection reason, long now) {
-    Bytes controller = Trust.parseUnverified(annotation.certificate()).keys().id();
+    Identity owner = Trust.parseUnverified(annotation.certificate());
+    Bytes party = Delegation.partyOf(owner, annotation.delegation()).id();
     RejectionNotice notice =
         new RejectionNotice(
-                controller, annotation.stream(), version, reason.code(), now, Bytes.EMPTY)
+                owner.keys().id(), annotation.stream(), version, reason.code(), now, Bytes.EMPTY)
             .signed(service.topics().deployment(), service.keys());
     outbox.toController(
-        service.partitions().ofController(controller), RejectionNotice.FORMAT.encode(notice));
+        service.partitions().ofController(party), RejectionNotice.FORMAT.encode(notice));
   }
 }

@@ -81,7 +81,20 @@ public final class ServerOutbox {
   }
 
   /** Sends a plan to each shard that has some of its members, with those members. */
-  public void toShards(Generation generation, List<PlanMember> members) {
+  public void toShards(Generation generation, Collection<PlanMember> members) {
+    byShard(members)
+        .forEach((shard, own) -> toShard(shard, generation, Bytes.EMPTY, own, List.of()));
+  }
+
+  /** Sends a plan to a shard, with the changes to what the shard has of an earlier one. */
+  public void toShard(
+      int shard, Generation generation, Bytes base, List<PlanMember> joins, List<Integer> exits) {
+    PlanMembers.chunks(generation.id(), base, joins, List.of(), exits)
+        .forEach(chunk -> toShards(List.of(shard), chunk));
+    toShards(List.of(shard), generation);
+  }
+
+  public Map<Integer, List<PlanMember>> byShard(Collection<PlanMember> members) {
     Map<Integer, List<PlanMember>> byShard = new TreeMap<>();
     for (PlanMember member : members) {
       byShard
@@ -89,11 +102,7 @@ public final class ServerOutbox {
               service.partitions().ofStream(member.stream()), unused -> new ArrayList<>())
           .add(member);
     }
-    byShard.forEach(
-        (shard, own) -> {
-          PlanMembers.chunks(generation, own).forEach(chunk -> toShards(List.of(shard), chunk));
-          toShards(List.of(shard), generation);
-        });
+    return byShard;
   }
 
   /** Hands a controller's message to the shard of its stream, which checks it like any other. */
@@ -126,11 +135,10 @@ public final class ServerOutbox {
     send(topics.commands(), 0, "", Bytes.of(Command.FORMAT.encode(command)));
   }
 
-  /** The partitions of the requests topic that these members' controllers read. */
-  public Set<Integer> requestPartitionsOf(List<PlanMember> members) {
+  /** The partitions of the requests topic that these parties read. */
+  public Set<Integer> requestPartitionsOf(Collection<Bytes> parties) {
     Set<Integer> partitions = new TreeSet<>();
-    members.forEach(
-        member -> partitions.add(service.partitions().ofController(member.controller())));
+    parties.forEach(party -> partitions.add(service.partitions().ofController(party)));
     return partitions;
   }
 

@@ -48,8 +48,9 @@ public interface Contribution {
   }
 
   /** What the parties are told of the stream. */
-  default RosterEntry rosterEntry(String stream, Bytes certificate, boolean counted) {
-    return new RosterEntry(stream, certificate, counted);
+  default RosterEntry rosterEntry(CatalogStream stream, boolean counted) {
+    return new RosterEntry(stream.id(), stream.owner().certificate(), counted)
+        .with(stream.delegation());
   }
 
   /** What shards and coordinators need to add up its device's reports. */

@@ -2,6 +2,8 @@ package io.zeph.server.internal.planner;
 
 import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.server.internal.catalog.CatalogStream;
+import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.MetadataAttribute;
@@ -9,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** How a query sorts streams into groups by their metadata. */
 final class Grouping {
@@ -35,6 +38,14 @@ final class Grouping {
   /** What tells a stream's group from the query's others. */
   Map<String, String> identityOf(String stream, Map<String, String> metadata) {
     return population ? statedOf(metadata) : Map.of(MetadataAttribute.STREAM_ID, stream);
+  }
+
+  /** The same under each metadata that the stream has had. */
+  Stream<Map<String, String>> identitiesOf(CatalogStream stream) {
+    return Stream.concat(
+            Stream.of(stream.metadata()),
+            stream.formerMetadata().stream().map(FormerMetadata::values))
+        .map(metadata -> identityOf(stream.id(), metadata));
   }
 
   /**

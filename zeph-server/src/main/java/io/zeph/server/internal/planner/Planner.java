@@ -1,5 +1,6 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -17,7 +18,9 @@ import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Schema;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -26,11 +29,14 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Plans queries against the catalog as it stands at one moment. An attribute of a stream belongs to
@@ -85,6 +91,41 @@ public final class Planner {
   public Planning plan(BoundQuery query, long launch, Period period) {
     Claims taken = claims(query.outputMap(), launch, period);
     return plan(query, period, catalog.streamsOf(query.schema().name()), taken, false);
+  }
+
+  /** Plans some of a query's groups. The result may have parts of others too. */
+  public Planning planGroups(
+      BoundQuery query, long launch, Period period, Set<Map<String, String>> groups) {
+    String schema = query.schema().name();
+    Grouping grouping = new Grouping(query);
+    Collection<CatalogStream> streams =
+        query.disclosure().scope() != Disclosure.Scope.POPULATION
+            ? groups.stream()
+                .map(group -> Objects.requireNonNull(group.get(MetadataAttribute.STREAM_ID)))
+                .sorted()
+                .flatMap(id -> catalog.stream(id).stream())
+                .filter(stream -> stream.schema().equals(schema))
+                .toList()
+            : query.groupBy().isEmpty()
+                ? catalog.streamsOf(schema)
+                : catalog.streamsOf(schema).stream()
+                    .filter(stream -> grouping.identitiesOf(stream).anyMatch(groups::contains))
+                    .toList();
+    return plan(query, period, streams, claims(query.outputMap(), launch, period), false);
+  }
+
+  /** The groups of a query that a stream can be in, at any time. */
+  public static List<Map<String, String>> groupsOf(BoundQuery query, CatalogStream stream) {
+    return new Grouping(query).identitiesOf(stream).toList();
+  }
+
+  /** See {@link Planning.Basis}. */
+  public @Nullable List<Bytes> trusted() {
+    return trust.vouchesAt(Instant.ofEpochMilli(now))
+        ? Stream.concat(
+                trust.revocations().ids().stream(), trustees.stream().map(Identity::certificate))
+            .toList()
+        : null;
   }
 
   /**
@@ -195,7 +236,11 @@ public final class Planner {
         taken.conflicts(),
         Math.min(screening.nextValidityStart(), moves.coming()),
         moves.past(),
-        latest.yaml());
+        latest.yaml(),
+        new Planning.Basis(
+            trusted(),
+            screening.holdsUntil(),
+            taken.filters.isEmpty() && !screening.hasSeenReports()));
   }
 
   private static Group group(

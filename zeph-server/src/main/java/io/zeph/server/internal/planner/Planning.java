@@ -1,10 +1,13 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Refusal;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a query would run from some window on.
@@ -27,7 +30,29 @@ public record Planning(
     List<Conflict> conflicts,
     long nextValidityStart,
     Map<Map<String, String>, Long> regroupings,
-    String schemaYaml) {
+    String schemaYaml,
+    Basis basis) {
+
+  /**
+   * What a planning rests on, beside the catalog.
+   *
+   * @param trusted the revocation lists and trustees, or null if no certificate can hold
+   * @param holdsUntil when the first certificate, policy or device that it has seen begins or ends
+   * @param hasSeparateGroups false if a change in one group can alter another, through an earlier
+   *     query's claims or a limit for each owner. Such a planning depends on the time in other ways
+   *     too.
+   */
+  public record Basis(@Nullable List<Bytes> trusted, long holdsUntil, boolean hasSeparateGroups) {
+    public static final Basis NONE = new Basis(null, 0, false);
+
+    public boolean stillHolds(@Nullable List<Bytes> trustedNow, long millis) {
+      return hasSeparateGroups && millis < holdsUntil && Objects.equals(trusted, trustedNow);
+    }
+
+    public Basis until(long millis) {
+      return new Basis(trusted, Math.min(holdsUntil, millis), hasSeparateGroups);
+    }
+  }
 
   public int qualifying() {
     return groups.stream().mapToInt(group -> group.roster().size()).sum();

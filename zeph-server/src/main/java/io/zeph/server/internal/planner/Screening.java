@@ -43,6 +43,8 @@ final class Screening {
   private final IdentityHashMap<CatalogStream.Equipment, Optional<Refusal>> byEquipment =
       new IdentityHashMap<>();
   private long nextValidityStart = Long.MAX_VALUE;
+  private long holdsUntil = Long.MAX_VALUE;
+  private boolean seenReports;
 
   Screening(
       PlannerContext context,
@@ -68,6 +70,7 @@ final class Screening {
   }
 
   Checked<Candidate> of(CatalogStream stream) {
+    noteTimes(stream);
     return of(stream, trust.isCurrent(stream.owner(), now));
   }
 
@@ -93,6 +96,32 @@ final class Screening {
     return contribution.isRefused()
         ? Checked.refuse(contribution.refusal())
         : Checked.accept(new Candidate(stream, allowed.value(), contribution.value()));
+  }
+
+  /** When the first answer may change, although the catalog has not. */
+  long holdsUntil() {
+    return holdsUntil;
+  }
+
+  /** Whether a stream has a two-server device. */
+  boolean hasSeenReports() {
+    return seenReports;
+  }
+
+  private void noteTimes(CatalogStream stream) {
+    noteTime(stream.owner().notBefore().toEpochMilli());
+    noteTime(stream.owner().notAfter().toEpochMilli());
+    noteTime(stream.policy().validUntilMillis());
+    for (CatalogStream.Device device : stream.devices()) {
+      noteTime(device.fromTick() * stream.tickMillis());
+      seenReports |= device.registered() != null;
+    }
+  }
+
+  private void noteTime(long millis) {
+    if (millis >= Math.min(now.toEpochMilli(), period.fromMillis())) {
+      holdsUntil = Math.min(holdsUntil, millis);
+    }
   }
 
   long nextValidityStart() {

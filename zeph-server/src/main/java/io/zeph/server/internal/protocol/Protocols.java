@@ -52,8 +52,8 @@ public final class Protocols {
 
   public static ManagerProtocol forManager(Protocol protocol, ManagerContext context) {
     return switch (protocol) {
-      case PAIRWISE -> new PairwiseManager(context);
-      case TRUSTEES -> new TrusteesManager(context);
+      case PAIRWISE -> new PairwiseManager();
+      case TRUSTEES -> new TrusteesManager();
       case TWO_SERVER -> new TwoServerManager(context);
     };
   }

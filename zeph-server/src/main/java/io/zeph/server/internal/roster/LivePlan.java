@@ -14,9 +14,12 @@ import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.report.RoundBits;
-import java.util.Arrays;
+import io.zeph.shared.internal.roster.RosterOwners;
+import io.zeph.shared.internal.roster.Seats;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,25 +36,29 @@ import org.jspecify.annotations.Nullable;
  * for a coordinator.
  */
 public final class LivePlan {
+  private record Summary(
+      Map<Bytes, PlanMember> firstMembers,
+      Set<Integer> shards,
+      BitSet counted,
+      RosterOwners owners,
+      int ownerCount) {}
+
   private final ServiceContext service;
   private final Generation generation;
-  private final List<PlanMember> members;
-  private final int[] indexes;
-  private final int chunks;
-  private final Map<Bytes, PlanMember> firstMembers = new HashMap<>();
+  private final Seats<PlanMember> members;
   private final Map<Bytes, MacKey> channels = new HashMap<>();
-  private final Set<Integer> shards = new TreeSet<>();
+
   private final BoundQuery query;
   private final Map<Bytes, Identity> thirdParties = new LinkedHashMap<>();
   private @Nullable RoundBits roundBits;
-  private int owners;
 
-  LivePlan(ServiceContext service, Generation generation, List<PlanMember> members, int chunks) {
+  /** Null until a coordinator needs it, since it takes a pass over the roster. */
+  private @Nullable Summary summary;
+
+  LivePlan(ServiceContext service, Generation generation, Seats<PlanMember> members) {
     this.service = service;
     this.generation = generation;
-    this.members = List.copyOf(members);
-    this.indexes = members.stream().mapToInt(PlanMember::index).toArray();
-    this.chunks = chunks;
+    this.members = members;
     this.query = service.queries().bind(generation.source());
     if (!query.disclosure().equals(generation.plan().disclosure())) {
       throw new IllegalStateException(
@@ -63,10 +71,6 @@ public final class LivePlan {
         .map(Committee::claimedTrustees)
         .orElse(List.of())
         .forEach(each -> thirdParties.put(each.keys().id(), each));
-    for (PlanMember member : members) {
-      firstMembers.putIfAbsent(member.controller(), member);
-      shards.add(service.partitions().ofStream(member.stream()));
-    }
   }
 
   public Generation generation() {
@@ -107,55 +111,82 @@ public final class LivePlan {
     return roundBits;
   }
 
-  /** In the order of their indexes. */
-  public List<PlanMember> members() {
+  public Seats<PlanMember> members() {
     return members;
   }
 
   /** How many distinct owners those members have. */
   public int owners() {
-    if (owners == 0) {
-      owners = ownersAmong(Arrays.stream(indexes));
-    }
-    return owners;
+    return summary().ownerCount();
+  }
+
+  public RosterOwners seatOwners() {
+    return summary().owners();
+  }
+
+  /** Those of some members that count towards the floor. */
+  public BitSet countedAmong(BitSet chosen) {
+    BitSet counted = (BitSet) chosen.clone();
+    counted.and(summary().counted());
+    return counted;
   }
 
   public int ownersAmong(IntStream chosen) {
-    return (int) chosen.mapToObj(index -> member(index).owner()).distinct().count();
+    return seatOwners().count(chosen.collect(BitSet::new, BitSet::set, BitSet::or));
   }
 
   /** Whether distinct owners among some members meet the floor and the query's lower bound. */
   public boolean hasEnough(IntPredicate chosen) {
-    Set<String> all = new HashSet<>();
-    Set<String> counted = new HashSet<>();
+    BitSet all = new BitSet();
     for (PlanMember member : members) {
       if (chosen.test(member.index())) {
-        all.add(member.owner());
-        if (member.counted()) {
-          counted.add(member.owner());
-        }
+        all.set(member.index());
       }
     }
-    return counted.size() >= plan().floor() && all.size() >= Math.max(1, query.lowerBound());
+    return seatOwners().count(countedAmong(all)) >= plan().floor()
+        && seatOwners().count(all) >= Math.max(1, query.lowerBound());
   }
 
-  /** The member with an index on the whole roster, which this machine must know. */
+  /** Its members, but for those that the nearest of its group's other plans has too. */
+  public Collection<PlanMember> membersBeyond(List<LivePlan> others) {
+    return others.stream()
+        .min(
+            Comparator.comparingLong(
+                other -> Math.abs(other.plan().generation() - plan().generation())))
+        .<Collection<PlanMember>>map(nearest -> members.without(nearest.members))
+        .orElse(members);
+  }
+
+  /** The member in a seat, which this machine must know. */
   public PlanMember member(int index) {
-    return members.get(Arrays.binarySearch(indexes, index));
+    return members.get(index);
   }
 
-  /** The member that stands for a controller. */
-  public Optional<PlanMember> firstMemberOf(Bytes controller) {
-    return Optional.ofNullable(firstMembers.get(controller));
+  /** The member that stands for a party. */
+  public Optional<PlanMember> firstMemberOf(Bytes party) {
+    return Optional.ofNullable(summary().firstMembers().get(party));
+  }
+
+  public Set<Bytes> parties() {
+    return summary().firstMembers().keySet();
   }
 
   public Set<Integer> shards() {
-    return shards;
+    return summary().shards();
   }
 
-  /** The key that this plan's messages to and from a member's controller are tagged with. */
+  /** The key that this plan's messages to and from a member's party are tagged with. */
   public MacKey channel(PlanMember member) {
-    return channel(member.controller(), member.keys());
+    return channel(member.party(), member.keys());
+  }
+
+  /**
+   * Whether a party of the plan has tagged a message, and the roster names it for all these
+   * members.
+   */
+  public boolean isFromPartyOf(Bytes party, List<Integer> seats, Predicate<MacKey> hasTag) {
+    return firstMemberOf(party).filter(first -> hasTag.test(channel(first))).isPresent()
+        && seats.stream().allMatch(seat -> member(seat).party().equals(party));
   }
 
   /** The trustees or the light server, in the plan's order. */
@@ -172,8 +203,26 @@ public final class LivePlan {
     return Optional.ofNullable(thirdParties.get(party)).map(found -> channel(party, found.keys()));
   }
 
-  int chunks() {
-    return chunks;
+  private Summary summary() {
+    if (summary == null) {
+      Map<Bytes, PlanMember> first = new LinkedHashMap<>();
+      Set<Integer> shards = new TreeSet<>();
+      BitSet all = new BitSet();
+      BitSet counted = new BitSet();
+      for (PlanMember member : members) {
+        first.putIfAbsent(member.party(), member);
+        all.set(member.index());
+        counted.set(member.index(), member.counted());
+        if (shards.size() < service.partitions().records()) {
+          shards.add(service.partitions().ofStream(member.stream()));
+        }
+      }
+      RosterOwners owners =
+          new RosterOwners(
+              members.capacity(), seat -> all.get(seat) ? members.get(seat).owner() : null);
+      summary = new Summary(first, shards, counted, owners, owners.count(all));
+    }
+    return summary;
   }
 
   private MacKey channel(Bytes party, PublicKeys keys) {

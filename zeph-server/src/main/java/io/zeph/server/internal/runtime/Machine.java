@@ -18,6 +18,11 @@ public interface Machine {
   /** When {@link #tick} next has work, which may be in the past or {@link #NEVER}. */
   long dueAt();
 
+  /** Whether all that is due is to send a batch, which is the better for waiting a little. */
+  default boolean isOnlyGathering() {
+    return false;
+  }
+
   /** Says that Kafka deleted some of its input before it was read. */
   default void onLoss(long now) {}
 

@@ -1,11 +1,16 @@
 package io.zeph.server.internal.runtime;
 
+import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.roster.RosterPages;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
 
 /** The values of one format in a store, under keys that start with one letter. */
 public final class Table<T> {
@@ -36,6 +41,32 @@ public final class Table<T> {
     store.delete(key.behind(prefix));
   }
 
+  /** This table as the store of a roster's pages, each of which is one value. */
+  public <O> RosterPages.Storage<O> asPages(
+      Function<List<O>, T> toPage, Function<T, List<O>> fromPage) {
+    return new RosterPages.Storage<>() {
+      @Override
+      public byte[] encode(List<O> occupants) {
+        return format.encode(toPage.apply(occupants));
+      }
+
+      @Override
+      public List<O> read(Bytes id) {
+        return fromPage.apply(get(Key.of(id)).orElseThrow());
+      }
+
+      @Override
+      public void write(Bytes id, byte[] encoded) {
+        store.put(Key.of(id).behind(prefix), encoded);
+      }
+
+      @Override
+      public void delete(Bytes id) {
+        Table.this.delete(Key.of(id));
+      }
+    };
+  }
+
   /** Every value, in key order. */
   public List<T> all() {
     List<T> values = new ArrayList<>();
@@ -57,6 +88,18 @@ public final class Table<T> {
   /** Visits the keys from {@code first} to {@code last}, and says whether it saw them all. */
   public boolean scan(Key first, Key last, Visitor<T> visitor) {
     return scan(first.behind(prefix), last.behind(prefix), visitor);
+  }
+
+  /** Visits the values under a key and one more number, with those numbers. */
+  public void forEachUnder(Key key, ObjLongConsumer<T> visitor) {
+    store.scan(
+        key.and(0).behind(prefix),
+        key.and(Long.MAX_VALUE).behind(prefix),
+        (found, value) -> {
+          visitor.accept(
+              format.decode(value), ByteBuffer.wrap(found).getLong(found.length - Long.BYTES));
+          return true;
+        });
   }
 
   public boolean scanFrom(Key first, Visitor<T> visitor) {

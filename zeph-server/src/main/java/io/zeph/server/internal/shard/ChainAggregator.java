@@ -3,11 +3,11 @@ package io.zeph.server.internal.shard;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Position;
+import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
-import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
@@ -16,18 +16,22 @@ import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds up each stream's chain of records in each open window. Once a chain spans its window, the
- * controller gets a REQUEST, and the coordinator is told.
+ * Adds up each stream's chain of records in each open window. Once a chain spans its window, its
+ * party gets a REQUEST, and the coordinator is told. Both come in batches.
  */
 final class ChainAggregator implements ShardProtocol {
   /** Long windows are added up in steps of about this many records, not all at their end. */
@@ -43,7 +47,8 @@ final class ChainAggregator implements ShardProtocol {
   private final StreamRegistry streams;
   private final RecordLog log;
   private final Table<PartialAggregate> table;
-  private final Map<WindowId, AggregateCache> caches = new HashMap<>();
+  private final Table<WindowAggregates.Batch> batches;
+  private final Map<WindowId, WindowAggregates> byWindow = new HashMap<>();
   private int valuesFollowed;
 
   ChainAggregator(
@@ -57,6 +62,7 @@ final class ChainAggregator implements ShardProtocol {
     this.streams = streams;
     this.log = log;
     this.table = new Table<>(state, FormatId.TALLY, PartialAggregate.class);
+    this.batches = new Table<>(state, FormatId.COMPLETE_STREAMS, WindowAggregates.Batch.class);
   }
 
   /** Takes note of a new record of the window, which is already in the log. */
@@ -69,13 +75,13 @@ final class ChainAggregator implements ShardProtocol {
       if (isFoldingPoint(head, lastTick)) {
         settle(plan, open, member, walk.finish(), update);
       } else if (valuesFollowed < MAX_VALUES_FOLLOWED) {
-        cacheOf(open).keepWalk(member.index(), walk);
+        aggregatesOf(open).keepWalk(member.index(), walk);
         valuesFollowed += walk.size();
       }
       return;
     }
-    PartialAggregate aggregate = table.get(key(open, member)).orElse(PartialAggregate.EMPTY);
-    if (aggregate.hasPassed(head)) {
+    PartialAggregate aggregate = aggregatesOf(open).of(member.index());
+    if (aggregate.state() == PartialAggregate.State.COMPLETE || aggregate.hasPassed(head)) {
       if (!aggregate.state().isFinal() || aggregate.state() == PartialAggregate.State.COMPLETE) {
         // The sum stays, in case the set was fixed before the coordinator hears of this.
         settle(plan, open, member, aggregate.with(PartialAggregate.State.FORKED), update);
@@ -102,13 +108,13 @@ final class ChainAggregator implements ShardProtocol {
     if (kept != null) {
       return kept.isFor(stream.get()) ? kept : null;
     }
-    PartialAggregate aggregate = table.get(key(open, member)).orElse(PartialAggregate.EMPTY);
+    PartialAggregate aggregate = aggregatesOf(open).of(member.index());
     ChainWalk fresh = new ChainWalk(stream.get(), plan, open.window(), aggregate);
     return fresh.isLevelWith(before) ? fresh : null;
   }
 
   private @Nullable ChainWalk takeWalk(OpenWindow open, PlanMember member) {
-    ChainWalk walk = cacheOf(open).takeWalk(member.index());
+    ChainWalk walk = aggregatesOf(open).takeWalk(member.index());
     valuesFollowed -= walk == null ? 0 : walk.size();
     return walk;
   }
@@ -167,8 +173,7 @@ final class ChainAggregator implements ShardProtocol {
   }
 
   private void withdraw(LivePlan plan, OpenWindow open, PlanMember member, StatusUpdate update) {
-    table
-        .get(key(open, member))
+    Optional.of(aggregatesOf(open).of(member.index()))
         .filter(aggregate -> aggregate.state() == PartialAggregate.State.COMPLETE)
         .map(aggregate -> aggregate.with(PartialAggregate.State.WITHDRAWN))
         .ifPresent(aggregate -> settle(plan, open, member, aggregate, update));
@@ -177,24 +182,55 @@ final class ChainAggregator implements ShardProtocol {
   @Override
   public void sweep(LivePlan plan, OpenWindow open, PlanMember member, StatusUpdate update) {
     takeWalk(open, member);
-    fold(plan, open, member, table.get(key(open, member)).orElse(PartialAggregate.EMPTY), update);
+    fold(plan, open, member, aggregatesOf(open).of(member.index()), update);
   }
 
   @Override
   public Optional<ToCoordinator> drain(LivePlan plan, OpenWindow open, int shard, BitSet set) {
-    Optional<Words> total =
-        cacheOf(open)
-            .total(
-                plan.members(),
-                set,
-                member -> table.get(open.key().and(member)).orElseThrow().sum());
-    for (PlanMember member : plan.members()) {
-      takeWalk(open, member);
-      table.delete(key(open, member));
-    }
-    caches.remove(new WindowId(open.plan(), open.window().start()));
+    WindowAggregates aggregates = aggregatesOf(open);
+    Optional<Words> total = aggregates.total(set);
+    aggregates.walks().forEach(walk -> valuesFollowed -= walk.size());
+    aggregates.delete();
+    byWindow.remove(new WindowId(open.plan(), open.window().start()));
     return total.map(
         sum -> new ToCoordinator.Partial(plan.id(), open.window().start(), shard, sum));
+  }
+
+  @Override
+  public void flush(LivePlan plan, OpenWindow open, StatusUpdate update) {
+    Map<Bytes, List<Request>> byParty = new LinkedHashMap<>();
+    for (WindowAggregates.Complete complete : aggregatesOf(open).flush()) {
+      PlanMember member = complete.member();
+      PartialAggregate aggregate = complete.aggregate();
+      update.complete.add(member.index());
+      if (plan.plan().holderBits() > 0 && aggregate.counts() != null) {
+        update.proving.add(member.index());
+      }
+      byParty
+          .computeIfAbsent(member.party(), unused -> new ArrayList<>())
+          .add(
+              new Request(
+                  plan.id(),
+                  plan.route(),
+                  member.party(),
+                  open.window(),
+                  member.index(),
+                  aggregate.epoch(),
+                  aggregate.chain(),
+                  aggregate.marks(),
+                  aggregate.links(),
+                  aggregate.counts(),
+                  open.attempt()));
+    }
+    byParty.forEach(
+        (party, requests) -> {
+          MacKey channel = plan.channel(plan.member(requests.get(0).member()));
+          for (List<Request> some : RequestBatch.split(requests)) {
+            outbox.toController(
+                service.partitions().ofController(party),
+                RequestBatch.FORMAT.encodeTagged(RequestBatch.of(some), channel::hmac));
+          }
+        });
   }
 
   private void fold(
@@ -260,9 +296,10 @@ final class ChainAggregator implements ShardProtocol {
                     && open.window().isOnTicks(tickMillis));
   }
 
-  private AggregateCache cacheOf(OpenWindow open) {
-    return caches.computeIfAbsent(
-        new WindowId(open.plan(), open.window().start()), unused -> new AggregateCache());
+  private WindowAggregates aggregatesOf(OpenWindow open) {
+    return byWindow.computeIfAbsent(
+        new WindowId(open.plan(), open.window().start()),
+        unused -> new WindowAggregates(table, batches, open.key()));
   }
 
   private void settle(
@@ -271,40 +308,24 @@ final class ChainAggregator implements ShardProtocol {
       PlanMember member,
       PartialAggregate aggregate,
       StatusUpdate update) {
-    table.put(
-        key(open, member), aggregate.state().isFinal() ? aggregate.withoutCounts() : aggregate);
+    WindowAggregates aggregates = aggregatesOf(open);
     if (aggregate.state() == PartialAggregate.State.COMPLETE) {
-      update.complete.add(member.index());
-      if (plan.plan().holderBits() > 0 && aggregate.counts() != null) {
-        update.proving.add(member.index());
-      }
-      cacheOf(open).addComplete(member.index(), aggregate.sum());
-      Request request =
-          new Request(
-              plan.id(),
-              plan.route(),
-              member.controller(),
-              open.window(),
-              member.index(),
-              aggregate.epoch(),
-              aggregate.chain(),
-              aggregate.marks(),
-              aggregate.links(),
-              aggregate.counts(),
-              open.attempt());
-      outbox.toController(
-          service.partitions().ofController(member.controller()),
-          Request.FORMAT.encodeTagged(request, plan.channel(member)::hmac));
-    } else if (aggregate.state().isFinal()) {
+      aggregates.addComplete(member, aggregate);
+      update.gathered = true;
+    } else {
+      aggregates.put(
+          member.index(), aggregate.state().isFinal() ? aggregate.withoutCounts() : aggregate);
+    }
+    if (aggregates.hasFullBatch(plan.members().size())) {
+      flush(plan, open, update);
+      update.gathered = false;
+    }
+    if (aggregate.state().isFinal() && aggregate.state() != PartialAggregate.State.COMPLETE) {
       update.excluded.add(member.index());
       if (aggregate.state() == PartialAggregate.State.NO_READINGS) {
         update.idle.add(member.index());
       }
       service.counters().add(ServerCounters.Event.STREAMS_EXCLUDED, aggregate.state().code(), 1);
     }
-  }
-
-  private static Key key(OpenWindow open, PlanMember member) {
-    return open.key().and(member.index());
   }
 }

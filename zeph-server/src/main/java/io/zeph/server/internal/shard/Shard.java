@@ -38,7 +38,7 @@ import java.util.Optional;
  * record      verify, store once, follow the chain in each open window that it falls in
  * history     owners' commands and readers' queries, which {@link History} takes
  * Open        check stored records against the window, in bounded steps
- * (complete)  REQUEST to the controller, Status to the coordinator
+ * (complete)  in batches, REQUEST to the party and Status to the coordinator
  * Close       take no more records for the window; Status DONE
  * (late)      tell the coordinator of a stream that completes a closed window
  * Sweep       check a closed window again; Status DONE
@@ -139,6 +139,14 @@ public final class Shard implements Machine {
       return 0;
     }
     return Math.min(windows, Math.min(history.dueAt(), streams.dueAt()));
+  }
+
+  @Override
+  public boolean isOnlyGathering() {
+    return plans.isOnlyGathering()
+        && !publicReadings.hasWork()
+        && !offeredRevocations.hasWork()
+        && history.dueAt() > 0;
   }
 
   @Override

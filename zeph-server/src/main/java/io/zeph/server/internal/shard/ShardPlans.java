@@ -3,7 +3,6 @@ package io.zeph.server.internal.shard;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.message.Generation;
-import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.PlanMembers;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
@@ -43,11 +42,14 @@ public final class ShardPlans {
   private final Table<OpenWindow> table;
   private final Table<ShardWindows.OpenedUntil> ends;
   private final Map<Bytes, ShardWindows> byPlan = new HashMap<>();
-  private final Map<String, List<ShardWindows>> byStream = new HashMap<>();
+  private final StreamSeats seats = new StreamSeats();
   private final Set<ShardWindows> unswept = new LinkedHashSet<>();
 
   /** Plans with a stream that has sent old records since the coordinator was last told. */
   private final Set<ShardWindows> advanced = new LinkedHashSet<>();
+
+  /** Plans with complete streams whose requests are still being gathered. */
+  private final Set<ShardWindows> gathering = new LinkedHashSet<>();
 
   private long advanceReportedAt;
 
@@ -70,7 +72,7 @@ public final class ShardPlans {
   void restore() {
     plans.all().forEach(this::index);
     for (OpenWindow open : table.all()) {
-      withPlan(open.plan(), windows -> windows.restore(open));
+      withPlan(open.plan(), windows -> windows.resume(open));
       withPlan(open.plan(), unswept::add);
     }
   }
@@ -90,6 +92,9 @@ public final class ShardPlans {
           case LATE -> passed.add(windows.plan().route());
           case EARLY -> {}
         }
+        if (windows.isGathering()) {
+          gathering.add(windows);
+        }
       }
     }
     if (!taken.containsAll(passed)) {
@@ -104,7 +109,9 @@ public final class ShardPlans {
 
   /** Under every protocol, a device's records show whether it is uploading a backlog. */
   void noteBacklog(String stream, Node head, long now) {
-    for (ShardWindows windows : of(stream)) {
+    for (StreamSeats.Listing listing :
+        seats.of(stream)) { // Any generation tells the coordinator of the group.
+      ShardWindows windows = listing.generations().get(listing.generations().size() - 1);
       if (windows.isBehind(head, now)) {
         advanced.add(windows);
       }
@@ -152,6 +159,8 @@ public final class ShardPlans {
   }
 
   void tick(long now) {
+    gathering.forEach(ShardWindows::sendGathered);
+    gathering.clear();
     int workBudget = SWEEP_BUDGET;
     while (workBudget > 0 && !unswept.isEmpty()) {
       ShardWindows windows = unswept.iterator().next();
@@ -168,8 +177,13 @@ public final class ShardPlans {
     }
   }
 
+  /** Whether nothing is due but requests that may wait for more of their kind. */
+  boolean isOnlyGathering() {
+    return unswept.isEmpty() && !gathering.isEmpty();
+  }
+
   long dueAt() {
-    if (!unswept.isEmpty()) {
+    if (!unswept.isEmpty() || !gathering.isEmpty()) {
       return 0;
     }
     return advanced.isEmpty() ? Machine.NEVER : advanceReportedAt + ADVANCE_REPORT_MILLIS;
@@ -183,24 +197,29 @@ public final class ShardPlans {
   }
 
   private List<ShardWindows> of(String stream) {
-    return byStream.getOrDefault(stream, List.of());
+    List<ShardWindows> having = new ArrayList<>(2);
+    for (StreamSeats.Listing listing : seats.of(stream)) {
+      for (ShardWindows windows : listing.generations()) {
+        if (StreamSeats.at(windows.plan(), listing.seat(), stream) != null) {
+          having.add(windows);
+        }
+      }
+    }
+    return having;
   }
 
   private void index(LivePlan plan) {
     ShardWindows windows =
-        new ShardWindows(plan, shard, outbox, protocols.apply(plan.plan().protocol()), table, ends);
+        new ShardWindows(
+            plan, shard, outbox, protocols.apply(plan.plan().protocol()), table, ends, seats);
     byPlan.put(plan.id(), windows);
-    for (PlanMember member : plan.members()) {
-      byStream.computeIfAbsent(member.stream(), unused -> new ArrayList<>()).add(windows);
-    }
+    seats.add(windows);
   }
 
   private void drop(ShardWindows windows) {
     LivePlan plan = windows.plan();
-    for (PlanMember member : plan.members()) {
-      byStream.computeIfPresent(
-          member.stream(), (unused, list) -> list.remove(windows) && list.isEmpty() ? null : list);
-    }
+    seats.remove(windows);
+    gathering.remove(windows);
     byPlan.remove(plan.id());
     unswept.remove(windows);
     advanced.remove(windows);

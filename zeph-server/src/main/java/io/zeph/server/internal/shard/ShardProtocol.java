@@ -36,6 +36,9 @@ public interface ShardProtocol {
   default void workOff(
       LivePlan plan, OpenWindow open, int workBudget, StatusUpdate update, long now) {}
 
+  /** Stores and sends what it has gathered in memory for a window. */
+  default void flush(LivePlan plan, OpenWindow open, StatusUpdate update) {}
+
   /** Forgets a window, and returns the shard's part of a set's total if it has any. */
   Optional<ToCoordinator> drain(LivePlan plan, OpenWindow open, int shard, BitSet set);
 }

@@ -11,12 +11,14 @@ import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.plan.Window;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 
 /** The open windows of one plan in one shard. */
@@ -39,7 +41,8 @@ public final class ShardWindows {
   private final ShardProtocol protocol;
   private final Table<OpenWindow> table;
   private final Table<OpenedUntil> ends;
-  private final Map<String, PlanMember> members = new HashMap<>();
+  private final StreamSeats seats;
+  private final Set<Long> gathering = new TreeSet<>();
   private final NavigableMap<Long, OpenWindow> windows = new TreeMap<>();
   private long openedUntil;
 
@@ -49,7 +52,9 @@ public final class ShardWindows {
       ServerOutbox outbox,
       ShardProtocol protocol,
       Table<OpenWindow> table,
-      Table<OpenedUntil> ends) {
+      Table<OpenedUntil> ends,
+      StreamSeats seats) {
+    this.seats = seats;
     this.plan = plan;
     this.shard = shard;
     this.outbox = outbox;
@@ -57,7 +62,6 @@ public final class ShardWindows {
     this.table = table;
     this.ends = ends;
     openedUntil = ends.get(Key.of(plan.id())).map(OpenedUntil::millis).orElse(0L);
-    plan.members().forEach(member -> members.put(member.stream(), member));
   }
 
   public LivePlan plan() {
@@ -73,10 +77,17 @@ public final class ShardWindows {
   }
 
   public PlanMember memberOf(String stream) {
-    return Objects.requireNonNull(members.get(stream));
+    return Objects.requireNonNull(seats.memberOf(plan, stream));
   }
 
-  void restore(OpenWindow open) {
+  /**
+   * Takes a stored window. What it had gathered is lost, so it is swept again unless it has closed.
+   */
+  void resume(OpenWindow open) {
+    restore(open.closed() ? open : open.sweptTo(0));
+  }
+
+  private void restore(OpenWindow open) {
     windows.put(open.window().start(), open);
     openedUntil = Math.max(openedUntil, open.window().end());
   }
@@ -123,7 +134,28 @@ public final class ShardWindows {
   void apply(OpenWindow open, String stream, Step step) {
     StatusUpdate update = new StatusUpdate();
     step.take(open, memberOf(stream), update);
+    if (update.gathered) {
+      gathering.add(open.window().start());
+    }
     report(open, update, ToCoordinator.Milestone.NONE);
+  }
+
+  boolean isGathering() {
+    return !gathering.isEmpty();
+  }
+
+  void sendGathered() {
+    gathering.stream()
+        .map(windows::get)
+        .filter(Objects::nonNull)
+        .forEach(
+            open -> report(open, flush(open, new StatusUpdate()), ToCoordinator.Milestone.NONE));
+    gathering.clear();
+  }
+
+  private StatusUpdate flush(OpenWindow open, StatusUpdate update) {
+    protocol.flush(plan, open, update);
+    return update;
   }
 
   private void reportLate(PlanMember member, Window window, Function<Window, LateRecords> late) {
@@ -188,9 +220,10 @@ public final class ShardWindows {
     OpenWindow open = windows.get(start);
     if (open != null && !open.closed()) {
       save(open.close());
-      if (isSwept(open)) {
-        report(open, new StatusUpdate(), ToCoordinator.Milestone.DONE);
-      }
+      report(
+          open,
+          flush(open, new StatusUpdate()),
+          isSwept(open) ? ToCoordinator.Milestone.DONE : ToCoordinator.Milestone.NONE);
     }
   }
 
@@ -223,8 +256,10 @@ public final class ShardWindows {
   private int sweep(OpenWindow open, int workBudget, long now) {
     StatusUpdate update = new StatusUpdate();
     int next = open.swept();
-    while (next < plan.members().size() && update.work < workBudget) {
-      protocol.sweep(plan, open, plan.members().get(next++), update);
+    for (Iterator<PlanMember> rest = plan.members().after(next);
+        rest.hasNext() && update.work < workBudget;
+        next++) {
+      protocol.sweep(plan, open, rest.next(), update);
     }
     protocol.workOff(plan, open, workBudget, update, now);
     OpenWindow after = open.sweptTo(next);
@@ -235,7 +270,7 @@ public final class ShardWindows {
     } else if (isSwept(after) && after.past()) {
       milestone = ToCoordinator.Milestone.SWEPT;
     }
-    report(after, update, milestone);
+    report(after, flush(open, update), milestone);
     return update.work;
   }
 

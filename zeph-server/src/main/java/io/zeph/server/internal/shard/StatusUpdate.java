@@ -24,5 +24,8 @@ public final class StatusUpdate {
   /** Streams that have sent all they should, and wait for something of their controller's. */
   public final List<Integer> postponed = new ArrayList<>();
 
+  /** Whether something waits for {@link ShardProtocol#flush}. */
+  boolean gathered;
+
   public int work;
 }

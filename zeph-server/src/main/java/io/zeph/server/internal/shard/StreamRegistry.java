@@ -14,6 +14,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.AnnotationLimits;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -158,9 +159,16 @@ public final class StreamRegistry {
     try {
       Identity owner =
           service.trust().verify(annotation.certificate(), Role.OWNER, Instant.ofEpochMilli(now));
-      // A key that nobody can agree with would spoil every plan that lists it.
-      service.agreement(owner.keys());
-      return Optional.of(owner);
+      Delegation delegation = annotation.delegation();
+      // A key that nobody can agree with would spoil every plan that lists it, and an owner whom
+      // the parties do not count could leave a set below its floor.
+      service.agreement(Delegation.partyOf(owner, delegation));
+      return Optional.of(owner)
+          .filter(
+              same ->
+                  delegation == null
+                      || (delegation.outlasts(owner)
+                          && delegation.isSignedBy(owner, annotation.deployment())));
     } catch (UntrustedException | WeakKeyException e) {
       return Optional.empty();
     }

@@ -21,7 +21,7 @@ import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.Dropouts;
 import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
@@ -36,6 +36,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -194,7 +195,7 @@ class CoordinatorTest extends TestDeployment {
 
     List.of(0, 1, 2).forEach(member -> role.offer(maskedToken(member)));
     SetPart shown = role.take(TOPICS.trustees(), SetPart.FORMAT).get(0);
-    assertThat(shown.descriptors()).map(Descriptor::member).containsExactly(0, 1, 2);
+    assertThat(shown.descriptors()).map(each -> each.members().get(0)).containsExactly(0, 1, 2);
 
     role.offer(maskedToken(3));
     role.restart();
@@ -271,12 +272,42 @@ class CoordinatorTest extends TestDeployment {
     assertThat(role.stores(FormatId.RUN, FormatId.GENERATION, FormatId.ROSTER_CHUNK)).isFalse();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "PAIRWISE, SignedPlan RosterChunk, ''",
+    "TRUSTEES, Assignment, SignedPlan RosterChunk",
+    "TWO_SERVER, '', SignedPlan RosterChunk"
+  })
+  void newPlan_showsItsRosterOnlyToThoseWhoCheckIt(
+      Protocol protocol, String toControllers, String toTrustees) {
+    install(protocol);
+
+    assertThat(kindsIn(TOPICS.requests())).isEqualTo(toControllers);
+    assertThat(kindsIn(TOPICS.trustees())).isEqualTo(toTrustees);
+  }
+
+  private String kindsIn(String topic) {
+    return role.take(topic, Broadcast.FORMAT).stream()
+        .map(message -> message.getClass().getSimpleName())
+        .collect(Collectors.joining(" "));
+  }
+
   private ToShard open(Protocol protocol) {
+    install(protocol);
+    role.take(TOPICS.requests());
+    role.take(TOPICS.trustees());
+    return toShards().get(0);
+  }
+
+  private void install(Protocol protocol) {
     Generation generation = generation(protocol);
     plan = generation.id();
-    PlanMembers.chunks(generation, members()).forEach(this::tell);
+    Broadcast signed =
+        new Broadcast.SignedPlan(Bytes.of(Plan.FORMAT.encode(generation.plan())), Bytes.EMPTY);
+    tell(new ToCoordinator.PlanMessage(plan, 0, Bytes.of(Broadcast.FORMAT.encode(signed))));
+    PlanMembers.chunks(generation.id(), Bytes.EMPTY, members(), entries(), List.of())
+        .forEach(this::tell);
     tell(generation);
-    return toShards().get(0);
   }
 
   /** Fixes the set of the first three members, and returns its hash. */
@@ -330,8 +361,9 @@ class CoordinatorTest extends TestDeployment {
 
   private byte[] ready(int member, Refusal refusal) {
     Party owner = OWNERS.get(member);
-    return Ready.FORMAT.encodeTagged(
-        new Ready(plan, owner.id(), START, member, refusal, false, 0), owner.channel(plan)::hmac);
+    return ReadyBatch.FORMAT.encodeTagged(
+        new ReadyBatch(plan, owner.id(), START, List.of(member), refusal, false, 0),
+        owner.channel(plan)::hmac);
   }
 
   private byte[] token(int member, Bytes set, long sum) {
@@ -343,7 +375,8 @@ class CoordinatorTest extends TestDeployment {
 
   private byte[] maskedToken(int member) {
     Bytes filler = Bytes.of(new byte[Descriptor.SALT_LENGTH]);
-    Descriptor descriptor = new Descriptor(member, filler, List.of(filler));
+    Descriptor descriptor =
+        new Descriptor(List.of(member), filler, List.of(filler), Bytes.EMPTY, Bytes.EMPTY);
     return MaskedToken.FORMAT.encodeTagged(
         new MaskedToken(plan, OWNERS.get(member).id(), START, descriptor, NONCE, words(100)),
         gmac(member));

@@ -12,7 +12,6 @@ import io.zeph.server.internal.message.Routes;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.ServerCounters;
-import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Plan;
@@ -39,25 +38,21 @@ class ManagerTest extends TestDeployment {
   }
 
   @Test
-  void launch_pairwise_showsControllersTheRoster() {
+  void launch_pairwise_setsTheFloor() {
     Plan plan = launch("pairs").plan();
 
     assertThat(plan.setup()).isEqualTo(ProtocolSetup.PAIRWISE);
     assertThat(List.of(plan.rosterSize(), plan.floor(), plan.colluders())).containsExactly(3, 3, 1);
-    assertThat(broadcasts(TOPICS.requests())).containsExactly("SignedPlan", "RosterChunk");
-    assertThat(broadcasts(TOPICS.trustees())).isEmpty();
   }
 
   @Test
-  void launch_withTrustees_showsOnlyThoseTheRoster() {
+  void launch_withTrustees_namesThem() {
     Plan plan = launch("held").plan();
 
     assertThat(plan.setup())
         .isEqualTo(
             new ProtocolSetup.Trustees(
                 new Committee(List.of(TRUSTEE.certificate()), 3, List.of())));
-    assertThat(broadcasts(TOPICS.requests())).containsExactly("Assignment");
-    assertThat(broadcasts(TOPICS.trustees())).containsExactly("SignedPlan", "RosterChunk");
   }
 
   @Test
@@ -125,7 +120,9 @@ class ManagerTest extends TestDeployment {
     assertThat(toCoordinator())
         .containsExactly(
             new ToCoordinator.Stop(route), new ToCoordinator.Cancel(Routes.launchOf(route)));
-    assertThat(role.stores(FormatId.GROUP, FormatId.LAUNCH)).isFalse();
+    assertThat(
+            role.stores(FormatId.GROUP, FormatId.LAUNCH, FormatId.SEATING, FormatId.PAGE_OF_SEATS))
+        .isFalse();
   }
 
   @Test
@@ -165,12 +162,6 @@ class ManagerTest extends TestDeployment {
     return role.take(TOPICS.catalog(), CatalogEntry.FORMAT).stream()
         .filter(CatalogEntry.Outcome.class::isInstance)
         .map(entry -> ((CatalogEntry.Outcome) entry).verdict())
-        .toList();
-  }
-
-  private List<String> broadcasts(String topic) {
-    return role.take(topic, Broadcast.FORMAT).stream()
-        .map(message -> message.getClass().getSimpleName())
         .toList();
   }
 

@@ -26,7 +26,8 @@ class RosterSelectionTest {
     Candidate candidate =
         new Candidate(
             new CatalogStream(
-                "stream", owner, null, "Sensor", 1, Map.of(), List.of(), null, 0, List.of()),
+                "stream", owner, null, null, 0, "Sensor", 1, Map.of(), List.of(), null, 0,
+                List.of()),
             new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of()),
             null);
     List<Refusal> leftOut = new ArrayList<>();

@@ -20,7 +20,7 @@ import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.RejectionNotice;
 import io.zeph.shared.internal.message.Report;
-import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.FormatId;
@@ -83,7 +83,8 @@ class ShardTest extends TestDeployment {
         .containsExactly(status(List.of(1), List.of(), ToCoordinator.Milestone.NONE));
     byte[] sent = role.take(TOPICS.requests()).get(0);
     assertThat(Tags.hasHmac(sent, OWNERS.get(1).channel(plan))).isTrue();
-    assertThat(Request.FORMAT.decodeTagged(sent).marks()).containsExactly(mark(0), mark(2));
+    assertThat(RequestBatch.FORMAT.decodeTagged(sent).requests().get(0).marks())
+        .containsExactly(mark(0), mark(2));
   }
 
   @Test

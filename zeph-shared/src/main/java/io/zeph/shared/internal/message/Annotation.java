@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param policySinceMillis windows that start earlier may be refused for an earlier policy
  * @param epochs the master secrets so far, oldest first; empty once the stream is erased
  * @param formerMetadata oldest first
+ * @param delegation null if the owner is its own party
  */
 @Changed(in = 2, was = Annotation.AnnotationV1.class)
 public record Annotation(
@@ -39,7 +40,8 @@ public record Annotation(
     Policy policy,
     long policySinceMillis,
     List<Epoch> epochs,
-    List<FormerMetadata> formerMetadata) {
+    List<FormerMetadata> formerMetadata,
+    @Nullable Delegation delegation) {
 
   public static final Format<Annotation> FORMAT =
       Format.of(FormatId.ANNOTATION_BODY, Annotation.class);
@@ -163,7 +165,7 @@ public record Annotation(
     }
   }
 
-  /** For a stream whose metadata has never changed. */
+  /** For a stream whose metadata has never changed, and whose owner is its own party. */
   public Annotation(
       String deployment,
       String stream,
@@ -188,7 +190,8 @@ public record Annotation(
         policy,
         policySinceMillis,
         epochs,
-        List.of());
+        List.of(),
+        null);
   }
 
   public Annotation {

@@ -41,18 +41,55 @@ public sealed interface Broadcast
   }
 
   /**
-   * Entries from the index {@code first} on. The plan's Merkle root vouches for them all, and the
-   * service's signature lets a reader store these before it has the rest.
+   * A piece of a roster, or of its difference from its parent's. The plan's Merkle root vouches for
+   * the result, and the service's signature lets a reader store this piece before it has the rest.
+   *
+   * @param first how many entries and exits the earlier pieces had
+   * @param seats one for each entry, or empty if the entries take the seats from {@code first} on
+   * @param exits the seats of the parent's roster that become vacant
    */
-  record RosterChunk(Bytes plan, int first, List<RosterEntry> entries, Bytes signature)
+  @Changed(in = 2, was = RosterChunkV1.class)
+  record RosterChunk(
+      Bytes plan,
+      boolean difference,
+      int first,
+      List<RosterEntry> entries,
+      List<Integer> seats,
+      List<Integer> exits,
+      Bytes signature)
       implements Broadcast {
     public static final String LABEL = "zeph/v1/roster-signature";
 
+    public RosterChunk {
+      if (!seats.isEmpty() && seats.size() != entries.size()) {
+        throw new IllegalArgumentException("each entry has a seat, or none has");
+      }
+    }
+
+    /** Of a whole roster without vacant seats. */
     public static RosterChunk signed(
         Bytes plan, int first, List<RosterEntry> entries, PrivateKeys service) {
-      RosterChunk unsigned = new RosterChunk(plan, first, entries, Bytes.EMPTY);
+      return new RosterChunk(plan, false, first, entries, List.of(), List.of(), Bytes.EMPTY)
+          .signed(service);
+    }
+
+    public RosterChunk signed(PrivateKeys service) {
       return new RosterChunk(
-          plan, first, entries, service.sign(LABEL, unsigned.signedBytes(FORMAT.encode(unsigned))));
+          plan,
+          difference,
+          first,
+          entries,
+          seats,
+          exits,
+          service.sign(LABEL, signedBytes(FORMAT.encode(this))));
+    }
+
+    public int seatOf(int entry) {
+      return seats.isEmpty() ? first + entry : seats.get(entry);
+    }
+
+    public int changes() {
+      return entries.size() + exits.size();
     }
 
     /** A hash of the message that this was read from, since Ed25519 reads its input twice. */
@@ -61,11 +98,19 @@ public sealed interface Broadcast
     }
   }
 
+  record RosterChunkV1(Bytes plan, int first, List<RosterEntry> entries, Bytes signature)
+      implements Frozen<RosterChunk> {
+    @Override
+    public RosterChunk upgrade() {
+      return new RosterChunk(plan, false, first, entries, List.of(), List.of(), signature);
+    }
+  }
+
   /**
    * The fixed set of a window. An empty set says that no token is wanted, which frees reservations.
    *
-   * @param set a {@link BitSet} of roster indexes
-   * @param tags for each addressed controller, a MAC over {@link #authenticatedBytes}
+   * @param set a {@link BitSet} of seats
+   * @param tags for each addressed party, a MAC over {@link #authenticatedBytes}
    * @param provers the members whose devices prove their counts, if the plan has holder bits
    * @param attempt that of the requests which this closes, along with all earlier ones
    */
@@ -104,7 +149,7 @@ public sealed interface Broadcast
     }
   }
 
-  record MemberTag(Bytes controller, Bytes tag) {}
+  record MemberTag(@WireName("controller") Bytes party, Bytes tag) {}
 
   /** The service's signature over a plan's id, once the plan has no window left. */
   record Retire(Bytes plan, Bytes signature) implements Broadcast {
@@ -112,20 +157,27 @@ public sealed interface Broadcast
   }
 
   /**
-   * A plan with trustees, and a few of its members. It is all that their controllers see of the
-   * roster.
+   * A plan with trustees, and a few of its members. It is all that their parties see of the roster.
+   * A party keeps the seats that it had in the plan's parent.
    *
+   * @param exits the seats of the parent's roster that their parties lose
    * @param signature the service's, over {@link #signedBytes}
    */
+  @Changed(in = 2, was = AssignmentV1.class)
   @WireName("Seating")
-  record Assignment(Bytes plan, @WireName("places") List<RosterMember> members, Bytes signature)
+  record Assignment(
+      Bytes plan,
+      @WireName("places") List<RosterMember> members,
+      List<Integer> exits,
+      Bytes signature)
       implements Broadcast {
     public static final String LABEL = "zeph/v1/seating-signature";
 
-    public static Assignment signed(Bytes plan, List<RosterMember> members, PrivateKeys service) {
-      Assignment unsigned = new Assignment(plan, members, Bytes.EMPTY);
+    public static Assignment signed(
+        Bytes plan, List<RosterMember> members, List<Integer> exits, PrivateKeys service) {
+      Assignment unsigned = new Assignment(plan, members, exits, Bytes.EMPTY);
       return new Assignment(
-          plan, members, service.sign(LABEL, unsigned.signedBytes(FORMAT.encode(unsigned))));
+          plan, members, exits, service.sign(LABEL, unsigned.signedBytes(FORMAT.encode(unsigned))));
     }
 
     /** Takes the message that this was read from. */
@@ -134,9 +186,18 @@ public sealed interface Broadcast
     }
   }
 
-  /** The roster's entry with the index {@code member}. */
+  record AssignmentV1(Bytes plan, List<RosterMember> places, Bytes signature)
+      implements Frozen<Assignment> {
+    @Override
+    public Assignment upgrade() {
+      return new Assignment(plan, places, List.of(), signature);
+    }
+  }
+
+  /** The roster's entry in the seat {@code member}. */
   @WireName("Place")
-  record RosterMember(int member, Bytes controller, String stream, boolean counted) {}
+  record RosterMember(
+      int member, @WireName("controller") Bytes party, String stream, boolean counted) {}
 
   /**
    * Consents that replace those on a two-server roster. Their owners' signatures vouch for them.

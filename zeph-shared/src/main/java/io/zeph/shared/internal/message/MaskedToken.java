@@ -4,17 +4,19 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
+import io.zeph.shared.internal.wire.WireName;
 import io.zeph.shared.internal.wire.Words;
 
 /**
- * A controller's one answer to a request in a plan with trustees, with a GMAC tag under {@code
+ * A party's one answer to a batch of requests in a plan with trustees, with a GMAC tag under {@code
  * nonce}.
  *
- * @param values one stream's token, plus a mask for each trustee
+ * @param values for each member that the descriptor does not omit, its stream's token plus a mask
+ *     for each trustee
  */
 public record MaskedToken(
     Bytes plan,
-    Bytes controller,
+    @WireName("controller") Bytes party,
     long windowStart,
     Descriptor descriptor,
     Nonce nonce,

@@ -5,10 +5,10 @@ import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Chunks;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * A part of a window's set, as the trustees are shown it. Every part repeats the signed header.
  *
  * @param signature the service's, over the header's hash
- * @param descriptors in the order of their members, through all parts
+ * @param descriptors no two of which, in any parts, include the same member
  */
 public record SetPart(Header header, Bytes signature, int number, List<Descriptor> descriptors) {
   public static final Format<SetPart> FORMAT = Format.of(FormatId.SET_PART, SetPart.class);
@@ -24,6 +24,9 @@ public record SetPart(Header header, Bytes signature, int number, List<Descripto
 
   /** Keeps a part under Kafka's limit with the most trustees. */
   public static final int MAX_DESCRIPTORS = 2000;
+
+  /** A full batch takes up to so many times the bytes of one stream's descriptor. */
+  private static final int BATCH_WEIGHT = 4;
 
   /**
    * Names a set.
@@ -59,6 +62,11 @@ public record SetPart(Header header, Bytes signature, int number, List<Descripto
 
   private record UpToNumber(Header header, Bytes signature, int number) {}
 
+  /** The most parts that a set of so many members can have. */
+  public static int mostParts(int members) {
+    return members / (MAX_DESCRIPTORS / BATCH_WEIGHT) + 2;
+  }
+
   /** Cuts a set into signed parts. */
   public static List<SetPart> of(
       Bytes plan,
@@ -67,10 +75,8 @@ public record SetPart(Header header, Bytes signature, int number, List<Descripto
       Window window,
       List<Descriptor> set,
       PrivateKeys service) {
-    List<List<Descriptor>> pieces = new ArrayList<>();
-    for (int first = 0; first < set.size(); first += MAX_DESCRIPTORS) {
-      pieces.add(set.subList(first, Math.min(set.size(), first + MAX_DESCRIPTORS)));
-    }
+    List<List<Descriptor>> pieces =
+        Chunks.bySize(set, each -> each.members().size() == 1 ? 1 : BATCH_WEIGHT, MAX_DESCRIPTORS);
     Header header =
         new Header(plan, route, trustees, window, pieces.stream().map(SetPart::digest).toList());
     Bytes signature = service.sign(LABEL, header.hash());

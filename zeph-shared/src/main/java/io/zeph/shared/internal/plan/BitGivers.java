@@ -1,9 +1,7 @@
 package io.zeph.shared.internal.plan;
 
+import io.zeph.shared.internal.roster.RosterOwners;
 import java.util.BitSet;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.function.IntFunction;
 
 /**
  * Decides whose {@link HolderBit}s are added up. Counts are opened for the whole set, so
@@ -13,14 +11,14 @@ import java.util.function.IntFunction;
 public final class BitGivers {
   private final BitSet members;
   private final BitSet counted;
-  private final IntFunction<?> ownerOf;
+  private final RosterOwners owners;
   private final int floor;
 
   /** Takes a set's members, and those of them who count towards its floor. */
-  public BitGivers(BitSet members, BitSet counted, IntFunction<?> ownerOf, int floor) {
+  public BitGivers(BitSet members, BitSet counted, RosterOwners owners, int floor) {
     this.members = members;
     this.counted = counted;
-    this.ownerOf = ownerOf;
+    this.owners = owners;
     this.floor = floor;
   }
 
@@ -31,11 +29,14 @@ public final class BitGivers {
   public BitSet among(BitSet provers) {
     BitSet givers = without(members, without(members, provers));
     if (!givers.isEmpty() && !givers.equals(members)) {
-      Set<Object> others = ownersOf(without(members, givers));
+      BitSet others = ownersOf(without(members, givers));
+      int lacking = floor - others.cardinality();
       for (int member = counted.length() - 1;
-          member >= 0 && others.size() < floor;
+          member >= 0 && lacking > 0;
           member = counted.previousSetBit(member - 1)) {
-        if (others.add(ownerOf.apply(member))) {
+        if (!others.get(owners.of(member))) {
+          others.set(owners.of(member));
+          lacking--;
           givers.clear(member);
         }
       }
@@ -45,14 +46,14 @@ public final class BitGivers {
 
   /** Whether the total of these members' bits hides both them and the others. */
   public boolean canOpen(BitSet givers) {
-    return ownersOf(givers).size() >= floor
-        && (givers.equals(members) || ownersOf(without(members, givers)).size() >= floor);
+    return ownersOf(givers).cardinality() >= floor
+        && (givers.equals(members) || ownersOf(without(members, givers)).cardinality() >= floor);
   }
 
-  private Set<Object> ownersOf(BitSet some) {
-    Set<Object> owners = new HashSet<>();
-    some.stream().filter(counted::get).forEach(member -> owners.add(ownerOf.apply(member)));
-    return owners;
+  private BitSet ownersOf(BitSet some) {
+    BitSet counting = (BitSet) some.clone();
+    counting.and(counted);
+    return owners.among(counting);
   }
 
   private static BitSet without(BitSet all, BitSet some) {

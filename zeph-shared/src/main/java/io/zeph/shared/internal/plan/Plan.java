@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param recipient the only one who can open the results, if there is one
  * @param cells null if no cell can be small, and in a plan that 0.1.0 made
  * @param lateMillis how long a window can still be completed, for which parties keep their answers
+ * @param lineage null in a plan that 0.1.0 made
  */
 @Changed(in = 2, was = StoredPlan.V1.class)
 @WrittenAs(StoredPlan.class)
@@ -50,7 +51,8 @@ public record Plan(
     Bytes rosterRoot,
     @Nullable PublicKeys recipient,
     @Nullable CellWords cells,
-    long lateMillis) {
+    long lateMillis,
+    @Nullable Lineage lineage) {
 
   public static final Format<Plan> FORMAT = Format.of(FormatId.PLAN, Plan.class);
   public static final int DEFAULT_DELTA_EXPONENT = 9;
@@ -65,6 +67,16 @@ public record Plan(
     distortions = List.copyOf(distortions);
   }
 
+  /** The id of the plan whose roster this one's is a change of, or empty. */
+  public Bytes parent() {
+    return lineage == null ? Bytes.EMPTY : lineage.parent();
+  }
+
+  /** The seats of its roster. All but {@link #rosterSize} of them are vacant. */
+  public int seats() {
+    return lineage == null ? rosterSize : lineage.seats();
+  }
+
   public Protocol protocol() {
     return setup.protocol();
   }
@@ -72,6 +84,11 @@ public record Plan(
   /** Whether it runs earlier windows of its group again, beside the group's own generations. */
   public boolean isRepair() {
     return generation < 0;
+  }
+
+  /** Whether a later plan can name it as its parent. */
+  public boolean canBeParent() {
+    return lineage != null && !isRepair() && disclosure.scope() == Disclosure.Scope.POPULATION;
   }
 
   /** The words of a token: the disclosure's, and then those for cells. */

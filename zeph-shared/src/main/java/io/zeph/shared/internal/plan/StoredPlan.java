@@ -29,7 +29,8 @@ record StoredPlan(
     @Nullable Panel panel,
     @Nullable PublicKeys recipient,
     @Nullable CellWords cells,
-    long lateMillis)
+    long lateMillis,
+    @Nullable Lineage lineage)
     implements Frozen<Plan> {
 
   /** A {@link Committee}, and a schema that is empty except under two-server. */
@@ -114,7 +115,8 @@ record StoredPlan(
               panel,
               recipient,
               null,
-              Plan.DEFAULT_LATE_MILLIS)
+              Plan.DEFAULT_LATE_MILLIS,
+              null)
           .upgrade();
     }
   }
@@ -140,7 +142,8 @@ record StoredPlan(
         Panel.of(plan.setup()).orElse(null),
         plan.recipient(),
         plan.cells(),
-        plan.lateMillis());
+        plan.lateMillis(),
+        plan.lineage());
   }
 
   @Override
@@ -164,7 +167,8 @@ record StoredPlan(
         rosterRoot,
         recipient,
         cells,
-        lateMillis);
+        lateMillis,
+        lineage);
   }
 
   private ProtocolSetup setup() {

@@ -2,6 +2,7 @@ package io.zeph.shared.internal.plan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.shared.internal.roster.RosterOwners;
 import java.util.BitSet;
 import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,7 +33,9 @@ class BitGiversTest {
     BitSet counted = new BitSet();
     members.stream().filter(at -> Character.isUpperCase(owners.charAt(at))).forEach(counted::set);
 
-    assertThat(new BitGivers(members, counted, owners::charAt, 2).among(bits(provers)))
+    assertThat(
+            new BitGivers(members, counted, new RosterOwners(owners.length(), owners::charAt), 2)
+                .among(bits(provers)))
         .isEqualTo(bits(givers));
   }
 

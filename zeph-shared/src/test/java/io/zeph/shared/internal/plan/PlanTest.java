@@ -37,7 +37,8 @@ class PlanTest {
             null,
             null);
 
-    assertThat(old.upgrade()).isEqualTo(base);
+    assertThat(old.upgrade()).usingRecursiveComparison().ignoringFields("lineage").isEqualTo(base);
+    assertThat(old.upgrade().lineage()).isNull();
   }
 
   @Test
@@ -107,6 +108,7 @@ class PlanTest {
         base.rosterRoot(),
         null,
         cells,
-        Plan.DEFAULT_LATE_MILLIS);
+        Plan.DEFAULT_LATE_MILLIS,
+        Lineage.first(100));
   }
 }

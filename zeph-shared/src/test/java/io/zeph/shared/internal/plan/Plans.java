@@ -65,6 +65,7 @@ public final class Plans {
         Bytes.utf8("root"),
         null,
         null,
-        Plan.DEFAULT_LATE_MILLIS);
+        Plan.DEFAULT_LATE_MILLIS,
+        Lineage.first(100));
   }
 }

@@ -29,12 +29,13 @@ import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.OldSchemas;
-import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
 import io.zeph.shared.internal.message.RejectionNotice;
 import io.zeph.shared.internal.message.Report;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SetPart;
@@ -64,7 +65,7 @@ record Sample<T>(Format<T> format, T value) {
     Nonce nonce = new Nonce(-1, 7);
     Mark mark = new Mark(new Node(5, false, nonce), 3, id);
     Window window = new Window(0, HOUR);
-    Descriptor descriptor = new Descriptor(3, id, List.of(id));
+    Descriptor descriptor = new Descriptor(List.of(3), id, List.of(id), Bytes.EMPTY, Bytes.EMPTY);
     Words words = Words.wrap(new long[] {1, Long.MIN_VALUE, -1});
     Condition filter =
         new Condition.Any(
@@ -138,14 +139,15 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(Broadcast.FORMAT, new Broadcast.SignedPlan(id, id)),
         new Sample<>(
             Broadcast.FORMAT,
-            new Broadcast.RosterChunk(id, 0, List.of(new RosterEntry("s", id, true)), id)),
+            new Broadcast.RosterChunk(
+                id, false, 0, List.of(new RosterEntry("s", id, true)), List.of(), List.of(), id)),
         new Sample<>(
             Broadcast.FORMAT,
             new Broadcast.Members(id, window, id, List.of(new Broadcast.MemberTag(id, id)))),
         new Sample<>(
             Broadcast.FORMAT,
             new Broadcast.Assignment(
-                id, List.of(new Broadcast.RosterMember(3, id, "s", true)), id)),
+                id, List.of(new Broadcast.RosterMember(3, id, "s", true)), List.of(), id)),
         new Sample<>(MaskedToken.FORMAT, new MaskedToken(id, id, 0, descriptor, nonce, words)),
         new Sample<>(
             SetPart.FORMAT,
@@ -173,21 +175,26 @@ record Sample<T>(Format<T> format, T value) {
             Credentials.FORMAT,
             new Credentials(
                 "zeph", "s", 0, 0, Secret.of(new byte[32]), "y", List.of(), false, null, true)),
-        new Sample<>(Ready.FORMAT, new Ready(id, id, 0, 1, Refusal.NO_READINGS, false, 0)),
         new Sample<>(
-            Request.FORMAT,
-            new Request(
-                id,
-                "r",
-                id,
-                window,
-                1,
-                0,
-                9,
-                List.of(mark),
-                List.of(new Link(1, mark.node(), id)),
-                new SummedCounts(Words.wrap(new long[] {1}), Words.wrap(new long[] {2}), id),
-                0)),
+            ReadyBatch.FORMAT,
+            new ReadyBatch(id, id, 0, List.of(1), Refusal.NO_READINGS, false, 0)),
+        new Sample<>(
+            RequestBatch.FORMAT,
+            RequestBatch.of(
+                List.of(
+                    new Request(
+                        id,
+                        "r",
+                        id,
+                        window,
+                        1,
+                        0,
+                        9,
+                        List.of(mark),
+                        List.of(new Link(1, mark.node(), id)),
+                        new SummedCounts(
+                            Words.wrap(new long[] {1}), Words.wrap(new long[] {2}), id),
+                        0)))),
         new Sample<>(
             Token.FORMAT,
             new Token(id, id, 0, id, nonce, words, List.of(List.of(id)), Bytes.EMPTY)));

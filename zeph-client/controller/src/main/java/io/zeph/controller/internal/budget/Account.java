@@ -17,7 +17,7 @@ import java.util.TreeMap;
  */
 public final class Account {
 
-  private static final int CACHED_TOTALS = 256;
+  private static final int CACHED_TOTALS = 8;
 
   private record Pot(String schema, String attribute, Window period) {}
 
@@ -109,16 +109,19 @@ public final class Account {
     return total;
   }
 
-  Track track(String stream, long purposeId, ReleasePurpose purpose) {
-    List<Track> ofStream = tracks.computeIfAbsent(stream, unused -> new ArrayList<>(1));
-    for (Track track : ofStream) {
-      if (track.purpose().equals(purpose)) {
-        return track;
+  OwnTrack ownTrack(String stream, long purposeId, ReleasePurpose purpose) {
+    for (Track track : tracksOf(stream)) {
+      if (track instanceof OwnTrack own && own.purpose().equals(purpose)) {
+        return own;
       }
     }
-    Track track = new Track(stream, purposeId, purpose);
-    ofStream.add(track);
+    OwnTrack track = new OwnTrack(stream, purposeId, purpose);
+    add(track);
     return track;
+  }
+
+  void add(Track track) {
+    tracks.computeIfAbsent(track.stream(), unused -> new ArrayList<>(1)).add(track);
   }
 
   void charge(ReleasePurpose purpose, Window window) {

@@ -1,19 +1,29 @@
 package io.zeph.controller.internal.budget;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.internal.plan.Window;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 
 /** Writes releases into the ledger and the owners' accounts, and reads them back. */
 public final class ReleaseLog {
   private record Row(String stream, long purpose, ReleaseRun run) {}
 
+  private record SharedRow(long purpose, ReleaseRun run, int layer, Bytes streams) {}
+
+  private record Numbered(String stream, int number) {}
+
   private final Ledger ledger;
   private final Map<ReleasePurpose, Long> purposeIds = new HashMap<>();
+  private final Map<ReleasePurpose, SharedTracks> shared = new HashMap<>();
+  private final Set<SharedTracks> unsaved = new LinkedHashSet<>();
   private long lastPurposeId;
 
   /** Fills the account of each stream's owner. */
@@ -28,12 +38,40 @@ public final class ReleaseLog {
       purposeIds.put(stored.getValue(), stored.getKey());
       lastPurposeId = stored.getKey();
     }
-    for (Row row : readRuns(ledger)) {
+    for (Row row :
+        ledger.query(
+            "SELECT * FROM spent",
+            row -> new Row(row.getString("stream"), row.getLong("purpose"), runIn(row)))) {
       ReleasePurpose purpose = Objects.requireNonNull(purposes.get(row.purpose()));
       accountOfStream
           .apply(row.stream())
-          .track(row.stream(), row.purpose(), purpose)
+          .ownTrack(row.stream(), row.purpose(), purpose)
           .load(row.run());
+    }
+    for (SharedRow row :
+        ledger.query(
+            "SELECT * FROM spent_together",
+            row ->
+                new SharedRow(
+                    row.getLong("purpose"),
+                    runIn(row),
+                    row.getInt("layer"),
+                    Bytes.wrap(row.getBytes("streams"))))) {
+      sharedTracks(Objects.requireNonNull(purposes.get(row.purpose())))
+          .load(row.layer(), row.run(), row.streams().toArray());
+    }
+    Map<Integer, String> names = new HashMap<>();
+    ledger
+        .query(
+            "SELECT name, number FROM stream", row -> new Numbered(row.getString(1), row.getInt(2)))
+        .forEach(each -> names.put(each.number(), each.stream()));
+    for (SharedTracks tracks : shared.values()) {
+      for (int number : tracks.everyStream()) {
+        String stream = names.get(number);
+        if (stream != null) {
+          accountOfStream.apply(stream).add(tracks.trackOf(stream, number));
+        }
+      }
     }
   }
 
@@ -41,9 +79,42 @@ public final class ReleaseLog {
   public void record(
       Account account, String stream, ReleasePurpose purpose, Window window, int owners, long now) {
     account
-        .track(stream, purposeIds.computeIfAbsent(purpose, this::store), purpose)
+        .ownTrack(stream, idOf(purpose), purpose)
         .add(new ReleaseRun(window.start(), window.end(), 1, owners, owners, now), ledger);
     account.charge(purpose, window);
+  }
+
+  /**
+   * The same for one of many streams that release a window together. It is written by {@link
+   * #save}, which must come before the commit.
+   */
+  public void recordShared(
+      Account account,
+      String stream,
+      int number,
+      ReleasePurpose purpose,
+      Window window,
+      int owners,
+      long now) {
+    SharedTracks tracks = sharedTracks(purpose);
+    if (tracks.add(number, window, owners, now)) {
+      account.add(tracks.trackOf(stream, number));
+    }
+    unsaved.add(tracks);
+    account.charge(purpose, window);
+  }
+
+  public void save(long now) {
+    unsaved.forEach(tracks -> tracks.save(ledger, now));
+    unsaved.clear();
+  }
+
+  private SharedTracks sharedTracks(ReleasePurpose purpose) {
+    return shared.computeIfAbsent(purpose, same -> new SharedTracks(idOf(purpose), purpose));
+  }
+
+  private long idOf(ReleasePurpose purpose) {
+    return purposeIds.computeIfAbsent(purpose, this::store);
   }
 
   private long store(ReleasePurpose purpose) {
@@ -54,22 +125,13 @@ public final class ReleaseLog {
     return lastPurposeId;
   }
 
-  private static List<Row> readRuns(Ledger ledger) {
-    return ledger.query(
-        """
-        SELECT stream, purpose, from_millis, until_millis, windows, least_owners, most_owners,
-          last_at FROM spent\
-        """,
-        row ->
-            new Row(
-                row.getString(1),
-                row.getLong(2),
-                new ReleaseRun(
-                    row.getLong(3),
-                    row.getLong(4),
-                    row.getLong(5),
-                    row.getInt(6),
-                    row.getInt(7),
-                    row.getLong(8))));
+  private static ReleaseRun runIn(ResultSet row) throws SQLException {
+    return new ReleaseRun(
+        row.getLong("from_millis"),
+        row.getLong("until_millis"),
+        row.getLong("windows"),
+        row.getInt("least_owners"),
+        row.getInt("most_owners"),
+        row.getLong("last_at"));
   }
 }

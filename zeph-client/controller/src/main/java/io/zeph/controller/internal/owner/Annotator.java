@@ -114,7 +114,8 @@ final class Annotator {
         policy,
         policy.backfill() ? 0 : stream.state().unchangedSince(),
         epochs,
-        formerMetadata);
+        formerMetadata,
+        stream.owner().delegation(topics.deployment()));
   }
 
   private void publish(OwnedStream stream, Annotation annotation) {

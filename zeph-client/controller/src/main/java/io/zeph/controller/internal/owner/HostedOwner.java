@@ -2,56 +2,54 @@ package io.zeph.controller.internal.owner;
 
 import io.zeph.controller.internal.budget.Account;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Secret;
-import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
-import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
-import io.zeph.crypto.internal.mask.PairSecrets;
-import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.party.internal.runtime.PartyContext;
-import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.plan.AttributeBudget;
-import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Window;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One owner on this host: its controller's keys, its streams and what it has released. */
+/** One owner on this host: its keys, its streams and what it has released. */
 public final class HostedOwner {
-  /** The service and a full committee of trustees, twice over. */
-  private static final int MAX_AGREEMENTS = 2 * (1 + Committee.MAX_TRUSTEES);
 
   private final String name;
   private final PrivateKeys keys;
   private final Bytes id;
   private final Account account;
-  private final PairSecrets pairSecrets;
+  private final OwnerGroup group;
   private final Map<String, OwnedStream> streams = new TreeMap<>();
   private @Nullable Bytes certificate;
-  private final Map<PublicKeys, Secret> agreements = new HashMap<>(2);
+  private @Nullable HostedParty asParty;
   private @Nullable Identity verified;
 
-  HostedOwner(String name, PrivateKeys keys, @Nullable Bytes certificate, long restoredAt) {
+  HostedOwner(
+      String name,
+      PrivateKeys keys,
+      @Nullable Bytes certificate,
+      long restoredAt,
+      OwnerGroup group) {
     this.name = name;
     this.keys = keys;
     this.id = keys.publicKeys().id();
     this.certificate = certificate;
     this.account = new Account(restoredAt);
-    this.pairSecrets = new PairSecrets(keys);
+    this.group = group;
   }
 
   public String name() {
     return name;
   }
 
-  /** The controller's id. */
+  /** The id of its keys. */
   public Bytes id() {
     return id;
   }
@@ -62,10 +60,6 @@ public final class HostedOwner {
 
   public Account account() {
     return account;
-  }
-
-  public PairSecrets pairSecrets() {
-    return pairSecrets;
   }
 
   public @Nullable OwnedStream stream(String stream) {
@@ -88,15 +82,6 @@ public final class HostedOwner {
 
   public String certificateRequest() {
     return keys.certificateRequestPem(Role.OWNER, name);
-  }
-
-  /** The key of one plan's messages to and from the host's one service. */
-  public MacKey channel(Identity service, Bytes plan) {
-    return MacKey.of(Channel.key(agreement(service.keys()), plan, id));
-  }
-
-  public TrusteeKey trusteeKey(PublicKeys trustee, Bytes plan) {
-    return new TrusteeKey(agreement(trustee), plan, keys.publicKeys(), trustee);
   }
 
   /**
@@ -131,10 +116,32 @@ public final class HostedOwner {
     streams.put(stream.name(), stream);
   }
 
-  private Secret agreement(PublicKeys party) {
-    if (agreements.size() > MAX_AGREEMENTS) {
-      agreements.clear();
+  OwnerGroup group() {
+    return group;
+  }
+
+  synchronized HostedParty asParty() {
+    if (asParty == null) {
+      asParty = new HostedParty(keys, false);
     }
-    return agreements.computeIfAbsent(party, keys::agree);
+    return asParty;
+  }
+
+  /** Null while it acts for itself. It needs a certificate. */
+  @Nullable Delegation delegation(String deployment) {
+    return group.delegates()
+        ? Delegation.signed(
+            deployment,
+            verified == null
+                ? Trust.parseUnverified(Objects.requireNonNull(certificate))
+                : verified,
+            keys,
+            group.party().publicKeys())
+        : null;
+  }
+
+  /** The id of the party that its annotations name. */
+  Bytes partyId() {
+    return group.delegates() ? group.party().id() : id;
   }
 }

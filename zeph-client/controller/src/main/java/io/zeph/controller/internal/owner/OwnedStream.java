@@ -7,6 +7,7 @@ import java.util.Map;
 /** A stream in memory. */
 public final class OwnedStream {
   private final String name;
+  private final int number;
   private final HostedOwner owner;
   private final Map<Integer, StreamAuth> auths = new HashMap<>(2);
   private final Suspensions suspensions;
@@ -15,7 +16,9 @@ public final class OwnedStream {
   /** Of its last annotation, if that was made since the ledger was read. */
   long announcedVersion;
 
-  OwnedStream(String name, HostedOwner owner, StreamState state, Suspensions suspensions) {
+  OwnedStream(
+      String name, int number, HostedOwner owner, StreamState state, Suspensions suspensions) {
+    this.number = number;
     this.name = name;
     this.owner = owner;
     this.state = state;
@@ -24,6 +27,14 @@ public final class OwnedStream {
 
   public String name() {
     return name;
+  }
+
+  /**
+   * Stands for it where the ledger lists many streams. It is never used again, and tells nothing
+   * once the stream is erased.
+   */
+  public int number() {
+    return number;
   }
 
   public HostedOwner owner() {
@@ -45,7 +56,7 @@ public final class OwnedStream {
 
   /** The stream as it would be in another state. */
   OwnedStream in(StreamState other) {
-    return new OwnedStream(name, owner, other, suspensions);
+    return new OwnedStream(name, number, owner, other, suspensions);
   }
 
   void setState(StreamState next) {

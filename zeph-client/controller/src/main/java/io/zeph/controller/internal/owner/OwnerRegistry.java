@@ -66,7 +66,13 @@ public abstract class OwnerRegistry {
   public Map<String, String> createOwners(List<String> names) {
     requireNew("owner", names, owners::find);
     Map<String, String> requests = new LinkedHashMap<>();
-    names.forEach(name -> requests.put(name, owners.create(name).certificateRequest()));
+    for (String name : names) {
+      HostedOwner alone = owners.parties().next().only();
+      requests.put(name, owners.create(name).certificateRequest());
+      if (alone != null) { // It has acted for itself so far, and delegates from now on.
+        alone.streams().forEach(annotator::announce);
+      }
+    }
     return requests;
   }
 
@@ -176,6 +182,12 @@ public abstract class OwnerRegistry {
 
   public void announceAll() {
     owners.all().forEach(owner -> owner.streams().forEach(annotator::announce));
+  }
+
+  public void announceDelegations() {
+    owners.all().stream()
+        .filter(owner -> owner.group().delegates())
+        .forEach(owner -> owner.streams().forEach(annotator::announce));
   }
 
   public void renewAnnotations() {

@@ -7,8 +7,10 @@ import io.zeph.party.internal.keys.AtRestCipher;
 import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerException;
+import io.zeph.party.internal.plan.AgreementStore;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.text.Names;
 import java.util.Arrays;
 import java.util.Collection;
@@ -24,29 +26,56 @@ import org.jspecify.annotations.Nullable;
 /** The owners and streams of a host, in memory and in the ledger. */
 public final class OwnerStore {
 
-  private record OwnerRow(
-      String name, String keyId, Bytes wrappedSeed, @Nullable Bytes certificate, long restoredAt) {}
+  private static final String LAST_STREAM = "stream number";
+  private static final int SHARED_VALUES = 4096;
 
-  private record StreamRow(String name, String owner, Bytes sealed) {}
+  private record OwnerRow(
+      String name,
+      String keyId,
+      Bytes wrappedSeed,
+      @Nullable Bytes certificate,
+      long restoredAt,
+      int party) {}
+
+  private record StreamRow(String name, String owner, Bytes sealed, int number) {}
 
   private final PartyContext context;
   private final Ledger ledger;
   private final Suspensions suspensions;
   private final Map<String, HostedOwner> byName = new TreeMap<>();
-  private final Map<Bytes, HostedOwner> byId = new HashMap<>();
+  private final HostedParties parties;
+  private final AgreementStore agreements;
   private final Map<String, OwnedStream> streams = new HashMap<>();
 
-  /** A {@code restored} ledger may hold owners whose keys the key store has destroyed since. */
-  public OwnerStore(PartyContext context, boolean restored) {
+  /** Most streams repeat a few policies, which are then held, and checked against a plan, once. */
+  private final Map<Object, Object> sharedValues = new HashMap<>();
+
+  /**
+   * A {@code restored} ledger may hold owners whose keys the key store has destroyed since. The
+   * keys of the shared parties derive from {@code partyRoot}.
+   */
+  public OwnerStore(PartyContext context, boolean restored, Secret partyRoot) {
     this.context = context;
     this.ledger = context.ledger();
+    this.parties = new HostedParties(partyRoot, context.settings().parties());
+    this.agreements = new AgreementStore(context);
     readOwners(ledger).forEach(row -> load(row, restored));
     suspensions = new Suspensions(ledger);
     ledger
         .query(
-            "SELECT name, owner, sealed_state FROM stream",
-            row -> new StreamRow(row.getString(1), row.getString(2), Bytes.of(row.getBytes(3))))
+            "SELECT name, owner, sealed_state, number FROM stream",
+            row ->
+                new StreamRow(
+                    row.getString(1), row.getString(2), Bytes.of(row.getBytes(3)), row.getInt(4)))
         .forEach(this::load);
+    for (Bytes id : agreements.parties()) {
+      HostedParty party = parties.find(id);
+      if (party == null) {
+        agreements.delete(id);
+      } else {
+        party.restoreAgreements(agreements);
+      }
+    }
   }
 
   /** The seed of the earliest owner whose key is not destroyed. */
@@ -63,7 +92,7 @@ public final class OwnerStore {
   }
 
   public Secret seedOf(String keyId) {
-    return Objects.requireNonNull(withId(Bytes.fromHex(keyId))).keys().seed();
+    return Objects.requireNonNull(parties.owner(Bytes.fromHex(keyId))).keys().seed();
   }
 
   public Suspensions suspensions() {
@@ -74,8 +103,8 @@ public final class OwnerStore {
     return Collections.unmodifiableCollection(byName.values());
   }
 
-  public @Nullable HostedOwner withId(Bytes controller) {
-    return byId.get(controller);
+  public HostedParties parties() {
+    return parties;
   }
 
   public Optional<HostedOwner> find(String name) {
@@ -102,10 +131,16 @@ public final class OwnerStore {
 
   HostedOwner create(String name) {
     HostedOwner owner =
-        new HostedOwner(name, PrivateKeys.generate(context.random()), null, Long.MIN_VALUE);
+        new HostedOwner(
+            name, PrivateKeys.generate(context.random()), null, Long.MIN_VALUE, parties.next());
     String keyId = owner.id().hex();
     byte[] wrapped = context.settings().keyStore().wrap(keyId, owner.keys().seed().expose());
-    ledger.update("INSERT INTO owner VALUES (?, ?, ?, NULL, NULL)", name, keyId, wrapped);
+    ledger.update(
+        "INSERT INTO owner VALUES (?, ?, ?, NULL, NULL, ?)",
+        name,
+        keyId,
+        wrapped,
+        owner.group().number());
     index(owner);
     return owner;
   }
@@ -116,14 +151,17 @@ public final class OwnerStore {
   }
 
   OwnedStream put(HostedOwner owner, String name, StreamState state) {
+    OwnedStream known = streams.get(name);
+    int number = known == null ? nextStreamNumber() : known.number();
     byte[] plain = StreamState.FORMAT.encode(state);
     ledger.update(
-        "INSERT OR REPLACE INTO stream VALUES (?, ?, ?)",
+        "INSERT OR REPLACE INTO stream VALUES (?, ?, ?, ?)",
         name,
         owner.name(),
-        AtRestCipher.seal(owner.keys().seed(), name, plain, context.random()));
+        AtRestCipher.seal(owner.keys().seed(), name, plain, context.random()),
+        number);
     Arrays.fill(plain, (byte) 0);
-    return index(owner, name, state);
+    return index(owner, name, number, state);
   }
 
   void erase(HostedOwner owner) {
@@ -132,7 +170,8 @@ public final class OwnerStore {
     OwnerRows.markKeyForDestruction(ledger, owner.id().hex());
     owner.streams().forEach(stream -> streams.remove(stream.name()));
     byName.remove(owner.name());
-    byId.remove(owner.id());
+    parties.remove(owner);
+    agreements.delete(owner.id());
   }
 
   void scrubAfterCommit() {
@@ -152,8 +191,8 @@ public final class OwnerStore {
 
   private static List<OwnerRow> readOwners(Ledger ledger) {
     return ledger.query(
-        "SELECT name, key_id, wrapped_seed, certificate, ifnull(restored_at, ?) FROM owner ORDER BY"
-            + " rowid",
+        "SELECT name, key_id, wrapped_seed, certificate, ifnull(restored_at, ?), party FROM owner"
+            + " ORDER BY rowid",
         row -> {
           byte[] certificate = row.getBytes(4);
           return new OwnerRow(
@@ -161,7 +200,8 @@ public final class OwnerStore {
               row.getString(2),
               Bytes.of(row.getBytes(3)),
               certificate == null ? null : Bytes.of(certificate),
-              row.getLong(5));
+              row.getLong(5),
+              row.getInt(6));
         },
         Long.MIN_VALUE);
   }
@@ -184,7 +224,9 @@ public final class OwnerStore {
                   "UPDATE owner SET wrapped_seed = ? WHERE name = ?", wrapped, row.name());
               scrubAfterCommit();
             });
-    index(new HostedOwner(row.name(), keys, row.certificate(), row.restoredAt()));
+    index(
+        new HostedOwner(
+            row.name(), keys, row.certificate(), row.restoredAt(), parties.group(row.party())));
   }
 
   private void load(StreamRow row) {
@@ -194,20 +236,53 @@ public final class OwnerStore {
             .orElseThrow(
                 () ->
                     new LedgerException("the stored stream '" + row.name() + "' is damaged", null));
-    index(owner, row.name(), StreamState.FORMAT.decode(plain));
+    index(owner, row.name(), row.number(), StreamState.FORMAT.decode(plain));
     Arrays.fill(plain, (byte) 0);
   }
 
   private void index(HostedOwner owner) {
     byName.put(owner.name(), owner);
-    byId.put(owner.id(), owner);
+    parties.add(owner);
   }
 
-  private OwnedStream index(HostedOwner owner, String name, StreamState state) {
+  private OwnedStream index(HostedOwner owner, String name, int number, StreamState read) {
+    StreamState state = sharing(read);
     OwnedStream stream =
-        streams.computeIfAbsent(name, id -> new OwnedStream(id, owner, state, suspensions));
+        streams.computeIfAbsent(name, id -> new OwnedStream(id, number, owner, state, suspensions));
     stream.setState(state);
     owner.add(stream);
     return stream;
+  }
+
+  private int nextStreamNumber() {
+    int number = Integer.parseInt(ledger.setting(LAST_STREAM).orElse("0")) + 1;
+    ledger.putSetting(LAST_STREAM, Integer.toString(number));
+    return number;
+  }
+
+  private StreamState sharing(StreamState state) {
+    if (sharedValues.size() > SHARED_VALUES) {
+      sharedValues.clear();
+    }
+    List<StreamState.DatedPolicy> policies =
+        state.policies().stream()
+            .map(
+                dated ->
+                    new StreamState.DatedPolicy(
+                        dated.since(),
+                        shared(Policy.class, dated.policy()),
+                        shared(String.class, dated.yaml())))
+            .toList();
+    return new StreamState(
+        shared(String.class, state.schema()),
+        state.salt(),
+        state.metadata(),
+        policies,
+        state.epochs(),
+        state.formerMetadata());
+  }
+
+  private <T> T shared(Class<T> type, T value) {
+    return type.cast(sharedValues.computeIfAbsent(value, same -> same));
   }
 }

@@ -26,7 +26,7 @@ public final class Retractions {
         .ledger()
         .update(
             "INSERT INTO retraction (address, message) VALUES (?, ?)",
-            owner.id().prefix(Integer.BYTES),
+            owner.partyId().prefix(Integer.BYTES),
             Bytes.of(Resend.FORMAT.encode(copy)));
   }
 

@@ -1,37 +1,44 @@
 package io.zeph.controller.internal.plan;
 
 import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.HostedParty;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.identity.Identity;
-import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.party.internal.plan.AgreementStore;
 import io.zeph.party.internal.plan.ByProtocol;
+import io.zeph.party.internal.plan.CheckedSeat;
 import io.zeph.party.internal.plan.PlanRoster;
 import io.zeph.party.internal.plan.PlanStore;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.roster.Seats;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The plans that name a controller of this host. */
+/** The plans that name a party of this host. */
 public final class ControllerPlans extends PlanStore<HeldPlan> {
   private final OwnerStore owners;
   private final ByProtocol<PlanDelivery> deliveries;
-  private final List<Bytes> unprepared = new ArrayList<>();
+  private final AgreementStore agreements;
+  private final Set<HeldPlan> ofPopulations = new LinkedHashSet<>();
 
-  /** By the stream id that a roster claims, which may be another owner's or nobody's. */
-  private final Map<String, Set<LocalMember>> byStream = new HashMap<>();
+  /**
+   * The plans of single streams, by the id that they claim. That may be another owner's or
+   * nobody's.
+   */
+  private final Map<String, Set<HeldPlan>> byStream = new HashMap<>();
 
   private final Map<String, Set<HeldPlan>> byRoute = new HashMap<>();
 
@@ -40,6 +47,7 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     super(context);
     this.owners = owners;
     this.deliveries = deliveries;
+    this.agreements = new AgreementStore(context);
     load();
   }
 
@@ -52,21 +60,26 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     }
   }
 
-  /** Prepares new plans before their first answer, unless they were retired in the same batch. */
-  public void prepareNew() {
-    unprepared.stream().map(this::find).filter(Objects::nonNull).forEach(HeldPlan::prepare);
-    unprepared.clear();
-  }
-
-  /** The entries of all plans that list a stream under its owner's controller. */
+  /** A stream's seats in all plans. */
   public List<LocalMember> membersOf(OwnedStream stream) {
-    return byStream.getOrDefault(stream.name(), Set.of()).stream()
-        .filter(member -> member.owner().equals(stream.owner()))
-        .toList();
+    List<LocalMember> members = new ArrayList<>();
+    for (HeldPlan plan : plansThatMayList(List.of(stream))) {
+      for (Participant participant : plan.participants()) {
+        if (participant.party().actsFor(stream.owner())) {
+          participant
+              .seats()
+              .filter(seat -> plan.seats().get(seat).stream().equals(stream.name()))
+              .forEach(
+                  seat ->
+                      members.add(new LocalMember(participant, plan.seats().get(seat), stream)));
+        }
+      }
+    }
+    return members;
   }
 
   /**
-   * Whether a later generation of the plan's group has begun. Only one that names an owner here is
+   * Whether a later generation of the plan's group has begun. Only one that names a party here is
    * known.
    */
   public boolean isSuperseded(Plan plan) {
@@ -76,16 +89,23 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
             other -> other.generation() > plan.generation() && other.fromMillis() <= context.now());
   }
 
-  /** Takes an owner out of all plans, and returns its part in each. */
+  /**
+   * Takes a party out of each plan in which it acts for nobody but an owner who is leaving, and
+   * returns its parts in those.
+   */
   public List<Participant> remove(HostedOwner owner) {
     List<Participant> removed = new ArrayList<>();
-    for (HeldPlan plan : List.copyOf(all())) {
-      Participant participant = plan.participant(owner.id());
-      if (participant != null) {
-        unlist(participant);
-        removed.add(participant);
+    for (HeldPlan plan : plansThatMayList(owner.streams())) {
+      for (Participant participant : List.copyOf(plan.participants())) {
+        if (participant.party().actsFor(owner)
+            && participant
+                .seats()
+                .mapToObj(participant::member)
+                .allMatch(member -> member == null || member.owner().equals(owner))) {
+          plan.remove(participant);
+          removed.add(participant);
+        }
       }
-      plan.remove(owner);
       if (!plan.hasParticipants()) {
         forget(plan.id());
       }
@@ -98,102 +118,138 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     return deliveries.of(plan.protocol()) instanceof PlanDelivery.WholeRoster;
   }
 
+  /** The one seat is then the host's own, or of no concern. */
   @Override
-  protected List<Identity> identify(List<RosterEntry> entries) {
-    return entries.stream().map(entry -> read(entry.certificate())).toList();
+  protected boolean isAdoptedAtOnce(Plan plan) {
+    return plan.rosterSize() == 1;
   }
 
   @Override
-  protected @Nullable HeldPlan adopt(Bytes id, Plan plan, PlanRoster roster) {
+  protected boolean concerns(RosterEntry entry) {
+    Delegation delegation = entry.delegation();
+    PublicKeys party =
+        delegation == null ? Trust.parseUnverified(entry.certificate()).keys() : delegation.party();
+    return owners.parties().find(party.id()) != null;
+  }
+
+  @Override
+  protected @Nullable HeldPlan adopt(
+      Bytes id, Plan plan, PlanRoster roster, @Nullable HeldPlan parent) {
     HeldPlan held =
         ((PlanDelivery.WholeRoster) deliveries.of(plan.protocol())).hold(id, plan, roster);
-    for (int member = 0; member < roster.size(); member++) {
-      HostedOwner owner = owners.withId(roster.controllerId(member));
-      if (owner != null) {
-        addMember(held, owner, member, roster.entry(member));
-      }
-    }
+    held.setSeats(roster.seats());
     if (!held.hasParticipants()) {
       return null;
     }
-    unprepared.add(id);
+    held.prepare(parent);
     return held;
   }
 
   @Override
+  protected void install(HeldPlan plan) {
+    for (Participant participant : List.copyOf(plan.participants())) {
+      // Its owner may have been erased while the roster was checked.
+      if (owners.parties().find(participant.party().id()) == null) {
+        plan.remove(participant);
+      } else {
+        participant.party().saveAgreements(agreements);
+      }
+    }
+    list(byRoute, plan.plan().route(), plan);
+    if (plan.isOfPopulation()) {
+      ofPopulations.add(plan);
+    } else {
+      plan.seats().forEach(seat -> list(byStream, seat.stream(), plan));
+    }
+  }
+
+  @Override
   protected void release(HeldPlan plan) {
-    plan.participants().forEach(this::unlist);
-    byRoute.computeIfPresent(
-        plan.plan().route(),
-        (route, plans) -> {
-          plans.remove(plan);
-          return plans.isEmpty() ? null : plans;
-        });
+    unlist(byRoute, plan.plan().route(), plan);
+    if (!ofPopulations.remove(plan)) {
+      plan.seats().forEach(seat -> unlist(byStream, seat.stream(), plan));
+    }
     plan.close();
   }
 
-  /** Tells whether the entry is a new one. */
-  private boolean addMember(HeldPlan plan, HostedOwner owner, int index, RosterEntry entry) {
-    LocalMember member = plan.addMember(owner, index, entry);
-    if (member != null) {
-      byStream.computeIfAbsent(entry.stream(), unused -> new LinkedHashSet<>(2)).add(member);
-      byRoute.computeIfAbsent(plan.plan().route(), unused -> new LinkedHashSet<>(2)).add(plan);
-    }
-    return member != null;
-  }
-
-  private void unlist(Participant participant) {
-    for (LocalMember member : participant.members()) {
-      byStream.computeIfPresent(
-          member.entry().stream(),
-          (stream, members) -> {
-            members.remove(member);
-            return members.isEmpty() ? null : members;
-          });
-    }
+  private Set<HeldPlan> plansThatMayList(Collection<OwnedStream> streams) {
+    Set<HeldPlan> plans = new LinkedHashSet<>(ofPopulations);
+    streams.forEach(stream -> plans.addAll(byStream.getOrDefault(stream.name(), Set.of())));
+    return plans;
   }
 
   /**
-   * Takes a controller's own entries of a roster, and checks only the service's signature. The
-   * trustees check them against the whole roster.
+   * Takes the host's own entries of a roster, and checks only the service's signature. The trustees
+   * check them against the whole roster.
    */
   private void onAssignment(Broadcast.Assignment assignment, byte[] received) {
-    if (assignment.members().stream().allMatch(place -> owners.withId(place.controller()) == null)
+    Plan plan = Plan.FORMAT.decode(assignment.plan().toArray());
+    Bytes id = Plan.idOf(assignment.plan());
+    HeldPlan known = find(id);
+    HeldPlan base = known == null ? find(plan.parent()) : known;
+    boolean concerned =
+        base != null
+            || seatsOf(id) != null
+            || assignment.members().stream()
+                .anyMatch(member -> owners.parties().find(member.party()) != null);
+    if (!concerned
+        || !(deliveries.of(plan.protocol()) instanceof PlanDelivery.OwnEntries delivery)
+        || isRetired(id)
         || !isSigned(
             Broadcast.Assignment.LABEL, assignment.signedBytes(received), assignment.signature())) {
       return;
     }
-    Plan plan = Plan.FORMAT.decode(assignment.plan().toArray());
-    Bytes id = Plan.idOf(assignment.plan());
-    if (!(deliveries.of(plan.protocol()) instanceof PlanDelivery.OwnEntries delivery)
-        || isRetired(id)) {
+    requireSaneSize(plan);
+    Seats<CheckedSeat> stored = known == null ? seatsOf(id) : null;
+    Seats<CheckedSeat> seats =
+        stored != null
+            ? stored
+            : apply(
+                assignment,
+                plan,
+                base == null || needsRoster(base.plan()) ? Seats.empty() : base.seats());
+    if (known == null
+        ? seats.isEmpty()
+        : seats.size() == known.seats().size() && seats.without(known.seats()).isEmpty()) {
       return;
     }
-    requireSaneSize(plan);
-    HeldPlan held = Objects.requireNonNullElseGet(find(id), () -> delivery.hold(id, plan));
-    boolean added = false;
-    for (Broadcast.RosterMember place : assignment.members()) {
-      HostedOwner owner = owners.withId(place.controller());
-      if (owner != null && place.member() >= 0 && place.member() < plan.rosterSize()) {
-        added |=
-            addMember(
-                held,
-                owner,
-                place.member(),
-                new RosterEntry(place.stream(), Bytes.EMPTY, place.counted()));
-      }
-    }
-    if (added) {
-      keep(id, held, assignment.members().get(0).member(), received);
+    HeldPlan held = known == null ? delivery.hold(id, plan) : known;
+    held.setSeats(seats);
+    if (stored == null) {
+      keep(id, held, seats, received);
+    } else {
+      hold(id, held);
     }
   }
 
-  /** Verifying is tried first because its result is cached. */
-  private Identity read(Bytes certificate) {
-    try {
-      return context.verify(certificate, Role.OWNER);
-    } catch (UntrustedException e) {
-      return Trust.parseUnverified(certificate);
+  private Seats<CheckedSeat> apply(
+      Broadcast.Assignment assignment, Plan plan, Seats<CheckedSeat> before) {
+    List<Integer> exits = new ArrayList<>(assignment.exits());
+    List<CheckedSeat> joins = new ArrayList<>();
+    for (Broadcast.RosterMember member : assignment.members()) {
+      HostedParty party = owners.parties().find(member.party());
+      if (party == null) {
+        exits.add(member.member());
+      } else if (member.member() >= 0 && member.member() < plan.seats()) {
+        joins.add(
+            CheckedSeat.assigned(
+                member.member(), member.stream(), member.counted(), party.publicKeys()));
+      }
     }
+    exits.removeIf(seat -> seat >= plan.seats() || before.find(seat) == null);
+    return before.with(plan.seats(), exits, joins);
+  }
+
+  private static void list(Map<String, Set<HeldPlan>> index, String key, HeldPlan plan) {
+    index.computeIfAbsent(key, unused -> new LinkedHashSet<>(2)).add(plan);
+  }
+
+  private static void unlist(Map<String, Set<HeldPlan>> index, String key, HeldPlan plan) {
+    index.computeIfPresent(
+        key,
+        (same, plans) -> {
+          plans.remove(plan);
+          return plans.isEmpty() ? null : plans;
+        });
   }
 }

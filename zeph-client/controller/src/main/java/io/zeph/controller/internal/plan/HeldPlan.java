@@ -1,10 +1,12 @@
 package io.zeph.controller.internal.plan;
 
 import io.zeph.controller.internal.budget.ReleasePurpose;
-import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.HostedParty;
+import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.party.internal.plan.CheckedSeat;
 import io.zeph.party.internal.runtime.PartyContext;
-import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Checked;
@@ -14,33 +16,44 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.roster.Seats;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A signed plan, read once for all the controllers of a host. Each protocol has a subclass, which
+ * A signed plan, read once for all the parties of a host. Each protocol has a subclass, which
  * answers what {@link PolicyEnforcer} needs to know of the roster and of third parties.
  */
 public abstract class HeldPlan {
   protected final PartyContext context;
+  protected final OwnerStore owners;
   private final Bytes id;
   private final Plan plan;
   private final ReleasePurpose.Series series;
   private final @Nullable Refusal fault;
   private final Map<Bytes, Participant> participants = new LinkedHashMap<>();
+  private Seats<CheckedSeat> seats = Seats.empty();
+  private int numbered;
   private final IdentityHashMap<Schema, Checked<OutputMap>> maps = new IdentityHashMap<>();
   private final IdentityHashMap<Schema, List<HolderBit>> holderBits = new IdentityHashMap<>();
+
+  /** What {@link PolicyEnforcer} has found for streams that are alike. */
+  final Map<PolicyEnforcer.Likeness, Checked<ReleaseTerms.Shared>> verdicts = new HashMap<>();
 
   /**
    * @param fault why no stream can take part, or null
    */
-  protected HeldPlan(PartyContext context, Bytes id, Plan plan, @Nullable Refusal fault) {
+  protected HeldPlan(
+      PartyContext context, OwnerStore owners, Bytes id, Plan plan, @Nullable Refusal fault) {
+    this.owners = owners;
     this.context = context;
     this.id = id;
     this.plan = plan;
@@ -65,11 +78,11 @@ public abstract class HeldPlan {
   /** Whether what the plan tells third parties about its output is true. */
   protected abstract boolean describes(OutputMap map);
 
-  /** The answer to a request for a member that this host does not hold. */
+  /** The answer to a request for a seat that does not name the addressed party. */
   public abstract Refusal refusalOfUnknownMember();
 
-  /** Does slow work for a new plan ahead of its first window. */
-  public void prepare() {}
+  /** Does slow work for a new plan ahead of its first window, in the background. */
+  public void prepare(@Nullable HeldPlan parent) {}
 
   /** Drops the keys that were kept for a participant. */
   protected void release(Participant participant) {}
@@ -91,8 +104,13 @@ public abstract class HeldPlan {
     return plan.disclosure().scope() == Disclosure.Scope.POPULATION;
   }
 
-  public final @Nullable Participant participant(Bytes controller) {
-    return participants.get(controller);
+  public final @Nullable Participant participant(Bytes party) {
+    return participants.get(party);
+  }
+
+  /** Under some protocols only those of the host's own parties. */
+  public final Seats<CheckedSeat> seats() {
+    return seats;
   }
 
   /** As a version of the schema has them, once {@link #map} has accepted that. */
@@ -100,7 +118,7 @@ public abstract class HeldPlan {
     return holderBits.getOrDefault(schema, List.of());
   }
 
-  protected final Collection<Participant> participants() {
+  public final Collection<Participant> participants() {
     return participants.values();
   }
 
@@ -109,12 +127,23 @@ public abstract class HeldPlan {
     return fault;
   }
 
-  /** Adds a roster entry of one of the host's owners. Null if the plan has it already. */
-  final @Nullable LocalMember addMember(HostedOwner owner, int index, RosterEntry entry) {
-    return participants
-        .computeIfAbsent(
-            owner.id(), key -> new Participant(this, owner, owner.channel(context.service(), id)))
-        .addMember(index, entry);
+  /** Finds the host's parties among the seats. */
+  final void setSeats(Seats<CheckedSeat> roster) {
+    seats = roster;
+    Map<PublicKeys, IntStream.Builder> byParty = new LinkedHashMap<>();
+    roster.forEach(
+        seat ->
+            byParty.computeIfAbsent(seat.party(), unused -> IntStream.builder()).add(seat.index()));
+    participants.values().forEach(participant -> participant.setSeats(new int[0]));
+    byParty.forEach(
+        (keys, indexes) -> {
+          HostedParty party = owners.parties().find(keys.id());
+          if (party != null) {
+            participants
+                .computeIfAbsent(party.id(), unused -> new Participant(this, party, numbered++))
+                .setSeats(indexes.build().toArray());
+          }
+        });
   }
 
   /** The output map as one version of a schema reads it, with the counts of its cells. */
@@ -126,20 +155,13 @@ public abstract class HeldPlan {
     return !participants.isEmpty();
   }
 
-  final void remove(HostedOwner owner) {
-    Participant participant = participants.remove(owner.id());
-    if (participant != null) {
-      close(participant);
-    }
+  final void remove(Participant participant) {
+    participants.remove(participant.party().id());
+    release(participant);
   }
 
   final void close() {
-    participants.values().forEach(this::close);
-  }
-
-  private void close(Participant participant) {
-    participant.members().forEach(LocalMember::close);
-    release(participant);
+    participants.values().forEach(this::release);
   }
 
   private Checked<OutputMap> resolve(Schema schema) {

@@ -1,53 +1,75 @@
 package io.zeph.controller.internal.plan;
 
-import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.HostedParty;
+import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.crypto.internal.auth.MacKey;
-import io.zeph.shared.internal.message.RosterEntry;
-import java.util.Collection;
-import java.util.Map;
-import java.util.TreeMap;
+import io.zeph.party.internal.plan.CheckedSeat;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One of the host's owners in one plan. */
+/** One of the host's parties in one plan. */
 public final class Participant {
   private final HeldPlan plan;
-  private final HostedOwner owner;
-  private final MacKey channel;
-  private final Map<Integer, LocalMember> members = new TreeMap<>();
+  private final HostedParty party;
+  private final int number;
+  private @Nullable MacKey channel;
+  private int[] seats = new int[0];
 
-  Participant(HeldPlan plan, HostedOwner owner, MacKey channel) {
+  Participant(HeldPlan plan, HostedParty party, int number) {
     this.plan = plan;
-    this.owner = owner;
-    this.channel = channel;
+    this.party = party;
+    this.number = number;
   }
 
   public HeldPlan plan() {
     return plan;
   }
 
-  public HostedOwner owner() {
-    return owner;
+  public HostedParty party() {
+    return party;
   }
 
-  /** The key that authenticates this plan's messages between the owner and the service. */
+  /** Tells it from the plan's other participants. */
+  public int number() {
+    return number;
+  }
+
+  /** The key that authenticates this plan's messages between the party and the service. */
   public MacKey channel() {
+    if (channel == null) {
+      channel = party.channel(plan.context.service(), plan.id());
+    }
     return channel;
   }
 
-  /**
-   * Every entry of the roster that names this owner's controller, whether it has the stream or not.
-   */
-  public Collection<LocalMember> members() {
-    return members.values();
+  /** Every seat that names this party, whether it has the stream or not, in rising order. */
+  public IntStream seats() {
+    return Arrays.stream(seats);
   }
 
+  public int seatCount() {
+    return seats.length;
+  }
+
+  public boolean hasSeat(int index) {
+    CheckedSeat seat = plan.seats().find(index);
+    return seat != null && seat.party().equals(party.publicKeys());
+  }
+
+  /** Null unless the seat names this party, and a stream of an owner for whom it acts. */
   public @Nullable LocalMember member(int index) {
-    return members.get(index);
+    if (!hasSeat(index)) {
+      return null;
+    }
+    CheckedSeat seat = plan.seats().get(index);
+    OwnedStream stream = plan.owners.findStream(seat.stream()).orElse(null);
+    return stream != null && party.actsFor(stream.owner())
+        ? new LocalMember(this, seat, stream)
+        : null;
   }
 
-  /** Null if there is a member with this index already. */
-  @Nullable LocalMember addMember(int index, RosterEntry entry) {
-    LocalMember member = new LocalMember(this, index, entry);
-    return members.putIfAbsent(index, member) == null ? member : null;
+  void setSeats(int[] indexes) {
+    seats = indexes;
   }
 }

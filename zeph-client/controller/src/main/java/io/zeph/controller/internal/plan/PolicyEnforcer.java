@@ -37,6 +37,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PolicyEnforcer {
 
+  /** Streams with the very same schema and policy, which are compared by identity. */
+  record Likeness(Schema schema, Policy policy, boolean counted) {
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Comparing by value would cost as much as the checks.
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Likeness that
+          && schema == that.schema
+          && policy == that.policy
+          && counted == that.counted;
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(policy);
+    }
+  }
+
+  private static final int CACHED_VERDICTS = 4096;
+
   private final PartyContext context;
   private final SchemaStore schemas;
 
@@ -54,9 +73,7 @@ public final class PolicyEnforcer {
   /** All checks but those of spent time and budget, for a window that has been paid for. */
   public Checked<ReleaseTerms> checkConsent(LocalMember member, int epoch, Window window) {
     OwnedStream stream = member.stream();
-    if (stream == null) {
-      return Checked.refuse(Refusal.UNKNOWN_STREAM);
-    }
+
     if (stream.isSuspended()) {
       return Checked.refuse(Refusal.SUSPENDED);
     }
@@ -65,7 +82,7 @@ public final class PolicyEnforcer {
     }
     List<StreamState.DatedPolicy> policies = stream.state().policiesOver(window.start());
     Checked<ReleaseTerms> terms =
-        cachedTerms(member, stream, epoch, policies, stream.state().metadataAt(window.start()));
+        terms(member, stream, epoch, policies, stream.state().metadataAt(window.start()));
     if (terms.isRefused()) {
       return terms;
     }
@@ -105,31 +122,6 @@ public final class PolicyEnforcer {
         < terms.stream().state().reportedBeforeUntil(terms.epoch(), terms.map().sources());
   }
 
-  @SuppressWarnings("ReferenceEquality") // Any change to a stream makes a new state.
-  private Checked<ReleaseTerms> cachedTerms(
-      LocalMember member,
-      OwnedStream stream,
-      int epoch,
-      List<StreamState.DatedPolicy> policies,
-      Map<String, String> metadata) {
-    LocalMember.Verdict verdict = member.verdict;
-    if (verdict == null
-        || verdict.state() != stream.state()
-        || verdict.epoch() != epoch
-        || verdict.policies() != policies.size()
-        || verdict.metadata() != metadata) {
-      verdict =
-          new LocalMember.Verdict(
-              stream.state(),
-              epoch,
-              policies.size(),
-              metadata,
-              terms(member, stream, epoch, policies, metadata));
-      member.verdict = verdict;
-    }
-    return verdict.terms();
-  }
-
   private Checked<ReleaseTerms> terms(
       LocalMember member,
       OwnedStream stream,
@@ -150,34 +142,65 @@ public final class PolicyEnforcer {
         && !Collections.disjoint(reporting.terms().attributes(), map.value().sources())) {
       return Checked.refuse(Refusal.REPORTED_BY_DEVICE);
     }
-    Checked<Demands> present = demands(member, map.value(), stream.state().policy().policy());
+    Checked<ReleaseTerms.Shared> verdict = cachedVerdict(member, schema, map.value(), policies);
+    if (verdict.isRefused()) {
+      return Checked.refuse(verdict.refusal());
+    }
+    ReleaseTerms.Shared shared = verdict.value();
+    return shared.shifted() && !stream.state().epochs().get(epoch).provesCounts()
+        ? Checked.refuse(Refusal.COUNTS_UNPROVED)
+        : Checked.accept(
+            new ReleaseTerms(
+                stream,
+                epoch,
+                schema,
+                shared.map(),
+                shared.purpose(),
+                shared.budgets(),
+                shared.distortions()));
+  }
+
+  private static Checked<ReleaseTerms.Shared> cachedVerdict(
+      LocalMember member, Schema schema, OutputMap map, List<StreamState.DatedPolicy> policies) {
+    if (policies.size() != 1) {
+      return verdict(member, schema, map, policies);
+    }
+    Map<Likeness, Checked<ReleaseTerms.Shared>> verdicts = member.plan().verdicts;
+    if (verdicts.size() > CACHED_VERDICTS) {
+      verdicts.clear();
+    }
+    return verdicts.computeIfAbsent(
+        new Likeness(schema, policies.get(0).policy(), member.counted()),
+        unused -> verdict(member, schema, map, policies));
+  }
+
+  /** It reads nothing of a stream but its policies, the last of which is the present one. */
+  private static Checked<ReleaseTerms.Shared> verdict(
+      LocalMember member, Schema schema, OutputMap map, List<StreamState.DatedPolicy> policies) {
+    Checked<Demands> present = demands(member, map, member.stream().state().policy().policy());
     if (present.isRefused()) {
       return Checked.refuse(present.refusal());
     }
     List<Checked<Demands>> all =
-        policies.stream().map(dated -> demands(member, map.value(), dated.policy())).toList();
+        policies.stream().map(dated -> demands(member, map, dated.policy())).toList();
     if (all.isEmpty() || all.stream().anyMatch(Checked::isRefused)) {
       return Checked.refuse(Refusal.BACKFILL_NOT_ALLOWED);
     }
     // A public stream hides nobody. Peers cannot see its policy, so it must itself refuse to be
     // counted. Time that began under a stricter policy is not public.
-    if (member.entry().counted() && !all.get(0).value().counted()) {
+    if (member.counted() && !all.get(0).value().counted()) {
       return Checked.refuse(
           present.value().counted() ? Refusal.BACKFILL_NOT_ALLOWED : Refusal.INVALID_ROSTER);
     }
     // The server expects no holder bit of a public stream, so one would open too small a cell.
     // Leaving the bit out would show a server that lies whether the stream had a value.
-    if (!member.entry().counted()
+    if (!member.counted()
         && member.plan().plan().holderBits() > 0
         && all.stream().anyMatch(each -> each.value().counted())) {
       return Checked.refuse(Refusal.INVALID_ROSTER);
     }
-    ReleaseTerms terms =
-        strictest(member, stream, epoch, map.value(), all.stream().map(Checked::value).toList());
-    boolean shifted = terms.distortions().stream().anyMatch(each -> each.shifts(map.value()));
-    return shifted && !stream.state().epochs().get(epoch).provesCounts()
-        ? Checked.refuse(Refusal.COUNTS_UNPROVED)
-        : Checked.accept(terms);
+    return Checked.accept(
+        strictest(member, schema, map, all.stream().map(Checked::value).toList()));
   }
 
   private static @Nullable Refusal ofMember(
@@ -219,9 +242,8 @@ public final class PolicyEnforcer {
         .orElse(demands);
   }
 
-  private ReleaseTerms strictest(
-      LocalMember member, OwnedStream stream, int epoch, OutputMap map, List<Demands> all) {
-    Schema schema = schemas.of(stream.state(), epoch);
+  private static ReleaseTerms.Shared strictest(
+      LocalMember member, Schema schema, OutputMap map, List<Demands> all) {
     Set<String> exclusive = new TreeSet<>();
     Set<AttributeBudget> budgets = new LinkedHashSet<>();
     Set<Distortion> distortions = new LinkedHashSet<>();
@@ -240,10 +262,14 @@ public final class PolicyEnforcer {
             budgets.stream().map(AttributeBudget::attribute).distinct().sorted().toList(),
             List.copyOf(map.sources()),
             member.plan().isOfPopulation()
-                && (member.entry().counted() || holdsCells)
+                && (member.counted() || holdsCells)
                 && member.plan().plan().floor() > 0);
-    return new ReleaseTerms(
-        stream, epoch, schema, map, purpose, List.copyOf(budgets), List.copyOf(distortions));
+    return new ReleaseTerms.Shared(
+        map,
+        purpose,
+        List.copyOf(budgets),
+        List.copyOf(distortions),
+        distortions.stream().anyMatch(each -> each.shifts(map)));
   }
 
   private @Nullable Refusal ofWindow(
@@ -278,7 +304,7 @@ public final class PolicyEnforcer {
         return refusal.get();
       }
     }
-    if (member.entry().counted() && turnsPublicIn(member, terms.map(), policies, window)) {
+    if (member.counted() && turnsPublicIn(member, terms.map(), policies, window)) {
       return Refusal.INVALID_ROSTER;
     }
     if (!member.plan().trusteesAreCertified()) {

@@ -1,10 +1,14 @@
 package io.zeph.controller.internal.protocol;
 
+import io.zeph.controller.internal.owner.OwnedStream;
+import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.plan.HeldPlan;
 import io.zeph.controller.internal.plan.LocalMember;
+import io.zeph.controller.internal.plan.Participant;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.party.internal.plan.CheckedSeat;
 import io.zeph.party.internal.plan.PlanFaults;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.plan.Committee;
@@ -12,6 +16,8 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.roster.RosterOwners;
+import io.zeph.shared.internal.roster.Seats;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +30,15 @@ public class CommitteePlan extends HeldPlan {
   private final Committee committee;
   private final List<Identity> trustees;
   private final Optional<List<String>> trusteeNames;
+  private @Nullable Seats<CheckedSeat> counted;
+  private @Nullable RosterOwners seatOwners;
 
   /**
    * @param fault why no stream can take part, or null
    */
-  public CommitteePlan(PartyContext context, Bytes id, Plan plan, @Nullable Refusal fault) {
-    super(context, id, plan, fault);
+  public CommitteePlan(
+      PartyContext context, OwnerStore owners, Bytes id, Plan plan, @Nullable Refusal fault) {
+    super(context, owners, id, plan, fault);
     committee = committeeOf(plan);
     trustees = committee.claimedTrustees();
     trusteeNames = Optional.of(trustees.stream().map(Identity::name).toList());
@@ -59,7 +68,27 @@ public class CommitteePlan extends HeldPlan {
   /** The trustees check the rest of the roster. */
   @Override
   protected final boolean ownerHasOtherStreams(LocalMember member) {
-    return member.participant().members().size() > 1;
+    Participant participant = member.participant();
+    if (!participant.party().isShared()) {
+      return participant.seatCount() > 1;
+    }
+    return member.owner().streams().size() > 1 && ownersOfSeats().hasOtherSeats(member.index());
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Any change makes new seats.
+  private RosterOwners ownersOfSeats() {
+    if (seatOwners == null || counted != seats()) {
+      counted = seats();
+      seatOwners =
+          new RosterOwners(
+              seats().capacity(),
+              index ->
+                  Optional.ofNullable(seats().find(index))
+                      .flatMap(seat -> owners.findStream(seat.stream()))
+                      .map(OwnedStream::owner)
+                      .orElse(null));
+    }
+    return seatOwners;
   }
 
   @Override

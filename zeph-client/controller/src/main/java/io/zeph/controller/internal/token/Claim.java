@@ -29,6 +29,9 @@ public final class Claim {
   final long since;
   Status status;
 
+  /** The ledger's row that has it, or will have it by the commit. */
+  ClaimRows.@Nullable Row row;
+
   /** Only {@link OwnerClaims#hold} changes it. */
   @Nullable ReleaseTerms held;
 

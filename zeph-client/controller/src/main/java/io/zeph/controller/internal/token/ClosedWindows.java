@@ -10,8 +10,8 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Which controllers have lately been shown the set of which window. A request that comes after its
- * set is refused, since nothing would free its reservation.
+ * Which parties have lately been shown the set of which window. A request that comes after its set
+ * is refused, since nothing would free its reservation.
  */
 final class ClosedWindows {
   private static final int REMEMBERED_PER_PLAN = 256;
@@ -19,7 +19,7 @@ final class ClosedWindows {
   /**
    * A window's latest closed attempt, and who was shown its set. Earlier attempts are over for all.
    */
-  private record Closed(int attempt, BitSet members) {}
+  private record Closed(int attempt, BitSet participants) {}
 
   private final Map<Bytes, Map<Long, Closed>> byPlan = new HashMap<>();
 
@@ -33,9 +33,7 @@ final class ClosedWindows {
       windows.put(window.start(), closed);
     }
     if (closed.attempt() == attempt) {
-      for (LocalMember member : participant.members()) {
-        closed.members().set(member.index());
-      }
+      closed.participants().set(participant.number());
     }
     if (windows.size() > REMEMBERED_PER_PLAN) {
       windows.remove(windows.keySet().iterator().next());
@@ -46,7 +44,8 @@ final class ClosedWindows {
     Closed closed = byPlan.getOrDefault(member.plan().id(), Map.of()).get(window.start());
     return closed != null
         && (attempt < closed.attempt()
-            || (attempt == closed.attempt() && closed.members().get(member.index())));
+            || (attempt == closed.attempt()
+                && closed.participants().get(member.participant().number())));
   }
 
   void forget(Bytes plan) {

@@ -1,13 +1,11 @@
 package io.zeph.controller.internal.token;
 
 import io.zeph.controller.internal.budget.Account;
-import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class OwnerClaims {
   private static final int CACHED_TOTALS = 64;
 
-  private record Key(LocalMember member, long windowStart) {}
-
   private record BudgetPeriod(String schema, String attribute, Window period) {
     long costOf(Claim claim) {
       return claim.held != null && claim.window().overlaps(period)
@@ -32,24 +28,22 @@ final class OwnerClaims {
     }
   }
 
-  private final Map<Key, Claim> all = new LinkedHashMap<>(2);
+  private final Set<Claim> all = new LinkedHashSet<>(2);
   private final Set<Claim> waiting = new LinkedHashSet<>(2);
   private final Map<String, ClaimsByTime> byStream = new HashMap<>(2);
   private final Map<BudgetPeriod, Long> reserved = new HashMap<>();
 
   void add(Claim claim) {
-    all.put(new Key(claim.member, claim.window().start()), claim);
+    all.add(claim);
     waiting.add(claim);
-    byStream
-        .computeIfAbsent(claim.member.entry().stream(), unused -> new ClaimsByTime())
-        .add(claim);
+    byStream.computeIfAbsent(claim.member.stream().name(), unused -> new ClaimsByTime()).add(claim);
   }
 
   void remove(Claim claim) {
     hold(claim, null);
-    all.remove(new Key(claim.member, claim.window().start()));
+    all.remove(claim);
     waiting.remove(claim);
-    String stream = claim.member.entry().stream();
+    String stream = claim.member.stream().name();
     ClaimsByTime claims = Objects.requireNonNull(byStream.get(stream));
     claims.remove(claim);
     if (claims.size() == 0) {
@@ -78,13 +72,9 @@ final class OwnerClaims {
     return all.isEmpty();
   }
 
-  @Nullable Claim find(LocalMember member, long windowStart) {
-    return all.get(new Key(member, windowStart));
-  }
-
   /** A copy, so that the caller may remove claims. */
   List<Claim> all() {
-    return List.copyOf(all.values());
+    return List.copyOf(all);
   }
 
   /** A copy of those that hold nothing. */

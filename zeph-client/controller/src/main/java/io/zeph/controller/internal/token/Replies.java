@@ -1,25 +1,72 @@
 package io.zeph.controller.internal.token;
 
 import io.zeph.controller.internal.plan.HeldPlan;
-import io.zeph.controller.internal.plan.LocalMember;
+import io.zeph.controller.internal.plan.Participant;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyCounters;
-import io.zeph.shared.internal.message.Ready;
-import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.ReadyBatch;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Chunks;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Builds messages for the transformer, and holds them until their transaction is committed. */
+/**
+ * Builds messages for the transformer, and holds them until their transaction is committed. Equal
+ * answers about one window share a message.
+ */
 public final class Replies {
+
+  /** An answer without its streams, and how to send it. */
+  private record Heading(ReadyBatch answer, String route, MacKey channel) {}
+
+  /** Messages in the order in which they were begun. */
+  private final class Queue {
+    private final List<Supplier<List<OutgoingRecord>>> messages = new ArrayList<>();
+    private final Map<Heading, List<Integer>> members = new HashMap<>();
+
+    void add(Heading heading, int member) {
+      Refusal refusal = heading.answer().refusal();
+      if (refusal != null) {
+        context.counters().add(refusal);
+      }
+      members
+          .computeIfAbsent(
+              heading,
+              unused -> {
+                List<Integer> gathered = new ArrayList<>();
+                messages.add(
+                    () ->
+                        Chunks.of(gathered, ReadyBatch.MAX_MEMBERS).stream()
+                            .map(some -> tagged(heading, some))
+                            .toList());
+                return gathered;
+              })
+          .add(member);
+    }
+
+    List<OutgoingRecord> take() {
+      List<OutgoingRecord> taken = messages.stream().flatMap(each -> each.get().stream()).toList();
+      messages.clear();
+      members.clear();
+      return taken;
+    }
+  }
+
   private final PartyContext context;
   private final String topic;
-  private List<OutgoingRecord> pending = new ArrayList<>();
+  private final Queue direct = new Queue();
+
+  /** Those that go through the outbox. */
+  private final Queue durable = new Queue();
 
   Replies(PartyContext context) {
     this.context = context;
@@ -27,41 +74,45 @@ public final class Replies {
   }
 
   public void send(OutgoingRecord message) {
-    pending.add(message);
+    direct.messages.add(() -> List.of(message));
   }
 
   List<OutgoingRecord> take() {
-    List<OutgoingRecord> taken = pending;
-    pending = new ArrayList<>();
-    return taken;
+    return direct.take();
   }
 
-  OutgoingRecord ready(Claim claim, boolean deferred) {
-    return answer(claim.member, claim.window(), claim.attempt(), null, deferred);
+  void save() {
+    if (!durable.messages.isEmpty()) {
+      durable.take().forEach(context.outbox()::add);
+    }
   }
 
-  OutgoingRecord refusal(Claim claim, Refusal refusal) {
-    return answer(claim.member, claim.window(), claim.attempt(), refusal, false);
+  void ready(Claim claim, boolean deferred) {
+    direct.add(
+        heading(claim.member.participant(), claim.window(), claim.attempt(), null, deferred),
+        claim.member.index());
   }
 
-  /** For a request that names no member which this host holds. */
-  OutgoingRecord refusal(Request request, MacKey channel, Refusal refusal) {
-    long start = request.window().start();
-    return tagged(
-        new Ready(
-            request.plan(),
-            request.controller(),
-            start,
-            request.member(),
-            refusal,
-            false,
-            request.attempt()),
-        request.route(),
-        channel);
+  void refuse(Claim claim, Refusal refusal, boolean mustSurviveCrash) {
+    (mustSurviveCrash ? durable : direct)
+        .add(
+            heading(claim.member.participant(), claim.window(), claim.attempt(), refusal, false),
+            claim.member.index());
   }
 
-  public void refuse(LocalMember member, Window window, int attempt, Refusal refusal) {
-    send(answer(member, window, attempt, refusal, false));
+  public void refuse(
+      Participant participant, int member, Window window, int attempt, Refusal refusal) {
+    direct.add(heading(participant, window, attempt, refusal, false), member);
+  }
+
+  /** For requests under a plan that the party does not hold, or has no seat in. */
+  void refuse(RequestBatch requests, MacKey channel, Refusal refusal) {
+    Heading heading = heading(requests, channel, refusal);
+    requests.streams().forEach(each -> direct.add(heading, each.member()));
+  }
+
+  void askForRoster(RequestBatch requests, MacKey channel) {
+    context.outbox().add(tagged(heading(requests, channel, Refusal.UNKNOWN_PLAN), List.of()));
   }
 
   public void resend(HeldPlan plan, Bytes token) {
@@ -73,27 +124,46 @@ public final class Replies {
     return new OutgoingRecord(topic, plan.plan().route(), token);
   }
 
-  private OutgoingRecord answer(
-      LocalMember member, Window window, int attempt, @Nullable Refusal refusal, boolean deferred) {
-    HeldPlan plan = member.plan();
-    return tagged(
-        new Ready(
+  private static Heading heading(RequestBatch requests, MacKey channel, Refusal refusal) {
+    return new Heading(
+        new ReadyBatch(
+            requests.plan(),
+            requests.party(),
+            requests.window().start(),
+            List.of(),
+            refusal,
+            false,
+            requests.attempt()),
+        requests.route(),
+        channel);
+  }
+
+  private static Heading heading(
+      Participant participant,
+      Window window,
+      int attempt,
+      @Nullable Refusal refusal,
+      boolean deferred) {
+    HeldPlan plan = participant.plan();
+    return new Heading(
+        new ReadyBatch(
             plan.id(),
-            member.owner().id(),
+            participant.party().id(),
             window.start(),
-            member.index(),
+            List.of(),
             refusal,
             deferred,
             attempt),
         plan.plan().route(),
-        member.participant().channel());
+        participant.channel());
   }
 
-  private OutgoingRecord tagged(Ready ready, String route, MacKey channel) {
-    if (ready.refusal() != null) {
-      context.counters().add(ready.refusal());
-    }
+  private OutgoingRecord tagged(Heading heading, List<Integer> members) {
     return new OutgoingRecord(
-        topic, route, Bytes.of(Ready.FORMAT.encodeTagged(ready, channel::hmac)));
+        topic,
+        heading.route(),
+        Bytes.wrap(
+            ReadyBatch.FORMAT.encodeTagged(
+                heading.answer().about(members), heading.channel()::hmac)));
   }
 }

@@ -17,7 +17,6 @@ import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,14 +34,18 @@ public final class Reservations {
   /** Twice what the transformer keeps open for one query. A server cannot fill the ledger. */
   private static final int MAX_WINDOWS_PER_STREAM = 8192;
 
-  private record Row(Request request, boolean reserved, long since) {}
+  private record PartyWindow(Participant participant, long start) {}
 
   private final PartyContext context;
   private final PolicyEnforcer enforcer;
   private final Replies replies;
 
   private final Map<HostedOwner, OwnerClaims> claims = new LinkedHashMap<>();
-  private final Map<Bytes, Set<Claim>> byPlan = new HashMap<>();
+  private final ClaimRows rows;
+
+  /** By their seats. */
+  private final Map<PartyWindow, Map<Integer, Claim>> byWindow = new LinkedHashMap<>();
+
   private final Set<Claim> oldestFirst = new LinkedHashSet<>();
   private final Set<HostedOwner> unsettled = new LinkedHashSet<>();
   private final Set<HostedOwner> early = new LinkedHashSet<>();
@@ -52,56 +55,67 @@ public final class Reservations {
 
     this.enforcer = enforcer;
     this.replies = replies;
+    this.rows = new ClaimRows(context.ledger());
   }
 
   /** Reads the stored claims and repeats their answers, which a crash may have swallowed. */
   void load(ControllerPlans plans, ByProtocol<TokenIssuer> issuers) {
-    for (Row row :
-        context
-            .ledger()
-            .query(
-                "SELECT request, reserved, since FROM claim ORDER BY since",
-                row ->
-                    new Row(
-                        Request.FORMAT.decode(row.getBytes(1)),
-                        row.getBoolean(2),
-                        row.getLong(3)))) {
-      HeldPlan plan = plans.find(row.request().plan());
-      Participant participant = plan == null ? null : plan.participant(row.request().controller());
-      LocalMember member = participant == null ? null : participant.member(row.request().member());
-      if (member == null) {
-        delete(row.request());
-      } else {
-        Claim.Status status = row.reserved() ? Claim.Status.RESERVED : Claim.Status.DEFERRED;
-        TokenIssuer issuer = issuers.of(member.plan().plan().protocol());
-        add(new Claim(member, row.request(), issuer, row.since(), status));
+    for (ClaimRows.Stored row : rows.read()) {
+      HeldPlan plan = plans.find(row.requests().plan());
+      Participant participant = plan == null ? null : plan.participant(row.requests().party());
+      Claim.Status status = row.reserved() ? Claim.Status.RESERVED : Claim.Status.DEFERRED;
+      List<Claim> loaded = new ArrayList<>();
+      for (Request request : row.requests().requests()) {
+        LocalMember member = participant == null ? null : participant.member(request.member());
+        if (member != null) {
+          loaded.add(
+              new Claim(
+                  member,
+                  request,
+                  issuers.of(member.plan().plan().protocol()),
+                  row.since(),
+                  status));
+        }
       }
+      loaded.forEach(this::add);
+      rows.loaded(row, loaded);
     }
     recheckAll();
     oldestFirst.forEach(this::repeatAnswer);
   }
 
-  public @Nullable Claim find(LocalMember member, long windowStart) {
-    OwnerClaims set = claims.get(member.owner());
-    return set == null ? null : set.find(member, windowStart);
+  void save() {
+    rows.save();
+  }
+
+  public @Nullable Claim find(Participant participant, long windowStart, int member) {
+    return byWindow.getOrDefault(new PartyWindow(participant, windowStart), Map.of()).get(member);
+  }
+
+  /** A copy, so that the caller may free them. */
+  List<Claim> of(Participant participant, long windowStart) {
+    return List.copyOf(
+        byWindow.getOrDefault(new PartyWindow(participant, windowStart), Map.of()).values());
   }
 
   boolean isFull(LocalMember member) {
     OwnerClaims set = claims.get(member.owner());
-    return set != null && set.count(member.entry().stream()) >= MAX_WINDOWS_PER_STREAM;
+    return set != null && set.count(member.stream().name()) >= MAX_WINDOWS_PER_STREAM;
   }
 
   /** The claim is decided by the next {@link #settle}, so that a batch goes in window order. */
   void add(Claim claim) {
     claims.computeIfAbsent(claim.member.owner(), unused -> new OwnerClaims()).add(claim);
-    byPlan.computeIfAbsent(claim.request.plan(), unused -> new LinkedHashSet<>(2)).add(claim);
+    byWindow
+        .computeIfAbsent(keyOf(claim), unused -> new LinkedHashMap<>(2))
+        .put(claim.member.index(), claim);
     oldestFirst.add(claim);
     unsettled.add(claim.member.owner());
   }
 
   void repeatAnswer(Claim claim) {
     if (claim.status != Claim.Status.NEW) {
-      replies.send(replies.ready(claim, claim.status == Claim.Status.DEFERRED));
+      replies.ready(claim, claim.status == Claim.Status.DEFERRED);
     }
   }
 
@@ -118,7 +132,11 @@ public final class Reservations {
   }
 
   void freeAllOf(Bytes plan) {
-    List.copyOf(byPlan.getOrDefault(plan, Set.of())).forEach(this::free);
+    byWindow.entrySet().stream()
+        .filter(each -> each.getKey().participant().plan().id().equals(plan))
+        .flatMap(each -> each.getValue().values().stream())
+        .toList()
+        .forEach(this::free);
   }
 
   /**
@@ -141,10 +159,10 @@ public final class Reservations {
     boolean wasHeld = claim.held != null;
     set.remove(claim);
     oldestFirst.remove(claim);
-    Set<Claim> ofPlan = Objects.requireNonNull(byPlan.get(claim.request.plan()));
-    ofPlan.remove(claim);
-    if (ofPlan.isEmpty()) {
-      byPlan.remove(claim.request.plan());
+    Map<Integer, Claim> ofWindow = Objects.requireNonNull(byWindow.get(keyOf(claim)));
+    ofWindow.remove(claim.member.index());
+    if (ofWindow.isEmpty()) {
+      byWindow.remove(keyOf(claim));
     }
     claim.issuer.onFreed(claim);
     if (set.isEmpty()) {
@@ -152,25 +170,23 @@ public final class Reservations {
     } else if (wasHeld) {
       unsettled.add(owner);
     }
-    if (claim.status != Claim.Status.NEW) {
-      delete(claim.request);
-    }
+    rows.delete(claim);
   }
 
   /** Frees a claim, and says why. */
   public void refuse(Claim claim, Refusal refusal) {
-    finish(claim, replies.refusal(claim, refusal));
+    replies.refuse(claim, refusal, isStored(claim));
+    free(claim);
   }
 
-  /** Frees a claim with its last reply. */
-  public void finish(Claim claim, OutgoingRecord reply) {
-    if (claim.status == Claim.Status.NEW) {
-      replies.send(reply);
+  /** Frees claims with the token that answers them. */
+  public void finish(List<Claim> answered, OutgoingRecord token) {
+    if (answered.stream().anyMatch(Reservations::isStored)) {
+      context.outbox().add(token);
     } else {
-      // Its request will not be read again after a crash, so the reply itself must survive one.
-      context.outbox().add(reply);
+      replies.send(token);
     }
-    free(claim);
+    answered.forEach(this::free);
   }
 
   /** Has the next {@link #settleAll} look again at windows that had not ended. */
@@ -249,34 +265,19 @@ public final class Reservations {
     if (claim.status == before) {
       return;
     }
-    store(claim);
+    rows.store(claim);
     context
         .counters()
         .add(room ? PartyCounters.Event.REQUESTS_READY : PartyCounters.Event.REQUESTS_DEFERRED);
-    replies.send(replies.ready(claim, !room));
+    replies.ready(claim, !room);
   }
 
-  private void store(Claim claim) {
-    Request request = claim.request;
-    context
-        .ledger()
-        .update(
-            "INSERT OR REPLACE INTO claim VALUES (?, ?, ?, ?, ?, ?)",
-            request.plan(),
-            request.window().start(),
-            request.member(),
-            claim.status == Claim.Status.RESERVED,
-            claim.since,
-            Request.FORMAT.encode(request));
+  /** Its request will then not be read again after a crash, so its last reply must survive one. */
+  private static boolean isStored(Claim claim) {
+    return claim.status != Claim.Status.NEW;
   }
 
-  private void delete(Request request) {
-    context
-        .ledger()
-        .update(
-            "DELETE FROM claim WHERE plan = ? AND window_start = ? AND member = ?",
-            request.plan(),
-            request.window().start(),
-            request.member());
+  private static PartyWindow keyOf(Claim claim) {
+    return new PartyWindow(claim.member.participant(), claim.window().start());
   }
 }

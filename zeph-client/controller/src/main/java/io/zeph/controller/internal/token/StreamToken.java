@@ -7,6 +7,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.noise.Noise;
 import io.zeph.crypto.internal.stream.PayloadCipher;
+import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.plan.Cell;
 import io.zeph.shared.internal.plan.Condition;
@@ -39,7 +40,9 @@ public final class StreamToken {
   /** Adds the keys that open a stream's window, through the output map. */
   public static void addKeys(Claim claim, ReleaseTerms terms, TokenDraft draft) {
     if (!terms.map().columns().isEmpty()) {
-      draft.addKeys(claim.member.cipher(terms), claim.request.marks(), terms.map());
+      try (StreamCipher cipher = terms.cipher()) {
+        draft.addKeys(cipher, claim.request.marks(), terms.map());
+      }
     }
   }
 

@@ -1,6 +1,8 @@
 package io.zeph.controller.internal.token;
 
+import io.zeph.controller.internal.budget.Account;
 import io.zeph.controller.internal.budget.ReleaseLog;
+import io.zeph.controller.internal.budget.ReleasePurpose;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
@@ -45,12 +47,20 @@ public record TokenContext(
    */
   public void spend(StreamToken token, int owners) {
     OwnedStream stream = token.terms().stream();
-    releases.record(
-        stream.owner().account(),
-        stream.name(),
-        token.terms().purpose(),
-        token.window(),
-        owners,
-        party.now());
+    Account account = stream.owner().account();
+    ReleasePurpose purpose = token.terms().purpose();
+    if (token.member().plan().isOfPopulation() && token.member().participant().party().isShared()) {
+      releases.recordShared(
+          account, stream.name(), stream.number(), purpose, token.window(), owners, party.now());
+    } else {
+      releases.record(account, stream.name(), purpose, token.window(), owners, party.now());
+    }
+  }
+
+  /** Writes what is gathered in memory, so that many streams cost one write. */
+  public void beforeCommit() {
+    reservations.save();
+    releases.save(party.now());
+    replies.save();
   }
 }

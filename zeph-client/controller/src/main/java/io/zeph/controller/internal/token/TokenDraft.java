@@ -44,6 +44,13 @@ public final class TokenDraft {
     Arrays.fill(keys, 0);
   }
 
+  /** Makes the vector a stretch of a longer one. This draft is then used up. */
+  public void moveTo(TokenDraft longer, int offset) {
+    System.arraycopy(values, 0, longer.values, offset, values.length);
+    Arrays.fill(values, 0);
+    SPARE.set(values);
+  }
+
   /** The message, with its tag under the plan's channel key. The draft is then used up. */
   public Bytes encode(Function<Words, Token> message, MacKey channel) {
     Token token = message.apply(Words.wrap(values));

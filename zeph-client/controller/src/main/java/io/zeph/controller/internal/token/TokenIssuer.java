@@ -5,8 +5,8 @@ import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.party.internal.runtime.AnswerStore;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Request;
 import java.util.Collection;
 
 /**
@@ -29,13 +29,16 @@ public interface TokenIssuer {
   /** A claim is gone: answered, refused or expired. */
   default void onFreed(Claim claim) {}
 
-  /** Who {@link AnswerStore} names as the sender of a member's tokens. */
-  default Bytes senderOf(LocalMember member) {
-    return member.owner().id();
+  /**
+   * Answers a repeated request for a window that the stream has released. False if no token of this
+   * plan is stored for it.
+   */
+  default boolean resend(LocalMember member, Request request) {
+    return false;
   }
 
   /**
-   * The service has fixed a window's member set. The addressed owners' claims on that window are
+   * The service has fixed a window's member set. The addressed parties' claims on that window are
    * freed afterwards.
    *
    * @param addressed those whose tag on the message is good

@@ -1,6 +1,7 @@
 package io.zeph.controller.internal.token;
 
 import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.HostedParty;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.plan.ControllerPlans;
 import io.zeph.controller.internal.plan.HeldPlan;
@@ -18,14 +19,15 @@ import io.zeph.party.internal.runtime.PartyCounters;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.OldSchemas;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Format;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * and hands them to their protocol's {@link TokenIssuer}. The caller commits what this writes.
  */
 public final class WindowDispatcher {
-  private record PlanWindow(Bytes plan, Window window) {}
 
   private final PartyContext context;
   private final OwnerStore owners;
@@ -47,10 +48,13 @@ public final class WindowDispatcher {
   private final ByProtocol<TokenIssuer> issuers;
   private final ClosedWindows closed = new ClosedWindows();
 
-  /** Stored tokens by sender, read once in a batch however many requests are repeated. */
-  private final Map<PlanWindow, Map<Bytes, Bytes>> sentBefore = new HashMap<>();
+  /** The plans whose rosters were asked for in this batch. */
+  private final Set<Bytes> askedFor = new HashSet<>();
 
   private boolean behind;
+
+  /** Whether this batch answers messages that will not be read again after a crash. */
+  private boolean unparked;
 
   public WindowDispatcher(
       TokenContext tokens,
@@ -70,8 +74,8 @@ public final class WindowDispatcher {
 
   /** Takes any bytes from the requests topic. */
   public void receive(byte[] message) {
-    if (Request.FORMAT.matches(message)) {
-      onRequest(message);
+    if (RequestBatch.FORMAT.matches(message)) {
+      onRequests(message);
     } else if (!OldSchemas.FORMAT.matches(message)) {
       onBroadcast(message);
     }
@@ -79,8 +83,9 @@ public final class WindowDispatcher {
 
   /** Decides what is waiting, and hands over all replies since the last call. */
   public List<OutgoingRecord> finishBatch() {
-    plans.prepareNew();
-    sentBefore.clear();
+    plans.concludeChecks();
+    receiveUnparked();
+    askedFor.clear();
     if (behind != context.isBehind()) {
       behind = context.isBehind();
       reservations.recheckAll();
@@ -90,7 +95,13 @@ public final class WindowDispatcher {
       reservations.settleAll();
     } while (inEveryIssuer(TokenIssuer::issueDue));
     issuers.all().forEach(TokenIssuer::finishBatch);
-    return replies.take();
+    List<OutgoingRecord> taken = replies.take();
+    if (!unparked) {
+      return taken;
+    }
+    unparked = false;
+    taken.forEach(context.outbox()::add);
+    return List.of();
   }
 
   /** Does a little of the work on tokens whose sets are still to come, and says if more is left. */
@@ -120,10 +131,10 @@ public final class WindowDispatcher {
     reservations.of(owner).forEach(claim -> reservations.refuse(claim, Refusal.UNKNOWN_STREAM));
     for (Participant participant : plans.remove(owner)) {
       HeldPlan plan = participant.plan();
-      participant.members().stream()
-          .map(issuerOf(plan)::senderOf)
-          .distinct()
-          .forEach(sender -> answers.forget(plan.id(), sender));
+      answers.forget(plan.id(), participant.party().id());
+      if (plan.plan().lineage() == null) {
+        owner.streams().forEach(stream -> answers.forget(plan.id(), Bytes.utf8(stream.name())));
+      }
       if (plans.find(plan.id()) == null) {
         closed.forget(plan.id());
       }
@@ -143,6 +154,12 @@ public final class WindowDispatcher {
     return any;
   }
 
+  private void receiveUnparked() {
+    List<byte[]> messages = plans.takeUnparked();
+    unparked |= !messages.isEmpty();
+    messages.forEach(this::receive);
+  }
+
   private TokenIssuer issuerOf(HeldPlan plan) {
     return issuers.of(plan.plan().protocol());
   }
@@ -150,83 +167,118 @@ public final class WindowDispatcher {
   private void onBroadcast(byte[] message) {
     Broadcast broadcast = Broadcast.FORMAT.decode(message);
     if (broadcast instanceof Broadcast.Members members) {
-      onMembers(members);
+      onMembers(members, message);
     } else if (broadcast instanceof Broadcast.Retire retire && plans.onRetire(retire)) {
       reservations.freeAllOf(retire.plan());
       closed.forget(retire.plan());
       answers.forget(retire.plan());
     } else {
       plans.receive(broadcast, message);
+      receiveUnparked();
     }
   }
 
-  private void onMembers(Broadcast.Members message) {
+  private void onMembers(Broadcast.Members message, byte[] received) {
     HeldPlan plan = plans.find(message.plan());
-    if (plan == null) {
+    if (plan == null && !plans.isPending(message.plan())) {
       return;
     }
     Bytes setHash = message.setHash();
     byte[] authenticated = Broadcast.Members.authenticatedBytes(setHash);
-    Set<Participant> addressed = new LinkedHashSet<>();
+    Set<HostedParty> tagged = new LinkedHashSet<>();
     for (Broadcast.MemberTag tag : message.tags()) {
-      Participant participant = plan.participant(tag.controller());
-      if (participant == null) {
-        continue;
-      }
-      if (participant
-          .channel()
-          .verifyHmac(authenticated, authenticated.length, tag.tag().toArray())) {
-        addressed.add(participant);
-      } else {
-        context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
+      HostedParty party = owners.parties().find(tag.party());
+      if (party != null
+          && isAuthentic(
+              channelOf(party, message.plan()),
+              authenticated,
+              authenticated.length,
+              tag.tag().toArray())) {
+        tagged.add(party);
       }
     }
+    if (plan == null) {
+      if (!tagged.isEmpty()) {
+        plans.park(message.plan(), received);
+      }
+      return;
+    }
+    List<Participant> addressed =
+        tagged.stream()
+            .map(party -> plan.participant(party.id()))
+            .filter(Objects::nonNull)
+            .toList();
     issuerOf(plan).onMemberSet(plan, message, setHash, addressed);
     addressed.forEach(participant -> close(participant, message.window(), message.attempt()));
-    sentBefore.remove(new PlanWindow(plan.id(), message.window()));
   }
 
   /** A later attempt keeps its claims, since anybody can send an old call-off again. */
   private void close(Participant participant, Window window, int attempt) {
-    for (LocalMember member : participant.members()) {
-      Claim claim = reservations.find(member, window.start());
-      if (claim != null && claim.attempt() <= attempt) {
+    for (Claim claim : reservations.of(participant, window.start())) {
+      if (claim.attempt() <= attempt) {
         reservations.close(claim);
       }
     }
     closed.close(participant, window, attempt);
   }
 
-  private void onRequest(byte[] message) {
-    HostedOwner owner = owners.withId(Request.addressee(message));
-    if (owner == null) {
+  private void onRequests(byte[] message) {
+    HostedParty party = owners.parties().find(RequestBatch.addressee(message));
+    if (party == null) {
       return;
     }
-    Request request = Request.FORMAT.decodeTagged(message);
-    if (plans.isRetired(request.plan())) {
+    RequestBatch batch = RequestBatch.FORMAT.decodeTagged(message);
+    if (plans.isRetired(batch.plan())) {
       return;
     }
-    HeldPlan plan = plans.find(request.plan());
-    Participant participant = plan == null ? null : plan.participant(owner.id());
-    MacKey channel =
-        participant == null
-            ? owner.channel(context.service(), request.plan())
-            : participant.channel();
-    if (!channel.verifyHmac(message, Format.taggedLength(message), Format.tagOf(message))) {
-      context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
+    MacKey channel = channelOf(party, batch.plan());
+    if (!isAuthentic(channel, message, Format.taggedLength(message), Format.tagOf(message))) {
       return;
     }
-    LocalMember member = participant == null ? null : participant.member(request.member());
-    if (member == null) {
-      Refusal refusal = plan == null ? Refusal.UNKNOWN_PLAN : plan.refusalOfUnknownMember();
-      replies.send(replies.refusal(request, channel, refusal));
+    HeldPlan plan = plans.find(batch.plan());
+    Participant participant = plan == null ? null : plan.participant(party.id());
+    if (participant != null) {
+      batch.requests().forEach(request -> onRequest(participant, request));
+    } else if (plans.isPending(batch.plan())) {
+      plans.park(batch.plan(), message);
+      if (plans.lacksRoster(batch.plan()) && askedFor.add(batch.plan())) {
+        replies.askForRoster(batch, channel);
+      }
     } else {
-      onRequest(member, request);
+      replies.refuse(
+          batch, channel, plan == null ? Refusal.UNKNOWN_PLAN : plan.refusalOfUnknownMember());
     }
   }
 
+  private MacKey channelOf(HostedParty party, Bytes planId) {
+    HeldPlan plan = plans.find(planId);
+    Participant participant = plan == null ? null : plan.participant(party.id());
+    return participant == null ? party.channel(context.service(), planId) : participant.channel();
+  }
+
+  private boolean isAuthentic(MacKey channel, byte[] message, int length, byte[] tag) {
+    boolean authentic = channel.verifyHmac(message, length, tag);
+    if (!authentic) {
+      context.counters().add(PartyCounters.Event.MESSAGES_FORGED);
+    }
+    return authentic;
+  }
+
+  private void onRequest(Participant participant, Request request) {
+    LocalMember member = participant.member(request.member());
+    if (member != null) {
+      onRequest(member, request);
+      return;
+    }
+    Refusal refusal =
+        participant.hasSeat(request.member())
+            ? Refusal.UNKNOWN_STREAM
+            : participant.plan().refusalOfUnknownMember();
+    replies.refuse(participant, request.member(), request.window(), request.attempt(), refusal);
+  }
+
   private void onRequest(LocalMember member, Request request) {
-    Claim known = reservations.find(member, request.window().start());
+    Claim known = reservations.find(member.participant(), request.window().start(), member.index());
     if (known != null && known.attempt() >= request.attempt()) {
       if (known.request.equals(request)) {
         reservations.repeatAnswer(known);
@@ -238,36 +290,13 @@ public final class WindowDispatcher {
     if (known != null) {
       reservations.close(known);
     }
-    Bytes token = sentToken(member, request.window());
-    Refusal refusal = token == null ? claim(member, request) : resend(member, request, token);
+    boolean resent =
+        member.hasAnswered(request.window()) && issuerOf(member.plan()).resend(member, request);
+    Refusal refusal = resent ? null : claim(member, request);
     if (refusal != null) {
-      replies.refuse(member, request.window(), request.attempt(), refusal);
+      replies.refuse(
+          member.participant(), member.index(), request.window(), request.attempt(), refusal);
     }
-  }
-
-  private @Nullable Bytes sentToken(LocalMember member, Window window) {
-    if (!member.hasAnswered(window)) {
-      return null;
-    }
-    return sentBefore
-        .computeIfAbsent(
-            new PlanWindow(member.plan().id(), window), key -> answers.find(key.plan(), window))
-        .get(issuerOf(member.plan()).senderOf(member));
-  }
-
-  /**
-   * A token that went out before its set was fixed can still be left out, so its owner is asked
-   * again.
-   */
-  private @Nullable Refusal resend(LocalMember member, Request request, Bytes token) {
-    Refusal refusal =
-        issuerOf(member.plan()).issuesAtOnce()
-            ? enforcer.checkConsent(member, request.epoch(), request.window()).refused()
-            : null;
-    if (refusal == null) {
-      replies.resend(member.plan(), token);
-    }
-    return refusal;
   }
 
   private @Nullable Refusal claim(LocalMember member, Request request) {

@@ -29,6 +29,7 @@ public final class TrusteeState implements PartyRuntime.State {
   private final TrusteePlans plans;
   private final AnswerStore answers;
   private List<OutgoingRecord> replies = new ArrayList<>();
+  private boolean unparked;
 
   TrusteeState(PartyContext context, Recovery recovery) {
     this.context = context;
@@ -37,7 +38,7 @@ public final class TrusteeState implements PartyRuntime.State {
     ByProtocol<Optional<TrusteeProtocol>> strategies =
         new ByProtocol<>(protocol -> strategyOf(protocol, context, answerLog));
     protocols = strategies.all().stream().flatMap(Optional::stream).toList();
-    plans = new TrusteePlans(context, answerLog.keys().publicKeys(), strategies);
+    plans = new TrusteePlans(context, answerLog.keys(), strategies);
     answers = new AnswerStore(context);
   }
 
@@ -71,9 +72,16 @@ public final class TrusteeState implements PartyRuntime.State {
 
   @Override
   public List<OutgoingRecord> finishBatch() {
+    plans.concludeChecks();
+    receiveUnparked();
     List<OutgoingRecord> taken = replies;
     replies = new ArrayList<>();
-    return taken;
+    if (!unparked) {
+      return taken;
+    }
+    unparked = false;
+    taken.forEach(context.outbox()::add);
+    return List.of();
   }
 
   @Override
@@ -119,11 +127,18 @@ public final class TrusteeState implements PartyRuntime.State {
     plans.close();
   }
 
+  private void receiveUnparked() {
+    List<byte[]> messages = plans.takeUnparked();
+    unparked |= !messages.isEmpty();
+    messages.forEach(this::receive);
+  }
+
   private void onBroadcast(byte[] message) {
     Broadcast broadcast = Broadcast.FORMAT.decode(message);
     if (!(broadcast instanceof Broadcast.Retire retire)) {
       protocols.forEach(protocol -> protocol.onBroadcast(broadcast, plans));
       plans.receive(broadcast, message);
+      receiveUnparked();
     } else if (plans.onRetire(retire)) {
       answers.forget(retire.plan());
       protocols.forEach(protocol -> protocol.onRetire(retire.plan()));

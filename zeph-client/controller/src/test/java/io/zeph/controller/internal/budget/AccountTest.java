@@ -50,7 +50,7 @@ class AccountTest {
   @Test
   void totals_areRememberedForABoundedNumberOfPeriods() {
     Window first = USE.periodAt(START);
-    IntStream.range(0, 256).forEach(day -> account.charged(USE, USE.periodAt(START + day * DAY)));
+    IntStream.range(0, 8).forEach(day -> account.charged(USE, USE.periodAt(START + day * DAY)));
     // A run that is only loaded shows once the total is added up again.
     release("use", 1, hour(0));
     assertThat(account.charged(USE, first)).isZero();
@@ -74,7 +74,7 @@ class AccountTest {
         new ReleasePurpose(
             series, epsilon == 0 ? one : List.of(), epsilon == 0 ? List.of() : one, one, true);
     account
-        .track("home", 1, purpose)
+        .ownTrack("home", 1, purpose)
         .load(new ReleaseRun(window.start(), window.end(), 1, 3, 3, START));
   }
 }

@@ -111,6 +111,10 @@ public final class CommitChain {
     return recovery;
   }
 
+  public Secret derive(String label) {
+    return key.derive(label);
+  }
+
   /** The number of the newest commit. */
   public long committed() {
     return head.number();

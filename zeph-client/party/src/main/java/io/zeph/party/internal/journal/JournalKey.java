@@ -86,6 +86,10 @@ final class JournalKey {
     return unused;
   }
 
+  Secret derive(String label) {
+    return Kdf.derive(key, label, KEY_LENGTH);
+  }
+
   EntryCodec entries() {
     return new EntryCodec(ledgerId(), key);
   }

@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -38,11 +40,15 @@ public final class KafkaShell implements AutoCloseable {
 
   private static final Duration STOP_GRACE = Duration.ofSeconds(2);
 
+  /** More than one, so that a large roster does not hold up another query's small change. */
+  private static final int CHECK_THREADS = 3;
+
   private final PartyRuntime<?> party;
   private final Brokers brokers;
   private final RequestReader reader;
   private final Clock clock;
   private final Thread thread;
+  private final ExecutorService checks;
   private final Semaphore wakeUps = new Semaphore(0);
   private final Object progress = new Object();
   private long deliveredThrough;
@@ -70,12 +76,21 @@ public final class KafkaShell implements AutoCloseable {
     this.size = party.size();
     this.suspension = party.suspension();
     this.thread = new Thread(this::run, "zeph-" + party.role());
+    this.checks =
+        Executors.newFixedThreadPool(
+            CHECK_THREADS,
+            task -> {
+              Thread worker = new Thread(task, "zeph-" + party.role() + "-rosters");
+              worker.setDaemon(true);
+              return worker;
+            });
   }
 
   /** Takes over the clients, and closes them. */
   public static KafkaShell start(PartyRuntime<?> party, Brokers brokers, Clock clock) {
     KafkaShell shell = new KafkaShell(party, brokers, clock);
     shell.describeSuspension().ifPresent(LOG::warn);
+    party.runChecksOn(shell::inBackground);
     shell.thread.start();
     return shell;
   }
@@ -145,6 +160,7 @@ public final class KafkaShell implements AutoCloseable {
   public void close() {
     closing = true;
     wake();
+    checks.shutdownNow();
     try {
       thread.join(STOP_GRACE.toMillis());
       thread.interrupt();
@@ -152,6 +168,14 @@ public final class KafkaShell implements AutoCloseable {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  private void inBackground(Runnable task) {
+    checks.execute(
+        () -> {
+          task.run();
+          wake();
+        });
   }
 
   private void run() {

@@ -30,12 +30,26 @@ final class PartyTables {
           "ALTER TABLE answer ADD COLUMN expires_at INTEGER",
           "UPDATE answer SET expires_at = issued_at + " + Plan.DEFAULT_LATE_MILLIS,
           "CREATE INDEX answer_by_issue ON answer (issued_at)",
-          "CREATE INDEX answer_by_expiry ON answer (expires_at)");
+          "CREATE INDEX answer_by_expiry ON answer (expires_at)",
+          "CREATE TABLE roster (plan BLOB PRIMARY KEY, pages BLOB NOT NULL)",
+          "CREATE TABLE roster_page (id BLOB PRIMARY KEY, seats BLOB NOT NULL)",
+          "CREATE TABLE parked (id INTEGER PRIMARY KEY, plan BLOB NOT NULL, message BLOB NOT NULL)",
+          "CREATE INDEX parked_by_plan ON parked (plan)",
+          "CREATE TABLE agreement (party BLOB PRIMARY KEY, sealed BLOB NOT NULL)");
 
   static final TableSet ALL =
       new TableSet(
           List.of(VERSION_1, VERSION_2),
-          Set.of("answer", "chain", "plan_part", "position", "unsent_entry"));
+          Set.of(
+              "agreement",
+              "answer",
+              "chain",
+              "parked",
+              "plan_part",
+              "position",
+              "roster",
+              "roster_page",
+              "unsent_entry"));
 
   private PartyTables() {}
 }

@@ -3,6 +3,7 @@ package io.zeph.party.internal.runtime;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Chunks;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
@@ -25,7 +26,7 @@ public final class AnswerStore {
   /**
    * A sent message.
    *
-   * @param sender a controller's or a trustee's id or, for a masked token, its stream
+   * @param sender a party's or a trustee's id. For a masked token of 0.1.0 it is the stream.
    */
   public record Answer(Bytes sender, Bytes token) {}
 
@@ -45,8 +46,8 @@ public final class AnswerStore {
       Bytes plan, long lateMillis, Window window, Bytes setHash, List<Answer> answers) {
     long kept = Math.max(0, Math.min(lateMillis, TimeBounds.END_OF_TIME));
     long expiresAt = context.now() + kept + TimeBounds.IN_FLIGHT_MILLIS;
-    for (int from = 0; from < answers.size(); from += TOKENS_PER_ROW) {
-      Row row = new Row(answers.subList(from, Math.min(answers.size(), from + TOKENS_PER_ROW)));
+    for (List<Answer> some : Chunks.of(answers, TOKENS_PER_ROW)) {
+      Row row = new Row(some);
       context
           .ledger()
           .update(
@@ -69,6 +70,11 @@ public final class AnswerStore {
   /** The tokens for whichever set each sender has answered. */
   public Map<Bytes, Bytes> find(Bytes plan, Window window) {
     return select("plan = ? AND window_start = ?", plan, window.start());
+  }
+
+  /** All of a window's tokens, of which a sender may have many. */
+  public List<Bytes> all(Bytes plan, Window window) {
+    return read("plan = ? AND window_start = ?", plan, window.start()).map(Answer::token).toList();
   }
 
   /** Drops one sender's tokens from the rows that they share with others. */

@@ -13,6 +13,7 @@ import io.zeph.shared.InvalidInputException;
 import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 
 /** What all parts of one party share, including the time of the call in progress. */
 public final class PartyContext {
@@ -25,6 +26,7 @@ public final class PartyContext {
   private final RevocationExchange revocationExchange;
   private final long startedAt;
   private boolean behind;
+  private Executor background = Runnable::run;
   private Trust trust;
   private Instant now;
 
@@ -72,6 +74,20 @@ public final class PartyContext {
 
   public long now() {
     return now.toEpochMilli();
+  }
+
+  /** Immutable, so that work in the background can keep it. */
+  public Trust trust() {
+    return trust;
+  }
+
+  /** Where slow work runs, apart from the thread that answers windows. */
+  public Executor background() {
+    return background;
+  }
+
+  void setBackground(Executor executor) {
+    background = executor;
   }
 
   public Identity verify(Bytes certificate, Role role) throws UntrustedException {

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,9 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
 
     /** Decides what is waiting, and hands over all replies since the last call. */
     List<OutgoingRecord> finishBatch();
+
+    /** Writes what has been gathered for the transaction, which is about to be committed. */
+    default void beforeCommit() {}
 
     /** Does what falls due with time. */
     void cleanUp();
@@ -168,6 +172,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
         cleanedAt = now;
       }
       List<OutgoingRecord> replies = current.finishBatch();
+      current.beforeCommit();
       if (due || ledger.isWriting()) {
         positions.save();
         chain.tidy();
@@ -194,6 +199,11 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
   /** Says whether messages that came during an outage will still be unread after the next batch. */
   public synchronized void setBehind(boolean behind) {
     context.setBehind(behind);
+  }
+
+  /** Moves the checks of rosters off the calling thread. {@link #decide} takes up their results. */
+  public synchronized void runChecksOn(Executor executor) {
+    context.setBackground(executor);
   }
 
   /** Says that Kafka deleted some messages of its topic before they were read. */
@@ -288,6 +298,11 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     closed = true;
   }
 
+  /** A secret that all copies of this ledger share, and that no tenant's erasure destroys. */
+  protected final Secret ledgerSecret(String label) {
+    return chain.derive(label);
+  }
+
   protected final void write(Runnable writes) {
     transact(
         () -> {
@@ -303,6 +318,9 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     requireOpen();
     try {
       T result = work.get();
+      if (state != null) {
+        state.beforeCommit();
+      }
       chain.commit(this::seedOf);
       return result;
     } catch (RuntimeException | Error e) {

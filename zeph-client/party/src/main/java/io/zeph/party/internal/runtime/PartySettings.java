@@ -18,6 +18,7 @@ import java.util.List;
  * @param tokenRetention the longest that a sent answer is kept, whatever its plan's late period
  * @param reservationTimeout how long a window may hold time and budget without a set
  * @param clockSkewMillis how long before its end a window may be answered
+ * @param parties how many parties a controller's owners are dealt out to
  */
 public record PartySettings(
     Topics topics,
@@ -28,7 +29,8 @@ public record PartySettings(
     int leastDeltaExponent,
     Duration tokenRetention,
     Duration reservationTimeout,
-    long clockSkewMillis) {
+    long clockSkewMillis,
+    int parties) {
 
   public static final Duration DEFAULT_TOKEN_RETENTION = Duration.ofDays(7);
   public static final Duration DEFAULT_RESERVATION_TIMEOUT = Duration.ofDays(7);
@@ -54,6 +56,21 @@ public record PartySettings(
         Plan.DEFAULT_DELTA_EXPONENT,
         DEFAULT_TOKEN_RETENTION,
         DEFAULT_RESERVATION_TIMEOUT,
-        TimeBounds.CLOCK_SKEW_MILLIS);
+        TimeBounds.CLOCK_SKEW_MILLIS,
+        1);
+  }
+
+  public PartySettings withParties(int count) {
+    return new PartySettings(
+        topics,
+        trust,
+        serviceCertificate,
+        trusteeCertificates,
+        keyStore,
+        leastDeltaExponent,
+        tokenRetention,
+        reservationTimeout,
+        clockSkewMillis,
+        count);
   }
 }

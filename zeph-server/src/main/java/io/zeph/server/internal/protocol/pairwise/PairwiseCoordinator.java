@@ -13,6 +13,7 @@ import io.zeph.server.internal.runtime.Tags;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Token;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Receives controllers' window tokens. Each controller has the plan with its whole roster. */
 public final class PairwiseCoordinator implements CoordinatorProtocol {
@@ -39,14 +40,17 @@ public final class PairwiseCoordinator implements CoordinatorProtocol {
 
   @Override
   public void resendPlan(LivePlan plan, int requestPartition) {
-    context
-        .planMessages()
-        .forEach(plan.id(), message -> context.outbox().toController(requestPartition, message));
+    context.rosters().resendToControllers(plan, requestPartition);
+  }
+
+  @Override
+  public void publish(LivePlan plan, @Nullable LivePlan parent) {
+    context.rosters().publishToControllers(plan, parent);
   }
 
   @Override
   public void retire(LivePlan plan, Broadcast.Retire notice) {
-    context.outbox().toControllers(context.outbox().requestPartitionsOf(plan.members()), notice);
+    context.outbox().toControllers(context.outbox().requestPartitionsOf(plan.parties()), notice);
   }
 
   private Optional<Rejection> onToken(Token token, byte[] bytes, long now, OpenRounds rounds) {
@@ -54,7 +58,7 @@ public final class PairwiseCoordinator implements CoordinatorProtocol {
     if (plan == null) {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
-    Optional<PlanMember> member = plan.firstMemberOf(token.controller());
+    Optional<PlanMember> member = plan.firstMemberOf(token.party());
     if (member.isEmpty() || !Tags.hasGmac(bytes, plan.channel(member.get()), token.nonce())) {
       return Optional.of(Rejection.FORGED);
     }

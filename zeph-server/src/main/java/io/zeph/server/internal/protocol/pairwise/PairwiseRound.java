@@ -68,7 +68,7 @@ final class PairwiseRound implements RoundProtocol {
         || !token.payloadKeys().stream().allMatch(this::coversWindow)) {
       return Optional.of(Rejection.MALFORMED);
     }
-    if (!answers.add(token.controller(), token.sealedPad())) {
+    if (!answers.add(token.party(), token.sealedPad())) {
       return Optional.empty();
     }
     if (disclosure.scope() == Disclosure.Scope.EVENTS) {
@@ -105,7 +105,7 @@ final class PairwiseRound implements RoundProtocol {
   public void remind() {
     Round.Fixed fixed = round.fixed();
     new SetAnnouncer(round)
-        .announce(fixed.set(), member -> fixed.answers().awaits(plan.member(member).controller()));
+        .announce(fixed.set(), member -> fixed.answers().awaits(plan.member(member).party()));
   }
 
   @Override

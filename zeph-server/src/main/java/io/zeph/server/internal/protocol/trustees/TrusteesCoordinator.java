@@ -7,39 +7,38 @@ import io.zeph.server.internal.coordinator.OpenRounds;
 import io.zeph.server.internal.coordinator.Round;
 import io.zeph.server.internal.coordinator.RoundProtocol;
 import io.zeph.server.internal.coordinator.ThirdPartyAnswers;
-import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Caches;
 import io.zeph.server.internal.runtime.Dispatcher;
 import io.zeph.server.internal.runtime.Key;
-import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.Rejection;
-import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.runtime.Tags;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.schema.Protocol;
-import io.zeph.shared.internal.wire.FormatId;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Takes controllers' masked tokens, and the trustees' answers that take the masks off. */
 public final class TrusteesCoordinator implements CoordinatorProtocol {
   private final CoordinatorContext context;
-  private final Table<TrusteesRound.HeldToken> tokens;
+  private final HeldTokens tokens;
+  private final Assignments assignments;
 
   /**
-   * Controllers whose tags a trustee has refused, and who are left out of later sets. After a
-   * restart, each costs one more window.
+   * Parties whose tags a trustee has refused, and who are left out of later sets. After a restart,
+   * each costs one more window.
    */
-  private final Set<Bytes> blamedControllers = Caches.set(100_000);
+  private final Set<Bytes> blamedParties = Caches.set(100_000);
 
   public TrusteesCoordinator(CoordinatorContext context) {
     this.context = context;
-    this.tokens = new Table<>(context.store(), FormatId.HELD_TOKEN, TrusteesRound.HeldToken.class);
+    this.tokens = new HeldTokens(context.store());
+    this.assignments = new Assignments(context);
   }
 
   @Override
@@ -61,27 +60,24 @@ public final class TrusteesCoordinator implements CoordinatorProtocol {
 
   @Override
   public RoundProtocol partIn(Round round) {
-    return new TrusteesRound(round, tokens, blamedControllers);
+    return new TrusteesRound(round, tokens, blamedParties);
   }
 
   @Override
   public void resendPlan(LivePlan plan, int requestPartition) {
-    Partitions partitions = context.service().partitions();
-    List<PlanMember> members =
-        plan.members().stream()
-            .filter(member -> partitions.ofController(member.controller()) == requestPartition)
-            .toList();
-    context
-        .planMessages()
-        .encodedPlan(plan.id())
-        .ifPresent(
-            encoded -> Assignments.send(context.service(), context.outbox(), encoded, members));
+    assignments.resend(plan, requestPartition);
+  }
+
+  @Override
+  public void publish(LivePlan plan, @Nullable LivePlan parent) {
+    context.rosters().publishToThirdParties(plan, parent);
+    assignments.publish(plan, parent);
   }
 
   @Override
   public void retire(LivePlan plan, Broadcast.Retire notice) {
     ServerOutbox outbox = context.outbox();
-    outbox.toControllers(outbox.requestPartitionsOf(plan.members()), notice);
+    outbox.toControllers(outbox.requestPartitionsOf(plan.parties()), notice);
     outbox.toTrustees(Broadcast.FORMAT.encode(notice));
   }
 
@@ -91,19 +87,22 @@ public final class TrusteesCoordinator implements CoordinatorProtocol {
     if (plan == null) {
       return Optional.of(Rejection.UNKNOWN_PLAN);
     }
-    int index = token.descriptor().member();
+    Descriptor descriptor = token.descriptor();
+    int width = plan.plan().outputWidth();
     if (plan.plan().protocol() != Protocol.TRUSTEES
-        || index < 0
-        || index >= plan.members().size()
-        || !token.descriptor().isShapedFor(plan.thirdPartyIds().size())
-        || token.values().length() != plan.plan().outputWidth()) {
+        || !descriptor.isShapedFor(plan.thirdPartyIds().size(), width)
+        || descriptor.members().stream().anyMatch(member -> plan.members().find(member) == null)
+        || descriptor.positions().findAny().isEmpty()
+        || token.values().length() != descriptor.positions().count() * width) {
       return Optional.of(Rejection.MALFORMED);
     }
-    PlanMember member = plan.members().get(index);
-    if (!member.controller().equals(token.controller())
-        || !Tags.hasGmac(bytes, plan.channel(member), token.nonce())) {
+    if (!plan.isFromPartyOf(
+        token.party(),
+        descriptor.members(),
+        channel -> Tags.hasGmac(bytes, channel, token.nonce()))) {
       return Optional.of(Rejection.FORGED);
     }
+    HeldTokens.HeldToken held = new HeldTokens.HeldToken(descriptor, token.values());
     long start = token.windowStart();
     boolean open =
         rounds.withRound(
@@ -111,14 +110,12 @@ public final class TrusteesCoordinator implements CoordinatorProtocol {
             start,
             now,
             round -> {
-              if (partOf(round).onToken(token, now)) {
+              if (partOf(round).onToken(held, now)) {
                 rounds.noteProgress(plan, start, now);
               }
             });
-    if (!open && rounds.onLateToken(plan, start, index, now)) {
-      tokens.put(
-          Key.of(plan.id()).and(start).and(index),
-          new TrusteesRound.HeldToken(token.descriptor(), token.values()));
+    if (!open && rounds.onLateToken(plan, start, held.members(), now)) {
+      tokens.add(Key.of(plan.id()).and(start), held);
     }
     return Optional.empty();
   }

@@ -18,15 +18,15 @@ import io.zeph.server.internal.message.Withheld;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServerCounters;
-import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Descriptor;
-import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.roster.Seats;
 import io.zeph.shared.internal.wire.Words;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -35,12 +35,11 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
- * One window: a controller agrees by sending its masked token, the member set goes to the trustees,
- * and their answers remove the masks. Each token is stored until the window ends, since its stream
- * may still be excluded, or a trustee may need the set again.
+ * One window: a party agrees by sending its masked tokens, the member set goes to the trustees, and
+ * their answers remove the masks. Each token is stored until the window ends, since its stream may
+ * still be excluded, or a trustee may need the set again.
  */
 final class TrusteesRound implements RoundProtocol {
-  record HeldToken(Descriptor descriptor, Words values) {}
 
   /** A set that the trustees have been shown, and the total of its tokens. */
   private record Shown(Bytes setHash, Words total) {}
@@ -50,26 +49,20 @@ final class TrusteesRound implements RoundProtocol {
   private final LivePlan plan;
   private final MemberFlags flags;
   private final WindowSum sum;
-  private final Table<HeldToken> tokens;
-  private final Set<Bytes> blamedControllers;
+  private final HeldTokens tokens;
+  private final Set<Bytes> blamedParties;
   private final Set<Bytes> remindedTrustees = new HashSet<>();
 
-  TrusteesRound(Round round, Table<HeldToken> tokens, Set<Bytes> blamedControllers) {
+  TrusteesRound(Round round, HeldTokens tokens, Set<Bytes> blamedParties) {
     this.round = round;
     this.context = round.context();
     this.plan = round.plan();
     this.flags = round.flags();
     this.sum = new WindowSum(round);
     this.tokens = tokens;
-    this.blamedControllers = blamedControllers;
+    this.blamedParties = blamedParties;
     if (round.attempt() > 0) {
-      tokens.scan(
-          round.key().and(0),
-          round.key().and(Integer.MAX_VALUE),
-          token -> {
-            flags.setKept(token.descriptor().member());
-            return true;
-          });
+      tokens.forEach(round.key(), token -> token.members().forEach(flags::setKept));
     }
   }
 
@@ -79,19 +72,23 @@ final class TrusteesRound implements RoundProtocol {
   }
 
   /**
-   * Keeps a member's first token, and returns whether this was it. One that comes after the set is
-   * fixed stays masked for ever.
+   * Keeps each member's first token, and returns whether there was one. One that comes after the
+   * set is fixed stays masked for ever.
    */
-  boolean onToken(MaskedToken token, long now) {
-    int member = token.descriptor().member();
-    if (round.isFixed() && !round.fixed().set().contains(member)) {
-      round.note(member, LateStreams.State.OUT);
-    }
-    if (round.isFixed() || !flags.set(member, MemberFlags.READY)) {
+  boolean onToken(HeldTokens.HeldToken token, long now) {
+    List<Integer> members = token.members();
+    if (round.isFixed()) {
+      members.stream()
+          .filter(member -> !round.fixed().set().contains(member))
+          .forEach(member -> round.note(member, LateStreams.State.OUT));
       return false;
     }
+    if (members.stream().allMatch(member -> flags.has(member, MemberFlags.READY))
+        || !tokens.add(round.key(), token)) {
+      return false;
+    }
+    members.forEach(member -> flags.set(member, MemberFlags.READY));
     flags.save();
-    tokens.put(round.key().and(member), new HeldToken(token.descriptor(), token.values()));
     round.fixIfSettled(now);
     return true;
   }
@@ -99,11 +96,11 @@ final class TrusteesRound implements RoundProtocol {
   @Override
   public void beforeFix() {
     // A token from an earlier attempt counts unless its controller or its shard objects.
-    IntStream.range(0, plan.members().size())
+    IntStream.range(0, plan.plan().seats())
         .filter(flags::isKept)
         .forEach(member -> flags.set(member, MemberFlags.READY));
-    for (PlanMember member : blamedControllers.isEmpty() ? List.<PlanMember>of() : plan.members()) {
-      if (blamedControllers.contains(member.controller())
+    for (PlanMember member : blamedParties.isEmpty() ? Seats.<PlanMember>empty() : plan.members()) {
+      if (blamedParties.contains(member.party())
           && flags.set(member.index(), MemberFlags.EXCLUDED)) {
         count(ServerCounters.Event.STREAMS_EXCLUDED, Refusal.INVALID_DESCRIPTOR);
       }
@@ -191,28 +188,54 @@ final class TrusteesRound implements RoundProtocol {
   @Override
   public void delete() {
     sum.delete();
-    for (PlanMember member : plan.members()) {
-      if (flags.has(member.index(), MemberFlags.READY) || flags.isKept(member.index())) {
-        tokens.delete(round.key().and(member.index()));
-      }
-    }
+    tokens.delete(round.key());
   }
 
   private Shown showToTrustees(WindowSet set) {
+    int width = plan.plan().outputWidth();
+    int bits = plan.plan().holderBits();
     List<Descriptor> descriptors = new ArrayList<>();
-    Words total = Words.EMPTY;
     BitSet provers = new BitSet();
-    for (PlanMember member : plan.members()) {
-      if (set.contains(member.index())) {
-        HeldToken token = tokenOf(member.index());
-        descriptors.add(token.descriptor());
-        provers.set(member.index(), token.descriptor().proves());
-        total = total.plus(token.values());
-      }
-    }
-    if (plan.plan().holderBits() > 0) {
-      total = withoutBitsOf(set.withoutBits(provers), total);
-    }
+    BitSet shown = new BitSet();
+    tokens.forEach(
+        round.key(),
+        token -> {
+          Descriptor descriptor = token.descriptor();
+          BitSet kept = new BitSet();
+          descriptor
+              .positions()
+              .forEach(
+                  at -> {
+                    int member = descriptor.members().get(at);
+                    if (set.contains(member) && !shown.get(member)) {
+                      shown.set(member);
+                      kept.set(at);
+                      provers.set(member, descriptor.provesAt(at));
+                    }
+                  });
+          if (!kept.isEmpty()) {
+            descriptors.add(descriptor.only(kept));
+          }
+        });
+    // Trustees leave the holder bits of these members masked, so the total must not have them.
+    BitSet withoutBits = bits == 0 ? new BitSet() : set.withoutBits(provers);
+    long[] total = new long[width];
+    tokens.forEach(
+        round.key(),
+        token ->
+            token
+                .byPosition()
+                .forEach(
+                    (at, values) -> {
+                      int member = token.descriptor().members().get(at);
+                      if (shown.get(member)) {
+                        shown.clear(member);
+                        Words.wrap(
+                                Arrays.copyOf(
+                                    values, withoutBits.get(member) ? width - bits : width))
+                            .addTo(total);
+                      }
+                    }));
     List<SetPart> parts =
         SetPart.of(
             plan.id(),
@@ -222,29 +245,13 @@ final class TrusteesRound implements RoundProtocol {
             descriptors,
             context.service().keys());
     parts.forEach(part -> context.outbox().toTrustees(SetPart.FORMAT.encode(part)));
-    return new Shown(parts.get(0).header().hash(), total);
-  }
-
-  /** Trustees leave the holder bits of these members masked, so the total must not have them. */
-  private Words withoutBitsOf(BitSet members, Words total) {
-    long[] left = total.array().clone();
-    for (int member : members.stream().toArray()) {
-      long[] values = tokenOf(member).values().array();
-      for (int word = left.length - plan.plan().holderBits(); word < left.length; word++) {
-        left[word] -= values[word];
-      }
-    }
-    return Words.wrap(left);
-  }
-
-  private HeldToken tokenOf(int member) {
-    return tokens.get(round.key().and(member)).orElseThrow();
+    return new Shown(parts.get(0).header().hash(), Words.wrap(total));
   }
 
   /** Sends plan and set again, once, rather than give up a window that owners have paid for. */
   private void supplyPlan(Bytes trustee, long now) {
     if (remindedTrustees.add(trustee)) {
-      context.planMessages().resendToThirdParties(plan.id(), now);
+      context.rosters().resendToThirdParties(plan, now);
       remind();
       context.outbox().requestCommit();
     }
@@ -254,7 +261,7 @@ final class TrusteesRound implements RoundProtocol {
   private void blame(List<Integer> members) {
     members.stream()
         .filter(member -> member >= 0 && round.fixed().set().contains(member))
-        .forEach(member -> blamedControllers.add(plan.members().get(member).controller()));
+        .forEach(member -> blamedParties.add(plan.members().get(member).party()));
   }
 
   /** Tells controllers that still owe a token to spend nothing on it. */

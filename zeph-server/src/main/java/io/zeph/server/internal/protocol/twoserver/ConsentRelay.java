@@ -73,7 +73,7 @@ final class ConsentRelay {
             : Registration.context(
                 annotation.deployment(),
                 member.owner(),
-                member.controller(),
+                member.party(),
                 member.stream(),
                 registration.device());
     Bytes lightServer = plan.thirdPartyIds().get(0);

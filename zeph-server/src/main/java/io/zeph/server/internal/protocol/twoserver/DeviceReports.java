@@ -49,8 +49,9 @@ record DeviceReports(
   }
 
   @Override
-  public RosterEntry rosterEntry(String stream, Bytes certificate, boolean counted) {
-    return new RosterEntry(stream, certificate, counted, device, consent);
+  public RosterEntry rosterEntry(CatalogStream stream, boolean counted) {
+    return new RosterEntry(
+        stream.id(), stream.owner().certificate(), counted, device, consent, null);
   }
 
   @Override

@@ -22,6 +22,7 @@ import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a light server's answers and receipts, and passes renewed consents on to it. */
 public final class TwoServerCoordinator implements CoordinatorProtocol {
@@ -59,6 +60,12 @@ public final class TwoServerCoordinator implements CoordinatorProtocol {
   @Override
   public RoundProtocol partIn(Round round) {
     return new TwoServerRound(round, totals, consents);
+  }
+
+  @Override
+  public void publish(LivePlan plan, @Nullable LivePlan parent) {
+    context.rosters().publishToThirdParties(plan, parent);
+    context.rosters().finish(plan);
   }
 
   /** No controller ever gets the plan. */

@@ -6,16 +6,10 @@ import io.zeph.server.internal.manager.ManagerContext;
 import io.zeph.server.internal.manager.ManagerProtocol;
 import io.zeph.server.internal.manager.PlanDraft;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.plan.ProtocolSetup;
-import java.util.List;
-import java.util.function.Consumer;
 
-/**
- * Registers devices with their light servers, and sends plans to those servers. Controllers get
- * none.
- */
+/** Registers devices with their light servers. */
 public final class TwoServerManager implements ManagerProtocol {
   private final ManagerContext context;
   private final Catalog catalog;
@@ -32,9 +26,10 @@ public final class TwoServerManager implements ManagerProtocol {
     return new ProtocolSetup.TwoServer(draft.committee(), draft.schemaYaml());
   }
 
+  /** A light server's sums over a roster allow for no vacant seat. */
   @Override
-  public Consumer<byte[]> rosterReaders(List<PlanMember> members) {
-    return context.outbox()::toTrustees;
+  public boolean keepsSeats() {
+    return false;
   }
 
   @Override

@@ -171,7 +171,8 @@ final class TwoServerRound implements RoundProtocol {
   private void supplyPlan(long now) {
     if (!reminded) {
       reminded = true;
-      context.planMessages().resendToThirdParties(plan.id(), now);
+      context.rosters().resendToThirdParties(plan, now);
+      context.rosters().finish(plan);
       ask(round.fixed().set());
       context.outbox().requestCommit();
     }

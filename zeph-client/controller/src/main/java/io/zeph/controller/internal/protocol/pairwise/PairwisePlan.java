@@ -1,11 +1,14 @@
 package io.zeph.controller.internal.protocol.pairwise;
 
+import io.zeph.controller.internal.owner.HostedParty;
+import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.plan.HeldPlan;
 import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.mask.GraphSize;
 import io.zeph.crypto.internal.mask.Masker;
+import io.zeph.crypto.internal.mask.PairScope;
 import io.zeph.party.internal.plan.PlanFaults;
 import io.zeph.party.internal.plan.PlanRoster;
 import io.zeph.party.internal.runtime.PartyContext;
@@ -15,20 +18,21 @@ import io.zeph.shared.internal.plan.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A plan with its whole roster, and the keys that each of the host's owners shares with its peers.
+ * A plan with its whole roster, and the keys that each of the host's parties shares with its peers.
  */
 final class PairwisePlan extends HeldPlan {
   private final PlanRoster roster;
-  private final Map<Participant, Masker> maskers = new ConcurrentHashMap<>();
+  private final Map<HostedParty, Masker> maskers = new ConcurrentHashMap<>();
   private final Map<Integer, Integer> graphBits = new HashMap<>();
 
-  PairwisePlan(PartyContext context, Bytes id, Plan plan, PlanRoster roster) {
-    super(context, id, plan, faultOf(context, plan, roster));
+  PairwisePlan(PartyContext context, OwnerStore owners, Bytes id, Plan plan, PlanRoster roster) {
+    super(context, owners, id, plan, faultOf(context, plan, roster));
     this.roster = roster;
   }
 
@@ -48,36 +52,53 @@ final class PairwisePlan extends HeldPlan {
     return roster;
   }
 
-  /** The sparseness of the masking graphs for so many honest controllers. */
-  int graphBits(int honestControllers) {
-    return graphBits.computeIfAbsent(
-        honestControllers, g -> GraphSize.bits(g, plan().deltaExponent()));
+  /** The sparseness of the masking graphs for so many honest parties. */
+  int graphBits(int honestParties) {
+    return graphBits.computeIfAbsent(honestParties, g -> GraphSize.bits(g, plan().deltaExponent()));
   }
 
-  /** Any thread may call it, but only one at a time for one participant. */
+  /** Only one thread at a time may use it. */
   Masker masker(Participant participant) {
-    // Not computeIfAbsent, which would hold up other threads for the length of the key agreements.
-    Masker masker = maskers.get(participant);
-    if (masker == null) {
-      masker = participant.owner().pairSecrets().masker(id(), roster.controllers());
-      maskers.put(participant, masker);
-    }
-    return masker;
+    return Objects.requireNonNull(maskers.get(participant.party()));
   }
 
-  /** Agrees on keys with all peers, which is by far the slowest step, on all processors. */
+  /**
+   * Agrees on keys with all peers, on all processors. While the parties stay the same, so do their
+   * keys and graphs.
+   */
   @Override
-  public void prepare() {
-    if (isOfPopulation() && fault() == null && maskers.size() < participants().size()) {
-      List<Participant> lacking =
-          participants().stream().filter(each -> !maskers.containsKey(each)).toList();
-      lacking.parallelStream().forEach(this::masker);
+  public void prepare(@Nullable HeldPlan parent) {
+    Map<HostedParty, Masker> inherited =
+        parent instanceof PairwisePlan earlier
+                && earlier.scope().equals(scope())
+                && earlier.roster.partyIds().equals(roster.partyIds())
+            ? earlier.maskers
+            : Map.of();
+    if (isOfPopulation() && fault() == null) {
+      participants().parallelStream()
+          .map(Participant::party)
+          .forEach(
+              party -> {
+                Masker same = inherited.get(party);
+                maskers.put(
+                    party,
+                    same != null && same.retain()
+                        ? same
+                        : party.pairSecrets().masker(scope(), roster.parties()));
+              });
     }
+  }
+
+  private PairScope scope() {
+    Plan plan = plan();
+    return plan.lineage() == null
+        ? PairScope.ofPlan(id())
+        : PairScope.ofGroup(plan.deployment(), plan.service(), plan.route());
   }
 
   @Override
   protected void release(Participant participant) {
-    Masker masker = maskers.remove(participant);
+    Masker masker = maskers.remove(participant.party());
     if (masker != null) {
       masker.close();
     }
@@ -90,12 +111,13 @@ final class PairwisePlan extends HeldPlan {
 
   @Override
   protected boolean isListedForItsOwner(LocalMember member) {
-    return roster.ownerName(member.index()).equals(member.owner().name());
+    return member.seat().owner().equals(member.owner().name())
+        && member.seat().ownerId().equals(member.owner().id());
   }
 
   @Override
   protected boolean ownerHasOtherStreams(LocalMember member) {
-    return roster.ownerHasOtherStreams(member.index());
+    return roster.owners().hasOtherSeats(member.index());
   }
 
   @Override

@@ -101,7 +101,9 @@ final class Precomputations {
     TokenDraft draft = new TokenDraft(terms.map().disclosure().outputWidth());
     StreamToken.addKeys(claim, terms, draft);
     EarlyShares noise = null;
-    if (disclosure.noisy() && claim.member().entry().counted()) {
+    if (disclosure.noisy()
+        && claim.member().counted()
+        && claim.member().participant().seatCount() == 1) {
       // The noise is of use unless more than half of the honest owners drop out.
       int honest = Math.max(1, (plan.roster().countedOwners() - plan.plan().colluders()) / 2);
       noise =

@@ -29,12 +29,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Answers one MEMBERS message for all the controllers of a host that it addresses. */
+/** Answers one MEMBERS message for all the parties of a host that it addresses. */
 final class SetAnswerer {
   /** Fewer tokens are made sooner on one thread. */
   private static final int LEAST_IN_PARALLEL = 64;
 
-  /** An owner's streams in the set, which have passed every check and share one token. */
+  /** A party's streams in the set, which have passed every check and share one token. */
   private record Approved(Participant participant, List<StreamToken> streams) {}
 
   private final TokenContext tokens;
@@ -81,57 +81,41 @@ final class SetAnswerer {
       made.get(i)
           .ifPresentOrElse(
               token -> issue(next, token),
-              () ->
-                  next.streams()
-                      .forEach(
-                          stream ->
-                              tokens
-                                  .replies()
-                                  .refuse(
-                                      stream.member(), window, attempt, Refusal.INVALID_ROSTER)));
+              () -> refuse(next.participant(), Refusal.INVALID_ROSTER));
     }
     tokens.answers().store(plan.id(), plan.plan().lateMillis(), window, setHash, issued);
   }
 
   private void decide(Participant participant) {
-    List<LocalMember> inSet = new ArrayList<>(1);
-    for (LocalMember member : participant.members()) {
-      if (members.get(member.index())) {
-        inSet.add(member);
-      }
-    }
-    if (!inSet.isEmpty()) {
+    int[] inSet = participant.seats().filter(members::get).toArray();
+    if (inSet.length > 0) {
       Refusal refusal =
-          hasAnswered(participant) ? resend(participant) : approve(participant, inSet);
+          hasSentToken(participant) ? resend(participant) : approve(participant, inSet);
       if (refusal != null) {
-        inSet.forEach(member -> tokens.replies().refuse(member, window, attempt, refusal));
+        refuse(participant, refusal);
       }
     }
   }
 
-  /** A stream outside the set may have been released under another plan, as before a repair. */
-  private boolean hasAnswered(Participant participant) {
-    for (LocalMember member : participant.members()) {
-      if (member.hasAnswered(window)
-          && (members.get(member.index()) || hasSentToken(participant))) {
-        return true;
-      }
-    }
-    return false;
+  private void refuse(Participant participant, Refusal refusal) {
+    participant
+        .seats()
+        .filter(members::get)
+        .forEach(member -> tokens.replies().refuse(participant, member, window, attempt, refusal));
   }
 
   private boolean hasSentToken(Participant participant) {
     if (senders == null) {
       senders = tokens.answers().find(plan.id(), window).keySet();
     }
-    return senders.contains(participant.owner().id());
+    return senders.contains(participant.party().id());
   }
 
   private @Nullable Refusal resend(Participant participant) {
     if (sentBefore == null) {
       sentBefore = tokens.answers().find(plan.id(), window, setHash);
     }
-    Bytes token = sentBefore.get(participant.owner().id());
+    Bytes token = sentBefore.get(participant.party().id());
     if (token == null) {
       return Refusal.ALREADY_ANSWERED;
     }
@@ -139,16 +123,19 @@ final class SetAnswerer {
     return null;
   }
 
-  /** A controller answers for exactly its streams in the set, or not at all. */
-  private @Nullable Refusal approve(Participant participant, List<LocalMember> inSet) {
-    List<StreamToken> streams = new ArrayList<>(inSet.size());
-    for (LocalMember member : inSet) {
-      Claim claim = reservedClaim(member);
+  /** A party answers for exactly its streams in the set, or not at all. */
+  private @Nullable Refusal approve(Participant participant, int[] inSet) {
+    List<StreamToken> streams = new ArrayList<>(inSet.length);
+    for (int member : inSet) {
+      Claim claim = reservedClaim(participant, member);
       if (claim == null) {
-        return Refusal.NOT_RESERVED;
+        LocalMember local = participant.member(member);
+        return local != null && local.hasAnswered(window)
+            ? Refusal.ALREADY_ANSWERED
+            : Refusal.NOT_RESERVED;
       }
       // Without counts it sends zeros, which would pass for holder bits among which others hide.
-      if (provers.get(member.index()) && claim.request().counts() == null) {
+      if (provers.get(member) && claim.request().counts() == null) {
         return Refusal.INVALID_COUNTS;
       }
       Checked<StreamToken> stream = tokens.authorize(claim);
@@ -166,7 +153,7 @@ final class SetAnswerer {
 
   /**
    * Empty if a peer in the set, or the recipient, has a useless key. It changes nothing of another
-   * owner's, and so may run on any thread.
+   * party's, and so may run on any thread.
    */
   private Optional<Bytes> make(Approved token) {
     try {
@@ -181,20 +168,22 @@ final class SetAnswerer {
     TokenDraft draft = new TokenDraft(plan.plan().outputWidth());
     long[] values = draft.values();
     List<List<Bytes>> payloadKeys = new ArrayList<>();
-    boolean anyCounted = false;
+    int countedStreams = 0;
     for (StreamToken stream : streams) {
       precomputations.addKeys(stream, draft);
       stream.addDistortionsAndPseudonyms(values, random);
       stream.addPayloadKeys(payloadKeys);
-      anyCounted |= stream.member().entry().counted();
+      countedStreams += stream.member().counted() ? 1 : 0;
       if (set.opensBitsOf(stream.member().index()) && stream.givesHolderBits()) {
         stream.addHolderBits(values);
       }
     }
 
-    if (plan.plan().disclosure().noisy() && anyCounted) {
+    // A noisy plan has one stream of each owner.
+    if (plan.plan().disclosure().noisy() && countedStreams > 0) {
       StreamToken first = streams.get(0);
-      set.addNoiseShare(first.terms().map(), precomputations.of(first.claim()), values);
+      set.addNoiseShares(
+          countedStreams, first.terms().map(), precomputations.of(first.claim()), values);
     }
     if (plan.isOfPopulation()) {
       set.addMasks(participant, values);
@@ -208,7 +197,7 @@ final class SetAnswerer {
         words ->
             new Token(
                 plan.id(),
-                participant.owner().id(),
+                participant.party().id(),
                 window.start(),
                 setHash,
                 Nonce.random(random),
@@ -220,25 +209,25 @@ final class SetAnswerer {
 
   private void issue(Approved approval, Bytes token) {
     approval.streams().forEach(stream -> tokens.spend(stream, counted().owners()));
-    issued.add(new AnswerStore.Answer(approval.participant().owner().id(), token));
+    issued.add(new AnswerStore.Answer(approval.participant().party().id(), token));
     context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
     tokens.replies().send(tokens.replies().token(plan, token));
   }
 
-  private @Nullable Claim reservedClaim(LocalMember member) {
-    Claim claim = tokens.reservations().find(member, window.start());
+  private @Nullable Claim reservedClaim(Participant participant, int member) {
+    Claim claim = tokens.reservations().find(participant, window.start(), member);
     if (claim == null || claim.attempt() != attempt) {
       return null;
     }
     if (claim.held() == null) {
-      tokens.reservations().settle(member.owner());
+      tokens.reservations().settle(claim.member().owner());
     }
     return claim.held() != null && claim.window().equals(window) ? claim : null;
   }
 
   private MemberSet counted() {
     if (counted == null) {
-      plan.prepare();
+
       counted = new MemberSet(plan, window, members, provers, setHash, context);
     }
     return counted;

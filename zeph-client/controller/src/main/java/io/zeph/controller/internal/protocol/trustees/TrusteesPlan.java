@@ -1,5 +1,6 @@
 package io.zeph.controller.internal.protocol.trustees;
 
+import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.plan.Participant;
 import io.zeph.controller.internal.protocol.CommitteePlan;
 import io.zeph.crypto.internal.Bytes;
@@ -11,12 +12,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A plan with trustees, and the keys that each of the host's owners shares with them. */
+/** A plan with trustees, and the keys that each of the host's parties shares with them. */
 final class TrusteesPlan extends CommitteePlan {
   private final Map<Participant, List<TrusteeKey>> keys = new HashMap<>();
 
-  TrusteesPlan(PartyContext context, Bytes id, Plan plan) {
-    super(context, id, plan, faultOf(context, plan));
+  TrusteesPlan(PartyContext context, OwnerStore owners, Bytes id, Plan plan) {
+    super(context, owners, id, plan, faultOf(context, plan));
   }
 
   /** One for each trustee, or a {@link WeakKeyException}. */
@@ -25,7 +26,7 @@ final class TrusteesPlan extends CommitteePlan {
         participant,
         unused ->
             trustees().stream()
-                .map(each -> participant.owner().trusteeKey(each.keys(), id()))
+                .map(each -> participant.party().trusteeKey(each.keys(), id()))
                 .toList());
   }
 

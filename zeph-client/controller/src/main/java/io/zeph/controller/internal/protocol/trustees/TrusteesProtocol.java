@@ -1,8 +1,9 @@
 package io.zeph.controller.internal.protocol.trustees;
 
-import io.zeph.controller.internal.owner.HostedOwner;
+import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.plan.HeldPlan;
 import io.zeph.controller.internal.plan.LocalMember;
+import io.zeph.controller.internal.plan.Participant;
 import io.zeph.controller.internal.plan.PlanDelivery;
 import io.zeph.controller.internal.protocol.ControllerProtocol;
 import io.zeph.controller.internal.protocol.NamedTrustees;
@@ -20,38 +21,48 @@ import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyCounters;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.MaskedToken;
+import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Chunks;
 import io.zeph.shared.internal.wire.Words;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
- * A controller with trustees. It answers a request at once, with one stream's token under a mask
+ * A controller with trustees. It answers requests at once, with the streams' tokens under a mask
  * for each trustee. The trustees check the member set, so here a set only says that a window has
  * closed.
  */
 public final class TrusteesProtocol implements TokenIssuer {
   private record PlanWindow(HeldPlan plan, Window window) {}
 
+  private record PartyWindow(Participant participant, Window window) {}
+
   private final TokenContext tokens;
   private final PartyContext context;
+  private final SentTokens sent;
   private final Set<Claim> due = new LinkedHashSet<>();
   private final Map<PlanWindow, List<AnswerStore.Answer>> issued = new LinkedHashMap<>();
 
   private TrusteesProtocol(TokenContext tokens) {
     this.tokens = tokens;
     this.context = tokens.party();
+    this.sent = new SentTokens(tokens);
   }
 
-  public static ControllerProtocol create(TokenContext tokens) {
-    PlanDelivery.OwnEntries plans = (id, plan) -> new TrusteesPlan(tokens.party(), id, plan);
+  public static ControllerProtocol create(TokenContext tokens, OwnerStore owners) {
+    PlanDelivery.OwnEntries plans =
+        (id, plan) -> new TrusteesPlan(tokens.party(), owners, id, plan);
     return new ControllerProtocol(new NamedTrustees(), plans, new TrusteesProtocol(tokens));
   }
 
@@ -71,20 +82,30 @@ public final class TrusteesProtocol implements TokenIssuer {
   }
 
   @Override
-  public Bytes senderOf(LocalMember member) {
-    return Bytes.utf8(member.entry().stream());
+  public boolean resend(LocalMember member, Request request) {
+    return sent.resend(member, request);
   }
 
   @Override
   public boolean issueDue() {
-    List<Claim> taken = due.stream().filter(claim -> claim.held() != null).toList();
+    Map<PartyWindow, List<Claim>> taken = new LinkedHashMap<>();
+    due.stream()
+        .filter(claim -> claim.held() != null)
+        .forEach(
+            claim ->
+                taken
+                    .computeIfAbsent(
+                        new PartyWindow(claim.member().participant(), claim.window()),
+                        unused -> new ArrayList<>())
+                    .add(claim));
     due.clear();
-    taken.forEach(this::issue);
+    taken.forEach((key, claims) -> issue(key.participant(), key.window(), claims));
     return !taken.isEmpty();
   }
 
   @Override
   public void finishBatch() {
+    sent.finishBatch();
     issued.forEach(
         (key, answers) ->
             tokens
@@ -98,65 +119,82 @@ public final class TrusteesProtocol implements TokenIssuer {
     issued.clear();
   }
 
-  private void issue(Claim claim) {
-    Checked<StreamToken> stream = tokens.authorize(claim);
-    if (stream.isRefused()) {
-      tokens.reservations().refuse(claim, stream.refusal());
+  private void issue(Participant participant, Window window, List<Claim> claims) {
+    TrusteesPlan plan = (TrusteesPlan) participant.plan();
+    List<TrusteeKey> keys;
+    try {
+      keys = plan.keysOf(participant);
+    } catch (WeakKeyException e) {
+      claims.forEach(claim -> tokens.reservations().refuse(claim, Refusal.NO_TRUSTED_TRUSTEE));
       return;
     }
-    TrusteesPlan plan = (TrusteesPlan) claim.member().plan();
-    Bytes token;
-    try {
-      token = compute(plan, stream.value());
-    } catch (WeakKeyException e) {
-      tokens.reservations().refuse(claim, Refusal.NO_TRUSTED_TRUSTEE);
-      return;
+    claims.sort(Comparator.comparingInt(claim -> claim.member().index()));
+    List<StreamToken> streams = new ArrayList<>();
+    for (Claim claim : claims) {
+      Checked<StreamToken> stream = tokens.authorize(claim);
+      if (stream.isRefused()) {
+        tokens.reservations().refuse(claim, stream.refusal());
+      } else {
+        // The floor is all that a controller knows of the population.
+        tokens.spend(stream.value(), plan.plan().floor());
+        streams.add(stream.value());
+      }
     }
 
-    // The floor is all that a controller knows of the population.
-    tokens.spend(stream.value(), plan.plan().floor());
-    issued
-        .computeIfAbsent(new PlanWindow(plan, claim.window()), unused -> new ArrayList<>())
-        .add(new AnswerStore.Answer(senderOf(claim.member()), token));
-    context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
-    tokens.reservations().finish(claim, tokens.replies().token(plan, token));
+    for (List<StreamToken> batch :
+        Chunks.of(streams, Descriptor.mostMembers(plan.plan().outputWidth()))) {
+      Bytes token = compute(participant, window, batch, keys);
+      issued
+          .computeIfAbsent(new PlanWindow(plan, window), unused -> new ArrayList<>())
+          .add(new AnswerStore.Answer(participant.party().id(), token));
+      context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
+      tokens
+          .reservations()
+          .finish(
+              batch.stream().map(StreamToken::claim).toList(), tokens.replies().token(plan, token));
+    }
   }
 
-  /** Throws {@link WeakKeyException} if a trustee could not keep a mask secret. */
-  private Bytes compute(TrusteesPlan plan, StreamToken stream) {
+  private Bytes compute(
+      Participant participant, Window window, List<StreamToken> streams, List<TrusteeKey> keys) {
     SecureRandom random = context.random();
-    LocalMember member = stream.member();
-    HostedOwner owner = member.owner();
-    Window window = stream.window();
-    List<TrusteeKey> keys = plan.keysOf(member.participant());
-    byte[] drawn = new byte[Descriptor.SALT_LENGTH];
-    random.nextBytes(drawn);
-    Bytes salt = Bytes.of(drawn);
-    boolean proves = stream.givesHolderBits();
-    Bytes hash =
-        Descriptor.hash(
-            plan.id(),
-            window,
-            member.index(),
-            member.entry().leaf(owner.name(), owner.id()),
-            salt,
-            proves);
-
-    TokenDraft draft = new TokenDraft(plan.plan().outputWidth());
-    StreamToken.addKeys(stream.claim(), stream.terms(), draft);
-    stream.addDistortionsAndPseudonyms(draft.values(), random);
-    if (proves) {
-      stream.addHolderBits(draft.values());
+    HeldPlan plan = participant.plan();
+    int width = plan.plan().outputWidth();
+    TokenDraft batch = new TokenDraft(streams.size() * width);
+    Map<Integer, Bytes> leaves = new LinkedHashMap<>();
+    BitSet proving = new BitSet();
+    for (StreamToken stream : streams) {
+      TokenDraft own = new TokenDraft(width);
+      StreamToken.addKeys(stream.claim(), stream.terms(), own);
+      stream.addDistortionsAndPseudonyms(own.values(), random);
+      if (stream.givesHolderBits()) {
+        stream.addHolderBits(own.values());
+        proving.set(leaves.size());
+      }
+      own.moveTo(batch, leaves.size() * width);
+      leaves.put(stream.member().index(), stream.member().leaf());
     }
-    keys.forEach(key -> key.addMask(hash, draft.values()));
-
-    Descriptor descriptor =
+    byte[] salt = new byte[Descriptor.SALT_LENGTH];
+    random.nextBytes(salt);
+    Descriptor untagged =
         new Descriptor(
-            member.index(), salt, keys.stream().map(key -> key.tag(hash)).toList(), proves);
+            List.copyOf(leaves.keySet()),
+            Bytes.wrap(salt),
+            List.of(),
+            Bytes.wrap(proving.toByteArray()),
+            Bytes.EMPTY);
+    Bytes hash =
+        untagged.hash(plan.id(), window, member -> Objects.requireNonNull(leaves.get(member)));
+    keys.forEach(key -> key.addMask(hash, batch.values()));
     Nonce nonce = Nonce.random(random);
     MaskedToken token =
         new MaskedToken(
-            plan.id(), owner.id(), window.start(), descriptor, nonce, Words.wrap(draft.values()));
-    return draft.encode(MaskedToken.FORMAT, token, nonce, member.participant().channel());
+            plan.id(),
+            participant.party().id(),
+            window.start(),
+            untagged.with(keys.stream().map(key -> key.tag(hash)).toList()),
+            nonce,
+            Words.wrap(batch.values()));
+    return batch.encode(MaskedToken.FORMAT, token, nonce, participant.channel());
   }
 }

@@ -23,6 +23,7 @@ public final class TwoServerProtocol implements TokenIssuer {
         (id, plan) ->
             new CommitteePlan(
                 context,
+                owners,
                 id,
                 plan,
                 Objects.requireNonNullElse(

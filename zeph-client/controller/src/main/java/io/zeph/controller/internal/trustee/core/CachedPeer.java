@@ -1,25 +1,20 @@
 package io.zeph.controller.internal.trustee.core;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Identity;
-import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
-import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.Consent;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
-/** A controller as a trustee knows it from one certificate. It is kept from plan to plan. */
+/** An owner as a light server knows it from one certificate. It is kept from plan to plan. */
 public final class CachedPeer {
   private final Identity identity;
   private final Bytes keysId;
-  private Optional<Secret> agreed = Optional.empty();
+
   private boolean authentic;
 
   /** The id of the last good consent for each stream. */
@@ -45,15 +40,6 @@ public final class CachedPeer {
   /** What the certificate claims. */
   public Identity identity() {
     return identity;
-  }
-
-  /** Empty if the controller's public key is one of the few that yield no secret. */
-  public synchronized Optional<TrusteeKey> key(Bytes plan, PrivateKeys trustee) {
-    if (agreed.isEmpty()) {
-      agreed = trustee.tryAgreeAll(List.of(identity.keys())).get(0);
-    }
-    return agreed.map(
-        secret -> new TrusteeKey(secret, plan, identity.keys(), trustee.publicKeys()));
   }
 
   public synchronized boolean hasSigned(

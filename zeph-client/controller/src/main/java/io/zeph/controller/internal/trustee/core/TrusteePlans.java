@@ -2,23 +2,26 @@ package io.zeph.controller.internal.trustee.core;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.mask.PairSecrets;
+import io.zeph.party.internal.plan.AgreementStore;
 import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.plan.PlanRoster;
 import io.zeph.party.internal.plan.PlanStore;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Plan;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The plans that list this trustee, and the controllers on their rosters. */
+/** The plans that list this trustee, and the owners on their two-server rosters. */
 public final class TrusteePlans extends PlanStore<TrusteePlan> {
-  private final PublicKeys self;
+  private final PrivateKeys self;
+  private final PairSecrets secrets;
+  private final AgreementStore agreements;
   private final ByProtocol<Optional<TrusteeProtocol>> protocols;
   private final Map<Bytes, CachedPeer> peers = new ConcurrentHashMap<>();
 
@@ -26,10 +29,13 @@ public final class TrusteePlans extends PlanStore<TrusteePlan> {
    * @param protocols empty for those in which a trustee has no part
    */
   public TrusteePlans(
-      PartyContext context, PublicKeys self, ByProtocol<Optional<TrusteeProtocol>> protocols) {
+      PartyContext context, PrivateKeys self, ByProtocol<Optional<TrusteeProtocol>> protocols) {
     super(context);
     this.self = self;
     this.protocols = protocols;
+    secrets = new PairSecrets(self);
+    agreements = new AgreementStore(context);
+    agreements.restore(self, secrets);
     load();
   }
 
@@ -49,14 +55,19 @@ public final class TrusteePlans extends PlanStore<TrusteePlan> {
   }
 
   public int peerCount() {
-    return peers.size();
+    return Math.max(peers.size(), all().stream().mapToInt(TrusteePlan::owners).max().orElse(0));
+  }
+
+  /** The secrets with the parties of its plans. */
+  public PairSecrets secrets() {
+    return secrets;
   }
 
   public int memberCount() {
     return all().stream().mapToInt(TrusteePlan::size).sum();
   }
 
-  /** Forgets the cached controllers once most are on no plan. Each plan keeps its own. */
+  /** Forgets the cached owners once most are on no plan. Each plan keeps its own. */
   public void prune() {
     if (peers.size() > 2 * memberCount()) {
       peers.clear();
@@ -65,20 +76,28 @@ public final class TrusteePlans extends PlanStore<TrusteePlan> {
 
   @Override
   protected boolean needsRoster(Plan plan) {
-    return protocols.of(plan.protocol()).isPresent() && positionOf(self, plan) >= 0;
-  }
-
-  /** A new controller costs a signature check, so all processors help. */
-  @Override
-  protected List<Identity> identify(List<RosterEntry> entries) {
-    return entries.parallelStream().map(entry -> peerOf(entry).identity()).toList();
+    return protocols.of(plan.protocol()).isPresent() && positionOf(self.publicKeys(), plan) >= 0;
   }
 
   @Override
-  protected @Nullable TrusteePlan adopt(Bytes id, Plan plan, PlanRoster roster) {
-    List<CachedPeer> members =
-        IntStream.range(0, roster.size()).mapToObj(member -> peerOf(roster.entry(member))).toList();
-    return protocols.of(plan.protocol()).orElseThrow().adopt(id, plan, roster, members);
+  protected boolean isAdoptedAtOnce(Plan plan) {
+    return protocols.of(plan.protocol()).orElseThrow().adoptsWithLedger();
+  }
+
+  @Override
+  protected boolean concerns(RosterEntry entry) {
+    return true;
+  }
+
+  @Override
+  protected void install(TrusteePlan plan) {
+    agreements.save(self, secrets);
+  }
+
+  @Override
+  protected @Nullable TrusteePlan adopt(
+      Bytes id, Plan plan, PlanRoster roster, @Nullable TrusteePlan parent) {
+    return protocols.of(plan.protocol()).orElseThrow().adopt(id, plan, roster, this);
   }
 
   @Override
@@ -86,7 +105,7 @@ public final class TrusteePlans extends PlanStore<TrusteePlan> {
     plan.close();
   }
 
-  private CachedPeer peerOf(RosterEntry entry) {
+  public CachedPeer peerOf(RosterEntry entry) {
     return peers.computeIfAbsent(entry.certificate(), der -> new CachedPeer(der, context));
   }
 }

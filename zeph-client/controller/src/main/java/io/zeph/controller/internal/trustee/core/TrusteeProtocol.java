@@ -5,7 +5,6 @@ import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.plan.PlanRoster;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.plan.Plan;
-import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,10 +16,14 @@ public interface TrusteeProtocol {
   /**
    * Takes on a signed plan that lists this trustee, with the roster that the plan vouches for.
    *
-   * @param peers the controller of each entry of the roster
    * @return null if it cannot be served
    */
-  @Nullable TrusteePlan adopt(Bytes id, Plan plan, PlanRoster roster, List<CachedPeer> peers);
+  @Nullable TrusteePlan adopt(Bytes id, Plan plan, PlanRoster roster, TrusteePlans plans);
+
+  /** Whether {@link #adopt} uses the ledger, and so cannot run in the background. */
+  default boolean adoptsWithLedger() {
+    return false;
+  }
 
   /** Takes any bytes, and tells whether they were a message of this protocol. */
   boolean receive(byte[] message, TrusteePlans plans, Consumer<OutgoingRecord> replies);

@@ -43,6 +43,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,15 +74,22 @@ public final class LightServer implements TrusteeProtocol {
   /** Null unless the roster lists two-server devices, each of them once. */
   @Override
   public @Nullable TrusteePlan adopt(
-      Bytes planId, Plan plan, PlanRoster roster, List<CachedPeer> peers) {
+      Bytes planId, Plan plan, PlanRoster roster, TrusteePlans plans) {
+    if (roster.seats().size() != plan.seats()
+        || !roster.seats().stream().allMatch(seat -> seat.reporter() != null)) {
+      return null;
+    }
+    // A new owner costs a signature check, so all processors help.
+    List<CachedPeer> peers =
+        IntStream.range(0, plan.seats())
+            .parallel()
+            .mapToObj(member -> plans.peerOf(entryOf(roster, member)))
+            .toList();
     List<LightServerPlan.Member> members = new ArrayList<>();
     Map<ReportTerms, ReportTerms> distinctTerms = new HashMap<>();
-    for (int member = 0; member < roster.size(); member++) {
-      RosterEntry entry = roster.entry(member);
-      Registrant device = entry.device();
-      if (device == null) {
-        return null;
-      }
+    for (int member = 0; member < plan.seats(); member++) {
+      RosterEntry entry = entryOf(roster, member);
+      Registrant device = Objects.requireNonNull(entry.device());
       CachedPeer certificate = peers.get(member);
       Registrant compact =
           new Registrant(
@@ -89,7 +97,7 @@ public final class LightServer implements TrusteeProtocol {
       members.add(
           new LightServerPlan.Member(
               entry.stream(),
-              roster.owner(member),
+              roster.owners().of(member),
               certificate.identity().name(),
               certificate,
               compact,
@@ -98,6 +106,15 @@ public final class LightServer implements TrusteeProtocol {
     return roster.repeatsStream() || !Reports.isAvailable()
         ? null
         : adopt(planId, plan, withCheckedConsent(members));
+  }
+
+  @Override
+  public boolean adoptsWithLedger() {
+    return true;
+  }
+
+  private static RosterEntry entryOf(PlanRoster roster, int member) {
+    return Objects.requireNonNull(roster.seats().get(member).reporter());
   }
 
   @Override

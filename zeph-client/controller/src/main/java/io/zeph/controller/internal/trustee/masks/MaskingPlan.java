@@ -1,9 +1,10 @@
 package io.zeph.controller.internal.trustee.masks;
 
-import io.zeph.controller.internal.trustee.core.CachedPeer;
 import io.zeph.controller.internal.trustee.core.TrusteePlan;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.mask.PairSecrets;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.party.internal.plan.PlanFaults;
 import io.zeph.party.internal.plan.PlanRoster;
@@ -21,9 +22,9 @@ import io.zeph.shared.internal.plan.RowSensitivity;
 import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Words;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -40,8 +41,13 @@ final class MaskingPlan implements TrusteePlan {
   private final Plan plan;
   private final Committee committee;
   private final PlanRoster roster;
-  private final List<CachedPeer> members;
+
+  /**
+   * For each of the roster's parties. Empty if its public key is one of the few that yield no
+   * secret.
+   */
   private final List<Optional<TrusteeKey>> keys;
+
   private final int position;
 
   MaskingPlan(
@@ -49,16 +55,22 @@ final class MaskingPlan implements TrusteePlan {
       Bytes id,
       Plan plan,
       PlanRoster roster,
-      List<CachedPeer> members,
-      PrivateKeys self,
+      PairSecrets secrets,
+      PublicKeys self,
       int position) {
     this.context = context;
     this.id = id;
     this.plan = plan;
     this.committee = plan.setup().thirdParties().orElseThrow();
     this.roster = roster;
-    this.members = members;
-    this.keys = members.parallelStream().map(member -> member.key(id, self)).toList();
+    Map<Bytes, Secret> agreed = secrets.secrets(roster.parties());
+    this.keys =
+        roster.parties().parallelStream()
+            .map(
+                party ->
+                    Optional.ofNullable(agreed.get(party.agreement()))
+                        .map(secret -> new TrusteeKey(secret, id, party, self)))
+            .toList();
     this.position = position;
   }
 
@@ -68,7 +80,12 @@ final class MaskingPlan implements TrusteePlan {
 
   @Override
   public int size() {
-    return members.size();
+    return roster.seats().size();
+  }
+
+  @Override
+  public int owners() {
+    return roster.countedOwners();
   }
 
   /** Why no set of this window can be answered, or null. */
@@ -90,75 +107,88 @@ final class MaskingPlan implements TrusteePlan {
 
   /** Whether a set in so many parts could be one of this roster. */
   boolean fits(int parts) {
-    return parts <= roster.size() / SetPart.MAX_DESCRIPTORS + 2;
+    return parts <= SetPart.mostParts(size());
   }
 
   /**
    * Checks a set, and gives minus the sum of this trustee's masks over it, with any noise.
    *
-   * @param wrongTags receives members whose tags do not verify
+   * @param wrongTags receives a member of each descriptor whose tag does not verify
    */
   Checked<long[]> unmask(Window window, List<Descriptor> set, List<Integer> wrongTags) {
     BitSet present = new BitSet();
     BitSet provers = new BitSet();
-    BitSet listed = new BitSet();
-    BitSet certified = new BitSet();
-    BitSet owners = new BitSet();
     for (Descriptor descriptor : set) {
-      int member = descriptor.member();
-      if (member < present.length() || member >= roster.size()) {
+      if (descriptor.positions().findAny().isEmpty()
+          || descriptor.members().stream()
+              .anyMatch(member -> roster.seats().find(member) == null)) {
         return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
       }
-      if (plan.disclosure().noisy() && roster.ownerHasOtherStreams(member)) {
-        return Checked.refuse(Refusal.ONE_STREAM_PER_OWNER);
-      }
-      present.set(member);
-      provers.set(member, descriptor.proves());
-      listed.set(member, roster.entry(member).counted());
-      if (listed.get(member) && members.get(member).isCertified(context)) {
-        certified.set(member);
-        owners.set(roster.owner(member));
+      for (int at : descriptor.positions().toArray()) {
+        int member = descriptor.members().get(at);
+        if (present.get(member)) {
+          return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
+        }
+        if (plan.disclosure().noisy() && roster.owners().hasOtherSeats(member)) {
+          return Checked.refuse(Refusal.ONE_STREAM_PER_OWNER);
+        }
+        present.set(member);
+        provers.set(member, descriptor.provesAt(at));
       }
     }
+    BitSet listed = roster.countedAmong(present);
+    BitSet certified = roster.certified(listed, context);
     // The coordinator must find the same members whose holder bits open, whatever it knows of
     // certificates.
-    BitSet givers = new BitGivers(present, listed, roster::owner, plan.floor()).among(provers);
-    if (!new BitGivers(present, certified, roster::owner, plan.floor()).canOpen(givers)) {
+    BitSet givers = new BitGivers(present, listed, roster.owners(), plan.floor()).among(provers);
+    if (!new BitGivers(present, certified, roster.owners(), plan.floor()).canOpen(givers)) {
       givers.clear();
     }
     long[] values = new long[plan.outputWidth()];
-    long[] ofOthers = new long[plan.outputWidth()];
     for (Descriptor descriptor : set) {
-      if (!subtractMask(window, descriptor, givers.get(descriptor.member()) ? values : ofOthers)
-          && wrongTags.size() < MAX_WRONG_TAGS) {
-        wrongTags.add(descriptor.member());
+      if (!subtractMasks(window, descriptor, givers, values) && wrongTags.size() < MAX_WRONG_TAGS) {
+        wrongTags.add(descriptor.members().get(descriptor.positions().findFirst().orElseThrow()));
       }
     }
     if (!wrongTags.isEmpty()) {
       return Checked.refuse(Refusal.INVALID_DESCRIPTOR);
     }
-    if (owners.cardinality() < plan.floor()) {
+    if (roster.owners().count(certified) < plan.floor()) {
       return Checked.refuse(Refusal.FLOOR_TOO_LOW);
     }
-    // Their holder bits stay masked.
-    Arrays.fill(ofOthers, values.length - plan.holderBits(), values.length, 0);
-    Words.wrap(ofOthers).addTo(values);
     return !plan.disclosure().noisy() || addNoise(window, values)
         ? Checked.accept(values)
         : Checked.refuse(Refusal.INVALID_PLAN);
   }
 
-  /** Tells whether the member's own controller made the descriptor, for this plan and window. */
-  private boolean subtractMask(Window window, Descriptor descriptor, long[] values) {
-    int member = descriptor.member();
-    TrusteeKey key = keys.get(member).orElse(null);
-    if (key == null || !descriptor.isShapedFor(committee.certificates().size())) {
+  /**
+   * Tells whether the party that the roster names for all its members made the descriptor, for this
+   * plan and window.
+   */
+  private boolean subtractMasks(
+      Window window, Descriptor descriptor, BitSet givers, long[] values) {
+    List<Integer> members = descriptor.members();
+    int party = roster.party(members.get(0));
+    int width = values.length;
+    TrusteeKey key = keys.get(party).orElse(null);
+    if (key == null
+        || !descriptor.isShapedFor(committee.certificates().size(), width)
+        || members.stream().anyMatch(member -> roster.party(member) != party)) {
       return false;
     }
-    Bytes hash =
-        Descriptor.hash(
-            id, window, member, roster.leaf(member), descriptor.salt(), descriptor.proves());
-    key.subtractMask(hash, values);
+    Bytes hash = descriptor.hash(id, window, roster::leaf);
+    long[] masks = new long[members.size() * width];
+    key.subtractMask(hash, masks);
+    descriptor
+        .positions()
+        .forEach(
+            at -> {
+              // The holder bits of all others stay masked.
+              int words = givers.get(members.get(at)) ? width : width - plan.holderBits();
+              for (int word = 0; word < words; word++) {
+                values[word] += masks[at * width + word];
+              }
+            });
     return key.verify(hash, descriptor.tags().get(position));
   }
 

@@ -1,7 +1,6 @@
 package io.zeph.controller.internal.trustee.masks;
 
 import io.zeph.controller.internal.trustee.core.AnswerLog;
-import io.zeph.controller.internal.trustee.core.CachedPeer;
 import io.zeph.controller.internal.trustee.core.TrusteePlan;
 import io.zeph.controller.internal.trustee.core.TrusteePlans;
 import io.zeph.controller.internal.trustee.core.TrusteeProtocol;
@@ -56,15 +55,15 @@ public final class MaskingProtocol implements TrusteeProtocol {
   }
 
   @Override
-  public TrusteePlan adopt(Bytes planId, Plan plan, PlanRoster roster, List<CachedPeer> peers) {
+  public TrusteePlan adopt(Bytes planId, Plan plan, PlanRoster roster, TrusteePlans plans) {
     PrivateKeys keys = answerLog.keys();
     return new MaskingPlan(
         context,
         planId,
         plan,
         roster,
-        peers,
-        keys,
+        plans.secrets(),
+        keys.publicKeys(),
         TrusteePlans.positionOf(keys.publicKeys(), plan));
   }
 
@@ -114,6 +113,8 @@ public final class MaskingProtocol implements TrusteeProtocol {
     Optional<Bytes> reply = Optional.empty();
     if (answerLog.hasAnswered(header.plan(), header.window())) {
       reply = last ? Optional.of(repeat(header, setHash)) : reply;
+    } else if (plans.isPending(header.plan()) && !plans.lacksRoster(header.plan())) {
+      plans.park(header.plan(), received.message().toArray());
     } else if (held == null) {
       reply = last ? Optional.of(refusal(header, setHash, Refusal.UNKNOWN_PLAN, List.of())) : reply;
     } else if (part.descriptors().size() > SetPart.MAX_DESCRIPTORS

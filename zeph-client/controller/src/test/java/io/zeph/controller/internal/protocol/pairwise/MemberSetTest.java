@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.internal.ContextFixture;
 import io.zeph.controller.internal.Deployment;
+import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.noise.EarlyShares;
 import io.zeph.crypto.internal.noise.Noise;
@@ -78,7 +80,8 @@ class MemberSetTest extends ContextFixture {
     double squares = 0;
     for (int i = 0; i < draws; i++) {
       long[] values = new long[1];
-      set.addNoiseShare(
+      set.addNoiseShares(
+          1,
           map,
           drawnAheadFor == 0
               ? null
@@ -116,7 +119,12 @@ class MemberSetTest extends ContextFixture {
             roster.size(),
             null);
     return new MemberSet(
-        new PairwisePlan(context, plan.id(), plan, rosterOf(roster)),
+        new PairwisePlan(
+            context,
+            new OwnerStore(context, false, Secret.of(new byte[32])),
+            plan.id(),
+            plan,
+            rosterOf(plan, roster)),
         hour(0),
         first(roster.size()),
         first(provers),

@@ -4,10 +4,10 @@ import static io.zeph.controller.internal.Deployment.DAY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.internal.ContextFixture;
-import io.zeph.controller.internal.trustee.core.CachedPeer;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.mask.PairSecrets;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.party.internal.plan.PlanRoster;
 import io.zeph.party.internal.runtime.TimeBounds;
@@ -40,7 +40,7 @@ class MaskingPlanTest extends ContextFixture {
   private final PrivateKeys self = PrivateKeys.generate(context.random());
   private final PrivateKeys controller = PrivateKeys.generate(context.random());
   private final List<RosterEntry> entries = new ArrayList<>();
-  private final List<CachedPeer> members = new ArrayList<>();
+
   private PlanRoster roster;
 
   @BeforeEach
@@ -109,7 +109,9 @@ class MaskingPlanTest extends ContextFixture {
     seat(entries.get(0).certificate(), 10_000);
     List<Descriptor> untagged =
         IntStream.range(0, entries.size())
-            .mapToObj(member -> new Descriptor(member, SALT, List.of()))
+            .mapToObj(
+                member ->
+                    new Descriptor(List.of(member), SALT, List.of(), Bytes.EMPTY, Bytes.EMPTY))
             .toList();
     List<Integer> wrong = new ArrayList<>();
 
@@ -119,10 +121,9 @@ class MaskingPlanTest extends ContextFixture {
   }
 
   private void seat(Bytes certificate, int streams) {
-    CachedPeer owner = new CachedPeer(certificate, context);
+
     for (int i = 0; i < streams; i++) {
       entries.add(new RosterEntry("s" + entries.size(), certificate, true));
-      members.add(owner);
     }
   }
 
@@ -142,8 +143,8 @@ class MaskingPlanTest extends ContextFixture {
     Committee committee = new Committee(List.of(certify(Role.TRUSTEE, self, 0, DAY)), 3, reaches);
     Plan plan =
         plan(new ProtocolSetup.Trustees(committee), disclosure, 3, 1, entries.size(), cells);
-    roster = rosterOf(entries);
-    return new MaskingPlan(context, ID, plan, roster, members, self, 0);
+    roster = rosterOf(plan, entries);
+    return new MaskingPlan(context, ID, plan, roster, new PairSecrets(self), self.publicKeys(), 0);
   }
 
   /** All members, of whom the first few give holder bits. It subtracts their masks. */
@@ -152,10 +153,17 @@ class MaskingPlanTest extends ContextFixture {
         new TrusteeKey(
             controller.agree(self.publicKeys()), ID, controller.publicKeys(), self.publicKeys());
     List<Descriptor> set = new ArrayList<>();
-    for (int member = 0; member < roster.size(); member++) {
-      Bytes hash = Descriptor.hash(ID, WINDOW, member, roster.leaf(member), SALT, member < provers);
+    for (int member = 0; member < roster.seats().size(); member++) {
+      Descriptor descriptor =
+          new Descriptor(
+              List.of(member),
+              SALT,
+              List.of(),
+              member < provers ? Bytes.of(new byte[] {1}) : Bytes.EMPTY,
+              Bytes.EMPTY);
+      Bytes hash = descriptor.hash(ID, WINDOW, roster::leaf);
       key.subtractMask(hash, values);
-      set.add(new Descriptor(member, SALT, List.of(key.tag(hash)), member < provers));
+      set.add(descriptor.with(List.of(key.tag(hash))));
     }
     return set;
   }
