@@ -2,6 +2,7 @@ package io.zeph.controller;
 
 import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.controller.internal.Registry;
+import io.zeph.controller.internal.Withdrawal;
 import io.zeph.party.internal.kafka.KafkaShell;
 import io.zeph.shared.PolicyRefusedException;
 import java.time.Clock;
@@ -106,7 +107,12 @@ public final class HistoryControl {
    * controller's copies of its master secrets. The id cannot be used again.
    */
   public void deleteStream(String stream) {
-    publish(registry -> registry.deleteStream(stream));
+    Withdrawal.run(
+        host,
+        shell,
+        clock,
+        registry -> registry.noticeOfStream(stream),
+        registry -> registry.deleteStream(stream));
   }
 
   /**

@@ -5,6 +5,7 @@ import io.zeph.controller.internal.ControllerViews;
 import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.OldSchemaSearch;
 import io.zeph.controller.internal.Registry;
+import io.zeph.controller.internal.Withdrawal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.kafka.KafkaShell;
 import io.zeph.party.internal.kafka.RunningParty;
@@ -27,6 +28,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -176,7 +178,7 @@ public final class PrivacyController implements ProtocolParty {
    * and backups no longer open for the owner, if the key store destroys keys as the key file does.
    */
   public void eraseOwner(String owner) {
-    apply(registry -> registry.erase(owner));
+    withdraw(registry -> registry.noticeOfOwner(owner), registry -> registry.erase(owner));
   }
 
   /**
@@ -233,11 +235,14 @@ public final class PrivacyController implements ProtocolParty {
   }
 
   /**
-   * Replaces a stream's policy. What it forbids is refused at once, also for windows under way.
+   * Replaces a stream's policy. Once this returns, what it forbids is refused, also for windows
+   * under way. It waits up to five seconds for the transformer to take the stream out of those.
    * What it newly allows holds for later windows only, unless it allows backfill.
    */
   public void setPolicy(String stream, PolicyText policy) {
-    apply(registry -> registry.setPolicy(stream, policy));
+    withdraw(
+        registry -> registry.noticeOfPolicy(stream, policy),
+        registry -> registry.setPolicy(stream, policy));
   }
 
   /**
@@ -245,7 +250,8 @@ public final class PrivacyController implements ProtocolParty {
    * recipient stay, so that they still bind whatever is shared again.
    */
   public void withdrawPolicy(String stream) {
-    apply(registry -> registry.withdrawPolicy(stream));
+    withdraw(
+        registry -> registry.noticeOfStream(stream), registry -> registry.withdrawPolicy(stream));
   }
 
   /** Replaces all of a stream's metadata. */
@@ -309,6 +315,10 @@ public final class PrivacyController implements ProtocolParty {
     T result = host.change(clock.millis(), change);
     shell.awaitOutbox();
     return result;
+  }
+
+  private void withdraw(Predicate<Registry> notice, Consumer<Registry> change) {
+    Withdrawal.run(host, shell, clock, notice, change);
   }
 
   private void apply(Consumer<Registry> change) {

@@ -64,8 +64,7 @@ record ControllerState(
         new ControllerPlans(context, owners, protocols.map(ControllerProtocol::plans));
     WindowDispatcher windows =
         new WindowDispatcher(tokens, owners, plans, protocols.map(ControllerProtocol::tokens));
-    Registry registry =
-        new Registry(context, schemas, owners, enrolment, windows::recheck, windows::withdraw);
+    Registry registry = new Registry(context, schemas, owners, enrolment, windows);
     if (loss != null) {
       // The outbox has been emptied, and may have held a deletion.
       new Retractions(context).resend();

@@ -1,5 +1,6 @@
 package io.zeph.controller.internal;
 
+import io.zeph.controller.PolicyText;
 import io.zeph.controller.internal.grant.GrantManager;
 import io.zeph.controller.internal.grant.RetentionManager;
 import io.zeph.controller.internal.owner.EnrolmentRules;
@@ -8,25 +9,47 @@ import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerRegistry;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.owner.SchemaStore;
+import io.zeph.controller.internal.token.WindowDispatcher;
 import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
-import java.util.function.Consumer;
 
 /**
  * All changes that owners can make: those of {@link OwnerRegistry}, and those that touch grants.
  */
 public final class Registry extends OwnerRegistry {
-  private final Consumer<HostedOwner> beforeErasure;
+  private final WindowDispatcher windows;
 
   Registry(
       PartyContext context,
       SchemaStore schemas,
       OwnerStore owners,
       ByProtocol<EnrolmentRules> protocols,
-      Consumer<HostedOwner> afterChange,
-      Consumer<HostedOwner> beforeErasure) {
-    super(context, schemas, owners, protocols, afterChange);
-    this.beforeErasure = beforeErasure;
+      WindowDispatcher windows) {
+    super(context, schemas, owners, protocols, windows::recheck);
+    this.windows = windows;
+  }
+
+  /**
+   * Gives notice that a stream will have another policy, and tells whether to wait with the change.
+   * See {@link Withdrawal}.
+   */
+  public boolean noticeOfPolicy(String name, PolicyText policy) {
+    OwnedStream stream = owners.stream(name);
+    return windows.giveNotice(stream, under(stream, policy));
+  }
+
+  /** The same for a stream that will release nothing more. */
+  public boolean noticeOfStream(String name) {
+    return windows.giveNotice(owners.stream(name), null);
+  }
+
+  /** The same for all of an owner's streams. */
+  public boolean noticeOfOwner(String name) {
+    boolean open = false;
+    for (OwnedStream stream : owners.owner(name).streams()) {
+      open |= windows.giveNotice(stream, null);
+    }
+    return open;
   }
 
   public GrantManager grants() {
@@ -39,7 +62,7 @@ public final class Registry extends OwnerRegistry {
 
   public void erase(String name) {
     HostedOwner owner = owners.owner(name);
-    beforeErasure.accept(owner);
+    windows.withdraw(owner);
     // The transformer ends grants even under a revoked certificate, which cannot delete records.
     owner.streams().forEach(grants()::endAll);
     remove(owner);

@@ -8,6 +8,8 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Condition;
@@ -26,6 +28,7 @@ import io.zeph.shared.internal.schema.Column;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -56,6 +59,7 @@ public final class Draft {
   int deltaExponent = 9;
   List<Distortion> distortions = List.of();
   ProtocolSetup setup = ProtocolSetup.PAIRWISE;
+  Lineage lineage;
   private Bytes trustee;
 
   Draft(Deployment deployment, List<String> streams) {
@@ -99,6 +103,27 @@ public final class Draft {
     scope = Disclosure.Scope.STREAM;
     floor = 0;
     colluders = 0;
+    return this;
+  }
+
+  /** Lists each stream under the party that its latest annotation names. */
+  Draft delegated() {
+    for (Annotation annotation : deployment.annotations) {
+      roster.replaceAll(
+          entry ->
+              entry.stream().equals(annotation.stream())
+                  ? entry.with(annotation.delegation())
+                  : entry);
+    }
+    return this;
+  }
+
+  /** Adds a stream whose owner's controller is elsewhere, with a delegation that the test makes. */
+  Draft tenant(String owner, BiFunction<Identity, PrivateKeys, Delegation> delegation) {
+    PrivateKeys keys = PrivateKeys.generate(deployment.random);
+    peer(owner, keys.publicKeys(), deployment.issuer, HostFixture.NEXT_YEAR);
+    RosterEntry entry = roster.remove(roster.size() - 1);
+    roster.add(entry.with(delegation.apply(Trust.parseUnverified(entry.certificate()), keys)));
     return this;
   }
 
@@ -164,7 +189,7 @@ public final class Draft {
             null,
             null,
             lateMillis,
-            Lineage.first(roster.size()));
+            lineage == null ? Lineage.first(roster.size()) : lineage);
     return new Server(deployment, plan, column, List.copyOf(roster), owners);
   }
 

@@ -4,8 +4,10 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Request;
@@ -36,7 +38,7 @@ public final class Server {
   int attempt;
 
   private final Column column;
-  private final List<Identity> owners;
+  private final List<PublicKeys> parties;
   private final List<Bytes> controllers;
   private final Map<Bytes, MacKey> channels = new HashMap<>();
 
@@ -51,8 +53,12 @@ public final class Server {
     this.id = plan.id();
     this.column = column;
     this.roster = roster;
-    this.owners = owners;
-    this.controllers = owners.stream().map(owner -> owner.keys().id()).toList();
+    this.parties =
+        IntStream.range(0, roster.size())
+            .mapToObj(
+                member -> Delegation.partyOf(owners.get(member), roster.get(member).delegation()))
+            .toList();
+    this.controllers = parties.stream().map(PublicKeys::id).toList();
   }
 
   /** The signed plan, then its roster in chunks of two. */
@@ -98,8 +104,7 @@ public final class Server {
     return channels.computeIfAbsent(
         controllers.get(member),
         controller ->
-            MacKey.of(
-                Channel.key(deployment.service.agree(owners.get(member).keys()), id, controller)));
+            MacKey.of(Channel.key(deployment.service.agree(parties.get(member)), id, controller)));
   }
 
   public byte[] request(int member, Window window) {

@@ -16,9 +16,12 @@ import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Tags;
+import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.revocation.Notice;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -106,11 +109,34 @@ public final class Coordinator implements Machine {
     if (!open) {
       rounds.recovery().onReady(answers, now);
     }
+    if (answers.refusal() == Refusal.WITHDRAWING) {
+      confirmNotice(plan, answers, now);
+    }
     if (answers.refusal() == Refusal.UNKNOWN_PLAN
         && !rounds.runOf(plan).generations().useOf(plan).retired()) {
       supplyPlan(plan, answers, now);
     }
     return Optional.empty();
+  }
+
+  /** A member that is in the fixed set gets no answer, since its party still owes the token. */
+  private void confirmNotice(LivePlan plan, ReadyBatch notice, long now) {
+    List<Integer> leftOut = new ArrayList<>(notice.members());
+    rounds.withRound(
+        plan.id(),
+        notice.windowStart(),
+        now,
+        round ->
+            leftOut.removeIf(member -> round.isFixed() && round.fixed().set().contains(member)));
+    if (!leftOut.isEmpty()) {
+      context
+          .outbox()
+          .toControllers(
+              List.of(context.service().partitions().ofController(notice.party())),
+              Broadcast.LeftOut.answering(
+                  notice, leftOut, plan.channel(plan.member(leftOut.get(0)))));
+      context.outbox().requestCommit();
+    }
   }
 
   private void onNewAnswers(LivePlan plan, ReadyBatch ready, int count, long now) {
@@ -127,8 +153,15 @@ public final class Coordinator implements Machine {
   /** The next window has already opened under this plan, so the party needs it at once. */
   private void supplyPlan(LivePlan plan, ReadyBatch refusal, long now) {
     int partition = context.service().partitions().ofController(refusal.party());
-    if (context.rosters().mayResend(plan.id(), partition, now)) {
-      context.protocolOf(plan).resendPlan(plan, partition);
+    Generations generations = rounds.runOf(plan).generations();
+    // A party that lacks a plan could not apply the differences that have followed it.
+    List<LivePlan> wanted =
+        refusal.members().isEmpty() ? List.of(plan) : generations.withNewest(plan);
+    for (LivePlan each : wanted) {
+      if (each.parties().contains(refusal.party())
+          && context.rosters().mayResend(each.id(), partition, now)) {
+        context.protocolOf(each).resendPlan(each, partition);
+      }
     }
     // The copy is no help if the service has changed its key since, so ask for a new plan too.
     // A party that asks only for the roster has accepted the plan.

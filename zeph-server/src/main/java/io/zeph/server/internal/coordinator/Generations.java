@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +72,14 @@ final class Generations {
             old.dormant() + change,
             old.asking() + (asking ? change : 0),
             old.retired()));
+  }
+
+  /** A plan, and the newest one after it, on which the next will build. */
+  List<LivePlan> withNewest(LivePlan plan) {
+    return Stream.of(plan, plans.get(plans.size() - 1))
+        .distinct()
+        .filter(each -> !useOf(each).retired())
+        .toList();
   }
 
   /** No window starts at or after this. */

@@ -295,6 +295,7 @@ public final class Round {
     if (fixed != null) {
       // The owner withdrew just too late to be left out, so no token will come.
       if (refusal != null
+          && refusal != Refusal.WITHDRAWING
           && !ready.deferred()
           && fixed.set().contains(ready.member())
           && fixed.answers().awaits(ready.party())) {
@@ -385,7 +386,12 @@ public final class Round {
     }
     return switch (refusal) {
       case WINDOW_CLOSED -> LateStreams.State.ARRIVED;
-      case UNKNOWN_PLAN, NOT_RESERVED, TOO_MANY_WINDOWS, SUSPENDED, CERTIFICATE_INVALID ->
+      case UNKNOWN_PLAN,
+          NOT_RESERVED,
+          TOO_MANY_WINDOWS,
+          SUSPENDED,
+          CERTIFICATE_INVALID,
+          WITHDRAWING ->
           LateStreams.State.POSTPONED;
       default -> LateStreams.State.OUT;
     };

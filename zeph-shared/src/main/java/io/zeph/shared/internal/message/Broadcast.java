@@ -2,6 +2,7 @@ package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
+import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.Changed;
@@ -22,7 +23,8 @@ public sealed interface Broadcast
         Broadcast.Members,
         Broadcast.Retire,
         Broadcast.Assignment,
-        Broadcast.Renewals {
+        Broadcast.Renewals,
+        Broadcast.LeftOut {
 
   Format<Broadcast> FORMAT = Format.of(FormatId.BROADCAST, Broadcast.class);
 
@@ -206,4 +208,43 @@ public sealed interface Broadcast
   record Renewals(Bytes plan, List<Renewal> renewals) implements Broadcast {}
 
   record Renewal(int member, Consent consent) {}
+
+  /**
+   * Answers the refusal {@code WITHDRAWING}: no set of this attempt at the window has these
+   * members, or will have.
+   *
+   * @param tag the party's channel's HMAC over {@link #authenticatedBytes}
+   */
+  @Since(2)
+  record LeftOut(
+      Bytes plan, Bytes party, long windowStart, int attempt, List<Integer> members, Bytes tag)
+      implements Broadcast {
+    public static LeftOut answering(ReadyBatch notice, List<Integer> members, MacKey channel) {
+      byte[] covered =
+          new LeftOut(
+                  notice.plan(),
+                  notice.party(),
+                  notice.windowStart(),
+                  notice.attempt(),
+                  members,
+                  Bytes.EMPTY)
+              .authenticatedBytes();
+      return new LeftOut(
+          notice.plan(),
+          notice.party(),
+          notice.windowStart(),
+          notice.attempt(),
+          members,
+          Bytes.wrap(channel.hmac(covered, covered.length)));
+    }
+
+    public byte[] authenticatedBytes() {
+      ByteBuffer numbers =
+          ByteBuffer.allocate(Long.BYTES + Integer.BYTES * (1 + members.size()))
+              .putLong(windowStart)
+              .putInt(attempt);
+      members.forEach(numbers::putInt);
+      return Hashes.frame("zeph/v1/left-out", numbers.array());
+    }
+  }
 }

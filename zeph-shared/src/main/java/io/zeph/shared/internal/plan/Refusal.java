@@ -76,7 +76,9 @@ public enum Refusal {
   NOISE_TOO_WEAK(
       "an EPSILON above 10 would show values that too few owners have; lower it, or leave it out"),
   @Since(2)
-  WINDOW_CLOSED("the window was closed before the controller could answer");
+  WINDOW_CLOSED("the window was closed before the controller could answer"),
+  @Since(2)
+  WITHDRAWING("the owner is about to withdraw, or its certificate to expire");
 
   private final String explanation;
 

@@ -99,6 +99,11 @@ public final class HostedOwner {
     return verified != null && context.isCurrent(verified);
   }
 
+  /** The last instant of its certificate, once {@link #isCertified} has accepted that. */
+  public long certifiedUntil() {
+    return verified == null ? Long.MAX_VALUE : verified.notAfter().toEpochMilli();
+  }
+
   public Bytes sign(String label, Bytes message) {
     return keys.sign(label, message);
   }

@@ -146,6 +146,11 @@ public abstract class OwnerRegistry {
     update(stream, editor().withPolicy(stream, text));
   }
 
+  /** A stream as it would be under a policy. Nothing changes. */
+  protected final OwnedStream under(OwnedStream stream, PolicyText text) {
+    return stream.in(editor().withPolicy(stream, text));
+  }
+
   public void withdrawPolicy(String name) {
     OwnedStream stream = owners.stream(name);
     update(stream, editor().withdrawn(stream.state()));

@@ -24,7 +24,9 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The plans that name a party of this host. */
@@ -224,7 +226,14 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
 
   private Seats<CheckedSeat> apply(
       Broadcast.Assignment assignment, Plan plan, Seats<CheckedSeat> before) {
-    List<Integer> exits = new ArrayList<>(assignment.exits());
+    HeldPlan parent = find(plan.parent());
+    // Another partition's message may have given the seat to another of the host's parties.
+    List<Integer> exits =
+        assignment.exits().stream()
+            .filter(
+                seat ->
+                    parent != null && Objects.equals(parent.seats().find(seat), before.find(seat)))
+            .collect(Collectors.toCollection(ArrayList::new));
     List<CheckedSeat> joins = new ArrayList<>();
     for (Broadcast.RosterMember member : assignment.members()) {
       HostedParty party = owners.parties().find(member.party());

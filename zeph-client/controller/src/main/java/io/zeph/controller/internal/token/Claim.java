@@ -29,6 +29,9 @@ public final class Claim {
   final long since;
   Status status;
 
+  /** Whether the transformer has been asked to leave it out. */
+  boolean withdrawing;
+
   /** The ledger's row that has it, or will have it by the commit. */
   ClaimRows.@Nullable Row row;
 

@@ -12,6 +12,7 @@ import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyCounters;
+import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,8 @@ import org.jspecify.annotations.Nullable;
 public final class Reservations {
   /** Twice what the transformer keeps open for one query. A server cannot fill the ledger. */
   private static final int MAX_WINDOWS_PER_STREAM = 8192;
+
+  private static final long EXPIRY_NOTICE_MILLIS = 30_000;
 
   private record PartyWindow(Participant participant, long start) {}
 
@@ -171,6 +175,47 @@ public final class Reservations {
       unsettled.add(owner);
     }
     rows.delete(claim);
+  }
+
+  /**
+   * Asks the transformer to leave out those of an owner's reserved claims that a change would
+   * refuse. A set that is fixed with one of them would otherwise never open, for anybody.
+   *
+   * @return whether any is still reserved. Until it is freed it gets its token as before.
+   */
+  boolean giveNotice(HostedOwner owner, Predicate<Claim> lost) {
+    List<Claim> affected =
+        of(owner).stream().filter(claim -> isInOthersWay(claim) && lost.test(claim)).toList();
+    affected.forEach(this::giveNotice);
+    return !affected.isEmpty();
+  }
+
+  /** The same for certificates that are about to expire. */
+  void giveNoticeOfExpiry() {
+    long soon = context.now() + EXPIRY_NOTICE_MILLIS;
+    oldestFirst.stream()
+        .filter(claim -> isInOthersWay(claim) && claim.member.owner().certifiedUntil() < soon)
+        .forEach(this::giveNotice);
+  }
+
+  void onLeftOut(Participant participant, Broadcast.LeftOut message) {
+    for (int member : message.members()) {
+      Claim claim = find(participant, message.windowStart(), member);
+      if (claim != null && claim.withdrawing && claim.attempt() == message.attempt()) {
+        free(claim);
+      }
+    }
+  }
+
+  private void giveNotice(Claim claim) {
+    if (!claim.withdrawing) {
+      claim.withdrawing = true;
+      replies.refuse(claim, Refusal.WITHDRAWING, false);
+    }
+  }
+
+  private static boolean isInOthersWay(Claim claim) {
+    return claim.status == Claim.Status.RESERVED && claim.member.plan().isOfPopulation();
   }
 
   /** Frees a claim, and says why. */

@@ -2,6 +2,7 @@ package io.zeph.controller.internal.token;
 
 import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.HostedParty;
+import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerStore;
 import io.zeph.controller.internal.plan.ControllerPlans;
 import io.zeph.controller.internal.plan.HeldPlan;
@@ -115,11 +116,33 @@ public final class WindowDispatcher {
 
     reservations.retryEarly();
     reservations.expire();
+    reservations.giveNoticeOfExpiry();
   }
 
   /** Withdraws each READY that no longer holds. */
   public void recheck(HostedOwner owner) {
     reservations.recheck(owner);
+  }
+
+  /**
+   * Gives notice for the reserved windows that a stream would refuse after a change, and tells
+   * whether any of them is still open.
+   *
+   * @param changed the stream as it would be, or null if it would be gone
+   */
+  public boolean giveNotice(OwnedStream stream, @Nullable OwnedStream changed) {
+    return reservations.giveNotice(
+        stream.owner(),
+        claim ->
+            claim.member.stream().equals(stream)
+                && (changed == null
+                    || enforcer
+                        .check(
+                            new LocalMember(
+                                claim.member.participant(), claim.member.seat(), changed),
+                            claim.request.epoch(),
+                            claim.window())
+                        .isRefused()));
   }
 
   public void recheckAll() {
@@ -168,6 +191,8 @@ public final class WindowDispatcher {
     Broadcast broadcast = Broadcast.FORMAT.decode(message);
     if (broadcast instanceof Broadcast.Members members) {
       onMembers(members, message);
+    } else if (broadcast instanceof Broadcast.LeftOut leftOut) {
+      onLeftOut(leftOut);
     } else if (broadcast instanceof Broadcast.Retire retire && plans.onRetire(retire)) {
       reservations.freeAllOf(retire.plan());
       closed.forget(retire.plan());
@@ -175,6 +200,16 @@ public final class WindowDispatcher {
     } else {
       plans.receive(broadcast, message);
       receiveUnparked();
+    }
+  }
+
+  private void onLeftOut(Broadcast.LeftOut message) {
+    HeldPlan plan = plans.find(message.plan());
+    Participant participant = plan == null ? null : plan.participant(message.party());
+    byte[] covered = message.authenticatedBytes();
+    if (participant != null
+        && isAuthentic(participant.channel(), covered, covered.length, message.tag().toArray())) {
+      reservations.onLeftOut(participant, message);
     }
   }
 
