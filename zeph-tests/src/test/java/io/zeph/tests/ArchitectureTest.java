@@ -77,7 +77,7 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "shared, wire < schema < policy < plan < message",
+    "shared, wire < schema < policy < roster < plan < message",
     "server, runtime < storage < history < shard < protocol < kafka",
     "server, runtime < coordinator < protocol",
     "server, catalog < planner < manager < protocol",
