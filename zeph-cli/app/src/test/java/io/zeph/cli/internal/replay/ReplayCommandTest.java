@@ -1,19 +1,26 @@
 package io.zeph.cli.internal.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.zeph.cli.internal.broker.EmbeddedBroker;
 import io.zeph.cli.internal.daemon.Ran;
 import io.zeph.cli.internal.deployment.DeploymentFolder;
 import io.zeph.cli.internal.deployment.LocalDeployment;
+import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.controller.OwnerInfo;
 import io.zeph.server.Result;
+import io.zeph.shared.internal.message.Delegation;
+import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.junit.jupiter.api.AfterAll;
@@ -193,6 +200,35 @@ class ReplayCommandTest {
             "19:00:00Z,a,7.000",
             "21:00:00Z,a,1.000",
             "21:59:00Z,b,1.250");
+  }
+
+  @Test
+  void replay_fewerPartiesThanOwners_shareThemAndGiveTheSameRows() throws IOException {
+    List<String> alone = onSharedBroker("--data-dir", dir.resolve("alone"));
+    List<String> shared = onSharedBroker("--data-dir", dir.resolve("shared"), "--parties", 2);
+
+    assertThat(shared).hasSize(5).isEqualTo(alone);
+    assertThat(delegations(dir.resolve("alone"))).isEmpty();
+    assertThat(
+            delegations(dir.resolve("shared")).stream()
+                .collect(Collectors.groupingBy(Delegation::party, Collectors.counting()))
+                .values())
+        .containsExactly(2L, 2L);
+  }
+
+  /** Those in the annotations of the four homes. */
+  private static List<Delegation> delegations(Path kept) {
+    String topic = new Topics(DeploymentFolder.open(kept).name()).records();
+    List<Delegation> found = new ArrayList<>();
+    for (String home : List.of("a", "b", "c", "d")) {
+      try (TopicReader records =
+          TopicReader.fromStart(Map.of("bootstrap.servers", broker.bootstrapServers()), topic)) {
+        byte[] first = await().until(() -> records.poll(home), some -> !some.isEmpty()).get(0);
+        Optional.ofNullable(SignedAnnotation.FORMAT.decode(first).annotation().delegation())
+            .ifPresent(found::add);
+      }
+    }
+    return found;
   }
 
   private List<String> onSharedBroker(Object... more) throws IOException {

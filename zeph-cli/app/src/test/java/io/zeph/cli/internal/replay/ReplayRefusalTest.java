@@ -28,6 +28,11 @@ class ReplayRefusalTest {
   }
 
   @Test
+  void replay_noParties_exits2() throws IOException {
+    files.replay("--parties", 0).failed(2, "--parties must be at least 1");
+  }
+
+  @Test
   void replay_wrongPolicy_exits2() throws IOException {
     files.policy = files.policy.replace("kwh", "kw");
     refused(2, "p.yaml:1:", "kwh");

@@ -63,7 +63,8 @@ public final class DemoCommand implements Runnable {
   private void runOnce() {
     try (Cleanup cleanup = new Cleanup()) {
       DeploymentFolder folder = createFolder(cleanup);
-      LocalDeployment deployment = cleanup.open(() -> LocalDeployment.startReplay(folder));
+      LocalDeployment deployment =
+          cleanup.open(() -> LocalDeployment.startReplay(folder, GeneratedHomes.COUNT));
       LocalDate yesterday = LocalDate.now(ZoneOffset.UTC).minusDays(1);
       new Demo(deployment, terminal, GeneratedHomes.readings(yesterday, new Random())).run();
     }

@@ -94,9 +94,13 @@ public final class LocalDeployment implements AutoCloseable {
     return start(folder, Tuning.of(Tuning::patient));
   }
 
-  /** Starts as {@link #start(DeploymentFolder)} does, with settings that save processor time. */
-  public static LocalDeployment startReplay(DeploymentFolder folder) {
-    return start(folder, Tuning.forReplay());
+  /**
+   * Starts as {@link #start(DeploymentFolder)} does, with settings that save processor time.
+   *
+   * @param parties how many share the owners, who are dealt out in turn
+   */
+  public static LocalDeployment startReplay(DeploymentFolder folder, int parties) {
+    return start(folder, Tuning.forReplay(parties));
   }
 
   /** Starts with the transformer's own deadlines, and whatever {@code tuning} changes. */

@@ -16,6 +16,10 @@ record Tuning(
   private static final Map<String, Object> FOR_THROUGHPUT =
       Map.of("producer.linger.ms", 100, "commit.interval.ms", 500);
 
+  /** A commit sends whatever lingers, and nobody can read it any sooner. */
+  private static final Map<String, Object> FEW_REQUESTS =
+      Map.of("producer.linger.ms", 500, "producer.batch.size", 1 << 19);
+
   /** Nobody watches a replay's metrics, and Kafka would publish thousands. */
   private static final Map<String, Object> UNWATCHED_CLIENT =
       Map.of("metric.reporters", "", "enable.metrics.push", false);
@@ -35,11 +39,15 @@ record Tuning(
   }
 
   /** One thread runs all of the transformer's tasks, so more partitions would only add messages. */
-  static Tuning forReplay() {
+  static Tuning forReplay(int parties) {
     return new Tuning(
         REPLAY_BROKER,
-        config -> patient(config).partitions(1).kafkaProperties(UNWATCHED_CLIENT),
-        config -> config.kafkaProperties(UNWATCHED_CLIENT));
+        config ->
+            patient(config)
+                .partitions(1)
+                .kafkaProperties(FEW_REQUESTS)
+                .kafkaProperties(UNWATCHED_CLIENT),
+        config -> config.parties(parties).kafkaProperties(UNWATCHED_CLIENT));
   }
 
   /** Waits for every party, and takes nothing late. */

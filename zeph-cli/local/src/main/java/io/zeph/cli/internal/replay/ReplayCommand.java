@@ -33,12 +33,14 @@ import picocli.CommandLine.Option;
     name = "replay",
     description = {
       "Run a query over a file of readings, through the whole protocol.",
-      "Each id becomes an owner with its own keys, producer and controller. Only ciphertexts reach"
-          + " Kafka."
+      "Each id becomes an owner with its own keys and producer. Only ciphertexts reach Kafka."
     })
 public final class ReplayCommand implements Runnable {
   /** A larger file takes long enough to sort that the broker can start meanwhile. */
   private static final long LARGE_FILE_BYTES = 1 << 20;
+
+  /** Each party agrees on a key with every other, so the work grows with the square of this. */
+  private static final int DEFAULT_PARTIES = 200;
 
   private static final Pattern SERVERS =
       Pattern.compile("[^\\s,]+:\\d{1,5}(, ?[^\\s,]+:\\d{1,5}){0,99}");
@@ -101,6 +103,13 @@ public final class ReplayCommand implements Runnable {
   private @Nullable Path recipientKey;
 
   @Option(
+      names = "--parties",
+      paramLabel = "N",
+      description =
+          "How many parties share the owners. Default: one each, up to " + DEFAULT_PARTIES + ".")
+  private int parties = DEFAULT_PARTIES;
+
+  @Option(
       names = "--data-dir",
       paramLabel = "DIR",
       description = "Keep the deployment, with all its keys, in this new folder.")
@@ -119,7 +128,7 @@ public final class ReplayCommand implements Runnable {
   @Override
   public void run() {
     long started = System.nanoTime();
-    checkPlaces();
+    checkOptions();
     ReplayJob job = ReplayJob.read(schema, policy, query, recipientKey);
     OwnerSource owners = new OwnerSource(idColumn, metadata, job.policy().metadata());
     Progress progress = terminal.progress();
@@ -179,13 +188,17 @@ public final class ReplayCommand implements Runnable {
                 () ->
                     LocalDeployment.startReplay(
                         DeploymentFolder.create(folder, job.service(), bootstrapServer)
-                            .addTrustees(job.trustees())));
+                            .addTrustees(job.trustees()),
+                        parties));
     boolean early =
         dataDir == null && bootstrapServer == null && input.toFile().length() > LARGE_FILE_BYTES;
     return early ? CompletableFuture.supplyAsync(start)::join : start;
   }
 
-  private void checkPlaces() {
+  private void checkOptions() {
+    if (parties < 1) {
+      throw new InvalidInputException("--parties must be at least 1");
+    }
     if (dataDir != null) {
       DeploymentFolder.requireUnused(dataDir);
     }

@@ -23,6 +23,7 @@ final class CsvRows implements RowSource {
           + " row has over a million characters";
 
   private final InputFile file;
+  private final boolean piped;
   private final Lines lines;
   private final KnownColumns known;
   private final LineCounts counts;
@@ -44,6 +45,7 @@ final class CsvRows implements RowSource {
 
   CsvRows(InputFile file, Lines lines, KnownColumns known, LineCounts counts) throws IOException {
     this.file = file;
+    this.piped = file.isPipe();
     this.lines = lines;
     this.known = known;
     this.counts = counts;
@@ -73,7 +75,7 @@ final class CsvRows implements RowSource {
     }
     boolean comment = HeaderSearch.isComment(line);
     // A pipe must not stall on a quote that never closes.
-    int maxLines = comment || file.isPipe() ? 1 : Integer.MAX_VALUE;
+    int maxLines = comment || piped ? 1 : Integer.MAX_VALUE;
     CsvRecord record = CsvRecord.peek(lines, header.separator(), maxLines);
     List<String> cells = record == null ? List.of() : record.cells();
     if (record != null && CellText.areBlankFrom(0, cells)) {
@@ -89,7 +91,7 @@ final class CsvRows implements RowSource {
       return passBreak();
     }
     if (record == null) {
-      if (!file.isPipe()) {
+      if (!piped) {
         throw new InvalidInputException(file.name(), number, NO_END);
       }
       lines.skip(1);
