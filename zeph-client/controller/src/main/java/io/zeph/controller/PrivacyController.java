@@ -13,6 +13,7 @@ import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaDefaults;
@@ -182,6 +183,36 @@ public final class PrivacyController implements ProtocolParty {
   }
 
   /**
+   * Gives an owner up to another controller, on which it has been created and certified under the
+   * same name. This controller then has no keys of the owner and releases nothing for it, which
+   * cannot be undone. A repeated call returns the same file.
+   *
+   * @param certificate the owner's certificate on the new controller, in PEM
+   * @return one line of text for {@link #importOwner}, which only the new controller can open
+   * @throws PolicyRefusedException if one of the owner's streams is suspended
+   */
+  public String exportOwner(String owner, String certificate) {
+    Bytes der = PemInput.certificate("the new certificate", certificate);
+    return Withdrawal.apply(
+        host,
+        shell,
+        clock,
+        registry -> registry.noticeOfExport(owner),
+        registry -> registry.exportOwner(owner, der));
+  }
+
+  /**
+   * Takes over an exported owner, once, with its streams, grants and all that it has spent. Each
+   * stream gets a new master secret from a border on, and no query gets its time before that.
+   *
+   * @param border a future instant on a tick; null for the next border of each policy's windows
+   * @return the devices' new credentials, by stream
+   */
+  public Map<String, String> importOwner(String owner, String file, @Nullable Instant border) {
+    return textsOf(change(registry -> registry.importOwner(owner, file, border)));
+  }
+
+  /**
    * Enrols a stream of a certified owner.
    *
    * @return the device's credentials: one line of text, which opens the stream's whole history
@@ -192,10 +223,7 @@ public final class PrivacyController implements ProtocolParty {
 
   /** As {@link #enrol} for many, all or none. The credentials are by stream. */
   public Map<String, String> enrolAll(List<Enrolment> enrolments) {
-    Map<String, String> texts = new LinkedHashMap<>();
-    change(registry -> registry.enrol(enrolments))
-        .forEach(credentials -> texts.put(credentials.stream(), credentials.toText()));
-    return texts;
+    return textsOf(change(registry -> registry.enrol(enrolments)));
   }
 
   /**
@@ -324,5 +352,11 @@ public final class PrivacyController implements ProtocolParty {
   private void apply(Consumer<Registry> change) {
     host.apply(clock.millis(), change);
     shell.awaitOutbox();
+  }
+
+  private static Map<String, String> textsOf(List<Credentials> all) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    all.forEach(credentials -> texts.put(credentials.stream(), credentials.toText()));
+    return texts;
   }
 }

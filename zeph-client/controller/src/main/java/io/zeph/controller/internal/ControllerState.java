@@ -64,7 +64,8 @@ record ControllerState(
         new ControllerPlans(context, owners, protocols.map(ControllerProtocol::plans));
     WindowDispatcher windows =
         new WindowDispatcher(tokens, owners, plans, protocols.map(ControllerProtocol::tokens));
-    Registry registry = new Registry(context, schemas, owners, enrolment, windows);
+    Registry registry =
+        new Registry(context, schemas, owners, enrolment, windows, tokens.releases());
     if (loss != null) {
       // The outbox has been emptied, and may have held a deletion.
       new Retractions(context).resend();

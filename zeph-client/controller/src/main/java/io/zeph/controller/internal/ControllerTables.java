@@ -53,7 +53,9 @@ final class ControllerTables {
           "CREATE INDEX stream_by_owner ON stream (owner)",
           "CREATE TABLE spent_together (purpose INTEGER, layer INTEGER, from_millis INTEGER,"
               + " until_millis INTEGER, windows INTEGER, least_owners INTEGER, most_owners INTEGER,"
-              + " last_at INTEGER, streams BLOB, PRIMARY KEY (purpose, layer, from_millis))");
+              + " last_at INTEGER, streams BLOB, PRIMARY KEY (purpose, layer, from_millis))",
+          "CREATE TABLE departure (to_key BLOB PRIMARY KEY, file BLOB NOT NULL)",
+          "CREATE TABLE arrival (owner TEXT PRIMARY KEY, from_key BLOB NOT NULL)");
 
   static final TableSet ALL =
       new TableSet(List.of(VERSION_1, VERSION_2), Set.of("claim", "doomed_key", "rejection"));

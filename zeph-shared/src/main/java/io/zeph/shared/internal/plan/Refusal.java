@@ -78,7 +78,9 @@ public enum Refusal {
   @Since(2)
   WINDOW_CLOSED("the window was closed before the controller could answer"),
   @Since(2)
-  WITHDRAWING("the owner is about to withdraw, or its certificate to expire");
+  WITHDRAWING("the owner is about to withdraw, or its certificate to expire"),
+  @Since(2)
+  BEFORE_MOVE("the window began before the owner's present controller took over the stream");
 
   private final String explanation;
 

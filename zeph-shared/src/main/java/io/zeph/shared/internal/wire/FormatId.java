@@ -106,6 +106,8 @@ public enum FormatId {
   CHECKED_SEATS(Home.LEDGER, 'p', "page of checked seats"),
   KEY_FILE(Home.LEDGER, 'k', "key file"),
   LIST_OF_TOKENS(Home.LEDGER, 'w', "list of tokens"),
+  MOVE_FILE(Home.LEDGER, 'm', "owner's file"),
+  MOVED_OWNER(Home.LEDGER, 'o', "moved owner"),
   PURPOSE(Home.LEDGER, 'u', "purpose of a release"),
   SHARE(Home.LEDGER, 'z', "share"),
   STREAM_STATE(Home.LEDGER, 's', "stream state"),

@@ -23,7 +23,7 @@ public final class Account {
 
   private final Map<String, List<Track>> tracks = new TreeMap<>();
   private final Map<Pot, Long> totals = new HashMap<>();
-  private final long restoredAt;
+  private long restoredAt;
 
   /** Takes the time of the last restore from a backup, or {@link Long#MIN_VALUE}. */
   public Account(long restoredAt) {
@@ -107,6 +107,12 @@ public final class Account {
       }
     }
     return total;
+  }
+
+  /** Takes over what another ledger may have forgotten, once its runs have been added. */
+  void inherit(long otherRestoredAt) {
+    restoredAt = Math.max(restoredAt, otherRestoredAt);
+    totals.clear();
   }
 
   OwnTrack ownTrack(String stream, long purposeId, ReleasePurpose purpose) {

@@ -104,6 +104,20 @@ public final class ReleaseLog {
     account.charge(purpose, window);
   }
 
+  /** Adds what an owner has released in another ledger. */
+  public void inherit(String owner, Account account, Spending spending) {
+    for (Spending.OfTrack track : spending.tracks()) {
+      OwnTrack own = account.ownTrack(track.stream(), idOf(track.purpose()), track.purpose());
+      track.runs().forEach(run -> own.add(run, ledger));
+    }
+    account.inherit(spending.restoredAt());
+    ledger.update(
+        "UPDATE owner SET restored_at = nullif(?, ?) WHERE name = ?",
+        account.restoredAt(),
+        Long.MIN_VALUE,
+        owner);
+  }
+
   public void save(long now) {
     unsaved.forEach(tracks -> tracks.save(ledger, now));
     unsaved.clear();

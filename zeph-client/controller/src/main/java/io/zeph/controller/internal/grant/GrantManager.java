@@ -133,23 +133,36 @@ public final class GrantManager {
 
   /** A backup knows neither which grants were ended after it, nor which were made. */
   public void afterRestore() {
-    for (StoredGrant grant : store.due(Long.MAX_VALUE, Integer.MAX_VALUE)) {
-      // The lost ledger may have released keys up to now.
-      halt(grant.with(grant.releasableAt(lastBorder(grant, context.now())), grant.state()));
-    }
-    for (HostedOwner owner : owners.all()) {
-      Map<String, List<Bytes>> known =
-          store.ofOwner(owner.name()).stream()
-              .filter(grant -> grant.state() != GrantInfo.State.ENDED)
-              .collect(
-                  Collectors.groupingBy(
-                      StoredGrant::stream,
-                      Collectors.mapping(StoredGrant::id, Collectors.toList())));
-      for (OwnedStream stream : owner.streams()) {
-        commands.send(
-            stream, new StorageCommand.RevokeOthers(known.getOrDefault(stream.name(), List.of())));
+    store.due(Long.MAX_VALUE, Integer.MAX_VALUE).forEach(this::haltAfterLoss);
+    owners.all().forEach(this::revokeUnknown);
+  }
+
+  /**
+   * Takes over an owner's grants from another ledger. Each is signed again, so that it outlasts the
+   * old certificate.
+   */
+  void inherit(HostedOwner owner, List<StoredGrant> grants) {
+    // After a restore, only a running grant is known not to have been stopped or ended.
+    boolean restored = owner.account().restoredAt() != Long.MIN_VALUE;
+    for (StoredGrant grant : grants) {
+      store.put(
+          grant, grant.hasKeysToCome() ? OptionalLong.of(context.now()) : OptionalLong.empty());
+      if (owners.stream(grant.stream()).isSuspended()) {
+        if (grant.hasKeysToCome()) {
+          haltAfterLoss(grant);
+        }
+      } else if (restored
+          ? grant.state() == GrantInfo.State.RUNNING
+          : grant.state() != GrantInfo.State.ENDED) {
+        try {
+          send(grant, grant.released(), List.of());
+        } catch (InvalidInputException tooManyKeys) {
+          halt(grant);
+        }
       }
     }
+    // The old ledger can no longer repeat a revocation that Kafka has lost.
+    revokeUnknown(owner);
   }
 
   /** It needs no valid certificate, so that an owner can always take access away. */
@@ -250,6 +263,24 @@ public final class GrantManager {
       commands.send(stream, new StorageCommand.Envelopes(grant.resolution(), envelopes));
     }
     commands.send(stream, new StorageCommand.Grant(cut.terms()), cut.sealedKeys());
+  }
+
+  /** The lost ledger may have released keys up to now. */
+  private void haltAfterLoss(StoredGrant grant) {
+    halt(grant.with(grant.releasableAt(lastBorder(grant, context.now())), grant.state()));
+  }
+
+  private void revokeUnknown(HostedOwner owner) {
+    Map<String, List<Bytes>> known =
+        store.ofOwner(owner.name()).stream()
+            .filter(grant -> grant.state() != GrantInfo.State.ENDED)
+            .collect(
+                Collectors.groupingBy(
+                    StoredGrant::stream, Collectors.mapping(StoredGrant::id, Collectors.toList())));
+    for (OwnedStream stream : owner.streams()) {
+      commands.send(
+          stream, new StorageCommand.RevokeOthers(known.getOrDefault(stream.name(), List.of())));
+    }
   }
 
   private void halt(StoredGrant grant) {

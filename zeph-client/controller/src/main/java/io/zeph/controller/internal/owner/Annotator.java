@@ -61,6 +61,14 @@ final class Annotator {
     }
   }
 
+  /** Refuses a stream that the transformer would set aside. */
+  void requireFits(OwnedStream stream) {
+    Optional<String> excess = excessOf(annotationOf(stream));
+    if (excess.isPresent()) {
+      throw tooLarge(stream.name(), excess.get());
+    }
+  }
+
   void announceErased(OwnedStream stream) {
     publish(stream, annotation(stream, Map.of(), List.of(), Policy.ALL_PRIVATE, List.of()));
   }
@@ -140,6 +148,11 @@ final class Annotator {
     long version = Math.max(last + 1, context.now() * 1000);
     context.ledger().putSetting(LAST_VERSION, Long.toString(version));
     return version;
+  }
+
+  /** Makes all later versions higher than one of another ledger. */
+  void pass(long version) {
+    context.ledger().putSetting(LAST_VERSION, Long.toString(Math.max(version, nextVersion())));
   }
 
   private Annotation.Epoch describe(OwnedStream stream, int number) {

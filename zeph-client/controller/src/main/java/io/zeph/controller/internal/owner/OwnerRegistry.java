@@ -203,6 +203,11 @@ public abstract class OwnerRegistry {
     return new CommandSigner(context, annotator, this::requireCertified);
   }
 
+  protected final StreamTransfer transfer() {
+    return new StreamTransfer(
+        context, schemas, owners, editor(), annotator, this::requireCertified);
+  }
+
   private StreamEditor editor() {
     return new StreamEditor(context, schemas, protocols);
   }

@@ -11,6 +11,7 @@ import io.zeph.shared.internal.text.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /** The controller's own copies of all versions of its schemas. */
@@ -18,16 +19,24 @@ public final class SchemaStore {
   private final Ledger ledger;
   private final Map<String, List<Schema>> versions = new TreeMap<>();
 
+  /** Versions that only came with a moved owner. They are numbered from 0 downwards. */
+  private final Map<String, List<Schema>> inherited = new TreeMap<>();
+
   public SchemaStore(Ledger ledger) {
     this.ledger = ledger;
     ledger
-        .query("SELECT yaml FROM schema_version ORDER BY name, version", row -> row.getString(1))
-        .forEach(yaml -> add(SchemaParser.parse("a stored schema", yaml)));
+        .query(
+            "SELECT version, yaml FROM schema_version ORDER BY name, abs(version)",
+            row -> Map.entry(row.getInt(1), row.getString(2)))
+        .forEach(row -> add(row.getKey(), SchemaParser.parse("a stored schema", row.getValue())));
   }
 
   /** The version that a stream's device has in an epoch. */
   public Schema of(StreamState stream, int epoch) {
-    return versionsOf(stream.schema()).get(stream.epochs().get(epoch).schemaVersion() - 1);
+    int version = stream.epochs().get(epoch).schemaVersion();
+    return version > 0
+        ? versionsOf(stream.schema()).get(version - 1)
+        : Objects.requireNonNull(inherited.get(stream.schema())).get(-version);
   }
 
   public Schema latest(String name) {
@@ -65,14 +74,46 @@ public final class SchemaStore {
       SchemaEvolution.check(latest, schema);
     }
     int version = known.size() + 1;
-    ledger.update(
-        "INSERT INTO schema_version VALUES (?, ?, ?)", schema.name(), version, schema.yaml());
-    add(schema);
+    store(version, schema);
     return new SchemaInfo(schema.name(), version, schema.yaml());
   }
 
-  private void add(Schema schema) {
-    versions.computeIfAbsent(schema.name(), unused -> new ArrayList<>()).add(schema);
+  /**
+   * Finds or gives a number to a version from another ledger. The latest stays as it is, since
+   * other owners use it.
+   */
+  int inherit(String yaml) {
+    Schema schema = SchemaParser.parse("the owner's schema", yaml);
+    try {
+      SchemaEvolution.check(schema, latest(schema.name()));
+    } catch (InvalidInputException e) {
+      throw new InvalidInputException(
+          "first register the schema '%s' as the old controller has it: %s"
+              .formatted(schema.name(), e.getMessage()));
+    }
+    int registered = versionsOf(schema.name()).stream().map(Schema::yaml).toList().indexOf(yaml);
+    if (registered >= 0) {
+      return registered + 1;
+    }
+    List<String> others =
+        inherited.getOrDefault(schema.name(), List.of()).stream().map(Schema::yaml).toList();
+    if (others.contains(yaml)) {
+      return -others.indexOf(yaml);
+    }
+    store(-others.size(), schema);
+    return -others.size();
+  }
+
+  private void store(int version, Schema schema) {
+    ledger.update(
+        "INSERT INTO schema_version VALUES (?, ?, ?)", schema.name(), version, schema.yaml());
+    add(version, schema);
+  }
+
+  private void add(int version, Schema schema) {
+    (version > 0 ? versions : inherited)
+        .computeIfAbsent(schema.name(), unused -> new ArrayList<>())
+        .add(schema);
   }
 
   private List<Schema> versionsOf(String name) {

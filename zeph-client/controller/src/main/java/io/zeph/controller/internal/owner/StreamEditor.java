@@ -138,10 +138,8 @@ final class StreamEditor {
               + Instant.ofEpochMilli(old.fromTick() * schema.tickMillis()));
     }
     DeviceOptions options = device == null ? new DeviceOptions(null, old.perEvent()) : device;
-    StreamState ended = state;
-    for (EnrolmentRules rules : protocols.all()) {
-      ended = rules.retireDevice(stream, ended);
-    }
+    // The ledger that it came from has retired an inherited device.
+    StreamState ended = old.inherited() ? state : retired(stream);
     return ended.withEpoch(
         epoch(
             stream.owner(),
@@ -151,6 +149,15 @@ final class StreamEditor {
             schema,
             state.policy().policy(),
             options));
+  }
+
+  /** Notes that the newest device gets no further consent. */
+  StreamState retired(OwnedStream stream) {
+    StreamState ended = stream.state();
+    for (EnrolmentRules rules : protocols.all()) {
+      ended = rules.retireDevice(stream, ended);
+    }
+    return ended;
   }
 
   /** The stream without its metadata, its policy, or any key that opens what it has sent. */
@@ -166,7 +173,8 @@ final class StreamEditor {
                         List.of(),
                         old.perEvent(),
                         old.reporting(),
-                        old.provesCounts()))
+                        old.provesCounts(),
+                        old.inherited()))
             .toList();
     return new StreamState(
         state.schema(),
@@ -231,7 +239,8 @@ final class StreamEditor {
             known.stream().filter(wanted::contains).toList(),
             device.perEvent(),
             null,
-            !device.legacySdk());
+            !device.legacySdk(),
+            false);
     for (EnrolmentRules rules : protocols.all()) {
       epoch =
           rules.equip(new EnrolmentRules.NewDevice(owner, stream, earlier, schema, policy), epoch);

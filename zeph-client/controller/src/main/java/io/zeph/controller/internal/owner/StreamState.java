@@ -58,6 +58,8 @@ public record StreamState(
    *
    * @param reporting null unless it sends two-server reports
    * @param provesCounts whether it authenticates its counts, which the 0.1.0 SDK cannot
+   * @param inherited whether it came from another ledger, in which case this one releases none of
+   *     its time
    */
   @Changed(in = 2, was = EpochV1.class)
   public record Epoch(
@@ -67,10 +69,17 @@ public record StreamState(
       List<String> rawAttributes,
       boolean perEvent,
       @Nullable Reporting reporting,
-      boolean provesCounts) {
+      boolean provesCounts,
+      boolean inherited) {
     public Epoch with(Reporting next) {
       return new Epoch(
-          fromTick, master, schemaVersion, rawAttributes, perEvent, next, provesCounts);
+          fromTick, master, schemaVersion, rawAttributes, perEvent, next, provesCounts, inherited);
+    }
+
+    /** This epoch in another ledger, which has its own numbers for the schema's versions. */
+    Epoch asInherited(int version) {
+      return new Epoch(
+          fromTick, master, version, rawAttributes, perEvent, reporting, provesCounts, true);
     }
   }
 
@@ -84,7 +93,8 @@ public record StreamState(
       implements Frozen<Epoch> {
     @Override
     public Epoch upgrade() {
-      return new Epoch(fromTick, master, schemaVersion, rawAttributes, perEvent, reporting, false);
+      return new Epoch(
+          fromTick, master, schemaVersion, rawAttributes, perEvent, reporting, false, false);
     }
   }
 

@@ -38,6 +38,12 @@ public final class Suspensions {
             .map(cause -> new PartyRuntime.Suspension(streams.size(), cause));
   }
 
+  void suspend(String stream, String cause) {
+    streams.add(stream);
+    ledger.update("INSERT OR IGNORE INTO suspended VALUES (?)", stream);
+    ledger.putSetting(Recovery.SUSPENSION, cause);
+  }
+
   boolean holds(String stream) {
     return streams.contains(stream);
   }

@@ -290,6 +290,9 @@ public final class PolicyEnforcer {
       return Refusal.REPORTED_BY_DEVICE;
     }
     StreamState.Epoch epoch = state.epochs().get(terms.epoch());
+    if (epoch.inherited()) {
+      return Refusal.BEFORE_MOVE;
+    }
     if (!epoch.rawAttributes().containsAll(plan.disclosure().rawAttributes())) {
       return Refusal.SCHEMA_MISMATCH;
     }

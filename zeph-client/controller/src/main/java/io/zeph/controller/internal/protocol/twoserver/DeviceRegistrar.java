@@ -81,6 +81,7 @@ final class DeviceRegistrar extends NamedTrustees {
   public Optional<Registration> registration(OwnedStream stream, int number) {
     StreamState.Reporting reporting = stream.state().epochs().get(number).reporting();
     if (reporting == null
+        || stream.state().epochs().get(number).inherited()
         || number <= stream.state().lastEpoch() - Registration.MAX_PER_STREAM
         || reporting.terms().choices().stream()
             .noneMatch(stream.state().policy().policy().choices()::contains)) {
