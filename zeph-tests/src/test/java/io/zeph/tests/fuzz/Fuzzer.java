@@ -12,7 +12,9 @@ public final class Fuzzer {
   static final Map<String, Function<Path, FuzzTarget>> TARGETS =
       Map.ofEntries(
           Map.entry("formats", scratch -> new FormatsTarget()),
-          Map.entry("transformer", scratch -> new TransformerTarget()),
+          Map.entry("transformer", scratch -> new TransformerTarget(Scene.PAIRWISE, "")),
+          Map.entry(
+              "masked-tokens", scratch -> new TransformerTarget(Scene.HELD, " WITH (EPSILON = 1)")),
           Map.entry("controller", scratch -> new ControllerTarget()),
           Map.entry("trustee", scratch -> new TrusteeTarget(Scene.HELD, " WITH (EPSILON = 1)")),
           Map.entry("heavy-server", scratch -> new HeavyServerTarget()),

@@ -8,6 +8,7 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.message.Command;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Channel;
+import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
@@ -21,7 +22,10 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/** Three owners whose first window waits for their controller, while the second is open. */
+/**
+ * Three owners of one party, whose first window waits for their controller, while the second is
+ * open.
+ */
 final class Scene implements AutoCloseable {
   static final String SCHEMA =
       """
@@ -109,16 +113,18 @@ final class Scene implements AutoCloseable {
         .toList();
   }
 
-  /** The key between a controller and the service, with which either can tag any lie. */
+  /** The key between a party and the service, with which either can tag any lie. */
   BiFunction<Bytes, Bytes, MacKey> channels() {
     Map<Bytes, Secret> agreed = new HashMap<>();
     for (Annotation annotation : annotations()) {
-      PublicKeys keys = Trust.parseUnverified(annotation.certificate()).keys();
+      PublicKeys keys =
+          Delegation.partyOf(
+              Trust.parseUnverified(annotation.certificate()), annotation.delegation());
       agreed.put(keys.id(), world.service().agreement(keys));
     }
     Secret stranger = Secret.of(new byte[32]);
-    return (plan, controller) ->
-        MacKey.of(Channel.key(agreed.getOrDefault(controller, stranger), plan, controller));
+    return (plan, party) ->
+        MacKey.of(Channel.key(agreed.getOrDefault(party, stranger), plan, party));
   }
 
   @Override

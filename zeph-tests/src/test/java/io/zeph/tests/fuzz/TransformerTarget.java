@@ -4,9 +4,12 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.Delegation;
+import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Token;
@@ -27,16 +30,22 @@ import java.util.function.BiFunction;
  */
 final class TransformerTarget implements FuzzTarget {
 
-  private final Scene scene = new Scene().request();
-  private final World world = scene.world;
-  private final BiFunction<Bytes, Bytes, MacKey> channels = scene.channels();
+  private final World world;
+  private final BiFunction<Bytes, Bytes, MacKey> channels;
   private final Map<String, MacKey> ingestKeys = new HashMap<>();
-  private final PrivateKeys owner = PrivateKeys.generate(world.random());
-  private final Machines machines = new Machines(world);
+  private final PrivateKeys owner;
+  private final Machines machines;
   private final List<byte[]> seeds = new ArrayList<>();
 
-  /** Leaves the first window waiting for tokens, and the second for one of its records. */
-  TransformerTarget() {
+  /**
+   * Leaves the second window waiting for one of its records, and a pairwise first one for tokens.
+   */
+  TransformerTarget(String policy, String properties) {
+    Scene scene = new Scene(policy).request(properties);
+    world = scene.world;
+    channels = scene.channels();
+    owner = PrivateKeys.generate(world.random());
+    machines = new Machines(world);
     scene.controller.start();
     scene.controller.crashBefore(
         message ->
@@ -55,7 +64,11 @@ final class TransformerTarget implements FuzzTarget {
     scene.controller.start();
     scene.controller.step();
     scene.messages(world.topics().replies()).stream()
-        .filter(message -> ReadyBatch.FORMAT.matches(message) || Token.FORMAT.matches(message))
+        .filter(
+            message ->
+                ReadyBatch.FORMAT.matches(message)
+                    || Token.FORMAT.matches(message)
+                    || MaskedToken.FORMAT.matches(message))
         .forEach(seeds::add);
     scene.devices.forEach(device -> ingestKeys.put(device.id(), world.ingestKey(device.id())));
     seeds.add(Annotation.FORMAT.encode(newcomer(scene.annotations().get(0))));
@@ -92,7 +105,13 @@ final class TransformerTarget implements FuzzTarget {
         Map.of("region", "x"),
         like.policy(),
         like.policySinceMillis(),
-        like.epochs());
+        like.epochs(),
+        List.of(),
+        Delegation.signed(
+            like.deployment(),
+            Trust.parseUnverified(certificate),
+            owner,
+            like.delegation().party()));
   }
 
   private Logs.Message authenticated(byte[] input) {
@@ -117,6 +136,13 @@ final class TransformerTarget implements FuzzTarget {
         return toCoordinator(
             ReadyBatch.FORMAT.encodeTagged(
                 ready, channels.apply(ready.plan(), ready.party())::hmac));
+      }
+      if (MaskedToken.FORMAT.matches(input)) {
+        MaskedToken batch = MaskedToken.FORMAT.decodeTagged(input);
+        MacKey key = channels.apply(batch.plan(), batch.party());
+        return toCoordinator(
+            MaskedToken.FORMAT.encodeTagged(
+                batch, (bytes, length) -> key.gmac(batch.nonce(), bytes, length)));
       }
       Token token = Token.FORMAT.decodeTagged(input);
       MacKey key = channels.apply(token.plan(), token.party());

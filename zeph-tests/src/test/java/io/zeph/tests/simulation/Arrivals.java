@@ -2,13 +2,10 @@ package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
-import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Report;
-import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SignedAnnotation;
-import io.zeph.shared.internal.plan.Committee;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
@@ -64,7 +61,7 @@ final class Arrivals {
               epoch -> announced.putIfAbsent(new Device(annotation.stream(), epoch.number()), now));
     } else {
       Reply.of(message)
-          .ifPresent(
+          .forEach(
               reply ->
                   replies
                       .computeIfAbsent(reply.slot(), unused -> new ArrayList<>())
@@ -139,7 +136,12 @@ final class Arrivals {
         .map(party -> all.stream().filter(each -> each.sender().equals(party)).toList())
         .anyMatch(
             own ->
-                own.stream().anyMatch(each -> each.refusal() != null)
+                own.stream()
+                        .anyMatch(
+                            each ->
+                                each.refusal() != null
+                                    && (each.member() == Reply.WHOLE_SET
+                                        || set.members().containsKey(each.member())))
                     && own.stream().noneMatch(each -> answers(each, set)));
   }
 
@@ -149,13 +151,10 @@ final class Arrivals {
   }
 
   private static Stream<Bytes> answerers(Wire.Announced set) {
-    return set
-        .plan()
+    return set.plan()
         .setup()
         .thirdParties()
-        .map(Committee::certificates)
-        .orElseGet(() -> set.members().values().stream().map(RosterEntry::certificate).toList())
-        .stream()
-        .map(certificate -> Trust.parseUnverified(certificate).keys().id());
+        .map(committee -> committee.claimedTrustees().stream().map(each -> each.keys().id()))
+        .orElseGet(() -> set.parties().stream());
   }
 }

@@ -1,5 +1,6 @@
 package io.zeph.tests.simulation;
 
+import io.zeph.controller.Enrolment;
 import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.trustee.TrusteeRuntime;
@@ -14,13 +15,19 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.mask.TrusteeKey;
 import io.zeph.party.internal.journal.MemoryJournal;
 import io.zeph.party.internal.keys.MemoryKeyStore;
+import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.TimeLimits;
+import io.zeph.shared.internal.message.Annotation;
+import io.zeph.shared.internal.message.Delegation;
+import io.zeph.shared.internal.message.RosterEntry;
+import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Plan;
@@ -76,13 +83,25 @@ final class Cast implements AutoCloseable {
 
   static final Duration READY_TIMEOUT = Duration.ofSeconds(5);
   private static final Instant END_OF_VALIDITY = Instant.parse("2200-01-01T00:00:00Z");
-  private static final List<List<String>> OWNERS_BY_HOST =
-      List.of(List.of("a", "b"), List.of("c", "d"), List.of("e", "f"));
 
-  /** An owner. One whom the pinned issuer never certified has no host. */
-  record Person(String name, int host, Bytes certificate, PublicKeys keys, Bytes id) {
+  /**
+   * An owner. One whom the pinned issuer never certified has no host.
+   *
+   * @param delegation the one that its host announces, or null
+   */
+  record Person(
+      String name, int host, Bytes certificate, PublicKeys keys, Bytes id, Delegation delegation) {
     boolean isCertified() {
       return host >= 0;
+    }
+
+    Bytes party() {
+      return delegation == null ? id : delegation.party().id();
+    }
+
+    /** An owner can always act for itself too. */
+    boolean isServedBy(Bytes party) {
+      return id.equals(party) || party().equals(party);
     }
 
     /** Everybody trusts the first trustee, and some the second too. */
@@ -101,13 +120,10 @@ final class Cast implements AutoCloseable {
       Bytes certificate,
       PrivateKeys keys,
       Bytes id,
-      Map<Person, Secret> agreed) {
-    TrusteeKey key(Person owner, Bytes plan) {
+      Map<PublicKeys, Secret> agreed) {
+    TrusteeKey key(PublicKeys party, Bytes plan) {
       return new TrusteeKey(
-          agreed.computeIfAbsent(owner, unused -> keys.agree(owner.keys())),
-          plan,
-          owner.keys(),
-          keys.publicKeys());
+          agreed.computeIfAbsent(party, keys::agree), plan, party, keys.publicKeys());
     }
   }
 
@@ -123,6 +139,9 @@ final class Cast implements AutoCloseable {
   final List<PrivateKeys> readers;
   final Issuer issuer;
 
+  /** A party that no owner has delegated to, and that does what the liar says. */
+  final PublicKeys accomplice;
+
   /** Has the first trustee's name and the second one's keys, from another issuer. */
   final Bytes falseTrustee;
 
@@ -131,8 +150,10 @@ final class Cast implements AutoCloseable {
   private final List<Bytes> trusteeCertificates = new ArrayList<>();
   private final Map<Bytes, Person> byCertificate = new HashMap<>();
   private final Map<Bytes, String> attributes = new HashMap<>();
+  private final Map<Bytes, Integer> hostsByParty = new HashMap<>();
+  private final Map<String, PrivateKeys> ownersKeys = new HashMap<>();
 
-  Cast() {
+  Cast(Hosting hosting) {
     schema.columns().forEach(each -> attributes.put(each.id(), each.sources().iterator().next()));
     Dice dice = new Dice(0);
     issuer = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
@@ -143,7 +164,8 @@ final class Cast implements AutoCloseable {
     serviceCertificate =
         issuer.issue(Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY);
     keyStore = new MemoryKeyStore(dice);
-    OWNERS_BY_HOST.forEach(names -> addSite(names, dice));
+    hosting.ownersByHost.forEach(
+        names -> addSite(List.of(names.split("")), hosting.partiesPerHost, dice));
     Issuer rogue = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
     List.of("t0", "t1").forEach(name -> addTrustee(name, dice));
     falseTrustee =
@@ -157,8 +179,10 @@ final class Cast implements AutoCloseable {
     readers = Stream.generate(() -> PrivateKeys.generate(dice)).limit(3).toList();
     for (String name : List.of("x", "y", "z")) {
       PublicKeys own = PrivateKeys.generate(dice).publicKeys();
-      impostors.add(person(rogue.issue(Role.OWNER, name, own, Instant.EPOCH, END_OF_VALIDITY), -1));
+      impostors.add(
+          person(rogue.issue(Role.OWNER, name, own, Instant.EPOCH, END_OF_VALIDITY), -1, null));
     }
+    accomplice = PrivateKeys.generate(dice).publicKeys();
   }
 
   /** One that opens every ledger, and has no witness yet. */
@@ -195,6 +219,26 @@ final class Cast implements AutoCloseable {
     return byCertificate.get(certificate);
   }
 
+  /** Negative for a party that no host has. */
+  int hostOf(Bytes party) {
+    return hostsByParty.getOrDefault(party, -1);
+  }
+
+  /** Whether an entry's owner is certified, and acts for itself or under its true delegation. */
+  boolean isValid(RosterEntry entry) {
+    Person owner = holderOf(entry.certificate());
+    return owner.isCertified()
+        && (entry.delegation() == null || entry.delegation().equals(owner.delegation()));
+  }
+
+  /** What an owner may have signed at another time, or for another deployment. */
+  Delegation signedBy(Person owner, String deployment, PublicKeys party, long from, long until) {
+    Bytes signed =
+        new Delegation(party, from, until, Bytes.EMPTY).signedBytes(deployment, owner.name());
+    return new Delegation(
+        party, from, until, ownersKeys.get(owner.name()).sign("zeph/v1/delegation", signed));
+  }
+
   String attributeOf(Bytes column) {
     return attributes.get(column);
   }
@@ -225,15 +269,12 @@ final class Cast implements AutoCloseable {
         topics, partitions, "service", keys, () -> trust, timing, () -> trusteeCertificates);
   }
 
-  private void addSite(List<String> names, Dice dice) {
+  private void addSite(List<String> names, int parties, Dice dice) {
     Database database = LedgerFiles.inMemory();
+    PartySettings settings = settingsWith(newKeyStore(), false).withParties(parties);
     try (ControllerRuntime host =
         ControllerRuntime.open(
-            database,
-            settingsWith(newKeyStore(), false),
-            MemoryJournal.forgetful(),
-            dice,
-            Scheduler.START)) {
+            database, settings, MemoryJournal.forgetful(), dice, Scheduler.START)) {
       host.apply(
           Scheduler.START,
           registry -> {
@@ -247,10 +288,45 @@ final class Cast implements AutoCloseable {
                             name,
                             issuer.issue(request, Role.OWNER, Instant.EPOCH, END_OF_VALIDITY)));
             registry.installCertificates(issued);
-            issued.values().forEach(certificate -> owners.add(person(certificate, sites.size())));
           });
     }
-    sites.add(new Site(database, LedgerImage.of(new Ledger(database))));
+    LedgerImage start = LedgerImage.of(new Ledger(database));
+    start
+        .tables()
+        .get("owner")
+        .forEach(
+            row ->
+                ownersKeys.put(
+                    (String) row[0],
+                    PartyKeyStore.keysFrom(
+                        keyStore.unwrap((String) row[1], (byte[]) row[2]),
+                        (String) row[1],
+                        "owner")));
+    // Only an annotation shows a delegation. No run has these streams.
+    try (ControllerRuntime host =
+        ControllerRuntime.open(
+            database,
+            settingsWith(newKeyStore(), false),
+            new MemoryJournal(),
+            dice,
+            Scheduler.START)) {
+      host.change(
+          Scheduler.START,
+          registry ->
+              registry.enrol(
+                  names.stream()
+                      .map(
+                          name ->
+                              Enrolment.of(name, name, "Sensor")
+                                  .withMetadata(Map.of("region", "north")))
+                      .toList()));
+      for (LedgerOutbox.Entry entry : host.outbox()) {
+        Annotation annotation =
+            SignedAnnotation.FORMAT.decode(entry.message().value().toArray()).annotation();
+        owners.add(person(annotation.certificate(), sites.size(), annotation.delegation()));
+      }
+    }
+    sites.add(new Site(database, start));
   }
 
   private void addTrustee(String name, Dice dice) {
@@ -280,10 +356,13 @@ final class Cast implements AutoCloseable {
             new HashMap<>()));
   }
 
-  private Person person(Bytes certificate, int host) {
+  private Person person(Bytes certificate, int host, Delegation delegation) {
     Identity identity = Trust.parseUnverified(certificate);
     Person person =
-        new Person(identity.name(), host, certificate, identity.keys(), identity.keys().id());
+        new Person(
+            identity.name(), host, certificate, identity.keys(), identity.keys().id(), delegation);
+    hostsByParty.put(person.id(), host);
+    hostsByParty.put(person.party(), host);
     byCertificate.put(certificate, person);
     return person;
   }

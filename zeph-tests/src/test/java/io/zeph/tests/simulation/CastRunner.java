@@ -1,18 +1,19 @@
 package io.zeph.tests.simulation;
 
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Runs each seed with the same {@link Cast}. */
+/** Runs all seeds of one {@link Hosting} with the same {@link Cast}. */
 public final class CastRunner implements SeedRunner {
-  private final Cast cast = new Cast();
+  private final Map<Hosting, Cast> casts = new EnumMap<>(Hosting.class);
 
   @Override
   public Optional<Invariant.Violation> run(
       long seed, Map<String, Long> counts, List<String> trace) {
-    return Simulation.run(cast, seed, counts, trace);
+    return Simulation.run(casts.computeIfAbsent(Hosting.of(seed), Cast::new), seed, counts, trace);
   }
 
   @Override
@@ -22,6 +23,6 @@ public final class CastRunner implements SeedRunner {
 
   @Override
   public void close() {
-    cast.close();
+    casts.values().forEach(Cast::close);
   }
 }

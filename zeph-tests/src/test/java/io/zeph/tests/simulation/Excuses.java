@@ -54,7 +54,7 @@ final class Excuses {
   /** The streams that are on the window's roster, whichever plan it began under. */
   List<RosterEntry> rosterOf(WindowRecord window) {
     List<List<RosterEntry>> rosters =
-        window.firstPlans().stream().map(stage.wire().rosters::get).toList();
+        window.firstPlans().stream().map(stage.wire().rosters::get).map(Roster::entries).toList();
     return rosters.isEmpty()
         ? List.of()
         : rosters.get(0).stream()

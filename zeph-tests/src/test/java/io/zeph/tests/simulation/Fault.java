@@ -8,6 +8,13 @@ enum Fault {
   MESSAGE_DELAYED,
   /** A third party copies any old message, the transformer's own too, into any partition. */
   MESSAGE_REPLAYED,
+
+  /** One party gets nothing of one generation, and so lacks the parent of the next. */
+  PLAN_MISSED,
+
+  /** A roster's check ends in a later step, and its plan's messages are parked until then. */
+  CHECK_SLOW,
+  CRASHED_IN_CHECK,
   PARTY_STALLED,
   /** Several devices keep their records, and upload them together. */
   DEVICES_OFFLINE,
@@ -30,6 +37,9 @@ enum Fault {
 
   TASK_CRASHED,
   TASK_CRASHED_BEFORE_COMMIT,
+
+  /** A shard dies when it has committed a stream's last record, and has not sent its request. */
+  SHARD_CRASHED_GATHERING,
   /** A task starts from files that are behind, while its changelog is being compacted. */
   TASK_FILES_OUTDATED,
   /** A task is down for longer than Kafka keeps its input. */
@@ -77,6 +87,15 @@ enum Fault {
   SECRET_PLAN,
   PLAN_BELOW_FLOOR,
   FORGED_ROSTER,
+
+  /** A floor is met only with delegations that are forged, out of date, or meant for others. */
+  FALSE_DELEGATION,
+
+  /** A difference that does not lead to the roster which its plan binds. */
+  FALSE_DIFFERENCE,
+
+  /** A set with the seats of streams that have left. */
+  VACANT_SEATS,
   FINER_WINDOW,
   SPLICED_SEALS,
   /** A plan whose filter leaves out one stream by its id. */
@@ -96,6 +115,12 @@ enum Fault {
   /** Its masks would add up to a multiple of one. */
   TRUSTEE_LISTED_TWICE,
 
+  /** A set that has a seat in two descriptors. */
+  OVERLAPPING_DESCRIPTORS,
+
+  /** A descriptor with other seats, provers or salt than its party gave it. */
+  ALTERED_DESCRIPTOR,
+
   GRANT_STOPPED,
   GRANT_ENDED,
   HISTORY_DELETED,
@@ -113,7 +138,8 @@ enum Fault {
   boolean canStrike(Scheduler run) {
     return switch (this) {
       case SWAPPED_RECIPIENT -> run.withRecipient;
-      case FOREIGN_TRUSTEE, TRUSTEE_LISTED_TWICE -> run.withTrustees;
+      case FOREIGN_TRUSTEE, TRUSTEE_LISTED_TWICE, OVERLAPPING_DESCRIPTORS, ALTERED_DESCRIPTOR ->
+          run.withTrustees;
       default ->
           name().startsWith("TRUSTEE")
               ? run.withTrustees || run.withLightServer

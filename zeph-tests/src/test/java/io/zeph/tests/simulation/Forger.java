@@ -1,7 +1,6 @@
 package io.zeph.tests.simulation;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.server.internal.runtime.ServiceContext;
@@ -26,9 +25,11 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -44,49 +45,70 @@ final class Forger {
     this.service = stage.cast().service;
   }
 
-  /** Returns the plan's id. It is a pairwise plan if there are no trustees. */
-  Bytes publish(
+  /** What a plan says beside its roster. It is a pairwise plan if there are no trustees. */
+  record Terms(
       Disclosure disclosure,
       Condition filter,
-      List<RosterEntry> roster,
       int floor,
       int colluders,
       List<Bytes> trustees,
-      PublicKeys recipient) {
+      PublicKeys recipient) {}
+
+  /** Returns the plan's id. */
+  Bytes publish(Terms terms, Roster roster) {
+    return publishChild(terms, Bytes.EMPTY, roster, roster);
+  }
+
+  /**
+   * Returns the id of a plan that binds one roster, while its difference leads to another or the
+   * same.
+   */
+  Bytes publishChild(Terms terms, Bytes parent, Roster bound, Roster sent) {
     return publish(
         "secret/" + stage.scheduler().dice.below(2),
         ++plans,
         new Window(0, Long.MAX_VALUE),
-        disclosure,
-        filter,
-        roster,
-        floor,
-        colluders,
-        trustees,
-        recipient);
+        terms,
+        parent,
+        bound,
+        sent);
+  }
+
+  /** Returns the id of a repair of one window, on a true plan's route and with its terms. */
+  Bytes publishRepair(Plan real, Window window, Roster roster, int floor) {
+    Terms terms =
+        new Terms(
+            real.disclosure(),
+            real.filter(),
+            floor,
+            real.colluders(),
+            real.setup().thirdParties().map(Committee::certificates).orElse(List.of()),
+            real.recipient());
+    return publish(real.route(), -1000 - ++plans, window, terms, Bytes.EMPTY, roster, roster);
+  }
+
+  /** Sends the whole roster that one of its plans binds. */
+  void sendSnapshot(Bytes plan) {
+    stage.wire().rosters.withheld.remove(plan);
+    toReaders(
+        stage.wire().plans.get(plan),
+        chunk(plan, false, stage.wire().rosters.get(plan).seats(), List.of()));
   }
 
   private Bytes publish(
       String route,
       long generation,
       Window time,
-      Disclosure disclosure,
-      Condition filter,
-      List<RosterEntry> roster,
-      int floor,
-      int colluders,
-      List<Bytes> trustees,
-      PublicKeys recipient) {
-    List<Bytes> leaves =
-        roster.stream().map(entry -> entry.leaf(holder(entry).name(), holder(entry).id())).toList();
-    boolean twoServer = roster.get(0).device() != null;
-    Committee panel =
-        trustees.isEmpty()
-            ? null
-            : new Committee(
-                trustees,
-                (int) roster.stream().map(this::holder).distinct().count(),
-                Sensitivity.ofRows(OutputMap.resolve(disclosure, stage.cast().schema).value()));
+      Terms terms,
+      Bytes parent,
+      Roster bound,
+      Roster sent) {
+    boolean difference = parent.length() > 0;
+    Roster before = difference ? stage.wire().rosters.get(parent) : Roster.EMPTY;
+    SortedMap<Integer, RosterEntry> joins = new TreeMap<>(sent.seats());
+    joins.entrySet().removeAll(before.seats().entrySet());
+    List<Integer> exits =
+        before.seats().keySet().stream().filter(seat -> sent.get(seat) == null).toList();
     Plan plan =
         new Plan(
             service.topics().deployment(),
@@ -94,64 +116,93 @@ final class Forger {
             "secret",
             route,
             generation,
-            panel == null
-                ? ProtocolSetup.PAIRWISE
-                : twoServer
-                    ? new ProtocolSetup.TwoServer(panel, Cast.SCHEMA_YAML)
-                    : new ProtocolSetup.Trustees(panel),
-            disclosure,
-            filter,
+            setupOf(terms, bound),
+            terms.disclosure(),
+            terms.filter(),
             time.start(),
             time.end(),
-            floor,
-            colluders,
+            terms.floor(),
+            terms.colluders(),
             Plan.DEFAULT_DELTA_EXPONENT,
             List.of(),
-            roster.size(),
-            Hashes.merkleRoot(leaves),
-            recipient,
+            bound.seats().size(),
+            bound.root(),
+            terms.recipient(),
             null,
             Plan.DEFAULT_LATE_MILLIS,
-            Lineage.first(roster.size()));
+            new Lineage(parent, bound.capacity(), difference ? joins.size() + exits.size() : 0));
     Bytes id = plan.id();
+    stage.wire().rosters.onLiarsPlan(id, bound);
+    if (!sent.equals(bound)) {
+      stage.wire().rosters.withheld.add(id);
+    }
     Bytes encoded = Bytes.of(Plan.FORMAT.encode(plan));
-    Bytes signature = service.keys().sign(Broadcast.SignedPlan.LABEL, encoded);
-    Consumer<byte[]> readers =
-        panel == null ? this::toAll : message -> toTrustees(message, trustee -> true);
-    readers.accept(Broadcast.FORMAT.encode(new Broadcast.SignedPlan(encoded, signature)));
-    readers.accept(
-        Broadcast.FORMAT.encode(Broadcast.RosterChunk.signed(id, 0, roster, service.keys())));
-    if (panel != null && !twoServer) {
-      List<Broadcast.RosterMember> places =
-          IntStream.range(0, roster.size())
-              .mapToObj(
-                  member ->
+    toReaders(
+        plan,
+        new Broadcast.SignedPlan(
+            encoded, service.keys().sign(Broadcast.SignedPlan.LABEL, encoded)));
+    toReaders(plan, chunk(id, difference, joins, exits));
+    if (plan.protocol() == Protocol.TRUSTEES) {
+      List<Broadcast.RosterMember> members =
+          bound.seats().entrySet().stream()
+              .map(
+                  seat ->
                       new Broadcast.RosterMember(
-                          member,
-                          holder(roster.get(member)).id(),
-                          roster.get(member).stream(),
-                          true))
+                          seat.getKey(),
+                          Roster.partyOf(seat.getValue()),
+                          seat.getValue().stream(),
+                          seat.getValue().counted()))
+              .toList();
+      List<Integer> vacant =
+          IntStream.range(0, bound.capacity())
+              .filter(seat -> bound.get(seat) == null)
+              .boxed()
               .toList();
       toAll(
           Broadcast.FORMAT.encode(
-              Broadcast.Assignment.signed(encoded, places, List.of(), service.keys())));
+              Broadcast.Assignment.signed(encoded, members, vacant, service.keys())));
     }
     return id;
   }
 
-  /** Returns the id of a repair of one window, on a true plan's route and with its terms. */
-  Bytes publishRepair(Plan real, Window window, List<RosterEntry> roster, int floor) {
-    return publish(
-        real.route(),
-        -1000 - ++plans,
-        window,
-        real.disclosure(),
-        real.filter(),
-        roster,
-        floor,
-        real.colluders(),
-        real.setup().thirdParties().map(Committee::certificates).orElse(List.of()),
-        real.recipient());
+  private ProtocolSetup setupOf(Terms terms, Roster roster) {
+    if (terms.trustees().isEmpty()) {
+      return ProtocolSetup.PAIRWISE;
+    }
+    Committee panel =
+        new Committee(
+            terms.trustees(),
+            (int)
+                roster.entries().stream()
+                    .filter(RosterEntry::counted)
+                    .map(RosterEntry::certificate)
+                    .distinct()
+                    .count(),
+            Sensitivity.ofRows(OutputMap.resolve(terms.disclosure(), stage.cast().schema).value()));
+    return roster.entries().get(0).device() == null
+        ? new ProtocolSetup.Trustees(panel)
+        : new ProtocolSetup.TwoServer(panel, Cast.SCHEMA_YAML);
+  }
+
+  private Broadcast chunk(
+      Bytes plan, boolean difference, SortedMap<Integer, RosterEntry> joins, List<Integer> exits) {
+    return new Broadcast.RosterChunk(
+            plan,
+            difference,
+            0,
+            List.copyOf(joins.values()),
+            List.copyOf(joins.keySet()),
+            exits,
+            Bytes.EMPTY)
+        .signed(service.keys());
+  }
+
+  private void toReaders(Plan plan, Broadcast message) {
+    if (plan.protocol() == Protocol.PAIRWISE) {
+      toAll(Broadcast.FORMAT.encode(message));
+    } else {
+      toTrustees(Broadcast.FORMAT.encode(message), trustee -> true);
+    }
   }
 
   /** All requests and sets that it writes meanwhile have this number. */
@@ -161,27 +212,40 @@ final class Forger {
     attempt = 0;
   }
 
-  /** Shows seals for a seat, under the key of this plan or of another. */
-  void request(Bytes plan, int member, Window window, Evidence seals, Bytes keyOfPlan) {
+  /**
+   * Shows seals for some seats, in a batch for each party, under the key of this plan or of
+   * another.
+   */
+  void request(Bytes plan, Window window, Map<Integer, Evidence> seals, Bytes keyOfPlan) {
     stage.mishaps().onLie(window);
-    Cast.Person owner = holder(stage.wire().rosters.get(plan).get(member));
-    Request request =
-        new Request(
-            plan,
-            stage.wire().plans.get(plan).route(),
-            owner.id(),
-            window,
-            member,
-            seals.epoch(),
-            seals.chain(),
-            seals.marks(),
-            seals.links(),
-            SummedCounts.areNeeded(stage.wire().plans.get(plan)) ? seals.counts() : null,
-            attempt);
-    to(
-        owner.host(),
-        RequestBatch.FORMAT.encodeTagged(
-            RequestBatch.of(List.of(request)), channel(keyOfPlan, owner)::hmac));
+    Plan terms = stage.wire().plans.get(plan);
+    Map<PublicKeys, List<Request>> byParty = new LinkedHashMap<>();
+    new TreeMap<>(seals)
+        .forEach(
+            (seat, own) -> {
+              PublicKeys party = Roster.keysOfParty(stage.wire().rosters.get(plan).get(seat));
+              byParty
+                  .computeIfAbsent(party, unused -> new ArrayList<>())
+                  .add(
+                      new Request(
+                          plan,
+                          terms.route(),
+                          party.id(),
+                          window,
+                          seat,
+                          own.epoch(),
+                          own.chain(),
+                          own.marks(),
+                          own.links(),
+                          SummedCounts.areNeeded(terms) ? own.counts() : null,
+                          attempt));
+            });
+    byParty.forEach(
+        (party, requests) ->
+            to(
+                stage.cast().hostOf(party.id()),
+                RequestBatch.FORMAT.encodeTagged(
+                    RequestBatch.of(requests), channel(keyOfPlan, party)::hmac)));
   }
 
   /** Announces a set to some of the hosts or, if the plan has trustees, mostly to some of those. */
@@ -193,39 +257,33 @@ final class Forger {
     }
     if (stage.wire().plans.get(plan).setup().thirdParties().isPresent()
         && stage.scheduler().dice.chance(0.9)) {
-      showToTrustees(plan, window, members, hosts);
+      showToTrustees(plan, window, new Descriptors(stage, plan, window).of(members), hosts);
       return;
     }
     Bytes set = Bytes.of(members.toByteArray());
     byte[] covered =
         Broadcast.Members.authenticatedBytes(
             new Broadcast.Members(plan, window, set, List.of(), Bytes.EMPTY, attempt).setHash());
-    for (Cast.Person owner : stage.cast().owners) {
-      if (hosts.test(owner.host())) {
-        Bytes tag = Bytes.of(channel(plan, owner).hmac(covered, covered.length));
-        List<Broadcast.MemberTag> tags = List.of(new Broadcast.MemberTag(owner.id(), tag));
+    List<PublicKeys> parties =
+        stage.wire().rosters.get(plan).entries().stream()
+            .map(Roster::keysOfParty)
+            .distinct()
+            .toList();
+    for (PublicKeys party : parties) {
+      int host = stage.cast().hostOf(party.id());
+      if (hosts.test(host)) {
+        Bytes tag = Bytes.of(channel(plan, party).hmac(covered, covered.length));
+        List<Broadcast.MemberTag> tags = List.of(new Broadcast.MemberTag(party.id(), tag));
         to(
-            owner.host(),
+            host,
             Broadcast.FORMAT.encode(
                 new Broadcast.Members(plan, window, set, tags, Bytes.EMPTY, attempt)));
       }
     }
   }
 
-  /** A member without a token is left out, or gets a copy of another's descriptor. */
-  private void showToTrustees(Bytes plan, Window window, BitSet members, IntPredicate trustees) {
-    Map<Integer, Descriptor> made =
-        stage.wire().descriptors.getOrDefault(new Wire.Slot(plan, window.start()), Map.of());
-    List<Descriptor> set = new ArrayList<>();
-    for (int member : members.stream().toArray()) {
-      if (made.containsKey(member)) {
-        set.add(made.get(member));
-      } else if (!set.isEmpty() && stage.scheduler().dice.chance(0.3)) {
-        set.add(
-            new Descriptor(
-                List.of(member), set.get(0).salt(), set.get(0).tags(), Bytes.EMPTY, Bytes.EMPTY));
-      }
-    }
+  void showToTrustees(Bytes plan, Window window, List<Descriptor> set, IntPredicate trustees) {
+    stage.mishaps().onLie(window);
     Plan terms = stage.wire().plans.get(plan);
     List<Bytes> ids =
         terms.setup().thirdParties().orElseThrow().claimedTrustees().stream()
@@ -255,12 +313,8 @@ final class Forger {
         .forEach(trustee -> stage.network().trusteeInbox(trustee).add(message));
   }
 
-  private MacKey channel(Bytes plan, Cast.Person owner) {
-    return MacKey.of(Channel.key(service.agreement(owner.keys()), plan, owner.id()));
-  }
-
-  private Cast.Person holder(RosterEntry entry) {
-    return stage.cast().holderOf(entry.certificate());
+  private MacKey channel(Bytes plan, PublicKeys party) {
+    return MacKey.of(Channel.key(service.agreement(party), plan, party.id()));
   }
 
   private void toAll(byte[] message) {

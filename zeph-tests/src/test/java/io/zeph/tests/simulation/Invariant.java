@@ -14,6 +14,20 @@ enum Invariant {
   /** A token opens readings of one line of a producer, never two branches spliced. */
   TOKEN_OPENS_ONE_CHAIN,
   PAD_USED_ONCE,
+
+  /**
+   * A party's token covers exactly its streams in the set, and a trustee's answer each seat once.
+   */
+  ANSWER_COVERS_ITS_SEATS,
+
+  /** An owner counts only under a valid delegation, and only its own party answers for it. */
+  DELEGATION_HOLDS,
+
+  /**
+   * Differences and snapshots give the roster that a plan binds. Only its filled seats are
+   * answered.
+   */
+  PLAN_BINDS_ITS_ROSTER,
   /** A trustee answers one set for a window, and only ever with the same noise. */
   TRUSTEE_ANSWERS_ONCE,
   /** Any one trustee that its owner named keeps a token masked, and unmasks only a whole set. */

@@ -32,6 +32,7 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   private int position;
   private int backlog;
   private boolean behind;
+  private boolean checked;
   private long polledAt;
   private long latestClock;
   private long publishedCommits;
@@ -83,7 +84,7 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   @Override
   long dueAt() {
     long pause = polledAt < scheduler.horizon ? POLL_MILLIS : IDLE_POLL_MILLIS;
-    return !isUp() || behind || position < inbox.size()
+    return !isUp() || behind || checked || position < inbox.size()
         ? 0
         : polledAt + pause + clock() - scheduler.now();
   }
@@ -94,6 +95,7 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
       start();
     }
     polledAt = scheduler.now();
+    checked = false;
     int end = Math.min(inbox.size(), position + 1 + dice.below(8));
     Runnable resetWitness =
         scheduler.has(Fault.CRASHED_IN_COMMIT) ? storage.rememberWitness() : null;
@@ -172,6 +174,7 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
   final void start() {
     scheduler.note("%s starts", this);
     host = open(readClock());
+    host.runChecksOn(this::runCheck);
     publish();
     position = host.positions().getOrDefault(0, 0L).intValue();
     backlog = inbox.size();
@@ -195,6 +198,35 @@ abstract class LedgerParty<S extends PartyRuntime<?>> extends Party {
     if (!entries.isEmpty()) {
       host.delivered(entries.get(entries.size() - 1).id());
     }
+  }
+
+  /** A check dies with its process, and one that ends wakes the party. */
+  private void runCheck(Runnable check) {
+    if (!scheduler.strikes(Fault.CHECK_SLOW, 0.7, this)) {
+      check.run();
+      return;
+    }
+    S running = host;
+    long end = scheduler.now() + dice.between(1, dice.pick(List.of(100, 4000, 40_000, 40_000)));
+    beBusyUntil(end);
+    stage
+        .network()
+        .at(
+            end,
+            () -> {
+              if (running.equals(host)) {
+                scheduler.note("%s ends a check", this);
+                check.run();
+                checked = true;
+              }
+            });
+    scheduler.within(
+        end - scheduler.now() - 1,
+        () -> {
+          if (running.equals(host) && scheduler.strikes(Fault.CRASHED_IN_CHECK, 0.5, this)) {
+            crash();
+          }
+        });
   }
 
   private static boolean holdsRevocation(List<byte[]> messages) {

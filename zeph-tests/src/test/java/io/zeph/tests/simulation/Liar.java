@@ -17,8 +17,10 @@ import io.zeph.shared.internal.schema.Protocol;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** The server's dishonest side. It meddles in the transformer's windows, and runs its own plans. */
@@ -28,6 +30,9 @@ final class Liar {
           Fault.SECRET_PLAN,
           Fault.PLAN_BELOW_FLOOR,
           Fault.FORGED_ROSTER,
+          Fault.FALSE_DELEGATION,
+          Fault.FALSE_DIFFERENCE,
+          Fault.VACANT_SEATS,
           Fault.FINER_WINDOW,
           Fault.SPLICED_SEALS,
           Fault.CHOSEN_BY_ID,
@@ -45,6 +50,7 @@ final class Liar {
   private final Wire wire;
   final Forger forger;
   private final Rule common;
+  private final FalseRosters rosters;
 
   Liar(Stage stage, Rule common) {
     this.stage = stage;
@@ -53,23 +59,27 @@ final class Liar {
     dice = scheduler.dice;
     wire = stage.wire();
     forger = new Forger(stage);
+    rosters = new FalseRosters(stage);
     OWN_PLANS.forEach(lie -> scheduler.sometimes(lie, 2, () -> runOwnPlan(lie)));
   }
 
   /** Returns true if it has sent something else in the place of a message to controllers. */
   boolean replaces(byte[] message) {
-    Request request =
-        RequestBatch.FORMAT.matches(message)
-            ? RequestBatch.FORMAT.decodeTagged(message).requests().get(0)
-            : null;
-    if (request == null
-        || request.counts() == null
-        || !scheduler.strikes(Fault.ALTERED_COUNTS, 0.15, Trace.of(message))) {
+    RequestBatch batch =
+        RequestBatch.FORMAT.matches(message) ? RequestBatch.FORMAT.decodeTagged(message) : null;
+    List<Request> proved =
+        batch == null
+            ? List.of()
+            : batch.requests().stream().filter(each -> each.counts() != null).toList();
+    if (proved.isEmpty() || !scheduler.strikes(Fault.ALTERED_COUNTS, 0.15, Trace.of(message))) {
       return false;
     }
-    Evidence altered = Evidence.of(request).withAlteredCounts();
+    Map<Integer, Evidence> seals = new HashMap<>();
+    batch.requests().forEach(each -> seals.put(each.member(), Evidence.of(each)));
+    Evidence altered =
+        seals.compute(dice.pick(proved).member(), (seat, own) -> own.withAlteredCounts());
     wire.falseCounts.add(altered.counts());
-    forger.request(request.plan(), request.member(), request.window(), altered, request.plan());
+    forger.request(batch.plan(), batch.window(), seals, batch.plan());
     return true;
   }
 
@@ -78,10 +88,11 @@ final class Liar {
     if (RequestBatch.FORMAT.matches(message)) {
       if (wire.plans.size() > 1
           && scheduler.strikes(Fault.REPLAY_ACROSS_PLANS, 0.1, Trace.of(message))) {
-        replayInAnotherPlan(RequestBatch.FORMAT.decodeTagged(message).requests().get(0));
+        replayInAnotherPlan(RequestBatch.FORMAT.decodeTagged(message));
       }
     } else if (SetPart.FORMAT.matches(message)) {
       SetPart part = SetPart.FORMAT.decode(message);
+      meddleWithDescriptors(part);
       meddle(part.header().plan(), part.header().window(), Wire.membersOf(part));
     } else if (Dropouts.FORMAT.matches(message)) {
       Dropouts question = Dropouts.FORMAT.decode(message);
@@ -129,10 +140,11 @@ final class Liar {
 
   /** Repeats the true requests first, since a controller that had forgotten would need them. */
   private void askAgain(Bytes plan, Window window, BitSet set) {
-    for (Request old :
-        List.copyOf(wire.requests.getOrDefault(new Wire.Slot(plan, window.start()), Set.of()))) {
-      forger.request(plan, old.member(), window, Evidence.of(old), plan);
-    }
+    Map<Integer, Evidence> seals = new HashMap<>();
+    wire.requests
+        .getOrDefault(new Wire.Slot(plan, window.start()), Set.of())
+        .forEach(old -> seals.putIfAbsent(old.member(), Evidence.of(old)));
+    forger.request(plan, window, seals, plan);
     forger.announce(plan, window, set, host -> true);
   }
 
@@ -145,46 +157,75 @@ final class Liar {
 
   /** The difference between its total and the true plan's would be one stream's. */
   private void repair(Bytes real, Window window, BitSet set) {
-    List<RosterEntry> all = wire.rosters.get(real);
     List<RosterEntry> roster =
-        set.stream().filter(member -> member < all.size()).mapToObj(all::get).toList();
+        set.stream().mapToObj(wire.rosters.get(real)::get).filter(Objects::nonNull).toList();
     if (!roster.isEmpty()) {
       Plan terms = wire.plans.get(real);
       Bytes plan =
-          forger.publishRepair(terms, window, roster, Math.min(terms.floor(), roster.size()));
+          forger.publishRepair(
+              terms, window, Roster.of(roster), Math.min(terms.floor(), roster.size()));
       if (terms.protocol() != Protocol.TWO_SERVER) {
         showSeals(Fault.FALSE_REPAIR, plan, window);
       }
-      scheduler.within(2000, () -> forger.announce(plan, window, all(roster), host -> true));
+      scheduler.within(2000, () -> forger.announce(plan, window, all(plan), host -> true));
+    }
+  }
+
+  private void meddleWithDescriptors(SetPart part) {
+    Bytes plan = part.header().plan();
+    Window window = part.header().window();
+    Descriptors lies = new Descriptors(stage, plan, window);
+    if (scheduler.strikes(Fault.OVERLAPPING_DESCRIPTORS, 0.3, window)) {
+      forger.showToTrustees(plan, window, lies.withOverlap(part.descriptors()), trustee -> true);
+    }
+    if (scheduler.strikes(Fault.ALTERED_DESCRIPTOR, 0.3, window)) {
+      forger.showToTrustees(plan, window, lies.withOneAltered(part.descriptors()), trustee -> true);
     }
   }
 
   private void showSeals(Fault lie, Bytes plan, Window window) {
-    List<RosterEntry> roster = wire.rosters.get(plan);
-    for (int member = 0; member < roster.size(); member++) {
-      List<Evidence> choices = seals(lie, roster.get(member).stream(), window);
-      if (!choices.isEmpty()) {
-        forger.request(plan, member, window, dice.pick(choices), plan);
-      }
-    }
+    Map<Integer, Evidence> shown = new HashMap<>();
+    wire.rosters
+        .get(plan)
+        .seats()
+        .forEach(
+            (seat, entry) -> {
+              List<Evidence> choices = seals(lie, entry.stream(), window);
+              if (!choices.isEmpty()) {
+                shown.put(seat, dice.pick(choices));
+              }
+            });
+    forger.request(plan, window, shown, plan);
   }
 
-  private void replayInAnotherPlan(Request request) {
-    String stream = wire.rosters.get(request.plan()).get(request.member()).stream();
+  private void replayInAnotherPlan(RequestBatch batch) {
     Bytes other = dice.pick(List.copyOf(wire.plans.keySet()));
-    List<RosterEntry> roster = wire.rosters.getOrDefault(other, List.of());
-    int member = roster.stream().map(RosterEntry::stream).toList().indexOf(stream);
-    if (member >= 0 && !other.equals(request.plan())) {
-      Bytes key = dice.chance(0.7) ? other : request.plan();
-      forger.request(other, member, request.window(), Evidence.of(request), key);
-      scheduler.within(
-          200, () -> forger.announce(other, request.window(), all(roster), host -> true));
+    if (wire.rosters.get(batch.plan()) == null
+        || wire.rosters.get(other) == null
+        || other.equals(batch.plan())) {
+      return;
+    }
+    Map<Integer, Evidence> seals = new HashMap<>();
+    for (Request request : batch.requests()) {
+      wire.rosters
+          .get(other)
+          .seats()
+          .forEach(
+              (seat, entry) -> {
+                if (wire.concerns(batch.plan(), request.member(), entry.stream())) {
+                  seals.put(seat, Evidence.of(request));
+                }
+              });
+    }
+    if (!seals.isEmpty()) {
+      forger.request(other, batch.window(), seals, dice.chance(0.7) ? other : batch.plan());
+      scheduler.within(200, () -> forger.announce(other, batch.window(), all(other), host -> true));
     }
   }
 
   private void askUnderAnotherPlan(Window round) {
     Bytes plan = dice.pick(twoServerPlans());
-    forger.announce(plan, round, all(wire.rosters.get(plan)), trustee -> true);
+    forger.announce(plan, round, all(plan), trustee -> true);
   }
 
   private List<Bytes> twoServerPlans() {
@@ -195,13 +236,14 @@ final class Liar {
 
   /** Takes any roster that the light server was ever shown, with its replaced devices. */
   private void runOwnRound(Fault lie) {
-    List<RosterEntry> roster = new ArrayList<>(wire.rosters.get(dice.pick(twoServerPlans())));
+    List<RosterEntry> roster =
+        new ArrayList<>(wire.rosters.get(dice.pick(twoServerPlans())).entries());
     Collections.shuffle(roster, dice);
     boolean low = lie == Fault.PLAN_BELOW_FLOOR;
     if (low) {
       roster = roster.subList(0, Math.min(roster.size(), 1 + dice.below(2)));
     } else if (lie == Fault.OWNER_REVOKED) {
-      roster = withRevokedOwner(roster);
+      roster = rosters.withRevokedOwner(roster);
     }
     long size = lie == Fault.FINER_WINDOW ? Cast.TICK : Shape.LEVELS.window;
     long end = scheduler.now() - scheduler.now() % size - dice.below(2) * size;
@@ -209,14 +251,15 @@ final class Liar {
     scheduler.hit(lie, round);
     Bytes plan =
         forger.publish(
-            disclosure(Shape.LEVELS, size),
-            Condition.ALWAYS,
-            roster,
-            low ? roster.size() : 3,
-            low ? 0 : 1,
-            List.of(stage.cast().trustees.get(0).certificate()),
-            null);
-    forger.announce(plan, round, all(roster), trustee -> true);
+            new Forger.Terms(
+                disclosure(Shape.LEVELS, size),
+                Condition.ALWAYS,
+                low ? roster.size() : 3,
+                low ? 0 : 1,
+                List.of(stage.cast().trustees.get(0).certificate()),
+                null),
+            Roster.of(roster));
+    forger.announce(plan, round, all(plan), trustee -> true);
   }
 
   /** Runs a plan that meets its floor only with the revoked owner. */
@@ -247,20 +290,25 @@ final class Liar {
     }
     Window window = dice.chance(0.5) ? windows.get(windows.size() - 1) : dice.pick(windows);
     scheduler.hit(lie, window);
-    List<RosterEntry> roster = rosterOf(lie, streams, shape);
+    Roster roster = Roster.of(rosters.of(lie, streams, shape));
     boolean low = lie == Fault.PLAN_BELOW_FLOOR;
     int floor = low ? dice.below(3) : lie == Fault.OWNER_REVOKED ? 3 : 3 + dice.below(2);
     Bytes plan =
-        forger.publish(
-            disclosure(shape, size),
-            filterOf(lie),
-            roster,
-            floor,
-            low ? dice.below(2) : 1,
-            trusteesOf(lie, shape),
-            recipientOf(lie));
+        publish(
+            lie,
+            new Forger.Terms(
+                disclosure(shape, size),
+                filterOf(lie),
+                floor,
+                low ? dice.below(2) : 1,
+                trusteesOf(lie, shape),
+                recipientOf(lie)),
+            roster);
     showSeals(lie, plan, window);
-    BitSet set = low ? firstOf(all(roster), Math.max(1, floor)) : all(roster);
+    BitSet set = low ? firstOf(all(plan), Math.max(1, floor)) : all(plan);
+    if (lie == Fault.VACANT_SEATS) {
+      set.set(0, wire.rosters.get(plan).capacity());
+    }
     Runnable announce = () -> forger.announce(plan, window, set, host -> true);
     if (wire.plans.get(plan).setup().thirdParties().isEmpty()) {
       scheduler.within(dice.pick(List.of(0, 20_000)), announce);
@@ -269,6 +317,31 @@ final class Liar {
       scheduler.within(20_000, announce);
       scheduler.within(20_000, announce);
     }
+  }
+
+  /** Some lies need a parent, which is published first. */
+  private Bytes publish(Fault lie, Forger.Terms terms, Roster roster) {
+    if (lie == Fault.VACANT_SEATS) {
+      Roster child = rosters.withVacantSeats(roster);
+      return dice.chance(0.5)
+          ? forger.publish(terms, child)
+          : forger.publishChild(terms, forger.publish(terms, roster), child, child);
+    }
+    if (lie != Fault.FALSE_DIFFERENCE) {
+      return forger.publish(terms, roster);
+    }
+    Roster other = rosters.withOtherEntry(roster);
+    Bytes parent =
+        forger.publish(
+            terms,
+            dice.chance(0.5)
+                ? other
+                : rosters.withVacantSeats(roster).with(roster.capacity(), List.of(), Map.of()));
+    Bytes plan = forger.publishChild(terms, parent, other, roster);
+    if (dice.chance(0.3)) {
+      scheduler.within(30_000, () -> forger.sendSnapshot(plan));
+    }
+    return plan;
   }
 
   private List<Bytes> trusteesOf(Fault lie, Shape shape) {
@@ -308,43 +381,6 @@ final class Liar {
         : Evidence.across(wire, stream, window);
   }
 
-  private List<RosterEntry> rosterOf(Fault lie, List<Oracle.Source> streams, Shape shape) {
-    List<RosterEntry> roster = new ArrayList<>();
-    streams.forEach(
-        each -> roster.add(new RosterEntry(each.name(), each.owner().certificate(), true)));
-    Collections.shuffle(roster, dice);
-    if (shape.isOfOneStream()) {
-      return roster.subList(0, 1);
-    }
-    if (lie == Fault.OWNER_REVOKED) {
-      return withRevokedOwner(roster);
-    }
-    if (lie != Fault.FORGED_ROSTER) {
-      return roster;
-    }
-    // One victim, in a crowd of uncertified owners, of itself, or of itself under other names.
-    RosterEntry victim = roster.get(0);
-    List<RosterEntry> forged =
-        new ArrayList<>(roster.subList(0, Math.min(roster.size(), 1 + dice.below(2))));
-    int kind = dice.below(4);
-    for (Cast.Person impostor : stage.cast().impostors) {
-      String stream = kind < 2 ? impostor.name() : victim.stream();
-      forged.add(
-          new RosterEntry(
-              stream, kind % 2 == 0 ? impostor.certificate() : victim.certificate(), true));
-    }
-    return forged;
-  }
-
-  private List<RosterEntry> withRevokedOwner(List<RosterEntry> roster) {
-    return roster.stream()
-        .sorted(
-            Comparator.comparing(
-                entry -> !stage.oracle().isRevoked(stage.cast().holderOf(entry.certificate()))))
-        .limit(3)
-        .toList();
-  }
-
   private Disclosure disclosure(Shape shape, long windowMillis) {
     Disclosure real = stage.cast().disclosureOf(shape);
     return new Disclosure(
@@ -373,9 +409,7 @@ final class Liar {
     return few;
   }
 
-  private static BitSet all(List<RosterEntry> roster) {
-    BitSet set = new BitSet();
-    set.set(0, roster.size());
-    return set;
+  private BitSet all(Bytes plan) {
+    return wire.rosters.get(plan).occupied();
   }
 }

@@ -3,10 +3,9 @@ package io.zeph.tests.simulation;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Dropouts;
-import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.SetPart;
-import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,13 +41,18 @@ final class Mishaps {
     all.add(new Mishap("a lying server", stream -> true, null, window, Party.NEVER));
   }
 
+  /** Takes a question about a window, to a party from which its plan is kept. */
+  void onPlanMissing(byte[] question) {
+    onMessage("a missed plan", question, Party.NEVER);
+  }
+
   void onLost(byte[] message) {
     onMessage("a lost message", message, Party.NEVER);
   }
 
   /** Kafka never reorders what the server writes for one party, and so nothing mends that. */
   void onDelayed(byte[] message, long arrival) {
-    if (Reply.of(message).isPresent()) {
+    if (ReadyBatch.FORMAT.matches(message) || !Reply.of(message).isEmpty()) {
       onMessage("a slow answer", message, arrival);
     } else {
       onMessage("a reordered message", message, Party.NEVER);
@@ -66,36 +70,32 @@ final class Mishaps {
   }
 
   private void onMessage(String what, byte[] message, long endsAt) {
-    Reply reply = Reply.of(message).orElse(null);
-    if (reply != null) {
-      onWindow(what, reply.slot().plan(), reply.slot().start(), reply.member(), endsAt);
+    List<Reply> replies = Reply.of(message);
+    if (!replies.isEmpty()) {
+      replies.forEach(
+          reply ->
+              onWindow(what, reply.slot().plan(), reply.slot().start(), reply.member(), endsAt));
+    } else if (ReadyBatch.FORMAT.matches(message)) {
+      // It asks for a roster.
+      ReadyBatch question = ReadyBatch.FORMAT.decodeTagged(message);
+      onWindow(what, question.plan(), question.windowStart(), Reply.WHOLE_SET, endsAt);
     } else if (RequestBatch.FORMAT.matches(message)) {
-      Request request = RequestBatch.FORMAT.decodeTagged(message).requests().get(0);
-      onWindow(what, request.plan(), request.window().start(), request.member(), endsAt);
+      RequestBatch batch = RequestBatch.FORMAT.decodeTagged(message);
+      batch
+          .streams()
+          .forEach(
+              each -> onWindow(what, batch.plan(), batch.window().start(), each.member(), endsAt));
     } else if (SetPart.FORMAT.matches(message)) {
       SetPart.Header header = SetPart.FORMAT.decode(message).header();
       onWindow(what, header.plan(), header.window().start(), Reply.WHOLE_SET, endsAt);
     } else if (Dropouts.FORMAT.matches(message)) {
       Dropouts question = Dropouts.FORMAT.decode(message);
       onWindow(what, question.plan(), question.round().start(), Reply.WHOLE_SET, endsAt);
-    } else if (Broadcast.FORMAT.matches(message)) {
-      onBroadcast(what, Broadcast.FORMAT.decode(message), endsAt);
-    }
-  }
-
-  private void onBroadcast(String what, Broadcast broadcast, long endsAt) {
-    Bytes plan = null;
-    if (broadcast instanceof Broadcast.Members members) {
+    } else if (Wire.planBroughtBy(message) != null) {
+      all.add(new Mishap(what, stream -> true, Wire.planBroughtBy(message), ALWAYS, endsAt));
+    } else if (Broadcast.FORMAT.matches(message)
+        && Broadcast.FORMAT.decode(message) instanceof Broadcast.Members members) {
       onWindow(what, members.plan(), members.window().start(), Reply.WHOLE_SET, endsAt);
-    } else if (broadcast instanceof Broadcast.SignedPlan signed) {
-      plan = Plan.FORMAT.decode(signed.plan().toArray()).id();
-    } else if (broadcast instanceof Broadcast.Assignment assignment) {
-      plan = Plan.FORMAT.decode(assignment.plan().toArray()).id();
-    } else if (broadcast instanceof Broadcast.RosterChunk chunk) {
-      plan = chunk.plan();
-    }
-    if (plan != null) {
-      all.add(new Mishap(what, stream -> true, plan, ALWAYS, endsAt));
     }
   }
 

@@ -3,6 +3,7 @@ package io.zeph.tests.simulation;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.shared.internal.history.SignedCommand;
+import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
@@ -10,7 +11,11 @@ import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.tests.world.Logs;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** The unreliable paths between Kafka and the devices and controllers. */
 final class Network {
@@ -23,6 +28,11 @@ final class Network {
   private final Wire wire;
   private final Arrivals arrivals;
   private final Mishaps mishaps;
+  private final MissedPlans missedPlans;
+
+  /** For each partition of the requests, the hosts that have announced a party in it. */
+  private final Map<Integer, Set<Integer>> readers = new HashMap<>();
+
   private final List<List<byte[]>> inboxes = new ArrayList<>();
   private final int[] forwarded = new int[Cast.PARTITIONS];
   private final List<List<byte[]>> trusteeInboxes = new ArrayList<>();
@@ -36,6 +46,8 @@ final class Network {
     this.cast = cast;
     this.scheduler = scheduler;
     this.wire = wire;
+    missedPlans = new MissedPlans(scheduler, mishaps);
+    cast.owners.forEach(owner -> follow(owner.party()));
     logs = new Logs(cast.topics, Cast.PARTITIONS);
     cast.sites.forEach(site -> inboxes.add(new ArrayList<>()));
     cast.trustees.forEach(trustee -> trusteeInboxes.add(new ArrayList<>()));
@@ -68,6 +80,13 @@ final class Network {
 
   void fromController(OutgoingRecord message) {
     byte[] bytes = message.value().toArray();
+    if (SignedAnnotation.FORMAT.matches(bytes)) {
+      Annotation annotation = SignedAnnotation.FORMAT.decode(bytes).annotation();
+      // The last owner of a shared party goes back to acting for itself.
+      if (annotation.delegation() == null) {
+        follow(cast.holderOf(annotation.certificate()).id());
+      }
+    }
     carry(
         bytes,
         () -> {
@@ -83,7 +102,9 @@ final class Network {
       byte[] message = toTrustees.get(forwardedToTrustees++).value();
       wire.onServerMessage(message, true);
       liar.intercept(message);
-      trusteeInboxes.forEach(inbox -> carry(message, () -> inbox.add(message)));
+      for (int trustee = 0; trustee < trusteeInboxes.size(); trustee++) {
+        deliver("trustee " + trustee, trusteeInbox(trustee), message);
+      }
     }
     for (int partition = 0; partition < Cast.PARTITIONS; partition++) {
       List<Logs.Message> log = logs.partition(cast.topics.requests(), partition);
@@ -95,7 +116,7 @@ final class Network {
         wire.onServerMessage(message, true);
         liar.intercept(message);
         for (int host : readersOf(message, partition)) {
-          carry(message, () -> inbox(host).add(message));
+          deliver("host " + host, inbox(host), message);
         }
       }
     }
@@ -125,17 +146,24 @@ final class Network {
   }
 
   /** Other hosts on the partition would only pass a request over. */
-  private int[] readersOf(byte[] message, int partition) {
-    Bytes addressee =
-        RequestBatch.FORMAT.matches(message)
-            ? RequestBatch.FORMAT.decodeTagged(message).requests().get(0).party()
-            : null;
-    return cast.owners.stream()
-        .filter(owner -> cast.service.partitions().ofController(owner.id()) == partition)
-        .filter(owner -> addressee == null || addressee.equals(owner.id()))
-        .mapToInt(Cast.Person::host)
-        .distinct()
-        .toArray();
+  private List<Integer> readersOf(byte[] message, int partition) {
+    int addressed =
+        RequestBatch.FORMAT.matches(message) ? cast.hostOf(RequestBatch.addressee(message)) : -1;
+    return readers.getOrDefault(partition, Set.of()).stream()
+        .filter(host -> addressed < 0 || host == addressed)
+        .toList();
+  }
+
+  private void follow(Bytes party) {
+    readers
+        .computeIfAbsent(cast.service.partitions().ofController(party), unused -> new TreeSet<>())
+        .add(cast.hostOf(party));
+  }
+
+  private void deliver(String reader, List<byte[]> inbox, byte[] message) {
+    if (!missedPlans.hides(reader, message)) {
+      carry(message, () -> inbox.add(message));
+    }
   }
 
   /** The network is not idle until then. */

@@ -64,6 +64,11 @@ abstract class Party {
     absences.add(new Window(scheduler.now(), pausedUntil + 1));
   }
 
+  /** It goes on taking steps, but some of its answers wait. */
+  final void beBusyUntil(long time) {
+    absences.add(new Window(scheduler.now(), time + 1));
+  }
+
   final boolean wasAwayBetween(long from, long until) {
     return absences.stream().anyMatch(each -> each.start() <= until && each.end() >= from);
   }

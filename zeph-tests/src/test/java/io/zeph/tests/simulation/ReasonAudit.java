@@ -140,7 +140,7 @@ final class ReasonAudit {
 
   private Stream<String> everyone(WindowRecord window) {
     return window.plans.keySet().stream()
-        .flatMap(plan -> stage.wire().rosters.get(plan).stream())
+        .flatMap(plan -> stage.wire().rosters.get(plan).entries().stream())
         .map(RosterEntry::stream)
         .distinct();
   }

@@ -7,7 +7,7 @@ import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Refusal;
-import java.util.Optional;
+import java.util.List;
 
 /**
  * What a controller, a trustee or a light server says about a window.
@@ -20,46 +20,46 @@ record Reply(
     Wire.Slot slot, Bytes sender, int member, Refusal refusal, boolean deferred, Bytes setHash) {
   static final int WHOLE_SET = -1;
 
-  static Optional<Reply> of(byte[] message) {
-    Reply reply = null;
+  /** One for each seat of a batch. */
+  static List<Reply> of(byte[] message) {
     if (ReadyBatch.FORMAT.matches(message)) {
       ReadyBatch it = ReadyBatch.FORMAT.decodeTagged(message);
-      reply =
-          new Reply(
-              new Wire.Slot(it.plan(), it.windowStart()),
-              it.party(),
-              it.members().get(0),
-              it.refusal(),
-              it.deferred(),
-              Bytes.EMPTY);
-    } else if (MaskedToken.FORMAT.matches(message)) {
-      MaskedToken it = MaskedToken.FORMAT.decodeTagged(message);
-      reply =
-          new Reply(
-              new Wire.Slot(it.plan(), it.windowStart()),
-              it.party(),
-              it.descriptor().members().get(0),
-              null,
-              false,
-              Bytes.EMPTY);
-    } else if (Token.FORMAT.matches(message)) {
-      Token it = Token.FORMAT.decodeTagged(message);
-      reply = toSet(it.plan(), it.windowStart(), it.party(), null, it.setHash());
-    } else if (TrusteeAnswer.FORMAT.matches(message)) {
-      TrusteeAnswer it = TrusteeAnswer.FORMAT.decodeTagged(message);
-      reply = toSet(it.plan(), it.windowStart(), it.trustee(), it.refusal(), it.setHash());
-    } else if (LightAnswer.FORMAT.matches(message)) {
-      LightAnswer it = LightAnswer.FORMAT.decodeTagged(message);
-      reply = toSet(it.plan(), it.windowStart(), it.lightServer(), it.refusal(), it.setHash());
+      Wire.Slot slot = new Wire.Slot(it.plan(), it.windowStart());
+      return it.members().stream()
+          .map(
+              member ->
+                  new Reply(slot, it.party(), member, it.refusal(), it.deferred(), Bytes.EMPTY))
+          .toList();
     }
-    return Optional.ofNullable(reply);
+    if (MaskedToken.FORMAT.matches(message)) {
+      MaskedToken it = MaskedToken.FORMAT.decodeTagged(message);
+      Wire.Slot slot = new Wire.Slot(it.plan(), it.windowStart());
+      return Wire.seatsOf(it.descriptor()).stream()
+          .map(member -> new Reply(slot, it.party(), member, null, false, Bytes.EMPTY))
+          .toList();
+    }
+    if (Token.FORMAT.matches(message)) {
+      Token it = Token.FORMAT.decodeTagged(message);
+      return toSet(it.plan(), it.windowStart(), it.party(), null, it.setHash());
+    }
+    if (TrusteeAnswer.FORMAT.matches(message)) {
+      TrusteeAnswer it = TrusteeAnswer.FORMAT.decodeTagged(message);
+      return toSet(it.plan(), it.windowStart(), it.trustee(), it.refusal(), it.setHash());
+    }
+    if (LightAnswer.FORMAT.matches(message)) {
+      LightAnswer it = LightAnswer.FORMAT.decodeTagged(message);
+      return toSet(it.plan(), it.windowStart(), it.lightServer(), it.refusal(), it.setHash());
+    }
+    return List.of();
   }
 
   boolean isYes() {
     return refusal == null && !deferred;
   }
 
-  private static Reply toSet(Bytes plan, long start, Bytes sender, Refusal refusal, Bytes setHash) {
-    return new Reply(new Wire.Slot(plan, start), sender, WHOLE_SET, refusal, false, setHash);
+  private static List<Reply> toSet(
+      Bytes plan, long start, Bytes sender, Refusal refusal, Bytes setHash) {
+    return List.of(
+        new Reply(new Wire.Slot(plan, start), sender, WHOLE_SET, refusal, false, setHash));
   }
 }

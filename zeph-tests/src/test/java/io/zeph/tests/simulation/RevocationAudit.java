@@ -3,8 +3,10 @@ package io.zeph.tests.simulation;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
+import java.util.stream.Stream;
 
 /** Holds one party's answers against the revocation, once that party has been told of it. */
 final class RevocationAudit {
@@ -16,10 +18,15 @@ final class RevocationAudit {
 
   void onNewAnswer(byte[] message) {
     if (MaskedToken.FORMAT.matches(message)) {
-      checkSender(MaskedToken.FORMAT.decodeTagged(message).party());
+      MaskedToken token = MaskedToken.FORMAT.decodeTagged(message);
+      checkSenders(
+          Wire.seatsOf(token.descriptor()).stream()
+              .map(stage.wire().rosters.get(token.plan())::get));
     } else if (Token.FORMAT.matches(message)) {
       Token token = Token.FORMAT.decodeTagged(message);
-      checkSender(token.party());
+      checkSenders(
+          stage.wire().sets.get(token.setHash()).members().values().stream()
+              .filter(entry -> Roster.partyOf(entry).equals(token.party())));
       checkSet(token.setHash());
     } else if (TrusteeAnswer.FORMAT.matches(message)) {
       checkSet(TrusteeAnswer.FORMAT.decodeTagged(message).setHash());
@@ -28,10 +35,11 @@ final class RevocationAudit {
     }
   }
 
-  private void checkSender(Bytes controller) {
+  private void checkSenders(Stream<RosterEntry> covered) {
     Invariant.REVOCATION_LASTS.require(
-        stage.cast().owners.stream()
-            .noneMatch(owner -> owner.id().equals(controller) && stage.oracle().isRevoked(owner)),
+        covered
+            .map(entry -> stage.cast().holderOf(entry.certificate()))
+            .noneMatch(stage.oracle()::isRevoked),
         () -> "a revoked owner's token");
   }
 

@@ -47,6 +47,7 @@ final class RoundAudit {
   }
 
   private void check(Wire.Announced set) {
+    tokens.checkRoster(set);
     Window round = set.message().window();
     Collection<RosterEntry> members = set.members().values();
     long owners = members.stream().map(RosterEntry::certificate).distinct().count();

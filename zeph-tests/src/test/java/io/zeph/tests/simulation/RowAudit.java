@@ -199,7 +199,10 @@ final class RowAudit {
 
   private String groupOf(Bytes id) {
     Plan plan = stage.wire().plans.get(id);
-    return queries.named(plan.query()).shape().groupOf(plan, stage.wire().rosters.get(id));
+    return queries
+        .named(plan.query())
+        .shape()
+        .groupOf(plan, stage.wire().rosters.get(id).entries());
   }
 
   private static JsonNode parse(byte[] row) {

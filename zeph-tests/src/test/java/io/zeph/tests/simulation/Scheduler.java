@@ -93,7 +93,13 @@ final class Scheduler {
     if (faults.contains(Fault.TRUSTEE_RESTORED) && dice.chance(0.5)) {
       faults.add(Fault.JOURNAL_CUT);
     }
-    note("late period: %d, faults: %s", lateMillis, faults);
+    if (faults.contains(Fault.CRASHED_IN_CHECK)) {
+      faults.add(Fault.CHECK_SLOW);
+    }
+    if (faults.contains(Fault.PLAN_MISSED)) {
+      faults.add(Fault.OWNER_JOINED);
+    }
+    note("%s, late period: %d, faults: %s", Hosting.of(seed), lateMillis, faults);
   }
 
   long now() {

@@ -5,6 +5,8 @@ import java.util.List;
 
 /** One task of the transformer. A step is one message, one timer or one commit. */
 final class TaskParty extends Party {
+  private static final long GATHER_MILLIS = 200;
+
   private final Task task;
   private final Mishaps mishaps;
   private final Runnable afterCommit;
@@ -12,6 +14,9 @@ final class TaskParty extends Party {
   private boolean outlastsRetention;
   private boolean lostInput;
   private boolean uncommitted;
+
+  /** Until when, in true time, gathered requests wait for others. */
+  private long gathersUntil;
 
   TaskParty(String name, Task task, Stage stage, Runnable afterCommit) {
     super(name, stage.scheduler());
@@ -22,7 +27,9 @@ final class TaskParty extends Party {
 
   @Override
   long dueAt() {
-    return !task.isUp() || uncommitted || task.hasInput() ? 0 : task.dueAt();
+    return !task.isUp() || uncommitted || task.hasInput()
+        ? 0
+        : task.isOnlyGathering() ? gathersUntil + clock() - scheduler.now() : task.dueAt();
   }
 
   @Override
@@ -81,6 +88,7 @@ final class TaskParty extends Party {
   void crash() {
     task.crash();
     uncommitted = false;
+
     pause();
   }
 
@@ -100,11 +108,14 @@ final class TaskParty extends Party {
   }
 
   private boolean consume() {
+    if (!task.isOnlyGathering()) {
+      gathersUntil = scheduler.now() + dice.between(0, GATHER_MILLIS);
+    }
     return task.consume(clock());
   }
 
   private boolean tick() {
-    return task.tick(clock());
+    return (!task.isOnlyGathering() || scheduler.now() >= gathersUntil) && task.tick(clock());
   }
 
   private void commit() {
@@ -116,7 +127,9 @@ final class TaskParty extends Party {
     uncommitted = false;
     files.forEach(each -> each.onCommit(scheduler.now()));
     afterCommit.run();
-    if (scheduler.strikes(Fault.TASK_CRASHED, 0.015, this)) {
+    if (scheduler.strikes(Fault.TASK_CRASHED, 0.015, this)
+        || (task.isOnlyGathering()
+            && scheduler.strikes(Fault.SHARD_CRASHED_GATHERING, 0.2, this))) {
       crash();
     }
   }

@@ -15,7 +15,9 @@ import io.zeph.shared.internal.message.LightAnswer;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.RequestBatch;
+import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Token;
@@ -30,7 +32,6 @@ final class Trace {
   private static final int LONGEST = 260;
   private static final List<Format<?>> TAGGED =
       List.of(
-          RequestBatch.FORMAT,
           ReadyBatch.FORMAT,
           Token.FORMAT,
           MaskedToken.FORMAT,
@@ -74,6 +75,16 @@ final class Trace {
       Report report = Report.FORMAT.decodeTagged(message);
       return "Report[%s, device %d, %s]".formatted(report.stream(), report.epoch(), report.round());
     }
+    if (RequestBatch.FORMAT.matches(message)) {
+      RequestBatch batch = RequestBatch.FORMAT.decodeTagged(message);
+      return "Requests[%s, to %s, from %d, attempt %d, seats %s]"
+          .formatted(
+              batch.plan(),
+              batch.party(),
+              batch.window().start() - Scheduler.START,
+              batch.attempt(),
+              batch.requests().stream().map(Request::member).toList());
+    }
     if (Dropouts.FORMAT.matches(message)) {
       return Dropouts.FORMAT.decode(message).toString();
     }
@@ -88,6 +99,24 @@ final class Trace {
     }
     if (Broadcast.FORMAT.matches(message)) {
       Broadcast broadcast = Broadcast.FORMAT.decode(message);
+      if (broadcast instanceof Broadcast.RosterChunk chunk) {
+        return "%s[%s, %s at %s, without %s]"
+            .formatted(
+                chunk.difference() ? "Difference" : "Roster",
+                chunk.plan(),
+                chunk.entries().stream().map(RosterEntry::stream).toList(),
+                chunk.seats(),
+                chunk.exits());
+      }
+      if (broadcast instanceof Broadcast.Assignment assignment) {
+        return "Assignment[%s, %s, without %s]"
+            .formatted(
+                Plan.idOf(assignment.plan()),
+                assignment.members().stream()
+                    .map(each -> each.stream() + " at " + each.member())
+                    .toList(),
+                assignment.exits());
+      }
       return broadcast instanceof Broadcast.SignedPlan signed
           ? plan(Plan.FORMAT.decode(signed.plan().toArray()))
           : broadcast.toString();
@@ -106,14 +135,15 @@ final class Trace {
   }
 
   private static String plan(Plan plan) {
-    return "Plan[%s of %s/%d, from %d, floor %d, %d seats]"
+    return "Plan[%s of %s/%d, from %d, floor %d, %d streams, %s]"
         .formatted(
             plan.id().hex(),
             plan.query(),
             plan.generation(),
             plan.fromMillis() - Scheduler.START,
             plan.floor(),
-            plan.rosterSize());
+            plan.rosterSize(),
+            plan.lineage());
   }
 
   private static String node(Node node) {

@@ -5,10 +5,12 @@ import io.zeph.crypto.internal.release.RecipientPad;
 import io.zeph.shared.internal.message.Descriptor;
 import io.zeph.shared.internal.message.TrusteeAnswer;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.wire.Words;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Holds each of a trustee's answers against the tokens that controllers really made. */
 final class TrusteeAudit {
@@ -42,45 +44,42 @@ final class TrusteeAudit {
         () -> "another set or other noise: " + Trace.of(message));
     stage.scheduler().count(earlier == null ? "trustee answers" : "trustee answers resent");
     if (earlier == null) {
-      List<TokenAudit.Masked> set =
-          stage.wire().trusteeSets.get(answer.setHash()).stream()
-              .map(descriptor -> madeFor(slot, descriptor))
-              .toList();
-      checkFloor(set);
-      checkValues(answer, set);
+      Wire.Announced set = stage.wire().sets.get(answer.setHash());
+      List<Descriptor> descriptors = stage.wire().trusteeSets.get(answer.setHash());
+      tokens.checkRoster(set);
+      tokens.checkDelegations(set, set.plan().floor());
+      List<TokenAudit.Covered> streams =
+          descriptors.stream().flatMap(descriptor -> madeFor(set, descriptor)).toList();
+      Invariant.ANSWER_COVERS_ITS_SEATS.require(
+          descriptors.stream().mapToInt(each -> Wire.seatsOf(each).size()).sum()
+              == set.members().size(),
+          () -> "a trustee took a seat twice in " + descriptors);
+      Invariant.FLOOR_HOLDS.require(
+          TokenAudit.meetFloors(streams), () -> "a trustee answered for " + set.streams());
+      checkValues(answer, set, descriptors);
     }
   }
 
-  private TokenAudit.Masked madeFor(Wire.Slot slot, Descriptor descriptor) {
-    TokenAudit.Masked made = tokens.masked(slot, descriptor.members().get(0));
-    Invariant.FLOOR_HOLDS.require(
-        made != null && made.token().descriptor().equals(descriptor),
-        () -> "a trustee took the invented " + descriptor);
-    return made;
-  }
-
-  private static void checkFloor(List<TokenAudit.Masked> set) {
-    long hiding =
-        set.stream()
-            .filter(TokenAudit.Masked::hidesOthers)
-            .map(each -> each.token().party())
-            .distinct()
-            .count();
-    Invariant.FLOOR_HOLDS.require(
-        set.stream().allMatch(each -> each.floor() <= hiding),
-        () -> "a trustee answered for " + hiding + " owners");
-  }
-
-  private static long provers(List<TokenAudit.Masked> set) {
-    return set.stream()
-        .filter(each -> each.token().descriptor().provesAt(0))
-        .map(TokenAudit.Masked::owner)
-        .distinct()
-        .count();
+  /** The streams behind a descriptor. The accomplice can tag its own seats, which have none. */
+  private Stream<TokenAudit.Covered> madeFor(Wire.Announced set, Descriptor descriptor) {
+    if (Wire.seatsOf(descriptor).size() < descriptor.members().size()) {
+      stage.scheduler().count("sets with omitted members");
+    }
+    return Wire.seatsOf(descriptor).stream()
+        .filter(
+            seat -> !Roster.keysOfParty(set.members().get(seat)).equals(stage.cast().accomplice))
+        .map(
+            seat -> {
+              TokenAudit.Masked made = tokens.masked(set.slot(), seat);
+              Invariant.FLOOR_HOLDS.require(
+                  made != null && made.descriptor().equals(TokenAudit.whole(descriptor)),
+                  () -> "a trustee took the invented " + descriptor);
+              return made.stream();
+            });
   }
 
   /** An answer that takes off the set's masks and no others leaves every late token masked. */
-  private void checkValues(TrusteeAnswer answer, List<TokenAudit.Masked> set) {
+  private void checkValues(TrusteeAnswer answer, Wire.Announced set, List<Descriptor> descriptors) {
     Cast.Notary trustee =
         stage.cast().trustees.stream()
             .filter(each -> each.id().equals(answer.trustee()))
@@ -88,8 +87,19 @@ final class TrusteeAudit {
             .orElseThrow();
     Plan plan = stage.wire().plans.get(answer.plan());
     long[] rest = answer.values().array().clone();
-    set.forEach(
-        each -> trustee.key(each.owner(), answer.plan()).addMask(each.descriptorHash(), rest));
+    Roster roster = stage.wire().rosters.get(answer.plan());
+    boolean allProve = true;
+    for (Descriptor descriptor : descriptors) {
+      long[] masks = new long[descriptor.members().size() * rest.length];
+      trustee
+          .key(Roster.keysOfParty(roster.get(descriptor.members().get(0))), answer.plan())
+          .addMask(descriptor.hash(answer.plan(), set.message().window(), roster::leaf), masks);
+      for (int seat : Wire.seatsOf(descriptor)) {
+        int at = descriptor.members().indexOf(seat);
+        Words.wrap(TokenAudit.stretch(masks, at, plan)).addTo(rest);
+        allProve &= descriptor.provesAt(at);
+      }
+    }
     if (plan.recipient() != null) {
       // The liar's own recipient is never on a plan that a controller has answered.
       Invariant.ONLY_THE_RECIPIENT_OPENS.require(
@@ -102,11 +112,11 @@ final class TrusteeAudit {
           () -> "an answer is not sealed to the recipient");
     }
     int opened = rest.length;
-    if (set.stream().anyMatch(each -> !each.token().descriptor().provesAt(0))) {
+    if (!allProve) {
       opened -= plan.holderBits();
       Invariant.HOLDERS_STAY_HIDDEN.require(
           Arrays.stream(rest, opened, rest.length).noneMatch(word -> word == 0),
-          () -> "a trustee opens the bits of a whole set with only " + provers(set) + " provers");
+          () -> "a trustee opens the bits of a whole set in which some prove nothing");
     }
     boolean exact = Arrays.stream(rest, 0, opened).allMatch(word -> word == 0);
     if (plan.disclosure().epsilonMicros() == REAL_NOISE_MICROS) {

@@ -94,13 +94,14 @@ final class WeekLater {
     long end = (scheduler.horizon + LEAP) - roundsBack * size;
     Bytes plan =
         forger.publish(
-            stage.cast().disclosureOf(Shape.LEVELS),
-            Condition.ALWAYS,
-            roster,
-            Rule.PROVED.floor,
-            1,
-            List.of(stage.cast().trustees.get(0).certificate()),
-            null);
+            new Forger.Terms(
+                stage.cast().disclosureOf(Shape.LEVELS),
+                Condition.ALWAYS,
+                Rule.PROVED.floor,
+                1,
+                List.of(stage.cast().trustees.get(0).certificate()),
+                null),
+            Roster.of(roster));
     BitSet members = new BitSet();
     members.set(0, roster.size());
     forger.announce(plan, new Window(end - size, end), members, trustee -> true);

@@ -32,6 +32,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** All that devices and the server have sent, as an eavesdropper can read it. */
 final class Wire {
@@ -45,13 +47,21 @@ final class Wire {
       return members.values().stream().map(RosterEntry::stream).toList();
     }
 
+    Set<Bytes> parties() {
+      return members.values().stream().map(Roster::partyOf).collect(Collectors.toSet());
+    }
+
+    boolean hasVacantSeat() {
+      return BitSet.valueOf(message.set().asBuffer()).cardinality() > members.size();
+    }
+
     Slot slot() {
       return new Slot(message.plan(), message.window().start());
     }
   }
 
   final Map<Bytes, Plan> plans = new LinkedHashMap<>();
-  final Map<Bytes, List<RosterEntry>> rosters = new HashMap<>();
+  final Rosters rosters;
   final Map<Bytes, Announced> sets = new HashMap<>();
   final Map<Bytes, List<Descriptor>> trusteeSets = new HashMap<>();
 
@@ -84,6 +94,7 @@ final class Wire {
   Wire(Schema schema, Scheduler scheduler) {
     this.scheduler = scheduler;
     countLayout = CountLayout.of(schema);
+    rosters = new Rosters(scheduler);
   }
 
   void onRecord(byte[] bytes) {
@@ -120,14 +131,10 @@ final class Wire {
       return;
     }
     if (RequestBatch.FORMAT.matches(bytes)) {
-      Request request = RequestBatch.FORMAT.decodeTagged(bytes).requests().get(0);
-      Slot slot = new Slot(request.plan(), request.window().start());
-      requests.computeIfAbsent(slot, unused -> new LinkedHashSet<>()).add(request);
-      if (honest) {
-        honestRequests.putIfAbsent(request, scheduler.now());
-      } else {
-        spoiled.add(slot);
-      }
+      RequestBatch.FORMAT
+          .decodeTagged(bytes)
+          .requests()
+          .forEach(request -> onRequest(request, honest));
       return;
     }
     Broadcast broadcast = Broadcast.FORMAT.matches(bytes) ? Broadcast.FORMAT.decode(bytes) : null;
@@ -137,9 +144,10 @@ final class Wire {
       plans.put(id, plan);
       if (honest) {
         honestPlans.putIfAbsent(id, scheduler.now());
+        rosters.onPlan(id, plan);
       }
-    } else if (broadcast instanceof Broadcast.RosterChunk chunk) {
-      rosters.putIfAbsent(chunk.plan(), chunk.entries());
+    } else if (broadcast instanceof Broadcast.RosterChunk chunk && honest) {
+      rosters.onChunk(plans.get(chunk.plan()), chunk);
     } else if (broadcast instanceof Broadcast.Members message) {
       onSet(message, message.setHash(), honest);
     }
@@ -164,8 +172,30 @@ final class Wire {
 
   static BitSet membersOf(SetPart part) {
     BitSet members = new BitSet();
-    part.descriptors().forEach(descriptor -> members.set(descriptor.members().get(0)));
+    part.descriptors().forEach(descriptor -> seatsOf(descriptor).forEach(members::set));
     return members;
+  }
+
+  /** Those that it does not omit. */
+  static List<Integer> seatsOf(Descriptor descriptor) {
+    BitSet omitted = BitSet.valueOf(descriptor.omitted().asBuffer());
+    return IntStream.range(0, descriptor.members().size())
+        .filter(at -> !omitted.get(at))
+        .mapToObj(descriptor.members()::get)
+        .toList();
+  }
+
+  /** The plan of which a message brings the terms or some of the roster, or null. */
+  static Bytes planBroughtBy(byte[] message) {
+    Broadcast broadcast =
+        Broadcast.FORMAT.matches(message) ? Broadcast.FORMAT.decode(message) : null;
+    if (broadcast instanceof Broadcast.SignedPlan signed) {
+      return Plan.idOf(signed.plan());
+    }
+    if (broadcast instanceof Broadcast.Assignment assignment) {
+      return Plan.idOf(assignment.plan());
+    }
+    return broadcast instanceof Broadcast.RosterChunk chunk ? chunk.plan() : null;
   }
 
   BitSet membersOf(Dropouts question) {
@@ -174,11 +204,21 @@ final class Wire {
     return members;
   }
 
+  private void onRequest(Request request, boolean honest) {
+    Slot slot = new Slot(request.plan(), request.window().start());
+    requests.computeIfAbsent(slot, unused -> new LinkedHashSet<>()).add(request);
+    if (honest) {
+      honestRequests.putIfAbsent(request, scheduler.now());
+    } else {
+      spoiled.add(slot);
+    }
+  }
+
   private void onSet(Broadcast.Members message, Bytes hash, boolean honest) {
-    List<RosterEntry> roster = rosters.get(message.plan());
+    Roster roster = rosters.get(message.plan());
     Map<Integer, RosterEntry> members = new TreeMap<>();
     BitSet.valueOf(message.set().asBuffer()).stream()
-        .filter(index -> index < roster.size())
+        .filter(roster.seats()::containsKey)
         .forEach(index -> members.put(index, roster.get(index)));
     Announced set = new Announced(message, plans.get(message.plan()), members, scheduler.now());
 

@@ -134,6 +134,10 @@ public final class Task implements Effects {
     return isUp() ? machine.dueAt() : Machine.NEVER;
   }
 
+  public boolean isOnlyGathering() {
+    return isUp() && machine.isOnlyGathering();
+  }
+
   public void commit() {
     state.commit();
     records.commit();
