@@ -26,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,9 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
   private final Map<String, Set<HeldPlan>> byStream = new HashMap<>();
 
   private final Map<String, Set<HeldPlan>> byRoute = new HashMap<>();
+
+  /** For each plan with assigned seats, those of its parent when it last took them over. */
+  private final Map<Bytes, Seats<CheckedSeat>> inherited = new HashMap<>();
 
   public ControllerPlans(
       PartyContext context, OwnerStore owners, ByProtocol<PlanDelivery> deliveries) {
@@ -102,14 +107,16 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
         if (participant.party().actsFor(owner)
             && participant
                 .seats()
-                .mapToObj(participant::member)
-                .allMatch(member -> member == null || member.owner().equals(owner))) {
+                .mapToObj(participant::streamIn)
+                .allMatch(stream -> stream == null || stream.owner().equals(owner))) {
           plan.remove(participant);
           removed.add(participant);
         }
       }
       if (!plan.hasParticipants()) {
         forget(plan.id());
+      } else if (!needsRoster(plan.plan())) {
+        clearSeats(plan, owner);
       }
     }
     return removed;
@@ -168,6 +175,7 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
   @Override
   protected void release(HeldPlan plan) {
     unlist(byRoute, plan.plan().route(), plan);
+    inherited.remove(plan.id());
     if (!ofPopulations.remove(plan)) {
       plan.seats().forEach(seat -> unlist(byStream, seat.stream(), plan));
     }
@@ -188,9 +196,9 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     Plan plan = Plan.FORMAT.decode(assignment.plan().toArray());
     Bytes id = Plan.idOf(assignment.plan());
     HeldPlan known = find(id);
-    HeldPlan base = known == null ? find(plan.parent()) : known;
+    HeldPlan parent = find(plan.parent());
     boolean concerned =
-        base != null
+        parent != null
             || seatsOf(id) != null
             || assignment.members().stream()
                 .anyMatch(member -> owners.parties().find(member.party()) != null);
@@ -203,13 +211,21 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     }
     requireSaneSize(plan);
     Seats<CheckedSeat> stored = known == null ? seatsOf(id) : null;
+    Seats<CheckedSeat> ofParent =
+        parent == null || needsRoster(parent.plan()) ? Seats.empty() : parent.seats();
     Seats<CheckedSeat> seats =
         stored != null
             ? stored
             : apply(
                 assignment,
                 plan,
-                base == null || needsRoster(base.plan()) ? Seats.empty() : base.seats());
+                known,
+                known == null
+                    ? ofParent
+                    : parent == null ? known.seats() : catchUp(known, ofParent));
+    if (stored == null && (known != null || !seats.isEmpty())) {
+      inherited.put(id, ofParent);
+    }
     if (known == null
         ? seats.isEmpty()
         : seats.size() == known.seats().size() && seats.without(known.seats()).isEmpty()) {
@@ -224,8 +240,27 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
     }
   }
 
+  /**
+   * A plan's seats, with what has changed in its parent's since it took them over. That happens
+   * when one partition is read ahead of another.
+   */
+  private Seats<CheckedSeat> catchUp(HeldPlan plan, Seats<CheckedSeat> ofParent) {
+    Seats<CheckedSeat> earlier = inherited.getOrDefault(plan.id(), ofParent);
+    Predicate<CheckedSeat> untouched =
+        seat -> Objects.equals(plan.seats().find(seat.index()), earlier.find(seat.index()));
+    return change(
+        plan.plan(),
+        plan,
+        plan.seats(),
+        earlier.without(ofParent).stream().filter(untouched).map(CheckedSeat::index).toList(),
+        ofParent.without(earlier).stream().filter(untouched).toList());
+  }
+
   private Seats<CheckedSeat> apply(
-      Broadcast.Assignment assignment, Plan plan, Seats<CheckedSeat> before) {
+      Broadcast.Assignment assignment,
+      Plan plan,
+      @Nullable HeldPlan known,
+      Seats<CheckedSeat> before) {
     HeldPlan parent = find(plan.parent());
     // Another partition's message may have given the seat to another of the host's parties.
     List<Integer> exits =
@@ -239,14 +274,52 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
       HostedParty party = owners.parties().find(member.party());
       if (party == null) {
         exits.add(member.member());
-      } else if (member.member() >= 0 && member.member() < plan.seats()) {
+      } else {
         joins.add(
             CheckedSeat.assigned(
                 member.member(), member.stream(), member.counted(), party.publicKeys()));
       }
     }
-    exits.removeIf(seat -> seat >= plan.seats() || before.find(seat) == null);
-    return before.with(plan.seats(), exits, joins);
+    return change(plan, known, before, exits, joins);
+  }
+
+  /**
+   * An assigned seat names only a stream. If another owner enrolled that one, its token would not
+   * match the trustees' roster, and they would refuse its whole batch.
+   */
+  private void clearSeats(HeldPlan plan, HostedOwner owner) {
+    List<CheckedSeat> cleared =
+        plan.seats().stream()
+            .filter(seat -> owner.stream(seat.stream()) != null)
+            .map(seat -> CheckedSeat.assigned(seat.index(), "", seat.counted(), seat.party()))
+            .toList();
+    if (!cleared.isEmpty()) {
+      plan.setSeats(plan.seats().with(plan.plan().seats(), List.of(), cleared));
+      keep(plan.id(), plan, plan.seats(), null);
+    }
+  }
+
+  /**
+   * A party keeps its seats once it has been asked. A stored request names only a seat, so after a
+   * restart one stream's seals would pass for another's.
+   */
+  private static Seats<CheckedSeat> change(
+      Plan plan,
+      @Nullable HeldPlan known,
+      Seats<CheckedSeat> before,
+      List<Integer> exits,
+      List<CheckedSeat> joins) {
+    IntPredicate free =
+        index -> {
+          CheckedSeat seat = before.find(index);
+          Participant holder =
+              seat == null || known == null ? null : known.participant(seat.party().id());
+          return index >= 0 && index < plan.seats() && (holder == null || !holder.wasAsked());
+        };
+    return before.with(
+        plan.seats(),
+        exits.stream().filter(free::test).toList(),
+        joins.stream().filter(seat -> free.test(seat.index())).toList());
   }
 
   private static void list(Map<String, Set<HeldPlan>> index, String key, HeldPlan plan) {

@@ -15,6 +15,7 @@ public final class Participant {
   private final int number;
   private @Nullable MacKey channel;
   private int[] seats = new int[0];
+  private boolean asked;
 
   Participant(HeldPlan plan, HostedParty party, int number) {
     this.plan = plan;
@@ -59,14 +60,20 @@ public final class Participant {
 
   /** Null unless the seat names this party, and a stream of an owner for whom it acts. */
   public @Nullable LocalMember member(int index) {
-    if (!hasSeat(index)) {
-      return null;
-    }
-    CheckedSeat seat = plan.seats().get(index);
-    OwnedStream stream = plan.owners.findStream(seat.stream()).orElse(null);
-    return stream != null && party.actsFor(stream.owner())
-        ? new LocalMember(this, seat, stream)
-        : null;
+    asked = true;
+    OwnedStream stream = hasSeat(index) ? streamIn(index) : null;
+    return stream == null ? null : new LocalMember(this, plan.seats().get(index), stream);
+  }
+
+  /** Whether a request may rest on its seats, new or read from the ledger. */
+  boolean wasAsked() {
+    return asked;
+  }
+
+  /** Takes one of its seats. Null unless it acts for that stream's owner. */
+  @Nullable OwnedStream streamIn(int index) {
+    OwnedStream stream = plan.owners.findStream(plan.seats().get(index).stream()).orElse(null);
+    return stream != null && party.actsFor(stream.owner()) ? stream : null;
   }
 
   void setSeats(int[] indexes) {

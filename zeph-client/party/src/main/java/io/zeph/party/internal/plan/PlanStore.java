@@ -139,7 +139,7 @@ public abstract class PlanStore<P> {
 
   /** Whether the service has signed the plan, and its roster is still arriving or being checked. */
   public boolean isPending(Bytes id) {
-    return pending.containsKey(id);
+    return pending.containsKey(id) && !retired.contains(id);
   }
 
   /** Whether a pending plan's roster will not come unless it is asked for. */
@@ -177,7 +177,14 @@ public abstract class PlanStore<P> {
     if (!known || !isSigned(Broadcast.Retire.LABEL, id, retire.signature())) {
       return false;
     }
-    forget(id);
+    PendingPlan<P> draft = pending.get(id);
+    if (draft != null && draft.hasAllChunks() && !childrenOf(id).isEmpty()) {
+      // Its check goes on for its children. Else a party whose first check takes longer than a
+      // generation lasts would begin again for ever.
+      deleteMessages(id);
+    } else {
+      forget(id);
+    }
     retired.add(id);
     if (retired.size() > REMEMBERED_RETIRED) {
       retired.remove(retired.iterator().next());
@@ -242,9 +249,13 @@ public abstract class PlanStore<P> {
     }
     rosters.remove(id);
     newestByRoute.values().remove(id);
+    deleteMessages(id);
+    childrenOf(id).forEach(this::reset);
+  }
+
+  private void deleteMessages(Bytes id) {
     parked.take(id);
     context.ledger().update("DELETE FROM plan_part WHERE plan = ?", id);
-    childrenOf(id).forEach(this::reset);
   }
 
   private void onPlan(Broadcast.SignedPlan signed, byte[] received) {
@@ -286,7 +297,7 @@ public abstract class PlanStore<P> {
 
   private void onChunk(Broadcast.RosterChunk chunk, byte[] received) {
     PendingPlan<P> draft = pending.get(chunk.plan());
-    if (draft == null) {
+    if (draft == null || retired.contains(draft.id)) {
       return;
     }
     // While loading, a whole roster can only be one that the draft had switched to.
@@ -403,11 +414,17 @@ public abstract class PlanStore<P> {
       return;
     }
     pending.remove(draft.id);
-    keep(draft.id, plan, seats, null);
-    noteNewest(draft.id, draft.plan);
+    boolean wanted = !retired.contains(draft.id);
+    if (wanted) {
+      keep(draft.id, plan, seats, null);
+      noteNewest(draft.id, draft.plan);
+    }
     for (PendingPlan<P> child : childrenOf(draft.id)) {
       child.base = new PendingPlan.Base<>(seats, plan);
       advance(child);
+    }
+    if (!wanted) {
+      release(plan);
     }
   }
 
@@ -426,7 +443,9 @@ public abstract class PlanStore<P> {
 
   private void reset(PendingPlan<P> draft) {
     draft.reset();
-    if (loaded) {
+    if (retired.contains(draft.id)) {
+      forget(draft.id);
+    } else if (loaded) {
       context
           .ledger()
           .update("DELETE FROM plan_part WHERE plan = ? AND part <> ?", draft.id, PLAN_PART);
