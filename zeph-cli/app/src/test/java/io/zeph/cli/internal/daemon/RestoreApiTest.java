@@ -7,9 +7,11 @@ import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.controller.ControllerDaemon;
 import io.zeph.cli.internal.controller.ControllerSettings;
 import io.zeph.cli.internal.http.ApiClient;
+import io.zeph.cli.internal.http.HttpSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Restores and copies of a controller, on a real broker and with exactly its role's ACLs. */
+/**
+ * Restores and copies of a controller, and an owner's move to another, on a real broker and with
+ * exactly its role's ACLs.
+ */
 @ExtendWith(SharedTrial.class)
 class RestoreApiTest {
   private Trial trial;
@@ -135,6 +140,77 @@ class RestoreApiTest {
     }
   }
 
+  @Test
+  void owner_movesToAnotherController_byAnAdministratorsCommands() throws IOException {
+    trial.addOwner("mover", "LiveMeter");
+    Path file = trial.file("mover.owner");
+    Path devices = trial.file("mover-devices");
+
+    try (Daemon next = start(config("mover-2", "mover.key"))) {
+      run("admin", "controller", "register", Trial.EXAMPLE.resolve("schema.yaml")).succeeded();
+      Path certificate = certifyNew("mover", "--replaces", trial.file("mover.crt"));
+      trial
+          .on(
+              "controller",
+              "mover",
+              "owner",
+              "export",
+              "mover",
+              certificate,
+              "--out",
+              file,
+              "--yes")
+          .failed(1, "forbidden");
+      trial
+          .on("controller", "admin", "owner", "export", "mover", certificate, "--out", file)
+          .failed(2, "--yes");
+      for (Path out : List.of(file, trial.file("mover.again"))) {
+        trial
+            .on(
+                "controller",
+                "admin",
+                "owner",
+                "export",
+                "mover",
+                certificate,
+                "--out",
+                out,
+                "--yes")
+            .succeeded();
+      }
+      assertThat(trial.file("mover.again")).hasSameTextualContentAs(file);
+      trial.on("controller", "mover", "stream", "list", "mover").failed(1, "unauthenticated");
+
+      // It passes the other routes' limit on a body.
+      Files.writeString(
+          file, " ".repeat(HttpSettings.DEFAULT_MAX_BODY_BYTES), StandardOpenOption.APPEND);
+      run(
+              "admin",
+              "owner",
+              "import",
+              "mover",
+              file,
+              "--from",
+              "2099-01-01T00:00:00Z",
+              "--out",
+              devices)
+          .succeeded();
+      run("admin", "owner", "import", "mover", file, "--out", trial.file("mover-twice"))
+          .failed(2, "imported already");
+
+      String stream = "/v1/owners/mover/streams/mover-meter";
+      assertThat(client().get(stream).at("/devices/1/from").asText())
+          .isEqualTo("2099-01-01T00:00:00Z");
+      assertThat(
+              client()
+                  .get(stream + "/credentials")
+                  .get("credentials")
+                  .asText()
+                  .equals(Files.readString(devices.resolve("mover-meter.credentials")).strip()))
+          .isTrue();
+    }
+  }
+
   private Path config(String dataDir, String keyFile) throws IOException {
     Path config = trial.configWith("controller", trial.kafka("controller"));
     return Files.writeString(
@@ -155,20 +231,7 @@ class RestoreApiTest {
 
   private void addOwner(String owner) {
     run("admin", "controller", "register", Trial.EXAMPLE.resolve("schema.yaml")).succeeded();
-    Path request = run("admin", "owner", "create", owner).into(trial.file(owner + ".csr"));
-    Path certificate =
-        zeph(
-                "issuer",
-                "issue",
-                "--dir",
-                trial.file("issuer"),
-                "--role",
-                "owner",
-                "--name",
-                owner,
-                request)
-            .into(trial.file(owner + ".crt"));
-    run("admin", "owner", "certify", owner, certificate).succeeded();
+    certifyNew(owner);
     run(
             "admin",
             "stream",
@@ -180,6 +243,26 @@ class RestoreApiTest {
             "--out",
             trial.file(owner + ".credentials"))
         .succeeded();
+  }
+
+  private Path certifyNew(String owner, Object... options) {
+    Path request = run("admin", "owner", "create", owner).into(trial.file(owner + ".csr"));
+    Stream<Object> issue =
+        Stream.of(
+            "issuer",
+            "issue",
+            "--dir",
+            trial.file("issuer"),
+            "--role",
+            "owner",
+            "--name",
+            owner,
+            request);
+    Path certificate =
+        zeph(Stream.concat(issue, Arrays.stream(options)).toArray())
+            .into(trial.file(owner + ".new.crt"));
+    run("admin", "owner", "certify", owner, certificate).succeeded();
+    return certificate;
   }
 
   private ApiClient client() throws IOException {

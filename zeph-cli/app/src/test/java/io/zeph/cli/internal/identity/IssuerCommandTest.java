@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -64,6 +65,21 @@ class IssuerCommandTest {
     issue(second, "service", "stats").failed(2, "revoke that first");
     revoke();
     issue(second, "service", "stats").succeeded();
+  }
+
+  @Test
+  void move_hasTwoValidKeysAtMost_untilTheOldOneIsRevoked() throws Exception {
+    Path old = issue(request("a"), "service", "stats").into(folder.resolve("a.crt"));
+    Path moved = forStats("issue", "--replaces", old, request("b")).into(folder.resolve("b.crt"));
+    forStats("issue", "--replaces", old, request("c")).failed(2, "revoke that first");
+
+    forStats("revoke", "--keep", moved).succeeded();
+    forStats("revoke", "--keep", old).failed(2, "to keep is revoked");
+
+    Path pinned = issuer.resolve("issuer.crt");
+    Path list = issuer.resolve("issuer.crl");
+    assertThat(verify(pinned, list, moved).name()).isEqualTo("stats");
+    assertThatThrownBy(() -> verify(pinned, list, old)).hasMessageContaining("revoked");
   }
 
   @Test
@@ -151,7 +167,13 @@ class IssuerCommandTest {
   }
 
   private void revoke() {
-    zeph("issuer", "revoke", "--dir", issuer, "--role", "service", "--name", "stats").succeeded();
+    forStats("revoke").succeeded();
+  }
+
+  private Ran forStats(String command, Object... more) {
+    Stream<Object> common =
+        Stream.of("issuer", command, "--dir", issuer, "--role", "service", "--name", "stats");
+    return zeph(Stream.concat(common, Arrays.stream(more)).toArray());
   }
 
   private static Identity verify(Path pinned, Path list, Path certificate) throws Exception {

@@ -53,8 +53,13 @@ public final class Call {
   }
 
   public <T> T body(Class<T> type) {
+    return body(type, maxBodyBytes);
+  }
+
+  /** For a route that has a limit of its own. */
+  public <T> T body(Class<T> type, int maxBytes) {
     try {
-      return ApiJson.read(bodyText(), type);
+      return ApiJson.read(bodyText(maxBytes), type);
     } catch (IllegalArgumentException e) {
       throw new ApiException(ErrorCode.MALFORMED_REQUEST, String.valueOf(e.getMessage()));
     }
@@ -92,10 +97,14 @@ public final class Call {
 
   /** Counts what arrives, since a chunked body declares no length. */
   public String bodyText() {
+    return bodyText(maxBodyBytes);
+  }
+
+  private String bodyText(int maxBytes) {
     try {
-      if (context.req().getContentLengthLong() <= maxBodyBytes) {
-        byte[] body = context.req().getInputStream().readNBytes(maxBodyBytes + 1);
-        if (body.length <= maxBodyBytes) {
+      if (context.req().getContentLengthLong() <= maxBytes) {
+        byte[] body = context.req().getInputStream().readNBytes(maxBytes + 1);
+        if (body.length <= maxBytes) {
           return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(body)).toString();
         }
       }
@@ -105,6 +114,6 @@ public final class Call {
       throw new ApiException(ErrorCode.MALFORMED_REQUEST, "the body is cut short");
     }
     throw new ApiException(
-        ErrorCode.REQUEST_TOO_LARGE, "the body is larger than " + maxBodyBytes + " bytes");
+        ErrorCode.REQUEST_TOO_LARGE, "the body is larger than " + maxBytes + " bytes");
   }
 }

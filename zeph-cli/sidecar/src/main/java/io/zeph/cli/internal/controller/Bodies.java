@@ -96,6 +96,22 @@ final class Bodies {
 
   record NewDevice(@Nullable String from, @Nullable Device device) {}
 
+  record OwnerFile(String file) {}
+
+  record Import(String file, @Nullable String from) {
+    Import {
+      ApiJson.require("file", file);
+    }
+  }
+
+  /** Credentials by stream. */
+  record Imported(Map<String, String> credentials) {
+    @Override
+    public String toString() {
+      return "Imported[redacted]";
+    }
+  }
+
   record Credentials(String credentials) {
     @Override
     public String toString() {

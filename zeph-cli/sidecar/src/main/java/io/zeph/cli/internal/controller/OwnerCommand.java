@@ -9,7 +9,10 @@ import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.shared.InvalidInputException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -42,9 +45,7 @@ public final class OwnerCommand {
   void certify(
       @Mixin OwnerTarget target,
       @Parameters(index = "1", paramLabel = "CERTIFICATE", description = "A PEM file.") Path file) {
-    // Only the certificate is sent, whatever else the file holds.
-    String pem = Pem.encodeCertificate(SmallFiles.parse(file, Pem::decodeCertificate));
-    JsonNode owner = target.send(terminal, "PUT", OwnerRoutes.CERTIFICATE, new Bodies.Pem(pem));
+    JsonNode owner = target.send(terminal, "PUT", OwnerRoutes.CERTIFICATE, certificateIn(file));
     terminal
         .progress()
         .note(target.owner + " is certified until " + owner.path("certificate_expires").asText());
@@ -87,6 +88,83 @@ public final class OwnerCommand {
     terminal
         .progress()
         .note("Erased " + target.owner + ". Devices and earlier backups still hold the keys.");
+  }
+
+  @Command(
+      name = "export",
+      description =
+          "Give an owner up to another controller, and save the file for zeph owner import.")
+  void exportOwner(
+      @Mixin OwnerTarget target,
+      @Parameters(
+              index = "1",
+              paramLabel = "CERTIFICATE",
+              description = "The owner's certificate on the new controller, a PEM file.")
+          Path certificate,
+      @Option(
+              names = "--out",
+              required = true,
+              paramLabel = "FILE",
+              description = "A new file, which only the new controller can open.")
+          Path file,
+      @Option(names = "--yes", description = "Confirm.") boolean confirmed) {
+    if (!confirmed) {
+      throw new InvalidInputException(
+          "exporting " + target.owner + " cannot be undone; add --yes to do it");
+    }
+    SmallFiles.requireAbsent(file);
+    JsonNode answer = target.send(terminal, "POST", OwnerRoutes.EXPORT, certificateIn(certificate));
+    SmallFiles.create(file, answer.path("file").asText() + "\n", SmallFiles.Readers.OWNER);
+    terminal
+        .progress()
+        .note("Exported " + target.owner + ". Nothing is released for it until it is imported.");
+  }
+
+  @Command(
+      name = "import",
+      description = "Take over an exported owner, and save its devices' new credentials.")
+  void importOwner(
+      @Mixin OwnerTarget target,
+      @Parameters(index = "1", paramLabel = "FILE", description = "What zeph owner export saved.")
+          Path file,
+      @Option(
+              names = "--from",
+              paramLabel = "TIME",
+              description =
+                  "A future time on a tick. Default: the next border of each policy's windows.")
+          @Nullable String from,
+      @Option(
+              names = "--out",
+              required = true,
+              paramLabel = "FOLDER",
+              description = "A new folder, which gets STREAM.credentials for each stream.")
+          Path folder) {
+    SmallFiles.requireAbsent(folder);
+    JsonNode credentials =
+        target
+            .send(
+                terminal,
+                "POST",
+                OwnerRoutes.IMPORT,
+                new Bodies.Import(SmallFiles.read(file), from))
+            .path("credentials");
+    for (Map.Entry<String, JsonNode> each : credentials.properties()) {
+      // A stream's id can hold a slash.
+      String name = URLEncoder.encode(each.getKey(), StandardCharsets.UTF_8) + ".credentials";
+      SmallFiles.create(
+          folder.resolve(name), each.getValue().asText() + "\n", SmallFiles.Readers.OWNER);
+    }
+    terminal
+        .progress()
+        .note(
+            "Imported "
+                + target.owner
+                + ". Give its devices their new credentials, and revoke its old certificate.");
+  }
+
+  /** Only the certificate is sent, whatever else the file holds. */
+  private static Bodies.Pem certificateIn(Path file) {
+    return new Bodies.Pem(Pem.encodeCertificate(SmallFiles.parse(file, Pem::decodeCertificate)));
   }
 
   private void printPem(JsonNode answer) {

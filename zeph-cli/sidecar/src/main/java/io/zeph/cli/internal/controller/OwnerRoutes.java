@@ -43,6 +43,8 @@ final class OwnerRoutes {
   static final String OWNER = OperatorRoutes.OWNERS + "/{owner}";
   static final String REQUEST = OWNER + "/certificate-request";
   static final String CERTIFICATE = OWNER + "/certificate";
+  static final String EXPORT = OWNER + "/export";
+  static final String IMPORT = OWNER + "/import";
   static final String BUDGETS = OWNER + "/budgets";
   static final String RELEASES = OWNER + "/releases";
   static final String STREAMS = OWNER + "/streams";
@@ -61,11 +63,19 @@ final class OwnerRoutes {
   private static final Access CHANGE = Access.to(ADMIN).orOwner();
   private static final Access SECRETS = CHANGE.byTokenOnly();
 
+  private static final Access MOVE = Access.to(ADMIN).byTokenOnly();
+
+  /** The largest file that an export makes fits. */
+  private static final int MAX_IMPORT_BYTES = 16 << 20;
+
   private final PrivacyController controller;
   private final TokenFile tokens;
   private final PolicyEditor policies;
 
-  /** Only an erasure frees a stream's id, so it must not fall between a check and its action. */
+  /**
+   * Only an erasure or an export frees a stream's id, so it must not fall between a check and its
+   * action.
+   */
   private final ReadWriteLock names = new ReentrantReadWriteLock();
 
   OwnerRoutes(PrivacyController controller, TokenFile tokens) {
@@ -89,6 +99,8 @@ final class OwnerRoutes {
             SEE,
             onOwner((call, owner) -> new Bodies.Pem(controller.certificateRequest(owner)))),
         Route.put(CERTIFICATE, CHANGE, this::certify),
+        Route.post(EXPORT, MOVE, this::exportOwner),
+        Route.post(IMPORT, MOVE, this::importOwner),
         Route.get(BUDGETS, SEE, onOwner(this::budgets)),
         Route.get(
             RELEASES,
@@ -219,15 +231,43 @@ final class OwnerRoutes {
 
   private Object erase(Call call) {
     String owner = owner(call).name();
+    return removing(
+        owner,
+        () -> {
+          controller.eraseOwner(owner);
+          return Map.of("erased", owner);
+        });
+  }
+
+  /** A repeated export no longer finds the owner, so it is not looked up. */
+  private void exportOwner(Call call) {
+    String pem = call.body(Bodies.Pem.class).pem();
+    String owner = call.path("owner");
+    call.reply(
+        holding(
+            names.writeLock(),
+            () -> removing(owner, () -> new Bodies.OwnerFile(controller.exportOwner(owner, pem)))));
+  }
+
+  private void importOwner(Call call) {
+    Bodies.Import body = call.body(Bodies.Import.class, MAX_IMPORT_BYTES);
+    Instant border = body.from() == null ? null : Bodies.time(body.from());
+    onOwner(
+            (same, owner) ->
+                new Bodies.Imported(controller.importOwner(owner, body.file(), border)))
+        .accept(call);
+  }
+
+  private Object removing(String owner, Supplier<Object> removal) {
+    boolean existed = controller.owner(owner).isPresent();
     try {
-      controller.eraseOwner(owner);
+      return removal.get();
     } finally {
-      // The erasure stands even if Kafka is down.
-      if (controller.owner(owner).isEmpty()) {
+      // The removal stands even if Kafka is down.
+      if (existed && controller.owner(owner).isEmpty()) {
         revokeTokens(owner);
       }
     }
-    return Map.of("erased", owner);
   }
 
   /** Or they would open a later owner of the same name. */
@@ -235,7 +275,7 @@ final class OwnerRoutes {
     try {
       tokens.revoke(caller -> owner.equals(caller.owner()));
     } catch (ZephException e) {
-      LOG.warn("Revoke the erased owner's tokens by hand: {}", e.getMessage());
+      LOG.warn("Revoke the removed owner's tokens by hand: {}", e.getMessage());
     }
   }
 

@@ -6,6 +6,7 @@ import io.zeph.cli.internal.http.EndpointOptions;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.InvalidInputException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -78,11 +79,20 @@ public final class IssuerCommand {
   void issue(
       @Mixin Common common,
       @Mixin SubjectOptions subject,
+      @Option(
+              names = "--replaces",
+              paramLabel = "CERTIFICATE",
+              description =
+                  "For an owner who moves: its present certificate, which stays valid until it is"
+                      + " revoked.")
+          @Nullable Path present,
       @Parameters(paramLabel = "REQUEST", description = "A PKCS#10 request in PEM.") Path request) {
     IssuerFolder issuer = common.open();
+    PublicKeys replaced = present == null ? null : IssuerFolder.readCertificate(present).keys();
     print(
         SmallFiles.parse(
-            request, pem -> issuer.issue(pem, subject.role, subject.name, common.life(DAYS))));
+            request,
+            pem -> issuer.issue(pem, subject.role, subject.name, common.life(DAYS), replaced)));
   }
 
   @Command(description = "Print a new certificate for the same name and keys.")
@@ -98,10 +108,20 @@ public final class IssuerCommand {
   }
 
   @Command(description = "Revoke all of a party's certificates, and write DIR/issuer.crl anew.")
-  void revoke(@Mixin Common common, @Mixin SubjectOptions subject) {
+  void revoke(
+      @Mixin Common common,
+      @Mixin SubjectOptions subject,
+      @Option(
+              names = "--keep",
+              paramLabel = "CERTIFICATE",
+              description =
+                  "For an owner who has moved: its new certificate, whose keys stay valid.")
+          @Nullable Path kept) {
     Duration life = common.life(DAYS);
     IssuerFolder issuer = common.open();
-    int count = issuer.revoke(subject.role, subject.name);
+    int count =
+        issuer.revoke(
+            subject.role, subject.name, kept == null ? null : IssuerFolder.readCertificate(kept));
     Path list = issuer.publishRevocations(life);
     terminal
         .progress()

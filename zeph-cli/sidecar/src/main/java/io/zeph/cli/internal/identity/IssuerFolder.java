@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.InvalidInputException;
@@ -17,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An issuer and its records. A certificate is stored before it is handed out, so that it can always
@@ -67,6 +69,12 @@ final class IssuerFolder {
    * @throws IllegalArgumentException if it is not
    */
   Bytes issue(String request, Role role, String name, Duration life) {
+    return issue(request, role, name, life, null);
+  }
+
+  /** The same for an owner who is moving, and whose {@code replaced} keys stay valid meanwhile. */
+  Bytes issue(
+      String request, Role role, String name, Duration life, @Nullable PublicKeys replaced) {
     Instant now = clock.instant();
     Identity party =
         Trust.parseUnverified(issuer.issue(request, role, now.minus(CLOCK_SKEW), now.plus(life)));
@@ -74,7 +82,7 @@ final class IssuerFolder {
       throw new IllegalArgumentException(
           "the request is for the name " + party.name() + ", not " + name);
     }
-    return locked(() -> record(party));
+    return locked(() -> record(party, replaced));
   }
 
   /** Certifies the same keys again, even after expiry, unless they are revoked. */
@@ -89,12 +97,17 @@ final class IssuerFolder {
           return record(
               Trust.parseUnverified(
                   issuer.issue(
-                      old.role(), old.name(), old.keys(), now.minus(CLOCK_SKEW), now.plus(life))));
+                      old.role(), old.name(), old.keys(), now.minus(CLOCK_SKEW), now.plus(life))),
+              null);
         });
   }
 
-  /** Revokes every certificate of a party, since a renewal leaves the earlier ones valid. */
-  int revoke(Role role, String name) {
+  /**
+   * Revokes every certificate of a party, since a renewal leaves the earlier ones valid.
+   *
+   * @param kept a certificate whose keys are spared
+   */
+  int revoke(Role role, String name, @Nullable Identity kept) {
     return locked(
         () -> {
           List<Identity> held = certificatesOf(role, name);
@@ -102,8 +115,19 @@ final class IssuerFolder {
             throw new InvalidInputException(
                 folder + ": no " + role.label() + " named " + name + " has a certificate");
           }
-          held.forEach(revoked::store);
-          return held.size();
+          if (kept != null && (!held.contains(kept) || !revoked.like(kept).isEmpty())) {
+            throw new InvalidInputException(
+                "the certificate to keep is revoked, or not one that "
+                    + name
+                    + " has from "
+                    + folder);
+          }
+          List<Identity> ended =
+              held.stream()
+                  .filter(each -> kept == null || !each.keys().equals(kept.keys()))
+                  .toList();
+          ended.forEach(revoked::store);
+          return ended.size();
         });
   }
 
@@ -120,12 +144,13 @@ final class IssuerFolder {
         });
   }
 
-  private Bytes record(Identity party) {
+  private Bytes record(Identity party, @Nullable PublicKeys replaced) {
     if (!revoked.like(party).isEmpty()) {
       throw new IllegalArgumentException("these keys are revoked; the party needs new ones");
     }
     for (Identity other : issued.like(party)) {
       if (!other.keys().equals(party.keys())
+          && !other.keys().equals(replaced)
           && other.notAfter().isAfter(clock.instant())
           && !revoked.like(other).contains(other)) {
         throw new IllegalArgumentException(

@@ -123,6 +123,40 @@ paths:
           description: The owner.
           content: {application/json: {schema: {$ref: "#/components/schemas/Owner"}}}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/export:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    post:
+      operationId: exportOwner
+      summary: Give the owner up to the controller that has this certificate's keys.
+      description: >-
+        It destroys the owner's keys and API tokens here. A repeated call returns the same file.
+        It needs the token itself. A browser's session is refused.
+      security: [{token: [admin]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Pem"}}}
+      responses:
+        "200":
+          description: The file, which only the new controller can open.
+          content: {application/json: {schema: {$ref: "#/components/schemas/OwnerFile"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/import:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    post:
+      operationId: importOwner
+      summary: Take over an exported owner, once.
+      description: >-
+        The body may have 16 MiB, whatever http.maxBodyBytes says.
+        It needs the token itself. A browser's session is refused.
+      security: [{token: [admin]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+      responses:
+        "200":
+          description: The devices' new credentials, by stream.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Imported"}}}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/owners/{owner}/budgets:
     parameters: [{$ref: "#/components/parameters/owner"}]
     get:
@@ -615,6 +649,23 @@ components:
       required: [credentials]
       properties:
         credentials: {type: string}
+    OwnerFile:
+      type: object
+      required: [file]
+      properties:
+        file: {type: string}
+    Import:
+      type: object
+      required: [file]
+      additionalProperties: false
+      properties:
+        file: {type: string}
+        from: {$ref: "#/components/schemas/Time"}
+    Imported:
+      type: object
+      required: [credentials]
+      properties:
+        credentials: {type: object, additionalProperties: {type: string}}
     NewGrant:
       type: object
       required: [view, grantee, streams, attributes, from]
@@ -815,7 +866,9 @@ components:
       properties:
         epoch: {type: integer}
         from: {$ref: "#/components/schemas/Time"}
-        schema_version: {type: integer}
+        schema_version:
+          type: integer
+          description: Below 1 for a version that only came with an imported owner.
         raw_attributes: {$ref: "#/components/schemas/Names"}
         per_event: {type: boolean}
         reporting: {$ref: "#/components/schemas/Reporting"}

@@ -5,7 +5,7 @@ import java.util.Set;
 
 /** All of an {@link Account}, in a form that does not depend on its ledger. */
 public record Spending(long restoredAt, List<OfTrack> tracks) {
-  record OfTrack(String stream, ReleasePurpose purpose, List<ReleaseRun> runs) {}
+  public record OfTrack(String stream, ReleasePurpose purpose, List<ReleaseRun> runs) {}
 
   public static Spending of(Account account) {
     return new Spending(

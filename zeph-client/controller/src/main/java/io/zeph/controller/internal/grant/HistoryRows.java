@@ -7,9 +7,9 @@ import java.util.Set;
 
 /** All that a ledger knows of who may read an owner's history, and of how it ages. */
 public record HistoryRows(List<StoredGrant> grants, List<Pass> passes, List<Rule> rules) {
-  record Pass(String stream, String reader, long untilMillis, long expiresAt) {}
+  public record Pass(String stream, String reader, long untilMillis, long expiresAt) {}
 
-  record Rule(String stream, long rollUpAfter, long resolution, long deleteAfter) {}
+  public record Rule(String stream, long rollUpAfter, long resolution, long deleteAfter) {}
 
   public static HistoryRows of(Ledger ledger, HostedOwner owner) {
     String ofOwner = " WHERE stream IN (SELECT name FROM stream WHERE owner = ?)";

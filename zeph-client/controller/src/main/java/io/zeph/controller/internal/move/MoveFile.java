@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.function.BiFunction;
 
 /**
  * A {@link MovedOwner}, signed by the owner's old key and sealed to the new one. It shows nothing
@@ -42,15 +43,18 @@ record MoveFile(Bytes recipient, Bytes sealed) {
     }
   }
 
+  /** The signer takes a label and a message. */
   static MoveFile seal(
-      MovedOwner moved, HostedOwner signer, PublicKeys recipient, SecureRandom random) {
+      MovedOwner moved,
+      BiFunction<String, Bytes, Bytes> signer,
+      PublicKeys recipient,
+      SecureRandom random) {
     byte[] body = MovedOwner.FORMAT.encode(moved);
     // Nothing undoes an export, so no limit of the reader may stop the import.
     if (body.length > MAX_BYTES || MovedOwner.FORMAT.tryDecode(body).isEmpty()) {
-      throw new InvalidInputException(
-          "the owner '" + signer.name() + "' has too much to fit one file");
+      throw new InvalidInputException("the owner has too much to fit one file");
     }
-    Bytes signature = signer.sign(SIGNATURE_LABEL, signedBytes(recipient.id(), Bytes.wrap(body)));
+    Bytes signature = signer.apply(SIGNATURE_LABEL, signedBytes(recipient.id(), Bytes.wrap(body)));
     byte[] plain =
         ByteBuffer.allocate(SIGNATURE_LENGTH + body.length)
             .put(signature.asBuffer())

@@ -59,7 +59,7 @@ public record OwnerExport(
             streams,
             Spending.of(owner.account()),
             HistoryRows.of(ledger, owner));
-    MoveFile file = MoveFile.seal(moved, owner, recipient, context.random());
+    MoveFile file = MoveFile.seal(moved, owner::sign, recipient, context.random());
     ledger.update(
         "INSERT INTO departure VALUES (?, ?)", file.recipient(), MoveFile.FORMAT.encode(file));
     withdraw.accept(owner);
