@@ -155,7 +155,8 @@ class TwoServerOwnersTest extends TwoServerFleet {
     Broadcast seating =
         Broadcast.Assignment.signed(
             Bytes.of(Plan.FORMAT.encode(plan)),
-            List.of(new Broadcast.RosterMember(0, real.party(), unreported.id(), true)),
+            List.of(
+                new Broadcast.RosterMember(0, real.party(), unreported.id(), true, Bytes.EMPTY)),
             List.of(),
             service);
     byte[] request =

@@ -151,7 +151,8 @@ final class Forger {
                           seat.getKey(),
                           Roster.partyOf(seat.getValue()),
                           seat.getValue().stream(),
-                          seat.getValue().counted()))
+                          seat.getValue().counted(),
+                          Bytes.EMPTY))
               .toList();
       List<Integer> vacant =
           IntStream.range(0, bound.capacity())

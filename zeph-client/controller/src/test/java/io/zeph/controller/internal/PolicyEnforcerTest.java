@@ -215,7 +215,7 @@ class PolicyEnforcerTest extends CopiesFixture {
         Broadcast.FORMAT.encode(
             Broadcast.Assignment.signed(
                 Bytes.of(Plan.FORMAT.encode(server.plan)),
-                List.of(new Broadcast.RosterMember(0, controller, "home0", true)),
+                List.of(new Broadcast.RosterMember(0, controller, "home0", true, Bytes.EMPTY)),
                 List.of(),
                 zeph.service)));
     return server.ask(FIRST);

@@ -84,7 +84,11 @@ public final class Server {
             .mapToObj(
                 m ->
                     new Broadcast.RosterMember(
-                        m, controllers.get(m), roster.get(m).stream(), roster.get(m).counted()))
+                        m,
+                        controllers.get(m),
+                        roster.get(m).stream(),
+                        roster.get(m).counted(),
+                        Bytes.EMPTY))
             .toList();
     return Broadcast.FORMAT.encode(
         Broadcast.Assignment.signed(

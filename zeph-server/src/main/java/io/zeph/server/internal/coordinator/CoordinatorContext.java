@@ -1,8 +1,10 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
+import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.PlanMembers;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToShard;
@@ -92,6 +94,13 @@ public final class CoordinatorContext {
 
   public RosterSender rosters() {
     return rosters;
+  }
+
+  /** The id of the keys in a member's certificate. Empty in a plan of 0.1.0. */
+  public Bytes ownerIdOf(LivePlan plan, PlanMember member) {
+    return plan.plan().lineage() == null
+        ? Bytes.EMPTY
+        : Trust.parseUnverified(entries.of(member).certificate()).keys().id();
   }
 
   /** Takes on a new plan, and sends it to its parties. Empty if some of its roster was lost. */

@@ -196,10 +196,28 @@ public sealed interface Broadcast
     }
   }
 
-  /** The roster's entry in the seat {@code member}. */
+  /**
+   * The roster's entry in the seat {@code member}.
+   *
+   * @param owner the id of the owner's keys, or empty in a plan of 0.1.0. A stream that is enrolled
+   *     anew has other keys, and its token would spoil its whole batch.
+   */
+  @Changed(in = 2, was = RosterMemberV1.class)
   @WireName("Place")
   record RosterMember(
-      int member, @WireName("controller") Bytes party, String stream, boolean counted) {}
+      int member,
+      @WireName("controller") Bytes party,
+      String stream,
+      boolean counted,
+      Bytes owner) {}
+
+  record RosterMemberV1(int member, Bytes controller, String stream, boolean counted)
+      implements Frozen<RosterMember> {
+    @Override
+    public RosterMember upgrade() {
+      return new RosterMember(member, controller, stream, counted, Bytes.EMPTY);
+    }
+  }
 
   /**
    * Consents that replace those on a two-server roster. Their owners' signatures vouch for them.

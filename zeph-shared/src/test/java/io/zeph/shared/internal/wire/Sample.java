@@ -147,7 +147,10 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(
             Broadcast.FORMAT,
             new Broadcast.Assignment(
-                id, List.of(new Broadcast.RosterMember(3, id, "s", true)), List.of(), id)),
+                id,
+                List.of(new Broadcast.RosterMember(3, id, "s", true, Bytes.EMPTY)),
+                List.of(),
+                id)),
         new Sample<>(MaskedToken.FORMAT, new MaskedToken(id, id, 0, descriptor, nonce, words)),
         new Sample<>(
             SetPart.FORMAT,

@@ -115,8 +115,6 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
       }
       if (!plan.hasParticipants()) {
         forget(plan.id());
-      } else if (!needsRoster(plan.plan())) {
-        clearSeats(plan, owner);
       }
     }
     return removed;
@@ -277,26 +275,14 @@ public final class ControllerPlans extends PlanStore<HeldPlan> {
       } else {
         joins.add(
             CheckedSeat.assigned(
-                member.member(), member.stream(), member.counted(), party.publicKeys()));
+                member.member(),
+                member.stream(),
+                member.counted(),
+                member.owner(),
+                party.publicKeys()));
       }
     }
     return change(plan, known, before, exits, joins);
-  }
-
-  /**
-   * An assigned seat names only a stream. If another owner enrolled that one, its token would not
-   * match the trustees' roster, and they would refuse its whole batch.
-   */
-  private void clearSeats(HeldPlan plan, HostedOwner owner) {
-    List<CheckedSeat> cleared =
-        plan.seats().stream()
-            .filter(seat -> owner.stream(seat.stream()) != null)
-            .map(seat -> CheckedSeat.assigned(seat.index(), "", seat.counted(), seat.party()))
-            .toList();
-    if (!cleared.isEmpty()) {
-      plan.setSeats(plan.seats().with(plan.plan().seats(), List.of(), cleared));
-      keep(plan.id(), plan, plan.seats(), null);
-    }
   }
 
   /**

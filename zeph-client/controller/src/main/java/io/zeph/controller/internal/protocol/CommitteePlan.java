@@ -59,10 +59,11 @@ public class CommitteePlan extends HeldPlan {
     return committee.countedOwners();
   }
 
-  /** The trustees check this, since a token is bound to its entry on their roster. */
+  /** The trustees check this too, since a token is bound to its entry on their roster. */
   @Override
   protected final boolean isListedForItsOwner(LocalMember member) {
-    return true;
+    Bytes listed = member.seat().ownerId();
+    return listed.length() == 0 || listed.equals(member.owner().id());
   }
 
   /** The trustees check the rest of the roster. */

@@ -35,9 +35,10 @@ public record CheckedSeat(
     implements Seats.Occupant {
 
   /** A party's own seat in a plan whose roster only the trustees see. It vouches for nothing. */
-  public static CheckedSeat assigned(int index, String stream, boolean counted, PublicKeys party) {
+  public static CheckedSeat assigned(
+      int index, String stream, boolean counted, Bytes ownerId, PublicKeys party) {
     return new CheckedSeat(
-        index, stream, counted, "", Bytes.EMPTY, party, 0, -1, Bytes.EMPTY, Bytes.EMPTY, null);
+        index, stream, counted, "", ownerId, party, 0, -1, Bytes.EMPTY, Bytes.EMPTY, null);
   }
 
   /** Takes the id of {@link #party}, which callers have at hand. */

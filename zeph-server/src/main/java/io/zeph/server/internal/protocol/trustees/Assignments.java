@@ -64,7 +64,11 @@ final class Assignments {
                   .map(
                       member ->
                           new Broadcast.RosterMember(
-                              member.index(), member.party(), member.stream(), member.counted()))
+                              member.index(),
+                              member.party(),
+                              member.stream(),
+                              member.counted(),
+                              context.ownerIdOf(plan, member)))
                   .toList();
       context
           .outbox()
