@@ -49,6 +49,36 @@ class LostMessagesTest extends Fleet {
   }
 
   @Test
+  void erasureThatNoControllerRepeats_comesFromTheShard() {
+    enrol(2, AT_LEAST_3);
+    world.settle();
+    host.host().apply(world.now(), registry -> registry.erase("s0"));
+    host.step();
+    host.crash();
+    pass(shards());
+
+    lose(world.tasks().subList(0, 1));
+    world.settle();
+
+    assertThat(world.catalog().streamIds()).containsExactly("s1");
+    assertThat(world.catalog().erasedStreamsOf("Sensor")).isOne();
+  }
+
+  @Test
+  void signedPlanThatTheCoordinatorMissed_stillReachesTheParties() {
+    List<Device> devices = enrol(3, AT_LEAST_3);
+    world.settle();
+    submitLaunch(TOTALS);
+    for (Task coordinator : coordinators()) {
+      coordinator.seek(coordinator.position() + (coordinator.hasInput() ? 1 : 0));
+    }
+
+    report(0, devices);
+
+    assertThat(outcomes()).containsExactly("7/3");
+  }
+
+  @Test
   void deletion_isOrderedAgain() {
     report(0, enrol(1, OWN));
     settle(0);
@@ -167,10 +197,19 @@ class LostMessagesTest extends Fleet {
     report(0, devices);
     report(1, devices);
     settle(1);
-    BoundQuery query =
-        world.bind(
-            TOTALS.replace(
-                " AS SELECT", " WITH (START_TIME = '2025-03-01 12:00'" + end + ") AS SELECT"));
+    submitLaunch(
+        TOTALS.replace(
+            " AS SELECT", " WITH (START_TIME = '2025-03-01 12:00'" + end + ") AS SELECT"));
+
+    lose(coordinators());
+    world.runUntil(minute(3) - 1);
+
+    assertThat(outcomes()).containsExactly("7/3", "7/3");
+  }
+
+  /** Only the policy manager takes a step. */
+  private void submitLaunch(String sql) {
+    BoundQuery query = world.bind(sql);
     Command launch =
         new Command.Launch(
             "launch",
@@ -181,11 +220,6 @@ class LostMessagesTest extends Fleet {
         .logs()
         .append(world.topics().commands(), "", new InternalChannel(world.service()).seal(launch));
     pass(world.tasks().subList(0, 1));
-
-    lose(coordinators());
-    world.runUntil(minute(3) - 1);
-
-    assertThat(outcomes()).containsExactly("7/3", "7/3");
   }
 
   private int announcementsAfter(Resend request) {

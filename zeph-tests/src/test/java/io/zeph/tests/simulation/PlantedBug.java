@@ -11,7 +11,7 @@ import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.Type;
 
-/** In one class, each call of one method gives a fixed result. */
+/** In one class, each call of one method gives a fixed result, or is left out if it has none. */
 final class PlantedBug extends RoleLoader {
   private final String caller;
   private final String callee;
@@ -53,7 +53,7 @@ final class PlantedBug extends RoleLoader {
     return className.endsWith(caller) ? new FixedResult(next) : next;
   }
 
-  /** Lets the call happen, and swaps what it returns. */
+  /** Lets a call with a result happen, and swaps that. */
   private final class FixedResult extends MethodVisitor {
     FixedResult(MethodVisitor next) {
       super(Opcodes.ASM9, next);
@@ -62,9 +62,14 @@ final class PlantedBug extends RoleLoader {
     @Override
     public void visitMethodInsn(
         int opcode, String owner, String name, String type, boolean isInterface) {
+      boolean matches = (owner + "." + name).endsWith(callee);
+      planted |= matches;
+      if (matches && Type.getReturnType(type).getSize() == 0) {
+        dropArguments(opcode, type);
+        return;
+      }
       super.visitMethodInsn(opcode, owner, name, type, isInterface);
-      if ((owner + "." + name).endsWith(callee)) {
-        planted = true;
+      if (matches) {
         visitInsn(Type.getReturnType(type).getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
         if (result == null) {
           visitInsn(Opcodes.ACONST_NULL);
@@ -77,6 +82,16 @@ final class PlantedBug extends RoleLoader {
         } else {
           visitLdcInsn(result);
         }
+      }
+    }
+
+    private void dropArguments(int opcode, String type) {
+      Type[] arguments = Type.getArgumentTypes(type);
+      for (int at = arguments.length - 1; at >= 0; at--) {
+        visitInsn(arguments[at].getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
+      }
+      if (opcode != Opcodes.INVOKESTATIC) {
+        visitInsn(Opcodes.POP);
       }
     }
   }

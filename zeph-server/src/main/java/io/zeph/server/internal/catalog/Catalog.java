@@ -174,6 +174,10 @@ public final class Catalog {
     return erasures.getOrDefault(CatalogEntry.fold(schema), 0L);
   }
 
+  public Set<String> streamIds() {
+    return Collections.unmodifiableSet(streams.keySet());
+  }
+
   public int streamCount() {
     return streams.size();
   }

@@ -7,6 +7,7 @@ import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.message.PlanMembers;
 import io.zeph.server.internal.message.ServerOutbox;
+import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.roster.LivePlans;
@@ -16,6 +17,7 @@ import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.Collection;
@@ -118,9 +120,18 @@ public final class CoordinatorContext {
     // The policy manager of 0.1.0 has sent its plans itself.
     installed
         .filter(plan -> plan.plan().lineage() != null && !plan.members().isEmpty())
-        .ifPresent(
-            plan -> protocolOf(plan).publish(plan, plans.find(plan.plan().parent()).orElse(null)));
+        .ifPresent(this::publish);
     return installed;
+  }
+
+  private void publish(LivePlan plan) {
+    // Kafka may have deleted the signed plan unread, and no party takes a roster without it.
+    if (planMessages.encodedPlan(plan.id()).isEmpty()) {
+      planMessages.add(
+          ToCoordinator.PlanMessage.signed(
+              Bytes.wrap(Plan.FORMAT.encode(plan.plan())), service.keys()));
+    }
+    protocolOf(plan).publish(plan, plans.find(plan.plan().parent()).orElse(null));
   }
 
   /** Empty for a plan that is unknown or has been dropped. */

@@ -11,6 +11,7 @@ import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.RejectionNotifier;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
+import io.zeph.server.internal.message.ToShard;
 import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.PlannerProtocol;
@@ -37,6 +38,7 @@ import io.zeph.shared.internal.schema.SchemaDefaults;
 import io.zeph.shared.internal.schema.SchemaEvolution;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.Suggestions;
+import io.zeph.shared.internal.wire.Chunks;
 import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -47,12 +49,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * The policy manager: the transformer's role for the commands topic. It keeps schemas, annotations
  * and queries, mirrors them to the catalog topic, and gives each running query its plans.
  */
 public final class Manager implements Machine {
+  private static final int IDS_PER_MESSAGE = 1000;
+
   /** A command that has run, and must not run again if somebody sends a copy. */
   record Answered(String command) {}
 
@@ -156,6 +161,7 @@ public final class Manager implements Machine {
     }
     running.values().forEach(RunningQuery::resume);
     catalog.launches().forEach(this::repeatEnd);
+    askForErasures();
     outbox.toAllCoordinators(new ToCoordinator.ResumeRecovery(now));
     outbox.requestCommit();
   }
@@ -185,6 +191,8 @@ public final class Manager implements Machine {
       if (revocations.receive(lists.notice())) {
         running.values().forEach(RunningQuery::markStale);
       }
+    } else if (command instanceof Command.Erased erased) {
+      erased.streams().forEach(this::erase);
     } else if (command instanceof Command.Lost) {
       onLoss(now);
     } else if (command instanceof Command.Finished finished) {
@@ -216,19 +224,38 @@ public final class Manager implements Machine {
     outbox.requestCommit();
   }
 
+  /** A controller that was restored from before an erasure cannot repeat it, but a shard can. */
+  private void askForErasures() {
+    catalog.streamIds().stream()
+        .sorted()
+        .collect(Collectors.groupingBy(service.partitions()::ofStream))
+        .forEach(
+            (shard, ids) ->
+                Chunks.of(ids, IDS_PER_MESSAGE)
+                    .forEach(some -> outbox.toShards(List.of(shard), new ToShard.Listed(some))));
+  }
+
+  private void erase(String stream) {
+    catalog.stream(stream)
+        .ifPresent(
+            old -> {
+              markChanged(old);
+              stored.put(
+                  new CatalogEntry.Erasures(
+                      old.schema(), catalog.erasedStreamsOf(old.schema()) + 1));
+            });
+    stored.remove(CatalogEntry.Enrolled.keyOf(stream));
+    protocols.values().forEach(protocol -> protocol.onErasure(stream));
+  }
+
   private void annotate(SignedAnnotation signed, long now) {
     Annotation annotation = signed.annotation();
-    catalog.stream(annotation.stream()).ifPresent(this::markChanged);
     if (annotation.erased()) {
-      catalog.stream(annotation.stream())
-          .ifPresent(
-              old ->
-                  stored.put(
-                      new CatalogEntry.Erasures(
-                          old.schema(), catalog.erasedStreamsOf(old.schema()) + 1)));
-      stored.remove(CatalogEntry.Enrolled.keyOf(annotation.stream()));
-      protocols.values().forEach(protocol -> protocol.onErasure(annotation.stream()));
-    } else if (catalog.stream(annotation.stream()).isEmpty()
+      erase(annotation.stream());
+      return;
+    }
+    catalog.stream(annotation.stream()).ifPresent(this::markChanged);
+    if (catalog.stream(annotation.stream()).isEmpty()
         && catalog.streamCount(Trust.parseUnverified(annotation.certificate()).name())
             >= AnnotationLimits.MAX_STREAMS_PER_OWNER) {
       countRejected(Rejection.TOO_MANY_STREAMS);

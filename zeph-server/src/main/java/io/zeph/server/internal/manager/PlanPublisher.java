@@ -13,7 +13,6 @@ import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
-import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Lineage;
@@ -181,13 +180,7 @@ final class PlanPublisher {
             draft.group().labels(),
             draft.group().emptyReason());
     if (!change.after().isEmpty()) {
-      Broadcast signed =
-          new Broadcast.SignedPlan(
-              encoded, service.keys().sign(Broadcast.SignedPlan.LABEL, encoded));
-      outbox.toCoordinator(
-          plan.route(),
-          new ToCoordinator.PlanMessage(
-              message.id(), 0, Bytes.wrap(Broadcast.FORMAT.encode(signed))));
+      outbox.toCoordinator(plan.route(), ToCoordinator.PlanMessage.signed(encoded, service.keys()));
       toShards(message, change);
       PlanMembers.chunks(message.id(), parent, change.joins(), change.entries(), change.exits())
           .forEach(chunk -> outbox.toCoordinator(plan.route(), chunk));

@@ -23,7 +23,8 @@ public sealed interface Command
         Command.Lost,
         Command.Retry,
         Command.PlanRepair,
-        Command.CaughtUp {
+        Command.CaughtUp,
+        Command.Erased {
 
   Format<Command> FORMAT = Format.of(FormatId.COMMAND, Command.class);
 
@@ -64,4 +65,8 @@ public sealed interface Command
   /** A group has fixed or withheld all its past windows. */
   @Since(2)
   record CaughtUp(String route) implements Command {}
+
+  /** Answers a {@link ToShard.Listed}. */
+  @Since(2)
+  record Erased(List<String> streams) implements Command {}
 }

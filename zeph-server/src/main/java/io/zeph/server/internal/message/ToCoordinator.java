@@ -1,7 +1,9 @@
 package io.zeph.server.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
@@ -121,7 +123,15 @@ public sealed interface ToCoordinator
 
   /** A copy of a message that published a plan or a part of its roster. */
   @WireName("Paper")
-  record PlanMessage(Bytes plan, int number, Bytes message) implements ToCoordinator {}
+  record PlanMessage(Bytes plan, int number, Bytes message) implements ToCoordinator {
+    public static PlanMessage signed(Bytes encodedPlan, PrivateKeys service) {
+      Broadcast signed =
+          new Broadcast.SignedPlan(
+              encodedPlan, service.sign(Broadcast.SignedPlan.LABEL, encodedPlan));
+      return new PlanMessage(
+          Plan.idOf(encodedPlan), 0, Bytes.wrap(Broadcast.FORMAT.encode(signed)));
+    }
+  }
 
   /** A member's owner has given a consent that the light server needs. */
   @Since(2)

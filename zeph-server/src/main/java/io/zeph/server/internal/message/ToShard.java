@@ -25,7 +25,8 @@ public sealed interface ToShard
         ToShard.Reopen,
         ToShard.SumAgain,
         ToShard.Sweep,
-        ToShard.Flush {
+        ToShard.Flush,
+        ToShard.Listed {
 
   Format<ToShard> FORMAT = Format.of(FormatId.SHARD_MESSAGE, ToShard.class);
 
@@ -64,4 +65,8 @@ public sealed interface ToShard
   /** The barrier at the end of a dormant window's late period. It only asks for an answer. */
   @Since(2)
   record Flush(String route, Bytes plan, long windowStart) implements ToShard {}
+
+  /** Some of the streams that the catalog has, so that the shard can name those that are erased. */
+  @Since(2)
+  record Listed(List<String> streams) implements ToShard {}
 }

@@ -25,6 +25,7 @@ import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.wire.Untrusted;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -229,6 +230,15 @@ public final class Shard implements Machine {
   private void apply(ToShard message, long now) {
     if (message instanceof ToShard.Reveal reveal) {
       plans.withPlan(reveal.plan(), windows -> publicReadings.add(windows.plan(), reveal));
+    } else if (message instanceof ToShard.Listed listed) {
+      List<String> erased =
+          listed.streams().stream()
+              .filter(
+                  id -> streams.find(id).filter(known -> known.annotation().erased()).isPresent())
+              .toList();
+      if (!erased.isEmpty()) {
+        outbox.toManager(new Command.Erased(erased));
+      }
     } else if (message instanceof ToShard.Revocations lists) {
       var known = revocations.held().ids();
       revocations.receive(lists.notice()).ifPresent(offeredRevocations::send);
