@@ -12,6 +12,7 @@ import io.zeph.party.internal.kafka.RunningParty;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Topics;
