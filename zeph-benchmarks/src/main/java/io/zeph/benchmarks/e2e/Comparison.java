@@ -9,17 +9,10 @@ import java.util.Locale;
 final class Comparison {
   private Comparison() {}
 
-  static void print(List<Workload> workloads, boolean withIngest)
+  /** With {@code inFull}, fitness also runs with its owners hosted, and for its processor time. */
+  static void print(List<Workload> workloads, boolean inFull)
       throws IOException, InterruptedException {
-    List<Measurement> onZeph = new ArrayList<>();
-    try (Scratch scratch = Scratch.create();
-        ZephSide zeph = new ZephSide(scratch.path())) {
-      for (Workload workload : workloads) {
-        System.err.println("Running " + workload.name() + " on Zeph");
-        onZeph.add(zeph.measure(workload, () -> {}));
-        describe(onZeph.get(onZeph.size() - 1));
-      }
-    }
+    List<Measurement> onZeph = measure(workloads);
     for (int i = 0; i < workloads.size(); i++) {
       Workload workload = workloads.get(i);
       System.err.println("Running " + workload.name() + " in plain");
@@ -27,7 +20,10 @@ final class Comparison {
       Measurement plain = PlainSide.latency(workload);
       describe(plain);
       printRatio("latency-" + workload.name() + "/plain", onZeph.get(i).median() / plain.median());
-      if (withIngest && workload.application().name().equals("fitness")) {
+      if (inFull && workload.application().name().equals("fitness")) {
+        printRatio(
+            "latency-" + workload.hosted().name() + "/plain",
+            measure(List.of(workload.hosted())).get(0).median() / plain.median());
         System.err.println("Running window sums in plain");
         PlainSide.ingestMicrosPerRecord(workload.warmUp());
         double baseline = PlainSide.ingestMicrosPerRecord(workload);
@@ -35,6 +31,21 @@ final class Comparison {
         printRatio("ingest-cpu/plain", onZeph.get(i).cpuMicrosPerRecord() / baseline);
       }
     }
+  }
+
+  /** The workloads must have the same owners and parties. */
+  private static List<Measurement> measure(List<Workload> workloads)
+      throws IOException, InterruptedException {
+    List<Measurement> onZeph = new ArrayList<>();
+    try (Scratch scratch = Scratch.create();
+        ZephSide zeph = new ZephSide(scratch.path(), workloads.get(0).parties())) {
+      for (Workload workload : workloads) {
+        System.err.println("Running " + workload.name() + " on Zeph");
+        onZeph.add(zeph.measure(workload, () -> {}));
+        describe(onZeph.get(onZeph.size() - 1));
+      }
+    }
+    return onZeph;
   }
 
   private static void describe(Measurement side) {

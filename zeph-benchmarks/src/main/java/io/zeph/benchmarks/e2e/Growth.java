@@ -28,7 +28,7 @@ final class Growth {
     Workload workload = Workload.backlog(Application.load("fitness"), streams, OWNERS, WINDOWS);
     System.err.println("Running " + workload.name());
     try (Scratch scratch = Scratch.create();
-        ZephSide zeph = new ZephSide(scratch.path())) {
+        ZephSide zeph = new ZephSide(scratch.path(), OWNERS)) {
       double seconds = zeph.measure(workload, this::weighHeap).totalMillis() / 1e3;
       return String.format(
           Locale.ROOT,

@@ -17,6 +17,9 @@ public final class Main implements Callable<Integer> {
   @Option(names = "--quick", description = "Only 1,200 producers, for 3 windows.")
   boolean quick;
 
+  @Option(names = "--targets", description = "Only the ratios that have a target: 1,200 producers.")
+  boolean targets;
+
   @Option(names = "--growth", description = "Time and memory from 1,200 to 12,000 streams.")
   boolean growth;
 
@@ -41,7 +44,7 @@ public final class Main implements Callable<Integer> {
       Growth.print(sizesOr(List.of(LARGER, 3 * LARGER, 6 * LARGER, 10 * LARGER)));
       return 0;
     }
-    for (int producers : sizesOr(quick ? List.of(LARGER) : List.of(LARGER, SMALLER))) {
+    for (int producers : sizesOr(quick || targets ? List.of(LARGER) : List.of(LARGER, SMALLER))) {
       List<Workload> workloads = new ArrayList<>();
       for (String name : applications) {
         workloads.add(Workload.live(Application.load(name), producers, quick ? 3 : windows));

@@ -12,7 +12,7 @@ import io.zeph.shared.internal.plan.HolderBit;
 import io.zeph.shared.internal.plan.Opening;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.MetadataAttribute;
-import io.zeph.shared.internal.wire.Words;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -38,18 +38,26 @@ final class PlainRows {
     return json(stream, start, new Release(output, contributors, 1, 1, List.of()));
   }
 
-  /** The row of a population with small cells suppressed, from each owner's total. */
-  String suppressedJson(long start, long[] total, Collection<Words> byOwner) {
+  /**
+   * The row of a population with small cells suppressed, from each stream's total.
+   *
+   * @param owners how many of those streams each owner has
+   */
+  String suppressedJson(long start, long[] total, long[][] byStream, Collection<Integer> owners) {
     Cells cells = query.projection().cells();
     long[] output = open(cells.counted().disclosure(), total, cells.outputWidth());
     int word = output.length - cells.bits().size();
     for (HolderBit bit : cells.bits()) {
       output[word++] =
-          byOwner.stream().mapToLong(own -> bit.of(cell -> count(cell, own.array()))).sum();
+          Arrays.stream(byStream).mapToLong(own -> bit.of(cell -> count(cell, own))).sum();
     }
     CellThreshold threshold =
-        new CellThreshold(CellWords.THRESHOLD, byOwner.size(), Long.MAX_VALUE);
-    return json("", start, new Release(output, byOwner.size(), 1, 1, List.of(), threshold));
+        CellThreshold.of(
+            CellWords.THRESHOLD,
+            owners.stream().map(streams -> new CellThreshold.Holder(streams, streams)).toList(),
+            0,
+            Long.MAX_VALUE);
+    return json("", start, new Release(output, owners.size(), 1, 1, List.of(), threshold));
   }
 
   private long count(Cell cell, long[] total) {

@@ -2,6 +2,7 @@ package io.zeph.benchmarks.e2e;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.encoding.ReadingEncoder;
 import io.zeph.shared.internal.schema.Schema;
@@ -52,13 +53,13 @@ final class RowCheck {
     ReadingEncoder encoder = new ReadingEncoder(schema);
     long[][] own = new long[workload.active()][schema.width()];
     Words total = Words.EMPTY;
-    Map<String, Words> byOwner = new HashMap<>();
+    Map<String, Integer> byOwner = new HashMap<>();
     for (int producer = 0; producer < own.length; producer++) {
       for (long time = 0; time < Workload.WINDOW_MILLIS; time += Workload.READING_EVERY_MILLIS) {
         Workload.add(encoder, workload.reading(producer, window + time), own[producer]);
       }
       total = total.plus(Words.wrap(own[producer]));
-      byOwner.merge(workload.owner(producer), Words.wrap(own[producer]), Words::plus);
+      byOwner.merge(workload.owner(producer), 1, Integer::sum);
     }
     for (BoundQuery query : workload.application().queries()) {
       PlainRows plain = new PlainRows(query);
@@ -71,7 +72,7 @@ final class RowCheck {
       } else {
         String expected =
             protects
-                ? plain.suppressedJson(window, total.array(), byOwner.values())
+                ? plain.suppressedJson(window, total.array(), own, byOwner.values())
                 : plain.json("", window, total.array(), workload.contributors());
         compare(expected, key, protects && query.disclosure().noisy());
       }
@@ -80,10 +81,15 @@ final class RowCheck {
 
   private void compare(String expected, String key, boolean noisy) throws IOException {
     String actual = released.get(key);
-    if (actual == null || !(noisy ? isWithinNoise(expected, actual) : expected.equals(actual))) {
+    if (actual == null || !(noisy ? isWithinNoise(expected, actual) : isSame(expected, actual))) {
       throw new IllegalStateException(
           "expected the row %.200s, but got %.200s".formatted(expected, actual));
     }
+  }
+
+  /** A plain job has no roster, and so does not say how many it expected. */
+  private static boolean isSame(String expected, String actual) throws IOException {
+    return JSON.readTree(expected).equals(((ObjectNode) JSON.readTree(actual)).without("expected"));
   }
 
   private static boolean isWithinNoise(String expected, String actual) throws IOException {

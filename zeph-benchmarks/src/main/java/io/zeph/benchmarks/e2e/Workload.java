@@ -11,12 +11,19 @@ import java.util.SplittableRandom;
  * Generated readings, each a function of its producer and its time, so that any side can make them
  * again.
  *
- * @param owners each has a controller, and an equal share of the producers
+ * @param owners each has an equal share of the producers
+ * @param parties those that act for the owners
  * @param silent the producers that send nothing, so that no window closes early
  * @param live whether readings are sent on the clock, or else all at once as a backlog
  */
 record Workload(
-    Application application, int producers, int owners, int silent, int windows, boolean live) {
+    Application application,
+    int producers,
+    int owners,
+    int parties,
+    int silent,
+    int windows,
+    boolean live) {
   static final long WINDOW_MILLIS = 10_000;
   static final long GRACE_MILLIS = 5_000;
   static final long READING_EVERY_MILLIS = 500;
@@ -25,11 +32,13 @@ record Workload(
   static final int UNMEASURED_WINDOWS = 1;
 
   private static final int WARM_UP_WINDOWS = 5;
+  private static final int HOSTS = 4;
 
   /** As in section 6.4 of the paper, and with one producer in a hundred silent. */
   static Workload live(Application application, int producers, int measuredWindows) {
     return new Workload(
         application,
+        producers,
         producers,
         producers,
         producers / 100,
@@ -38,16 +47,21 @@ record Workload(
   }
 
   static Workload backlog(Application application, int producers, int owners, int windows) {
-    return new Workload(application, producers, owners, 0, windows, false);
+    return new Workload(application, producers, owners, owners, 0, windows, false);
   }
 
   /** A backlog from the same producers, which lets the compiler do its work. */
   Workload warmUp() {
-    return new Workload(application, producers, owners, silent, WARM_UP_WINDOWS, false);
+    return new Workload(application, producers, owners, parties, silent, WARM_UP_WINDOWS, false);
+  }
+
+  /** The same owners, with a few hosts that each act for many. */
+  Workload hosted() {
+    return new Workload(application, producers, owners, HOSTS, silent, windows, live);
   }
 
   String name() {
-    return application.name() + "-" + producers;
+    return application.name() + "-" + (parties == owners ? producers : "hosted");
   }
 
   int active() {

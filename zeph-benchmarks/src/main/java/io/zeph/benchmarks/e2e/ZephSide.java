@@ -5,6 +5,7 @@ import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
+import io.zeph.controller.PrivacyController;
 import io.zeph.producer.Outcome;
 import io.zeph.producer.ProducerGroup;
 import io.zeph.producer.Reading;
@@ -23,19 +24,21 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
- * The whole of Zeph in this process, with a transformer's default settings. The owners' controllers
- * share one host, and workloads that follow each other share their owners.
+ * The whole of Zeph in this process, with a transformer's default settings. The parties share one
+ * host, and workloads that follow each other share their owners.
  */
 final class ZephSide implements AutoCloseable {
   private final Path folder;
   private final LocalDeployment zeph;
+  private final PrivacyController host;
   private final Arrivals arrivals;
 
-  ZephSide(Path folder) {
+  ZephSide(Path folder, int parties) {
     this.folder = folder;
     zeph =
         LocalDeployment.start(
             DeploymentFolder.create(folder.resolve("zeph"), "benchmark", null), config -> config);
+    host = PrivacyController.open(zeph.controllerConfig("host").parties(parties).build());
     arrivals = new Arrivals(zeph.kafka(), zeph.topics().results());
   }
 
@@ -62,12 +65,14 @@ final class ZephSide implements AutoCloseable {
   @Override
   public void close() {
     arrivals.close();
+    host.close();
     zeph.close();
   }
 
   private List<ZephProducer> enrol(Workload workload, ProducerGroup group) {
     Schema schema = workload.application().schema();
     zeph.registerSchema(schema.name(), schema.yaml());
+    host.registerSchema(schema.name(), schema.yaml());
     PolicyText policy = PolicyText.of("policy", workload.application().policy());
     Map<String, String> metadata = new HashMap<>();
     schema.metadata().forEach(each -> metadata.put(each.name(), each.symbols().get(0)));
@@ -76,7 +81,7 @@ final class ZephSide implements AutoCloseable {
             .mapToObj(i -> Enrolment.of(workload.owner(i), workload.stream(i), schema.name()))
             .map(each -> each.withPolicy(policy).withMetadata(metadata))
             .toList();
-    Map<String, String> credentials = zeph.enrol(zeph.controller(), enrolments);
+    Map<String, String> credentials = zeph.enrol(host, enrolments);
     return IntStream.range(0, workload.active())
         .mapToObj(i -> group.open(Objects.requireNonNull(credentials.get(workload.stream(i)))))
         .toList();
@@ -124,11 +129,11 @@ final class ZephSide implements AutoCloseable {
     }
     zeph.await("the controllers to accept the plans", plans, this::acceptedPlans);
     // The host answers this only when it has finished with the plans.
-    zeph.controller().schemas();
+    host.schemas();
   }
 
   private long acceptedPlans() {
-    return zeph.controller().counters().events().getOrDefault("plans_accepted", 0L);
+    return host.counters().events().getOrDefault("plans_accepted", 0L);
   }
 
   private static void send(Workload workload, List<ZephProducer> producers, long time) {

@@ -30,7 +30,7 @@ public final class Host {
 
   private Host() {}
 
-  /** Takes the daemon's command, the host's name, the deployment's folder and the brokers. */
+  /** Takes the daemon's command, the deployment's folder, the host's name and the brokers. */
   public static void main(String[] arguments) throws IOException, InterruptedException {
     MovedClock clock = new MovedClock();
     BufferedReader input =
@@ -40,8 +40,8 @@ public final class Host {
     try (Role role =
         open(
             arguments[0],
-            arguments[1],
-            DeploymentFolder.open(Path.of(arguments[2])),
+            arguments[2],
+            DeploymentFolder.open(Path.of(arguments[1])),
             arguments[3],
             clock)) {
       System.out.println(ANSWER);

@@ -47,13 +47,14 @@ record Launcher(Path folder, String brokers) {
    * @param command {@code server} or {@code controller}, by which the script chooses its options
    */
   HostProcess start(String command, String name) throws IOException {
+    // A word behind the command would name a subcommand, which gets other options.
     ProcessBuilder builder =
         new ProcessBuilder(
             "sh",
             folder.resolve("bin/zeph").toString(),
             command,
-            name,
             deployment().toString(),
+            name,
             brokers);
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder.environment().put("TMPDIR", folder.toString());

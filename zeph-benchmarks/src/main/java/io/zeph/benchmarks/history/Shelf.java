@@ -61,7 +61,7 @@ final class Shelf implements AutoCloseable {
   void storeAndIndex(byte[] bytes) {
     CipherRecord record = CipherRecord.FORMAT.decodeTagged(bytes);
     if (index.admits(record) && log.add(record, bytes)) {
-      index.add(record, annotation(record.stream()));
+      index.add(record, annotation(record.stream()).skipTicks());
     }
     while (index.hasWork()) {
       index.step();

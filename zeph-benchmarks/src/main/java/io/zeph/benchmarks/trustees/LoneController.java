@@ -5,7 +5,6 @@ import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.controller.internal.LedgerFiles;
-import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
@@ -13,9 +12,7 @@ import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.MaskedToken;
-import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.RequestBatch;
-import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,18 +28,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Times the first owner's controller on the messages that the transformer really sent, each time on
- * a new copy of its ledger from before any query. It reads a whole partition, others' messages too.
+ * a new copy of its ledger from before any query. It shares its partition with the host of all
+ * other owners, as one in four does by default, and so reads that host's messages too.
  */
 final class LoneController {
   static final String TEMPLATE = "lone-controller.db";
 
-  /** How the requests topic is sized for controllers that run apart. */
-  private static final int CONTROLLERS_PER_PARTITION = 250;
-
-  private static final int DEFAULT_PARTITIONS = 4;
   private static final int WARM_PASSES = 20;
   private static final int PASSES = 50;
   private static final int HELD_FOR_HEAP = 50;
@@ -59,31 +54,30 @@ final class LoneController {
   private final DeploymentFolder deployment;
   private final Map<Database, PartySettings> settings = new HashMap<>();
   private final SecureRandom random = new SecureRandom();
-  private final Bytes id;
+
   private int copies;
 
-  LoneController(DeploymentFolder deployment, Path folder) throws IOException {
+  LoneController(DeploymentFolder deployment, Path folder) {
     this.folder = folder;
     this.deployment = deployment;
-    try (Database ledger = copy();
-        ControllerRuntime host = open(ledger)) {
-      id =
-          Bytes.fromHex(
-              host.inspect(
-                  System.currentTimeMillis(), reports -> reports.owners().get(0).controllerId()));
-    }
   }
 
   /** Puts a query's messages to controllers into a file, where they count for no role's heap. */
   static void capture(LocalDeployment zeph, TopicReader topic, Path folder, int homes, int windows)
       throws IOException {
     List<byte[]> messages = new ArrayList<>();
+    AtomicLong asked = new AtomicLong();
     zeph.await(
         "the requests",
         (long) homes * windows,
         () -> {
-          messages.addAll(topic.poll(""));
-          return messages.stream().filter(RequestBatch.FORMAT::matches).count();
+          for (byte[] message : topic.poll("")) {
+            messages.add(message);
+            if (RequestBatch.FORMAT.matches(message)) {
+              asked.addAndGet(RequestBatch.FORMAT.decodeTagged(message).streams().size());
+            }
+          }
+          return asked.get();
         });
     Files.write(
         fileOf(folder, homes), messages.stream().map(Base64.getEncoder()::encodeToString).toList());
@@ -91,34 +85,26 @@ final class LoneController {
 
   /** Returns the ratio of a window's time in the large population to that in the small one. */
   double compare(int many, int few) throws IOException {
-    List<byte[]> large = captured(many);
-    List<byte[]> small = captured(few);
-    List<Inbox> inboxes =
-        List.of(
-            inbox(large, Math.max(1, many / CONTROLLERS_PER_PARTITION)),
-            inbox(small, Math.max(1, few / CONTROLLERS_PER_PARTITION)),
-            inbox(large, DEFAULT_PARTITIONS));
-    List<Times> times = List.of(new Times(), new Times(), new Times());
+    List<Integer> sizes = List.of(many, few);
+    List<Inbox> inboxes = List.of(inbox(captured(many)), inbox(captured(few)));
+    List<Times> times = List.of(new Times(), new Times());
     for (int pass = -WARM_PASSES; pass < PASSES; pass++) {
       for (int i = 0; i < inboxes.size(); i++) {
         // Whichever follows the crowded partition finds cold caches, so they take turns.
-        int which = i < 2 && pass % 2 == 0 ? 1 - i : i;
+        int which = pass % 2 == 0 ? 1 - i : i;
         play(inboxes.get(which), pass < 0 ? new Times() : times.get(which));
       }
     }
-    List<String> titles =
-        List.of(
-            "%,d owners".formatted(many),
-            "%,d owners".formatted(few),
-            "%,d owners in %d partitions".formatted(many, DEFAULT_PARTITIONS));
     for (int i = 0; i < inboxes.size(); i++) {
+      List<byte[]> window = inboxes.get(i).windows().iterator().next();
       Report.note(
-          "one controller among %s: %.0f us for the plan, %.0f us a window, in which it reads %,d"
-              + " requests",
-          titles.get(i),
+          "one controller among %,d owners: %.0f us for the plan, %.0f us a window, in which it"
+              + " reads %,d messages of %,d KB",
+          sizes.get(i),
           1e6 * Report.median(times.get(i).plan()),
           1e6 * Report.median(times.get(i).windows()),
-          inboxes.get(i).windows().iterator().next().size());
+          window.size(),
+          window.stream().mapToLong(message -> message.length).sum() >> 10);
     }
     Report.note(
         "heap of one controller among %,d owners: %d KB", many, heapOfOne(inboxes.get(0)) >> 10);
@@ -135,26 +121,17 @@ final class LoneController {
         .toList();
   }
 
-  private Inbox inbox(List<byte[]> messages, int partitions) {
-    int own = Topics.requestPartition(id, partitions);
+  private static Inbox inbox(List<byte[]> messages) {
     List<byte[]> plan = new ArrayList<>();
     Map<Long, List<byte[]>> windows = new TreeMap<>();
     for (byte[] message : messages) {
       if (RequestBatch.FORMAT.matches(message)) {
-        Request request = RequestBatch.FORMAT.decodeTagged(message).requests().get(0);
-        if (Topics.requestPartition(request.party(), partitions) == own) {
-          windows
-              .computeIfAbsent(request.window().start(), unused -> new ArrayList<>())
-              .add(message);
-        }
-      } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Assignment assignment
-          && assignment.members().stream()
-              .map(Broadcast.RosterMember::party)
-              .anyMatch(
-                  each ->
-                      partitions == DEFAULT_PARTITIONS
-                          ? Topics.requestPartition(each, partitions) == own
-                          : each.equals(id))) {
+        windows
+            .computeIfAbsent(
+                RequestBatch.FORMAT.decodeTagged(message).window().start(),
+                unused -> new ArrayList<>())
+            .add(message);
+      } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Assignment) {
         plan.add(message);
       }
     }

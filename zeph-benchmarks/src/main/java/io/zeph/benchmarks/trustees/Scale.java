@@ -71,8 +71,7 @@ final class Scale {
       long withHost = runQueries(zeph, owners);
       long heapWithoutHost = Report.heap();
       Report.note(
-          "heap of a host with %,d controllers: %d MB",
-          owners - 1, (withHost - heapWithoutHost) >> 20);
+          "heap of a host of %,d owners: %d MB", owners - 1, (withHost - heapWithoutHost) >> 20);
       return heapWithoutHost - idle;
     }
   }

@@ -359,7 +359,7 @@ class IndexTest extends Archive {
     CipherRecord record = decode(bytes);
     boolean added = index.admits(record) && log.add(record, bytes);
     if (added) {
-      index.add(record, annotation);
+      index.add(record, annotation.skipTicks());
     }
     return added;
   }

@@ -1,5 +1,6 @@
 package io.zeph.server.internal.catalog;
 
+import com.github.benmanes.caffeine.cache.Interner;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
@@ -33,6 +34,11 @@ import java.util.stream.Collectors;
 public final class Catalog {
   private static final int DISTINCT_VALUES = 4096;
 
+  /**
+   * A server has the policy manager's catalog and its API's, which hold one copy of each stream.
+   */
+  private static final Interner<CatalogStream> STREAMS = Interner.newWeakInterner();
+
   public record Versioned(Schema schema, int version) {}
 
   private final SortedMap<String, Versioned> schemas = new TreeMap<>();
@@ -52,6 +58,10 @@ public final class Catalog {
       Caches.map(DISTINCT_VALUES);
 
   private final Map<PublicKeys, PublicKeys> parties = Caches.map(DISTINCT_VALUES);
+  private final Map<Map<String, String>, Map<String, String>> metadata =
+      Caches.map(DISTINCT_VALUES);
+  private final Map<List<CatalogStream.Device>, List<CatalogStream.Device>> devices =
+      Caches.map(DISTINCT_VALUES);
   private final Map<ReportTerms, ReportTerms> terms = Caches.map(DISTINCT_VALUES);
 
   /** A copy that later entries do not change, so that many threads can read it. */
@@ -106,32 +116,33 @@ public final class Catalog {
     unlist(annotation.stream());
     Delegation delegation = annotation.delegation();
     CatalogStream stream =
-        new CatalogStream(
-            annotation.stream(),
-            owner,
-            owner.keys().id(),
-            delegation == null
-                ? null
-                : new Delegation(
-                    parties.computeIfAbsent(delegation.party(), same -> same),
-                    delegation.fromMillis(),
-                    delegation.untilMillis(),
-                    delegation.signature()),
-            Hashes.sha256(
-                    "zeph/v1/catalog-credentials",
-                    owner.certificate().toArray(),
-                    delegation == null ? new byte[0] : delegation.signature().toArray())
-                .asBuffer()
-                .getLong(),
-            annotation.schema(),
-            annotation.tickMillis(),
-            annotation.metadata(),
-            annotation.formerMetadata(),
-            policies.computeIfAbsent(annotation.policy(), policy -> policy),
-            annotation.policySinceMillis(),
-            annotation.epochs().stream().map(epoch -> deviceOf(annotation, owner, epoch)).toList());
+        STREAMS.intern(
+            new CatalogStream(
+                annotation.stream().equals(owner.name()) ? owner.name() : annotation.stream(),
+                owner,
+                owner.keys().id(),
+                delegation == null
+                    ? null
+                    : new Delegation(
+                        parties.computeIfAbsent(delegation.party(), same -> same),
+                        delegation.fromMillis(),
+                        delegation.untilMillis(),
+                        delegation.signature()),
+                Hashes.sha256(
+                        "zeph/v1/catalog-credentials",
+                        owner.certificate().toArray(),
+                        delegation == null ? new byte[0] : delegation.signature().toArray())
+                    .asBuffer()
+                    .getLong(),
+                annotation.schema().intern(),
+                annotation.tickMillis(),
+                metadata.computeIfAbsent(annotation.metadata(), same -> same),
+                annotation.formerMetadata(),
+                policies.computeIfAbsent(annotation.policy(), policy -> policy),
+                annotation.policySinceMillis(),
+                devicesOf(annotation, owner)));
     streams.put(stream.id(), stream);
-    streamsByOwner.merge(owner.name(), 1, Integer::sum);
+    streamsByOwner.merge(stream.owner().name(), 1, Integer::sum);
     streamsBySchema
         .computeIfAbsent(stream.schema(), unused -> new TreeMap<>())
         .put(stream.id(), stream);
@@ -237,6 +248,12 @@ public final class Catalog {
       Objects.requireNonNull(streamsBySchema.get(old.schema())).remove(stream);
       streamsByOwner.computeIfPresent(old.owner().name(), (name, n) -> n == 1 ? null : n - 1);
     }
+  }
+
+  private List<CatalogStream.Device> devicesOf(Annotation annotation, Identity owner) {
+    List<CatalogStream.Device> own =
+        annotation.epochs().stream().map(epoch -> deviceOf(annotation, owner, epoch)).toList();
+    return annotation.registrations().isEmpty() ? devices.computeIfAbsent(own, same -> same) : own;
   }
 
   private CatalogStream.Device deviceOf(

@@ -87,8 +87,8 @@ public final class History {
   }
 
   /** Takes note of a new record, which is already among the leaves. */
-  public void add(CipherRecord record, Annotation stream) {
-    index.add(record, stream);
+  public void add(CipherRecord record, long skipTicks) {
+    index.add(record, skipTicks);
     lifecycle.onRecord(record);
   }
 

@@ -125,8 +125,7 @@ final class ChainAggregator implements ShardProtocol {
    */
   ShardWindows.LateRecords checkLate(LivePlan plan, AnnotatedStream stream, Window window) {
     long tickMillis = plan.disclosure().tickMillis();
-    if (stream.annotation().tickMillis() != tickMillis
-        || !log.reaches(stream.annotation().stream(), window.end() / tickMillis)) {
+    if (stream.tickMillis() != tickMillis || !log.reaches(stream.id(), window.end() / tickMillis)) {
       return ShardWindows.LateRecords.INCOMPLETE;
     }
     // A device can make each record cost a walk. Then the window's next run has to find out.
@@ -165,8 +164,7 @@ final class ChainAggregator implements ShardProtocol {
   public void onRevocations(ShardWindows windows, long now) {
     if (windows.plan().plan().setup().thirdParties().isPresent() && !windows.opened().isEmpty()) {
       windows.plan().members().stream()
-          .flatMap(member -> streams.find(member.stream()).stream())
-          .map(AnnotatedStream::annotation)
+          .flatMap(member -> streams.annotation(member.stream()).stream())
           .filter(annotation -> Withdrawals.isGone(service, annotation))
           .forEach(annotation -> onAnnotation(windows, annotation, now));
     }
@@ -253,6 +251,11 @@ final class ChainAggregator implements ShardProtocol {
       settle(plan, open, member, aggregate.with(PartialAggregate.State.WITHDRAWN), update);
       return;
     }
+    // A live window opens before its records come.
+    if (!open.past()
+        && log.endsBy(member.stream(), open.window().start() / stream.get().tickMillis())) {
+      return;
+    }
     ChainWalk walk = new ChainWalk(stream.get(), plan, open.window(), aggregate);
     PartialAggregate next = walk.run(log);
     update.work += walk.recordsRead();
@@ -271,7 +274,7 @@ final class ChainAggregator implements ShardProtocol {
     long last = window.end() / plan.disclosure().tickMillis();
     boolean[] covered = {false};
     log.read(
-        stream.annotation().stream(),
+        stream.id(),
         first,
         Position.END.tick(),
         record -> {
@@ -291,8 +294,8 @@ final class ChainAggregator implements ShardProtocol {
         .find(member.stream())
         .filter(
             found ->
-                !found.annotation().erased()
-                    && found.annotation().tickMillis() == tickMillis
+                !found.erased()
+                    && found.tickMillis() == tickMillis
                     && open.window().isOnTicks(tickMillis));
   }
 

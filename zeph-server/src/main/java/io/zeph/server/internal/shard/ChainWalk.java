@@ -72,7 +72,9 @@ final class ChainWalk {
   }
 
   PartialAggregate run(RecordLog log) {
-    log.read(stream.annotation().stream(), reachedTick(), lastTick, this::take);
+    if (!log.endsBy(stream.id(), reachedTick())) {
+      log.read(stream.id(), reachedTick(), lastTick, this::take);
+    }
     return finish();
   }
 
@@ -169,12 +171,10 @@ final class ChainWalk {
 
   private boolean addCounts(CipherRecord record) {
     if (needsCounts && counts == null) {
-      counts =
-          stream
-              .epoch(epoch)
-              .filter(Annotation.Epoch::provesCounts)
-              .map(layout -> new WalkedCounts(layout, marks.isEmpty() ? null : start.counts()))
-              .orElse(null);
+      StreamShape.Layout layout = stream.layout(epoch);
+      if (layout != null && layout.epoch().provesCounts()) {
+        counts = new WalkedCounts(layout, marks.isEmpty() ? null : start.counts());
+      }
     }
     return counts == null || counts.add(record);
   }
@@ -202,7 +202,7 @@ final class ChainWalk {
     }
     if (marks.isEmpty()) {
       marks.add(from);
-    } else if (marks.size() > 1 && from.node().tick() % stream.annotation().skipTicks() != 0) {
+    } else if (marks.size() > 1 && from.node().tick() % stream.skipTicks() != 0) {
       marks.remove(marks.size() - 1);
     }
     marks.add(at);
@@ -223,23 +223,24 @@ final class ChainWalk {
   }
 
   private @Nullable Mark firstBorder() {
-    return stepsByTail.values().stream()
-        .map(Step::tail)
-        .filter(tail -> tail.node().isBorder(firstTick))
-        .findAny()
-        .orElse(null);
+    for (Step step : stepsByTail.values()) {
+      if (step.tail().node().isBorder(firstTick)) {
+        return step.tail();
+      }
+    }
+    return null;
   }
 
   /** Applies the output map to a vector in the epoch's layout, if that has the plan's columns. */
   private Optional<Words> map(long[] values) {
-    Optional<Annotation.Epoch> layout = stream.epoch(epoch);
-    if (layout.isEmpty() || layout.get().width() != values.length) {
+    StreamShape.Layout layout = stream.layout(epoch);
+    if (layout == null || layout.width() != values.length) {
       return Optional.empty();
     }
     long[] output = new long[disclosure.outputWidth()];
     int at = 0;
     for (Opening opening : disclosure.openings()) {
-      int offset = offsetOf(opening, layout.get());
+      int offset = offsetOf(opening, layout.epoch());
       if (offset < 0) {
         return Optional.empty();
       }

@@ -9,6 +9,7 @@ import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Tags;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
+import java.util.List;
 import java.util.Optional;
 
 /** Decides whether a record is its stream's own, and has a shape that sums can rely on. */
@@ -17,29 +18,30 @@ final class RecordCheck {
 
   static Optional<Rejection> of(
       CipherRecord record, byte[] bytes, AnnotatedStream stream, ServiceContext service, long now) {
-    Optional<Annotation.Epoch> epoch = stream.epoch(record.epoch());
-    Optional<MacKey> key = epoch.flatMap(found -> stream.ingestKey(found, service.keys()));
-    if (key.isEmpty()) {
+    StreamShape.Layout layout = stream.layout(record.epoch());
+    Optional<MacKey> key = stream.ingestKey(record.epoch(), service.keys());
+    if (layout == null || key.isEmpty()) {
       return Optional.of(Rejection.UNKNOWN_EPOCH);
     }
     Node head = record.head().node();
     if (!Tags.hasGmac(bytes, key.get(), head.nonce())) {
       return Optional.of(Rejection.FORGED);
     }
-    if (!hasShape(record, epoch.get())) {
+    if (!hasShape(record, layout)) {
       return Optional.of(Rejection.MALFORMED);
     }
     if (!stream.isInEpoch(record)) {
       return Optional.of(Rejection.OUTSIDE_EPOCH);
     }
     long latest = now + service.timing().clockSkew().toMillis();
-    if (head.tick() > latest / stream.annotation().tickMillis() + 1) {
+    if (head.tick() > latest / stream.tickMillis() + 1) {
       return Optional.of(Rejection.FROM_THE_FUTURE);
     }
     return Optional.empty();
   }
 
-  private static boolean hasShape(CipherRecord record, Annotation.Epoch epoch) {
+  private static boolean hasShape(CipherRecord record, StreamShape.Layout layout) {
+    Annotation.Epoch epoch = layout.epoch();
     Node tail = record.tail().node();
     Node head = record.head().node();
     boolean forward = head.inner() ? head.tick() == tail.tick() : head.tick() > tail.tick();
@@ -47,11 +49,11 @@ final class RecordCheck {
     int columnMacs = epoch.columnMacsAmong(record.macs().size());
     return forward
         && !head.nonce().equals(tail.nonce())
-        && record.values().length() == epoch.width()
+        && record.values().length() == layout.width()
         && isSeal(record.tail().seal())
         && isSeal(record.head().seal())
         && (columnMacs == 0 || columnMacs == epoch.slots().size())
-        && record.macs().stream().allMatch(MacField::isMac)
+        && areMacs(record.macs())
         && (link == null || isSeal(link))
         && (record.payloads().isEmpty()
             || record.payloads().size() == epoch.rawAttributes().size());
@@ -59,5 +61,14 @@ final class RecordCheck {
 
   private static boolean isSeal(Bytes seal) {
     return seal.length() <= MacKey.TAG_LENGTH;
+  }
+
+  private static boolean areMacs(List<Bytes> macs) {
+    for (Bytes mac : macs) {
+      if (!MacField.isMac(mac)) {
+        return false;
+      }
+    }
+    return true;
   }
 }

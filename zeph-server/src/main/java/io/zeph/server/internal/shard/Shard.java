@@ -88,7 +88,7 @@ public final class Shard implements Machine {
             reports,
             revocations,
             offeredRevocations,
-            stream -> streams.find(stream).map(AnnotatedStream::annotation));
+            streams::annotation);
     chains = new ChainAggregator(service, outbox, streams, log, state);
     publicReadings = new PublicReadings(service, outbox, streams, log, state);
     Map<Protocol, ShardProtocol> protocols = new EnumMap<>(Protocol.class);
@@ -186,8 +186,8 @@ public final class Shard implements Machine {
     SignedCommand command = SignedCommand.FORMAT.tryDecode(message).orElse(null);
     if (command != null) {
       Untrusted.decode(command::body)
-          .flatMap(body -> streams.find(body.stream()))
-          .ifPresent(stream -> notifier.ofCommand(stream.annotation(), command, reason, now));
+          .flatMap(body -> streams.annotation(body.stream()))
+          .ifPresent(annotation -> notifier.ofCommand(annotation, command, reason, now));
     }
   }
 
@@ -207,7 +207,7 @@ public final class Shard implements Machine {
     }
     service.counters().count(ServerCounters.Event.RECORDS_ACCEPTED);
     stream.rateLimit().charge(head);
-    history.add(record, stream.annotation());
+    history.add(record, stream.skipTicks());
     long lastTick = head.lastCoveredTick();
     plans.offer(
         record.stream(),

@@ -21,7 +21,6 @@ import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -83,8 +82,8 @@ public final class ShardPlans {
    */
   public void offer(
       String stream, ShardProtocol protocol, Function<ShardWindows, ShardWindows.Arrival> offer) {
-    Set<String> passed = new HashSet<>();
-    Set<String> taken = new HashSet<>();
+    List<String> passed = new ArrayList<>();
+    List<String> taken = new ArrayList<>(1);
     for (ShardWindows windows : of(stream)) {
       if (windows.protocol().equals(protocol)) {
         switch (offer.apply(windows)) {
@@ -97,7 +96,7 @@ public final class ShardPlans {
         }
       }
     }
-    if (!taken.containsAll(passed)) {
+    if (!passed.isEmpty() && !Set.copyOf(taken).containsAll(passed)) {
       counters.count(ServerCounters.Event.RECORDS_LATE);
     }
   }

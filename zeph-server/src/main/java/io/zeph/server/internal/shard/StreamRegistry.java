@@ -22,13 +22,14 @@ import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The streams of one partition. A stream's id belongs to the first owner who annotates it. */
 public final class StreamRegistry {
-  private static final int CACHED_STREAMS = 100_000;
+  private static final int SHARED_SHAPES = 4096;
 
   /** An annotation whose signature and certificate were checked when it arrived. */
   record StoredStream(String owner, Annotation annotation) {}
@@ -37,7 +38,10 @@ public final class StreamRegistry {
   private final int partition;
   private final Table<StoredStream> table;
   private final HeldErasures held;
-  private final Map<String, AnnotatedStream> cache = Caches.map(CACHED_STREAMS);
+  private final Map<StreamShape.Terms, StreamShape> shapes = Caches.map(SHARED_SHAPES);
+
+  /** Unbounded, since all streams send in turn, and a cache of fewer would never hit. */
+  private final Map<String, AnnotatedStream> seen = new HashMap<>();
 
   StreamRegistry(ServiceContext service, int partition, Store store) {
     this.service = service;
@@ -47,17 +51,25 @@ public final class StreamRegistry {
   }
 
   public Optional<AnnotatedStream> find(String stream) {
-    if (!Names.isValid(stream)) {
-      return Optional.empty();
-    }
-    return Optional.ofNullable(
-        cache.computeIfAbsent(
-            stream,
-            id ->
-                table
-                    .get(Key.of(id))
-                    .map(stored -> new AnnotatedStream(stored.annotation()))
-                    .orElse(null)));
+    AnnotatedStream known = seen.get(stream);
+    return known != null
+        ? Optional.of(known)
+        : annotation(stream).map(annotation -> remember(stream, annotation));
+  }
+
+  /** Reads a stream's whole annotation from the store. */
+  public Optional<Annotation> annotation(String stream) {
+    return Names.isValid(stream)
+        ? table.get(Key.of(stream)).map(StoredStream::annotation)
+        : Optional.empty();
+  }
+
+  private AnnotatedStream remember(String id, Annotation annotation) {
+    AnnotatedStream stream =
+        new AnnotatedStream(
+            this, id, shapes.computeIfAbsent(StreamShape.Terms.of(annotation), StreamShape::new));
+    seen.put(id, stream);
+    return stream;
   }
 
   /** Verifies and stores an annotation, and passes it on if it is newer than the last. */
@@ -117,7 +129,7 @@ public final class StreamRegistry {
 
   private void store(String owner, Annotation annotation) {
     table.put(Key.of(annotation.stream()), new StoredStream(owner, annotation));
-    cache.remove(annotation.stream());
+    seen.remove(annotation.stream());
     held.remove(annotation.stream());
   }
 

@@ -1,6 +1,5 @@
 package io.zeph.server.internal.shard;
 
-import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.CountLayout;
 import io.zeph.shared.internal.message.CountSum;
@@ -17,8 +16,8 @@ final class WalkedCounts {
   private final CountSum total;
 
   /** Goes on from an earlier sum, unless the owner has described the epoch anew since. */
-  WalkedCounts(Annotation.Epoch epoch, @Nullable SummedCounts earlier) {
-    CountLayout layout = CountLayout.of(epoch);
+  WalkedCounts(StreamShape.Layout epoch, @Nullable SummedCounts earlier) {
+    CountLayout layout = epoch.counts();
     this.width = epoch.width();
     this.pending = new CountSum(layout);
     this.total = new CountSum(layout);

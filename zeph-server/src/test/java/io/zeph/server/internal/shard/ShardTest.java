@@ -136,6 +136,22 @@ class ShardTest extends TestDeployment {
   }
 
   @Test
+  void recordFromBeforeARestartAndAWindow_isStillADuplicate_butANewOneIsNot() {
+    role.offer(record("s0", -1, 1));
+    role.restart();
+    open(Protocol.PAIRWISE, false);
+
+    role.offer(record("s0", -1, 1));
+    role.offer(record("s1", -1, 1));
+    complete("s0", 1);
+
+    assertThat(counted(ServerCounters.Event.RECORDS_DUPLICATE)).isEqualTo(Map.of("", 1L));
+    assertThat(counted(ServerCounters.Event.RECORDS_ACCEPTED)).isEqualTo(Map.of("", 4L));
+    assertThat(toCoordinator())
+        .containsExactly(status(List.of(0), List.of(), ToCoordinator.Milestone.NONE));
+  }
+
+  @Test
   void secondRecordOfATick_excludesItsStream() {
     open(Protocol.PAIRWISE, false);
     complete("s0", 1);

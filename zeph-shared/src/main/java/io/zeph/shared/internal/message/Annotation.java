@@ -232,6 +232,10 @@ public record Annotation(
 
   /** Whether a chain lies in its epoch's time. A stolen device goes on past the end. */
   public boolean isInEpoch(int number, Position from, Position until) {
+    return isInEpoch(epochs, number, from, until);
+  }
+
+  public static boolean isInEpoch(List<Epoch> epochs, int number, Position from, Position until) {
     boolean started = false;
     for (Epoch epoch : epochs) {
       if (epoch.number() == number) {

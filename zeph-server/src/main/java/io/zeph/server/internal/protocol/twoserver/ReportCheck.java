@@ -23,7 +23,7 @@ final class ReportCheck {
   static Optional<Rejection> of(
       Report report, byte[] bytes, AnnotatedStream stream, ServiceContext service, long now) {
     Optional<Annotation.Epoch> epoch = stream.epoch(report.epoch());
-    Optional<MacKey> key = epoch.flatMap(found -> stream.ingestKey(found, service.keys()));
+    Optional<MacKey> key = stream.ingestKey(report.epoch(), service.keys());
     Registration registration = epoch.map(Annotation.Epoch::registration).orElse(null);
     if (key.isEmpty() || registration == null) {
       return Optional.of(Rejection.UNKNOWN_EPOCH);
@@ -42,12 +42,10 @@ final class ReportCheck {
     if (round.end() > now + service.timing().clockSkew().toMillis() + terms.tickMillis()) {
       return Optional.of(Rejection.FROM_THE_FUTURE);
     }
-    return stream
-            .annotation()
-            .isInEpoch(
-                report.epoch(),
-                Position.border(round.start() / terms.tickMillis()),
-                Position.border(round.end() / terms.tickMillis()))
+    return stream.isInEpoch(
+            report.epoch(),
+            Position.border(round.start() / terms.tickMillis()),
+            Position.border(round.end() / terms.tickMillis()))
         ? Optional.empty()
         : Optional.of(Rejection.OUTSIDE_EPOCH);
   }

@@ -143,7 +143,7 @@ public final class TwoServerShard implements ShardProtocol {
     if (rejection.isPresent()) {
       return rejection;
     }
-    long tickMillis = stream.annotation().tickMillis();
+    long tickMillis = stream.tickMillis();
     TickRange round =
         new TickRange(report.round().start() / tickMillis, report.round().end() / tickMillis);
     if (context.history().isDeletedIn(report.stream(), round) || !log.add(report, round)) {
@@ -304,7 +304,7 @@ public final class TwoServerShard implements ShardProtocol {
   private Checked<Admitted> admit(
       LivePlan plan, OutputMap map, Window round, PlanMember member, long now) {
     int epoch = Objects.requireNonNull(member.reporter()).epoch();
-    Annotation annotation = context.streams().find(member.stream()).orElseThrow().annotation();
+    Annotation annotation = context.streams().annotation(member.stream()).orElseThrow();
     Registration registration =
         annotation.epoch(epoch).map(Annotation.Epoch::registration).orElse(null);
     if (registration == null

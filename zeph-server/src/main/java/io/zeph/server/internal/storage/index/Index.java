@@ -59,8 +59,8 @@ public final class Index {
   }
 
   /** Takes note of a new record, which is already among the leaves. */
-  public void add(CipherRecord record, Annotation stream) {
-    builder.add(record, stream.skipTicks());
+  public void add(CipherRecord record, long skipTicks) {
+    builder.add(record, skipTicks);
   }
 
   public boolean hasWork() {
