@@ -1,5 +1,6 @@
 package io.zeph.server;
 
+import io.zeph.query.internal.result.Computed;
 import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Series;
 import io.zeph.query.internal.result.Statistic;
@@ -90,6 +91,15 @@ final class Outlines {
     }
     if (output instanceof OutputField.Pseudonym) {
       return new QueryOutline.Field(name, "label", null, List.of());
+    }
+    if (output instanceof Computed computed) {
+      return computed
+          .bucketsLike()
+          .map(like -> field(name, like))
+          .orElseGet(
+              () ->
+                  new QueryOutline.Field(
+                      name, computed.isDescriptive() ? "detail" : "value", null, List.of()));
     }
     if (output instanceof Statistic statistic && statistic.perBucket()) {
       Series series = statistic.series().get(0);

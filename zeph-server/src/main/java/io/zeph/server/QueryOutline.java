@@ -35,7 +35,8 @@ public record QueryOutline(
    * A field of the rows.
    *
    * @param kind {@code label} tells groups or streams apart; {@code value} is a statistic or a
-   *     reading; {@code buckets} has a statistic for each bucket; {@code fixed} is any other
+   *     reading; {@code buckets} has a statistic for each bucket; {@code detail} is computed from
+   *     the window and the labels alone; {@code fixed} is any other
    * @param attribute the metadata attribute that a label shows, or the attribute that has the
    *     buckets
    * @param buckets the name of each bucket, such as {@code 0 to 250} or a symbol

@@ -48,6 +48,14 @@ public final class Result {
     return "withheld".equals(fields.get(Row.STATUS));
   }
 
+  /**
+   * Whether the window was released, but does not pass the query's HAVING. The row has no values,
+   * and takes the place of any earlier one of its window and group.
+   */
+  public boolean isFiltered() {
+    return Row.FILTERED.equals(fields.get(Row.STATUS));
+  }
+
   /** Whether the values are closed to all but a {@link Recipient}. */
   public boolean isSealed() {
     return Row.SEALED.equals(fields.get(Row.STATUS));

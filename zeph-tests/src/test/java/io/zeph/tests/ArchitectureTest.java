@@ -44,7 +44,8 @@ class ArchitectureTest {
       Map.of(
           "crypto", List.of("internal.."),
           "shared", List.of("internal.."),
-          "query", List.of("internal.sql", "internal.result", "internal.sealed"),
+          "query",
+              List.of("internal.sql", "internal.expression", "internal.result", "internal.sealed"),
           "party", List.of("internal.."),
           "controller", List.of(),
           "producer", List.of("internal.chain", "internal.kafka", "internal.session"),

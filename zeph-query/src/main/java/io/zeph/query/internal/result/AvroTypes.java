@@ -1,18 +1,22 @@
 package io.zeph.query.internal.result;
 
+import io.zeph.query.internal.expression.Decimals;
+import io.zeph.query.internal.expression.Type;
 import io.zeph.shared.internal.schema.Attribute;
+import java.util.List;
+import java.util.Objects;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** The Avro types of the values in rows. */
 final class AvroTypes {
-  /** Holds any 64-bit total, and is the most that common warehouses take. */
-  private static final int PRECISION = 38;
 
   private AvroTypes() {}
 
   static Schema decimal(int scale) {
-    return LogicalTypes.decimal(PRECISION, scale).addToSchema(Schema.create(Schema.Type.BYTES));
+    return LogicalTypes.decimal(Decimals.MAX_DIGITS, scale)
+        .addToSchema(Schema.create(Schema.Type.BYTES));
   }
 
   static Schema timestamp() {
@@ -39,12 +43,41 @@ final class AvroTypes {
     if (output instanceof OutputField.Reading reading) {
       return of(reading.attribute());
     }
-    boolean integer = output instanceof OutputField.Label label && label.integer();
+    if (output instanceof Computed computed) {
+      return computed.formula().avroType();
+    }
+    boolean integer =
+        output instanceof OutputField.WindowBound
+            || (output instanceof OutputField.Label label && label.integer());
     return Schema.create(integer ? Schema.Type.LONG : Schema.Type.STRING);
   }
 
-  static Schema intervalOf(Statistic statistic) {
+  static Schema of(Type type) {
+    return switch (type.kind()) {
+      case BOOLEAN -> Schema.create(Schema.Type.BOOLEAN);
+      case NULL, TEXT -> Schema.create(Schema.Type.STRING);
+      case INTEGER -> Schema.create(Schema.Type.LONG);
+      case DECIMAL -> decimal(type.scale());
+      case DOUBLE -> Schema.create(Schema.Type.DOUBLE);
+      case ARRAY -> Schema.createArray(optional(of(Objects.requireNonNull(type.element()))));
+    };
+  }
+
+  /** The reverse, given what Avro does not say of a text or an array. */
+  static Type typeOf(Schema avro, List<String> symbols, Type.@Nullable Buckets buckets) {
+    return switch (avro.getType()) {
+      case UNION -> typeOf(avro.getTypes().get(1), symbols, buckets);
+      case ARRAY -> Type.array(typeOf(avro.getElementType(), symbols, null), buckets);
+      case BOOLEAN -> Type.BOOLEAN;
+      case LONG -> Type.INTEGER;
+      case DOUBLE -> Type.DOUBLE;
+      case BYTES -> Type.decimal(((LogicalTypes.Decimal) avro.getLogicalType()).getScale());
+      default -> Type.text(symbols);
+    };
+  }
+
+  static Schema interval(boolean perBucket) {
     Schema bounds = Schema.createArray(Schema.create(Schema.Type.DOUBLE));
-    return statistic.perBucket() ? Schema.createArray(optional(bounds)) : bounds;
+    return perBucket ? Schema.createArray(optional(bounds)) : bounds;
   }
 }

@@ -43,9 +43,9 @@ public final class Fields {
   }
 
   /** Makes room for the nulls of small cells, and for the field that names them. */
-  static void allowSuppression(Map<String, Schema> types, List<Statistic> statistics) {
-    for (Statistic statistic : statistics) {
-      if (isArrayOfSums(statistic)) {
+  static void allowSuppression(Map<String, Schema> types, List<OutputField> outputs) {
+    for (OutputField output : outputs) {
+      if (output instanceof Statistic statistic && isArrayOfSums(statistic)) {
         Schema sum = statistic.type().getElementType();
         types.put(statistic.name(), Schema.createArray(AvroTypes.optional(sum)));
       }
@@ -83,7 +83,9 @@ public final class Fields {
     Map<String, Schema> types = new LinkedHashMap<>();
     for (OutputField output : outputs) {
       if (output instanceof Statistic statistic && statistic.hasInterval()) {
-        types.put(statistic.name(), AvroTypes.intervalOf(statistic));
+        types.put(statistic.name(), AvroTypes.interval(statistic.perBucket()));
+      } else if (output instanceof Computed computed && computed.followed().isPresent()) {
+        types.put(computed.name(), AvroTypes.interval(computed.formula().buckets() != null));
       }
     }
     return AvroRows.recordOf(query + "Intervals", types);

@@ -1,5 +1,6 @@
 package io.zeph.query.internal.result;
 
+import io.zeph.query.internal.expression.Suppressed;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Distortion;
@@ -13,12 +14,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +37,15 @@ public final class Projection {
   private final OutputMap map;
   private final Disclosure disclosure;
   private final List<OutputField> outputs;
+  private final @Nullable Having having;
+  private final List<OutputField> sources;
+
+  /** Also those that only an expression reads, since it can show them. */
   private final List<Statistic> statistics;
+
+  /** By a computed field's name, the statistic whose interval it follows. */
+  private final Map<String, Statistic> followed = new HashMap<>();
+
   private final Set<Note> notes;
   private final boolean firstSchema;
   private final Layout layout;
@@ -48,7 +59,7 @@ public final class Projection {
   private final AvroRows avro;
 
   /**
-   * The map must have the openings of the outputs' {@link Layout}.
+   * The map must have the openings of the {@link Layout} of the {@link OutputField#sources}.
    *
    * @param firstSchema whether rows keep the Avro schema of 0.1.0, without which a running consumer
    *     could not decode them
@@ -58,6 +69,7 @@ public final class Projection {
       OutputMap map,
       Cells cells,
       List<OutputField> outputs,
+      @Nullable Having having,
       Set<Note> notes,
       boolean firstSchema) {
     this.map = map;
@@ -65,16 +77,23 @@ public final class Projection {
     this.notes = Set.copyOf(notes);
     this.disclosure = map.disclosure();
     this.outputs = List.copyOf(outputs);
+    this.having = having;
+    this.sources = OutputField.sources(outputs, having);
     this.statistics =
-        outputs.stream().filter(Statistic.class::isInstance).map(Statistic.class::cast).toList();
-    this.layout = new Layout(outputs);
+        sources.stream().filter(Statistic.class::isInstance).map(Statistic.class::cast).toList();
+    for (OutputField output : outputs) {
+      if (output instanceof Computed computed) {
+        computed.followed().ifPresent(statistic -> followed.put(computed.name(), statistic));
+      }
+    }
+    this.layout = new Layout(sources);
     this.noise = new NoiseMargins(map);
     Map<String, Schema> types =
         Fields.types(query, disclosure.scope(), disclosure.noisy(), outputs, notes);
     this.cells = cells;
     this.smallCells = cells.bits().isEmpty() ? null : new SmallCells(cells, statistics);
     if (smallCells != null && !firstSchema) {
-      Fields.allowSuppression(types, statistics);
+      Fields.allowSuppression(types, outputs);
     }
     this.fields = List.copyOf(types.keySet());
     this.avro = new AvroRows(AvroRows.recordOf(query + "Row", types));
@@ -89,6 +108,8 @@ public final class Projection {
    *
    * <p>Two revisions of a row differ by one part. So a cell is left out if any part alone would
    * leave it out, however large the sum is.
+   *
+   * <p>A row that does not pass HAVING is {@link Row#isFiltered}.
    */
   public Row released(
       Map<String, String> labels, Window window, List<Release> parts, int contributors) {
@@ -105,23 +126,32 @@ public final class Projection {
       }
       distortions.addAll(part.distortions());
     }
-    Map<String, @Nullable Object> row = begin(window, Row.RELEASED);
-    row.put(Row.CONTRIBUTORS, (long) contributors);
     WindowTotals totals = totals(sum, window.length(), shape);
+    Function<OutputField, @Nullable Object> source =
+        field -> {
+          if (field instanceof OutputField.WindowBound bound) {
+            return bound.end() ? window.end() : window.start();
+          }
+          return field instanceof Statistic statistic
+              ? shown(statistic, totals, suppressed)
+              : identity(field, labels, parts.get(0).output());
+        };
+    boolean kept = having == null || Boolean.TRUE.equals(having.condition().value(source));
+    Map<String, @Nullable Object> row = begin(window, kept ? Row.RELEASED : Row.FILTERED);
+    row.put(Row.CONTRIBUTORS, (long) contributors);
     for (OutputField output : outputs) {
-      row.put(
-          output.name(),
-          output instanceof Statistic statistic
-              ? statistic.value(totals)
-              : identity(output, labels, parts.get(0).output()));
+      if (kept || output instanceof OutputField.Label || output instanceof OutputField.Pseudonym) {
+        row.put(output.name(), valueOf(output, source));
+      }
     }
-    if (smallCells != null) {
-      suppress(row, smallCells, suppressed);
+    if (!kept) {
+      return new Row(row);
     }
+    nameSuppressed(row);
     if (disclosure.noisy()) {
       row.put(
           Row.EPSILON, Numbers.real(BigDecimal.valueOf(disclosure.epsilonMicros(), Budget.SCALE)));
-      row.put(Row.CI95, intervals(totals));
+      row.put(Row.CI95, intervals(totals, source));
     }
     if (distortions.stream().anyMatch(each -> each.shift() != 0)) {
       row.put(Row.SHIFTED, true);
@@ -174,14 +204,15 @@ public final class Projection {
       long[] pseudonymWords) {
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
     row.put(Row.TIME, Instant.ofEpochMilli(timeMillis));
-    for (OutputField output : outputs) {
-      if (output instanceof OutputField.Reading reading) {
-        Long value = encodedValues.get(reading.attribute().name());
-        row.put(output.name(), value == null ? null : Numbers.decode(reading.attribute(), value));
-      } else {
-        row.put(output.name(), identity(output, labels, pseudonymWords));
-      }
-    }
+    Function<OutputField, @Nullable Object> source =
+        field -> {
+          if (!(field instanceof OutputField.Reading reading)) {
+            return identity(field, labels, pseudonymWords);
+          }
+          Long value = encodedValues.get(reading.attribute().name());
+          return value == null ? null : Numbers.decode(reading.attribute(), value);
+        };
+    outputs.forEach(output -> row.put(output.name(), valueOf(output, source)));
     return new Row(row);
   }
 
@@ -196,6 +227,20 @@ public final class Projection {
   /** The fields that come from the query. */
   public List<OutputField> outputs() {
     return outputs;
+  }
+
+  /** All that the fields and HAVING read, selected or not. None is {@link Computed}. */
+  public List<OutputField> sources() {
+    return sources;
+  }
+
+  public boolean hasHaving() {
+    return having != null;
+  }
+
+  /** Whether the query asks for the rows that are {@link Row#isFiltered}. */
+  public boolean marksFiltered() {
+    return having != null && having.marks();
   }
 
   /** Every field that a row can have, in order. */
@@ -228,7 +273,10 @@ public final class Projection {
     }
     WindowTotals totals =
         totals(new long[0], disclosure.windows().sizeMillis(), NoiseMargins.shape(n, h));
-    return statistics.stream().map(each -> each.name() + ": " + noiseOf(each, totals)).toList();
+    return statistics.stream()
+        .map(each -> each.name() + ": " + noiseOf(each, totals))
+        .distinct()
+        .toList();
   }
 
   @Override
@@ -236,6 +284,7 @@ public final class Projection {
     return other instanceof Projection that
         && disclosure.equals(that.disclosure)
         && outputs.equals(that.outputs)
+        && Objects.equals(having, that.having)
         && avroSchema().equals(that.avroSchema());
   }
 
@@ -244,13 +293,34 @@ public final class Projection {
     return Objects.hash(disclosure, fields);
   }
 
-  private void suppress(Map<String, @Nullable Object> row, SmallCells small, BitSet suppressed) {
+  private @Nullable Object shown(Statistic statistic, WindowTotals totals, BitSet suppressed) {
+    Object value = statistic.value(totals);
+    if (smallCells == null || !smallCells.affects(statistic, suppressed)) {
+      return value;
+    }
+    return firstSchema && Fields.isArrayOfSums(statistic)
+        ? Suppressed.VALUE
+        : smallCells.without(statistic, value, suppressed);
+  }
+
+  private static @Nullable Object valueOf(
+      OutputField output, Function<OutputField, @Nullable Object> source) {
+    return output instanceof Computed computed ? computed.value(source) : source.apply(output);
+  }
+
+  /** Turns each {@link Suppressed} into null, and lists the fields that had one. */
+  private static void nameSuppressed(Map<String, @Nullable Object> row) {
     List<String> names = new ArrayList<>();
-    for (Statistic statistic : statistics) {
-      if (small.affects(statistic, suppressed)) {
-        names.add(statistic.name());
-        Object left = small.without(statistic, row.get(statistic.name()), suppressed);
-        row.put(statistic.name(), firstSchema && Fields.isArrayOfSums(statistic) ? null : left);
+    for (Map.Entry<String, @Nullable Object> field : row.entrySet()) {
+      if (field.getValue() == Suppressed.VALUE) {
+        names.add(field.getKey());
+        field.setValue(null);
+      } else if (field.getValue() instanceof List<?> entries
+          && entries.contains(Suppressed.VALUE)) {
+        names.add(field.getKey());
+        List<@Nullable Object> left = new ArrayList<>(entries);
+        Collections.replaceAll(left, Suppressed.VALUE, null);
+        field.setValue(Collections.unmodifiableList(left));
       }
     }
     // A query that 0.1.0 launched can have a field of that name.
@@ -280,11 +350,15 @@ public final class Projection {
         layout, words, disclosure.noisy() ? noise.of(windowMillis, shape) : null);
   }
 
-  private Map<String, @Nullable Object> intervals(WindowTotals totals) {
+  private Map<String, @Nullable Object> intervals(
+      WindowTotals totals, Function<OutputField, @Nullable Object> source) {
     Map<String, @Nullable Object> intervals = new LinkedHashMap<>();
-    for (Statistic statistic : statistics) {
-      if (statistic.hasInterval()) {
-        intervals.put(statistic.name(), statistic.interval(totals));
+    for (OutputField output : outputs) {
+      Statistic basis = followed.get(output.name());
+      if (output instanceof Statistic statistic && statistic.hasInterval()) {
+        intervals.put(output.name(), statistic.interval(totals));
+      } else if (output instanceof Computed computed && basis != null) {
+        intervals.put(output.name(), computed.interval(basis, totals, source));
       }
     }
     return Collections.unmodifiableMap(intervals);

@@ -27,6 +27,9 @@ public record Row(Map<String, @Nullable Object> values) {
   /** The names of the fields that are null, or hold a null, since too few owners had a value. */
   public static final String SUPPRESSED = "suppressed";
 
+  /** The status of a window that was released, but does not pass HAVING. It has no values. */
+  public static final String FILTERED = "filtered";
+
   /** A status, and the field that then holds the values. */
   public static final String SEALED = "sealed";
 
@@ -36,6 +39,10 @@ public record Row(Map<String, @Nullable Object> values) {
 
   public @Nullable Object get(String field) {
     return values.get(field);
+  }
+
+  public boolean isFiltered() {
+    return FILTERED.equals(values.get(STATUS));
   }
 
   public Row without(String field) {

@@ -1,5 +1,6 @@
 package io.zeph.query.internal.result;
 
+import io.zeph.query.internal.expression.Suppressed;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Remainder;
 import io.zeph.shared.internal.schema.Attribute;
@@ -79,15 +80,15 @@ final class SmallCells {
     return own != null && Arrays.stream(own).anyMatch(suppressed::get);
   }
 
-  /** What is left of a value that is affected. */
-  @Nullable Object without(Statistic statistic, @Nullable Object value, BitSet suppressed) {
+  /** A value that is affected, with {@link Suppressed} in place of what is left out. */
+  Object without(Statistic statistic, @Nullable Object value, BitSet suppressed) {
     int[] own = sources.get(statistic);
     if (own == null || !(statistic instanceof Moment) || !(value instanceof List<?> buckets)) {
-      return null;
+      return Suppressed.VALUE;
     }
     List<@Nullable Object> left = new ArrayList<>();
     for (int bucket = 0; bucket < own.length; bucket++) {
-      left.add(suppressed.get(own[bucket]) ? null : buckets.get(bucket));
+      left.add(suppressed.get(own[bucket]) ? Suppressed.VALUE : buckets.get(bucket));
     }
     return Collections.unmodifiableList(left);
   }

@@ -1,8 +1,11 @@
 package io.zeph.query.internal.sql;
 
+import io.zeph.query.internal.result.Computed;
 import io.zeph.query.internal.result.Distribution;
+import io.zeph.query.internal.result.Having;
 import io.zeph.query.internal.result.Layout;
 import io.zeph.query.internal.result.Note;
+import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Projection;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.ValueFormat;
@@ -18,6 +21,7 @@ import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Durations;
+import java.time.ZoneId;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
@@ -26,6 +30,7 @@ import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.tree.ParseTree;
 import org.antlr.v4.runtime.tree.Trees;
+import org.jspecify.annotations.Nullable;
 
 /** Resolves a query against a schema. The same text and schema always give the same result. */
 public final class Binder {
@@ -62,7 +67,11 @@ public final class Binder {
     QueryProperties.TopK unstated =
         stored ? QueryProperties.TopK.MOST_FREQUENT : QueryProperties.TopK.LARGEST;
     Statistics statistics = new Statistics(schemaNames, properties.topK().orElse(unstated));
-    SelectList select = new SelectList(tree, clauses.groupBy(), schemaNames, statistics);
+    Patterns patterns = new Patterns();
+    Formulas formulas = new Formulas(ZoneId.of(properties.zone()), patterns);
+    SelectList select = new SelectList(tree, clauses, schemaNames, statistics, formulas);
+    Having having = havingOf(select, properties);
+    List<OutputField> sources = OutputField.sources(select.outputs(), having);
     requireFitsScope(select.scope(), clauses, properties);
     boolean firstSchema = stored && leavesAvroSchemaOpen(properties, select);
     Set<Note> notes = firstSchema ? Set.of() : notesOf(select, clauses);
@@ -89,7 +98,7 @@ public final class Binder {
             schema.tickMillis(),
             schema.maxEventsPerTick(),
             select.scope(),
-            new Layout(select.outputs()).openings(),
+            new Layout(sources).openings(),
             select.pseudonyms(),
             select.rawAttributes(),
             timing.windows(),
@@ -100,7 +109,9 @@ public final class Binder {
         stored ? query.sql() : storedText(query, properties, select),
         schema,
         disclosure,
-        where == null ? Condition.ALWAYS : new Conditions(schemaNames).of(where.disjunction()),
+        where == null
+            ? Condition.ALWAYS
+            : new Conditions(schemaNames, patterns).of(where.disjunction()),
         select.groupBy(),
         lower,
         upper,
@@ -116,8 +127,20 @@ public final class Binder {
             map,
             Cells.of(map, schema),
             select.outputs(),
+            having,
             notes,
             firstSchema));
+  }
+
+  private static @Nullable Having havingOf(SelectList select, QueryProperties properties) {
+    Computed condition = select.having();
+    boolean marks = properties.marksFilteredRows();
+    if (condition == null && marks) {
+      throw properties.error(
+          QueryProperties.Key.FILTERED_ROWS,
+          "only HAVING filters rows; add it, or leave FILTERED_ROWS out");
+    }
+    return condition == null ? null : new Having(condition, marks);
   }
 
   /** A selected field keeps its name. Only revisions cannot do without their note. */
@@ -137,10 +160,9 @@ public final class Binder {
   private static String storedText(
       Statement.Query query, QueryProperties properties, SelectList select) {
     boolean largest =
-        select.outputs().stream()
-            .anyMatch(
-                each ->
-                    each instanceof Distribution it && it.function() == Distribution.Function.TOPK);
+        select
+            .all(Distribution.class)
+            .anyMatch(each -> each.function() == Distribution.Function.TOPK);
     String text = query.sql();
     if (largest && properties.topK().isEmpty()) {
       text += " WITH (TOPK = 'LARGEST')";

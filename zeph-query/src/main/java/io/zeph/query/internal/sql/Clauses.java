@@ -5,6 +5,7 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.EmitContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FromContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.GroupByContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.HavingContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.PropertyContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.WhereContext;
@@ -23,6 +24,7 @@ record Clauses(
     @Nullable WindowContext window,
     @Nullable WhereContext where,
     List<FieldContext> groupBy,
+    @Nullable HavingContext having,
     List<PropertyContext> properties,
     boolean emitChanges) {
 
@@ -39,6 +41,7 @@ record Clauses(
         window,
         single(query, ClauseContext::where),
         groupBy == null ? List.of() : groupBy.field(),
+        single(query, ClauseContext::having),
         Stream.concat(Stream.of(query.with()), query.clause().stream().map(ClauseContext::with))
             .filter(Objects::nonNull)
             .flatMap(with -> with.property().stream())

@@ -16,8 +16,10 @@ import org.antlr.v4.runtime.Token;
 /** Turns a WHERE clause into the condition that planner and controllers both evaluate. */
 final class Conditions {
   private final SchemaNames schemaNames;
+  private final Patterns patterns;
 
-  Conditions(SchemaNames schemaNames) {
+  Conditions(SchemaNames schemaNames, Patterns patterns) {
+    this.patterns = patterns;
     this.schemaNames = schemaNames;
   }
 
@@ -43,6 +45,12 @@ final class Conditions {
     Condition condition;
     if (test.IS() != null) {
       condition = new Condition.IsNull(label.name());
+    } else if (test.like() != null) {
+      if (label.type() == MetadataAttribute.Type.INTEGER) {
+        throw Errors.at(
+            test, "LIKE needs a text, but " + label.name() + " holds numbers; use BETWEEN");
+      }
+      condition = new Condition.Matches(label.name(), patterns.of(test.like()));
     } else if (test.IN() != null) {
       condition = any(test.value().stream().map(v -> compare(label, Operator.EQUAL, v)).toList());
     } else if (test.BETWEEN() != null) {
@@ -98,7 +106,7 @@ final class Conditions {
     return SqlLiterals.text(value);
   }
 
-  private static Operator operator(Token token) {
+  static Operator operator(Token token) {
     return switch (token.getType()) {
       case ZephSqlLexer.EQUAL -> Operator.EQUAL;
       case ZephSqlLexer.LESS -> Operator.LESS;

@@ -4,10 +4,6 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldNamesContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ItemContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
 import java.util.List;
-import org.antlr.v4.runtime.Token;
-import org.antlr.v4.runtime.tree.ParseTree;
-import org.antlr.v4.runtime.tree.TerminalNode;
-import org.antlr.v4.runtime.tree.Trees;
 
 /** Names the items of a select list: by CREATE STREAM's list, by alias, or else as typed. */
 final class FieldNames {
@@ -34,20 +30,6 @@ final class FieldNames {
     if (item.alias() != null) {
       return SqlLiterals.text(item.alias());
     }
-    if (item.call() == null) {
-      return SqlLiterals.text(item);
-    }
-    StringBuilder name = new StringBuilder();
-    Token previous = null;
-    for (ParseTree node : Trees.getDescendants(item)) {
-      if (node instanceof TerminalNode terminal) {
-        Token token = terminal.getSymbol();
-        // Line breaks and comments inside a call become one space.
-        boolean apart = previous != null && previous.getStopIndex() + 1 < token.getStartIndex();
-        name.append(apart ? " " : "").append(token.getText());
-        previous = token;
-      }
-    }
-    return name.toString();
+    return Terms.soleName(item).map(SqlLiterals::text).orElseGet(() -> Terms.typed(item));
   }
 }

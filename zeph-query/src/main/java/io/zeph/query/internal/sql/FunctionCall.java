@@ -1,10 +1,12 @@
 package io.zeph.query.internal.sql;
 
+import io.zeph.query.internal.sql.grammar.ZephSqlLexer;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ArgumentContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.BucketsContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.CallContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
-import io.zeph.query.internal.sql.grammar.ZephSqlParser.ItemContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.TermContext;
 import io.zeph.shared.InvalidInputException;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +17,7 @@ import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
-/** A function in the select list, with its arguments and modifiers. */
+/** A function in the select list or HAVING, with its arguments and modifiers. */
 final class FunctionCall {
   private static final Map<String, String> SYNONYMS =
       Map.of(
@@ -28,14 +30,14 @@ final class FunctionCall {
           "HIST", "HISTOGRAM",
           "TOP_K", "TOPK");
 
-  private final ItemContext item;
+  private final TermContext term;
   private final CallContext call;
   private final String function;
 
-  FunctionCall(ItemContext item) {
-    this.item = item;
-    this.call = item.call();
-    String typed = SqlLiterals.text(item.field()).toUpperCase(Locale.ROOT);
+  FunctionCall(TermContext term) {
+    this.term = term;
+    this.call = term.call();
+    String typed = SqlLiterals.text(term.field()).toUpperCase(Locale.ROOT);
     this.function = SYNONYMS.getOrDefault(typed, typed);
   }
 
@@ -46,6 +48,15 @@ final class FunctionCall {
 
   <E extends Enum<E>> Optional<E> among(E[] functions) {
     return Stream.of(functions).filter(each -> each.name().equals(function)).findFirst();
+  }
+
+  /** Whether it is a function of single values, like ROUND. */
+  boolean isScalar() {
+    return among(Expressions.Scalar.values()).isPresent();
+  }
+
+  ParserRuleContext place() {
+    return term;
   }
 
   boolean countsReadings() {
@@ -61,20 +72,40 @@ final class FunctionCall {
     }
   }
 
+  /** The call as it was typed, without an index behind it. */
+  String typed() {
+    return Terms.typed(term.field()) + Terms.typed(call);
+  }
+
+  List<ArgumentContext> arguments() {
+    return call.argument();
+  }
+
   FieldContext name(int index) {
     ArgumentContext argument = call.argument(index);
-    if (argument.field() == null) {
-      throw Errors.at(argument, function + " needs an attribute's name here");
+    return Terms.soleName(argument)
+        .orElseThrow(
+            () ->
+                Errors.at(
+                    argument, function + " needs an attribute's name here" + adviceOn(argument)));
+  }
+
+  private static String adviceOn(ArgumentContext argument) {
+    if (argument.start.equals(argument.stop)) {
+      return "";
     }
-    return argument.field();
+    if (Terms.typed(argument).matches("\\p{L}[\\p{L}\\d_]*-\\p{L}[\\p{L}\\d_-]*")) {
+      return "; write a name with a hyphen in backquotes";
+    }
+    return argument.start.getType() == ZephSqlParser.CASE
+        ? "; to choose readings, use FILTER (WHERE name) with a predicate from the schema"
+        : "; compute with its result instead, as in SUM(x) * 2";
   }
 
   Token number(int index) {
     ArgumentContext argument = call.argument(index);
-    if (argument.NUMBER() == null) {
-      throw Errors.at(argument, function + " needs a number here");
-    }
-    return argument.start;
+    return Terms.soleLiteral(argument, ZephSqlLexer.NUMBER)
+        .orElseThrow(() -> Errors.at(argument, function + " needs a number here"));
   }
 
   @Nullable FieldContext by() {
@@ -104,13 +135,21 @@ final class FunctionCall {
   }
 
   InvalidInputException error(String message) {
-    return Errors.at(item, message);
+    return Errors.at(term, message);
   }
 
   InvalidInputException unknown(List<String> functions) {
     return OtherDialects.function(function)
         .map(this::error)
-        .orElseGet(() -> Lookup.unknown(item.field(), "function", functions));
+        .orElseGet(
+            () ->
+                Lookup.unknown(
+                    term.field(),
+                    "function",
+                    Stream.concat(
+                            functions.stream(),
+                            Stream.of(Expressions.Scalar.values()).map(Enum::name))
+                        .toList()));
   }
 
   private void refuse(@Nullable ParserRuleContext modifier, String keyword) {

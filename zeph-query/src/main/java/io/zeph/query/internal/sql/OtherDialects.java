@@ -9,32 +9,22 @@ import org.antlr.v4.runtime.Token;
 final class OtherDialects {
   private static final String ONLY_TUMBLING =
       "only TUMBLING windows exist, because overlapping windows would reveal their differences";
-  private static final String NO_ARITHMETIC = "there is no arithmetic; compute it from the rows";
 
   private static final Map<String, String> SYNTAX =
       Map.ofEntries(
           Map.entry("HOPPING", ONLY_TUMBLING),
           Map.entry("SESSION", ONLY_TUMBLING),
-          Map.entry("HAVING", "there is no HAVING; filter the rows where they are read"),
           Map.entry("ORDER", "there is no ORDER BY; sort the rows where they are read"),
           Map.entry("LIMIT", "there is no LIMIT; end a query with WITH (END_TIME = '...')"),
           Map.entry("JOIN", "there is no JOIN; a query reads one schema"),
           Map.entry("PARTITION", "there is no PARTITION BY; a row's key is its query's name"),
           Map.entry("DISTINCT", "there is no DISTINCT; HISTOGRAM shows which values occur"),
-          Map.entry(
-              "CASE", "there is no CASE; use FILTER (WHERE name) with a predicate from the schema"),
-          Map.entry("LIKE", "there is no LIKE; list the values with IN (...)"),
           Map.entry("DROP", "there is no DROP; stop a query with TERMINATE"),
-          Map.entry("INSERT", "there is no INSERT; readings come encrypted from producers"),
-          Map.entry("+", NO_ARITHMETIC),
-          Map.entry("-", NO_ARITHMETIC),
-          Map.entry("*", NO_ARITHMETIC),
-          Map.entry("/", NO_ARITHMETIC),
-          Map.entry("%", NO_ARITHMETIC));
+          Map.entry("INSERT", "there is no INSERT; readings come encrypted from producers"));
 
   private OtherDialects() {}
 
-  /** For a word or sign at which the parser stops. */
+  /** For a word at which the parser stops. */
   static Optional<String> syntax(String text) {
     return Optional.ofNullable(SYNTAX.get(text.toUpperCase(Locale.ROOT)));
   }
@@ -55,8 +45,12 @@ final class OtherDialects {
           case "COLLECT_LIST", "COLLECT_SET", "COUNT_DISTINCT", "TOPKDISTINCT" ->
               "a window keeps no single values; HISTOGRAM shows which ones occur";
           case "AS_VALUE" -> "there is no AS_VALUE; every selected item is in the row's value";
-          case "CAST", "ROUND", "FLOOR", "CEIL", "ABS" ->
-              "values cannot be converted in a query; do that where the rows are read";
+          case "CAST" ->
+              "there is no CAST; division is decimal already, and ROUND sets the decimals";
+          case "FLOOR", "CEIL" -> "there is only ROUND; round down or up where the rows are read";
+          case "IFNULL", "NVL" -> "write COALESCE(value, other)";
+          case "NULLIF" -> "write CASE WHEN a <> b THEN a END; a division by zero is null already";
+          case "WINDOWSTART", "WINDOWEND" -> "write it without parentheses";
           default -> null;
         });
   }
@@ -65,8 +59,8 @@ final class OtherDialects {
     return Optional.ofNullable(
         switch (name.toUpperCase(Locale.ROOT).replace("_", "")) {
           case "WINDOWSTART", "WINDOWEND" ->
-              "every row has window_start and window_end; leave this one out, and limit the time"
-                  + " with START_TIME and END_TIME";
+              "WINDOWSTART and WINDOWEND go in the select list or HAVING; limit the time with"
+                  + " START_TIME and END_TIME";
           case "ROWTIME" ->
               "every row has its time already; leave this one out, and limit the time with"
                   + " START_TIME and END_TIME";

@@ -33,7 +33,8 @@ final class QueryProperties {
     KAFKA_TOPIC,
     VALUE_FORMAT,
     RECIPIENT,
-    TOPK
+    TOPK,
+    FILTERED_ROWS
   }
 
   /** What the function TOPK gives. */
@@ -146,6 +147,14 @@ final class QueryProperties {
     return value == null
         ? ValueFormat.JSON
         : Lookup.require(value, "format", List.of(ValueFormat.values()), ValueFormat::name);
+  }
+
+  boolean marksFilteredRows() {
+    ValueContext value = values.get(Key.FILTERED_ROWS);
+    if (value != null && !SqlLiterals.text(value).equalsIgnoreCase("MARK")) {
+      throw Errors.at(value, "write FILTERED_ROWS = 'MARK', or leave it out to omit those rows");
+    }
+    return value != null;
   }
 
   Optional<TopK> topK() {

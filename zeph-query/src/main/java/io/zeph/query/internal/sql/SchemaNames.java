@@ -8,11 +8,13 @@ import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.misc.Interval;
 
 /** The names that a schema gives to a query. */
 final class SchemaNames {
@@ -92,6 +94,12 @@ final class SchemaNames {
   }
 
   private static InvalidInputException unknown(FieldContext name, String kind, List<String> known) {
+    Interval behind = Interval.of(name.stop.getStopIndex() + 1, name.stop.getStopIndex() + 1);
+    String hyphened = SqlLiterals.text(name).toLowerCase(Locale.ROOT) + "-";
+    if (name.stop.getInputStream().getText(behind).equals("-")
+        && known.stream().anyMatch(each -> each.toLowerCase(Locale.ROOT).startsWith(hyphened))) {
+      return Errors.at(name, "write a name with a hyphen in backquotes");
+    }
     return OtherDialects.column(SqlLiterals.text(name))
         .map(advice -> Errors.at(name, advice))
         .orElseGet(() -> Lookup.unknown(name, kind, known));

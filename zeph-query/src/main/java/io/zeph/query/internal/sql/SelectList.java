@@ -1,14 +1,19 @@
 package io.zeph.query.internal.sql;
 
+import io.zeph.query.internal.result.Computed;
 import io.zeph.query.internal.result.Fields;
+import io.zeph.query.internal.result.Formula;
 import io.zeph.query.internal.result.Note;
 import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.Series;
 import io.zeph.query.internal.result.Statistic;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.HavingContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ItemContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.TermContext;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.MetadataAttribute;
@@ -19,10 +24,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.tree.Trees;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fields of a query's rows, and whether they make it a query of a population, of single streams
@@ -39,30 +46,49 @@ final class SelectList {
   private final Map<String, FieldContext> groups = new LinkedHashMap<>();
   private final List<Entry> entries = new ArrayList<>();
   private final List<String> pseudonyms = new ArrayList<>();
+
+  /** What the fields and HAVING read: in place of an expression, its inputs. */
+  private final List<Entry> sources = new ArrayList<>();
+
+  private final QueryContext query;
+  private final Formulas formulas;
+  private final @Nullable Computed having;
+  private @Nullable ReadingCount readingCount;
   private final Disclosure.Scope scope;
 
   SelectList(
       QueryContext query,
-      List<FieldContext> groupBy,
+      Clauses clauses,
       SchemaNames schemaNames,
-      Statistics statistics) {
+      Statistics statistics,
+      Formulas formulas) {
+    this.query = query;
+    this.formulas = formulas;
     this.schemaNames = schemaNames;
     this.statistics = statistics;
-    for (FieldContext written : groupBy) {
-      FieldContext name = withoutAlias(written, query);
+    for (FieldContext written : clauses.groupBy()) {
+      FieldContext name = withoutAlias(written);
       String advice = "write AVG(x BY " + Sql.spelling(SqlLiterals.text(name)) + ")";
       groups.putIfAbsent(schemaNames.label(name, "GROUP BY", advice).name(), name);
     }
-    addItems(query);
-    this.scope = scopeOf(query);
-    if (scope == Disclosure.Scope.POPULATION) {
-      entries.forEach(this::requireSharedByGroup);
+    List<String> names = FieldNames.of(query);
+    for (int i = 0; i < names.size(); i++) {
+      addItem(names.get(i), query.item(i));
     }
-    addMissingLabels(query);
+    HavingContext condition = clauses.having();
+    this.having = condition == null ? null : having(condition, names);
+    this.scope = scopeOf();
+    if (scope == Disclosure.Scope.POPULATION) {
+      sources.forEach(this::requireSharedByGroup);
+    } else if (scope == Disclosure.Scope.EVENTS) {
+      requireNoWindow(condition);
+    }
+    addMissingLabels();
   }
 
   static boolean isStar(ItemContext item) {
-    return item.field() == null || (item.field().STAR() != null && item.getChildCount() == 1);
+    return item.expression() == null
+        || Terms.soleName(item).filter(name -> name.STAR() != null).isPresent();
   }
 
   Disclosure.Scope scope() {
@@ -71,6 +97,10 @@ final class SelectList {
 
   List<OutputField> outputs() {
     return entries.stream().map(Entry::output).toList();
+  }
+
+  @Nullable Computed having() {
+    return having;
   }
 
   List<String> groupBy() {
@@ -117,57 +147,96 @@ final class SelectList {
   }
 
   /** GROUP BY may use the alias of a selected attribute, unless the schema has that name too. */
-  private FieldContext withoutAlias(FieldContext name, QueryContext query) {
+  private FieldContext withoutAlias(FieldContext name) {
     if (schemaNames.findLabel(name).isPresent() || schemaNames.findAttribute(name).isPresent()) {
       return name;
     }
     List<ItemContext> aliased =
-        query.item().stream().filter(item -> item.call() == null && item.alias() != null).toList();
+        query.item().stream()
+            .filter(item -> item.alias() != null && Terms.soleName(item.expression()).isPresent())
+            .toList();
     return Lookup.find(name, aliased, item -> SqlLiterals.text(item.alias()))
-        .map(ItemContext::field)
+        .flatMap(item -> Terms.soleName(item.expression()))
         .orElse(name);
   }
 
-  private void addItems(QueryContext query) {
-    List<ItemContext> items = query.item();
-    List<String> names = FieldNames.of(query);
-    Map<Integer, FunctionCall> readingCounts = new TreeMap<>();
-    for (int i = 0; i < items.size(); i++) {
-      ItemContext item = items.get(i);
-      FunctionCall call = item.call() == null ? null : new FunctionCall(item);
-      if (isStar(item)) {
-        for (Attribute attribute : schemaNames.schema().attributes()) {
-          entries.add(new Entry(new OutputField.Reading(attribute.name(), attribute), item));
-        }
-      } else if (call != null && call.countsReadings()) {
-        readingCounts.put(i, call);
-      } else {
-        String name = names.get(i);
-        entries.add(
-            new Entry(call == null ? plain(name, item.field()) : function(name, call), item));
-      }
+  private void addItem(String name, ItemContext item) {
+    if (isStar(item)) {
+      schemaNames
+          .schema()
+          .attributes()
+          .forEach(attribute -> add(new OutputField.Reading(attribute.name(), attribute), item));
+      return;
     }
-    // COUNT(*) comes last, because it depends on what the other items read.
-    List<Series> read = outputs().stream().flatMap(output -> output.series().stream()).toList();
-    ReadingCount counts = new ReadingCount(schemaNames.schema(), read);
-    readingCounts.forEach(
-        (i, call) -> {
-          OutputField count = counts.bind(names.get(i), call, statistics.filter(call));
-          entries.add(i, new Entry(count, items.get(i)));
-        });
+    Optional<OutputField> plain = Terms.sole(item.expression()).flatMap(term -> plain(name, term));
+    if (plain.isPresent()) {
+      add(plain.get(), item);
+    } else {
+      SchemaLeaves leaves = newLeaves();
+      entries.add(
+          new Entry(computed(name, formulas.field(item.expression(), leaves), leaves), item));
+    }
   }
 
-  private OutputField plain(String name, FieldContext field) {
+  private void add(OutputField output, ItemContext item) {
+    entries.add(new Entry(output, item));
+    sources.add(new Entry(output, item));
+  }
+
+  private Computed having(HavingContext clause, List<String> names) {
+    SchemaLeaves leaves = newLeaves();
+    return computed(
+        "HAVING",
+        formulas.condition(clause.expression(), new AliasLeaves(leaves, query, names, formulas)),
+        leaves);
+  }
+
+  private SchemaLeaves newLeaves() {
+    return new SchemaLeaves(schemaNames, call -> statistic(call.typed(), call));
+  }
+
+  private Computed computed(String name, Formula formula, SchemaLeaves leaves) {
+    leaves.inputs().forEach((input, place) -> sources.add(new Entry(input, place)));
+    return new Computed(name, formula, List.copyOf(leaves.inputs().keySet()));
+  }
+
+  private Statistic statistic(String name, FunctionCall call) {
+    if (!call.countsReadings()) {
+      return statistics.bind(name, call);
+    }
+    if (readingCount == null) {
+      readingCount = new ReadingCount(schemaNames.schema(), seriesOfOtherStatistics());
+    }
+    return readingCount.bind(name, call, statistics.filter(call));
+  }
+
+  /** COUNT(*) depends on what the rest of the query reads, before or behind it. */
+  private List<Series> seriesOfOtherStatistics() {
+    return Trees.findAllRuleNodes(query, ZephSqlParser.RULE_call).stream()
+        .map(call -> new FunctionCall((TermContext) call.getParent()))
+        .filter(
+            call ->
+                !call.countsReadings() && !call.isScalar() && !call.function().equals(PSEUDONYM))
+        .flatMap(call -> statistics.bind("", call).series().stream())
+        .toList();
+  }
+
+  /** Empty for what only an expression can be, such as ROUND(...) or WINDOWSTART. */
+  private Optional<OutputField> plain(String name, TermContext term) {
+    if (term.call() != null) {
+      return Optional.of(new FunctionCall(term))
+          .filter(call -> !call.isScalar())
+          .map(call -> function(name, call));
+    }
     return schemaNames
-        .findAttribute(field)
+        .findAttribute(term.field())
         .<OutputField>map(attribute -> new OutputField.Reading(name, attribute))
-        .or(() -> schemaNames.findLabel(field).map(label -> label(name, label)))
-        .orElseThrow(() -> schemaNames.unknown(field));
+        .or(() -> schemaNames.findLabel(term.field()).map(label -> label(name, label)));
   }
 
   private OutputField function(String name, FunctionCall call) {
     if (!call.function().equals(PSEUDONYM)) {
-      return statistics.bind(name, call);
+      return statistic(name, call);
     }
     call.requireArguments("field");
     call.refuseModifiers();
@@ -178,9 +247,9 @@ final class SelectList {
     return new OutputField.Pseudonym(name, pseudonyms.indexOf(field));
   }
 
-  private Disclosure.Scope scopeOf(QueryContext query) {
+  private Disclosure.Scope scopeOf() {
     boolean anyStatistic = all(Statistic.class).findAny().isPresent();
-    for (Entry entry : entries) {
+    for (Entry entry : sources) {
       if (entry.output() instanceof OutputField.Reading reading) {
         if (!anyStatistic && groups.isEmpty()) {
           return Disclosure.Scope.EVENTS;
@@ -201,6 +270,21 @@ final class SelectList {
         : Disclosure.Scope.POPULATION;
   }
 
+  private void requireNoWindow(@Nullable HavingContext condition) {
+    if (condition != null) {
+      throw Errors.at(
+          condition,
+          "HAVING chooses rows of statistics; filter single readings where they are read");
+    }
+    for (Entry entry : sources) {
+      if (entry.output() instanceof OutputField.WindowBound) {
+        throw Errors.at(
+            entry.place(),
+            "a single reading has no window, and its row has the field time; leave this out");
+      }
+    }
+  }
+
   private void requireSharedByGroup(Entry entry) {
     if (entry.output() instanceof OutputField.Pseudonym) {
       throw Errors.at(entry.place(), "a pseudonym belongs to one stream; add GROUP BY STREAM_ID");
@@ -213,9 +297,13 @@ final class SelectList {
   }
 
   /** Rows of different groups or streams must be told apart, selected or not. */
-  private void addMissingLabels(QueryContext query) {
+  private void addMissingLabels() {
     Set<String> shown = new HashSet<>(pseudonyms);
-    all(OutputField.Label.class).forEach(label -> shown.add(label.attribute()));
+    for (Entry entry : entries) {
+      if (entry.output() instanceof OutputField.Label label) {
+        shown.add(label.attribute());
+      }
+    }
     List<Entry> missing = new ArrayList<>();
     groups.forEach(
         (attribute, name) -> {
@@ -231,12 +319,13 @@ final class SelectList {
     entries.addAll(0, missing);
   }
 
-  private static OutputField label(String name, MetadataAttribute label) {
+  static OutputField label(String name, MetadataAttribute label) {
     return new OutputField.Label(
         name, label.name(), label.type() == MetadataAttribute.Type.INTEGER);
   }
 
-  private <T> Stream<T> all(Class<T> kind) {
-    return entries.stream().map(Entry::output).filter(kind::isInstance).map(kind::cast);
+  /** What the query reads of one kind, selected or not. */
+  <T> Stream<T> all(Class<T> kind) {
+    return sources.stream().map(Entry::output).filter(kind::isInstance).map(kind::cast);
   }
 }

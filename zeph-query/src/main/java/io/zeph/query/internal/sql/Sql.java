@@ -94,6 +94,7 @@ public final class Sql {
     lexer.setCharPositionInLine(column - 1);
     CommonTokenStream tokens = new CommonTokenStream(lexer);
     requireLimits(tokens);
+    CaseWords.mark(tokens.getTokens());
     ZephSqlParser parser = new ZephSqlParser(tokens);
     parser.removeErrorListeners();
     parser.addErrorListener(new SyntaxErrors());

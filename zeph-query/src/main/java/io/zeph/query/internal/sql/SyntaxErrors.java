@@ -1,8 +1,10 @@
 package io.zeph.query.internal.sql;
 
 import io.zeph.query.internal.sql.grammar.ZephSqlLexer;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FilterContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ScriptContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.TestContext;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,7 +24,17 @@ import org.jspecify.annotations.Nullable;
 /** Stops the parser at its first error, and words that error for an analyst. */
 final class SyntaxErrors extends BaseErrorListener {
   private static final List<String> CLAUSES =
-      List.of("FROM", "WINDOW", "WHERE", "GROUP", "WITH", "EMIT", "FILTER", "BETWEEN");
+      List.of("FROM", "WINDOW", "WHERE", "GROUP", "HAVING", "WITH", "EMIT", "FILTER", "BETWEEN");
+
+  /** What can go on with an expression. A number can, by its sign. */
+  private static final Set<Integer> OPERATORS =
+      Set.of(
+          ZephSqlLexer.PLUS,
+          ZephSqlLexer.MINUS,
+          ZephSqlLexer.STAR,
+          ZephSqlLexer.SLASH,
+          ZephSqlLexer.PERCENT,
+          ZephSqlLexer.NUMBER);
 
   @Override
   public void syntaxError(
@@ -38,6 +50,11 @@ final class SyntaxErrors extends BaseErrorListener {
     refuseOtherDialect(parser.getTokenStream(), before, found);
     if (parser.getContext() instanceof FilterContext) {
       throw Errors.at(found, "write FILTER (WHERE name), with a predicate's name from the schema");
+    }
+    if (parser.getContext() instanceof TestContext
+        && OPERATORS.contains(found.getType())
+        && found.getType() != ZephSqlLexer.NUMBER) {
+      throw Errors.at(found, "WHERE compares metadata with values; compute in HAVING");
     }
     if (parser.getContext() instanceof ScriptContext && found.getTokenIndex() > 0) {
       refuseMisspeltClause(found);
@@ -61,20 +78,13 @@ final class SyntaxErrors extends BaseErrorListener {
         before.getType() == ZephSqlLexer.IDENTIFIER
             && before.getStopIndex() + 1 == found.getStartIndex();
     if (joined && found.getText().startsWith("-")) {
-      throw Errors.at(found, "there is no arithmetic; write a name with a hyphen in backquotes");
+      throw Errors.at(found, "write a name with a hyphen in backquotes");
     }
     // DISTINCT or LIMIT reads as a name, so the parser stumbles only after it.
     if (before.getType() == ZephSqlLexer.IDENTIFIER && found.getType() != Token.EOF) {
       refuse(before, OtherDialects.syntax(before.getText()));
     }
-    boolean afterValue =
-        before.getType() == ZephSqlLexer.CLOSE || before.getType() == ZephSqlLexer.IDENTIFIER;
-    if (found.getType() == ZephSqlLexer.NUMBER && afterValue) {
-      // In SUM(x) -1 the sign is part of the number.
-      refuse(found, OtherDialects.syntax(found.getText().substring(0, 1)));
-    } else if (found.getType() != ZephSqlLexer.STAR || afterValue) {
-      refuse(found, OtherDialects.syntax(found.getText()));
-    }
+    refuse(found, OtherDialects.syntax(found.getText()));
   }
 
   private static void refuse(Token token, Optional<String> advice) {
@@ -116,10 +126,15 @@ final class SyntaxErrors extends BaseErrorListener {
   }
 
   private static List<String> words(IntervalSet expected) {
+    if (expected.contains(ZephSqlParser.CASE)) {
+      return List.of("a name", "a value", "a function");
+    }
     boolean anyName = expected.contains(ZephSqlLexer.QUOTED) && expected.contains(ZephSqlLexer.SET);
     Set<String> words = new LinkedHashSet<>();
     for (int type : expected.toList()) {
-      if (!anyName || !isKeyword(type) || type == ZephSqlLexer.NOT) {
+      if (expected.contains(ZephSqlLexer.SLASH) && OPERATORS.contains(type)) {
+        words.add("an operator");
+      } else if (!anyName || !isKeyword(type) || type == ZephSqlLexer.NOT) {
         words.add(word(type, expected));
       }
     }
@@ -135,13 +150,13 @@ final class SyntaxErrors extends BaseErrorListener {
       case ZephSqlLexer.STRING -> "a text in quotes";
       default ->
           isKeyword(type)
-              ? ZephSqlLexer.VOCABULARY.getSymbolicName(type)
-              : ZephSqlLexer.VOCABULARY.getDisplayName(type);
+              ? ZephSqlParser.VOCABULARY.getSymbolicName(type)
+              : ZephSqlParser.VOCABULARY.getDisplayName(type);
     };
   }
 
   private static boolean isKeyword(int type) {
-    String literal = ZephSqlLexer.VOCABULARY.getLiteralName(type);
+    String literal = ZephSqlParser.VOCABULARY.getLiteralName(type);
     return literal != null && Character.isLetter(literal.charAt(1));
   }
 

@@ -55,7 +55,41 @@ class BinderErrorsTest {
           ^region                         | neither a statistic nor a stream attribute
           ^PSEUDONYM(region), AVG(pulse)  | add GROUP BY STREAM_ID
           PSEUDONYM(^pulse)               | pulse is encrypted
-          ^WINDOWSTART, AVG(pulse)        | every row has window_start
+          AVG(^skin-temp)                             | a name with a hyphen in backquotes
+          ^skin-temp                                  | a name with a hyphen in backquotes
+          SUM(^pulse * 2)                             | compute with its result instead
+          SUM(^SUM(pulse))                            | needs an attribute's name
+          SUM(^CASE WHEN worn THEN 1 END)             | use FILTER (WHERE name)
+          SUM(pulse) + ^pulse                         | single readings do not mix with statistics
+          SUM(pulse) * ^age                           | add it to GROUP BY
+          SUM(pulse) ^2                               | an operator or a comma is missing
+          SUM(pulse) ^+ 'a'                           | '+' needs a number, not a text
+          ^-MODE(mood)                                | '-' needs a number, not a text
+          ABS(^MODE(worn))                            | ABS needs a number, not a condition
+          ^ROUN(AVG(pulse))                           | Did you mean ROUND?
+          ^ROUND()                                    | write ROUND(number, decimals)
+          ROUND(AVG(pulse), ^0.5)                     | a whole number of decimals
+          ROUND(AVG(pulse), ^COUNT(pulse))            | needs a number here
+          ABS(SUM(pulse)) ^FILTER (WHERE calm)        | takes no FILTER
+          COALESCE(^AVG(pulse), 'none')               | gives a number or a text
+          COALESCE(^*)                                | only COUNT takes *
+          CASE WHEN ^SUM(pulse) THEN 1 END            | WHEN needs a condition
+          ^CASE WHEN TRUE THEN SUM(pulse) ELSE 'a' END | gives a number or a text
+          SUM(pulse), ^NULL                           | always NULL
+          SUM(pulse) = ^'1'                           | a number cannot be compared with a text
+          MODE(mood) = ^'gald'                        | Did you mean glad?
+          MODE(mood) > ^'sad'                         | have no order
+          ^SUM(pulse) LIKE '1%'                       | LIKE needs a text
+          SUM(pulse) * 1e-20 ^* 1e-20                 | ROUND a factor
+          SUM(pulse) * ^1e39                          | at most 38 digits
+          SUM(pulse)[^1]                              | a statistic that is an array
+          HIST(pulse)[^0]                             | 1 for the first entry
+          ^TOPK(pulse, 2) * 2                         | take one entry
+          ^HIST(pulse) / HIST(mood)                   | different buckets
+          SUM(pulse), ^PSEUDONYM(region) = 'a'        | select it on its own
+          pulse, ^WINDOWSTART                         | a single reading has no window
+          SUM(pulse), ^WINDOWSTART()                  | without parentheses
+          ^1 + 1                                      | neither a statistic nor a stream attribute
           ^AVG(pulse) AS status           | already have a field 'status'
           AVG(pulse) a, ^SUM(pulse) A     | already have a field 'A'
           """)
@@ -78,6 +112,17 @@ class BinderErrorsTest {
           WHERE region = ^plan                | cannot be compared with each other
           WHERE age = 1 ^WHERE age = 2        | a second WHERE clause
           WHERE ^WINDOWSTART > 5              | START_TIME
+          WHERE ^age LIKE '1%'                        | use BETWEEN
+          WHERE region LIKE ^'a!' ESCAPE '!'          | ends with its escape character
+          WHERE region LIKE 'a' ESCAPE ^'!!'          | ESCAPE takes one character
+          HAVING ^SUM(pulse)                          | HAVING needs a condition
+          HAVING ^pulse > 1                           | write a statistic like AVG(pulse)
+          HAVING ^region = 'a'                        | add it to GROUP BY
+          HAVING ^HIST(pulse) > 1                     | has a value for each bucket
+          HAVING WINDOWEND > ^'noon'                  | must be a time like
+          HAVING TRUE ^HAVING FALSE                   | a second HAVING clause
+          WITH (FILTERED_ROWS = ^'MARK')              | only HAVING filters rows
+          HAVING TRUE WITH (FILTERED_ROWS = ^'KEEP')  | write FILTERED_ROWS = 'MARK'
           WITH (^PARTITIONS = 3)              | name it in KAFKA_TOPIC
           GROUP BY ^mood                      | write AVG(x BY mood)
           WITH (LATE_PERIOD = ^'soon')        | LATE_PERIOD must be a duration like
@@ -110,6 +155,8 @@ class BinderErrorsTest {
       quoteCharacter = '~',
       textBlock =
           """
+          SELECT pulse FROM Sensor ^HAVING pulse > 1 | HAVING chooses rows of statistics
+          SELECT SUM(pulse) total FROM Sensor HAVING ^totl > 1 | Did you mean total?
           ^SELECT pulse                                          | needs FROM
           SELECT pulse FROM ^Sensors                             | Did you mean Sensor?
           SELECT AVG(pulse) ^FROM Sensor                         | statistics need a window

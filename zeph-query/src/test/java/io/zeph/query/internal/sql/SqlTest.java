@@ -91,22 +91,23 @@ class SqlTest {
           SELECT x FROM s WHER a = 1                | 1:17: unexpected 'WHER'. Did you mean WHERE?
           SELECT x FROM s WINDOW HOPPING (SIZE 1 H) | 1:24: only TUMBLING windows exist
           SELECT x FROM s WINDOW TUMBLING (SIZE 1)  | 1:40: unexpected ')'; expected a unit such as HOURS
-          SELECT x, FROM s                          | 1:11: unexpected 'FROM'; expected '*' or a name
+          SELECT x, FROM s                          | 1:11: unexpected 'FROM'; expected a name, a value or a function
           SELECT AVG(x FROM s                       | 1:14: unexpected 'FROM'; expected
           SELECT x FROM                             | 1:14: the text ends too early; expected a name
           SELECT x FROM s SELECT y FROM s           | 1:17: unexpected 'SELECT'; expected ';'
-          SELECT x FROM s GROUP BY a HAVING b > 1   | 1:28: there is no HAVING
           SELECT COUNT(DISTINCT x) FROM s           | 1:14: there is no DISTINCT
-          SELECT AVG(heart-rate) FROM s             | 1:17: there is no arithmetic; write a name with a hyphen
-          SELECT SUM(x) / 2 FROM s                  | 1:15: there is no arithmetic; compute
-          SELECT SUM(x) * 2 FROM s                  | 1:15: there is no arithmetic; compute
-          SELECT MAX(x) - MIN(x) FROM s             | 1:15: there is no arithmetic; compute
-          SELECT SUM(x) -1 FROM s                   | 1:15: there is no arithmetic; compute
-          SELECT LATEST_BY_OFFSET(x) - MIN(x) FROM s | 1:8: there is no first or last value
+          SELECT LAG(x) OVER (ORDER BY t) FROM s     | 1:8: there is no first or last value
+          SELECT x FROM s HAVNG SUM(x) > 1          | 1:17: unexpected 'HAVNG'. Did you mean HAVING?
+          SELECT x FROM s WHERE a-b = 1             | 1:24: write a name with a hyphen in backquotes
+          SELECT x FROM s WHERE a + 1 = 2           | 1:25: WHERE compares metadata with values
+          SELECT x FROM s WHERE a LIKE b            | 1:30: unexpected 'b'; expected a text in quotes
+          SELECT SUM(x) / FROM s                    | 1:17: unexpected 'FROM'; expected a name, a value or a function
+          SELECT CASE WHEN a THEN 1 FROM s          | 1:27: unexpected 'FROM'; expected WHEN, ELSE or END
+          SELECT CASE WHEN a = 1 ELSE 1 END FROM s  | 1:24: unexpected 'ELSE'; expected AND, OR, an operator or THEN
+          SELECT CAST(SUM(x) AS DOUBLE) FROM s      | 1:8: there is no CAST
           SELECT x FROM s LIMIT 5                   | 1:17: there is no LIMIT
           SELECT x FROM s ORDER BY x                | 1:17: there is no ORDER BY
           SELECT x FROM s a JOIN t ON a.x = t.x     | 1:19: there is no JOIN
-          SELECT x FROM s WHERE s.a LIKE 'n%'       | 1:27: there is no LIKE
           SET 'epsilon' = '1'                       | 1:5: SET changes nothing here
           SELECT AVG(x) FILTER (WHERE x > 1) FROM s | 1:31: write FILTER (WHERE name)
           SELECT x FROM s WHERE a = 'b              | 1:27: this quote is not closed
@@ -141,7 +142,28 @@ class SqlTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"exists", "if", "replace", "retention", "retry", "set", "to", "unset"})
+  @ValueSource(
+      strings = {
+        "exists",
+        "if",
+        "replace",
+        "retention",
+        "retry",
+        "set",
+        "to",
+        "unset",
+        "case",
+        "when",
+        "then",
+        "else",
+        "end",
+        "having",
+        "like",
+        "escape",
+        "true",
+        "round",
+        "windowstart"
+      })
   void parse_keywordsNewerThanStoredQueries_areStillNames(String word) {
     String sql =
         "CREATE STREAM @ AS SELECT AVG(pulse) @ FROM Sensor" + Queries.HOURLY + " WHERE region = @";

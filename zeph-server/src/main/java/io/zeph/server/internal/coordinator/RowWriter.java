@@ -1,5 +1,6 @@
 package io.zeph.server.internal.coordinator;
 
+import io.zeph.query.internal.result.Projection;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.RowNotes;
 import io.zeph.query.internal.sealed.RowPart;
@@ -31,18 +32,19 @@ final class RowWriter {
    * Returns why the row cannot be written, if it cannot.
    *
    * @param plan the one that first ran the window
-   * @param rows how many the window has had
+   * @param rows how many the window has had, with those that HAVING left out
    */
   Optional<Withheld> release(
       LivePlan plan, Window window, List<RowPart> parts, int contributors, int rows) {
     if (choosesById(plan)) {
       return Optional.of(Withheld.CHOSEN_BY_ID);
     }
-    Generation generation = plan.generation();
-    Row row =
-        RowPart.row(
-            plan.query(), generation.source(), generation.labels(), window, parts, contributors);
-    if (!write(plan, window, row, null, rows)) {
+    Row row = rowOf(plan, window, parts, contributors);
+    int written = rows - unwritten(plan, window, parts, rows);
+    // As a tombstone does in ksqlDB, a filtered row takes the place of one that was written.
+    boolean omitted =
+        row.isFiltered() && written == 0 && !plan.query().projection().marksFiltered();
+    if (!omitted && !write(plan, window, row, null, written)) {
       return Optional.of(Withheld.RESULT_TOO_LARGE);
     }
     countReleased(plan, window, parts.size(), rows);
@@ -71,6 +73,26 @@ final class RowWriter {
       Row row = plan.query().projection().withheld(plan.generation().labels(), window, reason);
       write(plan, window, row, retryUntil, rows);
     }
+  }
+
+  /** How many first revisions HAVING left out, so that the first one written is number 0. */
+  private static int unwritten(LivePlan plan, Window window, List<RowPart> parts, int rows) {
+    Projection projection = plan.query().projection();
+    int earlier = parts.size() - 1;
+    if (!projection.hasHaving() || projection.marksFiltered() || rows != earlier) {
+      return 0;
+    }
+    int count = 0;
+    while (count < earlier && rowOf(plan, window, parts.subList(0, count + 1), 0).isFiltered()) {
+      count++;
+    }
+    return count;
+  }
+
+  private static Row rowOf(LivePlan plan, Window window, List<RowPart> parts, int contributors) {
+    Generation generation = plan.generation();
+    return RowPart.row(
+        plan.query(), generation.source(), generation.labels(), window, parts, contributors);
   }
 
   private boolean write(

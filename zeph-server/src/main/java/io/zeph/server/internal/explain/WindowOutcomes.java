@@ -64,7 +64,13 @@ public final class WindowOutcomes {
         Withheld.RECORDS_MISSING.code().equals(reason)
             && query.projection().has(Note.RETRY_UNTIL)
             && field.apply(Note.RETRY_UNTIL.field()) != null;
-    rows.free &= reason != null && (awaitsRecords || FREE.contains(reason));
+    // A group that HAVING left out has spent the window without a row.
+    boolean unseen =
+        query.projection().hasHaving()
+            && !query.projection().marksFiltered()
+            && !(query.disclosure().scope() == Disclosure.Scope.POPULATION
+                && query.groupBy().isEmpty());
+    rows.free &= !unseen && reason != null && (awaitsRecords || FREE.contains(reason));
   }
 
   /** Notes that later rows were not read, so a withheld window may have recovered. */

@@ -27,7 +27,7 @@ final class Grouping {
     this.stated =
         population
             ? query.groupBy()
-            : query.projection().outputs().stream()
+            : query.projection().sources().stream()
                 .filter(OutputField.Label.class::isInstance)
                 .map(label -> ((OutputField.Label) label).attribute())
                 .filter(attribute -> !attribute.equals(MetadataAttribute.STREAM_ID))

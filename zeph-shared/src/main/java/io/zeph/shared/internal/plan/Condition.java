@@ -1,14 +1,22 @@
 package io.zeph.shared.internal.plan;
 
 import io.zeph.shared.internal.schema.MetadataAttribute;
+import io.zeph.shared.internal.text.Like;
+import io.zeph.shared.internal.wire.Since;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A test of a stream's id and metadata. As in SQL, a comparison with no value is unknown. */
 public sealed interface Condition extends StreamFilter
-    permits Condition.Compare, Condition.IsNull, Condition.Not, Condition.All, Condition.Any {
+    permits Condition.Compare,
+        Condition.IsNull,
+        Condition.Not,
+        Condition.All,
+        Condition.Any,
+        Condition.Matches {
   Condition ALWAYS = new All(List.of());
 
   enum Truth {
@@ -23,7 +31,19 @@ public sealed interface Condition extends StreamFilter
     LESS,
     AT_MOST,
     GREATER,
-    AT_LEAST
+    AT_LEAST;
+
+    /** Takes the result of a {@code compareTo}. */
+    public boolean holds(int order) {
+      return switch (this) {
+        case EQUAL -> order == 0;
+        case NOT_EQUAL -> order != 0;
+        case LESS -> order < 0;
+        case AT_MOST -> order <= 0;
+        case GREATER -> order > 0;
+        case AT_LEAST -> order >= 0;
+      };
+    }
   }
 
   /** A metadata attribute's value, or the stream's id under its reserved name. */
@@ -40,18 +60,42 @@ public sealed interface Condition extends StreamFilter
 
   /** Whether any test in a condition, however deep, is of the stream's id. */
   static boolean readsStreamId(Condition condition) {
-    if (condition instanceof Compare compare) {
-      return compare.attribute().equals(MetadataAttribute.STREAM_ID);
-    }
-    if (condition instanceof IsNull isNull) {
-      return isNull.attribute().equals(MetadataAttribute.STREAM_ID);
-    }
+    return attributes(condition).anyMatch(MetadataAttribute.STREAM_ID::equals);
+  }
+
+  /** What a condition reads, with repeats. */
+  static Stream<String> attributes(Condition condition) {
+    return tests(condition)
+        .map(
+            test -> {
+              if (test instanceof Compare compare) {
+                return compare.attribute();
+              }
+              return test instanceof IsNull isNull
+                  ? isNull.attribute()
+                  : ((Matches) test).attribute();
+            });
+  }
+
+  /** Whether its patterns would take too long to match. */
+  static boolean isTooCostly(Condition condition) {
+    return tests(condition)
+            .mapToLong(
+                test -> test instanceof Matches like ? Math.max(1, like.pattern().length()) : 0)
+            .sum()
+        > Like.MAX_CHARACTERS;
+  }
+
+  private static Stream<Condition> tests(Condition condition) {
     if (condition instanceof Not not) {
-      return readsStreamId(not.operand());
+      return tests(not.operand());
     }
-    List<Condition> operands =
-        condition instanceof All all ? all.operands() : ((Any) condition).operands();
-    return operands.stream().anyMatch(Condition::readsStreamId);
+    if (condition instanceof All all) {
+      return all.operands().stream().flatMap(Condition::tests);
+    }
+    return condition instanceof Any any
+        ? any.operands().stream().flatMap(Condition::tests)
+        : Stream.of(condition);
   }
 
   /** Compares as 64-bit integers if {@code numeric}, and as text otherwise. */
@@ -72,16 +116,7 @@ public sealed interface Condition extends StreamFilter
       } catch (NumberFormatException e) {
         return Truth.UNKNOWN;
       }
-      boolean holds =
-          switch (operator) {
-            case EQUAL -> order == 0;
-            case NOT_EQUAL -> order != 0;
-            case LESS -> order < 0;
-            case AT_MOST -> order <= 0;
-            case GREATER -> order > 0;
-            case AT_LEAST -> order >= 0;
-          };
-      return holds ? Truth.TRUE : Truth.FALSE;
+      return operator.holds(order) ? Truth.TRUE : Truth.FALSE;
     }
   }
 
@@ -120,6 +155,19 @@ public sealed interface Condition extends StreamFilter
           .map(operand -> operand.evaluate(stream, metadata))
           .max(Comparator.naturalOrder())
           .orElse(Truth.FALSE);
+    }
+  }
+
+  /** Has a pattern of {@link Like}. */
+  @Since(2)
+  record Matches(String attribute, String pattern) implements Condition {
+    @Override
+    public Truth evaluate(String stream, Map<String, String> metadata) {
+      String actual = valueOf(attribute, stream, metadata);
+      if (actual == null) {
+        return Truth.UNKNOWN;
+      }
+      return Like.matches(pattern, actual) ? Truth.TRUE : Truth.FALSE;
     }
   }
 }

@@ -58,6 +58,8 @@ public final class SeriesDigest {
       write(not.operand(), in.number(2));
     } else if (condition instanceof Condition.All all) {
       in.number(3).list(all.operands(), operand -> write(operand, in));
+    } else if (condition instanceof Condition.Matches like) {
+      in.number(5).text(like.attribute()).text(like.pattern());
     } else {
       in.number(4).list(((Condition.Any) condition).operands(), operand -> write(operand, in));
     }

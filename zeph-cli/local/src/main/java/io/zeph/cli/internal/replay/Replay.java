@@ -117,7 +117,7 @@ final class Replay {
           .backfill(
               job.queryName(),
               job.queryFile(),
-              query.sql(),
+              job.launchedSql(),
               Instant.ofEpochMilli(span.start()),
               Instant.ofEpochMilli(span.end()));
       RowPrinter printer = RowPrinter.create(format, job.fields(), out);
@@ -128,7 +128,9 @@ final class Replay {
               labelFields(),
               row -> {
                 byte[] opened = job.open(row);
-                printer.print(opened);
+                if (job.prints(opened)) {
+                  printer.print(opened);
+                }
                 account.add(opened);
               });
       try (printer) {

@@ -129,6 +129,21 @@ record ReplayJob(
     return Stream.concat(sealed.values().keySet().stream(), Stream.of(Row.REASON)).toList();
   }
 
+  /** The query to launch. A replay ends when it has counted its rows, so it needs every one. */
+  String launchedSql() {
+    return omitsFilteredRows() ? query.sql() + " WITH (FILTERED_ROWS = 'MARK')" : query.sql();
+  }
+
+  /** Takes a row that is opened. */
+  boolean prints(byte[] row) {
+    return !omitsFilteredRows()
+        || !RowOrder.parse(row).path(Row.STATUS).asText().equals(Row.FILTERED);
+  }
+
+  private boolean omitsFilteredRows() {
+    return query.projection().hasHaving() && !query.projection().marksFiltered();
+  }
+
   /** A row of the results topic as it is printed. */
   byte[] open(byte[] row) {
     return recipient == null
@@ -144,7 +159,7 @@ record ReplayJob(
   Set<String> queriedAttributes() {
     Set<String> names = new HashSet<>(query.outputMap().sources());
     names.addAll(query.groupBy());
-    addAttributes(query.filter(), names);
+    Condition.attributes(query.filter()).forEach(names::add);
     return names;
   }
 
@@ -268,19 +283,5 @@ record ReplayJob(
                 String.join(", ", query.outputMap().sources()),
                 refusal.explanation(),
                 refusal.code()));
-  }
-
-  private static void addAttributes(Condition condition, Set<String> names) {
-    if (condition instanceof Condition.Compare compare) {
-      names.add(compare.attribute());
-    } else if (condition instanceof Condition.IsNull isNull) {
-      names.add(isNull.attribute());
-    } else if (condition instanceof Condition.Not not) {
-      addAttributes(not.operand(), names);
-    } else if (condition instanceof Condition.All all) {
-      all.operands().forEach(operand -> addAttributes(operand, names));
-    } else if (condition instanceof Condition.Any any) {
-      any.operands().forEach(operand -> addAttributes(operand, names));
-    }
   }
 }

@@ -30,6 +30,7 @@ final class RowAccount implements AutoCloseable {
     WITHHELD("in withheld windows"),
     NO_VALUE("without a value for the query"),
     FILTERED("left out by WHERE"),
+    NOT_HAVING("left out by HAVING"),
     OUTSIDE_QUERY("outside the query's time"),
     OUTSIDE_POLICY("at times that the policy does not allow"),
     JOINED("joined to the row of another field"),
@@ -52,6 +53,7 @@ final class RowAccount implements AutoCloseable {
     long withoutValue;
     long contributors;
     boolean suppressed;
+    boolean filtered;
   }
 
   private final DueRows due;
@@ -99,6 +101,7 @@ final class RowAccount implements AutoCloseable {
     if (group != null) {
       group.contributors += row.path(Row.CONTRIBUTORS).asLong();
       group.suppressed |= row.path(Row.SUPPRESSED).isArray();
+      group.filtered |= row.path(Row.STATUS).asText().equals(Row.FILTERED);
     }
   }
 
@@ -159,6 +162,9 @@ final class RowAccount implements AutoCloseable {
   private static Fate fateOf(Group group) {
     if (group.contributors == 0) {
       return Fate.WITHHELD;
+    }
+    if (group.filtered) {
+      return Fate.NOT_HAVING;
     }
     if (group.contributors < group.owners) {
       return Fate.PARTLY_TAKEN;

@@ -24,6 +24,7 @@ public final class PlanFaults {
         !plan.deployment().equals(context.settings().topics().deployment())
             || plan.floor() < 0
             || plan.colluders() < 0
+            || Condition.isTooCostly(plan.filter())
             || (isOfOneStream(plan) && plan.rosterSize() != 1)
             || (plan.disclosure().scope() == Disclosure.Scope.EVENTS && plan.recipient() != null);
     return invalid ? Refusal.INVALID_PLAN : null;

@@ -1,6 +1,8 @@
 package io.zeph.reader.internal.query;
 
+import io.zeph.query.internal.result.Computed;
 import io.zeph.query.internal.result.Note;
+import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -98,7 +100,10 @@ public final class QueryRun implements HistoryResult {
     } else {
       Stream<WindowRows.GroupRow> grouped =
           windows.read(from, until).peek(each -> noteFailure(each.row()));
-      rows = options.trend() ? TrendRows.of(grouped, from) : grouped.map(WindowRows.GroupRow::row);
+      rows =
+          options.trend()
+              ? TrendRows.of(grouped.map(this::withoutDetails), from)
+              : grouped.map(WindowRows.GroupRow::row);
     }
     return rows.map(row -> new HistoryRow(row.values()));
   }
@@ -106,6 +111,17 @@ public final class QueryRun implements HistoryResult {
   @Override
   public boolean hasFailedVerification() {
     return failedVerification;
+  }
+
+  /** A field like WINDOWSTART is a number, but has no trend to find. */
+  private WindowRows.GroupRow withoutDetails(WindowRows.GroupRow window) {
+    Row row = window.row();
+    for (OutputField output : query.projection().outputs()) {
+      if (output instanceof Computed computed && computed.isDescriptive()) {
+        row = row.without(computed.name());
+      }
+    }
+    return new WindowRows.GroupRow(window.group(), row);
   }
 
   private void noteFailure(Row row) {

@@ -73,7 +73,8 @@ final class WindowRows {
     return StreamSupport.stream(
             Spliterators.spliteratorUnknownSize(windows, Spliterator.ORDERED), false)
         .flatMap(Collection::stream)
-        .map(group -> new GroupRow(groupValues(group.labels()), rowOf(group)));
+        .map(group -> new GroupRow(groupValues(group.labels()), rowOf(group)))
+        .filter(each -> !each.row().isFiltered() || query.projection().marksFiltered());
   }
 
   /** The fields that tell groups apart, with a group's values. */
@@ -132,7 +133,7 @@ final class WindowRows {
       values.put(VERIFIED, parts.stream().allMatch(DecryptedWindow::verified));
     }
     if (worst.isPresent()) {
-      values.put(Row.STATUS, shown ? "partial" : values.get(Row.STATUS));
+      values.put(Row.STATUS, shown && !row.isFiltered() ? "partial" : values.get(Row.STATUS));
       values.put(Row.REASON, worst.get().toString());
       values.put(MISSING, describe(group, parts));
     }

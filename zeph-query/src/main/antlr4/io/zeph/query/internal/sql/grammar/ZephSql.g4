@@ -1,8 +1,11 @@
-// Zeph's query language. One token of lookahead decides every choice but IF NOT EXISTS, which keeps
-// errors exact. Stored queries must still parse, so a new keyword goes into `unreserved`.
+// Zeph's query language. One token of lookahead decides nearly every choice, which keeps errors
+// exact. Stored queries must still parse, so a new keyword goes into `unreserved`.
 grammar ZephSql;
 
 options { caseInsensitive = true; }
+
+// These are names to the lexer. CaseWords marks those that make up a CASE.
+tokens { CASE, WHEN, THEN, ELSE, END }
 
 script : statement? (';' statement?)* EOF ;
 
@@ -23,7 +26,7 @@ create : CREATE (OR REPLACE)? (STREAM | TABLE) (IF NOT EXISTS)? ;
 fieldNames : '(' name (',' name)* ')' ;
 
 // In any order: the paper puts WINDOW before FROM, and ksqlDB after it.
-clause : from | window | where | groupBy | with | emit ;
+clause : from | window | where | groupBy | having | with | emit ;
 
 from : FROM name alias? (BETWEEN low=NUMBER AND high=NUMBER)? ;
 
@@ -39,13 +42,50 @@ where : WHERE disjunction ;
 
 groupBy : GROUP BY field (',' field)* ;
 
+having : HAVING expression ;
+
 with : WITH '(' property (',' property)* ')' ;
 
 property : name '=' value ;
 
 emit : EMIT (FINAL | CHANGES) ;
 
-item : '*' | field call? alias? ;
+item : '*' | expression alias? ;
+
+expression : allOf (OR allOf)* ;
+
+allOf : inversion (AND inversion)* ;
+
+inversion : NOT* comparison ;
+
+comparison
+  : sum
+    ( operator=('=' | '<>' | '!=' | '<' | '<=' | '>' | '>=') sum
+    | IS NOT? NULL
+    | NOT? (IN '(' sum (',' sum)* ')' | BETWEEN sum AND sum | like)
+    )?
+  ;
+
+like : LIKE pattern=STRING (ESCAPE escape=STRING)? ;
+
+sum : product addend* ;
+
+// In `x -1` the sign is part of the number.
+addend : ('+' | '-') product | NUMBER factor* ;
+
+product : signed factor* ;
+
+factor : ('*' | '/' | '%') signed ;
+
+signed : ('+' | '-')* primary ;
+
+primary : NUMBER | STRING | NULL | term | choice | '(' expression ')' ;
+
+term : field call? ('[' index=NUMBER ']')? ;
+
+choice : CASE subject=expression? branch+ (ELSE otherwise=expression)? END ;
+
+branch : WHEN when=expression THEN then=expression ;
 
 // Its name is its last token, which follows the schema's name or alias if there is a dot.
 field : name ('.' (name | '*'))? ;
@@ -54,7 +94,7 @@ alias : AS name | IDENTIFIER | QUOTED | unreserved ;
 
 call : '(' (argument (',' argument)* (BY by=field)? buckets?)? ')' filter? ;
 
-argument : '*' | NUMBER | field ;
+argument : '*' | expression ;
 
 buckets : BUCKETS ('(' NUMBER (',' NUMBER)* ')' | WIDTH NUMBER) ;
 
@@ -70,7 +110,7 @@ test
   : field
     ( operator=('=' | '<>' | '!=' | '<' | '<=' | '>' | '>=') value
     | IS NOT? NULL
-    | NOT? (IN '(' value (',' value)* ')' | BETWEEN value AND value)
+    | NOT? (IN '(' value (',' value)* ')' | BETWEEN value AND value | like)
     )
   ;
 
@@ -82,7 +122,7 @@ name
   | STREAM | STREAMS | TABLE | TERMINATE | TUMBLING | WIDTH | unreserved
   ;
 
-unreserved : EXISTS | IF | REPLACE | RETENTION | RETRY | SET | TO | UNSET ;
+unreserved : ESCAPE | HAVING | LIKE | EXISTS | IF | REPLACE | RETENTION | RETRY | SET | TO | UNSET ;
 
 AND : 'AND' ;
 AS : 'AS' ;
@@ -93,6 +133,7 @@ CHANGES : 'CHANGES' ;
 CREATE : 'CREATE' ;
 DESCRIBE : 'DESCRIBE' ;
 EMIT : 'EMIT' ;
+ESCAPE : 'ESCAPE' ;
 EXISTS : 'EXISTS' ;
 EXPLAIN : 'EXPLAIN' ;
 FILTER : 'FILTER' ;
@@ -100,9 +141,11 @@ FINAL : 'FINAL' ;
 FROM : 'FROM' ;
 GRACE : 'GRACE' ;
 GROUP : 'GROUP' ;
+HAVING : 'HAVING' ;
 IF : 'IF' ;
 IN : 'IN' ;
 IS : 'IS' ;
+LIKE : 'LIKE' ;
 LIST : 'LIST' ;
 NOT : 'NOT' ;
 NULL : 'NULL' ;
@@ -129,8 +172,13 @@ WINDOW : 'WINDOW' ;
 WITH : 'WITH' ;
 
 SEMICOLON : ';' ;
+COMMA : ',' ;
 DOT : '.' ;
 STAR : '*' ;
+PLUS : '+' ;
+MINUS : '-' ;
+SLASH : '/' ;
+PERCENT : '%' ;
 OPEN : '(' ;
 CLOSE : ')' ;
 EQUAL : '=' ;
