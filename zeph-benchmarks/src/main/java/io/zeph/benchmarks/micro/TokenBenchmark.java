@@ -6,8 +6,9 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.auth.MacKey;
+import io.zeph.crypto.internal.stream.ColumnSet;
 import io.zeph.crypto.internal.stream.ColumnSpec;
-import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.crypto.internal.stream.StreamKeys;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Token;
@@ -33,10 +34,10 @@ public class TokenBenchmark {
   private final SecureRandom random = new SecureRandom();
   private final MacKey channel = MacKey.of(Secret.random(32, random));
   private final OutputMap map = openAll(schema);
-  private final StreamCipher cipher =
-      StreamCipher.create(
-          credentials.master(),
-          credentials.stream(),
+  private final StreamKeys keys =
+      new StreamKeys(credentials.master(), credentials.stream(), credentials.epoch());
+  private final ColumnSet columns =
+      new ColumnSet(
           map.columns().stream().map(c -> new ColumnSpec(c.definition(), c.width())).toList(),
           schema.skipTicks());
   private final Bytes controller = Controllers.PLAN.prefix(16);
@@ -48,7 +49,7 @@ public class TokenBenchmark {
     long windowStart = open.node().tick() * schema.tickMillis();
     Mark close = mark(open.node().tick() + 1, open.node().nonce().counter() + 1);
     TokenDraft draft = new TokenDraft(map.disclosure().outputWidth());
-    draft.addKeys(cipher, List.of(open, close), map);
+    draft.addKeys(keys, columns, List.of(open, close), map);
     open = close;
     return draft.encode(
         words ->

@@ -283,7 +283,7 @@ class PlantedBugTest {
             "counts are not verified",
             Fault.ALTERED_COUNTS,
             "token.ProvedCounts",
-            "CountMac.verify",
+            "StreamKeys.verifyCounts",
             true),
         bug(
             Invariant.HOLDERS_STAY_HIDDEN,

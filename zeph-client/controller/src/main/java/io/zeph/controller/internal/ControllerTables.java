@@ -51,6 +51,8 @@ final class ControllerTables {
               + " AS n FROM stream) WHERE name = id",
           "INSERT INTO setting SELECT 'stream number', max(number) FROM stream HAVING count(*) > 0",
           "CREATE INDEX stream_by_owner ON stream (owner)",
+          "CREATE INDEX owner_by_key ON owner (key_id)",
+          "CREATE INDEX retraction_by_address ON retraction (address)",
           "CREATE TABLE spent_together (purpose INTEGER, layer INTEGER, from_millis INTEGER,"
               + " until_millis INTEGER, windows INTEGER, least_owners INTEGER, most_owners INTEGER,"
               + " last_at INTEGER, streams BLOB, PRIMARY KEY (purpose, layer, from_millis))",

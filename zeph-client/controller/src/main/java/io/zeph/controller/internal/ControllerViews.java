@@ -24,7 +24,6 @@ import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
-import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
@@ -182,12 +181,12 @@ public final class ControllerViews {
   }
 
   private OwnerInfo describe(HostedOwner owner) {
-    Bytes certificate = owner.certificate();
+    Bytes certificate = owner.certificate(context.ledger());
     return new OwnerInfo(
         owner.name(),
         owner.id().hex(),
         certificate == null ? null : Trust.parseUnverified(certificate).notAfter(),
-        certificate != null && context.trusts(certificate, Role.OWNER),
+        owner.isCertified(context),
         unless(Long.MIN_VALUE, owner.account().restoredAt()),
         owner.streams().stream().map(OwnedStream::name).toList());
   }

@@ -111,6 +111,16 @@ public final class Trust {
       }
       authentic.put(certificate, identity);
     }
+    return judge(identity, expected, now);
+  }
+
+  /** As {@link #verify}, for a caller who keeps the result, so that this need not. */
+  public Identity verifyOnce(Bytes certificate, Role expected, Instant now)
+      throws UntrustedException {
+    return judge(authenticate(certificate), expected, now);
+  }
+
+  private Identity judge(Identity identity, Role expected, Instant now) throws UntrustedException {
     if (identity.role() != expected) {
       throw new UntrustedException(
           "the certificate's role is " + identity.role().label() + ", not " + expected.label());

@@ -35,6 +35,8 @@ class TrustTest {
     assertThat(verified.name()).isEqualTo(name);
     assertThat(verified.keys()).isEqualTo(keys.publicKeys());
     assertThat(trust.isCurrent(verified, NOW)).isTrue();
+    assertThat(List.of(START, END))
+        .allMatch(now -> new CertificateLife(verified).holdsAt(now, trust));
   }
 
   @Test
@@ -136,6 +138,7 @@ class TrustTest {
   private void assertLapsed(Trust judge, Instant now, String reason) {
     assertUntrusted(judge, owner, now, reason);
     assertThat(judge.isCurrent(identity, now)).isFalse();
+    assertThat(new CertificateLife(identity).holdsAt(now, judge)).isFalse();
   }
 
   private static void assertUntrusted(Trust judge, Bytes certificate, Instant now, String reason) {

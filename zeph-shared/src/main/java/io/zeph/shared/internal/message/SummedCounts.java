@@ -1,6 +1,7 @@
 package io.zeph.shared.internal.message;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.wire.Words;
 
@@ -14,7 +15,11 @@ import io.zeph.shared.internal.wire.Words;
 public record SummedCounts(Words low, Words high, Bytes mac) {
   /** Whether a plan's tokens depend on counts, so that its requests carry all proved ones. */
   public static boolean areNeeded(Plan plan) {
-    return plan.holderBits() > 0
-        || plan.distortions().stream().anyMatch(distortion -> distortion.shift() != 0);
+    for (Distortion distortion : plan.distortions()) {
+      if (distortion.shift() != 0) {
+        return true;
+      }
+    }
+    return plan.holderBits() > 0;
   }
 }

@@ -15,6 +15,10 @@ public record AttributeBudget(String schema, String attribute, Budget limit) {
 
   /** Every period that a window overlaps, each of which pays for all of it. */
   public List<Window> periodsOf(Window window) {
+    Window first = periodAt(window.start());
+    if (window.start() < window.end() && window.end() <= first.end()) {
+      return List.of(first);
+    }
     List<Window> periods = new ArrayList<>(2);
     for (long at = window.start(); at < window.end(); at = periodAt(at).end()) {
       periods.add(periodAt(at));

@@ -141,10 +141,12 @@ public sealed interface Condition extends StreamFilter
   record All(List<Condition> operands) implements Condition {
     @Override
     public Truth evaluate(String stream, Map<String, String> metadata) {
-      return operands.stream()
-          .map(operand -> operand.evaluate(stream, metadata))
-          .min(Comparator.naturalOrder())
-          .orElse(Truth.TRUE);
+      Truth least = Truth.TRUE;
+      for (Condition operand : operands) {
+        Truth each = operand.evaluate(stream, metadata);
+        least = each.compareTo(least) < 0 ? each : least;
+      }
+      return least;
     }
   }
 

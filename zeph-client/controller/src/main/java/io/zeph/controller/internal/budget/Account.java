@@ -3,13 +3,10 @@ package io.zeph.controller.internal.budget;
 import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one owner has released. Spent time and spent budget both follow from the runs, so they
@@ -19,11 +16,29 @@ public final class Account {
 
   private static final int CACHED_TOTALS = 8;
 
-  private record Pot(String schema, String attribute, Window period) {}
+  /**
+   * What has been charged to a budget in a period. They form a list, which is smaller than a map.
+   */
+  private static final class Pot {
+    final String schema;
+    final String attribute;
+    final Window period;
+    final @Nullable Pot older;
+    long total;
 
-  private final Map<String, List<Track>> tracks = new TreeMap<>();
-  private final Map<Pot, Long> totals = new HashMap<>();
+    Pot(AttributeBudget budget, Window period, @Nullable Pot older) {
+      this.schema = budget.schema();
+      this.attribute = budget.attribute();
+      this.period = period;
+      this.older = older;
+    }
+  }
+
   private long restoredAt;
+
+  private final ByStream<Track> tracks = new ByStream<>(Track::stream);
+
+  private @Nullable Pot newest;
 
   /** Takes the time of the last restore from a backup, or {@link Long#MIN_VALUE}. */
   public Account(long restoredAt) {
@@ -40,15 +55,15 @@ public final class Account {
   }
 
   public List<Track> tracks() {
-    return tracks.values().stream().flatMap(List::stream).toList();
+    return tracks;
   }
 
   public List<Track> tracksOf(String stream) {
-    return Collections.unmodifiableList(tracks.getOrDefault(stream, List.of()));
+    return tracks.of(stream);
   }
 
   public boolean hasAnswered(String stream, ReleasePurpose.Series series, Window window) {
-    for (Track track : tracks.getOrDefault(stream, List.of())) {
+    for (Track track : tracksOf(stream)) {
       if (track.overlaps(window) && track.purpose().series().equals(series)) {
         return true;
       }
@@ -57,7 +72,7 @@ public final class Account {
   }
 
   public boolean isSpent(String stream, ReleasePurpose purpose, Window window) {
-    for (Track track : tracks.getOrDefault(stream, List.of())) {
+    for (Track track : tracksOf(stream)) {
       if (track.overlaps(window) && track.purpose().rulesOut(purpose)) {
         return true;
       }
@@ -73,11 +88,19 @@ public final class Account {
   }
 
   public long charged(AttributeBudget budget, Window period) {
-    if (totals.size() > CACHED_TOTALS) {
-      totals.clear();
+    int cached = 0;
+    for (Pot pot = newest; pot != null; pot = pot.older) {
+      if (pot.period.equals(period)
+          && pot.attribute.equals(budget.attribute())
+          && pot.schema.equals(budget.schema())) {
+        return pot.total;
+      }
+      cached++;
     }
-    return totals.computeIfAbsent(
-        new Pot(budget.schema(), budget.attribute(), period), this::addUp);
+    Pot pot = new Pot(budget, period, cached < CACHED_TOTALS ? newest : null);
+    pot.total = addUp(pot);
+    newest = pot;
+    return pot.total;
   }
 
   /** The end of the last window that was charged to a budget, or may have been, or else 0. */
@@ -91,7 +114,7 @@ public final class Account {
 
   /** The end of the last window in which a stream released one of some attributes, or else 0. */
   public long releasedUntil(String stream, Collection<String> attributes) {
-    return tracks.getOrDefault(stream, List.of()).stream()
+    return tracksOf(stream).stream()
         .filter(track -> !Collections.disjoint(track.purpose().attributes(), attributes))
         .flatMap(track -> track.runs().stream())
         .mapToLong(ReleaseRun::until)
@@ -101,9 +124,9 @@ public final class Account {
   private long addUp(Pot pot) {
     long total = 0;
     for (Track track : tracks()) {
-      long cost = track.purpose().cost(pot.schema(), pot.attribute());
+      long cost = track.purpose().cost(pot.schema, pot.attribute);
       if (cost > 0) {
-        total = Math.addExact(total, Math.multiplyExact(cost, track.windowsIn(pot.period())));
+        total = Math.addExact(total, Math.multiplyExact(cost, track.windowsIn(pot.period)));
       }
     }
     return total;
@@ -112,7 +135,7 @@ public final class Account {
   /** Takes over what another ledger may have forgotten, once its runs have been added. */
   void inherit(long otherRestoredAt) {
     restoredAt = Math.max(restoredAt, otherRestoredAt);
-    totals.clear();
+    newest = null;
   }
 
   OwnTrack ownTrack(String stream, long purposeId, ReleasePurpose purpose) {
@@ -127,16 +150,14 @@ public final class Account {
   }
 
   void add(Track track) {
-    tracks.computeIfAbsent(track.stream(), unused -> new ArrayList<>(1)).add(track);
+    tracks.insert(track);
   }
 
   void charge(ReleasePurpose purpose, Window window) {
-    if (!purpose.budgeted().isEmpty()) {
-      totals.replaceAll(
-          (pot, total) ->
-              pot.period().overlaps(window)
-                  ? total + purpose.cost(pot.schema(), pot.attribute())
-                  : total);
+    for (Pot pot = newest; pot != null; pot = pot.older) {
+      if (pot.period.overlaps(window)) {
+        pot.total += purpose.cost(pot.schema, pot.attribute);
+      }
     }
   }
 }

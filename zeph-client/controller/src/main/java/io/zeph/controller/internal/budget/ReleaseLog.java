@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Writes releases into the ledger and the owners' accounts, and reads them back. */
 public final class ReleaseLog {
@@ -25,6 +26,11 @@ public final class ReleaseLog {
   private final Map<ReleasePurpose, SharedTracks> shared = new HashMap<>();
   private final Set<SharedTracks> unsaved = new LinkedHashSet<>();
   private long lastPurposeId;
+
+  /** Many streams in a row have the very same purpose, which is slow to hash. */
+  private @Nullable ReleasePurpose lastPurpose;
+
+  private @Nullable SharedTracks lastTracks;
 
   /** Fills the account of each stream's owner. */
   public ReleaseLog(Ledger ledger, Function<String, Account> accountOfStream) {
@@ -123,8 +129,14 @@ public final class ReleaseLog {
     unsaved.clear();
   }
 
+  @SuppressWarnings("ReferenceEquality") // Only a shortcut.
   private SharedTracks sharedTracks(ReleasePurpose purpose) {
-    return shared.computeIfAbsent(purpose, same -> new SharedTracks(idOf(purpose), purpose));
+    if (lastTracks == null || purpose != lastPurpose) {
+      lastTracks =
+          shared.computeIfAbsent(purpose, same -> new SharedTracks(idOf(purpose), purpose));
+      lastPurpose = purpose;
+    }
+    return lastTracks;
   }
 
   private long idOf(ReleasePurpose purpose) {

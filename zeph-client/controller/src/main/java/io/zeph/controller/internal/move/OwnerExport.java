@@ -54,7 +54,7 @@ public record OwnerExport(
     MovedOwner moved =
         new MovedOwner(
             context.settings().topics().deployment(),
-            Objects.requireNonNull(owner.certificate()),
+            Objects.requireNonNull(owner.certificate(context.ledger())),
             context.now(),
             streams,
             Spending.of(owner.account()),

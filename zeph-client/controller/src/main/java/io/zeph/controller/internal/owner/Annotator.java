@@ -110,11 +110,12 @@ final class Annotator {
       List<Annotation.Epoch> epochs) {
     Topics topics = context.settings().topics();
     Schema schema = schemas.of(stream.state(), stream.state().lastEpoch());
+    Bytes certificate = Objects.requireNonNull(stream.owner().certificate(context.ledger()));
     return new Annotation(
         topics.deployment(),
         stream.name(),
         nextVersion(),
-        Objects.requireNonNull(stream.owner().certificate()),
+        certificate,
         schema.name(),
         schema.tickMillis(),
         schema.skipTicks(),
@@ -123,7 +124,7 @@ final class Annotator {
         policy.backfill() ? 0 : stream.state().unchangedSince(),
         epochs,
         formerMetadata,
-        stream.owner().delegation(topics.deployment()));
+        stream.owner().delegation(topics.deployment(), certificate));
   }
 
   private void publish(OwnedStream stream, Annotation annotation) {
@@ -165,7 +166,7 @@ final class Annotator {
                 Annotation.INGEST_KEY_LABEL,
                 Annotation.ingestKeyContext(
                     context.settings().topics().deployment(), stream.name(), number),
-                stream.auth(number).ingestKey().expose(),
+                stream.keys(number).auth().ingestKey().expose(),
                 context.random());
     Schema schema = schemas.of(stream.state(), number);
     List<Annotation.Slot> slots =

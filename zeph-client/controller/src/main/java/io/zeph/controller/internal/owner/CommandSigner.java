@@ -1,7 +1,6 @@
 package io.zeph.controller.internal.owner;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.identity.Role;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.history.SignedCommand;
@@ -27,7 +26,7 @@ public final class CommandSigner {
   }
 
   public boolean isCertified(OwnedStream stream) {
-    return context.trusts(Objects.requireNonNull(stream.owner().certificate()), Role.OWNER);
+    return stream.owner().isCertified(context);
   }
 
   public SignedCommand sign(OwnedStream stream, StorageCommand command, Bytes sealedKeys) {
@@ -37,7 +36,7 @@ public final class CommandSigner {
             stream.name(),
             annotator.nextVersion(),
             context.now(),
-            Objects.requireNonNull(stream.owner().certificate()),
+            Objects.requireNonNull(stream.owner().certificate(context.ledger())),
             command);
     return SignedCommand.sign(body, sealedKeys, stream.owner().keys());
   }

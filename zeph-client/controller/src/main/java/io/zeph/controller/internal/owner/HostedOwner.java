@@ -1,46 +1,46 @@
 package io.zeph.controller.internal.owner;
 
 import io.zeph.controller.internal.budget.Account;
+import io.zeph.controller.internal.budget.ByStream;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.CertificateLife;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
-import io.zeph.crypto.internal.identity.UntrustedException;
+import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One owner on this host: its keys, its streams and what it has released. */
+/**
+ * One owner on this host: its keys, its streams and what it has released. A host has very many, so
+ * public keys are derived, and the certificate is read, when they are needed.
+ */
 public final class HostedOwner {
 
   private final String name;
-  private final PrivateKeys keys;
+  private final Secret seed;
   private final Bytes id;
   private final Account account;
   private final OwnerGroup group;
-  private final Map<String, OwnedStream> streams = new TreeMap<>();
-  private @Nullable Bytes certificate;
-  private @Nullable HostedParty asParty;
-  private @Nullable Identity verified;
 
-  HostedOwner(
-      String name,
-      PrivateKeys keys,
-      @Nullable Bytes certificate,
-      long restoredAt,
-      OwnerGroup group) {
+  private final ByStream<OwnedStream> streams = new ByStream<>(OwnedStream::name);
+
+  private @Nullable HostedParty asParty;
+
+  /** Null unless it has a certificate that the issuer signed. */
+  private @Nullable CertificateLife validity;
+
+  HostedOwner(String name, Secret seed, Bytes id, long restoredAt, OwnerGroup group) {
     this.name = name;
-    this.keys = keys;
-    this.id = keys.publicKeys().id();
-    this.certificate = certificate;
+    this.seed = seed;
+    this.id = id;
     this.account = new Account(restoredAt);
     this.group = group;
   }
@@ -54,8 +54,13 @@ public final class HostedOwner {
     return id;
   }
 
-  public @Nullable Bytes certificate() {
-    return certificate;
+  public @Nullable Bytes certificate(Ledger ledger) {
+    List<byte[]> found =
+        ledger.query(
+            "SELECT certificate FROM owner WHERE name = ? AND certificate IS NOT NULL",
+            row -> row.getBytes(1),
+            name);
+    return found.isEmpty() ? null : Bytes.wrap(found.get(0));
   }
 
   public Account account() {
@@ -63,11 +68,11 @@ public final class HostedOwner {
   }
 
   public @Nullable OwnedStream stream(String stream) {
-    return streams.get(stream);
+    return streams.of(stream).stream().findFirst().orElse(null);
   }
 
   public Collection<OwnedStream> streams() {
-    return Collections.unmodifiableCollection(streams.values());
+    return streams;
   }
 
   /**
@@ -75,50 +80,48 @@ public final class HostedOwner {
    * of it.
    */
   public boolean hasLeased(AttributeBudget budget, Window period) {
-    return streams.values().stream()
-        .flatMap(each -> each.state().leasesOf(budget).stream())
-        .anyMatch(lease -> lease.time().overlaps(period));
+    for (OwnedStream stream : streams) {
+      for (StreamState.Lease lease : stream.state().leasesOf(budget)) {
+        if (lease.time().overlaps(period)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   public String certificateRequest() {
-    return keys.certificateRequestPem(Role.OWNER, name);
+    return keys().certificateRequestPem(Role.OWNER, name);
   }
 
-  /**
-   * Whether its certificate holds now. The signature is checked once, however many owners a host
-   * has.
-   */
+  /** Whether its certificate holds now. */
   public boolean isCertified(PartyContext context) {
-    if (verified == null && certificate != null) {
-      try {
-        verified = context.verify(certificate, Role.OWNER);
-      } catch (UntrustedException e) {
-        return false;
-      }
-    }
-    return verified != null && context.isCurrent(verified);
+    return validity != null && context.isCurrent(validity);
   }
 
-  /** The last instant of its certificate, once {@link #isCertified} has accepted that. */
+  /** The last instant of its certificate, if the issuer has signed that. */
   public long certifiedUntil() {
-    return verified == null ? Long.MAX_VALUE : verified.notAfter().toEpochMilli();
+    return validity == null ? Long.MAX_VALUE : validity.untilMillis();
   }
 
   public Bytes sign(String label, Bytes message) {
-    return keys.sign(label, message);
+    return keys().sign(label, message);
   }
 
   PrivateKeys keys() {
-    return keys;
+    return PrivateKeys.fromSeed(seed);
   }
 
-  void setCertificate(Bytes der) {
-    certificate = der;
-    verified = null;
+  Secret seed() {
+    return seed;
+  }
+
+  void setVerified(Identity identity) {
+    validity = new CertificateLife(identity);
   }
 
   void add(OwnedStream stream) {
-    streams.put(stream.name(), stream);
+    streams.insert(stream);
   }
 
   OwnerGroup group() {
@@ -127,21 +130,16 @@ public final class HostedOwner {
 
   synchronized HostedParty asParty() {
     if (asParty == null) {
-      asParty = new HostedParty(keys, false);
+      asParty = new HostedParty(keys(), false);
     }
     return asParty;
   }
 
-  /** Null while it acts for itself. It needs a certificate. */
-  @Nullable Delegation delegation(String deployment) {
+  /** Null while it acts for itself. */
+  @Nullable Delegation delegation(String deployment, Bytes certificate) {
     return group.delegates()
         ? Delegation.signed(
-            deployment,
-            verified == null
-                ? Trust.parseUnverified(Objects.requireNonNull(certificate))
-                : verified,
-            keys,
-            group.party().publicKeys())
+            deployment, Trust.parseUnverified(certificate), keys(), group.party().publicKeys())
         : null;
   }
 

@@ -1,17 +1,17 @@
 package io.zeph.controller.internal.owner;
 
-import io.zeph.crypto.internal.stream.StreamAuth;
-import java.util.HashMap;
-import java.util.Map;
+import io.zeph.crypto.internal.stream.StreamKeys;
+import org.jspecify.annotations.Nullable;
 
 /** A stream in memory. */
 public final class OwnedStream {
   private final String name;
   private final int number;
   private final HostedOwner owner;
-  private final Map<Integer, StreamAuth> auths = new HashMap<>(2);
+
   private final Suspensions suspensions;
   private StreamState state;
+  private @Nullable StreamKeys keys;
 
   /** Of its last annotation, if that was made since the ledger was read. */
   long announcedVersion;
@@ -49,9 +49,12 @@ public final class OwnedStream {
     return suspensions.holds(name);
   }
 
-  public StreamAuth auth(int epoch) {
-    return auths.computeIfAbsent(
-        epoch, number -> StreamAuth.create(state.epochs().get(number).master(), name, number));
+  /** Those of the epoch that was last asked for are kept. */
+  public StreamKeys keys(int epoch) {
+    if (keys == null || keys.epoch() != epoch) {
+      keys = new StreamKeys(state.epochs().get(epoch).master(), name, epoch);
+    }
+    return keys;
   }
 
   /** The stream as it would be in another state. */
@@ -61,6 +64,6 @@ public final class OwnedStream {
 
   void setState(StreamState next) {
     state = next;
-    auths.clear();
+    keys = null;
   }
 }

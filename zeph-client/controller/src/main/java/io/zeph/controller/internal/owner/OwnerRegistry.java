@@ -68,7 +68,7 @@ public abstract class OwnerRegistry {
     Map<String, String> requests = new LinkedHashMap<>();
     for (String name : names) {
       HostedOwner alone = owners.parties().next().only();
-      requests.put(name, owners.create(name).certificateRequest());
+      requests.put(name, owners.create(name));
       if (alone != null) { // It has acted for itself so far, and delegates from now on.
         alone.streams().forEach(annotator::announce);
       }
@@ -78,12 +78,15 @@ public abstract class OwnerRegistry {
 
   /** Takes certificates in DER, by owner. */
   public void installCertificates(Map<String, Bytes> certificates) {
-    certificates.forEach((name, certificate) -> requireCertifies(certificate, owners.owner(name)));
+    List<Identity> verified = new ArrayList<>();
     certificates.forEach(
-        (name, certificate) -> {
-          HostedOwner owner = owners.owner(name);
-          if (!certificate.equals(owner.certificate())) {
-            owners.certify(owner, certificate);
+        (name, certificate) -> verified.add(requireCertifies(certificate, owners.owner(name))));
+    verified.forEach(
+        identity -> {
+          HostedOwner owner = owners.owner(identity.name());
+          if (!identity.certificate().equals(owner.certificate(context.ledger()))) {
+            owners.certify(owner, identity);
+            afterChange.accept(owner);
             owner.streams().forEach(annotator::announce);
           }
         });
@@ -235,24 +238,30 @@ public abstract class OwnerRegistry {
   }
 
   private void requireCertified(HostedOwner owner) {
-    Bytes certificate = owner.certificate();
+    if (owner.isCertified(context)) {
+      return;
+    }
+    Bytes certificate = owner.certificate(context.ledger());
     if (certificate == null) {
       throw new InvalidInputException("the owner '" + owner.name() + "' has no certificate yet");
     }
     verify(certificate, owner);
   }
 
-  private void requireCertifies(Bytes certificate, HostedOwner owner) {
+  private Identity requireCertifies(Bytes certificate, HostedOwner owner) {
     Identity identity = verify(certificate, owner);
     if (!identity.name().equals(owner.name()) || !identity.keys().id().equals(owner.id())) {
       throw new InvalidInputException(
           "the certificate does not have the name and keys of the owner '" + owner.name() + "'");
     }
+    return identity;
   }
 
   private Identity verify(Bytes certificate, HostedOwner owner) {
     try {
-      return context.verify(certificate, Role.OWNER);
+      return context
+          .trust()
+          .verifyOnce(certificate, Role.OWNER, Instant.ofEpochMilli(context.now()));
     } catch (UntrustedException e) {
       throw new InvalidInputException("owner '" + owner.name() + "': " + e.getMessage());
     }

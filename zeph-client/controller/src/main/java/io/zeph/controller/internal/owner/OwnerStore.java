@@ -1,8 +1,12 @@
 package io.zeph.controller.internal.owner;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.keys.AtRestCipher;
 import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Ledger;
@@ -10,16 +14,17 @@ import io.zeph.party.internal.ledger.LedgerException;
 import io.zeph.party.internal.plan.AgreementStore;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
-import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.text.Names;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class OwnerStore {
 
   private static final String LAST_STREAM = "stream number";
-  private static final int SHARED_VALUES = 4096;
+
+  /** A hash of the issuer that has signed every stored certificate, if one has. */
+  private static final String CERTIFIER = "certificates checked for";
 
   private record OwnerRow(
       String name,
@@ -47,8 +54,8 @@ public final class OwnerStore {
   private final AgreementStore agreements;
   private final Map<String, OwnedStream> streams = new HashMap<>();
 
-  /** Most streams repeat a few policies, which are then held, and checked against a plan, once. */
-  private final Map<Object, Object> sharedValues = new HashMap<>();
+  private final Set<OwnedStream> reporting = new LinkedHashSet<>();
+  private final SharedValues sharedValues = new SharedValues();
 
   /**
    * A {@code restored} ledger may hold owners whose keys the key store has destroyed since. The
@@ -59,7 +66,7 @@ public final class OwnerStore {
     this.ledger = context.ledger();
     this.parties = new HostedParties(partyRoot, context.settings().parties());
     this.agreements = new AgreementStore(context);
-    readOwners(ledger).forEach(row -> load(row, restored));
+    loadOwners(restored);
     suspensions = new Suspensions(ledger);
     ledger
         .query(
@@ -68,6 +75,10 @@ public final class OwnerStore {
                 new StreamRow(
                     row.getString(1), row.getString(2), Bytes.of(row.getBytes(3)), row.getInt(4)))
         .forEach(this::load);
+    // Opening a stream has shown that its owner's seed is right, and is much quicker than this.
+    byName.values().stream()
+        .filter(owner -> owner.streams().isEmpty())
+        .forEach(OwnerStore::requireOwnSeed);
     for (Bytes id : agreements.parties()) {
       HostedParty party = parties.find(id);
       if (party == null) {
@@ -92,7 +103,7 @@ public final class OwnerStore {
   }
 
   public Secret seedOf(String keyId) {
-    return Objects.requireNonNull(parties.owner(Bytes.fromHex(keyId))).keys().seed();
+    return Objects.requireNonNull(parties.owner(Bytes.fromHex(keyId))).seed();
   }
 
   public Suspensions suspensions() {
@@ -125,16 +136,22 @@ public final class OwnerStore {
         .orElseThrow(() -> new InvalidInputException("there is no stream '" + name + "'"));
   }
 
+  /** The streams that have had a two-server device. */
+  public Collection<OwnedStream> reporting() {
+    return Collections.unmodifiableCollection(reporting);
+  }
+
   public int streamCount() {
     return streams.size();
   }
 
-  HostedOwner create(String name) {
+  /** Returns the new owner's certificate request. */
+  String create(String name) {
+    PrivateKeys keys = PrivateKeys.generate(context.random());
     HostedOwner owner =
-        new HostedOwner(
-            name, PrivateKeys.generate(context.random()), null, Long.MIN_VALUE, parties.next());
+        new HostedOwner(name, keys.seed(), keys.publicKeys().id(), Long.MIN_VALUE, parties.next());
     String keyId = owner.id().hex();
-    byte[] wrapped = context.settings().keyStore().wrap(keyId, owner.keys().seed().expose());
+    byte[] wrapped = context.settings().keyStore().wrap(keyId, keys.seed().expose());
     ledger.update(
         "INSERT INTO owner VALUES (?, ?, ?, NULL, NULL, ?)",
         name,
@@ -142,12 +159,13 @@ public final class OwnerStore {
         wrapped,
         owner.group().number());
     index(owner);
-    return owner;
+    return keys.certificateRequestPem(Role.OWNER, name);
   }
 
-  void certify(HostedOwner owner, Bytes certificate) {
-    ledger.update("UPDATE owner SET certificate = ? WHERE name = ?", certificate, owner.name());
-    owner.setCertificate(certificate);
+  void certify(HostedOwner owner, Identity verified) {
+    ledger.update(
+        "UPDATE owner SET certificate = ? WHERE name = ?", verified.certificate(), owner.name());
+    owner.setVerified(verified);
   }
 
   OwnedStream put(HostedOwner owner, String name, StreamState state) {
@@ -158,7 +176,7 @@ public final class OwnerStore {
         "INSERT OR REPLACE INTO stream VALUES (?, ?, ?, ?)",
         name,
         owner.name(),
-        AtRestCipher.seal(owner.keys().seed(), name, plain, context.random()),
+        AtRestCipher.seal(owner.seed(), name, plain, context.random()),
         number);
     Arrays.fill(plain, (byte) 0);
     return index(owner, name, number, state);
@@ -169,6 +187,7 @@ public final class OwnerStore {
     owner.streams().forEach(stream -> suspensions.lift(stream.name()));
     OwnerRows.markKeyForDestruction(ledger, owner.id().hex());
     owner.streams().forEach(stream -> streams.remove(stream.name()));
+    owner.streams().forEach(reporting::remove);
     byName.remove(owner.name());
     parties.remove(owner);
     agreements.delete(owner.id());
@@ -206,36 +225,72 @@ public final class OwnerStore {
         Long.MIN_VALUE);
   }
 
-  private void load(OwnerRow row, boolean restored) {
+  private void loadOwners(boolean restored) {
+    String issuer =
+        Hashes.sha256("zeph/v1/owner-issuer", context.trust().issuerCertificate().toArray()).hex();
+    boolean checked = ledger.setting(CERTIFIER).equals(Optional.of(issuer));
+    boolean allSigned = true;
+    for (OwnerRow row : readOwners(ledger)) {
+      HostedOwner owner = load(row, restored);
+      Bytes certificate = row.certificate();
+      if (owner != null && certificate != null) {
+        Optional<Identity> signed =
+            checked
+                ? Optional.of(Trust.parseUnverified(certificate))
+                : context.trust().signedByIssuer(certificate);
+        signed.ifPresent(owner::setVerified);
+        allSigned &= signed.isPresent();
+      }
+    }
+    if (!allSigned) {
+      ledger.removeSetting(CERTIFIER);
+    } else if (!checked) {
+      ledger.putSetting(CERTIFIER, issuer);
+    }
+  }
+
+  /** Null if the owner has been erased since the backup was made. */
+  private @Nullable HostedOwner load(OwnerRow row, boolean restored) {
     Optional<byte[]> seed =
         context.settings().keyStore().unwrap(row.keyId(), row.wrappedSeed().toArray());
     if (seed.isEmpty() && restored) {
       OwnerRows.delete(ledger, row.name());
-      return;
+      return null;
     }
-    PrivateKeys keys = PartyKeyStore.keysFrom(seed, row.keyId(), "'" + row.name() + "'");
+    Secret secret = PartyKeyStore.seedFrom(seed, "'" + row.name() + "'");
     context
         .settings()
         .keyStore()
-        .rewrap(row.keyId(), row.wrappedSeed().toArray(), keys.seed())
+        .rewrap(row.keyId(), row.wrappedSeed().toArray(), secret)
         .ifPresent(
             wrapped -> {
               ledger.update(
                   "UPDATE owner SET wrapped_seed = ? WHERE name = ?", wrapped, row.name());
               scrubAfterCommit();
             });
-    index(
+    HostedOwner owner =
         new HostedOwner(
-            row.name(), keys, row.certificate(), row.restoredAt(), parties.group(row.party())));
+            row.name(),
+            secret,
+            Bytes.fromHex(row.keyId()),
+            row.restoredAt(),
+            parties.group(row.party()));
+    index(owner);
+    return owner;
+  }
+
+  private static void requireOwnSeed(HostedOwner owner) {
+    PartyKeyStore.keysFrom(
+        Optional.of(owner.seed().expose()), owner.id().hex(), "'" + owner.name() + "'");
   }
 
   private void load(StreamRow row) {
     HostedOwner owner = owner(row.owner());
-    byte[] plain =
-        AtRestCipher.open(owner.keys().seed(), row.name(), row.sealed().toArray())
-            .orElseThrow(
-                () ->
-                    new LedgerException("the stored stream '" + row.name() + "' is damaged", null));
+    byte[] plain = AtRestCipher.open(owner.seed(), row.name(), row.sealed().toArray()).orElse(null);
+    if (plain == null) {
+      requireOwnSeed(owner);
+      throw new LedgerException("the stored stream '" + row.name() + "' is damaged", null);
+    }
     index(owner, row.name(), row.number(), StreamState.FORMAT.decode(plain));
     Arrays.fill(plain, (byte) 0);
   }
@@ -246,11 +301,19 @@ public final class OwnerStore {
   }
 
   private OwnedStream index(HostedOwner owner, String name, int number, StreamState read) {
-    StreamState state = sharing(read);
-    OwnedStream stream =
-        streams.computeIfAbsent(name, id -> new OwnedStream(id, number, owner, state, suspensions));
+    StreamState state = sharedValues.share(read);
+    OwnedStream stream = streams.get(name);
+    if (stream == null) {
+      stream =
+          new OwnedStream(
+              name.equals(owner.name()) ? owner.name() : name, number, owner, state, suspensions);
+      streams.put(stream.name(), stream);
+      owner.add(stream);
+    }
     stream.setState(state);
-    owner.add(stream);
+    if (state.epochs().stream().anyMatch(epoch -> epoch.reporting() != null)) {
+      reporting.add(stream);
+    }
     return stream;
   }
 
@@ -258,31 +321,5 @@ public final class OwnerStore {
     int number = Integer.parseInt(ledger.setting(LAST_STREAM).orElse("0")) + 1;
     ledger.putSetting(LAST_STREAM, Integer.toString(number));
     return number;
-  }
-
-  private StreamState sharing(StreamState state) {
-    if (sharedValues.size() > SHARED_VALUES) {
-      sharedValues.clear();
-    }
-    List<StreamState.DatedPolicy> policies =
-        state.policies().stream()
-            .map(
-                dated ->
-                    new StreamState.DatedPolicy(
-                        dated.since(),
-                        shared(Policy.class, dated.policy()),
-                        shared(String.class, dated.yaml())))
-            .toList();
-    return new StreamState(
-        shared(String.class, state.schema()),
-        state.salt(),
-        state.metadata(),
-        policies,
-        state.epochs(),
-        state.formerMetadata());
-  }
-
-  private <T> T shared(Class<T> type, T value) {
-    return type.cast(sharedValues.computeIfAbsent(value, same -> same));
   }
 }

@@ -7,6 +7,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.party.internal.plan.CheckedSeat;
 import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.plan.CellWords;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Checked;
@@ -16,6 +17,7 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.roster.Seats;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.Collection;
@@ -42,6 +44,9 @@ public abstract class HeldPlan {
   private final Map<Bytes, Participant> participants = new LinkedHashMap<>();
   private Seats<CheckedSeat> seats = Seats.empty();
   private int numbered;
+  private final int outputWidth;
+  private @Nullable Window covered;
+  private final IdentityHashMap<Schema, OpenedColumns> columns = new IdentityHashMap<>();
   private final IdentityHashMap<Schema, Checked<OutputMap>> maps = new IdentityHashMap<>();
   private final IdentityHashMap<Schema, List<HolderBit>> holderBits = new IdentityHashMap<>();
 
@@ -59,6 +64,7 @@ public abstract class HeldPlan {
     this.plan = plan;
     this.series = ReleasePurpose.Series.of(plan);
     this.fault = fault;
+    this.outputWidth = plan.outputWidth();
   }
 
   /** The distinct owners on the roster who count towards the floor. */
@@ -93,6 +99,10 @@ public abstract class HeldPlan {
 
   public final Plan plan() {
     return plan;
+  }
+
+  public final int outputWidth() {
+    return outputWidth;
   }
 
   public final ReleasePurpose.Series series() {
@@ -149,6 +159,24 @@ public abstract class HeldPlan {
   /** The output map as one version of a schema reads it, with the counts of its cells. */
   final Checked<OutputMap> map(Schema schema) {
     return maps.computeIfAbsent(schema, this::resolve);
+  }
+
+  /** For a version of the schema that {@link #map} has accepted. */
+  final OpenedColumns columns(Schema schema) {
+    return columns.computeIfAbsent(
+        schema, same -> new OpenedColumns(schema, map(schema).value().columns()));
+  }
+
+  /**
+   * Whether it is one of the plan's windows. The calendar is slow, so the last that was is kept.
+   */
+  final boolean covers(Window window) {
+    boolean covers =
+        window.equals(covered) || (window.start() < TimeBounds.END_OF_TIME && plan.covers(window));
+    if (covers) {
+      covered = window;
+    }
+    return covers;
   }
 
   final boolean hasParticipants() {

@@ -6,7 +6,6 @@ import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.controller.internal.owner.StreamState;
-import io.zeph.crypto.internal.identity.Role;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.internal.plan.AttributeBudget;
@@ -25,7 +24,6 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -66,8 +64,13 @@ public final class PolicyEnforcer {
 
   public Checked<ReleaseTerms> check(LocalMember member, int epoch, Window window) {
     Checked<ReleaseTerms> terms = checkConsent(member, epoch, window);
-    Refusal refusal = terms.isRefused() ? null : ofLedger(member.owner(), terms.value(), window);
-    return refusal == null ? terms : Checked.refuse(refusal);
+    return terms.isRefused() ? terms : checkLedger(terms.value(), window);
+  }
+
+  /** Only the checks of spent time and budget, for terms that have just passed the others. */
+  public Checked<ReleaseTerms> checkLedger(ReleaseTerms terms, Window window) {
+    Refusal refusal = ofLedger(terms.stream().owner(), terms, window);
+    return refusal == null ? Checked.accept(terms) : Checked.refuse(refusal);
   }
 
   /** All checks but those of spent time and budget, for a window that has been paid for. */
@@ -149,15 +152,7 @@ public final class PolicyEnforcer {
     ReleaseTerms.Shared shared = verdict.value();
     return shared.shifted() && !stream.state().epochs().get(epoch).provesCounts()
         ? Checked.refuse(Refusal.COUNTS_UNPROVED)
-        : Checked.accept(
-            new ReleaseTerms(
-                stream,
-                epoch,
-                schema,
-                shared.map(),
-                shared.purpose(),
-                shared.budgets(),
-                shared.distortions()));
+        : Checked.accept(new ReleaseTerms(stream, epoch, shared));
   }
 
   private static Checked<ReleaseTerms.Shared> cachedVerdict(
@@ -200,7 +195,7 @@ public final class PolicyEnforcer {
       return Checked.refuse(Refusal.INVALID_ROSTER);
     }
     return Checked.accept(
-        strictest(member, schema, map, all.stream().map(Checked::value).toList()));
+        strictest(member, schema, map, policies, all.stream().map(Checked::value).toList()));
   }
 
   private static @Nullable Refusal ofMember(
@@ -243,7 +238,11 @@ public final class PolicyEnforcer {
   }
 
   private static ReleaseTerms.Shared strictest(
-      LocalMember member, Schema schema, OutputMap map, List<Demands> all) {
+      LocalMember member,
+      Schema schema,
+      OutputMap map,
+      List<StreamState.DatedPolicy> policies,
+      List<Demands> all) {
     Set<String> exclusive = new TreeSet<>();
     Set<AttributeBudget> budgets = new LinkedHashSet<>();
     Set<Distortion> distortions = new LinkedHashSet<>();
@@ -265,11 +264,14 @@ public final class PolicyEnforcer {
                 && (member.counted() || holdsCells)
                 && member.plan().plan().floor() > 0);
     return new ReleaseTerms.Shared(
+        schema,
         map,
+        member.plan().columns(schema),
         purpose,
         List.copyOf(budgets),
         List.copyOf(distortions),
-        distortions.stream().anyMatch(each -> each.shifts(map)));
+        distortions.stream().anyMatch(each -> each.shifts(map)),
+        new WindowVerdict(map, policies.stream().map(StreamState.DatedPolicy::policy).toList()));
   }
 
   private @Nullable Refusal ofWindow(
@@ -278,7 +280,7 @@ public final class PolicyEnforcer {
       List<StreamState.DatedPolicy> policies,
       Window window) {
     Plan plan = member.plan().plan();
-    if (window.start() >= TimeBounds.END_OF_TIME || !plan.covers(window)) {
+    if (!member.plan().covers(window)) {
       return Refusal.INVALID_WINDOW;
     }
     long tick = terms.schema().tickMillis();
@@ -300,12 +302,9 @@ public final class PolicyEnforcer {
     if (!terms.budgets().isEmpty() && !epoch.rawAttributes().isEmpty()) {
       return Refusal.REVEALS_EVENT_COUNT;
     }
-    for (int i = policies.size() - 1; i >= 0; i--) {
-      Optional<Refusal> refusal =
-          PolicyCheck.ofWindow(terms.map(), policies.get(i).policy(), window);
-      if (refusal.isPresent()) {
-        return refusal.get();
-      }
+    Refusal refusal = terms.shared.windows().refusalOf(window);
+    if (refusal != null) {
+      return refusal;
     }
     if (member.counted() && turnsPublicIn(member, terms.map(), policies, window)) {
       return Refusal.INVALID_ROSTER;
@@ -313,19 +312,18 @@ public final class PolicyEnforcer {
     if (!member.plan().trusteesAreCertified()) {
       return Refusal.NO_TRUSTED_TRUSTEE;
     }
-    boolean certified =
-        member.owner().isCertified(context)
-            && context.trusts(context.service().certificate(), Role.SERVICE);
+    boolean certified = member.owner().isCertified(context) && context.isCurrent(context.service());
     return certified ? null : Refusal.CERTIFICATE_INVALID;
   }
 
   /** The rest of such a window is public, so the stream would hide the others only in part. */
   private static boolean turnsPublicIn(
       LocalMember member, OutputMap map, List<StreamState.DatedPolicy> policies, Window window) {
-    return policies.stream()
-        .skip(1)
-        .filter(later -> later.since() < window.end())
-        .anyMatch(later -> !demands(member, map, later.policy()).value().counted());
+    return policies.size() > 1
+        && policies.stream()
+            .skip(1)
+            .filter(later -> later.since() < window.end())
+            .anyMatch(later -> !demands(member, map, later.policy()).value().counted());
   }
 
   private static @Nullable Refusal ofLedger(HostedOwner owner, ReleaseTerms terms, Window window) {

@@ -3,8 +3,7 @@ package io.zeph.controller.internal.plan;
 import io.zeph.controller.internal.budget.ReleasePurpose;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.crypto.internal.Secret;
-import io.zeph.crypto.internal.stream.ColumnSpec;
-import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.crypto.internal.stream.StreamKeys;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -12,35 +11,66 @@ import io.zeph.shared.internal.schema.Schema;
 import java.util.List;
 
 /** On what terms a stream may take part: the strictest of all the policies that have a say. */
-public record ReleaseTerms(
-    OwnedStream stream,
-    int epoch,
-    Schema schema,
-    OutputMap map,
-    ReleasePurpose purpose,
-    List<AttributeBudget> budgets,
-    List<Distortion> distortions) {
+public final class ReleaseTerms {
 
   /** The part that follows from the plan, the schema and the policies alone. */
   record Shared(
+      Schema schema,
       OutputMap map,
+      OpenedColumns columns,
       ReleasePurpose purpose,
       List<AttributeBudget> budgets,
       List<Distortion> distortions,
-      boolean shifted) {}
+      boolean shifted,
+      WindowVerdict windows) {}
+
+  private final OwnedStream stream;
+  private final int epoch;
+  final Shared shared;
+
+  ReleaseTerms(OwnedStream stream, int epoch, Shared shared) {
+    this.stream = stream;
+    this.epoch = epoch;
+    this.shared = shared;
+  }
+
+  public OwnedStream stream() {
+    return stream;
+  }
+
+  public int epoch() {
+    return epoch;
+  }
+
+  public Schema schema() {
+    return shared.schema();
+  }
+
+  public OutputMap map() {
+    return shared.map();
+  }
+
+  public OpenedColumns columns() {
+    return shared.columns();
+  }
+
+  public ReleasePurpose purpose() {
+    return shared.purpose();
+  }
+
+  public List<AttributeBudget> budgets() {
+    return shared.budgets();
+  }
+
+  public List<Distortion> distortions() {
+    return shared.distortions();
+  }
 
   public Secret master() {
     return stream.state().epochs().get(epoch).master();
   }
 
-  /** A cipher that has the keys of the opened columns only. The caller closes it. */
-  public StreamCipher cipher() {
-    return StreamCipher.create(
-        master(),
-        stream.name(),
-        map.columns().stream()
-            .map(column -> new ColumnSpec(column.definition(), column.width()))
-            .toList(),
-        schema.skipTicks());
+  public StreamKeys keys() {
+    return stream.keys(epoch);
   }
 }

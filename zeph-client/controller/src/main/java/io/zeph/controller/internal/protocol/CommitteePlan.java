@@ -32,6 +32,7 @@ public class CommitteePlan extends HeldPlan {
   private final Optional<List<String>> trusteeNames;
   private @Nullable Seats<CheckedSeat> counted;
   private @Nullable RosterOwners seatOwners;
+  private boolean trusteesAreSigned;
 
   /**
    * @param fault why no stream can take part, or null
@@ -99,7 +100,16 @@ public class CommitteePlan extends HeldPlan {
 
   @Override
   protected final boolean trusteesAreCertified() {
-    return committee.certificates().stream().allMatch(each -> context.trusts(each, Role.TRUSTEE));
+    if (!trusteesAreSigned) {
+      trusteesAreSigned =
+          committee.certificates().stream().allMatch(each -> context.trusts(each, Role.TRUSTEE));
+    }
+    for (Identity trustee : trustees) {
+      if (!context.isCurrent(trustee)) {
+        return false;
+      }
+    }
+    return trusteesAreSigned;
   }
 
   /** The trustees have no schema, and scale their noise by the plan's sensitivities. */

@@ -35,8 +35,18 @@ public final class Claim {
   /** The ledger's row that has it, or will have it by the commit. */
   ClaimRows.@Nullable Row row;
 
-  /** Only {@link OwnerClaims#hold} changes it. */
+  /** Only {@link OwnerClaims} and its index change it. */
   @Nullable ReleaseTerms held;
+
+  /** The terms that it passed under on arrival, until it is decided later in the same batch. */
+  @Nullable ReleaseTerms onArrival;
+
+  /** All of its owner's, while it is open. */
+  @Nullable OwnerClaims rivals;
+
+  // Its neighbours in the ClaimQueue.
+  @Nullable Claim older;
+  @Nullable Claim newer;
 
   Claim(LocalMember member, Request request, TokenIssuer issuer, long since, Status status) {
     this.member = member;
@@ -48,6 +58,10 @@ public final class Claim {
 
   public LocalMember member() {
     return member;
+  }
+
+  String stream() {
+    return member.stream().name();
   }
 
   public Request request() {

@@ -1,71 +1,73 @@
 package io.zeph.controller.internal.token;
 
-import io.zeph.controller.internal.budget.Account;
+import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The open claims of one owner, which compete for that owner's time and budgets. After an outage
- * there are thousands, so no step on one claim goes through all the others.
+ * The open claims of one owner, which compete for that owner's time and budgets. Most owners have
+ * one or two, which are searched. After an outage there are thousands, which get a {@link
+ * ClaimIndex}.
  */
 final class OwnerClaims {
-  private static final int CACHED_TOTALS = 64;
+  private static final int MOST_SEARCHED = 8;
 
-  private record BudgetPeriod(String schema, String attribute, Window period) {
-    long costOf(Claim claim) {
-      return claim.held != null && claim.window().overlaps(period)
-          ? claim.held.purpose().cost(schema, attribute)
-          : 0;
-    }
+  private final HostedOwner owner;
+  private Collection<Claim> all = new ArrayList<>(1);
+  private @Nullable ClaimIndex index;
+
+  /** Whether it waits to be settled. Only {@link Reservations} changes it. */
+  boolean unsettled;
+
+  OwnerClaims(HostedOwner owner) {
+    this.owner = owner;
   }
 
-  private final Set<Claim> all = new LinkedHashSet<>(2);
-  private final Set<Claim> waiting = new LinkedHashSet<>(2);
-  private final Map<String, ClaimsByTime> byStream = new HashMap<>(2);
-  private final Map<BudgetPeriod, Long> reserved = new HashMap<>();
+  HostedOwner owner() {
+    return owner;
+  }
 
   void add(Claim claim) {
     all.add(claim);
-    waiting.add(claim);
-    byStream.computeIfAbsent(claim.member.stream().name(), unused -> new ClaimsByTime()).add(claim);
+    if (index != null) {
+      index.add(claim);
+    } else if (all.size() > MOST_SEARCHED) {
+      all = new LinkedHashSet<>(all);
+      index = new ClaimIndex();
+      all.forEach(index::add);
+    }
   }
 
   void remove(Claim claim) {
-    hold(claim, null);
     all.remove(claim);
-    waiting.remove(claim);
-    String stream = claim.member.stream().name();
-    ClaimsByTime claims = Objects.requireNonNull(byStream.get(stream));
-    claims.remove(claim);
-    if (claims.size() == 0) {
-      byStream.remove(stream);
+    if (index != null) {
+      index.remove(claim);
     }
+    claim.held = null;
   }
 
   /** Lets a claim hold time and budget under some terms, or none. */
   void hold(Claim claim, @Nullable ReleaseTerms terms) {
-    reserved.replaceAll((budget, total) -> total - budget.costOf(claim));
-    claim.held = terms;
-    reserved.replaceAll((budget, total) -> total + budget.costOf(claim));
-    if (terms == null) {
-      waiting.add(claim);
+    if (index == null) {
+      claim.held = terms;
     } else {
-      waiting.remove(claim);
+      index.hold(claim, terms);
     }
   }
 
-  int count(String stream) {
-    ClaimsByTime claims = byStream.get(stream);
-    return claims == null ? 0 : claims.size();
+  /** Whether a stream has at least so many. */
+  boolean has(int count, String stream) {
+    return all.size() >= count
+        && (index == null
+                ? all.stream().filter(claim -> claim.stream().equals(stream)).count()
+                : index.count(stream))
+            >= count;
   }
 
   boolean isEmpty() {
@@ -79,43 +81,39 @@ final class OwnerClaims {
 
   /** A copy of those that hold nothing. */
   List<Claim> waiting() {
-    return new ArrayList<>(waiting);
+    List<Claim> waiting = new ArrayList<>(1);
+    for (Claim claim : index == null ? all : index.waiting()) {
+      if (claim.held == null) {
+        waiting.add(claim);
+      }
+    }
+    return waiting;
   }
 
   /** Whether a window could be released even if every reserved one is released first. */
   boolean leavesRoomFor(ReleaseTerms terms, Window window) {
-    for (Claim other :
-        Objects.requireNonNull(byStream.get(terms.stream().name())).overlapping(window)) {
+    String stream = terms.stream().name();
+    for (Claim other : index == null ? all : index.overlapping(stream, window)) {
       ReleaseTerms held = other.held;
       if (held != null
+          && other.stream().equals(stream)
+          && other.window().overlaps(window)
           && (held.purpose().rulesOut(terms.purpose())
               || terms.purpose().rulesOut(held.purpose())
               || held.purpose().series().equals(terms.purpose().series()))) {
         return false;
       }
     }
-    Account account = terms.stream().owner().account();
     for (AttributeBudget budget : terms.budgets()) {
       for (Window period : budget.periodsOf(window)) {
-        long free = account.remaining(budget, period) - reserved(budget, period);
-        if (free < terms.purpose().series().epsilonMicros()) {
+        BudgetPeriod pot = new BudgetPeriod(budget.schema(), budget.attribute(), period);
+        long reserved = index == null ? pot.costOf(all) : index.reserved(pot);
+        if (owner.account().remaining(budget, period) - reserved
+            < terms.purpose().series().epsilonMicros()) {
           return false;
         }
       }
     }
     return true;
-  }
-
-  private long reserved(AttributeBudget budget, Window period) {
-    if (reserved.size() > CACHED_TOTALS) {
-      reserved.clear();
-    }
-    return reserved.computeIfAbsent(
-        new BudgetPeriod(budget.schema(), budget.attribute(), period),
-        key ->
-            byStream.values().stream()
-                .flatMap(claims -> claims.overlapping(period).stream())
-                .mapToLong(key::costOf)
-                .sum());
   }
 }

@@ -16,8 +16,10 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,6 +40,10 @@ public final class Reservations {
 
   private static final long EXPIRY_NOTICE_MILLIS = 30_000;
 
+  private static final Comparator<Claim> RESERVED_FIRST =
+      Comparator.<Claim, Boolean>comparing(claim -> claim.status != Claim.Status.RESERVED)
+          .thenComparing(Claim.IN_WINDOW_ORDER);
+
   private record PartyWindow(Participant participant, long start) {}
 
   private final PartyContext context;
@@ -50,9 +56,15 @@ public final class Reservations {
   /** By their seats. */
   private final Map<PartyWindow, Map<Integer, Claim>> byWindow = new LinkedHashMap<>();
 
-  private final Set<Claim> oldestFirst = new LinkedHashSet<>();
-  private final Set<HostedOwner> unsettled = new LinkedHashSet<>();
+  private final ClaimQueue oldestFirst = new ClaimQueue();
+
+  /** It may also have some that have been settled since. */
+  private final Deque<OwnerClaims> unsettled = new ArrayDeque<>();
+
   private final Set<HostedOwner> early = new LinkedHashSet<>();
+
+  /** No certificate of an owner with a claim ends before this. */
+  private long firstExpiry = Long.MAX_VALUE;
 
   Reservations(PartyContext context, PolicyEnforcer enforcer, Replies replies) {
     this.context = context;
@@ -85,7 +97,7 @@ public final class Reservations {
       rows.loaded(row, loaded);
     }
     recheckAll();
-    oldestFirst.forEach(this::repeatAnswer);
+    oldestFirst.before(Long.MAX_VALUE).forEach(this::repeatAnswer);
   }
 
   void save() {
@@ -104,17 +116,20 @@ public final class Reservations {
 
   boolean isFull(LocalMember member) {
     OwnerClaims set = claims.get(member.owner());
-    return set != null && set.count(member.stream().name()) >= MAX_WINDOWS_PER_STREAM;
+    return set != null && set.has(MAX_WINDOWS_PER_STREAM, member.stream().name());
   }
 
   /** The claim is decided by the next {@link #settle}, so that a batch goes in window order. */
   void add(Claim claim) {
-    claims.computeIfAbsent(claim.member.owner(), unused -> new OwnerClaims()).add(claim);
+    OwnerClaims set = claims.computeIfAbsent(claim.member.owner(), OwnerClaims::new);
+    set.add(claim);
+    claim.rivals = set;
+    firstExpiry = Math.min(firstExpiry, set.owner().certifiedUntil());
     byWindow
         .computeIfAbsent(keyOf(claim), unused -> new LinkedHashMap<>(2))
         .put(claim.member.index(), claim);
     oldestFirst.add(claim);
-    unsettled.add(claim.member.owner());
+    unsettle(set);
   }
 
   void repeatAnswer(Claim claim) {
@@ -150,16 +165,13 @@ public final class Reservations {
   void expire() {
     long before = context.now() - context.settings().reservationTimeout().toMillis();
     if (context.mayExpire()) {
-      oldestFirst.stream()
-          .takeWhile(claim -> claim.since < before)
-          .toList()
-          .forEach(claim -> refuse(claim, Refusal.NOT_RESERVED));
+      oldestFirst.before(before).forEach(claim -> refuse(claim, Refusal.NOT_RESERVED));
     }
   }
 
   private void free(Claim claim) {
-    HostedOwner owner = claim.member.owner();
-    OwnerClaims set = Objects.requireNonNull(claims.get(owner));
+    OwnerClaims set = Objects.requireNonNull(claim.rivals);
+    claim.rivals = null;
     boolean wasHeld = claim.held != null;
     set.remove(claim);
     oldestFirst.remove(claim);
@@ -170,9 +182,9 @@ public final class Reservations {
     }
     claim.issuer.onFreed(claim);
     if (set.isEmpty()) {
-      claims.remove(owner);
+      claims.remove(set.owner());
     } else if (wasHeld) {
-      unsettled.add(owner);
+      unsettle(set);
     }
     rows.delete(claim);
   }
@@ -193,9 +205,16 @@ public final class Reservations {
   /** The same for certificates that are about to expire. */
   void giveNoticeOfExpiry() {
     long soon = context.now() + EXPIRY_NOTICE_MILLIS;
-    oldestFirst.stream()
-        .filter(claim -> isInOthersWay(claim) && claim.member.owner().certifiedUntil() < soon)
-        .forEach(this::giveNotice);
+    if (firstExpiry < soon) {
+      firstExpiry =
+          claims.keySet().stream()
+              .mapToLong(HostedOwner::certifiedUntil)
+              .min()
+              .orElse(Long.MAX_VALUE);
+      oldestFirst.before(Long.MAX_VALUE).stream()
+          .filter(claim -> isInOthersWay(claim) && claim.member.owner().certifiedUntil() < soon)
+          .forEach(this::giveNotice);
+    }
   }
 
   void onLeftOut(Participant participant, Broadcast.LeftOut message) {
@@ -236,30 +255,50 @@ public final class Reservations {
 
   /** Has the next {@link #settleAll} look again at windows that had not ended. */
   void retryEarly() {
-    unsettled.addAll(early);
+    early.stream().map(claims::get).filter(Objects::nonNull).forEach(this::unsettle);
     early.clear();
   }
 
   void settleAll() {
-    List.copyOf(unsettled).forEach(this::settle);
+    while (!unsettled.isEmpty()) {
+      OwnerClaims set = unsettled.remove();
+      if (set.unsettled) {
+        settle(set);
+      }
+    }
+  }
+
+  private void unsettle(OwnerClaims set) {
+    if (!set.unsettled) {
+      set.unsettled = true;
+      unsettled.add(set);
+    }
   }
 
   /** Decides an owner's new and deferred claims, earliest window first. */
   public void settle(HostedOwner owner) {
     OwnerClaims set = claims.get(owner);
-    List<Claim> waiting = set == null ? new ArrayList<>() : set.waiting();
-    waiting.sort(
-        Comparator.<Claim, Boolean>comparing(claim -> claim.status != Claim.Status.RESERVED)
-            .thenComparing(Claim.IN_WINDOW_ORDER));
+    if (set != null) {
+      settle(set);
+    }
+  }
+
+  private void settle(OwnerClaims set) {
+    List<Claim> waiting = set.waiting();
+    waiting.sort(RESERVED_FIRST);
     waiting.forEach(this::decide);
-    unsettled.remove(owner);
+    set.unsettled = false;
   }
 
   /** Decides all of an owner's claims anew, after a change to what they were checked against. */
   void recheck(HostedOwner owner) {
     OwnerClaims set = claims.get(owner);
     if (set != null) {
-      set.all().forEach(claim -> set.hold(claim, null));
+      firstExpiry = Math.min(firstExpiry, owner.certifiedUntil());
+      for (Claim claim : set.all()) {
+        claim.onArrival = null;
+        set.hold(claim, null);
+      }
     }
     settle(owner);
   }
@@ -278,8 +317,12 @@ public final class Reservations {
   }
 
   private void decide(Claim claim) {
+    ReleaseTerms fresh = claim.onArrival;
+    claim.onArrival = null;
     Checked<ReleaseTerms> terms =
-        enforcer.check(claim.member, claim.request.epoch(), claim.window());
+        fresh == null
+            ? enforcer.check(claim.member, claim.request.epoch(), claim.window())
+            : enforcer.checkLedger(fresh, claim.window());
     if (terms.isRefused()) {
       refuse(claim, terms.refusal());
       return;
@@ -289,7 +332,7 @@ public final class Reservations {
     if (tooEarly) {
       early.add(claim.member.owner());
     }
-    OwnerClaims set = Objects.requireNonNull(claims.get(claim.member.owner()));
+    OwnerClaims set = Objects.requireNonNull(claim.rivals);
     // A token spends the window, whose call-off may be among the unread messages.
     boolean unsure = context.isBehind() && claim.issuer.issuesAtOnce();
     boolean room = !tooEarly && !unsure && set.leavesRoomFor(terms.value(), claim.window());

@@ -2,7 +2,7 @@ package io.zeph.controller.internal.token;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
-import io.zeph.crypto.internal.stream.StreamAuth;
+import io.zeph.crypto.internal.stream.StreamKeys;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Request;
@@ -21,7 +21,7 @@ final class Seals {
   private Seals() {}
 
   /** The window must be on the schema's ticks. */
-  static @Nullable Refusal check(Request request, StreamAuth auth, Schema schema) {
+  static @Nullable Refusal check(Request request, StreamKeys auth, Schema schema) {
     List<Mark> marks = request.marks();
     if (!standOnBorders(marks, request.window(), schema)) {
       return Refusal.INVALID_SEALS;
@@ -69,7 +69,7 @@ final class Seals {
    * links further back, and its branch must not be joined on.
    */
   private static boolean descends(
-      Node from, Node to, Iterator<Link> links, Request request, StreamAuth auth) {
+      Node from, Node to, Iterator<Link> links, Request request, StreamKeys auth) {
     long prefix = from.nonce().prefix();
     long counter = from.nonce().counter();
     while (prefix != to.nonce().prefix()) {

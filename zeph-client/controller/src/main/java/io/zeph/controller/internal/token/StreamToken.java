@@ -7,7 +7,6 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Kdf;
 import io.zeph.crypto.internal.noise.Noise;
 import io.zeph.crypto.internal.stream.PayloadCipher;
-import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.shared.internal.message.RawEvents;
 import io.zeph.shared.internal.plan.Cell;
 import io.zeph.shared.internal.plan.Condition;
@@ -40,9 +39,7 @@ public final class StreamToken {
   /** Adds the keys that open a stream's window, through the output map. */
   public static void addKeys(Claim claim, ReleaseTerms terms, TokenDraft draft) {
     if (!terms.map().columns().isEmpty()) {
-      try (StreamCipher cipher = terms.cipher()) {
-        draft.addKeys(cipher, claim.request.marks(), terms.map());
-      }
+      draft.addKeys(terms.keys(), terms.columns().keys(), claim.request.marks(), terms.map());
     }
   }
 

@@ -3,7 +3,8 @@ package io.zeph.controller.internal.token;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacKey;
-import io.zeph.crypto.internal.stream.StreamCipher;
+import io.zeph.crypto.internal.stream.ColumnSet;
+import io.zeph.crypto.internal.stream.StreamKeys;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.OutputMap;
@@ -32,14 +33,14 @@ public final class TokenDraft {
     return values;
   }
 
-  /** Adds what opens one stream between its marks. The cipher has the map's columns. */
-  public void addKeys(StreamCipher cipher, List<Mark> marks, OutputMap map) {
-    if (map.isIdentity() && values.length == cipher.width()) {
-      addSegments(cipher, marks, values);
+  /** Adds what opens one stream between its marks. The columns are the map's. */
+  public void addKeys(StreamKeys stream, ColumnSet columns, List<Mark> marks, OutputMap map) {
+    if (map.isIdentity() && values.length == columns.width()) {
+      addSegments(stream, columns, marks, values);
       return;
     }
-    long[] keys = new long[cipher.width()];
-    addSegments(cipher, marks, keys);
+    long[] keys = new long[columns.width()];
+    addSegments(stream, columns, marks, keys);
     map.addRows(keys, values);
     Arrays.fill(keys, 0);
   }
@@ -65,9 +66,9 @@ public final class TokenDraft {
     return Bytes.wrap(encoded);
   }
 
-  static void addSegments(StreamCipher cipher, List<Mark> marks, long[] keys) {
+  static void addSegments(StreamKeys stream, ColumnSet columns, List<Mark> marks, long[] keys) {
     for (int i = 1; i < marks.size(); i++) {
-      cipher.addToken(marks.get(i - 1).node(), marks.get(i).node(), keys);
+      stream.addToken(columns, marks.get(i - 1).node(), marks.get(i).node(), keys);
     }
   }
 }

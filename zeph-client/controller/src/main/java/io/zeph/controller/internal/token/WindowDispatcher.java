@@ -345,15 +345,17 @@ public final class WindowDispatcher {
     Refusal refusal =
         terms.isRefused() ? terms.refusal() : checkEvidence(member, request, terms.value());
     if (refusal == null) {
-      reservations.add(
-          new Claim(member, request, issuerOf(member.plan()), context.now(), Claim.Status.NEW));
+      Claim claim =
+          new Claim(member, request, issuerOf(member.plan()), context.now(), Claim.Status.NEW);
+      claim.onArrival = terms.value();
+      reservations.add(claim);
     }
     return refusal;
   }
 
   private static @Nullable Refusal checkEvidence(
       LocalMember member, Request request, ReleaseTerms terms) {
-    Refusal refusal = Seals.check(request, terms.stream().auth(request.epoch()), terms.schema());
+    Refusal refusal = Seals.check(request, terms.keys(), terms.schema());
     return refusal == null ? ProvedCounts.check(request, member.plan().plan(), terms) : refusal;
   }
 }

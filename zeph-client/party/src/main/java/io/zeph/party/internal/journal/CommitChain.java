@@ -11,9 +11,7 @@ import io.zeph.party.internal.ledger.LedgerTable;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -44,7 +42,7 @@ public final class CommitChain {
   private final JournalWriter publisher;
   private final Recovery recovery;
   private final PartyKeyStore.@Nullable Witness witness;
-  private final Map<String, Secret> sectionKeys = new HashMap<>();
+
   private final Object publishing = new Object();
 
   /**
@@ -199,7 +197,7 @@ public final class CommitChain {
   }
 
   private Commit seal(ChangeCapture.Taken taken, Function<String, Secret> seeds) {
-    taken.erased().forEach(sectionKeys::remove);
+
     if (!taken.owned().isEmpty()) {
       key.store();
     }
@@ -209,7 +207,7 @@ public final class CommitChain {
         .owned()
         .forEach(
             (keyId, rows) -> {
-              Secret key = sectionKeys.computeIfAbsent(keyId, seeds.andThen(Commit::sectionKey));
+              Secret key = Commit.sectionKey(seeds.apply(keyId));
               byte[] sealed =
                   AtRestCipher.sealUnder(
                       key, JournalRow.Batch.FORMAT.encode(new JournalRow.Batch(rows)), random);

@@ -37,9 +37,23 @@ public interface PartyKeyStore {
 
   /** The private keys with an id, from what {@link #unwrap} returned. Throws if they are others. */
   static PrivateKeys keysFrom(Optional<byte[]> seed, String keyId, String holder) {
+    PrivateKeys keys = PrivateKeys.fromSeed(seedFrom(seed, holder));
+    if (!keys.publicKeys().id().hex().equals(keyId)) {
+      throw lacking(holder);
+    }
+    return keys;
+  }
+
+  /**
+   * The same without the slow check of the id, for a caller who can tell a wrong seed otherwise.
+   */
+  static Secret seedFrom(Optional<byte[]> seed, String holder) {
     return seed.filter(bytes -> bytes.length == PublicKeys.KEY_LENGTH)
-        .map(bytes -> PrivateKeys.fromSeed(Secret.of(bytes)))
-        .filter(found -> found.publicKeys().id().hex().equals(keyId))
-        .orElseThrow(() -> new ZephException("the key store lacks the key of " + holder));
+        .map(Secret::of)
+        .orElseThrow(() -> lacking(holder));
+  }
+
+  private static ZephException lacking(String holder) {
+    return new ZephException("the key store lacks the key of " + holder);
   }
 }

@@ -25,7 +25,7 @@ final class RosterStore {
     static final Format<Stored> FORMAT = Format.of(FormatId.CHECKED_ROSTER, Stored.class);
   }
 
-  record Page(List<CheckedSeat> seats) {
+  record Page(List<CheckedSeat.Stored> seats) {
     static final Format<Page> FORMAT = Format.of(FormatId.CHECKED_SEATS, Page.class);
   }
 
@@ -78,7 +78,7 @@ final class RosterStore {
   private final class Rows implements RosterPages.Storage<CheckedSeat> {
     @Override
     public byte[] encode(List<CheckedSeat> seats) {
-      return Page.FORMAT.encode(new Page(seats));
+      return Page.FORMAT.encode(new Page(seats.stream().map(CheckedSeat::stored).toList()));
     }
 
     @Override
@@ -91,7 +91,9 @@ final class RosterStore {
           .get(0)
           .seats()
           .stream()
-          .map(seat -> seat.with(loadedParties.computeIfAbsent(seat.party(), same -> same)))
+          .map(
+              seat ->
+                  new CheckedSeat(seat, loadedParties.computeIfAbsent(seat.party(), same -> same)))
           .toList();
     }
 

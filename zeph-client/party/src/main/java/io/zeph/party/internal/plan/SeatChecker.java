@@ -41,33 +41,32 @@ public final class SeatChecker {
     return IntStream.range(0, chunk.entries().size())
         .parallel()
         .mapToObj(at -> check(chunk.seatOf(at), chunk.entries().get(at)))
-        .map(seat -> seat.with(parties.computeIfAbsent(seat.party(), same -> same)))
+        .map(seat -> new CheckedSeat(seat, parties.computeIfAbsent(seat.party(), same -> same)))
         .toList();
   }
 
-  private CheckedSeat check(int index, RosterEntry entry) {
+  private CheckedSeat.Stored check(int index, RosterEntry entry) {
     if (entry.device() != null) {
       Identity claimed = Trust.parseUnverified(entry.certificate());
-      return new CheckedSeat(
+      return new CheckedSeat.Stored(
           index,
           entry.stream(),
           entry.counted(),
           claimed.name(),
-          claimed.keys().id(),
           Delegation.partyOf(claimed, entry.delegation()),
           0,
           -1,
-          Bytes.EMPTY,
-          Bytes.EMPTY,
+          CheckedSeat.ids(claimed, Bytes.EMPTY),
           entry);
     }
     Delegation delegation = entry.delegation();
     Bytes credentials =
         Hashes.sha256(
-            "zeph/v1/roster-credentials",
-            entry.certificate().toArray(),
-            delegation == null ? new byte[0] : delegation.signedBytes("", "").toArray(),
-            delegation == null ? new byte[0] : delegation.signature().toArray());
+                "zeph/v1/roster-credentials",
+                entry.certificate().toArray(),
+                delegation == null ? new byte[0] : delegation.signedBytes("", "").toArray(),
+                delegation == null ? new byte[0] : delegation.signature().toArray())
+            .prefix(CheckedSeat.CREDENTIALS_LENGTH);
     CheckedSeat same = known.get(credentials);
     if (same != null) {
       return same.at(index, entry.stream(), entry.counted());
@@ -84,17 +83,15 @@ public final class SeatChecker {
       from = Math.max(from, delegation.fromMillis());
       until = Math.min(until, delegation.untilMillis());
     }
-    return new CheckedSeat(
+    return new CheckedSeat.Stored(
         index,
         entry.stream(),
         entry.counted(),
         owner.name(),
-        owner.keys().id(),
         Delegation.partyOf(owner, delegation),
         authentic ? from : 0,
         authentic ? until : -1,
-        Bytes.wrap(owner.serial().toByteArray()),
-        credentials,
+        CheckedSeat.ids(owner, credentials),
         null);
   }
 }

@@ -1,6 +1,7 @@
 package io.zeph.party.internal.runtime;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.CertificateLife;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.RevocationList;
 import io.zeph.crypto.internal.identity.Revocations;
@@ -97,6 +98,10 @@ public final class PartyContext {
   /** Whether an identity that {@link #verify} returned before still holds. */
   public boolean isCurrent(Identity identity) {
     return trust.isCurrent(identity, now);
+  }
+
+  public boolean isCurrent(CertificateLife validity) {
+    return validity.holdsAt(now, trust);
   }
 
   public boolean trusts(Bytes certificate, Role role) {

@@ -1,5 +1,6 @@
 package io.zeph.controller.internal.protocol.pairwise;
 
+import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.controller.internal.token.Claim;
 import io.zeph.controller.internal.token.StreamToken;
@@ -28,6 +29,9 @@ final class Precomputations {
 
   private static final int MAX_VALUES_HELD = 1 << 22;
 
+  /** For a party of many streams, narrower keys cost about as much to keep as to make. */
+  private static final int LEAST_WIDTH_AMONG_MANY = 64;
+
   /** A stream's keys through the output map, and its owner's noise. */
   record Precomputed(Words keys, @Nullable EarlyShares noise) {
     int size() {
@@ -48,10 +52,17 @@ final class Precomputations {
   }
 
   void add(Claim claim) {
-    waiting.add(claim);
+    LocalMember member = claim.member();
+    if (member.participant().seatCount() == 1
+        || member.plan().outputWidth() >= LEAST_WIDTH_AMONG_MANY) {
+      waiting.add(claim);
+    }
   }
 
   void remove(Claim claim) {
+    if (waiting.isEmpty() && ready.isEmpty()) {
+      return;
+    }
     waiting.remove(claim);
     Precomputed done = ready.remove(claim);
     if (done != null) {
@@ -61,7 +72,7 @@ final class Precomputations {
   }
 
   @Nullable Precomputed of(Claim claim) {
-    return ready.get(claim);
+    return ready.isEmpty() ? null : ready.get(claim);
   }
 
   /** Adds a stream's keys, and computes them now unless that is done. Threads may share it. */

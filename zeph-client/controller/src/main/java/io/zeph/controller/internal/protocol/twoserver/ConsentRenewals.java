@@ -33,8 +33,7 @@ final class ConsentRenewals {
       return;
     }
     List<OwnedStream> due =
-        owners.all().stream()
-            .flatMap(owner -> owner.streams().stream())
+        owners.reporting().stream()
             .filter(stream -> Consents.areGiven(stream.state()) && isDue(stream, now))
             .toList();
     due.forEach(announce);

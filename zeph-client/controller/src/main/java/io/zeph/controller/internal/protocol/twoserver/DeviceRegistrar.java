@@ -87,7 +87,7 @@ final class DeviceRegistrar extends NamedTrustees {
             .noneMatch(stream.state().policy().policy().choices()::contains)) {
       return Optional.empty();
     }
-    Secret secret = stream.auth(number).reportSecret();
+    Secret secret = stream.keys(number).auth().reportSecret();
     Registrant device = new Registrant(reporting.terms(), Registrant.keyIdOf(secret));
     Bytes sealedFor =
         Registration.context(
