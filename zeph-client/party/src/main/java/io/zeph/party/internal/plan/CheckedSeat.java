@@ -65,7 +65,8 @@ public final class CheckedSeat implements Seats.Occupant {
   }
 
   /** A party's own seat in a plan whose roster only the trustees see. It vouches for nothing. */
-  public static CheckedSeat assigned(int index, String stream, boolean counted, Bytes ownerId, PublicKeys party) {
+  public static CheckedSeat assigned(
+      int index, String stream, boolean counted, Bytes ownerId, PublicKeys party) {
     return new CheckedSeat(
         new Stored(index, stream, counted, "", party, 0, -1, ownerId, null), party);
   }
