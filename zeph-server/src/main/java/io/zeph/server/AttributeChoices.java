@@ -22,6 +22,8 @@ public record AttributeChoices(
    * @param window the finest window
    * @param sealed whether results must be sealed for a recipient
    * @param free how many of the streams no running query holds
+   * @param windowText the window as a schema spells it, such as {@code 30m} or {@code 1mo}. In
+   *     {@code window} a month has its mean length.
    */
   public record Choice(
       String option,
@@ -31,5 +33,6 @@ public record AttributeChoices(
       Duration window,
       boolean sealed,
       int streams,
-      int free) {}
+      int free,
+      String windowText) {}
 }

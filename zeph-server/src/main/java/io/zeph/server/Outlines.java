@@ -41,10 +41,11 @@ final class Outlines {
         topic,
         disclosure.scope().name().toLowerCase(Locale.ROOT),
         List.copyOf(bound.outputMap().sources()),
-        Duration.ofMillis(disclosure.windows().sizeMillis()),
+        Duration.ofMillis(disclosure.windows().size().meanMillis()),
         Instant.ofEpochMilli(query.fromMillis()),
         Budget.epsilon(disclosure.epsilonMicros()),
-        bound.projection().fields().stream().map(name -> field(name, outputs.get(name))).toList());
+        bound.projection().fields().stream().map(name -> field(name, outputs.get(name))).toList(),
+        disclosure.windows().size().toString());
   }
 
   static QueryOutline.Launch launch(CatalogEntry.Query query, Optional<CatalogEntry.Ended> end) {
@@ -79,10 +80,11 @@ final class Outlines {
         choice.kind().spelling(),
         choice.protocol().spelling(),
         choice.clients(),
-        Duration.ofMillis(choice.windowMillis()),
+        Duration.ofMillis(choice.window().meanMillis()),
         count.terms().recipient() != null,
         count.streams(),
-        count.free());
+        count.free(),
+        choice.window().toString());
   }
 
   private static QueryOutline.Field field(String name, @Nullable OutputField output) {

@@ -1,5 +1,6 @@
 package io.zeph.server;
 
+import io.zeph.shared.internal.text.Durations;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param from the start of its first window
  * @param epsilon the cost of each window; zero for exact results
  * @param fields every field that a row can have, in order
+ * @param windowText the window as a schema spells it, such as {@code 30m} or {@code 1mo}. In {@code
+ *     window} a month has its mean length.
  */
 public record QueryOutline(
     String name,
@@ -29,7 +32,36 @@ public record QueryOutline(
     Duration window,
     Instant from,
     BigDecimal epsilon,
-    List<Field> fields) {
+    List<Field> fields,
+    String windowText) {
+
+  /** One with a fixed window. */
+  public QueryOutline(
+      String name,
+      String state,
+      String schema,
+      String sql,
+      String topic,
+      String scope,
+      List<String> attributes,
+      Duration window,
+      Instant from,
+      BigDecimal epsilon,
+      List<Field> fields) {
+    this(
+        name,
+        state,
+        schema,
+        sql,
+        topic,
+        scope,
+        attributes,
+        window,
+        from,
+        epsilon,
+        fields,
+        Durations.format(window.toMillis()));
+  }
 
   /**
    * A field of the rows.

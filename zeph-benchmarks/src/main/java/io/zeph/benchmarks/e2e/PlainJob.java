@@ -64,7 +64,7 @@ public final class PlainJob {
     boolean perStream = Application.isPerStream(query);
     TimeWindows windows =
         TimeWindows.ofSizeAndGrace(
-            Duration.ofMillis(query.disclosure().windows().sizeMillis()),
+            Duration.ofMillis(query.disclosure().windows().size().meanMillis()),
             Duration.ofMillis(query.graceMillis()));
     (perStream
             ? events.groupByKey()

@@ -1,5 +1,6 @@
 package io.zeph.controller;
 
+import io.zeph.shared.internal.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -61,6 +62,8 @@ public record PolicyInfo(
    * @param protocol {@code pairwise}, {@code trustees} or {@code two-server}
    * @param clients the minimum population, or 0 where the kind has none
    * @param window the finest window; under two-server the only one
+   * @param windowText the window as a schema spells it, such as {@code 30m} or {@code 1mo}. In
+   *     {@code window} a month has its mean length.
    */
   public record AttributeChoice(
       String attribute,
@@ -68,5 +71,18 @@ public record PolicyInfo(
       String kind,
       String protocol,
       int clients,
-      Duration window) {}
+      Duration window,
+      String windowText) {
+
+    /** One with a fixed window. */
+    public AttributeChoice(
+        String attribute,
+        String option,
+        String kind,
+        String protocol,
+        int clients,
+        Duration window) {
+      this(attribute, option, kind, protocol, clients, window, Durations.format(window.toMillis()));
+    }
+  }
 }

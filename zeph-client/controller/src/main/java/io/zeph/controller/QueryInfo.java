@@ -1,5 +1,6 @@
 package io.zeph.controller;
 
+import io.zeph.shared.internal.text.Durations;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param refusal the code of the reason why the controller keeps the stream out, if it does
  * @param trustees the names of the plan's trustees; none under the pairwise protocol
  * @param recipient the public key of the only one who can read the results, if there is one
+ * @param windowText the window as a schema spells it, such as {@code 30m} or {@code 1mo}. In {@code
+ *     window} a month has its mean length.
  */
 public record QueryInfo(
     String service,
@@ -27,4 +30,34 @@ public record QueryInfo(
     int rosterSize,
     @Nullable String refusal,
     List<String> trustees,
-    @Nullable String recipient) {}
+    @Nullable String recipient,
+    String windowText) {
+
+  /** One with a fixed window. */
+  public QueryInfo(
+      String service,
+      String query,
+      String scope,
+      List<String> attributes,
+      Duration window,
+      BigDecimal epsilon,
+      int floor,
+      int rosterSize,
+      @Nullable String refusal,
+      List<String> trustees,
+      @Nullable String recipient) {
+    this(
+        service,
+        query,
+        scope,
+        attributes,
+        window,
+        epsilon,
+        floor,
+        rosterSize,
+        refusal,
+        trustees,
+        recipient,
+        Durations.format(window.toMillis()));
+  }
+}

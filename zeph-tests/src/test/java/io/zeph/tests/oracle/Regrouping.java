@@ -127,7 +127,7 @@ final class Regrouping {
     Budget budget = policy.choice("kwh").orElseThrow().budget();
     String with = "";
     if (budget != null) {
-      assertThat(budget.periodMillis()).isEqualTo(DAY);
+      assertThat(budget.period().meanMillis()).isEqualTo(DAY);
       with =
           " WITH (EPSILON = %s)"
               .formatted(Budget.epsilon(budget.epsilonMicros() / tactic.starts().size()));

@@ -238,14 +238,15 @@ public final class ControllerViews {
                     choice.kind().spelling(),
                     choice.protocol().spelling(),
                     choice.clients(),
-                    Duration.ofMillis(choice.windowMillis())))
+                    Duration.ofMillis(choice.window().meanMillis()),
+                    choice.window().toString()))
         .toList();
   }
 
   private static BudgetInfo describe(OwnedStream stream, AttributeBudget budget, long at) {
     Account account = stream.owner().account();
     Window period = budget.periodAt(at);
-    boolean renews = budget.limit().periodMillis() > 0;
+    boolean renews = budget.limit().renews();
     return new BudgetInfo(
         stream.name(),
         budget.attribute(),
@@ -284,13 +285,14 @@ public final class ControllerViews {
         plan.query(),
         spelling(disclosure.scope()),
         map == null ? List.of() : List.copyOf(map.sources()),
-        Duration.ofMillis(disclosure.windows().sizeMillis()),
+        Duration.ofMillis(disclosure.windows().size().meanMillis()),
         Budget.epsilon(disclosure.epsilonMicros()),
         plan.floor(),
         plan.rosterSize(),
         refusal == null ? null : refusal.code(),
         member.plan().trusteeNames().orElse(List.of()),
-        spelling(plan.recipient()));
+        spelling(plan.recipient()),
+        disclosure.windows().size().toString());
   }
 
   private static String spelling(Disclosure.Scope scope) {

@@ -117,7 +117,8 @@ public final class StreamReader {
                 .distinct()
                 .collect(Collectors.joining(", ")));
     if (windows != null
-        && (range.until() - range.from()) * tickMillis() / windows.sizeMillis() > MAX_WINDOWS) {
+        && (range.until() - range.from()) * tickMillis() / windows.size().meanMillis()
+            > MAX_WINDOWS) {
       throw new InvalidInputException("this range has too many windows; ask for longer ones");
     }
     cut(range, windows).forEach(coverage::of);

@@ -272,7 +272,7 @@ public final class Projection {
       return List.of();
     }
     WindowTotals totals =
-        totals(new long[0], disclosure.windows().sizeMillis(), NoiseMargins.shape(n, h));
+        totals(new long[0], disclosure.windows().size().mostMillis(), NoiseMargins.shape(n, h));
     return statistics.stream()
         .map(each -> each.name() + ": " + noiseOf(each, totals))
         .distinct()

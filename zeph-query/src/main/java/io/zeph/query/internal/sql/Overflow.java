@@ -8,7 +8,7 @@ import io.zeph.shared.internal.plan.Sensitivity;
 import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Term;
-import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.schema.TimeLength;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -56,9 +56,9 @@ public final class Overflow {
     if (query.schema().maxEventsPerTick() > 1) {
       remedies.add("maxEventsPerTick (now " + query.schema().maxEventsPerTick() + ")");
     }
-    long size = map.disclosure().windows().sizeMillis();
-    if (size > query.schema().tickMillis()) {
-      remedies.add("the window's size (now " + Durations.format(size) + ")");
+    TimeLength size = map.disclosure().windows().size();
+    if (size.meanMillis() > query.schema().tickMillis()) {
+      remedies.add("the window's size (now " + size + ")");
     }
     int fitting = mostStreams(tooLarge, added);
     if (fitting > 0) {

@@ -1,8 +1,11 @@
 package io.zeph.query.internal.sql;
 
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.GraceContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.OffsetContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.WindowContext;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.text.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,14 +23,31 @@ record QueryTiming(
   static QueryTiming of(@Nullable WindowContext window, QueryProperties properties, Schema schema) {
     long tick = schema.tickMillis();
     String ofTick = "the schema's tick of " + Durations.format(tick);
-    long size = window == null ? tick : SqlLiterals.millis(window.size, 1);
-    if (window != null && size % tick != 0) {
-      throw Errors.at(window.size, "a window's size must be a multiple of " + ofTick);
+    TimeLength size = window == null ? TimeLength.ofMillis(tick) : WindowClause.length(window.size);
+    if (window != null && size.stepMillis() % tick != 0) {
+      throw Errors.at(
+          window.size,
+          "a window's size must be a multiple of "
+              + ofTick
+              + (size.isMonths()
+                  ? ", and months are made of single days; write the size in DAYS"
+                  : ""));
     }
-    Windows windows = new Windows(size, properties.zone());
+    OffsetContext moved = window == null ? null : WindowClause.single(window.offset());
+    TimeLength offset =
+        moved == null ? TimeLength.ZERO : WindowClause.offset(moved.duration(), size);
+    Windows windows = new Windows(size, properties.zone(), offset);
     Long start = properties.startMillis();
     Long end = properties.endMillis();
     if (!windows.fitsTicks(tick, start == null ? SAMPLE_YEAR : start)) {
+      if (window != null && !new Windows(size, Windows.UTC, offset).fitsTicks(tick, 0)) {
+        throw moved == null
+            ? Errors.at(
+                window.size, "Mondays do not fall on " + ofTick + "; write the size in DAYS")
+            : Errors.at(
+                moved.duration(),
+                "this OFFSET puts the borders inside ticks; make it a multiple of " + ofTick);
+      }
       throw properties.error(
           QueryProperties.Key.TIME_ZONE,
           "this zone's offset from UTC is not a multiple of "
@@ -41,10 +61,8 @@ record QueryTiming(
       throw properties.error(
           QueryProperties.Key.END_TIME, "no whole window lies between START_TIME and END_TIME");
     }
-    long grace =
-        window == null || window.grace() == null
-            ? DEFAULT_GRACE_MILLIS
-            : SqlLiterals.millis(window.grace().duration(), 0);
+    GraceContext stated = window == null ? null : WindowClause.single(window.grace());
+    long grace = stated == null ? DEFAULT_GRACE_MILLIS : SqlLiterals.millis(stated.duration(), 0);
     return new QueryTiming(windows, grace, start, end);
   }
 }

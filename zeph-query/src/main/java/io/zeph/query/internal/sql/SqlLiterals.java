@@ -3,6 +3,7 @@ package io.zeph.query.internal.sql;
 import io.zeph.query.internal.sql.grammar.ZephSqlLexer;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.DurationContext;
 import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.Suggestions;
 import io.zeph.shared.internal.text.Times;
@@ -94,6 +95,10 @@ final class SqlLiterals {
 
   static long millis(DurationContext duration, long least) {
     String typed = duration.stop.getText();
+    if (TimeLength.parse("1" + typed).filter(TimeLength::isCalendar).isPresent()) {
+      throw Errors.at(
+          duration.stop, "only SIZE and OFFSET follow the calendar; write this in DAYS");
+    }
     long unit =
         Durations.parse("1" + typed)
             .orElseThrow(() -> Errors.at(duration.stop, Suggestions.unknown("unit", typed, UNITS)));

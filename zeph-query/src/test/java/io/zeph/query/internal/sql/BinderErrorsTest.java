@@ -162,7 +162,16 @@ class BinderErrorsTest {
           SELECT AVG(pulse) ^FROM Sensor                         | statistics need a window
           SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE ^45 MINUTES) | multiple of the schema's tick of 30m
           SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE ^0 HOURS) | from 1ms to 3660d
-          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE 1 ^MONTH) | unknown unit 'MONTH'
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE 1 ^MONHT) | DAYS, WEEKS, MONTHS, QUARTERS, YEARS
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE ^1.5 MONTHS) | whole number from 1 to 120 before MONTHS
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE ^11 YEARS) | whole number from 1 to 10 before YEARS
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE ^0 WEEKS) | from 1 to 522
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE 1 DAY, OFFSET ^24 HOURS) | less than the window's size, 1d
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE 1 MONTH, OFFSET ^28 DAYS) | counts back from the first
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE 90 DAYS, OFFSET ^1 MONTH) | write the OFFSET in DAYS
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE 1 DAY, OFFSET ^1 MILLISECOND) | make it a multiple of the schema's tick
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE 1 DAY OFFSET 1 HOUR, ^OFFSET 2 HOURS) | a second OFFSET
+          SELECT pulse FROM Sensor WINDOW TUMBLING (SIZE 1 YEAR, GRACE PERIOD 1 ^WEEK) | write this in DAYS
           SELECT pulse FROM Sensor BETWEEN 9 AND ^8              | below the lower bound
           SELECT pulse FROM Sensor BETWEEN ^2 AND 8              | the lower bound must be 1
           CREATE STREAM q ^(a, b) AS SELECT pulse FROM Sensor    | the list has 2 names

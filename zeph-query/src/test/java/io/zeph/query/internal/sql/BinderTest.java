@@ -154,7 +154,7 @@ class BinderTest {
     BoundQuery query = bind("SELECT `skin-temp` AS t, mood, region FROM Sensor EMIT CHANGES");
     assertThat(query.disclosure().scope()).isEqualTo(Disclosure.Scope.EVENTS);
     assertThat(query.disclosure().rawAttributes()).containsExactly("skin-temp", "mood");
-    assertThat(query.disclosure().windows().sizeMillis()).isEqualTo(1_800_000);
+    assertThat(query.disclosure().windows().size().meanMillis()).isEqualTo(1_800_000);
     Map<String, String> labels = Map.of("STREAM_ID", "s1", "region", "Bay");
     assertThat(
             query

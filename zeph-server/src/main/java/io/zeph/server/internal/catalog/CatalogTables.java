@@ -97,15 +97,12 @@ public final class CatalogTables {
     if (!option.clients().isEmpty()) {
       parts.add("clients " + option.clients());
     }
-    if (!option.windowsMillis().isEmpty()) {
-      parts.add("window " + option.windowsMillis().stream().map(Durations::format).toList());
+    if (!option.windows().isEmpty()) {
+      parts.add("window " + option.windows());
     }
     Budget budget = option.budget();
     if (budget != null) {
-      String period =
-          budget.periodMillis() == 0
-              ? "for life"
-              : "per " + Durations.format(budget.periodMillis());
+      String period = !budget.renews() ? "for life" : "per " + budget.period();
       parts.add("epsilon " + Budget.epsilon(budget.epsilonMicros()).toPlainString() + " " + period);
     }
     return String.join(", ", parts);

@@ -4,7 +4,7 @@ import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Budget;
-import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.schema.TimeLength;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,9 +53,7 @@ final class BudgetForecast {
   }
 
   static Window periodAt(Budget budget, long millis) {
-    long start = budget.periodStart(millis);
-    return new Window(
-        start, budget.periodMillis() <= 0 ? Spans.NEVER : start + budget.periodMillis());
+    return new Window(budget.periodStart(millis), budget.periodEnd(millis));
   }
 
   List<Gap> gaps() {
@@ -90,9 +88,7 @@ final class BudgetForecast {
             .formatted(
                 attribute,
                 epsilon(budget.epsilonMicros()),
-                budget.periodMillis() <= 0
-                    ? "for life"
-                    : "per " + Durations.format(budget.periodMillis()),
+                !budget.renews() ? "for life" : "per " + budget.period(),
                 Planning.streams(streams));
     List<BudgetPeriod> wanting = periods.stream().filter(BudgetPeriod::fallsShort).toList();
     BudgetPeriod last = periods.get(periods.size() - 1);
@@ -133,7 +129,7 @@ final class BudgetForecast {
   }
 
   private String when(BudgetPeriod period) {
-    if (budget.periodMillis() <= 0) {
+    if (!budget.renews()) {
       return "In all";
     }
 
@@ -154,12 +150,15 @@ final class BudgetForecast {
       }
     }
     long next = periodAt(budget, changed).end();
-    long length = budget.periodMillis();
-    // Windows that cross the periods' borders fall differently in each.
+    TimeLength length = budget.period();
+    TimeLength size = own.windows().size();
+    // Months differ, and windows that cross the periods' borders fall differently in each.
     boolean alike =
-        length % own.windows().sizeMillis() == 0
-            || own.windows().sizeMillis() % Math.max(1, length) == 0;
-    return alike ? next : next + MAX_PERIODS * length;
+        !budget.renews()
+            || (!length.isMonths()
+                && !size.isMonths()
+                && (length.isMultipleOf(size) || size.isMultipleOf(length)));
+    return alike ? next : next + MAX_PERIODS * length.meanMillis();
   }
 
   /** What each window can cost if the other queries get all that they want; 0 if nothing. */

@@ -7,7 +7,7 @@ import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.Schema;
-import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,7 +20,25 @@ record DraftText(String name, Schema schema, Attribute attribute, OwnerChoices.T
   private static final long MINUTE = 60_000;
 
   private static final Map<String, String> UNITS =
-      Map.of("ms", "MILLISECOND", "s", "SECOND", "m", "MINUTE", "h", "HOUR", "d", "DAY");
+      Map.of(
+          "ms",
+          "MILLISECOND",
+          "s",
+          "SECOND",
+          "m",
+          "MINUTE",
+          "h",
+          "HOUR",
+          "d",
+          "DAY",
+          "w",
+          "WEEK",
+          "mo",
+          "MONTH",
+          "q",
+          "QUARTER",
+          "y",
+          "YEAR");
 
   /** Select lists that the terms may allow, the most telling first. */
   List<String> selections() {
@@ -44,7 +62,7 @@ record DraftText(String name, Schema schema, Attribute attribute, OwnerChoices.T
    * @param epsilonMicros 0 for exact results
    * @param endMillis or {@link Spans#NEVER}
    */
-  String sql(String selection, long windowMillis, long epsilonMicros, long endMillis) {
+  String sql(String selection, TimeLength window, long epsilonMicros, long endMillis) {
     List<String> properties = new ArrayList<>();
     if (epsilonMicros > 0) {
       properties.add("EPSILON = " + Budget.epsilon(epsilonMicros).toPlainString());
@@ -62,13 +80,13 @@ record DraftText(String name, Schema schema, Attribute attribute, OwnerChoices.T
             properties.isEmpty() ? "" : " WITH (" + String.join(", ", properties) + ")",
             selection,
             Sql.spelling(schema.name()),
-            size(windowMillis),
-            windowMillis < MINUTE ? ", GRACE PERIOD 3 SECONDS" : "",
+            size(window),
+            window.meanMillis() < MINUTE ? ", GRACE PERIOD 3 SECONDS" : "",
             terms.choice().kind() == OptionKind.STREAM_AGGREGATE ? "\nGROUP BY STREAM_ID" : "");
   }
 
-  private static String size(long millis) {
-    String spelled = Durations.format(millis);
+  private static String size(TimeLength window) {
+    String spelled = window.toString();
     String amount = spelled.replaceAll("\\D", "");
     return amount
         + " "

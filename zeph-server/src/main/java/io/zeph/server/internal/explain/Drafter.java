@@ -14,10 +14,12 @@ import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.TimeLength;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -37,8 +39,8 @@ final class Drafter {
   /** A draft takes the finest window that can afford this, and never takes more. */
   private static final long AMPLE_MICROS = 1_000_000;
 
-  private static final List<Long> ROUND_WINDOWS =
-      List.of(60_000L, 900_000L, 3_600_000L, 86_400_000L);
+  private static final List<TimeLength> ROUND_WINDOWS =
+      Stream.of("1m", "15m", "1h", "1d").map(text -> TimeLength.parse(text).orElseThrow()).toList();
 
   /** A budget for life is spread over this many windows. */
   private static final int WINDOWS_FOR_LIFE = 100;
@@ -104,8 +106,7 @@ final class Drafter {
     if (!chosen.isEmpty()) {
       return chosen;
     }
-    Choice any =
-        choice(OptionKind.PUBLIC, schema.tickMillis(), Protocol.DEFAULT, null, Limits.NONE);
+    Choice any = choice(OptionKind.PUBLIC, tick(), Protocol.DEFAULT, null, Limits.NONE);
     return Stream.concat(offered().map(this::loosest), Stream.of(any))
         .limit(MAX_TERMS)
         .map(choice -> new Terms(choice, null))
@@ -123,7 +124,7 @@ final class Drafter {
             .findFirst()
             .orElse(own);
     Choice stricter = other.kind().compareTo(own.kind()) > 0 ? other : own;
-    long window = Math.max(own.windowMillis(), other.windowMillis());
+    TimeLength window = Collections.max(List.of(own.window(), other.window()));
     return new Terms(
         choice(stricter.kind(), window, stricter.protocol(), stricter.budget(), own.limits()),
         terms.recipient());
@@ -140,7 +141,7 @@ final class Drafter {
   private Choice loosest(PolicyOption option) {
     return choice(
         option.kind(),
-        option.windowsMillis().stream().min(Long::compare).orElse(schema.tickMillis()),
+        option.windows().stream().min(Comparator.naturalOrder()).orElse(tick()),
         option.protocol(),
         option.budget(),
         Objects.requireNonNull(option.limits().get(attribute.name())));
@@ -148,7 +149,11 @@ final class Drafter {
 
   /** The size of the population is left out, since it does not shape a draft. */
   private Choice choice(
-      OptionKind kind, long window, Protocol protocol, @Nullable Budget budget, Limits limits) {
+      OptionKind kind,
+      TimeLength window,
+      Protocol protocol,
+      @Nullable Budget budget,
+      Limits limits) {
     return new Choice(attribute.name(), "", kind, 0, window, 0, 0, protocol, budget, limits);
   }
 
@@ -166,16 +171,15 @@ final class Drafter {
     Choice choice = text.terms().choice();
     Budget budget = choice.budget();
     if (budget == null) {
-      return explain(
-          text.sql(selection, choice.windowMillis(), noisy ? AMPLE_MICROS : 0, Spans.NEVER));
+      return explain(text.sql(selection, choice.window(), noisy ? AMPLE_MICROS : 0, Spans.NEVER));
     }
-    boolean forLife = budget.periodMillis() <= 0;
-    List<Long> windows = windows(choice, budget);
+    boolean forLife = !budget.renews();
+    List<TimeLength> windows = windows(choice, budget);
     Optional<Attempt> best = Optional.empty();
-    for (long window : forLife ? windows.subList(windows.size() - 1, windows.size()) : windows) {
-      long end =
-          forLife ? now - Math.floorMod(now, window) + WINDOWS_FOR_LIFE * window : Spans.NEVER;
-      long uses = forLife ? WINDOWS_FOR_LIFE : -Math.floorDiv(-budget.periodMillis(), window);
+    for (TimeLength window :
+        forLife ? windows.subList(windows.size() - 1, windows.size()) : windows) {
+      long end = forLife ? window.startOf(window.indexAt(now) + WINDOWS_FOR_LIFE) : Spans.NEVER;
+      long uses = forLife ? WINDOWS_FOR_LIFE : mostWindowsIn(budget.period(), window);
       long epsilon = rounded(Math.min(AMPLE_MICROS, budget.epsilonMicros() / uses));
       Optional<Attempt> attempt = explain(text.sql(selection, window, epsilon, end));
       long lasting = attempt.map(Attempt::lastingMicros).orElse(epsilon);
@@ -195,12 +199,12 @@ final class Drafter {
   }
 
   /** The owners' window, and its round multiples up to the budget's period. */
-  private static List<Long> windows(Choice choice, Budget budget) {
-    long finest = choice.windowMillis();
-    Stream<Long> coarser =
+  private static List<TimeLength> windows(Choice choice, Budget budget) {
+    TimeLength finest = choice.window();
+    Stream<TimeLength> coarser =
         ROUND_WINDOWS.stream()
-            .filter(window -> window > finest && window % finest == 0)
-            .filter(window -> budget.periodMillis() <= 0 || window <= budget.periodMillis());
+            .filter(window -> !window.equals(finest) && window.isMultipleOf(finest))
+            .filter(window -> !budget.renews() || window.compareTo(budget.period()) <= 0);
     return choice.protocol().fixesWindow()
         ? List.of(finest)
         : Stream.concat(Stream.of(finest), coarser).toList();
@@ -215,6 +219,16 @@ final class Drafter {
     } catch (InvalidInputException e) {
       return Optional.empty();
     }
+  }
+
+  private static long mostWindowsIn(TimeLength period, TimeLength window) {
+    return period.isMonths() && window.isMonths()
+        ? -Math.floorDiv(-period.amount(), window.amount())
+        : -Math.floorDiv(-period.mostMillis(), window.leastMillis());
+  }
+
+  private TimeLength tick() {
+    return TimeLength.ofMillis(schema.tickMillis());
   }
 
   private String freeName() {

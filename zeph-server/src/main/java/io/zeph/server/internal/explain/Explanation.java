@@ -41,10 +41,13 @@ public final class Explanation {
     text.add("schema", query.schema().name());
     text.add(
         "window",
-        "%s in %s, grace period %s"
+        "%s in %s%s, grace period %s"
             .formatted(
-                Durations.format(disclosure.windows().sizeMillis()),
+                disclosure.windows().size(),
                 disclosure.windows().zone(),
+                disclosure.windows().offset().amount() == 0
+                    ? ""
+                    : ", offset " + disclosure.windows().offset(),
                 Durations.format(query.graceMillis())));
     text.describeLateness(query, planning, limits.maxLatePeriod().toMillis());
     text.add("first window", Instant.ofEpochMilli(firstMillis).toString());

@@ -57,14 +57,17 @@ final class Spans {
     return joined;
   }
 
-  /** The windows between two borders. Rounding absorbs a change of the clocks. */
+  /**
+   * The windows between two borders. Rounding absorbs a change of the clocks, and the lengths of
+   * months.
+   */
   static long count(Windows windows, Window span) {
-    return Math.round((double) span.length() / windows.sizeMillis());
+    return Math.round((double) span.length() / windows.size().meanMillis());
   }
 
   /** The border that lies so many windows after another. */
   static long after(Windows windows, long border, long count) {
-    long size = windows.sizeMillis();
+    long size = windows.size().meanMillis();
     return count == 0 ? border : windows.at(border + count * size + size / 2).start();
   }
 

@@ -197,7 +197,7 @@ final class RunningQuery {
 
   void step(Supplier<Planner> planner, long now) {
     Windows windows = bound.disclosure().windows();
-    long lead = Math.min(LEAD_MILLIS, windows.sizeMillis() / 2);
+    long lead = Math.min(LEAD_MILLIS, windows.size().leastMillis() / 2);
     Window next = windows.at(Math.max(query.fromMillis(), windows.at(now).end()));
     boolean ahead = next.start() < query.untilMillis();
     if (unpublished.isEmpty() && launching && plannedFrom == Long.MIN_VALUE) {

@@ -12,6 +12,7 @@ import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
@@ -57,8 +58,8 @@ public final class LaunchCheck {
   }
 
   public static void requireFewPastWindows(BoundQuery query, Period period, long now) {
-    long size = query.disclosure().windows().sizeMillis();
-    long past = period.pastWindows(size, now);
+    TimeLength size = query.disclosure().windows().size();
+    long past = period.pastWindows(size.meanMillis(), now);
     if (past > MAX_PAST_WINDOWS) {
       throw new InvalidInputException(
           String.format(
@@ -67,7 +68,7 @@ public final class LaunchCheck {
                   + " START_TIME, take longer windows, or split the time with END_TIME",
               Instant.ofEpochMilli(period.fromMillis()),
               past,
-              Durations.format(size),
+              size,
               MAX_PAST_WINDOWS));
     }
   }

@@ -102,7 +102,7 @@ public record Credentials(
   /** One line of text, which is as secret as the master secret in it. */
   public String toText() {
     byte[] encoded =
-        provesCounts
+        provesCounts || (reporting != null && reporting.terms().hasCalendarPeriod())
             ? FORMAT.encode(this)
             : FORMAT.encodeFirstVersion(
                 new CredentialsV1(

@@ -6,11 +6,9 @@ import java.util.List;
 
 /** A budget that a policy sets for an attribute of a schema. */
 public record AttributeBudget(String schema, String attribute, Budget limit) {
-  private static final Window LIFE = new Window(0, Long.MAX_VALUE);
 
   public Window periodAt(long millis) {
-    long start = limit.periodStart(millis);
-    return limit.periodMillis() <= 0 ? LIFE : new Window(start, start + limit.periodMillis());
+    return new Window(limit.periodStart(millis), limit.periodEnd(millis));
   }
 
   /** Every period that a window overlaps, each of which pays for all of it. */

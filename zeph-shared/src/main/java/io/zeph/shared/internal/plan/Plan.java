@@ -11,6 +11,7 @@ import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.WrittenAs;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,5 +117,11 @@ public record Plan(
         && window.start() < untilMillis
         && disclosure.windows().contains(window)
         && window.isOnTicks(disclosure.tickMillis());
+  }
+
+  /** Why a window that it does not {@link #covers cover} is refused. */
+  public Refusal refusalOfUncovered(Window window) {
+    return Objects.requireNonNullElse(
+        disclosure.windows().refusalOf(window), Refusal.INVALID_WINDOW);
   }
 }

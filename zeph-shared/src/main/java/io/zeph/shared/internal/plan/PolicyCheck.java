@@ -7,6 +7,8 @@ import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.shared.internal.schema.Schema;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -83,7 +85,7 @@ public final class PolicyCheck {
     Map<String, Choice> chosen = policy.choicesByAttribute();
     for (String attribute : map.sources()) {
       Choice choice = chosen.get(attribute);
-      if (choice == null || length < choice.windowMillis()) {
+      if (choice == null || length < choice.window().leastMillis()) {
         return Optional.of(Refusal.WINDOW_TOO_FINE);
       }
     }
@@ -125,14 +127,25 @@ public final class PolicyCheck {
     if (choice.protocol().fixesWindow() && !isRound(windows, choice)) {
       return Refusal.WINDOW_FIXED;
     }
-    if (choice.windowMillis() <= 0 || windows.sizeMillis() % choice.windowMillis() != 0) {
+    if (!windows.size().isMultipleOf(choice.window()) || !movesInSteps(windows, choice)) {
       return Refusal.WINDOW_TOO_FINE;
     }
     return null;
   }
 
+  /**
+   * An offset may put borders only where some zone could: on quarters of an hour, or on the owner's
+   * own windows. A device cuts its idle time at no others.
+   */
+  private static boolean movesInSteps(Windows windows, Choice choice) {
+    BigInteger step =
+        BigInteger.valueOf(choice.window().stepMillis())
+            .gcd(BigInteger.valueOf(Schema.ZONE_STEP_MILLIS));
+    return windows.offset().stepMillis() % step.longValueExact() == 0;
+  }
+
   private static boolean isRound(Windows windows, Choice choice) {
-    return windows.sizeMillis() == choice.windowMillis() && windows.isAlignedToEpoch();
+    return windows.size().equals(choice.window()) && windows.isAlignedToEpoch();
   }
 
   private static Demands demands(List<Choice> choices) {

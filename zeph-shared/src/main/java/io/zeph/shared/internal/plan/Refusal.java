@@ -10,7 +10,8 @@ public enum Refusal {
   NEEDS_POPULATION("the owner allows only totals over a population"),
   NEEDS_NOISE("the owner allows only noisy results, so the query needs an EPSILON"),
   NOT_PUBLIC("single readings need the option public"),
-  WINDOW_TOO_FINE("the window is not a multiple of the owner's finest window"),
+  WINDOW_TOO_FINE(
+      "the window is not a multiple of the owner's finest window, or its OFFSET is too fine"),
   WRONG_SERVICE("the policy is for another service"),
   WRONG_PROTOCOL("the owner chose another protocol"),
   OUTSIDE_VALIDITY("the policy is not valid at that time"),
@@ -80,7 +81,11 @@ public enum Refusal {
   @Since(2)
   WITHDRAWING("the owner is about to withdraw, or its certificate to expire"),
   @Since(2)
-  BEFORE_MOVE("the window began before the owner's present controller took over the stream");
+  BEFORE_MOVE("the window began before the owner's present controller took over the stream"),
+  @Since(2)
+  TIME_ZONE_DIFFERS(
+      "the server's time-zone data give the window other borders than this party's; update Java on"
+          + " both");
 
   private final String explanation;
 

@@ -118,7 +118,7 @@ public final class Sensitivity {
   /** Where each row's total over so many streams lies, with two whole draws of any noise. */
   public static List<Term.Range> ranges(OutputMap map, int streams) {
     Disclosure disclosure = map.disclosure();
-    long longest = disclosure.windows().sizeMillis();
+    long longest = disclosure.windows().size().mostMillis();
     BigInteger events = events(disclosure, longest).multiply(BigInteger.valueOf(streams));
     List<NoiseScale> scales = noiseScales(map, longest);
     List<Term.Range> ranges = new ArrayList<>();

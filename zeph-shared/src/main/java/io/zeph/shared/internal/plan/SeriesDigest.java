@@ -24,6 +24,12 @@ public final class SeriesDigest {
     for (int field = 0; field < VARYING_FIELDS; field++) {
       in.number(0);
     }
+    Windows windows = plan.disclosure().windows();
+    if (!windows.isPlain()) {
+      in.constant(windows.size().unit())
+          .number(windows.offset().amount())
+          .constant(windows.offset().unit());
+    }
     return in.sha256("zeph/v1/plan");
   }
 
@@ -35,7 +41,7 @@ public final class SeriesDigest {
         .list(disclosure.openings(), opening -> write(opening, in))
         .list(disclosure.pseudonyms(), in::text)
         .list(disclosure.rawAttributes(), in::text)
-        .number(disclosure.windows().sizeMillis())
+        .number(disclosure.windows().size().amount())
         .text(disclosure.windows().zone())
         .number(disclosure.epsilonMicros());
   }

@@ -7,7 +7,7 @@ import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.OptionParser;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.Schema;
-import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.text.Suggestions;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.util.Comparator;
@@ -83,8 +83,8 @@ final class ChoiceParser {
             option.kind(),
             pick(terms, "clients", option.clients(), OptionParser::clients, String::valueOf)
                 .orElse(0),
-            pick(terms, "window", option.windowsMillis(), YamlValue::duration, Durations::format)
-                .orElse(schema.tickMillis()),
+            pick(terms, "window", option.windows(), TimeLength::read, String::valueOf)
+                .orElse(TimeLength.ofMillis(schema.tickMillis())),
             option.collusionPpm(),
             option.colluders(),
             option.protocol(),

@@ -5,7 +5,6 @@ import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.Schema;
-import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -56,7 +55,7 @@ public final class PolicyWriter {
         .ifPresent(each -> terms.put("clients", each.clients()));
     choice
         .filter(each -> each.kind() != OptionKind.PUBLIC)
-        .ifPresent(each -> terms.put("window", Durations.format(each.windowMillis())));
+        .ifPresent(each -> terms.put("window", each.window().toString()));
     return terms;
   }
 }

@@ -11,10 +11,12 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.Column;
 import io.zeph.shared.internal.schema.Predicate;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.List;
@@ -48,14 +50,14 @@ public record ReportTerms(
     if (choices.isEmpty() || tickMillis <= 0 || maxEventsPerTick <= 0) {
       throw new IllegalArgumentException("terms need a choice, a tick and room for a reading");
     }
-    long round = choices.get(0).windowMillis();
+    long round = choices.get(0).window().meanMillis();
     if (round <= 0
         || round % tickMillis != 0
         || round > Windows.MAX_SIZE_MILLIS
         || choices.stream()
             .anyMatch(
                 each ->
-                    each.windowMillis() != round
+                    !each.window().equals(TimeLength.ofMillis(round))
                         || each.protocol() != Protocol.TWO_SERVER
                         || !each.kind().needsPopulation())) {
       throw new IllegalArgumentException(
@@ -74,12 +76,12 @@ public record ReportTerms(
     if (choices.isEmpty()) {
       return Optional.empty();
     }
-    if (choices.stream().map(Choice::windowMillis).distinct().count() > 1) {
+    if (choices.stream().map(Choice::window).distinct().count() > 1) {
       throw new InvalidInputException(
           "a device sends one report a window, so all attributes under two-server need the same"
               + " window");
     }
-    if (choices.get(0).windowMillis() > Windows.MAX_SIZE_MILLIS) {
+    if (choices.get(0).window().meanMillis() > Windows.MAX_SIZE_MILLIS) {
       throw new InvalidInputException("a window under two-server has at most 3660 days");
     }
     if (policy.recipient() != null) {
@@ -110,7 +112,7 @@ public record ReportTerms(
 
   /** The length of a round. Rounds are aligned to the Unix epoch. */
   public long roundMillis() {
-    return choices.get(0).windowMillis();
+    return choices.get(0).window().meanMillis();
   }
 
   public List<String> attributes() {
@@ -130,12 +132,23 @@ public record ReportTerms(
   /** Whether a roster can carry them, and a light server check them in little time. */
   public boolean isModest() {
     return encodedLength() <= MAX_BYTES
-        && choices.stream()
-            .flatMap(each -> Stream.ofNullable(each.budget()))
+        && budgetPeriods().stream()
             .allMatch(
-                budget ->
-                    budget.periodMillis() <= 0
-                        || roundMillis() / budget.periodMillis() <= MAX_PERIODS_PER_ROUND);
+                period ->
+                    !period.isPositive()
+                        || roundMillis() / period.leastMillis() <= MAX_PERIODS_PER_ROUND);
+  }
+
+  /** Whether a budget follows the calendar, which release 0.1.0 cannot read. */
+  public boolean hasCalendarPeriod() {
+    return budgetPeriods().stream().anyMatch(TimeLength::isCalendar);
+  }
+
+  List<TimeLength> budgetPeriods() {
+    return choices.stream()
+        .flatMap(each -> Stream.ofNullable(each.budget()))
+        .map(Budget::period)
+        .toList();
   }
 
   public int encodedLength() {

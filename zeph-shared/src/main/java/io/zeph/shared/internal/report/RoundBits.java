@@ -22,7 +22,7 @@ public record RoundBits(List<Bytes> labels, List<Integer> slots) {
   public static RoundBits of(Cells cells) {
     Disclosure disclosure = cells.counted().disclosure();
     if (disclosure.maxEventsPerTick() == 1
-        && disclosure.windows().sizeMillis() == disclosure.tickMillis()) {
+        && disclosure.windows().size().mostMillis() == disclosure.tickMillis()) {
       // With room for one reading, a count is its own bit.
       return NONE;
     }

@@ -14,13 +14,16 @@ final class TermsDigest {
 
   static Bytes of(ReportTerms terms) {
     DigestInput in = new DigestInput(FormatId.REPORT_TERMS);
-    return in.text(terms.service())
+    in.text(terms.service())
         .text(terms.schema())
         .number(terms.tickMillis())
         .number(terms.maxEventsPerTick())
         .list(terms.columns(), in::bytes)
-        .list(terms.choices(), choice -> write(choice, in))
-        .sha256("zeph/v1/report-terms");
+        .list(terms.choices(), choice -> write(choice, in));
+    if (terms.hasCalendarPeriod()) {
+      in.list(terms.budgetPeriods(), period -> in.constant(period.unit()));
+    }
+    return in.sha256("zeph/v1/report-terms");
   }
 
   private static void write(Choice choice, DigestInput in) {
@@ -28,13 +31,13 @@ final class TermsDigest {
         .text(choice.option())
         .constant(choice.kind())
         .number(choice.clients())
-        .number(choice.windowMillis())
+        .number(choice.window().amount())
         .number(choice.collusionPpm())
         .number(choice.colluders())
         .constant(choice.protocol())
         .optional(
             choice.budget(),
-            budget -> in.number(budget.epsilonMicros()).number(budget.periodMillis()))
+            budget -> in.number(budget.epsilonMicros()).number(budget.period().amount()))
         .optional(choice.limits().onlyWhere(), in::text)
         .list(choice.limits().edges(), edge -> in.number(edge))
         .number(choice.limits().shift())

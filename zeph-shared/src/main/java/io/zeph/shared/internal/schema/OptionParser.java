@@ -1,5 +1,6 @@
 package io.zeph.shared.internal.schema;
 
+import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.text.Literals;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.util.List;
@@ -47,20 +48,22 @@ public final class OptionParser {
     forbidIdleKeys(item, kind);
     boolean population = kind.needsPopulation();
     boolean windowed = population || kind == OptionKind.STREAM_AGGREGATE;
+    Protocol protocol =
+        item.find("protocol")
+            .map(each -> each.constant("protocol", Protocol.class))
+            .orElse(Protocol.DEFAULT);
     return new PolicyOption(
         name,
         kind,
         population ? offered(item.get("clients"), OptionParser::clients) : List.of(),
         windowed
-            ? offered(item.get("window"), each -> Keys.wholeTicks(each, tickMillis))
+            ? offered(item.get("window"), each -> window(each, tickMillis, protocol))
             : List.of(),
         item.find("collusion")
             .map(share -> (int) share.units(PPM_SCALE, 0, MILLION - 1))
             .orElse(population ? DEFAULT_COLLUSION_PPM : 0),
         item.find("colluders").map(count -> count.integer(0, PolicyOption.MAX_CLIENTS)).orElse(0),
-        item.find("protocol")
-            .map(each -> each.constant("protocol", Protocol.class))
-            .orElse(Protocol.DEFAULT),
+        protocol,
         kind == OptionKind.DP_AGGREGATE ? budget(item.get("budget")) : null,
         limits.parse(item, kind));
   }
@@ -90,6 +93,32 @@ public final class OptionParser {
     budget.allowKeys("epsilon", "per");
     return new Budget(
         budget.get("epsilon").units(Budget.SCALE, 1, MAX_EPSILON_MICROS),
-        budget.find("per").map(Keys::positiveDuration).orElse(0L));
+        budget.find("per").map(OptionParser::length).orElse(TimeLength.ZERO));
+  }
+
+  private static TimeLength window(YamlValue value, long tickMillis, Protocol protocol) {
+    TimeLength window = length(value);
+    if (window.isCalendar() && protocol.fixesWindow()) {
+      throw value.error(
+          "under two-server a device reports in fixed windows from 1970, so there is no %s; offer 1d, and add up the days with a second query"
+              .formatted(window));
+    }
+    if (window.stepMillis() % tickMillis != 0) {
+      throw value.error(
+          window
+              + " is not a multiple of the tick, "
+              + Durations.format(tickMillis)
+              + (window.isMonths() ? "; months need a tick that divides a day" : ""));
+    }
+    return window;
+  }
+
+  private static TimeLength length(YamlValue value) {
+    TimeLength length = TimeLength.read(value);
+    if (!length.isPositive() || length.mostMillis() > Schema.MAX_DURATION_MILLIS) {
+      throw value.error(
+          "a duration must be from 1ms to " + Durations.format(Schema.MAX_DURATION_MILLIS));
+    }
+    return length;
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A choice that a schema offers to owners.
  *
  * @param clients minimum populations to choose from; empty where the kind has none
- * @param windowsMillis finest windows to choose from; empty for {@code private} and {@code public}
+ * @param windows finest windows to choose from; empty for {@code private} and {@code public}
  * @param collusionPpm the share of colluding owners to assume, in millionths
  * @param limits for each attribute that may take this option, what it may reveal
  */
@@ -18,7 +18,7 @@ public record PolicyOption(
     String name,
     OptionKind kind,
     List<Integer> clients,
-    List<Long> windowsMillis,
+    List<TimeLength> windows,
     int collusionPpm,
     int colluders,
     Protocol protocol,
@@ -30,7 +30,7 @@ public record PolicyOption(
 
   public PolicyOption {
     clients = List.copyOf(clients);
-    windowsMillis = List.copyOf(windowsMillis);
+    windows = List.copyOf(windows);
     limits = Collections.unmodifiableMap(new TreeMap<>(limits));
   }
 }

@@ -36,7 +36,7 @@ public record Schema(
   public static final long MAX_DURATION_MILLIS = Duration.ofDays(3660).toMillis();
 
   /** Every time zone's offset is a multiple of this. */
-  private static final long ZONE_STEP_MILLIS = Duration.ofMinutes(15).toMillis();
+  public static final long ZONE_STEP_MILLIS = Duration.ofMinutes(15).toMillis();
 
   public Schema {
     metadata = List.copyOf(metadata);
@@ -68,8 +68,8 @@ public record Schema(
       if (option.kind() == OptionKind.PUBLIC) {
         return 1;
       }
-      for (long window : option.windowsMillis()) {
-        step = step.gcd(BigInteger.valueOf(window));
+      for (TimeLength window : option.windows()) {
+        step = step.gcd(BigInteger.valueOf(window.stepMillis()));
       }
     }
     return step.divide(step.gcd(BigInteger.valueOf(tickMillis))).longValueExact();

@@ -110,7 +110,7 @@ public final class SchemaEvolution {
         && now.protocol() == before.protocol()
         && Objects.equals(now.budget(), before.budget())
         && now.clients().containsAll(before.clients())
-        && now.windowsMillis().containsAll(before.windowsMillis())
+        && now.windows().containsAll(before.windows())
         && now.limits().entrySet().containsAll(before.limits().entrySet());
   }
 

@@ -81,6 +81,7 @@ class WindowsTest {
   @Test
   void create_wrongSizeOrZone_throws() {
     assertThatThrownBy(() -> new Windows(0, LONDON)).isInstanceOf(IllegalArgumentException.class);
-    assertThatThrownBy(() -> new Windows(DAY, "Mars")).isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> new Windows(DAY, "No zone"))
+        .isInstanceOf(IllegalArgumentException.class);
   }
 }

@@ -81,7 +81,7 @@ class PolicyParserTest {
   void parse_termLeftOut_takesTheStrictest() {
     Choice choice = policy(METER, "kwh: noisy").choice("kwh").orElseThrow();
     assertThat(choice.clients()).isEqualTo(100);
-    assertThat(choice.windowMillis()).isEqualTo(DAY);
+    assertThat(choice.window().meanMillis()).isEqualTo(DAY);
     assertThat(choice.budget()).isEqualTo(new Budget(1_000_000, DAY));
   }
 

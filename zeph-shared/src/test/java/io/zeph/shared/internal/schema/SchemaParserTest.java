@@ -39,7 +39,7 @@ class SchemaParserTest {
                 "a",
                 OptionKind.AGGREGATE,
                 List.of(10, 20, 1000),
-                List.of(HOUR),
+                List.of(TimeLength.ofMillis(HOUR)),
                 300_000,
                 0,
                 Protocol.PAIRWISE,

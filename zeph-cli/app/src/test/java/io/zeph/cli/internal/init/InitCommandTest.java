@@ -134,7 +134,8 @@ class InitCommandTest {
     BoundQuery query = query("");
     Demands demands = check(query, read("policy.yaml")).value();
     assertThat(Durations.format(schema().tickMillis())).isEqualTo(tick);
-    assertThat(Durations.format(query.disclosure().windows().sizeMillis())).isEqualTo(window);
+    assertThat(Durations.format(query.disclosure().windows().size().meanMillis()))
+        .isEqualTo(window);
     assertThat(demands.hidden() ? demands.clients() : 0).isEqualTo(clients);
     assertThat(demands.leastRoster()).isLessThanOrEqualTo(owners);
   }

@@ -6,6 +6,7 @@ import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -50,9 +51,9 @@ public record SchemaOutline(
       String kind,
       String protocol,
       List<Integer> clients,
-      List<Duration> windows,
+      List<String> windows,
       @Nullable BigDecimal budget,
-      @Nullable Duration budgetPeriod,
+      @Nullable String budgetPeriod,
       List<Transformation> attributes) {}
 
   public record Transformation(
@@ -111,11 +112,9 @@ public record SchemaOutline(
         option.kind().spelling(),
         lower(option.protocol()),
         option.clients(),
-        option.windowsMillis().stream().map(Duration::ofMillis).toList(),
+        option.windows().stream().map(TimeLength::toString).toList(),
         budget == null ? null : Budget.epsilon(budget.epsilonMicros()),
-        budget == null || budget.periodMillis() == 0
-            ? null
-            : Duration.ofMillis(budget.periodMillis()),
+        budget == null || !budget.renews() ? null : budget.period().toString(),
         option.limits().entrySet().stream()
             .map(
                 each ->

@@ -124,7 +124,7 @@ final class Cadence {
       shortest = Math.max(DAY, shortest);
     }
     for (Attendance each : windows) {
-      long size = each.windows().sizeMillis();
+      long size = each.windows().size().meanMillis();
       Window start = each.windows().at(first);
       long count = (last - start.start()) / size + 1;
       if (size >= shortest

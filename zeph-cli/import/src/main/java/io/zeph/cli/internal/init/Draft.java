@@ -202,7 +202,7 @@ record Draft(
       """;
     }
     // Half for a long window, which can lie in two of the budget's periods.
-    long windows = Math.max(2, budgetPeriod() / terms.windows().sizeMillis());
+    long windows = Math.max(2, budgetPeriod() / terms.windows().size().meanMillis());
     BigDecimal epsilon =
         BigDecimal.ONE.divide(BigDecimal.valueOf(windows), new MathContext(1, RoundingMode.DOWN));
     return """
@@ -238,15 +238,15 @@ record Draft(
   }
 
   private long budgetPeriod() {
-    return Math.max(Cadence.DAY, terms.windows().sizeMillis());
+    return Math.max(Cadence.DAY, terms.windows().size().meanMillis());
   }
 
   private String window() {
-    return Durations.format(terms.windows().sizeMillis());
+    return Durations.format(terms.windows().size().meanMillis());
   }
 
   private String windowInSql() {
-    Duration size = Duration.ofMillis(terms.windows().sizeMillis());
+    Duration size = Duration.ofMillis(terms.windows().size().meanMillis());
     if (size.toDays() > 0) {
       return size.toDays() + (size.toDays() == 1 ? " DAY" : " DAYS");
     }

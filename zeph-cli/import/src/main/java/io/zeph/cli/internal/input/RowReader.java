@@ -129,7 +129,7 @@ final class RowReader {
    * @param windows null if the query has none, or is not known
    */
   void requireTimeOfDay(@Nullable Windows windows) {
-    long finest = windows == null ? schema.tickMillis() : windows.sizeMillis();
+    long finest = windows == null ? schema.tickMillis() : windows.size().meanMillis();
     if (allNames == null || !hasTimes() || finest >= TimeColumn.DAY_MILLIS) {
       return;
     }

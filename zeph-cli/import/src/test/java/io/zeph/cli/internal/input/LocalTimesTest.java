@@ -61,7 +61,7 @@ class LocalTimesTest {
   void date_isThatDayOfTheWindows(
       String tick, String windows, String zone, String date, String time) {
     inputs.schema = Inputs.SCHEMA.replace("30m", tick);
-    inputs.windows = new Windows(Inputs.DAYS.sizeMillis(), windows);
+    inputs.windows = new Windows(Inputs.DAYS.size().meanMillis(), windows);
     assertThat(inputs.rows(file("", date), "--time-zone", zone))
         .containsExactly("a " + time + " 1000");
   }
@@ -108,7 +108,7 @@ class LocalTimesTest {
     assertThat(clocksByLine(inputs.rows(text, BRUSSELS, "--repeated-hour=second")))
         .contains("01:00")
         .doesNotContain("00:00");
-    inputs.windows = new Windows(Inputs.DAYS.sizeMillis(), "Europe/Brussels");
+    inputs.windows = new Windows(Inputs.DAYS.size().meanMillis(), "Europe/Brussels");
     assertThat(inputs.rows(text, BRUSSELS)).hasSameSizeAs(local.split(" "));
   }
 

@@ -177,7 +177,7 @@ record ReplayJob(
       throw new InvalidInputException(
           file, readings.first().line(), "this row's window would start before 1970");
     }
-    if (span.length() / windows().sizeMillis() - readings.count() > MAX_EMPTY_WINDOWS) {
+    if (span.length() / windows().size().meanMillis() - readings.count() > MAX_EMPTY_WINDOWS) {
       throw new InvalidInputException(
           String.format(
               Locale.ROOT,

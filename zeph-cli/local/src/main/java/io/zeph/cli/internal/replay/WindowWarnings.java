@@ -49,11 +49,11 @@ final class WindowWarnings {
                   InputReport.counted(after, "reading"),
                   text(windows.at(end).end(), zone)));
     }
-    if (windows.sizeMillis() % WEEK_MILLIS == 0) {
+    if (windows.isPlain() && windows.size().amount() % WEEK_MILLIS == 0) {
       warnings.add(
           "windows of whole weeks start on Thursdays, as 1970 did, and the first on "
               + withWeekday(period.fromMillis(), zone)
-              + ". There is no WEEK window from Monday yet; for such weeks, add up SIZE 1 DAY");
+              + ". For weeks from Monday, write SIZE 1 WEEK");
     }
     return warnings;
   }

@@ -9,7 +9,6 @@ import io.zeph.controller.ReleaseInfo;
 import io.zeph.controller.SchemaInfo;
 import io.zeph.controller.StreamInfo;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -132,7 +131,7 @@ final class Responses {
   }
 
   record Choice(
-      String attribute, String option, String kind, String protocol, int clients, Duration window) {
+      String attribute, String option, String kind, String protocol, int clients, String window) {
     static Choice of(PolicyInfo.AttributeChoice info) {
       return new Choice(
           info.attribute(),
@@ -140,7 +139,7 @@ final class Responses {
           info.kind(),
           info.protocol(),
           info.clients(),
-          info.window());
+          info.windowText());
     }
   }
 
@@ -199,7 +198,7 @@ final class Responses {
       String query,
       String scope,
       List<String> attributes,
-      Duration window,
+      String window,
       BigDecimal epsilon,
       int floor,
       int rosterSize,
@@ -212,7 +211,7 @@ final class Responses {
           info.query(),
           info.scope(),
           info.attributes(),
-          info.window(),
+          info.windowText(),
           info.epsilon(),
           info.floor(),
           info.rosterSize(),

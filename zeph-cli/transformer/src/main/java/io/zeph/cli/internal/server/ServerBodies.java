@@ -5,7 +5,6 @@ import io.zeph.server.Answer;
 import io.zeph.server.AttributeChoices;
 import io.zeph.server.QueryOutline;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -65,7 +64,7 @@ final class ServerBodies {
       String topic,
       String scope,
       List<String> attributes,
-      Duration window,
+      String window,
       Instant from,
       BigDecimal epsilon,
       List<FieldBody> fields,
@@ -79,7 +78,7 @@ final class ServerBodies {
           query.topic(),
           query.scope(),
           query.attributes(),
-          query.window(),
+          query.windowText(),
           query.from(),
           query.epsilon(),
           query.fields().stream().map(FieldBody::of).toList(),
@@ -113,7 +112,7 @@ final class ServerBodies {
       String kind,
       String protocol,
       int clients,
-      Duration window,
+      String window,
       boolean sealed,
       int streams,
       int free) {
@@ -123,7 +122,7 @@ final class ServerBodies {
           choice.kind(),
           choice.protocol(),
           choice.clients(),
-          choice.window(),
+          choice.windowText(),
           choice.sealed(),
           choice.streams(),
           choice.free());

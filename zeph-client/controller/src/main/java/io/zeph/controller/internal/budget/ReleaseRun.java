@@ -32,13 +32,18 @@ public record ReleaseRun(
     if (start == from && end == until) {
       return windows;
     }
-    if (grid.longestMillis() == grid.sizeMillis() && until - from == windows * grid.sizeMillis()) {
-      return (end - 1 - from) / grid.sizeMillis() - (start - from) / grid.sizeMillis() + 1;
+    long size = grid.size().leastMillis();
+    if (grid.longestMillis() == size && until - from == windows * size) {
+      return (end - 1 - from) / size - (start - from) / size + 1;
     }
-    long count = 0;
+    if (!grid.hasKnownZone()) {
+      return windows;
+    }
+    // Under the time-zone data of its day, one more window may have reached into the period.
+    long count = grid.isBorder(from) && grid.isBorder(until) ? 0 : 1;
     for (long at = start; at < end; at = grid.at(at).end()) {
       count++;
     }
-    return count;
+    return Math.min(count, windows);
   }
 }

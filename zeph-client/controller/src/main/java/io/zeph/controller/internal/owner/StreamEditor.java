@@ -20,8 +20,10 @@ import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Metadata;
 import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.text.Suggestions;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -188,11 +190,12 @@ final class StreamEditor {
   }
 
   private long nextWindowTick(StreamState state, Schema schema) {
-    long ticks = 1;
-    for (Choice choice : state.policy().policy().choices()) {
-      ticks = Math.max(ticks, choice.windowMillis() / schema.tickMillis());
-    }
-    return (context.now() / schema.tickMillis() / ticks + 1) * ticks;
+    TimeLength window =
+        state.policy().policy().choices().stream()
+            .map(Choice::window)
+            .max(Comparator.naturalOrder())
+            .orElse(TimeLength.ofMillis(schema.tickMillis()));
+    return -Math.floorDiv(-window.startOf(window.indexAt(context.now()) + 1), schema.tickMillis());
   }
 
   private long tickAt(Instant border, Schema schema) {

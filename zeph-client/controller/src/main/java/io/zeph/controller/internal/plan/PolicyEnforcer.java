@@ -109,6 +109,9 @@ public final class PolicyEnforcer {
       return Refusal.REPORTED_BY_DEVICE;
     }
     Plan plan = member.plan().plan();
+    if (!plan.disclosure().windows().hasKnownZone()) {
+      return Refusal.TIME_ZONE_DIFFERS;
+    }
     long deviceFrom =
         state.epochs().get(state.lastEpoch()).fromTick() * terms.value().schema().tickMillis();
     long from = Math.max(context.now(), Math.max(deviceFrom, plan.fromMillis()));
@@ -282,6 +285,9 @@ public final class PolicyEnforcer {
     Plan plan = member.plan().plan();
     if (!member.plan().covers(window)) {
       return Refusal.INVALID_WINDOW;
+    }
+    if (!plan.covers(window)) {
+      return plan.refusalOfUncovered(window);
     }
     long tick = terms.schema().tickMillis();
     StreamState state = terms.stream().state();

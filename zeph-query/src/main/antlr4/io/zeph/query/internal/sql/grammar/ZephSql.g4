@@ -30,7 +30,9 @@ clause : from | window | where | groupBy | having | with | emit ;
 
 from : FROM name alias? (BETWEEN low=NUMBER AND high=NUMBER)? ;
 
-window : WINDOW TUMBLING '(' SIZE size=duration (',' (retention (',' grace)? | grace (',' retention)?))? ')' ;
+window : WINDOW TUMBLING '(' SIZE size=duration offset? (',' (offset | retention | grace))* ')' ;
+
+offset : OFFSET duration ;
 
 retention : RETENTION duration ;
 
@@ -122,7 +124,7 @@ name
   | STREAM | STREAMS | TABLE | TERMINATE | TUMBLING | WIDTH | unreserved
   ;
 
-unreserved : ESCAPE | HAVING | LIKE | EXISTS | IF | REPLACE | RETENTION | RETRY | SET | TO | UNSET ;
+unreserved : ESCAPE | HAVING | LIKE | EXISTS | IF | OFFSET | REPLACE | RETENTION | RETRY | SET | TO | UNSET ;
 
 AND : 'AND' ;
 AS : 'AS' ;
@@ -149,6 +151,7 @@ LIKE : 'LIKE' ;
 LIST : 'LIST' ;
 NOT : 'NOT' ;
 NULL : 'NULL' ;
+OFFSET : 'OFFSET' ;
 OR : 'OR' ;
 PERIOD : 'PERIOD' ;
 QUERIES : 'QUERIES' ;

@@ -10,7 +10,6 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.Protocol;
-import io.zeph.shared.internal.text.Durations;
 import java.time.Instant;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -88,7 +87,7 @@ record TwoServerChoice(TwoServerPlanner planner, Identity lightServer, Map<Strin
     lines.accept(
         "fixed window",
         "each device fixed the window of %s when it encrypted, so no query can have another"
-            .formatted(Durations.format(planner.query().disclosure().windows().sizeMillis())));
+            .formatted(planner.query().disclosure().windows().size()));
     // A roster has one device for each stream, and all past windows share a roster.
     LongSummaryStatistics replacements =
         group.roster().stream()

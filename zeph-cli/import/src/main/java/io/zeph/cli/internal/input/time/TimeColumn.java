@@ -177,7 +177,7 @@ public final class TimeColumn {
 
   /** A date names a day of the calendar, so it counts in the tick or window of that day. */
   private ZoneId zoneOfDays() {
-    return dailyTicks || (spelling.hasOnlyDates() && windows.sizeMillis() >= DAY_MILLIS)
+    return dailyTicks || (spelling.hasOnlyDates() && windows.size().meanMillis() >= DAY_MILLIS)
         ? ZoneId.of(windows.zone())
         : options.zone();
   }

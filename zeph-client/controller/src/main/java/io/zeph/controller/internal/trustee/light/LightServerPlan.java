@@ -25,6 +25,7 @@ import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.report.RoundBits;
 import io.zeph.shared.internal.report.RoundOutput;
 import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.schema.TimeLength;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -186,7 +187,7 @@ public final class LightServerPlan implements TrusteePlan {
     // round that it had opened early, so none opens before it has begun.
     if (round.start() > context.now() + TimeBounds.CLOCK_SKEW_MILLIS
         || !plan.covers(round)
-        || round.length() != plan.disclosure().windows().sizeMillis()) {
+        || !TimeLength.ofMillis(round.length()).equals(plan.disclosure().windows().size())) {
       return Refusal.INVALID_WINDOW;
     }
     if (!context.isCurrent(context.service())) {

@@ -97,10 +97,13 @@ final class MaskingPlan implements TrusteePlan {
     if (roster.repeatsStream() || roster.countedOwners() != committee.countedOwners()) {
       return Refusal.INVALID_ROSTER;
     }
-    if (window.start() >= TimeBounds.END_OF_TIME
-        || plan.disclosure().tickMillis() < 1
-        || !plan.covers(window)) {
+    if (window.start() < 0
+        || window.start() >= TimeBounds.END_OF_TIME
+        || plan.disclosure().tickMillis() < 1) {
       return Refusal.INVALID_WINDOW;
+    }
+    if (!plan.covers(window)) {
+      return plan.refusalOfUncovered(window);
     }
     return context.isCurrent(context.service()) ? null : Refusal.CERTIFICATE_INVALID;
   }
