@@ -96,7 +96,7 @@ public final class Deployment implements AutoCloseable {
   public static final Topics TOPICS = new Topics("zeph");
 
   public final SecureRandom random = seeded();
-  public final Issuer issuer = Issuer.create("issuer", at(-DAY), at(3650 * DAY), random);
+  public Issuer issuer = Issuer.create("issuer", at(-DAY), at(3650 * DAY), random);
   public final LocalIssuance issuance = new LocalIssuance(issuer, at(-DAY), at(3650 * DAY));
   public PrivateKeys service = PrivateKeys.generate(random);
   public PartyKeyStore keyStore = new MemoryKeyStore(random);

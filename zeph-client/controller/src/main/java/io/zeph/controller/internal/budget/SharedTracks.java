@@ -55,6 +55,9 @@ final class SharedTracks {
   private final Set<Entry> unsaved = new LinkedHashSet<>();
   private final Deque<Entry> unmerged = new ArrayDeque<>();
 
+  /** The end of the last entry. Most questions are about later time. */
+  private long until = Long.MIN_VALUE;
+
   SharedTracks(long purposeId, ReleasePurpose purpose) {
     this.purposeId = purposeId;
     this.purpose = purpose;
@@ -143,6 +146,7 @@ final class SharedTracks {
     }
     layers.get(entry.layer).put(entry.run.from(), entry);
     unmerged.add(entry);
+    until = Math.max(until, entry.run.until());
   }
 
   /** Joins an entry with its neighbours, so that a steady fleet's ledger does not grow. */
@@ -218,6 +222,9 @@ final class SharedTracks {
 
     @Override
     public boolean overlaps(Window window) {
+      if (window.start() >= until) {
+        return false;
+      }
       for (NavigableMap<Long, Entry> layer : layers) {
         for (Map.Entry<Long, Entry> at = layer.lowerEntry(window.end());
             at != null && at.getValue().run.until() > window.start();

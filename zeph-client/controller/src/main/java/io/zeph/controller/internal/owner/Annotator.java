@@ -49,7 +49,8 @@ final class Annotator {
    */
   void announceChange(OwnedStream stream, @Nullable StreamState before) {
     Annotation annotation = annotationOf(stream);
-    Optional<String> excess = excessOf(annotation);
+    byte[] encoded = Annotation.FORMAT.encode(annotation);
+    Optional<String> excess = AnnotationLimits.excess(annotation, encoded.length);
     if (excess.isPresent()
         && (before == null
             || !(withdraws(before, stream.state())
@@ -57,7 +58,7 @@ final class Annotator {
       throw tooLarge(stream.name(), excess.get());
     }
     if (!stream.isSuspended()) {
-      publish(stream, annotation);
+      publish(stream, annotation, encoded);
     }
   }
 
@@ -128,8 +129,12 @@ final class Annotator {
   }
 
   private void publish(OwnedStream stream, Annotation annotation) {
+    publish(stream, annotation, Annotation.FORMAT.encode(annotation));
+  }
+
+  private void publish(OwnedStream stream, Annotation annotation, byte[] encoded) {
     Rejections.onAnnounced(context, stream, annotation.version());
-    Bytes body = Bytes.of(Annotation.FORMAT.encode(annotation));
+    Bytes body = Bytes.wrap(encoded);
     SignedAnnotation signed =
         new SignedAnnotation(body, stream.owner().keys().sign(SignedAnnotation.LABEL, body));
     byte[] message = SignedAnnotation.FORMAT.encode(signed);
