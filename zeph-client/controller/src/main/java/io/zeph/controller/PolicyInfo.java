@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param since when it was set
  * @param backfill whether it covers data from before that too
  * @param service the only service that may query the stream, if it names one
- * @param choices one for each attribute that is not private
+ * @param choices one for each attribute that is not private, or two for one that has its own totals
+ *     beside noisy ones
  * @param trustees the names of those whom the owner trusts, each on its own
  * @param recipient the public key of the only one who may get results, if it names one
  * @param earlierChoices the terms on which each attribute last had each option in an earlier

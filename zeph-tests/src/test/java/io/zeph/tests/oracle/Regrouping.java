@@ -124,7 +124,7 @@ final class Regrouping {
   }
 
   private OutputMap bind(Tactic tactic) {
-    Budget budget = policy.choice("kwh").orElseThrow().budget();
+    Budget budget = policy.choicesOf("kwh").get(0).budget();
     String with = "";
     if (budget != null) {
       assertThat(budget.period().meanMillis()).isEqualTo(DAY);

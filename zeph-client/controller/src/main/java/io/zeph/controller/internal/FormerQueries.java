@@ -23,7 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +38,16 @@ record FormerQueries(
     ByProtocol<EnrolmentRules> protocols,
     OwnedStream stream,
     List<QueryInfo> listing) {
-  private record LastRelease(ReleasePurpose purpose, ReleaseRun run) {}
+  private record LastRelease(ReleasePurpose purpose, ReleaseRun run) {
+
+    /** The choices that its query would meet, for the attributes that it reads. */
+    Map<String, Choice> choicesIn(Policy policy) {
+      Map<String, Choice> chosen =
+          new HashMap<>(PolicyCheck.choicesFor(purpose.series().scope(), policy));
+      chosen.keySet().retainAll(purpose.attributes());
+      return chosen;
+    }
+  }
 
   private static final Comparator<LastRelease> LATEST_LAST =
       Comparator.comparing(
@@ -72,7 +81,7 @@ record FormerQueries(
 
   private FormerQueryInfo describe(LastRelease last) {
     Refusal refusal = refusal(last);
-    String holder = refusal == null ? holder(last.purpose().attributes()) : null;
+    String holder = refusal == null ? holder(last) : null;
     if (holder != null) {
       refusal = Refusal.ATTRIBUTE_IN_USE;
     }
@@ -100,9 +109,10 @@ record FormerQueries(
     if (context.now() < policy.validFromMillis() || context.now() >= policy.validUntilMillis()) {
       return Refusal.OUTSIDE_VALIDITY;
     }
+    Map<String, Choice> chosen = last.choicesIn(policy);
     for (String attribute : last.purpose().attributes()) {
-      Optional<Choice> choice = policy.choice(attribute);
-      Refusal refusal = choice.isEmpty() ? Refusal.ATTRIBUTE_PRIVATE : refusal(last, choice.get());
+      Choice choice = chosen.get(attribute);
+      Refusal refusal = choice == null ? Refusal.ATTRIBUTE_PRIVATE : refusal(last, choice);
       if (refusal != null) {
         return refusal;
       }
@@ -135,16 +145,20 @@ record FormerQueries(
   }
 
   /** The query that uses up the time of one of these attributes, which only one can at once. */
-  private @Nullable String holder(List<String> attributes) {
+  private @Nullable String holder(LastRelease last) {
     List<String> exclusive =
-        attributes.stream()
-            .flatMap(name -> policy().choice(name).stream())
+        last.choicesIn(policy()).values().stream()
             .filter(choice -> choice.kind() != OptionKind.PUBLIC && choice.budget() == null)
             .map(Choice::attribute)
             .toList();
+    Set<String> twoOptions = policy().attributesWithTwoOptions();
     return listing.stream()
         .filter(query -> query.refusal() == null)
-        .filter(query -> query.attributes().stream().anyMatch(exclusive::contains))
+        .filter(
+            query ->
+                query.attributes().stream()
+                    .filter(exclusive::contains)
+                    .anyMatch(name -> query.epsilon().signum() == 0 || !twoOptions.contains(name)))
         .map(QueryInfo::query)
         .findFirst()
         .orElse(null);
@@ -159,10 +173,7 @@ record FormerQueries(
         .map(StreamState.DatedPolicy::policy)
         .filter(then -> Objects.equals(then.recipient(), now.recipient()))
         .filter(then -> now.trustees().containsAll(then.trustees()))
-        .filter(
-            then ->
-                last.purpose().attributes().stream()
-                    .allMatch(name -> then.choice(name).equals(now.choice(name))))
+        .filter(then -> last.choicesIn(then).equals(last.choicesIn(now)))
         .filter(then -> state.metadataAt(last.run().until() - 1).equals(state.metadata()))
         .isEmpty();
   }

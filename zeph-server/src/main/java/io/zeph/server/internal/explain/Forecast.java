@@ -6,6 +6,7 @@ import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Conflict;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Budget;
@@ -197,9 +198,17 @@ final class Forecast {
       attributes.addAll(member.demands().budgets().keySet());
     }
     attributes.retainAll(other.query.outputMap().sources());
+    if (isOwnBesideNoisy(own, other) || isOwnBesideNoisy(other, own)) {
+      attributes.removeAll(member.demands().twoOptions());
+    }
     return attributes.isEmpty()
         ? List.of()
         : spentGaps.computeIfAbsent(new Overlap(other, attributes), this::spentIn);
+  }
+
+  private static boolean isOwnBesideNoisy(Spender alone, Spender noisy) {
+    return alone.query.disclosure().scope() == Disclosure.Scope.STREAM
+        && noisy.query.disclosure().noisy();
   }
 
   private List<Gap> spentIn(Overlap overlap) {

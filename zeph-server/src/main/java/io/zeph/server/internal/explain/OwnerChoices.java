@@ -8,6 +8,7 @@ import io.zeph.server.internal.planner.Candidate;
 import io.zeph.server.internal.planner.Group;
 import io.zeph.server.internal.planner.Planning;
 import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.schema.OptionKind;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,9 +48,16 @@ public final class OwnerChoices {
           }
         });
     for (CatalogStream stream : catalog.streamsOf(schema)) {
-      for (Choice choice : stream.policy().choicesByAttribute().values()) {
+      Set<String> twoOptions = stream.policy().attributesWithTwoOptions();
+      for (Choice choice : stream.policy().choices()) {
+        if (choice.kind() == OptionKind.PRIVATE) {
+          continue;
+        }
         Terms terms = new Terms(choice, stream.policy().recipient());
-        boolean held = heldStreams.getOrDefault(choice.attribute(), Set.of()).contains(stream.id());
+        boolean besideOwn = choice.budget() != null && twoOptions.contains(choice.attribute());
+        boolean held =
+            !besideOwn
+                && heldStreams.getOrDefault(choice.attribute(), Set.of()).contains(stream.id());
         counts
             .computeIfAbsent(choice.attribute(), unused -> new LinkedHashMap<>())
             .merge(

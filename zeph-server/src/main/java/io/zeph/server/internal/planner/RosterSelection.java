@@ -5,11 +5,13 @@ import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /** Picks the largest set of a group's streams whose minimums can all be met. */
 final class RosterSelection {
@@ -26,7 +28,7 @@ final class RosterSelection {
    * of the candidates in the order of their needs.
    */
   List<Candidate> pick(List<Candidate> candidates, boolean onePerOwner) {
-    List<Candidate> admitted = admit(candidates, onePerOwner);
+    List<Candidate> admitted = withoutExposed(admit(candidates, onePerOwner));
     Set<String> owners = new HashSet<>();
     Set<String> counted = new HashSet<>();
     int feasible = 0;
@@ -44,6 +46,48 @@ final class RosterSelection {
         .subList(feasible, admitted.size())
         .forEach(each -> leftOut.accept(Refusal.FLOOR_TOO_LOW));
     return admitted.subList(0, feasible);
+  }
+
+  /**
+   * Streams with two options give their own totals too, which can be subtracted. So an owner
+   * without a budget joins them only if its minimum is met without them.
+   */
+  private List<Candidate> withoutExposed(List<Candidate> admitted) {
+    if (!query.disclosure().noisy()) {
+      return admitted;
+    }
+    Set<String> contested = new HashSet<>();
+    Set<String> withoutBudget = new HashSet<>();
+    for (Candidate each : admitted) {
+      contested.addAll(each.demands().twoOptions());
+      if (each.demands().hidden()) {
+        withoutBudget.addAll(each.demands().exclusive());
+      }
+    }
+    contested.retainAll(withoutBudget);
+    if (contested.isEmpty()) {
+      return admitted;
+    }
+    List<Candidate> others =
+        admitted.stream()
+            .filter(each -> Collections.disjoint(each.demands().twoOptions(), contested))
+            .toList();
+    Set<String> safe =
+        new RosterSelection(query, refusal -> {})
+            .pick(others, false).stream()
+                .map(each -> each.stream().id())
+                .collect(Collectors.toSet());
+    List<Candidate> kept = new ArrayList<>();
+    for (Candidate each : admitted) {
+      if (each.demands().hidden()
+          && !Collections.disjoint(each.demands().exclusive(), contested)
+          && !safe.contains(each.stream().id())) {
+        leftOut.accept(Refusal.FLOOR_TOO_LOW);
+      } else {
+        kept.add(each);
+      }
+    }
+    return kept;
   }
 
   static int countedOwners(List<Candidate> roster) {

@@ -10,6 +10,7 @@ import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
@@ -150,7 +151,7 @@ final class Screening {
    * for everybody.
    */
   private Checked<Demands> ofPolicy(Policy policy) {
-    for (Choice choice : policy.choicesByAttribute().values()) {
+    for (Choice choice : PolicyCheck.choicesFor(query.disclosure().scope(), policy).values()) {
       if (map.sources().contains(choice.attribute()) && !isOffered(choice)) {
         return Checked.refuse(Refusal.OPTION_NOT_OFFERED);
       }

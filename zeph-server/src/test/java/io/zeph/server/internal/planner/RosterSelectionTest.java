@@ -28,7 +28,7 @@ class RosterSelectionTest {
             new CatalogStream(
                 "stream", owner, null, null, 0, "Sensor", 1, Map.of(), List.of(), null, 0,
                 List.of()),
-            new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of()),
+            new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of(), Set.of()),
             null);
     List<Refusal> leftOut = new ArrayList<>();
 

@@ -13,6 +13,7 @@ import java.util.Set;
  * @param counted whether the owner helps to hide others, which a public attribute rules out
  * @param exclusive the attributes whose time is released once and for all
  * @param budgets the attributes that are charged to a budget instead
+ * @param twoOptions the attributes whose time may be both released for the stream alone and charged
  */
 public record Demands(
     boolean hidden,
@@ -22,7 +23,8 @@ public record Demands(
     int colluders,
     Set<String> exclusive,
     Map<String, Budget> budgets,
-    List<Distortion> distortions) {
+    List<Distortion> distortions,
+    Set<String> twoOptions) {
 
   private static final long MILLION = 1_000_000;
 

@@ -12,6 +12,7 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,7 +34,7 @@ public final class PolicyCheck {
     if (policy.service() != null && !policy.service().equals(service)) {
       return Checked.refuse(Refusal.WRONG_SERVICE);
     }
-    Map<String, Choice> chosen = policy.choicesByAttribute();
+    Map<String, Choice> chosen = choicesFor(map.disclosure().scope(), policy);
     List<Choice> choices = new ArrayList<>();
     for (String attribute : map.sources()) {
       Optional<Choice> choice = Optional.ofNullable(chosen.get(attribute));
@@ -44,12 +45,33 @@ public final class PolicyCheck {
       }
       choices.add(choice.get());
     }
-    return Checked.accept(demands(choices));
+    Set<String> twoOptions = new HashSet<>(policy.attributesWithTwoOptions());
+    twoOptions.retainAll(map.sources());
+    return Checked.accept(demands(choices, twoOptions));
+  }
+
+  /**
+   * The choice that a query meets, for each attribute that is not private. Of two, its scope alone
+   * picks one. So a population pays from the budget even where the stream's own option would admit
+   * it.
+   */
+  public static Map<String, Choice> choicesFor(Disclosure.Scope scope, Policy policy) {
+    boolean population = scope == Disclosure.Scope.POPULATION;
+    Map<String, Choice> chosen = new LinkedHashMap<>();
+    for (Choice choice : policy.choices()) {
+      if (choice.kind() != OptionKind.PRIVATE) {
+        chosen.merge(
+            choice.attribute(),
+            choice,
+            (first, later) -> first.kind().needsPopulation() == population ? first : later);
+      }
+    }
+    return chosen;
   }
 
   /** The protocol that a policy asks of a population that releases this output, if it asks one. */
   public static Optional<Protocol> protocolOf(OutputMap map, Policy policy) {
-    return policy.choices().stream()
+    return choicesFor(map.disclosure().scope(), policy).values().stream()
         .filter(choice -> choice.kind().needsPopulation())
         .filter(choice -> map.sources().contains(choice.attribute()))
         .map(Choice::protocol)
@@ -82,7 +104,7 @@ public final class PolicyCheck {
       return Optional.of(Refusal.OUTSIDE_VALIDITY);
     }
     long length = map.disclosure().windows().nominalLength(window);
-    Map<String, Choice> chosen = policy.choicesByAttribute();
+    Map<String, Choice> chosen = choicesFor(map.disclosure().scope(), policy);
     for (String attribute : map.sources()) {
       Choice choice = chosen.get(attribute);
       if (choice == null || length < choice.window().leastMillis()) {
@@ -148,7 +170,7 @@ public final class PolicyCheck {
     return windows.size().equals(choice.window()) && windows.isAlignedToEpoch();
   }
 
-  private static Demands demands(List<Choice> choices) {
+  private static Demands demands(List<Choice> choices, Set<String> twoOptions) {
     int clients = 0;
     int collusionPpm = 0;
     int colluders = 0;
@@ -179,6 +201,7 @@ public final class PolicyCheck {
         colluders,
         exclusive,
         budgets,
-        distortions);
+        distortions,
+        twoOptions);
   }
 }

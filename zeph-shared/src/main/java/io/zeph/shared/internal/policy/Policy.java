@@ -2,14 +2,15 @@ package io.zeph.shared.internal.policy;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.schema.OptionKind;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An owner's choices for one stream. An attribute without a choice is private.
+ * An owner's choices for one stream. An attribute without a choice is private. One with two has a
+ * {@code dp-aggregate} and a {@code stream-aggregate}, in this order.
  *
  * @param service the only service that may query the stream, if the owner named one
  * @param validFromMillis windows must start at or after this
@@ -44,21 +45,19 @@ public record Policy(
     this(service, validFromMillis, validUntilMillis, backfill, choices, List.of(), null);
   }
 
-  /** The choice for an attribute, unless it is private. */
-  public Optional<Choice> choice(String attribute) {
-    for (Choice choice : choices) {
-      if (choice.attribute().equals(attribute) && choice.kind() != OptionKind.PRIVATE) {
-        return Optional.of(choice);
-      }
-    }
-    return Optional.empty();
+  /** The choices for an attribute, and none if it is private. */
+  public List<Choice> choicesOf(String attribute) {
+    return choices.stream()
+        .filter(
+            choice -> choice.attribute().equals(attribute) && choice.kind() != OptionKind.PRIVATE)
+        .toList();
   }
 
-  /** Every {@link #choice} by its attribute, for a caller that looks up many. */
-  public Map<String, Choice> choicesByAttribute() {
-    return choices.stream()
-        .filter(choice -> choice.kind() != OptionKind.PRIVATE)
-        .collect(Collectors.toMap(Choice::attribute, choice -> choice, (first, later) -> first));
+  /** The attributes that allow the stream's own totals beside noisy totals of a population. */
+  public Set<String> attributesWithTwoOptions() {
+    Set<String> both = attributesOf(OptionKind.STREAM_AGGREGATE);
+    both.retainAll(attributesOf(OptionKind.DP_AGGREGATE));
+    return both;
   }
 
   public Policy withBackfill() {
@@ -74,5 +73,12 @@ public record Policy(
   /** Whether some attribute is released through trustees. */
   public boolean needsTrustees() {
     return choices.stream().anyMatch(choice -> choice.protocol().needsThirdParty());
+  }
+
+  private Set<String> attributesOf(OptionKind kind) {
+    return choices.stream()
+        .filter(choice -> choice.kind() == kind)
+        .map(Choice::attribute)
+        .collect(Collectors.toCollection(HashSet::new));
   }
 }

@@ -10,6 +10,7 @@ import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.text.Suggestions;
 import io.zeph.shared.internal.yaml.YamlValue;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -23,7 +24,7 @@ final class ChoiceParser {
   private static final String[] TERMS = {"option", "clients", "window"};
 
   private final Schema schema;
-  private final Map<String, Optional<Choice>> chosen = new HashMap<>();
+  private final Map<String, List<Choice>> chosen = new HashMap<>();
 
   private ChoiceParser(Schema schema) {
     this.schema = schema;
@@ -33,8 +34,7 @@ final class ChoiceParser {
     ChoiceParser parser = new ChoiceParser(schema);
     policy.items().forEach(parser::addAll);
     return schema.attributes().stream()
-        .flatMap(
-            attribute -> parser.chosen.getOrDefault(attribute.name(), Optional.empty()).stream())
+        .flatMap(attribute -> parser.chosen.getOrDefault(attribute.name(), List.of()).stream())
         .toList();
   }
 
@@ -45,8 +45,7 @@ final class ChoiceParser {
       // In `- hrv:` with its terms at the same indentation, they are its siblings.
       add(first, item.get(first), item.allowKeys(first, "option", "clients", "window"));
     } else {
-      entries.forEach(
-          (name, value) -> add(name, value, value.isMap() ? value.allowKeys(TERMS) : value));
+      entries.forEach((name, value) -> add(name, value, checked(value)));
     }
   }
 
@@ -58,7 +57,45 @@ final class ChoiceParser {
     if (chosen.containsKey(attribute)) {
       throw at.keyError(attribute + " is listed twice");
     }
-    chosen.put(attribute, choice(attribute, terms));
+    chosen.put(
+        attribute,
+        terms.isList() ? choices(attribute, terms) : choice(attribute, terms).stream().toList());
+  }
+
+  private static YamlValue checked(YamlValue terms) {
+    return terms.isMap() ? terms.allowKeys(TERMS) : terms;
+  }
+
+  private List<Choice> choices(String attribute, YamlValue list) {
+    List<YamlValue> items = list.items();
+    if (items.isEmpty()) {
+      throw list.error(attribute + " needs an option, or private");
+    }
+    if (items.size() > 2) {
+      throw items
+          .get(2)
+          .error(
+              attribute
+                  + " can have at most two options: one dp-aggregate and one stream-aggregate");
+    }
+    List<Choice> choices = new ArrayList<>();
+    for (YamlValue item : items) {
+      Optional<Choice> choice = choice(attribute, checked(item));
+      if (choice.isEmpty() && items.size() > 1) {
+        throw item.error(
+            attribute + " cannot be private and have another option. Keep one of them.");
+      }
+      choice.ifPresent(choices::add);
+    }
+    if (choices.size() == 2) {
+      // The order of writing means nothing, so it must not make two policies differ.
+      choices.sort(Comparator.comparing(Choice::kind).reversed());
+      Optional<String> fault = OptionPairs.fault(choices.get(0), choices.get(1));
+      if (fault.isPresent()) {
+        throw items.get(1).error(fault.get());
+      }
+    }
+    return choices;
   }
 
   private Optional<Choice> choice(String attribute, YamlValue terms) {

@@ -8,6 +8,7 @@ import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.Dump;
@@ -41,7 +42,12 @@ public final class PolicyWriter {
     }
     Map<String, Object> choices = new LinkedHashMap<>();
     for (Attribute attribute : schema.attributes()) {
-      choices.put(attribute.name(), terms(policy.choice(attribute.name())));
+      List<Choice> chosen = policy.choicesOf(attribute.name());
+      choices.put(
+          attribute.name(),
+          chosen.size() > 1
+              ? chosen.stream().map(each -> terms(Optional.of(each))).toList()
+              : terms(chosen.stream().findFirst()));
     }
     root.put("privacyPolicy", choices);
     return new Dump(DumpSettings.builder().setSchema(new CoreSchema()).build()).dumpToString(root);

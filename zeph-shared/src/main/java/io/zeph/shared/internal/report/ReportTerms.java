@@ -126,7 +126,11 @@ public record ReportTerms(
   /** Whether a policy still makes the very choices of these terms for some attributes. */
   public boolean agreeWith(Policy policy, Set<String> attributes) {
     return attributes.stream()
-        .allMatch(name -> choice(name).isPresent() && choice(name).equals(policy.choice(name)));
+        .allMatch(
+            name ->
+                choice(name)
+                    .filter(own -> policy.choicesOf(name).equals(List.of(own)))
+                    .isPresent());
   }
 
   /** Whether a roster can carry them, and a light server check them in little time. */

@@ -16,7 +16,15 @@ class DemandsTest {
   private static Demands demands(
       int clients, int collusionPpm, int colluders, Distortion... distortions) {
     return new Demands(
-        true, true, clients, collusionPpm, colluders, Set.of(), Map.of(), List.of(distortions));
+        true,
+        true,
+        clients,
+        collusionPpm,
+        colluders,
+        Set.of(),
+        Map.of(),
+        List.of(distortions),
+        Set.of());
   }
 
   @ParameterizedTest
@@ -65,7 +73,8 @@ class DemandsTest {
   void check_choiceById_isRefusedForAHiddenOwnerWithoutABudget(
       boolean hidden, boolean exact, boolean byId, Refusal refusal) {
     Demands demands =
-        new Demands(hidden, true, 2, 0, 0, exact ? Set.of("kwh") : Set.of(), Map.of(), List.of());
+        new Demands(
+            hidden, true, 2, 0, 0, exact ? Set.of("kwh") : Set.of(), Map.of(), List.of(), Set.of());
     Condition filter = new Condition.IsNull(byId ? MetadataAttribute.STREAM_ID : "region");
 
     assertThat(demands.check(plan(filter, 2, 0), 2)).isEqualTo(Optional.ofNullable(refusal));

@@ -90,13 +90,21 @@ class PolicyCheckTest {
     assertThat(check(map(SENSOR, Scope.POPULATION, HOUR, 0, whole(pairs)), policy).value())
         .isEqualTo(
             new Demands(
-                true, true, 100, 300_000, 0, Set.of("heartrate", "hrv"), Map.of(), List.of()));
+                true,
+                true,
+                100,
+                300_000,
+                0,
+                Set.of("heartrate", "hrv"),
+                Map.of(),
+                List.of(),
+                Set.of()));
   }
 
   @Test
   void of_publicStream_hidesNobodyAndSkipsTheLedger() {
     assertThat(check(HOURLY, policy(METER, "kwh: open")).value())
-        .isEqualTo(new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of()));
+        .isEqualTo(new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of(), Set.of()));
   }
 
   @Test
@@ -186,7 +194,7 @@ class PolicyCheckTest {
     Policy policy =
         new Policy(
             null, 0, DAY, false, List.of(), List.of("named"), wantsRecipient ? doctor : null);
-    Demands demands = new Demands(hidden, hidden, 0, 0, 0, Set.of(), Map.of(), List.of());
+    Demands demands = new Demands(hidden, hidden, 0, 0, 0, Set.of(), Map.of(), List.of(), Set.of());
 
     assertThat(
             PolicyCheck.ofParties(

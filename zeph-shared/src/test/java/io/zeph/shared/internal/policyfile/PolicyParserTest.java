@@ -79,7 +79,7 @@ class PolicyParserTest {
 
   @Test
   void parse_termLeftOut_takesTheStrictest() {
-    Choice choice = policy(METER, "kwh: noisy").choice("kwh").orElseThrow();
+    Choice choice = policy(METER, "kwh: noisy").choicesOf("kwh").get(0);
     assertThat(choice.clients()).isEqualTo(100);
     assertThat(choice.window().meanMillis()).isEqualTo(DAY);
     assertThat(choice.budget()).isEqualTo(new Budget(1_000_000, DAY));

@@ -45,6 +45,7 @@ final class Bodies {
       String option,
       @Nullable Integer clients,
       @Nullable String window,
+      @Nullable Terms also,
       @Nullable List<String> trustees,
       boolean backfill) {
     Choice {
@@ -52,7 +53,19 @@ final class Bodies {
     }
 
     /** As a policy spells them. */
-    Map<String, Object> terms() {
+    Object terms() {
+      Map<String, Object> first = new Terms(option, clients, window).spelled();
+      return also == null ? first : List.of(first, also.spelled());
+    }
+  }
+
+  /** An option, and what is picked from its lists. */
+  record Terms(String option, @Nullable Integer clients, @Nullable String window) {
+    Terms {
+      ApiJson.require("option", option);
+    }
+
+    Map<String, Object> spelled() {
       Map<String, Object> terms = new LinkedHashMap<>(Map.of("option", option));
       if (clients != null) {
         terms.put("clients", clients);

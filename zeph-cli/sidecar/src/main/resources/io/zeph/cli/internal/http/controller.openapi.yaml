@@ -613,6 +613,17 @@ components:
         option: {type: string, description: "One of the schema's, or private."}
         clients: {type: integer}
         window: {$ref: "#/components/schemas/Duration"}
+        also:
+          type: object
+          description: >-
+            A second option: a stream-aggregate beside a dp-aggregate, in either order. Without it
+            the attribute has only the first.
+          required: [option]
+          additionalProperties: false
+          properties:
+            option: {type: string}
+            clients: {type: integer}
+            window: {$ref: "#/components/schemas/Duration"}
         trustees: {type: array, items: {type: string}, description: "Replaces the whole policy's."}
         backfill: {type: boolean}
     NewMetadata:

@@ -10,7 +10,6 @@ import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.WireName;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -22,6 +21,8 @@ import java.util.List;
  * @param attributes all that the release tells something about, public ones too
  * @param fillsFloor whether the stream counted towards a floor or the holders of a cell, so that
  *     other owners hide behind its {@code exclusive} attributes
+ * @param twoOptions the attributes for which every policy over that time had both the stream's own
+ *     totals and noisy ones
  */
 @Changed(in = 2, was = ReleasePurpose.PurposeV1.class)
 @WireName("Purpose")
@@ -30,7 +31,8 @@ public record ReleasePurpose(
     List<String> exclusive,
     List<String> budgeted,
     List<String> attributes,
-    boolean fillsFloor) {
+    boolean fillsFloor,
+    List<String> twoOptions) {
   static final Format<ReleasePurpose> FORMAT = Format.of(FormatId.PURPOSE, ReleasePurpose.class);
 
   /**
@@ -46,7 +48,7 @@ public record ReleasePurpose(
           series.scope() == Disclosure.Scope.POPULATION
               && attributes.stream()
                   .allMatch(name -> exclusive.contains(name) || budgeted.contains(name));
-      return new ReleasePurpose(series, exclusive, budgeted, attributes, counted);
+      return new ReleasePurpose(series, exclusive, budgeted, attributes, counted, List.of());
     }
   }
 
@@ -78,18 +80,41 @@ public record ReleasePurpose(
   }
 
   /**
-   * Time is released exactly once or charged to a budget, never both. A public release spends its
-   * time too: what the server knows cannot hide other owners afterwards. Nor may it open time in
-   * which the stream has hidden others, since it could be subtracted from their total.
+   * Time is released exactly once or charged to a budget, and both only under two options. A public
+   * release spends its time too: what the server knows cannot hide other owners afterwards. Nor may
+   * it open time in which the stream has hidden others, since it could be subtracted from their
+   * total.
    */
   public boolean rulesOut(ReleasePurpose later) {
-    return !Collections.disjoint(attributes, later.exclusive)
-        || (fillsFloor && !Collections.disjoint(exclusive, later.attributes))
-        || later.budgeted.stream()
-            .anyMatch(
-                name ->
-                    exclusive.contains(name)
-                        || (attributes.contains(name) && !budgeted.contains(name)));
+    return attributes.stream()
+        .anyMatch(
+            name ->
+                later.attributes.contains(name) && spends(name, later) && !sharesTime(name, later));
+  }
+
+  private boolean spends(String attribute, ReleasePurpose later) {
+    return later.exclusive.contains(attribute)
+        || (fillsFloor && exclusive.contains(attribute))
+        || (later.budgeted.contains(attribute) && !onlyCharges(attribute));
+  }
+
+  /**
+   * Noise protects each owner even from a server that knows all others' readings, so this is the
+   * owner's choice alone. It is enough that one of the two releases had that consent: whoever
+   * leaves the statistics in the middle of a month still gets that month's bill.
+   */
+  private boolean sharesTime(String attribute, ReleasePurpose other) {
+    return (twoOptions.contains(attribute) || other.twoOptions.contains(attribute))
+        && ((opensAlone(attribute) && other.onlyCharges(attribute))
+            || (onlyCharges(attribute) && other.opensAlone(attribute)));
+  }
+
+  private boolean opensAlone(String attribute) {
+    return series.scope == Disclosure.Scope.STREAM && exclusive.contains(attribute);
+  }
+
+  private boolean onlyCharges(String attribute) {
+    return budgeted.contains(attribute) && !exclusive.contains(attribute);
   }
 
   /** What one window costs an attribute's budget. */

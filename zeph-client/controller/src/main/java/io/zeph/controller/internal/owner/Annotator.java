@@ -79,8 +79,8 @@ final class Annotator {
   }
 
   private static boolean withdraws(StreamState before, StreamState after) {
-    return after.policy().policy().choicesByAttribute().isEmpty()
-        && !before.policy().policy().choicesByAttribute().isEmpty();
+    return after.policy().policy().choices().isEmpty()
+        && !before.policy().policy().choices().isEmpty();
   }
 
   private static Optional<String> excessOf(Annotation annotation) {

@@ -247,10 +247,12 @@ public final class PolicyEnforcer {
       List<StreamState.DatedPolicy> policies,
       List<Demands> all) {
     Set<String> exclusive = new TreeSet<>();
+    Set<String> twoOptions = new TreeSet<>(map.sources());
     Set<AttributeBudget> budgets = new LinkedHashSet<>();
     Set<Distortion> distortions = new LinkedHashSet<>();
     for (Demands demands : all) {
       exclusive.addAll(demands.exclusive());
+      twoOptions.retainAll(demands.twoOptions());
       distortions.addAll(demands.distortions());
       demands
           .budgets()
@@ -265,7 +267,8 @@ public final class PolicyEnforcer {
             List.copyOf(map.sources()),
             member.plan().isOfPopulation()
                 && (member.counted() || holdsCells)
-                && member.plan().plan().floor() > 0);
+                && member.plan().plan().floor() > 0,
+            List.copyOf(twoOptions));
     return new ReleaseTerms.Shared(
         schema,
         map,

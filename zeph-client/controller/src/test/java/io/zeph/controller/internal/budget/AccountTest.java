@@ -72,7 +72,12 @@ class AccountTest {
             epsilon);
     ReleasePurpose purpose =
         new ReleasePurpose(
-            series, epsilon == 0 ? one : List.of(), epsilon == 0 ? List.of() : one, one, true);
+            series,
+            epsilon == 0 ? one : List.of(),
+            epsilon == 0 ? List.of() : one,
+            one,
+            true,
+            List.of());
     account
         .ownTrack("home", 1, purpose)
         .load(new ReleaseRun(window.start(), window.end(), 1, 3, 3, START));

@@ -35,7 +35,8 @@ class SharedTracksTest {
           List.of("use"),
           List.of(),
           List.of("use"),
-          true);
+          true,
+          List.of());
 
   private final Database database = LedgerFiles.inMemory();
   private final Ledger ledger = new Ledger(database);

@@ -114,7 +114,7 @@ class OwnerImportTest {
             new Windows(Deployment.HOUR, Windows.UTC),
             0);
     ReleasePurpose purpose =
-        new ReleasePurpose(series, List.of("use"), List.of(), List.of("use"), true);
+        new ReleasePurpose(series, List.of("use"), List.of(), List.of("use"), true, List.of());
     Spending spending =
         new Spending(
             Long.MIN_VALUE, List.of(new Spending.OfTrack("neighbour0", purpose, List.of())));
