@@ -238,7 +238,7 @@ class OwnerFileTest extends Fleet {
     world.settle();
 
     assertThat(next.host().suspension()).isPresent();
-    assertThat(world.catalog().stream("s0").orElseThrow().policy().choicesByAttribute()).isEmpty();
+    assertThat(world.catalog().stream("s0").orElseThrow().policy().choices()).isEmpty();
     assertThat(doctor.library().grants()).isEmpty();
     assertBudgetIsClosed();
 
