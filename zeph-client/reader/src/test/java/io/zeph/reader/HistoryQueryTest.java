@@ -55,6 +55,37 @@ class HistoryQueryTest {
   }
 
   @Test
+  void expressions_andHaving_applyToHistory() {
+    String sql = BY_TOWN.replace("SUM(level)", "WINDOWSTART, SUM(level) / 10");
+
+    assertThat(
+            cells(
+                run(
+                    HistoryQuery.parse(sql + " HAVING total > 5 AND town LIKE '%r%'"),
+                    "a",
+                    "b",
+                    "c"),
+                "town",
+                "total"))
+        .containsExactly("Chur 70.0", "Bern 7.7", "Chur 30.0");
+    assertThat(
+            cells(
+                run(HistoryQuery.parse(sql + " WHERE town LIKE 'B%'").trend(), "a", "b", "c"),
+                "field",
+                "slope_per_day"))
+        .containsExactly("total 52.8");
+  }
+
+  @Test
+  void having_keepsWithheldWindows_andJudgesPartialOnes() {
+    b.records.remove(FIRST_TICK + 3);
+    HistoryQuery query = HistoryQuery.parse(SUM + " HAVING total > 50");
+
+    assertThat(cells(run(query, "a", "b"), "status")).containsExactly("withheld");
+    assertThat(run(query.partial(), "a", "b").rows()).isEmpty();
+  }
+
+  @Test
   void where_leavesStreamsOut() {
     HistoryResult result = run(HistoryQuery.parse(SUM + " WHERE town = 'Chur'"), "a", "c");
 

@@ -61,6 +61,11 @@ class PlanChecksTest extends HostFixture {
         lie(
             "metadata_mismatch",
             plan -> plan.filter = new Condition.Not(new Condition.IsNull("region"))),
+        lie("metadata_mismatch", plan -> plan.filter = new Condition.Matches("region", "%")),
+        lie(
+            "invalid_plan",
+            plan -> plan.filter = new Condition.Matches("region", "%".repeat(1001))),
+        lie("chosen_by_id", plan -> plan.filter = new Condition.Matches("STREAM_ID", "home_")),
         lie("chosen_by_id", plan -> plan.filter = BUT_ONE),
         lie(
             "chosen_by_id",

@@ -37,12 +37,42 @@ public sealed interface Expression {
     return left == Suppressed.VALUE || right == Suppressed.VALUE ? Suppressed.VALUE : null;
   }
 
-  record Constant(@Nullable Object value, Type type) implements Expression {
+  sealed interface Leaf extends Expression {
     @Override
-    public List<Expression> operands() {
+    default List<Expression> operands() {
       return List.of();
     }
+  }
 
+  sealed interface Unary extends Expression {
+    Expression operand();
+
+    @Override
+    default List<Expression> operands() {
+      return List.of(operand());
+    }
+  }
+
+  sealed interface Binary extends Expression {
+    Expression left();
+
+    Expression right();
+
+    @Override
+    default List<Expression> operands() {
+      return List.of(left(), right());
+    }
+  }
+
+  /** A condition. */
+  sealed interface Test extends Expression {
+    @Override
+    default Type type() {
+      return Type.BOOLEAN;
+    }
+  }
+
+  record Constant(@Nullable Object value, Type type) implements Leaf {
     @Override
     public @Nullable Object evaluate(Inputs inputs) {
       return value;
@@ -50,12 +80,7 @@ public sealed interface Expression {
   }
 
   /** An array is read only through an {@link Entry}. */
-  record Input(int index, Type type) implements Expression {
-    @Override
-    public List<Expression> operands() {
-      return List.of();
-    }
-
+  record Input(int index, Type type) implements Leaf {
     @Override
     public @Nullable Object evaluate(Inputs inputs) {
       return asOperand(inputs.values().get(index));
@@ -95,12 +120,7 @@ public sealed interface Expression {
   }
 
   record Arithmetic(Operation operation, Expression left, Expression right, Type type)
-      implements Expression {
-    @Override
-    public List<Expression> operands() {
-      return List.of(left, right);
-    }
-
+      implements Binary {
     @Override
     public @Nullable Object evaluate(Inputs inputs) {
       Object first = left.evaluate(inputs);
@@ -113,15 +133,10 @@ public sealed interface Expression {
     }
   }
 
-  record Abs(Expression operand) implements Expression {
+  record Abs(Expression operand) implements Unary {
     @Override
     public Type type() {
       return operand.type();
-    }
-
-    @Override
-    public List<Expression> operands() {
-      return List.of(operand);
     }
 
     @Override
@@ -132,12 +147,7 @@ public sealed interface Expression {
   }
 
   /** As in ksqlDB, a half goes up, so -1.5 becomes -1. */
-  record Round(Expression operand, int places, Type type) implements Expression {
-    @Override
-    public List<Expression> operands() {
-      return List.of(operand);
-    }
-
+  record Round(Expression operand, int places, Type type) implements Unary {
     @Override
     public @Nullable Object evaluate(Inputs inputs) {
       Object value = operand.evaluate(inputs);
@@ -150,17 +160,7 @@ public sealed interface Expression {
   }
 
   record Compare(Condition.Operator operator, Expression left, Expression right)
-      implements Expression {
-    @Override
-    public Type type() {
-      return Type.BOOLEAN;
-    }
-
-    @Override
-    public List<Expression> operands() {
-      return List.of(left, right);
-    }
-
+      implements Binary, Test {
     @Override
     public @Nullable Object evaluate(Inputs inputs) {
       Object first = left.evaluate(inputs);
@@ -179,17 +179,7 @@ public sealed interface Expression {
   }
 
   /** Has a pattern of {@link Like}. */
-  record Matches(Expression operand, String pattern) implements Expression {
-    @Override
-    public Type type() {
-      return Type.BOOLEAN;
-    }
-
-    @Override
-    public List<Expression> operands() {
-      return List.of(operand);
-    }
-
+  record Matches(Expression operand, String pattern) implements Unary, Test {
     @Override
     public @Nullable Object evaluate(Inputs inputs) {
       Object value = operand.evaluate(inputs);
@@ -197,17 +187,7 @@ public sealed interface Expression {
     }
   }
 
-  record IsNull(Expression operand) implements Expression {
-    @Override
-    public Type type() {
-      return Type.BOOLEAN;
-    }
-
-    @Override
-    public List<Expression> operands() {
-      return List.of(operand);
-    }
-
+  record IsNull(Expression operand) implements Unary, Test {
     @Override
     public @Nullable Object evaluate(Inputs inputs) {
       Object value = operand.evaluate(inputs);
@@ -215,17 +195,7 @@ public sealed interface Expression {
     }
   }
 
-  record Not(Expression operand) implements Expression {
-    @Override
-    public Type type() {
-      return Type.BOOLEAN;
-    }
-
-    @Override
-    public List<Expression> operands() {
-      return List.of(operand);
-    }
-
+  record Not(Expression operand) implements Unary, Test {
     @Override
     public @Nullable Object evaluate(Inputs inputs) {
       Object value = operand.evaluate(inputs);
@@ -234,12 +204,7 @@ public sealed interface Expression {
   }
 
   /** OR if one true operand decides it, and AND if one false operand does. */
-  record Junction(boolean decisive, List<Expression> operands) implements Expression {
-    @Override
-    public Type type() {
-      return Type.BOOLEAN;
-    }
-
+  record Junction(boolean decisive, List<Expression> operands) implements Test {
     @Override
     public @Nullable Object evaluate(Inputs inputs) {
       Object result = !decisive;

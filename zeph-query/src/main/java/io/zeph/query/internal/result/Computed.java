@@ -1,5 +1,6 @@
 package io.zeph.query.internal.result;
 
+import io.zeph.query.internal.expression.Expression;
 import io.zeph.query.internal.expression.Monotony;
 import io.zeph.query.internal.expression.Type;
 import io.zeph.shared.internal.schema.Attribute;
@@ -46,9 +47,9 @@ public record Computed(String name, Formula formula, List<OutputField> inputs)
     return inputs.stream().flatMap(input -> input.series().stream()).toList();
   }
 
-  /** If the field has a value for each bucket, a statistic with the same buckets. */
+  /** If the field has a number for each bucket, a statistic with the same buckets. */
   public Optional<OutputField> bucketsLike() {
-    Type.Buckets buckets = formula.buckets();
+    Type.Buckets buckets = formula.expression().type().isNumber() ? formula.buckets() : null;
     return inputs.stream()
         .filter(input -> buckets != null && buckets.equals(typeOf(input).buckets()))
         .findFirst();
@@ -58,6 +59,13 @@ public record Computed(String name, Formula formula, List<OutputField> inputs)
   public boolean isDescriptive() {
     return inputs.stream()
         .noneMatch(input -> input instanceof Statistic || input instanceof OutputField.Reading);
+  }
+
+  /** Whether it is {@code WINDOWSTART AS window_start} or the like, which every row has anyway. */
+  public boolean repeatsWindow() {
+    return formula.expression() instanceof Expression.Input only
+        && inputs.get(only.index()) instanceof OutputField.WindowBound bound
+        && name.equalsIgnoreCase(bound.end() ? Row.WINDOW_END : Row.WINDOW_START);
   }
 
   @Nullable Object value(Function<OutputField, @Nullable Object> source) {

@@ -34,7 +34,13 @@ final class CaseWords {
   private static final Set<Integer> AFTER_A_NAME =
       Set.of(ZephSqlLexer.BUCKETS, ZephSqlLexer.HAVING, ZephSqlLexer.LIKE);
   private static final Set<Integer> OTHER_OPERANDS =
-      Set.of(ZephSqlLexer.NUMBER, ZephSqlLexer.STRING, ZephSqlLexer.OPEN);
+      Set.of(
+          ZephSqlLexer.NUMBER,
+          ZephSqlLexer.STRING,
+          ZephSqlLexer.NULL,
+          ZephSqlLexer.OPEN,
+          ZephSqlLexer.PLUS,
+          ZephSqlLexer.MINUS);
   private static final Set<Integer> AFTER_AN_ALIAS =
       Set.of(
           Token.EOF,

@@ -112,11 +112,7 @@ final class Expressions {
                   against.apply(Condition.Operator.AT_LEAST, sums.get(1)),
                   against.apply(Condition.Operator.AT_MOST, sums.get(2))));
     } else if (tree.like() != null) {
-      if (left.type().with(Type.TEXT).isEmpty()) {
-        throw Errors.at(
-            tree, "LIKE needs a text, not " + left.type().describe() + "; use = or BETWEEN");
-      }
-      test = new Expression.Matches(left, patterns.of(tree.like()));
+      test = new Expression.Matches(Typing.text(left, tree), patterns.of(tree.like()));
     } else {
       return left;
     }

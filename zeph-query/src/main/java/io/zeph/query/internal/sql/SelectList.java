@@ -173,8 +173,10 @@ final class SelectList {
       add(plain.get(), item);
     } else {
       SchemaLeaves leaves = newLeaves();
-      entries.add(
-          new Entry(computed(name, formulas.field(item.expression(), leaves), leaves), item));
+      Computed field = computed(name, formulas.field(item.expression(), leaves), leaves);
+      if (!field.repeatsWindow()) {
+        entries.add(new Entry(field, item));
+      }
     }
   }
 

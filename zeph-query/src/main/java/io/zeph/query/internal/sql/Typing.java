@@ -89,21 +89,24 @@ final class Typing {
   }
 
   static Expression numeric(Expression operand, Token place, String what) {
-    if (operand.type().with(Type.INTEGER).isEmpty()) {
-      throw Errors.at(
-          place,
-          "%s needs a number, not %s; CASE WHEN ... THEN 1 ELSE 0 END gives one"
-              .formatted(what, operand.type().describe()));
-    }
-    return operand;
+    return require(operand, Type.INTEGER, place, what, "CASE WHEN ... THEN 1 ELSE 0 END gives one");
   }
 
   static Expression condition(Expression operand, ParserRuleContext place, String what) {
-    if (operand.type().with(Type.BOOLEAN).isEmpty()) {
+    return require(operand, Type.BOOLEAN, place.start, what, "compare it, as in SUM(x) > 0");
+  }
+
+  static Expression text(Expression operand, ParserRuleContext place) {
+    return require(operand, Type.TEXT, place.start, "LIKE", "use = or BETWEEN");
+  }
+
+  private static Expression require(
+      Expression operand, Type like, Token place, String what, String advice) {
+    if (operand.type().with(like).isEmpty()) {
       throw Errors.at(
           place,
-          "%s needs a condition, not %s; compare it, as in SUM(x) > 0"
-              .formatted(what, operand.type().describe()));
+          "%s needs %s, not %s; %s"
+              .formatted(what, like.describe(), operand.type().describe(), advice));
     }
     return operand;
   }

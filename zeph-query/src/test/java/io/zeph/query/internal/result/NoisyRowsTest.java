@@ -23,6 +23,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows from words with the controllers' own noise in them. */
 class NoisyRowsTest {
@@ -64,6 +65,49 @@ class NoisyRowsTest {
     assertThat(coverage(rows, ci -> ci.get("s"), 700_000))
         .isBetween(0.95 - TOLERANCE, 0.95 + TOLERANCE);
     assertThat(rows.get(0).text(Row.EPSILON)).isEqualTo("0.2");
+  }
+
+  @Test
+  void ci95_ofAScaledStatistic_coversTheScaledTruth() throws Exception {
+    BoundQuery query =
+        noisy(
+            "5 - SUM(pulse) / 1000 s, ROUND(AVG(pulse) * 2, 1) a, HIST(pulse) * -3 h,"
+                + " HIST(pulse)[2] e, SUM(pulse) * CASE WHEN WINDOWSTART = 0 THEN 2 ELSE 3 END c",
+            "0.2");
+    List<Row> rows = rows(query, 10, 7, 7);
+
+    assertThat(
+            List.of(
+                coverage(rows, ci -> ci.get("s"), -345),
+                coverage(rows, ci -> ((List<?>) ci.get("h")).get(1), -15_000),
+                coverage(rows, ci -> ci.get("e"), 5000),
+                coverage(rows, ci -> ci.get("c"), 700_000)))
+        .allSatisfy(share -> assertThat(share).isBetween(0.95 - TOLERANCE, 0.95 + TOLERANCE));
+    assertThat(coverage(rows, ci -> ci.get("a"), 140)).isGreaterThan(0.95 - TOLERANCE);
+    assertThat(query.projection().encode(rows.get(0), ValueFormat.AVRO)).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ABS(SUM(pulse))",
+        "1 / SUM(pulse)",
+        "SUM(pulse) % 7",
+        "SUM(pulse) * SUM(pulse)",
+        "SUM(pulse) - SUM(worn)",
+        "HIST(pulse)[1] - HIST(pulse)[2]",
+        "MAX(pulse) * 2",
+        "COALESCE(AVG(pulse), 0)",
+        "SUM(pulse) > 0",
+        "CASE WHEN COUNT(pulse) > 9 THEN SUM(pulse) END",
+        "WINDOWSTART"
+      })
+  void ci95_isLeftOutWhereItsEndsWouldNotBoundTheTruth(String expression) {
+    BoundQuery query = noisy("COUNT(worn) n, " + expression + " v", "1");
+
+    assertThat(((Map<?, ?>) Queries.row(query, CONSTANT).get(Row.CI95)).keySet())
+        .singleElement()
+        .isEqualTo("n");
   }
 
   @Test
@@ -170,6 +214,6 @@ class NoisyRowsTest {
   }
 
   private static double bound(List<?> interval, int index) {
-    return ((BigDecimal) interval.get(index)).doubleValue();
+    return ((Number) interval.get(index)).doubleValue();
   }
 }

@@ -22,6 +22,8 @@ import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.message.BinaryMessageDecoder;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Three holders are enough here, and a stream has at most four readings. */
 class SmallCellsTest {
@@ -70,6 +72,62 @@ class SmallCellsTest {
             "n":6,"s":null,"a":null,"v":null,"h":null,"m":null,"pairs":6,"c":null,"pulse":70.0,\
             "suppressed":["s","a","v","h","m","c"]}\
             """);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+          SUM(hrv) / 1000                                       | null
+          SUM(pulse) + 0 * AVG(hrv)                             | null
+          COALESCE(AVG(hrv), -1)                                | null
+          MAX(hrv) IS NULL                                      | null
+          CASE WHEN SUM(hrv) > 100 THEN 'high' ELSE 'low' END   | null
+          HIST(hrv)[1]                                          | null
+          HIST(hrv) * 2                                         | [null,null,null]
+          SUM(hrv) > 0 AND COUNT(hrv) > 0                       | null
+          SUM(hrv) > 0 OR COUNT(hrv) > 0                        | true
+          CASE WHEN COUNT(hrv) < 10 THEN 0 ELSE SUM(hrv) END    | 0
+          COALESCE(SUM(pulse), SUM(hrv))                        | 490
+          """)
+  void expression_isTheSameWhateverASmallCellHolds(String expression, String value) {
+    for (String secret : List.of("hrv=1", "hrv=299")) {
+      owners.clear();
+      owners(5, "");
+      owners(2, secret);
+
+      assertThat(row(expression + " AS v").json())
+          .endsWith("\"v\":" + value + (value.contains("null") ? ",\"suppressed\":[\"v\"]}" : "}"));
+    }
+  }
+
+  @Test
+  void having_cannotProbeASmallCell() {
+    owners(5, "");
+    owners(2, "hrv=50");
+
+    for (String condition : List.of("SUM(hrv) > 99", "NOT SUM(hrv) > 99", "SUM(hrv) > 100")) {
+      BoundQuery query =
+          Queries.bind(
+              "SELECT COUNT(hrv) FROM Watch" + Queries.HOURLY + " HAVING " + condition, SCHEMA);
+      assertThat(row(query, words(query)).isFiltered()).as(condition).isTrue();
+    }
+  }
+
+  @Test
+  void totalInsideAnExpression_takesAnotherBucketAlong() {
+    owners(4, "height=5");
+    owners(3, "height=15");
+    owners(1, "height=35");
+
+    assertThat(
+            row("SUM(pulse BY height) * 2 AS b, SUM(pulse BY height)[1] AS low, SUM(pulse) -"
+                    + " SUM(pulse BY height)[1] - SUM(pulse BY height)[2] AS rest")
+                .json())
+        .endsWith(
+            "\"b\":[560,null,0,null],\"low\":280,\"rest\":null,\"suppressed\":[\"b\",\"rest\"]}");
   }
 
   @Test

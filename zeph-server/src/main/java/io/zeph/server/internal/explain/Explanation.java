@@ -53,6 +53,9 @@ public final class Explanation {
     text.add("first window", Instant.ofEpochMilli(firstMillis).toString());
     text.add("reads", String.join(", ", query.outputMap().sources()));
     text.add("fields", String.join(", ", query.projection().fields()));
+    if (query.projection().hasHaving()) {
+      text.add("having", "a window that does not pass is decrypted and spent all the same");
+    }
     text.add("streams matching", String.valueOf(planning.matching()));
     text.add("streams qualifying", String.valueOf(planning.qualifying()));
     planning.reasons().forEach(reason -> text.add("left out", reason));

@@ -53,6 +53,17 @@ class ConditionTest {
   }
 
   @Test
+  void like_ofManyWildcards_endsOnTheLongestMetadata() {
+    Map<String, String> metadata = Map.of("note", "a".repeat(20_000));
+
+    assertThat(new Condition.Matches("note", "%a".repeat(499) + "b").matches("s", metadata))
+        .isFalse();
+    assertThat(new Condition.Matches("note", "%a".repeat(499)).matches("s", metadata)).isTrue();
+    assertThat(new Condition.Matches("note", "%\\").matches("s", metadata)).isFalse();
+    assertThat(truth(new Condition.Matches("note", "%"))).isEqualTo(Truth.UNKNOWN);
+  }
+
+  @Test
   void streamId_cannotBeOverriddenByMetadata() {
     Condition isS1 =
         new Condition.Compare(MetadataAttribute.STREAM_ID, Operator.EQUAL, "s1", false);

@@ -152,6 +152,23 @@ class ReplayCommandTest {
   }
 
   @Test
+  void replay_having_endsWithoutTheRowsThatItLeavesOut() throws IOException {
+    files.query =
+        "SELECT ROUND(SUM(m.kwh) / 3, 2) AS third, COUNT(kwh) * 2 AS n FROM Meter m WINDOW TUMBLING"
+            + " (SIZE 1 HOUR) HAVING third > 1 -- of three";
+
+    Ran ran = files.replay("--format", "csv", "--bootstrap-server", broker.bootstrapServers());
+
+    assertThat(ran.succeeded().lines().map(line -> line.replaceFirst(".*Z,", "")))
+        .containsExactly(
+            "window_start,window_end,status,contributors,reason,third,n,suppressed",
+            "withheld,,population_below_minimum,,,",
+            "withheld,,population_below_minimum,,,",
+            "released,3,,2.08,6,");
+    assertThat(ran.err()).contains("3 left out by HAVING", ": 3 rows");
+  }
+
+  @Test
   void replay_noisyQuery_isWithheldOnceTheBudgetIsSpent() throws IOException {
     files.policy = files.policy.replace("aggr", "noisy");
     files.readings += "c,2013-11-05 21:00,1,Std\n";

@@ -35,6 +35,7 @@ final class Replay {
   private final Progress progress;
   private long readingsSent;
   private long rowsReceived;
+  private long rowsPrinted;
 
   /** Makes the last checks, which need the readings but no deployment. */
   Replay(ReplayJob job, String file, SortedReadings readings, Progress progress) {
@@ -66,13 +67,13 @@ final class Replay {
     return new RowAccount(job, readings, due);
   }
 
-  /** Returns the number of rows. */
+  /** Returns the number of rows that it printed. */
   long run(LocalDeployment deployment, OutputFormat format, PrintWriter out, RowAccount account) {
     deployment.advanceClockTo(span.end() + job.query().graceMillis());
     deployment.registerSchema(job.schemaFile(), job.schema().yaml());
     send(deployment, enrol(deployment));
     query(deployment, format, out, account);
-    return rowsReceived;
+    return rowsPrinted;
   }
 
   private List<String> enrol(LocalDeployment deployment) {
@@ -130,6 +131,7 @@ final class Replay {
                 byte[] opened = job.open(row);
                 if (job.prints(opened)) {
                   printer.print(opened);
+                  rowsPrinted++;
                 }
                 account.add(opened);
               });

@@ -4,6 +4,7 @@ import { fill, h } from "../common/dom.js";
 import { ago, number, time } from "../common/format.js";
 import { emptyState, notice } from "../common/widgets.js";
 import { bucketChart } from "./bucket-chart.js";
+import { isFiltered } from "./having.js";
 import { serverSentence } from "./local-times.js";
 import { healthTiles, tile } from "./parts.js";
 import { resultTable } from "./result-table.js";
@@ -142,7 +143,7 @@ function latest(query, { rows }) {
     ? tile(label, recoversUntil(query, last) ? "Withheld so far" : "Withheld", reasonOf(last), true)
     : tile(
         label,
-        isSealed(last) ? "Sealed" : "Released",
+        isSealed(last) ? "Sealed" : isFiltered(last) ? "Filtered" : "Released",
         last.window_end ? `ended ${ago(last.window_end)}` : time(startOf(last)),
       );
 }
@@ -152,7 +153,7 @@ const noRows = (query) =>
   query.state === "running"
     ? emptyState(
         "Waiting for the first result",
-        `The first window starts at ${time(query.from)}. A row appears here soon after each window ends.`,
+        `The first window starts at ${time(query.from)}. A row appears here soon after each window ends, unless HAVING leaves it out.`,
       )
     : emptyState(
         "No recent results",

@@ -1,6 +1,7 @@
 import { fill, h, named } from "../common/dom.js";
 import { number, time } from "../common/format.js";
 import { badge } from "../common/widgets.js";
+import { FILTERED, isFiltered } from "./having.js";
 import { scroller, table } from "./parts.js";
 import { isSealed, isWithheld, noteOf, reasonOf, recoversUntil, startOf } from "./rows.js";
 import { SUPPRESSED, SUPPRESSED_BUCKET, isSuppressed } from "./suppression.js";
@@ -14,7 +15,7 @@ const SVG = "http://www.w3.org/2000/svg";
 /** A group's rows, newest first. @param {import("./types.js").Query} query */
 export function resultTable(query) {
   const counted = query.scope === "population";
-  const fields = query.fields.filter(({ kind }) => kind === "value" || kind === "buckets");
+  const fields = query.fields.filter(({ kind }) => ["value", "buckets", "detail"].includes(kind));
   /** @type {[import("../common/dom.js").Content, string?][]} */
   const columns = [
     [query.scope === "events" ? "Time" : "Window start", "unbroken"],
@@ -79,6 +80,11 @@ export function resultTable(query) {
         h("span", { class: "optional" }, " for the recipient"),
       );
       const status = badge("info", ["Sealed", ...revision(row)].join(", "));
+      return [time(startOf(row)), status, ...contributors(row), note];
+    }
+    if (isFiltered(row)) {
+      const status = badge("info", ["Filtered", ...revision(row)].join(", "));
+      const note = h("span", { class: "muted" }, FILTERED);
       return [time(startOf(row)), status, ...contributors(row), note];
     }
     const distorted = ["shifted", "perturbed"].filter((how) => row[how] === true);

@@ -2,6 +2,7 @@ import uPlot from "../uplot/uPlot.esm.js";
 import { h } from "../common/dom.js";
 import { number, time } from "../common/format.js";
 import { axis, chartCard, colour, valueAxis } from "./chart.js";
+import { FILTERED, isFiltered } from "./having.js";
 import { isWithheld, reasonOf, startOf } from "./rows.js";
 import { SUPPRESSED, isSuppressed } from "./suppression.js";
 
@@ -34,7 +35,7 @@ export function timeChart(title, field, { againstFloor = false } = {}) {
     const value = valueOf(row);
     const interval =
       boundOf(row, 0) !== null && ` (${number(boundOf(row, 0))} to ${number(boundOf(row, 1))})`;
-    const missing = isSuppressed(row, field) ? SUPPRESSED : "No value";
+    const missing = isSuppressed(row, field) ? SUPPRESSED : isFiltered(row) ? FILTERED : "No value";
     const text = isWithheld(row) ? reasonOf(row) : value === null ? missing : number(value);
     return [h("strong", {}, text), interval, ` · ${time(startOf(row))}`];
   }
