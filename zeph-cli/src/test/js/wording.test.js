@@ -103,3 +103,14 @@ test("choices that have run out say so", () => {
   assert.match(describeValidity(policy, Date.parse("2031-01-01")), /ran out/);
   assert.equal(describeValidity({}, 0), "");
 });
+
+test("months are made of days, and nothing else is made of months", () => {
+  const effect = (from, to) =>
+    describeEffect({ ...hourly, window: from }, { ...hourly, window: to }, false);
+  assert.match(describeChoice({ ...hourly, window: "1mo" }), /monthly totals/);
+  assert.match(describeChoice({ ...hourly, window: "2q" }), /2-quarter totals/);
+  assert.match(effect("1d", "1mo"), /^This takes effect at once/);
+  assert.match(effect("1q", "1y"), /^This takes effect at once/);
+  assert.doesNotMatch(effect("1w", "1mo"), /^This takes effect at once/);
+  assert.doesNotMatch(effect("1mo", "31d"), /^This takes effect at once/);
+});

@@ -64,8 +64,8 @@ final class Gaps {
   /** Removes a window from its gap, and returns that if there was one. */
   Optional<Gap> take(String route, Window window) {
     Optional<Gap> found =
-        firstAfter(route, window.start())
-            .filter(gap -> gap.period().fromMillis() <= window.start());
+        firstAfter(route, window.middle())
+            .filter(gap -> gap.period().fromMillis() <= window.middle());
     found.ifPresent(
         gap -> {
           delete(gap);

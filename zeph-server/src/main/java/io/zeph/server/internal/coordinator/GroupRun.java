@@ -66,6 +66,7 @@ final class GroupRun {
   private RunState.Stage stage;
   private long lastReleased;
   private boolean caughtUp;
+  private boolean bordersChecked;
   private int unfixedReruns;
   private long nextRerunAt;
   private long dueAt = Machine.NEVER;
@@ -162,9 +163,7 @@ final class GroupRun {
 
   void add(LivePlan plan) {
     if (generations.isEmpty() || nextStart >= pausedFrom) {
-      nextStart =
-          Math.max(
-              nextStart, plan.disclosure().windows().firstFrom(plan.plan().fromMillis()).start());
+      nextStart = Math.max(nextStart, plan.plan().fromMillis());
     }
     generations.add(plan);
     pausedFrom = Machine.NEVER;
@@ -259,6 +258,10 @@ final class GroupRun {
   /** Does what is due, and returns when to come again. */
   long step(long now) {
     deadlines.onStep(dueAt, now);
+    if (!bordersChecked) {
+      bordersChecked = true;
+      followZoneData(now);
+    }
     long next = openWindows(now);
     for (Round round : List.copyOf(rounds.values())) {
       next = Math.min(next, watch(round, now));
@@ -298,8 +301,7 @@ final class GroupRun {
 
   private boolean hasReachedPresent(long now) {
     LivePlan plan = generations.inForce(nextStart);
-    return (nextStart >= pausedFrom
-            || !isOver(plan, plan.disclosure().windows().at(nextStart), now))
+    return (nextStart >= pausedFrom || !isOver(plan, windowFrom(plan, nextStart), now))
         && unfixed.stream().noneMatch(this::isPast);
   }
 
@@ -325,6 +327,51 @@ final class GroupRun {
     return deadlines.of(round, unfixed.lower(round.state().window().start()) != null);
   }
 
+  /**
+   * The window after a border, which newer time-zone data may have moved. Released time is never
+   * asked for again, and none is left out after it, where a bridge can prevent that.
+   */
+  private Window windowFrom(LivePlan plan, long border) {
+    Window window = plan.disclosure().windows().nearest(border);
+    Window bridge = new Window(border, window.end());
+    return border == lastReleased && plan.plan().bridges(bridge) ? bridge : window;
+  }
+
+  /**
+   * Time-zone data change only with a restart. The window that is still collecting then gets its
+   * new borders, unless parties may have been asked about it.
+   */
+  private void followZoneData(long now) {
+    Round old = rounds.isEmpty() ? null : rounds.lastEntry().getValue();
+    if (old == null
+        || old.state().phase() != Round.Phase.COLLECTING
+        || old.window().end() != nextStart) {
+      return;
+    }
+    long start = old.window().start();
+    Window window = windowFrom(old.plan(), start);
+    if (window.equals(old.window())
+        || now
+            >= Math.min(window.end(), nextStart)
+                - context.service().timing().clockSkew().toMillis()) {
+      return;
+    }
+    old.abandon(Withheld.TIME_ZONE_DIFFERS);
+    old.discard();
+    old.discardLateStreams();
+    rounds.remove(start);
+    unfixed.remove(start);
+    deadlines.onEnd(start);
+    context.gauges.add(query, -1, 0);
+    Round round =
+        round(
+            old.plan(), RoundState.of(old.plan(), window, false, RoundTerms.first(window, now, 0)));
+    round.openInstead(now);
+    track(round, now);
+    nextStart = window.end();
+    save();
+  }
+
   private long openWindows(long now) {
     for (int opened = 0; opened < WINDOWS_PER_STEP; opened++) {
       if (stage != RunState.Stage.RUNNING
@@ -333,7 +380,13 @@ final class GroupRun {
         return Machine.NEVER;
       }
       LivePlan plan = generations.inForce(nextStart);
-      Window window = plan.disclosure().windows().at(nextStart);
+      Window window = windowFrom(plan, nextStart);
+      if (window.middle() >= Math.min(pausedFrom, generations.until())) {
+        // The limit is this window's start by other time-zone data.
+        nextStart = Math.min(pausedFrom, generations.until());
+        save();
+        return Machine.NEVER;
+      }
       long opensAt = plan.members().isEmpty() ? window.end() : window.start();
       if (opensAt > now) {
         if (unfixed.stream().noneMatch(this::isPast)) {

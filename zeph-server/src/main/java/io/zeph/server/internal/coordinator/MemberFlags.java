@@ -34,16 +34,16 @@ public final class MemberFlags {
   private static final int PAGE_MEMBERS = 512;
 
   /**
-   * One byte for each of a page's members, and two bit sets: those who can give holder bits, and
-   * those refused for their certificate.
+   * One byte for each of a page's members, and three bit sets: those who can give holder bits,
+   * those refused for their certificate, and those refused for their time-zone data.
    */
   @Changed(in = 2, was = FlagPageV1.class)
-  record FlagPage(Bytes flags, Bytes proving, Bytes uncertified) {}
+  record FlagPage(Bytes flags, Bytes proving, Bytes uncertified, Bytes otherZoneData) {}
 
   record FlagPageV1(Bytes flags) implements Frozen<FlagPage> {
     @Override
     public FlagPage upgrade() {
-      return new FlagPage(flags, Bytes.EMPTY, Bytes.EMPTY);
+      return new FlagPage(flags, Bytes.EMPTY, Bytes.EMPTY, Bytes.EMPTY);
     }
   }
 
@@ -52,6 +52,7 @@ public final class MemberFlags {
   private final byte[] flags;
   private final BitSet proving = new BitSet();
   private final BitSet uncertified = new BitSet();
+  private final BitSet otherZoneData = new BitSet();
 
   /** Not stored here: the protocol knows its own tokens. */
   private final BitSet kept = new BitSet();
@@ -73,14 +74,18 @@ public final class MemberFlags {
   void load() {
     for (int first = 0; first < flags.length; first += PAGE_MEMBERS) {
       FlagPage stored =
-          table.get(key.and(first)).orElse(new FlagPage(Bytes.EMPTY, Bytes.EMPTY, Bytes.EMPTY));
+          table
+              .get(key.and(first))
+              .orElse(new FlagPage(Bytes.EMPTY, Bytes.EMPTY, Bytes.EMPTY, Bytes.EMPTY));
       byte[] page = stored.flags().toArray();
       BitSet provers = BitSet.valueOf(stored.proving().asBuffer());
       BitSet lapsed = BitSet.valueOf(stored.uncertified().asBuffer());
+      BitSet differing = BitSet.valueOf(stored.otherZoneData().asBuffer());
       for (int i = 0; i < page.length; i++) {
         set(first + i, Byte.toUnsignedInt(page[i]));
         proving.set(first + i, provers.get(i));
         uncertified.set(first + i, lapsed.get(i));
+        otherZoneData.set(first + i, differing.get(i));
       }
     }
     dirtyPages.clear();
@@ -116,6 +121,15 @@ public final class MemberFlags {
 
   boolean isUncertified(int member) {
     return uncertified.get(member);
+  }
+
+  void setOtherZoneData(int member) {
+    otherZoneData.set(member);
+    dirtyPages.set(member / PAGE_MEMBERS);
+  }
+
+  boolean hasOtherZoneData(int member) {
+    return otherZoneData.get(member);
   }
 
   void setProving(int member) {
@@ -184,7 +198,8 @@ public final class MemberFlags {
                   new FlagPage(
                       Bytes.of(Arrays.copyOfRange(flags, first, end)),
                       Bytes.wrap(proving.get(first, end).toByteArray()),
-                      Bytes.wrap(uncertified.get(first, end).toByteArray())));
+                      Bytes.wrap(uncertified.get(first, end).toByteArray()),
+                      Bytes.wrap(otherZoneData.get(first, end).toByteArray())));
             });
     dirtyPages.clear();
   }

@@ -87,6 +87,12 @@ public final class Round {
     context.outbox().toShards(plan.shards(), new ToShard.Open(plan.id(), window(), past));
   }
 
+  /** Starts in place of a round whose borders have moved, and of which nobody has been asked. */
+  void openInstead(long now) {
+    enter(Phase.COLLECTING, now, Set.of());
+    resume();
+  }
+
   /** Has the shards take all that they have stored, and wait for nothing more. */
   void sweep(long now) {
     late.all(each -> each == LateStreams.State.ARRIVED)
@@ -312,6 +318,9 @@ public final class Round {
     if (refusal == Refusal.CERTIFICATE_INVALID && !ready.deferred()) {
       flags.setUncertified(ready.member());
     }
+    if (refusal == Refusal.TIME_ZONE_DIFFERS) {
+      flags.setOtherZoneData(ready.member());
+    }
     return flags.set(ready.member(), flagsOf(ready));
   }
 
@@ -391,6 +400,7 @@ public final class Round {
           TOO_MANY_WINDOWS,
           SUSPENDED,
           CERTIFICATE_INVALID,
+          TIME_ZONE_DIFFERS,
           WITHDRAWING ->
           LateStreams.State.POSTPONED;
       default -> LateStreams.State.OUT;

@@ -33,6 +33,7 @@ public final class ThirdPartyAnswers {
     return switch (refusal) {
       case BEFORE_RESTORE -> Withheld.BEFORE_RESTORE;
       case CERTIFICATE_INVALID -> Withheld.CERTIFICATES_INVALID;
+      case TIME_ZONE_DIFFERS -> Withheld.TIME_ZONE_DIFFERS;
       default -> Withheld.TRUSTEE_REFUSED;
     };
   }

@@ -72,6 +72,7 @@ public final class WindowSet {
                     ? !leftOut.apply(member).isFinal()
                     : leftOut.apply(member) == LateStreams.State.POSTPONED)
                 && !flags.isUncertified(member)
+                && !flags.hasOtherZoneData(member)
                 && !flags.wasRefusedUpTo(member, MemberFlags.RESTORED);
     if (isMetWith(unanswered)) {
       return Withheld.CONTROLLERS_MISSING;
@@ -95,8 +96,12 @@ public final class WindowSet {
     if (isMetWith(refused)) {
       return Optional.of(Withheld.BEFORE_RESTORE);
     }
-    return Optional.of(Withheld.CERTIFICATES_INVALID)
-        .filter(unused -> isMetWith(refused.or(flags::isUncertified)));
+    IntPredicate uncertified = refused.or(flags::isUncertified);
+    if (isMetWith(uncertified)) {
+      return Optional.of(Withheld.CERTIFICATES_INVALID);
+    }
+    return Optional.of(Withheld.TIME_ZONE_DIFFERS)
+        .filter(unused -> isMetWith(uncertified.or(flags::hasOtherZoneData)));
   }
 
   private Withheld forTooFew(boolean sawIdleStream) {

@@ -31,7 +31,9 @@ public enum Withheld {
   @Since(2)
   CONTROLLERS_MISSING,
   @Since(2)
-  NO_READINGS;
+  NO_READINGS,
+  @Since(2)
+  TIME_ZONE_DIFFERS;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

@@ -8,10 +8,13 @@ import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Period;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.wire.Format;
@@ -44,6 +47,7 @@ public final class LaunchCheck {
           "windows in the time zone %s do not begin and end on the schema's ticks of %s"
               .formatted(disclosure.windows().zone(), Durations.format(disclosure.tickMillis())));
     }
+    requireFewSkipBorders(query);
     if (FILTER.encode(query.filter()).length > MAX_PART_BYTES) {
       throw new InvalidInputException("the WHERE clause has too many comparisons");
     }
@@ -55,6 +59,28 @@ public final class LaunchCheck {
           "rows already have a field 'suppressed'; select this one AS another name");
     }
     return period;
+  }
+
+  /** A request names each skip border in its window. Two-server rounds need no request. */
+  private static void requireFewSkipBorders(BoundQuery query) {
+    Schema schema = query.schema();
+    Windows windows = query.disclosure().windows();
+    long skip = schema.skipTicks() * schema.tickMillis();
+    boolean mayBeRound =
+        schema.options().stream()
+            .anyMatch(
+                option ->
+                    option.protocol().fixesWindow() && option.windows().contains(windows.size()));
+    if (!mayBeRound && windows.longestMillis() / skip >= Request.MAX_MARKS_AND_LINKS) {
+      throw new InvalidInputException(
+          String.format(
+              Locale.ROOT,
+              "a window must span fewer than %,d of the schema's skipBorders of %s, and one of %s"
+                  + " does not; take shorter windows, and add them up with a second query",
+              Request.MAX_MARKS_AND_LINKS,
+              Durations.format(skip),
+              windows.size()));
+    }
   }
 
   public static void requireFewPastWindows(BoundQuery query, Period period, long now) {

@@ -8,6 +8,7 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
+import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Opening;
@@ -25,9 +26,7 @@ import org.jspecify.annotations.Nullable;
  * time. The records between two borders must form one path with none left over.
  */
 final class ChainWalk {
-  /** Bounds on what one device can make a request carry, and the shard hold in memory. */
-  private static final int MAX_MARKS_AND_LINKS = 10_000;
-
+  /** Bounds what one device can make the shard hold in memory. */
   static final int MAX_RECORDS_PER_TICK = 100_000;
 
   /** Bounds the work that one device can cause by the order in which it sends. */
@@ -215,7 +214,7 @@ final class ChainWalk {
     if (counts != null) {
       counts.reachBorder();
     }
-    if (marks.size() + links.size() > MAX_MARKS_AND_LINKS) {
+    if (marks.size() + links.size() > Request.MAX_MARKS_AND_LINKS) {
       links.clear();
       return stop(PartialAggregate.State.UNUSABLE);
     }

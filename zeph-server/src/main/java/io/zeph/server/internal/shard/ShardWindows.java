@@ -93,7 +93,8 @@ public final class ShardWindows {
   }
 
   void open(ToShard.Open message) {
-    if (message.window().start() >= openedUntil) {
+    // Newer time-zone data can move a start back into the window before.
+    if (message.window().middle() >= openedUntil) {
       save(new OpenWindow(plan.id(), message.window(), message.past(), 0, false, 0));
     }
   }

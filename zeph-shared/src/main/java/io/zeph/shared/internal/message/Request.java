@@ -30,6 +30,9 @@ public record Request(
     @Nullable SummedCounts counts,
     int attempt) {
 
+  /** Keeps one request within a message. */
+  public static final int MAX_MARKS_AND_LINKS = 10_000;
+
   /** About what a mark or a link takes in a message, and what a request does beside them. */
   private static final int PART_BYTES = 48;
 

@@ -113,15 +113,26 @@ public record Plan(
   }
 
   public boolean covers(Window window) {
-    return window.start() >= Math.max(0, fromMillis)
-        && window.start() < untilMillis
-        && disclosure.windows().contains(window)
-        && window.isOnTicks(disclosure.tickMillis());
+    return spans(window) && disclosure.windows().contains(window);
+  }
+
+  /** Whether it covers a window but for its start. See {@link Windows#isBridge}. */
+  public boolean bridges(Window window) {
+    return spans(window) && disclosure.windows().isBridge(window);
   }
 
   /** Why a window that it does not {@link #covers cover} is refused. */
   public Refusal refusalOfUncovered(Window window) {
     return Objects.requireNonNullElse(
         disclosure.windows().refusalOf(window), Refusal.INVALID_WINDOW);
+  }
+
+  private boolean spans(Window window) {
+    // A plan's limits are borders of the time-zone data that it was made with.
+    long time = disclosure.windows().isRegional() ? window.middle() : window.start();
+    return window.start() >= 0
+        && time >= fromMillis
+        && time < untilMillis
+        && window.isOnTicks(disclosure.tickMillis());
   }
 }

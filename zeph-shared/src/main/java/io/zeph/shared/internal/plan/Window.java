@@ -8,6 +8,11 @@ public record Window(long start, long end) {
     return end - start;
   }
 
+  /** Says which window is meant, even if newer time-zone data have moved its borders. */
+  public long middle() {
+    return start + length() / 2;
+  }
+
   public boolean overlaps(Window other) {
     return start < other.end && other.start < end;
   }

@@ -123,7 +123,7 @@ public record Windows(TimeLength size, String zone, TimeLength offset) {
   /** The window that starts nearest to an instant, such as a border of older time-zone data. */
   public Window nearest(long millis) {
     Window window = at(millis);
-    return millis - window.start() < window.end() - millis ? window : at(window.end());
+    return millis <= window.middle() ? window : at(window.end());
   }
 
   public boolean isBorder(long millis) {
@@ -132,6 +132,22 @@ public record Windows(TimeLength size, String zone, TimeLength offset) {
 
   public boolean contains(Window window) {
     return hasKnownZone() && at(window.start()).equals(window);
+  }
+
+  /**
+   * Whether a window has these windows' end, and a start that older time-zone data could have
+   * given. Such a bridge follows the last window of the old data, so that an update costs no window
+   * of a day or more.
+   */
+  public boolean isBridge(Window window) {
+    if (!hasKnownZone() || !isRegional() || size.leastMillis() < DAY) {
+      return false;
+    }
+    Window own = at(window.middle());
+    return own.end() == window.end()
+        && own.start() != window.start()
+        && Math.abs(own.start() - window.start()) <= LARGEST_CLOCK_CHANGE
+        && window.length() <= longestMillis();
   }
 
   /** Why this party does not take a window that another has named, or null if it does. */

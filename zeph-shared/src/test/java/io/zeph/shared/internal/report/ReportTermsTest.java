@@ -21,9 +21,11 @@ import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
+import io.zeph.shared.internal.schema.TimeLength;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -160,6 +162,31 @@ class ReportTermsTest {
 
     assertThat(terms.allow(OutputMap.resolve(disclosure, SCHEMA).value(), "app").refused())
         .isEqualTo(refusal);
+  }
+
+  @Test
+  void hash_tellsACalendarPeriodFromAFixedOne() {
+    assertThat(
+            Stream.of("1ms", "1w", "1mo")
+                .map(text -> new Budget(1, TimeLength.parse(text).orElseThrow()))
+                .map(
+                    budget ->
+                        new Choice(
+                            "x",
+                            "o",
+                            OptionKind.DP_AGGREGATE,
+                            2,
+                            HOUR,
+                            0,
+                            0,
+                            Protocol.TWO_SERVER,
+                            budget,
+                            Limits.NONE))
+                .map(
+                    choice ->
+                        new ReportTerms("app", "Meter", HOUR, 1, List.of(), List.of(choice))
+                            .hash()))
+        .doesNotHaveDuplicates();
   }
 
   private static Choice choice(String attribute, long window) {

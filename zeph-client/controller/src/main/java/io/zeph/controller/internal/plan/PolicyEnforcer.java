@@ -286,11 +286,9 @@ public final class PolicyEnforcer {
       List<StreamState.DatedPolicy> policies,
       Window window) {
     Plan plan = member.plan().plan();
-    if (!member.plan().covers(window)) {
-      return Refusal.INVALID_WINDOW;
-    }
-    if (!plan.covers(window)) {
-      return plan.refusalOfUncovered(window);
+    Refusal uncovered = member.plan().covers(window) ? null : ofUncovered(member, window);
+    if (uncovered != null) {
+      return uncovered;
     }
     long tick = terms.schema().tickMillis();
     StreamState state = terms.stream().state();
@@ -323,6 +321,25 @@ public final class PolicyEnforcer {
     }
     boolean certified = member.owner().isCertified(context) && context.isCurrent(context.service());
     return certified ? null : Refusal.CERTIFICATE_INVALID;
+  }
+
+  /**
+   * A bridge must start where the stream's last window ended, which was a border by this party's
+   * data of that day.
+   */
+  private static @Nullable Refusal ofUncovered(LocalMember member, Window window) {
+    Plan plan = member.plan().plan();
+    if (window.start() < 0 || window.start() >= TimeBounds.END_OF_TIME) {
+      return Refusal.INVALID_WINDOW;
+    }
+    Window justBefore = new Window(window.start() - 1, window.start());
+    return plan.bridges(window)
+            && member
+                .owner()
+                .account()
+                .hasAnswered(member.stream().name(), member.plan().series(), justBefore)
+        ? null
+        : plan.refusalOfUncovered(window);
   }
 
   /** The rest of such a window is public, so the stream would hide the others only in part. */

@@ -59,6 +59,17 @@ class AccountTest {
     assertThat(account.charged(USE, first)).isOne();
   }
 
+  @Test
+  void run_ofOlderZoneData_isNotUndercounted() {
+    // Three days from 23:00 UTC, of which two reach into a day of UTC. By today's data only one
+    // does.
+    ReleaseRun run = new ReleaseRun(START - HOUR, START + 3 * DAY - HOUR, 3, 3, 3, START);
+    Window period = USE.periodAt(START);
+
+    assertThat(run.windowsIn(period, new Windows(DAY, "Europe/London"))).isEqualTo(2);
+    assertThat(run.windowsIn(period, new Windows(DAY, "Europe/Atlantis"))).isEqualTo(3);
+  }
+
   private void release(String attribute, long epsilon, Window window) {
     List<String> one = List.of(attribute);
     ReleasePurpose.Series series =

@@ -1,16 +1,30 @@
 // Numbers, times and durations, for people.
 
-/** @type {Record<string, {word: string, millis: number}>} */
+/** @type {Record<string, {word: string, millis: number, months?: number}>} */
 const UNITS = {
   ms: { word: "millisecond", millis: 1 },
   s: { word: "second", millis: 1000 },
   m: { word: "minute", millis: 60_000 },
   h: { word: "hour", millis: 3_600_000 },
   d: { word: "day", millis: 86_400_000 },
+  w: { word: "week", millis: 604_800_000 },
+  // All that months have in common is that they are made of days.
+  mo: { word: "month", millis: 86_400_000, months: 1 },
+  q: { word: "quarter", millis: 86_400_000, months: 3 },
+  y: { word: "year", millis: 86_400_000, months: 12 },
 };
 
 /** @type {Record<string, string>} */
-const ADJECTIVES = { "30m": "half-hourly", "1h": "hourly", "1d": "daily", "7d": "weekly" };
+const ADJECTIVES = {
+  "30m": "half-hourly",
+  "1h": "hourly",
+  "1d": "daily",
+  "7d": "weekly",
+  "1w": "weekly",
+  "1mo": "monthly",
+  "1q": "quarterly",
+  "1y": "yearly",
+};
 
 const DATE_AND_TIME = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
@@ -18,7 +32,16 @@ const DATE_AND_TIME = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", ti
 export function duration(text) {
   const amount = parseInt(text);
   const unit = UNITS[text.replace(/^\d+/, "")];
-  return { amount, unit: unit.word, millis: amount * unit.millis };
+  const months = amount * (unit.months ?? 0);
+  return { amount, unit: unit.word, millis: (months ? 1 : amount) * unit.millis, months };
+}
+
+/** Whether each period of one length is made of whole ones of another, as the controller decides it.
+ * @param {string} coarse @param {string} fine */
+export function isMultiple(coarse, fine) {
+  const [one, other] = [duration(coarse), duration(fine)];
+  if (other.months) return one.months > 0 && one.months % other.months === 0;
+  return one.millis % other.millis === 0;
 }
 
 /** "30 minutes" @param {string} text */

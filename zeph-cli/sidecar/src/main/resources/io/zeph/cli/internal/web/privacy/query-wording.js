@@ -31,6 +31,7 @@ const REFUSALS = {
   not_public: "It asks for single readings, which you do not share.",
   window_too_fine: "It asks for periods that you do not allow.",
   window_fixed: "It asks for periods that you do not allow.",
+  time_zone_differs: "Its time zone is unknown here, so this program needs an update.",
   floor_too_low: "Its group is smaller than you allow.",
   wrong_service: "You allow only another service to use your data.",
   wrong_protocol: "It adds up in another way than the one you chose.",

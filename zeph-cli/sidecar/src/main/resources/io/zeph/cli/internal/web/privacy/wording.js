@@ -3,8 +3,8 @@
 import {
   capitalize,
   count,
-  duration,
   durationAsAdjective,
+  isMultiple,
   list,
   number,
 } from "../common/format.js";
@@ -210,6 +210,6 @@ function allowsNoMore(one, other) {
   return (
     one.option === other.option &&
     one.clients >= other.clients &&
-    duration(one.window).millis % duration(other.window).millis === 0
+    isMultiple(one.window, other.window)
   );
 }

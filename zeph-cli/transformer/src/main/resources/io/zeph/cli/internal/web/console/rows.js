@@ -15,6 +15,7 @@ const REASONS = {
   chosen_by_id: "An exact total cannot name its streams",
   certificates_invalid: "Certificates have expired or are revoked",
   before_restore: "A controller or trustee was restored, and cannot vouch for this time",
+  time_zone_differs: "The server and a controller or trustee have different time-zone data",
   controllers_missing: "Owners' controllers did not answer",
   records_missing: "Devices' records are missing",
   no_readings: "The stream had no readings",

@@ -102,7 +102,8 @@ final class MaskingPlan implements TrusteePlan {
         || plan.disclosure().tickMillis() < 1) {
       return Refusal.INVALID_WINDOW;
     }
-    if (!plan.covers(window)) {
+    // Only a controller's ledger can tell whether a bridge starts rightly.
+    if (!plan.covers(window) && !plan.bridges(window)) {
       return plan.refusalOfUncovered(window);
     }
     return context.isCurrent(context.service()) ? null : Refusal.CERTIFICATE_INVALID;
