@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.producer.internal.chain.ChainState;
+import io.zeph.reader.HistoryQuery;
+import io.zeph.reader.HistoryRow;
 import io.zeph.reader.Missing;
 import io.zeph.reader.StreamHistory;
 import io.zeph.reader.Totals;
@@ -28,6 +30,21 @@ class QueriesTest extends Archive {
     assertThat(sums(own(), 0, 7200, HOUR)).containsExactly(6_481_800L, 19_441_800L);
     world.restartAll();
     assertThat(sums(own(), 0, 7200, HOUR)).containsExactly(6_481_800L, 19_441_800L);
+  }
+
+  @Test
+  void sql_cutsHistoryAtTheBordersOfMonths() {
+    upload(0, 3600);
+    // March begins at 00:00 UTC, and here 15 minutes later.
+    HistoryQuery query =
+        HistoryQuery.parse(
+            "SELECT SUM(level) AS total FROM Watch WINDOW TUMBLING (SIZE 1 MONTH, OFFSET 15"
+                + " MINUTES)");
+
+    assertThat(query.over(List.of(own()), at(0), at(3600)).rows().map(HistoryRow::json))
+        .satisfiesExactly(
+            february -> assertThat(february).contains("\"total\":" + expected(0, 900)),
+            march -> assertThat(march).contains("\"total\":" + expected(900, 3600)));
   }
 
   @Test
