@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.zeph.shared.internal.Fixtures;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -86,6 +87,18 @@ class PlanTest {
                 new Distortion("gas", 1, 0)))
         .map(each -> each.shifts(map))
         .containsExactly(true, false, false);
+  }
+
+  @Test
+  void series_tellsPatternsApart() {
+    assertThat(
+            Stream.<Condition>of(
+                new Condition.Matches("a", "b%"),
+                new Condition.Matches("a", "b_"),
+                new Condition.Matches("ab", "%"),
+                new Condition.Compare("a", Condition.Operator.EQUAL, "b%", false)))
+        .map(filter -> SeriesDigest.of(plan(filter, 10, 3)))
+        .doesNotHaveDuplicates();
   }
 
   private Plan with(Disclosure disclosure, CellWords cells) {
