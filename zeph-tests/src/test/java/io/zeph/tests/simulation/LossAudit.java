@@ -201,6 +201,11 @@ final class LossAudit {
         stage.arrivals().repliesTo(set.slot()).stream()
             .filter(each -> each.reply().member() == own.member() && each.at() >= own.at())
             .toList();
+    // A party that is there says something, even if it must first fetch the roster.
+    if (replies.isEmpty()
+        && !excuses.wasAnybodyAway(stream, own.at(), set.at() + Excuses.EXCHANGE_MILLIS)) {
+      return false;
+    }
     boolean waited =
         set.at() >= window.window.end() + Cast.PATIENCE.toMillis() - excuses.clockDoubt();
     return (waited

@@ -38,9 +38,10 @@ final class Outages {
   private void disconnect(Fault fault, List<Producer> devices, long mostApart) {
     List<Producer> all = new ArrayList<>(devices);
     Collections.shuffle(all, dice);
-    int count = dice.chance(0.6) ? all.size() / 2 : 1 + dice.below(all.size());
+    int count =
+        dice.chance(0.6) || scheduler.withRevisions ? all.size() / 2 : 1 + dice.below(all.size());
     scheduler.hit(fault, count);
-    long back = scheduler.now() + length();
+    long back = scheduler.now() + (scheduler.withRevisions ? 40_000 : length());
     for (Producer device : all.subList(0, count)) {
       device.goOffline(Math.min(OVER, back));
       back += dice.between(0, mostApart);

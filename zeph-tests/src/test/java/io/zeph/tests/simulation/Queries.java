@@ -150,7 +150,7 @@ final class Queries {
         new Launched(
             "q" + launched.size(),
             shape,
-            dice.chance(scheduler.withOutages ? 0.5 : 0.3),
+            dice.chance(scheduler.withOutages ? 0.5 : 0.3) || scheduler.withRevisions,
             from,
             until,
             scheduler.now());

@@ -49,6 +49,11 @@ final class Scheduler {
   /** Whether all owners take part, and outages are the main trouble, as in one seed in three. */
   final boolean withOutages;
 
+  /**
+   * Whether half of the devices are a little late for a query that revises, as in one seed in nine.
+   */
+  final boolean withRevisions;
+
   /** The late period of all queries. A short one ends within the run. */
   final long lateMillis;
 
@@ -70,6 +75,7 @@ final class Scheduler {
     horizon = dice.below(6) == 0 ? START + 240_000 : STORM_END;
     double share = dice.pick(List.of(0.1, 0.25, 0.25, 0.5));
     withOutages = seed % 3 == 0;
+    withRevisions = seed % 9 == 0;
     Arrays.stream(Fault.values())
         .filter(
             fault ->
@@ -92,6 +98,9 @@ final class Scheduler {
     }
     if (faults.contains(Fault.TRUSTEE_RESTORED) && dice.chance(0.5)) {
       faults.add(Fault.JOURNAL_CUT);
+    }
+    if (withRevisions) {
+      faults.add(Fault.DEVICES_OFFLINE);
     }
     if (faults.contains(Fault.CRASHED_IN_CHECK)) {
       faults.add(Fault.CHECK_SLOW);
