@@ -39,7 +39,7 @@ streamPolicyOptions:
     protocol: trustees
   - name: billing
     option: stream-aggregate
-    window: [1h, 1d]
+    window: [1h, 1d, 1mo]
   - name: open
     option: public
   - name: priv

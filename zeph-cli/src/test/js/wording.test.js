@@ -34,6 +34,22 @@ test("only a change that allows nothing new is said to take effect at once", () 
   }
 });
 
+test("own totals beside blurred ones are named, and each counts in a change", () => {
+  const blurred = { ...hourly, option: "noisy", kind: "dp-aggregate" };
+  const bill = { option: "bill", kind: "stream-aggregate", clients: 0, window: "1d" };
+  const both = { ...blurred, also: bill };
+  assert.equal(
+    describeChoice(both),
+    "In blurred hourly totals of at least 100 people, and as your own daily totals",
+  );
+  for (const one of [blurred, bill]) {
+    assert.match(describeEffect(both, one, false), /^This takes effect at once/);
+    assert.match(describeEffect(one, both, false), /^This applies from the next period/);
+  }
+  const finer = { ...blurred, also: { ...bill, window: "1h" } };
+  assert.match(describeEffect(both, finer, false), /^This applies from the next period/);
+});
+
 test("two servers can read everything together, and a device must learn of each change", () => {
   const proved = { ...hourly, protocol: "two-server" };
   const reporting = { light_server: "notary", choices: [{ attribute: "heart_rate" }] };

@@ -43,6 +43,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -177,6 +178,83 @@ class PrivacyCases extends OnDemo {
         .usingRecursiveComparison()
         .ignoringFields("yaml", "since", "earlierChoices")
         .isEqualTo(before);
+  }
+
+  @Test
+  void ownTotalsBesideBlurredOnes_areAddedChangedAndDropped() {
+    deployment.registerSchema(
+        "schema",
+        """
+        name: Boiler
+        tick: 1h
+        maxEventsPerTick: 1
+        streamAttributes: [{name: gas, type: integer, min: 0, max: 50}, {name: lit, type: boolean}]
+        streamPolicyOptions:
+          - {name: noisy, option: dp-aggregate, clients: [20], window: [1h], budget: {epsilon: 1}}
+          - {name: exact, option: aggregate, clients: [20], window: [1h]}
+          - {name: billing, option: stream-aggregate, window: [1d, 1mo]}
+        """);
+    deployment.enrol(
+        deployment.controller(),
+        List.of(
+            Enrolment.of("kim", "cellar", "Boiler")
+                .withPolicy(PolicyText.of("p", "privacyPolicy: {gas: noisy}"))));
+    Supplier<List<String>> chosen =
+        () ->
+            deployment.controller().policy("cellar").choices().stream()
+                .map(each -> each.option() + " " + each.windowText())
+                .toList();
+    openAsOwner("kim");
+
+    browser.click("Change Gas");
+    browser.click("Also my own totals");
+    browser.sees("dialog", "and as your own monthly totals", "from the next period");
+    browser.assertFitsAPhone();
+    SHOT("a");
+    browser.click("Group totals");
+    assertThat(browser.find("dialog").getText()).doesNotContain("Also my own", "and as your own");
+    browser.click("Blurred totals");
+    browser.click("Save");
+    browser.sees(
+        "#choices",
+        "In blurred hourly totals of at least 20 people, and as your own monthly totals",
+        "The blurring does not hide them");
+    browser.assertReadsWellOnAPhone();
+    SHOT("b");
+    assertThat(chosen.get()).containsExactly("noisy 1h", "billing 1mo");
+
+    browser.click("Change Gas");
+    browser.sees("dialog", "This is your present choice");
+    browser.find("dialog .panel > .stack select").sendKeys("1 day");
+    browser.click("Save");
+    browser.sees("#choices", "and as your own daily totals");
+    browser.click("Change Lit");
+    browser.click("Group totals");
+    browser.click("Save");
+    browser.sees("#choices", "Only in hourly totals");
+    assertThat(chosen.get()).containsExactly("noisy 1h", "billing 1d", "exact 1h");
+
+    browser.click("Change Gas");
+    browser.click("Also my own totals");
+    browser.sees("dialog", "This takes effect at once");
+    browser.click("Save");
+    browser.sees("#choices", "Only in blurred hourly totals");
+    assertThat(chosen.get()).containsExactly("noisy 1h", "exact 1h");
+  }
+
+  private static void SHOT(String n) {
+    browser.onAPhone(
+        () -> {
+          browser
+              .driver()
+              .executeScript(
+                  "(document.querySelector('dialog .panel') ??"
+                      + " document.querySelector('#choices')).scrollIntoView()");
+          browser
+              .driver()
+              .getScreenshotAs(org.openqa.selenium.OutputType.FILE)
+              .renameTo(new java.io.File("/tmp/options-" + n + ".png"));
+        });
   }
 
   @Test

@@ -153,6 +153,18 @@ class ControllerApiTest {
   }
 
   @Test
+  void twoOptions_areSetAndShown() {
+    Path example = Path.of("../../examples/smart-meter");
+    run("admin", "controller", "register", example.resolve("schema.yaml")).succeeded();
+    trial.addOwner("billed", "SmartMeter");
+    run("billed", "policy", "set", "billed", "billed-meter", example.resolve("policy-both.yaml"))
+        .succeeded();
+
+    assertThat(run("billed", "policy", "show", "billed", "billed-meter").err())
+        .contains("kwh as dp-aggregate, kwh as stream-aggregate");
+  }
+
+  @Test
   void budgetAndMetadata_areShown() {
     Path example = Path.of("../../examples/smart-meter");
     run("admin", "controller", "register", example.resolve("schema.yaml")).succeeded();

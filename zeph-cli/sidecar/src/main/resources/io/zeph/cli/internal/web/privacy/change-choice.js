@@ -2,9 +2,10 @@ import { path } from "../common/api.js";
 import { ask } from "../common/dialog.js";
 import { fill, h, named } from "../common/dom.js";
 import { durationInWords } from "../common/format.js";
-import { field, notice } from "../common/widgets.js";
+import { notice } from "../common/widgets.js";
 import { report, save } from "./changes.js";
-import { goTo, input, labelled, mark } from "./form.js";
+import { goTo, input, labelled, mark, select } from "./form.js";
+import { allowsOwnTotals, ownTotals } from "./own-totals.js";
 import { detail } from "./section.js";
 import {
   KINDS,
@@ -15,9 +16,11 @@ import {
   describeTrust,
   describeWithRecipient,
   needsTrustee,
+  partsOf,
   people,
   termsFor,
   title,
+  together,
 } from "./wording.js";
 
 /** @typedef {import("../common/types.js").Option} Option */
@@ -45,9 +48,11 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
   const offered = optionsFor(name, schema.options);
   const terms = h("div", { class: "terms" });
   const trust = h("div", { class: "stack" });
+  const former = policy.earlier_choices.filter((each) => each.attribute === name);
+  const known = [...partsOf(current), ...former];
+  const own = ownTotals(name, offered, known, current.also, showOutcome);
   // It moves into the picked option, where a phone has it in sight.
-  const panel = h("div", { class: "stack panel" }, terms, trust);
-  const known = [current, ...policy.earlier_choices.filter((each) => each.attribute === name)];
+  const panel = h("div", { class: "stack panel" }, terms, own.element, trust);
   const outcome = h("div", { class: "small", "aria-live": "polite" });
   const backfill = h("input", { type: "checkbox", onchange: showOutcome });
   const trustees = input("text", { value: policy.trustees.join(", "), autocapitalize: "none" });
@@ -70,6 +75,7 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
     needsTrustee(option) && trustees.value !== policy.trustees.join(", ");
   let option = offered.find((each) => each.name === current.option) ?? KEEP_PRIVATE;
   let choice = current;
+  const picked = () => together(choice, own.choice());
 
   /** @param {Option} next */
   function pick(next) {
@@ -93,13 +99,14 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
       ),
       needsTrustee(next) && trusteeField.element,
     );
+    own.offerBeside(next);
     cards[offered.indexOf(next)].append(panel);
     showOutcome();
   }
 
   function showOutcome() {
     const sendsSingles = stream.devices.at(-1)?.raw_attributes.includes(name);
-    const earlier = known.slice(1).find((each) => each.option === choice.option);
+    const earlier = former.find((each) => each.option === choice.option);
     const notes = [
       option.name !== current.option &&
         JSON.stringify(choice) === JSON.stringify(earlier) &&
@@ -109,7 +116,10 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
       choice.kind === "public" &&
         !sendsSingles &&
         "Your device sends single readings only once it has been set up again.",
-      describeTrust(option, changesTrustees() ? trusted() : policy.trustees),
+      describeTrust(option, changesTrustees() ? trusted() : policy.trustees, Boolean(own.choice())),
+      choice.kind === "stream-aggregate" &&
+        offered.some(allowsOwnTotals) &&
+        "To be in blurred totals as well, pick those, and add your own totals there.",
       changesTrustees() && "These trustees apply to everything from this device.",
     ];
     fill(
@@ -117,10 +127,10 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
       notes.map((note) => note && detail(named(note))),
     );
     const effect =
-      JSON.stringify(choice) === JSON.stringify(current)
+      JSON.stringify(picked()) === JSON.stringify(current)
         ? !changesTrustees() && "This is your present choice."
-        : describeEffect(current, choice, backfill.checked);
-    const summary = h("strong", {}, `${describeChoice(choice)}.`);
+        : describeEffect(current, picked(), backfill.checked);
+    const summary = h("strong", {}, `${describeChoice(picked())}.`);
     fill(outcome, notice("plain", h("p", {}, summary, h("br"), effect)));
   }
 
@@ -153,10 +163,12 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
       goTo(trusteeField);
       return false;
     }
+    const also = own.choice();
     answer = await save("PUT", stream.url + path`/policy/${name}`, {
       option: choice.option,
       clients: option.clients.length > 0 ? choice.clients : undefined,
       window: option.windows.length > 0 ? choice.window : undefined,
+      also: also && { option: also.option, window: also.window },
       trustees: changesTrustees() ? trusted() : undefined,
       backfill: backfill.checked,
     });
@@ -183,7 +195,7 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
   });
   showInTurn(terms);
   if (await saved)
-    report([answer], () => `Saved. ${describeEffect(current, choice, backfill.checked)}`);
+    report([answer], () => `Saved. ${describeEffect(current, picked(), backfill.checked)}`);
   await owner.refresh();
 }
 
@@ -215,19 +227,4 @@ function optionText(option, attribute, offered) {
     h("strong", {}, label, hasTwin && [" (", named(option.name), ")"]),
     h("span", { class: "muted small" }, meaning, " ", limits, " ", named(option.description)),
   );
-}
-
-/**
- * @template Value
- * @param {string} label @param {Value[]} values @param {Value} selected
- * @param {(value: Value) => string} spell @param {(value: Value) => void} onPick
- */
-function select(label, values, selected, spell, onPick) {
-  if (values.length === 0) return null;
-  const control = h(
-    "select",
-    { onchange: (event) => onPick(values[event.target.selectedIndex]) },
-    values.map((value) => h("option", { selected: value === selected }, spell(value))),
-  );
-  return field(label, control);
 }

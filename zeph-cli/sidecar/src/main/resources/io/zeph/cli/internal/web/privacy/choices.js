@@ -8,6 +8,7 @@ import { changeChoice } from "./change-choice.js";
 import { detail, forEachStream, item, items } from "./section.js";
 import {
   KINDS,
+  OWN_NOT_BLURRED,
   PRIVATE,
   describeChoice,
   describeLimits,
@@ -16,8 +17,10 @@ import {
   describeTrust,
   describeValidity,
   describeWithRecipient,
+  partsOf,
   shortKey,
   title,
+  together,
 } from "./wording.js";
 
 /**
@@ -105,14 +108,21 @@ function caption({ stream, schema, policy }) {
  */
 function row(device, attribute, owner) {
   const { name, description } = attribute;
-  const choice = device.policy.choices.find((each) => each.attribute === name) ?? PRIVATE;
-  const option = device.schema.options.find((each) => each.name === choice.option);
-  const limits = describeLimits(option?.attributes.find((each) => each.attribute === name));
-  const trust = describeTrust(option, device.policy.trustees);
+  const [first, also] = device.policy.choices.filter((each) => each.attribute === name);
+  const choice = together(first ?? PRIVATE, also);
+  const parts = partsOf(choice);
+  const options = parts.map((part) =>
+    device.schema.options.find((each) => each.name === part.option),
+  );
+  const limits = options.map((option, i) => {
+    const words = describeLimits(option?.attributes.find((each) => each.attribute === name));
+    return words && detail(also && `${KINDS[parts[i].kind].label}: `, words);
+  });
+  const trust = describeTrust(options[0], device.policy.trustees, Boolean(also));
   const recipient = device.policy.recipient && describeWithRecipient(choice);
   const unsent =
     choice.kind === "public" && !device.stream.devices.at(-1)?.raw_attributes.includes(name);
-  const { tone, label } = KINDS[choice.kind];
+  const badges = parts.map(({ kind }) => badge(KINDS[kind].tone, KINDS[kind].label));
   const change = {
     "data-key": JSON.stringify([device.stream.id, name]),
     "aria-label": `Change ${title(name)}`,
@@ -122,8 +132,9 @@ function row(device, attribute, owner) {
     named(title(name)),
     [
       description && detail(named(description)),
-      h("p", { class: "choice" }, badge(tone, label), h("span", {}, describeChoice(choice))),
-      limits && detail(limits),
+      h("p", { class: "choice" }, badges, h("span", {}, describeChoice(choice))),
+      also && detail(OWN_NOT_BLURRED),
+      ...limits,
       recipient && detail(recipient),
       unsent && detail("Your device sends only totals of this, until it is set up again."),
       trust && detail(named(trust)),

@@ -1,6 +1,7 @@
 // Form fields that say what is wrong beside themselves.
 
 import { fill, h, named } from "../common/dom.js";
+import { field } from "../common/widgets.js";
 
 /** @typedef {{element: HTMLElement, control: HTMLElement, mistake: HTMLElement}} Field */
 
@@ -69,4 +70,20 @@ function notesFor(control, hint) {
   );
   control.setAttribute("aria-describedby", notes.id);
   return { notes, mistake };
+}
+
+/**
+ * Nothing, if there are no values to pick from.
+ * @template Value
+ * @param {string} label @param {Value[]} values @param {Value} selected
+ * @param {(value: Value) => string} spell @param {(value: Value) => void} onPick
+ */
+export function select(label, values, selected, spell, onPick) {
+  if (values.length === 0) return null;
+  const control = h(
+    "select",
+    { onchange: (event) => onPick(values[event.target.selectedIndex]) },
+    values.map((value) => h("option", { selected: value === selected }, spell(value))),
+  );
+  return field(label, control);
 }

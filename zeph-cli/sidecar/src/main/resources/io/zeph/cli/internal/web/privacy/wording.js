@@ -11,7 +11,10 @@ import {
 import { ending, moment } from "./times.js";
 
 /** @typedef {import("../common/types.js").Kind} Kind */
-/** @typedef {{option: string, kind: Kind, protocol?: string, clients: number, window: string}} Choice */
+/**
+ * With `also`, the owner's own totals are shared beside blurred ones.
+ * @typedef {{option: string, kind: Kind, protocol?: string, clients: number, window: string, also?: Choice}} Choice
+ */
 
 /** @type {Choice} */
 export const PRIVATE = { option: "private", kind: "private", clients: 0, window: "1s" };
@@ -58,9 +61,21 @@ export const namesOf = (attributes) =>
 /** @param {{protocol: string}} option */
 export const needsTrustee = ({ protocol }) => protocol === "trustees" || protocol === "two-server";
 
+/** @param {Choice} first @param {Choice} [also] @returns {Choice} */
+export const together = (first, also) => (also ? { ...first, also } : first);
+
+/** @param {Choice} choice @returns {Choice[]} */
+export const partsOf = ({ also, ...first }) => (also ? [first, also] : [first]);
+
+export const OWN_NOT_BLURRED =
+  "The service sees your own totals, and knows that they are yours. The blurring does not hide them.";
+
 /** @param {Choice} choice */
-export function describeChoice({ kind, clients, window }) {
+export function describeChoice({ kind, clients, window, also }) {
   const totals = `${durationAsAdjective(window)} totals`;
+  if (also) {
+    return `In blurred ${totals} of at least ${people(clients)}, and as your own ${durationAsAdjective(also.window)} totals`;
+  }
   return {
     private: "Not used in any result",
     "dp-aggregate": `Only in blurred ${totals} of at least ${people(clients)}`,
@@ -87,8 +102,10 @@ export function describeLimits(limits) {
 /**
  * Whom an owner must trust with a choice, if it hides the owner among others.
  * @param {{kind: Kind, protocol: string} | undefined} option @param {string[]} trustees
+ * @param {boolean} [besideOwn] whether the owner's own totals are shared too
  */
-export function describeTrust(option, trustees) {
+export function describeTrust(option, trustees, besideOwn) {
+  if (option && besideOwn) return `For the blurred totals: ${describeOthers(option, trustees)}`;
   if (option?.kind === "dp-aggregate") return describeOthers(option, trustees);
   if (option?.kind !== "aggregate") return "";
   return `You need to trust the service: if it kept changing who is in your group, it could work out your average from the totals. ${describeOthers(option, trustees)}`;
@@ -175,14 +192,18 @@ export function describeEffect(from, to, backfill) {
     return `This is complete only once your device has been set up again.${from.kind === "private" ? "" : meanwhile}`;
   }
   const waiting = from.protocol === "trustees" ? ` ${STILL_WAITING}` : "";
-  if (allowsNoMore(to, from)) return `This takes effect at once. ${past}${waiting}`;
+  if (isCoveredBy(to, from)) return `This takes effect at once. ${past}${waiting}`;
   const opening = backfill
     ? "also applies to the readings that you have already sent."
     : "applies from the next period on, and not to your earlier readings.";
-  return allowsNoMore(from, to)
+  return isCoveredBy(from, to)
     ? `This ${opening}`
     : `What you no longer allow stops at once. What you newly allow ${opening}${waiting}`;
 }
+
+/** @param {Choice} one @param {Choice} other */
+const isCoveredBy = (one, other) =>
+  partsOf(one).every((part) => partsOf(other).some((each) => allowsNoMore(part, each)));
 
 /** @param {{subject: string, reason: string, at: string}} rejection */
 export function describeRejection({ subject, reason, at }) {
