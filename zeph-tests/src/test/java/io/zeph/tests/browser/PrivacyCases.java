@@ -210,7 +210,7 @@ class PrivacyCases extends OnDemo {
     browser.click("Also my own totals");
     browser.sees("dialog", "and as your own monthly totals", "from the next period");
     browser.assertFitsAPhone();
-    SHOT("a");
+
     browser.click("Group totals");
     assertThat(browser.find("dialog").getText()).doesNotContain("Also my own", "and as your own");
     browser.click("Blurred totals");
@@ -220,7 +220,7 @@ class PrivacyCases extends OnDemo {
         "In blurred hourly totals of at least 20 people, and as your own monthly totals",
         "The blurring does not hide them");
     browser.assertReadsWellOnAPhone();
-    SHOT("b");
+
     assertThat(chosen.get()).containsExactly("noisy 1h", "billing 1mo");
 
     browser.click("Change Gas");
@@ -240,21 +240,6 @@ class PrivacyCases extends OnDemo {
     browser.click("Save");
     browser.sees("#choices", "Only in blurred hourly totals");
     assertThat(chosen.get()).containsExactly("noisy 1h", "exact 1h");
-  }
-
-  private static void SHOT(String n) {
-    browser.onAPhone(
-        () -> {
-          browser
-              .driver()
-              .executeScript(
-                  "(document.querySelector('dialog .panel') ??"
-                      + " document.querySelector('#choices')).scrollIntoView()");
-          browser
-              .driver()
-              .getScreenshotAs(org.openqa.selenium.OutputType.FILE)
-              .renameTo(new java.io.File("/tmp/options-" + n + ".png"));
-        });
   }
 
   @Test

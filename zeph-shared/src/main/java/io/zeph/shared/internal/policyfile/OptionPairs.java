@@ -2,7 +2,6 @@ package io.zeph.shared.internal.policyfile;
 
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.schema.OptionKind;
-import io.zeph.shared.internal.schema.Protocol;
 import java.util.Optional;
 
 /** Says why two options cannot be on one attribute, and what to choose instead. */
@@ -35,11 +34,13 @@ final class OptionPairs {
           "all streams' own totals minus all exact totals are the readings that some window left out, which can be one person's. Put a dp-aggregate option beside %s instead."
               .formatted(second.option()));
     }
-    if (first.protocol() == Protocol.TWO_SERVER) {
-      return Optional.of(
-          "under two-server the controller releases nothing of the attribute, so there would be no"
-              + " totals of its own. Choose a dp-aggregate option under pairwise or trustees.");
-    }
-    return Optional.empty();
+    return switch (first.protocol()) {
+      case PAIRWISE, TRUSTEES -> Optional.empty();
+      case TWO_SERVER ->
+          Optional.of(
+              "under two-server the controller releases nothing of the attribute, so there would be"
+                  + " no totals of its own. Choose a dp-aggregate option under pairwise or"
+                  + " trustees.");
+    };
   }
 }

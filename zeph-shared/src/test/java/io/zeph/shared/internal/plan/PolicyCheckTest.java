@@ -45,7 +45,7 @@ class PolicyCheckTest {
     "aggr, POPULATION, 36, 0, WINDOW_TOO_FINE",
     "aggr, STREAM, 24, 0, NEEDS_POPULATION",
     "aggr, EVENTS, 24, 0, NOT_PUBLIC",
-    "billing, STREAM, 24, 0,",
+    "'{option: billing, window: 1d}', STREAM, 24, 0,",
     "billing, EVENTS, 24, 0, NOT_PUBLIC",
     "open, EVENTS, 1, 0,",
     "noisy, POPULATION, 24, 1000000,",
