@@ -41,7 +41,7 @@ class CalendarTest {
       streamAttributes:
         - {name: wh, type: integer, min: 0, max: 1000}
       streamPolicyOptions:
-        - {name: billing, option: stream-aggregate, window: [1d, 1w, 1mo]}
+        - {name: billing, option: stream-aggregate, window: [2h, 1d, 1w, 1mo]}
         - {name: held, option: aggregate, clients: [3], window: [1mo], protocol: trustees}
         - {name: noisy, option: dp-aggregate, clients: [3], window: [1d], budget: {epsilon: 3, per: 1mo}}
       """;
@@ -211,6 +211,19 @@ class CalendarTest {
     assertReleased(FEBRUARY, "2024-02-29T23:00:00Z");
     assertThat(world.catalog().query("q").orElseThrow().state())
         .isEqualTo(CatalogEntry.State.FINISHED);
+  }
+
+  @Test
+  void zoneData_updated_stopNoQueryOfShortWindows() {
+    enrol(1, "privacyPolicy: {wh: {option: billing, window: 2h}}");
+    live("2024-02-20T00:00:00Z");
+    launchBill(MovingZone.ID, "2 HOURS");
+    live("2024-02-20T07:00:00Z");
+    updateAll(1);
+    live("2024-02-20T14:00:00Z");
+
+    assertThat(released().map(row -> row.get("window_start").asText().substring(11, 13)))
+        .containsExactly("00", "02", "04", "07", "09", "11");
   }
 
   private void updateAll(int hours) {

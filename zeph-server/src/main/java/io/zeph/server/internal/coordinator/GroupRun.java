@@ -334,12 +334,13 @@ final class GroupRun {
   private Window windowFrom(LivePlan plan, long border) {
     Window window = plan.disclosure().windows().nearest(border);
     Window bridge = new Window(border, window.end());
-    return border == lastReleased && plan.plan().bridges(bridge) ? bridge : window;
+    boolean continues = border == lastReleased || (repair != null && !repair.isRetry());
+    return continues && plan.plan().bridges(bridge) ? bridge : window;
   }
 
   /**
    * Time-zone data change only with a restart. The window that is still collecting then gets its
-   * new borders, unless parties may have been asked about it.
+   * new borders, unless it is short, or parties may have been asked about it.
    */
   private void followZoneData(long now) {
     Round old = rounds.isEmpty() ? null : rounds.lastEntry().getValue();
@@ -351,6 +352,7 @@ final class GroupRun {
     long start = old.window().start();
     Window window = windowFrom(old.plan(), start);
     if (window.equals(old.window())
+        || !old.plan().disclosure().windows().lastADay()
         || now
             >= Math.min(window.end(), nextStart)
                 - context.service().timing().clockSkew().toMillis()) {

@@ -112,6 +112,11 @@ final class Repairs {
     if (whole == null) {
       return Optional.empty();
     }
+    if (!whole.window().equals(window)) {
+      // Newer time-zone data have moved its end, and a row's parts must have the same borders.
+      decline(whole, now);
+      return Optional.empty();
+    }
     Set<String> roster =
         plan.members().stream().map(PlanMember::stream).collect(Collectors.toSet());
     int[] members =

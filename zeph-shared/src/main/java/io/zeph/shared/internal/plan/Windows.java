@@ -140,7 +140,7 @@ public record Windows(TimeLength size, String zone, TimeLength offset) {
    * of a day or more.
    */
   public boolean isBridge(Window window) {
-    if (!hasKnownZone() || !isRegional() || size.leastMillis() < DAY) {
+    if (!hasKnownZone() || !isRegional() || !lastADay()) {
       return false;
     }
     Window own = at(window.middle());
@@ -238,6 +238,11 @@ public record Windows(TimeLength size, String zone, TimeLength offset) {
   /** Whether these have a fixed size and no offset, as all windows of release 0.1.0 have. */
   public boolean isPlain() {
     return !size.isCalendar() && offset.amount() == 0;
+  }
+
+  /** Whether they last a day or more, so that a change of the clocks is a small part of one. */
+  public boolean lastADay() {
+    return size.leastMillis() >= DAY;
   }
 
   /** Whether the borders depend on time-zone data. */
