@@ -18,7 +18,7 @@ class CalendarWindowsTest {
 
   /** Takes a size, a zone and perhaps an offset, such as {@code 1mo UTC -2h}. */
   static Windows windows(String text) {
-    List<String> parts = List.of(text.split(" "));
+    List<String> parts = List.of(text.split(" ", -1));
     String offset = parts.size() > 2 ? parts.get(2) : "0s";
     return new Windows(
         length(parts.get(0)),
