@@ -121,7 +121,7 @@ final class Fleet implements AutoCloseable {
     if (querySize > 0) {
       server().run("terminate", querySize);
     }
-    querySize = end - first;
+    querySize = (long) end - first;
     long plans = plansAccepted();
     server().run("launch", querySize, devices.startOf(window + 1));
     awaitPlans(plans);

@@ -168,7 +168,7 @@ class OwnerMoveTest extends Fleet {
     move.importAt(file, minute(6)).setPolicy(PRIVATE);
     world.runUntil(minute(6));
 
-    assertThat(world.catalog().stream("s0").orElseThrow().policy().choicesByAttribute()).isEmpty();
+    assertThat(world.catalog().stream("s0").orElseThrow().policy().choices()).isEmpty();
   }
 
   private Device move(String owner, int border) {

@@ -68,7 +68,7 @@ class RejectionsTest extends Fleet {
     change(registry -> registry.setPolicy("s0", PolicyText.PRIVATE));
 
     assertThat(world.counted(ServerCounters.Event.RECORDS_REJECTED)).isEmpty();
-    assertThat(world.catalog().stream("s0").orElseThrow().policy().choicesByAttribute()).isEmpty();
+    assertThat(world.catalog().stream("s0").orElseThrow().policy().choices()).isEmpty();
   }
 
   @Test

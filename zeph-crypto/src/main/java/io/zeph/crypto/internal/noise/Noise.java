@@ -65,7 +65,9 @@ public final class Noise {
       if (shares < 0) {
         throw new IllegalArgumentException("a number of shares cannot be " + shares);
       }
-      return sumOfShapes(shares) - sumOfShapes(shares);
+      long gained = sumOfShapes(shares);
+      long lost = sumOfShapes(shares);
+      return gained - lost;
     }
 
     /** A negative binomial of shape {@code shares / honest}. Shapes add, and a geometric's is 1. */

@@ -207,8 +207,7 @@ public abstract class OwnerRegistry {
   }
 
   protected final StreamTransfer transfer() {
-    return new StreamTransfer(
-        context, schemas, owners, editor(), annotator, this::requireCertified);
+    return new StreamTransfer(schemas, owners, editor(), annotator, this::requireCertified);
   }
 
   private StreamEditor editor() {

@@ -2,7 +2,6 @@ package io.zeph.controller.internal.owner;
 
 import io.zeph.controller.DeviceOptions;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.TimeBounds;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
@@ -32,7 +31,6 @@ public final class StreamTransfer {
    */
   public record Streams(long version, List<String> schemas, Map<String, StreamState> states) {}
 
-  private final PartyContext context;
   private final SchemaStore schemas;
   private final OwnerStore owners;
   private final StreamEditor editor;
@@ -40,13 +38,11 @@ public final class StreamTransfer {
   private final Consumer<HostedOwner> requireCertified;
 
   StreamTransfer(
-      PartyContext context,
       SchemaStore schemas,
       OwnerStore owners,
       StreamEditor editor,
       Annotator annotator,
       Consumer<HostedOwner> requireCertified) {
-    this.context = context;
     this.schemas = schemas;
     this.owners = owners;
     this.editor = editor;

@@ -61,6 +61,7 @@ public final class PairwiseProtocol implements TokenIssuer {
   }
 
   /** One copy answers the requests for all of a party's streams. */
+  @Override
   public boolean resend(LocalMember member, Request request) {
     Bytes token =
         sentBefore
