@@ -21,6 +21,8 @@ RUN useradd --uid 10001 --no-create-home --home-dir /var/lib/zeph zeph \
   && install -d -o zeph -g zeph -m 700 . kafka issuer public operator server trustee \
     controller-1 controller-2 controller-3 meter-1 meter-2 meter-3
 ENV PATH=/opt/zeph/bin:$PATH
+# A container would lose its archives of classes when it exits.
+ENV ZEPH_CACHE_DIR=""
 USER 10001
 CMD ["zeph", "--help"]
 
