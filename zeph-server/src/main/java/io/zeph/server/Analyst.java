@@ -2,12 +2,15 @@ package io.zeph.server;
 
 import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.Bound;
 import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.NamedQueries;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.query.internal.sql.Statement;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.catalog.CatalogTables;
+import io.zeph.server.internal.catalog.Lineages;
 import io.zeph.server.internal.explain.Explainer;
 import io.zeph.server.internal.explain.ResultScan;
 import io.zeph.server.internal.kafka.CatalogLink;
@@ -27,8 +30,10 @@ import io.zeph.shared.internal.text.Suggestions;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
@@ -92,14 +97,17 @@ public final class Analyst implements AutoCloseable {
    */
   public List<Answer> execute(String source, String sql) {
     List<Statement> statements = Sql.parse(source, sql);
-    List<Supplier<Answer>> steps = statements.stream().map(this::prepare).toList();
+    Map<String, Bound> earlier = new LinkedHashMap<>();
+    List<Supplier<Answer>> steps = new ArrayList<>();
+    statements.forEach(statement -> steps.add(prepare(statement, earlier)));
     return steps.stream().map(Supplier::get).toList();
   }
 
   /** As EXPLAIN, for a text that must be one query, so that it can launch nothing. */
   public Answer explain(String source, String sql) {
     Statement.Query query = Sql.parseQuery(source, sql);
-    List<List<String>> rows = new ArrayList<>(prepare(new Statement.Explain(query)).get().rows());
+    List<List<String>> rows =
+        new ArrayList<>(prepare(new Statement.Explain(query), Map.of()).get().rows());
     if (query.name() != null) {
       rows.add(0, List.of("name", query.name()));
     }
@@ -113,7 +121,7 @@ public final class Analyst implements AutoCloseable {
    * @param until exclusive
    */
   public Answer backfill(String name, String source, String sql, Instant from, Instant until) {
-    BoundQuery query = bind(Sql.parseQuery(source, sql));
+    Bound query = bind(Sql.parseQuery(source, sql), Map.of());
     Period wanted = Period.covering(query, from.toEpochMilli(), until.toEpochMilli());
     return launch(Names.require("query", name), query, wanted);
   }
@@ -169,6 +177,16 @@ public final class Analyst implements AutoCloseable {
                 .toList());
   }
 
+  /**
+   * The launch that a query is derived from. Empty if it asks controllers itself, or there is no
+   * such query.
+   */
+  public Optional<QueryOutline> source(String query) {
+    return latest(query)
+        .flatMap(each -> link.read(catalog -> catalog.sourceOf(each)))
+        .map(this::outline);
+  }
+
   /** A query's state, and the shape of its rows. */
   public Optional<QueryOutline> outline(String query) {
     return latest(query).map(this::outline);
@@ -179,7 +197,10 @@ public final class Analyst implements AutoCloseable {
     return find(query, launch).map(this::outline);
   }
 
-  /** The groups that a query would have if it were planned now, which takes as long as EXPLAIN. */
+  /**
+   * The groups that a query would have if it were planned now, which takes as long as EXPLAIN. A
+   * derived query has those of its source.
+   */
   public Optional<List<QueryOutline.Population>> populations(String query) {
     return latest(query)
         .map(each -> Outlines.populations(planned(explainer -> explainer.currentPlan(each))));
@@ -201,9 +222,10 @@ public final class Analyst implements AutoCloseable {
     link.close();
   }
 
-  private Supplier<Answer> prepare(Statement statement) {
+  /** Takes the queries of earlier statements, which FROM can name, and adds to them. */
+  private Supplier<Answer> prepare(Statement statement, Map<String, Bound> earlier) {
     if (statement instanceof Statement.Query query) {
-      BoundQuery bound = bind(query);
+      Bound bound = bind(query, earlier);
       String name = query.name();
       if (name == null) {
         throw new InvalidInputException(
@@ -212,10 +234,11 @@ public final class Analyst implements AutoCloseable {
             query.column(),
             "a running query needs a name: write CREATE STREAM name AS before SELECT");
       }
+      earlier.put(name, bound);
       return () -> launch(name, bound, Period.of(bound, now()));
     }
     if (statement instanceof Statement.Explain explain) {
-      BoundQuery bound = bind(explain.query());
+      Bound bound = bind(explain.query(), earlier);
       return () -> new Answer("", PROPERTIES, planned(explainer -> explainer.explain(bound)));
     }
     if (statement instanceof Statement.Describe describe) {
@@ -236,12 +259,14 @@ public final class Analyst implements AutoCloseable {
             new Answer(
                 "",
                 CatalogTables.QUERIES,
-                CatalogTables.queries(link.read(Catalog::launches), service));
+                link.read(catalog -> CatalogTables.queries(catalog, service)));
   }
 
-  private Answer launch(String name, BoundQuery query, Period period) {
+  private Answer launch(String name, Bound query, Period period) {
     LaunchCheck.require(query, period);
-    LaunchCheck.requireFewPastWindows(query, period, now());
+    if (query instanceof BoundQuery own) {
+      LaunchCheck.requireFewPastWindows(own, period, now());
+    }
     String topic = ServerOutbox.resultTopic(service.topics(), name, query);
     LaunchCheck.requireResultTopic(service.topics(), topic);
     setup.ensureResultTopic(topic);
@@ -256,8 +281,8 @@ public final class Analyst implements AutoCloseable {
           link.read(catalog -> catalog.queries().stream().map(CatalogEntry.Query::name).toList());
       throw new InvalidInputException(Suggestions.unknown("query", retry.name(), known));
     }
-    BoundQuery query = bound(found.get());
-    ZoneId zone = ZoneId.of(query.disclosure().windows().zone());
+    Bound query = bound(found.get());
+    ZoneId zone = ZoneId.of(query.windows().step().zone());
     long from = retry.from().millis(zone);
     long until = retry.to().millis(zone);
     if (from >= until) {
@@ -299,8 +324,15 @@ public final class Analyst implements AutoCloseable {
     }
   }
 
-  private BoundQuery bind(Statement.Query query) {
-    return Binder.bind(query, link.read(Catalog::schemas));
+  private Bound bind(Statement.Query query, Map<String, Bound> earlier) {
+    return link.read(
+        catalog -> {
+          NamedQueries queries = lineages(catalog).named();
+          for (Map.Entry<String, Bound> each : earlier.entrySet()) {
+            queries = queries.with(each.getKey(), each.getValue());
+          }
+          return Binder.bind(query, catalog.schemas(), queries);
+        });
   }
 
   private Optional<Schema> schemaNamed(String name) {
@@ -318,19 +350,26 @@ public final class Analyst implements AutoCloseable {
   }
 
   private QueryOutline outline(CatalogEntry.Query query) {
-    return Outlines.of(query, bound(query), topicOf(query));
+    return link.read(catalog -> Outlines.of(query, catalog, service));
   }
 
   private String avroSchema(CatalogEntry.Query query) {
-    return bound(query).projection().avroSchema().toString();
+    return link.read(catalog -> lineages(catalog).derivation(query))
+        .map(derivation -> derivation.shape().avroSchema())
+        .orElseGet(() -> bound(query).base().projection().avroSchema())
+        .toString();
   }
 
   private String topicOf(CatalogEntry.Query query) {
     return ServerOutbox.resultTopic(service.topics(), query.name(), bound(query));
   }
 
-  private BoundQuery bound(CatalogEntry.Query query) {
-    return service.queries().bind(query.source());
+  private Bound bound(CatalogEntry.Query query) {
+    return link.read(catalog -> lineages(catalog).bound(query));
+  }
+
+  private Lineages lineages(Catalog catalog) {
+    return new Lineages(catalog, service.queries());
   }
 
   private long now() {

@@ -4,10 +4,15 @@ import io.zeph.query.internal.result.Computed;
 import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Series;
 import io.zeph.query.internal.result.Statistic;
-import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Bound;
+import io.zeph.query.internal.sql.RowQuery;
+import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.Lineages;
 import io.zeph.server.internal.explain.OwnerChoices;
+import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.schema.Attribute;
@@ -28,24 +33,31 @@ import org.jspecify.annotations.Nullable;
 final class Outlines {
   private Outlines() {}
 
-  static QueryOutline of(CatalogEntry.Query query, BoundQuery bound, String topic) {
+  static QueryOutline of(CatalogEntry.Query query, Catalog catalog, ServiceContext service) {
+    Lineages lineages = new Lineages(catalog, service.queries());
+    Bound bound = lineages.bound(query);
     Map<String, OutputField> outputs =
-        bound.projection().outputs().stream()
-            .collect(Collectors.toMap(OutputField::name, output -> output));
-    Disclosure disclosure = bound.disclosure();
+        bound.outputs().stream().collect(Collectors.toMap(OutputField::name, output -> output));
+    Disclosure disclosure = bound.base().disclosure();
+    boolean merged = bound instanceof RowQuery rows && !rows.keepsGroups();
+    List<String> fields =
+        lineages
+            .derivation(query)
+            .map(derivation -> derivation.shape().fields())
+            .orElse(bound.base().projection().fields());
     return new QueryOutline(
         query.name(),
         query.state().name().toLowerCase(Locale.ROOT),
         bound.schema().name(),
         bound.sql(),
-        topic,
-        disclosure.scope().name().toLowerCase(Locale.ROOT),
-        List.copyOf(bound.outputMap().sources()),
-        Duration.ofMillis(disclosure.windows().size().meanMillis()),
+        ServerOutbox.resultTopic(service.topics(), query.name(), bound),
+        (merged ? Disclosure.Scope.POPULATION : disclosure.scope()).name().toLowerCase(Locale.ROOT),
+        List.copyOf(bound.base().outputMap().sources()),
+        Duration.ofMillis(bound.windows().step().size().meanMillis()),
         Instant.ofEpochMilli(query.fromMillis()),
-        Budget.epsilon(disclosure.epsilonMicros()),
-        bound.projection().fields().stream().map(name -> field(name, outputs.get(name))).toList(),
-        disclosure.windows().size().toString());
+        Budget.epsilon(catalog.sourceOf(query).isPresent() ? 0 : disclosure.epsilonMicros()),
+        fields.stream().map(name -> field(name, outputs.get(name))).toList(),
+        bound.windows().step().size().toString());
   }
 
   static QueryOutline.Launch launch(CatalogEntry.Query query, Optional<CatalogEntry.Ended> end) {

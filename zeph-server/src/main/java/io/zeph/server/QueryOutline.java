@@ -15,8 +15,9 @@ import org.jspecify.annotations.Nullable;
  * @param state {@code running}, {@code finished} or {@code terminated}
  * @param scope {@code population}, {@code stream} or {@code events}
  * @param attributes all that its results tell something about
+ * @param window the time from the start of one window to that of the next
  * @param from the start of its first window
- * @param epsilon the cost of each window; zero for exact results
+ * @param epsilon the cost of each window; zero for exact results, and for a derived query
  * @param fields every field that a row can have, in order
  * @param windowText the window as a schema spells it, such as {@code 30m} or {@code 1mo}. In {@code
  *     window} a month has its mean length.

@@ -56,6 +56,11 @@ public final class Result {
     return Row.FILTERED.equals(fields.get(Row.STATUS));
   }
 
+  /** Whether the row is derived, and lacks some of its parts. A more complete one can follow. */
+  public boolean isPartial() {
+    return Row.PARTIAL.equals(fields.get(Row.STATUS));
+  }
+
   /** Whether the values are closed to all but a {@link Recipient}. */
   public boolean isSealed() {
     return Row.SEALED.equals(fields.get(Row.STATUS));

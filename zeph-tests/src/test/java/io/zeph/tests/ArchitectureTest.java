@@ -45,7 +45,12 @@ class ArchitectureTest {
           "crypto", List.of("internal.."),
           "shared", List.of("internal.."),
           "query",
-              List.of("internal.sql", "internal.expression", "internal.result", "internal.sealed"),
+              List.of(
+                  "internal.sql",
+                  "internal.expression",
+                  "internal.result",
+                  "internal.sealed",
+                  "internal.derived"),
           "party", List.of("internal.."),
           "controller", List.of(),
           "producer", List.of("internal.chain", "internal.kafka", "internal.session"),
@@ -80,7 +85,7 @@ class ArchitectureTest {
   @CsvSource({
     "shared, wire < schema < policy < roster < plan < message",
     "server, runtime < storage < history < shard < protocol < kafka",
-    "server, runtime < coordinator < protocol",
+    "server, runtime < derived < coordinator < protocol",
     "server, catalog < planner < manager < protocol",
     "controller, budget < owner < plan < token < protocol"
   })

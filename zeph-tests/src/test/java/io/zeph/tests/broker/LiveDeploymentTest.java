@@ -201,7 +201,7 @@ class LiveDeploymentTest {
 
       assertThat(answers.get(0).rows()).contains(List.of("streams qualifying", "4"));
       assertThat(answers.get(1).message()).contains("Launched Beats", zeph.topics().results());
-      assertThat(answers.get(2).rows().toString()).contains("attribute_in_use");
+      assertThat(answers.get(2).rows()).contains(List.of("derived from", "Beats"));
       assertThat(answers.get(3).rows())
           .singleElement()
           .matches(row -> row.subList(0, 3).equals(List.of("Beats", "running", "Pulse")));

@@ -15,16 +15,20 @@ import io.zeph.producer.ZephProducer;
 import io.zeph.server.Analyst;
 import io.zeph.server.Transformer;
 import io.zeph.server.internal.kafka.ServerClients;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.apache.kafka.clients.admin.Admin;
@@ -127,6 +131,64 @@ class RestartTest {
   }
 
   @Test
+  void derivedQueries_launchedBesideTheirSource_giveRowsAfterARestart() throws Exception {
+    Transformer first = site.transformer();
+    Analyst analyst = site.analyst();
+    analyst.registerSchema("schema", Site.SCHEMA);
+    PrivacyController controller = site.controller();
+    controller.installCertificates(site.folder.certify(controller.createOwners(HOMES)));
+    PolicyText policy = PolicyText.of("policy", Site.POLICY).withBackfill();
+    ProducerGroup group =
+        site.own(
+            ZephProducer.builder(scratch.resolve("devices"))
+                .bootstrapServers(BROKER.servers())
+                .eventTime()
+                .openGroup());
+    List<ZephProducer> devices =
+        controller
+            .enrolAll(
+                HOMES.stream().map(id -> Enrolment.of(id, id, "Pulse").withPolicy(policy)).toList())
+            .values()
+            .stream()
+            .map(group::open)
+            .toList();
+    until(() -> analyst.streamCount() == HOMES.size());
+    Instant start = Instant.ofEpochSecond(Instant.now().getEpochSecond() / 4 * 4);
+    IntConsumer send =
+        second -> {
+          for (ZephProducer device : devices) {
+            device.send(start.plusSeconds(second), Map.of("beats", second + 1, "steps", 1));
+            device.advanceTo(start.plusSeconds(second + 1));
+          }
+          group.flush().join();
+        };
+    analyst.execute(
+        "script",
+        """
+        CREATE STREAM q WITH (START_TIME = '%1$s') AS %2$s;
+        CREATE STREAM coarse WITH (START_TIME = '%1$s', END_TIME = '%3$s') AS
+          SELECT SUM(beats) AS total FROM Pulse WINDOW TUMBLING (SIZE 2 SECONDS);
+        CREATE STREAM peak WITH (START_TIME = '%1$s') AS
+          SELECT MAX(total) AS total FROM coarse WINDOW TUMBLING (SIZE 4 SECONDS);
+        """
+            .formatted(start, Site.select("beats"), start.plusSeconds(4)));
+    IntStream.range(0, 3).forEach(send);
+    until(() -> releasedTotals("q").size() == 3 && releasedTotals("coarse").size() == 1);
+
+    first.close();
+    site.transformer();
+    send.accept(3);
+
+    until(() -> !releasedTotals("peak").isEmpty());
+    assertThat(releasedTotals("coarse")).containsExactly(9L, 21L);
+    assertThat(releasedTotals("peak")).containsExactly(21L);
+    assertThat(analyst.source("peak").orElseThrow().name()).isEqualTo("coarse");
+    assertThat(analyst.execute("script", "DESCRIBE coarse").get(0).rows())
+        .contains(List.of("derived from", "q"));
+    assertThat(analyst.avroSchema("peak").orElseThrow()).contains("peakRow");
+  }
+
+  @Test
   void twoLiveInstancesUnderOneName_bothRunOn() throws Exception {
     Transformer first = start("same", "one");
     until(first::isReady);
@@ -159,6 +221,18 @@ class RestartTest {
     assertThatThrownBy(config::build).hasMessageContaining("topic.requests.retention.ms");
 
     config.kafkaProperties(Map.of("topic.retention.ms", Duration.ofDays(15).toMillis())).build();
+  }
+
+  private List<Long> releasedTotals(String query) throws IOException {
+    List<Long> totals = new ArrayList<>();
+    for (ConsumerRecord<byte[], byte[]> record : site.read(site.topics.results())) {
+      JsonNode row = new ObjectMapper().readTree(record.value());
+      if (new String(record.key(), UTF_8).equals(query)
+          && row.get("status").asText().equals("released")) {
+        totals.add(row.get("total").asLong());
+      }
+    }
+    return totals;
   }
 
   private Map<String, Transformer> startTwo() {

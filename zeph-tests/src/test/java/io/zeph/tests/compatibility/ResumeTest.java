@@ -90,6 +90,24 @@ class ResumeTest extends OnFixtures {
   }
 
   @Test
+  void runningQuery_feedsOthersFromTheUpgradeOn() throws IOException {
+    resume(fixtures.lastSnapshot());
+    world.runUntil(minute(2) + 20_000);
+
+    assertThat(
+            world
+                .launch(
+                    "CREATE STREAM old AS SELECT total FROM live WITH (END_TIME = '2025-03-01"
+                        + " 12:01', START_TIME = '2025-03-01 12:00')")
+                .message())
+        .startsWith("live has rows from 2025-03-01T12:0");
+    world.launch("CREATE STREAM later AS SELECT total FROM live");
+    world.runUntil(minute(4));
+
+    assertThat(Story.totals(world, "later")).containsExactly(Story.totals(world, "live").get(2));
+  }
+
+  @Test
   void ledger_resumed_stillRefusesWhatItHadReleased() throws IOException {
     resume(fixtures.lastSnapshot());
     world.runUntil(minute(2) + 20_000);

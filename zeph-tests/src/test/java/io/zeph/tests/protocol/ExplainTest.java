@@ -26,7 +26,7 @@ class ExplainTest extends Fleet {
   @ValueSource(
       strings = {
         "CREATE STREAM Q AS SELECT SUM(steps)" + MINUTES,
-        "CREATE STREAM r AS SELECT SUM(level)" + MINUTES,
+        "CREATE STREAM r AS SELECT AVG(level)" + MINUTES,
         "CREATE STREAM r AS SELECT SUM(steps)" + MINUTES + " GROUP BY STREAM_ID",
         "CREATE STREAM r AS SELECT SUM(steps)" + MINUTES + " WHERE STREAM_ID <> 's1'"
       })
@@ -226,7 +226,7 @@ class ExplainTest extends Fleet {
     play(0, 1, north);
     world.submit(id -> new Command.Terminate(id, "first"));
     play(0, 1, south);
-    String sql = query("q", range) + " WHERE region = 'south'";
+    String sql = query("q", range) + " WHERE region = 'south'" + OWN_RUN;
 
     Explained explained = Explained.of(world, sql);
     launch(sql);

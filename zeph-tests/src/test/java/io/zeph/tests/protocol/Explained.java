@@ -13,7 +13,7 @@ import java.util.List;
 record Explained(List<List<String>> lines) {
   static Explained of(World world, String sql) {
     Explainer explainer = explainer(world);
-    return new Explained(explainer.explain(world.bind(sql)));
+    return new Explained(explainer.explain(world.bindAny(sql)));
   }
 
   /** As if the earlier queries' rows were too many to read, or gone. */
@@ -22,7 +22,7 @@ record Explained(List<List<String>> lines) {
     Explainer explainer =
         new Explainer(
             world.service(), world.catalog(), (launch, since) -> new WindowOutcomes(), world.now());
-    return new Explained(explainer.explain(world.bind(sql)));
+    return new Explained(explainer.explain(world.bindAny(sql)));
   }
 
   static Explainer explainer(World world) {

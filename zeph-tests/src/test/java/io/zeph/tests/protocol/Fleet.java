@@ -59,6 +59,7 @@ abstract class Fleet {
 
   static final String MINUTES =
       " FROM Sensor WINDOW TUMBLING (SIZE 1 MINUTE, GRACE PERIOD 5 SECONDS)";
+  static final String OWN_RUN = " WITH (DERIVED = FALSE)";
   static final String TOTALS = "CREATE STREAM q AS SELECT SUM(level) AS total" + MINUTES;
 
   static final Instant START = Instant.parse("2025-03-01T12:00:00Z");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Period;
+import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.tests.world.Device;
 import java.time.Instant;
 import java.util.List;
@@ -56,9 +57,13 @@ abstract class LateFleet extends TrusteeFleet {
     return world.service().queryMetrics().snapshot().get("q").dormant();
   }
 
-  /** How many values the roles' stores hold, without the ciphertexts. */
+  /** How many values the roles' stores hold, without the ciphertexts and the rows that are kept. */
   int storedValues() {
-    return world.tasks().stream().mapToInt(task -> task.state().entries().size()).sum();
+    return world.tasks().stream()
+        .flatMap(task -> task.state().entries().keySet().stream())
+        .filter(key -> key[0] != FormatId.KEPT_ROW.letter())
+        .toList()
+        .size();
   }
 
   void assertPartiesHoldNothing() {

@@ -198,7 +198,7 @@ class PlanningTest extends Fleet {
     List<Device> devices = enrol(3, AT_LEAST_3);
     launch(TOTALS);
     launch(STEPS);
-    CatalogEntry.Outcome rival = world.launch(TOTALS.replace("STREAM q", "STREAM rival"));
+    CatalogEntry.Outcome rival = world.launch(TOTALS.replace("STREAM q", "STREAM rival") + OWN_RUN);
     report(0, devices);
     world.submit(id -> new Command.Terminate(id, "Q"));
     launch(TOTALS.replace("STREAM q", "STREAM rival"));
@@ -219,7 +219,10 @@ class PlanningTest extends Fleet {
     settle(1);
     String range = " WITH (START_TIME = '2025-03-01 12:00', END_TIME = '2025-03-01 12:02')";
     launch(TOTALS + range);
-    launch(TOTALS.replace("STREAM q", "STREAM coarse").replace("1 MINUTE", "2 MINUTES") + range);
+    launch(
+        TOTALS.replace("STREAM q", "STREAM coarse").replace("1 MINUTE", "2 MINUTES")
+            + range
+            + OWN_RUN);
 
     assertThat(outcomes()).containsExactly("7/3", "7/3");
     assertThat(outcomes("coarse")).containsExactly("interval_spent");
@@ -245,7 +248,7 @@ class PlanningTest extends Fleet {
   }
 
   @Test
-  void terminatedQuery_leavesNoStateButTheCatalogAndTheCiphertexts() {
+  void terminatedQuery_leavesNoStateButTheCatalog_itsRows_andTheCiphertexts() {
     List<Device> devices = enrol(3, AT_LEAST_3);
     launch(TOTALS);
     enrol(1, AT_LEAST_3);
@@ -255,7 +258,7 @@ class PlanningTest extends Fleet {
 
     assertThat(world.tasks().stream().flatMap(task -> task.state().entries().keySet().stream()))
         .map(key -> (char) key[0])
-        .containsOnly('d', 'e', 'F', 'l', 'q', 's');
+        .containsOnly('d', 'e', 'F', 'K', 'l', 'q', 's');
     assertThat(host.host().size().plans()).isZero();
   }
 

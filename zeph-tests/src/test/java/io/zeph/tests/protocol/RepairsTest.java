@@ -24,7 +24,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RepairsTest extends LateFleet {
   private static final String OTHER =
       "CREATE STREAM other WITH (START_TIME = '%s', END_TIME = '%s') AS SELECT SUM(level) AS total"
-          + MINUTES;
+          + MINUTES
+          + OWN_RUN;
 
   @ParameterizedTest
   @MethodSource("bothProtocols")

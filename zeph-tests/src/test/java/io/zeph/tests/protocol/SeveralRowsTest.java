@@ -17,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 class SeveralRowsTest extends Fleet {
   private static final String NOON =
       " WITH (START_TIME = '2025-03-01 12:00', END_TIME = '2025-03-01 12:01')";
-  private static final String AGAIN = "SELECT SUM(level)" + MINUTES + NOON;
+  private static final String AGAIN = "SELECT SUM(level)" + MINUTES + NOON + OWN_RUN;
 
   @Test
   void explain_takesAWithheldWindowAsSpentOnceItHasRecovered() {

@@ -487,7 +487,7 @@ class TwoServerTest extends TwoServerFleet {
     assertThat(sent(world.topics().trustees(), Dropouts.FORMAT))
         .as("the heavy server does not leave the budget to the light one")
         .hasSize(2);
-    assertThat(world.launch(NOISY_TOTALS.replace(" q ", " again ")).message())
+    assertThat(world.launch(NOISY_TOTALS.replace(" q ", " again ") + OWN_RUN).message())
         .contains("attribute_in_use");
 
     report(60, devices);

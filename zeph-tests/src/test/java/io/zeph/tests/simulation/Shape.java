@@ -33,7 +33,8 @@ enum Shape {
 
   /** The recipient may be null. */
   QuerySource source(PublicKeys recipient, long lateMillis, boolean emitsChanges) {
-    List<String> properties = new ArrayList<>();
+    // Rivals are to meet at the controllers, and not to be answered from each other.
+    List<String> properties = new ArrayList<>(List.of("DERIVED = FALSE"));
     if (this == NOISY || this == NOISY_MINUTES) {
       properties.add("EPSILON = 1000");
     }
@@ -46,7 +47,9 @@ enum Shape {
     return new QuerySource(
         sql
             + (emitsChanges ? " EMIT CHANGES" : "")
-            + (properties.isEmpty() ? "" : " WITH (" + String.join(", ", properties) + ")"),
+            + " WITH ("
+            + String.join(", ", properties)
+            + ")",
         Cast.SCHEMA_YAML);
   }
 

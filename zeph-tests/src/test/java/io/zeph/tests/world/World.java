@@ -23,10 +23,12 @@ import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.Bound;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.Lineages;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.Period;
@@ -287,10 +289,19 @@ public final class World implements AutoCloseable {
   }
 
   public CatalogEntry.Outcome launch(String sql) {
-    BoundQuery query = bind(sql);
+    Bound query = bindAny(sql);
     Period period = LaunchCheck.require(query, Period.of(query, now));
     QuerySource source = new QuerySource(query.sql(), query.schema().yaml());
     return submit(id -> new Command.Launch(id, query.name(), source, period));
+  }
+
+  /** Also a query of another's rows. */
+  public Bound bindAny(String sql) {
+    Catalog catalog = catalog();
+    return Binder.bind(
+        Sql.parseQuery("query", sql),
+        catalog.schemas(),
+        new Lineages(catalog, service.queries()).named());
   }
 
   public BoundQuery bind(String sql) {

@@ -26,6 +26,9 @@ public record Computed(String name, Formula formula, List<OutputField> inputs)
     if (field instanceof Computed computed) {
       return computed.formula.type();
     }
+    if (field instanceof Aggregate aggregate) {
+      return aggregate.type();
+    }
     if (field instanceof OutputField.Reading reading) {
       return AvroTypes.typeOf(AvroTypes.of(field), reading.attribute().symbols(), null);
     }
@@ -58,7 +61,13 @@ public record Computed(String name, Formula formula, List<OutputField> inputs)
   /** Whether it follows from the window and the group alone, as WINDOWSTART does. */
   public boolean isDescriptive() {
     return inputs.stream()
-        .noneMatch(input -> input instanceof Statistic || input instanceof OutputField.Reading);
+        .allMatch(
+            input ->
+                input instanceof Computed computed
+                    ? computed.isDescriptive()
+                    : input instanceof OutputField.Label
+                        || input instanceof OutputField.Pseudonym
+                        || input instanceof OutputField.WindowBound);
   }
 
   /** Whether it is {@code WINDOWSTART AS window_start} or the like, which every row has anyway. */
@@ -68,7 +77,7 @@ public record Computed(String name, Formula formula, List<OutputField> inputs)
         && name.equalsIgnoreCase(bound.end() ? Row.WINDOW_END : Row.WINDOW_START);
   }
 
-  @Nullable Object value(Function<OutputField, @Nullable Object> source) {
+  public @Nullable Object value(Function<OutputField, @Nullable Object> source) {
     return formula.value(read(source));
   }
 

@@ -2,6 +2,7 @@ package io.zeph.query.internal.result;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Map;
 
 /**
  * The difference of two negative binomials with {@code q = exp(-1/scale)}. Shape 1 is the discrete
@@ -22,15 +23,25 @@ final class NoiseLaw {
   private final double period;
   private final double[] weights;
 
-  NoiseLaw(double shape, double scale) {
-    double sinh = Math.sinh(0.5 / scale);
-    double deviation = Math.sqrt(shape / 2) / sinh;
+  /** The sum of independent noises, whose characteristic functions multiply. */
+  NoiseLaw(Map<Double, Double> shapeByScale) {
+    double[] shapes = shapeByScale.values().stream().mapToDouble(shape -> shape).toArray();
+    double[] sinhs =
+        shapeByScale.keySet().stream().mapToDouble(scale -> Math.sinh(0.5 / scale)).toArray();
+    double deviation = 0;
+    for (int i = 0; i < shapes.length; i++) {
+      deviation = Math.hypot(deviation, Math.sqrt(shapes[i] / 2) / sinhs[i]);
+    }
     double half = Math.ceil(DEVIATIONS_PER_PERIOD * (deviation + 1) / 2);
     period = 2 * half + 1;
     weights = new double[(int) Math.min(MAX_TERMS, half)];
     for (int k = 1; k <= weights.length; k++) {
       double sin = Math.sin(Math.PI * k / period);
-      weights[k - 1] = 2 * Math.exp(-shape * Math.log1p(Math.pow(sin / sinh, 2))) / sin;
+      double exponent = 0;
+      for (int i = 0; i < shapes.length; i++) {
+        exponent -= shapes[i] * Math.log1p(Math.pow(sin / sinhs[i], 2));
+      }
+      weights[k - 1] = 2 * Math.exp(exponent) / sin;
     }
   }
 

@@ -5,6 +5,7 @@ import io.zeph.shared.internal.plan.Sensitivity;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -16,7 +17,7 @@ final class NoiseMargins {
     BigInteger margin(int fromWord, int toWord, double miss);
   }
 
-  private record Question(double shape, double scale, double miss) {}
+  private record Question(Map<Double, Double> shapeByScale, double miss) {}
 
   /** The shape follows the number of contributors, so there is no end to the questions. */
   private static final int MAX_KEPT = 4096;
@@ -35,11 +36,29 @@ final class NoiseMargins {
   }
 
   OfWindow of(long windowMillis, double shape) {
-    List<Sensitivity.NoiseScale> scales =
-        scalesByLength.computeIfAbsent(
-            windowMillis, length -> Sensitivity.noiseScales(map, length));
     return (from, to, miss) ->
-        answer(new Question(shape * (to - from), scales.get(from).approximately(), miss));
+        answer(new Question(Map.of(scaleOf(from, windowMillis), shape * (to - from)), miss));
+  }
+
+  /**
+   * The margin of some words of one series, added up over windows whose noise is independent.
+   *
+   * @param drawsByLength by the windows' length, the millionths of a draw in each word
+   */
+  BigInteger ofSum(Map<Long, Long> drawsByLength, int firstWord, int words, double miss) {
+    Map<Double, Double> shapeByScale = new TreeMap<>();
+    drawsByLength.forEach(
+        (length, draws) ->
+            shapeByScale.merge(
+                scaleOf(firstWord, length), draws / ShownTotals.MILLION * words, Double::sum));
+    return answer(new Question(shapeByScale, miss));
+  }
+
+  private double scaleOf(int word, long windowMillis) {
+    return scalesByLength
+        .computeIfAbsent(windowMillis, length -> Sensitivity.noiseScales(map, length))
+        .get(word)
+        .approximately();
   }
 
   private BigInteger answer(Question question) {
@@ -47,6 +66,6 @@ final class NoiseMargins {
       answers.clear();
     }
     return answers.computeIfAbsent(
-        question, asked -> new NoiseLaw(asked.shape(), asked.scale()).margin(asked.miss()));
+        question, asked -> new NoiseLaw(asked.shapeByScale()).margin(asked.miss()));
   }
 }

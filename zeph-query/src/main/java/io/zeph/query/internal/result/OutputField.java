@@ -2,6 +2,7 @@ package io.zeph.query.internal.result;
 
 import io.zeph.shared.internal.schema.Attribute;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,8 @@ public sealed interface OutputField
         OutputField.Reading,
         OutputField.WindowBound,
         Statistic,
-        Computed {
+        Computed,
+        Aggregate {
   String name();
 
   /** The totals that must be opened for this field. */
@@ -21,7 +23,19 @@ public sealed interface OutputField
   }
 
   /** A metadata attribute, or the stream's id. */
-  record Label(String name, String attribute, boolean integer) implements OutputField {}
+  record Label(String name, String attribute, boolean integer) implements OutputField {
+    public @Nullable Object valueIn(Map<String, String> labels) {
+      String text = labels.get(attribute);
+      if (text == null || !integer) {
+        return text;
+      }
+      try {
+        return Long.valueOf(text);
+      } catch (NumberFormatException e) {
+        return null;
+      }
+    }
+  }
 
   /** One of the disclosure's pseudonyms. */
   record Pseudonym(String name, int index) implements OutputField {}

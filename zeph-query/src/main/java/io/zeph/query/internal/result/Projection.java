@@ -8,7 +8,6 @@ import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.schema.Budget;
 import java.math.BigDecimal;
-import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,6 +48,7 @@ public final class Projection {
   private final Set<Note> notes;
   private final boolean firstSchema;
   private final Layout layout;
+  private final ShownSeries shownSeries;
   private final NoiseMargins noise;
   private final Cells cells;
 
@@ -87,6 +87,7 @@ public final class Projection {
       }
     }
     this.layout = new Layout(sources);
+    this.shownSeries = new ShownSeries(this, statistics, layout);
     this.noise = new NoiseMargins(map);
     Map<String, Schema> types =
         Fields.types(query, disclosure.scope(), disclosure.noisy(), outputs, notes);
@@ -115,15 +116,12 @@ public final class Projection {
       Map<String, String> labels, Window window, List<Release> parts, int contributors) {
     long[] sum = new long[disclosure.rowCount()];
     double shape = 0;
-    BitSet suppressed = new BitSet();
+    BitSet suppressed = suppressedIn(parts);
     List<Distortion> distortions = new ArrayList<>();
     for (Release part : parts) {
       Arrays.setAll(sum, word -> sum[word] + part.output()[word]);
       shape += NoiseMargins.shape(part.noiseShares(), part.honest());
-      CellThreshold threshold = part.threshold();
-      if (smallCells != null && threshold != null) {
-        suppressed.or(smallCells.suppressed(part.output(), threshold));
-      }
+
       distortions.addAll(part.distortions());
     }
     WindowTotals totals = totals(sum, window.length(), shape);
@@ -151,7 +149,7 @@ public final class Projection {
     if (disclosure.noisy()) {
       row.put(
           Row.EPSILON, Numbers.real(BigDecimal.valueOf(disclosure.epsilonMicros(), Budget.SCALE)));
-      row.put(Row.CI95, intervals(totals, source));
+      row.put(Row.CI95, intervals(unused -> totals, source));
     }
     if (distortions.stream().anyMatch(each -> each.shift() != 0)) {
       row.put(Row.SHIFTED, true);
@@ -234,6 +232,14 @@ public final class Projection {
     return sources;
   }
 
+  public ShownSeries shownSeries() {
+    return shownSeries;
+  }
+
+  public @Nullable Having having() {
+    return having;
+  }
+
   public boolean hasHaving() {
     return having != null;
   }
@@ -256,10 +262,7 @@ public final class Projection {
   }
 
   public byte[] encode(Row row, ValueFormat format) {
-    return switch (format) {
-      case JSON -> row.json().getBytes(StandardCharsets.UTF_8);
-      case AVRO -> avro.encode(row);
-    };
+    return format.encode(row, avro);
   }
 
   public Schema avroSchema() {
@@ -293,6 +296,26 @@ public final class Projection {
     return Objects.hash(disclosure, fields);
   }
 
+  /** For each statistic, a value that has {@link Suppressed} where the row of these parts has. */
+  Function<Statistic, @Nullable Object> gaps(List<Release> parts) {
+    BitSet suppressed = suppressedIn(parts);
+    return statistic ->
+        suppressed.isEmpty()
+            ? null
+            : shown(statistic, totals(parts.get(0).output(), 0, 0), suppressed);
+  }
+
+  private BitSet suppressedIn(List<Release> parts) {
+    BitSet suppressed = new BitSet();
+    for (Release part : parts) {
+      CellThreshold threshold = part.threshold();
+      if (smallCells != null && threshold != null) {
+        suppressed.or(smallCells.suppressed(part.output(), threshold));
+      }
+    }
+    return suppressed;
+  }
+
   private @Nullable Object shown(Statistic statistic, WindowTotals totals, BitSet suppressed) {
     Object value = statistic.value(totals);
     if (smallCells == null || !smallCells.affects(statistic, suppressed)) {
@@ -309,7 +332,7 @@ public final class Projection {
   }
 
   /** Turns each {@link Suppressed} into null, and lists the fields that had one. */
-  private static void nameSuppressed(Map<String, @Nullable Object> row) {
+  static void nameSuppressed(Map<String, @Nullable Object> row) {
     List<String> names = new ArrayList<>();
     for (Map.Entry<String, @Nullable Object> field : row.entrySet()) {
       if (field.getValue() == Suppressed.VALUE) {
@@ -350,15 +373,15 @@ public final class Projection {
         layout, words, disclosure.noisy() ? noise.of(windowMillis, shape) : null);
   }
 
-  private Map<String, @Nullable Object> intervals(
-      WindowTotals totals, Function<OutputField, @Nullable Object> source) {
+  Map<String, @Nullable Object> intervals(
+      Function<Statistic, WindowTotals> totals, Function<OutputField, @Nullable Object> source) {
     Map<String, @Nullable Object> intervals = new LinkedHashMap<>();
     for (OutputField output : outputs) {
       Statistic basis = followed.get(output.name());
       if (output instanceof Statistic statistic && statistic.hasInterval()) {
-        intervals.put(output.name(), statistic.interval(totals));
+        intervals.put(output.name(), statistic.interval(totals.apply(statistic)));
       } else if (output instanceof Computed computed && basis != null) {
-        intervals.put(output.name(), computed.interval(basis, totals, source));
+        intervals.put(output.name(), computed.interval(basis, totals.apply(basis), source));
       }
     }
     return Collections.unmodifiableMap(intervals);
@@ -367,7 +390,7 @@ public final class Projection {
   private void addLabels(Map<String, String> labels, Map<String, @Nullable Object> row) {
     for (OutputField output : outputs) {
       if (output instanceof OutputField.Label label) {
-        row.put(label.name(), valueOf(label, labels));
+        row.put(label.name(), label.valueIn(labels));
       }
     }
   }
@@ -376,22 +399,10 @@ public final class Projection {
     if (output instanceof OutputField.Pseudonym pseudonym) {
       return HexFormat.of().toHexDigits(words[disclosure.rowCount() + pseudonym.index()]);
     }
-    return output instanceof OutputField.Label label ? valueOf(label, labels) : null;
+    return output instanceof OutputField.Label label ? label.valueIn(labels) : null;
   }
 
-  private static @Nullable Object valueOf(OutputField.Label label, Map<String, String> labels) {
-    String text = labels.get(label.attribute());
-    if (text == null || !label.integer()) {
-      return text;
-    }
-    try {
-      return Long.valueOf(text);
-    } catch (NumberFormatException e) {
-      return null;
-    }
-  }
-
-  private static Map<String, @Nullable Object> begin(Window window, String status) {
+  static Map<String, @Nullable Object> begin(Window window, String status) {
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
     row.put(Row.WINDOW_START, Instant.ofEpochMilli(window.start()));
     row.put(Row.WINDOW_END, Instant.ofEpochMilli(window.end()));

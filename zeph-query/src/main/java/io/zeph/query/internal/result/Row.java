@@ -24,6 +24,9 @@ public record Row(Map<String, @Nullable Object> values) {
   public static final String RELEASED = "released";
   public static final String WITHHELD = "withheld";
 
+  /** The status of a derived row that lacks some of its parts. */
+  public static final String PARTIAL = "partial";
+
   /** The names of the fields that are null, or hold a null, since too few owners had a value. */
   public static final String SUPPRESSED = "suppressed";
 
@@ -35,6 +38,11 @@ public record Row(Map<String, @Nullable Object> values) {
 
   public Row {
     values = Collections.unmodifiableMap(new LinkedHashMap<>(values));
+  }
+
+  /** Reads back what {@link #json} wrote, with every number as a BigDecimal. */
+  public static Row parse(String json) {
+    return new Row(Json.parse(json));
   }
 
   public @Nullable Object get(String field) {

@@ -1,8 +1,16 @@
 package io.zeph.query.internal.result;
 
-/** How rows are written to a query's topic. */
+import java.nio.charset.StandardCharsets;
+
+/** How rows are written to their topic. */
 public enum ValueFormat {
   JSON,
-  /** Avro's single-object encoding. */
-  AVRO
+  AVRO;
+
+  byte[] encode(Row row, AvroRows avro) {
+    return switch (this) {
+      case JSON -> row.json().getBytes(StandardCharsets.UTF_8);
+      case AVRO -> avro.encode(row);
+    };
+  }
 }

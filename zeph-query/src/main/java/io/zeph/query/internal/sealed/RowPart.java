@@ -6,6 +6,7 @@ import io.zeph.crypto.internal.release.RecipientPad;
 import io.zeph.query.internal.result.CellThreshold;
 import io.zeph.query.internal.result.Release;
 import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.result.ShownTotals;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Window;
@@ -56,6 +57,14 @@ public record RowPart(
     List<Release> releases =
         parts.stream().map(part -> part.release(part.output.array(), contributors)).toList();
     return query.projection().released(labels, window, releases, contributors);
+  }
+
+  /** What derived queries may read of the row of some parts that are not sealed. */
+  public static ShownTotals shown(BoundQuery query, List<RowPart> parts) {
+    return query
+        .projection()
+        .shownSeries()
+        .of(parts.stream().map(part -> part.release(part.output.array(), 0)).toList());
   }
 
   /** Empty if a pad was not sealed to this recipient, for this plan and window. */

@@ -12,6 +12,7 @@ import io.zeph.query.internal.result.ValueFormat;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FromContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.NameContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.WhereContext;
 import io.zeph.shared.InvalidInputException;
@@ -56,6 +57,47 @@ public final class Binder {
     return bind(Sql.parseQuery("query", sql), List.of(schema), true);
   }
 
+  /**
+   * As {@link #bind(Statement.Query, List)}, where FROM can also name a query. A schema of that
+   * name comes first.
+   */
+  public static Bound bind(Statement.Query query, List<Schema> schemas, NamedQueries queries) {
+    return bind(query, schemas, queries, false);
+  }
+
+  public static Bound bindStored(String sql, Schema schema, NamedQueries queries) {
+    return bind(Sql.parseQuery("query", sql), List.of(schema), queries, true);
+  }
+
+  /**
+   * The same for a query that is known to read its schema or else one source, whatever that is
+   * called now.
+   */
+  public static Bound bindStored(String sql, Schema schema, Bound source) {
+    String name =
+        SqlLiterals.text(Clauses.of(Sql.tree(Sql.parseQuery("query", sql))).from().name());
+    return bindStored(sql, schema, NamedQueries.NONE.with(name, source));
+  }
+
+  private static Bound bind(
+      Statement.Query query, List<Schema> schemas, NamedQueries queries, boolean stored) {
+    QueryContext tree = Sql.tree(query);
+    NameContext from = Clauses.of(tree).from().name();
+    if (queries.names().isEmpty() || Lookup.find(from, schemas, Schema::name).isPresent()) {
+      return bind(query, schemas, stored);
+    }
+    String name =
+        Lookup.find(from, queries.names(), each -> each)
+            .orElseThrow(
+                () ->
+                    Lookup.unknown(
+                        from,
+                        "schema or query",
+                        Stream.concat(schemas.stream().map(Schema::name), queries.names().stream())
+                            .toList()));
+    return RowBinder.bind(query, tree, name, queries.bind().apply(name));
+  }
+
   private static BoundQuery bind(Statement.Query query, List<Schema> schemas, boolean stored) {
     QueryContext tree = Sql.tree(query);
     Clauses clauses = Clauses.of(tree);
@@ -70,7 +112,7 @@ public final class Binder {
     Patterns patterns = new Patterns();
     Formulas formulas = new Formulas(ZoneId.of(properties.zone()), patterns);
     SelectList select = new SelectList(tree, clauses, schemaNames, statistics, formulas);
-    Having having = havingOf(select, properties);
+    Having having = havingOf(select.having(), properties);
     List<OutputField> sources = OutputField.sources(select.outputs(), having);
     requireFitsScope(select.scope(), clauses, properties);
     boolean firstSchema = stored && leavesAvroSchemaOpen(properties, select);
@@ -80,6 +122,13 @@ public final class Binder {
       requireSealable(select, properties);
     }
     QueryTiming timing = QueryTiming.of(clauses.window(), properties, schema);
+    int steps = Hops.steps(clauses.window());
+    if (steps > 1 && properties.recipient() != null) {
+      throw properties.error(
+          QueryProperties.Key.RECIPIENT,
+          "the server cannot add up sealed windows; seal TUMBLING ones, and let the recipient add"
+              + " them up");
+    }
     int lower = from.low == null ? 0 : SqlLiterals.positiveInt(from.low, "the lower bound");
     int upper =
         from.high == null
@@ -115,6 +164,7 @@ public final class Binder {
         select.groupBy(),
         lower,
         upper,
+        steps,
         timing.graceMillis(),
         properties.lateMillis(),
         timing.startMillis(),
@@ -122,6 +172,7 @@ public final class Binder {
         properties.topic(),
         properties.format(),
         properties.recipient(),
+        properties.derivable(),
         new Projection(
             Objects.requireNonNullElse(query.name(), UNNAMED),
             map,
@@ -132,8 +183,7 @@ public final class Binder {
             firstSchema));
   }
 
-  private static @Nullable Having havingOf(SelectList select, QueryProperties properties) {
-    Computed condition = select.having();
+  static @Nullable Having havingOf(@Nullable Computed condition, QueryProperties properties) {
     boolean marks = properties.marksFilteredRows();
     if (condition == null && marks) {
       throw properties.error(
@@ -180,7 +230,7 @@ public final class Binder {
         && !properties.states(QueryProperties.Key.LATE_PERIOD);
   }
 
-  private static void requireKnownPrefixes(QueryContext query, FromContext from) {
+  static void requireKnownPrefixes(QueryContext query, FromContext from) {
     List<String> known =
         Stream.<ParserRuleContext>of(from.name(), from.alias())
             .filter(Objects::nonNull)
@@ -203,6 +253,11 @@ public final class Binder {
     if (scope != Disclosure.Scope.EVENTS && clauses.window() == null) {
       throw Errors.at(
           clauses.from(), "statistics need a window; add one like WINDOW TUMBLING (SIZE 1 HOUR)");
+    }
+    if (scope == Disclosure.Scope.EVENTS && Hops.steps(clauses.window()) > 1) {
+      throw Errors.at(
+          clauses.from(),
+          "HOPPING windows are for statistics; for single readings, leave WINDOW out");
     }
     if (scope != Disclosure.Scope.POPULATION && properties.epsilonMicros() != 0) {
       throw properties.error(

@@ -7,13 +7,11 @@ import org.antlr.v4.runtime.Token;
 
 /** What ksqlDB and other dialects have that Zeph lacks, and what to write instead. */
 final class OtherDialects {
-  private static final String ONLY_TUMBLING =
-      "only TUMBLING windows exist, because overlapping windows would reveal their differences";
 
   private static final Map<String, String> SYNTAX =
       Map.ofEntries(
-          Map.entry("HOPPING", ONLY_TUMBLING),
-          Map.entry("SESSION", ONLY_TUMBLING),
+          Map.entry(
+              "SESSION", "windows are TUMBLING or HOPPING, since all streams must share them"),
           Map.entry("ORDER", "there is no ORDER BY; sort the rows where they are read"),
           Map.entry("LIMIT", "there is no LIMIT; end a query with WITH (END_TIME = '...')"),
           Map.entry("JOIN", "there is no JOIN; a query reads one schema"),

@@ -34,7 +34,8 @@ final class QueryProperties {
     VALUE_FORMAT,
     RECIPIENT,
     TOPK,
-    FILTERED_ROWS
+    FILTERED_ROWS,
+    DERIVED
   }
 
   /** What the function TOPK gives. */
@@ -50,6 +51,8 @@ final class QueryProperties {
   private static final Pattern TOPIC = Pattern.compile("(?!__|\\.\\.?$)[a-zA-Z0-9._-]{1,249}");
 
   private final Map<Key, ValueContext> values = new EnumMap<>(Key.class);
+
+  private String defaultZone = Windows.UTC;
 
   QueryProperties(List<PropertyContext> properties) {
     for (PropertyContext property : properties) {
@@ -87,10 +90,24 @@ final class QueryProperties {
         .orElseThrow(() -> Errors.at(value, rule.formatted(MAX_EPSILON, Budget.SCALE)));
   }
 
+  /** A query of another's rows has that one's zone, unless it states its own. */
+  void inheritZone(String zone) {
+    defaultZone = zone;
+  }
+
+  boolean derivable() {
+    ValueContext value = values.get(Key.DERIVED);
+    if (value != null && !SqlLiterals.text(value).equalsIgnoreCase("FALSE")) {
+      throw Errors.at(
+          value, "write DERIVED = FALSE, or leave it out to derive the query where possible");
+    }
+    return value == null;
+  }
+
   String zone() {
     ValueContext value = values.get(Key.TIME_ZONE);
     if (value == null) {
-      return Windows.UTC;
+      return defaultZone;
     }
     List<String> zones = ZoneId.getAvailableZoneIds().stream().sorted().toList();
     String typed = Lookup.find(value, zones, zone -> zone).orElse(SqlLiterals.text(value));

@@ -17,16 +17,17 @@ record QueryTiming(
   static final long DEFAULT_GRACE_MILLIS = Duration.ofSeconds(30).toMillis();
 
   /** Where a zone's offsets are sampled without a START_TIME: binding never reads the clock. */
-  private static final long SAMPLE_YEAR = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
+  static final long SAMPLE_YEAR = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
 
   /** Without a WINDOW clause, every tick is a window. */
   static QueryTiming of(@Nullable WindowContext window, QueryProperties properties, Schema schema) {
     long tick = schema.tickMillis();
     String ofTick = "the schema's tick of " + Durations.format(tick);
-    TimeLength size = window == null ? TimeLength.ofMillis(tick) : WindowClause.length(window.size);
+    TimeLength size =
+        window == null ? TimeLength.ofMillis(tick) : WindowClause.length(Hops.step(window));
     if (window != null && size.stepMillis() % tick != 0) {
       throw Errors.at(
-          window.size,
+          Hops.step(window),
           "a window's size must be a multiple of "
               + ofTick
               + (size.isMonths()
@@ -43,7 +44,7 @@ record QueryTiming(
       if (window != null && !new Windows(size, Windows.UTC, offset).fitsTicks(tick, 0)) {
         throw moved == null
             ? Errors.at(
-                window.size, "Mondays do not fall on " + ofTick + "; write the size in DAYS")
+                Hops.step(window), "Mondays do not fall on " + ofTick + "; write the size in DAYS")
             : Errors.at(
                 moved.duration(),
                 "this OFFSET puts the borders inside ticks; make it a multiple of " + ofTick);

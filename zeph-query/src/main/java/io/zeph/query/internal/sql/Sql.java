@@ -3,7 +3,10 @@ package io.zeph.query.internal.sql;
 import io.zeph.query.internal.sql.grammar.ZephSqlLexer;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.DescribeContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.DisjunctionContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ExplainContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.ExpressionContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.QueryStatementContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.RetryContext;
@@ -11,13 +14,17 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.SettingContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.ShowContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.StatementContext;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.TerminateContext;
+import io.zeph.query.internal.sql.grammar.ZephSqlParser.WhereContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Names;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.Trees;
 
 /** Reads the query language. */
 public final class Sql {
@@ -77,6 +84,20 @@ public final class Sql {
         source, 1, 1, "expected one SELECT or CREATE STREAM, but found " + found);
   }
 
+  /** A query's WHERE clause as it was typed, without comments or the source's alias. */
+  public static Optional<String> whereOf(String sql) {
+    WhereContext where = Clauses.of(tree(parseQuery("query", sql))).where();
+    if (where == null) {
+      return Optional.empty();
+    }
+    for (ParseTree node : Trees.findAllRuleNodes(where, ZephSqlParser.RULE_field)) {
+      if (node instanceof FieldContext field) {
+        field.children = List.of(field.getChild(field.getChildCount() - 1));
+      }
+    }
+    return Optional.of(Terms.typed(where));
+  }
+
   /** A name as a query must spell it: in backquotes, unless it is one word and no keyword. */
   public static String spelling(String name) {
     Token first = new ZephSqlLexer(CharStreams.fromString(name)).nextToken();
@@ -86,6 +107,17 @@ public final class Sql {
 
   static QueryContext tree(Statement.Query query) {
     return parser(query.source(), query.sql(), query.line(), query.column()).query();
+  }
+
+  /** Every condition on metadata is also an expression. */
+  static ExpressionContext asExpression(DisjunctionContext condition) {
+    Token start = condition.start;
+    return parser(
+            Errors.source(start),
+            SqlLiterals.typed(start, condition.stop),
+            start.getLine(),
+            Errors.column(start))
+        .expression();
   }
 
   private static ZephSqlParser parser(String source, String text, int line, int column) {

@@ -89,7 +89,7 @@ class SqlTest {
           SELECT AVG(x) AS a FORM s                 | 1:20: unexpected 'FORM'. Did you mean FROM?
           SELECT x FROM s WINDOW TUMBLNG            | 1:24: unexpected 'TUMBLNG'. Did you mean TUMBLING?
           SELECT x FROM s WHER a = 1                | 1:17: unexpected 'WHER'. Did you mean WHERE?
-          SELECT x FROM s WINDOW HOPPING (SIZE 1 H) | 1:24: only TUMBLING windows exist
+          SELECT x FROM s WINDOW SESSION (SIZE 1 H) | 1:24: windows are TUMBLING or HOPPING
           SELECT x FROM s WINDOW TUMBLING (SIZE 1)  | 1:40: unexpected ')'; expected a unit such as HOURS
           SELECT x, FROM s                          | 1:11: unexpected 'FROM'; expected a name, a value or a function
           SELECT AVG(x FROM s                       | 1:14: unexpected 'FROM'; expected

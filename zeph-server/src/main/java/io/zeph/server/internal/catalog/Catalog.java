@@ -49,6 +49,7 @@ public final class Catalog {
   private final Map<String, NavigableMap<Long, CatalogEntry.Ended>> ended = new HashMap<>();
   private final Map<String, CatalogEntry.CaughtUp> caughtUp = new HashMap<>();
   private final Map<String, Long> erasures = new HashMap<>();
+  private final Map<Long, CatalogEntry.Origin> origins = new HashMap<>();
 
   private final Map<String, List<KeyReceipt>> receipts = new HashMap<>();
 
@@ -75,6 +76,7 @@ public final class Catalog {
     ended.forEach((name, some) -> copy.ended.put(name, new TreeMap<>(some)));
     copy.caughtUp.putAll(caughtUp);
     copy.erasures.putAll(erasures);
+    copy.origins.putAll(origins);
     copy.receipts.putAll(receipts);
     return copy;
   }
@@ -96,6 +98,8 @@ public final class Catalog {
           .put(over.query().launch(), over);
     } else if (entry instanceof CatalogEntry.CaughtUp progress) {
       caughtUp.put(CatalogEntry.fold(progress.name()), progress);
+    } else if (entry instanceof CatalogEntry.Origin origin) {
+      origins.put(origin.launch(), origin);
     } else if (entry instanceof CatalogEntry.Erasures erased) {
       erasures.put(CatalogEntry.fold(erased.schema()), erased.streams());
     } else if (entry instanceof CatalogEntry.Receipts answered) {
@@ -230,10 +234,25 @@ public final class Catalog {
     return queries.values();
   }
 
-  /** In the order of their launches. */
+  public Optional<CatalogEntry.Origin> originOf(CatalogEntry.Query query) {
+    return Optional.ofNullable(origins.get(query.launch()));
+  }
+
+  /** The launch that a query is derived from. Empty for one that asks controllers itself. */
+  public Optional<CatalogEntry.Query> sourceOf(CatalogEntry.Query query) {
+    return originOf(query)
+        .filter(origin -> origin.sourceLaunch() != query.launch())
+        .flatMap(
+            origin ->
+                launches(origin.sourceName()).stream()
+                    .filter(each -> each.launch() == origin.sourceLaunch())
+                    .findFirst());
+  }
+
+  /** Those that have plans, which a derived query has not, in the order of their launches. */
   public List<CatalogEntry.Query> running() {
     return queries.values().stream()
-        .filter(query -> query.state() == CatalogEntry.State.RUNNING)
+        .filter(query -> query.state() == CatalogEntry.State.RUNNING && sourceOf(query).isEmpty())
         .sorted(Comparator.comparingLong(CatalogEntry.Query::launch))
         .toList();
   }

@@ -22,7 +22,8 @@ public sealed interface CatalogEntry
         CatalogEntry.Ended,
         CatalogEntry.Application,
         CatalogEntry.Revocations,
-        CatalogEntry.CaughtUp {
+        CatalogEntry.CaughtUp,
+        CatalogEntry.Origin {
   Format<CatalogEntry> FORMAT = Format.of(FormatId.CATALOG_ENTRY, CatalogEntry.class);
 
   String key();
@@ -166,6 +167,21 @@ public sealed interface CatalogEntry
     @Override
     public String key() {
       return "caught-up/" + fold(name);
+    }
+  }
+
+  /**
+   * Where a launch's rows come from. One that ended under release 0.1.0 has none.
+   *
+   * @param sourceLaunch the launch that it is derived from, or its own
+   * @param keptFrom the start of the first window whose rows derived queries can read
+   */
+  @Since(2)
+  record Origin(long launch, String sourceName, long sourceLaunch, long keptFrom)
+      implements CatalogEntry {
+    @Override
+    public String key() {
+      return "origin/" + launch;
     }
   }
 }

@@ -1,6 +1,6 @@
 package io.zeph.server.internal.catalog;
 
-import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Bound;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.schema.Attribute;
@@ -13,12 +13,15 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** The tables that SHOW and DESCRIBE print. */
 public final class CatalogTables {
   public static final List<String> STREAMS = List.of("name", "version", "tick", "streams");
   public static final List<String> QUERIES =
-      List.of("name", "state", "schema", "from", "until", "topic", "sql", "launch", "epsilon");
+      List.of(
+          "name", "state", "schema", "from", "until", "topic", "sql", "launch", "epsilon",
+          "source");
   public static final List<String> SCHEMA = List.of("name", "kind", "type", "detail");
 
   private CatalogTables() {}
@@ -35,11 +38,12 @@ public final class CatalogTables {
         .toList();
   }
 
-  public static List<List<String>> queries(
-      List<CatalogEntry.Query> launches, ServiceContext service) {
+  public static List<List<String>> queries(Catalog catalog, ServiceContext service) {
+    Lineages lineages = new Lineages(catalog, service.queries());
     List<List<String>> rows = new ArrayList<>();
-    for (CatalogEntry.Query query : launches) {
-      BoundQuery bound = service.queries().bind(query.source());
+    for (CatalogEntry.Query query : catalog.launches()) {
+      Bound bound = lineages.bound(query);
+      Optional<CatalogEntry.Query> source = catalog.sourceOf(query);
       rows.add(
           List.of(
               query.name(),
@@ -52,7 +56,9 @@ public final class CatalogTables {
               ServerOutbox.resultTopic(service.topics(), query.name(), bound),
               query.source().sql(),
               String.valueOf(query.launch()),
-              Budget.epsilon(bound.disclosure().epsilonMicros()).toPlainString()));
+              Budget.epsilon(source.isEmpty() ? bound.base().disclosure().epsilonMicros() : 0)
+                  .toPlainString(),
+              source.map(CatalogEntry.Query::name).orElse("")));
     }
     return rows;
   }

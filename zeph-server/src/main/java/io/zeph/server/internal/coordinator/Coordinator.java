@@ -1,6 +1,7 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.derived.DerivedQueries;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.PlanMembers;
@@ -34,6 +35,7 @@ public final class Coordinator implements Machine {
   private final CoordinatorContext context;
   private final RevocationInbox revocations;
   private final OpenRounds rounds;
+  private final DerivedQueries derived;
   private final Dispatcher replies;
 
   /** The plans that the policy manager has been asked to replace. */
@@ -49,6 +51,8 @@ public final class Coordinator implements Machine {
     context = new CoordinatorContext(service, partition, store, effects, protocols);
     revocations = new RevocationInbox(service, context.outbox());
     rounds = new OpenRounds(context, now);
+    derived =
+        new DerivedQueries(service, store, context.outbox(), context.feeder, rounds.progress());
     replies = new Dispatcher(this::onInternal);
     replies.onTagged(ReadyBatch.FORMAT, this::onReady);
     context.protocols().forEach(protocol -> protocol.subscribe(replies, rounds));
@@ -65,11 +69,14 @@ public final class Coordinator implements Machine {
     revocations.step();
     context.rosters().step();
     rounds.tick(now);
+    derived.tick(now);
   }
 
   @Override
   public long dueAt() {
-    return revocations.hasWork() || context.rosters().hasWork() ? 0 : rounds.dueAt();
+    return revocations.hasWork() || context.rosters().hasWork()
+        ? 0
+        : Math.min(rounds.dueAt(), derived.dueAt());
   }
 
   @Override
@@ -201,6 +208,8 @@ public final class Coordinator implements Machine {
     } else if (message instanceof ToCoordinator.SumLost lost) {
       rounds.withRound(
           lost.plan(), lost.windowStart(), now, round -> round.onSumLost(lost.shard()));
+    } else if (message instanceof ToCoordinator.ForDerived feed) {
+      derived.handle(feed.message(), now);
     } else if (message instanceof ToCoordinator.Stop stop) {
       rounds.withRun(stop.route(), run -> run.stop(now));
     } else {
@@ -225,6 +234,7 @@ public final class Coordinator implements Machine {
       rounds.finish(finish.launch());
     } else if (message instanceof ToCoordinator.Cancel cancel) {
       rounds.cancel(cancel.launch(), now);
+      derived.cancel(cancel.launch(), now);
     } else if (message instanceof ToCoordinator.ResumeRecovery) {
       rounds.resumeUnmanaged();
     } else {

@@ -2,6 +2,7 @@ package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.server.internal.derived.Feeder;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.PlanMember;
@@ -38,6 +39,7 @@ public final class CoordinatorContext {
 
   final LivePlans plans;
   final RosterEntries entries;
+  final Feeder feeder;
   final RowWriter rows;
   final ReleasedParts parts;
   final Gaps gaps;
@@ -59,7 +61,8 @@ public final class CoordinatorContext {
     this.store = store;
     outbox = new ServerOutbox(service, "coordinator", partition, store, effects);
     plans = new LivePlans(service, store);
-    rows = new RowWriter(service, outbox);
+    feeder = new Feeder(service, partition, store, outbox);
+    rows = new RowWriter(service, outbox, feeder);
     parts = new ReleasedParts(store);
     gaps = new Gaps(store);
     gauges = service.queryMetrics().gaugesOf(partition);

@@ -151,6 +151,24 @@ final class GroupRun {
     save();
   }
 
+  /** The start of the next window that the group will open, or never. */
+  long unopenedFrom() {
+    boolean opens =
+        repair == null
+            && stage == RunState.Stage.RUNNING
+            && nextStart < Math.min(pausedFrom, generations.until());
+    return opens ? nextStart : Machine.NEVER;
+  }
+
+  /** The start of the group's first window that has had no row yet, or never. */
+  long unwrittenFrom() {
+    return rounds.values().stream()
+        .filter(round -> repair == null && !round.state().hasStandingRow())
+        .findFirst()
+        .map(round -> round.window().start())
+        .orElseGet(this::unopenedFrom);
+  }
+
   Generations generations() {
     return generations;
   }

@@ -42,8 +42,12 @@ final class GroupRuns {
   }
 
   List<GroupRun> ofLaunch(long launch) {
-    String prefix = Routes.prefixOf(launch);
-    return List.copyOf(runs.subMap(prefix, prefix + Character.MAX_VALUE).values());
+    return List.copyOf(ofLaunchFrom(launch, Routes.prefixOf(launch)));
+  }
+
+  /** A view of a launch's runs from an id on. */
+  Collection<GroupRun> ofLaunchFrom(long launch, String id) {
+    return runs.subMap(id, Routes.prefixOf(launch) + Character.MAX_VALUE).values();
   }
 
   void wake(GroupRun run) {

@@ -1,6 +1,7 @@
 package io.zeph.server.internal.coordinator;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.server.internal.derived.RunProgress;
 import io.zeph.server.internal.message.Repair;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
@@ -100,6 +101,10 @@ public final class OpenRounds {
     if (!withRound(late.plan(), late.windowStart(), now, note)) {
       recovery.onLateRecords(late.plan(), late.windowStart(), late.member(), news, now);
     }
+  }
+
+  RunProgress progress() {
+    return new LaunchProgress(runs);
   }
 
   Recovery recovery() {

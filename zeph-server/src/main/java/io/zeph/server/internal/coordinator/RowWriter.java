@@ -1,9 +1,12 @@
 package io.zeph.server.internal.coordinator;
 
+import io.zeph.query.internal.derived.SourceRow;
 import io.zeph.query.internal.result.Projection;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.RowNotes;
 import io.zeph.query.internal.sealed.RowPart;
+import io.zeph.server.internal.derived.Feeder;
+import io.zeph.server.internal.message.Feed;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Routes;
 import io.zeph.server.internal.message.ServerOutbox;
@@ -22,8 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class RowWriter {
   private final ServiceContext service;
   private final ServerOutbox outbox;
+  private final Feeder feeder;
 
-  RowWriter(ServiceContext service, ServerOutbox outbox) {
+  RowWriter(ServiceContext service, ServerOutbox outbox, Feeder feeder) {
+    this.feeder = feeder;
     this.service = service;
     this.outbox = outbox;
   }
@@ -41,11 +46,17 @@ final class RowWriter {
     }
     Row row = rowOf(plan, window, parts, contributors);
     int written = rows - unwritten(plan, window, parts, rows);
+    boolean hopping = plan.query().windows().isHopping();
     // As a tombstone does in ksqlDB, a filtered row takes the place of one that was written.
     boolean omitted =
-        row.isFiltered() && written == 0 && !plan.query().projection().marksFiltered();
+        !hopping && row.isFiltered() && written == 0 && !plan.query().projection().marksFiltered();
     if (!omitted && !write(plan, window, row, null, written)) {
       return Optional.of(Withheld.RESULT_TOO_LARGE);
+    }
+    if (!omitted && plan.query().recipient() == null) {
+      SourceRow kept = keptOf(plan, window, row, null);
+      boolean feedsTotals = hopping || !plan.query().projection().hasHaving();
+      feeder.keep(feedOf(plan), feedsTotals ? kept.withTotals(plan.query(), parts) : kept);
     }
     countReleased(plan, window, parts.size(), rows);
     return Optional.empty();
@@ -72,6 +83,9 @@ final class RowWriter {
     if (plan.disclosure().scope() != Disclosure.Scope.EVENTS) {
       Row row = plan.query().projection().withheld(plan.generation().labels(), window, reason);
       write(plan, window, row, retryUntil, rows);
+      if (plan.query().recipient() == null) {
+        feeder.keep(feedOf(plan), keptOf(plan, window, row, retryUntil));
+      }
     }
   }
 
@@ -95,8 +109,26 @@ final class RowWriter {
         plan.query(), generation.source(), generation.labels(), window, parts, contributors);
   }
 
+  private static Feed feedOf(LivePlan plan) {
+    return new Feed(Routes.launchOf(plan.route()), false);
+  }
+
+  private static SourceRow keptOf(
+      LivePlan plan, Window window, Row row, @Nullable Long retryUntil) {
+    return SourceRow.of(
+        Routes.groupOf(plan.route()),
+        window,
+        plan.query(),
+        row,
+        retryUntil == null ? 0 : retryUntil);
+  }
+
   private boolean write(
       LivePlan plan, Window window, Row row, @Nullable Long retryUntil, int rows) {
+    // A hopping query's rows are derived from these steps.
+    if (plan.query().windows().isHopping()) {
+      return true;
+    }
     // A past window's roster has owners who enrolled after it, so it says little of what to expect.
     boolean live = window.end() > Routes.launchOf(plan.route());
     RowNotes notes = new RowNotes(live ? plan.owners() : null, retryUntil, rows);

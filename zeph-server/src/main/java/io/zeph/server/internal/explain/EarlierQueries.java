@@ -61,6 +61,7 @@ final class EarlierQueries {
     this.now = now;
     this.members = planning.groups().stream().flatMap(group -> group.roster().stream()).toList();
     List<CatalogEntry.Query> launches = new ArrayList<>(catalog.launches());
+    launches.removeIf(launch -> catalog.sourceOf(launch).isPresent());
     launches.sort(Comparator.comparingLong(CatalogEntry.Query::launch));
     Function<Spender, Window> wanted = each -> each.query.disclosure().noisy() ? budgetTime : time;
     List<Spender> relevant = new ArrayList<>();
@@ -109,7 +110,11 @@ final class EarlierQueries {
     groups.forEach(group -> group.roster().forEach(each -> listed.add(each.stream().id())));
     List<Candidate> selected =
         members.stream().filter(member -> selects(whole.query, member, span.start())).toList();
-    WindowOutcomes outcomes = begun ? rows.of(whole.launch, sinceMillis) : new WindowOutcomes();
+    // A hopping query writes no row for a step.
+    WindowOutcomes outcomes =
+        begun && !whole.query.windows().isHopping()
+            ? rows.of(whole.launch, sinceMillis)
+            : new WindowOutcomes();
     List<Window> possible = Spans.without(span, outcomes.free());
     List<Window> certain = certainTime(whole, groups, outcomes);
     Spender byRows = new Spender(whole.launch, whole.query, possible, certain);

@@ -1,9 +1,12 @@
 package io.zeph.server.internal.explain;
 
+import io.zeph.query.internal.derived.Derivation;
 import io.zeph.query.internal.sealed.QuerySource;
+import io.zeph.query.internal.sql.Bound;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
+import io.zeph.server.internal.catalog.Lineages;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.Period;
@@ -11,6 +14,8 @@ import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.planner.Source;
+import io.zeph.server.internal.planner.Sources;
 import io.zeph.server.internal.protocol.Protocols;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.InvalidInputException;
@@ -24,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 
 /** Answers one EXPLAIN or DESCRIBE from the catalog, in pairs of property and value. */
@@ -41,6 +47,8 @@ public final class Explainer {
   private final Catalog catalog;
   private final RowSource rows;
   private final long now;
+  private final Lineages lineages;
+  private final Sources sources;
   private final WorkLimit work = new WorkLimit();
 
   public Explainer(ServiceContext service, Catalog catalog, RowSource rows, long now) {
@@ -48,6 +56,8 @@ public final class Explainer {
     this.catalog = catalog;
     this.rows = rows;
     this.now = now;
+    lineages = new Lineages(catalog, service.queries());
+    sources = new Sources(service, catalog, now);
   }
 
   /**
@@ -55,8 +65,12 @@ public final class Explainer {
    *
    * @throws InvalidInputException as a launch would, if the query cannot even be planned
    */
-  public List<List<String>> explain(BoundQuery query) {
-    Prediction prediction = predict(query);
+  public List<List<String>> explain(Bound query) {
+    String name = Objects.requireNonNullElse(query.name(), "");
+    Period period = LaunchCheck.require(query, Period.of(query, now));
+    Optional<Source> source = sources.preferred(name, query, period);
+    Prediction prediction =
+        source.isPresent() ? derived(name, query, source.get()) : predict(query.base());
     List<List<String>> lines = new ArrayList<>(List.of(prediction.outcome().line()));
     lines.addAll(prediction.lines());
     return lines;
@@ -93,10 +107,14 @@ public final class Explainer {
             period.untilMillis(),
             CatalogEntry.State.RUNNING);
     List<List<String>> plan =
-        Explanation.of(query, period.fromMillis(), period, planning, service.timing());
+        DerivedExplanation.withHops(
+            Explanation.of(query, period.fromMillis(), period, planning, service.timing()), query);
     List<List<String>> lines = new ArrayList<>();
     try {
-      admit(launch, query, planning);
+      Optional<Source> instead = admit(launch, query, planning);
+      if (instead.isPresent()) {
+        return derived(launch.name(), query, instead.get());
+      }
     } catch (InvalidInputException | PolicyRefusedException e) {
       lines.add(List.of("refusal", String.valueOf(e.getMessage())));
       lines.addAll(plan);
@@ -117,12 +135,30 @@ public final class Explainer {
 
   /** A launch's plan for the windows that have not begun. */
   public List<List<String>> describe(CatalogEntry.Query launch) {
+    List<List<String>> lines =
+        new ArrayList<>(
+            catalog
+                .sourceOf(launch)
+                .map(
+                    source ->
+                        DerivedExplanation.of(
+                            lineages.derivation(launch).orElseThrow(),
+                            new Source(source, sources.covered(source), launch.period())))
+                .orElseGet(() -> describePlan(launch)));
+    lineages.fedBy(launch).forEach(each -> lines.add(List.of("feeds", each.name())));
+    return lines;
+  }
+
+  private List<List<String>> describePlan(CatalogEntry.Query launch) {
     BoundQuery query = service.queries().bind(launch.source());
     Planning planning = currentPlan(launch);
     LaunchCheck.requireNoOverflow(query, planning);
     List<List<String>> lines = new ArrayList<>(conflicts(planning));
     lines.addAll(
-        Explanation.of(query, launch.fromMillis(), remainder(launch), planning, service.timing()));
+        DerivedExplanation.withHops(
+            Explanation.of(
+                query, launch.fromMillis(), remainder(launch), planning, service.timing()),
+            query));
     long erased = catalog.erasedStreamsOf(query.schema().name());
     if (erased > 0) {
       lines.add(List.of("streams erased", erased + " of this schema, by their owners"));
@@ -130,7 +166,12 @@ public final class Explainer {
     return lines;
   }
 
+  /** For a derived query, that of its source. */
   public Planning currentPlan(CatalogEntry.Query launch) {
+    Optional<CatalogEntry.Query> source = catalog.sourceOf(launch);
+    if (source.isPresent()) {
+      return currentPlan(source.get());
+    }
     return Planner.of(service, catalog, now, Protocols::forPlanner)
         .plan(service.queries().bind(launch.source()), launch.launch(), remainder(launch));
   }
@@ -147,15 +188,45 @@ public final class Explainer {
         now);
   }
 
-  /** The analyst's checks of a launch, and then the policy manager's. */
-  private void admit(CatalogEntry.Query launch, BoundQuery query, Planning planning) {
-    String name = launch.name();
+  /**
+   * The checks of a launch with a plan. Returns the source that it would be derived from instead.
+   */
+  private Optional<Source> admit(CatalogEntry.Query launch, BoundQuery query, Planning planning) {
+    admit(launch.name(), query, launch.period());
+    try {
+      LaunchCheck.require(catalog, launch.name(), query, planning);
+      return Optional.empty();
+    } catch (PolicyRefusedException refusal) {
+      return Optional.of(
+          sources.insteadOf(refusal, launch.name(), query, launch.period(), planning));
+    }
+  }
+
+  /** The analyst's checks of any launch, and the policy manager's first. */
+  private void admit(String name, Bound query, Period period) {
     LaunchCheck.requireResultTopic(
         service.topics(), ServerOutbox.resultTopic(service.topics(), name, query));
     Command command =
-        new Command.Launch(UUID.randomUUID().toString(), name, launch.source(), launch.period());
+        new Command.Launch(
+            UUID.randomUUID().toString(),
+            name,
+            new QuerySource(query.sql(), query.schema().yaml()),
+            period);
     LaunchCheck.requireFits(new InternalChannel(service).seal(command));
-    LaunchCheck.require(catalog, name, query, planning);
+    LaunchCheck.requireFreeName(catalog, name);
+  }
+
+  private Prediction derived(String name, Bound query, Source source) {
+    List<List<String>> lines =
+        new ArrayList<>(
+            DerivedExplanation.of(new Derivation(query, lineages.bound(source.launch())), source));
+    try {
+      admit(name, query, source.period());
+    } catch (InvalidInputException e) {
+      lines.add(0, List.of("refusal", String.valueOf(e.getMessage())));
+      return new Prediction(LaunchOutcome.REFUSED, lines, Long.MAX_VALUE);
+    }
+    return new Prediction(LaunchOutcome.DERIVED, lines, Long.MAX_VALUE);
   }
 
   private static List<List<String>> conflicts(Planning planning) {

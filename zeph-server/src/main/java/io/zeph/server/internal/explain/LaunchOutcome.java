@@ -12,7 +12,10 @@ enum LaunchOutcome {
   /** Some windows depend on what only controllers know. */
   UNCERTAIN,
   /** Nothing that the service knows keeps a window back. */
-  RELEASED;
+  RELEASED,
+
+  /** It is answered from another query's rows, and has what those have. */
+  DERIVED;
 
   List<String> line() {
     return List.of("outcome", name().toLowerCase(Locale.ROOT));

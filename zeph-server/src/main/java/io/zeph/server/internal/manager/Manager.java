@@ -2,13 +2,18 @@ package io.zeph.server.internal.manager;
 
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.query.internal.sealed.QuerySource;
+import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.Bound;
 import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Sql;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.catalog.CatalogStream;
+import io.zeph.server.internal.catalog.Lineages;
 import io.zeph.server.internal.message.Command;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.RejectionNotifier;
+import io.zeph.server.internal.message.Routes;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.ToShard;
@@ -16,6 +21,8 @@ import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.planner.Planner;
 import io.zeph.server.internal.planner.PlannerProtocol;
 import io.zeph.server.internal.planner.Planning;
+import io.zeph.server.internal.planner.Source;
+import io.zeph.server.internal.planner.Sources;
 import io.zeph.server.internal.revocation.RevocationPublisher;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Key;
@@ -72,6 +79,7 @@ public final class Manager implements Machine {
   private final Map<Protocol, ManagerProtocol> protocols = new EnumMap<>(Protocol.class);
   private final PlanPublisher publisher;
   private final RepairPlanner repairs;
+  private final FeedPublisher feeds;
   private final OldSchemaNotes oldSchemas;
   private final RevocationPublisher revocations;
   private final Map<String, RunningQuery> running = new LinkedHashMap<>();
@@ -102,6 +110,7 @@ public final class Manager implements Machine {
             service, outbox, store, protocol -> Objects.requireNonNull(protocols.get(protocol)));
     repairs = new RepairPlanner(service, outbox, catalog, publisher);
     oldSchemas = new OldSchemaNotes(service, outbox, catalog);
+    feeds = new FeedPublisher(service, outbox, stored);
     catalog.running().forEach(this::track);
     groups.forEach(group -> Objects.requireNonNull(running.get(group.query())).restore(group));
   }
@@ -127,7 +136,9 @@ public final class Manager implements Machine {
     for (RunningQuery query : List.copyOf(running.values())) {
       if (query.dueAt() <= now) {
         query.step(planner, now);
-        if (query.isFinished(now)) {
+        feeds.onStep(query, now);
+        // A hopping query ends when its coordinator has written the last row.
+        if (query.isFinished(now) && !query.isHopping()) {
           end(query, CatalogEntry.State.FINISHED, now);
         } else if (query.hasCaughtUp() && !catalog.hadCaughtUp(query.query(), Machine.NEVER)) {
           stored.put(new CatalogEntry.CaughtUp(query.query().name(), query.query().launch(), now));
@@ -161,6 +172,9 @@ public final class Manager implements Machine {
     }
     running.values().forEach(RunningQuery::resume);
     catalog.launches().forEach(this::repeatEnd);
+    catalog.queries().stream()
+        .filter(query -> query.state() != CatalogEntry.State.TERMINATED)
+        .forEach(query -> startDerivation(query, now));
     askForErasures();
     outbox.toAllCoordinators(new ToCoordinator.ResumeRecovery(now));
     outbox.requestCommit();
@@ -196,7 +210,7 @@ public final class Manager implements Machine {
     } else if (command instanceof Command.Lost) {
       onLoss(now);
     } else if (command instanceof Command.Finished finished) {
-      running.values().forEach(query -> query.onFinished(finished.route()));
+      onFinished(finished.route(), now);
     } else {
       protocols.values().forEach(protocol -> protocol.onCommand(command));
     }
@@ -289,34 +303,42 @@ public final class Manager implements Machine {
     return "Registered schema %s, version %d.".formatted(schema.name(), version);
   }
 
-  private String launch(String name, QuerySource source, Period period, long now) {
-    BoundQuery bound = service.queries().bind(source);
-    LaunchCheck.requireFewPastWindows(bound, period, now);
+  private String launch(String name, QuerySource text, Period period, long now) {
+    Bound any =
+        Binder.bindStored(
+            text.sql(),
+            SchemaParser.parse("schema", text.schemaYaml()),
+            new Lineages(catalog, service.queries()).named());
+    LaunchCheck.requireFreeName(catalog, name);
     long order =
         Math.max(
             now,
             catalog.queries().stream().mapToLong(CatalogEntry.Query::launch).max().orElse(0) + 1);
-    Planning planning = planner(now).plan(bound, order, period);
-    LaunchCheck.require(catalog, name, bound, planning);
-    catalog
-        .query(name)
-        .filter(old -> old.state() == CatalogEntry.State.FINISHED)
-        .ifPresent(this::cancelRecovery);
-    // Release 0.1.0 kept an ended query only under its name.
-    catalog
-        .query(name)
-        .filter(old -> catalog.endOf(old).isEmpty())
-        .ifPresent(old -> stored.put(new CatalogEntry.Ended(old, now)));
     CatalogEntry.Query query =
         new CatalogEntry.Query(
             name,
             order,
-            source,
+            text,
             period.fromMillis(),
             period.untilMillis(),
             CatalogEntry.State.RUNNING);
-    stored.put(query);
+    Sources sources = new Sources(service, catalog, now);
+    Optional<Source> source = sources.preferred(name, any, period);
+    if (source.isPresent()) {
+      return derive(query, any, source.get(), now);
+    }
+    BoundQuery bound = service.queries().bind(text);
+    LaunchCheck.requireFewPastWindows(bound, period, now);
+    Planning planning = planner(now).plan(bound, order, period);
+    try {
+      LaunchCheck.require(catalog, name, bound, planning);
+    } catch (PolicyRefusedException refusal) {
+      return derive(query, bound, sources.insteadOf(refusal, name, bound, period, planning), now);
+    }
+    takeName(name, now);
+    feeds.register(query, query);
     track(query).launch(planning, now);
+    feeds.start(query, now);
     return "Launched %s from %s: %d of %d matching streams qualify. Rows go to %s.%s"
         .formatted(
             name,
@@ -327,20 +349,79 @@ public final class Manager implements Machine {
             planning.conflictNotes());
   }
 
-  private String terminate(String name, long now) {
-    CatalogEntry.Query query = unterminated(name);
+  private String derive(CatalogEntry.Query asked, Bound bound, Source source, long now) {
+    CatalogEntry.Query query = asked.during(source.period());
+    List<QuerySource> lineage = new Lineages(catalog, service.queries()).of(source.launch());
+    lineage.add(query.source());
+    LaunchCheck.requireFits(lineage);
+    takeName(query.name(), now);
+    feeds.register(query, source.launch());
+    startDerivation(query, now);
+    return "Launched %s from %s: it is derived from the %s of %s, and spends nothing. Rows go to %s."
+        .formatted(
+            query.name(),
+            Instant.ofEpochMilli(query.fromMillis()),
+            service.queries().derivation(lineage).input(),
+            source.launch().name(),
+            ServerOutbox.resultTopic(service.topics(), query.name(), bound));
+  }
+
+  private void startDerivation(CatalogEntry.Query query, long now) {
+    feeds.start(query, now);
+    // Its source's next step tells the coordinators how far that has come.
+    Optional.ofNullable(running.get(catalog.sourceOf(query).orElse(query).name()))
+        .ifPresent(RunningQuery::wake);
+  }
+
+  private void takeName(String name, long now) {
+    catalog
+        .query(name)
+        .filter(old -> old.state() == CatalogEntry.State.FINISHED)
+        .ifPresent(this::cancelRecovery);
+    // Release 0.1.0 kept an ended query only under its name.
+    catalog
+        .query(name)
+        .filter(old -> catalog.endOf(old).isEmpty())
+        .ifPresent(old -> stored.put(new CatalogEntry.Ended(old, now)));
+  }
+
+  /** The route is a group's, or that of a derived query's home. */
+  private void onFinished(String route, long now) {
+    running.values().forEach(query -> query.onFinished(route));
+    catalog.queries().stream()
+        .filter(
+            query ->
+                query.state() == CatalogEntry.State.RUNNING
+                    && route.equals(Routes.homeOf(query.launch())))
+        .findFirst()
+        .ifPresent(query -> end(query, CatalogEntry.State.FINISHED, now));
+  }
+
+  private void end(CatalogEntry.Query query, CatalogEntry.State state, long now) {
     RunningQuery tracked = running.get(query.name());
     if (tracked == null) {
-      markEnded(query, CatalogEntry.State.TERMINATED, now);
+      markEnded(query, state, now);
+      outbox.requestCommit();
     } else {
-      end(tracked, CatalogEntry.State.TERMINATED, now);
+      end(tracked, state, now);
     }
+  }
+
+  private String terminate(String name, long now) {
+    CatalogEntry.Query query = unterminated(name);
+    end(query, CatalogEntry.State.TERMINATED, now);
     cancelRecovery(query);
-    return "Terminated " + query.name() + ".";
+    return "Terminated " + query.name() + "." + feeds.dependentsOf(query);
   }
 
   private String retry(String name, Period asked, long now) {
     CatalogEntry.Query query = unterminated(name);
+    Optional<CatalogEntry.Query> source = catalog.sourceOf(query);
+    if (source.isPresent()) {
+      throw new InvalidInputException(
+          "%s is derived, and follows its source's rows; RETRY %s"
+              .formatted(query.name(), Sql.spelling(source.get().name())));
+    }
     Windows windows = service.queries().bind(query.source()).disclosure().windows();
     Period run = query.period().within(new Period(0, windows.at(now).start()));
     Period period = asked.within(run);
@@ -384,6 +465,7 @@ public final class Manager implements Machine {
   }
 
   private void end(RunningQuery query, CatalogEntry.State state, long now) {
+    feeds.onEnd(query, state, now);
     query.end(state);
     running.remove(query.query().name());
     markEnded(query.query(), state, now);

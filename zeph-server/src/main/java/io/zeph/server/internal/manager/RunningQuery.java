@@ -26,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
@@ -68,6 +69,9 @@ final class RunningQuery {
   private final NavigableSet<GroupState> waiting =
       new TreeSet<>(
           Comparator.comparingLong(GroupState::regroupsAt).thenComparing(GroupState::route));
+
+  /** How many groups have their next plan of past windows at each time. */
+  private final NavigableMap<Long, Integer> behind = new TreeMap<>();
 
   private int unfinished;
   private int catchingUp;
@@ -123,7 +127,9 @@ final class RunningQuery {
     catchingUp += (group.hasPastWindows() ? 1 : 0) - (old != null && old.hasPastWindows() ? 1 : 0);
     if (old != null) {
       waiting.remove(old);
+      behind.computeIfPresent(old.regroupsAt(), (at, count) -> count == 1 ? null : count - 1);
     }
+    behind.merge(group.regroupsAt(), 1, Integer::sum);
     if (group.finished() && group.isBehind()) {
       waiting.add(group);
     }
@@ -182,6 +188,24 @@ final class RunningQuery {
       save(group.catchUp());
       dueAt = 0;
     }
+  }
+
+  /** No group that a coordinator has not been told of gets a window that starts earlier. */
+  long plannedUntil(long now) {
+    long until =
+        launching
+            ? query.fromMillis()
+            : Math.max(query.fromMillis(), bound.disclosure().windows().at(now).end());
+    until = unpublished.isEmpty() ? until : Math.min(until, plannedFrom);
+    return behind.isEmpty() ? until : Math.min(until, behind.firstKey());
+  }
+
+  boolean isHopping() {
+    return bound.windows().isHopping();
+  }
+
+  void wake() {
+    dueAt = 0;
   }
 
   boolean hasCaughtUp() {

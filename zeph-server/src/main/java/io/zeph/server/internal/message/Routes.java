@@ -26,4 +26,14 @@ public final class Routes {
   public static String prefixOf(long launch) {
     return launch + "/";
   }
+
+  /** Picks the coordinator that writes a derived query's rows. */
+  public static String homeOf(long launch) {
+    return prefixOf(launch);
+  }
+
+  /** The hash of a group's identity. */
+  public static Bytes groupOf(String route) {
+    return Bytes.fromHex(route.substring(route.indexOf('/') + 1));
+  }
 }

@@ -3,6 +3,7 @@ package io.zeph.server.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.result.ValueFormat;
+import io.zeph.query.internal.sql.Bound;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Key;
@@ -115,6 +116,18 @@ public final class ServerOutbox {
     send(topics.replies(), service.partitions().ofRoute(route), route, bytes);
   }
 
+  public void toHome(long launch, FeedMessage message) {
+    toCoordinator(Routes.homeOf(launch), new ToCoordinator.ForDerived(message));
+  }
+
+  public void toFeeder(int feeder, FeedMessage message) {
+    send(
+        topics.replies(),
+        feeder,
+        "",
+        Bytes.of(ToCoordinator.FORMAT.encode(new ToCoordinator.ForDerived(message))));
+  }
+
   public void toAllCoordinators(ToCoordinator message) {
     Bytes bytes = Bytes.of(ToCoordinator.FORMAT.encode(message));
     for (int to = 0; to < service.partitions().replies(); to++) {
@@ -161,17 +174,24 @@ public final class ServerOutbox {
 
   /** Writes a row, unless it is too large for Kafka. */
   public boolean result(Plan plan, BoundQuery query, Row row) {
-    byte[] encoded = query.projection().encode(row, query.format());
+    return result(
+        plan.query(),
+        Routes.launchOf(plan.route()),
+        query,
+        query.projection().encode(row, query.format()));
+  }
+
+  /** The same for a row that is encoded. */
+  public boolean result(String name, long launch, Bound query, byte[] encoded) {
     if (encoded.length > Topics.MAX_MESSAGE_BYTES) {
       return false;
     }
-    String launch = Long.toString(Routes.launchOf(plan.route()));
-    effects.sendRow(resultTopic(topics, plan.query(), query), plan.query(), launch, encoded);
+    effects.sendRow(resultTopic(topics, name, query), name, Long.toString(launch), encoded);
     return true;
   }
 
   /** Avro rows get a topic of their own, so that each topic has one format and one Avro schema. */
-  public static String resultTopic(Topics topics, String name, BoundQuery query) {
+  public static String resultTopic(Topics topics, String name, Bound query) {
     String own = topics.results() + "." + name.replaceAll("[^A-Za-z0-9_-]", "_");
     return Objects.requireNonNullElse(
         query.topic(), query.format() == ValueFormat.JSON ? topics.results() : own);

@@ -38,7 +38,8 @@ public sealed interface ToCoordinator
         ToCoordinator.Retry,
         ToCoordinator.Finish,
         ToCoordinator.Cancel,
-        ToCoordinator.ResumeRecovery {
+        ToCoordinator.ResumeRecovery,
+        ToCoordinator.ForDerived {
 
   Format<ToCoordinator> FORMAT = Format.of(FormatId.COORDINATOR_MESSAGE, ToCoordinator.class);
 
@@ -180,4 +181,7 @@ public sealed interface ToCoordinator
   /** A {@link Resume} for repairs and finished queries, which the policy manager does not track. */
   @Since(2)
   record ResumeRecovery(long lostAt) implements ToCoordinator {}
+
+  @Since(2)
+  record ForDerived(FeedMessage message) implements ToCoordinator {}
 }

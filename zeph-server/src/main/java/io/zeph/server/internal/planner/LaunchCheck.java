@@ -1,6 +1,9 @@
 package io.zeph.server.internal.planner;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.sealed.QuerySource;
+import io.zeph.query.internal.sql.Bound;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Overflow;
 import io.zeph.server.internal.catalog.Catalog;
@@ -20,6 +23,7 @@ import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
@@ -36,10 +40,16 @@ public final class LaunchCheck {
   private LaunchCheck() {}
 
   /** Returns the period, or throws if it has no window that a device could fill. */
-  public static Period require(BoundQuery query, Period period) {
-    if (period.isEmpty() || period.fromMillis() < 0) {
+  public static Period require(Bound any, Period period) {
+    if (period.isEmpty()
+        || period.fromMillis() < 0
+        || (any.spans().from(period.fromMillis()).end() > period.untilMillis()
+            && any.spans().isHopping())) {
       throw new InvalidInputException(
           "no whole window lies between the query's start (START_TIME, or else now) and its end");
+    }
+    if (!(any instanceof BoundQuery query)) {
+      return period;
     }
     Disclosure disclosure = query.disclosure();
     if (!disclosure.windows().fitsTicks(disclosure.tickMillis(), period.fromMillis())) {
@@ -104,10 +114,7 @@ public final class LaunchCheck {
    * few, may wait for more. One that can have none of its streams may not.
    */
   public static void require(Catalog catalog, String name, BoundQuery query, Planning planning) {
-    if (catalog.query(name).filter(old -> old.state() == CatalogEntry.State.RUNNING).isPresent()) {
-      throw new InvalidInputException(
-          "a query named " + name + " is running; TERMINATE it, or choose another name");
-    }
+    requireFreeName(catalog, name);
     if (Condition.choosesExactTotalById(query.disclosure(), query.filter())) {
       throw new PolicyRefusedException(
           "no owner's policy allows this query: an exact total cannot choose its streams by"
@@ -126,6 +133,24 @@ public final class LaunchCheck {
           "no owner's policy allows this query: " + String.join("; ", planning.reasons()));
     }
     requireNoOverflow(query, planning);
+  }
+
+  public static void requireFreeName(Catalog catalog, String name) {
+    if (catalog.query(name).filter(old -> old.state() == CatalogEntry.State.RUNNING).isPresent()) {
+      throw new InvalidInputException(
+          "a query named " + name + " is running; TERMINATE it, or choose another name");
+    }
+  }
+
+  /** A derived query travels to its coordinator together with its sources. */
+  public static void requireFits(List<QuerySource> lineage) {
+    if (lineage.stream()
+            .mapToLong(each -> Bytes.utf8(each.sql() + each.schemaYaml()).length())
+            .sum()
+        > Topics.MAX_MESSAGE_BYTES - MAX_PART_BYTES / 2) {
+      throw new InvalidInputException(
+          "this query, its sources and their schemas are too long together; read an earlier query");
+    }
   }
 
   public static void requireNoOverflow(BoundQuery query, Planning planning) {

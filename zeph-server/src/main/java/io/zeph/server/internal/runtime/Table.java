@@ -90,6 +90,13 @@ public final class Table<T> {
     return scan(first.behind(prefix), last.behind(prefix), visitor);
   }
 
+  /** The first few values from {@code first} to {@code last}. */
+  public List<T> first(int most, Key first, Key last) {
+    List<T> values = new ArrayList<>();
+    scan(first, last, value -> values.add(value) && values.size() < most);
+    return values;
+  }
+
   /** Visits the values under a key and one more number, with those numbers. */
   public void forEachUnder(Key key, ObjLongConsumer<T> visitor) {
     store.scan(

@@ -25,6 +25,9 @@ public record TimeLimits(
     Duration clockSkew,
     @Nullable Duration retention) {
 
+  /** Long enough for a query of the running year. */
+  private static final Duration ROWS_KEPT = Duration.ofDays(400);
+
   public static final TimeLimits DEFAULT =
       new TimeLimits(
           Duration.ofSeconds(5),
@@ -35,4 +38,14 @@ public record TimeLimits(
           Duration.ofDays(7),
           Duration.ofHours(1),
           null);
+
+  /**
+   * How long derived queries can read a row, from its window's end or from its query's launch if
+   * that is later.
+   */
+  public long rowsKeptMillis() {
+    return retention == null
+        ? ROWS_KEPT.toMillis()
+        : Math.min(ROWS_KEPT.toMillis(), retention.toMillis());
+  }
 }

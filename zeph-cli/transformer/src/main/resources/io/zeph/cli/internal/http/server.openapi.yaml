@@ -78,7 +78,7 @@ paths:
         "200":
           description: >-
             The properties that EXPLAIN gives, after the query's name if it has one. The outcome is
-            refused, withheld, partly_withheld, uncertain or released. With refused comes a refusal,
+            refused, withheld, partly_withheld, uncertain, released or derived. With refused comes a refusal,
             which is the message that a launch would fail with.
           content: {application/json: {schema: {$ref: "#/components/schemas/Answer"}}}
         default: {$ref: "#/components/responses/Failure"}
@@ -136,7 +136,7 @@ paths:
                   properties:
                     window_start: {type: string, format: date-time}
                     window_end: {type: string, format: date-time}
-                    status: {enum: [released, withheld, sealed]}
+                    status: {enum: [released, partial, withheld, sealed]}
                     reason: {type: [string, "null"]}
                     contributors: {type: [integer, "null"]}
                     expected:

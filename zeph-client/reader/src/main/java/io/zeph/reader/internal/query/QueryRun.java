@@ -157,6 +157,9 @@ public final class QueryRun implements HistoryResult {
 
   private void requireSuitable(String file) {
     Disclosure disclosure = query.disclosure();
+    if (query.windows().isHopping()) {
+      throw new InvalidInputException(file + ": history has only TUMBLING windows");
+    }
     if (disclosure.noisy() || !disclosure.pseudonyms().isEmpty()) {
       throw new InvalidInputException(
           file + ": history is exact and names its streams; leave EPSILON and PSEUDONYM out");

@@ -30,7 +30,11 @@ clause : from | window | where | groupBy | having | with | emit ;
 
 from : FROM name alias? (BETWEEN low=NUMBER AND high=NUMBER)? ;
 
-window : WINDOW TUMBLING '(' SIZE size=duration offset? (',' (offset | retention | grace))* ')' ;
+window
+  : WINDOW (TUMBLING | HOPPING) '(' SIZE size=duration offset? (',' (advance | offset | retention | grace))* ')'
+  ;
+
+advance : ADVANCE BY duration ;
 
 offset : OFFSET duration ;
 
@@ -124,8 +128,12 @@ name
   | STREAM | STREAMS | TABLE | TERMINATE | TUMBLING | WIDTH | unreserved
   ;
 
-unreserved : ESCAPE | HAVING | LIKE | EXISTS | IF | OFFSET | REPLACE | RETENTION | RETRY | SET | TO | UNSET ;
+unreserved
+  : ADVANCE | ESCAPE | EXISTS | HAVING | HOPPING | IF | LIKE | OFFSET | REPLACE | RETENTION | RETRY
+  | SET | TO | UNSET
+  ;
 
+ADVANCE : 'ADVANCE' ;
 AND : 'AND' ;
 AS : 'AS' ;
 BETWEEN : 'BETWEEN' ;
@@ -144,6 +152,7 @@ FROM : 'FROM' ;
 GRACE : 'GRACE' ;
 GROUP : 'GROUP' ;
 HAVING : 'HAVING' ;
+HOPPING : 'HOPPING' ;
 IF : 'IF' ;
 IN : 'IN' ;
 IS : 'IS' ;

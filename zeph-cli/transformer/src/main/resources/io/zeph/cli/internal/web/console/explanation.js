@@ -13,6 +13,7 @@ const OUTCOMES = {
   partly_withheld: ["warn", "Some windows would be withheld"],
   uncertain: ["info", "Some windows may be withheld"],
   released: ["good", "Ready: nothing that the server knows of is in the way"],
+  derived: ["good", "Ready: it is answered from another query, and spends nothing"],
 };
 
 /** Properties that explain the outcome, with the words that lead in to each. */
