@@ -15,8 +15,13 @@ import io.zeph.cli.internal.http.TokenFile;
 import io.zeph.controller.PrivacyController;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.producer.ZephProducer;
+import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.server.Recipient;
+import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.InternalChannel;
+import io.zeph.server.internal.message.Period;
+import io.zeph.server.internal.planner.Sources;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
@@ -94,14 +99,18 @@ class ResumeTest extends OnFixtures {
     resume(fixtures.lastSnapshot());
     world.runUntil(minute(2) + 20_000);
 
+    CatalogEntry.Query live = world.catalog().query("live").orElseThrow();
     assertThat(
-            world
-                .launch(
-                    "CREATE STREAM old AS SELECT total FROM live WITH (END_TIME = '2025-03-01"
-                        + " 12:01', START_TIME = '2025-03-01 12:00')")
-                .message())
-        .startsWith("live has rows from 2025-03-01T12:0");
-    world.launch("CREATE STREAM later AS SELECT total FROM live");
+            new Sources(world.service(), world.catalog(), world.now()).covered(live).fromMillis())
+        .isGreaterThan(live.fromMillis());
+    QuerySource source = new QuerySource("SELECT total FROM live", Story.SCHEMA);
+    world
+        .logs()
+        .append(
+            world.topics().commands(),
+            "",
+            new InternalChannel(world.service())
+                .seal(new Command.Launch("id", "later", source, new Period(minute(2), minute(3)))));
     world.runUntil(minute(4));
 
     assertThat(Story.totals(world, "later")).containsExactly(Story.totals(world, "live").get(2));
