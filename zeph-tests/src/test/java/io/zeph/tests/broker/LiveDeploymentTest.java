@@ -208,7 +208,10 @@ class LiveDeploymentTest {
       assertThat(answers.get(4).rows()).contains(List.of("streams qualifying", "4"));
       assertThat(answers.get(5).rows())
           .contains(List.of("beats", "attribute", "integer", "0 to 1000"));
-      assertThatThrownBy(() -> analyst.execute("script", "CREATE STREAM rival AS" + SELECT))
+      assertThatThrownBy(
+              () ->
+                  analyst.execute(
+                      "script", "CREATE STREAM rival WITH (DERIVED = FALSE) AS" + SELECT))
           .isInstanceOf(PolicyRefusedException.class);
       Map.of(
               "CREATE STREAM beats AS" + SELECT,

@@ -19,7 +19,6 @@ import io.zeph.query.internal.sealed.QuerySource;
 import io.zeph.server.Recipient;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.planner.Sources;
 import io.zeph.server.internal.runtime.ServerCounters;
@@ -104,13 +103,7 @@ class ResumeTest extends OnFixtures {
             new Sources(world.service(), world.catalog(), world.now()).covered(live).fromMillis())
         .isGreaterThan(live.fromMillis());
     QuerySource source = new QuerySource("SELECT total FROM live", Story.SCHEMA);
-    world
-        .logs()
-        .append(
-            world.topics().commands(),
-            "",
-            new InternalChannel(world.service())
-                .seal(new Command.Launch("id", "later", source, new Period(minute(2), minute(3)))));
+    world.send(new Command.Launch("id", "later", source, new Period(minute(2), minute(3))));
     world.runUntil(minute(4));
 
     assertThat(Story.totals(world, "later")).containsExactly(Story.totals(world, "live").get(2));

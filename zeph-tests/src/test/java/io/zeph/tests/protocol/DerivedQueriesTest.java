@@ -11,7 +11,6 @@ import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.catalog.CatalogTables;
 import io.zeph.server.internal.message.Command;
-import io.zeph.server.internal.message.InternalChannel;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.Routes;
 import io.zeph.shared.internal.text.RecipientText;
@@ -236,17 +235,19 @@ class DerivedQueriesTest extends DerivedFleet {
         .hasMessageContaining("sealed");
   }
 
-  @Test
-  void rowsThatHavingLeftOut_feedNothing() {
+  @ParameterizedTest
+  @ValueSource(strings = {"", " WITH (FILTERED_ROWS = 'MARK')"})
+  void rowsThatHavingLeftOut_feedNothing(String marks) {
     List<Device> devices = enrolIn("north", 3, AT_LEAST_3);
-    launch(SOURCE + " HAVING WINDOWSTART > '%s'".formatted(time(0)));
+    launch(SOURCE + " HAVING WINDOWSTART > '%s'".formatted(time(0)) + marks);
     launch(
-        "CREATE STREAM read AS SELECT SUM(total) AS total FROM q WINDOW TUMBLING (SIZE 2 MINUTES)");
+        "CREATE STREAM read AS SELECT SUM(total) AS total, COUNT(*) AS n FROM q WINDOW TUMBLING"
+            + " (SIZE 2 MINUTES)");
     assertThat(world.launch(query("coarse", TOTAL, 2)).message())
         .contains("its HAVING", "one query would serve both");
     play(0, 2, devices);
 
-    assertThat(rows("read", "total")).containsExactly("0 released " + sum(1, 2));
+    assertThat(rows("read", "total", "n")).containsExactly("0 released " + sum(1, 2) + " 1");
   }
 
   @Test
@@ -397,18 +398,12 @@ class DerivedQueriesTest extends DerivedFleet {
     launch(first(2, SOURCE));
     play(0, 2, devices);
     Bound query = world.bindAny(query("past", TOTAL, 2) + between(0, 2));
-    world
-        .logs()
-        .append(
-            world.topics().commands(),
-            "",
-            new InternalChannel(world.service())
-                .seal(
-                    new Command.Launch(
-                        "id",
-                        "past",
-                        new QuerySource(query.sql(), query.schema().yaml()),
-                        Period.of(query, world.now()))));
+    world.send(
+        new Command.Launch(
+            "id",
+            "past",
+            new QuerySource(query.sql(), query.schema().yaml()),
+            Period.of(query, world.now())));
     Task manager = world.tasks().get(0);
     manager.consume(world.now());
     manager.commit();
@@ -466,6 +461,35 @@ class DerivedQueriesTest extends DerivedFleet {
         .allSatisfy(table -> assertThat(stored(table)).as(table.title()).isZero());
     assertThat(world.launch("CREATE STREAM r AS SELECT total FROM q").message())
         .contains("no rows of q are kept");
+  }
+
+  @Test
+  void runningQueries_keepNoMoreThanTheRetention() {
+    launch(query("q", TOTAL, 10 * 1440));
+    launch(query("coarse", TOTAL, 20 * 1440));
+
+    pass(Duration.ofDays(1000).toMillis());
+
+    assertThat(rows("coarse")).hasSize(50).doesNotHaveDuplicates();
+    assertThat(stored(FormatId.KEPT_ROW)).isBetween(60L, 62L);
+    assertThat(stored(FormatId.DERIVED_PART)).isBetween(40L, 42L);
+  }
+
+  @Test
+  void rowOfThousandsOfParts_isAddedUpInSteps() {
+    int minutes = 2100;
+    Device meter = enrolIn("north", 1, OWN).get(0);
+    world.jumpTo(minute(minutes + 1));
+    IntStream.range(0, minutes).forEach(minute -> read(minute, List.of(meter)));
+    launch(query("q", TOTAL, 1) + " GROUP BY STREAM_ID" + between(0, minutes));
+
+    launch(
+        "CREATE STREAM whole AS SELECT SUM(total) AS total, COUNT(*) AS n FROM q WINDOW HOPPING"
+            + " (SIZE 35 HOURS, ADVANCE BY 1 HOUR)"
+            + between(0, minutes));
+
+    assertThat(rows("whole", "total", "n"))
+        .containsExactly("0 released " + sum(0, minutes) + " " + minutes);
   }
 
   private long stored(FormatId table) {

@@ -312,7 +312,7 @@ public final class World implements AutoCloseable {
   public CatalogEntry.Outcome submit(Function<String, Command> withId) {
     settle();
     String id = "command-" + commands++;
-    logs.append(topics.commands(), "", new InternalChannel(service).seal(withId.apply(id)));
+    send(withId.apply(id));
     settle();
     return logs.of(topics.catalog()).stream()
         .filter(message -> message.key().startsWith("outcome/"))
@@ -320,6 +320,11 @@ public final class World implements AutoCloseable {
         .filter(outcome -> outcome.command().equals(id))
         .findFirst()
         .orElseThrow();
+  }
+
+  /** Sends a command, and lets nobody see it yet. */
+  public void send(Command command) {
+    logs.append(topics.commands(), "", new InternalChannel(service).seal(command));
   }
 
   /** The catalog as a reader of its topic sees it. */

@@ -1,5 +1,6 @@
 package io.zeph.query.internal.derived;
 
+import io.zeph.query.internal.result.Fields;
 import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.ShownSeries;
 import io.zeph.query.internal.sql.BoundQuery;
@@ -85,6 +86,15 @@ public record Following(Kind kind, String obstacle) {
                     "single readings have no totals"))
         .or(() -> unless(source.recipient() == null, "its rows are sealed"))
         .or(() -> unless(query.recipient() == null, "rows for a RECIPIENT are never derived"))
+        .or(
+            () ->
+                query.outputs().stream()
+                    .map(OutputField::name)
+                    .filter(Fields.fixed(given.scope(), given.noisy())::contains)
+                    .findFirst()
+                    .map(
+                        name ->
+                            "rows that are derived from it have a field " + name + " of their own"))
         .or(
             () ->
                 unless(

@@ -11,6 +11,7 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -36,6 +37,7 @@ final class RowLeaves implements Leaves {
   private final Formulas formulas;
   private final Scope scope;
   private final List<OutputField> inputs = new ArrayList<>();
+  private final IdentityHashMap<OutputField, Integer> indexes = new IdentityHashMap<>();
   private boolean withinAlias;
 
   RowLeaves(Bound source, Formulas formulas, Scope scope) {
@@ -114,7 +116,10 @@ final class RowLeaves implements Leaves {
   }
 
   private Expression input(OutputField field) {
-    inputs.add(field);
-    return new Expression.Input(inputs.size() - 1, Computed.typeOf(field));
+    int index = indexes.computeIfAbsent(field, unused -> inputs.size());
+    if (index == inputs.size()) {
+      inputs.add(field);
+    }
+    return new Expression.Input(index, Computed.typeOf(field));
   }
 }

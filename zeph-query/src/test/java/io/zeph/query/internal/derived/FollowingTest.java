@@ -66,6 +66,14 @@ class FollowingTest {
   }
 
   @Test
+  void fieldThatTheSourcesKindOfRowsHas_doesNotFollow() {
+    BoundQuery noisy = bind("SUM(pulse)", HOURS, "WITH (EPSILON = 1)");
+
+    assertThat(Following.of(bind("SUM(pulse) AS ci95", DAYS, ""), noisy, NOW).obstacle())
+        .contains("a field ci95");
+  }
+
+  @Test
   void copy_isDerivedOnlyIfItCannotRun() {
     BoundQuery query = bind("SUM(pulse)", HOURS, "");
 

@@ -174,6 +174,11 @@ public final class Manager implements Machine {
     catalog.launches().forEach(this::repeatEnd);
     catalog.queries().stream()
         .filter(query -> query.state() != CatalogEntry.State.TERMINATED)
+        // A coordinator that has let a finished query expire would write its rows again.
+        .filter(
+            query ->
+                catalog.endOf(query).map(CatalogEntry.Ended::atMillis).orElse(now)
+                    > now - service.timing().rowsKeptMillis())
         .forEach(query -> startDerivation(query, now));
     askForErasures();
     outbox.toAllCoordinators(new ToCoordinator.ResumeRecovery(now));

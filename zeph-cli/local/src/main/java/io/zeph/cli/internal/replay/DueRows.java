@@ -76,7 +76,7 @@ final class DueRows {
       int groups = groupSizes.size();
       return LongStream.iterate(
               period.fromMillis(),
-              start -> start < period.untilMillis(),
+              start -> job.query().windows().from(start).end() <= period.untilMillis(),
               start -> windows.at(start).end())
           .flatMap(start -> LongStream.range(0, groups).map(group -> start));
     }
