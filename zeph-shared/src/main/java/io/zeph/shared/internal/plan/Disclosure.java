@@ -59,7 +59,11 @@ public record Disclosure(
   }
 
   public int rowCount() {
-    return openings.stream().mapToInt(opening -> opening.rows().size()).sum();
+    int rows = 0;
+    for (Opening opening : openings) {
+      rows += opening.rows().size();
+    }
+    return rows;
   }
 
   public int outputWidth() {

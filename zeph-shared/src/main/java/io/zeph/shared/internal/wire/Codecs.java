@@ -216,8 +216,12 @@ final class Codecs {
           out.writeArrayEnd();
         },
         in -> {
+          int block = in.readCount();
+          if (block == 0) {
+            return List.of();
+          }
           List<Object> items = new ArrayList<>();
-          for (int block = in.readCount(); block > 0; block = in.readCount()) {
+          for (; block > 0; block = in.readCount()) {
             for (int i = 0; i < block; i++) {
               items.add(requireNonNull(item.read(in)));
             }
