@@ -175,6 +175,30 @@ class DerivedQueriesTest extends DerivedFleet {
   }
 
   @Test
+  void partialRow_thatAConditionLeavesOut_isStillMissing() {
+    List<Device> north = enrolIn("north", 3, AT_LEAST_3);
+    List<Device> south = enrolIn("south", 3, AT_LEAST_3);
+    String sum =
+        "CREATE STREAM %s AS SELECT SUM(total) AS total FROM %s WINDOW TUMBLING (SIZE 2 MINUTES)";
+    launch(SOURCE);
+    launch(query("every", TOTAL + ", COUNT(level) AS n", 1));
+    launch(query("full", TOTAL, 1) + " HAVING COUNT(level) > 3");
+    launch(sum.formatted("afterWhere", "every") + " WHERE n > 3");
+    launch(sum.formatted("afterHaving", "full"));
+    play(0, 1, all(north, south));
+    play(1, 2, north);
+
+    read(1, south);
+    pass(MINUTE / 2);
+
+    assertThat(List.of("afterWhere", "afterHaving"))
+        .allSatisfy(
+            name ->
+                assertThat(rows(name, "total"))
+                    .containsExactly("0 partial " + sum(0, 1), "0 released " + sum(0, 2)));
+  }
+
+  @Test
   void revisedPart_revisesOnlyUnderEmitChanges_andContributorsAreTheLeastOverTime() {
     List<Device> devices = enrolIn("north", 7, AT_LEAST_3);
     launch(SOURCE + " EMIT CHANGES");

@@ -56,12 +56,16 @@ public final class DerivedRow {
     labels = labels == null ? part.labels() : labels;
     pseudonyms.putAll(part.pseudonyms());
     Share share = shareOf(part);
-    if (share == Share.UNWANTED) {
-      return;
-    }
-    if (share != Share.ALL || part.status() == SourceRow.Status.PARTIAL) {
+    // An incomplete row counts even if a condition leaves it out, since the whole might pass.
+    if (share == Share.SOME
+        || share == Share.NONE
+        || part.status() == SourceRow.Status.PARTIAL
+        || part.status() == SourceRow.Status.UNDECIDED) {
       lacking = true;
       retryUntil = Math.max(retryUntil, part.retryUntil());
+    }
+    if (share == Share.UNWANTED) {
+      return;
     }
     if (share != Share.NONE) {
       contributors.merge(part.group(), part.contributors(), Math::min);
@@ -132,6 +136,12 @@ public final class DerivedRow {
         withRetry(new HashMap<>(Map.of(Row.REASON, why))));
   }
 
+  /** One of its rows, as further queries read it. */
+  public SourceRow asSource(Bytes group, Row row) {
+    SourceRow kept = SourceRow.of(group, window, query, row, retryUntil);
+    return row.isFiltered() && lacking ? kept.undecided() : kept;
+  }
+
   private Map<String, Object> withRetry(Map<String, Object> fields) {
     if (retryUntil > 0
         && query.outputs().stream()
@@ -143,7 +153,10 @@ public final class DerivedRow {
 
   private Share shareOf(SourceRow part) {
     try {
-      return part.status() == SourceRow.Status.FILTERED ? Share.UNWANTED : sum.add(part);
+      return part.status() == SourceRow.Status.FILTERED
+              || part.status() == SourceRow.Status.UNDECIDED
+          ? Share.UNWANTED
+          : sum.add(part);
     } catch (ArithmeticException e) {
       overflowed = true;
       return Share.NONE;

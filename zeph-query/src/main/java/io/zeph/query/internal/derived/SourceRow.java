@@ -49,7 +49,10 @@ public record SourceRow(
     WITHHELD,
 
     /** It has no values, and none are missing: HAVING has left it out. */
-    FILTERED
+    FILTERED,
+
+    /** A condition has left it out while a part is missing, with which it might pass. */
+    UNDECIDED
   }
 
   /** A row of a query that is not sealed. Its fields say what it shows. */
@@ -108,6 +111,23 @@ public record SourceRow(
         distortions.stream().anyMatch(each -> each.perturb() != 0),
         values,
         RowPart.shown(query, parts));
+  }
+
+  /** In place of a filtered row that lacks a part. */
+  SourceRow undecided() {
+    return new SourceRow(
+        group,
+        window,
+        Status.UNDECIDED,
+        0,
+        "",
+        retryUntil,
+        labels,
+        Map.of(),
+        false,
+        false,
+        "",
+        null);
   }
 
   public SourceRow withoutValues() {

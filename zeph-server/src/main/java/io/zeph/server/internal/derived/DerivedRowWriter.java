@@ -43,6 +43,10 @@ final class DerivedRowWriter {
             .prefix(DIGEST_LENGTH);
     // As a tombstone does in ksqlDB, a filtered row takes the place of one that was written.
     if (digest.equals(last.digest()) || (row.isFiltered() && last.rows() == 0 && !sum.isMarked())) {
+      if (row.isFiltered()) {
+        // Its readers must learn whether a part is missing, which the row does not say.
+        keep(position, sum, row);
+      }
       tables.save(last);
       return;
     }
@@ -50,14 +54,18 @@ final class DerivedRowWriter {
       row = sum.withheld(Withheld.RESULT_TOO_LARGE.code());
       send(row, last.rows());
     }
-    SourceRow kept =
-        SourceRow.of(position.group(), sum.window(), derivation.query(), row, sum.retryUntil());
-    context.feeder().keep(new Feed(query.launch(), true), kept);
+    SourceRow kept = keep(position, sum, row);
     tables.save(
         new DerivedTables.Written(
             position, last.rows() + 1, kept.status() == SourceRow.Status.RELEASED, digest));
     count(kept);
     context.outbox().requestCommit();
+  }
+
+  private SourceRow keep(Position position, DerivedRow sum, Row row) {
+    SourceRow kept = sum.asSource(position.group(), row);
+    context.feeder().keep(new Feed(query.launch(), true), kept);
+    return kept;
   }
 
   private boolean send(Row row, int revision) {
