@@ -15,7 +15,8 @@ final class DormancyAudit {
 
   /**
    * Describes a key that names the start of a window with readings, or a repair's plan. What stays
-   * for RETRY is one entry for each stretch of time without a released row.
+   * for RETRY is one entry for each stretch of time without a released row. Released rows stay for
+   * derived queries.
    */
   static Optional<String> findLeftover(
       Stage stage, List<TaskParty> tasks, List<WindowRecord> windows) {
@@ -40,7 +41,9 @@ final class DormancyAudit {
       for (byte[] bytes : party.task().state().entries().keySet()) {
         String key = Bytes.of(bytes).hex();
         for (Map.Entry<String, String> name : names.entrySet()) {
-          if (key.contains(name.getKey()) && bytes[0] != FormatId.GAP.letter()) {
+          if (key.contains(name.getKey())
+              && bytes[0] != FormatId.GAP.letter()
+              && bytes[0] != FormatId.KEPT_ROW.letter()) {
             return Optional.of("%s keeps %s of %s".formatted(party, key, name.getValue()));
           }
         }

@@ -46,6 +46,8 @@ final class Households {
     if (dice.chance(0.2)) {
       enrol(owners.get(0));
     }
+    // No new party joins, which would get the whole roster unasked.
+    stage.network().missedPlans.afterFirst(() -> join(owners.get(1)));
     scheduler.sometimes(
         Fault.OWNER_JOINED, 2, () -> join(dice.pick(owners.subList(3, owners.size()))));
     scheduler.sometimes(

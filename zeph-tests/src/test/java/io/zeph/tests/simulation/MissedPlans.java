@@ -22,9 +22,16 @@ final class MissedPlans {
   private final Mishaps mishaps;
   private final Map<Delivery, Boolean> missed = new HashMap<>();
 
+  private Runnable afterFirst = () -> {};
+
   MissedPlans(Scheduler scheduler, Mishaps mishaps) {
     this.scheduler = scheduler;
     this.mishaps = mishaps;
+  }
+
+  /** Takes what gives the first plan that is missed a child. */
+  void afterFirst(Runnable change) {
+    afterFirst = change;
   }
 
   /** Whether a message of the transformer never reaches a party. */
@@ -34,14 +41,21 @@ final class MissedPlans {
     }
     Bytes plan = Wire.planBroughtBy(message);
     if (plan != null) {
-      return missed.computeIfAbsent(
-              new Delivery(reader, plan), each -> scheduler.strikes(Fault.PLAN_MISSED, 0.2, each))
+      return missed.computeIfAbsent(new Delivery(reader, plan), this::misses)
           && scheduler.now() < Scheduler.CALM;
     }
     if (missed.getOrDefault(new Delivery(reader, planAskedAbout(message)), false)) {
       mishaps.onPlanMissing(message);
     }
     return false;
+  }
+
+  private boolean misses(Delivery delivery) {
+    boolean misses = scheduler.strikes(Fault.PLAN_MISSED, missed.isEmpty() ? 0.7 : 0.1, delivery);
+    if (misses && !missed.containsValue(true)) {
+      scheduler.within(1000, afterFirst);
+    }
+    return misses;
   }
 
   private static Bytes planAskedAbout(byte[] message) {

@@ -22,13 +22,13 @@ final class Network {
   private static final long SETTLING_MILLIS = 2000;
 
   final Logs logs;
+  final MissedPlans missedPlans;
 
   private final Cast cast;
   private final Scheduler scheduler;
   private final Wire wire;
   private final Arrivals arrivals;
   private final Mishaps mishaps;
-  private final MissedPlans missedPlans;
 
   /** For each partition of the requests, the hosts that have announced a party in it. */
   private final Map<Integer, Set<Integer>> readers = new HashMap<>();

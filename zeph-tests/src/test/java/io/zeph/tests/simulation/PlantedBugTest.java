@@ -451,7 +451,7 @@ class PlantedBugTest {
             "a coordinator loses its runs",
             Fault.TASK_CRASHED,
             "coordinator.GroupRuns",
-            "Map.get",
+            "NavigableMap.get",
             null));
   }
 

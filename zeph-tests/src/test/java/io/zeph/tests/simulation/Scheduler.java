@@ -76,10 +76,12 @@ final class Scheduler {
     double share = dice.pick(List.of(0.1, 0.25, 0.25, 0.5));
     withOutages = seed % 3 == 0;
     withRevisions = seed % 9 == 0;
+    double recoveryShare = withRevisions ? 0.1 : 0.35;
     Arrays.stream(Fault.values())
         .filter(
             fault ->
-                dice.chance(!withOutages ? share : fault.concernsRecovery() ? 0.35 : share / 5))
+                dice.chance(
+                    !withOutages ? share : fault.concernsRecovery() ? recoveryShare : share / 5))
         .forEach(faults::add);
     lateMillis =
         dice.chance(withOutages ? 0.5 : 0.2)
@@ -105,9 +107,7 @@ final class Scheduler {
     if (faults.contains(Fault.CRASHED_IN_CHECK)) {
       faults.add(Fault.CHECK_SLOW);
     }
-    if (faults.contains(Fault.PLAN_MISSED)) {
-      faults.add(Fault.OWNER_JOINED);
-    }
+
     note("%s, late period: %d, faults: %s", Hosting.of(seed), lateMillis, faults);
   }
 

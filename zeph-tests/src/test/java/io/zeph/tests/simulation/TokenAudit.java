@@ -113,7 +113,9 @@ final class TokenAudit {
             .scheduler()
             .count(
                 batch.members().isEmpty()
-                    ? "snapshots asked for"
+                    ? (stage.wire().honestPlans.containsKey(batch.plan())
+                        ? "snapshots asked for"
+                        : "snapshots asked of the liar")
                     : "refused: " + batch.refusal().code());
       }
       return;
