@@ -282,7 +282,9 @@ class ConsoleCases extends OnDemo {
         "SELECT SUM(solar) FROM Home WHERE district = 'Island' WINDOW TUMBLING (SIZE 1 HOUR)");
     browser.sees("#plan", "this server, not to regroup them");
     browser.type(
-        "#sql", "CREATE STREAM Rival AS SELECT SUM(power) FROM Home WINDOW TUMBLING (SIZE 1 HOUR)");
+        "#sql",
+        "CREATE STREAM Rival AS SELECT SUM(power) FROM Home WINDOW TUMBLING (SIZE 1 HOUR)"
+            + " WITH (DERIVED = FALSE)");
     browser.sees("#plan", "would be refused", "holds power", "TERMINATE PowerByDistrict");
     assertThat(browser.find("button.primary").isEnabled()).isFalse();
   }

@@ -32,8 +32,8 @@ public final class Routes {
     return prefixOf(launch);
   }
 
-  /** The hash of a group's identity. */
+  /** What tells a group from the launch's others. */
   public static Bytes groupOf(String route) {
-    return Bytes.fromHex(route.substring(route.indexOf('/') + 1));
+    return Bytes.utf8(route.substring(route.indexOf('/') + 1));
   }
 }
