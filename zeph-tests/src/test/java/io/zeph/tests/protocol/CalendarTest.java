@@ -226,6 +226,28 @@ class CalendarTest {
         .containsExactly("00", "02", "04", "07", "09", "11");
   }
 
+  @ParameterizedTest
+  @CsvSource({"1, 01", "-1, 01", "1, 10", "-1, 10"})
+  void derivedMonth_afterALateUpdateOfZoneData_hasItsOwnDays(int hours, String day) {
+    enrol(1, "privacyPolicy: {wh: {option: billing, window: 1d}}");
+    world.launch(bill(MovingZone.ID, "1 DAY").replace("STREAM q", "STREAM days"));
+    launchBill(MovingZone.ID, "1 MONTH");
+    live("2024-03-" + day + "T12:00:00Z");
+    updateAll(hours);
+    live("2024-04-02T00:00:00Z");
+
+    long april = millis("2024-04-01T00:00:00Z") - hours * HOUR;
+    assertThat(world.rows("q"))
+        .extracting(row -> row.get("status").asText() + " " + row.get("wh"))
+        .containsExactly(
+            "released " + used(millis(FEBRUARY), millis(MARCH)),
+            "released " + used(millis(MARCH), april));
+  }
+
+  private long used(long from, long until) {
+    return plain.subMap(from, until).values().stream().mapToLong(each -> each).sum();
+  }
+
   private void updateAll(int hours) {
     zone.updateServer(MovingZone.law(CHANGE, hours));
     zone.updateParties(MovingZone.law(CHANGE, hours));
@@ -267,10 +289,7 @@ class CalendarTest {
   private void assertReleased(String... borders) {
     List<String> expected = new ArrayList<>();
     for (int i = 1; i < borders.length; i++) {
-      long sum =
-          plain.subMap(millis(borders[i - 1]), millis(borders[i])).values().stream()
-              .mapToLong(Long::longValue)
-              .sum();
+      long sum = used(millis(borders[i - 1]), millis(borders[i]));
       expected.add(borders[i - 1] + " " + borders[i] + " " + sum);
     }
     assertThat(

@@ -16,6 +16,7 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,6 +25,7 @@ import java.util.Optional;
 /** How one query's rows are made from another's. It is thread-safe. */
 public final class Derivation {
   private static final int GROUP_ID_LENGTH = 16;
+  private static final long LARGEST_CLOCK_CHANGE = Duration.ofHours(2).toMillis();
 
   private final Bound query;
   private final Bound source;
@@ -70,6 +72,17 @@ public final class Derivation {
 
   public Bound query() {
     return query;
+  }
+
+  /**
+   * How long before its border a row of the source can start, if older time-zone data gave it. A
+   * day must not go to the month before for that.
+   */
+  public long leadMillis() {
+    Windows parts = source.windows().step();
+    return parts.isRegional() && parts.size().leastMillis() >= Duration.ofDays(1).toMillis()
+        ? LARGEST_CLOCK_CHANGE
+        : 0;
   }
 
   public DerivedShape shape() {

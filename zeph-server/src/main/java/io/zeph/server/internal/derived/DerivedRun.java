@@ -49,11 +49,11 @@ final class DerivedRun {
     int parts;
     boolean outdated;
 
-    Sum(Position position, DerivedRow row, long untilMillis) {
+    Sum(Position position, DerivedRow row, long fromMillis, long untilMillis) {
       this.position = position;
       this.row = row;
       this.untilMillis = untilMillis;
-      next = Position.before(position.start());
+      next = Position.before(Math.max(0, fromMillis));
     }
   }
 
@@ -76,7 +76,7 @@ final class DerivedRun {
     this.state = state;
     query = state.query();
     derivation = context.service().queries().derivation(query.lineage());
-    inputs = new Inputs(context, query, derivation.readsTotals());
+    inputs = new Inputs(context, query, derivation);
     tables = new DerivedTables(context.store(), query.launch());
     writer = new DerivedRowWriter(context, query, derivation, tables);
   }
@@ -139,10 +139,11 @@ final class DerivedRun {
   }
 
   private void store(DerivedTables.Part part, long complete, long now) {
-    long first = Math.max(query.period().fromMillis(), state.expiredUntil());
+    long first = borderNear(Math.max(query.period().fromMillis(), state.expiredUntil()));
+    long last = borderNear(query.period().untilMillis());
     List<Window> spans =
-        derivation.spans().holding(part.row().window().start()).stream()
-            .filter(span -> span.start() >= first && span.end() <= query.period().untilMillis())
+        derivation.spans().holding(part.row().window().start() + derivation.leadMillis()).stream()
+            .filter(span -> span.start() >= first && span.end() <= last)
             .toList();
     if (spans.isEmpty() || !tables.put(part)) {
       return;
@@ -167,6 +168,11 @@ final class DerivedRun {
         continue;
       }
       Position next = tables.firstDue().orElse(null);
+      if (next != null && borderNear(next.start()) != next.start()) {
+        tables.clearDue(next);
+        tables.markDue(new Position(borderNear(next.start()), next.group()));
+        continue;
+      }
       if (next == null || derivation.spans().from(next.start()).end() > complete) {
         writeAt = Machine.NEVER;
         onCaughtUp(complete, now);
@@ -187,7 +193,17 @@ final class DerivedRun {
         usable.equals(span)
             && span.start() >= query.covered().fromMillis()
             && span.end() <= Math.min(query.covered().untilMillis(), inputs.cutAt());
-    return new Sum(position, derivation.begin(span.start(), covered), usable.end());
+    long lead = derivation.leadMillis();
+    return new Sum(
+        position,
+        derivation.begin(span.start(), covered),
+        span.start() - lead,
+        usable.end() - lead);
+  }
+
+  /** A stored border, which newer time-zone data may have moved. */
+  private long borderNear(long millis) {
+    return millis == Machine.NEVER ? millis : derivation.spans().step().nearest(millis).start();
   }
 
   private int addParts(Sum open) {

@@ -1,6 +1,8 @@
 package io.zeph.server.internal.derived;
 
+import io.zeph.query.internal.derived.Derivation;
 import io.zeph.server.internal.message.FeedMessage;
+import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.Routes;
 import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.Key;
@@ -26,15 +28,15 @@ final class Inputs {
   record State(List<Input> inputs, long cutAt) {}
 
   private final FeedMessage.Derive query;
-  private final boolean totals;
+  private final Derivation derivation;
   private final ServerOutbox outbox;
   private final Table<State> table;
   private final Map<Integer, Input> inputs = new TreeMap<>();
   private long cutAt = Machine.NEVER;
 
-  Inputs(HomeContext context, FeedMessage.Derive query, boolean totals) {
+  Inputs(HomeContext context, FeedMessage.Derive query, Derivation derivation) {
     this.query = query;
-    this.totals = totals;
+    this.derivation = derivation;
     outbox = context.outbox();
     table = new Table<>(context.store(), FormatId.DERIVED_PROGRESS, State.class);
     Partitions partitions = context.service().partitions();
@@ -93,6 +95,7 @@ final class Inputs {
   }
 
   private void subscribe(Input input) {
+    Period wanted = query.period().within(query.covered());
     save(new Input(input.feeder(), input.attempt() + 1, 0, input.completeUntil()));
     outbox.toFeeder(
         input.feeder(),
@@ -100,8 +103,9 @@ final class Inputs {
             query.launch(),
             input.attempt() + 1,
             query.source(),
-            query.period().within(query.covered()),
-            totals));
+            new Period(
+                Math.max(0, wanted.fromMillis() - derivation.leadMillis()), wanted.untilMillis()),
+            derivation.readsTotals()));
     outbox.requestCommit();
   }
 
