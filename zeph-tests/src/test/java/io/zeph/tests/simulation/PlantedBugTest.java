@@ -161,10 +161,10 @@ class PlantedBugTest {
             true),
         bug(
             Invariant.NO_READING_IS_LOST,
-            "a party never asks for a snapshot",
+            "a party never gets a snapshot",
             Fault.PLAN_MISSED,
-            "token.WindowDispatcher",
-            "Replies.askForRoster",
+            "pairwise.PairwiseCoordinator",
+            "RosterSender.resendToControllers",
             null),
         bug(
             Invariant.NO_READING_IS_LOST,

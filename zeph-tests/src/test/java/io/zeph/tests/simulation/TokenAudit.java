@@ -113,9 +113,7 @@ final class TokenAudit {
             .scheduler()
             .count(
                 batch.members().isEmpty()
-                    ? (stage.wire().honestPlans.containsKey(batch.plan())
-                        ? "snapshots asked for"
-                        : "snapshots asked of the liar")
+                    ? "snapshots asked for"
                     : "refused: " + batch.refusal().code());
       }
       return;
