@@ -41,7 +41,7 @@ class LaunchesApiTest {
         - {name: open, option: public}
       """;
   private static final String TWO_HOURS =
-      "START_TIME = '2024-01-01', END_TIME = '2024-01-01 02:00'";
+      "DERIVED = FALSE, START_TIME = '2024-01-01', END_TIME = '2024-01-01 02:00'";
 
   private final Trial trial;
   private final ApiClient reader;
