@@ -8,13 +8,17 @@ import io.zeph.tests.oracle.Datasets;
 import io.zeph.tests.oracle.Oracle;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -77,13 +81,20 @@ class RealDataTest {
   }
 
   @Test
-  void londonByAcorn_releasesThreeGroupsAndWithholdsTheOneOfThreeHomes() throws Exception {
+  void londonRollUps_allFollowFromTheThreeAcornGroupsThatAreLargeEnough() throws Exception {
     Map<String, String> acorns = Datasets.londonAcorns();
-    SortedMap<Instant, Oracle> hours = Oracle.byWindow(Datasets.london(), HOUR);
-    List<JsonNode> rows = london(EXAMPLES.resolve("smart-meter/by-acorn.sql"));
+    List<Oracle.Sample> published =
+        Datasets.london().stream()
+            .filter(sample -> !acorns.get(sample.owner()).equals("ACORN-U"))
+            .toList();
+    SortedMap<Instant, Oracle> hours = Oracle.byWindow(published, HOUR);
+    SortedMap<Instant, Oracle> days = Oracle.byWindow(published, Duration.ofDays(1));
 
-    assertThat(rows).hasSize(4 * 336);
-    for (JsonNode row : rows) {
+    Map<String, List<JsonNode>> rows =
+        byQuery(london(EXAMPLES.resolve("smart-meter/roll-ups.sql")));
+
+    assertThat(rows.get("UseByAcorn")).hasSize(4 * 336);
+    for (JsonNode row : rows.remove("UseByAcorn")) {
       String acorn = row.get("acorn").asText();
       Oracle group =
           hours.get(start(row)).where(sample -> acorns.get(sample.owner()).equals(acorn));
@@ -95,6 +106,98 @@ class RealDataTest {
         assertThat(row.get("contributors").asLong()).isEqualTo(group.owners());
       }
     }
+    assertThat(rows.values().stream().flatMap(List::stream))
+        .allMatch(row -> row.get("status").asText().equals("partial"));
+    Map.of("DailyUse", days, "HourlyUse", hours)
+        .forEach(
+            (query, windows) -> {
+              assertThat(rows.get(query))
+                  .map(RealDataTest::start)
+                  .containsExactlyElementsOf(windows.keySet());
+              rows.get(query)
+                  .forEach(
+                      row ->
+                          assertThat(row.get("total").decimalValue())
+                              .isEqualByComparingTo(windows.get(start(row)).sum()));
+            });
+    assertThat(rows.get("PeakHour"))
+        .map(RealDataTest::start)
+        .containsExactlyElementsOf(days.keySet());
+    for (JsonNode row : rows.get("PeakHour")) {
+      Map.Entry<Instant, Oracle> peak =
+          Collections.max(
+              hours.subMap(start(row), start(row).plus(Duration.ofDays(1))).entrySet(),
+              Comparator.comparing(hour -> hour.getValue().sum()));
+      assertThat(row.get("peak_hour").asLong()).isEqualTo(peak.getKey().toEpochMilli());
+      assertThat(row.get("peak").decimalValue()).isEqualByComparingTo(peak.getValue().sum());
+    }
+    assertThat(rows.get("SlidingMean"))
+        .map(RealDataTest::start)
+        .containsExactlyElementsOf(hours.keySet().stream().limit(334).toList());
+    for (JsonNode row : rows.get("SlidingMean")) {
+      Collection<Oracle> three =
+          hours.subMap(start(row), start(row).plus(Duration.ofHours(3))).values();
+      checkClose(
+          row.get("mean"),
+          three.stream().mapToDouble(hour -> hour.sum().doubleValue()).sum()
+              / three.stream().mapToLong(Oracle::count).sum());
+    }
+  }
+
+  @Test
+  void londonBills_areExactForTheLocalMonthBesideNoisyHours() throws Exception {
+    Path example = EXAMPLES.resolve("smart-meter");
+    List<Oracle.Sample> samples = Datasets.london();
+    Map<String, List<Oracle.Sample>> homes =
+        samples.stream().collect(Collectors.groupingBy(Oracle.Sample::owner));
+    SortedMap<Instant, Oracle> hours = Oracle.byWindow(samples, HOUR);
+    // With the example's own budget, the noise would hide a wrong total of so few homes.
+    String schema =
+        Files.readString(example.resolve("schema.yaml")).replace("epsilon: 1,", "epsilon: 500,");
+    String queries =
+        Files.readString(example.resolve("bills-and-noise.sql"))
+            .replace("EPSILON = 0.04", "EPSILON = 20");
+
+    Map<String, List<JsonNode>> rows =
+        byQuery(
+            replay(
+                "--schema", write("s.yaml", schema),
+                "--policy", example.resolve("policy-both.yaml"),
+                "--query", write("q.sql", queries),
+                "--input", Datasets.file("london-smart-meters/readings.csv"),
+                "--id-column", "home",
+                "--time-column", "time"));
+
+    assertThat(rows.get("MonthlyBill"))
+        .map(row -> row.get("home").asText())
+        .containsExactlyInAnyOrderElementsOf(homes.keySet());
+    for (JsonNode row : rows.get("MonthlyBill")) {
+      BigDecimal used = new Oracle(homes.get(row.get("home").asText())).sum();
+      assertThat(row.get("window_start").asText()).isEqualTo("2013-11-01T00:00:00Z");
+      assertThat(row.get("window_end").asText()).isEqualTo("2013-12-01T00:00:00Z");
+      assertThat(row.get("total").decimalValue()).isEqualByComparingTo(used);
+      assertThat(row.get("pounds").decimalValue())
+          .isEqualByComparingTo(
+              used.multiply(new BigDecimal("0.14228")).setScale(2, RoundingMode.HALF_UP));
+    }
+    List<JsonNode> noisy = rows.get("NoisyHourlyUse");
+    assertThat(noisy).map(RealDataTest::start).containsExactlyElementsOf(hours.keySet());
+    int covered = 0;
+    int exact = 0;
+    for (JsonNode row : noisy) {
+      BigDecimal truth = hours.get(start(row)).sum();
+      JsonNode interval = row.get("ci95").get("total");
+      assertThat(interval.get(1).asDouble() - interval.get(0).asDouble()).isLessThan(20);
+      covered +=
+          interval.get(0).asDouble() <= truth.doubleValue()
+                  && truth.doubleValue() <= interval.get(1).asDouble()
+              ? 1
+              : 0;
+      exact += row.get("total").decimalValue().compareTo(truth) == 0 ? 1 : 0;
+    }
+    // 319 are expected, with a standard deviation of 4.
+    assertThat(covered).isGreaterThan(290);
+    assertThat(exact).isLessThan(10);
   }
 
   @Test
@@ -289,6 +392,13 @@ class RealDataTest {
   private static void checkClose(JsonNode actual, double expected) {
     assertThat(actual.asDouble())
         .isCloseTo(expected, within(1e-11 * Math.max(1, Math.abs(expected))));
+  }
+
+  private static Map<String, List<JsonNode>> byQuery(List<JsonNode> rows) {
+    return rows.stream()
+        .collect(
+            Collectors.groupingBy(
+                row -> row.get("query").asText(), HashMap::new, Collectors.toList()));
   }
 
   private static Instant start(JsonNode row) {

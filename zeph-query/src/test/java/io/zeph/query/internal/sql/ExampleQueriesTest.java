@@ -33,7 +33,16 @@ class ExampleQueriesTest {
   @ParameterizedTest
   @MethodSource("queries")
   void bind_example_isAllowedByThePoliciesThatItNames(Path file) {
-    BoundQuery query = load(file);
+    Schema schema = schemaIn(file.getParent());
+    NamedQueries earlier = NamedQueries.NONE;
+    for (Statement statement : Sql.parse(file.toString(), TextFiles.read(file))) {
+      Bound query = Binder.bind((Statement.Query) statement, List.of(schema), earlier);
+      earlier = earlier.with(String.valueOf(query.name()), query);
+      checkAllowed(file, query.base());
+    }
+  }
+
+  private static void checkAllowed(Path file, BoundQuery query) {
     Overflow.require(query, 100_000);
     List<String> named =
         Pattern.compile("policy-\\w+\\.yaml")

@@ -47,7 +47,8 @@ public final class LocalDeployment implements AutoCloseable {
   private final Transformer transformer;
   private final Analyst analyst;
   private final List<Trustee> trustees = new ArrayList<>();
-  private final PrivacyController controller;
+  private final ControllerConfig controllerConfig;
+  private PrivacyController controller;
 
   private LocalDeployment(DeploymentFolder folder, Tuning tuning, Deque<AutoCloseable> parts) {
     this.folder = folder;
@@ -80,10 +81,8 @@ public final class LocalDeployment implements AutoCloseable {
         .trustees()
         .keySet()
         .forEach(ledger -> trustees.add(own(Trustee.open(controllerConfig(ledger).build()))));
-    controller =
-        own(
-            PrivacyController.open(
-                tuning.controller().apply(controllerConfig("controller")).build()));
+    controllerConfig = tuning.controller().apply(controllerConfig("controller")).build();
+    controller = own(PrivacyController.open(controllerConfig));
   }
 
   /**
@@ -142,6 +141,21 @@ public final class LocalDeployment implements AutoCloseable {
 
   public PrivacyController controller() {
     return controller;
+  }
+
+  /**
+   * Stops the host of controllers for a task, so that no query that needs them can finish
+   * meanwhile.
+   */
+  public void withoutControllers(Runnable task) {
+    synchronized (this) {
+      parts.remove(controller);
+      controller.close();
+    }
+    task.run();
+    synchronized (this) {
+      controller = own(PrivacyController.open(controllerConfig));
+    }
   }
 
   /** The settings for a host of controllers, with its ledger under this name in the folder. */

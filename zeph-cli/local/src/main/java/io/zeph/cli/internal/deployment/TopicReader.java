@@ -4,6 +4,7 @@ import io.zeph.server.internal.kafka.ServerClients;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +64,18 @@ public final class TopicReader implements AutoCloseable {
       throw KafkaFailures.explain(e, kafka);
     }
     return values;
+  }
+
+  /** Whether it has read all that is committed now. */
+  public boolean isAtEnd() {
+    try {
+      Collection<TopicPartition> partitions =
+          consumer.assignment().isEmpty() ? assign() : consumer.assignment();
+      return consumer.endOffsets(partitions).entrySet().stream()
+          .allMatch(end -> consumer.position(end.getKey()) >= end.getValue());
+    } catch (KafkaException e) {
+      throw KafkaFailures.explain(e, kafka);
+    }
   }
 
   @Override

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.LongUnaryOperator;
 import org.apache.kafka.clients.producer.ProducerConfig;
 
 /**
@@ -42,7 +43,7 @@ public final class Devices implements AutoCloseable {
   private record Device(Chain chain, Consumer<byte[]> sink) {}
 
   private final LocalDeployment deployment;
-  private final Windows windows;
+  private final LongUnaryOperator borderAfter;
   private final KafkaTransport transport;
   private final List<Device> devices = new ArrayList<>();
   private final AtomicReference<Throwable> failure = new AtomicReference<>();
@@ -54,8 +55,17 @@ public final class Devices implements AutoCloseable {
   /** The chains will cover {@code span}, which starts and ends on borders of the windows. */
   public Devices(
       LocalDeployment deployment, Collection<String> credentials, Windows windows, Window span) {
+    this(deployment, credentials, millis -> windows.at(millis).end(), span);
+  }
+
+  /** The same for the windows of several queries, given the first of their borders after a time. */
+  Devices(
+      LocalDeployment deployment,
+      Collection<String> credentials,
+      LongUnaryOperator borderAfter,
+      Window span) {
     this.deployment = deployment;
-    this.windows = windows;
+    this.borderAfter = borderAfter;
     // The registered text, which has its defaults written out.
     Schema schema =
         SchemaParser.parse(
@@ -64,7 +74,7 @@ public final class Devices implements AutoCloseable {
     settings.putAll(deployment.kafka());
     transport = new KafkaTransport(settings);
     acceptedBefore = deployment.count("records_accepted");
-    nextBorder = windows.at(span.start()).end();
+    nextBorder = borderAfter.applyAsLong(span.start());
     untilMillis = span.end();
     long cutsEach = span.length() / schema.tickMillis() / schema.borderStepTicks();
     ClockLimits limits =
@@ -117,7 +127,7 @@ public final class Devices implements AutoCloseable {
 
   /** Has every device close the windows that end by this time. */
   public void passBordersUpTo(long timeMillis) {
-    for (; nextBorder <= timeMillis; nextBorder = windows.at(nextBorder).end()) {
+    for (; nextBorder <= timeMillis; nextBorder = borderAfter.applyAsLong(nextBorder)) {
       for (Device device : devices) {
         device.chain().skipTo(nextBorder, device.sink());
       }

@@ -7,6 +7,7 @@ import io.zeph.server.internal.message.Period;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.policy.Policy;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -16,17 +17,19 @@ import java.util.stream.LongStream;
 
 /** The rows that a query must give over a file, so that replay knows when a window is complete. */
 final class DueRows {
-  private final ReplayJob job;
+  private final Policy policy;
+  private final BoundQuery query;
   private final SortedReadings readings;
   private final Period period;
   private final BitSet matching = new BitSet();
   private final Map<List<String>, Integer> groupSizes = new HashMap<>();
 
-  DueRows(ReplayJob job, SortedReadings readings, Period period) {
-    this.job = job;
+  DueRows(Policy policy, BoundQuery query, SortedReadings readings, Period period) {
+    this.policy = policy;
+    this.query = query;
     this.readings = readings;
     this.period = period;
-    BoundQuery query = job.query();
+
     boolean population = query.disclosure().scope() == Disclosure.Scope.POPULATION;
     if (population && query.groupBy().isEmpty()) {
       groupSizes.put(List.of(), 0);
@@ -46,8 +49,19 @@ final class DueRows {
     }
   }
 
-  boolean anyOwnerMatches() {
-    return !matching.isEmpty();
+  Period period() {
+    return period;
+  }
+
+  /** Whether both queries read one owner at one time. */
+  boolean overlaps(DueRows other) {
+    return matching.intersects(other.matching) && !period.within(other.period).isEmpty();
+  }
+
+  long count() {
+    try (LongStream times = times()) {
+      return times.count();
+    }
   }
 
   boolean matches(int owner) {
@@ -61,7 +75,7 @@ final class DueRows {
   /** Whether the policy lets a single reading of this time out. */
   boolean policyAllows(long timeMillis) {
     return PolicyCheck.ofWindow(
-            job.query().outputMap(), job.policy().policy(), job.windows().at(timeMillis))
+            query.outputMap(), policy, query.disclosure().windows().at(timeMillis))
         .isEmpty();
   }
 
@@ -71,12 +85,12 @@ final class DueRows {
 
   /** For each row in order, its window's start or its reading's time. It must be closed. */
   LongStream times() {
-    Windows windows = job.windows();
-    if (!job.givesSingleReadings()) {
+    Windows windows = query.disclosure().windows();
+    if (query.disclosure().scope() != Disclosure.Scope.EVENTS) {
       int groups = groupSizes.size();
       return LongStream.iterate(
               period.fromMillis(),
-              start -> job.query().windows().from(start).end() <= period.untilMillis(),
+              start -> start < period.untilMillis(),
               start -> windows.at(start).end())
           .flatMap(start -> LongStream.range(0, groups).map(group -> start));
     }

@@ -5,75 +5,101 @@ import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.cli.internal.input.InputReport;
 import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.cli.internal.output.OutputFormat;
-import io.zeph.cli.internal.output.RowPrinter;
 import io.zeph.cli.internal.terminal.Progress;
 import io.zeph.controller.Enrolment;
-import io.zeph.query.internal.result.Fields;
-import io.zeph.query.internal.result.Row;
 import io.zeph.query.internal.sql.BoundQuery;
-import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.ServerOutbox;
-import io.zeph.shared.ZephException;
-import io.zeph.shared.internal.plan.Disclosure;
-import io.zeph.shared.internal.plan.Window;
 import java.io.PrintWriter;
-import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.stream.LongStream;
+import java.util.function.Function;
 
-/** Sends checked readings through a deployment, and prints the query's rows. */
+/** Sends checked readings through a deployment, and prints the queries' rows. */
 final class Replay {
   private final ReplayJob job;
+  private final String file;
   private final SortedReadings readings;
-  private final Window span;
-  private final Period period;
-  private final DueRows due;
+  private final ReplayPlan plan;
   private final Progress progress;
   private long readingsSent;
-  private long rowsReceived;
-  private long rowsPrinted;
+
+  /**
+   * How a replay ended.
+   *
+   * @param rows how many it printed
+   * @param summaries for each query, what became of the input's rows, or which query fed it
+   */
+  record Outcome(long rows, List<String> summaries) {}
 
   /** Makes the last checks, which need the readings but no deployment. */
   Replay(ReplayJob job, String file, SortedReadings readings, Progress progress) {
     this.job = job;
+    this.file = file;
     this.readings = readings;
     this.progress = progress;
-    span = job.span(readings);
-    period = job.period(file, readings);
-    due = new DueRows(job, readings, period);
-    job.requireNoOverflow(due.largestGroup());
+    plan = new ReplayPlan(job, file, readings);
   }
 
   /** What the user should know before the rows come. */
   List<String> warnings() {
-    List<String> warnings = new ArrayList<>(WindowWarnings.of(job.query(), readings, period));
+    List<String> warnings = new ArrayList<>();
+    for (ReplayPlan.Launch launch : plan.launches()) {
+      WindowWarnings.of(launch.query().bound(), readings, launch.period())
+          .forEach(warning -> warnings.add(launch.query().about(warning)));
+    }
     if (readings.clamped() > 0) {
       warnings.add(
           "clamped "
               + InputReport.counted(readings.clamped(), "value")
               + " to the schema's bounds");
     }
-    if (!due.anyOwnerMatches()) {
-      warnings.add("no owner matches the query's WHERE clause");
+    for (ReplayQuery query : job.queries()) {
+      if (query.bound() instanceof BoundQuery own
+          && readings.owners().stream()
+              .noneMatch(owner -> own.filter().matches(owner.id(), owner.metadata()))) {
+        warnings.add(query.about("no owner matches the query's WHERE clause"));
+      }
     }
     return warnings;
   }
 
-  RowAccount newAccount() {
-    return new RowAccount(job, readings, due);
-  }
-
-  /** Returns the number of rows that it printed. */
-  long run(LocalDeployment deployment, OutputFormat format, PrintWriter out, RowAccount account) {
-    deployment.advanceClockTo(span.end() + job.query().graceMillis());
+  Outcome run(LocalDeployment deployment, OutputFormat format, PrintWriter out, InputReport input) {
+    deployment.advanceClockTo(plan.closedAt());
     deployment.registerSchema(job.schemaFile(), job.schema().yaml());
     send(deployment, enrol(deployment));
-    query(deployment, format, out, account);
-    return rowsPrinted;
+    progress.step("Releasing rows");
+    List<TopicReader> readers = new ArrayList<>();
+    try {
+
+      for (ReplayPlan.Launch launch : plan.launches()) {
+        ReplayQuery query = launch.query();
+        readers.add(
+            TopicReader.fromNow(
+                deployment.kafka(),
+                ServerOutbox.resultTopic(deployment.topics(), query.name(), query.bound())));
+      }
+      Map<String, LaunchedQuery> launched = new HashMap<>();
+      Runnable launchAll =
+          () -> {
+            for (int i = 0; i < readers.size(); i++) {
+              ReplayPlan.Launch launch = plan.launches().get(i);
+              launched.put(
+                  launch.query().name(), new LaunchedQuery(deployment, launch, readers.get(i)));
+            }
+          };
+      if (plan.needsRunningSources()) {
+        deployment.withoutControllers(launchAll);
+      } else {
+        launchAll.run();
+      }
+      return print(query -> Objects.requireNonNull(launched.get(query.name())), format, out, input);
+    } finally {
+      readers.forEach(TopicReader::close);
+    }
   }
 
   private List<String> enrol(LocalDeployment deployment) {
@@ -95,7 +121,7 @@ final class Replay {
 
   private void send(LocalDeployment deployment, List<String> credentials) {
     progress.step("Encrypting readings");
-    try (Devices devices = new Devices(deployment, credentials, job.windows(), span)) {
+    try (Devices devices = new Devices(deployment, credentials, plan::borderAfter, plan.span())) {
       readings.forEach(
           (owner, time, reading) -> {
             devices.add(owner, time, reading);
@@ -105,77 +131,28 @@ final class Replay {
     }
   }
 
-  private void query(
-      LocalDeployment deployment, OutputFormat format, PrintWriter out, RowAccount account) {
-    progress.step("Releasing rows");
-    BoundQuery query = job.query();
-    String topic = ServerOutbox.resultTopic(deployment.topics(), job.queryName(), query);
-    long total = rowCount();
-    try (TopicReader results = TopicReader.fromNow(deployment.kafka(), topic);
-        LongStream times = due.times()) {
-      deployment
-          .analyst()
-          .backfill(
-              job.queryName(),
-              job.queryFile(),
-              job.launchedSql(),
-              Instant.ofEpochMilli(span.start()),
-              Instant.ofEpochMilli(span.end()));
-      RowPrinter printer = RowPrinter.create(format, job.fields(), out);
-      RowOrder order =
-          new RowOrder(
-              times.iterator(),
-              job.givesSingleReadings() ? Row.TIME : Row.WINDOW_START,
-              labelFields(),
-              row -> {
-                byte[] opened = job.open(row);
-                if (job.prints(opened)) {
-                  printer.print(opened);
-                  rowsPrinted++;
-                }
-                account.add(opened);
-              });
-      try (printer) {
-        deployment.await(
-            "the query's rows",
-            total,
-            () -> {
-              receive(results.poll(job.queryName()), order);
-              // A table lines up best when it is flushed seldom.
-              if (format != OutputFormat.TABLE) {
-                printer.flush();
-              }
-              progress.update(rowsReceived, total);
-              return rowsReceived;
-            });
-        progress.clear();
-      }
-      if (!order.isComplete()) {
-        throw new ZephException("the results hold rows for other times than the query's");
+  private Outcome print(
+      Function<ReplayQuery, LaunchedQuery> launchOf,
+      OutputFormat format,
+      PrintWriter out,
+      InputReport input) {
+    Map<String, List<String>> fields = new LinkedHashMap<>();
+    job.queries().forEach(query -> fields.put(query.name(), launchOf.apply(query).fields()));
+    ReplayOutput output = new ReplayOutput(format, out, fields);
+    List<String> summaries = new ArrayList<>();
+    for (ReplayQuery query : job.queries()) {
+      LaunchedQuery launched = launchOf.apply(query);
+      DueRows due = launched.due();
+      if (due == null) {
+        launched.print(output, row -> {}, progress);
+        summaries.add(query.about("derived from " + launched.source().orElseThrow() + "."));
+      } else {
+        try (RowAccount account = new RowAccount(query.bound().base(), readings, due)) {
+          launched.print(output, account::add, progress);
+          summaries.add(query.about(account.summary(file, input)));
+        }
       }
     }
-  }
-
-  private void receive(List<byte[]> rows, RowOrder order) {
-    if (!rows.isEmpty()) {
-      progress.clear();
-    }
-    rows.forEach(order::add);
-    rowsReceived += rows.size();
-  }
-
-  private long rowCount() {
-    try (LongStream times = due.times()) {
-      return times.count();
-    }
-  }
-
-  /** A withheld row has the fields that name its group, and the fixed ones. */
-  private List<String> labelFields() {
-    Disclosure disclosure = job.query().disclosure();
-    Set<String> fixed = Fields.fixed(disclosure.scope(), disclosure.noisy());
-    return job.query().projection().withheld(Map.of(), span, "").values().keySet().stream()
-        .filter(field -> !fixed.contains(field))
-        .toList();
+    return new Outcome(output.printed(), summaries);
   }
 }

@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "replay",
     description = {
-      "Run a query over a file of readings, through the whole protocol.",
+      "Run queries over a file of readings, through the whole protocol.",
       "Each id becomes an owner with its own keys and producer. Only ciphertexts reach Kafka."
     })
 public final class ReplayCommand implements Runnable {
@@ -65,7 +65,7 @@ public final class ReplayCommand implements Runnable {
       names = "--query",
       required = true,
       paramLabel = "FILE",
-      description = "One SELECT or CREATE STREAM.")
+      description = "One SELECT, or one or more CREATE STREAM statements.")
   private Path query = Path.of("");
 
   @Option(
@@ -146,9 +146,7 @@ public final class ReplayCommand implements Runnable {
               line -> progress.update(line, 0));
       Supplier<LocalDeployment> starter = starter(job, scratch, cleanup);
       progress.step("Checking rows");
-      SortedReadings readings =
-          file.sort(
-              job.givesSingleReadings() ? null : job.windows(), line -> progress.update(line, 0));
+      SortedReadings readings = file.sort(job.finestWindows(), line -> progress.update(line, 0));
       InputReport report = file.report();
       Replay replay = new Replay(job, input.toString(), readings, progress);
       report.warnings().forEach(terminal::warn);
@@ -161,9 +159,8 @@ public final class ReplayCommand implements Runnable {
       if (bootstrapServer != null) {
         progress.note("The topics " + deployment.folder().name() + ".* stay on the broker.");
       }
-      RowAccount account = cleanup.add(replay.newAccount());
-      long rows = replay.run(deployment, format, terminal.out(), account);
-      progress.note(account.summary(input.toString(), report));
+      Replay.Outcome outcome = replay.run(deployment, format, terminal.out(), report);
+      outcome.summaries().forEach(progress::note);
       progress.note(
           String.format(
               Locale.ROOT,
@@ -172,7 +169,7 @@ public final class ReplayCommand implements Runnable {
               counted(readings.owners().size(), "owner"),
               (System.nanoTime() - started) / 1e9,
               Engine.current().description(),
-              counted(rows, "row"),
+              counted(outcome.rows(), "row"),
               report.invalid() == 0
                   ? ""
                   : "; skipped " + counted(report.invalid(), "invalid row")));

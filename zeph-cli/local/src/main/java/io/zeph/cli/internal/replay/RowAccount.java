@@ -6,7 +6,9 @@ import io.zeph.cli.internal.input.Owner;
 import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.query.internal.result.OutputField;
 import io.zeph.query.internal.result.Row;
+import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.encoding.EncodedReading;
+import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import java.time.Instant;
@@ -25,6 +27,7 @@ final class RowAccount implements AutoCloseable {
   /** A reading has one fate only. */
   private enum Fate {
     IN_RESULTS("in results"),
+    IN_STEPS("in the steps of hopping windows"),
     SUPPRESSED("in results with a suppressed value"),
     PARTLY_TAKEN("in windows that took only some of their owners"),
     WITHHELD("in withheld windows"),
@@ -58,6 +61,7 @@ final class RowAccount implements AutoCloseable {
 
   private final DueRows due;
   private final boolean events;
+  private final boolean hopping;
   private final List<OutputField.Label> labels;
   private final List<List<String>> labelsOfOwners;
   private final int[] queriedValues;
@@ -67,26 +71,27 @@ final class RowAccount implements AutoCloseable {
   private final BitSet ownersInWindow = new BitSet();
   private long windowEnd = Long.MIN_VALUE;
 
-  RowAccount(ReplayJob job, SortedReadings readings, DueRows due) {
+  RowAccount(BoundQuery query, SortedReadings readings, DueRows due) {
     this.due = due;
-    events = job.givesSingleReadings();
+    events = query.disclosure().scope() == Disclosure.Scope.EVENTS;
+    hopping = query.windows().isHopping();
     labels =
-        job.query().projection().outputs().stream()
+        query.projection().outputs().stream()
             .filter(OutputField.Label.class::isInstance)
             .map(OutputField.Label.class::cast)
             .toList();
     labelsOfOwners = readings.owners().stream().map(this::labelsOf).toList();
-    List<Attribute> attributes = job.schema().attributes();
+    List<Attribute> attributes = query.schema().attributes();
     queriedValues =
         IntStream.range(0, attributes.size())
-            .filter(i -> job.query().outputMap().sources().contains(attributes.get(i).name()))
+            .filter(i -> query.outputMap().sources().contains(attributes.get(i).name()))
             .toArray();
     this.readings = readings.open();
   }
 
   /** Takes the result rows in window order. */
   void add(byte[] json) {
-    if (events) {
+    if (events || hopping) {
       return;
     }
     JsonNode row = RowOrder.parse(json);
@@ -133,6 +138,8 @@ final class RowAccount implements AutoCloseable {
       count(Fate.FILTERED, 1);
     } else if (!due.covers(timeMillis)) {
       count(Fate.OUTSIDE_QUERY, 1);
+    } else if (hopping) {
+      count(hasValue(reading) ? Fate.IN_STEPS : Fate.NO_VALUE, 1);
     } else if (!events) {
       Group group = groups.computeIfAbsent(labelsOfOwners.get(owner), unused -> new Group());
       group.owners += ownersInWindow.get(owner) ? 0 : 1;

@@ -28,7 +28,7 @@ final class RowOrder {
 
   private final PrimitiveIterator.OfLong due;
   private final String timeField;
-  private final Comparator<JsonNode> groupOrder;
+  private final List<String> labelFields;
   private final Consumer<byte[]> out;
   private final Map<Long, List<byte[]>> waiting = new HashMap<>();
   private long time;
@@ -44,11 +44,7 @@ final class RowOrder {
     this.due = due;
     this.timeField = timeField;
     this.out = out;
-    Comparator<JsonNode> order = (unusedFirst, unusedSecond) -> 0;
-    for (String field : labelFields) {
-      order = order.thenComparing(row -> row.path(field), LABEL_ORDER);
-    }
-    groupOrder = order;
+    this.labelFields = labelFields;
     nextTime = nextDue();
     advance();
   }
@@ -65,12 +61,21 @@ final class RowOrder {
       if (complete.size() > rowsOfTime) {
         throw surplus(time);
       }
-      complete.stream()
-          .map(each -> Map.entry(parse(each), each))
-          .sorted(Map.Entry.comparingByKey(groupOrder))
-          .forEach(each -> out.accept(each.getValue()));
+      inGroupOrder(complete, labelFields).forEach(out);
       advance();
     }
+  }
+
+  static List<byte[]> inGroupOrder(List<byte[]> rows, List<String> labelFields) {
+    Comparator<JsonNode> order = (unusedFirst, unusedSecond) -> 0;
+    for (String field : labelFields) {
+      order = order.thenComparing(row -> row.path(field), LABEL_ORDER);
+    }
+    return rows.stream()
+        .map(each -> Map.entry(parse(each), each))
+        .sorted(Map.Entry.comparingByKey(order))
+        .map(Map.Entry::getValue)
+        .toList();
   }
 
   /** Whether every row that was due has been passed on. */

@@ -2,7 +2,7 @@ package io.zeph.cli.internal.replay;
 
 import io.zeph.cli.internal.input.InputReport;
 import io.zeph.cli.internal.input.SortedReadings;
-import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Bound;
 import io.zeph.server.internal.message.Period;
 import io.zeph.shared.internal.plan.Windows;
 import java.time.DayOfWeek;
@@ -23,8 +23,8 @@ final class WindowWarnings {
 
   private WindowWarnings() {}
 
-  static List<String> of(BoundQuery query, SortedReadings readings, Period period) {
-    Windows windows = query.disclosure().windows();
+  static List<String> of(Bound query, SortedReadings readings, Period period) {
+    Windows windows = query.windows().step();
     ZoneId zone = ZoneId.of(windows.zone());
     List<String> warnings = new ArrayList<>();
     Long start = query.startMillis();

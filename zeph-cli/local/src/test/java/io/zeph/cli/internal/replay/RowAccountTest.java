@@ -6,6 +6,7 @@ import io.zeph.cli.internal.input.InputOptions;
 import io.zeph.cli.internal.input.InputReport;
 import io.zeph.cli.internal.input.OwnerSource;
 import io.zeph.cli.internal.input.ReadingsFile;
+import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.cli.internal.input.table.InputFile;
 import io.zeph.cli.internal.terminal.Progress;
 import java.io.IOException;
@@ -52,6 +53,8 @@ class RowAccountTest {
 
   @TempDir Path dir;
   private InputReport report;
+  private ReplayJob job;
+  private SortedReadings sorted;
   private String schema = SCHEMA;
   private String readings = READINGS;
 
@@ -63,7 +66,7 @@ class RowAccountTest {
                 + FILTER
                 + " GROUP BY floor WITH (START_TIME = '2024-01-01 10:00', END_TIME = '2024-01-01"
                 + " 12:00')");
-    try (RowAccount account = replay.newAccount()) {
+    try (RowAccount account = account()) {
       account.add(row(11, "'status':'withheld','floor':null"));
       account.add(row(11, "'contributors':1,'floor':1"));
       account.add(row(12, "'contributors':1,'floor':null,'suppressed':['total']"));
@@ -81,7 +84,7 @@ class RowAccountTest {
 
   @Test
   void summary_singleReadings_needsNoResults() throws IOException {
-    try (RowAccount account = replay("SELECT kwh FROM Meter" + FILTER).newAccount()) {
+    try (RowAccount account = account("SELECT kwh FROM Meter" + FILTER)) {
       assertThat(account.summary("r.csv", report))
           .startsWith(
               "r.csv has 13 rows: 8 in results, 1 without a value for the query, 1 left out");
@@ -95,7 +98,7 @@ class RowAccountTest {
             "streamAttributes:",
             "streamAttributes:\n  - {name: gas, type: integer, min: 0, max: 9}");
     readings = "home,time,_field,_value\na,2024-01-01 10:00,kwh,1\na,2024-01-01 10:00,gas,2\n";
-    try (RowAccount account = replay("SELECT kwh FROM Meter").newAccount()) {
+    try (RowAccount account = account("SELECT kwh FROM Meter")) {
       assertThat(account.summary("r.csv", report))
           .isEqualTo("r.csv has 2 rows: 1 in results, 1 joined to the row of another field.");
     }
@@ -125,7 +128,7 @@ class RowAccountTest {
   }
 
   private Replay replay(String query) throws IOException {
-    ReplayJob job =
+    job =
         ReplayJob.read(
             Files.writeString(dir.resolve("s.yaml"), schema),
             Files.writeString(dir.resolve("p.yaml"), "privacyPolicy: {kwh: open}"),
@@ -141,7 +144,18 @@ class RowAccountTest {
             dir);
     report = file.report();
     Progress silent = new Progress(new PrintWriter(Writer.nullWriter()), false, () -> 0);
-    return new Replay(job, "r.csv", file.sort(job.windows(), line -> {}), silent);
+    sorted = file.sort(job.queries().get(0).windows(), line -> {});
+    return new Replay(job, "r.csv", sorted, silent);
+  }
+
+  private RowAccount account(String query) throws IOException {
+    replay(query);
+    return account();
+  }
+
+  private RowAccount account() {
+    ReplayPlan.Launch launch = new ReplayPlan(job, "r.csv", sorted).launches().get(0);
+    return new RowAccount(launch.query().bound().base(), sorted, launch.due());
   }
 
   private static byte[] row(int endHour, String fields) {
