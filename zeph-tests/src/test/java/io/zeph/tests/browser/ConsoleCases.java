@@ -289,6 +289,24 @@ class ConsoleCases extends OnDemo {
     assertThat(browser.find("button.primary").isEnabled()).isFalse();
   }
 
+  @Test
+  void derivedQuery_namesItsSourceAndHasItsNoise() {
+    deployment
+        .analyst()
+        .execute(
+            "query",
+            "CREATE STREAM Warmest AS SELECT MAX(mean_celsius) FROM RoomTemperature WINDOW TUMBLING"
+                + " (SIZE 10 SECONDS)");
+    browser.open(PageRoutes.signInLink(demo.console().visitor()));
+    browser.sees("main tbody tr:nth-child(2)", "Warmest", "derived from RoomTemperature", "Noisy");
+
+    browser.click("Warmest");
+    browser.sees("#lineage", "Derived from RoomTemperature");
+    assertThat(browser.find("main").getText()).doesNotContain("Exact", "regroup", "Retry windows");
+    browser.click("RoomTemperature");
+    browser.sees("#lineage", "Feeds Warmest");
+  }
+
   private static ZephProducer producer(String stream, Map<String, String> credentials) {
     return ZephProducer.builder(folder.resolve(stream))
         .kafkaProperties(deployment.kafka())

@@ -11,6 +11,7 @@ import { resultTable } from "./result-table.js";
 import {
   HELD,
   groupsOf,
+  isPartial,
   isSealed,
   isWithheld,
   noteOf,
@@ -143,7 +144,13 @@ function latest(query, { rows }) {
     ? tile(label, recoversUntil(query, last) ? "Withheld so far" : "Withheld", reasonOf(last), true)
     : tile(
         label,
-        isSealed(last) ? "Sealed" : isFiltered(last) ? "Filtered" : "Released",
+        isSealed(last)
+          ? "Sealed"
+          : isFiltered(last)
+            ? "Filtered"
+            : isPartial(last)
+              ? "Partial"
+              : "Released",
         last.window_end ? `ended ${ago(last.window_end)}` : time(startOf(last)),
       );
 }

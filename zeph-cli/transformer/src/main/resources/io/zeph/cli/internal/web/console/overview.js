@@ -1,15 +1,17 @@
 // The first view: the server's health, and every query.
 
-import { get, path } from "../common/api.js";
+import { get } from "../common/api.js";
 import { h, named } from "../common/dom.js";
 import { dateAndTime, number } from "../common/format.js";
 import { live } from "../common/live.js";
 import { emptyState } from "../common/widgets.js";
+import { inFeedOrder, linked } from "./lineage.js";
 import {
   heading,
   healthTiles,
   launchedAt,
   noiseBadge,
+  queryLink,
   scroller,
   stateBadge,
   table,
@@ -57,9 +59,6 @@ const health = (status) =>
     healthTiles(status),
   );
 
-/** Running before ended, and then noisy before exact. @param {import("./types.js").ListedQuery} query */
-const rank = ({ state, epsilon }) => (state === "running" ? 0 : 2) + (Number(epsilon) > 0 ? 0 : 1);
-
 /** @param {import("./types.js").ListedQuery[]} queries */
 function queryList(queries) {
   if (queries.length === 0) {
@@ -69,31 +68,18 @@ function queryList(queries) {
       newQuery(),
     );
   }
-  const rows = queries
-    .map((query, i) => ({
-      ...query,
-      // The server lists the queries of one name together, the latest first.
-      replaced: queries[i - 1]?.name.toLowerCase() === query.name.toLowerCase(),
-    }))
-    .sort((a, b) => rank(a) - rank(b))
-    .map(({ name, launch, replaced, state, epsilon, schema, from, sql }) => [
-      [
-        h(
-          "a",
-          {
-            href: replaced ? path`#/queries/${name}/${launch}` : path`#/queries/${name}`,
-            "data-key": `query ${replaced ? launch : name}`,
-          },
-          named(name),
-        ),
-        replaced && h("div", { class: "muted small" }, `launched ${launchedAt({ launch })}`),
-      ],
-      stateBadge(state),
-      noiseBadge(Number(epsilon)),
-      named(schema),
-      dateAndTime(from),
-      h("code", { class: "one-line" }, sql.slice(Math.max(0, sql.search(/\bSELECT\b/i)))),
-    ]);
+  const rows = inFeedOrder(linked(queries)).map((query) => [
+    [
+      queryLink(query),
+      query.replaced && h("div", { class: "muted small" }, `launched ${launchedAt(query)}`),
+      query.fedBy && h("div", { class: "muted small" }, "↳ derived from ", named(query.fedBy.name)),
+    ],
+    stateBadge(query.state),
+    noiseBadge(query),
+    named(query.schema),
+    dateAndTime(query.from),
+    h("code", { class: "one-line" }, query.sql.slice(Math.max(0, query.sql.search(/\bSELECT\b/i)))),
+  ]);
   const listing = table(
     [
       ["Name"],

@@ -1,10 +1,13 @@
 // Pieces that the console's views share.
 
-import { h } from "../common/dom.js";
+import { path } from "../common/api.js";
+import { h, named } from "../common/dom.js";
 import { capitalize, dateAndTime, number, sentence } from "../common/format.js";
 import { badge, notice } from "../common/widgets.js";
+import { isNoisy } from "./lineage.js";
 
 /** @typedef {import("../common/dom.js").Content} Content */
+/** @typedef {import("./lineage.js").Linked} Linked */
 
 /** @param {Content} title @param {Content} subtitle @param {Content} [actions] */
 export const heading = (title, subtitle, actions) =>
@@ -22,9 +25,22 @@ export const launchedAt = ({ launch }) => dateAndTime(new Date(Number(launch)).t
 export const stateBadge = (state) =>
   badge(state === "running" ? "good" : "plain", capitalize(state));
 
-/** @param {number} epsilon */
-export const noiseBadge = (epsilon) =>
-  epsilon > 0 ? badge("info", `Noisy, ε = ${number(epsilon)}`) : badge("warn", "Exact");
+/** A derived query has its source's noise, and no epsilon. @param {Linked} query */
+export function noiseBadge(query) {
+  if (!isNoisy(query)) return badge("warn", "Exact");
+  return badge("info", query.fedBy ? "Noisy" : `Noisy, ε = ${number(Number(query.epsilon))}`);
+}
+
+/** @param {Linked} query @param {string} [key] tells several links to one query apart */
+export const queryLink = ({ name, launch, replaced }, key = "query") =>
+  h(
+    "a",
+    {
+      href: replaced ? path`#/queries/${name}/${launch}` : path`#/queries/${name}`,
+      "data-key": `${key} ${replaced ? launch : name}`,
+    },
+    named(name),
+  );
 
 /** @param {string} label @param {string} figure @param {string} note @param {boolean} [alarming] */
 export const tile = (label, figure, note, alarming) =>

@@ -9,11 +9,13 @@ import { actionButton, loadingState, notice, toast } from "../common/widgets.js"
 import { dashboard } from "./dashboard.js";
 import { explanation } from "./explanation.js";
 import { Feed, describe } from "./feed.js";
-import { heading, launchedAt, noiseBadge, stateBadge } from "./parts.js";
+import { isNoisy, linked } from "./lineage.js";
+import { heading, launchedAt, noiseBadge, queryLink, stateBadge } from "./parts.js";
 import { retry } from "./retry.js";
 import { quote } from "./sql.js";
 
 /** @typedef {import("./types.js").Query} Query */
+/** @typedef {import("./lineage.js").Linked} Linked */
 
 const CSV_ROWS = 10_000;
 
@@ -28,21 +30,30 @@ export function queryView(name, launch, { signal, mayLaunch }) {
   /** @type {ReturnType<typeof dashboard> | undefined} */
   let board;
   let outline = "";
+  const relations = h("div", { id: "lineage" });
   const body = h("div", { class: "stack" });
 
   const results = live({
     async load() {
       const [status] = await Promise.all([get("v1/status"), feed.update()]);
+      const query = /** @type {Query} */ (feed.query);
+      // Only now, so that the list has a query that was just launched.
+      const queries = await get("v1/queries");
       // The time is there to keep "5 seconds ago" true.
-      return { status, query: /** @type {Query} */ (feed.query), now: Date.now() };
+      return { status, query, queries, now: Date.now() };
     },
-    render({ status, query }) {
+    render({ status, query, queries }) {
+      const listed = /** @type {Linked} */ (
+        linked(queries).find(({ launch }) => launch === query.launch)
+      );
+      fill(relations, lineage(listed));
+      relations.hidden = !relations.hasChildNodes();
       if (!board || outline !== JSON.stringify(query)) {
         outline = JSON.stringify(query);
         board?.close();
         board = dashboard(query);
-        fill(top, header(query, board.groupPicker));
-        fill(body, exactTrust(query), board.element, definition(query));
+        fill(top, header(query, listed, board.groupPicker));
+        fill(body, exactTrust(query, listed), relations, board.element, definition(query));
       }
       board.update(feed, status);
       return body;
@@ -51,8 +62,8 @@ export function queryView(name, launch, { signal, mayLaunch }) {
     signal,
   });
 
-  /** @param {Query} query @param {HTMLElement} groupPicker */
-  function header(query, groupPicker) {
+  /** @param {Query} query @param {Linked} listed @param {HTMLElement} groupPicker */
+  function header(query, listed, groupPicker) {
     const csv = actionButton("Download CSV", () => download(query, false), { "data-key": "csv" });
 
     const flat = actionButton("Download flat CSV", () => download(query, true), {
@@ -63,7 +74,7 @@ export function queryView(name, launch, { signal, mayLaunch }) {
     // Statements mean a name's latest launch, whose windows can recover even once it has finished.
     const changeable = mayLaunch && query.state !== "terminated" && !query.replaced;
     return heading(
-      [h("h1", {}, named(query.name)), stateBadge(query.state), noiseBadge(query.epsilon)],
+      [h("h1", {}, named(query.name)), stateBadge(query.state), noiseBadge(listed)],
       [
         named(query.schema),
         ` · ${durationAsAdjective(query.window)} windows · topic ${query.topic}`,
@@ -73,7 +84,9 @@ export function queryView(name, launch, { signal, mayLaunch }) {
         groupPicker,
         csv,
         flat,
-        changeable && h("button", { onclick: () => retry(query, feed.rows) }, "Retry windows"),
+        changeable &&
+          !listed.fedBy &&
+          h("button", { onclick: () => retry(query, feed.rows) }, "Retry windows"),
         changeable && h("button", { class: "danger", onclick }, "Terminate"),
       ],
     );
@@ -83,10 +96,24 @@ export function queryView(name, launch, { signal, mayLaunch }) {
   return [top, results.element];
 }
 
-/** @param {Query} query */
-const exactTrust = ({ scope, epsilon }) =>
+/** @param {Linked} query */
+function lineage({ fedBy, feeds }) {
+  const links = feeds.flatMap((each, i) => [i > 0 && ", ", queryLink(each, "feeds")]);
+  return (
+    (fedBy || feeds.length > 0) &&
+    h(
+      "p",
+      { class: "card" },
+      fedBy && ["Derived from ", queryLink(fedBy, "source"), ", so it spends nothing. "],
+      feeds.length > 0 && ["Feeds ", ...links, "."],
+    )
+  );
+}
+
+/** @param {Query} query @param {Linked} listed */
+const exactTrust = ({ scope }, listed) =>
   scope === "population" &&
-  epsilon === 0 &&
+  !isNoisy(listed) &&
   notice(
     "plain",
     "These totals are exact, so their owners trust this server not to regroup them from window to window, which would give away each one's average. Only noise prevents that.",

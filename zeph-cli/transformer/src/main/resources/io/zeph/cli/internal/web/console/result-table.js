@@ -3,7 +3,15 @@ import { number, time } from "../common/format.js";
 import { badge } from "../common/widgets.js";
 import { FILTERED, isFiltered } from "./having.js";
 import { scroller, table } from "./parts.js";
-import { isSealed, isWithheld, noteOf, reasonOf, recoversUntil, startOf } from "./rows.js";
+import {
+  isPartial,
+  isSealed,
+  isWithheld,
+  noteOf,
+  reasonOf,
+  recoversUntil,
+  startOf,
+} from "./rows.js";
 import { SUPPRESSED, SUPPRESSED_BUCKET, isSuppressed } from "./suppression.js";
 
 /** @typedef {import("./types.js").Row} Row */
@@ -91,7 +99,10 @@ export function resultTable(query) {
     if (fields.some(({ name }) => isSuppressed(row, name))) distorted.push("in part");
     return [
       time(startOf(row)),
-      badge("good", ["Released", ...distorted, ...revision(row)].join(", ")),
+      badge(
+        isPartial(row) ? "warn" : "good",
+        [isPartial(row) ? "Partial" : "Released", ...distorted, ...revision(row)].join(", "),
+      ),
       ...contributors(row),
       ...fields.map((field) => valueCell(row, field)),
     ];

@@ -31,6 +31,9 @@ const REASONS = {
 /** @param {Row} row */
 export const isWithheld = (row) => row.status === "withheld";
 
+/** Derived, and without some of its parts. @param {Row} row */
+export const isPartial = (row) => row.status === "partial";
+
 /** Released, but only the query's recipient can read its values. @param {Row} row */
 export const isSealed = (row) => row.status === "sealed";
 

@@ -10,6 +10,7 @@
  * @property {string} from
  * @property {string} sql
  * @property {string} epsilon
+ * @property {string} source the name of the query that feeds it, or empty
  */
 /** @typedef {{name: string, version: number, streams: number}} ListedSchema */
 /** @typedef {{name: string, kind: string, attribute?: string, buckets: string[]}} Field */
