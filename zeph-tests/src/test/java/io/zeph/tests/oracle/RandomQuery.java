@@ -91,7 +91,7 @@ record RandomQuery(
     RandomQuery source = random.nextInt(5) < 2 ? pick(random, earlier) : null;
     RandomQuery base = source == null ? earlier.get(0) : source;
     List<Step> fitting =
-        base.step.coarser().stream().filter(each -> 2 * each.leastHours() <= runHours).toList();
+        base.step.coarser().stream().filter(each -> 2L * each.leastHours() <= runHours).toList();
     // Each unit is as likely as another, although there are more sizes in hours.
     Step.Unit unit = pick(random, fitting.stream().map(Step::unit).distinct().toList());
     Step step = pick(random, fitting.stream().filter(each -> each.unit() == unit).toList());

@@ -123,6 +123,8 @@ public final class Derivation {
   }
 
   /**
+   * Starts the row of one window.
+   *
    * @param covered whether the source ran for all of the window's time
    */
   public DerivedRow begin(long start, boolean covered) {

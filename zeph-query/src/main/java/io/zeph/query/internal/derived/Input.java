@@ -24,6 +24,8 @@ interface Input {
   interface Sum {
 
     /**
+     * Adds one row of the source.
+     *
      * @throws ArithmeticException if a total passes 64 bits
      */
     Share add(SourceRow row);

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public final class LaunchOrder {
 
   /**
+   * One launch.
+   *
    * @param source the query that it is derived from, or null if it asks controllers itself
    * @param substitute whether the policy manager takes that source only if the query cannot run by
    *     itself, as {@link Following.Kind#SUBSTITUTE} says

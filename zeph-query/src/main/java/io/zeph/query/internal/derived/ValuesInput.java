@@ -86,7 +86,10 @@ final class ValuesInput implements Input {
 
   private @Nullable Object where(Function<OutputField, @Nullable Object> fields) {
     Computed where = query.where();
-    return where == null ? Boolean.TRUE : where.value(fields);
+    if (where == null) {
+      return true;
+    }
+    return where.value(fields);
   }
 
   /** Without values, each one is as unknown as a suppressed one. */

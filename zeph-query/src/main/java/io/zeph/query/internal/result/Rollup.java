@@ -68,6 +68,8 @@ public final class Rollup {
     private Sum() {}
 
     /**
+     * Adds the totals of one row.
+     *
      * @throws ArithmeticException if a total passes 64 bits
      */
     public Share add(ShownTotals part, long windowMillis) {

@@ -130,7 +130,7 @@ class DerivationTest {
     // An hour has up to four readings of up to 200.
     Random random = new Random(1);
     DoubleUnaryOperator laplace =
-        scale -> scale * (random.nextExponential() - random.nextExponential());
+        scale -> scale * random.nextExponential() * (random.nextBoolean() ? 1 : -1);
     long inside =
         IntStream.range(0, 100_000)
             .mapToDouble(
