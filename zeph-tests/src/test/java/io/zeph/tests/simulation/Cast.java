@@ -164,8 +164,9 @@ final class Cast implements AutoCloseable {
     serviceCertificate =
         issuer.issue(Role.SERVICE, "service", keys.publicKeys(), Instant.EPOCH, END_OF_VALIDITY);
     keyStore = new MemoryKeyStore(dice);
-    hosting.ownersByHost.forEach(
-        names -> addSite(List.of(names.split("")), hosting.partiesPerHost, dice));
+    hosting
+        .ownersByHost()
+        .forEach(names -> addSite(List.of(names.split("")), hosting.partiesPerHost, dice));
     Issuer rogue = Issuer.create("issuer", Instant.EPOCH, END_OF_VALIDITY, dice);
     List.of("t0", "t1").forEach(name -> addTrustee(name, dice));
     falseTrustee =

@@ -28,7 +28,7 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -105,7 +105,7 @@ final class Forger {
       Roster sent) {
     boolean difference = parent.length() > 0;
     Roster before = difference ? stage.wire().rosters.get(parent) : Roster.EMPTY;
-    SortedMap<Integer, RosterEntry> joins = new TreeMap<>(sent.seats());
+    NavigableMap<Integer, RosterEntry> joins = new TreeMap<>(sent.seats());
     joins.entrySet().removeAll(before.seats().entrySet());
     List<Integer> exits =
         before.seats().keySet().stream().filter(seat -> sent.get(seat) == null).toList();
@@ -186,7 +186,10 @@ final class Forger {
   }
 
   private Broadcast chunk(
-      Bytes plan, boolean difference, SortedMap<Integer, RosterEntry> joins, List<Integer> exits) {
+      Bytes plan,
+      boolean difference,
+      NavigableMap<Integer, RosterEntry> joins,
+      List<Integer> exits) {
     return new Broadcast.RosterChunk(
             plan,
             difference,

@@ -10,7 +10,7 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -19,11 +19,11 @@ import java.util.stream.IntStream;
  *
  * @param capacity how many seats there are, vacant ones too
  */
-record Roster(SortedMap<Integer, RosterEntry> seats, int capacity) {
+record Roster(NavigableMap<Integer, RosterEntry> seats, int capacity) {
   static final Roster EMPTY = of(List.of());
 
   static Roster of(List<RosterEntry> entries) {
-    SortedMap<Integer, RosterEntry> seats = new TreeMap<>();
+    NavigableMap<Integer, RosterEntry> seats = new TreeMap<>();
     entries.forEach(entry -> seats.put(seats.size(), entry));
     return new Roster(seats, entries.size());
   }
@@ -54,7 +54,7 @@ record Roster(SortedMap<Integer, RosterEntry> seats, int capacity) {
   }
 
   Roster with(int newCapacity, Collection<Integer> exits, Map<Integer, RosterEntry> joins) {
-    SortedMap<Integer, RosterEntry> next = new TreeMap<>(seats.headMap(newCapacity));
+    NavigableMap<Integer, RosterEntry> next = new TreeMap<>(seats.headMap(newCapacity, false));
     exits.forEach(next::remove);
     next.putAll(joins);
     return new Roster(next, newCapacity);

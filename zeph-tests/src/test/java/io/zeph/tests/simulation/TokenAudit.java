@@ -56,7 +56,7 @@ final class TokenAudit {
    * @param forked whether its party was shown several lines of it
    */
   record Covered(
-      Cast.Person owner, int floor, boolean hidesOthers, long[] ciphertexts, boolean forked) {}
+      Cast.Person owner, int floor, boolean hidesOthers, Words ciphertexts, boolean forked) {}
 
   /** A party's answer to a set. */
   private record Vote(Token token, List<Covered> streams) {}
@@ -171,7 +171,7 @@ final class TokenAudit {
       long[] values = token.values().array();
       // A party that is the whole set has nobody to mask with.
       Invariant.FLOOR_HOLDS.require(
-          streams.stream().noneMatch(each -> opens(values, each.ciphertexts()))
+          streams.stream().noneMatch(each -> opens(values, each.ciphertexts().array()))
               && (set.parties().size() == 1 || !opens(values, ciphertextsOf(streams))),
           () -> "a token opens its owners' readings without any other");
       if (set.parties().size() == 1) {
@@ -293,14 +293,14 @@ final class TokenAudit {
             () -> "a token has one mask twice, which leaves its lowest bits open");
         for (Cast.Notary honest : trusted) {
           Invariant.ONLY_THE_SET_OPENS.require(
-              !opens(stretch(withMaskOf.apply(honest), at, plan), stream.ciphertexts()),
+              !opens(stretch(withMaskOf.apply(honest), at, plan), stream.ciphertexts().array()),
               () -> "a token opens without " + honest.name());
         }
       }
       Invariant.ANSWER_COVERS_ITS_SEATS.require(
           stream.forked()
               || listed.size() < certificates.size()
-              || opens(stretch(withMaskOf.apply(null), at, plan), stream.ciphertexts()),
+              || opens(stretch(withMaskOf.apply(null), at, plan), stream.ciphertexts().array()),
           () -> "a stretch is not the token of its stream in " + token.descriptor());
     }
   }
@@ -331,7 +331,7 @@ final class TokenAudit {
         stream.owner(),
         floorOf(rules),
         !rules.equals(EnumSet.of(Rule.PUBLIC)),
-        sum,
+        Words.wrap(sum),
         lines.size() > 1);
   }
 
@@ -343,7 +343,7 @@ final class TokenAudit {
 
   private long[] ciphertextsOf(List<Covered> streams) {
     long[] sum = new long[stage.cast().schema.width()];
-    streams.forEach(each -> Words.wrap(each.ciphertexts()).addTo(sum));
+    streams.forEach(each -> each.ciphertexts().addTo(sum));
     return sum;
   }
 

@@ -220,7 +220,7 @@ class DelegationsTest extends HostFixture {
 
     double variance =
         IntStream.range(0, 120)
-            .mapToDouble(n -> Math.pow(server.result(Deployment.hour(n))[0] - 10, 2))
+            .mapToDouble(n -> Math.pow((double) server.result(Deployment.hour(n))[0] - 10, 2))
             .average()
             .orElseThrow();
 
