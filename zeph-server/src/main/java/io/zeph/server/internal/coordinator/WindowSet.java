@@ -184,17 +184,24 @@ public final class WindowSet {
     if (holders < 1 || plan.query().projection().cells().bits().isEmpty()) {
       return null;
     }
+    // Most owners have one stream, and need no grouping.
+    List<CellThreshold.Holder> owners = new ArrayList<>();
     Map<String, List<PlanMember>> byOwner = new HashMap<>();
     int publicStreams = 0;
     for (PlanMember member : plan.members()) {
       if (contains(member.index())) {
-        byOwner.computeIfAbsent(member.owner(), unused -> new ArrayList<>(1)).add(member);
+        if (plan.seatOwners().hasOtherSeats(member.index())) {
+          byOwner.computeIfAbsent(member.owner(), unused -> new ArrayList<>()).add(member);
+        } else {
+          owners.add(new CellThreshold.Holder(member.counted() ? 1 : 0, member.hides() ? 1 : 0));
+        }
         publicStreams += member.counted() ? 0 : 1;
       }
     }
+    byOwner.values().forEach(own -> owners.add(holder(own)));
     return CellThreshold.of(
         holders,
-        byOwner.values().stream().map(WindowSet::holder).toList(),
+        owners,
         publicStreams,
         Sensitivity.events(plan.disclosure(), window.length())
             .min(BigInteger.valueOf(Long.MAX_VALUE))

@@ -307,6 +307,17 @@ public final class Reservations {
     List.copyOf(claims.keySet()).forEach(this::recheck);
   }
 
+  /** Decides anew the claims that get their tokens without waiting for a set. */
+  void recheckIssuedAtOnce() {
+    byWindow.values().stream()
+        .filter(seats -> seats.values().iterator().next().issuer.issuesAtOnce())
+        .flatMap(seats -> seats.values().stream())
+        .map(claim -> claim.member.owner())
+        .distinct()
+        .toList()
+        .forEach(this::recheck);
+  }
+
   int size() {
     return oldestFirst.size();
   }

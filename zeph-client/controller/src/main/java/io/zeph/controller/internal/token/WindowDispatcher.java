@@ -89,7 +89,7 @@ public final class WindowDispatcher {
     askedFor.clear();
     if (behind != context.isBehind()) {
       behind = context.isBehind();
-      reservations.recheckAll();
+      reservations.recheckIssuedAtOnce();
     }
     // A token changes what is left for its owner's other claims, so this repeats.
     do {
