@@ -1,2 +1,5 @@
-/** Rosters whose generations share what has not changed, in memory and in a store. See docs/protocol.md. */
+/**
+ * Rosters whose generations share what has not changed, in memory and in a store. See
+ * docs/protocol.md.
+ */
 package io.zeph.shared.internal.roster;
