@@ -15,7 +15,6 @@ import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Token;
-import io.zeph.tests.world.Reader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
