@@ -81,7 +81,7 @@ class DigestVectorsTest {
             Stream.of(ReportTerms.class, Disclosure.class, Condition.class)
                 .map(Layouts::latestVersion))
         .as("Add the new field to TermsDigest or SeriesDigest, and only then raise these versions")
-        .containsExactly(1, 1, 2);
+        .containsExactly(2, 2, 2);
   }
 
   private static byte[] vector(String name) {
