@@ -6,6 +6,7 @@ import io.zeph.server.internal.TestDeployment;
 import io.zeph.server.internal.TestRole;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.message.Command;
+import io.zeph.server.internal.message.FeedMessage;
 import io.zeph.server.internal.message.Generation;
 import io.zeph.server.internal.message.Period;
 import io.zeph.server.internal.message.Routes;
@@ -119,7 +120,10 @@ class ManagerTest extends TestDeployment {
 
     assertThat(toCoordinator())
         .containsExactly(
-            new ToCoordinator.Stop(route), new ToCoordinator.Cancel(Routes.launchOf(route)));
+            new ToCoordinator.ForDerived(
+                new FeedMessage.Frontier(Routes.launchOf(route), END, true)),
+            new ToCoordinator.Stop(route),
+            new ToCoordinator.Cancel(Routes.launchOf(route)));
     assertThat(
             role.stores(FormatId.GROUP, FormatId.LAUNCH, FormatId.SEATING, FormatId.PAGE_OF_SEATS))
         .isFalse();
