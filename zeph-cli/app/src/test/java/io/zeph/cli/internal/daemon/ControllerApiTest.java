@@ -192,16 +192,18 @@ class ControllerApiTest {
 
   @Test
   void replaceDevice_handsOutAnotherSecret() throws IOException {
-    trial.addOwner("mover", "LiveMeter");
-    Path next = trial.file("mover.next");
-    Path again = trial.file("mover.again");
+    trial.addOwner("replacer", "LiveMeter");
+    Path next = trial.file("replacer.next");
+    Path again = trial.file("replacer.again");
 
-    run("mover", "stream", "replace-device", "mover", "mover-meter", "--out", next).succeeded();
-    run("mover", "stream", "replace-device", "mover", "mover-meter", "--out", next)
+    run("replacer", "stream", "replace-device", "replacer", "replacer-meter", "--out", next)
+        .succeeded();
+    run("replacer", "stream", "replace-device", "replacer", "replacer-meter", "--out", next)
         .failed(2, "exists already");
-    run("mover", "stream", "credentials", "mover", "mover-meter", "--out", again).succeeded();
+    run("replacer", "stream", "credentials", "replacer", "replacer-meter", "--out", again)
+        .succeeded();
 
-    Credentials old = Credentials.fromText(Files.readString(trial.file("mover.credentials")));
+    Credentials old = Credentials.fromText(Files.readString(trial.file("replacer.credentials")));
     assertThat(Credentials.fromText(Files.readString(next)).master()).isNotEqualTo(old.master());
     assertThat(again).hasSameTextualContentAs(next);
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(next)))
