@@ -185,7 +185,7 @@ class PrivacyCases extends OnDemo {
     deployment.registerSchema(
         "schema",
         """
-        name: Boiler
+        name: Stove
         tick: 1h
         maxEventsPerTick: 1
         streamAttributes: [{name: gas, type: integer, min: 0, max: 50}, {name: lit, type: boolean}]
@@ -197,14 +197,14 @@ class PrivacyCases extends OnDemo {
     deployment.enrol(
         deployment.controller(),
         List.of(
-            Enrolment.of("kim", "cellar", "Boiler")
+            Enrolment.of("cook", "cellar", "Stove")
                 .withPolicy(PolicyText.of("p", "privacyPolicy: {gas: noisy}"))));
     Supplier<List<String>> chosen =
         () ->
             deployment.controller().policy("cellar").choices().stream()
                 .map(each -> each.option() + " " + each.windowText())
                 .toList();
-    openAsOwner("kim");
+    openAsOwner("cook");
 
     browser.click("Change Gas");
     browser.click("Also my own totals");

@@ -1,6 +1,8 @@
 package io.zeph.tests.fuzz;
 
 import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.Bound;
+import io.zeph.query.internal.sql.NamedQueries;
 import io.zeph.query.internal.sql.Sql;
 import io.zeph.query.internal.sql.Statement;
 import io.zeph.shared.InvalidInputException;
@@ -10,7 +12,7 @@ import io.zeph.shared.internal.text.TextFiles;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Parses a script, and binds each query to the example schemas. */
+/** Parses a script, and binds each query to the example schemas and the queries before it. */
 final class SqlTarget implements FuzzTarget {
   private final List<Schema> schemas = Examples.schemas();
 
@@ -28,11 +30,13 @@ final class SqlTarget implements FuzzTarget {
   @Override
   public boolean run(byte[] input) {
     try {
+      NamedQueries earlier = NamedQueries.NONE;
       for (Statement statement : Sql.parse("query", TextFiles.decode("query", input))) {
         Statement inner =
             statement instanceof Statement.Explain explain ? explain.query() : statement;
         if (inner instanceof Statement.Query query) {
-          Binder.bind(query, schemas);
+          Bound bound = Binder.bind(query, schemas, earlier);
+          earlier = bound.name() == null ? earlier : earlier.with(bound.name(), bound);
         }
       }
       return true;
