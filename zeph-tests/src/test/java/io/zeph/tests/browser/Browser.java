@@ -127,6 +127,9 @@ final class Browser implements AutoCloseable {
                   .filter(each -> name.equals(nameOf(each)))
                   .findFirst();
           assertThat(control).as(name).isPresent();
+          // The driver would not scroll to a control that lies behind a dialog's buttons.
+          driver.executeScript(
+              "arguments[0].scrollIntoView({block: 'center'})", control.orElseThrow());
           control.orElseThrow().click();
         });
   }

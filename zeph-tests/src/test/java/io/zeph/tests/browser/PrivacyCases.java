@@ -91,6 +91,8 @@ class PrivacyCases extends OnDemo {
     browser.sees("#budget", "% left");
     browser.sees("#grants", "Nobody else");
     browser.sees("#choices", "Power");
+    // Once the page has forgotten its list of streams, the change begins with a read.
+    browser.driver().executeAsyncScript("setTimeout(arguments[0], 2000)");
     demo.privacy().tokens().revoke(caller -> caller.name().equals("home-48"));
 
     browser.click("Withdraw now");

@@ -61,6 +61,20 @@ export async function send(method, url, body) {
 /** A read that is sent beside a change can be the first to find the session gone. */
 let changesInFlight = 0;
 
+/**
+ * Runs steps that the user has confirmed. They count as a change even while they only read.
+ * @template T
+ * @param {() => Promise<T>} steps
+ */
+export async function asChange(steps) {
+  changesInFlight++;
+  try {
+    return await steps();
+  } finally {
+    changesInFlight--;
+  }
+}
+
 /** @param {string} method @param {string} url @param {object} [body] */
 export async function request(method, url, body) {
   checkSession();

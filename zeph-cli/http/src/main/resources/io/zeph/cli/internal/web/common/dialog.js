@@ -1,4 +1,4 @@
-import { sessionEvents } from "./api.js";
+import { asChange, sessionEvents } from "./api.js";
 import { fill, h } from "./dom.js";
 import { sentence } from "./format.js";
 import { clearToast, notice, whileBusy } from "./widgets.js";
@@ -49,7 +49,7 @@ export function ask({ title, body, outcome, confirm, decline = "Cancel", danger 
   function onSubmit(event) {
     event.preventDefault();
     whileBusy(submit, () =>
-      action().then(
+      asChange(action).then(
         (result) => (result === false ? fill(problem) : dialog.close("done")),
         (error) => fill(problem, notice("bad", sentence(error))),
       ),
