@@ -40,12 +40,15 @@ public final class Main {
 
   private final Installation last;
   private final Installation current;
+  private final Path example;
   private final String release;
   private final int repeats;
 
   private Main(Path scratch, int repeats) throws IOException, InterruptedException {
     this.repeats = repeats;
-    last = new Installation(lastRelease(), scratch.resolve("last"));
+    Path lastHome = lastRelease();
+    example = lastHome.resolve("examples/smart-meter");
+    last = new Installation(lastHome, scratch.resolve("last"));
     current = new Installation(thisRelease(), scratch.resolve("current"));
     release = last.run(List.of("--version")).output().get(0).replace("zeph ", "");
   }
@@ -68,18 +71,18 @@ public final class Main {
     Report.note(
         "zeph --help: %s; %s: %s", repeat(help, current, 5), release, repeat(help, last, 5));
 
-    Readings dozen = Readings.generate(folder, 12);
+    Readings dozen = Readings.generate(example, folder, 12);
     firstRun("replay", dozen::replayOn);
     compare("dozen", dozen);
     String datasets = System.getenv("ZEPH_DATASETS");
     if (datasets == null) {
       Report.note("Set ZEPH_DATASETS to replay the London readings too.");
     } else {
-      compare("london", Readings.london(Path.of(datasets)));
+      compare("london", Readings.london(example, Path.of(datasets)));
     }
 
-    Runs few = repeat(Readings.generate(folder, 1_000)::replayOn, current, repeats);
-    Runs many = repeat(Readings.generate(folder, 10_000)::replayOn, current, repeats);
+    Runs few = repeat(Readings.generate(example, folder, 1_000)::replayOn, current, repeats);
+    Runs many = repeat(Readings.generate(example, folder, 10_000)::replayOn, current, repeats);
     Report.note("1,000 owners: %s; 10,000: %s", few, many);
     Report.ratio("replay-10k/1k", many.processor() / few.processor());
   }

@@ -15,17 +15,16 @@ import java.util.stream.Stream;
 /**
  * A file to replay with the smart-meter example's hourly query.
  *
+ * @param example the folder of that example, in a release that both sides can read
  * @param total the plain sum of its readings, in kWh
  */
-record Readings(Path file, Path policy, BigDecimal total) {
-  private static final Path EXAMPLE =
-      Path.of(System.getProperty("zeph.root", ".."), "examples/smart-meter");
+record Readings(Path example, Path file, Path policy, BigDecimal total) {
   private static final List<String> TIMES = List.of("00:00", "00:30", "01:00", "01:30");
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
 
   /** Two hours of so many homes. */
-  static Readings generate(Path folder, int homes) throws IOException {
+  static Readings generate(Path example, Path folder, int homes) throws IOException {
     Path file = folder.resolve(homes + ".csv");
     Random random = new Random(homes);
     try (BufferedWriter out = Files.newBufferedWriter(file)) {
@@ -48,12 +47,12 @@ record Readings(Path file, Path policy, BigDecimal total) {
         Files.writeString(
             folder.resolve("policy.yaml"),
             "privacyPolicy: {kwh: {option: aggr, clients: 10, window: 30m}}");
-    return new Readings(file, policy, sum(file));
+    return new Readings(example, file, policy, sum(file));
   }
 
-  static Readings london(Path datasets) throws IOException {
+  static Readings london(Path example, Path datasets) throws IOException {
     Path file = datasets.resolve("london-smart-meters/readings.csv");
-    return new Readings(file, EXAMPLE.resolve("policy.yaml"), sum(file));
+    return new Readings(example, file, example.resolve("policy.yaml"), sum(file));
   }
 
   /** Fails unless the rows add up to the plain sum. */
@@ -62,9 +61,9 @@ record Readings(Path file, Path policy, BigDecimal total) {
         zeph.run(
             List.of(
                 "replay",
-                "--schema=" + EXAMPLE.resolve("schema.yaml"),
+                "--schema=" + example.resolve("schema.yaml"),
                 "--policy=" + policy,
-                "--query=" + EXAMPLE.resolve("hourly.sql"),
+                "--query=" + example.resolve("hourly.sql"),
                 "--input=" + file,
                 "--id-column=home",
                 "--time-column=time",
