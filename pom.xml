@@ -233,6 +233,11 @@
         </exclusions>
       </dependency>
       <dependency>
+        <groupId>com.nimbusds</groupId>
+        <artifactId>oauth2-oidc-sdk</artifactId>
+        <version>11.39</version>
+      </dependency>
+      <dependency>
         <groupId>io.github.hakky54</groupId>
         <artifactId>ayza-for-pem</artifactId>
         <version>10.1.0</version>

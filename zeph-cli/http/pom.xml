@@ -31,6 +31,10 @@
       <artifactId>javalin</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.nimbusds</groupId>
+      <artifactId>oauth2-oidc-sdk</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.github.hakky54</groupId>
       <artifactId>ayza-for-pem</artifactId>
     </dependency>

@@ -4,6 +4,7 @@ import static io.zeph.cli.internal.daemon.Ran.zeph;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.zeph.cli.internal.config.Tls;
 import io.zeph.shared.InvalidInputException;
 import java.nio.file.Files;
 import java.nio.file.Path;

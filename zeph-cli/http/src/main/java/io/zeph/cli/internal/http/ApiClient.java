@@ -1,6 +1,7 @@
 package io.zeph.cli.internal.http;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.zeph.cli.internal.config.Tls;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;

@@ -7,6 +7,7 @@ import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
 import io.javalin.util.JavalinException;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.zeph.cli.internal.config.Tls;
 import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.shared.ZephException;
 import java.security.SecureRandom;

@@ -3,6 +3,7 @@ package io.zeph.cli.internal.http;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
+import io.zeph.cli.internal.oidc.OidcException;
 import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
@@ -28,7 +29,7 @@ final class ErrorResponses {
 
   static void answer(Exception thrown, Context context) {
     ApiException failure = classify(thrown);
-    if (failure.code() == ErrorCode.UNAUTHENTICATED) {
+    if (failure.code().status() == HttpStatus.UNAUTHORIZED_401) {
       context.header("WWW-Authenticate", "Bearer");
     }
     ObjectNode body = body(failure.code(), failure.getMessage());
@@ -57,6 +58,9 @@ final class ErrorResponses {
     String message = String.valueOf(thrown.getMessage());
     if (thrown instanceof ApiException known) {
       return known;
+    }
+    if (thrown instanceof OidcException refusal) {
+      return new ApiException(ErrorCode.valueOf(refusal.reason().name()), message);
     }
     if (thrown instanceof InvalidInputException) {
       return new ApiException(ErrorCode.INVALID_INPUT, message);

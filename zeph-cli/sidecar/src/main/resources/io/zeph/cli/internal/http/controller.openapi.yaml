@@ -992,6 +992,7 @@ components:
               message: {type: string}
               stored: {type: boolean, description: "The change stands, and is published when Kafka is back."}
               code:
-                enum: [malformed_request, invalid_input, unauthenticated, forbidden, not_found,
+                enum: [malformed_request, invalid_input, unauthenticated, invalid_token,
+                  expired_token, unknown_key, forbidden, not_found,
                   method_not_allowed, conflict, request_too_large, policy_refused, internal_error,
-                  unavailable]
+                  provider_unavailable, unavailable]

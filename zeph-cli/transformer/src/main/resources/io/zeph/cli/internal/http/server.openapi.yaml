@@ -477,6 +477,7 @@ components:
             properties:
               message: {type: string}
               code:
-                enum: [malformed_request, invalid_input, unauthenticated, forbidden, not_found,
+                enum: [malformed_request, invalid_input, unauthenticated, invalid_token,
+                  expired_token, unknown_key, forbidden, not_found,
                   method_not_allowed, conflict, request_too_large, policy_refused, internal_error,
-                  unavailable]
+                  provider_unavailable, unavailable]

@@ -1,6 +1,5 @@
-package io.zeph.cli.internal.http;
+package io.zeph.cli.internal.config;
 
-import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.shared.InvalidInputException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -16,10 +15,10 @@ import nl.altindag.ssl.pem.util.PemUtils;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
 
 /** TLS contexts from PEM files. */
-final class Tls {
+public final class Tls {
   private Tls() {}
 
-  static SSLContext server(Path chainFile, Path keyFile) {
+  public static SSLContext server(Path chainFile, Path keyFile) {
     List<X509Certificate> chain = certificates(chainFile);
     PrivateKey key = read(keyFile, PemUtils::parsePrivateKey, "an unencrypted private key");
     if (!belongTogether(key, chain.get(0))) {
@@ -33,7 +32,7 @@ final class Tls {
   }
 
   /** Trusts the authorities in one file, and no others. */
-  static SSLContext client(Path authorities) {
+  public static SSLContext client(Path authorities) {
     return SSLFactory.builder()
         .withTrustMaterial(certificates(authorities))
         .build()

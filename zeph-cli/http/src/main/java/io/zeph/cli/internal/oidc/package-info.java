@@ -1,0 +1,2 @@
+/** Signs people in at an OpenID provider, and verifies its tokens. See docs/operations.md. */
+package io.zeph.cli.internal.oidc;
