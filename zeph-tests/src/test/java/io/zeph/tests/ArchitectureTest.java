@@ -87,7 +87,7 @@ class ArchitectureTest {
     "server, runtime < storage < history < shard < protocol < kafka",
     "server, runtime < derived < coordinator < protocol",
     "server, catalog < planner < manager < protocol",
-    "controller, budget < owner < plan < token < protocol"
+    "controller, budget < audit < owner < plan < token < protocol"
   })
   void layer_usesNoneAboveIt(String module, String order) {
     String[] layers =

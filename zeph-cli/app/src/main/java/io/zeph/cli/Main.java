@@ -1,6 +1,7 @@
 package io.zeph.cli;
 
 import io.zeph.cli.internal.broker.BrokerCommand;
+import io.zeph.cli.internal.controller.AuditCommand;
 import io.zeph.cli.internal.controller.ControllerCommand;
 import io.zeph.cli.internal.controller.OwnerCommand;
 import io.zeph.cli.internal.controller.PolicyCommand;
@@ -49,6 +50,7 @@ public final class Main {
         Subcommand.of(OwnerCommand.class, () -> new OwnerCommand(terminal)),
         Subcommand.of(StreamCommand.class, () -> new StreamCommand(terminal)),
         Subcommand.of(PolicyCommand.class, () -> new PolicyCommand(terminal)),
+        Subcommand.of(AuditCommand.class, () -> new AuditCommand(terminal)),
         Subcommand.of(TrusteeCommand.class, () -> new TrusteeCommand(terminal)),
         Subcommand.of(RecipientCommand.class, () -> new RecipientCommand(terminal)),
         Subcommand.of(HistoryCommand.class, () -> new HistoryCommand(terminal, folders)),

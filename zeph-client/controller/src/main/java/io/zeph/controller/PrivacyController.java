@@ -304,6 +304,14 @@ public final class PrivacyController implements ProtocolParty {
   }
 
   /**
+   * An owner's history of consent and releases, as JSON lines in a hash chain that the owner's key
+   * has signed. Every later export starts with the same entries. {@link AuditTrail} checks it.
+   */
+  public String auditTrail(String owner) {
+    return change(registry -> registry.auditTrail(owner));
+  }
+
+  /**
    * The queries whose current plans list a stream. Repairs of earlier windows are not among them.
    */
   public List<QueryInfo> queries(String stream) {

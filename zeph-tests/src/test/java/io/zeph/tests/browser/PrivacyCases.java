@@ -22,6 +22,7 @@ import io.zeph.controller.HistoryControl;
 import io.zeph.controller.PolicyInfo;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.PrivacyController;
+import io.zeph.controller.internal.audit.AuditChain;
 import io.zeph.crypto.internal.report.Reports;
 import io.zeph.producer.ZephProducer;
 import io.zeph.reader.HistoryReader;
@@ -54,6 +55,18 @@ import org.openqa.selenium.WindowType;
 
 /** The privacy page, and what both pages share. {@link PagesTest} runs these. */
 class PrivacyCases extends OnDemo {
+  @Test
+  void record_isDownloadedAsTheControllerSignedIt() throws IOException {
+    openAsOwner("home-45");
+
+    browser.click("Download");
+
+    List<String> lines = browser.downloaded(".jsonl").lines().toList();
+    assertThat(lines.get(0)).contains("\"enrolled\"", "monitor-45");
+    assertThat(lines.get(lines.size() - 1)).startsWith("{\"signature\":");
+    assertThat(AuditChain.of(lines.subList(0, lines.size() - 1)).length()).isGreaterThan(1);
+  }
+
   @Test
   void link_whileSignedIn_switchesOnlyAfterConsent_andClearsOtherTabs() {
     openAsOwner("home-45");

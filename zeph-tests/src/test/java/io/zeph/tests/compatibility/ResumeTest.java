@@ -12,6 +12,8 @@ import io.zeph.cli.internal.http.ApiServer;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.TokenFile;
+import io.zeph.controller.AuditTrail;
+import io.zeph.controller.OwnerInfo;
 import io.zeph.controller.PrivacyController;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.producer.ZephProducer;
@@ -28,6 +30,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -107,6 +110,26 @@ class ResumeTest extends OnFixtures {
     world.runUntil(minute(4));
 
     assertThat(Story.totals(world, "later")).containsExactly(Story.totals(world, "live").get(2));
+  }
+
+  @Test
+  void ledger_resumed_startsAuditTrailsFromWhatItHas() throws IOException {
+    ControllerNode controller = resume(fixtures.lastSnapshot());
+    String issuer = Files.readString(fixtures.deployment().resolve("issuer.key"));
+    List<String> entries = new ArrayList<>();
+    for (OwnerInfo owner : controller.host().inspect(world.now(), views -> views.owners())) {
+      String export =
+          controller.host().change(world.now(), registry -> registry.auditTrail(owner.name()));
+      entries.addAll(AuditTrail.verify(export, issuer, null).entries());
+    }
+
+    assertThat(entries)
+        .filteredOn(line -> line.contains("\"enrolled\""))
+        .hasSize(6)
+        .allMatch(line -> line.contains("\"reconstructed\":true"));
+    assertThat(entries)
+        .anyMatch(line -> line.contains("\"grant_made\""))
+        .anyMatch(line -> line.contains("\"query\":\"live\""));
   }
 
   @Test

@@ -66,7 +66,9 @@ record ControllerState(
         new WindowDispatcher(tokens, owners, plans, protocols.map(ControllerProtocol::tokens));
     Registry registry =
         new Registry(context, schemas, owners, enrolment, windows, tokens.releases());
+    AuditStart.reconstruct(ledger, owners, registry);
     if (loss != null) {
+      AuditStart.afterLoss(owners);
       // The outbox has been emptied, and may have held a deletion.
       new Retractions(context).resend();
       registry.grants().afterRestore();

@@ -56,6 +56,11 @@ final class ControllerTables {
           "CREATE TABLE spent_together (purpose INTEGER, layer INTEGER, from_millis INTEGER,"
               + " until_millis INTEGER, windows INTEGER, least_owners INTEGER, most_owners INTEGER,"
               + " last_at INTEGER, streams BLOB, PRIMARY KEY (purpose, layer, from_millis))",
+          "CREATE TABLE audit_entry (owner TEXT, number INTEGER, sealed BLOB NOT NULL, PRIMARY KEY"
+              + " (owner, number))",
+          "CREATE TABLE audited_run (stream TEXT, purpose INTEGER, from_millis INTEGER,"
+              + " until_millis INTEGER NOT NULL, windows INTEGER NOT NULL, PRIMARY KEY (stream,"
+              + " purpose, from_millis))",
           "CREATE TABLE departure (to_key BLOB PRIMARY KEY, file BLOB NOT NULL)",
           "CREATE TABLE arrival (owner TEXT PRIMARY KEY, from_key BLOB NOT NULL)");
 

@@ -1,6 +1,9 @@
 package io.zeph.controller.internal;
 
 import io.zeph.controller.PolicyText;
+import io.zeph.controller.internal.audit.AuditEvent;
+import io.zeph.controller.internal.audit.AuditFile;
+import io.zeph.controller.internal.audit.AuditLog;
 import io.zeph.controller.internal.budget.ReleaseLog;
 import io.zeph.controller.internal.grant.GrantManager;
 import io.zeph.controller.internal.grant.RetentionManager;
@@ -16,6 +19,7 @@ import io.zeph.controller.internal.token.WindowDispatcher;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.Credentials;
 import java.time.Instant;
 import java.util.List;
@@ -99,11 +103,26 @@ public final class Registry extends OwnerRegistry {
         .run(name, file, border).stream().map(this::credentials).toList();
   }
 
+  /**
+   * The file must not be handed out before the journal has this commit, or a restore could undo it.
+   */
+  public String auditTrail(String name) {
+    HostedOwner owner = owners.owner(name);
+    Bytes certificate = owner.certificate(context.ledger());
+    if (certificate == null) {
+      throw new InvalidInputException("the owner '" + name + "' has no certificate yet");
+    }
+    AuditLog audit = owners.audit(owner);
+    audit.addReleases();
+    return AuditFile.write(context, audit.entries(), certificate, owner::sign);
+  }
+
   /** Its id stays taken, and what it has spent stays spent. */
   public void deleteStream(String name) {
     OwnedStream stream = owners.stream(name);
     retention().deleteForGood(name);
     grants().endAll(stream);
     shred(stream);
+    owners.audit(stream.owner()).add(AuditEvent.of("stream_deleted", name));
   }
 }

@@ -1,5 +1,7 @@
 package io.zeph.cli.internal.daemon;
 
+import java.io.InputStream;
+
 import static io.zeph.cli.internal.daemon.Polling.await;
 import static io.zeph.cli.internal.daemon.Ran.zeph;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.Settings;
+import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.controller.ControllerDaemon;
 import io.zeph.cli.internal.controller.ControllerSettings;
 import io.zeph.cli.internal.http.ApiClient;
@@ -79,6 +82,41 @@ class ControllerApiTest {
   }
 
   @Test
+  void auditTrail_isExportedByItsOwnerOrAReader_andVerifiedOffline() {
+    trial.addOwner("audited", "LiveMeter");
+    Path earlier = trial.file("earlier.jsonl");
+    Path later = trial.file("later.jsonl");
+    Path issuer = trial.file("issuer/issuer.crt");
+    run("audited", "audit", "export", "audited", "--out", earlier).succeeded();
+    run("audited", "policy", "set", "audited", "audited-meter", POLICY).succeeded();
+    run("read", "audit", "export", "audited", "--out", later).succeeded();
+
+    assertThat(
+            Ran.zeph(
+                    "audit",
+                    "verify",
+                    later,
+                    "--issuer",
+                    issuer,
+                    "--revocations",
+                    trial.file("issuer/issuer.crl"),
+                    "--since",
+                    earlier)
+                .succeeded())
+        .contains("2 entries of audited in zeph", "all 1 entries");
+    Ran.zeph("audit", "verify", earlier, "--issuer", issuer, "--since", later)
+        .failed(2, "earlier.jsonl", "swapped");
+    run("read", "audit", "export", "audited", "--out", earlier).failed(2, "exists already");
+    run("read", "audit", "export", "nobody", "--out", trial.file("none")).failed(2, "no owner");
+    SmallFiles.replace(
+        later,
+        SmallFiles.read(later).replace("policy_set", "policy_withdrawn"),
+        SmallFiles.Readers.OWNER);
+    Ran.zeph("audit", "verify", later, "--issuer", issuer)
+        .failed(2, "later.jsonl: line 3", "altered");
+  }
+
+  @Test
   void sessionFromALink_getsNoCredentialsDeviceOrPass_butSeesThePasses() throws Exception {
     trial.addOwner("linked", "LiveMeter");
     ApiClient token = trial.client("controller", "linked");
@@ -119,12 +157,19 @@ class ControllerApiTest {
   }
 
   @Test
-  void readToken_changesNothingAndGetsNoCredentials() {
+  void readToken_changesNothingAndGetsNoCredentials() throws IOException {
     trial.addOwner("watched", "LiveMeter");
     ApiClient reader = trial.client("controller", "read");
 
     for (Route route : GUARDED) {
-      if (route.method().equals("GET") && !route.path().endsWith("credentials")) {
+      if (route.path().endsWith("/audit")) {
+        try (InputStream trail =
+            reader.open("GET", ApiClient.path(route.path(), "watched"), null)) {
+          assertThat(SmallFiles.read(trail, "trail"))
+              .contains("enrolled")
+              .doesNotContain("zeph-credentials");
+        }
+      } else if (route.method().equals("GET") && !route.path().endsWith("credentials")) {
         assertThat(call(reader, route, "watched", "watched-meter").toString())
             .doesNotContain("zeph-credentials");
       } else {

@@ -47,6 +47,7 @@ final class OwnerRoutes {
   static final String IMPORT = OWNER + "/import";
   static final String BUDGETS = OWNER + "/budgets";
   static final String RELEASES = OWNER + "/releases";
+  static final String AUDIT = OWNER + "/audit";
   static final String STREAMS = OWNER + "/streams";
   static final String STREAM = STREAMS + "/{stream}";
   static final String CREDENTIALS = STREAM + "/credentials";
@@ -110,6 +111,7 @@ final class OwnerRoutes {
             STREAMS,
             SEE,
             onOwner((call, owner) -> each(controller.streams(owner), this::describe))),
+        Route.get(AUDIT, SEE, this::audit),
         Route.post(STREAMS, SECRETS, this::enrol),
         Route.get(STREAM, SEE, onStream((call, id) -> describe(stream(call)))),
         Route.get(
@@ -162,6 +164,10 @@ final class OwnerRoutes {
             .map(at -> controller.budgets(owner, Bodies.time(at)))
             .orElseGet(() -> controller.budgets(owner)),
         Responses.Budget::of);
+  }
+
+  private void audit(Call call) {
+    call.replyText("application/jsonl", controller.auditTrail(owner(call).name()));
   }
 
   private void certify(Call call) {

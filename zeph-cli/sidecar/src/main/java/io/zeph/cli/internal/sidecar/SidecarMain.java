@@ -1,5 +1,6 @@
 package io.zeph.cli.internal.sidecar;
 
+import io.zeph.cli.internal.controller.AuditCommand;
 import io.zeph.cli.internal.controller.ControllerCommand;
 import io.zeph.cli.internal.controller.OwnerCommand;
 import io.zeph.cli.internal.controller.PolicyCommand;
@@ -45,6 +46,7 @@ public final class SidecarMain {
             Subcommand.of(OwnerCommand.class, () -> new OwnerCommand(terminal)),
             Subcommand.of(StreamCommand.class, () -> new StreamCommand(terminal)),
             Subcommand.of(PolicyCommand.class, () -> new PolicyCommand(terminal)),
+            Subcommand.of(AuditCommand.class, () -> new AuditCommand(terminal)),
             Subcommand.of(TrusteeCommand.class, () -> new TrusteeCommand(terminal)),
             Subcommand.of(HistoryCommand.class, () -> new HistoryCommand(terminal, folders)),
             Subcommand.of(GrantCommand.class, () -> new GrantCommand(terminal, folders)),

@@ -182,6 +182,19 @@ paths:
           content:
             application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Release"}}}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/audit:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    get:
+      operationId: exportAuditTrail
+      summary: Export the owner's history of consent and releases.
+      description: Every later export starts with the same entries. Check it with `zeph audit verify`.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: A hash chain of JSON lines, and then a signature. Store the bytes as they are.
+          content:
+            application/jsonl: {schema: {type: string}}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/owners/{owner}/streams:
     parameters: [{$ref: "#/components/parameters/owner"}]
     get:

@@ -32,6 +32,11 @@ final class OwnTrack implements Track {
   }
 
   @Override
+  public long purposeId() {
+    return purposeId;
+  }
+
+  @Override
   public Collection<ReleaseRun> runs() {
     return Collections.unmodifiableCollection(runs.values());
   }

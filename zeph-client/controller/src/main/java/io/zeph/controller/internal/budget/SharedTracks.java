@@ -207,6 +207,11 @@ final class SharedTracks {
     }
 
     @Override
+    public long purposeId() {
+      return purposeId;
+    }
+
+    @Override
     public Collection<ReleaseRun> runs() {
       Deque<ReleaseRun> runs = new ArrayDeque<>();
       own(new Window(0, Long.MAX_VALUE))

@@ -9,6 +9,9 @@ public interface Track {
 
   ReleasePurpose purpose();
 
+  /** The number of the purpose in this ledger. */
+  long purposeId();
+
   /** In the order of time. */
   Collection<ReleaseRun> runs();
 

@@ -5,6 +5,7 @@ import io.zeph.controller.GrantPreview;
 import io.zeph.controller.GrantPreview.Exposure;
 import io.zeph.controller.GrantRequest;
 import io.zeph.controller.PassInfo;
+import io.zeph.controller.internal.audit.AuditEvent;
 import io.zeph.controller.internal.owner.CommandSigner;
 import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
@@ -100,6 +101,7 @@ public final class GrantManager {
     for (StoredGrant grant : draft.grants()) {
       send(grant, grant.released(), List.of());
       store.put(grant, OptionalLong.of(context.now()));
+      audit("grant_made", grant);
     }
   }
 
@@ -126,7 +128,9 @@ public final class GrantManager {
   public void stop(String owner, String view) {
     for (StoredGrant grant : view(owner, view)) {
       if (grant.state() == GrantInfo.State.RUNNING) {
-        schedule(grant.stoppedAt(lastBorder(grant, context.now())), true);
+        StoredGrant stopped = grant.stoppedAt(lastBorder(grant, context.now()));
+        schedule(stopped, true);
+        audit("grant_stopped", stopped);
       }
     }
   }
@@ -176,6 +180,13 @@ public final class GrantManager {
         .forEach(this::revoke);
   }
 
+  /** An owner's grants as they stand, for an audit trail that did not see them made. */
+  public List<AuditEvent> past(HostedOwner owner) {
+    return store.ofOwner(owner.name()).stream()
+        .map(grant -> GrantEvents.grant("grant_made", grant, ticksOf(grant)))
+        .toList();
+  }
+
   public List<PassInfo> passes(String stream) {
     return new PassStore(context.ledger()).ofStream(owners.stream(stream).name());
   }
@@ -202,13 +213,14 @@ public final class GrantManager {
     long present = lastBorder(all, context.now());
     KeyCutter.Cut cut = new KeyCutter(stream, schemas, all).cut(present, context.random());
     long expiresAt = context.now() + PASS_MILLIS;
-    new PassStore(context.ledger())
-        .put(
-            new PassInfo(
-                name,
-                ReaderText.formatKey(all.grantee()),
-                ticksOf(all).time(present),
-                Instant.ofEpochMilli(expiresAt)));
+    PassInfo pass =
+        new PassInfo(
+            name,
+            ReaderText.formatKey(all.grantee()),
+            ticksOf(all).time(present),
+            Instant.ofEpochMilli(expiresAt));
+    new PassStore(context.ledger()).put(pass);
+    owners.audit(stream.owner()).add(GrantEvents.pass(pass));
     StorageCommand command = new StorageCommand.Pass(cut.terms(), expiresAt);
     return ReaderText.formatPass(commands.sign(stream, command, cut.sealedKeys()));
   }
@@ -284,13 +296,23 @@ public final class GrantManager {
   }
 
   private void halt(StoredGrant grant) {
-    store.put(grant.stoppedAt(grant.released()), OptionalLong.empty());
+    StoredGrant stopped = grant.stoppedAt(grant.released());
+    store.put(stopped, OptionalLong.empty());
+    audit("grant_stopped", stopped);
   }
 
   private void revoke(StoredGrant grant) {
     commands.send(
         owners.stream(grant.stream()), new StorageCommand.Revoke(grant.grantee(), grant.id()));
-    store.put(grant.with(grant.released(), GrantInfo.State.ENDED), OptionalLong.empty());
+    StoredGrant ended = grant.with(grant.released(), GrantInfo.State.ENDED);
+    store.put(ended, OptionalLong.empty());
+    if (grant.state() != GrantInfo.State.ENDED) {
+      audit("grant_ended", ended);
+    }
+  }
+
+  private void audit(String event, StoredGrant grant) {
+    owners.audit(owners.owner(grant.owner())).add(GrantEvents.grant(event, grant, ticksOf(grant)));
   }
 
   private GrantFactory factory() {

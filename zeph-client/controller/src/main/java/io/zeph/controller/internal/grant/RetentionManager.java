@@ -1,6 +1,7 @@
 package io.zeph.controller.internal.grant;
 
 import io.zeph.controller.Retention;
+import io.zeph.controller.internal.audit.AuditEvent;
 import io.zeph.controller.internal.owner.CommandSigner;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerStore;
@@ -12,6 +13,7 @@ import io.zeph.shared.internal.history.StorageCommand;
 import io.zeph.shared.internal.history.TickRange;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 
 /** Checks what an owner wants deleted or rolled up, and commands the transformer to do it. */
 public final class RetentionManager {
@@ -30,6 +32,7 @@ public final class RetentionManager {
 
   public void delete(String stream, Instant from, Instant until) {
     send(stream, new StorageCommand.Delete(past(stream, from, until, 1)));
+    audit(stream, AuditEvent.of("deleted", stream).with("from", from).with("until", until));
   }
 
   public void deleteForGood(String stream) {
@@ -39,6 +42,12 @@ public final class RetentionManager {
   public void rollUp(String stream, Instant from, Instant until, Duration length) {
     long resolution = ticksOf(stream).resolution(length);
     send(stream, new StorageCommand.RollUp(past(stream, from, until, resolution), resolution));
+    audit(
+        stream,
+        AuditEvent.of("rolled_up", stream)
+            .with("from", from)
+            .with("until", until)
+            .with("resolution", GrantEvents.text(length)));
   }
 
   public Retention rule(String stream) {
@@ -80,6 +89,18 @@ public final class RetentionManager {
             keep.rollUpAfter(),
             keep.resolution(),
             keep.deleteAfter());
+    audit(stream, GrantEvents.retention(stream, retention));
+  }
+
+  /** A stream's rule, if it has one, for an audit trail that did not see it set. */
+  public Optional<AuditEvent> past(String stream) {
+    return Optional.of(rule(stream))
+        .filter(rule -> !rule.equals(Retention.FOR_EVER))
+        .map(rule -> GrantEvents.retention(stream, rule));
+  }
+
+  private void audit(String stream, AuditEvent event) {
+    owners.audit(owners.stream(stream).owner()).add(event);
   }
 
   /** A slip in the year must not make the transformer drop what the device has yet to send. */

@@ -19,6 +19,7 @@ record MovedOwner(
     long exportedAt,
     StreamTransfer.Streams streams,
     Spending spending,
-    HistoryRows history) {
+    HistoryRows history,
+    MovedAudit audit) {
   static final Format<MovedOwner> FORMAT = Format.of(FormatId.MOVED_OWNER, MovedOwner.class);
 }

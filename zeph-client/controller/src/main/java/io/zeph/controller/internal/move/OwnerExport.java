@@ -1,5 +1,7 @@
 package io.zeph.controller.internal.move;
 
+import io.zeph.controller.internal.audit.AuditEvent;
+import io.zeph.controller.internal.audit.AuditLog;
 import io.zeph.controller.internal.budget.Spending;
 import io.zeph.controller.internal.grant.HistoryRows;
 import io.zeph.controller.internal.owner.HostedOwner;
@@ -51,6 +53,9 @@ public record OwnerExport(
     HostedOwner owner = owners.owner(name);
     PublicKeys recipient = recipient(owner, certificate);
     StreamTransfer.Streams streams = transfer.pack(owner);
+    AuditLog audit = owners.audit(owner);
+    audit.addReleases();
+    audit.add(new AuditEvent("moved_out").with("to_key", recipient.id().hex()));
     MovedOwner moved =
         new MovedOwner(
             context.settings().topics().deployment(),
@@ -58,7 +63,8 @@ public record OwnerExport(
             context.now(),
             streams,
             Spending.of(owner.account()),
-            HistoryRows.of(ledger, owner));
+            HistoryRows.of(ledger, owner),
+            MovedAudit.of(audit.entries()));
     MoveFile file = MoveFile.seal(moved, owner::sign, recipient, context.random());
     ledger.update(
         "INSERT INTO departure VALUES (?, ?)", file.recipient(), MoveFile.FORMAT.encode(file));

@@ -1,5 +1,7 @@
 package io.zeph.controller.internal.move;
 
+import io.zeph.controller.internal.audit.AuditEvent;
+import io.zeph.controller.internal.audit.AuditLog;
 import io.zeph.controller.internal.budget.ReleaseLog;
 import io.zeph.controller.internal.grant.GrantManager;
 import io.zeph.controller.internal.owner.HostedOwner;
@@ -49,7 +51,11 @@ public record OwnerImport(
     if (owner.account().restoredAt() != Long.MIN_VALUE) {
       streams.forEach(transfer::suspend);
     }
+    AuditLog audit = owners.audit(owner);
+    audit.addReleases();
     releases.inherit(name, owner.account(), moved.spending());
+    audit.inherit(moved.audit().entries());
+    audit.add(new AuditEvent("moved_in").with("key", owner.id().hex()));
     streams.forEach(stream -> transfer.resume(stream, border));
     moved.history().store(ledger, owner, grants);
     return streams.stream().map(OwnedStream::name).toList();

@@ -4,6 +4,7 @@ import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.PolicyText;
 import io.zeph.controller.SchemaInfo;
+import io.zeph.controller.internal.audit.AuditEvent;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Role;
@@ -180,6 +181,7 @@ public abstract class OwnerRegistry {
   public void confirm(String name) {
     OwnedStream stream = owners.stream(name);
     if (owners.suspensions().lift(name)) {
+      owners.audit(stream.owner()).add(AuditEvent.of("confirmed", name));
       annotator.announce(stream);
     }
   }

@@ -1,5 +1,6 @@
 package io.zeph.controller.internal.owner;
 
+import io.zeph.controller.internal.audit.AuditLog;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Hashes;
 import io.zeph.crypto.internal.Secret;
@@ -168,7 +169,28 @@ public final class OwnerStore {
     owner.setVerified(verified);
   }
 
+  public AuditLog audit(HostedOwner owner) {
+    return new AuditLog(context, owner.name(), owner.seed(), owner.account());
+  }
+
+  /** Stores a new or changed stream, and tells its owner's audit trail. */
   OwnedStream put(HostedOwner owner, String name, StreamState state) {
+    OwnedStream known = streams.get(name);
+    AuditLog audit = audit(owner);
+    if (known == null) {
+      audit.addAll(ConsentEvents.history(name, state));
+    } else {
+      if (!known.state().policy().equals(state.policy())) {
+        // So that the trail shows what was released before the change, and what after it.
+        audit.addReleases();
+      }
+      audit.addAll(ConsentEvents.between(name, known.state(), state));
+    }
+    return store(owner, name, state);
+  }
+
+  /** As {@link #put}, for a stream whose past is in the audit trail that moves in with it. */
+  OwnedStream store(HostedOwner owner, String name, StreamState state) {
     OwnedStream known = streams.get(name);
     int number = known == null ? nextStreamNumber() : known.number();
     byte[] plain = StreamState.FORMAT.encode(state);

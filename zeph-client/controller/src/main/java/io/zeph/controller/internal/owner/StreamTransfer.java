@@ -103,7 +103,7 @@ public final class StreamTransfer {
                 throw new InvalidInputException("the stream '" + name + "' already exists");
               }
               stored.add(
-                  owners.put(
+                  owners.store(
                       owner,
                       name,
                       inherited(

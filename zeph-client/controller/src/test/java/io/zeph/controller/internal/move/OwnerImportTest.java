@@ -123,10 +123,34 @@ class OwnerImportTest {
     assertRefused(
         sealed(
             new MovedOwner(
-                "zeph", honest.certificate(), zeph.now, honest.streams(), spending, NO_HISTORY),
+                "zeph",
+                honest.certificate(),
+                zeph.now,
+                honest.streams(),
+                spending,
+                NO_HISTORY,
+                honest.audit()),
             old,
             recipient),
         "not the owner's");
+  }
+
+  @Test
+  void file_withABrokenAuditTrail_isRefused() {
+    MovedOwner honest = moved("zeph", "ada", 1, NO_HISTORY);
+    for (MovedAudit audit :
+        List.of(MovedAudit.of(List.of("{\"number\":2}")), new MovedAudit(Bytes.utf8("junk")))) {
+      MovedOwner moved =
+          new MovedOwner(
+              "zeph",
+              honest.certificate(),
+              zeph.now,
+              honest.streams(),
+              honest.spending(),
+              NO_HISTORY,
+              audit);
+      assertRefused(sealed(moved, old, recipient), "audit trail is damaged");
+    }
   }
 
   private MovedOwner moved(String deployment, String name, long version, HistoryRows history) {
@@ -139,7 +163,8 @@ class OwnerImportTest {
         zeph.now,
         new StreamTransfer.Streams(version, List.of(), Map.of()),
         new Spending(Long.MIN_VALUE, List.of()),
-        history);
+        history,
+        MovedAudit.of(List.of()));
   }
 
   private MoveFile sealed(MovedOwner moved, PrivateKeys signer, PublicKeys to) {

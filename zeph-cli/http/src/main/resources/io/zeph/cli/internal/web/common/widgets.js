@@ -72,3 +72,10 @@ export function actionButton(label, action, attributes) {
   button.addEventListener("click", () => whileBusy(button, action));
   return button;
 }
+
+/** Hands a file to the browser's downloads. @param {string} name @param {Blob} content */
+export function saveFile(name, content) {
+  const href = URL.createObjectURL(content);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -4,6 +4,7 @@ import { get, path } from "../common/api.js";
 import { fill, h } from "../common/dom.js";
 import { startPage } from "../common/shell.js";
 import { alerts } from "./alerts.js";
+import { audit } from "./audit.js";
 import { budget } from "./budget.js";
 import { choices } from "./choices.js";
 import { grants } from "./grants.js";
@@ -15,7 +16,18 @@ import { detail, showSection } from "./section.js";
 import { suspension } from "./suspension.js";
 import { zoneName } from "./times.js";
 
-const SECTIONS = [alerts, suspension, choices, grants, passes, queries, releases, budget, leaving];
+const SECTIONS = [
+  alerts,
+  suspension,
+  choices,
+  grants,
+  passes,
+  queries,
+  releases,
+  budget,
+  audit,
+  leaving,
+];
 
 /** Most sections start from the streams, so those that load together share one answer. */
 const SHARED_MILLIS = 1000;

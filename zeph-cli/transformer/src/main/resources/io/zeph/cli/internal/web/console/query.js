@@ -5,7 +5,7 @@ import { ask } from "../common/dialog.js";
 import { fill, h, named } from "../common/dom.js";
 import { durationAsAdjective, number, sentence } from "../common/format.js";
 import { live } from "../common/live.js";
-import { actionButton, loadingState, notice, toast } from "../common/widgets.js";
+import { actionButton, loadingState, notice, saveFile, toast } from "../common/widgets.js";
 import { dashboard } from "./dashboard.js";
 import { explanation } from "./explanation.js";
 import { Feed, describe } from "./feed.js";
@@ -146,9 +146,7 @@ async function download({ name, launch }, flat) {
       "GET",
       path`v1/queries/${name}/results.csv?launch=${launch}&limit=${CSV_ROWS}&flat=${String(flat)}`,
     );
-    const href = URL.createObjectURL(await response.blob());
-    h("a", { href, download: `${name}${flat ? "-flat" : ""}.csv` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    saveFile(`${name}${flat ? "-flat" : ""}.csv`, await response.blob());
     toast(
       `Downloaded the latest row of each window and group, from the last ${number(CSV_ROWS)} rows. Their times are in UTC.`,
     );
