@@ -3,10 +3,12 @@ package io.zeph.server;
 import io.zeph.server.internal.kafka.DeadInstances;
 import io.zeph.server.internal.kafka.InstanceName;
 import io.zeph.server.internal.kafka.ServerClients;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
@@ -93,6 +95,11 @@ public final class Transformer implements AutoCloseable {
   /** See {@link TransformerTopology#counters}. */
   public SortedMap<String, SortedMap<String, Long>> counters() {
     return topology.counters();
+  }
+
+  /** See {@link TransformerTopology#expiries}. */
+  public List<Expiry> expiries() {
+    return topology.expiries();
   }
 
   /** See {@link TransformerTopology#queries}. */

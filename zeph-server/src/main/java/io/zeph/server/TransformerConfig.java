@@ -43,6 +43,7 @@ public final class TransformerConfig {
   private final Map<String, Object> kafka;
   private final Topics topics;
   private final String serviceName;
+  private final Bytes certificate;
   private final PrivateKeys keys;
   private final TrustSource trust;
   private final TimeLimits timing;
@@ -66,6 +67,7 @@ public final class TransformerConfig {
     trust = new TrustSource(builder.issuer, builder.revocationList);
     clock = builder.clock;
     serviceName = certifiedName(builder.certificate);
+    certificate = builder.certificate;
     trustees = List.copyOf(builder.trustees);
     requireUsableTrustees();
     timing =
@@ -133,6 +135,10 @@ public final class TransformerConfig {
               + given.toMillis());
     }
     return kept;
+  }
+
+  Bytes certificate() {
+    return certificate;
   }
 
   private String certifiedName(Bytes certificate) {

@@ -7,6 +7,7 @@ import io.zeph.server.internal.kafka.Wiring;
 import io.zeph.server.internal.runtime.QueryMetrics;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
+import io.zeph.shared.Expiry;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
@@ -75,6 +76,11 @@ public final class TransformerTopology {
   /** The shards, the coordinators and the policy manager. */
   int taskCount() {
     return service.partitions().records() + service.partitions().replies() + 1;
+  }
+
+  /** When the certificates of the issuer, the service and its trustees, and its list, run out. */
+  public List<Expiry> expiries() {
+    return service.expiries(config.certificate());
   }
 
   /** Why the transformer commits nothing, if so, although Kafka Streams may call it running. */

@@ -1,2 +1,2 @@
-/** The exceptions that every part of Zeph throws. See docs/architecture.md. */
+/** The exceptions and the few types that all parts of Zeph share. See docs/architecture.md. */
 package io.zeph.shared;

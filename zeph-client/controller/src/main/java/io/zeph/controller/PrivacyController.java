@@ -11,6 +11,7 @@ import io.zeph.party.internal.kafka.KafkaShell;
 import io.zeph.party.internal.kafka.RunningParty;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PemInput;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
 import io.zeph.shared.ZephException;
@@ -331,6 +332,11 @@ public final class PrivacyController implements ProtocolParty {
   @Override
   public ControllerCounters counters() {
     return ControllerCounters.of(host.counters());
+  }
+
+  @Override
+  public List<Expiry> expiries() {
+    return party.expiries();
   }
 
   @Override

@@ -1,6 +1,8 @@
 package io.zeph.controller;
 
+import io.zeph.shared.Expiry;
 import java.nio.file.Path;
+import java.util.List;
 
 /** What an operator needs of a running {@link PrivacyController} or {@link Trustee} alike. */
 public sealed interface ProtocolParty extends AutoCloseable permits PrivacyController, Trustee {
@@ -16,6 +18,11 @@ public sealed interface ProtocolParty extends AutoCloseable permits PrivacyContr
 
   /** What it has done since it was opened. */
   ControllerCounters counters();
+
+  /**
+   * When its certificates, lists and consents run out. Of its owners', only the first of a kind.
+   */
+  List<Expiry> expiries();
 
   /** Returns at once, even while it is busy. */
   ControllerHealth health();

@@ -4,6 +4,7 @@ import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.trustee.TrusteeRuntime;
 import io.zeph.party.internal.kafka.RunningParty;
 import io.zeph.party.internal.ledger.Database;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Topics;
@@ -11,6 +12,7 @@ import io.zeph.shared.internal.text.Names;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.List;
 
 /**
  * Takes its masks off the total of a window, once, and only for a set that meets the plan's floor.
@@ -94,6 +96,11 @@ public final class Trustee implements ProtocolParty {
   }
 
   /** Returns at once. Owners and streams are those on its plans' rosters. */
+  @Override
+  public List<Expiry> expiries() {
+    return party.expiries();
+  }
+
   @Override
   public ControllerHealth health() {
     return ControllerHealth.of(party.shell().health());

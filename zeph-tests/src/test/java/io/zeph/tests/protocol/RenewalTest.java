@@ -67,6 +67,32 @@ class RenewalTest extends Fleet {
   }
 
   @Test
+  void lightServer_seesConsentRunOut_onlyWhileItsControllerIsGone() {
+    enrolFor(host, 3, 1);
+    ControllerNode other = world.addController();
+    enrolFor(other, 1, 1);
+    launchFor(1, 5);
+    playDay(0);
+    assertThat(left("consent")).isBetween(4 * DAY, 7 * DAY);
+    assertThat(left("trustee_certificate")).isGreaterThan(7 * DAY);
+
+    other.crash();
+    IntStream.range(1, 4).forEach(this::playDay);
+
+    assertThat(left("consent")).isBetween(DAY, 3 * DAY);
+  }
+
+  private long left(String kind) {
+    return light.host().expiries(world.now()).stream()
+            .filter(each -> each.kind().equals(kind))
+            .findAny()
+            .orElseThrow()
+            .at()
+            .toEpochMilli()
+        - world.now();
+  }
+
+  @Test
   void round_thatOutlastsItsRostersConsent_opens() {
     enrolFor(host, 3, 10);
     launchFor(10, 5);

@@ -22,6 +22,7 @@ import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyRuntime;
 import io.zeph.party.internal.runtime.RevocationExchange;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.internal.message.RejectionNotice;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.revocation.Notice;
@@ -154,6 +155,11 @@ record ControllerState(
   @Override
   public Optional<PartyRuntime.Suspension> suspension() {
     return owners.suspensions().describe();
+  }
+
+  @Override
+  public List<Expiry> expiries() {
+    return OwnerExpiries.of(context, owners);
   }
 
   @Override

@@ -87,6 +87,10 @@ final class PinnedIssuer {
     return certificate.getExtension(extension) != null;
   }
 
+  Instant notAfter() {
+    return notAfter;
+  }
+
   boolean isValidAt(Instant now) {
     return !now.isBefore(notBefore) && !now.isAfter(notAfter);
   }

@@ -96,6 +96,15 @@ public final class Trust {
     return new Trust(issuer, authentic, revocations, false);
   }
 
+  public Instant issuerExpiry() {
+    return issuer.notAfter();
+  }
+
+  /** When it will trust nobody for want of a current list, if it asks for one. */
+  public Optional<Instant> revocationsExpiry() {
+    return Optional.ofNullable(revocationsExpire);
+  }
+
   public Revocations revocations() {
     return revocations;
   }

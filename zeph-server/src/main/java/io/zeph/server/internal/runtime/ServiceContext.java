@@ -11,7 +11,9 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.identity.WeakKeyException;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.revocation.TrustExpiries;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -109,6 +111,11 @@ public final class ServiceContext {
       }
     }
     return List.copyOf(byKey.values());
+  }
+
+  /** Takes the service's own certificate. */
+  public List<Expiry> expiries(Bytes certificate) {
+    return TrustExpiries.of(trust(), certificate, trustees.get());
   }
 
   public TimeLimits timing() {

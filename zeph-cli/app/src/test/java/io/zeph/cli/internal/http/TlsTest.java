@@ -1,6 +1,7 @@
 package io.zeph.cli.internal.http;
 
 import static io.zeph.cli.internal.daemon.Ran.zeph;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.bouncycastle.jce.provider.BouncyCastleProvider;
@@ -40,6 +42,12 @@ class TlsTest {
       assertThatThrownBy(() -> Tls.server(other.certificate(), key))
           .hasMessage(key + ": this is not the key of " + other.certificate());
     }
+  }
+
+  @Test
+  void expiry_isThatOfTheCertificate(@TempDir Path own) throws Exception {
+    assertThat(SelfSigned.write(own, "hour").expiry())
+        .isBetween(Instant.now().plusSeconds(3500), Instant.now().plusSeconds(3600));
   }
 
   @Test

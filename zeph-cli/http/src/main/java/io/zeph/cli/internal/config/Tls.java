@@ -39,7 +39,7 @@ public final class Tls {
         .getSslContext();
   }
 
-  private static List<X509Certificate> certificates(Path file) {
+  public static List<X509Certificate> certificates(Path file) {
     return read(file, PemUtils::parseCertificate, "certificates");
   }
 

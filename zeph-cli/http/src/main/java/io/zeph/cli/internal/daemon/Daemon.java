@@ -8,6 +8,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.zeph.cli.internal.terminal.Cleanup;
 import io.zeph.cli.internal.terminal.Terminal;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -25,6 +26,7 @@ public final class Daemon implements AutoCloseable {
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final PrometheusMeterRegistry meters =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final HealthWatch health = new HealthWatch(meters);
 
   public Daemon() {
     new JvmMemoryMetrics().bindTo(meters);
@@ -59,6 +61,15 @@ public final class Daemon implements AutoCloseable {
 
   public PrometheusMeterRegistry meters() {
     return meters;
+  }
+
+  public HealthWatch health() {
+    return health;
+  }
+
+  /** Keeps {@link #health} current, from what the daemon's {@code /health/ready} asks. */
+  public void watchHealth(Supplier<Optional<String>> obstacle, Supplier<Optional<String>> warning) {
+    every(Duration.ofSeconds(1), () -> health.report(obstacle.get(), warning.get()));
   }
 
   /** Repeats a task on a thread of its own. If it throws, the daemon stops with that failure. */

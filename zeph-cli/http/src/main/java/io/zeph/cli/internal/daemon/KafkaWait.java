@@ -9,15 +9,12 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Lets a daemon that starts before its brokers or topics, or on a busy machine, wait for them.
  * Meanwhile it answers on its port that it is live, and why it is not ready.
  */
 public final class KafkaWait implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(KafkaWait.class);
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
   private final Daemon daemon;
@@ -61,10 +58,8 @@ public final class KafkaWait implements AutoCloseable {
   }
 
   private void announce(String reason) {
-    if (!reason.equals(obstacle)) {
-      LOG.warn("Not ready yet, and {}", reason);
-      obstacle = reason;
-    }
+    obstacle = reason;
+    daemon.health().report(Optional.of(reason), Optional.empty());
     if (status == null) {
       status =
           daemon.open(

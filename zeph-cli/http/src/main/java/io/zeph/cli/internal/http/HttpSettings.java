@@ -1,6 +1,9 @@
 package io.zeph.cli.internal.http;
 
+import io.zeph.cli.internal.config.Tls;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +17,15 @@ public record HttpSettings(
   public static final int DEFAULT_MAX_BODY_BYTES = 512 << 10;
 
   /** PEM files: the certificate followed by its chain, and its unencrypted key. */
-  public record Certified(Path certificate, Path key) {}
+  public record Certified(Path certificate, Path key) {
+    /** When the first certificate of the chain runs out. */
+    public Instant expiry() {
+      return Tls.certificates(certificate).stream()
+          .map(each -> each.getNotAfter().toInstant())
+          .min(Comparator.naturalOrder())
+          .orElseThrow();
+    }
+  }
 
   public static HttpSettings loopback(int port, TokenFile tokens) {
     return new HttpSettings(LOOPBACK, port, tokens, null, DEFAULT_MAX_BODY_BYTES);

@@ -16,6 +16,8 @@ public final class Logging {
   private static final List<String> KAFKA_LOGGERS =
       List.of("kafka", "org.apache.kafka", "state.change.logger");
 
+  private static final String HEALTH_LOGGER = "io.zeph.cli.internal.daemon.HealthWatch";
+
   private Logging() {}
 
   /** Takes effect only before the first logger is made. Returns what it did not understand. */
@@ -37,6 +39,7 @@ public final class Logging {
   private static void setLevel(String logger, String level) {
     if (logger.isEmpty()) {
       System.setProperty(PREFIX + "defaultLogLevel", level);
+      System.setProperty(PREFIX + "log." + HEALTH_LOGGER, level);
     }
     boolean allOfKafka = logger.isEmpty() || logger.equals("kafka");
     for (String name : allOfKafka ? KAFKA_LOGGERS : List.of(logger)) {

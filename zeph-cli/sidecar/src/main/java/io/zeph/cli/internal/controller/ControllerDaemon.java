@@ -33,6 +33,7 @@ public final class ControllerDaemon {
     try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
       controller = wait.until(() -> PartyDaemons.open(daemon, settings, PrivacyController::open));
     }
+    PartyDaemons.watch(daemon, http, controller);
     return serve(daemon, http, controller, settings.get(CommonSettings.DATA_DIR));
   }
 

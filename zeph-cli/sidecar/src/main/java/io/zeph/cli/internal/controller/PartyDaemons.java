@@ -6,6 +6,8 @@ import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.CounterMetrics;
 import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.daemon.ExpiryGauges;
+import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.ControllerCounters;
 import io.zeph.controller.ProtocolParty;
@@ -37,6 +39,13 @@ final class PartyDaemons {
             daemon.every(PAUSE, () -> file.refresh(party::addRevocationList).ifPresent(LOG::warn)));
 
     return party;
+  }
+
+  static void watch(Daemon daemon, HttpSettings http, ProtocolParty party) {
+    daemon.watchHealth(
+        () -> Optional.ofNullable(party.health().problem()),
+        () -> Optional.ofNullable(party.health().suspension()));
+    ExpiryGauges.watch(daemon, http, party::expiries);
   }
 
   static void observe(Daemon daemon, ProtocolParty party) {

@@ -32,6 +32,7 @@ public final class TrusteeDaemon {
       trustee = wait.until(() -> PartyDaemons.open(daemon, settings, Trustee::open));
     }
     PartyDaemons.observe(daemon, trustee);
+    PartyDaemons.watch(daemon, http, trustee);
     List<Route> routes = routes(trustee, settings.get(CommonSettings.DATA_DIR), daemon.meters());
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
   }

@@ -7,6 +7,7 @@ import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.CounterMetrics;
 import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.daemon.ExpiryGauges;
 import io.zeph.cli.internal.daemon.KafkaWait;
 import io.zeph.cli.internal.http.ApiServer;
 import io.zeph.cli.internal.http.Call;
@@ -65,6 +66,8 @@ public final class ServerCommand implements Runnable {
       analyst = wait.until(() -> daemon.open(() -> Analyst.connect(config)));
     }
 
+    daemon.watchHealth(() -> cluster.obstacle().or(transformer::obstacle), Optional::empty);
+    ExpiryGauges.watch(daemon, http, transformer::expiries);
     return serve(
         daemon,
         http,

@@ -14,6 +14,7 @@ import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.runtime.AnswerStore;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyRuntime;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.schema.Protocol;
@@ -110,6 +111,11 @@ public final class TrusteeState implements PartyRuntime.State {
   @Override
   public Optional<PartyRuntime.Suspension> suspension() {
     return answerLog.suspension().map(cause -> new PartyRuntime.Suspension(0, cause));
+  }
+
+  @Override
+  public List<Expiry> expiries() {
+    return plans.expiries();
   }
 
   @Override

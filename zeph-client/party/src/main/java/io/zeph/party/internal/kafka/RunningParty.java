@@ -4,7 +4,9 @@ import io.zeph.party.internal.journal.JournalLog;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PartyRuntime;
 import io.zeph.party.internal.runtime.PemInput;
+import io.zeph.shared.Expiry;
 import java.time.Clock;
+import java.util.List;
 import java.util.function.Function;
 
 /** A party that answers on its own thread, with the ledger and the Kafka clients that it owns. */
@@ -48,6 +50,10 @@ public final class RunningParty<R extends PartyRuntime<?>> implements AutoClosea
   public void addRevocationList(String pem) {
     PemInput.revocationLists(pem).forEach(list -> runtime.addRevocations(list, clock.millis()));
     shell.awaitOutbox();
+  }
+
+  public List<Expiry> expiries() {
+    return runtime().expiries(clock.millis());
   }
 
   /** Ends a suspension, and returns once the brokers have the commit. */

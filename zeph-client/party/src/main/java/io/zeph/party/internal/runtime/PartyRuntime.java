@@ -12,8 +12,10 @@ import io.zeph.party.internal.ledger.ConsumerOffsets;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.internal.revocation.TrustExpiries;
 import io.zeph.shared.internal.wire.MalformedException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,6 +71,9 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     void recheckAll();
 
     Size size();
+
+    /** What runs out besides the configured certificates and lists. */
+    List<Expiry> expiries();
 
     Optional<Suspension> suspension();
 
@@ -285,6 +291,18 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     } catch (UntrustedException e) {
       return Optional.of("the service's certificate is refused: " + e.getMessage());
     }
+  }
+
+  public synchronized List<Expiry> expiries(long now) {
+    requireOpen();
+    context.setTime(now);
+    List<Expiry> own = state().expiries();
+    List<Expiry> configured =
+        TrustExpiries.of(
+            context.trust(),
+            context.service().certificate(),
+            context.settings().trusteeCertificates());
+    return Stream.concat(configured.stream(), own.stream()).toList();
   }
 
   public PartyCounters counters() {

@@ -1,5 +1,7 @@
 package io.zeph.controller.internal.trustee.core;
 
+import java.util.OptionalLong;
+
 /** A plan as a {@link TrusteeProtocol} holds it. */
 public interface TrusteePlan {
   /** The streams on its roster. */
@@ -12,6 +14,11 @@ public interface TrusteePlan {
 
   /** A new revocation list has come, so anything remembered about certificates is out of date. */
   default void recheckCertificates() {}
+
+  /** When the first of its members' running consents expires, if its protocol has any. */
+  default OptionalLong consentExpiry() {
+    return OptionalLong.empty();
+  }
 
   default void close() {}
 }

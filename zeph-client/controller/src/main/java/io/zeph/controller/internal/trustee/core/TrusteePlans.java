@@ -10,11 +10,16 @@ import io.zeph.party.internal.plan.ByProtocol;
 import io.zeph.party.internal.plan.PlanRoster;
 import io.zeph.party.internal.plan.PlanStore;
 import io.zeph.party.internal.runtime.PartyContext;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.plan.Plan;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The plans that list this trustee, and the owners on their two-server rosters. */
@@ -24,6 +29,7 @@ public final class TrusteePlans extends PlanStore<TrusteePlan> {
   private final AgreementStore agreements;
   private final ByProtocol<Optional<TrusteeProtocol>> protocols;
   private final Map<Bytes, CachedPeer> peers = new ConcurrentHashMap<>();
+  private final AtomicReference<@Nullable Identity> certificate = new AtomicReference<>();
 
   /**
    * @param protocols empty for those in which a trustee has no part
@@ -59,6 +65,20 @@ public final class TrusteePlans extends PlanStore<TrusteePlan> {
   }
 
   /** The secrets with the parties of its plans. */
+  /** A trustee is not given its own certificate, and knows it only from the plans that list it. */
+  public List<Expiry> expiries() {
+    List<Expiry> all = new ArrayList<>();
+    Identity own = certificate.get();
+    if (own != null) {
+      all.add(new Expiry("trustee_certificate", own.name(), own.notAfter()));
+    }
+    all().stream()
+        .flatMapToLong(plan -> plan.consentExpiry().stream())
+        .min()
+        .ifPresent(at -> all.add(new Expiry("consent", "", Instant.ofEpochMilli(at))));
+    return all;
+  }
+
   public PairSecrets secrets() {
     return secrets;
   }
@@ -97,6 +117,16 @@ public final class TrusteePlans extends PlanStore<TrusteePlan> {
   @Override
   protected @Nullable TrusteePlan adopt(
       Bytes id, Plan plan, PlanRoster roster, @Nullable TrusteePlan parent) {
+    plan.setup().thirdParties().stream()
+        .flatMap(committee -> committee.claimedTrustees().stream())
+        .filter(listed -> listed.keys().equals(self.publicKeys()))
+        .forEach(
+            listed ->
+                certificate.updateAndGet(
+                    known ->
+                        known == null || listed.notAfter().isAfter(known.notAfter())
+                            ? listed
+                            : known));
     return protocols.of(plan.protocol()).orElseThrow().adopt(id, plan, roster, this);
   }
 

@@ -33,6 +33,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -122,6 +123,11 @@ public final class LightServerPlan implements TrusteePlan {
   @Override
   public void close() {
     keys.close();
+  }
+
+  @Override
+  public OptionalLong consentExpiry() {
+    return consent.firstExpiry(context.now());
   }
 
   long lateMillis() {

@@ -4,7 +4,9 @@ import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.plan.Window;
 import java.util.BitSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +46,21 @@ final class MemberConsents {
       check(round, now);
     }
     return areAmong(dropouts);
+  }
+
+  /** Leaves out consents that have lapsed, and those whose device's time ends before they do. */
+  OptionalLong firstExpiry(long now) {
+    return IntStream.range(0, members.size())
+        .mapToObj(this::latest)
+        .filter(
+            span -> span != null && span.holdsAt(now) && span.expiresMillis() < span.untilMillis())
+        .mapToLong(Consent.Span::expiresMillis)
+        .min();
+  }
+
+  private Consent.@Nullable Span latest(int member) {
+    Consent listed = members.get(member).consent();
+    return renewed[member] != null || listed == null ? renewed[member] : listed.span();
   }
 
   private boolean areAmong(BitSet dropouts) {
