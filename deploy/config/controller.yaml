@@ -5,6 +5,8 @@ keyStore:
 issuer:
   certificate: issuer/issuer.crt
   revocations: issuer/issuer.crl
+  # url: http://127.0.0.1:8785           # with zeph issuer serve
+  # tokenFile: controller/issuer.token
 service:
   certificate: service.crt
 # trustees: {certificates: trustees.crt}   # if owners choose two-server

@@ -31,6 +31,10 @@
       <groupId>io.zeph</groupId>
       <artifactId>zeph-reader</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

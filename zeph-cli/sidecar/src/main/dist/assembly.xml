@@ -25,6 +25,7 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>deploy/config/controller*</include>
+        <include>deploy/config/issuer*</include>
         <include>deploy/config/trustee*</include>
         <include>docs/**</include>
       </includes>

@@ -329,6 +329,11 @@ public final class PrivacyController implements ProtocolParty {
     return new HistoryControl(host, shell, clock);
   }
 
+  /** Enrolment, renewal and lists for many owners and devices at once. */
+  public FleetControl fleet() {
+    return new FleetControl(host, shell, clock);
+  }
+
   @Override
   public ControllerCounters counters() {
     return ControllerCounters.of(host.counters());

@@ -50,6 +50,8 @@ final class ControllerTables {
           "UPDATE stream SET number = n FROM (SELECT name AS id, row_number() OVER (ORDER BY name)"
               + " AS n FROM stream) WHERE name = id",
           "INSERT INTO setting SELECT 'stream number', max(number) FROM stream HAVING count(*) > 0",
+          "CREATE TABLE device_key (stream TEXT PRIMARY KEY, epoch INTEGER NOT NULL, certificate"
+              + " BLOB NOT NULL)",
           "CREATE INDEX stream_by_owner ON stream (owner)",
           "CREATE INDEX owner_by_key ON owner (key_id)",
           "CREATE INDEX retraction_by_address ON retraction (address)",

@@ -23,6 +23,7 @@ import io.zeph.controller.internal.plan.ControllerPlans;
 import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.plan.ByProtocol;
@@ -45,6 +46,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
@@ -86,6 +89,28 @@ public final class ControllerViews {
 
   public List<OwnerInfo> owners() {
     return owners.all().stream().map(this::describe).toList();
+  }
+
+  public List<OwnerInfo> ownersAfter(String after, int limit) {
+    return owners.after(after).stream().limit(limit).map(this::describe).toList();
+  }
+
+  public List<StreamInfo> streamsAfter(String after, int limit) {
+    return owners.streamsAfter(after, limit).stream().map(this::describe).toList();
+  }
+
+  public NavigableMap<String, String> certificatesToRenew(String after, int limit) {
+    NavigableMap<String, String> due = new TreeMap<>();
+    owners.after(after).stream()
+        .filter(owner -> owner.isDueForRenewal(context))
+        .limit(limit)
+        .forEach(
+            owner ->
+                due.put(
+                    owner.name(),
+                    Pem.encodeCertificate(
+                        Objects.requireNonNull(owner.certificate(context.ledger())))));
+    return due;
   }
 
   public Optional<OwnerInfo> owner(String name) {

@@ -19,6 +19,12 @@ public final class CertificateLife {
     return untilMillis;
   }
 
+  /** Whether under a third of its life is left, and it is not revoked. */
+  public boolean isDueForRenewal(Instant now, Revocations revocations) {
+    return now.toEpochMilli() > untilMillis - (untilMillis - fromMillis) / 3
+        && !revocations.names(new BigInteger(serial));
+  }
+
   /** As {@link Trust#isCurrent}. */
   public boolean holdsAt(Instant now, Trust trust) {
     long millis = now.toEpochMilli();

@@ -38,6 +38,10 @@ public final class Pem {
     return decode(CERTIFICATE, pem, Integer.MAX_VALUE);
   }
 
+  public static Bytes decodeRequest(String pem) {
+    return decode(REQUEST, pem);
+  }
+
   public static String encodeCrl(Bytes der) {
     return encode(CRL, der);
   }

@@ -4,6 +4,8 @@ import java.util.Locale;
 
 /** What a certificate allows its subject to be. */
 public enum Role {
+  /** Opens the sealed credentials of the one stream whose id is its name. */
+  DEVICE,
   OWNER,
   SERVICE,
   TRUSTEE;

@@ -120,6 +120,11 @@ public record Credentials(
 
   public static Credentials fromText(String text) {
     String line = text.strip();
+    if (line.startsWith(SealedCredentials.PREFIX)) {
+      throw new InvalidInputException(
+          "the credentials are sealed, and open only with the device's key, the issuer's"
+              + " certificate and the owner's name");
+    }
     if (!line.startsWith(PREFIX)) {
       throw new InvalidInputException("credentials must start with " + PREFIX);
     }

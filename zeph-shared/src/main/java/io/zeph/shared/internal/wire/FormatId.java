@@ -33,6 +33,7 @@ public enum FormatId {
   REQUEST(Home.MESSAGE, 'Q', "request"),
   RESEND(Home.MESSAGE, 'x', "resend"),
   SEALED_ANSWER(Home.MESSAGE, 'N', "sealed answer"),
+  SEALED_CREDENTIAL(Home.MESSAGE, 'k', "sealed credential"),
   SEALED_QUESTION(Home.MESSAGE, 'H', "sealed question"),
   SEALED_ROW(Home.MESSAGE, 'Z', "sealed row"),
   SET_PART(Home.MESSAGE, 'G', "part of a set"),

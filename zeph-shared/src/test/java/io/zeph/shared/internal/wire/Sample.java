@@ -38,6 +38,7 @@ import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.RosterEntry;
+import io.zeph.shared.internal.message.SealedCredentials;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.SummedCounts;
@@ -166,6 +167,7 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(Resend.FORMAT, new Resend.Copy(id)),
         new Sample<>(RejectionNotice.FORMAT, new RejectionNotice(id, "s", 1, "flood", 2, id)),
         new Sample<>(ReportTerms.FORMAT, terms),
+        new Sample<>(SealedCredentials.FORMAT, new SealedCredentials(id, id, id)),
         new Sample<>(Report.FORMAT, new Report("s", 0, window, id)),
         new Sample<>(OldSchemas.FORMAT, new OldSchemas(List.of("Meter"), id)),
         new Sample<>(KeyReceipt.FORMAT, new KeyReceipt(id, "s", id, id, id)),

@@ -9,6 +9,7 @@ import io.zeph.cli.internal.controller.TrusteeDaemon;
 import io.zeph.cli.internal.http.ApiRole;
 import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
+import io.zeph.cli.internal.identity.IssuerDaemon;
 import io.zeph.cli.internal.server.HistoryRelay;
 import io.zeph.cli.internal.server.ServerCommand;
 import io.zeph.shared.internal.message.Topics;
@@ -30,7 +31,8 @@ class OpenApiTest {
   static Stream<Object[]> daemons() {
     // No handler runs, so none needs what it would call.
     return Stream.of(
-        new Object[] {"trustee", TrusteeDaemon.routes(null, null, null)},
+        new Object[] {"trustee", TrusteeDaemon.routes(null, null, null, null)},
+        new Object[] {"issuer", IssuerDaemon.routes(null, null)},
         new Object[] {
           "server",
           ServerCommand.routes(
@@ -91,6 +93,12 @@ class OpenApiTest {
     "FormerQuery,controller.Responses$FormerQuery",
     "Schema,controller.Responses$Schema",
     "DeviceOptions,controller.Bodies$Device",
+    "AddedOwner,controller.EnrolmentRoutes$AddedOwner",
+    "EnrolledStream,controller.EnrolmentRoutes$NewStream",
+    "Handover,controller.EnrolmentRoutes$Handover",
+    "Proof,controller.SignUp$Proof",
+    "Certified,controller.SignUp$Certified",
+    "NewDevice,controller.Bodies$NewDevice",
     "Import,controller.Bodies$Import",
     "Imported,controller.Bodies$Imported",
     "OwnerFile,controller.Bodies$OwnerFile",

@@ -4,23 +4,33 @@ import static io.zeph.cli.internal.daemon.Ran.zeph;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.cli.internal.daemon.Ran;
+import io.zeph.cli.internal.http.ApiJson;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class IssuerCommandTest {
   @TempDir Path folder;
@@ -83,31 +93,77 @@ class IssuerCommandTest {
   }
 
   @Test
-  void issue_forAnotherName_readsNoEarlierCertificate() throws Exception {
-    issue(request("a"), "service", "stats").succeeded();
-    try (Stream<Path> files = Files.list(issuer.resolve("issued"))) {
-      Files.writeString(files.findFirst().orElseThrow(), "unreadable");
-    }
-    Path other =
-        zeph("key", "request", "--role", "owner", "--name", "ada", folder.resolve("a.key"))
-            .into(folder.resolve("ada.csr"));
+  void folderOfTheLastRelease_keepsItsNamesAndRevokedKeys() throws Exception {
+    Path first = request("a");
+    Path certificate = issue(first, "service", "stats").into(folder.resolve("a.crt"));
+    Files.delete(issuer.resolve("issuer.db"));
+    Files.copy(certificate, Files.createDirectory(issuer.resolve("issued")).resolve("1.crt"));
 
-    issue(other, "owner", "ada").succeeded();
-    issue(request("b"), "service", "stats").failed(2, "BEGIN CERTIFICATE");
+    issue(request("b"), "service", "stats").failed(2, "revoke that first");
+
+    Files.copy(certificate, Files.createDirectory(issuer.resolve("revoked")).resolve("1.crt"));
+    issue(first, "service", "stats").failed(2, "revoked");
+    zeph("issuer", "crl", "--dir", issuer).succeeded();
+    assertThatThrownBy(
+            () -> verify(issuer.resolve("issuer.crt"), issuer.resolve("issuer.crl"), certificate))
+        .hasMessageContaining("revoked");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"device"})
+  void issue_oneHardwareKeyUnderTwoNames_isRefused(String role) {
+    Path key = folder.resolve("hardware.key");
+    zeph("key", "create", key).succeeded();
+    Function<String, Ran> certify =
+        name ->
+            issue(
+                zeph("key", "request", "--role", role, "--name", name, key)
+                    .into(folder.resolve("h.csr")),
+                role,
+                name);
+
+    certify.apply("meter-1").succeeded();
+
+    certify.apply("meter-2").failed(2, "certified for the stream meter-1");
+    certify.apply("meter-1").succeeded();
   }
 
   @Test
-  void issue_indexMissingOrOutdated_stillKnowsNamesAndRevokedKeys() throws Exception {
-    Path first = request("a");
-    issue(first, "service", "stats").succeeded();
-    Files.move(issuer.resolve("index"), folder.resolve("lost"));
-    issue(request("b"), "service", "stats").failed(2, "revoke that first");
+  void batch_answersEachLine_andAgainWithTheSameCertificates() throws Exception {
+    String lines =
+        line("ada", "ada") + line("bob", "eve") + "\n" + line("ada", "ada") + line("cy", "cy");
+    Path file = Files.writeString(folder.resolve("requests.jsonl"), lines);
 
-    Files.move(issuer.resolve("index"), folder.resolve("outdated"));
-    revoke();
-    Files.move(issuer.resolve("index"), folder.resolve("current"));
-    Files.move(folder.resolve("outdated"), issuer.resolve("index"));
-    issue(first, "service", "stats").failed(2, "revoked");
+    Ran first = batch(file);
+
+    first.failed(2, "2 of 4 requests were refused", "line 2: the request is for the name eve");
+    List<JsonNode> results =
+        first.out().lines().map(each -> ApiJson.read(each, JsonNode.class)).toList();
+    assertThat(results)
+        .map(result -> result.at("/error/code").asText())
+        .containsExactly("", "invalid_input", "conflict", "");
+    Bytes last = Pem.decodeCertificate(results.get(3).get("certificate").asText());
+    assertThat(
+            Trust.of(Pem.decodeCertificate(Files.readString(issuer.resolve("issuer.crt"))))
+                .verify(last, Role.OWNER, Instant.now())
+                .name())
+        .isEqualTo("cy");
+    for (Charset charset : List.of(StandardCharsets.UTF_8, StandardCharsets.UTF_16LE)) {
+      Files.writeString(file, "\uFEFF" + lines.replace("\n", "\r\n"), charset);
+      assertThat(batch(file)).isEqualTo(first);
+    }
+    batch(Files.writeString(file, lines + "{\"name\": 3}")).failed(2, "requests.jsonl:6");
+    batch(Files.writeString(file, lines + "-----BEGIN")).failed(2, "requests.jsonl:6", "not JSON");
+  }
+
+  private Ran batch(Path file) {
+    return zeph("issuer", "batch", "--dir", issuer, "--role", "owner", file);
+  }
+
+  private static String line(String name, String requested) {
+    String request =
+        PrivateKeys.generate(new SecureRandom()).certificateRequestPem(Role.OWNER, requested);
+    return ApiJson.write(Map.of("name", name, "request", request)) + "\n";
   }
 
   @Test

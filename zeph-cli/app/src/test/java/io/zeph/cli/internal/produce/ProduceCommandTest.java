@@ -5,10 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.zeph.cli.internal.broker.EmbeddedBroker;
+import io.zeph.cli.internal.config.KeyFile;
+import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.daemon.Ran;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Secret;
+import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.Issuer;
+import io.zeph.crypto.internal.identity.Pem;
+import io.zeph.crypto.internal.identity.PrivateKeys;
+import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.stream.ColumnSpec;
 import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.producer.KafkaGateway;
@@ -17,6 +26,7 @@ import io.zeph.producer.ZephProducer;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Credentials;
+import io.zeph.shared.internal.message.SealedCredentials;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
@@ -25,6 +35,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -38,6 +49,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -110,6 +122,74 @@ class ProduceCommandTest {
   void enrol(TestInfo test) throws IOException {
     stream = "meter-" + test.getDisplayName().hashCode();
     credentials = Files.writeString(folder.resolve("credentials"), credentials("zeph"));
+  }
+
+  @Test
+  void produce_sealedCredentials_openOnlyForTheirDeviceAndFromItsOwner() throws IOException {
+    SecureRandom random = new SecureRandom();
+    Instant now = Instant.now();
+    Issuer issuer = Issuer.create("issuer", now, now.plusSeconds(60), random);
+    Path pinned =
+        Files.writeString(
+            folder.resolve("issuer.crt"), Pem.encodeCertificate(issuer.certificate()));
+    Path key = folder.resolve("device.key");
+    PublicKeys device = PrivateKeys.fromSeed(KeyFile.create(key, random)).publicKeys();
+    PrivateKeys owner = PrivateKeys.generate(random);
+    PrivateKeys stranger = PrivateKeys.generate(random);
+    // Long expired, as it will be on a device that has run for years.
+    BiFunction<Issuer, Role, Identity> certify =
+        (by, role) ->
+            Trust.parseUnverified(
+                by.issue(role, "ada", owner.publicKeys(), Instant.EPOCH, Instant.EPOCH));
+    Identity ada = certify.apply(issuer, Role.OWNER);
+    Credentials plain = Credentials.fromText(credentials("zeph"));
+    String reading = "time,kwh\n2024-03-13T01:10:00Z,1.5\n";
+    BiFunction<String, String, Ran> produce =
+        (text, name) -> {
+          SmallFiles.replace(credentials, text, SmallFiles.Readers.OWNER);
+          try {
+            return upload(
+                reading,
+                "--from",
+                FROM,
+                "--until",
+                UNTIL,
+                "--device-key",
+                key.toString(),
+                "--issuer",
+                pinned.toString(),
+                "--owner",
+                name);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        };
+    String sealed = SealedCredentials.seal(plain, ada, owner::sign, device, random).toText();
+
+    for (SealedCredentials forged :
+        List.of(
+            SealedCredentials.seal(plain, ada, stranger::sign, device, random),
+            SealedCredentials.seal(
+                plain, certify.apply(issuer, Role.DEVICE), owner::sign, device, random),
+            SealedCredentials.seal(
+                plain,
+                certify.apply(Issuer.create("issuer", now, now, random), Role.OWNER),
+                owner::sign,
+                device,
+                random))) {
+      produce.apply(forged.toText(), "ada").failed(2, "no owner that this issuer certified");
+    }
+    produce
+        .apply(
+            SealedCredentials.seal(plain, ada, owner::sign, stranger.publicKeys(), random).toText(),
+            "ada")
+        .failed(2, "another device's key");
+    produce.apply(plain.toText(), "ada").failed(2, "sealed credentials must start with");
+    produce.apply(sealed, "bob").failed(2, "from the owner 'ada', not 'bob'");
+    upload(reading).failed(2, "the credentials are sealed");
+    produce.apply(sealed, "ada").succeeded();
+
+    assertThat(countAndSum(FROM, UNTIL)).containsExactly(1, 1_500);
   }
 
   @Test

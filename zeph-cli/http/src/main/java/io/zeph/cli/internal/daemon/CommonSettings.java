@@ -34,6 +34,10 @@ public final class CommonSettings {
   private static final Setting<Integer> MAX_BODY_BYTES =
       Setting.integer("http.maxBodyBytes", 1 << 10, Topics.MAX_MESSAGE_BYTES);
 
+  /** Where and how to listen, for a daemon that needs no Kafka. */
+  public static final List<Setting<?>> LISTENER =
+      List.of(HOST, PORT, TOKENS, TLS_CERTIFICATE, TLS_KEY, ALLOW_PLAINTEXT);
+
   private CommonSettings() {}
 
   /** The common keys, and a daemon's own. */

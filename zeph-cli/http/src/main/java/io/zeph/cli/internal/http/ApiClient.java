@@ -123,7 +123,12 @@ public final class ApiClient {
       if (code.code().equals(error.path("code").asText())) {
         return switch (code) {
           case POLICY_REFUSED -> new PolicyRefusedException(message);
-          case MALFORMED_REQUEST, INVALID_INPUT, NOT_FOUND, CONFLICT, REQUEST_TOO_LARGE ->
+          case MALFORMED_REQUEST,
+              INVALID_INPUT,
+              UNTRUSTED_DEVICE,
+              NOT_FOUND,
+              CONFLICT,
+              REQUEST_TOO_LARGE ->
               new InvalidInputException(message);
           default -> new ApiException(code, url + ": " + message + " (" + code.code() + ")");
         };

@@ -11,7 +11,9 @@ public enum ApiRole {
   /** Registers schemas, and manages a controller's owners. */
   ADMIN,
   /** Sends encrypted history requests through a server. Owners' grants decide what can be read. */
-  HISTORY;
+  HISTORY,
+  /** Adds owners and streams to a controller, or asks the issuer to certify. It reads nothing. */
+  ENROL;
 
   @Override
   public String toString() {

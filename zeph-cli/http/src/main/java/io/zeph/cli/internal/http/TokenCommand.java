@@ -39,7 +39,7 @@ public final class TokenCommand {
         required = true,
         split = ",",
         paramLabel = "ROLE",
-        description = "Any of read, launch, admin and history. None includes another.")
+        description = "Any of read, launch, admin, history and enrol. None includes another.")
     Set<ApiRole> roles = new HashSet<>();
 
     @Option(

@@ -83,6 +83,7 @@ class LauncherTest {
     for (String daemon : List.of("server", "controller", "trustee", "broker")) {
       assertThat(zeph(daemon, "--config", "settings.yaml")).contains("tier=4", "serial=false");
     }
+    assertThat(zeph("issuer", "serve")).contains("tier=4", "serial=false");
     assertThat(zeph("controller", "backup", "file")).contains("tier=1", "serial=true");
     assertThat(zeph("server", "--help")).contains("tier=1");
     assertThat(

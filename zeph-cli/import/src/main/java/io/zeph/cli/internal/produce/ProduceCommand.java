@@ -28,7 +28,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
@@ -55,6 +57,9 @@ public final class ProduceCommand implements Callable<Integer> {
       paramLabel = "FILE",
       description = "What the stream's controller issued.")
   Path credentialsFile = Path.of("");
+
+  @ArgGroup(exclusive = false, heading = "For sealed credentials:%n")
+  @Nullable SealOptions seal;
 
   @Option(
       names = "--state-dir",
@@ -197,8 +202,9 @@ public final class ProduceCommand implements Callable<Integer> {
 
   private Credentials readCredentials() {
     String text = SmallFiles.read(credentialsFile);
+    UnaryOperator<String> opener = seal == null ? UnaryOperator.identity() : seal.opener();
     try {
-      return Credentials.fromText(text);
+      return Credentials.fromText(opener.apply(text));
     } catch (InvalidInputException e) {
       throw new InvalidInputException(credentialsFile + ": " + e.getMessage());
     }

@@ -107,7 +107,8 @@ final class Bodies {
     }
   }
 
-  record NewDevice(@Nullable String from, @Nullable Device device) {}
+  record NewDevice(
+      @Nullable String from, @Nullable Device device, @Nullable String deviceCertificate) {}
 
   record OwnerFile(String file) {}
 

@@ -29,20 +29,35 @@ public final class ControllerDaemon {
   /** Starts the controller's parts, which stop with the daemon. */
   public static ApiServer start(Daemon daemon, Settings settings) {
     HttpSettings http = CommonSettings.http(settings, DefaultPorts.CONTROLLER);
+    EnrolmentSettings enrolment = EnrolmentSettings.of(settings);
     PrivacyController controller;
     try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {
       controller = wait.until(() -> PartyDaemons.open(daemon, settings, PrivacyController::open));
     }
-    PartyDaemons.watch(daemon, http, controller);
-    return serve(daemon, http, controller, settings.get(CommonSettings.DATA_DIR));
+    Supplier<Optional<String>> warning =
+        IssuerSync.start(daemon, settings, enrolment.issuer(), controller, controller.fleet());
+    PartyDaemons.watch(daemon, http, controller, warning);
+    return serve(
+        daemon, http, controller, settings.get(CommonSettings.DATA_DIR), enrolment, warning);
   }
 
   /** Serves the API and the privacy page of a controller that is running. */
   public static ApiServer serve(
       Daemon daemon, HttpSettings http, PrivacyController controller, Path dataDir) {
+    return serve(daemon, http, controller, dataDir, EnrolmentSettings.NONE, Optional::empty);
+  }
+
+  private static ApiServer serve(
+      Daemon daemon,
+      HttpSettings http,
+      PrivacyController controller,
+      Path dataDir,
+      EnrolmentSettings enrolment,
+      Supplier<Optional<String>> warning) {
     PartyDaemons.observe(daemon, controller);
 
-    List<Route> routes = routes(controller, dataDir, http.tokens(), daemon.meters());
+    List<Route> routes =
+        routes(controller, dataDir, http.tokens(), daemon.meters(), enrolment, warning);
     return daemon.open(() -> ApiServer.start(http, routes, daemon.meters()));
   }
 
@@ -51,17 +66,29 @@ public final class ControllerDaemon {
       Path dataDir,
       TokenFile tokens,
       PrometheusMeterRegistry meters) {
+    return routes(controller, dataDir, tokens, meters, EnrolmentSettings.NONE, Optional::empty);
+  }
+
+  private static List<Route> routes(
+      PrivacyController controller,
+      Path dataDir,
+      TokenFile tokens,
+      PrometheusMeterRegistry meters,
+      EnrolmentSettings enrolment,
+      Supplier<Optional<String>> warning) {
+    SignUp signUp = new SignUp(controller, enrolment.issuer());
     Supplier<Optional<String>> obstacle = () -> Optional.ofNullable(controller.health().problem());
     List<Route> routes =
         new ArrayList<>(
             StatusRoutes.of(
                 obstacle,
-                () -> Optional.ofNullable(controller.health().suspension()),
+                () -> Optional.ofNullable(controller.health().suspension()).or(warning),
                 meters,
                 OPEN_API));
     routes.addAll(PageRoutes.of("privacy"));
     routes.addAll(new OperatorRoutes(controller, dataDir).routes());
-    routes.addAll(new OwnerRoutes(controller, tokens).routes());
+    routes.addAll(new EnrolmentRoutes(controller, enrolment, signUp).routes());
+    routes.addAll(new OwnerRoutes(controller, tokens, enrolment.makers()).routes());
     return routes;
   }
 }

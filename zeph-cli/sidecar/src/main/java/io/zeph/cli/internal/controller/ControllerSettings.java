@@ -3,6 +3,7 @@ package io.zeph.cli.internal.controller;
 import io.zeph.cli.internal.config.Setting;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
+import io.zeph.cli.internal.identity.IssuerClient;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.ControllerKeyStore;
 import java.nio.file.Path;
@@ -24,10 +25,31 @@ public final class ControllerSettings {
 
   public static final List<Setting<?>> KEYS =
       CommonSettings.and(
-          KEY_FILE, KEY_STORE_CLASS, BROKER, TOKENS, RESERVATIONS, DELTA, CommonSettings.TRUSTEES);
+          KEY_FILE,
+          KEY_STORE_CLASS,
+          BROKER,
+          TOKENS,
+          RESERVATIONS,
+          DELTA,
+          CommonSettings.TRUSTEES,
+          IssuerClient.URL,
+          IssuerClient.TOKEN_FILE,
+          IssuerClient.CA_CERTIFICATE,
+          IssuerClient.ALLOW_PLAINTEXT,
+          IssuerSync.POLL_INTERVAL,
+          EnrolmentSettings.MAKERS,
+          EnrolmentSettings.POLICIES);
 
   public static final List<Setting<?>> TRUSTEE_KEYS =
-      CommonSettings.and(KEY_FILE, KEY_STORE_CLASS, BROKER, TOKENS, RESERVATIONS);
+      CommonSettings.and(
+          KEY_FILE,
+          KEY_STORE_CLASS,
+          BROKER,
+          TOKENS,
+          RESERVATIONS,
+          IssuerClient.URL,
+          IssuerClient.CA_CERTIFICATE,
+          IssuerSync.POLL_INTERVAL);
 
   private ControllerSettings() {}
 

@@ -7,6 +7,7 @@ import io.zeph.cli.internal.http.Access;
 import io.zeph.cli.internal.http.ApiException;
 import io.zeph.cli.internal.http.Call;
 import io.zeph.cli.internal.http.ErrorCode;
+import io.zeph.cli.internal.http.Paging;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.SchemaBody;
 import io.zeph.controller.PrivacyController;
@@ -19,6 +20,7 @@ import java.util.List;
 final class OperatorRoutes {
   static final String SCHEMAS = "/v1/schemas";
   static final String OWNERS = "/v1/owners";
+  static final String STREAMS = "/v1/streams";
 
   private final PrivacyController controller;
   private final Path dataDir;
@@ -38,10 +40,25 @@ final class OperatorRoutes {
         Route.get(
             OWNERS,
             Access.to(READ, ADMIN),
-            call -> call.reply(controller.owners().stream().map(Responses.Owner::of).toList())),
+            call -> Paging.replyWholeUnlessAsked(call, this::owners, Responses.Owner::name)),
+        Route.get(
+            STREAMS,
+            Access.to(READ, ADMIN),
+            call -> Paging.reply(call, this::streams, Responses.Stream::id)),
         Route.post(OWNERS, Access.to(ADMIN), this::createOwner),
         ConfirmationRoute.of(() -> controller.confirmAll()),
         BackupRoute.of(controller, dataDir));
+  }
+
+  private List<Responses.Owner> owners(String after, int limit) {
+    return controller.fleet().owners(after, limit).stream().map(Responses.Owner::of).toList();
+  }
+
+  /** Without former queries, which take a search of each stream's releases. */
+  private List<Responses.Stream> streams(String after, int limit) {
+    return controller.fleet().streams(after, limit).stream()
+        .map(stream -> Responses.Stream.of(stream, null))
+        .toList();
   }
 
   private void register(Call call) {

@@ -1,10 +1,13 @@
 package io.zeph.cli.internal.controller;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.http.ApiJson;
 import io.zeph.cli.internal.http.DefaultPorts;
 import io.zeph.cli.internal.http.EndpointOptions;
 import io.zeph.cli.internal.http.FormatOption;
+import io.zeph.cli.internal.http.Paging;
 import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.identity.Pem;
@@ -53,8 +56,13 @@ public final class OwnerCommand {
 
   @Command(description = "List the owners.")
   void list(@Mixin EndpointOptions endpoint, @Mixin FormatOption format) {
-    format.print(
-        terminal, endpoint.connect(terminal, DefaultPorts.CONTROLLER).get(OperatorRoutes.OWNERS));
+    ArrayNode owners = ApiJson.MAPPER.createArrayNode();
+    Paging.read(
+        endpoint.connect(terminal, DefaultPorts.CONTROLLER),
+        OperatorRoutes.OWNERS,
+        "name",
+        owners::addAll);
+    format.print(terminal, owners);
   }
 
   @Command(description = "Show what is spent and left of an owner's privacy budgets.")
@@ -163,7 +171,7 @@ public final class OwnerCommand {
   }
 
   /** Only the certificate is sent, whatever else the file holds. */
-  private static Bodies.Pem certificateIn(Path file) {
+  static Bodies.Pem certificateIn(Path file) {
     return new Bodies.Pem(Pem.encodeCertificate(SmallFiles.parse(file, Pem::decodeCertificate)));
   }
 

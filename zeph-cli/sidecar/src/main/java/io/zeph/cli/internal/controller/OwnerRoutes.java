@@ -11,6 +11,7 @@ import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.SchemaOutline;
 import io.zeph.cli.internal.http.TokenFile;
+import io.zeph.controller.DeviceMakers;
 import io.zeph.controller.DeviceOptions;
 import io.zeph.controller.Enrolment;
 import io.zeph.controller.OwnerInfo;
@@ -72,6 +73,7 @@ final class OwnerRoutes {
   private final PrivacyController controller;
   private final TokenFile tokens;
   private final PolicyEditor policies;
+  private final DeviceMakers makers;
 
   /**
    * Only an erasure or an export frees a stream's id, so it must not fall between a check and its
@@ -79,7 +81,8 @@ final class OwnerRoutes {
    */
   private final ReadWriteLock names = new ReentrantReadWriteLock();
 
-  OwnerRoutes(PrivacyController controller, TokenFile tokens) {
+  OwnerRoutes(PrivacyController controller, TokenFile tokens, DeviceMakers makers) {
+    this.makers = makers;
     this.controller = controller;
     this.tokens = tokens;
     this.policies = new PolicyEditor(controller);
@@ -205,7 +208,17 @@ final class OwnerRoutes {
     Bodies.NewDevice body = call.body(Bodies.NewDevice.class);
     DeviceOptions device = body.device() == null ? null : body.device().options();
     Instant border = body.from() == null ? null : Bodies.time(body.from());
-    onStream((same, id) -> new Bodies.Credentials(controller.replaceDevice(id, border, device)))
+    String certificate = body.deviceCertificate();
+    onStream(
+            (same, id) ->
+                new Bodies.Credentials(
+                    certificate == null
+                        ? controller.replaceDevice(id, border, device)
+                        : Refusals.orThrow(
+                                controller
+                                    .fleet()
+                                    .replaceDevice(id, border, device, certificate, makers))
+                            .text()))
         .accept(call);
   }
 

@@ -41,10 +41,10 @@ final class PartyDaemons {
     return party;
   }
 
-  static void watch(Daemon daemon, HttpSettings http, ProtocolParty party) {
+  static void watch(Daemon daemon, HttpSettings http, ProtocolParty party, Supplier<Optional<String>> warning) {
     daemon.watchHealth(
         () -> Optional.ofNullable(party.health().problem()),
-        () -> Optional.ofNullable(party.health().suspension()));
+        () -> Optional.ofNullable(party.health().suspension()).or(warning));
     ExpiryGauges.watch(daemon, http, party::expiries);
   }
 

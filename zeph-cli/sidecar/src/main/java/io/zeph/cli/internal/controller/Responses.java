@@ -54,8 +54,8 @@ final class Responses {
       boolean needsNewCredentials,
       boolean suspended,
       List<Rejection> rejections,
-      List<FormerQuery> formerQueries) {
-    static Stream of(StreamInfo info, List<FormerQueryInfo> former) {
+      @Nullable List<FormerQuery> formerQueries) {
+    static Stream of(StreamInfo info, @Nullable List<FormerQueryInfo> former) {
       return new Stream(
           info.id(),
           info.owner(),
@@ -65,7 +65,7 @@ final class Responses {
           info.needsNewCredentials(),
           info.suspended(),
           info.rejections().stream().map(Rejection::of).toList(),
-          former.stream().map(FormerQuery::of).toList());
+          former == null ? null : former.stream().map(FormerQuery::of).toList());
     }
   }
 

@@ -2,6 +2,8 @@ package io.zeph.cli.internal.controller;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.http.DefaultPorts;
+import io.zeph.cli.internal.http.EndpointOptions;
 import io.zeph.cli.internal.http.FormatOption;
 import io.zeph.cli.internal.terminal.Terminal;
 import java.nio.file.Path;
@@ -121,6 +123,11 @@ public final class StreamCommand {
               description =
                   "A future time on a tick. Default: the next border of the policy's windows.")
           @Nullable String from,
+      @Option(
+              names = "--device-certificate",
+              paramLabel = "FILE",
+              description = "The new device's, in PEM. The credentials are then sealed to its key.")
+          @Nullable Path certificate,
       @Mixin Device device,
       @Mixin Handover handover) {
     handover.save(
@@ -129,7 +136,46 @@ public final class StreamCommand {
                 terminal,
                 "POST",
                 OwnerRoutes.DEVICES,
-                new Bodies.NewDevice(from, device.options())));
+                new Bodies.NewDevice(
+                    from,
+                    device.options(),
+                    certificate == null ? null : OwnerCommand.certificateIn(certificate).pem())));
+  }
+
+  @Command(
+      description =
+          "Move every device of a schema to its latest version. A repeat moves none twice.")
+  void upgrade(
+      @Option(
+              names = "--schema",
+              required = true,
+              paramLabel = "NAME",
+              description = "A schema that the controller has.")
+          String schema,
+      @Option(
+              names = "--from",
+              paramLabel = "TIME",
+              description =
+                  "A future time on a tick. Default: the next border of each policy's windows.")
+          @Nullable String from,
+      @Option(
+              names = "--out",
+              required = true,
+              paramLabel = "FILE",
+              description =
+                  "A new file of JSON lines, with each device's credentials, which only you can"
+                      + " read.")
+          Path file,
+      @Mixin EndpointOptions endpoint) {
+    int count =
+        new FleetUpgrade(endpoint.connect(terminal, DefaultPorts.CONTROLLER), from)
+            .run(schema, file);
+    terminal
+        .progress()
+        .note(
+            count
+                + " stream(s) have the latest version. Give their devices the credentials in "
+                + file);
   }
 
   @Command(

@@ -1,12 +1,16 @@
 package io.zeph.cli.internal.identity;
 
+import io.zeph.cli.internal.config.ConfigOption;
+import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.config.SmallFiles;
+import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.history.ServerOptions;
 import io.zeph.cli.internal.http.EndpointOptions;
 import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Role;
 import io.zeph.shared.InvalidInputException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -22,7 +26,7 @@ import picocli.CommandLine.Parameters;
 /** {@code zeph issuer}. */
 @Command(name = "issuer", description = "Run the authority that certifies owners and services.")
 public final class IssuerCommand {
-  private static final int MAX_DAYS = 36_500;
+  static final int MAX_DAYS = 36_500;
   private static final int DAYS = 365;
 
   private final Terminal terminal;
@@ -67,9 +71,11 @@ public final class IssuerCommand {
               paramLabel = "NAME",
               description = "The issuer's name.")
           String name) {
-    IssuerFolder.create(
-            common.folder, name, common.life(10 * DAYS), Clock.systemUTC(), new SecureRandom())
-        .publishRevocations(Duration.ofDays(DAYS));
+    try (IssuerFolder issuer =
+        IssuerFolder.create(
+            common.folder, name, common.life(10 * DAYS), Clock.systemUTC(), new SecureRandom())) {
+      issuer.publishRevocations(Duration.ofDays(DAYS));
+    }
     terminal
         .progress()
         .note("Created the issuer. Others pin " + common.folder.resolve("issuer.crt"));
@@ -87,12 +93,43 @@ public final class IssuerCommand {
                       + " revoked.")
           @Nullable Path present,
       @Parameters(paramLabel = "REQUEST", description = "A PKCS#10 request in PEM.") Path request) {
-    IssuerFolder issuer = common.open();
     PublicKeys replaced = present == null ? null : IssuerFolder.readCertificate(present).keys();
-    print(
-        SmallFiles.parse(
-            request,
-            pem -> issuer.issue(pem, subject.role, subject.name, common.life(DAYS), replaced)));
+    try (IssuerFolder issuer = common.open()) {
+      print(
+          SmallFiles.parse(
+              request,
+              pem -> issuer.issue(pem, subject.role, subject.name, common.life(DAYS), replaced)));
+    }
+  }
+
+  @Command(
+      description = "Print a certificate for each request in a file. A repeat makes none twice.")
+  void batch(
+      @Mixin Common common,
+      @Option(
+              names = "--role",
+              required = true,
+              paramLabel = "ROLE",
+              description = "Of them all, such as owner or device.")
+          Role role,
+      @Parameters(
+              paramLabel = "FILE",
+              description = "JSON lines, each with a name and a request in PEM.")
+          Path file) {
+    try (IssuerFolder issuer = common.open()) {
+      new RequestFile(issuer, role, common.life(DAYS), terminal).sign(file);
+    }
+  }
+
+  @Command(
+      description =
+          "Run the service that signs owners up, renews them, and publishes revocation lists.")
+  void serve(@Mixin ConfigOption config) {
+    Settings settings = config.load(terminal, IssuerDaemon.PREFIX, IssuerDaemon.KEYS);
+    Daemon.run(
+        "issuer",
+        terminal,
+        daemon -> IssuerDaemon.start(daemon, settings, Clock.systemUTC()).url());
   }
 
   @Command(description = "Print a new certificate for the same name and keys.")
@@ -100,11 +137,12 @@ public final class IssuerCommand {
       @Mixin Common common,
       @Parameters(paramLabel = "CERTIFICATE", description = "One that this issuer made.")
           Path certificate) {
-    IssuerFolder issuer = common.open();
-    print(
-        SmallFiles.parse(
-            certificate,
-            pem -> issuer.renew(IssuerFolder.parseCertificate(pem), common.life(DAYS))));
+    try (IssuerFolder issuer = common.open()) {
+      print(
+          SmallFiles.parse(
+              certificate,
+              pem -> issuer.renew(IssuerFolder.parseCertificate(pem), common.life(DAYS))));
+    }
   }
 
   @Command(description = "Revoke all of a party's certificates, and write DIR/issuer.crl anew.")
@@ -118,22 +156,26 @@ public final class IssuerCommand {
                   "For an owner who has moved: its new certificate, whose keys stay valid.")
           @Nullable Path kept) {
     Duration life = common.life(DAYS);
-    IssuerFolder issuer = common.open();
-    int count =
-        issuer.revoke(
-            subject.role, subject.name, kept == null ? null : IssuerFolder.readCertificate(kept));
-    Path list = issuer.publishRevocations(life);
-    terminal
-        .progress()
-        .note(
-            "Revoked %d certificate(s). Publish %s, or hand it to any one daemon."
-                .formatted(count, list));
+    try (IssuerFolder issuer = common.open()) {
+      int count =
+          issuer.revoke(
+              subject.role, subject.name, kept == null ? null : IssuerFolder.readCertificate(kept));
+      issuer.publishRevocations(life);
+      terminal
+          .progress()
+          .note(
+              "Revoked %d certificate(s). Unless the service runs, publish %s, or hand it to any one daemon."
+                  .formatted(count, issuer.revocationsFile()));
+    }
   }
 
   @Command(
       description = "Write DIR/issuer.crl anew. A daemon that is given a list needs a current one.")
   void crl(@Mixin Common common) {
-    terminal.progress().note("Wrote " + common.open().publishRevocations(common.life(DAYS)));
+    try (IssuerFolder issuer = common.open()) {
+      issuer.publishRevocations(common.life(DAYS));
+      terminal.progress().note("Wrote " + issuer.revocationsFile());
+    }
   }
 
   @Command(description = "Send a revocation list to every party and reader of a deployment.")

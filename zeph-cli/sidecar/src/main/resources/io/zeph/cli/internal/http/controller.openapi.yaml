@@ -36,11 +36,13 @@ paths:
   /v1/owners:
     get:
       operationId: listOwners
-      summary: List the owners.
+      summary: List a page of the owners, or with neither parameter all of them.
       security: [{token: [read]}, {token: [admin]}]
+      parameters: [{$ref: "#/components/parameters/limit"}, {$ref: "#/components/parameters/after"}]
       responses:
         "200":
-          description: The owners.
+          description: The owners, by name.
+          headers: {Link: {$ref: "#/components/headers/Link"}}
           content:
             application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Owner"}}}
         default: {$ref: "#/components/responses/Failure"}
@@ -55,6 +57,125 @@ paths:
         "201":
           description: A certificate request for the issuer.
           content: {application/json: {schema: {$ref: "#/components/schemas/Pem"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/streams:
+    get:
+      operationId: listAllStreams
+      summary: List a page of all owners' streams, without their former queries.
+      security: [{token: [read]}, {token: [admin]}]
+      parameters: [{$ref: "#/components/parameters/limit"}, {$ref: "#/components/parameters/after"}]
+      responses:
+        "200":
+          description: The streams, by id.
+          headers: {Link: {$ref: "#/components/headers/Link"}}
+          content:
+            application/json: {schema: {type: array, items: {$ref: "#/components/schemas/Stream"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/enrolment/owners:
+    post:
+      operationId: addOwners
+      summary: Make keys for those of these owners that have none.
+      description: >-
+        Each item is a name. Like all of enrolment, it can be repeated, and refuses a session.
+      security: [{token: [enrol]}, {token: [admin]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [items]
+              additionalProperties: false
+              properties:
+                items: {type: array, maxItems: 1000, items: {type: string}}
+      responses:
+        "200":
+          description: A result for each item, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {results: {type: array, items: {$ref: "#/components/schemas/AddedOwner"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/enrolment/certificates:
+    post:
+      operationId: certifyOwners
+      summary: Have owners certified, or install certificates that the issuer has signed.
+      description: >-
+        A certificate never replaces a valid one that lasts as long.
+      security: [{token: [enrol]}, {token: [admin]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [items]
+              additionalProperties: false
+              properties:
+                items: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/Proof"}}
+      responses:
+        "200":
+          description: A result for each item, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {results: {type: array, items: {$ref: "#/components/schemas/Certified"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/enrolment/streams:
+    post:
+      operationId: enrolStreams
+      summary: Enrol streams, and seal their credentials to their devices.
+      description: >-
+        For a stream that has this owner, schema and device key already, nothing changes.
+      security: [{token: [enrol]}, {token: [admin]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [items]
+              additionalProperties: false
+              properties:
+                items: {type: array, maxItems: 1000, items: {$ref: "#/components/schemas/EnrolledStream"}}
+      responses:
+        "200":
+          description: A result for each item, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {results: {type: array, items: {$ref: "#/components/schemas/Handover"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/enrolment/upgrades:
+    post:
+      operationId: upgradeDevices
+      summary: Move devices to their schema's latest version.
+      description: >-
+        Each item is a stream's id. A device that has that version gets its present credentials
+        again. Only admin can move a device without a key, or name a time over seven days ahead.
+      security: [{token: [enrol]}, {token: [admin]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [items]
+              additionalProperties: false
+              properties:
+                items: {type: array, maxItems: 1000, items: {type: string}}
+                from: {$ref: "#/components/schemas/Time"}
+      responses:
+        "200":
+          description: A result for each item, in order.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {results: {type: array, items: {$ref: "#/components/schemas/Handover"}}}
         default: {$ref: "#/components/responses/Failure"}
   /v1/confirmation:
     post:
@@ -581,7 +702,11 @@ paths:
 components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: Made by zeph token create.}
+  headers:
+    Link: {description: 'The next page, as rel="next", if there is one.', schema: {type: string}}
   parameters:
+    limit: {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 1000}}
+    after: {name: after, in: query, description: The last name or id of the page before., schema: {type: string}}
     owner: {name: owner, in: path, required: true, schema: {type: string}}
     stream: {name: stream, in: path, required: true, schema: {type: string}}
     view: {name: view, in: path, required: true, schema: {type: string}}
@@ -668,6 +793,52 @@ components:
       properties:
         from: {$ref: "#/components/schemas/Time"}
         device: {$ref: "#/components/schemas/DeviceOptions"}
+        device_certificate: {type: string, description: "In PEM. The credentials are then sealed to its key."}
+    ItemError: {$ref: "#/components/responses/Failure/content/application~1json/schema"}
+    AddedOwner:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        request: {type: string, description: "PKCS#10 in PEM, as zeph issuer batch takes it."}
+        nonce: {type: string, description: "What the owner's ID token must have as its nonce."}
+        certified: {type: boolean}
+        error: {$ref: "#/components/schemas/ItemError"}
+    Proof:
+      type: object
+      description: Has either id_token or certificate.
+      required: [name]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        id_token: {type: string}
+        certificate: {type: string}
+    Certified:
+      type: object
+      properties:
+        certificate_expires: {$ref: "#/components/schemas/Time"}
+        error: {$ref: "#/components/schemas/ItemError"}
+    EnrolledStream:
+      type: object
+      required: [owner, id, schema, device_certificate]
+      additionalProperties: false
+      properties:
+        owner: {type: string}
+        id: {type: string}
+        schema: {type: string}
+        device_certificate: {type: string, description: "In PEM, with the role device and the id as its name."}
+        metadata: {$ref: "#/components/schemas/Metadata"}
+        policy: {type: string, description: "One of enrolment.policies. Without it, everything is private."}
+    Handover:
+      type: object
+      required: [id]
+      properties:
+        id: {type: string}
+        sealed_credentials: {type: string}
+        credentials: {type: string, description: "Secret. Only for admin, and a device without a key."}
+        schema_version: {type: integer}
+        from: {$ref: "#/components/schemas/Time"}
+        error: {$ref: "#/components/schemas/ItemError"}
     Credentials:
       type: object
       required: [credentials]
@@ -1005,7 +1176,7 @@ components:
               message: {type: string}
               stored: {type: boolean, description: "The change stands, and is published when Kafka is back."}
               code:
-                enum: [malformed_request, invalid_input, unauthenticated, invalid_token,
-                  expired_token, unknown_key, forbidden, not_found,
-                  method_not_allowed, conflict, request_too_large, policy_refused, internal_error,
-                  provider_unavailable, unavailable]
+                enum: [malformed_request, invalid_input, untrusted_device, unauthenticated,
+                  invalid_token, expired_token, unknown_key, forbidden, not_found,
+                  method_not_allowed, conflict, request_too_large, batch_too_large, policy_refused,
+                  internal_error, provider_unavailable, issuer_unavailable, unavailable]

@@ -46,12 +46,13 @@ class OpensslTest {
   @Test
   void ownIssuer_isAcceptedByOpenssl() throws Exception {
     Duration day = Duration.ofDays(1);
-    IssuerFolder issuer =
-        IssuerFolder.create(folder, "ca", day, Clock.systemUTC(), new SecureRandom());
-    issuer.publishRevocations(day);
-    Files.writeString(
-        folder.resolve("a.crt"),
-        Pem.encodeCertificate(issuer.issue(text("home-a.csr"), Role.OWNER, "home-a", day)));
+    try (IssuerFolder issuer =
+        IssuerFolder.create(folder, "ca", day, Clock.systemUTC(), new SecureRandom())) {
+      issuer.publishRevocations(day);
+      Files.writeString(
+          folder.resolve("a.crt"),
+          Pem.encodeCertificate(issuer.issue(text("home-a.csr"), Role.OWNER, "home-a", day)));
+    }
 
     assertThat(run("openssl verify -crl_check -CAfile issuer.crt -CRLfile issuer.crl a.crt"))
         .contains("OK");

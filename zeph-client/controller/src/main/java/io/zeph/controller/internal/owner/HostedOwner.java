@@ -14,6 +14,7 @@ import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +98,12 @@ public final class HostedOwner {
   /** Whether its certificate holds now. */
   public boolean isCertified(PartyContext context) {
     return validity != null && context.isCurrent(validity);
+  }
+
+  public boolean isDueForRenewal(PartyContext context) {
+    return validity != null
+        && validity.isDueForRenewal(
+            Instant.ofEpochMilli(context.now()), context.trust().revocations());
   }
 
   /** The last instant of its certificate, if the issuer has signed that. */

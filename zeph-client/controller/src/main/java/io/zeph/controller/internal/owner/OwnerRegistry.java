@@ -174,6 +174,7 @@ public abstract class OwnerRegistry {
   /** Replaces all keys that open a stream's past, and drops its policy and metadata. */
   protected final void shred(OwnedStream stream) {
     update(stream, editor().shredded(stream.state()));
+    new DeviceKeys(context).forget(stream);
     owners.scrubAfterCommit();
   }
 
@@ -202,6 +203,10 @@ public abstract class OwnerRegistry {
 
   public void renewAnnotations() {
     protocols.all().forEach(rules -> rules.renewDue(annotator::announce));
+  }
+
+  public BatchItems batchItems() {
+    return new BatchItems(this);
   }
 
   protected final CommandSigner commands() {
@@ -249,7 +254,7 @@ public abstract class OwnerRegistry {
     verify(certificate, owner);
   }
 
-  private Identity requireCertifies(Bytes certificate, HostedOwner owner) {
+  Identity requireCertifies(Bytes certificate, HostedOwner owner) {
     Identity identity = verify(certificate, owner);
     if (!identity.name().equals(owner.name()) || !identity.keys().id().equals(owner.id())) {
       throw new InvalidInputException(

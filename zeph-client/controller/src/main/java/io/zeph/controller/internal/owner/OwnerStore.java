@@ -23,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -50,7 +51,7 @@ public final class OwnerStore {
   private final PartyContext context;
   private final Ledger ledger;
   private final Suspensions suspensions;
-  private final Map<String, HostedOwner> byName = new TreeMap<>();
+  private final NavigableMap<String, HostedOwner> byName = new TreeMap<>();
   private final HostedParties parties;
   private final AgreementStore agreements;
   private final Map<String, OwnedStream> streams = new HashMap<>();
@@ -113,6 +114,20 @@ public final class OwnerStore {
 
   public Collection<HostedOwner> all() {
     return Collections.unmodifiableCollection(byName.values());
+  }
+
+  /** Those whose names come after one, in order. */
+  public Collection<HostedOwner> after(String name) {
+    return Collections.unmodifiableCollection(byName.tailMap(name, false).values());
+  }
+
+  /** A page of the streams whose ids come after one, in the ledger's order. */
+  public List<OwnedStream> streamsAfter(String id, int limit) {
+    return ledger.query(
+        "SELECT name FROM stream WHERE name > ? ORDER BY name LIMIT ?",
+        row -> stream(row.getString(1)),
+        id,
+        limit);
   }
 
   public HostedParties parties() {
