@@ -64,17 +64,12 @@ final class IssuerSync implements Runnable {
 
   @Override
   public void run() {
-    String problem;
     try {
       fetchList();
-      problem = owners == null ? null : renew(owners);
+      warning = owners == null ? null : renew(owners);
     } catch (ZephException e) {
-      problem = "certificates and revocations are not kept current: " + e.getMessage();
+      warning = "certificates and revocations are not kept current: " + e.getMessage();
     }
-    if (problem != null && !problem.equals(warning)) {
-      LOG.warn(SafeText.of(problem));
-    }
-    warning = problem;
   }
 
   private void fetchList() {

@@ -1,5 +1,7 @@
 package io.zeph.cli.internal.controller;
 
+import java.util.function.Supplier;
+
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.zeph.cli.internal.config.Settings;
@@ -41,7 +43,8 @@ final class PartyDaemons {
     return party;
   }
 
-  static void watch(Daemon daemon, HttpSettings http, ProtocolParty party, Supplier<Optional<String>> warning) {
+  static void watch(
+      Daemon daemon, HttpSettings http, ProtocolParty party, Supplier<Optional<String>> warning) {
     daemon.watchHealth(
         () -> Optional.ofNullable(party.health().problem()),
         () -> Optional.ofNullable(party.health().suspension()).or(warning));

@@ -1,5 +1,8 @@
 package io.zeph.cli.internal.identity;
 
+import io.zeph.shared.Expiry;
+import io.zeph.cli.internal.daemon.ExpiryGauges;
+
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.zeph.cli.internal.config.Setting;
@@ -72,6 +75,9 @@ public final class IssuerDaemon {
     daemon.every(PAUSE, lists::refresh);
     IssuerDaemon service =
         new IssuerDaemon(new Certifier(issuer, provider, audiences, life), lists, clock);
+    daemon.watchHealth(service::obstacle, service::warning);
+    ExpiryGauges.watch(
+        daemon, http, () -> List.of(new Expiry("issuer_certificate", "", issuer.expiry())));
     return daemon.open(
         () -> ApiServer.start(http, routes(service, daemon.meters()), daemon.meters()));
   }
@@ -121,13 +127,13 @@ public final class IssuerDaemon {
   }
 
   private Optional<String> obstacle() {
-    return certifier.issuer().isValidAt(clock.instant())
+    return certifier.issuer().expiry().isAfter(clock.instant())
         ? lists.failure()
-        : Optional.of("the issuer's own certificate is not valid now");
+        : Optional.of("the issuer's own certificate has expired");
   }
 
   private Optional<String> warning() {
-    return certifier.issuer().isValidAt(clock.instant().plus(certifier.life()))
+    return certifier.issuer().expiry().isAfter(clock.instant().plus(certifier.life()))
         ? Optional.empty()
         : Optional.of("the issuer's own certificate expires before those that it signs now");
   }

@@ -185,9 +185,9 @@ final class IssuerFolder implements AutoCloseable {
     return folder.resolve("issuer.crl");
   }
 
-  /** Whether the issuer's own certificate holds at a time. */
-  boolean isValidAt(Instant time) {
-    return Trust.of(issuer.certificate()).vouchesAt(time);
+  /** Of the issuer's own certificate. */
+  Instant expiry() {
+    return Trust.of(issuer.certificate()).issuerExpiry();
   }
 
   @Override

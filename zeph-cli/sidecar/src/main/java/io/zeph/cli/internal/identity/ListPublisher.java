@@ -8,13 +8,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps a fresh revocation list ready. One thread refreshes it, and any may read it. */
 final class ListPublisher {
-  private static final Logger LOG = LoggerFactory.getLogger(ListPublisher.class);
-
   /** So the service can be away for most of a list's life before anybody stops. */
   private static final int LISTS_PER_LIFE = 7;
 
@@ -53,10 +49,7 @@ final class ListPublisher {
       }
       failure = null;
     } catch (ZephException e) {
-      if (failure == null) {
-        LOG.warn("Cannot publish a revocation list: {}", e.getMessage());
-      }
-      failure = e.getMessage();
+      failure = "cannot publish a revocation list: " + e.getMessage();
     }
   }
 
