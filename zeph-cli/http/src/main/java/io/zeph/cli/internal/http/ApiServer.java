@@ -10,7 +10,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.zeph.cli.internal.config.Tls;
 import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.shared.ZephException;
-import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.HashMap;
@@ -41,14 +40,13 @@ public final class ApiServer implements AutoCloseable {
   private ApiServer(HttpSettings settings, List<Route> routes, MeterRegistry meters) {
     this.settings = settings;
     this.meters = meters;
-    this.authenticator =
-        new Authenticator(settings.tokens(), Clock.systemUTC(), new SecureRandom());
+    this.authenticator = new Authenticator(settings.tokens(), settings.signIn(), Clock.systemUTC());
     SslContextFactory.Server tls = tlsFactory(settings.tls());
     this.javalin = Javalin.create(config -> configure(config, routes, tls));
   }
 
   public static ApiServer start(HttpSettings settings, List<Route> routes, MeterRegistry meters) {
-    if (settings.tokens().callers().isEmpty()) {
+    if (settings.tokens().isEmpty() && settings.signIn().provider() == null) {
       LOG.warn("the token file holds no token, so nobody can use the API yet");
     }
     ApiServer server = new ApiServer(settings, routes, meters);

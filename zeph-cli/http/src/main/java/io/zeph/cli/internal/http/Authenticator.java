@@ -3,49 +3,51 @@ package io.zeph.cli.internal.http;
 import io.javalin.http.Context;
 import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.shared.InvalidInputException;
-import java.security.SecureRandom;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds out who calls: a program by its bearer token, a page by its session.
+ * Finds out who calls: a program by its API token or its provider's JWT, a page by its session.
  *
  * <p>A session needs both its cookie, which scripts cannot read, and a header, which other sites
  * cannot send. So neither a forged request nor another port of the same host, which gets the cookie
- * too, can use it. A session has the rights of its token, for as long as the token file lists that,
- * except on routes that hand out secrets.
+ * too, can use it. A session has the rights of its API token, for as long as the token file lists
+ * that, or those that the provider gave at sign-in. It never reaches a route that hands out
+ * secrets.
  */
 final class Authenticator {
   static final String CSRF_HEADER = "Zeph-CSRF";
-  static final Duration SESSION_LIFE = Duration.ofHours(12);
-  static final Duration CODE_LIFE = Duration.ofHours(24);
 
   private static final Logger LOG = LoggerFactory.getLogger(Authenticator.class);
   private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+) *");
-  private static final String CODE_PREFIX = "once_";
 
   private final TokenFile tokens;
-  private final ExpiringSecrets sessions;
-  private final ExpiringSecrets codes;
+  private final @Nullable SingleSignOn provider;
+  private final Sealer sealer;
+  private final Sessions sessions;
 
-  Authenticator(TokenFile tokens, Clock clock, SecureRandom random) {
+  Authenticator(TokenFile tokens, SignInSettings settings, Clock clock) {
     this.tokens = tokens;
-    this.sessions = new ExpiringSecrets("", SESSION_LIFE, clock, random);
-    this.codes = new ExpiringSecrets(CODE_PREFIX, CODE_LIFE, clock, random);
+    this.provider = settings.provider();
+    this.sealer = new Sealer(settings.key(), clock);
+    this.sessions = new Sessions(sealer, settings, clock);
   }
 
   Caller authenticate(Context context, Access access) {
-    if (context.header("Authorization") != null || context.cookie(cookieName(context)) == null) {
-      return holder(Secrets.hash(bearer(context)));
+    if (!isBySession(context)) {
+      String token = bearer(context);
+      return provider != null && isJwt(token)
+          ? provider.bearerOf(token)
+          : holder(TokenFile.Id.of(token));
     }
-    Caller caller =
-        holder(sessions.find(session(context)).orElseThrow(() -> refused("the session has ended")));
+    Caller caller = callerOf(sessions.find(session(context)).orElseThrow(Authenticator::ended));
     if (!access.session()) {
       throw new ApiException(
           ErrorCode.FORBIDDEN,
@@ -54,25 +56,39 @@ final class Authenticator {
     return caller;
   }
 
-  /** A code that starts one session. Only an API token gets one: a session could renew itself. */
-  String createCode(Context context) {
-    return codes.grant(Secrets.hash(bearer(context)));
+  /** What the provider calls the person behind a session. */
+  Optional<String> displayName(Context context) {
+    return isBySession(context)
+        ? sessions
+            .find(session(context))
+            .map(Sessions.Session::person)
+            .map(Sessions.Person::displayName)
+        : Optional.empty();
   }
 
-  /** Exchanges a token or a code for a session, and returns the session's CSRF token. */
+  /** A code that starts one session. Only an API token gets one: a session could renew itself. */
+  String createCode(Context context) {
+    return sessions.createCode(apiToken(bearer(context)));
+  }
+
+  /** Exchanges an API token or a code for a session, and returns the session's CSRF token. */
   String signIn(Context context) {
     requireSameOrigin(context);
     String presented = bearer(context);
-    String tokenHash =
-        presented.startsWith(CODE_PREFIX)
-            ? codes.end(presented).orElseThrow(() -> refused("the link is used or has expired"))
-            : Secrets.hash(presented);
-    Caller caller = holder(tokenHash);
-    LOG.info("{} signs in", SafeText.of(caller.name()));
-    Optional.ofNullable(context.cookie(cookieName(context))).ifPresent(sessions::end);
-    String session = sessions.grant(tokenHash);
-    setCookie(context, session, SESSION_LIFE);
-    return Secrets.csrfToken(session);
+    TokenFile.Id token =
+        presented.startsWith(Sessions.CODE_PREFIX)
+            ? sessions
+                .redeemCode(presented)
+                .orElseThrow(() -> refused("the link is used or has expired"))
+            : apiToken(presented);
+    return begin(context, holder(token), sessions.start(token));
+  }
+
+  /** The same for a browser that is back from the provider. */
+  String signIn(Call call, ProviderTrip trip) {
+    requireSameOrigin(call.context());
+    Sessions.Person person = Objects.requireNonNull(provider).visitor(trip.finish(call).identity());
+    return begin(call.context(), person.caller(), sessions.start(person));
   }
 
   void signOut(Context context) {
@@ -80,13 +96,65 @@ final class Authenticator {
     setCookie(context, "", Duration.ZERO);
   }
 
-  private Caller holder(String tokenHash) {
+  void endSessionsOf(String owner) {
+    if (provider != null) {
+      sessions.endAllOf(owner);
+    }
+  }
+
+  /** Empty if the page has no provider to send a browser to. */
+  Optional<ProviderTrip> trip(String purpose) {
+    return Optional.ofNullable(provider)
+        .flatMap(SingleSignOn::flow)
+        .map(flow -> new ProviderTrip(flow, sealer, purpose));
+  }
+
+  private String begin(Context context, Caller caller, String session) {
+    LOG.info("{} signs in", SafeText.of(caller.name()));
+    Optional.ofNullable(context.cookie(cookieName(context))).ifPresent(sessions::end);
+    setCookie(context, session, sessions.life());
+    return Secrets.csrfToken(session);
+  }
+
+  private Caller callerOf(Sessions.Session session) {
+    if (session.token() != null) {
+      return holder(session.token());
+    }
+    Sessions.Person person = Objects.requireNonNull(session.person());
+    if (provider == null || !provider.vouchedFor(person)) {
+      throw ended();
+    }
+    return person.caller();
+  }
+
+  private Caller holder(TokenFile.Id token) {
     try {
-      return tokens.holder(tokenHash).orElseThrow(() -> refused("the token is unknown or revoked"));
+      return tokens.holder(token).orElseThrow(() -> refused("the token is unknown or revoked"));
     } catch (InvalidInputException e) {
       LOG.error(e.getMessage());
       throw new ApiException(ErrorCode.UNAVAILABLE, "the daemon cannot read its token file");
     }
+  }
+
+  /** A JWT gets no session, which would outlast it. */
+  private static TokenFile.Id apiToken(String token) {
+    if (isJwt(token)) {
+      throw refused("a link or a session takes a token from zeph token create, not a JWT");
+    }
+    return TokenFile.Id.of(token);
+  }
+
+  /** No API token has a dot. */
+  private static boolean isJwt(String token) {
+    return token.contains(".");
+  }
+
+  private static boolean isBySession(Context context) {
+    return context.header("Authorization") == null && context.cookie(cookieName(context)) != null;
+  }
+
+  private static ApiException ended() {
+    return refused("the session has ended");
   }
 
   private static String bearer(Context context) {
@@ -125,9 +193,12 @@ final class Authenticator {
             + (secure ? "; Secure" : ""));
   }
 
-  /** Browsers share cookies between ports, and one host can run several daemons. */
+  /**
+   * Browsers share cookies between ports, and one host can run several daemons. The port is that of
+   * the Host header, which all instances behind a load balancer see alike.
+   */
   private static String cookieName(Context context) {
-    return "zeph-session-" + context.req().getLocalPort();
+    return "zeph-session-" + context.req().getServerPort();
   }
 
   private static String headerOrEmpty(Context context, String name) {

@@ -87,6 +87,19 @@ public final class Call {
     context.contentType(contentType).result(content);
   }
 
+  /** A way to have the provider vouch for something. Fails if the page has no provider. */
+  public ProviderTrip trip(String purpose) {
+    return authenticator
+        .trip(purpose)
+        .orElseThrow(
+            () -> new ApiException(ErrorCode.NOT_FOUND, "the daemon has no oidc.redirectUrl"));
+  }
+
+  /** Signs an owner out wherever they have signed in through the provider. */
+  public void endSessionsOf(String owner) {
+    authenticator.endSessionsOf(owner);
+  }
+
   Context context() {
     return context;
   }

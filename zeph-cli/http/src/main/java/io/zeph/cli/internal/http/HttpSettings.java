@@ -12,7 +12,12 @@ import org.jspecify.annotations.Nullable;
  * @param port 0 for any free port
  */
 public record HttpSettings(
-    String host, int port, TokenFile tokens, @Nullable Certified tls, int maxBodyBytes) {
+    String host,
+    int port,
+    TokenFile tokens,
+    @Nullable Certified tls,
+    int maxBodyBytes,
+    SignInSettings signIn) {
   public static final String LOOPBACK = "127.0.0.1";
   public static final int DEFAULT_MAX_BODY_BYTES = 512 << 10;
 
@@ -25,6 +30,16 @@ public record HttpSettings(
           .min(Comparator.naturalOrder())
           .orElseThrow();
     }
+  }
+
+  /** Without a provider, and with sessions that end with the process. */
+  public HttpSettings(
+      String host, int port, TokenFile tokens, @Nullable Certified tls, int maxBodyBytes) {
+    this(host, port, tokens, tls, maxBodyBytes, SignInSettings.embedded(tokens));
+  }
+
+  public HttpSettings with(SignInSettings other) {
+    return new HttpSettings(host, port, tokens, tls, maxBodyBytes, other);
   }
 
   public static HttpSettings loopback(int port, TokenFile tokens) {

@@ -7,6 +7,7 @@ import java.security.SecureRandom;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -77,8 +78,19 @@ public final class TokenCommand {
   void revoke(
       @Mixin FileOption file,
       @Option(names = "--name", required = true, paramLabel = "NAME", description = "Who holds it.")
-          String name) {
-    if (!new TokenFile(file.path).revoke(caller -> caller.name().equals(name))) {
+          String name,
+      @Option(
+              names = "--owner",
+              paramLabel = "OWNER",
+              description = "Whose, if several owners have a token of that name.")
+          @Nullable String owner) {
+    TokenFile tokens = new TokenFile(file.path);
+    Predicate<Caller> named = caller -> caller.name().equals(name);
+    if (owner == null && tokens.callers().stream().filter(named).count() > 1) {
+      throw new InvalidInputException(
+          file.path + ": several owners have a token named " + name + "; choose one with --owner");
+    }
+    if (!(owner == null ? tokens.revoke(named) : tokens.revoke(owner, named))) {
       throw new InvalidInputException(file.path + ": no token is named " + name);
     }
   }

@@ -14,6 +14,7 @@ import io.zeph.cli.internal.terminal.SafeText;
 import java.io.IOException;
 import java.net.URI;
 import java.text.ParseException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
@@ -28,8 +29,14 @@ final class Discovery implements JWKSetSource<SecurityContext> {
   private static final int TIMEOUT_MILLIS = 5_000;
   private static final int MAX_KEY_SET_BYTES = 1 << 20;
 
+  /** Short, so that browsers are not sent to a provider that has gone away. */
+  private static final Duration METADATA_LIFE = Duration.ofSeconds(5);
+
+  private record Fetched(OIDCProviderMetadata metadata, long nanos) {}
+
   private final URI issuer;
   private final @Nullable SSLSocketFactory sockets;
+  private volatile @Nullable Fetched last;
   private volatile boolean keysFailed;
 
   Discovery(URI issuer, @Nullable SSLContext trust) {
@@ -37,8 +44,16 @@ final class Discovery implements JWKSetSource<SecurityContext> {
     this.sockets = trust == null ? null : trust.getSocketFactory();
   }
 
-  /** Asks each time, so that no browser is sent to a provider that is away. */
   OIDCProviderMetadata metadata() {
+    Fetched known = last;
+    if (known == null || System.nanoTime() - known.nanos() > METADATA_LIFE.toNanos()) {
+      known = new Fetched(fetchMetadata(), System.nanoTime());
+      last = known;
+    }
+    return known.metadata();
+  }
+
+  private OIDCProviderMetadata fetchMetadata() {
     try {
       OIDCProviderMetadata found =
           OIDCProviderMetadata.resolve(new Issuer(issuer), this::configure);

@@ -28,7 +28,9 @@ public final class ControllerDaemon {
 
   /** Starts the controller's parts, which stop with the daemon. */
   public static ApiServer start(Daemon daemon, Settings settings) {
-    HttpSettings http = CommonSettings.http(settings, DefaultPorts.CONTROLLER);
+    HttpSettings http =
+        CommonSettings.http(settings, DefaultPorts.CONTROLLER)
+            .with(ControllerSettings.signIn(settings));
     EnrolmentSettings enrolment = EnrolmentSettings.of(settings);
     PrivacyController controller;
     try (KafkaWait wait = new KafkaWait(daemon, http, OPEN_API)) {

@@ -3,6 +3,7 @@ package io.zeph.cli.internal.controller;
 import io.zeph.cli.internal.config.Setting;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
+import io.zeph.cli.internal.http.SignInSettings;
 import io.zeph.cli.internal.identity.IssuerClient;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.ControllerKeyStore;
@@ -24,7 +25,7 @@ public final class ControllerSettings {
   private static final Setting<Integer> DELTA = Setting.integer("leastDeltaExponent", 1, 30);
 
   public static final List<Setting<?>> KEYS =
-      CommonSettings.and(
+SignInSettings.keysAnd(      CommonSettings.and(
           KEY_FILE,
           KEY_STORE_CLASS,
           BROKER,
@@ -38,7 +39,7 @@ public final class ControllerSettings {
           IssuerClient.ALLOW_PLAINTEXT,
           IssuerSync.POLL_INTERVAL,
           EnrolmentSettings.MAKERS,
-          EnrolmentSettings.POLICIES);
+          EnrolmentSettings.POLICIES));
 
   public static final List<Setting<?>> TRUSTEE_KEYS =
       CommonSettings.and(
@@ -68,6 +69,18 @@ public final class ControllerSettings {
     CommonSettings.trusteeCertificates(settings).forEach(builder::trusteeCertificate);
     settings.find(DELTA).ifPresent(builder::leastDeltaExponent);
     return builder;
+  }
+
+  /** The session key opens every owner's page, so it too stays away from the ledger. */
+  static SignInSettings signIn(Settings settings) {
+    return SignInSettings.of(
+        settings,
+        settings.get(CommonSettings.DATA_DIR),
+        settings
+            .find(KEY_FILE)
+            .map(file -> SignInSettings.keptKey(Path.of(file + ".sessions")))
+            .orElseGet(SignInSettings::passingKey),
+        /* hasOwners= */ true);
   }
 
   /** There is no default: a key that lies beside the ledger would be copied along with it. */

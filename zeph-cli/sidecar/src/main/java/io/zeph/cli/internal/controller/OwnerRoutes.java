@@ -251,6 +251,7 @@ final class OwnerRoutes {
   private Object erase(Call call) {
     String owner = owner(call).name();
     return removing(
+        call,
         owner,
         () -> {
           controller.eraseOwner(owner);
@@ -265,7 +266,9 @@ final class OwnerRoutes {
     call.reply(
         holding(
             names.writeLock(),
-            () -> removing(owner, () -> new Bodies.OwnerFile(controller.exportOwner(owner, pem)))));
+            () ->
+                removing(
+                    call, owner, () -> new Bodies.OwnerFile(controller.exportOwner(owner, pem)))));
   }
 
   private void importOwner(Call call) {
@@ -277,22 +280,23 @@ final class OwnerRoutes {
         .accept(call);
   }
 
-  private Object removing(String owner, Supplier<Object> removal) {
+  private Object removing(Call call, String owner, Supplier<Object> removal) {
     boolean existed = controller.owner(owner).isPresent();
     try {
       return removal.get();
     } finally {
       // The removal stands even if Kafka is down.
       if (existed && controller.owner(owner).isEmpty()) {
-        revokeTokens(owner);
+        revokeAccess(call, owner);
       }
     }
   }
 
-  /** Or they would open a later owner of the same name. */
-  private void revokeTokens(String owner) {
+  /** Or tokens and sessions would open a later owner of the same name. */
+  private void revokeAccess(Call call, String owner) {
     try {
-      tokens.revoke(caller -> owner.equals(caller.owner()));
+      tokens.revoke(owner, caller -> true);
+      call.endSessionsOf(owner);
     } catch (ZephException e) {
       LOG.warn("Revoke the removed owner's tokens by hand: {}", e.getMessage());
     }

@@ -638,9 +638,9 @@ paths:
   /session:
     post:
       operationId: signIn
-      summary: Start a session of 12 hours for a browser.
+      summary: Start a session for a browser.
       security: []
-      description: "Takes a token, or a code from /session/codes, as Authorization: Bearer."
+      description: "Takes an API token, or a code from /session/codes, as Authorization: Bearer."
       responses:
         "200":
           description: Sets a cookie. With the header Zeph-CSRF, it stands for the token on any route.
@@ -652,7 +652,7 @@ paths:
       security: [{token: []}]
       responses:
         "200":
-          description: The name and roles of the token, and its owner if it has one.
+          description: Its name and roles, any owner, and after a sign-in at the provider a display_name.
           content: {application/json: {schema: {type: object}}}
         default: {$ref: "#/components/responses/Failure"}
     delete:
@@ -662,6 +662,46 @@ paths:
       responses:
         "200":
           description: It has ended.
+        default: {$ref: "#/components/responses/Failure"}
+  /session/provider:
+    get:
+      operationId: getProvider
+      summary: Tell whether a browser can sign in at an OpenID provider.
+      security: []
+      responses:
+        "200":
+          description: It can with oidc.redirectUrl.
+          content: {application/json: {schema: {type: object, properties: {offered: {type: boolean}}}}}
+  /session/provider/start:
+    post:
+      operationId: startSignIn
+      summary: Begin the authorization code flow, with PKCE, state and nonce.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ask_again: {type: boolean, description: Sends prompt=login.}
+      responses:
+        "200":
+          description: The page keeps the attempt, and goes to the URL.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Departure"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /session/provider/finish:
+    post:
+      operationId: finishSignIn
+      summary: Start a session with the provider's answer, within 30 minutes.
+      security: []
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Arrival"}}}
+      responses:
+        "200":
+          description: As for POST /session.
+          content: {application/json: {schema: {type: object, properties: {csrf_token: {type: string}}}}}
         default: {$ref: "#/components/responses/Failure"}
   /session/codes:
     post:
@@ -701,7 +741,7 @@ paths:
       responses: {"200": {description: This document., content: {application/yaml: {}}}}
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: Made by zeph token create.}
+    token: {type: http, scheme: bearer, description: "Made by zeph token create, or a JWT access token of the OpenID provider."}
   headers:
     Link: {description: 'The next page, as rel="next", if there is one.', schema: {type: string}}
   parameters:
@@ -711,6 +751,18 @@ components:
     stream: {name: stream, in: path, required: true, schema: {type: string}}
     view: {name: view, in: path, required: true, schema: {type: string}}
   schemas:
+    Departure:
+      type: object
+      properties:
+        url: {type: string}
+        attempt: {type: string, description: Only the daemon can read it.}
+    Arrival:
+      type: object
+      required: [attempt, state, code]
+      properties:
+        attempt: {type: string, description: That of the Departure.}
+        state: {type: string, description: From the query with which the provider sent the browser back.}
+        code: {type: string, description: Likewise.}
     Time: {type: string, format: date-time}
     Duration: {type: string, examples: [10s, 30m, 1d]}
     Names: {type: array, items: {type: string}}

@@ -55,7 +55,8 @@ public final class ServerCommand implements Runnable {
 
   /** Starts the server's parts, which stop with the daemon. */
   public static ApiServer start(Daemon daemon, Settings settings) {
-    HttpSettings http = CommonSettings.http(settings, DefaultPorts.SERVER);
+    HttpSettings http =
+        CommonSettings.http(settings, DefaultPorts.SERVER).with(ServerSettings.signIn(settings));
     TransformerConfig config = ServerSettings.transformer(settings);
     KafkaProbe cluster;
     Transformer transformer;

@@ -6,7 +6,9 @@ import io.zeph.cli.internal.config.Setting;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.daemon.CommonSettings;
+import io.zeph.cli.internal.http.SignInSettings;
 import io.zeph.cli.internal.terminal.Terminal;
+import io.zeph.crypto.internal.Secret;
 import io.zeph.server.TransformerConfig;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,25 +35,33 @@ public final class ServerSettings {
   private static final Setting<Duration> RETENTION = Setting.duration("retention");
 
   public static final List<Setting<?>> KEYS =
-      CommonSettings.and(
-          KEY,
-          INSTANCE,
-          PARTITIONS,
-          REQUEST_PARTITIONS,
-          READY,
-          CONTROLLER,
-          TOKEN,
-          CommonSettings.TRUSTEES,
-          TRUSTEE,
-          BACKLOG,
-          MAX_LATE,
-          SKEW,
-          RETENTION);
+      SignInSettings.keysAnd(
+          CommonSettings.and(
+              KEY,
+              INSTANCE,
+              PARTITIONS,
+              REQUEST_PARTITIONS,
+              READY,
+              CONTROLLER,
+              TOKEN,
+              CommonSettings.TRUSTEES,
+              TRUSTEE,
+              BACKLOG,
+              MAX_LATE,
+              SKEW,
+              RETENTION));
 
   private ServerSettings() {}
 
   public static Settings load(ConfigOption config, Terminal terminal) {
     return config.load(terminal, PREFIX, KEYS);
+  }
+
+  /** All instances have the service's key, so by default they share their sessions. */
+  static SignInSettings signIn(Settings settings) {
+    Secret key = KeyFile.read(settings.get(KEY));
+    return SignInSettings.of(
+        settings, settings.get(CommonSettings.DATA_DIR), () -> key, /* hasOwners= */ false);
   }
 
   public static int partitions(Settings settings) {

@@ -264,9 +264,9 @@ paths:
   /session:
     post:
       operationId: signIn
-      summary: Start a session of 12 hours for a browser.
+      summary: Start a session for a browser.
       security: []
-      description: "Takes a token, or a code from /session/codes, as Authorization: Bearer."
+      description: "Takes an API token, or a code from /session/codes, as Authorization: Bearer."
       responses:
         "200":
           description: Sets a cookie. With the header Zeph-CSRF, it stands for the token on any route.
@@ -278,7 +278,7 @@ paths:
       security: [{token: []}]
       responses:
         "200":
-          description: The name and roles of the token, and its owner if it has one.
+          description: Its name and roles, any owner, and after a sign-in at the provider a display_name.
           content: {application/json: {schema: {type: object}}}
         default: {$ref: "#/components/responses/Failure"}
     delete:
@@ -288,6 +288,46 @@ paths:
       responses:
         "200":
           description: It has ended.
+        default: {$ref: "#/components/responses/Failure"}
+  /session/provider:
+    get:
+      operationId: getProvider
+      summary: Tell whether a browser can sign in at an OpenID provider.
+      security: []
+      responses:
+        "200":
+          description: It can with oidc.redirectUrl.
+          content: {application/json: {schema: {type: object, properties: {offered: {type: boolean}}}}}
+  /session/provider/start:
+    post:
+      operationId: startSignIn
+      summary: Begin the authorization code flow, with PKCE, state and nonce.
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                ask_again: {type: boolean, description: Sends prompt=login.}
+      responses:
+        "200":
+          description: The page keeps the attempt, and goes to the URL.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Departure"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /session/provider/finish:
+    post:
+      operationId: finishSignIn
+      summary: Start a session with the provider's answer, within 30 minutes.
+      security: []
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Arrival"}}}
+      responses:
+        "200":
+          description: As for POST /session.
+          content: {application/json: {schema: {type: object, properties: {csrf_token: {type: string}}}}}
         default: {$ref: "#/components/responses/Failure"}
   /session/codes:
     post:
@@ -343,7 +383,7 @@ paths:
       responses: {"200": {description: This document., content: {application/yaml: {}}}}
 components:
   securitySchemes:
-    token: {type: http, scheme: bearer, description: Made by zeph token create.}
+    token: {type: http, scheme: bearer, description: "Made by zeph token create, or a JWT access token of the OpenID provider."}
   parameters:
     query:
       name: query
@@ -372,6 +412,18 @@ components:
       description: The Zeph-Cursor of an earlier answer, to get only rows written since.
       schema: {type: string}
   schemas:
+    Departure:
+      type: object
+      properties:
+        url: {type: string}
+        attempt: {type: string, description: Only the daemon can read it.}
+    Arrival:
+      type: object
+      required: [attempt, state, code]
+      properties:
+        attempt: {type: string, description: That of the Departure.}
+        state: {type: string, description: From the query with which the provider sent the browser back.}
+        code: {type: string, description: Likewise.}
     Source: {type: string, description: "What errors call the text, such as its file's name."}
     Table: {type: array, items: {type: object, additionalProperties: {type: string}}}
     Answer:

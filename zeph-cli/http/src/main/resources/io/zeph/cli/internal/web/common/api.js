@@ -127,8 +127,23 @@ export async function signIn(secret) {
   if (!/^[!-~]+$/.test(secret)) throw new ApiError("unauthenticated", "a token is one word");
   const headers = { Authorization: `Bearer ${secret}` };
   const response = await exchange("session", { method: "POST", headers });
-  localStorage.setItem(CSRF_KEY, (await response.json()).csrf_token);
+  adoptSession(await response.json());
+}
+
+/** @param {{csrf_token: string}} answer the daemon's, to a sign-in */
+export function adoptSession(answer) {
+  localStorage.setItem(CSRF_KEY, answer.csrf_token);
   resumeSession();
+}
+
+/**
+ * Calls a route that needs no session.
+ * @param {string} method @param {string} url @param {object} [body] @returns {Promise<any>}
+ */
+export async function sendOpenly(method, url, body) {
+  const headers = { "Content-Type": "application/json" };
+  const response = await exchange(url, { method, headers, body: JSON.stringify(body) });
+  return response.json().catch(unreachable);
 }
 
 export async function signOut() {

@@ -28,7 +28,7 @@ const confirmSwitch = (present) =>
       "p",
       {},
       "You are signed in as ",
-      named(present.owner ?? present.name),
+      named(present.display_name ?? present.owner ?? present.name),
       ". This link signs you out, and may be for somebody else's account. Use it only if you expected it.",
     ),
     confirm: "Use the link",

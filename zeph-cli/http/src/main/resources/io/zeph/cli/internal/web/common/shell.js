@@ -4,6 +4,7 @@ import { checkSession, get, hasCode, resumeSession, sessionEvents, signOut } fro
 import { fill, h, named } from "./dom.js";
 import { sentence } from "./format.js";
 import { followLink, linkCode } from "./link.js";
+import { hasProvider, rememberSignOut, returnFromProvider } from "./provider.js";
 import { signInForm } from "./sign-in.js";
 import { actionButton, clearToast, notice, toast } from "./widgets.js";
 
@@ -15,6 +16,7 @@ const ACCOUNT_KEY = "zeph-account";
  * @property {HTMLElement} main the page's to fill
  * @property {import("./types.js").Caller} caller
  * @property {AbortSignal} signal aborts when the visit ends
+ * @property {HTMLElement} [problem] why a step at the provider has just failed
  * @property {(farewell: HTMLElement) => void} end
  */
 
@@ -30,6 +32,7 @@ export async function startPage({ hint, refusal, show }) {
   const account = /** @type {HTMLElement} */ (document.getElementById("account"));
   let visit = new AbortController();
   visit.abort();
+  let provider = false;
 
   /** @param {HTMLElement} content */
   function end(content) {
@@ -42,29 +45,36 @@ export async function startPage({ hint, refusal, show }) {
 
   /** @param {HTMLElement} [message] */
   function askForToken(message) {
-    end(signInForm(hint, message, enter));
-    main.querySelector("input")?.focus();
+    end(signInForm(hint, message, enter, provider));
+    main.querySelector(provider ? "button" : "input")?.focus();
   }
 
-  async function enter() {
+  /** @param {HTMLElement} [problem] */
+  async function enter(problem) {
     const caller = await get("session");
     const reason = refusal(caller);
     if (reason) {
       await signOut();
+      rememberSignOut();
       return askForToken(notice("bad", reason));
     }
     const identity = JSON.stringify([caller.name, caller.owner]);
     if (sessionStorage.getItem(ACCOUNT_KEY) !== identity) sessionStorage.clear();
     sessionStorage.setItem(ACCOUNT_KEY, identity);
     visit = new AbortController();
-    const name = h("span", { class: "muted" }, named(caller.owner ?? caller.name));
+    const name = h(
+      "span",
+      { class: "muted" },
+      named(caller.display_name ?? caller.owner ?? caller.name),
+    );
     fill(account, name, h("button", { class: "quiet", onclick: leave }, "Sign out"));
-    show({ main, caller, signal: visit.signal, end });
+    show({ main, caller, signal: visit.signal, problem, end });
   }
 
   const leave = () =>
     signOut().then(
       () => {
+        rememberSignOut();
         askForToken(notice("good", "You have signed out."));
         sessionStorage.clear();
       },
@@ -85,14 +95,23 @@ export async function startPage({ hint, refusal, show }) {
   // A link that is pasted into an open tab changes only the fragment.
   addEventListener("hashchange", () => linkCode() && location.reload());
 
+  /** @type {HTMLElement | undefined} */
+  let problem;
   try {
+    provider = await hasProvider();
+    problem = await returnFromProvider().then(
+      () => undefined,
+      (error) => notice("bad", sentence(error)),
+    );
     const stale = await followLink();
     const warning = "This link has been used already, or has expired. Ask for a new one.";
-    if (!resumeSession()) return askForToken(stale ? notice("warn", warning) : undefined);
-    await enter();
+    if (!resumeSession()) return askForToken(stale ? notice("warn", warning) : problem);
+    await enter(problem);
     if (stale) toast("That link is no longer valid, but this browser was signed in already.");
   } catch (error) {
-    askForToken(hasCode(error, "unauthenticated") ? expiry() : notice("bad", sentence(error)));
+    askForToken(
+      hasCode(error, "unauthenticated") ? (problem ?? expiry()) : notice("bad", sentence(error)),
+    );
   }
 }
 

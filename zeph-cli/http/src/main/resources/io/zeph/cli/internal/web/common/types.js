@@ -1,6 +1,6 @@
 // What both daemons answer. Their OpenAPI documents explain the fields.
 
-/** @typedef {{name: string, roles: string[], owner?: string}} Caller */
+/** @typedef {{name: string, roles: string[], owner?: string, display_name?: string}} Caller */
 
 /**
  * @typedef {object} Schema

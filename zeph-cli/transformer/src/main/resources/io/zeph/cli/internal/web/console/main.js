@@ -17,8 +17,10 @@ const nav = /** @type {HTMLElement} */ (document.querySelector("nav"));
 
 startPage({
   hint: "Open a link from “zeph token link”, or enter a token that has the role read.",
-  refusal: ({ roles }) =>
-    roles.includes("read") ? undefined : "The console needs a token with the role read.",
+  refusal: ({ roles, display_name }) =>
+    roles.includes("read")
+      ? undefined
+      : `The console needs ${display_name ? "an account" : "a token"} with the role read.`,
   show({ main, caller, signal }) {
     let view = new AbortController();
     const obstacle = h("div", { role: "status" });
