@@ -25,21 +25,22 @@ public final class ControllerSettings {
   private static final Setting<Integer> DELTA = Setting.integer("leastDeltaExponent", 1, 30);
 
   public static final List<Setting<?>> KEYS =
-SignInSettings.keysAnd(      CommonSettings.and(
-          KEY_FILE,
-          KEY_STORE_CLASS,
-          BROKER,
-          TOKENS,
-          RESERVATIONS,
-          DELTA,
-          CommonSettings.TRUSTEES,
-          IssuerClient.URL,
-          IssuerClient.TOKEN_FILE,
-          IssuerClient.CA_CERTIFICATE,
-          IssuerClient.ALLOW_PLAINTEXT,
-          IssuerSync.POLL_INTERVAL,
-          EnrolmentSettings.MAKERS,
-          EnrolmentSettings.POLICIES));
+      SignInSettings.keysAnd(
+          CommonSettings.and(
+              KEY_FILE,
+              KEY_STORE_CLASS,
+              BROKER,
+              TOKENS,
+              RESERVATIONS,
+              DELTA,
+              CommonSettings.TRUSTEES,
+              IssuerClient.URL,
+              IssuerClient.TOKEN_FILE,
+              IssuerClient.CA_CERTIFICATE,
+              IssuerClient.ALLOW_PLAINTEXT,
+              IssuerSync.POLL_INTERVAL,
+              EnrolmentSettings.MAKERS,
+              EnrolmentSettings.POLICIES));
 
   public static final List<Setting<?>> TRUSTEE_KEYS =
       CommonSettings.and(
