@@ -5,6 +5,7 @@
 pub mod ed25519;
 mod error;
 mod graph;
+pub mod isolate;
 pub mod kernel;
 mod masks;
 mod pads;

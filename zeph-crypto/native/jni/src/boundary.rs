@@ -6,13 +6,20 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use jni::JNIEnv;
-use jni::objects::{JByteArray, JIntArray, JLongArray, JObjectArray};
+use jni::objects::{JByteArray, JIntArray, JLongArray, JObjectArray, JThrowable};
 use jni::sys::{jint, jlong};
 use zeroize::Zeroizing;
 
 pub enum Failure {
     Argument(&'static str),
+    Function(zeph_proof::Fault),
     Jni(jni::errors::Error),
+}
+
+impl From<zeph_proof::Fault> for Failure {
+    fn from(fault: zeph_proof::Fault) -> Self {
+        Self::Function(fault)
+    }
 }
 
 impl From<zeph_core::Error> for Failure {
@@ -41,6 +48,10 @@ pub fn guarded<'j, T: Default>(
         Ok(Err(Failure::Jni(jni::errors::Error::JavaException))) => return T::default(),
         Ok(Err(Failure::Jni(error))) => (STATE, error.to_string()),
         Ok(Err(Failure::Argument(message))) => (ARGUMENT, message.into()),
+        Ok(Err(Failure::Function(fault))) => match throw_fault(env, &fault) {
+            Ok(()) | Err(jni::errors::Error::JavaException) => return T::default(),
+            Err(error) => (STATE, error.to_string()),
+        },
         Err(_) => (STATE, "the native library panicked".into()),
     };
     // Java would take a quiet return for success, and send values that were never encrypted.
@@ -48,6 +59,17 @@ pub fn guarded<'j, T: Default>(
         env.fatal_error("Zeph's native library cannot report an error");
     }
     T::default()
+}
+
+fn throw_fault(env: &mut JNIEnv, fault: &zeph_proof::Fault) -> jni::errors::Result<()> {
+    let message = env.new_string(&fault.message)?;
+    let [line, column] = [fault.place.line, fault.place.column].map(u32::cast_signed);
+    let exception = env.new_object(
+        "io/zeph/crypto/internal/proof/FunctionException",
+        "(Ljava/lang/String;II)V",
+        &[(&message).into(), line.into(), column.into()],
+    )?;
+    env.throw(JThrowable::from(exception))
 }
 
 /// Exports a class's functions under their JNI names, each inside [`guarded`].
@@ -176,6 +198,16 @@ pub fn into_handle<T: Send>(value: T) -> jlong {
 pub unsafe fn borrow<'a, T>(handle: jlong) -> Result<&'a mut T> {
     // SAFETY: the caller's promise.
     unsafe { (handle as *mut T).as_mut() }.ok_or(Failure::Argument("the handle is null"))
+}
+
+/// For an object that many threads use at once.
+///
+/// # Safety
+///
+/// The handle is zero, or came from `into_handle::<T>`, is not freed and is only ever shared.
+pub unsafe fn share<'a, T: Sync>(handle: jlong) -> Result<&'a T> {
+    // SAFETY: the caller's promise.
+    unsafe { (handle as *const T).as_ref() }.ok_or(Failure::Argument("the handle is null"))
 }
 
 /// # Safety

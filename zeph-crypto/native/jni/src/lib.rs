@@ -5,6 +5,8 @@
 
 mod blocks;
 mod boundary;
+mod instances;
+mod proofs;
 mod reports;
 mod statements;
 

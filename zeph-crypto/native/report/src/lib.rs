@@ -8,7 +8,6 @@ mod baby_steps;
 mod cheaters;
 mod device;
 pub mod group;
-mod isolate;
 mod light;
 mod logarithm;
 mod prover;

@@ -2,11 +2,11 @@
 
 use curve25519_dalek::constants::RISTRETTO_BASEPOINT_POINT;
 use curve25519_dalek::traits::{Identity, IsIdentity, VartimeMultiscalarMul};
+use zeph_core::isolate::passing;
 
 use crate::group::{
     self, BLINDING_BASE, KEY_BASE, Point, Scalar, powers, sum_points, variable_base,
 };
-use crate::isolate::passing;
 use crate::range;
 use crate::report::{Challenges, Report};
 use crate::statement::{Constraint, Statement};

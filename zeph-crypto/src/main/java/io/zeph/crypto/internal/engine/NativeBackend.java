@@ -1,5 +1,7 @@
 package io.zeph.crypto.internal.engine;
 
+import org.jspecify.annotations.Nullable;
+
 /** The Rust library, with one JNI call per operation. */
 public final class NativeBackend implements Backend {
   private static final Backend JAVA = new JavaBackend();
@@ -10,6 +12,16 @@ public final class NativeBackend implements Backend {
   public static NativeBackend load() {
     NativeLoader.load();
     return new NativeBackend();
+  }
+
+  /** Loads the library. Returns null, or why it cannot. */
+  public static @Nullable String loadFailure() {
+    try {
+      NativeLoader.load();
+      return null;
+    } catch (IllegalStateException e) {
+      return String.valueOf(e.getMessage());
+    }
   }
 
   public String aesImplementation() {

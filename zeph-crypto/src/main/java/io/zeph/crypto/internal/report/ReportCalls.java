@@ -14,18 +14,9 @@ final class ReportCalls {
   /** Of a point, a scalar and a secret. */
   static final int ELEMENT_LENGTH = 32;
 
-  private static final @Nullable String LOAD_FAILURE = load();
+  private static final @Nullable String LOAD_FAILURE = NativeBackend.loadFailure();
 
   private ReportCalls() {}
-
-  private static @Nullable String load() {
-    try {
-      NativeBackend.load();
-      return null;
-    } catch (IllegalStateException e) {
-      return String.valueOf(e.getMessage());
-    }
-  }
 
   static boolean isLoaded() {
     return LOAD_FAILURE == null;

@@ -5,7 +5,7 @@
 const PARTS: usize = 8;
 
 /// The items that pass, given a check that passes for a group only if it would for each member.
-pub(crate) fn passing<T: Copy>(items: &[T], check: &impl Fn(&[T]) -> bool) -> Vec<T> {
+pub fn passing<T: Copy>(items: &[T], check: &impl Fn(&[T]) -> bool) -> Vec<T> {
     if items.is_empty() || check(items) {
         return items.to_vec();
     }
