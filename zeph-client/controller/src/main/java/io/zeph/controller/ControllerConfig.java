@@ -1,9 +1,11 @@
 package io.zeph.controller;
 
+import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.kafka.KafkaConnection;
 import io.zeph.party.internal.keys.FileKeyStore;
+import io.zeph.party.internal.ledger.LedgerHome;
 import io.zeph.party.internal.runtime.PartySettings;
 import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.party.internal.runtime.TimeBounds;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class ControllerConfig {
   final Map<String, Object> kafka;
   final Path dataDirectory;
+  private final @Nullable PostgresConfig postgres;
   final Clock clock;
   final Duration brokerTimeout;
   final PartySettings party;
@@ -37,6 +40,7 @@ public final class ControllerConfig {
     kafka = Map.copyOf(builder.kafka);
     UnsafeSettings.refuse(kafka);
     dataDirectory = required(builder.dataDirectory, "a data directory");
+    postgres = builder.postgres;
     clock = builder.clock;
     brokerTimeout = builder.brokerTimeout;
     Bytes issuer = required(builder.issuer, "the issuer's certificate");
@@ -44,6 +48,10 @@ public final class ControllerConfig {
     for (Bytes list : builder.revocationLists) {
       Trust before = trust;
       trust = PemInput.reading("a revocation list", () -> before.withRevocations(list));
+    }
+    if (postgres != null && builder.keyStore == null) {
+      throw new InvalidInputException(
+          "a ledger in PostgreSQL needs a key store, which its standbys share");
     }
     party =
         new PartySettings(
@@ -66,6 +74,10 @@ public final class ControllerConfig {
     return new Builder();
   }
 
+  LedgerHome ledgerOf(String role) {
+    return LedgerFiles.home(dataDirectory, postgres == null ? null : postgres.settingsOf(role));
+  }
+
   KafkaConnection connection(String input, String... outputs) {
     return new KafkaConnection(kafka, party.topics(), input, List.of(outputs), brokerTimeout);
   }
@@ -86,6 +98,7 @@ public final class ControllerConfig {
     private final List<Bytes> trustees = new ArrayList<>();
     private Topics topics = new Topics(Topics.DEFAULT_DEPLOYMENT);
     private @Nullable Path dataDirectory;
+    private @Nullable PostgresConfig postgres;
     private @Nullable Bytes issuer;
     private @Nullable Bytes service;
     private @Nullable ControllerKeyStore keyStore;
@@ -122,6 +135,15 @@ public final class ControllerConfig {
     /** Where the ledger is kept. It must be a local disk that outlives the process. */
     public Builder dataDirectory(Path directory) {
       dataDirectory = directory;
+      return this;
+    }
+
+    /**
+     * Keeps the ledger in PostgreSQL, where a standby can take it over. The data directory then
+     * holds only passing files. All processes need the same {@linkplain #keyStore key store}.
+     */
+    public Builder ledger(PostgresConfig database) {
+      postgres = database;
       return this;
     }
 

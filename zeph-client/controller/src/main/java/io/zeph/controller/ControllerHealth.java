@@ -2,6 +2,7 @@ package io.zeph.controller;
 
 import io.zeph.party.internal.kafka.PartyHealth;
 import io.zeph.party.internal.runtime.PartyRuntime;
+import io.zeph.shared.UnavailableException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param openWindows the windows of streams for which it is waiting for a set
  * @param suspension what is suspended after a restore and why, or null if nothing is. A controller
  *     stays ready, so that owners can reach it to confirm.
+ * @param outage the kind of the problem, if it is a standby or lacks its ledger or key store. One
+ *     that holds no ledger counts nothing.
  */
 public record ControllerHealth(
     @Nullable String problem,
@@ -20,11 +23,12 @@ public record ControllerHealth(
     int streams,
     int plans,
     int openWindows,
-    @Nullable String suspension) {
-  /** With nothing suspended. */
+    @Nullable String suspension,
+    UnavailableException.@Nullable Reason outage) {
+  /** With nothing suspended, and no outage. */
   public ControllerHealth(
       @Nullable String problem, long lag, int owners, int streams, int plans, int openWindows) {
-    this(problem, lag, owners, streams, plans, openWindows, null);
+    this(problem, lag, owners, streams, plans, openWindows, null, null);
   }
 
   static ControllerHealth of(PartyHealth health) {
@@ -36,7 +40,13 @@ public record ControllerHealth(
         size.streams(),
         size.plans(),
         size.openWindows(),
-        health.suspension());
+        health.suspension(),
+        health.outage());
+  }
+
+  /** Whether it waits to take a ledger in PostgreSQL over from another process. */
+  public boolean isStandby() {
+    return outage == UnavailableException.Reason.STANDBY;
   }
 
   /** Whether it has no problem. */

@@ -1,5 +1,6 @@
 package io.zeph.controller;
 
+import io.zeph.shared.UnavailableException;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,15 @@ public interface ControllerKeyStore {
    */
   static ControllerKeyStore keyFile(Path file) {
     return KeyStoreAdapters.inFile(file);
+  }
+
+  /**
+   * A store in Vault, with a key of the transit engine for each id, and a witness in the key-value
+   * engine. While Vault is sealed or away, calls throw {@link UnavailableException}, and nothing is
+   * released. Several processes can share it. Give each party in a process an instance of its own.
+   */
+  static ControllerKeyStore vault(VaultConfig config) {
+    return KeyStoreAdapters.inVault(config);
   }
 
   /**

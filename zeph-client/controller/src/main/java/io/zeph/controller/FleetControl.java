@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +39,11 @@ public final class FleetControl {
    */
   public record OwnerKeys(String request, boolean certified) {}
 
-  private final ControllerRuntime host;
-  private final KafkaShell shell;
+  private final Supplier<ControllerRuntime> host;
+  private final Supplier<KafkaShell> shell;
   private final Clock clock;
 
-  FleetControl(ControllerRuntime host, KafkaShell shell, Clock clock) {
+  FleetControl(Supplier<ControllerRuntime> host, Supplier<KafkaShell> shell, Clock clock) {
     this.host = host;
     this.shell = shell;
     this.clock = clock;
@@ -99,12 +100,12 @@ public final class FleetControl {
 
   /** At most {@code limit} owners whose names come after one, in order. Start with "". */
   public List<OwnerInfo> owners(String after, int limit) {
-    return host.inspect(clock.millis(), views -> views.ownersAfter(after, limit));
+    return host.get().inspect(clock.millis(), views -> views.ownersAfter(after, limit));
   }
 
   /** The same for all owners' streams, by id. */
   public List<StreamInfo> streams(String after, int limit) {
-    return host.inspect(clock.millis(), views -> views.streamsAfter(after, limit));
+    return host.get().inspect(clock.millis(), views -> views.streamsAfter(after, limit));
   }
 
   /**
@@ -112,7 +113,7 @@ public final class FleetControl {
    * in PEM by owner.
    */
   public NavigableMap<String, String> certificatesToRenew(String after, int limit) {
-    return host.inspect(clock.millis(), views -> views.certificatesToRenew(after, limit));
+    return host.get().inspect(clock.millis(), views -> views.certificatesToRenew(after, limit));
   }
 
   private <I, R> List<R> each(List<I> items, BiFunction<Registry, I, R> step) {
@@ -120,11 +121,12 @@ public final class FleetControl {
     for (int from = 0; from < items.size(); from += ITEMS_PER_COMMIT) {
       List<I> part = items.subList(from, Math.min(items.size(), from + ITEMS_PER_COMMIT));
       results.addAll(
-          host.change(
-              clock.millis(),
-              registry -> part.stream().map(item -> step.apply(registry, item)).toList()));
+          host.get()
+              .change(
+                  clock.millis(),
+                  registry -> part.stream().map(item -> step.apply(registry, item)).toList()));
     }
-    shell.awaitOutbox();
+    shell.get().awaitOutbox();
     return results;
   }
 }

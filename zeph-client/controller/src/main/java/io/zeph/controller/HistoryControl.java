@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * What owners do with their streams' past. Its methods fail and wait as those of {@link
@@ -19,11 +20,12 @@ import java.util.function.Consumer;
  * queries, do not apply to it. Keys that a grantee has received cannot be recalled.
  */
 public final class HistoryControl {
-  private final ControllerRuntime host;
-  private final KafkaShell shell;
+  private final Supplier<ControllerRuntime> host;
+  private final Supplier<KafkaShell> shell;
   private final Clock clock;
 
-  HistoryControl(ControllerRuntime host, KafkaShell shell, Clock clock) {
+  /** A controller has others each time that it takes its ledger over. */
+  HistoryControl(Supplier<ControllerRuntime> host, Supplier<KafkaShell> shell, Clock clock) {
     this.host = host;
     this.shell = shell;
     this.clock = clock;
@@ -33,12 +35,12 @@ public final class HistoryControl {
    * Checks a request, and says what it would reveal beyond its terms together with earlier grants.
    */
   public List<String> warnings(GrantRequest request) {
-    return host.change(clock.millis(), registry -> registry.grants().warnings(request));
+    return host.get().change(clock.millis(), registry -> registry.grants().warnings(request));
   }
 
   /** Says what a request would open and when, or why it would be refused. It changes nothing. */
   public GrantPreview preview(GrantRequest request) {
-    return host.change(clock.millis(), registry -> registry.grants().preview(request));
+    return host.get().change(clock.millis(), registry -> registry.grants().preview(request));
   }
 
   /**
@@ -56,7 +58,7 @@ public final class HistoryControl {
 
   /** An owner's grants, those that have ended included. */
   public List<GrantInfo> grants(String owner) {
-    return host.change(clock.millis(), registry -> registry.grants().list(owner));
+    return host.get().change(clock.millis(), registry -> registry.grants().list(owner));
   }
 
   /**
@@ -83,14 +85,14 @@ public final class HistoryControl {
    */
   public String pass(String stream, String readerKey) {
     String pass =
-        host.change(clock.millis(), registry -> registry.grants().pass(stream, readerKey));
-    shell.awaitOutbox();
+        host.get().change(clock.millis(), registry -> registry.grants().pass(stream, readerKey));
+    shell.get().awaitOutbox();
     return pass;
   }
 
   /** The newest pass of each reader that has had one for a stream, newest first. */
   public List<PassInfo> passes(String stream) {
-    return host.change(clock.millis(), registry -> registry.grants().passes(stream));
+    return host.get().change(clock.millis(), registry -> registry.grants().passes(stream));
   }
 
   /**
@@ -108,8 +110,8 @@ public final class HistoryControl {
    */
   public void deleteStream(String stream) {
     Withdrawal.run(
-        host,
-        shell,
+        host.get(),
+        shell.get(),
         clock,
         registry -> registry.noticeOfStream(stream),
         registry -> registry.deleteStream(stream));
@@ -125,7 +127,7 @@ public final class HistoryControl {
 
   /** How a stream's history ages. */
   public Retention retention(String stream) {
-    return host.change(clock.millis(), registry -> registry.retention().rule(stream));
+    return host.get().change(clock.millis(), registry -> registry.retention().rule(stream));
   }
 
   /** Replaces the rule, which applies at once to all that is old enough. */
@@ -140,13 +142,14 @@ public final class HistoryControl {
   /** In steps, between which the host goes on answering windows. */
   private void catchUp(String owner, String view) {
     long now = clock.millis();
-    while (host.change(clock.millis(), registry -> registry.grants().release(owner, view, now))) {
-      shell.awaitOutbox();
+    while (host.get()
+        .change(clock.millis(), registry -> registry.grants().release(owner, view, now))) {
+      shell.get().awaitOutbox();
     }
   }
 
   private void publish(Consumer<Registry> change) {
-    host.apply(clock.millis(), change);
-    shell.awaitOutbox();
+    host.get().apply(clock.millis(), change);
+    shell.get().awaitOutbox();
   }
 }

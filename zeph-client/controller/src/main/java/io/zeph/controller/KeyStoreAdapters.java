@@ -1,7 +1,9 @@
 package io.zeph.controller;
 
 import io.zeph.party.internal.keys.FileKeyStore;
+import io.zeph.party.internal.keys.MovingKeyStore;
 import io.zeph.party.internal.keys.PartyKeyStore;
+import io.zeph.party.internal.keys.VaultKeyStore;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -11,28 +13,34 @@ final class KeyStoreAdapters {
   private KeyStoreAdapters() {}
 
   static ControllerKeyStore inFile(Path file) {
-    return new InFile(new FileKeyStore(file));
+    return new Shipped(new FileKeyStore(file));
+  }
+
+  static ControllerKeyStore inVault(VaultConfig config) {
+    VaultKeyStore vault = new VaultKeyStore(config.settings);
+    return new Shipped(
+        config.former == null ? vault : new MovingKeyStore(toInternal(config.former), vault));
   }
 
   static PartyKeyStore toInternal(ControllerKeyStore store) {
-    return store instanceof InFile own ? own.file() : new Custom(store);
+    return store instanceof Shipped own ? own.store() : new Custom(store);
   }
 
-  private record InFile(FileKeyStore file)
+  private record Shipped(PartyKeyStore store)
       implements ControllerKeyStore, ControllerKeyStore.Witness {
     @Override
     public byte[] wrap(String keyId, byte[] key) {
-      return file.wrap(keyId, key);
+      return store.wrap(keyId, key);
     }
 
     @Override
     public Optional<byte[]> unwrap(String keyId, byte[] wrapped) {
-      return file.unwrap(keyId, wrapped);
+      return store.unwrap(keyId, wrapped);
     }
 
     @Override
     public void destroy(String keyId) {
-      file.destroy(keyId);
+      store.destroy(keyId);
     }
 
     @Override
@@ -42,12 +50,12 @@ final class KeyStoreAdapters {
 
     @Override
     public Optional<byte[]> read(String ledgerId) {
-      return file.read(ledgerId);
+      return store.witness().orElseThrow().read(ledgerId);
     }
 
     @Override
     public boolean compareAndSet(String ledgerId, byte @Nullable [] expected, byte[] next) {
-      return file.compareAndSet(ledgerId, expected, next);
+      return store.witness().orElseThrow().compareAndSet(ledgerId, expected, next);
     }
   }
 

@@ -6,14 +6,14 @@ import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.controller.internal.OldSchemaSearch;
 import io.zeph.controller.internal.Registry;
 import io.zeph.controller.internal.Withdrawal;
+import io.zeph.controller.internal.owner.OwnerRows;
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.party.internal.kafka.KafkaShell;
 import io.zeph.party.internal.kafka.RunningParty;
-import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.runtime.PemInput;
 import io.zeph.shared.Expiry;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.UnavailableException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Topics;
@@ -43,36 +43,43 @@ import org.jspecify.annotations.Nullable;
  * in force and on disk before its method returns. It also waits for the brokers: if they do not
  * answer, a {@link ZephException} says so, the change stays, and it is published when they are
  * back.
+ *
+ * <p>As a standby, and while its database or key store is away, it throws {@link
+ * UnavailableException} from all methods but {@link #health}, {@link #counters} and {@link #close}.
  */
 public final class PrivacyController implements ProtocolParty {
   private final Clock clock;
   private final RunningParty<ControllerRuntime> party;
-  private final ControllerRuntime host;
-  private final KafkaShell shell;
   private final OldSchemaSearch oldSchemas;
 
   private PrivacyController(ControllerConfig config) {
-    Database database = LedgerFiles.open(config.dataDirectory);
     Topics topics = config.party.topics();
     clock = config.clock;
     party =
         new RunningParty<>(
-            database,
-            config.connection(topics.requests(), topics.replies(), topics.records()),
-            clock,
-            journal ->
-                ControllerRuntime.open(
-                    database, config.party, journal, new SecureRandom(), clock.millis()));
-    host = party.runtime();
-    shell = party.shell();
+            new RunningParty.Role<>(
+                ControllerRuntime.ROLE,
+                new OwnerRows(),
+                () -> config.connection(topics.requests(), topics.replies(), topics.records()),
+                (database, journal) ->
+                    ControllerRuntime.open(
+                        database,
+                        config.party,
+                        journal,
+                        new SecureRandom(),
+                        config.clock.millis())),
+            config.ledgerOf(ControllerRuntime.ROLE),
+            config.party.keyStore(),
+            clock);
     oldSchemas = new OldSchemaSearch(config.party, config.kafka, config.brokerTimeout);
   }
 
   /**
    * Opens or creates the ledger, catches up from the journal if it is behind, and starts answering.
+   * If the ledger is in PostgreSQL and another controller has it, this one is a standby.
    *
-   * @throws ZephException if another controller has the ledger, the brokers cannot be reached or
-   *     refuse the login, or the deployment's topics do not exist
+   * @throws ZephException if another controller has the ledger's file, the brokers cannot be
+   *     reached or refuse the login, or the deployment's topics do not exist
    */
   public static PrivacyController open(ControllerConfig config) {
     return new PrivacyController(config);
@@ -88,9 +95,25 @@ public final class PrivacyController implements ProtocolParty {
     LedgerFiles.restore(backup, dataDirectory);
   }
 
+  /**
+   * The same into a schema of PostgreSQL that has no ledger. The directory takes a passing copy.
+   */
+  public static void restore(Path backup, Path dataDirectory, PostgresConfig database) {
+    database.use(dataDirectory, ControllerRuntime.ROLE, home -> home.restore(backup));
+  }
+
+  /**
+   * Moves the ledger of a controller that is not running into a schema of PostgreSQL that has none.
+   * Nothing is lost or suspended. The file stays as a backup, under another name.
+   */
+  public static void moveLedger(Path dataDirectory, PostgresConfig database) {
+    database.use(
+        dataDirectory, ControllerRuntime.ROLE, home -> home.moveToPostgres(ControllerRuntime.ROLE));
+  }
+
   @Override
   public void backUp(Path file) {
-    host.backUp(file);
+    party.runtime().backUp(file);
   }
 
   /**
@@ -196,8 +219,8 @@ public final class PrivacyController implements ProtocolParty {
   public String exportOwner(String owner, String certificate) {
     Bytes der = PemInput.certificate("the new certificate", certificate);
     return Withdrawal.apply(
-        host,
-        shell,
+        party.runtime(),
+        party.shell(),
         clock,
         registry -> registry.noticeOfExport(owner),
         registry -> registry.exportOwner(owner, der));
@@ -326,17 +349,17 @@ public final class PrivacyController implements ProtocolParty {
 
   /** Grants, passes, retention and deletion: what owners do with their streams' past. */
   public HistoryControl history() {
-    return new HistoryControl(host, shell, clock);
+    return new HistoryControl(party::runtime, party::shell, clock);
   }
 
   /** Enrolment, renewal and lists for many owners and devices at once. */
   public FleetControl fleet() {
-    return new FleetControl(host, shell, clock);
+    return new FleetControl(party::runtime, party::shell, clock);
   }
 
   @Override
   public ControllerCounters counters() {
-    return ControllerCounters.of(host.counters());
+    return ControllerCounters.of(party.counters());
   }
 
   @Override
@@ -346,7 +369,7 @@ public final class PrivacyController implements ProtocolParty {
 
   @Override
   public ControllerHealth health() {
-    return ControllerHealth.of(shell.health());
+    return ControllerHealth.of(party.health());
   }
 
   /** Stops answering and releases the ledger. Open windows go on when it is opened again. */
@@ -356,22 +379,22 @@ public final class PrivacyController implements ProtocolParty {
   }
 
   private <T> T inspect(Function<ControllerViews, T> question) {
-    return host.inspect(clock.millis(), question);
+    return party.runtime().inspect(clock.millis(), question);
   }
 
   private <T> T change(Function<Registry, T> change) {
-    T result = host.change(clock.millis(), change);
-    shell.awaitOutbox();
+    T result = party.runtime().change(clock.millis(), change);
+    party.shell().awaitOutbox();
     return result;
   }
 
   private void withdraw(Predicate<Registry> notice, Consumer<Registry> change) {
-    Withdrawal.run(host, shell, clock, notice, change);
+    Withdrawal.run(party.runtime(), party.shell(), clock, notice, change);
   }
 
   private void apply(Consumer<Registry> change) {
-    host.apply(clock.millis(), change);
-    shell.awaitOutbox();
+    party.runtime().apply(clock.millis(), change);
+    party.shell().awaitOutbox();
   }
 
   private static Map<String, String> textsOf(List<Credentials> all) {

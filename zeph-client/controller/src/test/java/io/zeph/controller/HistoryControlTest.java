@@ -50,6 +50,7 @@ class HistoryControlTest extends ShellFixture {
   }
 
   private static HistoryControl at(long millis, Deployment zeph, KafkaShell shell) {
-    return new HistoryControl(zeph.host, shell, Clock.fixed(Deployment.at(millis), ZoneOffset.UTC));
+    return new HistoryControl(
+        () -> zeph.host, () -> shell, Clock.fixed(Deployment.at(millis), ZoneOffset.UTC));
   }
 }

@@ -42,8 +42,10 @@ import java.util.function.Function;
  * answered at once, with a masked token.
  */
 public final class ControllerRuntime extends PartyRuntime<ControllerState> {
+  public static final String ROLE = "controller";
+
   private ControllerRuntime(PartyContext context, JournalLog journal) {
-    super(context, "controller", journal, new OwnerRows(), () -> OwnerStore.oldestSeed(context));
+    super(context, ROLE, journal, new OwnerRows(), () -> OwnerStore.oldestSeed(context));
   }
 
   @Override
@@ -77,8 +79,13 @@ public final class ControllerRuntime extends PartyRuntime<ControllerState> {
   public synchronized <T> T change(long now, Function<Registry, T> change) {
     context.setTime(now);
     T result = transact(() -> change.apply(state().registry()));
-    write(() -> state().owners().destroyErasedKeys());
+    finishErasures();
     return result;
+  }
+
+  @Override
+  public synchronized void finishErasures() {
+    write(() -> state().owners().destroyErasedKeys());
   }
 
   /** A {@link #change} without a result. */

@@ -134,6 +134,7 @@ record ControllerState(
 
   @Override
   public void beforeCommit() {
+    owners.beforeCommit();
     tokens.beforeCommit();
   }
 

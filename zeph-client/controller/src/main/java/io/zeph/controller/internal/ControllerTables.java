@@ -48,7 +48,7 @@ final class ControllerTables {
           "ALTER TABLE stream ADD COLUMN number INTEGER",
           // By name, since all copies of a ledger must arrive at the same numbers.
           "UPDATE stream SET number = n FROM (SELECT name AS id, row_number() OVER (ORDER BY name)"
-              + " AS n FROM stream) WHERE name = id",
+              + " AS n FROM stream) AS numbered WHERE name = id",
           "INSERT INTO setting SELECT 'stream number', max(number) FROM stream HAVING count(*) > 0",
           "CREATE TABLE device_key (stream TEXT PRIMARY KEY, epoch INTEGER NOT NULL, certificate"
               + " BLOB NOT NULL)",

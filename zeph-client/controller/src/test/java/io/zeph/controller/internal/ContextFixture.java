@@ -37,7 +37,7 @@ public abstract class ContextFixture {
 
   private final SecureRandom random = Deployment.seeded();
   private final Issuer issuer = Issuer.create("issuer", at(-DAY), at(365 * DAY), random);
-  private final Database database = LedgerFiles.inMemory();
+  private final Database database = TestLedgers.empty();
   private int certified;
 
   protected final PartyContext context =

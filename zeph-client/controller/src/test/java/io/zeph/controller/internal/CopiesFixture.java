@@ -75,6 +75,7 @@ abstract class CopiesFixture extends HostFixture {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+    TestLedgers.snapshot(zeph.directory, copy);
     zeph.open();
     return copy;
   }
@@ -94,7 +95,7 @@ abstract class CopiesFixture extends HostFixture {
 
   void restore(Path backup) {
     Path directory = newFolder();
-    LedgerFiles.restore(backup, directory);
+    TestLedgers.restore(backup, directory);
     switchTo(directory);
   }
 

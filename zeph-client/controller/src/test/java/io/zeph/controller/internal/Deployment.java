@@ -38,7 +38,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** A host on a real SQLite file, with the issuer, service keys and devices around it. */
+/** A host on a real ledger, with the issuer, service keys and devices around it. */
 public final class Deployment implements AutoCloseable {
   public static final long HOUR = 3_600_000;
   public static final long DAY = 24 * HOUR;
@@ -157,7 +157,7 @@ public final class Deployment implements AutoCloseable {
   }
 
   void open() {
-    database = LedgerFiles.open(directory);
+    database = TestLedgers.open(directory);
     try {
       host = ControllerRuntime.open(database, settings(), journal, random, now);
     } catch (RuntimeException e) {
@@ -215,14 +215,7 @@ public final class Deployment implements AutoCloseable {
   }
 
   long rows(String table) {
-    try (java.sql.Connection connection =
-            java.sql.DriverManager.getConnection("jdbc:sqlite:" + directory.resolve("ledger.db"));
-        java.sql.Statement statement = connection.createStatement();
-        java.sql.ResultSet result = statement.executeQuery("SELECT count(*) FROM " + table)) {
-      return result.getLong(1);
-    } catch (java.sql.SQLException e) {
-      throw new AssertionError(e);
-    }
+    return TestLedgers.rows(directory, table);
   }
 
   public Draft plan(List<String> streams) {

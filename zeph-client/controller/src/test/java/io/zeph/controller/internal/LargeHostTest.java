@@ -12,6 +12,7 @@ import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.internal.message.Topics;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -26,7 +27,7 @@ class LargeHostTest {
     random.setSeed(1);
     Secret seed = Secret.random(32, random);
     MemoryJournal journal = new MemoryJournal();
-    try (Database database = LedgerFiles.inMemory()) {
+    try (Database database = TestLedgers.empty()) {
       Ledger ledger = new Ledger(database);
       CommitChain chain =
           new CommitChain(
@@ -37,24 +38,22 @@ class LargeHostTest {
               Optional::empty,
               random,
               0);
-      ledger.update(
-          """
-          WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-          INSERT INTO owner SELECT 'home-' || i, printf('%032x', i), x'00', NULL, NULL, 0 FROM n
-          """,
-          OWNERS);
-      ledger.update("INSERT INTO stream SELECT name, name, x'00', rowid FROM owner");
+      for (int i = 1; i <= OWNERS; i++) {
+        ledger.update(
+            "INSERT INTO owner VALUES (?, ?, ?, NULL, NULL, 0)",
+            "home-" + i,
+            HexFormat.of().toHexDigits(0L) + HexFormat.of().toHexDigits((long) i),
+            new byte[1]);
+      }
+      ledger.update("INSERT INTO stream SELECT name, name, wrapped_seed, rowid FROM owner");
       ledger.update("DELETE FROM noted");
       chain.commit(keyId -> seed);
       long before = chain.committed();
 
       for (int window = 1; window <= 2; window++) {
         ledger.update(
-            "INSERT OR REPLACE INTO spent SELECT name, 1, ?1, ?1 + ?2 * 3600000, ?2, ?3, ?3, ?1"
-                + " FROM stream",
-            1_900_000_000_000L,
-            window,
-            OWNERS);
+            "INSERT OR REPLACE INTO spent SELECT name, 1, %1$d, %1$d + %2$d * 3600000, %2$d, %3$d, %3$d, %1$d FROM stream"
+                .formatted(1_900_000_000_000L, window, OWNERS));
         chain.commit(keyId -> seed);
 
         List<Integer> sizes =

@@ -20,10 +20,11 @@ import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.Topics;
 import java.io.IOException;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,8 +33,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 
 class LedgerTest extends HostFixture {
+  /** It looks into SQLite's files. {@link PostgresLedgerTest} has what stands for it. */
+  @Retention(RetentionPolicy.RUNTIME)
+  @DisabledIfSystemProperty(named = "zeph.ledger", matches = "postgres")
+  private @interface OfFiles {}
+
   /** Like a KMS with a key for each id. */
   private static final class Vault implements PartyKeyStore {
     final Map<String, byte[]> keys = new HashMap<>();
@@ -60,7 +67,7 @@ class LedgerTest extends HostFixture {
   }
 
   private Connection connect() throws SQLException {
-    return DriverManager.getConnection("jdbc:sqlite:" + zeph.directory.resolve("ledger.db"));
+    return TestLedgers.connect(zeph.directory);
   }
 
   private void sql(String statement) throws SQLException {
@@ -88,19 +95,20 @@ class LedgerTest extends HostFixture {
     zeph.close();
     zeph.directory = folder.resolve("restored");
     zeph.journal = new MemoryJournal();
-    LedgerFiles.restore(backup, zeph.directory);
+    TestLedgers.restore(backup, zeph.directory);
     zeph.open();
   }
 
   @Test
   void secondOpenOfOneLedger_isRefused() {
     for (int attempt = 0; attempt < 2; attempt++) {
-      assertThatThrownBy(() -> LedgerFiles.open(zeph.directory))
+      assertThatThrownBy(() -> TestLedgers.open(zeph.directory))
           .hasMessageContaining("another controller or trustee is using");
     }
   }
 
   @Test
+  @OfFiles
   void writerThatLostItsLock_isFencedOff() throws IOException {
     Server server = zeph.plan(homes(4)).publish();
     server.ask(FIRST);
@@ -119,6 +127,7 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
+  @OfFiles
   void failedTransaction_sendsAndSpendsNothingAndTheHostRecovers() throws SQLException {
     Server server = zeph.plan(homes(3)).publish();
     server.ask(FIRST);
@@ -137,6 +146,7 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
+  @OfFiles
   void open_newerVersion_isRefusedByName() throws SQLException {
     sql("PRAGMA user_version = 3");
 
@@ -218,15 +228,16 @@ class LedgerTest extends HostFixture {
     Path text = Files.writeString(folder.resolve("notes.txt"), "not a database at all");
     zeph.close();
 
-    assertThatThrownBy(() -> LedgerFiles.restore(backup, zeph.directory))
+    assertThatThrownBy(() -> TestLedgers.restore(backup, zeph.directory))
         .hasMessageContaining("already holds a ledger");
-    assertThatThrownBy(() -> LedgerFiles.restore(text, folder.resolve("new")))
+    assertThatThrownBy(() -> TestLedgers.restore(text, folder.resolve("new")))
         .hasMessageContaining("not a database");
     zeph.open();
     assertThatThrownBy(() -> zeph.host.backUp(text)).hasMessageContaining("already exists");
   }
 
   @Test
+  @OfFiles
   void secrets_areEncryptedUnderTheKeyFile() throws IOException {
     Path keyFile = folder.resolve("keys/ledger.key");
     zeph.startAnew(folder.resolve("other"), new FileKeyStore(keyFile));
@@ -246,6 +257,7 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
+  @OfFiles
   void deleteStream_leavesItsSealedSecretsInNoFile() throws IOException, SQLException {
     homes(2);
     String sealed;
@@ -262,6 +274,7 @@ class LedgerTest extends HostFixture {
   }
 
   @Test
+  @OfFiles
   void erase_leavesNoKeyInTheFilesTheKeyStoreOrARestoredBackup() throws IOException {
     Vault vault = new Vault();
     zeph.startAnew(folder.resolve("other"), vault);

@@ -5,7 +5,9 @@ import static io.zeph.controller.internal.Deployment.HELD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.PolicyText;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.party.internal.ledger.Ledger;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -77,7 +79,10 @@ class MaskedTokensTest extends HostFixture {
 
     assertThat(server.ask(FIRST).messages()).isEqualTo(first.messages().subList(1, 3));
     assertThat(zeph.rows("answer")).isOne();
-    assertThat(zeph.rows("answer WHERE instr(tokens, CAST('home0' AS BLOB))")).isZero();
+    assertThat(
+            new Ledger(zeph.database)
+                .exists("SELECT 1 FROM answer WHERE instr(tokens, ?) > 0", Bytes.utf8("home0")))
+        .isFalse();
   }
 
   @ParameterizedTest

@@ -21,8 +21,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -277,17 +277,18 @@ class RestoreTest extends CopiesFixture {
     List<String> rows = new ArrayList<>();
     for (LedgerTable table : ledger.tables().values()) {
       if (!table.name().equals("outbox")) {
-        String cells =
-            table.columns().stream()
-                .map(name -> "quote(" + name + ")")
-                .collect(Collectors.joining(" || "));
         rows.addAll(
             ledger.query(
-                "SELECT %s FROM %s t WHERE %s ORDER BY 1"
-                    .formatted(cells, table.name(), table.isJournalled("t")),
-                row -> row.getString(1)));
+                "SELECT * FROM %s t WHERE %s".formatted(table.name(), table.isJournalled("t")),
+                row -> {
+                  Object[] cells = new Object[table.columns().size()];
+                  for (int i = 0; i < cells.length; i++) {
+                    cells[i] = row.getObject(i + 1);
+                  }
+                  return table.name() + Arrays.deepToString(cells);
+                }));
       }
     }
-    return rows;
+    return rows.stream().sorted().toList();
   }
 }

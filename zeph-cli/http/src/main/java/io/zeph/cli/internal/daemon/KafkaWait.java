@@ -1,8 +1,11 @@
 package io.zeph.cli.internal.daemon;
 
+import io.zeph.cli.internal.http.ApiException;
 import io.zeph.cli.internal.http.ApiServer;
+import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.StatusRoutes;
+import io.zeph.shared.UnavailableException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.kafka.KafkaFailures;
 import java.time.Duration;
@@ -11,8 +14,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a daemon that starts before its brokers or topics, or on a busy machine, wait for them.
- * Meanwhile it answers on its port that it is live, and why it is not ready.
+ * Lets a daemon that starts before its brokers, topics, database or key store, or on a busy
+ * machine, wait for them. Meanwhile it answers on its port that it is live, and why it is not
+ * ready.
  */
 public final class KafkaWait implements AutoCloseable {
   private static final Duration PAUSE = Duration.ofSeconds(1);
@@ -21,6 +25,7 @@ public final class KafkaWait implements AutoCloseable {
   private final HttpSettings http;
   private final String openApi;
   private volatile String obstacle = "";
+  private volatile ErrorCode code = ErrorCode.UNAVAILABLE;
   private @Nullable ApiServer status;
 
   public KafkaWait(Daemon daemon, HttpSettings http, String openApi) {
@@ -34,10 +39,14 @@ public final class KafkaWait implements AutoCloseable {
     while (true) {
       try {
         return step.get();
+      } catch (UnavailableException e) {
+        code = ErrorCode.of(e.reason());
+        announce("waiting: " + e.getMessage());
       } catch (ZephException e) {
         if (!KafkaFailures.isPassing(e)) {
           throw e;
         }
+        code = ErrorCode.UNAVAILABLE;
         announce("waiting for Kafka: " + e.getMessage());
       }
       try {
@@ -66,7 +75,11 @@ public final class KafkaWait implements AutoCloseable {
               () ->
                   ApiServer.start(
                       http,
-                      StatusRoutes.of(() -> Optional.of(obstacle), daemon.meters(), openApi),
+                      StatusRoutes.withCodes(
+                          () -> Optional.of(new ApiException(code, obstacle)),
+                          Optional::empty,
+                          daemon.meters(),
+                          openApi),
                       daemon.meters()));
     }
   }

@@ -1,6 +1,8 @@
 package io.zeph.cli.internal.http;
 
+import io.zeph.shared.UnavailableException;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Why a request failed. Clients may rely on the codes and their statuses. */
 public enum ErrorCode {
@@ -21,7 +23,10 @@ public enum ErrorCode {
   INTERNAL_ERROR(500),
   PROVIDER_UNAVAILABLE(503),
   ISSUER_UNAVAILABLE(503),
-  UNAVAILABLE(503);
+  UNAVAILABLE(503),
+  STANDBY(503),
+  LEDGER_UNAVAILABLE(503),
+  KEY_STORE_UNAVAILABLE(503);
 
   private final int status;
 
@@ -35,6 +40,11 @@ public enum ErrorCode {
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The code for an outage, or the general one if its kind is not known. */
+  public static ErrorCode of(UnavailableException.@Nullable Reason outage) {
+    return outage == null ? UNAVAILABLE : valueOf(outage.name());
   }
 
   /** The code for a status that Jetty or Javalin chose. */

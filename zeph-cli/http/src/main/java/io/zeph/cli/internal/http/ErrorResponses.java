@@ -7,6 +7,7 @@ import io.zeph.cli.internal.oidc.OidcException;
 import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.PolicyRefusedException;
+import io.zeph.shared.UnavailableException;
 import io.zeph.shared.UnpublishedChangeException;
 import io.zeph.shared.ZephException;
 import java.nio.charset.StandardCharsets;
@@ -70,6 +71,9 @@ final class ErrorResponses {
     }
     if (thrown instanceof HttpResponseException routing) {
       return new ApiException(ErrorCode.forStatus(routing.getStatus()), message);
+    }
+    if (thrown instanceof UnavailableException outage) {
+      return new ApiException(ErrorCode.of(outage.reason()), message);
     }
     if (thrown instanceof ZephException) {
       LOG.warn("a request failed: {}", SafeText.of(message));

@@ -32,6 +32,19 @@ public final class StatusRoutes {
       Supplier<Optional<String>> warning,
       PrometheusMeterRegistry meters,
       String openApi) {
+    return withCodes(
+        () -> obstacle.get().map(text -> new ApiException(ErrorCode.UNAVAILABLE, text)),
+        warning,
+        meters,
+        openApi);
+  }
+
+  /** The same, with a code for the obstacle. */
+  public static List<Route> withCodes(
+      Supplier<Optional<ApiException>> obstacle,
+      Supplier<Optional<String>> warning,
+      PrometheusMeterRegistry meters,
+      String openApi) {
     String document = resource(openApi);
     return List.of(
         Route.get("/health/live", Access.OPEN, call -> call.reply(Map.of("status", "live"))),
@@ -44,11 +57,15 @@ public final class StatusRoutes {
             "/openapi.yaml", Access.OPEN, call -> call.replyText("application/yaml", document)));
   }
 
-  private static void ready(Call call, Optional<String> obstacle, Optional<String> warning) {
+  private static void ready(Call call, Optional<ApiException> obstacle, Optional<String> warning) {
     if (obstacle.isPresent()) {
       call.reply(
           ErrorCode.UNAVAILABLE.status(),
-          Map.of("code", ErrorCode.UNAVAILABLE.code(), "message", obstacle.get()));
+          Map.of(
+              "code",
+              obstacle.get().code().code(),
+              "message",
+              String.valueOf(obstacle.get().getMessage())));
     } else {
       call.reply(
           warning

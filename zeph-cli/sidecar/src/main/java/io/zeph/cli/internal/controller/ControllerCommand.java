@@ -56,11 +56,19 @@ public final class ControllerCommand implements Runnable {
     BackupRoute.download(connect(endpoint), file);
   }
 
-  @Command(description = "Put a backup into the empty dataDir of a controller that is not running.")
+  @Command(
+      description =
+          "Put a backup into the empty dataDir, or the empty schema, of a controller that is not"
+              + " running.")
   void restore(
       @Parameters(paramLabel = "FILE", description = "The backup.") Path file,
       @Mixin ConfigOption target) {
-    PrivacyController.restore(file, load(target).get(CommonSettings.DATA_DIR));
+    Settings settings = load(target);
+    Path dataDir = settings.get(CommonSettings.DATA_DIR);
+    LedgerSettings.postgres(settings)
+        .ifPresentOrElse(
+            database -> PrivacyController.restore(file, dataDir, database),
+            () -> PrivacyController.restore(file, dataDir));
     terminal
         .progress()
         .note(
@@ -75,6 +83,14 @@ public final class ControllerCommand implements Runnable {
               + " each withdrawal, erasure and new device since the backup.")
   void confirmAll(@Mixin EndpointOptions endpoint) {
     ConfirmationRoute.send(connect(endpoint));
+  }
+
+  @Command(
+      name = "move-ledger",
+      description =
+          "Move the ledger of a controller that is not running from its dataDir to its ledger.url.")
+  void moveLedger(@Mixin ConfigOption target) {
+    LedgerSettings.move(terminal, load(target), PrivacyController::moveLedger);
   }
 
   private Settings load(ConfigOption option) {

@@ -79,11 +79,10 @@ public final class ControllerDaemon {
       EnrolmentSettings enrolment,
       Supplier<Optional<String>> warning) {
     SignUp signUp = new SignUp(controller, enrolment.issuer());
-    Supplier<Optional<String>> obstacle = () -> Optional.ofNullable(controller.health().problem());
     List<Route> routes =
         new ArrayList<>(
-            StatusRoutes.of(
-                obstacle,
+            StatusRoutes.withCodes(
+                () -> PartyDaemons.obstacle(controller),
                 () -> Optional.ofNullable(controller.health().suspension()).or(warning),
                 meters,
                 OPEN_API));

@@ -64,6 +64,9 @@ final class IssuerSync implements Runnable {
 
   @Override
   public void run() {
+    if (party.health().outage() != null) {
+      return; // It can store nothing now, and its health says why.
+    }
     try {
       fetchList();
       warning = owners == null ? null : renew(owners);

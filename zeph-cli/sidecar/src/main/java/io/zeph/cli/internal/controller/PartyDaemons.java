@@ -1,7 +1,5 @@
 package io.zeph.cli.internal.controller;
 
-import java.util.function.Supplier;
-
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.zeph.cli.internal.config.Settings;
@@ -9,15 +7,19 @@ import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.CounterMetrics;
 import io.zeph.cli.internal.daemon.Daemon;
 import io.zeph.cli.internal.daemon.ExpiryGauges;
+import io.zeph.cli.internal.http.ApiException;
+import io.zeph.cli.internal.http.ErrorCode;
 import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.ControllerCounters;
+import io.zeph.controller.ControllerHealth;
 import io.zeph.controller.ProtocolParty;
 import io.zeph.shared.internal.revocation.RevocationFile;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,7 +40,13 @@ final class PartyDaemons {
     P party = daemon.open(() -> opener.apply(config));
     revocations.ifPresent(
         file ->
-            daemon.every(PAUSE, () -> file.refresh(party::addRevocationList).ifPresent(LOG::warn)));
+            daemon.every(
+                PAUSE,
+                () -> {
+                  if (party.health().outage() == null) {
+                    file.refresh(party::addRevocationList).ifPresent(LOG::warn);
+                  }
+                }));
 
     return party;
   }
@@ -51,6 +59,13 @@ final class PartyDaemons {
     ExpiryGauges.watch(daemon, http, party::expiries);
   }
 
+  /** Why the party is not ready, if so. */
+  static Optional<ApiException> obstacle(ProtocolParty party) {
+    ControllerHealth health = party.health();
+    return Optional.ofNullable(health.problem())
+        .map(problem -> new ApiException(ErrorCode.of(health.outage()), problem));
+  }
+
   static void observe(Daemon daemon, ProtocolParty party) {
     MeterRegistry meters = daemon.meters();
     Gauge.builder("zeph.lag.records", () -> party.health().lag()).register(meters);
@@ -58,6 +73,7 @@ final class PartyDaemons {
     Gauge.builder("zeph.streams", () -> party.health().streams()).register(meters);
     Gauge.builder("zeph.suspended", () -> party.health().suspension() == null ? 0 : 1)
         .register(meters);
+    Gauge.builder("zeph.standby", () -> party.health().isStandby() ? 1 : 0).register(meters);
     Gauge.builder("zeph.plans", () -> party.health().plans()).register(meters);
     Gauge.builder("zeph.open.windows", () -> party.health().openWindows()).register(meters);
     daemon.every(PAUSE, () -> publish(meters, party.counters()));

@@ -61,11 +61,19 @@ public final class TrusteeCommand implements Runnable {
     BackupRoute.download(endpoint.connect(terminal, DefaultPorts.TRUSTEE), file);
   }
 
-  @Command(description = "Put a backup into the empty dataDir of a trustee that is not running.")
+  @Command(
+      description =
+          "Put a backup into the empty dataDir, or the empty schema, of a trustee that is not"
+              + " running.")
   void restore(
       @Parameters(paramLabel = "FILE", description = "The backup.") Path file,
       @Mixin ConfigOption target) {
-    Trustee.restore(file, load(target).get(CommonSettings.DATA_DIR));
+    Settings settings = load(target);
+    Path dataDir = settings.get(CommonSettings.DATA_DIR);
+    LedgerSettings.postgres(settings)
+        .ifPresentOrElse(
+            database -> Trustee.restore(file, dataDir, database),
+            () -> Trustee.restore(file, dataDir));
     terminal
         .progress()
         .note(
@@ -79,6 +87,14 @@ public final class TrusteeCommand implements Runnable {
               + " list.")
   void confirm(@Mixin EndpointOptions endpoint) {
     ConfirmationRoute.send(endpoint.connect(terminal, DefaultPorts.TRUSTEE));
+  }
+
+  @Command(
+      name = "move-ledger",
+      description =
+          "Move the ledger of a trustee that is not running from its dataDir to its ledger.url.")
+  void moveLedger(@Mixin ConfigOption target) {
+    LedgerSettings.move(terminal, load(target), Trustee::moveLedger);
   }
 
   private Settings load(ConfigOption option) {

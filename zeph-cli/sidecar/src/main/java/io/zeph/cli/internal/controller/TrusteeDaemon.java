@@ -49,8 +49,8 @@ public final class TrusteeDaemon {
       Supplier<Optional<String>> warning) {
     List<Route> routes =
         new ArrayList<>(
-            StatusRoutes.of(
-                () -> Optional.ofNullable(trustee.health().problem()), warning, meters, OPEN_API));
+            StatusRoutes.withCodes(
+                () -> PartyDaemons.obstacle(trustee), warning, meters, OPEN_API));
     routes.add(ConfirmationRoute.of(() -> trustee.confirm()));
     routes.add(BackupRoute.of(trustee, dataDir));
     return routes;

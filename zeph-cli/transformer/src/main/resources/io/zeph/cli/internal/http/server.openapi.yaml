@@ -532,4 +532,5 @@ components:
                 enum: [malformed_request, invalid_input, untrusted_device, unauthenticated,
                   invalid_token, expired_token, unknown_key, forbidden, not_found,
                   method_not_allowed, conflict, request_too_large, batch_too_large, policy_refused,
-                  internal_error, provider_unavailable, issuer_unavailable, unavailable]
+                  internal_error, provider_unavailable, issuer_unavailable, unavailable,
+                  standby, ledger_unavailable, key_store_unavailable]

@@ -46,7 +46,7 @@ public final class ReleaseLog {
     }
     for (Row row :
         ledger.query(
-            "SELECT * FROM spent",
+            "SELECT * FROM spent ORDER BY stream, purpose, from_millis",
             row -> new Row(row.getString("stream"), row.getLong("purpose"), runIn(row)))) {
       ReleasePurpose purpose = Objects.requireNonNull(purposes.get(row.purpose()));
       accountOfStream
@@ -56,7 +56,7 @@ public final class ReleaseLog {
     }
     for (SharedRow row :
         ledger.query(
-            "SELECT * FROM spent_together",
+            "SELECT * FROM spent_together ORDER BY rowid",
             row ->
                 new SharedRow(
                     row.getLong("purpose"),
@@ -118,7 +118,7 @@ public final class ReleaseLog {
     }
     account.inherit(spending.restoredAt());
     ledger.update(
-        "UPDATE owner SET restored_at = nullif(?, ?) WHERE name = ?",
+        "UPDATE owner SET restored_at = nullif(CAST(? AS BIGINT), ?) WHERE name = ?",
         account.restoredAt(),
         Long.MIN_VALUE,
         owner);

@@ -22,7 +22,7 @@ record GrantStore(Ledger ledger) {
   }
 
   List<StoredGrant> ofView(String owner, String view) {
-    return where("owner = ? AND view_name = ?", owner, view);
+    return where("owner = ? AND view_name = ? ORDER BY stream", owner, view);
   }
 
   List<StoredGrant> due(long now, int most) {

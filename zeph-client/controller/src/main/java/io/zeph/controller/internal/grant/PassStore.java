@@ -10,9 +10,9 @@ record PassStore(Ledger ledger) {
   void put(PassInfo pass) {
     ledger.update(
         """
-        INSERT INTO pass VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
-          SET until_millis = max(until_millis, excluded.until_millis),
-            expires_at = max(expires_at, excluded.expires_at)
+        INSERT INTO pass VALUES (?, ?, ?, ?) ON CONFLICT (stream, reader) DO UPDATE
+          SET until_millis = max(pass.until_millis, excluded.until_millis),
+            expires_at = max(pass.expires_at, excluded.expires_at)
         """,
         pass.stream(),
         pass.reader(),

@@ -57,6 +57,7 @@ public final class OwnerStore {
   private final Map<String, OwnedStream> streams = new HashMap<>();
 
   private final Set<OwnedStream> reporting = new LinkedHashSet<>();
+  private final Map<String, Secret> unwrappedSeeds = new HashMap<>();
   private final SharedValues sharedValues = new SharedValues();
 
   /**
@@ -72,7 +73,7 @@ public final class OwnerStore {
     suspensions = new Suspensions(ledger);
     ledger
         .query(
-            "SELECT name, owner, sealed_state, number FROM stream",
+            "SELECT name, owner, sealed_state, number FROM stream ORDER BY rowid",
             row ->
                 new StreamRow(
                     row.getString(1), row.getString(2), Bytes.of(row.getBytes(3)), row.getInt(4)))
@@ -167,7 +168,12 @@ public final class OwnerStore {
     HostedOwner owner =
         new HostedOwner(name, keys.seed(), keys.publicKeys().id(), Long.MIN_VALUE, parties.next());
     String keyId = owner.id().hex();
-    byte[] wrapped = context.settings().keyStore().wrap(keyId, keys.seed().expose());
+    byte[] wrapped = {};
+    if (context.settings().keyStore().isRemote()) {
+      unwrappedSeeds.put(keyId, keys.seed());
+    } else {
+      wrapped = context.settings().keyStore().wrap(keyId, keys.seed().expose());
+    }
     ledger.update(
         "INSERT INTO owner VALUES (?, ?, ?, NULL, NULL, ?)",
         name,
@@ -176,6 +182,21 @@ public final class OwnerStore {
         owner.group().number());
     index(owner);
     return keys.certificateRequestPem(Role.OWNER, name);
+  }
+
+  /** A remote key store wraps the seeds of a transaction's new owners side by side. */
+  public void beforeCommit() {
+    if (!unwrappedSeeds.isEmpty()) {
+      context
+          .settings()
+          .keyStore()
+          .wrapAll(unwrappedSeeds)
+          .forEach(
+              (keyId, wrapped) ->
+                  ledger.update(
+                      "UPDATE owner SET wrapped_seed = ? WHERE key_id = ?", wrapped, keyId));
+      unwrappedSeeds.clear();
+    }
   }
 
   void certify(HostedOwner owner, Identity verified) {
@@ -267,6 +288,7 @@ public final class OwnerStore {
         Hashes.sha256("zeph/v1/owner-issuer", context.trust().issuerCertificate().toArray()).hex();
     boolean checked = ledger.setting(CERTIFIER).equals(Optional.of(issuer));
     boolean allSigned = true;
+    context.settings().keyStore().prefetch(() -> new OwnerRows().wrappedSeeds(ledger));
     for (OwnerRow row : readOwners(ledger)) {
       HostedOwner owner = load(row, restored);
       Bytes certificate = row.certificate();

@@ -34,7 +34,7 @@ import java.util.Set;
  * It also answers registrations, which change no state.
  */
 public final class TrusteeRuntime extends PartyRuntime<TrusteeState> {
-  private static final String ROLE = "trustee";
+  public static final String ROLE = "trustee";
 
   private TrusteeRuntime(PartyContext context, JournalLog journal) {
     super(

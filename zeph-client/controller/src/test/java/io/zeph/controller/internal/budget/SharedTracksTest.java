@@ -3,7 +3,7 @@ package io.zeph.controller.internal.budget;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.zeph.controller.internal.Deployment;
-import io.zeph.controller.internal.LedgerFiles;
+import io.zeph.controller.internal.TestLedgers;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
@@ -38,7 +38,7 @@ class SharedTracksTest {
           true,
           List.of());
 
-  private final Database database = LedgerFiles.inMemory();
+  private final Database database = TestLedgers.empty();
   private final Ledger ledger = new Ledger(database);
   private Account account;
   private ReleaseLog log;
@@ -49,7 +49,10 @@ class SharedTracksTest {
         .forEach(
             number ->
                 ledger.update(
-                    "INSERT INTO stream VALUES (?, 'owner', x'00', ?)", "s" + number, number));
+                    "INSERT INTO stream VALUES (?, 'owner', ?, ?)",
+                    "s" + number,
+                    new byte[1],
+                    number));
     reload();
   }
 

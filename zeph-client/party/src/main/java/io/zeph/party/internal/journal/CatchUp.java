@@ -63,8 +63,12 @@ final class CatchUp {
     }
     ChainHead target = target(scan, own, witnessed);
     Optional<List<ChainHead>> path = path(scan, own, witnessed, backup);
-    ChainHead reached = replay(scan, own, path.isPresent() ? path.get() : scan.successors(own));
     boolean restored = backup || !target.equals(own);
+    if (restored || path.isEmpty()) {
+      // The ledger may hold tenants whose keys have been destroyed since they were last unwrapped.
+      keyStore.forget();
+    }
+    ChainHead reached = replay(scan, own, path.isPresent() ? path.get() : scan.successors(own));
 
     String loss = null;
     if (restored && (witnessed == null || witnessed.number() < own.number())) {

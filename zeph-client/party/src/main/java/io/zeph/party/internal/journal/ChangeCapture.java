@@ -14,7 +14,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,14 +36,13 @@ final class ChangeCapture {
   private final Ledger ledger;
   private final Tenants tenants;
   private final Map<String, LedgerTable> tables;
+  private final NotedRows notedRows;
 
   ChangeCapture(Ledger ledger, Tenants tenants) {
     this.ledger = ledger;
     this.tenants = tenants;
     this.tables = ledger.tables();
-    if (!ledger.exists("SELECT 1 FROM sqlite_temp_schema LIMIT 1")) {
-      install();
-    }
+    this.notedRows = new NotedRows(ledger, tenants);
     clear();
   }
 
@@ -61,7 +59,11 @@ final class ChangeCapture {
             row ->
                 new Noted(
                     row.getString(3),
-                    JournalRow.read(table(row.getString(1)), row.getBoolean(2), row, 4)))) {
+                    JournalRow.read(
+                        table(row.getString(1)),
+                        row.getBoolean(2),
+                        row,
+                        notedRows.firstColumnOf(row.getString(1)))))) {
       JournalRow row = noted.row();
       last.put(new RowKey(row.table(), noted.keyId(), row.keyIn(table(row.table()))), noted);
     }
@@ -95,7 +97,7 @@ final class ChangeCapture {
                 .formatted(
                     table.name(),
                     table.key().stream()
-                        .map(i -> columns.get(i) + " IS ?")
+                        .map(i -> columns.get(i) + " = ?")
                         .collect(Collectors.joining(" AND ")))
             : "INSERT OR REPLACE INTO %s (%s) VALUES (%s)"
                 .formatted(
@@ -138,42 +140,5 @@ final class ChangeCapture {
 
   private LedgerTable table(String name) {
     return Objects.requireNonNull(tables.get(name), name);
-  }
-
-  private void install() {
-    int widest =
-        tables.values().stream().mapToInt(table -> table.columns().size()).max().orElseThrow();
-    ledger.update("CREATE TEMP TABLE noted (table_name, gone, key_id, " + slots(widest) + ")");
-    for (LedgerTable table : tables.values()) {
-      trigger(table, "INSERT", "NEW", note(table, "NEW"));
-      trigger(table, "UPDATE", "NEW", note(table, "OLD") + note(table, "NEW"));
-      // A delivery needs no journal entry of its own: the next entry names the oldest undelivered
-      // message.
-      if (!table.name().equals(LedgerOutbox.TABLE)) {
-        trigger(table, "DELETE", "OLD", note(table, "OLD"));
-      }
-    }
-  }
-
-  private void trigger(LedgerTable table, String event, String row, String body) {
-    ledger.update(
-        "CREATE TEMP TRIGGER %1$s_%2$s AFTER %2$s ON main.%1$s WHEN %3$s BEGIN %4$s END"
-            .formatted(table.name(), event, table.isJournalled(row), body));
-  }
-
-  private String note(LedgerTable table, String row) {
-    return "INSERT INTO noted (table_name, gone, key_id, %s) VALUES ('%s', %s, %s, %s);"
-        .formatted(
-            slots(table.columns().size()),
-            table.name(),
-            row.equals("OLD"),
-            tenants.keyIdOf(table, row),
-            table.columns().stream()
-                .map(column -> row + "." + column)
-                .collect(Collectors.joining(", ")));
-  }
-
-  private static String slots(int count) {
-    return IntStream.range(0, count).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
   }
 }

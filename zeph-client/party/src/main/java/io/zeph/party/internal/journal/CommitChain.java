@@ -92,7 +92,7 @@ public final class CommitChain {
     durable = !recovery.restored() && head.number() != 0;
     publisher = new JournalWriter(log, entries, outcome.progress());
     ledger.update(
-        "UPDATE chain SET number = ?, hash = ?, superseded = FALSE", head.number(), head.hash());
+        "UPDATE chain SET number = ?, hash = ?, superseded = 0", head.number(), head.hash());
     if (recovery.loss() != null || head.number() == 0) {
       ledger.putSetting(RENEWED_AT, Long.toString(now));
     }
@@ -273,7 +273,8 @@ public final class CommitChain {
 
   private List<ChainHead> unsent() {
     return ledger.query(
-        "SELECT number, record, max(part) FROM unsent_entry GROUP BY number ORDER BY number",
+        "SELECT number, record FROM unsent_entry e WHERE part = (SELECT max(part) FROM unsent_entry"
+            + " WHERE number = e.number) ORDER BY number",
         row -> new ChainHead(row.getLong(1), EntryCodec.hash(row.getBytes(2))));
   }
 
@@ -309,7 +310,7 @@ public final class CommitChain {
   private SupersededException supersede() {
     stopped = SUPERSEDED;
     ledger.rollback();
-    ledger.update("UPDATE chain SET superseded = TRUE");
+    ledger.update("UPDATE chain SET superseded = 1");
     ledger.commit();
     return new SupersededException(SUPERSEDED);
   }

@@ -68,7 +68,7 @@ final class JournalKey {
     ledger.update("DELETE FROM chain");
     ledger.update("DELETE FROM unsent_entry");
     ledger.update(
-        "INSERT INTO chain VALUES (?, NULL, 0, ?, 0, FALSE)", made.ledgerId(), changes.digest());
+        "INSERT INTO chain VALUES (?, NULL, 0, ?, 0, 0)", made.ledgerId(), changes.digest());
     changes.clear();
     try {
       made.store();
@@ -112,14 +112,19 @@ final class JournalKey {
             row -> Map.entry(row.getString(1), row.getBytes(2)))
         .stream()
         .findFirst()
-        .map(
-            stored ->
-                keyStore
-                    .unwrap(stored.getKey(), stored.getValue())
-                    .map(Secret::of)
-                    .orElseThrow(
-                        () ->
-                            new ZephException(
-                                "the key store lacks the key of the ledger's journal")));
+        .map(stored -> unwrap(ledger, keyStore, stored.getKey(), stored.getValue()));
+  }
+
+  private static Secret unwrap(Ledger ledger, PartyKeyStore keyStore, String id, byte[] wrapped) {
+    Secret key =
+        keyStore
+            .unwrap(id, wrapped)
+            .map(Secret::of)
+            .orElseThrow(
+                () -> new ZephException("the key store lacks the key of the ledger's journal"));
+    keyStore
+        .rewrap(id, wrapped, key)
+        .ifPresent(anew -> ledger.update("UPDATE chain SET wrapped_key = ?", anew));
+    return key;
   }
 }

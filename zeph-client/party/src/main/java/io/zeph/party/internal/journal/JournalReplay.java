@@ -48,6 +48,7 @@ final class JournalReplay implements JournalLog.Reader {
     this.remaining = new ArrayDeque<>(path);
     this.reached = start;
     this.wrappedSeeds = changes.tenants().wrappedSeeds(ledger);
+    keyStore.prefetch(() -> wrappedSeeds);
   }
 
   /** The last commit that the ledger now has. */

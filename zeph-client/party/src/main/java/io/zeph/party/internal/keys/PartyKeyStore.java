@@ -3,8 +3,12 @@ package io.zeph.party.internal.keys;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.shared.UnavailableException;
 import io.zeph.shared.ZephException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +38,27 @@ public interface PartyKeyStore {
   default Optional<byte[]> rewrap(String keyId, byte[] wrapped, Secret key) {
     return Optional.empty();
   }
+
+  /** Whether each call crosses a network, so that the methods below are worth calling. */
+  default boolean isRemote() {
+    return false;
+  }
+
+  /** As {@link #wrap} for many, by id. */
+  default Map<String, byte[]> wrapAll(Map<String, Secret> keys) {
+    Map<String, byte[]> wrapped = new HashMap<>();
+    keys.forEach((id, key) -> wrapped.put(id, wrap(id, key.expose())));
+    return wrapped;
+  }
+
+  /** Gets ready to unwrap these keys, given by id, and forgets all others. */
+  default void prefetch(Supplier<Map<String, byte[]>> all) {}
+
+  /** Makes the next {@link #unwrap} of each key find out whether it has been destroyed. */
+  default void forget() {}
+
+  /** Throws {@link UnavailableException} if it is out of reach. Call it often. */
+  default void check() {}
 
   /** The private keys with an id, from what {@link #unwrap} returned. Throws if they are others. */
   static PrivateKeys keysFrom(Optional<byte[]> seed, String keyId, String holder) {

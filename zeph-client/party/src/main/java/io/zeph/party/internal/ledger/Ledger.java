@@ -15,10 +15,13 @@ public final class Ledger {
   /** A setting that exists while the ledger's log may hold secrets that were deleted. */
   public static final String SCRUB = "scrub";
 
+  /** The setting that says what kind of party uses the ledger. */
+  public static final String ROLE = "role";
+
   static final String WRITER = "writer";
   static final String PUT_SETTING = "INSERT OR REPLACE INTO setting VALUES (?, ?)";
 
-  private final SqliteFile file;
+  private final Engine engine;
   private final LedgerLayout layout;
   private final String writer;
   private boolean writing;
@@ -26,34 +29,45 @@ public final class Ledger {
 
   /** Fences off every earlier writer. */
   public Ledger(Database database) {
-    file = database.file;
+    engine = database.engine;
     layout = database.layout;
-    file.update("BEGIN IMMEDIATE");
+    engine.begin();
     writing = true;
     try {
       writer = Long.toString(Long.parseLong(setting(WRITER).orElse("0")) + 1);
-      file.update(PUT_SETTING, WRITER, writer);
+      engine.update(PUT_SETTING, WRITER, writer);
       commit();
     } finally {
       rollback();
     }
   }
 
+  private Ledger(Engine engine, LedgerLayout layout) {
+    this.engine = engine;
+    this.layout = layout;
+    writer = "nobody";
+  }
+
+  /** Fences nobody off, and so cannot write. */
+  static Ledger forReading(Engine engine, LedgerLayout layout) {
+    return new Ledger(engine, layout);
+  }
+
   public void update(String sql, Object... arguments) {
     if (!writing) {
-      file.update("BEGIN IMMEDIATE");
+      engine.begin();
       writing = true;
       if (!setting(WRITER).equals(Optional.of(writer))) {
         rollback();
         throw new LedgerException(
-            "another controller has taken over the ledger " + file.name(), null);
+            "another controller has taken over the ledger " + engine.name(), null);
       }
     }
-    file.update(sql, arguments);
+    engine.update(sql, arguments);
   }
 
   public <T> List<T> query(String sql, RowMapper<T> reader, Object... arguments) {
-    return file.query(sql, reader, arguments);
+    return engine.query(sql, reader, arguments);
   }
 
   /** Whether a query has any row. */
@@ -77,7 +91,7 @@ public final class Ledger {
   /** The journalled tables, by name. */
   public Map<String, LedgerTable> tables() {
     if (tables == null) {
-      tables = LedgerTable.allIn(file, layout);
+      tables = LedgerTable.allIn(engine, layout);
     }
     return tables;
   }
@@ -89,7 +103,7 @@ public final class Ledger {
   /** Returns once all writes are on disk. */
   public void commit() {
     if (writing) {
-      file.update("COMMIT");
+      engine.commit();
       writing = false;
     }
   }
@@ -97,28 +111,31 @@ public final class Ledger {
   public void rollback() {
     if (writing) {
       writing = false;
-      try {
-        file.execute("ROLLBACK");
-      } catch (LedgerException e) {
-        // After a full disk, SQLite has already rolled back by itself.
-      }
+      engine.rollback();
     }
   }
 
-  /** Overwrites deleted rows in the file, and empties the log that still holds their old pages. */
+  /** Overwrites what is left of deleted rows in a file. PostgreSQL offers no way to. */
   public void scrub() {
-    if (file.number("PRAGMA wal_checkpoint(TRUNCATE)") != 0) {
-      throw new LedgerException(
-          "another program is reading " + file.name() + ", so deleted keys stay in its log", null);
-    }
+    engine.scrub();
   }
 
-  /** Moves the log into the file. */
+  /** Uses a quiet moment for work that a commit would otherwise have to do. */
   public void checkpoint() {
-    file.number("PRAGMA wal_checkpoint(PASSIVE)");
+    engine.checkpoint();
+  }
+
+  /** Throws if another process may have taken a shared ledger over. Thread-safe. */
+  public void requireHeld() {
+    engine.requireHeld();
+  }
+
+  /** For the triggers that capture changes, which no common SQL can define. */
+  public boolean isInPostgres() {
+    return engine instanceof PostgresEngine;
   }
 
   public void backUp(Path target, long now) {
-    Backups.write(file, target, now);
+    Backups.write(engine, layout, target, now);
   }
 }

@@ -1,5 +1,8 @@
 package io.zeph.party.internal.ledger;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -8,8 +11,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * A table whose rows must outlast a restore, and so are written to the journal. That is every table
- * that is not {@linkplain TableSet#local local}.
+ * A table's shape. The rows of each that is not {@linkplain TableSet#local local} must outlast a
+ * restore, and so are written to the journal.
  *
  * @param key the positions of the primary key's columns
  */
@@ -18,35 +21,43 @@ public record LedgerTable(String name, List<String> columns, List<Integer> key) 
   private static final List<String> LOCAL_SETTINGS =
       List.of(Ledger.WRITER, Ledger.SCRUB, Backups.MARK, Backups.TIME);
 
-  private record Column(String table, String name, boolean inKey) {}
+  record Column(String table, String name, boolean inKey) {
+    static Column read(ResultSet row) throws SQLException {
+      return new Column(row.getString(1), row.getString(2), row.getBoolean(3));
+    }
+  }
+
+  /** Takes each table's columns in their order. */
+  static List<LedgerTable> of(List<Column> all) {
+    List<LedgerTable> tables = new ArrayList<>();
+    all.stream()
+        .collect(Collectors.groupingBy(Column::table, TreeMap::new, Collectors.toList()))
+        .forEach(
+            (name, columns) ->
+                tables.add(
+                    new LedgerTable(
+                        name,
+                        columns.stream().map(Column::name).toList(),
+                        IntStream.range(0, columns.size())
+                            .filter(i -> columns.get(i).inKey())
+                            .boxed()
+                            .toList())));
+    return tables;
+  }
 
   /** The journalled tables of a ledger, by name. */
-  static Map<String, LedgerTable> allIn(SqliteFile database, LedgerLayout layout) {
-    Map<String, List<Column>> found =
-        database
-            .query(
-                """
-                SELECT t.name, c.name, c.pk > 0 FROM sqlite_schema t, pragma_table_info(t.name) c
-                WHERE t.type = 'table' AND t.name NOT LIKE 'sqlite%' ORDER BY c.cid\
-                """,
-                row -> new Column(row.getString(1), row.getString(2), row.getBoolean(3)))
-            .stream()
-            .filter(column -> !layout.isLocal(column.table()))
-            .collect(Collectors.groupingBy(Column::table));
+  static Map<String, LedgerTable> allIn(Engine engine, LedgerLayout layout) {
     Map<String, LedgerTable> tables = new TreeMap<>();
-    found.forEach(
-        (name, columns) -> {
-          List<Integer> key =
-              IntStream.range(0, columns.size())
-                  .filter(i -> columns.get(i).inKey())
-                  .boxed()
-                  .toList();
-          if (key.isEmpty()) {
-            throw new LedgerException(
-                "the table " + name + " of " + database.name() + " has no primary key", null);
-          }
-          tables.put(name, new LedgerTable(name, columns.stream().map(Column::name).toList(), key));
-        });
+    for (LedgerTable table : engine.tables()) {
+      if (layout.isLocal(table.name())) {
+        continue;
+      }
+      if (table.key().isEmpty()) {
+        throw new LedgerException(
+            "the table " + table.name() + " of " + engine.name() + " has no primary key", null);
+      }
+      tables.put(table.name(), table);
+    }
     return Collections.unmodifiableMap(tables);
   }
 

@@ -82,7 +82,7 @@ public final class AnswerStore {
     Ledger ledger = context.ledger();
     for (long id :
         ledger.query(
-            "SELECT rowid FROM answer WHERE plan = ? AND instr(tokens, ?)",
+            "SELECT rowid FROM answer WHERE plan = ? AND instr(tokens, ?) > 0",
             row -> row.getLong(1),
             plan,
             sender)) {
@@ -131,7 +131,7 @@ public final class AnswerStore {
     return context
         .ledger()
         .query(
-            "SELECT tokens FROM answer WHERE " + condition,
+            "SELECT tokens FROM answer WHERE " + condition + " ORDER BY rowid",
             row -> Row.FORMAT.decode(row.getBytes(1)),
             arguments)
         .stream()

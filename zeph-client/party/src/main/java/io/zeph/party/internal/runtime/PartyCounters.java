@@ -35,6 +35,12 @@ public final class PartyCounters {
     Objects.requireNonNull(refusals.get(refusal)).increment();
   }
 
+  public void addAll(PartyCounters other) {
+    other.events.forEach((event, n) -> Objects.requireNonNull(events.get(event)).add(n.sum()));
+    other.refusals.forEach(
+        (refusal, n) -> Objects.requireNonNull(refusals.get(refusal)).add(n.sum()));
+  }
+
   public Snapshot snapshot() {
     Map<String, Long> byEvent = new TreeMap<>();
     Map<String, Long> byRefusal = new TreeMap<>();

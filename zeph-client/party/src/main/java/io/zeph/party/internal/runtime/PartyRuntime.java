@@ -151,6 +151,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
 
   /** Returns once the witness and the journal have all commits so far. Other calls go on. */
   public void publish() {
+    ledger.requireHeld();
     chain.publish(this);
   }
 
@@ -211,6 +212,9 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
   public synchronized void runChecksOn(Executor executor) {
     context.setBackground(executor);
   }
+
+  /** Destroys the keys that an outage of the key store has kept an erasure from destroying. */
+  public void finishErasures() {}
 
   /** Says that Kafka deleted some messages of its topic before they were read. */
   public void onLoss() {}
@@ -381,6 +385,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
   }
 
   private void requireOpen() {
+    ledger.requireHeld();
     if (closed) {
       throw new IllegalStateException("the " + role + " is closed");
     }
@@ -390,7 +395,7 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
   /** A ledger serves one deployment in one role. */
   protected static void pin(PartyContext context, String role) {
     pin(context.ledger(), "deployment", context.settings().topics().deployment());
-    pin(context.ledger(), "role", role);
+    pin(context.ledger(), Ledger.ROLE, role);
   }
 
   private static void pin(Ledger ledger, String setting, String value) {

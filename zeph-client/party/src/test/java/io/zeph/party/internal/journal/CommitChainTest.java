@@ -197,7 +197,7 @@ class CommitChainTest {
   @Test
   void brokenChain_dropsTheRepliesThatWereStored() {
     LedgerCopy copy = first.copy();
-    copy.ledger.update("INSERT INTO answer (plan) VALUES (x'00')");
+    copy.ledger.update("INSERT INTO answer (plan) VALUES (?)", new byte[1]);
     copy.ledger.update("INSERT INTO outbox (topic) VALUES ('zeph.replies')");
     copy.ledger.commit();
     first.commit("3");

@@ -6,6 +6,7 @@ import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
+import io.zeph.party.internal.ledger.LocalPostgres;
 import io.zeph.shared.ZephException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
@@ -13,11 +14,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
-/** A ledger in memory with its chain, and one journalled value in place of a party's state. */
+/** A ledger with its chain, and one journalled value in place of a party's state. */
 final class LedgerCopy implements PartyKeyStore, PartyKeyStore.Witness {
   private static final String VALUE = "value";
 
-  final Database database = Database.inMemory(OwnerTable.LAYOUT);
+  final Database database = LocalPostgres.emptyLedger(OwnerTable.LAYOUT);
   final List<String> seedsAsked = new ArrayList<>();
   MemoryKeyStore keys;
   JournalLog log;

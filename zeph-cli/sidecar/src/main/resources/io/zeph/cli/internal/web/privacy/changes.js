@@ -3,6 +3,8 @@
 import { ApiError, get, hasCode, send } from "../common/api.js";
 import { toast } from "../common/widgets.js";
 
+const OUTAGES = ["unavailable", "standby", "ledger_unavailable", "key_store_unavailable"];
+
 /** What {@link save} gives for a change that the controller holds, and cannot pass on yet. */
 export const DELAYED = Symbol("delayed");
 
@@ -13,7 +15,7 @@ export const DELAYED = Symbol("delayed");
 export const save = (method, url, body) =>
   send(method, url, body).catch((error) => {
     if (error instanceof ApiError && error.stored) return DELAYED;
-    if (!["unreachable", "unavailable", "internal_error"].some((code) => hasCode(error, code))) {
+    if (!["unreachable", "internal_error", ...OUTAGES].some((code) => hasCode(error, code))) {
       throw error;
     }
     throw new Error(
@@ -34,7 +36,7 @@ export const isConnected = () =>
   get("health/ready").then(
     () => true,
     (error) => {
-      if (!hasCode(error, "unavailable")) throw error;
+      if (!OUTAGES.some((code) => hasCode(error, code))) throw error;
       return false;
     },
   );

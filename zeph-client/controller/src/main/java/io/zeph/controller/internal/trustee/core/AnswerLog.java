@@ -28,6 +28,11 @@ public final class AnswerLog {
   public AnswerLog(PartyContext context, Recovery recovery) {
     ledger = context.ledger();
     keys = keysOf(context);
+    context
+        .settings()
+        .keyStore()
+        .rewrap(keys.publicKeys().id().hex(), wrappedSeed(ledger), keys.seed())
+        .ifPresent(anew -> ledger.putSetting(WRAPPED_SEED, Bytes.of(anew).hex()));
     long known = ledger.setting(RESTORED_AT).map(Long::parseLong).orElse(Long.MIN_VALUE);
     String loss = recovery.loss();
     restoredAt = loss == null ? known : Math.max(known, context.now());
@@ -114,8 +119,13 @@ public final class AnswerLog {
   }
 
   private static PrivateKeys unwrap(String id, PartyContext context) {
-    byte[] wrapped = Bytes.fromHex(context.ledger().setting(WRAPPED_SEED).orElse("")).toArray();
     return PartyKeyStore.keysFrom(
-        context.settings().keyStore().unwrap(id, wrapped), id, "this trustee");
+        context.settings().keyStore().unwrap(id, wrappedSeed(context.ledger())),
+        id,
+        "this trustee");
+  }
+
+  private static byte[] wrappedSeed(Ledger ledger) {
+    return Bytes.fromHex(ledger.setting(WRAPPED_SEED).orElse("")).toArray();
   }
 }
