@@ -1,13 +1,12 @@
 package io.zeph.cli.internal.controller;
 
-import java.nio.file.Path;
-
 import io.zeph.cli.internal.config.Setting;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.http.SignInSettings;
 import io.zeph.cli.internal.identity.IssuerClient;
 import io.zeph.controller.ControllerConfig;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -83,5 +82,4 @@ public final class ControllerSettings {
             .orElseGet(SignInSettings::passingKey),
         /* hasOwners= */ true);
   }
-
 }
