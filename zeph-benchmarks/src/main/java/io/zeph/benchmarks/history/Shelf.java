@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Nonce;
 import io.zeph.server.internal.kafka.Wiring;
+import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.server.internal.storage.index.Index;
 import io.zeph.server.internal.storage.index.WorkBudget;
@@ -30,10 +31,11 @@ final class Shelf implements AutoCloseable {
 
   private final RocksStore records = new RocksStore(Wiring.STORES.get(0));
   private final RocksStore state = new RocksStore(Wiring.STORES.get(1));
-  private final RecordLog log = new RecordLog(records);
+  private final StreamMaps maps = new StreamMaps();
+  private final RecordLog log = new RecordLog(records, maps);
   private final Map<String, Annotation> annotations = new HashMap<>();
   private final Index index =
-      new Index(log, records, state, stream -> Optional.of(annotation(stream)));
+      new Index(log, records, state, maps, stream -> Optional.of(annotation(stream)));
   private final Annotation.Epoch epoch;
   private final long skipTicks;
 

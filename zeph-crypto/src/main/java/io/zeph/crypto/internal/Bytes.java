@@ -1,6 +1,9 @@
 package io.zeph.crypto.internal;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -9,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** An immutable string of bytes that is safe to print. Key material belongs in {@link Secret}. */
 public final class Bytes implements Comparable<Bytes> {
   public static final Bytes EMPTY = new Bytes(new byte[0]);
+
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   private final byte[] content;
 
@@ -42,6 +48,15 @@ public final class Bytes implements Comparable<Bytes> {
 
   public ByteBuffer asBuffer() {
     return ByteBuffer.wrap(content).asReadOnlyBuffer();
+  }
+
+  /** The eight bytes at an offset, big-endian. */
+  public long longAt(int offset) {
+    return (long) LONG.get(content, offset);
+  }
+
+  public void copyTo(byte[] target, int offset) {
+    System.arraycopy(content, 0, target, offset, content.length);
   }
 
   public int length() {

@@ -9,6 +9,7 @@ import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.stream.CountMac;
 import io.zeph.crypto.internal.stream.StreamAuth;
+import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.server.internal.storage.index.Index;
@@ -40,7 +41,8 @@ class IndexTest extends Archive {
 
   private final MemoryStore records = new MemoryStore();
   private final MemoryStore state = new MemoryStore();
-  private final RecordLog log = new RecordLog(records);
+  private final StreamMaps maps = new StreamMaps();
+  private final RecordLog log = new RecordLog(records, maps);
   private Annotation annotation = annotation();
 
   private Index index = restart();
@@ -253,7 +255,7 @@ class IndexTest extends Archive {
             throw new AssertionError();
           }
         };
-    index = new Index(endless, records, state, stream -> Optional.of(annotation));
+    index = new Index(endless, records, state, maps, stream -> Optional.of(annotation));
 
     assertThat(read(0, 100, new WorkBudget(1000)))
         .containsExactly(Segment.without(FIRST, FIRST + 1, Segment.Kind.HOLE));
@@ -320,7 +322,7 @@ class IndexTest extends Archive {
   }
 
   private Index restart() {
-    return new Index(log, records, state, stream -> Optional.of(annotation));
+    return new Index(log, records, state, maps, stream -> Optional.of(annotation));
   }
 
   private TickRange deleted(int from, int until) {

@@ -9,10 +9,14 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.Ready;
+import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -58,6 +62,38 @@ class DelegationsTest extends HostFixture {
     assertThat(server.open(FIRST, tokens, server.everyone())).containsExactly(20, 390);
     assertThat(List.of(zeph.rows("claim"), zeph.rows("spent"), zeph.rows("spent_together")))
         .containsExactly(0L, 0L, 1L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"as it came", "with a forged seal", "with a repeat", "before an erasure"})
+  void largeMessage_reservesExactlyItsGoodRequests_alsoAfterARestart(String how) {
+    Server server =
+        zeph.plan(homes(70))
+            .delegated()
+            .with(p -> p.colluders = 30)
+            .with(p -> p.floor = 32)
+            .publish();
+    List<Request> requests = new ArrayList<>();
+    server
+        .requests(FIRST)
+        .forEach(each -> requests.addAll(RequestBatch.FORMAT.decodeTagged(each).requests()));
+    if (how.equals("with a forged seal")) {
+      byte[] forged = server.request(69, FIRST, server.device(0).marks(FIRST), List.of());
+      requests.set(69, RequestBatch.FORMAT.decodeTagged(forged).requests().get(0));
+    } else if (how.equals("with a repeat")) {
+      requests.set(69, requests.get(0));
+    }
+    zeph.send(RequestBatch.FORMAT.encodeTagged(RequestBatch.of(requests), server.channel(0)::hmac));
+    if (how.equals("before an erasure")) {
+      zeph.host.apply(zeph.now, registry -> registry.erase("home69"));
+    }
+    zeph.restart();
+
+    int[] good = IntStream.range(0, how.equals("as it came") ? 70 : 69).toArray();
+    assertThat(zeph.host.size().openWindows()).isEqualTo(good.length);
+    assertThat(server.open(FIRST, server.fix(FIRST, good).tokens(), good))
+        .containsExactly(good.length, Arrays.stream(good).map(member -> 10 + member).sum());
+    assertThat(zeph.rows("claim")).isZero();
   }
 
   @Test

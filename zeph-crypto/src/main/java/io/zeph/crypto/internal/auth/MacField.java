@@ -3,7 +3,6 @@ package io.zeph.crypto.internal.auth;
 import io.zeph.crypto.internal.Bytes;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import org.bouncycastle.util.BigIntegers;
 
@@ -21,15 +20,14 @@ public final class MacField {
 
   /** Whether these are the bytes of a number below 2^127. */
   public static boolean isMac(Bytes mac) {
-    return mac.length() == BYTES && mac.asBuffer().get() >= 0;
+    return mac.length() == BYTES && mac.longAt(0) >= 0;
   }
 
   public static long[] words(List<Bytes> macs) {
     long[] words = new long[WORDS * macs.size()];
     for (int i = 0; i < macs.size(); i++) {
-      ByteBuffer mac = macs.get(i).asBuffer();
-      words[WORDS * i + 1] = mac.getLong();
-      words[WORDS * i] = mac.getLong();
+      words[WORDS * i + 1] = macs.get(i).longAt(0);
+      words[WORDS * i] = macs.get(i).longAt(Long.BYTES);
     }
     return words;
   }
@@ -64,7 +62,9 @@ public final class MacField {
   /** The modulus is all ones, so this flips each MAC's 127 bits. */
   public static long[] negated(long[] macs) {
     long[] negated = new long[macs.length];
-    Arrays.setAll(negated, i -> i % WORDS == 0 ? ~macs[i] : ~macs[i] & Long.MAX_VALUE);
+    for (int i = 0; i < macs.length; i++) {
+      negated[i] = i % WORDS == 0 ? ~macs[i] : ~macs[i] & Long.MAX_VALUE;
+    }
     return negated;
   }
 

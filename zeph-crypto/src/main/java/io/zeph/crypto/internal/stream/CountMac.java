@@ -2,6 +2,7 @@ package io.zeph.crypto.internal.stream;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Nonce;
 import io.zeph.crypto.internal.auth.MacField;
 import io.zeph.crypto.internal.engine.Aes;
 import io.zeph.crypto.internal.engine.Backend;
@@ -10,7 +11,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The homomorphic MAC over all of a record's encrypted counts: {@code S(head) - S(tail) + Σ z_i
@@ -25,9 +25,13 @@ public final class CountMac implements AutoCloseable {
   private final byte[] padKey;
   private final Multipliers multipliers;
 
-  // One record's head is the next one's tail.
-  private @Nullable Node padded;
-  private long[] pad = new long[MacField.WORDS];
+  // The last pad and its node, since one record's head is the next one's tail. They are plain
+  // numbers, so that a controller's many instances leave the garbage collector no work.
+  private long paddedPosition = -1;
+  private long paddedPrefix;
+  private int paddedCounter;
+  private long padLow;
+  private long padHigh;
 
   public CountMac(StreamAuth auth, int counts) {
     this(keys(auth), counts);
@@ -41,6 +45,10 @@ public final class CountMac implements AutoCloseable {
     padKey = Arrays.copyOf(keys, Backend.AES_KEY_LENGTH);
     multipliers =
         new Multipliers(AES.get(), Arrays.copyOfRange(keys, padKey.length, keys.length), counts);
+  }
+
+  int counts() {
+    return multipliers.count();
   }
 
   /** The MAC of one record's count ciphertexts. */
@@ -60,7 +68,9 @@ public final class CountMac implements AutoCloseable {
       return false;
     }
     long[] expected = tag(first, last, low);
-    multipliers.addWeighted(high, 0, Long.SIZE, expected);
+    if (highBits != 0) {
+      multipliers.addWeighted(high, 0, Long.SIZE, expected);
+    }
     return MessageDigest.isEqual(MacField.bytes(expected).toArray(), mac.toArray());
   }
 
@@ -68,7 +78,9 @@ public final class CountMac implements AutoCloseable {
   @Override
   public void close() {
     Arrays.fill(padKey, (byte) 0);
-    Arrays.fill(pad, 0);
+    paddedPosition = -1;
+    padLow = 0;
+    padHigh = 0;
     multipliers.erase();
   }
 
@@ -80,19 +92,27 @@ public final class CountMac implements AutoCloseable {
   }
 
   private long[] pad(Node node) {
-    if (!node.equals(padded)) {
+    Nonce nonce = node.nonce();
+    if (node.sortKey() != paddedPosition
+        || nonce.prefix() != paddedPrefix
+        || nonce.counter() != paddedCounter) {
       ByteBuffer blocks =
           ByteBuffer.allocate(3 * PAD_LABEL.length)
               .put(PAD_LABEL)
               .putLong(node.tick())
               .put((byte) (node.inner() ? 1 : 0))
-              .put(node.nonce().toArray());
+              .putLong(nonce.prefix())
+              .putInt(nonce.counter());
       ByteBuffer number =
           ByteBuffer.wrap(AES.get().derive(padKey, blocks.array())).order(ByteOrder.LITTLE_ENDIAN);
-      pad = new long[] {number.getLong(), 0};
+      long[] pad = {number.getLong(), 0};
       MacField.addShifted(number.getLong(), Long.SIZE, pad);
-      padded = node;
+      padLow = pad[0];
+      padHigh = pad[1];
+      paddedPosition = node.sortKey();
+      paddedPrefix = nonce.prefix();
+      paddedCounter = nonce.counter();
     }
-    return pad;
+    return new long[] {padLow, padHigh};
   }
 }

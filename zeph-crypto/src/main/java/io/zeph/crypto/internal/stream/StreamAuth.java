@@ -47,15 +47,11 @@ public final class StreamAuth {
   }
 
   public boolean verifySeal(long chain, Node border, long live, Bytes seal) {
-    return verifySeal(seals, chain, border, live, seal);
+    return sealChecker().verify(chain, border, live, seal);
   }
 
-  Hmac sealKey() {
-    return seals;
-  }
-
-  static boolean verifySeal(Hmac key, long chain, Node border, long live, Bytes seal) {
-    return !border.inner() && MessageDigest.isEqual(tag(key, chain, border, live), seal.toArray());
+  SealChecker sealChecker() {
+    return new SealChecker(seals);
   }
 
   /** Vouches that the nonces with {@code newPrefix} continue from {@code resumedFrom}. */
@@ -91,13 +87,14 @@ public final class StreamAuth {
     return Kdf.derive(root, label, KEY_LENGTH);
   }
 
-  private static byte[] tag(Hmac key, long chain, Node node, long claim) {
+  static byte[] tag(Hmac key, long chain, Node node, long claim) {
     ByteBuffer message =
         ByteBuffer.allocate(37)
             .putLong(chain)
             .putLong(node.tick())
             .put((byte) (node.inner() ? 1 : 0))
-            .put(node.nonce().toArray())
+            .putLong(node.nonce().prefix())
+            .putInt(node.nonce().counter())
             .putLong(claim);
     return key.tag(message.array(), message.position());
   }

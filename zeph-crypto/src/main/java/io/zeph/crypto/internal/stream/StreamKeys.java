@@ -1,7 +1,6 @@
 package io.zeph.crypto.internal.stream;
 
 import io.zeph.crypto.internal.Bytes;
-import io.zeph.crypto.internal.Hmac;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Backend;
@@ -11,7 +10,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a controller needs of one stream and epoch, in about 200 bytes of heap and, unless its
+ * What a controller needs of one stream and epoch, in about 500 bytes of heap and, unless its
  * tokens are wide, nothing native. It gives the results of {@link StreamAuth}, {@link CountMac} and
  * {@link StreamCipher}, and derives each key when it is first used. Not thread-safe.
  */
@@ -25,6 +24,9 @@ public final class StreamKeys {
 
   /** From so many values on, a cipher that keeps its last pad saves microseconds in each window. */
   private static final int WIDE = 256;
+
+  /** Each count has a multiplier of 16 bytes. More than these are derived again for each window. */
+  private static final int MOST_COUNTS_KEPT = 8;
 
   /** The keys of one set of columns, in a list. */
   private abstract static class Opener {
@@ -82,8 +84,12 @@ public final class StreamKeys {
   private final Secret master;
   private final String streamId;
   private final int epoch;
-  private @Nullable Hmac sealKey;
+  private @Nullable SealChecker seals;
+
+  // One of the two, depending on the number of counts.
+  private @Nullable CountMac countMac;
   private byte @Nullable [] countKeys;
+
   private @Nullable Opener newest;
 
   public StreamKeys(Secret master, String streamId, int epoch) {
@@ -107,10 +113,10 @@ public final class StreamKeys {
   }
 
   public boolean verifySeal(long chain, Node border, long live, Bytes seal) {
-    if (sealKey == null) {
-      sealKey = auth().sealKey();
+    if (seals == null) {
+      seals = auth().sealChecker();
     }
-    return StreamAuth.verifySeal(sealKey, chain, border, live, seal);
+    return seals.verify(chain, border, live, seal);
   }
 
   public boolean verifyLink(long chain, long newPrefix, Node resumedFrom, Bytes link) {
@@ -120,6 +126,12 @@ public final class StreamKeys {
   /** As {@link CountMac#verify}, for records with so many counts. */
   public boolean verifyCounts(
       int counts, Node first, Node last, long[] low, long[] high, Bytes mac) {
+    if (counts <= MOST_COUNTS_KEPT) {
+      if (countMac == null || countMac.counts() != counts) {
+        countMac = new CountMac(auth(), counts);
+      }
+      return countMac.verify(first, last, low, high, mac);
+    }
     if (countKeys == null) {
       countKeys = CountMac.keys(auth());
     }
@@ -135,9 +147,13 @@ public final class StreamKeys {
     openerOf(columns, close.tick() - open.tick()).addToken(backend, open, close, accumulator);
   }
 
+  @SuppressWarnings("ReferenceEquality") // Only a shortcut.
   private Opener openerOf(ColumnSet columns, long windowTicks) {
     int count = 0;
     for (Opener known = newest; known != null; known = known.older) {
+      if (known.columns == columns) {
+        return known;
+      }
       if (known.columns.equals(columns)) {
         // The caller's own instance is the quickest to compare next time.
         known.columns = columns;

@@ -11,10 +11,15 @@ import io.zeph.crypto.internal.OnEachEngine;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.engine.Engine;
 import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StreamKeysTest {
   private static final long SKIP = 96;
@@ -70,6 +75,61 @@ class StreamKeysTest {
     assertThat(keys.verifyLink(1, 2, node, seal)).isFalse();
     assertThat(keys.verifySeal(1, node, 3, seal)).isFalse();
     assertThat(new StreamKeys(master, "s", 4).verifySeal(1, node, 2, seal)).isFalse();
+  }
+
+  @Test
+  void verifySeal_ofTheLastBorder_vouchesForNoOther() {
+    Node node = border(9);
+    Bytes seal = auth.seal(1, node, 2);
+    List<BooleanSupplier> forgeries = new ArrayList<>();
+    forgeries.add(() -> keys.verifySeal(2, node, 2, seal));
+    forgeries.add(() -> keys.verifySeal(1, node, 3, seal));
+    forgeries.add(() -> keys.verifySeal(1, node, 2, seal.prefix(15)));
+    forgeries.add(() -> keys.verifySeal(1, node, 2, Bytes.of(Arrays.copyOf(seal.toArray(), 17))));
+    for (Node other : neighboursOf(node)) {
+      forgeries.add(() -> keys.verifySeal(1, other, 2, seal));
+    }
+    for (int at : List.of(0, 15)) {
+      byte[] changed = seal.toArray();
+      changed[at] ^= 1;
+      forgeries.add(() -> keys.verifySeal(1, node, 2, Bytes.of(changed)));
+    }
+
+    for (BooleanSupplier forgery : forgeries) {
+      assertThat(keys.verifySeal(1, node, 2, seal)).isTrue();
+      assertThat(forgery.getAsBoolean()).isFalse();
+      assertThat(forgery.getAsBoolean()).as("the second time").isFalse();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 9})
+  void verifyCounts_padOfTheLastWindowsEnd_servesNoOtherNode(int size) {
+    List<Node> borders = List.of(border(1), border(2), border(3));
+    long[] counts = random.longs(size).toArray();
+    long[] high = new long[size];
+    Bytes first = new CountMac(auth, size).of(borders.get(0), borders.get(1), counts);
+    Bytes second = new CountMac(auth, size).of(borders.get(1), borders.get(2), counts);
+
+    for (Node other : neighboursOf(borders.get(1))) {
+      assertThat(keys.verifyCounts(size, borders.get(0), borders.get(1), counts, high, first))
+          .isTrue();
+      assertThat(keys.verifyCounts(size, other, borders.get(2), counts, high, second)).isFalse();
+    }
+    assertThat(keys.verifyCounts(size, borders.get(0), borders.get(1), counts, high, first))
+        .isTrue();
+    assertThat(keys.verifyCounts(size, borders.get(1), borders.get(2), counts, high, second))
+        .isTrue();
+  }
+
+  /** Each differs from the node in one part. */
+  private static List<Node> neighboursOf(Node node) {
+    Nonce nonce = node.nonce();
+    return List.of(
+        new Node(node.tick() + 1, false, nonce),
+        new Node(node.tick(), true, nonce),
+        new Node(node.tick(), false, new Nonce(nonce.prefix() ^ 1, nonce.counter())),
+        new Node(node.tick(), false, new Nonce(nonce.prefix(), nonce.counter() ^ 1)));
   }
 
   @Test

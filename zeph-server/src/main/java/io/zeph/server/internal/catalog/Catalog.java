@@ -123,8 +123,7 @@ public final class Catalog {
         STREAMS.intern(
             new CatalogStream(
                 annotation.stream().equals(owner.name()) ? owner.name() : annotation.stream(),
-                owner,
-                owner.keys().id(),
+                CatalogStream.Owner.of(owner),
                 delegation == null
                     ? null
                     : new Delegation(

@@ -3,12 +3,16 @@ package io.zeph.server.internal.catalog;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.crypto.internal.identity.PublicKeys;
+import io.zeph.crypto.internal.identity.Revocations;
+import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.shared.internal.message.Consent;
 import io.zeph.shared.internal.message.Delegation;
 import io.zeph.shared.internal.message.FormerMetadata;
 import io.zeph.shared.internal.message.KeyReceipt;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.policy.Policy;
+import java.math.BigInteger;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,14 +22,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the planner needs to know of a stream.
  *
- * @param ownerId the id of the owner's keys
  * @param delegation null if the owner is its own party
  * @param credentials changes with the certificate and the delegation
  */
 public record CatalogStream(
     String id,
-    Identity owner,
-    Bytes ownerId,
+    Owner owner,
     @Nullable Delegation delegation,
     long credentials,
     String schema,
@@ -35,6 +37,37 @@ public record CatalogStream(
     Policy policy,
     long policySinceMillis,
     List<Device> devices) {
+
+  /** A certificate, with the parts that each planning reads. Keys are read from it when needed. */
+  public record Owner(
+      String name,
+      Bytes certificate,
+      BigInteger serial,
+      long notBeforeMillis,
+      long notAfterMillis) {
+    static Owner of(Identity identity) {
+      return new Owner(
+          identity.name(),
+          identity.certificate(),
+          identity.serial(),
+          identity.notBefore().toEpochMilli(),
+          identity.notAfter().toEpochMilli());
+    }
+
+    public PublicKeys keys() {
+      return Trust.parseUnverified(certificate).keys();
+    }
+
+    /** As {@link Trust#isCurrent}. */
+    public boolean isCurrent(Trust trust, Instant now) {
+      long millis = now.toEpochMilli();
+      Revocations revocations = trust.revocations();
+      return notBeforeMillis <= millis
+          && millis <= notAfterMillis
+          && trust.vouchesAt(now)
+          && (revocations.lists().isEmpty() || !revocations.names(serial));
+    }
+  }
 
   /** What the device of one epoch sends. */
   public record Equipment(
@@ -57,7 +90,7 @@ public record CatalogStream(
   }
 
   public PublicKeys party() {
-    return Delegation.partyOf(owner, delegation);
+    return delegation == null ? owner.keys() : delegation.party();
   }
 
   public Map<String, String> metadataAt(long millis) {

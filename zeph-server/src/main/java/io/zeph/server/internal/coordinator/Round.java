@@ -277,8 +277,8 @@ public final class Round {
   /** Returns for how many streams the answers told anything new. */
   int onReady(ReadyBatch answers, long now) {
     int news = 0;
-    for (Ready ready : answers.answers()) {
-      news += take(ready) ? 1 : 0;
+    for (int member : answers.members()) {
+      news += take(answers.answerFor(member)) ? 1 : 0;
     }
     if (fixed == null && answers.attempt() == attempt()) {
       flags.save();

@@ -58,6 +58,9 @@ public final class SetAnnouncer {
         byPartition
             .computeIfAbsent(partitions.ofController(member.party()), unused -> new ArrayList<>())
             .add(new Broadcast.MemberTag(member.party(), tag));
+        if (addressed.size() == plan.parties().size()) {
+          break;
+        }
       }
     }
     byPartition.forEach(

@@ -48,14 +48,16 @@ public final class WindowSet {
         if (shards.size() < plan.shards().size()) {
           shards.add(partitions.ofStream(member.stream()));
         }
-        parties.add(member.party());
+        if (parties.size() < plan.parties().size()) {
+          parties.add(member.party());
+        }
       }
     }
     countedOwners = plan.seatOwners().count(plan.countedAmong(members));
   }
 
   boolean meetsFloor() {
-    return plan.hasEnough(members::get);
+    return plan.hasEnough(members);
   }
 
   /**

@@ -9,6 +9,7 @@ import io.zeph.server.internal.runtime.Effects;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.server.internal.storage.ReportLog;
 import io.zeph.server.internal.storage.index.Index;
@@ -65,6 +66,7 @@ public final class History {
       ReportLog reports,
       RevocationStore revocations,
       RevocationInbox offered,
+      StreamMaps maps,
       Function<String, Optional<Annotation>> streams) {
     this.service = service;
     this.partition = partition;
@@ -73,7 +75,7 @@ public final class History {
     this.revocations = revocations;
     this.offered = offered;
     this.streams = streams;
-    index = new Index(leaves, records, state, streams);
+    index = new Index(leaves, records, state, maps, streams);
     grants = new GrantTable(state);
     envelopes = new EnvelopeTable(records);
     lifecycle =

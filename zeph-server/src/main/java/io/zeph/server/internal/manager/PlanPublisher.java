@@ -135,7 +135,9 @@ final class PlanPublisher {
         CatalogStream stream = member.stream();
         boolean counted = member.demands().counted();
         RosterEntry entry = member.contribution().rosterEntry(stream, counted);
-        PublicKeys keys = Delegation.partyOf(stream.owner(), entry.delegation());
+        PublicKeys own = stream.owner().keys();
+        Delegation delegation = entry.delegation();
+        PublicKeys keys = delegation == null ? own : delegation.party();
         Bytes party = ids.computeIfAbsent(keys, PublicKeys::id);
         entries.add(entry);
         taken.add(
@@ -144,7 +146,7 @@ final class PlanPublisher {
                 stream.id(),
                 stream.credentials(),
                 counted,
-                entry.leaf(stream.owner().name(), stream.ownerId(), party)));
+                entry.leaf(stream.owner().name(), own.id(), party)));
         joins.add(
             new PlanMember(
                 seat,

@@ -45,7 +45,7 @@ final class Claims {
   }
 
   boolean holdAny(Candidate candidate, boolean noisy) {
-    return !against(candidate, noisy).isEmpty();
+    return !byStream.isEmpty() && !against(candidate, noisy).isEmpty();
   }
 
   /** Counts a stream towards the {@link #conflicts} with each query that holds it. */

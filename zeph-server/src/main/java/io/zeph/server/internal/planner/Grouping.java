@@ -37,7 +37,10 @@ final class Grouping {
 
   /** What tells a stream's group from the query's others. */
   Map<String, String> identityOf(String stream, Map<String, String> metadata) {
-    return population ? statedOf(metadata) : Map.of(MetadataAttribute.STREAM_ID, stream);
+    if (!population) {
+      return Map.of(MetadataAttribute.STREAM_ID, stream);
+    }
+    return stated.isEmpty() ? Map.of() : statedOf(metadata);
   }
 
   /** The same under each metadata that the stream has had. */

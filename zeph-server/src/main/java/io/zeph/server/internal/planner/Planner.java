@@ -262,7 +262,10 @@ public final class Planner {
     List<Candidate> willing = ProtocolSelector.accepting(choice, candidates, leaveOut);
     List<Candidate> roster = selection.pick(willing, takesOnePerOwner(map, choice, willing));
     List<Distortion> distortions =
-        roster.stream().flatMap(each -> each.demands().distortions().stream()).distinct().toList();
+        roster.stream()
+            .<Distortion>mapMulti((each, sink) -> each.demands().distortions().forEach(sink))
+            .distinct()
+            .toList();
     Withheld emptyReason = Withheld.POPULATION_BELOW_MINIMUM;
     Optional<Refusal> tooLarge =
         roster.isEmpty() ? Optional.empty() : tooLarge(map, roster.size(), distortions, choice);

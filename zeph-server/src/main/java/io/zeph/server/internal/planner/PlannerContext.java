@@ -3,7 +3,6 @@ package io.zeph.server.internal.planner;
 import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
-import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
@@ -21,8 +20,7 @@ public record PlannerContext(
     BoundQuery query, Schema latest, Catalog catalog, String service, List<Identity> trustees) {
   /** Whether a stream's policy names this protocol for what the query reads. */
   public boolean asksFor(Candidate candidate, Protocol protocol) {
-    return PolicyCheck.protocolOf(query.outputMap(), candidate.stream().policy())
-        .equals(Optional.of(protocol));
+    return candidate.protocol() == protocol;
   }
 
   /** Refuses a stream that must be hidden in a population, and asks for another protocol. */

@@ -4,7 +4,9 @@ import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.shared.internal.plan.Demands;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.roster.RosterOwners;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -29,14 +31,15 @@ final class RosterSelection {
    */
   List<Candidate> pick(List<Candidate> candidates, boolean onePerOwner) {
     List<Candidate> admitted = withoutExposed(admit(candidates, onePerOwner));
-    Set<String> owners = new HashSet<>();
-    Set<String> counted = new HashSet<>();
+    RosterOwners numbers = ownersOf(admitted);
+    OwnerSet owners = new OwnerSet(numbers);
+    OwnerSet counted = new OwnerSet(numbers);
     int feasible = 0;
     for (int i = 0; i < admitted.size(); i++) {
       Candidate candidate = admitted.get(i);
-      owners.add(candidate.owner());
+      owners.add(i);
       if (candidate.demands().counted()) {
-        counted.add(candidate.owner());
+        counted.add(i);
       }
       if (counted.size() >= need(candidate) && owners.size() >= query.lowerBound()) {
         feasible = i + 1;
@@ -91,12 +94,17 @@ final class RosterSelection {
   }
 
   static int countedOwners(List<Candidate> roster) {
-    return (int)
-        roster.stream()
-            .filter(candidate -> candidate.demands().counted())
-            .map(Candidate::owner)
-            .distinct()
-            .count();
+    OwnerSet counted = new OwnerSet(ownersOf(roster));
+    for (int i = 0; i < roster.size(); i++) {
+      if (roster.get(i).demands().counted()) {
+        counted.add(i);
+      }
+    }
+    return counted.size();
+  }
+
+  private static RosterOwners ownersOf(List<Candidate> candidates) {
+    return new RosterOwners(candidates.size(), at -> candidates.get(at).owner());
   }
 
   static int colluders(List<Candidate> roster, int countedOwners) {
@@ -123,17 +131,17 @@ final class RosterSelection {
     List<Candidate> sorted = new ArrayList<>(candidates);
     sorted.sort(Comparator.comparingLong(this::need));
     List<Candidate> admitted = new ArrayList<>();
-    Set<String> owners = new HashSet<>();
-    for (Candidate candidate : sorted) {
-      boolean known = owners.contains(candidate.owner());
+    OwnerSet owners = new OwnerSet(ownersOf(sorted));
+    for (int i = 0; i < sorted.size(); i++) {
+      boolean known = owners.contains(i);
       if (known && onePerOwner) {
         leftOut.accept(Refusal.ONE_STREAM_PER_OWNER);
       } else if ((!known && owners.size() >= query.upperBound())
           || admitted.size() >= Plan.MAX_ROSTER) {
         leftOut.accept(Refusal.ABOVE_UPPER_BOUND);
       } else {
-        owners.add(candidate.owner());
-        admitted.add(candidate);
+        owners.add(i);
+        admitted.add(sorted.get(i));
       }
     }
     return admitted;
@@ -148,5 +156,29 @@ final class RosterSelection {
   /** Noise comes from counted owners, so a noisy query needs some whatever the policies say. */
   private boolean isInPopulation(Candidate candidate) {
     return candidate.demands().hidden() || query.disclosure().noisy();
+  }
+
+  /** Some owners of a list of candidates, which it takes by their positions. */
+  private static final class OwnerSet {
+    private final RosterOwners numbers;
+    private final BitSet members = new BitSet();
+    private int size;
+
+    OwnerSet(RosterOwners numbers) {
+      this.numbers = numbers;
+    }
+
+    boolean contains(int position) {
+      return members.get(numbers.of(position));
+    }
+
+    void add(int position) {
+      size += contains(position) ? 0 : 1;
+      members.set(numbers.of(position));
+    }
+
+    int size() {
+      return size;
+    }
   }
 }

@@ -15,15 +15,26 @@ import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.schema.OptionKind;
+import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.time.Instant;
 import java.util.IdentityHashMap;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Predicts each controller's answer to one query, from its stream's annotation. */
 final class Screening {
   /** Noisy rows are never suppressed, and an exact option has no budget to bound their epsilon. */
   private static final long MAX_EPSILON_MICROS_WITHOUT_BUDGET = 10_000_000;
+
+  /**
+   * All that follows from a policy, which many streams share.
+   *
+   * @param named the protocol that it names, if any
+   * @param rules those of the protocol under which it is screened
+   */
+  private record Verdict(
+      Checked<Demands> demands, @Nullable Protocol named, PlannerProtocol rules) {}
 
   private final BoundQuery query;
   private final OutputMap map;
@@ -40,7 +51,7 @@ final class Screening {
   /** The end of the windows that this planning is for. Later ones are planned again. */
   private final long horizon;
 
-  private final IdentityHashMap<Policy, Checked<Demands>> byPolicy = new IdentityHashMap<>();
+  private final IdentityHashMap<Policy, Verdict> byPolicy = new IdentityHashMap<>();
   private final IdentityHashMap<CatalogStream.Equipment, Optional<Refusal>> byEquipment =
       new IdentityHashMap<>();
   private long nextValidityStart = Long.MAX_VALUE;
@@ -72,12 +83,13 @@ final class Screening {
 
   Checked<Candidate> of(CatalogStream stream) {
     noteTimes(stream);
-    return of(stream, trust.isCurrent(stream.owner(), now));
+    return of(stream, stream.owner().isCurrent(trust, now));
   }
 
   /** The answer if the owner's certificate did or did not hold. */
   Checked<Candidate> of(CatalogStream stream, boolean certified) {
-    Checked<Demands> allowed = byPolicy.computeIfAbsent(stream.policy(), this::ofPolicy);
+    Verdict verdict = byPolicy.computeIfAbsent(stream.policy(), this::verdictOn);
+    Checked<Demands> allowed = verdict.demands();
     if (allowed.isRefused()) {
       return Checked.refuse(allowed.refusal());
     }
@@ -92,11 +104,18 @@ final class Screening {
       return Checked.refuse(refusal.get());
     }
     CatalogStream.Device device = deviceAtHorizon(stream);
-    Checked<Contribution> contribution =
-        selector.of(selector.askedBy(stream.policy())).qualify(stream, device);
+    Checked<Contribution> contribution = verdict.rules().qualify(stream, device);
     return contribution.isRefused()
         ? Checked.refuse(contribution.refusal())
-        : Checked.accept(new Candidate(stream, allowed.value(), contribution.value()));
+        : Checked.accept(
+            new Candidate(stream, allowed.value(), contribution.value(), verdict.named()));
+  }
+
+  private Verdict verdictOn(Policy policy) {
+    return new Verdict(
+        ofPolicy(policy),
+        PolicyCheck.protocolOf(map, policy).orElse(null),
+        selector.of(selector.askedBy(policy)));
   }
 
   /** When the first answer may change, although the catalog has not. */
@@ -110,8 +129,8 @@ final class Screening {
   }
 
   private void noteTimes(CatalogStream stream) {
-    noteTime(stream.owner().notBefore().toEpochMilli());
-    noteTime(stream.owner().notAfter().toEpochMilli());
+    noteTime(stream.owner().notBeforeMillis());
+    noteTime(stream.owner().notAfterMillis());
     noteTime(stream.policy().validUntilMillis());
     for (CatalogStream.Device device : stream.devices()) {
       noteTime(device.fromTick() * stream.tickMillis());

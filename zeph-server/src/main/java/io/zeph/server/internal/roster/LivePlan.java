@@ -143,8 +143,13 @@ public final class LivePlan {
         all.set(member.index());
       }
     }
-    return seatOwners().count(countedAmong(all)) >= plan().floor()
-        && seatOwners().count(all) >= Math.max(1, query.lowerBound());
+    return hasEnough(all);
+  }
+
+  /** The same for seats that are all occupied. */
+  public boolean hasEnough(BitSet chosen) {
+    return seatOwners().count(countedAmong(chosen)) >= plan().floor()
+        && seatOwners().count(chosen) >= Math.max(1, query.lowerBound());
   }
 
   /** Its members, but for those that the nearest of its group's other plans has too. */
@@ -206,11 +211,13 @@ public final class LivePlan {
   private Summary summary() {
     if (summary == null) {
       Map<Bytes, PlanMember> first = new LinkedHashMap<>();
+      int[] ownerHashes = new int[members.capacity()];
       Set<Integer> shards = new TreeSet<>();
       BitSet all = new BitSet();
       BitSet counted = new BitSet();
       for (PlanMember member : members) {
         first.putIfAbsent(member.party(), member);
+        ownerHashes[member.index()] = member.owner().hashCode();
         all.set(member.index());
         counted.set(member.index(), member.counted());
         if (shards.size() < service.partitions().records()) {
@@ -218,8 +225,7 @@ public final class LivePlan {
         }
       }
       RosterOwners owners =
-          new RosterOwners(
-              members.capacity(), seat -> all.get(seat) ? members.get(seat).owner() : null);
+          new RosterOwners(ownerHashes, seat -> all.get(seat) ? members.get(seat).owner() : null);
       summary = new Summary(first, shards, counted, owners, owners.count(all));
     }
     return summary;

@@ -34,6 +34,15 @@ public final class Key {
     return new Key(longer);
   }
 
+  /** As three calls with one number, in one copy. */
+  public Key and(long first, long second, long third) {
+    byte[] longer = Arrays.copyOf(bytes, bytes.length + 3 * Long.BYTES);
+    LONG.set(longer, bytes.length, first);
+    LONG.set(longer, bytes.length + Long.BYTES, second);
+    LONG.set(longer, bytes.length + 2 * Long.BYTES, third);
+    return new Key(longer);
+  }
+
   public Key and(Bytes id) {
     return new Key(withPart(bytes, id.toArray()));
   }

@@ -51,6 +51,10 @@ final class ChainAggregator implements ShardProtocol {
   private final Map<WindowId, WindowAggregates> byWindow = new HashMap<>();
   private int valuesFollowed;
 
+  // Most records are of the same window as the one before.
+  private @Nullable OpenWindow recentWindow;
+  private @Nullable WindowAggregates recent;
+
   ChainAggregator(
       ServiceContext service,
       ServerOutbox outbox,
@@ -68,6 +72,11 @@ final class ChainAggregator implements ShardProtocol {
   /** Takes note of a new record of the window, which is already in the log. */
   void onRecord(
       LivePlan plan, OpenWindow open, PlanMember member, CipherRecord record, StatusUpdate update) {
+    PartialAggregate whole = asWholeWindow(plan, open, member, record);
+    if (whole != null) {
+      settle(plan, open, member, whole, update);
+      return;
+    }
     Node head = record.head().node();
     long lastTick = open.window().end() / plan.disclosure().tickMillis();
     ChainWalk walk = walkUpTo(plan, open, member, record);
@@ -94,6 +103,22 @@ final class ChainAggregator implements ShardProtocol {
   }
 
   /**
+   * Null unless the record spans the window, and is all that its stream has of that and later time.
+   */
+  private @Nullable PartialAggregate asWholeWindow(
+      LivePlan plan, OpenWindow open, PlanMember member, CipherRecord record) {
+    long tickMillis = plan.disclosure().tickMillis();
+    long firstTick = open.window().start() / tickMillis;
+    boolean alone =
+        record.tail().node().isBorder(firstTick)
+            && record.head().node().isBorder(open.window().end() / tickMillis)
+            && !log.positionBefore(record).isAfterBorder(firstTick)
+            && aggregatesOf(open).isUntouched(member.index());
+    AnnotatedStream stream = alone ? usableStream(plan, open, record.stream()).orElse(null) : null;
+    return stream == null ? null : ChainWalk.ofOnlyRecord(stream, plan, record);
+  }
+
+  /**
    * A walk that has already seen every earlier record of the window, so that this one can be added
    * without reading the log. Null if there is none.
    */
@@ -101,7 +126,7 @@ final class ChainAggregator implements ShardProtocol {
       LivePlan plan, OpenWindow open, PlanMember member, CipherRecord record) {
     ChainWalk kept = takeWalk(open, member);
     Position before = log.positionBefore(record);
-    Optional<AnnotatedStream> stream = usableStream(plan, open, member);
+    Optional<AnnotatedStream> stream = usableStream(plan, open, record.stream());
     if (before.equals(Position.END) || stream.isEmpty()) {
       return null;
     }
@@ -190,6 +215,7 @@ final class ChainAggregator implements ShardProtocol {
     aggregates.walks().forEach(walk -> valuesFollowed -= walk.size());
     aggregates.delete();
     byWindow.remove(new WindowId(open.plan(), open.window().start()));
+    recent = null;
     return total.map(
         sum -> new ToCoordinator.Partial(plan.id(), open.window().start(), shard, sum));
   }
@@ -241,7 +267,7 @@ final class ChainAggregator implements ShardProtocol {
     if (aggregate.state().isFinal()) {
       return;
     }
-    Optional<AnnotatedStream> stream = usableStream(plan, open, member);
+    Optional<AnnotatedStream> stream = usableStream(plan, open, member.stream());
     if (stream.isEmpty()) {
       settle(plan, open, member, aggregate.with(PartialAggregate.State.UNUSABLE), update);
       return;
@@ -287,11 +313,10 @@ final class ChainAggregator implements ShardProtocol {
     return covered[0];
   }
 
-  private Optional<AnnotatedStream> usableStream(
-      LivePlan plan, OpenWindow open, PlanMember member) {
+  private Optional<AnnotatedStream> usableStream(LivePlan plan, OpenWindow open, String id) {
     long tickMillis = plan.disclosure().tickMillis();
     return streams
-        .find(member.stream())
+        .find(id)
         .filter(
             found ->
                 !found.erased()
@@ -299,10 +324,16 @@ final class ChainAggregator implements ShardProtocol {
                     && open.window().isOnTicks(tickMillis));
   }
 
+  @SuppressWarnings("ReferenceEquality") // Only a shortcut.
   private WindowAggregates aggregatesOf(OpenWindow open) {
-    return byWindow.computeIfAbsent(
-        new WindowId(open.plan(), open.window().start()),
-        unused -> new WindowAggregates(table, batches, open.key()));
+    if (recent == null || open != recentWindow) {
+      recent =
+          byWindow.computeIfAbsent(
+              new WindowId(open.plan(), open.window().start()),
+              unused -> new WindowAggregates(table, batches, open.key()));
+      recentWindow = open;
+    }
+    return recent;
   }
 
   private void settle(

@@ -6,6 +6,7 @@ import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
+import io.zeph.shared.internal.message.CountSum;
 import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.Request;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,6 +70,34 @@ final class ChainWalk {
     this.chain = start.chain();
   }
 
+  /**
+   * What a walk makes of a window that is one checked record, as a meter's often is. Null unless
+   * the stream is then complete.
+   */
+  static @Nullable PartialAggregate ofOnlyRecord(
+      AnnotatedStream stream, LivePlan plan, CipherRecord record) {
+    StreamShape.Layout layout = stream.layout(record.epoch());
+    Words sum = map(layout, plan.opened().disclosure(), record.values().array());
+    if (layout == null
+        || layout.width() == 0
+        || sum == null
+        || record.head().live() <= record.tail().live()) {
+      return null;
+    }
+    boolean withCounts = layout.epoch().provesCounts() && SummedCounts.areNeeded(plan.plan());
+    Link link = record.link().orElse(null);
+    return new PartialAggregate(
+        PartialAggregate.State.COMPLETE,
+        record.epoch(),
+        record.chain(),
+        List.of(record.tail(), record.head()),
+        link == null ? List.of() : List.of(link),
+        sum,
+        record.head().node().sortKey(),
+        0,
+        withCounts ? CountSum.of(layout.counts(), record) : null);
+  }
+
   PartialAggregate run(RecordLog log) {
     if (!log.endsBy(stream.id(), reachedTick())) {
       log.read(stream.id(), reachedTick(), lastTick, this::take);
@@ -105,11 +133,11 @@ final class ChainWalk {
     }
     Words sum = start.sum();
     if (reachedTick() > firstTick && total.length > 0) {
-      Optional<Words> mapped = map(total);
-      if (mapped.isEmpty()) {
+      Words mapped = map(stream.layout(epoch), disclosure, total);
+      if (mapped == null) {
         return start.with(PartialAggregate.State.UNUSABLE);
       }
-      sum = sum.plus(mapped.get());
+      sum = sum.plus(mapped);
     }
     int reread = start.reread() + recordsRead - recordsJoined;
     if (!state.isFinal() && reread > MAX_REREAD) {
@@ -231,22 +259,22 @@ final class ChainWalk {
   }
 
   /** Applies the output map to a vector in the epoch's layout, if that has the plan's columns. */
-  private Optional<Words> map(long[] values) {
-    StreamShape.Layout layout = stream.layout(epoch);
+  private static @Nullable Words map(
+      StreamShape.@Nullable Layout layout, Disclosure disclosure, long[] values) {
     if (layout == null || layout.width() != values.length) {
-      return Optional.empty();
+      return null;
     }
     long[] output = new long[disclosure.outputWidth()];
     int at = 0;
     for (Opening opening : disclosure.openings()) {
       int offset = offsetOf(opening, layout.epoch());
       if (offset < 0) {
-        return Optional.empty();
+        return null;
       }
       opening.addRows(values, offset, output, at);
       at += opening.rows().size();
     }
-    return Optional.of(Words.wrap(output));
+    return Words.wrap(output);
   }
 
   private static int offsetOf(Opening opening, Annotation.Epoch layout) {

@@ -15,6 +15,7 @@ import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.server.internal.storage.ReportLog;
 import io.zeph.shared.internal.history.SignedCommand;
@@ -72,10 +73,11 @@ public final class Shard implements Machine {
     this.service = service;
     outbox = new ServerOutbox(service, "shard", partition, state, effects);
     notifier = new RejectionNotifier(service, outbox);
-    streams = new StreamRegistry(service, partition, state);
+    StreamMaps maps = new StreamMaps();
+    streams = new StreamRegistry(service, partition, state, maps);
     revocations = new RevocationStore(service, state);
     offeredRevocations = new RevocationInbox(service, outbox);
-    log = new RecordLog(records);
+    log = new RecordLog(records, maps);
     ReportLog reports = new ReportLog(records);
     history =
         new History(
@@ -88,6 +90,7 @@ public final class Shard implements Machine {
             reports,
             revocations,
             offeredRevocations,
+            maps,
             streams::annotation);
     chains = new ChainAggregator(service, outbox, streams, log, state);
     publicReadings = new PublicReadings(service, outbox, streams, log, state);
@@ -97,6 +100,7 @@ public final class Shard implements Machine {
             service,
             partition,
             state,
+            maps,
             outbox,
             protocol -> Objects.requireNonNull(protocols.get(protocol)));
     DeviceMessages devices = new DeviceMessages(service.partitions(), partition, streams, notifier);

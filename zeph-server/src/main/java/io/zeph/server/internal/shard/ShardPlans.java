@@ -14,6 +14,7 @@ import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.schema.Protocol;
@@ -41,7 +42,7 @@ public final class ShardPlans {
   private final Table<OpenWindow> table;
   private final Table<ShardWindows.OpenedUntil> ends;
   private final Map<Bytes, ShardWindows> byPlan = new HashMap<>();
-  private final StreamSeats seats = new StreamSeats();
+  private final StreamSeats seats;
   private final Set<ShardWindows> unswept = new LinkedHashSet<>();
 
   /** Plans with a stream that has sent old records since the coordinator was last told. */
@@ -56,8 +57,10 @@ public final class ShardPlans {
       ServiceContext service,
       int shard,
       Store state,
+      StreamMaps maps,
       ServerOutbox outbox,
       Function<Protocol, ShardProtocol> protocols) {
+    this.seats = new StreamSeats(maps);
     this.shard = shard;
     this.counters = service.counters();
     this.outbox = outbox;
@@ -82,7 +85,7 @@ public final class ShardPlans {
    */
   public void offer(
       String stream, ShardProtocol protocol, Function<ShardWindows, ShardWindows.Arrival> offer) {
-    List<String> passed = new ArrayList<>();
+    List<String> passed = new ArrayList<>(0);
     List<String> taken = new ArrayList<>(1);
     for (ShardWindows windows : of(stream)) {
       if (windows.protocol().equals(protocol)) {

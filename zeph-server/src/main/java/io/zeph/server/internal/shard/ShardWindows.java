@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** The open windows of one plan in one shard. */
 public final class ShardWindows {
@@ -45,6 +46,9 @@ public final class ShardWindows {
   private final Set<Long> gathering = new TreeSet<>();
   private final NavigableMap<Long, OpenWindow> windows = new TreeMap<>();
   private long openedUntil;
+
+  /** For the next step. Most leave it empty, and it then serves again. */
+  private StatusUpdate blank = new StatusUpdate();
 
   ShardWindows(
       LivePlan plan,
@@ -122,23 +126,33 @@ public final class ShardWindows {
       return Arrival.EARLY;
     }
     long time = lastTick * tickMillis;
-    Map.Entry<Long, OpenWindow> entry = windows.floorEntry(time);
-    if (entry == null || time >= entry.getValue().window().end() || entry.getValue().closed()) {
+    OpenWindow open = latestFrom(time);
+    if (open == null || time >= open.window().end() || open.closed()) {
       reportLate(memberOf(stream), plan.disclosure().windows().at(time), late);
       return Arrival.LATE;
     }
-    apply(entry.getValue(), stream, step);
+    apply(open, stream, step);
     return Arrival.IN_TIME;
+  }
+
+  private @Nullable OpenWindow latestFrom(long time) {
+    Map.Entry<Long, OpenWindow> entry = windows.floorEntry(time);
+    return entry == null ? null : entry.getValue();
   }
 
   /** Applies a step to an open window, and tells the coordinator what has changed. */
   void apply(OpenWindow open, String stream, Step step) {
-    StatusUpdate update = new StatusUpdate();
+    StatusUpdate update = blank;
     step.take(open, memberOf(stream), update);
     if (update.gathered) {
       gathering.add(open.window().start());
     }
-    report(open, update, ToCoordinator.Milestone.NONE);
+    if (update.hasNews()) {
+      blank = new StatusUpdate();
+      report(open, update, ToCoordinator.Milestone.NONE);
+    } else {
+      update.clear();
+    }
   }
 
   boolean isGathering() {
@@ -279,10 +293,7 @@ public final class ShardWindows {
     if (milestone == ToCoordinator.Milestone.DONE) {
       outbox.requestCommit();
     }
-    if (milestone != ToCoordinator.Milestone.NONE
-        || !found.complete.isEmpty()
-        || !found.excluded.isEmpty()
-        || !found.postponed.isEmpty()) {
+    if (milestone != ToCoordinator.Milestone.NONE || found.hasNews()) {
       outbox.toCoordinator(
           plan.route(),
           new ToCoordinator.Status(

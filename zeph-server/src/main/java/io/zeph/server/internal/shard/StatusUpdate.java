@@ -28,4 +28,14 @@ public final class StatusUpdate {
   boolean gathered;
 
   public int work;
+
+  boolean hasNews() {
+    return !complete.isEmpty() || !excluded.isEmpty() || !postponed.isEmpty();
+  }
+
+  /** For one without news, whose other lists are then empty too. */
+  void clear() {
+    gathered = false;
+    work = 0;
+  }
 }

@@ -11,6 +11,7 @@ import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Rejection;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.AnnotationLimits;
@@ -22,7 +23,6 @@ import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.wire.FormatId;
 import java.time.Instant;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -41,9 +41,10 @@ public final class StreamRegistry {
   private final Map<StreamShape.Terms, StreamShape> shapes = Caches.map(SHARED_SHAPES);
 
   /** Unbounded, since all streams send in turn, and a cache of fewer would never hit. */
-  private final Map<String, AnnotatedStream> seen = new HashMap<>();
+  private final StreamMaps.Column<AnnotatedStream> seen;
 
-  StreamRegistry(ServiceContext service, int partition, Store store) {
+  StreamRegistry(ServiceContext service, int partition, Store store, StreamMaps maps) {
+    this.seen = maps.newMap();
     this.service = service;
     this.partition = partition;
     this.table = new Table<>(store, FormatId.STREAM, StoredStream.class);

@@ -2,6 +2,7 @@ package io.zeph.server.internal.shard;
 
 import io.zeph.server.internal.message.PlanMember;
 import io.zeph.server.internal.roster.LivePlan;
+import io.zeph.server.internal.runtime.StreamMaps;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -24,10 +25,14 @@ final class StreamSeats {
   record Listing(List<ShardWindows> generations, int seat) {}
 
   private final Map<String, List<ShardWindows>> groups = new HashMap<>();
-  private final Map<String, List<Listing>> byStream = new HashMap<>();
+  private final StreamMaps.Column<List<Listing>> byStream;
+
+  StreamSeats(StreamMaps maps) {
+    byStream = maps.newMap();
+  }
 
   List<Listing> of(String stream) {
-    return byStream.getOrDefault(stream, List.of());
+    return Objects.requireNonNullElse(byStream.get(stream), List.of());
   }
 
   @Nullable PlanMember memberOf(LivePlan plan, String stream) {
@@ -72,15 +77,15 @@ final class StreamSeats {
     for (PlanMember member : differing(plan, generations)) {
       if (generations.stream()
           .allMatch(other -> at(other.plan(), member.index(), member.stream()) == null)) {
-        byStream.computeIfPresent(
-            member.stream(),
-            (stream, listings) -> {
-              List<Listing> rest =
-                  listings.stream()
-                      .filter(listing -> !lists(listing, generations, member))
-                      .toList();
-              return rest.isEmpty() ? null : List.copyOf(rest);
-            });
+        List<Listing> rest =
+            of(member.stream()).stream()
+                .filter(listing -> !lists(listing, generations, member))
+                .toList();
+        if (rest.isEmpty()) {
+          byStream.remove(member.stream());
+        } else {
+          byStream.put(member.stream(), List.copyOf(rest));
+        }
       }
     }
     if (generations.isEmpty()) {

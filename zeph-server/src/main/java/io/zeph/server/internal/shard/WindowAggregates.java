@@ -73,6 +73,13 @@ final class WindowAggregates {
         : withRow.get(member) ? rows.get(key.and(member)).orElseThrow() : PartialAggregate.EMPTY;
   }
 
+  /** Whether nothing is known of a stream in this window. */
+  boolean isUntouched(int member) {
+    return !complete.get(member)
+        && !withRow.get(member)
+        && (walks.isEmpty() || !walks.containsKey(member));
+  }
+
   /** Takes a stream that is not complete, or no longer. */
   void put(int member, PartialAggregate aggregate) {
     // Release 0.1.0 kept a complete stream's sum in its row, where it must stay.

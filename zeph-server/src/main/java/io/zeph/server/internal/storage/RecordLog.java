@@ -4,9 +4,8 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Position;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.shared.internal.message.CipherRecord;
-import java.util.HashMap;
-import java.util.Map;
 
 /**
  * Every accepted record, in the order of its stream and its head node. Windows are added up from
@@ -64,10 +63,11 @@ public final class RecordLog implements RecordSource {
     }
   }
 
-  private final Map<String, Frontier> frontiers = new HashMap<>();
+  private final StreamMaps.Column<Frontier> frontiers;
   private final Store records;
 
-  public RecordLog(Store records) {
+  public RecordLog(Store records, StreamMaps maps) {
+    this.frontiers = maps.newMap();
     this.records = records;
   }
 
@@ -110,7 +110,7 @@ public final class RecordLog implements RecordSource {
       known = new Frontier(Position.border(tick).sortKey());
       frontiers.put(stream, known);
     }
-    return known != null && !known.last().isAfterBorder(tick);
+    return known != null && known.position <= Position.border(tick).sortKey();
   }
 
   /** Whether one of a stream's records ends at the border of a tick. */
@@ -165,10 +165,7 @@ public final class RecordLog implements RecordSource {
   }
 
   private static Key keyOf(String stream, Node head) {
-    return Key.of(stream)
-        .and(head.sortKey())
-        .and(head.nonce().prefix())
-        .and(head.nonce().counter());
+    return Key.of(stream).and(head.sortKey(), head.nonce().prefix(), head.nonce().counter());
   }
 
   /** Sorts after all keys with an earlier position, and before all with this one. */

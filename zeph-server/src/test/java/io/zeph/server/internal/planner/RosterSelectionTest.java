@@ -2,8 +2,6 @@ package io.zeph.server.internal.planner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.zeph.crypto.internal.identity.Identity;
-import io.zeph.crypto.internal.identity.Role;
 import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Sql;
@@ -22,13 +20,13 @@ import org.junit.jupiter.api.Test;
 class RosterSelectionTest {
   @Test
   void pick_moreStreamsThanARosterHolds_leavesTheRestOut() {
-    Identity owner = new Identity(Role.OWNER, "owner", null, null, null, null, null);
+    CatalogStream.Owner owner = new CatalogStream.Owner("owner", null, null, 0, 0);
     Candidate candidate =
         new Candidate(
             new CatalogStream(
-                "stream", owner, null, null, 0, "Sensor", 1, Map.of(), List.of(), null, 0,
-                List.of()),
+                "stream", owner, null, 0, "Sensor", 1, Map.of(), List.of(), null, 0, List.of()),
             new Demands(false, false, 0, 0, 0, Set.of(), Map.of(), List.of(), Set.of()),
+            null,
             null);
     List<Refusal> leftOut = new ArrayList<>();
 

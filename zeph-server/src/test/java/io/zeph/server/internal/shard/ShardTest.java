@@ -87,6 +87,42 @@ class ShardTest extends TestDeployment {
         .containsExactly(mark(0), mark(2));
   }
 
+  @ParameterizedTest
+  @CsvSource({"false", "true"})
+  void windowOfOneRecord_givesTheSameRequestAndSum_onArrivalAndFromTheStore(boolean stored) {
+    byte[] whole = record("s1", mark(0), mark(2), 7);
+    if (stored) {
+      role.offer(whole);
+    }
+    open(Protocol.PAIRWISE, false);
+    role.offer(whole);
+
+    assertThat(toCoordinator())
+        .containsExactly(status(List.of(1), List.of(), ToCoordinator.Milestone.NONE));
+    assertThat(
+            RequestBatch.FORMAT
+                .decodeTagged(role.take(TOPICS.requests()).get(0))
+                .requests()
+                .get(0)
+                .marks())
+        .containsExactly(mark(0), mark(2));
+    tell(new ToShard.Sum(plan, START, setOf(1)));
+    assertThat(toCoordinator())
+        .containsExactly(new ToCoordinator.Partial(plan, START, 0, words(7)));
+  }
+
+  @Test
+  void recordAcrossTheWindow_besideOneInsideIt_isNotRequested() {
+    open(Protocol.PAIRWISE, false);
+    role.offer(record("s0", 0, 1));
+
+    role.offer(record("s0", mark(0), mark(2), 7));
+
+    assertThat(role.take(TOPICS.requests())).isEmpty();
+    assertThat(toCoordinator())
+        .allMatch(message -> ((ToCoordinator.Status) message).complete().isEmpty());
+  }
+
   @Test
   void open_findsTheRecordsThatWereStoredBefore() {
     complete("s2", 1);

@@ -20,6 +20,16 @@ public final class CountSum {
     this.high = new long[layout.size()];
   }
 
+  /** The sum of one record, as {@link #add(CipherRecord)} takes it. */
+  public static SummedCounts of(CountLayout layout, CipherRecord record) {
+    long[] counts = new long[layout.size()];
+    layout.pick(record.values().array(), counts);
+    return new SummedCounts(
+        Words.wrap(counts),
+        Words.wrap(new long[counts.length]),
+        MacField.bytes(MacField.words(List.of(record.countMac()))));
+  }
+
   /** Takes a record that has the layout's width, and a count MAC. */
   public void add(CipherRecord record) {
     layout.pick(record.values().array(), picked);

@@ -49,8 +49,10 @@ public record ReadyBatch(
   }
 
   public List<Ready> answers() {
-    return members.stream()
-        .map(member -> new Ready(plan, party, windowStart, member, refusal, deferred, attempt))
-        .toList();
+    return members.stream().map(this::answerFor).toList();
+  }
+
+  public Ready answerFor(int member) {
+    return new Ready(plan, party, windowStart, member, refusal, deferred, attempt);
   }
 }

@@ -21,7 +21,15 @@ public record HolderBit(List<Cell> whole, List<Cell> parts) {
 
   /** The bit of one stream, from its count in each cell. */
   public long of(ToLongFunction<Cell> counts) {
-    return whole.stream().mapToLong(counts).sum() > parts.stream().mapToLong(counts).sum() ? 1 : 0;
+    return sum(whole, counts) > sum(parts, counts) ? 1 : 0;
+  }
+
+  private static long sum(List<Cell> cells, ToLongFunction<Cell> counts) {
+    long sum = 0;
+    for (int i = 0; i < cells.size(); i++) {
+      sum += counts.applyAsLong(cells.get(i));
+    }
+    return sum;
   }
 
   /** Whether it tells something about one of these attributes. */

@@ -1,8 +1,6 @@
 package io.zeph.shared.internal.roster;
 
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -17,18 +15,21 @@ public final class RosterOwners {
 
   /** Takes what tells each seat's owner from the others, and null for a vacant seat. */
   public RosterOwners(int seats, IntFunction<@Nullable Object> ownerOf) {
-    Map<Object, Integer> seen = new HashMap<>(2 * seats);
-    for (int seat = 0; seat < seats; seat++) {
-      Object owner = ownerOf.apply(seat);
-      Integer first = owner == null ? null : seen.putIfAbsent(owner, seat);
-      if (first != null) {
-        firstSeat = firstSeat.length == 0 ? new int[seats] : firstSeat;
-        firstSeat[first] = first;
-        firstSeat[seat] = first;
-        shared.set(first);
-        shared.set(seat);
-      }
-    }
+    this(Repeats.hashesOf(seats, ownerOf), ownerOf);
+  }
+
+  /** The same, for a caller that has a hash of each seat's owner at hand. */
+  public RosterOwners(int[] hashes, IntFunction<@Nullable Object> ownerOf) {
+    Repeats.find(
+        hashes,
+        ownerOf,
+        (seat, first) -> {
+          firstSeat = firstSeat.length == 0 ? new int[hashes.length] : firstSeat;
+          firstSeat[first] = first;
+          firstSeat[seat] = first;
+          shared.set(first);
+          shared.set(seat);
+        });
   }
 
   /** A number that stands for a seat's owner. */

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -137,6 +138,13 @@ public final class Seats<T extends Seats.Occupant> extends AbstractCollection<T>
   @Override
   public Iterator<T> iterator() {
     return after(0);
+  }
+
+  @Override
+  public void forEach(Consumer<? super T> action) {
+    for (Page<T> page : pages) {
+      page.occupants.forEach(action);
+    }
   }
 
   /** Passes over so many occupants, without visiting them. */

@@ -1,8 +1,6 @@
 package io.zeph.shared.internal.wire;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
@@ -63,10 +61,7 @@ final class BoundedInput {
       throw new MalformedException("a vector ends inside a word");
     }
     long[] words = new long[length / Long.BYTES];
-    ByteBuffer.wrap(source, position(), length)
-        .order(ByteOrder.LITTLE_ENDIAN)
-        .asLongBuffer()
-        .get(words);
+    Words.read(source, position(), words);
     decoder.skipFixed(length);
     return words;
   }

@@ -10,7 +10,6 @@ import java.lang.reflect.AnnotatedType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -43,10 +42,7 @@ final class Codecs {
           String.class,
           codec(String.class, (v, out) -> out.writeString(v), Codecs::readString),
           Bytes.class,
-          codec(
-              Bytes.class,
-              (v, out) -> out.writeBytes(v.asBuffer()),
-              in -> Bytes.wrap(in.readBytes())),
+          codec(Bytes.class, (v, out) -> out.writeBytes(v), in -> Bytes.wrap(in.readBytes())),
           Secret.class,
           codec(Secret.class, (v, out) -> out.writeBytes(v.expose()), Codecs::readSecret),
           Words.class,
@@ -54,6 +50,9 @@ final class Codecs {
               Words.class,
               (v, out) -> out.writeWords(v.array()),
               in -> Words.wrap(in.readWords())));
+
+  private static final Object[] NO_ITEMS = {};
+  private static final int FIRST_ITEMS = 16;
 
   private static final Map<Integer, Codecs> BY_VERSION = new ConcurrentHashMap<>();
 
@@ -210,24 +209,29 @@ final class Codecs {
         (value, out) -> {
           List<?> items = (List<?>) value;
           out.setItemCount(items.size());
-          for (Object each : items) {
-            item.write(each, out);
+          if (!items.isEmpty()) {
+            for (Object each : items) {
+              item.write(each, out);
+            }
           }
           out.writeArrayEnd();
         },
-        in -> {
-          int block = in.readCount();
-          if (block == 0) {
-            return List.of();
-          }
-          List<Object> items = new ArrayList<>();
-          for (; block > 0; block = in.readCount()) {
-            for (int i = 0; i < block; i++) {
-              items.add(requireNonNull(item.read(in)));
-            }
-          }
-          return List.copyOf(items);
-        });
+        in -> readList(item, in));
+  }
+
+  private static List<Object> readList(Codec item, BoundedInput in) throws IOException {
+    Object[] items = NO_ITEMS;
+    int size = 0;
+    for (int block = in.readCount(); block > 0; block = in.readCount()) {
+      for (int end = size + block; size < end; size++) {
+        if (size == items.length) {
+          // It grows with what has been read, since a count may be a lie.
+          items = Arrays.copyOf(items, Math.max(2 * size, Math.min(end, FIRST_ITEMS)));
+        }
+        items[size] = requireNonNull(item.read(in));
+      }
+    }
+    return List.of(size == items.length ? items : Arrays.copyOf(items, size));
   }
 
   /** Keys are written in order, so that equal maps have equal bytes. */

@@ -1,7 +1,7 @@
 package io.zeph.shared.internal.wire;
 
+import io.zeph.crypto.internal.Bytes;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.avro.io.BinaryData;
 import org.apache.avro.io.BinaryEncoder;
@@ -23,12 +23,19 @@ final class Output extends BinaryEncoder implements AutoCloseable {
     return Arrays.copyOf(bytes, length + spare);
   }
 
+  void writeBytes(Bytes value) {
+    writeInt(value.length());
+    reserve(value.length());
+    value.copyTo(bytes, length);
+    length += value.length();
+  }
+
   /** Writes Avro {@code bytes} that hold little-endian words. */
   void writeWords(long[] words) {
     int size = Math.multiplyExact(words.length, Long.BYTES);
     writeInt(size);
     reserve(size);
-    ByteBuffer.wrap(bytes, length, size).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(words);
+    Words.write(words, bytes, length);
     length += size;
   }
 

@@ -1,5 +1,10 @@
 package io.zeph.shared.internal.wire;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +14,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Words {
   public static final Words EMPTY = new Words(new long[0]);
+
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  /** Fewer words are copied sooner than the buffers for a bulk copy are made. */
+  private static final int LEAST_IN_BULK = 16;
 
   private final long[] values;
 
@@ -46,6 +57,33 @@ public final class Words {
     for (int i = 0; i < values.length; i++) {
       sum[i] += values[i];
     }
+  }
+
+  /** Fills a vector from little-endian words. */
+  static void read(byte[] bytes, int offset, long[] words) {
+    if (words.length >= LEAST_IN_BULK) {
+      viewOf(bytes, offset, words.length).get(words);
+      return;
+    }
+    for (int i = 0; i < words.length; i++) {
+      words[i] = (long) WORD.get(bytes, offset + i * Long.BYTES);
+    }
+  }
+
+  static void write(long[] words, byte[] bytes, int offset) {
+    if (words.length >= LEAST_IN_BULK) {
+      viewOf(bytes, offset, words.length).put(words);
+      return;
+    }
+    for (int i = 0; i < words.length; i++) {
+      WORD.set(bytes, offset + i * Long.BYTES, words[i]);
+    }
+  }
+
+  private static LongBuffer viewOf(byte[] bytes, int offset, int words) {
+    return ByteBuffer.wrap(bytes, offset, words * Long.BYTES)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asLongBuffer();
   }
 
   @Override

@@ -53,6 +53,8 @@ class LauncherTest {
                   .getInputArguments()
                   .contains("-XX:+UseSerialGC"));
       System.out.println("archived=" + archived);
+      System.out.println(
+          "capped=" + vm.getVMOption("MaxNewSize").getValue().equals(Long.toString(256L << 20)));
       ClassArchive.update(!List.of(args).contains("--fail"));
     }
   }
@@ -93,10 +95,20 @@ class LauncherTest {
   }
 
   @Test
+  void youngGeneration_isCappedForTheServer_unlessTheUserSizesTheHeap() throws Exception {
+    assertThat(zeph("server")).contains("capped=true");
+    assertThat(zeph("controller")).contains("capped=false");
+
+    environment.put("ZEPH_JAVA_OPTS", "-Xmx128m");
+    assertThat(zeph("server")).contains("capped=false");
+  }
+
+  @Test
   void usersOptions_win() throws Exception {
     environment.put("JAVA_OPTS", "-XX:+UseParallelGC -XX:TieredStopAtLevel=3 -Xshare:off");
 
-    assertThat(zeph("replay")).containsExactly("tier=3", "serial=false", "archived=false");
+    assertThat(zeph("replay"))
+        .containsExactly("tier=3", "serial=false", "archived=false", "capped=false");
     assertThat(cache).doesNotExist();
   }
 
@@ -195,11 +207,11 @@ class LauncherTest {
     return builder.start();
   }
 
-  /** The probe's three lines, beside which neither stream may have anything. */
+  /** The probe's four lines, beside which neither stream may have anything. */
   private static List<String> output(Process process) throws Exception {
     List<String> lines =
         new String(process.getInputStream().readAllBytes(), UTF_8).lines().toList();
-    assertThat(lines).hasSize(3);
+    assertThat(lines).hasSize(4);
     assertThat(process.waitFor()).isZero();
     return lines;
   }

@@ -33,12 +33,17 @@ public final class ByStream<T> extends AbstractList<T> implements RandomAccess {
 
   /** It holds until the next insertion. */
   public List<T> of(String stream) {
+    if (items.length > 0
+        && streamOf.apply(get(0)).equals(stream)
+        && streamOf.apply(get(items.length - 1)).equals(stream)) {
+      return this;
+    }
     int end = endOf(stream);
     int start = end;
     while (start > 0 && streamOf.apply(get(start - 1)).equals(stream)) {
       start--;
     }
-    return end - start == items.length ? this : subList(start, end);
+    return start == end ? List.of() : subList(start, end);
   }
 
   public void insert(T item) {

@@ -18,6 +18,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -41,6 +42,12 @@ final class SharedTracks {
       this.run = run;
       this.streams = streams;
     }
+
+    boolean isFor(Window window, int owners) {
+      return run.from() == window.start()
+          && run.until() == window.end()
+          && run.leastOwners() == owners;
+    }
   }
 
   private final long purposeId;
@@ -54,6 +61,9 @@ final class SharedTracks {
   private final RoaringBitmap everyStream = new RoaringBitmap();
   private final Set<Entry> unsaved = new LinkedHashSet<>();
   private final Deque<Entry> unmerged = new ArrayDeque<>();
+
+  /** The unsaved entry that the last stream was added to. */
+  private @Nullable Entry recent;
 
   /** The end of the last entry. Most questions are about later time. */
   private long until = Long.MIN_VALUE;
@@ -80,16 +90,21 @@ final class SharedTracks {
 
   /** Adds a window that the stream has not released here, and tells whether it is its first. */
   boolean add(int stream, Window window, int owners, long now) {
-    Entry entry = entryFor(window, owners, now);
+    Entry entry = recent;
+    if (entry == null || !entry.isFor(window, owners)) {
+      entry = entryFor(window, owners, now);
+      unsaved.add(entry);
+      recent = entry;
+    }
     if (entry.run.lastAt() < now) {
       entry.run = new ReleaseRun(window.start(), window.end(), 1, owners, owners, now);
     }
     entry.streams.add(stream);
-    unsaved.add(entry);
     return everyStream.checkedAdd(stream);
   }
 
   void save(Ledger ledger, long now) {
+    recent = null;
     while (!unmerged.isEmpty() && isSettled(unmerged.getFirst(), now)) {
       merge(unmerged.removeFirst(), ledger, now);
     }
@@ -124,10 +139,7 @@ final class SharedTracks {
       if (last == null || last.getValue().run.until() <= window.start()) {
         break;
       }
-      ReleaseRun run = last.getValue().run;
-      if (run.from() == window.start()
-          && run.until() == window.end()
-          && run.leastOwners() == owners) {
+      if (last.getValue().isFor(window, owners)) {
         return last.getValue();
       }
     }

@@ -185,7 +185,7 @@ public record StreamState(
   public List<DatedPolicy> policiesOver(long millis) {
     for (int i = policies.size() - 1; i >= 0; i--) {
       if (policies.get(i).since() <= millis || policies.get(i).policy().backfill()) {
-        return policies.subList(i, policies.size());
+        return i == 0 ? policies : policies.subList(i, policies.size());
       }
     }
     return List.of();

@@ -27,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -141,9 +142,11 @@ public abstract class HeldPlan {
   final void setSeats(Seats<CheckedSeat> roster) {
     seats = roster;
     Map<PublicKeys, IntStream.Builder> byParty = new LinkedHashMap<>();
-    roster.forEach(
-        seat ->
-            byParty.computeIfAbsent(seat.party(), unused -> IntStream.builder()).add(seat.index()));
+    // Most seats share the object of their party's keys, which is quicker to find.
+    IdentityHashMap<PublicKeys, IntStream.Builder> known = new IdentityHashMap<>();
+    Function<PublicKeys, IntStream.Builder> seatsOf =
+        party -> byParty.computeIfAbsent(party, unused -> IntStream.builder());
+    roster.forEach(seat -> known.computeIfAbsent(seat.party(), seatsOf).add(seat.index()));
     participants.values().forEach(participant -> participant.setSeats(new int[0]));
     byParty.forEach(
         (keys, indexes) -> {

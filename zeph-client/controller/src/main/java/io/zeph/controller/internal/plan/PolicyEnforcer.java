@@ -124,8 +124,9 @@ public final class PolicyEnforcer {
 
   /** A replaced two-server device may send the same readings, for as long as they can open. */
   private static boolean isStillReported(ReleaseTerms terms, long millis) {
-    return millis
-        < terms.stream().state().reportedBeforeUntil(terms.epoch(), terms.map().sources());
+    return terms.epoch() > 0
+        && millis
+            < terms.stream().state().reportedBeforeUntil(terms.epoch(), terms.map().sources());
   }
 
   private Checked<ReleaseTerms> terms(
@@ -164,12 +165,16 @@ public final class PolicyEnforcer {
       return verdict(member, schema, map, policies);
     }
     Map<Likeness, Checked<ReleaseTerms.Shared>> verdicts = member.plan().verdicts;
-    if (verdicts.size() > CACHED_VERDICTS) {
-      verdicts.clear();
+    Likeness likeness = new Likeness(schema, policies.get(0).policy(), member.counted());
+    Checked<ReleaseTerms.Shared> verdict = verdicts.get(likeness);
+    if (verdict == null) {
+      if (verdicts.size() > CACHED_VERDICTS) {
+        verdicts.clear();
+      }
+      verdict = verdict(member, schema, map, policies);
+      verdicts.put(likeness, verdict);
     }
-    return verdicts.computeIfAbsent(
-        new Likeness(schema, policies.get(0).policy(), member.counted()),
-        unused -> verdict(member, schema, map, policies));
+    return verdict;
   }
 
   /** It reads nothing of a stream but its policies, the last of which is the present one. */
@@ -277,6 +282,7 @@ public final class PolicyEnforcer {
         List.copyOf(budgets),
         List.copyOf(distortions),
         distortions.stream().anyMatch(each -> each.shifts(map)),
+        exclusive.containsAll(map.sources()),
         new WindowVerdict(map, policies.stream().map(StreamState.DatedPolicy::policy).toList()));
   }
 

@@ -22,6 +22,7 @@ public final class ReleaseTerms {
       List<AttributeBudget> budgets,
       List<Distortion> distortions,
       boolean shifted,
+      boolean hidesAll,
       WindowVerdict windows) {}
 
   private final OwnedStream stream;
@@ -64,6 +65,11 @@ public final class ReleaseTerms {
 
   public List<Distortion> distortions() {
     return shared.distortions();
+  }
+
+  /** Whether none of the attributes that the plan reads is public. */
+  public boolean hidesAll() {
+    return shared.hidesAll();
   }
 
   public Secret master() {

@@ -44,6 +44,9 @@ public final class Claim {
   /** All of its owner's, while it is open. */
   @Nullable OwnerClaims rivals;
 
+  /** The message that brought it, until it is stored. */
+  ClaimRows.@Nullable Received source;
+
   // Its neighbours in the ClaimQueue.
   @Nullable Claim older;
   @Nullable Claim newer;

@@ -6,6 +6,7 @@ import io.zeph.shared.internal.plan.AttributeBudget;
 import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -80,12 +81,15 @@ final class OwnerClaims {
   }
 
   /** A copy of those that hold nothing. */
-  List<Claim> waiting() {
+  List<Claim> waiting(Comparator<Claim> order) {
     List<Claim> waiting = new ArrayList<>(1);
     for (Claim claim : index == null ? all : index.waiting()) {
       if (claim.held == null) {
         waiting.add(claim);
       }
+    }
+    if (waiting.size() > 1) {
+      waiting.sort(order);
     }
     return waiting;
   }

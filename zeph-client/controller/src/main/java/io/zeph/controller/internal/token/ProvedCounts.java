@@ -24,7 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class ProvedCounts {
   private final Request request;
   private final ReleaseTerms terms;
-  private final IdentityHashMap<ColumnSet, long[]> keys = new IdentityHashMap<>(1);
+  private long @Nullable [] openedKeys;
+
+  /** Those of other columns, which have the counts of opened ones. */
+  private @Nullable IdentityHashMap<ColumnSet, long[]> otherKeys;
 
   /** The request has counts, and has passed {@link #check}. */
   ProvedCounts(Request request, ReleaseTerms terms) {
@@ -58,19 +61,42 @@ final class ProvedCounts {
 
   /** The readings that went into a row. */
   long of(OutputMap.Row row) {
-    return row.cells().stream().mapToLong(cell -> of(row.column(), cell)).sum();
+    return of(row.column(), row.cells());
   }
 
-  /** The readings that went into a cell of one of the device's columns. */
-  long of(Column column, int cell) {
+  /** The readings that went into some cells of one of the device's columns. */
+  long of(Column column, List<Integer> cells) {
     OpenedColumns.Counts place = terms.columns().countsOf(column);
-    long sum = Objects.requireNonNull(request.counts()).low().array()[place.firstCount() + cell];
-    return sum
-        + keys.computeIfAbsent(place.keys(), this::keysOf)[
-            place.firstKey() + place.column().element(cell, Term.COUNT)];
+    long[] sums = Objects.requireNonNull(request.counts()).low().array();
+    long[] keys = keysOf(place.keys());
+    long total = 0;
+    for (int cell : cells) {
+      total +=
+          sums[place.firstCount() + cell]
+              + keys[place.firstKey() + place.column().element(cell, Term.COUNT)];
+    }
+    return total;
+  }
+
+  /** The window's keys for the opened columns, which a token needs too. */
+  long[] openedKeys() {
+    if (openedKeys == null) {
+      openedKeys = derive(terms.columns().keys());
+    }
+    return openedKeys;
   }
 
   private long[] keysOf(ColumnSet columns) {
+    if (columns.equals(terms.columns().keys())) {
+      return openedKeys();
+    }
+    if (otherKeys == null) {
+      otherKeys = new IdentityHashMap<>(1);
+    }
+    return otherKeys.computeIfAbsent(columns, this::derive);
+  }
+
+  private long[] derive(ColumnSet columns) {
     long[] words = new long[columns.width()];
     TokenDraft.addSegments(terms.keys(), columns, request.marks(), words);
     return words;

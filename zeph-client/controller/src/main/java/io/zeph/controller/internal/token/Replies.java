@@ -28,6 +28,16 @@ public final class Replies {
   /** An answer without its streams, and how to send it. */
   private record Heading(ReadyBatch answer, String route, MacKey channel) {}
 
+  /** The members of a yes or a deferral that is being gathered, and the first one's claim. */
+  private record Gathering(Claim first, boolean deferred, List<Integer> members) {
+    boolean fits(Claim claim, boolean defers) {
+      return deferred == defers
+          && first.member.participant().equals(claim.member.participant())
+          && first.window().start() == claim.window().start()
+          && first.attempt() == claim.attempt();
+    }
+  }
+
   /** Messages in the order in which they were begun. */
   private final class Queue {
     private final List<Supplier<List<OutgoingRecord>>> messages = new ArrayList<>();
@@ -38,19 +48,21 @@ public final class Replies {
       if (refusal != null) {
         context.counters().add(refusal);
       }
-      members
-          .computeIfAbsent(
-              heading,
-              unused -> {
-                List<Integer> gathered = new ArrayList<>();
-                messages.add(
-                    () ->
-                        Chunks.of(gathered, ReadyBatch.MAX_MEMBERS).stream()
-                            .map(some -> tagged(heading, some))
-                            .toList());
-                return gathered;
-              })
-          .add(member);
+      membersOf(heading).add(member);
+    }
+
+    List<Integer> membersOf(Heading heading) {
+      return members.computeIfAbsent(
+          heading,
+          unused -> {
+            List<Integer> gathered = new ArrayList<>();
+            messages.add(
+                () ->
+                    Chunks.of(gathered, ReadyBatch.MAX_MEMBERS).stream()
+                        .map(some -> tagged(heading, some))
+                        .toList());
+            return gathered;
+          });
     }
 
     List<OutgoingRecord> take() {
@@ -68,6 +80,9 @@ public final class Replies {
   /** Those that go through the outbox. */
   private final Queue durable = new Queue();
 
+  /** Most claims get the same answer as the one before. */
+  private @Nullable Gathering recent;
+
   Replies(PartyContext context) {
     this.context = context;
     this.topic = context.settings().topics().replies();
@@ -78,6 +93,7 @@ public final class Replies {
   }
 
   List<OutgoingRecord> take() {
+    recent = null;
     return direct.take();
   }
 
@@ -88,9 +104,12 @@ public final class Replies {
   }
 
   void ready(Claim claim, boolean deferred) {
-    direct.add(
-        heading(claim.member.participant(), claim.window(), claim.attempt(), null, deferred),
-        claim.member.index());
+    if (recent == null || !recent.fits(claim, deferred)) {
+      Heading heading =
+          heading(claim.member.participant(), claim.window(), claim.attempt(), null, deferred);
+      recent = new Gathering(claim, deferred, direct.membersOf(heading));
+    }
+    recent.members().add(claim.member.index());
   }
 
   void refuse(Claim claim, Refusal refusal, boolean mustSurviveCrash) {

@@ -53,8 +53,10 @@ public final class Reservations {
   private final Map<HostedOwner, OwnerClaims> claims = new LinkedHashMap<>();
   private final ClaimRows rows;
 
-  /** By their seats. */
-  private final Map<PartyWindow, Map<Integer, Claim>> byWindow = new LinkedHashMap<>();
+  private final Map<PartyWindow, WindowClaims> byWindow = new LinkedHashMap<>();
+
+  /** The last of those that was looked for, since many claims in a row are on one window. */
+  private @Nullable WindowClaims recent;
 
   private final ClaimQueue oldestFirst = new ClaimQueue();
 
@@ -105,13 +107,14 @@ public final class Reservations {
   }
 
   public @Nullable Claim find(Participant participant, long windowStart, int member) {
-    return byWindow.getOrDefault(new PartyWindow(participant, windowStart), Map.of()).get(member);
+    WindowClaims ofWindow = claimsOn(participant, windowStart);
+    return ofWindow == null ? null : ofWindow.find(member);
   }
 
   /** A copy, so that the caller may free them. */
   List<Claim> of(Participant participant, long windowStart) {
-    return List.copyOf(
-        byWindow.getOrDefault(new PartyWindow(participant, windowStart), Map.of()).values());
+    WindowClaims ofWindow = claimsOn(participant, windowStart);
+    return ofWindow == null ? List.of() : ofWindow.all();
   }
 
   boolean isFull(LocalMember member) {
@@ -125,9 +128,12 @@ public final class Reservations {
     set.add(claim);
     claim.rivals = set;
     firstExpiry = Math.min(firstExpiry, set.owner().certifiedUntil());
-    byWindow
-        .computeIfAbsent(keyOf(claim), unused -> new LinkedHashMap<>(2))
-        .put(claim.member.index(), claim);
+    WindowClaims ofWindow = claimsOn(claim.member.participant(), claim.window().start());
+    if (ofWindow == null) {
+      ofWindow = new WindowClaims(claim.member.participant(), claim.window().start());
+      byWindow.put(keyOf(claim), ofWindow);
+    }
+    ofWindow.add(claim);
     oldestFirst.add(claim);
     unsettle(set);
   }
@@ -153,7 +159,7 @@ public final class Reservations {
   void freeAllOf(Bytes plan) {
     byWindow.entrySet().stream()
         .filter(each -> each.getKey().participant().plan().id().equals(plan))
-        .flatMap(each -> each.getValue().values().stream())
+        .flatMap(each -> each.getValue().all().stream())
         .toList()
         .forEach(this::free);
   }
@@ -175,10 +181,12 @@ public final class Reservations {
     boolean wasHeld = claim.held != null;
     set.remove(claim);
     oldestFirst.remove(claim);
-    Map<Integer, Claim> ofWindow = Objects.requireNonNull(byWindow.get(keyOf(claim)));
-    ofWindow.remove(claim.member.index());
+    WindowClaims ofWindow =
+        Objects.requireNonNull(claimsOn(claim.member.participant(), claim.window().start()));
+    ofWindow.remove(claim);
     if (ofWindow.isEmpty()) {
       byWindow.remove(keyOf(claim));
+      recent = null;
     }
     claim.issuer.onFreed(claim);
     if (set.isEmpty()) {
@@ -284,9 +292,9 @@ public final class Reservations {
   }
 
   private void settle(OwnerClaims set) {
-    List<Claim> waiting = set.waiting();
-    waiting.sort(RESERVED_FIRST);
-    waiting.forEach(this::decide);
+    for (Claim claim : set.waiting(RESERVED_FIRST)) {
+      decide(claim);
+    }
     set.unsettled = false;
   }
 
@@ -310,8 +318,8 @@ public final class Reservations {
   /** Decides anew the claims that get their tokens without waiting for a set. */
   void recheckIssuedAtOnce() {
     byWindow.values().stream()
-        .filter(seats -> seats.values().iterator().next().issuer.issuesAtOnce())
-        .flatMap(seats -> seats.values().stream())
+        .flatMap(ofWindow -> ofWindow.all().stream())
+        .filter(claim -> claim.issuer.issuesAtOnce())
         .map(claim -> claim.member.owner())
         .distinct()
         .toList()
@@ -374,6 +382,13 @@ public final class Reservations {
   /** Its request will then not be read again after a crash, so its last reply must survive one. */
   private static boolean isStored(Claim claim) {
     return claim.status != Claim.Status.NEW;
+  }
+
+  private @Nullable WindowClaims claimsOn(Participant participant, long start) {
+    if (recent == null || !recent.participant.equals(participant) || recent.start != start) {
+      recent = byWindow.get(new PartyWindow(participant, start));
+    }
+    return recent;
   }
 
   private static PartyWindow keyOf(Claim claim) {

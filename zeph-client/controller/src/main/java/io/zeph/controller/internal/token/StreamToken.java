@@ -73,19 +73,27 @@ public final class StreamToken {
     return member().plan().plan().holderBits() > 0 && claim.request.counts() != null;
   }
 
+  /** Adds its keys and its holder bits, which follow from the same keys. */
+  public void addKeysAndHolderBits(long[] values) {
+    ProvedCounts counts = counts();
+    terms.map().addRows(counts.openedKeys(), values);
+    addHolderBits(counts, values);
+    Arrays.fill(counts.openedKeys(), 0);
+  }
+
+  public void addHolderBits(long[] values) {
+    addHolderBits(counts(), values);
+  }
+
   /**
    * A count without its bit would point at the stream, so only cells of public attributes go
    * without, whatever the roster says and however many of the owner's streams hold them.
    */
-  public void addHolderBits(long[] values) {
-    ProvedCounts counts = counts();
-    ToLongFunction<Cell> inCell =
-        cell -> cell.buckets().stream().mapToLong(bucket -> counts.of(cell.column(), bucket)).sum();
+  private void addHolderBits(ProvedCounts counts, long[] values) {
+    ToLongFunction<Cell> inCell = cell -> counts.of(cell.column(), cell.buckets());
     List<HolderBit> bits = member().plan().holderBits(terms.schema());
-    List<String> hidden = terms.purpose().exclusive();
-    boolean hidesAll = hidden.containsAll(terms.map().sources());
     for (int bit = 0; bit < bits.size(); bit++) {
-      if (hidesAll || bits.get(bit).readsAny(hidden)) {
+      if (terms.hidesAll() || bits.get(bit).readsAny(terms.purpose().exclusive())) {
         values[values.length - bits.size() + bit] += bits.get(bit).of(inCell);
       }
     }

@@ -273,7 +273,9 @@ public final class WindowDispatcher {
     HeldPlan plan = plans.find(batch.plan());
     Participant participant = plan == null ? null : plan.participant(party.id());
     if (participant != null) {
-      batch.requests().forEach(request -> onRequest(participant, request));
+      List<Request> requests = batch.requests();
+      ClaimRows.Received source = ClaimRows.Received.of(message, requests);
+      requests.forEach(request -> onRequest(participant, request, source));
     } else if (plans.isPending(batch.plan())) {
       plans.park(batch.plan(), message);
       if (plans.lacksRoster(batch.plan()) && askedFor.add(batch.plan())) {
@@ -299,10 +301,11 @@ public final class WindowDispatcher {
     return authentic;
   }
 
-  private void onRequest(Participant participant, Request request) {
+  private void onRequest(
+      Participant participant, Request request, ClaimRows.@Nullable Received source) {
     LocalMember member = participant.member(request.member());
     if (member != null) {
-      onRequest(member, request);
+      onRequest(member, request, source);
       return;
     }
     Refusal refusal =
@@ -312,7 +315,7 @@ public final class WindowDispatcher {
     replies.refuse(participant, request.member(), request.window(), request.attempt(), refusal);
   }
 
-  private void onRequest(LocalMember member, Request request) {
+  private void onRequest(LocalMember member, Request request, ClaimRows.@Nullable Received source) {
     Claim known = reservations.find(member.participant(), request.window().start(), member.index());
     if (known != null && known.attempt() >= request.attempt()) {
       if (known.request.equals(request)) {
@@ -327,14 +330,15 @@ public final class WindowDispatcher {
     }
     boolean resent =
         member.hasAnswered(request.window()) && issuerOf(member.plan()).resend(member, request);
-    Refusal refusal = resent ? null : claim(member, request);
+    Refusal refusal = resent ? null : claim(member, request, source);
     if (refusal != null) {
       replies.refuse(
           member.participant(), member.index(), request.window(), request.attempt(), refusal);
     }
   }
 
-  private @Nullable Refusal claim(LocalMember member, Request request) {
+  private @Nullable Refusal claim(
+      LocalMember member, Request request, ClaimRows.@Nullable Received source) {
     if (closed.isClosed(member, request.window(), request.attempt())) {
       return Refusal.WINDOW_CLOSED;
     }
@@ -348,6 +352,7 @@ public final class WindowDispatcher {
       Claim claim =
           new Claim(member, request, issuerOf(member.plan()), context.now(), Claim.Status.NEW);
       claim.onArrival = terms.value();
+      claim.source = source;
       reservations.add(claim);
     }
     return refusal;

@@ -8,12 +8,13 @@ import io.zeph.shared.internal.message.RosterEntry;
 import io.zeph.shared.internal.roster.Seats;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a party keeps of a roster entry once it has checked the signatures in it. A controller holds
- * one for every stream of a fleet, so its hashes share one array.
+ * one for every stream of a fleet, so its hashes and names share one array.
  */
 public final class CheckedSeat implements Seats.Occupant {
   static final int CREDENTIALS_LENGTH = 16;
@@ -42,26 +43,41 @@ public final class CheckedSeat implements Seats.Occupant {
       @Nullable RosterEntry reporter) {}
 
   private final int index;
-  private final String stream;
   private final boolean counted;
-  private final String owner;
   private final PublicKeys party;
   private final long fromMillis;
   private final long untilMillis;
-  private final byte[] ids;
+
+  /** The ids, the stream's name and the owner's, which is left out if it is the same. */
+  private final byte[] data;
+
+  private final int streamStart;
+
+  /** Negative if the owner's name is left out. */
+  private final int ownerStart;
+
   private final @Nullable RosterEntry reporter;
 
   /** Takes keys that equal the seat's party's, and that its other seats share. */
   CheckedSeat(Stored seat, PublicKeys party) {
     this.index = seat.index();
-    this.stream = seat.stream();
+
     this.counted = seat.counted();
-    this.owner = seat.owner().equals(stream) ? stream : seat.owner();
+
     this.party = party;
     this.fromMillis = seat.fromMillis();
     this.untilMillis = seat.untilMillis();
-    this.ids = seat.ids().toArray();
     this.reporter = seat.reporter();
+    Bytes stream = Bytes.utf8(seat.stream());
+    Bytes owner = Bytes.utf8(seat.owner());
+    streamStart = seat.ids().length();
+    ownerStart = owner.equals(stream) ? -1 : streamStart + stream.length();
+    data = new byte[streamStart + stream.length() + (ownerStart < 0 ? 0 : owner.length())];
+    seat.ids().copyTo(data, 0);
+    stream.copyTo(data, streamStart);
+    if (ownerStart >= 0) {
+      owner.copyTo(data, ownerStart);
+    }
   }
 
   /** A party's own seat in a plan whose roster only the trustees see. It vouches for nothing. */
@@ -88,7 +104,7 @@ public final class CheckedSeat implements Seats.Occupant {
   }
 
   public String stream() {
-    return stream;
+    return text(streamStart, streamEnd());
   }
 
   public boolean counted() {
@@ -96,7 +112,7 @@ public final class CheckedSeat implements Seats.Occupant {
   }
 
   public String owner() {
-    return owner;
+    return ownerStart < 0 ? stream() : text(ownerStart, data.length);
   }
 
   public Bytes ownerId() {
@@ -111,6 +127,22 @@ public final class CheckedSeat implements Seats.Occupant {
     return reporter;
   }
 
+  int streamHash() {
+    return hash(streamStart, streamEnd());
+  }
+
+  int ownerHash() {
+    return ownerStart < 0 ? streamHash() : hash(ownerStart, data.length);
+  }
+
+  long fromMillis() {
+    return fromMillis;
+  }
+
+  long untilMillis() {
+    return untilMillis;
+  }
+
   /** A hash of certificate and delegation, by which another roster finds these results. */
   Bytes credentials() {
     return part(PublicKeys.ID_LENGTH, SERIAL_START);
@@ -118,39 +150,47 @@ public final class CheckedSeat implements Seats.Occupant {
 
   /** Takes the id of {@link #party}, which callers have at hand. */
   Bytes leaf(Bytes partyId) {
-    return (reporter == null ? new RosterEntry(stream, Bytes.EMPTY, counted) : reporter)
-        .leaf(owner, ownerId(), partyId);
+    return (reporter == null ? new RosterEntry(stream(), Bytes.EMPTY, counted) : reporter)
+        .leaf(owner(), ownerId(), partyId);
   }
 
   boolean holdsAt(long now, Revocations revocations) {
     return fromMillis <= now
         && now <= untilMillis
         && (revocations.lists().isEmpty()
-            || !revocations.names(new BigInteger(ids, SERIAL_START, ids.length - SERIAL_START)));
+            || !revocations.names(new BigInteger(data, SERIAL_START, streamStart - SERIAL_START)));
   }
 
   /** The same owner and delegation, for another entry. */
   Stored at(int seat, String otherStream, boolean counts) {
     return new Stored(
         seat,
-        otherStream.equals(stream) ? stream : otherStream,
+        otherStream,
         counts,
-        owner,
+        owner(),
         party,
         fromMillis,
         untilMillis,
-        Bytes.wrap(ids),
+        part(0, streamStart),
         null);
   }
 
   Stored stored() {
     return new Stored(
-        index, stream, counted, owner, party, fromMillis, untilMillis, Bytes.wrap(ids), reporter);
+        index,
+        stream(),
+        counted,
+        owner(),
+        party,
+        fromMillis,
+        untilMillis,
+        part(0, streamStart),
+        reporter);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof CheckedSeat that && stored().equals(that.stored());
+    return this == other || (other instanceof CheckedSeat that && stored().equals(that.stored()));
   }
 
   @Override
@@ -159,6 +199,22 @@ public final class CheckedSeat implements Seats.Occupant {
   }
 
   private Bytes part(int from, int until) {
-    return ids.length < until ? Bytes.EMPTY : Bytes.wrap(Arrays.copyOfRange(ids, from, until));
+    return streamStart < until ? Bytes.EMPTY : Bytes.wrap(Arrays.copyOfRange(data, from, until));
+  }
+
+  private int streamEnd() {
+    return ownerStart < 0 ? data.length : ownerStart;
+  }
+
+  private String text(int from, int until) {
+    return new String(data, from, until - from, StandardCharsets.UTF_8);
+  }
+
+  private int hash(int from, int until) {
+    int hash = 0;
+    for (int at = from; at < until; at++) {
+      hash = 31 * hash + data[at];
+    }
+    return hash;
   }
 }

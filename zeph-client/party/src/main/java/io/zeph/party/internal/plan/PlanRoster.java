@@ -5,17 +5,18 @@ import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Revocations;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.roster.Repeats;
 import io.zeph.shared.internal.roster.RosterOwners;
 import io.zeph.shared.internal.roster.Seats;
 import java.time.Instant;
 import java.util.BitSet;
-import java.util.HashMap;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * A plan's seats, with their owners and parties. Names and keys are what the entries claim: whoever
@@ -30,38 +31,56 @@ public final class PlanRoster {
   private final BitSet occupied = new BitSet();
   private final RosterOwners owners;
   private final int countedOwners;
-  private final boolean repeatsStream;
+  private boolean repeatsStream;
+
+  // Between these two instants, the certificates and delegations of all seats hold.
+  private long allHoldFrom = Long.MIN_VALUE;
+  private long allHoldUntil = Long.MAX_VALUE;
 
   public PlanRoster(Plan plan, Seats<CheckedSeat> seats) {
     this.seats = seats;
-    Map<PublicKeys, Bytes> ids = new LinkedHashMap<>();
-    Set<String> streams = new HashSet<>(2 * seats.size());
-    for (CheckedSeat seat : seats) {
-      ids.computeIfAbsent(seat.party(), PublicKeys::id);
-      streams.add(seat.stream());
-      occupied.set(seat.index());
-      counted.set(seat.index(), seat.counted());
-    }
+    partyOf = new int[seats.capacity()];
+    int[] streamHashes = new int[seats.capacity()];
+    int[] ownerHashes = new int[seats.capacity()];
+    Map<PublicKeys, Integer> appearance = new LinkedHashMap<>();
+    // Most seats share the object of their party's keys, which is quicker to find.
+    IdentityHashMap<PublicKeys, Integer> known = new IdentityHashMap<>();
+    Function<PublicKeys, Integer> number =
+        party -> appearance.computeIfAbsent(party, unused -> appearance.size());
+    seats.forEach(
+        seat -> {
+          partyOf[seat.index()] = known.computeIfAbsent(seat.party(), number);
+          streamHashes[seat.index()] = seat.streamHash();
+          ownerHashes[seat.index()] = seat.ownerHash();
+          occupied.set(seat.index());
+          counted.set(seat.index(), seat.counted());
+          allHoldFrom = Math.max(allHoldFrom, seat.fromMillis());
+          allHoldUntil = Math.min(allHoldUntil, seat.untilMillis());
+        });
+
     // The order decides who adds a mask and who subtracts it. Plans of 0.1.0 go by first
     // appearance.
-    parties =
-        plan.lineage() == null
-            ? List.copyOf(ids.keySet())
-            : ids.entrySet().stream()
-                .sorted(Map.Entry.comparingByValue())
-                .map(Map.Entry::getKey)
-                .toList();
-    partyIds = parties.stream().map(party -> Objects.requireNonNull(ids.get(party))).toList();
-    Map<PublicKeys, Integer> numbers = new HashMap<>();
-    parties.forEach(party -> numbers.put(party, numbers.size()));
-    partyOf = new int[seats.capacity()];
-    seats.forEach(
-        seat -> partyOf[seat.index()] = Objects.requireNonNull(numbers.get(seat.party())));
+    Map<Bytes, PublicKeys> byId = plan.lineage() == null ? new LinkedHashMap<>() : new TreeMap<>();
+    appearance.keySet().forEach(party -> byId.put(party.id(), party));
+    parties = List.copyOf(byId.values());
+    partyIds = List.copyOf(byId.keySet());
+    int[] positions = new int[appearance.size()];
+    for (int position = 0; position < parties.size(); position++) {
+      positions[Objects.requireNonNull(appearance.get(parties.get(position)))] = position;
+    }
+    occupied.stream().forEach(seat -> partyOf[seat] = positions[partyOf[seat]]);
+
     owners =
         new RosterOwners(
-            seats.capacity(), index -> occupied.get(index) ? seats.get(index).owner() : null);
+            ownerHashes, index -> occupied.get(index) ? seats.get(index).owner() : null);
     countedOwners = owners.count(counted);
-    repeatsStream = streams.size() < seats.size();
+    Repeats.find(
+        streamHashes,
+        index -> occupied.get(index) ? seats.get(index).stream() : null,
+        (seat, first) -> repeatsStream = true);
+    if (parties.size() < appearance.size()) {
+      throw new IllegalArgumentException("two parties of a roster have one id");
+    }
   }
 
   public Seats<CheckedSeat> seats() {
@@ -73,7 +92,7 @@ public final class PlanRoster {
     return occupiedAmong(members).equals(members);
   }
 
-  public BitSet occupiedAmong(BitSet members) {
+  private BitSet occupiedAmong(BitSet members) {
     return both(members, occupied);
   }
 
@@ -88,6 +107,9 @@ public final class PlanRoster {
     if (context.trust().vouchesAt(Instant.ofEpochMilli(context.now()))) {
       Revocations revocations = context.trust().revocations();
       long now = context.now();
+      if (allHoldFrom <= now && now <= allHoldUntil && revocations.lists().isEmpty()) {
+        return occupiedAmong(members);
+      }
       members.stream()
           .filter(member -> seats.get(member).holdsAt(now, revocations))
           .forEach(holding::set);
@@ -115,6 +137,21 @@ public final class PlanRoster {
   /** The position of a member's party among the {@link #parties}. */
   public int party(int member) {
     return partyOf[member];
+  }
+
+  /** The positions of some members' parties. */
+  public BitSet partiesOf(BitSet members) {
+    BitSet present = new BitSet();
+    BitSet seated = occupiedAmong(members);
+    for (int seat = seated.nextSetBit(0), found = 0;
+        seat >= 0 && found < parties.size();
+        seat = seated.nextSetBit(seat + 1)) {
+      if (!present.get(partyOf[seat])) {
+        present.set(partyOf[seat]);
+        found++;
+      }
+    }
+    return present;
   }
 
   public Bytes leaf(int member) {

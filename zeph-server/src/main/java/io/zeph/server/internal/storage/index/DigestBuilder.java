@@ -3,6 +3,7 @@ package io.zeph.server.internal.storage.index;
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.runtime.Key;
 import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.history.RangeSum;
 import io.zeph.shared.internal.history.RangeSumBuilder;
@@ -11,9 +12,7 @@ import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -61,14 +60,16 @@ final class DigestBuilder {
   private final Table<Frontier> frontiers;
   private final Table<Unbuilt> unbuiltTable;
   private final NavigableSet<Unbuilt> unbuilt = new TreeSet<>(Unbuilt.ORDER);
-  private final Map<String, Tip> tips = new HashMap<>();
+  private final StreamMaps.Column<Tip> tips;
   private long words;
 
   DigestBuilder(
       DigestStore digestStore,
       Extents extents,
       Store state,
+      StreamMaps maps,
       BiFunction<String, WorkBudget, Optional<IndexWalk>> walks) {
+    this.tips = maps.newMap();
     this.digestStore = digestStore;
     this.extents = extents;
     this.walks = walks;
@@ -116,7 +117,8 @@ final class DigestBuilder {
 
   /** For a stream of which nothing is left. */
   void forget(String stream) {
-    Tip tip = tips.remove(stream);
+    Tip tip = tips.get(stream);
+    tips.remove(stream);
     if (tip != null) {
       release(tip);
     }

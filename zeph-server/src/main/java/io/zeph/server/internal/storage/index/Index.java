@@ -2,6 +2,7 @@ package io.zeph.server.internal.storage.index;
 
 import io.zeph.crypto.internal.Node;
 import io.zeph.server.internal.runtime.Store;
+import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.shared.internal.history.RangeSum;
 import io.zeph.shared.internal.history.Segment;
@@ -37,12 +38,13 @@ public final class Index {
       RecordSource leaves,
       Store records,
       Store state,
+      StreamMaps maps,
       Function<String, Optional<Annotation>> streams) {
     this.leaves = leaves;
     this.streams = streams;
     digestStore = new DigestStore(records);
     extents = new Extents(state);
-    builder = new DigestBuilder(digestStore, extents, state, this::walk);
+    builder = new DigestBuilder(digestStore, extents, state, maps, this::walk);
   }
 
   /** False for a record whose time was deleted or rolled up. Storing it would undo that. */

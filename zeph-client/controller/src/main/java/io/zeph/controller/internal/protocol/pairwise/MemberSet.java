@@ -51,11 +51,10 @@ final class MemberSet {
     this.hash = hash;
     this.context = context;
     PlanRoster roster = plan.roster();
-    BitSet present = new BitSet();
-    roster.occupiedAmong(members).stream().forEach(member -> present.set(roster.party(member)));
+
     BitSet listed = roster.countedAmong(members);
     BitSet certified = roster.certified(listed, context);
-    presentParties = present.toLongArray();
+    presentParties = roster.partiesOf(members).toLongArray();
     owners = roster.owners().count(certified);
     honestOwners = owners - plan.plan().colluders();
     graphBits = graphBitsFor(listed);
@@ -120,15 +119,13 @@ final class MemberSet {
     RosterOwners seatOwners = roster.owners();
     int[] ownersOfParty = new int[roster.parties().size()];
     Set<Long> seen = new HashSet<>();
-    counted.stream()
-        .forEach(
-            member -> {
-              int party = roster.party(member);
-              if (!seatOwners.hasOtherSeats(member)
-                  || seen.add((long) seatOwners.of(member) * ownersOfParty.length + party)) {
-                ownersOfParty[party]++;
-              }
-            });
+    for (int member = counted.nextSetBit(0); member >= 0; member = counted.nextSetBit(member + 1)) {
+      int party = roster.party(member);
+      if (!seatOwners.hasOtherSeats(member)
+          || seen.add((long) seatOwners.of(member) * ownersOfParty.length + party)) {
+        ownersOfParty[party]++;
+      }
+    }
     int honest = seatOwners.count(counted) - plan.plan().colluders();
     return honest < 2 ? 0 : plan.graphBits(GraphSize.fewestControllers(ownersOfParty, honest));
   }

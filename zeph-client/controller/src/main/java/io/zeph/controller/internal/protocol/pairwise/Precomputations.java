@@ -76,12 +76,17 @@ final class Precomputations {
   }
 
   /** Adds a stream's keys, and computes them now unless that is done. Threads may share it. */
-  void addKeys(StreamToken stream, TokenDraft draft) {
+  void addKeys(StreamToken stream, boolean withHolderBits, TokenDraft draft) {
     Precomputed done = of(stream.claim());
-    if (done == null) {
-      StreamToken.addKeys(stream.claim(), stream.terms(), draft);
-    } else {
+    if (done != null) {
       done.keys().addTo(draft.values());
+      if (withHolderBits) {
+        stream.addHolderBits(draft.values());
+      }
+    } else if (withHolderBits) {
+      stream.addKeysAndHolderBits(draft.values());
+    } else {
+      StreamToken.addKeys(stream.claim(), stream.terms(), draft);
     }
   }
 

@@ -170,13 +170,11 @@ final class SetAnswerer {
     List<List<Bytes>> payloadKeys = new ArrayList<>();
     int countedStreams = 0;
     for (StreamToken stream : streams) {
-      precomputations.addKeys(stream, draft);
+      precomputations.addKeys(
+          stream, set.opensBitsOf(stream.member().index()) && stream.givesHolderBits(), draft);
       stream.addDistortionsAndPseudonyms(values, random);
       stream.addPayloadKeys(payloadKeys);
       countedStreams += stream.member().counted() ? 1 : 0;
-      if (set.opensBitsOf(stream.member().index()) && stream.givesHolderBits()) {
-        stream.addHolderBits(values);
-      }
     }
 
     // A noisy plan has one stream of each owner.

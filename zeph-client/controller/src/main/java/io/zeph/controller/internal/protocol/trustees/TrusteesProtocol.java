@@ -165,12 +165,13 @@ public final class TrusteesProtocol implements TokenIssuer {
     BitSet proving = new BitSet();
     for (StreamToken stream : streams) {
       TokenDraft own = new TokenDraft(width);
-      StreamToken.addKeys(stream.claim(), stream.terms(), own);
-      stream.addDistortionsAndPseudonyms(own.values(), random);
       if (stream.givesHolderBits()) {
-        stream.addHolderBits(own.values());
+        stream.addKeysAndHolderBits(own.values());
         proving.set(leaves.size());
+      } else {
+        StreamToken.addKeys(stream.claim(), stream.terms(), own);
       }
+      stream.addDistortionsAndPseudonyms(own.values(), random);
       own.moveTo(batch, leaves.size() * width);
       leaves.put(stream.member().index(), stream.member().leaf());
     }
