@@ -13,7 +13,7 @@ import sys
 import time
 from collections import Counter
 from contextlib import contextmanager
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 
@@ -123,7 +123,9 @@ class Site:
         self.zeph("issuer create --dir maker --name Maker")
         self.zeph("key create service.key")
         self.zeph("key request --role service --name stats service.key", "service.csr")
-        self.zeph("issuer issue --dir issuer --role service --name stats service.csr", "service.crt")
+        self.zeph(
+            "issuer issue --dir issuer --role service --name stats service.csr", "service.crt"
+        )
         (self.work / "issuer.token").write_text(self.token("issuer", "enrol"))
         self.analyst = Api(self.ports["server"], self.token("server", "read,launch,admin"))
         self.admin = Api(self.ports["controller"], self.token("controller", "admin"))
@@ -142,7 +144,9 @@ class Site:
         for name in ("issuer", "server", "controller"):
             self.zeph(f"health --url http://127.0.0.1:{self.ports[name]} --wait 120")
         for api in (self.analyst, self.admin):
-            expect("the schema", api.call("POST", "/v1/schemas", {"yaml": schema}).get("code"), None)
+            expect(
+                "the schema", api.call("POST", "/v1/schemas", {"yaml": schema}).get("code"), None
+            )
 
     def _start(self, name, words):
         self.daemons.start(name, args=[self.home / "bin/zeph", *words.split()], cwd=self.work)
@@ -170,6 +174,7 @@ class Site:
                     "pollInterval": "2s",
                 },
                 "service": {"certificate": "service.crt"},
+                "oidc": {**oidc, "clientId": "zeph-privacy-page"},
                 "enrolment": {"makers": "maker/issuer.crt", "policies": "policies"},
             },
         }
@@ -198,7 +203,9 @@ class Fleet:
             made = self.site.devices("make", lines=(home["stream"] for home in self.homes))
             for home, line in zip(self.homes, made, strict=True):
                 home["key"], *pem = line.split("\t")
-                print(json.dumps({"name": home["stream"], "request": "\n".join(pem)}), file=requests)
+                print(
+                    json.dumps({"name": home["stream"], "request": "\n".join(pem)}), file=requests
+                )
         signed = self.site.zeph("issuer batch --dir maker --role device devices.jsonl")
         for home, line in zip(self.homes, signed.splitlines(), strict=True):
             home["certificate"] = json.loads(line)["certificate"]
@@ -225,7 +232,7 @@ class Fleet:
     def release_a_row(self):
         start = int(time.time()) // 60 * 60 - 600
         window = [
-            datetime.fromtimestamp(at, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+            datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
             for at in (start, start + 60)
         ]
         lines = ("{key}\t{name}\t{sealed}\t{watts}".format(**home) for home in self.homes)
@@ -252,8 +259,11 @@ class Fleet:
         secret = f"/v1/owners/{home['name']}/streams/{home['stream']}/credentials"
         for path in (secret, "/v1/owners", "/v1/streams"):
             expect(f"the enroller on {path}", enroller.call("GET", path).get("code"), "forbidden")
-        as_owner = Api(self.site.ports["controller"], home["id_token"]).call("GET", secret)
-        expect("an ID token gets credentials", "credentials" in as_owner, False)
+        provider = Provider(self.site.ports["provider"])
+        for token in (home["id_token"], provider.id_token(home["name"], nonce="")):
+            as_owner = Api(self.site.ports["controller"], token).call("GET", secret)
+            expect("the enroller as the owner", as_owner.get("code"), "invalid_token")
+        provider.close()
         masters = {home["master"] for home in self.homes}
         expect("distinct secrets", len(masters), len(self.homes))
         expect("secrets that the enroller saw", secrets_in(enroller.seen, masters), 0)
@@ -271,8 +281,7 @@ class Fleet:
 
     def check_revocation(self):
         name = self.homes[0]["name"]
-        revoked = f"issuer revoke --dir issuer --role owner --name {name}"
-        self.site.zeph(revoked)
+        self.site.zeph(f"issuer revoke --dir issuer --role owner --name {name}")
         self.site.daemons.wait_for(
             "the revocation",
             lambda: not self.site.admin.call("GET", f"/v1/owners/{name}")["certified"],
