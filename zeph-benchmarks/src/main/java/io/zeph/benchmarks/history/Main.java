@@ -43,6 +43,7 @@ public final class Main {
     System.err.println(Engine.current() + ", Java " + Runtime.version());
     Main suite = new Main(options.isEmpty() ? 200 : 40);
     suite.ratios();
+    costOfDefaults();
     suite.year();
     suite.growth();
     costOfIndexing(2);
@@ -92,6 +93,16 @@ public final class Main {
       ratio("index-ingest/plain", ingest[1] / ingest[0]);
       ratio("index-query/plain", query[1] / query[0]);
       ratio("index-query-verified/plain", query[2] / query[0]);
+    }
+  }
+
+  private static void costOfDefaults() throws IOException {
+    try (Tree plain = new Tree(Tree.Mode.PLAIN, ONE_PERIOD);
+        Tree defaults = new Tree(Tree.Mode.DEFAULTS, ONE_PERIOD)) {
+      double[] ingest = fill(List.of(plain, defaults), TICKS);
+      note(
+          "a tick with integrity and the count MAC: %.2f µs, %.2f times plain",
+          ingest[1], ingest[1] / ingest[0]);
     }
   }
 

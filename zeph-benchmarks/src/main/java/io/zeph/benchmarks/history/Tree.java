@@ -5,6 +5,8 @@ import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.stream.ColumnSecrets;
 import io.zeph.crypto.internal.stream.ColumnSpec;
+import io.zeph.crypto.internal.stream.CountMac;
+import io.zeph.crypto.internal.stream.StreamAuth;
 import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.crypto.internal.stream.StreamMacs;
 import io.zeph.reader.internal.SegmentDecryptor;
@@ -28,7 +30,9 @@ final class Tree implements AutoCloseable {
   enum Mode {
     PLAIN,
     ENCRYPTED,
-    VERIFIED
+    VERIFIED,
+    /** With the MAC over its counts too, as a new schema's devices send it. */
+    DEFAULTS
   }
 
   private static final String STREAM = "stream";
@@ -38,6 +42,7 @@ final class Tree implements AutoCloseable {
   private final Shelf shelf;
   private final StreamCipher cipher;
   private final StreamMacs macs;
+  private final CountMac countMac;
   private final GrantKeys keys;
   private Node tip = Shelf.border(0);
   private int ticks;
@@ -55,6 +60,7 @@ final class Tree implements AutoCloseable {
     Secret master = Secret.random(32, new SecureRandom());
     cipher = StreamCipher.create(master, STREAM, List.of(spec), skipTicks);
     macs = new StreamMacs(master, STREAM, List.of(spec), skipTicks);
+    countMac = new CountMac(StreamAuth.create(master, STREAM, 0), 1);
     keys = ownersKeys(column, new ColumnSecrets(master, STREAM, spec, skipTicks));
     shelf = new Shelf(new Annotation.Slot(column.id(), column.width()), skipTicks);
   }
@@ -72,7 +78,15 @@ final class Tree implements AutoCloseable {
       if (mode != Mode.PLAIN) {
         cipher.encrypt(tail, tip, values);
       }
-      List<Bytes> tags = mode == Mode.VERIFIED ? macs.of(tail, tip, values) : List.of();
+      List<Bytes> tags =
+          switch (mode) {
+            case PLAIN, ENCRYPTED -> List.of();
+            case VERIFIED -> macs.of(tail, tip, values);
+            case DEFAULTS ->
+                List.of(
+                    macs.of(tail, tip, values).get(0),
+                    countMac.of(tail, tip, new long[] {values[0]}));
+          };
       batch.add(Shelf.record(STREAM, tail, tip, values, tags));
     }
     batch.forEach(shelf::storeAndIndex);
@@ -106,7 +120,8 @@ final class Tree implements AutoCloseable {
   @Override
   public void close() throws IOException {
     try (shelf;
-        cipher) {
+        cipher;
+        countMac) {
       macs.close();
     }
   }

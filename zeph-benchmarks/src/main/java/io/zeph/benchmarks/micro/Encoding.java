@@ -55,9 +55,13 @@ public enum Encoding {
   }
 
   Credentials newCredentials() {
+    return newCredentials(schema(), false);
+  }
+
+  static Credentials newCredentials(Schema schema, boolean provesCounts) {
     Secret master = Secret.random(32, new SecureRandom());
     return new Credentials(
-        "benchmark", "watch-1", 0, 0, master, schema().yaml(), List.of(), false, null, true);
+        "benchmark", "watch-1", 0, 0, master, schema.yaml(), List.of(), false, null, provesCounts);
   }
 
   /** Encoded values for each attribute, uniform within its bounds. */

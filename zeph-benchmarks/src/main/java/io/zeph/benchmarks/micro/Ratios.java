@@ -31,6 +31,20 @@ final class Ratios {
           new Ratio("token-683", Case.of(TokenBenchmark.class, "token"), "gcm", 3),
           new Ratio("agreement", Case.of(AgreementBenchmark.class, "x25519"), "bc-p256", 0.34));
 
+  /** Work that today's defaults add to that of the ratios. It has no target. */
+  private record Addition(String work, Case benchmark) {}
+
+  private static final List<Addition> ADDITIONS =
+      List.of(
+          new Addition("seal-683 with the count MAC", seal(SealBenchmark.Macs.COUNTS)),
+          new Addition(
+              "seal-683 with that and integrity", seal(SealBenchmark.Macs.COUNTS_AND_COLUMNS)),
+          new Addition(
+              "a token's check of the count MAC", Case.of(CountsBenchmark.class, "verify")),
+          new Addition("a token's holder bits", Case.of(CountsBenchmark.class, "holderBits")),
+          new Addition("a ledger's commit alone", commit(false)),
+          new Addition("a commit with witness and journal", commit(true)));
+
   private final Jmh jmh;
   private final Map<String, List<Sample>> samples = new HashMap<>();
 
@@ -48,6 +62,13 @@ final class Ratios {
         "", "Zeph, µs", "baseline, µs", "ratio", "target", "allocates", "pure Java, µs");
     for (Ratio ratio : RATIOS) {
       print(ratio, Jmh.fastest(jmh.run(ratio.benchmark(), "java")).nanos());
+    }
+    System.err.printf("%n%-34s %10s %8s%n", "With the defaults", "Zeph, µs", "/gcm");
+    double gcm = Jmh.fastest(samples("gcm")).nanos();
+    for (Addition addition : ADDITIONS) {
+      double nanos = Jmh.fastest(jmh.patient().run(addition.benchmark(), "native")).nanos();
+      System.err.printf(
+          Locale.ROOT, "%-34s %10.2f %8.2f%n", addition.work(), nanos / 1000, nanos / gcm);
     }
     System.err.println();
     MaskMemory.print(CONTROLLERS, BITS);
@@ -85,6 +106,14 @@ final class Ratios {
 
   private List<Sample> samples(String name) {
     return samples.computeIfAbsent(name, unused -> new ArrayList<>());
+  }
+
+  private static Case seal(SealBenchmark.Macs macs) {
+    return new Case(SealBenchmark.class, "seal", Map.of("macs", macs), 1);
+  }
+
+  private static Case commit(boolean journalled) {
+    return new Case(CommitBenchmark.class, "commit", Map.of("journalled", journalled), 1);
   }
 
   private static Case masks(int width) {

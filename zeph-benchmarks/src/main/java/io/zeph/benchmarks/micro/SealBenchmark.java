@@ -5,6 +5,7 @@ import io.zeph.producer.internal.chain.ClockLimits;
 import io.zeph.shared.internal.encoding.EncodedReading;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaDefaults;
 import java.security.SecureRandom;
 import java.util.Random;
 import java.util.function.Consumer;
@@ -18,6 +19,16 @@ import org.openjdk.jmh.annotations.State;
 @State(Scope.Thread)
 @SuppressWarnings("NullAway.Init") // JMH calls the set-up method.
 public class SealBenchmark {
+  /** The homomorphic MACs that a record has. A new schema's devices make all. */
+  public enum Macs {
+    NONE,
+    COUNTS,
+    COUNTS_AND_COLUMNS
+  }
+
+  @Param("NONE")
+  public Macs macs = Macs.NONE;
+
   @Param("FITNESS")
   public Encoding encoding;
 
@@ -31,7 +42,10 @@ public class SealBenchmark {
   @Setup
   public void start() {
     schema = encoding.schema();
-    Credentials credentials = encoding.newCredentials();
+    if (macs == Macs.COUNTS_AND_COLUMNS) {
+      schema = SchemaDefaults.SAFE.apply(encoding.name(), schema);
+    }
+    Credentials credentials = Encoding.newCredentials(schema, macs != Macs.NONE);
     long tick = time / schema.tickMillis();
     chain =
         Chain.start(schema, credentials, ClockLimits.forDevice(schema), new SecureRandom(), tick);

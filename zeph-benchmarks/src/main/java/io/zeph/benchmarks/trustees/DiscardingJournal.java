@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A journal whose records expire at once. Benchmarks restore nothing. */
-final class DiscardingJournal implements JournalLog {
+public final class DiscardingJournal implements JournalLog {
   private final AtomicLong end = new AtomicLong();
 
   @Override

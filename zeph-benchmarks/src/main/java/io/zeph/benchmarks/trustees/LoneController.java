@@ -5,11 +5,14 @@ import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.controller.internal.ControllerRuntime;
 import io.zeph.controller.internal.LedgerFiles;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.party.internal.ledger.Backups;
 import io.zeph.party.internal.ledger.Database;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.party.internal.ledger.OutgoingRecord;
 import io.zeph.party.internal.runtime.PartySettings;
+import io.zeph.server.internal.kafka.TopicSetup;
+import io.zeph.server.internal.runtime.Partitions;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.RequestBatch;
@@ -27,13 +30,15 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 
 /**
  * Times the first owner's controller on the messages that the transformer really sent, each time on
- * a new copy of its ledger from before any query. It shares its partition with the host of all
- * other owners, as one in four does by default, and so reads that host's messages too.
+ * a new copy of its ledger from before any query. It reads all that shares its partition: the
+ * messages of a host of all other owners, or those of its share of the sidecars.
  */
 final class LoneController {
   static final String TEMPLATE = "lone-controller.db";
@@ -63,8 +68,16 @@ final class LoneController {
   }
 
   /** Puts a query's messages to controllers into a file, where they count for no role's heap. */
-  static void capture(LocalDeployment zeph, TopicReader topic, Path folder, int homes, int windows)
+  static void capture(
+      LocalDeployment zeph,
+      TopicReader topic,
+      Path folder,
+      int homes,
+      int windows,
+      Scale.Population population)
       throws IOException {
+    Predicate<Bytes> isNeighbour =
+        population == Scale.Population.HOSTED ? party -> true : sharesPartition(zeph);
     List<byte[]> messages = new ArrayList<>();
     AtomicLong asked = new AtomicLong();
     zeph.await(
@@ -72,7 +85,9 @@ final class LoneController {
         (long) homes * windows,
         () -> {
           for (byte[] message : topic.poll("")) {
-            messages.add(message);
+            if (partyOf(message).filter(isNeighbour).isPresent()) {
+              messages.add(message);
+            }
             if (RequestBatch.FORMAT.matches(message)) {
               asked.addAndGet(RequestBatch.FORMAT.decodeTagged(message).streams().size());
             }
@@ -111,6 +126,28 @@ final class LoneController {
     return Report.median(times.get(0).windows()) / Report.median(times.get(1).windows());
   }
 
+  private static Predicate<Bytes> sharesPartition(LocalDeployment zeph) {
+    Partitions partitions;
+    try (TopicSetup setup = new TopicSetup(zeph.topics(), zeph.kafka())) {
+      // The topics exist, so these counts are not used.
+      partitions = setup.ensure(new Partitions(1, 1, 1));
+    }
+    String id = zeph.controller().owner(Homes.enrolment(0).owner()).orElseThrow().controllerId();
+    int own = partitions.ofController(Bytes.fromHex(id));
+    return party -> partitions.ofController(party) == own;
+  }
+
+  /** A party that requests or a part of a plan are for. Other messages are not timed. */
+  private static Optional<Bytes> partyOf(byte[] message) {
+    if (RequestBatch.FORMAT.matches(message)) {
+      return Optional.of(RequestBatch.addressee(message));
+    }
+    return Broadcast.FORMAT.matches(message)
+            && Broadcast.FORMAT.decode(message) instanceof Broadcast.Assignment part
+        ? part.members().stream().findAny().map(Broadcast.RosterMember::party)
+        : Optional.empty();
+  }
+
   private static Path fileOf(Path folder, int homes) {
     return folder.resolve("requests-" + homes);
   }
@@ -131,7 +168,7 @@ final class LoneController {
                 RequestBatch.FORMAT.decodeTagged(message).window().start(),
                 unused -> new ArrayList<>())
             .add(message);
-      } else if (Broadcast.FORMAT.decode(message) instanceof Broadcast.Assignment) {
+      } else {
         plan.add(message);
       }
     }

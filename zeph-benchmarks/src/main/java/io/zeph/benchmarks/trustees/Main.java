@@ -2,6 +2,7 @@ package io.zeph.benchmarks.trustees;
 
 import io.zeph.benchmarks.e2e.Scratch;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,14 +14,22 @@ public final class Main {
 
   private Main() {}
 
-  /** Takes {@code --quick}, {@code dropouts}, and a number of owners in place of the usual one. */
+  /**
+   * Takes {@code --quick}, {@code dropouts} or one population, and a number of owners in place of
+   * the usual one.
+   */
   public static void main(String[] arguments) throws IOException {
     List<String> words = new ArrayList<>(List.of(arguments));
     boolean quick = words.remove("--quick");
     boolean dropouts = words.remove("dropouts");
+    List<Scale.Population> populations = new ArrayList<>(List.of(Scale.Population.values()));
+    if (populations.stream().anyMatch(each -> words.contains(each.word()))) {
+      populations.removeIf(each -> !words.remove(each.word()));
+    }
     if (words.size() > 1 || !words.stream().allMatch(word -> word.matches("[1-9]\\d{1,3}00"))) {
       System.err.println(
-          "usage: run trustees [--quick] [dropouts] [OWNERS, in hundreds from 1000]");
+          "usage: run trustees [--quick] [sidecars | hosted | dropouts] [OWNERS, in hundreds from"
+              + " 1000]");
       System.exit(2);
     }
     int owners =
@@ -30,7 +39,13 @@ public final class Main {
       if (dropouts) {
         Dropouts.run(folder, owners, quick ? 5 : 20);
       } else {
-        Scale.run(folder, owners, quick ? 3 : 7);
+        for (Scale.Population population : populations) {
+          Scale.run(
+              Files.createDirectory(folder.resolve(population.word())),
+              population,
+              owners,
+              quick ? 3 : 7);
+        }
       }
     }
   }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -28,12 +29,25 @@ import java.util.stream.IntStream;
  * has a controller to itself, and all others share a host.
  */
 final class Scale {
+  /** How the owners on that host take part. */
+  enum Population {
+    /** Each as a party of its own, with its own messages, as if it had a sidecar. */
+    SIDECARS,
+    /** All as one party, which is a controller's default. */
+    HOSTED;
+
+    String word() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
   private static final int ENROLLED_AT_ONCE = 10_000;
 
   /** No deadline fires, so each window ends when its last message is in. */
   private static final int GRACE_SECONDS = 86_400;
 
   private final Path folder;
+  private final Population population;
   private final int windows;
   private final List<String> credentials = new ArrayList<>();
   private final Map<Integer, Double> windowSeconds = new HashMap<>();
@@ -41,13 +55,15 @@ final class Scale {
   private long nextStart =
       (System.currentTimeMillis() / Homes.WINDOW_MILLIS - 600) * Homes.WINDOW_MILLIS;
 
-  private Scale(Path folder, int windows) {
+  private Scale(Path folder, Population population, int windows) {
+    this.population = population;
     this.folder = folder;
     this.windows = windows;
   }
 
-  static void run(Path folder, int owners, int windows) throws IOException {
-    Scale scale = new Scale(folder, windows);
+  static void run(Path folder, Population population, int owners, int windows) throws IOException {
+    Report.note("%,d owners, %s", owners, population.word());
+    Scale scale = new Scale(folder, population, windows);
     long others = scale.deployAndMeasure(owners);
     DeploymentFolder kept = DeploymentFolder.open(folder.resolve("zeph"));
     long trustee = measureTrustee(kept);
@@ -55,13 +71,16 @@ final class Scale {
         "heap of the transformer, with the broker and the analyst: %d MB",
         (others - 3 * trustee) >> 20);
 
-    LoneController lone = new LoneController(kept, folder);
-    Report.ratio(
-        "controller-" + Report.size(owners) + "/" + Report.size(owners / 100),
-        lone.compare(owners, owners / 100));
-    Report.ratio(
-        "window-" + Report.size(owners) + "/" + Report.size(owners / 10),
-        scale.secondsOf(owners) / scale.secondsOf(owners / 10));
+    double controller = new LoneController(kept, folder).compare(owners, owners / 100);
+    if (population == Population.HOSTED) {
+      Report.ratio(
+          "controller-" + Report.size(owners) + "/" + Report.size(owners / 100), controller);
+    } else {
+      Report.note("among sidecars, that controller's window grows %.2f times", controller);
+      Report.ratio(
+          "window-" + Report.size(owners) + "/" + Report.size(owners / 10),
+          scale.secondsOf(owners) / scale.secondsOf(owners / 10));
+    }
   }
 
   /** Returns the heap that all but the controllers have taken up. */
@@ -83,7 +102,10 @@ final class Scale {
         zeph.folder().path().resolve("controller").resolve(BareHosts.KEY_FILE),
         folder.resolve(BareHosts.KEY_FILE));
     zeph.controller().backUp(folder.resolve(LoneController.TEMPLATE));
-    try (PrivacyController host = PrivacyController.open(zeph.controllerConfig("host").build())) {
+    boolean hosted = population == Population.HOSTED;
+    try (PrivacyController host =
+        PrivacyController.open(
+            zeph.controllerConfig("host").parties(hosted ? 1 : owners).build())) {
       host.registerSchema("schema", Homes.SCHEMA.yaml());
       long started = System.nanoTime();
       for (int first = 1; first < owners; first += ENROLLED_AT_ONCE) {
@@ -96,7 +118,8 @@ final class Scale {
       Report.note(
           "keys, certificates and enrolment of %,d owners: %.1f s",
           owners, Report.secondsSince(started));
-      for (int homes : List.of(owners / 100, owners / 10, owners)) {
+      for (int homes :
+          hosted ? List.of(owners / 100, owners) : List.of(owners / 100, owners / 10, owners)) {
         measure(zeph, homes);
       }
       credentials.clear();
@@ -125,7 +148,7 @@ final class Scale {
         Homes.check(rows.get(0), start, all);
         started = System.nanoTime();
       }
-      LoneController.capture(zeph, asked, folder, homes, windows + 1);
+      LoneController.capture(zeph, asked, folder, homes, windows + 1, population);
     }
     List<Double> later = seconds.subList(1, seconds.size());
     windowSeconds.put(homes, Report.median(later));

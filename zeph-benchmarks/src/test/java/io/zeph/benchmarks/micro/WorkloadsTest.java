@@ -6,6 +6,7 @@ import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Token;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The benchmarks do the work that their names claim. */
@@ -28,6 +29,22 @@ class WorkloadsTest {
       assertThat(record.head().node().tick()).isEqualTo(record.tail().node().tick() + 1);
       assertThat(record.values().length()).isEqualTo(encoding.schema().width());
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"NONE, 0", "COUNTS, 1", "COUNTS_AND_COLUMNS, 19"})
+  void seal_makesTheMacsThatItNames(SealBenchmark.Macs macs, int count) {
+    SealBenchmark benchmark = new SealBenchmark();
+    benchmark.encoding = Encoding.FITNESS;
+    benchmark.macs = macs;
+    benchmark.start();
+
+    assertThat(CipherRecord.FORMAT.decodeTagged(benchmark.seal()).macs()).hasSize(count);
+  }
+
+  @Test
+  void holderBits_areThoseOfTheAltitudes() {
+    assertThat(new CountsBenchmark().holderBits()).isBetween(250L, 325L);
   }
 
   @Test

@@ -12,11 +12,13 @@ public enum KeyPurpose {
   ENVELOPE(7, "zeph/v1/envelope");
 
   private final int code;
-  private final String label;
+
+  @SuppressWarnings("ImmutableEnumChecker") // It is only read.
+  private final byte[] block;
 
   KeyPurpose(int code, String label) {
     this.code = code;
-    this.label = label;
+    this.block = Aes.labelBlock(label);
   }
 
   /** The number by which the native library knows it. */
@@ -24,7 +26,8 @@ public enum KeyPurpose {
     return code;
   }
 
+  /** The array itself. */
   byte[] block() {
-    return Aes.labelBlock(label);
+    return block;
   }
 }

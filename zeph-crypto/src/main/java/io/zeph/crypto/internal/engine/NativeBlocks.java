@@ -1,5 +1,7 @@
 package io.zeph.crypto.internal.engine;
 
+import java.util.Arrays;
+
 /** AES under changing keys in the Rust library, whose key schedule is many times quicker. */
 final class NativeBlocks implements Backend.Blocks {
   @Override
@@ -9,7 +11,11 @@ final class NativeBlocks implements Backend.Blocks {
 
   @Override
   public void descend(byte[] path, int height, long leaf) {
-    fillPath(path, height, leaf);
+    // The library copies all that it is given, and most steps change only the lowest keys.
+    byte[] lowest = Arrays.copyOf(path, (height + 1) * Aes.BLOCK);
+    fillPath(lowest, height, leaf);
+    System.arraycopy(lowest, 0, path, 0, height * Aes.BLOCK);
+    Arrays.fill(lowest, (byte) 0);
   }
 
   @Override

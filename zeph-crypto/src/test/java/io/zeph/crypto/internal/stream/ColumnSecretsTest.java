@@ -2,7 +2,10 @@ package io.zeph.crypto.internal.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
+import io.zeph.crypto.internal.Nonce;
+import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.Vector;
 import java.io.IOException;
 import java.util.List;
@@ -19,6 +22,25 @@ class ColumnSecretsTest {
         Node tail = new Node(v.number("tail_tick"), false, v.nonce("tail_nonce"));
         Node head = new Node(v.number("head_tick"), v.number("inner") == 1, v.nonce("head_nonce"));
         assertThat(macs.of(tail, head, v.words("ciphertext"))).containsExactly(v.bytes("mac"));
+      }
+    }
+  }
+
+  @Test
+  void macs_alongAChain_areThoseOfEachRecordAlone() {
+    Secret master = Secret.of(new byte[32]);
+    List<ColumnSpec> columns =
+        List.of(new ColumnSpec(Bytes.utf8("a"), 2), new ColumnSpec(Bytes.utf8("b"), 1));
+    long[] values = {1, -2, 3};
+    try (StreamMacs chained = new StreamMacs(master, "s", columns, 4)) {
+      Node tail = new Node(2, false, new Nonce(7, 0));
+      for (int step = 1; step < 12; step++) {
+        boolean inner = step % 3 == 0;
+        Node head = new Node(tail.tick() + (inner ? 0 : 1), inner, new Nonce(7, step));
+        try (StreamMacs alone = new StreamMacs(master, "s", columns, 4)) {
+          assertThat(chained.of(tail, head, values)).isEqualTo(alone.of(tail, head, values));
+        }
+        tail = head;
       }
     }
   }

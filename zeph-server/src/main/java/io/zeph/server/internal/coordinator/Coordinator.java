@@ -194,6 +194,9 @@ public final class Coordinator implements Machine {
           status.plan(), status.windowStart(), now, round -> round.onStatus(status, now));
     } else if (message instanceof ToCoordinator.ShardTotal total) {
       rounds.withRound(total.plan(), total.windowStart(), now, round -> round.onShardTotal(total));
+    } else if (message instanceof ToCoordinator.Subtotal sum) {
+      rounds.withRound(
+          sum.partial().plan(), sum.partial().windowStart(), now, round -> round.onSubtotal(sum));
     } else if (message instanceof ToCoordinator.Advance advance) {
       context.plan(advance.plan()).ifPresent(plan -> rounds.runOf(plan).deadlines().onAdvance(now));
     } else if (message instanceof ToCoordinator.Deadline barrier) {

@@ -188,19 +188,17 @@ public final class MemberFlags {
   }
 
   public void save() {
-    dirtyPages.stream()
-        .map(page -> page * PAGE_MEMBERS)
-        .forEach(
-            first -> {
-              int end = Math.min(flags.length, first + PAGE_MEMBERS);
-              table.put(
-                  key.and(first),
-                  new FlagPage(
-                      Bytes.of(Arrays.copyOfRange(flags, first, end)),
-                      Bytes.wrap(proving.get(first, end).toByteArray()),
-                      Bytes.wrap(uncertified.get(first, end).toByteArray()),
-                      Bytes.wrap(otherZoneData.get(first, end).toByteArray())));
-            });
+    for (int page = dirtyPages.nextSetBit(0); page >= 0; page = dirtyPages.nextSetBit(page + 1)) {
+      int first = page * PAGE_MEMBERS;
+      int end = Math.min(flags.length, first + PAGE_MEMBERS);
+      table.put(
+          key.and(first),
+          new FlagPage(
+              Bytes.of(Arrays.copyOfRange(flags, first, end)),
+              Bytes.wrap(proving.get(first, end).toByteArray()),
+              Bytes.wrap(uncertified.get(first, end).toByteArray()),
+              Bytes.wrap(otherZoneData.get(first, end).toByteArray())));
+    }
     dirtyPages.clear();
   }
 

@@ -56,6 +56,7 @@ public final class Round {
   private final LateStreams late;
   private final Deadlines deadlines;
   private final RoundProtocol protocol;
+  private final Subtotals subtotals = new Subtotals();
   private RoundState state;
   private @Nullable Fixed fixed;
   private @Nullable Ending ending;
@@ -95,6 +96,7 @@ public final class Round {
 
   /** Has the shards take all that they have stored, and wait for nothing more. */
   void sweep(long now) {
+    subtotals.clear();
     late.all(each -> each == LateStreams.State.ARRIVED)
         .forEach(member -> late.set(member, LateStreams.State.MISSING));
     late.save();
@@ -324,6 +326,12 @@ public final class Round {
     return flags.set(ready.member(), flagsOf(ready));
   }
 
+  void onSubtotal(ToCoordinator.Subtotal subtotal) {
+    if (state.phase() == Phase.CLOSING && subtotal.attempt() == attempt()) {
+      subtotals.add(subtotal);
+    }
+  }
+
   void onShardTotal(ToCoordinator.ShardTotal total) {
     if (fixed != null && state.awaitedShards().contains(total.shard())) {
       heardFrom(total.shard());
@@ -333,6 +341,7 @@ public final class Round {
 
   /** Asks the shards again, after messages were lost. */
   void resume() {
+    subtotals.clear();
     if (fixed != null) {
       context
           .outbox()
@@ -472,9 +481,11 @@ public final class Round {
     state = state.fixedTo(protocol.announce(set));
     enter(Phase.AWAITING_TOKENS, now, set.shards());
     fixed = new Fixed(set, answers);
-    context
-        .outbox()
-        .toShards(plan.shards(), new ToShard.Sum(plan.id(), window().start(), set.bits()));
+    List<ToCoordinator.Partial> known = subtotals.takeFor(set);
+    known.forEach(this::onShardTotal);
+    // With no set, the shards only forget the window.
+    Bytes toSum = known.isEmpty() ? set.bits() : Bytes.EMPTY;
+    context.outbox().toShards(plan.shards(), new ToShard.Sum(plan.id(), window().start(), toSum));
     context.outbox().requestCommit();
   }
 

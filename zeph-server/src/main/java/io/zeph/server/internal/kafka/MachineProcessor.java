@@ -10,6 +10,7 @@ import io.zeph.server.internal.runtime.Store;
 import java.nio.charset.StandardCharsets;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -28,11 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a {@link Machine} in a Kafka Streams task, and wakes it only when it has work. */
 final class MachineProcessor
     implements Processor<byte[], byte[], String, OutgoingMessage>, Effects {
-  /**
-   * The least time between two requested commits. Committing at every request would leave no time
-   * for work.
-   */
-  private static final long COMMIT_SPACING_MILLIS = 15;
+  private static final long NOT_WANTED = -1;
 
   /** How long requests wait for others to share their message. */
   private static final long GATHER_MILLIS = 25;
@@ -46,12 +43,20 @@ final class MachineProcessor
   /** A commit covers all the tasks of its thread. */
   private static final ThreadLocal<CommitPace> PACE = ThreadLocal.withInitial(CommitPace::new);
 
+  /** The thread's open tasks of a role that is {@link Role#inStep}. */
+  private static final ThreadLocal<List<MachineProcessor>> IN_STEP =
+      ThreadLocal.withInitial(ArrayList::new);
+
   interface Factory {
     Machine create(int partition, Function<String, Store> stores, Effects effects, long now);
   }
 
-  /** What a task reads, its stores, and the machine that works on them. */
-  record Role(String input, List<String> stores, Factory factory) {}
+  /**
+   * What a task reads, its stores, and the machine that works on them.
+   *
+   * @param inStep whether its tasks get their orders together, and so should answer in one commit
+   */
+  record Role(String input, List<String> stores, boolean inStep, Factory factory) {}
 
   private record Task(
       ProcessorContext<String, OutgoingMessage> context,
@@ -69,9 +74,11 @@ final class MachineProcessor
   /** On the system's clock, which the alarm follows even if the configured one jumps. */
   private long alarmAt = Machine.NEVER;
 
-  private boolean commitWanted;
+  /** The thread's number of commits when this task asked for another. */
+  private long commitWantedAfter = NOT_WANTED;
+
   private boolean hasPulsed;
-  private long lastCommitAt;
+
   private long noteSecond;
   private int notes;
 
@@ -104,7 +111,10 @@ final class MachineProcessor
     task = new Task(context, machine, upkeep, rows);
     hasPulsed = false;
     context.schedule(Watchdog.PULSE, PunctuationType.WALL_CLOCK_TIME, at -> onPulse());
-    commitWanted = false;
+    commitWantedAfter = NOT_WANTED;
+    if (role.inStep()) {
+      IN_STEP.get().add(this);
+    }
     cancelAlarm();
     setAlarm(now);
   }
@@ -117,12 +127,18 @@ final class MachineProcessor
     PACE.get().onRecord(record.timestamp(), System.currentTimeMillis());
     byte[] message = Objects.requireNonNullElse(record.value(), new byte[0]);
     task().machine().handle(message, now).ifPresent(reason -> reject(reason, message.length, now));
+    // An alarm would only ring after the next poll.
+    if (wantsCommit()
+        && (!role.inStep() || IN_STEP.get().stream().allMatch(MachineProcessor::wantsCommit))) {
+      commitIfDue();
+    }
     setAlarm(now);
   }
 
   @Override
   public void close() {
     cancelAlarm();
+    IN_STEP.get().remove(this);
     if (task != null) {
       task.machine().close();
       watchdog.onClose(task.context().taskId());
@@ -155,7 +171,7 @@ final class MachineProcessor
 
   @Override
   public void requestCommit() {
-    commitWanted = true;
+    commitWantedAfter = PACE.get().commits();
   }
 
   /** A pulse brings on a commit, and a task whose commit fails is closed before the next. */
@@ -188,11 +204,8 @@ final class MachineProcessor
     if (task().machine().dueAt() <= now) {
       task().machine().tick(now);
     }
-    if (commitWanted && commitDueAt(now) <= now) {
-      commitWanted = false;
-      lastCommitAt = now;
-      PACE.get().onCommit(System.currentTimeMillis());
-      task().context().commit();
+    if (wantsCommit()) {
+      commitIfDue();
     }
     setAlarm(clock.millis());
   }
@@ -202,8 +215,8 @@ final class MachineProcessor
     if (task().machine().isOnlyGathering()) {
       due = now + GATHER_MILLIS;
     }
-    if (commitWanted) {
-      due = Math.min(due, commitDueAt(now));
+    if (wantsCommit()) {
+      due = Math.min(due, now + PACE.get().delay(System.currentTimeMillis()));
     }
 
     long sleep = Math.max(1, Math.min(LONGEST_SLEEP_MILLIS, due - now));
@@ -219,9 +232,19 @@ final class MachineProcessor
     }
   }
 
-  private long commitDueAt(long now) {
-    long spacing = lastCommitAt > now ? 0 : lastCommitAt + COMMIT_SPACING_MILLIS - now;
-    return now + Math.max(spacing, PACE.get().delay(System.currentTimeMillis()));
+  private boolean wantsCommit() {
+    if (commitWantedAfter != NOT_WANTED && commitWantedAfter != PACE.get().commits()) {
+      commitWantedAfter = NOT_WANTED;
+    }
+    return commitWantedAfter != NOT_WANTED;
+  }
+
+  private void commitIfDue() {
+    long now = System.currentTimeMillis();
+    if (PACE.get().delay(now) == 0) {
+      PACE.get().onCommit(now);
+      task().context().commit();
+    }
   }
 
   private void cancelAlarm() {

@@ -47,6 +47,8 @@ public final class ServerClients {
     // Nobody can read a message before its commit, which sends at once whatever lingers.
     clients.put(StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 50);
     clients.put(StreamsConfig.producerPrefix(ProducerConfig.BATCH_SIZE_CONFIG), 1 << 18);
+    // A transaction that follows another at once is refused until the brokers have finished that.
+    clients.put(StreamsConfig.producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG), 10);
     clients.put(
         StreamsConfig.producerPrefix(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG),
         TRANSACTION_MILLIS);

@@ -126,7 +126,9 @@ public final class Wiring {
 
   @SuppressWarnings("removal") // The partitioner's one abstract method is the deprecated one.
   private void addRole(String topic, MachineProcessor.Factory factory, String... stores) {
-    MachineProcessor.Role role = new MachineProcessor.Role(topic, List.of(stores), factory);
+    MachineProcessor.Role role =
+        new MachineProcessor.Role(
+            topic, List.of(stores), topic.equals(service.topics().records()), factory);
     builder.stream(topic, bytes(stores[0] + "-input"))
         .process(
             () -> new MachineProcessor(service, clock, role, watchdog),

@@ -39,7 +39,8 @@ public sealed interface ToCoordinator
         ToCoordinator.Finish,
         ToCoordinator.Cancel,
         ToCoordinator.ResumeRecovery,
-        ToCoordinator.ForDerived {
+        ToCoordinator.ForDerived,
+        ToCoordinator.Subtotal {
 
   Format<ToCoordinator> FORMAT = Format.of(FormatId.COORDINATOR_MESSAGE, ToCoordinator.class);
 
@@ -108,6 +109,12 @@ public sealed interface ToCoordinator
   /** A sum of ciphertexts. */
   record Partial(Bytes plan, long windowStart, int shard, Words sum)
       implements ToCoordinator, ShardTotal {}
+
+  /**
+   * The sum of all of a shard's complete streams when it closes a window, which are mostly the set.
+   */
+  @Since(2)
+  record Subtotal(Partial partial, Bytes members, int attempt) implements ToCoordinator {}
 
   /** A {@link Partial} under two-server, with a point for each row. */
   record ReportTotals(Bytes plan, long windowStart, int shard, List<Bytes> totals)

@@ -17,6 +17,7 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.RequestBatch;
+import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Words;
@@ -206,6 +207,17 @@ final class ChainAggregator implements ShardProtocol {
   public void sweep(LivePlan plan, OpenWindow open, PlanMember member, StatusUpdate update) {
     takeWalk(open, member);
     fold(plan, open, member, aggregatesOf(open).of(member.index()), update);
+  }
+
+  @Override
+  public Optional<ToCoordinator.Subtotal> subtotal(OpenWindow open, int shard) {
+    BitSet complete = aggregatesOf(open).complete();
+    Bytes members = Bytes.wrap(complete.toByteArray());
+    return aggregatesOf(open)
+        .total(complete)
+        .filter(sum -> members.length() + Long.BYTES * sum.length() < Topics.MAX_MESSAGE_BYTES / 2)
+        .map(sum -> new ToCoordinator.Partial(open.plan(), open.window().start(), shard, sum))
+        .map(partial -> new ToCoordinator.Subtotal(partial, members, open.attempt()));
   }
 
   @Override

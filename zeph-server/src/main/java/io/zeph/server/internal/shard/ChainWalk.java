@@ -50,7 +50,10 @@ final class ChainWalk {
   private PartialAggregate.State state = PartialAggregate.State.GROWING;
   private int epoch;
   private long chain;
-  private long[] pending = new long[0];
+
+  /** The sum of the records that end inside the open tick. Most streams have none. */
+  private Words pending = Words.EMPTY;
+
   private long[] total = new long[0];
   private @Nullable WalkedCounts counts;
   private int recordsRead;
@@ -118,7 +121,7 @@ final class ChainWalk {
 
   /** How many values it holds in memory. */
   int size() {
-    return pending.length
+    return pending.length()
         + total.length
         + VALUES_PER_STEP * stepsByTail.size()
         + (counts == null ? 0 : counts.size());
@@ -174,40 +177,38 @@ final class ChainWalk {
     if (stepsByTail.put(record.tail().node(), step) != null) {
       return stop(PartialAggregate.State.FORKED);
     }
-    if (stepsByTail.size() > MAX_RECORDS_PER_TICK
-        || !addToPending(record.values().array())
-        || !addCounts(record)) {
+    if (stepsByTail.size() > MAX_RECORDS_PER_TICK || !fitsTotal(record) || !fitsCounts(record)) {
       return stop(PartialAggregate.State.UNUSABLE);
     }
-    return head.inner() || reachBorder();
-  }
-
-  private boolean addToPending(long[] values) {
-    if (pending.length == 0) {
-      pending = new long[values.length];
-      total = new long[values.length];
+    if (!head.inner()) {
+      return reachBorder(record);
     }
-    if (values.length != pending.length) {
-      return false;
-    }
-    for (int i = 0; i < values.length; i++) {
-      pending[i] += values[i];
+    pending = pending.plus(record.values());
+    if (counts != null) {
+      counts.addInner(record);
     }
     return true;
   }
 
-  private boolean addCounts(CipherRecord record) {
+  private boolean fitsTotal(CipherRecord record) {
+    if (total.length == 0) {
+      total = new long[record.values().length()];
+    }
+    return record.values().length() == total.length;
+  }
+
+  private boolean fitsCounts(CipherRecord record) {
     if (needsCounts && counts == null) {
       StreamShape.Layout layout = stream.layout(epoch);
       if (layout != null && layout.epoch().provesCounts()) {
         counts = new WalkedCounts(layout, marks.isEmpty() ? null : start.counts());
       }
     }
-    return counts == null || counts.add(record);
+    return counts == null || counts.fits(record);
   }
 
   /** Joins the steps since the last border, and moves their sum into the total. */
-  private boolean reachBorder() {
+  private boolean reachBorder(CipherRecord last) {
     Mark from = marks.isEmpty() ? firstBorder() : tip();
     if (from == null) {
       return stop(PartialAggregate.State.HOLE);
@@ -235,12 +236,11 @@ final class ChainWalk {
     marks.add(at);
     recordsJoined = recordsRead;
     links.addAll(restarts);
-    for (int i = 0; i < pending.length; i++) {
-      total[i] += pending[i];
-      pending[i] = 0;
-    }
+    last.values().addTo(total);
+    pending.addTo(total);
+    pending = Words.EMPTY;
     if (counts != null) {
-      counts.reachBorder();
+      counts.reachBorder(last);
     }
     if (marks.size() + links.size() > Request.MAX_MARKS_AND_LINKS) {
       links.clear();

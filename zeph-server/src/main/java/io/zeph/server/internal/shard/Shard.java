@@ -41,7 +41,7 @@ import java.util.Optional;
  * history     owners' commands and readers' queries, which {@link History} takes
  * Open        check stored records against the window, in bounded steps
  * (complete)  in batches, REQUEST to the party and Status to the coordinator
- * Close       take no more records for the window; Status DONE
+ * Close       take no more records for the window; Subtotal and Status DONE
  * (late)      tell the coordinator of a stream that completes a closed window
  * Sweep       check a closed window again; Status DONE
  * Sum         Partial for the fixed set; forget the window

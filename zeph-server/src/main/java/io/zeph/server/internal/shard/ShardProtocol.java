@@ -39,6 +39,11 @@ public interface ShardProtocol {
   /** Stores and sends what it has gathered in memory for a window. */
   default void flush(LivePlan plan, OpenWindow open, StatusUpdate update) {}
 
+  /** The total of the streams that are complete in a window, if that is quick to tell. */
+  default Optional<ToCoordinator.Subtotal> subtotal(OpenWindow open, int shard) {
+    return Optional.empty();
+  }
+
   /** Forgets a window, and returns the shard's part of a set's total if it has any. */
   Optional<ToCoordinator> drain(LivePlan plan, OpenWindow open, int shard, BitSet set);
 }

@@ -235,6 +235,7 @@ public final class ShardWindows {
     OpenWindow open = windows.get(start);
     if (open != null && !open.closed()) {
       save(open.close());
+      protocol.subtotal(open, shard).ifPresent(sum -> outbox.toCoordinator(plan.route(), sum));
       report(
           open,
           flush(open, new StatusUpdate()),

@@ -12,14 +12,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class WalkedCounts {
   private final int width;
-  private final CountSum pending;
+  private final CountLayout layout;
   private final CountSum total;
+  private @Nullable CountSum pending;
 
   /** Goes on from an earlier sum, unless the owner has described the epoch anew since. */
   WalkedCounts(StreamShape.Layout epoch, @Nullable SummedCounts earlier) {
-    CountLayout layout = epoch.counts();
+    this.layout = epoch.counts();
     this.width = epoch.width();
-    this.pending = new CountSum(layout);
+
     this.total = new CountSum(layout);
     if (earlier != null && earlier.low().length() == layout.size()) {
       total.add(earlier);
@@ -27,16 +28,23 @@ final class WalkedCounts {
   }
 
   /** False for a record that was stored under another description of its epoch. */
-  boolean add(CipherRecord record) {
-    boolean fits = record.values().length() == width && !record.macs().isEmpty();
-    if (fits) {
-      pending.add(record);
-    }
-    return fits;
+  boolean fits(CipherRecord record) {
+    return record.values().length() == width && !record.macs().isEmpty();
   }
 
-  void reachBorder() {
-    total.drain(pending);
+  /** Takes a record that ends inside a tick, and counts only once its chain reaches a border. */
+  void addInner(CipherRecord record) {
+    if (pending == null) {
+      pending = new CountSum(layout);
+    }
+    pending.add(record);
+  }
+
+  void reachBorder(CipherRecord last) {
+    total.add(last);
+    if (pending != null) {
+      total.drain(pending);
+    }
   }
 
   SummedCounts upToBorder() {
@@ -45,6 +53,6 @@ final class WalkedCounts {
 
   /** How many values it holds in memory. */
   int size() {
-    return 6 * total.size();
+    return (pending == null ? 3 : 6) * total.size();
   }
 }

@@ -140,6 +140,11 @@ final class WindowAggregates {
     return walks.values();
   }
 
+  /** The members that have been complete. */
+  BitSet complete() {
+    return (BitSet) complete.clone();
+  }
+
   /**
    * The total of the set's members in this shard, if it has any. Stored sums are read only if a
    * complete stream is not in the set.

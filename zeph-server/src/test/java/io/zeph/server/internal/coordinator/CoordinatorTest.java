@@ -106,6 +106,41 @@ class CoordinatorTest extends TestDeployment {
     assertThat(counted(ServerCounters.Event.CONTROLLERS_MISSING)).isEqualTo(Map.of("ready", 1L));
   }
 
+  @ParameterizedTest
+  @CsvSource({"true, false, 0", "false, false, 0", "true, true, 0", "true, false, 1"})
+  void subtotal_isUsed_onlyIfItIsOfTheSet(boolean ofTheSet, boolean restart, int attempt)
+      throws IOException {
+    open(Protocol.PAIRWISE);
+    status(List.of(0, 1, 2), List.of(), ToCoordinator.Milestone.NONE);
+    List.of(0, 1, 2).forEach(member -> role.offer(ready(member, null)));
+    role.runAt(END + GRACE);
+    toShards();
+
+    tell(
+        new ToCoordinator.Subtotal(
+            new ToCoordinator.Partial(plan, START, 0, words(10)),
+            ofTheSet ? setOf(0, 1, 2) : setOf(0, 1, 2, 3),
+            attempt));
+    if (restart) {
+      role.restart();
+    }
+    status(List.of(), List.of(), ToCoordinator.Milestone.DONE);
+    boolean used = ofTheSet && !restart && attempt == 0;
+    assertThat(toShards())
+        .containsExactly(new ToShard.Sum(plan, START, used ? Bytes.EMPTY : setOf(0, 1, 2)));
+    Bytes set =
+        ((Broadcast.Members)
+                Broadcast.FORMAT.decode(
+                    role.take(TOPICS.requests()).stream()
+                        .reduce((first, last) -> last)
+                        .orElseThrow()))
+            .setHash();
+    tell(new ToCoordinator.Partial(plan, START, 0, words(20)));
+    List.of(0, 1, 2).forEach(member -> role.offer(token(member, set, 1)));
+
+    assertThat(rows()).containsExactly(used ? "13 of 3" : "23 of 3");
+  }
+
   @Test
   void pastWindow_isNotClosedBeforeItsShardHasSwept() {
     role.runAt(END + GRACE);

@@ -9,7 +9,7 @@ class CommitPaceTest {
 
   @Test
   void delay_fewCommitsOfLate_isNone() {
-    commitThrice();
+    useUpFreeCommits();
     pace.onCommit(4000);
     pace.onRecord(3990, 4040);
     assertThat(pace.delay(4040)).isZero();
@@ -17,7 +17,7 @@ class CommitPaceTest {
 
   @Test
   void delay_recordWaitedForTheCommit_leavesTimeForWork() {
-    commitThrice();
+    useUpFreeCommits();
     pace.onCommit(1000);
     pace.onRecord(990, 1040);
     assertThat(pace.delay(1040)).isEqualTo(120);
@@ -26,14 +26,24 @@ class CommitPaceTest {
 
   @Test
   void delay_recordCameAfterTheCommit_isNone() {
-    commitThrice();
+    useUpFreeCommits();
     pace.onCommit(1000);
     pace.onRecord(1030, 1040);
     assertThat(pace.delay(1040)).isZero();
   }
 
-  private void commitThrice() {
-    for (int i = 0; i < 3; i++) {
+  @Test
+  void delay_afterTheFreeCommits_spacesTheNext() {
+    useUpFreeCommits();
+    assertThat(pace.delay(900)).isZero();
+
+    pace.onCommit(1000);
+
+    assertThat(pace.delay(1005)).isEqualTo(10);
+  }
+
+  private void useUpFreeCommits() {
+    for (int i = 0; i < CommitPace.FREE_COMMITS; i++) {
       pace.onCommit(900);
     }
   }

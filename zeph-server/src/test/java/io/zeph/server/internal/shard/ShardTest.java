@@ -134,6 +134,23 @@ class ShardTest extends TestDeployment {
   }
 
   @Test
+  void close_sendsTheSumOfTheCompleteStreams_beforeDone() {
+    open(Protocol.PAIRWISE, false);
+    complete("s0", 1);
+    complete("s2", 30);
+    role.offer(record("s1", 0, 10));
+    toCoordinator();
+
+    tell(new ToShard.Close(plan, START));
+
+    assertThat(toCoordinator())
+        .containsExactly(
+            new ToCoordinator.Subtotal(
+                new ToCoordinator.Partial(plan, START, 0, words(62)), setOf(0, 2), 0),
+            status(List.of(), List.of(), ToCoordinator.Milestone.DONE));
+  }
+
+  @Test
   void close_reportsDone_andALaterRecordIsOnlyReportedAsLate() {
     open(Protocol.PAIRWISE, false);
     role.offer(record("s0", 0, 1));

@@ -98,15 +98,16 @@ public final class RangeSumBuilder {
         || other.macs().length() != macs.length) {
       return false;
     }
-    for (int i = 0; i < low.length; i++) {
-      low[i] += values[i];
-    }
-    if (macs.length > 0) {
-      long[] above = other.high().array();
-      for (int i = 0; i < high.length; i++) {
-        int carry = Long.compareUnsigned(low[i], values[i]) < 0 ? 1 : 0;
-        high[i] += carry + (above.length == 0 ? 0 : above[i]);
+    if (macs.length == 0) {
+      other.low().addTo(low);
+    } else {
+      // Without a branch, which would go either way at random.
+      for (int i = 0; i < low.length; i++) {
+        long sum = low[i] + values[i];
+        high[i] += ((low[i] & values[i]) | ((low[i] | values[i]) & ~sum)) >>> 63;
+        low[i] = sum;
       }
+      other.high().addTo(high);
       MacField.add(other.macs().array(), macs);
     }
     rolledUp |= other.rolledUp();

@@ -4,6 +4,7 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.wire.Words;
+import io.zeph.shared.internal.wire.WrittenAs;
 
 /**
  * A stream's count ciphertexts, added up as integers over a chain of records.
@@ -12,6 +13,7 @@ import io.zeph.shared.internal.wire.Words;
  * @param high what the sums have above that
  * @param mac the sum of the records' count MACs
  */
+@WrittenAs(StoredCounts.class)
 public record SummedCounts(Words low, Words high, Bytes mac) {
   /** Whether a plan's tokens depend on counts, so that its requests carry all proved ones. */
   public static boolean areNeeded(Plan plan) {

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -155,15 +156,19 @@ final class Codecs {
 
   /** For a type whose bytes have another record's layout: an earlier one, or {@link WrittenAs}. */
   private static Codec converting(Class<?> type, Class<?> layout, Codec frozen) {
+    Optional<Constructor<?>> convert =
+        Arrays.stream(layout.getDeclaredConstructors())
+            .filter(each -> Arrays.equals(each.getParameterTypes(), new Class<?>[] {type}))
+            .findAny();
+    convert.ifPresent(found -> found.setAccessible(true));
     return codec(
         Object.class,
         (value, out) -> {
+          if (convert.isEmpty()) {
+            throw new IllegalStateException("an earlier layout is never written: " + type);
+          }
           try {
-            Constructor<?> convert = layout.getDeclaredConstructor(type);
-            convert.setAccessible(true);
-            frozen.write(convert.newInstance(value), out);
-          } catch (NoSuchMethodException e) {
-            throw new IllegalStateException("an earlier layout is never written: " + type, e);
+            frozen.write(convert.get().newInstance(value), out);
           } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
           }

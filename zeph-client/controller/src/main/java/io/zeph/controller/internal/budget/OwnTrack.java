@@ -6,7 +6,11 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** A track with rows of its own in the ledger. */
 final class OwnTrack implements Track {
@@ -14,6 +18,9 @@ final class OwnTrack implements Track {
   private final long purposeId;
   private final ReleasePurpose purpose;
   private final NavigableMap<Long, ReleaseRun> runs = new TreeMap<>();
+
+  /** The starts of the runs that have changed or gone since the last {@link #save}. */
+  private @Nullable Set<Long> unsaved;
 
   OwnTrack(String stream, long purposeId, ReleasePurpose purpose) {
     this.stream = stream;
@@ -60,7 +67,10 @@ final class OwnTrack implements Track {
   }
 
   /** Adds a window that overlaps no run, and merges it with its neighbours. */
-  void add(ReleaseRun window, Ledger ledger) {
+  void add(ReleaseRun window) {
+    if (unsaved == null) {
+      unsaved = new TreeSet<>();
+    }
     ReleaseRun run = window;
     Map.Entry<Long, ReleaseRun> before = runs.lowerEntry(run.from());
     if (before != null && before.getValue().until() == run.from()) {
@@ -69,13 +79,30 @@ final class OwnTrack implements Track {
     ReleaseRun after = runs.remove(run.until());
     if (after != null) {
       run = run.followedBy(after);
-      ledger.update(
-          "DELETE FROM spent WHERE stream = ? AND purpose = ? AND from_millis = ?",
-          stream,
-          purposeId,
-          after.from());
+      unsaved.add(after.from());
     }
     runs.put(run.from(), run);
+    unsaved.add(run.from());
+  }
+
+  /** Writes each changed run once, however many windows it has gained. */
+  void save(Ledger ledger) {
+    for (long from : Objects.requireNonNullElse(unsaved, Set.<Long>of())) {
+      ReleaseRun run = runs.get(from);
+      if (run == null) {
+        ledger.update(
+            "DELETE FROM spent WHERE stream = ? AND purpose = ? AND from_millis = ?",
+            stream,
+            purposeId,
+            from);
+      } else {
+        write(run, ledger);
+      }
+    }
+    unsaved = null;
+  }
+
+  private void write(ReleaseRun run, Ledger ledger) {
     ledger.update(
         "INSERT OR REPLACE INTO spent VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         stream,

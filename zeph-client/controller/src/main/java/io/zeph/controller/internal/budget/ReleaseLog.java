@@ -25,6 +25,7 @@ public final class ReleaseLog {
   private final Map<ReleasePurpose, Long> purposeIds = new HashMap<>();
   private final Map<ReleasePurpose, SharedTracks> shared = new HashMap<>();
   private final Set<SharedTracks> unsaved = new LinkedHashSet<>();
+  private final Set<OwnTrack> unsavedOwn = new LinkedHashSet<>();
   private long lastPurposeId;
 
   /** Many streams in a row have the very same purpose, which is slow to hash. */
@@ -81,19 +82,19 @@ public final class ReleaseLog {
     }
   }
 
-  /** Records a released window. Nothing undoes this. */
+  /**
+   * Records a released window. Nothing undoes this. It is written by {@link #save}, which must come
+   * before the commit.
+   */
   public void record(
       Account account, String stream, ReleasePurpose purpose, Window window, int owners, long now) {
-    account
-        .ownTrack(stream, idOf(purpose), purpose)
-        .add(new ReleaseRun(window.start(), window.end(), 1, owners, owners, now), ledger);
+    OwnTrack track = account.ownTrack(stream, idOf(purpose), purpose);
+    track.add(new ReleaseRun(window.start(), window.end(), 1, owners, owners, now));
+    unsavedOwn.add(track);
     account.charge(purpose, window);
   }
 
-  /**
-   * The same for one of many streams that release a window together. It is written by {@link
-   * #save}, which must come before the commit.
-   */
+  /** The same for one of many streams that release a window together. */
   public void recordShared(
       Account account,
       String stream,
@@ -114,7 +115,8 @@ public final class ReleaseLog {
   public void inherit(String owner, Account account, Spending spending) {
     for (Spending.OfTrack track : spending.tracks()) {
       OwnTrack own = account.ownTrack(track.stream(), idOf(track.purpose()), track.purpose());
-      track.runs().forEach(run -> own.add(run, ledger));
+      track.runs().forEach(own::add);
+      own.save(ledger);
     }
     account.inherit(spending.restoredAt());
     ledger.update(
@@ -127,6 +129,8 @@ public final class ReleaseLog {
   public void save(long now) {
     unsaved.forEach(tracks -> tracks.save(ledger, now));
     unsaved.clear();
+    unsavedOwn.forEach(track -> track.save(ledger));
+    unsavedOwn.clear();
   }
 
   @SuppressWarnings("ReferenceEquality") // Only a shortcut.

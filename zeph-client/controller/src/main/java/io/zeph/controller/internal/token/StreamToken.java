@@ -15,6 +15,7 @@ import io.zeph.shared.internal.plan.HolderBit;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.wire.Words;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -41,6 +42,19 @@ public final class StreamToken {
     if (!terms.map().columns().isEmpty()) {
       draft.addKeys(terms.keys(), terms.columns().keys(), claim.request.marks(), terms.map());
     }
+  }
+
+  /**
+   * What {@link #addHolderBits} would add under these terms, or nothing if the stream gives none.
+   */
+  public static Words holderBits(Claim claim, ReleaseTerms terms) {
+    StreamToken early = new StreamToken(claim, terms);
+    if (!early.givesHolderBits()) {
+      return Words.EMPTY;
+    }
+    long[] bits = new long[claim.member.plan().plan().holderBits()];
+    early.addHolderBits(bits);
+    return Words.wrap(bits);
   }
 
   public Claim claim() {

@@ -245,6 +245,8 @@ public final class WindowDispatcher {
             .toList();
     issuerOf(plan).onMemberSet(plan, message, setHash, addressed);
     addressed.forEach(participant -> close(participant, message.window(), message.attempt()));
+    // The tokens of the next message can then take the claims' pages, which are written only once.
+    reservations.save();
   }
 
   /** A later attempt keeps its claims, since anybody can send an old call-off again. */

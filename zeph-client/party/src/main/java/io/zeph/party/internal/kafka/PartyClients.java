@@ -35,7 +35,7 @@ public final class PartyClients {
             ProducerConfig.LINGER_MS_CONFIG,
             0,
             ProducerConfig.BATCH_SIZE_CONFIG,
-            256 << 10,
+            512 << 10,
             ProducerConfig.SEND_BUFFER_CONFIG,
             -1,
             ProducerConfig.ENABLE_IDEMPOTENCE_CONFIG,

@@ -1,5 +1,6 @@
 package io.zeph.controller.internal.protocol.pairwise;
 
+import io.zeph.controller.internal.budget.ReleasePurpose;
 import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.controller.internal.token.Claim;
@@ -32,10 +33,26 @@ final class Precomputations {
   /** For a party of many streams, narrower keys cost about as much to keep as to make. */
   private static final int LEAST_WIDTH_AMONG_MANY = 64;
 
-  /** A stream's keys through the output map, and its owner's noise. */
-  record Precomputed(Words keys, @Nullable EarlyShares noise) {
+  /**
+   * A stream's keys through the output map, its holder bits, and its owner's noise.
+   *
+   * @param purpose the one that the bits are for, since a change of policy can change them
+   */
+  record Precomputed(
+      Words keys, Words holderBits, ReleasePurpose purpose, @Nullable EarlyShares noise) {
+    void addHolderBits(StreamToken stream, long[] values) {
+      if (!purpose.equals(stream.terms().purpose())) {
+        stream.addHolderBits(values);
+        return;
+      }
+      long[] bits = holderBits.array();
+      for (int bit = 0; bit < bits.length; bit++) {
+        values[values.length - bits.length + bit] += bits[bit];
+      }
+    }
+
     int size() {
-      return keys.length() + (noise == null ? 0 : 4 * noise.size());
+      return keys.length() + holderBits.length() + (noise == null ? 0 : 4 * noise.size());
     }
   }
 
@@ -68,6 +85,7 @@ final class Precomputations {
     if (done != null) {
       valuesHeld -= done.size();
       Arrays.fill(done.keys().array(), 0);
+      Arrays.fill(done.holderBits().array(), 0);
     }
   }
 
@@ -81,7 +99,7 @@ final class Precomputations {
     if (done != null) {
       done.keys().addTo(draft.values());
       if (withHolderBits) {
-        stream.addHolderBits(draft.values());
+        done.addHolderBits(stream, draft.values());
       }
     } else if (withHolderBits) {
       stream.addKeysAndHolderBits(draft.values());
@@ -128,6 +146,7 @@ final class Precomputations {
                   new NoiseKind(plan, claim.window().length()),
                   kind -> NoiseSamplers.of(terms.map(), claim.window(), honest, random)));
     }
-    return new Precomputed(Words.wrap(draft.values()), noise);
+    return new Precomputed(
+        Words.wrap(draft.values()), StreamToken.holderBits(claim, terms), terms.purpose(), noise);
   }
 }

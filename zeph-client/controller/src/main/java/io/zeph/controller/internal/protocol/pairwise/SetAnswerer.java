@@ -105,6 +105,15 @@ final class SetAnswerer {
   }
 
   private boolean hasSentToken(Participant participant) {
+    // A token is stored in the commit that spends its streams' time. That spares reading the
+    // others'.
+    LocalMember only =
+        participant.seatCount() == 1
+            ? participant.member(participant.seats().findAny().orElseThrow())
+            : null;
+    if (only != null && !only.hasAnswered(window)) {
+      return false;
+    }
     if (senders == null) {
       senders = tokens.answers().find(plan.id(), window).keySet();
     }

@@ -85,7 +85,8 @@ class MemberSetTest extends ContextFixture {
           map,
           drawnAheadFor == 0
               ? null
-              : new Precomputations.Precomputed(Words.EMPTY, new EarlyShares(ahead)),
+              : new Precomputations.Precomputed(
+                  Words.EMPTY, Words.EMPTY, null, new EarlyShares(ahead)),
           values);
       squares += (double) values[0] * values[0];
     }
