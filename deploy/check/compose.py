@@ -101,8 +101,13 @@ def bring_up(project, daemons):
 
 def has_right_total(project):
     meters = [each for name, each in project.services.items() if name.startswith("meter-")]
-    watts = sum(int(meter["command"][-1]) for meter in meters)
     printed = subprocess.check_output(text=True, **project.command("results"))
+    return is_right_total(printed, [int(meter["command"][-1]) for meter in meters])
+
+
+def is_right_total(printed, meters):
+    """Takes rows as JSON lines, and the watts that each meter reads."""
+    watts = sum(meters)
     for line in printed.splitlines():
         row = json.loads(line)
         # In a window in which each meter read equally often, the total is known.

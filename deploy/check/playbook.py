@@ -41,7 +41,9 @@ def inventory(archive, controller_archive, work, kafka_port, quorum_port, api_po
                 "zeph_controller_archive": str(controller_archive),
                 "zeph_prefix": f"{work}/{{{{ inventory_hostname }}}}",
                 "zeph_issuer_dir": str(work / "issuer-1/var/lib/zeph/issuer"),
-                "zeph_issuer_command": f"{work}/issuer-1/opt/zeph/zeph-{{{{ zeph_version }}}}/bin/zeph",
+                "zeph_issuer_command": (
+                    f"{work}/issuer-1/opt/zeph/zeph-{{{{ zeph_version }}}}/bin/zeph"
+                ),
                 "zeph_server_first_key": str(work / "server-1/etc/zeph/service.key"),
                 "zeph_user": getpass.getuser(),
                 "zeph_group": grp.getgrgid(os.getgid()).gr_name,
@@ -99,7 +101,7 @@ def use_api(host, port):
 
 def main(playbook, archive, controller_archive, work):
     kafka_port, quorum_port, *ports = free_ports(6)
-    api_ports = dict(zip(["server-1", "server-2", "controller-1", "trustee-1"], ports))
+    api_ports = dict(zip(["server-1", "server-2", "controller-1", "trustee-1"], ports, strict=True))
     work.mkdir()
     hosts_file = work / "inventory.json"
     hosts = inventory(archive, controller_archive, work, kafka_port, quorum_port, api_ports)

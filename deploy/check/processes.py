@@ -36,13 +36,17 @@ class Daemons:
         self._logs = logs
         self._running = {}
         self._commands = {}
+        self._foreign = set()
         self._restarts = 0
 
     def __enter__(self):
         self._logs.mkdir(parents=True, exist_ok=True)
         return self
 
-    def start(self, name, **command):
+    def start(self, name, foreign=False, **command):
+        """How a foreign program stops is not checked."""
+        if foreign:
+            self._foreign.add(name)
         print(f"starting {name}", flush=True)
         self._commands[name] = command
         with open(self._logs / name, "a") as log:
@@ -50,7 +54,7 @@ class Daemons:
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, **command
             )
 
-    def wait_for(self, what, condition):
+    def wait_for(self, what, condition, pause=2.0):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition():
             for name, process in self._running.items():
@@ -58,7 +62,12 @@ class Daemons:
                     self._restart(name, process.returncode)
             if time.monotonic() > deadline:
                 raise CheckFailed(f"gave up waiting for {what}")
-            time.sleep(2)
+            time.sleep(pause)
+
+    def stop(self, name):
+        if not self._stop(name):
+            raise CheckFailed(f"no clean stop on SIGTERM: {name}")
+        del self._running[name]
 
     def __exit__(self, failure, *_):
         unclean = [name for name in reversed(self._running) if not self._stop(name)]
@@ -77,9 +86,10 @@ class Daemons:
     def _stop(self, name):
         process = self._running[name]
         process.terminate()
+        foreign = name in self._foreign
         try:
-            return process.wait(30) in CLEAN_STOPS
+            return process.wait(3 if foreign else 30) in CLEAN_STOPS or foreign
         except subprocess.TimeoutExpired:
             process.kill()
             process.wait()
-            return False
+            return foreign

@@ -29,6 +29,19 @@ tests:
           - {labels: '{alertname="ZephNotReady", instance="stuck"}', value: 1}
           - {labels: '{alertname="ZephSuspended", instance="restored"}', value: 1}
 
+  - name: a standby is not ready, which matters only if no instance is active
+    interval: 1m
+    input_series:
+      - {series: 'zeph_ready{job="c", instance="a"}', values: 1x9 stale}
+      - {series: 'zeph_standby{job="c", instance="a"}', values: 0x9 stale}
+      - {series: 'zeph_ready{job="c", instance="b"}', values: 0x20}
+      - {series: 'zeph_standby{job="c", instance="b"}', values: 1x20}
+    promql_expr_test:
+      - {expr: *firing, eval_time: 9m}
+      - expr: *firing
+        eval_time: 12m
+        exp_samples: [{labels: '{alertname="ZephNoneActive"}', value: 1}]
+
   - name: lag counts only while it is large and grows
     interval: 1m
     input_series:

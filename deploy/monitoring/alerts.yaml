@@ -10,11 +10,17 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not answer."
       - alert: ZephNotReady
-        expr: zeph_ready == 0
+        expr: zeph_ready == 0 unless on (job, instance) zeph_standby == 1
         for: 5m
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} cannot work. Its log and /health/ready say why."
+      - alert: ZephNoneActive
+        expr: min by (job) (zeph_standby) == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "All instances of {{ $labels.job }} are standbys."
       - alert: ZephSuspended
         expr: zeph_suspended == 1
         labels: {severity: critical}
