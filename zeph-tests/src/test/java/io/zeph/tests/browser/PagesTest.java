@@ -11,4 +11,7 @@ class PagesTest {
 
   @Nested
   class Privacy extends PrivacyCases {}
+
+  @Nested
+  class SignIn extends SignInCases {}
 }

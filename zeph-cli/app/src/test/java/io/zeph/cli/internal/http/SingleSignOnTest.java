@@ -38,7 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The provider's JWTs on an API, and the code flow as a page drives it. */
 class SingleSignOnTest {
   private static final HttpClient HTTP = ApiClient.http(null);
-  private static final String FINISH = "/session/provider/finish";
+  private static final String FINISH = "/callback";
   private static final boolean CONTROLLER = true;
   private static final boolean SERVER = false;
 

@@ -41,9 +41,11 @@ public record Access(List<ApiRole> roles, boolean owner, boolean anyToken, boole
     if (!anyToken && !isOwner && Collections.disjoint(roles, caller.roles())) {
       throw new ApiException(
           ErrorCode.FORBIDDEN,
-          "this needs a token with the role "
-              + roles.stream().map(ApiRole::toString).collect(Collectors.joining(" or "))
-              + (owner ? ", or the owner's own token" : ""));
+          roles.isEmpty()
+              ? "only the owner can do this"
+              : "this needs a token with the role "
+                  + roles.stream().map(ApiRole::toString).collect(Collectors.joining(" or "))
+                  + (owner ? ", or the owner's own token" : ""));
     }
   }
 }

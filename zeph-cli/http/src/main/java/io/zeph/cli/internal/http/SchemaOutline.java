@@ -27,7 +27,8 @@ public record SchemaOutline(
     List<Option> options) {
 
   /** A metadata attribute. */
-  public record Fact(String name, String description, String type, List<String> symbols) {}
+  public record Fact(
+      String name, String description, String type, List<String> symbols, boolean optional) {}
 
   /** A stream attribute. Only a number has bounds. */
   public record Field(
@@ -80,7 +81,8 @@ public record SchemaOutline(
                         each.name(),
                         aboutFacts.getOrDefault(each.name(), ""),
                         lower(each.type()),
-                        each.symbols()))
+                        each.symbols(),
+                        each.optional()))
             .toList(),
         schema.attributes().stream().map(each -> field(each, schema)).toList(),
         schema.options().stream()

@@ -10,6 +10,13 @@ final class SessionRoutes {
   private static final String SESSION = "/session";
   static final String CODES = SESSION + "/codes";
   private static final String PROVIDER = SESSION + "/provider";
+
+  /**
+   * At the top, since a cookie holds for the folder of the route that set it. The daemon cannot
+   * name a path itself: a proxy may serve it under any prefix.
+   */
+  private static final String CALLBACK = "/callback";
+
   private static final String SIGN_IN = "sign-in";
 
   private record Start(boolean askAgain) {}
@@ -35,7 +42,7 @@ final class SessionRoutes {
                     call.trip(SIGN_IN)
                         .start(CodeFlow.Attempt.create(), call.body(Start.class).askAgain()))),
         Route.post(
-            PROVIDER + "/finish",
+            CALLBACK,
             Access.OPEN,
             call ->
                 call.reply(

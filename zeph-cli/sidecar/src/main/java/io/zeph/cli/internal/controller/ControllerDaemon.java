@@ -89,6 +89,7 @@ public final class ControllerDaemon {
     routes.addAll(PageRoutes.of("privacy"));
     routes.addAll(new OperatorRoutes(controller, dataDir).routes());
     routes.addAll(new EnrolmentRoutes(controller, enrolment, signUp).routes());
+    routes.addAll(new SelfServiceRoutes(controller, enrolment.makers(), signUp).routes());
     routes.addAll(new OwnerRoutes(controller, tokens, enrolment.makers()).routes());
     return routes;
   }

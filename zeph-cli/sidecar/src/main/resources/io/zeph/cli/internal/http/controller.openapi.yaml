@@ -244,6 +244,66 @@ paths:
           description: The owner.
           content: {application/json: {schema: {$ref: "#/components/schemas/Owner"}}}
         default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/sign-up/start:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    post:
+      operationId: startSignUp
+      summary: Make the owner's keys if it has none, and ask the OpenID provider to vouch for them.
+      security: [{token: [owner]}]
+      responses:
+        "200":
+          description: The page keeps the attempt, and goes to the URL.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Departure"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/sign-up/finish:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    post:
+      operationId: finishSignUp
+      summary: Have the issuer service certify the owner on the provider's answer.
+      security: [{token: [owner]}]
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Arrival"}}}
+      responses:
+        "200":
+          description: The owner.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Owner"}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/schemas:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    get:
+      operationId: listOfferedSchemas
+      summary: List the schemas that a new device can have.
+      security: [{token: [read]}, {token: [admin]}, {token: [owner]}]
+      responses:
+        "200":
+          description: The latest version of each.
+          content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/SchemaOutline"}}}}
+        default: {$ref: "#/components/responses/Failure"}
+  /v1/owners/{owner}/devices:
+    parameters: [{$ref: "#/components/parameters/owner"}]
+    post:
+      operationId: addDevice
+      summary: Enrol a private stream for a certified device. A repeated request creates nothing.
+      security: [{token: [admin]}, {token: [owner]}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [schema, device_certificate]
+              properties:
+                schema: {type: string}
+                device_certificate: {type: string, description: In PEM. Its name becomes the stream's id.}
+                metadata: {type: object, additionalProperties: {type: string}}
+      responses:
+        "200":
+          description: Credentials that only the device can open.
+          content:
+            application/json:
+              schema: {type: object, properties: {id: {type: string}, sealed_credentials: {type: string}}}
+        default: {$ref: "#/components/responses/Failure"}
   /v1/owners/{owner}/export:
     parameters: [{$ref: "#/components/parameters/owner"}]
     post:
@@ -690,7 +750,7 @@ paths:
           description: The page keeps the attempt, and goes to the URL.
           content: {application/json: {schema: {$ref: "#/components/schemas/Departure"}}}
         default: {$ref: "#/components/responses/Failure"}
-  /session/provider/finish:
+  /callback:
     post:
       operationId: finishSignIn
       summary: Start a session with the provider's answer, within 30 minutes.
@@ -1206,7 +1266,7 @@ components:
         description: {type: string}
         tick: {type: string}
         skip_borders: {type: string, description: "A grant's resolution must divide it."}
-        metadata: {type: array, description: "Each has name, description, type and symbols."}
+        metadata: {type: array, description: "Each has name, description, type, symbols and optional."}
         attributes:
           type: array
           description: Each has name, description, type, symbols and histogram; a number min and max.

@@ -316,7 +316,7 @@ paths:
           description: The page keeps the attempt, and goes to the URL.
           content: {application/json: {schema: {$ref: "#/components/schemas/Departure"}}}
         default: {$ref: "#/components/responses/Failure"}
-  /session/provider/finish:
+  /callback:
     post:
       operationId: finishSignIn
       summary: Start a session with the provider's answer, within 30 minutes.
@@ -508,7 +508,7 @@ components:
         description: {type: string}
         tick: {type: string}
         skip_borders: {type: string}
-        metadata: {type: array, description: "Each has name, description, type and symbols."}
+        metadata: {type: array, description: "Each has name, description, type, symbols and optional."}
         attributes:
           type: array
           description: Each has name, description, type, symbols and histogram; a number min and max.

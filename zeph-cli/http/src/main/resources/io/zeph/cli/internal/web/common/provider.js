@@ -45,7 +45,7 @@ export async function returnFromProvider() {
   const arrival = { attempt: trip.attempt, state: answer.get("state"), code: answer.get("code") };
   if (!arrival.code) throw failed("the sign-in service reported an error. Try again");
   if (trip.route === SIGN_IN) {
-    adoptSession(await sendOpenly("POST", `${SIGN_IN}/finish`, arrival));
+    adoptSession(await sendOpenly("POST", "callback", arrival));
     localStorage.removeItem(SIGNED_OUT_KEY);
   } else {
     resumeSession();

@@ -8,7 +8,7 @@
  * @property {string} description
  * @property {string} tick
  * @property {string} skip_borders
- * @property {{name: string, description: string, type: string, symbols: string[]}[]} metadata
+ * @property {{name: string, description: string, type: string, symbols: string[], optional: boolean}[]} metadata
  * @property {Attribute[]} attributes
  * @property {Option[]} options
  */

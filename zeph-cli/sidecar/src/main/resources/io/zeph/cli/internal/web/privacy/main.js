@@ -7,12 +7,14 @@ import { alerts } from "./alerts.js";
 import { audit } from "./audit.js";
 import { budget } from "./budget.js";
 import { choices } from "./choices.js";
+import { devices } from "./devices.js";
 import { grants } from "./grants.js";
 import { leaving } from "./leaving.js";
 import { passes } from "./passes.js";
 import { queries } from "./queries.js";
 import { releases } from "./releases.js";
 import { detail, showSection } from "./section.js";
+import { isNew, signUpCard } from "./sign-up.js";
 import { suspension } from "./suspension.js";
 import { zoneName } from "./times.js";
 
@@ -20,6 +22,7 @@ const SECTIONS = [
   alerts,
   suspension,
   choices,
+  devices,
   grants,
   passes,
   queries,
@@ -38,9 +41,14 @@ startPage({
     caller.owner === undefined
       ? "This page is for people with a device, and that token is for something else."
       : undefined,
-  show({ main, caller, signal, end }) {
+  async show({ main, caller, signal, problem, end }) {
     const name = caller.owner ?? "";
     const url = path`v1/owners/${name}`;
+    if (caller.display_name !== undefined) {
+      const newcomer = await isNew(url);
+      if (signal.aborted) return;
+      if (newcomer) return fill(main, signUpCard(url, caller.display_name, problem));
+    }
     /** @type {Promise<import("./section.js").Stream[]> | undefined} */
     let recent;
     async function loadStreams() {
@@ -78,6 +86,7 @@ startPage({
         "div",
         { class: "stack sections" },
         heading,
+        problem,
         shown.map((each) => each.element),
       ),
     );
