@@ -132,7 +132,7 @@ const handOver = ({ id, sealed_credentials }, owner) =>
     title: [named(id), " is added"],
     body: [
       h("p", {}, "Give the device its file, as its manual says. Only this device can open it."),
-      h("p", {}, "It also asks whose it is. Enter ", h("code", {}, named(owner.name))),
+      h("p", {}, "It also needs its owner's name:", h("br"), h("code", {}, named(owner.name))),
       detail(
         "Its readings stay private until you choose what to share. If you lose the file, add the device again.",
       ),
