@@ -57,12 +57,12 @@ import org.openqa.selenium.WindowType;
 class PrivacyCases extends OnDemo {
   @Test
   void record_isDownloadedAsTheControllerSignedIt() throws IOException {
-    openAsOwner("home-45");
+    openAsOwner("home-49");
 
     browser.click("Download");
 
     List<String> lines = browser.downloaded(".jsonl").lines().toList();
-    assertThat(lines.get(0)).contains("\"enrolled\"", "monitor-45");
+    assertThat(lines.get(0)).contains("\"enrolled\"", "monitor-49");
     assertThat(lines.get(lines.size() - 1)).startsWith("{\"signature\":");
     assertThat(AuditChain.of(lines.subList(0, lines.size() - 1)).length()).isGreaterThan(1);
   }
