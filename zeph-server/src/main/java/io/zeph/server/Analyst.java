@@ -23,6 +23,7 @@ import io.zeph.server.internal.planner.LaunchCheck;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
+import io.zeph.shared.internal.proved.FunctionCheck;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.shared.internal.text.Names;
@@ -86,6 +87,8 @@ public final class Analyst implements AutoCloseable {
     // The transformer checks it again, but could not name the file.
     Schema written = SchemaParser.parse(source, yaml);
     link.read(catalog -> catalog.defaultsFor(written.name())).apply(source, written);
+    Binder.requireCallable(source, written);
+    FunctionCheck.require(source, written);
     return message(link.submit(id -> new Command.RegisterSchema(id, yaml)));
   }
 

@@ -21,6 +21,7 @@ import io.zeph.shared.internal.kafka.KafkaJars;
 import io.zeph.shared.internal.kafka.UnsafeSettings;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Committee;
+import io.zeph.shared.internal.proved.Setups;
 import io.zeph.shared.internal.text.KeyText;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -48,6 +49,7 @@ public final class TransformerConfig {
   private final TrustSource trust;
   private final TimeLimits timing;
   private final List<Bytes> trustees;
+  private final @Nullable Path setups;
   private final int partitions;
   private final int requestPartitions;
   private final @Nullable String instanceId;
@@ -69,6 +71,7 @@ public final class TransformerConfig {
     serviceName = certifiedName(builder.certificate);
     certificate = builder.certificate;
     trustees = List.copyOf(builder.trustees);
+    setups = builder.setups;
     requireUsableTrustees();
     timing =
         new TimeLimits(
@@ -118,7 +121,8 @@ public final class TransformerConfig {
         keys,
         trust,
         timing,
-        () -> trustees);
+        () -> trustees,
+        new Setups(setups, LOG::warn));
   }
 
   /** A window cannot recover once Kafka has deleted what its controllers have yet to read. */
@@ -186,6 +190,7 @@ public final class TransformerConfig {
     private @Nullable Bytes certificate;
     private @Nullable Trust issuer;
     private @Nullable Path revocationList;
+    private @Nullable Path setups;
     private @Nullable String instanceId;
     private int partitions = 4;
     private @Nullable Integer requestPartitions;
@@ -240,6 +245,12 @@ public final class TransformerConfig {
      */
     public Builder revocationListFile(Path file) {
       revocationList = file;
+      return this;
+    }
+
+    /** The folder of files from {@code zeph issuer setup}, for proved functions that need one. */
+    public Builder setupDirectory(Path directory) {
+      setups = directory;
       return this;
     }
 

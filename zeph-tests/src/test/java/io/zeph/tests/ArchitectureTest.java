@@ -83,7 +83,7 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "shared, wire < schema < policy < roster < plan < message",
+    "shared, wire < schema < policy < roster < plan < message < proved",
     "server, runtime < storage < history < shard < protocol < kafka",
     "server, runtime < derived < coordinator < protocol",
     "server, catalog < planner < manager < protocol",
@@ -144,8 +144,9 @@ class ArchitectureTest {
 
   @ParameterizedTest
   @CsvSource({
-    "server.internal.protocol, pairwise trustees twoserver, server.internal.protocol.Protocols",
-    "controller.internal.protocol, pairwise trustees twoserver,"
+    "server.internal.protocol, pairwise trustees twoserver proved,"
+        + " server.internal.protocol.Protocols",
+    "controller.internal.protocol, pairwise trustees twoserver proved,"
         + " controller.internal.ControllerState",
     "controller.internal.trustee, masks light, controller.internal.trustee.TrusteeState"
   })

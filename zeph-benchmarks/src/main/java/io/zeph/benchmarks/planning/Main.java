@@ -29,6 +29,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Times the planner over 100,000 annotations, each from an owner with a certificate of its own. */
@@ -86,6 +87,7 @@ public final class Main {
                   "service",
                   trust,
                   List.of(),
+                  shape -> Optional.empty(),
                   NOW.toEpochMilli(),
                   Protocols::forPlanner)
               .plan(query, 1, Period.of(query, NOW.toEpochMilli()))

@@ -14,6 +14,7 @@ import io.zeph.shared.internal.kafka.KafkaJars;
 import io.zeph.shared.internal.kafka.UnsafeSettings;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.proved.Setups;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** The settings of a {@link PrivacyController} or a {@link Trustee}. Immutable. */
 public final class ControllerConfig {
@@ -66,7 +68,8 @@ public final class ControllerConfig {
             builder.tokenRetention,
             builder.reservationTimeout,
             TimeBounds.CLOCK_SKEW_MILLIS,
-            builder.parties);
+            builder.parties,
+            new Setups(builder.setups, LoggerFactory.getLogger(PrivacyController.class)::warn));
   }
 
   /** Starts a config. It needs brokers, a data directory and the two certificates. */
@@ -99,6 +102,7 @@ public final class ControllerConfig {
     private Topics topics = new Topics(Topics.DEFAULT_DEPLOYMENT);
     private @Nullable Path dataDirectory;
     private @Nullable PostgresConfig postgres;
+    private @Nullable Path setups;
     private @Nullable Bytes issuer;
     private @Nullable Bytes service;
     private @Nullable ControllerKeyStore keyStore;
@@ -229,6 +233,12 @@ public final class ControllerConfig {
         throw new InvalidInputException("a controller needs at least one party");
       }
       parties = count;
+      return this;
+    }
+
+    /** The folder of files from {@code zeph issuer setup}, for proved functions that need one. */
+    public Builder setupDirectory(Path directory) {
+      setups = directory;
       return this;
     }
 

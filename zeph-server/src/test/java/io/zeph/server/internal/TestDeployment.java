@@ -27,6 +27,7 @@ import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policyfile.PolicyParser;
+import io.zeph.shared.internal.proved.Setups;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
@@ -92,7 +93,8 @@ public abstract class TestDeployment {
           SERVICE_KEYS,
           () -> TRUST,
           TimeLimits.DEFAULT,
-          () -> List.of(TRUSTEE.certificate()));
+          () -> List.of(TRUSTEE.certificate()),
+          Setups.none());
 
   /** A plan of {@link #WINDOW} alone, over all four streams and with a floor of three. */
   protected Generation generation(Protocol protocol) {
@@ -102,6 +104,7 @@ public abstract class TestDeployment {
           case PAIRWISE -> ProtocolSetup.PAIRWISE;
           case TRUSTEES -> new ProtocolSetup.Trustees(committee);
           case TWO_SERVER -> new ProtocolSetup.TwoServer(committee, SCHEMA_YAML);
+          case PROVED -> throw new IllegalArgumentException("this deployment has no function");
         };
     Plan plan =
         new Plan(

@@ -13,6 +13,7 @@ import io.zeph.server.internal.revocation.RevocationStore;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.proved.Setups;
 import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Device;
@@ -261,7 +262,8 @@ class RevocationTest extends Fleet {
               old.keys(),
               () -> pinned,
               old.timing(),
-              List::of);
+              List::of,
+              Setups.none());
       knows.add(
           new RevocationStore(fresh, task.state()).held().lists().size() == 1
               && fresh.trust().isRevoked(owner));

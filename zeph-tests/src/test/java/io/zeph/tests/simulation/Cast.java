@@ -31,6 +31,7 @@ import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.proved.Setups;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.math.BigInteger;
@@ -203,7 +204,8 @@ final class Cast implements AutoCloseable {
         shortRetention ? PATIENCE : usual,
         shortRetention ? Duration.ofMinutes(1) : usual,
         TimeBounds.CLOCK_SKEW_MILLIS,
-        1);
+        1,
+        Setups.none());
   }
 
   /** A transformer keeps the revocation lists that it has seen, so the next run needs another. */
@@ -267,7 +269,14 @@ final class Cast implements AutoCloseable {
             null);
     Partitions partitions = new Partitions(PARTITIONS, PARTITIONS, PARTITIONS);
     return new ServiceContext(
-        topics, partitions, "service", keys, () -> trust, timing, () -> trusteeCertificates);
+        topics,
+        partitions,
+        "service",
+        keys,
+        () -> trust,
+        timing,
+        () -> trusteeCertificates,
+        Setups.none());
   }
 
   private void addSite(List<String> names, int parties, Dice dice) {

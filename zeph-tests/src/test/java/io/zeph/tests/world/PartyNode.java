@@ -70,7 +70,15 @@ public abstract class PartyNode<S extends PartyRuntime<?>> implements AutoClosea
         crash();
       }
     }
+    if (dueAt() <= world.now()) {
+      host.process(List.of(), world.now()).forEach(this::send);
+      worked = true;
+    }
     return worked;
+  }
+
+  long dueAt() {
+    return isUp() ? host.dueAt() : Long.MAX_VALUE;
   }
 
   @Override

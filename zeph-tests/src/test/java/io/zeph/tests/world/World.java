@@ -41,6 +41,7 @@ import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.proved.Setups;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.io.IOException;
@@ -54,6 +55,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 
 /** A whole deployment of the real state machines, in one thread, on a clock that tests move. */
 public final class World implements AutoCloseable {
@@ -100,6 +102,24 @@ public final class World implements AutoCloseable {
       Instant start,
       TimeLimits timing,
       Function<SecureRandom, Authority> identities) {
+    this(seed, schemaYaml, start, timing, identities, Setups.none());
+  }
+
+  /** One whose transformer has a folder of set-ups. */
+  public static World withSetups(long seed, String schemaYaml, Instant start, Setups setups) {
+    World world =
+        new World(seed, schemaYaml, start, TimeLimits.DEFAULT, Authority::generate, setups);
+    world.submit(id -> new Command.RegisterSchema(id, schemaYaml));
+    return world;
+  }
+
+  private World(
+      long seed,
+      String schemaYaml,
+      Instant start,
+      TimeLimits timing,
+      Function<SecureRandom, Authority> identities,
+      Setups setups) {
     this.schemaYaml = schemaYaml;
     schema = SchemaParser.parse("schema", schemaYaml);
     now = start.toEpochMilli();
@@ -117,7 +137,8 @@ public final class World implements AutoCloseable {
             keys,
             () -> trust,
             timing,
-            () -> trusteeCertificates);
+            () -> trusteeCertificates,
+            setups);
     tasks = Task.startAll(service, logs, now);
   }
 
@@ -192,12 +213,17 @@ public final class World implements AutoCloseable {
 
   /** A host that knows only what its ledger holds. */
   public ControllerNode addController(Database ledger, PartyKeyStore keys) {
+    return addController(ledger, keys, Setups.none());
+  }
+
+  public ControllerNode addController(Database ledger, PartyKeyStore keys, Setups setups) {
     ControllerNode node =
         new ControllerNode(
             this,
             ledger,
             PartySettings.of(topics, trust, serviceCertificate, trusteeCertificates, keys)
-                .withParties(parties));
+                .withParties(parties)
+                .withSetups(setups));
     nodes.add(node);
     return node;
   }
@@ -380,7 +406,10 @@ public final class World implements AutoCloseable {
   public void runUntil(long millis) {
     settle();
     while (now < millis) {
-      now = Math.min(millis, tasks.stream().mapToLong(Task::dueAt).min().orElseThrow());
+      now =
+          LongStream.concat(
+                  tasks.stream().mapToLong(Task::dueAt), nodes.stream().mapToLong(PartyNode::dueAt))
+              .reduce(millis, Math::min);
       settle();
     }
   }

@@ -10,6 +10,7 @@ import io.zeph.controller.internal.plan.ControllerPlans;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
 import io.zeph.controller.internal.protocol.ControllerProtocol;
 import io.zeph.controller.internal.protocol.pairwise.PairwiseProtocol;
+import io.zeph.controller.internal.protocol.proved.ProvedProtocol;
 import io.zeph.controller.internal.protocol.trustees.TrusteesProtocol;
 import io.zeph.controller.internal.protocol.twoserver.TwoServerProtocol;
 import io.zeph.controller.internal.token.TokenContext;
@@ -59,7 +60,7 @@ record ControllerState(
     PolicyEnforcer enforcer = new PolicyEnforcer(context, schemas);
     TokenContext tokens = TokenContext.load(context, owners, enforcer);
     ByProtocol<ControllerProtocol> protocols =
-        new ByProtocol<>(protocol -> strategyOf(protocol, tokens, owners));
+        new ByProtocol<>(protocol -> strategyOf(protocol, tokens, owners, recovery));
     ByProtocol<EnrolmentRules> enrolment = protocols.map(ControllerProtocol::enrolment);
     ControllerPlans plans =
         new ControllerPlans(context, owners, protocols.map(ControllerProtocol::plans));
@@ -106,11 +107,12 @@ record ControllerState(
 
   /** The one place where a controller tells protocols apart. */
   private static ControllerProtocol strategyOf(
-      Protocol protocol, TokenContext tokens, OwnerStore owners) {
+      Protocol protocol, TokenContext tokens, OwnerStore owners, Recovery recovery) {
     return switch (protocol) {
       case PAIRWISE -> PairwiseProtocol.create(tokens, owners);
       case TRUSTEES -> TrusteesProtocol.create(tokens, owners);
       case TWO_SERVER -> TwoServerProtocol.create(tokens.party(), owners);
+      case PROVED -> ProvedProtocol.create(tokens, owners, recovery.restored());
     };
   }
 
@@ -130,6 +132,11 @@ record ControllerState(
   @Override
   public List<OutgoingRecord> finishBatch() {
     return windows.finishBatch();
+  }
+
+  @Override
+  public long dueAt() {
+    return windows.dueAt();
   }
 
   @Override

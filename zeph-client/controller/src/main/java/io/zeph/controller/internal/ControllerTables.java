@@ -64,10 +64,13 @@ final class ControllerTables {
               + " until_millis INTEGER NOT NULL, windows INTEGER NOT NULL, PRIMARY KEY (stream,"
               + " purpose, from_millis))",
           "CREATE TABLE departure (to_key BLOB PRIMARY KEY, file BLOB NOT NULL)",
-          "CREATE TABLE arrival (owner TEXT PRIMARY KEY, from_key BLOB NOT NULL)");
+          "CREATE TABLE arrival (owner TEXT PRIMARY KEY, from_key BLOB NOT NULL)",
+          "CREATE TABLE proof_job (plan BLOB, window_start INTEGER, stream TEXT NOT NULL, since"
+              + " INTEGER NOT NULL, job BLOB NOT NULL, PRIMARY KEY (plan, window_start))");
 
   static final TableSet ALL =
-      new TableSet(List.of(VERSION_1, VERSION_2), Set.of("claim", "doomed_key", "rejection"));
+      new TableSet(
+          List.of(VERSION_1, VERSION_2), Set.of("claim", "doomed_key", "proof_job", "rejection"));
 
   private ControllerTables() {}
 }

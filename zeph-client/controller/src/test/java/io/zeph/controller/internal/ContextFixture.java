@@ -26,6 +26,7 @@ import io.zeph.shared.internal.plan.Lineage;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.ProtocolSetup;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.proved.Setups;
 import io.zeph.shared.internal.roster.Seats;
 import java.security.SecureRandom;
 import java.util.List;
@@ -52,7 +53,8 @@ public abstract class ContextFixture {
               PartySettings.DEFAULT_TOKEN_RETENTION,
               PartySettings.DEFAULT_RESERVATION_TIMEOUT,
               0,
-              1),
+              1,
+              Setups.none()),
           new Ledger(database),
           random,
           START);

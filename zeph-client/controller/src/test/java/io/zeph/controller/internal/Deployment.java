@@ -24,6 +24,7 @@ import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.plan.Window;
+import io.zeph.shared.internal.proved.Setups;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.nio.file.Path;
@@ -153,7 +154,8 @@ public final class Deployment implements AutoCloseable {
         tokenRetention,
         PartySettings.DEFAULT_RESERVATION_TIMEOUT,
         clockSkewMillis,
-        1);
+        1,
+        Setups.none());
   }
 
   void open() {

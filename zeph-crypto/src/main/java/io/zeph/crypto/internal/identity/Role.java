@@ -8,7 +8,11 @@ public enum Role {
   DEVICE,
   OWNER,
   SERVICE,
-  TRUSTEE;
+  TRUSTEE,
+  /** Signs the readings of the one stream whose id is its name. */
+  SENSOR,
+  /** Signs the keys of a proved function's set-up. */
+  SETUP;
 
   /** The spelling in certificates and messages. */
   public String label() {

@@ -84,6 +84,11 @@ public record Following(Kind kind, String obstacle) {
                     wanted.scope() != Disclosure.Scope.EVENTS
                         && given.scope() != Disclosure.Scope.EVENTS,
                     "single readings have no totals"))
+        .or(
+            () ->
+                unless(
+                    wanted.invocation() == null && given.invocation() == null,
+                    "a proved function has no totals"))
         .or(() -> unless(source.recipient() == null, "its rows are sealed"))
         .or(() -> unless(query.recipient() == null, "rows for a RECIPIENT are never derived"))
         .or(

@@ -48,6 +48,7 @@ final class AvroTypes {
     }
     boolean integer =
         output instanceof OutputField.WindowBound
+            || output instanceof OutputField.Proved
             || (output instanceof OutputField.Label label && label.integer());
     return Schema.create(integer ? Schema.Type.LONG : Schema.Type.STRING);
   }

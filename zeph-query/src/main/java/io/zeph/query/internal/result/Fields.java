@@ -42,6 +42,13 @@ public final class Fields {
     return types;
   }
 
+  /** A proved function's outputs are never distorted, and its rows say that they are verified. */
+  static void markProved(Map<String, Schema> types) {
+    types.remove(Row.SHIFTED);
+    types.remove(Row.PERTURBED);
+    types.put(Row.PROVED, Schema.create(Schema.Type.BOOLEAN));
+  }
+
   /** Makes room for the nulls of small cells, and for the field that names them. */
   static void allowSuppression(Map<String, Schema> types, List<OutputField> outputs) {
     for (OutputField output : outputs) {

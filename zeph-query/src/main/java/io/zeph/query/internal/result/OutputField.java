@@ -12,6 +12,7 @@ public sealed interface OutputField
         OutputField.Pseudonym,
         OutputField.Reading,
         OutputField.WindowBound,
+        OutputField.Proved,
         Statistic,
         Computed,
         Aggregate {
@@ -39,6 +40,9 @@ public sealed interface OutputField
 
   /** One of the disclosure's pseudonyms. */
   record Pseudonym(String name, int index) implements OutputField {}
+
+  /** One of a proved function's outputs. */
+  record Proved(String name, int index) implements OutputField {}
 
   /** An attribute of a single event. */
   record Reading(String name, Attribute attribute) implements OutputField {}

@@ -96,6 +96,9 @@ public final class Projection {
     if (smallCells != null && !firstSchema) {
       Fields.allowSuppression(types, outputs);
     }
+    if (disclosure.invocation() != null) {
+      Fields.markProved(types);
+    }
     this.fields = List.copyOf(types.keySet());
     this.avro = new AvroRows(AvroRows.recordOf(query + "Row", types));
   }
@@ -146,6 +149,9 @@ public final class Projection {
       return new Row(row);
     }
     nameSuppressed(row);
+    if (disclosure.invocation() != null) {
+      row.put(Row.PROVED, true);
+    }
     if (disclosure.noisy()) {
       row.put(
           Row.EPSILON, Numbers.real(BigDecimal.valueOf(disclosure.epsilonMicros(), Budget.SCALE)));
@@ -396,6 +402,9 @@ public final class Projection {
   }
 
   private @Nullable Object identity(OutputField output, Map<String, String> labels, long[] words) {
+    if (output instanceof OutputField.Proved proved) {
+      return words[proved.index()];
+    }
     if (output instanceof OutputField.Pseudonym pseudonym) {
       return HexFormat.of().toHexDigits(words[disclosure.rowCount() + pseudonym.index()]);
     }

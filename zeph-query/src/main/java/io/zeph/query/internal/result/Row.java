@@ -21,6 +21,7 @@ public record Row(Map<String, @Nullable Object> values) {
   public static final String CI95 = "ci95";
   public static final String SHIFTED = "shifted";
   public static final String PERTURBED = "perturbed";
+  public static final String PROVED = "proved";
   public static final String RELEASED = "released";
   public static final String WITHHELD = "withheld";
 

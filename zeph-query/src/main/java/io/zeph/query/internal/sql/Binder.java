@@ -19,12 +19,15 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Cells;
 import io.zeph.shared.internal.plan.Condition;
 import io.zeph.shared.internal.plan.Disclosure;
+import io.zeph.shared.internal.plan.Invocation;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Durations;
+import io.zeph.shared.internal.yaml.YamlValue;
 import java.time.ZoneId;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -111,7 +114,9 @@ public final class Binder {
     Statistics statistics = new Statistics(schemaNames, properties.topK().orElse(unstated));
     Patterns patterns = new Patterns();
     Formulas formulas = new Formulas(ZoneId.of(properties.zone()), patterns);
-    SelectList select = new SelectList(tree, clauses, schemaNames, statistics, formulas);
+    ProvedCalls proved = new ProvedCalls(schemaNames, properties, clauses);
+    SelectList select = new SelectList(tree, clauses, schemaNames, statistics, proved, formulas);
+    Invocation invocation = proved.invocation(select);
     Having having = havingOf(select.having(), properties);
     List<OutputField> sources = OutputField.sources(select.outputs(), having);
     requireFitsScope(select.scope(), clauses, properties);
@@ -151,7 +156,8 @@ public final class Binder {
             select.pseudonyms(),
             select.rawAttributes(),
             timing.windows(),
-            properties.epsilonMicros());
+            properties.epsilonMicros(),
+            invocation);
     OutputMap map = OutputMap.resolve(disclosure, schema).value();
     return new BoundQuery(
         query.name(),
@@ -172,7 +178,7 @@ public final class Binder {
         properties.topic(),
         properties.format(),
         properties.recipient(),
-        properties.derivable(),
+        properties.derivable() && invocation == null,
         new Projection(
             Objects.requireNonNullElse(query.name(), UNNAMED),
             map,
@@ -181,6 +187,22 @@ public final class Binder {
             having,
             notes,
             firstSchema));
+  }
+
+  /** Refuses a schema whose proved function no query could call, since SQL has one of that name. */
+  public static void requireCallable(String source, Schema schema) {
+    for (int i = 0; i < schema.functions().size(); i++) {
+      String name = schema.functions().get(i).name();
+      if (ProvedCalls.isBuiltIn(name)) {
+        throw YamlValue.parse(source, schema.yaml())
+            .items("functions")
+            .get(i)
+            .get("name")
+            .error(
+                "SQL has a function %s already; choose another name"
+                    .formatted(name.toUpperCase(Locale.ROOT)));
+      }
+    }
   }
 
   static @Nullable Having havingOf(@Nullable Computed condition, QueryProperties properties) {

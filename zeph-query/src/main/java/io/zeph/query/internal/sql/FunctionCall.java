@@ -41,6 +41,10 @@ final class FunctionCall {
     this.function = SYNONYMS.getOrDefault(typed, typed);
   }
 
+  static boolean isSynonym(String word) {
+    return SYNONYMS.containsKey(word);
+  }
+
   /** The function's own name, whichever synonym was typed. */
   String function() {
     return function;

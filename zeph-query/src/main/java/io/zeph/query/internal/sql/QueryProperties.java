@@ -35,7 +35,8 @@ final class QueryProperties {
     RECIPIENT,
     TOPK,
     FILTERED_ROWS,
-    DERIVED
+    DERIVED,
+    PARAMETERS
   }
 
   /** What the function TOPK gives. */
@@ -164,6 +165,11 @@ final class QueryProperties {
     return value == null
         ? ValueFormat.JSON
         : Lookup.require(value, "format", List.of(ValueFormat.values()), ValueFormat::name);
+  }
+
+  @Nullable String parameters() {
+    ValueContext value = values.get(Key.PARAMETERS);
+    return value == null ? null : SqlLiterals.text(value);
   }
 
   boolean marksFilteredRows() {

@@ -4,7 +4,6 @@ import io.zeph.query.internal.expression.Expression;
 import io.zeph.query.internal.expression.Type;
 import io.zeph.query.internal.result.Computed;
 import io.zeph.query.internal.result.OutputField;
-import io.zeph.query.internal.result.Statistic;
 import io.zeph.query.internal.sql.grammar.ZephSqlParser.FieldContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.schema.MetadataAttribute;
@@ -21,11 +20,11 @@ import org.antlr.v4.runtime.ParserRuleContext;
  */
 final class SchemaLeaves implements Leaves {
   private final SchemaNames schemaNames;
-  private final Function<FunctionCall, Statistic> statistics;
+  private final Function<FunctionCall, OutputField> statistics;
   private final Map<OutputField, Expression> inputs = new LinkedHashMap<>();
   private final Map<OutputField, ParserRuleContext> places = new LinkedHashMap<>();
 
-  SchemaLeaves(SchemaNames schemaNames, Function<FunctionCall, Statistic> statistics) {
+  SchemaLeaves(SchemaNames schemaNames, Function<FunctionCall, OutputField> statistics) {
     this.schemaNames = schemaNames;
     this.statistics = statistics;
   }

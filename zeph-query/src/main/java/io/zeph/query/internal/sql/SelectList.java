@@ -17,6 +17,7 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.TermContext;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.MetadataAttribute;
+import io.zeph.shared.internal.schema.ProvedFunction;
 import io.zeph.shared.internal.text.Suggestions;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -43,6 +44,7 @@ final class SelectList {
 
   private final SchemaNames schemaNames;
   private final Statistics statistics;
+  private final ProvedCalls proved;
   private final Map<String, FieldContext> groups = new LinkedHashMap<>();
   private final List<Entry> entries = new ArrayList<>();
   private final List<String> pseudonyms = new ArrayList<>();
@@ -61,7 +63,9 @@ final class SelectList {
       Clauses clauses,
       SchemaNames schemaNames,
       Statistics statistics,
+      ProvedCalls proved,
       Formulas formulas) {
+    this.proved = proved;
     this.query = query;
     this.formulas = formulas;
     this.schemaNames = schemaNames;
@@ -118,6 +122,9 @@ final class SelectList {
   void requireDistinctNames(boolean noisy, Set<Note> notes) {
     Set<String> fixed = new HashSet<>(Fields.fixed(scope, noisy));
     notes.forEach(note -> fixed.add(note.field()));
+    if (isProved()) {
+      fixed.add(Row.PROVED);
+    }
     Set<String> taken = new HashSet<>();
     for (Entry entry : entries) {
       String name = entry.output().name();
@@ -202,7 +209,11 @@ final class SelectList {
     return new Computed(name, formula, List.copyOf(leaves.inputs().keySet()));
   }
 
-  private Statistic statistic(String name, FunctionCall call) {
+  private OutputField statistic(String name, FunctionCall call) {
+    Optional<ProvedFunction> function = proved.functionOf(call);
+    if (function.isPresent()) {
+      return proved.bind(name, call, function.get());
+    }
     if (!call.countsReadings()) {
       return statistics.bind(name, call);
     }
@@ -219,6 +230,7 @@ final class SelectList {
         .filter(
             call ->
                 !call.countsReadings() && !call.isScalar() && !call.function().equals(PSEUDONYM))
+        .filter(call -> proved.functionOf(call).isEmpty())
         .flatMap(call -> statistics.bind("", call).series().stream())
         .toList();
   }
@@ -250,7 +262,7 @@ final class SelectList {
   }
 
   private Disclosure.Scope scopeOf() {
-    boolean anyStatistic = all(Statistic.class).findAny().isPresent();
+    boolean anyStatistic = all(Statistic.class).findAny().isPresent() || isProved();
     for (Entry entry : sources) {
       if (entry.output() instanceof OutputField.Reading reading) {
         if (!anyStatistic && groups.isEmpty()) {
@@ -270,6 +282,10 @@ final class SelectList {
     return groups.containsKey(MetadataAttribute.STREAM_ID)
         ? Disclosure.Scope.STREAM
         : Disclosure.Scope.POPULATION;
+  }
+
+  private boolean isProved() {
+    return all(OutputField.Proved.class).findAny().isPresent();
   }
 
   private void requireNoWindow(@Nullable HavingContext condition) {

@@ -165,7 +165,7 @@ final class Statistics {
     return Optional.ofNullable(columns.get(Wanted.of(operands, term, by, filter)));
   }
 
-  private static List<String> functions() {
+  static List<String> functions() {
     return Stream.<Enum<?>[]>of(
             Moment.Function.values(), Distribution.Function.values(), Regression.Function.values())
         .flatMap(Stream::of)

@@ -68,15 +68,21 @@ public final class Coordinator implements Machine {
   public void tick(long now) {
     revocations.step();
     context.rosters().step();
+    context.protocols().forEach(protocol -> protocol.tick(now));
     rounds.tick(now);
     derived.tick(now);
   }
 
   @Override
   public long dueAt() {
-    return revocations.hasWork() || context.rosters().hasWork()
-        ? 0
-        : Math.min(rounds.dueAt(), derived.dueAt());
+    if (revocations.hasWork() || context.rosters().hasWork()) {
+      return 0;
+    }
+    long due = Math.min(rounds.dueAt(), derived.dueAt());
+    for (CoordinatorProtocol protocol : context.protocols()) {
+      due = Math.min(due, protocol.dueAt());
+    }
+    return due;
   }
 
   @Override
@@ -241,7 +247,7 @@ public final class Coordinator implements Machine {
     } else if (message instanceof ToCoordinator.ResumeRecovery) {
       rounds.resumeUnmanaged();
     } else {
-      context.protocols().forEach(protocol -> protocol.onInternal(message));
+      context.protocols().forEach(protocol -> protocol.onInternal(message, now));
     }
   }
 

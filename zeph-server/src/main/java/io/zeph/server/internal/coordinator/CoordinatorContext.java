@@ -101,11 +101,15 @@ public final class CoordinatorContext {
     return rosters;
   }
 
+  public Bytes certificateOf(PlanMember member) {
+    return entries.of(member).certificate();
+  }
+
   /** The id of the keys in a member's certificate. Empty in a plan of 0.1.0. */
   public Bytes ownerIdOf(LivePlan plan, PlanMember member) {
     return plan.plan().lineage() == null
         ? Bytes.EMPTY
-        : Trust.parseUnverified(entries.of(member).certificate()).keys().id();
+        : Trust.parseUnverified(certificateOf(member)).keys().id();
   }
 
   /** Takes on a new plan, and sends it to its parties. Empty if some of its roster was lost. */

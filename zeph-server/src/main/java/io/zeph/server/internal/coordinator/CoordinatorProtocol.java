@@ -3,6 +3,7 @@ package io.zeph.server.internal.coordinator;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.roster.LivePlan;
 import io.zeph.server.internal.runtime.Dispatcher;
+import io.zeph.server.internal.runtime.Machine;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.schema.Protocol;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,14 @@ public interface CoordinatorProtocol {
   void subscribe(Dispatcher replies, OpenRounds rounds);
 
   /** Takes a message from a shard that the coordinator itself has no use for. */
-  default void onInternal(ToCoordinator message) {}
+  default void onInternal(ToCoordinator message, long now) {}
+
+  /** Does the protocol's own work that is due, in a bounded step. */
+  default void tick(long now) {}
+
+  default long dueAt() {
+    return Machine.NEVER;
+  }
 
   /** Whether controllers are asked about each window. If not, a READY is malformed. */
   boolean asksControllers();

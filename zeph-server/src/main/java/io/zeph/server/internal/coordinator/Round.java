@@ -317,6 +317,9 @@ public final class Round {
     if (!protocol.joinsOnReady() && refusal == null && !ready.deferred()) {
       return false;
     }
+    if (refusal != null && !ready.deferred()) {
+      protocol.onRefusal(refusal);
+    }
     if (refusal == Refusal.CERTIFICATE_INVALID && !ready.deferred()) {
       flags.setUncertified(ready.member());
     }
@@ -410,6 +413,7 @@ public final class Round {
           SUSPENDED,
           CERTIFICATE_INVALID,
           TIME_ZONE_DIFFERS,
+          SETUP_MISSING,
           WITHDRAWING ->
           LateStreams.State.POSTPONED;
       default -> LateStreams.State.OUT;
@@ -471,7 +475,11 @@ public final class Round {
     WindowSet set = currentSet();
     AwaitedAnswers answers = protocol.answersFor(set);
     if (!set.meetsFloor()) {
-      abandon(set.shortfall(member -> leftOut(member, late.get(member)), sawIdleStream));
+      abandon(
+          protocol
+              .shortfall()
+              .orElseGet(
+                  () -> set.shortfall(member -> leftOut(member, late.get(member)), sawIdleStream)));
       return;
     }
     if (!fitsRow(answers.missing())) {

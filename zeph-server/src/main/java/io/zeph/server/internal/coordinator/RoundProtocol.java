@@ -4,7 +4,9 @@ import io.zeph.crypto.internal.Bytes;
 import io.zeph.server.internal.message.NoiseShares;
 import io.zeph.server.internal.message.ToCoordinator;
 import io.zeph.server.internal.message.Withheld;
+import io.zeph.shared.internal.plan.Refusal;
 import java.time.Duration;
+import java.util.Optional;
 
 /**
  * What a protocol does in one window. {@link Round} keeps the phases and decides who is in the set.
@@ -15,6 +17,14 @@ public interface RoundProtocol {
 
   /** The last moment to exclude members from the set. */
   default void beforeFix() {}
+
+  /** A controller has refused before the set is fixed. */
+  default void onRefusal(Refusal refusal) {}
+
+  /** Why the window has no set, if the protocol knows more than the members' flags say. */
+  default Optional<Withheld> shortfall() {
+    return Optional.empty();
+  }
 
   /** Who must answer a set. It changes nothing, since the set may yet be too small. */
   AwaitedAnswers answersFor(WindowSet set);

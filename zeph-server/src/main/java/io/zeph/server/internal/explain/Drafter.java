@@ -154,7 +154,7 @@ final class Drafter {
       Protocol protocol,
       @Nullable Budget budget,
       Limits limits) {
-    return new Choice(attribute.name(), "", kind, 0, window, 0, 0, protocol, budget, limits);
+    return new Choice(attribute.name(), "", kind, 0, window, 0, 0, protocol, budget, limits, null);
   }
 
   private List<Boolean> noiseChoices(Choice choice) {

@@ -12,6 +12,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.storage.RecordSource;
 import io.zeph.server.internal.storage.ReportLog;
+import io.zeph.server.internal.storage.SensorLog;
 import io.zeph.server.internal.storage.index.Index;
 import io.zeph.shared.internal.history.GrantTerms;
 import io.zeph.shared.internal.history.ReaderAnswer;
@@ -64,6 +65,7 @@ public final class History {
       Effects effects,
       RecordSource leaves,
       ReportLog reports,
+      SensorLog sensors,
       RevocationStore revocations,
       RevocationInbox offered,
       StreamMaps maps,
@@ -79,7 +81,8 @@ public final class History {
     grants = new GrantTable(state);
     envelopes = new EnvelopeTable(records);
     lifecycle =
-        new Lifecycle(index, envelopes, reports, state, streams, service.timing().retention());
+        new Lifecycle(
+            index, envelopes, reports, sensors, state, streams, service.timing().retention());
     commands = new CommandHandler(service, streams, grants, envelopes, lifecycle, state);
   }
 

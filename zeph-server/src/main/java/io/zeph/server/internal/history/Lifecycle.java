@@ -5,6 +5,7 @@ import io.zeph.server.internal.runtime.Machine;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.Table;
 import io.zeph.server.internal.storage.ReportLog;
+import io.zeph.server.internal.storage.SensorLog;
 import io.zeph.server.internal.storage.index.Index;
 import io.zeph.server.internal.storage.index.WorkBudget;
 import io.zeph.shared.internal.history.StorageCommand;
@@ -57,6 +58,7 @@ final class Lifecycle {
   private final Index index;
   private final EnvelopeTable envelopes;
   private final ReportLog reports;
+  private final SensorLog sensors;
   private final Function<String, Optional<Annotation>> streams;
   private final @Nullable Duration retention;
   private final Table<Task> taskTable;
@@ -71,12 +73,14 @@ final class Lifecycle {
       Index index,
       EnvelopeTable envelopes,
       ReportLog reports,
+      SensorLog sensors,
       Store state,
       Function<String, Optional<Annotation>> streams,
       @Nullable Duration retention) {
     this.index = index;
     this.envelopes = envelopes;
     this.reports = reports;
+    this.sensors = sensors;
     this.streams = streams;
     this.retention = retention;
     taskTable = new Table<>(state, FormatId.CHORE, Task.class);
@@ -174,6 +178,7 @@ final class Lifecycle {
     long reached =
         envelopes.delete(task.stream(), rest, UNITS_PER_STEP)
                 && reports.delete(task.stream(), rest, UNITS_PER_STEP)
+                && sensors.delete(task.stream(), rest, UNITS_PER_STEP)
             ? index.purgeStep(task.stream(), rest)
             : rest.from();
     budget.spend(reached < rest.until() ? UNITS_PER_STEP : UNITS_PER_PURGE);

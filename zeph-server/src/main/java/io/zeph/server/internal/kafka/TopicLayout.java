@@ -77,6 +77,7 @@ public final class TopicLayout {
           Map.entry("answers", expiring(Duration.ofMinutes(10), Duration.ofMinutes(1))),
           Map.entry("rejects", expiring(RETENTION, Duration.ZERO)),
           Map.entry("catalog", COMPACTED),
+          Map.entry("receipts", List.of(TopicProperty.exactly(CLEANUP_POLICY_CONFIG, "compact"))),
           Map.entry("results", ROWS),
           Map.entry(
               CHANGELOGS, Stream.concat(COMPACTED.stream(), Stream.of(SHORT_SEGMENTS)).toList()));
@@ -122,6 +123,7 @@ public final class TopicLayout {
         spec(topics.results(), 1),
         spec(topics.answers(), partitions.records()),
         spec(topics.rejects(), 1),
+        spec(topics.receipts(), 1),
         spec(topics.journal(), partitions.requests()));
   }
 

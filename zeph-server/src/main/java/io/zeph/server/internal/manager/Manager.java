@@ -39,6 +39,7 @@ import io.zeph.shared.internal.message.AnnotationLimits;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.SignedAnnotation;
 import io.zeph.shared.internal.plan.Windows;
+import io.zeph.shared.internal.proved.FunctionCheck;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaDefaults;
@@ -300,6 +301,7 @@ public final class Manager implements Machine {
       return "Schema %s is unchanged, at version %d."
           .formatted(written.name(), known.get().version());
     }
+    FunctionCheck.require("schema", written);
     Schema schema = catalog.defaultsFor(written.name()).apply("schema", written);
     known.ifPresent(old -> SchemaEvolution.check(old.schema(), schema));
     int version = known.map(Catalog.Versioned::version).orElse(0) + 1;

@@ -14,6 +14,7 @@ import io.zeph.server.internal.runtime.Table;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.proved.ProofReceipt;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.util.ArrayList;
@@ -170,6 +171,10 @@ public final class ServerOutbox {
 
   public void toCatalog(String key, byte @Nullable [] entry) {
     effects.send(topics.catalog(), 0, key, entry);
+  }
+
+  public void toReceipts(ProofReceipt receipt) {
+    effects.send(topics.receipts(), 0, receipt.key(), ProofReceipt.FORMAT.encode(receipt));
   }
 
   /** Writes a row, unless it is too large for Kafka. */

@@ -3,6 +3,7 @@ package io.zeph.server.internal.message;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.shared.internal.message.Broadcast;
+import io.zeph.shared.internal.message.SignedHeader;
 import io.zeph.shared.internal.plan.Plan;
 import io.zeph.shared.internal.wire.Changed;
 import io.zeph.shared.internal.wire.Format;
@@ -40,7 +41,9 @@ public sealed interface ToCoordinator
         ToCoordinator.Cancel,
         ToCoordinator.ResumeRecovery,
         ToCoordinator.ForDerived,
-        ToCoordinator.Subtotal {
+        ToCoordinator.Subtotal,
+        ToCoordinator.SensorHeaders,
+        ToCoordinator.Unprovable {
 
   Format<ToCoordinator> FORMAT = Format.of(FormatId.COORDINATOR_MESSAGE, ToCoordinator.class);
 
@@ -191,4 +194,18 @@ public sealed interface ToCoordinator
 
   @Since(2)
   record ForDerived(FeedMessage message) implements ToCoordinator {}
+
+  /**
+   * A {@link Partial} for a proved function: the headers that its proof must be about.
+   *
+   * @param sensor the certificate of the sensor that signed them
+   */
+  @Since(2)
+  record SensorHeaders(
+      Bytes plan, long windowStart, int shard, Bytes sensor, List<SignedHeader> headers)
+      implements ToCoordinator, ShardTotal {}
+
+  /** A stream's batches can give a proved function no result in a window. */
+  @Since(2)
+  record Unprovable(Bytes plan, long windowStart, Withheld cause) implements ToCoordinator {}
 }

@@ -33,7 +33,19 @@ public enum Withheld {
   @Since(2)
   NO_READINGS,
   @Since(2)
-  TIME_ZONE_DIFFERS;
+  TIME_ZONE_DIFFERS,
+  @Since(2)
+  INVALID_PROOF,
+  @Since(2)
+  CHECK_FAILED,
+  @Since(2)
+  READINGS_MISSING,
+  @Since(2)
+  SENSOR_FORKED,
+  @Since(2)
+  PARAMETERS_NOT_APPROVED,
+  @Since(2)
+  SETUP_MISSING;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

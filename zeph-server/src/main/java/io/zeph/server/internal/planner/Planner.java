@@ -18,6 +18,8 @@ import io.zeph.shared.internal.plan.Distortion;
 import io.zeph.shared.internal.plan.OutputMap;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Sensitivity;
+import io.zeph.shared.internal.proved.FunctionShape;
+import io.zeph.shared.internal.proved.ProofKeys;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.Schema;
 import java.time.Instant;
@@ -35,6 +37,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +56,7 @@ public final class Planner {
   private final Trust trust;
   private final List<Identity> trustees;
   private final long now;
+  private final Function<FunctionShape, Optional<ProofKeys>> proofKeys;
   private final PlannerProtocol.Factory protocols;
   private final Map<Rival, Planning> rivals = new HashMap<>();
 
@@ -62,8 +66,10 @@ public final class Planner {
       String service,
       Trust trust,
       List<Identity> trustees,
+      Function<FunctionShape, Optional<ProofKeys>> proofKeys,
       long now,
       PlannerProtocol.Factory protocols) {
+    this.proofKeys = proofKeys;
     this.protocols = protocols;
     this.trustees = trustees;
     this.catalog = catalog;
@@ -81,6 +87,7 @@ public final class Planner {
         service.name(),
         service.trust(),
         service.trustees(now),
+        shape -> service.proofKeys(shape, now),
         now,
         protocols);
   }
@@ -155,7 +162,8 @@ public final class Planner {
     OutputMap map = query.outputMap();
     Schema latest =
         catalog.schema(query.schema().name()).map(Catalog.Versioned::schema).orElse(query.schema());
-    PlannerContext context = new PlannerContext(query, latest, catalog, service, trustees);
+    PlannerContext context =
+        new PlannerContext(query, latest, catalog, service, trustees, proofKeys, now);
     ProtocolSelector selector = new ProtocolSelector(context, protocols);
     Screening screening = new Screening(context, selector, period, trust, now, repair);
     boolean noisy = query.disclosure().noisy();

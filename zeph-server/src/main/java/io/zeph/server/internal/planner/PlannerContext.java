@@ -4,10 +4,13 @@ import io.zeph.crypto.internal.identity.Identity;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.catalog.Catalog;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.proved.FunctionShape;
+import io.zeph.shared.internal.proved.ProofKeys;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * What the protocols share while one query is planned.
@@ -15,9 +18,16 @@ import java.util.Optional;
  * @param latest the newest version of the query's schema
  * @param service the name by which policies know this service
  * @param trustees those that the operator works with, and whose certificates hold
+ * @param proofKeys finds those of a proved function
  */
 public record PlannerContext(
-    BoundQuery query, Schema latest, Catalog catalog, String service, List<Identity> trustees) {
+    BoundQuery query,
+    Schema latest,
+    Catalog catalog,
+    String service,
+    List<Identity> trustees,
+    Function<FunctionShape, Optional<ProofKeys>> proofKeys,
+    long now) {
   /** Whether a stream's policy names this protocol for what the query reads. */
   public boolean asksFor(Candidate candidate, Protocol protocol) {
     return candidate.protocol() == protocol;

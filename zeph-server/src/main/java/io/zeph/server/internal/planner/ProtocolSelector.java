@@ -54,7 +54,8 @@ final class ProtocolSelector {
 
   /** Needs no third party, and so is always on offer. */
   ProtocolChoice defaultChoice() {
-    return of(Protocol.DEFAULT).choicesFor(List.of()).iterator().next();
+    Protocol protocol = askedBy(Policy.ALL_PRIVATE);
+    return of(protocol).choicesFor(List.of()).iterator().next();
   }
 
   /**

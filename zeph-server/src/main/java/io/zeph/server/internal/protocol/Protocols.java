@@ -9,6 +9,10 @@ import io.zeph.server.internal.planner.PlannerProtocol;
 import io.zeph.server.internal.protocol.pairwise.PairwiseCoordinator;
 import io.zeph.server.internal.protocol.pairwise.PairwiseManager;
 import io.zeph.server.internal.protocol.pairwise.PairwisePlanner;
+import io.zeph.server.internal.protocol.proved.ProvedCoordinator;
+import io.zeph.server.internal.protocol.proved.ProvedManager;
+import io.zeph.server.internal.protocol.proved.ProvedPlanner;
+import io.zeph.server.internal.protocol.proved.ProvedShard;
 import io.zeph.server.internal.protocol.trustees.TrusteesCoordinator;
 import io.zeph.server.internal.protocol.trustees.TrusteesManager;
 import io.zeph.server.internal.protocol.trustees.TrusteesPlanner;
@@ -32,6 +36,7 @@ public final class Protocols {
       case PAIRWISE -> new PairwiseCoordinator(context);
       case TRUSTEES -> new TrusteesCoordinator(context);
       case TWO_SERVER -> new TwoServerCoordinator(context);
+      case PROVED -> new ProvedCoordinator(context);
     };
   }
 
@@ -39,6 +44,7 @@ public final class Protocols {
     return switch (protocol) {
       case PAIRWISE, TRUSTEES -> context.chains();
       case TWO_SERVER -> new TwoServerShard(context);
+      case PROVED -> new ProvedShard(context);
     };
   }
 
@@ -47,6 +53,7 @@ public final class Protocols {
       case PAIRWISE -> new PairwisePlanner(context);
       case TRUSTEES -> new TrusteesPlanner(context);
       case TWO_SERVER -> new TwoServerPlanner(context);
+      case PROVED -> new ProvedPlanner(context);
     };
   }
 
@@ -55,6 +62,7 @@ public final class Protocols {
       case PAIRWISE -> new PairwiseManager();
       case TRUSTEES -> new TrusteesManager();
       case TWO_SERVER -> new TwoServerManager(context);
+      case PROVED -> new ProvedManager();
     };
   }
 }

@@ -18,7 +18,8 @@ public enum Rejection {
   UNKNOWN_PLAN,
   WRONG_SET,
   REPLAYED,
-  TOO_MANY_STREAMS;
+  TOO_MANY_STREAMS,
+  OTHER_SENSOR;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

@@ -13,6 +13,9 @@ import io.zeph.crypto.internal.identity.UntrustedException;
 import io.zeph.crypto.internal.identity.WeakKeyException;
 import io.zeph.shared.Expiry;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.proved.FunctionShape;
+import io.zeph.shared.internal.proved.ProofKeys;
+import io.zeph.shared.internal.proved.Setups;
 import io.zeph.shared.internal.revocation.TrustExpiries;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -32,6 +35,7 @@ public final class ServiceContext {
   private final ProcessTrust trust;
   private final TimeLimits timing;
   private final Supplier<List<Bytes>> trustees;
+  private final Setups setups;
   private final ServerCounters counters = new ServerCounters();
   private final QueryMetrics queryMetrics = new QueryMetrics();
   private final QueryCache queries = new QueryCache();
@@ -44,7 +48,9 @@ public final class ServiceContext {
       PrivateKeys keys,
       Supplier<Trust> trust,
       TimeLimits timing,
-      Supplier<List<Bytes>> trustees) {
+      Supplier<List<Bytes>> trustees,
+      Setups setups) {
+    this.setups = setups;
     this.trustees = trustees;
     this.topics = topics;
     this.partitions = partitions;
@@ -116,6 +122,11 @@ public final class ServiceContext {
   /** Takes the service's own certificate. */
   public List<Expiry> expiries(Bytes certificate) {
     return TrustExpiries.of(trust(), certificate, trustees.get());
+  }
+
+  /** Empty if the function needs a set-up, and this instance has none that holds. */
+  public Optional<ProofKeys> proofKeys(FunctionShape shape, long now) {
+    return setups.find(shape, trust(), Instant.ofEpochMilli(now));
   }
 
   public TimeLimits timing() {

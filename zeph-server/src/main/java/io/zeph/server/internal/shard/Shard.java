@@ -18,6 +18,7 @@ import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.runtime.StreamMaps;
 import io.zeph.server.internal.storage.RecordLog;
 import io.zeph.server.internal.storage.ReportLog;
+import io.zeph.server.internal.storage.SensorLog;
 import io.zeph.shared.internal.history.SignedCommand;
 import io.zeph.shared.internal.message.Annotation;
 import io.zeph.shared.internal.message.CipherRecord;
@@ -55,6 +56,7 @@ public final class Shard implements Machine {
   private final RejectionNotifier notifier;
   private final StreamRegistry streams;
   private final RecordLog log;
+  private final SensorLog sensors;
   private final History history;
   private final RevocationStore revocations;
   private final RevocationInbox offeredRevocations;
@@ -79,6 +81,7 @@ public final class Shard implements Machine {
     offeredRevocations = new RevocationInbox(service, outbox);
     log = new RecordLog(records, maps);
     ReportLog reports = new ReportLog(records);
+    sensors = new SensorLog(records);
     history =
         new History(
             service,
@@ -88,6 +91,7 @@ public final class Shard implements Machine {
             effects,
             log,
             reports,
+            sensors,
             revocations,
             offeredRevocations,
             maps,
@@ -105,7 +109,8 @@ public final class Shard implements Machine {
             protocol -> Objects.requireNonNull(protocols.get(protocol)));
     DeviceMessages devices = new DeviceMessages(service.partitions(), partition, streams, notifier);
     ShardContext context =
-        new ShardContext(service, outbox, state, streams, devices, plans, reports, history, chains);
+        new ShardContext(
+            service, outbox, state, streams, devices, plans, reports, sensors, history, chains);
     for (Protocol protocol : Protocol.values()) {
       protocols.put(protocol, factory.create(protocol, context));
     }
@@ -176,6 +181,7 @@ public final class Shard implements Machine {
     outbox.toManager(new Command.Annotate(signed));
     if (annotation.erased()) {
       history.erase(annotation.stream());
+      sensors.unpin(annotation.stream());
     }
     plans.onAnnotation(annotation, now);
   }

@@ -5,6 +5,7 @@ import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.server.internal.runtime.Store;
 import io.zeph.server.internal.storage.ReportLog;
+import io.zeph.server.internal.storage.SensorLog;
 
 /**
  * What the protocols of one shard share.
@@ -20,5 +21,6 @@ public record ShardContext(
     DeviceMessages devices,
     ShardPlans plans,
     ReportLog reports,
+    SensorLog sensors,
     History history,
     ShardProtocol chains) {}

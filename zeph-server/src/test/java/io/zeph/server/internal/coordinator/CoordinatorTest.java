@@ -351,6 +351,7 @@ class CoordinatorTest extends TestDeployment {
       case PAIRWISE -> fixPairwise();
       case TRUSTEES -> fixTrustees();
       case TWO_SERVER -> fixTwoServer();
+      case PROVED -> throw new IllegalArgumentException("a proved plan has one member");
     };
   }
 

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param links every restart of the producer between the first mark and the last, in order
  * @param counts null unless the plan needs them and the device proves them
  * @param attempt how often the window has been run under this plan before
+ * @param batches for a proved function, the sensor's batches in place of marks and links
  */
 public record Request(
     Bytes plan,
@@ -28,16 +29,34 @@ public record Request(
     List<Mark> marks,
     List<Link> links,
     @Nullable SummedCounts counts,
-    int attempt) {
-
+    int attempt,
+    List<SealedBatch> batches) {
   /** Keeps one request within a message. */
   public static final int MAX_MARKS_AND_LINKS = 10_000;
 
   /** About what a mark or a link takes in a message, and what a request does beside them. */
   private static final int PART_BYTES = 48;
 
+  /** One for a stream's totals. */
+  public Request(
+      Bytes plan,
+      String route,
+      Bytes party,
+      Window window,
+      int member,
+      int epoch,
+      long chain,
+      List<Mark> marks,
+      List<Link> links,
+      @Nullable SummedCounts counts,
+      int attempt) {
+    this(
+        plan, route, party, window, member, epoch, chain, marks, links, counts, attempt, List.of());
+  }
+
   int size() {
     return PART_BYTES * (1 + marks.size() + links.size())
-        + (counts == null ? 0 : 2 * Long.BYTES * counts.low().length());
+        + (counts == null ? 0 : 2 * Long.BYTES * counts.low().length())
+        + (batches.isEmpty() ? 0 : batches.stream().mapToInt(SealedBatch::size).sum());
   }
 }

@@ -27,7 +27,8 @@ public record RequestBatch(
       long chain,
       List<Mark> marks,
       List<Link> links,
-      @Nullable SummedCounts counts) {}
+      @Nullable SummedCounts counts,
+      List<SealedBatch> batches) {}
 
   record RequestV1(
       Bytes plan,
@@ -48,7 +49,7 @@ public record RequestBatch(
           controller,
           window,
           0,
-          List.of(new Evidence(member, epoch, chain, marks, links, null)));
+          List.of(new Evidence(member, epoch, chain, marks, links, null, List.of())));
     }
   }
 
@@ -72,7 +73,8 @@ public record RequestBatch(
                         each.chain(),
                         each.marks(),
                         each.links(),
-                        each.counts()))
+                        each.counts(),
+                        each.batches()))
             .toList());
   }
 
@@ -101,7 +103,8 @@ public record RequestBatch(
                     each.marks(),
                     each.links(),
                     each.counts(),
-                    attempt))
+                    attempt,
+                    each.batches()))
         .toList();
   }
 }

@@ -68,6 +68,11 @@ public record Topics(String deployment) {
     return deployment + ".journal";
   }
 
+  /** A receipt for each proved row, compacted by stream, function and window. */
+  public String receipts() {
+    return deployment + ".receipts";
+  }
+
   public String rejects() {
     return deployment + ".rejects";
   }

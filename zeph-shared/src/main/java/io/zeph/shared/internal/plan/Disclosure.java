@@ -1,15 +1,21 @@
 package io.zeph.shared.internal.plan;
 
+import io.zeph.shared.internal.wire.Changed;
+import io.zeph.shared.internal.wire.Frozen;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a query decrypts in each window, whoever takes part. The output is a vector: the totals of
- * each {@link Opening} in order, and then one number for each pseudonym.
+ * each {@link Opening} in order or a proved function's outputs, and then one number for each
+ * pseudonym.
  *
  * @param pseudonyms the fields, or the stream id, that a secret label stands in for
  * @param rawAttributes the attributes whose single readings are opened
  * @param epsilonMicros the cost of a window in millionths; 0 for exact results
+ * @param invocation null unless the query calls a proved function
  */
+@Changed(in = 2, was = Disclosure.DisclosureV1.class)
 public record Disclosure(
     String schema,
     long tickMillis,
@@ -19,8 +25,8 @@ public record Disclosure(
     List<String> pseudonyms,
     List<String> rawAttributes,
     Windows windows,
-    long epsilonMicros) {
-
+    long epsilonMicros,
+    @Nullable Invocation invocation) {
   public enum Scope {
     /** Only the total of many owners opens. */
     POPULATION,
@@ -28,6 +34,56 @@ public record Disclosure(
     STREAM,
     /** One stream's readings open. */
     EVENTS
+  }
+
+  record DisclosureV1(
+      String schema,
+      long tickMillis,
+      int maxEventsPerTick,
+      Scope scope,
+      List<Opening> openings,
+      List<String> pseudonyms,
+      List<String> rawAttributes,
+      Windows windows,
+      long epsilonMicros)
+      implements Frozen<Disclosure> {
+    @Override
+    public Disclosure upgrade() {
+      return new Disclosure(
+          schema,
+          tickMillis,
+          maxEventsPerTick,
+          scope,
+          openings,
+          pseudonyms,
+          rawAttributes,
+          windows,
+          epsilonMicros);
+    }
+  }
+
+  /** One that calls no proved function. */
+  public Disclosure(
+      String schema,
+      long tickMillis,
+      int maxEventsPerTick,
+      Scope scope,
+      List<Opening> openings,
+      List<String> pseudonyms,
+      List<String> rawAttributes,
+      Windows windows,
+      long epsilonMicros) {
+    this(
+        schema,
+        tickMillis,
+        maxEventsPerTick,
+        scope,
+        openings,
+        pseudonyms,
+        rawAttributes,
+        windows,
+        epsilonMicros,
+        null);
   }
 
   public Disclosure {
@@ -55,11 +111,12 @@ public record Disclosure(
         pseudonyms,
         rawAttributes,
         windows,
-        epsilonMicros);
+        epsilonMicros,
+        invocation);
   }
 
   public int rowCount() {
-    int rows = 0;
+    int rows = invocation == null ? 0 : invocation.outputs();
     for (Opening opening : openings) {
       rows += opening.rows().size();
     }

@@ -3,6 +3,7 @@ package io.zeph.shared.internal.plan;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Column;
+import io.zeph.shared.internal.schema.ProvedFunction;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.Term;
 import java.util.ArrayList;
@@ -13,8 +14,10 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The mapping from a record's elements to the totals that a query decrypts: a {@link Disclosure}
@@ -32,15 +35,24 @@ public final class OutputMap {
   private final List<Row> rows;
   private final List<Run> runs;
   private final boolean identity;
+  private final @Nullable ProvedFunction function;
   private final Set<String> sources = new LinkedHashSet<>();
   private final Map<String, List<Row>> rowsBySource = new HashMap<>();
 
-  private OutputMap(Disclosure disclosure, List<Column> columns, List<Row> rows) {
+  private OutputMap(
+      Disclosure disclosure,
+      List<Column> columns,
+      List<Row> rows,
+      @Nullable ProvedFunction function) {
+    this.function = function;
     this.disclosure = disclosure;
     this.columns = List.copyOf(columns);
     this.rows = List.copyOf(rows);
     columns.forEach(column -> sources.addAll(column.sources()));
     sources.addAll(disclosure.rawAttributes());
+    if (function != null) {
+      sources.addAll(function.attributes());
+    }
     for (Row row : rows) {
       for (String source : row.column().sources()) {
         rowsBySource.computeIfAbsent(source, unused -> new ArrayList<>()).add(row);
@@ -62,6 +74,17 @@ public final class OutputMap {
     if (!fitsScope(disclosure)) {
       return Checked.refuse(Refusal.INVALID_PLAN);
     }
+    Invocation call = disclosure.invocation();
+    if (call != null) {
+      return schema
+          .function(call.function())
+          .map(
+              found ->
+                  Checked.accept(
+                      new OutputMap(
+                          disclosure, List.of(), List.of(), found.withOnly(call.parameters()))))
+          .orElse(Checked.refuse(Refusal.SCHEMA_MISMATCH));
+    }
     Map<Bytes, Column> known = new HashMap<>();
     schema.columns().forEach(column -> known.put(column.id(), column));
     List<Column> columns = new ArrayList<>();
@@ -77,7 +100,7 @@ public final class OutputMap {
       }
       columns.add(column);
     }
-    return Checked.accept(new OutputMap(disclosure, columns, rows));
+    return Checked.accept(new OutputMap(disclosure, columns, rows, null));
   }
 
   private static Set<String> namesOf(Schema schema) {
@@ -87,6 +110,12 @@ public final class OutputMap {
   private static boolean fitsScope(Disclosure disclosure) {
     boolean statistics = !disclosure.openings().isEmpty() && disclosure.rawAttributes().isEmpty();
     boolean events = disclosure.openings().isEmpty() && !disclosure.rawAttributes().isEmpty();
+    if (disclosure.invocation() != null) {
+      return disclosure.scope() == Disclosure.Scope.STREAM
+          && disclosure.openings().isEmpty()
+          && disclosure.rawAttributes().isEmpty()
+          && !disclosure.noisy();
+    }
     return switch (disclosure.scope()) {
       case POPULATION ->
           statistics && disclosure.pseudonyms().isEmpty() && disclosure.epsilonMicros() >= 0;
@@ -136,11 +165,16 @@ public final class OutputMap {
         read.add(cell.column());
       }
     }
-    return new OutputMap(disclosure.with(openings), read, all);
+    return new OutputMap(disclosure.with(openings), read, all, null);
   }
 
   public Disclosure disclosure() {
     return disclosure;
+  }
+
+  /** The proved function that it calls, with the query's values for its parameters. */
+  public Optional<ProvedFunction> function() {
+    return Optional.ofNullable(function);
   }
 
   /** The opened columns, in the order of the openings. */

@@ -65,6 +65,10 @@ public record Plan(
     if (cells != null && !disclosure.isExactPopulation()) {
       throw new IllegalArgumentException("only exact totals of a population have cells");
     }
+    if ((disclosure.invocation() != null) != (setup instanceof ProtocolSetup.Proved)) {
+      throw new IllegalArgumentException(
+          "a plan calls a function exactly if its protocol is for that");
+    }
     distortions = List.copyOf(distortions);
   }
 

@@ -3,6 +3,7 @@ package io.zeph.shared.internal.plan;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.schema.Approval;
 import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,8 +71,11 @@ public final class PolicyCheck {
     return chosen;
   }
 
-  /** The protocol that a policy asks of a population that releases this output, if it asks one. */
+  /** The protocol under which a policy lets this output be released, if only one will do. */
   public static Optional<Protocol> protocolOf(OutputMap map, Policy policy) {
+    if (map.function().isPresent()) {
+      return Optional.of(Protocol.PROVED);
+    }
     return choicesFor(map.disclosure().scope(), policy).values().stream()
         .filter(choice -> choice.kind().needsPopulation())
         .filter(choice -> map.sources().contains(choice.attribute()))
@@ -116,9 +121,41 @@ public final class PolicyCheck {
 
   private static @Nullable Refusal check(OutputMap map, Protocol protocol, Choice choice) {
     Disclosure asked = map.disclosure();
+    Invocation call = asked.invocation();
+    if (call != null) {
+      return ofCall(call, asked.windows(), choice);
+    }
     Refusal refusal =
         ofChoice(asked.scope(), asked.windows(), asked.epsilonMicros(), protocol, choice);
     return refusal != null ? refusal : LimitsCheck.of(map, choice);
+  }
+
+  /**
+   * A function can single out any reading, so only its own approval allows it. Over a longer window
+   * it is another function, whose value need not follow from the approved ones.
+   */
+  private static @Nullable Refusal ofCall(Invocation call, Windows windows, Choice choice) {
+    if (choice.kind() == OptionKind.PUBLIC) {
+      return null;
+    }
+    Approval approval = choice.approval();
+    if (approval == null
+        || !approval.function().equals(call.function())
+        || !windows.size().equals(choice.window())) {
+      return Refusal.FUNCTION_NOT_APPROVED;
+    }
+    return approval.allows(call.parameters()) ? null : Refusal.PARAMETERS_NOT_APPROVED;
+  }
+
+  /** The fewest readings that some policies allow in a class of ticks with equal parameters. */
+  public static int leastTicks(OutputMap map, List<Policy> policies) {
+    return policies.stream()
+        .flatMap(policy -> policy.choices().stream())
+        .filter(choice -> map.sources().contains(choice.attribute()))
+        .flatMap(choice -> Stream.ofNullable(choice.approval()))
+        .mapToInt(Approval::leastTicks)
+        .max()
+        .orElse(0);
   }
 
   /** The checks of one attribute's choice that need only a query's outline, not its outputs. */
@@ -130,6 +167,9 @@ public final class PolicyCheck {
       Choice choice) {
     if (scope == Disclosure.Scope.EVENTS && choice.kind() != OptionKind.PUBLIC) {
       return Refusal.NOT_PUBLIC;
+    }
+    if (choice.kind() == OptionKind.PROVED) {
+      return Refusal.ONLY_PROVED;
     }
     if (choice.kind().needsPopulation() && scope != Disclosure.Scope.POPULATION) {
       return Refusal.NEEDS_POPULATION;

@@ -1,11 +1,12 @@
 package io.zeph.shared.internal.plan;
 
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.schema.Protocol;
 import java.util.Optional;
 
 /**
- * A plan's protocol, with what only that protocol needs. A plan of a single stream, or of public
- * attributes, is {@link Pairwise}: its controllers answer by themselves.
+ * A plan's protocol, with what only that protocol needs. A plan of a single stream's totals, or of
+ * public attributes, is {@link Pairwise}: its controllers answer by themselves.
  */
 public sealed interface ProtocolSetup {
   Pairwise PAIRWISE = new Pairwise();
@@ -17,6 +18,8 @@ public sealed interface ProtocolSetup {
     R trustees(Trustees setup);
 
     R twoServer(TwoServer setup);
+
+    R proved(Proved setup);
   }
 
   Protocol protocol();
@@ -84,6 +87,29 @@ public sealed interface ProtocolSetup {
     @Override
     public Optional<Committee> thirdParties() {
       return Optional.of(committee);
+    }
+  }
+
+  /**
+   * The stream's controller proves a function's outputs.
+   *
+   * @param verifier names the constraints and keys that the transformer will verify with. A
+   *     controller that has others refuses, before it spends a window on a useless proof.
+   */
+  record Proved(Bytes verifier) implements ProtocolSetup {
+    @Override
+    public Protocol protocol() {
+      return Protocol.PROVED;
+    }
+
+    @Override
+    public <R> R match(Cases<R> cases) {
+      return cases.proved(this);
+    }
+
+    @Override
+    public Optional<Committee> thirdParties() {
+      return Optional.empty();
     }
   }
 }

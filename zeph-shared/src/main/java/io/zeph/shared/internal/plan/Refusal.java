@@ -85,7 +85,21 @@ public enum Refusal {
   @Since(2)
   TIME_ZONE_DIFFERS(
       "the server's time-zone data give the window other borders than this party's; update Java on"
-          + " both");
+          + " both"),
+  @Since(2)
+  ONLY_PROVED("the owner allows only a proved function"),
+  @Since(2)
+  FUNCTION_NOT_APPROVED("the owner has not approved this function, or not for such windows"),
+  @Since(2)
+  PARAMETERS_NOT_APPROVED(
+      "the parameters are not those that the owner approved, or set too few readings apart from the"
+          + " rest"),
+  @Since(2)
+  SETUP_MISSING(
+      "the function needs the file of `zeph issuer setup`, the same for server and controller"),
+  @Since(2)
+  INVALID_BATCHES(
+      "the sensor's batches are not this stream's, or do not hold the window's readings");
 
   private final String explanation;
 

@@ -1,6 +1,7 @@
 package io.zeph.shared.internal.plan;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.schema.Parameters;
 import io.zeph.shared.internal.wire.DigestInput;
 import io.zeph.shared.internal.wire.FormatId;
 
@@ -29,6 +30,10 @@ public final class SeriesDigest {
       in.constant(windows.size().unit())
           .number(windows.offset().amount())
           .constant(windows.offset().unit());
+    }
+    Invocation call = plan.disclosure().invocation();
+    if (call != null) {
+      in.bytes(call.function()).bytes(Parameters.hash(call.parameters()));
     }
     return in.sha256("zeph/v1/plan");
   }

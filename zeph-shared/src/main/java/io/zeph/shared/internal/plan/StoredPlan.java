@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The byte layout of a {@link Plan}, in which two fields hold its {@link ProtocolSetup}. */
+/** The byte layout of a {@link Plan}, in which three fields hold its {@link ProtocolSetup}. */
 record StoredPlan(
     String deployment,
     String service,
@@ -30,7 +30,8 @@ record StoredPlan(
     @Nullable PublicKeys recipient,
     @Nullable CellWords cells,
     long lateMillis,
-    @Nullable Lineage lineage)
+    @Nullable Lineage lineage,
+    Bytes verifier)
     implements Frozen<Plan> {
 
   /** A {@link Committee}, and a schema that is empty except under two-server. */
@@ -55,6 +56,11 @@ record StoredPlan(
             @Override
             public Optional<Panel> twoServer(ProtocolSetup.TwoServer twoServer) {
               return of(twoServer.committee(), twoServer.schemaYaml());
+            }
+
+            @Override
+            public Optional<Panel> proved(ProtocolSetup.Proved proved) {
+              return Optional.empty();
             }
           });
     }
@@ -116,7 +122,8 @@ record StoredPlan(
               recipient,
               null,
               Plan.DEFAULT_LATE_MILLIS,
-              null)
+              null,
+              Bytes.EMPTY)
           .upgrade();
     }
   }
@@ -143,7 +150,8 @@ record StoredPlan(
         plan.recipient(),
         plan.cells(),
         plan.lateMillis(),
-        plan.lineage());
+        plan.lineage(),
+        plan.setup() instanceof ProtocolSetup.Proved proved ? proved.verifier() : Bytes.EMPTY);
   }
 
   @Override
@@ -175,6 +183,7 @@ record StoredPlan(
     ProtocolSetup setup =
         switch (protocol) {
           case PAIRWISE -> panel == null ? ProtocolSetup.PAIRWISE : null;
+          case PROVED -> panel == null ? new ProtocolSetup.Proved(verifier) : null;
           case TRUSTEES -> panel == null ? null : new ProtocolSetup.Trustees(panel.committee());
           case TWO_SERVER ->
               panel == null

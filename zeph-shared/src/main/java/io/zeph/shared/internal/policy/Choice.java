@@ -1,5 +1,6 @@
 package io.zeph.shared.internal.policy;
 
+import io.zeph.shared.internal.schema.Approval;
 import io.zeph.shared.internal.schema.Budget;
 import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clients the minimum population, or 0 where the kind has none
  * @param window the finest window; one tick for {@code public}
+ * @param approval null unless the kind is {@code proved}
  */
 @Changed(in = 2, was = Choice.ChoiceV1.class)
 public record Choice(
@@ -27,7 +29,8 @@ public record Choice(
     int colluders,
     Protocol protocol,
     @Nullable Budget budget,
-    Limits limits) {
+    Limits limits,
+    @Nullable Approval approval) {
   record ChoiceV1(
       String attribute,
       String option,
@@ -92,6 +95,7 @@ public record Choice(
         colluders,
         protocol,
         budget,
-        limits);
+        limits,
+        null);
   }
 }

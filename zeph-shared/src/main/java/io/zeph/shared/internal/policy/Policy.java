@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An owner's choices for one stream. An attribute without a choice is private. One with two has a
- * {@code dp-aggregate} and a {@code stream-aggregate}, in this order.
+ * {@code dp-aggregate}, and then a {@code stream-aggregate} or {@code proved}.
  *
  * @param service the only service that may query the stream, if the owner named one
  * @param validFromMillis windows must start at or after this
@@ -53,9 +53,10 @@ public record Policy(
         .toList();
   }
 
-  /** The attributes that allow the stream's own totals beside noisy totals of a population. */
+  /** The attributes that allow the stream's own results beside noisy totals of a population. */
   public Set<String> attributesWithTwoOptions() {
     Set<String> both = attributesOf(OptionKind.STREAM_AGGREGATE);
+    both.addAll(attributesOf(OptionKind.PROVED));
     both.retainAll(attributesOf(OptionKind.DP_AGGREGATE));
     return both;
   }

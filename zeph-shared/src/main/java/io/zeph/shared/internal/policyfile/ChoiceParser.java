@@ -2,6 +2,7 @@ package io.zeph.shared.internal.policyfile;
 
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.schema.Attribute;
+import io.zeph.shared.internal.schema.FunctionOffer;
 import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.OptionParser;
@@ -21,7 +22,7 @@ import java.util.stream.Collectors;
 
 /** Reads {@code privacyPolicy}, and refuses a choice that the schema does not offer. */
 final class ChoiceParser {
-  private static final String[] TERMS = {"option", "clients", "window"};
+  private static final String[] TERMS = {"option", "clients", "window", "function"};
 
   private final Schema schema;
   private final Map<String, List<Choice>> chosen = new HashMap<>();
@@ -43,7 +44,7 @@ final class ChoiceParser {
     String first = entries.keySet().stream().findFirst().orElse("");
     if (entries.containsKey("option") && item.get(first).isNull()) {
       // In `- hrv:` with its terms at the same indentation, they are its siblings.
-      add(first, item.get(first), item.allowKeys(first, "option", "clients", "window"));
+      add(first, item.get(first), item.allowKeys(first, "option", "clients", "window", "function"));
     } else {
       entries.forEach((name, value) -> add(name, value, checked(value)));
     }
@@ -76,7 +77,8 @@ final class ChoiceParser {
           .get(2)
           .error(
               attribute
-                  + " can have at most two options: one dp-aggregate and one stream-aggregate");
+                  + " can have at most two options: one dp-aggregate, and one stream-aggregate or"
+                  + " proved");
     }
     List<Choice> choices = new ArrayList<>();
     for (YamlValue item : items) {
@@ -89,7 +91,10 @@ final class ChoiceParser {
     }
     if (choices.size() == 2) {
       // The order of writing means nothing, so it must not make two policies differ.
-      choices.sort(Comparator.comparing(Choice::kind).reversed());
+      choices.sort(
+          Comparator.comparing((Choice each) -> each.kind().needsPopulation())
+              .thenComparing(Choice::kind)
+              .reversed());
       Optional<String> fault = OptionPairs.fault(choices.get(0), choices.get(1));
       if (fault.isPresent()) {
         throw items.get(1).error(fault.get());
@@ -113,6 +118,7 @@ final class ChoiceParser {
           "the option %s is only for %s"
               .formatted(option.name(), String.join(", ", option.limits().keySet())));
     }
+    requireApproved(terms, option);
     return Optional.of(
         new Choice(
             attribute,
@@ -126,7 +132,34 @@ final class ChoiceParser {
             option.colluders(),
             option.protocol(),
             option.budget(),
-            limits));
+            limits,
+            option.approval()));
+  }
+
+  /** A name could stand for another program in another copy of the schema. A hash cannot. */
+  private static void requireApproved(YamlValue terms, PolicyOption option) {
+    Optional<YamlValue> written = terms.isMap() ? terms.find("function") : Optional.empty();
+    FunctionOffer offer = option.offer();
+    if (offer == null) {
+      if (written.isPresent()) {
+        throw written.get().keyError("this option has no function to approve");
+      }
+      return;
+    }
+    String hash = offer.function().hash().hex();
+    if (written.filter(value -> value.text().strip().equalsIgnoreCase(hash)).isEmpty()) {
+      throw written
+          .orElse(terms)
+          .error(
+              "%s. Read it with `zeph function explain`, and to approve it write {option: %s, function: %s}"
+                  .formatted(
+                      (written.isEmpty()
+                              ? "this option runs the function %s"
+                              : "the schema's function %s has another hash")
+                          .formatted(offer.function().name()),
+                      option.name(),
+                      hash));
+    }
   }
 
   /** A term that the owner leaves out takes the strictest value on offer. */

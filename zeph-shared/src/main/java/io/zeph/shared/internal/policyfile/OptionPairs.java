@@ -24,6 +24,10 @@ final class OptionPairs {
     if (second.kind() == OptionKind.PUBLIC) {
       return Optional.of("public already allows every query. Keep one of them.");
     }
+    if (!first.kind().needsPopulation()) {
+      return Optional.of(
+          "each would release the same time for this stream alone. Keep one of them.");
+    }
     if (second.kind() == OptionKind.AGGREGATE) {
       return Optional.of(
           "exact totals would undo the noise. Keep one of them; aggregate allows noisy queries"
@@ -35,7 +39,7 @@ final class OptionPairs {
               .formatted(second.option()));
     }
     return switch (first.protocol()) {
-      case PAIRWISE, TRUSTEES -> Optional.empty();
+      case PAIRWISE, TRUSTEES, PROVED -> Optional.empty();
       case TWO_SERVER ->
           Optional.of(
               "under two-server the controller releases nothing of the attribute, so there would be"

@@ -62,6 +62,7 @@ public final class PolicyWriter {
     choice
         .filter(each -> each.kind() != OptionKind.PUBLIC)
         .ifPresent(each -> terms.put("window", each.window().toString()));
+    choice.map(Choice::approval).ifPresent(each -> terms.put("function", each.function().hex()));
     return terms;
   }
 }

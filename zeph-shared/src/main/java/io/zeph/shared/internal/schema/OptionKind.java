@@ -1,14 +1,17 @@
 package io.zeph.shared.internal.schema;
 
+import io.zeph.shared.internal.wire.Since;
 import java.util.Locale;
 
-/** The five things that an owner can allow for an attribute. */
+/** The things that an owner can allow for an attribute. */
 public enum OptionKind {
   PRIVATE,
   PUBLIC,
   STREAM_AGGREGATE,
   AGGREGATE,
-  DP_AGGREGATE;
+  DP_AGGREGATE,
+  @Since(2)
+  PROVED;
 
   /** The spelling in a schema. */
   public String spelling() {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Reads the options that a schema offers to owners. */
 public final class OptionParser {
@@ -28,7 +29,12 @@ public final class OptionParser {
     return Objects.requireNonNull(NAMED_POPULATIONS.get(value.oneOf("population", names)));
   }
 
-  static PolicyOption parse(YamlValue item, long tickMillis, LimitsParser limits, Namespace names) {
+  static PolicyOption parse(
+      YamlValue item,
+      long tickMillis,
+      LimitsParser limits,
+      List<ProvedFunction> functions,
+      Namespace names) {
     item.allowKeys(
         "name",
         "option",
@@ -39,6 +45,9 @@ public final class OptionParser {
         "protocol",
         "budget",
         "limits",
+        "function",
+        "parameters",
+        "leastTicks",
         "description");
     String name = names.declare(item.get("name"));
     OptionKind kind = item.get("option").constant("option", OptionKind.class);
@@ -47,11 +56,13 @@ public final class OptionParser {
     }
     forbidIdleKeys(item, kind);
     boolean population = kind.needsPopulation();
-    boolean windowed = population || kind == OptionKind.STREAM_AGGREGATE;
+    boolean windowed =
+        population || kind == OptionKind.STREAM_AGGREGATE || kind == OptionKind.PROVED;
+    FunctionOffer offer = kind == OptionKind.PROVED ? FunctionParser.offer(item, functions) : null;
     Protocol protocol =
         item.find("protocol")
-            .map(each -> each.constant("protocol", Protocol.class))
-            .orElse(Protocol.DEFAULT);
+            .map(each -> each.oneOf("protocol", Protocol.forPopulations(), Protocol::spelling))
+            .orElse(offer == null ? Protocol.DEFAULT : Protocol.PROVED);
     return new PolicyOption(
         name,
         kind,
@@ -65,7 +76,11 @@ public final class OptionParser {
         item.find("colluders").map(count -> count.integer(0, PolicyOption.MAX_CLIENTS)).orElse(0),
         protocol,
         kind == OptionKind.DP_AGGREGATE ? budget(item.get("budget")) : null,
-        limits.parse(item, kind));
+        offer == null
+            ? limits.parse(item, kind)
+            : offer.function().attributes().stream()
+                .collect(Collectors.toMap(each -> each, each -> Limits.NONE)),
+        offer);
   }
 
   private static void forbidIdleKeys(YamlValue item, OptionKind kind) {
@@ -75,6 +90,11 @@ public final class OptionParser {
     }
     if (!kind.needsPopulation()) {
       Keys.forbid(item, reason, "clients", "collusion", "colluders", "protocol");
+    }
+    if (kind == OptionKind.PROVED) {
+      Keys.forbid(item, reason, "limits");
+    } else {
+      Keys.forbid(item, reason, "function", "parameters", "leastTicks");
     }
     if (kind == OptionKind.PRIVATE || kind == OptionKind.PUBLIC) {
       Keys.forbid(item, reason, "window", "limits");

@@ -1,5 +1,6 @@
 package io.zeph.shared.internal.schema;
 
+import io.zeph.crypto.internal.Bytes;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.Collection;
@@ -27,6 +28,8 @@ public record Schema(
     List<Predicate> predicates,
     List<Column> columns,
     List<PolicyOption> options,
+    List<ProvedFunction> functions,
+    SensorTerms sensor,
     String yaml) {
 
   /** The most elements that a record can have. */
@@ -44,6 +47,7 @@ public record Schema(
     predicates = List.copyOf(predicates);
     columns = List.copyOf(columns);
     options = List.copyOf(options);
+    functions = List.copyOf(functions);
   }
 
   public int width() {
@@ -53,6 +57,21 @@ public record Schema(
   /** Finds an attribute by its exact name. */
   public Optional<Attribute> attribute(String name) {
     return attributes.stream().filter(attribute -> attribute.name().equals(name)).findFirst();
+  }
+
+  /** Finds a proved function by its hash. */
+  public Optional<ProvedFunction> function(Bytes hash) {
+    return functions.stream().filter(function -> function.hash().equals(hash)).findFirst();
+  }
+
+  /** The sizes of window for which some option offers a function. */
+  public List<TimeLength> windowsOf(ProvedFunction function) {
+    return options.stream()
+        .filter(option -> option.offers(function.name()))
+        .flatMap(option -> option.windows().stream())
+        .distinct()
+        .sorted()
+        .toList();
   }
 
   /** The columns that tell of nothing but these attributes. */

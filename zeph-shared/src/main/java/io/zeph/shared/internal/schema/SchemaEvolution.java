@@ -2,6 +2,7 @@ package io.zeph.shared.internal.schema;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.text.Durations;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -30,6 +31,7 @@ public final class SchemaEvolution {
     addIf(faults, old.integrity() && !next.integrity(), "integrity was turned off");
     checkAttributes(old, next, faults);
     checkMetadata(old, next, faults);
+    checkFunctions(old, next, faults);
     // Policies name predicates, so a name must keep its meaning.
     for (Predicate predicate : old.predicates()) {
       addIf(
@@ -95,6 +97,20 @@ public final class SchemaEvolution {
     }
   }
 
+  /** Owners have approved functions by their hashes, and sensors cannot change their batches. */
+  private static void checkFunctions(Schema old, Schema next, List<String> faults) {
+    for (ProvedFunction function : old.functions()) {
+      addIf(
+          faults,
+          next.function(function.hash()).isEmpty(),
+          "the function " + function.name() + " was removed or changed");
+    }
+    addIf(
+        faults,
+        !old.functions().isEmpty() && old.sensor().batchTicks() != next.sensor().batchTicks(),
+        "sensorBatch must stay " + Durations.format(old.sensor().batchTicks() * old.tickMillis()));
+  }
+
   private static boolean stillAccepts(MetadataAttribute before, MetadataAttribute now) {
     return now.name().equals(before.name())
         && now.type() == before.type()
@@ -109,6 +125,7 @@ public final class SchemaEvolution {
         && now.colluders() == before.colluders()
         && now.protocol() == before.protocol()
         && Objects.equals(now.budget(), before.budget())
+        && Objects.equals(now.approval(), before.approval())
         && now.clients().containsAll(before.clients())
         && now.windows().containsAll(before.windows())
         && now.limits().entrySet().containsAll(before.limits().entrySet());

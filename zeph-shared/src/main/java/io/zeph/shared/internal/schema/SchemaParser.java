@@ -13,6 +13,7 @@ public final class SchemaParser {
   private static final long DEFAULT_SKIP_MILLIS = Duration.ofDays(1).toMillis();
   private static final int MAX_ATTRIBUTES = 2_000;
   private static final int MAX_OTHER_DECLARATIONS = 256;
+  private static final int MAX_FUNCTIONS = 16;
 
   private SchemaParser() {}
 
@@ -38,6 +39,8 @@ public final class SchemaParser {
                 "metadataAttributes",
                 "streamAttributes",
                 "predicates",
+                "functions",
+                FunctionParser.SENSOR_BATCH,
                 "streamPolicyOptions");
     String name = Namespace.read(root.get("name"));
     long tickMillis = Keys.positiveDuration(root.get("tick"));
@@ -67,8 +70,16 @@ public final class SchemaParser {
         PredicateParser.parse(
             declarations(root, "predicates", MAX_OTHER_DECLARATIONS), attributes, names);
     List<Column> columns = new ColumnParser(attributes, predicates, maxEvents).parse(declared);
+    List<ProvedFunction> functions =
+        declarations(root, "functions", MAX_FUNCTIONS).stream()
+            .map(item -> FunctionParser.function(item, attributes, tickMillis, names))
+            .toList();
     List<PolicyOption> options =
-        options(root, tickMillis, new LimitsParser(attributes, predicates, columns, buckets));
+        options(
+            root,
+            tickMillis,
+            functions,
+            new LimitsParser(attributes, predicates, columns, buckets));
     return new Schema(
         name,
         tickMillis,
@@ -81,13 +92,16 @@ public final class SchemaParser {
         predicates,
         columns,
         options,
+        functions,
+        FunctionParser.sensor(root, attributes, functions, options, maxEvents),
         yaml);
   }
 
-  private static List<PolicyOption> options(YamlValue root, long tickMillis, LimitsParser limits) {
+  private static List<PolicyOption> options(
+      YamlValue root, long tickMillis, List<ProvedFunction> functions, LimitsParser limits) {
     Namespace names = new Namespace();
     return declarations(root, "streamPolicyOptions", MAX_OTHER_DECLARATIONS).stream()
-        .map(item -> OptionParser.parse(item, tickMillis, limits, names))
+        .map(item -> OptionParser.parse(item, tickMillis, limits, functions, names))
         .toList();
   }
 

@@ -20,6 +20,7 @@ import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SensorTerms;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -115,6 +116,8 @@ class OutputMapTest {
             List.of(),
             columns,
             List.of(),
+            List.of(),
+            SensorTerms.NONE,
             "");
     Opening[] sums = columns.stream().map(Plans::whole).toArray(Opening[]::new);
     List<Choice> choices =

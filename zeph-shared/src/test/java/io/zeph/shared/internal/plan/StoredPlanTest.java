@@ -16,13 +16,14 @@ class StoredPlanTest {
           List.of(Bytes.utf8("certificate")), 7, List.of(new RowSensitivity(2, Bytes.utf8("1"))));
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"PAIRWISE", "TRUSTEES", "TWO_SERVER"})
   void setup_isReadFromTwoFields_andWrittenBack(Protocol protocol) {
     ProtocolSetup expected =
         switch (protocol) {
           case PAIRWISE -> ProtocolSetup.PAIRWISE;
           case TRUSTEES -> new ProtocolSetup.Trustees(COMMITTEE);
           case TWO_SERVER -> new ProtocolSetup.TwoServer(COMMITTEE, "name: Meter");
+          case PROVED -> throw new IllegalArgumentException("version 1 has no such plan");
         };
 
     Plan plan = Plan.FORMAT.decode(stored(protocol, protocol.needsThirdParty()));
@@ -33,7 +34,7 @@ class StoredPlanTest {
   }
 
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"PAIRWISE", "TRUSTEES", "TWO_SERVER"})
   void trusteesThatDoNotFitTheProtocol_areMalformed(Protocol protocol) {
     byte[] bytes = stored(protocol, !protocol.needsThirdParty());
 

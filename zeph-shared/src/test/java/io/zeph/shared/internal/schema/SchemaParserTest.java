@@ -44,7 +44,8 @@ class SchemaParserTest {
                 0,
                 Protocol.PAIRWISE,
                 null,
-                Map.of("x", Limits.NONE)));
+                Map.of("x", Limits.NONE),
+                null));
   }
 
   @Test

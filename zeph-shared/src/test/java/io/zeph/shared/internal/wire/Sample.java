@@ -29,6 +29,7 @@ import io.zeph.shared.internal.message.Link;
 import io.zeph.shared.internal.message.Mark;
 import io.zeph.shared.internal.message.MaskedToken;
 import io.zeph.shared.internal.message.OldSchemas;
+import io.zeph.shared.internal.message.ProofAnswer;
 import io.zeph.shared.internal.message.ReadyBatch;
 import io.zeph.shared.internal.message.Registrant;
 import io.zeph.shared.internal.message.Registration;
@@ -38,9 +39,13 @@ import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.Resend;
 import io.zeph.shared.internal.message.RosterEntry;
+import io.zeph.shared.internal.message.SealedBatch;
 import io.zeph.shared.internal.message.SealedCredentials;
+import io.zeph.shared.internal.message.SensorBatch;
+import io.zeph.shared.internal.message.SensorHeader;
 import io.zeph.shared.internal.message.SetPart;
 import io.zeph.shared.internal.message.SignedAnnotation;
+import io.zeph.shared.internal.message.SignedHeader;
 import io.zeph.shared.internal.message.SummedCounts;
 import io.zeph.shared.internal.message.Token;
 import io.zeph.shared.internal.message.TrusteeAnswer;
@@ -51,11 +56,16 @@ import io.zeph.shared.internal.plan.Plans;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.proved.FunctionPeriod;
+import io.zeph.shared.internal.proved.FunctionShape;
+import io.zeph.shared.internal.proved.ProofReceipt;
+import io.zeph.shared.internal.proved.SetupFile;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.shared.internal.schema.ProvedFunction;
 import java.util.List;
 import java.util.Map;
 
@@ -167,7 +177,42 @@ record Sample<T>(Format<T> format, T value) {
         new Sample<>(Resend.FORMAT, new Resend.Copy(id)),
         new Sample<>(RejectionNotice.FORMAT, new RejectionNotice(id, "s", 1, "flood", 2, id)),
         new Sample<>(ReportTerms.FORMAT, terms),
+        new Sample<>(SetupFile.FORMAT, new SetupFile(id, id, id, id, id)),
         new Sample<>(SealedCredentials.FORMAT, new SealedCredentials(id, id, id)),
+        new Sample<>(
+            SensorHeader.FORMAT,
+            new SensorHeader("zeph", id, "s", 0, 48, 48, List.of(), Bytes.EMPTY)),
+        new Sample<>(
+            SensorBatch.FORMAT,
+            new SensorBatch("s", 0, id, new SealedBatch(new SignedHeader(id, id), id))),
+        new Sample<>(
+            ProofAnswer.FORMAT,
+            new ProofAnswer(
+                id, id, 0, id, ProofAnswer.Outcome.PROVED, List.of(-1L), words, id, id)),
+        new Sample<>(
+            ProofReceipt.FORMAT,
+            new ProofReceipt(
+                new FunctionPeriod(
+                    "zeph",
+                    "s",
+                    window,
+                    "UTC",
+                    new FunctionShape(
+                        new ProvedFunction(
+                            "f",
+                            "source",
+                            List.of(new ProvedFunction.Input("kwh", 3, 0, 9)),
+                            HOUR,
+                            Map.of("price", List.of(1L))),
+                        1,
+                        1)),
+                id,
+                List.of(new SignedHeader(id, id)),
+                id,
+                List.of(7L),
+                id,
+                id,
+                0)),
         new Sample<>(Report.FORMAT, new Report("s", 0, window, id)),
         new Sample<>(OldSchemas.FORMAT, new OldSchemas(List.of("Meter"), id)),
         new Sample<>(KeyReceipt.FORMAT, new KeyReceipt(id, "s", id, id, id)),

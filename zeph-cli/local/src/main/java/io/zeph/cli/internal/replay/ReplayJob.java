@@ -168,7 +168,7 @@ record ReplayJob(
   /** Whether devices send two-server reports, which have limits of their own. */
   private boolean sendsReports(BoundQuery query) {
     return switch (protocol(query)) {
-      case PAIRWISE, TRUSTEES -> false;
+      case PAIRWISE, TRUSTEES, PROVED -> false;
       case TWO_SERVER -> true;
     };
   }

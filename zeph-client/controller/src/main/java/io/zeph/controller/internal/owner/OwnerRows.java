@@ -28,7 +28,8 @@ public final class OwnerRows implements Tenants {
         deleteByStream(ledger, table.name(), owner);
       }
     }
-    // It is not journalled, and so not among the tables above.
+    // These are not journalled, and so not among the tables above.
+    deleteByStream(ledger, "proof_job", owner);
     deleteByStream(ledger, "rejection", owner);
     ledger.update("DELETE FROM stream WHERE owner = ?", owner);
     ledger.update("DELETE FROM owner WHERE name = ?", owner);

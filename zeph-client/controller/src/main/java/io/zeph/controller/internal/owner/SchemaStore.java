@@ -3,6 +3,7 @@ package io.zeph.controller.internal.owner;
 import io.zeph.controller.SchemaInfo;
 import io.zeph.party.internal.ledger.Ledger;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.proved.FunctionCheck;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaDefaults;
 import io.zeph.shared.internal.schema.SchemaEvolution;
@@ -65,6 +66,7 @@ public final class SchemaStore {
         return new SchemaInfo(written.name(), i + 1, known.get(i).yaml());
       }
     }
+    FunctionCheck.require(source, written);
     Schema schema;
     if (known.isEmpty()) {
       schema = forFirst.apply(source, written);

@@ -4,6 +4,8 @@ import io.zeph.controller.internal.owner.HostedParty;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.crypto.internal.auth.MacKey;
 import io.zeph.party.internal.plan.CheckedSeat;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +65,14 @@ public final class Participant {
     asked = true;
     OwnedStream stream = hasSeat(index) ? streamIn(index) : null;
     return stream == null ? null : new LocalMember(this, plan.seats().get(index), stream);
+  }
+
+  /** Why a seat in a window's set gets no answer, if it has no reservation. */
+  public Refusal refusalWithoutClaim(int index, Window window) {
+    LocalMember local = member(index);
+    return local != null && local.hasAnswered(window)
+        ? Refusal.ALREADY_ANSWERED
+        : Refusal.NOT_RESERVED;
   }
 
   /** Whether a request may rest on its seats, new or read from the ledger. */

@@ -16,6 +16,7 @@ import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.plan.Checked;
 import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.plan.Window;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -109,6 +110,18 @@ public final class Reservations {
   public @Nullable Claim find(Participant participant, long windowStart, int member) {
     WindowClaims ofWindow = claimsOn(participant, windowStart);
     return ofWindow == null ? null : ofWindow.find(member);
+  }
+
+  /** The claim that holds an attempt at a window, if one does or can now. */
+  public @Nullable Claim reserved(Participant participant, int member, Window window, int attempt) {
+    Claim claim = find(participant, window.start(), member);
+    if (claim == null || claim.attempt() != attempt) {
+      return null;
+    }
+    if (claim.held() == null) {
+      settle(claim.member().owner());
+    }
+    return claim.held() != null && claim.window().equals(window) ? claim : null;
   }
 
   /** A copy, so that the caller may free them. */

@@ -1,13 +1,17 @@
 package io.zeph.controller.internal.token;
 
+import io.zeph.controller.internal.plan.ControllerPlans;
 import io.zeph.controller.internal.plan.HeldPlan;
 import io.zeph.controller.internal.plan.LocalMember;
 import io.zeph.controller.internal.plan.Participant;
 import io.zeph.controller.internal.plan.PolicyEnforcer;
+import io.zeph.controller.internal.plan.ReleaseTerms;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.shared.internal.message.Broadcast;
 import io.zeph.shared.internal.message.Request;
+import io.zeph.shared.internal.plan.Refusal;
 import java.util.Collection;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a protocol gets from an accepted request to a token. The {@link WindowDispatcher} calls it
@@ -21,6 +25,15 @@ public interface TokenIssuer {
    */
   default boolean issuesAtOnce() {
     return false;
+  }
+
+  /** Takes up what was under way before a restart, once the plans are read. */
+  default void resume(ControllerPlans plans) {}
+
+  /** Checks what a request shows of the stream's device, once the policies allow its window. */
+  default @Nullable Refusal checkEvidence(LocalMember member, Request request, ReleaseTerms terms) {
+    Refusal refusal = Seals.check(request, terms.keys(), terms.schema());
+    return refusal == null ? ProvedCounts.check(request, member.plan().plan(), terms) : refusal;
   }
 
   /** A claim has passed every check. This is called again whenever it is checked anew. */
@@ -53,6 +66,11 @@ public interface TokenIssuer {
 
   /** The batch is about to be committed. */
   default void finishBatch() {}
+
+  /** When {@link #finishBatch} next has something to do, without any message. */
+  default long dueAt() {
+    return Long.MAX_VALUE;
+  }
 
   /** Takes a short step that makes later tokens quicker, and says if there are more to take. */
   default boolean workAhead() {

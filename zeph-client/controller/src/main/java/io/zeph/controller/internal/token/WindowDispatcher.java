@@ -71,6 +71,7 @@ public final class WindowDispatcher {
     this.answers = tokens.answers();
     this.issuers = issuers;
     reservations.load(plans, issuers);
+    issuers.all().forEach(issuer -> issuer.resume(plans));
   }
 
   /** Takes any bytes from the requests topic. */
@@ -108,6 +109,10 @@ public final class WindowDispatcher {
   /** Does a little of the work on tokens whose sets are still to come, and says if more is left. */
   public boolean workAhead() {
     return inEveryIssuer(TokenIssuer::workAhead);
+  }
+
+  public long dueAt() {
+    return issuers.all().stream().mapToLong(TokenIssuer::dueAt).min().orElseThrow();
   }
 
   /** Drops old tokens, and reservations for which no set ever came. */
@@ -349,7 +354,9 @@ public final class WindowDispatcher {
     }
     Checked<ReleaseTerms> terms = enforcer.check(member, request.epoch(), request.window());
     Refusal refusal =
-        terms.isRefused() ? terms.refusal() : checkEvidence(member, request, terms.value());
+        terms.isRefused()
+            ? terms.refusal()
+            : issuerOf(member.plan()).checkEvidence(member, request, terms.value());
     if (refusal == null) {
       Claim claim =
           new Claim(member, request, issuerOf(member.plan()), context.now(), Claim.Status.NEW);
@@ -358,11 +365,5 @@ public final class WindowDispatcher {
       reservations.add(claim);
     }
     return refusal;
-  }
-
-  private static @Nullable Refusal checkEvidence(
-      LocalMember member, Request request, ReleaseTerms terms) {
-    Refusal refusal = Seals.check(request, terms.keys(), terms.schema());
-    return refusal == null ? ProvedCounts.check(request, member.plan().plan(), terms) : refusal;
   }
 }

@@ -47,7 +47,7 @@ public final class TrusteeState implements PartyRuntime.State {
   private static Optional<TrusteeProtocol> strategyOf(
       Protocol protocol, PartyContext context, AnswerLog answerLog) {
     return switch (protocol) {
-      case PAIRWISE -> Optional.empty();
+      case PAIRWISE, PROVED -> Optional.empty();
       case TRUSTEES -> Optional.of(new MaskingProtocol(context, answerLog));
       case TWO_SERVER -> Optional.of(new LightServer(context, answerLog));
     };

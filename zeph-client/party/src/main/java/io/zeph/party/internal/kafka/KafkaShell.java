@@ -3,6 +3,7 @@ package io.zeph.party.internal.kafka;
 import io.zeph.party.internal.journal.SupersededException;
 import io.zeph.party.internal.ledger.LedgerOutbox;
 import io.zeph.party.internal.ledger.OutgoingRecord;
+import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.party.internal.runtime.PartyRuntime;
 import io.zeph.shared.UnpublishedChangeException;
 import io.zeph.shared.ZephException;
@@ -49,6 +50,7 @@ public final class KafkaShell implements AutoCloseable {
   private final Clock clock;
   private final Thread thread;
   private final ExecutorService checks;
+  private final ExecutorService provers;
   private final Semaphore wakeUps = new Semaphore(0);
   private final Object progress = new Object();
   private long deliveredThrough;
@@ -76,14 +78,18 @@ public final class KafkaShell implements AutoCloseable {
     this.size = party.size();
     this.suspension = party.suspension();
     this.thread = new Thread(this::run, "zeph-" + party.role());
-    this.checks =
-        Executors.newFixedThreadPool(
-            CHECK_THREADS,
-            task -> {
-              Thread worker = new Thread(task, "zeph-" + party.role() + "-rosters");
-              worker.setDaemon(true);
-              return worker;
-            });
+    this.checks = pool(CHECK_THREADS, thread.getName() + "-rosters");
+    this.provers = pool(PartyContext.PROVER_THREADS, thread.getName() + "-proofs");
+  }
+
+  private static ExecutorService pool(int threads, String name) {
+    return Executors.newFixedThreadPool(
+        threads,
+        task -> {
+          Thread worker = new Thread(task, name);
+          worker.setDaemon(true);
+          return worker;
+        });
   }
 
   /** Takes over the clients, and closes them. */
@@ -91,6 +97,7 @@ public final class KafkaShell implements AutoCloseable {
     KafkaShell shell = new KafkaShell(party, brokers, clock);
     shell.describeSuspension().ifPresent(LOG::warn);
     party.runChecksOn(shell::inBackground);
+    party.runProofsOn(shell.provers);
     shell.thread.start();
     return shell;
   }
@@ -161,6 +168,7 @@ public final class KafkaShell implements AutoCloseable {
     closing = true;
     wake();
     checks.shutdownNow();
+    provers.shutdownNow();
     try {
       thread.join(STOP_GRACE.toMillis());
       thread.interrupt();
@@ -202,10 +210,11 @@ public final class KafkaShell implements AutoCloseable {
     wakeUps.drainPermits();
     deliver();
     RequestReader.Batch batch = RequestReader.Batch.EMPTY;
+    long wait = Math.max(0, Math.min(POLL.toMillis(), party.dueAt() - clock.millis()));
     if (reader.isIdle()) {
-      wakeUps.tryAcquire(POLL.toMillis(), TimeUnit.MILLISECONDS);
+      wakeUps.tryAcquire(wait, TimeUnit.MILLISECONDS);
     } else {
-      batch = reader.poll(mayWorkAhead ? Duration.ZERO : POLL);
+      batch = reader.poll(mayWorkAhead ? Duration.ZERO : Duration.ofMillis(wait));
     }
     long now = clock.millis();
     if (now - steppedAt > PAUSE.toMillis()) {

@@ -18,6 +18,10 @@ import java.util.concurrent.Executor;
 
 /** What all parts of one party share, including the time of the call in progress. */
 public final class PartyContext {
+  /** How many proofs are made at once. The other processors stay free for windows. */
+  public static final int PROVER_THREADS =
+      Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+
   private final PartySettings settings;
   private final Ledger ledger;
   private final LedgerOutbox outbox;
@@ -28,6 +32,7 @@ public final class PartyContext {
   private final long startedAt;
   private boolean behind;
   private Executor background = Runnable::run;
+  private Executor provers = Runnable::run;
   private Trust trust;
   private Instant now;
 
@@ -85,6 +90,15 @@ public final class PartyContext {
   /** Where slow work runs, apart from the thread that answers windows. */
   public Executor background() {
     return background;
+  }
+
+  /** Where proofs are made. The end of a task wakes nothing, since its time depends on readings. */
+  public Executor provers() {
+    return provers;
+  }
+
+  void setProvers(Executor executor) {
+    provers = executor;
   }
 
   void setBackground(Executor executor) {

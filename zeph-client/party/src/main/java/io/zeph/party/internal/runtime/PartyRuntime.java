@@ -64,6 +64,11 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
     /** Writes what has been gathered for the transaction, which is about to be committed. */
     default void beforeCommit() {}
 
+    /** When {@link #finishBatch} next has something to send, without any message. */
+    default long dueAt() {
+      return Long.MAX_VALUE;
+    }
+
     /** Does what falls due with time. */
     void cleanUp();
 
@@ -215,6 +220,16 @@ public abstract class PartyRuntime<S extends PartyRuntime.State> implements Auto
 
   /** Destroys the keys that an outage of the key store has kept an erasure from destroying. */
   public void finishErasures() {}
+
+  /** Moves proving off the calling thread. {@link #decide} takes up each result when it is due. */
+  public synchronized void runProofsOn(Executor executor) {
+    context.setProvers(executor);
+  }
+
+  /** When {@link #decide} should next be called, even if no message has come. */
+  public synchronized long dueAt() {
+    return state().dueAt();
+  }
 
   /** Says that Kafka deleted some messages of its topic before they were read. */
   public void onLoss() {}

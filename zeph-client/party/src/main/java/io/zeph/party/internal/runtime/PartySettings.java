@@ -5,6 +5,7 @@ import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.party.internal.keys.PartyKeyStore;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.plan.Plan;
+import io.zeph.shared.internal.proved.Setups;
 import java.time.Duration;
 import java.util.List;
 
@@ -19,6 +20,7 @@ import java.util.List;
  * @param reservationTimeout how long a window may hold time and budget without a set
  * @param clockSkewMillis how long before its end a window may be answered
  * @param parties how many parties a controller's owners are dealt out to
+ * @param setups the keys of proved functions
  */
 public record PartySettings(
     Topics topics,
@@ -30,7 +32,8 @@ public record PartySettings(
     Duration tokenRetention,
     Duration reservationTimeout,
     long clockSkewMillis,
-    int parties) {
+    int parties,
+    Setups setups) {
 
   public static final Duration DEFAULT_TOKEN_RETENTION = Duration.ofDays(7);
   public static final Duration DEFAULT_RESERVATION_TIMEOUT = Duration.ofDays(7);
@@ -57,7 +60,23 @@ public record PartySettings(
         DEFAULT_TOKEN_RETENTION,
         DEFAULT_RESERVATION_TIMEOUT,
         TimeBounds.CLOCK_SKEW_MILLIS,
-        1);
+        1,
+        Setups.none());
+  }
+
+  public PartySettings withSetups(Setups given) {
+    return new PartySettings(
+        topics,
+        trust,
+        serviceCertificate,
+        trusteeCertificates,
+        keyStore,
+        leastDeltaExponent,
+        tokenRetention,
+        reservationTimeout,
+        clockSkewMillis,
+        parties,
+        given);
   }
 
   public PartySettings withParties(int count) {
@@ -71,6 +90,7 @@ public record PartySettings(
         tokenRetention,
         reservationTimeout,
         clockSkewMillis,
-        count);
+        count,
+        setups);
   }
 }

@@ -17,7 +17,7 @@ interface DeviceProtocol {
   /** The one place where the producer chooses between protocols. */
   static DeviceProtocol of(Schema schema, Credentials credentials, SecureRandom random) {
     return switch (credentials.protocol()) {
-      case PAIRWISE, TRUSTEES -> RECORDS_ONLY;
+      case PAIRWISE, TRUSTEES, PROVED -> RECORDS_ONLY;
       case TWO_SERVER ->
           new TwoServerReporter(
               schema, credentials, Objects.requireNonNull(credentials.reporting()), random);

@@ -45,7 +45,7 @@ public final class TwoServerCoordinator implements CoordinatorProtocol {
   }
 
   @Override
-  public void onInternal(ToCoordinator message) {
+  public void onInternal(ToCoordinator message, long now) {
     if (message instanceof ToCoordinator.Renewed renewed
         && context.plan(renewed.plan()).isPresent()) {
       consents.add(renewed);

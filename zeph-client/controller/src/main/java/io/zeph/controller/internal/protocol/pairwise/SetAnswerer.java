@@ -136,12 +136,9 @@ final class SetAnswerer {
   private @Nullable Refusal approve(Participant participant, int[] inSet) {
     List<StreamToken> streams = new ArrayList<>(inSet.length);
     for (int member : inSet) {
-      Claim claim = reservedClaim(participant, member);
+      Claim claim = tokens.reservations().reserved(participant, member, window, attempt);
       if (claim == null) {
-        LocalMember local = participant.member(member);
-        return local != null && local.hasAnswered(window)
-            ? Refusal.ALREADY_ANSWERED
-            : Refusal.NOT_RESERVED;
+        return participant.refusalWithoutClaim(member, window);
       }
       // Without counts it sends zeros, which would pass for holder bits among which others hide.
       if (provers.get(member) && claim.request().counts() == null) {
@@ -219,17 +216,6 @@ final class SetAnswerer {
     issued.add(new AnswerStore.Answer(approval.participant().party().id(), token));
     context.counters().add(PartyCounters.Event.TOKENS_ISSUED);
     tokens.replies().send(tokens.replies().token(plan, token));
-  }
-
-  private @Nullable Claim reservedClaim(Participant participant, int member) {
-    Claim claim = tokens.reservations().find(participant, window.start(), member);
-    if (claim == null || claim.attempt() != attempt) {
-      return null;
-    }
-    if (claim.held() == null) {
-      tokens.reservations().settle(claim.member().owner());
-    }
-    return claim.held() != null && claim.window().equals(window) ? claim : null;
   }
 
   private MemberSet counted() {

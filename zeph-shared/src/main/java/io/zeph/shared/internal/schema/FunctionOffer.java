@@ -1,0 +1,18 @@
+package io.zeph.shared.internal.schema;
+
+import io.zeph.crypto.internal.Bytes;
+
+/**
+ * The terms of a {@code proved} option.
+ *
+ * @param function with the option's own values for its parameters
+ * @param leastTicks see {@link Approval}
+ */
+public record FunctionOffer(ProvedFunction function, int leastTicks) {
+  public Approval approval() {
+    return new Approval(
+        function.hash(),
+        leastTicks > 0 ? Bytes.EMPTY : Parameters.hash(function.parameters()),
+        leastTicks);
+  }
+}
