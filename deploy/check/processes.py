@@ -54,6 +54,19 @@ class Daemons:
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, **command
             )
 
+    def send(self, name, signal):
+        self._running[name].send_signal(signal)
+
+    def end(self, name, signal):
+        """Stops one for good, and returns its exit status."""
+        self.send(name, signal)
+        status = self._running[name].wait(30)
+        del self._running[name]
+        return status
+
+    def log(self, name):
+        return (self._logs / name).read_text()
+
     def wait_for(self, what, condition, pause=2.0):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition():

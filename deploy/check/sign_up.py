@@ -38,8 +38,8 @@ class Api:
         self._token = token
         self.seen = []
 
-    def call(self, method, path, body=None):
-        connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=120)
+    def call(self, method, path, body=None, timeout=120):
+        connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=timeout)
         sent = json.dumps(body) if body else ""
         connection.request(method, path, sent, {"Authorization": f"Bearer {self._token}"})
         answer = connection.getresponse().read().decode()
