@@ -36,7 +36,8 @@ public final class Load {
       throws Exception {
     try (ProducerGroup group =
         ZephProducer.builder(Path.of("devices")).bootstrapServers(kafka).eventTime().openGroup()) {
-      List<ZephProducer> meters = Files.readAllLines(credentials).stream().map(group::open).toList();
+      List<ZephProducer> meters =
+          Files.readAllLines(credentials).stream().map(group::open).toList();
       for (int window = 0; ; window++) {
         Instant from = Instant.ofEpochSecond(start + window * seconds);
         Instant until = from.plusSeconds(seconds);
